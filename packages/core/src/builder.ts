@@ -1,0 +1,168 @@
+import type { StandardSchemaV1 } from '@standard-schema/spec';
+import type { Condition, Config, NodeConfig } from './config/types';
+import { failure } from './errors';
+import type { AnyStep } from './step';
+import type { Image } from './values/image';
+import type { Fields, ValueOf, ValuesOf } from './values/kinds';
+import type { Tensor } from './values/tensor';
+
+declare const TYPES: unique symbol;
+const PATH = Symbol('path');
+
+/** A config that carries the kinds of its inputs and the types of its outputs. It is still plain data. */
+export interface TypedConfig<In extends Fields = Fields, Out = unknown> extends Config {
+  inputs: In;
+  readonly [TYPES]?: Out;
+}
+
+interface Handle<T, Skippable extends boolean = boolean> {
+  readonly [PATH]: string;
+  readonly [TYPES]?: { value: T; skippable: Skippable };
+}
+
+type Members<T, S extends boolean> = T extends readonly (infer Item)[]
+  ? { readonly length: Handle<number, S>; readonly [index: number]: Ref<Item, true> }
+  : T extends Image
+    ? { readonly width: Handle<number, S>; readonly height: Handle<number, S> }
+    : T extends Tensor | Float32Array | string | number | boolean
+      ? unknown
+      : {
+          readonly [Key in keyof T]-?: Ref<
+            NonNullable<T[Key]>,
+            Extract<T[Key], null | undefined> extends never ? S : true
+          >;
+        };
+
+/** Stands for a value of a later run. `Skippable` says that it may be skipped, and so be `null`. */
+export type Ref<T, Skippable extends boolean = false> = Handle<T, Skippable> & Members<T, Skippable>;
+
+type Outputs = Record<string, Handle<unknown> | undefined>;
+type Results<R> = {
+  [Key in keyof R]: NonNullable<R[Key]> extends Handle<infer T, infer S> ? (true extends S ? T | null : T) : never;
+};
+type Wires<Values> = { [Key in keyof Values]: Handle<NonNullable<Values[Key]>> };
+type When = Condition<Handle<unknown>>;
+type IsSkippable<Read, W> = [W] extends [undefined] ? (true extends SkippableOf<Read> ? true : false) : true;
+type SkippableOf<Read> = Read extends Handle<unknown, infer S> ? S : never;
+type RequiredKeys<T> = { [Key in keyof T]-?: undefined extends T[Key] ? never : Key }[keyof T];
+type ItemOf<List> = List extends Handle<infer T> ? (T extends readonly (infer Item)[] ? Item : T) : never;
+
+/** A step with open outputs has `output`, and whatever names its `outputs` option gives. */
+type OutputsOf<S extends AnyStep, Names extends string> = '*' extends keyof S['outputs']
+  ? Record<Names | 'output', ValueOf<S['outputs']['*']>>
+  : ValuesOf<S['outputs']>;
+type Aliases<S extends AnyStep, Names extends string> = '*' extends keyof S['outputs']
+  ? { with?: { outputs?: Record<Names, string> } }
+  : unknown;
+type Written<S extends AnyStep> = StandardSchemaV1.InferInput<NonNullable<S['options']>>;
+type With<S extends AnyStep> =
+  Written<S> extends Record<string, never>
+    ? { with?: Record<keyof NonNullable<S['models']>, string> }
+    : Record<string, never> extends Written<S>
+      ? { with?: Written<S> }
+      : { with: Written<S> };
+type Named<Known extends AnyStep, Name> = Extract<Known, { name: Name }>;
+type InputsOf<S extends AnyStep> = ValuesOf<S['inputs']>;
+
+/** Adds steps to one scope. `Known` is the union of the steps that it accepts. */
+export interface Flow<Known extends AnyStep> {
+  step<
+    Use extends Known['name'],
+    In extends Wires<InputsOf<Named<Known, Use>>>,
+    W extends When | undefined = undefined,
+    Names extends string = never,
+  >(
+    name: string,
+    use: Use,
+    config: With<Named<Known, Use>> & { in: In; when?: W } & Aliases<Named<Known, Use>, Names>,
+  ): Ref<OutputsOf<Named<Known, Use>, Names>, IsSkippable<In[RequiredKeys<InputsOf<Named<Known, Use>>> & keyof In], W>>;
+
+  /** Runs `body` for each item and gathers a list of records. */
+  forEach<List extends Handle<readonly unknown[] | Tensor>, R extends Outputs, W extends When | undefined = undefined>(
+    name: string,
+    config: { of: List; as?: string; when?: W },
+    body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
+  ): Ref<Results<R>[], IsSkippable<List, W>>;
+
+  /** Like `forEach`, but stacks each output into one tensor. */
+  stack<
+    List extends Handle<readonly unknown[] | Tensor>,
+    R extends Record<string, Handle<Tensor> | undefined>,
+    W extends When | undefined = undefined,
+  >(
+    name: string,
+    config: { of: List; as?: string; when?: W },
+    body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
+  ): Ref<Record<keyof R, Tensor>, IsSkippable<List, W>>;
+
+  /** Runs `body` only when the condition holds. */
+  when<R extends Outputs>(name: string, condition: When, body: (flow: Flow<Known>) => R): Ref<Results<R>, true>;
+}
+
+export interface PipelineBuilder<Known extends AnyStep> {
+  <const In extends Fields, R extends Outputs>(
+    header: Pick<Config, 'name' | 'models' | 'modules'> & { inputs: In },
+    body: (flow: Flow<Known>, inputs: Members<ValuesOf<In>, false>) => R,
+  ): TypedConfig<In, Results<R>>;
+  /** The same builder, knowing your steps too: `definePipeline.using<typeof myStep>()`. */
+  using<More extends AnyStep>(): PipelineBuilder<Known | More>;
+}
+
+function refer(path: string): never {
+  const member = (key: string | symbol): unknown => {
+    if (key === PATH) return path;
+    return typeof key === 'string' ? refer(path ? `${path}.${key}` : key) : undefined;
+  };
+  return new Proxy({}, { get: (_, key) => member(key) }) as never;
+}
+
+/** Replaces every reference with its text, and leaves out what is undefined. */
+function write<T>(value: unknown): T {
+  if (typeof value !== 'object' || value === null) return value as T;
+  const path = (value as Partial<Handle<unknown>>)[PATH];
+  if (path !== undefined) return path as T;
+  if (Array.isArray(value)) return value.map(write) as T;
+  const entries = Object.entries(value).filter(([, member]) => member !== undefined);
+  return Object.fromEntries(entries.map(([key, member]) => [key, write(member)])) as T;
+}
+
+type Body = (flow: never, item: never) => unknown;
+
+/** `outer` has the names in sight: a reference is only a name, so none may hide another. */
+function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Config, 'steps' | 'outputs'> {
+  const steps: Config['steps'] = {};
+  const inSight = (): string[] => [...outer, ...Object.keys(steps)];
+  const claim = (name: string): string => {
+    if (!inSight().includes(name)) return name;
+    throw failure('invalid-config', `The name "${name}" is used twice.`, 'Give each input, step and item its own.');
+  };
+  const add = (name: string, node: NodeConfig): never => {
+    steps[claim(name)] = node;
+    return refer(name);
+  };
+  const each =
+    (gather?: 'stack') =>
+    (name: string, { of, as = `${name}Item`, when }: { of: unknown; as?: string; when?: unknown }, inner: Body) =>
+      add(name, { ...write({ forEach: of, as, gather, when }), ...buildScope(inner, as, [...inSight(), claim(as)]) });
+  const flow = {
+    step: (name: string, use: string, config: object) => add(name, write({ use, ...config })),
+    forEach: each(),
+    stack: each('stack'),
+    when: (name: string, when: unknown, inner: Body) =>
+      add(name, { ...write({ when }), ...buildScope(inner, '', inSight()) }),
+  };
+  return { steps, outputs: write(body(flow as never, refer(item))) };
+}
+
+/** Makes the typed builder for a set of steps. Only their types are used, so none of their code is bundled. */
+export function pipelineBuilder<Known extends AnyStep>(): PipelineBuilder<Known> {
+  const build = (header: Pick<Config, 'inputs'>, body: Body): Config => ({
+    ...header,
+    ...buildScope(
+      body,
+      '',
+      Object.keys(header.inputs).map((name) => name.replace(/\?$/, '')),
+    ),
+  });
+  return Object.assign(build, { using: pipelineBuilder }) as unknown as PipelineBuilder<Known>;
+}

@@ -1,0 +1,49 @@
+import * as z from 'zod/mini';
+import type { AnyStep } from '../step';
+import { fieldsOf } from '../values/kinds';
+import { configSchema, nodeSchema } from './schema';
+
+type JsonSchema = z.core.JSONSchema.JSONSchema;
+
+/** Bytes cannot be written in a file, so they match nothing. */
+const refuseBytes = (schema: z.core.$ZodType, json: JsonSchema): void => {
+  if (schema._zod.def.type === 'custom') json.not = {};
+};
+
+export function optionsJsonSchema(step: AnyStep): JsonSchema {
+  const { $schema: _, ...schema } = z.toJSONSchema((step.options ?? z.object({})) as z.ZodMiniType, {
+    io: 'input',
+    target: 'draft-7',
+  });
+  return schema;
+}
+
+/** The config schema for editors, with the options and inputs of the given Zod-checked steps. */
+export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
+  const rules = steps.map((step) => ({
+    if: { properties: { use: { const: step.name } }, required: ['use'] },
+    // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
+    then: {
+      properties: {
+        with: optionsJsonSchema(step),
+        in: {
+          type: 'object',
+          properties: Object.fromEntries(fieldsOf(step.inputs).map(({ name }) => [name, { type: 'string' }])),
+          additionalProperties: '*' in step.inputs,
+        },
+      },
+    },
+  }));
+  const schema = z.toJSONSchema(configSchema, {
+    io: 'input',
+    target: 'draft-7',
+    unrepresentable: 'any',
+    override: ({ zodSchema, jsonSchema }) => {
+      refuseBytes(zodSchema, jsonSchema);
+      if (zodSchema !== (nodeSchema as unknown) || !jsonSchema.properties) return;
+      jsonSchema.properties.use = { type: 'string', examples: steps.map(({ name }) => name) };
+      jsonSchema.allOf = rules as JsonSchema[];
+    },
+  });
+  return { title: 'inferloom pipeline', ...schema };
+}

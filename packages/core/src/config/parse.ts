@@ -1,0 +1,43 @@
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { InferloomError, type Problem, reasonOf } from '../errors';
+import type { ConfigDocument, KeyPath } from './types';
+
+/** Reads YAML, and so JSON too, keeping the line of every key. */
+export function parseConfig(text: string, file: string): ConfigDocument {
+  const lines = new LineCounter();
+  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: 'error' });
+  const positionAt = (offset: number): { line: number; column: number } => {
+    const { line, col } = lines.linePos(offset);
+    return { line, column: col };
+  };
+  const refuse = (thrown: unknown, offset: number): InferloomError => {
+    const where = { file, ...positionAt(offset) };
+    const problem: Problem = { reason: reasonOf(thrown), remedy: 'Correct the YAML or JSON here.', where };
+    return new InferloomError('invalid-config', { ...problem, problems: [problem] });
+  };
+
+  // One slip in the syntax sets off many more, so only the first is worth showing.
+  const [error] = document.errors;
+  if (error) throw refuse(error, error.pos[0]);
+  try {
+    return { value: document.toJS(), file, positionOf: (path) => positionAt(offsetOf(document.contents, path)) };
+  } catch (thrown) {
+    throw refuse(thrown, 0);
+  }
+}
+
+/** Where the deepest key of the path that the file has begins. */
+function offsetOf(root: unknown, path: KeyPath): number {
+  let node = root;
+  let offset = 0;
+  for (const key of path) {
+    const pair = isMap(node)
+      ? node.items.find((item) => isScalar(item.key) && String(item.key.value) === key)
+      : undefined;
+    const marker = isSeq(node) ? node.items[Number(key)] : pair?.key;
+    if (!isNode(marker)) break;
+    offset = marker.range?.[0] ?? offset;
+    node = pair ? pair.value : marker;
+  }
+  return offset;
+}

@@ -1,0 +1,78 @@
+import * as z from 'zod/mini';
+import { BASE_KINDS } from '../values/kinds';
+import { choice, described, optional, options } from './options';
+
+const name = z
+  .string()
+  .check(
+    z.regex(
+      /^(?!__proto__$)[^.\s]+$/,
+      'A name cannot be empty, or hold a dot or a space.\nUse letters, digits, "_" and "-".',
+    ),
+  );
+const reference = z.string().check(z.minLength(1));
+const references = z.record(z.string(), reference);
+
+const kind: z.ZodMiniType = z.lazy(() =>
+  z.union([choice(...BASE_KINDS, ...BASE_KINDS.map((base) => `${base}[]`)), z.tuple([kind]), z.record(name, kind)]),
+);
+
+const condition: z.ZodMiniType = z.lazy(() =>
+  z.union([
+    reference,
+    options({
+      value: optional('The value to test.', reference),
+      equals: z.optional(z.union([z.string(), z.number(), z.boolean()])),
+      above: z.optional(z.number()),
+      atLeast: z.optional(z.number()),
+      below: z.optional(z.number()),
+      atMost: z.optional(z.number()),
+      not: z.optional(condition),
+      all: z.optional(z.array(condition)),
+      any: z.optional(z.array(condition)),
+    }),
+  ]),
+);
+
+const bytes = z.custom((value) => value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof Blob);
+const location = z.string().check(z.minLength(1));
+const source = described('A path, a URL or hf:OWNER/REPO[@REVISION][/FILE].', z.union([location, bytes]));
+
+export const modelSchema = z.union([
+  source,
+  options({
+    source,
+    sha256: optional(
+      'The SHA-256 of the file, in hexadecimal.',
+      z.string().check(z.regex(/^[\da-fA-F]{64}$/, 'This is not a SHA-256.\nGive 64 hexadecimal digits.')),
+    ),
+    labels: optional('Class names, or a text or JSON file of them.', z.union([location, z.array(z.string())])),
+    batch: optional('false when the free first dimension is not a batch.', z.boolean()),
+    files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
+  }),
+]);
+
+export const nodeSchema: z.ZodMiniType = options({
+  use: optional('The step to run.', z.string()),
+  with: optional('Its options.', z.nullable(z.record(z.string(), z.unknown()))),
+  in: optional('Its inputs, each a reference such as found.faces.', references),
+  get steps() {
+    return optional('The steps of a group.', z.record(name, nodeSchema));
+  },
+  forEach: optional('A list, or a tensor to split along its first dimension.', reference),
+  as: optional('The name of the item. The default is "item".', name),
+  gather: optional('list: a record an item. stack: a tensor an output.', choice('list', 'stack')),
+  outputs: optional('What the group gives.', references),
+  when: optional('Skips the step or group unless this holds.', condition),
+  runOn: optional('Where it runs.', choice('local', 'auto')),
+});
+
+export const configSchema = options({
+  $schema: z.optional(z.string()),
+  name: z.optional(z.string()),
+  modules: optional('Modules with your own steps, for Node and the CLI.', z.array(z.string())),
+  inputs: described('The kind of each input. A name that ends in "?" is optional.', z.record(name, kind)),
+  models: z.optional(z.record(name, modelSchema)),
+  steps: z.record(name, nodeSchema),
+  outputs: described('What a run gives, each a reference.', references),
+});

@@ -1,0 +1,65 @@
+import type { Fields } from '../values/kinds';
+
+/** A path, a URL, `hf:OWNER/REPO[@REVISION][/FILE]`, or the file's bytes. */
+export type ModelSource = string | URL | Uint8Array | ArrayBuffer | Blob;
+
+export interface ModelConfig {
+  source: ModelSource;
+  /** Of the file that `source` names, in hexadecimal. */
+  sha256?: string;
+  /** Class names: a list, or the path, URL or `hf:` name of a text or JSON file. */
+  labels?: string | string[];
+  /** `false` keeps items apart, for a model whose free first dimension is not a batch. */
+  batch?: boolean;
+  /** Files that a model given as bytes refers to, by name. */
+  files?: Record<string, Uint8Array | ArrayBuffer | Blob>;
+}
+
+/** A reference that must be truthy (a list: not empty), or tests that must all hold. */
+export type Condition<Reference = string> =
+  | Reference
+  | {
+      value?: Reference;
+      equals?: string | number | boolean;
+      above?: number;
+      atLeast?: number;
+      below?: number;
+      atMost?: number;
+      not?: Condition<Reference>;
+      all?: Condition<Reference>[];
+      any?: Condition<Reference>[];
+    };
+
+/** A step (`use`) or a group of them (`steps`). */
+export interface NodeConfig {
+  use?: string;
+  with?: Record<string, unknown>;
+  in?: Record<string, string>;
+  steps?: Record<string, NodeConfig>;
+  forEach?: string;
+  as?: string;
+  gather?: 'list' | 'stack';
+  outputs?: Record<string, string>;
+  when?: Condition;
+  runOn?: 'local' | 'auto';
+}
+
+export interface Config {
+  $schema?: string;
+  name?: string;
+  /** Modules with the user's own steps, for Node and the CLI. */
+  modules?: string[];
+  inputs: Fields;
+  models?: Record<string, ModelSource | ModelConfig>;
+  steps: Record<string, NodeConfig>;
+  outputs: Record<string, string>;
+}
+
+export type KeyPath = readonly (string | number)[];
+
+/** A config that is yet to be checked, with a way back to the lines of its file. */
+export interface ConfigDocument {
+  value: unknown;
+  file?: string;
+  positionOf?(path: KeyPath): { line: number; column: number } | undefined;
+}

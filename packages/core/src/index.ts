@@ -1,0 +1,16 @@
+export * from './builder';
+export * from './config/options';
+export type * from './config/types';
+export * from './errors';
+export type * from './model';
+export * from './plan/plan';
+export { plan, toModelConfig } from './plan/planner';
+export type { RunResult } from './run/executor';
+export * from './run/load';
+export type * from './run/timings';
+export * from './step';
+export * from './suggest';
+export * from './values/convert';
+export * from './values/image';
+export * from './values/kinds';
+export * from './values/tensor';

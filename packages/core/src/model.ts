@@ -1,0 +1,85 @@
+import type { Tensor, TensorSpec } from './values/tensor';
+
+export interface Port extends TensorSpec {
+  name: string;
+}
+
+export type Tensors = Record<string, Tensor>;
+
+/** How a model's publisher says that its pictures are prepared, in the terms of `image.toTensor`. */
+export interface Preprocessing {
+  size: [width: number, height: number];
+  resize: 'stretch' | 'cover';
+  cropFraction: number;
+  filter: 'nearest' | 'triangle' | 'bicubic';
+  mean: number[];
+  scale: number[];
+}
+
+export interface ModelInfo {
+  /** Its name in the config. */
+  name: string;
+  inputs: Port[];
+  outputs: Port[];
+  /** Class names, by index. */
+  labels?: string[];
+  preprocessing?: Preprocessing;
+}
+
+/** A model as a step sees it. */
+export interface Model extends ModelInfo {
+  /** Gives the named outputs, or all. Calls from the items of a `forEach` are batched where the model allows. */
+  run(inputs: Tensors, outputs?: readonly string[]): Promise<Tensors>;
+}
+
+/** What a step asks of a model before it is loaded. */
+export interface ModelNeeds {
+  /** The step feeds pictures of any height and width, whatever size the file declares. */
+  anySize?: boolean;
+}
+
+export interface OnnxProgram {
+  format: 'onnx';
+  bytes: Uint8Array;
+  externalData: { path: string; data: Uint8Array }[];
+  inputs: Port[];
+  outputs: Port[];
+  batched: boolean;
+}
+
+export interface TfjsProgram {
+  format: 'tfjs';
+  kind: 'graph' | 'layers';
+  /** The content of `model.json`. */
+  json: Record<string, unknown>;
+  weightSpecs: unknown[];
+  weightData: Uint8Array[];
+}
+
+/** A model in one of the forms that engines run. Every other format is translated to one of these. */
+export type Program = OnnxProgram | TfjsProgram;
+
+/** A program loaded on one backend. */
+export interface Session {
+  inputs: Port[];
+  outputs: Port[];
+  /** Every input and output starts with a free batch dimension. */
+  batched: boolean;
+  /** Inputs already have the declared types and shapes. The outputs belong to the caller. */
+  run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal): Promise<Tensors>;
+  dispose(): Promise<void>;
+}
+
+export interface Engine<P extends Program = Program> {
+  open(program: P): Promise<Session>;
+}
+
+export interface LoadedModel extends ModelInfo, Session {}
+
+/** A model's main file, and a way to the files beside it. */
+export interface ModelFiles {
+  /** Where the main file came from, for messages. */
+  address: string;
+  bytes: Uint8Array;
+  beside(name: string): Promise<Uint8Array>;
+}

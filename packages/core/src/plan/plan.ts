@@ -1,0 +1,70 @@
+import type { ModelConfig } from '../config/types';
+import type { Place } from '../errors';
+import type { ModelNeeds } from '../model';
+import type { AnyStep } from '../step';
+import type { Fields } from '../values/kinds';
+
+/** A value, found by its name in the scope at `depth` (0 is the top), then by `path` inside it. */
+export interface Reference {
+  depth: number;
+  name: string;
+  path: string[];
+}
+
+export interface Test {
+  value?: Reference;
+  equals?: string | number | boolean;
+  above?: number;
+  atLeast?: number;
+  below?: number;
+  atMost?: number;
+  not?: Test;
+  all?: Test[];
+  any?: Test[];
+}
+
+interface NodeBase {
+  name: string;
+  where: Place & { step: string };
+  when?: Test;
+  /** The names in its own scope that it reads, from within too if it is a group. */
+  reads: string[];
+}
+
+export interface StepNode extends NodeBase {
+  step: AnyStep;
+  options: unknown;
+  /** From an option to the model that it names. */
+  models: Record<string, string>;
+  inputs: Record<string, Reference>;
+  wanted: string[] | 'all';
+}
+
+export interface GroupNode extends NodeBase {
+  forEach?: { list: Reference; as: string; gather: 'list' | 'stack' };
+  body: Scope;
+}
+
+export type PlanNode = StepNode | GroupNode;
+
+export interface Scope {
+  /** Each comes after those that it reads. */
+  nodes: PlanNode[];
+  outputs: Record<string, Reference>;
+}
+
+export interface PlannedModel extends ModelConfig {
+  needs: ModelNeeds;
+}
+
+/** A checked config. */
+export interface Plan extends Scope {
+  name?: string;
+  inputs: Fields;
+  /** Only those that a step uses. */
+  models: Record<string, PlannedModel>;
+}
+
+export function stepsOf(scope: Scope): StepNode[] {
+  return scope.nodes.flatMap((node) => ('body' in node ? stepsOf(node.body) : [node]));
+}

@@ -1,0 +1,159 @@
+import { configSchema } from '../config/schema';
+import type { Config, ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } from '../config/types';
+import { validate } from '../config/validate';
+import type { AnyStep } from '../step';
+import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, type Kind } from '../values/kinds';
+import { planCondition } from './condition';
+import { Names, type Planned, UNKNOWN } from './names';
+import { type GroupNode, type Plan, type PlannedModel, type Scope, stepsOf } from './plan';
+import { type Catalogue, planStep } from './plan-step';
+import { Report } from './report';
+
+export const MAX_NESTING = 64;
+export const MAX_STEPS = 500;
+
+const STEP_KEYS = ['with', 'in'] as const;
+const GROUP_KEYS = ['forEach', 'as', 'gather', 'outputs'] as const;
+
+/** Checks a config and orders its steps. Throws one error with every problem found. */
+export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan {
+  const report = new Report(document);
+  const config = checkShape(document.value, report);
+  const declared = config.models ?? {};
+  const catalogue = { steps: new Map(steps.map((step) => [step.name, step])), models: Object.keys(declared), report };
+  const names = new Names(report);
+  for (const { name, kind } of fieldsOf(config.inputs)) names.declare(name, { kind });
+  const { scope } = planScope(config, [], names, catalogue);
+  report.throwIfAny();
+
+  const models: Record<string, PlannedModel> = {};
+  for (const node of stepsOf(scope)) {
+    for (const [option, name] of Object.entries(node.models)) {
+      const needs = { ...models[name]?.needs, ...node.step.models?.[option] };
+      models[name] = { ...toModelConfig(declared[name] as ModelSource), needs };
+    }
+  }
+  return { name: config.name, inputs: config.inputs, models, ...scope };
+}
+
+export function toModelConfig(model: ModelSource | ModelConfig): ModelConfig {
+  return isRecord(model) && 'source' in model ? (model as unknown as ModelConfig) : { source: model as ModelSource };
+}
+
+function checkShape(value: unknown, report: Report): Config {
+  const excess = findExcess(value);
+  if (excess) report.add([], excess, 'Split it into several pipelines.');
+  report.throwIfAny();
+
+  const { value: config, faults } = validate(configSchema, value);
+  for (const { path, reason, remedy } of faults) report.add(path, reason, remedy);
+  if (!faults.every(({ isUnknownKey }) => isUnknownKey)) report.throwIfAny();
+  return (config ?? value) as Config;
+}
+
+/** Checking and planning recurse, so size is bounded first. This also stops at a config that contains itself. */
+function findExcess(config: unknown): string | undefined {
+  let level = new Set([config]);
+  let steps = 0;
+  for (let depth = 0; level.size > 0; depth++) {
+    if (depth > MAX_NESTING) return `It is nested more than ${MAX_NESTING} deep.`;
+    const containers = [...level].filter(
+      (value): value is Record<string, unknown> =>
+        typeof value === 'object' && value !== null && !ArrayBuffer.isView(value),
+    );
+    for (const container of containers) steps += isRecord(container.steps) ? Object.keys(container.steps).length : 0;
+    if (steps > MAX_STEPS) return `It has more than ${MAX_STEPS} steps.`;
+    level = new Set(containers.flatMap((container) => Object.values(container)));
+  }
+  return undefined;
+}
+
+function planScope(
+  config: NodeConfig,
+  at: KeyPath,
+  names: Names,
+  catalogue: Catalogue,
+): { scope: Scope; kinds: Fields } {
+  const steps = Object.entries(config.steps ?? {});
+  for (const [name, node] of steps) {
+    const path = [...at, 'steps', name];
+    if (names.has(name)) catalogue.report.add(path, `"${name}" is the name of an input already.`, 'Rename the step.');
+    else names.declare(name, (reads) => planNode(node, path, reads, names, catalogue));
+  }
+  for (const [name] of steps) names.plan(name);
+
+  const outputs = Object.entries(config.outputs ?? {}).map(([name, text]) => ({
+    name,
+    ...names.resolve(text, [...at, 'outputs', name]),
+  }));
+  return {
+    scope: { nodes: names.nodes, outputs: Object.fromEntries(outputs.map(({ name, reference }) => [name, reference])) },
+    kinds: Object.fromEntries(outputs.map(({ name, kind }) => [name, kind])),
+  };
+}
+
+function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names, catalogue: Catalogue): Planned {
+  const { report } = catalogue;
+  if ((config.use === undefined) === (config.steps === undefined)) {
+    report.add(at, 'This needs either "use" or "steps".', 'Write "use" for one step, or "steps" for a group.');
+    return { kind: UNKNOWN };
+  }
+  const isGroup = config.steps !== undefined;
+  for (const key of isGroup ? STEP_KEYS : GROUP_KEYS) {
+    if (config[key] === undefined) continue;
+    const remedy = isGroup
+      ? 'Move it to one of the steps inside.'
+      : 'Put the step under "steps" in a group that has this key.';
+    report.add([...at, key], `"${key}" belongs to a ${isGroup ? 'step' : 'group'}.`, remedy);
+  }
+
+  const base = {
+    name: String(at.at(-1)),
+    where: { ...report.placeOf(at), step: at.filter((_, index) => index % 2 === 1).join('.') },
+    when: config.when === undefined ? undefined : planCondition(config.when, [...at, 'when'], names, report),
+    reads,
+  };
+  if (isGroup) {
+    const { kind, ...group } = planGroup(config, at, names, catalogue);
+    return { kind, node: { ...base, ...group } };
+  }
+  const planned = planStep(config, at, names, catalogue);
+  return planned ? { kind: planned.step.outputs, node: { ...base, ...planned, wanted: [] } } : { kind: UNKNOWN };
+}
+
+function planGroup(
+  config: NodeConfig,
+  at: KeyPath,
+  outer: Names,
+  catalogue: Catalogue,
+): Pick<GroupNode, 'forEach' | 'body'> & { kind: Kind } {
+  const { report } = catalogue;
+  const names = new Names(report, outer);
+  if (!config.outputs) report.add(at, 'This group gives nothing.', 'Add "outputs".');
+  if (config.forEach === undefined) {
+    if (config.as ?? config.gather) report.add(at, '"as" and "gather" go with "forEach".', 'Add it, or remove them.');
+    const { scope, kinds } = planScope(config, at, names, catalogue);
+    return { body: scope, kind: config.outputs ? kinds : UNKNOWN };
+  }
+
+  const { as = 'item', gather = 'list' } = config;
+  const list = outer.resolve(config.forEach, [...at, 'forEach']);
+  const item = list.kind === 'tensor' || list.kind === 'json' ? list.kind : itemKind(list.kind);
+  if (!item) {
+    const inner = fieldsOf(list.kind).find(({ kind }) => itemKind(kind));
+    const remedy = inner ? `Did you mean "${config.forEach}.${inner.name}"?` : 'Name a list or a tensor.';
+    report.add([...at, 'forEach'], `"${config.forEach}" is ${describeKind(list.kind)}, not a list.`, remedy);
+  }
+  names.declare(as, { kind: item ?? UNKNOWN });
+  const { scope, kinds } = planScope(config, at, names, catalogue);
+  for (const { name, kind } of gather === 'stack' ? fieldsOf(kinds) : []) {
+    if (isAssignable(kind, 'tensor')) continue;
+    report.add(
+      [...at, 'outputs', name],
+      `Only tensors stack, and this is ${describeKind(kind)}.`,
+      'Use "gather: list".',
+    );
+  }
+  const gathered: Kind = gather === 'stack' ? kinds : [kinds];
+  return { forEach: { list: list.reference, as, gather }, body: scope, kind: config.outputs ? gathered : UNKNOWN };
+}
