@@ -1,0 +1,51 @@
+import type { Image } from '@inferloom/core';
+import { overlap, sharedArea } from '@inferloom/vision/boxes/box';
+import { halveImage } from '@inferloom/vision/pixels/image';
+import { type FoundFace, scaleFace } from '../face';
+import type { DetectOptions } from './detector';
+
+/** YuNet was trained on faces of up to about this many pixels. Past it, boxes shrink and then vanish. */
+const LARGEST_FACE = 300;
+/** Each level is a quarter as wide as the last, so all the coarser ones together add a fifteenth to the work. */
+const LEVEL_STEP = 4;
+
+const sideOf = ({ box }: FoundFace): number => Math.max(box.width, box.height);
+
+/**
+ * Finds faces of every size with a detector that has a limited range. The finest level has at most
+ * `maxPixels`, and each coarser one answers only for faces that are too large for the level before.
+ */
+export async function searchPyramid(
+  image: Image,
+  { maxPixels, maxOverlap }: DetectOptions,
+  detect: (level: Image) => Promise<FoundFace[]>,
+): Promise<FoundFace[]> {
+  const shortSide = ({ width, height }: Image): number => Math.min(width, height);
+  let [level, scale] = [image, 1];
+  while (level.width * level.height > maxPixels && shortSide(level) > 1)
+    [level, scale] = [halveImage(level), scale * 2];
+  const search = async (): Promise<FoundFace[]> => (await detect(level)).map((face) => scaleFace(face, scale));
+
+  let faces = await search();
+  while (shortSide(level) > LARGEST_FACE * 0.75) {
+    const limit = LARGEST_FACE * scale;
+    [level, scale] = [halveImage(halveImage(level)), scale * LEVEL_STEP];
+    faces = mergeLevels(faces, await search(), limit, maxOverlap);
+  }
+  return faces;
+}
+
+/** `limit` is the largest face that the finer level sees well. */
+function mergeLevels(fine: FoundFace[], coarse: FoundFace[], limit: number, maxOverlap: number): FoundFace[] {
+  let merged = fine;
+  for (const face of coarse.filter((each) => sideOf(each) > limit / 2)) {
+    const isSame = (other: FoundFace): boolean => overlap(face.box, other.box) > maxOverlap;
+    const twin = merged.find(isSame);
+    if (twin && (sideOf(face) <= limit || twin.score > face.score + 0.1)) continue;
+    // Close up, the finer level takes parts of a large face for faces.
+    const isPart = ({ box, score }: FoundFace): boolean =>
+      score < face.score && sharedArea(face.box, box) > 0.8 * box.width * box.height;
+    merged = [...merged.filter((other) => !isSame(other) && !isPart(other)), face];
+  }
+  return merged;
+}

@@ -1,0 +1,54 @@
+import type { Image, Model, ModelInfo, Tensors } from '@inferloom/core';
+import { suppress } from '@inferloom/vision/boxes/suppress';
+import { padImage } from '@inferloom/vision/pixels/fit';
+import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
+import type { FoundFace } from '../face';
+import type { DetectOptions, Detector } from './detector';
+import { searchPyramid } from './pyramid';
+
+const STRIDES = [8, 16, 32];
+const HEADS = ['cls', 'obj', 'bbox', 'kps'];
+
+/** A detector for the model, if it has YuNet's outputs. */
+export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
+  const names = STRIDES.flatMap((stride) => HEADS.map((head) => `${head}_${stride}`));
+  const [input] = inputs;
+  if (!input || !names.every((name) => outputs.some((port) => port.name === name))) return undefined;
+  const write = tensorWriter({ layout: 'nchw', colour: 'bgr', mean: 0, scale: 1, type: 'float32' });
+
+  async function detectOnce(image: Image, model: Model, options: DetectOptions, name: string): Promise<FoundFace[]> {
+    const [width, height] = [Math.ceil(image.width / 32) * 32, Math.ceil(image.height / 32) * 32];
+    const heads = await model.run({ [name]: write(padImage(image, width, height)) }, names);
+    return suppress(
+      STRIDES.flatMap((stride) => decodeLevel(heads, stride, width / stride, options.minScore)),
+      options,
+    );
+  }
+
+  return (image, model, options) =>
+    searchPyramid(image, options, (level) => detectOnce(level, model, options, input.name));
+}
+
+function decodeLevel(heads: Tensors, stride: number, columns: number, minScore: number): FoundFace[] {
+  const [classes, objects, boxes, points] = HEADS.map((head) => heads[`${head}_${stride}`]?.data) as [
+    Float32Array,
+    Float32Array,
+    Float32Array,
+    Float32Array,
+  ];
+  const faces: FoundFace[] = [];
+  for (let cell = 0; cell < classes.length; cell++) {
+    const score = Math.sqrt(Math.min(1, classes[cell] as number) * Math.min(1, objects[cell] as number));
+    if (!(score >= minScore)) continue;
+    const pointAt = (offsets: Float32Array, at: number): { x: number; y: number } => ({
+      x: ((cell % columns) + (offsets[at] as number)) * stride,
+      y: (Math.floor(cell / columns) + (offsets[at + 1] as number)) * stride,
+    });
+    const centre = pointAt(boxes, cell * 4);
+    const width = Math.exp(boxes[cell * 4 + 2] as number) * stride;
+    const height = Math.exp(boxes[cell * 4 + 3] as number) * stride;
+    const landmarks = [0, 2, 4, 6, 8].map((offset) => pointAt(points, cell * 10 + offset));
+    faces.push({ box: { x: centre.x - width / 2, y: centre.y - height / 2, width, height }, score, landmarks });
+  }
+  return faces;
+}

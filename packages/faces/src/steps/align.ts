@@ -1,0 +1,56 @@
+import { defineStep, drop, failure, optional, options } from '@inferloom/core';
+import { fitSimilarity, invertAffine, type Point, warpImage } from '@inferloom/vision/pixels/warp';
+import { sizeSchema, toSize } from '@inferloom/vision/steps/options';
+import * as z from 'zod/mini';
+import { type AlignedFace, describeEmbedder, type Framing, standardFraming, toPoints } from '../embedders';
+import { LANDMARKS } from '../face';
+
+export const align = defineStep({
+  name: 'faces.align',
+  description:
+    'Turns, scales and crops a face so that its landmarks meet a template. An item whose landmarks span nothing is dropped.',
+  options: options({
+    model: optional('The embedder that the crop is for, which sets the defaults.', z.string()),
+    size: optional('One side, or `[width, height]`. 112 by default.', sizeSchema),
+    template: optional(
+      "Five `[x, y]` in the crop: the eyes, the nose tip and the corners of the mouth. ArcFace's by default.",
+      z.array(z.array(z.number()).check(z.minLength(2), z.maxLength(2))).check(z.minLength(5), z.maxLength(5)),
+    ),
+  }),
+  models: { model: {} },
+  inputs: { image: 'image', landmarks: LANDMARKS },
+  outputs: { image: 'image' },
+  load({ options: given, models: { model } }): Framing {
+    const embedder = model && describeEmbedder(model);
+    const { size, template } = standardFraming(given.size === undefined ? embedder?.size : toSize(given.size));
+    const own = given.size === undefined || String(size) === String(embedder?.size) ? embedder?.template : undefined;
+    return { size, template: given.template ? toPoints(given.template) : (own ?? template) };
+  },
+  run({ image, landmarks }, { state: framing }) {
+    const crop = alignFace(image, landmarks, framing);
+    return crop ? { image: crop } : drop('The landmarks span no area.');
+  },
+});
+
+export function alignFace(
+  image: AlignedFace,
+  landmarks: Point[],
+  { size, template }: Framing,
+): AlignedFace | undefined {
+  const toSource = invertAffine(fitSimilarity(...pairUp(landmarks, template)));
+  return toSource && { ...warpImage(image, toSource, ...size), template };
+}
+
+function pairUp(landmarks: Point[], template: Point[]): [Point[], Point[]] {
+  if (landmarks.length === 5) return [landmarks, template];
+  if (landmarks.length !== 6) {
+    throw failure(
+      'invalid-input',
+      `A face has ${landmarks.length} landmarks.`,
+      "Give YuNet's five, or BlazeFace's six.",
+    );
+  }
+  // BlazeFace marks the middle of the mouth, and its ears have no place in a template.
+  const [left, right] = template.slice(3) as [Point, Point];
+  return [landmarks.slice(0, 4), [...template.slice(0, 3), { x: (left.x + right.x) / 2, y: (left.y + right.y) / 2 }]];
+}

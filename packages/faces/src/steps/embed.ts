@@ -1,0 +1,65 @@
+import {
+  castTensor,
+  defineStep,
+  described,
+  failure,
+  type Image,
+  options,
+  type Tensor,
+  withDefault,
+} from '@inferloom/core';
+import { normaliseInPlace } from '@inferloom/steps/tensor';
+import { resizeImage } from '@inferloom/vision/pixels/resize';
+import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
+import { colourOptions } from '@inferloom/vision/steps/options';
+import * as z from 'zod/mini';
+import { type AlignedFace, describeEmbedder, type Embedder, standardFraming } from '../embedders';
+import { alignFace } from './align';
+
+export const embed = defineStep({
+  name: 'faces.embed',
+  description:
+    "Turns an aligned face into a vector. SFace and dlib's ResNet are known by their shapes; any other embedder needs `mean` or `scale`.",
+  options: options({
+    model: described('The embedder.', z.string()),
+    ...colourOptions,
+    normalise: withDefault('Scales the vector to unit length, so that a dot product is a cosine.', z.boolean(), true),
+  }),
+  models: { model: {} },
+  inputs: { image: 'image' },
+  outputs: { embedding: 'vector' },
+  load({ options: { colour, mean, scale }, models: { model } }) {
+    const embedder = describeEmbedder(model);
+    const { colouring: known, layout, channels } = embedder;
+    // A wrong guess would give vectors that look fine and match badly.
+    if (!known && mean === undefined && scale === undefined) {
+      const reason = `The model "${model.name}" is neither SFace nor dlib's ResNet, so how to scale its pixels is not known.`;
+      throw failure(
+        'unsupported-model',
+        reason,
+        'Give "mean" and "scale" (127.5 for both suits ArcFace), and "colour".',
+      );
+    }
+    const write = tensorWriter({
+      layout,
+      colour: colour ?? (channels === 1 ? 'grey' : 'rgb'),
+      mean: mean ?? known?.mean ?? 0,
+      scale: scale ?? known?.scale ?? 1,
+      type: 'float32',
+    });
+    return { embedder, write };
+  },
+  async run({ image }, { options: { normalise }, models: { model }, state: { embedder, write } }) {
+    const outputs = await model.run({ [embedder.input]: write(reframe(image, embedder)) }, [embedder.output]);
+    const embedding = castTensor(outputs[embedder.output] as Tensor, 'float32').data;
+    if (normalise) normaliseInPlace(embedding);
+    return { embedding };
+  },
+});
+
+/** A crop that was made for another embedder is moved onto this one's template. */
+function reframe(crop: AlignedFace, { size, template }: Embedder): Image {
+  if (!size || (crop.width === size[0] && crop.height === size[1])) return crop;
+  const moved = crop.template && alignFace(crop, crop.template, template ? { size, template } : standardFraming(size));
+  return moved ?? resizeImage(crop, ...size, 'bilinear');
+}

@@ -1,0 +1,70 @@
+import {
+  defineStep,
+  described,
+  failure,
+  type ModelInfo,
+  optional,
+  options,
+  type Port,
+  quoted,
+  suggest,
+  type Tensor,
+} from '@inferloom/core';
+import * as z from 'zod/mini';
+
+/** Pairs a name in the config with the model's own port. */
+type Binding = [name: string, port: Port];
+
+export const runModel = defineStep({
+  name: 'model.run',
+  description:
+    'Runs a model. Inputs and outputs go by the names in the model; where it has just one, `input` and `output` serve too. Outputs that nothing reads are not fetched.',
+  options: options({
+    model: described('The model to run.', z.string()),
+    outputs: optional(
+      "Names of your own for the model's outputs, such as `{ boxes: Identity:0 }`.",
+      z.record(z.string(), z.string()),
+    ),
+  }),
+  models: { model: {} },
+  inputs: { '*': 'tensor' },
+  outputs: { '*': 'tensor' },
+  load({ options: { outputs: aliases = {} }, models: { model }, wiring }) {
+    const inputs = wiring.inputs.map((name): Binding => [name, findPort(model, 'input', name)]);
+    const missing = model.inputs.filter((port) => !inputs.some(([, bound]) => bound === port));
+    if (missing.length > 0) {
+      const names = quoted(missing.map(({ name }) => name));
+      throw failure('invalid-config', `Nothing is connected to the model's input ${names}.`, 'Add it under "in".');
+    }
+    const all = Object.keys(aliases).length > 0 ? Object.keys(aliases) : model.outputs.map(({ name }) => name);
+    const outputs = (wiring.outputs === 'all' ? all : wiring.outputs).map(
+      (name): Binding => [name, findPort(model, 'output', aliases[name] ?? name)],
+    );
+    return { inputs, outputs, fetched: [...new Set(outputs.map(([, port]) => port.name))] };
+  },
+  async run(inputs, { models: { model }, state }) {
+    const feeds = Object.fromEntries(state.inputs.map(([name, port]) => [port.name, inputs[name] as Tensor]));
+    const results = await model.run(feeds, state.fetched.length > 0 ? state.fetched : undefined);
+    return Object.fromEntries(state.outputs.map(([name, port]) => [name, results[port.name] as Tensor]));
+  },
+  shapes(inputs, state) {
+    const batch = Object.values(inputs)[0]?.shape?.[0] ?? 1;
+    const specs = state.outputs.map(([name, { type, shape }]) => [
+      name,
+      { type, shape: shape?.map((length, axis) => length ?? (axis === 0 ? batch : null)) },
+    ]);
+    return Object.fromEntries(specs);
+  },
+});
+
+function findPort(model: ModelInfo, side: 'input' | 'output', name: string): Port {
+  const ports = side === 'input' ? model.inputs : model.outputs;
+  const port = ports.find((each) => each.name === name) ?? (name === side && ports.length === 1 ? ports[0] : undefined);
+  if (port) return port;
+  const remedy = suggest(
+    name,
+    ports.map((each) => each.name),
+    `${side}s`,
+  );
+  throw failure('invalid-config', `The model "${model.name}" has no ${side} "${name}".`, remedy);
+}

@@ -1,0 +1,93 @@
+import {
+  castTensor,
+  count,
+  defineStep,
+  describeTensor,
+  failure,
+  fraction,
+  optional,
+  options,
+  type Tensor,
+  type TensorSpecs,
+  withDefault,
+} from '@inferloom/core';
+import { checkLabelCount, labelOf, labelOptions, loadLabels } from './labels';
+
+const sameShapeInFloat = ({ tensor }: TensorSpecs): TensorSpecs => ({
+  tensor: { type: 'float32', shape: tensor?.shape },
+});
+
+/** Applies a change to a copy of each row. Rows run along the last dimension, past any trailing ones of size 1. */
+function mapRows(tensor: Tensor, change: (row: Float32Array) => void): Tensor<'float32'> {
+  const data = castTensor(tensor, 'float32').data.slice();
+  const length = rowLength(tensor);
+  for (let start = 0; start < data.length; start += length) change(data.subarray(start, start + length));
+  return { type: 'float32', shape: tensor.shape, data };
+}
+
+/** Networks that end in a pooling layer give `[1,C,1,1]`. The first of several dimensions is the batch. */
+function rowLength({ shape }: Tensor): number {
+  return shape.findLast((length, axis) => length !== 1 && (axis > 0 || shape.length === 1)) ?? 1;
+}
+
+export function softmaxInPlace(row: Float32Array): void {
+  let [largest, sum] = [-Infinity, 0];
+  for (const value of row) largest = Math.max(largest, value);
+  for (const value of row) sum += Math.exp(value - largest);
+  for (let i = 0; i < row.length; i++) row[i] = Math.exp((row[i] as number) - largest) / sum;
+}
+
+/** Scales to unit length. A vector of zeros stays as it is. */
+export function normaliseInPlace(row: Float32Array): void {
+  const length = Math.sqrt(row.reduce((sum, value) => sum + value * value, 0)) || 1;
+  for (let i = 0; i < row.length; i++) row[i] = (row[i] as number) / length;
+}
+
+export const softmax = defineStep({
+  name: 'tensor.softmax',
+  description: 'Turns logits into probabilities, along the last dimension that is larger than 1.',
+  inputs: { tensor: 'tensor' },
+  outputs: { tensor: 'tensor' },
+  run: ({ tensor }) => ({ tensor: mapRows(tensor, softmaxInPlace) }),
+  shapes: sameShapeInFloat,
+});
+
+export const normalise = defineStep({
+  name: 'tensor.normalise',
+  description: 'Scales each row to unit length. `vector` holds the same numbers as a bare `Float32Array`.',
+  inputs: { tensor: 'tensor' },
+  outputs: { tensor: 'tensor', vector: 'vector' },
+  run(inputs) {
+    const tensor = mapRows(inputs.tensor, normaliseInPlace);
+    return { tensor, vector: tensor.data };
+  },
+  shapes: sameShapeInFloat,
+});
+
+export const topK = defineStep({
+  name: 'tensor.topK',
+  description: 'The best classes of one row of scores, best first.',
+  options: options({
+    k: withDefault('How many to keep.', count, 5),
+    minScore: optional('Leaves out classes that score less.', fraction),
+    ...labelOptions,
+  }),
+  models: { model: {} },
+  inputs: { tensor: 'tensor' },
+  outputs: { labels: [{ label: 'string', score: 'number' }], indices: 'number[]' },
+  load: loadLabels,
+  run({ tensor }, { options: { k, minScore = -Infinity }, state: labels }) {
+    const scores = castTensor(tensor, 'float64').data;
+    if (scores.length !== rowLength(tensor)) {
+      const reason = `Top-k takes one row of scores, but got ${describeTensor(tensor)}.`;
+      throw failure('tensor-mismatch', reason, 'Split the batch with forEach.');
+    }
+    checkLabelCount(labels, scores.length);
+    const scoreOf = (index: number): number => scores[index] as number;
+    const indices = [...scores.keys()]
+      .filter((index) => scoreOf(index) >= minScore)
+      .sort((a, b) => scoreOf(b) - scoreOf(a))
+      .slice(0, k);
+    return { labels: indices.map((index) => ({ label: labelOf(labels, index), score: scoreOf(index) })), indices };
+  },
+});

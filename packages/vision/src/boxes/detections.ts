@@ -1,0 +1,88 @@
+import {
+  castTensor,
+  count,
+  describeTensor,
+  failure,
+  fraction,
+  type InferloomError,
+  type Tensor,
+  type ValueOf,
+  withDefault,
+} from '@inferloom/core';
+import { type Labels, labelOf, labelOptions } from '@inferloom/steps/labels';
+import * as z from 'zod/mini';
+import type { Placement } from '../pixels/fit';
+import { BOX, clipBox } from './box';
+import { type Suppression, suppress } from './suppress';
+
+export const DETECTION = { box: BOX, score: 'number', class: 'number', label: 'string' } as const;
+export type Detection = ValueOf<typeof DETECTION>;
+
+export type Corners = [left: number, top: number, right: number, bottom: number];
+
+/** A box as the model gave it. */
+export interface Candidate {
+  corners: Corners;
+  score: number;
+  class: number;
+}
+
+export const suppressionOptions = {
+  maxOverlap: withDefault(
+    'Of two boxes whose intersection over union is larger, the weaker goes. 1 keeps all.',
+    fraction,
+    0.45,
+  ),
+  acrossClasses: withDefault('Lets a box suppress those of other classes.', z.boolean(), false),
+  limit: withDefault('The most boxes to keep.', count, 300),
+};
+
+export const decodingOptions = {
+  minScore: withDefault('Leaves out boxes that score less.', fraction, 0.25),
+  ...suppressionOptions,
+  ...labelOptions,
+};
+
+export function aroundCentre(x: number, y: number, width: number, height: number): Corners {
+  return [x - width / 2, y - height / 2, x + width / 2, y + height / 2];
+}
+
+export function numbersOf(tensor: Tensor): Float32Array {
+  return castTensor(tensor, 'float32').data;
+}
+
+/** Rows of a fixed width from the last dimension. */
+export function rowsOf(tensor: Tensor): Float32Array[] {
+  const [data, width] = [numbersOf(tensor), tensor.shape.at(-1) ?? 1];
+  return Array.from({ length: data.length / width || 0 }, (_, row) => data.subarray(row * width, (row + 1) * width));
+}
+
+export function wrongShape(name: string, tensor: Tensor, wanted: string, remedy: string): InferloomError {
+  return failure('tensor-mismatch', `"${name}" should be ${wanted}, but is ${describeTensor(tensor)}.`, remedy);
+}
+
+/** Suppresses overlaps, then maps what is left from the tensor to the original picture and clips it. */
+export function toDetections(
+  candidates: Candidate[],
+  placement: Placement,
+  settings: Suppression & { normalised: boolean; labels: Labels },
+): Detection[] {
+  const { x, y, scaleX, scaleY, imageWidth, imageHeight } = placement;
+  const [unitX, unitY] = settings.normalised ? [placement.width, placement.height] : [1, 1];
+  const visible = candidates.flatMap(({ corners: [left, top, right, bottom], ...rest }) => {
+    const box = {
+      x: (left * unitX - x) / scaleX,
+      y: (top * unitY - y) / scaleY,
+      width: ((right - left) * unitX) / scaleX,
+      height: ((bottom - top) * unitY) / scaleY,
+    };
+    const clipped = clipBox(box, imageWidth, imageHeight);
+    return clipped ? [{ ...rest, box, clipped }] : [];
+  });
+  return suppress(visible, settings).map(({ clipped, score, class: index }) => ({
+    box: clipped,
+    score,
+    class: index,
+    label: labelOf(settings.labels, index),
+  }));
+}

@@ -1,0 +1,68 @@
+import type { Image, ValueOf } from '@inferloom/core';
+import { createImage, OPAQUE, wordsOf } from './image';
+import { type Filter, resizeImage } from './resize';
+
+/** Where a picture lies in its fitted copy: fitted x = original x × `scaleX` + `x`. */
+export const PLACEMENT = {
+  x: 'number',
+  y: 'number',
+  scaleX: 'number',
+  scaleY: 'number',
+  width: 'number',
+  height: 'number',
+  imageWidth: 'number',
+  imageHeight: 'number',
+} as const;
+
+export type Placement = ValueOf<typeof PLACEMENT>;
+
+export interface Fit {
+  size: [width: number, height: number];
+  resize: 'stretch' | 'contain' | 'cover';
+  filter: Filter;
+  /** For `contain`: where the picture sits, and the grey level around it. */
+  align?: 'centre' | 'corner';
+  pad?: number;
+  /** For `cover`: the share of the resized picture that the centre crop keeps. */
+  cropFraction?: number;
+}
+
+/** Brings a picture to a size, and says where it went. */
+export function fitImage(image: Image, fit: Fit): { image: Image; placement: Placement } {
+  const [width, height] = fit.size;
+  const [scaledWidth, scaledHeight] = scaledSize(image, fit);
+  const offset = (spare: number): number =>
+    fit.resize === 'contain' && fit.align === 'corner' ? 0 : Math.trunc(spare / 2) + 0;
+  const [x, y] = [offset(width - scaledWidth), offset(height - scaledHeight)];
+  const window = fit.resize === 'cover' ? { x: -x, y: -y, width, height } : undefined;
+  const scaled = resizeImage(image, scaledWidth, scaledHeight, fit.filter, window);
+  const scale = { scaleX: scaledWidth / image.width, scaleY: scaledHeight / image.height };
+  return {
+    image: padImage(scaled, width, height, x, y, fit.pad ?? 0),
+    placement: { x, y, ...scale, width, height, imageWidth: image.width, imageHeight: image.height },
+  };
+}
+
+function scaledSize(image: Image, { size: [width, height], resize, cropFraction = 1 }: Fit): [number, number] {
+  if (resize === 'stretch') return [width, height];
+  if (resize === 'contain') {
+    const scale = Math.min(width / image.width, height / image.height);
+    return [Math.max(1, Math.round(image.width * scale)), Math.max(1, Math.round(image.height * scale))];
+  }
+  // Rounded down, as in torchvision and transformers.
+  const [leastWidth, leastHeight] = [Math.floor(width / cropFraction), Math.floor(height / cropFraction)];
+  return leastWidth * image.height >= leastHeight * image.width
+    ? [leastWidth, Math.floor((leastWidth * image.height) / image.width)]
+    : [Math.floor((leastHeight * image.width) / image.height), leastHeight];
+}
+
+/** Sets a picture on a larger, grey one. */
+export function padImage(image: Image, width: number, height: number, x = 0, y = 0, grey = 0): Image {
+  if (image.width === width && image.height === height) return image;
+  const result = createImage(width, height);
+  const [source, target] = [wordsOf(image), wordsOf(result).fill((grey * 0x010101) | OPAQUE)];
+  for (let row = 0; row < image.height; row++) {
+    target.set(source.subarray(row * image.width, (row + 1) * image.width), (y + row) * width + x);
+  }
+  return result;
+}

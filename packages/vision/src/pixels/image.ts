@@ -1,0 +1,83 @@
+import { failure, type Image } from '@inferloom/core';
+
+/** 400 MB as RGBA. Larger pictures are refused before they are decoded. */
+export const MAX_PIXELS = 100_000_000;
+
+/** In pixels, from the top left corner. */
+export interface Box {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+}
+
+/** The alpha byte of a pixel read as one little-endian word. */
+export const OPAQUE = 0xff000000;
+
+export function checkImageSize(width: number, height: number): void {
+  if (!(width >= 1 && height >= 1)) {
+    throw failure(
+      'invalid-image',
+      `The picture is ${width}×${height}, so it has no pixels.`,
+      'Wait until it has a size.',
+    );
+  }
+  if (width * height > MAX_PIXELS) {
+    const reason = `The picture is ${width}×${height}, over the limit of ${MAX_PIXELS / 1e6} megapixels.`;
+    throw failure('invalid-image', reason, 'Make it smaller.');
+  }
+}
+
+export function createImage(width: number, height: number): Image {
+  checkImageSize(width, height);
+  return { width, height, data: new Uint8ClampedArray(width * height * 4) };
+}
+
+/** The pixels as words: a view, unless the data starts off a word boundary. */
+export function wordsOf({ data }: Image): Int32Array {
+  const aligned = data.byteOffset % 4 === 0 ? data : data.slice();
+  return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4);
+}
+
+/** The one rule for transparency: what shows through is white. Changes the image in place. */
+export function flattenAlpha(image: Image): Image {
+  const { data } = image;
+  for (let i = 3; i < data.length; i += 4) {
+    const alpha = data[i] as number;
+    if (alpha === 255) continue;
+    for (let c = i - 3; c < i; c++) data[c] = ((data[c] as number) * alpha) / 255 + (255 - alpha);
+    data[i] = 255;
+  }
+  return image;
+}
+
+/** Copies whole pixels. The box must lie inside the image. */
+export function cropImage(image: Image, { x, y, width, height }: Box): Image {
+  const result = createImage(width, height);
+  for (let row = 0; row < height; row++) {
+    const start = ((y + row) * image.width + x) * 4;
+    result.data.set(image.data.subarray(start, start + width * 4), row * width * 4);
+  }
+  return result;
+}
+
+/** Half the size, each pixel the rounded mean of four. An odd last row or column is left out. */
+export function halveImage(image: Image): Image {
+  const result = createImage(image.width >> 1, image.height >> 1);
+  const [source, target] = [wordsOf(image), wordsOf(result)];
+  const { width, height } = result;
+  const stride = image.width;
+  for (let y = 0, to = 0; y < height; y++) {
+    for (let from = 2 * y * stride, end = to + width; to < end; to++, from += 2) {
+      const a = source[from] as number;
+      const b = source[from + 1] as number;
+      const c = source[from + stride] as number;
+      const d = source[from + stride + 1] as number;
+      // Red and blue are summed in one word: each has eight spare bits above it.
+      const redBlue = (a & 0xff00ff) + (b & 0xff00ff) + (c & 0xff00ff) + (d & 0xff00ff) + 0x020002;
+      const green = (a & 0xff00) + (b & 0xff00) + (c & 0xff00) + (d & 0xff00) + 0x0200;
+      target[to] = ((redBlue >> 2) & 0xff00ff) | ((green >> 2) & 0xff00) | OPAQUE;
+    }
+  }
+  return result;
+}

@@ -1,0 +1,94 @@
+import { allocate, failure, type Image, type Port, type Tensor } from '@inferloom/core';
+import { wordsOf } from './image';
+
+export type Layout = 'nchw' | 'nhwc';
+export type Colour = 'rgb' | 'bgr' | 'grey';
+
+/** Each value is (pixel − mean) / scale, for pixels of 0 to 255. Lists are in the tensor's channel order. */
+export interface TensorFormat {
+  layout: Layout;
+  colour: Colour;
+  mean: number | number[];
+  scale: number | number[];
+  type: 'float32' | 'uint8' | 'int8' | 'int32';
+}
+
+/** What a model's image input says of itself. */
+export interface ImagePort {
+  layout: Layout;
+  channels: number;
+  size?: [width: number, height: number];
+}
+
+export function readImagePort({ shape }: Port): ImagePort | undefined {
+  if (shape?.length !== 4) return undefined;
+  const isChannels = (length: number | null | undefined): length is number => length === 1 || length === 3;
+  const layout = isChannels(shape[1]) ? 'nchw' : 'nhwc';
+  const [channels, height, width] = layout === 'nchw' ? shape.slice(1) : [shape[3], shape[1], shape[2]];
+  if (!isChannels(channels)) return undefined;
+  return { layout, channels, size: width && height ? [width, height] : undefined };
+}
+
+export function imageShape({ layout, colour }: TensorFormat, [width, height]: [number, number] = [0, 0]): number[] {
+  const channels = colour === 'grey' ? 1 : 3;
+  return layout === 'nchw' ? [1, channels, height, width] : [1, height, width, channels];
+}
+
+/** Prepares the conversion of pictures to one format, with a table of the 256 values of each channel. */
+export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
+  const { layout, colour, type } = format;
+  const channels = colour === 'grey' ? 1 : 3;
+  const [mean, scale] = [perChannel(format, 'mean', channels), perChannel(format, 'scale', channels)];
+  const [least, most] = { uint8: [0, 255], int8: [-128, 127], int32: [-(2 ** 31), 2 ** 31 - 1], float32: [] }[type];
+  const table = Float32Array.from({ length: channels * 256 }, (_, i) => {
+    const value = ((i & 255) - (mean[i >> 8] as number)) / (scale[i >> 8] as number);
+    return least === undefined ? value : Math.min(most as number, Math.max(least, Math.round(value)));
+  });
+
+  return (image) => {
+    const source = wordsOf(image);
+    const data = allocate('float32', source.length * channels);
+    if (colour === 'grey') writeGrey(source, data, table);
+    else writeColour(source, data, table, colour === 'rgb' ? 0 : 16, layout === 'nchw');
+    const shape = imageShape(format, [image.width, image.height]);
+    if (type === 'float32') return { type, shape, data };
+    const whole = allocate(type, data.length);
+    whole.set(data);
+    return { type, shape, data: whole };
+  };
+}
+
+function perChannel(format: TensorFormat, key: 'mean' | 'scale', channels: number): number[] {
+  const values = [format[key]].flat();
+  if (values.length === channels) return values;
+  if (values.length === 1) return Array(channels).fill(values[0]);
+  const reason = `"${key}" has ${values.length} numbers, but a ${format.colour} tensor has ${channels} channels.`;
+  throw failure('invalid-config', reason, 'Give one number, or one a channel.');
+}
+
+function writeColour(
+  source: Int32Array,
+  data: Float32Array,
+  table: Float32Array,
+  firstShift: number,
+  planar: boolean,
+): void {
+  const pixelStep = planar ? 1 : 3;
+  const channelStep = planar ? source.length : 1;
+  const lastShift = 16 - firstShift;
+  for (let i = 0, to = 0; i < source.length; i++, to += pixelStep) {
+    const pixel = source[i] as number;
+    data[to] = table[(pixel >> firstShift) & 255] as number;
+    data[to + channelStep] = table[256 + ((pixel >> 8) & 255)] as number;
+    data[to + 2 * channelStep] = table[512 + ((pixel >> lastShift) & 255)] as number;
+  }
+}
+
+/** BT.601 luma, in 16-bit fixed point. */
+function writeGrey(source: Int32Array, data: Float32Array, table: Float32Array): void {
+  for (let i = 0; i < source.length; i++) {
+    const pixel = source[i] as number;
+    const luma = (pixel & 255) * 19595 + ((pixel >> 8) & 255) * 38470 + ((pixel >> 16) & 255) * 7471;
+    data[i] = table[(luma + 0x8000) >> 16] as number;
+  }
+}

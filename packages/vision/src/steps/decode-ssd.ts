@@ -1,0 +1,165 @@
+import {
+  choice,
+  count,
+  defineStep,
+  described,
+  failure,
+  optional,
+  options,
+  type Tensor,
+  withDefault,
+} from '@inferloom/core';
+import { checkLabelCount, type Labels, loadLabels } from '@inferloom/steps/labels';
+import { softmaxInPlace } from '@inferloom/steps/tensor';
+import * as z from 'zod/mini';
+import {
+  aroundCentre,
+  type Candidate,
+  type Corners,
+  DETECTION,
+  decodingOptions,
+  numbersOf,
+  rowsOf,
+  toDetections,
+  wrongShape,
+} from '../boxes/detections';
+import { PLACEMENT, type Placement } from '../pixels/fit';
+
+const positive = z.number().check(z.gt(0));
+
+const ssdOptions = options({
+  order: withDefault('`yxyx` for TensorFlow models.', choice('xyxy', 'yxyx'), 'xyxy'),
+  normalised: withDefault('Coordinates are 0 to 1, not pixels of the tensor.', z.boolean(), true),
+  background: withDefault('Class 0 of `scores` is the background.', z.boolean(), true),
+  activation: withDefault('Applied to `scores`, when they are logits.', choice('none', 'softmax', 'sigmoid'), 'none'),
+  priors: optional(
+    'For boxes that are offsets: each feature map as `{ stride, sizes }`. A size is one side or `[width, height]`, in pixels.',
+    z.array(
+      options({
+        stride: count,
+        sizes: described('Priors in each cell.', z.array(z.union([positive, z.tuple([positive, positive])]))),
+      }),
+    ),
+  ),
+  variances: withDefault(
+    'What scales offsets of the centre and of the size.',
+    z.tuple([positive, positive]),
+    [0.1, 0.2],
+  ),
+  ...decodingOptions,
+});
+type Options = z.output<typeof ssdOptions>;
+
+export const decodeSsd = defineStep({
+  name: 'boxes.decodeSsd',
+  description:
+    "Reads SSD outputs as detections in the original picture's pixels, best first, with overlaps suppressed. Connect `boxes` `[1,N,4]` with `scores` `[1,N,C]`; or with `scores` and `classes` `[1,N]`; or alone, as DetectionOutput's `[1,1,N,7]`. Offsets need priors: the option, or a tensor `[N,4]` of centres and sizes.",
+  options: ssdOptions,
+  models: { model: {} },
+  inputs: { boxes: 'tensor', 'scores?': 'tensor', 'classes?': 'tensor', 'priors?': 'tensor', placement: PLACEMENT },
+  outputs: { detections: [DETECTION] },
+  load: loadLabels,
+  run({ boxes, scores, classes, priors, placement }, { options: given, state: labels }) {
+    let candidates: Candidate[];
+    if (scores) {
+      if (boxes.shape.at(-1) !== 4)
+        throw wrongShape('boxes', boxes, '[1,N,4]', 'Check which output is connected to it.');
+      const total = boxes.data.length / 4;
+      const cornersOf = cornerReader(boxes, priors ? numbersOf(priors) : makePriors(given, placement), given);
+      const scored = classes
+        ? readClassified(scores, classes, total, given)
+        : readPerClass(scores, total, given, labels);
+      candidates = scored.map(({ index, ...rest }) => ({ ...rest, corners: cornersOf(index) }));
+    } else {
+      candidates = readDetectionOutput(boxes, given.minScore);
+    }
+    return { detections: toDetections(candidates, placement, { ...given, labels }) };
+  },
+});
+
+type ScoredRow = Omit<Candidate, 'corners'> & { index: number };
+
+/** Rows of image, class, score and corners. An image of −1 ends them. */
+function readDetectionOutput(tensor: Tensor, minScore: number): Candidate[] {
+  if (tensor.shape.at(-1) !== 7)
+    throw wrongShape('boxes', tensor, '[1,1,N,7]', 'Connect "scores" too, if they are apart.');
+  const rows = rowsOf(tensor);
+  const end = rows.findIndex(([image]) => image === -1);
+  return rows
+    .slice(0, end < 0 ? undefined : end)
+    .map((row) => ({ class: row[1] as number, score: row[2] as number, corners: [...row.subarray(3)] as Corners }))
+    .filter(({ score }) => score >= minScore);
+}
+
+function readClassified(scores: Tensor, classes: Tensor, total: number, { minScore }: Options): ScoredRow[] {
+  for (const [name, tensor] of Object.entries({ scores, classes })) {
+    if (tensor.data.length !== total) throw wrongShape(name, tensor, `[1,${total}]`, 'Give one for each box.');
+  }
+  const indices = numbersOf(classes);
+  return Array.from(numbersOf(scores), (score, index) => ({ index, score, class: indices[index] as number })).filter(
+    ({ score }) => score >= minScore,
+  );
+}
+
+function readPerClass(scores: Tensor, total: number, given: Options, labels: Labels): ScoredRow[] {
+  if (total === 0) return [];
+  const classes = scores.data.length / total;
+  if (classes !== 1 && classes !== scores.shape.at(-1)) {
+    throw wrongShape('scores', scores, `[1,${total},C]`, 'Give a row of class scores for each box.');
+  }
+  checkLabelCount(labels, classes);
+  const data = given.activation === 'none' ? numbersOf(scores) : numbersOf(scores).slice();
+  const found: ScoredRow[] = [];
+  for (let index = 0; index < total; index++) {
+    if (given.activation === 'softmax') softmaxInPlace(data.subarray(index * classes, (index + 1) * classes));
+    for (let each = given.background && classes > 1 ? 1 : 0; each < classes; each++) {
+      const value = data[index * classes + each] as number;
+      const score = given.activation === 'sigmoid' ? 1 / (1 + Math.exp(-value)) : value;
+      if (score >= given.minScore) found.push({ index, score, class: each });
+    }
+  }
+  return found;
+}
+
+/** Priors lie at the centres of each map's cells, row by row. */
+function makePriors({ priors, normalised }: Options, { width, height }: Placement): number[] | undefined {
+  if (!priors) return undefined;
+  const [unitX, unitY] = normalised ? [width, height] : [1, 1];
+  const made: number[] = [];
+  for (const { stride, sizes } of priors) {
+    for (let y = 0; y < height; y += stride) {
+      for (let x = 0; x < width; x += stride) {
+        for (const size of sizes) {
+          const [across, down] = typeof size === 'number' ? [size, size] : size;
+          made.push((x + stride / 2) / unitX, (y + stride / 2) / unitY, across / unitX, down / unitY);
+        }
+      }
+    }
+  }
+  return made;
+}
+
+function cornerReader(
+  boxes: Tensor,
+  priors: ArrayLike<number> | undefined,
+  given: Options,
+): (index: number) => Corners {
+  const data = numbersOf(boxes);
+  if (priors && priors.length !== data.length) {
+    const reason = `There are ${priors.length / 4} priors for ${data.length / 4} boxes.`;
+    throw failure('tensor-mismatch', reason, "Check them against the model's feature maps.");
+  }
+  const [centreVariance, sizeVariance] = given.variances;
+  const fields = given.order === 'xyxy' ? [0, 1, 2, 3] : [1, 0, 3, 2];
+  return (index) => {
+    const values = fields.map((field) => data[index * 4 + field]) as Corners;
+    if (!priors) return values;
+    const [x, y, width, height] = [0, 1, 2, 3].map((field) => priors[index * 4 + field]) as Corners;
+    return aroundCentre(
+      x + values[0] * centreVariance * width,
+      y + values[1] * centreVariance * height,
+      width * Math.exp(values[2] * sizeVariance),
+      height * Math.exp(values[3] * sizeVariance),
+    );
+  };
+}

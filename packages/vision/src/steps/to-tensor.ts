@@ -1,0 +1,61 @@
+import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
+import * as z from 'zod/mini';
+import { type Fit, fitImage, PLACEMENT } from '../pixels/fit';
+import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
+import { colourOptions, fitOptions, sizeSchema, toSize } from './options';
+
+const TYPES = ['float32', 'uint8', 'int8', 'int32'] as const;
+
+export const toTensor = defineStep({
+  name: 'image.toTensor',
+  description:
+    'Resizes a picture and writes it as a tensor with a batch of 1. `placement` lets box decoders map back to it.',
+  options: options({
+    model: optional(
+      "A model that sets the defaults: its input's size, layout and type, and its published preprocessing.",
+      z.string(),
+    ),
+    size: optional("One side, or `[width, height]`. By default the model's, or else the picture's own.", sizeSchema),
+    ...fitOptions,
+    layout: optional('`nchw` by default.', choice('nchw', 'nhwc')),
+    ...colourOptions,
+    type: optional('`float32` by default.', choice(...TYPES)),
+  }),
+  models: { model: {} },
+  inputs: { image: 'image' },
+  outputs: { tensor: 'tensor', placement: PLACEMENT },
+  load({ options: given, models: { model } }) {
+    const port = model && findImagePort(model);
+    const published = model?.preprocessing;
+    const size = given.size === undefined ? (published?.size ?? port?.size) : toSize(given.size);
+    const fit: Omit<Fit, 'size'> = {
+      resize: given.resize ?? published?.resize ?? 'stretch',
+      filter: given.filter ?? published?.filter ?? 'bilinear',
+      cropFraction: given.cropFraction ?? published?.cropFraction,
+      align: given.align,
+      pad: given.pad,
+    };
+    const format: TensorFormat = {
+      layout: given.layout ?? port?.layout ?? 'nchw',
+      colour: given.colour ?? (port?.channels === 1 ? 'grey' : 'rgb'),
+      mean: given.mean ?? published?.mean ?? 0,
+      scale: given.scale ?? published?.scale ?? 1,
+      type: given.type ?? TYPES.find((type) => type === port?.type) ?? 'float32',
+    };
+    return { size, fit, format, write: tensorWriter(format) };
+  },
+  run({ image }, { state: { size, fit, write } }) {
+    const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
+    return { tensor: write(fitted.image), placement: fitted.placement };
+  },
+  shapes: (_, { size, format }) => ({ tensor: { type: format.type, shape: imageShape(format, size) } }),
+});
+
+function findImagePort(model: ModelInfo): ImagePort & { type: string } {
+  for (const input of model.inputs) {
+    const port = readImagePort(input);
+    if (port) return { ...port, type: input.type };
+  }
+  const reason = `The model "${model.name}" takes no picture: its inputs are ${model.inputs.map(describeTensor).join(', ')}.`;
+  throw failure('unsupported-model', reason, 'Leave out "model" here, and give "size" and "layout".');
+}
