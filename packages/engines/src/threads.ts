@@ -1,0 +1,12 @@
+import type { Threads } from './choose';
+
+export const ON_GPU: Threads = { threads: 1, threadsReason: 'The GPU does the work.' };
+export const TFJS_THREADS: Threads = { threads: 1, threadsReason: 'TensorFlow.js runs on one thread.' };
+
+/** Past this, WASM threads spend more on waiting for one another than they gain. */
+export const MOST_WASM_THREADS = 4;
+
+export function chooseThreads(asked: number | undefined, cores: number, most: number): Threads {
+  if (asked) return { threads: asked, threadsReason: 'As asked for.' };
+  return { threads: Math.min(cores, most), threadsReason: `One a core (${cores} here), up to ${most}.` };
+}

@@ -1,0 +1,121 @@
+import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { GraphBuilder, type Weight } from '../onnx/graph-builder';
+import { byteLengthOf, readShards, type WeightGroup, type WeightSpec } from '../tfjs/weights';
+import { scaleFilters, Weights } from '../weights';
+
+const SIDE = 150;
+const BLOCKS = [
+  ['conv32_1', 'conv32_2', 'conv32_3'],
+  ['conv64_down', 'conv64_1', 'conv64_2', 'conv64_3'],
+  ['conv128_down', 'conv128_1', 'conv128_2'],
+  ['conv256_down', 'conv256_1', 'conv256_2', 'conv256_down_out'],
+].flat();
+
+interface Features {
+  name: string;
+  channels: number;
+  side: number;
+}
+
+/** Translates dlib's ResNet from the bare weights that face-api.js keeps of it. It takes normalised RGB. */
+export async function readRecogniser(files: ModelFiles, manifest: WeightGroup[]): Promise<ReadModel> {
+  if (!manifest.some((group) => group?.weights?.some(({ name }) => name === 'conv32_down/conv/filters'))) {
+    const reason = `${files.address} lists bare weights, and they are not those of face-api.js's recogniser.`;
+    throw failure('unsupported-model', reason, 'Name face_recognition_model-weights_manifest.json, or a model.json.');
+  }
+  const weights = await readWeights(files, manifest);
+  const graph = new GraphBuilder();
+  const apply = (op: string, x: Features, ...more: string[]): Features => ({
+    ...x,
+    name: graph.op(op, [x.name, ...more]),
+  });
+
+  /** A convolution with its scale layer folded in. Those of stride 2 are not padded. */
+  function convolve(input: Features, prefix: string, stride: number): Features {
+    const filters = toOutputsFirst(weights.take(`${prefix}/conv/filters`));
+    const [factors, shifts] = [
+      weights.take(`${prefix}/scale/weights`).data,
+      weights.take(`${prefix}/scale/biases`).data,
+    ];
+    const bias = weights
+      .take(`${prefix}/conv/bias`)
+      .data.map((value, i) => value * (factors[i] as number) + (shifts[i] as number));
+    scaleFilters(filters, factors);
+    const [channels, , size] = filters.shape as [number, number, number];
+    const pad = stride === 1 ? size >> 1 : 0;
+    const side = Math.floor((input.side + 2 * pad - size) / stride) + 1;
+    return { name: graph.conv(input.name, filters, bias, { stride, pad }), channels, side };
+  }
+
+  function pool(op: string, input: Features, size: number): Features {
+    const name = graph.op(op, [input.name], { kernel_shape: [size, size], strides: [2, 2] });
+    return { ...input, name, side: Math.floor((input.side - size) / 2) + 1 };
+  }
+
+  /** Zeros fill the missing channels, and the missing last row and column. */
+  function padTo(input: Features, channels: number, side: number): Features {
+    const missing = [channels - input.channels, side - input.side, side - input.side];
+    if (missing.every((length) => length === 0)) return input;
+    return { ...apply('Pad', input, graph.integers([0, 0, 0, 0, 0, ...missing])), channels, side };
+  }
+
+  function residual(input: Features, name: string): Features {
+    const isDown = name.includes('down');
+    const branch = convolve(apply('Relu', convolve(input, `${name}/conv1`, isDown ? 2 : 1)), `${name}/conv2`, 1);
+    const shortcut = isDown ? pool('AveragePool', input, 2) : input;
+    const fit = (features: Features): Features => padTo(features, branch.channels, shortcut.side);
+    return apply('Relu', apply('Add', fit(branch), fit(shortcut).name));
+  }
+
+  const face = { name: graph.input('face', ['batch', 3, SIDE, SIDE]), channels: 3, side: SIDE };
+  const features = BLOCKS.reduce(residual, pool('MaxPool', apply('Relu', convolve(face, 'conv32_down', 2)), 3));
+  const matrix = weights.take('fc');
+  const descriptor = apply(
+    'MatMul',
+    apply('Flatten', apply('GlobalAveragePool', features)),
+    graph.constant(matrix.data, matrix.shape),
+  );
+  graph.output('descriptor', descriptor.name, ['batch', matrix.shape[1] as number]);
+  weights.checkAllTaken();
+  return { program: graph.finish() };
+}
+
+async function readWeights(files: ModelFiles, manifest: WeightGroup[]): Promise<Weights> {
+  const { specs, shards } = await readShards(files, manifest);
+  const joined = await new Blob(shards as Uint8Array<ArrayBuffer>[]).arrayBuffer();
+  let offset = 0;
+  const entries = specs.map((spec): [string, () => Weight] => {
+    const start = offset;
+    offset += byteLengthOf(spec);
+    return [
+      spec.name,
+      () => ({ shape: spec.shape, data: dequantise(joined.slice(start, start + byteLengthOf(spec)), spec) }),
+    ];
+  });
+  return new Weights(new Map(entries));
+}
+
+function dequantise(bytes: ArrayBuffer, { name, quantization }: WeightSpec): Float32Array {
+  if (!quantization) return new Float32Array(bytes);
+  const { dtype, scale = 1, min = 0 } = quantization;
+  if (dtype !== 'uint8')
+    throw failure('unsupported-model', `The weight "${name}" is ${dtype}.`, "Use face-api.js's own files.");
+  const data = new Float32Array(new Uint8Array(bytes));
+  for (let i = 0; i < data.length; i++) data[i] = (data[i] as number) * scale + min;
+  return data;
+}
+
+/** From TensorFlow's [height, width, in, out] to ONNX's [out, in, height, width]. */
+function toOutputsFirst({ shape, data }: Weight): Weight {
+  const [height, width, inputs, outputs] = shape as [number, number, number, number];
+  const area = height * width;
+  const result = new Float32Array(sizeOf(shape));
+  for (let at = 0, from = 0; at < area; at++) {
+    for (let input = 0; input < inputs; input++) {
+      for (let output = 0; output < outputs; output++)
+        result[(output * inputs + input) * area + at] = data[from++] as number;
+    }
+  }
+  return { shape: [outputs, inputs, height, width], data: result };
+}

@@ -1,0 +1,103 @@
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import type { ElementType, OnnxProgram } from '@inferloom/core';
+import { ONNX_TYPES } from './element-types';
+import {
+  type AttributeSchema,
+  GraphSchema,
+  ModelSchema,
+  NodeSchema,
+  TensorSchema,
+  type Value,
+  ValueSchema,
+} from './onnx_pb';
+import { describeGraph } from './read';
+
+/** A string names a free dimension. */
+export type Dimensions = (number | string)[];
+export type Attributes = Record<string, number | number[] | { float: number }>;
+
+export interface Weight {
+  shape: number[];
+  data: Float32Array;
+}
+
+const IR_VERSION = 8n;
+const OPSET = 17n;
+const [FLOAT, INT, INTS] = [1, 2, 7];
+
+/** Writes an ONNX graph. Each method gives the name of the value that it adds. */
+export class GraphBuilder {
+  readonly #graph = create(GraphSchema, { name: 'graph' });
+  #count = 0;
+
+  input(name: string, shape: Dimensions, type: ElementType = 'float32'): string {
+    this.#graph.input.push(describeValue(name, shape, type));
+    return name;
+  }
+
+  constant(data: Float32Array | BigInt64Array, shape: number[] = [data.length]): string {
+    const name = `constant${this.#count++}`;
+    const dataType = ONNX_TYPES[data instanceof Float32Array ? 'float32' : 'int64'];
+    const rawData = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
+    this.#graph.initializer.push(create(TensorSchema, { name, dataType, dims: shape.map(BigInt), rawData }));
+    return name;
+  }
+
+  integers(values: number[]): string {
+    return this.constant(BigInt64Array.from(values, BigInt));
+  }
+
+  op(opType: string, inputs: string[], attributes: Attributes = {}, name = `${opType}${this.#count++}`): string {
+    const attribute = Object.entries(attributes).map(([key, value]) => ({ name: key, ...describeAttribute(value) }));
+    this.#graph.node.push(create(NodeSchema, { opType, input: inputs, output: [name], attribute }));
+    return name;
+  }
+
+  /** A convolution with filters of [out, in, height, width], padded equally on every side. */
+  conv(
+    input: string,
+    filters: Weight,
+    bias: Float32Array | undefined,
+    { stride = 1, pad = 0, group = 1 } = {},
+  ): string {
+    const inputs = [input, this.constant(filters.data, filters.shape), ...(bias ? [this.constant(bias)] : [])];
+    return this.op('Conv', inputs, {
+      kernel_shape: filters.shape.slice(2),
+      strides: [stride, stride],
+      pads: [pad, pad, pad, pad],
+      group,
+    });
+  }
+
+  output(name: string, value: string, shape: Dimensions, type: ElementType = 'float32'): void {
+    this.#graph.output.push(describeValue(this.op('Identity', [value], {}, name), shape, type));
+  }
+
+  finish(): OnnxProgram {
+    const graph = this.#graph;
+    const model = create(ModelSchema, { irVersion: IR_VERSION, opsetImport: [{ domain: '', version: OPSET }], graph });
+    return {
+      format: 'onnx',
+      bytes: toBinary(ModelSchema, model),
+      externalData: [],
+      ...describeGraph(graph.input, graph.output),
+    };
+  }
+}
+
+function describeValue(name: string, shape: Dimensions, type: ElementType): Value {
+  const dim = shape.map((length) => ({
+    size:
+      typeof length === 'string'
+        ? ({ case: 'dimParam', value: length } as const)
+        : ({ case: 'dimValue', value: BigInt(length) } as const),
+  }));
+  return create(ValueSchema, { name, type: { tensorType: { elemType: ONNX_TYPES[type], shape: { dim } } } });
+}
+
+function describeAttribute(
+  value: Attributes[string],
+): Omit<MessageInitShape<typeof AttributeSchema>, '$typeName' | '$unknown'> {
+  if (Array.isArray(value)) return { type: INTS, ints: value.map(BigInt) };
+  return typeof value === 'number' ? { type: INT, i: BigInt(value) } : { type: FLOAT, f: value.float };
+}

@@ -1,0 +1,42 @@
+import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
+import { getFloat16 } from '@petamoriken/float16';
+import { damaged, parseJson } from '../format';
+import type { Weight } from '../onnx/graph-builder';
+
+interface Entry {
+  dtype: string;
+  shape: number[];
+  data_offsets: [start: number, end: number];
+}
+
+const WIDTHS: Record<string, number> = { F32: 4, F16: 2, BF16: 2 };
+
+/** The tensors of a file by name. Each is decoded, into a new float32 array, when it is asked for. */
+export function readSafetensors(files: ModelFiles): Map<string, () => Weight> {
+  const { bytes, address } = files;
+  const start = 8 + new DataView(bytes.buffer, bytes.byteOffset).getUint32(0, true);
+  if (start > bytes.length) throw damaged(files, 'is cut off inside its safetensors header.');
+  const { __metadata__: _, ...entries } = parseJson<Record<string, Entry>>(
+    bytes.subarray(8, start),
+    `The header of ${address}`,
+  );
+  const needed = start + Object.values(entries).reduce((end, entry) => Math.max(end, entry.data_offsets?.[1]), 0);
+  if (!(needed <= bytes.length)) throw damaged(files, `is cut off: its header describes ${needed} bytes.`);
+
+  const decode = (name: string, { dtype, shape, data_offsets: [from, to] }: Entry): Weight => {
+    const width = WIDTHS[dtype];
+    if (!width) throw failure('unsupported-model', `The weight "${name}" is ${dtype}.`, 'Save it as F32, F16 or BF16.');
+    if (from < 0 || sizeOf(shape) * width !== to - from) throw damaged(files, `has the wrong size for "${name}".`);
+    return { shape, data: toFloat32(bytes.subarray(start + from, start + to), dtype) };
+  };
+  return new Map(Object.entries(entries).map(([name, entry]) => [name, () => decode(name, entry)]));
+}
+
+function toFloat32(bytes: Uint8Array, dtype: string): Float32Array {
+  if (dtype === 'F32') return new Float32Array(new Uint8Array(bytes).buffer);
+  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
+  const halves = { length: bytes.length / 2 };
+  if (dtype === 'F16') return Float32Array.from(halves, (_, i) => getFloat16(view, i * 2, true));
+  // A bfloat16 is the upper half of a float32.
+  return new Float32Array(Uint32Array.from(halves, (_, i) => view.getUint16(i * 2, true) << 16).buffer);
+}

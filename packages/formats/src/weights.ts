@@ -1,0 +1,47 @@
+import { failure, quoted } from '@inferloom/core';
+import type { Weight } from './onnx/graph-builder';
+
+/** Hands out a checkpoint's weights, and notices those that the architecture has no place for. */
+export class Weights {
+  readonly #unused: Map<string, () => Weight>;
+
+  constructor(weights: Map<string, () => Weight>) {
+    this.#unused = new Map(weights);
+  }
+
+  has(name: string): boolean {
+    return this.#unused.has(name);
+  }
+
+  /** The caller owns the data, and may change it. */
+  take(name: string): Weight {
+    const read = this.#unused.get(name);
+    if (!read)
+      throw failure(
+        'unsupported-model',
+        `The weight "${name}" is missing.`,
+        'Use a whole checkpoint, with its last layer.',
+      );
+    this.#unused.delete(name);
+    return read();
+  }
+
+  /** A weight left over belongs to a layer that was not built, so the results would be wrong. */
+  checkAllTaken(ignored?: RegExp): void {
+    const left = [...this.#unused.keys()].filter((name) => !ignored?.test(name));
+    if (left.length === 0) return;
+    throw failure(
+      'unsupported-model',
+      `These weights belong to layers that are not supported: ${quoted(left)}.`,
+      'Export the model to ONNX.',
+    );
+  }
+}
+
+/** Multiplies each output channel's filter by its factor, in place. */
+export function scaleFilters({ data }: Weight, factors: Float32Array): void {
+  const size = data.length / factors.length;
+  for (const [channel, factor] of factors.entries()) {
+    for (let i = channel * size; i < (channel + 1) * size; i++) data[i] = (data[i] as number) * factor;
+  }
+}

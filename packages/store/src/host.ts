@@ -1,0 +1,31 @@
+/** Downloaded files, by a key that is a URL. A cache that fails must not fail a load, so none of these rejects. */
+export interface FileCache {
+  get(key: string): Promise<Uint8Array | undefined>;
+  put(key: string, bytes: Uint8Array): Promise<void>;
+  delete(key: string): Promise<void>;
+}
+
+/** What the store needs from its platform. */
+export interface StoreHost {
+  /** The URL of a path or a relative URL. */
+  resolve(reference: string, base: string): URL;
+  /** Reads a `file:` URL, where there are files. */
+  readFile?(url: URL): Promise<Uint8Array>;
+  /** The names in a `file:` URL, if it is a folder. */
+  listFolder?(url: URL): Promise<string[] | undefined>;
+  /** How a URL is shown to people. */
+  show(url: URL): string;
+  cache: FileCache;
+  hub: { endpoint: string; token?: string };
+}
+
+export interface Progress {
+  /** The model's name in the config. */
+  model: string;
+  file: string;
+  /** Bytes so far, and in all when the server tells. They are equal in a file's last event. */
+  loaded: number;
+  total?: number;
+  /** It came from the cache or the disk. */
+  cached: boolean;
+}

@@ -1,0 +1,50 @@
+import { failure, quoted } from '@inferloom/core';
+import { validate } from '@inferloom/core/config/validate';
+import * as z from 'zod/mini';
+import { isRemote } from './source';
+
+export const MANIFEST_NAME = 'inferloom-mirror.json';
+
+const manifestSchema = z.object({
+  version: z.literal(1),
+  /** By `mirrorKey`: a folder of the mirror, its main file, and the SHA-256 of each file in it. */
+  sources: z.record(
+    z.string(),
+    z.object({ folder: z.string(), main: z.string(), files: z.record(z.string(), z.string()) }),
+  ),
+});
+
+export type Manifest = z.output<typeof manifestSchema>;
+export type MirrorEntry = Manifest['sources'][string];
+
+/** A path means something only within its config, so its key names the pipeline and the model too. */
+export function mirrorKey(source: string, pipeline: string | undefined, model: string): string {
+  return isRemote(source) ? source : `${pipeline ?? ''}/${model}: ${source}`;
+}
+
+export function parseManifest(bytes: Uint8Array, address: string): Manifest {
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    // Refused below, like any other content.
+  }
+  const { value } = validate(manifestSchema, json);
+  if (value) return value;
+  throw failure(
+    'invalid-options',
+    `${address} is not a mirror's manifest of version 1.`,
+    'Make the folder with "inferloom pull".',
+  );
+}
+
+/** A pinned file is the same file, whatever name it was pulled under. */
+export function findInMirror(manifest: Manifest, key: string, sha256: string | undefined): MirrorEntry | undefined {
+  const named = Object.hasOwn(manifest.sources, key) ? manifest.sources[key] : undefined;
+  return named ?? Object.values(manifest.sources).find(({ main, files }) => files[main] === sha256);
+}
+
+export function missingFromMirror(manifest: Manifest, source: string, mirror: string): Error {
+  const reason = `The mirror ${mirror} does not have ${source}. It has ${quoted(Object.keys(manifest.sources))}.`;
+  return failure('download-failed', reason, 'Run "inferloom pull" into it, with the same pipeline and models as here.');
+}
