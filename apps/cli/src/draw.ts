@@ -1,0 +1,73 @@
+import { mkdir } from 'node:fs/promises';
+import { dirname, join, parse, resolve } from 'node:path';
+import { failure } from '@inferloom/core';
+import { fileError } from '@inferloom/node/files';
+import type { Box } from '@inferloom/vision/pixels/image';
+import type { Point } from '@inferloom/vision/pixels/warp';
+import sharp from 'sharp';
+import type { InputFile } from './inputs';
+import { isBox } from './table';
+
+interface Mark {
+  box: Box;
+  label?: unknown;
+  score?: unknown;
+  landmarks?: unknown;
+}
+
+const COLOUR = '#19e68c';
+
+/** Where each input's drawing goes. Two inputs never share a file, and no input is written over. */
+export function planDrawings(files: InputFile[], folder: string): Map<InputFile, string> {
+  const inputs = new Set(files.map(({ input }) => resolve(input)));
+  const taken = new Set<string>();
+  const pathOf = (file: InputFile): string => {
+    const { dir, name, ext } = parse(file.name);
+    const ending = /^\.(jpe?g|png|webp)$/i.test(ext) ? ext : '.png';
+    let path = join(folder, dir, name + ending);
+    for (let copy = 2; taken.has(path.toLowerCase()); copy++) path = join(folder, dir, `${name}-${copy}${ending}`);
+    if (inputs.has(resolve(path)))
+      throw failure('invalid-options', `--draw would write over ${path}.`, 'Name another folder.');
+    taken.add(path.toLowerCase());
+    return path;
+  };
+  return new Map(files.map((file) => [file, pathOf(file)]));
+}
+
+/** Writes the upright picture with every box that is found anywhere in the outputs. */
+export async function draw(input: string, outputs: unknown, path: string): Promise<void> {
+  try {
+    const picture = sharp(input, { autoOrient: true, failOn: 'truncated' });
+    const { width, height } = (await picture.metadata()).autoOrient;
+    const line = Math.max(2, Math.round(Math.max(width, height) / 600));
+    const shapes = findMarks(outputs).map((mark) => drawMark(mark, line));
+    const overlay = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${shapes.join('')}</svg>`;
+    await mkdir(dirname(path), { recursive: true });
+    await picture.composite([{ input: Buffer.from(overlay) }]).toFile(path);
+  } catch (thrown) {
+    throw fileError(path, thrown);
+  }
+}
+
+function findMarks(value: unknown): Mark[] {
+  if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return [];
+  if (isBox(value)) return [{ box: value }];
+  const { box, ...others } = value as Record<string, unknown>;
+  return isBox(box) ? [value as Mark, ...findMarks(others)] : Object.values(value).flatMap(findMarks);
+}
+
+function drawMark({ box: { x, y, width, height }, label, score, landmarks }: Mark, line: number): string {
+  const caption = [label, typeof score === 'number' ? score.toFixed(2) : undefined]
+    .filter((part) => typeof part === 'string')
+    .join(' ');
+  const text = caption.replace(/\p{Cc}/gu, ' ').replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+  const points = (Array.isArray(landmarks) ? landmarks : []) as Point[];
+  const radius = Math.min(line * 1.5, width / 30);
+  return [
+    `<rect x="${x}" y="${y}" width="${width}" height="${height}" fill="none" stroke="${COLOUR}" stroke-width="${line}"/>`,
+    ...points.map(
+      (point) => `<circle cx="${Number(point?.x)}" cy="${Number(point?.y)}" r="${radius}" fill="${COLOUR}"/>`,
+    ),
+    `<text x="${Math.max(0, x)}" y="${Math.max(line * 7, y - line * 2)}" font-family="sans-serif" font-size="${line * 7}" fill="${COLOUR}" stroke="#000" stroke-width="${line}" paint-order="stroke">${text}</text>`,
+  ].join('');
+}

@@ -1,0 +1,47 @@
+import { existsSync } from 'node:fs';
+import { type Config, failure } from '@inferloom/core';
+import { faces } from '@inferloom/faces/preset';
+import { configPlatform } from '@inferloom/node/config-platform';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
+import { classify } from '@inferloom/vision/preset';
+
+/** The flags that every command takes. */
+export interface ModelFlags {
+  model?: Record<string, string>;
+  mirror?: string;
+  cache: boolean;
+}
+
+const PRESETS = new Map<string, () => Config>([
+  ['faces', faces],
+  ['classify', classify],
+]);
+
+/** A preset's config, or else the path or URL as it was given. */
+export function configOf(pipeline: string): Config | string {
+  const preset = PRESETS.get(pipeline.toLowerCase());
+  if (preset) return preset();
+  if (/[./\\]/.test(pipeline) || existsSync(pipeline)) return pipeline;
+  throw failure(
+    'invalid-options',
+    `There is no pipeline or file "${pipeline}".`,
+    'Name "faces", "classify", or a YAML or JSON config.',
+  );
+}
+
+export function optionsOf({ model, mirror, cache }: ModelFlags): {
+  models?: Record<string, string>;
+  mirror?: string;
+  cache: boolean;
+} {
+  return { models: model, mirror, cache };
+}
+
+/** Checks a pipeline in this thread, for the commands that run no model. */
+export function prepareTarget(pipeline: string, flags: ModelFlags): Promise<Prepared> {
+  return prepare(
+    { config: configOf(pipeline), base: workingFolder(), modules: [], options: optionsOf(flags) },
+    configPlatform,
+  );
+}

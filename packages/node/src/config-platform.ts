@@ -1,0 +1,37 @@
+import { fileURLToPath } from 'node:url';
+import { type AnyStep, failure, reasonOf } from '@inferloom/core';
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
+import { nodeStore } from './files';
+import { servedSteps } from './own-steps';
+
+async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
+  if (modules.length === 0) return [];
+  const { createJiti } = await import('jiti');
+  // The alias lets a module beside a config import from an inferloom that is installed elsewhere.
+  const own = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
+  const jiti = createJiti(import.meta.url, { fsCache: false, alias: { 'inferloom/worker': own('./worker.js') } });
+  for (const module of modules) {
+    const name = nodeStore.show(module);
+    try {
+      await jiti.import(fileURLToPath(module));
+    } catch (thrown) {
+      const reason = `The module ${name} did not load: ${reasonOf(thrown).split('\nRequire stack')[0]}`;
+      throw failure('invalid-config', reason, 'Correct its path or its code.', thrown);
+    }
+    if (servedSteps().length === 0) {
+      throw failure(
+        'invalid-config',
+        `The module ${name} serves no steps.`,
+        'End it with serveSteps([…]), from "inferloom/worker".',
+      );
+    }
+  }
+  return servedSteps();
+}
+
+export const configPlatform: ConfigPlatform = {
+  store: nodeStore,
+  backends: ['cpu', 'wasm', 'webgpu', 'cuda', 'tensorrt', 'dml', 'coreml'],
+  parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
+  loadSteps,
+};

@@ -1,0 +1,57 @@
+import { createHash } from 'node:crypto';
+import { readdir, readFile, rm } from 'node:fs/promises';
+import { homedir } from 'node:os';
+import { isAbsolute, join, relative, resolve } from 'node:path';
+import { fileURLToPath, pathToFileURL } from 'node:url';
+import { failure, type InferloomError, reasonOf } from '@inferloom/core';
+import { publicAddress } from '@inferloom/store/download';
+import type { FileCache, StoreHost } from '@inferloom/store/host';
+import { writeFile } from 'atomically';
+import envPaths from 'env-paths';
+
+const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
+  ENOENT: ['does not exist.', 'Check the path.'],
+  EISDIR: ['is a folder.', 'Name a file.'],
+  EACCES: ['is not open to this user.', 'Check its permissions.'],
+};
+
+export function fileError(path: string, thrown: unknown): InferloomError {
+  const fault = FILE_FAULTS[(thrown as NodeJS.ErrnoException).code ?? ''];
+  const [reason, remedy] = fault ?? [`cannot be used: ${reasonOf(thrown)}`, 'Check the path and the disk.'];
+  return failure('file-error', `${path} ${reason}`, remedy, thrown);
+}
+
+function cachePath(key: string): string {
+  const folder = process.env.INFERLOOM_CACHE || envPaths('inferloom', { suffix: '' }).cache;
+  return join(folder, createHash('sha256').update(key).digest('hex'));
+}
+
+const ignore = (): undefined => undefined;
+
+/** Writes are atomic, so a crash or a second process never leaves half a file. */
+const diskCache: FileCache = {
+  get: (key) => readFile(cachePath(key)).catch(ignore),
+  put: (key, bytes) => writeFile(cachePath(key), bytes, { timeout: 0 }).catch(ignore),
+  delete: (key) => rm(cachePath(key), { force: true }).catch(ignore),
+};
+
+function show(url: URL): string {
+  if (url.protocol !== 'file:') return publicAddress(url);
+  const path = fileURLToPath(url);
+  const near = relative(process.cwd(), path);
+  return near === '' || near.startsWith('..') || isAbsolute(near) ? path : near;
+}
+
+export const nodeStore: StoreHost = {
+  resolve(reference, base) {
+    if (/^(https?|file|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
+    // A path is not a URL: it may hold "#", "?" or "%". A shell leaves the "~" in NAME=~/file as it is.
+    const path = reference.replace(/^~(?=[\\/])/, () => homedir());
+    return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
+  },
+  readFile: (url) => readFile(url).catch((thrown) => Promise.reject(fileError(show(url), thrown))),
+  listFolder: (url) => readdir(url).catch(ignore),
+  show,
+  cache: diskCache,
+  hub: { endpoint: process.env.HF_ENDPOINT || 'https://huggingface.co', token: process.env.HF_TOKEN },
+};

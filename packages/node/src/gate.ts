@@ -1,0 +1,40 @@
+import type { Guard } from '@inferloom/engines/onnx/engine';
+
+/**
+ * Ending a thread while it is inside a native addon aborts the whole process. The worker passes this
+ * gate around native calls, and its owner closes it and waits for them before ending the thread.
+ */
+export type Gate = Int32Array;
+
+const [CLOSED, INSIDE] = [0, 1];
+const MOST_WAIT_AT_EXIT_MS = 30_000;
+
+export function createGate(): Gate {
+  return new Int32Array(new SharedArrayBuffer(8));
+}
+
+export function guardWith(gate: Gate): Guard {
+  const leave = (): void => {
+    Atomics.sub(gate, INSIDE, 1);
+    Atomics.notify(gate, INSIDE);
+  };
+  return (work) => {
+    Atomics.add(gate, INSIDE, 1);
+    if (!Atomics.load(gate, CLOSED)) return work().finally(leave);
+    leave();
+    // The thread is about to end, and nobody waits for this any more.
+    return new Promise(() => {});
+  };
+}
+
+/** Lets no more calls in, and says whether the last has left. */
+export function closeGate(gate: Gate): boolean {
+  Atomics.store(gate, CLOSED, 1);
+  return Atomics.load(gate, INSIDE) === 0;
+}
+
+/** For `process.exit()`, which cannot wait for a promise. */
+export function closeGateBlocking(gate: Gate): void {
+  const deadline = performance.now() + MOST_WAIT_AT_EXIT_MS;
+  while (!closeGate(gate) && performance.now() < deadline) Atomics.wait(gate, INSIDE, Atomics.load(gate, INSIDE), 10);
+}

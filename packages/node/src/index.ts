@@ -1,0 +1,39 @@
+import { failure } from '@inferloom/core/errors';
+import type { Backend } from '@inferloom/engines/choose';
+import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
+import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
+import { startThread } from './thread';
+import { workingFolder } from './working-folder';
+
+export * from '@inferloom/runtime/public';
+
+/** A string is a path or a URL. Bytes and Blobs hold an image file; `data` holds RGBA, RGB or grey pixels. */
+export type ImageInput =
+  | string
+  | URL
+  | Uint8Array
+  | ArrayBuffer
+  | Blob
+  | { width: number; height: number; data: Uint8Array | Uint8ClampedArray };
+
+export interface PipelineOptions extends BaseOptions<Backend> {
+  /** The URL or path of a module, in JavaScript or TypeScript, that calls `serveSteps` with your own steps. */
+  worker?: URL | string;
+}
+
+/** Checks a config, starts a worker thread and loads the models in it. */
+export const createPipeline = (async (config: unknown, { worker, ...options }: PipelineOptions = {}) => {
+  if (typeof worker === 'function') {
+    throw failure(
+      'invalid-options',
+      'In Node, "worker" is not a function.',
+      "Pass the module's URL: new URL('./steps.ts', import.meta.url).",
+    );
+  }
+  return openPipeline(config, options, {
+    base: workingFolder(),
+    modules: worker === undefined ? [] : [String(worker)],
+    startWorker: startThread,
+    captureImage: () => undefined,
+  });
+}) as CreatePipeline<PipelineOptions, ImageInput>;

@@ -1,0 +1,39 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { Worker } from 'node:worker_threads';
+import { reasonOf } from '@inferloom/core/errors';
+import type { StartWorker } from '@inferloom/runtime/handle/connection';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
+import { closeGate, closeGateBlocking, createGate, type Gate } from './gate';
+
+/** The gates of the live threads. One exit listener serves them all. */
+const gates = new Set<Gate>();
+
+function closeAllGates(): void {
+  for (const gate of gates) closeGateBlocking(gate);
+}
+
+export const startThread: StartWorker = (onDeath) => {
+  // Native code reads the process's own environment, which a worker thread cannot change.
+  process.env.ORT_DISABLE_TELEMETRY ??= '1';
+  const gate = createGate();
+  // Flags meant for the main script, such as --input-type, can stop a thread from starting.
+  const worker = new Worker(new URL('./thread-entry.js', import.meta.url), { workerData: { gate }, execArgv: [] });
+  if (gates.size === 0) process.on('exit', closeAllGates);
+  gates.add(gate);
+
+  worker.on('error', (error) => onDeath(`The worker crashed: ${reasonOf(error)}`, error));
+  worker.once('exit', (code) => {
+    gates.delete(gate);
+    if (gates.size === 0) process.off('exit', closeAllGates);
+    onDeath(`The worker stopped, with exit code ${code}.`);
+  });
+  return {
+    endpoint: nodeEndpoint(worker),
+    setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+    async terminate() {
+      worker.ref();
+      while (gates.has(gate) && !closeGate(gate)) await sleep(2);
+      await worker.terminate();
+    },
+  };
+};

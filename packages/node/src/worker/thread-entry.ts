@@ -1,0 +1,20 @@
+import { setImmediate } from 'node:timers/promises';
+import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { serve } from '@inferloom/runtime/service/serve';
+import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
+import { configPlatform } from '../config-platform';
+import { guardWith } from '../gate';
+import { decodeImage } from './decode';
+import { nodeCandidates } from './engines';
+
+const guard = guardWith(workerData.gate);
+
+serve(
+  {
+    ...configPlatform,
+    candidates: nodeCandidates(guard),
+    decodeImage: (source) => guard(() => decodeImage(source)),
+    nextTask: () => setImmediate(),
+  },
+  nodeEndpoint(parentPort as MessagePort),
+);

@@ -1,0 +1,82 @@
+import { failure, InferloomError } from '@inferloom/core/errors';
+import type { Progress } from '@inferloom/store/host';
+import { type Endpoint, type Remote, wrap } from 'comlink';
+import type { Notice, Reply, Service } from '../protocol';
+
+/** A started worker, as its platform hands it over. */
+export interface WorkerLink {
+  endpoint: Endpoint;
+  /** Says whether any call is waiting on it. An idle worker must not keep Node alive. */
+  setBusy?(busy: boolean): void;
+  terminate(): Promise<void>;
+}
+
+export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) => WorkerLink;
+
+const START_MS = 60_000;
+
+/** One worker's life. comlink leaves calls to a dead worker pending for ever; here they reject. */
+export class Connection {
+  readonly #link: WorkerLink;
+  readonly #service: Remote<Service>;
+  readonly #ready: Promise<void>;
+  readonly #pending = new Set<(error: unknown) => void>();
+  readonly #startTimer: ReturnType<typeof setTimeout>;
+  #end: { error: unknown; terminated: Promise<void> } | undefined;
+
+  constructor(start: StartWorker, onProgress?: (progress: Progress) => void) {
+    const fail = (reason: string, remedy: string, cause?: unknown): void =>
+      void this.close(failure('worker-failed', reason, remedy, cause));
+    this.#link = start((reason, cause) => fail(reason, 'The next run starts a new worker.', cause));
+    this.#service = wrap<Service>(this.#link.endpoint);
+    this.#startTimer = setTimeout(
+      () => fail(`The worker did not answer in ${START_MS / 1000} s.`, 'Check that its module calls serveSteps.'),
+      START_MS,
+    );
+    this.#ready = new Promise((resolve) => {
+      this.#link.endpoint.addEventListener('message', (event) => {
+        const message = (event as MessageEvent<Notice | undefined>).data;
+        if (message?.notice === 'progress' && !this.#end) onProgress?.(message.progress);
+        if (message?.notice !== 'ready') return;
+        clearTimeout(this.#startTimer);
+        resolve();
+      });
+    });
+  }
+
+  get isOpen(): boolean {
+    return !this.#end;
+  }
+
+  async call<T>(send: (service: Remote<Service>) => Promise<Reply<T>>): Promise<T> {
+    if (this.#end) throw this.#end.error;
+    let abandon = (_: unknown): void => {};
+    try {
+      const reply = await new Promise<Reply<T>>((resolve, reject) => {
+        abandon = reject;
+        this.#pending.add(abandon);
+        this.#link.setBusy?.(true);
+        this.#ready.then(() => send(this.#service)).then(resolve, reject);
+      });
+      if ('value' in reply) return reply.value;
+      throw InferloomError.fromJSON(reply.error, reply.cause && Object.assign(new Error(), reply.cause));
+    } finally {
+      this.#pending.delete(abandon);
+      if (this.#pending.size === 0 && !this.#end) this.#link.setBusy?.(false);
+    }
+  }
+
+  cancel(id: number): void {
+    if (!this.#end) void this.#service.cancel(id);
+  }
+
+  /** Rejects what is pending with this error, and ends the worker. */
+  close(error: unknown): Promise<void> {
+    if (!this.#end) {
+      clearTimeout(this.#startTimer);
+      this.#end = { error, terminated: this.#link.terminate() };
+      for (const reject of this.#pending) reject(error);
+    }
+    return this.#end.terminated;
+  }
+}

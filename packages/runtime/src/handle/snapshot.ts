@@ -1,0 +1,80 @@
+import type { Fields } from '@inferloom/core';
+import { failure, locate } from '@inferloom/core/errors';
+import { quoted, suggest } from '@inferloom/core/suggest';
+import { fieldsOf, isRecord, mapParts } from '@inferloom/core/values/kinds';
+
+export interface Closable {
+  close(): void;
+}
+
+/** What a snapshot made, which therefore moves to the worker without another copy. */
+export type Owned = (ArrayBuffer | Closable)[];
+
+/** A platform's way to capture its own kinds of image. Gives `undefined` for anything else. */
+export type CaptureImage = (image: unknown, owned: Owned) => unknown;
+
+/** Copies a run's inputs at the moment of the call, so the caller may reuse or close them straight away. */
+export async function snapshotInputs(
+  inputs: unknown,
+  kinds: Fields,
+  capture: CaptureImage,
+  owned: Owned,
+): Promise<Record<string, unknown>> {
+  const fields = fieldsOf(kinds);
+  const names = fields.map(({ name }) => name);
+  if (!isRecord(inputs) || !isPlain(inputs)) {
+    throw failure(
+      'invalid-input',
+      'A run takes an object with the inputs by name.',
+      `Write run({ ${names.join(', ')} }).`,
+    );
+  }
+  const stray = Object.keys(inputs).find((name) => !names.includes(name));
+  if (stray) throw failure('invalid-input', `The pipeline has no input "${stray}".`, suggest(stray, names, 'inputs'));
+  const missing = fields.filter(({ name, optional }) => !optional && inputs[name] == null).map(({ name }) => name);
+  if (missing.length > 0) throw failure('invalid-input', `The input ${quoted(missing)} is missing.`, 'Pass it to run.');
+
+  // All settle before a failure is told, so that `owned` is complete and can be released.
+  const results = await Promise.allSettled(
+    fields.map(async ({ name, kind }) => {
+      try {
+        const copy = (part: unknown, base: string): unknown =>
+          (base === 'image' && capture(part, owned)) || copyPart(part, owned);
+        return [name, await mapParts(inputs[name], kind, copy)];
+      } catch (thrown) {
+        throw locate(thrown, { input: name }, 'invalid-input', 'Pass plain data, typed arrays and images.');
+      }
+    }),
+  );
+  return Object.fromEntries(
+    results.map((result) => {
+      if (result.status === 'rejected') throw result.reason;
+      return result.value;
+    }),
+  );
+}
+
+function isPlain(value: object): boolean {
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+function copyPart(part: unknown, owned: Owned): unknown {
+  if (part instanceof URL) return part.href;
+  if (part instanceof ArrayBuffer) return copyView(new Uint8Array(part), owned);
+  if (isTypedArray(part)) return copyView(part, owned);
+  if (!isRecord(part) || !isTypedArray(part.data)) return structuredClone(part);
+  // ImageData keeps its size in getters, which a spread would miss.
+  const { width, height } = part;
+  return { ...(width !== undefined && { width, height }), ...part, data: copyView(part.data, owned) };
+}
+
+function isTypedArray(value: unknown): value is Uint8Array {
+  return ArrayBuffer.isView(value) && 'length' in value;
+}
+
+/** Cloning a view would copy its whole buffer, and a Node Buffer's own `slice` does not copy at all. */
+function copyView(view: Uint8Array, owned: Owned): Uint8Array {
+  const copy = view instanceof Uint8Array ? new Uint8Array(view) : (view as Uint8Array).slice();
+  owned.push(copy.buffer as ArrayBuffer);
+  return copy;
+}

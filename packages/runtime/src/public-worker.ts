@@ -1,0 +1,4 @@
+// What `inferloom/worker` exports on every platform, beside `serveSteps`.
+export type { Image, Kind, Model, Step, Tensor } from '@inferloom/core';
+export { InferloomError } from '@inferloom/core/errors';
+export { defineStep, drop } from '@inferloom/core/step';

@@ -1,0 +1,38 @@
+// What `inferloom` exports on every platform, beside `createPipeline`.
+import { type PipelineBuilder, pipelineBuilder } from '@inferloom/core/builder';
+import type { BuiltInStep } from './service/steps';
+
+export type {
+  Condition,
+  Config,
+  ErrorCode,
+  Flow,
+  Image,
+  Kind,
+  Model,
+  ModelConfig,
+  ModelSource,
+  Problem,
+  Ref,
+  SerialisedError,
+  Step,
+  Tensor,
+  TensorInput,
+  Timings,
+  TypedConfig,
+} from '@inferloom/core';
+export { InferloomError } from '@inferloom/core/errors';
+export { defineStep, drop } from '@inferloom/core/step';
+export type { Progress } from '@inferloom/store/host';
+export type { BackendInfo, Pipeline, RunOptions } from './api';
+
+/**
+ * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.
+ *
+ * @example
+ * const config = definePipeline({ inputs: { logits: 'tensor' } }, (flow, { logits }) => {
+ *   const scores = flow.step('scores', 'tensor.softmax', { in: { tensor: logits } });
+ *   return { scores: scores.tensor };
+ * });
+ */
+export const definePipeline: PipelineBuilder<BuiltInStep> = pipelineBuilder();

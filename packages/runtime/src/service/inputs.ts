@@ -1,0 +1,92 @@
+import {
+  type BaseKind,
+  castTensor,
+  describeValue,
+  type Fields,
+  failure,
+  fieldsOf,
+  findMismatch,
+  type Image,
+  isRecord,
+  locate,
+  mapParts,
+  toTensor,
+} from '@inferloom/core';
+import { download } from '@inferloom/store/download';
+import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
+import type { Platform } from './platform';
+
+export interface InputContext {
+  platform: Platform;
+  base: string;
+  signal: AbortSignal;
+}
+
+/** Turns what the caller passed into values of the declared kinds. The worker owns it, so it may be changed. */
+export async function readInputs(
+  given: Record<string, unknown>,
+  kinds: Fields,
+  context: InputContext,
+): Promise<Record<string, unknown>> {
+  const readPart = (part: unknown, kind: BaseKind): unknown => {
+    if (kind === 'image') return readImage(part, context);
+    if (kind === 'vector' && typeof part === 'object') return castTensor(toTensor(part), 'float32').data;
+    return kind === 'tensor' ? toTensor(part) : part;
+  };
+  const entries = fieldsOf(kinds).map(async ({ name, kind, optional }) => {
+    try {
+      const value = await mapParts(given[name], kind, readPart);
+      const mismatch = optional && value == null ? undefined : findMismatch(value, kind, name);
+      if (mismatch) throw failure('invalid-input', mismatch, "Pass what the config's inputs declare.");
+      return [name, value];
+    } catch (thrown) {
+      throw locate(thrown, { input: name }, 'invalid-input', 'Check the value.');
+    }
+  });
+  return Object.fromEntries(await Promise.all(entries));
+}
+
+async function readImage(part: unknown, context: InputContext): Promise<Image> {
+  const source = typeof part === 'string' ? await readLocation(part, context) : part;
+  const image =
+    isRecord(source) && ArrayBuffer.isView(source.data)
+      ? fromPixels(source)
+      : await context.platform.decodeImage(source);
+  if (image) return flattenAlpha(image);
+  throw failure(
+    'invalid-image',
+    `This is ${describeValue(part)}, not a picture.`,
+    'Pass the bytes of an image file, a Blob, a URL or { width, height, data }.',
+  );
+}
+
+function readLocation(location: string, { platform: { store }, base, signal }: InputContext): Promise<Uint8Array> {
+  const url = store.resolve(location, base);
+  if (url.protocol === 'file:' && store.readFile) return store.readFile(url);
+  return download(url, {
+    signal,
+    remedy: "Check the picture's address, and that its server allows this origin (CORS) if a page loads it.",
+  });
+}
+
+/** Raw pixels of one, three or four bytes each: grey, RGB or RGBA. */
+function fromPixels(raw: Record<string, unknown>): Image {
+  const { width, height, data } = raw as unknown as Image;
+  checkImageSize(width, height);
+  const channels = data.length / (width * height);
+  if (
+    data.BYTES_PER_ELEMENT !== 1 ||
+    ![1, 3, 4].includes(channels) ||
+    !Number.isInteger(width) ||
+    !Number.isInteger(height)
+  ) {
+    const reason = `A ${data.constructor.name} of ${data.length} is not the pixels of a ${width}×${height} picture.`;
+    throw failure('invalid-image', reason, 'Give 4 bytes a pixel (RGBA), 3 (RGB) or 1 (grey).');
+  }
+  if (channels === 4) return { width, height, data: new Uint8ClampedArray(data.buffer, data.byteOffset, data.length) };
+  const rgba = new Uint8ClampedArray(width * height * 4).fill(255);
+  for (let pixel = 0; pixel < width * height; pixel++) {
+    for (let c = 0; c < 3; c++) rgba[pixel * 4 + c] = data[channels === 3 ? pixel * 3 + c : pixel] as number;
+  }
+  return { width, height, data: rgba };
+}

@@ -1,0 +1,85 @@
+import { InferloomError, type LoadedModel, type LoadedPlan, loadPlan, type PlannedModel } from '@inferloom/core';
+import { type ModelBackend, openOnBest } from '@inferloom/engines/choose';
+import type { ReadModel } from '@inferloom/formats/format';
+import { readLabels } from '@inferloom/formats/labels';
+import { readModel } from '@inferloom/formats/read-model';
+import type { Progress } from '@inferloom/store/host';
+import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
+import type { BackendInfo } from '../api';
+import type { Platform } from './platform';
+import type { Prepared } from './prepare';
+
+export interface FetchedModel extends ReadModel {
+  /** Its own files, then those of its labels, each with the source that named them. */
+  sets: { source: PlannedModel['source']; files: StoredFiles }[];
+}
+
+/** Gets and reads one model, with its labels. `onOpen` hears of each set of files, even if reading it then fails. */
+export async function fetchModel(
+  store: ModelStore,
+  model: PlannedModel,
+  request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
+  onOpen?: (files: StoredFiles) => void,
+): Promise<FetchedModel> {
+  const sets: FetchedModel['sets'] = [];
+  const open = async (config: Pick<FileRequest, 'source' | 'sha256' | 'files'>): Promise<StoredFiles> => {
+    const files = await store.open({ ...config, ...request });
+    onOpen?.(files);
+    sets.push({ source: config.source, files });
+    return files;
+  };
+  const read = await readModel(await open(model), model.needs);
+  if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
+  const { bytes, address } = await open({ source: model.labels });
+  return { ...read, labels: readLabels(bytes, address), sets };
+}
+
+/** Loads a plan's models on the best backends that take them, then its steps. */
+export async function loadPrepared(
+  { plan, settings, baseOf }: Prepared,
+  platform: Platform,
+  onProgress: (progress: Progress) => void,
+): Promise<{ pipeline: LoadedPlan; backend: BackendInfo }> {
+  const store = new ModelStore(platform.store, { ...settings, pipeline: plan.name, onProgress });
+  const backends = new Map<string, ModelBackend>();
+  const forgetters: { model: string; forget(): Promise<void> }[] = [];
+
+  async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
+    const request = { model: name, base: baseOf(name), signal };
+    const { program, labels, preprocessing, sets } = await fetchModel(store, model, request, ({ forget }) =>
+      forgetters.push({ model: name, forget }),
+    );
+    const { session, backend } = await openOnBest(program, platform.candidates(program.format, settings));
+    await Promise.all(sets.map(({ files }) => files.keep()));
+    backends.set(name, backend);
+    return { ...session, batched: session.batched && model.batch !== false, name, labels, preprocessing };
+  }
+
+  try {
+    const pipeline = await loadPlan(plan, { openModel, nextTask: platform.nextTask });
+    return {
+      pipeline,
+      backend: summarise(Object.keys(plan.models).map((name) => [name, backends.get(name) as ModelBackend])),
+    };
+  } catch (thrown) {
+    // Whoever put the wrong file at an address will put the right one there, and the cache must not hide it.
+    if (thrown instanceof InferloomError && ['invalid-model', 'unsupported-model'].includes(thrown.code)) {
+      const blamed = forgetters.filter(({ model }) => (thrown.where.model ?? model) === model);
+      await Promise.all(blamed.map(({ forget }) => forget()));
+    }
+    throw thrown;
+  }
+}
+
+function summarise(entries: [string, ModelBackend][]): BackendInfo {
+  const all = entries.map(([, backend]) => backend);
+  const main = all.find(({ name }) => name !== 'wasm') ?? all.find(({ engine }) => engine !== 'tfjs') ?? all[0];
+  const none = {
+    name: 'none',
+    reason: 'The pipeline has no model.',
+    threads: 1,
+    threadsReason: 'Steps run on the worker itself.',
+  } as const;
+  const { name, reason, threads, threadsReason } = main ?? none;
+  return { name, reason, threads, threadsReason, models: Object.fromEntries(entries) };
+}

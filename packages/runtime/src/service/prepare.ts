@@ -1,0 +1,108 @@
+import {
+  type ConfigDocument,
+  choice,
+  count,
+  failure,
+  InferloomError,
+  isRecord,
+  type ModelSource,
+  options,
+  type Plan,
+  plan,
+  suggest,
+  toModelConfig,
+} from '@inferloom/core';
+import { modelSchema } from '@inferloom/core/config/schema';
+import { validate } from '@inferloom/core/config/validate';
+import { download } from '@inferloom/store/download';
+import * as z from 'zod/mini';
+import type { LoadRequest } from '../protocol';
+import type { ConfigPlatform, EngineRequest } from './platform';
+import { withOwnSteps } from './steps';
+
+export const MAX_CONFIG_BYTES = 1_000_000;
+
+export interface Settings extends EngineRequest {
+  mirror?: URL;
+  cache: boolean;
+  concurrency: number;
+}
+
+export interface Prepared {
+  plan: Plan;
+  settings: Settings;
+  /** What each model's relative paths start from: its config file, or the caller when it was swapped. */
+  baseOf(model: string): string;
+}
+
+/** Reads and checks a config and the options, and loads no model. */
+export async function prepare(request: LoadRequest, platform: ConfigPlatform): Promise<Prepared> {
+  const { resolve } = platform.store;
+  const { models: swaps = {}, mirror, ...settings } = checkOptions(request.options, platform);
+  const file = typeof request.config === 'string' ? resolve(request.config, request.base) : undefined;
+  const document = file ? await readConfig(file, platform) : { value: request.config };
+  const configBase = file?.href ?? request.base;
+
+  const config = isRecord(document.value) ? document.value : {};
+  const listed = Array.isArray(config.modules) ? config.modules.filter((module) => typeof module === 'string') : [];
+  const modules = [
+    ...request.modules.map((module) => resolve(module, request.base)),
+    ...listed.map((module) => resolve(module, configBase)),
+  ];
+  const checked = plan(document, withOwnSteps(await platform.loadSteps(modules)));
+
+  const declared = Object.keys(config.models ?? {});
+  for (const [name, swap] of Object.entries(swaps)) {
+    if (!declared.includes(name))
+      throw failure(
+        'invalid-options',
+        `The pipeline has no model "${name}" to replace.`,
+        suggest(name, declared, 'models'),
+      );
+    const model = checked.models[name];
+    if (model) checked.models[name] = { ...toModelConfig(swap as ModelSource), needs: model.needs };
+  }
+  return {
+    plan: checked,
+    settings: { ...settings, mirror: mirror === undefined ? undefined : resolve(mirror, request.base) },
+    baseOf: (model) => (Object.hasOwn(swaps, model) ? request.base : configBase),
+  };
+}
+
+function checkOptions(given: unknown, { backends }: ConfigPlatform) {
+  const schema = options({
+    backend: z._default(choice('auto', ...backends), 'auto'),
+    threads: z.optional(count.check(z.lte(256))),
+    models: z.optional(z.record(z.string(), modelSchema)),
+    mirror: z.optional(z.string()),
+    cache: z._default(z.boolean(), true),
+    concurrency: z._default(count, 4),
+    // The handle has taken these out. They are listed so that a misspelling of one is recognised.
+    onProgress: z.optional(z.never()),
+    signal: z.optional(z.never()),
+    worker: z.optional(z.never()),
+  });
+  const { value, faults } = validate(schema, given);
+  if (value) return value;
+  const { path, reason, remedy } = faults[0] as (typeof faults)[number];
+  throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
+}
+
+async function readConfig(url: URL, { store, parseConfig }: ConfigPlatform): Promise<ConfigDocument> {
+  const address = store.show(url);
+  const bytes = await (url.protocol === 'file:' && store.readFile
+    ? store.readFile(url)
+    : download(url, { remedy: "Check the config's address." }));
+  if (bytes.length > MAX_CONFIG_BYTES) {
+    throw failure(
+      'invalid-config',
+      `${address} is over the limit of 1 MB for a config.`,
+      'Check that it is the config; long label lists go in a file.',
+    );
+  }
+  const text = new TextDecoder().decode(bytes);
+  if (text.includes('\0'))
+    throw failure('invalid-config', `${address} is not UTF-8 text.`, 'Name a YAML or JSON file, saved as UTF-8.');
+  if (/^\s*</.test(text)) throw failure('invalid-config', `${address} gave HTML, not a config.`, 'Check the address.');
+  return parseConfig(text, address);
+}

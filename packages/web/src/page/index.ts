@@ -1,0 +1,43 @@
+import type { Image } from '@inferloom/core';
+import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
+import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
+import { captureImage } from './capture';
+import { linkWorker } from './link';
+
+export * from '@inferloom/runtime/public';
+
+/** A string is a URL. Bytes and Blobs hold an image file. */
+export type ImageInput =
+  | HTMLImageElement
+  | HTMLVideoElement
+  | HTMLCanvasElement
+  | OffscreenCanvas
+  | ImageBitmap
+  | VideoFrame
+  | ImageData
+  | Image
+  | Blob
+  | ArrayBuffer
+  | Uint8Array
+  | URL
+  | string;
+
+export interface PipelineOptions extends BaseOptions<'webgpu' | 'wasm'> {
+  /**
+   * Starts a worker with your own steps, from a module that calls `serveSteps`:
+   * `() => new Worker(new URL('./steps.ts', import.meta.url), { type: 'module' })`.
+   */
+  worker?: () => Worker;
+}
+
+// Bundlers follow exactly this form.
+const startOwnWorker = (): Worker => new Worker(new URL('./default-worker.js', import.meta.url), { type: 'module' });
+
+/** Checks a config, starts a worker and loads the models in it. */
+export const createPipeline = (async (config: unknown, { worker = startOwnWorker, ...options }: PipelineOptions = {}) =>
+  openPipeline(config, options, {
+    base: globalThis.document?.baseURI ?? globalThis.location?.href,
+    modules: [],
+    startWorker: (onDeath) => linkWorker(worker, onDeath),
+    captureImage,
+  })) as CreatePipeline<PipelineOptions, ImageInput>;

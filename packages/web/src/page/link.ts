@@ -1,0 +1,28 @@
+import { failure, reasonOf } from '@inferloom/core/errors';
+import type { WorkerLink } from '@inferloom/runtime/handle/connection';
+import type { Notice } from '@inferloom/runtime/protocol';
+
+export function linkWorker(start: () => Worker, onDeath: (reason: string) => void): WorkerLink {
+  let worker: Worker;
+  try {
+    worker = start();
+  } catch (thrown) {
+    const remedy =
+      'Serve the library from the page\'s own origin. The "worker" option is a function that returns a new Worker.';
+    throw failure('worker-failed', `The worker could not be started: ${reasonOf(thrown)}`, remedy, thrown);
+  }
+  worker.addEventListener('error', (event) => {
+    event.preventDefault();
+    onDeath(
+      event.message
+        ? `The worker crashed: ${reasonOf(event)}`
+        : "The worker's script did not load. It must be served as JavaScript, be allowed by worker-src, and have the page's Cross-Origin-Embedder-Policy.",
+    );
+  });
+  // Browsers have no event for a worker's end, but they do release its locks.
+  worker.addEventListener('message', ({ data }: MessageEvent<Notice | undefined>) => {
+    if (data?.notice === 'ready' && data.lock)
+      void navigator.locks.request(data.lock, () => onDeath('The worker stopped.'));
+  });
+  return { endpoint: worker, terminate: async () => worker.terminate() };
+}

@@ -1,0 +1,37 @@
+import type { Image } from '@inferloom/core';
+import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
+import { checkImageSize } from '@inferloom/vision/pixels/image';
+import { imageDimensionsFromData } from 'image-dimensions';
+import { AS_STORED } from '../bitmap-options';
+
+export async function decodeImage(source: unknown): Promise<Image | undefined> {
+  if (source instanceof ImageBitmap) return readBitmap(source);
+  if (source instanceof Blob) return decodeFile(new Uint8Array(await source.arrayBuffer()));
+  return source instanceof Uint8Array || source instanceof Uint8ClampedArray
+    ? decodeFile(source as Uint8Array<ArrayBuffer>)
+    : undefined;
+}
+
+async function decodeFile(bytes: Uint8Array<ArrayBuffer>): Promise<Image> {
+  const size = imageDimensionsFromData(bytes);
+  if (size) checkImageSize(size.width, size.height);
+  const bitmap = await createImageBitmap(new Blob([bytes]), AS_STORED).catch(async (thrown) => {
+    throw await explainUndecodable(bytes, thrown);
+  });
+  return readBitmap(bitmap);
+}
+
+/** Closes the bitmap. */
+function readBitmap(bitmap: ImageBitmap): Image {
+  try {
+    const { width, height } = bitmap;
+    checkImageSize(width, height);
+    const context = new OffscreenCanvas(width, height).getContext('2d', {
+      willReadFrequently: true,
+    }) as OffscreenCanvasRenderingContext2D;
+    context.drawImage(bitmap, 0, 0);
+    return { width, height, data: context.getImageData(0, 0, width, height).data };
+  } finally {
+    bitmap.close();
+  }
+}

@@ -1,0 +1,3 @@
+import { serveSteps } from './index';
+
+serveSteps([]);

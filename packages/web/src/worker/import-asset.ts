@@ -1,0 +1,4 @@
+/** Imports a script by its URL, out of the sight of bundlers, which would fold every engine into the worker. */
+export function importAsset<Exports>(script: URL): Promise<Exports> {
+  return import(/* @vite-ignore */ /* webpackIgnore: true */ script.href);
+}

@@ -1,0 +1,85 @@
+import { defineConfig, type UserConfig } from 'tsdown';
+import manifest from './package.json' with { type: 'json' };
+import { collectBundled } from './scripts/notices.ts';
+
+const DEPENDENCIES = Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`));
+
+const shared = {
+  tsconfig: 'tsconfig.base.json',
+  format: 'esm',
+  target: 'es2022',
+  dts: false,
+  clean: false,
+  fixedExtension: false,
+  logLevel: 'warn',
+  plugins: [collectBundled],
+  checks: { pluginTimings: false },
+  deps: { onlyBundle: false },
+} satisfies UserConfig;
+
+/** A worker has no import map, so what a page loads has its dependencies inside. */
+const forPages = {
+  ...shared,
+  platform: 'browser',
+  deps: { alwaysBundle: DEPENDENCIES, onlyBundle: false },
+} satisfies UserConfig;
+
+/** TensorFlow.js requires these on its Node paths. Its manifests blank them for browsers, which tsdown overlooks. */
+const withoutNodeModules = {
+  name: 'without-node-modules',
+  resolveId: (id: string) =>
+    /^(node-fetch|crypto|fs|os|path|util|perf_hooks|worker_threads)$/.test(id) ? '\0empty' : null,
+  load: (id: string) => (id === '\0empty' ? 'export {};' : null),
+};
+
+/** One file with no imports, which a bundler copies as it is and a worker fetches when it needs it. */
+const asset = (name: string, entry: string): UserConfig => ({
+  ...forPages,
+  entry: { [name]: entry },
+  outDir: 'dist/assets',
+  minify: true,
+  inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
+  outputOptions: { codeSplitting: false },
+});
+
+const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
+
+export default defineConfig([
+  {
+    ...forPages,
+    entry: {
+      index: 'packages/web/src/page/index.ts',
+      worker: 'packages/web/src/worker/index.ts',
+      'default-worker': 'packages/web/src/worker/default-worker.ts',
+      ...presets,
+    },
+    outDir: 'dist/web',
+  },
+  asset('tfjs', 'packages/engines/src/tfjs/engine.ts'),
+  asset('yaml', 'packages/core/src/config/parse.ts'),
+  {
+    ...shared,
+    platform: 'node',
+    shims: true,
+    entry: {
+      index: 'packages/node/src/index.ts',
+      worker: 'packages/node/src/worker/index.ts',
+      'thread-entry': 'packages/node/src/worker/thread-entry.ts',
+      cli: 'apps/cli/src/main.ts',
+    },
+    outDir: 'dist/node',
+  },
+  {
+    ...shared,
+    plugins: [],
+    tsconfig: 'tsconfig.json',
+    entry: {
+      web: 'packages/web/src/page/index.ts',
+      node: 'packages/node/src/index.ts',
+      worker: 'packages/node/src/worker/index.ts',
+      ...presets,
+    },
+    dts: { emitDtsOnly: true },
+    outDir: 'dist/types',
+  },
+]);
