@@ -31,6 +31,11 @@ export const runModel = defineStep({
   outputs: { '*': 'tensor' },
   load({ options: { outputs: aliases = {} }, models: { model }, wiring }) {
     const inputs = wiring.inputs.map((name): Binding => [name, findPort(model, 'input', name)]);
+    for (const port of model.inputs) {
+      const names = inputs.filter(([, bound]) => bound === port).map(([name]) => name);
+      if (names.length > 1)
+        throw failure('invalid-config', `${quoted(names)} are the same input of the model.`, 'Keep one.');
+    }
     const missing = model.inputs.filter((port) => !inputs.some(([, bound]) => bound === port));
     if (missing.length > 0) {
       const names = quoted(missing.map(({ name }) => name));
@@ -38,7 +43,10 @@ export const runModel = defineStep({
     }
     const all = Object.keys(aliases).length > 0 ? Object.keys(aliases) : model.outputs.map(({ name }) => name);
     const outputs = (wiring.outputs === 'all' ? all : wiring.outputs).map(
-      (name): Binding => [name, findPort(model, 'output', aliases[name] ?? name)],
+      (name): Binding => [
+        name,
+        findPort(model, 'output', Object.hasOwn(aliases, name) ? (aliases[name] as string) : name),
+      ],
     );
     return { inputs, outputs, fetched: [...new Set(outputs.map(([, port]) => port.name))] };
   },

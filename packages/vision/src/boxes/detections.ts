@@ -61,6 +61,12 @@ export function wrongShape(name: string, tensor: Tensor, wanted: string, remedy:
   return failure('tensor-mismatch', `"${name}" should be ${wanted}, but is ${describeTensor(tensor)}.`, remedy);
 }
 
+/** One placement describes one picture, so the boxes of a batch would be mapped wrongly and suppress each other. */
+export function checkOnePicture(name: string, tensor: Tensor): void {
+  if (tensor.shape.length >= 2 && tensor.shape.slice(0, -2).every((length) => length === 1)) return;
+  throw wrongShape(name, tensor, 'the boxes of one picture', 'Split a batch with forEach.');
+}
+
 /** Suppresses overlaps, then maps what is left from the tensor to the original picture and clips it. */
 export function toDetections(
   candidates: Candidate[],
@@ -77,7 +83,7 @@ export function toDetections(
       height: ((bottom - top) * unitY) / scaleY,
     };
     const clipped = clipBox(box, imageWidth, imageHeight);
-    return clipped ? [{ ...rest, box, clipped }] : [];
+    return clipped && Number.isInteger(rest.class) ? [{ ...rest, box, clipped }] : [];
   });
   return suppress(visible, settings).map(({ clipped, score, class: index }) => ({
     box: clipped,

@@ -19,13 +19,15 @@ export function bestFirst(a: Scored, b: Scored): number {
   return rank(b) - rank(a) || Math.round(a.box.y) - Math.round(b.box.y) || a.box.x - b.box.x;
 }
 
-/** Greedy non-maximum suppression. Boxes with no area, and NaN scores, are left out. */
+/** Greedy non-maximum suppression. Boxes with no area or no finite score are left out. */
 export function suppress<T extends Scored>(
   candidates: readonly T[],
   { maxOverlap, limit = Infinity, acrossClasses }: Suppression,
 ): T[] {
   const kept: T[] = [];
-  for (const candidate of candidates.filter(({ box, score }) => hasArea(box) && !Number.isNaN(score)).sort(bestFirst)) {
+  for (const candidate of candidates
+    .filter(({ box, score }) => hasArea(box) && Number.isFinite(score))
+    .sort(bestFirst)) {
     if (kept.length >= limit) break;
     const covers = (better: T): boolean =>
       (acrossClasses || better.class === candidate.class) && overlap(better.box, candidate.box) > maxOverlap;

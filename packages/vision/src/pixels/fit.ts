@@ -25,15 +25,15 @@ export interface Fit {
   pad?: number;
   /** For `cover`: the share of the resized picture that the centre crop keeps. */
   cropFraction?: number;
+  /** For `cover`: where a crop that would start on half a pixel goes. torchvision rounds to `even`. */
+  cropRounding?: 'down' | 'even';
 }
 
 /** Brings a picture to a size, and says where it went. */
 export function fitImage(image: Image, fit: Fit): { image: Image; placement: Placement } {
   const [width, height] = fit.size;
   const [scaledWidth, scaledHeight] = scaledSize(image, fit);
-  const offset = (spare: number): number =>
-    fit.resize === 'contain' && fit.align === 'corner' ? 0 : Math.trunc(spare / 2) + 0;
-  const [x, y] = [offset(width - scaledWidth), offset(height - scaledHeight)];
+  const [x, y] = [offset(width - scaledWidth, fit), offset(height - scaledHeight, fit)];
   const window = fit.resize === 'cover' ? { x: -x, y: -y, width, height } : undefined;
   const scaled = resizeImage(image, scaledWidth, scaledHeight, fit.filter, window);
   const scale = { scaleX: scaledWidth / image.width, scaleY: scaledHeight / image.height };
@@ -41,6 +41,13 @@ export function fitImage(image: Image, fit: Fit): { image: Image; placement: Pla
     image: padImage(scaled, width, height, x, y, fit.pad ?? 0),
     placement: { x, y, ...scale, width, height, imageWidth: image.width, imageHeight: image.height },
   };
+}
+
+/** Where the picture starts along a side with pixels to spare. `cover` has too few, so it starts outside. */
+function offset(spare: number, { resize, align, cropRounding }: Fit): number {
+  if (spare >= 0) return resize === 'contain' && align === 'corner' ? 0 : spare >> 1;
+  const cut = Math.floor(-spare / 2);
+  return 0 - (cropRounding === 'even' && -spare % 4 === 3 ? cut + 1 : cut);
 }
 
 function scaledSize(image: Image, { size: [width, height], resize, cropFraction = 1 }: Fit): [number, number] {

@@ -15,7 +15,6 @@ function cubic(offset: number): number {
 }
 
 const KERNELS = {
-  nearest: { weigh: () => 1, radius: 0.5, antialias: false },
   bilinear: { weigh: triangle, radius: 1, antialias: false },
   triangle: { weigh: triangle, radius: 1, antialias: true },
   bicubic: { weigh: cubic, radius: 2, antialias: true },
@@ -29,7 +28,23 @@ interface Taps {
   stride: number;
 }
 
+/** Pillow adds up its steps, and the rounding of that sum decides a centre that falls between two pixels. */
+function nearestTaps(from: number, to: number, start: number, length: number): Taps {
+  const step = from / to;
+  const first = new Int32Array(length);
+  for (let i = 0, centre = step / 2; i < start + length; i++, centre += step) {
+    if (i >= start) first[i - start] = Math.min(from - 1, Math.floor(centre));
+  }
+  return {
+    first,
+    count: new Int32Array(length).fill(1),
+    weights: new Int32Array(length).fill(2 ** PRECISION),
+    stride: 1,
+  };
+}
+
 function computeTaps(filter: Filter, from: number, to: number, start: number, length: number): Taps {
+  if (filter === 'nearest') return nearestTaps(from, to, start, length);
   const { weigh, radius, antialias } = KERNELS[filter];
   const step = from / to;
   const spread = antialias ? Math.max(1, step) : 1;

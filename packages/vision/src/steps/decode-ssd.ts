@@ -16,6 +16,7 @@ import {
   aroundCentre,
   type Candidate,
   type Corners,
+  checkOnePicture,
   DETECTION,
   decodingOptions,
   numbersOf,
@@ -24,6 +25,9 @@ import {
   wrongShape,
 } from '../boxes/detections';
 import { PLACEMENT, type Placement } from '../pixels/fit';
+
+/** Where each order keeps x, y and their second pair. */
+const FIELDS = { xyxy: [0, 1, 2, 3], yxyx: [1, 0, 3, 2] };
 
 const positive = z.number().check(z.gt(0));
 
@@ -53,13 +57,16 @@ type Options = z.output<typeof ssdOptions>;
 export const decodeSsd = defineStep({
   name: 'boxes.decodeSsd',
   description:
-    "Reads SSD outputs as detections in the original picture's pixels, best first, with overlaps suppressed. Connect `boxes` `[1,N,4]` with `scores` `[1,N,C]`; or with `scores` and `classes` `[1,N]`; or alone, as DetectionOutput's `[1,1,N,7]`. Offsets need priors: the option, or a tensor `[N,4]` of centres and sizes.",
+    "Reads SSD outputs as detections in the original picture's pixels, best first, with overlaps suppressed. Connect `boxes` `[1,N,4]` with `scores` `[1,N,C]`; or with `scores` and `classes` `[1,N]`; or alone, as DetectionOutput's `[1,1,N,7]`. Offsets need priors: the option, or a tensor `[N,4]` of centres and sizes, in the boxes' `order`.",
   options: ssdOptions,
   models: { model: {} },
   inputs: { boxes: 'tensor', 'scores?': 'tensor', 'classes?': 'tensor', 'priors?': 'tensor', placement: PLACEMENT },
   outputs: { detections: [DETECTION] },
   load: loadLabels,
   run({ boxes, scores, classes, priors, placement }, { options: given, state: labels }) {
+    // Some exports give [1,N,1,4], for one box shared by all classes.
+    const isShared = boxes.shape.length === 4 && boxes.shape[2] === 1;
+    checkOnePicture('boxes', isShared ? { ...boxes, shape: boxes.shape.toSpliced(2, 1) } : boxes);
     let candidates: Candidate[];
     if (scores) {
       if (boxes.shape.at(-1) !== 4)
@@ -91,30 +98,46 @@ function readDetectionOutput(tensor: Tensor, minScore: number): Candidate[] {
     .filter(({ score }) => score >= minScore);
 }
 
-function readClassified(scores: Tensor, classes: Tensor, total: number, { minScore }: Options): ScoredRow[] {
+function readClassified(scores: Tensor, classes: Tensor, total: number, given: Options): ScoredRow[] {
   for (const [name, tensor] of Object.entries({ scores, classes })) {
     if (tensor.data.length !== total) throw wrongShape(name, tensor, `[1,${total}]`, 'Give one for each box.');
   }
   const indices = numbersOf(classes);
-  return Array.from(numbersOf(scores), (score, index) => ({ index, score, class: indices[index] as number })).filter(
-    ({ score }) => score >= minScore,
-  );
+  return Array.from(activate(scores, 1, given), (score, index) => ({
+    index,
+    score,
+    class: indices[index] as number,
+  })).filter(({ score }) => score >= given.minScore);
+}
+
+function activate(scores: Tensor, classes: number, { activation }: Options): Float32Array {
+  const logits = numbersOf(scores);
+  if (activation === 'none') return logits;
+  if (activation === 'sigmoid') return logits.map((value) => 1 / (1 + Math.exp(-value)));
+  if (classes === 1) {
+    throw failure(
+      'invalid-config',
+      'A softmax of one score a box is always 1.',
+      'Set "activation" to sigmoid or none.',
+    );
+  }
+  const data = logits.slice();
+  for (let start = 0; start < data.length; start += classes) softmaxInPlace(data.subarray(start, start + classes));
+  return data;
 }
 
 function readPerClass(scores: Tensor, total: number, given: Options, labels: Labels): ScoredRow[] {
   if (total === 0) return [];
   const classes = scores.data.length / total;
-  if (classes !== 1 && classes !== scores.shape.at(-1)) {
+  if (classes === 1 ? !scores.shape.includes(total) : classes !== scores.shape.at(-1)) {
     throw wrongShape('scores', scores, `[1,${total},C]`, 'Give a row of class scores for each box.');
   }
   checkLabelCount(labels, classes);
-  const data = given.activation === 'none' ? numbersOf(scores) : numbersOf(scores).slice();
+  const data = activate(scores, classes, given);
   const found: ScoredRow[] = [];
   for (let index = 0; index < total; index++) {
-    if (given.activation === 'softmax') softmaxInPlace(data.subarray(index * classes, (index + 1) * classes));
     for (let each = given.background && classes > 1 ? 1 : 0; each < classes; each++) {
-      const value = data[index * classes + each] as number;
-      const score = given.activation === 'sigmoid' ? 1 / (1 + Math.exp(-value)) : value;
+      const score = data[index * classes + each] as number;
       if (score >= given.minScore) found.push({ index, score, class: each });
     }
   }
@@ -122,7 +145,7 @@ function readPerClass(scores: Tensor, total: number, given: Options, labels: Lab
 }
 
 /** Priors lie at the centres of each map's cells, row by row. */
-function makePriors({ priors, normalised }: Options, { width, height }: Placement): number[] | undefined {
+function makePriors({ priors, normalised, order }: Options, { width, height }: Placement): number[] | undefined {
   if (!priors) return undefined;
   const [unitX, unitY] = normalised ? [width, height] : [1, 1];
   const made: number[] = [];
@@ -131,7 +154,8 @@ function makePriors({ priors, normalised }: Options, { width, height }: Placemen
       for (let x = 0; x < width; x += stride) {
         for (const size of sizes) {
           const [across, down] = typeof size === 'number' ? [size, size] : size;
-          made.push((x + stride / 2) / unitX, (y + stride / 2) / unitY, across / unitX, down / unitY);
+          const prior = [(x + stride / 2) / unitX, (y + stride / 2) / unitY, across / unitX, down / unitY];
+          made.push(...FIELDS[order].map((field) => prior[field] as number));
         }
       }
     }
@@ -150,11 +174,11 @@ function cornerReader(
     throw failure('tensor-mismatch', reason, "Check them against the model's feature maps.");
   }
   const [centreVariance, sizeVariance] = given.variances;
-  const fields = given.order === 'xyxy' ? [0, 1, 2, 3] : [1, 0, 3, 2];
+  const fields = FIELDS[given.order];
   return (index) => {
     const values = fields.map((field) => data[index * 4 + field]) as Corners;
     if (!priors) return values;
-    const [x, y, width, height] = [0, 1, 2, 3].map((field) => priors[index * 4 + field]) as Corners;
+    const [x, y, width, height] = fields.map((field) => priors[index * 4 + field]) as Corners;
     return aroundCentre(
       x + values[0] * centreVariance * width,
       y + values[1] * centreVariance * height,

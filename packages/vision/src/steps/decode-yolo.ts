@@ -5,6 +5,7 @@ import {
   aroundCentre,
   type Candidate,
   type Corners,
+  checkOnePicture,
   DETECTION,
   decodingOptions,
   numbersOf,
@@ -34,9 +35,7 @@ export const decodeYolo = defineStep({
   load: loadLabels,
   run({ tensor, placement }, { options: given, state: labels }) {
     const { format, minScore } = given;
-    if (tensor.shape.length < 2 || tensor.shape.slice(0, -2).some((length) => length !== 1)) {
-      throw wrongShape('tensor', tensor, 'the boxes of one picture', 'Split a batch with forEach.');
-    }
+    checkOnePicture('tensor', tensor);
     const candidates = format === 'nms' ? readFinished(tensor, minScore) : readRaw(tensor, format, minScore, labels);
     const maxOverlap = format === 'nms' ? 1 : given.maxOverlap;
     return { detections: toDetections(candidates, placement, { ...given, maxOverlap, labels }) };
@@ -55,8 +54,9 @@ function readRaw(tensor: Tensor, format: 'v5' | 'v8', minScore: number, labels: 
   const [rows, columns] = tensor.shape.slice(-2) as [number, number];
   const [boxes, fields, boxStep, fieldStep, firstClass] =
     format === 'v5' ? [rows, columns, columns, 1, 5] : [columns, rows, 1, columns, 4];
-  // Thousands of classes on a few boxes is the other format, read sideways.
-  if (fields <= firstClass || (!labels && fields > 2000 && fields > boxes)) {
+  // Thousands of classes on fewer boxes is the other format read sideways, and hundreds on six is `nms`.
+  const isSideways = fields > boxes && fields > (boxes === 6 ? 99 : 2000);
+  if (fields <= firstClass || (!labels && isSideways)) {
     throw wrongShape('tensor', tensor, format === 'v5' ? '[1,N,5+C]' : '[1,4+C,N]', CHECK_FORMAT);
   }
   checkLabelCount(labels, fields - firstClass);

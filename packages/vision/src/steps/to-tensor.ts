@@ -1,4 +1,13 @@
-import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
+import {
+  choice,
+  defineStep,
+  describeTensor,
+  failure,
+  type ModelInfo,
+  optional,
+  options,
+  type Preprocessing,
+} from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
@@ -26,12 +35,13 @@ export const toTensor = defineStep({
   outputs: { tensor: 'tensor', placement: PLACEMENT },
   load({ options: given, models: { model } }) {
     const port = model && findImagePort(model);
-    const published = model?.preprocessing;
+    const published: (Preprocessing & Pick<Fit, 'cropRounding'>) | undefined = model?.preprocessing;
     const size = given.size === undefined ? (published?.size ?? port?.size) : toSize(given.size);
     const fit: Omit<Fit, 'size'> = {
       resize: given.resize ?? published?.resize ?? 'stretch',
       filter: given.filter ?? published?.filter ?? 'bilinear',
       cropFraction: given.cropFraction ?? published?.cropFraction,
+      cropRounding: published?.cropRounding,
       align: given.align,
       pad: given.pad,
     };
