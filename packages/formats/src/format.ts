@@ -6,12 +6,16 @@ import {
   type Program,
   reasonOf,
 } from '@inferloom/core';
+import * as z from 'zod/mini';
+
+/** With where a crop that would start on half a pixel goes, on which the libraries differ. */
+export type PublishedPreprocessing = Preprocessing & { cropRounding?: 'down' | 'even' };
 
 /** What a format's reader gives. */
 export interface ReadModel {
   program: Program;
   labels?: string[];
-  preprocessing?: Preprocessing;
+  preprocessing?: PublishedPreprocessing;
 }
 
 export function damaged({ address, bytes }: ModelFiles, what: string, cause?: unknown): InferloomError {
@@ -31,8 +35,20 @@ export function parseJson<T>(bytes: Uint8Array, name: string): T {
     throw failure(
       'invalid-model',
       `${name} (${bytes.length} bytes) is not valid JSON: ${reasonOf(thrown)}`,
-      'Get the file again.',
+      'Correct it, or get the file again.',
       thrown,
     );
   }
+}
+
+/** A length, an offset or a count. */
+export const whole = z.int().check(z.gte(0));
+
+/** Checks the part of a JSON file that a reader relies on. */
+export function conform<Schema extends z.ZodMiniType>(schema: Schema, json: unknown, name: string): z.output<Schema> {
+  const result = schema.safeParse(json);
+  if (result.success) return result.data;
+  const key = result.error.issues[0]?.path.join('.');
+  const reason = key ? `${name} has a missing or wrong value at "${key}".` : `${name} has the wrong structure.`;
+  throw failure('invalid-model', reason, 'Get the file again, or save the model anew.');
 }

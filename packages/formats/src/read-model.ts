@@ -1,6 +1,13 @@
-import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import { failure, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
 import { damaged, parseJson, type ReadModel } from './format';
-import type { WeightGroup } from './tfjs/weights';
+
+/** Formats that people have at hand and that are not read, by the bytes that they start with. */
+const UNREAD: [mark: RegExp, name: string][] = [
+  [/^.{4}TFL3/s, 'a TensorFlow Lite model'],
+  [/^PK/, 'a zip archive, such as a PyTorch or Keras checkpoint'],
+  [/^.HDF\r\n/s, 'an HDF5 file, such as a Keras checkpoint'],
+  [/^GGUF/, 'a GGUF model'],
+];
 
 /** Tells the format from the content. Each reader is loaded only when a file needs it. */
 export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
@@ -9,11 +16,20 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {
     return (await import('./resnet/read')).readResNet(files);
   }
+  const opening = String.fromCharCode(...bytes.subarray(0, 8));
+  const unread = UNREAD.find(([mark]) => mark.test(opening));
+  if (unread) {
+    throw failure(
+      'unsupported-model',
+      `${files.address} is ${unread[1]}.`,
+      'Export the model to ONNX and name that file.',
+    );
+  }
   if (!/^\s*[[{]/.test(new TextDecoder().decode(bytes.subarray(0, 64)))) {
     return (await import('./onnx/read')).readOnnx(files, needs);
   }
-  const json = parseJson<Record<string, unknown> | WeightGroup[]>(bytes, files.address);
+  const json = parseJson<Record<string, unknown> | unknown[]>(bytes, files.address);
   if (Array.isArray(json)) return (await import('./face-api/read')).readRecogniser(files, json);
-  if (json.modelTopology) return (await import('./tfjs/read')).readTfjs(files, json);
+  if (isRecord(json.modelTopology)) return (await import('./tfjs/read')).readTfjs(files, json);
   throw damaged(files, "is JSON, but neither a TensorFlow.js model.json nor face-api.js's weights manifest.");
 }

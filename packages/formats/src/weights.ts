@@ -1,4 +1,4 @@
-import { failure, quoted } from '@inferloom/core';
+import { failure, fitsShape, type InferloomError, quoted } from '@inferloom/core';
 import type { Weight } from './onnx/graph-builder';
 
 /** Hands out a checkpoint's weights, and notices those that the architecture has no place for. */
@@ -13,8 +13,8 @@ export class Weights {
     return this.#unused.has(name);
   }
 
-  /** The caller owns the data, and may change it. */
-  take(name: string): Weight {
+  /** In `shape`, `null` takes any length but 0. The caller owns the data, and may change it. */
+  take(name: string, shape?: (number | null)[]): Weight {
     const read = this.#unused.get(name);
     if (!read)
       throw failure(
@@ -23,7 +23,9 @@ export class Weights {
         'Use a whole checkpoint, with its last layer.',
       );
     this.#unused.delete(name);
-    return read();
+    const weight = read();
+    if (weight.data.length > 0 && fitsShape(weight.shape, { type: 'float32', shape })) return weight;
+    throw misshapen(name, weight);
   }
 
   /** A weight left over belongs to a layer that was not built, so the results would be wrong. */
@@ -36,6 +38,11 @@ export class Weights {
       'Export the model to ONNX.',
     );
   }
+}
+
+export function misshapen(name: string, { shape }: Weight): InferloomError {
+  const reason = `The weight "${name}" is [${shape}], which does not fit the layers around it.`;
+  return failure('unsupported-model', reason, 'Export the model to ONNX.');
 }
 
 /** Multiplies each output channel's filter by its factor, in place. */

@@ -1,7 +1,7 @@
 import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
 import type { ReadModel } from '../format';
 import { GraphBuilder, type Weight } from '../onnx/graph-builder';
-import { byteLengthOf, readShards, type WeightGroup, type WeightSpec } from '../tfjs/weights';
+import { byteLengthOf, readManifest, readShards, type WeightGroup, type WeightSpec } from '../tfjs/weights';
 import { scaleFilters, Weights } from '../weights';
 
 const SIDE = 150;
@@ -19,8 +19,9 @@ interface Features {
 }
 
 /** Translates dlib's ResNet from the bare weights that face-api.js keeps of it. It takes normalised RGB. */
-export async function readRecogniser(files: ModelFiles, manifest: WeightGroup[]): Promise<ReadModel> {
-  if (!manifest.some((group) => group?.weights?.some(({ name }) => name === 'conv32_down/conv/filters'))) {
+export async function readRecogniser(files: ModelFiles, json: unknown): Promise<ReadModel> {
+  const manifest = readManifest(files, json);
+  if (!manifest.some((group) => group.weights.some(({ name }) => name === 'conv32_down/conv/filters'))) {
     const reason = `${files.address} lists bare weights, and they are not those of face-api.js's recogniser.`;
     throw failure('unsupported-model', reason, 'Name face_recognition_model-weights_manifest.json, or a model.json.');
   }
@@ -33,16 +34,12 @@ export async function readRecogniser(files: ModelFiles, manifest: WeightGroup[])
 
   /** A convolution with its scale layer folded in. Those of stride 2 are not padded. */
   function convolve(input: Features, prefix: string, stride: number): Features {
-    const filters = toOutputsFirst(weights.take(`${prefix}/conv/filters`));
-    const [factors, shifts] = [
-      weights.take(`${prefix}/scale/weights`).data,
-      weights.take(`${prefix}/scale/biases`).data,
-    ];
-    const bias = weights
-      .take(`${prefix}/conv/bias`)
-      .data.map((value, i) => value * (factors[i] as number) + (shifts[i] as number));
-    scaleFilters(filters, factors);
+    const filters = toOutputsFirst(weights.take(`${prefix}/conv/filters`, [null, null, input.channels, null]));
     const [channels, , size] = filters.shape as [number, number, number];
+    const take = (part: string): Float32Array => weights.take(`${prefix}/${part}`, [channels]).data;
+    const [factors, shifts] = [take('scale/weights'), take('scale/biases')];
+    const bias = take('conv/bias').map((value, i) => value * (factors[i] as number) + (shifts[i] as number));
+    scaleFilters(filters, factors);
     const pad = stride === 1 ? size >> 1 : 0;
     const side = Math.floor((input.side + 2 * pad - size) / stride) + 1;
     return { name: graph.conv(input.name, filters, bias, { stride, pad }), channels, side };
@@ -70,7 +67,7 @@ export async function readRecogniser(files: ModelFiles, manifest: WeightGroup[])
 
   const face = { name: graph.input('face', ['batch', 3, SIDE, SIDE]), channels: 3, side: SIDE };
   const features = BLOCKS.reduce(residual, pool('MaxPool', apply('Relu', convolve(face, 'conv32_down', 2)), 3));
-  const matrix = weights.take('fc');
+  const matrix = weights.take('fc', [features.channels, null]);
   const descriptor = apply(
     'MatMul',
     apply('Flatten', apply('GlobalAveragePool', features)),
@@ -82,6 +79,11 @@ export async function readRecogniser(files: ModelFiles, manifest: WeightGroup[])
 }
 
 async function readWeights(files: ModelFiles, manifest: WeightGroup[]): Promise<Weights> {
+  for (const { name, dtype, quantization } of manifest.flatMap(({ weights }) => weights)) {
+    if (dtype === 'float32' && (quantization?.dtype ?? 'uint8') === 'uint8') continue;
+    const reason = `The weight "${name}" is ${dtype === 'float32' ? quantization?.dtype : dtype}.`;
+    throw failure('unsupported-model', reason, "Use face-api.js's own files.");
+  }
   const { specs, shards } = await readShards(files, manifest);
   const joined = await new Blob(shards as Uint8Array<ArrayBuffer>[]).arrayBuffer();
   let offset = 0;
@@ -96,11 +98,9 @@ async function readWeights(files: ModelFiles, manifest: WeightGroup[]): Promise<
   return new Weights(new Map(entries));
 }
 
-function dequantise(bytes: ArrayBuffer, { name, quantization }: WeightSpec): Float32Array {
+function dequantise(bytes: ArrayBuffer, { quantization }: WeightSpec): Float32Array {
   if (!quantization) return new Float32Array(bytes);
-  const { dtype, scale = 1, min = 0 } = quantization;
-  if (dtype !== 'uint8')
-    throw failure('unsupported-model', `The weight "${name}" is ${dtype}.`, "Use face-api.js's own files.");
+  const { scale = 1, min = 0 } = quantization;
   const data = new Float32Array(new Uint8Array(bytes));
   for (let i = 0; i < data.length; i++) data[i] = (data[i] as number) * scale + min;
   return data;

@@ -9,7 +9,7 @@ import {
 } from '@inferloom/core';
 import { damaged, type ReadModel } from '../format';
 import { ONNX_TYPES } from './element-types';
-import { DimensionSchema, type Graph, type Model, ModelSchema, type Value } from './onnx_pb';
+import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 
 export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const model = decode(files);
@@ -23,7 +23,7 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   const isResized = needs.anySize === true && freePictureSize(graph, fed);
   const bytes = hidesWeights || isResized ? toBinary(ModelSchema, model) : files.bytes;
 
-  const paths = graph.initializer.flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));
+  const paths = tensorsOf(graph).flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));
   const externalData = await Promise.all(
     [...new Set(paths.map(({ value }) => value))].map(async (path) => ({ path, data: await files.beside(path) })),
   );
@@ -43,6 +43,12 @@ function decode(files: ModelFiles): Model & { graph: Graph } {
   }
   if (!model.graph || model.opsetImport.length === 0) throw damaged(files, complaint);
   return model as Model & { graph: Graph };
+}
+
+/** Weights sit in constant nodes too, and in the bodies of If, Loop and Scan. */
+function tensorsOf({ initializer, node }: Graph): Tensor[] {
+  const attributes = node.flatMap(({ attribute }) => attribute);
+  return [...initializer, ...attributes.flatMap(({ t, g }) => (g ? tensorsOf(g) : (t ?? [])))];
 }
 
 const dimensionsOf = (value: Value) => value.type?.tensorType?.shape?.dim;
@@ -90,10 +96,12 @@ function toPort(value: Value): Port {
   return { name: value.name, type, shape };
 }
 
-/** Ultralytics keeps its class names in the metadata, as a Python dict. */
+/** Ultralytics keeps its class names in the metadata, as Python prints a dict or, in early v5, a list. */
 function readNames({ metadataProps }: Model): string[] | undefined {
   const names = metadataProps.find(({ key }) => key === 'names')?.value ?? '';
-  const entries = [...names.matchAll(/[{,] ?(\d+): (['"])(.{0,200}?)\2(?=[,}])/g)];
-  const isInOrder = entries.length > 0 && entries.every(([, index], position) => Number(index) === position);
-  return isInOrder ? entries.map(([, , , name]) => name as string) : undefined;
+  const entries = [...names.matchAll(/[[{,] ?(?:(\d+): )?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/gy)];
+  const isWhole = /^[\]}]$/.test(names.slice(entries.reduce((end, [entry]) => end + entry.length, 0)));
+  const isInOrder = entries.every(([, index], position) => Number(index ?? position) === position);
+  if (!isWhole || !isInOrder || entries.length === 0) return undefined;
+  return entries.map(([, , name = '']) => name.slice(1, -1).replace(/\\(['"\\])/g, '$1'));
 }

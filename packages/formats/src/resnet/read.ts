@@ -2,7 +2,7 @@ import type { ModelFiles } from '@inferloom/core';
 import type { ReadModel } from '../format';
 import { GraphBuilder } from '../onnx/graph-builder';
 import { readSafetensors } from '../safetensors/read';
-import { scaleFilters, Weights } from '../weights';
+import { misshapen, scaleFilters, Weights } from '../weights';
 import { type Checkpoint, readCheckpoint, type Unit } from './checkpoint';
 
 const BATCH_NORM_EPSILON = 1e-5;
@@ -22,13 +22,14 @@ export async function readResNet(files: ModelFiles): Promise<ReadModel> {
 
   /** A convolution with its batch norm folded in. */
   function convolve(input: Features, [conv, norm]: Unit, stride: number): Features {
-    const filters = weights.take(`${conv}.weight`);
-    const take = (part: string): Float32Array => weights.take(`${norm}.${part}`).data;
+    const filters = weights.take(`${conv}.weight`, [null, null, null, null]);
+    const [channels, perGroup, side, width] = filters.shape as [number, number, number, number];
+    if (input.channels % perGroup !== 0 || side !== width) throw misshapen(`${conv}.weight`, filters);
+    const take = (part: string): Float32Array => weights.take(`${norm}.${part}`, [channels]).data;
     const [variance, mean] = [take('running_var'), take('running_mean')];
     const factors = take('weight').map((gain, i) => gain / Math.sqrt((variance[i] as number) + BATCH_NORM_EPSILON));
     const bias = take('bias').map((shift, i) => shift - (mean[i] as number) * (factors[i] as number));
     scaleFilters(filters, factors);
-    const [channels, perGroup, side] = filters.shape as [number, number, number];
     return {
       name: graph.conv(input.name, filters, bias, { stride, pad: side >> 1, group: input.channels / perGroup }),
       channels,
@@ -54,14 +55,15 @@ export async function readResNet(files: ModelFiles): Promise<ReadModel> {
   for (let stage = 0; has(checkpoint.layer(stage, 0, 0)); stage++) {
     for (let block = 0; has(checkpoint.layer(stage, block, 0)); block++) features = residual(features, stage, block);
   }
-  addClassifier(graph, features.name, weights, checkpoint);
+  addClassifier(graph, features, weights, checkpoint);
   weights.checkAllTaken(/num_batches_tracked$/);
   return { program: graph.finish(), labels: checkpoint.labels, preprocessing: checkpoint.preprocessing };
 }
 
-function addClassifier(graph: GraphBuilder, features: string, weights: Weights, { classifier }: Checkpoint): void {
-  const pooled = graph.op('Flatten', [graph.op('GlobalAveragePool', [features])]);
-  const [matrix, bias] = [weights.take(`${classifier}.weight`), weights.take(`${classifier}.bias`)];
+function addClassifier(graph: GraphBuilder, features: Features, weights: Weights, { classifier }: Checkpoint): void {
+  const pooled = graph.op('Flatten', [graph.op('GlobalAveragePool', [features.name])]);
+  const matrix = weights.take(`${classifier}.weight`, [null, features.channels]);
+  const bias = weights.take(`${classifier}.bias`, matrix.shape.slice(0, 1));
   const logits = graph.op('Gemm', [pooled, graph.constant(matrix.data, matrix.shape), graph.constant(bias.data)], {
     transB: 1,
   });

@@ -1,24 +1,36 @@
 import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
-import { damaged } from '../format';
+import * as z from 'zod/mini';
+import { conform, whole } from '../format';
 
-export interface WeightSpec {
-  name: string;
-  shape: number[];
-  dtype: string;
-  quantization?: { dtype: string; scale?: number; min?: number };
-}
+const WIDTHS = { float32: 4, int32: 4, complex64: 8, float16: 2, uint16: 2, uint8: 1, bool: 1, string: Number.NaN };
+
+// Loose, since TensorFlow.js reads more keys than these.
+const specSchema = z.looseObject({
+  name: z.string(),
+  shape: z.array(whole),
+  dtype: z.enum(['float32', 'int32', 'complex64', 'bool', 'string']),
+  quantization: z.optional(
+    z.looseObject({
+      dtype: z.enum(['uint8', 'uint16', 'float16']),
+      scale: z.optional(z.number()),
+      min: z.optional(z.number()),
+    }),
+  ),
+});
+const manifestSchema = z.array(z.object({ paths: z.array(z.string()), weights: z.array(specSchema) }));
+
+export type WeightSpec = z.output<typeof specSchema>;
 
 /** One entry of a weights manifest: its shards, joined, hold its weights one after another. */
-export interface WeightGroup {
-  paths: string[];
-  weights: WeightSpec[];
-}
+export type WeightGroup = z.output<typeof manifestSchema>[number];
 
-const WIDTHS: Record<string, number> = { float32: 4, int32: 4, complex64: 8, float16: 2, uint16: 2, uint8: 1, bool: 1 };
+export function readManifest({ address }: ModelFiles, manifest: unknown): WeightGroup[] {
+  return conform(manifestSchema, manifest, `The weights manifest of ${address}`);
+}
 
 /** `NaN` for strings, whose lengths are in the data. */
 export function byteLengthOf({ shape, dtype, quantization }: WeightSpec): number {
-  return sizeOf(shape) * (WIDTHS[quantization?.dtype ?? dtype] ?? Number.NaN);
+  return sizeOf(shape) * WIDTHS[quantization?.dtype ?? dtype];
 }
 
 /** Reads every shard, and checks that each group has the size that its weights add up to. */
@@ -26,10 +38,7 @@ export async function readShards(
   files: ModelFiles,
   manifest: unknown,
 ): Promise<{ specs: WeightSpec[]; shards: Uint8Array[] }> {
-  const groups = manifest as WeightGroup[];
-  if (!Array.isArray(groups) || !groups.every((group) => Array.isArray(group?.paths) && Array.isArray(group.weights))) {
-    throw damaged(files, 'has no weights manifest.');
-  }
+  const groups = readManifest(files, manifest);
   const read = async ({ paths, weights }: WeightGroup): Promise<Uint8Array[]> => {
     const shards = await Promise.all(paths.map((path) => files.beside(path)));
     const size = shards.reduce((sum, shard) => sum + shard.length, 0);

@@ -1,0 +1,104 @@
+import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import { expect, test } from 'vitest';
+import { modelFiles } from '../../../../test/oracles/tools';
+import { readOnnx } from './read';
+
+/** A message from pairs of ONNX's field number and value, written without our schema. */
+function message(...fields) {
+  const writer = new BinaryWriter();
+  for (const [number, value] of fields) {
+    if (typeof value === 'number') writer.tag(number, WireType.Varint).int64(value);
+    else writer.tag(number, WireType.LengthDelimited).bytes(Buffer.from(value));
+  }
+  return writer.finish();
+}
+
+function value(name, shape, type = 1) {
+  const dimensions = shape.map((length) => [1, message([typeof length === 'string' ? 2 : 1, length])]);
+  return message([1, name], [2, message([1, message([1, type], [2, message(...dimensions)])])]);
+}
+const [input, output] = [11, 12].map((field) => (...described) => [field, value(...described)]);
+const external = (path) => message([8, path], [13, message([1, 'location'], [2, path])], [14, 1]);
+const model = (graph, { version = 8, more = [] } = {}) =>
+  message([1, version], [7, message(...graph)], [8, message([2, 17])], ...more);
+const read = (bytes, needs = {}, others = {}) => readOnnx(modelFiles(bytes, others), needs);
+const PLAIN = [input('x', [1, 3, 64, 32]), output('y', [1, 10])];
+
+test('ports have types and shapes, and a sound file is passed on as it is', async () => {
+  const bytes = model([
+    input('ids', ['n', -1, 7], 7),
+    output('y', ['n'], 10),
+    [12, message([1, 'map'], [2, message([5, ''])])],
+  ]);
+  const { program } = await read(bytes);
+  expect(program.bytes).toBe(bytes);
+  expect(program.inputs).toEqual([{ name: 'ids', type: 'int64', shape: [null, null, 7] }]);
+  expect(program.outputs).toEqual([{ name: 'y', type: 'float16', shape: [null] }]);
+});
+
+test.for([
+  ['n', 'n', true],
+  ['n', 'boxes', false],
+  [1, 1, false],
+])('first dimensions of %s and %s are a batch: %s', async ([first, second, batched]) => {
+  expect((await read(model([input('x', [first, 3]), output('y', [second, 4])]))).program.batched).toBe(batched);
+});
+
+test.for([
+  [3, 1],
+  [4, 0],
+])('weights listed as inputs are not ports, and IR %i keeps %i in the file', async ([version, listed]) => {
+  const twin = input('w', [2]);
+  const { program } = await read(model([[5, message([8, 'w'])], twin, ...PLAIN], { version }));
+  expect(program.inputs.map(({ name }) => name)).toEqual(['x']);
+  expect(Number(Buffer.from(program.bytes).includes(twin[1]))).toBe(listed);
+});
+
+test('anySize frees height and width, and every field outside our schema survives', async () => {
+  const attribute = message([1, 'mode'], [4, 'nearest'], [20, 3]);
+  const node = [1, message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, attribute], [7, 'com.example'])];
+  const weight = [5, message([1, 1], [2, 1], [8, 'w'], [4, new Uint8Array(Float32Array.of(1.5).buffer)])];
+  const [notes, more] = [[10, 'a doc string'], [[25, message([1, 'a function'])]]];
+  const { program } = await read(model([node, weight, ...PLAIN, [13, value('inner', [1, 8])], notes], { more }), {
+    anySize: true,
+  });
+
+  expect(program.inputs[0].shape).toEqual([1, 3, null, null]);
+  const reordered = [
+    1,
+    message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, message([1, 'mode'], [20, 3], [4, 'nearest'])], [7, 'com.example']),
+  ];
+  const shapeless = [12, message([1, 'y'], [2, message([1, message([1, 1])])])];
+  expect(program.bytes).toEqual(
+    model([reordered, weight, input('x', [1, 3, 'height', 'width']), shapeless, notes], { more }),
+  );
+});
+
+test('external data is fetched once a file, for constants and subgraphs too', async () => {
+  const nodeWith = (field, content) => [1, message([5, message([field, content])])];
+  const graph = [
+    [5, external('a')],
+    [5, external('a')],
+    nodeWith(5, external('b')),
+    nodeWith(6, message([5, external('c')])),
+    ...PLAIN,
+  ];
+  const { program } = await read(model(graph), {}, { a: 'A', b: 'B', c: 'C' });
+  expect(program.externalData).toEqual([...'abc'].map((path, i) => ({ path, data: Uint8Array.of(65 + i) })));
+  await expect(read(model(graph), {}, { a: 'A' })).rejects.toThrow('There is no b');
+});
+
+test.for([
+  [`{0: 'person', 1: "men's room", 2: 'a, 3: b', 3: '猫'}`, ['person', "men's room", 'a, 3: b', '猫']],
+  [String.raw`{0: '5\' 2", tall', 1: 'a\\b'}`, [`5' 2", tall`, 'a\\b']],
+  [`['cat', 'dog']`, ['cat', 'dog']],
+  [`{0: 'cat', 2: 'dog'}`, undefined],
+  [`{0: 'cat', 1: 7}`, undefined],
+  ['anything else', undefined],
+])('Ultralytics names of %s', async ([names, labels]) => {
+  expect((await read(model(PLAIN, { more: [[14, message([1, 'names'], [2, names])]] }))).labels).toEqual(labels);
+});
+
+test('a port of an unknown type is refused by name', async () => {
+  await expect(read(model([input('x', [1], 16)]))).rejects.toThrow('"x" is of ONNX element type 16');
+});
