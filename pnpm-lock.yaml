@@ -139,7 +139,14 @@ importers:
         specifier: workspace:*
         version: link:../../packages/vision
 
-  bench: {}
+  bench:
+    devDependencies:
+      '@vladmandic/face-api':
+        specifier: 1.7.15
+        version: 1.7.15
+      '@vladmandic/human':
+        specifier: 3.3.6
+        version: 3.3.6
 
   demo: {}
 

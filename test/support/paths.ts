@@ -41,3 +41,6 @@ export function needs(context, ...needed: (keyof typeof NEEDS)[]) {
   const why = lacking(...needed);
   if (why) context.skip(why);
 }
+
+/** How often the leak tests create and dispose. */
+export const ROUNDS = lacking('slow') ? 5 : 50;

@@ -107,9 +107,13 @@ function toPort(name: string, dtype: string | undefined, shape: (number | null)[
 
 async function loadLayers(handler: tf.io.IOHandler): Promise<Network> {
   const model = await loadLayersModel(handler);
-  const portsOf = (names: string[], tensors: typeof model.inputs): Port[] =>
-    tensors.map(({ dtype, shape }, index) => toPort(names[index] as string, dtype, shape));
-  const [inputs, outputs] = [portsOf(model.inputNames, model.inputs), portsOf(model.outputNames, model.outputs)];
+  // A port has its layer's name, as in Keras, and a number too when the layer gives several.
+  const portsOf = (tensors: typeof model.inputs): Port[] =>
+    tensors.map(({ sourceLayer, dtype, shape }, index) => {
+      const earlier = tensors.slice(0, index).filter((other) => other.sourceLayer === sourceLayer).length;
+      return toPort(earlier > 0 ? `${sourceLayer.name}:${earlier}` : sourceLayer.name, dtype, shape);
+    });
+  const [inputs, outputs] = [portsOf(model.inputs), portsOf(model.outputs)];
   return {
     inputs,
     outputs,
@@ -117,7 +121,7 @@ async function loadLayers(handler: tf.io.IOHandler): Promise<Network> {
     execute: async (feeds, wanted) =>
       tf.tidy(() => {
         const results = [model.predictOnBatch(inputs.map(({ name }) => feeds[name] as tf.Tensor))].flat();
-        return wanted.map((name) => results[model.outputNames.indexOf(name)] as tf.Tensor);
+        return wanted.map((name) => results[outputs.findIndex((port) => port.name === name)] as tf.Tensor);
       }),
     dispose: () => model.dispose(),
   };

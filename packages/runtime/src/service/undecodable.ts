@@ -6,8 +6,8 @@ const DECODED = ['jpeg', 'jpg', 'png', 'webp', 'gif', 'avif'];
 export async function explainUndecodable(bytes: Uint8Array, cause: unknown): Promise<InferloomError> {
   const refuse = (reason: string, remedy: string): InferloomError => failure('invalid-image', reason, remedy, cause);
   if (bytes.length === 0) return refuse('The file is empty.', 'Check that it was copied whole.');
-  const { default: magic } = await import('magic-bytes.js');
-  const format = magic(bytes.subarray(0, 4096))[0]?.typename;
+  const { filetypename } = await import('magic-bytes.js');
+  const [format] = filetypename(bytes.subarray(0, 4096));
   if (format && DECODED.includes(format)) {
     return refuse(
       `The file is a ${format === 'jpg' ? 'JPEG' : format.toUpperCase()} of ${bytes.length} bytes that is damaged or cut off.`,

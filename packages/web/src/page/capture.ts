@@ -38,6 +38,9 @@ function explain(thrown: unknown, tag: string): InferloomError {
       thrown,
     );
   }
-  const remedy = 'Check that it has loaded, has a width and a height, and is not closed.';
+  const remedy =
+    tag === 'HTMLImageElement'
+      ? 'Check its src; with crossorigin set, its server must send Access-Control-Allow-Origin.'
+      : 'Check that it has loaded, has a width and a height, and is not closed.';
   return failure('invalid-image', `The ${tag} has no picture to read: ${reasonOf(thrown)}`, remedy, thrown);
 }

@@ -1,0 +1,30 @@
+import { defineConfig, type Project } from '@playwright/test';
+import { findChromium } from './scripts/chromium.js';
+
+const inNode = (backend: string, ...more: string[]): Project => ({
+  name: `node-${backend}`,
+  metadata: { backend },
+  testMatch: ['conformance/in-node.spec.ts', ...more],
+});
+
+const inChromium = (backend: string, args: string[], ...more: string[]): Project => ({
+  name: `chromium-${backend}`,
+  metadata: { backend },
+  testMatch: ['conformance/in-page.spec.ts', 'browser/lifetime.spec.ts', ...more],
+  use: { launchOptions: { executablePath: findChromium(), args } },
+});
+
+/** A project is a runtime and a backend. The conformance suite runs in each of them. */
+export default defineConfig({
+  testDir: 'test',
+  globalSetup: './test/support/global-setup.ts',
+  workers: 2,
+  timeout: 120_000,
+  forbidOnly: Boolean(process.env.CI),
+  projects: [
+    inChromium('webgpu', ['--enable-unsafe-webgpu'], 'browser/webgpu.spec.ts'),
+    inChromium('wasm', [], 'browser/page.spec.ts', 'browser/demo.spec.ts', 'install/*.spec.ts'),
+    inNode('cpu', 'node/*.spec.ts'),
+    inNode('wasm'),
+  ],
+});

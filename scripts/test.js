@@ -1,0 +1,72 @@
+// Sets up, runs Vitest and Playwright, and ends on one line that counts both. --all adds the slow suites.
+import { spawnSync } from 'node:child_process';
+import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { root, setUp } from './set-up.js';
+
+process.chdir(root);
+setUp();
+const { findChromium } = await import('./chromium.js');
+
+const REPORTS = '.cache/reports';
+const PLAYWRIGHT = 'node_modules/@playwright/test/cli.js';
+const env = {
+  ...process.env,
+  ORT_DISABLE_TELEMETRY: '1',
+  PLAYWRIGHT_JSON_OUTPUT_FILE: `${REPORTS}/playwright.json`,
+  ...(process.argv.includes('--all') && { INFERLOOM_ALL_TESTS: '1' }),
+};
+const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'inherit', env }).status === 0;
+const node = (...args) => succeeds(process.execPath, ...args);
+
+function installChromium() {
+  console.error('Installing Chromium…');
+  const isRoot = process.getuid?.() === 0;
+  if (isRoot && succeeds('apt-get', 'update', '-qq') && succeeds('apt-get', 'install', '-y', '-qq', 'chromium')) return;
+  if (node(PLAYWRIGHT, 'install', 'chromium', '--no-shell')) return;
+  console.error('The browser tests need Chromium or Chrome. Install one, or set CHROMIUM to its path.');
+  process.exit(1);
+}
+
+function readReport(name) {
+  try {
+    return JSON.parse(readFileSync(`${REPORTS}/${name}.json`, 'utf8'));
+  } catch {
+    return {};
+  }
+}
+
+/** Playwright's own output does not say why it skipped a test. */
+function skipsOf({ suites = [], specs = [] }) {
+  const own = specs.flatMap(({ title, tests }) =>
+    tests
+      .filter(({ status }) => status === 'skipped')
+      .map(({ projectName, annotations }) => `[${projectName}] ${title}: ${annotations[0]?.description}`),
+  );
+  return [...own, ...suites.flatMap(skipsOf)];
+}
+
+if (!findChromium()) installChromium();
+rmSync(REPORTS, { recursive: true, force: true });
+mkdirSync(REPORTS, { recursive: true });
+const outcomes = [
+  node(
+    'node_modules/vitest/vitest.mjs',
+    'run',
+    '--reporter=verbose',
+    '--reporter=json',
+    `--outputFile.json=${REPORTS}/vitest.json`,
+  ),
+  node(PLAYWRIGHT, 'test', '--reporter=list,json'),
+];
+
+const [vitest, playwright] = [readReport('vitest'), readReport('playwright')];
+for (const line of skipsOf(playwright)) console.log(`skipped: ${line}`);
+const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0);
+const skipped = (vitest.numPendingTests ?? 0) + (playwright.stats?.skipped ?? 0);
+// A runner can fail outside any test, and that must not read as none failed.
+const failed = [vitest.numFailedTests, playwright.stats?.unexpected].reduce(
+  (sum, count = 0, i) => sum + Math.max(count, outcomes[i] ? 0 : 1),
+  0,
+);
+console.log(`\n${skipped} skipped, each with its reason above\n${passed} passed, ${failed} failed`);
+process.exitCode = failed > 0 ? 1 : 0;

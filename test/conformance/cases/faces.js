@@ -1,0 +1,96 @@
+import { expect } from 'chai';
+import { cosine, expectSameFaces } from '../helpers.js';
+
+const LOSSLESS = { pixels: 0.05, similarity: 0.999 };
+
+export const faceCases = {
+  async 'a portrait gives the same face as in Node'({ createFaces, url, reference }) {
+    const { faces } = await (await createFaces()).run({ image: url('portrait.png') });
+    expectSameFaces(faces, reference.faces.main['portrait.png'], LOSSLESS, 'portrait');
+    expect(faces[0].embedding).to.be.instanceOf(Float32Array).and.have.length(128);
+    expect(Math.hypot(...faces[0].embedding)).to.be.closeTo(1, 1e-5);
+  },
+
+  async 'heavy: a group gives the same faces in the same order as in Node, with either detector'({
+    createFaces,
+    url,
+    reference,
+  }) {
+    for (const [name, detector] of [['main'], ['blazeface', 'blazeface.json']]) {
+      const pipeline = await createFaces(detector);
+      const expected = reference.faces[name];
+      expect(expected['group.png']).to.have.length(3);
+      expectSameFaces((await pipeline.run({ image: url('group.png') })).faces, expected['group.png'], LOSSLESS, name);
+      expectSameFaces(
+        (await pipeline.run({ image: url('group.jpg') })).faces,
+        expected['group.jpg'],
+        { pixels: 1, similarity: 0.99 },
+        name,
+      );
+    }
+  },
+
+  async 'heavy: a blank picture, a landscape and one pixel have no faces, and the embedder is not called'({
+    createFaces,
+    url,
+  }) {
+    const pipeline = await createFaces();
+    for (const photo of ['blank.png', 'landscape.jpg', 'dot.png']) {
+      let timings;
+      const outputs = await pipeline.run({ image: url(photo) }, { onTimings: (given) => (timings = given) });
+      expect(outputs, photo).to.deep.equal({ faces: [] });
+      expect(timings.models.detector.calls).to.be.above(0);
+      expect(timings.models.embedder.calls).to.equal(0);
+    }
+  },
+
+  async 'heavy: twenty photos at once equal their one-at-a-time results'({ createFaces, url }) {
+    const pipeline = await createFaces();
+    const photos = ['portrait.png', 'group.png', 'blank.png', 'exif-6.jpg'];
+    const alone = [];
+    for (const photo of photos) alone.push(await pipeline.run({ image: url(photo) }));
+    const together = await Promise.all(
+      Array.from({ length: 20 }, (_, i) => pipeline.run({ image: url(photos[i % 4]) })),
+    );
+    for (const [i, outputs] of together.entries()) expect(outputs).to.deep.equal(alone[i % 4]);
+  },
+
+  async 'heavy: P16: all eight EXIF orientations give the upright face, as bytes and as a Blob'({
+    createFaces,
+    bytes,
+    reference,
+  }) {
+    const pipeline = await createFaces();
+    for (let orientation = 1; orientation <= 8; orientation++) {
+      const file = await bytes(`exif-${orientation}.jpg`);
+      for (const image of [file, new Blob([file])]) {
+        const { faces } = await pipeline.run({ image });
+        expectSameFaces(
+          faces,
+          reference.faces.main['portrait.png'],
+          { pixels: 2, similarity: 0.99 },
+          `orientation ${orientation}`,
+        );
+      }
+    }
+  },
+
+  async 'heavy: P17: each kind of PNG matches the original'({ createFaces, url, reference }) {
+    const pipeline = await createFaces();
+    const [{ embedding }] = reference.faces.main['portrait.png'];
+    // With this embedder another person scores about 0.85, and another photo of the same one about 0.96.
+    const least = {
+      'rgba.png': 0.9999,
+      '16-bit.png': 0.9999,
+      'png.jpg': 0.9999,
+      'transparent.png': 0.99,
+      'palette.png': 0.99,
+      'grey.png': 0.97,
+    };
+    for (const [kind, similarity] of Object.entries(least)) {
+      const { faces } = await pipeline.run({ image: url(`portrait-${kind}`) });
+      expect(faces, kind).to.have.length(1);
+      expect(cosine(faces[0].embedding, embedding), kind).to.be.at.least(similarity);
+    }
+  },
+};

@@ -1,0 +1,8 @@
+import { engineCases } from './engines.js';
+import { faceCases } from './faces.js';
+import { loadingCases } from './loading.js';
+import { pictureCases } from './pictures.js';
+import { workerCases } from './worker.js';
+
+/** A case whose name starts with "heavy" runs real models on many photos, which a software GPU cannot. */
+export const CASES = { ...engineCases, ...pictureCases, ...faceCases, ...loadingCases, ...workerCases };

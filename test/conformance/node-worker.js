@@ -1,0 +1,4 @@
+import * as api from 'inferloom/worker';
+import { testSteps } from './steps.js';
+
+api.serveSteps(testSteps(api));

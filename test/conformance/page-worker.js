@@ -1,0 +1,9 @@
+// A worker has no import map.
+import * as api from '../../dist/web/worker.js';
+import { testSteps } from './steps.js';
+
+if (self.name === 'hardware-gpu')
+  Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
+// Calls must wait for a module that is slow to start serving.
+await new Promise((resolve) => setTimeout(resolve, 20));
+api.serveSteps(testSteps(api));

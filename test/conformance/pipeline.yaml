@@ -1,0 +1,6 @@
+inputs: { x: tensor }
+models:
+  net: ../../fixtures/affine.onnx
+steps:
+  net: { use: model.run, with: { model: net }, in: { x: x } }
+outputs: { y: net.y }

@@ -1,0 +1,32 @@
+// Steps as a user would write them. Each worker module serves these.
+export function testSteps({ defineStep }) {
+  let runs = 0;
+  return [
+    defineStep({
+      name: 'test.act',
+      inputs: { action: 'string' },
+      outputs: { runs: 'number', inWorker: 'boolean' },
+      async run({ action }, { signal }) {
+        if (action === 'throw') throw new RangeError('Out of cheese');
+        if (action === 'exit') (globalThis.close ?? process.exit)();
+        if (action === 'crash') setTimeout(() => JSON.parse('{'));
+        if (action === 'crash' || action === 'exit' || action === 'hang') await new Promise(() => {});
+        if (action === 'wait') await new Promise((resolve) => signal.addEventListener('abort', resolve));
+        return { runs: ++runs, inWorker: typeof document === 'undefined' };
+      },
+    }),
+    defineStep({
+      name: 'test.detect',
+      inputs: { found: 'json' },
+      outputs: {
+        found: [
+          {
+            box: { x: 'number', y: 'number', width: 'number', height: 'number' },
+            landmarks: [{ x: 'number', y: 'number' }],
+          },
+        ],
+      },
+      run: (inputs) => inputs,
+    }),
+  ];
+}
