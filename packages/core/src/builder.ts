@@ -7,6 +7,7 @@ import type { Fields, ValueOf, ValuesOf } from './values/kinds';
 import type { Tensor } from './values/tensor';
 
 declare const TYPES: unique symbol;
+declare const UNTYPED: unique symbol;
 const PATH = Symbol('path');
 
 /** A config that carries the kinds of its inputs and the types of its outputs. It is still plain data. */
@@ -20,6 +21,12 @@ interface Handle<T, Skippable extends boolean = boolean> {
   readonly [TYPES]?: { value: T; skippable: Skippable };
 }
 
+/** A JSON value: any name may be read from it, and it fits any input, to be checked when it arrives. */
+interface JsonRef<Skippable extends boolean = boolean> extends Handle<unknown, Skippable> {
+  readonly [UNTYPED]: true;
+  readonly [name: string]: JsonRef<true>;
+}
+
 type Members<T, S extends boolean> = T extends readonly (infer Item)[]
   ? { readonly length: Handle<number, S>; readonly [index: number]: Ref<Item, true> }
   : T extends Image
@@ -27,24 +34,30 @@ type Members<T, S extends boolean> = T extends readonly (infer Item)[]
     : T extends Tensor | Float32Array | string | number | boolean
       ? unknown
       : {
-          readonly [Key in keyof T]-?: Ref<
-            NonNullable<T[Key]>,
-            Extract<T[Key], null | undefined> extends never ? S : true
-          >;
+          readonly [Key in keyof T]-?: Ref<Present<T[Key]>, Extract<T[Key], null | undefined> extends never ? S : true>;
         };
 
 /** Stands for a value of a later run. `Skippable` says that it may be skipped, and so be `null`. */
-export type Ref<T, Skippable extends boolean = false> = Handle<T, Skippable> & Members<T, Skippable>;
+export type Ref<T, Skippable extends boolean = false> = unknown extends T
+  ? JsonRef<Skippable>
+  : Handle<T, Skippable> & Members<T, Skippable>;
+
+type Present<T> = unknown extends T ? unknown : NonNullable<T>;
 
 type Outputs = Record<string, Handle<unknown> | undefined>;
 type Results<R> = {
   [Key in keyof R]: NonNullable<R[Key]> extends Handle<infer T, infer S> ? (true extends S ? T | null : T) : never;
 };
-type Wires<Values> = { [Key in keyof Values]: Handle<NonNullable<Values[Key]>> };
+type Wires<Values> = { [Key in keyof Values]: Handle<NonNullable<Values[Key]>> | JsonRef };
+/** An inferred type escapes the check for excess keys, so they are refused here. */
+type Wired<Values, In> = (Record<string, never> extends Values ? { in?: In } : { in: In }) & {
+  in?: Record<Exclude<keyof In, keyof Values>, never>;
+};
 type When = Condition<Handle<unknown>>;
 type IsSkippable<Read, W> = [W] extends [undefined] ? (true extends SkippableOf<Read> ? true : false) : true;
 type SkippableOf<Read> = Read extends Handle<unknown, infer S> ? S : never;
 type RequiredKeys<T> = { [Key in keyof T]-?: undefined extends T[Key] ? never : Key }[keyof T];
+type Splittable = Handle<readonly unknown[] | Tensor> | JsonRef;
 type ItemOf<List> = List extends Handle<infer T> ? (T extends readonly (infer Item)[] ? Item : T) : never;
 
 /** A step with open outputs has `output`, and whatever names its `outputs` option gives. */
@@ -55,9 +68,12 @@ type Aliases<S extends AnyStep, Names extends string> = '*' extends keyof S['out
   ? { with?: { outputs?: Record<Names, string> } }
   : unknown;
 type Written<S extends AnyStep> = StandardSchemaV1.InferInput<NonNullable<S['options']>>;
+type ModelOptions<S extends AnyStep> = keyof NonNullable<S['models']>;
 type With<S extends AnyStep> =
   Written<S> extends Record<string, never>
-    ? { with?: Record<keyof NonNullable<S['models']>, string> }
+    ? [ModelOptions<S>] extends [never]
+      ? { with?: Record<string, never> }
+      : { with: Record<ModelOptions<S>, string> }
     : Record<string, never> extends Written<S>
       ? { with?: Written<S> }
       : { with: Written<S> };
@@ -74,11 +90,15 @@ export interface Flow<Known extends AnyStep> {
   >(
     name: string,
     use: Use,
-    config: With<Named<Known, Use>> & { in: In; when?: W } & Aliases<Named<Known, Use>, Names>,
+    config: With<Named<Known, Use>> &
+      Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: NodeConfig['runOn'] } & Aliases<
+        Named<Known, Use>,
+        Names
+      >,
   ): Ref<OutputsOf<Named<Known, Use>, Names>, IsSkippable<In[RequiredKeys<InputsOf<Named<Known, Use>>> & keyof In], W>>;
 
   /** Runs `body` for each item and gathers a list of records. */
-  forEach<List extends Handle<readonly unknown[] | Tensor>, R extends Outputs, W extends When | undefined = undefined>(
+  forEach<List extends Splittable, R extends Outputs, W extends When | undefined = undefined>(
     name: string,
     config: { of: List; as?: string; when?: W },
     body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
@@ -86,8 +106,8 @@ export interface Flow<Known extends AnyStep> {
 
   /** Like `forEach`, but stacks each output into one tensor. */
   stack<
-    List extends Handle<readonly unknown[] | Tensor>,
-    R extends Record<string, Handle<Tensor> | undefined>,
+    List extends Splittable,
+    R extends Record<string, Handle<Tensor> | JsonRef | undefined>,
     W extends When | undefined = undefined,
   >(
     name: string,
@@ -122,6 +142,7 @@ function write<T>(value: unknown): T {
   const path = (value as Partial<Handle<unknown>>)[PATH];
   if (path !== undefined) return path as T;
   if (Array.isArray(value)) return value.map(write) as T;
+  if (Object.prototype.toString.call(value) !== '[object Object]') return value as T;
   const entries = Object.entries(value).filter(([, member]) => member !== undefined);
   return Object.fromEntries(entries.map(([key, member]) => [key, write(member)])) as T;
 }
@@ -151,7 +172,9 @@ function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Co
     when: (name: string, when: unknown, inner: Body) =>
       add(name, { ...write({ when }), ...buildScope(inner, '', inSight()) }),
   };
-  return { steps, outputs: write(body(flow as never, refer(item))) };
+  const outputs = write<Config['outputs'] | string | undefined>(body(flow as never, refer(item)));
+  if (typeof outputs === 'object') return { steps, outputs };
+  throw failure('invalid-config', 'A pipeline or group gives its outputs by name.', 'Return { name: value }.');
 }
 
 /** Makes the typed builder for a set of steps. Only their types are used, so none of their code is bundled. */

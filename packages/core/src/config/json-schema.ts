@@ -11,29 +11,35 @@ const refuseBytes = (schema: z.core.$ZodType, json: JsonSchema): void => {
 };
 
 export function optionsJsonSchema(step: AnyStep): JsonSchema {
-  const { $schema: _, ...schema } = z.toJSONSchema((step.options ?? z.object({})) as z.ZodMiniType, {
+  const { $schema: _, ...schema } = z.toJSONSchema((step.options ?? z.strictObject({})) as z.ZodMiniType, {
     io: 'input',
     target: 'draft-7',
   });
   return schema;
 }
 
-/** The config schema for editors, with the options and inputs of the given Zod-checked steps. */
-export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
-  const rules = steps.map((step) => ({
+function ruleFor(step: AnyStep): JsonSchema {
+  const options = optionsJsonSchema(step);
+  const inputs = fieldsOf(step.inputs);
+  const wires: JsonSchema = {
+    type: 'object',
+    properties: Object.fromEntries(inputs.map(({ name }) => [name, { type: 'string' }])),
+    required: inputs.filter(({ optional }) => !optional).map(({ name }) => name),
+    additionalProperties: '*' in step.inputs,
+  };
+  const required = [...(options.required?.length ? ['with'] : []), ...(wires.required?.length ? ['in'] : [])];
+  // A bare "with:" is null in YAML.
+  const written = required.includes('with') ? options : { anyOf: [options, { type: 'null' as const }] };
+  return {
     if: { properties: { use: { const: step.name } }, required: ['use'] },
     // biome-ignore lint/suspicious/noThenProperty: JSON Schema's keyword
-    then: {
-      properties: {
-        with: optionsJsonSchema(step),
-        in: {
-          type: 'object',
-          properties: Object.fromEntries(fieldsOf(step.inputs).map(({ name }) => [name, { type: 'string' }])),
-          additionalProperties: '*' in step.inputs,
-        },
-      },
-    },
-  }));
+    then: { properties: { with: written, in: wires }, required },
+  };
+}
+
+/** The config schema for editors, with the options and inputs of the given Zod-checked steps. */
+export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
+  const rules = steps.map(ruleFor);
   const schema = z.toJSONSchema(configSchema, {
     io: 'input',
     target: 'draft-7',
@@ -42,7 +48,7 @@ export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
       refuseBytes(zodSchema, jsonSchema);
       if (zodSchema !== (nodeSchema as unknown) || !jsonSchema.properties) return;
       jsonSchema.properties.use = { type: 'string', examples: steps.map(({ name }) => name) };
-      jsonSchema.allOf = rules as JsonSchema[];
+      jsonSchema.allOf = rules;
     },
   });
   return { title: 'inferloom pipeline', ...schema };

@@ -1,14 +1,12 @@
 import * as z from 'zod/mini';
-import { quoted, suggest } from '../suggest';
 
-/** An object that refuses unknown keys. The second line of its message is the remedy. */
+/** Starts the message about an unknown key. The known ones follow as JSON, since an issue has no other room for them. */
+export const KNOWN_KEYS = 'Unknown key. The keys are ';
+
+/** An object that refuses unknown keys. */
 export function options<Shape extends z.core.$ZodLooseShape>(shape: Shape): z.ZodMiniObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
-    error: (issue) => {
-      if (issue.code !== 'unrecognized_keys') return undefined;
-      const remedies = new Set(issue.keys.map((key) => suggest(key, Object.keys(shape), 'keys')));
-      return `Unknown ${issue.keys.length > 1 ? 'keys' : 'key'} ${quoted(issue.keys)}.\n${[...remedies].join(' ')}`;
-    },
+    error: ({ code }) => (code === 'unrecognized_keys' ? KNOWN_KEYS + JSON.stringify(Object.keys(shape)) : undefined),
   });
 }
 

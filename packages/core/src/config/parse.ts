@@ -1,23 +1,40 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
 import { InferloomError, type Problem, reasonOf } from '../errors';
 import type { ConfigDocument, KeyPath } from './types';
+
+const REWORDED: Partial<Record<YAMLError['code'], [reason: string, remedy: string]>> = {
+  MULTIPLE_DOCS: ['A second YAML document starts here.', 'Keep one config a file.'],
+  DUPLICATE_KEY: ['This key is here twice.', 'Rename or remove one.'],
+  NON_STRING_KEY: ['A key here is not plain text.', 'Check the brackets, or put the value in quotes.'],
+  TAG_RESOLVE_FAILED: ['YAML reads "!" as a tag, and this one is unknown.', 'Remove it; a negation is { not: … }.'],
+};
 
 /** Reads YAML, and so JSON too, keeping the line of every key. */
 export function parseConfig(text: string, file: string): ConfigDocument {
   const lines = new LineCounter();
-  const document = parseDocument(text, { lineCounter: lines, prettyErrors: false, merge: true, logLevel: 'error' });
+  const document = parseDocument(text, {
+    lineCounter: lines,
+    prettyErrors: false,
+    merge: true,
+    stringKeys: true,
+    logLevel: 'error',
+  });
   const positionAt = (offset: number): { line: number; column: number } => {
     const { line, col } = lines.linePos(offset);
     return { line, column: col };
   };
   const refuse = (thrown: unknown, offset: number): InferloomError => {
+    const [reason, remedy] = REWORDED[(thrown as YAMLError).code] ?? [
+      reasonOf(thrown),
+      'Correct the YAML or JSON here.',
+    ];
     const where = { file, ...positionAt(offset) };
-    const problem: Problem = { reason: reasonOf(thrown), remedy: 'Correct the YAML or JSON here.', where };
+    const problem: Problem = { reason, remedy, where };
     return new InferloomError('invalid-config', { ...problem, problems: [problem] });
   };
 
   // One slip in the syntax sets off many more, so only the first is worth showing.
-  const [error] = document.errors;
+  const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   if (error) throw refuse(error, error.pos[0]);
   try {
     return { value: document.toJS(), file, positionOf: (path) => positionAt(offsetOf(document.contents, path)) };

@@ -4,12 +4,7 @@ import { choice, described, optional, options } from './options';
 
 const name = z
   .string()
-  .check(
-    z.regex(
-      /^(?!__proto__$)[^.\s]+$/,
-      'A name cannot be empty, or hold a dot or a space.\nUse letters, digits, "_" and "-".',
-    ),
-  );
+  .check(z.regex(/^[^.\s]+$/, 'A name cannot be empty, or hold a dot or a space.\nUse letters, digits, "_" and "-".'));
 const reference = z.string().check(z.minLength(1));
 const references = z.record(z.string(), reference);
 
@@ -35,7 +30,15 @@ const condition: z.ZodMiniType = z.lazy(() =>
 );
 
 const bytes = z.custom((value) => value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof Blob);
-const location = z.string().check(z.minLength(1));
+const location = z
+  .string()
+  .check(
+    z.minLength(1),
+    z.regex(
+      /^(?!hf:(?!(\/\/)?[\w.-]+\/[\w.-]+(@[^/]+)?(\/|$)))/,
+      'This is not a hub name.\nWrite hf:OWNER/REPO, or hf:OWNER/REPO@REVISION/FILE.',
+    ),
+  );
 const source = described('A path, a URL or hf:OWNER/REPO[@REVISION][/FILE].', z.union([location, bytes]));
 
 export const modelSchema = z.union([

@@ -1,15 +1,26 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { core } from 'zod/mini';
-import { suggest } from '../suggest';
+import { nearest, suggest } from '../suggest';
 import { describeValue } from '../values/kinds';
+import { startsWith, valueAt, withValueAt } from './edit';
+import { KNOWN_KEYS } from './options';
 import type { KeyPath } from './types';
 
 export interface Fault {
   path: KeyPath;
   reason: string;
   remedy: string;
-  /** The rest of the value is sound, so checking can go on. */
   isUnknownKey?: boolean;
+  /** Of an unknown key: the path of the one that was likely meant. */
+  meant?: KeyPath;
+}
+
+export interface Validated<T> {
+  /** Only when there is no fault. */
+  value?: T;
+  /** The input with misspelt keys corrected, and other unknown ones left out. */
+  respelt: unknown;
+  faults: Fault[];
 }
 
 type Issue = core.$ZodIssue;
@@ -25,10 +36,27 @@ const TYPE_NAMES: Record<string, string> = {
 };
 
 /** Checks a value against any Standard Schema, and words the faults for the person who wrote it. */
-export function validate<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): { value?: T; faults: Fault[] } {
+export function validate<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): Validated<T> {
+  const first = check(schema, input);
+  const unknown = first.faults.filter(({ isUnknownKey }) => isUnknownKey);
+  if (unknown.length === 0) return { ...first, respelt: input };
+
+  // A misspelt key is one fault, and not a missing key as well.
+  let respelt = input;
+  for (const { path, meant } of unknown) {
+    respelt = withValueAt(respelt, path, undefined);
+    if (meant) respelt = withValueAt(respelt, meant, valueAt(input, path));
+  }
+  const isGuess = ({ path }: Fault): boolean => unknown.some(({ meant }) => meant && startsWith(path, meant));
+  return { respelt, faults: [...unknown, ...check(schema, respelt).faults.filter((fault) => !isGuess(fault))] };
+}
+
+function check<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): { value?: T; faults: Fault[] } {
   const result = schema['~standard'].validate(input);
   if (result instanceof Promise) {
-    return { faults: [{ path: [], reason: 'Its schema is asynchronous.', remedy: 'Move such checks to `load`.' }] };
+    result.catch(() => {});
+    const reason = 'Its schema is asynchronous, or has thrown.';
+    return { faults: [{ path: [], reason, remedy: 'Move such checks to `load`.' }] };
   }
   if (!result.issues) return { value: result.value, faults: [] };
   return { faults: result.issues.flatMap((issue) => explain(issue as Issue, [], input)) };
@@ -37,13 +65,21 @@ export function validate<T>(schema: StandardSchemaV1<unknown, T>, input: unknown
 function explain(issue: Issue, parent: KeyPath, root: unknown): Fault[] {
   const segments = (issue.path ?? []) as (PropertyKey | { key: PropertyKey })[];
   const path = [...parent, ...segments.map((part) => String(typeof part === 'object' ? part.key : part))];
-  const given = path.reduce<unknown>((value, key) => (value as Record<string, unknown> | undefined)?.[key], root);
+  const given = valueAt(root, path);
   const fault = (reason: string, remedy: string): Fault[] => [{ path, reason, remedy }];
   const wrongType = (expected: string[]): Fault[] => {
     const wanted = [...new Set(expected.map((type) => TYPE_NAMES[type] ?? `a ${type}`))].join(' or ');
-    return given == null
-      ? fault('This is missing.', `Add it, as ${wanted}.`)
-      : fault(`This is ${describeValue(given)}.`, `Write ${wanted}.`);
+    if (given === undefined) return fault('This is missing.', `Add it, as ${wanted}.`);
+    if (given === null) return fault('This is empty.', `Write ${wanted}.`);
+    if (typeof given === 'string') {
+      const isQuoted = /^(true|false|-?[\d.]+)$/.test(given);
+      return fault(
+        `This is the text ${describeValue(given)}.`,
+        `Write ${wanted}${isQuoted ? ', without quotes' : ''}.`,
+      );
+    }
+    const needsQuotes = wanted === 'text' && typeof given !== 'object';
+    return fault(`This is ${describeValue(given)}.`, `Write ${wanted}${needsQuotes ? ', in quotes' : ''}.`);
   };
   const [reason = '', remedy = 'Correct this value.'] = issue.message.split('\n');
 
@@ -65,20 +101,35 @@ function explain(issue: Issue, parent: KeyPath, root: unknown): Fault[] {
     case 'invalid_type':
       return wrongType([issue.expected]);
     case 'invalid_value':
-      return fault(`This is ${describeValue(given)}.`, suggest(String(given), issue.values.map(String), 'choices'));
+      return fault(
+        `This is ${describeValue(given)}.`,
+        suggest(typeof given === 'string' ? given : '', issue.values.map(String), 'choices'),
+      );
     case 'too_small':
     case 'too_big': {
       const [limit, word] = issue.code === 'too_small' ? [issue.minimum, 'more'] : [issue.maximum, 'less'];
       const bound = issue.inclusive === false ? `${word} than ${limit}` : `${limit} or ${word}`;
       const isNumber = typeof given === 'number';
       const found = isNumber ? `This is ${given}.` : `Its length is ${(given as string | undefined)?.length}.`;
-      return fault(found, `Make it ${bound}.`);
+      return given === '' ? fault('This is empty.', 'Fill it in.') : fault(found, `Make it ${bound}.`);
     }
     case 'unrecognized_keys':
-      return [{ path: [...path, issue.keys[0] as string], reason, remedy, isUnknownKey: true }];
+      return issue.keys.map((key) => unknownKey(key, path, given as object, issue.message));
     default:
       return fault(reason, remedy);
   }
+}
+
+function unknownKey(key: string, at: KeyPath, holder: object, message: string): Fault {
+  const fault = { path: [...at, key], reason: `Unknown key "${key}".`, isUnknownKey: true };
+  if (!message.startsWith(KNOWN_KEYS)) return { ...fault, remedy: 'Remove it, or correct its spelling.' };
+  const known: string[] = JSON.parse(message.slice(KNOWN_KEYS.length));
+  const meant = nearest(
+    key,
+    known.filter((name) => !Object.hasOwn(holder, name)),
+  );
+  if (meant === undefined) return { ...fault, remedy: suggest('', known, 'keys') };
+  return { ...fault, remedy: `Did you mean "${meant}"?`, meant: [...at, meant] };
 }
 
 function expectedTypes(issue: Issue): string[] {

@@ -10,15 +10,15 @@ export function planCondition(condition: Condition, at: KeyPath, names: Names, r
   if (typeof condition === 'string') return { value: names.resolve(condition, at).reference };
   const { value, not, all, any, ...comparisons } = condition;
   const plan = (inner: Condition, ...path: KeyPath): Test => planCondition(inner, [...at, ...path], names, report);
-  const compares = Object.keys(comparisons).length > 0;
+  const compares = Object.values(comparisons).some((operand) => operand !== undefined);
   const subject = value === undefined ? undefined : names.resolve(value, [...at, 'value']);
 
   if (!subject && (compares || !(not || all || any))) {
     report.add(at, 'This condition tests nothing.', 'Add "value", with the reference to test.');
   } else if (subject && compares) {
-    const isBounded = BOUNDS.some((bound) => bound in comparisons);
+    const isBounded = BOUNDS.some((bound) => comparisons[bound] !== undefined);
     const wanted = isBounded ? 'number' : (typeof comparisons.equals as 'string' | 'number' | 'boolean');
-    if (!isAssignable(subject.kind, wanted) && (isBounded || 'equals' in comparisons)) {
+    if (!isAssignable(subject.kind, wanted)) {
       const reason = `"${value}" is ${describeKind(subject.kind)}, but is compared with a ${wanted}.`;
       report.add([...at, 'value'], reason, `Test a ${wanted}; the size of a list is its ".length".`);
     }

@@ -1,5 +1,5 @@
 import type { KeyPath } from '../config/types';
-import { suggest } from '../suggest';
+import { nearest, suggest } from '../suggest';
 import { describeKind, fieldsOf, itemKind, type Kind, memberKind, membersOf } from '../values/kinds';
 import type { PlanNode, Reference } from './plan';
 import type { Report } from './report';
@@ -17,6 +17,13 @@ export interface Planned {
   node?: PlanNode;
 }
 
+/** Inside a JSON value any name passes, so these would read nothing and skip steps without a word. */
+function findSlip(text: string): string | undefined {
+  if (/[<>=]|^!/.test(text)) return 'There are no expressions: a test is written { value: …, above: 0 } or { not: … }.';
+  if (/\[\d+]/.test(text)) return `Did you mean "${text.replace(/\[(\d+)]/g, '.$1')}"?`;
+  return text.split('.').includes('') ? 'Write names with one dot between them, as in found.faces.' : undefined;
+}
+
 /**
  * The names of one scope. A step is planned when it is first read, which gives an order to run in
  * and meets every cycle, whatever order the config was written in.
@@ -26,6 +33,7 @@ export class Names {
   readonly depth: number;
   readonly #parent: Names | undefined;
   readonly #report: Report;
+  readonly #cycles = new Set<string>();
   readonly #entries = new Map<string, Planned | ((reads: string[]) => Planned)>();
   /** The steps being planned, outermost first, each with what it has read so far. */
   readonly #open: { name: string; reads: string[] }[] = [];
@@ -60,6 +68,8 @@ export class Names {
     const [name = '', ...path] = text.trim().split('.');
     const owner = this.#ownerOf(name);
     const reference = { depth: owner?.depth ?? 0, name, path };
+    const slip = findSlip(text.trim());
+    if (slip) return { reference, kind: this.#report.add(at, `"${text}" is not a reference.`, slip) ?? UNKNOWN };
     const kind = owner
       ? owner.#read(reference, at)
       : this.#report.add(at, `"${name}" is neither an input nor a step.`, suggest(name, this.#visible()));
@@ -80,6 +90,8 @@ export class Names {
     const start = this.#open.findIndex((open) => open.name === name);
     if (start >= 0) {
       const cycle = [...this.#open.slice(start).map((open) => open.name), name].join(' → ');
+      if (this.#cycles.has(cycle)) return undefined;
+      this.#cycles.add(cycle);
       return this.#report.add(
         at,
         `There is a cycle: ${cycle}.`,
@@ -100,9 +112,10 @@ export class Names {
       if (!inner) {
         const holder = [name, ...path.slice(0, index)].join('.');
         const known = fieldsOf(membersOf(kind)).map((field) => field.name);
-        const remedy = itemKind(kind)
-          ? 'Read its items with forEach, or one by its index.'
-          : suggest(member, known, 'fields');
+        const remedy =
+          itemKind(kind) && !nearest(member, known)
+            ? 'Read its items with forEach, or one by its index.'
+            : suggest(member, known, 'fields');
         return this.#report.add(at, `"${holder}" is ${describeKind(kind)}, and has no "${member}".`, remedy);
       }
       kind = inner;

@@ -1,9 +1,19 @@
+import * as z from 'zod/mini';
 import { options as strictOptions } from '../config/options';
 import type { KeyPath, NodeConfig } from '../config/types';
 import { validate } from '../config/validate';
 import type { AnyStep } from '../step';
 import { suggest } from '../suggest';
-import { describeKind, type Fields, fieldsOf, isAssignable, itemKind, type Kind, memberKind } from '../values/kinds';
+import {
+  describeKind,
+  type Fields,
+  fieldsOf,
+  isAssignable,
+  isRecord,
+  itemKind,
+  type Kind,
+  memberKind,
+} from '../values/kinds';
 import type { Names, Resolved } from './names';
 import type { StepNode } from './plan';
 import type { Report } from './report';
@@ -13,8 +23,6 @@ export interface Catalogue {
   models: readonly string[];
   report: Report;
 }
-
-const NO_OPTIONS = strictOptions({});
 
 /** Checks one use of a step: its name, options, models and inputs. */
 export function planStep(
@@ -39,20 +47,19 @@ export function planStep(
 
   checkWires(step, wires, at, report);
   const written = config.with ?? {};
-  const { value: options, faults } = validate(step.options ?? NO_OPTIONS, withoutModels(step, written));
-  for (const fault of faults) report.add([...at, 'with', ...fault.path], fault.reason, fault.remedy);
+  const { value: options, respelt, faults } = validate(step.options ?? modelOptions(step), written);
+  report.addFaults([...at, 'with'], faults);
   return {
     step,
     options,
-    models: findModels(step, { ...written, ...(options as object) }, at, catalogue),
+    models: findModels(step, { ...(respelt as object), ...(options as object) }, at, catalogue),
     inputs: Object.fromEntries(wires.map(({ name, reference }) => [name, reference])),
   };
 }
 
 /** A step with no schema takes just the options that name its models. */
-function withoutModels(step: AnyStep, written: Record<string, unknown>): Record<string, unknown> {
-  if (step.options) return written;
-  return Object.fromEntries(Object.entries(written).filter(([key]) => !Object.hasOwn(step.models ?? {}, key)));
+function modelOptions(step: AnyStep): z.ZodMiniType {
+  return strictOptions(Object.fromEntries(Object.keys(step.models ?? {}).map((option) => [option, z.string()])));
 }
 
 function findModels(
@@ -65,9 +72,8 @@ function findModels(
   for (const option of Object.keys(step.models ?? {})) {
     const name = options[option];
     const path = [...at, 'with', option];
-    if (typeof name !== 'string') {
-      if (!step.options) report.add(path, 'This is missing.', 'Add it, with the name of a model.');
-    } else if (models.includes(name)) {
+    if (typeof name !== 'string') continue;
+    if (models.includes(name)) {
       found[option] = name;
     } else {
       const remedy = models.length > 0 ? suggest(name, models, 'models') : 'Declare it under "models".';
@@ -110,6 +116,7 @@ function checkWires(
 function remedyForKind(text: string, given: Kind, wanted: Kind): string {
   const field = fieldsOf(given).find(({ kind }) => isAssignable(kind, wanted));
   if (field) return `Did you mean "${text}.${field.name}"?`;
+  if (wanted === 'tensor' && isRecord(given) && '*' in given) return `Name one of its outputs, as in "${text}.output".`;
   if (itemKind(given) && !itemKind(wanted)) return 'To run the step on each item, put it in a group with forEach.';
   return `Connect a value that is ${describeKind(wanted)}.`;
 }

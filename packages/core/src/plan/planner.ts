@@ -1,6 +1,4 @@
-import { configSchema } from '../config/schema';
-import type { Config, ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } from '../config/types';
-import { validate } from '../config/validate';
+import type { ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } from '../config/types';
 import type { AnyStep } from '../step';
 import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, type Kind } from '../values/kinds';
 import { planCondition } from './condition';
@@ -8,9 +6,9 @@ import { Names, type Planned, UNKNOWN } from './names';
 import { type GroupNode, type Plan, type PlannedModel, type Scope, stepsOf } from './plan';
 import { type Catalogue, planStep } from './plan-step';
 import { Report } from './report';
+import { checkShape } from './shape';
 
-export const MAX_NESTING = 64;
-export const MAX_STEPS = 500;
+export { MAX_NESTING, MAX_STEPS } from './shape';
 
 const STEP_KEYS = ['with', 'in'] as const;
 const GROUP_KEYS = ['forEach', 'as', 'gather', 'outputs'] as const;
@@ -22,7 +20,10 @@ export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan 
   const declared = config.models ?? {};
   const catalogue = { steps: new Map(steps.map((step) => [step.name, step])), models: Object.keys(declared), report };
   const names = new Names(report);
-  for (const { name, kind } of fieldsOf(config.inputs)) names.declare(name, { kind });
+  for (const { name, kind } of fieldsOf(config.inputs)) {
+    if (names.has(name)) report.add(['inputs', `${name}?`], `"${name}" is both required and optional.`, 'Keep one.');
+    else names.declare(name, { kind });
+  }
   const { scope } = planScope(config, [], names, catalogue);
   report.throwIfAny();
 
@@ -40,34 +41,6 @@ export function toModelConfig(model: ModelSource | ModelConfig): ModelConfig {
   return isRecord(model) && 'source' in model ? (model as unknown as ModelConfig) : { source: model as ModelSource };
 }
 
-function checkShape(value: unknown, report: Report): Config {
-  const excess = findExcess(value);
-  if (excess) report.add([], excess, 'Split it into several pipelines.');
-  report.throwIfAny();
-
-  const { value: config, faults } = validate(configSchema, value);
-  for (const { path, reason, remedy } of faults) report.add(path, reason, remedy);
-  if (!faults.every(({ isUnknownKey }) => isUnknownKey)) report.throwIfAny();
-  return (config ?? value) as Config;
-}
-
-/** Checking and planning recurse, so size is bounded first. This also stops at a config that contains itself. */
-function findExcess(config: unknown): string | undefined {
-  let level = new Set([config]);
-  let steps = 0;
-  for (let depth = 0; level.size > 0; depth++) {
-    if (depth > MAX_NESTING) return `It is nested more than ${MAX_NESTING} deep.`;
-    const containers = [...level].filter(
-      (value): value is Record<string, unknown> =>
-        typeof value === 'object' && value !== null && !ArrayBuffer.isView(value),
-    );
-    for (const container of containers) steps += isRecord(container.steps) ? Object.keys(container.steps).length : 0;
-    if (steps > MAX_STEPS) return `It has more than ${MAX_STEPS} steps.`;
-    level = new Set(containers.flatMap((container) => Object.values(container)));
-  }
-  return undefined;
-}
-
 function planScope(
   config: NodeConfig,
   at: KeyPath,
@@ -75,9 +48,10 @@ function planScope(
   catalogue: Catalogue,
 ): { scope: Scope; kinds: Fields } {
   const steps = Object.entries(config.steps ?? {});
+  const taken = names.depth === 0 ? 'an input' : 'the item';
   for (const [name, node] of steps) {
     const path = [...at, 'steps', name];
-    if (names.has(name)) catalogue.report.add(path, `"${name}" is the name of an input already.`, 'Rename the step.');
+    if (names.has(name)) catalogue.report.add(path, `"${name}" names ${taken} already.`, 'Rename the step.');
     else names.declare(name, (reads) => planNode(node, path, reads, names, catalogue));
   }
   for (const [name] of steps) names.plan(name);
@@ -95,16 +69,19 @@ function planScope(
 function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names, catalogue: Catalogue): Planned {
   const { report } = catalogue;
   if ((config.use === undefined) === (config.steps === undefined)) {
-    report.add(at, 'This needs either "use" or "steps".', 'Write "use" for one step, or "steps" for a group.');
+    const reason = `This has ${config.use === undefined ? 'neither "use" nor' : 'both "use" and'} "steps".`;
+    report.add(at, reason, 'Write "use" for one step, or "steps" for a group.');
     return { kind: UNKNOWN };
   }
   const isGroup = config.steps !== undefined;
-  for (const key of isGroup ? STEP_KEYS : GROUP_KEYS) {
-    if (config[key] === undefined) continue;
+  const key = (isGroup ? STEP_KEYS : GROUP_KEYS).find((each) => config[each] !== undefined);
+  if (key) {
     const remedy = isGroup
       ? 'Move it to one of the steps inside.'
       : 'Put the step under "steps" in a group that has this key.';
     report.add([...at, key], `"${key}" belongs to a ${isGroup ? 'step' : 'group'}.`, remedy);
+    // Its references were written for the group that is not there.
+    if (!isGroup) return { kind: UNKNOWN };
   }
 
   const base = {

@@ -1,10 +1,13 @@
+import { startsWith } from '../config/edit';
 import type { ConfigDocument, KeyPath } from '../config/types';
+import type { Fault } from '../config/validate';
 import { InferloomError, type Place, type Problem } from '../errors';
 
 /** Collects the faults of one config, so that they are all told at once. */
 export class Report {
   readonly #document: ConfigDocument;
   readonly #problems: Problem[] = [];
+  readonly #silenced: KeyPath[] = [];
 
   constructor(document: ConfigDocument) {
     this.#document = document;
@@ -17,11 +20,24 @@ export class Report {
   }
 
   add(path: KeyPath, reason: string, remedy: string): undefined {
+    if (this.#silenced.some((part) => startsWith(path, part))) return;
     this.#problems.push({ reason, remedy, where: { ...this.placeOf(path), key: path.join('.') || 'config' } });
   }
 
+  addFaults(at: KeyPath, faults: Fault[]): void {
+    for (const { path, reason, remedy } of faults) this.add([...at, ...path], reason, remedy);
+    for (const { meant } of faults) if (meant) this.silence([...at, ...meant]);
+  }
+
+  /** What is found in this part from now on follows from a fault that has been told. */
+  silence(part: KeyPath): void {
+    this.#silenced.push(part);
+  }
+
   throwIfAny(): void {
-    const problems = this.#problems.sort((a, b) => (a.where?.line ?? 0) - (b.where?.line ?? 0));
+    const problems = this.#problems.sort(
+      ({ where: a }, { where: b }) => (a?.line ?? 0) - (b?.line ?? 0) || (a?.column ?? 0) - (b?.column ?? 0),
+    );
     const [first] = problems;
     if (!first) return;
     const summary = { reason: `The config has ${problems.length} problems.`, remedy: 'Correct each of them.' };

@@ -55,10 +55,17 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
 
   const run: Model['run'] = (given, wanted = outputs.map((port) => port.name)) =>
     new Promise<Tensors>((resolve, reject) => {
+      checkOutputs(model, wanted);
       if (waiting.push({ inputs: checkInputs(model, given), outputs: wanted, resolve, reject }) === 1) void flush();
     }).catch((thrown) => Promise.reject(fail(thrown)));
 
   return { name, inputs, outputs, labels, preprocessing, run };
+}
+
+function checkOutputs(model: LoadedModel, wanted: readonly string[]): void {
+  const names = model.outputs.map(({ name }) => name);
+  const stray = wanted.find((name) => !names.includes(name));
+  if (stray) throw failure('tensor-mismatch', `The model has no output "${stray}".`, suggest(stray, names, 'outputs'));
 }
 
 function checkInputs(model: LoadedModel, given: Tensors): Tensors {

@@ -2,12 +2,12 @@ import { failure, locate } from '../errors';
 import type { LoadedModel } from '../model';
 import { holds } from '../plan/condition';
 import { type GroupNode, type Plan, type PlanNode, type Scope, type StepNode, stepsOf } from '../plan/plan';
-import { dropReason, type TensorSpecs } from '../step';
+import { dropReason } from '../step';
 import { describeValue, fieldsOf, findMismatch } from '../values/kinds';
 import { isTensor, unstack } from '../values/tensor';
 import { bindModel } from './batching';
 import { Frame } from './frame';
-import { stack } from './stacking';
+import { stack, stackedSpecs } from './stacking';
 import type { ModelTiming, Timings } from './timings';
 
 /** How many items a step works on at a time: the largest batch, and the bound on tensors in flight. */
@@ -18,7 +18,6 @@ export interface Loaded {
   plan: Plan;
   models: ReadonlyMap<string, LoadedModel>;
   states: ReadonlyMap<StepNode, unknown>;
-  specs: ReadonlyMap<GroupNode, TensorSpecs>;
   nextTask(): Promise<void>;
 }
 
@@ -163,18 +162,19 @@ async function runGroup(node: GroupNode, frame: Frame, rows: number[], column: u
   }
   for (const [row, items] of gathered) {
     if (!forEach) column[row] = items[0] ?? null;
-    else column[row] = forEach.gather === 'list' ? items : stackOutputs(node, items, run);
+    else column[row] = forEach.gather === 'list' ? items : stackOutputs(node, items, frame, row, run);
   }
 }
 
-function stackOutputs(node: GroupNode, items: Row[], run: Run): Row {
-  const specs = run.specs.get(node);
+function stackOutputs(node: GroupNode, items: Row[], frame: Frame, row: number, run: Run): Row {
+  const specs =
+    items.length > 0 ? {} : stackedSpecs(node, frame.depth, (reference) => frame.read(reference, row), run.states);
   const stacked = Object.keys(node.body.outputs).map((name) => [
     name,
     stack(
       name,
       items.map((item) => item[name]),
-      specs?.[name],
+      specs[name],
     ),
   ]);
   return Object.fromEntries(stacked);

@@ -2,7 +2,6 @@ import { locate } from '../errors';
 import type { LoadedModel } from '../model';
 import { type Plan, type PlannedModel, type StepNode, stepsOf } from '../plan/plan';
 import { execute, type RunResult } from './executor';
-import { inferSpecs } from './stacking';
 
 export interface LoadOptions {
   openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel>;
@@ -47,11 +46,11 @@ export async function loadPlan(plan: Plan, { openModel, nextTask, signal }: Load
       states.set(node, await loadStep(node, models, stop.signal));
     }
     stop.signal.throwIfAborted();
-    const loaded = { plan, models, states, specs: inferSpecs(plan, states), nextTask };
+    const loaded = { plan, models, states, nextTask };
     return { run: (inputs, runSignal) => execute(loaded, inputs, runSignal), dispose };
   } catch (thrown) {
     await dispose();
-    throw thrown;
+    throw signal?.aborted ? signal.reason : thrown;
   } finally {
     signal?.removeEventListener('abort', abort);
   }

@@ -1,5 +1,5 @@
-import { failure } from '../errors';
-import type { GroupNode, Reference, Scope, StepNode } from '../plan/plan';
+import { failure, locate } from '../errors';
+import type { GroupNode, Reference, StepNode } from '../plan/plan';
 import type { TensorSpecs } from '../step';
 import { describeValue } from '../values/kinds';
 import { allocate, describeTensor, isTensor, joinTensors, type Tensor, type TensorSpec } from '../values/tensor';
@@ -13,7 +13,8 @@ export function stack(name: string, items: unknown[], spec: TensorSpec | undefin
   }
   for (const [index, item] of items.entries()) {
     if (isTensor(item) && describeTensor(item) === describeTensor(first as Tensor)) continue;
-    const reason = `"${name}" cannot be stacked: item ${index} is ${describeValue(item)}.`;
+    const beside = index > 0 ? `, and item 0 is ${describeValue(first)}` : '';
+    const reason = `"${name}" cannot be stacked: item ${index} is ${item === null ? 'skipped' : describeValue(item)}${beside}.`;
     throw failure('tensor-mismatch', reason, 'Give every item a tensor of one shape, or use "gather: list".');
   }
   return joinTensors(items as Tensor[], [items.length, ...(first as Tensor).shape]);
@@ -22,41 +23,56 @@ export function stack(name: string, items: unknown[], spec: TensorSpec | undefin
 /** What is known of the tensors under each name of a scope: a step's outputs, or (under `''`) an item. */
 type Known = Map<string, TensorSpecs>;
 
-/** Works out, from what the loaded steps declare, the tensors that each group's body gives. */
-export function inferSpecs(top: Scope, states: ReadonlyMap<StepNode, unknown>): Map<GroupNode, TensorSpecs> {
-  const specs = new Map<GroupNode, TensorSpecs>();
-
-  function visit(scope: Scope, outer: Known[], own: Known): TensorSpecs {
-    const scopes = [...outer, own];
-    const find = ({ depth, name, path }: Reference): TensorSpec | undefined =>
-      scopes[depth]?.get(name)?.[path.join('.')];
-    const findAll = (references: Record<string, Reference>): TensorSpecs =>
-      Object.fromEntries(Object.entries(references).map(([name, reference]) => [name, find(reference)]));
-
-    for (const node of scope.nodes) {
-      if ('step' in node) {
-        own.set(node.name, node.step.shapes?.(findAll(node.inputs), states.get(node)) ?? {});
-        continue;
-      }
-      const list = node.forEach && find(node.forEach.list);
-      const item: Known = new Map();
-      if (node.forEach && list) item.set(node.forEach.as, { '': { type: list.type, shape: list.shape?.slice(1) } });
-      const body = visit(node.body, scopes, item);
-      specs.set(node, body);
-      if (!node.forEach) own.set(node.name, body);
-      else if (node.forEach.gather === 'stack') own.set(node.name, withLeadingDimension(body));
-    }
-    return findAll(scope.outputs);
+/**
+ * The tensors that a group's body would give for one item, from the real values around the group, which
+ * is in the scope at `depth`, and from what its steps declare.
+ */
+export function stackedSpecs(
+  group: GroupNode,
+  depth: number,
+  read: (reference: Reference) => unknown,
+  states: ReadonlyMap<StepNode, unknown>,
+): TensorSpecs {
+  function find(reference: Reference, scopes: Known[]): TensorSpec | undefined {
+    if (reference.depth > depth)
+      return scopes[reference.depth - depth - 1]?.get(reference.name)?.[reference.path.join('.')];
+    const value = read(reference);
+    return isTensor(value) ? { type: value.type, shape: value.shape } : undefined;
   }
 
-  visit(top, [], new Map());
-  return specs;
+  function visit({ forEach, body }: GroupNode, outer: Known[]): TensorSpecs {
+    const own: Known = new Map();
+    const scopes = [...outer, own];
+    const findAll = (references: Record<string, Reference>): TensorSpecs =>
+      Object.fromEntries(Object.entries(references).map(([name, reference]) => [name, find(reference, scopes)]));
+    const list = forEach && find(forEach.list, outer);
+    if (forEach && list) own.set(forEach.as, { '': { type: list.type, shape: list.shape?.slice(1) } });
+
+    for (const node of body.nodes) {
+      if ('step' in node) own.set(node.name, shapesOf(node, findAll(node.inputs), states.get(node)));
+      else if (!node.forEach) own.set(node.name, visit(node, scopes));
+      else if (node.forEach.gather === 'stack') {
+        own.set(node.name, withLeadingDimension(visit(node, scopes), find(node.forEach.list, scopes)?.shape?.[0]));
+      }
+    }
+    return findAll(body.outputs);
+  }
+
+  return visit(group, []);
 }
 
-function withLeadingDimension(specs: TensorSpecs): TensorSpecs {
+function shapesOf(node: StepNode, inputs: TensorSpecs, state: unknown): TensorSpecs {
+  try {
+    return node.step.shapes?.(inputs, state) ?? {};
+  } catch (thrown) {
+    throw locate(thrown, node.where, 'step-failed', 'In "shapes", allow for inputs whose shapes are not known.');
+  }
+}
+
+function withLeadingDimension(specs: TensorSpecs, length: number | null = null): TensorSpecs {
   const entries = Object.entries(specs).map(([name, spec]) => [
     name,
-    spec && { type: spec.type, shape: [null, ...(spec.shape ?? [])] },
+    spec && { type: spec.type, shape: [length, ...(spec.shape ?? [])] },
   ]);
   return Object.fromEntries(entries);
 }

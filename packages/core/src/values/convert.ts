@@ -1,13 +1,14 @@
 import { failure } from '../errors';
 import { suggest } from '../suggest';
+import { describeValue } from './kinds';
 import { ARRAY_OF, allocate, type ElementType, sizeOf, type Tensor, type TensorData } from './tensor';
 
 type Element = number | bigint | boolean | string;
-type Nested = Element | readonly Nested[];
+type Nested = Element | TensorData | readonly Nested[];
 
 /** What `run` takes for a tensor. A bare typed array has one dimension. */
 export type TensorInput =
-  { type?: ElementType; shape: readonly number[]; data: TensorData | readonly Element[] } | TensorData | Nested;
+  { type?: ElementType; shape: readonly number[]; data: TensorData | readonly Element[] } | Nested;
 
 const FORMS = 'Pass { type, shape, data }, a typed array or nested arrays.';
 const MAX_RANK = 32;
@@ -31,19 +32,36 @@ export function toTensor(input: unknown): Tensor {
   }
   const held = ArrayBuffer.isView(data)
     ? (ELEMENT_TYPES.find((name) => data instanceof ARRAY_OF[name]) ?? 'uint8')
-    : TYPE_OF_ELEMENT[typeof (data[0] ?? 0)];
+    : typeOfElements(data as Element[]);
   if (!held) throw failure('invalid-input', 'This is not a tensor.', FORMS);
   const wanted = type ?? held;
   if (!ELEMENT_TYPES.includes(wanted)) {
-    throw failure('invalid-input', `"${wanted}" is not an element type.`, suggest(wanted, ELEMENT_TYPES, 'types'));
+    throw failure(
+      'invalid-input',
+      `"${wanted}" is not an element type.`,
+      suggest(String(wanted), ELEMENT_TYPES, 'types'),
+    );
   }
-  const isReady = ArrayBuffer.isView(data) && data instanceof ARRAY_OF[wanted];
-  return { type: wanted, shape, data: isReady ? (data as TensorData) : convertElements(data, held, wanted) };
+  if (wanted !== 'bool' && ArrayBuffer.isView(data) && data instanceof ARRAY_OF[wanted]) {
+    return { type: wanted, shape, data: data as TensorData };
+  }
+  const elements = wanted.endsWith('int64') && Array.isArray(data) ? data.map(readDigits) : data;
+  return { type: wanted, shape, data: convertElements(elements, held, wanted) };
+}
+
+/** One bigint makes it int64, since a float would round it. */
+function typeOfElements(data: Element[]): ElementType | undefined {
+  return data.some((element) => typeof element === 'bigint') ? 'int64' : TYPE_OF_ELEMENT[typeof (data[0] ?? 0)];
+}
+
+/** JSON can carry an integer past 2^53 only as text. */
+function readDigits(element: Element): Element {
+  return typeof element === 'string' && /^-?\d{1,20}$/.test(element) ? BigInt(element) : element;
 }
 
 function describeInput(input: unknown): { type?: ElementType; shape: number[]; data: ArrayLike<Element> } {
   if (isList(input) && !Array.isArray(input)) return { shape: [input.length], data: input };
-  if (typeof input !== 'object' || Array.isArray(input)) return flatten(input as Nested);
+  if ((typeof input) in TYPE_OF_ELEMENT || Array.isArray(input)) return flatten(input as Nested);
   const { type, shape, data } = (input ?? {}) as Partial<Tensor>;
   if (!Array.isArray(shape) || !isList(data)) throw failure('invalid-input', 'This is not a tensor.', FORMS);
   return { type, shape, data };
@@ -56,13 +74,13 @@ function isList(value: unknown): value is ArrayLike<Element> {
 function flatten(nested: Nested): { shape: number[]; data: Element[] } {
   const shape: number[] = [];
   let level: Nested[] = [nested];
-  while (Array.isArray(level[0]) && shape.length < MAX_RANK) {
-    const { length } = level[0];
-    if (!level.every((row) => Array.isArray(row) && row.length === length)) {
+  while (level.some(isList)) {
+    const length = (level[0] as Nested[] | null)?.length as number;
+    if (!level.every((row) => isList(row) && row.length === length)) {
       throw failure('tensor-mismatch', 'The rows differ in length.', 'Pad them to one length.');
     }
-    shape.push(length);
-    level = (level as Nested[][]).flat();
+    if (shape.push(length) > MAX_RANK) throw failure('invalid-input', `This has over ${MAX_RANK} dimensions.`, FORMS);
+    level = (level as Nested[][]).flatMap((row) => (Array.isArray(row) ? row : Array.from<Nested>(row)));
   }
   return { shape, data: level as Element[] };
 }
@@ -81,8 +99,9 @@ function convertElements(source: ArrayLike<Element>, from: ElementType, to: Elem
     const converted = convert(source[i] as Element);
     if (converted !== undefined) target[i] = converted;
     if (converted === undefined || (!mayRound && target[i] !== converted)) {
-      const reason = `Element ${i} of this ${from} tensor is ${String(source[i]).slice(0, 40)}, which ${to} cannot hold.`;
-      throw failure('tensor-mismatch', reason, `Pass ${to} values, in a ${ARRAY_OF[to].name}.`);
+      const reason = `Element ${i} of this ${from} tensor is ${describeValue(source[i])}, which ${to} cannot hold.`;
+      const wide = ` Past 2^53, use a ${ARRAY_OF[to].name}, or in JSON { "type": "${to}", shape, data } with the digits in quotes.`;
+      throw failure('tensor-mismatch', reason, `Pass ${to} values.${to.endsWith('int64') ? wide : ''}`);
     }
   }
   return target as TensorData;

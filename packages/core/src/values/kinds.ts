@@ -118,7 +118,10 @@ export function describeValue(value: unknown): string {
   if (isTensor(value)) return `a tensor of ${describeTensor(value)}`;
   if (isImage(value)) return 'an image';
   if (Array.isArray(value)) return 'a list';
-  if (isRecord(value)) return value.constructor?.name === 'Object' ? 'an object' : `a ${value.constructor?.name}`;
+  if (isRecord(value)) {
+    const type = Object.getPrototypeOf(value)?.constructor?.name ?? 'Object';
+    return type === 'Object' ? 'an object' : `${/^[AEIO]/.test(type) ? 'an' : 'a'} ${type}`;
+  }
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value).slice(0, 60);
 }
 

@@ -59,7 +59,7 @@ export function sizeOf(shape: readonly number[]): number {
 
 export function isTensor(value: unknown): value is Tensor {
   const { type, shape, data } = (value ?? {}) as Partial<Tensor>;
-  if (!type || !Object.hasOwn(ARRAY_OF, type) || !Array.isArray(shape)) return false;
+  if (typeof type !== 'string' || !Object.hasOwn(ARRAY_OF, type) || !Array.isArray(shape)) return false;
   return data instanceof ARRAY_OF[type] && data.length === sizeOf(shape);
 }
 
