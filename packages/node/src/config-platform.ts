@@ -9,9 +9,22 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
   const { createJiti } = await import('jiti');
   // The alias lets a module beside a config import from an inferloom that is installed elsewhere.
   const own = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
-  const jiti = createJiti(import.meta.url, { fsCache: false, alias: { 'inferloom/worker': own('./worker.js') } });
+  const alias = {
+    'inferloom/worker': own('./worker.js'),
+    'inferloom/faces': own('../web/faces.js'),
+    'inferloom/vision': own('../web/vision.js'),
+    inferloom: own('./index.js'),
+  };
+  const jiti = createJiti(import.meta.url, { fsCache: false, alias });
   for (const module of modules) {
     const name = nodeStore.show(module);
+    if (module.protocol !== 'file:') {
+      throw failure(
+        'invalid-config',
+        `The module ${name} is not a local file.`,
+        'Code is never downloaded: give its path.',
+      );
+    }
     try {
       await jiti.import(fileURLToPath(module));
     } catch (thrown) {

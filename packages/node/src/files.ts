@@ -12,6 +12,7 @@ import envPaths from 'env-paths';
 const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   ENOENT: ['does not exist.', 'Check the path.'],
   EISDIR: ['is a folder.', 'Name a file.'],
+  ENOTDIR: ['has a file where a folder should be.', 'Check the path.'],
   EACCES: ['is not open to this user.', 'Check its permissions.'],
 };
 
@@ -44,7 +45,8 @@ function show(url: URL): string {
 
 export const nodeStore: StoreHost = {
   resolve(reference, base) {
-    if (/^(https?|file|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
+    if (/^file:/i.test(reference)) return pathToFileURL(fileURLToPath(new URL(reference, base)));
+    if (/^(https?|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
     // A path is not a URL: it may hold "#", "?" or "%". A shell leaves the "~" in NAME=~/file as it is.
     const path = reference.replace(/^~(?=[\\/])/, () => homedir());
     return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
@@ -53,5 +55,7 @@ export const nodeStore: StoreHost = {
   listFolder: (url) => readdir(url).catch(ignore),
   show,
   cache: diskCache,
-  hub: { endpoint: process.env.HF_ENDPOINT || 'https://huggingface.co', token: process.env.HF_TOKEN },
+  get hub() {
+    return { endpoint: process.env.HF_ENDPOINT || 'https://huggingface.co', token: process.env.HF_TOKEN?.trim() };
+  },
 };

@@ -37,10 +37,10 @@ export async function download(url: URL, { remedy, token, signal, onProgress }: 
   try {
     expectData();
     // Our own cache keeps only what has been checked, and the HTTP cache would keep a bad file too.
-    response = await fetch(url, {
+    response = await fetch(withoutLogin(url), {
       signal: stop.signal,
       cache: 'no-store',
-      headers: token ? { authorization: `Bearer ${token}` } : {},
+      headers: credentials(url, token),
     });
     if (!response.ok)
       throw failure(
@@ -81,6 +81,19 @@ export async function download(url: URL, { remedy, token, signal, onProgress }: 
     clearTimeout(timer);
     signal?.removeEventListener('abort', abort);
   }
+}
+
+/** `fetch` refuses a URL with a password, and quotes it in the error. */
+function withoutLogin(url: URL): URL {
+  return Object.assign(new URL(url), { username: '', password: '' });
+}
+
+function credentials({ username, password }: URL, token: string | undefined): Record<string, string> {
+  if (!username && !password) return token ? { authorization: `Bearer ${token}` } : {};
+  const login = `${username}:${password}`.replace(/%([\da-f]{2})/gi, (_, hex) =>
+    String.fromCharCode(Number.parseInt(hex, 16)),
+  );
+  return { authorization: `Basic ${btoa(login)}` };
 }
 
 function join(chunks: Uint8Array[], length: number): Uint8Array {

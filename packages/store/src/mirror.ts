@@ -1,7 +1,8 @@
 import { failure, quoted } from '@inferloom/core';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
-import { isRemote } from './source';
+import { publicAddress } from './download';
+import { isHubName, isRemote } from './source';
 
 export const MANIFEST_NAME = 'inferloom-mirror.json';
 
@@ -19,7 +20,19 @@ export type MirrorEntry = Manifest['sources'][string];
 
 /** A path means something only within its config, so its key names the pipeline and the model too. */
 export function mirrorKey(source: string, pipeline: string | undefined, model: string): string {
-  return isRemote(source) ? source : `${pipeline ?? ''}/${model}: ${source}`;
+  if (!isRemote(source)) return `${pipeline ?? ''}/${model}: ${source}`;
+  // The manifest is published, so a password or a signed query leaves only a checksum there.
+  const url = !isHubName(source) && URL.canParse(source) ? new URL(source) : undefined;
+  return url && (url.search || url.username || url.password)
+    ? `${publicAddress(url)} #${checksum(url.search)}`
+    : source;
+}
+
+/** FNV-1a. */
+function checksum(text: string): string {
+  let hash = 0x811c9dc5;
+  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
+  return (hash >>> 0).toString(16);
 }
 
 export function parseManifest(bytes: Uint8Array, address: string): Manifest {
@@ -41,10 +54,13 @@ export function parseManifest(bytes: Uint8Array, address: string): Manifest {
 /** A pinned file is the same file, whatever name it was pulled under. */
 export function findInMirror(manifest: Manifest, key: string, sha256: string | undefined): MirrorEntry | undefined {
   const named = Object.hasOwn(manifest.sources, key) ? manifest.sources[key] : undefined;
-  return named ?? Object.values(manifest.sources).find(({ main, files }) => files[main] === sha256);
+  if (!sha256 || named?.files[named.main] === sha256) return named;
+  // Two trainings of one network have the same model.json, so its hash says nothing of the weights.
+  const isSame = ({ main, files }: MirrorEntry): boolean => files[main] === sha256 && !main.endsWith('.json');
+  return Object.values(manifest.sources).find(isSame) ?? named;
 }
 
 export function missingFromMirror(manifest: Manifest, source: string, mirror: string): Error {
-  const reason = `The mirror ${mirror} does not have ${source}. It has ${quoted(Object.keys(manifest.sources))}.`;
+  const reason = `The mirror ${mirror} does not have ${source}. It has ${quoted(Object.keys(manifest.sources)) || 'no models'}.`;
   return failure('download-failed', reason, 'Run "inferloom pull" into it, with the same pipeline and models as here.');
 }

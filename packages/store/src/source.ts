@@ -10,16 +10,28 @@ export const isRemote = (source: string): boolean => /^(hf|https?):/i.test(sourc
 
 const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
 
+/** Object stores escape the slashes in a name, so it is split after it is decoded. */
 export function fileNameOf(url: URL): string {
-  const name = url.pathname.split('/').at(-1) ?? '';
-  return (
-    name.replace(/(%[\da-f]{2})+/gi, (escaped) => new URLSearchParams(`n=${escaped}`).get('n') ?? escaped) || 'model'
+  const path = url.pathname.replace(
+    /(%[\da-f]{2})+/gi,
+    (escaped) => new URLSearchParams(`n=${escaped}`).get('n') ?? escaped,
   );
+  const name = path.split(/[\\/]/).at(-1) ?? '';
+  return /^\.*$/.test(name) ? 'model' : name;
+}
+
+/** The URL of a path or a URL that the user wrote. */
+export function resolveAddress(reference: string, base: string, host: StoreHost): URL {
+  try {
+    return host.resolve(reference, base);
+  } catch (thrown) {
+    throw failure('invalid-options', `"${reference}" is neither a path nor a valid URL.`, 'Correct it.', thrown);
+  }
 }
 
 /** The URL of the main file that a source names. */
 export async function locateSource(source: string, base: string, host: StoreHost): Promise<URL> {
-  const url = isHubName(source) ? hubUrl(source, host.hub.endpoint) : host.resolve(source, base);
+  const url = isHubName(source) ? hubUrl(source, host.hub.endpoint) : resolveAddress(source, base, host);
   const names = url.protocol === 'file:' ? await host.listFolder?.(url) : undefined;
   if (!names) return url.pathname.endsWith('/') ? besideUrl(url, MAIN_FILES[0]) : url;
   const main = MAIN_FILES.find((name) => names.includes(name));
@@ -40,9 +52,16 @@ function hubUrl(source: string, endpoint: string): URL {
       `"${source}" is not a hub name.`,
       'Write hf:OWNER/REPO, or hf:OWNER/REPO@REVISION/FILE.',
     );
-  return new URL(
-    `${endpoint.replace(/\/$/, '')}/${repository}/resolve/${encodeURIComponent(revision)}/${encodePath(file)}`,
-  );
+  if (!/^https?:/i.test(endpoint) || !URL.canParse(endpoint)) {
+    throw failure(
+      'invalid-options',
+      `The hub's address "${endpoint}" is not a URL.`,
+      'Start HF_ENDPOINT with https://.',
+    );
+  }
+  // A revision such as refs/pr/1 can only be written with its slashes escaped.
+  const commit = encodeURIComponent(revision.replace(/%2f/gi, '/'));
+  return new URL(`${endpoint.replace(/\/$/, '')}/${repository}/resolve/${commit}/${encodePath(file)}`);
 }
 
 export function inFolder(folder: URL, name: string): URL {

@@ -3,6 +3,7 @@ import { download, publicAddress, refuseStandIns } from './download';
 import { sha256 } from './hash';
 import type { Progress, StoreHost } from './host';
 import { findInMirror, MANIFEST_NAME, type Manifest, mirrorKey, missingFromMirror, parseManifest } from './mirror';
+import { seal, unseal } from './seal';
 import { besideUrl, fileNameOf, inFolder, isHubName, locateSource } from './source';
 
 export interface StoreOptions {
@@ -75,7 +76,8 @@ export class ModelStore {
       address: this.#host.show(url),
       bytes: await readFile(url, name, pinned ?? hashes?.[name]),
       beside: async (other) => readFile(besideUrl(url, other), other, hashes?.[other]),
-      keep: async () => void (await Promise.all([...unproven].map(([key, bytes]) => cache.put(key, bytes)))),
+      keep: async () =>
+        void (await Promise.all([...unproven].map(async ([key, bytes]) => cache.put(key, await seal(bytes))))),
       forget: forgetter(this.#host, unpinnedKeys),
     };
   }
@@ -133,12 +135,13 @@ export class ModelStore {
     request: FileRequest,
   ): Promise<{ bytes: Uint8Array; downloaded: boolean }> {
     const { cache, hub, show } = this.#host;
-    const cached = key && (await cache.get(key));
-    if (cached && (!hash || (await sha256(cached)) === hash)) return { bytes: cached, downloaded: false };
+    const entry = key && (await cache.get(key));
+    const cached = entry && (await unseal(entry, hash));
+    if (cached) return { bytes: cached, downloaded: false };
 
     const { model, signal } = request;
     const downloaded = url.protocol !== 'file:';
-    const isHub = url.origin === new URL(hub.endpoint).origin;
+    const isHub = URL.canParse(hub.endpoint) && url.origin === new URL(hub.endpoint).origin;
     const bytes = await (downloaded
       ? download(url, {
           signal,

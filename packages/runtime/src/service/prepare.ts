@@ -8,6 +8,7 @@ import {
   type ModelSource,
   options,
   type Plan,
+  type PlannedModel,
   plan,
   suggest,
   toModelConfig,
@@ -15,6 +16,7 @@ import {
 import { modelSchema } from '@inferloom/core/config/schema';
 import { validate } from '@inferloom/core/config/validate';
 import { download } from '@inferloom/store/download';
+import { isRemote, resolveAddress } from '@inferloom/store/source';
 import * as z from 'zod/mini';
 import type { LoadRequest } from '../protocol';
 import type { ConfigPlatform, EngineRequest } from './platform';
@@ -37,7 +39,7 @@ export interface Prepared {
 
 /** Reads and checks a config and the options, and loads no model. */
 export async function prepare(request: LoadRequest, platform: ConfigPlatform): Promise<Prepared> {
-  const { resolve } = platform.store;
+  const resolve = (reference: string, base: string): URL => resolveAddress(reference, base, platform.store);
   const { models: swaps = {}, mirror, ...settings } = checkOptions(request.options, platform);
   const file = typeof request.config === 'string' ? resolve(request.config, request.base) : undefined;
   const document = file ? await readConfig(file, platform) : { value: request.config };
@@ -59,8 +61,13 @@ export async function prepare(request: LoadRequest, platform: ConfigPlatform): P
         `The pipeline has no model "${name}" to replace.`,
         suggest(name, declared, 'models'),
       );
-    const model = checked.models[name];
-    if (model) checked.models[name] = { ...toModelConfig(swap as ModelSource), needs: model.needs };
+    if (!Object.hasOwn(checked.models, name)) continue;
+    const { needs, labels, batch } = checked.models[name] as PlannedModel;
+    const replacement = toModelConfig(swap as ModelSource);
+    // A bare source is another file for the same job, so only the hash goes. The labels' path stays the config's.
+    const isPath = typeof labels === 'string' && !isRemote(labels);
+    const kept = replacement === swap ? {} : { batch, labels: isPath ? resolve(labels, configBase).href : labels };
+    checked.models[name] = { ...kept, ...replacement, needs };
   }
   return {
     plan: checked,
@@ -101,8 +108,9 @@ async function readConfig(url: URL, { store, parseConfig }: ConfigPlatform): Pro
     );
   }
   const text = new TextDecoder().decode(bytes);
-  if (text.includes('\0'))
+  if (/[\0\uFFFD]/.test(text))
     throw failure('invalid-config', `${address} is not UTF-8 text.`, 'Name a YAML or JSON file, saved as UTF-8.');
-  if (/^\s*</.test(text)) throw failure('invalid-config', `${address} gave HTML, not a config.`, 'Check the address.');
+  if (/^\s*</.test(text))
+    throw failure('invalid-config', `${address} is HTML or XML, not a config.`, 'Check the address.');
   return parseConfig(text, address);
 }
