@@ -1,7 +1,10 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, parse, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError, nodeStore } from '@inferloom/node/files';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { download } from '@inferloom/store/download';
 import type { Box } from '@inferloom/vision/pixels/image';
 import type { Point } from '@inferloom/vision/pixels/warp';
 import sharp from 'sharp';
@@ -36,8 +39,10 @@ export function planDrawings(files: InputFile[], folder: string): Map<InputFile,
 
 /** Writes the upright picture with every box that is found anywhere in the outputs. */
 export async function draw(input: string, outputs: unknown, path: string): Promise<void> {
+  const url = nodeStore.resolve(input, workingFolder());
+  const source = url.protocol === 'file:' ? fileURLToPath(url) : await download(url, { remedy: 'Try again.' });
   try {
-    const picture = sharp(input, { autoOrient: true, failOn: 'truncated' });
+    const picture = sharp(source, { autoOrient: true, failOn: 'truncated' });
     const { width, height } = (await picture.metadata()).autoOrient;
     const line = Math.max(2, Math.round(Math.max(width, height) / 600));
     const shapes = findMarks(outputs).map((mark) => drawMark(mark, line));

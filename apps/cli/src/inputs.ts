@@ -1,7 +1,21 @@
 import { readFile, stat } from 'node:fs/promises';
 import { basename, join, resolve, sep } from 'node:path';
-import { type Fields, failure, fieldsOf, type InferloomError, isRecord, reasonOf } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { pathToFileURL } from 'node:url';
+import {
+  type BaseKind,
+  describeKind,
+  type Field,
+  type Fields,
+  failure,
+  fieldsOf,
+  type InferloomError,
+  isRecord,
+  mapParts,
+  reasonOf,
+  suggest,
+} from '@inferloom/core';
+import { fileError, nodeStore } from '@inferloom/node/files';
+import { resolveAddress } from '@inferloom/store/source';
 import { glob } from 'tinyglobby';
 
 export interface InputFile {
@@ -52,29 +66,54 @@ export async function listInputs(paths: string[], takesPictures: boolean, skippe
 /** A file is the pipeline's picture if it has just one left to fill; otherwise it is JSON with the inputs by name. */
 export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): Binding {
   const fields = fieldsOf(kinds);
-  const isText = (name: string): boolean =>
-    fields.some((field) => field.name === name && (field.kind === 'string' || field.kind === 'image'));
-  const fixed = Object.fromEntries(
-    Object.entries(flags).map(([name, text]) => [name, isText(name) ? text : parseJson(text, `--input ${name}`)]),
-  );
-  const [picture, ...others] = fields.filter(({ name, kind }) => kind === 'image' && !(name in fixed));
-  if (picture && others.length === 0)
-    return { takesPictures: true, read: async (path) => ({ ...fixed, [picture.name]: path }) };
-  return {
-    takesPictures: false,
-    async read(path) {
-      const bytes = await readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown)));
-      const inputs = parseJson(new TextDecoder().decode(bytes), 'The file');
-      if (isRecord(inputs)) return { ...fixed, ...inputs };
-      throw failure('invalid-input', 'The file is not a JSON object.', `Write { "${fields[0]?.name}": … }.`);
-    },
-  };
+  const fixed = Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, readFlag(name, text, fields)]));
+  const open = fields.filter(({ name }) => !Object.hasOwn(fixed, name));
+  const required = open.filter(({ optional }) => !optional);
+  const [picture, ...others] = (required.length > 0 ? required : open).filter(({ kind }) => kind === 'image');
+  if (!picture || others.length > 0) {
+    return { takesPictures: false, read: async (path) => ({ ...(await readInputs(path, kinds)), ...fixed }) };
+  }
+  const missing = required.find((field) => field !== picture);
+  if (missing) {
+    const reason = `The pipeline needs "${missing.name}" beside the picture.`;
+    throw failure('invalid-input', reason, `Add --input ${missing.name}=VALUE.`);
+  }
+  return { takesPictures: true, read: async (path) => ({ ...fixed, [picture.name]: path }) };
 }
 
-function parseJson(text: string, subject: string): unknown {
+function readFlag(name: string, text: string, fields: Field[]): unknown {
+  const kind = fields.find((field) => field.name === name)?.kind;
+  if (!kind) {
+    const names = fields.map((field) => field.name);
+    throw failure('invalid-options', `The pipeline has no input "${name}".`, suggest(name, names, 'inputs'));
+  }
+  if (kind === 'string' || kind === 'image') return text;
   try {
     return JSON.parse(text);
   } catch (thrown) {
-    throw failure('invalid-input', `${subject} is not JSON: ${reasonOf(thrown)}`, 'Correct it, and save it as UTF-8.');
+    const reason = `--input ${name} is not JSON: ${reasonOf(thrown)}`;
+    throw failure('invalid-input', reason, `Write ${describeKind(kind)}, as in a JSON file.`);
+  }
+}
+
+async function readInputs(path: string, kinds: Fields): Promise<Record<string, unknown>> {
+  const inputs = parseJson(await readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown))));
+  if (!isRecord(inputs)) {
+    throw failure('invalid-input', 'The file is not a JSON object.', `Write { "${fieldsOf(kinds)[0]?.name}": … }.`);
+  }
+  // Like a config's paths, those of pictures start from the file that names them.
+  const locate = (part: unknown, kind: BaseKind): unknown =>
+    kind === 'image' && typeof part === 'string'
+      ? resolveAddress(part, pathToFileURL(path).href, nodeStore).href
+      : part;
+  return (await mapParts(inputs, kinds, locate)) as Record<string, unknown>;
+}
+
+function parseJson(bytes: Uint8Array): unknown {
+  try {
+    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
+  } catch (thrown) {
+    const remedy = 'This pipeline takes JSON files with its inputs by name, saved as UTF-8.';
+    throw failure('invalid-input', `The file is not JSON: ${reasonOf(thrown)}`, remedy);
   }
 }

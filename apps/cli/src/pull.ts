@@ -17,7 +17,10 @@ export async function pull(pipeline: string, mirror: string, flags: ModelFlags):
   const { plan, settings, baseOf } = await prepareTarget(pipeline, flags);
   const manifestPath = join(mirror, MANIFEST_NAME);
   const manifest: Manifest = existsSync(manifestPath)
-    ? parseManifest(await readFile(manifestPath), manifestPath)
+    ? parseManifest(
+        await readFile(manifestPath).catch((thrown) => Promise.reject(fileError(manifestPath, thrown))),
+        manifestPath,
+      )
     : { version: 1, sources: {} };
   const bar = new DownloadBar();
   const store = new ModelStore(nodeStore, { ...settings, pipeline: plan.name, onProgress: bar.update });

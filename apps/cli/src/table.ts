@@ -4,36 +4,41 @@ import type { Box } from '@inferloom/vision/pixels/image';
 import stringWidth from 'string-width';
 import { plural, printable } from './terminal';
 
-export type Row = Record<string, string>;
+export type Row = Map<string, string>;
 
 const MOST_SHOWN = 6;
+const OWN_COLUMNS = ['input', 'ms'];
 
 export const isBox = (value: unknown): value is Box => !findMismatch(value, BOX, '');
 
 /** One input's rows: a row for each item of the outputs that are lists of records, the rest on the first. */
 export function rowsOf(input: string, outputs: Record<string, unknown>, ms: number): Row[] {
-  const rows: Row[] = [{ input, ms: ms.toFixed(0) }];
+  const first: Row = new Map([
+    ['input', input],
+    ['ms', ms.toFixed(0)],
+  ]);
+  const rows = [first];
   const isAlone = Object.keys(outputs).length === 1;
-  for (const [name, value] of Object.entries(outputs)) {
-    if (
-      !Array.isArray(value) ||
-      value.length === 0 ||
-      !value.every(isRecord) ||
-      value.some(isTensor) ||
-      value.some(isImage)
-    ) {
-      (rows[0] as Row)[name] = summarise(value);
+  for (const [output, value] of Object.entries(outputs)) {
+    const name = OWN_COLUMNS.includes(output) ? `outputs.${output}` : output;
+    if (!Array.isArray(value) || value.length === 0 || !value.every(hasFields)) {
+      first.set(name, summarise(value));
       continue;
     }
     for (const [index, item] of value.entries()) {
-      const cells = Object.entries(item).map(([field, member]) => [
-        isAlone ? field : `${name}.${field}`,
-        summarise(member),
-      ]);
-      rows[index] = { ...rows[index], [name]: String(index + 1), ...Object.fromEntries(cells) };
+      const row = rows[index] ?? new Map();
+      rows[index] = row.set(name, String(index + 1));
+      for (const [field, member] of Object.entries(item)) {
+        const isClear = isAlone && field !== name && !OWN_COLUMNS.includes(field);
+        row.set(isClear ? field : `${name}.${field}`, summarise(member));
+      }
     }
   }
   return rows;
+}
+
+function hasFields(value: unknown): value is Record<string, unknown> {
+  return isRecord(value) && !ArrayBuffer.isView(value) && !isTensor(value) && !isImage(value);
 }
 
 function summarise(value: unknown): string {
@@ -57,8 +62,8 @@ function summarise(value: unknown): string {
 }
 
 export function formatTable(rows: Row[]): string {
-  const columns = [...new Set(rows.flatMap(Object.keys))];
-  const cells = [columns, ...rows.map((row) => columns.map((column) => row[column] ?? ''))].map((line) =>
+  const columns = [...new Set(rows.flatMap((row) => [...row.keys()]))];
+  const cells = [columns, ...rows.map((row) => columns.map((column) => row.get(column) ?? ''))].map((line) =>
     line.map((text) => printable(text).replaceAll('\n', ' ')),
   );
   const widths = columns.map((_, index) =>

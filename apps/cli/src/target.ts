@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Config, failure } from '@inferloom/core';
+import { type Config, failure, nearest } from '@inferloom/core';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
@@ -23,10 +23,11 @@ export function configOf(pipeline: string): Config | string {
   const preset = PRESETS.get(pipeline.toLowerCase());
   if (preset) return preset();
   if (/[./\\]/.test(pipeline) || existsSync(pipeline)) return pipeline;
+  const meant = nearest(pipeline, [...PRESETS.keys()]);
   throw failure(
     'invalid-options',
     `There is no pipeline or file "${pipeline}".`,
-    'Name "faces", "classify", or a YAML or JSON config.',
+    meant ? `Did you mean "${meant}"?` : 'Name "faces", "classify", or a YAML or JSON config.',
   );
 }
 
