@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
 import { toJson } from './json';
+import { timeLeft } from './progress';
 import { formatTable, rowsOf } from './table';
 
 const cellsOf = (rows) =>
@@ -16,6 +17,10 @@ test('typed arrays print as plain arrays, and int64 keeps every digit', () => {
     d: ['"', null],
   };
   expect(toJson(value)).toBe('{"a":[0.5,null],"b":[9007199254740993],"d":["\\"",null]}');
+});
+
+test('the time left follows the pace so far', () => {
+  expect([timeLeft(2000, 1, 4), timeLeft(60_000, 10, 110)]).toEqual([', 6 s left', ', 10 min left']);
 });
 
 test('a list of records has a row each, and a list of vectors does not spread into columns', () => {

@@ -1,6 +1,6 @@
 import type { Progress } from '@inferloom/store/host';
 import { Presets, SingleBar } from 'cli-progress';
-import { megabytes } from './terminal';
+import { fileSize } from './terminal';
 
 /** Draws on stderr, and only when that is a terminal. */
 export function createBar(format: string): SingleBar {
@@ -8,6 +8,11 @@ export function createBar(format: string): SingleBar {
     { format: `{bar} ${format}`, barsize: 30, clearOnComplete: true, linewrap: true },
     Presets.shades_classic,
   );
+}
+
+export function timeLeft(elapsedMs: number, done: number, total: number): string {
+  const seconds = Math.ceil(((elapsedMs / done) * (total - done)) / 1000);
+  return `, ${seconds < 100 ? `${seconds} s` : `${Math.round(seconds / 60)} min`} left`;
 }
 
 /** One bar for all the downloads. It appears with the first byte, so a cached start shows none. */
@@ -22,7 +27,7 @@ export class DownloadBar {
     const files = [...this.#files.values()];
     const done = files.reduce((sum, { loaded }) => sum + loaded, 0);
     const all = files.reduce((sum, { loaded, total }) => sum + (total ?? loaded), 0);
-    const payload = { done: megabytes(done), all: megabytes(all) };
+    const payload = { done: fileSize(done), all: fileSize(all) };
     if (isFirst) this.#bar.start(all, done, payload);
     this.#bar.setTotal(all);
     this.#bar.update(done, payload);

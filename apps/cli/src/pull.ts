@@ -10,7 +10,7 @@ import { ModelStore, type StoredFiles } from '@inferloom/store/store';
 import { writeFile } from 'atomically';
 import { DownloadBar } from './progress';
 import { type ModelFlags, prepareTarget } from './target';
-import { megabytes, printable } from './terminal';
+import { fileSize, printable } from './terminal';
 
 /** Adds a pipeline's models to a mirror. The manifest is written last, so a pull that fails changes nothing in use. */
 export async function pull(pipeline: string, mirror: string, flags: ModelFlags): Promise<void> {
@@ -32,7 +32,7 @@ export async function pull(pipeline: string, mirror: string, flags: ModelFlags):
         const entry = await copyFiles(files, name, mirror);
         manifest.sources[mirrorKey(String(source), plan.name, name)] = entry;
         const size = [...files.read.values()].reduce((sum, bytes) => sum + bytes.length, 0);
-        console.log(printable(`${name}: ${join(mirror, entry.folder, entry.main)} (${megabytes(size)})`));
+        console.log(printable(`${name}: ${join(mirror, entry.folder, entry.main)} (${fileSize(size)})`));
       }
     } catch (thrown) {
       throw locate(thrown, { model: name }, 'invalid-model', 'Check that the file is a model.');

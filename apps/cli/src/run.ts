@@ -3,7 +3,7 @@ import { failure, InferloomError } from '@inferloom/core';
 import { createPipeline, type Pipeline, type PipelineOptions } from '@inferloom/node/index';
 import { type Binding, bindInputs, type InputFile, listInputs } from './inputs';
 import { toJson } from './json';
-import { createBar, DownloadBar } from './progress';
+import { createBar, DownloadBar, timeLeft } from './progress';
 import { formatTable, type Row, rowsOf } from './table';
 import { configOf, type ModelFlags, optionsOf } from './target';
 import { plural, printable } from './terminal';
@@ -90,16 +90,17 @@ async function printLines(results: AsyncIterable<Result>): Promise<void> {
 }
 
 async function printTable(results: AsyncIterable<Result>, total: number, { backend }: Pipeline): Promise<void> {
-  const bar = createBar('{value} of {total}, {eta_formatted} left');
+  const bar = createBar('{value} of {total}{left}');
   const rows: Row[] = [];
   const failures: string[] = [];
   const start = performance.now();
-  bar.start(total, 0);
+  let done = 0;
+  bar.start(total, 0, { left: '' });
   try {
     for await (const result of results) {
       if ('error' in result) failures.push(`${result.input}: error (${result.error.code}): ${result.error.message}`);
       else rows.push(...rowsOf(result.input, result.outputs, result.ms));
-      bar.increment();
+      bar.increment({ left: timeLeft(performance.now() - start, ++done, total) });
     }
   } finally {
     bar.stop();

@@ -28,7 +28,7 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
     try {
       await jiti.import(fileURLToPath(module));
     } catch (thrown) {
-      const reason = `The module ${name} did not load: ${reasonOf(thrown).split('\nRequire stack')[0]}`;
+      const reason = `The module ${name} did not load: ${reasonOf(reasonOf(thrown).split('\nRequire stack')[0])}`;
       throw failure('invalid-config', reason, 'Correct its path or its code.', thrown);
     }
     if (servedSteps().length === 0) {

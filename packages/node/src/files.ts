@@ -13,6 +13,7 @@ const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   ENOENT: ['does not exist.', 'Check the path.'],
   EISDIR: ['is a folder.', 'Name a file.'],
   ENOTDIR: ['has a file where a folder should be.', 'Check the path.'],
+  EEXIST: ['has a file where a folder should be.', 'Check the path.'],
   EACCES: ['is not open to this user.', 'Check its permissions.'],
 };
 

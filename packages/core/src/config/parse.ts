@@ -12,7 +12,7 @@ const REWORDED: Partial<Record<YAMLError['code'], [reason: string, remedy: strin
 /** Reads YAML, and so JSON too, keeping the line of every key. */
 export function parseConfig(text: string, file: string): ConfigDocument {
   const lines = new LineCounter();
-  const document = parseDocument(text, {
+  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
@@ -35,6 +35,8 @@ export function parseConfig(text: string, file: string): ConfigDocument {
 
   // One slip in the syntax sets off many more, so only the first is worth showing.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
+  const comment = error && /^[ \t]*(\/\/|\/\*|```)/m.exec(text);
+  if (comment) throw refuse(`A line cannot start with "${comment[1]}": a comment starts with "#"`, comment.index);
   if (error) throw refuse(error, error.pos[0]);
   try {
     return { value: document.toJS(), file, positionOf: (path) => positionAt(offsetOf(document.contents, path)) };

@@ -42,9 +42,12 @@ export function holds(test: Test, read: (reference: Reference) => unknown): bool
   );
 }
 
+/** An accented letter has two spellings that look alike, and file systems differ in which they give. */
+const composed = (value: unknown): unknown => (typeof value === 'string' ? value.normalize() : value);
+
 function compares(value: unknown, test: Test): boolean {
   const { equals, above, atLeast, below, atMost } = test;
-  if (equals !== undefined && value !== equals) return false;
+  if (equals !== undefined && composed(value) !== composed(equals)) return false;
   if (BOUNDS.every((bound) => test[bound] === undefined)) {
     return equals !== undefined || (Array.isArray(value) ? value.length > 0 : Boolean(value));
   }

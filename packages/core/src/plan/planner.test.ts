@@ -88,6 +88,7 @@ describe('one slip is one problem, on its line', () => {
     ['box.score', 'each.length', 14, 'cycle: each → each'],
     ['in: { image: image', 'in: { image: each', 12, 'cycle: found → each → found'],
     ['as: box', 'as: box\n    gather: stack', 16, 'Only tensors stack'],
+    ['steps:', '// The steps\nsteps:', 4, 'a comment starts with'],
     ['scores: each', 'scores: toString', 16, 'neither an input nor a step'],
     ['scores: each', '__proto__: each', 16, 'reserves this name'],
     ['scores: each', 'scores: each, scores: found', 16, 'here twice'],
@@ -148,6 +149,10 @@ outputs: { 1.50: toString.value, null: constructor }`;
   const checked = plan(parseConfig(text, 'p.yaml'), steps);
   expect(checked.nodes.map(({ name }) => name)).toEqual(['1', '007', 'toString']);
   expect(Object.keys(checked.outputs)).toEqual(['1.50', 'null']);
+});
+
+test.each(['\r\n', '\r'])('lines may end in %j', (end) => {
+  expect(problemsOf(VALID.replace('double', 'duoble').replaceAll('\n', end))).toMatchObject([{ line: 14 }]);
 });
 
 test('anchors and merge keys work', () => {

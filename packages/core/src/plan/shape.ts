@@ -13,8 +13,6 @@ export const MAX_VALUES = 500_000;
 /** Checks a config against its schema. Faulty parts give way to stand-ins, so that the rest is planned too. */
 export function checkShape(value: unknown, report: Report): Config {
   checkSize(value, report);
-  report.throwIfAny();
-
   const { value: config, respelt, faults } = validate(configSchema, value);
   if (config) return config as Config;
   report.addFaults([], faults);

@@ -158,6 +158,7 @@ describe('when', () => {
   test.each([
     ['x', [1, 'a', [0], true], [0, '', [], false, null]],
     [{ value: 'x', equals: 0 }, [0], [1, false, '0']],
+    [{ value: 'x', equals: '\u00fc' }, ['\u00fc', 'u\u0308'], ['u']],
     [{ value: 'x', above: 1, atMost: 3 }, [2, 3], [1, 4, '2', Number.NaN]],
     [{ value: 'x', atLeast: 0, below: 1 }, [0], [1, null]],
     [{ not: 'x.flag' }, [{}, { flag: false }], [{ flag: true }]],

@@ -36,7 +36,7 @@ test.each([
   [[null, [2]], 'rows differ'],
   [[1, null], 'Element 1 of this float64 tensor is null'],
   [[1, '2'], 'Element 1 of this float64 tensor is "2"'],
-  [['a', 2], 'Element 1 of this string tensor is 2'],
+  [['n/a', 2], 'Element 0 of this float64 tensor is "n/a"'],
   [[{}], 'not a tensor'],
   [undefined, 'not a tensor'],
   [cyclic, 'over 32 dimensions'],

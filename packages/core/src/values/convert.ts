@@ -49,9 +49,10 @@ export function toTensor(input: unknown): Tensor {
   return { type: wanted, shape, data: convertElements(elements, held, wanted) };
 }
 
-/** One bigint makes it int64, since a float would round it. */
+/** One bigint makes it int64, since a float would round it. Among numbers, the text is what is out of place. */
 function typeOfElements(data: Element[]): ElementType | undefined {
-  return data.some((element) => typeof element === 'bigint') ? 'int64' : TYPE_OF_ELEMENT[typeof (data[0] ?? 0)];
+  const type = ['bigint', 'number'].find((name) => data.some((element) => typeof element === name));
+  return TYPE_OF_ELEMENT[type ?? typeof (data[0] ?? 0)];
 }
 
 /** JSON can carry an integer past 2^53 only as text. */
