@@ -11,6 +11,8 @@ export interface Preprocessing {
   size: [width: number, height: number];
   resize: 'stretch' | 'cover';
   cropFraction: number;
+  /** Where a crop that would start on half a pixel goes, on which the libraries differ. */
+  cropRounding?: 'down' | 'even';
   filter: 'nearest' | 'triangle' | 'bicubic';
   mean: number[];
   scale: number[];
@@ -24,6 +26,8 @@ export interface ModelInfo {
   /** Class names, by index. */
   labels?: string[];
   preprocessing?: Preprocessing;
+  /** The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
+  identity?: string;
 }
 
 /** A model as a step sees it. */
@@ -36,6 +40,7 @@ export interface Model extends ModelInfo {
 export interface ModelNeeds {
   /** The step feeds pictures of any height and width, whatever size the file declares. */
   anySize?: boolean;
+  identity?: boolean;
 }
 
 export interface OnnxProgram {

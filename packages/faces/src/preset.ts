@@ -7,6 +7,8 @@ import type { FaceStep } from './index';
 export interface Face extends FoundFace {
   /** Of unit length. Compare two from the same embedder with `similarity`. */
   embedding: Float32Array;
+  /** Names the embedder and its settings. Embeddings of different spaces cannot be compared. */
+  space: string;
 }
 
 export interface FacesOptions {
@@ -57,7 +59,7 @@ export function faces(options: FacesOptions = {}): TypedConfig<{ image: 'image' 
           with: { model: 'embedder', ...embed },
           in: { image: crop.image },
         });
-        return { box, score, landmarks, embedding: vector.embedding };
+        return { box, score, landmarks, embedding: vector.embedding, space: vector.space };
       });
       return { faces: people };
     },

@@ -8,14 +8,13 @@ import {
 } from '@inferloom/core';
 import * as z from 'zod/mini';
 
-/** With where a crop that would start on half a pixel goes, on which the libraries differ. */
-export type PublishedPreprocessing = Preprocessing & { cropRounding?: 'down' | 'even' };
-
 /** What a format's reader gives. */
 export interface ReadModel {
   program: Program;
   labels?: string[];
-  preprocessing?: PublishedPreprocessing;
+  preprocessing?: Preprocessing;
+  /** For a network whose weights are passed around in files that differ. */
+  identity?: string;
 }
 
 export function damaged({ address, bytes }: ModelFiles, what: string, cause?: unknown): InferloomError {

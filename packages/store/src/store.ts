@@ -188,8 +188,9 @@ async function openBytes({ source, files = {}, model }: FileRequest, pinned: str
       : new Uint8Array(given instanceof Blob ? await given.arrayBuffer() : (given as ArrayBuffer));
   const [bytes, address] = [await toBytes(source), `The data given for "${model}"`];
   await check(bytes, address, pinned);
+  const read = new Map([[model, bytes]]);
   const beside = async (name: string): Promise<Uint8Array> => {
-    if (Object.hasOwn(files, name)) return toBytes(files[name]);
+    if (Object.hasOwn(files, name)) return read.set(name, await toBytes(files[name])).get(name) as Uint8Array;
     throw failure(
       'invalid-model',
       `The model needs the file "${name}" too.`,
@@ -197,5 +198,5 @@ async function openBytes({ source, files = {}, model }: FileRequest, pinned: str
     );
   };
   const nothing = async (): Promise<void> => {};
-  return { name: model, read: new Map(), address, bytes, beside, keep: nothing, forget: nothing };
+  return { name: model, read, address, bytes, beside, keep: nothing, forget: nothing };
 }

@@ -30,6 +30,7 @@ const condition: z.ZodMiniType = z.lazy(() =>
 );
 
 const bytes = z.custom((value) => value instanceof Uint8Array || value instanceof ArrayBuffer || value instanceof Blob);
+const hash = z.string().check(z.regex(/^[\da-fA-F]{64}$/, 'This is not a SHA-256.\nGive 64 hexadecimal digits.'));
 const location = z
   .string()
   .check(
@@ -45,9 +46,10 @@ export const modelSchema = z.union([
   source,
   options({
     source,
-    sha256: optional(
-      'The SHA-256 of the file, in hexadecimal.',
-      z.string().check(z.regex(/^[\da-fA-F]{64}$/, 'This is not a SHA-256.\nGive 64 hexadecimal digits.')),
+    sha256: optional('The SHA-256 of the file, in hexadecimal.', hash),
+    quantisedFrom: optional(
+      'For a quantised copy: the SHA-256 of the original, whose embedding space it shares.',
+      hash,
     ),
     labels: optional('Class names, or a text or JSON file of them.', z.union([location, z.array(z.string())])),
     batch: optional('false when the free first dimension is not a batch.', z.boolean()),

@@ -9,6 +9,8 @@ export interface ModelConfig {
   sha256?: string;
   /** Class names: a list, or the path, URL or `hf:` name of a text or JSON file. */
   labels?: string | string[];
+  /** For a quantised copy: the SHA-256 of the original, whose embedding space it then shares. */
+  quantisedFrom?: string;
   /** `false` keeps items apart, for a model whose free first dimension is not a batch. */
   batch?: boolean;
   /** Files that a model given as bytes refers to, by name. */

@@ -10,10 +10,11 @@ import {
 } from '@inferloom/core';
 import { normaliseInPlace } from '@inferloom/steps/tensor';
 import { resizeImage } from '@inferloom/vision/pixels/resize';
-import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
+import { type TensorFormat, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { colourOptions } from '@inferloom/vision/steps/options';
 import * as z from 'zod/mini';
 import { type AlignedFace, describeEmbedder, type Embedder, standardFraming } from '../embedders';
+import { spaceNamer } from '../space';
 import { alignFace } from './align';
 
 export const embed = defineStep({
@@ -25,9 +26,9 @@ export const embed = defineStep({
     ...colourOptions,
     normalise: withDefault('Scales the vector to unit length, so that a dot product is a cosine.', z.boolean(), true),
   }),
-  models: { model: {} },
+  models: { model: { identity: true } },
   inputs: { image: 'image' },
-  outputs: { embedding: 'vector' },
+  outputs: { embedding: 'vector', space: 'string' },
   load({ options: { colour, mean, scale }, models: { model } }) {
     const embedder = describeEmbedder(model);
     const { colouring: known, layout, channels } = embedder;
@@ -40,25 +41,26 @@ export const embed = defineStep({
         'Give "mean" and "scale" (127.5 for both suits ArcFace), and "colour".',
       );
     }
-    const write = tensorWriter({
+    const format: TensorFormat = {
       layout,
       colour: colour ?? (channels === 1 ? 'grey' : 'rgb'),
       mean: mean ?? known?.mean ?? 0,
       scale: scale ?? known?.scale ?? 1,
       type: 'float32',
-    });
-    return { embedder, write };
+    };
+    return { embedder, write: tensorWriter(format), spaceOf: spaceNamer(model.identity as string, embedder, format) };
   },
-  async run({ image }, { options: { normalise }, models: { model }, state: { embedder, write } }) {
-    const outputs = await model.run({ [embedder.input]: write(reframe(image, embedder)) }, [embedder.output]);
+  async run({ image }, { options: { normalise }, models: { model }, state: { embedder, write, spaceOf } }) {
+    const crop = reframe(image, embedder);
+    const outputs = await model.run({ [embedder.input]: write(crop) }, [embedder.output]);
     const embedding = castTensor(outputs[embedder.output] as Tensor, 'float32').data;
     if (normalise) normaliseInPlace(embedding);
-    return { embedding };
+    return { embedding, space: spaceOf(crop) };
   },
 });
 
 /** A crop that was made for another embedder is moved onto this one's template. */
-function reframe(crop: AlignedFace, { size, template }: Embedder): Image {
+function reframe(crop: AlignedFace, { size, template }: Embedder): AlignedFace {
   if (!size || (crop.width === size[0] && crop.height === size[1])) return crop;
   const moved = crop.template && alignFace(crop, crop.template, template ? { size, template } : standardFraming(size));
   return moved ?? resizeImage(crop, ...size, 'bilinear');

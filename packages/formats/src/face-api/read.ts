@@ -75,7 +75,7 @@ export async function readRecogniser(files: ModelFiles, json: unknown): Promise<
   );
   graph.output('descriptor', descriptor.name, ['batch', matrix.shape[1] as number]);
   weights.checkAllTaken();
-  return { program: graph.finish() };
+  return { program: graph.finish(), identity: 'dlib-resnet' };
 }
 
 async function readWeights(files: ModelFiles, manifest: WeightGroup[]): Promise<Weights> {

@@ -1,6 +1,6 @@
 import { failure, isRecord, type ModelFiles, type Preprocessing } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { conform, type PublishedPreprocessing, parseJson } from '../format';
+import { conform, parseJson } from '../format';
 import { labelsFromJson } from '../labels';
 
 /** The prefixes of a convolution's weights and of its batch norm's. */
@@ -17,7 +17,7 @@ export interface Checkpoint {
   /** A bottleneck's stride is on its first convolution, as in the original paper, and not on its second. */
   strideFirst?: boolean;
   labels?: string[];
-  preprocessing: PublishedPreprocessing;
+  preprocessing: Preprocessing;
 }
 
 const positive = z.number().check(z.gt(0));

@@ -31,7 +31,8 @@ export async function snapshotInputs(
   }
   const stray = Object.keys(inputs).find((name) => !names.includes(name));
   if (stray) throw failure('invalid-input', `The pipeline has no input "${stray}".`, suggest(stray, names, 'inputs'));
-  const missing = fields.filter(({ name, optional }) => !optional && inputs[name] == null).map(({ name }) => name);
+  const given = (name: string): unknown => (Object.hasOwn(inputs, name) ? inputs[name] : undefined);
+  const missing = fields.filter(({ name, optional }) => !optional && given(name) == null).map(({ name }) => name);
   if (missing.length > 0) throw failure('invalid-input', `The input ${quoted(missing)} is missing.`, 'Pass it to run.');
 
   // All settle before a failure is told, so that `owned` is complete and can be released.
@@ -40,7 +41,7 @@ export async function snapshotInputs(
       try {
         const copy = (part: unknown, base: string): unknown =>
           (base === 'image' && capture(part, owned)) || copyPart(part, owned);
-        return [name, await mapParts(inputs[name], kind, copy)];
+        return [name, await mapParts(given(name), kind, copy)];
       } catch (thrown) {
         throw locate(thrown, { input: name }, 'invalid-input', 'Pass plain data, typed arrays and images.');
       }

@@ -3,6 +3,7 @@ import { type ModelBackend, openOnBest } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
 import { readModel } from '@inferloom/formats/read-model';
+import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
 import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
 import type { BackendInfo } from '../api';
@@ -46,13 +47,19 @@ export async function loadPrepared(
 
   async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
     const request = { model: name, base: baseOf(name), signal };
-    const { program, labels, preprocessing, sets } = await fetchModel(store, model, request, ({ forget }) =>
+    const { program, labels, preprocessing, identity, sets } = await fetchModel(store, model, request, ({ forget }) =>
       forgetters.push({ model: name, forget }),
     );
     const { session, backend } = await openOnBest(program, platform.candidates(program.format, settings));
     await Promise.all(sets.map(({ files }) => files.keep()));
     backends.set(name, backend);
-    return { ...session, batched: session.batched && model.batch !== false, name, labels, preprocessing };
+    const info = {
+      name,
+      labels,
+      preprocessing,
+      identity: model.needs.identity ? (identity ?? (await hashOf(model, sets))) : undefined,
+    };
+    return { ...session, ...info, batched: session.batched && model.batch !== false };
   }
 
   try {
@@ -69,6 +76,15 @@ export async function loadPrepared(
     }
     throw thrown;
   }
+}
+
+/** The SHA-256 of a model's one file or, when it has several, of their hashes. */
+async function hashOf({ quantisedFrom, sha256: pinned }: PlannedModel, [own]: FetchedModel['sets']): Promise<string> {
+  const files = [...(own?.files.read.values() ?? [])];
+  const known = quantisedFrom ?? (files.length === 1 ? pinned : undefined);
+  if (known) return known.toLowerCase();
+  const hashes = (await Promise.all(files.map(sha256))).sort();
+  return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.join()));
 }
 
 function summarise(entries: [string, ModelBackend][]): BackendInfo {

@@ -43,7 +43,8 @@ export async function prepare(request: LoadRequest, platform: ConfigPlatform): P
   const { models: swaps = {}, mirror, ...settings } = checkOptions(request.options, platform);
   const file = typeof request.config === 'string' ? resolve(request.config, request.base) : undefined;
   const document = file ? await readConfig(file, platform) : { value: request.config };
-  const configBase = file?.href ?? request.base;
+  // A bundler turns a small file into a data: URL, which has no folder.
+  const configBase = file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base;
 
   const config = isRecord(document.value) ? document.value : {};
   const listed = Array.isArray(config.modules) ? config.modules.filter((module) => typeof module === 'string') : [];

@@ -1,13 +1,4 @@
-import {
-  choice,
-  defineStep,
-  describeTensor,
-  failure,
-  type ModelInfo,
-  optional,
-  options,
-  type Preprocessing,
-} from '@inferloom/core';
+import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
@@ -35,7 +26,7 @@ export const toTensor = defineStep({
   outputs: { tensor: 'tensor', placement: PLACEMENT },
   load({ options: given, models: { model } }) {
     const port = model && findImagePort(model);
-    const published: (Preprocessing & Pick<Fit, 'cropRounding'>) | undefined = model?.preprocessing;
+    const published = model?.preprocessing;
     const size = given.size === undefined ? (published?.size ?? port?.size) : toSize(given.size);
     const fit: Omit<Fit, 'size'> = {
       resize: given.resize ?? published?.resize ?? 'stretch',

@@ -1,0 +1,30 @@
+import { type AlignedFace, type Colouring, type Embedder, standardFraming } from './embedders';
+
+const SFACE_SHA256 = '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79';
+
+/**
+ * Names the space of an embedder's vectors: `sface`, `dlib-resnet` or `sha256:` and 16 digits. A
+ * template or colouring that is not the model's own moves the vectors, and so adds a suffix.
+ * Galleries store these names, so they must never change.
+ */
+export function spaceNamer(identity: string, embedder: Embedder, colouring: Colouring): (crop: AlignedFace) => string {
+  const isHash = /^[\da-f]{64}$/.test(identity);
+  const model = identity === SFACE_SHA256 ? 'sface' : isHash ? `sha256:${identity.slice(0, 16)}` : identity;
+  const spell = ({ colour, mean, scale }: Colouring): unknown[] => [colour, ...[mean, scale].map(perChannel)];
+  return ({ width, height, template }) => {
+    const own = embedder.template ?? standardFraming([width, height]).template;
+    const settings = JSON.stringify([spell(colouring), template ?? own]);
+    const isOwn = embedder.colouring && settings === JSON.stringify([spell(embedder.colouring), own]);
+    return isOwn ? model : `${model}+${fingerprint(settings)}`;
+  };
+}
+
+function perChannel(value: number | number[]): number[] {
+  return typeof value === 'number' ? [value, value, value] : value;
+}
+
+/** 32-bit FNV-1a. */
+function fingerprint(text: string): string {
+  const hash = [...text].reduce((sum, character) => Math.imul(sum ^ character.charCodeAt(0), 0x01000193), 0x811c9dc5);
+  return (hash >>> 0).toString(16).padStart(8, '0');
+}
