@@ -50,6 +50,7 @@ export default defineConfig([
     entry: {
       index: 'packages/web/src/page/index.ts',
       worker: 'packages/web/src/worker/index.ts',
+      'helper-thread': 'packages/web/src/worker/helper-thread.ts',
       'default-worker': 'packages/web/src/worker/default-worker.ts',
       ...presets,
     },
@@ -64,6 +65,7 @@ export default defineConfig([
     entry: {
       index: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
+      'helper-thread': 'packages/node/src/worker/helper-thread.ts',
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
       cli: 'apps/cli/src/main.ts',
     },

@@ -160,6 +160,8 @@ test('a page fetches only the engine that its models need, and an import alone f
 
   await inPage(() => {});
   expect([fetched(), page.workers()]).toEqual([[], []]);
+  await load('means.onnx');
+  expect(fetched()).toEqual([]);
   await load('affine.onnx');
   expect(fetched()).toEqual(['ort-wasm-glue.js', 'ort-wasm.js', 'ort-wasm.wasm']);
   assets.clear();

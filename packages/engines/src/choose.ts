@@ -11,7 +11,7 @@ import {
 } from '@inferloom/core';
 
 export type Backend = 'webgpu' | 'wasm' | 'cpu' | 'cuda' | 'tensorrt' | 'dml' | 'coreml';
-export type EngineName = 'onnxruntime-web' | 'onnxruntime-node' | 'tfjs';
+export type EngineName = 'compiled' | 'onnxruntime-web' | 'onnxruntime-node' | 'tfjs';
 
 export interface Threads {
   /** CPU threads that run the model. */
@@ -66,7 +66,9 @@ export async function openOnBest(
       if (isLast) throw withRefusals(thrown, refusals);
       const remedy =
         thrown instanceof InferloomError && thrown.code === 'backend-unavailable' ? ` ${thrown.remedy}` : '';
-      refusals.push(`Not ${candidate.backend}: ${reasonOf(thrown)}${remedy}`);
+      refusals.push(
+        `Not ${candidate.engine === 'compiled' ? 'compiled' : candidate.backend}: ${reasonOf(thrown)}${remedy}`,
+      );
     }
   }
   throw failure('backend-unavailable', `No engine here runs a ${program.format} model.`, 'Convert it to ONNX.');

@@ -16,6 +16,8 @@ export interface BaseOptions<Name extends Backend> {
   backend?: 'auto' | Name;
   /** CPU threads for models. `pipeline.backend` tells how many it got. */
   threads?: number;
+  /** On WASM, convolutional networks are compiled for speed. `false` leaves them to ONNX Runtime. */
+  compile?: boolean;
   /** Replaces models of the config, by name. */
   models?: Record<string, ModelSource | ModelConfig>;
   /** A folder or URL made by `inferloom pull`, read in place of the hub. */

@@ -30,6 +30,19 @@ export const faceCases = {
     }
   },
 
+  async 'heavy: ONNX Runtime gives the same faces when the compiler is off'({ createFaces, url, reference, backend }) {
+    const pipeline = await createFaces(undefined, { compile: false });
+    expect(pipeline.backend.models.embedder.engine).to.equal(
+      backend === 'cpu' ? 'onnxruntime-node' : 'onnxruntime-web',
+    );
+    expectSameFaces(
+      (await pipeline.run({ image: url('group.png') })).faces,
+      reference.faces.main['group.png'],
+      LOSSLESS,
+      'group',
+    );
+  },
+
   async 'heavy: a blank picture, a landscape and one pixel have no faces, and the embedder is not called'({
     createFaces,
     url,

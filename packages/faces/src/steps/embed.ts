@@ -3,7 +3,6 @@ import {
   defineStep,
   described,
   failure,
-  type Image,
   options,
   type Tensor,
   withDefault,

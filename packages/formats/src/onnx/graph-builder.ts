@@ -14,7 +14,7 @@ import { describeGraph } from './read';
 
 /** A string names a free dimension. */
 export type Dimensions = (number | string)[];
-export type Attributes = Record<string, number | number[] | { float: number }>;
+export type Attributes = Record<string, number | number[] | string | { float: number }>;
 
 export interface Weight {
   shape: number[];
@@ -23,7 +23,7 @@ export interface Weight {
 
 const IR_VERSION = 8n;
 const OPSET = 17n;
-const [FLOAT, INT, INTS] = [1, 2, 7];
+const [FLOAT, INT, STRING, INTS] = [1, 2, 3, 7];
 
 /** Writes an ONNX graph. Each method gives the name of the value that it adds. */
 export class GraphBuilder {
@@ -99,5 +99,6 @@ function describeAttribute(
   value: Attributes[string],
 ): Omit<MessageInitShape<typeof AttributeSchema>, '$typeName' | '$unknown'> {
   if (Array.isArray(value)) return { type: INTS, ints: value.map(BigInt) };
+  if (typeof value === 'string') return { type: STRING, s: new TextEncoder().encode(value) };
   return typeof value === 'number' ? { type: INT, i: BigInt(value) } : { type: FLOAT, f: value.float };
 }

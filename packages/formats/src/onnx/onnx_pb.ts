@@ -13,7 +13,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file onnx/onnx.proto.
  */
 export const file_onnx_onnx: GenFile = /*@__PURE__*/
-  fileDesc("Cg9vbm54L29ubngucHJvdG8SBG9ubngihQEKBU1vZGVsEhIKCmlyX3ZlcnNpb24YASABKAMSGgoFZ3JhcGgYByABKAsyCy5vbm54LkdyYXBoEicKDG9wc2V0X2ltcG9ydBgIIAMoCzIRLm9ubnguT3BlcmF0b3JTZXQSIwoObWV0YWRhdGFfcHJvcHMYDiADKAsyCy5vbm54LkVudHJ5Ii4KC09wZXJhdG9yU2V0Eg4KBmRvbWFpbhgBIAEoCRIPCgd2ZXJzaW9uGAIgASgDIiMKBUVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCSKsAQoFR3JhcGgSGAoEbm9kZRgBIAMoCzIKLm9ubnguTm9kZRIMCgRuYW1lGAIgASgJEiEKC2luaXRpYWxpemVyGAUgAygLMgwub25ueC5UZW5zb3ISGgoFaW5wdXQYCyADKAsyCy5vbm54LlZhbHVlEhsKBm91dHB1dBgMIAMoCzILLm9ubnguVmFsdWUSHwoKdmFsdWVfaW5mbxgNIAMoCzILLm9ubnguVmFsdWUiWgoETm9kZRINCgVpbnB1dBgBIAMoCRIOCgZvdXRwdXQYAiADKAkSDwoHb3BfdHlwZRgEIAEoCRIiCglhdHRyaWJ1dGUYBSADKAsyDy5vbm54LkF0dHJpYnV0ZSJ8CglBdHRyaWJ1dGUSDAoEbmFtZRgBIAEoCRIJCgFmGAIgASgCEgkKAWkYAyABKAMSFwoBdBgFIAEoCzIMLm9ubnguVGVuc29yEhYKAWcYBiABKAsyCy5vbm54LkdyYXBoEgwKBGludHMYCCADKAMSDAoEdHlwZRgUIAEoBSJtCgZUZW5zb3ISDAoEZGltcxgBIAMoAxIRCglkYXRhX3R5cGUYAiABKAUSDAoEbmFtZRgIIAEoCRIQCghyYXdfZGF0YRgJIAEoDBIiCg1leHRlcm5hbF9kYXRhGA0gAygLMgsub25ueC5FbnRyeSIvCgVWYWx1ZRIMCgRuYW1lGAEgASgJEhgKBHR5cGUYAiABKAsyCi5vbm54LlR5cGUiLQoEVHlwZRIlCgt0ZW5zb3JfdHlwZRgBIAEoCzIQLm9ubnguVGVuc29yVHlwZSI7CgpUZW5zb3JUeXBlEhEKCWVsZW1fdHlwZRgBIAEoBRIaCgVzaGFwZRgCIAEoCzILLm9ubnguU2hhcGUiJQoFU2hhcGUSHAoDZGltGAEgAygLMg8ub25ueC5EaW1lbnNpb24iPQoJRGltZW5zaW9uEhMKCWRpbV92YWx1ZRgBIAEoA0gAEhMKCWRpbV9wYXJhbRgCIAEoCUgAQgYKBHNpemU");
+  fileDesc("Cg9vbm54L29ubngucHJvdG8SBG9ubngihQEKBU1vZGVsEhIKCmlyX3ZlcnNpb24YASABKAMSGgoFZ3JhcGgYByABKAsyCy5vbm54LkdyYXBoEicKDG9wc2V0X2ltcG9ydBgIIAMoCzIRLm9ubnguT3BlcmF0b3JTZXQSIwoObWV0YWRhdGFfcHJvcHMYDiADKAsyCy5vbm54LkVudHJ5Ii4KC09wZXJhdG9yU2V0Eg4KBmRvbWFpbhgBIAEoCRIPCgd2ZXJzaW9uGAIgASgDIiMKBUVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCSKsAQoFR3JhcGgSGAoEbm9kZRgBIAMoCzIKLm9ubnguTm9kZRIMCgRuYW1lGAIgASgJEiEKC2luaXRpYWxpemVyGAUgAygLMgwub25ueC5UZW5zb3ISGgoFaW5wdXQYCyADKAsyCy5vbm54LlZhbHVlEhsKBm91dHB1dBgMIAMoCzILLm9ubnguVmFsdWUSHwoKdmFsdWVfaW5mbxgNIAMoCzILLm9ubnguVmFsdWUiagoETm9kZRINCgVpbnB1dBgBIAMoCRIOCgZvdXRwdXQYAiADKAkSDwoHb3BfdHlwZRgEIAEoCRIiCglhdHRyaWJ1dGUYBSADKAsyDy5vbm54LkF0dHJpYnV0ZRIOCgZkb21haW4YByABKAkihwEKCUF0dHJpYnV0ZRIMCgRuYW1lGAEgASgJEgkKAWYYAiABKAISCQoBaRgDIAEoAxIJCgFzGAQgASgMEhcKAXQYBSABKAsyDC5vbm54LlRlbnNvchIWCgFnGAYgASgLMgsub25ueC5HcmFwaBIMCgRpbnRzGAggAygDEgwKBHR5cGUYFCABKAUihQEKBlRlbnNvchIMCgRkaW1zGAEgAygDEhEKCWRhdGFfdHlwZRgCIAEoBRIWCgppbnQ2NF9kYXRhGAcgAygDQgIQARIMCgRuYW1lGAggASgJEhAKCHJhd19kYXRhGAkgASgMEiIKDWV4dGVybmFsX2RhdGEYDSADKAsyCy5vbm54LkVudHJ5Ii8KBVZhbHVlEgwKBG5hbWUYASABKAkSGAoEdHlwZRgCIAEoCzIKLm9ubnguVHlwZSItCgRUeXBlEiUKC3RlbnNvcl90eXBlGAEgASgLMhAub25ueC5UZW5zb3JUeXBlIjsKClRlbnNvclR5cGUSEQoJZWxlbV90eXBlGAEgASgFEhoKBXNoYXBlGAIgASgLMgsub25ueC5TaGFwZSIlCgVTaGFwZRIcCgNkaW0YASADKAsyDy5vbm54LkRpbWVuc2lvbiI9CglEaW1lbnNpb24SEwoJZGltX3ZhbHVlGAEgASgDSAASEwoJZGltX3BhcmFtGAIgASgJSABCBgoEc2l6ZQ");
 
 /**
  * @generated from message onnx.Model
@@ -156,6 +156,11 @@ export type Node = Message<"onnx.Node"> & {
    * @generated from field: repeated onnx.Attribute attribute = 5;
    */
   attribute: Attribute[];
+
+  /**
+   * @generated from field: optional string domain = 7;
+   */
+  domain: string;
 };
 
 /**
@@ -183,6 +188,11 @@ export type Attribute = Message<"onnx.Attribute"> & {
    * @generated from field: optional int64 i = 3;
    */
   i: bigint;
+
+  /**
+   * @generated from field: optional bytes s = 4;
+   */
+  s: Uint8Array;
 
   /**
    * @generated from field: optional onnx.Tensor t = 5;
@@ -213,6 +223,8 @@ export const AttributeSchema: GenMessage<Attribute> = /*@__PURE__*/
   messageDesc(file_onnx_onnx, 5);
 
 /**
+ * Field 4, float_data, is left undeclared, so that millions of weights are not decoded one by one.
+ *
  * @generated from message onnx.Tensor
  */
 export type Tensor = Message<"onnx.Tensor"> & {
@@ -225,6 +237,11 @@ export type Tensor = Message<"onnx.Tensor"> & {
    * @generated from field: optional int32 data_type = 2;
    */
   dataType: number;
+
+  /**
+   * @generated from field: repeated int64 int64_data = 7 [packed = true];
+   */
+  int64Data: bigint[];
 
   /**
    * @generated from field: optional string name = 8;

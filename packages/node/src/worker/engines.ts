@@ -1,8 +1,9 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
+import { Worker } from 'node:worker_threads';
 import { type Engine, failure, reasonOf } from '@inferloom/core';
-import type { Backend, Candidate, StartedEngine } from '@inferloom/engines/choose';
-import { startOnce } from '@inferloom/engines/once';
+import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
+import type { Backend, StartedEngine } from '@inferloom/engines/choose';
 import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
@@ -63,29 +64,27 @@ async function startTfjs(backend: 'wasm' | 'webgpu', guard: Guard): Promise<Star
   return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
 }
 
+async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
+  const threads = chooseThreads(asked, availableParallelism(), MOST_WASM_THREADS);
+  const startHelper = (): Worker => new Worker(new URL('./helper-thread.js', import.meta.url));
+  const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
+  return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };
+}
+
 export function nodeCandidates(guard: Guard): Platform['candidates'] {
-  const once = startOnce<StartedEngine>();
-  return (format, { backend: asked, threads }) => {
-    const candidate = (
-      engine: Candidate['engine'],
-      backend: Backend,
-      reason: string,
-      start: () => Promise<StartedEngine>,
-    ): Candidate => ({
-      engine,
-      backend,
-      reason: backend === asked ? 'It was asked for.' : reason,
-      start: () => once(`${engine} ${backend}`, start),
-    });
+  const offer = candidateMaker();
+  return (format, { backend: asked, threads, compile }) => {
     if (format === 'tfjs') {
       const backend = asked === 'webgpu' ? asked : 'wasm';
-      return [candidate('tfjs', backend, 'TensorFlow.js has no native backend.', () => startTfjs(backend, guard))];
+      return [offer('tfjs', backend, asked, 'TensorFlow.js has no native backend.', () => startTfjs(backend, guard))];
     }
-    const wasm = candidate('onnxruntime-web', 'wasm', 'So it runs on WASM.', () => startWasm(threads));
-    const provider = asked === 'auto' ? 'cpu' : asked;
-    const native = candidate('onnxruntime-node', provider, 'onnxruntime-node is installed.', () =>
-      startNative(provider, threads, guard),
-    );
-    return asked === 'auto' ? [native, wasm] : [asked === 'wasm' ? wasm : native];
+    const provider = asked === 'auto' || asked === 'wasm' ? 'cpu' : asked;
+    return [
+      offer('onnxruntime-node', provider, asked, 'onnxruntime-node is installed.', () =>
+        startNative(provider, threads, guard),
+      ),
+      ...(compile ? [offer('compiled', 'wasm', asked, ON_WASM, () => startCompiler(threads))] : []),
+      offer('onnxruntime-web', 'wasm', asked, ON_WASM, () => startWasm(threads)),
+    ].filter(({ backend }) => asked === 'auto' || backend === asked);
   };
 }

@@ -5,6 +5,7 @@ import type { StoreHost } from '@inferloom/store/host';
 export interface EngineRequest {
   backend: 'auto' | Backend;
   threads?: number;
+  compile: boolean;
 }
 
 /** What it takes to read and check a config. The CLI does that without a worker. */

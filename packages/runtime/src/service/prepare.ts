@@ -84,6 +84,7 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
     models: z.optional(z.record(z.string(), modelSchema)),
     mirror: z.optional(z.string()),
     cache: z._default(z.boolean(), true),
+    compile: z._default(z.boolean(), true),
     concurrency: z._default(count, 4),
     // The handle has taken these out. They are listed so that a misspelling of one is recognised.
     onProgress: z.optional(z.never()),

@@ -1,6 +1,6 @@
 import type { Engine } from '@inferloom/core';
-import type { Candidate, StartedEngine, Threads } from '@inferloom/engines/choose';
-import { startOnce } from '@inferloom/engines/once';
+import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
+import type { StartedEngine, Threads } from '@inferloom/engines/choose';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import type * as Tfjs from '@inferloom/engines/tfjs/engine';
@@ -42,22 +42,27 @@ async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
   return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
 }
 
+async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
+  const threads = wasmThreads(asked);
+  const startHelper = (): Worker => new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
+  const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
+  return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };
+}
+
 export function webCandidates(): Platform['candidates'] {
-  const once = startOnce<StartedEngine>();
-  return (format, { backend: asked, threads }) => {
-    const isAuto = asked === 'auto';
-    const backends: WebBackend[] = isAuto ? ['webgpu', 'wasm'] : [asked as WebBackend];
-    return backends.map(
-      (backend): Candidate => ({
-        backend,
-        engine: format === 'onnx' ? 'onnxruntime-web' : 'tfjs',
-        reason: !isAuto ? 'It was asked for.' : backend === 'webgpu' ? 'There is a GPU.' : 'So it runs on WASM.',
-        start: () =>
-          once(`${format} ${backend}`, async () => {
-            if (backend === 'webgpu') await requireAdapter(navigator.gpu, { allowSoftware: !isAuto });
-            return format === 'onnx' ? startOnnx(backend, threads) : startTfjs(backend);
-          }),
-      }),
-    );
+  const offer = candidateMaker();
+  return (format, { backend: asked, threads, compile }) => {
+    const engine = format === 'onnx' ? 'onnxruntime-web' : 'tfjs';
+    const start = (backend: WebBackend) => (format === 'onnx' ? startOnnx(backend, threads) : startTfjs(backend));
+    const gpu = offer(engine, 'webgpu', asked, 'There is a GPU.', async () => {
+      await requireAdapter(navigator.gpu, { allowSoftware: asked === 'webgpu' });
+      return start('webgpu');
+    });
+    const compiled = offer('compiled', 'wasm', asked, ON_WASM, () => startCompiler(threads));
+    const wasm = [
+      ...(compile && format === 'onnx' ? [compiled] : []),
+      offer(engine, 'wasm', asked, ON_WASM, () => start('wasm')),
+    ];
+    return [gpu, ...wasm].filter(({ backend }) => asked === 'auto' || backend === asked);
   };
 }
