@@ -19,7 +19,7 @@ const { values: flags } = parseArgs({
     steps: { type: 'boolean' },
   },
 });
-const [WARM_UP, RUNS_A_ROUND] = [5, 4];
+const [WARM_UP, RUNS_A_ROUND] = [12, 4];
 
 await writeFixtures();
 await writeFile(join(FIXTURES, 'sface-twin.onnx'), sfaceTwin());

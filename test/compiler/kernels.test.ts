@@ -1,10 +1,13 @@
 import { setFlagsFromString } from 'node:v8';
 import * as ort from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
+import { joinTensors, picturesOf } from '../../packages/core/src/index';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { hasRelaxedSimd } from '../../packages/engines/src/compiled/wasm/module';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
+import { seeded, uniform } from '../support/random';
 import { randomNetwork } from './networks';
 
 // Node 20 has relaxed SIMD only behind a flag.
@@ -33,6 +36,37 @@ describe.each([false, true])('with relaxed SIMD %s', (relaxed) => {
       }
     }
   });
+});
+
+test('pictures give what the tensors made of them give, and are never made into tensors', async () => {
+  const engine = compiledEngine({ threads: 1 });
+  const write = tensorWriter({
+    layout: 'nchw',
+    colour: 'bgr',
+    mean: [100, 120, 140],
+    scale: [50, 60, 70],
+    type: 'float32',
+  });
+  const networks = Array.from({ length: 100 }, (_, seed) => randomNetwork(seed)).filter(({ x }) => x.shape[1] === 3);
+  expect(networks.length).toBeGreaterThan(20);
+  for (const [
+    index,
+    {
+      program,
+      x: { shape },
+    },
+  ] of networks.entries()) {
+    const [batch, , height, width] = shape;
+    const random = seeded(index);
+    const picture = () =>
+      write({ width, height, data: new Uint8ClampedArray(uniform(random, width * height * 4, 0, 255)) });
+    const x = joinTensors(Array.from({ length: batch }, picture), shape);
+    const session = await engine.open(program);
+    const { y } = await session.run({ x }, ['y']);
+    expect(picturesOf(x)).toBeDefined();
+    const expected = (await session.run({ x: { ...x } }, ['y'])).y;
+    expect([...y.data]).toEqual([...expected.data].map((value) => expect.closeTo(value, 4)));
+  }
 });
 
 function network(shape, build) {

@@ -13,4 +13,5 @@ export * from './suggest';
 export * from './values/convert';
 export * from './values/image';
 export * from './values/kinds';
+export * from './values/pictures';
 export * from './values/tensor';

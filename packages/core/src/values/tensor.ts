@@ -1,4 +1,5 @@
 import { failure } from '../errors';
+import { lazyTensor, picturesOf } from './pictures';
 
 /** What holds each element type. `float16` is widened, since only some runtimes have an array for it. */
 export interface TensorArrays {
@@ -58,6 +59,7 @@ export function sizeOf(shape: readonly number[]): number {
 }
 
 export function isTensor(value: unknown): value is Tensor {
+  if (picturesOf(value)) return true;
   const { type, shape, data } = (value ?? {}) as Partial<Tensor>;
   if (typeof type !== 'string' || !Object.hasOwn(ARRAY_OF, type) || !Array.isArray(shape)) return false;
   return data instanceof ARRAY_OF[type] && data.length === sizeOf(shape);
@@ -75,6 +77,15 @@ export function fitsShape(shape: readonly number[], spec: TensorSpec): boolean {
 
 /** Joins the elements of tensors of one type, in order, under a new shape. */
 export function joinTensors(tensors: readonly Tensor[], shape: number[]): Tensor {
+  const sets = tensors.map(picturesOf);
+  const recipe = sets[0]?.recipe;
+  const isBatchOfPictures = recipe && shape.length === 4 && sets.every((set) => set?.recipe === recipe);
+  if (!isBatchOfPictures) return joinElements(tensors, shape);
+  const images = sets.flatMap((set) => set?.images ?? []);
+  return lazyTensor(shape, { images, recipe }, () => joinElements(tensors, shape).data as Float32Array);
+}
+
+function joinElements(tensors: readonly Tensor[], shape: number[]): Tensor {
   const { type } = tensors[0] as Tensor;
   if (type === 'string') return { type, shape, data: tensors.flatMap(({ data }) => data as string[]) };
   const data = allocate(type, sizeOf(shape)) as Float32Array;

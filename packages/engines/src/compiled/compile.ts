@@ -1,10 +1,11 @@
 import { convKernel } from './kernels/conv';
 import { depthwiseKernel } from './kernels/depthwise';
 import { elementwiseKernel } from './kernels/elementwise';
+import { pixelsKernel, planesKernel } from './kernels/import';
 import { type Kernel, PARAMETER_COUNT } from './kernels/kernel';
-import { borderKernel, copyKernel, importKernel } from './kernels/move';
+import { borderKernel, copyKernel } from './kernels/move';
 import { poolKernel } from './kernels/pool';
-import type { Layer, Network, View } from './network';
+import type { ImportLayer, Layer, Network, View } from './network';
 import { type MultiplyAdd, plainMultiplyAdd, relaxedMultiplyAdd } from './wasm/code';
 import { assembleModule, MAX_PAGES, PAGE_BYTES } from './wasm/module';
 
@@ -21,6 +22,8 @@ export interface Compiled {
   /** Where the constants end and feature maps may go. */
   free: number;
   stages: { layer: Layer; kernel: Linked; border?: Linked }[];
+  /** Takes the first stage's place when the input is given as pictures. */
+  pixels: Linked;
   outputs: Map<string, View>;
 }
 
@@ -35,7 +38,7 @@ export const alignUp = (bytes: number): number => Math.ceil(bytes / 64) * 64;
 function kernelOf(layer: Layer, multiplyAdd: MultiplyAdd): Kernel {
   switch (layer.kind) {
     case 'import':
-      return importKernel(layer, multiplyAdd);
+      return planesKernel(layer, multiplyAdd);
     case 'conv':
       return convKernel(layer, multiplyAdd);
     case 'depthwise':
@@ -71,6 +74,8 @@ export async function compile({ layers, outputs }: Network, { relaxed, shared }:
     border: layer.output.border > 0 ? link(borderKernel(layer.output, multiplyAdd)) : undefined,
   }));
 
+  const pixels = link(pixelsKernel(layers[0] as ImportLayer, multiplyAdd));
+
   const compiling = WebAssembly.compile(
     assembleModule(
       [...functions.values()].map(({ code }) => code),
@@ -80,5 +85,5 @@ export async function compile({ layers, outputs }: Network, { relaxed, shared }:
   );
   const memory = new WebAssembly.Memory({ initial: Math.ceil(free / PAGE_BYTES), maximum: MAX_PAGES, shared });
   for (const { at, data } of constants) data.write(new Float32Array(memory.buffer, at, data.length));
-  return { module: await compiling, memory, free, stages, outputs };
+  return { module: await compiling, memory, free, stages, pixels, outputs };
 }

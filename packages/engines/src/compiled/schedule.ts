@@ -7,8 +7,8 @@ import { type FeatureMap, isOnePixel, outputSize, type Size } from './network';
 /** A network laid out for one batch and one size of picture. */
 export interface Schedule {
   steps: Step[];
-  /** Where the caller's planes go, and where each map is. */
-  planes: number;
+  /** Where the caller's planes or pixels go, and where each map is. */
+  input: number;
   maps: Map<FeatureMap, Placed>;
   /** The memory that it needs. */
   end: number;
@@ -48,7 +48,12 @@ class Arena {
   }
 }
 
-export function schedule({ stages, outputs, free }: Compiled, batch: number, [height, width]: Size): Schedule {
+export function schedule(
+  { stages, pixels, outputs, free }: Compiled,
+  batch: number,
+  [height, width]: Size,
+  isPictures: boolean,
+): Schedule {
   const arena = new Arena(free);
   const maps = new Map<FeatureMap, Placed>();
   const lastReader = new Map(
@@ -69,9 +74,9 @@ export function schedule({ stages, outputs, free }: Compiled, batch: number, [he
     );
 
   const source = stages[0]?.layer.input as FeatureMap;
-  const image = height * width * pixelBytes(source);
-  const planes = arena.take(source, batch * image);
-  maps.set(source, { at: planes, row: width * 4, image, height, width });
+  const image = height * width * (isPictures ? 4 : pixelBytes(source));
+  const at = arena.take(source, batch * image);
+  maps.set(source, { at, row: width * 4, image, height, width });
 
   const steps: Step[] = [];
   let tasks = 0;
@@ -87,7 +92,8 @@ export function schedule({ stages, outputs, free }: Compiled, batch: number, [he
     maps.set(layer.output, output);
 
     const after = tasks;
-    for (const each of border ? [kernel, border] : [kernel]) {
+    const main = isPictures && layer.kind === 'import' ? pixels : kernel;
+    for (const each of border ? [main, border] : [main]) {
       const shares = divide(each, batch, output);
       const parameters = [each.data, ...[input, other, output].flatMap(toArguments)];
       tasks += Math.ceil(shares.items / shares.itemsPerTask) * Math.ceil(shares.blocks / shares.blocksPerTask);
@@ -95,7 +101,7 @@ export function schedule({ stages, outputs, free }: Compiled, batch: number, [he
     }
     for (const map of [layer.input, layer.other]) if (map && lastReader.get(map) === layer) arena.release(map);
   }
-  return { steps, planes, maps, end: arena.end };
+  return { steps, input: at, maps, end: arena.end };
 }
 
 function place(map: FeatureMap, [height, width]: Size, batch: number, arena: Arena): Placed {

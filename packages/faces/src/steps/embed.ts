@@ -1,12 +1,4 @@
-import {
-  castTensor,
-  defineStep,
-  described,
-  failure,
-  options,
-  type Tensor,
-  withDefault,
-} from '@inferloom/core';
+import { castTensor, defineStep, described, failure, options, type Tensor, withDefault } from '@inferloom/core';
 import { normaliseInPlace } from '@inferloom/steps/tensor';
 import { resizeImage } from '@inferloom/vision/pixels/resize';
 import { type TensorFormat, tensorWriter } from '@inferloom/vision/pixels/to-tensor';

@@ -12,7 +12,7 @@ export interface Box {
 }
 
 /** The alpha byte of a pixel read as one little-endian word. */
-export const OPAQUE = 0xff000000;
+export const OPAQUE = 0xff000000 | 0;
 
 export function checkImageSize(width: number, height: number): void {
   if (!(width >= 1 && height >= 1)) {
@@ -39,8 +39,17 @@ export function wordsOf({ data }: Image): Int32Array {
   return new Int32Array(aligned.buffer, aligned.byteOffset, aligned.length / 4);
 }
 
+function isOpaque(words: Int32Array): boolean {
+  let [all, i] = [OPAQUE, words.length % 4];
+  for (const word of words.subarray(0, i)) all &= word;
+  for (; i < words.length; i += 4)
+    all &= (words[i] as number) & (words[i + 1] as number) & (words[i + 2] as number) & (words[i + 3] as number);
+  return all === OPAQUE;
+}
+
 /** The one rule for transparency: what shows through is white. Changes the image in place. */
 export function flattenAlpha(image: Image): Image {
+  if (isOpaque(wordsOf(image))) return image;
   const { data } = image;
   for (let i = 3; i < data.length; i += 4) {
     const alpha = data[i] as number;

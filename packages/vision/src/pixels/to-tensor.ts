@@ -1,4 +1,4 @@
-import { allocate, failure, type Image, type Port, type Tensor } from '@inferloom/core';
+import { allocate, failure, type Image, lazyTensor, type Port, sizeOf, type Tensor } from '@inferloom/core';
 import { wordsOf } from './image';
 
 export type Layout = 'nchw' | 'nhwc';
@@ -45,16 +45,26 @@ export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
     return least === undefined ? value : Math.min(most as number, Math.max(least, Math.round(value)));
   });
 
-  return (image) => {
+  const compute = (image: Image): Float32Array => {
     const source = wordsOf(image);
     const data = allocate('float32', source.length * channels);
     if (colour === 'grey') writeGrey(source, data, table);
     else writeColour(source, data, table, colour === 'rgb' ? 0 : 16, layout === 'nchw');
+    return data;
+  };
+  const recipe = { bytes: colour === 'rgb' ? [0, 1, 2] : [2, 1, 0], mean, scale };
+
+  return (image) => {
     const shape = imageShape(format, [image.width, image.height]);
-    if (type === 'float32') return { type, shape, data };
-    const whole = allocate(type, data.length);
-    whole.set(data);
-    return { type, shape, data: whole };
+    if (type !== 'float32') {
+      const whole = allocate(type, sizeOf(shape));
+      whole.set(compute(image));
+      return { type, shape, data: whole };
+    }
+    const isPlanes = layout === 'nchw' && colour !== 'grey';
+    return isPlanes
+      ? lazyTensor(shape, { images: [image], recipe }, () => compute(image))
+      : { type, shape, data: compute(image) };
   };
 }
 

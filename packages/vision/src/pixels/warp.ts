@@ -1,5 +1,5 @@
 import type { Image } from '@inferloom/core';
-import { createImage, wordsOf } from './image';
+import { createImage, OPAQUE, wordsOf } from './image';
 
 export interface Point {
   x: number;
@@ -33,37 +33,51 @@ export function fitSimilarity(from: readonly Point[], to: readonly Point[]): Aff
   return [cos, -sin, target.x - cos * source.x + sin * source.y, sin, cos, target.y - sin * source.x - cos * source.y];
 }
 
+/** Positions between pixels are whole numbers with this many bits, so that a blend fits in 32. */
+const BITS = 11;
+const ONE = 1 << BITS;
+
+function blend(p00: number, p01: number, p10: number, p11: number, across: number, down: number): number {
+  const upper = (p00 << BITS) + Math.imul(p01 - p00, across);
+  const lower = (p10 << BITS) + Math.imul(p11 - p10, across);
+  return ((upper << BITS) + Math.imul(lower - upper, down) + (1 << (2 * BITS - 1))) >> (2 * BITS);
+}
+
 /** Bilinear and black outside, as OpenCV's `warpAffine`. `toSource` maps the result onto the image. */
 export function warpImage(image: Image, toSource: Affine, width: number, height: number): Image {
-  const [a, b, c, d, e, f] = toSource;
   const result = createImage(width, height);
-  const { data } = result;
-  const source = wordsOf(image);
-  const { width: columns, height: rows } = image;
-  for (let y = 0, to = 0; y < height; y++) {
-    for (let x = 0; x < width; x++, to += 4) {
-      data[to + 3] = 255;
-      const u = a * x + b * y + c;
-      const v = d * x + e * y + f;
-      if (!(u > -1 && v > -1 && u < columns && v < rows)) continue;
-      const left = ((u + 1) | 0) - 1;
-      const top = ((v + 1) | 0) - 1;
-      const at = top * columns + left;
-      const hasRight = left + 1 < columns;
-      const hasBelow = top + 1 < rows;
-      const p00 = top >= 0 && left >= 0 ? (source[at] as number) : 0;
-      const p01 = top >= 0 && hasRight ? (source[at + 1] as number) : 0;
-      const p10 = hasBelow && left >= 0 ? (source[at + columns] as number) : 0;
-      const p11 = hasBelow && hasRight ? (source[at + columns + 1] as number) : 0;
-      const w11 = (u - left) * (v - top);
-      const w01 = u - left - w11;
-      const w10 = v - top - w11;
-      const w00 = 1 - w01 - w10 - w11;
-      for (let channel = 0, shift = 0; channel < 3; channel++, shift += 8) {
-        const upper = ((p00 >> shift) & 255) * w00 + ((p01 >> shift) & 255) * w01;
-        data[to + channel] = (upper + ((p10 >> shift) & 255) * w10 + ((p11 >> shift) & 255) * w11 + 0.5) | 0;
-      }
-    }
-  }
+  const [source, target] = [wordsOf(image), wordsOf(result).fill(OPAQUE)];
+  for (let y = 0; y < height; y++) warpRow(source, image.width, image.height, toSource, y, target, width);
   return result;
+}
+
+function warpRow(
+  source: Int32Array,
+  columns: number,
+  rows: number,
+  toSource: Affine,
+  y: number,
+  target: Int32Array,
+  width: number,
+): void {
+  const [a, b, c, d, e, f] = toSource;
+  for (let x = 0; x < width; x++) {
+    // One more than the position, so that truncating rounds down.
+    const u = a * x + (b * y + c + 1);
+    const v = d * x + (e * y + f + 1);
+    if (!(u > 0 && v > 0 && u < columns + 1 && v < rows + 1)) continue;
+    const right = u | 0;
+    const below = v | 0;
+    const across = ((u - right) * ONE + 0.5) | 0;
+    const down = ((v - below) * ONE + 0.5) | 0;
+    const at = below * columns + right;
+    const p00 = below > 0 && right > 0 ? (source[at - columns - 1] as number) : 0;
+    const p01 = below > 0 && right < columns ? (source[at - columns] as number) : 0;
+    const p10 = below < rows && right > 0 ? (source[at - 1] as number) : 0;
+    const p11 = below < rows && right < columns ? (source[at] as number) : 0;
+    const red = blend(p00 & 255, p01 & 255, p10 & 255, p11 & 255, across, down);
+    const green = blend((p00 >> 8) & 255, (p01 >> 8) & 255, (p10 >> 8) & 255, (p11 >> 8) & 255, across, down);
+    const blue = blend((p00 >> 16) & 255, (p01 >> 16) & 255, (p10 >> 16) & 255, (p11 >> 16) & 255, across, down);
+    target[y * width + x] = red | (green << 8) | (blue << 16) | OPAQUE;
+  }
 }

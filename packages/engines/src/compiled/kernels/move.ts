@@ -1,35 +1,11 @@
-// Kernels that only move numbers: in from the caller's planes, to a larger map, and zeros to a border.
-import type { CopyLayer, FeatureMap, ImportLayer } from '../network';
+// Kernels that only move numbers: to a larger map, and zeros to a border.
+import type { CopyLayer, FeatureMap } from '../network';
 import { type Code, f32, type Int, i32, type Local, type MultiplyAdd, repeat, times, v128, when } from '../wasm/code';
-import { assembleKernel, channelRows, forRows, type Kernel, pixelBytes, rowAddress } from './kernel';
+import { assembleKernel, forRows, type Kernel, pixelBytes, rowAddress } from './kernel';
 
-function writeZeros(at: Local, start: Int, bytes: Int, width: 4 | 16): Code {
+export function writeZeros(at: Local, start: Int, bytes: Int, width: 4 | 16): Code {
   const store = width === 16 ? v128.store(at, 0, v128.all(0)) : f32.store(at, 0, f32.zero);
   return repeat(at, start, i32.add(start, bytes), width, store);
-}
-
-/** `input` is the first plane of each image, and the others follow it. */
-export function importKernel({ output: map, scale, bias }: ImportLayer, multiplyAdd: MultiplyAdd): Kernel {
-  const bytes = pixelBytes(map);
-  const code = assembleKernel(multiplyAdd, (context) => {
-    const { int, input, output, data } = context;
-    const [plane, row, channel, from, to] = times(5, int) as [Local, Local, Local, Local, Local];
-    const constant = (index: number): Code => f32.load(i32.add(data, channel), index * bytes);
-    return forRows(context, (image, y) => [
-      plane.set(rowAddress(input, image, y)),
-      row.set(rowAddress(output, image, y)),
-      map.lanes > map.channels ? writeZeros(to, row, i32.mul(output.width, bytes), 16) : [],
-      repeat(channel, 0, map.channels * 4, 4, [
-        to.set(i32.add(row, channel)),
-        repeat(from, plane, i32.add(plane, input.row), 4, [
-          f32.store(to, 0, f32.add(f32.mul(f32.load(from), constant(0)), constant(1))),
-          to.increase(bytes),
-        ]),
-        plane.increase(i32.mul(input.row, input.height)),
-      ]),
-    ]);
-  });
-  return { code, data: channelRows(map.lanes, [scale, bias]), cost: 12 * map.lanes };
 }
 
 export function copyKernel(layer: CopyLayer, multiplyAdd: MultiplyAdd): Kernel {

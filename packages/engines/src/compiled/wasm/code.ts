@@ -54,6 +54,13 @@ export const v128 = {
   load: (address: Int, offset = 0): Code[] => [int(address), simd(0), 2, unsigned(offset)],
   loadSplat: (address: Int, offset = 0): Code[] => [int(address), simd(9), 2, unsigned(offset)],
   store: (address: Int, offset: number, value: Code): Code[] => [int(address), value, simd(11), 2, unsigned(offset)],
+  /** The first three lanes. */
+  storeThree: (address: Int, value: Code): Code[] => [
+    [int(address), value, simd(91), 2, 0, 0],
+    [int(address), value, simd(90), 2, 8, 2],
+  ],
+  swizzle: vectorOp(14),
+  fromInts: (value: Code): Code[] => [value, simd(250)],
   add: vectorOp(228),
   sub: vectorOp(229),
   mul: vectorOp(230),
