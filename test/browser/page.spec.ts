@@ -121,6 +121,35 @@ test('P12: every kind of picture gives the same pixels twice, stays usable, and 
   expect(intact).toEqual([160, 160, true]);
 });
 
+test('an <img> goes to the worker as its file, or as a bitmap when the file is no longer at hand', async ({
+  inPage,
+}) => {
+  const results = await inPage(async ({ create, url, bytes }) => {
+    const { DECODE, sha256 } = await import('/test/conformance/helpers.js');
+    const pipeline = await create(DECODE);
+    const digest = async (image) => sha256((await pipeline.run({ image })).image.data);
+    const expected = await digest(url('portrait-p3.png'));
+    const blob = new Blob([await bytes('portrait-p3.png')], { type: 'image/png' });
+    const elements = [url('portrait-p3.png'), URL.createObjectURL(blob), URL.createObjectURL(blob)].map((src) =>
+      Object.assign(new Image(), { src }),
+    );
+    await Promise.all(elements.map((element) => element.decode()));
+    URL.revokeObjectURL(elements[2].src);
+
+    let decodedHere = 0;
+    const original = createImageBitmap;
+    window.createImageBitmap = (...given) => ++decodedHere && original(...given);
+    const found = [];
+    for (const element of elements) found.push([(await digest(element)) === expected, decodedHere]);
+    return found;
+  });
+  expect(results).toEqual([
+    [true, 0],
+    [true, 0],
+    [true, 1],
+  ]);
+});
+
 test('P16: all eight EXIF orientations give the upright face, as an <img> and as an upload', async ({
   inPage,
   page,

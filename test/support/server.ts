@@ -29,7 +29,7 @@ const ANSWERS = {
  * /scripted/ID/html,good/FILE gives one answer a request, and the last from then on.
  */
 export async function startServer({ isolated }) {
-  const files = sirv(ROOT, { dev: true, dotfiles: true });
+  const files = sirv(ROOT, { dev: true, dotfiles: true, etag: true });
   const asked = new Map();
   const server = createServer(async (request, response) => {
     if (isolated) response.setHeaders(new Headers(ISOLATION));

@@ -2,6 +2,7 @@ import type { Image, Model, ModelInfo, Tensors } from '@inferloom/core';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import { padImage } from '@inferloom/vision/pixels/fit';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
+import type { Point } from '@inferloom/vision/pixels/warp';
 import type { FoundFace } from '../face';
 import type { DetectOptions, Detector } from './detector';
 import { searchPyramid } from './pyramid';
@@ -36,11 +37,8 @@ function decodeLevel(heads: Tensors, stride: number, columns: number, minScore: 
     Float32Array,
     Float32Array,
   ];
-  const faces: FoundFace[] = [];
-  for (let cell = 0; cell < classes.length; cell++) {
-    const score = Math.sqrt(Math.min(1, classes[cell] as number) * Math.min(1, objects[cell] as number));
-    if (!(score >= minScore)) continue;
-    const pointAt = (offsets: Float32Array, at: number): { x: number; y: number } => ({
+  const faceAt = (cell: number, score: number): FoundFace => {
+    const pointAt = (offsets: Float32Array, at: number): Point => ({
       x: ((cell % columns) + (offsets[at] as number)) * stride,
       y: (Math.floor(cell / columns) + (offsets[at + 1] as number)) * stride,
     });
@@ -48,7 +46,12 @@ function decodeLevel(heads: Tensors, stride: number, columns: number, minScore: 
     const width = Math.exp(boxes[cell * 4 + 2] as number) * stride;
     const height = Math.exp(boxes[cell * 4 + 3] as number) * stride;
     const landmarks = [0, 2, 4, 6, 8].map((offset) => pointAt(points, cell * 10 + offset));
-    faces.push({ box: { x: centre.x - width / 2, y: centre.y - height / 2, width, height }, score, landmarks });
+    return { box: { x: centre.x - width / 2, y: centre.y - height / 2, width, height }, score, landmarks };
+  };
+  const faces: FoundFace[] = [];
+  for (let cell = 0; cell < classes.length; cell++) {
+    const score = Math.sqrt(Math.min(1, classes[cell] as number) * Math.min(1, objects[cell] as number));
+    if (score >= minScore) faces.push(faceAt(cell, score));
   }
   return faces;
 }

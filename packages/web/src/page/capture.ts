@@ -1,30 +1,53 @@
 import { failure, type InferloomError, reasonOf } from '@inferloom/core/errors';
 import type { Owned } from '@inferloom/runtime/handle/snapshot';
-import { AS_STORED } from '../bitmap-options';
 
 const DRAWABLE = /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/;
 
 /** Takes a handle on an element's current picture. Its pixels are read in the worker. */
-export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap> | undefined {
+export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap | Blob> | undefined {
   // By tag, since an element from another frame fails `instanceof`.
   const tag = (image as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? '';
-  return DRAWABLE.test(tag) ? capture(image as ImageBitmapSource, tag, owned) : undefined;
+  if (!DRAWABLE.test(tag)) return undefined;
+  const capturing =
+    tag === 'HTMLImageElement'
+      ? captureElement(image as HTMLImageElement, owned)
+      : toBitmap(image as ImageBitmapSource, owned);
+  return capturing.catch((thrown) => Promise.reject(explain(thrown, tag)));
 }
 
-async function capture(source: ImageBitmapSource, tag: string, owned: Owned): Promise<ImageBitmap> {
+/** Chromium decodes an `<img>` anew, on the main thread, to make a bitmap of it. Its file can go to the worker instead. */
+async function captureElement(element: HTMLImageElement, owned: Owned): Promise<ImageBitmap | Blob> {
+  if (!element.complete) await element.decode();
+  const address = element.currentSrc;
+  const file = element.naturalWidth > 0 ? await fileAtHand(address) : undefined;
+  if (file) return file;
+  if (element.currentSrc !== address) throw new Error('Its source changed while it was being read');
+  return toBitmap(element, owned, { colorSpaceConversion: 'none' });
+}
+
+/** Never goes to the network, which might answer with another picture. */
+async function fileAtHand(address: string): Promise<Blob | undefined> {
+  const isInline = /^(blob|data):/.test(address);
+  if (!isInline && !address.startsWith(`${location.origin}/`)) return undefined;
   try {
-    if ('complete' in source && !source.complete) await source.decode();
-    const bitmap = await createImageBitmap(source, AS_STORED);
-    try {
-      // Moving it fails now, and not in mid-message, if it is another origin's.
-      const moved = structuredClone(bitmap, { transfer: [bitmap] });
-      owned.push(moved);
-      return moved;
-    } finally {
-      bitmap.close();
-    }
-  } catch (thrown) {
-    throw explain(thrown, tag);
+    const response = await fetch(address, isInline ? {} : { mode: 'same-origin', cache: 'only-if-cached' });
+    const file = await response.blob();
+    return response.ok && /^image\/(jpeg|png|webp|avif)$/.test(file.type) ? file : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** With no options this shares the source's pixels, and copies none. */
+async function toBitmap(source: ImageBitmapSource, owned: Owned, options?: ImageBitmapOptions): Promise<ImageBitmap> {
+  const bitmap = await createImageBitmap(source, options);
+  try {
+    // Moving it fails now, and not in mid-message, if it is another origin's.
+    const moved = structuredClone(bitmap, { transfer: [bitmap] });
+    owned.push(moved);
+    return moved;
+  } finally {
+    bitmap.close();
   }
 }
 

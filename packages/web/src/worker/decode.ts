@@ -2,7 +2,13 @@ import type { Image } from '@inferloom/core';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
 import { checkImageSize } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
-import { AS_STORED } from '../bitmap-options';
+
+/** The values in the file, with no colour profile applied: what Node gives, and what models were trained on. */
+const AS_STORED: ImageBitmapOptions = { colorSpaceConversion: 'none' };
+/** A canvas of up to this size is kept, since the next frame of a video will fit it. */
+const KEPT_PIXELS = 2_100_000;
+
+let kept: OffscreenCanvasRenderingContext2D | undefined;
 
 export async function decodeImage(source: unknown): Promise<Image | undefined> {
   if (source instanceof ImageBitmap) return readBitmap(source);
@@ -26,12 +32,20 @@ function readBitmap(bitmap: ImageBitmap): Image {
   try {
     const { width, height } = bitmap;
     checkImageSize(width, height);
-    const context = new OffscreenCanvas(width, height).getContext('2d', {
-      willReadFrequently: true,
-    }) as OffscreenCanvasRenderingContext2D;
+    const context = contextOf(width, height);
     context.drawImage(bitmap, 0, 0);
     return { width, height, data: context.getImageData(0, 0, width, height).data };
   } finally {
     bitmap.close();
   }
+}
+
+function contextOf(width: number, height: number): OffscreenCanvasRenderingContext2D {
+  if (kept?.canvas.width === width && kept.canvas.height === height) return kept;
+  const context = new OffscreenCanvas(width, height).getContext('2d', {
+    willReadFrequently: true,
+  }) as OffscreenCanvasRenderingContext2D;
+  context.globalCompositeOperation = 'copy';
+  if (width * height <= KEPT_PIXELS) kept = context;
+  return context;
 }
