@@ -13,6 +13,14 @@ export type ErrorCode =
   | 'backend-unavailable'
   | 'step-failed'
   | 'worker-failed'
+  | 'no-face'
+  | 'poor-face'
+  | 'unknown-person'
+  | 'name-taken'
+  | 'space-mismatch'
+  | 'uncalibrated'
+  | 'invalid-gallery'
+  | 'storage-failed'
   | 'disposed'
   | 'internal';
 

@@ -1,0 +1,141 @@
+// The one format: what `export` gives, a file holds, and IndexedDB keeps as a record a person.
+import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+import { describeValue, isRecord } from '@inferloom/core/values/kinds';
+import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
+import { dimensionsOf, readEmbedding } from './embedding';
+import { fromFaceApi, readSource } from './face-api';
+import { readCalibration } from './options';
+import { type Calibration, checkSpace, type Source } from './thresholds';
+
+const FORMAT = 'inferloom-gallery';
+const VERSION = 1;
+
+export interface GalleryData {
+  format: typeof FORMAT;
+  version: typeof VERSION;
+  space?: string;
+  dimensions?: number;
+  calibration?: Calibration;
+  people: { name: string; thumbnail?: string; photos: { embedding: number[]; source?: Source }[] }[];
+}
+
+/** An entry that was left out. */
+export interface Refusal {
+  /** Counts from 0, as `photo` does. */
+  person: number;
+  name?: string;
+  /** Set when just this photo was left out. */
+  photo?: number;
+  reason: string;
+  remedy: string;
+}
+
+export interface Reading {
+  contents: Contents;
+  refused: Refusal[];
+}
+
+export function headerOf({ space, dimensions, calibration }: Contents): Omit<GalleryData, 'people'> {
+  return {
+    format: FORMAT,
+    version: VERSION,
+    ...(space && { space }),
+    ...(dimensions && { dimensions }),
+    ...(calibration && { calibration: { ...calibration } }),
+  };
+}
+
+export function personToData({ photos, ...person }: Person): GalleryData['people'][number] {
+  // Nine digits tell every float32 apart, in two thirds of the text that a double takes.
+  const shorten = (value: number): number => Number(value.toPrecision(9));
+  return { ...person, photos: photos.map((photo) => ({ ...photo, embedding: Array.from(photo.embedding, shorten) })) };
+}
+
+export function toData(contents: Contents): GalleryData {
+  return { ...headerOf(contents), people: byName(contents).map(personToData) };
+}
+
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text.trim());
+  } catch (thrown) {
+    const remedy = 'Use a whole gallery file or export, saved as UTF-8.';
+    throw failure('invalid-gallery', `The gallery is not JSON: ${reasonOf(thrown)}`, remedy);
+  }
+}
+
+/** Reads our format or face-api.js's, as data or as JSON text, and keeps every good entry. */
+export function readImport(given: unknown): Reading {
+  const data = typeof given === 'string' ? parseJson(given) : given;
+  const foreign = fromFaceApi(data);
+  return readData(foreign ? { format: FORMAT, version: VERSION, ...foreign } : data);
+}
+
+/** Reads what a store holds. One bad entry refuses it all, since the next write would lose that entry. */
+export function readStored(data: unknown): Contents {
+  const { contents, refused } = readData(data);
+  const [first] = refused;
+  if (!first) return contents;
+  const reason = `The gallery is damaged at ${describeRefusal(first)}`;
+  throw failure('invalid-gallery', reason, 'Mend that entry, or import the good ones into a new gallery.');
+}
+
+export function describeRefusal({ person, name, photo, reason }: Refusal): string {
+  const place = `people[${person}]${photo === undefined ? '' : `.photos[${photo}]`}`;
+  return `${place}${name === undefined ? '' : ` (${JSON.stringify(name)})`}: ${reason}`;
+}
+
+function readData(data: unknown): Reading {
+  if (!isRecord(data) || data.format !== FORMAT) {
+    const reason = `The data is ${describeValue(data)}, without "format": "${FORMAT}".`;
+    throw failure('invalid-gallery', reason, "Use a gallery's export. face-api.js's descriptors can be imported too.");
+  }
+  if (data.version !== VERSION) {
+    const reason = `The gallery's version is ${describeValue(data.version)}, and this inferloom reads version ${VERSION}.`;
+    throw failure('invalid-gallery', reason, 'Update inferloom.');
+  }
+  const { people } = data;
+  const space = typeof data.space === 'string' ? data.space : '';
+  const dimensions = dimensionsOf(space) ?? data.dimensions;
+  if (!Array.isArray(people) || (people.length > 0 && !(space && Number.isInteger(dimensions)))) {
+    const reason = 'The gallery lacks its list of "people", or the "space" and "dimensions" of their embeddings.';
+    throw failure('invalid-gallery', reason, 'Export it again.');
+  }
+  const calibration = data.calibration == null ? undefined : readCalibration(data.calibration);
+  if (calibration) checkSpace(calibration.space, space || undefined, 'The calibration');
+  const reading: Reading = { contents: { space: calibration?.space, calibration, people: new Map() }, refused: [] };
+  for (const [index, entry] of people.entries()) readPerson(entry, index, space, dimensions as number, reading);
+  if (reading.contents.people.size > 0) Object.assign(reading.contents, { space, dimensions });
+  return reading;
+}
+
+function readPerson(entry: unknown, index: number, space: string, dimensions: number, into: Reading): void {
+  const fields = isRecord(entry) ? entry : {};
+  const attempt = <T>(read: () => T, place: Pick<Refusal, 'name' | 'photo'> = {}): T | undefined => {
+    try {
+      return read();
+    } catch (thrown) {
+      if (!(thrown instanceof InferloomError)) throw thrown;
+      into.refused.push({ person: index, ...place, reason: thrown.reason, remedy: thrown.remedy });
+      return undefined;
+    }
+  };
+  const readPhoto = (photo: unknown): Photo => {
+    const given = isRecord(photo) ? photo : {};
+    if (typeof given.space === 'string') checkSpace(given.space, space, 'The photo');
+    const source = readSource(given.source, space);
+    return { embedding: readEmbedding(given.embedding, dimensions), ...(source && { source }) };
+  };
+  const listPhotos = (): unknown[] => {
+    if (Array.isArray(fields.photos) && fields.photos.length > 0) return fields.photos;
+    throw failure('invalid-input', 'The person has no photos.', 'Give a list of one or more.');
+  };
+
+  const name = attempt(() => readName(fields.name));
+  if (name === undefined) return;
+  const photos = (attempt(listPhotos, { name }) ?? []).flatMap(
+    (given, photo) => attempt(() => readPhoto(given), { name, photo }) ?? [],
+  );
+  const thumbnail = attempt(() => readThumbnail(fields.thumbnail), { name });
+  if (photos.length > 0) addPerson(into.contents, { name, thumbnail, photos });
+}

@@ -1,0 +1,9 @@
+// What `inferloom/gallery` exports on every platform, beside `openGallery`.
+export { InferloomError } from '@inferloom/core/errors';
+export { type ClusterOptions, cluster } from '../cluster/cluster';
+export { type CalibrationReport, calibrate, type LabelledFace } from './calibrate';
+export type { EmbeddedFace } from './embedding';
+export type { GalleryData, Refusal } from './format';
+export type { EnrolledPerson, Gallery, GalleryOptions, ImportReport } from './gallery';
+export { type Match, Matcher, type MatcherOptions, type Row } from './matcher';
+export { type Calibration, pairThreshold } from './thresholds';
