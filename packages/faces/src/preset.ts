@@ -1,14 +1,17 @@
 import type { ModelConfig, ModelSource } from '@inferloom/core';
-import { pipelineBuilder, type TypedConfig } from '@inferloom/core/builder';
+import { pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
 import { failure } from '@inferloom/core/errors';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
+import type { Quality } from './steps/assess';
 
 export interface Face extends FoundFace {
   /** Of unit length. Compare two from the same embedder with `similarity`. */
   embedding: Float32Array;
   /** Names the embedder and its settings. Embeddings of different spaces cannot be compared. */
   space: string;
+  /** A gallery refuses to enrol a face that has flags. */
+  quality: Quality;
 }
 
 export interface FacesOptions {
@@ -59,7 +62,16 @@ export function faces(options: FacesOptions = {}): TypedConfig<{ image: 'image' 
           with: { model: 'embedder', ...embed },
           in: { image: crop.image },
         });
-        return { box, score, landmarks, embedding: vector.embedding, space: vector.space };
+        const view = each.step('view', 'faces.assess', { in: { image: crop.image, box, landmarks } });
+        // A kind cannot name the flags, so the step declares them as strings.
+        return {
+          box,
+          score,
+          landmarks,
+          embedding: vector.embedding,
+          space: vector.space,
+          quality: view.quality as Ref<Quality>,
+        };
       });
       return { faces: people };
     },
