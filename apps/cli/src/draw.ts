@@ -16,6 +16,7 @@ interface Mark {
   label?: unknown;
   score?: unknown;
   landmarks?: unknown;
+  match?: { name?: unknown } | null;
 }
 
 const COLOUR = '#19e68c';
@@ -61,10 +62,11 @@ function findMarks(value: unknown): Mark[] {
   return isBox(box) ? [value as Mark, ...findMarks(others)] : Object.values(value).flatMap(findMarks);
 }
 
-function drawMark({ box: { x, y, width, height }, label, score, landmarks }: Mark, line: number): string {
-  const caption = [label, typeof score === 'number' ? score.toFixed(2) : undefined]
-    .filter((part) => typeof part === 'string')
-    .join(' ');
+function drawMark({ box: { x, y, width, height }, label, score, landmarks, match }: Mark, line: number): string {
+  // Beside a name, the detector's score would read as the chance that the name is right.
+  const parts =
+    match === undefined ? [label, typeof score === 'number' && score.toFixed(2)] : [match?.name ?? 'unknown'];
+  const caption = parts.filter((part) => typeof part === 'string').join(' ');
   const text = caption.replace(/\p{Cc}/gu, ' ').replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
   const points = (Array.isArray(landmarks) ? landmarks : []) as Point[];
   const radius = Math.min(line * 1.5, width / 30);

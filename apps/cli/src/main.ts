@@ -5,6 +5,8 @@ import { version } from '../../../package.json';
 import { printable } from './terminal';
 
 const PIPELINE = '"faces", "classify", or a YAML or JSON config';
+const LABELLED = 'a folder with one subfolder of photos a person';
+const CALIBRATION = 'thresholds for your embedder: what "calibrate --json" printed';
 
 function collectPair(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
@@ -17,34 +19,75 @@ function wholeNumber(text: string): number {
   return Number(text);
 }
 
+function between(least: number, most: number): (text: string) => number {
+  return (text) => {
+    const value = text.trim() === '' ? Number.NaN : Number(text);
+    if (value >= least && value <= most) return value;
+    throw new InvalidArgumentError(`Write a number from ${least} to ${most}, such as 0.5.`);
+  };
+}
+
 const program = new Command('inferloom').description('Runs pipelines of ML models.').version(version);
 
 function command(name: string, description: string): Command {
   return program
     .command(name)
     .description(description)
-    .argument('<pipeline>', PIPELINE)
     .option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair)
     .option('--mirror <FOLDER|URL>', 'read models from a folder made by "pull", in place of the hub')
     .option('--no-cache', 'neither read nor write the cache of downloads');
 }
 
+function batchCommand(name: string, description: string): Command {
+  return command(name, description)
+    .option('--backend <NAME>', 'auto, cpu, wasm, webgpu, cuda, tensorrt, dml or coreml', 'auto')
+    .option('--threads <N>', 'CPU threads for models', wholeNumber)
+    .option('--jobs <N>', 'inputs in hand at a time; more overlaps decoding with the models', wholeNumber, 1);
+}
+
+function peopleCommand(name: string, description: string): Command {
+  return batchCommand(name, description).option('--pipeline <CONFIG>', 'a config that gives "faces"', 'faces');
+}
+
 // Each command loads its own code, so that --help answers at once.
-command('run', 'Run a pipeline on files, and on the files in folders.')
+batchCommand('run', 'Run a pipeline on files, and on the files in folders.')
+  .argument('<pipeline>', PIPELINE)
   .argument('<inputs...>', 'pictures or folders; JSON files of inputs, if the pipeline takes no picture')
   .option('--json', 'print one JSON line an input')
   .option('--draw <FOLDER>', 'write each picture there, with its boxes drawn')
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
-  .option('--backend <NAME>', 'auto, cpu, wasm, webgpu, cuda, tensorrt, dml or coreml', 'auto')
-  .option('--threads <N>', 'CPU threads for models', wholeNumber)
-  .option('--jobs <N>', 'inputs in hand at a time; more overlaps decoding with the models', wholeNumber, 1)
+  .option('--gallery <FILE>', 'give each face its "match" among the people enrolled there')
+  .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
+  .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
+  .option('--calibration <FILE>', CALIBRATION)
   .action(async (pipeline, inputs, flags) => (await import('./run')).run(pipeline, inputs, flags));
 
-command('check', 'Check a config, without loading its models.').action(async (pipeline, flags) =>
-  (await import('./check')).check(pipeline, flags),
-);
+peopleCommand('enrol', 'Add people to a gallery.')
+  .alias('enroll')
+  .argument('<folder>', LABELLED)
+  .requiredOption('--gallery <FILE>', 'the gallery, which is made if need be')
+  .option('--json', 'print one JSON line a photo')
+  .action(async (folder, flags) => (await import('./people/enrol')).enrol(folder, flags));
+
+peopleCommand('cluster', 'Sort the faces in unlabelled photos by person.')
+  .argument('<inputs...>', 'pictures or folders')
+  .option('--json', 'print one JSON line a photo')
+  .option('--threshold <COSINE>', 'the mean cosine at which two groups are one person', between(-1, 1))
+  .option('--calibration <FILE>', CALIBRATION)
+  .action(async (inputs, flags) => (await import('./people/cluster')).cluster(inputs, flags));
+
+peopleCommand('calibrate', "Measure an embedder's thresholds on labelled photos.")
+  .argument('<folder>', LABELLED)
+  .option('--gallery <FILE>', 'store the result in this gallery, which is made if need be')
+  .option('--json', 'print the result as JSON')
+  .action(async (folder, flags) => (await import('./people/calibrate')).calibrate(folder, flags));
+
+command('check', 'Check a config, without loading its models.')
+  .argument('<pipeline>', PIPELINE)
+  .action(async (pipeline, flags) => (await import('./check')).check(pipeline, flags));
 
 command('pull', "Copy a pipeline's models into a folder, to host yourself and read with --mirror.")
+  .argument('<pipeline>', PIPELINE)
   .argument('[folder]', 'where to put them', 'models')
   .action(async (pipeline, folder, flags) => (await import('./pull')).pull(pipeline, folder, flags));
 

@@ -30,7 +30,7 @@ export function rowsOf(input: string, outputs: Record<string, unknown>, ms: numb
       rows[index] = row.set(name, String(index + 1));
       for (const [field, member] of Object.entries(item)) {
         const isClear = isAlone && field !== name && !OWN_COLUMNS.includes(field);
-        row.set(isClear ? field : `${name}.${field}`, summarise(member));
+        row.set(isClear ? field : `${name}.${field}`, summariseField(field, member));
       }
     }
   }
@@ -41,7 +41,14 @@ function hasFields(value: unknown): value is Record<string, unknown> {
   return isRecord(value) && !ArrayBuffer.isView(value) && !isTensor(value) && !isImage(value);
 }
 
-function summarise(value: unknown): string {
+/** A face's match and quality are put in a word or two, so that its row fits a terminal. */
+function summariseField(field: string, value: unknown): string {
+  if (field === 'match' && value === null) return 'unknown';
+  if (field === 'quality' && isRecord(value) && Array.isArray(value.flags)) return value.flags.join(', ') || 'good';
+  return summarise(value);
+}
+
+export function summarise(value: unknown): string {
   if (value === null) return 'skipped';
   if (typeof value === 'number') return Number.isInteger(value) ? String(value) : value.toFixed(3);
   if (typeof value !== 'object') return String(value);

@@ -10,3 +10,7 @@ export function plural(count: number, noun: string): string {
 export function fileSize(bytes: number): string {
   return bytes < 1e5 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`;
 }
+
+export function countPeople(count: number): string {
+  return count === 1 ? '1 person' : `${count} people`;
+}
