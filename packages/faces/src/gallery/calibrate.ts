@@ -70,7 +70,7 @@ function scorePairs(vectors: Float32Array[], names: string[]): { same: Float32Ar
 }
 
 /** The least-squares line of angle against normal deviate, through ranks that are evenly spaced in their logarithm. */
-function fitTail(ascending: Float32Array): Pick<Calibration, 'centre' | 'spread'> {
+export function fitTail(ascending: Float32Array): Pick<Calibration, 'centre' | 'spread'> {
   const points: { z: number; angle: number }[] = [];
   for (let beyond = ascending.length * TAIL; beyond >= LEAST_BEYOND; beyond /= 1.25) {
     const rank = Math.round(beyond);

@@ -1,10 +1,9 @@
 import { failure } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
-import { type Calibration, checkSpace, type Source } from './thresholds';
+import { type Calibration, checkSpace } from './thresholds';
 
 export interface Photo {
   readonly embedding: Float32Array;
-  readonly source?: Source;
 }
 
 /** Never changed in place, so that a store and a matcher can tell by identity who has changed. */

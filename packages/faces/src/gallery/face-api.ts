@@ -1,6 +1,4 @@
-import { failure } from '@inferloom/core/errors';
-import { describeValue, isRecord } from '@inferloom/core/values/kinds';
-import { FACE_API, type Source } from './thresholds';
+import { isRecord } from '@inferloom/core/values/kinds';
 
 /**
  * Rewrites a FaceMatcher, a LabeledFaceDescriptors or a list of them in our terms, unchecked.
@@ -13,18 +11,11 @@ export function fromFaceApi(data: unknown): { space: string; people: unknown[] }
   const people = list.map((entry: unknown) => {
     if (!isRecord(entry)) return entry;
     const descriptors = fieldOf(entry, 'descriptors');
-    const photos = Array.isArray(descriptors) && descriptors.map((embedding) => ({ embedding, source: 'face-api' }));
+    const photos = Array.isArray(descriptors) && descriptors.map((embedding) => ({ embedding }));
     return { name: fieldOf(entry, 'label'), photos };
   });
-  return { space: FACE_API.space, people };
+  return { space: 'dlib-resnet', people };
 }
 
 /** Versions without `toJSON`, and structured clones, have only the private names. */
 const fieldOf = (record: Record<string, unknown>, name: string): unknown => record[name] ?? record[`_${name}`];
-
-export function readSource(given: unknown, space: string): Source | undefined {
-  if (given == null) return undefined;
-  if (given === 'face-api' && space === FACE_API.space) return given;
-  const remedy = `Leave it out, or use "face-api" in the space "${FACE_API.space}".`;
-  throw failure('invalid-input', `The source is ${describeValue(given)}.`, remedy);
-}

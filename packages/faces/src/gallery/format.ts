@@ -3,9 +3,9 @@ import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
 import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
 import { dimensionsOf, readEmbedding } from './embedding';
-import { fromFaceApi, readSource } from './face-api';
+import { fromFaceApi } from './face-api';
 import { readCalibration } from './options';
-import { type Calibration, checkSpace, type Source } from './thresholds';
+import { type Calibration, checkSpace } from './thresholds';
 
 const FORMAT = 'inferloom-gallery';
 const VERSION = 1;
@@ -16,7 +16,7 @@ export interface GalleryData {
   space?: string;
   dimensions?: number;
   calibration?: Calibration;
-  people: { name: string; thumbnail?: string; photos: { embedding: number[]; source?: Source }[] }[];
+  people: { name: string; thumbnail?: string; photos: { embedding: number[] }[] }[];
 }
 
 /** An entry that was left out. */
@@ -48,7 +48,7 @@ export function headerOf({ space, dimensions, calibration }: Contents): Omit<Gal
 export function personToData({ photos, ...person }: Person): GalleryData['people'][number] {
   // Nine digits tell every float32 apart, in two thirds of the text that a double takes.
   const shorten = (value: number): number => Number(value.toPrecision(9));
-  return { ...person, photos: photos.map((photo) => ({ ...photo, embedding: Array.from(photo.embedding, shorten) })) };
+  return { ...person, photos: photos.map((photo) => ({ embedding: Array.from(photo.embedding, shorten) })) };
 }
 
 export function toData(contents: Contents): GalleryData {
@@ -123,8 +123,7 @@ function readPerson(entry: unknown, index: number, space: string, dimensions: nu
   const readPhoto = (photo: unknown): Photo => {
     const given = isRecord(photo) ? photo : {};
     if (typeof given.space === 'string') checkSpace(given.space, space, 'The photo');
-    const source = readSource(given.source, space);
-    return { embedding: readEmbedding(given.embedding, dimensions), ...(source && { source }) };
+    return { embedding: readEmbedding(given.embedding, dimensions) };
   };
   const listPhotos = (): unknown[] => {
     if (Array.isArray(fields.photos) && fields.photos.length > 0) return fields.photos;

@@ -104,13 +104,12 @@ export class Gallery {
     const person = personNamed(this.#contents, readName(name));
     const { space, embedding } = readFace(face, this.space, this.#contents.dimensions);
     const probe = toUnit(embedding);
-    let best: Match | null = null;
-    for (const photo of person.photos) {
-      const similarity = cosine(probe, toUnit(photo.embedding));
-      const passes = similarity >= thresholdFor(space, person.photos.length, this.#thresholds(), photo.source);
-      if (passes && (!best || similarity > best.similarity)) best = { name: person.name, similarity };
-    }
-    return best;
+    const similarity = person.photos.reduce(
+      (best, photo) => Math.max(best, cosine(probe, toUnit(photo.embedding))),
+      -1,
+    );
+    const threshold = thresholdFor(space, person.photos.length, this.#thresholds());
+    return similarity >= threshold ? { name: person.name, similarity } : null;
   }
 
   /** Refuses a name that someone else has, since two people who are merged cannot be parted. */

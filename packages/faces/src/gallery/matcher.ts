@@ -1,9 +1,8 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
 import { cosine, dimensionsOf, type EmbeddedFace, readEmbedding, readFace, toUnit } from './embedding';
-import { readSource } from './face-api';
 import { readThresholdOptions } from './options';
-import { checkSpace, type Source, type ThresholdOptions, thresholdFor } from './thresholds';
+import { checkSpace, type ThresholdOptions, thresholdFor } from './thresholds';
 import { VectorTable } from './vector-table';
 
 export interface Match {
@@ -20,8 +19,6 @@ export interface Row<Id = unknown> {
   embedding: ArrayLike<number>;
   /** Checked, if your rows record it. */
   space?: string;
-  /** Set it for a descriptor that face-api.js made. */
-  source?: Source;
 }
 
 export interface MatcherOptions extends ThresholdOptions {
@@ -40,8 +37,8 @@ export class Matcher<Id = unknown> {
   readonly space: string;
   readonly #options: ThresholdOptions;
   readonly #names = new Map<Id, string>();
-  /** A table for each source, since each has its own threshold. */
-  readonly #tables = new Map<Source | undefined, VectorTable<Id>>();
+  /** Made for the first row, which gives an unknown space its dimensions. */
+  #table: VectorTable<Id> | undefined;
   #dimensions: number | undefined;
 
   constructor(options: MatcherOptions, rows: Iterable<Row<Id>> = []) {
@@ -75,12 +72,9 @@ export class Matcher<Id = unknown> {
     const { id, name, space = this.space } = row;
     try {
       checkSpace(space, this.space, 'The row');
-      const source = readSource(row.source, this.space);
       const embedding = readEmbedding(row.embedding, this.#dimensions);
-      const table = this.#tables.get(source) ?? new VectorTable<Id>(embedding.length);
-      table.set(id, toUnit(embedding));
-      for (const other of this.#tables.values()) if (other !== table) other.delete(id);
-      this.#tables.set(source, table);
+      this.#table ??= new VectorTable(embedding.length);
+      this.#table.set(id, toUnit(embedding));
       this.#names.set(id, name);
       this.#dimensions = embedding.length;
     } catch (thrown) {
@@ -90,21 +84,16 @@ export class Matcher<Id = unknown> {
 
   /** Says whether there was such a row. */
   remove(id: Id): boolean {
-    for (const table of this.#tables.values()) table.delete(id);
+    this.#table?.delete(id);
     return this.#names.delete(id);
   }
 
   /** Whose face this is, or `null` for a stranger. */
   identify(face: EmbeddedFace): Match | null {
     const probe = toUnit(readFace(face, this.space, this.#dimensions).embedding);
-    let best: Match | null = null;
-    for (const [source, table] of this.#tables) {
-      const id = table.nearest(probe);
-      if (id === undefined) continue;
-      const similarity = cosine(probe, table.get(id));
-      const passes = similarity >= thresholdFor(this.space, this.size, this.#options, source);
-      if (passes && (!best || similarity > best.similarity)) best = { name: this.#names.get(id) as string, similarity };
-    }
-    return best;
+    const id = this.#table?.nearest(probe);
+    if (!this.#table || id === undefined) return null;
+    const similarity = cosine(probe, this.#table.get(id));
+    return similarity >= this.threshold ? { name: this.#names.get(id) as string, similarity } : null;
   }
 }

@@ -21,9 +21,6 @@ export interface ThresholdOptions {
   calibration?: Calibration;
 }
 
-/** What made an embedding, when it was not one of our pipelines. */
-export type Source = 'face-api';
-
 export const DEFAULT_FALSE_MATCH_RATE = 0.01;
 /** The share of pairs of different people that pass the pair threshold. No other threshold is looser. */
 export const PAIR_RATE = 0.001;
@@ -31,14 +28,11 @@ export const PAIR_RATE = 0.001;
 const SFACE_PUBLISHED = 0.363;
 
 const BUILT_IN: Calibration[] = [
-  // Measured on LFW: see docs/gallery.md.
+  // Measured on LFW, where face-api.js's own descriptors give the same curve: see docs/gallery.md.
   { space: 'dlib-resnet', centre: 0.54955, spread: 0.05516 },
   // Unmeasured: strangers are taken to lie at right angles, and the published threshold to hold at PAIR_RATE.
   { space: 'sface', centre: Math.PI / 2, spread: Math.asin(SFACE_PUBLISHED) / deviationsAt(PAIR_RATE) },
 ];
-
-/** face-api.js crops a face in its own way, so its descriptors lie at other angles from our probes. */
-export const FACE_API: Calibration = { space: 'dlib-resnet', centre: 0.54955, spread: 0.05516 };
 
 /** The point beyond which a normal curve has this share, up to a half. Abramowitz and Stegun 26.2.23, good to 0.0005. */
 export function deviationsAt(share: number): number {
@@ -60,11 +54,11 @@ export function pairThreshold(space: string): number | undefined {
 }
 
 /** The cosine that a face must reach when it is compared with so many photos. */
-export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}, source?: Source): number {
+export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}): number {
   const { threshold, falseMatchRate = DEFAULT_FALSE_MATCH_RATE, calibration: own } = options;
   if (threshold !== undefined) return threshold;
   if (own) checkSpace(own.space, space, 'The calibration');
-  const calibration = source ? FACE_API : (own ?? builtIn(space));
+  const calibration = own ?? builtIn(space);
   if (!calibration) {
     throw failure(
       'uncalibrated',

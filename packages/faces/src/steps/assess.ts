@@ -26,7 +26,7 @@ export const assess = defineStep({
   description: 'Measures the size, sharpness and turn of a face, and flags one that is too poor to enrol.',
   options: options({
     minSize: withDefault('A face whose box has a shorter side, in pixels, is "tiny".', notNegative, 32),
-    minSharpness: withDefault('A face whose aligned crop has less detail is "blurred".', notNegative, 0.35),
+    minSharpness: withDefault('A face whose aligned crop has less detail is "blurred".', notNegative, 0.38),
     maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal.', fraction, 0.4),
   }),
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS },

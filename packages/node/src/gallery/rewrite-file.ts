@@ -11,6 +11,15 @@ const DRAFT = /^\.[\da-f-]{36}\.draft$/;
 
 type Produce = () => Promise<Uint8Array | undefined>;
 
+let locks: ReturnType<typeof loadLocks> | undefined;
+
+/** The library installs exit handlers, so only a program that writes loads it. */
+async function loadLocks(): Promise<typeof import('proper-lockfile')> {
+  // One of them would end the process at a limit on file size, where Node just fails the write.
+  process.on('SIGXFSZ', () => {});
+  return (await import('proper-lockfile')).default;
+}
+
 export function unlessMissing(thrown: NodeJS.ErrnoException): undefined {
   if (thrown.code !== 'ENOENT') throw thrown;
 }
@@ -20,8 +29,8 @@ export function unlessMissing(thrown: NodeJS.ErrnoException): undefined {
  * the new one, and no writer's change is lost. `produce` must read the file itself, and may run again.
  */
 export async function rewriteFile(given: string, produce: Produce): Promise<void> {
-  // It installs exit handlers, so it is loaded only by a program that writes.
-  const { lock } = (await import('proper-lockfile')).default;
+  locks ??= loadLocks();
+  const { lock } = await locks;
   await mkdir(dirname(given), { recursive: true });
   const path = (await realpath(given).catch(unlessMissing)) ?? given;
   // The lock would take a minute of retries to say this.

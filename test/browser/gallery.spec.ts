@@ -1,0 +1,115 @@
+import { expect } from '@playwright/test';
+import { createPipeline } from 'inferloom';
+import { faces } from 'inferloom/faces';
+import { openGallery } from 'inferloom/gallery';
+import { FACE_MODELS } from '../support/fixtures';
+import { test } from '../support/in-page';
+import { FIXTURES } from '../support/paths';
+
+/** Loads the test page with `gallery`, and with `faceOf(n)`, which makes faces that are unlike each other. */
+async function openTab(page) {
+  await page.goto(`${process.env.PLAIN_ORIGIN}/test/conformance/page.html`);
+  await page.evaluate(`import('/dist/web/gallery.js').then(async ({ openGallery }) => {
+    window.gallery = await openGallery('people');
+    window.faceOf = (n) => ({ space: 'sface', embedding: Float32Array.from({ length: 128 }, (_, i) => +(i === n)) });
+  })`);
+  return page;
+}
+
+const namesIn = (page) => page.evaluate(() => gallery.people().map(({ name }) => name));
+
+test('two tabs write at once, hear of each other, and keep everyone over a reload', async ({
+  context,
+  consoleLines,
+  page,
+}) => {
+  const requests = [];
+  page.on('request', (request) => requests.push(request.url()));
+  const tabs = [await openTab(page), await openTab(await context.newPage())];
+  expect(requests.filter((url) => !/page\.html|\/(gallery|errors|kinds)[\w-]*\.js/.test(url))).toEqual([]);
+  const enrolTen = async (first) => {
+    gallery.onChange(() => (window.heard = gallery.people().length));
+    for (let n = first; n < first + 10; n++) await gallery.enrol(`p${n}`, faceOf(n));
+    await gallery.enrol('__proto__', faceOf(first + 100));
+  };
+  await Promise.all(tabs.map((tab, index) => tab.evaluate(enrolTen, index * 10)));
+  for (const tab of tabs) await expect.poll(() => tab.evaluate(() => window.heard)).toBe(21);
+
+  await tabs[1].evaluate(() => Promise.all([gallery.rename('p0', 'Ada'), gallery.remove('p1')]));
+  const identify = () => page.evaluate(() => [0, 1, 15, 100, 110].map((n) => gallery.identify(faceOf(n))?.name));
+  const expected = ['Ada', undefined, 'p15', '__proto__', '__proto__'];
+  await expect.poll(identify).toEqual(expected);
+  await openTab(page);
+  expect([await identify(), (await namesIn(page)).length, consoleLines]).toEqual([expected, 20, []]);
+});
+
+test('a full quota fails one enrolment clearly, and keeps everyone before it', async ({ page, context }) => {
+  const session = await context.newCDPSession(page);
+  await session.send('Storage.overrideQuotaForOrigin', { origin: process.env.PLAIN_ORIGIN, quotaSize: 1_000_000 });
+  await openTab(page);
+  const { stored, error } = await page.evaluate(async () => {
+    const stored = [];
+    try {
+      for (let n = 10; n < 100; n++) {
+        const noise = btoa(String.fromCharCode(...crypto.getRandomValues(new Uint8Array(60_000))));
+        await gallery.enrol(`p${n}`, faceOf(n), { thumbnail: `data:image/png;base64,${noise}` });
+        stored.push(`p${n}`);
+      }
+    } catch (error) {
+      return { stored, error: error.toJSON() };
+    }
+    return { stored };
+  });
+  expect(error).toMatchObject({ code: 'storage-failed', reason: expect.stringContaining('full') });
+  expect(stored).not.toEqual([]);
+  expect([await namesIn(page), await namesIn(await openTab(page))]).toEqual([stored, stored]);
+  await page.evaluate(() => gallery.remove('p10'));
+  expect(await namesIn(await openTab(page))).toEqual(stored.slice(1));
+});
+
+test('a tab that crashes as it writes loses nobody', async ({ page, context }) => {
+  await openTab(page);
+  const promised = [];
+  await page.exposeFunction('stored', (name) => promised.push(name));
+  await page.evaluate(() => {
+    (async () => {
+      for (let n = 0; ; n++) await gallery.enrol(`p${n}`, faceOf(n % 128)).then(() => void stored(`p${n}`));
+    })();
+  });
+  await expect.poll(() => promised.length).toBeGreaterThan(3);
+  const session = await context.newCDPSession(page);
+  session.send('Page.crash').catch(() => {});
+  await page.waitForEvent('crash');
+  const next = await openTab(await context.newPage());
+  await next.evaluate(() => gallery.enrol('Ada', faceOf(1)));
+  expect(await namesIn(next)).toEqual(expect.arrayContaining(['Ada', ...promised]));
+});
+
+test('P23, P25: a face enrolled on WASM gets the same decisions on WebGPU and in Node', async ({ inPage }, info) => {
+  const { json, probes, onWasm, onWebGpu } = await inPage(async ({ createFaces, url }) => {
+    const gallery = await (await import('/dist/web/gallery.js')).openGallery('people');
+    const [wasm, webgpu] = await Promise.all(['wasm', 'webgpu'].map((backend) => createFaces(undefined, { backend })));
+    const facesIn = async (pipeline, photo) => (await pipeline.run({ image: url(photo) })).faces;
+    await gallery.enrol('Ada', await facesIn(wasm, 'portrait.png'));
+    const found = await facesIn(wasm, 'group.png');
+    return {
+      json: JSON.stringify(gallery.export()),
+      probes: found.map(({ space, embedding }) => ({ space, embedding: [...embedding] })),
+      onWasm: found.map((face) => gallery.identify(face)),
+      onWebGpu: (await facesIn(webgpu, 'group.png')).map((face) => gallery.identify(face)),
+    };
+  });
+  expect(onWasm.map((match) => match?.name).sort()).toEqual(['Ada', ...onWasm.slice(1).map(() => undefined)]);
+
+  const gallery = await openGallery(info.outputPath('people.json'));
+  expect(await gallery.import(json)).toEqual({ added: 1, refused: [] });
+  expect(probes.map((face) => gallery.identify(face))).toEqual(onWasm);
+  const { detector, embedder } = FACE_MODELS;
+  const pipeline = await createPipeline(
+    faces({ detector: `${FIXTURES}/${detector}`, embedder: `${FIXTURES}/${embedder}` }),
+  );
+  const inNode = (await pipeline.run({ image: `${FIXTURES}/group.png` })).faces.map((face) => gallery.identify(face));
+  await Promise.all([pipeline.dispose(), gallery.close()]);
+  const same = onWasm.map((match) => match && { name: match.name, similarity: expect.closeTo(match.similarity, 3) });
+  expect({ onWebGpu, inNode }).toEqual({ onWebGpu: same, inNode: same });
+});

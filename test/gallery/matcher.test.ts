@@ -1,0 +1,120 @@
+import fc from 'fast-check';
+import { calibrate, cluster, Matcher, pairThreshold } from 'inferloom/gallery';
+import { expect, test } from 'vitest';
+import { cosine } from '../conformance/helpers.js';
+import { seeded } from '../support/random';
+import { expectError, faceOf, randomVector } from './support';
+
+test('after any additions and removals, the scan finds the row that a plain search finds', () => {
+  const actions = fc.array(fc.tuple(fc.boolean(), fc.nat(40)), { maxLength: 120, size: 'max' });
+  fc.assert(
+    fc.property(fc.constantFrom(3, 16, 17, 128, 515, 8192), actions, fc.nat(), (length, steps, seed) => {
+      const random = seeded(seed);
+      const matcher = new Matcher({ space: 'own', threshold: -1 });
+      const rows = new Map();
+      for (const [isRemoval, id] of steps) {
+        if (isRemoval) expect(matcher.remove(id)).toBe(rows.delete(id));
+        else matcher.add({ id, name: `p${id}`, embedding: rows.set(id, randomVector(random, length)).get(id) });
+      }
+      const embedding = randomVector(random, length);
+      const match = matcher.identify({ space: 'own', embedding });
+      expect(matcher.size).toBe(rows.size);
+      if (rows.size === 0) return void expect(match).toBeNull();
+      const best = Math.max(...[...rows.values()].map((row) => cosine(row, embedding)));
+      expect(match.similarity).toBeCloseTo(best, 5);
+      expect(cosine(rows.get(Number(match.name.slice(1))), embedding)).toBeCloseTo(best, 5);
+    }),
+    { numRuns: 40 },
+  );
+});
+
+test("SFace's threshold starts at the published one, and rises with the rows and with a stricter rate", () => {
+  const withRows = (length, options = {}) =>
+    new Matcher(
+      { space: 'sface', ...options },
+      Array.from({ length }, (_, id) => ({ id, name: 'a', ...faceOf(id) })),
+    ).threshold;
+  expect(pairThreshold('sface')).toBeCloseTo(0.363, 9);
+  expect(pairThreshold('sface+0123abcd')).toBeUndefined();
+  expect(withRows(1)).toBeCloseTo(0.363, 9);
+  expect(withRows(50)).toBeGreaterThan(0.363);
+  expect(withRows(500)).toBeGreaterThan(withRows(50));
+  expect(withRows(50, { falseMatchRate: 0.001 })).toBeCloseTo(withRows(500), 3);
+  expect(withRows(500, { threshold: 0.2 })).toBe(0.2);
+});
+
+test('a calibration holds the false-match rate on other people, at two sizes', () => {
+  const random = seeded(7);
+  const someone = (_, id) => ({ id, name: `p${id}`, space: 'own', embedding: randomVector(random, 64) });
+  const calibration = JSON.parse(JSON.stringify(calibrate(Array.from({ length: 600 }, someone))));
+  // Random directions in n dimensions lie at right angles, give or take 1/√n.
+  expect(calibration.centre).toBeCloseTo(Math.PI / 2, 1);
+  expect(calibration.spread).toBeCloseTo(1 / 8, 1);
+  const strangers = Array.from({ length: 3000 }, someone);
+  for (const length of [100, 1500]) {
+    const matcher = new Matcher({ space: 'own', calibration, falseMatchRate: 0.05 }, Array.from({ length }, someone));
+    const rate = strangers.filter((face) => matcher.identify(face)).length / strangers.length;
+    expect(rate).toBeLessThan(0.06);
+    expect(rate).toBeGreaterThan(0.015);
+  }
+});
+
+test('bad options, rows and labelled faces are refused with the reason', async () => {
+  const matcher = new Matcher({ space: 'sface' }, [{ id: 1, name: 'Ada', ...faceOf(1) }]);
+  const row = { id: 1, name: 'Bob', ...faceOf(2) };
+  const clones = Array.from({ length: 30 }, (_, i) => ({ ...faceOf(1), name: `p${i}` }));
+  for (const [work, code, part] of [
+    [() => new Matcher({ space: 'own' }), 'uncalibrated', 'inferloom calibrate'],
+    [() => new Matcher({}), 'invalid-options', 'space'],
+    [() => new Matcher({ space: 'sface', falseMatchRate: 1 }), 'invalid-options', '0.01'],
+    [() => new Matcher({ space: 'sface', threshold: '0.5' }), 'invalid-options', 'cosine'],
+    [() => new Matcher({ space: 'sface', threshold: 0.5, falseMatchRate: 0.1 }), 'invalid-options', 'Both'],
+    [() => new Matcher({ space: 'sface', calibration: { space: 'b', centre: 1, spread: 1 } }), 'space-mismatch', '"b"'],
+    [() => matcher.add({ ...row, id: undefined }), 'invalid-input', 'id'],
+    [() => matcher.add({ ...row, embedding: [1, 2] }), 'invalid-input', 'row 1: The embedding has 2 numbers'],
+    [() => matcher.add({ ...row, embedding: Buffer.from(row.embedding.buffer) }), 'invalid-input', 'Float32Array'],
+    [() => matcher.add({ ...row, space: 'dlib-resnet' }), 'space-mismatch', 'dlib-resnet'],
+    [() => matcher.identify(row.embedding), 'invalid-input', 'faces()'],
+    [() => calibrate(clones.slice(0, 5)), 'invalid-input', '20 people'],
+    [() => calibrate(clones), 'invalid-input', 'same embedding'],
+    [() => cluster([faceOf(1), faceOf(1, 1, 'own')]), 'space-mismatch', 'faces[1]'],
+  ]) {
+    await expectError(work, code, part);
+  }
+  expect(matcher.identify(faceOf(1, 1)).name).toBe('Ada');
+});
+
+/** Average linkage as textbooks define it. */
+function clusterPlainly(faces, threshold) {
+  const groups = faces.map((face) => [face]);
+  const link = (a, b) =>
+    a.reduce((sum, x) => b.reduce((inner, y) => inner + cosine(x.embedding, y.embedding), sum), 0) /
+    a.length /
+    b.length;
+  for (;;) {
+    const pairs = groups.flatMap((a, i) => groups.slice(0, i).map((b) => ({ a, b, score: link(a, b) })));
+    const [best] = pairs.sort((x, y) => y.score - x.score);
+    if (!best || best.score < threshold) return groups;
+    best.b.push(...groups.splice(groups.indexOf(best.a), 1)[0]);
+  }
+}
+
+const idsOf = (groups) => groups.map((group) => String(group.map(({ id }) => id).sort())).sort();
+
+test('clustering equals plain average linkage', () => {
+  fc.assert(
+    fc.property(fc.nat(30), fc.integer({ min: -9, max: 9 }), fc.nat(), (length, tenths, seed) => {
+      const random = seeded(seed);
+      const faces = Array.from({ length }, (_, id) => ({ id, space: 'own', embedding: randomVector(random, 5) }));
+      expect(idsOf(cluster(faces, { threshold: tenths / 10 }))).toEqual(idsOf(clusterPlainly(faces, tenths / 10)));
+    }),
+    { numRuns: 60, seed: 1 },
+  );
+});
+
+test('copies of one photo make one group, and flagged faces join a group but never make one', () => {
+  const poor = (face) => ({ ...face, quality: { flags: ['blurred'] } });
+  const copies = Array.from({ length: 40 }, () => faceOf(1));
+  const faces = [faceOf(2), poor(faceOf(3)), ...copies, poor(faceOf(2, 1)), poor(faceOf(3, 1))];
+  expect(cluster(faces)).toEqual([copies, [faces[0], faces.at(-2)], [faces[1]], [faces.at(-1)]]);
+});
