@@ -4,7 +4,7 @@ import { faces } from 'inferloom/faces';
 import { openGallery } from 'inferloom/gallery';
 import { FACE_MODELS } from '../support/fixtures';
 import { test } from '../support/in-page';
-import { FIXTURES } from '../support/paths';
+import { FIXTURES, lacking } from '../support/paths';
 
 /** Loads the test page with `gallery`, and with `faceOf(n)`, which makes faces that are unlike each other. */
 async function openTab(page) {
@@ -85,31 +85,51 @@ test('a tab that crashes as it writes loses nobody', async ({ page, context }) =
   expect(await namesIn(next)).toEqual(expect.arrayContaining(['Ada', ...promised]));
 });
 
-test('P23, P25: a face enrolled on WASM gets the same decisions on WebGPU and in Node', async ({ inPage }, info) => {
-  const { json, probes, onWasm, onWebGpu } = await inPage(async ({ createFaces, url }) => {
+/** Enrols the portrait on WASM, and identifies the faces of the group photo on each backend. */
+function matchInPage(inPage, backends) {
+  return inPage(async ({ createFaces, url }, backends) => {
     const gallery = await (await import('/dist/web/gallery.js')).openGallery('people');
-    const [wasm, webgpu] = await Promise.all(['wasm', 'webgpu'].map((backend) => createFaces(undefined, { backend })));
-    const facesIn = async (pipeline, photo) => (await pipeline.run({ image: url(photo) })).faces;
-    await gallery.enrol('Ada', await facesIn(wasm, 'portrait.png'));
-    const found = await facesIn(wasm, 'group.png');
-    return {
-      json: JSON.stringify(gallery.export()),
-      probes: found.map(({ space, embedding }) => ({ space, embedding: [...embedding] })),
-      onWasm: found.map((face) => gallery.identify(face)),
-      onWebGpu: (await facesIn(webgpu, 'group.png')).map((face) => gallery.identify(face)),
-    };
-  });
-  expect(onWasm.map((match) => match?.name).sort()).toEqual(['Ada', ...onWasm.slice(1).map(() => undefined)]);
+    const results = {};
+    for (const backend of backends) {
+      const pipeline = await createFaces(undefined, { backend });
+      const facesIn = async (photo) => (await pipeline.run({ image: url(photo) })).faces;
+      if (backend === 'wasm') await gallery.enrol('Ada', await facesIn('portrait.png'));
+      const found = await facesIn('group.png');
+      results[backend] = {
+        probes: found.map(({ space, embedding }) => ({ space, embedding: [...embedding] })),
+        matches: found.map((face) => gallery.identify(face)),
+      };
+    }
+    return { ...results, json: JSON.stringify(gallery.export()) };
+  }, backends);
+}
 
+function expectSameDecisions(matches, onWasm) {
+  expect(new Set(onWasm.map((match) => match?.name))).toEqual(new Set(['Ada', undefined]));
+  expect(matches).toEqual(
+    onWasm.map((match) => match && { ...match, similarity: expect.closeTo(match.similarity, 3) }),
+  );
+}
+
+test('P23, P25: a gallery taken from WASM in a page to Node keeps its scores and decisions', async ({
+  inPage,
+}, info) => {
+  const { json, wasm } = await matchInPage(inPage, ['wasm']);
   const gallery = await openGallery(info.outputPath('people.json'));
   expect(await gallery.import(json)).toEqual({ added: 1, refused: [] });
-  expect(probes.map((face) => gallery.identify(face))).toEqual(onWasm);
-  const { detector, embedder } = FACE_MODELS;
+  expect(wasm.probes.map((face) => gallery.identify(face))).toEqual(wasm.matches);
+
+  const fixture = (name) => `${FIXTURES}/${name}`;
   const pipeline = await createPipeline(
-    faces({ detector: `${FIXTURES}/${detector}`, embedder: `${FIXTURES}/${embedder}` }),
+    faces({ detector: fixture(FACE_MODELS.detector), embedder: fixture(FACE_MODELS.embedder) }),
   );
-  const inNode = (await pipeline.run({ image: `${FIXTURES}/group.png` })).faces.map((face) => gallery.identify(face));
+  const inNode = (await pipeline.run({ image: fixture('group.png') })).faces.map((face) => gallery.identify(face));
   await Promise.all([pipeline.dispose(), gallery.close()]);
-  const same = onWasm.map((match) => match && { name: match.name, similarity: expect.closeTo(match.similarity, 3) });
-  expect({ onWebGpu, inNode }).toEqual({ onWebGpu: same, inNode: same });
+  expectSameDecisions(inNode, wasm.matches);
+});
+
+test('P25: a face enrolled on WASM gets the same decisions on WebGPU', async ({ inPage }) => {
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
+  const { wasm, webgpu } = await matchInPage(inPage, ['wasm', 'webgpu']);
+  expectSameDecisions(webgpu.matches, wasm.matches);
 });

@@ -73,10 +73,10 @@ test('a refused enrolment changes nothing, and does not fail those that are stor
 
 test('names stay text, and the two Unicode forms of one are the same person', async () => {
   const path = newPath();
-  const names = ['__proto__', 'constructor', '007', 'a\n"b\u001b\0c', '李雷', '\ud800', 'Zoë'];
+  const names = ['__proto__', 'constructor', '007', 'a\n"b\u001b\0c', '李雷', '\ud800', 'Zoë Ng'];
   const gallery = await open(path);
   await Promise.all(names.map((name, i) => gallery.enrol(name, faceOf(i))));
-  await gallery.enrol(' Zoë'.normalize('NFD'), faceOf(6, 1));
+  await gallery.enrol(' Zoë\u00a0Ng'.normalize('NFD'), faceOf(6, 1));
   const again = await open(path);
   expect(names.map((_, i) => again.identify(faceOf(i, 2)).name)).toEqual(names);
   expect(again.people()).toHaveLength(names.length);

@@ -69,7 +69,7 @@ test(
     }
     for (const people of [50, 500]) {
       for (const [kind, probes] of Object.entries({ sharp: enrolled, ...poor })) {
-        const figures = report(`${people}, ${kind}`, openSet(createMatcher, { enrolled, probes, people, draws: 100 }));
+        const figures = report(`${people}, ${kind}`, openSet(createMatcher, { enrolled, probes, people, draws: 300 }));
         expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
         if (kind === 'sharp') expect.soft(figures.right).toBeGreaterThan(0.5);
       }
@@ -92,7 +92,7 @@ test("face-api's own descriptors match our probes at our own thresholds", LONG, 
   const oneEach = [...new Map(probes.map((face) => [face.name, face])).values()];
   const enrolled = await describeWithFaceApi(oneEach.filter((_, index) => index % 3 === 0));
   for (const people of [50, 200]) {
-    const figures = report(`face-api, ${people}`, openSet(createMatcher, { enrolled, probes, people, draws: 100 }));
+    const figures = report(`face-api, ${people}`, openSet(createMatcher, { enrolled, probes, people, draws: 300 }));
     expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
   }
 });

@@ -7,12 +7,12 @@ import { sharpness } from '../../packages/vision/src/pixels/sharpness';
 import { BLAZEFACE, DLIB } from '../support/paths';
 import { threeFaces } from '../support/pictures';
 
-test('turn follows the yaw of a head in three dimensions, whatever its tilt, size and kind of landmarks', () => {
-  // Eyes, nose tip and mouth, in millimetres: the nose stands 25 out, and the mouth is 70 below the eyes.
+test('turn is the yaw of a head in three dimensions, whatever its tilt, size and kind of landmarks', () => {
+  // Eyes, nose tip and mouth, in millimetres: the nose stands 32 out, and the mouth is 70 below the eyes.
   const eyesAndNose = [
     [-32, 0, 0],
     [32, 0, 0],
-    [0, 40, 25],
+    [0, 40, 32],
   ];
   const five = [...eyesAndNose, [-25, 70, 0], [25, 70, 0]];
   const six = [...eyesAndNose, [0, 70, 0], [-75, 20, -80], [75, 20, -80]];
@@ -28,7 +28,7 @@ test('turn follows the yaw of a head in three dimensions, whatever its tilt, siz
         const [cos, sin] = [scale * Math.cos(tilt), scale * Math.sin(tilt)];
         return { x: 9 + across * cos - y * sin, y: 4 + across * sin + y * cos };
       });
-      expect(turnOf(seen)).toBeCloseTo((25 * Math.abs(Math.sin(yaw))) / 70, 9);
+      expect(turnOf(seen)).toBeCloseTo(Math.abs(yaw) / (Math.PI / 2), 9);
     }
   }
   expect(turnOf(Array(5).fill({ x: 1, y: 1 }))).toBe(1);

@@ -6,9 +6,12 @@ export function faceSize({ width, height }: Box): number {
   return Math.min(width, height);
 }
 
+/** How far a nose tip stands out from the face, over the distance between the eyes. */
+const NOSE_DEPTH = 0.5;
+
 /**
- * How far a face is turned aside, from 0 (frontal) to 1: the distance of the nose tip from the line
- * through the middles of the eyes and the mouth, over that line's length. A tilt does not change it.
+ * A rough yaw as a part of a right angle: 0 is frontal and 1 is in profile. As a head turns, its nose
+ * leaves the line from the eyes to the mouth, and its eyes close up. A tilt changes neither.
  * Takes YuNet's five landmarks or BlazeFace's six.
  */
 export function turnOf(landmarks: readonly Point[]): number {
@@ -16,9 +19,10 @@ export function turnOf(landmarks: readonly Point[]): number {
   if (!leftEye || !rightEye || !nose || !mouthStart || !fifth) return 1;
   const eyes = middle(leftEye, rightEye);
   const mouth = landmarks.length === 5 ? middle(mouthStart, fifth) : mouthStart;
-  const [x, y] = [mouth.x - eyes.x, mouth.y - eyes.y];
-  const turn = Math.abs(x * (nose.y - eyes.y) - y * (nose.x - eyes.x)) / (x * x + y * y);
-  return Number.isNaN(turn) ? 1 : Math.min(turn, 1);
+  const across = (a: Point, b: Point): number =>
+    Math.abs((mouth.x - eyes.x) * (b.y - a.y) - (mouth.y - eyes.y) * (b.x - a.x));
+  const span = across(leftEye, rightEye) * NOSE_DEPTH;
+  return span > 0 ? Math.atan2(across(eyes, nose), span) / (Math.PI / 2) : 1;
 }
 
 const middle = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });

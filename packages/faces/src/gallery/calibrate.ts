@@ -28,8 +28,11 @@ const MOST_FACES = 5000;
 /** The tail that is fitted: from this share of the pairs, down to the last that still has `LEAST_BEYOND` beyond it. */
 const TAIL = 0.1;
 const LEAST_BEYOND = 5;
-/** Other people will not be just like these, so each false match that is seen counts as this many. */
-const HEADROOM = 1.5;
+/**
+ * Other people will not be just like these, so each false match that is seen counts as this many.
+ * With 200 people, that raises a threshold by about its standard error.
+ */
+const HEADROOM = 2.5;
 const GALLERY_SIZES = [1, 50, 500, 10_000, 100_000];
 
 /** Measures how alike different people look to an embedder. Give the result to a gallery, a matcher or `cluster`. */

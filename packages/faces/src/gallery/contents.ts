@@ -24,9 +24,9 @@ export interface Contents {
 const MAX_NAME = 256;
 const MAX_THUMBNAIL = 200_000;
 
-/** Composed and trimmed, so that a name from a macOS folder equals the one that is typed. */
+/** Composed, trimmed and with plain spaces, so that a name from a macOS folder or a web page equals the one that is typed. */
 export function readName(given: unknown): string {
-  const name = typeof given === 'string' ? given.normalize('NFC').trim() : '';
+  const name = typeof given === 'string' ? given.normalize('NFC').replaceAll('\u00a0', ' ').trim() : '';
   if (name !== '' && name.length <= MAX_NAME) return name;
   throw failure('invalid-input', `The name is ${describeValue(given)}.`, `Give text of 1 to ${MAX_NAME} characters.`);
 }

@@ -92,7 +92,7 @@ function readData(data: unknown): Reading {
   }
   if (data.version !== VERSION) {
     const reason = `The gallery's version is ${describeValue(data.version)}, and this inferloom reads version ${VERSION}.`;
-    throw failure('invalid-gallery', reason, 'Update inferloom.');
+    throw failure('invalid-gallery', reason, Number(data.version) > VERSION ? 'Update inferloom.' : 'Export it again.');
   }
   const { people } = data;
   const space = typeof data.space === 'string' ? data.space : '';

@@ -29,7 +29,7 @@ const SFACE_PUBLISHED = 0.363;
 
 const BUILT_IN: Calibration[] = [
   // Measured on LFW, where face-api.js's own descriptors give the same curve: see docs/gallery.md.
-  { space: 'dlib-resnet', centre: 0.54955, spread: 0.05516 },
+  { space: 'dlib-resnet', centre: 0.52927, spread: 0.05116 },
   // Unmeasured: strangers are taken to lie at right angles, and the published threshold to hold at PAIR_RATE.
   { space: 'sface', centre: Math.PI / 2, spread: Math.asin(SFACE_PUBLISHED) / deviationsAt(PAIR_RATE) },
 ];

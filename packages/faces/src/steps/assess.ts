@@ -27,7 +27,7 @@ export const assess = defineStep({
   options: options({
     minSize: withDefault('A face whose box has a shorter side, in pixels, is "tiny".', notNegative, 32),
     minSharpness: withDefault('A face whose aligned crop has less detail is "blurred".', notNegative, 0.38),
-    maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal.', fraction, 0.4),
+    maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal, and 1 in profile.', fraction, 0.5),
   }),
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS },
   outputs: { quality: { flags: 'string[]', size: 'number', sharpness: 'number', turn: 'number' } },
