@@ -157,7 +157,14 @@ importers:
         specifier: 3.3.6
         version: 3.3.6
 
-  demo: {}
+  demo:
+    devDependencies:
+      inferloom:
+        specifier: link:..
+        version: link:..
+      vite:
+        specifier: 8.4.5
+        version: 8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1)
 
   packages/core: {}
 
