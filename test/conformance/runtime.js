@@ -21,8 +21,11 @@ export async function withRuntime({ origin, backend, worker }, work) {
       url,
       create,
       worker,
-      createFaces: (detector = reference.models.detector, options = {}) =>
-        create(faces(), { models: { detector: url(detector), embedder: url(reference.models.embedder) }, ...options }),
+      createFaces: (detector = reference.models.detector, options = {}, preset = {}) =>
+        create(faces(preset), {
+          models: { detector: url(detector), embedder: url(reference.models.embedder) },
+          ...options,
+        }),
       bytes: async (name) => new Uint8Array(await (await fetch(url(name))).arrayBuffer()),
       /** A new address for a fixture, which gives these answers in turn. */
       scripted: (answers, name) => `${origin}/scripted/${crypto.randomUUID()}/${answers}/${name}`,

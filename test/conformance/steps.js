@@ -16,6 +16,21 @@ export function testSteps({ defineStep }) {
       },
     }),
     defineStep({
+      name: 'test.count',
+      inputs: {},
+      outputs: { frames: 'number' },
+      run: (_, { stream }) => ({ frames: stream ? ++stream.remember(() => ({ frames: 0 })).frames : 0 }),
+    }),
+    defineStep({
+      name: 'test.block',
+      inputs: { gate: 'json', value: 'number' },
+      outputs: { doubled: 'number' },
+      run({ gate: [flag], value }) {
+        Atomics.wait(flag, 0, 0);
+        return { doubled: value * 2 };
+      },
+    }),
+    defineStep({
       name: 'test.detect',
       inputs: { found: 'json' },
       outputs: {

@@ -117,6 +117,13 @@ export interface Flow<Known extends AnyStep> {
 
   /** Runs `body` only when the condition holds. */
   when<R extends Outputs>(name: string, condition: When, body: (flow: Flow<Known>) => R): Ref<Results<R>, true>;
+
+  /** In a stream, runs `body` in the background. Its outputs come with a later frame that has the same `key`. */
+  defer<R extends Outputs>(
+    name: string,
+    config: { key: Handle<number | string> | JsonRef; when?: When },
+    body: (flow: Flow<Known>) => R,
+  ): Ref<Results<R>, true>;
 }
 
 export interface PipelineBuilder<Known extends AnyStep> {
@@ -169,6 +176,8 @@ function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Co
     step: (name: string, use: string, config: object) => add(name, write({ use, ...config })),
     forEach: each(),
     stack: each('stack'),
+    defer: (name: string, { key, when }: { key: unknown; when?: unknown }, inner: Body) =>
+      add(name, { ...write({ defer: key, when }), ...buildScope(inner, '', inSight()) }),
     when: (name: string, when: unknown, inner: Body) =>
       add(name, { ...write({ when }), ...buildScope(inner, '', inSight()) }),
   };

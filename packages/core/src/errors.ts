@@ -13,6 +13,7 @@ export type ErrorCode =
   | 'backend-unavailable'
   | 'step-failed'
   | 'worker-failed'
+  | 'device-lost'
   | 'no-face'
   | 'poor-face'
   | 'unknown-person'

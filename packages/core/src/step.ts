@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Model, ModelInfo, ModelNeeds } from './model';
+import type { StreamContext } from './run/stream';
 import type { Fields, ValuesOf } from './values/kinds';
 import type { TensorSpec } from './values/tensor';
 
@@ -42,6 +43,8 @@ export interface RunContext<Options, Names extends string, State> {
   /** What `load` returned. */
   state: State;
   signal: AbortSignal;
+  /** Set when the run is a frame of a stream, except inside a deferred group. */
+  stream?: StreamContext;
 }
 
 export type TensorSpecs = Record<string, TensorSpec | undefined>;
@@ -62,6 +65,8 @@ export interface Step<
   options?: StandardSchemaV1<Written, Options>;
   /** The options whose value is the name of one of the config's models. */
   models?: Record<Names, ModelNeeds>;
+  /** For built-in steps: it takes pictures that are on the GPU. Any other step gets them fetched. */
+  gpu?: boolean;
   inputs: In;
   outputs: Out;
   /** Runs once for each use of the step, after its models have loaded. */

@@ -3,6 +3,7 @@ import { BOX } from '@inferloom/vision/boxes/box';
 
 export const LANDMARKS = [{ x: 'number', y: 'number' }] as const;
 export const FOUND_FACE = { box: BOX, score: 'number', landmarks: LANDMARKS } as const;
+export const QUALITY = { flags: 'string[]', size: 'number', sharpness: 'number', turn: 'number' } as const;
 
 /**
  * A face in the pixels of the upright picture; its box may reach past the edge. Landmarks start with

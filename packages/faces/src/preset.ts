@@ -1,9 +1,10 @@
-import type { ModelConfig, ModelSource } from '@inferloom/core';
-import { pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
-import { failure } from '@inferloom/core/errors';
+import type { Image, ModelConfig, ModelSource } from '@inferloom/core';
+import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
 import type { Quality } from './steps/assess';
+
+export { similarity } from './similarity';
 
 export interface Face extends FoundFace {
   /** Of unit length. Compare two from the same embedder with `similarity`. */
@@ -14,7 +15,18 @@ export interface Face extends FoundFace {
   quality: Quality;
 }
 
+/** A face in a stream. Most frames bring no new embedding, and then those three fields are null. */
+export interface TrackedFace extends FoundFace {
+  /** The same for as long as the person stays in view. Null for a few frames, while they may be someone who has just gone. */
+  id: number | null;
+  embedding: Float32Array | null;
+  space: string | null;
+  quality: Quality | null;
+}
+
 export interface FacesOptions {
+  /** For `stream`: gives each face an id, and embeds it only when it appears or is seen better. */
+  track?: boolean | { threshold?: number };
   /** YuNet (the default) or BlazeFace. */
   detector?: ModelSource | ModelConfig;
   /** SFace (the default), face-api.js's recogniser, or any other with `align` and `embed` to describe it. */
@@ -40,6 +52,8 @@ const SFACE: ModelConfig = {
   sha256: '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79',
 };
 
+type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;
+
 /**
  * Finds the faces in a picture, each with its box, landmarks and embedding, best first.
  *
@@ -47,47 +61,50 @@ const SFACE: ModelConfig = {
  * const pipeline = await createPipeline(faces());
  * const { faces: found } = await pipeline.run({ image }); // [] when there are none
  */
-export function faces(options: FacesOptions = {}): TypedConfig<{ image: 'image' }, { faces: Face[] }> {
-  const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, ...detect } = options;
-  return pipelineBuilder<FaceStep>()(
-    { name: 'faces', inputs: { image: 'image' }, models: { detector, embedder } },
-    (flow, { image }) => {
-      const found = flow.step('found', 'faces.detect', { with: { model: 'detector', ...detect }, in: { image } });
-      const people = flow.forEach('people', { of: found.faces, as: 'face' }, (each, { box, score, landmarks }) => {
-        const crop = each.step('crop', 'faces.align', {
-          with: { model: 'embedder', ...align },
-          in: { image, landmarks },
-        });
-        const vector = each.step('vector', 'faces.embed', {
-          with: { model: 'embedder', ...embed },
-          in: { image: crop.image },
-        });
-        const view = each.step('view', 'faces.assess', { in: { image: crop.image, box, landmarks } });
-        // A kind cannot name the flags, so the step declares them as strings.
+export function faces(options?: FacesOptions & { track?: false }): FacesConfig<Face>;
+export function faces(options: FacesOptions & { track: true | object }): FacesConfig<TrackedFace>;
+export function faces(options: FacesOptions): FacesConfig<Face | TrackedFace>;
+export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
+  const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, track, ...detect } = options;
+
+  const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>
+    flow.step('crop', 'faces.align', { with: { model: 'embedder', ...align }, in: { image, landmarks }, when }).image;
+  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, landmarks }: Ref<FoundFace>) => {
+    const { embedding, space } = flow.step('vector', 'faces.embed', {
+      with: { model: 'embedder', ...embed },
+      in: { image },
+    });
+    return { embedding, space, quality: flow.step('view', 'faces.assess', { in: { image, box, landmarks } }).quality };
+  };
+
+  const header = { name: 'faces', inputs: { image: 'image' }, models: { detector, embedder } } as const;
+  return pipelineBuilder<FaceStep>()(header, (flow, { image }) => {
+    const found = flow.step('found', 'faces.detect', { with: { model: 'detector', ...detect }, in: { image } });
+    if (!track) {
+      const people = flow.forEach('people', { of: found.faces, as: 'face' }, (each, face) => {
         return {
-          box,
-          score,
-          landmarks,
-          embedding: vector.embedding,
-          space: vector.space,
-          quality: view.quality as Ref<Quality>,
+          box: face.box,
+          score: face.score,
+          landmarks: face.landmarks,
+          ...viewOf(each, cropOf(each, image, face), face),
         };
       });
       return { faces: people };
-    },
-  );
-}
-
-/** The cosine of two embeddings, from −1 to 1. What counts as the same person depends on the embedder. */
-export function similarity(a: ArrayLike<number>, b: ArrayLike<number>): number {
-  if (a.length !== b.length) {
-    const reason = `One embedding has ${a.length} numbers and the other ${b.length}.`;
-    throw failure('invalid-input', reason, 'Compare embeddings from the same model.');
-  }
-  const dot = (u: ArrayLike<number>, v: ArrayLike<number>): number => {
-    let sum = 0;
-    for (let i = 0; i < u.length; i++) sum += (u[i] as number) * (v[i] as number);
-    return sum;
-  };
-  return dot(a, b) / (Math.sqrt(dot(a, a) * dot(b, b)) || 1);
+    }
+    const tracked = flow.step('tracked', 'faces.track', { in: { image, faces: found.faces } });
+    const people = flow.forEach('people', { of: tracked.faces, as: 'face' }, (each, face) => {
+      const { box, score, landmarks, segment, due } = face;
+      const crop = cropOf(each, image, face, due);
+      const { embedding, space, quality } = each.defer('later', { key: segment, when: due }, (later) =>
+        viewOf(later, crop, face),
+      );
+      return { box, score, landmarks, segment, embedding, space, quality };
+    });
+    return {
+      faces: flow.step('followed', 'faces.follow', {
+        with: track === true ? {} : track,
+        in: { faces: people as never },
+      }).faces,
+    };
+  });
 }

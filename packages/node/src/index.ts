@@ -1,3 +1,4 @@
+import { setImmediate } from 'node:timers/promises';
 import { failure } from '@inferloom/core/errors';
 import type { Backend } from '@inferloom/engines/choose';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
@@ -35,5 +36,6 @@ export const createPipeline = (async (config: unknown, { worker, ...options }: P
     modules: worker === undefined ? [] : [String(worker)],
     startWorker: startThread,
     captureImage: () => undefined,
+    nextTask: () => setImmediate(),
   });
-}) as CreatePipeline<PipelineOptions, ImageInput>;
+}) as CreatePipeline<PipelineOptions, ImageInput, never>;

@@ -1,6 +1,8 @@
 import type {
   Config,
   Fields,
+  GraphStep,
+  InferloomError,
   ModelConfig,
   ModelSource,
   TensorInput,
@@ -27,6 +29,8 @@ export interface BaseOptions<Name extends Backend> {
   /** How many runs the worker has in hand at a time; the rest wait. The default is 4. */
   concurrency?: number;
   onProgress?(progress: Progress): void;
+  /** Called when a worker is replaced, with the error that ended it: `worker-failed` or `device-lost`. */
+  onRestart?(error: InferloomError): void;
   /** Stops the load, which then rejects with the signal's reason. */
   signal?: AbortSignal;
 }
@@ -38,6 +42,19 @@ export interface RunOptions {
   onTimings?(timings: Timings): void;
 }
 
+export interface StreamOptions<In> {
+  /** Ends the stream, which then throws the signal's reason. */
+  signal?: AbortSignal;
+  /** The pipeline's other inputs, the same for every frame. */
+  inputs?: Partial<In>;
+  /** Runs every frame of an iterable, and asks for the next only then. By default the newest wins. */
+  everyFrame?: boolean;
+  /** Called before each result. Deferred steps count in the frame that their outputs arrive for. */
+  onTimings?(timings: Timings): void;
+  /** With this, a frame that fails is reported and passed over. Without it, the failure ends the stream. */
+  onError?(error: InferloomError): void;
+}
+
 /** What was taken, and why. Where models differ, the top level speaks for the first that is not on WASM. */
 export interface BackendInfo extends Threads {
   /** `none` when the pipeline has no model. */
@@ -46,25 +63,35 @@ export interface BackendInfo extends Threads {
   models: Record<string, ModelBackend>;
 }
 
-export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unknown>> {
+export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unknown>, Video = unknown> {
   /** The inputs stay the caller's: they are copied when this is called, and never changed. */
   run(inputs: In, options?: RunOptions): Promise<Out>;
+  /**
+   * Runs the pipeline on the newest frame of a source, again and again, until the source ends. The
+   * frames of an iterable become the stream's: it closes each, whether it ran it or not.
+   */
+  stream(
+    source: Video | AsyncIterable<In[keyof In]> | Iterable<In[keyof In]>,
+    options?: StreamOptions<In>,
+  ): AsyncGenerator<Out, void>;
   /** Ends the worker. Runs that are pending reject. */
   dispose(): Promise<void>;
   readonly backend: BackendInfo;
   /** The kind of each input, as the config declares it. */
   readonly inputs: Fields;
+  /** Its steps and what each reads, for drawing. */
+  readonly graph: GraphStep[];
 }
 
 /** `createPipeline`, given a platform's options and its forms of an image. */
-export interface CreatePipeline<Options, ImageInput> {
+export interface CreatePipeline<Options, ImageInput, Video> {
   <In extends Fields, Out = unknown>(
     config: TypedConfig<In, Out>,
     options?: Options,
   ): Promise<
     unknown extends Out
       ? Pipeline
-      : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out>
+      : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out, Video>
   >;
   /** A config as plain data, or the path or URL of a YAML or JSON file. */
   (config: Config | Record<string, unknown> | string | URL, options?: Options): Promise<Pipeline>;

@@ -7,6 +7,7 @@ export type {
   Config,
   ErrorCode,
   Flow,
+  GraphStep,
   Image,
   Kind,
   Model,
@@ -24,7 +25,7 @@ export type {
 export { InferloomError } from '@inferloom/core/errors';
 export { defineStep, drop } from '@inferloom/core/step';
 export type { Progress } from '@inferloom/store/host';
-export type { BackendInfo, Pipeline, RunOptions } from './api';
+export type { BackendInfo, Pipeline, RunOptions, StreamOptions } from './api';
 
 /**
  * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.

@@ -2,7 +2,17 @@ import { engineCases } from './engines.js';
 import { faceCases } from './faces.js';
 import { loadingCases } from './loading.js';
 import { pictureCases } from './pictures.js';
+import { streamCases } from './streams.js';
+import { trackingCases } from './tracking.js';
 import { workerCases } from './worker.js';
 
 /** A case whose name starts with "heavy" runs real models on many photos, which a software GPU cannot. */
-export const CASES = { ...engineCases, ...pictureCases, ...faceCases, ...loadingCases, ...workerCases };
+export const CASES = {
+  ...engineCases,
+  ...pictureCases,
+  ...faceCases,
+  ...loadingCases,
+  ...workerCases,
+  ...streamCases,
+  ...trackingCases,
+};

@@ -69,6 +69,10 @@ export const nodeSchema: z.ZodMiniType = options({
   gather: optional('list: a record an item. stack: a tensor an output.', choice('list', 'stack')),
   outputs: optional('What the group gives.', references),
   when: optional('Skips the step or group unless this holds.', condition),
+  defer: optional(
+    'In a stream, runs the group in the background. Its outputs come with a later frame that has the same value here.',
+    reference,
+  ),
   runOn: optional('Where it runs.', choice('local', 'auto')),
 });
 

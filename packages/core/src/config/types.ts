@@ -43,6 +43,7 @@ export interface NodeConfig {
   gather?: 'list' | 'stack';
   outputs?: Record<string, string>;
   when?: Condition;
+  defer?: string;
   runOn?: 'local' | 'auto';
 }
 

@@ -42,6 +42,8 @@ export interface StepNode extends NodeBase {
 
 export interface GroupNode extends NodeBase {
   forEach?: { list: Reference; as: string; gather: 'list' | 'stack' };
+  /** `captures` is what the body reads from the scopes around it, the innermost of which is at `depth`. */
+  defer?: { key: Reference; captures: Reference[]; depth: number };
   body: Scope;
 }
 

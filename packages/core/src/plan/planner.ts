@@ -2,6 +2,7 @@ import type { ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } fr
 import type { AnyStep } from '../step';
 import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, type Kind } from '../values/kinds';
 import { planCondition } from './condition';
+import { referencesOf } from './graph';
 import { Names, type Planned, UNKNOWN } from './names';
 import { type GroupNode, type Plan, type PlannedModel, type Scope, stepsOf } from './plan';
 import { type Catalogue, planStep } from './plan-step';
@@ -11,7 +12,7 @@ import { checkShape } from './shape';
 export { MAX_NESTING, MAX_STEPS } from './shape';
 
 const STEP_KEYS = ['with', 'in'] as const;
-const GROUP_KEYS = ['forEach', 'as', 'gather', 'outputs'] as const;
+const GROUP_KEYS = ['forEach', 'as', 'gather', 'defer', 'outputs'] as const;
 
 /** Checks a config and orders its steps. Throws one error with every problem found. */
 export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan {
@@ -103,15 +104,19 @@ function planGroup(
   at: KeyPath,
   outer: Names,
   catalogue: Catalogue,
-): Pick<GroupNode, 'forEach' | 'body'> & { kind: Kind } {
+): Pick<GroupNode, 'forEach' | 'defer' | 'body'> & { kind: Kind } {
   const { report } = catalogue;
   const names = new Names(report, outer);
   if (!config.outputs) report.add(at, 'This group gives nothing.', 'Add "outputs".');
   if (config.forEach === undefined) {
     if (config.as ?? config.gather) report.add(at, '"as" and "gather" go with "forEach".', 'Add it, or remove them.');
     const { scope, kinds } = planScope(config, at, names, catalogue);
-    return { body: scope, kind: config.outputs ? kinds : UNKNOWN };
+    const defer =
+      config.defer === undefined ? undefined : planDefer(config.defer, [...at, 'defer'], scope, outer, report);
+    return { body: scope, defer, kind: config.outputs ? kinds : UNKNOWN };
   }
+  if (config.defer !== undefined)
+    report.add([...at, 'defer'], 'A forEach cannot be deferred.', 'Defer a group inside it, or around it.');
 
   const { as = 'item', gather = 'list' } = config;
   const list = outer.resolve(config.forEach, [...at, 'forEach']);
@@ -133,4 +138,16 @@ function planGroup(
   }
   const gathered: Kind = gather === 'stack' ? kinds : [kinds];
   return { forEach: { list: list.reference, as, gather }, body: scope, kind: config.outputs ? gathered : UNKNOWN };
+}
+
+function planDefer(text: string, at: KeyPath, body: Scope, outer: Names, report: Report): GroupNode['defer'] {
+  const { reference: key, kind } = outer.resolve(text, at);
+  if (!isAssignable(kind, 'number') && !isAssignable(kind, 'string')) {
+    report.add(
+      at,
+      `"${text}" is ${describeKind(kind)}.`,
+      'Name a number or a string that stays the same from frame to frame.',
+    );
+  }
+  return { key, captures: referencesOf(body).filter(({ depth }) => depth <= outer.depth), depth: outer.depth };
 }

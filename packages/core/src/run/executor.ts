@@ -1,13 +1,24 @@
 import { failure, locate } from '../errors';
 import type { LoadedModel } from '../model';
 import { holds } from '../plan/condition';
-import { type GroupNode, type Plan, type PlanNode, type Scope, type StepNode, stepsOf } from '../plan/plan';
+import { deferredGroupsOf } from '../plan/graph';
+import {
+  type GroupNode,
+  type Plan,
+  type PlanNode,
+  type Reference,
+  type Scope,
+  type StepNode,
+  stepsOf,
+} from '../plan/plan';
 import { dropReason } from '../step';
 import { describeValue, fieldsOf, findMismatch } from '../values/kinds';
+import { toCpu } from '../values/resident';
 import { isTensor, unstack } from '../values/tensor';
 import { bindModel } from './batching';
 import { Frame } from './frame';
 import { stack, stackedSpecs } from './stacking';
+import { type Captured, captureName, type Deferred, type StreamState } from './stream';
 import type { ModelTiming, Timings } from './timings';
 
 /** How many items a step works on at a time: the largest batch, and the bound on tensors in flight. */
@@ -21,20 +32,63 @@ export interface Loaded {
   nextTask(): Promise<void>;
 }
 
-export interface RunResult {
-  outputs: Record<string, unknown>;
-  timings: Pick<Timings, 'steps' | 'models'>;
-}
-
-interface Run extends Loaded {
-  signal: AbortSignal;
-  timings: RunResult['timings'];
-}
-
 type Row = Record<string, unknown>;
 
+export interface RunResult {
+  outputs: Row;
+  timings: Pick<Timings, 'steps' | 'models'>;
+  /** What a stream's frame has left for later. */
+  deferred: Deferred[];
+}
+
+export interface DeferredResult extends Pick<RunResult, 'timings'> {
+  rows: (Row | null)[];
+}
+
+export interface RunSettings {
+  /** Makes the run a frame of this stream. */
+  stream?: StreamState;
+  /** Some of the pictures are on a device. */
+  hasResidents?: boolean;
+}
+
+interface Run extends Loaded, RunSettings, Pick<RunResult, 'timings' | 'deferred'> {
+  signal: AbortSignal;
+}
+
 /** Runs a loaded plan once, on inputs that already have their kinds. */
-export async function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal): Promise<RunResult> {
+export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult> {
+  const frame = new Frame();
+  for (const { name } of fieldsOf(loaded.plan.inputs)) frame.columns.set(name, [inputs[name] ?? null]);
+  return supervise({ ...loaded, ...settings }, signal, async (run) => {
+    const [outputs = {}] = await runScope(loaded.plan, frame, run);
+    return { outputs, timings: run.timings, deferred: run.deferred };
+  });
+}
+
+/** Runs the body of a deferred group on what some frame captured for it. */
+export function executeDeferred(
+  loaded: Loaded,
+  group: string,
+  captured: Captured[],
+  signal?: AbortSignal,
+  hasResidents?: boolean,
+): Promise<DeferredResult> {
+  const node = deferredGroupsOf(loaded.plan).find(({ where }) => where.step === group) as GroupNode;
+  const read = (reference: Reference, row: number): unknown => captured[row]?.[captureName(reference)];
+  const around = { depth: node.defer?.depth ?? 0, read, drop() {} };
+  const frame = new Frame({ frame: around, rows: [...captured.keys()], isForEach: true });
+  return supervise({ ...loaded, hasResidents }, signal, async (run) => {
+    const rows = await runScope(node.body, frame, run);
+    return { rows: rows.map((row, index) => (frame.dropped.has(index) ? null : row)), timings: run.timings };
+  });
+}
+
+async function supervise<T>(
+  loaded: Loaded & RunSettings,
+  signal: AbortSignal | undefined,
+  work: (run: Run) => Promise<T>,
+): Promise<T> {
   signal?.throwIfAborted();
   const stop = new AbortController();
   const abort = (): void => stop.abort(signal?.reason);
@@ -44,12 +98,10 @@ export async function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal)
     steps: Object.fromEntries(stepsOf(plan).map(({ where }) => [where.step, { ms: 0, items: 0 }])),
     models: Object.fromEntries(Object.keys(plan.models).map((name) => [name, { ms: 0, calls: 0, items: 0 }])),
   };
-  const frame = new Frame();
-  for (const { name } of fieldsOf(plan.inputs)) frame.columns.set(name, [inputs[name] ?? null]);
   try {
-    const [outputs = {}] = await runScope(plan, frame, { ...loaded, timings, signal: stop.signal });
+    const result = await work({ ...loaded, timings, deferred: [], signal: stop.signal });
     signal?.throwIfAborted();
-    return { outputs, timings };
+    return result;
   } catch (thrown) {
     // The steps beside the one that failed have nobody to work for.
     stop.abort(thrown);
@@ -95,7 +147,9 @@ async function runNode(node: PlanNode, frame: Frame, run: Run): Promise<unknown[
   );
   const column: unknown[] = frame.rows.map(() => null);
   try {
-    await ('step' in node ? runStep(node, frame, rows, column, run) : runGroup(node, frame, rows, column, run));
+    if ('step' in node) await runStep(node, frame, rows, column, run);
+    else if (node.defer && run.stream) deferGroup(node, frame, rows, column, run);
+    else await runGroup(node, frame, rows, column, run);
   } catch (thrown) {
     throw locate(thrown, node.where, 'step-failed', "Check the step's inputs and options.");
   }
@@ -110,7 +164,13 @@ async function runStep(node: StepNode, frame: Frame, rows: number[], column: unk
     option,
     bindModel(run.models.get(name) as LoadedModel, { signal, nextTask, timing: timings.models[name] as ModelTiming }),
   ]);
-  const context = { options, signal, state: run.states.get(node), models: Object.fromEntries(bound) };
+  const context = {
+    options,
+    signal,
+    state: run.states.get(node),
+    models: Object.fromEntries(bound),
+    stream: run.stream?.contextFor(node),
+  };
   const optional = new Set(fieldsOf(step.inputs).flatMap((field) => (field.optional ? [field.name] : [])));
   let items = 0;
 
@@ -125,6 +185,7 @@ async function runStep(node: StepNode, frame: Frame, rows: number[], column: unk
     const wrongInput = findMismatch(inputs, step.inputs, 'in');
     if (wrongInput) throw failure('invalid-input', wrongInput, `Check what is connected to ${step.name}.`);
     items++;
+    if (run.hasResidents && !step.gpu) await toCpu(inputs);
     const result = await step.run(inputs, context);
     const reason = dropReason(result);
     if (reason !== undefined) return frame.drop(row, reason);
@@ -141,8 +202,21 @@ async function runStep(node: StepNode, frame: Frame, rows: number[], column: unk
   if (items > 0) timings.steps[node.where.step] = { ms: performance.now() - start, items };
 }
 
+/** Leaves the work of these rows for later, and gives every row what has come back for its key. */
+function deferGroup(node: GroupNode, frame: Frame, rows: number[], column: unknown[], run: Run): void {
+  const { key, captures } = node.defer as NonNullable<GroupNode['defer']>;
+  const group = node.where.step;
+  const keyOf = (row: number): string => String(frame.read(key, row));
+  const capture = (row: number): Captured =>
+    Object.fromEntries(captures.map((reference) => [captureName(reference), frame.read(reference, row)]));
+  if (rows.length > 0) run.deferred.push({ group, keys: rows.map(keyOf), captured: rows.map(capture) });
+  for (const row of frame.rows) column[row] = run.stream?.collect(group, keyOf(row));
+}
+
 async function runGroup(node: GroupNode, frame: Frame, rows: number[], column: unknown[], run: Run): Promise<void> {
   const { forEach, body } = node;
+  // Splitting a tensor takes its elements.
+  if (forEach && run.hasResidents) await toCpu(rows.map((row) => frame.read(forEach.list, row)).filter(isTensor));
   const lists = rows.flatMap((row) => {
     const list = forEach ? frame.read(forEach.list, row) : [null];
     return list === null ? [] : [{ row, items: itemsOf(list) }];
@@ -155,6 +229,8 @@ async function runGroup(node: GroupNode, frame: Frame, rows: number[], column: u
       lists.flatMap(({ items }) => items),
     );
   const results = await runScope(body, inner, run);
+
+  if (forEach?.gather === 'stack' && run.hasResidents) await toCpu(results);
 
   const gathered = new Map(lists.map(({ row }): [number, Row[]] => [row, []]));
   for (const [index, result] of results.entries()) {

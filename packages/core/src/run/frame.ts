@@ -1,6 +1,13 @@
 import { failure } from '../errors';
 import type { Reference } from '../plan/plan';
 
+/** `rows` holds, for each row of a frame, the row of the frame around it that it belongs to. */
+interface Outer {
+  frame: Pick<Frame, 'depth' | 'read' | 'drop'>;
+  rows: number[];
+  isForEach: boolean;
+}
+
 /**
  * The values of one scope during one run, as columns with a row an item. The top scope has one
  * row; a `forEach` has one for every item of every row around it, so each step sees them all at once.
@@ -10,10 +17,9 @@ export class Frame {
   readonly dropped = new Set<number>();
   readonly depth: number;
   readonly rows: number[];
-  readonly #outer: { frame: Frame; rows: number[]; isForEach: boolean } | undefined;
+  readonly #outer: Outer | undefined;
 
-  /** `outer.rows` holds, for each row here, the row of the outer frame that it belongs to. */
-  constructor(outer?: { frame: Frame; rows: number[]; isForEach: boolean }) {
+  constructor(outer?: Outer) {
     this.#outer = outer;
     this.depth = outer ? outer.frame.depth + 1 : 0;
     this.rows = outer ? outer.rows.map((_, row) => row) : [0];

@@ -1,7 +1,8 @@
 import { locate } from '../errors';
 import type { LoadedModel } from '../model';
 import { type Plan, type PlannedModel, type StepNode, stepsOf } from '../plan/plan';
-import { execute, type RunResult } from './executor';
+import { type DeferredResult, execute, executeDeferred, type RunResult, type RunSettings } from './executor';
+import type { Captured } from './stream';
 
 export interface LoadOptions {
   openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel>;
@@ -11,7 +12,13 @@ export interface LoadOptions {
 }
 
 export interface LoadedPlan {
-  run(inputs: Record<string, unknown>, signal?: AbortSignal): Promise<RunResult>;
+  run(inputs: Record<string, unknown>, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult>;
+  runDeferred(
+    group: string,
+    captured: Captured[],
+    signal?: AbortSignal,
+    hasResidents?: boolean,
+  ): Promise<DeferredResult>;
   dispose(): Promise<void>;
 }
 
@@ -47,7 +54,11 @@ export async function loadPlan(plan: Plan, { openModel, nextTask, signal }: Load
     }
     stop.signal.throwIfAborted();
     const loaded = { plan, models, states, nextTask };
-    return { run: (inputs, runSignal) => execute(loaded, inputs, runSignal), dispose };
+    return {
+      run: (...given) => execute(loaded, ...given),
+      runDeferred: (...given) => executeDeferred(loaded, ...given),
+      dispose,
+    };
   } catch (thrown) {
     await dispose();
     throw signal?.aborted ? signal.reason : thrown;

@@ -6,4 +6,5 @@ export type { EmbeddedFace } from './embedding';
 export type { GalleryData, Refusal } from './format';
 export type { EnrolledPerson, Gallery, GalleryOptions, ImportReport } from './gallery';
 export { type Match, Matcher, type MatcherOptions, type Row } from './matcher';
+export { type NamedFace, type NamingOptions, nameFaces } from './name-faces';
 export { type Calibration, pairThreshold } from './thresholds';

@@ -2,7 +2,7 @@ import { defineStep, fraction, options, withDefault } from '@inferloom/core';
 import { BOX } from '@inferloom/vision/boxes/box';
 import { sharpness } from '@inferloom/vision/pixels/sharpness';
 import * as z from 'zod/mini';
-import { LANDMARKS } from '../face';
+import { LANDMARKS, QUALITY } from '../face';
 import { faceSize, turnOf } from '../view';
 
 export type QualityFlag = 'tiny' | 'blurred' | 'turned';
@@ -30,7 +30,7 @@ export const assess = defineStep({
     maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal, and 1 in profile.', fraction, 0.5),
   }),
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS },
-  outputs: { quality: { flags: 'string[]', size: 'number', sharpness: 'number', turn: 'number' } },
+  outputs: { quality: QUALITY },
   run({ image, box, landmarks }, { options: { minSize, minSharpness, maxTurn } }) {
     const quality: Quality = { flags: [], size: faceSize(box), sharpness: sharpness(image), turn: turnOf(landmarks) };
     if (quality.size < minSize) quality.flags.push('tiny');

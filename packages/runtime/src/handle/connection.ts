@@ -37,6 +37,7 @@ export class Connection {
       this.#link.endpoint.addEventListener('message', (event) => {
         const message = (event as MessageEvent<Notice | undefined>).data;
         if (message?.notice === 'progress' && !this.#end) onProgress?.(message.progress);
+        if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
         if (message?.notice !== 'ready') return;
         clearTimeout(this.#startTimer);
         resolve();
@@ -46,6 +47,10 @@ export class Connection {
 
   get isOpen(): boolean {
     return !this.#end;
+  }
+
+  get endedWith(): unknown {
+    return this.#end?.error;
   }
 
   async call<T>(send: (service: Remote<Service>) => Promise<Reply<T>>): Promise<T> {
@@ -68,6 +73,10 @@ export class Connection {
 
   cancel(id: number): void {
     if (!this.#end) void this.#service.cancel(id);
+  }
+
+  endStream(stream: number): void {
+    if (!this.#end) void this.#service.endStream(stream);
   }
 
   /** Rejects what is pending with this error, and ends the worker. */

@@ -14,12 +14,14 @@ import {
 } from '@inferloom/core';
 import { download } from '@inferloom/store/download';
 import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
-import type { Platform } from './platform';
+import type { Lease, Platform } from './platform';
 
 export interface InputContext {
   platform: Platform;
   base: string;
   signal: AbortSignal;
+  /** Set when pictures should go to the GPU. */
+  lease?: Lease;
 }
 
 /** Turns what the caller passed into values of the declared kinds. The worker owns it, so it may be changed. */
@@ -48,11 +50,16 @@ export async function readInputs(
 
 async function readImage(part: unknown, context: InputContext): Promise<Image> {
   const source = typeof part === 'string' ? await readLocation(part, context) : part;
+  const resident = context.lease?.copy(source);
+  if (resident) return resident;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
       ? fromPixels(source)
       : await context.platform.decodeImage(source);
-  if (image) return flattenAlpha(image);
+  if (image) {
+    flattenAlpha(image);
+    return context.lease?.write(image) ?? image;
+  }
   throw failure(
     'invalid-image',
     `This is ${describeValue(part)}, not a picture.`,

@@ -1,4 +1,4 @@
-import type { AnyStep, ConfigDocument, Image, Program } from '@inferloom/core';
+import type { AnyStep, ConfigDocument, Image, InferloomError, Program } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
 import type { StoreHost } from '@inferloom/store/host';
 
@@ -17,6 +17,26 @@ export interface ConfigPlatform {
   loadSteps(modules: URL[]): Promise<AnyStep[]>;
 }
 
+/** The GPU memory of one run. It is freed when the last holder has released it. */
+export interface Lease {
+  /** Takes a bitmap to the GPU without reading its pixels. `undefined` for anything else, and for one too large. */
+  copy(source: unknown): Image | undefined;
+  /** Takes pixels to the GPU. `undefined` if there are too many. */
+  write(image: Image): Image | undefined;
+  retain(): void;
+  release(): void;
+}
+
+/** Where pictures can stay on the GPU that the models run on. */
+export interface Gpu {
+  /** `undefined` while no model has a device to share. */
+  lease(): Promise<Lease | undefined>;
+  /** Watches the devices that the loaded models are on. */
+  watch(onLost: (error: InferloomError) => void): Promise<void>;
+  /** Rejects if one of them is lost. */
+  checkAlive(): Promise<undefined>;
+}
+
 /** What the service needs from the platform that its worker runs on. */
 export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
@@ -24,4 +44,5 @@ export interface Platform extends ConfigPlatform {
   /** Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. */
   decodeImage(source: unknown): Promise<Image | undefined>;
   nextTask(): Promise<void>;
+  gpu?: Gpu;
 }

@@ -88,6 +88,7 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
     concurrency: z._default(count, 4),
     // The handle has taken these out. They are listed so that a misspelling of one is recognised.
     onProgress: z.optional(z.never()),
+    onRestart: z.optional(z.never()),
     signal: z.optional(z.never()),
     worker: z.optional(z.never()),
   });

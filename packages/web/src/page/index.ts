@@ -1,8 +1,10 @@
 import type { Image } from '@inferloom/core';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
+import { nextTask } from '../next-task';
 import { captureImage } from './capture';
 import { linkWorker } from './link';
+import { openVideo } from './video';
 
 export * from '@inferloom/runtime/public';
 
@@ -40,4 +42,6 @@ export const createPipeline = (async (config: unknown, { worker = startOwnWorker
     modules: [],
     startWorker: (onDeath) => linkWorker(worker, onDeath),
     captureImage,
-  })) as CreatePipeline<PipelineOptions, ImageInput>;
+    openVideo,
+    nextTask,
+  })) as CreatePipeline<PipelineOptions, ImageInput, HTMLVideoElement | MediaStream | ReadableStream<ImageInput>>;

@@ -2,6 +2,7 @@ import type { AnyStep } from '@inferloom/core';
 import type * as Yaml from '@inferloom/core/config/parse';
 import type { Platform } from '@inferloom/runtime/service/platform';
 import { publicAddress } from '@inferloom/store/download';
+import { nextTask } from '../next-task';
 import { cacheApi } from './cache';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
@@ -23,18 +24,6 @@ export function webPlatform(steps: AnyStep[]): Platform {
     loadSteps: async () => steps,
     candidates: webCandidates(),
     decodeImage,
-    nextTask: taskQueue(),
+    nextTask,
   };
-}
-
-/** Timers are clamped to 4 ms, and throttled in hidden tabs. A message is neither. */
-function taskQueue(): () => Promise<void> {
-  const { port1, port2 } = new MessageChannel();
-  const waiting: (() => void)[] = [];
-  port1.onmessage = () => waiting.shift()?.();
-  return () =>
-    new Promise((resolve) => {
-      waiting.push(resolve);
-      port2.postMessage(undefined);
-    });
 }

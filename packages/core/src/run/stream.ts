@@ -1,0 +1,71 @@
+import type { Reference } from '../plan/plan';
+
+type Row = Record<string, unknown>;
+
+/** What a deferred group reads from outside itself, for one item, by `captureName`. */
+export type Captured = Row;
+
+export const captureName = ({ depth, name, path }: Reference): string => [depth, name, ...path].join('.');
+
+/** The work that one frame leaves to one deferred group. */
+export interface Deferred {
+  group: string;
+  keys: string[];
+  captured: Captured[];
+}
+
+/** The outputs of that work, an item a key; `null` for one that was dropped. */
+export interface Arrival {
+  group: string;
+  keys: string[];
+  rows: (Row | null)[];
+}
+
+/** What a step is told of the stream that it runs in. */
+export interface StreamContext {
+  /** The step's own memory, for as long as the stream lasts. `create` runs on its first frame. */
+  remember<T>(create: () => T): T;
+  /** Counts the frames that were run, from 0. */
+  frame: number;
+  /** When the frame was taken, in milliseconds. */
+  time: number;
+  /** Counts the times that the worker was replaced, and memory lost with it. */
+  epoch: number;
+}
+
+/** A result whose key has not come back within this many frames is thrown away. */
+const FRAMES_KEPT = 64;
+
+/** What lasts from one frame of a stream to the next. */
+export class StreamState {
+  readonly #memories = new Map<unknown, unknown>();
+  readonly #inbox = new Map<string, { rows: Row[]; frame: number }>();
+  #moment = { frame: 0, time: 0, epoch: 0 };
+
+  /** Starts a frame, with the results that have arrived since the last. */
+  advance(moment: Omit<StreamContext, 'remember'>, arrivals: Arrival[]): void {
+    this.#moment = moment;
+    for (const { group, keys, rows } of arrivals) {
+      for (const [index, row] of rows.entries()) {
+        const slot = `${group} ${keys[index]}`;
+        if (row) this.#inbox.set(slot, { rows: [...(this.#inbox.get(slot)?.rows ?? []), row], frame: moment.frame });
+      }
+    }
+    for (const [slot, { rows, frame }] of this.#inbox) {
+      if (rows.length === 0 || moment.frame - frame > FRAMES_KEPT) this.#inbox.delete(slot);
+    }
+  }
+
+  /** The oldest result that waits for this key. */
+  collect(group: string, key: string): Row | null {
+    return this.#inbox.get(`${group} ${key}`)?.rows.shift() ?? null;
+  }
+
+  contextFor(owner: unknown): StreamContext {
+    const remember = <T>(create: () => T): T => {
+      if (!this.#memories.has(owner)) this.#memories.set(owner, create());
+      return this.#memories.get(owner) as T;
+    };
+    return { ...this.#moment, remember };
+  }
+}

@@ -1,0 +1,123 @@
+import { pairThreshold } from '../gallery/thresholds';
+import { similarity } from '../similarity';
+import { pairUp } from './pair-up';
+import { VIEWS_AT_A_TIME } from './segments';
+
+/** Someone who has been gone for this long, and this many frames, comes back with a new id. */
+const [MEMORY_MS, MEMORY_FRAMES] = [3000, 30];
+/** If no embedding has come by then, a face stops waiting for one. */
+const [PATIENCE_MS, PATIENCE_FRAMES] = [3000, 30];
+const VIEWS_KEPT = 6;
+
+export interface Moment {
+  frame: number;
+  time: number;
+}
+
+export interface View {
+  embedding?: Float32Array | null;
+  space?: string | null;
+}
+
+export interface Observed<V extends View> {
+  segment: number;
+  /** Set on the frames that bring a new embedding. */
+  view?: V;
+}
+
+interface Identity {
+  id: number;
+  views: View[];
+  seen: Moment;
+}
+
+interface Followed<V extends View = View> {
+  identity?: Identity;
+  /** Its views wait here until it has an id to give them out under. */
+  views: V[];
+  began: Moment;
+  seen: Moment;
+}
+
+const isPast = (then: Moment, now: Moment, ms: number, frames: number): boolean =>
+  now.time - then.time > ms && now.frame - then.frame > frames;
+
+/** Joins segments into people. An id passes to a new segment on the evidence of embeddings, and on nothing else. */
+export class Identities<V extends View> {
+  readonly #followed = new Map<number, Followed<V>>();
+  readonly #threshold: number | undefined;
+  #identities: Identity[] = [];
+  #lastId: number;
+
+  constructor(firstId: number, threshold: number | undefined) {
+    this.#lastId = firstId - 1;
+    this.#threshold = threshold;
+  }
+
+  /** The id of each face, or `null` while it may still be someone who has just gone. */
+  update(faces: Observed<V>[], now: Moment): { id: number | null; view?: V }[] {
+    this.#forget(now);
+    const present = faces.map((face) => this.#observe(face, now));
+    const here = new Set(present.map(({ identity }) => identity));
+    const gone = this.#identities.filter(
+      (identity) => !here.has(identity) && identity.views.length > 0 && this.#thresholdOf(identity) !== undefined,
+    );
+    const unsettled = present.filter(({ identity }) => !identity);
+    const returned = pairUp(unsettled, gone, (followed, identity) => this.#match(followed, identity));
+
+    for (const followed of unsettled) {
+      const isStranger =
+        gone.length === returned.size ||
+        followed.views.length >= VIEWS_AT_A_TIME ||
+        isPast(followed.began, now, PATIENCE_MS, PATIENCE_FRAMES);
+      const identity = returned.get(followed) ?? (isStranger ? this.#create(now) : undefined);
+      if (!identity) continue;
+      // The segment that had this id may reappear, and must then earn it again.
+      for (const other of this.#followed.values())
+        if (other.identity === identity) Object.assign(other, { identity: undefined, began: now });
+      followed.identity = identity;
+    }
+    return present.map((followed) => settle(followed, now));
+  }
+
+  #observe({ segment, view }: Observed<V>, now: Moment): Followed<V> {
+    const followed = this.#followed.get(segment) ?? { views: [], began: now, seen: now };
+    this.#followed.set(segment, followed);
+    followed.seen = now;
+    if (view) followed.views.push(view);
+    return followed;
+  }
+
+  #thresholdOf({ views }: Identity): number | undefined {
+    return this.#threshold ?? pairThreshold(views[0]?.space ?? '');
+  }
+
+  #match({ views }: Followed, identity: Identity): number | undefined {
+    const best = Math.max(
+      ...views.flatMap((view) =>
+        identity.views.map((known) => similarity(view.embedding ?? [], known.embedding ?? [])),
+      ),
+    );
+    return best >= (this.#thresholdOf(identity) as number) ? best : undefined;
+  }
+
+  #create(seen: Moment): Identity {
+    const identity = { id: ++this.#lastId, views: [], seen };
+    this.#identities.push(identity);
+    return identity;
+  }
+
+  #forget(now: Moment): void {
+    const isOld = ({ seen }: { seen: Moment }): boolean => isPast(seen, now, MEMORY_MS, MEMORY_FRAMES);
+    this.#identities = this.#identities.filter((identity) => !isOld(identity));
+    for (const [segment, followed] of this.#followed) if (isOld(followed)) this.#followed.delete(segment);
+  }
+}
+
+function settle<V extends View>({ identity, views }: Followed<V>, now: Moment): { id: number | null; view?: V } {
+  if (!identity) return { id: null };
+  const view = views.shift();
+  if (view) identity.views = [...identity.views, view].slice(-VIEWS_KEPT);
+  identity.seen = now;
+  return { id: identity.id, view };
+}

@@ -1,0 +1,37 @@
+import { type Image, toCpu } from '@inferloom/core';
+import { halveImage } from '@inferloom/vision/pixels/image';
+import type { Point } from '@inferloom/vision/pixels/warp';
+import { standardFraming } from '../embedders';
+import { alignFace } from '../steps/align';
+
+/** Halved twice, to 12×12. */
+const FRAMING = standardFraming([48, 48]);
+
+/**
+ * How a face looks in one frame: a tiny aligned picture, with its mean taken out and of unit length.
+ * It cannot tell who someone is, but it changes little between frames and much between people.
+ */
+export type Look = Float32Array;
+
+export async function lookOf(image: Image, landmarks: Point[]): Promise<Look> {
+  const crop = alignFace(image, landmarks, FRAMING);
+  if (!crop) return new Float32Array();
+  const patch = halveImage(halveImage(crop));
+  await toCpu(patch);
+  const { data } = patch;
+  const look = new Float32Array(data.length);
+  for (let channel = 0; channel < 3; channel++) {
+    let sum = 0;
+    for (let i = channel; i < data.length; i += 4) sum += data[i] as number;
+    for (let i = channel; i < data.length; i += 4) look[i] = (data[i] as number) - (4 * sum) / data.length;
+  }
+  const length = Math.sqrt(likeness(look, look)) || 1;
+  return look.map((value) => value / length);
+}
+
+/** The dot product: 1 for the same look. */
+export function likeness(a: Look, b: Look): number {
+  let sum = 0;
+  for (let i = 0; i < Math.min(a.length, b.length); i++) sum += (a[i] as number) * (b[i] as number);
+  return sum;
+}

@@ -1,0 +1,105 @@
+import type { Box } from '@inferloom/vision/pixels/image';
+import type { FoundFace } from '../face';
+import { faceSize, turnOf } from '../view';
+import { type Look, likeness } from './look';
+import { pairUp } from './pair-up';
+
+/** A face that the detector misses for longer has to be recognised again. */
+const MOST_MISSED = 3;
+/** In face widths, from where its motion would have taken it. */
+const REACH = 1.5;
+const MOST_GROWTH = 1.6;
+/** docs/streams.md has the measurements behind this. */
+const SAME_LOOK = 0.85;
+
+/** A name needs several views that agree, and views a frame apart would say the same thing twice. */
+export const VIEWS_AT_A_TIME = 3;
+const FRAMES_BETWEEN_VIEWS = 2;
+const BETTER_BY = 1.25;
+/** Past this size an embedder sees no more detail. */
+const FULL_SIZE = 112;
+
+export interface Sighting extends FoundFace {
+  look: Look;
+}
+
+interface Segment {
+  number: number;
+  last: Sighting;
+  frame: number;
+  /** Pixels a frame. */
+  velocity: { x: number; y: number };
+  bestView: number;
+  viewsOwed: number;
+  viewedAt: number;
+}
+
+const centreOf = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
+
+/** How much an embedder can make of a face. */
+function viewOf({ box, score, landmarks }: FoundFace): number {
+  return score * Math.min(1, faceSize(box) / FULL_SIZE) * (1 - turnOf(landmarks));
+}
+
+/**
+ * Follows faces from frame to frame for as long as there is no doubt. A segment is such a run of
+ * sightings. A gap or a sudden change of look ends it, and only embeddings can join it to another.
+ */
+export class Segmenter {
+  #segments: Segment[] = [];
+  #count = 0;
+
+  /** For each sighting: its segment, and whether it is due to be embedded. */
+  update(sightings: Sighting[], frame: number): { segment: number; due: boolean }[] {
+    this.#segments = this.#segments.filter((segment) => frame - segment.frame <= MOST_MISSED + 1);
+    const pairs = pairUp(sightings, this.#segments, (sighting, segment) => fit(sighting, segment, frame));
+    return sightings.map((sighting) => {
+      const segment = pairs.get(sighting) ?? this.#begin(sighting, frame);
+      extend(segment, sighting, frame);
+      return { segment: segment.number, due: isDue(segment, sighting, frame) };
+    });
+  }
+
+  #begin(last: Sighting, frame: number): Segment {
+    const views = { bestView: viewOf(last), viewsOwed: VIEWS_AT_A_TIME, viewedAt: -Infinity };
+    const segment = { number: ++this.#count, last, frame, velocity: { x: 0, y: 0 }, ...views };
+    this.#segments.push(segment);
+    return segment;
+  }
+}
+
+function fit({ box, look }: Sighting, { last, velocity, frame: seenAt }: Segment, frame: number): number | undefined {
+  const [here, before] = [centreOf(box), centreOf(last.box)];
+  const [size, sizeBefore, frames] = [
+    Math.sqrt(box.width * box.height),
+    Math.sqrt(last.box.width * last.box.height),
+    frame - seenAt,
+  ];
+  const distance = Math.hypot(here.x - before.x - velocity.x * frames, here.y - before.y - velocity.y * frames) / size;
+  if (distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > MOST_GROWTH) return undefined;
+  const alike = likeness(look, last.look);
+  // Both terms run from 0 to 1 over what is allowed.
+  return alike < SAME_LOOK ? undefined : (alike - SAME_LOOK) / (1 - SAME_LOOK) + (1 - distance / REACH);
+}
+
+function extend(segment: Segment, sighting: Sighting, frame: number): void {
+  const [here, before, frames] = [
+    centreOf(sighting.box),
+    centreOf(segment.last.box),
+    Math.max(1, frame - segment.frame),
+  ];
+  const { x, y } = segment.velocity;
+  segment.velocity = { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 };
+  segment.last = sighting;
+  segment.frame = frame;
+}
+
+function isDue(segment: Segment, sighting: Sighting, frame: number): boolean {
+  const view = viewOf(sighting);
+  if (segment.viewsOwed === 0 && view > segment.bestView * BETTER_BY) segment.viewsOwed = VIEWS_AT_A_TIME;
+  if (segment.viewsOwed === 0 || frame - segment.viewedAt < FRAMES_BETWEEN_VIEWS) return false;
+  segment.viewsOwed--;
+  segment.viewedAt = frame;
+  segment.bestView = Math.max(segment.bestView, view);
+  return true;
+}

@@ -1,0 +1,148 @@
+import type { Fields, Timings } from '@inferloom/core';
+import { failure, InferloomError } from '@inferloom/core/errors';
+import { fieldsOf } from '@inferloom/core/values/kinds';
+import type { StreamOptions } from '../api';
+import type { Connection } from '../handle/connection';
+import { type Runner, untilAborted } from '../handle/runner';
+import type { Supervisor } from '../handle/supervisor';
+import type { FrameRequest, LoadReply } from '../protocol';
+import { Background, type Finished } from './background';
+import { openFrames, type SourceHost } from './frames';
+
+export interface StreamParts {
+  host: SourceHost;
+  runner: Runner;
+  main: Supervisor;
+  second: Supervisor;
+  disposed: AbortSignal;
+}
+
+type Outputs = Record<string, unknown>;
+
+/** A worker that dies on this many frames running will not do better on the next. */
+const MOST_DEATHS = 3;
+
+const isDeath = (error: unknown): boolean =>
+  error instanceof InferloomError && ['worker-failed', 'device-lost'].includes(error.code);
+
+/** Runs a pipeline on one frame at a time, each the newest that the source has. */
+export async function* streamFrames(
+  source: unknown,
+  options: StreamOptions<Outputs>,
+  parts: StreamParts,
+): AsyncGenerator<Outputs, void> {
+  const { signal, everyFrame = false, inputs = {}, onError } = options;
+  const { host, main, disposed } = parts;
+  const input = frameInput((main.loaded as LoadReply).inputs, inputs);
+  const stop = new AbortController();
+  const signals = signal ? [signal, disposed] : [disposed];
+  for (const each of signals) each.throwIfAborted();
+
+  const frames = openFrames(source, everyFrame, host);
+  const runner = new FrameRunner(parts, options, stop.signal);
+  // A reader that has stopped asking for results may never reach the `finally`.
+  const end = (): void => {
+    if (stop.signal.aborted) return;
+    stop.abort(signals.find((each) => each.aborted)?.reason);
+    for (const each of signals) each.removeEventListener('abort', end);
+    frames.close();
+    runner.close();
+  };
+  for (const each of signals) each.addEventListener('abort', end);
+
+  let deaths = 0;
+  const report = (error: unknown): void => {
+    stop.signal.throwIfAborted();
+    if (!(error instanceof InferloomError) || (isDeath(error) ? ++deaths >= MOST_DEATHS : !onError)) throw error;
+    onError?.(error);
+  };
+  try {
+    for (;;) {
+      stop.signal.throwIfAborted();
+      const frame = await untilAborted(frames.next(), stop.signal);
+      if (!frame) return;
+      const outputs = await runner
+        .run({ ...inputs, [input]: frame.image })
+        .catch(report)
+        .finally(frame.release);
+      for (const error of runner.errors.splice(0)) if (!isDeath(error)) report(error);
+      if (!outputs) continue;
+      deaths = 0;
+      yield outputs;
+    }
+  } finally {
+    end();
+  }
+}
+
+/** The one input that `inputs` leaves for the frames. */
+function frameInput(kinds: Fields, given: Outputs): string {
+  const open = fieldsOf(kinds).filter(({ name, optional }) => !optional && !Object.hasOwn(given, name));
+  if (open[0] && open.length === 1) return open[0].name;
+  const reason = `Frames fill one input, and this pipeline has ${open.length} to fill.`;
+  throw failure('invalid-input', reason, 'Give all the others in the "inputs" option.');
+}
+
+/** Sends a stream's frames, and carries its deferred work from one to the next. */
+class FrameRunner {
+  /** Failures of deferred work, for the stream to report. */
+  readonly errors: unknown[] = [];
+  readonly #parts: StreamParts;
+  readonly #options: StreamOptions<Outputs>;
+  readonly #signal: AbortSignal;
+  readonly #id: number;
+  #background = new Background();
+  #connection: Connection | undefined;
+  #frames = 0;
+
+  constructor(parts: StreamParts, options: StreamOptions<Outputs>, signal: AbortSignal) {
+    this.#parts = parts;
+    this.#options = options;
+    this.#signal = signal;
+    this.#id = parts.runner.nextId();
+  }
+
+  async run(inputs: Outputs): Promise<Outputs> {
+    const { runner, main, second } = this.#parts;
+    const time = performance.now();
+    let finished: Finished | undefined;
+    const frameFor = (connection: Connection): FrameRequest => {
+      if (connection !== this.#connection) {
+        // A new worker knows none of the old keys.
+        this.#background.cancel();
+        this.#background = new Background();
+        this.#connection = connection;
+      }
+      finished = this.#background.take();
+      this.errors.push(...finished.errors);
+      return {
+        stream: this.#id,
+        moment: { frame: this.#frames++, time, epoch: main.epoch },
+        arrivals: finished.arrivals,
+      };
+    };
+    const { outputs, timings, jobs } = await runner.run(inputs, this.#signal, frameFor);
+    const connection = this.#connection as Connection;
+    for (const job of jobs)
+      this.#background.start(runner.nextId(), job, job.captured ? () => second.connect() : async () => connection);
+    this.#options.onTimings?.(
+      (finished?.timings ?? []).reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }),
+    );
+    return outputs;
+  }
+
+  close(): void {
+    this.#background.cancel();
+    this.#connection?.endStream(this.#id);
+  }
+}
+
+function addTimings(total: Timings, more: Pick<Timings, 'steps' | 'models'>): Timings {
+  for (const part of ['steps', 'models'] as const) {
+    for (const [name, timing] of Object.entries(more[part])) {
+      const sum = total[part][name] as unknown as Record<string, number>;
+      for (const [key, value] of Object.entries(timing as object)) sum[key] += value;
+    }
+  }
+  return total;
+}

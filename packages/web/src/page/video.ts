@@ -1,0 +1,66 @@
+import { failure } from '@inferloom/core/errors';
+import { type Frames, Wakeup } from '@inferloom/runtime/stream/frames';
+
+/** `stop()` on a track fires no event, so a quiet stream is looked at this often. */
+const CHECK_MS = 250;
+
+export function openVideo(source: unknown): Frames | undefined {
+  const tag = (source as { [Symbol.toStringTag]?: string } | null | undefined)?.[Symbol.toStringTag];
+  if (tag === 'HTMLVideoElement') return videoFrames(source as HTMLVideoElement);
+  if (tag !== 'MediaStream') return undefined;
+  const video = Object.assign(document.createElement('video'), { muted: true, playsInline: true, srcObject: source });
+  // It rejects only when the stream is closed before it has begun.
+  video.play().catch(() => {});
+  const frames = videoFrames(video);
+  return {
+    next: frames.next,
+    close() {
+      frames.close();
+      video.srcObject = null;
+    },
+  };
+}
+
+function hasEnded({ srcObject, ended }: HTMLVideoElement): boolean {
+  if (!(srcObject instanceof MediaStream)) return ended;
+  return srcObject.getVideoTracks().every(({ readyState }) => readyState === 'ended');
+}
+
+/** The element is the frame: it is captured at the moment that the pipeline is free, so none ever queues. */
+function videoFrames(video: HTMLVideoElement): Frames {
+  const news = new Wakeup();
+  const timer = setInterval(news.now, CHECK_MS);
+  let [isFresh, isClosed] = [true, false];
+  // These callbacks pause while the tab is hidden, and so does the stream.
+  const onFrame = (): void => {
+    isFresh = true;
+    request = video.requestVideoFrameCallback(onFrame);
+    news.now();
+  };
+  let request = video.requestVideoFrameCallback(onFrame);
+
+  return {
+    async next() {
+      for (; !isClosed; await news.wait()) {
+        if (video.error) {
+          throw failure(
+            'invalid-image',
+            `The video cannot be played: ${video.error.message || `error ${video.error.code}`}.`,
+            'Check its address and format.',
+          );
+        }
+        if (hasEnded(video)) break;
+        if (!isFresh || video.readyState < video.HAVE_CURRENT_DATA || video.videoWidth === 0) continue;
+        isFresh = false;
+        return { image: video, release() {} };
+      }
+      return undefined;
+    },
+    close() {
+      isClosed = true;
+      clearInterval(timer);
+      video.cancelVideoFrameCallback(request);
+      news.now();
+    },
+  };
+}
