@@ -30,10 +30,21 @@ export interface ModelInfo {
   identity?: string;
 }
 
+/**
+ * Says that only some rows of a detector's outputs matter: those where the product of the `factors`
+ * reaches `least`. An engine on the GPU then leaves the others there, and gives zeros for them.
+ */
+export interface RowFilter {
+  /** Each is [1, rows, width], with the same rows. */
+  outputs: string[];
+  factors: string[];
+  least: number;
+}
+
 /** A model as a step sees it. */
 export interface Model extends ModelInfo {
   /** Gives the named outputs, or all. Calls from the items of a `forEach` are batched where the model allows. */
-  run(inputs: Tensors, outputs?: readonly string[]): Promise<Tensors>;
+  run(inputs: Tensors, outputs?: readonly string[], filters?: RowFilter[]): Promise<Tensors>;
 }
 
 /** What a step asks of a model before it is loaded. */
@@ -41,6 +52,8 @@ export interface ModelNeeds {
   /** The step feeds pictures of any height and width, whatever size the file declares. */
   anySize?: boolean;
   identity?: boolean;
+  /** The step gives row filters. */
+  filtered?: boolean;
 }
 
 export interface OnnxProgram {
@@ -71,12 +84,14 @@ export interface Session {
   /** Every input and output starts with a free batch dimension. */
   batched: boolean;
   /** Inputs already have the declared types and shapes. The outputs belong to the caller. */
-  run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal): Promise<Tensors>;
+  run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal, filters?: RowFilter[]): Promise<Tensors>;
+  /** Set on WebGPU. With `takesPictures`, it reads pictures that are on that device. */
+  gpu?: { device(): Promise<unknown>; takesPictures: boolean };
   dispose(): Promise<void>;
 }
 
 export interface Engine<P extends Program = Program> {
-  open(program: P): Promise<Session>;
+  open(program: P, needs?: ModelNeeds): Promise<Session>;
 }
 
 export interface LoadedModel extends ModelInfo, Session {}

@@ -4,6 +4,7 @@ import {
   failure,
   InferloomError,
   locate,
+  type ModelNeeds,
   type Program,
   reasonOf,
   type Session,
@@ -43,6 +44,7 @@ export interface ModelBackend extends Threads {
 export async function openOnBest(
   program: Program,
   candidates: Candidate[],
+  needs?: ModelNeeds,
 ): Promise<{ session: Session; backend: ModelBackend }> {
   const refusals: string[] = [];
   for (const candidate of candidates) {
@@ -57,7 +59,7 @@ export async function openOnBest(
           `Choose another backend than "${candidate.backend}", or "auto".`,
         );
       });
-      session = await engine.open(program);
+      session = await engine.open(program, needs);
       if (!isLast && candidate.backend === 'webgpu') await tryOut(session);
       const reason = [...refusals, candidate.reason].join(' ');
       return { session, backend: { name: candidate.backend, engine: candidate.engine, reason, ...threads } };

@@ -27,6 +27,7 @@ export const runModel = defineStep({
     ),
   }),
   models: { model: {} },
+  gpu: true,
   inputs: { '*': 'tensor' },
   outputs: { '*': 'tensor' },
   load({ options: { outputs: aliases = {} }, models: { model }, wiring }) {

@@ -5,7 +5,9 @@ import { openStage, personAt } from '../stage.js';
 /** A tracked, named stream that is fed scene by scene, and a record of what it said of each person. */
 async function rehearse(runtime, enrolled, play) {
   const [draw, pipeline] = await Promise.all([openStage(runtime), runtime.createFaces(undefined, {}, { track: true })]);
-  const gallery = await openGallery(`${globalThis.process?.env.INFERLOOM_CACHE ?? ''}/${crypto.randomUUID()}.json`);
+  const gallery = await openGallery(`${globalThis.process?.env.INFERLOOM_CACHE ?? ''}/${crypto.randomUUID()}.json`, {
+    falseMatchRate: 0.001,
+  });
   for (const person of enrolled)
     await gallery.enrol(person, (await pipeline.run({ image: draw({ [person]: [200, 100] }) })).faces);
 

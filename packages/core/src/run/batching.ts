@@ -1,14 +1,16 @@
 import { failure, locate } from '../errors';
-import type { LoadedModel, Model, Tensors } from '../model';
+import type { LoadedModel, Model, RowFilter, Tensors } from '../model';
 import { quoted, suggest } from '../suggest';
 import { castTensor } from '../values/convert';
 import { describeValue } from '../values/kinds';
+import { toCpu } from '../values/resident';
 import { describeTensor, fitsShape, isTensor, joinTensors, type Tensor, unstack } from '../values/tensor';
 import type { ModelTiming } from './timings';
 
 interface Call {
   inputs: Tensors;
   outputs: readonly string[];
+  filters?: RowFilter[];
   resolve(outputs: Tensors): void;
   reject(error: unknown): void;
 }
@@ -32,7 +34,9 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
   async function runBatch(calls: [Call, ...Call[]]): Promise<void> {
     const [first] = calls;
     const start = performance.now();
-    const results = await model.run(calls.length > 1 ? joinInputs(calls) : first.inputs, first.outputs, signal);
+    if (!model.gpu?.takesPictures) await toCpu(calls.map((call) => call.inputs));
+    const batch = calls.length > 1 ? joinInputs(calls) : first.inputs;
+    const results = await model.run(batch, first.outputs, signal, first.filters);
     timing.ms += performance.now() - start;
     timing.calls += 1;
     timing.items += calls.length;
@@ -53,10 +57,11 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
     }
   }
 
-  const run: Model['run'] = (given, wanted = outputs.map((port) => port.name)) =>
+  const run: Model['run'] = (given, wanted = outputs.map((port) => port.name), filters) =>
     new Promise<Tensors>((resolve, reject) => {
       checkOutputs(model, wanted);
-      if (waiting.push({ inputs: checkInputs(model, given), outputs: wanted, resolve, reject }) === 1) void flush();
+      if (waiting.push({ inputs: checkInputs(model, given), outputs: wanted, filters, resolve, reject }) === 1)
+        void flush();
     }).catch((thrown) => Promise.reject(fail(thrown)));
 
   return { name, inputs, outputs, labels, preprocessing, run };
@@ -97,7 +102,8 @@ function groupCalls(calls: Call[], batched: boolean): [Call, ...Call[]][] {
   const groups = new Map<unknown, [Call, ...Call[]]>();
   for (const call of calls) {
     const shapes = Object.values(call.inputs).map(({ shape }) => shape);
-    const key = batched && shapes.every(([items]) => items === 1) ? JSON.stringify([shapes, call.outputs]) : call;
+    const key =
+      batched && shapes.every(([items]) => items === 1) ? JSON.stringify([shapes, call.outputs, call.filters]) : call;
     const group = groups.get(key);
     if (group) group.push(call);
     else groups.set(key, [call]);

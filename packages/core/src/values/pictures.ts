@@ -1,5 +1,5 @@
 import type { Image } from './image';
-import type { Tensor } from './tensor';
+import type { ElementType, Tensor, TensorData } from './tensor';
 
 /** For each of three planes: the byte of the pixel that it takes, and its (byte − mean) / scale. */
 export interface PlaneRecipe {
@@ -8,10 +8,10 @@ export interface PlaneRecipe {
   scale: number[];
 }
 
-/** Pictures of one size that stand for a float32 [N,3,H,W]. */
+/** Pictures of one size that stand for a tensor. With a recipe, it is a float32 [N,3,H,W]. */
 export interface Pictures {
   images: Image[];
-  recipe: PlaneRecipe;
+  recipe?: PlaneRecipe;
 }
 
 // Registered, since each bundle has its own copy of this module. Being hidden, it is left out of copies.
@@ -21,10 +21,10 @@ const PICTURES = Symbol.for('inferloom.pictures');
  * A tensor whose elements are worked out when `data` is first read. An engine that can read pixels
  * itself never asks, and so saves writing, and reading back, twelve bytes a pixel.
  */
-export function lazyTensor(shape: number[], pictures: Pictures, compute: () => Float32Array): Tensor<'float32'> {
-  let data: Float32Array | undefined;
+export function lazyTensor(type: ElementType, shape: number[], pictures: Pictures, compute: () => TensorData): Tensor {
+  let data: TensorData | undefined;
   const tensor = {
-    type: 'float32' as const,
+    type,
     shape,
     get data() {
       data ??= compute();

@@ -82,7 +82,7 @@ export function joinTensors(tensors: readonly Tensor[], shape: number[]): Tensor
   const isBatchOfPictures = recipe && shape.length === 4 && sets.every((set) => set?.recipe === recipe);
   if (!isBatchOfPictures) return joinElements(tensors, shape);
   const images = sets.flatMap((set) => set?.images ?? []);
-  return lazyTensor(shape, { images, recipe }, () => joinElements(tensors, shape).data as Float32Array);
+  return lazyTensor('float32', shape, { images, recipe }, () => joinElements(tensors, shape).data);
 }
 
 function joinElements(tensors: readonly Tensor[], shape: number[]): Tensor {

@@ -50,7 +50,7 @@ export function openSession(compiled: Compiled, { inputs, outputs }: OnnxProgram
 
   function copyIn(tensor: Tensor<'float32'>, first: number, count: number, at: number): void {
     const pictures = picturesOf(tensor);
-    if (!pictures) {
+    if (!pictures?.recipe) {
       const length = sizeOf(tensor.shape.slice(1));
       new Float32Array(memory.buffer, at).set(tensor.data.subarray(first * length, (first + count) * length));
       return;
@@ -71,7 +71,7 @@ export function openSession(compiled: Compiled, { inputs, outputs }: OnnxProgram
   function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Tensors {
     const [batch = 0, , height = 0, width = 0] = tensor.shape;
     const scheduleOf = (count: number): Schedule =>
-      scheduleFor(count, [height, width], picturesOf(tensor) !== undefined);
+      scheduleFor(count, [height, width], picturesOf(tensor)?.recipe !== undefined);
     const single = scheduleOf(1);
     const results = wanted.map((name) => {
       const view = compiled.outputs.get(name) as View;

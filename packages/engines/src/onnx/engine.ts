@@ -1,4 +1,13 @@
-import type { ElementType, Engine, OnnxProgram, Tensor, TensorData } from '@inferloom/core';
+import {
+  type ElementType,
+  type Engine,
+  type OnnxProgram,
+  type RowFilter,
+  type Tensor,
+  type TensorData,
+  type Tensors,
+  toCpu,
+} from '@inferloom/core';
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
@@ -11,36 +20,67 @@ export type Guard = <T>(work: () => Promise<T>) => Promise<T>;
 
 const FATAL_ONLY = 4;
 
+/** How tensors get to and from the GPU without a stop on the CPU. */
+export interface GpuTransport {
+  device(): Promise<unknown>;
+  /** `undefined` for a tensor that is not made of pictures on the GPU. */
+  feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
+  fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
+}
+
 export function onnxEngine(
   ort: OnnxRuntime,
   options: Ort.InferenceSession.SessionOptions,
-  guard: Guard = (work) => work(),
+  { guard = (work) => work(), transport }: { guard?: Guard; transport?: GpuTransport } = {},
 ): Engine<OnnxProgram> {
   // Overlapping calls corrupt a WASM instance, even across sessions.
   const queue = pLimit(1);
   const inTurn: Guard = (work) => queue(() => guard(work));
   ort.env.logLevel = 'fatal';
 
+  async function feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release?(): void }> {
+    const resident = await transport?.feed(tensor);
+    if (resident) return resident;
+    if (transport) await toCpu(tensor);
+    return { tensor: toOrt(ort, tensor) };
+  }
+
   return {
-    async open({ bytes, externalData, inputs, outputs, batched }) {
+    async open({ bytes, externalData, inputs, outputs, batched }, needs) {
+      const fetcher = needs?.filtered && outputs.every(({ type }) => type === 'float32') ? transport : undefined;
       const session = await inTurn(() =>
         ort.InferenceSession.create(bytes, {
           // `create` writes into its options.
           ...structuredClone(options),
           logSeverityLevel: FATAL_ONLY,
           ...(externalData.length > 0 && { externalData }),
+          ...(fetcher && { preferredOutputLocation: 'gpu-buffer' }),
         }),
       );
+
+      async function run(feeds: Tensors, wanted: readonly string[], filters: RowFilter[]): Promise<Tensors> {
+        const fed = await Promise.all(Object.values(feeds).map(feed));
+        let results: Record<string, Ort.Tensor> = {};
+        try {
+          const entries = Object.keys(feeds).map((name, index) => [name, fed[index]?.tensor]);
+          results = await session.run(Object.fromEntries(entries), wanted, { logSeverityLevel: FATAL_ONLY });
+          if (fetcher) return await fetcher.fetch(results, filters);
+          return Object.fromEntries(Object.entries(results).map(([name, tensor]) => [name, fromOrt(tensor)]));
+        } finally {
+          for (const { release } of fed) release?.();
+          if (fetcher) for (const result of Object.values(results)) result.dispose();
+        }
+      }
+
       return {
         inputs,
         outputs,
         batched,
-        run: (feeds, wanted, signal) =>
+        gpu: transport && { device: transport.device, takesPictures: true },
+        run: (feeds, wanted, signal, filters = []) =>
           inTurn(async () => {
             signal?.throwIfAborted();
-            const entries = Object.entries(feeds).map(([name, tensor]) => [name, toOrt(ort, tensor)]);
-            const results = await session.run(Object.fromEntries(entries), wanted, { logSeverityLevel: FATAL_ONLY });
-            return Object.fromEntries(Object.entries(results).map(([name, tensor]) => [name, fromOrt(tensor)]));
+            return run(feeds, wanted, filters);
           }),
         dispose: () => inTurn(() => session.release()),
       };

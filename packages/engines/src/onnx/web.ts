@@ -1,5 +1,5 @@
 import type { Engine } from '@inferloom/core';
-import { type OnnxRuntime, onnxEngine } from './engine';
+import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
 
 /** One build of onnxruntime-web. Its parts must come from the same release. */
@@ -14,10 +14,11 @@ export async function startOnnxWeb(
   { ort, glue, wasm }: OnnxWebBuild,
   provider: 'wasm' | 'webgpu',
   threads: number,
+  transport?: GpuTransport,
 ): Promise<Engine> {
   ort.env.wasm.wasmPaths = { mjs: glue.href, wasm: wasm.href };
   ort.env.wasm.numThreads = threads;
-  const engine = onnxEngine(ort, { executionProviders: [provider] });
+  const engine = onnxEngine(ort, { executionProviders: [provider] }, { transport });
   await probe(engine, provider, `Check that ${wasm.href} is there, and that a page's CSP allows 'wasm-unsafe-eval'.`);
   return engine;
 }

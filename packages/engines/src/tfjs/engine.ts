@@ -11,6 +11,7 @@ import {
 } from '@inferloom/core';
 import { setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
 import '@tensorflow/tfjs-backend-webgpu';
+import type { WebGPUBackend } from '@tensorflow/tfjs-backend-webgpu';
 import { loadGraphModel } from '@tensorflow/tfjs-converter';
 import * as tf from '@tensorflow/tfjs-core';
 import { loadLayersModel } from '@tensorflow/tfjs-layers';
@@ -56,6 +57,10 @@ export async function startTfjs(backend: 'wasm' | 'webgpu', wasm: string): Promi
         inputs,
         outputs,
         batched,
+        gpu:
+          backend === 'webgpu'
+            ? { device: () => onBackend(async () => (tf.backend() as WebGPUBackend).device), takesPictures: false }
+            : undefined,
         run: (feeds, wanted, signal) =>
           onBackend(() => {
             signal?.throwIfAborted();

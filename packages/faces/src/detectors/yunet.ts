@@ -19,7 +19,12 @@ export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
 
   async function detectOnce(image: Image, model: Model, options: DetectOptions, name: string): Promise<FoundFace[]> {
     const [width, height] = [Math.ceil(image.width / 32) * 32, Math.ceil(image.height / 32) * 32];
-    const heads = await model.run({ [name]: write(padImage(image, width, height)) }, names);
+    const filters = STRIDES.map((stride) => {
+      const level = HEADS.map((head) => `${head}_${stride}`);
+      // A little under, so that rounding never decides.
+      return { outputs: level, factors: level.slice(0, 2), least: 0.999 * options.minScore ** 2 };
+    });
+    const heads = await model.run({ [name]: write(padImage(image, width, height)) }, names, filters);
     return suppress(
       STRIDES.flatMap((stride) => decodeLevel(heads, stride, width / stride, options.minScore)),
       options,

@@ -18,6 +18,7 @@ export const align = defineStep({
     ),
   }),
   models: { model: {} },
+  gpu: true,
   inputs: { image: 'image', landmarks: LANDMARKS },
   outputs: { image: 'image' },
   load({ options: given, models: { model } }): Framing {
@@ -38,7 +39,7 @@ export function alignFace(
   { size, template }: Framing,
 ): AlignedFace | undefined {
   const toSource = invertAffine(fitSimilarity(...pairUp(landmarks, template)));
-  return toSource && { ...warpImage(image, toSource, ...size), template };
+  return toSource && Object.assign(warpImage(image, toSource, ...size), { template });
 }
 
 function pairUp(landmarks: Point[], template: Point[]): [Point[], Point[]] {

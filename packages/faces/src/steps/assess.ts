@@ -1,6 +1,6 @@
 import { defineStep, fraction, options, withDefault } from '@inferloom/core';
 import { BOX } from '@inferloom/vision/boxes/box';
-import { sharpness } from '@inferloom/vision/pixels/sharpness';
+import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import * as z from 'zod/mini';
 import { LANDMARKS, QUALITY } from '../face';
 import { faceSize, turnOf } from '../view';
@@ -29,10 +29,16 @@ export const assess = defineStep({
     minSharpness: withDefault('A face whose aligned crop has less detail is "blurred".', notNegative, 0.38),
     maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal, and 1 in profile.', fraction, 0.5),
   }),
+  gpu: true,
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS },
   outputs: { quality: QUALITY },
-  run({ image, box, landmarks }, { options: { minSize, minSharpness, maxTurn } }) {
-    const quality: Quality = { flags: [], size: faceSize(box), sharpness: sharpness(image), turn: turnOf(landmarks) };
+  async run({ image, box, landmarks }, { options: { minSize, minSharpness, maxTurn } }) {
+    const quality: Quality = {
+      flags: [],
+      size: faceSize(box),
+      sharpness: await measureSharpness(image),
+      turn: turnOf(landmarks),
+    };
     if (quality.size < minSize) quality.flags.push('tiny');
     if (quality.sharpness < minSharpness) quality.flags.push('blurred');
     if (quality.turn > maxTurn) quality.flags.push('turned');

@@ -30,7 +30,8 @@ export const detect = defineStep({
     ),
     limit: optional('The most faces to keep.', count),
   }),
-  models: { model: { anySize: true } },
+  models: { model: { anySize: true, filtered: true } },
+  gpu: true,
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },
   load({ models: { model } }) {

@@ -18,6 +18,7 @@ export const embed = defineStep({
     normalise: withDefault('Scales the vector to unit length, so that a dot product is a cosine.', z.boolean(), true),
   }),
   models: { model: { identity: true } },
+  gpu: true,
   inputs: { image: 'image' },
   outputs: { embedding: 'vector', space: 'string' },
   load({ options: { colour, mean, scale }, models: { model } }) {

@@ -89,7 +89,9 @@ export class Identities<V extends View> {
   }
 
   #thresholdOf({ views }: Identity): number | undefined {
-    return this.#threshold ?? pairThreshold(views[0]?.space ?? '');
+    const pair = pairThreshold(views[0]?.space ?? '');
+    // Views that are seconds apart are far more alike than two photos, and a mistake here hands over a name.
+    return this.#threshold ?? (pair === undefined ? undefined : pair + (1 - pair) / 4);
   }
 
   #match({ views }: Followed, identity: Identity): number | undefined {

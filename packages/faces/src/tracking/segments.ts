@@ -10,7 +10,7 @@ const MOST_MISSED = 3;
 const REACH = 1.5;
 const MOST_GROWTH = 1.6;
 /** docs/streams.md has the measurements behind this. */
-const SAME_LOOK = 0.85;
+const SAME_LOOK = 0.8;
 
 /** A name needs several views that agree, and views a frame apart would say the same thing twice. */
 export const VIEWS_AT_A_TIME = 3;

@@ -30,7 +30,11 @@ async function startNative(provider: Backend, asked: number | undefined, guard: 
   const threads = provider === 'cpu' ? chooseThreads(asked, availableParallelism(), MOST_NATIVE_THREADS) : ON_GPU;
   // Each session has a pool of its own, and one that spun after its run would slow the next model.
   const extra = { session: { force_spinning_stop: '1' } };
-  const engine = onnxEngine(ort, { executionProviders: [provider], intraOpNumThreads: threads.threads, extra }, guard);
+  const engine = onnxEngine(
+    ort,
+    { executionProviders: [provider], intraOpNumThreads: threads.threads, extra },
+    { guard },
+  );
   await probe(
     engine,
     provider,

@@ -1,4 +1,11 @@
-import { InferloomError, type LoadedModel, type LoadedPlan, loadPlan, type PlannedModel } from '@inferloom/core';
+import {
+  InferloomError,
+  type LoadedModel,
+  type LoadedPlan,
+  loadPlan,
+  type PlannedModel,
+  type Session,
+} from '@inferloom/core';
 import { type ModelBackend, openOnBest } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
@@ -40,9 +47,10 @@ export async function loadPrepared(
   { plan, settings, baseOf }: Prepared,
   platform: Platform,
   onProgress: (progress: Progress) => void,
-): Promise<{ pipeline: LoadedPlan; backend: BackendInfo }> {
+): Promise<{ pipeline: LoadedPlan; backend: BackendInfo; onGpu: Session[] }> {
   const store = new ModelStore(platform.store, { ...settings, pipeline: plan.name, onProgress });
   const backends = new Map<string, ModelBackend>();
+  const onGpu: Session[] = [];
   const forgetters: { model: string; forget(): Promise<void> }[] = [];
 
   async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
@@ -50,9 +58,10 @@ export async function loadPrepared(
     const { program, labels, preprocessing, identity, sets } = await fetchModel(store, model, request, ({ forget }) =>
       forgetters.push({ model: name, forget }),
     );
-    const { session, backend } = await openOnBest(program, platform.candidates(program.format, settings));
+    const { session, backend } = await openOnBest(program, platform.candidates(program.format, settings), model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     backends.set(name, backend);
+    if (session.gpu) onGpu.push(session);
     const info = {
       name,
       labels,
@@ -66,6 +75,7 @@ export async function loadPrepared(
     const pipeline = await loadPlan(plan, { openModel, nextTask: platform.nextTask });
     return {
       pipeline,
+      onGpu,
       backend: summarise(Object.keys(plan.models).map((name) => [name, backends.get(name) as ModelBackend])),
     };
   } catch (thrown) {

@@ -1,4 +1,4 @@
-import type { AnyStep, ConfigDocument, Image, InferloomError, Program } from '@inferloom/core';
+import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
 import type { StoreHost } from '@inferloom/store/host';
 
@@ -29,12 +29,10 @@ export interface Lease {
 
 /** Where pictures can stay on the GPU that the models run on. */
 export interface Gpu {
-  /** `undefined` while no model has a device to share. */
-  lease(): Promise<Lease | undefined>;
-  /** Watches the devices that the loaded models are on. */
-  watch(onLost: (error: InferloomError) => void): Promise<void>;
-  /** Rejects if one of them is lost. */
-  checkAlive(): Promise<undefined>;
+  /** `undefined` when no model takes pictures there. */
+  lease(): Lease | undefined;
+  /** After a failure: the loss of a device, if that is what caused it. */
+  findLoss(): Promise<InferloomError | undefined>;
 }
 
 /** What the service needs from the platform that its worker runs on. */
@@ -44,5 +42,6 @@ export interface Platform extends ConfigPlatform {
   /** Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. */
   decodeImage(source: unknown): Promise<Image | undefined>;
   nextTask(): Promise<void>;
-  gpu?: Gpu;
+  /** For sessions that are all on WebGPU. */
+  openGpu?(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu>;
 }

@@ -15,14 +15,10 @@ export function serve(platform: Platform, endpoint: Endpoint, lock?: string): vo
 
   async function reply<T>(work: () => Promise<T>): Promise<Reply<T>> {
     try {
-      const value = await work();
-      // A lost device gives zeros, and no error.
-      await platform.gpu?.checkAlive();
-      return { value };
+      return { value: await work() };
     } catch (thrown) {
-      const lost = await platform.gpu?.checkAlive().catch((error: InferloomError) => error);
+      const lost = await served?.findLoss();
       const error = lost ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
-      if (lost) giveUp(lost);
       // After a trap, a WASM instance cannot be trusted.
       if (error.cause instanceof WebAssembly.RuntimeError)
         giveUp(failure('worker-failed', error.reason, 'The next run starts a new worker.'));
@@ -44,11 +40,11 @@ export function serve(platform: Platform, endpoint: Endpoint, lock?: string): vo
   const service: Service = {
     load: (request) =>
       reply(async () => {
-        const [pipeline, loaded] = await WorkerPipeline.load(request, platform, (progress) =>
-          post({ notice: 'progress', progress }),
-        );
+        const [pipeline, loaded] = await WorkerPipeline.load(request, platform, {
+          onProgress: (progress) => post({ notice: 'progress', progress }),
+          onLost: giveUp,
+        });
         served = pipeline;
-        await platform.gpu?.watch(giveUp);
         return loaded;
       }),
     run: (id, inputs, frame) => cancellable(id, (pipeline, signal) => pipeline.run(inputs, frame, signal)),

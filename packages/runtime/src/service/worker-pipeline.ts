@@ -4,6 +4,7 @@ import {
   deferredPart,
   type Fields,
   graphOf,
+  type InferloomError,
   type LoadedPlan,
   StreamState,
   toCpu,
@@ -13,8 +14,13 @@ import pLimit, { type LimitFunction } from 'p-limit';
 import type { DeferredReply, FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../protocol';
 import { readInputs } from './inputs';
 import { loadPrepared } from './models';
-import type { Lease, Platform } from './platform';
+import type { Gpu, Lease, Platform } from './platform';
 import { prepare } from './prepare';
+
+interface Listeners {
+  onProgress(progress: Progress): void;
+  onLost(error: InferloomError): void;
+}
 
 interface Parts {
   platform: Platform;
@@ -22,7 +28,7 @@ interface Parts {
   inputs: Fields;
   base: string;
   admit: LimitFunction;
-  usesGpu: boolean;
+  gpu?: Gpu;
   /** Whether deferred work stays in this worker, with its pictures on the GPU. */
   keepsJobs: boolean;
 }
@@ -41,7 +47,7 @@ export class WorkerPipeline {
   static async load(
     request: LoadRequest,
     platform: Platform,
-    onProgress: (progress: Progress) => void,
+    { onProgress, onLost }: Listeners,
   ): Promise<[WorkerPipeline, LoadReply]> {
     const prepared = await prepare(request, platform);
     const { plan, settings } = prepared;
@@ -50,12 +56,12 @@ export class WorkerPipeline {
     const own = request.deferredOnly
       ? { ...prepared, plan: deferred, settings: { ...settings, threads: 1 } }
       : prepared;
-    const { pipeline, backend } = await loadPrepared(own, platform, onProgress);
+    const { pipeline, backend, onGpu } = await loadPrepared(own, platform, onProgress);
 
-    const isOnGpu = (name: string): boolean => platform.gpu !== undefined && backend.models[name]?.name === 'webgpu';
+    const gpu = onGpu.length > 0 ? await platform.openGpu?.(onGpu, onLost) : undefined;
     const models = Object.keys(deferred.models);
-    const keepsJobs = models.length > 0 && models.every(isOnGpu);
-    const usesGpu = Object.entries(backend.models).some(([name, { engine }]) => isOnGpu(name) && engine !== 'tfjs');
+    const keepsJobs =
+      gpu !== undefined && models.length > 0 && models.every((name) => backend.models[name]?.name === 'webgpu');
     const { inputs } = plan;
     const parts = {
       platform,
@@ -63,7 +69,7 @@ export class WorkerPipeline {
       inputs,
       base: request.base,
       admit: pLimit(settings.concurrency),
-      usesGpu,
+      gpu,
       keepsJobs,
     };
     const needsSecondWorker = !keepsJobs && deferredGroupsOf(plan).length > 0;
@@ -71,13 +77,13 @@ export class WorkerPipeline {
   }
 
   run(given: Record<string, unknown>, frame: FrameRequest | undefined, signal: AbortSignal): Promise<RunReply> {
-    const { platform, pipeline, inputs, base, admit, usesGpu, keepsJobs } = this.#parts;
+    const { platform, pipeline, inputs, base, admit, gpu, keepsJobs } = this.#parts;
     const stream = frame && this.#advance(frame);
     // Decoding waits its turn too, or a burst of photos would all be in memory at once.
     return admit(async () => {
       signal.throwIfAborted();
       const start = performance.now();
-      const lease = usesGpu ? await platform.gpu?.lease() : undefined;
+      const lease = gpu?.lease();
       try {
         const values = await readInputs(given, inputs, { platform, base, signal, lease });
         const inputsMs = performance.now() - start;
@@ -131,6 +137,10 @@ export class WorkerPipeline {
       lease?.release();
       this.#held.delete(ticket);
     }
+  }
+
+  async findLoss(): Promise<InferloomError | undefined> {
+    return this.#parts.gpu?.findLoss();
   }
 
   dispose(): Promise<void> {

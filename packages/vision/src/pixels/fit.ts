@@ -1,5 +1,6 @@
 import type { Image, ValueOf } from '@inferloom/core';
-import { createImage, OPAQUE, wordsOf } from './image';
+import { createImage, OPAQUE, PLACE, wordsOf } from './image';
+import { onGpu } from './resident';
 import { type Filter, resizeImage } from './resize';
 
 /** Where a picture lies in its fitted copy: fitted x = original x × `scaleX` + `x`. */
@@ -66,8 +67,11 @@ function scaledSize(image: Image, { size: [width, height], resize, cropFraction 
 /** Sets a picture on a larger, grey one. */
 export function padImage(image: Image, width: number, height: number, x = 0, y = 0, grey = 0): Image {
   if (image.width === width && image.height === height) return image;
+  const background = (grey * 0x010101) | OPAQUE;
+  const gpu = onGpu(image);
+  if (gpu) return gpu.apply(PLACE, width, height, [x, y, background]);
   const result = createImage(width, height);
-  const [source, target] = [wordsOf(image), wordsOf(result).fill((grey * 0x010101) | OPAQUE)];
+  const [source, target] = [wordsOf(image), wordsOf(result).fill(background)];
   for (let row = 0; row < image.height; row++) {
     target.set(source.subarray(row * image.width, (row + 1) * image.width), (y + row) * width + x);
   }

@@ -1,4 +1,5 @@
 import { failure, type Image } from '@inferloom/core';
+import { onGpu, type Shader } from './resident';
 
 /** 400 MB as RGBA. Larger pictures are refused before they are decoded. */
 export const MAX_PIXELS = 100_000_000;
@@ -60,8 +61,26 @@ export function flattenAlpha(image: Image): Image {
   return image;
 }
 
+/** `flattenAlpha`, from a texture. */
+export const FLATTEN: Shader = {
+  source: 'var source: texture_2d<f32>',
+  body: /* wgsl */ `
+    let pixel = vec4i(round(textureLoad(source, vec2i(x, y), 0) * 255));
+    results[at] = pack((pixel.rgb * pixel.a + 127) / 255 + (255 - pixel.a));`,
+};
+
+/** Moves the source by numbers 0 and 1, over a background of number 2: a crop, or padding. */
+export const PLACE: Shader = {
+  body: /* wgsl */ `
+    let spot = vec2i(x - number(0), y - number(1));
+    let isInside = all(spot >= vec2i(0)) && all(spot < vec2i(columns, rows));
+    results[at] = select(bitcast<u32>(number(2)), source[spot.y * columns + spot.x], isInside);`,
+};
+
 /** Copies whole pixels. The box must lie inside the image. */
 export function cropImage(image: Image, { x, y, width, height }: Box): Image {
+  const gpu = onGpu(image);
+  if (gpu) return gpu.apply(PLACE, width, height, [-x, -y, 0]);
   const result = createImage(width, height);
   for (let row = 0; row < height; row++) {
     const start = ((y + row) * image.width + x) * 4;
@@ -70,8 +89,18 @@ export function cropImage(image: Image, { x, y, width, height }: Box): Image {
   return result;
 }
 
+const HALVE: Shader = {
+  body: /* wgsl */ `
+    let upper = 2 * (y * columns + x);
+    let lower = upper + columns;
+    let sum = unpack(source[upper]) + unpack(source[upper + 1]) + unpack(source[lower]) + unpack(source[lower + 1]);
+    results[at] = pack((sum + 2) / 4);`,
+};
+
 /** Half the size, each pixel the rounded mean of four. An odd last row or column is left out. */
 export function halveImage(image: Image): Image {
+  const gpu = onGpu(image);
+  if (gpu) return gpu.apply(HALVE, image.width >> 1, image.height >> 1);
   const result = createImage(image.width >> 1, image.height >> 1);
   const [source, target] = [wordsOf(image), wordsOf(result)];
   const { width, height } = result;

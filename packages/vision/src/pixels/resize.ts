@@ -1,5 +1,6 @@
 import type { Image } from '@inferloom/core';
-import { type Box, createImage, cropImage, OPAQUE, wordsOf } from './image';
+import { type Box, checkImageSize, createImage, cropImage, OPAQUE, wordsOf } from './image';
+import { type GpuPixels, onGpu, type Shader } from './resident';
 
 /** `bilinear` is OpenCV's INTER_LINEAR. The others are Pillow's NEAREST, BILINEAR and BICUBIC; its last two antialias. */
 export type Filter = 'nearest' | 'bilinear' | 'triangle' | 'bicubic';
@@ -98,13 +99,41 @@ function blend(
   return toByte(red) | (toByte(green) << 8) | (toByte(blue) << 16) | OPAQUE;
 }
 
+const numbersOf = ({ first, count, weights, stride }: Taps, axis: 0 | 1): ArrayLike<number>[] => [
+  [axis, first.length, stride],
+  first,
+  count,
+  weights,
+];
+
+/** `blend`, along one axis. */
+const RESAMPLE: Shader = {
+  body: /* wgsl */ `
+    let isDown = number(0) == 1;
+    let length = number(1);
+    let position = select(x, y, isDown);
+    let first = number(3 + position);
+    let start = select(y * columns + first, first * columns + x, isDown);
+    var sum = vec3i(${1 << (PRECISION - 1)});
+    for (var k = 0; k < number(3 + length + position); k++) {
+      sum += unpack(source[start + k * select(1, columns, isDown)]) * number(3 + 2 * length + position * number(2) + k);
+    }
+    results[at] = pack(clamp(sum >> vec3u(${PRECISION}), vec3i(0), vec3i(255)));`,
+};
+
 /** Resizes across, then down. With a `window` of the result, only that part is computed. */
 export function resizeImage(image: Image, width: number, height: number, filter: Filter, window?: Box): Image {
   if (width === image.width && height === image.height) return window ? cropImage(image, window) : image;
   const part = window ?? { x: 0, y: 0, width, height };
-  const result = createImage(part.width, part.height);
+  checkImageSize(part.width, part.height);
   const across = computeTaps(filter, image.width, width, part.x, part.width);
   const down = computeTaps(filter, image.height, height, part.y, part.height);
+  const gpu = onGpu(image);
+  if (gpu) {
+    const narrowed = onGpu(gpu.apply(RESAMPLE, part.width, image.height, ...numbersOf(across, 0))) as GpuPixels;
+    return narrowed.apply(RESAMPLE, part.width, part.height, ...numbersOf(down, 1));
+  }
+  const result = createImage(part.width, part.height);
   const [source, target] = [wordsOf(image), wordsOf(result)];
 
   // Narrowed rows go twice into a ring, so the taps of any output row are adjacent and stay in cache.

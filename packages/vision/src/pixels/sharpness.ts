@@ -1,4 +1,6 @@
-import type { Image } from '@inferloom/core';
+import { type Image, toCpu } from '@inferloom/core';
+import { wordsOf } from './image';
+import { onGpu, type Shader } from './resident';
 
 /** The stencil's arms are this part of the width, so that crops of any size score alike. */
 const ARMS_ACROSS = 56;
@@ -9,8 +11,7 @@ const ARMS_ACROSS = 56;
  * differences|, so contrast cancels. The lesser of the two counts, which catches motion blur.
  */
 export function sharpness({ width, height, data }: Image): number {
-  const arm = Math.max(1, Math.round(width / ARMS_ACROSS));
-  const [left, top] = [Math.max(arm, width >> 2), Math.max(arm, height >> 2)];
+  const [arm, left, top] = stencilOf(width, height);
   const along = (step: number): number => {
     let [bend, slope] = [0, 0];
     for (let y = top; y < height - top; y++) {
@@ -25,4 +26,33 @@ export function sharpness({ width, height, data }: Image): number {
     return slope === 0 ? 0 : bend / slope;
   };
   return Math.min(along(arm * 4), along(arm * width * 4));
+}
+
+function stencilOf(width: number, height: number): [arm: number, left: number, top: number] {
+  const arm = Math.max(1, Math.round(width / ARMS_ACROSS));
+  return [arm, Math.max(arm, width >> 2), Math.max(arm, height >> 2)];
+}
+
+/** The four sums, as four words: the bend (x is 0) and the slope, across (y is 0) and down. */
+const SUMS: Shader = {
+  body: /* wgsl */ `
+    let step = number(0) * select(1, columns, y == 1);
+    var sum = 0;
+    for (var row = number(2); row < rows - number(2); row++) {
+      for (var i = row * columns + number(1); i < (row + 1) * columns - number(1); i++) {
+        let before = unpack(source[i - step]).g;
+        let after = unpack(source[i + step]).g;
+        sum += abs(select(before + after - 2 * unpack(source[i]).g, after - before, x == 1));
+      }
+    }
+    results[at] = u32(sum);`,
+};
+
+/** `sharpness`, wherever the picture is. */
+export async function measureSharpness(image: Image): Promise<number> {
+  const sums = onGpu(image)?.apply(SUMS, 2, 2, stencilOf(image.width, image.height));
+  if (!sums) return sharpness(image);
+  await toCpu(sums);
+  const [bendAcross = 0, slopeAcross = 0, bendDown = 0, slopeDown = 0] = wordsOf(sums);
+  return Math.min(slopeAcross && bendAcross / slopeAcross, slopeDown && bendDown / slopeDown);
 }

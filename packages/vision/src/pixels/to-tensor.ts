@@ -1,5 +1,15 @@
-import { allocate, failure, type Image, lazyTensor, type Port, sizeOf, type Tensor } from '@inferloom/core';
+import {
+  allocate,
+  failure,
+  type Image,
+  lazyTensor,
+  type PlaneRecipe,
+  type Port,
+  type Tensor,
+  type TensorData,
+} from '@inferloom/core';
 import { wordsOf } from './image';
+import type { Shader } from './resident';
 
 export type Layout = 'nchw' | 'nhwc';
 export type Colour = 'rgb' | 'bgr' | 'grey';
@@ -45,28 +55,43 @@ export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
     return least === undefined ? value : Math.min(most as number, Math.max(least, Math.round(value)));
   });
 
-  const compute = (image: Image): Float32Array => {
+  const compute = (image: Image): TensorData => {
     const source = wordsOf(image);
     const data = allocate('float32', source.length * channels);
     if (colour === 'grey') writeGrey(source, data, table);
     else writeColour(source, data, table, colour === 'rgb' ? 0 : 16, layout === 'nchw');
-    return data;
+    if (type === 'float32') return data;
+    const whole = allocate(type, data.length);
+    whole.set(data);
+    return whole;
   };
-  const recipe = { bytes: colour === 'rgb' ? [0, 1, 2] : [2, 1, 0], mean, scale };
+  const isPlanes = type === 'float32' && layout === 'nchw' && colour !== 'grey';
+  const recipe = isPlanes ? { bytes: colour === 'rgb' ? [0, 1, 2] : [2, 1, 0], mean, scale } : undefined;
 
-  return (image) => {
-    const shape = imageShape(format, [image.width, image.height]);
-    if (type !== 'float32') {
-      const whole = allocate(type, sizeOf(shape));
-      whole.set(compute(image));
-      return { type, shape, data: whole };
-    }
-    const isPlanes = layout === 'nchw' && colour !== 'grey';
-    return isPlanes
-      ? lazyTensor(shape, { images: [image], recipe }, () => compute(image))
-      : { type, shape, data: compute(image) };
-  };
+  return (image) =>
+    lazyTensor(type, imageShape(format, [image.width, image.height]), { images: [image], recipe }, () =>
+      compute(image),
+    );
 }
+
+/** What `PLANES` takes after the picture's index: the byte of each plane, then the bits of its 256 values. */
+export function planeNumbers({ bytes, mean, scale }: PlaneRecipe): ArrayLike<number>[] {
+  const table = Float32Array.from(
+    { length: 768 },
+    (_, i) => ((i & 255) - (mean[i >> 8] as number)) / (scale[i >> 8] as number),
+  );
+  return [bytes, new Int32Array(table.buffer)];
+}
+
+/** `writeColour`, as planes, for one picture of a batch. */
+export const PLANES: Shader = {
+  results: 'i32',
+  body: /* wgsl */ `
+    let colour = unpack(source[at]);
+    for (var plane = 0; plane < 3; plane++) {
+      results[(number(0) * 3 + plane) * columns * rows + at] = number(4 + plane * 256 + colour[number(1 + plane)]);
+    }`,
+};
 
 function perChannel(format: TensorFormat, key: 'mean' | 'scale', channels: number): number[] {
   const values = [format[key]].flat();

@@ -12,6 +12,7 @@ export const resize = defineStep({
   name: 'image.resize',
   description: 'Brings a picture to a size.',
   options: options({ size, ...fitOptions }),
+  gpu: true,
   inputs: { image: 'image' },
   outputs: { image: 'image', placement: PLACEMENT },
   run: ({ image }, { options: given }) =>
@@ -30,6 +31,7 @@ export const crop = defineStep({
   options: options({
     margin: withDefault("Widens each side by this share of the box's size.", z.number().check(z.gte(0)), 0),
   }),
+  gpu: true,
   inputs: { image: 'image', box: BOX },
   outputs: { image: 'image', box: BOX },
   run({ image, box: { x, y, width, height } }, { options: { margin } }) {
@@ -59,6 +61,7 @@ export const warp = defineStep({
   description:
     "An affine warp, bilinear and black outside. `matrix` has six numbers and maps the picture to the result, as in OpenCV's `warpAffine`.",
   options: options({ size }),
+  gpu: true,
   inputs: { image: 'image', matrix: 'number[]' },
   outputs: { image: 'image' },
   run({ image, matrix }, { options: given }) {

@@ -22,6 +22,7 @@ export const toTensor = defineStep({
     type: optional('`float32` by default.', choice(...TYPES)),
   }),
   models: { model: {} },
+  gpu: true,
   inputs: { image: 'image' },
   outputs: { tensor: 'tensor', placement: PLACEMENT },
   load({ options: given, models: { model } }) {

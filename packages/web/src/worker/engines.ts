@@ -33,7 +33,9 @@ function wasmThreads(asked: number | undefined): Threads {
 
 async function startOnnx(backend: WebBackend, asked: number | undefined): Promise<StartedEngine> {
   const threads = backend === 'wasm' ? wasmThreads(asked) : ON_GPU;
-  return { ...threads, engine: await startOnnxWeb(await ONNX_BUILDS[backend](), backend, threads.threads) };
+  const build = await ONNX_BUILDS[backend]();
+  const transport = backend === 'webgpu' ? (await import('./gpu')).gpuTransport(build.ort) : undefined;
+  return { ...threads, engine: await startOnnxWeb(build, backend, threads.threads, transport) };
 }
 
 async function startTfjs(backend: WebBackend): Promise<StartedEngine> {

@@ -25,5 +25,6 @@ export function webPlatform(steps: AnyStep[]): Platform {
     candidates: webCandidates(),
     decodeImage,
     nextTask,
+    openGpu: async (sessions, onLost) => (await import('./gpu')).openGpu(sessions, onLost),
   };
 }

@@ -1,0 +1,147 @@
+import type { Shader } from '../pixels/resident';
+import { HEADER_LENGTH, toWgsl, WORKGROUP_SIDE } from './shader';
+
+type Size = [width: number, height: number];
+
+interface Read {
+  buffer: GPUBuffer;
+  offset: number;
+  bytes: number;
+  resolve(data: ArrayBuffer): void;
+  reject(error: unknown): void;
+}
+
+/** Spare buffers are kept up to this much, so that a stream allocates nothing after its first frames. */
+const MOST_SPARE_BYTES = 96_000_000;
+
+const contexts = new WeakMap<GPUDevice, GpuContext>();
+
+/** Our work on a device that an engine owns: buffers, shaders, and reads gathered into one. */
+export class GpuContext {
+  readonly device: GPUDevice;
+  readonly #pipelines = new Map<Shader, GPUComputePipeline>();
+  readonly #spare: GPUBuffer[] = [];
+  /** The parameters of the commands that are not submitted yet. */
+  readonly #parameters: GPUBuffer[] = [];
+  #encoder: GPUCommandEncoder | undefined;
+  #reads: Read[] = [];
+
+  private constructor(device: GPUDevice) {
+    this.device = device;
+  }
+
+  static of(device: GPUDevice): GpuContext {
+    const context = contexts.get(device) ?? new GpuContext(device);
+    contexts.set(device, context);
+    return context;
+  }
+
+  /** The largest buffer that `take` may be asked for. */
+  get mostBytes(): number {
+    return Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
+  }
+
+  /** A buffer of at least this size, with anything in it. */
+  take(bytes: number, usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST): GPUBuffer {
+    const size = Math.max(
+      Math.ceil(bytes / 16) * 16,
+      Math.min(this.mostBytes, 2 ** Math.ceil(Math.log2(Math.max(bytes, 256)))),
+    );
+    const index = this.#spare.findIndex((buffer) => buffer.size === size && buffer.usage === usage);
+    return index < 0 ? this.device.createBuffer({ size, usage }) : (this.#spare.splice(index, 1)[0] as GPUBuffer);
+  }
+
+  /** Submits first: the next holder writes at once, and must not overtake commands that still read them. */
+  giveBack(buffers: GPUBuffer[]): void {
+    this.submit();
+    this.#spare.push(...buffers);
+    let bytes = this.#spare.reduce((sum, { size }) => sum + size, 0);
+    while (bytes > MOST_SPARE_BYTES) {
+      const oldest = this.#spare.shift() as GPUBuffer;
+      bytes -= oldest.size;
+      oldest.destroy();
+    }
+  }
+
+  get encoder(): GPUCommandEncoder {
+    this.#encoder ??= this.device.createCommandEncoder();
+    return this.#encoder;
+  }
+
+  /** Records a shader over a result of one size, from a source of another. */
+  dispatch(
+    shader: Shader,
+    [source, sourceSize]: [GPUBindingResource, Size],
+    [results, size]: [GPUBuffer, Size],
+    numbers: ArrayLike<number>[],
+  ): void {
+    const values = new Int32Array(numbers.reduce((sum, { length }) => sum + length, HEADER_LENGTH));
+    [[...size, ...sourceSize], ...numbers].reduce((offset, part) => {
+      values.set(part, offset);
+      return offset + part.length;
+    }, 0);
+    const parameters = this.take(values.byteLength);
+    this.#parameters.push(parameters);
+    this.device.queue.writeBuffer(parameters, 0, values);
+
+    const pipeline = this.#pipelineOf(shader);
+    const entries = [{ buffer: parameters }, source, { buffer: results }].map((resource, binding) => ({
+      binding,
+      resource,
+    }));
+    const pass = this.encoder.beginComputePass();
+    pass.setPipeline(pipeline);
+    pass.setBindGroup(0, this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.dispatchWorkgroups(Math.ceil(size[0] / WORKGROUP_SIDE), Math.ceil(size[1] / WORKGROUP_SIDE));
+    pass.end();
+  }
+
+  #pipelineOf(shader: Shader): GPUComputePipeline {
+    const pipeline =
+      this.#pipelines.get(shader) ??
+      this.device.createComputePipeline({
+        layout: 'auto',
+        compute: { module: this.device.createShaderModule({ code: toWgsl(shader) }) },
+      });
+    this.#pipelines.set(shader, pipeline);
+    return pipeline;
+  }
+
+  submit(): void {
+    if (!this.#encoder) return;
+    this.device.queue.submit([this.#encoder.finish()]);
+    this.#encoder = undefined;
+    this.#spare.push(...this.#parameters.splice(0));
+  }
+
+  /** Reads that are asked for together, before anything is awaited, make one trip. */
+  read(buffer: GPUBuffer, bytes: number, offset = 0): Promise<ArrayBuffer> {
+    return new Promise((resolve, reject) => {
+      if (this.#reads.push({ buffer, offset, bytes, resolve, reject }) === 1) queueMicrotask(() => this.#readAll());
+    });
+  }
+
+  async #readAll(): Promise<void> {
+    const reads = this.#reads;
+    this.#reads = [];
+    try {
+      const total = reads.reduce((sum, { bytes }) => sum + bytes, 0);
+      const staging = this.take(total, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+      let at = 0;
+      const starts = reads.map(({ buffer, offset, bytes }) => {
+        this.encoder.copyBufferToBuffer(buffer, offset, staging, at, bytes);
+        at += bytes;
+        return at - bytes;
+      });
+      this.submit();
+      await staging.mapAsync(GPUMapMode.READ, 0, total);
+      const mapped = staging.getMappedRange(0, total);
+      for (const [index, { bytes, resolve }] of reads.entries())
+        resolve(mapped.slice(starts[index] as number, (starts[index] as number) + bytes));
+      staging.unmap();
+      this.giveBack([staging]);
+    } catch (thrown) {
+      for (const { reject } of reads) reject(thrown);
+    }
+  }
+}

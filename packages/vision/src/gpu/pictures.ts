@@ -1,0 +1,102 @@
+import { type Image, type PlaneRecipe, residentImage, residentOf } from '@inferloom/core';
+import { checkImageSize, FLATTEN } from '../pixels/image';
+import type { GpuPixels, Shader } from '../pixels/resident';
+import { PLANES, planeNumbers } from '../pixels/to-tensor';
+import type { GpuContext } from './context';
+
+interface Stored extends GpuPixels {
+  buffer: GPUBuffer;
+}
+
+const textures = new WeakMap<GpuContext, GPUTexture>();
+
+/** The pictures of one run: its inputs, and all that is made from them. They are freed together. */
+export class GpuPictures {
+  readonly #context: GpuContext;
+  readonly #buffers: GPUBuffer[] = [];
+  #holders = 1;
+
+  constructor(context: GpuContext) {
+    this.#context = context;
+  }
+
+  /** Takes a bitmap to the GPU, and closes it. */
+  copy(bitmap: unknown): Image | undefined {
+    if (!(bitmap instanceof ImageBitmap) || !this.#fits(bitmap)) return undefined;
+    const { device } = this.#context;
+    const size: [number, number] = [bitmap.width, bitmap.height];
+    const texture = this.#textureOf(size);
+    device.queue.copyExternalImageToTexture({ source: bitmap }, { texture }, size);
+    bitmap.close();
+    const image = this.#create(...size, (buffer) =>
+      this.#context.dispatch(FLATTEN, [texture.createView(), size], [buffer, size], []),
+    );
+    // The next frame overwrites the texture.
+    this.#context.submit();
+    return image;
+  }
+
+  write(image: Image): Image | undefined {
+    if (!this.#fits(image)) return undefined;
+    const data = image.data as Uint8ClampedArray<ArrayBuffer>;
+    return this.#create(image.width, image.height, (buffer) => this.#context.device.queue.writeBuffer(buffer, 0, data));
+  }
+
+  retain(): void {
+    this.#holders++;
+  }
+
+  release(): void {
+    if (--this.#holders === 0) this.#context.giveBack(this.#buffers.splice(0));
+  }
+
+  #fits({ width, height }: { width: number; height: number }): boolean {
+    const { device, mostBytes } = this.#context;
+    return (
+      width > 0 && Math.max(width, height) <= device.limits.maxTextureDimension2D && width * height * 4 <= mostBytes
+    );
+  }
+
+  #textureOf([width, height]: [number, number]): GPUTexture {
+    const last = textures.get(this.#context);
+    if (last?.width === width && last.height === height) return last;
+    last?.destroy();
+    const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
+    const texture = this.#context.device.createTexture({ size: [width, height], format: 'rgba8unorm', usage });
+    textures.set(this.#context, texture);
+    return texture;
+  }
+
+  #create(width: number, height: number, fill: (buffer: GPUBuffer) => void): Image {
+    const context = this.#context;
+    checkImageSize(width, height);
+    // The GPU would refuse either of these silently, and leave stale pixels.
+    if (this.#holders === 0) throw new Error('This picture was used after its run had ended');
+    if (width * height * 4 > context.mostBytes)
+      throw new Error(`A picture of ${width}×${height} is too large for this GPU`);
+    const buffer = context.take(width * height * 4);
+    this.#buffers.push(buffer);
+    fill(buffer);
+    const apply = (shader: Shader, across: number, down: number, ...numbers: ArrayLike<number>[]): Image =>
+      this.#create(across, down, (results) =>
+        context.dispatch(shader, [{ buffer }, [width, height]], [results, [across, down]], numbers),
+      );
+    const read = async (): Promise<Uint8ClampedArray> =>
+      new Uint8ClampedArray(await context.read(buffer, width * height * 4));
+    return residentImage(width, height, { buffer, apply, read } satisfies Stored as Stored);
+  }
+}
+
+/** Writes pictures as one float32 [N,3,H,W], if they are all on the GPU. The caller gives the buffer back. */
+export function writePlanes(context: GpuContext, images: Image[], recipe: PlaneRecipe): GPUBuffer | undefined {
+  const sources = images.map((image) => residentOf<Stored>(image)?.buffer);
+  const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
+  const bytes = images.length * size[0] * size[1] * 12;
+  if (!sources.every((source) => source !== undefined) || bytes > context.mostBytes) return undefined;
+  const planes = context.take(bytes);
+  const numbers = planeNumbers(recipe);
+  for (const [index, buffer] of sources.entries())
+    context.dispatch(PLANES, [{ buffer }, size], [planes, size], [[index], ...numbers]);
+  context.submit();
+  return planes;
+}

@@ -1,0 +1,75 @@
+import { failure, type InferloomError, picturesOf, type RowFilter, type Session, type Tensors } from '@inferloom/core';
+import type { GpuTransport, OnnxRuntime } from '@inferloom/engines/onnx/engine';
+import type { Gpu } from '@inferloom/runtime/service/platform';
+import { GpuContext } from '@inferloom/vision/gpu/context';
+import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
+import { GpuPictures, writePlanes } from '@inferloom/vision/gpu/pictures';
+import type * as Ort from 'onnxruntime-web';
+
+/** A failed read is reported a moment before the loss that caused it. */
+const LOSS_REPORTED_MS = 50;
+
+/** Watches the sessions' devices, and lends the one that takes pictures. */
+export async function openGpu(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu> {
+  const devices = (await Promise.all(sessions.map(({ gpu }) => gpu?.device()))) as GPUDevice[];
+  const lost = Promise.race(devices.map((device) => device.lost)).then(({ message, reason }) =>
+    failure(
+      'device-lost',
+      `The GPU device was lost: ${message.replace(/\.$/, '') || reason}.`,
+      'The next run starts on a new one.',
+    ),
+  );
+  void lost.then(onLost);
+  const shared = devices[sessions.findIndex(({ gpu }) => gpu?.takesPictures)];
+  return {
+    lease: () => shared && new GpuPictures(GpuContext.of(shared)),
+    findLoss: () => Promise.race([lost, new Promise<undefined>((resolve) => setTimeout(resolve, LOSS_REPORTED_MS))]),
+  };
+}
+
+/** Joins our buffers to ONNX Runtime's, on the device that it made. */
+export function gpuTransport(ort: OnnxRuntime): GpuTransport {
+  const device = async (): Promise<GPUDevice> => (await ort.env.webgpu.device) as GPUDevice;
+  return {
+    device,
+    async feed(tensor) {
+      const pictures = picturesOf(tensor);
+      const context = GpuContext.of(await device());
+      const buffer = pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe);
+      if (!buffer) return undefined;
+      const fed = ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: tensor.shape });
+      return { tensor: fed, release: () => context.giveBack([buffer]) };
+    },
+    async fetch(results, filters) {
+      const context = GpuContext.of(await device());
+      const filtered = new Set(filters.flatMap(({ outputs }) => outputs));
+      const whole = Object.keys(results).filter((name) => !filtered.has(name));
+      const read = await Promise.all([
+        ...filters.map((filter) => readFiltered(context, results, filter)),
+        ...whole.map(async (name) => {
+          const { gpuBuffer, size } = results[name] as Ort.Tensor;
+          return [[name, new Float32Array(await context.read(gpuBuffer as GPUBuffer, size * 4))] as const];
+        }),
+      ]);
+      const entries = read
+        .flat()
+        .map(([name, data]) => [name, { type: 'float32', shape: [...(results[name] as Ort.Tensor).dims], data }]);
+      return Object.fromEntries(entries) as Tensors;
+    },
+  };
+}
+
+async function readFiltered(
+  context: GpuContext,
+  results: Record<string, Ort.Tensor>,
+  { outputs, factors, least }: RowFilter,
+): Promise<(readonly [string, Float32Array])[]> {
+  const tensors = outputs.map((name) => results[name] as Ort.Tensor);
+  const rows = (tensors[0] as Ort.Tensor).size / (tensors[0]?.dims.at(-1) ?? 1);
+  const parts = tensors.map(({ gpuBuffer, size }, index) => ({
+    buffer: gpuBuffer as GPUBuffer,
+    width: size / rows,
+    isFactor: factors.includes(outputs[index] as string),
+  }));
+  return (await readPassingRows(context, parts, rows, least)).map((data, index) => [outputs[index] as string, data]);
+}
