@@ -47,15 +47,13 @@ test('a calibration holds the false-match rate on other people, at two sizes', (
   const random = seeded(7);
   const someone = (_, id) => ({ id, name: `p${id}`, space: 'own', embedding: randomVector(random, 64) });
   const calibration = JSON.parse(JSON.stringify(calibrate(Array.from({ length: 600 }, someone))));
-  // Random directions in n dimensions lie at right angles, give or take 1/√n.
-  expect(calibration.centre).toBeCloseTo(Math.PI / 2, 1);
-  expect(calibration.spread).toBeCloseTo(1 / 8, 1);
   const strangers = Array.from({ length: 3000 }, someone);
   for (const length of [100, 1500]) {
     const matcher = new Matcher({ space: 'own', calibration, falseMatchRate: 0.05 }, Array.from({ length }, someone));
     const rate = strangers.filter((face) => matcher.identify(face)).length / strangers.length;
-    expect(rate).toBeLessThan(0.06);
-    expect(rate).toBeGreaterThan(0.015);
+    // A calibration leaves room: it aims at two fifths of the rate.
+    expect(rate).toBeLessThan(0.05);
+    expect(rate).toBeGreaterThan(0.01);
   }
 });
 

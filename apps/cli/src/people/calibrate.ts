@@ -11,6 +11,8 @@ import { countPeople, plural, printable } from '../terminal';
 import type { PeopleFlags } from './find-faces';
 import { labelledFaces } from './labelled';
 
+const STEADY = 150;
+
 export async function calibrate(folder: string, flags: PeopleFlags & { gallery?: string }): Promise<void> {
   const gallery = flags.gallery === undefined ? undefined : await openGallery(flags.gallery);
   const faces: LabelledFace[] = [];
@@ -53,5 +55,6 @@ function printReport({ space, people, photos, pairs, thresholds }: CalibrationRe
         ['basis', pairs * Math.min(PAIR_RATE, 0.01 / photos) >= 10 ? 'measured' : 'extrapolated'],
       ]),
   );
-  console.log(`${formatTable(rows)}\n\nAt each threshold, about 1% of strangers or fewer get a name.`);
+  console.log(`${formatTable(rows)}\n\nEach threshold aims to name 1% of strangers or fewer.`);
+  if (people < STEADY) console.log(`With fewer than ${STEADY} people, that is rough.`);
 }
