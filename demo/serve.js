@@ -1,0 +1,32 @@
+// `npm run demo` builds the page and serves it on loopback.
+import { join } from 'node:path';
+import { root, setUp } from '../scripts/set-up.js';
+import { readFlags, USAGE } from './server/flags.js';
+import { localModels } from './server/local-models.js';
+
+/** WASM threads need a page that is cross-origin isolated. */
+const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+
+async function serve() {
+  const flags = readFlags(process.argv.slice(2));
+  if (flags.help) return console.log(USAGE);
+  // npm moves to the package's folder, but paths were typed somewhere else.
+  const plugin = localModels(flags, process.env.INIT_CWD ?? process.cwd());
+
+  setUp();
+  // Vite may not have been installed until now.
+  const { build, preview } = await import('vite');
+  const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
+  await build(config);
+  const server = await preview({
+    ...config,
+    plugins: [plugin],
+    preview: { host: '127.0.0.1', port: flags.port, cors: false, headers: ISOLATION },
+  });
+  console.log(`The demo is at ${server.resolvedUrls.local[0]}`);
+}
+
+await serve().catch((error) => {
+  console.error(error.message);
+  process.exit(1);
+});

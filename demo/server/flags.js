@@ -1,0 +1,30 @@
+import { parseArgs } from 'node:util';
+
+export const USAGE = `Usage: npm run demo -- [options]
+
+  --model NAME=SOURCE   replace the detector or the embedder with a path, URL or hf: name (repeatable)
+  --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
+  --port N              the first port to try (default: 4173)`;
+
+const OPTIONS = {
+  model: { type: 'string', multiple: true, default: [] },
+  mirror: { type: 'string' },
+  port: { type: 'string', default: '4173' },
+  help: { type: 'boolean', short: 'h' },
+};
+
+function readModel(pair) {
+  const [, name, source] = /^(detector|embedder)=(.+)$/s.exec(pair) ?? [];
+  if (!source) throw new Error(`--model ${pair}: write detector=SOURCE or embedder=SOURCE.`);
+  return [name, source];
+}
+
+export function readFlags(args) {
+  try {
+    const { model, mirror, port, help } = parseArgs({ args, options: OPTIONS }).values;
+    if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error(`--port ${port}: write a number up to 65535.`);
+    return { models: model.map(readModel), mirror, port: Number(port), help };
+  } catch (cause) {
+    throw new Error(`${cause.message}\n\n${USAGE}`, { cause });
+  }
+}

@@ -1,0 +1,74 @@
+// Everything that the demo asks of inferloom to put names to faces.
+import { createPipeline, type PipelineOptions, type RunOptions } from 'inferloom';
+import { type Face, faces } from 'inferloom/faces';
+import { type EmbeddedFace, type Gallery, type Match, nameFaces } from 'inferloom/gallery';
+import { isStill, type Source } from './source';
+
+export interface SeenFace {
+  /** `null` while a face that came back is checked. */
+  id: number | null;
+  box: Face['box'];
+  match: Match | null;
+  /** What can be enrolled. Empty until the face has been embedded. */
+  views: readonly EmbeddedFace[];
+  /** It has too few views yet to be called either known or a stranger. */
+  isChecking: boolean;
+}
+
+/** How many views of a live face must give the same name. */
+const AGREE = 3;
+
+export type FacePipeline = Awaited<ReturnType<typeof loadPipeline>>;
+
+export async function loadPipeline(options: PipelineOptions) {
+  const response = await fetch('settings.json');
+  if (!response.ok) throw new Error(`settings.json gave status ${response.status}. Serve it beside the page.`);
+  const { models, mirror }: PipelineOptions = await response.json();
+  return createPipeline(faces({ track: true }), { ...options, models, mirror });
+}
+
+interface Watcher extends Required<RunOptions> {
+  onFaces(faces: SeenFace[]): void;
+  onNamed(match: Match): void;
+}
+
+/** Reports the faces of each frame, or a still's after each change to the gallery, until the signal aborts. */
+export async function recognise(
+  pipeline: FacePipeline,
+  gallery: Gallery,
+  source: Source,
+  { signal, onTimings, onFaces, onNamed }: Watcher,
+): Promise<void> {
+  if (source.kind !== 'photo' && !isStill(source)) {
+    const frames = pipeline.stream(source.element, { signal, onTimings });
+    for await (const frame of nameFaces(frames, gallery, { agree: AGREE, onNamed })) {
+      onFaces(frame.faces.map((face) => ({ ...face, isChecking: !face.match && face.views.length < AGREE })));
+    }
+    return;
+  }
+
+  const image = source.kind === 'photo' ? source.file : source.element;
+  const { faces: found } = await pipeline.run({ image }, { signal, onTimings });
+  while (!signal.aborted) {
+    onFaces(
+      found.flatMap(({ box, embedding, space, quality }, id) => {
+        if (!embedding || !space || !quality) return [];
+        const view = { embedding, space, quality };
+        return { id, box, views: [view], match: gallery.identify(view), isChecking: false };
+      }),
+    );
+    await nextChange(gallery, signal);
+  }
+}
+
+function nextChange(gallery: Gallery, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const stopWatching = gallery.onChange(wake);
+    signal.addEventListener('abort', wake);
+    function wake(): void {
+      stopWatching();
+      signal.removeEventListener('abort', wake);
+      resolve();
+    }
+  });
+}

@@ -1,0 +1,278 @@
+import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test as base, expect as baseExpect } from '@playwright/test';
+import sharp from 'sharp';
+import { drop, faceNamed, giveName, recordVideo, serveDemo, tabTo } from '../../demo/test/drive';
+import { HEIGHT, picture, SCENES, WIDTH, writeClip } from '../../demo/test/scenes';
+import { findChromium } from '../../scripts/chromium.js';
+import { FACE_MODELS } from '../support/fixtures';
+import { FIXTURES } from '../support/paths';
+
+/** Chromium reads it each time that the camera starts. */
+const CLIP = join(FIXTURES, 'camera.y4m');
+const MIRROR = join(FIXTURES, 'empty-mirror');
+const HTML_NAME = '<img src=x onerror="document.title=1"><b>Ada</b>';
+
+const expect = baseExpect.configure({ timeout: 60_000 });
+
+const test = base.extend({
+  /** Every test also fails on an uncaught error, and on a request that could carry a picture away. */
+  async page({ page, context }, use) {
+    const faults = [];
+    page.on('pageerror', (error) => faults.push(error.message));
+    context.on('request', (request) => {
+      const isOwnFile = request.method() === 'GET' && request.url().replace('blob:', '').startsWith(demo.address);
+      if (!isOwnFile) faults.push(`${request.method()} ${request.url()}`);
+    });
+    await use(page);
+    expect(faults).toEqual([]);
+  },
+});
+
+const launchOptions = (...args) => ({ executablePath: findChromium(), args });
+test.use({
+  launchOptions: launchOptions('--use-fake-device-for-media-stream', `--use-file-for-fake-video-capture=${CLIP}`),
+});
+
+let demo: Awaited<ReturnType<typeof serveDemo>>;
+
+test.beforeAll(async () => {
+  mkdirSync(join(MIRROR, 'folder'), { recursive: true });
+  writeFileSync(join(MIRROR, 'folder/a model.onnx'), 'bytes');
+  writeFileSync(join(MIRROR, 'inferloom-mirror.json'), JSON.stringify({ version: 1, sources: {} }));
+  const models = Object.entries(FACE_MODELS).flatMap(([name, file]) => ['--model', `${name}=${file}`]);
+  [demo] = await Promise.all([serveDemo(...models, '--mirror', MIRROR), writeClip(CLIP, SCENES.alone)]);
+});
+test.afterAll(() => demo?.stop());
+
+const photo = async (name) => ({ name: `${name}.png`, type: 'image/png', bytes: await picture(SCENES[name]) });
+const people = (page) => page.getByRole('list', { name: 'People' }).getByRole('listitem');
+const button = (page, name) => page.getByRole('button', { name, exact: true });
+
+async function moreFrames(page, count) {
+  const frames = async () => Number(await page.locator('#frames').textContent());
+  const before = await frames();
+  await expect.poll(frames, { intervals: [100] }).toBeGreaterThan(before + count);
+}
+
+/** Checks a box against the scene, and against the pixels that the page shows under it. */
+async function expectOnFace(page, face, head, isMirrored) {
+  await page.locator('#frame').scrollIntoViewIfNeeded();
+  const [frame, box] = [await page.locator('#frame').boundingBox(), await face.boundingBox()];
+  const scale = WIDTH / frame.width;
+  const [x, y] = [(box.x + box.width / 2 - frame.x) * scale, (box.y + box.height / 2 - frame.y) * scale];
+  expect(frame.height * scale).toBeCloseTo(HEIGHT, -1);
+  expect(Math.hypot(x - (isMirrored ? WIDTH - head.x : head.x), y - head.y)).toBeLessThan(head.side / 8);
+  expect(box.width * scale).toBeGreaterThan(head.side / 4);
+  expect(box.width * scale).toBeLessThan(head.side);
+
+  const inside = { x: box.x + box.width / 4, y: box.y + box.height / 4, width: box.width / 2, height: box.height / 2 };
+  const [red, , blue] = (await sharp(await page.screenshot({ clip: inside })).stats()).channels;
+  expect(red.mean, 'skin is redder than it is blue, and the wall is not').toBeGreaterThan(blue.mean);
+}
+
+function isFlipped(element) {
+  let matrix = new DOMMatrix();
+  for (let node = element; node; node = node.parentElement) {
+    const { scale, transform } = getComputedStyle(node);
+    matrix = matrix.multiply(new DOMMatrix(transform)).scale(Number.parseFloat(scale) || 1, 1);
+  }
+  return matrix.a < 0;
+}
+
+test('the camera: enrol, mirror (P21), reload, be recognised, and a stranger stays unknown', async ({ page }) => {
+  await page.context().grantPermissions(['camera']);
+  await page.goto(demo.address);
+  const ada = faceNamed(page, 'Ada');
+
+  await test.step('a face is named with a click', async () => {
+    await giveName(page, faceNamed(page, 'Unknown'), 'Ada');
+    await expect(ada).toBeVisible();
+    await expect(people(page)).toContainText(['Ada']);
+    await expect(people(page).locator('img')).toHaveJSProperty('naturalWidth', 160);
+  });
+
+  await test.step('P21: mirrored or not, the box is on the face, and the name is the same and reads normally', async () => {
+    await expect(page.getByLabel('Mirror')).toBeChecked();
+    for (const isMirrored of [true, false]) {
+      await page.getByLabel('Mirror').setChecked(isMirrored);
+      await moreFrames(page, 1);
+      await expectOnFace(page, ada, SCENES.alone[0], isMirrored);
+      expect(await page.locator('video').evaluate(isFlipped)).toBe(isMirrored);
+      expect(await ada.getByText('Ada').evaluate(isFlipped)).toBe(false);
+    }
+  });
+
+  await test.step('the backend, the rate and each step’s time are shown', async () => {
+    expect(await page.evaluate(() => crossOriginIsolated)).toBe(true);
+    await expect(page.getByText(/Running on WebAssembly, \d+ thread/)).toBeVisible();
+    await expect(page.locator('#rate')).toHaveText(/^\d+$/);
+    await expect(page.locator('.step', { hasText: 'faces.detect' })).toContainText(/[\d.]+ ms/);
+    await expect(page.locator('.step', { hasText: 'faces.embed' })).toContainText(/[\d.]+ ms.*background/);
+  });
+
+  await test.step('stopping the camera releases it', async () => {
+    const track = await page.locator('video').evaluateHandle((video) => video.srcObject.getTracks()[0]);
+    await button(page, 'Stop camera').click();
+    await expect(page.getByText('The camera is off')).toBeVisible();
+    expect(await track.evaluate(({ readyState }) => readyState)).toBe('ended');
+  });
+
+  await test.step('after a reload she is known, and on no frame is the stranger', async () => {
+    await writeClip(CLIP, SCENES.together);
+    await page.reload();
+    const mostKnown = await page.locator('#faces').evaluateHandle((faces) => {
+      const seen = { count: 0 };
+      new MutationObserver(() => {
+        seen.count = Math.max(seen.count, faces.querySelectorAll('.known').length);
+      }).observe(faces, { subtree: true, attributes: true });
+      return seen;
+    });
+    await expect(ada).toBeVisible();
+    await expect(faceNamed(page, 'Unknown')).toBeVisible();
+    await moreFrames(page, 10);
+    await expectOnFace(page, ada, SCENES.together[0], true);
+    await expectOnFace(page, faceNamed(page, 'Unknown'), SCENES.together[1], true);
+    expect(await mostKnown.jsonValue()).toEqual({ count: 1 });
+    await expect(page.getByRole('status').filter({ hasText: 'Ada is here.' })).toBeAttached();
+    expect(await ada.getAttribute('title')).toMatch(/similarity [01]\.\d\d$/);
+    await expect(page.locator('body')).not.toContainText('%');
+  });
+
+  await test.step('deleting her takes the name off the live face', async () => {
+    await button(page, 'Delete Ada').click();
+    await expect(faceNamed(page, 'Unknown')).toHaveCount(2);
+  });
+
+  await test.step('a camera that is unplugged is reported', async () => {
+    await page.locator('video').evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event('ended')));
+    await expect(page.getByText('The camera stopped')).toBeVisible();
+    await expect(page.locator('#problem')).toBeHidden();
+  });
+});
+
+test('with the camera denied: photos, a video and the gallery, at phone width', async ({ page }) => {
+  await page.setViewportSize({ width: 360, height: 740 });
+  // Granting nothing denies everything.
+  await page.context().grantPermissions([]);
+  await page.goto(demo.address);
+  const ada = faceNamed(page, HTML_NAME);
+
+  await test.step('it says how to allow the camera, and what it does not do', async () => {
+    await expect(page.getByText('The camera is blocked')).toBeVisible();
+    await expect(page.getByText('site settings')).toBeVisible();
+    await expect(page.getByRole('banner')).toContainText('Pictures stay on this device');
+    await expect(page.getByText('does not tell a live face from a photo')).toBeVisible();
+  });
+
+  await test.step('a blurred face is refused, with the reason', async () => {
+    await drop(page, ...(await Promise.all(['blurred', 'alone', 'together'].map(photo))));
+    await giveName(page, faceNamed(page, 'Unknown'), 'Ada');
+    await expect(page.getByRole('dialog').getByRole('alert')).toContainText('The face is blurred.');
+    await page.keyboard.press('Escape');
+    await expect(people(page)).toHaveCount(0);
+  });
+
+  await test.step('a face is named by keyboard alone, and a name that is HTML stays text', async () => {
+    await tabTo(page, button(page, 'alone.png'));
+    await page.keyboard.press('Enter');
+    await expect(page.getByAltText('alone.png')).toBeVisible();
+    await tabTo(page, faceNamed(page, 'Unknown'));
+    await page.keyboard.press('Enter');
+    await page.keyboard.insertText(HTML_NAME);
+    await page.keyboard.press('Enter');
+    await expect(ada).toBeFocused();
+    await expect(people(page)).toContainText([HTML_NAME]);
+    await expect(page.getByText(`Remembered ${HTML_NAME}.`)).toBeVisible();
+    await expect(page.locator('img[src="x"]')).toHaveCount(0);
+  });
+
+  await test.step('she is known in another photo, and nothing is wider than the screen', async () => {
+    await button(page, 'together.png').click();
+    await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+    await expectOnFace(page, ada, SCENES.together[0], false);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
+  });
+
+  await test.step('export, delete, undo and import', async () => {
+    const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export').click()]);
+    const exported = JSON.parse(readFileSync(await download.path(), 'utf8'));
+    expect(exported.people).toMatchObject([{ name: HTML_NAME, thumbnail: expect.stringMatching(/^data:image/) }]);
+
+    await tabTo(page, button(page, `Delete ${HTML_NAME}`));
+    await page.keyboard.press('Enter');
+    await expect(faceNamed(page, 'Unknown')).toHaveCount(2);
+    await expect(button(page, 'Undo')).toBeFocused();
+    await page.keyboard.press('Enter');
+    await expect(ada).toBeVisible();
+
+    await button(page, `Delete ${HTML_NAME}`).click();
+    await expect(button(page, 'Export')).toBeDisabled();
+    await page.setInputFiles('#import-file', await download.path());
+    await expect(ada).toBeVisible();
+  });
+
+  await test.step('a file that is no picture is named', async () => {
+    await drop(page, { name: '<b>notes.mp4', type: 'video/mp4', bytes: Buffer.from('No video.') });
+    await expect(page.getByText('This browser cannot open <b>notes.mp4')).toBeVisible();
+  });
+
+  await test.step('she is known in a dropped video', async () => {
+    const bytes = await recordVideo(page, await picture(SCENES.together));
+    await drop(page, { name: 'clip.webm', type: 'video/webm', bytes });
+    await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+    await button(page, 'Pause').click();
+    await expect(page.locator('video')).toHaveJSProperty('paused', true);
+    await expect(page.locator('#frames')).toHaveText('1');
+    await expectOnFace(page, ada, SCENES.together[0], false);
+  });
+
+  await test.step('a name given in a paused video shows at once, and holds when it plays', async () => {
+    await giveName(page, faceNamed(page, 'Unknown'), 'Grace');
+    await expect(faceNamed(page, 'Grace')).toBeVisible();
+    await button(page, 'Play').click();
+    await moreFrames(page, 1);
+    await expect(page.getByText('2 faces · 2 known')).toBeVisible();
+  });
+
+  await test.step('the backend is switched by keyboard, and one that is missing is explained', async () => {
+    await page.getByRole('radio', { name: 'Auto' }).focus();
+    await page.keyboard.press('ArrowRight');
+    await expect(page.locator('#problem, #backend').filter({ hasText: /WebGPU/i })).toBeVisible();
+    await page.keyboard.press('ArrowRight');
+    await expect(page.getByText('Running on WebAssembly')).toBeVisible();
+    await expect(ada).toBeVisible();
+    await expect(page.locator('#problem')).toBeHidden();
+  });
+});
+
+test('with no camera and no models, it says what to do about each', async ({ playwright }) => {
+  const browser = await playwright.chromium.launch(launchOptions('--use-fake-device-for-media-stream=device-count=0'));
+  try {
+    const page = await browser.newPage({ permissions: ['camera'] });
+    await page.route('**/settings.json', (route) => route.fulfill({ json: { mirror: 'mirror' } }), { times: 1 });
+    await page.goto(demo.address);
+    await expect(page.getByText('No camera was found')).toBeVisible();
+    await expect(page.getByRole('alert')).toContainText(/The models did not load.*does not have hf:.*inferloom pull/s);
+
+    // The weights are held back, so that the progress stays to be seen.
+    await page.context().route('**/face_recognition_model.bin', () => {});
+    await button(page, 'Try again').click();
+    await expect(page.getByRole('progressbar', { name: 'embedder' })).toBeVisible();
+    await expect(page.locator('#problem')).toBeHidden();
+  } finally {
+    await browser.close();
+  }
+});
+
+test('the command refuses bad flags, and serves nothing above a model’s folder', async ({ request }) => {
+  await expect(serveDemo('--model', 'detector')).rejects.toThrow('write detector=SOURCE');
+  await expect(serveDemo('--model', 'detector=nowhere.onnx')).rejects.toThrow('there is no model at');
+  await expect(serveDemo('--mirror', '.')).rejects.toThrow('inferloom pull');
+
+  const { models, mirror } = await (await request.get(`${demo.address}settings.json`)).json();
+  expect(await (await request.get(`${demo.address}${mirror}/folder/a%20model.onnx`)).text()).toBe('bytes');
+  const beside = async (name) => (await request.get(demo.address + models.detector.replace(/[^/]+$/, name))).status();
+  expect(await beside('blazeface.bin')).toBe(200);
+  expect(await beside('..%2F..%2Fpackage.json')).toBe(404);
+});
