@@ -89,6 +89,22 @@ test.each([
     PICTURE,
     (graph, x) => graph.op('Pad', [x, graph.integers([0, 0, 1, 1, 0, 0, 1, 1])], { mode: 'edge' }),
   ],
+  [
+    'this padding',
+    PICTURE,
+    (graph, x) =>
+      graph.op('Pad', [x, graph.integers([0, 0, 1, 1, 0, 0, 1, 1]), graph.constant(Float32Array.of(Number.NaN), [])]),
+  ],
+  [
+    'a division by zero',
+    PICTURE,
+    (graph, x) => graph.op('Div', [x, graph.constant(Float32Array.of(1, 0, 1, 1), [4, 1, 1])]),
+  ],
+  [
+    'longer than the window',
+    PICTURE,
+    (graph, x) => graph.op('MaxPool', [x], { kernel_shape: [1, 1], strides: [4, 4], auto_pad: 'SAME_UPPER' }),
+  ],
   ['this reshape', ['n', 4, 8, 8], (graph, x) => graph.op('Reshape', [x, graph.integers([1, -1])])],
   [
     'just repeat pixels',
@@ -105,4 +121,13 @@ test('a picture that is too small for the network is an error', async () => {
   );
   const x = { type: 'float32', shape: [1, 1, 2, 2], data: new Float32Array(4) };
   await expect(session.run({ x }, ['y'])).rejects.toMatchObject({ code: 'tensor-mismatch' });
+});
+
+test('"VALID" overrides the pads beside it, as in ONNX Runtime', async () => {
+  const attributes = { kernel_shape: [2, 2], auto_pad: 'VALID', pads: [1, 1, 1, 1] };
+  const session = await compiledEngine({ threads: 1 }).open(
+    network([1, 1, 2, 3], (graph, x) => graph.op('MaxPool', [x], attributes)),
+  );
+  const x = { type: 'float32', shape: [1, 1, 2, 3], data: Float32Array.of(1, 2, 3, 4, 5, 6) };
+  expect((await session.run({ x }, ['y'])).y).toMatchObject({ shape: [1, 1, 1, 2], data: Float32Array.of(5, 6) });
 });

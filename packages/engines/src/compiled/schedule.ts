@@ -70,7 +70,7 @@ export function schedule(
     failure(
       'tensor-mismatch',
       `With a picture of ${width}×${height}, ${what}.`,
-      'Give the model a size that it was made for.',
+      'Give the model a size that it was made for, or leave it to ONNX Runtime with "compile: false".',
     );
 
   const source = stages[0]?.layer.input as FeatureMap;

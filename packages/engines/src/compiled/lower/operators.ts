@@ -38,7 +38,7 @@ function windowOf({ attributes, value }: Operands, size: number[]): Window {
     auto_pad: automatic = 'NOTSET',
     ceil_mode: roundsUp,
   } = attributes;
-  const [stride, given] = [strides, pads] as [number[], number[]];
+  const [stride, given] = [strides, automatic === 'VALID' ? WHOLE_PIXEL.pads : pads] as [number[], number[]];
   if (size.length !== 2 || stride.length !== 2 || given.length !== 4 || String(dilations) !== '1,1' || roundsUp) {
     refuse('a window that is dilated, rounded up or not two-dimensional');
   }
@@ -52,12 +52,13 @@ function windowOf({ attributes, value }: Operands, size: number[]): Window {
   if (!String(automatic).startsWith('SAME')) return window;
   const input =
     value().map.size ?? (String(stride) === '1,1' ? [1, 1] : refuse('automatic padding on a picture of any size'));
-  const [down, across] = ([0, 1] as const).map((axis) =>
-    Math.max(
-      0,
+  const lacking = ([0, 1] as const).map(
+    (axis) =>
       (Math.ceil(input[axis] / window.stride[axis]) - 1) * window.stride[axis] + window.size[axis] - input[axis],
-    ),
-  ) as [number, number];
+  );
+  // ONNX Runtime then moves the first window inwards, where other runtimes leave it at the edge.
+  if (lacking.some((length) => length < -1)) refuse('automatic padding with a stride that is longer than the window');
+  const [down, across] = lacking.map((length) => Math.max(0, length)) as [number, number];
   const before = automatic === 'SAME_UPPER' ? Math.floor : Math.ceil;
   return {
     ...window,
@@ -162,13 +163,10 @@ function arithmetic(operation: 'add' | 'sub' | 'mul' | 'div'): Operator {
     if (operation === 'mul') return network.affine(input, terms, all(0));
     if (operation === 'sub')
       return network.affine(input, all(isFirst ? -1 : 1), isFirst ? terms : terms.map((term) => -term));
-    return isFirst
-      ? refuse('a division by a computed value')
-      : network.affine(
-          input,
-          terms.map((term) => 1 / term),
-          all(0),
-        );
+    if (isFirst) refuse('a division by a computed value');
+    const inverses = terms.map((term) => 1 / term);
+    // Folded into a bias of 0, an infinite factor would give NaN.
+    return inverses.every(Number.isFinite) ? network.affine(input, inverses, all(0)) : refuse('a division by zero');
   };
 }
 
@@ -194,8 +192,8 @@ const pad: Operator = ({ network, attributes, value, constant, has }) => {
   const { map: input } = planar(value());
   const pads = has(1) ? [...constant(1).data] : ((attributes.pads ?? []) as number[]);
   const [images, before, top = 0, left = 0, moreImages, after = 0, bottom = 0, right = 0] = pads;
-  const isZeros =
-    (attributes.mode ?? 'constant') === 'constant' && !attributes.value && !(has(2) && constant(2).data[0]) && !has(3);
+  const filler = has(2) ? constant(2).data[0] : (attributes.value ?? 0);
+  const isZeros = (attributes.mode ?? 'constant') === 'constant' && filler === 0 && !has(3);
   // A block's spare lanes need not be zeros, so they cannot become channels.
   if (
     !isZeros ||
