@@ -22,8 +22,21 @@ export default defineConfig({
   timeout: 120_000,
   forbidOnly: Boolean(process.env.CI),
   projects: [
-    inChromium('webgpu', ['--enable-unsafe-webgpu'], 'browser/webgpu.spec.ts', 'browser/gallery.spec.ts'),
-    inChromium('wasm', [], 'browser/page.spec.ts', 'browser/demo.spec.ts', 'install/*.spec.ts'),
+    inChromium(
+      'webgpu',
+      ['--enable-unsafe-webgpu'],
+      'browser/webgpu.spec.ts',
+      'browser/resident.spec.ts',
+      'browser/gallery.spec.ts',
+    ),
+    inChromium(
+      'wasm',
+      [],
+      'browser/page.spec.ts',
+      'browser/video.spec.ts',
+      'browser/demo.spec.ts',
+      'install/*.spec.ts',
+    ),
     inNode('cpu', 'node/*.spec.ts'),
     inNode('wasm'),
   ],

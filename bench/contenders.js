@@ -1,20 +1,47 @@
-// Each takes a canvas and gives how many faces it found and embedded. These run in the page.
+// The libraries behind one interface. These run in the page.
 const PEERS = '/bench/node_modules/@vladmandic';
 const TFJS_WASM = '/node_modules/@tensorflow/tfjs-backend-wasm/dist/';
 
-async function inferloom({ detector, embedder, threads, backend }) {
-  const [{ createPipeline }, { faces }] = await Promise.all([
-    import('/dist/web/index.js'),
-    import('/dist/web/faces.js'),
-  ]);
-  const pipeline = await createPipeline(faces({ detector, embedder }), { backend, threads });
+async function inferloom({ detector, embedder, threads, backend, compile, track }) {
+  const [{ createPipeline }, { faces }, { nameFaces, openGallery }] = await Promise.all(
+    ['index', 'faces', 'gallery'].map((name) => import(`/dist/web/${name}.js`)),
+  );
+  const pipeline = await createPipeline(faces({ detector, embedder, track }), { backend, threads, compile });
+  let gallery;
   return {
     threads: pipeline.backend.threads,
+    dispose: () => pipeline.dispose(),
     async run(image) {
       let timings;
       const outputs = await pipeline.run({ image }, { onTimings: (given) => (timings = given) });
       const modelMs = Object.values(timings.models).reduce((sum, { ms }) => sum + ms, 0);
       return { faces: outputs.faces.length, modelMs, timings };
+    },
+    async enrol(image) {
+      if (!track) return;
+      gallery = await openGallery('bench');
+      for (const [index, face] of (await pipeline.run({ image })).faces.entries())
+        await gallery.enrol(`person ${index}`, face);
+    },
+    async *stream(source) {
+      for await (const result of nameFaces(pipeline.stream(source, { everyFrame: true }), gallery)) {
+        yield { named: result.faces.filter(({ match }) => match).length };
+      }
+    },
+  };
+}
+
+/** A peer, from a function that gives a picture's embeddings and one that counts those that it can name. */
+function peer(threads, embed, countNamed) {
+  let known;
+  return {
+    threads,
+    run: async (image) => ({ faces: (await embed(image)).length }),
+    async enrol(image) {
+      known = await embed(image);
+    },
+    async *stream(frames) {
+      for (const frame of frames) yield { named: countNamed(await embed(frame), known) };
     },
   };
 }
@@ -26,8 +53,11 @@ async function startWasm(tf, threads) {
   return tf.getThreadsCount();
 }
 
-/** Everything that a recognition does not need is off, and so is the reuse of earlier frames' results. */
-async function human({ mesh, threads }) {
+/**
+ * Everything that a recognition does not need is off. `skips` is what may reuse an earlier frame's
+ * result, by Human's own rules: 'nothing', 'embeddings', or 'both' those and detections.
+ */
+async function human({ mesh, threads, skips = 'nothing' }) {
   const { Human } = await import(`${PEERS}/human/dist/human.esm.js`);
   const off = { enabled: false };
   const fresh = { skipFrames: 0, skipTime: 0 };
@@ -35,14 +65,14 @@ async function human({ mesh, threads }) {
     backend: 'wasm',
     wasmPath: TFJS_WASM,
     modelBasePath: `${PEERS}/human/models/`,
-    cacheSensitivity: 0,
     cacheModels: false,
     warmup: 'none',
     filter: off,
+    ...(skips === 'nothing' && { cacheSensitivity: 0 }),
     face: {
-      detector: { maxDetected: 10, ...fresh },
+      detector: { maxDetected: 3, ...(skips !== 'both' && fresh) },
       mesh: { enabled: mesh },
-      description: { enabled: true, ...fresh },
+      description: { enabled: true, ...(skips === 'nothing' && fresh) },
       iris: off,
       emotion: off,
     },
@@ -53,12 +83,12 @@ async function human({ mesh, threads }) {
   });
   library.tf.setThreadsCount(threads);
   await library.load();
-  return {
-    threads: library.tf.getThreadsCount(),
-    run: async (image) => ({
-      faces: (await library.detect(image)).face.filter(({ embedding }) => embedding?.length).length,
-    }),
-  };
+  return peer(
+    library.tf.getThreadsCount(),
+    async (image) =>
+      (await library.detect(image)).face.map(({ embedding }) => embedding).filter((embedding) => embedding?.length),
+    (found, known) => found.filter((embedding) => library.match.find(embedding, known).similarity > 0.5).length,
+  );
 }
 
 async function faceApi({ tiny, threads }) {
@@ -68,12 +98,15 @@ async function faceApi({ tiny, threads }) {
   for (const net of [tiny ? tinyFaceDetector : ssdMobilenetv1, faceLandmark68Net, faceRecognitionNet])
     await net.load(`${PEERS}/face-api/model`);
   const options = tiny ? new api.TinyFaceDetectorOptions() : new api.SsdMobilenetv1Options();
-  return {
-    threads: started,
-    run: async (image) => ({
-      faces: (await api.detectAllFaces(image, options).withFaceLandmarks().withFaceDescriptors()).length,
-    }),
-  };
+  return peer(
+    started,
+    async (image) =>
+      (await api.detectAllFaces(image, options).withFaceLandmarks().withFaceDescriptors()).map(
+        ({ descriptor }) => descriptor,
+      ),
+    (found, known) =>
+      found.filter((descriptor) => new api.FaceMatcher(known).findBestMatch(descriptor).label !== 'unknown').length,
+  );
 }
 
 export const CONTENDERS = { inferloom, human, faceApi };

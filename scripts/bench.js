@@ -1,10 +1,14 @@
+// npm run bench -- [photo|stream|memory|match] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
+const BENCHMARKS = ['photo', 'stream', 'memory', 'match'];
+const args = process.argv.slice(2);
+const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';
+
 setUp();
-const { status } = spawnSync(
-  process.execPath,
-  ['scripts/run-typescript.js', 'bench/photo.ts', ...process.argv.slice(2)],
-  { cwd: root, stdio: 'inherit' },
-);
+const { status } = spawnSync(process.execPath, ['scripts/run-typescript.js', `bench/${name}.ts`, ...args], {
+  cwd: root,
+  stdio: 'inherit',
+});
 process.exitCode = status ?? 1;

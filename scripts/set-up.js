@@ -41,7 +41,15 @@ function hashSources() {
     .map((workspace) => join(workspace, 'src'))
     .filter((folder) => existsSync(join(root, folder)))
     .flatMap((folder) => list(folder, { recursive: true }));
-  const files = [...sources, ...list('scripts'), 'tsdown.config.ts', 'package.json', 'pnpm-lock.yaml'];
+  const files = [
+    ...sources,
+    ...list('scripts'),
+    'tsdown.config.ts',
+    'tsconfig.base.json',
+    'tsconfig.json',
+    'package.json',
+    'pnpm-lock.yaml',
+  ];
   const hash = createHash('sha256');
   for (const file of files.sort()) {
     if (!file.endsWith('.test.ts') && statSync(join(root, file)).isFile()) hash.update(file).update(read(file));

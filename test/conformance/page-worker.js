@@ -4,6 +4,7 @@ import { testSteps } from './steps.js';
 
 if (self.name === 'hardware-gpu')
   Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
+if (self.name === 'watched-gpu') await import('../browser/watch-gpu.js');
 // Calls must wait for a module that is slow to start serving.
 await new Promise((resolve) => setTimeout(resolve, 20));
 api.serveSteps(testSteps(api));

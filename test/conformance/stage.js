@@ -21,6 +21,17 @@ export async function openStage({ create, url }) {
   };
 }
 
+/** Out of focus: each pixel becomes the mean of a square of them. */
+export function blur({ width, height, data }, radius = 3) {
+  const along = (source, step) =>
+    source.map((value, i) => {
+      let sum = 0;
+      for (let k = -radius; k <= radius; k++) sum += source[i + k * step] ?? value;
+      return sum / (2 * radius + 1);
+    });
+  return { width, height, data: along(along(data, 4), width * 4) };
+}
+
 /** Whose head a face lies on: the nearest. */
 export function personAt(scene, { box }) {
   const distanceTo = ([x, y]) =>

@@ -11,6 +11,7 @@ export function testSteps({ defineStep }) {
         if (action === 'exit') (globalThis.close ?? process.exit)();
         if (action === 'crash') setTimeout(() => JSON.parse('{'));
         if (action === 'crash' || action === 'exit' || action === 'hang') await new Promise(() => {});
+        if (action === 'function') return { runs, inWorker: true, extra() {} };
         if (action === 'wait') await new Promise((resolve) => signal.addEventListener('abort', resolve));
         return { runs: ++runs, inWorker: typeof document === 'undefined' };
       },

@@ -41,6 +41,11 @@ export function tinyModels() {
       const pooled = graph.op('GlobalAveragePool', [graph.input('pixels', ['batch', 3, 4, 4])]);
       graph.output('means', graph.op('Flatten', [pooled]), ['batch', 3]);
     }),
+    // y = −(−x)
+    'echo-picture.onnx': onnx((graph) => {
+      const x = graph.input('x', ['batch', 3, 'height', 'width']);
+      graph.output('y', graph.op('Neg', [graph.op('Neg', [x])]), ['batch', 3, 'height', 'width']);
+    }),
     // y = x + x, in a type that the WebGPU build of ONNX Runtime has no kernel for
     'float64.onnx': onnx((graph) => {
       const x = graph.input('x', ['n'], 'float64');

@@ -3,11 +3,11 @@ import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { locate } from '@inferloom/core';
 import { fileError, nodeStore } from '@inferloom/node/files';
+import { writeWhole } from '@inferloom/node/write-whole';
 import { fetchModel } from '@inferloom/runtime/service/models';
 import { sha256 } from '@inferloom/store/hash';
 import { MANIFEST_NAME, type Manifest, type MirrorEntry, mirrorKey, parseManifest } from '@inferloom/store/mirror';
 import { ModelStore, type StoredFiles } from '@inferloom/store/store';
-import { writeFile } from 'atomically';
 import { DownloadBar } from './progress';
 import { type ModelFlags, prepareTarget } from './target';
 import { fileSize, printable } from './terminal';
@@ -56,5 +56,5 @@ async function copyFiles({ name: main, read }: StoredFiles, model: string, mirro
 }
 
 function write(path: string, data: string | Uint8Array): Promise<void> {
-  return writeFile(path, data, { timeout: 0 }).catch((thrown) => Promise.reject(fileError(path, thrown)));
+  return writeWhole(path, data).catch((thrown) => Promise.reject(fileError(path, thrown)));
 }

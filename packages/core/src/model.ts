@@ -49,8 +49,8 @@ export interface Model extends ModelInfo {
 
 /** What a step asks of a model before it is loaded. */
 export interface ModelNeeds {
-  /** The step feeds pictures of any height and width, whatever size the file declares. */
-  anySize?: boolean;
+  /** The step feeds pictures of any height and width, whatever size the file declares. A name limits this to models with that output. */
+  anySize?: boolean | string;
   identity?: boolean;
   /** The step gives row filters. */
   filtered?: boolean;

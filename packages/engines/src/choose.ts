@@ -66,8 +66,11 @@ export async function openOnBest(
     } catch (thrown) {
       await session?.dispose();
       if (isLast) throw withRefusals(thrown, refusals);
+      // Having no GPU is nothing to remedy.
       const remedy =
-        thrown instanceof InferloomError && thrown.code === 'backend-unavailable' ? ` ${thrown.remedy}` : '';
+        thrown instanceof InferloomError && thrown.code === 'backend-unavailable' && candidate.backend !== 'webgpu'
+          ? ` ${thrown.remedy}`
+          : '';
       refusals.push(
         `Not ${candidate.engine === 'compiled' ? 'compiled' : candidate.backend}: ${reasonOf(thrown)}${remedy}`,
       );

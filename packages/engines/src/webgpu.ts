@@ -6,7 +6,7 @@ export async function requireAdapter(
   { allowSoftware }: { allowSoftware: boolean },
 ): Promise<void> {
   const refuse = (reason: string): never => {
-    throw failure('backend-unavailable', reason, 'WASM runs without a GPU.');
+    throw failure('backend-unavailable', reason, 'Choose the backend "auto" or "wasm".');
   };
   if (!gpu) return refuse('This browser has no WebGPU, or the page is not a secure context.');
   const adapter =

@@ -6,8 +6,8 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import { publicAddress } from '@inferloom/store/download';
 import type { FileCache, StoreHost } from '@inferloom/store/host';
-import { writeFile } from 'atomically';
 import envPaths from 'env-paths';
+import { writeWhole } from './write-whole';
 
 const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   ENOENT: ['does not exist.', 'Check the path.'],
@@ -33,7 +33,7 @@ const ignore = (): undefined => undefined;
 /** Writes are atomic, so a crash or a second process never leaves half a file. */
 const diskCache: FileCache = {
   get: (key) => readFile(cachePath(key)).catch(ignore),
-  put: (key, bytes) => writeFile(cachePath(key), bytes, { timeout: 0 }).catch(ignore),
+  put: (key, bytes) => writeWhole(cachePath(key), bytes).catch(ignore),
   delete: (key) => rm(cachePath(key), { force: true }).catch(ignore),
 };
 

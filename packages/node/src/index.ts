@@ -35,7 +35,9 @@ export const createPipeline = (async (config: unknown, { worker, ...options }: P
     base: workingFolder(),
     modules: worker === undefined ? [] : [String(worker)],
     startWorker: startThread,
-    captureImage: () => undefined,
+    // A Blob that stands for a file cannot cross to a thread.
+    captureImage: (image) =>
+      image instanceof Blob ? image.arrayBuffer().then((bytes) => new Uint8Array(bytes)) : undefined,
     nextTask: () => setImmediate(),
   });
 }) as CreatePipeline<PipelineOptions, ImageInput, never>;

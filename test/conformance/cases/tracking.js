@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { nameFaces, openGallery } from 'inferloom/gallery';
-import { openStage, personAt } from '../stage.js';
+import { blur, openStage, personAt } from '../stage.js';
 
 /** A tracked, named stream that is fed scene by scene, and a record of what it said of each person. */
 async function rehearse(runtime, enrolled, play) {
@@ -18,9 +18,10 @@ async function rehearse(runtime, enrolled, play) {
     embedded: 0,
     frames: 0,
   };
+  const focus = { lose: (next) => (focus.blurred = blur(draw(next))), regain: () => (focus.blurred = undefined) };
   let scene;
   const frames = (function* () {
-    for (;;) yield draw(scene);
+    for (;;) yield focus.blurred ?? draw(scene);
   })();
   const onTimings = ({ models }) => (record.embedded += models.embedder.items);
   const stream = nameFaces(pipeline.stream(frames, { everyFrame: true, onTimings }), gallery, {
@@ -47,7 +48,7 @@ async function rehearse(runtime, enrolled, play) {
     }
   }
   try {
-    await play({ show, settle, gallery });
+    await play({ show, settle, gallery, focus });
   } finally {
     await stream.return();
     await gallery.close();
@@ -92,6 +93,21 @@ export const trackingCases = {
     expect([ids.B, events]).to.deep.equal([[1], ['B']]);
     expect(frames).to.be.above(55);
     expect(embedded).to.be.within(4, 9);
+  },
+
+  async 'heavy: a face that comes into focus is embedded again'(runtime) {
+    await rehearse(runtime, [], async ({ show, settle, focus }) => {
+      const scene = { B: [200, 80] };
+      const flagsOf = ([{ views }]) => views.at(-1)?.quality.flags ?? ['none yet'];
+      focus.lose(scene);
+      expect(flagsOf(await settle(scene))).to.deep.equal(['blurred']);
+      focus.regain();
+      // Well before the views would be renewed for their age.
+      for (let frame = 0; flagsOf(await show(scene)).length > 0; frame++) {
+        expect(frame).to.be.below(100);
+        await new Promise((resolve) => setTimeout(resolve, 30));
+      }
+    });
   },
 
   async 'heavy: a face in view is named from its own views, and follows the gallery'(runtime) {

@@ -31,6 +31,36 @@ export const workerCases = {
     expect(await rejectionOf(pipeline.run({ action: 'count' }, { signal: stop.signal }))).to.equal(stop.signal.reason);
   },
 
+  async 'a step that ignores an abort does not keep its turn'({ create, worker }) {
+    const pipeline = await create(ACT, { worker, concurrency: 1 });
+    expect((await rejectionOf(pipeline.run({ action: 'hang' }, { signal: AbortSignal.timeout(50) }))).name).to.equal(
+      'TimeoutError',
+    );
+    expect((await pipeline.run({ action: 'count' })).runs).to.equal(1);
+  },
+
+  async "a caller's slips each get a clear error"({ create, worker, url, expectError }) {
+    const pipeline = await create({ ...ACT, outputs: { all: 'act' } }, { worker });
+    await expectError(pipeline.run({ action: 'function' }), 'step-failed', 'plain data');
+    await expectError(pipeline.run({ action: Promise.resolve('count') }), 'invalid-input', 'Await it');
+    await expectError(pipeline.run({ action: 'count' }, { singal: 1 }), 'invalid-options', '"signal"?');
+    await expectError(
+      pipeline.run({ action: 'count' }, { signal: new AbortController() }),
+      'invalid-options',
+      'AbortSignal',
+    );
+    await expectError(
+      create(() => ACT),
+      'invalid-config',
+      'Call it',
+    );
+    await expectError(
+      create(oneModel(url('affine.onnx')), { onProgress: () => JSON.parse('{') }),
+      'invalid-options',
+      'onProgress',
+    );
+  },
+
   async 'a worker that exits or crashes rejects what was pending, and the next run works'({
     create,
     worker,

@@ -24,7 +24,7 @@ export interface Binding {
 
 /** The model as one step of one run sees it: calls made in the same task go to the engine together. */
 export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Binding): Model {
-  const { name, inputs, outputs, labels, preprocessing } = model;
+  const { name, inputs, outputs, labels, preprocessing, identity } = model;
   const waiting: Call[] = [];
   const fail = (thrown: unknown): unknown =>
     signal.aborted
@@ -64,7 +64,7 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
         void flush();
     }).catch((thrown) => Promise.reject(fail(thrown)));
 
-  return { name, inputs, outputs, labels, preprocessing, run };
+  return { name, inputs, outputs, labels, preprocessing, identity, run };
 }
 
 function checkOutputs(model: LoadedModel, wanted: readonly string[]): void {

@@ -30,7 +30,8 @@ export const detect = defineStep({
     ),
     limit: optional('The most faces to keep.', count),
   }),
-  models: { model: { anySize: true, filtered: true } },
+  // YuNet runs at any size, and BlazeFace only at its own.
+  models: { model: { anySize: 'cls_8', filtered: true } },
   gpu: true,
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },

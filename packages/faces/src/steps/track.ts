@@ -2,7 +2,7 @@ import { defineStep, optional, options } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { FOUND_FACE, QUALITY } from '../face';
 import { Identities } from '../tracking/identities';
-import { lookOf } from '../tracking/look';
+import { glanceAt } from '../tracking/look';
 import { Segmenter } from '../tracking/segments';
 
 /** Ids start this much higher after a worker is replaced, so that none is given twice. */
@@ -18,7 +18,7 @@ export const track = defineStep({
   async run({ image, faces }, { stream }) {
     if (!stream) return { faces: faces.map((face, index) => ({ ...face, segment: index + 1, due: true })) };
     const sightings = await Promise.all(
-      faces.map(async (face) => ({ ...face, look: await lookOf(image, face.landmarks) })),
+      faces.map(async (face) => ({ ...face, ...(await glanceAt(image, face.landmarks)) })),
     );
     const tracked = stream.remember(() => new Segmenter()).update(sightings, stream.frame);
     return { faces: faces.map((face, index) => ({ ...face, ...(tracked[index] as (typeof tracked)[number]) })) };

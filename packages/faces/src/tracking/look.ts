@@ -1,5 +1,6 @@
 import { type Image, toCpu } from '@inferloom/core';
 import { halveImage } from '@inferloom/vision/pixels/image';
+import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import type { Point } from '@inferloom/vision/pixels/warp';
 import { standardFraming } from '../embedders';
 import { alignFace } from '../steps/align';
@@ -13,12 +14,15 @@ const FRAMING = standardFraming([48, 48]);
  */
 export type Look = Float32Array;
 
-export async function lookOf(image: Image, landmarks: Point[]): Promise<Look> {
+export async function glanceAt(image: Image, landmarks: Point[]): Promise<{ look: Look; sharpness: number }> {
   const crop = alignFace(image, landmarks, FRAMING);
-  if (!crop) return new Float32Array();
+  if (!crop) return { look: new Float32Array(), sharpness: 0 };
   const patch = halveImage(halveImage(crop));
-  await toCpu(patch);
-  const { data } = patch;
+  const [sharpness] = await Promise.all([measureSharpness(crop), toCpu(patch)]);
+  return { look: lookOf(patch), sharpness };
+}
+
+function lookOf({ data }: Image): Look {
   const look = new Float32Array(data.length);
   for (let channel = 0; channel < 3; channel++) {
     let sum = 0;

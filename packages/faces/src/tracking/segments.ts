@@ -16,11 +16,14 @@ const SAME_LOOK = 0.8;
 export const VIEWS_AT_A_TIME = 3;
 const FRAMES_BETWEEN_VIEWS = 2;
 const BETTER_BY = 1.25;
-/** Past this size an embedder sees no more detail. */
-const FULL_SIZE = 112;
+/** Light and expression change too, and the score of a view does not see that. */
+const FRAMES_UNTIL_STALE = 150;
+/** Past this size, and this sharpness, an embedder sees no more detail. */
+const [FULL_SIZE, FULL_SHARPNESS] = [112, 0.6];
 
 export interface Sighting extends FoundFace {
   look: Look;
+  sharpness: number;
 }
 
 interface Segment {
@@ -37,8 +40,13 @@ interface Segment {
 const centreOf = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
 
 /** How much an embedder can make of a face. */
-function viewOf({ box, score, landmarks }: FoundFace): number {
-  return score * Math.min(1, faceSize(box) / FULL_SIZE) * (1 - turnOf(landmarks));
+function viewOf({ box, score, landmarks, sharpness }: Sighting): number {
+  return (
+    score *
+    Math.min(1, faceSize(box) / FULL_SIZE) *
+    (1 - turnOf(landmarks)) *
+    Math.min(1, sharpness / FULL_SHARPNESS) ** 2
+  );
 }
 
 /**
@@ -97,6 +105,7 @@ function extend(segment: Segment, sighting: Sighting, frame: number): void {
 function isDue(segment: Segment, sighting: Sighting, frame: number): boolean {
   const view = viewOf(sighting);
   if (segment.viewsOwed === 0 && view > segment.bestView * BETTER_BY) segment.viewsOwed = VIEWS_AT_A_TIME;
+  if (frame - segment.viewedAt >= FRAMES_UNTIL_STALE) segment.viewsOwed ||= 1;
   if (segment.viewsOwed === 0 || frame - segment.viewedAt < FRAMES_BETWEEN_VIEWS) return false;
   segment.viewsOwed--;
   segment.viewedAt = frame;

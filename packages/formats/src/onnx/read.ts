@@ -20,7 +20,8 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   // From IR version 4, a weight that is listed as an input too may be overridden, which stops all folding.
   const hidesWeights = model.irVersion >= 4n && fed.length < graph.input.length;
   if (hidesWeights) graph.input = fed;
-  const isResized = needs.anySize === true && freePictureSize(graph, fed);
+  const takesAnySize = needs.anySize === true || graph.output.some(({ name }) => name === needs.anySize);
+  const isResized = takesAnySize && freePictureSize(graph, fed);
   const bytes = hidesWeights || isResized ? toBinary(ModelSchema, model) : files.bytes;
 
   const paths = tensorsOf(graph).flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));

@@ -66,7 +66,6 @@ async function replace(path: string, produce: Produce): Promise<void> {
     if (!bytes) return;
     const old = await stat(path).catch(unlessMissing);
     if (old) await Promise.allSettled([draft.chmod(old.mode), draft.chown(old.uid, old.gid)]);
-    // Not `atomically`, which takes a full disk's short write for a whole one.
     await draft.writeFile(bytes);
     await draft.sync();
     await draft.close();

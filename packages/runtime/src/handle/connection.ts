@@ -1,4 +1,4 @@
-import { failure, InferloomError } from '@inferloom/core/errors';
+import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
 import type { Notice, Reply, Service } from '../protocol';
@@ -14,6 +14,8 @@ export interface WorkerLink {
 export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) => WorkerLink;
 
 const START_MS = 60_000;
+/** Ending the worker is the only way to stop code that never yields. */
+const STUCK_MS = 30_000;
 
 /** One worker's life. comlink leaves calls to a dead worker pending for ever; here they reject. */
 export class Connection {
@@ -36,7 +38,13 @@ export class Connection {
     this.#ready = new Promise((resolve) => {
       this.#link.endpoint.addEventListener('message', (event) => {
         const message = (event as MessageEvent<Notice | undefined>).data;
-        if (message?.notice === 'progress' && !this.#end) onProgress?.(message.progress);
+        try {
+          if (message?.notice === 'progress' && !this.#end) onProgress?.(message.progress);
+        } catch (thrown) {
+          void this.close(
+            failure('invalid-options', `onProgress threw: ${reasonOf(thrown)}`, 'Correct the listener.', thrown),
+          );
+        }
         if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
         if (message?.notice !== 'ready') return;
         clearTimeout(this.#startTimer);
@@ -72,7 +80,17 @@ export class Connection {
   }
 
   cancel(id: number): void {
-    if (!this.#end) void this.#service.cancel(id);
+    if (this.#end) return;
+    const stuck = failure(
+      'worker-failed',
+      `A step has blocked the worker for ${STUCK_MS / 1000} s since a run was aborted.`,
+      'The next run starts a new worker.',
+    );
+    const timer = setTimeout(() => this.close(stuck), STUCK_MS);
+    // Through `call`, so that it settles when the worker ends.
+    this.call(async (service) => ({ value: await service.cancel(id) }))
+      .catch(() => {})
+      .finally(() => clearTimeout(timer));
   }
 
   endStream(stream: number): void {

@@ -4,8 +4,10 @@ import type { BaseOptions, Pipeline } from '../api';
 import type { LoadReply, LoadRequest } from '../protocol';
 import type { SourceHost } from '../stream/frames';
 import { streamFrames } from '../stream/stream';
+import { untilAborted } from '../until-aborted';
+import { checkOptions } from './check-options';
 import type { StartWorker } from './connection';
-import { Runner, untilAborted } from './runner';
+import { Runner } from './runner';
 import type { CaptureImage } from './snapshot';
 import { Supervisor } from './supervisor';
 
@@ -18,6 +20,9 @@ export interface Host extends Pick<LoadRequest, 'base' | 'modules'>, SourceHost 
 /** Starts a worker and loads the config in it, and a second one if a stream's deferred steps need it. */
 // biome-ignore lint/suspicious/noExplicitAny: each platform narrows the backends
 export async function openPipeline(config: unknown, given: BaseOptions<any>, host: Host): Promise<Pipeline> {
+  if (typeof config === 'function')
+    throw failure('invalid-config', 'The config is a function.', 'Call it, as in createPipeline(faces()).');
+  checkOptions(given);
   const { onProgress, onRestart, signal, ...options } = given;
   const request = {
     config: withoutUrls(config),
@@ -44,7 +49,9 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   const runner = new Runner(main, host.captureImage, disposed.signal);
   let disposal: Promise<unknown> | undefined;
   return {
-    async run(inputs, { signal: stop, onTimings } = {}) {
+    async run(inputs, runOptions = {}) {
+      checkOptions(runOptions, ['signal', 'onTimings']);
+      const { signal: stop, onTimings } = runOptions;
       const start = performance.now();
       const { outputs, timings } = await runner.run(inputs, stop);
       onTimings?.({ totalMs: performance.now() - start, ...timings });

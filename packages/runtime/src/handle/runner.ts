@@ -1,5 +1,7 @@
+import { locate } from '@inferloom/core/errors';
 import { transfer } from 'comlink';
 import type { FrameRequest, LoadReply, RunReply } from '../protocol';
+import { untilAborted } from '../until-aborted';
 import type { Connection } from './connection';
 import { type CaptureImage, type Owned, snapshotInputs } from './snapshot';
 import type { Supervisor } from './supervisor';
@@ -42,7 +44,13 @@ export class Runner {
         connection = await this.#worker.connect();
         throwIfStopped();
         const frame = frameFor?.(connection);
-        return await connection.call((service) => service.run(id, transfer(snapshot, owned as Transferable[]), frame));
+        const reply = connection.call((service) => service.run(id, transfer(snapshot, owned as Transferable[]), frame));
+        // Only outputs that cannot be cloned fail with an error that is not ours.
+        return await reply.catch((thrown) =>
+          Promise.reject(
+            locate(thrown, {}, 'step-failed', "A step's outputs must be plain data, with no functions in them."),
+          ),
+        );
       } finally {
         // What moved to the worker is closed here already.
         for (const item of owned) if ('close' in item) item.close();
@@ -51,17 +59,4 @@ export class Runner {
     throwIfStopped();
     return untilAborted(send(), signal, () => connection?.cancel(id)).finally(throwIfStopped);
   }
-}
-
-/** Rejects as soon as the signal fires, without waiting for the work to notice. */
-export function untilAborted<T>(work: Promise<T>, signal: AbortSignal | undefined, onAbort?: () => void): Promise<T> {
-  return new Promise((resolve, reject) => {
-    const abort = (): void => {
-      reject(signal?.reason);
-      onAbort?.();
-    };
-    signal?.addEventListener('abort', abort, { once: true });
-    work.then(resolve, reject).finally(() => signal?.removeEventListener('abort', abort));
-    if (signal?.aborted) abort();
-  });
 }

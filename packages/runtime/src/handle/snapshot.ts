@@ -22,7 +22,7 @@ export async function snapshotInputs(
 ): Promise<Record<string, unknown>> {
   const fields = fieldsOf(kinds);
   const names = fields.map(({ name }) => name);
-  if (!isRecord(inputs) || !isPlain(inputs)) {
+  if (!isRecord(inputs) || tagOf(inputs) !== 'Object') {
     throw failure(
       'invalid-input',
       'A run takes an object with the inputs by name.',
@@ -40,7 +40,7 @@ export async function snapshotInputs(
     fields.map(async ({ name, kind }) => {
       try {
         const copy = (part: unknown, base: string): unknown =>
-          (base === 'image' && capture(part, owned)) || copyPart(part, owned);
+          (base === 'image' && capture(part, owned)) || copyPart(part, base, owned);
         return [name, await mapParts(given(name), kind, copy)];
       } catch (thrown) {
         throw locate(thrown, { input: name }, 'invalid-input', 'Pass plain data, typed arrays and images.');
@@ -55,13 +55,16 @@ export async function snapshotInputs(
   );
 }
 
-function isPlain(value: object): boolean {
-  return Object.prototype.toString.call(value) === '[object Object]';
+/** `instanceof` fails for a value from another frame, or from a test runner's sandbox. */
+export function tagOf(value: unknown): string {
+  return Object.prototype.toString.call(value).slice('[object '.length, -1);
 }
 
-function copyPart(part: unknown, owned: Owned): unknown {
-  if (part instanceof URL) return part.href;
-  if (part instanceof ArrayBuffer) return copyView(new Uint8Array(part), owned);
+function copyPart(part: unknown, kind: string, owned: Owned): unknown {
+  if (tagOf(part) === 'Promise') throw failure('invalid-input', 'This is a promise.', 'Await it first.');
+  if (!['image', 'tensor', 'vector'].includes(kind)) return structuredClone(part);
+  if (tagOf(part) === 'URL') return String(part);
+  if (tagOf(part) === 'ArrayBuffer') return copyView(new Uint8Array(part as ArrayBuffer), owned);
   if (isTypedArray(part)) return copyView(part, owned);
   if (!isRecord(part) || !isTypedArray(part.data)) return structuredClone(part);
   // ImageData keeps its size in getters, which a spread would miss.

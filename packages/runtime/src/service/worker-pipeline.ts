@@ -12,6 +12,7 @@ import {
 import type { Progress } from '@inferloom/store/host';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { DeferredReply, FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../protocol';
+import { untilAborted } from '../until-aborted';
 import { readInputs } from './inputs';
 import { loadPrepared } from './models';
 import type { Gpu, Lease, Platform } from './platform';
@@ -87,10 +88,11 @@ export class WorkerPipeline {
       try {
         const values = await readInputs(given, inputs, { platform, base, signal, lease });
         const inputsMs = performance.now() - start;
-        const { outputs, timings, deferred } = await pipeline.run(values, signal, {
-          stream,
-          hasResidents: lease !== undefined,
-        });
+        // A step that ignores the signal must not keep its run's turn.
+        const { outputs, timings, deferred } = await untilAborted(
+          pipeline.run(values, signal, { stream, hasResidents: lease !== undefined }),
+          signal,
+        );
         if (lease) await toCpu([outputs, keepsJobs ? [] : deferred]);
         signal.throwIfAborted();
         const jobs = deferred.map(({ captured, ...job }): Job => {

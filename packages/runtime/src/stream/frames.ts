@@ -4,6 +4,8 @@ export interface TakenFrame {
   image: unknown;
   /** Called once, when the frame has been run. */
   release(): void;
+  /** Whether this failure only means that the source was between pictures. */
+  wasMissed?(error: unknown): boolean;
 }
 
 /** Gives the newest frame each time that it is asked, waiting for one that it has not given yet. */

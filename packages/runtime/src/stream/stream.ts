@@ -2,10 +2,12 @@ import type { Fields, Timings } from '@inferloom/core';
 import { failure, InferloomError } from '@inferloom/core/errors';
 import { fieldsOf } from '@inferloom/core/values/kinds';
 import type { StreamOptions } from '../api';
+import { checkOptions } from '../handle/check-options';
 import type { Connection } from '../handle/connection';
-import { type Runner, untilAborted } from '../handle/runner';
+import type { Runner } from '../handle/runner';
 import type { Supervisor } from '../handle/supervisor';
 import type { FrameRequest, LoadReply } from '../protocol';
+import { untilAborted } from '../until-aborted';
 import { Background, type Finished } from './background';
 import { openFrames, type SourceHost } from './frames';
 
@@ -31,6 +33,7 @@ export async function* streamFrames(
   options: StreamOptions<Outputs>,
   parts: StreamParts,
 ): AsyncGenerator<Outputs, void> {
+  checkOptions(options, ['signal', 'inputs', 'everyFrame', 'onTimings', 'onError']);
   const { signal, everyFrame = false, inputs = {}, onError } = options;
   const { host, main, disposed } = parts;
   const input = frameInput((main.loaded as LoadReply).inputs, inputs);
@@ -63,7 +66,7 @@ export async function* streamFrames(
       if (!frame) return;
       const outputs = await runner
         .run({ ...inputs, [input]: frame.image })
-        .catch(report)
+        .catch((error) => (frame.wasMissed?.(error) ? undefined : report(error)))
         .finally(frame.release);
       for (const error of runner.errors.splice(0)) if (!isDeath(error)) report(error);
       if (!outputs) continue;

@@ -10,7 +10,7 @@ export interface Columns {
 }
 
 /** Enough for a few objects, so that one trip nearly always fetches them all. */
-const ROWS_AT_FIRST = 48;
+const ROWS_AT_FIRST = 32;
 const ROWS_ACROSS = 256;
 
 /** Appends each row that passes to the results: its index, then its values. `results[0]` counts them. */

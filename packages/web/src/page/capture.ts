@@ -1,12 +1,11 @@
 import { failure, type InferloomError, reasonOf } from '@inferloom/core/errors';
-import type { Owned } from '@inferloom/runtime/handle/snapshot';
+import { type Owned, tagOf } from '@inferloom/runtime/handle/snapshot';
 
 const DRAWABLE = /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/;
 
 /** Takes a handle on an element's current picture. Its pixels are read in the worker. */
 export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap | Blob> | undefined {
-  // By tag, since an element from another frame fails `instanceof`.
-  const tag = (image as { [Symbol.toStringTag]?: string })[Symbol.toStringTag] ?? '';
+  const tag = tagOf(image);
   if (!DRAWABLE.test(tag)) return undefined;
   const capturing =
     tag === 'HTMLImageElement'

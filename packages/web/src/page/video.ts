@@ -1,11 +1,12 @@
 import { failure } from '@inferloom/core/errors';
+import { tagOf } from '@inferloom/runtime/handle/snapshot';
 import { type Frames, Wakeup } from '@inferloom/runtime/stream/frames';
 
 /** `stop()` on a track fires no event, so a quiet stream is looked at this often. */
 const CHECK_MS = 250;
 
 export function openVideo(source: unknown): Frames | undefined {
-  const tag = (source as { [Symbol.toStringTag]?: string } | null | undefined)?.[Symbol.toStringTag];
+  const tag = tagOf(source);
   if (tag === 'HTMLVideoElement') return videoFrames(source as HTMLVideoElement);
   if (tag !== 'MediaStream') return undefined;
   const video = Object.assign(document.createElement('video'), { muted: true, playsInline: true, srcObject: source });
@@ -25,6 +26,10 @@ function hasEnded({ srcObject, ended }: HTMLVideoElement): boolean {
   if (!(srcObject instanceof MediaStream)) return ended;
   return srcObject.getVideoTracks().every(({ readyState }) => readyState === 'ended');
 }
+
+/** For a moment after its source changes, a video has a size and no picture. */
+const wasMissed = (error: unknown): boolean =>
+  ((error as Error).cause as Error | undefined)?.name === 'InvalidStateError';
 
 /** The element is the frame: it is captured at the moment that the pipeline is free, so none ever queues. */
 function videoFrames(video: HTMLVideoElement): Frames {
@@ -52,7 +57,7 @@ function videoFrames(video: HTMLVideoElement): Frames {
         if (hasEnded(video)) break;
         if (!isFresh || video.readyState < video.HAVE_CURRENT_DATA || video.videoWidth === 0) continue;
         isFresh = false;
-        return { image: video, release() {} };
+        return { image: video, release() {}, wasMissed };
       }
       return undefined;
     },

@@ -46,7 +46,13 @@ async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
 
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
   const threads = wasmThreads(asked);
-  const startHelper = (): Worker => new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
+  const startHelper = (): Worker => {
+    const helper = new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
+    // A script that did not load raises no error of its own, and the work would go on with a thread short.
+    helper.onerror = () =>
+      reportError(new Error('A helper thread did not start. Its script needs the same headers as the worker'));
+    return helper;
+  };
   const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
   return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };
 }

@@ -1,0 +1,63 @@
+import { CLIP_FRAMES, drawClip } from './clip.js';
+import { CONTENDERS } from './contenders.js';
+
+const canvas = document.querySelector('canvas');
+const context = canvas.getContext('2d');
+let [contender, photo, settings] = [];
+
+async function timed(count, work) {
+  const results = [];
+  while (results.length < count) {
+    const start = performance.now();
+    results.push({ ...(await work()), ms: performance.now() - start });
+  }
+  return results;
+}
+
+window.start = async (options) => {
+  settings = options;
+  photo = await createImageBitmap(await (await fetch('/fixtures/group.png')).blob());
+  context.drawImage(photo, 0, 0);
+  contender = await CONTENDERS[options.library](options);
+  await contender.enrol?.(canvas);
+  return contender.threads;
+};
+
+window.measure = (runs) => timed(runs, () => contender.run(canvas));
+
+/** The clip's frames, drawn beforehand. */
+function* playClip() {
+  const frames = Array.from({ length: CLIP_FRAMES }, (_, index) => {
+    const frame = Object.assign(document.createElement('canvas'), { width: 640, height: 480 });
+    drawClip(frame.getContext('2d'), photo, index);
+    return frame;
+  });
+  for (;;) yield* frames;
+}
+
+let clip;
+window.measureClip = (frames) => {
+  clip ??= contender.stream(playClip());
+  return timed(frames, async () => (await clip.next()).value);
+};
+
+/** The clip as a file for Chromium's fake camera: JPEGs, one after another. */
+window.recordClip = () =>
+  Array.from({ length: CLIP_FRAMES }, (_, index) => {
+    drawClip(context, photo, index);
+    return canvas.toDataURL('image/jpeg', 0.9).split(',')[1];
+  });
+
+let camera;
+window.measureCamera = async (frames) => {
+  camera ??= contender.stream(await navigator.mediaDevices.getUserMedia({ video: true }));
+  return timed(frames, async () => (await camera.next()).value);
+};
+
+window.recreate = async (rounds) => {
+  for (let round = 0; round < rounds; round++) {
+    const another = await CONTENDERS.inferloom(settings);
+    await another.run(canvas);
+    await another.dispose();
+  }
+};

@@ -1,0 +1,18 @@
+import { failure } from '@inferloom/core/errors';
+import { suggest } from '@inferloom/core/suggest';
+import { describeValue, isRecord } from '@inferloom/core/values/kinds';
+
+/** Checks the options that stay on the caller's thread: `signal`, and listeners, whose names start with "on". */
+export function checkOptions(options: unknown, known?: string[]): void {
+  if (!isRecord(options))
+    throw failure('invalid-options', `The options are ${describeValue(options)}.`, 'Pass an object, or nothing.');
+  for (const [name, value] of Object.entries(options)) {
+    if (known && !known.includes(name))
+      throw failure('invalid-options', `There is no option "${name}".`, suggest(name, known, 'options'));
+    const wanted = name === 'signal' ? 'an AbortSignal' : /^on[A-Z]/.test(name) ? 'a function' : undefined;
+    const callable = name === 'signal' ? (value as Partial<AbortSignal> | undefined)?.throwIfAborted : value;
+    if (wanted && value !== undefined && typeof callable !== 'function') {
+      throw failure('invalid-options', `The option "${name}" is ${describeValue(value)}.`, `Pass ${wanted}.`);
+    }
+  }
+}

@@ -1,0 +1,24 @@
+export const watchedWorker = () =>
+  new Worker('/test/conformance/page-worker.js', { type: 'module', name: 'watched-gpu' });
+
+/** Gives the watched worker's counts since they were last asked for. */
+export function askGpu(command = 'counts') {
+  const channel = new BroadcastChannel('gpu');
+  channel.postMessage(command);
+  return new Promise((resolve) => channel.addEventListener('message', ({ data }) => resolve(data))).finally(() =>
+    channel.close(),
+  );
+}
+
+/** The mean of each colour, by a model on the GPU. */
+export function meansOf(source) {
+  return {
+    inputs: { image: 'image' },
+    models: { net: source },
+    steps: {
+      pixels: { use: 'image.toTensor', with: { model: 'net' }, in: { image: 'image' } },
+      net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
+    },
+    outputs: { means: 'net.means' },
+  };
+}

@@ -1,0 +1,105 @@
+import { expect } from '@playwright/test';
+import { test } from '../support/in-page';
+
+test('P19: a stream waits for a <video> with no source, and follows a new size and a new source', async ({
+  inPage,
+}) => {
+  const widths = await inPage(async ({ create }) => {
+    const { fakeCamera, SIZE } = await import('/test/browser/video-helpers.js');
+    const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
+    const [first, second] = [fakeCamera(64, 48), fakeCamera(200, 100)];
+    const stream = (await create(SIZE)).stream(document.body.appendChild(video));
+    setTimeout(() => (video.srcObject = first.stream), 100);
+    const seen = new Set();
+    for await (const { width } of stream) {
+      if (seen.has(width)) continue;
+      seen.add(width);
+      if (width === 64) first.canvas.width = 96;
+      if (width === 96) video.srcObject = second.stream;
+      if (width === 200) second.stream.getTracks()[0].stop();
+    }
+    return [...seen];
+  });
+  expect(widths).toEqual([64, 96, 200]);
+});
+
+test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends when the track stops', async ({
+  inPage,
+}) => {
+  const { whileHidden, drawnWhenHidden, drawnWhenShown, next, state } = await inPage(async ({ create }) => {
+    const { CORNER, fakeCamera, NUMBERED, numberOf, sleep } = await import('/test/browser/video-helpers.js');
+    // A headless tab cannot be hidden, so this holds back the callbacks, as hiding it does.
+    let shown = Promise.resolve();
+    const { prototype } = HTMLVideoElement;
+    const request = prototype.requestVideoFrameCallback;
+    prototype.requestVideoFrameCallback = function (callback) {
+      return request.call(this, async () => callback(await shown));
+    };
+    const camera = fakeCamera(64, 48);
+    const stream = (await create(NUMBERED)).stream(camera.stream, { inputs: CORNER });
+    await stream.next();
+
+    let show = () => {};
+    shown = new Promise((resolve) => (show = resolve));
+    const numbers = [];
+    const reading = (async () => {
+      for await (const result of stream) numbers.push(numberOf(result));
+    })();
+    const drawnWhenHidden = camera.drawn;
+    while (camera.drawn < drawnWhenHidden + 80) await sleep(20);
+    const [whileHidden, drawnWhenShown] = [numbers.length, camera.drawn];
+    show();
+    while (numbers.length === whileHidden) await sleep(10);
+    const [track] = camera.stream.getTracks();
+    track.stop();
+    await reading;
+    return { whileHidden, drawnWhenHidden, drawnWhenShown, next: numbers[whileHidden], state: track.readyState };
+  });
+  expect(whileHidden).toBeLessThanOrEqual(1);
+  expect(next).toBeGreaterThan((drawnWhenHidden + drawnWhenShown) / 2);
+  expect(state).toBe('ended');
+});
+
+test("P9: of a camera's 720p VideoFrames, a slow reader gets few, and none stays open", async ({ inPage }) => {
+  const { results, errors, made, open, mostOpen, trackState } = await inPage(async ({ create }) => {
+    const { fakeCamera, SIZE, sleep } = await import('/test/browser/video-helpers.js');
+    const [track] = fakeCamera(1280, 720).stream.getTracks();
+    const frames = [];
+    const countOpen = () => frames.filter(({ format }) => format !== null).length;
+    const counts = { results: 0, errors: 0, mostOpen: 0 };
+    async function* source() {
+      for await (const frame of new MediaStreamTrackProcessor({ track }).readable) {
+        // A closed frame fails.
+        if (frames.push(frame) % 2) frame.close();
+        counts.mostOpen = Math.max(counts.mostOpen, countOpen());
+        yield frame;
+      }
+    }
+    const stop = new AbortController();
+    const stream = (await create(SIZE)).stream(source(), { signal: stop.signal, onError: () => counts.errors++ });
+    try {
+      for await (const _ of stream) {
+        const seen = frames.length;
+        while (frames.length < seen + 5) await sleep(5);
+        if (++counts.results >= 6 && counts.errors > 0) stop.abort();
+      }
+    } catch (error) {
+      if (error !== stop.signal.reason) throw error;
+    }
+    await sleep(200);
+    return { ...counts, made: frames.length, open: countOpen(), trackState: track.readyState };
+  });
+  expect(made).toBeGreaterThan(4 * results);
+  expect(errors).toBeGreaterThan(0);
+  expect(mostOpen).toBeLessThanOrEqual(3);
+  expect([open, trackState]).toEqual([0, 'live']);
+});
+
+test('a video that cannot be played is an error', async ({ inPage }) => {
+  const code = await inPage(async ({ create, url, expectError }) => {
+    const { SIZE } = await import('/test/browser/video-helpers.js');
+    const video = Object.assign(document.createElement('video'), { src: url('affine.onnx') });
+    return (await expectError((await create(SIZE)).stream(video).next(), 'invalid-image', 'cannot be played')).code;
+  });
+  expect(code).toBe('invalid-image');
+});
