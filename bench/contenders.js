@@ -23,8 +23,8 @@ async function inferloom({ detector, embedder, threads, backend, compile, track 
       for (const [index, face] of (await pipeline.run({ image })).faces.entries())
         await gallery.enrol(`person ${index}`, face);
     },
-    async *stream(source) {
-      for await (const result of nameFaces(pipeline.stream(source, { everyFrame: true }), gallery)) {
+    async *stream(source, options = { everyFrame: true }) {
+      for await (const result of nameFaces(pipeline.stream(source, options), gallery)) {
         yield { named: result.faces.filter(({ match }) => match).length };
       }
     },
@@ -55,7 +55,7 @@ async function startWasm(tf, threads) {
 
 /**
  * Everything that a recognition does not need is off. `skips` is what may reuse an earlier frame's
- * result, by Human's own rules: 'nothing', 'embeddings', or 'both' those and detections.
+ * result: 'nothing', 'embeddings', or 'both' those and detections.
  */
 async function human({ mesh, threads, skips = 'nothing' }) {
   const { Human } = await import(`${PEERS}/human/dist/human.esm.js`);
@@ -68,7 +68,8 @@ async function human({ mesh, threads, skips = 'nothing' }) {
     cacheModels: false,
     warmup: 'none',
     filter: off,
-    ...(skips === 'nothing' && { cacheSensitivity: 0 }),
+    // At its default, a moving picture counts as changed and nothing is skipped. This is its best case.
+    cacheSensitivity: skips === 'nothing' ? 0 : 100,
     face: {
       detector: { maxDetected: 3, ...(skips !== 'both' && fresh) },
       mesh: { enabled: mesh },

@@ -1,4 +1,4 @@
-// The page's memory over 10,000 tracked, named frames, and over 50 rounds of create, run and dispose.
+// The page's memory over 10,000 tracked, named frames, under a source that is too fast, and over 50 rounds of create, run and dispose.
 import { execFileSync } from 'node:child_process';
 import { inArena, ours, printTable } from './arena';
 
@@ -28,6 +28,10 @@ await inArena(['--enable-blink-features=ForceEagerMeasureMemory'], async (open, 
   ]) {
     await page.evaluate(async (count) => void (await window.measureClip(count)), frames);
     await note(`${total} frames`);
+  }
+  for (const total of [500, 1000, 1500]) {
+    await page.evaluate(() => window.measureOverload(500));
+    await note(`then ${total} results from 720p`);
   }
   for (const [rounds, total] of [
     [5, 5],

@@ -54,6 +54,25 @@ window.measureCamera = async (frames) => {
   return timed(frames, async () => (await camera.next()).value);
 };
 
+/** 720p at about 200 frames a second, of which every seventh is broken. */
+async function* flood() {
+  const large = new OffscreenCanvas(1280, 720);
+  large.getContext('2d').drawImage(photo, 0, 0, 960, 720);
+  const { data } = large.getContext('2d').getImageData(0, 0, 1280, 720);
+  for (let index = 0; ; index++) {
+    await new Promise((resolve) => setTimeout(resolve, 4));
+    const frame = new VideoFrame(data, { format: 'RGBX', codedWidth: 1280, codedHeight: 720, timestamp: index });
+    if (index % 7 === 0) frame.close();
+    yield frame;
+  }
+}
+
+window.measureOverload = async (frames) => {
+  const stream = contender.stream(flood(), { onError() {} });
+  await timed(frames, () => stream.next());
+  await stream.return();
+};
+
 window.recreate = async (rounds) => {
   for (let round = 0; round < rounds; round++) {
     const another = await CONTENDERS.inferloom(settings);

@@ -121,7 +121,8 @@ test("only a model's output is read back, and a stream stops making buffers", as
     const pipeline = await create(meansOf(url('means.onnx')), { worker: watchedWorker });
     const file = new Blob([await bytes('group.png')]);
     async function* frames() {
-      for (let i = 0; i < 13; i++) yield createImageBitmap(file);
+      const bitmap = await createImageBitmap(file);
+      for (let i = 0; i < 13; i++) yield i % 2 ? createImageBitmap(bitmap) : new VideoFrame(bitmap, { timestamp: i });
     }
     let seen = 0;
     for await (const _ of pipeline.stream(frames(), { everyFrame: true })) if (++seen === 3) await askGpu();
@@ -131,6 +132,57 @@ test("only a model's output is read back, and a stream stops making buffers", as
   expect(counts.bytesRead).toBeLessThanOrEqual(10 * 16);
   // ONNX Runtime makes one for each read.
   expect(counts.buffersMade).toBeLessThanOrEqual(10);
+});
+
+test('a batch of pictures reaches a model in any layout or type', async ({ inPage }) => {
+  const found = await inPage(async ({ create, url }) => {
+    const through = (model, settings) => ({
+      forEach: 'images',
+      steps: {
+        pixels: { use: 'image.toTensor', with: { size: 4, ...settings }, in: { image: 'item' } },
+        net: { use: 'model.run', with: { model }, in: { input: 'pixels.tensor' } },
+      },
+      outputs: { means: 'net.means' },
+    });
+    const pipeline = await create({
+      inputs: { images: 'image[]' },
+      models: { planes: url('means.onnx'), rows: url('means-nhwc.onnx') },
+      steps: {
+        planes: through('planes'),
+        bytes: through('planes', { type: 'uint8' }),
+        rows: through('rows', { layout: 'nhwc' }),
+      },
+      outputs: { planes: 'planes', bytes: 'bytes', rows: 'rows' },
+    });
+    const images = [10, 40].map((red) => new ImageData(Uint8ClampedArray.of(red, 20, 30, 255), 1, 1));
+    return Object.values(await pipeline.run({ images })).map((items) => items.flatMap(({ means }) => [...means.data]));
+  });
+  expect(found).toEqual(Array(3).fill([10, 20, 30, 40, 20, 30]));
+});
+
+test('deferred work on the GPU carries on after a lost device, in a new epoch', async ({ inPage }) => {
+  const arrivals = await inPage(async ({ create, url }) => {
+    const { askGpu, meansOf, watchedWorker } = await import('/test/browser/gpu-helpers.js');
+    const { steps, outputs, ...rest } = meansOf(url('means.onnx'));
+    const config = {
+      ...rest,
+      steps: { later: { defer: 'image.width', steps, outputs }, count: { use: 'test.count' } },
+      outputs: { means: 'later.means', epoch: 'count.epoch' },
+    };
+    const frames = Array(5000).fill(new ImageData(new Uint8ClampedArray(64).fill(255), 4, 4));
+    const seen = new Set();
+    for await (const { means, epoch } of (await create(config, { worker: watchedWorker })).stream(frames, {
+      everyFrame: true,
+    })) {
+      await new Promise((resolve) => setTimeout(resolve, 20));
+      if (!means) continue;
+      if (seen.size === 0) void askGpu('destroy');
+      seen.add(`${epoch}: ${means.data}`);
+      if (epoch > 0) break;
+    }
+    return [...seen];
+  });
+  expect(arrivals).toEqual(['0: 255,255,255', '1: 255,255,255']);
 });
 
 test('P13: when the device is destroyed, a stream never gives zeros, carries on, and an event says so', async ({

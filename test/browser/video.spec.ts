@@ -1,7 +1,7 @@
 import { expect } from '@playwright/test';
 import { test } from '../support/in-page';
 
-test('P19: a stream waits for a <video> with no source, and follows a new size and a new source', async ({
+test('P19: a stream waits for a <video> with no source or no track, and follows a new size and a new source', async ({
   inPage,
 }) => {
   const widths = await inPage(async ({ create }) => {
@@ -9,7 +9,8 @@ test('P19: a stream waits for a <video> with no source, and follows a new size a
     const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
     const [first, second] = [fakeCamera(64, 48), fakeCamera(200, 100)];
     const stream = (await create(SIZE)).stream(document.body.appendChild(video));
-    setTimeout(() => (video.srcObject = first.stream), 100);
+    setTimeout(() => (video.srcObject = new MediaStream()), 50);
+    setTimeout(() => video.srcObject.addTrack(first.stream.getTracks()[0]), 400);
     const seen = new Set();
     for await (const { width } of stream) {
       if (seen.has(width)) continue;

@@ -19,8 +19,11 @@ export function testSteps({ defineStep }) {
     defineStep({
       name: 'test.count',
       inputs: {},
-      outputs: { frames: 'number' },
-      run: (_, { stream }) => ({ frames: stream ? ++stream.remember(() => ({ frames: 0 })).frames : 0 }),
+      outputs: { frames: 'number', epoch: 'number' },
+      run: (_, { stream }) => ({
+        frames: stream ? ++stream.remember(() => ({ frames: 0 })).frames : 0,
+        epoch: stream?.epoch ?? 0,
+      }),
     }),
     defineStep({
       name: 'test.block',

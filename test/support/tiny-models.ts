@@ -41,6 +41,10 @@ export function tinyModels() {
       const pooled = graph.op('GlobalAveragePool', [graph.input('pixels', ['batch', 3, 4, 4])]);
       graph.output('means', graph.op('Flatten', [pooled]), ['batch', 3]);
     }),
+    'means-nhwc.onnx': onnx((graph) => {
+      const planes = graph.op('Transpose', [graph.input('pixels', ['batch', 4, 4, 3])], { perm: [0, 3, 1, 2] });
+      graph.output('means', graph.op('Flatten', [graph.op('GlobalAveragePool', [planes])]), ['batch', 3]);
+    }),
     // y = −(−x)
     'echo-picture.onnx': onnx((graph) => {
       const x = graph.input('x', ['batch', 3, 'height', 'width']);

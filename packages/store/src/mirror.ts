@@ -20,7 +20,9 @@ export type MirrorEntry = Manifest['sources'][string];
 
 /** A path means something only within its config, so its key names the pipeline and the model too. */
 export function mirrorKey(source: string, pipeline: string | undefined, model: string): string {
-  if (!isRemote(source)) return `${pipeline ?? ''}/${model}: ${source}`;
+  // The manifest is published, so a full path leaves only a checksum of its folders there.
+  if (!isRemote(source))
+    return `${pipeline ?? ''}/${model}: ${source.replace(/^(\/|[a-z]:\\|file:).*(?=[\\/])/i, (folders) => `#${checksum(folders)}`)}`;
   // The manifest is published, so a password or a signed query leaves only a checksum there.
   const url = !isHubName(source) && URL.canParse(source) ? new URL(source) : undefined;
   return url && (url.search || url.username || url.password)

@@ -122,6 +122,37 @@ export const streamCases = {
     await expectError(collect(pipeline.stream(Array(9).fill('crash'), { everyFrame: true })), 'worker-failed');
   },
 
+  async 'a second worker that keeps dying ends the stream'({ create, worker, expectError }) {
+    const later = {
+      defer: 'action',
+      steps: { act: { use: 'test.act', in: { action: 'action' } } },
+      outputs: { runs: 'act.runs' },
+    };
+    const pipeline = await create(
+      { inputs: { action: 'string' }, steps: { later }, outputs: { runs: 'later.runs' } },
+      { worker },
+    );
+    const errors = [];
+    const stream = pipeline.stream(Array(2000).fill('crash'), {
+      everyFrame: true,
+      onError: ({ code }) => errors.push(code),
+    });
+    await expectError(
+      collect(stream, () => sleep(30)),
+      'worker-failed',
+    );
+    expect(errors).to.deep.equal(['worker-failed', 'worker-failed']);
+  },
+
+  async "the frames that wait in a ReadableStream's queue are closed too"({ create, worker }) {
+    const source = camera({ count: 5, ms: 0 });
+    const frames = await collect(source.frames);
+    const queue = new ReadableStream({ start: (controller) => frames.map((frame) => controller.enqueue(frame)) });
+    await collect((await create(WIDTH, { worker })).stream(queue, { everyFrame: true }), () => 'stop');
+    while (queue.locked) await sleep(5);
+    await source.expectAllClosed();
+  },
+
   async 'frames go on while a deferred step blocks its thread, and its output comes with a later one'({
     create,
     worker,

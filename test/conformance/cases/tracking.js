@@ -18,10 +18,11 @@ async function rehearse(runtime, enrolled, play) {
     embedded: 0,
     frames: 0,
   };
-  const focus = { lose: (next) => (focus.blurred = blur(draw(next))), regain: () => (focus.blurred = undefined) };
+  /** Its picture, when it has one, is shown in the scene's place. */
+  const shot = { picture: undefined, draw };
   let scene;
   const frames = (function* () {
-    for (;;) yield focus.blurred ?? draw(scene);
+    for (;;) yield shot.picture ?? draw(scene);
   })();
   const onTimings = ({ models }) => (record.embedded += models.embedder.items);
   const stream = nameFaces(pipeline.stream(frames, { everyFrame: true, onTimings }), gallery, {
@@ -48,7 +49,7 @@ async function rehearse(runtime, enrolled, play) {
     }
   }
   try {
-    await play({ show, settle, gallery, focus });
+    await play({ show, settle, gallery, shot });
   } finally {
     await stream.return();
     await gallery.close();
@@ -95,13 +96,32 @@ export const trackingCases = {
     expect(embedded).to.be.within(4, 9);
   },
 
+  async 'heavy: a face that dissolves into another loses its id and its name'(runtime) {
+    await rehearse(runtime, ['A'], async ({ show, settle, shot }) => {
+      const [from, to] = [{ A: [200, 80] }, { B: [190, 82] }];
+      const [before] = await settle(from);
+      const [first, second] = [from, to].map(shot.draw);
+      for (let mix = 0; mix < 1; mix += 0.05) {
+        shot.picture = { ...first, data: first.data.map((value, i) => value + mix * (second.data[i] - value)) };
+        await show(from);
+      }
+      shot.picture = undefined;
+      for (let frame = 0; ; frame++) {
+        const [{ id, match }] = await show(to);
+        if (id !== null && id !== before.id) return expect([before.match.name, match]).to.deep.equal(['A', null]);
+        expect(frame).to.be.below(100);
+        await new Promise((resolve) => setTimeout(resolve, 30));
+      }
+    });
+  },
+
   async 'heavy: a face that comes into focus is embedded again'(runtime) {
-    await rehearse(runtime, [], async ({ show, settle, focus }) => {
+    await rehearse(runtime, [], async ({ show, settle, shot }) => {
       const scene = { B: [200, 80] };
       const flagsOf = ([{ views }]) => views.at(-1)?.quality.flags ?? ['none yet'];
-      focus.lose(scene);
+      shot.picture = blur(shot.draw(scene));
       expect(flagsOf(await settle(scene))).to.deep.equal(['blurred']);
-      focus.regain();
+      shot.picture = undefined;
       // Well before the views would be renewed for their age.
       for (let frame = 0; flagsOf(await show(scene)).length > 0; frame++) {
         expect(frame).to.be.below(100);

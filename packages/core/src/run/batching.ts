@@ -1,8 +1,9 @@
 import { failure, locate } from '../errors';
-import type { LoadedModel, Model, RowFilter, Tensors } from '../model';
+import type { LoadedModel, Model, Port, RowFilter, Tensors } from '../model';
 import { quoted, suggest } from '../suggest';
 import { castTensor } from '../values/convert';
 import { describeValue } from '../values/kinds';
+import { picturesOf } from '../values/pictures';
 import { toCpu } from '../values/resident';
 import { describeTensor, fitsShape, isTensor, joinTensors, type Tensor, unstack } from '../values/tensor';
 import type { ModelTiming } from './timings';
@@ -34,7 +35,9 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
   async function runBatch(calls: [Call, ...Call[]]): Promise<void> {
     const [first] = calls;
     const start = performance.now();
-    if (!model.gpu?.takesPictures) await toCpu(calls.map((call) => call.inputs));
+    const recipesOf = (input: string) => new Set(calls.map((call) => picturesOf(call.inputs[input])?.recipe));
+    // Pictures join on the GPU only under one recipe.
+    if (inputs.some((port) => recipesOf(port.name).size > 1)) await toCpu(calls.map((call) => call.inputs));
     const batch = calls.length > 1 ? joinInputs(calls) : first.inputs;
     const results = await model.run(batch, first.outputs, signal, first.filters);
     timing.ms += performance.now() - start;
@@ -57,12 +60,20 @@ export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Bind
     }
   }
 
-  const run: Model['run'] = (given, wanted = outputs.map((port) => port.name), filters) =>
-    new Promise<Tensors>((resolve, reject) => {
+  const run: Model['run'] = async (given, wanted = outputs.map((port) => port.name), filters = undefined) => {
+    try {
       checkOutputs(model, wanted);
-      if (waiting.push({ inputs: checkInputs(model, given), outputs: wanted, filters, resolve, reject }) === 1)
-        void flush();
-    }).catch((thrown) => Promise.reject(fail(thrown)));
+      const staysOnGpu = (port: Port): boolean =>
+        Boolean(model.gpu?.takesPictures && port.type === 'float32' && picturesOf(given[port.name])?.recipe);
+      await toCpu(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
+      const call = { inputs: checkInputs(model, given), outputs: wanted, filters };
+      return await new Promise<Tensors>((resolve, reject) => {
+        if (waiting.push({ ...call, resolve, reject }) === 1) void flush();
+      });
+    } catch (thrown) {
+      throw fail(thrown);
+    }
+  };
 
   return { name, inputs, outputs, labels, preprocessing, identity, run };
 }

@@ -4,6 +4,8 @@ import { picturesOf } from './pictures';
 /** A picture's pixels on a device, such as the GPU. */
 export interface Resident {
   read(): Promise<Uint8ClampedArray>;
+  /** Its memory there has gone to another picture. */
+  isFreed(): boolean;
 }
 
 interface Residence {
@@ -18,7 +20,7 @@ export function residentImage(width: number, height: number, resident: Resident)
   let data: Uint8ClampedArray | undefined;
   let fetching: Promise<void> | undefined;
   const fetch = async (): Promise<void> => {
-    data = await resident.read();
+    if (!resident.isFreed()) data = await resident.read();
   };
   const image = {
     width,
@@ -37,7 +39,8 @@ const residenceOf = (value: unknown): Residence | undefined =>
   (value as { [RESIDENCE]?: Residence } | null | undefined)?.[RESIDENCE];
 
 export function residentOf<R extends Resident>(value: unknown): R | undefined {
-  return residenceOf(value)?.resident as R | undefined;
+  const resident = residenceOf(value)?.resident as R | undefined;
+  return resident?.isFreed() ? undefined : resident;
 }
 
 /** Fetches every picture in a value that is on a device, all at once, so that they share one read. */

@@ -1,6 +1,6 @@
 import type { Image } from '@inferloom/core';
 import { overlap, sharedArea } from '@inferloom/vision/boxes/box';
-import { halveImage } from '@inferloom/vision/pixels/image';
+import { halveImage, shrinkImage } from '@inferloom/vision/pixels/image';
 import { type FoundFace, scaleFace } from '../face';
 import type { DetectOptions } from './detector';
 
@@ -29,7 +29,7 @@ export async function searchPyramid(
   let faces = await search();
   while (shortSide(level) > LARGEST_FACE * 0.75) {
     const limit = LARGEST_FACE * scale;
-    [level, scale] = [halveImage(halveImage(level)), scale * LEVEL_STEP];
+    [level, scale] = [shrinkImage(level, LEVEL_STEP), scale * LEVEL_STEP];
     faces = mergeLevels(faces, await search(), limit, maxOverlap);
   }
   return faces;

@@ -17,6 +17,7 @@ export interface Moment {
 export interface View {
   embedding?: Float32Array | null;
   space?: string | null;
+  quality?: { flags: string[] } | null;
 }
 
 export interface Observed<V extends View> {
@@ -28,6 +29,8 @@ export interface Observed<V extends View> {
 interface Identity {
   id: number;
   views: View[];
+  /** Its first good views. Later ones are held against these, so that it cannot turn into someone else by degrees. */
+  anchors: View[];
   seen: Moment;
 }
 
@@ -41,6 +44,14 @@ interface Followed<V extends View = View> {
 
 const isPast = (then: Moment, now: Moment, ms: number, frames: number): boolean =>
   now.time - then.time > ms && now.frame - then.frame > frames;
+
+const isGood = ({ quality }: View): boolean => !quality?.flags.length;
+
+function bestOf(some: View[], others: View[]): number {
+  return Math.max(
+    ...some.flatMap((view) => others.map((other) => similarity(view.embedding ?? [], other.embedding ?? []))),
+  );
+}
 
 /** Joins segments into people. An id passes to a new segment on the evidence of embeddings, and on nothing else. */
 export class Identities<V extends View> {
@@ -84,8 +95,18 @@ export class Identities<V extends View> {
     const followed = this.#followed.get(segment) ?? { views: [], began: now, seen: now };
     this.#followed.set(segment, followed);
     followed.seen = now;
-    if (view) followed.views.push(view);
+    if (!view) return followed;
+    if (followed.identity && this.#contradicts(view, followed.identity)) {
+      followed.identity = this.#create(now);
+      followed.views = [];
+    }
+    followed.views.push(view);
     return followed;
+  }
+
+  #contradicts(view: View, { anchors }: Identity): boolean {
+    const least = this.#threshold ?? pairThreshold(view.space ?? '');
+    return least !== undefined && isGood(view) && anchors.length > 0 && bestOf([view], anchors) < least;
   }
 
   #thresholdOf({ views }: Identity): number | undefined {
@@ -95,16 +116,12 @@ export class Identities<V extends View> {
   }
 
   #match({ views }: Followed, identity: Identity): number | undefined {
-    const best = Math.max(
-      ...views.flatMap((view) =>
-        identity.views.map((known) => similarity(view.embedding ?? [], known.embedding ?? [])),
-      ),
-    );
+    const best = bestOf(views, [...identity.anchors, ...identity.views]);
     return best >= (this.#thresholdOf(identity) as number) ? best : undefined;
   }
 
   #create(seen: Moment): Identity {
-    const identity = { id: ++this.#lastId, views: [], seen };
+    const identity = { id: ++this.#lastId, views: [], anchors: [], seen };
     this.#identities.push(identity);
     return identity;
   }
@@ -120,6 +137,7 @@ function settle<V extends View>({ identity, views }: Followed<V>, now: Moment): 
   if (!identity) return { id: null };
   const view = views.shift();
   if (view) identity.views = [...identity.views, view].slice(-VIEWS_KEPT);
+  if (view && isGood(view) && identity.anchors.length < VIEWS_AT_A_TIME) identity.anchors.push(view);
   identity.seen = now;
   return { id: identity.id, view };
 }

@@ -15,6 +15,7 @@ const SAME_LOOK = 0.8;
 /** A name needs several views that agree, and views a frame apart would say the same thing twice. */
 export const VIEWS_AT_A_TIME = 3;
 const FRAMES_BETWEEN_VIEWS = 2;
+const FRAMES_BETWEEN_DRIFTS = 10;
 const BETTER_BY = 1.25;
 /** Light and expression change too, and the score of a view does not see that. */
 const FRAMES_UNTIL_STALE = 150;
@@ -35,6 +36,7 @@ interface Segment {
   bestView: number;
   viewsOwed: number;
   viewedAt: number;
+  viewedLook: Look;
 }
 
 const centreOf = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
@@ -69,7 +71,7 @@ export class Segmenter {
   }
 
   #begin(last: Sighting, frame: number): Segment {
-    const views = { bestView: viewOf(last), viewsOwed: VIEWS_AT_A_TIME, viewedAt: -Infinity };
+    const views = { bestView: viewOf(last), viewsOwed: VIEWS_AT_A_TIME, viewedAt: -Infinity, viewedLook: last.look };
     const segment = { number: ++this.#count, last, frame, velocity: { x: 0, y: 0 }, ...views };
     this.#segments.push(segment);
     return segment;
@@ -103,12 +105,15 @@ function extend(segment: Segment, sighting: Sighting, frame: number): void {
 }
 
 function isDue(segment: Segment, sighting: Sighting, frame: number): boolean {
-  const view = viewOf(sighting);
-  if (segment.viewsOwed === 0 && view > segment.bestView * BETTER_BY) segment.viewsOwed = VIEWS_AT_A_TIME;
-  if (frame - segment.viewedAt >= FRAMES_UNTIL_STALE) segment.viewsOwed ||= 1;
-  if (segment.viewsOwed === 0 || frame - segment.viewedAt < FRAMES_BETWEEN_VIEWS) return false;
+  const [view, waited] = [viewOf(sighting), frame - segment.viewedAt];
+  // A look can drift, a frame at a time, all the way to someone else's.
+  const hasDrifted = waited >= FRAMES_BETWEEN_DRIFTS && likeness(sighting.look, segment.viewedLook) < SAME_LOOK;
+  if (view > segment.bestView * BETTER_BY || hasDrifted || waited >= FRAMES_UNTIL_STALE)
+    segment.viewsOwed ||= VIEWS_AT_A_TIME;
+  if (segment.viewsOwed === 0 || waited < FRAMES_BETWEEN_VIEWS) return false;
   segment.viewsOwed--;
   segment.viewedAt = frame;
+  segment.viewedLook = sighting.look;
   segment.bestView = Math.max(segment.bestView, view);
   return true;
 }

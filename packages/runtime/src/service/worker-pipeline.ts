@@ -6,6 +6,7 @@ import {
   graphOf,
   type InferloomError,
   type LoadedPlan,
+  mapParts,
   StreamState,
   toCpu,
 } from '@inferloom/core';
@@ -21,6 +22,11 @@ import { prepare } from './prepare';
 interface Listeners {
   onProgress(progress: Progress): void;
   onLost(error: InferloomError): void;
+}
+
+/** A run that fails or is aborted before it has read a frame must close it all the same. Closing twice does no harm. */
+async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promise<void> {
+  await mapParts(given, kinds, (part, kind) => kind === 'image' && (part as { close?(): void }).close?.());
 }
 
 interface Parts {
@@ -105,7 +111,7 @@ export class WorkerPipeline {
       } finally {
         lease?.release();
       }
-    });
+    }).finally(() => closeFrames(given, inputs));
   }
 
   #advance({ stream, moment, arrivals }: FrameRequest): StreamState {

@@ -36,23 +36,38 @@ export class Wakeup {
   }
 }
 
+/** A stream that makes frames on demand never runs dry. */
+const MOST_QUEUED = 256;
+
 const closeFrame = (frame: unknown): void => (frame as { close?(): void } | null | undefined)?.close?.();
 const take = (image: unknown): TakenFrame => ({ image, release: () => closeFrame(image) });
 
 export function openFrames(source: unknown, everyFrame: boolean, host: SourceHost): Frames {
   const video = host.openVideo?.(source);
   if (video) return video;
-  const iterator = iteratorOf(source);
+  const iterator = iteratorOf(source, host);
   // An iterator may be waiting for a frame that never comes, so its end is not waited for.
   const stop = (): void => void Promise.resolve(iterator.return?.()).catch(() => {});
   return everyFrame ? allFrames(iterator, stop) : newestFrames(iterator, stop, host);
 }
 
-function iteratorOf(source: unknown): AsyncIterator<unknown> {
+/** Cancelling a stream throws its queue away, so the frames that are in it already are closed first. */
+async function closeReader(reader: ReadableStreamDefaultReader, { nextTask }: SourceHost): Promise<void> {
+  const readOne = (): Promise<boolean> =>
+    reader.read().then(({ done, value }) => {
+      closeFrame(value);
+      return !done;
+    });
+  for (let count = 0; count < MOST_QUEUED && (await Promise.race([readOne(), nextTask()])); count++);
+  await reader.cancel();
+  reader.releaseLock();
+}
+
+function iteratorOf(source: unknown, host: SourceHost): AsyncIterator<unknown> {
   const given = source as Partial<ReadableStream & AsyncIterable<unknown> & Iterable<unknown>> | null | undefined;
   // Safari's streams are not iterable, and a reader can be cancelled in mid-read.
   const reader = given?.getReader?.() as ReadableStreamDefaultReader | undefined;
-  if (reader) return { next: () => reader.read() as never, return: () => reader.cancel() as never };
+  if (reader) return { next: () => reader.read() as never, return: () => closeReader(reader, host) as never };
   const iterator = typeof source === 'object' && (given?.[Symbol.asyncIterator]?.() ?? given?.[Symbol.iterator]?.());
   if (iterator) return iterator as AsyncIterator<unknown>;
   throw failure(

@@ -53,10 +53,11 @@ export async function* streamFrames(
   };
   for (const each of signals) each.addEventListener('abort', end);
 
-  let deaths = 0;
-  const report = (error: unknown): void => {
+  const deaths = { main: 0, second: 0 };
+  const report = (error: unknown, worker: keyof typeof deaths): void => {
     stop.signal.throwIfAborted();
-    if (!(error instanceof InferloomError) || (isDeath(error) ? ++deaths >= MOST_DEATHS : !onError)) throw error;
+    if (!(error instanceof InferloomError) || (isDeath(error) ? ++deaths[worker] >= MOST_DEATHS : !onError))
+      throw error;
     onError?.(error);
   };
   try {
@@ -66,11 +67,14 @@ export async function* streamFrames(
       if (!frame) return;
       const outputs = await runner
         .run({ ...inputs, [input]: frame.image })
-        .catch((error) => (frame.wasMissed?.(error) ? undefined : report(error)))
+        .catch((error) => (frame.wasMissed?.(error) ? undefined : report(error, 'main')))
         .finally(frame.release);
-      for (const error of runner.errors.splice(0)) if (!isDeath(error)) report(error);
+      const { errors, arrivals } = runner.takeFinished();
+      if (arrivals.length > 0) deaths.second = 0;
+      // All the jobs that a worker had in hand fail with the one error.
+      for (const error of new Set(errors)) report(error, 'second');
       if (!outputs) continue;
-      deaths = 0;
+      deaths.main = 0;
       yield outputs;
     }
   } finally {
@@ -88,8 +92,6 @@ function frameInput(kinds: Fields, given: Outputs): string {
 
 /** Sends a stream's frames, and carries its deferred work from one to the next. */
 class FrameRunner {
-  /** Failures of deferred work, for the stream to report. */
-  readonly errors: unknown[] = [];
   readonly #parts: StreamParts;
   readonly #options: StreamOptions<Outputs>;
   readonly #signal: AbortSignal;
@@ -97,6 +99,7 @@ class FrameRunner {
   #background = new Background();
   #connection: Connection | undefined;
   #frames = 0;
+  #finished: Finished | undefined;
 
   constructor(parts: StreamParts, options: StreamOptions<Outputs>, signal: AbortSignal) {
     this.#parts = parts;
@@ -108,7 +111,6 @@ class FrameRunner {
   async run(inputs: Outputs): Promise<Outputs> {
     const { runner, main, second } = this.#parts;
     const time = performance.now();
-    let finished: Finished | undefined;
     const frameFor = (connection: Connection): FrameRequest => {
       if (connection !== this.#connection) {
         // A new worker knows none of the old keys.
@@ -116,8 +118,8 @@ class FrameRunner {
         this.#background = new Background();
         this.#connection = connection;
       }
-      finished = this.#background.take();
-      this.errors.push(...finished.errors);
+      const finished = this.#background.take();
+      this.#finished = finished;
       return {
         stream: this.#id,
         moment: { frame: this.#frames++, time, epoch: main.epoch },
@@ -129,9 +131,16 @@ class FrameRunner {
     for (const job of jobs)
       this.#background.start(runner.nextId(), job, job.captured ? () => second.connect() : async () => connection);
     this.#options.onTimings?.(
-      (finished?.timings ?? []).reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }),
+      (this.#finished?.timings ?? []).reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }),
     );
     return outputs;
+  }
+
+  /** The deferred work that came in with the last frame. */
+  takeFinished(): Finished {
+    const finished = this.#finished ?? { arrivals: [], timings: [], errors: [] };
+    this.#finished = undefined;
+    return finished;
   }
 
   close(): void {

@@ -3,6 +3,7 @@ import { checkImageSize, FLATTEN } from '../pixels/image';
 import type { GpuPixels, Shader } from '../pixels/resident';
 import { PLANES, planeNumbers } from '../pixels/to-tensor';
 import type { GpuContext } from './context';
+import { asDrawable } from './drawable';
 
 interface Stored extends GpuPixels {
   buffer: GPUBuffer;
@@ -20,14 +21,15 @@ export class GpuPictures {
     this.#context = context;
   }
 
-  /** Takes a bitmap to the GPU, and closes it. */
-  copy(bitmap: unknown): Image | undefined {
-    if (!(bitmap instanceof ImageBitmap) || !this.#fits(bitmap)) return undefined;
+  /** Takes a bitmap or a video frame to the GPU, and closes it. */
+  copy(given: unknown): Image | undefined {
+    const drawable = asDrawable(given);
+    if (!drawable || !this.#fits(drawable)) return undefined;
     const { device } = this.#context;
-    const size: [number, number] = [bitmap.width, bitmap.height];
+    const size: [number, number] = [drawable.width, drawable.height];
     const texture = this.#textureOf(size);
-    device.queue.copyExternalImageToTexture({ source: bitmap }, { texture }, size);
-    bitmap.close();
+    device.queue.copyExternalImageToTexture({ source: drawable.source }, { texture }, size);
+    drawable.source.close();
     const image = this.#create(...size, (buffer) =>
       this.#context.dispatch(FLATTEN, [texture.createView(), size], [buffer, size], []),
     );
@@ -70,8 +72,7 @@ export class GpuPictures {
   #create(width: number, height: number, fill: (buffer: GPUBuffer) => void): Image {
     const context = this.#context;
     checkImageSize(width, height);
-    // The GPU would refuse either of these silently, and leave stale pixels.
-    if (this.#holders === 0) throw new Error('This picture was used after its run had ended');
+    // The GPU would refuse this silently, and leave stale pixels.
     if (width * height * 4 > context.mostBytes)
       throw new Error(`A picture of ${width}×${height} is too large for this GPU`);
     const buffer = context.take(width * height * 4);
@@ -83,7 +84,12 @@ export class GpuPictures {
       );
     const read = async (): Promise<Uint8ClampedArray> =>
       new Uint8ClampedArray(await context.read(buffer, width * height * 4));
-    return residentImage(width, height, { buffer, apply, read } satisfies Stored as Stored);
+    return residentImage(width, height, {
+      buffer,
+      apply,
+      read,
+      isFreed: () => this.#holders === 0,
+    } satisfies Stored as Stored);
   }
 }
 

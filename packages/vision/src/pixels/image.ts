@@ -89,24 +89,28 @@ export function cropImage(image: Image, { x, y, width, height }: Box): Image {
   return result;
 }
 
-const HALVE: Shader = {
+const SHRINK: Shader = {
   body: /* wgsl */ `
-    let upper = 2 * (y * columns + x);
+    let upper = number(0) * (y * columns + x) + (number(0) / 2 - 1) * (columns + 1);
     let lower = upper + columns;
     let sum = unpack(source[upper]) + unpack(source[upper + 1]) + unpack(source[lower]) + unpack(source[lower + 1]);
     results[at] = pack((sum + 2) / 4);`,
 };
 
 /** Half the size, each pixel the rounded mean of four. An odd last row or column is left out. */
-export function halveImage(image: Image): Image {
+export const halveImage = (image: Image): Image => shrinkImage(image, 2);
+
+/** Each pixel is the rounded mean of the four in the middle of its block, as in a bilinear resize. */
+export function shrinkImage(image: Image, factor: 2 | 4): Image {
+  const [width, height] = [Math.floor(image.width / factor), Math.floor(image.height / factor)];
   const gpu = onGpu(image);
-  if (gpu) return gpu.apply(HALVE, image.width >> 1, image.height >> 1);
-  const result = createImage(image.width >> 1, image.height >> 1);
+  if (gpu) return gpu.apply(SHRINK, width, height, [factor]);
+  const result = createImage(width, height);
   const [source, target] = [wordsOf(image), wordsOf(result)];
-  const { width, height } = result;
   const stride = image.width;
+  const middle = (factor / 2 - 1) * (stride + 1);
   for (let y = 0, to = 0; y < height; y++) {
-    for (let from = 2 * y * stride, end = to + width; to < end; to++, from += 2) {
+    for (let from = factor * y * stride + middle, end = to + width; to < end; to++, from += factor) {
       const a = source[from] as number;
       const b = source[from + 1] as number;
       const c = source[from + stride] as number;

@@ -34,15 +34,9 @@ export function fitSimilarity(from: readonly Point[], to: readonly Point[]): Aff
   return [cos, -sin, target.x - cos * source.x + sin * source.y, sin, cos, target.y - sin * source.x - cos * source.y];
 }
 
-/** Positions between pixels are whole numbers with this many bits, so that a blend fits in 32. */
+/** Positions between pixels are whole numbers with this many bits, so every runtime gives the same bytes. */
 const BITS = 11;
 const ONE = 1 << BITS;
-
-function blend(p00: number, p01: number, p10: number, p11: number, across: number, down: number): number {
-  const upper = (p00 << BITS) + Math.imul(p01 - p00, across);
-  const lower = (p10 << BITS) + Math.imul(p11 - p10, across);
-  return ((upper << BITS) + Math.imul(lower - upper, down) + (1 << (2 * BITS - 1))) >> (2 * BITS);
-}
 
 /**
  * A source position is the sum of a term for the column and one for the row, each a pair (u, v).
@@ -71,9 +65,10 @@ const WARP: Shader = {
       let spot = (position >> vec2u(${BITS})) - 1 + vec2i(i & 1, i >> 1);
       if (all(spot >= vec2i(0)) && all(spot < vec2i(columns, rows))) { corners[i] = unpack(source[spot.y * columns + spot.x]); }
     }
-    let upper = corners[0] * ${ONE} + (corners[1] - corners[0]) * part.x;
-    let lower = corners[2] * ${ONE} + (corners[3] - corners[2]) * part.x;
-    results[at] = pack((upper * ${ONE} + (lower - upper) * part.y + ${1 << (2 * BITS - 1)}) >> vec3u(${2 * BITS}));`,
+    let across = (part.x + 4) >> 3;
+    let upper = corners[0] * (256 - across) + corners[1] * across;
+    let lower = corners[2] * (256 - across) + corners[3] * across;
+    results[at] = pack((upper * ${ONE} + (lower - upper) * part.y + ${ONE << 7}) >> vec3u(${BITS + 8}));`,
 };
 
 /** Bilinear and black outside, as OpenCV's `warpAffine`. `toSource` maps the result onto the image. */
@@ -114,17 +109,39 @@ function warpRow(
     const v = ((terms[2 * x + 1] as number) + rowV) | 0;
     const right = u >> BITS;
     const below = v >> BITS;
-    if (right < 0 || below < 0 || right > columns || below > rows) continue;
-    const across = u & (ONE - 1);
-    const down = v & (ONE - 1);
     const at = Math.imul(below, columns) + right;
-    const p00 = below > 0 && right > 0 ? (source[at - columns - 1] as number) : 0;
-    const p01 = below > 0 && right < columns ? (source[at - columns] as number) : 0;
-    const p10 = below < rows && right > 0 ? (source[at - 1] as number) : 0;
-    const p11 = below < rows && right < columns ? (source[at] as number) : 0;
-    const red = blend(p00 & 255, p01 & 255, p10 & 255, p11 & 255, across, down);
-    const green = blend((p00 >> 8) & 255, (p01 >> 8) & 255, (p10 >> 8) & 255, (p11 >> 8) & 255, across, down);
-    const blue = blend((p00 >> 16) & 255, (p01 >> 16) & 255, (p10 >> 16) & 255, (p11 >> 16) & 255, across, down);
-    target[start + x] = red | (green << 8) | (blue << 16) | OPAQUE;
+    let p00 = 0;
+    let p01 = 0;
+    let p10 = 0;
+    let p11 = 0;
+    if (right > 0 && below > 0 && right < columns && below < rows) {
+      p00 = source[at - columns - 1] as number;
+      p01 = source[at - columns] as number;
+      p10 = source[at - 1] as number;
+      p11 = source[at] as number;
+    } else {
+      p00 = pixelOrBlack(source, columns, rows, right - 1, below - 1);
+      p01 = pixelOrBlack(source, columns, rows, right, below - 1);
+      p10 = pixelOrBlack(source, columns, rows, right - 1, below);
+      p11 = pixelOrBlack(source, columns, rows, right, below);
+    }
+    // Across, a fraction of eight bits lets red and blue share one word.
+    const across = ((u & (ONE - 1)) + 4) >> 3;
+    const down = v & (ONE - 1);
+    const upper = (Math.imul(p00 & 0xff00ff, 256 - across) + Math.imul(p01 & 0xff00ff, across)) | 0;
+    const lower = (Math.imul(p10 & 0xff00ff, 256 - across) + Math.imul(p11 & 0xff00ff, across)) | 0;
+    const upperGreen = (Math.imul(p00 & 0xff00, 256 - across) + Math.imul(p01 & 0xff00, across)) >> 8;
+    const lowerGreen = (Math.imul(p10 & 0xff00, 256 - across) + Math.imul(p11 & 0xff00, across)) >> 8;
+    const red = blendDown(upper & 0xffff, lower & 0xffff, down);
+    const blue = blendDown(upper >>> 16, lower >>> 16, down);
+    target[start + x] = red | (blendDown(upperGreen, lowerGreen, down) << 8) | (blue << 16) | OPAQUE;
   }
+}
+
+function pixelOrBlack(source: Int32Array, columns: number, rows: number, x: number, y: number): number {
+  return x >= 0 && y >= 0 && x < columns && y < rows ? (source[y * columns + x] as number) : 0;
+}
+
+function blendDown(upper: number, lower: number, down: number): number {
+  return ((upper << BITS) + Math.imul(lower - upper, down) + (ONE << 7)) >> (BITS + 8);
 }

@@ -4,14 +4,19 @@ import { type Owned, tagOf } from '@inferloom/runtime/handle/snapshot';
 const DRAWABLE = /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/;
 
 /** Takes a handle on an element's current picture. Its pixels are read in the worker. */
-export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap | Blob> | undefined {
+export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap | VideoFrame | Blob> | undefined {
   const tag = tagOf(image);
   if (!DRAWABLE.test(tag)) return undefined;
-  const capturing =
-    tag === 'HTMLImageElement'
-      ? captureElement(image as HTMLImageElement, owned)
-      : toBitmap(image as ImageBitmapSource, owned);
-  return capturing.catch((thrown) => Promise.reject(explain(thrown, tag)));
+  return capture(image, tag, owned).catch((thrown) => Promise.reject(explain(thrown, tag)));
+}
+
+async function capture(image: unknown, tag: string, owned: Owned): Promise<ImageBitmap | VideoFrame | Blob> {
+  if (tag === 'HTMLImageElement') return captureElement(image as HTMLImageElement, owned);
+  if (!tag.includes('Video') || typeof VideoFrame === 'undefined') return toBitmap(image as ImageBitmapSource, owned);
+  // A bitmap of a video would be converted from YUV here. A frame is only a handle.
+  const frame = new VideoFrame(image as CanvasImageSource, { timestamp: 0 });
+  owned.push(frame);
+  return frame;
 }
 
 /** Chromium decodes an `<img>` anew, on the main thread, to make a bitmap of it. Its file can go to the worker instead. */

@@ -22,9 +22,11 @@ export function openVideo(source: unknown): Frames | undefined {
   };
 }
 
-function hasEnded({ srcObject, ended }: HTMLVideoElement): boolean {
+function hasEnded({ srcObject, ended, videoWidth }: HTMLVideoElement): boolean {
   if (!(srcObject instanceof MediaStream)) return ended;
-  return srcObject.getVideoTracks().every(({ readyState }) => readyState === 'ended');
+  const tracks = srcObject.getVideoTracks();
+  // A call's stream starts with no track, and gets one later.
+  return tracks.length > 0 ? tracks.every(({ readyState }) => readyState === 'ended') : videoWidth > 0;
 }
 
 /** For a moment after its source changes, a video has a size and no picture. */

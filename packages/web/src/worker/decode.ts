@@ -1,5 +1,6 @@
 import type { Image } from '@inferloom/core';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
+import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
 import { checkImageSize } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
 
@@ -11,7 +12,8 @@ const KEPT_PIXELS = 2_100_000;
 let kept: OffscreenCanvasRenderingContext2D | undefined;
 
 export async function decodeImage(source: unknown): Promise<Image | undefined> {
-  if (source instanceof ImageBitmap) return readBitmap(source);
+  const drawable = asDrawable(source);
+  if (drawable) return readPixels(drawable);
   if (source instanceof Blob) return decodeFile(new Uint8Array(await source.arrayBuffer()));
   return source instanceof Uint8Array || source instanceof Uint8ClampedArray
     ? decodeFile(source as Uint8Array<ArrayBuffer>)
@@ -24,19 +26,18 @@ async function decodeFile(bytes: Uint8Array<ArrayBuffer>): Promise<Image> {
   const bitmap = await createImageBitmap(new Blob([bytes]), AS_STORED).catch(async (thrown) => {
     throw await explainUndecodable(bytes, thrown);
   });
-  return readBitmap(bitmap);
+  return readPixels(asDrawable(bitmap) as Drawable);
 }
 
-/** Closes the bitmap. */
-function readBitmap(bitmap: ImageBitmap): Image {
+/** Closes the source. */
+function readPixels({ source, width, height }: Drawable): Image {
   try {
-    const { width, height } = bitmap;
     checkImageSize(width, height);
     const context = contextOf(width, height);
-    context.drawImage(bitmap, 0, 0);
+    context.drawImage(source, 0, 0);
     return { width, height, data: context.getImageData(0, 0, width, height).data };
   } finally {
-    bitmap.close();
+    source.close();
   }
 }
 
