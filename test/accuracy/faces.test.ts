@@ -72,7 +72,7 @@ test("LFW: 98.4% or more with YuNet and dlib's ResNet", { timeout: 900_000 }, as
 });
 
 test('WIDER: a recall of 78% at a precision of 85%', { timeout: 300_000 }, async (context) => {
-  needs(context, 'data');
+  needs(context, 'data', 'slow');
   const found = await findInFolder(await finder(context, DETECTOR_ALONE), join(DATA, 'wider'));
   const labels = JSON.parse(readFileSync(join(DATA, 'wider/boxes.json'), 'utf8'));
   const photos = Object.entries(labels).map(([name, boxes]) => ({

@@ -145,6 +145,7 @@ for (const [name, makeSource] of Object.entries(SOURCES)) {
 
     for (const mode of ['dev', 'preview']) {
       test(`a Vite app with no settings runs them in "vite ${mode}"`, async ({ page }) => {
+        test.skip(mode === 'dev' && Boolean(lacking('slow')), lacking('slow'));
         if (mode === 'preview')
           expect((await run(app, 'npx', 'vite', 'build')).stderr).not.toMatch(/warn|externalized|exist/i);
         await withVite(app, [mode], async (address) => {

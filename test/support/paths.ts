@@ -43,4 +43,4 @@ export function needs(context, ...needed: (keyof typeof NEEDS)[]) {
 }
 
 /** How often the leak tests create and dispose. */
-export const ROUNDS = lacking('slow') ? 5 : 50;
+export const ROUNDS = lacking('slow') ? 3 : 50;

@@ -73,4 +73,6 @@ export interface Service {
 export type Notice =
   | { notice: 'ready'; lock?: string }
   | { notice: 'progress'; progress: Progress }
-  | { notice: 'broken'; error: SerialisedError };
+  | { notice: 'broken'; error: SerialisedError }
+  /** Sent every second while a model is at work on the GPU, and once when none is. */
+  | { notice: 'gpu'; isBusy: boolean };

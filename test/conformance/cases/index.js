@@ -16,3 +16,9 @@ export const CASES = {
   ...streamCases,
   ...trackingCases,
 };
+
+/** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` runs it in each. */
+export function isInQuickRun(name, project) {
+  if (name in engineCases || name in faceCases || project === 'node-cpu') return true;
+  return project === 'chromium-wasm' && !(name in trackingCases);
+}

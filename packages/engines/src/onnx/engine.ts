@@ -23,6 +23,8 @@ const FATAL_ONLY = 4;
 /** How tensors get to and from the GPU without a stop on the CPU. */
 export interface GpuTransport {
   device(): Promise<unknown>;
+  /** Wraps each run. */
+  watch: Guard;
   /** `undefined` for a tensor that is not made of pictures on the GPU. */
   feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
   fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
@@ -80,7 +82,7 @@ export function onnxEngine(
         run: (feeds, wanted, signal, filters = []) =>
           inTurn(async () => {
             signal?.throwIfAborted();
-            return run(feeds, wanted, filters);
+            return transport ? transport.watch(() => run(feeds, wanted, filters)) : run(feeds, wanted, filters);
           }),
         dispose: () => inTurn(() => session.release()),
       };

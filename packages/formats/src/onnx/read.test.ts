@@ -55,7 +55,7 @@ test.for([
 });
 
 test('anySize frees height and width, and every field outside our schema survives', async () => {
-  const attribute = message([1, 'mode'], [4, 'nearest'], [20, 3]);
+  const attribute = message([1, 'mode'], [13, 'a note'], [20, 3]);
   const node = [1, message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, attribute], [7, 'com.example'])];
   const weight = [5, message([1, 1], [2, 1], [8, 'w'], [4, new Uint8Array(Float32Array.of(1.5).buffer)])];
   const [notes, more] = [[10, 'a doc string'], [[25, message([1, 'a function'])]]];
@@ -66,7 +66,7 @@ test('anySize frees height and width, and every field outside our schema survive
   expect(program.inputs[0].shape).toEqual([1, 3, null, null]);
   const reordered = [
     1,
-    message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, message([1, 'mode'], [20, 3], [4, 'nearest'])], [7, 'com.example']),
+    message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, message([1, 'mode'], [20, 3], [13, 'a note'])], [7, 'com.example']),
   ];
   const shapeless = [12, message([1, 'y'], [2, message([1, message([1, 1])])])];
   expect(program.bytes).toEqual(

@@ -16,6 +16,7 @@ export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) =
 const START_MS = 60_000;
 /** Ending the worker is the only way to stop code that never yields. */
 const STUCK_MS = 30_000;
+const GPU_SILENCE_S = 6;
 
 /** One worker's life. comlink leaves calls to a dead worker pending for ever; here they reject. */
 export class Connection {
@@ -24,6 +25,7 @@ export class Connection {
   readonly #ready: Promise<void>;
   readonly #pending = new Set<(error: unknown) => void>();
   readonly #startTimer: ReturnType<typeof setTimeout>;
+  #gpuTimer: ReturnType<typeof setTimeout> | undefined;
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
   constructor(start: StartWorker, onProgress?: (progress: Progress) => void) {
@@ -46,11 +48,31 @@ export class Connection {
           );
         }
         if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
+        if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
         if (message?.notice !== 'ready') return;
         clearTimeout(this.#startTimer);
         resolve();
       });
     });
+  }
+
+  /**
+   * When the device is lost in mid-run, ONNX Runtime 1.31 may spin for ever, and its worker can then
+   * report nothing. This counts down second by second, so a pause of the whole page costs only one.
+   */
+  #watchGpu(secondsLeft: number | undefined): void {
+    clearTimeout(this.#gpuTimer);
+    if (secondsLeft === 0) {
+      void this.close(
+        failure(
+          'device-lost',
+          'The GPU stopped answering in the middle of a run.',
+          'The next run starts on a new device.',
+        ),
+      );
+    } else if (secondsLeft && !this.#end) {
+      this.#gpuTimer = setTimeout(() => this.#watchGpu(secondsLeft - 1), 1000);
+    }
   }
 
   get isOpen(): boolean {
@@ -101,6 +123,7 @@ export class Connection {
   close(error: unknown): Promise<void> {
     if (!this.#end) {
       clearTimeout(this.#startTimer);
+      clearTimeout(this.#gpuTimer);
       this.#end = { error, terminated: this.#link.terminate() };
       for (const reject of this.#pending) reject(error);
     }

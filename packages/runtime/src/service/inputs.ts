@@ -50,7 +50,7 @@ export async function readInputs(
 
 async function readImage(part: unknown, context: InputContext): Promise<Image> {
   const source = typeof part === 'string' ? await readLocation(part, context) : part;
-  const resident = context.lease?.copy(source);
+  const resident = await context.lease?.copy(source);
   if (resident) return resident;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)

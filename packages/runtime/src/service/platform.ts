@@ -20,7 +20,7 @@ export interface ConfigPlatform {
 /** The GPU memory of one run. It is freed when the last holder has released it. */
 export interface Lease {
   /** Takes a bitmap to the GPU without reading its pixels. `undefined` for anything else, and for one too large. */
-  copy(source: unknown): Image | undefined;
+  copy(source: unknown): Promise<Image | undefined>;
   /** Takes pixels to the GPU. `undefined` if there are too many. */
   write(image: Image): Image | undefined;
   retain(): void;

@@ -2,7 +2,7 @@ import type { Arrival, Timings } from '@inferloom/core';
 import type { Connection } from '../handle/connection';
 import type { Job } from '../protocol';
 
-/** Past this many items in waiting, a frame's deferred work is left undone. */
+/** Past this many items in waiting, a frame's deferred work is left undone. On the GPU, frames wait their turn behind it instead. */
 const MOST_WAITING = 256;
 
 export interface Finished {

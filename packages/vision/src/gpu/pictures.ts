@@ -22,13 +22,16 @@ export class GpuPictures {
   }
 
   /** Takes a bitmap or a video frame to the GPU, and closes it. */
-  copy(given: unknown): Image | undefined {
+  async copy(given: unknown): Promise<Image | undefined> {
     const drawable = asDrawable(given);
     if (!drawable || !this.#fits(drawable)) return undefined;
+    // Not every adapter copies from a video frame, and all copy from a bitmap.
+    const source = drawable.source instanceof ImageBitmap ? drawable.source : await createImageBitmap(drawable.source);
     const { device } = this.#context;
     const size: [number, number] = [drawable.width, drawable.height];
     const texture = this.#textureOf(size);
-    device.queue.copyExternalImageToTexture({ source: drawable.source }, { texture }, size);
+    device.queue.copyExternalImageToTexture({ source }, { texture }, size);
+    source.close();
     drawable.source.close();
     const image = this.#create(...size, (buffer) =>
       this.#context.dispatch(FLATTEN, [texture.createView(), size], [buffer, size], []),

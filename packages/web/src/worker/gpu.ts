@@ -1,5 +1,6 @@
 import { failure, type InferloomError, picturesOf, type RowFilter, type Session, type Tensors } from '@inferloom/core';
 import type { GpuTransport, OnnxRuntime } from '@inferloom/engines/onnx/engine';
+import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/platform';
 import { GpuContext } from '@inferloom/vision/gpu/context';
 import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
@@ -32,6 +33,15 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
   const device = async (): Promise<GPUDevice> => (await ort.env.webgpu.device) as GPUDevice;
   return {
     device,
+    watch(work) {
+      const tell = (isBusy: boolean): void => self.postMessage({ notice: 'gpu', isBusy } satisfies Notice);
+      const heartbeat = setInterval(tell, 1000, true);
+      tell(true);
+      return work().finally(() => {
+        clearInterval(heartbeat);
+        tell(false);
+      });
+    },
     async feed(tensor) {
       const pictures = picturesOf(tensor);
       const context = GpuContext.of(await device());
