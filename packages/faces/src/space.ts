@@ -11,11 +11,19 @@ export function spaceNamer(identity: string, embedder: Embedder, colouring: Colo
   const isHash = /^[\da-f]{64}$/.test(identity);
   const model = identity === SFACE_SHA256 ? 'sface' : isHash ? `sha256:${identity.slice(0, 16)}` : identity;
   const spell = ({ colour, mean, scale }: Colouring): unknown[] => [colour, ...[mean, scale].map(perChannel)];
-  return ({ width, height, template }) => {
+  const nameOf = ({ width, height, template }: AlignedFace): string => {
     const own = embedder.template ?? standardFraming([width, height]).template;
     const settings = JSON.stringify([spell(colouring), template ?? own]);
     const isOwn = embedder.colouring && settings === JSON.stringify([spell(embedder.colouring), own]);
     return isOwn ? model : `${model}+${fingerprint(settings)}`;
+  };
+  // Every crop of one aligning step has the same template, and so the same size.
+  const names = new WeakMap<object, string>();
+  return (crop) => {
+    if (!crop.template) return nameOf(crop);
+    const name = names.get(crop.template) ?? nameOf(crop);
+    names.set(crop.template, name);
+    return name;
   };
 }
 

@@ -17,20 +17,23 @@ export interface ModelConfig {
   files?: Record<string, Uint8Array | ArrayBuffer | Blob>;
 }
 
+export interface Comparisons {
+  equals?: string | number | boolean;
+  above?: number;
+  atLeast?: number;
+  below?: number;
+  atMost?: number;
+}
+
 /** A reference that must be truthy (a list: not empty), or tests that must all hold. */
 export type Condition<Reference = string> =
   | Reference
-  | {
+  | (Comparisons & {
       value?: Reference;
-      equals?: string | number | boolean;
-      above?: number;
-      atLeast?: number;
-      below?: number;
-      atMost?: number;
       not?: Condition<Reference>;
       all?: Condition<Reference>[];
       any?: Condition<Reference>[];
-    };
+    });
 
 /** A step (`use`) or a group of them (`steps`). */
 export interface NodeConfig {

@@ -1,4 +1,4 @@
-import type { ModelConfig } from '../config/types';
+import type { Comparisons, ModelConfig } from '../config/types';
 import type { Place } from '../errors';
 import type { ModelNeeds } from '../model';
 import type { AnyStep } from '../step';
@@ -11,13 +11,8 @@ export interface Reference {
   path: string[];
 }
 
-export interface Test {
+export interface Test extends Comparisons {
   value?: Reference;
-  equals?: string | number | boolean;
-  above?: number;
-  atLeast?: number;
-  below?: number;
-  atMost?: number;
   not?: Test;
   all?: Test[];
   any?: Test[];

@@ -78,7 +78,7 @@ export function warpImage(image: Image, toSource: Affine, width: number, height:
   const gpu = onGpu(image);
   if (gpu) return gpu.apply(WARP, width, height, columnTerms, rowTerms);
   const result = createImage(width, height);
-  const [source, target] = [wordsOf(image), wordsOf(result).fill(OPAQUE)];
+  const [source, target] = [wordsOf(image), wordsOf(result)];
   for (let y = 0; y < height; y++) {
     warpRow(
       source,
