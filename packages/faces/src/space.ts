@@ -1,3 +1,4 @@
+import { checksum } from '@inferloom/core/checksum';
 import { type AlignedFace, type Colouring, type Embedder, standardFraming } from './embedders';
 
 const SFACE_SHA256 = '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79';
@@ -15,7 +16,7 @@ export function spaceNamer(identity: string, embedder: Embedder, colouring: Colo
     const own = embedder.template ?? standardFraming([width, height]).template;
     const settings = JSON.stringify([spell(colouring), template ?? own]);
     const isOwn = embedder.colouring && settings === JSON.stringify([spell(embedder.colouring), own]);
-    return isOwn ? model : `${model}+${fingerprint(settings)}`;
+    return isOwn ? model : `${model}+${checksum(settings).padStart(8, '0')}`;
   };
   // Every crop of one aligning step has the same template, and so the same size.
   const names = new WeakMap<object, string>();
@@ -29,10 +30,4 @@ export function spaceNamer(identity: string, embedder: Embedder, colouring: Colo
 
 function perChannel(value: number | number[]): number[] {
   return typeof value === 'number' ? [value, value, value] : value;
-}
-
-/** 32-bit FNV-1a. */
-function fingerprint(text: string): string {
-  const hash = [...text].reduce((sum, character) => Math.imul(sum ^ character.charCodeAt(0), 0x01000193), 0x811c9dc5);
-  return (hash >>> 0).toString(16).padStart(8, '0');
 }

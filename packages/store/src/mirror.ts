@@ -1,4 +1,5 @@
 import { failure, quoted } from '@inferloom/core';
+import { checksum } from '@inferloom/core/checksum';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
 import { publicAddress } from './download';
@@ -28,13 +29,6 @@ export function mirrorKey(source: string, pipeline: string | undefined, model: s
   return url && (url.search || url.username || url.password)
     ? `${publicAddress(url)} #${checksum(url.search)}`
     : source;
-}
-
-/** FNV-1a. */
-function checksum(text: string): string {
-  let hash = 0x811c9dc5;
-  for (let i = 0; i < text.length; i++) hash = Math.imul(hash ^ text.charCodeAt(i), 0x01000193);
-  return (hash >>> 0).toString(16);
 }
 
 export function parseManifest(bytes: Uint8Array, address: string): Manifest {
