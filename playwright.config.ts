@@ -35,6 +35,7 @@ export default defineConfig({
       'browser/page.spec.ts',
       'browser/video.spec.ts',
       'browser/demo.spec.ts',
+      'download/*.spec.ts',
       'install/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

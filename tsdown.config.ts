@@ -1,8 +1,23 @@
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
 import { collectBundled } from './scripts/notices.ts';
+import { fetchOnDemand } from './scripts/on-demand.ts';
 
 const DEPENDENCIES = Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`));
+
+/**
+ * Modules that a page fetches only when it reaches their `import()`, each as one file of dist/assets. Node imports them
+ * plainly. Each has its own copy of what it imports, so it shares no module state with the worker.
+ */
+const ON_DEMAND = {
+  'any-sha256': 'packages/store/src/portable-hash.ts',
+  'file-type': 'packages/runtime/src/service/undecodable.ts',
+  gpu: 'packages/web/src/worker/gpu.ts',
+  'ort-engine': 'packages/engines/src/onnx/web.ts',
+  resnet: 'packages/formats/src/resnet/read.ts',
+  tfjs: 'packages/engines/src/tfjs/engine.ts',
+  yaml: 'packages/core/src/config/parse.ts',
+};
 
 const shared = {
   tsconfig: 'tsconfig.base.json',
@@ -56,9 +71,10 @@ export default defineConfig([
       ...presets,
     },
     outDir: 'dist/web',
+    minify: true,
+    plugins: [collectBundled, fetchOnDemand(ON_DEMAND)],
   },
-  asset('tfjs', 'packages/engines/src/tfjs/engine.ts'),
-  asset('yaml', 'packages/core/src/config/parse.ts'),
+  ...Object.entries(ON_DEMAND).map(([name, entry]) => asset(name, entry)),
   {
     ...shared,
     platform: 'node',

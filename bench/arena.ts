@@ -57,7 +57,7 @@ export async function inArena(args, work) {
     return { page, threads };
   }
   try {
-    return await work(open, browser);
+    return await work(open, browser, server);
   } finally {
     await browser.close();
     server.close();

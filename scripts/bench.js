@@ -1,8 +1,8 @@
-// npm run bench -- [photo|stream|memory|match] [FLAGS…]
+// npm run bench -- [photo|stream|memory|download|match] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
-const BENCHMARKS = ['photo', 'stream', 'memory', 'match'];
+const BENCHMARKS = ['photo', 'stream', 'memory', 'download', 'match'];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';
 

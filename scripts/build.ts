@@ -1,6 +1,6 @@
 import { copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { configJsonSchema } from '@inferloom/core/config/json-schema';
-import { builtInSteps } from '@inferloom/runtime/service/steps';
+import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
 import { build } from 'tsdown';
 import configs from '../tsdown.config.ts';
 import { bundled, writeNotices } from './notices.ts';
@@ -34,5 +34,5 @@ for (const [name, source] of Object.entries(ENGINE_FILES)) {
     ? writeFile(target, withoutReferences(await readFile(source, 'utf8')))
     : copyFile(source, target));
 }
-await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(builtInSteps), null, 2)}\n`);
+await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allBuiltInSteps()), null, 2)}\n`);
 await writeFile('dist/NOTICES.md', writeNotices([ORT, ...bundled]));

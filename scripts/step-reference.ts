@@ -2,7 +2,7 @@
 import { readFile, writeFile } from 'node:fs/promises';
 import type { AnyStep, Fields, Kind } from '@inferloom/core';
 import { optionsJsonSchema } from '@inferloom/core/config/json-schema';
-import { builtInSteps } from '@inferloom/runtime/service/steps';
+import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
 
 type Schema = ReturnType<typeof optionsJsonSchema>;
 
@@ -75,6 +75,7 @@ function describeStep(step: AnyStep): string[] {
   return [`## ${step.name}`, step.description ?? '', ports, ...describeOptions(step)];
 }
 
+const builtInSteps = await allBuiltInSteps();
 const index = builtInSteps.map(({ name, description = '' }) => [
   `[${code(name)}](#${name.replaceAll('.', '').toLowerCase()})`,
   description.split(/(?<=\.) /)[0] as string,

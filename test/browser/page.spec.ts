@@ -192,7 +192,7 @@ test('a page fetches only the engine that its models need, and an import alone f
   await load('means.onnx');
   expect(fetched()).toEqual([]);
   await load('affine.onnx');
-  expect(fetched()).toEqual(['ort-wasm-glue.js', 'ort-wasm.js', 'ort-wasm.wasm']);
+  expect(fetched()).toEqual(['ort-engine.js', 'ort-wasm-glue.js', 'ort-wasm.js', 'ort-wasm.wasm']);
   assets.clear();
   await load('graph/model.json');
   expect(fetched()).toEqual(['tfjs.js', 'tfjs.wasm']);

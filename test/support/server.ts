@@ -31,7 +31,9 @@ const ANSWERS = {
 export async function startServer({ isolated }) {
   const files = sirv(ROOT, { dev: true, dotfiles: true, etag: true });
   const asked = new Map();
+  const requests: string[] = [];
   const server = createServer(async (request, response) => {
+    requests.push(request.url);
     if (isolated) response.setHeaders(new Headers(ISOLATION));
     const [, route, ...rest] = request.url.split('/');
     if (route === 'cors') response.setHeader('Access-Control-Allow-Origin', '*');
@@ -49,6 +51,8 @@ export async function startServer({ isolated }) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     origin: `http://127.0.0.1:${server.address().port}`,
+    /** Every path asked for so far. */
+    requests,
     close() {
       server.closeAllConnections();
       server.close();

@@ -1,14 +1,52 @@
-import { type AnyStep, failure } from '@inferloom/core';
+import { type AnyStep, failure, isRecord } from '@inferloom/core';
 import { type FaceStep, faceSteps } from '@inferloom/faces/index';
 import { type TensorStep, tensorSteps } from '@inferloom/steps/index';
 import { type VisionStep, visionSteps } from '@inferloom/vision/index';
 
 export type BuiltInStep = TensorStep | VisionStep | FaceStep;
 
-export const builtInSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
+const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
 
-/** The user's steps come last, so one of theirs keeps its name when a later release builds in the same. */
+/** Steps that load only for a config that uses one, by the part of their names before the dot. */
+const FAMILIES: Record<string, () => Promise<readonly AnyStep[]>> = {};
+
+async function withFamilies(names: string[]): Promise<AnyStep[]> {
+  const families = await Promise.all(names.map((name) => FAMILIES[name]?.() ?? []));
+  return [...commonSteps, ...families.flat()];
+}
+
+export const allBuiltInSteps = (): Promise<AnyStep[]> => withFamilies(Object.keys(FAMILIES));
+
+/** The steps to check a config against. An unknown name brings in every family, so that the suggestion is the best. */
+export async function stepsFor(config: unknown, own: readonly AnyStep[]): Promise<AnyStep[]> {
+  checkOwnSteps(own);
+  const used = [...namesUsed(config)];
+  const needed = await withFamilies(
+    Object.keys(FAMILIES).filter((key) => used.some((name) => name.startsWith(`${key}.`))),
+  );
+  const known = new Set([...needed, ...own].map(({ name }) => name));
+  // The user's steps come last, so one of theirs keeps its name when a later release builds in the same.
+  return [...(used.every((name) => known.has(name)) ? needed : await allBuiltInSteps()), ...own];
+}
+
+/** The config is not checked yet: it may be of any shape or depth, and may hold itself. */
+function namesUsed(config: unknown): Set<string> {
+  const names = new Set<string>();
+  const nodes = new Set([config]);
+  for (const node of nodes) {
+    if (!isRecord(node)) continue;
+    if (typeof node.use === 'string') names.add(node.use);
+    if (isRecord(node.steps)) for (const inner of Object.values(node.steps)) nodes.add(inner);
+  }
+  return names;
+}
+
 export function withOwnSteps(own: readonly AnyStep[]): AnyStep[] {
+  checkOwnSteps(own);
+  return [...commonSteps, ...own];
+}
+
+function checkOwnSteps(own: readonly AnyStep[]): void {
   for (const [index, step] of own.entries()) {
     if (typeof step?.name !== 'string' || typeof step.run !== 'function' || !step.inputs || !step.outputs) {
       throw failure(
@@ -21,5 +59,4 @@ export function withOwnSteps(own: readonly AnyStep[]): AnyStep[] {
       throw failure('invalid-config', `Two of your steps are named "${step.name}".`, 'Rename one.');
     }
   }
-  return [...builtInSteps, ...own];
 }

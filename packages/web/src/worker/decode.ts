@@ -1,5 +1,4 @@
 import type { Image } from '@inferloom/core';
-import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
 import { checkImageSize } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
@@ -24,6 +23,7 @@ async function decodeFile(bytes: Uint8Array<ArrayBuffer>): Promise<Image> {
   const size = imageDimensionsFromData(bytes);
   if (size) checkImageSize(size.width, size.height);
   const bitmap = await createImageBitmap(new Blob([bytes]), AS_STORED).catch(async (thrown) => {
+    const { explainUndecodable } = await import('@inferloom/runtime/service/undecodable');
     throw await explainUndecodable(bytes, thrown);
   });
   return readPixels(asDrawable(bitmap) as Drawable);

@@ -2,8 +2,6 @@ import type { Engine } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
 import type { StartedEngine, Threads } from '@inferloom/engines/choose';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
-import { startOnnxWeb } from '@inferloom/engines/onnx/web';
-import type * as Tfjs from '@inferloom/engines/tfjs/engine';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
@@ -33,13 +31,17 @@ function wasmThreads(asked: number | undefined): Threads {
 
 async function startOnnx(backend: WebBackend, asked: number | undefined): Promise<StartedEngine> {
   const threads = backend === 'wasm' ? wasmThreads(asked) : ON_GPU;
-  const build = await ONNX_BUILDS[backend]();
-  const transport = backend === 'webgpu' ? (await import('./gpu')).gpuTransport(build.ort) : undefined;
+  const [build, { startOnnxWeb }, gpu] = await Promise.all([
+    ONNX_BUILDS[backend](),
+    import('@inferloom/engines/onnx/web'),
+    backend === 'webgpu' ? import('./gpu') : undefined,
+  ]);
+  const transport = gpu?.gpuTransport(build.ort);
   return { ...threads, engine: await startOnnxWeb(build, backend, threads.threads, transport) };
 }
 
 async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
-  const tfjs = await importAsset<typeof Tfjs>(new URL('../assets/tfjs.js', import.meta.url));
+  const tfjs = await import('@inferloom/engines/tfjs/engine');
   const engine = await tfjs.startTfjs(backend, new URL('../assets/tfjs.wasm', import.meta.url).href);
   return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
 }

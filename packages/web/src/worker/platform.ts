@@ -1,12 +1,10 @@
 import type { AnyStep } from '@inferloom/core';
-import type * as Yaml from '@inferloom/core/config/parse';
 import type { Platform } from '@inferloom/runtime/service/platform';
 import { publicAddress } from '@inferloom/store/download';
 import { nextTask } from '../next-task';
 import { cacheApi } from './cache';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
-import { importAsset } from './import-asset';
 
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
@@ -17,10 +15,7 @@ export function webPlatform(steps: AnyStep[]): Platform {
       cache: cacheApi,
       hub: { endpoint: 'https://huggingface.co' },
     },
-    async parseConfig(text, file) {
-      const yaml = await importAsset<typeof Yaml>(new URL('../assets/yaml.js', import.meta.url));
-      return yaml.parseConfig(text, file);
-    },
+    parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
     loadSteps: async () => steps,
     candidates: webCandidates(),
     decodeImage,
