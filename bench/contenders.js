@@ -2,10 +2,15 @@
 const PEERS = '/bench/node_modules/@vladmandic';
 const TFJS_WASM = '/node_modules/@tensorflow/tfjs-backend-wasm/dist/';
 
+/** What each library's page imports. The clock of a start-up begins after this. */
+export const IMPORTS = {
+  inferloom: () => Promise.all(['index', 'faces', 'gallery'].map((name) => import(`/dist/web/${name}.js`))),
+  human: () => import(`${PEERS}/human/dist/human.esm.js`),
+  faceApi: () => import(`${PEERS}/face-api/dist/face-api.esm.js`),
+};
+
 async function inferloom({ detector, embedder, threads, backend, compile, track }) {
-  const [{ createPipeline }, { faces }, { nameFaces, openGallery }] = await Promise.all(
-    ['index', 'faces', 'gallery'].map((name) => import(`/dist/web/${name}.js`)),
-  );
+  const [{ createPipeline }, { faces }, { nameFaces, openGallery }] = await IMPORTS.inferloom();
   const pipeline = await createPipeline(faces({ detector, embedder, track }), { backend, threads, compile });
   let gallery;
   return {
@@ -58,7 +63,7 @@ async function startWasm(tf, threads) {
  * result: 'nothing', 'embeddings', or 'both' those and detections.
  */
 async function human({ mesh, threads, skips = 'nothing' }) {
-  const { Human } = await import(`${PEERS}/human/dist/human.esm.js`);
+  const { Human } = await IMPORTS.human();
   const off = { enabled: false };
   const fresh = { skipFrames: 0, skipTime: 0 };
   const library = new Human({
@@ -93,11 +98,11 @@ async function human({ mesh, threads, skips = 'nothing' }) {
 }
 
 async function faceApi({ tiny, threads }) {
-  const api = await import(`${PEERS}/face-api/dist/face-api.esm.js`);
+  const api = await IMPORTS.faceApi();
   const started = await startWasm(api.tf, threads);
   const { tinyFaceDetector, ssdMobilenetv1, faceLandmark68Net, faceRecognitionNet } = api.nets;
-  for (const net of [tiny ? tinyFaceDetector : ssdMobilenetv1, faceLandmark68Net, faceRecognitionNet])
-    await net.load(`${PEERS}/face-api/model`);
+  const nets = [tiny ? tinyFaceDetector : ssdMobilenetv1, faceLandmark68Net, faceRecognitionNet];
+  await Promise.all(nets.map((net) => net.load(`${PEERS}/face-api/model`)));
   const options = tiny ? new api.TinyFaceDetectorOptions() : new api.SsdMobilenetv1Options();
   return peer(
     started,

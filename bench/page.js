@@ -1,5 +1,5 @@
 import { CLIP_FRAMES, drawClip } from './clip.js';
-import { CONTENDERS } from './contenders.js';
+import { CONTENDERS, IMPORTS } from './contenders.js';
 
 const canvas = document.querySelector('canvas');
 const context = canvas.getContext('2d');
@@ -14,10 +14,23 @@ async function timed(count, work) {
   return results;
 }
 
-window.start = async (options) => {
-  settings = options;
+async function drawPhoto() {
   photo = await createImageBitmap(await (await fetch('/fixtures/group.png')).blob());
   context.drawImage(photo, 0, 0);
+}
+
+window.measureStart = async (options) => {
+  await Promise.all([drawPhoto(), IMPORTS[options.library]()]);
+  const start = performance.now();
+  contender = await CONTENDERS[options.library](options);
+  const loadMs = performance.now() - start;
+  const { faces, timings } = await contender.run(canvas);
+  return { faces, timings, loadMs, ms: performance.now() - start };
+};
+
+window.start = async (options) => {
+  settings = options;
+  await drawPhoto();
   contender = await CONTENDERS[options.library](options);
   await contender.enrol?.(canvas);
   return contender.threads;

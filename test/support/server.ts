@@ -28,7 +28,7 @@ const ANSWERS = {
  * Serves the repository on loopback, with the fixtures under /fixtures and /cors.
  * /scripted/ID/html,good/FILE gives one answer a request, and the last from then on.
  */
-export async function startServer({ isolated }) {
+export async function startServer({ isolated, cacheable = false }) {
   const files = sirv(ROOT, { dev: true, dotfiles: true, etag: true });
   const asked = new Map();
   const requests: string[] = [];
@@ -38,6 +38,7 @@ export async function startServer({ isolated }) {
     const [, route, ...rest] = request.url.split('/');
     if (route === 'cors') response.setHeader('Access-Control-Allow-Origin', '*');
     if (route === 'cors' || route === 'fixtures') request.url = `/.cache/fixtures/${rest.join('/')}`;
+    if (cacheable) response.setHeader('Cache-Control', 'max-age=3600');
     if (route !== 'scripted') return files(request, response);
 
     const [, script, ...path] = rest;

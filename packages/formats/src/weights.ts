@@ -2,10 +2,10 @@ import { failure, fitsShape, type InferloomError, quoted } from '@inferloom/core
 import type { Weight } from './onnx/graph-builder';
 
 /** Hands out a checkpoint's weights, and notices those that the architecture has no place for. */
-export class Weights {
-  readonly #unused: Map<string, () => Weight>;
+export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = Weight> {
+  readonly #unused: Map<string, () => W>;
 
-  constructor(weights: Map<string, () => Weight>) {
+  constructor(weights: Map<string, () => W>) {
     this.#unused = new Map(weights);
   }
 
@@ -14,7 +14,7 @@ export class Weights {
   }
 
   /** In `shape`, `null` takes any length but 0. The caller owns the data, and may change it. */
-  take(name: string, shape?: (number | null)[]): Weight {
+  take(name: string, shape?: (number | null)[]): W {
     const read = this.#unused.get(name);
     if (!read)
       throw failure(
@@ -40,7 +40,7 @@ export class Weights {
   }
 }
 
-export function misshapen(name: string, { shape }: Weight): InferloomError {
+export function misshapen(name: string, { shape }: Pick<Weight, 'shape'>): InferloomError {
   const reason = `The weight "${name}" is [${shape}], which does not fit the layers around it.`;
   return failure('unsupported-model', reason, 'Export the model to ONNX.');
 }

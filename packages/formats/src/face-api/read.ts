@@ -1,8 +1,8 @@
-import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
+import { failure, type ModelFiles } from '@inferloom/core';
 import type { ReadModel } from '../format';
-import { GraphBuilder, type Weight } from '../onnx/graph-builder';
-import { byteLengthOf, readManifest, readShards, type WeightGroup, type WeightSpec } from '../tfjs/weights';
-import { scaleFilters, Weights } from '../weights';
+import { GraphBuilder } from '../onnx/graph-builder';
+import { readManifest } from '../tfjs/weights';
+import { readWeights, toFilters, toFloats } from './weights';
 
 const SIDE = 150;
 const BLOCKS = [
@@ -34,12 +34,12 @@ export async function readRecogniser(files: ModelFiles, json: unknown): Promise<
 
   /** A convolution with its scale layer folded in. Those of stride 2 are not padded. */
   function convolve(input: Features, prefix: string, stride: number): Features {
-    const filters = toOutputsFirst(weights.take(`${prefix}/conv/filters`, [null, null, input.channels, null]));
-    const [channels, , size] = filters.shape as [number, number, number];
-    const take = (part: string): Float32Array => weights.take(`${prefix}/${part}`, [channels]).data;
+    const stored = weights.take(`${prefix}/conv/filters`, [null, null, input.channels, null]);
+    const [size, , , channels] = stored.shape as [number, number, number, number];
+    const take = (part: string): Float32Array => toFloats(weights.take(`${prefix}/${part}`, [channels]));
     const [factors, shifts] = [take('scale/weights'), take('scale/biases')];
     const bias = take('conv/bias').map((value, i) => value * (factors[i] as number) + (shifts[i] as number));
-    scaleFilters(filters, factors);
+    const filters = toFilters(stored, factors);
     const pad = stride === 1 ? size >> 1 : 0;
     const side = Math.floor((input.side + 2 * pad - size) / stride) + 1;
     return { name: graph.conv(input.name, filters, bias, { stride, pad }), channels, side };
@@ -71,51 +71,9 @@ export async function readRecogniser(files: ModelFiles, json: unknown): Promise<
   const descriptor = apply(
     'MatMul',
     apply('Flatten', apply('GlobalAveragePool', features)),
-    graph.constant(matrix.data, matrix.shape),
+    graph.constant(toFloats(matrix), matrix.shape),
   );
   graph.output('descriptor', descriptor.name, ['batch', matrix.shape[1] as number]);
   weights.checkAllTaken();
   return { program: graph.finish(), identity: 'dlib-resnet' };
-}
-
-async function readWeights(files: ModelFiles, manifest: WeightGroup[]): Promise<Weights> {
-  for (const { name, dtype, quantization } of manifest.flatMap(({ weights }) => weights)) {
-    if (dtype === 'float32' && (quantization?.dtype ?? 'uint8') === 'uint8') continue;
-    const reason = `The weight "${name}" is ${dtype === 'float32' ? quantization?.dtype : dtype}.`;
-    throw failure('unsupported-model', reason, "Use face-api.js's own files.");
-  }
-  const { specs, shards } = await readShards(files, manifest);
-  const joined = await new Blob(shards as Uint8Array<ArrayBuffer>[]).arrayBuffer();
-  let offset = 0;
-  const entries = specs.map((spec): [string, () => Weight] => {
-    const start = offset;
-    offset += byteLengthOf(spec);
-    return [
-      spec.name,
-      () => ({ shape: spec.shape, data: dequantise(joined.slice(start, start + byteLengthOf(spec)), spec) }),
-    ];
-  });
-  return new Weights(new Map(entries));
-}
-
-function dequantise(bytes: ArrayBuffer, { quantization }: WeightSpec): Float32Array {
-  if (!quantization) return new Float32Array(bytes);
-  const { scale = 1, min = 0 } = quantization;
-  const data = new Float32Array(new Uint8Array(bytes));
-  for (let i = 0; i < data.length; i++) data[i] = (data[i] as number) * scale + min;
-  return data;
-}
-
-/** From TensorFlow's [height, width, in, out] to ONNX's [out, in, height, width]. */
-function toOutputsFirst({ shape, data }: Weight): Weight {
-  const [height, width, inputs, outputs] = shape as [number, number, number, number];
-  const area = height * width;
-  const result = new Float32Array(sizeOf(shape));
-  for (let at = 0, from = 0; at < area; at++) {
-    for (let input = 0; input < inputs; input++) {
-      for (let output = 0; output < outputs; output++)
-        result[(output * inputs + input) * area + at] = data[from++] as number;
-    }
-  }
-  return { shape: [outputs, inputs, height, width], data: result };
 }

@@ -1,4 +1,4 @@
-import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
+import { create, fromBinary } from '@bufbuild/protobuf';
 import {
   type ElementType,
   failure,
@@ -10,6 +10,7 @@ import {
 import { damaged, type ReadModel } from '../format';
 import { ONNX_TYPES } from './element-types';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
+import { programOf } from './program';
 
 export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const model = decode(files);
@@ -22,14 +23,14 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   if (hidesWeights) graph.input = fed;
   const takesAnySize = needs.anySize === true || graph.output.some(({ name }) => name === needs.anySize);
   const isResized = takesAnySize && freePictureSize(graph, fed);
-  const bytes = hidesWeights || isResized ? toBinary(ModelSchema, model) : files.bytes;
+  const file = hidesWeights || isResized ? undefined : files.bytes;
 
   const paths = tensorsOf(graph).flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));
   const externalData = await Promise.all(
     [...new Set(paths.map(({ value }) => value))].map(async (path) => ({ path, data: await files.beside(path) })),
   );
   return {
-    program: { format: 'onnx', bytes, externalData, ...describeGraph(fed, graph.output) },
+    program: programOf(model, { externalData, ...describeGraph(fed, graph.output) }, file),
     labels: readNames(model),
   };
 }
