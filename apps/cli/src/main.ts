@@ -91,6 +91,18 @@ command('pull', "Copy a pipeline's models into a folder, to host yourself and re
   .argument('[folder]', 'where to put them', 'models')
   .action(async (pipeline, folder, flags) => (await import('./pull')).pull(pipeline, folder, flags));
 
+command('quantize', 'Make an int8 copy of a float model, from samples of what it will see.')
+  .alias('quantise')
+  .argument('<model>', 'a path, URL or hf: name')
+  .argument('<samples>', 'a folder of pictures; of JSON files of inputs, if the pipeline takes no picture')
+  .requiredOption('-o, --output <FILE>', 'the ONNX file to write')
+  .option('--pipeline <CONFIG>', `what prepares the samples: ${PIPELINE} (default: the preset that suits the model)`)
+  .option('--as <NAME>', "which of that pipeline's models this is, if it has several")
+  .option('--samples <N>', 'how many samples are enough; a quarter are held out', wholeNumber, 200)
+  .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
+  .option('--json', 'print the report as JSON')
+  .action(async (model, samples, flags) => (await import('./quantize/quantize')).quantize(model, samples, flags));
+
 // A reader such as `head` may stop listening.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
   if (error.code !== 'EPIPE') throw error;

@@ -9,6 +9,7 @@ import {
 } from '@inferloom/core';
 import { damaged, type ReadModel } from '../format';
 import { ONNX_TYPES } from './element-types';
+import { readNotes } from './notes';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 import { programOf } from './program';
 
@@ -32,6 +33,7 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   return {
     program: programOf(model, { externalData, ...describeGraph(fed, graph.output) }, file),
     labels: readNames(model),
+    ...readNotes(model, files.address),
   };
 }
 

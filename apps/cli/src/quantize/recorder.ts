@@ -1,0 +1,83 @@
+import { setImmediate } from 'node:timers/promises';
+import {
+  type Engine,
+  failure,
+  type LoadedModel,
+  loadPlan,
+  type OnnxProgram,
+  type PlannedModel,
+  type Tensors,
+} from '@inferloom/core';
+import { openOnBest } from '@inferloom/engines/choose';
+import { configPlatform } from '@inferloom/node/config-platform';
+import { decodeImage } from '@inferloom/node/worker/decode';
+import { nodeCandidates } from '@inferloom/node/worker/engines';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { readInputs } from '@inferloom/runtime/service/inputs';
+import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/models';
+import type { Prepared } from '@inferloom/runtime/service/prepare';
+import { sha256 } from '@inferloom/store/hash';
+import { ModelStore } from '@inferloom/store/store';
+import { DownloadBar } from '../progress';
+
+/** A pipeline that tells what it feeds one of its models. */
+export interface Recorder {
+  model: FetchedModel & { program: OnnxProgram };
+  /** Set if a step names its results after the model, as an embedder's does. */
+  identity?: string;
+  /** ONNX Runtime. */
+  engine: Engine<OnnxProgram>;
+  /** Runs the pipeline, and gives the model's inputs: one set for each face, say. */
+  record(inputs: Record<string, unknown>): Promise<Tensors[]>;
+  dispose(): Promise<void>;
+}
+
+/** It runs on this thread, since samples and weights would otherwise be copied to and fro. */
+export async function openRecorder({ plan, settings, baseOf }: Prepared, target: string): Promise<Recorder> {
+  process.env.ORT_DISABLE_TELEMETRY ??= '1';
+  const platform = {
+    ...configPlatform,
+    candidates: nodeCandidates((work) => work()),
+    decodeImage,
+    nextTask: () => setImmediate(),
+  };
+  const open = async (program: FetchedModel['program']) =>
+    (await openOnBest(program, platform.candidates(program.format, { backend: 'auto', compile: false }))).session;
+  const bar = new DownloadBar();
+  const store = new ModelStore(platform.store, { ...settings, pipeline: plan.name, onProgress: bar.update });
+  const calls: Tensors[] = [];
+  let found: Pick<Recorder, 'model' | 'identity'> | undefined;
+
+  async function openModel(name: string, planned: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
+    const fetched = await fetchModel(store, planned, { model: name, base: baseOf(name), signal });
+    const { program, labels, preprocessing, sets } = fetched;
+    if (name === target && program.format !== 'onnx')
+      throw failure('unsupported-model', 'This is a TensorFlow.js model.', 'Convert it to ONNX, and name that file.');
+    const session = await open(program);
+    await Promise.all(sets.map(({ files }) => files.keep()));
+    const identity = planned.needs.identity
+      ? (fetched.identity ?? (await sha256(sets[0]?.files.bytes as Uint8Array)))
+      : undefined;
+    const loaded = { ...session, name, labels, preprocessing, identity, batched: false };
+    if (name !== target) return loaded;
+    found = { model: fetched as Recorder['model'], identity };
+    const run: LoadedModel['run'] = (inputs, ...rest) => {
+      calls.push(inputs);
+      return session.run(inputs, ...rest);
+    };
+    return { ...loaded, run };
+  }
+
+  const pipeline = await loadPlan(plan, { openModel, nextTask: platform.nextTask }).finally(bar.stop);
+  const { signal } = new AbortController();
+  return {
+    ...(found as NonNullable<typeof found>),
+    engine: { open },
+    async record(inputs) {
+      calls.length = 0;
+      await pipeline.run(await readInputs(inputs, plan.inputs, { platform, base: workingFolder(), signal }));
+      return [...calls];
+    },
+    dispose: pipeline.dispose,
+  };
+}
