@@ -13,6 +13,7 @@ const ON_DEMAND = {
   'any-sha256': 'packages/store/src/portable-hash.ts',
   'file-type': 'packages/runtime/src/service/undecodable.ts',
   gpu: 'packages/web/src/worker/gpu.ts',
+  offload: 'packages/runtime/src/offload/offloader.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
   tfjs: 'packages/engines/src/tfjs/engine.ts',

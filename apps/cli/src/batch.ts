@@ -1,8 +1,8 @@
 import { once } from 'node:events';
 import { InferloomError } from '@inferloom/core';
+import { toJson } from '@inferloom/core/values/json';
 import { createPipeline, type Pipeline, type PipelineOptions } from '@inferloom/node/index';
 import type { InputFile } from './inputs';
-import { toJson } from './json';
 import { createBar, DownloadBar, timeLeft } from './progress';
 import { configOf, type ModelFlags, optionsOf } from './target';
 import { printable } from './terminal';

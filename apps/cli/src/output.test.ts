@@ -1,5 +1,5 @@
+import { toJson } from '@inferloom/core/values/json';
 import { expect, test } from 'vitest';
-import { toJson } from './json';
 import { timeLeft } from './progress';
 import { formatTable, rowsOf } from './table';
 

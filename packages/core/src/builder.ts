@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import type { Condition, Config, NodeConfig } from './config/types';
+import type { Condition, Config, NodeConfig, RunOn } from './config/types';
 import { failure } from './errors';
 import type { AnyStep } from './step';
 import type { Image } from './values/image';
@@ -91,16 +91,13 @@ export interface Flow<Known extends AnyStep> {
     name: string,
     use: Use,
     config: With<Named<Known, Use>> &
-      Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: NodeConfig['runOn'] } & Aliases<
-        Named<Known, Use>,
-        Names
-      >,
+      Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: RunOn } & Aliases<Named<Known, Use>, Names>,
   ): Ref<OutputsOf<Named<Known, Use>, Names>, IsSkippable<In[RequiredKeys<InputsOf<Named<Known, Use>>> & keyof In], W>>;
 
   /** Runs `body` for each item and gathers a list of records. */
   forEach<List extends Splittable, R extends Outputs, W extends When | undefined = undefined>(
     name: string,
-    config: { of: List; as?: string; when?: W },
+    config: { of: List; as?: string; when?: W; runOn?: RunOn },
     body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
   ): Ref<Results<R>[], IsSkippable<List, W>>;
 
@@ -111,7 +108,7 @@ export interface Flow<Known extends AnyStep> {
     W extends When | undefined = undefined,
   >(
     name: string,
-    config: { of: List; as?: string; when?: W },
+    config: { of: List; as?: string; when?: W; runOn?: RunOn },
     body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
   ): Ref<Record<keyof R, Tensor>, IsSkippable<List, W>>;
 
@@ -121,7 +118,7 @@ export interface Flow<Known extends AnyStep> {
   /** In a stream, runs `body` in the background. Its outputs come with a later frame that has the same `key`. */
   defer<R extends Outputs>(
     name: string,
-    config: { key: Handle<number | string> | JsonRef; when?: When },
+    config: { key: Handle<number | string> | JsonRef; when?: When; runOn?: RunOn },
     body: (flow: Flow<Known>) => R,
   ): Ref<Results<R>, true>;
 }
@@ -170,14 +167,17 @@ function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Co
   };
   const each =
     (gather?: 'stack') =>
-    (name: string, { of, as = `${name}Item`, when }: { of: unknown; as?: string; when?: unknown }, inner: Body) =>
-      add(name, { ...write({ forEach: of, as, gather, when }), ...buildScope(inner, as, [...inSight(), claim(as)]) });
+    (name: string, { of, as = `${name}Item`, ...rest }: { of: unknown; as?: string }, inner: Body) =>
+      add(name, {
+        ...write({ forEach: of, as, gather, ...rest }),
+        ...buildScope(inner, as, [...inSight(), claim(as)]),
+      });
   const flow = {
     step: (name: string, use: string, config: object) => add(name, write({ use, ...config })),
     forEach: each(),
     stack: each('stack'),
-    defer: (name: string, { key, when }: { key: unknown; when?: unknown }, inner: Body) =>
-      add(name, { ...write({ defer: key, when }), ...buildScope(inner, '', inSight()) }),
+    defer: (name: string, { key, ...rest }: { key: unknown }, inner: Body) =>
+      add(name, { ...write({ defer: key, ...rest }), ...buildScope(inner, '', inSight()) }),
     when: (name: string, when: unknown, inner: Body) =>
       add(name, { ...write({ when }), ...buildScope(inner, '', inSight()) }),
   };

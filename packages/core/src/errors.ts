@@ -22,6 +22,16 @@ export type ErrorCode =
   | 'uncalibrated'
   | 'invalid-gallery'
   | 'storage-failed'
+  | 'server-unavailable'
+  | 'server-mismatch'
+  | 'unauthorised'
+  | 'forbidden'
+  | 'not-found'
+  | 'over-limit'
+  | 'overloaded'
+  | 'deadline-exceeded'
+  | 'cancelled'
+  | 'no-content'
   | 'disposed'
   | 'internal';
 

@@ -2,6 +2,10 @@ import type { Tensor, TensorSpec } from './values/tensor';
 
 export interface Port extends TensorSpec {
   name: string;
+  /** Other names of the same tensor. */
+  aliases?: string[];
+  /** What its dimensions stand for, such as `NCHW`, where the file says. */
+  layout?: string;
 }
 
 export type Tensors = Record<string, Tensor>;
@@ -28,6 +32,15 @@ export interface ModelInfo {
   preprocessing?: Preprocessing;
   /** The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
   identity?: string;
+  /** Set when a page and a server must agree on it. */
+  fingerprint?: Fingerprint;
+}
+
+export interface Fingerprint {
+  /** The SHA-256 of the main file, then those of the others, sorted. */
+  hashes: string[];
+  /** The size of them all. */
+  bytes: number;
 }
 
 /**
@@ -54,6 +67,10 @@ export interface ModelNeeds {
   identity?: boolean;
   /** The step gives row filters. */
   filtered?: boolean;
+  /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
+  infoOnly?: boolean;
+  /** The config's `shapes`. */
+  shapes?: Record<string, (number | null)[]>;
 }
 
 export interface OnnxProgram {
@@ -100,6 +117,8 @@ export interface LoadedModel extends ModelInfo, Session {}
 export interface ModelFiles {
   /** Where the main file came from, for messages. */
   address: string;
+  /** The main file's name. */
+  name?: string;
   bytes: Uint8Array;
   beside(name: string): Promise<Uint8Array>;
 }

@@ -67,6 +67,8 @@ export interface Step<
   models?: Record<Names, ModelNeeds>;
   /** For built-in steps: it takes pictures that are on the GPU. Any other step gets them fetched. */
   gpu?: boolean;
+  /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
+  stateful?: boolean;
   inputs: In;
   outputs: Out;
   /** Runs once for each use of the step, after its models have loaded. */
@@ -75,6 +77,8 @@ export interface Step<
   run(inputs: ValuesOf<In>, context: RunContext<Options, Names, State>): Awaitable<NoInfer<ValuesOf<Out>> | Dropped>;
   /** The tensors that `run` would give, so that stacking no items still has a type and a shape. */
   shapes?(inputs: TensorSpecs, state: State): TensorSpecs;
+  /** The tensors that it takes, for a server's metadata. */
+  accepts?(state: State): TensorSpecs;
   dispose?(state: State): Awaitable<void>;
 }
 

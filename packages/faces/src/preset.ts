@@ -1,4 +1,4 @@
-import type { Image, ModelConfig, ModelSource } from '@inferloom/core';
+import type { Image, ModelConfig, ModelSource, RunOn } from '@inferloom/core';
 import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
@@ -31,6 +31,8 @@ export interface FacesOptions {
   detector?: ModelSource | ModelConfig;
   /** SFace (the default), face-api.js's recogniser, or any other with `align` and `embed` to describe it. */
   embedder?: ModelSource | ModelConfig;
+  /** Where the embedder runs. With `server`, only the aligned crops leave the device. */
+  embedOn?: RunOn;
   /** Leaves out faces that score less. The default is 0.6. */
   minScore?: number;
   /** Keeps only the best faces. */
@@ -65,7 +67,7 @@ export function faces(options?: FacesOptions & { track?: false }): FacesConfig<F
 export function faces(options: FacesOptions & { track: true | object }): FacesConfig<TrackedFace>;
 export function faces(options: FacesOptions): FacesConfig<Face | TrackedFace>;
 export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
-  const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, track, ...detect } = options;
+  const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, embedOn, track, ...detect } = options;
 
   const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>
     flow.step('crop', 'faces.align', { with: { model: 'embedder', ...align }, in: { image, landmarks }, when }).image;
@@ -73,6 +75,7 @@ export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
     const { embedding, space } = flow.step('vector', 'faces.embed', {
       with: { model: 'embedder', ...embed },
       in: { image },
+      runOn: embedOn,
     });
     return { embedding, space, quality: flow.step('view', 'faces.assess', { in: { image, box, landmarks } }).quality };
   };

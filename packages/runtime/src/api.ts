@@ -5,6 +5,7 @@ import type {
   InferloomError,
   ModelConfig,
   ModelSource,
+  RunOn,
   TensorInput,
   Timings,
   TypedConfig,
@@ -12,6 +13,24 @@ import type {
 } from '@inferloom/core';
 import type { Backend, ModelBackend, Threads } from '@inferloom/engines/choose';
 import type { Progress } from '@inferloom/store/host';
+
+export interface ServerOptions {
+  /** Where `inferloom serve` answers. */
+  url: string | URL;
+  /** A bearer token. A function is called for each request, so that it can give a fresh one. */
+  token?: string | (() => string | Promise<string>);
+  /** How long to wait for an answer. The default is 10,000. */
+  timeoutMs?: number;
+  /** What a step with `runOn: server` does while the server is slow or gone. The default is `fail`. */
+  fallback?: 'local' | 'fail';
+}
+
+/** Where a step that may be offloaded runs now, and why. */
+export interface Placement {
+  step: string;
+  on: 'local' | 'server';
+  reason: string;
+}
 
 export interface BaseOptions<Name extends Backend> {
   /** `auto`, the default, takes the fastest that works. Any other is used, or is an error. */
@@ -28,6 +47,14 @@ export interface BaseOptions<Name extends Backend> {
   cache?: boolean;
   /** How many runs the worker has in hand at a time; the rest wait. The default is 4. */
   concurrency?: number;
+  /** The server for steps with `runOn: server` or `auto`. Without it, nothing leaves the device. */
+  server?: ServerOptions;
+  /** Overrides the config's `runOn`, by the name of a step or group. */
+  runOn?: Record<string, RunOn>;
+  /** Resolves as soon as a stream can start, while the models of its deferred groups load on. See `ready`. */
+  early?: boolean;
+  /** Called when a step moves to the server or back. */
+  onPlacement?(placement: Placement): void;
   onProgress?(progress: Progress): void;
   /** Called when a worker is replaced, with the error that ended it: `worker-failed` or `device-lost`. */
   onRestart?(error: InferloomError): void;
@@ -76,7 +103,11 @@ export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unk
   ): AsyncGenerator<Out, void>;
   /** Ends the worker. Runs that are pending reject. */
   dispose(): Promise<void>;
+  /** Settles once every model has loaded. Without the `early` option, that is so from the start. */
+  readonly ready: Promise<void>;
   readonly backend: BackendInfo;
+  /** One for each step or group with `runOn: server` or `auto`. */
+  readonly placements: Placement[];
   /** The kind of each input, as the config declares it. */
   readonly inputs: Fields;
   /** Its steps and what each reads, for drawing. */

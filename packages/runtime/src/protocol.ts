@@ -1,15 +1,16 @@
 import type {
   Arrival,
   Captured,
-  DeferredResult,
   Fields,
   GraphStep,
+  PartResult,
   SerialisedError,
   StreamContext,
   Timings,
 } from '@inferloom/core';
 import type { Progress } from '@inferloom/store/host';
-import type { BackendInfo } from './api';
+import type { BackendInfo, Placement } from './api';
+import type { HostCall, Hosting } from './hosting/protocol';
 
 /** Everything a load needs. It is sent again to the worker that replaces a dead one. */
 export interface LoadRequest {
@@ -22,6 +23,10 @@ export interface LoadRequest {
   options: unknown;
   /** For the second worker, which loads only what the deferred groups need. */
   deferredOnly?: boolean;
+  /** The config file as the first worker read it. It may have changed since. */
+  configText?: string;
+  /** Set when a server runs the pipeline for others. */
+  hosting?: Hosting;
 }
 
 export interface LoadReply {
@@ -30,12 +35,15 @@ export interface LoadReply {
   graph: GraphStep[];
   /** Deferred work would block this worker's thread, and so hold back the frames. */
   needsSecondWorker: boolean;
+  /** Models are still on their way, and `finishLoading` tells when they have come. */
+  isLoading: boolean;
+  configText?: string;
 }
 
 /** Makes a run one of a stream's frames. */
 export interface FrameRequest {
   stream: number;
-  moment: Omit<StreamContext, 'remember'>;
+  moment: Omit<StreamContext, 'remember' | 'isLoading'>;
   arrivals: Arrival[];
 }
 
@@ -46,8 +54,6 @@ export interface Job {
   captured?: Captured[];
   ticket?: number;
 }
-
-export type DeferredReply = DeferredResult;
 
 export interface RunReply {
   outputs: Record<string, unknown>;
@@ -62,7 +68,11 @@ export type Reply<T> = { value: T } | { error: SerialisedError; cause?: { messag
 export interface Service {
   load(request: LoadRequest): Promise<Reply<LoadReply>>;
   run(id: number, inputs: Record<string, unknown>, frame?: FrameRequest): Promise<Reply<RunReply>>;
-  runDeferred(id: number, job: Job): Promise<Reply<DeferredReply>>;
+  finishLoading(): Promise<Reply<LoadReply>>;
+  runDeferred(id: number, job: Job): Promise<Reply<PartResult>>;
+  host(id: number, call: HostCall): Promise<Reply<unknown>>;
+  /** Answers the notice that asks for one. */
+  giveToken(id: number, token: Reply<string>): void;
   endStream(stream: number): void;
   /** An `AbortSignal` cannot cross to a worker, so a run is stopped by its id. */
   cancel(id: number): void;
@@ -73,6 +83,11 @@ export interface Service {
 export type Notice =
   | { notice: 'ready'; lock?: string }
   | { notice: 'progress'; progress: Progress }
+  | { notice: 'placement'; placement: Placement }
+  /** The caller's token is a function, which cannot cross to a worker. */
+  | { notice: 'token'; id: number }
+  /** A model that was left to the server has been loaded here after all. */
+  | { notice: 'backend'; backend: BackendInfo }
   | { notice: 'broken'; error: SerialisedError }
   /** Sent every second while a model is at work on the GPU, and once when none is. */
   | { notice: 'gpu'; isBusy: boolean };

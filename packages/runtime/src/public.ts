@@ -15,6 +15,7 @@ export type {
   ModelSource,
   Problem,
   Ref,
+  RunOn,
   SerialisedError,
   Step,
   Tensor,
@@ -25,7 +26,7 @@ export type {
 export { InferloomError } from '@inferloom/core/errors';
 export { defineStep, drop } from '@inferloom/core/step';
 export type { Progress } from '@inferloom/store/host';
-export type { BackendInfo, Pipeline, RunOptions, StreamOptions } from './api';
+export type { BackendInfo, Pipeline, Placement, RunOptions, ServerOptions, StreamOptions } from './api';
 
 /**
  * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.

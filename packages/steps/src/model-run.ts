@@ -56,8 +56,9 @@ export const runModel = defineStep({
     const results = await model.run(feeds, state.fetched.length > 0 ? state.fetched : undefined);
     return Object.fromEntries(state.outputs.map(([name, port]) => [name, results[port.name] as Tensor]));
   },
+  accepts: (state) => Object.fromEntries(state.inputs.map(([name, { type, shape }]) => [name, { type, shape }])),
   shapes(inputs, state) {
-    const batch = Object.values(inputs)[0]?.shape?.[0] ?? 1;
+    const [batch = 1] = Object.values(inputs)[0]?.shape ?? [];
     const specs = state.outputs.map(([name, { type, shape }]) => [
       name,
       { type, shape: shape?.map((length, axis) => length ?? (axis === 0 ? batch : null)) },
@@ -68,7 +69,8 @@ export const runModel = defineStep({
 
 function findPort(model: ModelInfo, side: 'input' | 'output', name: string): Port {
   const ports = side === 'input' ? model.inputs : model.outputs;
-  const port = ports.find((each) => each.name === name) ?? (name === side && ports.length === 1 ? ports[0] : undefined);
+  const named = ports.find((each) => each.name === name) ?? ports.find(({ aliases }) => aliases?.includes(name));
+  const port = named ?? (name === side && ports.length === 1 ? ports[0] : undefined);
   if (port) return port;
   const remedy = suggest(
     name,

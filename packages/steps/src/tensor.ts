@@ -72,7 +72,7 @@ export const topK = defineStep({
     minScore: optional('Leaves out classes that score less.', fraction),
     ...labelOptions,
   }),
-  models: { model: {} },
+  models: { model: { infoOnly: true } },
   inputs: { tensor: 'tensor' },
   outputs: { labels: [{ label: 'string', score: 'number' }], indices: 'number[]' },
   load: loadLabels,

@@ -11,6 +11,8 @@ export interface StoreOptions {
   pipeline?: string;
   mirror?: URL;
   cache: boolean;
+  /** The bearer token for an address other than the hub's. */
+  tokenFor?(url: URL): Promise<string | undefined>;
   onProgress?(progress: Progress): void;
 }
 
@@ -145,7 +147,7 @@ export class ModelStore {
     const bytes = await (downloaded
       ? download(url, {
           signal,
-          token: isHub ? hub.token : undefined,
+          token: isHub ? hub.token : await this.#options.tokenFor?.(url),
           remedy: isHub
             ? hubRemedy(model)
             : 'Check the address, and that its server allows this origin (CORS) if a page loads it.',

@@ -1,4 +1,4 @@
-import type { ModelConfig, ModelSource } from '@inferloom/core';
+import type { ModelConfig, ModelSource, RunOn } from '@inferloom/core';
 import { pipelineBuilder, type TypedConfig } from '@inferloom/core/builder';
 import type { TensorStep } from '@inferloom/steps/index';
 import type { VisionStep } from './index';
@@ -17,6 +17,8 @@ export interface ClassifyOptions {
   classifier?: ModelSource | ModelConfig;
   /** How many labels to give. The default is 5. */
   topK?: number;
+  /** Where the classifier runs. With `server`, only the picture at the model's size leaves the device. */
+  runOn?: RunOn;
 }
 
 const RESNET_50: ModelConfig = {
@@ -37,7 +39,11 @@ export function classify(options: ClassifyOptions = {}): TypedConfig<{ image: 'i
     { name: 'classify', inputs: { image: 'image' }, models: { [model]: options.classifier ?? { ...RESNET_50 } } },
     (flow, { image }) => {
       const pixels = flow.step('pixels', 'image.toTensor', { with: { model }, in: { image } });
-      const logits = flow.step('logits', 'model.run', { with: { model }, in: { input: pixels.tensor } });
+      const logits = flow.step('logits', 'model.run', {
+        with: { model },
+        in: { input: pixels.tensor },
+        runOn: options.runOn,
+      });
       const scores = flow.step('scores', 'tensor.softmax', { in: { tensor: logits.output } });
       const best = flow.step('best', 'tensor.topK', {
         with: { model, k: options.topK },

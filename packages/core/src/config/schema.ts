@@ -1,6 +1,6 @@
 import * as z from 'zod/mini';
 import { BASE_KINDS } from '../values/kinds';
-import { choice, described, optional, options } from './options';
+import { choice, count, described, optional, options } from './options';
 
 const name = z
   .string()
@@ -53,9 +53,15 @@ export const modelSchema = z.union([
     ),
     labels: optional('Class names, or a text or JSON file of them.', z.union([location, z.array(z.string())])),
     batch: optional('false when the free first dimension is not a batch.', z.boolean()),
+    shapes: optional(
+      'Reshapes inputs, by name or "*" for all. null takes any size, and a short list sets the first dimensions.',
+      z.record(z.string(), z.array(z.nullable(count))),
+    ),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),
 ]);
+
+export const runOnSchema = choice('local', 'server', 'auto');
 
 export const nodeSchema: z.ZodMiniType = options({
   use: optional('The step to run.', z.string()),
@@ -73,7 +79,7 @@ export const nodeSchema: z.ZodMiniType = options({
     'In a stream, runs the group in the background. Its outputs come with a later frame that has the same value here.',
     reference,
   ),
-  runOn: optional('Where it runs.', choice('local', 'auto')),
+  runOn: optional('Where it runs.', runOnSchema),
 });
 
 export const configSchema = options({

@@ -13,6 +13,8 @@ export interface ModelConfig {
   quantisedFrom?: string;
   /** `false` keeps items apart, for a model whose free first dimension is not a batch. */
   batch?: boolean;
+  /** Reshapes inputs, by name or `*` for all. `null` takes any size, and a short list sets the first dimensions. */
+  shapes?: Record<string, (number | null)[]>;
   /** Files that a model given as bytes refers to, by name. */
   files?: Record<string, Uint8Array | ArrayBuffer | Blob>;
 }
@@ -35,6 +37,8 @@ export type Condition<Reference = string> =
       any?: Condition<Reference>[];
     });
 
+export type RunOn = 'local' | 'server' | 'auto';
+
 /** A step (`use`) or a group of them (`steps`). */
 export interface NodeConfig {
   use?: string;
@@ -47,7 +51,7 @@ export interface NodeConfig {
   outputs?: Record<string, string>;
   when?: Condition;
   defer?: string;
-  runOn?: 'local' | 'auto';
+  runOn?: RunOn;
 }
 
 export interface Config {

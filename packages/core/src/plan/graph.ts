@@ -1,4 +1,4 @@
-import { type GroupNode, type Plan, type PlanNode, type Reference, type Scope, stepsOf, type Test } from './plan';
+import type { GroupNode, Plan, Reference, Scope } from './plan';
 
 /** One step of a pipeline, for drawing it. */
 export interface GraphStep {
@@ -11,36 +11,9 @@ export interface GraphStep {
   deferred: boolean;
 }
 
-function referencesOfTest(test: Test | undefined): Reference[] {
-  if (!test) return [];
-  return [
-    ...(test.value ? [test.value] : []),
-    ...[test.not, ...(test.all ?? []), ...(test.any ?? [])].flatMap(referencesOfTest),
-  ];
-}
-
-/** Everything that is read in a scope, at any depth. */
-export function referencesOf({ nodes, outputs }: Scope): Reference[] {
-  const own = (node: PlanNode): (Reference | undefined)[] =>
-    'step' in node ? Object.values(node.inputs) : [node.forEach?.list, node.defer?.key, ...referencesOf(node.body)];
-  const all = nodes.flatMap((node) => [...own(node), ...referencesOfTest(node.when)]);
-  return [...all.filter((reference) => reference !== undefined), ...Object.values(outputs)];
-}
-
 /** The outermost groups that a stream defers. */
 export function deferredGroupsOf({ nodes }: Scope): GroupNode[] {
   return nodes.flatMap((node) => ('step' in node ? [] : node.defer ? [node] : deferredGroupsOf(node.body)));
-}
-
-/** The part of a plan that its deferred groups need, for a worker that runs nothing else. */
-export function deferredPart(plan: Plan): Plan {
-  const part = { nodes: deferredGroupsOf(plan), outputs: {} };
-  const used = new Set(stepsOf(part).flatMap(({ models }) => Object.values(models)));
-  return {
-    ...plan,
-    ...part,
-    models: Object.fromEntries(Object.entries(plan.models).filter(([name]) => used.has(name))),
-  };
 }
 
 /** The steps in an order that they can run in, with groups opened up. */

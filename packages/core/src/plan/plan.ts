@@ -1,4 +1,4 @@
-import type { Comparisons, ModelConfig } from '../config/types';
+import type { Comparisons, ModelConfig, RunOn } from '../config/types';
 import type { Place } from '../errors';
 import type { ModelNeeds } from '../model';
 import type { AnyStep } from '../step';
@@ -21,7 +21,10 @@ export interface Test extends Comparisons {
 interface NodeBase {
   name: string;
   where: Place & { step: string };
+  /** That of the scope that it is in. */
+  depth: number;
   when?: Test;
+  runOn?: RunOn;
   /** The names in its own scope that it reads, from within too if it is a group. */
   reads: string[];
 }
@@ -37,8 +40,8 @@ export interface StepNode extends NodeBase {
 
 export interface GroupNode extends NodeBase {
   forEach?: { list: Reference; as: string; gather: 'list' | 'stack' };
-  /** `captures` is what the body reads from the scopes around it, the innermost of which is at `depth`. */
-  defer?: { key: Reference; captures: Reference[]; depth: number };
+  /** The key that its results come back under, in a stream. */
+  defer?: Reference;
   body: Scope;
 }
 
@@ -58,10 +61,16 @@ export interface PlannedModel extends ModelConfig {
 export interface Plan extends Scope {
   name?: string;
   inputs: Fields;
+  outputKinds: Fields;
   /** Only those that a step uses. */
   models: Record<string, PlannedModel>;
 }
 
-export function stepsOf(scope: Scope): StepNode[] {
-  return scope.nodes.flatMap((node) => ('body' in node ? stepsOf(node.body) : [node]));
+/** Every step and group, each group before what it holds. */
+export function nodesOf({ nodes }: Pick<Scope, 'nodes'>): PlanNode[] {
+  return nodes.flatMap((node) => ('body' in node ? [node, ...nodesOf(node.body)] : [node]));
+}
+
+export function stepsOf(scope: Pick<Scope, 'nodes'>): StepNode[] {
+  return nodesOf(scope).filter((node) => 'step' in node);
 }

@@ -2,7 +2,6 @@ import type { ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } fr
 import type { AnyStep } from '../step';
 import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, type Kind } from '../values/kinds';
 import { planCondition } from './condition';
-import { referencesOf } from './graph';
 import { Names, type Planned, UNKNOWN } from './names';
 import { type GroupNode, type Plan, type PlannedModel, type Scope, stepsOf } from './plan';
 import { type Catalogue, planStep } from './plan-step';
@@ -25,17 +24,17 @@ export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan 
     if (names.has(name)) report.add(['inputs', `${name}?`], `"${name}" is both required and optional.`, 'Keep one.');
     else names.declare(name, { kind });
   }
-  const { scope } = planScope(config, [], names, catalogue);
+  const { scope, kinds } = planScope(config, [], names, catalogue);
   report.throwIfAny();
 
   const models: Record<string, PlannedModel> = {};
   for (const node of stepsOf(scope)) {
     for (const [option, name] of Object.entries(node.models)) {
-      const needs = { ...models[name]?.needs, ...node.step.models?.[option] };
+      const { infoOnly: _, ...needs } = { ...models[name]?.needs, ...node.step.models?.[option] };
       models[name] = { ...toModelConfig(declared[name] as ModelSource), needs };
     }
   }
-  return { name: config.name, inputs: config.inputs, models, ...scope };
+  return { name: config.name, inputs: config.inputs, outputKinds: kinds, models, ...scope };
 }
 
 export function toModelConfig(model: ModelSource | ModelConfig): ModelConfig {
@@ -89,6 +88,8 @@ function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names
     name: String(at.at(-1)),
     where: { ...report.placeOf(at), step: at.filter((_, index) => index % 2 === 1).join('.') },
     when: config.when === undefined ? undefined : planCondition(config.when, [...at, 'when'], names, report),
+    depth: names.depth,
+    runOn: config.runOn,
     reads,
   };
   if (isGroup) {
@@ -111,8 +112,7 @@ function planGroup(
   if (config.forEach === undefined) {
     if (config.as ?? config.gather) report.add(at, '"as" and "gather" go with "forEach".', 'Add it, or remove them.');
     const { scope, kinds } = planScope(config, at, names, catalogue);
-    const defer =
-      config.defer === undefined ? undefined : planDefer(config.defer, [...at, 'defer'], scope, outer, report);
+    const defer = config.defer === undefined ? undefined : planDefer(config.defer, [...at, 'defer'], outer, report);
     return { body: scope, defer, kind: config.outputs ? kinds : UNKNOWN };
   }
   if (config.defer !== undefined)
@@ -140,7 +140,7 @@ function planGroup(
   return { forEach: { list: list.reference, as, gather }, body: scope, kind: config.outputs ? gathered : UNKNOWN };
 }
 
-function planDefer(text: string, at: KeyPath, body: Scope, outer: Names, report: Report): GroupNode['defer'] {
+function planDefer(text: string, at: KeyPath, outer: Names, report: Report): GroupNode['defer'] {
   const { reference: key, kind } = outer.resolve(text, at);
   if (!isAssignable(kind, 'number') && !isAssignable(kind, 'string')) {
     report.add(
@@ -149,5 +149,5 @@ function planDefer(text: string, at: KeyPath, body: Scope, outer: Names, report:
       'Name a number or a string that stays the same from frame to frame.',
     );
   }
-  return { key, captures: referencesOf(body).filter(({ depth }) => depth <= outer.depth), depth: outer.depth };
+  return key;
 }

@@ -8,7 +8,12 @@ import { toCpu } from '../values/resident';
 import { describeTensor, fitsShape, isTensor, joinTensors, type Tensor, unstack } from '../values/tensor';
 import type { ModelTiming } from './timings';
 
-interface Call {
+export interface Binding {
+  signal: AbortSignal;
+  timing: ModelTiming;
+}
+
+interface Call extends Binding {
   inputs: Tensors;
   outputs: readonly string[];
   filters?: RowFilter[];
@@ -16,66 +21,82 @@ interface Call {
   reject(error: unknown): void;
 }
 
-export interface Binding {
-  signal: AbortSignal;
-  timing: ModelTiming;
+type Batch = [Call, ...Call[]];
+
+export interface BatchOptions {
   /** Resolves in a later task, once waiting messages, such as a cancellation, have been seen. */
   nextTask(): Promise<void>;
+  /** The most calls in a batch that joins separate runs. Without it, they are kept apart. */
+  acrossRuns?: number;
 }
 
-/** The model as one step of one run sees it: calls made in the same task go to the engine together. */
-export function bindModel(model: LoadedModel, { signal, timing, nextTask }: Binding): Model {
+/** Gives the model as one step of one run sees it. Calls that wait at the same time go to the engine together. */
+export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOptions): (binding: Binding) => Model {
   const { name, inputs, outputs, labels, preprocessing, identity } = model;
-  const waiting: Call[] = [];
-  const fail = (thrown: unknown): unknown =>
-    signal.aborted
-      ? signal.reason
-      : locate(thrown, { model: name }, 'step-failed', 'Check the inputs against the model.');
+  const shared: Call[] = [];
 
-  async function runBatch(calls: [Call, ...Call[]]): Promise<void> {
+  async function runBatch(calls: Batch): Promise<void> {
     const [first] = calls;
     const start = performance.now();
     const recipesOf = (input: string) => new Set(calls.map((call) => picturesOf(call.inputs[input])?.recipe));
     // Pictures join on the GPU only under one recipe.
     if (inputs.some((port) => recipesOf(port.name).size > 1)) await toCpu(calls.map((call) => call.inputs));
     const batch = calls.length > 1 ? joinInputs(calls) : first.inputs;
+    const signal = calls.every((call) => call.signal === first.signal) ? first.signal : undefined;
     const results = await model.run(batch, first.outputs, signal, first.filters);
-    timing.ms += performance.now() - start;
-    timing.calls += 1;
-    timing.items += calls.length;
     const split = calls.length > 1 ? splitOutputs(results, calls.length) : [results];
-    for (const [index, call] of calls.entries()) call.resolve(split[index] as Tensors);
-  }
-
-  async function flush(): Promise<void> {
-    await nextTask();
-    for (const [index, calls] of groupCalls(waiting.splice(0), model.batched).entries()) {
-      try {
-        if (index > 0) await nextTask();
-        signal.throwIfAborted();
-        await runBatch(calls);
-      } catch (thrown) {
-        for (const call of calls) call.reject(thrown);
-      }
+    const ms = performance.now() - start;
+    for (const timing of new Set(calls.map((call) => call.timing))) {
+      timing.ms += ms;
+      timing.calls += 1;
+    }
+    for (const [index, call] of calls.entries()) {
+      call.timing.items += 1;
+      call.resolve(split[index] as Tensors);
     }
   }
 
-  const run: Model['run'] = async (given, wanted = outputs.map((port) => port.name), filters = undefined) => {
+  async function settle(batch: Call[]): Promise<void> {
+    for (const { signal, reject } of batch) if (signal.aborted) reject(signal.reason);
+    const calls = batch.filter(({ signal }) => !signal.aborted);
     try {
-      checkOutputs(model, wanted);
-      const staysOnGpu = (port: Port): boolean =>
-        Boolean(model.gpu?.takesPictures && port.type === 'float32' && picturesOf(given[port.name])?.recipe);
-      await toCpu(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
-      const call = { inputs: checkInputs(model, given), outputs: wanted, filters };
-      return await new Promise<Tensors>((resolve, reject) => {
-        if (waiting.push({ ...call, resolve, reject }) === 1) void flush();
-      });
+      if (calls.length > 0) await runBatch(calls as Batch);
     } catch (thrown) {
-      throw fail(thrown);
+      const runs = new Set(calls.map(({ signal }) => signal));
+      if (runs.size === 1) for (const call of calls) call.reject(thrown);
+      // One run's bad input must not fail the others.
+      else for (const run of runs) await settle(calls.filter(({ signal }) => signal === run));
     }
-  };
+  }
 
-  return { name, inputs, outputs, labels, preprocessing, identity, run };
+  async function flush(waiting: Call[]): Promise<void> {
+    await nextTask();
+    for (const [index, calls] of groupCalls(waiting.splice(0), model.batched, acrossRuns).entries()) {
+      if (index > 0) await nextTask();
+      await settle(calls);
+    }
+  }
+
+  return ({ signal, timing }) => {
+    const waiting = acrossRuns ? shared : [];
+    const run: Model['run'] = async (given, wanted = outputs.map((port) => port.name), filters = undefined) => {
+      try {
+        checkOutputs(model, wanted);
+        const staysOnGpu = (port: Port): boolean =>
+          Boolean(model.gpu?.takesPictures && port.type === 'float32' && picturesOf(given[port.name])?.recipe);
+        await toCpu(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
+        const checked = checkInputs(model, given);
+        return await new Promise<Tensors>((resolve, reject) => {
+          const call = { inputs: checked, outputs: wanted, filters, signal, timing, resolve, reject };
+          if (waiting.push(call) === 1) void flush(waiting);
+        });
+      } catch (thrown) {
+        signal.throwIfAborted();
+        throw locate(thrown, { model: name }, 'step-failed', 'Check the inputs against the model.');
+      }
+    };
+    return { name, inputs, outputs, labels, preprocessing, identity, run };
+  };
 }
 
 function checkOutputs(model: LoadedModel, wanted: readonly string[]): void {
@@ -109,20 +130,21 @@ function checkInputs(model: LoadedModel, given: Tensors): Tensors {
 }
 
 /** Calls share a batch when each holds one item, of the same shapes, and wants the same outputs. */
-function groupCalls(calls: Call[], batched: boolean): [Call, ...Call[]][] {
-  const groups = new Map<unknown, [Call, ...Call[]]>();
+function groupCalls(calls: Call[], batched: boolean, most = Infinity): Batch[] {
+  const batches: Batch[] = [];
+  const open = new Map<unknown, Batch>();
   for (const call of calls) {
     const shapes = Object.values(call.inputs).map(({ shape }) => shape);
     const key =
       batched && shapes.every(([items]) => items === 1) ? JSON.stringify([shapes, call.outputs, call.filters]) : call;
-    const group = groups.get(key);
-    if (group) group.push(call);
-    else groups.set(key, [call]);
+    const batch = open.get(key);
+    if (batch && batch.length < most) batch.push(call);
+    else open.set(key, batches[batches.push([call]) - 1] as Batch);
   }
-  return [...groups.values()];
+  return batches;
 }
 
-function joinInputs(calls: [Call, ...Call[]]): Tensors {
+function joinInputs(calls: Batch): Tensors {
   const entries = Object.entries(calls[0].inputs).map(([name, { shape }]) => [
     name,
     joinTensors(

@@ -3,7 +3,7 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { describe, expect, test, vi } from 'vitest';
 import { defineStep, drop, loadPlan, plan } from '../index';
-import { ITEMS_AT_ONCE } from './executor';
+import { ITEMS_AT_ONCE } from './run-step';
 
 const tensor = (shape, values) => ({ type: 'float32', shape, data: Float32Array.from(values) });
 const range = (length) => Array.from({ length }, (_, i) => i);

@@ -1,60 +1,15 @@
 import { failure, locate } from '../errors';
-import type { LoadedModel } from '../model';
 import { holds } from '../plan/condition';
-import { deferredGroupsOf } from '../plan/graph';
-import {
-  type GroupNode,
-  type Plan,
-  type PlanNode,
-  type Reference,
-  type Scope,
-  type StepNode,
-  stepsOf,
-} from '../plan/plan';
-import { dropReason } from '../step';
-import { describeValue, fieldsOf, findMismatch } from '../values/kinds';
+import { type Captured, capturesOf } from '../plan/parts';
+import { type GroupNode, type PlanNode, type Reference, type Scope, stepsOf } from '../plan/plan';
+import { describeValue, fieldsOf } from '../values/kinds';
 import { toCpu } from '../values/resident';
 import { isTensor, unstack } from '../values/tensor';
-import { bindModel } from './batching';
-import { Frame } from './frame';
+import { capturedRows, Frame, type Rows } from './frame';
+import type { Loaded, PartResult, Row, Run, RunResult, RunSettings } from './run';
+import { readInputs, runStep } from './run-step';
 import { stack, stackedSpecs } from './stacking';
-import { type Captured, captureName, type Deferred, type StreamState } from './stream';
-import type { ModelTiming, Timings } from './timings';
-
-/** How many items a step works on at a time: the largest batch, and the bound on tensors in flight. */
-export const ITEMS_AT_ONCE = 16;
-
-/** What loading a plan leaves for its runs. */
-export interface Loaded {
-  plan: Plan;
-  models: ReadonlyMap<string, LoadedModel>;
-  states: ReadonlyMap<StepNode, unknown>;
-  nextTask(): Promise<void>;
-}
-
-type Row = Record<string, unknown>;
-
-export interface RunResult {
-  outputs: Row;
-  timings: Pick<Timings, 'steps' | 'models'>;
-  /** What a stream's frame has left for later. */
-  deferred: Deferred[];
-}
-
-export interface DeferredResult extends Pick<RunResult, 'timings'> {
-  rows: (Row | null)[];
-}
-
-export interface RunSettings {
-  /** Makes the run a frame of this stream. */
-  stream?: StreamState;
-  /** Some of the pictures are on a device. */
-  hasResidents?: boolean;
-}
-
-interface Run extends Loaded, RunSettings, Pick<RunResult, 'timings' | 'deferred'> {
-  signal: AbortSignal;
-}
+import { addTimings } from './timings';
 
 /** Runs a loaded plan once, on inputs that already have their kinds. */
 export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult> {
@@ -66,21 +21,17 @@ export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, setti
   });
 }
 
-/** Runs the body of a deferred group on what some frame captured for it. */
-export function executeDeferred(
+/** Runs one step or group on what was captured for it: by an earlier frame of a stream, or by a page. */
+export function executePart(
   loaded: Loaded,
-  group: string,
+  node: PlanNode,
   captured: Captured[],
   signal?: AbortSignal,
-  hasResidents?: boolean,
-): Promise<DeferredResult> {
-  const node = deferredGroupsOf(loaded.plan).find(({ where }) => where.step === group) as GroupNode;
-  const read = (reference: Reference, row: number): unknown => captured[row]?.[captureName(reference)];
-  const around = { depth: node.defer?.depth ?? 0, read, drop() {} };
-  const frame = new Frame({ frame: around, rows: [...captured.keys()], isForEach: true });
-  return supervise({ ...loaded, hasResidents }, signal, async (run) => {
-    const rows = await runScope(node.body, frame, run);
-    return { rows: rows.map((row, index) => (frame.dropped.has(index) ? null : row)), timings: run.timings };
+  settings?: RunSettings,
+): Promise<PartResult> {
+  return supervise({ ...loaded, ...settings }, signal, async (run) => {
+    const result = await runCaptured(node, captured, run, runPlaced);
+    return { ...result, timings: run.timings };
   });
 }
 
@@ -139,88 +90,77 @@ async function runScope(scope: Scope, frame: Frame, run: Run): Promise<Row[]> {
   );
 }
 
-async function runNode(node: PlanNode, frame: Frame, run: Run): Promise<unknown[]> {
-  run.signal.throwIfAborted();
-  const { when } = node;
-  const rows = frame.rows.filter(
-    (row) => !frame.dropped.has(row) && (!when || holds(when, (reference) => frame.read(reference, row))),
-  );
+/** Runs a node on some rows of a frame, and writes each result to its place in the column. */
+type Runner = (node: PlanNode, frame: Rows, rows: number[], column: unknown[], run: Run) => Promise<void> | void;
+
+async function fillColumn(node: PlanNode, frame: Rows, rows: number[], run: Run, runner: Runner): Promise<unknown[]> {
   const column: unknown[] = frame.rows.map(() => null);
   try {
-    if ('step' in node) await runStep(node, frame, rows, column, run);
-    else if (node.defer && run.stream) deferGroup(node, frame, rows, column, run);
-    else await runGroup(node, frame, rows, column, run);
+    await runner(node, frame, rows, column, run);
   } catch (thrown) {
     throw locate(thrown, node.where, 'step-failed', "Check the step's inputs and options.");
   }
   return column;
 }
 
-async function runStep(node: StepNode, frame: Frame, rows: number[], column: unknown[], run: Run): Promise<void> {
-  const { step, options } = node;
-  const { signal, timings, nextTask } = run;
-  const start = performance.now();
-  const bound = Object.entries(node.models).map(([option, name]) => [
-    option,
-    bindModel(run.models.get(name) as LoadedModel, { signal, nextTask, timing: timings.models[name] as ModelTiming }),
-  ]);
-  const context = {
-    options,
-    signal,
-    state: run.states.get(node),
-    models: Object.fromEntries(bound),
-    stream: run.stream?.contextFor(node),
-  };
-  const optional = new Set(fieldsOf(step.inputs).flatMap((field) => (field.optional ? [field.name] : [])));
-  let items = 0;
-
-  const runRow = async (row: number): Promise<void> => {
-    const inputs = frame.readAll(node.inputs, row);
-    for (const name of Object.keys(inputs)) {
-      if (inputs[name] !== null) continue;
-      // What needs a skipped value is skipped too.
-      if (!optional.has(name)) return;
-      delete inputs[name];
-    }
-    const wrongInput = findMismatch(inputs, step.inputs, 'in');
-    if (wrongInput) throw failure('invalid-input', wrongInput, `Check what is connected to ${step.name}.`);
-    items++;
-    if (run.hasResidents && !step.gpu) await toCpu(inputs);
-    const result = await step.run(inputs, context);
-    const reason = dropReason(result);
-    if (reason !== undefined) return frame.drop(row, reason);
-    const wrongOutput = findMismatch(result, step.outputs, 'result');
-    if (wrongOutput) throw failure('step-failed', wrongOutput, `Make ${step.name} return what its "outputs" declare.`);
-    column[row] = result;
-  };
-
-  for (let first = 0; first < rows.length; first += ITEMS_AT_ONCE) {
-    if (first > 0) await nextTask();
-    signal.throwIfAborted();
-    await Promise.all(rows.slice(first, first + ITEMS_AT_ONCE).map(runRow));
-  }
-  if (items > 0) timings.steps[node.where.step] = { ms: performance.now() - start, items };
+function runNode(node: PlanNode, frame: Rows, run: Run): Promise<unknown[]> {
+  run.signal.throwIfAborted();
+  const { when } = node;
+  const rows = frame.rows.filter(
+    (row) => !frame.dropped.has(row) && (!when || holds(when, (reference) => frame.read(reference, row))),
+  );
+  return fillColumn(node, frame, rows, run, 'defer' in node && node.defer && run.stream ? deferGroup : runPlaced);
 }
+
+async function runCaptured(node: PlanNode, captured: Captured[], run: Run, runner: Runner): Promise<PartResult> {
+  const frame = capturedRows(node, captured);
+  const rows = await fillColumn(node, frame, frame.rows, run, runner);
+  return { rows, dropped: [...frame.dropped], timings: { steps: {}, models: {} } };
+}
+
+const capture = (node: PlanNode, frame: Rows, rows: number[]): Captured[] =>
+  rows.map((row) => capturesOf(node).map((reference) => frame.read(reference, row)));
+
+const runHere: Runner = (node, ...rest) => ('step' in node ? runStep(node, ...rest) : runGroup(node, ...rest));
+
+/** Sends all the rows that have work in them to the server in one request, if that is where the node runs. */
+const runPlaced: Runner = async (node, frame, rows, column, run) => {
+  if (!run.offload?.parts.has(node)) return runHere(node, frame, rows, column, run);
+  const hasWork = (row: number): boolean => {
+    if ('step' in node) return readInputs(node, frame, row) !== undefined;
+    const list = node.forEach ? frame.read(node.forEach.list, row) : [null];
+    // With no items, a stack still takes its shapes from the models.
+    const isEmpty = Array.isArray(list) && list.length === 0 && node.forEach?.gather === 'list';
+    if (isEmpty) column[row] = [];
+    return list !== null && !isEmpty;
+  };
+  const busy = rows.filter(hasWork);
+  if (busy.length === 0) return;
+  const captured = capture(node, frame, busy);
+  const result = await run.offload.run(node, captured, run.signal, {
+    load: () => Promise.all(stepsOf({ nodes: [node] }).map(run.loadStep)),
+    run: () => runCaptured(node, captured, run, runHere),
+  });
+  addTimings(run.timings, result.timings);
+  for (const [index, row] of busy.entries()) column[row] = result.rows[index];
+  for (const [index, reason] of result.dropped) frame.drop(busy[index] as number, reason);
+};
 
 /** Leaves the work of these rows for later, and gives every row what has come back for its key. */
-function deferGroup(node: GroupNode, frame: Frame, rows: number[], column: unknown[], run: Run): void {
-  const { key, captures } = node.defer as NonNullable<GroupNode['defer']>;
+const deferGroup: Runner = (node, frame, rows, column, run) => {
   const group = node.where.step;
-  const keyOf = (row: number): string => String(frame.read(key, row));
-  const capture = (row: number): Captured =>
-    Object.fromEntries(captures.map((reference) => [captureName(reference), frame.read(reference, row)]));
-  if (rows.length > 0) run.deferred.push({ group, keys: rows.map(keyOf), captured: rows.map(capture) });
+  const keyOf = (row: number): string => String(frame.read((node as GroupNode).defer as Reference, row));
+  if (rows.length > 0) run.deferred.push({ group, keys: rows.map(keyOf), captured: capture(node, frame, rows) });
   for (const row of frame.rows) column[row] = run.stream?.collect(group, keyOf(row));
-}
+};
 
-async function runGroup(node: GroupNode, frame: Frame, rows: number[], column: unknown[], run: Run): Promise<void> {
+async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: unknown[], run: Run): Promise<void> {
   const { forEach, body } = node;
+  const wholes = rows.map((row) => (forEach ? frame.read(forEach.list, row) : [null]));
+  if (run.maxItems) checkFanOut(wholes, run.maxItems);
   // Splitting a tensor takes its elements.
-  if (forEach && run.hasResidents) await toCpu(rows.map((row) => frame.read(forEach.list, row)).filter(isTensor));
-  const lists = rows.flatMap((row) => {
-    const list = forEach ? frame.read(forEach.list, row) : [null];
-    return list === null ? [] : [{ row, items: itemsOf(list) }];
-  });
+  if (forEach && run.hasResidents) await toCpu(wholes.filter(isTensor));
+  const lists = rows.flatMap((row, index) => (wholes[index] === null ? [] : [{ row, items: itemsOf(wholes[index]) }]));
   const outerRows = lists.flatMap(({ row, items }) => items.map(() => row));
   const inner = new Frame({ frame, rows: outerRows, isForEach: forEach !== undefined });
   if (forEach)
@@ -238,13 +178,23 @@ async function runGroup(node: GroupNode, frame: Frame, rows: number[], column: u
   }
   for (const [row, items] of gathered) {
     if (!forEach) column[row] = items[0] ?? null;
-    else column[row] = forEach.gather === 'list' ? items : stackOutputs(node, items, frame, row, run);
+    else column[row] = forEach.gather === 'list' ? items : await stackOutputs(node, items, frame, row, run);
   }
 }
 
-function stackOutputs(node: GroupNode, items: Row[], frame: Frame, row: number, run: Run): Row {
+function checkFanOut(lists: unknown[], most: number): void {
+  const lengthOf = (list: unknown): number =>
+    (isTensor(list) ? list.shape[0] : (list as unknown[] | null)?.length) ?? 0;
+  const items = lists.reduce((sum: number, list) => sum + lengthOf(list), 0);
+  if (items <= most) return;
+  const reason = `This forEach has ${items} items, over the server's limit of ${most}.`;
+  throw failure('over-limit', reason, 'Send fewer at a time, or raise --max-items.');
+}
+
+async function stackOutputs(node: GroupNode, items: Row[], frame: Rows, row: number, run: Run): Promise<Row> {
+  const read = (reference: Reference): unknown => frame.read(reference, row);
   const specs =
-    items.length > 0 ? {} : stackedSpecs(node, frame.depth, (reference) => frame.read(reference, row), run.states);
+    items.length > 0 ? {} : stackedSpecs(node, frame.depth, read, await run.statesForShapes(stepsOf(node.body)));
   const stacked = Object.keys(node.body.outputs).map((name) => [
     name,
     stack(

@@ -1,9 +1,35 @@
 import { failure } from '../errors';
-import type { Reference } from '../plan/plan';
+import { type Captured, captureName, capturesOf } from '../plan/parts';
+import type { PlanNode, Reference } from '../plan/plan';
+
+/** What a node sees of the scope that it runs in. */
+export interface Rows {
+  readonly depth: number;
+  readonly rows: number[];
+  /** The reason for each row that was dropped. */
+  readonly dropped: Map<number, string>;
+  /** `null` stands for a value that was skipped, and for anything inside one. */
+  read(reference: Reference, row: number): unknown;
+  /** Takes a row's item out of the nearest `forEach`. */
+  drop(row: number, reason: string): void;
+}
+
+/** Stands in for a node's scope, with only what was captured from it. */
+export function capturedRows(node: PlanNode, captured: Captured[]): Rows {
+  const places = new Map(capturesOf(node).map((reference, place) => [captureName(reference), place]));
+  const dropped = new Map<number, string>();
+  return {
+    depth: node.depth,
+    rows: [...captured.keys()],
+    dropped,
+    read: (reference, row) => captured[row]?.[places.get(captureName(reference)) as number],
+    drop: (row, reason) => void dropped.set(row, reason),
+  };
+}
 
 /** `rows` holds, for each row of a frame, the row of the frame around it that it belongs to. */
 interface Outer {
-  frame: Pick<Frame, 'depth' | 'read' | 'drop'>;
+  frame: Rows;
   rows: number[];
   isForEach: boolean;
 }
@@ -12,9 +38,9 @@ interface Outer {
  * The values of one scope during one run, as columns with a row an item. The top scope has one
  * row; a `forEach` has one for every item of every row around it, so each step sees them all at once.
  */
-export class Frame {
+export class Frame implements Rows {
   readonly columns = new Map<string, unknown[]>();
-  readonly dropped = new Set<number>();
+  readonly dropped = new Map<number, string>();
   readonly depth: number;
   readonly rows: number[];
   readonly #outer: Outer | undefined;
@@ -25,7 +51,6 @@ export class Frame {
     this.rows = outer ? outer.rows.map((_, row) => row) : [0];
   }
 
-  /** `null` stands for a value that was skipped, and for anything inside one. */
   read(reference: Reference, row: number): unknown {
     if (this.#outer && reference.depth < this.depth) {
       return this.#outer.frame.read(reference, this.#outer.rows[row] as number);
@@ -39,14 +64,9 @@ export class Frame {
     return value;
   }
 
-  readAll(references: Record<string, Reference>, row: number): Record<string, unknown> {
-    return Object.fromEntries(Object.entries(references).map(([name, reference]) => [name, this.read(reference, row)]));
-  }
-
-  /** Takes a row's item out of the nearest `forEach`. */
   drop(row: number, reason: string): void {
     if (!this.#outer) throw failure('invalid-input', reason, 'Correct it. Inside a forEach, such an item is left out.');
-    this.dropped.add(row);
+    this.dropped.set(row, reason);
     if (!this.#outer.isForEach) this.#outer.frame.drop(this.#outer.rows[row] as number, reason);
   }
 }

@@ -1,83 +1,157 @@
-import { locate } from '../errors';
-import type { LoadedModel } from '../model';
-import { type Plan, type PlannedModel, type StepNode, stepsOf } from '../plan/plan';
-import { type DeferredResult, execute, executeDeferred, type RunResult, type RunSettings } from './executor';
-import type { Captured } from './stream';
+import { failure, locate } from '../errors';
+import type { LoadedModel, Model, ModelInfo } from '../model';
+import type { Captured } from '../plan/parts';
+import { type Plan, type PlanNode, type PlannedModel, type StepNode, stepsOf } from '../plan/plan';
+import { type BatchOptions, type Binding, batchModel } from './batching';
+import { execute, executePart } from './executor';
+import type { Loaded, Offload, PartResult, Row, RunResult, RunSettings } from './run';
 
-export interface LoadOptions {
+export interface LoadOptions extends BatchOptions {
   openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel>;
-  /** Resolves in a later task, so that a cancellation is seen between two pieces of work. */
-  nextTask(): Promise<void>;
-  signal?: AbortSignal;
+  offload?: Offload;
 }
 
-export interface LoadedPlan {
-  run(inputs: Record<string, unknown>, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult>;
-  runDeferred(
-    group: string,
-    captured: Captured[],
-    signal?: AbortSignal,
-    hasResidents?: boolean,
-  ): Promise<DeferredResult>;
-  dispose(): Promise<void>;
+/** The models that some steps run, as opposed to those that they only ask about. */
+export function modelsRunBy(steps: StepNode[]): string[] {
+  return steps.flatMap(({ models, step }) =>
+    Object.entries(models).flatMap(([option, name]) => (step.models?.[option]?.infoOnly ? [] : [name])),
+  );
 }
 
-/** Opens the plan's models side by side, then loads its steps. A failure releases what was opened. */
-export async function loadPlan(plan: Plan, { openModel, nextTask, signal }: LoadOptions): Promise<LoadedPlan> {
-  const models = new Map<string, LoadedModel>();
-  const states = new Map<StepNode, unknown>();
-  const dispose = async (): Promise<void> => {
-    await Promise.allSettled([...states].map(async ([node, state]) => node.step.dispose?.(state)));
-    await Promise.allSettled([...models.values()].map((model) => model.dispose()));
-    states.clear();
-    models.clear();
+/** Starts the work for a key once. A failure is forgotten, so that the next to ask tries again. */
+function once<Key, T>(started: Map<Key, Promise<T>>, key: Key, start: () => Promise<T>): Promise<T> {
+  const known = started.get(key);
+  if (known) return known;
+  const work = start();
+  started.set(key, work);
+  work.catch(() => started.delete(key));
+  return work;
+}
+
+/** A plan with the models and steps that it has loaded so far. A run loads any other step when it has work for it. */
+export class LoadedPlan implements Loaded {
+  readonly plan: Plan;
+  readonly models = new Map<string, LoadedModel>();
+  readonly states = new Map<StepNode, unknown>();
+  readonly offload: Offload | undefined;
+  readonly nextTask: () => Promise<void>;
+  readonly #options: LoadOptions;
+  readonly #binders = new Map<string, (binding: Binding) => Model>();
+  readonly #opening = new Map<string, Promise<ModelInfo>>();
+  readonly #loading = new Map<StepNode, Promise<void>>();
+  /** The states of steps that run elsewhere, loaded on what the server has told of their models. */
+  readonly #sketches = new Map<StepNode, Promise<unknown>>();
+  readonly #stop = new AbortController();
+
+  constructor(plan: Plan, options: LoadOptions) {
+    this.plan = plan;
+    this.offload = options.offload;
+    this.nextTask = options.nextTask;
+    this.#options = options;
+  }
+
+  /** Opens the models of these steps side by side, then loads the steps in order. */
+  async load(steps: StepNode[]): Promise<void> {
+    await Promise.all(steps.map((node) => this.#modelsOf(node)));
+    for (const node of steps) await this.loadStep(node);
+  }
+
+  readonly loadStep = (node: StepNode): Promise<void> =>
+    once(this.#loading, node, async () => {
+      this.states.set(node, await this.#start(node, await this.#modelsOf(node)));
+    });
+
+  readonly statesForShapes = async (steps: StepNode[]): Promise<ReadonlyMap<StepNode, unknown>> => {
+    const states = new Map(this.states);
+    for (const node of steps.filter((each) => each.step.shapes && !states.has(each))) {
+      const start = async (): Promise<unknown> => this.#start(node, await this.#modelsOf(node, true));
+      states.set(node, await once(this.#sketches, node, start));
+    }
+    return states;
   };
 
-  // The first failure, or the caller, stops the other downloads.
-  const stop = new AbortController();
-  const abort = (): void => stop.abort(signal?.reason);
-  signal?.addEventListener('abort', abort);
-  try {
-    signal?.throwIfAborted();
-    await Promise.all(
-      Object.entries(plan.models).map(async ([name, model]) => {
-        try {
-          models.set(name, await openModel(name, model, stop.signal));
-        } catch (thrown) {
-          stop.abort(locate(thrown, { model: name }, 'invalid-model', 'Check that the file is a model.'));
-        }
-      }),
-    );
-    for (const node of stepsOf(plan)) {
-      stop.signal.throwIfAborted();
-      states.set(node, await loadStep(node, models, stop.signal));
+  readonly bind = (name: string, binding: Binding): Model =>
+    this.#binders.get(name)?.(binding) ?? { ...(this.offload?.infoOf(name) as ModelInfo), run: refuseToRun };
+
+  run(inputs: Row, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult> {
+    return execute(this, inputs, signal, settings);
+  }
+
+  runPart(node: PlanNode, captured: Captured[], signal?: AbortSignal, settings?: RunSettings): Promise<PartResult> {
+    return executePart(this, node, captured, signal, settings);
+  }
+
+  /** Stops the loads in hand, and any later ones. */
+  stop(reason?: unknown): void {
+    this.#stop.abort(reason);
+  }
+
+  async dispose(): Promise<void> {
+    this.stop();
+    await Promise.allSettled([...this.#opening.values(), ...this.#loading.values()]);
+    const states = [...this.states, ...this.#sketches];
+    await Promise.allSettled(states.map(async ([node, state]) => node.step.dispose?.(await state)));
+    await Promise.allSettled([...this.models.values()].map((model) => model.dispose()));
+    for (const held of [this.states, this.#sketches]) held.clear();
+    this.models.clear();
+  }
+
+  async #start(node: StepNode, models: Record<string, ModelInfo>): Promise<unknown> {
+    const { signal } = this.#stop;
+    signal.throwIfAborted();
+    try {
+      const wiring = { inputs: Object.keys(node.inputs), outputs: node.wanted };
+      return await node.step.load?.({ options: node.options, models, wiring, signal });
+    } catch (thrown) {
+      throw locate(thrown, node.where, 'step-failed', "Check the step's options.");
     }
-    stop.signal.throwIfAborted();
-    const loaded = { plan, models, states, nextTask };
-    return {
-      run: (...given) => execute(loaded, ...given),
-      runDeferred: (...given) => executeDeferred(loaded, ...given),
-      dispose,
-    };
-  } catch (thrown) {
-    await dispose();
-    throw signal?.aborted ? signal.reason : thrown;
-  } finally {
-    signal?.removeEventListener('abort', abort);
+  }
+
+  async #modelsOf({ models, step }: StepNode, infoOnly = false): Promise<Record<string, ModelInfo>> {
+    const entries = Object.entries(models).map(async ([option, name]) => {
+      const told = infoOnly || step.models?.[option]?.infoOnly ? this.offload?.infoOf(name) : undefined;
+      return [option, told ?? (await this.#open(name))];
+    });
+    return Object.fromEntries(await Promise.all(entries));
+  }
+
+  #open(name: string): Promise<ModelInfo> {
+    return once(this.#opening, name, async () => {
+      try {
+        const model = await this.#options.openModel(name, this.plan.models[name] as PlannedModel, this.#stop.signal);
+        this.models.set(name, model);
+        this.#binders.set(name, batchModel(model, this.#options));
+        return model;
+      } catch (thrown) {
+        throw locate(thrown, { model: name }, 'invalid-model', 'Check that the file is a model.');
+      }
+    });
   }
 }
 
-async function loadStep(node: StepNode, models: Map<string, LoadedModel>, signal: AbortSignal): Promise<unknown> {
+async function refuseToRun(): Promise<never> {
+  throw failure('step-failed', 'The step runs a model that it declares as "infoOnly".', 'Remove "infoOnly".');
+}
+
+/** Loads some steps of a plan, or all. A failure, or the signal, stops the other downloads and releases what was opened. */
+export async function loadPlan(
+  plan: Plan,
+  options: LoadOptions & { signal?: AbortSignal },
+  steps = stepsOf(plan),
+): Promise<LoadedPlan> {
+  const { signal } = options;
+  signal?.throwIfAborted();
+  const loaded = new LoadedPlan(plan, options);
+  const abort = (): void => loaded.stop(signal?.reason);
+  signal?.addEventListener('abort', abort);
   try {
-    return await node.step.load?.({
-      options: node.options,
-      models: Object.fromEntries(
-        Object.entries(node.models).map(([option, name]) => [option, models.get(name) as LoadedModel]),
-      ),
-      wiring: { inputs: Object.keys(node.inputs), outputs: node.wanted },
-      signal,
-    });
+    await loaded.load(steps);
+    signal?.throwIfAborted();
+    return loaded;
   } catch (thrown) {
-    throw locate(thrown, node.where, 'step-failed', "Check the step's options.");
+    await loaded.dispose();
+    throw signal?.aborted ? signal.reason : thrown;
+  } finally {
+    signal?.removeEventListener('abort', abort);
   }
 }

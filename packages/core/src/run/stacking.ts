@@ -1,7 +1,7 @@
 import { failure, locate } from '../errors';
-import type { GroupNode, Reference, StepNode } from '../plan/plan';
+import type { GroupNode, Plan, Reference, Scope, StepNode } from '../plan/plan';
 import type { TensorSpecs } from '../step';
-import { describeValue } from '../values/kinds';
+import { describeValue, fieldsOf } from '../values/kinds';
 import { allocate, describeTensor, isTensor, joinTensors, type Tensor, type TensorSpec } from '../values/tensor';
 
 /** Stacks one output of a `forEach`. With no items, `spec` gives the type and the other dimensions. */
@@ -28,10 +28,11 @@ type Known = Map<string, TensorSpecs>;
  * is in the scope at `depth`, and from what its steps declare.
  */
 export function stackedSpecs(
-  group: GroupNode,
+  group: Pick<GroupNode, 'forEach' | 'body'>,
   depth: number,
   read: (reference: Reference) => unknown,
   states: ReadonlyMap<StepNode, unknown>,
+  inputs: TensorSpecs = {},
 ): TensorSpecs {
   function find(reference: Reference, scopes: Known[]): TensorSpec | undefined {
     if (reference.depth > depth)
@@ -40,8 +41,10 @@ export function stackedSpecs(
     return isTensor(value) ? { type: value.type, shape: value.shape } : undefined;
   }
 
-  function visit({ forEach, body }: GroupNode, outer: Known[]): TensorSpecs {
-    const own: Known = new Map();
+  function visit({ forEach, body }: typeof group, outer: Known[]): TensorSpecs {
+    const own: Known = new Map(
+      Object.entries(outer.length > 0 ? {} : inputs).map(([name, spec]) => [name, { '': spec }]),
+    );
     const scopes = [...outer, own];
     const findAll = (references: Record<string, Reference>): TensorSpecs =>
       Object.fromEntries(Object.entries(references).map(([name, reference]) => [name, find(reference, scopes)]));
@@ -49,7 +52,8 @@ export function stackedSpecs(
     if (forEach && list) own.set(forEach.as, { '': { type: list.type, shape: list.shape?.slice(1) } });
 
     for (const node of body.nodes) {
-      if ('step' in node) own.set(node.name, shapesOf(node, findAll(node.inputs), states.get(node)));
+      if ('step' in node)
+        own.set(node.name, states.has(node) ? shapesOf(node, findAll(node.inputs), states.get(node)) : {});
       else if (!node.forEach) own.set(node.name, visit(node, scopes));
       else if (node.forEach.gather === 'stack') {
         own.set(node.name, withLeadingDimension(visit(node, scopes), find(node.forEach.list, scopes)?.shape?.[0]));
@@ -59,6 +63,29 @@ export function stackedSpecs(
   }
 
   return visit(group, []);
+}
+
+/** What can be told of a pipeline's tensors without running it. */
+export function tensorSpecsOf(
+  plan: Plan,
+  states: ReadonlyMap<StepNode, unknown>,
+): { inputs: TensorSpecs; outputs: TensorSpecs } {
+  /** What the first step to say so takes, of those that read a value whole or split it. */
+  function acceptedBy({ nodes }: Scope, depth: number, name: string): TensorSpec | undefined {
+    const isIt = (read: Reference): boolean => read.depth === depth && read.name === name && read.path.length === 0;
+    const specs = nodes.flatMap((node) => {
+      if ('step' in node) {
+        const accepted = states.has(node) ? node.step.accepts?.(states.get(node)) : undefined;
+        return Object.entries(node.inputs).map(([input, read]) => (isIt(read) ? accepted?.[input] : undefined));
+      }
+      const { forEach, body } = node;
+      if (!forEach || !isIt(forEach.list)) return acceptedBy(body, depth, name);
+      return withLeadingDimension({ item: acceptedBy(body, node.depth + 1, forEach.as) }).item;
+    });
+    return specs.find((spec) => spec !== undefined);
+  }
+  const inputs = Object.fromEntries(fieldsOf(plan.inputs).map(({ name }) => [name, acceptedBy(plan, 0, name)]));
+  return { inputs, outputs: stackedSpecs({ body: plan }, -1, () => undefined, states, inputs) };
 }
 
 function shapesOf(node: StepNode, inputs: TensorSpecs, state: unknown): TensorSpecs {

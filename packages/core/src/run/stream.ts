@@ -1,11 +1,6 @@
-import type { Reference } from '../plan/plan';
+import type { Captured } from '../plan/parts';
 
 type Row = Record<string, unknown>;
-
-/** What a deferred group reads from outside itself, for one item, by `captureName`. */
-export type Captured = Row;
-
-export const captureName = ({ depth, name, path }: Reference): string => [depth, name, ...path].join('.');
 
 /** The work that one frame leaves to one deferred group. */
 export interface Deferred {
@@ -31,6 +26,8 @@ export interface StreamContext {
   time: number;
   /** Counts the times that the worker was replaced, and memory lost with it. */
   epoch: number;
+  /** The models of deferred groups have not all arrived, so work that is left to them will wait. */
+  isLoading: boolean;
 }
 
 /** A result whose key has not come back within this many frames is thrown away. */
@@ -40,7 +37,7 @@ const FRAMES_KEPT = 64;
 export class StreamState {
   readonly #memories = new Map<unknown, unknown>();
   readonly #inbox = new Map<string, { rows: Row[]; frame: number }>();
-  #moment = { frame: 0, time: 0, epoch: 0 };
+  #moment = { frame: 0, time: 0, epoch: 0, isLoading: false };
 
   /** Starts a frame, with the results that have arrived since the last. */
   advance(moment: Omit<StreamContext, 'remember'>, arrivals: Arrival[]): void {

@@ -17,7 +17,7 @@ export const align = defineStep({
       z.array(z.array(z.number()).check(z.minLength(2), z.maxLength(2))).check(z.minLength(5), z.maxLength(5)),
     ),
   }),
-  models: { model: {} },
+  models: { model: { infoOnly: true } },
   gpu: true,
   inputs: { image: 'image', landmarks: LANDMARKS },
   outputs: { image: 'image' },

@@ -13,6 +13,7 @@ export const track = defineStep({
   description:
     'Follows faces from frame to frame by position and look. `segment` stays the same until there is doubt, and `due` says that the face is worth embedding now. Outside a stream every face is due.',
   gpu: true,
+  stateful: true,
   inputs: { image: 'image', faces: [FOUND_FACE] },
   outputs: { faces: [{ ...FOUND_FACE, segment: 'number', due: 'boolean' }] },
   async run({ image, faces }, { stream }) {
@@ -20,7 +21,7 @@ export const track = defineStep({
     const sightings = await Promise.all(
       faces.map(async (face) => ({ ...face, ...(await glanceAt(image, face.landmarks)) })),
     );
-    const tracked = stream.remember(() => new Segmenter()).update(sightings, stream.frame);
+    const tracked = stream.remember(() => new Segmenter()).update(sightings, stream.frame, !stream.isLoading);
     return { faces: faces.map((face, index) => ({ ...face, ...(tracked[index] as (typeof tracked)[number]) })) };
   },
 });
@@ -37,6 +38,7 @@ export const follow = defineStep({
       z.number().check(z.gte(-1), z.lte(1)),
     ),
   }),
+  stateful: true,
   inputs: { faces: [{ ...VIEWED_FACE, segment: 'number' }] },
   outputs: { faces: [{ 'id?': 'number', ...VIEWED_FACE }] },
   run({ faces }, { options: { threshold }, stream }) {

@@ -60,13 +60,13 @@ export class Segmenter {
   #count = 0;
 
   /** For each sighting: its segment, and whether it is due to be embedded. */
-  update(sightings: Sighting[], frame: number): { segment: number; due: boolean }[] {
+  update(sightings: Sighting[], frame: number, canEmbed: boolean): { segment: number; due: boolean }[] {
     this.#segments = this.#segments.filter((segment) => frame - segment.frame <= MOST_MISSED + 1);
     const pairs = pairUp(sightings, this.#segments, (sighting, segment) => fit(sighting, segment, frame));
     return sightings.map((sighting) => {
       const segment = pairs.get(sighting) ?? this.#begin(sighting, frame);
       extend(segment, sighting, frame);
-      return { segment: segment.number, due: isDue(segment, sighting, frame) };
+      return { segment: segment.number, due: canEmbed && isDue(segment, sighting, frame) };
     });
   }
 

@@ -5,7 +5,10 @@ import { checkImageSize } from '@inferloom/vision/pixels/image';
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
 
-export async function decodeImage(source: unknown): Promise<Image | undefined> {
+export async function decodeImage(
+  source: unknown,
+  admit?: (width: number, height: number) => void,
+): Promise<Image | undefined> {
   const bytes = source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source;
   if (!(bytes instanceof Uint8Array || bytes instanceof Uint8ClampedArray)) return undefined;
   const { default: sharp } = await import('sharp');
@@ -21,6 +24,7 @@ export async function decodeImage(source: unknown): Promise<Image | undefined> {
 
   const header = await attempt(() => open().metadata());
   if (!FORMATS.includes(header.format)) throw await explainUndecodable(bytes as Uint8Array, undefined);
+  admit?.(header.width, header.height);
   checkImageSize(header.width, header.height);
   const { data, info } = await attempt(() =>
     open().toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true }),

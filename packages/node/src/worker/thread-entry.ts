@@ -1,5 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { host } from '@inferloom/runtime/hosting/service';
 import { serve } from '@inferloom/runtime/service/serve';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
@@ -13,8 +14,9 @@ serve(
   {
     ...configPlatform,
     candidates: nodeCandidates(guard),
-    decodeImage: (source) => guard(() => decodeImage(source)),
+    decodeImage: (...given) => guard(() => decodeImage(...given)),
     nextTask: () => setImmediate(),
   },
   nodeEndpoint(parentPort as MessagePort),
+  { host },
 );

@@ -1,6 +1,7 @@
-import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
+import type { BackendInfo, Placement } from '../api';
 import type { Notice, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform hands it over. */
@@ -12,6 +13,14 @@ export interface WorkerLink {
 }
 
 export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) => WorkerLink;
+
+/** What a worker's notices go to. */
+export interface Listeners {
+  onProgress?(progress: Progress): void;
+  onPlacement?(placement: Placement): void;
+  onBackend?(backend: BackendInfo): void;
+  token?(): string | Promise<string>;
+}
 
 const START_MS = 60_000;
 /** Ending the worker is the only way to stop code that never yields. */
@@ -28,7 +37,7 @@ export class Connection {
   #gpuTimer: ReturnType<typeof setTimeout> | undefined;
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
-  constructor(start: StartWorker, onProgress?: (progress: Progress) => void) {
+  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, token }: Listeners) {
     const fail = (reason: string, remedy: string, cause?: unknown): void =>
       void this.close(failure('worker-failed', reason, remedy, cause));
     this.#link = start((reason, cause) => fail(reason, 'The next run starts a new worker.', cause));
@@ -47,6 +56,9 @@ export class Connection {
             failure('invalid-options', `onProgress threw: ${reasonOf(thrown)}`, 'Correct the listener.', thrown),
           );
         }
+        if (message?.notice === 'placement' && !this.#end) onPlacement?.(message.placement);
+        if (message?.notice === 'backend') onBackend?.(message.backend);
+        if (message?.notice === 'token') void this.#giveToken(message.id, token);
         if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
         if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
         if (message?.notice !== 'ready') return;
@@ -54,6 +66,16 @@ export class Connection {
         resolve();
       });
     });
+  }
+
+  async #giveToken(id: number, token: Listeners['token']): Promise<void> {
+    let reply: Reply<string>;
+    try {
+      reply = { value: String((await token?.()) ?? '') };
+    } catch (thrown) {
+      reply = { error: locate(thrown, { key: 'option "server.token"' }, 'unauthorised', 'Correct it.').toJSON() };
+    }
+    if (!this.#end) void this.#service.giveToken(id, reply);
   }
 
   /**

@@ -1,6 +1,6 @@
 import { failure } from '@inferloom/core/errors';
 import { isRecord } from '@inferloom/core/values/kinds';
-import type { BaseOptions, Pipeline } from '../api';
+import type { BaseOptions, Pipeline, Placement } from '../api';
 import type { LoadReply, LoadRequest } from '../protocol';
 import type { SourceHost } from '../stream/frames';
 import { streamFrames } from '../stream/stream';
@@ -23,20 +23,41 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   if (typeof config === 'function')
     throw failure('invalid-config', 'The config is a function.', 'Call it, as in createPipeline(faces()).');
   checkOptions(given);
-  const { onProgress, onRestart, signal, ...options } = given;
+  const { onProgress, onRestart, onPlacement, signal, ...options } = given;
+  const token = typeof options.server?.token === 'function' ? options.server.token : undefined;
   const request = {
     config: withoutUrls(config),
-    options: withoutUrls(options),
+    options: withoutUrls(token ? { ...options, server: { ...options.server, token: true } } : options),
     base: host.base,
     modules: host.modules,
   };
-  const main = new Supervisor(host.startWorker, request, { onProgress, onRestart });
-  const second = new Supervisor(host.startWorker, { ...request, deferredOnly: true }, { onRestart });
+  const placements = new Map<string, Placement>();
+  const place = (placement: Placement): void => {
+    const before = placements.get(placement.step);
+    placements.set(placement.step, placement);
+    if (before && before.on !== placement.on) queueMicrotask(() => onPlacement?.(placement));
+  };
+  const watchers = { onProgress, onRestart, onPlacement: place, token };
+  const main = new Supervisor(host.startWorker, () => request, watchers);
   const loaded = (): LoadReply => main.loaded as LoadReply;
+  // The first worker has told of the downloads that the second finds in the cache.
+  let isReady = false;
+  const second = new Supervisor(
+    host.startWorker,
+    () => ({ ...request, configText: loaded().configText, deferredOnly: true }),
+    { ...watchers, onProgress: (progress) => isReady && onProgress?.(progress) },
+  );
+  const finish = async (): Promise<void> => {
+    await main.finishLoading();
+    if (loaded().needsSecondWorker) await second.connect();
+    isReady = true;
+  };
+  let ready = Promise.resolve();
   const load = async (): Promise<void> => {
     await main.connect();
-    // After the first, so that it finds its models in the cache.
-    if (loaded().needsSecondWorker) await second.connect();
+    ready = finish();
+    if (options.early) ready.catch(() => {});
+    else await ready;
   };
   signal?.throwIfAborted();
   await untilAborted(load(), signal).catch(async (thrown) => {
@@ -58,12 +79,16 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
       return outputs;
     },
     stream: (source, streamOptions = {}) =>
-      streamFrames(source, streamOptions, { host, runner, main, second, disposed: disposed.signal }),
+      streamFrames(source, streamOptions, { host, runner, main, second, ready, disposed: disposed.signal }),
     async dispose() {
       const error = failure('disposed', 'The pipeline has been disposed.', 'Create another.');
       disposed.abort(error);
       disposal ??= Promise.all([main.dispose(error), second.dispose(error)]);
       await disposal;
+    },
+    ready,
+    get placements() {
+      return [...placements.values()];
     },
     get backend() {
       return loaded().backend;
@@ -74,7 +99,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
 }
 
 /** A URL object cannot be cloned. They occur no deeper than `models.NAME.source`. */
-function withoutUrls(value: unknown, depth = 3): unknown {
+export function withoutUrls(value: unknown, depth = 3): unknown {
   if (value instanceof URL) return value.href;
   if (depth === 0 || !isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withoutUrls(member, depth - 1)]));

@@ -13,6 +13,22 @@ export type Owned = (ArrayBuffer | Closable)[];
 /** A platform's way to capture its own kinds of image. Gives `undefined` for anything else. */
 export type CaptureImage = (image: unknown, owned: Owned) => unknown;
 
+/** Refuses inputs that are not an object of the declared names, with all that are required. */
+export function checkInputNames(inputs: unknown, kinds: Fields): asserts inputs is Record<string, unknown> {
+  const fields = fieldsOf(kinds);
+  const names = fields.map(({ name }) => name);
+  if (!isRecord(inputs) || tagOf(inputs) !== 'Object') {
+    throw failure('invalid-input', 'A run takes an object with the inputs by name.', `Give { ${names.join(', ')} }.`);
+  }
+  const stray = Object.keys(inputs).find((name) => !names.includes(name));
+  if (stray) throw failure('invalid-input', `The pipeline has no input "${stray}".`, suggest(stray, names, 'inputs'));
+  const missing = fields.filter(({ name, optional }) => !optional && own(inputs, name) == null).map(({ name }) => name);
+  if (missing.length > 0) throw failure('invalid-input', `The input ${quoted(missing)} is missing.`, 'Pass it to run.');
+}
+
+const own = (record: Record<string, unknown>, name: string): unknown =>
+  Object.hasOwn(record, name) ? record[name] : undefined;
+
 /** Copies a run's inputs at the moment of the call, so the caller may reuse or close them straight away. */
 export async function snapshotInputs(
   inputs: unknown,
@@ -20,28 +36,14 @@ export async function snapshotInputs(
   capture: CaptureImage,
   owned: Owned,
 ): Promise<Record<string, unknown>> {
-  const fields = fieldsOf(kinds);
-  const names = fields.map(({ name }) => name);
-  if (!isRecord(inputs) || tagOf(inputs) !== 'Object') {
-    throw failure(
-      'invalid-input',
-      'A run takes an object with the inputs by name.',
-      `Write run({ ${names.join(', ')} }).`,
-    );
-  }
-  const stray = Object.keys(inputs).find((name) => !names.includes(name));
-  if (stray) throw failure('invalid-input', `The pipeline has no input "${stray}".`, suggest(stray, names, 'inputs'));
-  const given = (name: string): unknown => (Object.hasOwn(inputs, name) ? inputs[name] : undefined);
-  const missing = fields.filter(({ name, optional }) => !optional && given(name) == null).map(({ name }) => name);
-  if (missing.length > 0) throw failure('invalid-input', `The input ${quoted(missing)} is missing.`, 'Pass it to run.');
-
+  checkInputNames(inputs, kinds);
   // All settle before a failure is told, so that `owned` is complete and can be released.
   const results = await Promise.allSettled(
-    fields.map(async ({ name, kind }) => {
+    fieldsOf(kinds).map(async ({ name, kind }) => {
       try {
         const copy = (part: unknown, base: string): unknown =>
           (base === 'image' && capture(part, owned)) || copyPart(part, base, owned);
-        return [name, await mapParts(given(name), kind, copy)];
+        return [name, await mapParts(own(inputs, name), kind, copy)];
       } catch (thrown) {
         throw locate(thrown, { input: name }, 'invalid-input', 'Pass plain data, typed arrays and images.');
       }

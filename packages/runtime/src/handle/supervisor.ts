@@ -1,10 +1,8 @@
 import { InferloomError, locate } from '@inferloom/core/errors';
-import type { Progress } from '@inferloom/store/host';
 import type { LoadReply, LoadRequest } from '../protocol';
-import { Connection, type StartWorker } from './connection';
+import { Connection, type Listeners, type StartWorker } from './connection';
 
-export interface Watchers {
-  onProgress?(progress: Progress): void;
+export interface Watchers extends Listeners {
   onRestart?(error: InferloomError): void;
 }
 
@@ -18,12 +16,12 @@ export class Supervisor {
   /** Counts the workers that were replaced. */
   epoch = -1;
   readonly #start: StartWorker;
-  readonly #request: LoadRequest;
+  readonly #request: () => LoadRequest;
   readonly #watchers: Watchers;
   #current: { connection: Connection; ready: Promise<Connection> } | undefined;
   #closed: { error: unknown } | undefined;
 
-  constructor(start: StartWorker, request: LoadRequest, watchers: Watchers) {
+  constructor(start: StartWorker, request: () => LoadRequest, watchers: Watchers) {
     this.#start = start;
     this.#request = request;
     this.#watchers = watchers;
@@ -34,7 +32,10 @@ export class Supervisor {
     if (this.#closed) throw this.#closed.error;
     if (this.#current?.connection.isOpen) return this.#current.ready;
     const death = this.#current?.connection.endedWith;
-    const connection = new Connection(this.#start, this.#watchers.onProgress);
+    const connection = new Connection(this.#start, {
+      ...this.#watchers,
+      onBackend: (backend) => Object.assign(this.loaded ?? {}, { backend }),
+    });
     this.#current = { connection, ready: this.#load(connection) };
     this.epoch++;
     // In a task of its own, so that a listener which throws does not fail the run.
@@ -44,7 +45,8 @@ export class Supervisor {
 
   async #load(connection: Connection): Promise<Connection> {
     try {
-      this.loaded = await connection.call((service) => service.load(this.#request));
+      const request = { configText: this.loaded?.configText, ...this.#request() };
+      this.loaded = await connection.call((service) => service.load(request));
       return connection;
     } catch (thrown) {
       // Only a value that cannot be cloned fails outside the worker.
@@ -57,6 +59,17 @@ export class Supervisor {
       await connection.close(error);
       throw error;
     }
+  }
+
+  /** Whether a worker is there, or on its way. */
+  get isOpen(): boolean {
+    return this.#current?.connection.isOpen ?? false;
+  }
+
+  /** Waits for the models that an early load left. */
+  async finishLoading(): Promise<void> {
+    const connection = await this.connect();
+    if (this.loaded?.isLoading) this.loaded = await connection.call((service) => service.finishLoading());
   }
 
   /** Ends the worker at once. What is pending, and what comes later, rejects with this error. */

@@ -22,6 +22,8 @@ export interface InputContext {
   signal: AbortSignal;
   /** Set when pictures should go to the GPU. */
   lease?: Lease;
+  /** Set for inputs from the network. It counts each picture before it is decoded, and no path or URL is read. */
+  admitPicture?(width: number, height: number): void;
 }
 
 /** Turns what the caller passed into values of the declared kinds. The worker owns it, so it may be changed. */
@@ -49,13 +51,13 @@ export async function readInputs(
 }
 
 async function readImage(part: unknown, context: InputContext): Promise<Image> {
-  const source = typeof part === 'string' ? await readLocation(part, context) : part;
+  const source = typeof part === 'string' && !context.admitPicture ? await readLocation(part, context) : part;
   const resident = await context.lease?.copy(source);
   if (resident) return resident;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
-      ? fromPixels(source)
-      : await context.platform.decodeImage(source);
+      ? fromPixels(source, context)
+      : await context.platform.decodeImage(source, context.admitPicture);
   if (image) {
     flattenAlpha(image);
     return context.lease?.write(image) ?? image;
@@ -77,9 +79,10 @@ function readLocation(location: string, { platform: { store }, base, signal }: I
 }
 
 /** Raw pixels of one, three or four bytes each: grey, RGB or RGBA. */
-function fromPixels(raw: Record<string, unknown>): Image {
+function fromPixels(raw: Record<string, unknown>, { admitPicture }: InputContext): Image {
   const { width, height, data } = raw as unknown as Image;
   checkImageSize(width, height);
+  admitPicture?.(width, height);
   const channels = data.length / (width * height);
   if (
     data.BYTES_PER_ELEMENT !== 1 ||

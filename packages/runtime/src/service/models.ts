@@ -1,11 +1,4 @@
-import {
-  InferloomError,
-  type LoadedModel,
-  type LoadedPlan,
-  loadPlan,
-  type PlannedModel,
-  type Session,
-} from '@inferloom/core';
+import type { Fingerprint, InferloomError, LoadedModel, PlannedModel, Session } from '@inferloom/core';
 import { type ModelBackend, openOnBest } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
@@ -14,6 +7,7 @@ import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
 import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
 import type { BackendInfo } from '../api';
+import { tokenFor } from '../offload/settings';
 import type { Platform } from './platform';
 import type { Prepared } from './prepare';
 
@@ -36,73 +30,105 @@ export async function fetchModel(
     sets.push({ source: config.source, files });
     return files;
   };
-  const read = await readModel(await open(model), model.needs);
+  const read = await readModel(await open(model), { ...model.needs, shapes: model.shapes });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
 }
 
-/** Loads a plan's models on the best backends that take them, then its steps. */
-export async function loadPrepared(
-  { plan, settings, baseOf }: Prepared,
-  platform: Platform,
-  onProgress: (progress: Progress) => void,
-): Promise<{ pipeline: LoadedPlan; backend: BackendInfo; onGpu: Session[] }> {
-  const store = new ModelStore(platform.store, { ...settings, pipeline: plan.name, onProgress });
-  const backends = new Map<string, ModelBackend>();
-  const onGpu: Session[] = [];
-  const forgetters: { model: string; forget(): Promise<void> }[] = [];
+export function storeFor(
+  { plan, settings }: Prepared,
+  { store }: Platform,
+  onProgress?: (progress: Progress) => void,
+): ModelStore {
+  return new ModelStore(store, {
+    ...settings,
+    pipeline: plan.name,
+    onProgress,
+    tokenFor: (url) => tokenFor(url, settings.server),
+  });
+}
 
-  async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
+/** Opens a plan's models on the best backends that take them, and remembers what it took. */
+export class Models {
+  readonly onGpu: Session[] = [];
+  readonly #prepared: Prepared;
+  readonly #platform: Platform;
+  readonly #store: ModelStore;
+  readonly #backends = new Map<string, ModelBackend>();
+  readonly #forgetters: { model: string; forget(): Promise<void> }[] = [];
+
+  constructor(prepared: Prepared, platform: Platform, onProgress: (progress: Progress) => void) {
+    this.#prepared = prepared;
+    this.#platform = platform;
+    this.#store = storeFor(prepared, platform, onProgress);
+  }
+
+  async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
+    const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
-    const { program, labels, preprocessing, identity, sets } = await fetchModel(store, model, request, ({ forget }) =>
-      forgetters.push({ model: name, forget }),
+    const { program, labels, preprocessing, identity, sets } = await fetchModel(
+      this.#store,
+      model,
+      request,
+      ({ forget }) => this.#forgetters.push({ model: name, forget }),
     );
-    const { session, backend } = await openOnBest(program, platform.candidates(program.format, settings), model.needs);
+    const candidates = this.#platform.candidates(program.format, settings);
+    const { session, backend } = await openOnBest(program, candidates, model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
-    backends.set(name, backend);
-    if (session.gpu) onGpu.push(session);
+    this.#backends.set(name, backend);
+    if (session.gpu) this.onGpu.push(session);
+    const own = sets[0]?.files as StoredFiles;
+    const fingerprint = isCompared ? await fingerprintOf(own, model.sha256) : undefined;
+    const identify = async (): Promise<string> =>
+      identity ?? model.quantisedFrom?.toLowerCase() ?? hashOf(fingerprint ?? (await fingerprintOf(own, model.sha256)));
     const info = {
       name,
       labels,
       preprocessing,
-      identity: model.needs.identity ? (identity ?? (await hashOf(model, sets))) : undefined,
+      fingerprint,
+      identity: model.needs.identity ? await identify() : undefined,
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
   }
 
-  try {
-    const pipeline = await loadPlan(plan, { openModel, nextTask: platform.nextTask });
-    return {
-      pipeline,
-      onGpu,
-      backend: summarise(Object.keys(plan.models).map((name) => [name, backends.get(name) as ModelBackend])),
-    };
-  } catch (thrown) {
-    // Whoever put the wrong file at an address will put the right one there, and the cache must not hide it.
-    if (thrown instanceof InferloomError && ['invalid-model', 'unsupported-model'].includes(thrown.code)) {
-      const blamed = forgetters.filter(({ model }) => (thrown.where.model ?? model) === model);
-      await Promise.all(blamed.map(({ forget }) => forget()));
-    }
-    throw thrown;
+  /** Whoever put the wrong file at an address will put the right one there, and the cache must not hide it. */
+  async forgetBlamed({ code, where }: InferloomError): Promise<void> {
+    if (!['invalid-model', 'unsupported-model', 'server-mismatch'].includes(code)) return;
+    const blamed = this.#forgetters.filter(({ model }) => (where.model ?? model) === model);
+    await Promise.all(blamed.map(({ forget }) => forget()));
+  }
+
+  get backend(): BackendInfo {
+    const names = Object.keys(this.#prepared.plan.models).filter((name) => this.#backends.has(name));
+    const hasOthers = names.length < Object.keys(this.#prepared.plan.models).length;
+    return summarise(
+      names.map((name) => [name, this.#backends.get(name) as ModelBackend]),
+      hasOthers,
+    );
   }
 }
 
-/** The SHA-256 of a model's one file or, when it has several, of their hashes. */
-async function hashOf({ quantisedFrom, sha256: pinned }: PlannedModel, [own]: FetchedModel['sets']): Promise<string> {
-  const files = [...(own?.files.read.values() ?? [])];
-  const known = quantisedFrom ?? (files.length === 1 ? pinned : undefined);
-  if (known) return known.toLowerCase();
-  const hashes = (await Promise.all(files.map(sha256))).sort();
-  return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.join()));
+export async function fingerprintOf(
+  { name, bytes, read }: StoredFiles,
+  pinned: string | undefined,
+): Promise<Fingerprint> {
+  const others = [...read].filter(([file]) => file !== name).map(([, content]) => content);
+  const hashes = [pinned?.toLowerCase() ?? (await sha256(bytes)), ...(await Promise.all(others.map(sha256))).sort()];
+  return { hashes, bytes: others.reduce((sum, { length }) => sum + length, bytes.length) };
 }
 
-function summarise(entries: [string, ModelBackend][]): BackendInfo {
+/** The SHA-256 of a model's one file or, when it has several, of their hashes. */
+async function hashOf({ hashes }: Fingerprint): Promise<string> {
+  return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.toSorted().join()));
+}
+
+function summarise(entries: [string, ModelBackend][], hasOthers: boolean): BackendInfo {
   const all = entries.map(([, backend]) => backend);
   const main = all.find(({ name }) => name !== 'wasm') ?? all.find(({ engine }) => engine !== 'tfjs') ?? all[0];
   const none = {
     name: 'none',
-    reason: 'The pipeline has no model.',
+    reason: hasOthers ? 'No model has been loaded on this device.' : 'The pipeline has no model.',
     threads: 1,
     threadsReason: 'Steps run on the worker itself.',
   } as const;

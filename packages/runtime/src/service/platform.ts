@@ -40,7 +40,7 @@ export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
   candidates(format: Program['format'], request: EngineRequest): Candidate[];
   /** Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. */
-  decodeImage(source: unknown): Promise<Image | undefined>;
+  decodeImage(source: unknown, admit?: (width: number, height: number) => void): Promise<Image | undefined>;
   nextTask(): Promise<void>;
   /** For sessions that are all on WebGPU. */
   openGpu?(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu>;

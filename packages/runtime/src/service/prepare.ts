@@ -1,5 +1,4 @@
 import {
-  type ConfigDocument,
   choice,
   count,
   failure,
@@ -9,18 +8,20 @@ import {
   options,
   type Plan,
   type PlannedModel,
+  place,
   plan,
   suggest,
   toModelConfig,
 } from '@inferloom/core';
-import { modelSchema } from '@inferloom/core/config/schema';
+import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
 import { validate } from '@inferloom/core/config/validate';
 import { download } from '@inferloom/store/download';
 import { isRemote, resolveAddress } from '@inferloom/store/source';
 import * as z from 'zod/mini';
+import { type ServerSettings, serverSchema, serverUrl, tokenFor, tokenOf } from '../offload/settings';
 import type { LoadRequest } from '../protocol';
 import type { ConfigPlatform, EngineRequest } from './platform';
-import { withOwnSteps } from './steps';
+import { stepsFor } from './steps';
 
 export const MAX_CONFIG_BYTES = 1_000_000;
 
@@ -28,21 +29,38 @@ export interface Settings extends EngineRequest {
   mirror?: URL;
   cache: boolean;
   concurrency: number;
+  early: boolean;
+  server?: ServerSettings;
 }
 
 export interface Prepared {
   plan: Plan;
   settings: Settings;
+  /** The config as plain data, and the text of its file if it has one. */
+  config: Record<string, unknown>;
+  configText?: string;
   /** What each model's relative paths start from: its config file, or the caller when it was swapped. */
   baseOf(model: string): string;
 }
 
 /** Reads and checks a config and the options, and loads no model. */
-export async function prepare(request: LoadRequest, platform: ConfigPlatform): Promise<Prepared> {
+export async function prepare(
+  request: LoadRequest,
+  platform: ConfigPlatform,
+  askToken?: () => Promise<string>,
+): Promise<Prepared> {
   const resolve = (reference: string, base: string): URL => resolveAddress(reference, base, platform.store);
-  const { models: swaps = {}, mirror, ...settings } = checkOptions(request.options, platform);
+  const { models: swaps = {}, mirror, server, runOn, ...settings } = checkOptions(request.options, platform);
   const file = typeof request.config === 'string' ? resolve(request.config, request.base) : undefined;
-  const document = file ? await readConfig(file, platform) : { value: request.config };
+  const served = server && {
+    ...server,
+    url: serverUrl(server.url, request.base),
+    token: tokenOf(server.token, askToken),
+  };
+  const configText = file && (request.configText ?? (await readConfig(file, platform, served)));
+  const document = file
+    ? await platform.parseConfig(configText as string, platform.store.show(file))
+    : { value: request.config };
   // A bundler turns a small file into a data: URL, which has no folder.
   const configBase = file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base;
 
@@ -52,7 +70,8 @@ export async function prepare(request: LoadRequest, platform: ConfigPlatform): P
     ...request.modules.map((module) => resolve(module, request.base)),
     ...listed.map((module) => resolve(module, configBase)),
   ];
-  const checked = plan(document, withOwnSteps(await platform.loadSteps(modules)));
+  const checked = plan(document, await stepsFor(document.value, await platform.loadSteps(modules)));
+  place(checked, runOn);
 
   const declared = Object.keys(config.models ?? {});
   for (const [name, swap] of Object.entries(swaps)) {
@@ -72,7 +91,9 @@ export async function prepare(request: LoadRequest, platform: ConfigPlatform): P
   }
   return {
     plan: checked,
-    settings: { ...settings, mirror: mirror === undefined ? undefined : resolve(mirror, request.base) },
+    config,
+    configText,
+    settings: { ...settings, server: served, mirror: mirror === undefined ? undefined : resolve(mirror, request.base) },
     baseOf: (model) => (Object.hasOwn(swaps, model) ? request.base : configBase),
   };
 }
@@ -86,8 +107,12 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
     cache: z._default(z.boolean(), true),
     compile: z._default(z.boolean(), true),
     concurrency: z._default(count, 4),
+    early: z._default(z.boolean(), false),
+    server: z.optional(serverSchema),
+    runOn: z.optional(z.record(z.string(), runOnSchema)),
     // The handle has taken these out. They are listed so that a misspelling of one is recognised.
     onProgress: z.optional(z.never()),
+    onPlacement: z.optional(z.never()),
     onRestart: z.optional(z.never()),
     signal: z.optional(z.never()),
     worker: z.optional(z.never()),
@@ -98,11 +123,11 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
   throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
 }
 
-async function readConfig(url: URL, { store, parseConfig }: ConfigPlatform): Promise<ConfigDocument> {
+async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
   const address = store.show(url);
   const bytes = await (url.protocol === 'file:' && store.readFile
     ? store.readFile(url)
-    : download(url, { remedy: "Check the config's address." }));
+    : download(url, { remedy: "Check the config's address.", token: await tokenFor(url, server) }));
   if (bytes.length > MAX_CONFIG_BYTES) {
     throw failure(
       'invalid-config',
@@ -115,5 +140,5 @@ async function readConfig(url: URL, { store, parseConfig }: ConfigPlatform): Pro
     throw failure('invalid-config', `${address} is not UTF-8 text.`, 'Name a YAML or JSON file, saved as UTF-8.');
   if (/^\s*</.test(text))
     throw failure('invalid-config', `${address} is HTML or XML, not a config.`, 'Check the address.');
-  return parseConfig(text, address);
+  return text;
 }

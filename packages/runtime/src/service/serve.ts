@@ -1,17 +1,36 @@
-import { failure, type InferloomError, locate } from '@inferloom/core';
+import { failure, InferloomError, locate } from '@inferloom/core';
 import { type Endpoint, expose } from 'comlink';
+import type { HostCall } from '../hosting/protocol';
 import type { Notice, Reply, Service } from '../protocol';
 import type { Platform } from './platform';
 import { WorkerPipeline } from './worker-pipeline';
 
-/** Serves one pipeline to the handle at the other end. `lock` names a Web Lock that lasts as long as the worker. */
-export function serve(platform: Platform, endpoint: Endpoint, lock?: string): void {
+interface Extras {
+  /** Names a Web Lock that lasts as long as the worker. */
+  lock?: string;
+  /** Answers a server's calls. A page has no use for that code. */
+  host?(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown>;
+}
+
+/** Serves one pipeline to the handle at the other end. */
+export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Extras = {}): void {
   const post = (notice: Notice): void => endpoint.postMessage(notice);
+  const tokenWaiters = new Map<number, (token: Reply<string>) => void>();
+  let tokensAsked = 0;
   const running = new Map<number, AbortController>();
   let served: WorkerPipeline | undefined;
 
   /** Asks to be replaced. Everything that is pending rejects with this error. */
   const giveUp = (error: InferloomError): void => post({ notice: 'broken', error: error.toJSON() });
+
+  async function askToken(): Promise<string> {
+    const id = tokensAsked++;
+    post({ notice: 'token', id });
+    const token = await new Promise<Reply<string>>((resolve) => tokenWaiters.set(id, resolve));
+    tokenWaiters.delete(id);
+    if ('error' in token) throw InferloomError.fromJSON(token.error);
+    return token.value;
+  }
 
   async function reply<T>(work: () => Promise<T>): Promise<Reply<T>> {
     try {
@@ -40,13 +59,12 @@ export function serve(platform: Platform, endpoint: Endpoint, lock?: string): vo
   const service: Service = {
     load: (request) =>
       reply(async () => {
-        const [pipeline, loaded] = await WorkerPipeline.load(request, platform, {
-          onProgress: (progress) => post({ notice: 'progress', progress }),
-          onLost: giveUp,
-        });
-        served = pipeline;
-        return loaded;
+        served = await WorkerPipeline.load(request, platform, { post, askToken, onLost: giveUp });
+        return served.report();
       }),
+    finishLoading: () => reply(() => (served as WorkerPipeline).finishLoading()),
+    host: (id, call) => cancellable(id, async (pipeline, signal) => host?.(pipeline, call, signal)),
+    giveToken: (id, token) => tokenWaiters.get(id)?.(token),
     run: (id, inputs, frame) => cancellable(id, (pipeline, signal) => pipeline.run(inputs, frame, signal)),
     runDeferred: (id, job) => cancellable(id, (pipeline, signal) => pipeline.runDeferred(job, signal)),
     cancel: (id) => running.get(id)?.abort(),

@@ -41,11 +41,6 @@ function namesUsed(config: unknown): Set<string> {
   return names;
 }
 
-export function withOwnSteps(own: readonly AnyStep[]): AnyStep[] {
-  checkOwnSteps(own);
-  return [...commonSteps, ...own];
-}
-
 function checkOwnSteps(own: readonly AnyStep[]): void {
   for (const [index, step] of own.entries()) {
     if (typeof step?.name !== 'string' || typeof step.run !== 'function' || !step.inputs || !step.outputs) {

@@ -1,102 +1,113 @@
 import {
   type Captured,
   deferredGroupsOf,
-  deferredPart,
   type Fields,
   graphOf,
   type InferloomError,
   type LoadedPlan,
   mapParts,
+  modelsRunBy,
+  type PartResult,
+  type PlanNode,
   StreamState,
+  stepsOf,
   toCpu,
 } from '@inferloom/core';
-import type { Progress } from '@inferloom/store/host';
 import pLimit, { type LimitFunction } from 'p-limit';
-import type { DeferredReply, FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../protocol';
+import type { Hosting } from '../hosting/protocol';
+import type { FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../protocol';
 import { untilAborted } from '../until-aborted';
-import { readInputs } from './inputs';
-import { loadPrepared } from './models';
-import type { Gpu, Lease, Platform } from './platform';
-import { prepare } from './prepare';
-
-interface Listeners {
-  onProgress(progress: Progress): void;
-  onLost(error: InferloomError): void;
-}
+import { type InputContext, readInputs } from './inputs';
+import { type Listeners, type Loading, startLoading } from './loading';
+import type { Lease, Platform } from './platform';
+import { type Prepared, prepare } from './prepare';
 
 /** A run that fails or is aborted before it has read a frame must close it all the same. Closing twice does no harm. */
 async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promise<void> {
   await mapParts(given, kinds, (part, kind) => kind === 'image' && (part as { close?(): void }).close?.());
 }
 
-interface Parts {
-  platform: Platform;
-  pipeline: LoadedPlan;
-  inputs: Fields;
-  base: string;
-  admit: LimitFunction;
-  gpu?: Gpu;
-  /** Whether deferred work stays in this worker, with its pictures on the GPU. */
-  keepsJobs: boolean;
+/** What a server allows one run. */
+interface Allowance extends Pick<InputContext, 'admitPicture'> {
+  maxItems?: number;
 }
 
 /** A loaded pipeline in its worker, with the streams that run on it. */
 export class WorkerPipeline {
-  readonly #parts: Parts;
+  readonly platform: Platform;
+  readonly prepared: Prepared;
+  readonly loaded: LoadedPlan;
+  readonly hosting: Hosting | undefined;
+  readonly #base: string;
+  readonly #loading: Loading;
+  readonly #admit: LimitFunction;
   readonly #streams = new Map<number, StreamState>();
   readonly #held = new Map<number, { stream: number; captured: Captured[]; lease?: Lease }>();
   #tickets = 0;
 
-  private constructor(parts: Parts) {
-    this.#parts = parts;
+  private constructor({ base, hosting }: LoadRequest, platform: Platform, prepared: Prepared, loading: Loading) {
+    this.platform = platform;
+    this.prepared = prepared;
+    this.loaded = loading.loaded;
+    this.hosting = hosting;
+    this.#base = base;
+    this.#loading = loading;
+    this.#admit = pLimit(prepared.settings.concurrency);
   }
 
-  static async load(
-    request: LoadRequest,
-    platform: Platform,
-    { onProgress, onLost }: Listeners,
-  ): Promise<[WorkerPipeline, LoadReply]> {
-    const prepared = await prepare(request, platform);
-    const { plan, settings } = prepared;
-    const deferred = deferredPart(plan);
-    // The second worker takes one thread, and so leaves the others to the frames.
-    const own = request.deferredOnly
-      ? { ...prepared, plan: deferred, settings: { ...settings, threads: 1 } }
-      : prepared;
-    const { pipeline, backend, onGpu } = await loadPrepared(own, platform, onProgress);
+  static async load(request: LoadRequest, platform: Platform, listeners: Listeners): Promise<WorkerPipeline> {
+    const prepared = await prepare(request, platform, listeners.askToken);
+    return new WorkerPipeline(request, platform, prepared, await startLoading(request, prepared, platform, listeners));
+  }
 
-    const gpu = onGpu.length > 0 ? await platform.openGpu?.(onGpu, onLost) : undefined;
-    const models = Object.keys(deferred.models);
-    const keepsJobs =
-      gpu !== undefined && models.length > 0 && models.every((name) => backend.models[name]?.name === 'webgpu');
-    const { inputs } = plan;
-    const parts = {
-      platform,
-      pipeline,
-      inputs,
-      base: request.base,
-      admit: pLimit(settings.concurrency),
-      gpu,
-      keepsJobs,
+  report(): LoadReply {
+    const { plan, configText } = this.prepared;
+    const { isLoading, models } = this.#loading;
+    const needsSecondWorker = !this.#keepsJobs() && deferredGroupsOf(plan).length > 0;
+    return {
+      inputs: plan.inputs,
+      backend: models.backend,
+      graph: graphOf(plan),
+      needsSecondWorker,
+      isLoading,
+      configText,
     };
-    const needsSecondWorker = !keepsJobs && deferredGroupsOf(plan).length > 0;
-    return [new WorkerPipeline(parts), { inputs, backend, graph: graphOf(plan), needsSecondWorker }];
   }
 
-  run(given: Record<string, unknown>, frame: FrameRequest | undefined, signal: AbortSignal): Promise<RunReply> {
-    const { platform, pipeline, inputs, base, admit, gpu, keepsJobs } = this.#parts;
+  async finishLoading(): Promise<LoadReply> {
+    await this.#loading.finished;
+    return this.report();
+  }
+
+  /** Whether deferred work stays in this worker, with its pictures on the GPU. */
+  #keepsJobs(): boolean {
+    if (!this.#loading.gpu) return false;
+    const names = modelsRunBy(stepsOf({ nodes: deferredGroupsOf(this.prepared.plan) }));
+    const { models } = this.#loading.models.backend;
+    return names.length > 0 && names.every((name) => models[name]?.name === 'webgpu');
+  }
+
+  run(
+    given: Record<string, unknown>,
+    frame: FrameRequest | undefined,
+    signal: AbortSignal,
+    { admitPicture, maxItems }: Allowance = {},
+  ): Promise<RunReply> {
+    const { platform, loaded } = this;
+    const { inputs } = loaded.plan;
     const stream = frame && this.#advance(frame);
     // Decoding waits its turn too, or a burst of photos would all be in memory at once.
-    return admit(async () => {
+    return this.#admit(async () => {
       signal.throwIfAborted();
       const start = performance.now();
-      const lease = gpu?.lease();
+      const lease = this.#loading.gpu?.lease();
+      const keepsJobs = this.#keepsJobs();
       try {
-        const values = await readInputs(given, inputs, { platform, base, signal, lease });
+        const values = await readInputs(given, inputs, { platform, base: this.#base, signal, lease, admitPicture });
         const inputsMs = performance.now() - start;
         // A step that ignores the signal must not keep its run's turn.
         const { outputs, timings, deferred } = await untilAborted(
-          pipeline.run(values, signal, { stream, hasResidents: lease !== undefined }),
+          loaded.run(values, signal, { stream, maxItems, hasResidents: lease !== undefined }),
           signal,
         );
         if (lease) await toCpu([outputs, keepsJobs ? [] : deferred]);
@@ -117,20 +128,18 @@ export class WorkerPipeline {
   #advance({ stream, moment, arrivals }: FrameRequest): StreamState {
     const state = this.#streams.get(stream) ?? new StreamState();
     this.#streams.set(stream, state);
-    state.advance(moment, arrivals);
+    state.advance({ ...moment, isLoading: this.#loading.isLoading }, arrivals);
     return state;
   }
 
-  async runDeferred({ group, captured = [], ticket = 0 }: Job, signal: AbortSignal): Promise<DeferredReply> {
+  async runDeferred({ group, captured = [], ticket = 0 }: Job, signal: AbortSignal): Promise<PartResult> {
     const held = this.#held.get(ticket);
     this.#held.delete(ticket);
+    const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === group) as PlanNode;
     try {
-      const reply = await this.#parts.pipeline.runDeferred(
-        group,
-        held?.captured ?? captured,
-        signal,
-        held?.lease !== undefined,
-      );
+      const reply = await this.loaded.runPart(node, held?.captured ?? captured, signal, {
+        hasResidents: held?.lease !== undefined,
+      });
       if (held?.lease) await toCpu(reply.rows);
       return reply;
     } finally {
@@ -148,10 +157,10 @@ export class WorkerPipeline {
   }
 
   async findLoss(): Promise<InferloomError | undefined> {
-    return this.#parts.gpu?.findLoss();
+    return this.#loading.gpu?.findLoss();
   }
 
   dispose(): Promise<void> {
-    return this.#parts.pipeline.dispose();
+    return this.loaded.dispose();
   }
 }

@@ -1,4 +1,4 @@
-import type { Arrival, Timings } from '@inferloom/core';
+import type { Arrival, WorkTimings } from '@inferloom/core';
 import type { Connection } from '../handle/connection';
 import type { Job } from '../protocol';
 
@@ -7,7 +7,7 @@ const MOST_WAITING = 256;
 
 export interface Finished {
   arrivals: Arrival[];
-  timings: Pick<Timings, 'steps' | 'models'>[];
+  timings: WorkTimings[];
   errors: unknown[];
 }
 
@@ -26,7 +26,7 @@ export class Background {
       if (!this.#running.has(id)) return;
       this.#running.set(id, connection);
       const { rows, timings } = await connection.call((service) => service.runDeferred(id, job));
-      this.#finished.arrivals.push({ group: job.group, keys: job.keys, rows });
+      this.#finished.arrivals.push({ group: job.group, keys: job.keys, rows: rows as Arrival['rows'] });
       this.#finished.timings.push(timings);
     };
     run()

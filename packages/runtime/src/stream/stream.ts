@@ -1,5 +1,6 @@
 import type { Fields, Timings } from '@inferloom/core';
 import { failure, InferloomError } from '@inferloom/core/errors';
+import { addTimings } from '@inferloom/core/run/timings';
 import { fieldsOf } from '@inferloom/core/values/kinds';
 import type { StreamOptions } from '../api';
 import { checkOptions } from '../handle/check-options';
@@ -16,6 +17,7 @@ export interface StreamParts {
   runner: Runner;
   main: Supervisor;
   second: Supervisor;
+  ready: Promise<void>;
   disposed: AbortSignal;
 }
 
@@ -44,14 +46,19 @@ export async function* streamFrames(
   const frames = openFrames(source, everyFrame, host);
   const runner = new FrameRunner(parts, options, stop.signal);
   // A reader that has stopped asking for results may never reach the `finally`.
-  const end = (): void => {
+  const end = (error?: unknown): void => {
     if (stop.signal.aborted) return;
-    stop.abort(signals.find((each) => each.aborted)?.reason);
+    stop.abort(signals.find((each) => each.aborted)?.reason ?? error);
     for (const each of signals) each.removeEventListener('abort', end);
     frames.close();
     runner.close();
   };
   for (const each of signals) each.addEventListener('abort', end);
+
+  // After an early start, a model that does not come is the end of the stream.
+  parts.ready.catch((error) => {
+    if (!isDeath(error)) end(error);
+  });
 
   const deaths = { main: 0, second: 0 };
   const report = (error: unknown, worker: keyof typeof deaths): void => {
@@ -147,14 +154,4 @@ class FrameRunner {
     this.#background.cancel();
     this.#connection?.endStream(this.#id);
   }
-}
-
-function addTimings(total: Timings, more: Pick<Timings, 'steps' | 'models'>): Timings {
-  for (const part of ['steps', 'models'] as const) {
-    for (const [name, timing] of Object.entries(more[part])) {
-      const sum = total[part][name] as unknown as Record<string, number>;
-      for (const [key, value] of Object.entries(timing as object)) sum[key] += value;
-    }
-  }
-  return total;
 }

@@ -29,7 +29,7 @@ export const decodeYolo = defineStep({
     normalised: withDefault('Coordinates are 0 to 1, not pixels of the tensor.', z.boolean(), false),
     ...decodingOptions,
   }),
-  models: { model: {} },
+  models: { model: { infoOnly: true } },
   inputs: { tensor: 'tensor', placement: PLACEMENT },
   outputs: { detections: [DETECTION] },
   load: loadLabels,

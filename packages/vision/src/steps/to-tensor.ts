@@ -21,7 +21,7 @@ export const toTensor = defineStep({
     ...colourOptions,
     type: optional('`float32` by default.', choice(...TYPES)),
   }),
-  models: { model: {} },
+  models: { model: { infoOnly: true } },
   gpu: true,
   inputs: { image: 'image' },
   outputs: { tensor: 'tensor', placement: PLACEMENT },

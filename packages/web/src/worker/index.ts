@@ -8,7 +8,7 @@ export * from '@inferloom/runtime/public-worker';
 /** Makes this module a pipeline's worker, with these steps beside the built-in ones. Outside a worker it does nothing. */
 export function serveSteps(steps: readonly AnyStep[]): void {
   if (typeof DedicatedWorkerGlobalScope === 'undefined') return;
-  const start = (lock?: string): void => serve(webPlatform([...steps]), self as Endpoint, lock);
+  const start = (lock?: string): void => serve(webPlatform([...steps]), self as Endpoint, { lock });
   // Held for good: the page learns of this worker's end by being granted it. Insecure pages have no locks.
   const lock = `inferloom-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   const held = navigator.locks?.request(lock, () => new Promise(() => start(lock)));

@@ -1,0 +1,51 @@
+import type { RunOn } from '../config/types';
+import { failure, InferloomError } from '../errors';
+import { quoted, suggest } from '../suggest';
+import { nodesOf, type Plan, type PlanNode, type Scope } from './plan';
+
+/** Applies the `runOn` option to a plan, and checks that what is marked for the server may go there. */
+export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
+  const nodes = nodesOf(plan);
+  for (const [name, runOn] of Object.entries(overrides)) findNode(nodes, name).runOn = runOn;
+  for (const node of nodes) {
+    const obstacle = node.runOn === 'server' && findObstacle(node);
+    if (!obstacle) continue;
+    throw new InferloomError('invalid-config', {
+      reason: `This cannot run on the server: ${obstacle}`,
+      remedy: 'Put "runOn: server" on the heavy steps alone.',
+      where: node.where,
+    });
+  }
+}
+
+/** By its full name, or by the end of it where only one has that. */
+function findNode(nodes: PlanNode[], name: string): PlanNode {
+  const exact = nodes.filter(({ where }) => where.step === name);
+  const found = exact.length > 0 ? exact : nodes.filter(({ where }) => where.step.endsWith(`.${name}`));
+  if (found.length === 1) return found[0] as PlanNode;
+  const namesOf = (some: PlanNode[]): string[] => some.map(({ where }) => where.step);
+  if (found.length > 1)
+    throw failure('invalid-options', `Several steps are named "${name}".`, `Write one of ${quoted(namesOf(found))}.`);
+  throw failure(
+    'invalid-options',
+    `"runOn" names "${name}", which is no step.`,
+    suggest(name, namesOf(nodes), 'steps'),
+  );
+}
+
+/** Why a node has to stay on the device, if it has. */
+export function findObstacle(node: PlanNode): string | undefined {
+  for (const each of nodesOf({ nodes: [node] })) {
+    if ('step' in each && each.step.stateful) return `${each.step.name} remembers things from frame to frame.`;
+    if (each !== node && each.runOn === 'local') return `"${each.where.step}" inside it has "runOn: local".`;
+  }
+  return undefined;
+}
+
+/** The outermost steps and groups that may run on the server. */
+export function offloadedOf({ nodes }: Pick<Scope, 'nodes'>): PlanNode[] {
+  return nodes.flatMap((node) => {
+    if (node.runOn === 'server' || (node.runOn === 'auto' && !findObstacle(node))) return [node];
+    return 'body' in node ? offloadedOf(node.body) : [];
+  });
+}

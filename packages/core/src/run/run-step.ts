@@ -1,0 +1,63 @@
+import { failure } from '../errors';
+import type { StepNode } from '../plan/plan';
+import { dropReason } from '../step';
+import { fieldsOf, findMismatch } from '../values/kinds';
+import { toCpu } from '../values/resident';
+import type { Rows } from './frame';
+import type { Row, Run } from './run';
+import type { ModelTiming } from './timings';
+
+/** How many items a step works on at a time: the largest batch, and the bound on tensors in flight. */
+export const ITEMS_AT_ONCE = 16;
+
+/** A step's inputs for one row. `undefined` when one that it needs was skipped, since it is then skipped too. */
+export function readInputs({ step, inputs: references }: StepNode, frame: Rows, row: number): Row | undefined {
+  const inputs: Row = {};
+  for (const [name, reference] of Object.entries(references)) {
+    const value = frame.read(reference, row);
+    if (value !== null) inputs[name] = value;
+    else if (!fieldsOf(step.inputs).some((field) => field.optional && field.name === name)) return undefined;
+  }
+  return inputs;
+}
+
+/** Runs a step on some rows, and writes each result to its place in the column. */
+export async function runStep(node: StepNode, frame: Rows, rows: number[], column: unknown[], run: Run): Promise<void> {
+  const { step, options } = node;
+  const { signal, timings, nextTask } = run;
+  const items = rows.map((row) => ({ row, inputs: readInputs(node, frame, row) })).filter(({ inputs }) => inputs);
+  if (items.length === 0) return;
+  if (!run.states.has(node)) await run.loadStep(node);
+
+  const start = performance.now();
+  const bound = Object.entries(node.models).map(([option, name]) => [
+    option,
+    run.bind(name, { signal, timing: timings.models[name] as ModelTiming }),
+  ]);
+  const context = {
+    options,
+    signal,
+    state: run.states.get(node),
+    models: Object.fromEntries(bound),
+    stream: run.stream?.contextFor(node),
+  };
+
+  const runItem = async ({ row, inputs = {} }: (typeof items)[number]): Promise<void> => {
+    const wrongInput = findMismatch(inputs, step.inputs, 'in');
+    if (wrongInput) throw failure('invalid-input', wrongInput, `Check what is connected to ${step.name}.`);
+    if (run.hasResidents && !step.gpu) await toCpu(inputs);
+    const result = await step.run(inputs, context);
+    const reason = dropReason(result);
+    if (reason !== undefined) return frame.drop(row, reason);
+    const wrongOutput = findMismatch(result, step.outputs, 'result');
+    if (wrongOutput) throw failure('step-failed', wrongOutput, `Make ${step.name} return what its "outputs" declare.`);
+    column[row] = result;
+  };
+
+  for (let first = 0; first < items.length; first += ITEMS_AT_ONCE) {
+    if (first > 0) await nextTask();
+    signal.throwIfAborted();
+    await Promise.all(items.slice(first, first + ITEMS_AT_ONCE).map(runItem));
+  }
+  timings.steps[node.where.step] = { ms: performance.now() - start, items: items.length };
+}

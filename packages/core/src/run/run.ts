@@ -1,0 +1,65 @@
+import type { Model, ModelInfo } from '../model';
+import type { Captured } from '../plan/parts';
+import type { Plan, PlanNode, StepNode } from '../plan/plan';
+import type { Binding } from './batching';
+import type { Deferred, StreamState } from './stream';
+import type { WorkTimings } from './timings';
+
+export type Row = Record<string, unknown>;
+
+/** What loading a plan leaves for its runs. */
+export interface Loaded {
+  plan: Plan;
+  states: ReadonlyMap<StepNode, unknown>;
+  /** Loads a step that has no state yet, with its models. */
+  loadStep(node: StepNode): Promise<unknown>;
+  /** The states that `shapes` needs, without a download where the server has told of the models. */
+  statesForShapes(steps: StepNode[]): Promise<ReadonlyMap<StepNode, unknown>>;
+  /** A model of a loaded step. */
+  bind(model: string, binding: Binding): Model;
+  offload?: Offload;
+  nextTask(): Promise<void>;
+}
+
+/** Decides, run by run, where the nodes that may go to a server do run. */
+export interface Offload {
+  parts: ReadonlySet<PlanNode>;
+  /** What the server has told of a model. */
+  infoOf(model: string): ModelInfo | undefined;
+  run(node: PlanNode, captured: Captured[], signal: AbortSignal, here: LocalPart): Promise<PartResult>;
+}
+
+/** The way to run a part on this device. */
+export interface LocalPart {
+  load(): Promise<unknown>;
+  run(): Promise<PartResult>;
+}
+
+export interface RunSettings {
+  /** Makes the run a frame of this stream. */
+  stream?: StreamState;
+  /** Some of the pictures are on a device. */
+  hasResidents?: boolean;
+  /** The most items that one `forEach` may have, over all the rows around it. */
+  maxItems?: number;
+}
+
+export interface RunResult {
+  outputs: Row;
+  timings: WorkTimings;
+  /** What a stream's frame has left for later. */
+  deferred: Deferred[];
+}
+
+export interface PartResult {
+  /** The node's value for each item; `null` for one that was skipped or dropped. */
+  rows: unknown[];
+  /** The items that were dropped, each with its reason. */
+  dropped: [row: number, reason: string][];
+  timings: WorkTimings;
+}
+
+/** One run, while it lasts. */
+export interface Run extends Loaded, RunSettings, Pick<RunResult, 'timings' | 'deferred'> {
+  signal: AbortSignal;
+}

@@ -1,0 +1,11 @@
+/** JSON in which typed arrays are plain arrays, and 64-bit integers keep every digit. NaN and infinities are `null`. */
+export function toJson(value: unknown): string {
+  if (typeof value === 'bigint') return String(value);
+  if (typeof value !== 'object' || value === null) return JSON.stringify(value) ?? 'null';
+  if (value instanceof BigInt64Array || value instanceof BigUint64Array) return `[${value}]`;
+  if (ArrayBuffer.isView(value)) return JSON.stringify(Array.from(value as Uint8Array));
+  if ('toJSON' in value && typeof value.toJSON === 'function') return JSON.stringify(value);
+  if (Array.isArray(value)) return `[${Array.from(value, toJson)}]`;
+  const entries = Object.entries(value).filter(([, member]) => member !== undefined);
+  return `{${entries.map(([key, member]) => `${JSON.stringify(key)}:${toJson(member)}`)}}`;
+}

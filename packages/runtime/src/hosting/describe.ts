@@ -1,0 +1,62 @@
+import { findObstacle, type ModelConfig, nodesOf, type PlanNode, signatureOf, stepsOf } from '@inferloom/core';
+import { tensorSpecsOf } from '@inferloom/core/run/stacking';
+import { toJson } from '@inferloom/core/values/json';
+import { sha256 } from '@inferloom/store/hash';
+import { fetchModel, fingerprintOf, storeFor } from '../service/models';
+import type { WorkerPipeline } from '../service/worker-pipeline';
+import type { Description, Handout, HostedModel } from './protocol';
+
+const ID_LENGTH = 32;
+const known = new WeakMap<WorkerPipeline, Promise<Map<string, PlanNode>>>();
+
+/** The loaded steps and groups, by an id that every replica with the same work and models arrives at. */
+export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>> {
+  const { plan, states, models } = pipeline.loaded;
+  const identify = async (node: PlanNode): Promise<[string, PlanNode]> => {
+    const { work, reads, models: names } = signatureOf(node);
+    const text = toJson([work, reads, names.map((name) => models.get(name)?.fingerprint?.hashes)]);
+    return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
+  };
+  const isOffered = (node: PlanNode): boolean =>
+    !findObstacle(node) && stepsOf({ nodes: [node] }).every((step) => states.has(step));
+  const parts =
+    known.get(pipeline) ?? Promise.all(nodesOf(plan).filter(isOffered).map(identify)).then((all) => new Map(all));
+  known.set(pipeline, parts);
+  return parts;
+}
+
+export async function describe(pipeline: WorkerPipeline): Promise<Description> {
+  const { plan, states, models } = pipeline.loaded;
+  const infos = [...models].map(([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => [
+    name,
+    { name, inputs, outputs, labels, preprocessing, identity, fingerprint } as HostedModel,
+  ]);
+  return {
+    name: plan.name,
+    inputs: plan.inputs,
+    outputs: plan.outputKinds,
+    tensors: tensorSpecsOf(plan, states),
+    backend: pipeline.report().backend,
+    models: Object.fromEntries(infos),
+    parts: [...(await partsOf(pipeline))].map(([id, node]) => ({ id, step: node.where.step, ...signatureOf(node) })),
+  };
+}
+
+/** The config with each model's source beside it, in a folder that is named after its content. */
+export async function handOut({ prepared, platform }: WorkerPipeline): Promise<Handout> {
+  const { modules: _, $schema: __, ...config } = prepared.config;
+  const store = storeFor(prepared, platform);
+  const files: Handout['files'] = {};
+  const models: [string, ModelConfig][] = [];
+  for (const [name, model] of Object.entries(prepared.plan.models)) {
+    const { labels, sets } = await fetchModel(store, model, { model: name, base: prepared.baseOf(name) });
+    const own = sets[0]?.files as (typeof sets)[number]['files'];
+    const { hashes } = await fingerprintOf(own, model.sha256);
+    const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;
+    for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
+    const { quantisedFrom, batch, shapes } = model;
+    const source = `./${folder}/${encodeURIComponent(own.name)}`;
+    models.push([name, { source, sha256: hashes[0], labels: model.labels && labels, quantisedFrom, batch, shapes }]);
+  }
+  return { config: { ...config, models: Object.fromEntries(models) }, files };
+}

@@ -1,0 +1,67 @@
+import { type Captured, capturesOf, failure, type PartResult, type PlanNode } from '@inferloom/core';
+import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
+import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
+import type { WorkerPipeline } from '../service/worker-pipeline';
+import { untilAborted } from '../until-aborted';
+import { describe, handOut, partsOf } from './describe';
+import { overLimit, pictureCounter, wireGuard } from './limits';
+import type { HostCall, HostCalls, Hosting, Served } from './protocol';
+
+/** Answers one of a server's calls, in the worker. */
+export async function host(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
+  const { limits } = pipeline.hosting as Hosting;
+  switch (call.kind) {
+    case 'describe':
+      return describe(pipeline);
+    case 'handOut':
+      return handOut(pipeline);
+    case 'run':
+      return pipeline.run(call.inputs, undefined, signal, {
+        admitPicture: pictureCounter(limits),
+        maxItems: limits.maxItems,
+      });
+    case 'model':
+      return runModel(pipeline, call, signal);
+    case 'part':
+      return runPart(pipeline, call, signal);
+  }
+}
+
+async function runModel(
+  { loaded }: WorkerPipeline,
+  { model, inputs, outputs }: HostCall<'model'>,
+  signal: AbortSignal,
+): Promise<HostCalls['model'][1]> {
+  const timing = { ms: 0, calls: 0, items: 0 };
+  const results = await loaded.bind(model, { signal, timing }).run(inputs, outputs);
+  return { outputs: results, timings: { inputsMs: 0, steps: {}, models: { [model]: timing } } };
+}
+
+async function runPart(
+  pipeline: WorkerPipeline,
+  { id, body }: HostCall<'part'>,
+  signal: AbortSignal,
+): Promise<Served<Uint8Array>> {
+  const { limits } = pipeline.hosting as Hosting;
+  const node = (await partsOf(pipeline)).get(id);
+  if (!node) throw failure('server-mismatch', "A model's file has changed on the server.", 'Reload the server.');
+  const start = performance.now();
+  // Items that share a frame hold it once, and a step works on only some of them at a time.
+  const captured = checkCaptured(decodeValue(body, wireGuard(limits, 1 / ITEMS_AT_ONCE)), node);
+  if (captured.length > limits.maxItems)
+    throw overLimit(`There are ${captured.length} items, over the limit of ${limits.maxItems}.`, '--max-items');
+  const inputsMs = performance.now() - start;
+  const { timings, ...result } = await untilAborted(pipeline.loaded.runPart(node, captured, signal, limits), signal);
+
+  const own = node.where.step;
+  const within = Object.entries(timings.steps).filter(([step]) => `${step}.`.startsWith(`${own}.`));
+  const steps = Object.fromEntries(within.map(([step, timing]) => [step.slice(own.length), timing]));
+  const answer: PartResult = { ...result, timings: { steps, models: {} } };
+  return { outputs: encodeValue(answer), timings: { inputsMs, ...timings } };
+}
+
+function checkCaptured(value: unknown, node: PlanNode): Captured[] {
+  const { length } = capturesOf(node);
+  if (Array.isArray(value) && value.every((item) => Array.isArray(item) && item.length === length)) return value;
+  throw failure('invalid-input', 'The body is not the items of this part.', `Send a list of lists of ${length}.`);
+}

@@ -1,0 +1,133 @@
+import {
+  deferredGroupsOf,
+  failure,
+  InferloomError,
+  type LoadedModel,
+  type LoadedPlan,
+  loadPlan,
+  modelsRunBy,
+  offloadedOf,
+  type Plan,
+  type PlanNode,
+  type PlannedModel,
+  type StepNode,
+  stepsOf,
+} from '@inferloom/core';
+import type { Placement } from '../api';
+import type { Offloader } from '../offload/offloader';
+import type { LoadRequest, Notice } from '../protocol';
+import { Models } from './models';
+import type { Gpu, Platform } from './platform';
+import type { Prepared } from './prepare';
+
+export interface Listeners {
+  post(notice: Notice): void;
+  askToken(): Promise<string>;
+  onLost(error: InferloomError): void;
+}
+
+export interface Loading {
+  loaded: LoadedPlan;
+  models: Models;
+  gpu?: Gpu;
+  /** After an early start, until `finished` resolves. */
+  isLoading: boolean;
+  finished: Promise<void>;
+}
+
+/** Loads what this worker runs from the start. The steps that it leaves to a server load if they ever have to run here. */
+export async function startLoading(
+  request: LoadRequest,
+  prepared: Prepared,
+  platform: Platform,
+  { post, onLost }: Listeners,
+): Promise<Loading> {
+  const { plan, settings } = prepared;
+  const { hosting, deferredOnly } = request;
+  // The second worker takes one thread, and so leaves the others to the frames.
+  const own = deferredOnly ? { ...prepared, settings: { ...settings, threads: 1 } } : prepared;
+  const models = new Models(own, platform, (progress) => post({ notice: 'progress', progress }));
+  const scope = { nodes: deferredOnly ? deferredGroupsOf(plan) : hosting?.offloadOnly ? markedOf(plan) : plan.nodes };
+  const { offload, remote } = hosting ? { remote: [] } : await placeParts(prepared, scope.nodes, post);
+  const elsewhere = new Set(stepsOf({ nodes: remote }));
+  const steps = stepsOf(scope).filter((step) => !elsewhere.has(step));
+  const compared = new Set(
+    stepsOf({ nodes: [...(offload?.parts ?? [])] }).flatMap((step) => Object.values(step.models)),
+  );
+
+  let loading: Loading | undefined;
+  const openGpu = async (): Promise<void> => {
+    if (loading && models.onGpu.length > 0) loading.gpu ??= await platform.openGpu?.(models.onGpu, onLost);
+  };
+  async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
+    const opened = await models.open(name, model, signal, hosting !== undefined || compared.has(name));
+    try {
+      offload?.adopt(opened);
+    } catch (thrown) {
+      await opened.dispose();
+      throw thrown;
+    }
+    await openGpu();
+    if (loading && !deferredOnly) post({ notice: 'backend', backend: models.backend });
+    return opened;
+  }
+  const blame = async (thrown: unknown): Promise<never> => {
+    if (thrown instanceof InferloomError) await models.forgetBlamed(thrown);
+    throw thrown;
+  };
+
+  const first = settings.early && !deferredOnly ? neededByFrames(plan, steps) : steps;
+  const options = { openModel, offload, nextTask: platform.nextTask, acrossRuns: hosting?.maxBatch };
+  const loaded = await loadPlan(plan, options, first).catch(blame);
+  const started: Loading = { loaded, models, isLoading: first.length < steps.length, finished: Promise.resolve() };
+  loading = started;
+  await openGpu();
+  if (!started.isLoading) return started;
+  started.finished = loaded.load(steps).then(() => {
+    started.isLoading = false;
+  }, blame);
+  // `finishLoading` reports it.
+  started.finished.catch(() => {});
+  return started;
+}
+
+function markedOf(plan: Plan): PlanNode[] {
+  const marked = offloadedOf(plan);
+  if (marked.length > 0) return marked;
+  throw failure('invalid-options', 'No step is marked for the server.', 'Give one "runOn: server", or serve it whole.');
+}
+
+/** The steps that need no model but those that a frame runs. */
+function neededByFrames(plan: Plan, steps: StepNode[]): StepNode[] {
+  const deferred = new Set(stepsOf({ nodes: deferredGroupsOf(plan) }));
+  const models = new Set(modelsRunBy(steps.filter((step) => !deferred.has(step))));
+  return steps.filter((step) => Object.values(step.models).every((name) => models.has(name)));
+}
+
+/** Meets the server, if one is named and a step may go there. `remote` is what does not start on this device. */
+async function placeParts(
+  { plan, settings: { server } }: Prepared,
+  nodes: PlanNode[],
+  post: Listeners['post'],
+): Promise<{ offload?: Offloader; remote: PlanNode[] }> {
+  const told = new Map<string, string>();
+  const tell = (placement: Placement): void => {
+    if (told.get(placement.step) !== placement.reason) post({ notice: 'placement', placement });
+    told.set(placement.step, placement.reason);
+  };
+  const all = offloadedOf(plan);
+  if (!server) {
+    for (const { runOn, where } of all) {
+      tell({ step: where.step, on: 'local', reason: 'No server is named.' });
+      if (runOn === 'auto') continue;
+      const remedy = `Give the "server" option (--server), or override it with "runOn" (--run-on ${where.step}=local).`;
+      throw new InferloomError('invalid-options', { reason: 'It runs on a server, and none is named.', remedy, where });
+    }
+    return { remote: [] };
+  }
+  const parts = offloadedOf({ nodes });
+  if (parts.length === 0) return { remote: all };
+  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, tell);
+  const local = await offload.start();
+  return { offload, remote: all.filter((node) => !local.includes(node)) };
+}
