@@ -1,16 +1,16 @@
-import { readdirSync, readFileSync } from 'node:fs';
-import { basename, join } from 'node:path';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { classify } from 'inferloom/vision';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { subjectOf } from '../gallery/lfw';
 import { cosine, largestDifference } from '../oracles/tools';
 import { DATA, DLIB, groupPhoto, MODEL_CACHE, needs, YUNET } from '../support/paths';
 import { threeFaces } from '../support/pictures';
 import { sfaceTwin } from '../support/sface-twin';
-import { detectionScore, overlap, verificationAccuracy } from './score';
+import { findInFolder, lfwAccuracy } from './lfw';
+import { detectionScore, overlap } from './score';
 
 process.env.INFERLOOM_CACHE = MODEL_CACHE;
 
@@ -37,26 +37,6 @@ async function open(context, config, options = {}) {
 async function finder(context, config) {
   const pipeline = await open(context, config);
   return async (image) => (await pipeline.run({ image })).faces;
-}
-
-/** The faces in each JPEG under a folder, by the file's name. */
-async function findInFolder(find, folder) {
-  const files = readdirSync(folder, { recursive: true }).filter((name) => name.endsWith('.jpg'));
-  return new Map(await Promise.all(files.map(async (name) => [basename(name), await find(join(folder, name))])));
-}
-
-async function lfwAccuracy(find) {
-  const found = await findInFolder(find, join(DATA, 'lfw'));
-  const lines = readFileSync(join(DATA, 'lfw/pairs.txt'), 'utf8').trim().split('\n');
-  const [[, pairsOfEachSort], ...rows] = lines.map((line) => line.trim().split('\t'));
-  const embeddingOf = (name, number) => subjectOf(found.get(`${name}_${number.padStart(4, '0')}.jpg`))?.embedding;
-  const pairs = rows.map((row, index) => {
-    const isSame = row.length === 3;
-    const fold = Math.floor(index / (2 * Number(pairsOfEachSort)));
-    return { fold, isSame, a: embeddingOf(row[0], row[1]), b: embeddingOf(row[isSame ? 0 : 2], row.at(-1)) };
-  });
-  expect(pairs).toHaveLength(1200);
-  return verificationAccuracy(pairs);
 }
 
 /** A box, after its picture is scaled and then moved. */

@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { InferloomError } from '@inferloom/core/errors';
-import { Command, InvalidArgumentError } from 'commander';
+import { Command, InvalidArgumentError, Option } from 'commander';
 import { version } from '../../../package.json';
 import { printable } from './terminal';
 
@@ -98,6 +98,11 @@ command('quantize', 'Make an int8 copy of a float model, from samples of what it
   .requiredOption('-o, --output <FILE>', 'the ONNX file to write')
   .option('--pipeline <CONFIG>', `what prepares the samples: ${PIPELINE} (default: the preset that suits the model)`)
   .option('--as <NAME>', "which of that pipeline's models this is, if it has several")
+  .addOption(
+    new Option('--for <ENGINE>', 'the engine that it should run fastest on')
+      .choices(['compiled', 'onnxruntime'])
+      .default('compiled'),
+  )
   .option('--samples <N>', 'how many samples are enough; a quarter are held out', wholeNumber, 200)
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
   .option('--json', 'print the report as JSON')

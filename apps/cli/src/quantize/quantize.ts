@@ -2,6 +2,7 @@ import { basename, resolve } from 'node:path';
 import { failure, type Tensors } from '@inferloom/core';
 import type { Agreement } from '@inferloom/formats/quantise/agreement';
 import { quantise, type Samples } from '@inferloom/formats/quantise/quantise';
+import type { Layout } from '@inferloom/formats/quantise/rewrite';
 import { fileError } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
 import { sha256 } from '@inferloom/store/hash';
@@ -14,6 +15,7 @@ import { findTarget, type TargetFlags } from './target';
 export interface QuantizeFlags extends TargetFlags {
   output: string;
   samples: number;
+  for: Layout;
   input?: Record<string, string>;
   json?: boolean;
 }
@@ -35,7 +37,7 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
   const files = await listInputs([folder], binding.takesPictures);
   const recorder = await openRecorder(prepared, name);
   const samples = await gather(files, binding, recorder, flags).finally(recorder.dispose);
-  const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine);
+  const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine, flags.for);
   await writeWhole(output, program.bytes).catch((thrown) => Promise.reject(fileError(output, thrown)));
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };

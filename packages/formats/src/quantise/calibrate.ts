@@ -67,6 +67,6 @@ export class Observed {
     const most = bestEnd(highest, (end) => errorOf(lowest, end));
     const least = bestEnd(lowest, (end) => errorOf(end, most));
     const scale = Math.fround((most - least) / top) || 1;
-    return { scale, zero: Math.round(-least / scale) };
+    return { scale, zero: Math.round(Math.abs(least) / scale) };
   }
 }

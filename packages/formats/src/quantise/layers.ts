@@ -1,5 +1,5 @@
+import { attributeOf, type Draft, isStandard } from '../onnx/draft';
 import type { Node } from '../onnx/onnx_pb';
-import { attributeOf, type Draft, isStandard } from './draft';
 
 /** A convolution or a matrix product by constant weights. */
 export interface Layer {

@@ -8,13 +8,13 @@ import {
   type Tensors,
 } from '@inferloom/core';
 import type { ReadModel } from '../format';
+import { Draft } from '../onnx/draft';
 import { writeNotes } from '../onnx/notes';
+import { OPSET, raiseOpset } from '../onnx/opset';
 import { type Agreement, compare } from './agreement';
 import { Observed } from './calibrate';
-import { Draft } from './draft';
 import { foldLayers } from './layers';
-import { OPSET, raiseOpset } from './opset';
-import { rewrite, valuesToRound } from './rewrite';
+import { type Layout, layersToRound, rewrite, valuesToRound } from './rewrite';
 
 export interface Samples {
   /** The model's inputs, prepared as they will be in use. These set the ranges. */
@@ -38,6 +38,7 @@ export async function quantise(
   { program, ...notes }: Omit<ReadModel, 'program'> & { program: OnnxProgram },
   { calibration, heldOut }: Samples,
   engine: Pick<Engine<OnnxProgram>, 'open'>,
+  layout: Layout = 'compiled',
 ): Promise<Quantised> {
   async function using<T>(opened: OnnxProgram, work: (session: Session) => Promise<T>): Promise<T> {
     const session = await engine.open(opened);
@@ -46,12 +47,12 @@ export async function quantise(
   const draft = new Draft(program);
   refuseQuantised(draft);
   raiseOpset(draft);
-  const layers = foldLayers(draft);
+  const layers = layersToRound(foldLayers(draft), layout);
   if (layers.length === 0) {
-    const reason = 'The model has no convolution or matrix product by float32 weights.';
+    const reason = 'The model has no dense convolution or matrix product by float32 weights.';
     throw failure('unsupported-model', reason, 'Use it as it is, or export it in float32.');
   }
-  const names = valuesToRound(draft, layers);
+  const names = valuesToRound(draft, layers, layout);
   const observed = new Map(names.map((name) => [name, new Observed()]));
 
   return using(program, async (original) => {

@@ -1,23 +1,36 @@
+import { attributeOf, type Draft, edited, intAttribute } from '../onnx/draft';
 import type { Node } from '../onnx/onnx_pb';
 import type { Grid, Observed } from './calibrate';
-import { attributeOf, type Draft, edited, intAttribute } from './draft';
 import { channelFinder, channelsOf, type Layer } from './layers';
 
 /** Activations are uint8, from 0 to this. */
 export const TOP_CODE = 255;
-/** Weights have seven bits: relaxed SIMD's dot product takes no more, and on x86 ONNX Runtime's sums would saturate. */
-const MOST_WEIGHT = 63;
+/** Half of int8's range: x86 adds pairs of products in 16 bits, and wider weights could saturate them. */
+const MOST_WEIGHT = 64;
 /** A filter of nearly nothing gets a coarser scale, so that its bias still fits 32 bits. */
 const MOST_BIAS = 2 ** 30;
 
-/** The values to hold in eight bits: what each layer reads, and what it gives, after the activation that follows. */
-export function valuesToRound(draft: Draft, layers: Layer[]): string[] {
+/**
+ * The engine that the copy is laid out for. Each runs the other's too. The compiler needs only the inputs of dense
+ * layers rounded. ONNX Runtime does a layer in integers only if its output is rounded as well, which loses more.
+ */
+export type Layout = 'compiled' | 'onnxruntime';
+
+/** A depthwise layer has few weights and little work, and suffers most from rounding. */
+export function layersToRound(layers: Layer[], layout: Layout): Layer[] {
+  const isDepthwise = ({ node, shape }: Layer): boolean => shape[1] === 1 && (attributeOf(node, 'group')?.i ?? 1n) > 1n;
+  return layout === 'compiled' ? layers.filter((layer) => !isDepthwise(layer)) : layers;
+}
+
+/** The values to hold in eight bits. An output is rounded after the activation that follows it. */
+export function valuesToRound(draft: Draft, layers: Layer[], layout: Layout): string[] {
   const readers = draft.soleReaders();
   const activated = (name: string): string => {
     const next = readers.get(name);
     return next && ['Relu', 'Clip'].includes(next.opType) ? (next.output[0] as string) : name;
   };
   const inputs = layers.map(({ node }) => node.input[0] as string);
+  if (layout === 'compiled') return [...new Set(inputs)];
   // What leads to no further layer is a result, and keeps its precision.
   const leadsOn = new Set(inputs);
   for (const { input, output } of draft.graph.node.toReversed())

@@ -1,5 +1,5 @@
-import type { Attribute, Node } from '../onnx/onnx_pb';
 import { attributeOf, type Draft, edited, intAttribute, isStandard } from './draft';
+import type { Attribute, Node } from './onnx_pb';
 
 /** The first with a scale for each channel. */
 export const OPSET = 13;

@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { type ElementType, failure, type OnnxProgram } from '@inferloom/core';
-import { ONNX_TYPES } from '../onnx/element-types';
-import { type Constant, decodeGraph } from '../onnx/graph';
+import { ONNX_TYPES } from './element-types';
+import { decodeGraph } from './graph';
 import {
   AttributeSchema,
   type Graph,
@@ -11,9 +11,9 @@ import {
   type Tensor,
   TensorSchema,
   ValueSchema,
-} from '../onnx/onnx_pb';
-import { modelOf, programOf } from '../onnx/program';
-import { describeGraph } from '../onnx/read';
+} from './onnx_pb';
+import { modelOf, programOf } from './program';
+import { describeGraph } from './read';
 
 const INT_ATTRIBUTE = 2;
 const DATA_LOCATION_FIELD = 14;
@@ -45,9 +45,8 @@ function readsOf({ input, attribute }: Node): string[] {
 export class Draft {
   readonly model: Model;
   readonly graph: Graph;
-  /** A float32 constant of the original. */
-  readonly constant: (name: string) => Constant | undefined;
   readonly #names: Set<string>;
+  readonly #original: ReturnType<typeof decodeGraph>;
 
   constructor(program: OnnxProgram) {
     const model = modelOf(program);
@@ -68,7 +67,13 @@ export class Draft {
       ...graph.input.map(({ name }) => name),
       ...graph.node.flatMap(({ output }) => output),
     ]);
-    this.constant = decodeGraph(this.toProgram()).constant;
+    this.#original = decodeGraph(this.toProgram());
+  }
+
+  /** A float32 constant of the original, not to be changed. */
+  constant(name: string): { shape: number[]; data: Float32Array } | undefined {
+    const found = this.#original.constant(name);
+    return found?.data instanceof Float32Array ? { shape: found.shape, data: found.data } : undefined;
   }
 
   /** A name that no value has yet. */
