@@ -75,6 +75,8 @@ export default defineConfig([
     minify: true,
     plugins: [collectBundled, fetchOnDemand(ON_DEMAND)],
   },
+  // Apart from the Node build, so that no chunk of it can import from Node.
+  { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   ...Object.entries(ON_DEMAND).map(([name, entry]) => asset(name, entry)),
   {
     ...shared,
@@ -87,6 +89,7 @@ export default defineConfig([
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
       cli: 'apps/cli/src/main.ts',
+      server: 'apps/server/src/node/index.ts',
     },
     outDir: 'dist/node',
   },
@@ -98,6 +101,8 @@ export default defineConfig([
       web: 'packages/web/src/page/index.ts',
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
+      server: 'apps/server/src/index.ts',
+      'server-node': 'apps/server/src/node/index.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
       ...presets,

@@ -11,7 +11,9 @@ process.chdir(process.env.INIT_CWD ?? root);
 const args = process.argv.splice(2);
 if (args.length === 0 || args[0].startsWith('-')) args.unshift('classify', relative('.', join(root, SAMPLE)));
 process.argv.push(
-  ...(['run', 'check', 'pull', 'enrol', 'enroll', 'cluster', 'calibrate', 'help'].includes(args[0]) ? [] : ['run']),
+  ...(['run', 'serve', 'check', 'pull', 'enrol', 'enroll', 'cluster', 'calibrate', 'help'].includes(args[0])
+    ? []
+    : ['run']),
   ...args,
 );
 await import('../dist/node/cli.js');

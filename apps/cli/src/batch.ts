@@ -9,6 +9,7 @@ import { printable } from './terminal';
 
 /** The flags of every command that runs a pipeline on files. */
 export interface BatchFlags extends ModelFlags, Pick<PipelineOptions, 'backend' | 'threads'> {
+  server?: string;
   json?: boolean;
   jobs: number;
 }
@@ -24,7 +25,8 @@ export function startPipeline(target: string, flags: BatchFlags): Promise<Pipeli
   const downloads = new DownloadBar();
   const { backend, threads, jobs } = flags;
   const onProgress = flags.json ? undefined : downloads.update;
-  const options = { ...optionsOf(flags), backend, threads, concurrency: jobs, onProgress };
+  const server = flags.server === undefined ? undefined : { url: flags.server, token: process.env.INFERLOOM_TOKEN };
+  const options = { ...optionsOf(flags), backend, threads, concurrency: jobs, onProgress, server };
   return createPipeline(configOf(target), options).finally(downloads.stop);
 }
 

@@ -1,6 +1,12 @@
-import { stepsOf } from '@inferloom/core';
+import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
 import { type ModelFlags, prepareTarget } from './target';
 import { plural, printable } from './terminal';
+
+/** What leaves the device for a step, so that nobody sends a whole frame unawares. */
+function describeOffload(node: PlanNode): string {
+  const sent = capturesOf(node).map(({ name, path }) => [name, ...path].join('.'));
+  return `  ${node.where.step} ${node.runOn === 'auto' ? 'may run' : 'runs'} on the server, and sends: ${sent.join(', ') || 'nothing'}`;
+}
 
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
   const { plan } = await prepareTarget(pipeline, flags);
@@ -10,6 +16,7 @@ export async function check(pipeline: string, flags: ModelFlags): Promise<void> 
     `  inputs: ${Object.keys(plan.inputs).join(', ')}`,
     `  outputs: ${Object.keys(plan.outputs).join(', ')}`,
     ...models.map(([name, { source }]) => `  model ${name}: ${source}`),
+    ...offloadedOf(plan).map(describeOffload),
   ];
   console.log(printable(lines.join('\n')));
 }

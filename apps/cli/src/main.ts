@@ -1,31 +1,20 @@
 #!/usr/bin/env node
 import { InferloomError } from '@inferloom/core/errors';
-import { Command, InvalidArgumentError, Option } from 'commander';
+import { Command, Option } from 'commander';
 import { version } from '../../../package.json';
+import {
+  between,
+  CALIBRATION,
+  collectPair,
+  LABELLED,
+  PIPELINE,
+  wholeNumber,
+  withEngineFlags,
+  withGalleryFlags,
+  withRunOn,
+} from './flags';
+import { withServeFlags } from './serve-flags';
 import { printable } from './terminal';
-
-const PIPELINE = '"faces", "classify", or a YAML or JSON config';
-const LABELLED = 'a folder with one subfolder of photos a person';
-const CALIBRATION = 'thresholds for your embedder: what "calibrate --json" printed';
-
-function collectPair(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
-  const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
-  if (!name || !value) throw new InvalidArgumentError('Write a name, then "=", then its value.');
-  return { ...earlier, [name]: value };
-}
-
-function wholeNumber(text: string): number {
-  if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Write a whole number of 1 or more.');
-  return Number(text);
-}
-
-function between(least: number, most: number): (text: string) => number {
-  return (text) => {
-    const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (value >= least && value <= most) return value;
-    throw new InvalidArgumentError(`Write a number from ${least} to ${most}, such as 0.5.`);
-  };
-}
 
 const program = new Command('inferloom').description('Runs pipelines of ML models.').version(version);
 
@@ -39,9 +28,8 @@ function command(name: string, description: string): Command {
 }
 
 function batchCommand(name: string, description: string): Command {
-  return command(name, description)
-    .option('--backend <NAME>', 'auto, cpu, wasm, webgpu, cuda, tensorrt, dml or coreml', 'auto')
-    .option('--threads <N>', 'CPU threads for models', wholeNumber)
+  return withRunOn(withEngineFlags(command(name, description)))
+    .option('--server <URL>', 'the server for steps that run on one; its token comes from INFERLOOM_TOKEN')
     .option('--jobs <N>', 'inputs in hand at a time; more overlaps decoding with the models', wholeNumber, 1);
 }
 
@@ -50,16 +38,12 @@ function peopleCommand(name: string, description: string): Command {
 }
 
 // Each command loads its own code, so that --help answers at once.
-batchCommand('run', 'Run a pipeline on files, and on the files in folders.')
+withGalleryFlags(batchCommand('run', 'Run a pipeline on files, and on the files in folders.'))
   .argument('<pipeline>', PIPELINE)
   .argument('<inputs...>', 'pictures or folders; JSON files of inputs, if the pipeline takes no picture')
   .option('--json', 'print one JSON line an input')
   .option('--draw <FOLDER>', 'write each picture there, with its boxes drawn')
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
-  .option('--gallery <FILE>', 'give each face its "match" among the people enrolled there')
-  .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
-  .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
-  .option('--calibration <FILE>', CALIBRATION)
   .action(async (pipeline, inputs, flags) => (await import('./run')).run(pipeline, inputs, flags));
 
 peopleCommand('enrol', 'Add people to a gallery.')
@@ -82,7 +66,11 @@ peopleCommand('calibrate', "Measure an embedder's thresholds on labelled photos.
   .option('--json', 'print the result as JSON')
   .action(async (folder, flags) => (await import('./people/calibrate')).calibrate(folder, flags));
 
-command('check', 'Check a config, without loading its models.')
+withServeFlags(command('serve', 'Serve pipelines over HTTP and gRPC.')).action(async (flags) =>
+  (await import('./serve')).serve(flags),
+);
+
+withRunOn(command('check', 'Check a config, without loading its models.'))
   .argument('<pipeline>', PIPELINE)
   .action(async (pipeline, flags) => (await import('./check')).check(pipeline, flags));
 

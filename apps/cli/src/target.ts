@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import { type Config, failure, nearest } from '@inferloom/core';
+import { type Config, failure, nearest, type RunOn } from '@inferloom/core';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
@@ -11,6 +11,7 @@ export interface ModelFlags {
   model?: Record<string, string>;
   mirror?: string;
   cache: boolean;
+  runOn?: Record<string, RunOn>;
 }
 
 const PRESETS = new Map<string, () => Config>([
@@ -31,12 +32,13 @@ export function configOf(pipeline: string): Config | string {
   );
 }
 
-export function optionsOf({ model, mirror, cache }: ModelFlags): {
-  models?: Record<string, string>;
-  mirror?: string;
-  cache: boolean;
-} {
-  return { models: model, mirror, cache };
+export function optionsOf({
+  model,
+  mirror,
+  cache,
+  runOn,
+}: ModelFlags): Omit<ModelFlags, 'model'> & { models?: Record<string, string> } {
+  return { models: model, mirror, cache, runOn };
 }
 
 /** Checks a pipeline in this thread, for the commands that run no model. */

@@ -49,7 +49,7 @@ export const modelSchema = z.union([
     sha256: optional('The SHA-256 of the file, in hexadecimal.', hash),
     quantisedFrom: optional(
       'For a quantised copy: the SHA-256 of the original, whose embedding space it shares.',
-      hash,
+      z.union([z.literal('dlib-resnet'), hash]),
     ),
     labels: optional('Class names, or a text or JSON file of them.', z.union([location, z.array(z.string())])),
     batch: optional('false when the free first dimension is not a batch.', z.boolean()),

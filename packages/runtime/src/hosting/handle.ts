@@ -33,6 +33,9 @@ export function hostWith(startWorker: StartWorker, base: () => string): Runtime[
       get isOpen() {
         return connection.isOpen;
       },
+      get endedWith() {
+        return connection.endedWith;
+      },
       dispose: () => supervisor.dispose(failure('disposed', 'The server is stopping.', 'Try again.')),
     };
     return { worker, configText: supervisor.loaded?.configText };

@@ -75,6 +75,7 @@ export interface HostedWorker {
   call<Kind extends keyof HostCalls>(call: HostCall<Kind>): { reply: Promise<HostCalls[Kind][1]>; cancel(): void };
   /** `false` once it has died. */
   readonly isOpen: boolean;
+  readonly endedWith: unknown;
   dispose(): Promise<void>;
 }
 
@@ -82,6 +83,7 @@ export interface HostedWorker {
 export interface Runtime {
   /** How many threads the machine runs at once. */
   cores: number;
+  memoryBytes: number;
   /** Loads a config in a new worker. `configText` is what an earlier worker read from the config's file. */
   start(
     config: unknown,

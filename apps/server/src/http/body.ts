@@ -1,0 +1,76 @@
+import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+import { checkJson } from '@inferloom/runtime/hosting/limits';
+import { parse } from 'lossless-json';
+import type { Exchange } from '../exchange';
+import type { Limits } from '../limits';
+
+/** Reads a request's body, within the limits on its size and time. */
+export async function readBody(request: Request, exchange: Exchange): Promise<Uint8Array<ArrayBuffer>> {
+  const { headers } = request;
+  const encoding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
+  const length = headers.has('transfer-encoding') ? null : headers.get('content-length');
+  if (!['identity', 'gzip', 'deflate'].includes(encoding))
+    throw failure(
+      'invalid-input',
+      'The body has an encoding that is not read.',
+      'Send it plain, or with gzip or deflate.',
+    );
+  try {
+    if (encoding === 'identity' && length && /^\d+$/.test(length)) {
+      exchange.reserve(Number(length));
+      return new Uint8Array(await exchange.until(request.arrayBuffer()));
+    }
+    const { body } = request;
+    if (!body) return new Uint8Array();
+    const plain = encoding === 'identity' ? body : body.pipeThrough(new DecompressionStream(encoding as 'gzip'));
+    const counted = new TransformStream<Uint8Array, Uint8Array>({
+      transform(chunk, stream) {
+        exchange.reserve(chunk.length);
+        stream.enqueue(chunk);
+      },
+    });
+    // Cancelling the request's own stream would cut the connection that the refusal needs.
+    return new Uint8Array(
+      await exchange.until(new Response(plain.pipeThrough(counted, { preventCancel: true })).arrayBuffer()),
+    );
+  } catch (thrown) {
+    if (thrown instanceof InferloomError) throw thrown;
+    throw failure('invalid-input', `The body could not be read: ${reasonOf(thrown)}`, 'Send it again.', thrown);
+  }
+}
+
+/** An integer that is too long to be sure of as a number. Inside a string it costs only the slower parser. */
+const LONG_INTEGER = /(?<![\d.])\d{16,}(?![\d.eE])/;
+
+function readNumber(text: string): number | bigint {
+  const number = Number(text);
+  return Number.isSafeInteger(number) || !/^-?\d{1,20}$/.test(text) ? number : BigInt(text);
+}
+
+/** Parses JSON within the limits on its nesting and values. An integer past 2^53 becomes a bigint, and stays exact. */
+export function readJson(bytes: Uint8Array, limits: Limits): unknown {
+  checkJson(bytes, limits);
+  try {
+    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    return LONG_INTEGER.test(text) ? parse(text, null, readNumber) : JSON.parse(text);
+  } catch (thrown) {
+    throw failure(
+      'invalid-input',
+      `The body is not JSON in UTF-8: ${reasonOf(thrown)}`,
+      'Correct it, or its Content-Type.',
+      thrown,
+    );
+  }
+}
+
+export function fromBase64(text: string): Uint8Array {
+  let binary: string;
+  try {
+    binary = atob(text.replaceAll('-', '+').replaceAll('_', '/'));
+  } catch (thrown) {
+    throw failure('invalid-input', 'This is not base64.', "Encode the file's bytes.", thrown);
+  }
+  const bytes = new Uint8Array(binary.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+  return bytes;
+}

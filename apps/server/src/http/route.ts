@@ -1,0 +1,67 @@
+import { failure, type InferloomError } from '@inferloom/core/errors';
+import { toJson } from '@inferloom/core/values/json';
+import type { Context, Handler } from 'hono';
+import type { Desk } from '../desk';
+import type { Exchange } from '../exchange';
+import { forClient, statusOf } from '../status';
+
+/** An answer, before the headers that every one has. */
+export interface Answer {
+  body: string | Uint8Array | null;
+  status?: number;
+  headers?: Record<string, string>;
+}
+
+export const json = (value: unknown, status?: number): Answer => ({
+  body: toJson(value),
+  status,
+  headers: { 'content-type': 'application/json' },
+});
+
+export interface Protocol {
+  name: string;
+  /** The body of a refusal. */
+  describe(error: InferloomError): unknown;
+}
+
+export const NATIVE: Protocol = { name: 'http', describe: (error) => ({ error }) };
+
+export function refusal(error: InferloomError, { describe }: Protocol, retryAfterSeconds = 1): Answer {
+  const status = statusOf(error);
+  if (status === 204) return { body: null, status };
+  const { body, headers = {} } = json(describe(error));
+  if (status === 429 || status === 503) headers['retry-after'] = String(retryAfterSeconds);
+  if (status === 401) headers['www-authenticate'] = 'Bearer';
+  return { body, status, headers };
+}
+
+export const respond = (c: Context, { body, status = 200, headers }: Answer): Response =>
+  c.newResponse(body as string, status as 200, headers);
+
+/** Makes the handlers of one protocol. Each checks the token, keeps the deadline, and records what came of the request. */
+export function routesOf(
+  desk: Desk,
+  protocol: Protocol,
+): (method: string, handle: (c: Context, exchange: Exchange) => Answer | Promise<Answer>) => Handler {
+  return (method, handle) => async (c) => {
+    const timeout = c.req.header('x-timeout-ms');
+    const timeoutMs = Number(timeout) >= 1 ? Number(timeout) : undefined;
+    const exchange = desk.open({ protocol: protocol.name, method, id: c.req.header('x-request-id'), timeoutMs });
+    let answer: Answer;
+    try {
+      desk.admit(c.req.header('authorization'));
+      if (timeout !== undefined && !timeoutMs)
+        throw failure('invalid-input', 'X-Timeout-Ms is not a time.', 'Give a number of milliseconds, 1 or more.');
+      const { signal } = c.req.raw;
+      signal.addEventListener('abort', exchange.abandon);
+      if (signal.aborted) exchange.abandon();
+      answer = await handle(c, exchange);
+      exchange.close(answer.status ?? 200);
+    } catch (thrown) {
+      const error = forClient(thrown);
+      answer = refusal(error, protocol, exchange.retryAfterSeconds);
+      exchange.close(answer.status as number, error);
+    }
+    return respond(c, { ...answer, headers: { ...answer.headers, 'x-request-id': exchange.record.id } });
+  };
+}

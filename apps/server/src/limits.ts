@@ -1,0 +1,27 @@
+import type { WorkLimits } from '@inferloom/runtime/hosting/protocol';
+
+export interface Limits extends WorkLimits {
+  /** Of one request, after any decompression. */
+  maxBodyBytes: number;
+  /** Of all the requests in hand together. */
+  maxHeldBytes: number;
+  /** The requests that may wait for one pipeline. */
+  maxQueue: number;
+  /** The most requests that a worker has in hand, and so the largest batch that joins them. */
+  maxBatch: number;
+  /** From a request's first byte to its answer. A request may ask for less. */
+  timeoutMs: number;
+}
+
+export const DEFAULT_LIMITS: Limits = {
+  maxBodyBytes: 32e6,
+  maxHeldBytes: 256e6,
+  maxPixels: 50e6,
+  maxTensorBytes: 128e6,
+  maxItems: 1024,
+  maxNesting: 32,
+  maxValues: 2e6,
+  maxQueue: 128,
+  maxBatch: 32,
+  timeoutMs: 30_000,
+};

@@ -1,0 +1,142 @@
+import {
+  type BaseKind,
+  type Fields,
+  failure,
+  fieldsOf,
+  isRecord,
+  itemKind,
+  type Kind,
+  locate,
+  mapParts,
+  quoted,
+} from '@inferloom/core';
+import { ARRAY_OF } from '@inferloom/core/values/tensor';
+import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
+import { overLimit, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
+import { fromBase64, readJson } from '../http/body';
+import type { Limits } from '../limits';
+
+type Inputs = Record<string, unknown>;
+
+const isPictures = (kind: Kind): boolean => (itemKind(kind) ?? kind) === 'image';
+
+/** A run's inputs, from a body in any of its forms. */
+export async function readInputs(
+  body: Uint8Array<ArrayBuffer>,
+  contentType: string,
+  kinds: Fields,
+  limits: Limits,
+): Promise<unknown> {
+  const type = contentType.split(';')[0]?.trim().toLowerCase() ?? '';
+  const inputs =
+    type === WIRE_TYPE
+      ? decodeValue(body, wireGuard(limits))
+      : type === 'multipart/form-data'
+        ? await readForm(body, contentType, kinds, limits)
+        : // curl calls anything a form unless it is told otherwise, and no picture starts with a brace.
+          type.endsWith('json') || body[0] === '{'.charCodeAt(0)
+          ? unwrap(readJson(body, limits), kinds)
+          : asOnlyPicture([body], kinds);
+  const countTensor = tensorCounter(limits);
+  const readPart = (part: unknown, kind: BaseKind): unknown => {
+    if (kind === 'image') return readPicture(part);
+    if ((kind === 'tensor' || kind === 'vector') && isRecord(part) && Array.isArray(part.shape)) {
+      const Elements = ARRAY_OF[part.type as 'float32'];
+      countTensor(part.shape.map(Number), Elements?.BYTES_PER_ELEMENT ?? 8);
+    }
+    return part;
+  };
+  if (!isRecord(inputs)) return inputs;
+  for (const { name, kind } of fieldsOf(kinds).filter((field) => Object.hasOwn(inputs, field.name))) {
+    inputs[name] = await mapParts(inputs[name], kind, readPart).catch((thrown) =>
+      Promise.reject(locate(thrown, { input: name }, 'invalid-input', 'Check the value.')),
+    );
+  }
+  return inputs;
+}
+
+/** The answer is `{ outputs }`, so people write `{ inputs }` as often as the inputs alone. */
+function unwrap(json: unknown, kinds: Fields): unknown {
+  const isWrapped =
+    isRecord(json) && String(Object.keys(json)) === 'inputs' && !fieldsOf(kinds).some(({ name }) => name === 'inputs');
+  return isWrapped ? json.inputs : json;
+}
+
+function asOnlyPicture(files: Uint8Array[], kinds: Fields): Inputs {
+  const fields = fieldsOf(kinds);
+  const [only, ...others] = fields.filter(({ kind }) => isPictures(kind));
+  if (only && others.length === 0) return { [only.name]: only.kind === 'image' ? files[0] : files };
+  throw failure(
+    'invalid-input',
+    `A bare body is one picture, and the pipeline takes ${quoted(fields.map(({ name }) => name))}.`,
+    'Send them by name, as JSON (Content-Type: application/json) or multipart.',
+  );
+}
+
+/** In JSON a picture is its file in base64. It is never a path or an address. */
+function readPicture(part: unknown): unknown {
+  if (isRecord(part) && typeof part.b64 === 'string') return fromBase64(part.b64);
+  if (isRecord(part) && Array.isArray(part.data)) return { ...part, data: Uint8ClampedArray.from(part.data, Number) };
+  if (typeof part !== 'string') return part;
+  const start = /^data:[^,]{0,200};base64,/i.exec(part)?.[0];
+  if (start) return fromBase64(part.slice(start.length));
+  if (part.length >= SHORTEST_PICTURE && !/[.:\\]/.test(part)) return fromBase64(part);
+  throw failure(
+    'invalid-image',
+    'The server reads no path and fetches no URL.',
+    'Send the file itself, or in JSON its base64.',
+  );
+}
+
+/** In base64, of a GIF of one pixel. */
+const SHORTEST_PICTURE = 32;
+
+async function readForm(
+  body: Uint8Array<ArrayBuffer>,
+  contentType: string,
+  kinds: Fields,
+  limits: Limits,
+): Promise<Inputs> {
+  const form = await parseForm(body, contentType, limits);
+  const fields = fieldsOf(kinds);
+  const bytesOf = async (entry: FormDataEntryValue): Promise<Uint8Array> =>
+    typeof entry === 'string' ? new TextEncoder().encode(entry) : new Uint8Array(await entry.arrayBuffer());
+  const entries = [...new Set(form.keys())].map(async (name) => {
+    const values = form.getAll(name);
+    const kind = fields.find((field) => field.name === name)?.kind;
+    // Upload forms call their file whatever they like.
+    if (
+      !kind &&
+      [...form].length === 1 &&
+      typeof values[0] !== 'string' &&
+      fields.some((field) => isPictures(field.kind))
+    )
+      return Object.entries(asOnlyPicture(await Promise.all(values.map(bytesOf)), kinds));
+    if (!kind) return [[name, null]];
+    if (values.length > 1 && !(isPictures(kind) && itemKind(kind)))
+      throw failure('invalid-input', `The part "${name}" is there ${values.length} times.`, 'Send it once.');
+    if (isPictures(kind)) {
+      const pictures = await Promise.all(values.map((value) => (typeof value === 'string' ? value : bytesOf(value))));
+      return [[name, kind === 'image' ? pictures[0] : pictures]];
+    }
+    const bytes = await bytesOf(values[0] as FormDataEntryValue);
+    return [[name, kind === 'string' ? new TextDecoder().decode(bytes) : readJson(bytes, limits)]];
+  });
+  return Object.fromEntries((await Promise.all(entries)).flat());
+}
+
+async function parseForm(body: Uint8Array<ArrayBuffer>, contentType: string, { maxItems }: Limits): Promise<FormData> {
+  // A part costs far more memory and time than its few bytes, so they are counted first.
+  const headers = new TextDecoder('latin1').decode(body).matchAll(/\r\ncontent-disposition:/gi);
+  for (let parts = 1; !headers.next().done; parts++) {
+    if (parts > maxItems) throw overLimit(`The form has over ${maxItems} parts.`, '--max-items');
+  }
+  return new Response(body, { headers: { 'content-type': contentType } }).formData().catch((thrown) => {
+    throw failure(
+      'invalid-input',
+      'The body is not the multipart form that its Content-Type says.',
+      'Let the client set that header.',
+      thrown,
+    );
+  });
+}

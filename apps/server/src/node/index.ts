@@ -1,0 +1,2 @@
+// `inferloom/server/node`.
+export { runtime } from './runtime';

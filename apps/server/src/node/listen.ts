@@ -1,0 +1,90 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
+import { getRequestListener } from '@hono/node-server';
+import { failure, reasonOf } from '@inferloom/core/errors';
+import type { Hono } from 'hono';
+import { NATIVE, refusal } from '../http/route';
+
+export interface Listener {
+  /** `host:port`, with the port that was taken. */
+  address: string;
+  /** Takes no more connections. */
+  stop(): void;
+  /** Waits for the answers that are on their way, and ends the connections. */
+  close(): Promise<void>;
+}
+
+/** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
+const KEEP_ALIVE_MS = 75_000;
+const HEADERS_MS = 20_000;
+export const MOST_CONNECTIONS = 10_000;
+/** For a client that is slow to take its last answer. */
+export const LINGER_MS = 5000;
+
+export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
+
+export async function bind(server: NetServer, host: string, port: number, flag: string): Promise<string> {
+  server.maxConnections = MOST_CONNECTIONS;
+  try {
+    await once(server.listen({ host, port, backlog: 4096 }), 'listening');
+  } catch (thrown) {
+    const isTaken = (thrown as NodeJS.ErrnoException).code === 'EADDRINUSE';
+    const reason = isTaken ? `Port ${port} is in use.` : `${host}:${port} cannot be listened on: ${reasonOf(thrown)}`;
+    throw failure(
+      'invalid-options',
+      reason,
+      `Choose another with ${flag}${isTaken ? '' : ', or check the address'}.`,
+      thrown,
+    );
+  }
+  return `${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+}
+
+/**
+ * Any web site can point its own name at 127.0.0.1, and its pages are then of the server's own origin. They cannot
+ * do so with an address, a name without dots, or a name that the operator owns.
+ */
+function isOwnName(header: string | undefined, names: readonly string[]): boolean {
+  const name = header?.replace(/:\d+$/, '').toLowerCase() ?? '';
+  return (
+    !name.includes('.') ||
+    name.startsWith('[') ||
+    isIP(name) !== 0 ||
+    name.endsWith('.localhost') ||
+    names.includes(name)
+  );
+}
+
+/** Serves an app over HTTP/1.1. With `names`, a request for any other host's name is refused. */
+export async function listen(app: Hono, host: string, port: number, names?: readonly string[]): Promise<Listener> {
+  const handle = getRequestListener(app.fetch);
+  let isStopping = false;
+  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS }, (request, response) => {
+    if (isStopping) response.shouldKeepAlive = false;
+    if (!names || isOwnName(request.headers.host, names)) return void handle(request, response);
+    const error = failure(
+      'forbidden',
+      'The server does not go by this name.',
+      'Add it with --allow-host, or set a token.',
+    );
+    const { status = 403, headers, body } = refusal(error, NATIVE);
+    response.writeHead(status, headers).end(body);
+  });
+  const address = await bind(server, host, port, '--port');
+  const closed = once(server, 'close');
+  return {
+    address,
+    stop() {
+      isStopping = true;
+      server.close();
+    },
+    async close() {
+      const sweep = setInterval(() => server.closeIdleConnections(), 10);
+      const cut = setTimeout(() => server.closeAllConnections(), LINGER_MS);
+      await closed;
+      clearInterval(sweep);
+      clearTimeout(cut);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+import type { RequestRecord } from '../events';
+
+export const LOG_LEVELS = ['info', 'warn', 'error', 'off'] as const;
+export type LogLevel = (typeof LOG_LEVELS)[number];
+type Level = Exclude<LogLevel, 'off'>;
+
+export interface Log {
+  write(level: Level, event: string, fields?: object): void;
+  request(record: RequestRecord): void;
+}
+
+const round = (ms: number | undefined): number | undefined => ms && Math.round(ms * 10) / 10;
+
+/** One line of JSON an event. The lines of one turn of the event loop are written together. */
+export function createLog(least: LogLevel, stream: NodeJS.WritableStream = process.stdout): Log {
+  let waiting = '';
+  const flush = (): void => {
+    if (waiting) stream.write(waiting);
+    waiting = '';
+  };
+  process.on('exit', flush);
+  const write: Log['write'] = (level, event, fields) => {
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
+    if (!waiting) setImmediate(flush);
+    waiting += `${JSON.stringify({ time: new Date(), level, event, ...fields })}\n`;
+  };
+  return {
+    write,
+    request({ timings: _, ms, queueMs, ...record }) {
+      const level = record.status === 500 ? 'error' : record.status > 500 || record.status === 429 ? 'warn' : 'info';
+      write(level, 'request', { ...record, ms: round(ms), queueMs: round(queueMs) });
+    },
+  };
+}

@@ -1,0 +1,31 @@
+import { type ErrorCode, InferloomError, locate } from '@inferloom/core/errors';
+
+/** Any other code is the server's own fault, and 500. */
+const STATUS: Partial<Record<ErrorCode, number>> = {
+  'no-content': 204,
+  'invalid-input': 400,
+  'invalid-image': 400,
+  'tensor-mismatch': 400,
+  'no-face': 400,
+  unauthorised: 401,
+  forbidden: 403,
+  'not-found': 404,
+  'server-mismatch': 409,
+  'space-mismatch': 409,
+  'over-limit': 413,
+  overloaded: 429,
+  // As nginx logs a client that has gone. Nobody receives it.
+  cancelled: 499,
+  'server-unavailable': 503,
+  disposed: 503,
+  'deadline-exceeded': 504,
+};
+
+export const statusOf = ({ code }: InferloomError): number => STATUS[code] ?? 500;
+
+/** Anything thrown, as a client may see it: without the config's path or lines. */
+export function forClient(thrown: unknown): InferloomError {
+  const error = locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
+  const { file, line: _, column: __, key: ___, ...where } = error.where;
+  return file ? new InferloomError(error.code, { reason: error.reason, remedy: error.remedy, where }) : error;
+}
