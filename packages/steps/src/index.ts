@@ -1,5 +1,6 @@
 import { runModel } from './model-run';
+import { at, transpose } from './rearrange';
 import { normalise, softmax, topK } from './tensor';
 
-export const tensorSteps = [runModel, softmax, topK, normalise];
+export const tensorSteps = [runModel, softmax, topK, normalise, transpose, at];
 export type TensorStep = (typeof tensorSteps)[number];
