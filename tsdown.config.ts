@@ -15,6 +15,8 @@ const ON_DEMAND = {
   gpu: 'packages/web/src/worker/gpu.ts',
   offload: 'packages/runtime/src/offload/offloader.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',
+  ovms: 'packages/runtime/src/ovms/on-demand.ts',
+  'ovms-steps': 'packages/compat/src/ovms/steps/index.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
   tfjs: 'packages/engines/src/tfjs/engine.ts',
   yaml: 'packages/core/src/config/parse.ts',

@@ -4,7 +4,7 @@ import { toJson } from '@inferloom/core/values/json';
 import { createPipeline, type Pipeline, type PipelineOptions } from '@inferloom/node/index';
 import type { InputFile } from './inputs';
 import { createBar, DownloadBar, timeLeft } from './progress';
-import { configOf, type ModelFlags, optionsOf } from './target';
+import { configOf, type ModelFlags, type OvmsFlags, optionsOf, printNotices } from './target';
 import { printable } from './terminal';
 
 /** The flags of every command that runs a pipeline on files. */
@@ -21,13 +21,15 @@ export interface Failed {
 
 export type Result<T> = ({ input: string } & T) | Failed;
 
-export function startPipeline(target: string, flags: BatchFlags): Promise<Pipeline> {
+export async function startPipeline(target: string, flags: BatchFlags, ovms?: OvmsFlags): Promise<Pipeline> {
   const downloads = new DownloadBar();
   const { backend, threads, jobs } = flags;
   const onProgress = flags.json ? undefined : downloads.update;
   const server = flags.server === undefined ? undefined : { url: flags.server, token: process.env.INFERLOOM_TOKEN };
-  const options = { ...optionsOf(flags), backend, threads, concurrency: jobs, onProgress, server };
-  return createPipeline(configOf(target), options).finally(downloads.stop);
+  const options = { ...optionsOf(flags), ...ovms, backend, threads, concurrency: jobs, onProgress, server };
+  const pipeline = await createPipeline(configOf(target), options).finally(downloads.stop);
+  printNotices(pipeline.notices);
+  return pipeline;
 }
 
 /** Keeps `jobs` files in hand, and gives their results in order. A bad file sets the exit status and stops no other. */

@@ -1,5 +1,8 @@
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
-import { type ModelFlags, prepareTarget } from './target';
+import { isOvms } from '@inferloom/runtime/ovms/translate';
+import { prepareOpened } from '@inferloom/runtime/service/prepare';
+import { checkOvms } from './check-ovms';
+import { type ModelFlags, openTarget } from './target';
 import { plural, printable } from './terminal';
 
 /** What leaves the device for a step, so that nobody sends a whole frame unawares. */
@@ -9,7 +12,9 @@ function describeOffload(node: PlanNode): string {
 }
 
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
-  const { plan } = await prepareTarget(pipeline, flags);
+  const opened = await openTarget(pipeline, flags);
+  if (isOvms(opened)) return checkOvms(pipeline, opened);
+  const { plan } = await prepareOpened(opened);
   const models = Object.entries(plan.models);
   const lines = [
     `${pipeline} is valid: ${plural(stepsOf(plan).length, 'step')}, ${plural(models.length, 'model')}.`,

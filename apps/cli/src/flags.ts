@@ -1,6 +1,11 @@
 import { type Command, InvalidArgumentError } from 'commander';
 
 export const PIPELINE = '"faces", "classify", or a YAML or JSON config';
+export const ONE_OF_OVMS = ['--pipeline <NAME>', 'the pipeline or model to take from an OVMS config'] as const;
+export const OVMS_ABORT = [
+  '--abort-on-zero-shards',
+  'fail when a node of an OVMS config finds nothing, as OVMS does',
+] as const;
 export const LABELLED = 'a folder with one subfolder of photos a person';
 export const CALIBRATION = 'thresholds for your embedder: what "calibrate --json" printed';
 

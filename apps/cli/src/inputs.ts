@@ -70,15 +70,19 @@ export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): B
   const open = fields.filter(({ name }) => !Object.hasOwn(fixed, name));
   const required = open.filter(({ optional }) => !optional);
   const [picture, ...others] = (required.length > 0 ? required : open).filter(({ kind }) => kind === 'image');
-  if (!picture || others.length > 0) {
-    return { takesPictures: false, read: async (path) => ({ ...(await readInputs(path, kinds)), ...fixed }) };
-  }
+  const readJson: Binding['read'] = async (path) => ({ ...(await readInputs(path, kinds)), ...fixed });
+  if (!picture || others.length > 0) return { takesPictures: false, read: readJson };
   const missing = required.find((field) => field !== picture);
   if (missing) {
     const reason = `The pipeline needs "${missing.name}" beside the picture.`;
     throw failure('invalid-input', reason, `Add --input ${missing.name}=VALUE.`);
   }
-  return { takesPictures: true, read: async (path) => ({ ...fixed, [picture.name]: path }) };
+  // An optional picture has other inputs to stand in for it, as in an OVMS config.
+  const isJson = (path: string): boolean => picture.optional && /\.json$/i.test(path);
+  return {
+    takesPictures: true,
+    read: async (path) => (isJson(path) ? readJson(path) : { ...fixed, [picture.name]: path }),
+  };
 }
 
 function readFlag(name: string, text: string, fields: Field[]): unknown {

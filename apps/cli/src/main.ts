@@ -7,6 +7,8 @@ import {
   CALIBRATION,
   collectPair,
   LABELLED,
+  ONE_OF_OVMS,
+  OVMS_ABORT,
   PIPELINE,
   wholeNumber,
   withEngineFlags,
@@ -42,6 +44,8 @@ withGalleryFlags(batchCommand('run', 'Run a pipeline on files, and on the files 
   .argument('<pipeline>', PIPELINE)
   .argument('<inputs...>', 'pictures or folders; JSON files of inputs, if the pipeline takes no picture')
   .option('--json', 'print one JSON line an input')
+  .option(...ONE_OF_OVMS)
+  .option(...OVMS_ABORT)
   .option('--draw <FOLDER>', 'write each picture there, with its boxes drawn')
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
   .action(async (pipeline, inputs, flags) => (await import('./run')).run(pipeline, inputs, flags));
@@ -72,11 +76,21 @@ withServeFlags(command('serve', 'Serve pipelines over HTTP and gRPC.')).action(a
 
 withRunOn(command('check', 'Check a config, without loading its models.'))
   .argument('<pipeline>', PIPELINE)
+  .option(...ONE_OF_OVMS)
   .action(async (pipeline, flags) => (await import('./check')).check(pipeline, flags));
+
+program
+  .command('convert')
+  .description('Print the native form of an OVMS config, as YAML.')
+  .argument('<config>', "OVMS's config.json")
+  .option(...ONE_OF_OVMS)
+  .option(...OVMS_ABORT)
+  .action(async (config, flags) => (await import('./convert')).convert(config, flags));
 
 command('pull', "Copy a pipeline's models into a folder, to host yourself and read with --mirror.")
   .argument('<pipeline>', PIPELINE)
   .argument('[folder]', 'where to put them', 'models')
+  .option(...ONE_OF_OVMS)
   .action(async (pipeline, folder, flags) => (await import('./pull')).pull(pipeline, folder, flags));
 
 command('quantize', 'Make an int8 copy of a float model, from samples of what it will see.')

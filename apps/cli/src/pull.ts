@@ -1,20 +1,26 @@
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
 import { locate } from '@inferloom/core';
 import { fileError, nodeStore } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
+import { LISTING_NAME, type Listing, readListing } from '@inferloom/runtime/ovms/folders';
+import { isOvms, translateAll } from '@inferloom/runtime/ovms/translate';
 import { fetchModel } from '@inferloom/runtime/service/models';
+import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
+import { type Prepared, planNative, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { sha256 } from '@inferloom/store/hash';
 import { MANIFEST_NAME, type Manifest, type MirrorEntry, mirrorKey, parseManifest } from '@inferloom/store/mirror';
 import { ModelStore, type StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from './progress';
-import { type ModelFlags, prepareTarget } from './target';
+import { type ModelFlags, openTarget, printNotices } from './target';
 import { fileSize, printable } from './terminal';
 
 /** Adds a pipeline's models to a mirror. The manifest is written last, so a pull that fails changes nothing in use. */
 export async function pull(pipeline: string, mirror: string, flags: ModelFlags): Promise<void> {
-  const { plan, settings, baseOf } = await prepareTarget(pipeline, flags);
+  const opened = await openTarget(pipeline, flags);
+  const { plans, listing } = isOvms(opened) ? await planOvms(opened, mirror) : { plans: [await prepareOpened(opened)] };
   const manifestPath = join(mirror, MANIFEST_NAME);
   const manifest: Manifest = existsSync(manifestPath)
     ? parseManifest(
@@ -22,6 +28,33 @@ export async function pull(pipeline: string, mirror: string, flags: ModelFlags):
         manifestPath,
       )
     : { version: 1, sources: {} };
+  for (const prepared of plans) await copyModels(prepared, mirror, manifest);
+  if (listing) await write(join(mirror, LISTING_NAME), `${JSON.stringify(listing, null, 2)}\n`);
+  await write(manifestPath, `${JSON.stringify(manifest, null, 2)}\n`);
+  const swaps = flags.model ? ', and the same --model flags' : '';
+  console.log(
+    printable(`Use them with --mirror ${mirror}${swaps}. For a page, serve that folder and pass its URL as "mirror".`),
+  );
+}
+
+/** Every model version and pipeline, and the folders' listing, which keeps what the mirror had of other configs. */
+async function planOvms(opened: OpenedConfig, mirror: string): Promise<{ plans: Prepared[]; listing?: Listing }> {
+  const { servables, unavailable, notices, listing } = await translateAll(opened);
+  printNotices(notices.map(({ message }) => message));
+  if (unavailable[0]) throw unavailable[0].error;
+  const plans = servables.map(({ config }) => {
+    const swaps = Object.entries(opened.swaps).filter(([name]) => Object.hasOwn(config.models ?? {}, name));
+    return planNative({ ...opened, document: { value: config }, swaps: Object.fromEntries(swaps) });
+  });
+  const earlier = await readListing(pathToFileURL(mirror), nodeStore);
+  const [folders, files] = [
+    { ...earlier.folders, ...listing.folders },
+    { ...earlier.files, ...listing.files },
+  ];
+  return { plans: await Promise.all(plans), listing: { ...listing, folders, files } };
+}
+
+async function copyModels({ plan, settings, baseOf }: Prepared, mirror: string, manifest: Manifest): Promise<void> {
   const bar = new DownloadBar();
   const store = new ModelStore(nodeStore, { ...settings, pipeline: plan.name, onProgress: bar.update });
 
@@ -38,11 +71,6 @@ export async function pull(pipeline: string, mirror: string, flags: ModelFlags):
       throw locate(thrown, { model: name }, 'invalid-model', 'Check that the file is a model.');
     }
   }
-  await write(manifestPath, `${JSON.stringify(manifest, null, 2)}\n`);
-  const swaps = flags.model ? ', and the same --model flags' : '';
-  console.log(
-    printable(`Use them with --mirror ${mirror}${swaps}. For a page, serve that folder and pass its URL as "mirror".`),
-  );
 }
 
 /** The folder is named after its content, so a web server may tell browsers to keep it for ever. */

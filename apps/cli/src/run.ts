@@ -4,9 +4,10 @@ import { type BatchFlags, eachFile, type Failed, printFailures, printLine, type 
 import { type Binding, bindInputs, type InputFile, listInputs } from './inputs';
 import { type MatchFlags, openForMatching, withMatches } from './people/match';
 import { formatTable, type Row, rowsOf } from './table';
+import type { OvmsFlags } from './target';
 import { plural } from './terminal';
 
-interface RunFlags extends BatchFlags, MatchFlags {
+interface RunFlags extends BatchFlags, MatchFlags, OvmsFlags {
   draw?: string;
   input?: Record<string, string>;
 }
@@ -18,7 +19,10 @@ interface Ran {
 
 export async function run(target: string, paths: string[], flags: RunFlags): Promise<void> {
   const gallery = await openForMatching(flags);
-  const pipeline = await startPipeline(target, flags);
+  const pipeline = await startPipeline(target, flags, {
+    pipeline: flags.pipeline,
+    abortOnZeroShards: flags.abortOnZeroShards,
+  });
   try {
     const binding = bindInputs(pipeline.inputs, flags.input);
     const files = await listInputs(paths, binding.takesPictures, flags.draw);

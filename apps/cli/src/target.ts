@@ -3,8 +3,10 @@ import { type Config, failure, nearest, type RunOn } from '@inferloom/core';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
-import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
+import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
+import { type Prepared, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { classify } from '@inferloom/vision/preset';
+import { printable } from './terminal';
 
 /** The flags that every command takes. */
 export interface ModelFlags {
@@ -12,6 +14,12 @@ export interface ModelFlags {
   mirror?: string;
   cache: boolean;
   runOn?: Record<string, RunOn>;
+}
+
+/** The flags that only an OVMS config takes. */
+export interface OvmsFlags {
+  pipeline?: string;
+  abortOnZeroShards?: boolean;
 }
 
 const PRESETS = new Map<string, () => Config>([
@@ -41,10 +49,17 @@ export function optionsOf({
   return { models: model, mirror, cache, runOn };
 }
 
-/** Checks a pipeline in this thread, for the commands that run no model. */
-export function prepareTarget(pipeline: string, flags: ModelFlags): Promise<Prepared> {
-  return prepare(
-    { config: configOf(pipeline), base: workingFolder(), modules: [], options: optionsOf(flags) },
-    configPlatform,
-  );
+/** Reads a pipeline's config in this thread, for the commands that run no model. */
+export function openTarget(target: string, flags: ModelFlags & OvmsFlags): Promise<OpenedConfig> {
+  const { pipeline, abortOnZeroShards } = flags;
+  const options = { ...optionsOf(flags), pipeline, abortOnZeroShards };
+  return openConfig({ config: configOf(target), base: workingFolder(), modules: [], options }, configPlatform);
+}
+
+export async function prepareTarget(target: string, flags: ModelFlags): Promise<Prepared> {
+  return prepareOpened(await openTarget(target, flags));
+}
+
+export function printNotices(notices: string[]): void {
+  for (const notice of notices) console.error(printable(`notice: ${notice}`));
 }

@@ -55,6 +55,10 @@ export interface BaseOptions<Name extends Backend> {
   early?: boolean;
   /** Called when a step moves to the server or back. */
   onPlacement?(placement: Placement): void;
+  /** For an OVMS config with several pipelines or models: the one to run. */
+  pipeline?: string;
+  /** For an OVMS config: a run in which a node makes no shards rejects with `no-content`, as OVMS aborts it. */
+  abortOnZeroShards?: boolean;
   onProgress?(progress: Progress): void;
   /** Called when a worker is replaced, with the error that ended it: `worker-failed` or `device-lost`. */
   onRestart?(error: InferloomError): void;
@@ -108,6 +112,8 @@ export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unk
   readonly backend: BackendInfo;
   /** One for each step or group with `runOn: server` or `auto`. */
   readonly placements: Placement[];
+  /** What the config asked for and did not get, such as a GPU or an OVMS setting that means nothing here. */
+  readonly notices: string[];
   /** The kind of each input, as the config declares it. */
   readonly inputs: Fields;
   /** Its steps and what each reads, for drawing. */

@@ -33,6 +33,7 @@ export interface LoadReply {
   inputs: Fields;
   backend: BackendInfo;
   graph: GraphStep[];
+  notices: string[];
   /** Deferred work would block this worker's thread, and so hold back the frames. */
   needsSecondWorker: boolean;
   /** Models are still on their way, and `finishLoading` tells when they have come. */

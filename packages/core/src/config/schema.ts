@@ -57,6 +57,7 @@ export const modelSchema = z.union([
       'Reshapes inputs, by name or "*" for all. null takes any size, and a short list sets the first dimensions.',
       z.record(z.string(), z.array(z.nullable(count))),
     ),
+    prefer: optional('With the backend "auto", tries a GPU first, and then the CPU with a notice.', choice('gpu')),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),
 ]);

@@ -93,6 +93,9 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
     get backend() {
       return loaded().backend;
     },
+    get notices() {
+      return loaded().notices;
+    },
     inputs: loaded().inputs,
     graph: loaded().graph,
   };

@@ -67,13 +67,8 @@ export class Models {
   async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
     const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
-    const { program, labels, preprocessing, identity, sets } = await fetchModel(
-      this.#store,
-      model,
-      request,
-      ({ forget }) => this.#forgetters.push({ model: name, forget }),
-    );
-    const candidates = this.#platform.candidates(program.format, settings);
+    const { program, labels, preprocessing, identity, sets } = await this.#fetch(model, request);
+    const candidates = this.#platform.candidates(program.format, { ...settings, prefer: model.prefer });
     const { session, backend } = await openOnBest(program, candidates, model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
@@ -90,6 +85,21 @@ export class Models {
       identity: model.needs.identity ? await identify() : undefined,
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
+  }
+
+  async #fetch(model: PlannedModel, request: Pick<FileRequest, 'model' | 'base' | 'signal'>): Promise<FetchedModel> {
+    const note = ({ forget }: StoredFiles): unknown => this.#forgetters.push({ model: request.model, forget });
+    const early = this.#prepared.fetched?.get(request.model);
+    this.#prepared.fetched?.delete(request.model);
+    for (const { files } of early?.sets ?? []) note(files);
+    return early ?? fetchModel(this.#store, model, request, note);
+  }
+
+  /** One for each model that asked for a GPU and did not get one. */
+  get notices(): string[] {
+    return [...this.#backends]
+      .filter(([name, backend]) => this.#prepared.plan.models[name]?.prefer && ['cpu', 'wasm'].includes(backend.name))
+      .map(([name, backend]) => `The model "${name}" asks for a GPU, and runs on ${backend.name}. ${backend.reason}`);
   }
 
   /** Whoever put the wrong file at an address will put the right one there, and the cache must not hide it. */

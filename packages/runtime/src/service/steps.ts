@@ -8,7 +8,9 @@ export type BuiltInStep = TensorStep | VisionStep | FaceStep;
 const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
 
 /** Steps that load only for a config that uses one, by the part of their names before the dot. */
-const FAMILIES: Record<string, () => Promise<readonly AnyStep[]>> = {};
+const FAMILIES: Record<string, () => Promise<readonly AnyStep[]>> = {
+  ovms: async () => (await import('@inferloom/compat/ovms/steps/index')).ovmsSteps,
+};
 
 async function withFamilies(names: string[]): Promise<AnyStep[]> {
   const families = await Promise.all(names.map((name) => FAMILIES[name]?.() ?? []));

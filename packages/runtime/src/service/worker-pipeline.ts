@@ -56,18 +56,22 @@ export class WorkerPipeline {
   }
 
   static async load(request: LoadRequest, platform: Platform, listeners: Listeners): Promise<WorkerPipeline> {
-    const prepared = await prepare(request, platform, listeners.askToken);
+    const prepared = await prepare(request, platform, {
+      askToken: listeners.askToken,
+      onProgress: (progress) => listeners.post({ notice: 'progress', progress }),
+    });
     return new WorkerPipeline(request, platform, prepared, await startLoading(request, prepared, platform, listeners));
   }
 
   report(): LoadReply {
-    const { plan, configText } = this.prepared;
+    const { plan, configText, notices = [] } = this.prepared;
     const { isLoading, models } = this.#loading;
     const needsSecondWorker = !this.#keepsJobs() && deferredGroupsOf(plan).length > 0;
     return {
       inputs: plan.inputs,
       backend: models.backend,
       graph: graphOf(plan),
+      notices: [...notices, ...models.notices],
       needsSecondWorker,
       isLoading,
       configText,

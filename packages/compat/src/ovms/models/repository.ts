@@ -1,0 +1,74 @@
+import type { KeyPath } from '@inferloom/core';
+import type { Context } from '../context';
+import { namer } from '../names';
+import type { ModelEntry } from '../schema';
+import { findVersions, type VersionFolder } from './folders';
+import { readSettings, type Settings } from './settings';
+import { type ModelVersion, readVersion } from './version';
+
+interface Found {
+  settings: Settings;
+  folders: VersionFolder[];
+}
+
+interface Listed {
+  entry: ModelEntry;
+  at: KeyPath;
+  /** The name of its highest version in a native config. */
+  key: string;
+  found?: Promise<Found>;
+}
+
+/** The config's models. Each folder and file is looked at once, and only if something asks for it. */
+export class Repository {
+  readonly #context: Context;
+  readonly #keyFor = namer();
+  readonly #models = new Map<string, Listed>();
+  readonly #versions = new Map<VersionFolder, Promise<ModelVersion>>();
+
+  constructor(context: Context) {
+    this.#context = context;
+    for (const [index, { config: entry }] of context.config.model_config_list.entries()) {
+      const at = ['model_config_list', index, 'config'];
+      if (!this.#models.has(entry.name)) this.#models.set(entry.name, { entry, at, key: this.#keyFor(entry.name) });
+      else context.notice([...at, 'name'], 'An earlier model has this name.', 'This one is left out.');
+    }
+  }
+
+  get names(): string[] {
+    return [...this.#models.keys()];
+  }
+
+  pathOf(name: string): KeyPath {
+    return this.#listed(name).at;
+  }
+
+  /** Lowest version first. */
+  async foldersOf(name: string): Promise<VersionFolder[]> {
+    return (await this.#find(this.#listed(name))).folders;
+  }
+
+  /** `pipeline` is the servable that needs it, under whose name a mirror has it. */
+  async read(name: string, folder: VersionFolder, pipeline: string): Promise<ModelVersion> {
+    const listed = this.#listed(name);
+    const { settings, folders } = await this.#find(listed);
+    if (!this.#versions.has(folder)) {
+      const model = folder === folders.at(-1) ? listed.key : this.#keyFor(`${listed.key}_v${folder.version}`);
+      this.#versions.set(folder, readVersion(folder, settings, { model, pipeline }, this.#context));
+    }
+    return this.#versions.get(folder) as Promise<ModelVersion>;
+  }
+
+  #listed(name: string): Listed {
+    return this.#models.get(name) as Listed;
+  }
+
+  #find(listed: Listed): Promise<Found> {
+    const look = async (): Promise<Found> => {
+      const settings = readSettings(listed.entry, listed.at, this.#context);
+      return { settings, folders: await findVersions(settings, listed.key, this.#context) };
+    };
+    listed.found ??= look();
+    return listed.found;
+  }
+}

@@ -1,0 +1,74 @@
+import type { AnyStep, Config, ElementType, InferloomError, ModelConfig, Place, Port } from '@inferloom/core';
+import type { Metrics } from './schema';
+
+/** What the translator needs from outside. A path is as the config spells it, so a relative one starts at the config. */
+export interface OvmsHost {
+  /** The names in a folder; `undefined` when there is none. A host that cannot list tries the `likely` ones. */
+  list(folder: string, likely: string[]): Promise<string[] | undefined>;
+  read(file: string): Promise<Uint8Array>;
+  /** A model's inputs and outputs, once it has its `shapes`. The names are those in the native config. */
+  ports(model: ModelConfig, names: { model: string; pipeline: string }): Promise<{ inputs: Port[]; outputs: Port[] }>;
+  /** The built-in steps, then the user's own, with those of these modules. */
+  steps(modules: string[]): Promise<readonly AnyStep[]>;
+  /** How the native config spells a path. Without this, it stays as it is. */
+  spell?(path: string): string;
+}
+
+export interface TranslateOptions {
+  /** Fails a run with `no-content` when a node makes no shards, as OVMS does. */
+  abortOnZeroShards?: boolean;
+  /** Translates only the model or the pipeline of this name. */
+  only?: string;
+  /** Models that the caller has another source for, so that no folder is looked at. The host reads that source. */
+  replaced?: string[];
+  /** What is absent from this machine is a notice and not a failure, and the rest is checked without it. */
+  draft?: boolean;
+}
+
+export interface TensorMetadata {
+  name: string;
+  type: ElementType;
+  /** As clients see it, with -1 for any length or a range. Absent when not even the rank is known. */
+  shape?: number[];
+  layout: string;
+}
+
+export interface InputMetadata extends TensorMetadata {
+  /** The native config's input for each form. Only one that can be a picture has the last two. */
+  keys: { tensor: string; image?: string; images?: string };
+}
+
+interface Identity {
+  name: string;
+  kind: 'model' | 'pipeline' | 'graph';
+}
+
+/** One version of a model, or a pipeline. The config's outputs have OVMS's names. */
+export interface Servable extends Identity {
+  version: number;
+  config: Config;
+  /** Both are sorted by name, as in OVMS. */
+  inputs: InputMetadata[];
+  outputs: TensorMetadata[];
+}
+
+/** With no `version`, no version of the model could be found. */
+export interface Unavailable extends Identity {
+  version?: number;
+  error: InferloomError;
+}
+
+export interface Notice {
+  /** With its place, ready to print. */
+  message: string;
+  where: Place;
+}
+
+export interface Translation {
+  /** Models first, each from its lowest version to its highest. */
+  servables: Servable[];
+  unavailable: Unavailable[];
+  notices: Notice[];
+  /** The `monitoring` block, which only a server has a use for. */
+  metrics?: Metrics;
+}

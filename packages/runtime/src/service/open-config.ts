@@ -1,0 +1,124 @@
+import { type ConfigDocument, choice, count, failure, InferloomError, options, type RunOn } from '@inferloom/core';
+import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
+import { validate } from '@inferloom/core/config/validate';
+import { download } from '@inferloom/store/download';
+import type { Progress } from '@inferloom/store/host';
+import { resolveAddress } from '@inferloom/store/source';
+import * as z from 'zod/mini';
+import { type ServerSettings, serverSchema, serverUrl, tokenFor, tokenOf } from '../offload/settings';
+import type { LoadRequest } from '../protocol';
+import type { ConfigPlatform, EngineRequest } from './platform';
+
+export const MAX_CONFIG_BYTES = 1_000_000;
+
+export interface Settings extends EngineRequest {
+  mirror?: URL;
+  cache: boolean;
+  concurrency: number;
+  early: boolean;
+  server?: ServerSettings;
+}
+
+export interface Hooks {
+  askToken?(): Promise<string>;
+  /** Hears of the models that are read before there is a plan, as those of an OVMS config are. */
+  onProgress?(progress: Progress): void;
+}
+
+/** A config that has been read but not checked, with the options that came with it. */
+export interface OpenedConfig extends Pick<Hooks, 'onProgress'> {
+  request: LoadRequest;
+  platform: ConfigPlatform;
+  document: ConfigDocument;
+  /** The text of its file, if it has one. */
+  configText?: string;
+  /** What its relative paths start from. */
+  base: string;
+  /** Those that the caller named. */
+  modules: URL[];
+  settings: Settings;
+  swaps: Record<string, unknown>;
+  runOn?: Record<string, RunOn>;
+  ovms: { pipeline?: string; abortOnZeroShards?: boolean };
+}
+
+export async function openConfig(
+  request: LoadRequest,
+  platform: ConfigPlatform,
+  { askToken, onProgress }: Hooks = {},
+): Promise<OpenedConfig> {
+  const resolve = (reference: string): URL => resolveAddress(reference, request.base, platform.store);
+  const given = checkOptions(request.options, platform);
+  const { models: swaps = {}, mirror, server, runOn, pipeline, abortOnZeroShards, ...settings } = given;
+  const file = typeof request.config === 'string' ? resolve(request.config) : undefined;
+  const served = server && {
+    ...server,
+    url: serverUrl(server.url, request.base),
+    token: tokenOf(server.token, askToken),
+  };
+  const configText = file && (request.configText ?? (await readConfig(file, platform, served)));
+  const document = file
+    ? await platform.parseConfig(configText as string, platform.store.show(file))
+    : { value: request.config };
+  return {
+    request,
+    platform,
+    document,
+    configText,
+    // A bundler turns a small file into a data: URL, which has no folder.
+    base: file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base,
+    modules: request.modules.map(resolve),
+    settings: { ...settings, server: served, mirror: mirror === undefined ? undefined : resolve(mirror) },
+    swaps,
+    runOn,
+    ovms: { pipeline, abortOnZeroShards },
+    onProgress,
+  };
+}
+
+function checkOptions(given: unknown, { backends }: ConfigPlatform) {
+  const schema = options({
+    backend: z._default(choice('auto', ...backends), 'auto'),
+    threads: z.optional(count.check(z.lte(256))),
+    models: z.optional(z.record(z.string(), modelSchema)),
+    mirror: z.optional(z.string()),
+    cache: z._default(z.boolean(), true),
+    compile: z._default(z.boolean(), true),
+    concurrency: z._default(count, 4),
+    early: z._default(z.boolean(), false),
+    server: z.optional(serverSchema),
+    runOn: z.optional(z.record(z.string(), runOnSchema)),
+    pipeline: z.optional(z.string()),
+    abortOnZeroShards: z.optional(z.boolean()),
+    // The handle has taken these out. They are listed so that a misspelling of one is recognised.
+    onProgress: z.optional(z.never()),
+    onPlacement: z.optional(z.never()),
+    onRestart: z.optional(z.never()),
+    signal: z.optional(z.never()),
+    worker: z.optional(z.never()),
+  });
+  const { value, faults } = validate(schema, given);
+  if (value) return value;
+  const { path, reason, remedy } = faults[0] as (typeof faults)[number];
+  throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
+}
+
+async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
+  const address = store.show(url);
+  const bytes = await (url.protocol === 'file:' && store.readFile
+    ? store.readFile(url)
+    : download(url, { remedy: "Check the config's address.", token: await tokenFor(url, server) }));
+  if (bytes.length > MAX_CONFIG_BYTES) {
+    throw failure(
+      'invalid-config',
+      `${address} is over the limit of 1 MB for a config.`,
+      'Check that it is the config; long label lists go in a file.',
+    );
+  }
+  const text = new TextDecoder().decode(bytes);
+  if (/[\0\uFFFD]/.test(text))
+    throw failure('invalid-config', `${address} is not UTF-8 text.`, 'Name a YAML or JSON file, saved as UTF-8.');
+  if (/^\s*</.test(text))
+    throw failure('invalid-config', `${address} is HTML or XML, not a config.`, 'Check the address.');
+  return text;
+}
