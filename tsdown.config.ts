@@ -14,6 +14,7 @@ const ON_DEMAND = {
   'file-type': 'packages/runtime/src/service/undecodable.ts',
   gpu: 'packages/web/src/worker/gpu.ts',
   offload: 'packages/runtime/src/offload/offloader.ts',
+  openvino: 'packages/formats/src/openvino/read.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',
   ovms: 'packages/runtime/src/ovms/on-demand.ts',
   'ovms-steps': 'packages/compat/src/ovms/steps/index.ts',

@@ -25,7 +25,9 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
       'Export the model to ONNX and name that file.',
     );
   }
-  if (!/^\s*[[{]/.test(new TextDecoder().decode(bytes.subarray(0, 64)))) {
+  const text = new TextDecoder().decode(bytes.subarray(0, 64));
+  if (/^\s*<[?a-z]/i.test(text)) return (await import('./openvino/read')).readOpenVino(files, needs);
+  if (!/^\s*[[{]/.test(text)) {
     return (await import('./onnx/read')).readOnnx(files, needs);
   }
   const json = parseJson<Record<string, unknown> | unknown[]>(bytes, files.address);

@@ -1,5 +1,5 @@
-import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
-import type { ElementType, OnnxProgram } from '@inferloom/core';
+import { create, type MessageInitShape } from '@bufbuild/protobuf';
+import type { ElementType, OnnxProgram, TensorData } from '@inferloom/core';
 import { ONNX_TYPES } from './element-types';
 import {
   type AttributeSchema,
@@ -10,11 +10,13 @@ import {
   type Value,
   ValueSchema,
 } from './onnx_pb';
+import { programOf } from './program';
 import { describeGraph } from './read';
 
 /** A string names a free dimension. */
 export type Dimensions = (number | string)[];
 export type Attributes = Record<string, number | number[] | string | { float: number }>;
+export type Numbers = Exclude<TensorData, string[]>;
 
 export interface Weight {
   shape: number[];
@@ -28,16 +30,30 @@ const [FLOAT, INT, STRING, INTS] = [1, 2, 3, 7];
 /** Writes an ONNX graph. Each method gives the name of the value that it adds. */
 export class GraphBuilder {
   readonly #graph = create(GraphSchema, { name: 'graph' });
+  readonly #reserved: Set<string>;
   #count = 0;
+
+  /** `reserved` are names of inputs and outputs that could be mistaken for those made here. */
+  constructor(reserved: string[] = []) {
+    this.#reserved = new Set(reserved);
+  }
+
+  #newName(stem: string): string {
+    while (this.#reserved.has(`${stem}${this.#count}`)) this.#count++;
+    return `${stem}${this.#count++}`;
+  }
 
   input(name: string, shape: Dimensions, type: ElementType = 'float32'): string {
     this.#graph.input.push(describeValue(name, shape, type));
     return name;
   }
 
-  constant(data: Float32Array | BigInt64Array, shape: number[] = [data.length]): string {
-    const name = `constant${this.#count++}`;
-    const dataType = ONNX_TYPES[data instanceof Float32Array ? 'float32' : 'int64'];
+  constant(
+    data: Numbers,
+    shape: number[] = [data.length],
+    type: ElementType = data instanceof Float32Array ? 'float32' : 'int64',
+  ): string {
+    const [name, dataType] = [this.#newName('constant'), ONNX_TYPES[type]];
     const rawData = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     this.#graph.initializer.push(create(TensorSchema, { name, dataType, dims: shape.map(BigInt), rawData }));
     return name;
@@ -47,10 +63,20 @@ export class GraphBuilder {
     return this.constant(BigInt64Array.from(values, BigInt));
   }
 
-  op(opType: string, inputs: string[], attributes: Attributes = {}, name = `${opType}${this.#count++}`): string {
-    const attribute = Object.entries(attributes).map(([key, value]) => ({ name: key, ...describeAttribute(value) }));
-    this.#graph.node.push(create(NodeSchema, { opType, input: inputs, output: [name], attribute }));
+  op(opType: string, inputs: string[], attributes: Attributes = {}, name = this.#newName(opType)): string {
+    this.#addNode(opType, inputs, attributes, [name]);
     return name;
+  }
+
+  opWithOutputs(opType: string, inputs: string[], attributes: Attributes, count: number): string[] {
+    const names = Array.from({ length: count }, () => this.#newName(opType));
+    this.#addNode(opType, inputs, attributes, names);
+    return names;
+  }
+
+  #addNode(opType: string, input: string[], attributes: Attributes, output: string[]): void {
+    const attribute = Object.entries(attributes).map(([key, value]) => ({ name: key, ...describeAttribute(value) }));
+    this.#graph.node.push(create(NodeSchema, { opType, input, output, attribute }));
   }
 
   /** A convolution with filters of [out, in, height, width], padded equally on every side. */
@@ -70,18 +96,14 @@ export class GraphBuilder {
   }
 
   output(name: string, value: string, shape: Dimensions, type: ElementType = 'float32'): void {
-    this.#graph.output.push(describeValue(this.op('Identity', [value], {}, name), shape, type));
+    if (value !== name) this.op('Identity', [value], {}, name);
+    this.#graph.output.push(describeValue(name, shape, type));
   }
 
   finish(): OnnxProgram {
     const graph = this.#graph;
     const model = create(ModelSchema, { irVersion: IR_VERSION, opsetImport: [{ domain: '', version: OPSET }], graph });
-    return {
-      format: 'onnx',
-      bytes: toBinary(ModelSchema, model),
-      externalData: [],
-      ...describeGraph(graph.input, graph.output),
-    };
+    return programOf(model, { externalData: [], ...describeGraph(graph.input, graph.output) });
   }
 }
 

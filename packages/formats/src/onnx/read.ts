@@ -12,6 +12,7 @@ import { ONNX_TYPES } from './element-types';
 import { readNotes } from './notes';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 import { programOf } from './program';
+import { reshapeGraph } from './reshape';
 
 export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const model = decode(files);
@@ -22,9 +23,10 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   // From IR version 4, a weight that is listed as an input too may be overridden, which stops all folding.
   const hidesWeights = model.irVersion >= 4n && fed.length < graph.input.length;
   if (hidesWeights) graph.input = fed;
+  const isReshaped = needs.shapes !== undefined && reshapeGraph(graph, fed, needs.shapes);
   const takesAnySize = needs.anySize === true || graph.output.some(({ name }) => name === needs.anySize);
   const isResized = takesAnySize && freePictureSize(graph, fed);
-  const file = hidesWeights || isResized ? undefined : files.bytes;
+  const file = hidesWeights || isReshaped || isResized ? undefined : files.bytes;
 
   const paths = tensorsOf(graph).flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));
   const externalData = await Promise.all(

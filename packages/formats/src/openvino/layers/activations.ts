@@ -1,0 +1,72 @@
+import { axisIn, count, isKnown } from '../graph/dims';
+import { add, apply, clip, multiply } from '../graph/elementwise';
+import { reshape } from '../graph/reshape';
+import { emit, isFloat, type Value } from '../graph/value';
+import { numberIn, type Translator, type Translators } from './operands';
+
+const LARGEST_FLOAT = 3.4028234663852886e38;
+
+const simple =
+  (op: string): Translator =>
+  ({ input }) =>
+    apply(op, [input()]);
+
+const hardSigmoid = (x: Value, alpha = 1 / 6, beta = 0.5): Value =>
+  apply('HardSigmoid', [x], { alpha: { float: alpha }, beta: { float: beta } });
+
+const softmax =
+  (op: string): Translator =>
+  ({ attributes, input }) =>
+    emit(op, [input()], { axis: axisIn(input().shape.length, attributes.integer('axis', 1)) });
+
+/** A list of slopes that is as long as the channels goes along them, and any other broadcasts as usual. */
+const prelu: Translator = ({ input }) => {
+  const [x, slope] = [input(0), input(1)];
+  const [channels, rank] = [x.shape[1], x.shape.length];
+  const isPerChannel = slope.shape.length === 1 && rank > 1 && (!isKnown(channels) || slope.shape[0] === channels);
+  return apply('PRelu', [x, isPerChannel ? reshape(slope, [-1, ...count(rank - 2).fill(1)]) : slope]);
+};
+
+const clamp: Translator = ({ attributes, input }) => {
+  const x = input();
+  const bound = (name: string): number => Math.max(-LARGEST_FLOAT, Math.min(LARGEST_FLOAT, attributes.number(name)));
+  const [least, most] = [bound('min'), bound('max')];
+  if (isFloat(x.type)) return clip(x, least, most);
+  return clip(x, Math.ceil(Math.max(least, -(2 ** 31))), Math.floor(Math.min(most, 2 ** 31 - 1)));
+};
+
+const gelu: Translator = ({ attributes, input }) => {
+  const x = input();
+  const curve =
+    attributes.choice('approximation_mode', ['erf', 'tanh'], 'erf') === 'erf'
+      ? apply('Erf', [multiply(x, Math.SQRT1_2)])
+      : apply('Tanh', [multiply(add(x, multiply(apply('Pow', [x, 3]), 0.044715)), Math.sqrt(2 / Math.PI))]);
+  return multiply(multiply(x, add(curve, 1)), 0.5);
+};
+
+const SAME_NAME = ['Abs', 'Sign', 'Sqrt', 'Exp', 'Log', 'Erf', 'Sin', 'Cos', 'Atan', 'Tanh', 'Sigmoid'];
+
+export const ACTIVATIONS: Translators = {
+  ...Object.fromEntries(SAME_NAME.map((op) => [op, simple(op)])),
+  Negative: simple('Neg'),
+  ReLU: simple('Relu'),
+  SoftPlus: simple('Softplus'),
+  SoftSign: simple('Softsign'),
+  PReLU: prelu,
+  Clamp: clamp,
+  Gelu: gelu,
+  Elu: ({ attributes, input }) => apply('Elu', [input()], { alpha: { float: attributes.number('alpha') } }),
+  Selu: ({ input }) =>
+    apply('Selu', [input()], {
+      alpha: { float: numberIn(input(1), 'an alpha') },
+      gamma: { float: numberIn(input(2), 'a lambda') },
+    }),
+  HardSigmoid: ({ input }) => hardSigmoid(input(), numberIn(input(1), 'an alpha'), numberIn(input(2), 'a beta')),
+  HSigmoid: ({ input }) => hardSigmoid(input()),
+  HSwish: ({ input }) => multiply(input(), hardSigmoid(input())),
+  Swish: ({ input, inputs: [, beta] }) =>
+    multiply(input(), apply('Sigmoid', [beta ? multiply(input(), beta) : input()])),
+  Mish: ({ input }) => multiply(input(), apply('Tanh', [apply('Softplus', [input()])])),
+  SoftMax: softmax('Softmax'),
+  LogSoftmax: softmax('LogSoftmax'),
+};

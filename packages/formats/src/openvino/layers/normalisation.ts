@@ -1,0 +1,79 @@
+import { count } from '../graph/dims';
+import { add, apply, clip, compare, divide, multiply, subtract, where } from '../graph/elementwise';
+import { reduce } from '../graph/reduce';
+import { reshape, squeeze, unsqueeze } from '../graph/reshape';
+import { emit, isConstant, type Value } from '../graph/value';
+import { invalid, unsupported } from '../problems';
+import { numbersIn, ofRank, type Translator, type Translators } from './operands';
+
+const squared = (x: Value): Value => multiply(x, x);
+const root = (x: Value): Value => apply('Sqrt', [x]);
+const alongChannels = (list: Value, x: Value): Value => reshape(list, [-1, ...count(x.shape.length - 2).fill(1)]);
+
+const batchNorm: Translator = ({ attributes, input, inputs }) => {
+  // Where the data comes among the inputs has changed between releases.
+  const isDataFirst = input(0).shape.length > 1;
+  const x = ofRank(input(isDataFirst ? 0 : 2), 2, 5);
+  const [gain, shift] = isDataFirst ? [input(1), input(2)] : (inputs as [Value, Value]);
+  const scale = divide(gain, root(add(input(4), attributes.number('epsilon'))));
+  return add(multiply(x, alongChannels(scale, x)), alongChannels(subtract(shift, multiply(input(3), scale)), x));
+};
+
+const meanVariance: Translator = ({ attributes, input, inputs: [, given] }) => {
+  const x = input();
+  const first = attributes.flag('across_channels') ? 1 : 2;
+  const listed = attributes.integers('reduction_axes', []);
+  const axes = given ? numbersIn(given, 'an axis') : listed.length > 0 ? listed : count(x.shape.length).slice(first);
+  const epsilon = attributes.number('eps');
+  const isInside = attributes.choice('eps_mode', ['inside_sqrt', 'outside_sqrt'], 'inside_sqrt') === 'inside_sqrt';
+  const centred = subtract(x, reduce('ReduceMean', x, axes));
+  if (!attributes.flag('normalize_variance', true)) return centred;
+  const variance = reduce('ReduceMean', squared(centred), axes);
+  return divide(centred, isInside ? root(add(variance, epsilon)) : add(root(variance), epsilon));
+};
+
+const normaliseL2: Translator = ({ attributes, input }) => {
+  const axes = numbersIn(input(1), 'an axis');
+  const op = attributes.choice('eps_mode', ['add', 'max']) === 'add' ? 'Add' : 'Max';
+  if (axes.length === 0) unsupported('an empty list of axes');
+  return divide(input(), root(apply(op, [reduce('ReduceSum', squared(input()), axes), attributes.number('eps')])));
+};
+
+/** An average of squares over the neighbours, which ONNX's own LRN takes only across channels. */
+const localResponse: Translator = ({ attributes, input }) => {
+  const x = ofRank(input(), 4);
+  const [axes, size] = [String(numbersIn(input(1), 'an axis')), attributes.integer('size')];
+  if ((axes !== '1' && axes !== '2,3') || size % 2 !== 1) unsupported(`a size of ${size} on the axes ${axes}`);
+  const kernel = axes === '1' ? [size, 1, 1] : [1, size, size];
+  const pads = [...kernel, ...kernel].map((length) => length >> 1);
+  const mean = emit('AveragePool', [unsqueeze(squared(x), [1])], { kernel_shape: kernel, pads, count_include_pad: 1 });
+  const base = add(multiply(squeeze(mean, [1]), attributes.number('alpha')), attributes.number('bias'));
+  return divide(x, apply('Pow', [base, attributes.number('beta')]));
+};
+
+const fakeQuantize: Translator = ({ attributes, input }) => {
+  attributes.choice('auto_broadcast', ['numpy', 'none', 'explicit'], 'numpy');
+  const [x, low, high, outLow, outHigh] = [input(0), input(1), input(2), input(3), input(4)];
+  const steps = attributes.integer('levels') - 1;
+  if (steps < 1) invalid('it has fewer than 2 levels');
+  const width = subtract(high, low);
+  const restore = (level: Value): Value =>
+    add(multiply(apply('Round', [level]), divide(subtract(outHigh, outLow), steps)), outLow);
+  if (!isConstant(x) && isConstant(width) && Array.from(width.elements).every((each) => each > 0)) {
+    const scale = divide(steps, width);
+    return restore(clip(subtract(multiply(x, scale), multiply(low, scale)), 0, steps));
+  }
+  const inside = restore(multiply(divide(subtract(x, low), width), steps));
+  const capped = where(compare('Greater', x, apply('Max', [low, high])), outHigh, inside);
+  return where(compare('LessOrEqual', x, apply('Min', [low, high])), outLow, capped);
+};
+
+export const NORMALISATION: Translators = {
+  BatchNormInference: batchNorm,
+  MVN: meanVariance,
+  NormalizeL2: normaliseL2,
+  GRN: ({ attributes, input }) =>
+    divide(input(), root(add(reduce('ReduceSum', squared(input()), [1]), attributes.number('bias')))),
+  LRN: localResponse,
+  FakeQuantize: fakeQuantize,
+};

@@ -1,0 +1,108 @@
+import type { Attributes } from '../attributes';
+import { count, type Dim } from '../graph/dims';
+import { add, apply, cast, multiply, subtract } from '../graph/elementwise';
+import { concat, expand, lengthsOf, shapeFrom, transpose } from '../graph/move';
+import { shapeOf } from '../graph/reshape';
+import { split } from '../graph/slice';
+import { emitSeveral, scalar, type Value } from '../graph/value';
+import { unsupported } from '../problems';
+import { matMul } from './convolution';
+import { type Operands, ofRank, type Translator, type Translators } from './operands';
+
+type Gates = [Value, Value, Value, Value];
+
+const sigmoid = (x: Value): Value => apply('Sigmoid', [x]);
+const tanh = (x: Value): Value => apply('Tanh', [x]);
+const gatesOf = (x: Value, axis: number, size: number, gates: number) =>
+  split(x, axis, count(gates).fill(size)) as Gates;
+
+/** Gives the size of the state, once the cell has proved to be the usual one. */
+function readCell(attributes: Attributes, usual: string): number {
+  const activations = attributes.text('activations', '').replaceAll(' ', '').toLowerCase();
+  if (activations && activations !== usual) unsupported(`activations="${activations}"`);
+  // The usual activations take no parameters.
+  attributes.ignore('activations_alpha', 'activations_beta');
+  if (attributes.number('clip', 0) !== 0) unsupported('a clip');
+  return attributes.integer('hidden_size');
+}
+
+const lstmCell: Translator = ({ attributes, input, inputs }) => {
+  const size = readCell(attributes, 'sigmoid,tanh,tanh');
+  if (inputs.length > 6) unsupported('a cell with peepholes');
+  const sum = add(add(matMul(input(0), input(3), true), matMul(input(1), input(4), true)), inputs[5] ?? 0);
+  const [forget, admit, candidate, emit] = gatesOf(sum, 1, size, 4);
+  const memory = add(multiply(sigmoid(forget), input(2)), multiply(sigmoid(admit), tanh(candidate)));
+  return [multiply(sigmoid(emit), tanh(memory)), memory];
+};
+
+const gruCell: Translator = ({ attributes, input }) => {
+  const size = readCell(attributes, 'sigmoid,tanh');
+  const resetsLast = attributes.flag('linear_before_reset');
+  const state = input(1);
+  const [fresh, filters] = [gatesOf(matMul(input(0), input(2), true), 1, size, 3), gatesOf(input(3), 0, size, 3)];
+  const biases = gatesOf(input(4), 0, size, resetsLast ? 4 : 3);
+  const gate = (index: 0 | 1): Value =>
+    sigmoid(add(add(fresh[index], matMul(state, filters[index], true)), biases[index]));
+  const [update, reset] = [gate(0), gate(1)];
+  const recalled = resetsLast
+    ? multiply(reset, add(matMul(state, filters[2], true), biases[3]))
+    : matMul(multiply(reset, state), filters[2], true);
+  const candidate = tanh(add(add(fresh[2], recalled), biases[2]));
+  return add(multiply(subtract(1, update), candidate), multiply(update, state));
+};
+
+/** ONNX puts time before the batch. `weights` are its W, R and B. */
+function sequence(
+  op: string,
+  { attributes, input }: Operands,
+  states: Value[],
+  weights: Value[],
+  options: Record<string, number>,
+): Value[] {
+  const x = ofRank(input(), 3);
+  const direction = attributes.choice('direction', ['forward', 'reverse', 'bidirectional']);
+  const [batch, steps] = x.shape as [Dim, Dim];
+  const state = [direction === 'bidirectional' ? 2 : 1, batch, options.hidden_size as number];
+  // A constant that was saved for a batch of one serves any batch.
+  const starts = states.map((each) => expand(transpose(each, [1, 0, 2]), shapeFrom(1, lengthsOf(x, 0), 1)));
+  const lengths = expand(cast(input(states.length + 1), 'int32'), lengthsOf(x, 0));
+  const [all, ...last] = emitSeveral(
+    op,
+    [transpose(x, [1, 0, 2]), ...weights, lengths, ...starts],
+    { direction, ...options },
+    [[steps, ...state], ...states.map(() => state)].map((shape) => ({ type: x.type, shape })),
+  );
+  return [transpose(all as Value, [2, 1, 0, 3]), ...last.map((each) => transpose(each, [1, 0, 2]))];
+}
+
+const zerosLike = (x: Value): Value => expand(scalar(x.type, 0), shapeOf(x));
+
+const lstmSequence: Translator = (operands) => {
+  const { attributes, input, inputs } = operands;
+  const size = readCell(attributes, 'sigmoid,tanh,tanh');
+  if (inputs.length > 7) unsupported('a cell with peepholes');
+  const [fromInput, fromState, bias] = [4, 5, 6].map((index) => {
+    const [forget, admit, candidate, emit] = gatesOf(input(index), 1, size, 4);
+    return concat([admit, emit, forget, candidate], 1);
+  }) as [Value, Value, Value];
+  const weights = [fromInput, fromState, concat([bias, zerosLike(bias)], 1)];
+  return sequence('LSTM', operands, [input(1), input(2)], weights, { hidden_size: size });
+};
+
+const gruSequence: Translator = (operands) => {
+  const { attributes, input } = operands;
+  const size = readCell(attributes, 'sigmoid,tanh');
+  const resetsLast = attributes.flag('linear_before_reset');
+  const [update, reset, fresh, recalled] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
+  const zeros = zerosLike(update);
+  const bias = concat([update, reset, fresh, zeros, zeros, resetsLast ? recalled : zeros], 1);
+  const options = { hidden_size: size, linear_before_reset: Number(resetsLast) };
+  return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], options);
+};
+
+export const RECURRENT: Translators = {
+  LSTMCell: lstmCell,
+  GRUCell: gruCell,
+  LSTMSequence: lstmSequence,
+  GRUSequence: gruSequence,
+};

@@ -1,0 +1,38 @@
+import type { ModelFiles, ModelNeeds, Port } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { parseNet } from './document';
+import { writeOnnx } from './graph/write';
+import { type End, readInputs, readOutputs, widened } from './ports';
+import { within } from './problems';
+import { checkTypes, everyLayer, translate } from './translate';
+
+const RESHAPED = 'Give "shapes" that the network can take: it may have sizes of its own built in.';
+
+/** Translates an OpenVINO IR, given its .xml. The weights are in the .bin of the same name. */
+export async function readOpenVino(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+  const { address, name = 'model' } = files;
+  const { net, inputs } = within(address, () => {
+    const net = parseNet(files.bytes);
+    checkTypes(net);
+    return { net, inputs: readInputs(net, needs) };
+  });
+  const hasWeights = everyLayer(net.layers).some(({ type }) => type === 'Const');
+  const bin = hasWeights ? await files.beside(`${name.replace(/\.xml$/i, '')}.bin`) : new Uint8Array();
+
+  return within(address, () => {
+    const parameters = new Map(inputs.map(({ layer, value }) => [layer, widened(value)]));
+    const outputs = readOutputs(net, translate(net, bin, parameters, needs.shapes && RESHAPED), inputs);
+    const program = writeOnnx(inputs, outputs);
+    program.inputs = labelled(program.inputs, inputs);
+    program.outputs = labelled(program.outputs, outputs);
+    return { program };
+  });
+}
+
+/** Adds what ONNX has no place for. */
+function labelled(ports: Port[], ends: End[]): Port[] {
+  return ports.map((port, index) => {
+    const { layer: _, value: __, ...labels } = ends[index] as End;
+    return { ...port, ...labels };
+  });
+}

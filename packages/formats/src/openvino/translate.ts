@@ -1,0 +1,96 @@
+import { quoted } from '@inferloom/core';
+import { Attributes } from './attributes';
+import { constantReader } from './constants';
+import type { Layer, Net } from './document';
+import type { Value } from './graph/value';
+import { TRANSLATORS } from './layers/all';
+import type { Translator } from './layers/operands';
+import { inRunningOrder } from './order';
+import { invalid, unsupported, within } from './problems';
+
+const NEWEST_OPSET = 17;
+/** Counting each step of an unrolled loop. */
+const MOST_LAYERS = 200_000;
+/** Constants, read and folded, may have this many elements, and 8 more for each byte of the .bin. */
+const SPARE_ELEMENTS = 2 ** 25;
+
+/** OpenVINO takes types in any letter case, and its releases have spelt some in two ways. */
+const BY_TYPE = new Map(Object.entries(TRANSLATORS).map(([type, translator]) => [type.toLowerCase(), translator]));
+const ENDS = new Set(['Parameter', 'Result', 'ReadValue', 'Assign']);
+
+const opsetOf = ({ version }: Layer): number => Number(/^opset(\d+)$/.exec(version)?.[1]);
+
+export const everyLayer = (layers: Layer[]): Layer[] =>
+  layers.flatMap((layer) => [layer, ...everyLayer(layer.body ?? [])]);
+
+/** Names all that is missing at once, before the weights are fetched. */
+export function checkTypes({ layers }: Net): void {
+  const missing = everyLayer(layers).flatMap((layer) => {
+    const { type, version } = layer;
+    if (!BY_TYPE.has(type.toLowerCase()) && !ENDS.has(type) && type !== 'Const') return type;
+    return opsetOf(layer) <= NEWEST_OPSET ? [] : `${type} of ${version}`;
+  });
+  if (missing.length > 0) unsupported(`the layer type ${quoted([...new Set(missing)])}`);
+}
+
+/** Takes the values of the Parameter and ReadValue layers, and gives those of the Result and Assign layers. */
+export function translate(
+  net: Net,
+  bin: Uint8Array,
+  parameters: Map<Layer, Value>,
+  remedy?: string,
+): Map<Layer, Value> {
+  const readConstant = constantReader(bin);
+  const done = new Map<Layer, { inputs: Value[]; outputs: Value[] }>();
+  const counted = new Set<unknown>();
+  let [layersLeft, elementsLeft] = [MOST_LAYERS, SPARE_ELEMENTS + 8 * bin.length];
+
+  function translateLayer(layer: Layer, inputs: Value[]): Value[] {
+    const attributes = new Attributes(layer.data);
+    const input = (index = 0): Value => inputs[index] ?? invalid(`it has no input ${index}`);
+    const translator: Translator = BY_TYPE.get(layer.type.toLowerCase()) ?? (() => readConstant(attributes));
+    const outputs = [translator({ layer, opset: opsetOf(layer), attributes, inputs, input, run })].flat();
+    // Version 10 keeps attributes of the original framework, which OpenVINO's operations do not have or read.
+    if (net.version > 10 && attributes.unread.length > 0) unsupported(`the attribute ${quoted(attributes.unread)}`);
+    for (const { elements } of outputs) {
+      if (!counted.has(elements)) elementsLeft -= elements?.length ?? 0;
+      counted.add(elements);
+    }
+    return elementsLeft < 0 ? unsupported('a model whose constants so far outgrow its .bin') : outputs;
+  }
+
+  function run(layers: Layer[], given: Map<Layer, Value>): Map<Layer, Value> {
+    const results = new Map<Layer, Value>();
+    layersLeft -= layers.length;
+    if (layersLeft < 0) unsupported(`a model of more than ${MOST_LAYERS} layers`);
+    for (const layer of inRunningOrder(layers)) {
+      const step = (): void => {
+        const inputs = layer.sources.map(
+          ({ layer: from, index }) =>
+            done.get(from)?.outputs[index] ?? unsupported(`output ${index} of the ${from.type} "${from.name}"`),
+        );
+        const last = done.get(layer)?.inputs;
+        if (layer.type === 'Result' || layer.type === 'Assign') {
+          results.set(layer, inputs[0] ?? invalid('it has no input'));
+          done.set(layer, { inputs, outputs: inputs });
+        } else if (ENDS.has(layer.type)) {
+          done.set(layer, { inputs, outputs: [given.get(layer) ?? unsupported(`a ${layer.type} that nothing feeds`)] });
+          if (layer.type === 'ReadValue') checkStart(inputs[0]);
+        } else if (!last || inputs.some((value, index) => value !== last[index])) {
+          // The steps of a loop share whatever does not change, such as weights.
+          done.set(layer, { inputs, outputs: translateLayer(layer, inputs) });
+        }
+      };
+      within(`the ${layer.type} "${layer.name}"`, step, layer.type === 'Const' ? undefined : remedy);
+    }
+    return results;
+  }
+
+  return run(net.layers, parameters);
+}
+
+/** The caller feeds a state, and is told to start it with zeros. */
+function checkStart(start: Value | undefined): void {
+  const isZeros = start?.elements && Array.from(start.elements).every((element) => element === 0);
+  if (start && !isZeros) unsupported('a state that does not start as zeros');
+}
