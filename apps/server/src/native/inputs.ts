@@ -20,6 +20,9 @@ type Inputs = Record<string, unknown>;
 
 const isPictures = (kind: Kind): boolean => (itemKind(kind) ?? kind) === 'image';
 
+const bytesOfElement = (type: unknown): number =>
+  (typeof type === 'string' && ARRAY_OF[type as 'float32']?.BYTES_PER_ELEMENT) || 8;
+
 /** A run's inputs, from a body in any of its forms. */
 export async function readInputs(
   body: Uint8Array<ArrayBuffer>,
@@ -40,10 +43,9 @@ export async function readInputs(
   const countTensor = tensorCounter(limits);
   const readPart = (part: unknown, kind: BaseKind): unknown => {
     if (kind === 'image') return readPicture(part);
-    if ((kind === 'tensor' || kind === 'vector') && isRecord(part) && Array.isArray(part.shape)) {
-      const Elements = ARRAY_OF[part.type as 'float32'];
-      countTensor(part.shape.map(Number), Elements?.BYTES_PER_ELEMENT ?? 8);
-    }
+    if (kind !== 'tensor' && kind !== 'vector') return part;
+    if (ArrayBuffer.isView(part)) countTensor([part.byteLength], 1);
+    else if (isRecord(part) && Array.isArray(part.shape)) countTensor(part.shape, bytesOfElement(part.type));
     return part;
   };
   if (!isRecord(inputs)) return inputs;

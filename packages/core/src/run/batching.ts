@@ -46,10 +46,9 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
     const results = await model.run(batch, first.outputs, signal, first.filters);
     const split = calls.length > 1 ? splitOutputs(results, calls.length) : [results];
     const ms = performance.now() - start;
-    for (const timing of new Set(calls.map((call) => call.timing))) {
-      timing.ms += ms;
-      timing.calls += 1;
-    }
+    for (const timing of new Set(calls.map((call) => call.timing))) timing.ms += ms;
+    // Counted once, so that the sum over a server's requests is the number of batches.
+    first.timing.calls += 1;
     for (const [index, call] of calls.entries()) {
       call.timing.items += 1;
       call.resolve(split[index] as Tensors);

@@ -44,6 +44,8 @@ export function pictureCounter({ maxPixels }: WorkLimits): (width: number, heigh
 export function tensorCounter({ maxTensorBytes }: WorkLimits): (shape: readonly number[], bytesEach: number) => void {
   let bytes = 0;
   return (shape, bytesEach) => {
+    if (!shape.every((side) => Number.isInteger(side) && side >= 0))
+      throw failure('invalid-input', 'This is not a shape.', 'Give whole numbers of 0 or more.');
     bytes += shape.reduce((size, side) => size * Math.max(side, 1), bytesEach);
     if (bytes <= maxTensorBytes) return;
     const reason = `With one of [${shape.slice(0, 8)}], the request's tensors are over the limit of ${maxTensorBytes / 1e6} MB.`;
