@@ -200,9 +200,9 @@ test('no body, however odd, is a fault of the server', async () => {
 });
 
 test('the exported app imports nothing from Node', () => {
-  const imports = [...readFileSync('dist/server/index.js', 'utf8').matchAll(/(?:^import .*|import\()"([^"]+)"/gm)].map(
-    ([, name]) => name,
-  );
+  const imports = [
+    ...readFileSync('dist/server/index.js', 'utf8').matchAll(/(?:^import [^"]*|import\()"([^"]+)"/gm),
+  ].map(([, name]) => name);
   expect(imports).toContain('hono');
   expect(
     imports.filter((name) => !/^(hono|zod|lossless-json|fastest-levenshtein|@petamoriken\/float16)\b/.test(name)),
