@@ -9,7 +9,7 @@ import { type OvmsFlags, openTarget, printNotices } from './target';
 export async function convert(config: string, flags: OvmsFlags): Promise<void> {
   const opened = await openTarget(config, { ...flags, cache: true });
   if (!isOvms(opened)) {
-    throw failure('invalid-config', `${config} is not an OVMS config.`, 'A native config needs no converting.');
+    throw failure('invalid-config', `${config} is not an OVMS config.`, 'Name a file that has "model_config_list".');
   }
   // The output may be saved anywhere, so its paths are full ones.
   const spell = (path: string): string => {

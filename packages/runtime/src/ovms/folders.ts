@@ -52,11 +52,14 @@ export async function readListing(mirror: URL | undefined, store: StoreHost): Pr
 /** Answers from `listing` where it can, and otherwise from the disk or by asking a server. That goes into `listing`. */
 export function folderHost(base: string, listing: Listing, store: StoreHost): Pick<OvmsHost, 'list' | 'read'> {
   const { folders, files } = listing;
+  // What a server is asked depends on the model, so one model's answer is not another's.
+  const mirrored = { ...folders };
   return {
     async list(folder, likely) {
-      if (Object.hasOwn(folders, folder)) return folders[folder];
+      if (Object.hasOwn(mirrored, folder)) return mirrored[folder];
       const names = await list(resolveAddress(folder, base, store), likely, store);
-      if (names) folders[folder] = names.filter((name) => MATTERS.test(name));
+      const earlier = Object.hasOwn(folders, folder) ? (folders[folder] as string[]) : [];
+      if (names) folders[folder] = [...new Set([...earlier, ...names.filter((name) => MATTERS.test(name))])];
       return names;
     },
     async read(file) {

@@ -1,4 +1,4 @@
-import { describeTensor, locate, type ModelConfig, type Port } from '@inferloom/core';
+import { describeTensor, locate, type ModelConfig, type Port, suggest } from '@inferloom/core';
 import type { Context } from '../context';
 import type { Mapping } from '../schema';
 import type { Dimension, Spec } from '../spec';
@@ -55,6 +55,13 @@ export async function readVersion(
   if (!ports) return { key: named.model, config, assume };
   const names = (side: Side): string[][] => ports[side].map((port) => namesOf(port, mapping[side]));
   checkTargets(settings, { inputs: names('inputs'), outputs: names('outputs') }, context);
+  for (const side of ['inputs', 'outputs'] as const) {
+    const own = ports[side].flatMap((port) => namesOf(port));
+    for (const stray of Object.keys(mapping[side] ?? {}).filter((name) => !own.includes(name))) {
+      const reason = `${folder.path}/mapping_config.json renames "${stray}", which is not among the model's ${side}.`;
+      context.notice(settings.at, reason, suggest(stray, own, side));
+    }
+  }
   const tensors = (side: Side): ModelTensor[] => ports[side].map((port) => describe(side, port));
   return { key: named.model, config, assume, tensors: { inputs: tensors('inputs'), outputs: tensors('outputs') } };
 }

@@ -37,8 +37,11 @@ export class Flow {
   /** Libraries that a draft has no step for. */
   readonly missingSteps = new Set<string>();
   readonly #stacks = new Map<Value, Value>();
+  readonly #mayDrop: boolean;
 
-  constructor(name: string) {
+  /** `mayDrop`: a step may leave a shard out, and the shards of the other outputs must then go with it. */
+  constructor(name: string, mayDrop: boolean) {
+    this.#mayDrop = mayDrop;
     this.config = { name, modules: [], inputs: {}, models: {}, steps: {}, outputs: {} };
   }
 
@@ -62,7 +65,8 @@ export class Flow {
 
   /** Closes a value's splits, innermost first, until `depth` of them are left. */
   gather(value: Value, depth: number): Value {
-    return value.level.length > depth ? this.gather(value.whole ?? this.#stack(value), depth) : value;
+    if (value.level.length <= depth) return value;
+    return this.gather((!this.#mayDrop && value.whole) || this.#stack(value), depth);
   }
 
   #stack(value: Value): Value {

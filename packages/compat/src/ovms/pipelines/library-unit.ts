@@ -1,5 +1,6 @@
 import { type AnyStep, type Fields, fieldsOf, type KeyPath, locate, quoted, suggest } from '@inferloom/core';
 import type { Context } from '../context';
+import type { StockNode } from '../nodes/stock-node';
 import type { NodeEntry } from '../schema';
 import type { Spec } from '../spec';
 import { stockNodes } from '../steps/index';
@@ -10,7 +11,12 @@ import type { Unit, UnitPort, Usage } from './unit';
 const MODULE = /\.[cm]?[jt]s$/i;
 const STOCK_FILE = /(?:^|[\\/])(?:lib)?custom_node_(\w+)\.(?:so[.\d]*|dll|dylib)$/i;
 
-/** A custom node's step: the user's own of the library's name, or else the stock one of its file's name. */
+export function stockNodeOf({ library_name: name }: NodeEntry, { config }: Context): StockNode | undefined {
+  const path = config.custom_node_library_config_list?.find((library) => library.name === name)?.base_path ?? '';
+  return stockNodes.find((each) => each.name === STOCK_FILE.exec(path.trim())?.[1]?.toLowerCase());
+}
+
+/** A custom node's step: the stock one of its file's name, or else the user's own of the library's name. */
 export async function libraryUnit(
   node: NodeEntry,
   at: KeyPath,
@@ -43,7 +49,7 @@ export async function libraryUnit(
     },
   });
 
-  const stock = stockNodes.find((each) => each.name === STOCK_FILE.exec(path)?.[1]?.toLowerCase());
+  const stock = stockNodeOf(node, context);
   if (stock) {
     const { written, settings } = readParams(node, stock, at, context);
     const { inputs, outputs } = stock.ports(settings);
@@ -56,9 +62,11 @@ export async function libraryUnit(
     throw locate(thrown, context.placeOf(libraryAt), 'invalid-config', 'Correct the module.');
   });
   const step = steps.findLast((each) => each.name === name);
-  if (step) flow.config.modules = [...new Set([...flow.config.modules, ...modules])];
-  else lackStep(name, path, usage, libraryAt, context);
-  if (!step) flow.missingSteps.add(name);
+  flow.config.modules = [...new Set([...flow.config.modules, ...modules])];
+  if (!step) {
+    lackStep(name, path, usage, libraryAt, context);
+    flow.missingSteps.add(name);
+  }
 
   const { params = {} } = node;
   const takesParams = !step || step.options !== undefined;

@@ -6,7 +6,7 @@ import type { NodeEntry, PipelineEntry } from '../schema';
 import type { Servable } from '../types';
 import { metadataOf, openInput } from './entry';
 import { Flow } from './flow';
-import { libraryUnit } from './library-unit';
+import { libraryUnit, stockNodeOf } from './library-unit';
 import { modelUnit } from './model-unit';
 import { orderNodes, readLinks } from './order';
 import type { Unit } from './unit';
@@ -23,7 +23,8 @@ export async function translatePipeline(
   findModel: FindModel,
   context: Context,
 ): Promise<Translated> {
-  const flow = new Flow(pipeline.name);
+  const hasOwnSteps = pipeline.nodes.some((node) => node.type === 'custom' && !stockNodeOf(node, context));
+  const flow = new Flow(pipeline.name, hasOwnSteps);
   const wiring = new Wiring(flow, context);
   const links = readLinks(pipeline.outputs, [...at, 'outputs']);
   refuseRepeats(pipeline.inputs, [...at, 'inputs'], context);
