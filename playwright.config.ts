@@ -37,6 +37,7 @@ export default defineConfig({
       'browser/demo.spec.ts',
       'download/*.spec.ts',
       'install/*.spec.ts',
+      'ovms/page.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),
     inNode('wasm'),

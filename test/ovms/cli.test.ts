@@ -5,7 +5,8 @@ import sharp from 'sharp';
 import { globSync } from 'tinyglobby';
 import { expect, test } from 'vitest';
 import { CLI, needs } from '../support/paths';
-import { A, adder, B, configOf, cropPipeline, OVMS_DATA, scene, scratch } from './support';
+import { scratch } from './scratch';
+import { A, adder, B, configOf, cropPipeline, OVMS_DATA, scene } from './support';
 
 const { folder, write } = scratch();
 

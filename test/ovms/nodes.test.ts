@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { ovmsSteps } from '../../packages/compat/src/ovms/steps';
-import { floats, largestDifference, runStep } from '../oracles/tools';
+import { floats, largestDifference, picture, runStep } from '../oracles/tools';
 import { needs } from '../support/paths';
 import { seeded, uniform } from '../support/random';
 import { ask } from './oracle';
@@ -31,7 +31,7 @@ function casesOf(seed) {
     target_image_width: whole(1, 80),
     target_image_height: whole(1, 80),
   };
-  const picture = (channels) =>
+  const pixels = (channels) =>
     noise(sizes.original_image_layout === 'NCHW' ? [1, channels, height, width] : [1, height, width, channels], 0, 255);
   const boxes = { ...sizes, original_image_width: width, original_image_height: height, confidence_threshold: 0.3 };
   const crops = { ...boxes, convert_to_gray_scale: pick(true, false), max_output_batch: pick(2, 100) };
@@ -50,13 +50,13 @@ function casesOf(seed) {
   return {
     model_zoo_intel_object_detection: [
       { ...crops, filter_label_id: pick(-1, 2) },
-      { image: picture(3), detection },
+      { image: pixels(3), detection },
     ],
     face_blur: [
       { ...boxes, gaussian_blur_kernel_size: [1, 3, 5, 7, 9, 11, 51, 151][seed % 8] },
-      { image: picture(3), detection },
+      { image: pixels(3), detection },
     ],
-    horizontal_ocr: [crops, { image: picture(3), boxes: floats([6, 5], times(6, textRow)) }],
+    horizontal_ocr: [crops, { image: pixels(3), boxes: floats([6, 5], times(6, textRow)) }],
     east_ocr: [
       {
         ...crops,
@@ -66,7 +66,7 @@ function casesOf(seed) {
         rotation_angle_threshold: 8,
       },
       {
-        image: picture(3),
+        image: pixels(3),
         scores: floats(
           [...grid, 1],
           times(grid[1] * grid[2], () => pick(0, 0, 0.5, 0.9, random())),
@@ -82,7 +82,7 @@ function casesOf(seed) {
         original_image_color_order: from,
         target_image_color_order: to,
       },
-      { image: picture(from === 'GRAY' ? 1 : 3) },
+      { image: pixels(from === 'GRAY' ? 1 : 3) },
     ],
   };
 }
@@ -178,5 +178,33 @@ describe('P20: a box with no area, outside the picture or not finite never fails
   test('text that reaches outside is cut at the edge', async () => {
     const { text_coordinates } = await run('horizontal_ocr', params, { image, ...texts([[-0.5, 0.5, 0.5, 2]]) });
     expect([...text_coordinates.data]).toEqual([0, 4, 4, 4]);
+  });
+});
+
+describe('an input takes what OVMS takes', () => {
+  const read = async (spec, inputs) => (await run('input', { name: 'x', ...spec }, inputs)).tensor;
+  const image = picture([
+    [
+      [10, 20, 30],
+      [11, 21, 200],
+    ],
+  ]);
+
+  test('strings, as padded rows of bytes', async () => {
+    const tensor = { type: 'string', shape: [2], data: ['é', 'a'] };
+    expect(await read({ type: 'uint8', shape: [null, null] }, { tensor })).toEqual({
+      type: 'uint8',
+      shape: [2, 3],
+      data: Uint8Array.of(0xc3, 0xa9, 0, 97, 0, 0),
+    });
+  });
+
+  test.for([
+    [{ type: 'uint8', shape: [1, 1, 1, 3] }, [115, 21, 11]],
+    [{ type: 'uint8', shape: [1, 1, 2, 1] }, [18, 38]],
+    [{ type: 'int32', shape: [null, 1, 1, 2, 4], split: true }, [30, 20, 10, 255, 200, 21, 11, 255]],
+  ])('a picture, as %j', async ([spec, values]) => {
+    const { type, shape, data } = await read(spec, { image });
+    expect([type, shape, [...data]]).toEqual([spec.type, spec.shape.map((length) => length ?? 1), values]);
   });
 });

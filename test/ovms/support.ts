@@ -1,7 +1,4 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
-import { dirname, join } from 'node:path';
-import { afterAll } from 'vitest';
+import { join } from 'node:path';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { floats } from '../oracles/tools';
 import { DATA } from '../support/paths';
@@ -13,21 +10,6 @@ export function adder(input, output, shape, addend = 1) {
   const graph = new GraphBuilder();
   graph.output(output, graph.op('Add', [graph.input(input, shape), graph.constant(Float32Array.of(addend))]), shape);
   return graph.finish().bytes;
-}
-
-/** A folder that lasts as long as the test file, with twins of OVMS's two test models in it. */
-export function scratch() {
-  const folder = mkdtempSync(join(tmpdir(), 'inferloom-ovms-'));
-  afterAll(() => rmSync(folder, { recursive: true }));
-  function write(name, content) {
-    const path = join(folder, name);
-    mkdirSync(dirname(path), { recursive: true });
-    writeFileSync(path, content.constructor === Object ? JSON.stringify(content, null, 2) : content);
-    return path;
-  }
-  write('dummy/1/dummy.onnx', adder('b', 'a', [1, 10]));
-  write('inc/1/inc.onnx', adder('input', 'output', [1, 3, 4, 5]));
-  return { folder, write };
 }
 
 /** `{ b: 'request/b' }` as OVMS's links. */

@@ -194,3 +194,14 @@ test('a MediaPipe graph is refused by name, and the monitoring block is passed o
   expect([servables.length, metrics]).toEqual([1, { enable: true }]);
   expect(unavailable[0].error.reason).toBe('"hands" is a MediaPipe graph, and those are not run.');
 });
+
+test('a mapping file with a slip is a notice, and one that is not JSON fails its version alone', async () => {
+  const files = { 'm/1/m.xml': INC, 'm/1/mapping_config.json': '{', 'm/2/m.xml': INC };
+  const mapping = { 'm/2/mapping_config.json': '{ "inputs": { "inptu": "x" } }' };
+  const translation = await translate(configOf({ m: { model_version_policy: { all: {} } } }), { ...files, ...mapping });
+  expect(translation.servables).toMatchObject([{ version: 2 }]);
+  expect(translation.unavailable).toMatchObject([
+    { version: 1, error: { reason: expect.stringContaining('not JSON') } },
+  ]);
+  expect(messagesOf(translation)).toEqual([expect.stringMatching(/renames "inptu".*Did you mean "input"\?$/)]);
+});
