@@ -1,9 +1,68 @@
-import { Hono } from 'hono';
+import type { Tensor } from '@inferloom/core';
+import { toJson } from '@inferloom/core/values/json';
+import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
+import type { Exchange } from '../exchange';
+import { readBody } from '../http/body';
+import { type Answer, json, type Protocol, routesOf } from '../http/route';
+import { infer } from '../tensors/infer';
+import { toRaw } from '../tensors/raw';
+import { findServable } from '../tensors/servable';
+import { DATATYPES, modelMetadata, SERVER_METADATA } from './protocol';
+import { HEADER_LENGTH, type InferRequest, readRequest } from './rest-request';
+
+const KSERVE: Protocol = { name: 'kserve-rest', describe: ({ message }) => ({ error: message }) };
 
 /** KServe's Open Inference Protocol, over REST. */
 export function kserveRoutes(desk: Desk): Hono {
-  return new Hono()
+  const route = routesOf(desk, KSERVE);
+  const nameOf = (c: Context): string => c.req.param('name') as string;
+  const find = (c: Context, exchange: Exchange): ReturnType<typeof findServable> =>
+    findServable(desk, exchange, nameOf(c), c.req.param('version'));
+
+  const describeServer = route('server-metadata', () => json(SERVER_METADATA));
+  const describe = route('model-metadata', (c, exchange) => json(modelMetadata(nameOf(c), find(c, exchange))));
+  const ready = route('model-ready', (c, exchange) => {
+    const { isReady } = find(c, exchange).servable.served;
+    return json({ name: nameOf(c), ready: isReady }, isReady ? 200 : 503);
+  });
+  const run = route('infer', async (c, exchange) => {
+    const { servable } = find(c, exchange);
+    servable.served.pool.checkRoom();
+    const request = readRequest(await readBody(c.req.raw, exchange), c.req.header(HEADER_LENGTH), desk.limits);
+    const outputs = await infer(servable, exchange, desk.limits, request.offers, request.outputs);
+    return answer({ model_name: nameOf(c), model_version: String(servable.served.version) }, request, outputs);
+  });
+
+  const app = new Hono()
     .get('/v2/health/live', (c) => c.json({ live: true }))
-    .get('/v2/health/ready', (c) => c.json({ ready: desk.isReady }, desk.isReady ? 200 : 503));
+    .get('/v2/health/ready', (c) => c.json({ ready: desk.isReady }, desk.isReady ? 200 : 503))
+    .get('/v2', describeServer)
+    .get('/v2/', describeServer);
+  for (const model of ['/v2/models/:name', '/v2/models/:name/versions/:version'])
+    app.get(model, describe).get(`${model}/ready`, ready).post(`${model}/infer`, run);
+  return app;
+}
+
+function answer(model: object, { id, isBinary }: InferRequest, tensors: [string, Tensor][]): Answer {
+  const parts: Uint8Array[] = [];
+  const outputs = tensors.map(([name, tensor], index) => {
+    const { type, shape, data } = tensor;
+    const about = { name, datatype: DATATYPES[type], shape };
+    if (!isBinary(index)) return { ...about, data: type === 'bool' ? Array.from(data as Uint8Array, Boolean) : data };
+    const raw = toRaw(tensor);
+    parts.push(raw);
+    return { ...about, parameters: { binary_data_size: raw.length } };
+  });
+  const response = { ...model, id, outputs };
+  if (parts.length === 0) return json(response);
+
+  const header = new TextEncoder().encode(toJson(response));
+  const body = new Uint8Array(parts.reduce((sum, { length }) => sum + length, header.length));
+  let offset = 0;
+  for (const part of [header, ...parts]) {
+    body.set(part, offset);
+    offset += part.length;
+  }
+  return { body, headers: { 'content-type': 'application/octet-stream', [HEADER_LENGTH]: String(header.length) } };
 }

@@ -1,7 +1,74 @@
-import { failure } from '@inferloom/core/errors';
+import { once } from 'node:events';
+import { createServer, type ServerHttp2Session } from 'node:http2';
+import type { Socket } from 'node:net';
+import { Code } from '@connectrpc/connect';
 import type { Desk } from '../desk';
-import type { Listener } from './listen';
+import { type GrpcService, healthService } from '../grpc/service';
+import { kserveService } from '../kserve/grpc';
+import { handlerOf, refuse } from './grpc-call';
+import { bind, LINGER_MS, type Listener } from './listen';
 
-export async function listenGrpc(_desk: Desk, _host: string, _port: number): Promise<Listener> {
-  throw failure('invalid-options', 'gRPC is not served.', 'Leave out --grpc-port.');
+const SERVICES: readonly GrpcService[] = [healthService, kserveService];
+
+/** With HTTP/2's default of 64 kB, a picture would take many round trips. */
+const WINDOW_BYTES = 4 * 2 ** 20;
+const MOST_STREAMS = 1024;
+/** For a client to read the last answer on a connection that has been ended. */
+const PARTING_MS = 250;
+
+/** Serves gRPC over cleartext HTTP/2. */
+export async function listenGrpc(desk: Desk, host: string, port: number, services = SERVICES): Promise<Listener> {
+  const handlers = new Map(
+    services
+      .flatMap((service) => service(desk))
+      .map((own) => [`/${own.method.parent.typeName}/${own.method.name}`, handlerOf(desk, own)]),
+  );
+  const { maxHeldBytes, timeoutMs } = desk.limits;
+  const server = createServer({
+    settings: { initialWindowSize: WINDOW_BYTES, maxConcurrentStreams: MOST_STREAMS },
+    // In megabytes. It counts answers on their way out, and past it Node resets new calls.
+    maxSessionMemory: Math.ceil(maxHeldBytes / 1e6) + 10,
+  });
+  server.on('request', (request, response) => {
+    const { stream } = request;
+    // A client that neither ends its call nor reads the answer.
+    const cut = setTimeout(() => stream.destroy(), Math.min(timeoutMs + LINGER_MS, 2 ** 31 - 1));
+    stream.once('close', () => clearTimeout(cut));
+    if (request.method !== 'POST' || !/^application\/grpc(\+proto)?(;|$)/i.test(request.headers['content-type'] ?? ''))
+      return void response.writeHead(415).end();
+    const handle = handlers.get(request.url);
+    if (!handle) return refuse(response, Code.Unimplemented, 'The server has no such method.');
+    // It fails only when the client has gone.
+    handle(request, response).catch(() => stream.destroy());
+  });
+
+  const sessions = new Set<ServerHttp2Session>();
+  const sockets = new Set<Socket>();
+  server.on('session', (session) => {
+    session.setLocalWindowSize(WINDOW_BYTES);
+    sessions.add(session.once('close', () => sessions.delete(session)));
+  });
+  server.on('connection', (socket: Socket) => {
+    sockets.add(socket.once('close', () => sockets.delete(socket)));
+    // Node would wait for the client to end its side too, which an idle one may never do.
+    socket.once('finish', () => setTimeout(() => socket.destroy(), PARTING_MS).unref());
+  });
+
+  const address = await bind(server, host, port, '--grpc-port');
+  const closed = once(server, 'close');
+  return {
+    address,
+    stop() {
+      server.close();
+      // Sends GOAWAY, and lets the calls in hand finish.
+      for (const session of sessions) session.close();
+    },
+    async close() {
+      const cut = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, LINGER_MS);
+      await closed;
+      clearTimeout(cut);
+    },
+  };
 }

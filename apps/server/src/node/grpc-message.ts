@@ -1,0 +1,64 @@
+import type { Readable } from 'node:stream';
+import { createUnzip } from 'node:zlib';
+import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+import type { Exchange } from '../exchange';
+
+/** Before each message: whether it is compressed, and its length. */
+export const PREFIX_BYTES = 5;
+export const ENCODINGS = ['gzip', 'deflate', 'identity'];
+
+const malformed = (reason: string): InferloomError =>
+  failure('invalid-input', reason, 'Send one message, with a gRPC client.');
+
+/** Reads the one message of a call, within the limits on its size and time. */
+export async function readMessage(stream: Readable, encoding: unknown, exchange: Exchange): Promise<Uint8Array> {
+  const { message, isCompressed } = await readFrame(stream, exchange);
+  if (!isCompressed) return message;
+  if (encoding !== 'gzip' && encoding !== 'deflate')
+    throw failure('invalid-input', 'The message has an encoding that is not read.', 'Use gzip, deflate or none.');
+  const chunks: Buffer[] = [];
+  let unpaid = -message.length;
+  try {
+    for await (const chunk of createUnzip({ chunkSize: 65_536 }).end(message)) {
+      // The limit is on the inflated size, of which the compressed size has been claimed.
+      unpaid += chunk.length;
+      exchange.reserve(Math.max(unpaid, 0));
+      unpaid = Math.min(unpaid, 0);
+      chunks.push(chunk);
+    }
+  } catch (thrown) {
+    throw thrown instanceof InferloomError ? thrown : malformed(`The message does not inflate: ${reasonOf(thrown)}`);
+  }
+  return Buffer.concat(chunks);
+}
+
+async function readFrame(stream: Readable, exchange: Exchange): Promise<{ message: Uint8Array; isCompressed: boolean }> {
+  const chunks: Buffer[] = [];
+  let received = 0;
+  let length: number | undefined;
+  const ended = new Promise((resolve, reject) => {
+    stream.once('end', resolve).on('data', (chunk: Buffer) => {
+      chunks.push(chunk);
+      received += chunk.length;
+      try {
+        if (length === undefined && received >= PREFIX_BYTES) {
+          length = Buffer.concat(chunks, PREFIX_BYTES).readUInt32BE(1);
+          exchange.reserve(length);
+        }
+        if (received > PREFIX_BYTES + (length ?? 0)) throw malformed('The call has more than one message.');
+      } catch (thrown) {
+        reject(thrown);
+      }
+    });
+  });
+  try {
+    await exchange.until(ended);
+    if (length === undefined || received !== PREFIX_BYTES + length) throw malformed('The message is cut off.');
+    const frame = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
+    return { message: frame.subarray(PREFIX_BYTES), isCompressed: frame[0] === 1 };
+  } finally {
+    // After a refusal, what still comes is dropped.
+    stream.removeAllListeners('data');
+    chunks.length = 0;
+  }
+}

@@ -1,0 +1,109 @@
+// How one value becomes one tensor.
+import {
+  allocate,
+  describeTensor,
+  type Image,
+  isRecord,
+  itemKind,
+  type Kind,
+  sizeOf,
+  type Tensor,
+  type TensorSpec,
+} from '@inferloom/core';
+import { toJson } from '@inferloom/core/values/json';
+
+/** What a kind is as a tensor: `depth` lists, round cells of one type and shape. */
+export interface Form {
+  depth: number;
+  cell: TensorSpec;
+  toCell(value: never): { type: Tensor['type']; shape: number[]; data: ArrayLike<unknown> };
+}
+
+/** Points and boxes are rows of numbers, in this order. */
+const ROWS = [
+  ['x', 'y'],
+  ['x', 'y', 'width', 'height'],
+];
+const SCALARS = { number: 'float64', boolean: 'bool', string: 'string' } as const;
+
+/** `undefined` for a kind that goes as JSON. `known` is what the steps tell of a tensor. */
+export function formOf(kind: Kind, known?: TensorSpec): Form | undefined {
+  const item = itemKind(kind);
+  if (item) {
+    const form = formOf(item);
+    // Lists of texts within a list, such as each face's flags, are seldom of one length.
+    return form && !(form.depth > 0 && form.cell.type === 'string') ? { ...form, depth: form.depth + 1 } : undefined;
+  }
+  const single = (cell: TensorSpec, toCell: Form['toCell']): Form => ({ depth: 0, cell, toCell });
+  if (kind === 'tensor') return single(known ?? { type: 'float32' }, (tensor: Tensor) => tensor);
+  if (kind === 'image') return single({ type: 'uint8', shape: [null, null, 3] }, toRgb);
+  if (kind === 'vector')
+    return single({ type: 'float32', shape: [null] }, (data: Float32Array) => ({
+      type: 'float32',
+      shape: [data.length],
+      data,
+    }));
+  if (kind === 'number' || kind === 'boolean' || kind === 'string')
+    return single({ type: SCALARS[kind], shape: [] }, (value) => ({ type: SCALARS[kind], shape: [], data: [value] }));
+  const row = isRecord(kind)
+    ? ROWS.find((keys) => keys.length === Object.keys(kind).length && keys.every((key) => kind[key] === 'number'))
+    : undefined;
+  if (!row) return undefined;
+  const spec = { type: 'float64' as const, shape: [row.length] };
+  return single(spec, (record) => ({ ...spec, data: row.map((key) => record[key]) }));
+}
+
+export function specOf({ depth, cell }: Form): TensorSpec {
+  return { type: cell.type, shape: cell.shape && [...Array(depth).fill(null), ...cell.shape] };
+}
+
+/** `undefined` when the value is ragged. */
+export function toDense(value: unknown, form: Form): Tensor | undefined {
+  const blank = { type: form.cell.type, shape: (form.cell.shape ?? []).map((side) => side ?? 0) };
+  if (form.depth === 0) {
+    if (value == null) return { type: blank.type, shape: [0, ...blank.shape.slice(1)], data: allocate(blank.type, 0) };
+    const cell = form.toCell(value as never);
+    if (ArrayBuffer.isView(cell.data)) return cell as Tensor;
+  }
+  const lengths: number[] = [];
+  let level = [value];
+  while (lengths.length < form.depth) {
+    const lists = level as (unknown[] | null | undefined)[];
+    const length = lists.find(Boolean)?.length ?? 0;
+    if (lists.some((list) => list && list.length !== length)) return undefined;
+    lengths.push(length);
+    level = lists.flatMap((list) => list ?? Array(length).fill(null));
+  }
+  const cells = level.map((each) => (each == null ? undefined : form.toCell(each as never)));
+  const first = cells.find(Boolean) ?? blank;
+  const described = describeTensor(first);
+  if (cells.some((cell) => cell && describeTensor(cell) !== described)) return undefined;
+
+  const { type } = first;
+  const size = sizeOf(first.shape);
+  const data = allocate(type, cells.length * size);
+  if (type === 'string') (data as string[]).fill('');
+  else if (type.startsWith('float')) (data as Float32Array).fill(Number.NaN);
+  for (const [index, cell] of cells.entries()) {
+    if (!cell) continue;
+    if (Array.isArray(data)) for (let i = 0; i < size; i++) data[index * size + i] = cell.data[i] as string;
+    else (data as Float32Array).set(cell.data as Float32Array, index * size);
+  }
+  return { type, shape: [...lengths, ...first.shape], data };
+}
+
+/** A string for each item of a list, or one for the whole. */
+export function toJsonTensor(value: unknown, isList: boolean): Tensor {
+  const data = (value == null ? [] : isList ? (value as unknown[]) : [value]).map(toJson);
+  return { type: 'string', shape: [data.length], data };
+}
+
+function toRgb({ width, height, data: rgba }: Image): Tensor {
+  const data = new Uint8Array(width * height * 3);
+  for (let from = 0, to = 0; to < data.length; from += 4, to += 3) {
+    data[to] = rgba[from] as number;
+    data[to + 1] = rgba[from + 1] as number;
+    data[to + 2] = rgba[from + 2] as number;
+  }
+  return { type: 'uint8', shape: [height, width, 3], data };
+}

@@ -1,0 +1,58 @@
+// A pipeline's outputs as named tensors. A record gives one for each field, and a list of records a row for each item.
+import {
+  type Fields,
+  fieldsOf,
+  isRecord,
+  itemKind,
+  type Kind,
+  memberKind,
+  type Tensor,
+  type TensorSpec,
+  type TensorSpecs,
+} from '@inferloom/core';
+import { formOf, specOf, toDense, toJsonTensor } from './dense';
+
+export interface Output extends TensorSpec {
+  name: string;
+  aliases?: string[];
+  take(results: Record<string, unknown>): Tensor;
+}
+
+type Read = (results: Record<string, unknown>) => unknown;
+
+const MATCH = { name: 'string', similarity: 'number' } as const;
+const member = (record: unknown, name: string): unknown => (isRecord(record) ? record[name] : undefined);
+
+/** `withMatches` adds what a gallery adds to `faces`. */
+export function outputsOf(kinds: Fields, specs: TensorSpecs, withMatches: boolean): Output[] {
+  return fieldsOf(kinds).flatMap(({ name, kind }) => {
+    const face = withMatches && name === 'faces' ? itemKind(kind) : undefined;
+    const whole: Kind = isRecord(face) && memberKind(face, 'embedding') ? [{ ...face, match: MATCH }] : kind;
+    return flatten(name, whole, (results) => results[name], specs);
+  });
+}
+
+function flatten(name: string, kind: Kind, read: Read, specs: TensorSpecs): Output[] {
+  const form = formOf(kind, Object.hasOwn(specs, name) ? specs[name] : undefined);
+  const item = itemKind(kind);
+  const asJson = (value: unknown): Tensor => toJsonTensor(value, Boolean(item));
+  if (form) {
+    // Many clients cannot take a tensor of no dimensions.
+    const own = kind === 'number' || kind === 'boolean' || kind === 'string' ? { ...form, depth: 1 } : undefined;
+    const take: Output['take'] = (results) => {
+      const value = read(results);
+      return (own ? toDense(value == null ? [] : [value], own) : toDense(value, form)) ?? asJson(value);
+    };
+    return [{ name, ...specOf(form), ...(own && { shape: [1] }), take }];
+  }
+  const record = item ?? kind;
+  const fields = isRecord(record) && '*' in record ? [] : fieldsOf(record);
+  if (fields.length === 0)
+    return [{ name, type: 'string', shape: [item ? null : 1], take: (results) => asJson(read(results)) }];
+  return fields.flatMap((field) => {
+    const readField: Read = item
+      ? (results) => (read(results) as unknown[] | null)?.map((each) => member(each, field.name))
+      : (results) => member(read(results), field.name);
+    return flatten(`${name}.${field.name}`, item ? [field.kind] : field.kind, readField, specs);
+  });
+}
