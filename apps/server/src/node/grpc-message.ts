@@ -32,7 +32,10 @@ export async function readMessage(stream: Readable, encoding: unknown, exchange:
   return Buffer.concat(chunks);
 }
 
-async function readFrame(stream: Readable, exchange: Exchange): Promise<{ message: Uint8Array; isCompressed: boolean }> {
+async function readFrame(
+  stream: Readable,
+  exchange: Exchange,
+): Promise<{ message: Uint8Array; isCompressed: boolean }> {
   const chunks: Buffer[] = [];
   let received = 0;
   let length: number | undefined;
