@@ -1,6 +1,6 @@
-import { failure } from '@inferloom/core/errors';
+import { failure, InferloomError } from '@inferloom/core/errors';
 import type { Face, TrackedFace } from '../preset';
-import type { Gallery } from './gallery';
+import type { EmbeddedFace } from './embedding';
 import type { Match } from './matcher';
 
 export type View = Pick<Face, 'embedding' | 'space' | 'quality'>;
@@ -10,6 +10,14 @@ export interface NamedFace extends TrackedFace {
   match: Match | null;
   /** The track's latest embeddings, which `gallery.enrol` takes. */
   views: View[];
+  /** A server's gallery has not yet answered for the latest views, so a `null` match does not mean a stranger. */
+  isPending: boolean;
+}
+
+/** A `Gallery`, a `Matcher` or a `serverGallery`. No frame waits for one that answers later. */
+export interface Identifier {
+  identify(face: EmbeddedFace): Match | null | Promise<Match | null>;
+  onChange?(listener: () => void): () => void;
 }
 
 export interface NamingOptions {
@@ -24,11 +32,14 @@ interface Track {
   match: Match | null;
   /** The views, or the gallery, have changed since `match` was decided. */
   isStale: boolean;
+  isAsking: boolean;
   announced?: string;
   seen: { frame: number; time: number };
 }
 
 const VIEWS_KEPT = 6;
+/** How long a server that is out is left alone. */
+const RETRY_MS = 1000;
 /** Longer than the tracker remembers anyone. */
 const [FORGET_MS, FORGET_FRAMES] = [10_000, 100];
 
@@ -41,15 +52,35 @@ const [FORGET_MS, FORGET_FRAMES] = [10_000, 100];
  */
 export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   results: AsyncIterable<Result>,
-  gallery: Pick<Gallery, 'identify' | 'onChange'>,
+  gallery: Identifier,
   { agree = 3, onNamed }: NamingOptions = {},
 ): AsyncGenerator<Omit<Result, 'faces'> & { faces: NamedFace[] }, void> {
   if (![1, 2, 3].includes(agree)) throw failure('invalid-options', `"agree" is ${agree}.`, 'Make it 1, 2 or 3.');
   const tracks = new Map<number, Track>();
-  const stopWatching = gallery.onChange(() => {
+  const stopWatching = gallery.onChange?.(() => {
     for (const track of tracks.values()) track.isStale = true;
   });
-  let frame = 0;
+  let [frame, retryAt] = [0, 0];
+  let refusal: { error: unknown } | undefined;
+
+  function identify(track: Track): void {
+    const answers = track.views.map((view) => gallery.identify(view));
+    const decide = (matches: (Match | null)[]): void => {
+      track.match = vote(matches, agree, track.match?.name);
+    };
+    track.isStale = false;
+    const fail = (error: unknown): void => {
+      track.isStale = true;
+      retryAt = performance.now() + RETRY_MS;
+      if (!(error instanceof InferloomError && error.code === 'server-unavailable')) refusal = { error };
+    };
+    const finish = (): void => {
+      track.isAsking = false;
+    };
+    track.isAsking = answers.some((answer) => answer instanceof Promise);
+    if (track.isAsking) void Promise.all(answers).then(decide, fail).finally(finish);
+    else decide(answers as (Match | null)[]);
+  }
 
   function name(face: TrackedFace, seen: Track['seen']): NamedFace {
     const { id } = face;
@@ -59,31 +90,25 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
         'These faces are not tracked.',
         'Create the pipeline from faces({ track: true }).',
       );
-    if (id === null) return { ...face, match: null, views: [] };
-    const track = tracks.get(id) ?? { views: [], match: null, isStale: false, seen };
+    if (id === null) return { ...face, match: null, views: [], isPending: false };
+    const track = tracks.get(id) ?? { views: [], match: null, isStale: false, isAsking: false, seen };
     tracks.set(id, Object.assign(track, { seen }));
     const { embedding, space, quality } = face;
     if (embedding && space && quality) {
       track.views = [...track.views, { embedding, space, quality }].slice(-VIEWS_KEPT);
       track.isStale = true;
     }
-    if (track.isStale) {
-      track.match = vote(
-        track.views.map((view) => gallery.identify(view)),
-        agree,
-        track.match?.name,
-      );
-      track.isStale = false;
-    }
+    if (track.isStale && !track.isAsking && seen.time >= retryAt) identify(track);
     if (track.match && track.match.name !== track.announced) {
       track.announced = track.match.name;
       onNamed?.({ id, ...track.match });
     }
-    return { ...face, match: track.match, views: track.views };
+    return { ...face, match: track.match, views: track.views, isPending: track.isStale || track.isAsking };
   }
 
   try {
     for await (const result of results) {
+      if (refusal) throw refusal.error;
       const seen = { frame: frame++, time: performance.now() };
       const faces = result.faces.map((face) => name(face, seen));
       for (const [id, track] of tracks) {
@@ -92,7 +117,7 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
       yield { ...result, faces };
     }
   } finally {
-    stopWatching();
+    stopWatching?.();
   }
 }
 

@@ -1,6 +1,6 @@
-import { failure, InferloomError, reasonOf, type SerialisedError } from '@inferloom/core';
+import { failure, InferloomError, reasonOf, type SerialisedError } from '@inferloom/core/errors';
 import { untilAborted } from '../until-aborted';
-import type { ServerSettings } from './settings';
+import type { Address } from './address';
 
 /** The server is not there, or cannot take the work now. Nothing is wrong with the request. */
 export const isOutage = (thrown: unknown): thrown is InferloomError =>
@@ -10,7 +10,7 @@ const OUTAGES = ['server-unavailable', 'overloaded', 'deadline-exceeded', 'worke
 
 /** Posts to the server and gives the body of its answer. Aborting closes the request, which stops the work there. */
 export async function post(
-  server: ServerSettings,
+  server: Address,
   path: string,
   type: string,
   body: BodyInit,
@@ -37,6 +37,8 @@ export async function post(
     const bytes = new Uint8Array(await response.arrayBuffer());
     const answered = response.headers.get('content-type') ?? '';
     if (response.ok && answered.startsWith(type)) return bytes;
+    if (response.status === 204)
+      throw failure('no-content', 'A step on the server had nothing to give.', 'Try another input.');
     const error: SerialisedError | undefined =
       answered.includes('json') && JSON.parse(new TextDecoder().decode(bytes)).error;
     if (!error?.code)

@@ -1,0 +1,63 @@
+import { failure, locate } from '@inferloom/core/errors';
+import { type EmbeddedFace, readFace } from '@inferloom/faces/gallery/embedding';
+import type { Match } from '@inferloom/faces/gallery/matcher';
+import type { ServerOptions } from '../api';
+import { type Address, serverUrl, TIMEOUT_MS, tokenOf } from './address';
+import { post } from './request';
+
+export type ServerGalleryOptions = Omit<ServerOptions, 'fallback'>;
+
+export interface ServerGallery {
+  /** Whose face this is, or `null` for a stranger. Calls that are made together share one request. */
+  identify(face: EmbeddedFace): Promise<Match | null>;
+}
+
+function readAddress(options: ServerGalleryOptions): Address {
+  const { url, token, timeoutMs = TIMEOUT_MS } = options ?? {};
+  const refuse = (reason: string, remedy: string): Error => failure('invalid-options', reason, remedy);
+  if (!url) throw refuse('The gallery has no server.', "Give one: serverGallery({ url: 'http://localhost:8080' }).");
+  if (!['undefined', 'string', 'function'].includes(typeof token))
+    throw refuse('"token" is neither text nor a function.', 'Give the token alone.');
+  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31)
+    throw refuse(`"timeoutMs" is ${timeoutMs}.`, 'Give a whole number of milliseconds, 1 or more.');
+  const ask = async (): Promise<string> => {
+    try {
+      return String((typeof token === 'function' ? await token() : token) ?? '');
+    } catch (thrown) {
+      throw locate(thrown, { key: 'option "token"' }, 'unauthorised', 'Correct it.');
+    }
+  };
+  const base = (globalThis as { location?: { href: string } }).location?.href;
+  return { url: serverUrl(String(url), base), token: tokenOf(true, ask), timeoutMs };
+}
+
+/**
+ * The gallery of `inferloom serve --gallery`. It is sent embeddings and answers with names, so the caller never holds
+ * anyone else's vector.
+ *
+ * @example
+ * const gallery = serverGallery({ url: 'https://ml.example.com', token });
+ * for await (const { faces } of nameFaces(pipeline.stream(video), gallery)) draw(faces);
+ */
+export function serverGallery(options: ServerGalleryOptions): ServerGallery {
+  const address = readAddress(options);
+  let batch: { faces: EmbeddedFace[]; matches: Promise<(Match | null)[]> } | undefined;
+
+  async function send(faces: EmbeddedFace[]): Promise<(Match | null)[]> {
+    // The caller's other faces join in the meantime.
+    await Promise.resolve();
+    batch = undefined;
+    const answer = await post(address, 'gallery/identify', 'application/json', JSON.stringify({ faces }));
+    return JSON.parse(new TextDecoder().decode(answer)).matches;
+  }
+
+  return {
+    async identify(face) {
+      const { space, embedding } = readFace(face);
+      const faces = batch?.faces ?? [];
+      batch ??= { faces, matches: send(faces) };
+      const place = faces.push({ space, embedding: [...embedding] }) - 1;
+      return (await batch.matches)[place] ?? null;
+    },
+  };
+}
