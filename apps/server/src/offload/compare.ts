@@ -13,6 +13,8 @@ const show = (value: unknown): string => (value === undefined ? 'not set' : toJs
 
 /** The first place where two JSON values differ, in words. */
 function findDifference(theirs: unknown, ours: unknown, path: string[] = []): string | undefined {
+  if (Array.isArray(theirs) && Array.isArray(ours) && theirs.length === ours.length)
+    return findDifference({ ...theirs }, { ...ours }, path);
   if (isRecord(theirs) && isRecord(ours)) {
     for (const key of new Set([...Object.keys(ours), ...Object.keys(theirs)])) {
       const difference = findDifference(theirs[key], ours[key], [...path, key]);
@@ -20,8 +22,7 @@ function findDifference(theirs: unknown, ours: unknown, path: string[] = []): st
     }
     return undefined;
   }
-  if (theirs === ours || (theirs !== undefined && ours !== undefined && toJson(theirs) === toJson(ours)))
-    return undefined;
+  if (theirs === ours) return undefined;
   return `"${path.join('.')}" is ${show(theirs)} here, and ${show(ours)} on the server.`;
 }
 

@@ -6,7 +6,11 @@ import { nodesOf, type Plan, type PlanNode, type Scope } from './plan';
 /** Applies the `runOn` option to a plan, and checks that what is marked for the server may go there. */
 export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
   const nodes = nodesOf(plan);
-  for (const [name, runOn] of Object.entries(overrides)) findNode(nodes, name).runOn = runOn;
+  const overridden = Object.entries(overrides).map(([name, runOn]) => ({ node: findNode(nodes, name), runOn }));
+  // Whoever keeps a group on the device means all of it, whatever the config says of its steps.
+  const kept = overridden.filter(({ runOn }) => runOn === 'local').map(({ node }) => node);
+  for (const each of nodesOf({ nodes: kept })) each.runOn = undefined;
+  for (const { node, runOn } of overridden) node.runOn = runOn;
   for (const node of nodes) {
     const obstacle = node.runOn === 'server' && findObstacle(node);
     if (!obstacle) continue;

@@ -129,12 +129,12 @@ const runPlaced: Runner = async (node, frame, rows, column, run) => {
   const hasWork = (row: number): boolean => {
     if ('step' in node) return readInputs(node, frame, row) !== undefined;
     const list = node.forEach ? frame.read(node.forEach.list, row) : [null];
-    // With no items, a stack still takes its shapes from the models.
-    const isEmpty = Array.isArray(list) && list.length === 0 && node.forEach?.gather === 'list';
-    if (isEmpty) column[row] = [];
-    return list !== null && !isEmpty;
+    return list !== null && (isTensor(list) ? list.shape[0] : (list as unknown[] | undefined)?.length) !== 0;
   };
   const busy = rows.filter(hasWork);
+  // These run no step. A stack of no items takes its shapes from what the server has told of the models.
+  const idle = rows.filter((row) => !hasWork(row));
+  if (idle.length > 0) await runHere(node, frame, idle, column, run);
   if (busy.length === 0) return;
   const captured = capture(node, frame, busy);
   const result = await run.offload.run(node, captured, run.signal, {

@@ -47,25 +47,32 @@ export class Race {
 
   record(side: Side, msAnItem: number): void {
     this.#times[side] = [...this.#times[side], msAnItem].slice(-TIMES_KEPT);
+    if (this.#untimed()) return;
+    if (this.#best('server') < this.#best('local') * MARGIN) this.#leader = 'server';
+    if (this.#best('local') < this.#best('server') * MARGIN) this.#leader = 'local';
   }
 
-  /** The side for the next run, and where the step stands. They differ while a side is being timed. */
-  next(now: number): { side: Side; standing: Choice } {
-    const untimed = (['local', 'server'] as const).find((side) => this.#times[side].length < TIMES_KEPT - 1);
-    if (untimed) {
-      this.#triedAt = now;
-      return {
-        side: untimed,
-        standing: { on: 'local', reason: 'The model suits this device. Both sides are being timed.' },
-      };
-    }
-    const [local, server] = [Math.min(...this.#times.local), Math.min(...this.#times.server)];
-    if (server < local * MARGIN) this.#leader = 'server';
-    if (local < server * MARGIN) this.#leader = 'local';
-    const reason = `An item takes ${local.toFixed(1)} ms here, and ${server.toFixed(1)} ms on the server with the network.`;
-    const standing = { on: this.#leader, reason };
-    if (now - this.#triedAt < RETRIAL_MS) return { side: this.#leader, standing };
+  /** Where the step stands. A run goes to the other side while that is being timed. */
+  get standing(): Choice {
+    if (this.#untimed()) return { on: 'local', reason: 'The model suits this device. Both sides are being timed.' };
+    const [local, server] = [this.#best('local').toFixed(1), this.#best('server').toFixed(1)];
+    const reason = `An item takes ${local} ms here, and ${server} ms on the server with the network.`;
+    return { on: this.#leader, reason };
+  }
+
+  /** The side for the next run. */
+  next(now: number): Side {
+    const untimed = this.#untimed();
+    if (!untimed && now - this.#triedAt < RETRIAL_MS) return this.#leader;
     this.#triedAt = now;
-    return { side: this.#leader === 'local' ? 'server' : 'local', standing };
+    return untimed ?? (this.#leader === 'local' ? 'server' : 'local');
+  }
+
+  #best(side: Side): number {
+    return Math.min(...this.#times[side]);
+  }
+
+  #untimed(): Side | undefined {
+    return (['local', 'server'] as const).find((side) => this.#times[side].length < TIMES_KEPT - 1);
   }
 }

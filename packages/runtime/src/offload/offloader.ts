@@ -16,32 +16,37 @@ import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire
 import type { Placement } from '../api';
 import { untilAborted } from '../until-aborted';
 import { type Choice, findTooLarge, Race, type Side, thisDevice } from './auto';
+import { Outage } from './outage';
 import type { Acceptance, Offer } from './protocol';
 import { isOutage, post } from './request';
 import type { ServerSettings } from './settings';
 
-/** After an outage, the wait before the server is asked again doubles between these. */
-const [FIRST_WAIT_MS, LONGEST_WAIT_MS] = [500, 10_000];
+interface Surroundings {
+  onPlacement(placement: Placement): void;
+  /** A model's labels, where this config gives them. */
+  labelsOf(model: string): Promise<ModelInfo['labels']>;
+}
 
 /** Runs a pipeline's offloaded parts on the server, or here when that is faster or the server is gone. */
 export class Offloader implements Offload {
   readonly parts: ReadonlySet<PlanNode>;
   readonly #plan: Plan;
   readonly #server: ServerSettings;
-  readonly #onPlacement: (placement: Placement) => void;
-  readonly #accepted = new Map<PlanNode, Acceptance>();
-  readonly #told = new Map<string, ModelInfo>();
+  readonly #surroundings: Surroundings;
+  readonly #ids = new Map<PlanNode, string>();
+  readonly #told = new Map<string, Acceptance['models'][number]>();
   /** What each model is known to be, from the config, the server or a download. It holds for the pipeline's life. */
   readonly #hashes = new Map<string, string[]>();
-  readonly #races = new Map<PlanNode, Race>();
+  readonly #races: ReadonlyMap<PlanNode, Race>;
+  readonly #outage = new Outage();
   #greeting: Promise<void> | undefined;
-  #outage: { reason: string; waitMs: number; askAt: number } | undefined;
 
-  constructor(plan: Plan, parts: PlanNode[], server: ServerSettings, onPlacement: (placement: Placement) => void) {
+  constructor(plan: Plan, parts: PlanNode[], server: ServerSettings, surroundings: Surroundings) {
     this.parts = new Set(parts);
     this.#plan = plan;
     this.#server = server;
-    this.#onPlacement = onPlacement;
+    this.#surroundings = surroundings;
+    this.#races = new Map(parts.map((node) => [node, new Race()]));
     for (const [name, { sha256 }] of Object.entries(plan.models))
       this.#hashes.set(name, sha256 ? [sha256.toLowerCase()] : []);
   }
@@ -51,7 +56,7 @@ export class Offloader implements Offload {
     await this.#greet().catch((thrown) => {
       if (!isOutage(thrown) || ![...this.parts].every((node) => this.#mayRunHere(node))) throw thrown;
     });
-    return [...this.parts].filter((node) => this.#choose(node) === 'local');
+    return [...this.parts].filter((node) => this.#report(node).on === 'local');
   }
 
   infoOf(model: string): ModelInfo | undefined {
@@ -71,7 +76,9 @@ export class Offloader implements Offload {
     });
   }
 
-  async run(node: PlanNode, captured: Captured[], signal: AbortSignal, here: LocalPart): Promise<PartResult> {
+  async run(node: PlanNode, captured: Captured[], ofRun: AbortSignal, here: LocalPart): Promise<PartResult> {
+    // Node prints a warning when more than ten parts listen to one signal.
+    const signal = AbortSignal.any([ofRun]);
     const timed = async (side: Side, work: () => Promise<PartResult>): Promise<PartResult> => {
       const start = performance.now();
       const result = await work();
@@ -80,64 +87,67 @@ export class Offloader implements Offload {
     };
     if (this.#choose(node) === 'server') {
       try {
-        return await timed('server', () => this.#send(node, captured, signal));
+        const result = await timed('server', () => this.#send(node, captured, signal));
+        this.#outage.forget();
+        return result;
       } catch (thrown) {
         if (!isOutage(thrown) || !this.#mayRunHere(node)) throw thrown;
-        if (!this.#outage) this.#noteOutage(thrown);
-        this.#choose(node);
+        // The runs that were in hand together have seen one outage.
+        if (!this.#outage.reason) this.#outage.note(thrown.reason, performance.now());
+      } finally {
+        this.#report(node);
       }
     }
     await untilAborted(here.load(), signal);
-    return timed('local', here.run);
+    return timed('local', here.run).finally(() => this.#report(node));
   }
 
   #mayRunHere(node: PlanNode): boolean {
     return node.runOn === 'auto' || this.#server.fallback === 'local';
   }
 
-  #choose(node: PlanNode): Side {
-    const report = (standing: Choice): Side => {
-      this.#onPlacement({ step: node.where.step, ...standing });
-      return standing.on;
-    };
-    if (this.#outage && this.#mayRunHere(node)) {
-      // No run waits to find out whether the server is back.
-      if (performance.now() >= this.#outage.askAt) this.#greet().catch(() => {});
-      return report({ on: 'local', reason: this.#outage.reason });
-    }
-    if (node.runOn === 'server') return report({ on: 'server', reason: 'It was asked for.' });
-    const bytes = this.#accepted.get(node)?.models.reduce((sum, { fingerprint }) => sum + fingerprint.bytes, 0) ?? 0;
-    const tooLarge = findTooLarge(bytes, thisDevice());
-    if (tooLarge) return report({ on: 'server', reason: tooLarge });
-    const race = this.#races.get(node) ?? new Race();
-    this.#races.set(node, race);
-    const { side, standing } = race.next(performance.now());
-    report(standing);
-    return side;
+  /** Where a part must run, when that is not left to the times. */
+  #findSettled(node: PlanNode): Choice | undefined {
+    const { reason } = this.#outage;
+    if (reason && this.#mayRunHere(node)) return { on: 'local', reason };
+    if (node.runOn === 'server') return { on: 'server', reason: 'It was asked for.' };
+    const sizes = signatureOf(node).models.map((name) => this.#told.get(name)?.fingerprint.bytes ?? 0);
+    const tooLarge = findTooLarge(
+      sizes.reduce((sum, bytes) => sum + bytes, 0),
+      thisDevice(),
+    );
+    return tooLarge ? { on: 'server', reason: tooLarge } : undefined;
   }
 
-  #noteOutage({ reason }: InferloomError): void {
-    const waitMs = this.#outage ? Math.min(this.#outage.waitMs * 2, LONGEST_WAIT_MS) : FIRST_WAIT_MS;
-    // Pages that lost the server together should not all come back together.
-    this.#outage = { reason, waitMs, askAt: performance.now() + waitMs * (0.5 + Math.random()) };
+  #report(node: PlanNode): Choice {
+    const standing = this.#findSettled(node) ?? (this.#races.get(node) as Race).standing;
+    this.#surroundings.onPlacement({ step: node.where.step, ...standing });
+    return standing;
+  }
+
+  #choose(node: PlanNode): Side {
+    const now = performance.now();
+    // No run waits to find out whether the server is back.
+    if (this.#outage.isTimeToAsk(now)) this.#greet().catch(() => {});
+    return this.#findSettled(node)?.on ?? (this.#races.get(node) as Race).next(now);
   }
 
   #greet(): Promise<void> {
-    this.#greeting ??= this.#offer()
-      .then(
-        () => {
-          this.#outage = undefined;
-        },
-        (thrown) => {
-          // Any other refusal is for the next run to report.
-          if (isOutage(thrown)) this.#noteOutage(thrown);
-          else this.#outage = undefined;
-          throw thrown;
-        },
-      )
-      .finally(() => {
+    const greet = async (): Promise<void> => {
+      try {
+        await this.#offer();
+        this.#outage.end();
+        for (const node of this.parts) this.#report(node);
+      } catch (thrown) {
+        // Any other refusal is for the next run to report.
+        if (isOutage(thrown)) this.#outage.note(thrown.reason, performance.now());
+        else this.#outage.end();
+        throw thrown;
+      } finally {
         this.#greeting = undefined;
-      });
+      }
+    };
+    this.#greeting ??= greet();
     return this.#greeting;
   }
 
@@ -152,16 +162,16 @@ export class Offloader implements Offload {
       };
     });
     const offer: Offer = { pipeline: this.#plan.name, parts };
-    this.#accepted.clear();
+    this.#ids.clear();
     const answer = await post(this.#server, 'offload', 'application/json', toJson(offer));
     for (const [index, acceptance] of (JSON.parse(new TextDecoder().decode(answer)).parts as Acceptance[]).entries()) {
-      this.#accepted.set(nodes[index] as PlanNode, acceptance);
       for (const [place, model] of acceptance.models.entries()) {
         const name = parts[index]?.models[place] as string;
-        const { labels } = this.#plan.models[name] ?? {};
-        this.#told.set(name, { ...model, name, ...(Array.isArray(labels) && { labels }) });
+        if (this.#told.has(name)) continue;
+        this.#told.set(name, { ...model, name, labels: (await this.#surroundings.labelsOf(name)) ?? model.labels });
         this.#hashes.set(name, model.fingerprint.hashes);
       }
+      this.#ids.set(nodes[index] as PlanNode, acceptance.id);
     }
   }
 
@@ -170,9 +180,9 @@ export class Offloader implements Offload {
     const body = encodeValue(captured);
     const send = async (mustGreet: boolean): Promise<Uint8Array> => {
       if (mustGreet) await untilAborted(this.#greet(), signal);
-      return post(this.#server, `offload/${this.#accepted.get(node)?.id}`, WIRE_TYPE, body, signal);
+      return post(this.#server, `offload/${this.#ids.get(node)}`, WIRE_TYPE, body, signal);
     };
-    const answer = await send(!this.#accepted.has(node)).catch((thrown) => {
+    const answer = await send(!this.#ids.has(node)).catch((thrown) => {
       // The server has another config now. A new offer is accepted, or is told what differs.
       if (thrown instanceof InferloomError && thrown.code === 'server-mismatch') return send(true);
       throw thrown;

@@ -48,7 +48,7 @@ export async function startLoading(
   const own = deferredOnly ? { ...prepared, settings: { ...settings, threads: 1 } } : prepared;
   const models = new Models(own, platform, (progress) => post({ notice: 'progress', progress }));
   const scope = { nodes: deferredOnly ? deferredGroupsOf(plan) : hosting?.offloadOnly ? markedOf(plan) : plan.nodes };
-  const { offload, remote } = hosting ? { remote: [] } : await placeParts(prepared, scope.nodes, post);
+  const { offload, remote } = hosting ? { remote: [] } : await placeParts(prepared, scope.nodes, models, post);
   const elsewhere = new Set(stepsOf({ nodes: remote }));
   const steps = stepsOf(scope).filter((step) => !elsewhere.has(step));
   const compared = new Set(
@@ -108,6 +108,7 @@ function neededByFrames(plan: Plan, steps: StepNode[]): StepNode[] {
 async function placeParts(
   { plan, settings: { server } }: Prepared,
   nodes: PlanNode[],
+  models: Models,
   post: Listeners['post'],
 ): Promise<{ offload?: Offloader; remote: PlanNode[] }> {
   const told = new Map<string, string>();
@@ -127,7 +128,8 @@ async function placeParts(
   }
   const parts = offloadedOf({ nodes });
   if (parts.length === 0) return { remote: all };
-  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, tell);
+  const surroundings = { onPlacement: tell, labelsOf: (name: string) => models.labelsOf(name) };
+  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, surroundings);
   const local = await offload.start();
   return { offload, remote: all.filter((node) => !local.includes(node)) };
 }

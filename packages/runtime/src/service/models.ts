@@ -102,6 +102,17 @@ export class Models {
       .map(([name, backend]) => `The model "${name}" asks for a GPU, and runs on ${backend.name}. ${backend.reason}`);
   }
 
+  /** The labels that the config gives a model, without the model. */
+  async labelsOf(name: string): Promise<LoadedModel['labels']> {
+    const { plan, baseOf } = this.#prepared;
+    const source = plan.models[name]?.labels;
+    if (typeof source !== 'string') return source;
+    const files = await this.#store.open({ source, model: name, base: baseOf(name) });
+    const labels = readLabels(files.bytes, files.address);
+    await files.keep();
+    return labels;
+  }
+
   /** Whoever put the wrong file at an address will put the right one there, and the cache must not hide it. */
   async forgetBlamed({ code, where }: InferloomError): Promise<void> {
     if (!['invalid-model', 'unsupported-model', 'server-mismatch'].includes(code)) return;
