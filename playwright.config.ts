@@ -28,6 +28,7 @@ export default defineConfig({
       'browser/webgpu.spec.ts',
       'browser/resident.spec.ts',
       'browser/gallery.spec.ts',
+      'browser/offload.spec.ts',
     ),
     inChromium(
       'wasm',

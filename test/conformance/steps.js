@@ -35,6 +35,12 @@ export function testSteps({ defineStep }) {
       },
     }),
     defineStep({
+      name: 'test.square',
+      inputs: { box: { x: 'number', y: 'number', width: 'number', height: 'number' } },
+      outputs: { box: { x: 'number', y: 'number', width: 'number', height: 'number' } },
+      run: ({ box }) => ({ box: { ...box, x: box.x - (box.height - box.width) / 2, width: box.height } }),
+    }),
+    defineStep({
       name: 'test.detect',
       inputs: { found: 'json' },
       outputs: {

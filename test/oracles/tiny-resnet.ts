@@ -1,5 +1,5 @@
 // Checkpoints of a few kilobytes, with the weights that record-resnets.py gave transformers and timm.
-import recorded from './recorded/resnets.json';
+import recorded from './recorded/resnets.json' with { type: 'json' };
 
 export const { variants } = recorded;
 

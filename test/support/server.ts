@@ -27,14 +27,24 @@ const ANSWERS = {
 /**
  * Serves the repository on loopback, with the fixtures under /fixtures and /cors.
  * /scripted/ID/html,good/FILE gives one answer a request, and the last from then on.
+ * /held/ID/PATH answers as PATH does, once /release/ID has been asked for.
  */
 export async function startServer({ isolated, cacheable = false }) {
   const files = sirv(ROOT, { dev: true, dotfiles: true, etag: true });
   const asked = new Map();
   const requests: string[] = [];
+  const released = new Set();
   const server = createServer(async (request, response) => {
     requests.push(request.url);
     if (isolated) response.setHeaders(new Headers(ISOLATION));
+    const [, gate, id, held = ''] = /^\/(held|release)\/([^/]+)(.*)/.exec(request.url) ?? [];
+    if (gate === 'release') {
+      released.add(id);
+      server.emit(`release ${id}`);
+      return response.end();
+    }
+    if (gate && !released.has(id)) await once(server, `release ${id}`);
+    if (gate) request.url = held;
     const [, route, ...rest] = request.url.split('/');
     if (route === 'cors') response.setHeader('Access-Control-Allow-Origin', '*');
     if (route === 'cors' || route === 'fixtures') request.url = `/.cache/fixtures/${rest.join('/')}`;

@@ -1,3 +1,4 @@
+import { earlyCases } from './early.js';
 import { engineCases } from './engines.js';
 import { faceCases } from './faces.js';
 import { loadingCases } from './loading.js';
@@ -15,6 +16,7 @@ export const CASES = {
   ...workerCases,
   ...streamCases,
   ...trackingCases,
+  ...earlyCases,
 };
 
 /** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` runs it in each. */
