@@ -26,7 +26,8 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
   const requests = [];
   page.on('request', (request) => requests.push(request.url()));
   const tabs = [await openTab(page), await openTab(await context.newPage())];
-  expect(requests.filter((url) => !/page\.html|\/(gallery|errors|kinds|thresholds)[\w-]*\.js/.test(url))).toEqual([]);
+  const OWN_FILES = /page\.html|\/(gallery|errors|kinds|thresholds|until-aborted)[\w-]*\.js/;
+  expect(requests.filter((url) => !OWN_FILES.test(url))).toEqual([]);
   const enrolTen = async (first) => {
     gallery.onChange(() => (window.heard = gallery.people().length));
     for (let n = first; n < first + 10; n++) await gallery.enrol(`p${n}`, faceOf(n));
