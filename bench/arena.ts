@@ -15,6 +15,8 @@ export const { values: flags } = parseArgs({
     backend: { type: 'string', default: 'wasm' },
     yunet: { type: 'string' },
     steps: { type: 'boolean' },
+    only: { type: 'string', multiple: true },
+    reuse: { type: 'boolean' },
   },
 });
 

@@ -1,8 +1,8 @@
-// npm run bench -- [photo|stream|memory|download|match] [FLAGS…]
+// npm run bench -- [photo|stream|memory|download|match|networks] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
-const BENCHMARKS = ['photo', 'stream', 'memory', 'download', 'match'];
+const BENCHMARKS = ['photo', 'stream', 'memory', 'download', 'match', 'networks'];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';
 

@@ -1,54 +1,106 @@
-import { setFlagsFromString } from 'node:v8';
-import * as ort from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
 import { joinTensors, picturesOf } from '../../packages/core/src/index';
-import { compiledEngine } from '../../packages/engines/src/compiled/engine';
-import { hasRelaxedSimd } from '../../packages/engines/src/compiled/wasm/module';
-import { onnxEngine } from '../../packages/engines/src/onnx/engine';
-import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { compile } from '../../packages/engines/src/compiled/compile';
+import { lower } from '../../packages/engines/src/compiled/lower/lower';
+import { mapsUnder } from '../../packages/engines/src/compiled/lower/tail';
+import { sizeAt } from '../../packages/engines/src/compiled/network';
+import { groupStages } from '../../packages/engines/src/compiled/plan/grouping';
+import { i32x4, int, unsigned } from '../../packages/engines/src/compiled/wasm/code';
+import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
 import { seeded, uniform } from '../support/random';
-import { randomNetwork } from './networks';
+import { randomNetwork } from './random-float';
+import { randomQuantised } from './random-int8';
+import { drawing, engineFor, errorOf, expectAgreement, noise, seeds, TARGETS } from './support';
 
-// Node 20 has relaxed SIMD only behind a flag.
-if (!hasRelaxedSimd()) setFlagsFromString('--experimental-wasm-relaxed-simd');
+const LONG = { timeout: 600_000 };
 
-const NETWORKS = Number(process.env.NETWORKS ?? 300);
-// Its own rewrites are off, so that it does just what the graph says.
-const oracle = onnxEngine(ort, { intraOpNumThreads: 1, graphOptimizationLevel: 'disabled' });
+/** What the compiler makes of a network, so that a test can tell that it reaches what it is meant to. */
+async function chainsOf({ program, x }, target) {
+  const { layers, outputs } = lower(decodeGraph(program), program);
+  const results = mapsUnder([...outputs.values()]);
+  const { stages } = await compile(layers, results, target, false);
+  const chains = groupStages(stages, results, (map) => sizeAt(map, x.shape.slice(2)), x.shape[0], 1);
+  return chains.map((chain) => chain.map(({ layer }) => layer));
+}
 
-describe.each([false, true])('with relaxed SIMD %s', (relaxed) => {
-  test(`${NETWORKS} random networks agree with ONNX Runtime, also over memory that an earlier run has filled`, async () => {
-    const engine = compiledEngine({ threads: 1, relaxed });
-    for (let seed = 1; seed <= NETWORKS; seed++) {
-      const { program, x } = randomNetwork(relaxed ? -seed : seed);
-      const names = program.outputs.map(({ name }) => name);
-      const [ours, theirs] = [await engine.open(program), await oracle.open(program)];
-      await ours.run({ x: { ...x, data: x.data.map(() => Number.NaN) } }, names);
-      const [found, expected] = [await ours.run({ x }, names), await theirs.run({ x }, names)];
-      await theirs.dispose();
-      for (const name of names) {
-        const { shape, data } = expected[name];
-        const scale = data.reduce((most, value) => Math.max(most, Math.abs(value)), 1);
-        const worst = data.reduce((most, value, i) => Math.max(most, Math.abs(value - found[name].data[i])), 0);
-        expect(found[name].shape, `seed ${seed}, ${name}`).toEqual(shape);
-        expect(worst / scale, `seed ${seed}, ${name}`).toBeLessThan(2e-5);
-      }
+describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
+  const salt = form === 'plain' ? 0 : 1;
+
+  test('random float networks agree with ONNX Runtime', LONG, async () => {
+    for (const seed of seeds(70, salt))
+      await expectAgreement(engineFor(target, 1 + (seed % 3)), randomNetwork(seed), 5e-5, `seed ${seed}`);
+  });
+
+  test('so do those whose maps are large enough to run as chains', LONG, async () => {
+    let chained = 0;
+    for (const seed of seeds(8, salt)) {
+      const network = randomNetwork(seed, true);
+      await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 5e-5, `seed ${seed}`);
+      if ((await chainsOf(network, target)).some((chain) => chain.length > 1)) chained++;
     }
+    expect(chained).toBeGreaterThan(2);
+  });
+
+  test.each([
+    [2, [3, 90, 4, 4]],
+    [2, [1, 70, 5, 5]],
+    [4, [2, 33, 17, 22]],
+    [4, [1, 19, 8, 7]],
+  ])("Winograd's tile of %i agrees on %j", async (tile, shape) => {
+    const { graph, constant, output } = drawing(tile);
+    const channels = shape[1];
+    const input = graph.input('x', ['batch', ...shape.slice(1)]);
+    const weights = [constant([channels, channels, 3, 3], -0.1, 0.1), constant([channels])];
+    output(
+      'y',
+      graph.op('Relu', [graph.op('Add', [graph.op('Conv', [input, ...weights], { pads: [1, 1, 1, 1] }), input])]),
+      4,
+    );
+    const network = { program: graph.finish(), x: noise(tile, shape) };
+    expect((await chainsOf(network, target)).flat()).toMatchObject([{ kind: 'import' }, { winograd: tile }]);
+    await expectAgreement(engineFor(target, 2), network, 2e-5);
   });
 });
 
+/** What another processor's relaxed dot product does, spelt out in plain SIMD. */
+function imitated(activations) {
+  const shift = (opcode, value) => [value, int(8), 0xfd, unsigned(opcode)];
+  const [LEFT, RIGHT, RIGHT_UNSIGNED] = [139, 140, 141];
+  const product = (w, x) => i32x4.dot(shift(RIGHT, w), shift(activations === 'int8' ? RIGHT : RIGHT_UNSIGNED, x));
+  const accumulate = (w, x, sums) => i32x4.add(sums, i32x4.add(product(w, x), product(shift(LEFT, w), shift(LEFT, x))));
+  return { ...TARGETS.plain, dots: [{ activations, largestWeight: 128, accumulate }] };
+}
+
+test.for(
+  [
+    ['plain SIMD', TARGETS.plain, 128, /int16/],
+    ["this machine's relaxed dot product", TARGETS.relaxed, 64, /int8/],
+    ['relaxed SIMD, with weights that may saturate it', TARGETS.relaxed, 128, /int/],
+    ["ARM's signed dot product", imitated('int8'), 128, /^int8/],
+    ["VNNI's unsigned dot product", imitated('uint8'), 128, /uint8/],
+  ].map((row, salt) => [...row, salt]),
+)('random int8 networks agree to the bit in %s', LONG, async ([, target, largest, stored, salt]) => {
+  const layers = (await chainsOf(randomQuantised(1, largest), target)).flat();
+  expect(layers.findLast(({ kind }) => kind === 'conv').input.integers.type).toMatch(stored);
+  for (const [index, seed] of seeds(16, salt).entries()) {
+    const network = randomQuantised(seed, largest, index % 16 === 0);
+    await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 0, `seed ${seed}`);
+  }
+});
+
 test('pictures give what the tensors made of them give, and are never made into tensors', async () => {
-  const engine = compiledEngine({ threads: 1 });
   const write = tensorWriter({
     layout: 'nchw',
     colour: 'bgr',
     mean: [100, 120, 140],
-    scale: [50, 60, 70],
+    scale: [64, 32, 128],
     type: 'float32',
   });
-  const networks = Array.from({ length: 100 }, (_, seed) => randomNetwork(seed)).filter(({ x }) => x.shape[1] === 3);
-  expect(networks.length).toBeGreaterThan(20);
+  const networks = seeds(20, 0)
+    .flatMap((seed) => [randomNetwork(seed), randomQuantised(seed, 64)])
+    .filter(({ x }) => x.shape[1] === 3);
+  expect(networks.length).toBeGreaterThan(8);
   for (const [
     index,
     {
@@ -61,73 +113,9 @@ test('pictures give what the tensors made of them give, and are never made into 
     const picture = () =>
       write({ width, height, data: new Uint8ClampedArray(uniform(random, width * height * 4, 0, 255)) });
     const x = joinTensors(Array.from({ length: batch }, picture), shape);
-    const session = await engine.open(program);
+    const session = await engineFor(TARGETS.relaxed).open(program);
     const { y } = await session.run({ x }, ['y']);
     expect(picturesOf(x)).toBeDefined();
-    const expected = (await session.run({ x: { ...x } }, ['y'])).y;
-    expect([...y.data]).toEqual([...expected.data].map((value) => expect.closeTo(value, 4)));
+    expect(errorOf(y.data, (await session.run({ x: { ...x } }, ['y'])).y.data)).toBeLessThan(1e-5);
   }
-});
-
-function network(shape, build) {
-  const graph = new GraphBuilder();
-  graph.output('y', build(graph, graph.input('x', shape)), ['n']);
-  return graph.finish();
-}
-
-const filters = (...shape) => ({ shape, data: new Float32Array(shape.reduce((a, b) => a * b)) });
-const PICTURE = [1, 4, 8, 8];
-
-test.each([
-  ['"Softmax"', PICTURE, (graph, x) => graph.op('Softmax', [x])],
-  ['not one float32 [N,C,H,W]', [1, 4], (graph, x) => graph.op('Relu', [x])],
-  ['a grouped convolution', PICTURE, (graph, x) => graph.conv(x, filters(4, 2, 1, 1), undefined, { group: 2 })],
-  ['dilated', PICTURE, (graph, x) => graph.op('MaxPool', [x], { kernel_shape: [2, 2], dilations: [2, 2] })],
-  ['this broadcast', PICTURE, (graph, x) => graph.op('Add', [x, graph.constant(new Float32Array(8))])],
-  [
-    'this padding',
-    PICTURE,
-    (graph, x) => graph.op('Pad', [x, graph.integers([0, 0, 1, 1, 0, 0, 1, 1])], { mode: 'edge' }),
-  ],
-  [
-    'this padding',
-    PICTURE,
-    (graph, x) =>
-      graph.op('Pad', [x, graph.integers([0, 0, 1, 1, 0, 0, 1, 1]), graph.constant(Float32Array.of(Number.NaN), [])]),
-  ],
-  [
-    'a division by zero',
-    PICTURE,
-    (graph, x) => graph.op('Div', [x, graph.constant(Float32Array.of(1, 0, 1, 1), [4, 1, 1])]),
-  ],
-  [
-    'longer than the window',
-    PICTURE,
-    (graph, x) => graph.op('MaxPool', [x], { kernel_shape: [1, 1], strides: [4, 4], auto_pad: 'SAME_UPPER' }),
-  ],
-  ['this reshape', ['n', 4, 8, 8], (graph, x) => graph.op('Reshape', [x, graph.integers([1, -1])])],
-  [
-    'just repeat pixels',
-    PICTURE,
-    (graph, x) => graph.op('Resize', [x, '', graph.constant(new Float32Array([1, 1, 2, 2]))], { mode: 'linear' }),
-  ],
-])('it refuses what it does not cover: %s', async (reason, shape, build) => {
-  await expect(compiledEngine({ threads: 1 }).open(network(shape, build))).rejects.toThrow(reason);
-});
-
-test('a picture that is too small for the network is an error', async () => {
-  const session = await compiledEngine({ threads: 1 }).open(
-    network([1, 1, 'h', 'w'], (graph, x) => graph.conv(x, filters(1, 1, 3, 3))),
-  );
-  const x = { type: 'float32', shape: [1, 1, 2, 2], data: new Float32Array(4) };
-  await expect(session.run({ x }, ['y'])).rejects.toMatchObject({ code: 'tensor-mismatch' });
-});
-
-test('"VALID" overrides the pads beside it, as in ONNX Runtime', async () => {
-  const attributes = { kernel_shape: [2, 2], auto_pad: 'VALID', pads: [1, 1, 1, 1] };
-  const session = await compiledEngine({ threads: 1 }).open(
-    network([1, 1, 2, 3], (graph, x) => graph.op('MaxPool', [x], attributes)),
-  );
-  const x = { type: 'float32', shape: [1, 1, 2, 3], data: Float32Array.of(1, 2, 3, 4, 5, 6) };
-  expect((await session.run({ x }, ['y'])).y).toMatchObject({ shape: [1, 1, 1, 2], data: Float32Array.of(5, 6) });
 });

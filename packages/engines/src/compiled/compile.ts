@@ -1,89 +1,114 @@
-import { convKernel } from './kernels/conv';
-import { depthwiseKernel } from './kernels/depthwise';
-import { elementwiseKernel } from './kernels/elementwise';
+import { borderKernel, slideKernel } from './kernels/border';
+import { convKernel, goesAlongRows, TILE_PIXELS } from './kernels/conv';
+import { copyKernel, partsOf } from './kernels/copy';
+import { depthwiseKernel, packDepthwise } from './kernels/depthwise';
+import { packFilters, packingOf, packKernel } from './kernels/filters';
 import { pixelsKernel, planesKernel } from './kernels/import';
-import { type Kernel, PARAMETER_COUNT } from './kernels/kernel';
-import { borderKernel, copyKernel } from './kernels/move';
+import type { Kernel } from './kernels/kernel';
 import { poolKernel } from './kernels/pool';
-import type { ImportLayer, Layer, Network, View } from './network';
-import { type MultiplyAdd, plainMultiplyAdd, relaxedMultiplyAdd } from './wasm/code';
-import { assembleModule, MAX_PAGES, PAGE_BYTES } from './wasm/module';
+import { filtersKernel, gatherKernel, multiplyKernel, spreadKernel, winogradBytes } from './kernels/winograd';
+import { type Linked, Linker } from './link';
+import type { ConvLayer, FeatureMap, Layer } from './network';
+import { chooseForms } from './optimise/choose';
+import { fuse } from './optimise/fuse';
+import type { Functions } from './wasm/module';
+import type { Dot, Target } from './wasm/target';
 
-/** A kernel in its module: the index of its function, and the address of its constants. */
-export interface Linked extends Pick<Kernel, 'cost' | 'tiling'> {
-  index: number;
-  data: number;
+/** A layer and its code. */
+export interface Stage {
+  layer: Layer;
+  /** One, but for a copy's parts and Winograd's three steps. */
+  kernels: Linked[];
+  /** Takes the import's place when the input is given as pictures. */
+  pixels?: Linked;
+  border?: Linked;
+  /** Roughly the multiply-adds that one output pixel costs. */
+  cost: number;
+  weightBytes: number;
+  /** Set when a call's share counts pixels, not rows. */
+  tilePixels?: number;
 }
 
 /** The weights are in `memory` and nowhere else, so the model's file can be let go. */
 export interface Compiled {
   module: WebAssembly.Module;
   memory: WebAssembly.Memory;
-  /** Where the constants end and feature maps may go. */
+  functions: Functions;
+  /** Where the weights end and feature maps may go. */
   free: number;
-  stages: { layer: Layer; kernel: Linked; border?: Linked }[];
-  /** Takes the first stage's place when the input is given as pictures. */
-  pixels: Linked;
-  outputs: Map<string, View>;
+  stages: Stage[];
+  slide: Linked;
 }
 
-export interface Target {
-  relaxed: boolean;
-  shared: boolean;
+type Linking = Omit<Stage, 'layer'>;
+const NO_FILTERS = { read() {} };
+
+function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): Linking {
+  const packing = packingOf(layer);
+  const { word, span, starts, blockBytes, spareBytes } = packing;
+  const pack = linker.linkAs(['pack', word], () => packKernel(word, target));
+  const packedBytes = starts.length * blockBytes;
+  // Integers go about twice as fast as floats.
+  const cost = packedBytes / (word > 1 ? 2 : 4);
+  if (!layer.winograd) {
+    const kernel = linker.link(convKernel(layer, packing, target, dot));
+    linker.onLoad(spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
+    const tilePixels = goesAlongRows(layer, packing) ? undefined : TILE_PIXELS;
+    return { kernels: [kernel], cost, weightBytes: packedBytes, tilePixels };
+  }
+
+  const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window.pads];
+  const transform = linker.linkAs(['filters', form], () => filtersKernel(layer, packing, target));
+  const spread = linker.linkAs(['spread', form], () => spreadKernel(layer, target));
+  const multiply = linker.linkAs(['multiply', form], () => multiplyKernel(layer, target));
+  linker.onLoad(spareBytes + packedBytes, (loading) => {
+    const packed = loading.spare + spareBytes;
+    packFilters(layer, packing, pack, loading, packed);
+    loading.call(transform, { at: packed }, { at: multiply.data });
+  });
+  const kernels = [spread, multiply, linker.link(gatherKernel(layer, target))];
+  return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
 }
 
-/** A cache line. */
-export const alignUp = (bytes: number): number => Math.ceil(bytes / 64) * 64;
-
-function kernelOf(layer: Layer, multiplyAdd: MultiplyAdd): Kernel {
+function linkLayer(layer: Layer, linker: Linker, target: Target, dot: Dot): Linking {
+  const linking = (taps: number, ...kernels: Kernel[]): Linking => ({
+    kernels: kernels.map((kernel) => linker.link(kernel)),
+    cost: (2 * taps + 4) * layer.output.lanes,
+    weightBytes: 0,
+  });
   switch (layer.kind) {
     case 'import':
-      return planesKernel(layer, multiplyAdd);
+      return { ...linking(1, planesKernel(layer, target)), pixels: linker.link(pixelsKernel(layer, target)) };
     case 'conv':
-      return convKernel(layer, multiplyAdd);
-    case 'depthwise':
-      return depthwiseKernel(layer, multiplyAdd);
-    case 'pool':
-      return poolKernel(layer, multiplyAdd);
-    case 'elementwise':
-      return elementwiseKernel(layer, multiplyAdd);
+      return linkConv(layer, linker, target, dot);
+    case 'depthwise': {
+      const result = linking((layer.window.size[0] * layer.window.size[1]) / 2, depthwiseKernel(layer, target));
+      linker.onLoad(0, ({ memory }) => packDepthwise(layer, memory, result.kernels[0]?.data as number));
+      return result;
+    }
+    case 'pool': {
+      const [height, width] = layer.window?.size ?? layer.input.size;
+      return linking(height * width, poolKernel(layer, target));
+    }
     case 'copy':
-      return copyKernel(layer, multiplyAdd);
+      return linking(1, ...partsOf(layer).map((part) => copyKernel(layer, part, target)));
   }
 }
 
-export async function compile({ layers, outputs }: Network, { relaxed, shared }: Target): Promise<Compiled> {
-  const multiplyAdd = relaxed ? relaxedMultiplyAdd : plainMultiplyAdd;
-  const functions = new Map<string, { index: number; code: number[] }>();
-  const constants: { at: number; data: NonNullable<Kernel['data']> }[] = [];
-  let free = 0;
-
-  // Layers of the same form share a function, which the browser then optimises sooner.
-  const link = ({ code, data, cost, tiling }: Kernel): Linked => {
-    const key = code.join();
-    const entry = functions.get(key) ?? { index: functions.size, code };
-    functions.set(key, entry);
-    const at = free;
-    if (data) constants.push({ at, data });
-    free += alignUp((data?.length ?? 0) * 4);
-    return { index: entry.index, data: at, cost, tiling };
-  };
-  const stages = layers.map((layer) => ({
-    layer: 'filters' in layer ? { ...layer, filters: new Float32Array() } : layer,
-    kernel: link(kernelOf(layer, multiplyAdd)),
-    border: layer.output.border > 0 ? link(borderKernel(layer.output, multiplyAdd)) : undefined,
-  }));
-
-  const pixels = link(pixelsKernel(layers[0] as ImportLayer, multiplyAdd));
-
-  const compiling = WebAssembly.compile(
-    assembleModule(
-      [...functions.values()].map(({ code }) => code),
-      PARAMETER_COUNT,
-      shared,
-    ),
-  );
-  const memory = new WebAssembly.Memory({ initial: Math.ceil(free / PAGE_BYTES), maximum: MAX_PAGES, shared });
-  for (const { at, data } of constants) data.write(new Float32Array(memory.buffer, at, data.length));
-  return { module: await compiling, memory, free, stages, pixels, outputs };
+/** Compiles the layers that these results need. */
+export async function compile(all: Layer[], results: FeatureMap[], target: Target, shared: boolean): Promise<Compiled> {
+  const layers = fuse(all, results);
+  const dot = chooseForms(layers, results, target.dots);
+  const linker = new Linker();
+  const stages = layers.map((layer) => {
+    const { border, lanes, integers } = layer.output;
+    const form = ['border', border, lanes, integers?.zero];
+    return {
+      ...linkLayer(layer, linker, target, dot),
+      layer: 'filters' in layer ? { ...layer, filters: NO_FILTERS } : layer,
+      border: border > 0 ? linker.linkAs(form, () => borderKernel(layer.output, target)) : undefined,
+    };
+  });
+  const slide = linker.link(slideKernel(target));
+  return { ...(await linker.finish(shared)), stages, slide };
 }

@@ -1,35 +1,48 @@
 import type { Engine, OnnxProgram } from '@inferloom/core';
 import { decodeGraph } from '@inferloom/formats/onnx/graph';
 import { compile } from './compile';
-import type { Helper, HelperMessage } from './helper';
+import { threadCrew, workerCrew } from './crew';
+import { refuse } from './errors';
+import type { Helper } from './helper';
 import { lower } from './lower/lower';
+import { mapsUnder } from './lower/tail';
 import { openSession } from './session';
-import { hasRelaxedSimd } from './wasm/module';
+import { hasRelaxedSimd, type Target, targetOf } from './wasm/target';
 
 export interface CompilerOptions {
+  /** Threads that share each layer's work. More than one needs shared memory. */
   threads: number;
+  /** With one thread: workers, each with its own memory, that share the items of a batch. */
+  workers?: number;
   startHelper(): Helper;
-  /** Whether to use relaxed SIMD. By default, where the runtime has it. */
-  relaxed?: boolean;
+  /** The instructions to use. By default, relaxed SIMD where the runtime has it. */
+  target?: Target;
 }
 
 /** Compiles convolutional networks to WASM SIMD. `open` rejects, with the reason, a graph that it does not cover. */
 export function compiledEngine({
   threads,
+  workers = 1,
   startHelper,
-  relaxed = hasRelaxedSimd(),
+  target = targetOf(hasRelaxedSimd()),
 }: CompilerOptions): Engine<OnnxProgram> {
-  const shared = threads > 1;
-  let helpers: Helper[] | undefined;
+  const helpers: Helper[] = [];
+  function helperAt(index: number): Helper {
+    helpers[index] ??= startHelper();
+    return helpers[index];
+  }
+  // They start while the first model is still on its way.
+  const sharing = Array.from({ length: threads - 1 }, (_, index) => helperAt(index));
   let sessions = 0;
 
   return {
     async open(program) {
-      const network = lower(decodeGraph(program), program);
-      helpers ??= Array.from({ length: threads - 1 }, startHelper);
-      const compiled = await compile(network, { relaxed, shared });
-      const tell = (message: HelperMessage): void => helpers?.forEach((helper) => void helper.postMessage(message));
-      return openSession(compiled, program, { id: sessions++, shared, tell });
+      const { layers, ...network } = lower(decodeGraph(program), program);
+      const results = mapsUnder([...network.outputs.values()]);
+      if (results.length === 0) refuse("a model whose outputs do not depend on its input's elements");
+      const compiled = await compile(layers, results, target, threads > 1);
+      const crew = threads > 1 ? threadCrew(compiled, sharing, sessions++) : workerCrew(compiled, workers, helperAt);
+      return openSession(compiled, network, program, crew);
     },
   };
 }

@@ -1,48 +1,58 @@
-/** One kernel over one layer, as a grid of tasks: ranges of items by ranges of blocks. */
-export interface Step {
-  kernel: number;
-  items: number;
-  itemsPerTask: number;
-  blocks: number;
-  blocksPerTask: number;
-  parameters: number[];
-  /** Tasks are numbered through the whole job. This step's end before `end`, and start once `after` are done. */
-  after: number;
-  end: number;
+// Runs a plan. Threads claim its tasks in order from one counter, and wait on another for the phase before.
+import { CALL_WORDS } from './kernels/kernel';
+import type { Plan } from './plan/plan';
+import { type Functions, PAGE_BYTES } from './wasm/module';
+
+/** A network's code and memory, on one thread. */
+export interface Machine {
+  functions: Functions;
+  memory: WebAssembly.Memory;
 }
 
-/** One run of a network. Its counters are its own, so a thread that arrives late finds nothing left to do. */
-export interface Job {
-  steps: Step[];
+/** One run of a plan. Its counters are its own, so a thread that arrives late finds nothing left to do. */
+export interface Job extends Pick<Plan, 'tasks' | 'at' | 'scratch' | 'scratchBytes' | 'end'> {
   counters: Int32Array;
 }
 
-export type Kernels = Record<number, (...parameters: number[]) => void>;
-
-const [NEXT, DONE, FAILED] = [0, 16, 17];
-/** A layer's last task is usually moments from its end, and waking a thread takes longer. */
-const SPINS = 30_000;
-
 /** The counters lie on separate cache lines. */
-export function createJob(steps: Step[], shared: boolean): Job {
-  return { steps, counters: new Int32Array(new (shared ? SharedArrayBuffer : ArrayBuffer)(128)) };
+const [NEXT, DONE, FAILED, COUNTER_BYTES] = [0, 16, 17, 128];
+/** A phase's last task is usually moments from its end, and waking a thread takes longer. */
+const SPINS = 100_000;
+
+/** Gives a copy of each result. `share` passes the job on to the threads that have the same memory. */
+export function execute(machine: Machine, plan: Plan, input: Uint8Array[], share?: (job: Job) => void): Float32Array[] {
+  const { memory } = machine;
+  const { tasks, at, scratch, scratchBytes } = plan;
+  if (plan.end > memory.buffer.byteLength) memory.grow(Math.ceil((plan.end - memory.buffer.byteLength) / PAGE_BYTES));
+  new Int32Array(memory.buffer, at).set(plan.words);
+  let to = plan.input;
+  for (const bytes of input) {
+    new Uint8Array(memory.buffer, to).set(bytes);
+    to += bytes.length;
+  }
+
+  const counters = new Int32Array(new (share ? SharedArrayBuffer : ArrayBuffer)(COUNTER_BYTES));
+  const job = { tasks, at, scratch, scratchBytes, end: plan.end, counters };
+  share?.(job);
+  work(machine, job, 0);
+  if (!waitFor(counters, tasks)) throw new WebAssembly.RuntimeError('A helper thread failed.');
+  const heap = new Float32Array(memory.buffer);
+  return plan.results.map(({ at, image }) => heap.slice(at / 4, (at + plan.batch * image) / 4));
 }
 
-/** Takes the job's tasks, in order, until none is left. Every thread runs this. */
-export function work(kernels: Kernels, { steps, counters }: Job): void {
-  let [index, start] = [0, 0];
+/** Takes the job's tasks until none is left. Every thread runs this. */
+export function work({ functions, memory }: Machine, job: Job, thread: number): void {
+  const { tasks, at, counters } = job;
+  const scratch = job.scratch + thread * job.scratchBytes;
   try {
-    for (let task = Atomics.add(counters, NEXT, 1); ; task = Atomics.add(counters, NEXT, 1)) {
-      let step = steps[index];
-      for (; step && task >= step.end; step = steps[++index]) start = step.end;
-      if (!step || !waitFor(counters, step.after)) return;
-
-      const { items, itemsPerTask, blocks, blocksPerTask } = step;
-      const ranges = Math.ceil(items / itemsPerTask);
-      const first = ((task - start) % ranges) * itemsPerTask;
-      const firstBlock = Math.floor((task - start) / ranges) * blocksPerTask;
-      const [last, lastBlock] = [Math.min(items, first + itemsPerTask), Math.min(blocks, firstBlock + blocksPerTask)];
-      kernels[step.kernel]?.(first, last, firstBlock, lastBlock, ...step.parameters);
+    // Growing by nothing brings this thread's view up to date with another's growth.
+    if (memory.buffer.byteLength < job.end) memory.grow(0);
+    const words = new Int32Array(memory.buffer, at);
+    for (let task = Atomics.add(counters, NEXT, 1); task < tasks; task = Atomics.add(counters, NEXT, 1)) {
+      if (!waitFor(counters, words[task * 2 + 1] as number)) return;
+      const end = words[task * 2 + 2] as number;
+      for (let call = words[task * 2] as number; call < end; call += CALL_WORDS)
+        functions[words[call] as number]?.(at + call * 4, scratch);
       Atomics.add(counters, DONE, 1);
       Atomics.notify(counters, DONE);
     }
@@ -52,11 +62,7 @@ export function work(kernels: Kernels, { steps, counters }: Job): void {
   }
 }
 
-/** Waits for the tasks that other threads still have. False if one of them failed. */
-export function finish({ steps, counters }: Job): boolean {
-  return waitFor(counters, steps.at(-1)?.end ?? 0);
-}
-
+/** False if another thread failed. */
 function waitFor(counters: Int32Array, tasks: number): boolean {
   for (let spins = 0, done = Atomics.load(counters, DONE); done < tasks; done = Atomics.load(counters, DONE)) {
     if (Atomics.load(counters, FAILED)) return false;

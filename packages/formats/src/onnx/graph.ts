@@ -1,13 +1,18 @@
-import { fromBinary } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { type OnnxProgram, sizeOf } from '@inferloom/core';
 import { ONNX_TYPES } from './element-types';
-import { type Attribute, ModelSchema, type Tensor } from './onnx_pb';
+import type { Attribute, Tensor } from './onnx_pb';
+import { modelOf } from './program';
+
+/** Whole numbers that are wider than a byte are shapes, indices and biases, which a double holds. */
+export type Elements = Float32Array | Int8Array | Uint8Array | Float64Array;
 
 export interface Constant {
   shape: number[];
-  /** Whole numbers are shapes and indices, which a float holds exactly. */
-  data: Float32Array;
+  /** It may lie in the model's file, so it must be neither changed nor kept. */
+  readonly data: Elements;
+  /** For float32, the same numbers where they lie, which spares the copy that aligning them may take. */
+  floatBytes?: Uint8Array;
 }
 
 export interface GraphNode {
@@ -16,7 +21,8 @@ export interface GraphNode {
   /** An optional input that is left out is the empty string. */
   inputs: string[];
   outputs: string[];
-  attributes: Record<string, number | number[] | string | undefined>;
+  /** A tensor is given as its elements. */
+  attributes: Record<string, number | number[] | string | Elements | undefined>;
 }
 
 /** An ONNX graph as plain data, for an engine of our own. */
@@ -24,51 +30,103 @@ export interface PlainGraph {
   opset: number;
   /** In the order that they run. */
   nodes: GraphNode[];
-  /** `undefined` for a computed value, and for a constant that is neither float32 nor int64 inside the file. */
+  /** `undefined` for a computed value, and for a constant of a type that `Elements` does not hold. */
   constant(name: string): Constant | undefined;
 }
 
-const FLOAT_DATA_FIELD = 4;
+const [FLOAT_DATA_FIELD, INT32_DATA_FIELD] = [4, 5];
 const isStandard = (domain: string): boolean => domain === '' || domain === 'ai.onnx';
 
-export function decodeGraph({ bytes }: OnnxProgram): PlainGraph {
-  const { graph, opsetImport } = fromBinary(ModelSchema, bytes);
-  const tensors = new Map(graph?.initializer.map((tensor) => [tensor.name, tensor]));
+export function decodeGraph(program: OnnxProgram): PlainGraph {
+  const { graph, opsetImport } = modelOf(program);
+  const read = (tensor: Tensor): Constant | undefined => constantOf(tensor, rawBytes(tensor, program.externalData));
+  const constants = new Map(graph?.initializer.map((tensor) => [tensor.name, read(tensor)]));
   const nodes: GraphNode[] = [];
   for (const { opType, domain, input: inputs, output: outputs, attribute } of graph?.node ?? []) {
-    // Exporters write a repeated weight as an Identity of its first use.
-    const held =
-      opType === 'Constant' ? attribute[0]?.t : opType === 'Identity' ? tensors.get(inputs[0] ?? '') : undefined;
-    if (held) {
-      tensors.set(outputs[0] ?? '', held);
+    const [first] = attribute;
+    if (opType === 'Constant' && first) {
+      constants.set(outputs[0] ?? '', first.t ? read(first.t) : literalOf(first));
       continue;
     }
-    const attributes = Object.fromEntries(attribute.map((each) => [each.name, attributeValue(each)]));
+    // Exporters write a repeated weight as an Identity of its first use.
+    if (opType === 'Identity' && constants.has(inputs[0] ?? '')) {
+      constants.set(outputs[0] ?? '', constants.get(inputs[0] ?? ''));
+      continue;
+    }
+    const attributes = Object.fromEntries(
+      attribute.map((each) => [each.name, each.t ? read(each.t)?.data.slice() : attributeValue(each)]),
+    );
     nodes.push({ op: isStandard(domain) ? opType : `${domain}.${opType}`, inputs, outputs, attributes });
   }
   return {
     opset: Number(opsetImport.find(({ domain }) => isStandard(domain))?.version ?? 0),
     nodes,
-    constant(name) {
-      const tensor = tensors.get(name);
-      const data = tensor && elementsOf(tensor);
-      const shape = tensor?.dims.map(Number) ?? [];
-      return data?.length === sizeOf(shape) ? { shape, data } : undefined;
-    },
+    constant: (name) => constants.get(name),
   };
 }
 
-function attributeValue({ type, f, i, s, ints }: Attribute): GraphNode['attributes'][string] {
-  return { 1: f, 2: Number(i), 3: new TextDecoder().decode(s), 7: ints.map(Number) }[type];
+function attributeValue({ type, f, i, s, ints }: Attribute): number | number[] | string | undefined {
+  return type === 3 ? new TextDecoder().decode(s) : { 1: f, 2: Number(i), 7: ints.map(Number) }[type];
 }
 
-/** Always a copy, so the caller may change it. */
-function elementsOf({ dataType, rawData, int64Data, $unknown = [] }: Tensor): Float32Array | undefined {
-  const aligned = (bytes: Uint8Array, width: number): ArrayBuffer =>
-    new Uint8Array(bytes.subarray(0, bytes.length - (bytes.length % width))).buffer;
-  if (dataType === ONNX_TYPES.int64)
-    return Float32Array.from(rawData.length > 0 ? new BigInt64Array(aligned(rawData, 8)) : int64Data, Number);
-  if (dataType !== ONNX_TYPES.float32) return undefined;
-  const packed = $unknown.find(({ no, wireType }) => no === FLOAT_DATA_FIELD && wireType === WireType.LengthDelimited);
-  return new Float32Array(aligned(packed ? new BinaryReader(packed.data).bytes() : rawData, 4));
+function literalOf({ name, f, i, ints }: Attribute): Constant | undefined {
+  return {
+    value_float: { shape: [], data: Float32Array.of(f) },
+    value_int: { shape: [], data: Float64Array.of(Number(i)) },
+    value_ints: { shape: [ints.length], data: Float64Array.from(ints, Number) },
+  }[name];
+}
+
+function rawBytes({ rawData, externalData }: Tensor, files: OnnxProgram['externalData']): Uint8Array {
+  const {
+    location,
+    offset = 0,
+    length = Infinity,
+  } = Object.fromEntries(externalData.map(({ key, value }) => [key, value]));
+  const file = files.find(({ path }) => path === location);
+  return file ? file.data.subarray(Number(offset), Number(offset) + Number(length)) : rawData;
+}
+
+function constantOf({ dims, dataType, int64Data, $unknown = [] }: Tensor, raw: Uint8Array): Constant | undefined {
+  const shape = dims.map(Number);
+  const length = sizeOf(shape);
+  const packed = (field: number): Uint8Array => {
+    const found = $unknown.find(({ no, wireType }) => no === field && wireType === WireType.LengthDelimited);
+    return found ? new BinaryReader(found.data).bytes() : new Uint8Array();
+  };
+  if (dataType === ONNX_TYPES.float32) {
+    const floatBytes = raw.length > 0 ? raw : packed(FLOAT_DATA_FIELD);
+    return floatBytes.length === length * 4 ? floatsIn(floatBytes, shape) : undefined;
+  }
+
+  const aligned = (width: number): ArrayBuffer =>
+    new Uint8Array(raw.subarray(0, raw.length - (raw.length % width))).buffer;
+  const listed: number[] = [];
+  for (const reader = new BinaryReader(packed(INT32_DATA_FIELD)); reader.pos < reader.len; )
+    listed.push(reader.int32());
+  const isRaw = raw.length > 0;
+  const data = {
+    [ONNX_TYPES.uint8]: () =>
+      isRaw ? new Uint8Array(raw.buffer, raw.byteOffset, raw.length) : Uint8Array.from(listed),
+    [ONNX_TYPES.int8]: () => (isRaw ? new Int8Array(raw.buffer, raw.byteOffset, raw.length) : Int8Array.from(listed)),
+    [ONNX_TYPES.int32]: () => Float64Array.from(isRaw ? new Int32Array(aligned(4)) : listed),
+    [ONNX_TYPES.int64]: () => Float64Array.from(isRaw ? new BigInt64Array(aligned(8)) : int64Data, Number),
+  }[dataType]?.();
+  return data?.length === length ? { shape, data } : undefined;
+}
+
+function floatsIn(floatBytes: Uint8Array, shape: number[]): Constant {
+  let data: Float32Array | undefined;
+  return {
+    shape,
+    floatBytes,
+    get data() {
+      const { buffer, byteOffset, length } = floatBytes;
+      data ??=
+        byteOffset % 4
+          ? new Float32Array(new Uint8Array(floatBytes).buffer)
+          : new Float32Array(buffer, byteOffset, length / 4);
+      return data;
+    },
+  };
 }

@@ -1,88 +1,74 @@
 // A depthwise convolution: each vector of four channels has its own window.
 //
-// A tile is four pixels along a row by one vector. Neighbours share most of their windows, so each
-// input is loaded once and added to every sum that covers it. The last tile of a row moves back to
-// overlap the one before, and a row that is narrower than a tile goes pixel by pixel.
-import type { ConvLayer } from '../network';
-import { type Code, i32, type Local, type MultiplyAdd, repeat, times, v128, when } from '../wasm/code';
-import { activate, slopesOf } from './activation';
-import { assembleKernel, type Context, forRows, type Kernel, pixelBytes, rowAddress } from './kernel';
+// A tile is up to eight pixels along a row, by one vector. Neighbours share most of their windows, so
+// each input is loaded once and added to every sum that covers it. Eight sums, a row of the window's
+// weights and one input fit in registers.
+import { type ConvLayer, roundUp } from '../network';
+import { type Code, i32, type Local, repeat, several, times, v128 } from '../wasm/code';
+import type { Target } from '../wasm/target';
+import { epilogue } from './epilogue';
+import { assembleKernel, type Context, channelAddress, type Kernel } from './kernel';
+import { load } from './storage';
+import { type Pixel, tilesAlongRows } from './tiles';
 
-const TILE_PIXELS = 4;
+/** A vector's weights are its bias, then one for each tap. */
+const vectorFloats = ({ window: { size } }: ConvLayer): number => (1 + size[0] * size[1]) * 4;
 
-export function depthwiseKernel(layer: ConvLayer, multiplyAdd: MultiplyAdd): Kernel {
-  const { output, window, filters, bias, activation } = layer;
-  const area = window.size[0] * window.size[1];
-  // A vector's data: its bias, a weight for each tap, then its slopes.
-  const vectorLength = (area + 2) * 4;
-  const write = (target: Float32Array): void => {
-    for (let channel = 0; channel < output.channels; channel++) {
-      const values = [
-        bias[channel],
-        ...filters.subarray(channel * area, (channel + 1) * area),
-        slopesOf(activation)?.[channel],
-      ];
-      for (const [index, value = 0] of values.entries())
-        target[(channel >> 2) * vectorLength + index * 4 + (channel & 3)] = value;
-    }
-  };
-  return {
-    code: assembleKernel(multiplyAdd, (context) => writeRows(layer, context)),
-    data: { length: (output.lanes / 4) * vectorLength, write },
-    cost: 2 * area * output.lanes,
-  };
+export function packDepthwise(layer: ConvLayer, memory: ArrayBufferLike, at: number): void {
+  const { output, filters, scale, bias } = layer;
+  const [target, floats] = [new Float32Array(memory, at), vectorFloats(layer)];
+  const taps = new Float32Array(floats / 4 - 1);
+  for (let channel = 0; channel < output.channels; channel++) {
+    const start = (channel >> 2) * floats + (channel & 3);
+    filters.read(channel, taps);
+    target[start] = bias[channel] as number;
+    for (let tap = 0; tap < taps.length; tap++)
+      target[start + 4 + tap * 4] = (taps[tap] as number) * (scale[channel] as number);
+  }
 }
 
-function writeRows(layer: ConvLayer, context: Context): Code {
-  const { int, input, output } = context;
-  const { stride, pads } = layer.window;
-  const bytes = pixelBytes(layer.output);
-  const [fromRow, toRow, next, x, from, to] = times(6, int) as [Local, Local, Local, Local, Local, Local];
-  const inTilesOf = (pixels: number): Code =>
-    repeat(next, 0, output.width, pixels, [
-      x.set(i32.min(next, i32.sub(output.width, pixels))),
-      from.set(i32.add(fromRow, i32.mul(x, stride[1] * bytes))),
-      to.set(i32.add(toRow, i32.mul(x, bytes))),
-      writeTile(layer, context, pixels, from, to),
-    ]);
-  return forRows(context, (image, y) => [
-    fromRow.set(i32.sub(rowAddress(input, image, i32.sub(i32.mul(y, stride[0]), pads[0])), pads[1] * bytes)),
-    toRow.set(rowAddress(output, image, y)),
-    when(i32.less(output.width, TILE_PIXELS), inTilesOf(1), inTilesOf(TILE_PIXELS)),
-  ]);
+export function depthwiseKernel(layer: ConvLayer, target: Target): Kernel {
+  const [, width] = layer.output.size;
+  // The tile that overlaps least at the end of a row. A tile has a fixed cost of about one pixel.
+  const costOf = (pixels: number): number => (roundUp(width, pixels) / pixels) * (pixels + 1);
+  const [pixels = 1] = [8, 7, 6, 5, 4, 3, 2].filter((each) => each <= width).sort((a, b) => costOf(a) - costOf(b));
+  return assembleKernel(
+    target,
+    (context) => tilesAlongRows(context, layer, pixels, (tile) => writeTile(layer, context, tile)),
+    layer.output.lanes * vectorFloats(layer),
+  );
 }
 
-function writeTile(layer: ConvLayer, context: Context, pixels: number, from: Local, to: Local): Code {
+function writeTile(layer: ConvLayer, context: Context, pixels: Pixel[]): Code {
   const { int, vector, multiplyAdd, input, data } = context;
-  const [[height, width], [, stride]] = [layer.window.size, layer.window.stride];
-  const bytes = pixelBytes(layer.output);
-  const [channel, weights, row, value] = [int(), int(), int(), vector()];
-  const [sums, taps] = [times(pixels, vector), times(width, vector)];
+  const { size, stride, dilation } = layer.window;
+  const finish = epilogue(context, layer);
+  const [channel, weights, row] = several(3, int);
+  const [value, sums, taps] = [vector(), times(pixels.length, vector), times(size[1], vector)];
 
-  const addColumn = (column: number): Code => {
+  const columns = times((pixels.length - 1) * stride[1] + (size[1] - 1) * dilation[1] + 1, (column) => {
     const products = sums.flatMap((sum, pixel) => {
-      const tap = taps[column - pixel * stride];
+      const tap = taps[(column - pixel * stride[1]) / dilation[1]];
       return tap ? [sum.set(multiplyAdd(value, tap, sum))] : [];
     });
-    return products.length > 0 ? [value.set(v128.load(row, column * bytes)), products] : [];
-  };
+    return products.length > 0
+      ? [value.set(load(context, layer.input, row, column * layer.input.lanes)), products]
+      : [];
+  });
   const addRow = (index: number): Code => [
-    index === 0 ? row.set(i32.add(from, channel)) : row.increase(input.row),
-    taps.map((tap, column) => tap.set(v128.load(weights, (1 + index * width + column) * 16))),
-    times((pixels - 1) * stride + width, addColumn),
+    taps.map((tap, column) => tap.set(v128.load(weights, (1 + index * size[1] + column) * 16))),
+    columns,
+    row.increase(i32.mul(input.row, dilation[0])),
   ];
-  const slopes = v128.load(weights, (1 + height * width) * 16);
   return [
     weights.set(data),
-    // The vectors past the last channel are written too, so that they hold no stale numbers.
-    repeat(channel, 0, bytes, 16, [
+    repeat(channel, 0, layer.output.lanes, 4, [
+      row.set(channelAddress(layer.input, pixels[0]?.from as Local, channel)),
       value.set(v128.load(weights)),
       sums.map((sum) => sum.set(value)),
-      times(height, addRow),
-      sums.map((sum, pixel) =>
-        v128.store(i32.add(to, channel), pixel * bytes, activate(context, layer.activation, sum, slopes)),
-      ),
-      weights.increase((2 + height * width) * 16),
+      times(size[0], addRow),
+      pixels.map((pixel, index) => finish(sums[index] as Local, { ...pixel, channel })),
+      weights.increase(vectorFloats(layer) * 4),
     ]),
   ];
 }

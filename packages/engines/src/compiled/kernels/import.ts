@@ -1,74 +1,75 @@
 // The two ways in: from the planes of an NCHW tensor, or straight from the RGBA pixels that it would be made of.
 import type { PlaneRecipe } from '@inferloom/core';
-import type { ImportLayer } from '../network';
-import { type Code, f32, i32, type Local, type MultiplyAdd, repeat, times, v128 } from '../wasm/code';
-import { assembleKernel, channelRows, forRows, type Kernel, pixelBytes, rowAddress } from './kernel';
-import { writeZeros } from './move';
+import { type ImportLayer, pixelBytes } from '../network';
+import { type Code, i32, type Local, repeat, several, times, v128 } from '../wasm/code';
+import type { Target } from '../wasm/target';
+import { epilogue } from './epilogue';
+import { assembleKernel, type Context, forRows, type Kernel, rowAddress } from './kernel';
 
-/** `input` is the first plane of each image, and the others follow it. */
-export function planesKernel({ output: map, scale, bias }: ImportLayer, multiplyAdd: MultiplyAdd): Kernel {
-  const bytes = pixelBytes(map);
-  const code = assembleKernel(multiplyAdd, (context) => {
-    const { int, input, output, data } = context;
-    const [plane, row, channel, from, to] = times(5, int) as [Local, Local, Local, Local, Local];
-    const constant = (index: number): Code => f32.load(i32.add(data, channel), index * bytes);
-    return forRows(context, (image, y) => [
-      plane.set(rowAddress(input, image, y)),
-      row.set(rowAddress(output, image, y)),
-      map.lanes > map.channels ? writeZeros(to, row, i32.mul(output.width, bytes), 16) : [],
-      repeat(channel, 0, map.channels * 4, 4, [
-        to.set(i32.add(row, channel)),
-        repeat(from, plane, i32.add(plane, input.row), 4, [
-          f32.store(to, 0, f32.add(f32.mul(f32.load(from), constant(0)), constant(1))),
-          to.increase(bytes),
-        ]),
-        plane.increase(i32.mul(input.row, input.height)),
-      ]),
-    ]);
-  });
-  return { code, data: channelRows(map.lanes, [scale, bias]), cost: 12 * map.lanes };
+/** Runs the body for each pixel of the call's rows. An input pixel has four bytes in either form. */
+function forPixels(context: Context, { output: map }: ImportLayer, body: (from: Local, to: Local) => Code): Code {
+  const { int, input, output } = context;
+  const [start, from, to] = several(3, int);
+  return forRows(context, (image, y) => [
+    start.set(rowAddress(input, image, y)),
+    to.set(rowAddress(output, image, y)),
+    repeat(from, start, i32.add(start, input.row), 4, [body(from, to), to.increase(pixelBytes(map))]),
+  ]);
 }
 
-/** Floats: the bytes to pick, the scale and the bias, a vector each. */
-const RECIPE_LENGTH = 12;
+/** `input` is the first plane of each image, and the others follow it. Spare lanes repeat the last plane. */
+export function planesKernel(layer: ImportLayer, target: Target): Kernel {
+  const { channels, lanes } = layer.output;
+  return assembleKernel(target, (context) => {
+    const { int, vector, input } = context;
+    const finish = epilogue(context, layer);
+    const [plane, channel, value] = [int(), int(), vector()];
+    const move = (from: Local, to: Local, first: Local | number): Code => [
+      times(Math.min(4, lanes), (lane) => {
+        const address = i32.add(from, i32.mul(i32.min(i32.add(first, lane), channels - 1), plane));
+        return value.set(lane === 0 ? v128.loadSplat(address) : v128.loadLane(address, 0, value, lane));
+      }),
+      finish(value, { to, other: 0, channel: first }),
+    ];
+    return [
+      plane.set(i32.mul(input.row, input.height)),
+      forPixels(context, layer, (from, to) =>
+        lanes <= 4 ? move(from, to, 0) : repeat(channel, 0, lanes, 4, move(from, to, channel)),
+      ),
+    ];
+  });
+}
 
-/** Writes a recipe as the pixel kernel's constants, with the layer's own scale and bias folded in. */
-export function writeRecipe(
-  { scale, bias }: ImportLayer,
-  recipe: PlaneRecipe,
-  memory: ArrayBufferLike,
-  at: number,
-): void {
-  const [picks, numbers] = [new Int32Array(memory, at, 4).fill(-1), new Float32Array(memory, at, RECIPE_LENGTH)];
-  for (const [plane, byte] of recipe.bytes.entries()) {
-    const factor = (scale[plane] as number) / (recipe.scale[plane] as number);
+export const RECIPE_BYTES = 64;
+
+/** What goes before the pictures: the bytes to pick, the scale and the shift, a vector each. */
+export function recipeBytes({ bytes, mean, scale }: PlaneRecipe): Uint8Array {
+  const numbers = new Float32Array(RECIPE_BYTES / 4);
+  const picks = new Int32Array(numbers.buffer, 0, 4).fill(-1);
+  for (const [plane, byte] of bytes.entries()) {
     // A swizzle gives zero for an index out of range, which widens the byte to a word.
     picks[plane] = byte | ~0xff;
-    numbers[4 + plane] = factor;
-    numbers[8 + plane] = (bias[plane] as number) - (recipe.mean[plane] as number) * factor;
+    numbers[4 + plane] = 1 / (scale[plane] as number);
+    numbers[8 + plane] = -(mean[plane] as number) / (scale[plane] as number);
   }
+  return new Uint8Array(numbers.buffer);
 }
 
-/** For three channels. Its constants are written for each run, by `writeRecipe`. */
-export function pixelsKernel({ output: map }: ImportLayer, multiplyAdd: MultiplyAdd): Kernel {
-  const code = assembleKernel(multiplyAdd, (context) => {
-    const { int, vector, input, output, data } = context;
-    const [start, from, to] = [int(), int(), int()];
-    const [picks, scale, bias, value] = [vector(), vector(), vector(), vector()];
-    const store =
-      map.lanes === 3 ? v128.storeThree(to, value) : [v128.store(to, 0, value), v128.store(to, 16, v128.all(0))];
+/** For three channels. */
+export function pixelsKernel(layer: ImportLayer, target: Target): Kernel {
+  return assembleKernel(target, (context) => {
+    const { vector, multiplyAdd, input } = context;
+    const finish = epilogue(context, layer);
+    const [picks, scale, shift, value] = several(4, vector);
     return [
-      [picks, scale, bias].map((constant, index) => constant.set(v128.load(data, index * 16))),
-      forRows(context, (image, y) => [
-        start.set(rowAddress(input, image, y)),
-        to.set(rowAddress(output, image, y)),
-        repeat(from, start, i32.add(start, input.row), 4, [
-          value.set(multiplyAdd(v128.fromInts(v128.swizzle(v128.loadSplat(from), picks)), scale, bias)),
-          store,
-          to.increase(pixelBytes(map)),
-        ]),
+      [picks, scale, shift].map((constant, index) =>
+        constant.set(v128.load(i32.sub(input.at, RECIPE_BYTES), index * 16)),
+      ),
+      forPixels(context, layer, (from, to) => [
+        value.set(multiplyAdd(v128.fromInts(v128.swizzle(v128.loadSplat(from), picks)), scale, shift)),
+        finish(value, { to, other: 0, channel: 0 }),
+        layer.output.lanes > 4 ? [value.set(v128.zero), finish(value, { to, other: 0, channel: 4 })] : [],
       ]),
     ];
   });
-  return { code, data: channelRows(RECIPE_LENGTH, [undefined]), cost: 24 };
 }

@@ -1,71 +1,112 @@
-// Max and mean pooling, a block of channels at a time. A window is clipped to the map, since the
-// border's zeros would win against negative values.
-import { BLOCK, type PoolLayer } from '../network';
-import { type Code, f32, type Int, i32, type Local, type MultiplyAdd, repeat, times, v128 } from '../wasm/code';
-import { assembleKernel, type Context, forRows, type Kernel, pixelBytes, rowAddress } from './kernel';
+// Max and mean pooling, a block of channels at a time.
+//
+// A window is clipped to the map, since the border's zeros would win against negative values. A small
+// window that is never clipped is unrolled. So is any small one for a maximum: a tap outside the map
+// then reads the nearest pixel inside, which changes nothing.
+import { BLOCK, isPadded, type PoolLayer, pixelBytes, type Window } from '../network';
+import { type Code, type Int, i32, i32x4, type Local, repeat, several, times, v128 } from '../wasm/code';
+import type { Target } from '../wasm/target';
+import { epilogue } from './epilogue';
+import { assembleKernel, type Context, channelAddress, forRows, type Kernel, rowAddress } from './kernel';
+import { load } from './storage';
 
-export function poolKernel(layer: PoolLayer, multiplyAdd: MultiplyAdd): Kernel {
-  const [height, width] = layer.window?.size ?? layer.input.size ?? [8, 8];
+const MOST_UNROLLED = 25;
+
+/** Code for the start of a row and of a pixel, the number of taps, and a visit to the address of each. */
+interface Taps {
+  atRow(image: Local, y: Local): Code;
+  atPixel(x: Local): Code;
+  count: Int;
+  visit(channel: Local, take: (address: Int, element: number, isFirst?: boolean) => Code): Code;
+}
+
+const startOf = ({ stride, pads }: Window, axis: 0 | 1, position: Int): Code[] =>
+  i32.sub(i32.mul(position, stride[axis]), pads[axis]);
+const isClipped = ({ pads, roundsUp }: Window): boolean => isPadded(pads) || Boolean(roundsUp);
+
+export function poolKernel(layer: PoolLayer, target: Target): Kernel {
+  const { window, reduce, output: map } = layer;
+  const isUnrolled =
+    window && window.size[0] * window.size[1] <= MOST_UNROLLED && (reduce === 'max' || !isClipped(window));
+  return assembleKernel(target, (context) => {
+    const { int, vector, all, other, output } = context;
+    const taps = isUnrolled ? unrolledTaps(layer, window, context) : loopedTaps(layer, context);
+    const finish = epilogue(context, layer);
+    const [x, channel, to, second] = several(4, int);
+    const [count, results] = [vector(), times(2, vector)];
+    const combine = reduce === 'max' ? v128.max : v128.add;
+    const take: Parameters<Taps['visit']>[1] = (address, element, isFirst) =>
+      results.map((result, half) => {
+        const value = load(context, layer.input, address, element + half * 4);
+        return result.set(isFirst ? value : combine(result, value));
+      });
+    return forRows(context, (image, y) => [
+      taps.atRow(image, y),
+      to.set(rowAddress(output, image, y)),
+      second.set(rowAddress(other, image, y)),
+      repeat(x, 0, output.width, 1, [
+        taps.atPixel(x),
+        reduce === 'mean' ? count.set(v128.fromInts(i32x4.splat(i32.add(taps.count)))) : [],
+        repeat(channel, 0, map.lanes, BLOCK, [
+          isUnrolled ? [] : results.map((result) => result.set(all(reduce === 'max' ? -Infinity : 0))),
+          taps.visit(channel, take),
+          results.map((result, half) => [
+            reduce === 'mean' ? result.set(v128.div(result, count)) : [],
+            finish(result, { to, other: second, channel, lane: half * 4 }),
+          ]),
+        ]),
+        to.increase(pixelBytes(map)),
+        second.increase(pixelBytes(layer.other ?? map)),
+      ]),
+    ]);
+  });
+}
+
+function unrolledTaps({ input: map }: PoolLayer, window: Window, { int, input }: Context): Taps {
+  const [height, width] = window.size;
+  const [rows, columns] = [times(height, int), times(isClipped(window) ? width : 1, int)];
+  const nearest = (axis: 0 | 1, position: Int, tap: number, length: Int): Int => {
+    const at = i32.add(startOf(window, axis, position), tap);
+    return isClipped(window) ? i32.max(i32.min(at, i32.sub(length, 1)), 0) : at;
+  };
   return {
-    code: assembleKernel(multiplyAdd, (context) => writePool(layer, context)),
-    cost: 4 * height * width * layer.output.lanes,
+    atRow: (image, y) => rows.map((row, tap) => row.set(rowAddress(input, image, nearest(0, y, tap, input.height)))),
+    atPixel: (x) => columns.map((column, tap) => column.set(i32.mul(nearest(1, x, tap, input.width), pixelBytes(map)))),
+    count: height * width,
+    visit: (channel, take) =>
+      rows.map((row, y) =>
+        times(width, (x) => {
+          const address = i32.add(channelAddress(map, columns[x] ?? (columns[0] as Local), channel), row);
+          return take(address, columns[x] ? 0 : x * map.lanes, x + y === 0);
+        }),
+      ),
   };
 }
 
-function writePool({ window, reduce, countsPadding, output: map }: PoolLayer, context: Context): Code {
-  const { int, vector, input, output } = context;
+function loopedTaps({ input: map, window, countsPadding }: PoolLayer, { int, input }: Context): Taps {
+  const [top, bottom, left, right, height, width, first, row, at] = several(9, int);
   const bytes = pixelBytes(map);
-  const [top, bottom, left, right, x, channel, row, at, to] = times(9, int) as [
-    Local,
-    Local,
-    Local,
-    Local,
-    Local,
-    Local,
-    Local,
-    Local,
-    Local,
-  ];
-  const results = [vector(), vector()];
-  const count = vector();
-
-  /** The part of the map that a window covers along one axis. */
-  const clip = (axis: 0 | 1, position: Int, limit: Local, start: Local, end: Local): Code => {
-    if (!window) return [start.set(0), end.set(limit)];
+  /** The part of the map that a window covers along one axis, and how many taps count there. */
+  const clip = (axis: 0 | 1, position: Int, limit: Local, start: Local, end: Local, counted: Local): Code => {
+    if (!window) return [start.set(0), end.set(limit), counted.set(limit)];
     return [
-      start.set(i32.sub(i32.mul(position, window.stride[axis]), window.pads[axis])),
-      end.set(i32.min(i32.add(start, window.size[axis]), limit)),
-      start.set(i32.max(start, 0)),
+      start.set(startOf(window, axis, position)),
+      end.set(i32.min(i32.add(start, window.size[axis]), i32.add(limit, window.pads[axis + 2] as number))),
+      counted.set(i32.sub(end, start)),
+      [start.set(i32.max(start, 0)), end.set(i32.min(end, limit))],
+      countsPadding ? [] : counted.set(i32.sub(end, start)),
     ];
   };
-  const covered =
-    window && countsPadding ? window.size[0] * window.size[1] : i32.mul(i32.sub(bottom, top), i32.sub(right, left));
-  const combine = reduce === 'max' ? v128.max : v128.add;
-
-  return forRows(context, (image, y) => [
-    clip(0, y, input.height, top, bottom),
-    to.set(rowAddress(output, image, y)),
-    repeat(x, 0, output.width, 1, [
-      clip(1, x, input.width, left, right),
-      count.set(v128.splat(f32.fromInt(covered))),
-      repeat(channel, 0, bytes, BLOCK * 4, [
-        results.map((result) => result.set(v128.all(reduce === 'max' ? -Infinity : 0))),
-        repeat(
-          row,
-          i32.add(rowAddress(input, image, top), channel),
-          rowAddress(input, image, bottom),
-          input.row,
-          repeat(
-            at,
-            i32.add(row, i32.mul(left, bytes)),
-            i32.add(row, i32.mul(right, bytes)),
-            bytes,
-            results.map((result, half) => result.set(combine(result, v128.load(at, half * 16)))),
-          ),
-        ),
-        results.map((result, half) => v128.store(to, half * 16, reduce === 'max' ? result : v128.div(result, count))),
-        to.increase(BLOCK * 4),
-      ]),
-    ]),
-  ]);
+  return {
+    atRow: (image, y) => [clip(0, y, input.height, top, bottom, height), first.set(rowAddress(input, image, top))],
+    atPixel: (x) => clip(1, x, input.width, left, right, width),
+    count: i32.mul(height, width),
+    visit(channel, take) {
+      const end = i32.add(first, i32.mul(i32.sub(bottom, top), input.row));
+      const column = (x: Local): Code[] => i32.add(row, i32.mul(x, bytes));
+      return repeat(row, channelAddress(map, first, channel), end, input.row, [
+        repeat(at, column(left), column(right), bytes, take(at, 0)),
+      ]);
+    },
+  };
 }

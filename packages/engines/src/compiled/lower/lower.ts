@@ -1,63 +1,78 @@
 import { type OnnxProgram, quoted } from '@inferloom/core';
-import type { PlainGraph } from '@inferloom/formats/onnx/graph';
-import type { FeatureMap, Network } from '../network';
-import { filled, NetworkBuilder, refuse, type Value } from './builder';
-import { OPERATORS } from './operators';
+import type { GraphNode, PlainGraph } from '@inferloom/formats/onnx/graph';
+import { refuse } from '../errors';
+import type { FeatureMap, Layer } from '../network';
+import { ELEMENTWISE } from './elementwise';
+import { addLayer } from './layers';
+import { LAYOUT } from './layout';
+import { QUANTISED, throughQuantised } from './quantised';
+import { detached, HOST_OPERATORS, lowerOnHost } from './tail';
+import { BATCH, type Node, type Operator, type Value } from './values';
+import { WINDOWS } from './windows';
+
+const OPERATORS: Record<string, Operator> = { ...WINDOWS, ...ELEMENTWISE, ...LAYOUT, ...QUANTISED };
 
 /** Older versions broadcast by other rules. */
 const OLDEST_OPSET = 7;
+/** The side of the picture that kernels are chosen for, when the model takes any. */
+const TYPICAL_SIDE = 320;
 
-/** Turns an ONNX graph into fused layers, or throws the reason why it is not one that compiles. */
+export interface Network {
+  /** In the order that they run. The first is the import. */
+  layers: Layer[];
+  outputs: Map<string, Value>;
+  /** Whether the model fixes its batch at 1. */
+  isSingle: boolean;
+}
+
+function liveNodes(nodes: GraphNode[], outputs: string[]): GraphNode[] {
+  const needed = new Set(outputs);
+  const isLive = (node: GraphNode): boolean => node.outputs.some((name) => name && needed.has(name));
+  for (const node of nodes.toReversed()) if (isLive(node)) for (const name of node.inputs) needed.add(name);
+  return nodes.filter(isLive);
+}
+
+function lowerNode(given: Omit<Node, 'lower'>): Value {
+  const node: Node = {
+    ...given,
+    lower: (op, inputs, attributes = {}) => lowerNode({ ...given, op, inputs, attributes }),
+  };
+  return throughQuantised(node) ?? OPERATORS[node.op]?.(node) ?? lowerOnHost(node);
+}
+
+/** Turns an ONNX graph into layers and a tail, or throws the reason why it is not one that compiles. */
 export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Network {
-  const unknown = new Set(graph.nodes.map(({ op }) => op).filter((op) => !Object.hasOwn(OPERATORS, op)));
+  const { opset } = graph;
+  const nodes = liveNodes(
+    graph.nodes,
+    outputs.map(({ name }) => name),
+  );
+  const isKnown = (op: string): boolean => Object.hasOwn(OPERATORS, op) || Object.hasOwn(HOST_OPERATORS, op);
+  const unknown = new Set(nodes.map(({ op }) => op).filter((op) => !isKnown(op)));
   if (unknown.size > 0) refuse(quoted([...unknown]));
   const [port] = inputs;
-  const [batch, channels, height, width] = port?.shape ?? [];
-  if (inputs.length !== 1 || port?.type !== 'float32' || port.shape?.length !== 4 || !channels || (batch ?? 1) !== 1) {
+  const [items, channels, height, width] = port?.shape ?? [];
+  if (inputs.length !== 1 || port?.type !== 'float32' || port.shape?.length !== 4 || !channels || (items ?? 1) !== 1)
     return refuse('a model whose input is not one float32 [N,C,H,W]');
-  }
-  if (graph.opset < OLDEST_OPSET) refuse(`version ${graph.opset} of the operators`);
+  if (outputs.some(({ type }) => type !== 'float32')) refuse('an output that is not float32');
+  if (opset < OLDEST_OPSET) refuse(`version ${opset} of the operators`);
 
-  const readers = new Map<string, number>();
-  for (const name of [...graph.nodes.flatMap((node) => node.inputs), ...outputs.map((output) => output.name)]) {
-    readers.set(name, (readers.get(name) ?? 0) + 1);
-  }
-  const values = new Map<string, Value>();
-  const define = (name: string, value: Value): void =>
-    void values.set(name, { ...value, isSole: value.isSole && readers.get(name) === 1 });
-  const valueNamed = (name = ''): Value => values.get(name) ?? refuse(`the way that "${name}" is made`);
-
-  const network = new NetworkBuilder();
-  const planes: FeatureMap = {
-    channels,
-    lanes: channels,
-    border: 0,
-    size: height && width ? [height, width] : undefined,
-  };
-  const picture = network.add({ kind: 'import', input: planes, scale: filled(channels, 1), bias: filled(channels, 0) });
-  define(port.name, picture);
-  for (const {
-    op,
-    inputs: names,
-    outputs: [name = ''],
-    attributes,
-  } of graph.nodes) {
-    const result = OPERATORS[op]?.({
-      network,
-      attributes,
-      isSingle: batch === 1,
-      has: (index) => Boolean(names[index]),
-      isConstant: (index) => !values.has(names[index] ?? ''),
-      value: (index = 0) => valueNamed(names[index]),
-      constant: (index) =>
-        graph.constant(names[index] ?? '') ?? refuse(`${op} with an operand that is computed, external or not float32`),
-    });
-    define(name, result as Value);
+  const layers: Layer[] = [];
+  const size = [height || TYPICAL_SIDE, width || TYPICAL_SIDE] as const;
+  const planes: FeatureMap = { channels, lanes: channels, border: 0, size, isFixed: Boolean(height && width) };
+  const values = new Map<string, Value>([[port.name, addLayer({ layers }, { kind: 'import', input: planes })]]);
+  function valueNamed(name: string): Value {
+    const array = graph.constant(name);
+    return values.get(name) ?? (array ? { kind: 'constant', array } : refuse(`the type or the making of "${name}"`));
   }
 
-  // A dense convolution reads single floats, so a picture's three channels need no padding for it.
-  const { layers } = network;
-  if (layers.every(({ kind, input, other }) => other !== picture.map && (input !== picture.map || kind === 'conv')))
-    picture.map.lanes = channels;
-  return { layers, outputs: new Map(outputs.map(({ name }) => [name, valueNamed(name)])) };
+  for (const { op, attributes, inputs: names, outputs: results } of nodes) {
+    const operands = names.map((name) => (name ? valueNamed(name) : undefined));
+    const node = { op, attributes, inputs: operands, opset, batch: items ?? BATCH, layers, count: results.length };
+    // Only a split has more than one output that can be read.
+    for (const [index, name] of results.slice(0, op === 'Split' ? undefined : 1).entries())
+      values.set(name, lowerNode({ ...node, index }));
+  }
+  const named = outputs.map(({ name }) => [name, detached(valueNamed(name)) as Value] as const);
+  return { layers, outputs: new Map(named), isSingle: items === 1 };
 }

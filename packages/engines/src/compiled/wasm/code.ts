@@ -4,22 +4,23 @@ export type Code = number | readonly Code[];
 /** A plain number stands for an i32 constant. */
 export type Int = readonly Code[] | number;
 
-export function unsigned(value: number): number[] {
-  return value < 0x80 ? [value] : [(value & 0x7f) | 0x80, ...unsigned(value >>> 7)];
+/** LEB128. Most numbers take one byte, which is then code by itself. */
+export function unsigned(value: number): Code {
+  return value < 0x80 ? value : [(value & 0x7f) | 0x80, unsigned(value >>> 7)];
 }
 
-function signed(value: number): number[] {
-  return value >= -0x40 && value < 0x40 ? [value & 0x7f] : [(value & 0x7f) | 0x80, ...signed(value >> 7)];
+function signed(value: number): Code {
+  return value >= -0x40 && value < 0x40 ? value & 0x7f : [(value & 0x7f) | 0x80, signed(value >> 7)];
 }
 
 export const int = (value: Int): readonly Code[] => (typeof value === 'number' ? [0x41, signed(value)] : value);
-const floatBytes = (...values: number[]): number[] => [...new Uint8Array(Float32Array.from(values).buffer)];
 const intOp =
   (opcode: number) =>
   (a: Int, b: Int): Code[] => [int(a), int(b), opcode];
 
 export const i32 = {
-  add: (first: Int, ...rest: Int[]): Code[] => [int(first), rest.map((term) => [int(term), 0x6a])],
+  load: (address: Int, offset = 0): Code[] => [int(address), 0x28, 2, unsigned(offset)],
+  add: (first: Int, ...rest: Int[]): Code[] => [int(first), rest.map((term) => (term === 0 ? [] : [int(term), 0x6a]))],
   sub: intOp(0x6b),
   mul: intOp(0x6c),
   div: intOp(0x6e),
@@ -33,61 +34,87 @@ export const i32 = {
   max: (a: Int, b: Int): Code[] => [int(a), int(b), i32.less(b, a), 0x1b],
 };
 
-export const f32 = {
-  load: (address: Int, offset = 0): Code[] => [int(address), 0x2a, 2, unsigned(offset)],
-  store: (address: Int, offset: number, value: Code): Code[] => [int(address), value, 0x38, 2, unsigned(offset)],
-  zero: [0x43, floatBytes(0)],
-  add: (a: Code, b: Code): Code[] => [a, b, 0x92],
-  mul: (a: Code, b: Code): Code[] => [a, b, 0x94],
-  fromInt: (value: Int): Code[] => [int(value), 0xb2],
-};
-
 const simd = (opcode: number): Code[] => [0xfd, unsigned(opcode)];
-const vectorOp =
+function vectorOp(opcode: number): (...operands: Code[]) => Code[] {
+  const instruction = simd(opcode);
+  return (...operands) => [operands, instruction];
+}
+const loadOp =
   (opcode: number) =>
-  (a: Code, b: Code): Code[] => [a, b, simd(opcode)];
+  (address: Int, offset = 0): Code[] => [int(address), 0xfd, opcode, 0, unsigned(offset)];
+const laneOp =
+  (opcode: number) =>
+  (address: Int, offset: number, value: Code, lane = 0): Code[] => [
+    int(address),
+    value,
+    [0xfd, opcode, 0, unsigned(offset), lane],
+  ];
 
-/** Four floats. */
+/** Sixteen bytes: four floats, unless a name says otherwise. */
 export const v128 = {
-  all: (value: number): Code[] => [simd(12), floatBytes(value, value, value, value)],
-  splat: (value: Code): Code[] => [value, simd(19)],
-  load: (address: Int, offset = 0): Code[] => [int(address), simd(0), 2, unsigned(offset)],
-  loadSplat: (address: Int, offset = 0): Code[] => [int(address), simd(9), 2, unsigned(offset)],
-  store: (address: Int, offset: number, value: Code): Code[] => [int(address), value, simd(11), 2, unsigned(offset)],
-  /** The first three lanes. */
-  storeThree: (address: Int, value: Code): Code[] => [
-    [int(address), value, simd(91), 2, 0, 0],
-    [int(address), value, simd(90), 2, 8, 2],
-  ],
+  zero: [simd(12), times(16, () => 0)],
+  load: loadOp(0),
+  loadSplat: loadOp(9),
+  loadLane: laneOp(86),
+  store: (address: Int, offset: number, value: Code): Code[] => [int(address), value, simd(11), 0, unsigned(offset)],
+  storeByte: laneOp(88),
+  storeLane: laneOp(90),
+  storeHalf: laneOp(91),
   swizzle: vectorOp(14),
-  fromInts: (value: Code): Code[] => [value, simd(250)],
+  and: vectorOp(78),
+  fromInts: vectorOp(250),
   add: vectorOp(228),
   sub: vectorOp(229),
   mul: vectorOp(230),
   div: vectorOp(231),
-  // The "pseudo" forms are one instruction on x86. A NaN in `a` stays.
+  // The "pseudo" forms are one instruction on x86. A NaN in the first operand stays.
   min: vectorOp(234),
   max: vectorOp(235),
-  shiftLeft: (a: Code, bits: number): Code[] => [a, int(bits), simd(171)],
+  relaxedMultiplyAdd: vectorOp(261),
 };
 
-/** a × b + c. */
-export type MultiplyAdd = (a: Code, b: Code, c: Code) => Code[];
-export const plainMultiplyAdd: MultiplyAdd = (a, b, c) => v128.add(c, v128.mul(a, b));
-export const relaxedMultiplyAdd: MultiplyAdd = (a, b, c) => [a, b, c, simd(261)];
+export const i32x4 = {
+  splat: vectorOp(17),
+  loadShorts: loadOp(3),
+  fromShorts: vectorOp(167),
+  add: vectorOp(174),
+  sub: vectorOp(177),
+  shiftLeft: (a: Code, bits: number): Code[] => [a, int(bits), simd(171)],
+  /** Multiplies shorts, and adds neighbours. */
+  dot: vectorOp(186),
+  /** Multiplies bytes, and adds each four to a lane of the third operand. */
+  relaxedDotAdd: vectorOp(275),
+};
+
+/** Narrowing saturates. */
+export const i16x8 = {
+  loadInt8: loadOp(1),
+  loadUint8: loadOp(2),
+  narrow: vectorOp(133),
+  toInt8: vectorOp(101),
+  toUint8: vectorOp(102),
+  /** Multiplies bytes, and adds neighbours. */
+  relaxedDot: vectorOp(274),
+};
 
 /** A parameter or a local variable. As code, it reads itself. */
-export type Local = readonly Code[] & { set(value: Int): Code[]; increase(step: Int): Code[] };
+export type Local = readonly Code[] & { set(value: Code): Code[]; increase(step: Int): Code[] };
+
+const locals: Local[] = [];
 
 export function local(index: number): Local {
+  if (locals[index]) return locals[index];
   const get = [0x20, unsigned(index)];
-  const set = (value: Int): Code[] => [int(value), 0x21, unsigned(index)];
-  return Object.assign(get, { set, increase: (step: Int) => set(i32.add(get, step)) });
+  const set = (value: Code): Code[] => [int(value), 0x21, get[1] as Code];
+  locals[index] = Object.assign(get, { set, increase: (step: Int) => set(i32.add(get, step)) });
+  return locals[index];
 }
 
 export function when(condition: Code, then: Code, otherwise?: Code): Code[] {
   return [condition, 0x04, 0x40, then, otherwise === undefined ? [] : [0x05, otherwise], 0x0b];
 }
+
+export const RETURN = 0x0f;
 
 /** Counts from `start` to below `end`. The body always runs once. */
 export function repeat(counter: Local, start: Int, end: Int, step: Int, body: Code): Code[] {
@@ -95,5 +122,11 @@ export function repeat(counter: Local, start: Int, end: Int, step: Int, body: Co
 }
 
 export function times<T>(count: number, make: (index: number) => T): T[] {
-  return Array.from({ length: count }, (_, index) => make(index));
+  const made: T[] = [];
+  for (let index = 0; index < count; index++) made.push(make(index));
+  return made;
 }
+
+/** So many of a thing, typed to be taken apart by name. */
+export const several = <T>(count: number, make: (index: number) => T) =>
+  times(count, make) as [T, T, T, T, T, T, T, T, T];

@@ -1,4 +1,4 @@
-import { type Code, type Local, local, relaxedMultiplyAdd, times, unsigned, v128 } from './code';
+import { type Code, type Local, local, unsigned } from './code';
 
 const [I32, V128] = [0x7f, 0x7b];
 
@@ -11,51 +11,71 @@ export interface Locals {
   vector(): Local;
 }
 
-function flatten(code: Code, bytes: number[] = []): number[] {
-  if (typeof code === 'number') bytes.push(code);
-  else for (const part of code) flatten(part, bytes);
-  return bytes;
+/** Every function takes two addresses and gives nothing. */
+export type Functions = Record<number, (first: number, second: number) => void>;
+const PARAMETERS = [I32, I32];
+
+/** Flattens code. It runs for every byte of every kernel before the JIT has warmed up, so it is kept bare. */
+function bytesOf(code: readonly Code[]): Uint8Array<ArrayBuffer> {
+  const end = write(code, 0);
+  if (end <= pad.length) return pad.slice(0, end);
+  pad = new Uint8Array(end);
+  return bytesOf(code);
+}
+
+let pad = new Uint8Array(PAGE_BYTES);
+
+function write(code: readonly Code[], start: number): number {
+  let at = start;
+  for (let index = 0; index < code.length; index++) {
+    const part = code[index] as Code;
+    if (typeof part === 'number') pad[at++] = part;
+    else at = write(part, at);
+  }
+  return at;
 }
 
 const list = (items: readonly Code[]): Code[] => [unsigned(items.length), items];
-const sized = (code: Code): number[] => flatten(list(flatten(code)));
 const text = (name: string): Code[] => list([...name].map((character) => character.charCodeAt(0)));
 
-/** The body of a function that takes this many i32 parameters and gives nothing. */
-export function assembleFunction(parameters: number, write: (locals: Locals) => Code): number[] {
+export function assembleFunction(writeBody: (locals: Locals) => Code): Uint8Array {
   const types: number[] = [];
-  const declare = (type: number) => (): Local => local(parameters + types.push(type) - 1);
-  const body = write({ int: declare(I32), vector: declare(V128) });
-  return sized([list(types.map((type) => [1, type])), body, 0x0b]);
+  const declare = (type: number) => (): Local => local(PARAMETERS.length + types.push(type) - 1);
+  const body = writeBody({ int: declare(I32), vector: declare(V128) });
+  return bytesOf([list(types.map((type) => [1, type])), body, 0x0b]);
 }
 
 /** A module that imports `env.memory` and exports each function under its index. */
-export function assembleModule(functions: number[][], parameters: number, shared: boolean): Uint8Array<ArrayBuffer> {
-  const section = (id: number, items: readonly Code[]): Code[] => [id, sized(list(items))];
-  return Uint8Array.from(
-    flatten([
-      [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
-      section(1, [[0x60, list(times(parameters, () => I32)), 0]]),
-      section(2, [[text('env'), text('memory'), 2, shared ? 3 : 1, 0, unsigned(MAX_PAGES)]]),
-      section(
-        3,
-        functions.map(() => 0),
-      ),
-      section(
-        7,
-        functions.map((_, index) => [text(String(index)), 0, unsigned(index)]),
-      ),
-      section(10, functions),
-    ]),
-  );
+export function assembleModule(functions: Uint8Array[], shared: boolean): Uint8Array<ArrayBuffer> {
+  const section = (id: number, items: readonly Code[]): Code[] => [id, list([...bytesOf(list(items))])];
+  const types = functions.map(() => 0);
+  const names = functions.map((_, index) => [text(String(index)), 0, unsigned(index)]);
+  const lengthOf = (parts: Uint8Array[]): number => parts.reduce((total, { length }) => total + length, 0);
+  const bodies = [
+    bytesOf([unsigned(functions.length)]),
+    ...functions.flatMap((code) => [bytesOf([unsigned(code.length)]), code]),
+  ];
+  const head = bytesOf([
+    [0, 0x61, 0x73, 0x6d, 1, 0, 0, 0],
+    section(1, [[0x60, list(PARAMETERS), 0]]),
+    section(2, [[text('env'), text('memory'), 2, shared ? 3 : 1, 0, unsigned(MAX_PAGES)]]),
+    section(3, types),
+    section(7, names),
+    [10, unsigned(lengthOf(bodies))],
+  ]);
+  const module = new Uint8Array(head.length + lengthOf(bodies));
+  let at = 0;
+  for (const part of [head, ...bodies]) {
+    module.set(part, at);
+    at += part.length;
+  }
+  return module;
 }
 
-/** Whether this runtime takes the code that `write` makes. */
-function supports(write: () => Code): boolean {
-  const DROP = 0x1a;
-  return WebAssembly.validate(assembleModule([assembleFunction(0, () => [write(), DROP])], 0, false));
+export function createMemory(bytes: number, shared: boolean): WebAssembly.Memory {
+  return new WebAssembly.Memory({ initial: Math.ceil(bytes / PAGE_BYTES), maximum: MAX_PAGES, shared });
 }
 
-export function hasRelaxedSimd(): boolean {
-  return supports(() => relaxedMultiplyAdd(v128.all(0), v128.all(0), v128.all(0)));
+export function instantiate(module: WebAssembly.Module, memory: WebAssembly.Memory): Functions {
+  return new WebAssembly.Instance(module, { env: { memory } }).exports as Functions;
 }

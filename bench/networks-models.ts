@@ -1,0 +1,77 @@
+// The networks of bench/networks.ts, as ONNX files that both engines are given.
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { pathToFileURL } from 'node:url';
+import { lower } from '../packages/engines/src/compiled/lower/lower';
+import { sizeAt } from '../packages/engines/src/compiled/network';
+import { onnxEngine } from '../packages/engines/src/onnx/engine';
+import { faces } from '../packages/faces/src/preset';
+import { decodeGraph } from '../packages/formats/src/onnx/graph';
+import { quantise } from '../packages/formats/src/quantise/quantise';
+import { readModel } from '../packages/formats/src/read-model';
+import { configPlatform } from '../packages/node/src/config-platform';
+import { ModelStore } from '../packages/store/src/store';
+import { classify } from '../packages/vision/src/preset';
+import { DLIB, lacking, MODEL_CACHE, ROOT, YUNET } from '../test/support/paths';
+import { seeded, uniform } from '../test/support/random';
+import { sfaceTwin } from '../test/support/sface-twin';
+
+export const FOLDER = '.cache/bench';
+
+process.env.INFERLOOM_CACHE ??= MODEL_CACHE;
+process.env.ORT_DISABLE_TELEMETRY = '1';
+
+/** `range` is that of the input's numbers. */
+export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
+  yunet: {
+    title: 'YuNet, 640×480',
+    model: () => (yunet ? { source: yunet } : faces().models.detector),
+    size: [480, 640],
+    range: [0, 255],
+    isFloatOnly: true,
+  },
+  dlib: { title: "dlib's ResNet", model: () => ({ source: DLIB }), size: [150, 150], range: [-0.5, 0.5] },
+  sface: { title: "SFace's twin", model: () => ({ source: sfaceTwin() }), size: [112, 112], range: [0, 255] },
+  resnet50: { title: 'ResNet-50', model: () => classify().models.classifier, size: [224, 224], range: [-2, 2] },
+});
+
+async function read(model, needs = {}) {
+  const store = new ModelStore(configPlatform.store, { cache: true });
+  const files = await store.open({ ...model, model: 'network', base: pathToFileURL(ROOT).href });
+  return (await readModel(files, needs)).program;
+}
+
+/** What the plain method takes, whatever an engine really does. */
+function multiplyAddsOf(program, size) {
+  const convolutions = lower(decodeGraph(program), program).layers.filter((layer) => 'filters' in layer);
+  return convolutions.reduce((total, { input, output, window, groups }) => {
+    const factors = [...sizeAt(output, size), ...window.size, output.channels, input.channels / groups];
+    return total + factors.reduce((a, b) => a * b);
+  }, 0);
+}
+
+/**
+ * Writes NAME.onnx, and an int8 copy laid out for each engine. Their ranges come from noise, which serves
+ * for timing. Gives the network's multiply-adds.
+ */
+export async function writeNetwork(name, { model, size, range, isFloatOnly }, reuses) {
+  const pathOf = (suffix) => join(ROOT, FOLDER, `${name}${suffix}`);
+  if (reuses && existsSync(pathOf('.json'))) return JSON.parse(await readFile(pathOf('.json'), 'utf8'));
+  await mkdir(join(ROOT, FOLDER), { recursive: true });
+  const program = await read(model(), { anySize: name === 'yunet' });
+  await writeFile(pathOf('.onnx'), program.bytes);
+
+  const shape = [1, 3, ...size];
+  const sample = (seed) => ({
+    [program.inputs[0].name]: { type: 'float32', shape, data: uniform(seeded(seed), 3 * size[0] * size[1], ...range) },
+  });
+  for (const layout of isFloatOnly ? [] : ['compiled', 'onnxruntime']) {
+    const engine = onnxEngine(await import('onnxruntime-node'), {});
+    const copy = await quantise({ program }, { calibration: [1, 2].map(sample), heldOut: [sample(3)] }, engine, layout);
+    await writeFile(pathOf(`-${layout}.onnx`), copy.program.bytes);
+  }
+  const multiplyAdds = multiplyAddsOf(program, size);
+  await writeFile(pathOf('.json'), String(multiplyAdds));
+  return multiplyAdds;
+}

@@ -1,0 +1,138 @@
+import { join } from 'node:path';
+import { build } from 'tsdown';
+import { cosine } from '../test/oracles/tools';
+import { ROOT } from '../test/support/paths';
+import { startServer } from '../test/support/server';
+import { flags, inArena, median } from './arena';
+import { FOLDER, networksOf, writeNetwork } from './networks-models';
+
+/** `product` is the form of the matrix product that a setting is held against. */
+const SETTINGS = {
+  'float, 1 thread': { threads: 1, product: 'float' },
+  'float, 2 threads': { threads: 2, product: 'float' },
+  'int8, 1 thread': { threads: 1, product: 'int8', isInt8: true },
+  'int8, 2 threads': { threads: 2, product: 'int8', isInt8: true },
+  'float, plain SIMD, not isolated': { threads: 1, product: 'plain', isPlain: true },
+  'int8, plain SIMD, not isolated': { threads: 1, isPlain: true, isInt8: true },
+};
+
+const [WARM_UP_MS, TURN_MS] = [400, 100];
+/** onnxruntime-web's threads spin for a while after a run. */
+const REST_MS = 25;
+/** How near our outputs must be to onnxruntime-web's in float. */
+const LEAST_COSINE = { float: 0.99999, int8: 0.9 };
+
+async function bundleWorker() {
+  await build({
+    config: false,
+    cwd: ROOT,
+    entry: join(ROOT, 'bench/networks-worker.ts'),
+    outDir: FOLDER,
+    tsconfig: 'tsconfig.base.json',
+    platform: 'browser',
+    deps: { alwaysBundle: [/./], onlyBundle: false },
+    clean: false,
+    dts: false,
+    logLevel: 'error',
+  });
+}
+
+/** A page with one worker, and the way to call that worker. */
+async function openWorker(browser, origin) {
+  const page = await browser.newPage();
+  await page.goto(`${origin}/bench/page.html`);
+  await page.evaluate(
+    (url) => Object.assign(window, { worker: new Worker(url, { type: 'module' }) }) && 0,
+    `/${FOLDER}/networks-worker.js`,
+  );
+  const ask = (message) =>
+    new Promise((resolve, reject) => {
+      window.worker.onerror = (event) => reject(new Error(event.message ?? 'The worker did not start.'));
+      window.worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.result));
+      window.worker.postMessage(message);
+    });
+  return { call: (method, argument) => page.evaluate(ask, { method, argument }), close: () => page.close() };
+}
+
+/** Times one network in these settings. Its contenders and the matrix products take turns. */
+async function race(name, { title, size, range }, multiplyAdds, settings, start) {
+  const entries = new Map();
+  async function enter(isIsolated, method, argument) {
+    const key = JSON.stringify([isIsolated, argument]);
+    if (!entries.has(key)) {
+      const worker = await start(isIsolated);
+      entries.set(key, { worker, opened: await worker.call(method, argument), times: [] });
+      await worker.call('measure', WARM_UP_MS);
+    }
+    return entries.get(key);
+  }
+  const rows = [];
+  for (const [setting, { threads, isPlain, isInt8, product }] of settings) {
+    const on = (engine, isQuantised) => {
+      const url = `/${FOLDER}/${name}${isQuantised ? `-${engine}` : ''}.onnx`;
+      return enter(!isPlain, 'open', { engine, url, shape: [1, 3, ...size], range, threads, isPlain });
+    };
+    const [ours, float] = [await on('compiled', isInt8), await on('onnxruntime', false)];
+    const agreement = cosine(ours.opened, float.opened);
+    if (!(agreement >= LEAST_COSINE[isInt8 ? 'int8' : 'float']))
+      throw new Error(`${title}, ${setting}: the engines agree only to a cosine of ${agreement}.`);
+    const int8 = isInt8 && (await on('onnxruntime', true));
+    rows.push({ setting, threads, ours, float, int8, product: product && (await enter(true, 'openProduct', product)) });
+  }
+
+  for (let round = 0; round < Number(flags.rounds); round++) {
+    for (const { worker, times } of entries.values()) {
+      times.push(...(await worker.call('measure', TURN_MS)));
+      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    }
+  }
+  for (const { worker } of entries.values()) await worker.close();
+  const msOf = (entry) => (entry ? median(entry.times) : undefined);
+  return rows.map(({ setting, threads, ours, float, int8, product }) => ({
+    network: title,
+    setting,
+    ms: msOf(ours),
+    peerFloatMs: msOf(float),
+    peerInt8Ms: msOf(int8),
+    /** In GMAC/s, the product's for as many threads. */
+    rate: multiplyAdds / msOf(ours) / 1e6,
+    productRate: product && (threads * product.opened) / msOf(product) / 1e6,
+  }));
+}
+
+/** A row for each network in each setting, all from one Chromium. */
+export async function timeNetworks({ only = flags.only ?? [], reuse = flags.reuse } = {}) {
+  await bundleWorker();
+  const chosen = [];
+  for (const [name, network] of Object.entries(networksOf(flags.yunet))) {
+    const isAsked = (setting) => only.every((pattern) => new RegExp(pattern).test(`${name}, ${setting}`));
+    const settings = Object.entries(SETTINGS).filter(
+      ([key, { isInt8 }]) => isAsked(key) && !(isInt8 && network.isFloatOnly),
+    );
+    if (settings.length > 0) chosen.push([name, network, await writeNetwork(name, network, reuse), settings]);
+  }
+  const [isolated, plain] = [await startServer({ isolated: true }), await startServer({ isolated: false })];
+  return inArena([], async (_, browser) => {
+    const start = (isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin);
+    const rows = [];
+    for (const each of chosen) rows.push(...(await race(...each, start)));
+    return rows;
+  }).finally(() => [isolated, plain].map((server) => server.close()));
+}
+
+/** The header and the cells of those rows. */
+export function networkTable(rows) {
+  const against = (peer, ms) => (peer ? `${peer.toFixed(1)} (${(peer / ms).toFixed(2)}×)` : '');
+  return [
+    ['Network', 'Setting', 'ms', 'onnxruntime-web in float', 'And in int8', 'GMAC/s', 'Share of the matrix product'],
+    rows.map(({ network, setting, ms, peerFloatMs, peerInt8Ms, rate, productRate }) => [
+      network,
+      setting,
+      ms.toFixed(1),
+      against(peerFloatMs, ms),
+      against(peerInt8Ms, ms),
+      rate.toFixed(1),
+      productRate ? `${Math.round((100 * rate) / productRate)}% of ${productRate.toFixed(1)}` : '',
+    ]),
+  ];
+}

@@ -1,0 +1,71 @@
+// Runs one engine for bench/networks.ts, in a worker. The compiler's helpers run this script too.
+import { compiledEngine } from '../packages/engines/src/compiled/engine';
+import { createHelper } from '../packages/engines/src/compiled/helper';
+import { targetOf } from '../packages/engines/src/compiled/wasm/target';
+import { readOnnx } from '../packages/formats/src/onnx/read';
+import { seeded, uniform } from '../test/support/random';
+import { matrixProduct } from './networks-product';
+
+const ORT = '/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs';
+const PRODUCTS = 1000;
+
+let engine: ReturnType<typeof compiledEngine> | undefined;
+/** Each opens a model for an input, and gives a function that runs it. */
+const ENGINES = {
+  async compiled({ threads, workers, isPlain }, bytes, tensor) {
+    const startHelper = () => new Worker(import.meta.url, { type: 'module', name: 'helper' });
+    engine ??= compiledEngine({ threads, workers, startHelper, target: targetOf(!isPlain) });
+    const session = await engine.open((await readOnnx({ bytes }, {})).program);
+    const names = session.outputs.map(({ name }) => name);
+    return () => session.run({ [session.inputs[0].name]: tensor }, names);
+  },
+  async onnxruntime({ threads }, bytes, { data, shape }) {
+    const ort = await import(/* @vite-ignore */ ORT);
+    ort.env.wasm.numThreads = threads;
+    const session = await ort.InferenceSession.create(bytes, { executionProviders: ['wasm'], logSeverityLevel: 3 });
+    const feeds = { [session.inputNames[0]]: new ort.Tensor(data, shape) };
+    return () => session.run(feeds);
+  },
+};
+
+let run: () => unknown;
+const METHODS = {
+  /** Gives the first result, with its outputs in order of name. */
+  async open({ engine: name, url, shape, range, ...options }) {
+    const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+    const data = uniform(
+      seeded(7),
+      shape.reduce((a, b) => a * b),
+      ...range,
+    );
+    run = await ENGINES[name](options, bytes, { type: 'float32', shape, data });
+    const outputs = Object.entries(await run()).sort(([a], [b]) => a.localeCompare(b));
+    return outputs.flatMap(([, output]) => [...output.data.subarray(0, 2000)]);
+  },
+  /** Gives its multiply-adds. */
+  async openProduct(form) {
+    const { multiply, multiplyAdds } = matrixProduct(form);
+    run = () => multiply(PRODUCTS);
+    return multiplyAdds * PRODUCTS;
+  },
+  /** Runs for about so long, and gives the time of each run. */
+  async measure(ms) {
+    const times = [];
+    for (const end = performance.now() + ms; performance.now() < end; ) {
+      const start = performance.now();
+      await run();
+      times.push(performance.now() - start);
+    }
+    return times;
+  },
+};
+
+const help = createHelper();
+self.onmessage = async ({ data }) => {
+  if (self.name === 'helper') return help(data);
+  try {
+    self.postMessage({ result: await METHODS[data.method](data.argument) });
+  } catch (thrown) {
+    self.postMessage({ error: String(thrown?.stack ?? thrown) });
+  }
+};

@@ -1,0 +1,40 @@
+// The upkeep of maps. Memory passes from map to map, so a border is cleared whenever its map is written.
+import { type FeatureMap, pixelBytes } from '../network';
+import { type Code, type Int, i32, repeat, several, v128, when } from '../wasm/code';
+import type { Target } from '../wasm/target';
+import { assembleKernel, type Context, type Kernel } from './kernel';
+import { zeros } from './storage';
+
+/** Writes the map's zero over so many bytes, which are a multiple of `unit`. */
+export function fill(context: Context, map: FeatureMap, start: Int, bytes: Int, unit: number): Code {
+  const [at, end] = several(2, context.int);
+  const [width, store] = unit % 16 === 0 ? [16, v128.store] : [4, v128.storeLane];
+  return [end.set(i32.add(start, bytes)), repeat(at, start, end, width, store(at, 0, zeros(context, map)))];
+}
+
+/** For rows of one image, which may lie above or below the map. */
+export function borderKernel(map: FeatureMap, target: Target): Kernel {
+  const side = map.border * pixelBytes(map);
+  return assembleKernel(target, (context) => {
+    const { int, first, last, output } = context;
+    const [y, start] = several(2, int);
+    const clear = (at: Int, bytes: Int): Code => fill(context, map, at, bytes, pixelBytes(map));
+    const sides = [clear(start, side), clear(i32.add(start, output.row, -side), side)];
+    return repeat(y, first, last, 1, [
+      start.set(i32.add(output.at, i32.mul(y, output.row), -side)),
+      when(i32.below(y, output.height), sides, clear(start, output.row)),
+    ]);
+  });
+}
+
+const SLIDE_STEP = 64;
+
+/** Moves `last` bytes, and up to 63 more, from the input down to the output. */
+export function slideKernel(target: Target): Kernel {
+  return assembleKernel(target, ({ int, last, input, output }) => {
+    const at = int();
+    const move = (offset: number) =>
+      v128.store(i32.add(output.at, at), offset, v128.load(i32.add(input.at, at), offset));
+    return repeat(at, 0, last, SLIDE_STEP, [0, 16, 32, 48].map(move));
+  });
+}

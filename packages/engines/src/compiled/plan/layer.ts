@@ -1,0 +1,75 @@
+// Cuts one layer into tasks.
+import type { Stage } from '../compile';
+import { IN_SCRATCH } from '../kernels/kernel';
+import { MOST_TILES, positionsOf, scratchStep } from '../kernels/winograd';
+import type { Linked } from '../link';
+import { BLOCK, type ConvLayer, roundUp } from '../network';
+import { cut, type PlaceOf, type TaskList } from './tasks';
+
+export interface Work {
+  tasks: TaskList;
+  batch: number;
+  threads: number;
+  placeOf: PlaceOf;
+}
+
+/** Multiply-adds that make a task worth its start. */
+const LEAST_COST = 200_000;
+/** More tasks than this for each thread would not make them finish any closer together. */
+const MOST_TASKS = 8;
+/** What a task goes over again and again should stay in the second-level cache. */
+const CACHED_BYTES = 200_000;
+
+export function planLayer(stage: Stage, work: Work): void {
+  const { layer, cost, weightBytes, tilePixels } = stage;
+  const { tasks, batch, threads, placeOf } = work;
+  if (layer.kind === 'conv' && layer.winograd) {
+    planWinograd(stage, layer, work);
+    return;
+  }
+  const { height, width } = placeOf(layer.output);
+  const worthwhile = Math.ceil((cost * batch * height * width) / LEAST_COST);
+  const wanted = threads > 1 ? Math.min(roundUp(worthwhile, threads), MOST_TASKS * threads) : 1;
+
+  // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
+  const inputBytes = batch * placeOf(layer.input).image;
+  const cachedGroups = Math.max(1, Math.ceil(weightBytes / CACHED_BYTES));
+  const isWeighty = weightBytes > inputBytes;
+  const groups = cut(
+    layer.output.lanes / BLOCK,
+    isWeighty ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups,
+  );
+  const parts = Math.max(
+    Math.ceil(wanted / groups.length),
+    groups.length > 1 && !isWeighty ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1,
+  );
+  for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
+    for (const blocks of groups) {
+      tasks.startTask();
+      tasks.callStage(stage, share, placeOf, blocks);
+    }
+  }
+}
+
+function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, threads, placeOf }: Work): void {
+  const [spread, multiply, gather] = kernels as [Linked, Linked, Linked];
+  const [input, output, other] = [placeOf(layer.input), placeOf(layer.output), layer.other && placeOf(layer.other)];
+  const tile = layer.winograd as number;
+  const grid = { row: 0, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
+  const bytesOf = (lanes: number): number => positionsOf(layer) * scratchStep(lanes);
+  const transformed = { ...grid, at: IN_SCRATCH };
+  const products = { ...grid, at: IN_SCRATCH + bytesOf(layer.input.lanes) };
+
+  // With too few tiles to go round, threads share out the weights, and each transforms the same tiles.
+  const tiles = batch * grid.height * grid.width;
+  const needed = Math.ceil(tiles / MOST_TILES);
+  const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads));
+  for (const share of shares) {
+    for (const blocks of cut(layer.output.lanes / BLOCK, needed < threads ? threads : 1)) {
+      tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));
+      tasks.call(spread, share, input, transformed);
+      tasks.call(multiply, share, transformed, products, products, blocks);
+      tasks.call(gather, share, products, output, other, blocks);
+    }
+  }
+}

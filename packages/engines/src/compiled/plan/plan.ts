@@ -1,0 +1,102 @@
+import { failure } from '@inferloom/core';
+import type { Compiled, Stage } from '../compile';
+import { mismatch } from '../errors';
+import { RECIPE_BYTES } from '../kernels/import';
+import type { Placed } from '../kernels/kernel';
+import { CACHE_LINE } from '../link';
+import { type FeatureMap, isOnePixel, neededFor, readsOf, roundUp, type Size, sizeAt } from '../network';
+import { MAX_PAGES, PAGE_BYTES } from '../wasm/module';
+import { Arena } from './arena';
+import { planChain } from './chain';
+import { groupStages } from './grouping';
+import { planLayer } from './layer';
+import { TaskList } from './tasks';
+
+/** A network laid out for one batch and one size of picture. It is plain data, so it can go to a helper. */
+export interface Plan {
+  batch: number;
+  /** The tasks and their calls, which go at `at`. */
+  words: Int32Array;
+  tasks: number;
+  at: number;
+  /** Where the first thread's scratch memory starts, and how much each has. */
+  scratch: number;
+  scratchBytes: number;
+  /** Where the caller's planes go, or a recipe and pixels. */
+  input: number;
+  results: Placed[];
+  /** The memory that its maps take, and all that it needs. */
+  mapBytes: number;
+  end: number;
+}
+
+export interface Request {
+  size: Size;
+  isPictures: boolean;
+  /** Only the layers that these need are run. */
+  results: FeatureMap[];
+}
+
+function checkSizes({ layer }: Stage, sizeOf: (map: FeatureMap) => Size): void {
+  if (Math.min(...sizeOf(layer.output)) < 1) mismatch('a layer has no output');
+  const isSpread = layer.kind === 'copy' && layer.other && isOnePixel(layer.other);
+  const alike = readsOf(layer).slice(isSpread ? 2 : 1);
+  if (alike.some((map) => String(sizeOf(map)) !== String(sizeOf(layer.output))))
+    mismatch('two branches of the model differ in size');
+}
+
+function checkMemory(bytes: number): void {
+  if (bytes > MAX_PAGES * PAGE_BYTES)
+    throw failure('tensor-mismatch', 'An input of this size needs over 2 GB in this model.', 'Make it smaller.');
+}
+
+export function planRun(
+  compiled: Compiled,
+  { size, isPictures, results }: Request,
+  batch: number,
+  threads: number,
+): Plan {
+  const layers = neededFor(
+    results,
+    compiled.stages.map(({ layer }) => layer),
+  );
+  const stages = compiled.stages
+    .filter(({ layer }) => layers.includes(layer))
+    .map((stage) => (isPictures && stage.pixels ? { ...stage, kernels: [stage.pixels] } : stage));
+  const sizes = new Map(layers.map(({ output }) => [output, sizeAt(output, size)]));
+  const sizeOf = (map: FeatureMap): Size => sizes.get(map) as Size;
+  for (const stage of stages) checkSizes(stage, sizeOf);
+
+  const arena = new Arena(compiled.free);
+  const places = new Map<FeatureMap, Placed>();
+  const source = compiled.stages[0]?.layer.input as FeatureMap;
+  const [height, width] = size;
+  const image = height * width * 4 * (isPictures ? 1 : source.channels);
+  const input = arena.take(source, RECIPE_BYTES + batch * image);
+  places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row: width * 4, image, height, width });
+
+  const tasks = new TaskList();
+  const work = { tasks, batch, threads, placeOf: (map: FeatureMap) => places.get(map) as Placed };
+  const lastReader = new Map(layers.flatMap((layer) => readsOf(layer).map((map) => [map, layer])));
+  for (const chain of groupStages(stages, results, sizeOf, batch, threads)) {
+    const final = chain.at(-1) as Stage;
+    const { output } = final.layer;
+    places.set(output, arena.place(output, sizeOf(output), batch));
+    checkMemory(arena.end);
+    tasks.startPhase();
+    if (chain.length > 1) planChain(chain, compiled.slide, sizeOf, work);
+    else planLayer(final, work);
+    tasks.clearBorder(final, work.placeOf(output), batch);
+    for (const { layer } of chain) {
+      for (const map of readsOf(layer)) if (lastReader.get(map) === layer && !results.includes(map)) arena.release(map);
+    }
+  }
+
+  const words = tasks.toWords();
+  const scratchBytes = roundUp(tasks.scratchBytes, CACHE_LINE);
+  const at = arena.end + threads * scratchBytes;
+  const end = at + words.byteLength + CACHE_LINE;
+  checkMemory(end);
+  const layout = { at, scratch: arena.end, scratchBytes, input, mapBytes: arena.end - compiled.free, end };
+  return { batch, words, tasks: tasks.length, results: results.map(work.placeOf), ...layout };
+}
