@@ -29,6 +29,7 @@ export default defineConfig({
       'browser/resident.spec.ts',
       'browser/gallery.spec.ts',
       'browser/offload.spec.ts',
+      'openvino/*.spec.ts',
     ),
     inChromium(
       'wasm',
@@ -39,6 +40,7 @@ export default defineConfig({
       'download/*.spec.ts',
       'install/*.spec.ts',
       'ovms/page.spec.ts',
+      'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),
     inNode('wasm'),

@@ -69,6 +69,7 @@ for scales, mode in [(True, "inside_sqrt"), (True, "outside_sqrt"), (False, "ins
     case(f"mvn {scales} {mode}", lambda x, s=scales, m=mode: ops.mvn(x, i64(2, 3), s, 0.1, m), image, free=PICTURE)
 for mode in ["add", "max"]:
     case(f"normalize_l2 {mode}", lambda x, mode=mode: ops.normalize_l2(x, i64(1), 7.0, mode), image)
+case("group_normalization", lambda x: ops.group_normalization(x, floats(6), floats(6), 2, 0.1), image, free=PICTURE)
 case("grn", lambda x: ops.grn(x, 0.3), image)
 for axes in [(1,), (2, 3)]:
     case(f"lrn {axes}", lambda x, axes=axes: ops.lrn(x, i64(*axes), 0.3, 0.75, 2, 3), image)

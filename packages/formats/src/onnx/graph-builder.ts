@@ -122,5 +122,5 @@ function describeAttribute(
 ): Omit<MessageInitShape<typeof AttributeSchema>, '$typeName' | '$unknown'> {
   if (Array.isArray(value)) return { type: INTS, ints: value.map(BigInt) };
   if (typeof value === 'string') return { type: STRING, s: new TextEncoder().encode(value) };
-  return typeof value === 'number' ? { type: INT, i: BigInt(value) } : { type: FLOAT, f: value.float };
+  return typeof value === 'number' ? { type: INT, i: BigInt(value) } : { type: FLOAT, f: Math.fround(value.float) };
 }

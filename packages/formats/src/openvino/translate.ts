@@ -1,4 +1,5 @@
 import { quoted } from '@inferloom/core';
+import { Allowance } from './allowance';
 import { Attributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';
@@ -9,10 +10,6 @@ import { inRunningOrder } from './order';
 import { invalid, unsupported, within } from './problems';
 
 const NEWEST_OPSET = 17;
-/** Counting each step of an unrolled loop. */
-const MOST_LAYERS = 200_000;
-/** Constants, read and folded, may have this many elements, and 8 more for each byte of the .bin. */
-const SPARE_ELEMENTS = 2 ** 25;
 
 /** OpenVINO takes types in any letter case, and its releases have spelt some in two ways. */
 const BY_TYPE = new Map(Object.entries(TRANSLATORS).map(([type, translator]) => [type.toLowerCase(), translator]));
@@ -42,8 +39,7 @@ export function translate(
 ): Map<Layer, Value> {
   const readConstant = constantReader(bin);
   const done = new Map<Layer, { inputs: Value[]; outputs: Value[] }>();
-  const counted = new Set<unknown>();
-  let [layersLeft, elementsLeft] = [MOST_LAYERS, SPARE_ELEMENTS + 8 * bin.length];
+  const allowance = new Allowance(bin.length);
 
   function translateLayer(layer: Layer, inputs: Value[]): Value[] {
     const attributes = new Attributes(layer.data);
@@ -52,17 +48,13 @@ export function translate(
     const outputs = [translator({ layer, opset: opsetOf(layer), attributes, inputs, input, run })].flat();
     // Version 10 keeps attributes of the original framework, which OpenVINO's operations do not have or read.
     if (net.version > 10 && attributes.unread.length > 0) unsupported(`the attribute ${quoted(attributes.unread)}`);
-    for (const { elements } of outputs) {
-      if (!counted.has(elements)) elementsLeft -= elements?.length ?? 0;
-      counted.add(elements);
-    }
-    return elementsLeft < 0 ? unsupported('a model whose constants so far outgrow its .bin') : outputs;
+    allowance.spend(layer, inputs, outputs);
+    return outputs;
   }
 
   function run(layers: Layer[], given: Map<Layer, Value>): Map<Layer, Value> {
     const results = new Map<Layer, Value>();
-    layersLeft -= layers.length;
-    if (layersLeft < 0) unsupported(`a model of more than ${MOST_LAYERS} layers`);
+    allowance.spendLayers(layers.length);
     for (const layer of inRunningOrder(layers)) {
       const step = (): void => {
         const inputs = layer.sources.map(
@@ -75,6 +67,7 @@ export function translate(
           done.set(layer, { inputs, outputs: inputs });
         } else if (ENDS.has(layer.type)) {
           done.set(layer, { inputs, outputs: [given.get(layer) ?? unsupported(`a ${layer.type} that nothing feeds`)] });
+          allowance.spend(layer, inputs, []);
           if (layer.type === 'ReadValue') checkStart(inputs[0]);
         } else if (!last || inputs.some((value, index) => value !== last[index])) {
           // The steps of a loop share whatever does not change, such as weights.

@@ -10,8 +10,8 @@ import { invalid, unsupported } from '../problems';
 import { halves, readPriors } from './detection-boxes';
 import { type Operands, ofRank, type Translator } from './operands';
 
-/** The score of a box that is out of the running. */
-const DROPPED = -Infinity;
+/** The score of a box that is out of the running. TopK on WebGPU would turn -Infinity into a number. */
+const DROPPED = -(2 ** 100);
 const MOST_CLASSES = 2 ** 16;
 
 const atMost = (limit: number, length: Value): Value => (limit < 0 ? length : apply('Min', [length, limit]));

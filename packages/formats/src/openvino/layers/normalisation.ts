@@ -1,7 +1,7 @@
 import { count } from '../graph/dims';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '../graph/elementwise';
 import { reduce } from '../graph/reduce';
-import { reshape, squeeze, unsqueeze } from '../graph/reshape';
+import { reshape, shapeOf, squeeze, unsqueeze } from '../graph/reshape';
 import { emit, isConstant, type Value } from '../graph/value';
 import { invalid, unsupported } from '../problems';
 import { numbersIn, ofRank, type Translator, type Translators } from './operands';
@@ -30,6 +30,15 @@ const meanVariance: Translator = ({ attributes, input, inputs: [, given] }) => {
   if (!attributes.flag('normalize_variance', true)) return centred;
   const variance = reduce('ReduceMean', squared(centred), axes);
   return divide(centred, isInside ? root(add(variance, epsilon)) : add(root(variance), epsilon));
+};
+
+const groupNorm: Translator = ({ attributes, input }) => {
+  const x = ofRank(input(), 2, 5);
+  const groups = reshape(x, [0, attributes.integer('num_groups'), -1]);
+  const centred = subtract(groups, reduce('ReduceMean', groups, [2]));
+  const spread = root(add(reduce('ReduceMean', squared(centred), [2]), attributes.number('epsilon')));
+  const normal = reshape(divide(centred, spread), shapeOf(x));
+  return add(multiply(normal, alongChannels(input(1), x)), alongChannels(input(2), x));
 };
 
 const normaliseL2: Translator = ({ attributes, input }) => {
@@ -70,6 +79,7 @@ const fakeQuantize: Translator = ({ attributes, input }) => {
 
 export const NORMALISATION: Translators = {
   BatchNormInference: batchNorm,
+  GroupNormalization: groupNorm,
   MVN: meanVariance,
   NormalizeL2: normaliseL2,
   GRN: ({ attributes, input }) =>

@@ -1,0 +1,51 @@
+import type { Layer } from './document';
+import { isKnown, product } from './graph/dims';
+import { isConstant, type Value } from './graph/value';
+import { unsupported } from './problems';
+
+/** Counting each step of an unrolled loop. */
+const MOST_LAYERS = 200_000;
+/** Constants, read and folded, may have this many elements, and more in proportion to the .bin. */
+const SPARE_ELEMENTS = 2 ** 24;
+const ELEMENTS_PER_BYTE = 8;
+/** These hand their weights on unread, however often a loop repeats them. */
+const PASSES_WEIGHTS = /MatMul|Convolution|Cell/;
+
+/** Keeps the time and memory of a translation in proportion to the files. */
+export class Allowance {
+  #layers = MOST_LAYERS;
+  #made: number;
+  #read: number;
+  /** Whether each value seen so far follows from constants alone. */
+  readonly #isFixed = new Map<Value, boolean>();
+  readonly #counted = new Set<unknown>();
+
+  constructor(binBytes: number) {
+    this.#made = SPARE_ELEMENTS + ELEMENTS_PER_BYTE * binBytes;
+    this.#read = 2 * this.#made;
+  }
+
+  spendLayers(count: number): void {
+    this.#layers -= count;
+    if (this.#layers < 0) unsupported(`a model of more than ${MOST_LAYERS} layers`);
+  }
+
+  spend({ type }: Layer, inputs: Value[], outputs: Value[]): void {
+    if (!PASSES_WEIGHTS.test(type)) for (const { elements } of inputs) this.#read -= elements?.length ?? 0;
+    for (const output of outputs) this.#visit(output);
+    if (this.#made < 0 || this.#read < 0) unsupported('a model whose constants so far outgrow its .bin');
+  }
+
+  /** What is left unfolded counts too, since an engine would fold it. It goes only as deep as one layer's nodes. */
+  #visit(value: Value): boolean {
+    const seen = this.#isFixed.get(value);
+    if (seen !== undefined) return seen;
+    const operands = value.node?.inputs.map((input) => !input || this.#visit(input));
+    const isFixed = isConstant(value) || (operands?.every(Boolean) ?? false);
+    const [size, storage] = [product(value.shape), value.elements ?? value];
+    if (isFixed && isKnown(size) && !this.#counted.has(storage)) this.#made -= size;
+    this.#counted.add(storage);
+    this.#isFixed.set(value, isFixed);
+    return isFixed;
+  }
+}
