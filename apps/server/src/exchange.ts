@@ -56,7 +56,7 @@ export class Exchange {
   }
 
   /** The client has gone. */
-  readonly abandon = (): void => this.#stop(failure('cancelled', 'The client has gone.', 'Nothing need be done.'));
+  readonly abandon = (): void => this.#stop(GONE);
 
   /** Says which pipeline the request is about, and keeps that loaded until the answer. */
   aim(served: Served): Served {
@@ -139,4 +139,5 @@ export class Exchange {
   }
 }
 
+const GONE = failure('cancelled', 'The client has gone.', 'Nothing need be done.');
 const CLOSED = failure('cancelled', 'The request has been answered.', 'Nothing need be done.');

@@ -30,7 +30,7 @@ const SMOOTHING = 0.1;
 export class Pool {
   readonly #workers: Workers;
   readonly #capacity: Capacity;
-  readonly #queue = new Set<Job>();
+  readonly #queue: Job[] = [];
   /** A worker's time for one request, with what batching saves. */
   #msEach: number | undefined;
 
@@ -44,19 +44,19 @@ export class Pool {
     return {
       workers: live.length,
       running: live.reduce((sum, { inHand }) => sum + inHand, 0),
-      waiting: this.#queue.size,
+      waiting: this.#queue.length,
     };
   }
 
   /** About how long the queue will take to empty. */
   get backlogMs(): number {
-    return (this.#queue.size * (this.#msEach ?? 0)) / Math.max(1, this.#workers.live.length);
+    return (this.#queue.length * (this.#msEach ?? 0)) / Math.max(1, this.#workers.live.length);
   }
 
   /** Throws when one more request would be refused, so that its body need not be read. */
   checkRoom(): void {
-    if (this.#queue.size < this.#capacity.maxQueue) return;
-    throw failure('overloaded', `${this.#queue.size} requests are waiting already.`, 'Try again later.');
+    if (this.#queue.length < this.#capacity.maxQueue) return;
+    throw failure('overloaded', `${this.#queue.length} requests are waiting already.`, 'Try again later.');
   }
 
   /** After `cancel`, a request that has not started never does, and `reply` may stay pending. */
@@ -68,17 +68,23 @@ export class Pool {
     let job: Job;
     const reply = new Promise<HostCalls[Kind][1]>((resolve, reject) => {
       job = { call: call as HostCall, resolve, reject, onStart };
-      this.#queue.add(job);
+      this.#queue.push(job);
     });
     this.dispatch();
-    return { reply, cancel: () => void (this.#queue.delete(job) || job.cancel?.()) };
+    return { reply, cancel: () => this.#cancel(job) };
+  }
+
+  #cancel(job: Job): void {
+    const place = this.#queue.indexOf(job);
+    if (place < 0) job.cancel?.();
+    else this.#queue.splice(place, 1);
   }
 
   dispatch(): void {
     const { maxBatch, concurrency } = this.#capacity;
     const measured = Math.max(LEAST_IN_HAND, Math.floor(IN_HAND_MS / (this.#msEach ?? IN_HAND_MS)));
     const most = concurrency ?? Math.min(maxBatch, measured);
-    for (const job of this.#queue) {
+    for (let job = this.#queue[0]; job; job = this.#queue[0]) {
       const slot = this.#workers.live.reduce<Slot | undefined>(
         (best, each) => (best && best.inHand <= each.inHand ? best : each),
         undefined,
@@ -93,7 +99,7 @@ export class Pool {
         this.#workers.grow();
         return;
       }
-      this.#queue.delete(job);
+      this.#queue.shift();
     }
   }
 

@@ -71,7 +71,6 @@ export interface Service {
   run(id: number, inputs: Record<string, unknown>, frame?: FrameRequest): Promise<Reply<RunReply>>;
   finishLoading(): Promise<Reply<LoadReply>>;
   runDeferred(id: number, job: Job): Promise<Reply<PartResult>>;
-  host(id: number, call: HostCall): Promise<Reply<unknown>>;
   /** Answers the notice that asks for one. */
   giveToken(id: number, token: Reply<string>): void;
   endStream(stream: number): void;
@@ -79,6 +78,13 @@ export interface Service {
   cancel(id: number): void;
   dispose(): Promise<Reply<void>>;
 }
+
+/** A server's calls pass comlink by, several to a message, and a `hosted` notice answers them. */
+export interface HostMessage {
+  calls: [id: number, call: HostCall][];
+}
+
+export type HostReply = [id: number, reply: Reply<unknown>];
 
 /** What the worker posts unasked. Calls that are sent before `ready` would be lost. */
 export type Notice =
@@ -89,6 +95,7 @@ export type Notice =
   | { notice: 'token'; id: number }
   /** A model that was left to the server has been loaded here after all. */
   | { notice: 'backend'; backend: BackendInfo }
+  | { notice: 'hosted'; replies: HostReply[] }
   | { notice: 'broken'; error: SerialisedError }
   /** Sent every second while a model is at work on the GPU, and once when none is. */
   | { notice: 'gpu'; isBusy: boolean };

@@ -39,6 +39,8 @@ export async function readBody(request: Request, exchange: Exchange): Promise<Ui
   }
 }
 
+const UTF8 = new TextDecoder('utf-8', { fatal: true });
+
 /** An integer that is too long to be sure of as a number. Inside a string it costs only the slower parser. */
 const LONG_INTEGER = /(?<![\d.])\d{16,}(?![\d.eE])/;
 
@@ -51,7 +53,7 @@ function readNumber(text: string): number | bigint {
 export function readJson(bytes: Uint8Array, limits: Limits): unknown {
   checkJson(bytes, limits);
   try {
-    const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+    const text = UTF8.decode(bytes);
     return LONG_INTEGER.test(text) ? parse(text, null, readNumber) : JSON.parse(text);
   } catch (thrown) {
     throw failure(

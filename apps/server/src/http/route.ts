@@ -35,8 +35,26 @@ export function refusal(error: InferloomError, { describe }: Protocol, retryAfte
   return { body, status, headers };
 }
 
+/** The command's listener gives the app this as its `env`. It spares each request a signal and a `Headers`. */
+export class OwnHost {
+  readonly onClose: (listener: () => void) => void;
+
+  constructor(onClose: OwnHost['onClose']) {
+    this.onClose = onClose;
+  }
+}
+
+/** In someone else's app, the context may hold headers that their middleware has set. */
 export const respond = (c: Context, { body, status = 200, headers }: Answer): Response =>
-  c.newResponse(body as string, status as 200, headers);
+  c.env instanceof OwnHost
+    ? new Response(body as string, { status, headers })
+    : c.newResponse(body as string, status as 200, headers);
+
+function whenGone({ env, req }: Context, listener: () => void): void {
+  if (env instanceof OwnHost) env.onClose(listener);
+  else if (req.raw.signal.aborted) listener();
+  else req.raw.signal.addEventListener('abort', listener);
+}
 
 /** Makes the handlers of one protocol. Each checks the token, keeps the deadline, and records what came of the request. */
 export function routesOf(
@@ -52,9 +70,7 @@ export function routesOf(
       desk.admit(c.req.header('authorization'));
       if (timeout !== undefined && !timeoutMs)
         throw failure('invalid-input', 'X-Timeout-Ms is not a time.', 'Give a number of milliseconds, 1 or more.');
-      const { signal } = c.req.raw;
-      signal.addEventListener('abort', exchange.abandon);
-      if (signal.aborted) exchange.abandon();
+      whenGone(c, exchange.abandon);
       answer = await handle(c, exchange);
       exchange.close(answer.status ?? 200);
     } catch (thrown) {
@@ -62,6 +78,7 @@ export function routesOf(
       answer = refusal(error, protocol, exchange.retryAfterSeconds);
       exchange.close(answer.status as number, error);
     }
-    return respond(c, { ...answer, headers: { ...answer.headers, 'x-request-id': exchange.record.id } });
+    const { body, status, headers } = answer;
+    return respond(c, { body, status, headers: { 'x-request-id': exchange.record.id, ...headers } });
   };
 }

@@ -48,13 +48,14 @@ function answer(model: object, { id, isBinary }: InferRequest, tensors: [string,
   const parts: Uint8Array[] = [];
   const outputs = tensors.map(([name, tensor], index) => {
     const { type, shape, data } = tensor;
-    const about = { name, datatype: DATATYPES[type], shape };
-    if (!isBinary(index)) return { ...about, data: type === 'bool' ? Array.from(data as Uint8Array, Boolean) : data };
+    const datatype = DATATYPES[type];
+    if (!isBinary(index))
+      return { name, datatype, shape, data: type === 'bool' ? Array.from(data as Uint8Array, Boolean) : data };
     const raw = toRaw(tensor);
     parts.push(raw);
-    return { ...about, parameters: { binary_data_size: raw.length } };
+    return { name, datatype, shape, parameters: { binary_data_size: raw.length } };
   });
-  const response = { ...model, id, outputs };
+  const response = Object.assign(model, { id, outputs });
   if (parts.length === 0) return json(response);
 
   const header = new TextEncoder().encode(toJson(response));

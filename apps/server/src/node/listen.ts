@@ -1,10 +1,10 @@
 import { once } from 'node:events';
-import { createServer } from 'node:http';
+import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Hono } from 'hono';
-import { NATIVE, refusal } from '../http/route';
+import { NATIVE, OwnHost, refusal } from '../http/route';
 
 export interface Listener {
   /** `host:port`, with the port that was taken. */
@@ -58,7 +58,12 @@ function isOwnName(header: string | undefined, names: readonly string[]): boolea
 
 /** Serves an app over HTTP/1.1. With `names`, a request for any other host's name is refused. */
 export async function listen(app: Hono, host: string, port: number, names?: readonly string[]): Promise<Listener> {
-  const handle = getRequestListener(app.fetch);
+  const handle = getRequestListener((request, { outgoing }) =>
+    app.fetch(
+      request,
+      new OwnHost((listener) => ((outgoing as ServerResponse).closed ? listener() : outgoing.on('close', listener))),
+    ),
+  );
   let isStopping = false;
   const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS }, (request, response) => {
     if (isStopping) response.shouldKeepAlive = false;

@@ -11,9 +11,9 @@ export interface Log {
 
 const round = (ms: number | undefined): number | undefined => ms && Math.round(ms * 10) / 10;
 
-/** One line of JSON an event. The lines of one turn of the event loop are written together. */
+/** One line of JSON an event. The lines of one turn of the event loop are written together, with one time. */
 export function createLog(least: LogLevel, stream: NodeJS.WritableStream = process.stdout): Log {
-  let waiting = '';
+  let [waiting, time] = ['', ''];
   const flush = (): void => {
     if (waiting) stream.write(waiting);
     waiting = '';
@@ -21,14 +21,29 @@ export function createLog(least: LogLevel, stream: NodeJS.WritableStream = proce
   process.on('exit', flush);
   const write: Log['write'] = (level, event, fields) => {
     if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
-    if (!waiting) setImmediate(flush);
-    waiting += `${JSON.stringify({ time: new Date(), level, event, ...fields })}\n`;
+    if (!waiting) {
+      time = new Date().toISOString();
+      setImmediate(flush);
+    }
+    waiting += `${JSON.stringify({ time, level, event, ...fields })}\n`;
   };
   return {
     write,
-    request({ timings: _, ms, queueMs, ...record }) {
-      const level = record.status === 500 ? 'error' : record.status > 500 || record.status === 429 ? 'warn' : 'info';
-      write(level, 'request', { ...record, ms: round(ms), queueMs: round(queueMs) });
+    request({ id, protocol, method, pipeline, version, status, code, reason, ms, queueMs, bodyBytes }) {
+      const level = status === 500 ? 'error' : status > 500 || status === 429 ? 'warn' : 'info';
+      write(level, 'request', {
+        id,
+        protocol,
+        method,
+        pipeline,
+        version,
+        status,
+        code,
+        reason,
+        ms: round(ms),
+        queueMs: round(queueMs),
+        bodyBytes,
+      });
     },
   };
 }

@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
+import { setImmediate } from 'node:timers';
 import { startThread } from '@inferloom/node/thread';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
@@ -23,5 +24,5 @@ export const runtime: Runtime = {
   get memoryBytes() {
     return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
   },
-  start: hostWith(startThread, workingFolder),
+  start: hostWith(startThread, workingFolder, setImmediate),
 };

@@ -162,7 +162,7 @@ function splitOutputs(outputs: Tensors, count: number): Tensors[] {
       throw failure('tensor-mismatch', reason, 'Set "batch: false" on this model.');
     }
     for (const [index, item] of unstack(tensor).entries()) {
-      (split[index] as Tensors)[name] = { ...item, shape: [1, ...item.shape] };
+      (split[index] as Tensors)[name] = { type: item.type, shape: [1, ...item.shape], data: item.data };
     }
   }
   return split;

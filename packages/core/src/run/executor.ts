@@ -15,7 +15,7 @@ import { addTimings } from './timings';
 export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult> {
   const frame = new Frame();
   for (const { name } of fieldsOf(loaded.plan.inputs)) frame.columns.set(name, [inputs[name] ?? null]);
-  return supervise({ ...loaded, ...settings }, signal, async (run) => {
+  return supervise(loaded, settings, signal, async (run) => {
     const [outputs = {}] = await runScope(loaded.plan, frame, run);
     return { outputs, timings: run.timings, deferred: run.deferred };
   });
@@ -29,14 +29,15 @@ export function executePart(
   signal?: AbortSignal,
   settings?: RunSettings,
 ): Promise<PartResult> {
-  return supervise({ ...loaded, ...settings }, signal, async (run) => {
+  return supervise(loaded, settings, signal, async (run) => {
     const result = await runCaptured(node, captured, run, runPlaced);
     return { ...result, timings: run.timings };
   });
 }
 
 async function supervise<T>(
-  loaded: Loaded & RunSettings,
+  loaded: Loaded,
+  settings: RunSettings | undefined,
   signal: AbortSignal | undefined,
   work: (run: Run) => Promise<T>,
 ): Promise<T> {
@@ -50,7 +51,8 @@ async function supervise<T>(
     models: Object.fromEntries(Object.keys(plan.models).map((name) => [name, { ms: 0, calls: 0, items: 0 }])),
   };
   try {
-    const result = await work({ ...loaded, timings, deferred: [], signal: stop.signal });
+    // With a spread first, Node 20 would make a new hidden class for every run.
+    const result = await work({ timings, deferred: [], signal: stop.signal, ...loaded, ...settings });
     signal?.throwIfAborted();
     return result;
   } catch (thrown) {

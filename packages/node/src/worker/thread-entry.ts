@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { host } from '@inferloom/runtime/hosting/service';
+import { hostCalls } from '@inferloom/runtime/hosting/service';
 import { serve } from '@inferloom/runtime/service/serve';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
@@ -18,5 +18,5 @@ serve(
     nextTask: () => setImmediate(),
   },
   nodeEndpoint(parentPort as MessagePort),
-  { host },
+  { host: (endpoint, cancellable) => hostCalls(endpoint, cancellable, process.nextTick) },
 );

@@ -2,7 +2,8 @@ import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/error
 import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
 import type { BackendInfo, Placement } from '../api';
-import type { Notice, Reply, Service } from '../protocol';
+import { InHand } from '../in-hand';
+import type { HostMessage, HostReply, Notice, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform hands it over. */
 export interface WorkerLink {
@@ -19,6 +20,7 @@ export interface Listeners {
   onProgress?(progress: Progress): void;
   onPlacement?(placement: Placement): void;
   onBackend?(backend: BackendInfo): void;
+  onHosted?(replies: HostReply[]): void;
   token?(): string | Promise<string>;
 }
 
@@ -32,12 +34,13 @@ export class Connection {
   readonly #link: WorkerLink;
   readonly #service: Remote<Service>;
   readonly #ready: Promise<void>;
-  readonly #pending = new Set<(error: unknown) => void>();
+  readonly #pending = new InHand<(error: unknown) => void>();
   readonly #startTimer: ReturnType<typeof setTimeout>;
+  #calls = 0;
   #gpuTimer: ReturnType<typeof setTimeout> | undefined;
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
-  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, token }: Listeners) {
+  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, onHosted, token }: Listeners) {
     const fail = (reason: string, remedy: string, cause?: unknown): void =>
       void this.close(failure('worker-failed', reason, remedy, cause));
     this.#link = start((reason, cause) => fail(reason, 'The next run starts a new worker.', cause));
@@ -58,6 +61,7 @@ export class Connection {
         }
         if (message?.notice === 'placement' && !this.#end) onPlacement?.(message.placement);
         if (message?.notice === 'backend') onBackend?.(message.backend);
+        if (message?.notice === 'hosted') onHosted?.(message.replies);
         if (message?.notice === 'token') void this.#giveToken(message.id, token);
         if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
         if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
@@ -107,20 +111,23 @@ export class Connection {
 
   async call<T>(send: (service: Remote<Service>) => Promise<Reply<T>>): Promise<T> {
     if (this.#end) throw this.#end.error;
-    let abandon = (_: unknown): void => {};
+    const id = this.#calls++;
     try {
       const reply = await new Promise<Reply<T>>((resolve, reject) => {
-        abandon = reject;
-        this.#pending.add(abandon);
-        this.#link.setBusy?.(true);
+        this.#pending.add(id, reject);
+        if (this.#pending.size === 1) this.#link.setBusy?.(true);
         this.#ready.then(() => send(this.#service)).then(resolve, reject);
       });
       if ('value' in reply) return reply.value;
       throw InferloomError.fromJSON(reply.error, reply.cause && Object.assign(new Error(), reply.cause));
     } finally {
-      this.#pending.delete(abandon);
+      this.#pending.take(id);
       if (this.#pending.size === 0 && !this.#end) this.#link.setBusy?.(false);
     }
+  }
+
+  post(message: HostMessage): void {
+    if (!this.#end) this.#link.endpoint.postMessage(message);
   }
 
   cancel(id: number): void {
@@ -147,7 +154,7 @@ export class Connection {
       clearTimeout(this.#startTimer);
       clearTimeout(this.#gpuTimer);
       this.#end = { error, terminated: this.#link.terminate() };
-      for (const reject of this.#pending) reject(error);
+      for (const reject of this.#pending.values()) reject(error);
     }
     return this.#end.terminated;
   }

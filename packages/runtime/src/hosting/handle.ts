@@ -1,17 +1,27 @@
-import { failure } from '@inferloom/core/errors';
+import { failure, locate } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
 import type { StartWorker } from '../handle/connection';
 import { withoutUrls } from '../handle/open-pipeline';
 import { Supervisor } from '../handle/supervisor';
-import type { HostedWorker, Runtime } from './protocol';
+import { InHand } from '../in-hand';
+import type { HostMessage, HostReply, Reply } from '../protocol';
+import { createOutbox } from './outbox';
+import type { HostCall, HostedWorker, Runtime } from './protocol';
 
 interface Options {
   worker?: URL | string;
   onProgress?(progress: Progress): void;
 }
 
-/** Starts workers for a server. One that dies stays dead, since the server's pool replaces it. */
-export function hostWith(startWorker: StartWorker, base: () => string): Runtime['start'] {
+/**
+ * Starts workers for a server. One that dies stays dead, since the server's pool replaces it.
+ * `afterInput` calls back once the event loop has read what input there is.
+ */
+export function hostWith(
+  startWorker: StartWorker,
+  base: () => string,
+  afterInput: (send: () => void) => void,
+): Runtime['start'] {
   return async (config, { worker: module, onProgress, ...options }: Options, hosting, configText) => {
     const request = {
       config: withoutUrls(config),
@@ -21,14 +31,31 @@ export function hostWith(startWorker: StartWorker, base: () => string): Runtime[
       hosting,
       configText,
     };
-    const supervisor = new Supervisor(startWorker, () => request, { onProgress });
+    const waiting = new InHand<(reply: Reply<unknown>) => void>();
+    const onHosted = (replies: HostReply[]): void => {
+      for (const [id, reply] of replies) waiting.take(id)?.(reply);
+    };
+    const supervisor = new Supervisor(startWorker, () => request, { onProgress, onHosted });
     const connection = await supervisor.connect();
+    const outbox = createOutbox<HostMessage['calls'][number]>(
+      afterInput,
+      (calls) => connection.post({ calls }),
+      ([id], thrown) => onHosted([[id, { error: locate(thrown, {}, 'invalid-input', 'Send plain data.').toJSON() }]]),
+    );
     let calls = 0;
     const worker: HostedWorker = {
       call(call) {
         const id = calls++;
-        const reply = connection.call((service) => service.host(id, call as never));
-        return { reply: reply as never, cancel: () => connection.cancel(id) };
+        const answer = new Promise<Reply<unknown>>((resolve) => waiting.add(id, resolve));
+        outbox.add([id, call as HostCall]);
+        return {
+          reply: connection.call(() => answer) as never,
+          cancel() {
+            // It must not overtake its call.
+            outbox.flush();
+            connection.cancel(id);
+          },
+        };
       },
       get isOpen() {
         return connection.isOpen;

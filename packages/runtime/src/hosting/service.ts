@@ -1,14 +1,40 @@
-import { type Captured, capturesOf, failure, type PartResult, type PlanNode } from '@inferloom/core';
+import { type Captured, capturesOf, failure, locate, type PartResult, type PlanNode } from '@inferloom/core';
 import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
+import type { Endpoint } from 'comlink';
+import type { HostMessage, HostReply, Notice } from '../protocol';
+import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
 import { describe, handOut, partsOf } from './describe';
 import { overLimit, pictureCounter, wireGuard } from './limits';
+import { createOutbox } from './outbox';
 import type { HostCall, HostCalls, Hosting, Served } from './protocol';
 
-/** Answers one of a server's calls, in the worker. */
-export async function host(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
+/**
+ * Answers a server's calls, in the worker. `afterMicrotasks` must call back before the next task, which may be a model
+ * that blocks the thread.
+ */
+export function hostCalls(
+  endpoint: Endpoint,
+  cancellable: Cancellable,
+  afterMicrotasks: (send: () => void) => void,
+): void {
+  const outbox = createOutbox<HostReply>(
+    afterMicrotasks,
+    (replies) => endpoint.postMessage({ notice: 'hosted', replies } satisfies Notice),
+    ([id], thrown) =>
+      outbox.add([id, { error: locate(thrown, {}, 'step-failed', 'Make the outputs plain data.').toJSON() }]),
+  );
+  endpoint.addEventListener('message', (event) => {
+    for (const [id, call] of (event as MessageEvent<Partial<HostMessage>>).data.calls ?? [])
+      void cancellable(id, (pipeline, signal) => answer(pipeline, call, signal)).then((reply) =>
+        outbox.add([id, reply]),
+      );
+  });
+}
+
+async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
   const { limits } = pipeline.hosting as Hosting;
   switch (call.kind) {
     case 'describe':

@@ -1,15 +1,21 @@
 import { failure, InferloomError, locate } from '@inferloom/core';
 import { type Endpoint, expose } from 'comlink';
-import type { HostCall } from '../hosting/protocol';
+import { InHand } from '../in-hand';
 import type { Notice, Reply, Service } from '../protocol';
 import type { Platform } from './platform';
 import { WorkerPipeline } from './worker-pipeline';
+
+/** Does some work that `cancel(id)` can stop, and gives its result or its error as a value. */
+export type Cancellable = <T>(
+  id: number,
+  work: (pipeline: WorkerPipeline, signal: AbortSignal) => Promise<T>,
+) => Promise<Reply<T>>;
 
 interface Extras {
   /** Names a Web Lock that lasts as long as the worker. */
   lock?: string;
   /** Answers a server's calls. A page has no use for that code. */
-  host?(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown>;
+  host?(endpoint: Endpoint, cancellable: Cancellable): void;
 }
 
 /** Serves one pipeline to the handle at the other end. */
@@ -17,7 +23,9 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
   const post = (notice: Notice): void => endpoint.postMessage(notice);
   const tokenWaiters = new Map<number, (token: Reply<string>) => void>();
   let tokensAsked = 0;
-  const running = new Map<number, AbortController>();
+  const running = new InHand<AbortController>();
+  /** Making one costs as much as a small run. Steps get a signal of their own, so none of them holds these. */
+  const spare: AbortController[] = [];
   let served: WorkerPipeline | undefined;
 
   /** Asks to be replaced. Everything that is pending rejects with this error. */
@@ -47,14 +55,14 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
     }
   }
 
-  function cancellable<T>(
-    id: number,
-    work: (pipeline: WorkerPipeline, signal: AbortSignal) => Promise<T>,
-  ): Promise<Reply<T>> {
-    const stop = new AbortController();
-    running.set(id, stop);
-    return reply(() => work(served as WorkerPipeline, stop.signal)).finally(() => running.delete(id));
-  }
+  const cancellable: Cancellable = async (id, work) => {
+    const stop = spare.pop() ?? new AbortController();
+    running.add(id, stop);
+    const result = await reply(() => work(served as WorkerPipeline, stop.signal));
+    running.take(id);
+    if ('value' in result && !stop.signal.aborted) spare.push(stop);
+    return result;
+  };
 
   const service: Service = {
     load: (request) =>
@@ -63,7 +71,6 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
         return served.report();
       }),
     finishLoading: () => reply(() => (served as WorkerPipeline).finishLoading()),
-    host: (id, call) => cancellable(id, async (pipeline, signal) => host?.(pipeline, call, signal)),
     giveToken: (id, token) => tokenWaiters.get(id)?.(token),
     run: (id, inputs, frame) => cancellable(id, (pipeline, signal) => pipeline.run(inputs, frame, signal)),
     runDeferred: (id, job) => cancellable(id, (pipeline, signal) => pipeline.runDeferred(job, signal)),
@@ -76,5 +83,6 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
       }),
   };
   expose(service, endpoint);
+  host?.(endpoint, cancellable);
   post({ notice: 'ready', lock });
 }
