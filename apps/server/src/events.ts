@@ -22,7 +22,8 @@ export interface RequestRecord {
 }
 
 export interface ServerEvent {
-  event: 'worker-died' | 'worker-not-started';
+  /** A `notice`, such as of a GPU whose provider is not installed, comes once, with the first pipeline that has it. */
+  event: 'notice' | 'worker-died' | 'worker-not-started';
   pipeline: string;
   message: string;
 }

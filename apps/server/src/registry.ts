@@ -6,6 +6,7 @@ import { type Deployment, type Host, Served } from './served';
 export class Registry {
   readonly #host: Host;
   readonly #retiring = new Set<Promise<void>>();
+  readonly #noticed = new Set<string>();
   /** Highest versions first. `undefined` until the first have loaded. */
   #served: Served[] | undefined;
   #changing: Promise<unknown> = Promise.resolve();
@@ -65,6 +66,7 @@ export class Registry {
         const next = await choose(this.current, async (deployment, peers) => {
           const served = await Served.open(deployment, this.#host, peers);
           all.push(served);
+          this.#announce(served);
           return served;
         });
         checkNames(next);
@@ -80,6 +82,13 @@ export class Registry {
   async close(): Promise<void> {
     await this.deploy([]);
     await Promise.all(this.#retiring);
+  }
+
+  #announce({ name: pipeline, description }: Served): void {
+    for (const message of description.notices) {
+      if (!this.#noticed.has(message)) this.#host.onEvent?.({ event: 'notice', pipeline, message });
+      this.#noticed.add(message);
+    }
   }
 
   #retire(served: Served): void {

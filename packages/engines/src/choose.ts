@@ -30,6 +30,8 @@ export interface Candidate {
   engine: EngineName;
   /** Why it is the one, when it is the first that works. */
   reason: string;
+  /** The machine has its hardware, so a failure to start is worth a notice. */
+  isExpected?: boolean;
   start(): Promise<StartedEngine>;
 }
 
@@ -38,6 +40,8 @@ export interface ModelBackend extends Threads {
   name: Backend;
   engine: EngineName;
   reason: string;
+  /** Set when the machine has a GPU that could not be used as it should: why, and what to install. */
+  notice?: string;
 }
 
 /** Opens a program on the first candidate that takes it, and keeps the reasons why those before did not. */
@@ -47,22 +51,22 @@ export async function openOnBest(
   needs?: ModelNeeds,
 ): Promise<{ session: Session; backend: ModelBackend }> {
   const refusals: string[] = [];
+  let notice: string | undefined;
   for (const candidate of candidates) {
     const isLast = candidate === candidates.at(-1);
     let session: Session | undefined;
     try {
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
-        throw locate(
-          thrown,
-          {},
-          'backend-unavailable',
-          `Choose another backend than "${candidate.backend}", or "auto".`,
-        );
+        const remedy = `Choose another backend than "${candidate.backend}", or "auto".`;
+        const error = locate(thrown, {}, 'backend-unavailable', remedy);
+        if (candidate.isExpected) notice ??= `${error.reason} ${error.remedy}`;
+        throw error;
       });
       session = await engine.open(program, needs);
       if (!isLast && candidate.backend === 'webgpu') await tryOut(session);
       const reason = [...refusals, candidate.reason].join(' ');
-      return { session, backend: { name: candidate.backend, engine: candidate.engine, reason, ...threads } };
+      const backend = { name: candidate.backend, engine: candidate.engine, reason, ...threads };
+      return { session, backend: notice ? { ...backend, notice } : backend };
     } catch (thrown) {
       await session?.dispose();
       if (isLast) throw withRefusals(thrown, refusals);

@@ -36,7 +36,7 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
     },
     onEvent({ event, ...fields }) {
       metrics.event({ event, ...fields });
-      log.write('error', event, fields);
+      log.write(event === 'notice' ? 'warn' : 'error', event, fields);
     },
   });
   app.get(

@@ -15,7 +15,7 @@ export interface ModelConfig {
   batch?: boolean;
   /** Reshapes inputs, by name or `*` for all. `null` takes any size, and a short list sets the first dimensions. */
   shapes?: Record<string, (number | null)[]>;
-  /** With the backend `auto`, Node too tries a GPU first. A notice tells when the model ends up on the CPU. */
+  /** The backend `auto` takes a GPU where there is one. With this, a notice tells when the model ends up on the CPU. */
   prefer?: 'gpu';
   /** Files that a model given as bytes refers to, by name. */
   files?: Record<string, Uint8Array | ArrayBuffer | Blob>;

@@ -1,47 +1,20 @@
 import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import { type Engine, failure, reasonOf } from '@inferloom/core';
+import type { Engine } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
-import type { Backend, StartedEngine } from '@inferloom/engines/choose';
-import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
-import { probe } from '@inferloom/engines/onnx/probe';
+import type { Backend, Candidate, StartedEngine } from '@inferloom/engines/choose';
+import type { Guard } from '@inferloom/engines/onnx/engine';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
+import { findProviders, type Machine, thisMachine } from './gpus';
+import { importPeer, startNative } from './native';
 
-const MOST_NATIVE_THREADS = 8;
+const ON_REAL_GPU = 'There is a GPU, and it works.';
 
 const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
-
-async function importPeer<T>(name: string, purpose: string): Promise<T> {
-  try {
-    return await import(/* @vite-ignore */ /* webpackIgnore: true */ name);
-  } catch (thrown) {
-    const isAbsent = (thrown as NodeJS.ErrnoException).code === 'ERR_MODULE_NOT_FOUND';
-    const reason = isAbsent ? `${name} is not installed.` : `${name} did not load: ${reasonOf(thrown)}`;
-    throw failure('backend-unavailable', reason, `For ${purpose}, run "npm install ${name}".`, thrown);
-  }
-}
-
-async function startNative(provider: Backend, asked: number | undefined, guard: Guard): Promise<StartedEngine> {
-  const ort = await guard(() => importPeer<OnnxRuntime>('onnxruntime-node', 'native speed'));
-  const threads = provider === 'cpu' ? chooseThreads(asked, availableParallelism(), MOST_NATIVE_THREADS) : ON_GPU;
-  // Each session has a pool of its own, and one that spun after its run would slow the next model.
-  const extra = { session: { force_spinning_stop: '1' } };
-  const engine = onnxEngine(
-    ort,
-    { executionProviders: [provider], intraOpNumThreads: threads.threads, extra },
-    { guard },
-  );
-  await probe(
-    engine,
-    provider,
-    `Check that this machine has ${provider}, and onnxruntime-node its provider; or choose "auto".`,
-  );
-  return { ...threads, engine };
-}
 
 async function startWasm(asked: number | undefined): Promise<StartedEngine> {
   const threads = chooseThreads(asked, availableParallelism(), MOST_WASM_THREADS);
@@ -52,13 +25,13 @@ async function startWasm(asked: number | undefined): Promise<StartedEngine> {
   };
 }
 
-async function startTfjs(backend: 'wasm' | 'webgpu', guard: Guard): Promise<StartedEngine> {
+async function startTfjs(backend: 'wasm' | 'webgpu', guard: Guard, allowSoftware = false): Promise<StartedEngine> {
   if (backend === 'webgpu') {
     const dawn = await guard(() =>
       importPeer<{ create(flags: string[]): GPU; globals: object }>('webgpu', 'TensorFlow.js on WebGPU'),
     );
     const gpu = dawn.create([]);
-    await guard(() => requireAdapter(gpu, { allowSoftware: true }));
+    await guard(() => requireAdapter(gpu, { allowSoftware }));
     // TensorFlow.js looks for WebGPU where a browser keeps it. These globals are this thread's alone.
     Object.assign(globalThis, dawn.globals);
     Object.defineProperty(globalThis, 'navigator', { value: { gpu }, configurable: true });
@@ -75,17 +48,27 @@ async function startCompiler(asked: number | undefined): Promise<StartedEngine> 
   return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };
 }
 
-export function nodeCandidates(guard: Guard): Platform['candidates'] {
+export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Platform['candidates'] {
   const offer = candidateMaker();
   return (format, { backend: asked, threads, compile }) => {
+    const gpus = asked === 'auto' ? findProviders(machine) : [];
     if (format === 'tfjs') {
-      const backend = asked === 'webgpu' ? asked : 'wasm';
-      return [offer('tfjs', backend, asked, 'TensorFlow.js has no native backend.', () => startTfjs(backend, guard))];
+      const tfjs = (backend: 'wasm' | 'webgpu', reason: string): Candidate =>
+        offer('tfjs', backend, asked, reason, () => startTfjs(backend, guard, backend === asked));
+      const onWasm = tfjs('wasm', 'TensorFlow.js has no native backend.');
+      if (asked === 'webgpu') return [tfjs(asked, ON_REAL_GPU)];
+      return gpus.includes('webgpu') ? [tfjs('webgpu', ON_REAL_GPU), onWasm] : [onWasm];
     }
-    const provider = asked === 'auto' || asked === 'wasm' ? 'cpu' : asked;
+    const native = (provider: Backend, reason: string): Candidate =>
+      offer('onnxruntime-node', provider, asked, reason, () =>
+        startNative(provider, { threads, isNamed: provider === asked }, guard, machine),
+      );
     return [
-      offer('onnxruntime-node', provider, asked, 'onnxruntime-node is installed.', () =>
-        startNative(provider, threads, guard),
+      // On Windows, trying DirectML is the only way to learn whether there is a GPU.
+      ...gpus.map((provider) => ({ ...native(provider, ON_REAL_GPU), isExpected: provider !== 'dml' })),
+      native(
+        asked === 'auto' || asked === 'wasm' ? 'cpu' : asked,
+        `${gpus.length > 0 ? 'So it' : 'No GPU was found, so it'} runs on the CPU.`,
       ),
       ...(compile ? [offer('compiled', 'wasm', asked, ON_WASM, () => startCompiler(threads))] : []),
       offer('onnxruntime-web', 'wasm', asked, ON_WASM, () => startWasm(threads)),

@@ -27,6 +27,7 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
 
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
+  const { backend, notices } = pipeline.report();
   const infos = [...models].map(([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => [
     name,
     { name, inputs, outputs, labels, preprocessing, identity, fingerprint } as HostedModel,
@@ -36,7 +37,8 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
     inputs: plan.inputs,
     outputs: plan.outputKinds,
     tensors: tensorSpecsOf(plan, states),
-    backend: pipeline.report().backend,
+    backend,
+    notices,
     models: Object.fromEntries(infos),
     parts: [...(await partsOf(pipeline))].map(([id, node]) => ({ id, step: node.where.step, ...signatureOf(node) })),
   };

@@ -39,6 +39,7 @@ export interface Description {
   /** The types and shapes of those that are tensors, as far as the steps tell them. */
   tensors: { inputs: TensorSpecs; outputs: TensorSpecs };
   backend: BackendInfo;
+  notices: string[];
   models: Record<string, HostedModel>;
   /** Every step and group that a page may offload. */
   parts: HostedPart[];

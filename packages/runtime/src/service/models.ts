@@ -68,7 +68,7 @@ export class Models {
     const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
     const { program, labels, preprocessing, identity, sets } = await this.#fetch(model, request);
-    const candidates = this.#platform.candidates(program.format, { ...settings, prefer: model.prefer });
+    const candidates = this.#platform.candidates(program.format, settings);
     const { session, backend } = await openOnBest(program, candidates, model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
@@ -95,11 +95,13 @@ export class Models {
     return early ?? fetchModel(this.#store, model, request, note);
   }
 
-  /** One for each model that asked for a GPU and did not get one. */
+  /** One for a GPU that could not be used, or else one for each model that asked for a GPU and did not get one. */
   get notices(): string[] {
-    return [...this.#backends]
-      .filter(([name, backend]) => this.#prepared.plan.models[name]?.prefer && ['cpu', 'wasm'].includes(backend.name))
-      .map(([name, backend]) => `The model "${name}" asks for a GPU, and runs on ${backend.name}. ${backend.reason}`);
+    const notices = [...this.#backends].flatMap(([model, { name, reason, notice }]) => {
+      const isLetDown = this.#prepared.plan.models[model]?.prefer && ['cpu', 'wasm'].includes(name);
+      return notice ?? (isLetDown ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
+    });
+    return [...new Set(notices)];
   }
 
   /** The labels that the config gives a model, without the model. */

@@ -6,8 +6,6 @@ export interface EngineRequest {
   backend: 'auto' | Backend;
   threads?: number;
   compile: boolean;
-  /** The model's own wish, which counts under `auto`. */
-  prefer?: 'gpu';
 }
 
 /** What it takes to read and check a config. The CLI does that without a worker. */
