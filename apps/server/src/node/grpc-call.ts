@@ -36,9 +36,16 @@ const EXCHANGE = createContextKey<Exchange | undefined>(undefined);
 export function refuse(response: Http2ServerResponse, code: Code, message: string, headers: object = {}): void {
   const { stream } = response;
   if (stream.closed || stream.destroyed) return;
+  // Until it has acknowledged our settings, nginx 1.22 would send that on to the next replica, which then refuses it.
+  if (code === Code.Unavailable && stream.session?.pendingSettingsAck) {
+    stream.session.once('localSettings', () => refuse(response, code, message, headers));
+    return;
+  }
   const text = encodeURIComponent(Buffer.from(message.slice(0, MOST_CHARACTERS)).toString());
   const status = { 'grpc-status': code, 'grpc-message': text, 'grpc-accept-encoding': ENCODINGS.join() };
-  stream.respond({ ':status': 200, 'content-type': 'application/grpc', ...status, ...headers }, { endStream: true });
+  // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
+  const http = code === Code.Unavailable ? 503 : 200;
+  stream.respond({ ':status': http, 'content-type': 'application/grpc', ...status, ...headers }, { endStream: true });
 }
 
 function bind({ method }: GrpcMethod, readMaxBytes: number, run: (request: never, exchange: Exchange) => unknown) {

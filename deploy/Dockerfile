@@ -1,0 +1,52 @@
+# From the repository's root:
+#   docker build -f deploy/Dockerfile -t inferloom .
+#   docker build -f deploy/Dockerfile -t inferloom:cuda --target cuda .
+
+# onnxruntime-node needs glibc, so not Alpine.
+ARG NODE_IMAGE=node:24-bookworm-slim
+ARG CUDA_IMAGE=nvidia/cuda:12.9.1-cudnn-runtime-ubuntu24.04
+
+FROM ${NODE_IMAGE} AS packed
+WORKDIR /source
+COPY . .
+RUN npm pack --pack-destination /tmp
+
+FROM ${NODE_IMAGE} AS installed
+WORKDIR /opt/inferloom
+COPY --from=packed /tmp/inferloom-*.tgz inferloom.tgz
+# Without scripts, onnxruntime-node does not fetch CUDA's provider. Its binaries for other platforms are 250 MB.
+RUN npm install --prefix . --ignore-scripts --no-audit --no-fund ./inferloom.tgz onnxruntime-node@1.31.1 \
+ && find node_modules/onnxruntime-node/bin/napi-v6 -mindepth 2 -maxdepth 2 \
+      ! -path "*/linux/$(node -p process.arch)" -exec rm -r {} + \
+ && rm inferloom.tgz
+
+FROM installed AS installed-cuda
+RUN node node_modules/onnxruntime-node/script/install.js --onnxruntime-node-install=cuda12
+
+FROM ${CUDA_IMAGE} AS cuda
+COPY --from=installed /usr/local/bin/node /usr/local/bin/node
+COPY --from=installed-cuda /opt/inferloom /opt/inferloom
+ENV PATH=/opt/inferloom/node_modules/.bin:$PATH INFERLOOM_CACHE=/cache INFERLOOM_HOST=0.0.0.0 HEALTH_PORT=8080
+RUN install -d -o 1000 -g 1000 /cache
+USER 1000:1000
+VOLUME /cache
+WORKDIR /config
+EXPOSE 8080 8081
+HEALTHCHECK --interval=10s --start-period=5m \
+  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
+ENTRYPOINT ["inferloom"]
+CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081", "--backend", "cuda"]
+
+# The last, so it is the default.
+FROM ${NODE_IMAGE} AS cpu
+COPY --from=installed /opt/inferloom /opt/inferloom
+ENV PATH=/opt/inferloom/node_modules/.bin:$PATH INFERLOOM_CACHE=/cache INFERLOOM_HOST=0.0.0.0 HEALTH_PORT=8080
+RUN install -d -o 1000 -g 1000 /cache
+USER 1000:1000
+VOLUME /cache
+WORKDIR /config
+EXPOSE 8080 8081
+HEALTHCHECK --interval=10s --start-period=5m \
+  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
+ENTRYPOINT ["inferloom"]
+CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081"]
