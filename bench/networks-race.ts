@@ -82,12 +82,13 @@ async function race(name, { title, size, range }, multiplyAdds, settings, start)
 
   for (let round = 0; round < Number(flags.rounds); round++) {
     for (const { worker, times } of entries.values()) {
-      times.push(...(await worker.call('measure', TURN_MS)));
+      times.push(median(await worker.call('measure', TURN_MS)));
       await new Promise((resolve) => setTimeout(resolve, REST_MS));
     }
   }
   for (const { worker } of entries.values()) await worker.close();
-  const msOf = (entry) => (entry ? median(entry.times) : undefined);
+  // Whatever else the machine does can only slow a turn, so each contender's best one counts.
+  const msOf = (entry) => (entry ? Math.min(...entry.times) : undefined);
   return rows.map(({ setting, threads, ours, float, int8, product }) => ({
     network: title,
     setting,

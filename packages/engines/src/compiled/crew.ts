@@ -9,8 +9,8 @@ export interface Crew {
   threads: number;
   /** How many errands can run at once, for a batch of this size. */
   hands(batch: number): number;
-  /** Hand 0 is the calling thread. */
-  run(errand: Errand, hand: number): Promise<Float32Array[]>;
+  /** Hand 0 is the calling thread, which answers at once, with results that its next errand overwrites. */
+  run(errand: Errand, hand: number): Float32Array[] | Promise<Float32Array[]>;
   dispose(): void;
 }
 
@@ -23,7 +23,7 @@ export function threadCrew(compiled: Compiled, helpers: Helper[], id: number): C
   return {
     threads: helpers.length + 1,
     hands: () => 1,
-    run: async ({ plan, input }) => execute(compiled, plan, input, (job) => tell(() => ({ id, job }))),
+    run: ({ plan, input }) => execute(compiled, plan, input, (job) => tell(() => ({ id, job }))),
     dispose: () => tell(() => ({ id, unload: true })),
   };
 }
@@ -59,17 +59,20 @@ class Copy {
 /** A helper gets its copy at the first batch that could use it, and no run waits for that. */
 export function workerCrew(compiled: Compiled, workers: number, helperAt: (index: number) => Helper): Crew {
   const [copies, ready]: [Copy[], Copy[]] = [[], []];
+  let isDisposed = false;
   return {
     threads: 1,
     hands(batch) {
+      if (isDisposed) return 1;
       while (copies.length + 1 < Math.min(workers, batch)) {
         const copy: Copy = new Copy(compiled, helperAt(copies.length), () => ready.push(copy));
         copies.push(copy);
       }
       return ready.length + 1;
     },
-    run: async (errand, hand) => ready[hand - 1]?.run(errand) ?? execute(compiled, errand.plan, errand.input),
+    run: (errand, hand) => ready[hand - 1]?.run(errand) ?? execute(compiled, errand.plan, errand.input),
     dispose() {
+      isDisposed = true;
       for (const copy of copies) copy.close();
     },
   };

@@ -2,7 +2,7 @@ import { execute, type Job, type Machine, work } from './job';
 import type { Plan } from './plan/plan';
 import { createMemory, instantiate } from './wasm/module';
 
-/** Items of a batch, for a helper with a memory of its own. */
+/** Items of a batch that go through together. */
 export interface Errand {
   plan: Plan;
   input: Uint8Array[];
@@ -40,7 +40,7 @@ function machineOf(module: WebAssembly.Module, memory: WebAssembly.Memory): Mach
 function serveErrands(machine: Machine, port: Port<Errand, Answer>): void {
   port.onmessage = ({ data: { plan, input } }) => {
     try {
-      const results = execute(machine, plan, input);
+      const results = execute(machine, plan, input).map((result) => result.slice());
       port.postMessage({ results }, buffersOf(results));
     } catch (thrown) {
       port.postMessage({ error: String(thrown) }, []);

@@ -16,28 +16,43 @@ export interface Job extends Pick<Plan, 'tasks' | 'at' | 'scratch' | 'scratchByt
 
 /** The counters lie on separate cache lines. */
 const [NEXT, DONE, FAILED, COUNTER_BYTES] = [0, 16, 17, 128];
-/** A phase's last task is usually moments from its end, and waking a thread takes longer. */
-const SPINS = 100_000;
+/**
+ * A phase's last task is usually moments from its end, and waking a thread takes longer, so a thread spins
+ * first. Where spinning fails, the other thread may be waiting for this one's core, so it spins less.
+ */
+const [FEWEST_SPINS, MOST_SPINS] = [2_000, 64_000];
+let patience = MOST_SPINS;
 
-/** Gives a copy of each result. `share` passes the job on to the threads that have the same memory. */
+/**
+ * Gives each result where it lies, until the next run overwrites it. `share` passes the job on to the
+ * threads that have the same memory.
+ */
 export function execute(machine: Machine, plan: Plan, input: Uint8Array[], share?: (job: Job) => void): Float32Array[] {
   const { memory } = machine;
-  const { tasks, at, scratch, scratchBytes } = plan;
-  if (plan.end > memory.buffer.byteLength) memory.grow(Math.ceil((plan.end - memory.buffer.byteLength) / PAGE_BYTES));
+  const { tasks, at, scratch, scratchBytes, end } = plan;
+  if (end > memory.buffer.byteLength) memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));
   new Int32Array(memory.buffer, at).set(plan.words);
+  const counters = new Int32Array(new (share ? SharedArrayBuffer : ArrayBuffer)(COUNTER_BYTES));
+  const job = { tasks, at, scratch, scratchBytes, end, counters };
+
+  // The helpers wake while the input is copied, which counts as the task before the first.
+  counters[DONE] = -1;
+  share?.(job);
   let to = plan.input;
   for (const bytes of input) {
     new Uint8Array(memory.buffer, to).set(bytes);
     to += bytes.length;
   }
+  countDone(counters);
 
-  const counters = new Int32Array(new (share ? SharedArrayBuffer : ArrayBuffer)(COUNTER_BYTES));
-  const job = { tasks, at, scratch, scratchBytes, end: plan.end, counters };
-  share?.(job);
   work(machine, job, 0);
   if (!waitFor(counters, tasks)) throw new WebAssembly.RuntimeError('A helper thread failed.');
-  const heap = new Float32Array(memory.buffer);
-  return plan.results.map(({ at, image }) => heap.slice(at / 4, (at + plan.batch * image) / 4));
+  return plan.results.map(({ at, image }) => new Float32Array(memory.buffer, at, (plan.batch * image) / 4));
+}
+
+function countDone(counters: Int32Array): void {
+  Atomics.add(counters, DONE, 1);
+  Atomics.notify(counters, DONE);
 }
 
 /** Takes the job's tasks until none is left. Every thread runs this. */
@@ -53,8 +68,7 @@ export function work({ functions, memory }: Machine, job: Job, thread: number): 
       const end = words[task * 2 + 2] as number;
       for (let call = words[task * 2] as number; call < end; call += CALL_WORDS)
         functions[words[call] as number]?.(at + call * 4, scratch);
-      Atomics.add(counters, DONE, 1);
-      Atomics.notify(counters, DONE);
+      countDone(counters);
     }
   } catch (thrown) {
     Atomics.store(counters, FAILED, 1);
@@ -64,9 +78,12 @@ export function work({ functions, memory }: Machine, job: Job, thread: number): 
 
 /** False if another thread failed. */
 function waitFor(counters: Int32Array, tasks: number): boolean {
-  for (let spins = 0, done = Atomics.load(counters, DONE); done < tasks; done = Atomics.load(counters, DONE)) {
+  let spins = 0;
+  for (let done = Atomics.load(counters, DONE); done < tasks; done = Atomics.load(counters, DONE)) {
     if (Atomics.load(counters, FAILED)) return false;
-    if (++spins > SPINS) Atomics.wait(counters, DONE, done, 100);
+    if (++spins > patience) Atomics.wait(counters, DONE, done, 100);
   }
+  if (spins > 0)
+    patience = spins > patience ? Math.max(FEWEST_SPINS, patience / 2) : Math.min(MOST_SPINS, patience * 4);
   return true;
 }

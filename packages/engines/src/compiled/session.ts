@@ -7,7 +7,7 @@ import { recipeBytes } from './kernels/import';
 import type { Placed, Span } from './kernels/kernel';
 import type { Network } from './lower/lower';
 import { evaluator, mapsUnder } from './lower/tail';
-import type { MapValue, Value } from './lower/values';
+import type { Value } from './lower/values';
 import { type FeatureMap, type Size, sizeAt } from './network';
 import { type Plan, planRun, type Request } from './plan/plan';
 import { cut } from './plan/tasks';
@@ -16,6 +16,7 @@ import { cut } from './plan/tasks';
 const BATCH_BYTES = 16_000_000;
 const PLANS_KEPT = 16;
 
+const ignore = (): void => {};
 const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uint8Array(buffer, byteOffset, byteLength);
 
 /** Items of the input, in the pieces that are copied into the engine's memory. */
@@ -32,87 +33,83 @@ function viewOf({ channels, lanes }: FeatureMap, placed: Placed, batch: number, 
   return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
 
-export function openSession(
-  compiled: Compiled,
-  { outputs: values, isSingle }: Omit<Network, 'layers'>,
-  { inputs, outputs, batched }: OnnxProgram,
-  crew: Crew,
-): Session {
+/** Runs the layers on a batch, and gives the maps that were asked for. `key` names that choice of maps. */
+function bodyRunner(compiled: Compiled, crew: Crew) {
   const plans = new Map<string, Plan>();
-
-  /** Runs the layers, and gives the maps that the tail reads. */
-  async function runLayers(
-    tensor: Tensor<'float32'>,
-    request: Request,
-    wanted: readonly string[],
-  ): Promise<HostArray[]> {
-    const [batch = 0] = tensor.shape;
+  return async (tensor: Tensor<'float32'>, request: Request, key: string): Promise<HostArray[]> => {
     function planFor(count: number): Plan {
-      const key = JSON.stringify([count, request.size, request.isPictures, wanted]);
-      const plan = plans.get(key) ?? planRun(compiled, request, count, crew.threads);
-      if (!plans.has(key) && plans.size === PLANS_KEPT) plans.clear();
-      plans.set(key, plan);
+      const whole = String([count, request.size, request.isPictures, key]);
+      const plan = plans.get(whole) ?? planRun(compiled, request, count, crew.threads);
+      if (!plans.has(whole) && plans.size === PLANS_KEPT) plans.clear();
+      plans.set(whole, plan);
       return plan;
     }
-    async function runShare([start, end]: Span, hand: number): Promise<HostArray[][]> {
+    const viewsOf = ({ results }: Plan, count: number, arrays: Float32Array[]): HostArray[] =>
+      request.results.map((map, i) => viewOf(map, results[i] as Placed, count, arrays[i] ?? new Float32Array()));
+
+    function runShare([start, end]: Span, hand: number): Promise<HostArray[][]> {
       const together = end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : 1;
       const errands = cut(end - start, Math.ceil((end - start) / together)).map(async ([first, last]) => {
         const plan = planFor(last - first);
-        const results = await crew.run({ plan, input: inputOf(tensor, [start + first, start + last]) }, hand);
-        return request.results.map((map, i) =>
-          viewOf(map, plan.results[i] as Placed, plan.batch, results[i] as Float32Array),
-        );
+        const input = inputOf(tensor, [start + first, start + last]);
+        const results = crew.run({ plan, input }, hand);
+        const isOverwritten = Array.isArray(results) && start + last < end;
+        return viewsOf(plan, plan.batch, isOverwritten ? results.map((result) => result.slice()) : await results);
       });
       return Promise.all(errands);
     }
-    if (batch === 0)
-      return request.results.map((map) =>
-        viewOf(map, planFor(1).results[request.results.indexOf(map)] as Placed, 0, new Float32Array()),
-      );
+
+    const [batch = 0] = tensor.shape;
+    if (batch === 0) return viewsOf(planFor(1), 0, []);
     // The helpers are given their shares before this thread starts on its own.
-    const shares = [...cut(batch, crew.hands(batch)).entries()].reverse().map(([hand, share]) => runShare(share, hand));
-    const parts = (await Promise.all(shares)).reverse().flat();
+    const shares = [...cut(batch, crew.hands(batch)).entries()].reverse();
+    const parts = (await Promise.all(shares.map(async ([hand, share]) => runShare(share, hand)))).reverse().flat();
     return request.results.map((_, index) =>
       concatenate(
         parts.map((part) => part[index] as HostArray),
         0,
       ),
     );
-  }
+  };
+}
+
+export function openSession(
+  compiled: Compiled,
+  { outputs: values, isSingle }: Omit<Network, 'layers'>,
+  { inputs, outputs, batched }: OnnxProgram,
+  crew: Crew,
+): Session {
+  const runBody = bodyRunner(compiled, crew);
+  let previous: Promise<unknown> = Promise.resolve();
 
   async function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Promise<Tensors> {
     const [batch = 0, , height = 0, width = 0] = tensor.shape;
     const size: Size = [height, width];
-    const asked = wanted.map((name) => values.get(name) as Value);
-    const results = mapsUnder(asked);
-    const maps = await runLayers(
-      tensor,
-      { size, isPictures: picturesOf(tensor)?.recipe !== undefined, results },
-      wanted,
-    );
+    const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
+    const isPictures = picturesOf(tensor)?.recipe !== undefined;
+    const maps = await runBody(tensor, { size, isPictures, results }, JSON.stringify(wanted));
 
     // The tail of a model that fixes its batch at 1 is run for each item.
-    const tails = cut(batch, isSingle ? batch : 1)
-      .concat(batch === 0 ? [[0, 0]] : [])
-      .map(([first, last]) =>
-        evaluator(({ map, isFlat, isShapeOnly }: MapValue): HostArray => {
-          const array = isShapeOnly
-            ? { shape: [last - first, map.channels, ...sizeAt(map, size)], data: new Float32Array() }
-            : narrowed(maps[results.indexOf(map)] as HostArray, 0, first, last - first);
-          return isFlat ? { shape: [last - first, sizeOf(array.shape.slice(1))], data: elementsOf(array) } : array;
-        }),
-      );
-    const given = new Set<unknown>();
-    const entries = asked.map((value, index) => {
+    const spans: Span[] = isSingle && batch > 0 ? cut(batch, batch) : [[0, batch]];
+    const tails = spans.map(([first, last]) =>
+      evaluator(({ map, isFlat, isShapeOnly }) => {
+        const planes = [map.channels, ...sizeAt(map, size)];
+        const shape = [last - first, ...(isFlat ? [sizeOf(planes)] : planes)];
+        if (isShapeOnly) return { shape, data: new Float32Array() };
+        const array = narrowed(maps[results.indexOf(map)] as HostArray, 0, first, last - first);
+        return isFlat ? { shape, data: elementsOf(array) } : array;
+      }),
+    );
+    const entries = wanted.map((name) => {
       const array = concatenate(
-        tails.map((evaluate) => evaluate(value)),
+        tails.map((evaluate) => evaluate(values.get(name) as Value)),
         0,
       );
-      const elements = elementsOf(array);
       // The caller owns its outputs, so none may be a constant or another output.
-      const data = given.has(elements) || value.kind === 'constant' ? elements.slice() : elements;
-      given.add(elements);
-      return [wanted[index], { type: 'float32', shape: [...array.shape], data }];
+      return [
+        name,
+        { type: 'float32', shape: [...array.shape], data: array.strides ? elementsOf(array) : array.data.slice() },
+      ];
     });
     return Object.fromEntries(entries);
   }
@@ -122,7 +119,12 @@ export function openSession(
     outputs,
     // Every layer treats items apart, so even a model that declares a batch of 1 takes more.
     batched: batched || (isSingle && outputs.every(({ shape }) => shape?.[0] === 1)),
-    run: (feeds, wanted) => run(Object.values(feeds)[0] as Tensor<'float32'>, wanted),
+    // The tail reads the maps where they lie, so runs take turns.
+    run(feeds, wanted) {
+      const result = previous.then(() => run(Object.values(feeds)[0] as Tensor<'float32'>, wanted));
+      previous = result.then(ignore, ignore);
+      return result;
+    },
     dispose: async () => crew.dispose(),
   };
 }

@@ -21,7 +21,7 @@ export interface GraphNode {
   /** An optional input that is left out is the empty string. */
   inputs: string[];
   outputs: string[];
-  /** A tensor is given as its elements. */
+  /** A tensor is given as its elements, or as a string if it is of another type. */
   attributes: Record<string, number | number[] | string | Elements | undefined>;
 }
 
@@ -54,7 +54,10 @@ export function decodeGraph(program: OnnxProgram): PlainGraph {
       continue;
     }
     const attributes = Object.fromEntries(
-      attribute.map((each) => [each.name, each.t ? read(each.t)?.data.slice() : attributeValue(each)]),
+      attribute.map((each) => [
+        each.name,
+        each.t ? (read(each.t)?.data.slice() ?? 'unreadable') : attributeValue(each),
+      ]),
     );
     nodes.push({ op: isStandard(domain) ? opType : `${domain}.${opType}`, inputs, outputs, attributes });
   }

@@ -36,10 +36,20 @@ export function axisOf(axis: unknown, rank: number): number {
   return index >= 0 && index < rank ? index : mismatch(`a tensor has no axis ${axis}`);
 }
 
+/** A length, and the strides along it in the target and the source. */
+interface Axis {
+  length: number;
+  to: number;
+  from: number;
+}
+
+/** A transpose goes so many columns at a time, whose cache lines then serve the next rows too. */
+const STRIPE = 96;
+
 /** Copies between two views of one shape. */
 export function copyInto(target: HostArray, source: HostArray): void {
   const [toStrides, fromStrides] = [stridesOf(target), stridesOf(source)];
-  const axes: { length: number; to: number; from: number }[] = [];
+  const axes: Axis[] = [];
   for (const [axis, length] of source.shape.entries()) {
     const [to, from, outer] = [toStrides[axis] as number, fromStrides[axis] as number, axes.at(-1)];
     // Axes that continue one another are walked as one.
@@ -48,22 +58,26 @@ export function copyInto(target: HostArray, source: HostArray): void {
     else if (length !== 1) axes.push({ length, to, from });
   }
   while (axes.length < 2) axes.unshift({ length: 1, to: 0, from: 0 });
-  const [rows, columns] = axes.splice(-2) as [(typeof axes)[0], (typeof axes)[0]];
-  const [into, outOf] = [target.data, source.data];
-
+  const [rows, columns] = axes.splice(-2) as [Axis, Axis];
   const walk = (depth: number, to: number, from: number): void => {
     const axis = axes[depth];
-    if (axis) {
-      for (let i = 0; i < axis.length; i++) walk(depth + 1, to + i * axis.to, from + i * axis.from);
-      return;
-    }
-    const { length, to: toStep, from: fromStep } = columns;
-    for (let row = 0; row < rows.length; row++, to += rows.to, from += rows.from) {
-      if (toStep === 1 && fromStep === 1 && length > 32) into.set(outOf.subarray(from, from + length), to);
-      else for (let i = 0; i < length; i++) into[to + i * toStep] = outOf[from + i * fromStep] as number;
-    }
+    if (!axis) copyPlane(target.data, to, source.data, from, rows, columns);
+    else for (let i = 0; i < axis.length; i++) walk(depth + 1, to + i * axis.to, from + i * axis.from);
   };
   walk(0, target.offset ?? 0, source.offset ?? 0);
+}
+
+function copyPlane(into: Elements, toStart: number, outOf: Elements, fromStart: number, rows: Axis, columns: Axis): void {
+  const { length, to: toStep, from: fromStep } = columns;
+  const isRun = toStep === 1 && fromStep === 1 && length > STRIPE;
+  for (let first = 0; first < length; first += isRun ? length : STRIPE) {
+    const count = Math.min(STRIPE, length - first);
+    let [to, from] = [toStart + first * toStep, fromStart + first * fromStep];
+    for (let row = 0; row < rows.length; row++, to += rows.to, from += rows.from) {
+      if (isRun) into.set(outOf.subarray(from, from + length), to);
+      else for (let i = 0; i < count; i++) into[to + i * toStep] = outOf[from + i * fromStep] as number;
+    }
+  }
 }
 
 /** Its elements in order, which may be its own. */

@@ -175,8 +175,8 @@ export const MATHS: Record<string, HostOperator> = {
     ({ start, end }) =>
     ({ shape }) =>
       integers(shape.slice(start as number | undefined, end as number | undefined)),
-  ConstantOfShape:
-    ({ value = scalar(0).data }) =>
-    (shape) =>
-      broadcast({ shape: [], data: value as Elements }, listOf(shape) ?? []),
+  ConstantOfShape({ value = scalar(0).data }) {
+    if (typeof value === 'string') refuse('a constant of this type');
+    return (shape) => broadcast({ shape: [], data: value as Elements }, listOf(shape) ?? []);
+  },
 };

@@ -74,7 +74,10 @@ function addWindow(
   const bytes = pixelBytes(layer.input);
   const isOneRun = span === layer.input.lanes && dilation[1] === 1;
   const run = ((isOneRun ? size[1] : 1) * span * elementBytes(layer.input)) / 4;
-  const unrolled = run <= SHORT_RUN && pixels.length > 1 ? run : ([4, 3, 2].find((steps) => run % steps === 0) ?? 1);
+  const unrolled =
+    run <= SHORT_RUN && pixels.length > 1
+      ? run
+      : ([8, 4, 3, 2].find((steps) => run % steps === 0 && steps * steps <= 2 * run) ?? 1);
 
   /** The body at `count` offsets into the window, `step` bytes apart. */
   const loop = (count: number, step: Int, start: Int, body: (offset: Int) => Code): Code => {

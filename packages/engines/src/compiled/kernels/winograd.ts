@@ -15,7 +15,8 @@ import { assembleKernel, type Context, type Kernel, type Placed, rowAddress } fr
 import { tileOf } from './product';
 import { transformer } from './winograd-transforms';
 
-export const MOST_TILES = 24;
+/** Tiles in a task, and in one register tile of its products. */
+export const [MOST_TILES, MOST_TOGETHER] = [24, 6];
 /** Keeps the positions, which are walked side by side, out of the same cache sets. */
 const STAGGER = 64;
 
@@ -132,7 +133,7 @@ function multiply(layer: ConvLayer, context: Context): Code {
   const divideUp = (a: Int, b: Int): Code[] => i32.div(i32.add(a, b, -1), b);
   return [
     count.set(i32.sub(last, first)),
-    together.set(divideUp(count, divideUp(count, 6))),
+    together.set(divideUp(count, divideUp(count, MOST_TOGETHER))),
     when(i32.less(together, 5), inGroupsOf(4), when(i32.less(together, 6), inGroupsOf(5), inGroupsOf(6))),
   ];
 }

@@ -48,7 +48,7 @@ const conv: Operator = (node) => {
 
   const [input, groups] = [planarOf(node), Number(group)];
   if (perGroup * groups !== input.channels || channels % groups !== 0) refuse('a weight of the wrong size');
-  const isDepthwise = groups > 1 && groups === channels && perGroup === 1 && Math.max(...size) <= LARGEST_DEPTHWISE;
+  const isDepthwise = groups === channels && perGroup === 1 && Math.max(...size) <= LARGEST_DEPTHWISE;
   const bias = node.inputs[2] ? floatsAt(node, 2, channels) : filled(channels, 0);
   const weights = { ...filtersOf(node, 0), bias, groups, window: windowOf(node, input, size) };
   return addLayer(node, { kind: isDepthwise ? 'depthwise' : 'conv', input, ...weights }, channels);

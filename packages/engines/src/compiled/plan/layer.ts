@@ -1,7 +1,7 @@
 // Cuts one layer into tasks.
 import type { Stage } from '../compile';
 import { IN_SCRATCH } from '../kernels/kernel';
-import { MOST_TILES, positionsOf, scratchStep } from '../kernels/winograd';
+import { MOST_TILES, MOST_TOGETHER, positionsOf, scratchStep } from '../kernels/winograd';
 import type { Linked } from '../link';
 import { BLOCK, type ConvLayer, roundUp } from '../network';
 import { cut, type PlaceOf, type TaskList } from './tasks';
@@ -63,7 +63,9 @@ function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, thre
   // With too few tiles to go round, threads share out the weights, and each transforms the same tiles.
   const tiles = batch * grid.height * grid.width;
   const needed = Math.ceil(tiles / MOST_TILES);
-  const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads));
+  // Where tiles are many, shares of whole groups leave no product half empty.
+const unit = needed > 3 ? MOST_TOGETHER : 1;
+const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads), unit);
   for (const share of shares) {
     for (const blocks of cut(layer.output.lanes / BLOCK, needed < threads ? threads : 1)) {
       tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));

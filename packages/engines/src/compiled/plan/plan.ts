@@ -95,7 +95,9 @@ export function planRun(
   const words = tasks.toWords();
   const scratchBytes = roundUp(tasks.scratchBytes, CACHE_LINE);
   const at = arena.end + threads * scratchBytes;
-  const end = at + words.byteLength + CACHE_LINE;
+  // A result is read from its first pixel on, so its view ends a border past its place.
+  const overhang = Math.max(0, ...results.map((map) => (map.border + 1) * work.placeOf(map).row));
+  const end = at + words.byteLength + overhang;
   checkMemory(end);
   const layout = { at, scratch: arena.end, scratchBytes, input, mapBytes: arena.end - compiled.free, end };
   return { batch, words, tasks: tasks.length, results: results.map(work.placeOf), ...layout };
