@@ -31,7 +31,13 @@ export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
     range: [0, 255],
     isFloatOnly: true,
   },
-  dlib: { title: "dlib's ResNet", model: () => ({ source: DLIB }), size: [150, 150], range: [-0.5, 0.5] },
+  dlib: {
+    title: "dlib's ResNet",
+    model: () => ({ source: DLIB }),
+    size: [150, 150],
+    range: [-0.5, 0.5],
+    takesBatches: true,
+  },
   sface: { title: "SFace's twin", model: () => ({ source: sfaceTwin() }), size: [112, 112], range: [0, 255] },
   resnet50: { title: 'ResNet-50', model: () => classify().models.classifier, size: [224, 224], range: [-2, 2] },
 });

@@ -14,6 +14,7 @@ const SETTINGS = {
   'int8, 2 threads': { threads: 2, product: 'int8', isInt8: true },
   'float, plain SIMD, not isolated': { threads: 1, product: 'plain', isPlain: true },
   'int8, plain SIMD, not isolated': { threads: 1, isPlain: true, isInt8: true },
+  'float, plain SIMD, not isolated, 3 items on 2 workers': { threads: 1, workers: 2, batch: 3, isPlain: true },
 };
 
 const [WARM_UP_MS, TURN_MS] = [400, 100];
@@ -67,17 +68,25 @@ async function race(name, { title, size, range }, multiplyAdds, settings, start)
     return entries.get(key);
   }
   const rows = [];
-  for (const [setting, { threads, isPlain, isInt8, product }] of settings) {
+  for (const [setting, { threads, workers, batch = 1, isPlain, isInt8, product }] of settings) {
     const on = (engine, isQuantised) => {
       const url = `/${FOLDER}/${name}${isQuantised ? `-${engine}` : ''}.onnx`;
-      return enter(!isPlain, 'open', { engine, url, shape: [1, 3, ...size], range, threads, isPlain });
+      return enter(!isPlain, 'open', { engine, url, shape: [batch, 3, ...size], range, threads, workers, isPlain });
     };
     const [ours, float] = [await on('compiled', isInt8), await on('onnxruntime', false)];
     const agreement = cosine(ours.opened, float.opened);
     if (!(agreement >= LEAST_COSINE[isInt8 ? 'int8' : 'float']))
       throw new Error(`${title}, ${setting}: the engines agree only to a cosine of ${agreement}.`);
     const int8 = isInt8 && (await on('onnxruntime', true));
-    rows.push({ setting, threads, ours, float, int8, product: product && (await enter(true, 'openProduct', product)) });
+    rows.push({
+      setting,
+      threads,
+      batch,
+      ours,
+      float,
+      int8,
+      product: product && (await enter(true, 'openProduct', product)),
+    });
   }
 
   for (let round = 0; round < Number(flags.rounds); round++) {
@@ -89,14 +98,14 @@ async function race(name, { title, size, range }, multiplyAdds, settings, start)
   for (const { worker } of entries.values()) await worker.close();
   // Whatever else the machine does can only slow a turn, so each contender's best one counts.
   const msOf = (entry) => (entry ? Math.min(...entry.times) : undefined);
-  return rows.map(({ setting, threads, ours, float, int8, product }) => ({
+  return rows.map(({ setting, threads, batch, ours, float, int8, product }) => ({
     network: title,
     setting,
     ms: msOf(ours),
     peerFloatMs: msOf(float),
     peerInt8Ms: msOf(int8),
     /** In GMAC/s, the product's for as many threads. */
-    rate: multiplyAdds / msOf(ours) / 1e6,
+    rate: (batch * multiplyAdds) / msOf(ours) / 1e6,
     productRate: product && (threads * product.opened) / msOf(product) / 1e6,
   }));
 }
@@ -108,7 +117,8 @@ export async function timeNetworks({ only = flags.only ?? [], reuse = flags.reus
   for (const [name, network] of Object.entries(networksOf(flags.yunet))) {
     const isAsked = (setting) => only.every((pattern) => new RegExp(pattern).test(`${name}, ${setting}`));
     const settings = Object.entries(SETTINGS).filter(
-      ([key, { isInt8 }]) => isAsked(key) && !(isInt8 && network.isFloatOnly),
+      ([key, { isInt8, batch }]) =>
+        isAsked(key) && !(isInt8 && network.isFloatOnly) && (!batch || network.takesBatches),
     );
     if (settings.length > 0) chosen.push([name, network, await writeNetwork(name, network, reuse), settings]);
   }

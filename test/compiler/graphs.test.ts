@@ -198,6 +198,29 @@ test('a branch that no output reads may hold anything, and one that the caller d
   await expect(session.run(feeds, ['large'])).rejects.toThrow('a layer has no output');
 });
 
+test('it refuses a model that would be all tail', async () => {
+  const { graph, output } = drawing(1);
+  output('y', graph.op('Softmax', [graph.input('x', FIXED)]), 4);
+  await expect(engine.open(graph.finish())).rejects.toThrow('no layer on feature maps');
+});
+
+test('runs that overlap do not disturb one another', async () => {
+  const session = await engine.open(network(FREE, (_, x) => x, 4));
+  const runs = [1, 2, 3].map((seed) => () => session.run({ x: noise(seed, [seed, 6, 4, 5]) }, ['y']));
+  const together = await Promise.all(runs.map((run) => run()));
+  for (const [index, run] of runs.entries()) expect(await run()).toEqual(together[index]);
+});
+
+test('a batch that is too large to go through at once gives each item its own result', async () => {
+  const program = network(FREE, ({ conv }, x) => conv(x, 2), 4);
+  await expectAgreement(engine, { program, x: noise(1, [5, 6, 300, 300]) }, 1e-5);
+});
+
+test('an empty batch gives empty outputs', async () => {
+  const session = await engine.open(network(FREE, (_, x) => x, 4));
+  expect((await session.run({ x: noise(1, [0, 6, 4, 5]) }, ['y'])).y.shape).toEqual([0, 6, 4, 5]);
+});
+
 test('a model that fixes its batch at 1 takes a batch, item by item', async () => {
   const { graph, constant } = drawing(1);
   const flat = graph.op('Reshape', [

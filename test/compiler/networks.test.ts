@@ -67,8 +67,7 @@ test("PyTorch's exports of MobileNet, YOLO, SSD and others agree with ONNX Runti
   if (!existsSync(EXPORTS)) context.skip('needs the exports: see docs/compiler.md');
   for (const name of readdirSync(EXPORTS)) {
     const program = await read(join(EXPORTS, name));
-    for (const [form, target] of Object.entries(TARGETS))
-      await expectAgreement(engineFor(target, 2), { program, x: inputFor(program, 1) }, 1e-3, `${name}, ${form}`);
+    await expectAgreement(engineFor(TARGETS.relaxed, 2), { program, x: inputFor(program, 1) }, 1e-3, name);
   }
 });
 

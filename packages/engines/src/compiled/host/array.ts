@@ -67,7 +67,14 @@ export function copyInto(target: HostArray, source: HostArray): void {
   walk(0, target.offset ?? 0, source.offset ?? 0);
 }
 
-function copyPlane(into: Elements, toStart: number, outOf: Elements, fromStart: number, rows: Axis, columns: Axis): void {
+function copyPlane(
+  into: Elements,
+  toStart: number,
+  outOf: Elements,
+  fromStart: number,
+  rows: Axis,
+  columns: Axis,
+): void {
   const { length, to: toStep, from: fromStep } = columns;
   const isRun = toStep === 1 && fromStep === 1 && length > STRIPE;
   for (let first = 0; first < length; first += isRun ? length : STRIPE) {

@@ -153,6 +153,7 @@ export const MATHS: Record<string, HostOperator> = {
   Exp: elementwise(Math.exp),
   Sqrt: elementwise(Math.sqrt),
   Floor: elementwise(Math.floor),
+  Ceil: elementwise(Math.ceil),
   Tanh: elementwise(Math.tanh),
   Relu: elementwise((x) => Math.max(x, 0)),
   Sigmoid: elementwise((x) => 1 / (1 + Math.exp(-x))),

@@ -74,5 +74,8 @@ export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Netw
       values.set(name, lowerNode({ ...node, index }));
   }
   const named = outputs.map(({ name }) => [name, detached(valueNamed(name)) as Value] as const);
+  // The tail is plain TypeScript, and no match for ONNX Runtime on a whole model.
+  if (layers.length === 1 && named.some(([, value]) => value.kind === 'host'))
+    refuse('a model with no layer on feature maps');
   return { layers, outputs: new Map(named), isSingle: items === 1 };
 }

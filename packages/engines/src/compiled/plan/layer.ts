@@ -64,8 +64,8 @@ function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, thre
   const tiles = batch * grid.height * grid.width;
   const needed = Math.ceil(tiles / MOST_TILES);
   // Where tiles are many, shares of whole groups leave no product half empty.
-const unit = needed > 3 ? MOST_TOGETHER : 1;
-const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads), unit);
+  const unit = needed > 3 ? MOST_TOGETHER : 1;
+  const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads), unit);
   for (const share of shares) {
     for (const blocks of cut(layer.output.lanes / BLOCK, needed < threads ? threads : 1)) {
       tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));
