@@ -118,6 +118,12 @@ export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
 function fail(response: Http2ServerResponse, exchange: Exchange, error: InferloomError): void {
   const status = statusOf(error);
   const wait = [429, 503].includes(status) && { 'grpc-retry-pushback-ms': exchange.retryAfterSeconds * 1000 };
+  // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
+  const http = status === 503 && { ':status': status };
   exchange.close(status, error);
-  refuse(response, CODES[status] ?? Code.Internal, error.message, { 'x-request-id': exchange.record.id, ...wait });
+  refuse(response, CODES[status] ?? Code.Internal, error.message, {
+    'x-request-id': exchange.record.id,
+    ...wait,
+    ...http,
+  });
 }
