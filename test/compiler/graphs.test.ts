@@ -1,5 +1,9 @@
 // What the compiler takes from a graph, and what it leaves to the host or refuses.
+import { setImmediate } from 'node:timers/promises';
+import { setFlagsFromString } from 'node:v8';
+import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
+import { readOnnx } from '../../packages/formats/src/onnx/read';
 import { drawing, engineFor, expectAgreement, noise, TARGETS } from './support';
 
 const engine = engineFor(TARGETS.relaxed);
@@ -233,4 +237,22 @@ test('a model that fixes its batch at 1 takes a batch, item by item', async () =
   const second = await session.run({ x: { ...x, shape: FIXED, data: x.data.slice(item) } }, ['y']);
   const { y } = await session.run({ x }, ['y']);
   expect([session.batched, y.shape, y.data.slice(40)]).toEqual([true, [2, 8, 5], second.y.data]);
+});
+
+test("a session lets go of the model's file", async () => {
+  setFlagsFromString('--expose-gc');
+  async function open() {
+    const [rank, build] = TAILS["YOLOv8's decoding"];
+    const bytes = network(FIXED, build, rank).bytes.slice();
+    return { session: await engine.open((await readOnnx({ bytes }, {})).program), file: new WeakRef(bytes.buffer) };
+  }
+  const { session, file } = await open();
+  // The JIT may hold a closure while it works on it.
+  const isCollected = async () => {
+    await setImmediate();
+    runInNewContext('gc')();
+    return file.deref() === undefined;
+  };
+  await expect.poll(isCollected, { timeout: 4000, interval: 200 }).toBe(true);
+  expect((await session.run({ x: noise(1, FIXED) }, ['y'])).y.shape).toEqual([1, 5, 32]);
 });

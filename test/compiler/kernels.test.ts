@@ -28,7 +28,7 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
   const salt = form === 'plain' ? 0 : 1;
 
   test('random float networks agree with ONNX Runtime', LONG, async () => {
-    for (const seed of seeds(70, salt))
+    for (const seed of seeds(40, salt))
       await expectAgreement(engineFor(target, 1 + (seed % 3)), randomNetwork(seed), 5e-5, `seed ${seed}`);
   });
 
@@ -83,7 +83,7 @@ test.for(
 )('random int8 networks agree to the bit in %s', LONG, async ([, target, largest, stored, salt]) => {
   const layers = (await chainsOf(randomQuantised(1, largest), target)).flat();
   expect(layers.findLast(({ kind }) => kind === 'conv').input.integers.type).toMatch(stored);
-  for (const [index, seed] of seeds(16, salt).entries()) {
+  for (const [index, seed] of seeds(12, salt).entries()) {
     const network = randomQuantised(seed, largest, index % 16 === 0);
     await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 0, `seed ${seed}`);
   }

@@ -18,7 +18,7 @@ export const oracle = onnxEngine(ort, { intraOpNumThreads: 1, graphOptimizationL
 
 /** Seeds for a property test: so many in a quick run, and more in a slow one or with SEEDS=FACTOR. */
 export function seeds(count, salt) {
-  const factor = Number(process.env.SEEDS ?? (lacking('slow') ? 1 : 4));
+  const factor = Number(process.env.SEEDS ?? (lacking('slow') ? 1 : 6));
   return Array.from({ length: count * factor }, (_, index) => index * 8 + salt + 1);
 }
 

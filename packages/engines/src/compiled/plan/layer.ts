@@ -1,9 +1,9 @@
 // Cuts one layer into tasks.
 import type { Stage } from '../compile';
-import { IN_SCRATCH } from '../kernels/kernel';
+import { IN_SCRATCH, type Span } from '../kernels/kernel';
 import { MOST_TILES, MOST_TOGETHER, positionsOf, scratchStep } from '../kernels/winograd';
-import type { Linked } from '../link';
-import { BLOCK, type ConvLayer, roundUp } from '../network';
+import { CACHE_LINE, type Linked } from '../link';
+import { BLOCK, type ConvLayer, elementBytes, type FeatureMap, roundUp } from '../network';
 import { cut, type PlaceOf, type TaskList } from './tasks';
 
 export interface Work {
@@ -20,6 +20,10 @@ const MOST_TASKS = 8;
 /** What a task goes over again and again should stay in the second-level cache. */
 const CACHED_BYTES = 200_000;
 
+/** In whole cache lines, so that two threads never write to the same one. */
+const cutBlocks = (map: FeatureMap, parts: number): Span[] =>
+  cut(map.lanes / BLOCK, parts, CACHE_LINE / (BLOCK * elementBytes(map)));
+
 export function planLayer(stage: Stage, work: Work): void {
   const { layer, cost, weightBytes, tilePixels } = stage;
   const { tasks, batch, threads, placeOf } = work;
@@ -34,15 +38,10 @@ export function planLayer(stage: Stage, work: Work): void {
   // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
   const inputBytes = batch * placeOf(layer.input).image;
   const cachedGroups = Math.max(1, Math.ceil(weightBytes / CACHED_BYTES));
-  const isWeighty = weightBytes > inputBytes;
-  const groups = cut(
-    layer.output.lanes / BLOCK,
-    isWeighty ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups,
-  );
-  const parts = Math.max(
-    Math.ceil(wanted / groups.length),
-    groups.length > 1 && !isWeighty ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1,
-  );
+  const isWeighty = weightBytes > Math.max(inputBytes, CACHED_BYTES / 2);
+  const groups = cutBlocks(layer.output, isWeighty ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups);
+  const cachedParts = groups.length > 1 && !isWeighty ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1;
+  const parts = Math.max(Math.ceil(wanted / groups.length), cachedParts);
   for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
     for (const blocks of groups) {
       tasks.startTask();
@@ -67,7 +66,7 @@ function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, thre
   const unit = needed > 3 ? MOST_TOGETHER : 1;
   const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads), unit);
   for (const share of shares) {
-    for (const blocks of cut(layer.output.lanes / BLOCK, needed < threads ? threads : 1)) {
+    for (const blocks of cutBlocks(layer.output, needed < threads ? threads : 1)) {
       tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));
       tasks.call(spread, share, input, transformed);
       tasks.call(multiply, share, transformed, products, products, blocks);
