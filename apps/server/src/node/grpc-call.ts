@@ -43,7 +43,6 @@ export function refuse(response: Http2ServerResponse, code: Code, message: strin
   }
   const text = encodeURIComponent(Buffer.from(message.slice(0, MOST_CHARACTERS)).toString());
   const status = { 'grpc-status': code, 'grpc-message': text, 'grpc-accept-encoding': ENCODINGS.join() };
-  // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
   const http = code === Code.Unavailable ? 503 : 200;
   stream.respond({ ':status': http, 'content-type': 'application/grpc', ...status, ...headers }, { endStream: true });
 }
@@ -118,12 +117,9 @@ export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
 function fail(response: Http2ServerResponse, exchange: Exchange, error: InferloomError): void {
   const status = statusOf(error);
   const wait = [429, 503].includes(status) && { 'grpc-retry-pushback-ms': exchange.retryAfterSeconds * 1000 };
-  // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
-  const http = status === 503 && { ':status': status };
   exchange.close(status, error);
   refuse(response, CODES[status] ?? Code.Internal, error.message, {
     'x-request-id': exchange.record.id,
     ...wait,
-    ...http,
   });
 }
