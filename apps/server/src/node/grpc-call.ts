@@ -43,6 +43,7 @@ export function refuse(response: Http2ServerResponse, code: Code, message: strin
   }
   const text = encodeURIComponent(Buffer.from(message.slice(0, MOST_CHARACTERS)).toString());
   const status = { 'grpc-status': code, 'grpc-message': text, 'grpc-accept-encoding': ENCODINGS.join() };
+  // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
   const http = code === Code.Unavailable ? 503 : 200;
   stream.respond({ ':status': http, 'content-type': 'application/grpc', ...status, ...headers }, { endStream: true });
 }
