@@ -27,14 +27,16 @@ export function borderKernel(map: FeatureMap, target: Target): Kernel {
   });
 }
 
-const SLIDE_STEP = 64;
-
-/** Moves `last` bytes, and up to 63 more, from the input down to the output. */
+/** Moves `last` bytes from the input down to the output: cache lines, then words. */
 export function slideKernel(target: Target): Kernel {
   return assembleKernel(target, ({ int, last, input, output }) => {
-    const at = int();
-    const move = (offset: number) =>
-      v128.store(i32.add(output.at, at), offset, v128.load(i32.add(input.at, at), offset));
-    return repeat(at, 0, last, SLIDE_STEP, [0, 16, 32, 48].map(move));
+    const [at, lines] = several(2, int);
+    const [from, to] = [i32.add(input.at, at), i32.add(output.at, at)];
+    const moveLine = [0, 16, 32, 48].map((offset) => v128.store(to, offset, v128.load(from, offset)));
+    return [
+      lines.set(i32.and(last, -64)),
+      when(lines, repeat(at, 0, lines, 64, moveLine)),
+      when(i32.less(lines, last), repeat(at, lines, last, 4, v128.storeLane(to, 0, v128.loadSplat(from)))),
+    ];
   });
 }

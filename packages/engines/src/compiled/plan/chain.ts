@@ -43,8 +43,7 @@ export function stripBytes(chain: Stage[], rows: number, sizeOf: SizeOf): number
   const counts = rowsNeeded(chain, rows);
   return chain.slice(0, -1).map(({ layer: { output } }, index) => {
     const bytes = (counts[index] as number) * rowBytes(output, sizeOf(output)[1]);
-    // Sliding overshoots.
-    return roundUp(bytes, CACHE_LINE) + CACHE_LINE;
+    return roundUp(bytes, CACHE_LINE);
   });
 }
 
@@ -59,6 +58,8 @@ export function bandsOf(rows: number, threads: number): Span[] {
     ...cut(rows - long, threads).map(([first, last]): Span => [long + first, long + last]),
   ];
 }
+
+const placedAt = (at: number, row = 0, height = 0): Placed => ({ at, row, image: 0, height, width: 0 });
 
 /** The rows of a map that are in scratch memory: from `top` up to `end`. */
 interface Strip {
@@ -75,7 +76,7 @@ export function planChain(chain: Stage[], slide: Linked, sizeOf: SizeOf, work: W
   const [height] = sizeOf(final.layer.output);
   let rows = 1;
   while (rows < height && sum(stripBytes(chain, rows + 1, sizeOf)) <= STRIP_BYTES) rows++;
-  const bytes = stripBytes(chain, rows, sizeOf);
+  const [counts, bytes] = [rowsNeeded(chain, rows), stripBytes(chain, rows, sizeOf)];
   const strips = new Map(
     chain.slice(0, -1).map((stage, index): [FeatureMap, Strip] => {
       const [height, width] = sizeOf(stage.layer.output);
@@ -97,19 +98,25 @@ export function planChain(chain: Stage[], slide: Linked, sizeOf: SizeOf, work: W
     const { stage, start, placed, top, end } = strip;
     if (last <= end) return;
     if (first < end && first > top) {
-      const from = { ...placed, at: start + (first - top) * placed.row };
-      tasks.call(slide, [0, (end - first) * placed.row], from, { ...placed, at: start });
+      tasks.call(slide, [0, (end - first) * placed.row], placedAt(start + (first - top) * placed.row), placedAt(start));
     }
-    Object.assign(strip, { top: first, end: last });
+    strip.top = first;
+    strip.end = last;
     placed.at = start - first * placed.row + stage.layer.output.border * pixelBytes(stage.layer.output);
     const fresh = Math.max(first, end);
     const inside: Span = [Math.max(fresh, 0), Math.min(last, placed.height)];
     if (inside[0] < inside[1]) compute(stage, image, inside);
-    if (stage.border) tasks.call(stage.border, [fresh, last], placed, placed);
+    if (stage.border && (fresh < 0 || last > placed.height)) tasks.call(stage.border, [fresh, last], placed, placed);
   }
 
   for (const [first, last] of bandsOf(batch * height, threads)) {
     tasks.startTask(sum(bytes));
+    // Rows always lie in the same places, so the borders at their sides are cleared just once.
+    for (const [index, { stage, start, placed }] of [...strips.values()].entries()) {
+      const { output } = stage.layer;
+      const whole = placedAt(start + output.border * pixelBytes(output), placed.row, counts[index]);
+      if (stage.border) tasks.call(stage.border, [0, whole.height], whole, whole);
+    }
     for (let row = first; row < last; ) {
       const [image, y] = [Math.floor(row / height), row % height];
       if (row === first || y === 0) for (const strip of strips.values()) strip.end = -Infinity;
