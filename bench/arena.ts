@@ -33,22 +33,26 @@ export const ours = (embedder = FACE_MODELS.embedder) => ({
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export function printTable(header, rows) {
-  console.log(`\n${[header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
-}
+export const tableOf = (header, rows) =>
+  [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
 
-/** Runs `work` in one Chromium. `open` gives an isolated page with a contender loaded, and its thread count. */
+export const printTable = (header, rows) => console.log(`\n${tableOf(header, rows)}`);
+
+export const hardwareOf = (browser) =>
+  `Chromium ${browser.version()}, ${availableParallelism()} cores of ${cpus()[0].model}`;
+
+/** Runs `work` in one Chromium. `open` gives a page with a contender loaded, isolated unless `isPlain`. */
 export async function inArena(args, work) {
-  const server = await startServer({ isolated: true });
+  const [server, plain] = [await startServer({ isolated: true }), await startServer({ isolated: false })];
   const isGpu = flags.backend === 'webgpu';
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: [...args, ...(isGpu ? ['--enable-unsafe-webgpu'] : [])],
   });
-  console.log(`Chromium ${browser.version()}, ${availableParallelism()} cores of ${cpus()[0].model}`);
+  console.log(hardwareOf(browser));
   async function open(options) {
     const page = await browser.newPage();
-    await page.goto(`${server.origin}/bench/page.html`);
+    await page.goto(`${(options.isPlain ? plain : server).origin}/bench/page.html`);
     if (
       isGpu &&
       (await page.evaluate(async () => (await navigator.gpu?.requestAdapter())?.info.isFallbackAdapter ?? true))
@@ -63,6 +67,7 @@ export async function inArena(args, work) {
   } finally {
     await browser.close();
     server.close();
+    plain.close();
   }
 }
 

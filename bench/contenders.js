@@ -9,9 +9,10 @@ export const IMPORTS = {
   faceApi: () => import(`${PEERS}/face-api/dist/face-api.esm.js`),
 };
 
-async function inferloom({ detector, embedder, threads, backend, compile, track }) {
+async function inferloom({ detector, embedder, threads, backend, compile, track, isPlain }) {
   const [{ createPipeline }, { faces }, { nameFaces, openGallery }] = await IMPORTS.inferloom();
-  const pipeline = await createPipeline(faces({ detector, embedder, track }), { backend, threads, compile });
+  const worker = isPlain ? () => new Worker('/bench/plain-worker.js', { type: 'module' }) : undefined;
+  const pipeline = await createPipeline(faces({ detector, embedder, track }), { backend, threads, compile, worker });
   let gallery;
   return {
     threads: pipeline.backend.threads,

@@ -14,13 +14,23 @@ async function timed(count, work) {
   return results;
 }
 
-async function drawPhoto() {
-  photo = await createImageBitmap(await (await fetch('/fixtures/group.png')).blob());
-  context.drawImage(photo, 0, 0);
+const fetchPicture = async (name) => createImageBitmap(await (await fetch(`/fixtures/${name}`)).blob());
+
+/** The photo of three faces or, for a `scene`, so many copies of one face on a canvas of so many times the pixels. */
+async function drawPhoto({ scene } = {}) {
+  photo = await fetchPicture(scene ? 'portrait.png' : 'group.png');
+  if (!scene) return context.drawImage(photo, 0, 0);
+  const zoom = Math.sqrt(scene.pixels);
+  Object.assign(canvas, { width: Math.round(640 * zoom), height: Math.round(480 * zoom) });
+  context.scale(zoom, zoom);
+  context.fillStyle = '#8090a0';
+  context.fillRect(0, 0, 640, 480);
+  for (let face = 0; face < scene.faces; face++)
+    context.drawImage(photo, 13 + 106 * (face % 6), 96 * Math.floor(face / 6), 80, 96);
 }
 
 window.measureStart = async (options) => {
-  await Promise.all([drawPhoto(), IMPORTS[options.library]()]);
+  await Promise.all([drawPhoto(options), IMPORTS[options.library]()]);
   const start = performance.now();
   contender = await CONTENDERS[options.library](options);
   const loadMs = performance.now() - start;

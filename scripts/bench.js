@@ -1,8 +1,8 @@
-// npm run bench -- [photo|stream|memory|download|match|networks|server] [FLAGS…]
+// npm run bench -- [report|photo|start|stream|memory|download|match|networks|server] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
-const BENCHMARKS = ['photo', 'stream', 'memory', 'download', 'match', 'networks', 'server'];
+const BENCHMARKS = ['report', 'photo', 'start', 'stream', 'memory', 'download', 'match', 'networks', 'server'];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';
 
