@@ -68,5 +68,12 @@ export async function pictures() {
   };
   for (const orientation of Object.keys(STORED_AS))
     files[`exif-${orientation}.jpg`] = inOrientation(portrait, Number(orientation));
+  // Over 4.2 megapixels, with a face that a reduced picture serves and one that it does not.
+  const faces = [
+    { input: await sharp(portrait).resize(1400).toBuffer(), left: 50, top: 60 },
+    { input: await sharp(portrait).resize(320).toBuffer(), left: 1900, top: 900 },
+  ];
+  const large = await plain(2401, 1803).composite(faces).png({ compressionLevel: 0 }).toBuffer();
+  for (const orientation of [1, 7]) files[`large-${orientation}.jpg`] = inOrientation(large, orientation);
   return files;
 }

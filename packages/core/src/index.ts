@@ -18,5 +18,6 @@ export * from './values/convert';
 export * from './values/image';
 export * from './values/kinds';
 export * from './values/pictures';
+export * from './values/reduced';
 export * from './values/resident';
 export * from './values/tensor';

@@ -67,6 +67,8 @@ export interface Step<
   models?: Record<Names, ModelNeeds>;
   /** For built-in steps: it takes pictures that are on the GPU. Any other step gets them fetched. */
   gpu?: boolean;
+  /** For built-in steps: by how much a large picture of this size may be reduced as it is decoded. See `reducedImage`. */
+  reduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
   inputs: In;

@@ -88,6 +88,32 @@ export const faceCases = {
     }
   },
 
+  async 'heavy: a large JPEG is decoded at a reduced scale only where that gives the same results'({
+    create,
+    url,
+    reference,
+  }) {
+    const { faces } = await import('inferloom/faces');
+    const { detector, embedder } = reference.models;
+    const config = faces({ detector: url(detector), embedder: url(embedder), maxPixels: 300_000, minScore: 0.75 });
+    config.steps.small = { use: 'image.resize', with: { size: 40, filter: 'bicubic' }, in: { image: 'image' } };
+    config.outputs.small = 'small.image';
+    const [reduced, whole] = [
+      await create(config),
+      await create({ ...config, outputs: { ...config.outputs, image: 'image' } }),
+    ];
+    const expected = await whole.run({ image: url('large-1.jpg') });
+    expect(expected.image.data).to.have.length(2401 * 1803 * 4);
+    const bySize = (found) => found.toSorted((a, b) => b.box.width - a.box.width);
+    for (const photo of ['large-1.jpg', 'large-7.jpg']) {
+      const found = await reduced.run({ image: url(photo) });
+      expectSameFaces(bySize(found.faces), bySize(expected.faces), { pixels: 24, similarity: 0.99 }, photo);
+      const differences = found.small.data.map((value, i) => Math.abs(value - expected.small.data[i]));
+      // Some difference shows that it was reduced. An edge may move by 3 px, which is a twentieth of a pixel here.
+      expect(Math.max(...differences), photo).to.be.within(1, 13);
+    }
+  },
+
   async 'heavy: P17: each kind of PNG matches the original'({ createFaces, url, reference }) {
     const pipeline = await createFaces();
     const [{ embedding }] = reference.faces.main['portrait.png'];

@@ -1,3 +1,4 @@
+import { reductionOf } from './reduced';
 import { residentOf } from './resident';
 
 /** An upright, opaque picture: four bytes a pixel (red, green, blue, 255), row by row, like `ImageData`. */
@@ -8,7 +9,7 @@ export interface Image {
 }
 
 export function isImage(value: unknown): value is Image {
-  if (residentOf(value)) return true;
+  if (residentOf(value) ?? reductionOf(value)) return true;
   const { width, height, data } = (value ?? {}) as Partial<Image>;
   return (
     data instanceof Uint8ClampedArray &&

@@ -1,4 +1,4 @@
-import type { Image } from '@inferloom/core';
+import { type Image, reductionOf } from '@inferloom/core';
 import { overlap, sharedArea } from '@inferloom/vision/boxes/box';
 import { halveImage, shrinkImage } from '@inferloom/vision/pixels/image';
 import { type FoundFace, scaleFace } from '../face';
@@ -11,6 +11,14 @@ const LEVEL_STEP = 4;
 
 const sideOf = ({ box }: FoundFace): number => Math.max(box.width, box.height);
 
+/** How many of the picture's pixels, along each side, make one of the finest level. */
+export function finestScale({ width, height }: Pick<Image, 'width' | 'height'>, maxPixels: number): number {
+  let scale = 1;
+  while (Math.floor(width / scale) * Math.floor(height / scale) > maxPixels && Math.min(width, height) >= 2 * scale)
+    scale *= 2;
+  return scale;
+}
+
 /**
  * Finds faces of every size with a detector that has a limited range. The finest level has at most
  * `maxPixels`, and each coarser one answers only for faces that are too large for the level before.
@@ -21,9 +29,8 @@ export async function searchPyramid(
   detect: (level: Image) => Promise<FoundFace[]>,
 ): Promise<FoundFace[]> {
   const shortSide = ({ width, height }: Image): number => Math.min(width, height);
-  let [level, scale] = [image, 1];
-  while (level.width * level.height > maxPixels && shortSide(level) > 1)
-    [level, scale] = [halveImage(level), scale * 2];
+  let { image: level, factor: scale } = reductionOf(image) ?? { image, factor: 1 };
+  while (scale < finestScale(image, maxPixels)) [level, scale] = [halveImage(level), scale * 2];
   const search = async (): Promise<FoundFace[]> => (await detect(level)).map((face) => scaleFace(face, scale));
 
   let faces = await search();

@@ -1,4 +1,4 @@
-import { defineStep, drop, failure, optional, options } from '@inferloom/core';
+import { defineStep, drop, failure, optional, options, reductionOf } from '@inferloom/core';
 import { fitSimilarity, invertAffine, type Point, warpImage } from '@inferloom/vision/pixels/warp';
 import { sizeSchema, toSize } from '@inferloom/vision/steps/options';
 import * as z from 'zod/mini';
@@ -27,11 +27,28 @@ export const align = defineStep({
     const own = given.size === undefined || String(size) === String(embedder?.size) ? embedder?.template : undefined;
     return { size, template: given.template ? toPoints(given.template) : (own ?? template) };
   },
-  run({ image, landmarks }, { state: framing }) {
-    const crop = alignFace(image, landmarks, framing);
+  // Any will do, since it asks for the full picture when a face is small.
+  reduction: () => Number.POSITIVE_INFINITY,
+  async run({ image, landmarks }, { state: framing }) {
+    const crop = alignFace(...(await sourceFor(image, landmarks, framing)), framing);
     return crop ? { image: crop } : drop('The landmarks span no area.');
   },
 });
+
+/** A reduced picture serves a face that has as many pixels in it as the crop takes. */
+async function sourceFor(
+  image: AlignedFace,
+  landmarks: Point[],
+  { template }: Framing,
+): Promise<[AlignedFace, Point[]]> {
+  const reduction = reductionOf(image);
+  if (!reduction) return [image, landmarks];
+  const { factor } = reduction;
+  const [cos, sin] = fitSimilarity(...pairUp(landmarks, template));
+  if (Math.hypot(cos, sin) * factor > 1) return [await reduction.whole(), landmarks];
+  const reduce = (position: number): number => (position + 0.5) / factor - 0.5;
+  return [reduction.image, landmarks.map(({ x, y }) => ({ x: reduce(x), y: reduce(y) }))];
+}
 
 export function alignFace(
   image: AlignedFace,

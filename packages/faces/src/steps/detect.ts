@@ -13,6 +13,7 @@ import { clipBox } from '@inferloom/vision/boxes/box';
 import { bestFirst } from '@inferloom/vision/boxes/suppress';
 import * as z from 'zod/mini';
 import { asBlazeFace } from '../detectors/blazeface';
+import { finestScale } from '../detectors/pyramid';
 import { asYuNet } from '../detectors/yunet';
 import { FOUND_FACE } from '../face';
 
@@ -41,6 +42,7 @@ export const detect = defineStep({
     const reason = `The model "${model.name}" is neither YuNet nor BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');
   },
+  reduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels),
   async run({ image }, { options: { limit, ...settings }, models: { model }, state: detector }) {
     const found = await detector(image, model, settings);
     const sound = found.filter(

@@ -1,13 +1,17 @@
-import type { Image } from '@inferloom/core';
+import { type Image, reducedImage } from '@inferloom/core';
+import type { Guard } from '@inferloom/engines/onnx/engine';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
 import { checkImageSize } from '@inferloom/vision/pixels/image';
 
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
 
+/** `guard` is for the full decoding of a reduced picture, which comes after this call has returned. */
 export async function decodeImage(
   source: unknown,
   admit?: (width: number, height: number) => void,
+  reduce?: (width: number, height: number) => number,
+  guard: Guard = (work) => work(),
 ): Promise<Image | undefined> {
   const bytes = source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source;
   if (!(bytes instanceof Uint8Array || bytes instanceof Uint8ClampedArray)) return undefined;
@@ -26,12 +30,22 @@ export async function decodeImage(
   if (!FORMATS.includes(header.format)) throw await explainUndecodable(bytes as Uint8Array, undefined);
   admit?.(header.width, header.height);
   checkImageSize(header.width, header.height);
-  const { data, info } = await attempt(() =>
-    open().toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true }),
-  );
-  return {
-    width: info.width,
-    height: info.height,
-    data: new Uint8ClampedArray(data.buffer, data.byteOffset, data.length),
+  const pixelsOf = async (picture: ReturnType<typeof open>): Promise<Image> => {
+    const { data, info } = await attempt(() =>
+      picture.toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true }),
+    );
+    return {
+      width: info.width,
+      height: info.height,
+      data: new Uint8ClampedArray(data.buffer, data.byteOffset, data.length),
+    };
   };
+  const { width, height } = header.autoOrient;
+  const factor = (header.format === 'jpeg' && reduce?.(width, height)) || 1;
+  // sharp leaves the last halving to a resize, which takes as long as decoding in full.
+  if (factor < 4) return pixelsOf(open());
+  const size = [width, height].map((side) => Math.ceil(side / factor));
+  const image = await pixelsOf(open().resize(size[0], size[1], { fit: 'fill', kernel: 'linear' }));
+  let whole: Promise<Image> | undefined;
+  return reducedImage(width, height, { image, factor, whole: () => (whole ??= guard(() => pixelsOf(open()))) });
 }

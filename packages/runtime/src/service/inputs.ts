@@ -10,6 +10,7 @@ import {
   isRecord,
   locate,
   mapParts,
+  reductionOf,
   toTensor,
 } from '@inferloom/core';
 import { download } from '@inferloom/store/download';
@@ -24,6 +25,8 @@ export interface InputContext {
   lease?: Lease;
   /** Set for inputs from the network. It counts each picture before it is decoded, and no path or URL is read. */
   admitPicture?(width: number, height: number): void;
+  /** By how much an input's JPEG of this size may be reduced as it is decoded. */
+  reduce?(input: string, width: number, height: number): number;
 }
 
 /** Turns what the caller passed into values of the declared kinds. The worker owns it, so it may be changed. */
@@ -32,14 +35,14 @@ export async function readInputs(
   kinds: Fields,
   context: InputContext,
 ): Promise<Record<string, unknown>> {
-  const readPart = (part: unknown, kind: BaseKind): unknown => {
-    if (kind === 'image') return readImage(part, context);
+  const readPart = (name: string, part: unknown, kind: BaseKind): unknown => {
+    if (kind === 'image') return readImage(name, part, context);
     if (kind === 'vector' && typeof part === 'object') return castTensor(toTensor(part), 'float32').data;
     return kind === 'tensor' ? toTensor(part) : part;
   };
   const entries = fieldsOf(kinds).map(async ({ name, kind, optional }) => {
     try {
-      const value = await mapParts(given[name], kind, readPart);
+      const value = await mapParts(given[name], kind, (part, base) => readPart(name, part, base));
       const mismatch = optional && value == null ? undefined : findMismatch(value, kind, name);
       if (mismatch) throw failure('invalid-input', mismatch, "Pass what the config's inputs declare.");
       return [name, value];
@@ -50,14 +53,17 @@ export async function readInputs(
   return Object.fromEntries(await Promise.all(entries));
 }
 
-async function readImage(part: unknown, context: InputContext): Promise<Image> {
+async function readImage(name: string, part: unknown, context: InputContext): Promise<Image> {
   const source = typeof part === 'string' && !context.admitPicture ? await readLocation(part, context) : part;
   const resident = await context.lease?.copy(source);
   if (resident) return resident;
+  const reduce = (width: number, height: number): number => context.reduce?.(name, width, height) ?? 1;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
       ? fromPixels(source, context)
-      : await context.platform.decodeImage(source, context.admitPicture);
+      : await context.platform.decodeImage(source, context.admitPicture, reduce);
+  // A JPEG is opaque.
+  if (reductionOf(image)) return image as Image;
   if (image) {
     flattenAlpha(image);
     return context.lease?.write(image) ?? image;

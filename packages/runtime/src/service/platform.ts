@@ -39,8 +39,15 @@ export interface Gpu {
 export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
   candidates(format: Program['format'], request: EngineRequest): Candidate[];
-  /** Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. */
-  decodeImage(source: unknown, admit?: (width: number, height: number) => void): Promise<Image | undefined>;
+  /**
+   * Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
+   * the factor that a JPEG of a size may be reduced by, and the result may then be a `reducedImage`.
+   */
+  decodeImage(
+    source: unknown,
+    admit?: (width: number, height: number) => void,
+    reduce?: (width: number, height: number) => number,
+  ): Promise<Image | undefined>;
   nextTask(): Promise<void>;
   /** For sessions that are all on WebGPU. */
   openGpu?(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu>;

@@ -21,6 +21,7 @@ import { type InputContext, readInputs } from './inputs';
 import { type Listeners, type Loading, startLoading } from './loading';
 import type { Lease, Platform } from './platform';
 import { type Prepared, prepare } from './prepare';
+import { reductionFor } from './reduction';
 
 /** A run that fails or is aborted before it has read a frame must close it all the same. Closing twice does no harm. */
 async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promise<void> {
@@ -83,6 +84,14 @@ export class WorkerPipeline {
     return this.report();
   }
 
+  /** A picture whose first model is on WASM would go to the GPU only to come back. */
+  #startsOnGpu(): boolean {
+    if (!this.#loading.gpu) return false;
+    const { models } = this.#loading.models.backend;
+    const first = modelsRunBy(stepsOf(this.prepared.plan)).find((name) => name in models);
+    return first !== undefined && models[first]?.name === 'webgpu';
+  }
+
   /** Whether deferred work stays in this worker, with its pictures on the GPU. */
   #keepsJobs(): boolean {
     if (!this.#loading.gpu) return false;
@@ -104,10 +113,18 @@ export class WorkerPipeline {
     return this.#admit(async () => {
       signal.throwIfAborted();
       const start = performance.now();
-      const lease = this.#loading.gpu?.lease();
+      const lease = this.#startsOnGpu() ? this.#loading.gpu?.lease() : undefined;
       const keepsJobs = this.#keepsJobs();
       try {
-        const values = await readInputs(given, inputs, { platform, base: this.#base, signal, lease, admitPicture });
+        const reduce = reductionFor.bind(undefined, loaded);
+        const values = await readInputs(given, inputs, {
+          platform,
+          base: this.#base,
+          signal,
+          lease,
+          admitPicture,
+          reduce,
+        });
         const inputsMs = performance.now() - start;
         // A step that ignores the signal must not keep its run's turn.
         const { outputs, timings, deferred } = await untilAborted(

@@ -1,4 +1,4 @@
-import type { Image, ValueOf } from '@inferloom/core';
+import { type Image, reductionOf, type ValueOf } from '@inferloom/core';
 import { createImage, OPAQUE, PLACE, wordsOf } from './image';
 import { onGpu } from './resident';
 import { type Filter, resizeImage } from './resize';
@@ -16,6 +16,8 @@ export const PLACEMENT = {
 } as const;
 
 export type Placement = ValueOf<typeof PLACEMENT>;
+
+type Size = Pick<Image, 'width' | 'height'>;
 
 export interface Fit {
   size: [width: number, height: number];
@@ -36,12 +38,22 @@ export function fitImage(image: Image, fit: Fit): { image: Image; placement: Pla
   const [scaledWidth, scaledHeight] = scaledSize(image, fit);
   const [x, y] = [offset(width - scaledWidth, fit), offset(height - scaledHeight, fit)];
   const window = fit.resize === 'cover' ? { x: -x, y: -y, width, height } : undefined;
-  const scaled = resizeImage(image, scaledWidth, scaledHeight, fit.filter, window);
+  const scaled = resizeImage(reductionOf(image)?.image ?? image, scaledWidth, scaledHeight, fit.filter, window);
   const scale = { scaleX: scaledWidth / image.width, scaleY: scaledHeight / image.height };
   return {
     image: padImage(scaled, width, height, x, y, fit.pad ?? 0),
     placement: { x, y, ...scale, width, height, imageWidth: image.width, imageHeight: image.height },
   };
+}
+
+/** With this much left to shrink by, the filter hides what a reduced decoding changed. */
+const REDUCING_GAP = 3;
+
+/** By how much a picture may be reduced before it is fitted. Only a filter that averages gives the same either way. */
+export function reductionToFit(image: Size, fit: Fit): number {
+  if (fit.filter === 'nearest' || fit.filter === 'bilinear') return 1;
+  const [width, height] = scaledSize(image, fit);
+  return Math.min(image.width / width, image.height / height) / REDUCING_GAP;
 }
 
 /** Where the picture starts along a side with pixels to spare. `cover` has too few, so it starts outside. */
@@ -51,7 +63,7 @@ function offset(spare: number, { resize, align, cropRounding }: Fit): number {
   return 0 - (cropRounding === 'even' && -spare % 4 === 3 ? cut + 1 : cut);
 }
 
-function scaledSize(image: Image, { size: [width, height], resize, cropFraction = 1 }: Fit): [number, number] {
+function scaledSize(image: Size, { size: [width, height], resize, cropFraction = 1 }: Fit): [number, number] {
   if (resize === 'stretch') return [width, height];
   if (resize === 'contain') {
     const scale = Math.min(width / image.width, height / image.height);

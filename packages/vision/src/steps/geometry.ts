@@ -1,7 +1,7 @@
 import { defineStep, described, drop, options, withDefault } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { BOX, clipBox } from '../boxes/box';
-import { fitImage, PLACEMENT } from '../pixels/fit';
+import { fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { cropImage } from '../pixels/image';
 import { type Affine, invertAffine, warpImage } from '../pixels/warp';
 import { fitOptions, sizeSchema, toSize } from './options';
@@ -15,13 +15,14 @@ export const resize = defineStep({
   gpu: true,
   inputs: { image: 'image' },
   outputs: { image: 'image', placement: PLACEMENT },
-  run: ({ image }, { options: given }) =>
-    fitImage(image, {
-      ...given,
-      size: toSize(given.size),
-      resize: given.resize ?? 'stretch',
-      filter: given.filter ?? 'bilinear',
-    }),
+  load: ({ options: given }) => ({
+    ...given,
+    size: toSize(given.size),
+    resize: given.resize ?? 'stretch',
+    filter: given.filter ?? 'bilinear',
+  }),
+  reduction: (image, { state: fit }) => reductionToFit(image, fit),
+  run: ({ image }, { state: fit }) => fitImage(image, fit),
 });
 
 export const crop = defineStep({

@@ -1,6 +1,6 @@
 import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { type Fit, fitImage, PLACEMENT } from '../pixels/fit';
+import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
 import { colourOptions, fitOptions, sizeSchema, toSize } from './options';
 
@@ -46,6 +46,7 @@ export const toTensor = defineStep({
     };
     return { size, fit, format, write: tensorWriter(format) };
   },
+  reduction: (image, { state: { size, fit } }) => (size ? reductionToFit(image, { ...fit, size }) : 1),
   run({ image }, { state: { size, fit, write } }) {
     const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
     return { tensor: write(fitted.image), placement: fitted.placement };

@@ -1,4 +1,4 @@
-import type { Image } from '@inferloom/core';
+import { type Image, reducedImage } from '@inferloom/core';
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
 import { checkImageSize } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
@@ -10,23 +10,54 @@ const KEPT_PIXELS = 2_100_000;
 
 let kept: OffscreenCanvasRenderingContext2D | undefined;
 
-export async function decodeImage(source: unknown): Promise<Image | undefined> {
+type Reduce = (width: number, height: number) => number;
+
+export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Reduce): Promise<Image | undefined> {
   const drawable = asDrawable(source);
   if (drawable) return readPixels(drawable);
-  if (source instanceof Blob) return decodeFile(new Uint8Array(await source.arrayBuffer()));
+  if (source instanceof Blob) return decodeFile(new Uint8Array(await source.arrayBuffer()), reduce);
   return source instanceof Uint8Array || source instanceof Uint8ClampedArray
-    ? decodeFile(source as Uint8Array<ArrayBuffer>)
+    ? decodeFile(source as Uint8Array<ArrayBuffer>, reduce)
     : undefined;
 }
 
-async function decodeFile(bytes: Uint8Array<ArrayBuffer>): Promise<Image> {
+async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Promise<Image> {
   const size = imageDimensionsFromData(bytes);
   if (size) checkImageSize(size.width, size.height);
+  const factor = (size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
+  // Whatever goes wrong there, such as a browser with no ImageDecoder, the full decoding works or explains.
+  const reduced = size && factor > 1 && (await decodeReduced(bytes, size, factor).catch(() => undefined));
+  if (reduced) return reduced;
   const bitmap = await createImageBitmap(new Blob([bytes]), AS_STORED).catch(async (thrown) => {
     const { explainUndecodable } = await import('@inferloom/runtime/service/undecodable');
     throw await explainUndecodable(bytes, thrown);
   });
   return readPixels(asDrawable(bitmap) as Drawable);
+}
+
+/** `createImageBitmap` would decode in full and then resize. `stored` is the size before EXIF turns the picture. */
+async function decodeReduced(
+  data: Uint8Array<ArrayBuffer>,
+  stored: Pick<Image, 'width' | 'height'>,
+  factor: number,
+): Promise<Image | undefined> {
+  const [desiredWidth, desiredHeight] = [Math.ceil(stored.width / factor), Math.ceil(stored.height / factor)];
+  const decoder = new ImageDecoder({
+    data,
+    type: 'image/jpeg',
+    colorSpaceConversion: 'none',
+    desiredWidth,
+    desiredHeight,
+  });
+  const { image: frame } = await decoder.decode().finally(() => decoder.close());
+  const { rotation } = frame as { rotation?: number };
+  const isTurned = rotation === 90 || rotation === 270;
+  const image = readPixels(asDrawable(frame) as Drawable);
+  // A browser whose frames have no rotation may have ignored EXIF, and any may ignore the size that was asked for.
+  if (rotation === undefined || image.width !== (isTurned ? desiredHeight : desiredWidth)) return undefined;
+  let whole: Promise<Image> | undefined;
+  const [width, height] = isTurned ? [stored.height, stored.width] : [stored.width, stored.height];
+  return reducedImage(width, height, { image, factor, whole: () => (whole ??= decodeFile(data)) });
 }
 
 /** Closes the source. */
