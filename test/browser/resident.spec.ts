@@ -122,16 +122,15 @@ test("only a model's output is read back, and a stream stops making buffers", as
     const file = new Blob([await bytes('group.png')]);
     async function* frames() {
       const bitmap = await createImageBitmap(file);
-      for (let i = 0; i < 13; i++) yield i % 2 ? createImageBitmap(bitmap) : new VideoFrame(bitmap, { timestamp: i });
+      for (let i = 0; i < 15; i++) yield i % 2 ? createImageBitmap(bitmap) : new VideoFrame(bitmap, { timestamp: i });
     }
     let seen = 0;
-    for await (const _ of pipeline.stream(frames(), { everyFrame: true })) if (++seen === 3) await askGpu();
+    for await (const _ of pipeline.stream(frames(), { everyFrame: true })) if (++seen === 5) await askGpu();
     return askGpu();
   });
   expect(counts.framesSent).toBe(10);
-  expect(counts.bytesRead).toBeLessThanOrEqual(10 * 16);
-  // ONNX Runtime makes one for each read.
-  expect(counts.buffersMade).toBeLessThanOrEqual(10);
+  // The replay is checked against the general session on two of these frames.
+  expect([counts.bytesRead, counts.buffersMade]).toEqual([(10 + 2) * 12, 0]);
 });
 
 test('a batch of pictures reaches a model in any layout or type', async ({ inPage }) => {

@@ -1,5 +1,5 @@
 // Runs in a pipeline's worker. It counts what crosses to and from the GPU, and destroys the device when told to.
-const counts = { bytesRead: 0, framesSent: 0, mostBytesWritten: 0, buffersMade: 0 };
+const counts = { bytesRead: 0, framesSent: 0, mostBytesWritten: 0, buffersMade: 0, submissions: 0, reads: 0 };
 const devices = [];
 
 function watch({ prototype }, method, note) {
@@ -12,12 +12,15 @@ function watch({ prototype }, method, note) {
 }
 
 watch(GPUBuffer, 'mapAsync', (buffer, [mode, offset = 0, size = buffer.size - offset]) => {
-  if (mode === GPUMapMode.READ) counts.bytesRead += size;
+  if (mode !== GPUMapMode.READ) return;
+  counts.bytesRead += size;
+  counts.reads++;
 });
 watch(GPUQueue, 'copyExternalImageToTexture', () => counts.framesSent++);
 watch(GPUQueue, 'writeBuffer', (_, [, , data, , size]) => {
   counts.mostBytesWritten = Math.max(counts.mostBytesWritten, size ?? data.byteLength);
 });
+watch(GPUQueue, 'submit', () => counts.submissions++);
 watch(GPUDevice, 'createBuffer', () => counts.buffersMade++);
 watch(GPUAdapter, 'requestDevice', (_, __, device) => devices.push(device));
 

@@ -1,7 +1,9 @@
 import { expect } from '@playwright/test';
+import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { test } from '../support/in-page';
+import { seeded, uniform } from '../support/random';
 
-test('auto takes the adapter only if it is hardware, and says why', async ({ inPage }) => {
+test('auto passes over a software adapter, and says why', async ({ inPage }) => {
   const { isSoftware, backend } = await inPage(async ({ create, url }) => {
     const { oneModel } = await import('/test/conformance/helpers.js');
     const { info } = await navigator.gpu.requestAdapter();
@@ -10,9 +12,10 @@ test('auto takes the adapter only if it is hardware, and says why', async ({ inP
       backend: (await create(oneModel(url('affine.onnx')), { backend: 'auto' })).backend,
     };
   });
-  expect(backend).toMatchObject(
-    isSoftware ? { name: 'wasm', reason: expect.stringContaining('software') } : { name: 'webgpu' },
-  );
+  expect(backend).toMatchObject({
+    name: 'wasm',
+    reason: expect.stringContaining(isSoftware ? 'software' : 'It takes only'),
+  });
 });
 
 test('auto moves just the model that the GPU cannot run to WASM, and says why', async ({ inPage }) => {
@@ -25,10 +28,10 @@ test('auto moves just the model that the GPU cannot run to WASM, and says why', 
         steps: { affine: run('affine', 'x'), layers: run('layers', 'x'), double: run('double', 'wide') },
         outputs: { affine: 'affine.y', layers: 'layers.output', double: 'double.y' },
       },
-      // This worker reports its adapter as hardware.
+      // This worker reports its adapter as hardware, and a run as 100 ms on WASM and 5 on the GPU.
       {
         backend: 'auto',
-        worker: () => new Worker('/test/conformance/page-worker.js', { type: 'module', name: 'hardware-gpu' }),
+        worker: () => new Worker('/test/conformance/page-worker.js', { type: 'module', name: 'hardware-gpu 100 5' }),
       },
     );
     const results = await pipeline.run({ x: [[1, 2, 3]], wide: [0.1] });
@@ -38,9 +41,73 @@ test('auto moves just the model that the GPU cannot run to WASM, and says why', 
   expect(backend).toMatchObject({
     name: 'webgpu',
     models: {
-      affine: { name: 'webgpu' },
+      affine: { name: 'webgpu', reason: 'It takes 5.0 ms on the GPU, and 100.0 ms on WASM.' },
       layers: { name: 'webgpu' },
       double: { name: 'wasm', reason: expect.stringMatching(/Not webgpu.*Add/) },
     },
   });
+});
+
+for (const [times, reason, engines] of [
+  ['10 1', 'It takes only 10.0 ms on WASM.', []],
+  ['30 40', 'It takes 40.0 ms on the GPU, and 30.0 ms on WASM.', ['ort-webgpu.wasm']],
+]) {
+  test(`auto leaves a model on the compiler: ${reason}`, async ({ inPage, page }) => {
+    const fetched = new Set();
+    page.context().on('request', (request) => fetched.add(/ort-\w+\.wasm/.exec(request.url())?.[0]));
+    const backend = await inPage(async ({ create, url }, name) => {
+      const { oneModel } = await import('/test/conformance/helpers.js');
+      const worker = () => new Worker('/test/conformance/page-worker.js', { type: 'module', name });
+      return (await create(oneModel(url('means.onnx')), { backend: 'auto', worker })).backend;
+    }, `hardware-gpu ${times}`);
+    expect(backend.models.net).toMatchObject({ engine: 'compiled', reason: expect.stringContaining(reason) });
+    expect([...fetched].filter(Boolean)).toEqual(engines);
+  });
+}
+
+test('recurring shapes are replayed, with one submission and one read, and each input gives its own result', async ({
+  inPage,
+  consoleLines,
+}) => {
+  // More layers than ONNX Runtime puts in one submission.
+  const graph = new GraphBuilder();
+  const random = seeded(6);
+  let x = graph.input('x', ['batch', 3, 'height', 'width']);
+  for (let layer = 0; layer < 20; layer++)
+    x = graph.op('Tanh', [graph.conv(x, { shape: [3, 3, 1, 1], data: uniform(random, 9, -1.5, 1.5) }, undefined)]);
+  graph.output('y', x, ['batch', 3, 'height', 'width']);
+  graph.output('z', graph.op('Flatten', [graph.op('Relu', [x])]), ['batch', 'size']);
+  const { worst, counts } = await inPage(
+    async ({ create }, bytes) => {
+      const { askGpu, watchedWorker } = await import('/test/browser/gpu-helpers.js');
+      const config = {
+        inputs: { image: 'image' },
+        models: { net: Uint8Array.from(bytes) },
+        steps: {
+          pixels: { use: 'image.toTensor', with: { mean: 128, scale: 128 }, in: { image: 'image' } },
+          net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
+        },
+        outputs: { y: 'net.y', z: 'net.z' },
+      };
+      const [gpu, cpu] = [await create(config, { worker: watchedWorker }), await create(config, { backend: 'wasm' })];
+      let worst = 0;
+      // Two sizes take turns. The last four calls are the 9th and 10th of each, on which no check falls.
+      for (let call = 0; call < 20; call++) {
+        if (call === 16) await askGpu();
+        const side = 4 + (call % 2);
+        const data = Uint8ClampedArray.from({ length: side * side * 4 }, (_, i) =>
+          i % 4 < 3 ? (i * 37 + call * 91) % 256 : 255,
+        );
+        const image = new ImageData(data, side, side);
+        const [found, expected] = [await gpu.run({ image }), await cpu.run({ image })];
+        for (const name of ['y', 'z'])
+          worst = Math.max(worst, ...expected[name].data.map((value, i) => Math.abs(value - found[name].data[i])));
+      }
+      return { worst, counts: await askGpu() };
+    },
+    [...graph.finish().bytes],
+  );
+  expect(worst).toBeLessThan(0.005);
+  expect(counts).toMatchObject({ submissions: 4, reads: 4, buffersMade: 0 });
+  expect(consoleLines).toEqual([]);
 });

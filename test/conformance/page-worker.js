@@ -2,8 +2,7 @@
 import * as api from '../../dist/web/worker.js';
 import { testSteps } from './steps.js';
 
-if (self.name === 'hardware-gpu')
-  Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
+if (self.name.startsWith('hardware-gpu')) await import('../browser/pretend-gpu.js');
 if (self.name === 'watched-gpu') await import('../browser/watch-gpu.js');
 // Calls must wait for a module that is slow to start serving.
 await new Promise((resolve) => setTimeout(resolve, 20));

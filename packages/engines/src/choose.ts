@@ -1,5 +1,4 @@
 import {
-  allocate,
   type Engine,
   failure,
   InferloomError,
@@ -8,8 +7,9 @@ import {
   type Program,
   reasonOf,
   type Session,
-  sizeOf,
 } from '@inferloom/core';
+import { fasterOf } from './contest';
+import { timeSession } from './trial';
 
 export type Backend = 'webgpu' | 'wasm' | 'cpu' | 'cuda' | 'tensorrt' | 'dml' | 'coreml';
 export type EngineName = 'compiled' | 'onnxruntime-web' | 'onnxruntime-node' | 'tfjs';
@@ -33,6 +33,10 @@ export interface Candidate {
   /** The machine has its hardware, so a failure to start is worth a notice. */
   isExpected?: boolean;
   start(): Promise<StartedEngine>;
+  /** For a GPU that is taken only if it beats the candidates after it. It rejects if there is none, and loads no engine. */
+  findDevice?(): Promise<void>;
+  /** It is cheap to start, or sure to be needed, so it may start before the models have arrived. */
+  isEager?: boolean;
 }
 
 /** What runs a model, and why. */
@@ -44,18 +48,34 @@ export interface ModelBackend extends Threads {
   notice?: string;
 }
 
+export interface Opened {
+  session: Session;
+  backend: ModelBackend;
+}
+
+/** Starts what can start while the models download. A failure is told to the model that comes to need it. */
+export function warmUp(candidates: Candidate[]): void {
+  for (const candidate of candidates) {
+    candidate.findDevice?.().catch(() => {});
+    if (candidate.isEager) candidate.start().catch(() => {});
+  }
+}
+
 /** Opens a program on the first candidate that takes it, and keeps the reasons why those before did not. */
-export async function openOnBest(
-  program: Program,
-  candidates: Candidate[],
-  needs?: ModelNeeds,
-): Promise<{ session: Session; backend: ModelBackend }> {
+export async function openOnBest(program: Program, candidates: Candidate[], needs?: ModelNeeds): Promise<Opened> {
   const refusals: string[] = [];
   let notice: string | undefined;
   for (const candidate of candidates) {
     const isLast = candidate === candidates.at(-1);
     let session: Session | undefined;
     try {
+      if (candidate.findDevice && !isLast) {
+        await candidate.findDevice();
+        const onCpu = await openOnBest(program, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
+          () => {},
+        );
+        if (onCpu) return await fasterOf(onCpu, () => openOnBest(program, [candidate], needs), needs);
+      }
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
         const remedy = `Choose another backend than "${candidate.backend}", or "auto".`;
         const error = locate(thrown, {}, 'backend-unavailable', remedy);
@@ -63,7 +83,8 @@ export async function openOnBest(
         throw error;
       });
       session = await engine.open(program, needs);
-      if (!isLast && candidate.backend === 'webgpu') await tryOut(session);
+      // A GPU finds a missing kernel or feature only when it runs, so run it while there is still somewhere else to go.
+      if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');
       const backend = { name: candidate.backend, engine: candidate.engine, reason, ...threads };
       return { session, backend: notice ? { ...backend, notice } : backend };
@@ -95,23 +116,5 @@ function withRefusals(thrown: unknown, refusals: string[]): InferloomError {
     [error.reason, ...refusals.map((refusal) => `(${refusal})`)].join(' '),
     error.remedy,
     error.cause,
-  );
-}
-
-/** Most image networks divide their input's size by up to 32. */
-const TRIAL_LENGTH = 64;
-
-/** A GPU finds a missing kernel or feature only when it runs, so run zeros while there is still somewhere else to go. */
-async function tryOut(session: Session): Promise<void> {
-  const inputs = session.inputs.map(({ name, type, shape: declared = [] }) => {
-    const shape = declared.map((length, axis) => length ?? (axis === 0 ? 1 : TRIAL_LENGTH));
-    return [
-      name,
-      { type, shape, data: type === 'string' ? Array(sizeOf(shape)).fill('') : allocate(type, sizeOf(shape)) },
-    ];
-  });
-  await session.run(
-    Object.fromEntries(inputs),
-    session.outputs.map(({ name }) => name),
   );
 }

@@ -14,10 +14,9 @@ import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { readInputs } from '@inferloom/runtime/service/inputs';
-import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/models';
+import { type FetchedModel, fetchModel, fingerprintOf, hashOf } from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
-import { sha256 } from '@inferloom/store/hash';
-import { ModelStore } from '@inferloom/store/store';
+import { ModelStore, type StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';
 
 /** A pipeline that tells what it feeds one of its models. */
@@ -56,7 +55,7 @@ export async function openRecorder({ plan, settings, baseOf }: Prepared, target:
     const session = await open(program);
     await Promise.all(sets.map(({ files }) => files.keep()));
     const identity = planned.needs.identity
-      ? (fetched.identity ?? (await sha256(sets[0]?.files.bytes as Uint8Array)))
+      ? (fetched.identity ?? (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256))))
       : undefined;
     const loaded = { ...session, name, labels, preprocessing, identity, batched: false };
     if (name !== target) return loaded;

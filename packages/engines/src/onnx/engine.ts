@@ -2,6 +2,7 @@ import {
   type ElementType,
   type Engine,
   type OnnxProgram,
+  type Port,
   type RowFilter,
   type Tensor,
   type TensorData,
@@ -11,6 +12,8 @@ import {
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
+import { capturer } from './capture';
+import { withReplays } from './replays';
 
 /** onnxruntime-web and onnxruntime-node have the same interface. */
 export type OnnxRuntime = Pick<typeof Ort, 'InferenceSession' | 'Tensor' | 'env'>;
@@ -28,6 +31,18 @@ export interface GpuTransport {
   /** `undefined` for a tensor that is not made of pictures on the GPU. */
   feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
   fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
+  hasHalves(): Promise<boolean>;
+  /** Keeps what the runtime submits during the work for the next submission. */
+  gather: Guard;
+  /** Buffers for float32 tensors of these shapes. */
+  allocate(inputs: Tensors): Promise<Slots>;
+}
+
+/** The input buffers of a captured graph, which must be the same on every run. */
+export interface Slots {
+  inputs: Record<string, Ort.Tensor>;
+  write(inputs: Tensors): Promise<void>;
+  release(): void;
 }
 
 export function onnxEngine(
@@ -47,18 +62,27 @@ export function onnxEngine(
     return { tensor: toOrt(ort, tensor) };
   }
 
+  function create({ bytes, externalData }: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
+    return ort.InferenceSession.create(bytes, {
+      // `create` writes into its options.
+      ...structuredClone(options),
+      logSeverityLevel: FATAL_ONLY,
+      ...(externalData.length > 0 && { externalData }),
+      ...more,
+    });
+  }
+
   return {
-    async open({ bytes, externalData, inputs, outputs, batched }, needs) {
-      const fetcher = needs?.filtered && outputs.every(({ type }) => type === 'float32') ? transport : undefined;
-      const session = await inTurn(() =>
-        ort.InferenceSession.create(bytes, {
-          // `create` writes into its options.
-          ...structuredClone(options),
-          logSeverityLevel: FATAL_ONLY,
-          ...(externalData.length > 0 && { externalData }),
-          ...(fetcher && { preferredOutputLocation: 'gpu-buffer' }),
-        }),
-      );
+    async open(program) {
+      const { inputs, outputs, batched } = program;
+      const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
+      // The runtime would read each output back by itself.
+      const fetcher = areFloats(outputs) ? transport : undefined;
+      const session = await inTurn(() => create(program, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
+      const replays =
+        fetcher && areFloats(inputs)
+          ? withReplays(run, capturer(program, session, create, fetcher), await fetcher.hasHalves())
+          : undefined;
 
       async function run(feeds: Tensors, wanted: readonly string[], filters: RowFilter[]): Promise<Tensors> {
         const fed = await Promise.all(Object.values(feeds).map(feed));
@@ -82,9 +106,15 @@ export function onnxEngine(
         run: (feeds, wanted, signal, filters = []) =>
           inTurn(async () => {
             signal?.throwIfAborted();
-            return transport ? transport.watch(() => run(feeds, wanted, filters)) : run(feeds, wanted, filters);
+            return transport
+              ? transport.watch(() => (replays?.run ?? run)(feeds, wanted, filters))
+              : run(feeds, wanted, filters);
           }),
-        dispose: () => inTurn(() => session.release()),
+        dispose: () =>
+          inTurn(async () => {
+            await replays?.dispose();
+            await session.release();
+          }),
       };
     },
   };

@@ -1,5 +1,5 @@
 import type { Fingerprint, InferloomError, LoadedModel, PlannedModel, Session } from '@inferloom/core';
-import { type ModelBackend, openOnBest } from '@inferloom/engines/choose';
+import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
 import { readModel } from '@inferloom/formats/read-model';
@@ -67,6 +67,9 @@ export class Models {
   async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
     const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
+    // Only the content tells the format, but all except TensorFlow.js's become ONNX.
+    if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
+      warmUp(this.#platform.candidates('onnx', settings));
     const { program, labels, preprocessing, identity, sets } = await this.#fetch(model, request);
     const candidates = this.#platform.candidates(program.format, settings);
     const { session, backend } = await openOnBest(program, candidates, model.needs);
@@ -142,7 +145,7 @@ export async function fingerprintOf(
 }
 
 /** The SHA-256 of a model's one file or, when it has several, of their hashes. */
-async function hashOf({ hashes }: Fingerprint): Promise<string> {
+export async function hashOf({ hashes }: Fingerprint): Promise<string> {
   return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.toSorted().join()));
 }
 

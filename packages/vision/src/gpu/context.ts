@@ -23,11 +23,15 @@ export class GpuContext {
   readonly #spare: GPUBuffer[] = [];
   /** The parameters of the commands that are not submitted yet. */
   readonly #parameters: GPUBuffer[] = [];
+  /** Finished commands, an engine's among them, that wait for the next submission. */
+  readonly #commands: GPUCommandBuffer[] = [];
+  readonly #submit: GPUQueue['submit'];
   #encoder: GPUCommandEncoder | undefined;
   #reads: Read[] = [];
 
   private constructor(device: GPUDevice) {
     this.device = device;
+    this.#submit = device.queue.submit.bind(device.queue);
   }
 
   static of(device: GPUDevice): GpuContext {
@@ -107,10 +111,28 @@ export class GpuContext {
     return pipeline;
   }
 
-  submit(): void {
-    if (!this.#encoder) return;
-    this.device.queue.submit([this.#encoder.finish()]);
+  /**
+   * Holds back what an engine submits during `work`, so that a stage's input, model and read go as one submission.
+   * It suits only an engine that writes and frees no buffer meanwhile, as when it replays a captured graph.
+   */
+  async gather<T>(work: () => Promise<T>): Promise<T> {
+    const { queue } = this.device;
+    queue.submit = (commands) => {
+      this.#finish();
+      this.#commands.push(...commands);
+    };
+    return work().finally(() => Reflect.deleteProperty(queue, 'submit'));
+  }
+
+  #finish(): void {
+    if (this.#encoder) this.#commands.push(this.#encoder.finish());
     this.#encoder = undefined;
+  }
+
+  submit(): void {
+    this.#finish();
+    if (this.#commands.length === 0) return;
+    this.#submit(this.#commands.splice(0));
     this.#spare.push(...this.#parameters.splice(0));
   }
 

@@ -96,16 +96,20 @@ export class GpuPictures {
   }
 }
 
-/** Writes pictures as one float32 [N,3,H,W], if they are all on the GPU. The caller gives the buffer back. */
-export function writePlanes(context: GpuContext, images: Image[], recipe: PlaneRecipe): GPUBuffer | undefined {
+/** Writes pictures as one float32 [N,3,H,W], if they are all on the GPU. The caller submits, and gives a new buffer back. */
+export function writePlanes(
+  context: GpuContext,
+  images: Image[],
+  recipe: PlaneRecipe,
+  into?: GPUBuffer,
+): GPUBuffer | undefined {
   const sources = images.map((image) => residentOf<Stored>(image)?.buffer);
   const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
   const bytes = images.length * size[0] * size[1] * 12;
   if (!sources.every((source) => source !== undefined) || bytes > context.mostBytes) return undefined;
-  const planes = context.take(bytes);
+  const planes = into ?? context.take(bytes);
   const numbers = planeNumbers(recipe);
   for (const [index, buffer] of sources.entries())
     context.dispatch(PLANES, [{ buffer }, size], [planes, size], [[index], ...numbers]);
-  context.submit();
   return planes;
 }

@@ -56,23 +56,25 @@ async function startCompiler(asked: number | undefined): Promise<StartedEngine> 
     return helper;
   };
   const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
-  return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };
+  // Without shared memory, a batch is spread over workers instead.
+  const { threads: workers } = chooseThreads(asked, navigator.hardwareConcurrency ?? 1, MOST_WASM_THREADS);
+  return { ...threads, engine: compiledEngine({ ...threads, workers, startHelper }) };
 }
 
 export function webCandidates(): Platform['candidates'] {
   const offer = candidateMaker();
+  let adapter: Promise<void> | undefined;
   return (format, { backend: asked, threads, compile }) => {
     const engine = format === 'onnx' ? 'onnxruntime-web' : 'tfjs';
     const start = (backend: WebBackend) => (format === 'onnx' ? startOnnx(backend, threads) : startTfjs(backend));
-    const gpu = offer(engine, 'webgpu', asked, 'There is a GPU.', async () => {
-      await requireAdapter(navigator.gpu, { allowSoftware: asked === 'webgpu' });
-      return start('webgpu');
-    });
+    const findDevice = () => (adapter ??= requireAdapter(navigator.gpu, { allowSoftware: asked === 'webgpu' }));
+    const gpu = offer(engine, 'webgpu', asked, 'There is a GPU.', () => findDevice().then(() => start('webgpu')));
     const compiled = offer('compiled', 'wasm', asked, ON_WASM, () => startCompiler(threads));
-    const wasm = [
-      ...(compile && format === 'onnx' ? [compiled] : []),
-      offer(engine, 'wasm', asked, ON_WASM, () => start('wasm')),
-    ];
-    return [gpu, ...wasm].filter(({ backend }) => asked === 'auto' || backend === asked);
+    return [
+      // TensorFlow.js has one backend at a time, so its two cannot be timed against each other.
+      format === 'onnx' ? { ...gpu, findDevice } : gpu,
+      ...(compile && format === 'onnx' ? [{ ...compiled, isEager: true }] : []),
+      { ...offer(engine, 'wasm', asked, ON_WASM, () => start('wasm')), isEager: !compile },
+    ].filter(({ backend }) => asked === 'auto' || backend === asked);
   };
 }

@@ -1,5 +1,14 @@
-import { failure, type InferloomError, picturesOf, type RowFilter, type Session, type Tensors } from '@inferloom/core';
-import type { GpuTransport, OnnxRuntime } from '@inferloom/engines/onnx/engine';
+import {
+  failure,
+  type InferloomError,
+  picturesOf,
+  type RowFilter,
+  type Session,
+  sizeOf,
+  type Tensors,
+  toCpu,
+} from '@inferloom/core';
+import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
 import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/platform';
 import { GpuContext } from '@inferloom/vision/gpu/context';
@@ -47,9 +56,13 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
       const context = GpuContext.of(await device());
       const buffer = pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe);
       if (!buffer) return undefined;
+      context.submit();
       const fed = ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: tensor.shape });
       return { tensor: fed, release: () => context.giveBack([buffer]) };
     },
+    hasHalves: async () => (await device()).features.has('shader-f16'),
+    gather: async (work) => GpuContext.of(await device()).gather(work),
+    allocate: async (inputs) => allocate(ort, GpuContext.of(await device()), inputs),
     async fetch(results, filters) {
       const context = GpuContext.of(await device());
       const filtered = new Set(filters.flatMap(({ outputs }) => outputs));
@@ -57,8 +70,11 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
       const read = await Promise.all([
         ...filters.map((filter) => readFiltered(context, results, filter)),
         ...whole.map(async (name) => {
-          const { gpuBuffer, size } = results[name] as Ort.Tensor;
-          return [[name, new Float32Array(await context.read(gpuBuffer as GPUBuffer, size * 4))] as const];
+          const tensor = results[name] as Ort.Tensor;
+          // An output with no elements has no buffer.
+          const bytes =
+            tensor.size > 0 ? await context.read(tensor.gpuBuffer as GPUBuffer, tensor.size * 4) : new ArrayBuffer(0);
+          return [[name, new Float32Array(bytes)] as const];
         }),
       ]);
       const entries = read
@@ -66,6 +82,26 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
         .map(([name, data]) => [name, { type: 'float32', shape: [...(results[name] as Ort.Tensor).dims], data }]);
       return Object.fromEntries(entries) as Tensors;
     },
+  };
+}
+
+function allocate(ort: OnnxRuntime, context: GpuContext, like: Tensors): Slots {
+  const entries = Object.entries(like).map(([name, { shape }]) => {
+    const buffer = context.take(sizeOf(shape) * 4);
+    return [name, ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: shape })];
+  });
+  const inputs: Record<string, Ort.Tensor> = Object.fromEntries(entries);
+  return {
+    inputs,
+    async write(given) {
+      for (const [name, tensor] of Object.entries(given)) {
+        const [buffer, pictures] = [inputs[name]?.gpuBuffer as GPUBuffer, picturesOf(tensor)];
+        if (pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe, buffer)) continue;
+        await toCpu(tensor);
+        context.device.queue.writeBuffer(buffer, 0, tensor.data as Float32Array<ArrayBuffer>);
+      }
+    },
+    release: () => context.giveBack(Object.values(inputs).map(({ gpuBuffer }) => gpuBuffer as GPUBuffer)),
   };
 }
 

@@ -1,0 +1,68 @@
+import { type OnnxProgram, type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
+import { withComputedOutputs } from '@inferloom/formats/onnx/computed-outputs';
+import { inHalves } from '@inferloom/formats/onnx/halves';
+import type * as Ort from 'onnxruntime-web';
+import type { GpuTransport } from './engine';
+import type { Capture } from './replays';
+
+type Create = (program: OnnxProgram, options: Ort.InferenceSession.SessionOptions) => Promise<Ort.InferenceSession>;
+
+/** Opens sessions of static shapes with ONNX Runtime's graph capture. That fails for a graph with a node on the CPU. */
+export function capturer(
+  program: OnnxProgram,
+  general: Ort.InferenceSession,
+  create: Create,
+  transport: GpuTransport,
+): Capture {
+  return async (inputs, wanted, wantsHalves) => {
+    const source = wantsHalves ? inHalves(program) : withComputedOutputs(program);
+    if (!source) return undefined;
+    const session = await create(source, {
+      // The flag reaches the provider only when that is named by an object.
+      executionProviders: [{ name: 'webgpu' }],
+      enableGraphCapture: true,
+      preferredOutputLocation: 'gpu-buffer',
+      freeDimensionOverrides: lengthsByName(general, inputs),
+    });
+    const slots = await transport.allocate(inputs);
+    // The runtime must own the outputs' buffers: it forgets any that it was given after the first run.
+    const replay = () => session.run(slots.inputs, wanted, { logSeverityLevel: 4 });
+    const finish = (results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors> =>
+      transport.fetch(results, filters).finally(() => {
+        for (const result of Object.values(results)) result.dispose();
+      });
+    const dispose = (): Promise<void> => session.release().finally(slots.release);
+    try {
+      // The first run records. Its input is made up, so that a replay which repeats any of its results fails its check.
+      await slots.write(madeUp(inputs));
+      await finish(await replay(), []);
+    } catch (thrown) {
+      await dispose();
+      throw thrown;
+    }
+    return {
+      async run(given, filters) {
+        await slots.write(given);
+        return finish(await transport.gather(replay), filters);
+      },
+      dispose,
+    };
+  };
+}
+
+function madeUp(like: Tensors): Tensors {
+  const entries = Object.entries(like).map(([name, { shape }]) => [
+    name,
+    { type: 'float32', shape, data: new Float32Array(sizeOf(shape)).map((_, i) => (i * 37) % 101) },
+  ]);
+  return Object.fromEntries(entries);
+}
+
+function lengthsByName({ inputMetadata }: Ort.InferenceSession, inputs: Tensors): Record<string, number> {
+  const entries = inputMetadata.flatMap((input) =>
+    (input.isTensor ? input.shape : []).flatMap((length, axis) =>
+      typeof length === 'string' && length ? [[length, inputs[input.name]?.shape[axis]]] : [],
+    ),
+  );
+  return Object.fromEntries(entries);
+}

@@ -1,0 +1,99 @@
+import type { RowFilter, Tensors } from '@inferloom/core';
+
+export type Run = (inputs: Tensors, wanted: readonly string[], filters: RowFilter[]) => Promise<Tensors>;
+
+/** A session for one set of shapes, whose GPU commands were recorded once and are replayed. */
+export interface Replay {
+  run(inputs: Tensors, filters: RowFilter[]): Promise<Tensors>;
+  dispose(): Promise<void>;
+}
+
+/** Makes a replay for calls like this one. It rejects, or gives `undefined`, when it cannot. */
+export type Capture = (inputs: Tensors, wanted: string[], inHalves: boolean) => Promise<Replay | undefined>;
+
+/** Capturing takes about as long as loading, so it waits for shapes that recur, as a stream's do. */
+const CALLS_BEFORE_CAPTURE = 3;
+/** Each holds the weights once more. */
+const MOST_REPLAYS = 4;
+const MOST_SHAPES_COUNTED = 64;
+/** Of the difference from the general session's output, over that output, as vectors. 0.01 is a cosine of 0.99995. */
+const MOST_ERROR = { halves: 0.01, floats: 0.001 };
+
+interface Shapes {
+  calls: number;
+  /** The forms that have not failed, best first. */
+  forms: (keyof typeof MOST_ERROR)[];
+  replay?: Replay;
+}
+
+/**
+ * Runs recurring shapes by replay, in float16 if the device has it. Neither is taken on trust: a replay is compared
+ * with the general session on real inputs, at its start and then at each doubling of its calls, and dropped if it differs.
+ */
+export function withReplays(
+  general: Run,
+  capture: Capture,
+  hasHalves: boolean,
+): { run: Run; dispose(): Promise<void> } {
+  const seen = new Map<string, Shapes>();
+  const replays = (): Replay[] => [...seen.values()].flatMap(({ replay }) => replay ?? []);
+
+  function count(inputs: Tensors, wanted: readonly string[]): Shapes {
+    const key = JSON.stringify([Object.values(inputs).map(({ shape }) => shape), wanted]);
+    const shapes = seen.get(key) ?? { calls: 0, forms: hasHalves ? ['halves', 'floats'] : ['floats'] };
+    if (!seen.has(key) && seen.size >= MOST_SHAPES_COUNTED)
+      for (const [other, { replay }] of seen) if (!replay) seen.delete(other);
+    seen.set(key, shapes);
+    shapes.calls++;
+    return shapes;
+  }
+
+  /** Leaves the shapes with the best replay that gives these outputs, or with none. */
+  async function check(shapes: Shapes, inputs: Tensors, expected: Tensors): Promise<void> {
+    for (let [form] = shapes.forms; form; [form] = shapes.forms) {
+      shapes.replay ??= await capture(inputs, Object.keys(expected), form === 'halves').catch(() => undefined);
+      const found = await shapes.replay?.run(inputs, []).catch(() => undefined);
+      if (found && isClose(found, expected, MOST_ERROR[form])) return;
+      await shapes.replay?.dispose();
+      shapes.replay = undefined;
+      shapes.forms.shift();
+    }
+  }
+
+  return {
+    async run(inputs, wanted, filters) {
+      const shapes = count(inputs, wanted);
+      const { calls, replay, forms } = shapes;
+      const age = calls - CALLS_BEFORE_CAPTURE;
+      const isDue = age >= 0 && (age & (age - 1)) === 0 && forms.length > 0;
+      if (replay && !isDue) {
+        const outputs = await replay.run(inputs, filters);
+        // Halves overflow at 65,504.
+        if (forms[0] !== 'halves' || areFinite(outputs)) return outputs;
+      } else if (!isDue || (!replay && replays().length >= MOST_REPLAYS)) return general(inputs, wanted, filters);
+      const expected = await general(inputs, wanted, []);
+      await check(shapes, inputs, expected);
+      return expected;
+    },
+    async dispose() {
+      for (const replay of replays()) await replay.dispose();
+      seen.clear();
+    },
+  };
+}
+
+const floatsOf = (tensors: Tensors, name: string): Float32Array => tensors[name]?.data as Float32Array;
+const areFinite = (outputs: Tensors): boolean =>
+  Object.keys(outputs).every((name) => floatsOf(outputs, name).every(Number.isFinite));
+
+function isClose(found: Tensors, expected: Tensors, mostError: number): boolean {
+  return Object.keys(expected).every((name) => {
+    const [ours, theirs] = [floatsOf(found, name), floatsOf(expected, name)];
+    let [error, size] = [0, 0];
+    for (let i = 0; i < theirs.length; i++) {
+      error += ((ours[i] as number) - (theirs[i] as number)) ** 2;
+      size += (theirs[i] as number) ** 2;
+    }
+    return error <= mostError ** 2 * size;
+  });
+}

@@ -1,0 +1,28 @@
+import { expect, test } from 'vitest';
+import { onnxEngine } from '../../packages/engines/src/onnx/engine';
+import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { inHalves } from '../../packages/formats/src/onnx/halves';
+import { readOnnx } from '../../packages/formats/src/onnx/read';
+import { cosine } from '../oracles/tools';
+import { seeded, uniform } from '../support/random';
+import { sfaceTwin } from '../support/sface-twin';
+
+const engine = onnxEngine(await import('onnxruntime-node'), { executionProviders: ['cpu'] });
+
+test("in float16, SFace's twin gives nearly what it gives in float32", async () => {
+  const { program } = await readOnnx({ address: 'twin', bytes: sfaceTwin() }, {});
+  const data = { type: 'float32', shape: [1, 3, 112, 112], data: uniform(seeded(1), 3 * 112 * 112, 0, 255) };
+  const outputs = [];
+  for (const each of [program, inHalves(program)]) {
+    const session = await engine.open(each);
+    outputs.push((await session.run({ data }, ['fc1']).finally(session.dispose)).fc1.data);
+  }
+  expect(cosine(...outputs)).toBeGreaterThan(0.9999);
+  expect(outputs[1]).not.toEqual(outputs[0]);
+});
+
+test('a graph with an operator that is not listed is left alone', () => {
+  const graph = new GraphBuilder();
+  graph.output('y', graph.op('Exp', [graph.input('x', [1])]), [1]);
+  expect(inHalves(graph.finish())).toBeUndefined();
+});
