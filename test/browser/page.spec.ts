@@ -223,3 +223,31 @@ test('classify runs from a folder made by "inferloom pull", as it does in Node',
     JSON.parse(stdout).outputs.labels.map(({ label, score }) => ({ label, score: expect.closeTo(score, 3) })),
   );
 });
+
+test("a frame's memory is used again only once nothing reads it", async ({ inPage }) => {
+  const { alone, together, kept } = await inPage(async ({ createFaces, create, bytes }) => {
+    const photo = await createImageBitmap(new Blob([await bytes('portrait.png')]));
+    const frames = [0, 12, 24].map((shift) => {
+      const canvas = new OffscreenCanvas(200, 200);
+      const context = canvas.getContext('2d');
+      context.fillStyle = `rgb(${shift} 100 200)`;
+      context.fillRect(0, 0, 200, 200);
+      context.drawImage(photo, shift + 1, 4);
+      return canvas;
+    });
+    const pipeline = await createFaces();
+    const embed = async (image) => [...(await pipeline.run({ image })).faces[0].embedding];
+    const alone = [];
+    for (const frame of frames) alone.push(await embed(frame.getContext('2d').getImageData(0, 0, 200, 200)));
+    const { DECODE } = await import('/test/conformance/helpers.js');
+    const echo = await create(DECODE);
+    const echoed = await Promise.all(frames.map((image) => echo.run({ image })));
+    return {
+      alone,
+      together: await Promise.all([...frames, ...frames, ...frames].map(embed)),
+      kept: echoed.map(({ image }) => [...image.data.subarray(0, 4)]),
+    };
+  });
+  expect(together).toEqual([...alone, ...alone, ...alone]);
+  expect(kept).toEqual([0, 12, 24].map((red) => [red, 100, 200, 255]));
+});

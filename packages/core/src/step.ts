@@ -69,6 +69,8 @@ export interface Step<
   gpu?: boolean;
   /** For built-in steps: by how much a large picture of this size may be reduced as it is decoded. See `reducedImage`. */
   reduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
+  /** For built-in steps: neither it nor its result holds on to a picture that it was given. */
+  borrows?: boolean;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
   inputs: In;

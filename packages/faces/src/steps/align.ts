@@ -19,6 +19,7 @@ export const align = defineStep({
   }),
   models: { model: { infoOnly: true } },
   gpu: true,
+  borrows: true,
   inputs: { image: 'image', landmarks: LANDMARKS },
   outputs: { image: 'image' },
   load({ options: given, models: { model } }): Framing {

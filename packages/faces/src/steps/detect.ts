@@ -34,6 +34,7 @@ export const detect = defineStep({
   // YuNet runs at any size, and BlazeFace only at its own.
   models: { model: { anySize: 'cls_8', filtered: true } },
   gpu: true,
+  borrows: true,
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },
   load({ models: { model } }) {

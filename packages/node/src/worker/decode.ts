@@ -1,7 +1,7 @@
 import { type Image, reducedImage } from '@inferloom/core';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
-import { checkImageSize } from '@inferloom/vision/pixels/image';
+import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
@@ -34,11 +34,9 @@ export async function decodeImage(
     const { data, info } = await attempt(() =>
       picture.toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true }),
     );
-    return {
-      width: info.width,
-      height: info.height,
-      data: new Uint8ClampedArray(data.buffer, data.byteOffset, data.length),
-    };
+    const pixels = new Uint8ClampedArray(data.buffer, data.byteOffset, data.length);
+    const image = { width: info.width, height: info.height, data: pixels };
+    return header.hasAlpha ? flattenAlpha(image) : image;
   };
   const { width, height } = header.autoOrient;
   const factor = (header.format === 'jpeg' && reduce?.(width, height)) || 1;

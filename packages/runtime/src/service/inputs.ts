@@ -60,14 +60,10 @@ async function readImage(name: string, part: unknown, context: InputContext): Pr
   const reduce = (width: number, height: number): number => context.reduce?.(name, width, height) ?? 1;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
-      ? fromPixels(source, context)
+      ? flattenAlpha(fromPixels(source, context))
       : await context.platform.decodeImage(source, context.admitPicture, reduce);
-  // A JPEG is opaque.
   if (reductionOf(image)) return image as Image;
-  if (image) {
-    flattenAlpha(image);
-    return context.lease?.write(image) ?? image;
-  }
+  if (image) return context.lease?.write(image) ?? image;
   throw failure(
     'invalid-image',
     `This is ${describeValue(part)}, not a picture.`,

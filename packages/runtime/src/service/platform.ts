@@ -40,7 +40,7 @@ export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
   candidates(format: Program['format'], request: EngineRequest): Candidate[];
   /**
-   * Upright RGBA, not premultiplied, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
+   * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
    * the factor that a JPEG of a size may be reduced by, and the result may then be a `reducedImage`.
    */
   decodeImage(
@@ -48,6 +48,8 @@ export interface Platform extends ConfigPlatform {
     admit?: (width: number, height: number) => void,
     reduce?: (width: number, height: number) => number,
   ): Promise<Image | undefined>;
+  /** Takes back the memory of a picture that nothing reads any more. */
+  recycle?(image: Image): void;
   nextTask(): Promise<void>;
   /** For sessions that are all on WebGPU. */
   openGpu?(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu>;

@@ -3,12 +3,14 @@ import {
   deferredGroupsOf,
   type Fields,
   graphOf,
+  type Image,
   type InferloomError,
   type LoadedPlan,
   mapParts,
   modelsRunBy,
   type PartResult,
   type PlanNode,
+  reductionOf,
   StreamState,
   stepsOf,
   toCpu,
@@ -21,7 +23,7 @@ import { type InputContext, readInputs } from './inputs';
 import { type Listeners, type Loading, startLoading } from './loading';
 import type { Lease, Platform } from './platform';
 import { type Prepared, prepare } from './prepare';
-import { reductionFor } from './reduction';
+import { borrowedInputs, reductionFor } from './readers';
 
 /** A run that fails or is aborted before it has read a frame must close it all the same. Closing twice does no harm. */
 async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promise<void> {
@@ -41,6 +43,7 @@ export class WorkerPipeline {
   readonly hosting: Hosting | undefined;
   readonly #base: string;
   readonly #loading: Loading;
+  readonly #borrowed: string[];
   readonly #admit: LimitFunction;
   readonly #streams = new Map<number, StreamState>();
   readonly #held = new Map<number, { stream: number; captured: Captured[]; lease?: Lease }>();
@@ -53,6 +56,7 @@ export class WorkerPipeline {
     this.hosting = hosting;
     this.#base = base;
     this.#loading = loading;
+    this.#borrowed = borrowedInputs(prepared.plan);
     this.#admit = pLimit(prepared.settings.concurrency);
   }
 
@@ -132,6 +136,8 @@ export class WorkerPipeline {
           signal,
         );
         if (lease) await toCpu([outputs, keepsJobs ? [] : deferred]);
+        else
+          for (const name of this.#borrowed) if (!reductionOf(values[name])) platform.recycle?.(values[name] as Image);
         signal.throwIfAborted();
         const jobs = deferred.map(({ captured, ...job }): Job => {
           if (!keepsJobs) return { ...job, captured };

@@ -1,7 +1,8 @@
 import { type Image, reducedImage } from '@inferloom/core';
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
-import { checkImageSize } from '@inferloom/vision/pixels/image';
+import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
+import { copyPixels } from './copy-pixels';
 
 /** The values in the file, with no colour profile applied: what Node gives, and what models were trained on. */
 const AS_STORED: ImageBitmapOptions = { colorSpaceConversion: 'none' };
@@ -14,6 +15,14 @@ type Reduce = (width: number, height: number) => number;
 
 export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Reduce): Promise<Image | undefined> {
   const drawable = asDrawable(source);
+  if (source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
+    // The canvas reads, or explains, whatever this cannot.
+    const image = await copyPixels(source).catch(() => undefined);
+    if (image) {
+      source.close();
+      return image;
+    }
+  }
   if (drawable) return readPixels(drawable);
   if (source instanceof Blob) return decodeFile(new Uint8Array(await source.arrayBuffer()), reduce);
   return source instanceof Uint8Array || source instanceof Uint8ClampedArray
@@ -66,7 +75,7 @@ function readPixels({ source, width, height }: Drawable): Image {
     checkImageSize(width, height);
     const context = contextOf(width, height);
     context.drawImage(source, 0, 0);
-    return { width, height, data: context.getImageData(0, 0, width, height).data };
+    return flattenAlpha({ width, height, data: context.getImageData(0, 0, width, height).data });
   } finally {
     source.close();
   }

@@ -3,6 +3,7 @@ import type { Platform } from '@inferloom/runtime/service/platform';
 import { publicAddress } from '@inferloom/store/download';
 import { nextTask } from '../next-task';
 import { cacheApi } from './cache';
+import { recycle } from './copy-pixels';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
 
@@ -19,6 +20,7 @@ export function webPlatform(steps: AnyStep[]): Platform {
     loadSteps: async () => steps,
     candidates: webCandidates(),
     decodeImage,
+    recycle,
     nextTask,
     openGpu: async (sessions, onLost) => (await import('./gpu')).openGpu(sessions, onLost),
   };
