@@ -21,10 +21,10 @@ export const FILES = {
   rowForKserve: join(FOLDER, 'row-kserve.json'),
 };
 
-/** The ONNX file that inferloom would hand to its engine. */
-async function asOnnx(path: string, needs: object): Promise<Uint8Array> {
+/** The model as ONNX, with its size freed and its weights no longer inputs, as someone who knows ONNX would have it. */
+async function asOnnx(path: string, needs: object, given?: Uint8Array): Promise<Uint8Array> {
   const beside = (name: string) => readFile(join(dirname(path), name));
-  const { program } = await readModel({ address: path, bytes: await readFile(path), beside }, needs);
+  const { program } = await readModel({ address: path, bytes: given ?? (await readFile(path)), beside }, needs);
   return program.bytes;
 }
 
@@ -35,7 +35,7 @@ export async function writeFiles(yunet: string, embedder: string): Promise<void>
   const forKserve = (input: object): string => JSON.stringify({ inputs: [input] });
   const contents = {
     detector: await asOnnx(yunet, { anySize: 'cls_8' }),
-    embedder: embedder === 'twin' ? sfaceTwin() : await asOnnx(DLIB, {}),
+    embedder: embedder === 'twin' ? await asOnnx('twin', {}, sfaceTwin()) : await asOnnx(DLIB, {}),
     affine: tinyModels()['affine.onnx'],
     affineConfig: JSON.stringify(oneModel('affine.onnx')),
     photo,

@@ -6,6 +6,7 @@ import type { Backend, StartedEngine } from '@inferloom/engines/choose';
 import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
+import { spellOutPrelu } from '@inferloom/formats/onnx/spell-out-prelu';
 import { hasNvidia, hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
 
@@ -73,5 +74,7 @@ export async function startNative(
   await probe(engine, provider, remedy, () => {
     if (provider === 'webgpu' && !isNamed && !isGpuInUse(machine)) throw new Error('Its adapter is a software one.');
   });
-  return { ...threads, engine: reusingPlanes(engine) };
+  const isBlocked = provider === 'cpu' && machine.arch === 'x64';
+  const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
+  return { ...threads, engine: reusingPlanes({ open }) };
 }
