@@ -1,6 +1,7 @@
 // `npm run demo` builds the page and serves it on loopback.
 import { join } from 'node:path';
 import { root, setUp } from '../scripts/set-up.js';
+import { embeddingServer } from './server/embedding.js';
 import { readFlags, USAGE } from './server/flags.js';
 import { localModels } from './server/local-models.js';
 
@@ -11,16 +12,18 @@ async function serve() {
   const flags = readFlags(process.argv.slice(2));
   if (flags.help) return console.log(USAGE);
   // npm moves to the package's folder, but paths were typed somewhere else.
-  const plugin = localModels(flags, process.env.INIT_CWD ?? process.cwd());
+  const cwd = process.env.INIT_CWD ?? process.cwd();
+  const plugins = [localModels(flags, cwd)];
 
   setUp();
+  if (!flags.server) plugins.push(await embeddingServer(flags, cwd));
   // Vite may not have been installed until now.
   const { build, preview } = await import('vite');
   const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
   await build(config);
   const server = await preview({
     ...config,
-    plugins: [plugin],
+    plugins,
     preview: { host: '127.0.0.1', port: flags.port, cors: false, headers: ISOLATION },
   });
   console.log(`The demo is at ${server.resolvedUrls.local[0]}`);

@@ -4,11 +4,13 @@ export const USAGE = `Usage: npm run demo -- [options]
 
   --model NAME=SOURCE   replace the detector or the embedder with a path, URL or hf: name (repeatable)
   --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
+  --server URL          embed on this "inferloom serve", in place of the demo's own
   --port N              the first port to try (default: 4173)`;
 
 const OPTIONS = {
   model: { type: 'string', multiple: true, default: [] },
   mirror: { type: 'string' },
+  server: { type: 'string' },
   port: { type: 'string', default: '4173' },
   help: { type: 'boolean', short: 'h' },
 };
@@ -21,9 +23,11 @@ function readModel(pair) {
 
 export function readFlags(args) {
   try {
-    const { model, mirror, port, help } = parseArgs({ args, options: OPTIONS }).values;
+    const { model, mirror, server, port, help } = parseArgs({ args, options: OPTIONS }).values;
     if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error(`--port ${port}: write a number up to 65535.`);
-    return { models: model.map(readModel), mirror, port: Number(port), help };
+    if (server !== undefined && !/^https?:\/\/./i.test(server))
+      throw new Error(`--server ${server}: write it as http://localhost:8080.`);
+    return { models: model.map(readModel), mirror, server, port: Number(port), help };
   } catch (cause) {
     throw new Error(`${cause.message}\n\n${USAGE}`, { cause });
   }

@@ -6,8 +6,10 @@ import { pipeline } from 'node:stream';
 /** A folder stands for the first of these that it holds, as it does in Node. */
 const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json'];
 const MANIFEST = 'inferloom-mirror.json';
+/** Where the page finds the demo's own server. */
+export const EMBEDDING_PATH = 'inferloom';
 
-const isRemote = (source) => /^(hf|https?):/i.test(source);
+export const isRemote = (source) => /^(hf|https?):/i.test(source);
 const isFile = (path) => existsSync(path) && statSync(path).isFile();
 const encodePath = (path) => path.split(/[\\/]/).map(encodeURIComponent).join('/');
 
@@ -15,7 +17,7 @@ const encodePath = (path) => path.split(/[\\/]/).map(encodeURIComponent).join('/
  * A Vite plugin that gives the page its settings, and serves the local files that they name.
  * A request is looked up in a list made here, and never becomes a path.
  */
-export function localModels({ models, mirror }, cwd) {
+export function localModels({ models, mirror, server }, cwd) {
   const files = new Map();
 
   function share(folder, address, recursive) {
@@ -47,6 +49,7 @@ export function localModels({ models, mirror }, cwd) {
       models.map(([name, source]) => [name, isRemote(source) ? source : shareModel(name, source)]),
     ),
     mirror: mirror === undefined || isRemote(mirror) ? mirror : shareMirror(resolve(cwd, mirror)),
+    server: { url: server ?? EMBEDDING_PATH },
   };
 
   function answer(request, response, next) {

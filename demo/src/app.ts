@@ -11,8 +11,10 @@ import { startMeters } from './meters';
 import { askName } from './naming';
 import type { Marker } from './overlay';
 import { markPresent, tell } from './people';
+import { chosenPlace, offerServer, showPlacement } from './placement';
 import { clearProblem, messageOf, showProblem } from './problem';
 import { type FacePipeline, loadPipeline, recognise } from './recognise';
+import { readSettings } from './settings';
 import { isStill, type Source, SourceError } from './source';
 import { showFaces, showNotice, showSource } from './stage';
 
@@ -48,16 +50,25 @@ export class App {
     startLoading();
     try {
       await old?.dispose();
-      const pipeline = await loadPipeline({
+      const settings = await readSettings();
+      offerServer(Boolean(settings.server));
+      const pipeline = await loadPipeline(chosenPlace(), {
+        ...settings,
         backend,
         signal,
         onProgress: showProgress,
+        onPlacement: showPlacement,
         onRestart: (error) => tell(`The pipeline restarted. ${error.reason}`),
       });
       if (signal.aborted) return await pipeline.dispose();
       this.#setPipeline(pipeline);
+      await pipeline.ready;
+      if (signal.aborted) return;
+      showBackend(pipeline.backend);
     } catch (error) {
       if (signal.aborted) return;
+      this.#pipeline?.dispose();
+      this.#setPipeline(undefined);
       const isBadChoice = error instanceof InferloomError && error.code === 'backend-unavailable' && backend !== 'auto';
       if (isBadChoice) showProblem('This backend is not available', error, chooseAuto, 'Switch to Auto');
       else showProblem('The models did not load', error, () => this.load());
@@ -70,10 +81,7 @@ export class App {
       this.#clear('The camera is off', 'Choose Start camera to turn it on again.');
       return;
     }
-    const signal = this.#clear(
-      'Waiting for the camera',
-      'Allow it if your browser asks. Pictures stay on this device.',
-    );
+    const signal = this.#clear('Waiting for the camera', 'Allow it if your browser asks.');
     const onEnded = () => this.#clear('The camera stopped', 'Check that it is plugged in, then choose Start camera.');
     this.#show(openCamera(signal, onEnded), signal);
   }
@@ -92,6 +100,7 @@ export class App {
     this.#pipeline = pipeline;
     showBackend(pipeline?.backend);
     if (pipeline) drawGraph(pipeline);
+    showPlacement(pipeline?.placements[0]);
     this.#watch();
   }
 
@@ -129,10 +138,12 @@ export class App {
       await recognise(this.#pipeline, this.#gallery, source, {
         signal,
         onTimings: startMeters(!isStill(source), signal),
-        onFaces(faces) {
+        onFaces: (faces) => {
           if (signal.aborted) return;
           showFaces(faces);
           markPresent(faces);
+          // The reason changes more often than the place.
+          showPlacement(this.#pipeline?.placements[0]);
         },
         onNamed: ({ name }) => setText(byId('arrivals'), `${name} is here.`),
       });

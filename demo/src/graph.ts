@@ -71,4 +71,9 @@ export function showStepTimes(frames: Timings[]): void {
   }
 }
 
+/** Marks the step that runs on the server, if one does. */
+export function markRemote(remote: string | undefined): void {
+  for (const [step, { element }] of drawn) element.classList.toggle('remote', step === remote);
+}
+
 new ResizeObserver(drawEdges).observe(list);

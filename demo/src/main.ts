@@ -5,6 +5,7 @@ import { byId } from './dom';
 import { pickFiles } from './file-picker';
 import { onSelectFace } from './overlay';
 import { showPeople } from './people';
+import { onPlaceChange } from './placement';
 import { showProblem } from './problem';
 
 async function start(): Promise<void> {
@@ -14,6 +15,7 @@ async function start(): Promise<void> {
   pickFiles((file) => app.showFile(file));
   onSelectFace((marker) => app.name(marker));
   onBackendChange(() => app.load());
+  onPlaceChange(() => app.load());
   byId('camera').addEventListener('click', () => app.toggleCamera());
 
   // The models download while the browser asks about the camera.

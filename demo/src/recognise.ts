@@ -1,5 +1,5 @@
 // Everything that the demo asks of inferloom to put names to faces.
-import { createPipeline, type PipelineOptions, type RunOptions } from 'inferloom';
+import { createPipeline, type PipelineOptions, type RunOn, type RunOptions } from 'inferloom';
 import { type Face, faces } from 'inferloom/faces';
 import { type EmbeddedFace, type Gallery, type Match, nameFaces } from 'inferloom/gallery';
 import { isStill, type Source } from './source';
@@ -20,11 +20,13 @@ const AGREE = 3;
 
 export type FacePipeline = Awaited<ReturnType<typeof loadPipeline>>;
 
-export async function loadPipeline(options: PipelineOptions) {
-  const response = await fetch('settings.json');
-  if (!response.ok) throw new Error(`settings.json gave status ${response.status}. Serve it beside the page.`);
-  const { models, mirror }: PipelineOptions = await response.json();
-  return createPipeline(faces({ track: true }), { ...options, models, mirror });
+/** Resolves once faces can be found. The embedder may come later: see the pipeline's `ready`. */
+export function loadPipeline(embedOn: RunOn, { server, ...options }: PipelineOptions) {
+  return createPipeline(faces({ track: true, embedOn }), {
+    ...options,
+    early: true,
+    server: server && { fallback: 'local', ...server },
+  });
 }
 
 interface Watcher extends Required<RunOptions> {

@@ -25,7 +25,7 @@ export const faceNamed = (page, name) => page.locator('#faces').getByRole('butto
 
 export async function giveName(page, face, name) {
   // A live face never holds still, which a plain click would wait for.
-  await expect(face).toBeVisible();
+  await expect(face).toBeVisible({ timeout: 60_000 });
   await face.click({ force: true });
   await page.getByLabel('Name', { exact: true }).fill(name);
   await page.getByRole('button', { name: 'Remember' }).click();

@@ -6,7 +6,7 @@ import { drop, faceNamed, giveName, recordVideo, serveDemo, tabTo } from '../../
 import { HEIGHT, picture, SCENES, WIDTH, writeClip } from '../../demo/test/scenes';
 import { findChromium } from '../../scripts/chromium.js';
 import { FACE_MODELS } from '../support/fixtures';
-import { FIXTURES } from '../support/paths';
+import { FIXTURES, lacking } from '../support/paths';
 
 /** Chromium reads it each time that the camera starts. */
 const CLIP = join(FIXTURES, 'camera.y4m');
@@ -16,13 +16,16 @@ const HTML_NAME = '<img src=x onerror="document.title=1"><b>Ada</b>';
 const expect = baseExpect.configure({ timeout: 60_000 });
 
 const test = base.extend({
+  offloads: [false, { option: true }],
+
   /** Every test also fails on an uncaught error, and on a request that could carry a picture away. */
-  async page({ page, context }, use) {
+  async page({ page, context, offloads }, use) {
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     context.on('request', (request) => {
       const isOwnFile = request.method() === 'GET' && request.url().replace('blob:', '').startsWith(demo.address);
-      if (!isOwnFile) faults.push(`${request.method()} ${request.url()}`);
+      const isOffload = offloads && request.url().startsWith(`${demo.address}inferloom/offload`);
+      if (!isOwnFile && !isOffload) faults.push(`${request.method()} ${request.url()}`);
     });
     await use(page);
     expect(faults).toEqual([]);
@@ -236,13 +239,68 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
   });
 
   await test.step('the backend is switched by keyboard, and one that is missing is explained', async () => {
-    await page.getByRole('radio', { name: 'Auto' }).focus();
+    await page.getByRole('group', { name: 'Backend' }).getByRole('radio', { name: 'Auto' }).focus();
     await page.keyboard.press('ArrowRight');
     await expect(page.locator('#problem, #backend').filter({ hasText: /WebGPU/i })).toBeVisible();
     await page.keyboard.press('ArrowRight');
     await expect(page.getByText('Running on WebAssembly')).toBeVisible();
     await expect(ada).toBeVisible();
     await expect(page.locator('#problem')).toBeHidden();
+  });
+});
+
+test.describe('with the switch', () => {
+  test.use({ offloads: true });
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
+
+  test('boxes come before the embedder, which then moves to the server, and back in an outage', async ({ page }) => {
+    const place = (name) => page.getByRole('group', { name: 'Where the embedder runs' }).getByRole('radio', { name });
+    const weights = '**/face_recognition_model.bin';
+    await writeClip(CLIP, SCENES.alone);
+    await page.context().grantPermissions(['camera']);
+    await page.context().route(weights, () => {});
+    await page.goto(demo.address);
+
+    await test.step('while its download is held back, the face has a box', async () => {
+      await expectOnFace(page, faceNamed(page, 'Checking…'), SCENES.alone[0], true);
+      await expect(page.getByRole('progressbar', { name: 'embedder' })).toBeVisible();
+      await expect(page.getByText('Embedding on this device. Nothing is sent.')).toBeVisible();
+    });
+
+    await test.step('on the server it needs no download, and the page says what is sent', async () => {
+      await place('Server').check();
+      await giveName(page, faceNamed(page, 'Unknown'), 'Ada');
+      await expect(page.getByText('Embedding on the server. It was asked for.')).toBeVisible();
+      await expect(page.getByRole('banner')).toContainText('Face crops may go to the server');
+      await expect(page.locator('.step.remote')).toContainText('faces.embed');
+      await expect(page.locator('#loading')).toBeHidden();
+      // Three views, of 150 × 150 × 3 bytes.
+      await expect.poll(async () => Number(await page.locator('#sent-in-all').textContent())).toBeGreaterThan(202);
+      await page.screenshot({ path: test.info().outputPath('server.png'), fullPage: true });
+    });
+
+    await test.step('a photo shows the bytes of its two crops', async () => {
+      await drop(page, await photo('together'));
+      await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+      await expect(page.locator('#sent')).toHaveText(/^13[56]$/);
+    });
+
+    await test.step('with the server gone, she is still known, and the page says why', async () => {
+      await page.context().unroute(weights);
+      await page.context().route('**/inferloom/**', (route) => route.abort());
+      await drop(page, await photo('alone'));
+      await expect(page.getByText('1 face · 1 known')).toBeVisible();
+      await expect(page.getByText(/Embedding on this device. The server at \S+ could not be reached/)).toBeVisible();
+      await expect(page.locator('#sent')).toHaveText('0');
+      await page.context().unroute('**/inferloom/**');
+    });
+
+    await test.step('auto gives its reason', async () => {
+      await place('Auto').check();
+      await expect(page.locator('#place-reason')).toHaveText(/being timed|too much for a device/);
+      await expect(faceNamed(page, 'Ada')).toBeVisible();
+      await expect(page.locator('#problem')).toBeHidden();
+    });
   });
 });
 
@@ -253,6 +311,8 @@ test('with no camera and no models, it says what to do about each', async ({ pla
     await page.route('**/settings.json', (route) => route.fulfill({ json: { mirror: 'mirror' } }), { times: 1 });
     await page.goto(demo.address);
     await expect(page.getByText('No camera was found')).toBeVisible();
+    await expect(page.getByRole('radio', { name: 'Server' })).toBeDisabled();
+    await expect(page.getByText('settings.json names no server.')).toBeVisible();
     await expect(page.getByRole('alert')).toContainText(/The models did not load.*does not have hf:.*inferloom pull/s);
 
     // The weights are held back, so that the progress stays to be seen.
@@ -268,6 +328,7 @@ test('with no camera and no models, it says what to do about each', async ({ pla
 test('the command refuses bad flags, and serves nothing above a model’s folder', async ({ request }) => {
   await expect(serveDemo('--model', 'detector')).rejects.toThrow('write detector=SOURCE');
   await expect(serveDemo('--model', 'detector=nowhere.onnx')).rejects.toThrow('there is no model at');
+  await expect(serveDemo('--server', 'localhost')).rejects.toThrow('write it as http://');
   await expect(serveDemo('--mirror', '.')).rejects.toThrow('inferloom pull');
 
   const { models, mirror } = await (await request.get(`${demo.address}settings.json`)).json();
