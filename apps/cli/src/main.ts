@@ -15,6 +15,7 @@ import {
   withGalleryFlags,
   withRunOn,
 } from './flags';
+import { withOvmsFlags } from './ovms-flags';
 import { withServeFlags } from './serve-flags';
 import { printable } from './terminal';
 
@@ -72,6 +73,10 @@ peopleCommand('calibrate', "Measure an embedder's thresholds on labelled photos.
 
 withServeFlags(command('serve', 'Serve pipelines over HTTP and gRPC.')).action(async (flags) =>
   (await import('./serve')).serve(flags),
+);
+
+withOvmsFlags(program.command('ovms').description('Stand in for OpenVINO Model Server, with its flags.')).action(
+  async (flags) => (await import('./ovms')).ovms(flags),
 );
 
 withRunOn(command('check', 'Check a config, without loading its models.'))

@@ -1,108 +1,99 @@
-import { readFile } from 'node:fs/promises';
-import { type Config, failure, isRecord } from '@inferloom/core';
-import { configPlatform } from '@inferloom/node/config-platform';
-import { fileError } from '@inferloom/node/files';
-import { type DaemonOptions, runDaemon } from '@inferloom/server/node/daemon';
+import { plainName } from '@inferloom/compat/ovms/names';
+import { readOvmsConfig } from '@inferloom/compat/ovms/translate';
+import { type Config, failure, isRecord, suggest } from '@inferloom/core';
+import { isOvms } from '@inferloom/runtime/ovms/translate';
+import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
+import { runDaemon } from '@inferloom/server/node/daemon';
+import type { Extend } from '@inferloom/server/node/extension';
+import { createLog, type LogLevel } from '@inferloom/server/node/log';
 import type { Deployment } from '@inferloom/server/served';
+import { type AccessFlags, accessOf } from './access';
 import { type MatchFlags, openForMatching } from './people/match';
-import { configOf, type ModelFlags, optionsOf } from './target';
+import { configOf, type ModelFlags, openTarget, optionsOf } from './target';
 
 interface ServeFlags
   extends ModelFlags,
     MatchFlags,
-    Pick<DaemonOptions, 'host' | 'port' | 'grpcPort' | 'cors' | 'allowHost' | 'logLevel'>,
-    Pick<Deployment, 'workers' | 'offloadOnly' | 'share'>,
-    Partial<
-      Record<
-        | 'maxBodyMb'
-        | 'maxHeldMb'
-        | 'maxTensorMb'
-        | 'maxPixels'
-        | 'maxItems'
-        | 'maxNesting'
-        | 'maxValues'
-        | 'maxQueue'
-        | 'maxBatch'
-        | 'timeoutMs',
-        number
-      >
-    > {
+    AccessFlags,
+    Pick<Deployment, 'workers' | 'offloadOnly' | 'share'> {
   config: string[];
+  host: string;
+  port: number;
+  grpcPort?: number;
   backend: string;
   threads?: number;
   concurrency?: number;
-  token?: string[];
-  tokenFile?: string;
+  preload: number;
+  abortOnZeroShards?: boolean;
   watch?: boolean;
+  logLevel: LogLevel;
 }
+
+const POLL_MS = 1000;
 
 const isLocalFile = (config: Config | string): config is string =>
   typeof config === 'string' && !/^https?:/i.test(config);
-const inBytes = (megabytes: number | undefined): number | undefined => megabytes && Math.ceil(megabytes * 1e6);
 
 export async function serve(flags: ServeFlags): Promise<void> {
-  const { maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs } = flags;
-  const limits = {
-    ...{ maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs },
-    maxBodyBytes: inBytes(flags.maxBodyMb),
-    maxHeldBytes: inBytes(flags.maxHeldMb),
-    maxTensorBytes: inBytes(flags.maxTensorMb),
-  };
-  const configs = flags.config.map(configOf);
-  const tokens = await readTokens(flags);
+  const { host, port, grpcPort } = flags;
+  const access = await accessOf(flags);
+  const { native, ovms } = await deploymentsOf(flags);
+  const extend = await serveOvms(ovms, flags);
   const gallery = await openForMatching(flags);
   try {
-    const watch = flags.watch ? configs.filter(isLocalFile) : [];
-    await runDaemon({ ...flags, limits, tokens, gallery, watch, pipelines: () => deploymentsOf(configs, flags) });
+    await runDaemon({
+      ...{ ...access, gallery, extend },
+      pipelines: native,
+      http: { host, port, flags: { host: '--host', port: '--port' } },
+      grpc:
+        grpcPort === undefined ? undefined : { host, port: grpcPort, flags: { host: '--host', port: '--grpc-port' } },
+      watch: flags.watch ? native.map(({ config }) => config as string).filter(isLocalFile) : [],
+      log: createLog(flags.logLevel),
+    });
   } finally {
     await gallery?.close();
   }
 }
 
-async function readTokens({ token = [], tokenFile }: ServeFlags): Promise<string[]> {
-  const split = (text: string, source: string): string[] => {
-    const tokens = text.split(/[\s,]+/).filter(Boolean);
-    if (tokens.length > 0) return tokens;
-    // Starting without one would leave the server open.
-    throw failure('invalid-options', `${source} holds no token.`, 'Put one there, or leave it out.');
-  };
-  const variable = process.env.INFERLOOM_TOKENS;
-  const file =
-    tokenFile === undefined
-      ? undefined
-      : await readFile(tokenFile).catch((thrown) => Promise.reject(fileError(tokenFile, thrown)));
-  return [
-    ...token,
-    ...(variable === undefined ? [] : split(variable, 'INFERLOOM_TOKENS')),
-    ...(file ? split(new TextDecoder().decode(file), tokenFile as string) : []),
-  ];
-}
-
-async function deploymentsOf(configs: (Config | string)[], flags: ServeFlags): Promise<Deployment[]> {
-  const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
-  const swaps = await shareOut(flags.model ?? {}, configs);
-  return configs.map((config, index) => ({
-    ...{ config, workers, offloadOnly, share },
-    options: { ...optionsOf({ ...flags, model: swaps[index] }), backend, threads, concurrency },
-  }));
-}
-
 /** Each --model goes to the configs that declare that name. One that none declares goes to all, which then say so. */
-async function shareOut(
-  swaps: Record<string, string>,
-  configs: (Config | string)[],
-): Promise<Record<string, string>[]> {
-  if (configs.length === 1 || Object.keys(swaps).length === 0) return configs.map(() => swaps);
-  const declared = await Promise.all(configs.map(modelNamesOf));
-  const isFor = (names: string[], name: string): boolean => names.includes(name) || !declared.flat().includes(name);
-  return declared.map((names) => Object.fromEntries(Object.entries(swaps).filter(([name]) => isFor(names, name))));
+async function deploymentsOf(flags: ServeFlags): Promise<Record<'native' | 'ovms', Deployment[]>> {
+  const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
+  const opened = await Promise.all(flags.config.map((config) => openTarget(config, { cache: flags.cache })));
+  const declared = opened.map(modelNamesOf);
+  const sorted: Record<'native' | 'ovms', Deployment[]> = { native: [], ovms: [] };
+  for (const [index, each] of opened.entries()) {
+    const isFor = (name: string): boolean => declared[index]?.includes(name) || !declared.flat().includes(name);
+    const model = Object.fromEntries(Object.entries(flags.model ?? {}).filter(([name]) => isFor(name)));
+    const stray = isOvms(each) && Object.keys(model).find((name) => !declared[index]?.includes(name));
+    if (stray) {
+      const remedy = suggest(stray, declared.flat(), 'models');
+      throw failure('invalid-options', `The config has no model "${stray}" to replace.`, remedy);
+    }
+    sorted[isOvms(each) ? 'ovms' : 'native'].push({
+      ...{ config: configOf(flags.config[index] as string), workers, offloadOnly, share },
+      options: { ...optionsOf({ ...flags, model }), backend, threads, concurrency },
+    });
+  }
+  return sorted;
 }
 
-async function modelNamesOf(config: Config | string): Promise<string[]> {
-  const read = async (file: string): Promise<unknown> => {
-    const bytes = await readFile(file).catch((thrown) => Promise.reject(fileError(file, thrown)));
-    return (await configPlatform.parseConfig(new TextDecoder().decode(bytes), file)).value;
-  };
-  const value = isLocalFile(config) ? await read(config) : config;
-  return isRecord(value) && isRecord(value.models) ? Object.keys(value.models) : [];
+function modelNamesOf(opened: OpenedConfig): string[] {
+  const { document } = opened;
+  if (isOvms(opened)) return readOvmsConfig(document).model_config_list.map(({ config }) => plainName(config.name));
+  return isRecord(document.value) && isRecord(document.value.models) ? Object.keys(document.value.models) : [];
+}
+
+/** Every model and pipeline of such a config is served, under its own name. */
+async function serveOvms(deployments: Deployment[], flags: ServeFlags): Promise<Extend | undefined> {
+  const { preload, abortOnZeroShards } = flags;
+  if (deployments.length === 0) {
+    if (!abortOnZeroShards) return undefined;
+    throw failure('invalid-options', '--abort-on-zero-shards is for an OVMS config.', 'Leave it out.');
+  }
+  const { ovmsExtension } = await import('@inferloom/server/node/ovms/extension');
+  return ovmsExtension({
+    repositories: deployments.map((each) => ({ ...each, config: each.config as string, preload, abortOnZeroShards })),
+    pollMs: flags.watch ? POLL_MS : 0,
+    isStandIn: false,
+  });
 }

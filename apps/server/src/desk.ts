@@ -1,6 +1,7 @@
 import { failure } from '@inferloom/core/errors';
 import type { EmbeddedFace } from '@inferloom/faces/gallery/embedding';
 import type { Match } from '@inferloom/faces/gallery/matcher';
+import type { Dialect } from './dialect';
 import type { Observers, RequestRecord } from './events';
 import { type Arrival, Exchange } from './exchange';
 import type { Limits } from './limits';
@@ -29,6 +30,7 @@ export class Desk {
   readonly registry: Registry;
   readonly limits: Limits;
   readonly gallery: Identifier | undefined;
+  dialect: Dialect = {};
   readonly #settings: Settings;
   #heldBytes = 0;
   #inHand = 0;

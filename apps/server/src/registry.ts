@@ -1,31 +1,42 @@
 import { failure } from '@inferloom/core/errors';
 import { suggest } from '@inferloom/core/suggest';
-import { type Deployment, type Host, Served } from './served';
+import { type Deployment, type Host, type Order, Served } from './served';
+
+export type Open = (deployment: Order, peers?: number) => Promise<Served>;
 
 /** The pipelines that are being served. */
 export class Registry {
   readonly #host: Host;
   readonly #retiring = new Set<Promise<void>>();
-  readonly #noticed = new Set<string>();
-  /** Highest versions first. `undefined` until the first have loaded. */
-  #served: Served[] | undefined;
+  /** Each owner's pipelines, or `undefined` until its first have loaded. Those of `deploy` are the registry's own. */
+  readonly #owned = new Map<object, Served[] | undefined>([[this, undefined]]);
+  /** All of those, highest versions first. */
+  #served: Served[] = [];
+  #hasLoaded = false;
   #changing: Promise<unknown> = Promise.resolve();
 
   constructor(host: Host) {
-    this.#host = host;
+    const noticed = new Set<string>();
+    const onEvent: Host['onEvent'] = (event) => {
+      if (event.event === 'notice' && noticed.has(event.message)) return;
+      if (event.event === 'notice') noticed.add(event.message);
+      host.onEvent?.(event);
+    };
+    this.#host = { ...host, onEvent };
   }
 
   get isReady(): boolean {
-    return this.#served?.every(({ isReady }) => isReady) ?? false;
+    // One that loads on demand may fail by itself, and that must not take the others out of service.
+    return this.#hasLoaded && this.#served.every(({ isReady, deployment }) => isReady || deployment.outline);
   }
 
-  /** What there is now, which is nothing while the first are loading. */
+  /** What there is now, even while the first are loading. */
   get current(): readonly Served[] {
-    return this.#served ?? [];
+    return this.#served;
   }
 
   list(): readonly Served[] {
-    if (this.#served) return this.#served;
+    if (this.#hasLoaded) return this.#served;
     throw failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
   }
 
@@ -41,7 +52,12 @@ export class Registry {
     throw failure('not-found', `There is no pipeline "${shown}".`, suggest(shown, names, 'pipelines'));
   }
 
-  /** Loads these, and then serves them in place of all that there were. If one fails, nothing changes. */
+  /** The registry has not loaded until this owner too has made a change. */
+  expect(owner: object): void {
+    this.#owned.set(owner, undefined);
+  }
+
+  /** Loads these, and then serves them in place of the last. If one fails, nothing changes. */
   deploy(deployments: readonly Deployment[]): Promise<void> {
     return this.change(async (_, open) => {
       const opened: Served[] = [];
@@ -51,28 +67,26 @@ export class Registry {
   }
 
   /**
-   * Changes take turns. `choose` gives what to serve next, from the current pipelines and any that it opens. Those that
+   * Changes take turns. `choose` gives what to serve next, from the owner's pipelines and any that it opens. Those that
    * it leaves out finish their requests and end.
    */
-  change(
-    choose: (
-      current: readonly Served[],
-      open: (deployment: Deployment, peers?: number) => Promise<Served>,
-    ) => Promise<Served[]>,
-  ): Promise<void> {
+  change(choose: (current: readonly Served[], open: Open) => Promise<Served[]>, owner: object = this): Promise<void> {
     const change = this.#changing.then(async () => {
-      const all = [...this.current];
+      const own = this.#owned.get(owner) ?? [];
+      const all = [...own];
       try {
-        const next = await choose(this.current, async (deployment, peers) => {
+        const next = await choose(own, async (deployment, peers) => {
           const served = await Served.open(deployment, this.#host, peers);
           all.push(served);
-          this.#announce(served);
           return served;
         });
-        checkNames(next);
-        this.#served = next.toSorted((a, b) => b.version - a.version);
+        const together = [...this.#served.filter((served) => !own.includes(served)), ...next];
+        checkNames(together);
+        this.#owned.set(owner, next);
+        this.#served = together.sort((a, b) => b.version - a.version);
+        this.#hasLoaded = [...this.#owned.values()].every(Boolean);
       } finally {
-        for (const served of all) if (!this.#served?.includes(served)) this.#retire(served);
+        for (const served of all) if (!this.#served.includes(served)) this.#retire(served);
       }
     });
     this.#changing = change.catch(() => {});
@@ -80,15 +94,8 @@ export class Registry {
   }
 
   async close(): Promise<void> {
-    await this.deploy([]);
+    for (const owner of this.#owned.keys()) await this.change(async () => [], owner);
     await Promise.all(this.#retiring);
-  }
-
-  #announce({ name: pipeline, description }: Served): void {
-    for (const message of description.notices) {
-      if (!this.#noticed.has(message)) this.#host.onEvent?.({ event: 'notice', pipeline, message });
-      this.#noticed.add(message);
-    }
   }
 
   #retire(served: Served): void {

@@ -13,6 +13,7 @@ import { nativeRoutes } from './native/routes';
 import { offloadRoutes } from './offload/routes';
 import { Registry } from './registry';
 import type { Deployment } from './served';
+import { tfsRoutes } from './tfs/rest';
 
 export interface ServerOptions extends Observers {
   /** What runs the pipelines: `runtime`, from `inferloom/server/node`. */
@@ -83,7 +84,7 @@ export function assemble(options: ServerOptions): { desk: Desk; app: Hono } {
   limits.timeoutMs = Math.min(limits.timeoutMs, 2 ** 31 - 1);
   const desk = new Desk(new Registry({ ...options, limits }), { ...options, limits });
   const app = new Hono().use(allowOrigins(options.cors ?? []));
-  for (const routes of [nativeRoutes, offloadRoutes, kserveRoutes]) app.route('/', routes(desk));
+  for (const routes of [nativeRoutes, offloadRoutes, kserveRoutes, tfsRoutes]) app.route('/', routes(desk));
   app.notFound((c) => {
     const error = failure('not-found', `There is no such route for ${c.req.method}.`, 'GET /openapi.json lists them.');
     return respond(c, refusal(error, NATIVE));

@@ -22,14 +22,16 @@ export interface Protocol {
   name: string;
   /** The body of a refusal. */
   describe(error: InferloomError): unknown;
+  /** Where its status is not the usual one. */
+  statusOf?(error: InferloomError): number | undefined;
 }
 
 export const NATIVE: Protocol = { name: 'http', describe: (error) => ({ error }) };
 
-export function refusal(error: InferloomError, { describe }: Protocol, retryAfterSeconds = 1): Answer {
-  const status = statusOf(error);
+export function refusal(error: InferloomError, protocol: Protocol, retryAfterSeconds = 1): Answer {
+  const status = protocol.statusOf?.(error) ?? statusOf(error);
   if (status === 204) return { body: null, status };
-  const { body, headers = {} } = json(describe(error));
+  const { body, headers = {} } = json(protocol.describe(error));
   if (status === 429 || status === 503) headers['retry-after'] = String(retryAfterSeconds);
   if (status === 401) headers['www-authenticate'] = 'Bearer';
   return { body, status, headers };

@@ -2,9 +2,9 @@ import { type ElementType, failure } from '@inferloom/core';
 import { type GrpcService, methodsOf, openMethod } from '../grpc/service';
 import { infer, type Offer } from '../tensors/infer';
 import { fromElements, fromRaw, toRaw } from '../tensors/raw';
-import { findServable } from '../tensors/servable';
+import { findServable, isAvailable } from '../tensors/servable';
 import { type Contents, GRPCInferenceService, type InferRequest } from './inference_pb';
-import { DATATYPES, modelMetadata, refuseExtensions, SERVER_METADATA, typeOf } from './protocol';
+import { DATATYPES, modelMetadata, refuseExtensions, serverMetadata, typeOf } from './protocol';
 
 type List = Exclude<keyof Contents, `$${string}`>;
 
@@ -57,9 +57,9 @@ export const kserveService: GrpcService = (desk) => {
   return [
     openMethod(method.serverLive, () => ({ yes: true })),
     openMethod(method.serverReady, () => ({ yes: desk.isReady })),
-    guarded('server-metadata', method.serverMetadata, () => SERVER_METADATA),
+    guarded('server-metadata', method.serverMetadata, () => serverMetadata(desk)),
     guarded('model-ready', method.modelReady, ({ name, version }, exchange) => ({
-      yes: findServable(desk, exchange, name, version).servable.served.isReady,
+      yes: isAvailable(desk, exchange, name, version),
     })),
     guarded('model-metadata', method.modelMetadata, ({ name, version }, exchange) => {
       const metadata = modelMetadata(name, findServable(desk, exchange, name, version));

@@ -1,7 +1,8 @@
 // What the REST and gRPC forms of the Open Inference Protocol have in common.
 import { type ElementType, failure, suggest, type TensorSpec } from '@inferloom/core';
 import { version } from '../../../../package.json';
-import type { Servable } from '../tensors/servable';
+import type { Desk } from '../desk';
+import type { Found } from '../tensors/servable';
 
 export const DATATYPES: Record<ElementType, string> = {
   bool: 'BOOL',
@@ -28,7 +29,11 @@ export function typeOf(datatype: string): ElementType {
   throw failure('invalid-input', `There is no datatype "${shown}".`, suggest(shown, [...TYPES.keys()], 'datatypes'));
 }
 
-export const SERVER_METADATA = { name: 'inferloom', version, extensions: ['binary_tensor_data'] };
+export const serverMetadata = ({ dialect }: Desk) => ({
+  name: dialect.serverName ?? 'inferloom',
+  version,
+  extensions: ['binary_tensor_data'],
+});
 
 interface TensorMetadata {
   name: string;
@@ -49,14 +54,11 @@ function describePort({ name, type, shape = [null] }: TensorSpec & { name: strin
   return { name, datatype: DATATYPES[type], shape: shape.map((side) => side ?? -1) };
 }
 
-export function modelMetadata(
-  name: string,
-  { servable, versions }: { servable: Servable; versions: number[] },
-): ModelMetadata {
+export function modelMetadata(name: string, { servable, versions }: Found): ModelMetadata {
   return {
     name,
     versions: versions.map(String),
-    platform: `inferloom_${servable.backend}`,
+    platform: servable.platform,
     inputs: servable.inputs.map(describePort),
     outputs: servable.outputs.map(describePort),
   };

@@ -4,26 +4,25 @@ import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
 import type { Exchange } from '../exchange';
 import { readBody } from '../http/body';
-import { type Answer, json, type Protocol, routesOf } from '../http/route';
+import { type Answer, json, routesOf } from '../http/route';
 import { infer } from '../tensors/infer';
+import { tensorProtocol } from '../tensors/protocol';
 import { toRaw } from '../tensors/raw';
-import { findServable } from '../tensors/servable';
-import { DATATYPES, modelMetadata, SERVER_METADATA } from './protocol';
+import { findServable, isAvailable } from '../tensors/servable';
+import { DATATYPES, modelMetadata, serverMetadata } from './protocol';
 import { HEADER_LENGTH, type InferRequest, readRequest } from './rest-request';
-
-const KSERVE: Protocol = { name: 'kserve-rest', describe: ({ message }) => ({ error: message }) };
 
 /** KServe's Open Inference Protocol, over REST. */
 export function kserveRoutes(desk: Desk): Hono {
-  const route = routesOf(desk, KSERVE);
+  const route = routesOf(desk, tensorProtocol(desk, 'kserve-rest'));
   const nameOf = (c: Context): string => c.req.param('name') as string;
   const find = (c: Context, exchange: Exchange): ReturnType<typeof findServable> =>
     findServable(desk, exchange, nameOf(c), c.req.param('version'));
 
-  const describeServer = route('server-metadata', () => json(SERVER_METADATA));
+  const describeServer = route('server-metadata', () => json(serverMetadata(desk)));
   const describe = route('model-metadata', (c, exchange) => json(modelMetadata(nameOf(c), find(c, exchange))));
   const ready = route('model-ready', (c, exchange) => {
-    const { isReady } = find(c, exchange).servable.served;
+    const isReady = isAvailable(desk, exchange, nameOf(c), c.req.param('version'));
     return json({ name: nameOf(c), ready: isReady }, isReady ? 200 : 503);
   });
   const run = route('infer', async (c, exchange) => {

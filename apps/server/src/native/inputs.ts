@@ -66,7 +66,9 @@ function unwrap(json: unknown, kinds: Fields): unknown {
 
 function asOnlyPicture(files: Uint8Array[], kinds: Fields): Inputs {
   const fields = fieldsOf(kinds);
-  const [only, ...others] = fields.filter(({ kind }) => isPictures(kind));
+  // A translated OVMS input takes `x_image` or `x_images`.
+  const isPlural = (name: string): boolean => name.endsWith('_images') && kinds[`${name.slice(0, -1)}?`] === 'image';
+  const [only, ...others] = fields.filter(({ name, kind }) => isPictures(kind) && !isPlural(name));
   if (only && others.length === 0) return { [only.name]: only.kind === 'image' ? files[0] : files };
   throw failure(
     'invalid-input',

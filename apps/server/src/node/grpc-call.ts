@@ -106,7 +106,7 @@ export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
         throw failure('invalid-input', 'The message is not valid.', "Check the client's stubs.");
       exchange.close(200);
     } catch (thrown) {
-      return fail(response, exchange, forClient(thrown));
+      return fail(desk, response, exchange, forClient(thrown));
     } finally {
       stream.off('close', exchange.abandon);
     }
@@ -115,11 +115,11 @@ export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
   };
 }
 
-function fail(response: Http2ServerResponse, exchange: Exchange, error: InferloomError): void {
+function fail(desk: Desk, response: Http2ServerResponse, exchange: Exchange, error: InferloomError): void {
   const status = statusOf(error);
   const wait = [429, 503].includes(status) && { 'grpc-retry-pushback-ms': exchange.retryAfterSeconds * 1000 };
   exchange.close(status, error);
-  refuse(response, CODES[status] ?? Code.Internal, error.message, {
+  refuse(response, CODES[status] ?? Code.Internal, desk.dialect.messageOf?.(error) ?? error.message, {
     'x-request-id': exchange.record.id,
     ...wait,
   });

@@ -5,10 +5,11 @@ import { Code } from '@connectrpc/connect';
 import type { Desk } from '../desk';
 import { type GrpcService, healthService } from '../grpc/service';
 import { kserveService } from '../kserve/grpc';
+import { tfsService } from '../tfs/grpc';
 import { handlerOf, refuse } from './grpc-call';
-import { bind, LINGER_MS, type Listener } from './listen';
+import { type Address, bind, LINGER_MS, type Listener } from './listen';
 
-const SERVICES: readonly GrpcService[] = [healthService, kserveService];
+const SERVICES: readonly GrpcService[] = [healthService, kserveService, tfsService];
 
 /** With HTTP/2's default of 64 kB, a picture would take many round trips. */
 const WINDOW_BYTES = 4 * 2 ** 20;
@@ -17,9 +18,9 @@ const MOST_STREAMS = 1024;
 const PARTING_MS = 250;
 
 /** Serves gRPC over cleartext HTTP/2. */
-export async function listenGrpc(desk: Desk, host: string, port: number, services = SERVICES): Promise<Listener> {
+export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = []): Promise<Listener> {
   const handlers = new Map(
-    services
+    [...SERVICES, ...more]
       .flatMap((service) => service(desk))
       .map((own) => [`/${own.method.parent.typeName}/${own.method.name}`, handlerOf(desk, own)]),
   );
@@ -54,7 +55,7 @@ export async function listenGrpc(desk: Desk, host: string, port: number, service
     socket.once('finish', () => setTimeout(() => socket.destroy(), PARTING_MS).unref());
   });
 
-  const address = await bind(server, host, port, '--grpc-port');
+  const address = await bind(server, at);
   const closed = once(server, 'close');
   return {
     address,

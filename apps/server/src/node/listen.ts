@@ -6,6 +6,13 @@ import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Hono } from 'hono';
 import { NATIVE, OwnHost, refusal } from '../http/route';
 
+export interface Address {
+  host: string;
+  port: number;
+  /** The flags that set those, for messages. */
+  flags: { host: string; port: string };
+}
+
 export interface Listener {
   /** `host:port`, with the port that was taken. */
   address: string;
@@ -24,7 +31,7 @@ export const LINGER_MS = 5000;
 
 export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 
-export async function bind(server: NetServer, host: string, port: number, flag: string): Promise<string> {
+export async function bind(server: NetServer, { host, port, flags }: Address): Promise<string> {
   server.maxConnections = MOST_CONNECTIONS;
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
@@ -34,7 +41,7 @@ export async function bind(server: NetServer, host: string, port: number, flag: 
     throw failure(
       'invalid-options',
       reason,
-      `Choose another with ${flag}${isTaken ? '' : ', or check the address'}.`,
+      `Choose another with ${flags.port}${isTaken ? '' : `, or check ${flags.host}`}.`,
       thrown,
     );
   }
@@ -57,7 +64,7 @@ function isOwnName(header: string | undefined, names: readonly string[]): boolea
 }
 
 /** Serves an app over HTTP/1.1. With `names`, a request for any other host's name is refused. */
-export async function listen(app: Hono, host: string, port: number, names?: readonly string[]): Promise<Listener> {
+export async function listen(app: Hono, at: Address, names?: readonly string[]): Promise<Listener> {
   const handle = getRequestListener((request, { outgoing }) =>
     app.fetch(
       request,
@@ -76,7 +83,7 @@ export async function listen(app: Hono, host: string, port: number, names?: read
     const { status = 403, headers, body } = refusal(error, NATIVE);
     response.writeHead(status, headers).end(body);
   });
-  const address = await bind(server, host, port, '--port');
+  const address = await bind(server, at);
   const closed = once(server, 'close');
   return {
     address,

@@ -12,7 +12,7 @@ export interface Log {
 const round = (ms: number | undefined): number | undefined => ms && Math.round(ms * 10) / 10;
 
 /** One line of JSON an event. The lines of one turn of the event loop are written together, with one time. */
-export function createLog(least: LogLevel, stream: NodeJS.WritableStream = process.stdout): Log {
+export function createLog(least: LogLevel, stream: { write(text: string): unknown } = process.stdout): Log {
   let [waiting, time] = ['', ''];
   const flush = (): void => {
     if (waiting) stream.write(waiting);

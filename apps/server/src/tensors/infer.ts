@@ -39,6 +39,7 @@ export async function infer(
   offers: Offer[],
   asked: string[] = [],
 ): Promise<[name: string, tensor: Tensor][]> {
+  servable.check?.(offers);
   const inputs = offers.map(({ name }) => find(servable.inputs, name, 'input'));
   const outputs = asked.length > 0 ? asked.map((name) => find(servable.outputs, name, 'output')) : servable.outputs;
   refuseRepeats(inputs, 'input');

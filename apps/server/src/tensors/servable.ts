@@ -3,23 +3,39 @@ import type { HostedModel } from '@inferloom/runtime/hosting/protocol';
 import type { Desk } from '../desk';
 import type { Exchange } from '../exchange';
 import type { Served } from '../served';
+import type { Offer } from './infer';
 import { type Input, inputFor, inputsOf } from './inputs';
 import { type Output, outputsOf } from './outputs';
 
 /** A pipeline or one of its models, as tensors in and tensors out. */
 export interface Servable {
   served: Served;
-  backend: string;
+  platform: string;
   inputs: Input[];
   outputs: Output[];
+  /** Refuses a request by its tensors' names, types and shapes, before the usual checks. */
+  check?(offers: Offer[]): void;
   run(exchange: Exchange, inputs: Record<string, unknown>, wanted: Output[]): Promise<Record<string, unknown>>;
+}
+
+export interface Found {
+  servable: Servable;
+  /** All that are served, lowest first. */
+  versions: number[];
+}
+
+/** In TensorFlow Serving's terms. */
+export interface VersionState {
+  version: number;
+  state: 'LOADING' | 'AVAILABLE' | 'END';
+  fault?: { code: 'UNKNOWN' | 'FAILED_PRECONDITION'; message: string };
 }
 
 function fromPipeline(served: Served, withMatches: boolean): Servable {
   const { inputs, outputs, tensors, backend } = served.description;
   return {
     served,
-    backend: backend.name,
+    platform: `inferloom_${backend.name}`,
     inputs: inputsOf(inputs, tensors.inputs),
     outputs: outputsOf(outputs, tensors.outputs, withMatches),
     run: (exchange, given) => exchange.run(given),
@@ -30,7 +46,7 @@ function fromModel(served: Served, { name: model, inputs, outputs }: HostedModel
   const { backend } = served.description;
   return {
     served,
-    backend: (backend.models[model] ?? backend).name,
+    platform: `inferloom_${(backend.models[model] ?? backend).name}`,
     inputs: inputs.map((port) => ({ ...port, ...inputFor(port.name, port, { key: port.name, kind: 'tensor' }) })),
     outputs: outputs.map((port) => ({ ...port, take: (results) => results[port.name] as Tensor })),
     run: (exchange, given, wanted) =>
@@ -71,13 +87,14 @@ function catalogueOf({ registry, gallery }: Desk): Catalogue {
   return catalogue;
 }
 
+/** `undefined` for none in particular, which clients also write as 0. */
+export const versionIn = (text = ''): number | undefined =>
+  /^0*$/.test(text) ? undefined : /^\d+$/.test(text) ? Number(text) : Number.NaN;
+
 /** With no version, it is the highest. The exchange is aimed at it. */
-export function findServable(
-  desk: Desk,
-  exchange: Exchange,
-  asked: string,
-  version?: string,
-): { servable: Servable; versions: number[] } {
+export function findServable(desk: Desk, exchange: Exchange, asked: string, version?: string): Found {
+  const theirs = desk.dialect.find?.(exchange, asked, version);
+  if (theirs) return theirs;
   const catalogue = catalogueOf(desk);
   const all = catalogue.get(asked);
   const name = asked.slice(0, 100);
@@ -88,9 +105,27 @@ export function findServable(
     throw failure('not-found', `Several pipelines have a model "${name}".`, remedy);
   }
   const versions = all.map(({ served }) => served.version).toReversed();
-  const servable = version ? all.find(({ served }) => String(served.version) === version) : all[0];
+  const wanted = versionIn(version);
+  const servable = all.find(({ served }) => (wanted ?? served.version) === served.version);
   if (!servable)
     throw failure('not-found', `"${name}" has no version ${version?.slice(0, 20)}.`, `It has ${versions.join(', ')}.`);
   exchange.aim(servable.served);
   return { servable, versions };
 }
+
+export function stateOf({ version, fault }: Served): VersionState {
+  if (fault === undefined) return { version, state: 'AVAILABLE' };
+  return { version, state: 'LOADING', fault: { code: 'UNKNOWN', message: fault } };
+}
+
+/** With no version, those of all, lowest first. */
+export function statesOf(desk: Desk, exchange: Exchange, name: string, version?: string): VersionState[] {
+  const theirs = desk.dialect.statesOf?.(exchange, name, version);
+  if (theirs) return theirs;
+  const { servable } = findServable(desk, exchange, name, version);
+  const all = versionIn(version) ? [servable] : (catalogueOf(desk).get(name) ?? []);
+  return all.map(({ served }) => stateOf(served)).toReversed();
+}
+
+export const isAvailable = (...request: Parameters<typeof statesOf>): boolean =>
+  statesOf(...request).some(({ state }) => state === 'AVAILABLE');

@@ -1,13 +1,18 @@
 import type { AnyStep, Config, ElementType, InferloomError, ModelConfig, Place, Port } from '@inferloom/core';
 import type { Metrics } from './schema';
 
+export interface Ports {
+  inputs: Port[];
+  outputs: Port[];
+}
+
 /** What the translator needs from outside. A path is as the config spells it, so a relative one starts at the config. */
 export interface OvmsHost {
   /** The names in a folder; `undefined` when there is none. A host that cannot list tries the `likely` ones. */
   list(folder: string, likely: string[]): Promise<string[] | undefined>;
   read(file: string): Promise<Uint8Array>;
   /** A model's inputs and outputs, once it has its `shapes`. The names are those in the native config. */
-  ports(model: ModelConfig, names: { model: string; pipeline: string }): Promise<{ inputs: Port[]; outputs: Port[] }>;
+  ports(model: ModelConfig, names: { model: string; pipeline: string }): Promise<Ports>;
   /** The built-in steps, then the user's own, with those of these modules. */
   steps(modules: string[]): Promise<readonly AnyStep[]>;
   /** How the native config spells a path. Without this, it stays as it is. */
@@ -21,6 +26,8 @@ export interface TranslateOptions {
   only?: string;
   /** Models that the caller has another source for, so that no folder is looked at. The host reads that source. */
   replaced?: string[];
+  /** Model versions that do not load. A policy passes over them, unless that leaves it none. */
+  without?: readonly { name: string; version?: number }[];
   /** What is absent from this machine is a notice and not a failure, and the rest is checked without it. */
   draft?: boolean;
 }

@@ -36,9 +36,10 @@ export async function findVersions({ entry, at }: Settings, key: string, context
   numbered.delete(0);
   const found = [...numbered.keys()].sort((a, b) => a - b);
   if (found.length === 0) return lack(`${base} has no numbered subfolder.`, `Move the model's files into ${base}/1.`);
-  const picked = specific
-    ? found.filter((version) => specific.versions.includes(version))
-    : found.slice(all ? 0 : -(latest?.num_versions ?? 1));
+  const allowed = found.filter((version) => specific?.versions.includes(version) ?? true);
+  const faulty = context.options.without?.filter(({ name }) => name === entry.name).map(({ version }) => version);
+  const sound = allowed.filter((version) => !faulty?.includes(version));
+  const picked = (sound.length > 0 ? sound : allowed).slice(all || specific ? 0 : -(latest?.num_versions ?? 1));
   const missing = specific?.versions.filter((version) => !numbered.has(version)) ?? [];
   const complaint = [
     `${base} has no version ${missing.join(', ') || 'that is listed'}.`,

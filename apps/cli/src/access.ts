@@ -1,0 +1,50 @@
+import { readFile } from 'node:fs/promises';
+import { failure } from '@inferloom/core';
+import { fileError } from '@inferloom/node/files';
+import type { Limits } from '@inferloom/server/limits';
+import type { DaemonOptions } from '@inferloom/server/node/daemon';
+
+type Counts = Omit<Limits, `${string}Bytes`>;
+
+/** What `withAccessFlags` gives. */
+export interface AccessFlags extends Pick<DaemonOptions, 'cors' | 'allowHost'>, Counts {
+  maxBodyMb: number;
+  maxHeldMb: number;
+  maxTensorMb: number;
+  token?: string[];
+  tokenFile?: string;
+}
+
+const inBytes = (megabytes: number): number => Math.ceil(megabytes * 1e6);
+
+export async function accessOf(
+  flags: AccessFlags,
+): Promise<Pick<DaemonOptions, 'tokens' | 'limits' | 'cors' | 'allowHost'>> {
+  const { cors, allowHost, maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs } = flags;
+  const limits = {
+    ...{ maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs },
+    maxBodyBytes: inBytes(flags.maxBodyMb),
+    maxHeldBytes: inBytes(flags.maxHeldMb),
+    maxTensorBytes: inBytes(flags.maxTensorMb),
+  };
+  return { cors, allowHost, limits, tokens: await readTokens(flags) };
+}
+
+async function readTokens({ token = [], tokenFile }: AccessFlags): Promise<string[]> {
+  const split = (text: string, source: string): string[] => {
+    const tokens = text.split(/[\s,]+/).filter(Boolean);
+    if (tokens.length > 0) return tokens;
+    // Starting without one would leave the server open.
+    throw failure('invalid-options', `${source} holds no token.`, 'Put one there, or leave it out.');
+  };
+  const variable = process.env.INFERLOOM_TOKENS;
+  const file =
+    tokenFile === undefined
+      ? undefined
+      : await readFile(tokenFile).catch((thrown) => Promise.reject(fileError(tokenFile, thrown)));
+  return [
+    ...token,
+    ...(variable === undefined ? [] : split(variable, 'INFERLOOM_TOKENS')),
+    ...(file ? split(new TextDecoder().decode(file), tokenFile as string) : []),
+  ];
+}

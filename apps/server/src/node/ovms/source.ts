@@ -1,0 +1,110 @@
+import { readdir, stat } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import type { OvmsConfig } from '@inferloom/compat/ovms/schema';
+import { readOvmsConfig } from '@inferloom/compat/ovms/translate';
+import type { Ports, Translation, Unavailable } from '@inferloom/compat/ovms/types';
+import type { ModelConfig } from '@inferloom/core';
+import { configPlatform } from '@inferloom/node/config-platform';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { translateAll } from '@inferloom/runtime/ovms/translate';
+import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
+import { resolveAddress } from '@inferloom/store/source';
+
+/** A config and its model folders, as they were at one moment. */
+export interface View {
+  /** The last version of the file that was valid. */
+  opened: OpenedConfig;
+  config: OvmsConfig;
+  /** Why the present one is not. */
+  error?: Error;
+  /** The sizes and times of the files in each version folder. */
+  stamps: Map<string, string>;
+  /** Differs when any of those does. */
+  digest: string;
+}
+
+function spell(path: string, base: string): string {
+  const url = resolveAddress(path, base, configPlatform.store);
+  return url.protocol === 'file:' ? fileURLToPath(url) : url.href;
+}
+
+const list = async (folder: string): Promise<string[]> => (await readdir(folder).catch(() => [])).sort();
+
+async function stampOf(file: string): Promise<string> {
+  const found = await stat(file).catch(() => undefined);
+  return [file, found?.size, found?.mtimeMs, found?.mode].join();
+}
+
+async function stampVersions(base: string): Promise<[folder: string, stamp: string][]> {
+  const folders = (await list(base)).filter((name) => /^\d+$/.test(name)).map((name) => join(base, name));
+  const stamp = async (folder: string): Promise<[string, string]> => {
+    const files = (await list(folder)).filter((name) => !name.startsWith('.'));
+    return [folder, (await Promise.all(files.map((name) => stampOf(join(folder, name))))).join()];
+  };
+  return Promise.all(folders.map(stamp));
+}
+
+/** One OVMS config on disk. Looking at it is cheap, and a model's file is read again only when it has changed. */
+export class Source {
+  readonly #config: string | object;
+  readonly #options: object;
+  readonly #notice: (message: string) => void;
+  #file: Pick<View, 'opened' | 'config' | 'error'> | undefined;
+  #fileStamp: string | undefined;
+  readonly #ports = new Map<string, Ports & { stamp?: string }>();
+
+  constructor(config: string | object, options: object, notice: (message: string) => void) {
+    this.#config = config;
+    this.#options = options;
+    this.#notice = notice;
+  }
+
+  /** It throws only when the file has never been valid. `isThorough` reads the file even if its time is unchanged. */
+  async look(isThorough: boolean): Promise<View> {
+    const stamp = typeof this.#config === 'string' ? await stampOf(spell(this.#config, workingFolder())) : undefined;
+    if (!this.#file || isThorough || stamp !== this.#fileStamp) this.#file = await this.#read();
+    this.#fileStamp = stamp;
+    const { opened, config, error } = this.#file;
+    const bases = new Set(config.model_config_list.map((model) => resolve(spell(model.config.base_path, opened.base))));
+    const stamps = new Map((await Promise.all([...bases].map(stampVersions))).flat());
+    return { ...this.#file, stamps, digest: JSON.stringify([opened.configText, error?.message, [...stamps]]) };
+  }
+
+  translate({ opened, stamps }: View, without: Unavailable[]): Promise<Translation> {
+    return translateAll(opened, {
+      without,
+      spell: (path) => spell(path, opened.base),
+      remember: async (model, read) => {
+        const [key, stamp] = [JSON.stringify(model), stamps.get(dirname(String(model.source)))];
+        const known = this.#ports.get(key);
+        if (known && known.stamp === stamp) return known;
+        try {
+          const { inputs, outputs } = await read();
+          this.#ports.set(key, { inputs, outputs, stamp });
+          return { inputs, outputs };
+        } catch (thrown) {
+          if (!known) throw thrown;
+          this.#notice(`A model's files have changed, and its workers keep the old ones. ${(thrown as Error).message}`);
+          return known;
+        }
+      },
+    });
+  }
+
+  /** The state of a model's files when they were last read. */
+  stampOf(model: ModelConfig): string | undefined {
+    return this.#ports.get(JSON.stringify(model))?.stamp;
+  }
+
+  async #read(): Promise<Pick<View, 'opened' | 'config' | 'error'>> {
+    try {
+      const request = { config: this.#config, base: workingFolder(), modules: [], options: this.#options };
+      const opened = await openConfig(request, configPlatform);
+      return { opened, config: readOvmsConfig(opened.document) };
+    } catch (thrown) {
+      if (!this.#file) throw thrown;
+      return { ...this.#file, error: thrown as Error };
+    }
+  }
+}

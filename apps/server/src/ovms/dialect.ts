@@ -1,0 +1,39 @@
+import type { InferloomError } from '@inferloom/core/errors';
+import type { Context } from 'hono';
+import type { Dialect } from '../dialect';
+import { json, respond } from '../http/route';
+import type { Shelf } from './shelf';
+
+const isBadJson = ({ code, cause }: InferloomError): boolean =>
+  code === 'invalid-input' && cause instanceof SyntaxError;
+
+/** The names, versions and states of OVMS configs, beside any native pipelines. */
+export function shelfDialect(shelf: Shelf): Dialect {
+  return {
+    find: (...request) => shelf.find(...request),
+    statesOf: (...request) => shelf.statesOf(...request),
+    // Clients that rely on the abort compare its whole text.
+    messageOf: ({ code, reason }) => (code === 'no-content' ? reason.replace(/\.$/, '') : undefined),
+  };
+}
+
+/** All of that, and OVMS's manners where no one model is concerned. */
+export function standInDialect(shelf: Shelf): Dialect {
+  const { messageOf, ...hooks } = shelfDialect(shelf);
+  return {
+    ...hooks,
+    serverName: 'OpenVINO Model Server',
+    messageOf: (error) => (isBadJson(error) ? `The file is not valid json - ${error.message}` : messageOf?.(error)),
+    statusOf: (error) => (isBadJson(error) ? 412 : undefined),
+  };
+}
+
+const KNOWN_PATH = /^\/(metrics|v1\/config(\/reload)?|v2(\/health\/(live|ready))?|v[12]\/models\/.+)$/;
+const MODEL_PATH = /^\/v[12]\/models\/[^/]+(\/(versions|labels)\/[^/]+)?(\/(metadata|ready|infer))?$/;
+
+/** For a request that no route took. */
+export function noSuchRoute(c: Context): Response {
+  const { path } = c.req;
+  const isKnown = KNOWN_PATH.test(path) && (!path.includes('/models/') || MODEL_PATH.test(path));
+  return respond(c, isKnown ? json({ error: 'Unsupported method' }, 406) : json({ error: 'Invalid request URL' }, 400));
+}
