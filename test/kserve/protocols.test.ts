@@ -227,7 +227,7 @@ test('O1: an OVMS pipeline that finds nothing gives empty tensors, on both', asy
     input('image', 'FP32', [1, 3, 20, 20], Array(1200).fill(0)),
     input('detection', 'FP32', [1, 1, 1, 7], NOTHING),
   ];
-  const expected = [input('out', 'FP32', [0, 1, 3, 4, 5], []), input('coordinates', 'FP32', [0, 1, 4], [])];
+  const expected = [input('coordinates', 'FP32', [0, 1, 4], []), input('out', 'FP32', [0, 1, 3, 4, 5], [])];
   expect((await (await sendJson('crop', { inputs })).json()).outputs).toEqual(expected);
   const typed = inputs.map(({ data, shape, ...rest }) => ({
     ...rest,

@@ -71,7 +71,8 @@ test('a name means a pipeline, then PIPELINE.MODEL, then a model that only one p
   });
   const all = [served('a', 2, ['own', 'b', 'both']), served('a', 1, ['own']), served('b', 1, ['both'])];
   all.push(served('hidden', 1, ['own'], { offloadOnly: true }));
-  const find = (name, version?) => findServable({ registry: { list: () => all } }, { aim() {} }, name, version);
+  const find = (name, version?) =>
+    findServable({ registry: { list: () => all }, dialect: {} }, { aim() {} }, name, version);
   expect(find('own')).toMatchObject({ versions: [1, 2], servable: { served: all[0] } });
   expect(find('own', '1').servable.served).toBe(all[1]);
   expect(find('b').servable.served).toBe(all[2]);
