@@ -328,6 +328,12 @@ test('"serve" takes an OVMS config beside a native one, with a token, and TFS re
   });
   expect((await ask('/v1/models/native')).body.model_version_status).toMatchObject([{ state: 'AVAILABLE' }]);
   expect((await ask('/metrics')).body).toMatch(/^inferloom_requests_total[\s\S]*^ovms_requests_success/m);
+  write('beside.json', configOf({ inc: {}, native: { base_path: 'dummy' } }));
+  for (const _ of [1, 2])
+    expect(await ask('/v1/config/reload', '')).toMatchObject({
+      status: 412,
+      body: { error: expect.stringContaining('named "native"') },
+    });
   own.child.kill('SIGHUP');
   await own.logged('reloaded');
   expect(Object.keys((await ask('/v1/config')).body)).toEqual(['crop', 'inc']);

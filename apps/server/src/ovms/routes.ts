@@ -21,7 +21,9 @@ export function configRoutes(desk: Desk, shelf: Shelf, reload: () => Promise<Rel
   const reloadNow = route('reload', async (_, exchange) => {
     // Throws while the first load is under way.
     desk.registry.list();
-    const { hasChanged, faults } = await exchange.until(reload());
+    const { hasChanged, faults } = await exchange.until(
+      reload().catch(({ message }: Error) => ({ hasChanged: false, faults: [message] })),
+    );
     if (faults.length > 0) return json({ error: `Reloading config file failed. ${faults.join('\n')}` }, 412);
     return json(describe(), hasChanged ? 201 : 200);
   });

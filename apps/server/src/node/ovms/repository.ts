@@ -37,6 +37,8 @@ export class Repository {
   readonly #inTurn = pLimit(1);
   #view: View | undefined;
   #faults: Unavailable[] = [];
+  /** The registry refused the last change as a whole, as it does when another config has one of its names. */
+  #wasRefused = false;
   #isClosed = false;
 
   constructor({ config, abortOnZeroShards, keyOf, ...settings }: RepositorySettings, around: Surroundings) {
@@ -62,7 +64,7 @@ export class Repository {
     return this.#inTurn(async () => {
       const view = await this.#source.look(true);
       const hasChanged = view.digest !== this.#view?.digest;
-      if (hasChanged || this.#faults.length > 0) await this.#apply(view);
+      if (hasChanged || this.#wasRefused || this.#faults.length > 0) await this.#apply(view);
       const faults = view.error ? [view.error] : this.#faults.map(({ error }) => error);
       return { hasChanged, faults: faults.map(({ message }) => message) };
     });
@@ -94,6 +96,7 @@ export class Repository {
 
     const before = registry.current;
     let faults: Unavailable[] = [];
+    this.#wasRefused = true;
     await registry.change(async (current, open) => {
       const loaded = await this.#loader.load(view, current, open);
       for (const { message, where } of loaded.notices)
@@ -101,6 +104,7 @@ export class Repository {
       faults = loaded.faults.map((fault) => ({ ...fault, error: this.#reword(fault.error) }));
       return loaded.served;
     }, this);
+    this.#wasRefused = false;
     shelf.update(this, faults);
 
     for (const { name: pipeline, version, error } of faults) {
