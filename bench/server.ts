@@ -16,7 +16,8 @@ import { fastest, printRace, printTable, race } from './server/race';
 const { values: flags } = parseArgs({
   options: {
     yunet: { type: 'string', default: YUNET },
-    embedder: { type: 'string', default: 'dlib' },
+    embedder: { type: 'string', default: 'twin' },
+    'flood-seconds': { type: 'string', default: '60' },
     rounds: { type: 'string', default: '3' },
     only: { type: 'string', multiple: true, default: ['faces', 'small', 'overload'] },
   },
@@ -106,7 +107,7 @@ if (flags.only.includes('overload')) {
   const residentMb = async () =>
     Number((await promisify(execFile)('ps', ['-o', 'rss=', '-p', String(forFaces.pid)])).stdout) * 1.024e-3;
   const rate = Math.round(10 * (await closedLoop(photo, FACE_CLIENTS, 3)).perSecond);
-  const [before, seconds] = [await residentMb(), 24];
+  const [before, seconds] = [await residentMb(), Number(flags['flood-seconds'])];
   const flood = openLoop(photo, rate, seconds);
   const [sizes, checks] = await Promise.all([
     sampleDuring(flood, 500, residentMb),
