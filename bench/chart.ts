@@ -1,4 +1,4 @@
-const [LABELS, BARS, ROW, TOP] = [400, 420, 18, 52];
+const [LABELS, BARS, ROW, TOP] = [460, 420, 18, 52];
 const [MET, MISSED, INK] = ['#2a7ab0', '#d9822b', '#222'];
 
 const escaped = (text: string): string => text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');

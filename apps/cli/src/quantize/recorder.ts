@@ -77,6 +77,6 @@ export async function openRecorder({ plan, settings, baseOf }: Prepared, target:
       await pipeline.run(await readInputs(inputs, plan.inputs, { platform, base: workingFolder(), signal }));
       return [...calls];
     },
-    dispose: pipeline.dispose,
+    dispose: () => pipeline.dispose(),
   };
 }
