@@ -12,7 +12,8 @@ export const IMPORTS = {
 async function inferloom({ detector, embedder, threads, backend, compile, track, isPlain }) {
   const [{ createPipeline }, { faces }, { nameFaces, openGallery }] = await IMPORTS.inferloom();
   // onnxruntime-web has no relaxed SIMD to switch off.
-  const worker = isPlain && compile !== false ? () => new Worker('/bench/plain-worker.js', { type: 'module' }) : undefined;
+  const worker =
+    isPlain && compile !== false ? () => new Worker('/bench/plain-worker.js', { type: 'module' }) : undefined;
   const pipeline = await createPipeline(faces({ detector, embedder, track }), { backend, threads, compile, worker });
   let gallery;
   return {

@@ -1,4 +1,5 @@
 // Measures every speed, size and memory target, and writes the tables and the chart into docs/performance.md.
+import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BUDGET_BYTES, measureDownload, SHIPPED } from '../test/download/measure';
@@ -44,4 +45,5 @@ for (const [name, text] of Object.entries(sections)) {
   page = page.replace(between, () => `\n\n${text}\n\n`);
 }
 await writeFile(PAGE, page);
+execFileSync('npx', ['biome', 'format', '--write', PAGE], { cwd: ROOT });
 await writeFile(join(ROOT, 'docs/performance.svg'), drawChart(targets));
