@@ -91,7 +91,8 @@ test.for([
   [{ batch_size: 'big' }, '"big" is not a size.'],
   [{ stateful: true }, 'Stateful models are not run.'],
   [{ base_path: 'gone' }, 'There is no folder gone.'],
-  [{ base_path: 'dummy/1' }, 'has no numbered subfolder.'],
+  [{ base_path: 'dummy/1' }, `has no numbered subfolder. If it is a version's folder, name dummy.`],
+  [{ shape: '(10)' }, 'config.shape: The input "b" has 2 dimensions, and this gives 1.'],
   [{ base_path: 's3://bucket/dummy' }, 'Cloud storage is not read.'],
   [{ model_version_policy: { specific: { versions: [4] } } }, 'dummy has no version 4. It has 1.'],
 ])('a model with %j takes down only itself and its pipelines', async ([settings, message]) => {
@@ -183,6 +184,33 @@ test('each setting with no meaning gives one notice, however often its model is 
   expect(messagesOf(translation).join()).toMatch(
     /"0,5" is read as 0.*Did you mean "max_output_batch".*"True" is read as false/,
   );
+});
+
+test("a GPU's number, and a key of the other type of node, each give a notice", async () => {
+  const nodes = [
+    dummyNode('first', 'request/b', { params: { add_number: '2' } }),
+    customNode('last', 'add', {}, { input_numbers: 'first/a' }, ['output_numbers'], { version: 2 }),
+  ];
+  const config = configOf({ dummy: { target_device: 'GPU.1' } }, [
+    pipeline('p', ['b'], nodes, { a: 'last/output_numbers' }),
+  ]);
+  const { notices, unavailable } = await translate(config, FILES);
+  expect(unavailable).toEqual([]);
+  expect(notices.map(({ where }) => where.key)).toEqual([
+    'model_config_list.0.config.target_device',
+    'pipeline_config_list.0.nodes.0.params',
+    'pipeline_config_list.0.nodes.1.version',
+  ]);
+});
+
+test.for([
+  ['saved_model.pb', 'TensorFlow'],
+  ['m.pdmodel', 'PaddlePaddle'],
+])('%s is refused as a %s model, and not as a damaged one', async ([file, framework]) => {
+  const { unavailable } = await translate(configOf({ m: {} }), { [`m/1/${file}`]: DUMMY });
+  expect(unavailable).toMatchObject([
+    { version: 1, error: { code: 'unsupported-model', reason: expect.stringContaining(`a ${framework} model`) } },
+  ]);
 });
 
 test('a MediaPipe graph is refused by name, and the monitoring block is passed on', async () => {

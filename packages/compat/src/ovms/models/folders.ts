@@ -7,6 +7,8 @@ import type { Settings } from './settings';
 const MAPPING_FILE = 'mapping_config.json';
 /** In the order that OVMS looks for them. */
 const ENDINGS = ['.xml', '.onnx', '.pdmodel', '.pb', '.tflite'];
+/** These have no mark in their bytes, so the reader would take them for damaged ONNX. */
+const UNREAD = { '.pdmodel': 'PaddlePaddle', '.pb': 'TensorFlow' };
 const CLOUD = /^(s3|gs|az|azfs):\/\//i;
 
 export interface VersionFolder {
@@ -35,7 +37,11 @@ export async function findVersions({ entry, at }: Settings, key: string, context
   const numbered = new Map(names.filter((name) => /^\d{1,15}$/.test(name)).map((name) => [Number(name), name]));
   numbered.delete(0);
   const found = [...numbered.keys()].sort((a, b) => a - b);
-  if (found.length === 0) return lack(`${base} has no numbered subfolder.`, `Move the model's files into ${base}/1.`);
+  if (found.length === 0) {
+    const parent = /^(.+)[\\/]\d+$/.exec(base)?.[1];
+    const remedy = parent ? `If it is a version's folder, name ${parent}.` : `Move the model's files into ${base}/1.`;
+    return lack(`${base} has no numbered subfolder.`, remedy);
+  }
   const allowed = found.filter((version) => specific?.versions.includes(version) ?? true);
   const faulty = context.options.without?.filter(({ name }) => name === entry.name).map(({ version }) => version);
   const sound = allowed.filter((version) => !faulty?.includes(version));
@@ -65,6 +71,12 @@ export async function readFolder(
   if (!file) {
     const remedy = `Put an OpenVINO IR or ONNX model there. Over HTTP, name it ${likely[0]} or ${likely[1]}, or use a mirror made by "inferloom pull".`;
     throw context.fault([...at, 'base_path'], `No model was found in ${path}.`, remedy, 'file-error');
+  }
+  const [, framework] = Object.entries(UNREAD).find(([ending]) => file.toLowerCase().endsWith(ending)) ?? [];
+  if (framework) {
+    const reason = `${path}/${file} is a ${framework} model, and those are not read.`;
+    const remedy = `Convert it to IR with OpenVINO's "ovc", or to ONNX.`;
+    throw context.fault([...at, 'base_path'], reason, remedy, 'unsupported-model');
   }
   const mapping = names.includes(MAPPING_FILE) ? await readMapping(`${path}/${MAPPING_FILE}`, context) : {};
   return { source: `${path}/${file}`, mapping };

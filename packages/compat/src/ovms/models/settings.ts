@@ -52,6 +52,8 @@ export function readSettings(entry: ModelEntry, at: KeyPath, context: Context): 
   if (!prefersGpu && !/^((AUTO|MULTI|HETERO):)?CPU$/i.test(device)) {
     ignore(['target_device'], `There is no device "${device}": the devices are "CPU", "GPU" and "AUTO".`);
   }
+  if (/GPU\.[1-9]/i.test(device))
+    context.notice([...at, 'target_device'], "A GPU's number has no effect.", 'The default GPU is tried.');
 
   // OVMS takes 0 for "not set".
   const size = String(entry.batch_size ?? 0).trim();

@@ -76,6 +76,11 @@ function describePort(
   const names = namesOf(port, mapping[side]);
   const { client, model } = layoutsFor(settings, names, side, port.layout);
   const set = side === 'inputs' ? settingFor(settings.shapes, names, side) : undefined;
+  // A native `shapes` may stop after the leading dimensions, but then no request would fit both it and the model.
+  if (Array.isArray(set) && port.shape && set.length !== port.shape.length) {
+    const reason = `The input "${names[0]}" has ${port.shape.length} dimensions, and this gives ${set.length}.`;
+    throw context.fault([...settings.at, 'shape'], reason, 'Give a length for each of them.');
+  }
   const shape: Dimension[] | undefined = Array.isArray(set) ? set : port.shape && rearranged(port.shape, model, client);
   const axes = axesOf(client, shape?.length);
   if (!axes && settingFor(settings.layouts, names, side)) {

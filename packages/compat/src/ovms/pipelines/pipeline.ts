@@ -15,6 +15,8 @@ import { Wiring } from './wiring';
 type Translated = Pick<Servable, 'config' | 'inputs' | 'outputs'>;
 type FindModel = (node: NodeEntry, at: KeyPath) => Promise<ModelVersion>;
 
+const NOT_FOR = { 'DL model': ['library_name', 'params'], custom: ['model_name', 'version'] };
+
 const byName = (a: { name: string }, b: { name: string }): number => (a.name < b.name ? -1 : 1);
 
 export async function translatePipeline(
@@ -43,6 +45,8 @@ export async function translatePipeline(
   );
   for (const placed of ordered) {
     const { node } = placed;
+    for (const key of NOT_FOR[node.type].filter((each) => each in node))
+      context.notice([...placed.at, key], 'This has no effect.', `A "${node.type}" node does not take it.`);
     const usage = {
       inputs: [...new Set(placed.links.map(({ target }) => target))],
       outputs: [...new Set(node.outputs.map(({ data_item: item }) => item))],
