@@ -38,6 +38,7 @@ const CONFIG = configOf(
     dotted: {},
     nhwc: { base_path: 'inc', layout: { input: 'NHWC:NCHW', output: 'NHWC:NCHW' } },
     absent: {},
+    ranged: { base_path: 'dummy', batch_size: '1:2' },
   },
   [
     cropPipeline(),
@@ -249,6 +250,7 @@ test.for([
     400,
     /^Invalid input shape - Expected: \(1,10\); Actual: \(1,9\); input name: b/,
   ],
+  ['/v1/models/ranged:predict', { instances: [row, row, row] }, 400, /^Invalid input shape - .*\[1:2,10\]/],
   ['/v1/models/dummy:predict', { instances: [row.map(Boolean)] }, 400, /not float32/],
   ['/v2/models/dummy/infer', kserveInput({ datatype: 'INT32' }), 400, /^Invalid input precision - Expected: FP32/],
   ['/v2/models/dummy/infer', kserveInput({ data: [1] }), 400, /needs 10 elements/],

@@ -12,8 +12,12 @@ export function shelfDialect(shelf: Shelf): Dialect {
   return {
     find: (...request) => shelf.find(...request),
     statesOf: (...request) => shelf.statesOf(...request),
-    // Clients that rely on the abort compare its whole text.
-    messageOf: ({ code, reason }) => (code === 'no-content' ? reason.replace(/\.$/, '') : undefined),
+    messageOf({ code, reason, remedy }) {
+      // Clients that rely on the abort compare its whole text.
+      if (code === 'no-content') return reason.replace(/\.$/, '');
+      // The step that checks ranges and batches of pictures is ours, and its name would come before OVMS's sentence.
+      return /^Invalid input (shape|batch size):/.test(reason) ? `${reason.replace(':', ' -')} ${remedy}` : undefined;
+    },
   };
 }
 
