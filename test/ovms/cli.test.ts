@@ -80,6 +80,12 @@ test('check tells of every servable, and fails if one does', async () => {
   expect(stderr).toMatch(/^error \(invalid-config\): model dummy: .*"1" is not a layout/);
 });
 
+test('check refuses a metric that would stop the server from starting', async () => {
+  const monitoring = { metrics: { enable: true, metrics_list: ['ovms_request_success'] } };
+  const { status, stderr } = await inferloom('check', write('metric.json', { ...configOf({ dummy: {} }), monitoring }));
+  expect([status, stderr]).toEqual([1, expect.stringContaining('Did you mean "ovms_requests_success"?')]);
+});
+
 test("check accepts OVMS's own configs without their models, and refuses MediaPipe graphs by name", async (context) => {
   needs(context, 'data', 'slow');
   const files = globSync('**/*.json', {

@@ -13,7 +13,9 @@ const describe = (tensors: TensorMetadata[]): string =>
 
 /** Checks every model and pipeline. What this machine lacks is a notice, since the config may be meant for another. */
 export async function checkOvms(file: string, opened: OpenedConfig): Promise<void> {
-  const { servables, unavailable, notices } = await translateAll(opened, { draft: true });
+  const { servables, unavailable, notices, metrics } = await translateAll(opened, { draft: true });
+  if (metrics?.enable && metrics.metrics_list)
+    (await import('@inferloom/server/node/ovms/metrics')).checkMetrics(metrics.metrics_list);
   printNotices(notices.map(({ message }) => message));
   const countOf = (kind: string): string =>
     plural(new Set(servables.filter((each) => each.kind === kind).map(({ name }) => name)).size, kind);

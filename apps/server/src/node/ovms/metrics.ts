@@ -55,11 +55,15 @@ function labelsOf(call: Call, name: string, version: number | undefined): Record
   return version === undefined ? undefined : { api, interface: way, method, name, version };
 }
 
-/** OVMS's `ovms_*` metrics: the listed families, or else its default ones. */
-export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): Pick<Metrics, 'request' | 'read'> {
+export function checkMetrics(listed: string[]): void {
   const stray = listed.find((name) => !Object.hasOwn(HELP, name));
   if (stray !== undefined)
     throw failure('invalid-options', `There is no metric "${stray}".`, suggest(stray, NAMES, 'metrics'));
+}
+
+/** OVMS's `ovms_*` metrics: the listed families, or else its default ones. */
+export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): Pick<Metrics, 'request' | 'read'> {
+  checkMetrics(listed);
   const register = new Registry();
   const define = (name: Name, ...labels: string[]) => ({
     name,
