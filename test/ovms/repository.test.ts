@@ -5,7 +5,7 @@ import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { needs } from '../support/paths';
 import { scratch } from './scratch';
 import { startFor } from './serving';
-import { adder, configOf, filled, modelNode, pipeline } from './support';
+import { adder, configOf, customNode, filled, modelNode, pipeline } from './support';
 
 const { folder, write } = scratch();
 const b = filled([1, 10], 0);
@@ -108,6 +108,46 @@ test("O9: a reload has OVMS's statuses, and a faulty file changes nothing", asyn
   write('reloaded.json', configOf({}));
   expect((await reload()).status).toBe(201);
   expect(await server.states()).toEqual({ dummy: { 1: 'END' }, lost: {} });
+});
+
+test('a base_path that is not a path is the fault of its model alone', async (context) => {
+  const server = await startFor(
+    context,
+    byHand(write('odd.json', configOf({ dummy: {}, odd: { base_path: 'http://' } }))),
+  );
+  expect(await server.states()).toEqual({ dummy: { 1: 'AVAILABLE' }, odd: { 0: 'LOADING' } });
+});
+
+test('a version that is removed and comes back damaged is passed over', async (context) => {
+  needs(context, 'slow');
+  for (const version of [1, 2]) addVersion('back', version);
+  // The first takes the only preload, so no worker finds the damage for the second.
+  const config = write('back.json', configOf({ first: { base_path: 'back' }, back: {} }));
+  const server = await startFor(context, [...byHand(config), '--preload', '1']);
+  rmSync(join(folder, 'back/2'), { recursive: true });
+  await server.ask('/v1/config/reload', '');
+  write('back/2/model.onnx', adder('b', 'a', [1, 10]).subarray(0, 40));
+  expect((await server.ask('/v1/config/reload', '')).status).toBe(412);
+  expect(await versionOf(server, 'back')).toBe(1);
+});
+
+test("a change to a custom node's module reloads its pipeline", async (context) => {
+  needs(context, 'slow');
+  const fillWith = (value) =>
+    write(
+      'fill.js',
+      `import { defineStep, serveSteps } from 'inferloom/worker';
+       const run = ({ b }) => ({ a: { ...b, data: b.data.map(() => ${value}) } });
+       serveSteps([defineStep({ name: 'fill', inputs: { b: 'tensor' }, outputs: { a: 'tensor' }, run })]);`,
+    );
+  fillWith(1);
+  const own = pipeline('own', ['b'], [customNode('only', 'fill', {}, { b: 'request/b' }, ['a'])], { a: 'only/a' });
+  const config = write('own.json', configOf({}, [own], [{ name: 'fill', base_path: './fill.js' }]));
+  const server = await startFor(context, byHand(config));
+  expect(await versionOf(server, 'own')).toBe(1);
+  fillWith(20);
+  expect((await server.ask('/v1/config/reload', '')).status).toBe(201);
+  expect(await versionOf(server, 'own')).toBe(20);
 });
 
 test('the policies pick versions, and a new one leaves the others loaded', async (context) => {

@@ -48,10 +48,12 @@ export class Loader {
       const translation = await this.#source.translate(view, without);
       const loaded: Loaded = { served: [], faults: [...translation.unavailable], notices: translation.notices };
       const provide = async (servable: Servable): Promise<void> => {
-        const key = this.#keyOf(servable);
+        const key = this.#keyOf(servable, view);
         if (!outcomes.has(key)) {
           const isEager = busy.has(servable.name) || room-- > 0;
-          outcomes.set(key, await limit(() => this.#open(servable, translation, isEager, open)));
+          const opened = await limit(() => this.#open(servable, translation, isEager, open));
+          if (!(opened instanceof InferloomError)) this.#keys.set(opened, key);
+          outcomes.set(key, opened);
         }
         const outcome = outcomes.get(key) as Served | InferloomError;
         if (outcome instanceof InferloomError) loaded.faults.push({ ...identityOf(servable), error: outcome });
@@ -70,9 +72,12 @@ export class Loader {
   }
 
   /** Equal when nothing has changed. A model's own name in the config is left out, since a new version changes it. */
-  #keyOf(servable: Servable): string {
+  #keyOf(servable: Servable, view: View): string {
     const models = modelsOf(servable);
-    const stamps = Object.values(models).map((model) => this.#source.stampOf(model));
+    const stamps = [
+      ...Object.values(models).map((model) => this.#source.stampOf(model)),
+      ...(servable.config.modules ?? []).map((module) => view.stamps.get(module)),
+    ];
     const { models: _, ...config } = servable.config;
     return JSON.stringify([{ ...servable, config }, stamps], (key, value) =>
       key === 'model' && typeof value === 'string' && Object.hasOwn(models, value) ? models[value] : value,
@@ -95,7 +100,6 @@ export class Loader {
         .filter(({ kind }) => kind === 'model')
         .flatMap((model) => Object.keys(modelsOf(model)).map((key) => [key, identityOf(model)] as const));
       this.#shelf.stock(served, servable, new Map(uses.filter(([key]) => isOwn(key))));
-      this.#keys.set(served, this.#keyOf(servable));
       return served;
     } catch (thrown) {
       return locate(thrown, {}, 'invalid-model', "Check the model's files.");

@@ -18,7 +18,7 @@ export interface View {
   config: OvmsConfig;
   /** Why the present one is not. */
   error?: Error;
-  /** The sizes and times of the files in each version folder. */
+  /** The sizes and times of the files in each version folder, and of each custom node's library. */
   stamps: Map<string, string>;
   /** Differs when any of those does. */
   digest: string;
@@ -27,6 +27,18 @@ export interface View {
 function spell(path: string, base: string): string {
   const url = resolveAddress(path, base, configPlatform.store);
   return url.protocol === 'file:' ? fileURLToPath(url) : url.href;
+}
+
+/** One that is not even a path is the translator's to report, as a fault of its own model or pipelines. */
+function spellAll(paths: string[], base: string): string[] {
+  const spelt = paths.flatMap((path) => {
+    try {
+      return spell(path, base);
+    } catch {
+      return [];
+    }
+  });
+  return [...new Set(spelt)];
 }
 
 const list = async (folder: string): Promise<string[]> => (await readdir(folder).catch(() => [])).sort();
@@ -52,7 +64,7 @@ export class Source {
   readonly #notice: (message: string) => void;
   #file: Pick<View, 'opened' | 'config' | 'error'> | undefined;
   #fileStamp: string | undefined;
-  readonly #ports = new Map<string, Ports & { stamp?: string }>();
+  readonly #ports = new Map<string, Ports & { folder: string; stamp?: string }>();
 
   constructor(config: string | object, options: object, notice: (message: string) => void) {
     this.#config = config;
@@ -66,22 +78,29 @@ export class Source {
     if (!this.#file || isThorough || stamp !== this.#fileStamp) this.#file = await this.#read();
     this.#fileStamp = stamp;
     const { opened, config, error } = this.#file;
-    const bases = new Set(config.model_config_list.map((model) => resolve(spell(model.config.base_path, opened.base))));
-    const stamps = new Map((await Promise.all([...bases].map(stampVersions))).flat());
+    const bases = config.model_config_list.map((model) => model.config.base_path);
+    const libraries = (config.custom_node_library_config_list ?? []).map((library) => library.base_path.trim());
+    const versions = await Promise.all(spellAll(bases, opened.base).map((base) => stampVersions(resolve(base))));
+    const stamps = new Map(versions.flat());
+    for (const file of spellAll(libraries, opened.base)) stamps.set(file, await stampOf(file));
     return { ...this.#file, stamps, digest: JSON.stringify([opened.configText, error?.message, [...stamps]]) };
   }
 
   translate({ opened, stamps }: View, without: Unavailable[]): Promise<Translation> {
+    // A version that comes back has no workers with its old files.
+    for (const [key, { folder, stamp }] of this.#ports)
+      if (stamp !== undefined && !stamps.has(folder)) this.#ports.delete(key);
     return translateAll(opened, {
       without,
       spell: (path) => spell(path, opened.base),
       remember: async (model, read) => {
-        const [key, stamp] = [JSON.stringify(model), stamps.get(dirname(String(model.source)))];
+        const [key, folder] = [JSON.stringify(model), dirname(String(model.source))];
+        const stamp = stamps.get(folder);
         const known = this.#ports.get(key);
         if (known && known.stamp === stamp) return known;
         try {
           const { inputs, outputs } = await read();
-          this.#ports.set(key, { inputs, outputs, stamp });
+          this.#ports.set(key, { inputs, outputs, folder, stamp });
           return { inputs, outputs };
         } catch (thrown) {
           if (!known) throw thrown;
