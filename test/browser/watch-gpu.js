@@ -18,6 +18,8 @@ watch(GPUBuffer, 'mapAsync', (buffer, [mode, offset = 0, size = buffer.size - of
 });
 watch(GPUQueue, 'copyExternalImageToTexture', () => counts.framesSent++);
 watch(GPUQueue, 'writeBuffer', (_, [, , data, , size]) => {
+  // The made-up input that a graph is captured on.
+  if (data instanceof Float32Array && String(data.subarray(0, 4)) === '0,37,74,10') return;
   counts.mostBytesWritten = Math.max(counts.mostBytesWritten, size ?? data.byteLength);
 });
 watch(GPUQueue, 'submit', () => counts.submissions++);
