@@ -53,9 +53,6 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
-      lossless-json:
-        specifier: ^4.3.3
-        version: 4.3.3
       magic-bytes.js:
         specifier: ^1.13.1
         version: 1.13.1
@@ -1632,9 +1629,6 @@ packages:
   long@5.3.2:
     resolution: {integrity: sha512-mNAgZ1GmyNhD7AuqnTG3/VQ26o760+ZYBPKjPvugO8+nLbYfX6TVpJPseBvopbdY+qpZ/lKUnmEc1LeZYS3QAA==}
 
-  lossless-json@4.3.3:
-    resolution: {integrity: sha512-FGFrGArHsv7BRiYOf37ZRieT9HlKw+Kpu9HvtpYjcoOEo8lqNkjny8A2YAfWNWWQC+9pcLIrLZ+IviKJhaHwGQ==}
-
   magic-bytes.js@1.13.1:
     resolution: {integrity: sha512-x5sn4UX2k5gCWlcfmoFwG4TPie8+dctESyqOBdhB5p6MsgWXdBKGmt9nXPObj/JI50TTL928lc5Yt1WntMn1bw==}
 
@@ -2943,8 +2937,6 @@ snapshots:
   long@4.0.0: {}
 
   long@5.3.2: {}
-
-  lossless-json@4.3.3: {}
 
   magic-bytes.js@1.13.1: {}
 

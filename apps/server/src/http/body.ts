@@ -1,6 +1,5 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import { checkJson } from '@inferloom/runtime/hosting/limits';
-import { parse } from 'lossless-json';
 import type { Exchange } from '../exchange';
 import type { Limits } from '../limits';
 
@@ -41,12 +40,23 @@ export async function readBody(request: Request, exchange: Exchange): Promise<Ui
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
 
-/** An integer that is too long to be sure of as a number. Inside a string it costs only the slower parser. */
-const LONG_INTEGER = /(?<![\d.])\d{16,}(?![\d.eE])/;
+/** An integer that is too long to be sure of as a number. Inside a string it costs only the slower way. */
+const LONG_INTEGER = /(?<![\d.eE+-])-?[1-9]\d{15,19}(?![\d.eE])/;
+const STRING_OR_LONG_INTEGER = new RegExp(String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?|${LONG_INTEGER.source}`, 'g');
 
-function readNumber(text: string): number | bigint {
-  const number = Number(text);
-  return Number.isSafeInteger(number) || !/^-?\d{1,20}$/.test(text) ? number : BigInt(text);
+/**
+ * Carries long integers through `JSON.parse` as marked strings. The parsers that keep digits build a string a character
+ * at a time, and take forty times the size of a picture in base64.
+ */
+function parseExactly(text: string): unknown {
+  const mark = crypto.randomUUID();
+  const marked = text.replace(STRING_OR_LONG_INTEGER, (token) =>
+    token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `"${mark}${token}"`,
+  );
+  if (marked.length === text.length) return JSON.parse(text);
+  return JSON.parse(marked, (_, value) =>
+    typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value,
+  );
 }
 
 /** Parses JSON within the limits on its nesting and values. An integer past 2^53 becomes a bigint, and stays exact. */
@@ -54,7 +64,7 @@ export function readJson(bytes: Uint8Array, limits: Limits): unknown {
   checkJson(bytes, limits);
   try {
     const text = UTF8.decode(bytes);
-    return LONG_INTEGER.test(text) ? parse(text, null, readNumber) : JSON.parse(text);
+    return LONG_INTEGER.test(text) ? parseExactly(text) : JSON.parse(text);
   } catch (thrown) {
     throw failure(
       'invalid-input',
