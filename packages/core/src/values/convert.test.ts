@@ -17,6 +17,7 @@ test.each([
   [[[], []], 'float64', [2, 0], Float64Array.of()],
   [5, 'float64', [], Float64Array.of(5)],
   [[1, BIG], 'int64', [2], BigInt64Array.of(1n, BIG)],
+  [[0.5, 10n ** 17n], 'float64', [2], Float64Array.of(0.5, 1e17)],
   [[true, false], 'bool', [2], Uint8Array.of(1, 0)],
   [[['a'], ['12']], 'string', [2, 1], ['a', '12']],
   [Int32Array.of(1, 2, 3).subarray(1), 'int32', [2], Int32Array.of(2, 3)],

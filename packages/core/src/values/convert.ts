@@ -49,9 +49,12 @@ export function toTensor(input: unknown): Tensor {
   return { type: wanted, shape, data: convertElements(elements, held, wanted) };
 }
 
-/** One bigint makes it int64, since a float would round it. Among numbers, the text is what is out of place. */
+/** A bigint among integers makes it int64, since a float would round it. Among numbers, text is what is out of place. */
 function typeOfElements(data: Element[]): ElementType | undefined {
   const type = ['bigint', 'number'].find((name) => data.some((element) => typeof element === name));
+  // JavaScript writes a float such as 1e17 as its digits, which a server reads as a bigint.
+  if (type === 'bigint' && data.some((element) => typeof element === 'number' && !Number.isSafeInteger(element)))
+    return 'float64';
   return TYPE_OF_ELEMENT[type ?? typeof (data[0] ?? 0)];
 }
 
