@@ -6,19 +6,19 @@ import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
 
-/** `guard` is for the full decoding of a reduced picture, which comes after this call has returned. */
+/** Only the calls to sharp pass `guard`. A wait for `admit` inside it would keep the thread from being ended. */
 export async function decodeImage(
   source: unknown,
-  admit?: (width: number, height: number) => void,
+  admit?: (width: number, height: number) => Promise<void>,
   reduce?: (width: number, height: number) => number,
   guard: Guard = (work) => work(),
 ): Promise<Image | undefined> {
   const bytes = source instanceof Blob ? new Uint8Array(await source.arrayBuffer()) : source;
   if (!(bytes instanceof Uint8Array || bytes instanceof Uint8ClampedArray)) return undefined;
-  const { default: sharp } = await import('sharp');
+  const { default: sharp } = await guard(() => import('sharp'));
   const attempt = async <T>(work: () => Promise<T>): Promise<T> => {
     try {
-      return await work();
+      return await guard(work);
     } catch (thrown) {
       throw await explainUndecodable(bytes as Uint8Array, thrown);
     }
@@ -28,7 +28,7 @@ export async function decodeImage(
 
   const header = await attempt(() => open().metadata());
   if (!FORMATS.includes(header.format)) throw await explainUndecodable(bytes as Uint8Array, undefined);
-  admit?.(header.width, header.height);
+  await admit?.(header.width, header.height);
   checkImageSize(header.width, header.height);
   const pixelsOf = async (picture: ReturnType<typeof open>): Promise<Image> => {
     const { data, info } = await attempt(() =>
@@ -45,5 +45,5 @@ export async function decodeImage(
   const size = [width, height].map((side) => Math.ceil(side / factor));
   const image = await pixelsOf(open().resize(size[0], size[1], { fit: 'fill', kernel: 'linear' }));
   let whole: Promise<Image> | undefined;
-  return reducedImage(width, height, { image, factor, whole: () => (whole ??= guard(() => pixelsOf(open()))) });
+  return reducedImage(width, height, { image, factor, whole: () => (whole ??= pixelsOf(open())) });
 }

@@ -14,7 +14,7 @@ serve(
   {
     ...configPlatform,
     candidates: nodeCandidates(guard),
-    decodeImage: (source, admit, reduce) => guard(() => decodeImage(source, admit, reduce, guard)),
+    decodeImage: (source, admit, reduce) => decodeImage(source, admit, reduce, guard),
     nextTask: () => setImmediate(),
   },
   nodeEndpoint(parentPort as MessagePort),

@@ -7,8 +7,9 @@ import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
 import { describe, handOut, partsOf } from './describe';
-import { overLimit, pictureCounter, wireGuard } from './limits';
+import { overLimit, wireGuard } from './limits';
 import { createOutbox } from './outbox';
+import { PixelRoom } from './pixel-room';
 import type { HostCall, HostCalls, Hosting, Served } from './protocol';
 
 /**
@@ -35,22 +36,27 @@ export function hostCalls(
 }
 
 async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
-  const { limits } = pipeline.hosting as Hosting;
   switch (call.kind) {
     case 'describe':
       return describe(pipeline);
     case 'handOut':
       return handOut(pipeline);
     case 'run':
-      return pipeline.run(call.inputs, undefined, signal, {
-        admitPicture: pictureCounter(limits),
-        maxItems: limits.maxItems,
-      });
+      return runWhole(pipeline, call, signal);
     case 'model':
       return runModel(pipeline, call, signal);
     case 'part':
       return runPart(pipeline, call, signal);
   }
+}
+
+const rooms = new WeakMap<WorkerPipeline, PixelRoom>();
+
+function runWhole(pipeline: WorkerPipeline, { inputs }: HostCall<'run'>, signal: AbortSignal): Promise<unknown> {
+  const { limits } = pipeline.hosting as Hosting;
+  if (!rooms.has(pipeline)) rooms.set(pipeline, new PixelRoom(limits));
+  const { admit, leave } = (rooms.get(pipeline) as PixelRoom).enter(signal);
+  return pipeline.run(inputs, undefined, signal, { admitPicture: admit, maxItems: limits.maxItems }).finally(leave);
 }
 
 async function runModel(

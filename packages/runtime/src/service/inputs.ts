@@ -24,7 +24,7 @@ export interface InputContext {
   /** Set when pictures should go to the GPU. */
   lease?: Lease;
   /** Set for inputs from the network. It counts each picture before it is decoded, and no path or URL is read. */
-  admitPicture?(width: number, height: number): void;
+  admitPicture?(width: number, height: number): Promise<void>;
   /** By how much an input's JPEG of this size may be reduced as it is decoded. */
   reduce?(input: string, width: number, height: number): number;
 }
@@ -60,7 +60,7 @@ async function readImage(name: string, part: unknown, context: InputContext): Pr
   const reduce = (width: number, height: number): number => context.reduce?.(name, width, height) ?? 1;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
-      ? flattenAlpha(fromPixels(source, context))
+      ? flattenAlpha(await fromPixels(source, context))
       : await context.platform.decodeImage(source, context.admitPicture, reduce);
   if (reductionOf(image)) return image as Image;
   if (image) return context.lease?.write(image) ?? image;
@@ -81,10 +81,10 @@ function readLocation(location: string, { platform: { store }, base, signal }: I
 }
 
 /** Raw pixels of one, three or four bytes each: grey, RGB or RGBA. */
-function fromPixels(raw: Record<string, unknown>, { admitPicture }: InputContext): Image {
+async function fromPixels(raw: Record<string, unknown>, { admitPicture }: InputContext): Promise<Image> {
   const { width, height, data } = raw as unknown as Image;
   checkImageSize(width, height);
-  admitPicture?.(width, height);
+  await admitPicture?.(width, height);
   const channels = data.length / (width * height);
   if (
     data.BYTES_PER_ELEMENT !== 1 ||

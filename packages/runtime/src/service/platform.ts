@@ -45,7 +45,7 @@ export interface Platform extends ConfigPlatform {
    */
   decodeImage(
     source: unknown,
-    admit?: (width: number, height: number) => void,
+    admit?: (width: number, height: number) => Promise<void>,
     reduce?: (width: number, height: number) => number,
   ): Promise<Image | undefined>;
   /** Takes back the memory of a picture that nothing reads any more. */
