@@ -32,6 +32,7 @@ describe('a picture', () => {
   };
   test.each([
     ['bare', photo, { 'content-type': 'image/png' }],
+    ['as a JSON file with a byte order mark and no type', `\uFEFF\r\n{"photo":"${photo.toString('base64')}"}`, {}],
     ['bare, under the wrong type', photo, { 'content-type': 'image/jpeg' }],
     ['in chunks', new Blob([photo]).stream()],
     ['with gzip', gzipSync(photo), { 'content-encoding': 'gzip' }],

@@ -10,7 +10,7 @@ import { swatch, workshop } from './support';
 
 const { serve, write, path } = workshop();
 const LIMITS =
-  '--max-body-mb 0.2 --max-held-mb 0.3 --max-pixels 10000 --max-tensor-mb 0.1 --max-items 5 --max-nesting 6 --max-values 1000';
+  '--max-body-mb 0.2 --max-held-mb 0.3 --max-pixels 10000 --max-tensor-mb 0.1 --max-items 5 --max-nesting 7 --max-values 1000';
 write('tokens.txt', '\uFEFFsecond-secret\r\n\r\n');
 const [open, locked] = await Promise.all([
   serve(`-c affine.json -c means.json -c sizes.json --workers 1 --cors https://App.example/ ${LIMITS}`),
@@ -150,16 +150,50 @@ describe('limits', async () => {
       wire,
       /--max-tensor-mb/,
     ],
+    [
+      'rows of bytes in the binary form',
+      'affine',
+      encodeValue({ x: [new Uint8Array(30_000)] }),
+      wire,
+      /--max-tensor-mb/,
+    ],
+    ['pictures, before any is opened', 'sizes', { photos: Array(6).fill('A'.repeat(40)) }, {}, /over 5 pictures/],
     ['fan-out', 'sizes', { rows: [1, 2, 3, 4, 5, 6] }, {}, /step "shapes".*6 items.*--max-items/],
     ['the parts of a form', 'sizes', manyParts, {}, /over 5 parts/],
     ['nesting', 'affine', `{"x":${'['.repeat(50_000)}`, {}, /--max-nesting/],
-    ['nesting in the binary form', 'affine', encodeValue({ x: [[[[[[1]]]]]] }), wire, /--max-nesting/],
+    ['nesting in the binary form', 'affine', encodeValue({ x: [[[[[[[1]]]]]]] }), wire, /--max-nesting/],
     ['values', 'affine', { x: Array(1001).fill(0) }, {}, /--max-values/],
   ])('%s', async (_, name, body, init, message) => {
     expect(await open.run(name, body, init)).toMatchObject({
       status: 413,
       error: { code: 'over-limit', message: expect.stringMatching(message) },
     });
+  });
+
+  const picture = { width: 50, height: 50, data: new Uint8ClampedArray(10_000) };
+  const recipe = { bytes: [0, 1, 2], mean: [0, 0, 0], scale: [1, 1, 1] };
+  /** As `encodeValue` writes a tensor of pictures. */
+  function planesOf(images) {
+    const body = Buffer.from(encodeValue([[{ '!': 'planes', value: { recipe, images } }]]));
+    return body.fill('$', body.indexOf('!'), body.indexOf('!') + 1);
+  }
+  const empty = (shape) => encodeValue([[{ type: 'float32', shape, data: new Float32Array() }]]);
+  test.each([
+    ['one picture many times over', planesOf(Array(20).fill(picture)), 413, /--max-tensor-mb/],
+    ['an empty tensor with a long side', empty([1e9, 0]), 413, /--max-tensor-mb/],
+    ['a shape that is none', empty([0, -3]), 400, /not a shape/],
+  ])('offloaded: %s', async (_, body, status, message) => {
+    const work = { use: 'model.run', with: { model: 'model 1' }, in: { input: 'input 1' } };
+    const parts = [{ step: 'y', work, models: ['net'], hashes: [[]] }];
+    const agreed = await open.get('/offload', { method: 'POST', body: JSON.stringify({ pipeline: 'affine', parts }) });
+    expect(agreed.error).toBeUndefined();
+    const response = await fetch(`${open.url}/offload/${agreed.parts[0].id}`, { method: 'POST', body });
+    expect([response.status, (await response.json()).error.message]).toEqual([status, expect.stringMatching(message)]);
+  });
+
+  test('pictures that do not fit a worker together take turns', async () => {
+    const answers = await Promise.all(Array.from({ length: 8 }, () => open.run('means', { photo: half })));
+    expect(answers.map(({ outputs }) => outputs.width)).toEqual(Array(8).fill(80));
   });
 
   test('brackets in a string are not nesting', async () => {
@@ -204,7 +238,5 @@ test('the exported app imports nothing from Node', () => {
     ...readFileSync('dist/server/index.js', 'utf8').matchAll(/(?:^import [^"]*|import\()"([^"]+)"/gm),
   ].map(([, name]) => name);
   expect(imports).toContain('hono');
-  expect(
-    imports.filter((name) => !/^(hono|zod|lossless-json|fastest-levenshtein|@petamoriken\/float16)\b/.test(name)),
-  ).toEqual([]);
+  expect(imports.filter((name) => !/^(hono|zod|fastest-levenshtein|@petamoriken\/float16)\b/.test(name))).toEqual([]);
 });

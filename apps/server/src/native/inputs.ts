@@ -12,7 +12,7 @@ import {
 } from '@inferloom/core';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
-import { overLimit, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
+import { itemCounter, overLimit, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
 import { fromBase64, readJson } from '../http/body';
 import type { Limits } from '../limits';
 
@@ -22,6 +22,17 @@ const isPictures = (kind: Kind): boolean => (itemKind(kind) ?? kind) === 'image'
 
 const bytesOfElement = (type: unknown): number =>
   (typeof type === 'string' && ARRAY_OF[type as 'float32']?.BYTES_PER_ELEMENT) || 8;
+
+/** A file may have a byte order mark, which the decoder drops, or blank lines. */
+const startsAsJson = (body: Uint8Array): boolean => /^\s*\{/.test(new TextDecoder().decode(body.subarray(0, 64)));
+
+/** Of nested arrays, whose rows may be typed arrays. They are read as 64-bit numbers. */
+const countElements = (part: unknown): number =>
+  Array.isArray(part)
+    ? part.reduce((sum: number, row) => sum + countElements(row), 0)
+    : ArrayBuffer.isView(part)
+      ? (part as Uint8Array).length
+      : 1;
 
 /** A run's inputs, from a body in any of its forms. */
 export async function readInputs(
@@ -37,14 +48,19 @@ export async function readInputs(
       : type === 'multipart/form-data'
         ? await readForm(body, contentType, kinds, limits)
         : // curl calls anything a form unless it is told otherwise, and no picture starts with a brace.
-          type.endsWith('json') || body[0] === '{'.charCodeAt(0)
+          type.endsWith('json') || startsAsJson(body)
           ? unwrap(readJson(body, limits), kinds)
           : asOnlyPicture([body], kinds);
   const countTensor = tensorCounter(limits);
+  const countItem = itemCounter(limits);
   const readPart = (part: unknown, kind: BaseKind): unknown => {
-    if (kind === 'image') return readPicture(part);
+    if (kind === 'image') {
+      countItem();
+      return readPicture(part);
+    }
     if (kind !== 'tensor' && kind !== 'vector') return part;
     if (ArrayBuffer.isView(part)) countTensor([part.byteLength], 1);
+    else if (Array.isArray(part)) countTensor([countElements(part)], 8);
     else if (isRecord(part) && Array.isArray(part.shape)) countTensor(part.shape, bytesOfElement(part.type));
     return part;
   };

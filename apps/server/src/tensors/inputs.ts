@@ -17,7 +17,7 @@ import {
   type TensorSpecs,
   unstack,
 } from '@inferloom/core';
-import { overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
+import { itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
 import { fromBase64, readJson } from '../http/body';
 import type { Limits } from '../limits';
 import { type Strings, toBytes, type WireTensor } from './raw';
@@ -105,10 +105,11 @@ function toValue(tensor: WireTensor, kind: Kind, limits: Limits): unknown {
     }
   }
   if (tensor.type !== 'string') throw mismatch(tensor, kind, 'Send it as one string of JSON.');
-  const countTensor = tensorCounter(limits);
+  const [countTensor, countItem] = [tensorCounter(limits), itemCounter(limits)];
   return mapParts(readJson(toBytes(only(tensor.data)), limits), kind, (part, base) => {
     const isTensor = base === 'tensor' || base === 'vector';
     if (isTensor && isRecord(part) && Array.isArray(part.shape)) countTensor(part.shape.map(Number), 8);
+    if (base === 'image') countItem();
     return base === 'image' && typeof part === 'string' ? toFile(part) : part;
   });
 }

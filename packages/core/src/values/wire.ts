@@ -76,6 +76,10 @@ export interface WireGuard {
   picture(width: number, height: number): void;
   /** For bytes that the message stands for and does not hold: a value sent once and used again. */
   repeat(bytes: number): void;
+  /** For a tensor of pictures, which is made from them when a step reads it. */
+  planes(shape: number[]): void;
+  /** For any other tensor. One with no elements can still have a long side. */
+  tensor(shape: number[]): void;
 }
 
 const damaged = (fault: string, cause?: unknown): Error =>
@@ -100,6 +104,13 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
     return Object.fromEntries(Object.entries(record).map(([key, member]) => [key, visit(member)]));
   };
 
+  function readRecord(json: unknown): Record<string, unknown> {
+    const record = members(json);
+    const isShaped = Array.isArray(record.shape) && (ArrayBuffer.isView(record.data) || record.type === 'string');
+    if (isShaped && typeof record.type === 'string') guard?.tensor(record.shape as number[]);
+    return record;
+  }
+
   function readImage(fields: Record<string, unknown>): Image {
     const { width, height } = fields as unknown as Image;
     if (![width, height].every((side) => Number.isInteger(side) && side > 0)) throw damaged('a picture has no size');
@@ -117,11 +128,11 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
   function visit(json: unknown): unknown {
     if (Array.isArray(json)) return json.map(visit);
     if (!isRecord(json)) return json;
-    if (!('$' in json)) return members(json);
+    if (!('$' in json)) return readRecord(json);
     const { $: tag, value } = json as unknown as Tagged;
     if (tag === 'undefined') return undefined;
-    if (tag === 'record') return members(value);
-    if (tag === 'planes') return readPlanes(members(value));
+    if (tag === 'record') return readRecord(value);
+    if (tag === 'planes') return readPlanes(members(value), guard);
     if (tag === 'number' && typeof value === 'string') return Number(value);
     if (tag === 'bigint' && typeof value === 'string' && /^-?\d{1,40}$/.test(value)) return BigInt(value);
     const earlier = tag === 'same' && typeof value === 'number' && received[value];
@@ -147,7 +158,7 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
 let lastRecipe: PlaneRecipe | undefined;
 
 /** A float tensor of pictures travels as the pictures, in a quarter of the bytes. */
-function readPlanes(fields: Record<string, unknown>): Tensor {
+function readPlanes(fields: Record<string, unknown>, guard?: WireGuard): Tensor {
   const { images, recipe: given } = fields as { images: Image[]; recipe: PlaneRecipe };
   const isThree = (list: unknown): boolean => Array.isArray(list) && list.length === 3 && list.every(Number.isFinite);
   const { bytes, mean, scale } = given ?? {};
@@ -158,10 +169,12 @@ function readPlanes(fields: Record<string, unknown>): Tensor {
     width > 0 &&
     images.every((image) => isImage(image) && image.width === width && image.height === height);
   if (!isSound) throw damaged('a tensor of pictures is faulty');
+  const shape = [images.length, 3, height, width];
+  guard?.planes(shape);
   const recipe = JSON.stringify(lastRecipe) === JSON.stringify(given) ? (lastRecipe as PlaneRecipe) : given;
   lastRecipe = recipe;
 
-  return lazyTensor('float32', [images.length, 3, height, width], { images, recipe }, () => {
+  return lazyTensor('float32', shape, { images, recipe }, () => {
     const data = new Float32Array(images.length * 3 * height * width);
     let to = 0;
     for (const { data: pixels } of images) {

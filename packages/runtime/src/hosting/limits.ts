@@ -40,6 +40,14 @@ export function pictureCounter({ maxPixels }: WorkLimits): (width: number, heigh
   };
 }
 
+/** Counts the pictures of one request. Each takes a decoder's time, however few its pixels. */
+export function itemCounter({ maxItems }: WorkLimits): () => void {
+  let pictures = 0;
+  return () => {
+    if (++pictures > maxItems) throw overLimit(`There are over ${maxItems} pictures.`, '--max-items');
+  };
+}
+
 /** Counts the bytes of one request's tensors. A long side counts even beside a side of 0, since it can be split. */
 export function tensorCounter({ maxTensorBytes }: WorkLimits): (shape: readonly number[], bytesEach: number) => void {
   let bytes = 0;
@@ -55,10 +63,13 @@ export function tensorCounter({ maxTensorBytes }: WorkLimits): (shape: readonly 
 
 /** `share` is how much of its size a value counts for each further use. */
 export function wireGuard(limits: WorkLimits, share = 1): WireGuard {
-  const countTensor = tensorCounter(limits);
+  const [countRepeat, countPlanes] = [tensorCounter(limits), tensorCounter(limits)];
   return {
     header: (json) => checkJson(json, limits),
     picture: pictureCounter(limits),
-    repeat: (bytes) => countTensor([bytes], share),
+    repeat: (bytes) => countRepeat([bytes], share),
+    planes: (shape) => countPlanes(shape, Float32Array.BYTES_PER_ELEMENT),
+    // Each by itself, since items may share one, and its elements are in the body.
+    tensor: (shape) => tensorCounter(limits)(shape, 1),
   };
 }
