@@ -56,7 +56,8 @@ const ranked = (model, k, runOn = 'server') => {
 let server: ServerOptions;
 beforeAll(async () => {
   const labelled = { ...double, labels: ['one', 'two', 'three'] };
-  const { url } = await serve({ lists: LISTS, stacked: stacked(double), ranked: ranked(labelled, 2) });
+  const welsh = { ...ranked({ ...double, labels: ['un', 'dau', 'tri'] }, 2), name: 'welsh' };
+  const { url } = await serve({ lists: LISTS, stacked: stacked(double), ranked: ranked(labelled, 2), welsh });
   server = { url };
 });
 
@@ -93,6 +94,11 @@ describe('a part', () => {
       (await (await create(ranked(model, 1, 'local'), { server })).run({ x: [[1, 5, 2]] })).labels[0].label;
     const labels = write('labels.txt', 'un\ndeux\ntrois\n');
     expect(await Promise.all([bestOf(ABSENT), bestOf({ source: ABSENT, labels })])).toEqual(['two', 'deux']);
+  });
+
+  test('runs in the pipeline that was agreed, though another differs only in its labels', async () => {
+    const pipeline = await create({ ...ranked(double, 2), name: 'welsh' }, { server });
+    expect((await pipeline.run({ x: [[1, 5, 2]] })).labels[0].label).toBe('dau');
   });
 
   test('keeping a group here keeps the steps inside it', async () => {

@@ -14,7 +14,9 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
   const { plan, states, models } = pipeline.loaded;
   const identify = async (node: PlanNode): Promise<[string, PlanNode]> => {
     const { work, reads, models: names } = signatureOf(node);
-    const text = toJson([work, reads, names.map((name) => models.get(name)?.fingerprint?.hashes)]);
+    // Two pipelines may give one file different labels.
+    const files = names.map((name) => models.get(name)).map((model) => [model?.fingerprint?.hashes, model?.labels]);
+    const text = toJson([work, reads, files]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
   };
   const isOffered = (node: PlanNode): boolean =>
