@@ -12,8 +12,9 @@ const { serve, write, path } = workshop();
 const LIMITS =
   '--max-body-mb 0.2 --max-held-mb 0.3 --max-pixels 10000 --max-tensor-mb 0.1 --max-items 5 --max-nesting 7 --max-values 1000';
 write('tokens.txt', '\uFEFFsecond-secret\r\n\r\n');
+write('same.json', JSON.stringify({ inputs: { photo: 'image' }, steps: {}, outputs: { same: 'photo' } }));
 const [open, locked] = await Promise.all([
-  serve(`-c affine.json -c means.json -c sizes.json --workers 1 --cors https://App.example/ ${LIMITS}`),
+  serve(`-c affine.json -c means.json -c sizes.json -c same.json --workers 1 --cors https://App.example/ ${LIMITS}`),
   serve('-c affine.json --workers 1 --share --token-file tokens.txt', { INFERLOOM_TOKENS: 'first-secret' }),
 ]);
 const ROW = { x: [[1, 2, 3]] };
@@ -194,6 +195,23 @@ describe('limits', async () => {
   test('pictures that do not fit a worker together take turns', async () => {
     const answers = await Promise.all(Array.from({ length: 8 }, () => open.run('means', { photo: half })));
     expect(answers.map(({ outputs }) => outputs.width)).toEqual(Array(8).fill(80));
+  });
+
+  test('outputs that are too large for JSON come in a binary form', async () => {
+    const photo = await swatch(100);
+    const infer = (binary_data_output) =>
+      JSON.stringify({
+        inputs: [{ name: 'photo', datatype: 'BYTES', shape: [1], data: [photo.toString('base64')] }],
+        parameters: { binary_data_output },
+      });
+    const statusOf = async (route, body, headers) =>
+      (await fetch(open.url + route, { method: 'POST', body, headers })).status;
+    expect([
+      await statusOf('/pipelines/same/run', photo),
+      await statusOf('/pipelines/same/run', photo, { accept: WIRE_TYPE }),
+      await statusOf('/v2/models/same/infer', infer(false)),
+      await statusOf('/v2/models/same/infer', infer(true)),
+    ]).toEqual([413, 200, 413, 200]);
   });
 
   test('brackets in a string are not nesting', async () => {

@@ -3,6 +3,7 @@ import { toJson } from '@inferloom/core/values/json';
 import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
 import type { Exchange } from '../exchange';
+import { checkFitsJson } from '../http/answer-size';
 import { readBody } from '../http/body';
 import { type Answer, json, routesOf } from '../http/route';
 import { infer } from '../tensors/infer';
@@ -30,6 +31,10 @@ export function kserveRoutes(desk: Desk): Hono {
     servable.served.pool.checkRoom();
     const request = readRequest(await readBody(c.req.raw, exchange), c.req.header(HEADER_LENGTH), desk.limits);
     const outputs = await infer(servable, exchange, desk.limits, request.offers, request.outputs);
+    checkFitsJson(
+      outputs.filter((_, index) => !request.isBinary(index)),
+      desk.limits,
+    );
     return answer({ model_name: nameOf(c), model_version: String(servable.served.version) }, request, outputs);
   });
 

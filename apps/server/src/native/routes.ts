@@ -4,6 +4,7 @@ import { overLimit } from '@inferloom/runtime/hosting/limits';
 import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
 import type { Exchange } from '../exchange';
+import { checkFitsJson } from '../http/answer-size';
 import { readBody, readJson } from '../http/body';
 import { json, NATIVE, routesOf } from '../http/route';
 import type { Served } from '../served';
@@ -57,9 +58,10 @@ export function nativeRoutes(desk: Desk): Hono {
       await readInputs(body, c.req.header('content-type') ?? '', description.inputs, limits),
     );
     const result = { outputs, ms: Math.round(exchange.elapsedMs * 10) / 10 };
-    return c.req.header('accept')?.includes(WIRE_TYPE)
-      ? { body: encodeValue(result), headers: { 'content-type': WIRE_TYPE } }
-      : json(result);
+    if (c.req.header('accept')?.includes(WIRE_TYPE))
+      return { body: encodeValue(result), headers: { 'content-type': WIRE_TYPE } };
+    checkFitsJson(outputs, limits);
+    return json(result);
   });
 
   const modelFile = route('model-file', (c, exchange) => {
