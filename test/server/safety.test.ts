@@ -230,6 +230,18 @@ describe('limits', async () => {
   });
 });
 
+test('large uploads that stall hold no room that they have not used', async () => {
+  const headers = { authorization: 'Bearer first-secret', 'content-length': 32e6, expect: '100-continue' };
+  const stalled = Array.from({ length: 8 }, () =>
+    request(`${locked.url}/pipelines/affine/run`, { method: 'POST', headers, agent: false }).on('error', () => {}),
+  );
+  await Promise.all(stalled.map((upload) => once(upload, 'continue')));
+  const padded = JSON.stringify(ROW) + ' '.repeat(3e6);
+  const { status } = await locked.run('affine', padded, { headers: { authorization: headers.authorization } });
+  for (const upload of stalled) upload.destroy();
+  expect(status).toBe(200);
+});
+
 test('no body, however odd, is a fault of the server', async () => {
   const shape = fc.array(fc.oneof(fc.nat(4), fc.jsonValue({ maxDepth: 1 })), { maxLength: 3 });
   const type = fc.constantFrom('float32', 'int64', 'string', 'constructor', 7);

@@ -67,12 +67,17 @@ export class Exchange {
     return served;
   }
 
-  /** Claims room for more of the body, before it is read. */
-  reserve(bytes: number): void {
+  /** Refuses a body that would be too large with this much more. */
+  checkSize(bytes: number): void {
     const { maxBodyBytes } = this.#desk.limits;
-    if (this.#stopped) throw this.#stopped;
     if (this.record.bodyBytes + bytes > maxBodyBytes)
       throw overLimit(`The body is over the limit of ${maxBodyBytes / 1e6} MB.`, '--max-body-mb');
+  }
+
+  /** Claims room for more of the body, before it is read. */
+  reserve(bytes: number): void {
+    if (this.#stopped) throw this.#stopped;
+    this.checkSize(bytes);
     this.#desk.claim(bytes);
     this.#heldBytes += bytes;
     this.record.bodyBytes += bytes;

@@ -3,6 +3,9 @@ import { checkJson } from '@inferloom/runtime/hosting/limits';
 import type { Exchange } from '../exchange';
 import type { Limits } from '../limits';
 
+/** A larger body claims its room as it arrives, so that a few stalled uploads do not shut others out. */
+const READ_AT_ONCE = 1e6;
+
 /** Reads a request's body, within the limits on its size and time. */
 export async function readBody(request: Request, exchange: Exchange): Promise<Uint8Array<ArrayBuffer>> {
   const { headers } = request;
@@ -16,8 +19,11 @@ export async function readBody(request: Request, exchange: Exchange): Promise<Ui
     );
   try {
     if (encoding === 'identity' && length && /^\d+$/.test(length)) {
-      exchange.reserve(Number(length));
-      return new Uint8Array(await exchange.until(request.arrayBuffer()));
+      exchange.checkSize(Number(length));
+      if (Number(length) <= READ_AT_ONCE) {
+        exchange.reserve(Number(length));
+        return new Uint8Array(await exchange.until(request.arrayBuffer()));
+      }
     }
     const { body } = request;
     if (!body) return new Uint8Array();

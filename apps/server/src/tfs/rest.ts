@@ -1,6 +1,7 @@
 import { failure, type TensorSpec } from '@inferloom/core';
 import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
+import { checkFitsJson } from '../http/answer-size';
 import { readBody, readJson } from '../http/body';
 import { json, routesOf } from '../http/route';
 import { infer } from '../tensors/infer';
@@ -37,6 +38,7 @@ export function tfsRoutes(desk: Desk): Hono {
     const body = readJson(await readBody(c.req.raw, exchange), desk.limits);
     const { offers, isInRows } = readRequest(body, servable.inputs);
     const outputs = await infer(servable, exchange, desk.limits, offers);
+    checkFitsJson(outputs, desk.limits);
     return { body: (isInRows ? inRows : inColumns)(outputs), headers: { 'content-type': 'application/json' } };
   });
 
