@@ -1,9 +1,13 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { percentile, type Speed } from './load';
 
 export interface Contender {
   name: string;
   measure(seconds: number): Promise<Speed>;
 }
+
+/** A server may go on with the requests that its turn left unanswered, on the cores that the next one needs. */
+const SETTLE_MS = 700;
 
 export function printTable(header: string[], rows: unknown[][]): void {
   console.log(`\n${[header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
@@ -14,7 +18,10 @@ export async function race(contenders: Contender[], rounds: number, seconds: num
   for (const { measure } of contenders) await measure(Math.floor(seconds / 2));
   const speeds = new Map(contenders.map((contender): [Contender, Speed[]] => [contender, []]));
   for (let round = 0; round < rounds; round++) {
-    for (const [{ measure }, results] of speeds) results.push(await measure(seconds));
+    for (const [{ measure }, results] of speeds) {
+      await sleep(SETTLE_MS);
+      results.push(await measure(seconds));
+    }
   }
   const middleOf = (results: Speed[]) =>
     Object.fromEntries(

@@ -19,6 +19,14 @@ export const pictureCases = {
     }
   },
 
+  async 'an optional picture may be given or left out'({ create, url }) {
+    const pipeline = await create({ inputs: { 'image?': 'image' }, steps: {}, outputs: { width: 'image.width' } });
+    expect([await pipeline.run({ image: url('portrait.png') }), await pipeline.run({})]).to.deep.equal([
+      { width: 160 },
+      { width: null },
+    ]);
+  },
+
   async 'P17: white shows through what is transparent'({ create, url }) {
     const pipeline = await create(DECODE);
     const fromFile = (await pipeline.run({ image: url('portrait-transparent.png') })).image;

@@ -1,6 +1,8 @@
 // What may be done with a picture follows from the steps that read it.
 import {
+  fieldsOf,
   type LoadedPlan,
+  memberKind,
   nodesOf,
   type Plan,
   type PlanNode,
@@ -30,7 +32,7 @@ function readersOf(plan: Plan, input: string): StepNode[] | undefined {
     ...scopes.flatMap(({ outputs }) => Object.values(outputs)),
     ...nodes.flatMap(({ when }) => testedBy(when)),
   ];
-  if (plan.inputs[input] !== 'image' || isRead(elsewhere)) return undefined;
+  if (memberKind(plan.inputs, input) !== 'image' || isRead(elsewhere)) return undefined;
   const isApart = (node: PlanNode): boolean =>
     (node.runOn ?? 'local') !== 'local' || ('defer' in node && Boolean(node.defer));
   const apart = new Set(stepsOf({ nodes: nodes.filter(isApart) }));
@@ -40,7 +42,8 @@ function readersOf(plan: Plan, input: string): StepNode[] | undefined {
 
 /** The pictures whose memory may be used again once a run has ended. */
 export function borrowedInputs(plan: Plan): string[] {
-  return Object.keys(plan.inputs).filter((input) => readersOf(plan, input)?.every(({ step }) => step.borrows));
+  const names = fieldsOf(plan.inputs).map(({ name }) => name);
+  return names.filter((input) => readersOf(plan, input)?.every(({ step }) => step.borrows));
 }
 
 /** By how much an input's JPEG may be reduced as it is decoded, whichever way up it proves to be. */

@@ -136,8 +136,7 @@ export class WorkerPipeline {
           signal,
         );
         if (lease) await toCpu([outputs, keepsJobs ? [] : deferred]);
-        else
-          for (const name of this.#borrowed) if (!reductionOf(values[name])) platform.recycle?.(values[name] as Image);
+        else this.#recycle(values);
         signal.throwIfAborted();
         const jobs = deferred.map(({ captured, ...job }): Job => {
           if (!keepsJobs) return { ...job, captured };
@@ -150,6 +149,13 @@ export class WorkerPipeline {
         lease?.release();
       }
     }).finally(() => closeFrames(given, inputs));
+  }
+
+  #recycle(values: Record<string, unknown>): void {
+    for (const name of this.#borrowed) {
+      const image = values[name] as Image | undefined;
+      if (image && !reductionOf(image)) this.platform.recycle?.(image);
+    }
   }
 
   #advance({ stream, moment, arrivals }: FrameRequest): StreamState {
