@@ -286,6 +286,9 @@ importers:
       '@inferloom/faces':
         specifier: workspace:*
         version: link:../faces
+      '@inferloom/formats':
+        specifier: workspace:*
+        version: link:../formats
       '@inferloom/runtime':
         specifier: workspace:*
         version: link:../runtime

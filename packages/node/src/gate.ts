@@ -18,10 +18,13 @@ export function guardWith(gate: Gate): Guard {
     Atomics.sub(gate, INSIDE, 1);
     Atomics.notify(gate, INSIDE);
   };
-  return (work) => {
+  return async (work) => {
     Atomics.add(gate, INSIDE, 1);
-    if (!Atomics.load(gate, CLOSED)) return work().finally(leave);
-    leave();
+    try {
+      if (!Atomics.load(gate, CLOSED)) return await work();
+    } finally {
+      leave();
+    }
     // The thread is about to end, and nobody waits for this any more.
     return new Promise(() => {});
   };
