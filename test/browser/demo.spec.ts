@@ -155,6 +155,7 @@ test('the camera: enrol, mirror (P21), reload, be recognised, and a stranger sta
 });
 
 test('with the camera denied: photos, a video and the gallery, at phone width', async ({ page }) => {
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
   await page.setViewportSize({ width: 360, height: 740 });
   // Granting nothing denies everything.
   await page.context().grantPermissions([]);

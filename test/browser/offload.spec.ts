@@ -284,6 +284,7 @@ test("a page names people from the server's gallery, and is sent nothing but nam
 });
 
 test('pictures that are on the GPU are fetched for the server', async ({ inPage }) => {
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
   const [gpu, cpu] = await inPage(async ({ create, url, reference }, server) => {
     const models = { echo: url('echo-picture.onnx'), embedder: url(reference.models.embedder) };
     const steps = {

@@ -164,6 +164,7 @@ test('a batch of pictures reaches a model in any layout or type', async ({ inPag
 });
 
 test('deferred work on the GPU carries on after a lost device, in a new epoch', async ({ inPage }) => {
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
   const arrivals = await inPage(async ({ create, url }) => {
     const { askGpu, meansOf, watchedWorker } = await import('/test/browser/gpu-helpers.js');
     const { steps, outputs, ...rest } = meansOf(url('means.onnx'));
