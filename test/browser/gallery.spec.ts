@@ -64,6 +64,8 @@ test('a full quota fails one enrolment clearly, and keeps everyone before it', a
   expect(error).toMatchObject({ code: 'storage-failed', reason: expect.stringContaining('full') });
   expect(stored).not.toEqual([]);
   expect([await namesIn(page), await namesIn(await openTab(page))]).toEqual([stored, stored]);
+  // Far over its quota, so that not even a small record would fit.
+  await session.send('Storage.overrideQuotaForOrigin', { origin: process.env.PLAIN_ORIGIN, quotaSize: 1 });
   await page.evaluate(() => gallery.remove('p10'));
   expect(await namesIn(await openTab(page))).toEqual(stored.slice(1));
 });

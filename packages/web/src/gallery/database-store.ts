@@ -7,7 +7,7 @@ import { type IDBPDatabase, type IDBPTransaction, openDB } from 'idb';
 const STORES = ['header', 'people'];
 
 interface Snapshot {
-  /** New with each write, so that a tab can tell whether its copy is the newest. */
+  /** New with each write but a removal. With the number of people, it tells a tab whether its copy is the newest. */
   revision?: string;
   contents: Contents;
 }
@@ -40,7 +40,8 @@ export function openDatabaseStore(name: string, onChange: () => void): GallerySt
 
   async function newest(transaction: IDBPTransaction<unknown, string[], 'readonly' | 'readwrite'>): Promise<Snapshot> {
     const header = await transaction.objectStore('header').get('header');
-    if (header?.revision === known.revision) return known;
+    const count = await transaction.objectStore('people').count();
+    if (header?.revision === known.revision && count === known.contents.people.size) return known;
     if (!header) return { contents: { people: new Map() } };
     const people = await transaction.objectStore('people').getAll();
     return { revision: header.revision, contents: readStored({ ...header, people }) };
@@ -58,12 +59,15 @@ export function openDatabaseStore(name: string, onChange: () => void): GallerySt
       const before = await newest(transaction);
       const contents = edit(before.contents);
       if (contents === before.contents) return before;
-      const revision = crypto.getRandomValues(new Uint32Array(3)).join('-');
+      const [added, header] = [changedPeople(contents, before.contents), headerOf(contents)];
+      // When the quota is full, a browser still takes a transaction that only deletes.
+      const isRemoval = added.length === 0 && JSON.stringify(header) === JSON.stringify(headerOf(before.contents));
+      const revision = isRemoval ? before.revision : crypto.getRandomValues(new Uint32Array(3)).join('-');
       const people = transaction.objectStore('people');
       await Promise.all([
         ...changedPeople(before.contents, contents).map((person) => people.delete(person.name)),
-        ...changedPeople(contents, before.contents).map((person) => people.put(person)),
-        transaction.objectStore('header').put({ ...headerOf(contents), revision }, 'header'),
+        ...added.map((person) => people.put(person)),
+        isRemoval || transaction.objectStore('header').put({ ...header, revision }, 'header'),
       ]);
       return { revision, contents };
     };
