@@ -1,5 +1,6 @@
 import { sizeOf, type Tensor } from '@inferloom/core';
-import { type Box, blank, type Raster, toGrey, viewOf } from '../pixels/raster';
+import type { Box } from '@inferloom/vision/pixels/image';
+import { blank, type Raster, toGrey, viewOf } from '../pixels/raster';
 import { resize } from '../pixels/resize';
 import type { Spec } from '../spec';
 import { type CropOptions, targetShape } from './options';

@@ -1,4 +1,5 @@
-import { type Box, clip, type Size } from '../pixels/raster';
+import type { Box } from '@inferloom/vision/pixels/image';
+import { clip, type Size } from '../pixels/raster';
 import { type Floats, floats } from './stock-node';
 
 const ROW = 7;

@@ -1,6 +1,7 @@
 import { described, fraction, options, withDefault } from '@inferloom/core';
+import { overlap } from '@inferloom/vision/boxes/box';
 import * as z from 'zod/mini';
-import { type Box, clip, cropped, type Raster, viewOf } from '../pixels/raster';
+import { clip, cropped, type Raster, viewOf } from '../pixels/raster';
 import { rotate } from '../pixels/rotate';
 import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
 import { cropOptions, originalSpec, side } from './options';
@@ -83,18 +84,12 @@ function readCell(
   return box && { box, radians, height };
 }
 
-function overlapOf(a: Box, b: Box): number {
-  const shared = clip({ ...b, x: b.x - a.x, y: b.y - a.y }, a);
-  const area = shared ? shared.width * shared.height : 0;
-  return fround(area / (a.width * a.height + b.width * b.height - area));
-}
-
 /** Greedy NMS. Of two cells with one score, the later wins. */
 function suppress(texts: LeaningText[], settings: Settings): LeaningText[] {
   const kept: LeaningText[] = [];
   for (const text of texts.reverse().sort((a, b) => b.score - a.score)) {
     if (kept.length === settings.max_output_batch) break;
-    if (kept.every(({ box }) => overlapOf(box, text.box) <= fround(settings.overlap_threshold))) kept.push(text);
+    if (kept.every(({ box }) => fround(overlap(box, text.box)) <= fround(settings.overlap_threshold))) kept.push(text);
   }
   return kept;
 }

@@ -1,7 +1,8 @@
 import { count, described, options, sizeOf } from '@inferloom/core';
+import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 import { blur, gaussianKernel } from '../pixels/blur';
-import { type Box, clip, viewOf } from '../pixels/raster';
+import { clip, viewOf } from '../pixels/raster';
 import { resize } from '../pixels/resize';
 import { DETECTIONS, readDetections } from './detections';
 import { boxOptions, originalSpec, targetShape } from './options';

@@ -1,4 +1,5 @@
-import type { Box, Raster } from './raster';
+import type { Box } from '@inferloom/vision/pixels/image';
+import type { Raster } from './raster';
 
 /** OpenCV takes these in place of its formula. */
 const SMALL_KERNELS: Record<number, number[]> = {

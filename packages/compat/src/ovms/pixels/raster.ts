@@ -1,15 +1,12 @@
 import type { Image } from '@inferloom/core';
+import { clipBox } from '@inferloom/vision/boxes/box';
+import type { Box } from '@inferloom/vision/pixels/image';
 
 export type Layout = 'NCHW' | 'NHWC';
 
 export interface Size {
   width: number;
   height: number;
-}
-
-export interface Box extends Size {
-  x: number;
-  y: number;
 }
 
 /**
@@ -61,10 +58,7 @@ export function cropped(raster: Raster, { x, y, width, height }: Box): Raster {
 
 /** The part of a box that is in the picture; `undefined` when there is none, or a number is not finite. */
 export function clip(box: Box, size: Size): Box | undefined {
-  const [x, y] = [Math.max(box.x, 0), Math.max(box.y, 0)];
-  const width = Math.min(box.x + box.width, size.width) - x;
-  const height = Math.min(box.y + box.height, size.height) - y;
-  return width > 0 && height > 0 && Number.isFinite(box.width + box.height) ? { x, y, width, height } : undefined;
+  return clipBox(box, size.width, size.height);
 }
 
 /** Between rasters of one size. */
