@@ -23,7 +23,6 @@ const IR_VERSION = 7n;
 export const attributeOf = (node: Node, name: string) => node.attribute.find((each) => each.name === name);
 export const intAttribute = (name: string, value: number) =>
   create(AttributeSchema, { name, type: INT_ATTRIBUTE, i: BigInt(value) });
-export const isStandard = ({ domain }: { domain: string }): boolean => domain === '' || domain === 'ai.onnx';
 
 /** A shallow copy with changes. A spread would lose the prototype, where a message keeps its defaults. */
 export function edited<Message extends object>(message: Message, changes: Partial<Message>): Message {

@@ -35,7 +35,7 @@ export interface PlainGraph {
 }
 
 const [FLOAT_DATA_FIELD, INT32_DATA_FIELD] = [4, 5];
-const isStandard = (domain: string): boolean => domain === '' || domain === 'ai.onnx';
+export const isStandard = ({ domain }: { domain: string }): boolean => domain === '' || domain === 'ai.onnx';
 
 export function decodeGraph(program: OnnxProgram): PlainGraph {
   const { graph, opsetImport } = modelOf(program);
@@ -59,10 +59,10 @@ export function decodeGraph(program: OnnxProgram): PlainGraph {
         each.t ? (read(each.t)?.data.slice() ?? 'unreadable') : attributeValue(each),
       ]),
     );
-    nodes.push({ op: isStandard(domain) ? opType : `${domain}.${opType}`, inputs, outputs, attributes });
+    nodes.push({ op: isStandard({ domain }) ? opType : `${domain}.${opType}`, inputs, outputs, attributes });
   }
   return {
-    opset: Number(opsetImport.find(({ domain }) => isStandard(domain))?.version ?? 0),
+    opset: Number(opsetImport.find(isStandard)?.version ?? 0),
     nodes,
     constant: (name) => constants.get(name),
   };

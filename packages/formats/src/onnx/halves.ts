@@ -1,6 +1,7 @@
 import type { OnnxProgram } from '@inferloom/core';
-import { Draft, edited, intAttribute, isStandard } from './draft';
+import { Draft, edited, intAttribute } from './draft';
 import { ONNX_TYPES } from './element-types';
+import { isStandard } from './graph';
 import type { Node } from './onnx_pb';
 
 /** The operators that are converted, and how many of their first inputs have the type of their result. */

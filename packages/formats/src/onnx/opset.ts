@@ -1,4 +1,5 @@
-import { attributeOf, type Draft, edited, intAttribute, isStandard } from './draft';
+import { attributeOf, type Draft, edited, intAttribute } from './draft';
+import { isStandard } from './graph';
 import type { Attribute, Node } from './onnx_pb';
 
 /** The first with a scale for each channel. */

@@ -1,5 +1,6 @@
 import type { OnnxProgram } from '@inferloom/core';
-import { Draft, intAttribute, isStandard } from './draft';
+import { Draft, intAttribute } from './draft';
+import { isStandard } from './graph';
 import type { Node } from './onnx_pb';
 import { modelOf } from './program';
 

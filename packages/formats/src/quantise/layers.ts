@@ -1,4 +1,5 @@
-import { attributeOf, type Draft, isStandard } from '../onnx/draft';
+import { attributeOf, type Draft } from '../onnx/draft';
+import { isStandard } from '../onnx/graph';
 import type { Node } from '../onnx/onnx_pb';
 
 /** A convolution or a matrix product by constant weights. */
