@@ -1,9 +1,9 @@
 import { execFileSync } from 'node:child_process';
 import { fileURLToPath } from 'node:url';
+import { parseRecords } from '../openvino/oracle';
 import { PYTHON } from '../support/paths';
 
 const SCRIPT = fileURLToPath(new URL('oracle.py', import.meta.url));
-const ARRAYS = { float32: Float32Array, int32: Int32Array };
 
 /** Makes calls in one Python process. Each is a function of oracle.py, its params and its tensors. */
 export function ask(calls: [name: string, params: object, inputs: object][]) {
@@ -11,9 +11,5 @@ export function ask(calls: [name: string, params: object, inputs: object][]) {
     value instanceof Float32Array ? Buffer.from(value.buffer).toString('base64') : value,
   );
   const output = execFileSync(PYTHON, [SCRIPT], { input, encoding: 'utf8', maxBuffer: 2 ** 28, stdio: 'pipe' });
-  return JSON.parse(output, (_, value) =>
-    value?.shape
-      ? { ...value, data: new ARRAYS[value.type](Uint8Array.from(Buffer.from(value.data, 'base64')).buffer) }
-      : value,
-  );
+  return parseRecords(output);
 }

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { InferloomError, loadPlan, plan } from '../../packages/core/src';
+import { InferloomError, loadPlan, plan, sizeOf } from '../../packages/core/src';
 import { floats } from '../oracles/tools';
 import { seeded } from '../support/random';
 import { portsOf, STEPS, translate } from './memory-host';
@@ -21,7 +21,6 @@ const NAMES = [
   'each_of_x',
   '*',
 ];
-const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
 
 /** Every model gives numbers that depend on all of its inputs' numbers, and on their order. */
 function compute(inputs, shape, salt) {
