@@ -33,11 +33,6 @@ export const ours = (embedder = FACE_MODELS.embedder) => ({
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export const tableOf = (header, rows) =>
-  [header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n');
-
-export const printTable = (header, rows) => console.log(`\n${tableOf(header, rows)}`);
-
 export const hardwareOf = (browser) =>
   `Chromium ${browser.version()}, ${availableParallelism()} cores of ${cpus()[0].model}`;
 

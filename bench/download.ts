@@ -1,6 +1,7 @@
 // What a page downloads for the face pipeline, models aside, file by file.
 import { measureDownload, SHIPPED } from '../test/download/measure';
-import { inArena, ours, printTable } from './arena';
+import { inArena, ours } from './arena';
+import { printTable } from './table';
 
 await inArena([], async (_, browser, server) => {
   const { detector, embedder } = ours();

@@ -1,6 +1,7 @@
 // The page's memory over 10,000 tracked, named frames, under a source that is too fast, and over 50 rounds of create, run and dispose.
 import { execFileSync } from 'node:child_process';
-import { inArena, ours, printTable } from './arena';
+import { inArena, ours } from './arena';
+import { printTable } from './table';
 
 await inArena(['--enable-blink-features=ForceEagerMeasureMemory'], async (open, browser) => {
   const { page } = await open({ ...ours(), track: true });

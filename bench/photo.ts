@@ -1,6 +1,7 @@
 // Times one 640×480 frame with three faces, from a canvas to embeddings, beside two peers in one Chromium.
-import { flags, inArena, median, printTable } from './arena';
+import { flags, inArena, median } from './arena';
 import { frameTable, timeFrames } from './photo-race';
+import { printTable } from './table';
 
 const rows = await inArena([], (open) => timeFrames(open, flags.only));
 printTable(...frameTable(rows));

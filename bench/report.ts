@@ -4,11 +4,12 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BUDGET_BYTES, measureDownload, SHIPPED } from '../test/download/measure';
 import { ROOT } from '../test/support/paths';
-import { flags, hardwareOf, inArena, ours, tableOf } from './arena';
+import { flags, hardwareOf, inArena, ours } from './arena';
 import { drawChart } from './chart';
 import { networkTable, timeNetworks } from './networks-race';
 import { frameTable, timeFrames } from './photo-race';
 import { measureGrowth, startTable, timeStarts } from './start-race';
+import { tableOf } from './table';
 import { judge, targetTable } from './targets';
 import { withVisits } from './visits';
 

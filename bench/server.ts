@@ -11,7 +11,8 @@ import { checkAffine, checkFaces } from './server/agree';
 import { FILES, writeFiles } from './server/files';
 import { closedLoop, closedLoopOf, openLoop, percentile, sampleDuring, timeHealthCheck } from './server/load';
 import { installMlserver, startMlserver } from './server/mlserver';
-import { fastest, printRace, printTable, race } from './server/race';
+import { fastest, printRace, race } from './server/race';
+import { printTable } from './table';
 
 const { values: flags } = parseArgs({
   options: {

@@ -2,7 +2,8 @@
 import { writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { FIXTURES } from '../test/support/paths';
-import { inArena, ours, printTable, race } from './arena';
+import { inArena, ours, race } from './arena';
+import { printTable } from './table';
 
 const TRACED_FRAMES = 200;
 const CLIP = join(FIXTURES, 'clip.mjpeg');

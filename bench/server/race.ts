@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { printTable } from '../table';
 import { percentile, type Speed } from './load';
 
 export interface Contender {
@@ -8,10 +9,6 @@ export interface Contender {
 
 /** A server may go on with the requests that its turn left unanswered, on the cores that the next one needs. */
 const SETTLE_MS = 700;
-
-export function printTable(header: string[], rows: unknown[][]): void {
-  console.log(`\n${[header, header.map(() => '---'), ...rows].map((cells) => `| ${cells.join(' | ')} |`).join('\n')}`);
-}
 
 /** Warms each up, then measures them in turn, round after round. Each figure is the median of its rounds. */
 export async function race(contenders: Contender[], rounds: number, seconds: number): Promise<Map<Contender, Speed>> {
