@@ -36,7 +36,10 @@ export const median = (values) => values.toSorted((a, b) => a - b)[values.length
 export const hardwareOf = (browser) =>
   `Chromium ${browser.version()}, ${availableParallelism()} cores of ${cpus()[0].model}`;
 
-/** Runs `work` in one Chromium. `open` gives a page with a contender loaded, isolated unless `isPlain`. */
+/**
+ * Runs `work` in one Chromium, with a server that isolates its pages and one that does not.
+ * `open` gives a page with a contender loaded, isolated unless `isPlain`.
+ */
 export async function inArena(args, work) {
   const [server, plain] = [await startServer({ isolated: true }), await startServer({ isolated: false })];
   const isGpu = flags.backend === 'webgpu';
@@ -58,7 +61,7 @@ export async function inArena(args, work) {
     return { page, threads };
   }
   try {
-    return await work(open, browser, server);
+    return await work(open, browser, server, plain);
   } finally {
     await browser.close();
     server.close();

@@ -2,7 +2,6 @@ import { join } from 'node:path';
 import { build } from 'tsdown';
 import { cosine } from '../test/oracles/tools';
 import { ROOT } from '../test/support/paths';
-import { startServer } from '../test/support/server';
 import { flags, inArena, median } from './arena';
 import { FOLDER, networksOf, writeNetwork } from './networks-models';
 
@@ -122,13 +121,12 @@ export async function timeNetworks({ only = flags.only ?? [], reuse = flags.reus
     );
     if (settings.length > 0) chosen.push([name, network, await writeNetwork(name, network, reuse), settings]);
   }
-  const [isolated, plain] = [await startServer({ isolated: true }), await startServer({ isolated: false })];
-  return inArena([], async (_, browser) => {
+  return inArena([], async (_, browser, isolated, plain) => {
     const start = (isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin);
     const rows = [];
     for (const each of chosen) rows.push(...(await race(...each, start)));
     return rows;
-  }).finally(() => [isolated, plain].map((server) => server.close()));
+  });
 }
 
 /** The header and the cells of those rows. */
