@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import * as ort from 'onnxruntime-node';
 import { expect } from 'vitest';
+import { sizeOf } from '../../packages/core/src/index';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { hasRelaxedSimd, targetOf } from '../../packages/engines/src/compiled/wasm/target';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
@@ -26,7 +27,6 @@ export function seeds(count, salt) {
 export const engineFor = (target, threads = 1) =>
   compiledEngine({ threads, target, startHelper: () => ({ postMessage() {} }) });
 
-export const sizeOf = (shape) => shape.reduce((a, b) => a * b, 1);
 export const noise = (seed, shape, least = -2, most = 2) => ({
   type: 'float32',
   shape,
