@@ -7,12 +7,12 @@ import { fileError, nodeStore } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
 import { LISTING_NAME, type Listing, readListing } from '@inferloom/runtime/ovms/folders';
 import { isOvms, translateAll } from '@inferloom/runtime/ovms/translate';
-import { fetchModel } from '@inferloom/runtime/service/models';
+import { fetchModel, storeFor } from '@inferloom/runtime/service/models';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { type Prepared, planNative, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { sha256 } from '@inferloom/store/hash';
 import { MANIFEST_NAME, type Manifest, type MirrorEntry, mirrorKey, parseManifest } from '@inferloom/store/mirror';
-import { ModelStore, type StoredFiles } from '@inferloom/store/store';
+import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from './progress';
 import { type ModelFlags, openTarget, printNotices } from './target';
 import { fileSize, printable } from './terminal';
@@ -54,9 +54,10 @@ async function planOvms(opened: OpenedConfig, mirror: string): Promise<{ plans: 
   return { plans: await Promise.all(plans), listing: { ...listing, folders, files } };
 }
 
-async function copyModels({ plan, settings, baseOf }: Prepared, mirror: string, manifest: Manifest): Promise<void> {
+async function copyModels(prepared: Prepared, mirror: string, manifest: Manifest): Promise<void> {
+  const { plan, baseOf } = prepared;
   const bar = new DownloadBar();
-  const store = new ModelStore(nodeStore, { ...settings, pipeline: plan.name, onProgress: bar.update });
+  const store = storeFor(prepared, { store: nodeStore }, bar.update);
 
   for (const [name, model] of Object.entries(plan.models)) {
     try {

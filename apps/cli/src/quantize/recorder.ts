@@ -14,9 +14,9 @@ import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { readInputs } from '@inferloom/runtime/service/inputs';
-import { type FetchedModel, fetchModel, fingerprintOf, hashOf } from '@inferloom/runtime/service/models';
+import { type FetchedModel, fetchModel, fingerprintOf, hashOf, storeFor } from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
-import { ModelStore, type StoredFiles } from '@inferloom/store/store';
+import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';
 
 /** A pipeline that tells what it feeds one of its models. */
@@ -32,7 +32,8 @@ export interface Recorder {
 }
 
 /** It runs on this thread, since samples and weights would otherwise be copied to and fro. */
-export async function openRecorder({ plan, settings, baseOf }: Prepared, target: string): Promise<Recorder> {
+export async function openRecorder(prepared: Prepared, target: string): Promise<Recorder> {
+  const { plan, baseOf } = prepared;
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const platform = {
     ...configPlatform,
@@ -43,7 +44,7 @@ export async function openRecorder({ plan, settings, baseOf }: Prepared, target:
   const open = async (program: FetchedModel['program']) =>
     (await openOnBest(program, platform.candidates(program.format, { backend: 'auto', compile: false }))).session;
   const bar = new DownloadBar();
-  const store = new ModelStore(platform.store, { ...settings, pipeline: plan.name, onProgress: bar.update });
+  const store = storeFor(prepared, platform, bar.update);
   const calls: Tensors[] = [];
   let found: Pick<Recorder, 'model' | 'identity'> | undefined;
 

@@ -4,9 +4,8 @@ import { describeEmbedder } from '@inferloom/faces/embedders';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
-import { fetchModel } from '@inferloom/runtime/service/models';
+import { fetchModel, storeFor } from '@inferloom/runtime/service/models';
 import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
-import { ModelStore } from '@inferloom/store/store';
 import { readImagePort } from '@inferloom/vision/pixels/to-tensor';
 import { classify } from '@inferloom/vision/preset';
 import { DownloadBar } from '../progress';
@@ -48,9 +47,9 @@ function placeIn({ plan }: Prepared, { as, model = {} }: TargetFlags): string {
   );
 }
 
-async function describe(source: string, { plan, settings }: Prepared): Promise<ModelInfo> {
+async function describe(source: string, prepared: Prepared): Promise<ModelInfo> {
   const bar = new DownloadBar();
-  const store = new ModelStore(configPlatform.store, { ...settings, pipeline: plan.name, onProgress: bar.update });
+  const store = storeFor(prepared, configPlatform, bar.update);
   const request = { model: 'classifier', base: workingFolder() };
   const { program, preprocessing, sets } = await fetchModel(store, { source, needs: {} }, request).finally(bar.stop);
   await Promise.all(sets.map(({ files }) => files.keep()));

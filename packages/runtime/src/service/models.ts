@@ -38,7 +38,7 @@ export async function fetchModel(
 
 export function storeFor(
   { plan, settings }: Prepared,
-  { store }: Platform,
+  { store }: Pick<Platform, 'store'>,
   onProgress?: (progress: Progress) => void,
 ): ModelStore {
   return new ModelStore(store, {
