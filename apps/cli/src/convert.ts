@@ -1,8 +1,6 @@
-import { fileURLToPath } from 'node:url';
 import { failure } from '@inferloom/core';
-import { nodeStore } from '@inferloom/node/files';
+import { fullAddress } from '@inferloom/node/files';
 import { isOvms, translateOne } from '@inferloom/runtime/ovms/translate';
-import { resolveAddress } from '@inferloom/store/source';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { type OvmsFlags, openTarget, printNotices } from './target';
 
@@ -12,10 +10,7 @@ export async function convert(config: string, flags: OvmsFlags): Promise<void> {
     throw failure('invalid-config', `${config} is not an OVMS config.`, 'Name a file that has "model_config_list".');
   }
   // The output may be saved anywhere, so its paths are full ones.
-  const spell = (path: string): string => {
-    const url = resolveAddress(path, opened.base, nodeStore);
-    return url.protocol === 'file:' ? fileURLToPath(url) : url.href;
-  };
+  const spell = (path: string): string => fullAddress(path, opened.base);
   const { servable, notices } = await translateOne(opened, { draft: true, spell });
   printNotices(notices);
   process.stdout.write(toYaml(servable.config));

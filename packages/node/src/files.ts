@@ -6,6 +6,7 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import { publicAddress } from '@inferloom/store/download';
 import type { FileCache, StoreHost } from '@inferloom/store/host';
+import { resolveAddress } from '@inferloom/store/source';
 import envPaths from 'env-paths';
 import { writeWhole } from './write-whole';
 
@@ -60,3 +61,9 @@ export const nodeStore: StoreHost = {
     return { endpoint: process.env.HF_ENDPOINT || 'https://huggingface.co', token: process.env.HF_TOKEN?.trim() };
   },
 };
+
+/** A config's reference as a full path, or as a URL if it is not a file. */
+export function fullAddress(reference: string, base: string): string {
+  const url = resolveAddress(reference, base, nodeStore);
+  return url.protocol === 'file:' ? fileURLToPath(url) : url.href;
+}

@@ -1,15 +1,14 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { OvmsConfig } from '@inferloom/compat/ovms/schema';
 import { readOvmsConfig } from '@inferloom/compat/ovms/translate';
 import type { Ports, Translation, Unavailable } from '@inferloom/compat/ovms/types';
 import type { ModelConfig } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
+import { fullAddress } from '@inferloom/node/files';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { translateAll } from '@inferloom/runtime/ovms/translate';
 import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
-import { resolveAddress } from '@inferloom/store/source';
 
 /** A config and its model folders, as they were at one moment. */
 export interface View {
@@ -24,16 +23,11 @@ export interface View {
   digest: string;
 }
 
-function spell(path: string, base: string): string {
-  const url = resolveAddress(path, base, configPlatform.store);
-  return url.protocol === 'file:' ? fileURLToPath(url) : url.href;
-}
-
 /** One that is not even a path is the translator's to report, as a fault of its own model or pipelines. */
 function spellAll(paths: string[], base: string): string[] {
   const spelt = paths.flatMap((path) => {
     try {
-      return spell(path, base);
+      return fullAddress(path, base);
     } catch {
       return [];
     }
@@ -74,7 +68,8 @@ export class Source {
 
   /** It throws only when the file has never been valid. `isThorough` reads the file even if its time is unchanged. */
   async look(isThorough: boolean): Promise<View> {
-    const stamp = typeof this.#config === 'string' ? await stampOf(spell(this.#config, workingFolder())) : undefined;
+    const stamp =
+      typeof this.#config === 'string' ? await stampOf(fullAddress(this.#config, workingFolder())) : undefined;
     if (!this.#file || isThorough || stamp !== this.#fileStamp) this.#file = await this.#read();
     this.#fileStamp = stamp;
     const { opened, config, error } = this.#file;
@@ -92,7 +87,7 @@ export class Source {
       if (stamp !== undefined && !stamps.has(folder)) this.#ports.delete(key);
     return translateAll(opened, {
       without,
-      spell: (path) => spell(path, opened.base),
+      spell: (path) => fullAddress(path, opened.base),
       remember: async (model, read) => {
         const [key, folder] = [JSON.stringify(model), dirname(String(model.source))];
         const stamp = stamps.get(folder);
