@@ -11,6 +11,7 @@ import {
   type TensorSpec,
 } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
+import { dropAlpha } from '@inferloom/core/values/wire';
 
 /** What a kind is as a tensor: `depth` lists, round cells of one type and shape. */
 export interface Form {
@@ -100,10 +101,6 @@ export function toJsonTensor(value: unknown, isList: boolean): Tensor {
 
 function toRgb({ width, height, data: rgba }: Image): Tensor {
   const data = new Uint8Array(width * height * 3);
-  for (let from = 0, to = 0; to < data.length; from += 4, to += 3) {
-    data[to] = rgba[from] as number;
-    data[to + 1] = rgba[from + 1] as number;
-    data[to + 2] = rgba[from + 2] as number;
-  }
+  dropAlpha(rgba, data);
   return { type: 'uint8', shape: [height, width, 3], data };
 }

@@ -17,7 +17,7 @@ import {
   type TensorSpecs,
   unstack,
 } from '@inferloom/core';
-import { itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
+import { checkItems, itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
 import { fromBase64, readJson } from '../http/body';
 import type { Limits } from '../limits';
 import { type Strings, toBytes, type WireTensor } from './raw';
@@ -127,10 +127,6 @@ function decoded(tensor: WireTensor): Tensor {
     const remedy = 'Send text in UTF-8. Only an input that is a picture takes a file.';
     throw failure('invalid-input', 'These bytes are not text.', remedy, thrown);
   }
-}
-
-function checkItems(count: number, { maxItems }: Limits): void {
-  if (count > maxItems) throw overLimit(`There are ${count} items, over the limit of ${maxItems}.`, '--max-items');
 }
 
 function split(tensor: Tensor, limits: Limits): Tensor[] {

@@ -187,7 +187,7 @@ function readPlanes(fields: Record<string, unknown>, guard?: WireGuard): Tensor 
   });
 }
 
-function dropAlpha(rgba: Uint8ClampedArray, rgb: Uint8Array): void {
+export function dropAlpha(rgba: Uint8ClampedArray, rgb: Uint8Array): void {
   for (let from = 0, to = 0; to < rgb.length; from += 4, to += 3) {
     rgb[to] = rgba[from] as number;
     rgb[to + 1] = rgba[from + 1] as number;

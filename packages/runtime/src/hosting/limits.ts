@@ -27,6 +27,10 @@ export function checkJson(json: Uint8Array, { maxNesting, maxValues }: WorkLimit
   }
 }
 
+export function checkItems(count: number, { maxItems }: WorkLimits): void {
+  if (count > maxItems) throw overLimit(`There are ${count} items, over the limit of ${maxItems}.`, '--max-items');
+}
+
 /** Counts the pixels of one request. */
 export function pictureCounter({ maxPixels }: WorkLimits): (width: number, height: number) => void {
   let pixels = 0;

@@ -7,7 +7,7 @@ import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
 import { describe, handOut, partsOf } from './describe';
-import { overLimit, wireGuard } from './limits';
+import { checkItems, wireGuard } from './limits';
 import { createOutbox } from './outbox';
 import { PixelRoom } from './pixel-room';
 import type { HostCall, HostCalls, Hosting, Served } from './protocol';
@@ -80,8 +80,7 @@ async function runPart(
   const start = performance.now();
   // Items that share a frame hold it once, and a step works on only some of them at a time.
   const captured = checkCaptured(decodeValue(body, wireGuard(limits, 1 / ITEMS_AT_ONCE)), node);
-  if (captured.length > limits.maxItems)
-    throw overLimit(`There are ${captured.length} items, over the limit of ${limits.maxItems}.`, '--max-items');
+  checkItems(captured.length, limits);
   const inputsMs = performance.now() - start;
   const { timings, ...result } = await untilAborted(pipeline.loaded.runPart(node, captured, signal, limits), signal);
 
