@@ -1,5 +1,5 @@
-import { count, failure, InferloomError, options as strictOptions } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
+import { count, failure, options as strictOptions } from '@inferloom/core';
+import { validOptions } from '@inferloom/core/config/validate';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
@@ -63,9 +63,7 @@ const optionsSchema = strictOptions({
 });
 
 function checkOptions(options: ServerOptions): void {
-  const [fault] = validate(optionsSchema, options).faults;
-  if (fault)
-    throw new InferloomError('invalid-options', { ...fault, where: { key: `option "${fault.path.join('.')}"` } });
+  validOptions(optionsSchema, options);
   if (options.tokens?.some((token) => !/^[\x21-\x7e]+$/.test(token)))
     throw failure(
       'invalid-options',

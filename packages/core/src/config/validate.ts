@@ -1,5 +1,6 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { core } from 'zod/mini';
+import { InferloomError } from '../errors';
 import { nearest, suggest } from '../suggest';
 import { describeValue } from '../values/kinds';
 import { startsWith, valueAt, withValueAt } from './edit';
@@ -49,6 +50,14 @@ export function validate<T>(schema: StandardSchemaV1<unknown, T>, input: unknown
   }
   const isGuess = ({ path }: Fault): boolean => unknown.some(({ meant }) => meant && startsWith(path, meant));
   return { respelt, faults: [...unknown, ...check(schema, respelt).faults.filter((fault) => !isGuess(fault))] };
+}
+
+/** Checks the options of a call, and throws the first fault. */
+export function validOptions<T>(schema: StandardSchemaV1<unknown, T>, given: unknown): T {
+  const { value, faults } = validate(schema, given);
+  if (!faults[0]) return value as T;
+  const { path, reason, remedy } = faults[0];
+  throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
 }
 
 function check<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): { value?: T; faults: Fault[] } {

@@ -2,8 +2,6 @@ import { choice, count, options } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Address, TIMEOUT_MS } from './address';
 
-export { serverUrl, tokenOf } from './address';
-
 export interface ServerSettings extends Address {
   fallback: 'local' | 'fail';
 }

@@ -1,11 +1,12 @@
-import { type ConfigDocument, choice, count, failure, InferloomError, options, type RunOn } from '@inferloom/core';
+import { type ConfigDocument, choice, count, failure, options, type RunOn } from '@inferloom/core';
 import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
-import { validate } from '@inferloom/core/config/validate';
+import { validOptions } from '@inferloom/core/config/validate';
 import { download } from '@inferloom/store/download';
 import type { Progress } from '@inferloom/store/host';
 import { resolveAddress } from '@inferloom/store/source';
 import * as z from 'zod/mini';
-import { type ServerSettings, serverSchema, serverUrl, tokenFor, tokenOf } from '../offload/settings';
+import { serverUrl, tokenOf } from '../offload/address';
+import { type ServerSettings, serverSchema, tokenFor } from '../offload/settings';
 import type { LoadRequest } from '../protocol';
 import type { ConfigPlatform, EngineRequest } from './platform';
 
@@ -97,10 +98,7 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
     signal: z.optional(z.never()),
     worker: z.optional(z.never()),
   });
-  const { value, faults } = validate(schema, given);
-  if (value) return value;
-  const { path, reason, remedy } = faults[0] as (typeof faults)[number];
-  throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
+  return validOptions(schema, given);
 }
 
 async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
