@@ -131,11 +131,12 @@ const runPlaced: Runner = async (node, frame, rows, column, run) => {
   const hasWork = (row: number): boolean => {
     if ('step' in node) return readInputs(node, frame, row) !== undefined;
     const list = node.forEach ? frame.read(node.forEach.list, row) : [null];
-    return list !== null && (isTensor(list) ? list.shape[0] : (list as unknown[] | undefined)?.length) !== 0;
+    return list !== null && lengthOf(list) !== 0;
   };
-  const busy = rows.filter(hasWork);
+  const busy: number[] = [];
+  const idle: number[] = [];
+  for (const row of rows) (hasWork(row) ? busy : idle).push(row);
   // These run no step. A stack of no items takes its shapes from what the server has told of the models.
-  const idle = rows.filter((row) => !hasWork(row));
   if (idle.length > 0) await runHere(node, frame, idle, column, run);
   if (busy.length === 0) return;
   const captured = capture(node, frame, busy);
@@ -184,10 +185,12 @@ async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: un
   }
 }
 
+function lengthOf(list: unknown): number | undefined {
+  return isTensor(list) ? list.shape[0] : (list as unknown[] | null | undefined)?.length;
+}
+
 function checkFanOut(lists: unknown[], most: number): void {
-  const lengthOf = (list: unknown): number =>
-    (isTensor(list) ? list.shape[0] : (list as unknown[] | null)?.length) ?? 0;
-  const items = lists.reduce((sum: number, list) => sum + lengthOf(list), 0);
+  const items = lists.reduce((sum: number, list) => sum + (lengthOf(list) ?? 0), 0);
   if (items <= most) return;
   const reason = `This forEach has ${items} items, over the server's limit of ${most}.`;
   throw failure('over-limit', reason, 'Send fewer at a time, or raise --max-items.');
