@@ -4,7 +4,6 @@ import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
-import { type Prepared, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { classify } from '@inferloom/vision/preset';
 import { printable } from './terminal';
 
@@ -54,10 +53,6 @@ export function openTarget(target: string, flags: ModelFlags & OvmsFlags): Promi
   const { pipeline, abortOnZeroShards } = flags;
   const options = { ...optionsOf(flags), pipeline, abortOnZeroShards };
   return openConfig({ config: configOf(target), base: workingFolder(), modules: [], options }, configPlatform);
-}
-
-export async function prepareTarget(target: string, flags: ModelFlags): Promise<Prepared> {
-  return prepareOpened(await openTarget(target, flags));
 }
 
 export function printNotices(notices: string[]): void {

@@ -40,13 +40,10 @@ export class Registry {
     throw failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
   }
 
-  find(name: string, version?: number): Served {
+  find(name: string): Served {
     const all = this.list();
-    const found = all.find((served) => served.name === name && (version ?? served.version) === served.version);
+    const found = all.find((served) => served.name === name);
     if (found) return found;
-    const versions = all.filter((served) => served.name === name).map((served) => served.version);
-    if (versions.length > 0)
-      throw failure('not-found', `"${name}" has no version ${version}.`, `It has ${versions.join(', ')}.`);
     const names = [...new Set(all.map((served) => served.name))];
     const shown = name.slice(0, 100);
     throw failure('not-found', `There is no pipeline "${shown}".`, suggest(shown, names, 'pipelines'));

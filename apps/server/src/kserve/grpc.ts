@@ -27,7 +27,7 @@ const LIST_OF: Partial<Record<ElementType, List>> = {
 const isFilled = (contents: Contents | undefined): boolean =>
   contents !== undefined && Object.values(LIST_OF).some((list) => contents[list].length > 0);
 
-export function offersOf({ inputs, rawInputContents: raws }: InferRequest): Offer[] {
+function offersOf({ inputs, rawInputContents: raws }: InferRequest): Offer[] {
   if (raws.length > 0 && inputs.some(({ contents }) => isFilled(contents)))
     throw failure('invalid-input', 'The request has both contents and raw_input_contents.', 'Use one for all inputs.');
   if (raws.length > 0 && raws.length !== inputs.length) {

@@ -18,7 +18,7 @@ import type { Limits } from '../limits';
 
 type Inputs = Record<string, unknown>;
 
-const isPictures = (kind: Kind): boolean => (itemKind(kind) ?? kind) === 'image';
+export const isPictures = (kind: Kind): boolean => (itemKind(kind) ?? kind) === 'image';
 
 const bytesOfElement = (type: unknown): number =>
   (typeof type === 'string' && ARRAY_OF[type as 'float32']?.BYTES_PER_ELEMENT) || 8;

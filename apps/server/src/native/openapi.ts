@@ -4,6 +4,7 @@ import { WIRE_TYPE } from '@inferloom/core/values/wire';
 import { version } from '../../../../package.json';
 import type { Desk } from '../desk';
 import type { Served } from '../served';
+import { isPictures } from './inputs';
 
 type Schema = Record<string, unknown>;
 
@@ -67,7 +68,7 @@ function operation(operationId: string, summary: string, content: Schema, more?:
 }
 
 function runOf({ name, description: { inputs, outputs } }: Served): Schema {
-  const pictures = fieldsOf(inputs).filter(({ kind }) => (itemKind(kind) ?? kind) === 'image');
+  const pictures = fieldsOf(inputs).filter(({ kind }) => isPictures(kind));
   const content = {
     ...(pictures.length === 1 && { 'image/*': { schema: FILE } }),
     ...inJson(schemaOf(inputs, GIVEN)),

@@ -25,7 +25,7 @@ export interface Listener {
 /** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
 const KEEP_ALIVE_MS = 75_000;
 const HEADERS_MS = 20_000;
-export const MOST_CONNECTIONS = 10_000;
+const MOST_CONNECTIONS = 10_000;
 /** For a client that is slow to take its last answer. */
 export const LINGER_MS = 5000;
 

@@ -61,11 +61,6 @@ export class Supervisor {
     }
   }
 
-  /** Whether a worker is there, or on its way. */
-  get isOpen(): boolean {
-    return this.#current?.connection.isOpen ?? false;
-  }
-
   /** Waits for the models that an early load left. */
   async finishLoading(): Promise<void> {
     const connection = await this.connect();
