@@ -1,7 +1,7 @@
+import { isKnown, product } from '../graph/dims';
+import { unsupported } from '../graph/problems';
+import { isConstant, type Value } from '../graph/value';
 import type { Layer } from './document';
-import { isKnown, product } from './graph/dims';
-import { isConstant, type Value } from './graph/value';
-import { unsupported } from './problems';
 
 /** Counting each step of an unrolled loop. */
 const MOST_LAYERS = 200_000;

@@ -1,4 +1,4 @@
-import { invalid, unsupported } from './problems';
+import { invalid, unsupported } from '../graph/problems';
 
 const INFINITY = /^([+-]?)inf(inity)?$/i;
 

@@ -1,8 +1,8 @@
 import { ARRAY_OF, type ElementType, sizeOf } from '@inferloom/core';
 import { getFloat16 } from '@petamoriken/float16';
+import { invalid, unsupported } from '../graph/problems';
+import { constant, type Value } from '../graph/value';
 import type { Attributes } from './attributes';
-import { constant, type Value } from './graph/value';
-import { invalid, unsupported } from './problems';
 
 /** Each of OpenVINO's element types: the one that it is computed in, and its bits in the .bin. */
 const TYPES = {

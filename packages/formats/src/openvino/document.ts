@@ -1,5 +1,5 @@
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { invalid, unsupported } from './problems';
+import { invalid, unsupported } from '../graph/problems';
 
 export interface LayerPort {
   id: string;

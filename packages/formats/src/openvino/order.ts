@@ -1,5 +1,5 @@
+import { invalid } from '../graph/problems';
 import type { Layer } from './document';
-import { invalid } from './problems';
 
 /** Sorts layers so that each comes after those that feed it. */
 export function inRunningOrder(layers: Layer[]): Layer[] {

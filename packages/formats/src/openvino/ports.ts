@@ -1,13 +1,13 @@
 import type { ElementType, ModelNeeds, Port } from '@inferloom/core';
+import { unknown } from '../graph/dims';
+import { cast } from '../graph/elementwise';
+import { invalid, unsupported, within } from '../graph/problems';
+import { checkShape, emit, type Value } from '../graph/value';
 import { ONNX_TYPES } from '../onnx/element-types';
 import { reshaped, type Shape } from '../shapes';
 import { Attributes } from './attributes';
 import { storedType, typeNamed } from './constants';
 import { type Layer, type LayerPort, type Net, splitNames } from './document';
-import { unknown } from './graph/dims';
-import { cast } from './graph/elementwise';
-import { checkShape, emit, type Value } from './graph/value';
-import { invalid, unsupported, within } from './problems';
 
 /** An input or output of the model. */
 export interface End extends Pick<Port, 'name' | 'aliases' | 'layout'> {

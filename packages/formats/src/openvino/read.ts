@@ -1,17 +1,22 @@
 import type { ModelFiles, ModelNeeds, Port } from '@inferloom/core';
 import type { ReadModel } from '../format';
+import { type Remedies, within } from '../graph/problems';
+import { writeOnnx } from '../graph/write';
 import { parseNet } from './document';
-import { writeOnnx } from './graph/write';
 import { type End, readInputs, readOutputs, widened } from './ports';
-import { within } from './problems';
 import { checkTypes, everyLayer, translate } from './translate';
 
+const REMEDIES: Remedies = {
+  'invalid-model': 'If the .xml or its .bin was cut off or altered, get both again.',
+  'unsupported-model': 'See docs/openvino-ir.md for what is. The ONNX file that the IR was made from may run as it is.',
+};
 const RESHAPED = 'Give "shapes" that the network can take: it may have sizes of its own built in.';
 
 /** Translates an OpenVINO IR, given its .xml. The weights are in the .bin of the same name. */
 export async function readOpenVino(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const { address, name = 'model' } = files;
-  const { net, inputs } = within(address, () => {
+  const inFile = <T>(work: () => T): T => within(address, work, REMEDIES);
+  const { net, inputs } = inFile(() => {
     const net = parseNet(files.bytes);
     checkTypes(net);
     return { net, inputs: readInputs(net, needs) };
@@ -19,7 +24,7 @@ export async function readOpenVino(files: ModelFiles, needs: ModelNeeds): Promis
   const hasWeights = everyLayer(net.layers).some(({ type }) => type === 'Const');
   const bin = hasWeights ? await files.beside(`${name.replace(/\.xml$/i, '')}.bin`) : new Uint8Array();
 
-  return within(address, () => {
+  return inFile(() => {
     const parameters = new Map(inputs.map(({ layer, value }) => [layer, widened(value)]));
     const outputs = readOutputs(net, translate(net, bin, parameters, needs.shapes && RESHAPED), inputs);
     const program = writeOnnx(inputs, outputs);

@@ -1,13 +1,13 @@
 import { quoted } from '@inferloom/core';
+import { invalid, unsupported, within } from '../graph/problems';
+import type { Value } from '../graph/value';
 import { Allowance } from './allowance';
 import { Attributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';
-import type { Value } from './graph/value';
 import { TRANSLATORS } from './layers/all';
 import type { Translator } from './layers/operands';
 import { inRunningOrder } from './order';
-import { invalid, unsupported, within } from './problems';
 
 const NEWEST_OPSET = 17;
 
@@ -74,7 +74,7 @@ export function translate(
           done.set(layer, { inputs, outputs: translateLayer(layer, inputs) });
         }
       };
-      within(`the ${layer.type} "${layer.name}"`, step, layer.type === 'Const' ? undefined : remedy);
+      within(`the ${layer.type} "${layer.name}"`, step, layer.type === 'Const' ? {} : { 'invalid-model': remedy });
     }
     return results;
   }

@@ -1,7 +1,7 @@
-import { axisIn, count, isKnown } from '../graph/dims';
-import { add, apply, clip, multiply } from '../graph/elementwise';
-import { reshape } from '../graph/reshape';
-import { emit, isFloat, type Value } from '../graph/value';
+import { axisIn, count, isKnown } from '../../graph/dims';
+import { add, apply, clip, multiply } from '../../graph/elementwise';
+import { reshape } from '../../graph/reshape';
+import { emit, isFloat, type Value } from '../../graph/value';
 import { numberIn, type Translator, type Translators } from './operands';
 
 const LARGEST_FLOAT = 3.4028234663852886e38;

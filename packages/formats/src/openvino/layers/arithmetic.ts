@@ -1,7 +1,7 @@
 import type { ElementType } from '@inferloom/core';
+import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
+import { isFloat, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '../graph/elementwise';
-import { isFloat, type Value } from '../graph/value';
 import type { Translator, Translators } from './operands';
 
 const NARROW: Partial<Record<ElementType, [least: number, most: number]>> = {

@@ -1,10 +1,10 @@
-import { axisIn, count } from '../graph/dims';
-import { divide, multiply } from '../graph/elementwise';
-import { lengthsOf, shapeFrom, transpose } from '../graph/move';
-import { reshape, shapeOf } from '../graph/reshape';
-import { pad, slice } from '../graph/slice';
-import type { Value } from '../graph/value';
-import { invalid } from '../problems';
+import { axisIn, count } from '../../graph/dims';
+import { divide, multiply } from '../../graph/elementwise';
+import { lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { invalid } from '../../graph/problems';
+import { reshape, shapeOf } from '../../graph/reshape';
+import { pad, slice } from '../../graph/slice';
+import type { Value } from '../../graph/value';
 import { numbersIn, type Operands, ofRank, type Translator, type Translators } from './operands';
 
 type Length = Value | number;

@@ -1,9 +1,9 @@
-import { broadcastShapes, count, type Dim, isKnown, mapKnown, mayEqual, show } from '../graph/dims';
-import { transpose } from '../graph/move';
-import { reshape, squeeze, unsqueeze } from '../graph/reshape';
-import { pad } from '../graph/slice';
-import { emit, type Value } from '../graph/value';
-import { invalid } from '../problems';
+import { broadcastShapes, count, type Dim, isKnown, mapKnown, mayEqual, show } from '../../graph/dims';
+import { transpose } from '../../graph/move';
+import { invalid } from '../../graph/problems';
+import { reshape, squeeze, unsqueeze } from '../../graph/reshape';
+import { pad } from '../../graph/slice';
+import { emit, type Value } from '../../graph/value';
 import { lengthOf, numbersIn, type Operands, ofRank, type Translator, type Translators } from './operands';
 import { onnxWindow, placesOf, readWindow, settle, spanOf } from './window';
 

@@ -1,12 +1,12 @@
+import { count, type Dim, isKnown, quotient, show, unknown } from '../../graph/dims';
+import { apply, cast, clip, compare, multiply, subtract, where } from '../../graph/elementwise';
+import { concat, expand, gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { argMax, topK } from '../../graph/reduce';
+import { flat, reshape, shapeOf, unsqueeze } from '../../graph/reshape';
+import { pad, range, slice } from '../../graph/slice';
+import { constant, dimsIn, emit, integers, list, scalar, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
-import { count, type Dim, isKnown, quotient, show, unknown } from '../graph/dims';
-import { apply, cast, clip, compare, multiply, subtract, where } from '../graph/elementwise';
-import { concat, expand, gather, lengthsOf, shapeFrom, transpose } from '../graph/move';
-import { argMax, topK } from '../graph/reduce';
-import { flat, reshape, shapeOf, unsqueeze } from '../graph/reshape';
-import { pad, range, slice } from '../graph/slice';
-import { constant, dimsIn, emit, integers, list, scalar, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
 import { halves, readPriors } from './detection-boxes';
 import { type Operands, ofRank, type Translator } from './operands';
 

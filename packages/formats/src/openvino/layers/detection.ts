@@ -1,12 +1,12 @@
+import { axisIn, count, unknown } from '../../graph/dims';
+import { apply, cast } from '../../graph/elementwise';
+import { concat, gather, lengthsOf, shapeFrom } from '../../graph/move';
+import { unsupported } from '../../graph/problems';
+import { reduce, topK } from '../../graph/reduce';
+import { flat, reshape, shapeOf, unsqueeze } from '../../graph/reshape';
+import { slice, split } from '../../graph/slice';
+import { emit, integers, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { axisIn, count, unknown } from '../graph/dims';
-import { apply, cast } from '../graph/elementwise';
-import { concat, gather, lengthsOf, shapeFrom } from '../graph/move';
-import { reduce, topK } from '../graph/reduce';
-import { flat, reshape, shapeOf, unsqueeze } from '../graph/reshape';
-import { slice, split } from '../graph/slice';
-import { emit, integers, type Value } from '../graph/value';
-import { unsupported } from '../problems';
 import { detectionOutput } from './detection-output';
 import { numberIn, ofRank, type Translator, type Translators } from './operands';
 

@@ -1,8 +1,8 @@
-import { axisIn, count, type Dim, isKnown, mapKnown } from '../graph/dims';
-import { gather, lengthsOf, shapeFrom } from '../graph/move';
-import { pad } from '../graph/slice';
-import { dimsIn, emit, list, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
+import { axisIn, count, type Dim, isKnown, mapKnown } from '../../graph/dims';
+import { gather, lengthsOf, shapeFrom } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { pad } from '../../graph/slice';
+import { dimsIn, emit, list, type Value } from '../../graph/value';
 import { numbersIn, type Operands, type Translator, type Translators } from './operands';
 
 const GRIDS = ['half_pixel', 'pytorch_half_pixel', 'asymmetric', 'tf_half_pixel_for_nn', 'align_corners'] as const;

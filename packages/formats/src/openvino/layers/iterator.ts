@@ -1,10 +1,10 @@
+import { count } from '../../graph/dims';
+import { concat } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { slice } from '../../graph/slice';
+import type { Value } from '../../graph/value';
 import { Attributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
-import { count } from '../graph/dims';
-import { concat } from '../graph/move';
-import { slice } from '../graph/slice';
-import type { Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
 import { lengthOf, type Translator, type Translators } from './operands';
 
 const MOST_STEPS = 1024;

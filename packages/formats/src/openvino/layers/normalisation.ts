@@ -1,9 +1,9 @@
-import { count } from '../graph/dims';
-import { add, apply, clip, compare, divide, multiply, subtract, where } from '../graph/elementwise';
-import { reduce } from '../graph/reduce';
-import { reshape, shapeOf, squeeze, unsqueeze } from '../graph/reshape';
-import { emit, isConstant, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
+import { count } from '../../graph/dims';
+import { add, apply, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
+import { invalid, unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
+import { emit, isConstant, type Value } from '../../graph/value';
 import { numbersIn, ofRank, type Translator, type Translators } from './operands';
 
 const squared = (x: Value): Value => multiply(x, x);

@@ -1,8 +1,8 @@
+import { isKnown, show } from '../../graph/dims';
+import { invalid, unsupported } from '../../graph/problems';
+import { dimsIn, isConstant, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
 import type { Layer } from '../document';
-import { isKnown, show } from '../graph/dims';
-import { dimsIn, isConstant, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
 
 /** One layer, as its translator sees it. */
 export interface Operands {

@@ -1,9 +1,9 @@
-import { count, type Dim, isKnown } from '../graph/dims';
-import { transpose } from '../graph/move';
-import { reduce } from '../graph/reduce';
-import { pad } from '../graph/slice';
-import { constant, emit, scalar, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
+import { count, type Dim, isKnown } from '../../graph/dims';
+import { transpose } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { pad } from '../../graph/slice';
+import { constant, emit, scalar, type Value } from '../../graph/value';
 import { matMul } from './convolution';
 import { lengthOf, numbersIn, ofRank, type Translator, type Translators } from './operands';
 import { onnxWindow, placesOf, readWindow, settle, spanOf, type Window } from './window';

@@ -1,11 +1,11 @@
+import { count } from '../../graph/dims';
+import { add, apply, cast, clip, divide, multiply } from '../../graph/elementwise';
+import { concat, expand, gather, shapeFrom } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reshape, shapeOf } from '../../graph/reshape';
+import { range } from '../../graph/slice';
+import { constant, list, scalar, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
-import { count } from '../graph/dims';
-import { add, apply, cast, clip, divide, multiply } from '../graph/elementwise';
-import { concat, expand, gather, shapeFrom } from '../graph/move';
-import { reshape, shapeOf } from '../graph/reshape';
-import { range } from '../graph/slice';
-import { constant, list, scalar, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
 import type { Operands, Translator, Translators } from './operands';
 
 /** A box of each cell, about the cell's centre. */

@@ -1,11 +1,11 @@
+import { count, type Dim } from '../../graph/dims';
+import { add, apply, cast, multiply, subtract } from '../../graph/elementwise';
+import { concat, expand, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { unsupported } from '../../graph/problems';
+import { shapeOf } from '../../graph/reshape';
+import { split } from '../../graph/slice';
+import { emitSeveral, scalar, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
-import { count, type Dim } from '../graph/dims';
-import { add, apply, cast, multiply, subtract } from '../graph/elementwise';
-import { concat, expand, lengthsOf, shapeFrom, transpose } from '../graph/move';
-import { shapeOf } from '../graph/reshape';
-import { split } from '../graph/slice';
-import { emitSeveral, scalar, type Value } from '../graph/value';
-import { unsupported } from '../problems';
 import { matMul } from './convolution';
 import { type Operands, ofRank, type Translator, type Translators } from './operands';
 

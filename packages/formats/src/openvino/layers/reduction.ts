@@ -1,9 +1,9 @@
+import { axisIn } from '../../graph/dims';
+import { apply, cast } from '../../graph/elementwise';
+import { lengthsOf, shapeFrom } from '../../graph/move';
+import { reduce, topK } from '../../graph/reduce';
+import { emit, scalar } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { axisIn } from '../graph/dims';
-import { apply, cast } from '../graph/elementwise';
-import { lengthsOf, shapeFrom } from '../graph/move';
-import { reduce, topK } from '../graph/reduce';
-import { emit, scalar } from '../graph/value';
 import { numberIn, numbersIn, type Translator, type Translators } from './operands';
 
 const reduction =

@@ -1,10 +1,10 @@
-import { axisIn, count, type Dim, isKnown, show } from '../graph/dims';
-import { add, cast, divide, multiply, subtract } from '../graph/elementwise';
-import { concat, expand, gather, lengthsOf, shapeFrom } from '../graph/move';
-import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../graph/reshape';
-import { type Cut, slice, split } from '../graph/slice';
-import { dimsIn, emit, integers, isConstant, type Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
+import { axisIn, count, type Dim, isKnown, show } from '../../graph/dims';
+import { add, cast, divide, multiply, subtract } from '../../graph/elementwise';
+import { concat, expand, gather, lengthsOf, shapeFrom } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
+import { type Cut, slice, split } from '../../graph/slice';
+import { dimsIn, emit, integers, isConstant, type Value } from '../../graph/value';
 import { numberIn, numbersIn, ofRank, type Translator, type Translators } from './operands';
 
 const itemOf = (list: Value, index: number): Value => gather(cast(list, 'int64'), index, 0);

@@ -1,11 +1,11 @@
+import { add, apply, cast, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
+import { expand, gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { unsupported } from '../../graph/problems';
+import { argMax, reduce } from '../../graph/reduce';
+import { shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
+import { pad, range, slice } from '../../graph/slice';
+import { emit, scalar, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { add, apply, cast, compare, divide, multiply, subtract, where } from '../graph/elementwise';
-import { expand, gather, lengthsOf, shapeFrom, transpose } from '../graph/move';
-import { argMax, reduce } from '../graph/reduce';
-import { shapeOf, squeeze, unsqueeze } from '../graph/reshape';
-import { pad, range, slice } from '../graph/slice';
-import { emit, scalar, type Value } from '../graph/value';
-import { unsupported } from '../problems';
 import { matMul } from './convolution';
 import { ofRank, type Translator, type Translators } from './operands';
 

@@ -1,8 +1,8 @@
+import { count, type Dim, isKnown, show, unknown } from '../../graph/dims';
+import { invalid, unsupported } from '../../graph/problems';
+import type { Value } from '../../graph/value';
 import type { Attributes as OnnxAttributes } from '../../onnx/graph-builder';
 import type { Attributes } from '../attributes';
-import { count, type Dim, isKnown, show, unknown } from '../graph/dims';
-import type { Value } from '../graph/value';
-import { invalid, unsupported } from '../problems';
 
 export type Rounding = 'floor' | 'ceil' | 'ceil_torch';
 

@@ -1,6 +1,6 @@
-import { invalid } from '../problems';
 import { axisIn, count, type Dim, isKnown, isSame, isSameShape, product, quotient, show, unknown } from './dims';
 import { cast } from './elementwise';
+import { invalid } from './problems';
 import { dimsIn, emit, integers, type Value } from './value';
 
 /** Gives `x` a shape that is known to fit. `otherwise` is for one that no constant pattern can say. */

@@ -1,4 +1,3 @@
-import { invalid } from '../problems';
 import {
   axisIn,
   broadcastShapes,
@@ -12,6 +11,7 @@ import {
   unknown,
 } from './dims';
 import { cast } from './elementwise';
+import { invalid } from './problems';
 import { flat, shapeOf } from './reshape';
 import { broadcastStrides, stridesOf, walker } from './strides';
 import { dimsIn, emit, integers, isConstant, roomFor, SHAPE_SIZED, scalar, type Value } from './value';

@@ -1,4 +1,4 @@
-import { invalid } from '../problems';
+import { invalid } from './problems';
 
 /** A length that only a run settles: a product of unknowns, so that [N,8,2] reshaped to [-1,16] still starts with N. */
 export interface Free {

@@ -1,7 +1,7 @@
-import { invalid } from '../problems';
 import { axisIn, type Dim, isKnown, isSameShape, unknown } from './dims';
 import { cast } from './elementwise';
 import { shapeFrom, view } from './move';
+import { invalid } from './problems';
 import { stridesOf } from './strides';
 import { dimsIn, emit, integers, roomFor, type Value } from './value';
 

@@ -1,5 +1,5 @@
 import { ARRAY_OF, type ElementType, type OnnxProgram } from '@inferloom/core';
-import { type Dimensions, GraphBuilder, type Numbers } from '../../onnx/graph-builder';
+import { type Dimensions, GraphBuilder, type Numbers } from '../onnx/graph-builder';
 import { type Dim, type Free, isKnown, isSame } from './dims';
 import { type Constant, isConstant, type Value } from './value';
 

@@ -1,7 +1,7 @@
 import type { ElementType } from '@inferloom/core';
-import type { Attributes } from '../../onnx/graph-builder';
-import { invalid, unsupported } from '../problems';
+import type { Attributes } from '../onnx/graph-builder';
 import { type Dim, isKnown, product, show, unknown } from './dims';
+import { invalid, unsupported } from './problems';
 
 /**
  * A tensor of the ONNX graph that is being made: an input, a constant, or the output of a node.

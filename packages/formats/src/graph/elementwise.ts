@@ -1,8 +1,8 @@
 import { ARRAY_OF, type ElementType } from '@inferloom/core';
-import { ONNX_TYPES } from '../../onnx/element-types';
-import type { Attributes } from '../../onnx/graph-builder';
-import { invalid } from '../problems';
+import { ONNX_TYPES } from '../onnx/element-types';
+import type { Attributes } from '../onnx/graph-builder';
 import { broadcastShapes, type Dim, isKnown, product, quotient, unknown } from './dims';
+import { invalid } from './problems';
 import { broadcastStrides, walker } from './strides';
 import { emit, isConstant, isFloat, roomFor, scalar, type Value } from './value';
 
