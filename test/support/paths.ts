@@ -17,6 +17,8 @@ export const YUNET = join(DATA, 'models/yunet_s_640_640.onnx');
 export const PYTHON = process.env.INFERLOOM_PYTHON ?? join(ROOT, '.cache/python/bin/python');
 /** One with test/kserve/tritonclient.txt, which needs an older protobuf than the others. */
 export const TRITON_PYTHON = join(ROOT, '.cache/triton/bin/python');
+/** One with test/tensorflow/tensorflow.txt: TensorFlow, Keras 3 and Keras 2. */
+export const TENSORFLOW_PYTHON = join(ROOT, '.cache/tensorflow/bin/python');
 
 const installed = (path) => join(ROOT, 'test/node_modules', path);
 
@@ -37,6 +39,7 @@ const NEEDS = {
   data: [existsSync(YUNET), 'needs the evaluation data: see docs/testing.md'],
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
   triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
+  tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

@@ -1,3 +1,4 @@
+import type { GraphChoice } from './config/types';
 import type { Tensor, TensorSpec } from './values/tensor';
 
 export interface Port extends TensorSpec {
@@ -71,6 +72,8 @@ export interface ModelNeeds {
   infoOnly?: boolean;
   /** The config's `shapes`. */
   shapes?: Record<string, (number | null)[]>;
+  /** The config's `graph`. */
+  graph?: GraphChoice;
 }
 
 export interface OnnxProgram {

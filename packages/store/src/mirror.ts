@@ -51,8 +51,9 @@ export function parseManifest(bytes: Uint8Array, address: string): Manifest {
 export function findInMirror(manifest: Manifest, key: string, sha256: string | undefined): MirrorEntry | undefined {
   const named = Object.hasOwn(manifest.sources, key) ? manifest.sources[key] : undefined;
   if (!sha256 || named?.files[named.main] === sha256) return named;
-  // Two trainings of one network have the same model.json, so its hash says nothing of the weights.
-  const isSame = ({ main, files }: MirrorEntry): boolean => files[main] === sha256 && !main.endsWith('.json');
+  // Two trainings of one network have the same model.json or saved_model.pb, so its hash says nothing of the weights.
+  const isSame = ({ main, files }: MirrorEntry): boolean =>
+    files[main] === sha256 && !/(\.json|^saved_model\.pb)$/.test(main);
   return Object.values(manifest.sources).find(isSame) ?? named;
 }
 

@@ -2,7 +2,7 @@ import { failure } from '@inferloom/core';
 import type { StoreHost } from './host';
 
 /** A folder stands for the first of these that it holds; a remote one cannot be listed, and stands for the first. */
-const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json'] as const;
+const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', 'saved_model.pb'] as const;
 const HUB_NAME = /^hf:([\w.-]+\/[\w.-]+)(?:@([^/]+))?(?:\/(.*))?$/;
 
 export const isHubName = (source: string): boolean => /^hf:/i.test(source);

@@ -57,6 +57,15 @@ export const modelSchema = z.union([
       'Reshapes inputs, by name or "*" for all. null takes any size, and a short list sets the first dimensions.',
       z.record(z.string(), z.array(z.nullable(count))),
     ),
+    graph: optional(
+      'The part of a TensorFlow or SameDiff graph to run.',
+      options({
+        feeds: optional('The tensors that become inputs, as node or node:1.', z.array(reference)),
+        fetches: optional('The tensors that become outputs.', z.array(reference)),
+        tags: optional('The tags of a graph in a SavedModel.', z.array(reference)),
+        signature: optional("A SavedModel's signature.", reference),
+      }),
+    ),
     prefer: optional('With the backend "auto", tries a GPU first, and then the CPU with a notice.', choice('gpu')),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),

@@ -3,6 +3,18 @@ import type { Fields } from '../values/kinds';
 /** A path, a URL, `hf:OWNER/REPO[@REVISION][/FILE]`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array | ArrayBuffer | Blob;
 
+/** The part of a TensorFlow or SameDiff graph to run. */
+export interface GraphChoice {
+  /** The tensors that become its inputs, in order, as `node`, `node:1` or a signature's names. */
+  feeds?: string[];
+  /** Those that become its outputs. */
+  fetches?: string[];
+  /** The tags of one graph in a SavedModel. The default is `serve`. */
+  tags?: string[];
+  /** The default is `serving_default`. */
+  signature?: string;
+}
+
 export interface ModelConfig {
   source: ModelSource;
   /** Of the file that `source` names, in hexadecimal. */
@@ -15,6 +27,7 @@ export interface ModelConfig {
   batch?: boolean;
   /** Reshapes inputs, by name or `*` for all. `null` takes any size, and a short list sets the first dimensions. */
   shapes?: Record<string, (number | null)[]>;
+  graph?: GraphChoice;
   /** The backend `auto` takes a GPU where there is one. With this, a notice tells when the model ends up on the CPU. */
   prefer?: 'gpu';
   /** Files that a model given as bytes refers to, by name. */

@@ -30,7 +30,7 @@ export async function fetchModel(
     sets.push({ source: config.source, files });
     return files;
   };
-  const read = await readModel(await open(model), { ...model.needs, shapes: model.shapes });
+  const read = await readModel(await open(model), { ...model.needs, shapes: model.shapes, graph: model.graph });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
