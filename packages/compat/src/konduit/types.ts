@@ -1,0 +1,87 @@
+import type { Config, Place } from '@inferloom/core';
+
+export const COLUMN_TYPES = [
+  'String',
+  'Integer',
+  'Long',
+  'Double',
+  'Float',
+  'Categorical',
+  'Time',
+  'Bytes',
+  'Boolean',
+  'NDArray',
+  'Image',
+] as const;
+export const OUTPUT_FORMATS = ['JSON', 'NUMPY', 'ND4J', 'ARROW'] as const;
+export const PROTOCOLS = ['HTTP', 'GRPC', 'MQTT', 'KAFKA'] as const;
+
+export interface Column {
+  name: string;
+  type: (typeof COLUMN_TYPES)[number];
+}
+
+export interface Notice {
+  message: string;
+  where: Place;
+}
+
+interface Common {
+  config: Config;
+  /** `localhost` and 0 where the file does not say. */
+  host: string;
+  port: number;
+  /** What was passed over, or is done otherwise than in Konduit. */
+  notices: Notice[];
+  /** The config as Konduit would print it: camelCase JSON, whichever dialect was read. */
+  running: Record<string, unknown>;
+}
+
+/** The first generation passes records, which are lists of cells. */
+export interface FirstGeneration extends Common {
+  generation: 1;
+  outputFormat: (typeof OUTPUT_FORMATS)[number];
+  logTimings: boolean;
+  loggingEndpoints: boolean;
+  /** The parts of a multipart request. Each gives one record, in this order. Never empty. */
+  inputNames: string[];
+  /** The names of the resulting records, by position. Never empty. */
+  outputNames: string[];
+  /** The cells of a JSON or Arrow row, in order. A Python step's are its variables. Empty where nothing says. */
+  inputColumns: Column[];
+  outputColumns: Column[];
+  /** It has an `object_detection_config`, and so gives `objects`. */
+  detects: boolean;
+}
+
+/** The second generation passes one map of named values. */
+export interface SecondGeneration extends Common {
+  generation: 2;
+  protocol: (typeof PROTOCOLS)[number];
+  /** The file holds only the pipeline, and so names no host or port. */
+  isBare: boolean;
+  /** Set with `useSsl`. The paths are as the file has them. */
+  ssl?: { keyPath?: string; certificatePath?: string };
+  staticContent?: { root: string; url?: string; indexPage?: string };
+  /** For each CLASSIFIER_OUTPUT step: the key of its label, and the labels that it can give. */
+  classifiers: { key: string; labels: string[] }[];
+}
+
+export type Translation = FirstGeneration | SecondGeneration;
+
+/** What a translation needs from its platform. Paths are as the config spells them. */
+export interface KonduitHost {
+  /** The path to put in the native config, and whether there is anything there. */
+  find(path: string): Promise<{ path: string; isMissing: boolean }>;
+  /** Of a path that `find` gave. */
+  readText(path: string): Promise<string>;
+}
+
+export interface TranslateOptions {
+  /** Adds the input and the output that `values.ts` works with, and makes the named inputs optional. */
+  served?: boolean;
+  /** A file that this machine lacks is a notice, and not a fault. */
+  draft?: boolean;
+  /** The models that the caller replaces, whose files need not be there. */
+  replaced?: string[];
+}
