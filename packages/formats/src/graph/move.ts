@@ -29,6 +29,13 @@ export function transpose(x: Value, perm: number[]): Value {
   if (String(perm.toSorted((a, b) => a - b)) !== axes)
     invalid(`[${perm}] is no order for the axes of ${show(x.shape)}`);
   if (String(perm) === axes) return x;
+  if (x.node?.op === 'Transpose') {
+    const first = x.node.attributes.perm as number[];
+    return transpose(
+      x.node.inputs[0] as Value,
+      perm.map((axis) => first[axis] as number),
+    );
+  }
   const permute = <T>(items: T[]): T[] => perm.map((axis) => items[axis] as T);
   const shape = permute(x.shape);
   return emit(

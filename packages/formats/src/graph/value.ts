@@ -88,3 +88,17 @@ export function roomFor(type: ElementType, shape: Dim[], operands: Value[]): Dim
   if (!isModest || !operands.every(isConstant)) return undefined;
   return (type === 'float32' ? new Float32Array(size) : new Float64Array(size)) as unknown as Dim[];
 }
+
+/** The nodes that these values need, each after those that it reads. */
+export function nodesFor(values: Value[]): Node[] {
+  const done = new Set<Node>();
+  // With a stack of its own, since a network may be deeper than the call stack.
+  const pending = values.flatMap(({ node }) => node ?? []);
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (done.has(node)) continue;
+    const missing = node.inputs.flatMap((input) => (input?.node && !done.has(input.node) ? input.node : []));
+    if (missing.length === 0) done.add(node);
+    else for (const each of [node, ...missing.reverse()]) pending.push(each);
+  }
+  return [...done];
+}

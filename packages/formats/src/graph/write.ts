@@ -1,7 +1,7 @@
 import { ARRAY_OF, type ElementType, type OnnxProgram } from '@inferloom/core';
 import { type Dimensions, GraphBuilder, type Numbers } from '../onnx/graph-builder';
 import { type Dim, type Free, isKnown, isSame } from './dims';
-import { type Constant, isConstant, type Value } from './value';
+import { type Constant, isConstant, nodesFor, type Value } from './value';
 
 export interface Named {
   name: string;
@@ -14,23 +14,18 @@ export function writeOnnx(inputs: Named[], outputs: Named[]): OnnxProgram {
   const dimensions = dimensionNamer();
   const names = new Map(inputs.map(({ name, value }) => [value, graph.input(name, dimensions(value), value.type)]));
 
-  // With a stack of its own, since a network may be deeper than the call stack.
-  const pending = outputs.map(({ value }) => value);
-  for (let value = pending.pop(); value; value = pending.pop()) {
-    if (names.has(value)) continue;
-    if (isConstant(value)) names.set(value, graph.constant(typedElements(value), value.shape, value.type));
-    if (!value.node) continue;
-    const { op, inputs: operands, attributes, outputs: results } = value.node;
-    const missing = operands.filter((operand) => operand && !names.has(operand)) as Value[];
-    if (missing.length > 0) {
-      for (const each of [value, ...missing.reverse()]) pending.push(each);
-      continue;
-    }
-    const operandNames = operands.map((operand) => (operand && names.get(operand)) ?? '');
+  function nameOf(value: Value): string {
+    if (!names.has(value) && isConstant(value))
+      names.set(value, graph.constant(typedElements(value), value.shape, value.type));
+    return names.get(value) ?? '';
+  }
+
+  for (const { op, inputs: operands, attributes, outputs: results } of nodesFor(outputs.map(({ value }) => value))) {
+    const operandNames = operands.map((operand) => (operand ? nameOf(operand) : ''));
     const written = graph.opWithOutputs(op, operandNames, attributes, results.length);
     for (const [index, result] of results.entries()) names.set(result, written[index] as string);
   }
-  for (const { name, value } of outputs) graph.output(name, names.get(value) as string, dimensions(value), value.type);
+  for (const { name, value } of outputs) graph.output(name, nameOf(value), dimensions(value), value.type);
   return graph.finish();
 }
 

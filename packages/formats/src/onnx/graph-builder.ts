@@ -15,7 +15,10 @@ import { describeGraph } from './read';
 
 /** A string names a free dimension. */
 export type Dimensions = (number | string)[];
-export type Attributes = Record<string, number | number[] | string | { float: number }>;
+export type Attributes = Record<
+  string,
+  number | number[] | string | { float: number } | { floats: number[] } | { strings: string[] }
+>;
 export type Numbers = Exclude<TensorData, string[]>;
 
 export interface Weight {
@@ -25,7 +28,7 @@ export interface Weight {
 
 const IR_VERSION = 8n;
 const OPSET = 17n;
-const [FLOAT, INT, STRING, INTS] = [1, 2, 3, 7];
+const [FLOAT, INT, STRING, FLOATS, INTS, STRINGS] = [1, 2, 3, 6, 7, 8];
 
 /** Writes an ONNX graph. Each method gives the name of the value that it adds. */
 export class GraphBuilder {
@@ -122,5 +125,8 @@ function describeAttribute(
 ): Omit<MessageInitShape<typeof AttributeSchema>, '$typeName' | '$unknown'> {
   if (Array.isArray(value)) return { type: INTS, ints: value.map(BigInt) };
   if (typeof value === 'string') return { type: STRING, s: new TextEncoder().encode(value) };
-  return typeof value === 'number' ? { type: INT, i: BigInt(value) } : { type: FLOAT, f: Math.fround(value.float) };
+  if (typeof value === 'number') return { type: INT, i: BigInt(value) };
+  if ('strings' in value)
+    return { type: STRINGS, strings: value.strings.map((text) => new TextEncoder().encode(text)) };
+  return 'floats' in value ? { type: FLOATS, floats: value.floats } : { type: FLOAT, f: Math.fround(value.float) };
 }

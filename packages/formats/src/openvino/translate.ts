@@ -1,7 +1,7 @@
 import { quoted } from '@inferloom/core';
+import { Allowance } from '../graph/allowance';
 import { invalid, unsupported, within } from '../graph/problems';
 import type { Value } from '../graph/value';
-import { Allowance } from './allowance';
 import { Attributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';
@@ -10,6 +10,8 @@ import type { Translator } from './layers/operands';
 import { inRunningOrder } from './order';
 
 const NEWEST_OPSET = 17;
+/** These hand their weights on unread, however often a loop repeats them. */
+const PASSES_WEIGHTS = /MatMul|Convolution|Cell/;
 
 /** OpenVINO takes types in any letter case, and its releases have spelt some in two ways. */
 const BY_TYPE = new Map(Object.entries(TRANSLATORS).map(([type, translator]) => [type.toLowerCase(), translator]));
@@ -48,7 +50,7 @@ export function translate(
     const outputs = [translator({ layer, opset: opsetOf(layer), attributes, inputs, input, run })].flat();
     // Version 10 keeps attributes of the original framework, which OpenVINO's operations do not have or read.
     if (net.version > 10 && attributes.unread.length > 0) unsupported(`the attribute ${quoted(attributes.unread)}`);
-    allowance.spend(layer, inputs, outputs);
+    allowance.spend(PASSES_WEIGHTS.test(layer.type) ? [] : inputs, outputs);
     return outputs;
   }
 
@@ -67,7 +69,7 @@ export function translate(
           done.set(layer, { inputs, outputs: inputs });
         } else if (ENDS.has(layer.type)) {
           done.set(layer, { inputs, outputs: [given.get(layer) ?? unsupported(`a ${layer.type} that nothing feeds`)] });
-          allowance.spend(layer, inputs, []);
+          allowance.spend(inputs, []);
           if (layer.type === 'ReadValue') checkStart(inputs[0]);
         } else if (!last || inputs.some((value, index) => value !== last[index])) {
           // The steps of a loop share whatever does not change, such as weights.

@@ -1,8 +1,10 @@
-import { axisIn, count, isKnown } from '../../graph/dims';
-import { add, apply, clip, multiply } from '../../graph/elementwise';
+import { elu, gelu, hardSigmoid, hardSwish, mish, softmax } from '../../graph/activations';
+import { count, isKnown } from '../../graph/dims';
+import { apply, clip, multiply } from '../../graph/elementwise';
+import { numberIn } from '../../graph/known';
 import { reshape } from '../../graph/reshape';
-import { emit, isFloat, type Value } from '../../graph/value';
-import { numberIn, type Translator, type Translators } from './operands';
+import { isFloat } from '../../graph/value';
+import type { Translator, Translators } from './operands';
 
 const LARGEST_FLOAT = 3.4028234663852886e38;
 
@@ -11,13 +13,10 @@ const simple =
   ({ input }) =>
     apply(op, [input()]);
 
-const hardSigmoid = (x: Value, alpha = 1 / 6, beta = 0.5): Value =>
-  apply('HardSigmoid', [x], { alpha: { float: alpha }, beta: { float: beta } });
-
-const softmax =
-  (op: string): Translator =>
+const normalised =
+  (op: 'Softmax' | 'LogSoftmax'): Translator =>
   ({ attributes, input }) =>
-    emit(op, [input()], { axis: axisIn(input().shape.length, attributes.integer('axis', 1)) });
+    softmax(input(), attributes.integer('axis', 1), op);
 
 /** A list of slopes that is as long as the channels goes along them, and any other broadcasts as usual. */
 const prelu: Translator = ({ input }) => {
@@ -35,15 +34,6 @@ const clamp: Translator = ({ attributes, input }) => {
   return clip(x, Math.ceil(Math.max(least, -(2 ** 31))), Math.floor(Math.min(most, 2 ** 31 - 1)));
 };
 
-const gelu: Translator = ({ attributes, input }) => {
-  const x = input();
-  const curve =
-    attributes.choice('approximation_mode', ['erf', 'tanh'], 'erf') === 'erf'
-      ? apply('Erf', [multiply(x, Math.SQRT1_2)])
-      : apply('Tanh', [multiply(add(x, multiply(apply('Pow', [x, 3]), 0.044715)), Math.sqrt(2 / Math.PI))]);
-  return multiply(multiply(x, add(curve, 1)), 0.5);
-};
-
 const SAME_NAME = ['Abs', 'Sign', 'Sqrt', 'Exp', 'Log', 'Erf', 'Sin', 'Cos', 'Atan', 'Tanh', 'Sigmoid'];
 
 export const ACTIVATIONS: Translators = {
@@ -54,8 +44,8 @@ export const ACTIVATIONS: Translators = {
   SoftSign: simple('Softsign'),
   PReLU: prelu,
   Clamp: clamp,
-  Gelu: gelu,
-  Elu: ({ attributes, input }) => apply('Elu', [input()], { alpha: { float: attributes.number('alpha') } }),
+  Gelu: ({ attributes, input }) => gelu(input(), attributes.choice('approximation_mode', ['erf', 'tanh'], 'erf')),
+  Elu: ({ attributes, input }) => elu(input(), attributes.number('alpha')),
   Selu: ({ input }) =>
     apply('Selu', [input()], {
       alpha: { float: numberIn(input(1), 'an alpha') },
@@ -63,10 +53,10 @@ export const ACTIVATIONS: Translators = {
     }),
   HardSigmoid: ({ input }) => hardSigmoid(input(), numberIn(input(1), 'an alpha'), numberIn(input(2), 'a beta')),
   HSigmoid: ({ input }) => hardSigmoid(input()),
-  HSwish: ({ input }) => multiply(input(), hardSigmoid(input())),
+  HSwish: ({ input }) => hardSwish(input()),
   Swish: ({ input, inputs: [, beta] }) =>
     multiply(input(), apply('Sigmoid', [beta ? multiply(input(), beta) : input()])),
-  Mish: ({ input }) => multiply(input(), apply('Tanh', [apply('Softplus', [input()])])),
-  SoftMax: softmax('Softmax'),
-  LogSoftmax: softmax('LogSoftmax'),
+  Mish: ({ input }) => mish(input()),
+  SoftMax: normalised('Softmax'),
+  LogSoftmax: normalised('LogSoftmax'),
 };

@@ -1,11 +1,12 @@
 import { axisIn, count } from '../../graph/dims';
 import { divide, multiply } from '../../graph/elementwise';
+import { numbersIn, ofRank } from '../../graph/known';
 import { lengthsOf, shapeFrom, transpose } from '../../graph/move';
 import { invalid } from '../../graph/problems';
 import { reshape, shapeOf } from '../../graph/reshape';
 import { pad, slice } from '../../graph/slice';
 import type { Value } from '../../graph/value';
-import { numbersIn, type Operands, ofRank, type Translator, type Translators } from './operands';
+import type { Operands, Translator, Translators } from './operands';
 
 type Length = Value | number;
 

@@ -1,10 +1,10 @@
 import { add, apply, clip, divide, multiply, subtract } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
 import { concat, gather } from '../../graph/move';
 import { reshape } from '../../graph/reshape';
 import { slice, split } from '../../graph/slice';
 import { list, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
-import { ofRank } from './operands';
 
 const CODES = ['caffe.PriorBoxParameter.CORNER', 'caffe.PriorBoxParameter.CENTER_SIZE'] as const;
 

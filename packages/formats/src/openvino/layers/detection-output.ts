@@ -1,5 +1,6 @@
 import { count, type Dim, isKnown, quotient, show, unknown } from '../../graph/dims';
 import { apply, cast, clip, compare, multiply, subtract, where } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
 import { concat, expand, gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
 import { invalid, unsupported } from '../../graph/problems';
 import { argMax, topK } from '../../graph/reduce';
@@ -8,7 +9,7 @@ import { pad, range, slice } from '../../graph/slice';
 import { constant, dimsIn, emit, integers, list, scalar, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
 import { halves, readPriors } from './detection-boxes';
-import { type Operands, ofRank, type Translator } from './operands';
+import type { Operands, Translator } from './operands';
 
 /** The score of a box that is out of the running. TopK on WebGPU would turn -Infinity into a number. */
 const DROPPED = -(2 ** 100);

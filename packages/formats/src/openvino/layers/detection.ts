@@ -1,5 +1,6 @@
 import { axisIn, count, unknown } from '../../graph/dims';
 import { apply, cast } from '../../graph/elementwise';
+import { numberIn, ofRank } from '../../graph/known';
 import { concat, gather, lengthsOf, shapeFrom } from '../../graph/move';
 import { unsupported } from '../../graph/problems';
 import { reduce, topK } from '../../graph/reduce';
@@ -8,7 +9,7 @@ import { slice, split } from '../../graph/slice';
 import { emit, integers, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
 import { detectionOutput } from './detection-output';
-import { numberIn, ofRank, type Translator, type Translators } from './operands';
+import type { Translator, Translators } from './operands';
 
 /** Each anchor's channels are a place, a size, a score and the classes. The size stays as it is. */
 const regionYolo: Translator = ({ attributes, input }) => {

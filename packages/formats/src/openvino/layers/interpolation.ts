@@ -1,9 +1,11 @@
 import { axisIn, count, type Dim, isKnown, mapKnown } from '../../graph/dims';
+import { numbersIn } from '../../graph/known';
 import { gather, lengthsOf, shapeFrom } from '../../graph/move';
 import { invalid, unsupported } from '../../graph/problems';
+import { onnxSampling, type Sampling } from '../../graph/resize';
 import { pad } from '../../graph/slice';
 import { dimsIn, emit, list, type Value } from '../../graph/value';
-import { numbersIn, type Operands, type Translator, type Translators } from './operands';
+import type { Operands, Translator, Translators } from './operands';
 
 const GRIDS = ['half_pixel', 'pytorch_half_pixel', 'asymmetric', 'tf_half_pixel_for_nn', 'align_corners'] as const;
 const ROUNDINGS = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil', 'simple'] as const;
@@ -66,11 +68,11 @@ const interpolate: Translator = (operands) => {
   // "simple" rounds up where it shrinks. A free size is taken to grow, as decoders do.
   const surelyShrinks = factors.some((each) => each < 1);
   if (mode === 'nearest' && rounding === 'simple' && surelyShrinks && grows) unsupported('"simple" rounding both ways');
-  const options = {
+  const options: Sampling = {
     mode: mode === 'linear_onnx' ? 'linear' : mode,
-    coordinate_transformation_mode: grid,
-    nearest_mode: rounding !== 'simple' ? rounding : surelyShrinks ? 'ceil' : 'floor',
-    cubic_coeff_a: { float: attributes.number('cube_coeff', -0.75) },
+    grid,
+    rounding: rounding !== 'simple' ? rounding : surelyShrinks ? 'ceil' : 'floor',
+    cubic: attributes.number('cube_coeff', -0.75),
   };
 
   const isExact = (factor: number, axis: number): boolean => {
@@ -78,13 +80,13 @@ const interpolate: Translator = (operands) => {
     return !isKnown(length) || Math.floor(length * Math.fround(factor)) === shape[axis];
   };
   if (factors.every(scales ? isExact : Number.isInteger))
-    return emit('Resize', [x, undefined, list('float32', factors)], options, { shape });
+    return emit('Resize', [x, undefined, list('float32', factors)], onnxSampling(options), { shape });
   const lengths = shape.map((dim, axis) => {
     if (isKnown(dim)) return dim;
     if (dim === x.shape[axis]) return lengthsOf(x, axis);
     return sizes ? gather(sizes, axes.indexOf(axis), 0) : unsupported('this scale on a free size');
   });
-  return emit('Resize', [x, undefined, undefined, shapeFrom(...lengths)], options, { shape });
+  return emit('Resize', [x, undefined, undefined, shapeFrom(...lengths)], onnxSampling(options), { shape });
 };
 
 export const INTERPOLATION: Translators = { Interpolate: interpolate };

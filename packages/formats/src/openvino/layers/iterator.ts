@@ -1,11 +1,12 @@
 import { count } from '../../graph/dims';
+import { lengthOf } from '../../graph/known';
 import { concat } from '../../graph/move';
 import { invalid, unsupported } from '../../graph/problems';
 import { slice } from '../../graph/slice';
 import type { Value } from '../../graph/value';
 import { Attributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
-import { lengthOf, type Translator, type Translators } from './operands';
+import type { Translator, Translators } from './operands';
 
 const MOST_STEPS = 1024;
 

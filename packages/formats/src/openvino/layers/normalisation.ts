@@ -1,22 +1,19 @@
 import { count } from '../../graph/dims';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
+import { numbersIn, ofRank } from '../../graph/known';
+import { along, batchNorm, meanSquareNearby, root, squared, standardise } from '../../graph/normalisation';
 import { invalid, unsupported } from '../../graph/problems';
 import { reduce } from '../../graph/reduce';
-import { reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
-import { emit, isConstant, type Value } from '../../graph/value';
-import { numbersIn, ofRank, type Translator, type Translators } from './operands';
+import { reshape, shapeOf } from '../../graph/reshape';
+import { isConstant, type Value } from '../../graph/value';
+import type { Translator, Translators } from './operands';
 
-const squared = (x: Value): Value => multiply(x, x);
-const root = (x: Value): Value => apply('Sqrt', [x]);
-const alongChannels = (list: Value, x: Value): Value => reshape(list, [-1, ...count(x.shape.length - 2).fill(1)]);
-
-const batchNorm: Translator = ({ attributes, input, inputs }) => {
+const inference: Translator = ({ attributes, input, inputs }) => {
   // Where the data comes among the inputs has changed between releases.
   const isDataFirst = input(0).shape.length > 1;
   const x = ofRank(input(isDataFirst ? 0 : 2), 2, 5);
   const [gain, shift] = isDataFirst ? [input(1), input(2)] : (inputs as [Value, Value]);
-  const scale = divide(gain, root(add(input(4), attributes.number('epsilon'))));
-  return add(multiply(x, alongChannels(scale, x)), alongChannels(subtract(shift, multiply(input(3), scale)), x));
+  return batchNorm(x, { gain, shift, mean: input(3), variance: input(4), epsilon: attributes.number('epsilon') });
 };
 
 const meanVariance: Translator = ({ attributes, input, inputs: [, given] }) => {
@@ -35,10 +32,8 @@ const meanVariance: Translator = ({ attributes, input, inputs: [, given] }) => {
 const groupNorm: Translator = ({ attributes, input }) => {
   const x = ofRank(input(), 2, 5);
   const groups = reshape(x, [0, attributes.integer('num_groups'), -1]);
-  const centred = subtract(groups, reduce('ReduceMean', groups, [2]));
-  const spread = root(add(reduce('ReduceMean', squared(centred), [2]), attributes.number('epsilon')));
-  const normal = reshape(divide(centred, spread), shapeOf(x));
-  return add(multiply(normal, alongChannels(input(1), x)), alongChannels(input(2), x));
+  const normal = reshape(standardise(groups, [2], attributes.number('epsilon')), shapeOf(x));
+  return add(multiply(normal, along(input(1), x)), along(input(2), x));
 };
 
 const normaliseL2: Translator = ({ attributes, input }) => {
@@ -53,10 +48,10 @@ const localResponse: Translator = ({ attributes, input }) => {
   const x = ofRank(input(), 4);
   const [axes, size] = [String(numbersIn(input(1), 'an axis')), attributes.integer('size')];
   if ((axes !== '1' && axes !== '2,3') || size % 2 !== 1) unsupported(`a size of ${size} on the axes ${axes}`);
-  const kernel = axes === '1' ? [size, 1, 1] : [1, size, size];
-  const pads = [...kernel, ...kernel].map((length) => length >> 1);
-  const mean = emit('AveragePool', [unsqueeze(squared(x), [1])], { kernel_shape: kernel, pads, count_include_pad: 1 });
-  const base = add(multiply(squeeze(mean, [1]), attributes.number('alpha')), attributes.number('bias'));
+  const base = add(
+    multiply(meanSquareNearby(x, size, axes !== '1'), attributes.number('alpha')),
+    attributes.number('bias'),
+  );
   return divide(x, apply('Pow', [base, attributes.number('beta')]));
 };
 
@@ -78,7 +73,7 @@ const fakeQuantize: Translator = ({ attributes, input }) => {
 };
 
 export const NORMALISATION: Translators = {
-  BatchNormInference: batchNorm,
+  BatchNormInference: inference,
   GroupNormalization: groupNorm,
   MVN: meanVariance,
   NormalizeL2: normaliseL2,

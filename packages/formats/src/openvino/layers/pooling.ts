@@ -1,60 +1,24 @@
-import { count, type Dim, isKnown } from '../../graph/dims';
+import { count } from '../../graph/dims';
+import { lengthOf, numbersIn, ofRank } from '../../graph/known';
+import { matMul } from '../../graph/matmul';
 import { transpose } from '../../graph/move';
+import { pool } from '../../graph/pooling';
 import { invalid, unsupported } from '../../graph/problems';
 import { reduce } from '../../graph/reduce';
-import { pad } from '../../graph/slice';
-import { constant, emit, scalar, type Value } from '../../graph/value';
-import { matMul } from './convolution';
-import { lengthOf, numbersIn, ofRank, type Translator, type Translators } from './operands';
-import { onnxWindow, placesOf, readWindow, settle, spanOf, type Window } from './window';
+import { constant, emit, type Value } from '../../graph/value';
+import type { Translator, Translators } from './operands';
+import { readWindow } from './window';
 
-const LOWEST_FLOAT = -3.4028234663852886e38;
-
-/** Does the window's padding beforehand. */
-function padded(x: Value, { slides }: Window, filler: number): [Value, Window] {
-  const pads = [0, 0, ...slides.map(({ before }) => before), 0, 0, ...slides.map(({ after }) => after)];
-  const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
-  return [pad(x, pads, scalar(x.type, filler)), { slides: bare, padding: 'explicit' }];
-}
-
-/** Rounding up is more padding at the end, which engines agree on as they do not on `ceil_mode`. */
-function roundedUp(window: Window, x: Value, places: Dim[]): Window {
-  const slides = window.slides.map((slide, axis) => {
-    const [steps, length] = [places[axis], x.shape[axis + 2]];
-    const needed =
-      isKnown(steps) && isKnown(length)
-        ? (steps - 1) * slide.stride + spanOf(slide) - slide.before - length
-        : Math.min(slide.after + slide.stride, spanOf(slide)) - 1;
-    return { ...slide, after: Math.max(slide.after, needed) };
-  });
-  return { ...window, slides };
-}
-
-const pool =
+const windowed =
   (op: 'MaxPool' | 'AveragePool'): Translator =>
   ({ attributes, input }) => {
-    let x = ofRank(input(), 3, 5);
+    const x = ofRank(input(), 3, 5);
     const given = readWindow(attributes, x, attributes.integers('kernel'));
-    const asked = attributes.choice('rounding_type', ['floor', 'ceil', 'ceil_torch'], 'floor');
-    const rounding = given.padding === 'explicit' ? asked : 'floor';
+    const rounding = attributes.choice('rounding_type', ['floor', 'ceil', 'ceil_torch'], 'floor');
     const excludesPadding = op === 'MaxPool' || attributes.flag('exclude-pad', attributes.flag('exclude_pad'));
     // These describe the indices, which are refused if anything reads them.
     attributes.ignore('index_element_type', 'axis');
-    if (op === 'AveragePool' && given.slides.some(({ dilation }) => dilation > 1)) unsupported('a dilated average');
-
-    let window = settle(given, x);
-    const places = placesOf(window, x, rounding);
-    const shape = [...x.shape.slice(0, 2), ...places] as Dim[];
-    // What rounding up adds is counted only where there is padding already.
-    const isPadded = window.padding !== 'explicit' || window.slides.some(({ before, after }) => before + after > 0);
-    const countsPadding = isPadded && !excludesPadding;
-    if (rounding !== 'floor') window = roundedUp(window, x, places);
-    if (window.slides.some(({ kernel, before, after }) => Math.max(before, after) >= kernel)) {
-      if (op === 'AveragePool' && !countsPadding) unsupported('an average over a window that holds only padding');
-      // ONNX Runtime would merge a padding of +0 back into the pool, and then refuse it.
-      [x, window] = padded(x, window, countsPadding ? -0 : LOWEST_FLOAT);
-    }
-    return emit(op, [x], { ...onnxWindow(window), ...(countsPadding && { count_include_pad: 1 }) }, { shape });
+    return pool(op, x, given, { rounding, excludesPadding });
   };
 
 /** The matrix that averages `length` cells into `cells` overlapping bins. */
@@ -86,8 +50,8 @@ const adaptive =
   };
 
 export const POOLING: Translators = {
-  MaxPool: pool('MaxPool'),
-  AvgPool: pool('AveragePool'),
+  MaxPool: windowed('MaxPool'),
+  AvgPool: windowed('AveragePool'),
   AdaptiveMaxPool: adaptive('MaxPool'),
   AdaptiveAvgPool: adaptive('AveragePool'),
 };

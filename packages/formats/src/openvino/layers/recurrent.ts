@@ -1,13 +1,14 @@
-import { count, type Dim } from '../../graph/dims';
-import { add, apply, cast, multiply, subtract } from '../../graph/elementwise';
-import { concat, expand, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { count } from '../../graph/dims';
+import { add, apply, multiply, subtract } from '../../graph/elementwise';
+import { matMul } from '../../graph/matmul';
+import { concat, expand, transpose } from '../../graph/move';
 import { unsupported } from '../../graph/problems';
+import { recur } from '../../graph/recurrent';
 import { shapeOf } from '../../graph/reshape';
 import { split } from '../../graph/slice';
-import { emitSeveral, scalar, type Value } from '../../graph/value';
+import { scalar, type Value } from '../../graph/value';
 import type { Attributes } from '../attributes';
-import { matMul } from './convolution';
-import { type Operands, ofRank, type Translator, type Translators } from './operands';
+import type { Operands, Translator, Translators } from './operands';
 
 type Gates = [Value, Value, Value, Value];
 
@@ -51,28 +52,27 @@ const gruCell: Translator = ({ attributes, input }) => {
   return add(multiply(subtract(1, update), candidate), multiply(update, state));
 };
 
-/** ONNX puts time before the batch. `weights` are its W, R and B. */
+/** `weights` are ONNX's W, R and B. */
 function sequence(
-  op: string,
+  op: 'LSTM' | 'GRU',
   { attributes, input }: Operands,
   states: Value[],
   weights: Value[],
-  options: Record<string, number>,
+  resetsLast = false,
 ): Value[] {
-  const x = ofRank(input(), 3);
-  const direction = attributes.choice('direction', ['forward', 'reverse', 'bidirectional']);
-  const [batch, steps] = x.shape as [Dim, Dim];
-  const state = [direction === 'bidirectional' ? 2 : 1, batch, options.hidden_size as number];
-  // A constant that was saved for a batch of one serves any batch.
-  const starts = states.map((each) => expand(transpose(each, [1, 0, 2]), shapeFrom(1, lengthsOf(x, 0), 1)));
-  const lengths = expand(cast(input(states.length + 1), 'int32'), lengthsOf(x, 0));
-  const [all, ...last] = emitSeveral(
+  const [fromInput, fromState, bias] = weights as [Value, Value, Value];
+  const { steps, last } = recur(
     op,
-    [transpose(x, [1, 0, 2]), ...weights, lengths, ...starts],
-    { direction, ...options },
-    [[steps, ...state], ...states.map(() => state)].map((shape) => ({ type: x.type, shape })),
+    input(),
+    { fromInput, fromState, bias },
+    {
+      direction: attributes.choice('direction', ['forward', 'reverse', 'bidirectional']),
+      starts: states.map((each) => transpose(each, [1, 0, 2])),
+      lengths: input(states.length + 1),
+      resetsLast,
+    },
   );
-  return [transpose(all as Value, [2, 1, 0, 3]), ...last.map((each) => transpose(each, [1, 0, 2]))];
+  return [transpose(steps, [0, 2, 1, 3]), ...last.map((each) => transpose(each, [1, 0, 2]))];
 }
 
 const zerosLike = (x: Value): Value => expand(scalar(x.type, 0), shapeOf(x));
@@ -86,7 +86,7 @@ const lstmSequence: Translator = (operands) => {
     return concat([admit, emit, forget, candidate], 1);
   }) as [Value, Value, Value];
   const weights = [fromInput, fromState, concat([bias, zerosLike(bias)], 1)];
-  return sequence('LSTM', operands, [input(1), input(2)], weights, { hidden_size: size });
+  return sequence('LSTM', operands, [input(1), input(2)], weights);
 };
 
 const gruSequence: Translator = (operands) => {
@@ -96,8 +96,7 @@ const gruSequence: Translator = (operands) => {
   const [update, reset, fresh, recalled] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
   const zeros = zerosLike(update);
   const bias = concat([update, reset, fresh, zeros, zeros, resetsLast ? recalled : zeros], 1);
-  const options = { hidden_size: size, linear_before_reset: Number(resetsLast) };
-  return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], options);
+  return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], resetsLast);
 };
 
 export const RECURRENT: Translators = {

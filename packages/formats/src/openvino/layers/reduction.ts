@@ -1,10 +1,11 @@
 import { axisIn } from '../../graph/dims';
 import { apply, cast } from '../../graph/elementwise';
+import { numberIn, numbersIn } from '../../graph/known';
 import { lengthsOf, shapeFrom } from '../../graph/move';
 import { reduce, topK } from '../../graph/reduce';
 import { emit, scalar } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { numberIn, numbersIn, type Translator, type Translators } from './operands';
+import type { Translator, Translators } from './operands';
 
 const reduction =
   (op: string): Translator =>

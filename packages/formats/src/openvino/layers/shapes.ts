@@ -1,12 +1,13 @@
 import { axisIn, count, isKnown, product, show } from '../../graph/dims';
 import { cast, multiply } from '../../graph/elementwise';
+import { numbersIn } from '../../graph/known';
 import { concat, expand, shapeFrom, transpose } from '../../graph/move';
 import { invalid, unsupported } from '../../graph/problems';
 import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
 import { pad, range } from '../../graph/slice';
 import { dimsIn, emit, integers, isConstant, isFloat, scalar, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { numbersIn, type Translator, type Translators } from './operands';
+import type { Translator, Translators } from './operands';
 
 /** OpenVINO frees two fixed patterns when it reshapes a model: that of a list, and the rows of a matrix product. */
 const reshaping: Translator = ({ layer, attributes, input }) => {

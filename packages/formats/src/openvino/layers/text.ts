@@ -1,4 +1,6 @@
 import { add, apply, cast, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
+import { matMul } from '../../graph/matmul';
 import { expand, gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
 import { unsupported } from '../../graph/problems';
 import { argMax, reduce } from '../../graph/reduce';
@@ -6,8 +8,7 @@ import { shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
 import { pad, range, slice } from '../../graph/slice';
 import { emit, scalar, type Value } from '../../graph/value';
 import { typeNamed } from '../constants';
-import { matMul } from './convolution';
-import { ofRank, type Translator, type Translators } from './operands';
+import type { Translator, Translators } from './operands';
 
 const runningTotal = (x: Value): Value => emit('CumSum', [x, scalar('int64', 1)]);
 const indicesAlong = (x: Value, axis: number): Value =>

@@ -1,90 +1,13 @@
-import { count, type Dim, isKnown, show, unknown } from '../../graph/dims';
-import { invalid, unsupported } from '../../graph/problems';
 import type { Value } from '../../graph/value';
-import type { Attributes as OnnxAttributes } from '../../onnx/graph-builder';
+import { type Window, windowOn } from '../../graph/window';
 import type { Attributes } from '../attributes';
 
-export type Rounding = 'floor' | 'ceil' | 'ceil_torch';
-
-/** How a window slides along one axis. */
-export interface Slide {
-  kernel: number;
-  stride: number;
-  dilation: number;
-  before: number;
-  after: number;
-}
-
-export interface Window {
-  slides: Slide[];
-  padding: 'explicit' | 'same_upper' | 'same_lower';
-}
-
-export const spanOf = ({ kernel, dilation }: Slide): number => (kernel - 1) * dilation + 1;
-
 export function readWindow(attributes: Attributes, x: Value, kernel: number[]): Window {
-  const rank = x.shape.length - 2;
   const choices = ['explicit', 'notset', 'valid', 'same_upper', 'same_lower'] as const;
   const mode = attributes.text('auto_pad', '') ? attributes.choice('auto_pad', choices) : 'explicit';
-  const read = (name: string, least: number): number[] => {
-    const numbers = attributes.integers(name, []);
-    if (numbers.length === 0 || (least === 0 && mode !== 'explicit' && mode !== 'notset'))
-      return count(rank).fill(least);
-    if (numbers.length !== rank) invalid(`${name}="${numbers}" does not suit ${show(x.shape)}`);
-    return numbers.every((each) => each >= least && each < 2 ** 16) ? numbers : unsupported(`${name}="${numbers}"`);
-  };
-  if (rank < 1 || kernel.length !== rank || kernel.some((length) => length < 1))
-    invalid(`a kernel of [${kernel}] does not suit ${show(x.shape)}`);
-  const columns = [read('strides', 1), read('dilations', 1), read('pads_begin', 0), read('pads_end', 0)];
-  const slides = kernel.map((length, axis) => {
-    const [stride, dilation, before, after] = columns.map((column) => column[axis]) as [number, number, number, number];
-    return { kernel: length, stride, dilation, before, after };
-  });
-  return { slides, padding: mode === 'same_upper' || mode === 'same_lower' ? mode : 'explicit' };
-}
-
-/** Turns automatic padding into numbers, unless it depends on a length that is free. */
-export function settle(window: Window, x: Value): Window {
-  const lengths = window.slides.map(({ stride, kernel }, axis) =>
-    stride === 1 || kernel === 1 ? 1 : x.shape[axis + 2],
+  const [strides, dilations, before, after] = ['strides', 'dilations', 'pads_begin', 'pads_end'].map((name) =>
+    attributes.integers(name, []),
   );
-  if (window.padding === 'explicit') return window;
-  if (!lengths.every(isKnown)) {
-    const hasGaps = window.slides.some((slide) => slide.dilation > 1 || slide.kernel < slide.stride);
-    return hasGaps ? unsupported('automatic padding on a free size, for a window that skips pixels,') : window;
-  }
-  const slides = window.slides.map((slide, axis) => {
-    const length = lengths[axis] as number;
-    const total = Math.max(0, (Math.ceil(length / slide.stride) - 1) * slide.stride + spanOf(slide) - length);
-    const before = (window.padding === 'same_upper' ? Math.floor : Math.ceil)(total / 2);
-    return { ...slide, before, after: total - before };
-  });
-  return { slides, padding: 'explicit' };
-}
-
-/** How many places the window takes along each axis. */
-export function placesOf({ slides, padding }: Window, x: Value, rounding: Rounding = 'floor'): Dim[] {
-  return slides.map((slide, axis) => {
-    const { stride, before, after } = slide;
-    const length = x.shape[axis + 2] as Dim;
-    if (stride === 1 && (padding !== 'explicit' || before + after + 1 === spanOf(slide))) return length;
-    if (!isKnown(length)) return unknown();
-    if (padding !== 'explicit') return Math.ceil(length / stride);
-    const room = before + length + after - spanOf(slide);
-    if (room < 0) invalid(`a window of ${spanOf(slide)} is larger than ${show(x.shape)}`);
-    const steps = (rounding === 'floor' ? Math.floor : Math.ceil)(room / stride);
-    return rounding === 'ceil_torch' && steps * stride >= before + length ? steps : steps + 1;
-  });
-}
-
-export function onnxWindow({ slides, padding }: Window): OnnxAttributes {
-  const column = (key: keyof Slide): number[] => slides.map((slide) => slide[key]);
-  return {
-    kernel_shape: column('kernel'),
-    strides: column('stride'),
-    ...(slides.some(({ dilation }) => dilation > 1) && { dilations: column('dilation') }),
-    ...(padding === 'explicit'
-      ? { pads: [...column('before'), ...column('after')] }
-      : { auto_pad: padding.toUpperCase() }),
-  };
+  if (mode === 'explicit' || mode === 'notset') return windowOn(x, kernel, { strides, dilations, before, after });
+  return windowOn(x, kernel, { strides, dilations, padding: mode === 'valid' ? 'explicit' : mode });
 }

@@ -1,15 +1,12 @@
-import { isKnown, product } from '../graph/dims';
-import { unsupported } from '../graph/problems';
-import { isConstant, type Value } from '../graph/value';
-import type { Layer } from './document';
+import { isKnown, product } from './dims';
+import { unsupported } from './problems';
+import { isConstant, type Value } from './value';
 
 /** Counting each step of an unrolled loop. */
 const MOST_LAYERS = 200_000;
-/** Constants, read and folded, may have this many elements, and more in proportion to the .bin. */
+/** Constants, read and folded, may have this many elements, and more in proportion to the weights. */
 const SPARE_ELEMENTS = 2 ** 24;
 const ELEMENTS_PER_BYTE = 8;
-/** These hand their weights on unread, however often a loop repeats them. */
-const PASSES_WEIGHTS = /MatMul|Convolution|Cell/;
 
 /** Keeps the time and memory of a translation in proportion to the files. */
 export class Allowance {
@@ -20,8 +17,8 @@ export class Allowance {
   readonly #isFixed = new Map<Value, boolean>();
   readonly #counted = new Set<unknown>();
 
-  constructor(binBytes: number) {
-    this.#made = SPARE_ELEMENTS + ELEMENTS_PER_BYTE * binBytes;
+  constructor(weightBytes: number) {
+    this.#made = SPARE_ELEMENTS + ELEMENTS_PER_BYTE * weightBytes;
     this.#read = 2 * this.#made;
   }
 
@@ -30,10 +27,11 @@ export class Allowance {
     if (this.#layers < 0) unsupported(`a model of more than ${MOST_LAYERS} layers`);
   }
 
-  spend({ type }: Layer, inputs: Value[], outputs: Value[]): void {
-    if (!PASSES_WEIGHTS.test(type)) for (const { elements } of inputs) this.#read -= elements?.length ?? 0;
+  /** After each layer. `inputs` are those whose elements it may have read. */
+  spend(inputs: Value[], outputs: Value[]): void {
+    for (const { elements } of inputs) this.#read -= elements?.length ?? 0;
     for (const output of outputs) this.#visit(output);
-    if (this.#made < 0 || this.#read < 0) unsupported('a model whose constants so far outgrow its .bin');
+    if (this.#made < 0 || this.#read < 0) unsupported('a model whose constants so far outgrow its weights');
   }
 
   /** What is left unfolded counts too, since an engine would fold it. It goes only as deep as one layer's nodes. */

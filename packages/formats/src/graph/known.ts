@@ -1,0 +1,23 @@
+import { isKnown, show } from './dims';
+import { invalid, unsupported } from './problems';
+import { dimsIn, isConstant, type Value } from './value';
+
+/** Axes, orders and the like, which ONNX wants at load. */
+export function numbersIn(value: Value, what: string): number[] {
+  const dims = isConstant(value) || value.elements ? dimsIn(value) : undefined;
+  return dims?.every(isKnown) ? dims : unsupported(`${what} that only a run settles`);
+}
+
+export function numberIn(value: Value, what: string): number {
+  return numbersIn(value, what)[0] ?? invalid(`${what} is empty`);
+}
+
+export function lengthOf({ shape }: Value, axis: number): number {
+  const length = shape.at(axis) ?? invalid(`${show(shape)} has no axis ${axis}`);
+  return isKnown(length) ? length : unsupported(`a free length on axis ${axis} of ${show(shape)}`);
+}
+
+export function ofRank(value: Value, least: number, most = least): Value {
+  const { shape } = value;
+  return shape.length >= least && shape.length <= most ? value : invalid(`${show(shape)} has the wrong rank`);
+}

@@ -1,0 +1,96 @@
+import { axisIn, count, isKnown } from './dims';
+import { concat, gather, transpose } from './move';
+import { reduce } from './reduce';
+import { reshape, shapeOf, unsqueeze } from './reshape';
+import { pad } from './slice';
+import { type Constant, emit, integers, isConstant, type Node, type Value } from './value';
+
+/** An operand is `transpose(inner, perm)`. A rule does the node's work on `inner`, and transposes afterwards. */
+export interface Sinking {
+  /** With its operands rewritten already. */
+  node: Node;
+  perm: number[];
+}
+
+type Rule = (sinking: Sinking) => Value | undefined;
+
+export const inverse = (perm: number[]): number[] => perm.map((_, axis) => perm.indexOf(axis));
+const permuted = <T>(items: T[], perm: number[]): T[] => perm.map((axis) => items[axis] as T);
+const numbersOf = (value: Value | undefined): number[] | undefined =>
+  value && isConstant(value) ? Array.from(value.elements) : undefined;
+
+/** An operand in the order of `inner`. */
+function inside(operand: Value | undefined, perm: number[]): Value {
+  const x = operand as Value;
+  if (x.shape.length === 0) return x;
+  return transpose(unsqueeze(x, count(perm.length - x.shape.length)), inverse(perm));
+}
+
+const elementwise: Rule = ({ node: { op, inputs, attributes, outputs }, perm }) => {
+  const { type, shape } = outputs[0] as Value;
+  if (shape.length !== perm.length) return undefined;
+  const operands = inputs.map((input) => input && inside(input, perm));
+  return transpose(emit(op, operands, attributes, { type, shape: permuted(shape, inverse(perm)) }), perm);
+};
+
+const reduction: Rule = ({ node: { op, inputs, attributes }, perm }) => {
+  const axes = (attributes.axes as number[] | undefined) ?? numbersOf(inputs[1]);
+  if (!axes?.length) return undefined;
+  const gone = axes.map((axis) => perm[axisIn(perm.length, axis)] as number);
+  const keeps = attributes.keepdims !== 0;
+  const left = keeps ? perm : perm.filter((axis) => !gone.includes(axis));
+  const order = left.map((axis) => left.filter((other) => other < axis).length);
+  return transpose(reduce(op, inside(inputs[0], perm), gone, keeps), order);
+};
+
+const joining: Rule = ({ node: { inputs, attributes }, perm }) => {
+  const parts = inputs.map((input) => inside(input, perm));
+  return transpose(concat(parts, perm.at(attributes.axis as number) as number), perm);
+};
+
+const padding: Rule = ({ node: { inputs, attributes }, perm }) => {
+  const pads = numbersOf(inputs[1]);
+  if (!pads) return undefined;
+  const sides = [pads, pads.slice(perm.length)].flatMap((side) => permuted(side, inverse(perm)));
+  return transpose(pad(inside(inputs[0], perm), sides, inputs[2], attributes.mode as string), perm);
+};
+
+const slicing: Rule = ({ node: { inputs, outputs }, perm }) => {
+  const axes = numbersOf(inputs[3])?.map((axis) => perm.at(axis) as number);
+  if (!axes) return undefined;
+  const shape = permuted((outputs[0] as Value).shape, inverse(perm));
+  return transpose(emit('Slice', inputs.with(0, inside(inputs[0], perm)).with(3, integers(axes)), {}, { shape }), perm);
+};
+
+const measuring: Rule = ({ node: { inputs }, perm }) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
+
+const ELEMENTWISE =
+  `Abs Add And Cast Ceil Clip Cos Div Elu Equal Erf Exp Floor Greater GreaterOrEqual HardSigmoid HardSwish
+  LeakyRelu Less LessOrEqual Log Max Min Mul Neg Not Or Pow PRelu Reciprocal Relu Round Selu Sigmoid Sign Sin Softplus
+  Softsign Sqrt Sub Tanh ThresholdedRelu Where`.split(/\s+/);
+const REDUCTIONS = ['ReduceMean', 'ReduceMax', 'ReduceMin', 'ReduceSum', 'ReduceProd', 'ReduceL2'];
+
+/** Those for which any operand will do. The others go by their first. */
+export const SYMMETRIC = new Set([...ELEMENTWISE, 'Concat']);
+
+export const RULES: Record<string, Rule> = {
+  ...Object.fromEntries(ELEMENTWISE.map((op) => [op, elementwise])),
+  ...Object.fromEntries(REDUCTIONS.map((op) => [op, reduction])),
+  Concat: joining,
+  Pad: padding,
+  Slice: slicing,
+  Shape: measuring,
+};
+
+/** A dense layer on a transposed and flattened map takes the map as it was, with its own rows in that order. */
+export function denseOnPlanes({ op, inputs: [flat, weights], outputs }: Node): Value | undefined {
+  const map = flat?.node?.op === 'Reshape' ? flat.node.inputs[0] : undefined;
+  if (op !== 'MatMul' || map?.node?.op !== 'Transpose' || !weights || !isConstant(weights)) return undefined;
+  const [perm, planes] = [map.node.attributes.perm as number[], map.node.inputs[0] as Value];
+  const [lengths, [rows, columns]] = [map.shape.slice(1), (weights as Constant).shape as [number, number]];
+  const isWhole = lengths.every(isKnown) && lengths.reduce((size, length) => size * length, 1) === rows;
+  if (perm[0] !== 0 || flat?.shape.length !== 2 || weights.shape.length !== 2 || !isWhole) return undefined;
+  const order = [...inverse(perm).slice(1), perm.length].map((axis) => axis - 1);
+  const reordered = reshape(transpose(reshape(weights, [...(lengths as number[]), columns]), order), [rows, columns]);
+  return emit(op, [reshape(planes, [0, rows]), reordered], {}, { shape: (outputs[0] as Value).shape });
+}

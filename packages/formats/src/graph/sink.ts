@@ -1,0 +1,72 @@
+import { isKnown, isSame } from './dims';
+import { transpose } from './move';
+import { reshape } from './reshape';
+import { denseOnPlanes, inverse, RULES, SYMMETRIC } from './sink-rules';
+import { emitSeveral, type Node, nodesFor, type Value } from './value';
+import type { Named } from './write';
+
+const permOf = (value: Value | undefined): number[] | undefined =>
+  value?.node?.op === 'Transpose' ? (value.node.attributes.perm as number[]) : undefined;
+
+/** Gives each value that `rewrite` changes, and all that follow from it, a new node. */
+function rewritten(outputs: Named[], made: Map<Value, Value>, rewrite: (node: Node) => Value | undefined): Named[] {
+  for (const old of nodesFor(outputs.map(({ value }) => value))) {
+    const node = { ...old, inputs: old.inputs.map((input) => input && (made.get(input) ?? input)) };
+    const better = rewrite(node);
+    const results = better ? [better] : emitSeveral(node.op, node.inputs, node.attributes, node.outputs);
+    for (const [index, result] of results.entries()) {
+      const before = old.outputs[index] as Value;
+      // A free length keeps its identity, by which a batch is recognised.
+      if (better?.node && !node.inputs.includes(better)) better.shape = before.shape;
+      made.set(before, result);
+    }
+  }
+  return outputs.map((output) => ({ ...output, value: made.get(output.value) ?? output.value }));
+}
+
+/** A picture that is scaled or padded before its first convolution is transposed before that too. */
+function transposedAtOnce(outputs: Named[]): Map<Value, Value> {
+  const wanted = new Map<Value, number[]>();
+  for (const { op, inputs, outputs: results } of nodesFor(outputs.map(({ value }) => value)).reverse()) {
+    const result = results[0] as Value;
+    const perm = permOf(result) ?? (Object.hasOwn(RULES, op) ? wanted.get(result) : undefined);
+    if (String(perm) === '0,3,1,2')
+      for (const input of inputs) if (input?.shape.length === 4) wanted.set(input, perm as number[]);
+  }
+  const fed = [...wanted].filter(([value]) => !value.node && !value.elements);
+  return new Map(
+    fed.map(([value, perm]) => {
+      const [back] = emitSeveral('Transpose', [transpose(value, perm)], { perm: inverse(perm) }, [value]);
+      return [value, back as Value];
+    }),
+  );
+}
+
+function sink(node: Node): Value | undefined {
+  const { op, inputs, attributes } = node;
+  const first = inputs[0] as Value;
+  if (op === 'Transpose') return transpose(first, attributes.perm as number[]);
+  const perm = SYMMETRIC.has(op) ? inputs.map(permOf).find(Boolean) : permOf(first);
+  return (perm && Object.hasOwn(RULES, op) ? RULES[op]?.({ node, perm }) : undefined) ?? denseOnPlanes(node);
+}
+
+/** A transpose that moves only axes of length 1 is a reshape, and two reshapes are one. */
+function tidy({ op, inputs, outputs }: Node): Value | undefined {
+  const [result, given] = [outputs[0], inputs[0]] as [Value, Value];
+  const moved = permOf(result)?.filter((axis) => given.shape[axis] !== 1);
+  const isReshape = op === 'Reshape' || moved?.every((axis, at) => axis > (moved[at - 1] ?? -1));
+  const x = given?.node?.op === 'Reshape' ? (given.node.inputs[0] as Value) : given;
+  // One that only an input goes through stays, since it tells an engine the input's layout.
+  if (!isReshape || result.elements || (moved && !given.node)) return undefined;
+  const pattern = result.shape.map((dim, axis) => (isKnown(dim) ? dim : isSame(dim, x.shape[axis]) ? 0 : -1));
+  const isSayable = !result.shape.includes(0) && pattern.indexOf(-1) === pattern.lastIndexOf(-1);
+  return isSayable ? reshape(x, pattern) : undefined;
+}
+
+/**
+ * Moves each transpose down past the nodes that do not mind the order of axes, until it meets one that undoes it.
+ * A channels-last network then runs as NCHW from its input to its dense layers or outputs.
+ */
+export function sinkTransposes(outputs: Named[]): Named[] {
+  return rewritten(rewritten(outputs, transposedAtOnce(outputs), sink), new Map(), tidy);
+}
