@@ -40,6 +40,7 @@ export default defineConfig({
       'download/*.spec.ts',
       'install/*.spec.ts',
       'ovms/page.spec.ts',
+      'react/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

@@ -10,10 +10,7 @@ setUp();
 process.chdir(process.env.INIT_CWD ?? root);
 const args = process.argv.splice(2);
 if (args.length === 0 || args[0].startsWith('-')) args.unshift('classify', relative('.', join(root, SAMPLE)));
-process.argv.push(
-  ...(['run', 'serve', 'check', 'pull', 'enrol', 'enroll', 'cluster', 'calibrate', 'help'].includes(args[0])
-    ? []
-    : ['run']),
-  ...args,
-);
+// A pipeline is a preset, a path or a URL. Any other word is a command.
+if (/^(faces|classify)$|[./\\]/i.test(args[0])) args.unshift('run');
+process.argv.push(...args);
 await import('../dist/node/cli.js');

@@ -120,16 +120,17 @@ export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unk
   readonly graph: GraphStep[];
 }
 
+/** The pipeline of a typed config, given a platform's forms of an image. */
+export type PipelineFor<In, Out, ImageInput, Video> = unknown extends Out
+  ? Pipeline
+  : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out, Video>;
+
 /** `createPipeline`, given a platform's options and its forms of an image. */
 export interface CreatePipeline<Options, ImageInput, Video> {
   <In extends Fields, Out = unknown>(
     config: TypedConfig<In, Out>,
     options?: Options,
-  ): Promise<
-    unknown extends Out
-      ? Pipeline
-      : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out, Video>
-  >;
+  ): Promise<PipelineFor<In, Out, ImageInput, Video>>;
   /** A config as plain data, or the path or URL of a YAML or JSON file. */
   (config: Config | Record<string, unknown> | string | URL, options?: Options): Promise<Pipeline>;
 }

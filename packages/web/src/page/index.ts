@@ -24,6 +24,9 @@ export type ImageInput =
   | URL
   | string;
 
+/** What a page can stream, beside an iterable of pictures. */
+export type VideoInput = HTMLVideoElement | MediaStream | ReadableStream<ImageInput>;
+
 export interface PipelineOptions extends BaseOptions<'webgpu' | 'wasm'> {
   /**
    * Starts a worker with your own steps, from a module that calls `serveSteps`:
@@ -44,4 +47,4 @@ export const createPipeline = (async (config: unknown, { worker = startOwnWorker
     captureImage,
     openVideo,
     nextTask,
-  })) as CreatePipeline<PipelineOptions, ImageInput, HTMLVideoElement | MediaStream | ReadableStream<ImageInput>>;
+  })) as CreatePipeline<PipelineOptions, ImageInput, VideoInput>;
