@@ -21,6 +21,7 @@ const ON_DEMAND = {
   resnet: 'packages/formats/src/resnet/read.ts',
   tfjs: 'packages/engines/src/tfjs/engine.ts',
   yaml: 'packages/core/src/config/parse.ts',
+  zip: 'packages/formats/src/read-zip.ts',
 };
 
 const shared = {

@@ -4,7 +4,6 @@ import { damaged, parseJson, type ReadModel } from './format';
 /** Formats that people have at hand and that are not read, by the bytes that they start with. */
 const UNREAD: [mark: RegExp, name: string][] = [
   [/^.{4}TFL3/s, 'a TensorFlow Lite model'],
-  [/^PK/, 'a zip archive, such as a PyTorch or Keras checkpoint'],
   [/^.HDF\r\n/s, 'an HDF5 file, such as a Keras checkpoint'],
   [/^GGUF/, 'a GGUF model'],
 ];
@@ -17,6 +16,7 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
     return (await import('./resnet/read')).readResNet(files);
   }
   const opening = String.fromCharCode(...bytes.subarray(0, 8));
+  if (opening.startsWith('PK')) return (await import('./read-zip')).readZip(files, needs);
   const unread = UNREAD.find(([mark]) => mark.test(opening));
   if (unread) {
     throw failure(
