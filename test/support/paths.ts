@@ -19,6 +19,8 @@ export const PYTHON = process.env.INFERLOOM_PYTHON ?? join(ROOT, '.cache/python/
 export const TRITON_PYTHON = join(ROOT, '.cache/triton/bin/python');
 /** One with test/tensorflow/tensorflow.txt: TensorFlow, Keras 3 and Keras 2. */
 export const TENSORFLOW_PYTHON = join(ROOT, '.cache/tensorflow/bin/python');
+/** A file that holds the class path of a version of DL4J, written by test/dl4j/oracle/class-paths.sh. */
+export const dl4jClassPath = (version: 'current' | '0.9.1') => join(ROOT, `.cache/dl4j/${version}.classpath`);
 
 const installed = (path) => join(ROOT, 'test/node_modules', path);
 
@@ -40,6 +42,7 @@ const NEEDS = {
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
   triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
+  java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/dl4j/oracle/class-paths.sh'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

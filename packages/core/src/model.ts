@@ -1,4 +1,4 @@
-import type { GraphChoice } from './config/types';
+import type { GraphChoice, ModelConfig } from './config/types';
 import type { Tensor, TensorSpec } from './values/tensor';
 
 export interface Port extends TensorSpec {
@@ -74,6 +74,8 @@ export interface ModelNeeds {
   shapes?: Record<string, (number | null)[]>;
   /** The config's `graph`. */
   graph?: GraphChoice;
+  /** The config's `normaliser`. */
+  normaliser?: ModelConfig['normaliser'];
 }
 
 export interface OnnxProgram {

@@ -15,6 +15,8 @@ export interface ReadModel {
   preprocessing?: Preprocessing;
   /** For a network whose weights are passed around in files that differ. */
   identity?: string;
+  /** For the pipeline's `notices`. */
+  notices?: string[];
 }
 
 export function damaged({ address, bytes }: ModelFiles, what: string, cause?: unknown): InferloomError {

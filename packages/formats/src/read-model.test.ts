@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { InferloomError } from '@inferloom/core';
 import fc from 'fast-check';
+import { zipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
 import { checkpointOf, configsOf, safetensors, shapesOf, variants } from '../../../test/oracles/tiny-resnet';
 import { modelFiles } from '../../../test/oracles/tools';
@@ -29,7 +30,8 @@ test('TensorFlow.js models are told apart, and their shards checked', async () =
 
 test.for([
   ['\x1c\0\0\0TFL3', 'TensorFlow Lite'],
-  ['PK\x03\x04', 'PyTorch'],
+  ['PK\x03\x04', 'the zip cannot be unpacked'],
+  [Buffer.from(zipSync({ 'archive/data.pkl': new Uint8Array(1) })).toString('latin1'), 'PyTorch'],
   ['\x89HDF\r\n\x1a\n', 'HDF5'],
   ['GGUF\x03', 'GGUF'],
   ['{"a": 1}', 'neither a TensorFlow.js model.json'],

@@ -22,7 +22,8 @@ export class Zip {
     this.#allowed = Math.min(MOST_BYTES, SPARE_BYTES + BYTES_PER_BYTE * bytes.length);
     const entries: { name: string; size: number }[] = [];
     this.#unzip(({ name, size, originalSize }) => {
-      if (entries.push({ name, size: Math.max(size, originalSize) }) > MOST_ENTRIES) throw new Error('too many entries');
+      if (entries.push({ name, size: Math.max(size, originalSize) }) > MOST_ENTRIES)
+        throw new Error('too many entries');
       return false;
     });
     const files = entries.filter(({ name }) => !LITTER.test(name));

@@ -66,6 +66,10 @@ export const modelSchema = z.union([
         signature: optional("A SavedModel's signature.", reference),
       }),
     ),
+    normaliser: optional(
+      'What to do with the normaliser in a DL4J zip. The default is "apply"; "notice" skips it and says so.',
+      choice('apply', 'skip', 'notice'),
+    ),
     prefer: optional('With the backend "auto", tries a GPU first, and then the CPU with a notice.', choice('gpu')),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),

@@ -28,6 +28,8 @@ export interface ModelConfig {
   /** Reshapes inputs, by name or `*` for all. `null` takes any size, and a short list sets the first dimensions. */
   shapes?: Record<string, (number | null)[]>;
   graph?: GraphChoice;
+  /** What to do with the normaliser in a DL4J zip. The default is `apply`; `notice` skips it and says so. */
+  normaliser?: 'apply' | 'skip' | 'notice';
   /** The backend `auto` takes a GPU where there is one. With this, a notice tells when the model ends up on the CPU. */
   prefer?: 'gpu';
   /** Files that a model given as bytes refers to, by name. */

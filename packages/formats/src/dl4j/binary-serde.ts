@@ -4,7 +4,9 @@ import { stridesOf } from '../graph/strides';
 import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType, viewOf } from './array';
 
 /** In the order of ND4J's enum. */
-const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(' ');
+const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(
+  ' ',
+);
 
 const UNSIGNED = 2 ** 23;
 /** Each type's name, and its bit among the flags of a shape buffer. Halves are held as floats, and sent so. */

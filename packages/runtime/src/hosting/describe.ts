@@ -58,11 +58,11 @@ export async function handOut({ prepared, platform }: WorkerPipeline): Promise<H
     const { hashes } = await fingerprintOf(own, model.sha256);
     const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;
     for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
-    const { quantisedFrom, batch, shapes, graph } = model;
+    const { quantisedFrom, batch, shapes, graph, normaliser } = model;
     const source = `./${folder}/${encodeURIComponent(own.name)}`;
     models.push([
       name,
-      { source, sha256: hashes[0], labels: model.labels && labels, quantisedFrom, batch, shapes, graph },
+      { source, sha256: hashes[0], labels: model.labels && labels, quantisedFrom, batch, shapes, graph, normaliser },
     ]);
   }
   return { config: { ...config, models: Object.fromEntries(models) }, files };

@@ -30,7 +30,8 @@ export async function fetchModel(
     sets.push({ source: config.source, files });
     return files;
   };
-  const read = await readModel(await open(model), { ...model.needs, shapes: model.shapes, graph: model.graph });
+  const { needs, shapes, graph, normaliser } = model;
+  const read = await readModel(await open(model), { ...needs, shapes, graph, normaliser });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
@@ -56,6 +57,7 @@ export class Models {
   readonly #platform: Platform;
   readonly #store: ModelStore;
   readonly #backends = new Map<string, ModelBackend>();
+  readonly #readersNotices: string[] = [];
   readonly #forgetters: { model: string; forget(): Promise<void> }[] = [];
 
   constructor(prepared: Prepared, platform: Platform, onProgress: (progress: Progress) => void) {
@@ -70,11 +72,12 @@ export class Models {
     // Only the content tells the format, but all except TensorFlow.js's become ONNX.
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
-    const { program, labels, preprocessing, identity, sets } = await this.#fetch(model, request);
+    const { program, labels, preprocessing, identity, notices = [], sets } = await this.#fetch(model, request);
     const candidates = this.#platform.candidates(program.format, settings);
     const { session, backend } = await openOnBest(program, candidates, model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
+    this.#readersNotices.push(...notices);
     if (session.gpu) this.onGpu.push(session);
     const own = sets[0]?.files as StoredFiles;
     const fingerprint = isCompared ? await fingerprintOf(own, model.sha256) : undefined;
@@ -98,13 +101,13 @@ export class Models {
     return early ?? fetchModel(this.#store, model, request, note);
   }
 
-  /** One for a GPU that could not be used, or else one for each model that asked for a GPU and did not get one. */
+  /** One for a GPU that could not be used, or else one for each model that asked for a GPU and did not get one. Then the readers'. */
   get notices(): string[] {
     const notices = [...this.#backends].flatMap(([model, { name, reason, notice }]) => {
       const isLetDown = this.#prepared.plan.models[model]?.prefer && ['cpu', 'wasm'].includes(name);
       return notice ?? (isLetDown ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
     });
-    return [...new Set(notices)];
+    return [...new Set([...notices, ...this.#readersNotices])];
   }
 
   /** The labels that the config gives a model, without the model. */
