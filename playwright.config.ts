@@ -40,6 +40,8 @@ export default defineConfig({
       'download/*.spec.ts',
       'install/*.spec.ts',
       'ovms/page.spec.ts',
+      'python/page.spec.ts',
+      'steps/page.spec.ts',
       'react/*.spec.ts',
       'openvino/*.spec.ts',
     ),

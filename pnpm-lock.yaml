@@ -304,6 +304,9 @@ importers:
       '@inferloom/runtime':
         specifier: workspace:*
         version: link:../runtime
+      '@inferloom/steps':
+        specifier: workspace:*
+        version: link:../steps
       '@inferloom/store':
         specifier: workspace:*
         version: link:../store

@@ -18,6 +18,7 @@ const ON_DEMAND = {
   'ort-engine': 'packages/engines/src/onnx/web.ts',
   ovms: 'packages/runtime/src/ovms/on-demand.ts',
   'ovms-steps': 'packages/compat/src/ovms/steps/index.ts',
+  'python-step': 'packages/steps/src/python/step.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
   tfjs: 'packages/engines/src/tfjs/engine.ts',
   yaml: 'packages/core/src/config/parse.ts',

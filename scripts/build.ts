@@ -1,4 +1,4 @@
-import { copyFile, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { copyFile, cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { configJsonSchema } from '@inferloom/core/config/json-schema';
 import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
 import { build } from 'tsdown';
@@ -34,5 +34,6 @@ for (const [name, source] of Object.entries(ENGINE_FILES)) {
     ? writeFile(target, withoutReferences(await readFile(source, 'utf8')))
     : copyFile(source, target));
 }
+await cp('packages/node/src/python/python-host', 'dist/node/python-host', { recursive: true });
 await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allBuiltInSteps()), null, 2)}\n`);
 await writeFile('dist/NOTICES.md', writeNotices([ORT, ...bundled]));

@@ -60,13 +60,33 @@ type RequiredKeys<T> = { [Key in keyof T]-?: undefined extends T[Key] ? never : 
 type Splittable = Handle<readonly unknown[] | Tensor> | JsonRef;
 type ItemOf<List> = List extends Handle<infer T> ? (T extends readonly (infer Item)[] ? Item : T) : never;
 
-/** A step with open outputs has `output`, and whatever names its `outputs` option gives. */
-type OutputsOf<S extends AnyStep, Names extends string> = '*' extends keyof S['outputs']
-  ? Record<Names | 'output', ValueOf<S['outputs']['*']>>
-  : ValuesOf<S['outputs']>;
-type Aliases<S extends AnyStep, Names extends string> = '*' extends keyof S['outputs']
-  ? { with?: { outputs?: Record<Names, string> } }
-  : unknown;
+/** Where the names of a step's outputs come from: itself, or an option that has kinds, columns or aliases. */
+type Naming<S extends AnyStep> = '*' extends keyof S['outputs']
+  ? Written<S> extends { outputs: object }
+    ? 'kinds'
+    : Written<S> extends { columns: object }
+      ? 'columns'
+      : 'aliases'
+  : 'own';
+type AsKind<Type> = Type extends `integer${infer List}`
+  ? `number${List}`
+  : Type extends `bytes${infer List}`
+    ? `json${List}`
+    : Type;
+type OutputsOf<S extends AnyStep, Names extends string, Kinds> = {
+  kinds: ValuesOf<{ [Name in keyof Kinds]: AsKind<Kinds[Name]> }>;
+  columns: Record<Names, ValueOf<S['outputs']['*']>>;
+  aliases: Record<Names | 'output', ValueOf<S['outputs']['*']>>;
+  own: ValuesOf<S['outputs']>;
+}[Naming<S>];
+type Aliases<S extends AnyStep, Names extends string, Kinds> =
+  Naming<S> extends 'kinds'
+    ? { with: { outputs: Kinds } }
+    : Naming<S> extends 'columns'
+      ? { with: { columns: Record<Names, number> } }
+      : Naming<S> extends 'aliases'
+        ? { with?: { outputs?: Record<Names, string> } }
+        : unknown;
 type Written<S extends AnyStep> = StandardSchemaV1.InferInput<NonNullable<S['options']>>;
 type ModelOptions<S extends AnyStep> = keyof NonNullable<S['models']>;
 type With<S extends AnyStep> =
@@ -87,12 +107,16 @@ export interface Flow<Known extends AnyStep> {
     In extends Wires<InputsOf<Named<Known, Use>>>,
     W extends When | undefined = undefined,
     Names extends string = never,
+    const Kinds = unknown,
   >(
     name: string,
     use: Use,
     config: With<Named<Known, Use>> &
-      Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: RunOn } & Aliases<Named<Known, Use>, Names>,
-  ): Ref<OutputsOf<Named<Known, Use>, Names>, IsSkippable<In[RequiredKeys<InputsOf<Named<Known, Use>>> & keyof In], W>>;
+      Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: RunOn } & Aliases<Named<Known, Use>, Names, Kinds>,
+  ): Ref<
+    OutputsOf<Named<Known, Use>, Names, Kinds>,
+    IsSkippable<In[RequiredKeys<InputsOf<Named<Known, Use>>> & keyof In], W>
+  >;
 
   /** Runs `body` for each item and gathers a list of records. */
   forEach<List extends Splittable, R extends Outputs, W extends When | undefined = undefined>(

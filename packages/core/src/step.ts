@@ -73,8 +73,14 @@ export interface Step<
   borrows?: boolean;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
+  /** For built-in steps: why it cannot run on this device, and so has to be sent to a server. */
+  needsServer?: string;
   inputs: In;
   outputs: Out;
+  /** For built-in steps: the inputs or outputs that its options name, in place of those above. */
+  ports?(options: Options): { inputs?: Fields; outputs?: Fields };
+  /** For built-in steps: what it has read from outside the config, by which a server tells it from its like. */
+  identify?(state: State): string;
   /** Runs once for each use of the step, after its models have loaded. */
   load?(context: LoadContext<NoInfer<Options>, NoInfer<Names>>): Awaitable<State>;
   /** Runs for each item. Other steps share the inputs, so it must not change them. */

@@ -1,7 +1,7 @@
 import type { RunOn } from '../config/types';
 import { failure, InferloomError } from '../errors';
 import { quoted, suggest } from '../suggest';
-import { nodesOf, type Plan, type PlanNode, type Scope } from './plan';
+import { nodesOf, type Plan, type PlanNode, type Scope, stepsOf } from './plan';
 
 /** Applies the `runOn` option to a plan, and checks that what is marked for the server may go there. */
 export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
@@ -11,6 +11,7 @@ export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
   const kept = overridden.filter(({ runOn }) => runOn === 'local').map(({ node }) => node);
   for (const each of nodesOf({ nodes: kept })) each.runOn = undefined;
   for (const { node, runOn } of overridden) node.runOn = runOn;
+  keepOffDevice(plan);
   for (const node of nodes) {
     const obstacle = node.runOn === 'server' && findObstacle(node);
     if (!obstacle) continue;
@@ -19,6 +20,21 @@ export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
       remedy: 'Put "runOn: server" on the heavy steps alone.',
       where: node.where,
     });
+  }
+}
+
+export const needsServer = (node: PlanNode): boolean => stepsOf({ nodes: [node] }).some(({ step }) => step.needsServer);
+
+/** For a step that cannot run here, `auto` has only one choice. */
+function keepOffDevice(plan: Plan): void {
+  const parts = offloadedOf(plan).filter(needsServer);
+  for (const part of parts) part.runOn = 'server';
+  const sent = stepsOf({ nodes: parts });
+  for (const node of stepsOf(plan)) {
+    const reason = node.step.needsServer;
+    if (!reason || sent.includes(node)) continue;
+    const remedy = 'Give it "runOn: server", and name a server that has the same step.';
+    throw new InferloomError('invalid-config', { reason, remedy, where: node.where });
   }
 }
 

@@ -38,16 +38,17 @@ export function planStep(
     ...names.resolve(text, [...at, 'in', name]),
   }));
   const use = config.use ?? '';
-  const step = steps.get(use);
-  if (!step) {
+  const known = steps.get(use);
+  if (!known) {
     const own = 'For a step of your own, name its module under "modules" or in the "worker" option.';
     const remedy = suggest(use, [...steps.keys()].sort(), 'steps');
     return report.add([...at, 'use'], `There is no step "${use}".`, remedy.endsWith('?') ? remedy : `${remedy} ${own}`);
   }
 
-  checkWires(step, wires, at, report);
   const written = config.with ?? {};
-  const { value: options, respelt, faults } = validate(step.options ?? modelOptions(step), written);
+  const { value: options, respelt, faults } = validate(known.options ?? modelOptions(known), written);
+  const step = known.ports && options ? { ...known, ...known.ports(options) } : known;
+  checkWires(step, wires, at, report);
   report.addFaults([...at, 'with'], faults);
   return {
     step,

@@ -16,7 +16,8 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
     const { work, reads, models: names } = signatureOf(node);
     // Two pipelines may give one file different labels.
     const files = names.map((name) => models.get(name)).map((model) => [model?.fingerprint?.hashes, model?.labels]);
-    const text = toJson([work, reads, files]);
+    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
+    const text = toJson([work, reads, files, ...read]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
   };
   const isOffered = (node: PlanNode): boolean =>

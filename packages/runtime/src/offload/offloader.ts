@@ -4,6 +4,7 @@ import {
   type LoadedModel,
   type LocalPart,
   type ModelInfo,
+  needsServer,
   type Offload,
   type PartResult,
   type Plan,
@@ -103,7 +104,7 @@ export class Offloader implements Offload {
   }
 
   #mayRunHere(node: PlanNode): boolean {
-    return node.runOn === 'auto' || this.#server.fallback === 'local';
+    return (node.runOn === 'auto' || this.#server.fallback === 'local') && !needsServer(node);
   }
 
   /** Where a part must run, when that is not left to the times. */

@@ -6,6 +6,7 @@ import {
   type LoadedPlan,
   loadPlan,
   modelsRunBy,
+  needsServer,
   offloadedOf,
   type Plan,
   type PlanNode,
@@ -118,10 +119,12 @@ async function placeParts(
   };
   const all = offloadedOf(plan);
   if (!server) {
-    for (const { runOn, where } of all) {
+    for (const node of all) {
+      const { runOn, where } = node;
       tell({ step: where.step, on: 'local', reason: 'No server is named.' });
       if (runOn === 'auto') continue;
-      const remedy = `Give the "server" option (--server), or override it with "runOn" (--run-on ${where.step}=local).`;
+      const override = needsServer(node) ? '' : `, or override it with "runOn" (--run-on ${where.step}=local)`;
+      const remedy = `Give the "server" option (--server)${override}.`;
       throw new InferloomError('invalid-options', { reason: 'It runs on a server, and none is named.', remedy, where });
     }
     return { remote: [] };

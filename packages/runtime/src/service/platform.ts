@@ -1,5 +1,6 @@
 import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
+import type { StartPython } from '@inferloom/steps/python/step';
 import type { StoreHost } from '@inferloom/store/host';
 
 export interface EngineRequest {
@@ -15,6 +16,8 @@ export interface ConfigPlatform {
   parseConfig(text: string, file: string): Promise<ConfigDocument>;
   /** The user's own steps. Node finds them in these modules; a page's worker was started with them. */
   loadSteps(modules: URL[]): Promise<AnyStep[]>;
+  /** Where there are processes. */
+  startPython?: StartPython;
 }
 
 /** The GPU memory of one run. It is freed when the last holder has released it. */

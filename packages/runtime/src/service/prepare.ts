@@ -52,7 +52,7 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
   const config = isRecord(document.value) ? document.value : {};
   const listed = Array.isArray(config.modules) ? config.modules.filter((module) => typeof module === 'string') : [];
   const own = await platform.loadSteps([...opened.modules, ...listed.map(resolve)]);
-  const checked = plan(document, await stepsFor(document.value, own));
+  const checked = plan(document, await stepsFor(document.value, own, { base, startPython: platform.startPython }));
   place(checked, opened.runOn);
 
   const declared = Object.keys(config.models ?? {});

@@ -1,30 +1,33 @@
 import { type AnyStep, failure, isRecord } from '@inferloom/core';
 import { type FaceStep, faceSteps } from '@inferloom/faces/index';
 import { type TensorStep, tensorSteps } from '@inferloom/steps/index';
+import type { PythonPlace, PythonStep } from '@inferloom/steps/python/step';
 import { type VisionStep, visionSteps } from '@inferloom/vision/index';
 
-export type BuiltInStep = TensorStep | VisionStep | FaceStep;
+export type BuiltInStep = TensorStep | VisionStep | FaceStep | PythonStep;
 
 const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
 
 /** Steps that load only for a config that uses one, by the part of their names before the dot. */
-const FAMILIES: Record<string, () => Promise<readonly AnyStep[]>> = {
+const FAMILIES: Record<string, (place?: PythonPlace) => Promise<readonly AnyStep[]>> = {
   ovms: async () => (await import('@inferloom/compat/ovms/steps/index')).ovmsSteps,
+  python: async (place) => [(await import('@inferloom/steps/python/step')).pythonStep(place)],
 };
 
-async function withFamilies(names: string[]): Promise<AnyStep[]> {
-  const families = await Promise.all(names.map((name) => FAMILIES[name]?.() ?? []));
+async function withFamilies(names: string[], place?: PythonPlace): Promise<AnyStep[]> {
+  const families = await Promise.all(names.map((name) => FAMILIES[name]?.(place) ?? []));
   return [...commonSteps, ...families.flat()];
 }
 
 export const allBuiltInSteps = (): Promise<AnyStep[]> => withFamilies(Object.keys(FAMILIES));
 
 /** The steps to check a config against. An unknown name brings in every family, so that the suggestion is the best. */
-export async function stepsFor(config: unknown, own: readonly AnyStep[]): Promise<AnyStep[]> {
+export async function stepsFor(config: unknown, own: readonly AnyStep[], place?: PythonPlace): Promise<AnyStep[]> {
   checkOwnSteps(own);
-  const used = [...namesUsed(config)];
+  const used = [...namesUsed(config)].filter((name) => !commonSteps.some((step) => step.name === name));
   const needed = await withFamilies(
     Object.keys(FAMILIES).filter((key) => used.some((name) => name.startsWith(`${key}.`))),
+    place,
   );
   const known = new Set([...needed, ...own].map(({ name }) => name));
   // The user's steps come last, so one of theirs keeps its name when a later release builds in the same.

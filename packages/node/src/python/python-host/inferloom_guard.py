@@ -1,0 +1,45 @@
+"""Ends the interpreter when its standard input closes, which it does however the pipeline's thread or process ends."""
+import os
+import signal
+import threading
+
+
+def guard(*pipes):
+    """Returns in the process that is to do the work."""
+    lifeline = os.dup(0)
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    for pipe in pipes:
+        os.set_inheritable(pipe, False)
+    if not hasattr(os, "fork"):
+        return when_closed(lifeline, lambda: os._exit(1))
+
+    # A thread would not do: native code that hangs may never let go of the interpreter's lock.
+    worker = os.fork()
+    if worker == 0:
+        os.setpgid(0, 0)
+        return os.close(lifeline)
+    for pipe in pipes:
+        os.close(pipe)
+    signal.signal(signal.SIGTERM, lambda *_: kill(os.kill, worker))
+    when_closed(lifeline, lambda: kill(os.kill, worker))
+    _, status = os.waitpid(worker, 0)
+    # Whatever it has started goes with it.
+    kill(os.killpg, worker)
+    os._exit(128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
+
+
+def when_closed(descriptor, act):
+    def wait():
+        try:
+            os.read(descriptor, 1)
+        finally:
+            act()
+
+    threading.Thread(target=wait, daemon=True).start()
+
+
+def kill(send, target):
+    try:
+        send(target, signal.SIGKILL)
+    except (ProcessLookupError, PermissionError):
+        pass

@@ -1,0 +1,136 @@
+"""A step's code and its variables, and the wording of what goes wrong with them."""
+import importlib.util
+import linecache
+import os
+import sys
+import traceback
+import types
+
+from inferloom_types import ARRAY_TYPES, coming_in, going_out
+from inferloom_wire import Unfit, decode, encode, numpy
+
+HERE = os.path.dirname(__file__)
+
+
+class Refusal(Exception):
+    """Has an error's code, reason and remedy."""
+
+
+class Program:
+    def __init__(self):
+        # Pickles look for their classes in __main__, so the step's code has to be that module.
+        self.host = sys.modules["__main__"]
+        sys.modules["__main__"] = types.ModuleType("__main__")
+        self.variables = sys.modules["__main__"].__dict__
+        self.shown = {}
+        self.pid = os.getpid()
+
+    def set_up(self, program):
+        self.inputs, self.outputs = declarations(program["inputs"]), declarations(program["outputs"])
+        sys.path[:] = [*dict.fromkeys(program["paths"]), *(path for path in sys.path if path != HERE)]
+        try:
+            os.chdir(program["cwd"])
+        except OSError as error:
+            raise Refusal("file-error", f"{error.filename}: {error.strerror}.", 'Check "cwd".') from None
+        if any(declared.startswith(ARRAY_TYPES) for _, declared, _ in self.inputs + self.outputs):
+            require_numpy()
+        self.code = self.compile(**program["code"])
+        for source in program["setup"]:
+            self.execute(self.compile(**source))
+        self.lasting = set(self.variables)
+        return encode({"value": {}})
+
+    def compile(self, name, content, path=None):
+        path = path or f"<{name[1:-1]}>"
+        self.shown[path] = name
+        code = compile(content, path, "exec", dont_inherit=True)
+        text = content if isinstance(content, str) else importlib.util.decode_source(content)
+        linecache.cache[path] = len(text), None, text.split("\n"), path
+        return code
+
+    def execute(self, code):
+        self.variables["__file__"] = code.co_filename
+        exec(code, self.variables)
+
+    def run(self, given):
+        try:
+            for name, declared, _ in self.inputs:
+                value = given.get(name)
+                try:
+                    self.variables[name] = None if value is None else coming_in(value, declared)
+                except Unfit as unfit:
+                    raise Refusal("invalid-input", f'"{name}" {unfit}.', f"Pass {declared}.") from None
+            self.execute(self.code)
+            return self.results()
+        finally:
+            # What one item leaves behind must not pass for the next one's result.
+            for name in self.variables.keys() - self.lasting:
+                del self.variables[name]
+
+    def results(self):
+        results = {}
+        for name, declared, is_optional in self.outputs:
+            if is_optional and self.variables.get(name) is None:
+                continue
+            if name not in self.variables:
+                raise Refusal("step-failed", f'The code did not set "{name}".', 'Set it, or correct "outputs".')
+            try:
+                results[name] = going_out(self.variables[name], declared)
+            except Unfit as unfit:
+                raise Refusal("step-failed", f'"{name}" {unfit}.', 'Convert it, or correct "outputs".') from None
+        try:
+            return encode({"value": results})
+        except (Unfit, RecursionError) as error:
+            what = error if isinstance(error, Unfit) else "holds itself, or is nested too deeply"
+            raise Refusal("step-failed", f"An output {what}.", "Give plain data and arrays of numbers.") from None
+
+    def attempt(self, answer, frame):
+        """Gives the parts of the reply, whatever happens."""
+        try:
+            return answer(decode(frame))
+        except Refusal as refusal:
+            return encode({"error": dict(zip(("code", "reason", "remedy"), refusal.args))})
+        except BaseException as error:
+            return encode({"error": self.explain(error)})
+        finally:
+            # A fork that the code made has come back here too, and only one may answer.
+            if os.getpid() != self.pid:
+                os._exit(0)
+
+    def explain(self, error):
+        frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(HERE)]
+        places = [(frame.filename, frame.lineno) for frame in frames]
+        is_syntax = isinstance(error, SyntaxError) and error.filename
+        if is_syntax:
+            places.append((error.filename, error.lineno))
+        summary = traceback.format_exception_only(type(error), error)
+        what = f"{type(error).__name__}: {error.msg}" if is_syntax else "".join(summary).strip()
+        # The deepest line of the user's own code says more than one inside a library.
+        own = [(path, line) for path, line in places if path in self.shown or not is_library(path)]
+        where = "".join(f" at line {line} of {self.shown.get(path, path)}" for path, line in own[-1:])
+        is_import = isinstance(error, ModuleNotFoundError)
+        return {
+            "code": "step-failed",
+            "reason": f"Python failed{where}: {what[:2000].rstrip('.')}.",
+            "remedy": f'Install it for {sys.executable}, or add its folder to "paths".'
+            if is_import
+            else "Correct the code, or its input.",
+            "trace": "".join(["Traceback (most recent call last):\n", *traceback.format_list(frames), *summary]),
+        }
+
+
+def declarations(variables):
+    return [(name.rstrip("?"), declared, name.endswith("?")) for name, declared in variables.items()]
+
+
+def is_library(path):
+    return path.startswith(("<", os.path.dirname(os.__file__))) or "-packages" + os.sep in path or not os.path.isabs(path)
+
+
+def require_numpy():
+    try:
+        numpy()
+    except ImportError as error:
+        reason = f"Tensors and images need NumPy, which {sys.executable} cannot import: {error}."
+        remedy = f'Run "{sys.executable} -m pip install numpy", or name another interpreter in the option "python".'
+        raise Refusal("backend-unavailable", reason, remedy) from None
