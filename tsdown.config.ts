@@ -20,6 +20,7 @@ const ON_DEMAND = {
   'ovms-steps': 'packages/compat/src/ovms/steps/index.ts',
   'python-step': 'packages/steps/src/python/step.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
+  tensorflow: 'packages/formats/src/tensorflow/read.ts',
   tfjs: 'packages/engines/src/tfjs/engine.ts',
   yaml: 'packages/core/src/config/parse.ts',
   zip: 'packages/formats/src/read-zip.ts',

@@ -1,10 +1,12 @@
 import { failure, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
 import { damaged, parseJson, type ReadModel } from './format';
+import { isGraphDef, isSavedModel } from './tensorflow/sniff';
 
 /** Formats that people have at hand and that are not read, by the bytes that they start with. */
 const UNREAD: [mark: RegExp, name: string][] = [
   [/^.{4}TFL3/s, 'a TensorFlow Lite model'],
   [/^.HDF\r\n/s, 'an HDF5 file, such as a Keras checkpoint'],
+  [/^(node ?\{|saved_mo)/, 'a TensorFlow graph in text form'],
   [/^GGUF/, 'a GGUF model'],
 ];
 
@@ -15,6 +17,7 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {
     return (await import('./resnet/read')).readResNet(files);
   }
+  if (isSavedModel(bytes) || isGraphDef(bytes)) return (await import('./tensorflow/read')).readTensorFlow(files, needs);
   const opening = String.fromCharCode(...bytes.subarray(0, 8));
   if (opening.startsWith('PK')) return (await import('./read-zip')).readZip(files, needs);
   const unread = UNREAD.find(([mark]) => mark.test(opening));

@@ -1,7 +1,7 @@
 import { ARRAY_OF, type ElementType, type OnnxProgram } from '@inferloom/core';
 import { type Dimensions, GraphBuilder, type Numbers } from '../onnx/graph-builder';
 import { type Dim, type Free, isKnown, isSame } from './dims';
-import { type Constant, isConstant, nodesFor, type Value } from './value';
+import { type Constant, isConstant, type Node, nodesFor, type Value } from './value';
 
 export interface Named {
   name: string;
@@ -13,20 +13,25 @@ export function writeOnnx(inputs: Named[], outputs: Named[]): OnnxProgram {
   const graph = new GraphBuilder([...inputs, ...outputs].map(({ name }) => name));
   const dimensions = dimensionNamer();
   const names = new Map(inputs.map(({ name, value }) => [value, graph.input(name, dimensions(value), value.type)]));
+  const nameOf = writeNodes(graph, nodesFor(outputs.map(({ value }) => value)), names);
+  for (const { name, value } of outputs) graph.output(name, nameOf(value), dimensions(value), value.type);
+  return graph.finish();
+}
 
+/** `names` has the values that are in the graph already. The result gives the name of any value. */
+export function writeNodes(graph: GraphBuilder, nodes: Node[], names: Map<Value, string>): (value: Value) => string {
   function nameOf(value: Value): string {
     if (!names.has(value) && isConstant(value))
       names.set(value, graph.constant(typedElements(value), value.shape, value.type));
     return names.get(value) ?? '';
   }
 
-  for (const { op, inputs: operands, attributes, outputs: results } of nodesFor(outputs.map(({ value }) => value))) {
+  for (const { op, inputs: operands, attributes, outputs: results } of nodes) {
     const operandNames = operands.map((operand) => (operand ? nameOf(operand) : ''));
     const written = graph.opWithOutputs(op, operandNames, attributes, results.length);
     for (const [index, result] of results.entries()) names.set(result, written[index] as string);
   }
-  for (const { name, value } of outputs) graph.output(name, nameOf(value), dimensions(value), value.type);
-  return graph.finish();
+  return nameOf;
 }
 
 /** Lengths that are sure to be equal get the same name, which is how a batch is recognised. */

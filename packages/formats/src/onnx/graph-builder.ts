@@ -17,8 +17,15 @@ import { describeGraph } from './read';
 export type Dimensions = (number | string)[];
 export type Attributes = Record<
   string,
-  number | number[] | string | { float: number } | { floats: number[] } | { strings: string[] }
+  number | number[] | string | { float: number } | { floats: number[] } | { strings: string[] } | Body
 >;
+
+/** A graph inside a node. The node's last `captures` inputs are not its own: the body reads them from outside. */
+export interface Body {
+  captures: number;
+  write(graph: GraphBuilder, captured: string[]): void;
+}
+
 export type Numbers = Exclude<TensorData, string[]>;
 
 export interface Weight {
@@ -28,20 +35,22 @@ export interface Weight {
 
 const IR_VERSION = 8n;
 const OPSET = 17n;
-const [FLOAT, INT, STRING, FLOATS, INTS, STRINGS] = [1, 2, 3, 6, 7, 8];
+const [FLOAT, INT, STRING, GRAPH, FLOATS, INTS, STRINGS] = [1, 2, 3, 5, 6, 7, 8];
 
 /** Writes an ONNX graph. Each method gives the name of the value that it adds. */
 export class GraphBuilder {
   readonly #graph = create(GraphSchema, { name: 'graph' });
   readonly #reserved: Set<string>;
   #count = 0;
+  #outer: GraphBuilder | undefined;
 
   /** `reserved` are names of inputs and outputs that could be mistaken for those made here. */
   constructor(reserved: string[] = []) {
     this.#reserved = new Set(reserved);
   }
 
-  #newName(stem: string): string {
+  newName(stem: string): string {
+    if (this.#outer) return this.#outer.newName(stem);
     while (this.#reserved.has(`${stem}${this.#count}`)) this.#count++;
     return `${stem}${this.#count++}`;
   }
@@ -56,7 +65,7 @@ export class GraphBuilder {
     shape: number[] = [data.length],
     type: ElementType = data instanceof Float32Array ? 'float32' : 'int64',
   ): string {
-    const [name, dataType] = [this.#newName('constant'), ONNX_TYPES[type]];
+    const [name, dataType] = [this.newName('constant'), ONNX_TYPES[type]];
     const rawData = new Uint8Array(data.buffer, data.byteOffset, data.byteLength);
     this.#graph.initializer.push(create(TensorSchema, { name, dataType, dims: shape.map(BigInt), rawData }));
     return name;
@@ -66,19 +75,26 @@ export class GraphBuilder {
     return this.constant(BigInt64Array.from(values, BigInt));
   }
 
-  op(opType: string, inputs: string[], attributes: Attributes = {}, name = this.#newName(opType)): string {
+  op(opType: string, inputs: string[], attributes: Attributes = {}, name = this.newName(opType)): string {
     this.#addNode(opType, inputs, attributes, [name]);
     return name;
   }
 
   opWithOutputs(opType: string, inputs: string[], attributes: Attributes, count: number): string[] {
-    const names = Array.from({ length: count }, () => this.#newName(opType));
+    const names = Array.from({ length: count }, () => this.newName(opType));
     this.#addNode(opType, inputs, attributes, names);
     return names;
   }
 
-  #addNode(opType: string, input: string[], attributes: Attributes, output: string[]): void {
-    const attribute = Object.entries(attributes).map(([key, value]) => ({ name: key, ...describeAttribute(value) }));
+  #addNode(opType: string, operands: string[], attributes: Attributes, output: string[]): void {
+    const input = [...operands];
+    const attribute = Object.entries(attributes).map(([name, value]) => {
+      if (typeof value !== 'object' || !('write' in value)) return { name, ...describeAttribute(value) };
+      const body = new GraphBuilder();
+      body.#outer = this;
+      value.write(body, input.splice(input.length - value.captures));
+      return { name, type: GRAPH, g: body.#graph };
+    });
     this.#graph.node.push(create(NodeSchema, { opType, input, output, attribute }));
   }
 
@@ -121,7 +137,7 @@ function describeValue(name: string, shape: Dimensions, type: ElementType): Valu
 }
 
 function describeAttribute(
-  value: Attributes[string],
+  value: Exclude<Attributes[string], Body>,
 ): Omit<MessageInitShape<typeof AttributeSchema>, '$typeName' | '$unknown'> {
   if (Array.isArray(value)) return { type: INTS, ints: value.map(BigInt) };
   if (typeof value === 'string') return { type: STRING, s: new TextEncoder().encode(value) };

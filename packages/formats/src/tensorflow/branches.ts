@@ -1,0 +1,63 @@
+import { isSameShape, product, show } from '../graph/dims';
+import { invalid, unsupported } from '../graph/problems';
+import { reshape } from '../graph/reshape';
+import { isConstant, type Value } from '../graph/value';
+import { DEAD, type Handler, type Held, isRefusal, tensorIn } from './held';
+import { choose } from './operators/logic';
+
+/** The side of a Switch that a node is on, where only a run settles the condition. */
+export interface Guard {
+  condition: Held;
+  side: boolean;
+  depth: number;
+  outer?: Guard;
+}
+
+export function conditionIn(held: Held | undefined): Value {
+  const value = tensorIn(held);
+  if (value.type === 'bool' && product(value.shape) === 1) return reshape(value, []);
+  return unsupported(`a condition of ${value.type} ${show(value.shape)}`);
+}
+
+/** `undefined` unless it is known at load. */
+export const verdictOf = (held: Held | undefined): boolean | undefined =>
+  held && !held.kind && isConstant(held) && held.shape.length === 0 ? Boolean(held.elements[0]) : undefined;
+
+/** Both branches are worked out, and the condition picks. */
+function either(condition: Held, yes: Held, no: Held): Held {
+  if (yes === no) return yes;
+  const causes = [condition, yes, no].filter(isRefusal);
+  if (causes.length > 0) return { kind: 'refusal', causes };
+  const [a, b] = [tensorIn(yes), tensorIn(no)];
+  if (isSameShape(a.shape, b.shape)) return choose(conditionIn(condition), a, b);
+  return unsupported(`a choice at run time between ${show(a.shape)} and ${show(b.shape)}, which may differ,`);
+}
+
+export const switchOn: Handler = ({ inputs: [data = invalid('it has no input'), condition] }) => {
+  const verdict = verdictOf(condition);
+  return [verdict === true ? DEAD : data, verdict === false ? DEAD : data];
+};
+
+export function merge(inputs: Held[], guards: (Guard | undefined)[]): { output: Held; guard?: Guard } {
+  const live = inputs.flatMap((output, at) => (output === DEAD ? [] : { output, guard: guards[at] }));
+  const [a = { output: DEAD, guard: undefined }, b] = live;
+  if (!b) return a;
+  if (live.length > 2 || !a.guard || a.guard.condition !== b.guard?.condition || a.guard.side === b.guard.side)
+    return unsupported('a merge of anything but the two sides of one condition');
+  const [yes, no] = a.guard.side ? [a, b] : [b, a];
+  return { output: either(a.guard.condition, yes.output, no.output), guard: a.guard.outer };
+}
+
+export const runIf: Handler = ({
+  inputs: [condition = invalid('it has no input'), ...given],
+  attributes,
+  routine,
+  run,
+}) => {
+  attributes.ignore('output_shapes');
+  const [then, otherwise] = [routine(attributes.function('then_branch')), routine(attributes.function('else_branch'))];
+  const verdict = verdictOf(condition);
+  if (verdict !== undefined) return run(verdict ? then : otherwise, given);
+  const [yes, no] = [run(then, given), run(otherwise, given)];
+  return yes.map((each, at) => either(condition, each, no[at] ?? invalid('its branches give different results')));
+};

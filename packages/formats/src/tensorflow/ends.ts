@@ -1,0 +1,84 @@
+import { failure, suggest } from '@inferloom/core';
+import { unsupported } from '../graph/problems';
+import type { Shape } from '../shapes';
+import type { Document } from './document';
+import { nameOf, type Operation, type Operations, type Source, shapeIn, sourceOf } from './network';
+import type { Signature_End } from './tensorflow_pb';
+import { typeName } from './types';
+
+/** A tensor that is an input or output of the model. */
+export interface End {
+  name: string;
+  aliases: string[];
+  source: Source;
+  /** As far as the file declares them. */
+  type?: string;
+  shape?: Shape;
+}
+
+export type Side = 'feeds' | 'fetches';
+
+/** Nothing reads these, but they are no results. */
+const NO_RESULT =
+  /^(NoOp|Assert|Placeholder|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
+
+function declaredBy({ op, settings }: Operation, index: number): Pick<End, 'type' | 'shape'> {
+  const at = (name: string): unknown => [settings[name]].flat()[index];
+  const type = at('output_types') ?? (op.startsWith('Placeholder') ? settings.dtype : undefined);
+  const shapes = [op.startsWith('Placeholder') && settings.shape, at('output_shapes'), at('_output_shapes')];
+  const shape = shapes.map((each) => (each as { shape?: Shape })?.shape).find(Boolean);
+  return { type: typeof type === 'string' ? type : undefined, shape };
+}
+
+function endAt(nodes: Operations, name: string, source: Source, side: Side): End {
+  const node = nodes.get(source.node);
+  if (!node) {
+    const remedy = suggest(source.node, [...nodes.keys()], 'nodes');
+    throw failure('invalid-config', `"${name}", among the ${side}, names no node.`, remedy);
+  }
+  const aliases = [nameOf(source), ...(source.index === 0 ? [source.node] : [])].filter((each) => each !== name);
+  return { name, aliases, source, ...declaredBy(node, source.index) };
+}
+
+function signed(nodes: Operations, { name, info }: Signature_End, side: Side): End {
+  if (!info?.tensor) return unsupported(`"${name}", which is sparse or ragged,`);
+  const end = endAt(nodes, name, sourceOf(info.tensor), side);
+  return { ...end, type: typeName(info.type), shape: shapeIn(info.shape) ?? end.shape };
+}
+
+/** Nodes that follow from the feeds, and that nothing reads. */
+function lastNodes(nodes: Operations, feeds: End[]): Operation[] {
+  const readers = new Map<string, string[]>();
+  for (const { name, inputs } of nodes.values())
+    for (const { node } of inputs) if (!readers.get(node)?.push(name)) readers.set(node, [name]);
+  const awaited = new Set([...nodes.values()].flatMap(({ after }) => after));
+  const reached = new Set(feeds.map(({ source }) => source.node));
+  for (const name of reached) for (const reader of readers.get(name) ?? []) reached.add(reader);
+  // A conditional or a loop leaves copies behind that only its own machinery needed.
+  const isLeftOver = ({ op, inputs }: Operation): boolean => {
+    const before = nodes.get(inputs[0]?.node ?? '');
+    return op === 'Identity' && (before?.loop !== undefined || before?.op === 'Switch');
+  };
+  const isLast = ({ name }: Operation): boolean => reached.has(name) && !readers.has(name) && !awaited.has(name);
+  return [...nodes.values()].filter((node) => isLast(node) && !NO_RESULT.test(node.op) && !isLeftOver(node));
+}
+
+/** Those that the config names; else the signature's; else the placeholders, or the nodes at the end. */
+export function endsOf(
+  { network: { nodes }, signature }: Document,
+  side: Side,
+  names?: string[],
+  feeds: End[] = [],
+): End[] {
+  const offered = signature?.[side === 'feeds' ? 'inputs' : 'outputs'];
+  if (names) {
+    return [...new Set(names)].map((name) => {
+      const own = offered?.find((each) => each.name === name);
+      return own ? signed(nodes, own, side) : endAt(nodes, name, sourceOf(name), side);
+    });
+  }
+  if (offered) return offered.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((each) => signed(nodes, each, side));
+  const found =
+    side === 'feeds' ? [...nodes.values()].filter(({ op }) => op === 'Placeholder') : lastNodes(nodes, feeds);
+  return found.map(({ name }) => endAt(nodes, name, { node: name, index: 0 }, side));
+}

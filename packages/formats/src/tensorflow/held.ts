@@ -1,0 +1,78 @@
+import { failure, type InferloomError, quoted } from '@inferloom/core';
+import { invalid, unsupported } from '../graph/problems';
+import type { Value } from '../graph/value';
+import type { Attributes } from './attributes';
+import type { Operation, Routine } from './network';
+
+/** A TensorList or TensorArray: what it was made of, and what has been put in it since. */
+export interface List {
+  kind: 'list';
+  length: Value;
+  stacked?: Value;
+  latest?: Write;
+  /** Inside a loop that writes to it. */
+  isFilling?: boolean;
+}
+
+/** One item at a scalar index, or several at a list of them. */
+export interface Write {
+  index: Value;
+  item: Value;
+  earlier?: Write;
+}
+
+/**
+ * Stands for what cannot be translated, and for all that follows from it. It is an error only once an output needs it,
+ * since graphs are full of branches for training, assertions and summaries.
+ */
+export interface Refusal {
+  kind: 'refusal';
+  /** An operator that has no translator. */
+  missing?: string;
+  error?: InferloomError;
+  causes: Refusal[];
+}
+
+/** What flows along an edge of a graph. */
+export type Held =
+  | (Value & { kind?: undefined })
+  | List
+  | Refusal
+  | { kind: 'texts'; texts: string[] }
+  | { kind: 'variable'; node: string }
+  /** A tensor in the checkpoint, or a slice of one. */
+  | { kind: 'saved'; key: string; slice: string }
+  /** On the side of a Switch that is not taken. */
+  | { kind: 'dead' };
+
+export const DEAD: Held = { kind: 'dead' };
+
+export const isRefusal = (held: Held): held is Refusal => held.kind === 'refusal';
+
+export function tensorIn(held: Held | undefined): Value {
+  if (!held) return invalid('an input is missing');
+  return held.kind ? unsupported(held.kind === 'texts' ? 'a tensor of strings' : `a ${held.kind} as an operand`) : held;
+}
+
+/** What an operator that deals in more than tensors is given. */
+export interface Call {
+  node: Operation;
+  inputs: Held[];
+  attributes: Attributes;
+  routine(name: string): Routine;
+  run(routine: Routine, given: Held[]): Held[];
+}
+
+export type Handler = (call: Call) => Held[] | Refusal;
+
+/** Throws if any of these was refused. It names all the missing operators at once. */
+export function demand(all: Held[]): void {
+  const refusals = new Set(all.filter(isRefusal));
+  for (const { causes } of refusals) for (const cause of causes) refusals.add(cause);
+  const missing = new Set([...refusals].flatMap((each) => each.missing ?? []));
+  if (missing.size > 0) unsupported(`the operator ${quoted([...missing].sort())}`);
+  const errors = [...refusals].flatMap(({ error }) => error ?? []);
+  if (!errors[0]) return;
+  const reasons = [...new Set(errors.map(({ reason }) => reason))].slice(0, 5);
+  throw failure(errors[0].code, reasons.join(' '), errors[0].remedy, errors[0].cause);
+}

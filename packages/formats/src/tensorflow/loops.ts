@@ -1,0 +1,89 @@
+import { isSame, unknown } from '../graph/dims';
+import { loop } from '../graph/loop';
+import { gather } from '../graph/move';
+import { invalid, unsupported } from '../graph/problems';
+import { isConstant, type Value } from '../graph/value';
+import { conditionIn, verdictOf } from './branches';
+import { type Handler, type Held, isRefusal, type List, type Write } from './held';
+import { withItem, writesSince } from './lists';
+
+/**
+ * What the body is given for a variable. It begins as the variable's first value, so that weights and sizes stay
+ * constants. If the body changes it, it becomes a parameter, whose lengths are freed as they prove to change.
+ */
+function widened(given: Held, result: Held, start: Held): Held {
+  if (result === given || isRefusal(given)) return given;
+  if (given.kind === 'list' && result.kind === 'list' && given.length === result.length) return given;
+  if (isRefusal(result)) return result;
+  if (given.kind || result.kind) return unsupported(`a loop that replaces a ${given.kind ?? result.kind}`);
+  if (given.type !== result.type || given.shape.length !== result.shape.length)
+    return unsupported('a loop that changes the type or rank of a variable');
+  const shape = given.shape.map((dim, axis) => {
+    const isFreed = dim !== (start as Value).shape[axis];
+    return isFreed || isSame(dim, result.shape[axis]) ? dim : unknown();
+  });
+  return given !== start && shape.every((dim, axis) => dim === given.shape[axis]) ? given : { type: given.type, shape };
+}
+
+/** Whether a variable goes up or down by a fixed step, and so never has the same value twice. */
+function isCounter(parameter: Value, { node }: Value): boolean {
+  const [first, step] = node?.op === 'Add' || node?.op === 'Sub' ? node.inputs : [];
+  return first === parameter && step !== undefined && isConstant(step) && step.elements[0] !== 0;
+}
+
+/** Lists are no variables of an ONNX loop. What each turn writes is collected, and put in afterwards. */
+function collect(list: List, written: List, counters: Value[]): Write[] {
+  const writes = writesSince(written, list.latest);
+  const isPlain = ({ index }: Write): boolean =>
+    index.shape.length === 0 && (isConstant(index) || counters.includes(index));
+  return writes.length < 2 && writes.every(isPlain) ? writes : unsupported('a loop that fills a list out of order');
+}
+
+export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, run }) => {
+  attributes.ignore('output_shapes');
+  const { condition, body } = node.loop ?? {
+    condition: routine(attributes.function('cond')),
+    body: routine(attributes.function('body')),
+  };
+  const [opening] = run(condition, starts);
+  if (verdictOf(opening) === false) return starts;
+
+  let given = starts;
+  let results: Held[];
+  for (;;) {
+    results = run(body, given);
+    if (results.length !== starts.length) invalid('its body gives the wrong number of results');
+    const wider = given.map((each, at) => {
+      const result = results[at] as Held;
+      // Reading a list that the loop fills would see it as it was at the start.
+      if (each.kind === 'list' && result !== each && !each.isFilling) return { ...each, isFilling: true };
+      return widened(each, result, starts[at] as Held);
+    });
+    if (wider.every((each, at) => each === given[at])) break;
+    given = wider;
+  }
+  const [again] = run(condition, results);
+  const causes = [opening, again].flatMap((each) => (each && isRefusal(each) ? each : []));
+  if (causes.length > 0) return { kind: 'refusal', causes };
+  if (verdictOf(again)) invalid('it never ends');
+
+  const carried = given.flatMap((parameter, at) =>
+    parameter.kind || parameter === starts[at]
+      ? []
+      : { parameter, start: starts[at] as Value, next: results[at] as Value },
+  );
+  const counters = carried
+    .filter(({ parameter, next }) => isCounter(parameter, next))
+    .map(({ parameter }) => parameter);
+  const writes = given.map((each, at) => (each.kind === 'list' ? collect(each, results[at] as List, counters) : []));
+  const scanned = writes.flat().flatMap(({ index, item }) => (isConstant(index) ? item : [index, item]));
+  const { last, stacks } = loop({ opening: conditionIn(opening), again: conditionIn(again), carried, scanned });
+
+  return given.map((each, at) => {
+    const [start, write] = [starts[at] as Held, writes[at]?.[0]];
+    if (!write) return each.kind === 'list' ? start : each.kind || each === start ? each : (last.shift() as Value);
+    const index = isConstant(write.index) ? write.index : (stacks.shift() as Value);
+    const items = stacks.shift() as Value;
+    return withItem(start as List, index, isConstant(index) ? gather(items, -1, 0) : items);
+  });
+};

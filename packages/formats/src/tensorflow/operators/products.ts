@@ -1,0 +1,95 @@
+import { count } from '../../graph/dims';
+import { ofRank } from '../../graph/known';
+import { matMul, swapLast } from '../../graph/matmul';
+import { lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape } from '../../graph/reshape';
+import { isConstant, type Value } from '../../graph/value';
+import { named, type Operator, type Operators } from './operands';
+
+/** A tensor with a label for each axis. */
+interface Term {
+  value: Value;
+  labels: string[];
+}
+
+const multiplying =
+  (first: string, second: string): Operator =>
+  ({ input, attributes }) => {
+    const [a, b] = [ofRank(input(0), 2, Infinity), ofRank(input(1), 2, Infinity)];
+    return matMul(attributes.flag(first) ? swapLast(a) : a, b, attributes.flag(second));
+  };
+
+/** The axes that "..." stands for are numbered from the last, since that is how they broadcast. */
+function labelsOf(text: string, dots: number): string[] {
+  const [before = '', after] = text.split('...');
+  return [...before, ...(after === undefined ? [] : [...count(dots).reverse().map(String), ...after])];
+}
+
+/** Sums over the axes that are not wanted, and puts the rest in that order. */
+function arranged({ value, labels }: Term, wanted: string[]): Value {
+  const kept = labels.filter((label) => wanted.includes(label));
+  const others = count(labels.length).filter((axis) => !wanted.includes(labels[axis] as string));
+  return transpose(
+    reduce('ReduceSum', value, others, false),
+    wanted.map((label) => kept.indexOf(label)),
+  );
+}
+
+const lengthsIn = ({ value, labels }: Term, some: string[]): Value =>
+  lengthsOf(value, ...some.map((label) => labels.indexOf(label)));
+
+/** With one axis for each group of labels. */
+function grouped(term: Term, groups: string[][]): Value {
+  const sizes = groups.map((group) => reduce('ReduceProd', shapeFrom(1, lengthsIn(term, group)), [0]));
+  return reshape(arranged(term, groups.flat()), shapeFrom(...sizes), false);
+}
+
+/** As a matrix product, for which every engine has a far better kernel. */
+function contract(a: Term, b: Term, wanted: string[]): Term {
+  const shared = a.labels.filter((label) => b.labels.includes(label));
+  const [batch, inner] = [true, false].map((is) => shared.filter((label) => wanted.includes(label) === is)) as [
+    string[],
+    string[],
+  ];
+  const [rows, columns] = [a, b].map(({ labels }) =>
+    labels.filter((label) => wanted.includes(label) && !shared.includes(label)),
+  ) as [string[], string[]];
+  const apart = (labels: string[]): string[][] => labels.map((label) => [label]);
+  const made = matMul(grouped(a, [...apart(batch), rows, inner]), grouped(b, [...apart(batch), inner, columns]));
+  const shape = shapeFrom(lengthsOf(made, ...count(batch.length)), lengthsIn(a, rows), lengthsIn(b, columns));
+  return { value: reshape(made, shape, false), labels: [...batch, ...rows, ...columns] };
+}
+
+const einsum: Operator = ({ inputs, attributes }) => {
+  const equation = attributes.text('equation');
+  const [given = '', result] = equation.split('->');
+  const texts = given.split(',');
+  const isSound =
+    equation.length < 200 && [...texts, result ?? '?'].every((text) => /^[a-z]*(\.\.\.[a-z]*)?$/i.test(text));
+  if (!isSound || texts.length !== inputs.length || inputs.length > 2)
+    unsupported(`the equation "${equation.slice(0, 80)}"`);
+  const dots = texts.map((text, at) =>
+    text.includes('...') ? (inputs[at] as Value).shape.length - text.length + 3 : 0,
+  );
+  const terms = inputs.map((value, at) => ({ value, labels: labelsOf(texts[at] as string, dots[at] as number) }));
+  if (terms.some(({ value, labels }) => labels.length !== value.shape.length))
+    invalid(`"${equation}" does not suit its operands`);
+  if (terms.some(({ labels }) => new Set(labels).size < labels.length)) unsupported(`the diagonal in "${equation}"`);
+  const wanted = labelsOf(result as string, Math.max(...dots));
+  const [a, b] = terms as [Term, Term?];
+  // Weights go on the right, where engines pack them once.
+  return arranged(b ? (isConstant(a.value) ? contract(b, a, wanted) : contract(a, b, wanted)) : a, wanted);
+};
+
+export const PRODUCTS: Operators = {
+  MatMul: multiplying('transpose_a', 'transpose_b'),
+  ...named('BatchMatMul BatchMatMulV2', multiplying('adj_x', 'adj_y')),
+  BatchMatMulV3(operands) {
+    const { input, attributes } = operands;
+    if (attributes.type('Tout', 'float32') !== input().type) unsupported('a product of another type than its operands');
+    return multiplying('adj_x', 'adj_y')(operands);
+  },
+  Einsum: einsum,
+};

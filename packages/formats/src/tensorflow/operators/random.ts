@@ -1,0 +1,46 @@
+// Dropout draws numbers from [0, 1) and then compares or floors them. At a rate of 0, all of that folds.
+import { apply } from '../../graph/elementwise';
+import { expand } from '../../graph/move';
+import { dimsIn, emit, scalar, type Value } from '../../graph/value';
+import { filledLike } from './arithmetic';
+import { comparing } from './logic';
+import { fillOf, type Operator, type Operators } from './operands';
+
+/** How far `x` has been shifted, if it is a uniform draw that nothing else was done to. */
+function shiftOf({ node }: Value, depth = 3): number | undefined {
+  if (node?.op === 'RandomUniformLike') return 0;
+  if (node?.op !== 'Add' || depth === 0) return undefined;
+  const [a, b] = node.inputs as [Value, Value];
+  const [draw, shift] =
+    fillOf(a) === undefined ? [shiftOf(a, depth - 1), fillOf(b)] : [shiftOf(b, depth - 1), fillOf(a)];
+  return draw === undefined || shift === undefined ? undefined : draw + shift;
+}
+
+const drawing =
+  (op: string): Operator =>
+  ({ input, attributes }) => {
+    const seed = (attributes.integer('seed', 0) + attributes.integer('seed2', 0)) % 2 ** 24;
+    const like = expand(scalar(attributes.type('dtype'), 0), input());
+    return emit(op, [like], seed ? { seed: { float: seed } } : {}, { shape: dimsIn(input()) });
+  };
+
+/** The tensor that gave a draw its shape, so that the draw itself is not needed for that. */
+function patternOf(x: Value): Value {
+  const [a, b] = (x.node?.inputs ?? []) as [Value, Value];
+  return x.node?.op === 'Add' ? patternOf(fillOf(a) === undefined ? a : b) : a;
+}
+
+export const RANDOM: Operators = {
+  RandomUniform: drawing('RandomUniformLike'),
+  RandomStandardNormal: drawing('RandomNormalLike'),
+  Floor({ input }) {
+    const [x, shift] = [input(), shiftOf(input())];
+    const isSettled = Number.isInteger(shift) && patternOf(x).shape.length === x.shape.length;
+    return isSettled ? filledLike(patternOf(x), shift as number) : apply('Floor', [x]);
+  },
+  GreaterEqual(operands) {
+    const [x, bound] = [operands.input(0), operands.input(1)];
+    const isSure = bound.shape.length === 0 && (shiftOf(x) ?? Number.NaN) >= (fillOf(bound) ?? Number.NaN);
+    return isSure ? filledLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
+  },
+};

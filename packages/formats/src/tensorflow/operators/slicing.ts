@@ -1,0 +1,119 @@
+import { axisIn, count, type Dim, isKnown } from '../../graph/dims';
+import { add, compare, divide, multiply, where } from '../../graph/elementwise';
+import { lengthOf, numbersIn } from '../../graph/known';
+import { gather, lengthsOf } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { unsqueeze } from '../../graph/reshape';
+import { type Cut, slice, split } from '../../graph/slice';
+import { dimsIn, type Value } from '../../graph/value';
+import { axesAt, axisAt, knownAs, type Operands, type Operators } from './operands';
+import { MOST_PARTS } from './shapes';
+
+const END = 2 ** 31 - 1;
+
+/** One element of a list, as a number if it is known. */
+function boundAt(bounds: Value, at: number): Value | number {
+  const dim = dimsIn(bounds)[at];
+  return isKnown(dim) ? dim : gather(bounds, at, 0);
+}
+
+/** Python's indexing. Each mask has a bit for each entry between the brackets. */
+function stridedSlice({ input, attributes }: Operands): Value {
+  const [x, steps] = [input(), numbersIn(input(3), 'a stride')];
+  const [isOpen, isEndless, isEllipsis, isNew, isPicked] = ['begin', 'end', 'ellipsis', 'new_axis', 'shrink_axis'].map(
+    (name) => {
+      const mask = attributes.integer(`${name}_mask`, 0);
+      return (at: number): boolean => Boolean((mask >> at) & 1);
+    },
+  ) as [Bit, Bit, Bit, Bit, Bit];
+  const spare = x.shape.length - steps.filter((_, at) => !isEllipsis(at) && !isNew(at)).length;
+  if (spare < 0) invalid(`it has more indices than the ${x.shape.length} axes`);
+
+  const cuts: Cut[] = [];
+  const picks: { axis: number; index: Value | number }[] = [];
+  const added: number[] = [];
+  let axis = 0;
+  for (const [at, step] of steps.entries()) {
+    if (isEllipsis(at)) axis += spare;
+    else if (isNew(at)) added.push(axis - picks.length + added.length);
+    else if (isPicked(at)) picks.unshift({ axis: axis++, index: boundAt(input(1), at) });
+    else {
+      const [start, end] = [
+        isOpen(at) ? undefined : boundAt(input(1), at),
+        isEndless(at) ? undefined : boundAt(input(2), at),
+      ];
+      cuts.push({ axis: axis++, start, end, step });
+    }
+  }
+  return unsqueeze(
+    picks.reduce((rest, pick) => gather(rest, pick.index, pick.axis), slice(x, cuts)),
+    added,
+  );
+}
+
+type Bit = (at: number) => boolean;
+
+/** A size of -1 takes the rest. */
+function sliceBySize(x: Value, begins: Value, sizes: Value): Value {
+  const lengths = dimsIn(sizes);
+  if (lengths.length !== x.shape.length) invalid(`it has ${lengths.length} sizes for ${x.shape.length} axes`);
+  const ends = where(compare('Less', sizes, 0), END, add(begins, sizes));
+  const cuts = lengths.map((length, axis) => {
+    const start = boundAt(begins, axis);
+    return {
+      axis,
+      start,
+      end:
+        length === -1 ? undefined : isKnown(length) && typeof start === 'number' ? start + length : boundAt(ends, axis),
+    };
+  });
+  const made = slice(x, cuts);
+  return made === x
+    ? x
+    : knownAs(
+        made,
+        lengths.map((length, axis) => (isKnown(length) && length >= 0 ? length : (made.shape[axis] as Dim))),
+      );
+}
+
+function splitEvenly(x: Value, axis: number, parts: number): Value[] {
+  if (parts < 1 || parts > MOST_PARTS) unsupported(`a split into ${parts}`);
+  const length = x.shape[axis];
+  if (isKnown(length))
+    return length % parts
+      ? invalid(`${length} does not split into ${parts}`)
+      : split(x, axis, count(parts).fill(length / parts));
+  const each = divide(lengthsOf(x, axis), parts);
+  return count(parts).map((at) => slice(x, [{ axis, start: multiply(each, at), end: multiply(each, at + 1) }]));
+}
+
+export const SLICING: Operators = {
+  StridedSlice: stridedSlice,
+  Slice: ({ input }) => sliceBySize(input(), input(1), input(2)),
+  Split(operands) {
+    const x = operands.input(1);
+    return splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), operands.attributes.integer('num_split'));
+  },
+  SplitV(operands) {
+    operands.attributes.ignore('num_split');
+    const [x, sizes, axis] = [
+      operands.input(),
+      numbersIn(operands.input(1), 'the sizes of a split'),
+      axisAt(operands, 2),
+    ];
+    const rest = (): number => sizes.reduce((left, size) => left - Math.max(size, 0), lengthOf(x, axis));
+    return split(
+      x,
+      axis,
+      sizes.map((size) => (size < 0 ? rest() : size)),
+    );
+  },
+  ReverseV2(operands) {
+    const x = operands.input();
+    const made = slice(
+      x,
+      axesAt(operands, 1).map((axis) => ({ axis, step: -1 })),
+    );
+    return knownAs(made, x.shape);
+  },
+};

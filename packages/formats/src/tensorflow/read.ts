@@ -1,0 +1,69 @@
+import type { ModelFiles, ModelNeeds, OnnxProgram } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { type Dim, isKnown, isSame, quotient, unknown } from '../graph/dims';
+import { type Remedies, unsupported, within } from '../graph/problems';
+import { sinkTransposes } from '../graph/sink';
+import { nodesFor, type Value } from '../graph/value';
+import { writeOnnx } from '../graph/write';
+import { openCheckpoint } from './checkpoint';
+import { readDocument } from './document';
+import { attempt } from './interpreter';
+import { findSaved } from './restore';
+import { type Model, type Port, translate } from './translate';
+
+const REMEDIES: Partial<Remedies> = {
+  'unsupported-model':
+    'See docs/formats/tensorflow.md for what is. With "graph.feeds" and "graph.fetches", the rest of the graph can run.',
+};
+
+/** Translates a frozen graph, or a SavedModel given its saved_model.pb. */
+export async function readTensorFlow(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+  const inFile = <T>(work: () => T): T => within(files.address, work, REMEDIES);
+  const document = inFile(() => readDocument(files.bytes, needs.graph ?? {}));
+  const { network, restore } = document;
+  const saved = restore ? inFile(() => findSaved(network, restore, files.bytes.length)) : undefined;
+  const checkpoint = saved?.size ? await openCheckpoint(files) : undefined;
+
+  const values = new Map<string, Value>();
+  function variable(node: string): Value {
+    const place = saved?.get(node);
+    if (!place || !checkpoint) return unsupported('a variable that is neither frozen nor in a SavedModel');
+    return values.get(node) ?? (values.set(node, checkpoint.read(place.key, place.slice)).get(node) as Value);
+  }
+  const model = { document, variable, bytes: files.bytes.length + (checkpoint?.bytes ?? 0) };
+  return { program: inFile(() => programFor(model, needs)) };
+}
+
+function programFor(model: Model, needs: ModelNeeds): OnnxProgram {
+  const { inputs, outputs } = translate(model, needs);
+  // TensorFlow lets an output have an input's name, which ONNX does only for the very same tensor.
+  const names = new Set(inputs.map(({ name }) => name));
+  const clash = outputs.find(
+    ({ name, value }) => names.has(name) && inputs.find((each) => each.name === name)?.value !== value,
+  );
+  const named = outputs.map((output) => (clash && names.has(output.name) ? renamed(output) : output));
+  const program = writeOnnx(inputs, sinkTransposes(named));
+  program.inputs = program.inputs.map((port, at) => ({ ...port, aliases: inputs[at]?.aliases }));
+  program.outputs = program.outputs.map((port, at) => ({ ...port, aliases: named[at]?.aliases }));
+  if (inputs.length > 1 && inputs.every(({ value }) => value.shape.length > 0 && !isKnown(value.shape[0])))
+    program.batched = takesBatches(model, needs);
+  return program;
+}
+
+const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, aliases: [port.name, ...port.aliases] });
+
+/**
+ * No file says that its inputs share a first length, so the translation assumes nothing. This tries one in which they
+ * do: the items must come out in step, and no tensor may pair one with another.
+ */
+function takesBatches(model: Model, needs: ModelNeeds): boolean {
+  const batch = unknown();
+  const trial = attempt(() => translate(model, needs, batch));
+  if (!('outputs' in trial)) return false;
+  const results = trial.outputs.map(({ value }) => value);
+  const hasBatch = (dim: Dim): boolean => quotient(dim, batch) !== undefined;
+  return (
+    results.every(({ shape }) => isSame(shape[0], batch)) &&
+    nodesFor(results).every(({ outputs }) => outputs.every(({ shape }) => shape.filter(hasBatch).length < 2))
+  );
+}

@@ -1,0 +1,109 @@
+import { type ElementType, failure, type ModelNeeds } from '@inferloom/core';
+import { Allowance } from '../graph/allowance';
+import { type Dim, isKnown, unknown } from '../graph/dims';
+import { cast } from '../graph/elementwise';
+import { invalid, within } from '../graph/problems';
+import { checkShape, emit, nodesFor, type Value } from '../graph/value';
+import { ONNX_TYPES } from '../onnx/element-types';
+import { reshaped } from '../shapes';
+import type { Document } from './document';
+import { type End, endsOf } from './ends';
+import { handlersFor } from './handlers';
+import { demand, type Held, isRefusal, tensorIn } from './held';
+import { attempt, Interpreter } from './interpreter';
+import { computedType } from './types';
+
+export interface Model {
+  document: Document;
+  /** The value of a variable, by the name of its node. */
+  variable(node: string): Held;
+  /** Of all its files. */
+  bytes: number;
+}
+
+export type Port = End & { value: Value };
+
+function evaluate(
+  { document: { network }, variable, bytes }: Model,
+  feeds: End[],
+  given: Held[],
+  fetches: End[],
+): Value[] {
+  const interpreter = new Interpreter(network, handlersFor(variable), new Allowance(bytes));
+  const [parameters, results] = [feeds.map(({ source }) => [source]), fetches.map(({ source }) => source)];
+  // Halves are computed as floats.
+  const widened = given.map((each) => (!each.kind && each.type === 'float16' ? cast(each, 'float32') : each));
+  const held = interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened);
+  demand(held);
+  interpreter.checkHonoured();
+  return held.map((each, at) =>
+    within(`the output "${fetches[at]?.name}"`, () =>
+      each.kind === 'dead' ? invalid('it is in a branch that is not taken') : tensorIn(each),
+    ),
+  );
+}
+
+/** `batch` is given to each input whose first length is free. An input that cannot be had matters only if it is read. */
+function inputsFor(feeds: End[], shapes: ModelNeeds['shapes'], batch?: Dim): Held[] {
+  return reshaped(feeds, shapes).map((shape, at) => {
+    const { name, type: declared = 'float32' } = feeds[at] as End;
+    const describe = (): Value => {
+      const type: ElementType = declared === 'float16' ? declared : computedType(declared);
+      if (!shape) {
+        const remedy = `Give it one with "shapes", as in { "${name}": [null, 10] }, or [] for a scalar.`;
+        throw failure('invalid-config', 'the file does not give its rank.', remedy);
+      }
+      return { type, shape: checkShape(shape.map((length, axis) => length ?? ((axis === 0 && batch) || unknown()))) };
+    };
+    return attempt(() => within(`the input "${name}"`, describe));
+  });
+}
+
+/** A tensor in the middle of a graph seldom declares its type and shape, but they follow from the placeholders. */
+function completed(model: Model, feed: End): End {
+  if ((feed.type && feed.shape) || model.document.network.nodes.get(feed.source.node)?.op === 'Placeholder')
+    return feed;
+  const usual = endsOf(model.document, 'feeds');
+  const found = attempt(() => evaluate(model, usual, inputsFor(usual, {}), [feed]));
+  if (Array.isArray(found)) {
+    const [{ type, shape }] = found as [Value];
+    return { ...feed, type, shape: shape.map((dim) => (isKnown(dim) ? dim : null)) };
+  }
+  const { dtype, DstT, out_type: out, T } = model.document.network.nodes.get(feed.source.node)?.settings ?? {};
+  return { ...feed, type: feed.type ?? [dtype, DstT, out, T].find((each) => typeof each === 'string') };
+}
+
+export function translate(
+  model: Model,
+  { graph = {}, shapes }: ModelNeeds,
+  batch?: Dim,
+): { inputs: Port[]; outputs: Port[] } {
+  const { document } = model;
+  const feeds = endsOf(document, 'feeds', graph.feeds).map((feed) => completed(model, feed));
+  if (new Set(feeds.map(({ source }) => `${source.node}:${source.index}`)).size < feeds.length)
+    throw failure('invalid-config', 'two feeds are the same tensor.', 'Keep one.');
+  const fetches = endsOf(document, 'fetches', graph.fetches, feeds);
+  if (fetches.length === 0)
+    throw failure(
+      'invalid-config',
+      'no output follows from its inputs.',
+      'Name them in "graph.feeds" and "graph.fetches".',
+    );
+  const given = inputsFor(feeds, shapes, batch);
+  const results = evaluate(model, feeds, given, fetches);
+
+  // What the config or a whole signature lists stays an input, even if nothing reads it.
+  const isListed = graph.feeds || (document.signature && !graph.fetches);
+  const read = new Set([...results, ...nodesFor(results).flatMap((node) => node.inputs)]);
+  if (graph.feeds) demand(given);
+  const inputs = feeds.flatMap((feed, at) => {
+    const value = given[at] as Held;
+    return !isRefusal(value) && (isListed || read.has(value as Value)) ? { ...feed, value: value as Value } : [];
+  });
+  const outputs = fetches.map((fetch, at) => {
+    const value = results[at] as Value;
+    const isHalf = fetch.type === 'float16' && value.type === 'float32';
+    return { ...fetch, value: isHalf ? emit('Cast', [value], { to: ONNX_TYPES.float16 }, { type: 'float16' }) : value };
+  });
+  return { inputs, outputs };
+}

@@ -1,0 +1,17 @@
+"""Usage: make.py FOLDER [CASE...]. Makes a folder in FOLDER for each case, or for those named."""
+
+import shutil
+import sys
+from pathlib import Path
+
+import networks
+import operators
+from networks import keras, tf_keras
+
+CASES = {**networks.CASES, **operators.CASES}
+folder, *names = sys.argv[1:]
+for name in names or CASES:
+    keras.utils.set_random_seed(1)
+    tf_keras.utils.set_random_seed(1)
+    shutil.rmtree(Path(folder, name), ignore_errors=True)
+    CASES[name](Path(folder, name))
