@@ -21,7 +21,7 @@ const configFor = (runOn, code = 'second = first + 2') => ({
 test('Python in a page is refused at planning', ({ inPage }) =>
   inPage(
     ({ create, expectError }, config) =>
-      expectError(create(config), 'invalid-config', 'steps.add', 'not run in a page', 'runOn: server'),
+      expectError(create(config), 'invalid-config', 'step "add"', 'not run in a page', 'runOn: server'),
     configFor(undefined),
   ));
 
