@@ -7,7 +7,7 @@ import { fileError, nodeStore } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
 import { LISTING_NAME, type Listing, readListing } from '@inferloom/runtime/ovms/folders';
 import { isOvms, translateAll } from '@inferloom/runtime/ovms/translate';
-import { fetchModel, storeFor } from '@inferloom/runtime/service/models';
+import { fetchEntry, storeFor } from '@inferloom/runtime/service/models';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { type Prepared, planNative, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { sha256 } from '@inferloom/store/hash';
@@ -61,7 +61,7 @@ async function copyModels(prepared: Prepared, mirror: string, manifest: Manifest
 
   for (const [name, model] of Object.entries(plan.models)) {
     try {
-      const { sets } = await fetchModel(store, model, { model: name, base: baseOf(name) }).finally(bar.stop);
+      const { sets } = await fetchEntry(store, model, { model: name, base: baseOf(name) }).finally(bar.stop);
       for (const { source, files } of sets) {
         const entry = await copyFiles(files, name, mirror);
         manifest.sources[mirrorKey(String(source), plan.name, name)] = entry;

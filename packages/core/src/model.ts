@@ -35,6 +35,8 @@ export interface ModelInfo {
   identity?: string;
   /** Set when a page and a server must agree on it. */
   fingerprint?: Fingerprint;
+  /** Set for a step that asks for the file itself. */
+  file?: Pick<ModelFiles, 'address' | 'bytes'>;
 }
 
 export interface Fingerprint {
@@ -70,6 +72,8 @@ export interface ModelNeeds {
   filtered?: boolean;
   /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
   infoOnly?: boolean;
+  /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
+  file?: boolean;
   /** The config's `shapes`. */
   shapes?: Record<string, (number | null)[]>;
   /** The config's `graph`. */

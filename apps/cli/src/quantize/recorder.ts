@@ -14,7 +14,14 @@ import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { readInputs } from '@inferloom/runtime/service/inputs';
-import { type FetchedModel, fetchModel, fingerprintOf, hashOf, storeFor } from '@inferloom/runtime/service/models';
+import {
+  type FetchedModel,
+  fetchModel,
+  fingerprintOf,
+  hashOf,
+  plainFile,
+  storeFor,
+} from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
 import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';
@@ -49,7 +56,9 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
   let found: Pick<Recorder, 'model' | 'identity'> | undefined;
 
   async function openModel(name: string, planned: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
-    const fetched = await fetchModel(store, planned, { model: name, base: baseOf(name), signal });
+    const request = { model: name, base: baseOf(name), signal };
+    if (planned.needs.file && name !== target) return plainFile(name, await store.open({ ...planned, ...request }));
+    const fetched = await fetchModel(store, planned, request);
     const { program, labels, preprocessing, sets } = fetched;
     if (name === target && program.format !== 'onnx')
       throw failure('unsupported-model', 'This is a TensorFlow.js model.', 'Convert it to ONNX, and name that file.');

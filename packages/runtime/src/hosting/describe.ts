@@ -2,7 +2,7 @@ import { findObstacle, type ModelConfig, nodesOf, type PlanNode, signatureOf, st
 import { tensorSpecsOf } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
-import { fetchModel, fingerprintOf, storeFor } from '../service/models';
+import { fetchEntry, fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import type { Description, Handout, HostedModel } from './protocol';
 
@@ -54,7 +54,7 @@ export async function handOut({ prepared, platform }: WorkerPipeline): Promise<H
   const files: Handout['files'] = {};
   const models: [string, ModelConfig][] = [];
   for (const [name, model] of Object.entries(prepared.plan.models)) {
-    const { labels, sets } = await fetchModel(store, model, { model: name, base: prepared.baseOf(name) });
+    const { labels, sets } = await fetchEntry(store, model, { model: name, base: prepared.baseOf(name) });
     const own = sets[0]?.files as (typeof sets)[number]['files'];
     const { hashes } = await fingerprintOf(own, model.sha256);
     const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;

@@ -1,4 +1,11 @@
-import type { Fingerprint, InferloomError, LoadedModel, PlannedModel, Session } from '@inferloom/core';
+import {
+  type Fingerprint,
+  failure,
+  type InferloomError,
+  type LoadedModel,
+  type PlannedModel,
+  type Session,
+} from '@inferloom/core';
 import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
@@ -37,6 +44,24 @@ export async function fetchModel(
   return { ...read, labels: readLabels(bytes, address), sets };
 }
 
+/** What a copy needs of an entry under `models`, which may be a plain file. */
+export async function fetchEntry(
+  store: ModelStore,
+  model: PlannedModel,
+  request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
+): Promise<Pick<FetchedModel, 'sets' | 'labels'>> {
+  if (!model.needs.file) return fetchModel(store, model, request);
+  return { sets: [{ source: model.source, files: await store.open({ ...model, ...request }) }] };
+}
+
+/** An entry that a step reads for itself, and that no engine opens. */
+export function plainFile(name: string, { address, bytes }: StoredFiles): LoadedModel {
+  const run = async (): Promise<never> => {
+    throw failure('invalid-config', 'Another step reads this as a plain file.', 'Name a model here.');
+  };
+  return { name, file: { address, bytes }, inputs: [], outputs: [], batched: false, run, dispose: async () => {} };
+}
+
 export function storeFor(
   { plan, settings }: Prepared,
   { store }: Pick<Platform, 'store'>,
@@ -69,6 +94,7 @@ export class Models {
   async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
     const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
+    if (model.needs.file) return this.#openFile(model, request, isCompared);
     // Only the content tells the format, but all except TensorFlow.js's become ONNX.
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
@@ -91,6 +117,19 @@ export class Models {
       identity: model.needs.identity ? await identify() : undefined,
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
+  }
+
+  async #openFile(
+    model: PlannedModel,
+    request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
+    isCompared: boolean,
+  ): Promise<LoadedModel> {
+    const files = await this.#store.open({ ...model, ...request });
+    // The step has yet to read it. If it refuses it, `forgetBlamed` undoes this.
+    this.#forgetters.push({ model: request.model, forget: files.forget });
+    await files.keep();
+    const fingerprint = isCompared ? await fingerprintOf(files, model.sha256) : undefined;
+    return { ...plainFile(request.model, files), fingerprint };
   }
 
   async #fetch(model: PlannedModel, request: Pick<FileRequest, 'model' | 'base' | 'signal'>): Promise<FetchedModel> {
@@ -130,7 +169,8 @@ export class Models {
 
   get backend(): BackendInfo {
     const names = Object.keys(this.#prepared.plan.models).filter((name) => this.#backends.has(name));
-    const hasOthers = names.length < Object.keys(this.#prepared.plan.models).length;
+    const hasOthers =
+      names.length < Object.values(this.#prepared.plan.models).filter(({ needs }) => !needs.file).length;
     return summarise(
       names.map((name) => [name, this.#backends.get(name) as ModelBackend]),
       hasOthers,

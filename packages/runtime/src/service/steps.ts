@@ -1,10 +1,13 @@
 import { type AnyStep, failure, isRecord } from '@inferloom/core';
 import { type FaceStep, faceSteps } from '@inferloom/faces/index';
+import type { ArrayStep } from '@inferloom/steps/arrays/index';
 import { type TensorStep, tensorSteps } from '@inferloom/steps/index';
 import type { PythonPlace, PythonStep } from '@inferloom/steps/python/step';
+import type { TableStep } from '@inferloom/steps/table/index';
+import type { TextStep } from '@inferloom/steps/text/index';
 import { type VisionStep, visionSteps } from '@inferloom/vision/index';
 
-export type BuiltInStep = TensorStep | VisionStep | FaceStep | PythonStep;
+export type BuiltInStep = TensorStep | VisionStep | FaceStep | PythonStep | ArrayStep | TableStep | TextStep;
 
 const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
 
@@ -12,6 +15,9 @@ const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...face
 const FAMILIES: Record<string, (place?: PythonPlace) => Promise<readonly AnyStep[]>> = {
   ovms: async () => (await import('@inferloom/compat/ovms/steps/index')).ovmsSteps,
   python: async (place) => [(await import('@inferloom/steps/python/step')).pythonStep(place)],
+  table: async () => (await import('@inferloom/steps/table/index')).tableSteps,
+  tensor: async () => (await import('@inferloom/steps/arrays/index')).arraySteps,
+  text: async () => (await import('@inferloom/steps/text/index')).textSteps,
 };
 
 async function withFamilies(names: string[], place?: PythonPlace): Promise<AnyStep[]> {

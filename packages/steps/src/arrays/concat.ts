@@ -1,0 +1,65 @@
+import {
+  allocate,
+  defineStep,
+  describeTensor,
+  describeValue,
+  failure,
+  isTensor,
+  options,
+  sizeOf,
+  type Tensor,
+  withDefault,
+} from '@inferloom/core';
+import * as z from 'zod/mini';
+
+/** Not the config's order, which an offloaded step does not keep. */
+const byName = new Intl.Collator('en', { numeric: true }).compare;
+
+export const concat = defineStep({
+  name: 'tensor.concat',
+  description:
+    'Joins tensors along a dimension. Each input is a tensor or a list of them, and they go in the order of their names: `a`, `b2`, `b10`.',
+  options: options({ axis: withDefault('The dimension that grows. -1 is the last.', z.int(), 0) }),
+  inputs: { '*': 'json' },
+  outputs: { tensor: 'tensor' },
+  load: ({ wiring }) => wiring.inputs.toSorted(byName),
+  run(inputs, { options: { axis }, state: names }) {
+    const tensors = names.flatMap((name) =>
+      [inputs[name]].flat().map((value) => {
+        if (isTensor(value)) return value;
+        throw failure('invalid-input', `"${name}" holds ${describeValue(value)}.`, 'Connect tensors.');
+      }),
+    );
+    return { tensor: concatenate(tensors, axis) };
+  },
+});
+
+export function concatenate(tensors: readonly Tensor[], given: number): Tensor {
+  const [first] = tensors;
+  if (!first) throw failure('invalid-input', 'There is no tensor to join.', 'Give at least one.');
+  const axis = given < 0 ? given + first.shape.length : given;
+  if (first.shape[axis] === undefined)
+    throw failure('tensor-mismatch', `${describeTensor(first)} has no dimension ${given}.`, 'Correct "axis".');
+  const outline = ({ type, shape }: Tensor): string => String([type, ...shape.map((n, i) => (i === axis ? 0 : n))]);
+  const odd = tensors.find((tensor) => outline(tensor) !== outline(first));
+  if (odd) {
+    const reason = `${describeTensor(first)} and ${describeTensor(odd)} cannot be joined along dimension ${axis}.`;
+    throw failure('tensor-mismatch', reason, 'Give them one type, and the same other dimensions.');
+  }
+
+  const length = tensors.reduce((sum, { shape }) => sum + (shape[axis] as number), 0);
+  const shape = first.shape.with(axis, length);
+  const data = allocate(first.type, sizeOf(shape)) as Float32Array;
+  const stride = sizeOf(shape.slice(axis));
+  let offset = 0;
+  for (const tensor of tensors) {
+    const [source, run] = [tensor.data as Float32Array, sizeOf(tensor.shape.slice(axis))];
+    for (let from = 0, to = offset; from < source.length; from += run, to += stride) {
+      // A call costs more than a short loop, and text is in a plain array.
+      if (run > 32 && first.type !== 'string') data.set(source.subarray(from, from + run), to);
+      else for (let i = 0; i < run; i++) data[to + i] = source[from + i] as number;
+    }
+    offset += run;
+  }
+  return { type: first.type, shape, data };
+}

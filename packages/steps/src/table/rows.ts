@@ -1,0 +1,85 @@
+import {
+  describeValue,
+  type ElementType,
+  failure,
+  type InferloomError,
+  isRecord,
+  isTensor,
+  nearest,
+  type Tensor,
+} from '@inferloom/core';
+
+/** Named values, or values in the order of the columns. */
+export type Row = Record<string, unknown> | unknown[];
+
+const FORMS = 'Give a record, a list of records or a list of lists.';
+const DECIMAL = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|Infinity)$|^NaN$/i;
+
+export function rowsOf(value: unknown): Row[] {
+  const rows: unknown[] = Array.isArray(value) ? value : [value];
+  const odd = rows.findIndex((row) => !Array.isArray(row) && (!isRecord(row) || isTensor(row)));
+  if (odd < 0) return rows as Row[];
+  throw failure('invalid-input', `Row ${odd + 1} is ${describeValue(rows[odd])}.`, FORMS);
+}
+
+/** A row's values in the order of the columns. One that it lacks is `undefined`. */
+export function cellsOf(row: Row, columns: readonly string[], index: number): unknown[] {
+  if (!Array.isArray(row)) return columns.map((name) => (Object.hasOwn(row, name) ? row[name] : undefined));
+  if (row.length === columns.length) return row;
+  const reason = `Row ${index + 1} has ${row.length} values, for ${columns.length} columns.`;
+  throw failure('invalid-input', reason, 'Give one for each column.');
+}
+
+/** The same, for a reader that needs every column. */
+export function allCellsOf(row: Row, columns: readonly string[], index: number): unknown[] {
+  const cells = cellsOf(row, columns, index);
+  const name = columns[cells.indexOf(undefined)];
+  if (name === undefined) return cells;
+  const spare = Object.keys(row).filter((key) => !columns.includes(key));
+  const meant = nearest(name, spare);
+  const remedy = meant === undefined ? 'Add it, as null if it has no value.' : `Is it "${meant}"?`;
+  throw failure('invalid-input', `Row ${index + 1} has no "${name}".`, remedy);
+}
+
+export const recordOf = (columns: readonly string[], cells: readonly unknown[]): Record<string, unknown> =>
+  Object.fromEntries(columns.map((name, index) => [name, cells[index]]));
+
+/** The number that a text spells, which `Number` alone would also find in "" and "0x10". */
+export const numberIn = (text: string): number | undefined => (DECIMAL.test(text.trim()) ? Number(text) : undefined);
+
+/** Puts a cell into a tensor. Text may spell a number, and a missing value is NaN or "". */
+export function store({ type, data }: Tensor, at: number, cell: unknown, column: string, row: number): void {
+  const element = elementOf(cell ?? '', type);
+  const target = data as unknown[];
+  if (element !== undefined) target[at] = element;
+  if (element === undefined || (target[at] !== element && !type.startsWith('float')))
+    throw unfit(cell, type, column, row);
+}
+
+function elementOf(cell: unknown, type: ElementType): string | number | bigint | undefined {
+  if (typeof cell === 'object') return undefined;
+  if (type === 'string') return String(cell);
+  const text = typeof cell === 'string' ? cell.trim() : undefined;
+  const isWide = type.endsWith('int64');
+  if (isWide && (typeof cell === 'bigint' || /^[+-]?\d{1,20}$/.test(text ?? ''))) return BigInt(cell as string);
+  const number = text === undefined ? Number(cell) : (WORDS.get(text.toLowerCase()) ?? numberIn(text));
+  if (isWide) return Number.isSafeInteger(number) ? BigInt(number as number) : undefined;
+  return type !== 'bool' || number === 0 || number === 1 ? number : undefined;
+}
+
+const WORDS = new Map([
+  ['', Number.NaN],
+  ['true', 1],
+  ['false', 0],
+]);
+
+function unfit(cell: unknown, type: ElementType, column: string, row: number): InferloomError {
+  const reason = `In row ${row + 1}, "${column}" is ${describeValue(cell)}, which ${type} cannot hold.`;
+  return failure('invalid-input', reason, 'Correct the value, or convert the column first.');
+}
+
+/** An element as JSON has it. Only an integer past 2^53 stays a bigint. */
+export function plain(element: unknown, type?: ElementType): unknown {
+  if (type === 'bool') return element === 1;
+  return typeof element === 'bigint' && Number.isSafeInteger(Number(element)) ? Number(element) : element;
+}
