@@ -13,6 +13,8 @@ const ON_DEMAND = {
   'any-sha256': 'packages/store/src/portable-hash.ts',
   'file-type': 'packages/runtime/src/service/undecodable.ts',
   gpu: 'packages/web/src/worker/gpu.ts',
+  konduit: 'packages/runtime/src/konduit/on-demand.ts',
+  'konduit-steps': 'packages/compat/src/konduit/steps/index.ts',
   offload: 'packages/runtime/src/offload/offloader.ts',
   openvino: 'packages/formats/src/openvino/read.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',

@@ -1,8 +1,9 @@
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
+import { isKonduit } from '@inferloom/runtime/konduit/translate';
 import { isOvms } from '@inferloom/runtime/ovms/translate';
-import { prepareOpened } from '@inferloom/runtime/service/prepare';
+import { planKonduit, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { checkOvms } from './check-ovms';
-import { type ModelFlags, openTarget } from './target';
+import { type ModelFlags, openTarget, printNotices } from './target';
 import { plural, printable } from './terminal';
 
 /** What leaves the device for a step, so that nobody sends a whole frame unawares. */
@@ -14,7 +15,8 @@ function describeOffload(node: PlanNode): string {
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
   const opened = await openTarget(pipeline, flags);
   if (isOvms(opened)) return checkOvms(pipeline, opened);
-  const { plan } = await prepareOpened(opened);
+  const { plan, notices = [] } = await (isKonduit(opened) ? planKonduit(opened, true) : prepareOpened(opened));
+  printNotices(notices);
   const models = Object.entries(plan.models);
   const lines = [
     `${pipeline} is valid: ${plural(stepsOf(plan).length, 'step')}, ${plural(models.length, 'model')}.`,

@@ -28,6 +28,8 @@ export interface ModelInfo {
   name: string;
   inputs: Port[];
   outputs: Port[];
+  /** Of its file, such as `ONNX` or `DL4J`. */
+  format?: string;
   /** Class names, by index. */
   labels?: string[];
   preprocessing?: Preprocessing;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { readdir, readFile, rm } from 'node:fs/promises';
+import { access, readdir, readFile, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { fileURLToPath, pathToFileURL } from 'node:url';
@@ -55,6 +55,12 @@ export const nodeStore: StoreHost = {
   },
   readFile: (url) => readFile(url).catch((thrown) => Promise.reject(fileError(show(url), thrown))),
   listFolder: (url) => readdir(url).catch(ignore),
+  exists: (url) =>
+    access(url).then(
+      () => true,
+      () => false,
+    ),
+  pathOf: fileURLToPath,
   show,
   cache: diskCache,
   get hub() {

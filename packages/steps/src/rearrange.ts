@@ -34,7 +34,7 @@ export const transpose = defineStep({
   }),
 });
 
-function permute({ type, shape: from, data }: Tensor, order: number[]): Tensor {
+export function permute({ type, shape: from, data }: Tensor, order: number[]): Tensor {
   const shape = order.map((axis) => from[axis] as number);
   const strides = order.map((axis) => sizeOf(from.slice(axis + 1)));
   const [source, target] = [data as Float32Array, allocate(type, data.length) as Float32Array];

@@ -13,6 +13,9 @@ export interface StoreHost {
   readFile?(url: URL): Promise<Uint8Array>;
   /** The names in a `file:` URL, if it is a folder. */
   listFolder?(url: URL): Promise<string[] | undefined>;
+  /** Whether a `file:` URL names a file or a folder, and its full path. */
+  exists?(url: URL): Promise<boolean>;
+  pathOf?(url: URL): string;
   /** How a URL is shown to people. */
   show(url: URL): string;
   cache: FileCache;

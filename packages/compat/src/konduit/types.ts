@@ -1,4 +1,4 @@
-import type { Config, Place } from '@inferloom/core';
+import type { Config, ConfigDocument, Place } from '@inferloom/core';
 
 export const COLUMN_TYPES = [
   'String',
@@ -28,6 +28,8 @@ export interface Notice {
 
 interface Common {
   config: Config;
+  /** The native config, with the lines of the steps that it came from. */
+  document: ConfigDocument;
   /** `localhost` and 0 where the file does not say. */
   host: string;
   port: number;
@@ -69,12 +71,21 @@ export interface SecondGeneration extends Common {
 
 export type Translation = FirstGeneration | SecondGeneration;
 
-/** What a translation needs from its platform. Paths are as the config spells them. */
+export interface Found {
+  /** A full path, or a URL. */
+  address: string;
+  url: string;
+  /** Where it was looked for in vain. Empty when it is there, or may be. */
+  tried: string[];
+}
+
+/** What a translation needs from its platform. */
 export interface KonduitHost {
-  /** The path to put in the native config, and whether there is anything there. */
-  find(path: string): Promise<{ path: string; isMissing: boolean }>;
-  /** Of a path that `find` gave. */
-  readText(path: string): Promise<string>;
+  /** Where Python runs. A page has none. */
+  workingFolder?: string;
+  /** Takes a path as the config spells it. */
+  find(path: string): Promise<Found>;
+  readText(found: Found): Promise<string>;
 }
 
 export interface TranslateOptions {
@@ -84,4 +95,6 @@ export interface TranslateOptions {
   draft?: boolean;
   /** The models that the caller replaces, whose files need not be there. */
   replaced?: string[];
+  /** Leaves the models' paths as they are written, which is how a mirror knows them. */
+  keepPaths?: boolean;
 }

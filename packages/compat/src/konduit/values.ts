@@ -19,7 +19,7 @@ export interface Data {
   [key: string]: Value;
 }
 
-/** In the units of the model: cells of its grid for YOLO, and shares of the picture for SSD. */
+/** In pixels of the picture as it was sent. */
 export interface DetectedObject {
   /** Which picture of the batch. */
   exampleNumber: number;

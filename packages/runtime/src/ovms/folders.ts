@@ -19,11 +19,11 @@ export type Listing = z.output<typeof listingSchema>;
 /** A listing is published, so it names nothing that the translator would pass over. */
 const MATTERS = /^\d+$|\.(xml|onnx|pdmodel|pb|tflite)$|^mapping_config\.json$/i;
 
-const read = (url: URL, store: StoreHost): Promise<Uint8Array> =>
+export const read = (url: URL, store: StoreHost): Promise<Uint8Array> =>
   url.protocol === 'file:' && store.readFile ? store.readFile(url) : download(url, { remedy: 'Check the address.' });
 
 /** Many servers answer an unknown path with their index page. */
-async function isServed(url: URL): Promise<boolean> {
+export async function isServed(url: URL): Promise<boolean> {
   const response = await fetch(url, { method: 'HEAD', cache: 'no-store' }).catch(() => undefined);
   return Boolean(response?.ok) && !response?.headers.get('content-type')?.includes('html');
 }

@@ -10,6 +10,7 @@ import {
   toModelConfig,
 } from '@inferloom/core';
 import { isRemote, resolveAddress } from '@inferloom/store/source';
+import { isKonduit, translateKonduit } from '../konduit/translate';
 import { isOvms, translateOne } from '../ovms/translate';
 import type { LoadRequest } from '../protocol';
 import type { FetchedModel } from './models';
@@ -43,7 +44,20 @@ export async function prepareOpened(opened: OpenedConfig): Promise<Prepared> {
   }
   const [stray] = Object.entries(opened.ovms).find(([, value]) => value !== undefined) ?? [];
   if (stray) throw failure('invalid-options', `The option "${stray}" is for an OVMS config.`, 'Leave it out.');
-  return planNative(opened);
+  return isKonduit(opened) ? planKonduit(opened) : planNative(opened);
+}
+
+/** A `draft` goes on without the files that this machine lacks. */
+export async function planKonduit(opened: OpenedConfig, draft = false): Promise<Prepared> {
+  const served = opened.request.hosting !== undefined;
+  const { document, notices, baseOf } = await translateKonduit(opened, { served, draft, keepPaths: true });
+  const prepared = await planNative({ ...opened, document });
+  return {
+    ...prepared,
+    notices: notices.map(({ message }) => message),
+    baseOf: (model) =>
+      Object.hasOwn(opened.swaps, model) ? prepared.baseOf(model) : baseOf(String(prepared.plan.models[model]?.source)),
+  };
 }
 
 export async function planNative(opened: OpenedConfig): Promise<Prepared> {

@@ -13,6 +13,7 @@ const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...face
 
 /** Steps that load only for a config that uses one, by the part of their names before the dot. */
 const FAMILIES: Record<string, (place?: PythonPlace) => Promise<readonly AnyStep[]>> = {
+  konduit: async () => (await import('@inferloom/compat/konduit/steps/index')).konduitSteps,
   ovms: async () => (await import('@inferloom/compat/ovms/steps/index')).ovmsSteps,
   python: async (place) => [(await import('@inferloom/steps/python/step')).pythonStep(place)],
   table: async () => (await import('@inferloom/steps/table/index')).tableSteps,

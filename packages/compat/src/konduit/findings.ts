@@ -1,0 +1,17 @@
+import { InferloomError, type KeyPath } from '@inferloom/core';
+import { Report } from '@inferloom/core/plan/report';
+import type { Notice } from './types';
+
+/** The faults of one file, and what is only worth a notice. */
+export class Findings extends Report {
+  readonly #notices: Notice[] = [];
+
+  get notices(): Notice[] {
+    return this.#notices.toSorted((a, b) => (a.where.line ?? 0) - (b.where.line ?? 0));
+  }
+
+  notice(path: KeyPath, reason: string, remedy: string): undefined {
+    const where = { ...this.placeOf(path), key: path.join('.') };
+    this.#notices.push({ message: new InferloomError('invalid-config', { reason, remedy, where }).message, where });
+  }
+}

@@ -1,0 +1,124 @@
+import { count, fraction } from '@inferloom/core';
+import * as z from 'zod/mini';
+import { forEach } from '../builder';
+import { anything, flag, mapOf, type Section, text } from '../section';
+import { layoutSchema } from '../steps/transform-images';
+import { readProcess } from './image-process';
+import { namesOf, oneEach, type Surroundings, shareOf, stepType, type Translated } from './step';
+
+const dimensions = z
+  .array(count)
+  .check(
+    z.refine(
+      (sides) => sides.length === 3 && (sides[2] === 1 || sides[2] === 3),
+      'These are not the dimensions of a picture.\nWrite [height, width, channels], with 1 or 3 channels.',
+    ),
+  );
+const layout = z.pipe(
+  z.pipe(
+    z.string(),
+    z.transform((letters) => letters.toUpperCase()),
+  ),
+  layoutSchema,
+);
+const side = z.int().check(z.gte(0));
+
+const KEYS = {
+  dimensionsConfigs: mapOf(dimensions),
+  imageProcessingInitialLayout: layout,
+  imageProcessingRequiredLayout: layout,
+  imageTransformProcesses: mapOf(anything),
+  updateOrderingBeforeTransform: flag,
+  originalImageHeight: side,
+  originalImageWidth: side,
+  objectDetectionConfig: anything,
+};
+
+const DETECTION_KEYS = {
+  threshold: fraction,
+  numLabels: side,
+  labelsPath: text,
+  priors: z.array(z.tuple([z.number(), z.number()])),
+  inputShape: z.tuple([count, count, count]),
+};
+
+export const image = stepType(KEYS, async (step, around) => {
+  const { dimensionsConfigs: sizes = {}, imageTransformProcesses: processes = {} } = step.value;
+  const { imageProcessingInitialLayout: from = 'NCHW', imageProcessingRequiredLayout: to = 'NCHW' } = step.value;
+  const { add } = around;
+  const names = namesOf(step, 'input', [...new Set([...Object.keys(sizes), ...Object.keys(processes)])]);
+  for (const key of ['dimensionsConfigs', 'imageTransformProcesses'] as const) {
+    for (const stray of Object.keys(step.value[key] ?? {}).filter((name) => ![...names, 'default'].includes(name)))
+      step.findings.notice(
+        step.at(key, stray),
+        'No input has this name, so it has no effect.',
+        `The inputs are ${names}.`,
+      );
+  }
+
+  let { records } = around;
+  const found: string[] = [];
+  for (const name of names) {
+    const keyIn = (map: object): string => (Object.hasOwn(map, name) ? name : 'default');
+    const share = shareOf(names, name);
+    const [height, width, channels] = sizes[keyIn(sizes)] ?? [];
+    const format = {
+      size: width && [width, height],
+      colour: channels === 1 ? 'grey' : 'bgr',
+      layout: from === 'NHWC' ? 'nhwc' : 'nchw',
+    };
+    const pictures = add({ use: 'konduit.pictures', with: { share }, in: { records } }, 'pictures');
+    const pixels = { use: 'image.toTensor', with: format, in: { image: 'item' } };
+    const tensors = add(forEach(`${pictures}.images`, { pixels }, { tensor: 'pixels.tensor' }));
+    records = `${add({ use: 'konduit.putTensors', with: { share }, in: { records, tensors } }, 'records')}.records`;
+    found.push(`${pictures}.images.0`);
+
+    const process = readProcess(
+      processes[keyIn(processes)],
+      step.at('imageTransformProcesses', keyIn(processes)),
+      step.findings,
+    );
+    if (from === to && !process) continue;
+    const node = { use: 'konduit.transformImages', with: { share, from, to, ...process }, in: { records } };
+    records = `${add(node, 'transforms')}.records`;
+  }
+
+  const { originalImageWidth: width, originalImageHeight: height } = step.value;
+  const detection = step.has('objectDetectionConfig') && step.child('objectDetectionConfig', DETECTION_KEYS);
+  const outputNames = step.value.outputNames?.length === names.length ? step.value.outputNames : names;
+  return {
+    records,
+    inputNames: step.has('inputNames') || String(names) !== 'default' ? names : undefined,
+    takes: oneEach(String(names) === 'default' ? ['image'] : names, 'image'),
+    gives: oneEach(outputNames, 'tensor'),
+    detect: detection
+      ? await detector(detection, found[0] as string, width && height ? [width, height] : undefined, around)
+      : undefined,
+  };
+});
+
+async function detector(
+  config: Section<typeof DETECTION_KEYS>,
+  picture: string,
+  size: number[] | undefined,
+  { add, builder }: Surroundings,
+): Promise<Translated['detect']> {
+  const { threshold, priors, labelsPath, inputShape: [, height, width] = [3, 608, 608] } = config.value;
+  const file = labelsPath && (await builder.find(labelsPath, config.at('labelsPath')));
+  const labels = file && file.tried.length === 0 ? readLabels(await builder.host.readText(file)) : undefined;
+  return (records, outputs) => {
+    const options = { outputs, threshold: threshold || undefined, priors, labels, size: size ?? [width, height] };
+    return `${add({ use: 'konduit.detect', with: options, in: { records, picture } }, 'objects')}.objects`;
+  };
+}
+
+/** TensorFlow's label map, or one label a line. */
+function readLabels(file: string): Record<string, string> {
+  const items = [...file.matchAll(/\{[^{}]*\}/g)].flatMap(([item]) => {
+    const id = /\bid:\s*(\d+)/.exec(item)?.[1];
+    const name = (/\bdisplay_name:\s*(["'])(.*?)\1/.exec(item) ?? /\bname:\s*(["'])(.*?)\1/.exec(item))?.[2];
+    return id && name ? [[id, name]] : [];
+  });
+  const lines = file.trim().split(/\r\n?|\n/);
+  return Object.fromEntries(items.length > 0 ? items : lines.map((line, index) => [index, line.trim()]));
+}

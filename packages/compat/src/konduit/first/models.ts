@@ -1,0 +1,108 @@
+import type { GraphChoice, KeyPath } from '@inferloom/core';
+import { dataType, elementTypeOf } from '../element-types';
+import { anything, mapOf, type Section, text, words } from '../section';
+import { columnsOf, namesOf, oneEach, recordOf, type StepSection, stepType } from './step';
+
+const TYPE_KEYS = { inputDataTypes: mapOf(dataType), outputDataTypes: mapOf(dataType) };
+
+/** The oldest JSON has these under `modelConfig`, and the other dialects on the step. */
+const SETTING_KEYS = {
+  ...TYPE_KEYS,
+  tensorDataTypesConfig: anything,
+  savedModelConfig: anything,
+  configProtoPath: anything,
+  evaluatorFactoryName: anything,
+};
+
+const KEYS = {
+  path: text,
+  modelLoadingPath: text,
+  ...SETTING_KEYS,
+  modelConfig: anything,
+  parallelInferenceConfig: anything,
+  normalizationConfig: anything,
+};
+
+const SAVED_MODEL_KEYS = {
+  savedModelPath: text,
+  modelTag: text,
+  signatureKey: text,
+  savedModelInputOrder: words,
+  saveModelOutputOrder: words,
+};
+
+function readSettings(step: StepSection<typeof KEYS>) {
+  const old = step.child('modelConfig', { ...SETTING_KEYS, modelConfigType: anything });
+  const settings = (step.has('modelConfig') ? old : step) as Section<typeof SETTING_KEYS>;
+  const located = old.child('modelConfigType', { modelType: anything, modelLoadingPath: text });
+  const saved = settings.child('savedModelConfig', SAVED_MODEL_KEYS);
+  const paths: [isWritten: boolean, path: string | undefined, at: KeyPath][] = [
+    [saved.has('savedModelPath'), saved.value.savedModelPath, saved.at('savedModelPath')],
+    [step.has('path'), step.value.path, step.at('path')],
+    [step.has('modelLoadingPath'), step.value.modelLoadingPath, step.at('modelLoadingPath')],
+    [located.has('modelLoadingPath'), located.value.modelLoadingPath, located.at('modelLoadingPath')],
+  ];
+  const [, path, at = step.path] = paths.find(([isWritten]) => isWritten) ?? [
+    false,
+    step.need('path', "the model's file"),
+  ];
+  if (step.has('normalizationConfig'))
+    step.notice('normalizationConfig', 'This has no effect, and had none in Konduit.', 'Normalise in an earlier step.');
+  const types = { ...settings.value, ...settings.child('tensorDataTypesConfig', TYPE_KEYS).value };
+  return {
+    path,
+    at,
+    saved: saved.value,
+    inputTypes: types.inputDataTypes ?? {},
+    outputTypes: types.outputDataTypes ?? {},
+  };
+}
+
+/** Every format that takes tensors. */
+export const model = stepType(KEYS, async (step, { type, records, add, addModel, builder }) => {
+  const { path, at, saved, inputTypes, outputTypes } = readSettings(step);
+  const chosen = (...lists: (string[] | undefined)[]): string[] | undefined => lists.find((list) => list?.length);
+  const inputNames = chosen(Object.keys(inputTypes), step.value.inputNames, saved.savedModelInputOrder);
+  const outputNames = chosen(Object.keys(outputTypes), step.value.outputNames, saved.saveModelOutputOrder);
+  const nodes = (names?: string[]): string[] | undefined => (String(names) === 'default' ? undefined : names);
+  const graph: GraphChoice = {
+    feeds: type === 'TENSORFLOW' ? nodes(chosen(saved.savedModelInputOrder, inputNames)) : undefined,
+    fetches: nodes(chosen(saved.saveModelOutputOrder, outputNames)),
+    tags: saved.modelTag?.split(','),
+    signature: saved.signatureKey,
+  };
+  const settings = { TENSORFLOW: { graph }, SAMEDIFF: { graph }, DL4J: { normaliser: 'notice' as const } }[type];
+  const name = await addModel(path, at, settings);
+  const casts = Object.values(outputTypes).map(elementTypeOf);
+  const options = {
+    model: name,
+    format: type === 'DL4J' && !builder.options.replaced?.includes(name) ? type : undefined,
+    outputs: outputNames?.length,
+    types: casts.length > 0 ? casts : undefined,
+    channelsFirst: type === 'KERAS' || undefined,
+  };
+  const columns = columnsOf(step, 'input');
+  const isTable = columns.some((column) => column.type !== 'NDArray');
+  return {
+    records: `${add({ use: 'konduit.runRecords', with: options, in: { records } })}.records`,
+    inputNames,
+    outputNames,
+    takes: isTable ? recordOf(columns) : oneEach(inputNames ?? ['default'], 'tensor'),
+    gives: oneEach(outputNames ?? ['default'], 'tensor'),
+  };
+});
+
+export const pmml = stepType(KEYS, async (step, { records, add, addModel }) => {
+  const { path, at } = readSettings(step);
+  const columns = columnsOf(step, 'input');
+  const names = columns.length > 0 ? columns.map(({ name }) => name) : undefined;
+  const options = { model: await addModel(path, at), columns: names };
+  const rows = add({ use: 'konduit.rows', in: { records } }, 'rows');
+  const scored = add({ use: 'table.score', with: options, in: { rows: `${rows}.rows` } });
+  const back = { use: 'konduit.records', with: { asText: true }, in: { records, rows: `${scored}.rows` } };
+  return {
+    records: `${add(back, 'records')}.records`,
+    takes: recordOf(columns),
+    gives: oneEach(namesOf(step, 'output').slice(0, 1), 'json'),
+  };
+});

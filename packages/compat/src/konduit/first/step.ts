@@ -1,0 +1,104 @@
+// What every step of the first generation has, and what its translation gives.
+import { choice } from '@inferloom/core';
+import * as z from 'zod/mini';
+import type { Builder, Writer } from '../builder';
+import type { Named } from '../ends';
+import { anything, type Keys, mapOf, type Section, words } from '../section';
+import type { CellType } from '../steps/cells';
+import { COLUMN_TYPES, type Column } from '../types';
+
+const schemas = mapOf(z.array(choice(...COLUMN_TYPES)));
+
+export const COMMON_KEYS = {
+  type: anything,
+  '@type': anything,
+  inputNames: words,
+  outputNames: words,
+  inputColumnNames: mapOf(words),
+  outputColumnNames: mapOf(words),
+  inputSchemas: schemas,
+  outputSchemas: schemas,
+};
+
+export type StepSection<K extends Keys = Record<never, never>> = Section<typeof COMMON_KEYS & K>;
+
+export interface Surroundings extends Writer {
+  builder: Builder;
+  /** Konduit's name for the kind of step, whatever alias the file has. */
+  type: string;
+  /** The reference to the records that it takes. */
+  records: string;
+}
+
+export interface Translated {
+  /** The reference to the records that it gives. */
+  records: string;
+  /** Where it takes them from elsewhere than the common keys. */
+  inputNames?: string[];
+  outputNames?: string[];
+  inputColumns?: Column[];
+  outputColumns?: Column[];
+  /** The cells of each record, where the file tells them. */
+  takes?: Named[][];
+  gives?: Named[][];
+  /** Adds what follows the last step, and gives the reference to the objects that it finds. */
+  detect?(records: string, outputNames: string[]): string;
+}
+
+export interface StepType<K extends Keys = Keys> {
+  keys: K;
+  translate(step: StepSection<K>, around: Surroundings): Translated | Promise<Translated>;
+}
+
+export const stepType = <K extends Keys>(keys: K, translate: StepType<K>['translate']): StepType =>
+  ({ keys, translate }) as unknown as StepType;
+
+type Side = 'input' | 'output';
+
+export function namesOf({ value }: StepSection, side: Side, otherwise: string[] = []): string[] {
+  return [value[`${side}Names`], otherwise].find((names) => names?.length) ?? ['default'];
+}
+
+/** The columns of the `default` record, or else of the first. Empty when the step declares none. */
+export function columnsOf(step: StepSection, side: Side): Column[] {
+  const lists = <T>(map: Record<string, T[]> = {}): T[] => map.default ?? Object.values(map)[0] ?? [];
+  const [names, types] = [lists(step.value[`${side}ColumnNames`]), lists(step.value[`${side}Schemas`])];
+  return (names.length > 0 ? names : types.map((_, index) => String(index))).map((name, index) => ({
+    name,
+    type: types[index] ?? 'NDArray',
+  }));
+}
+
+export function checkColumns(step: StepSection, side: Side): void {
+  for (const [record, names] of Object.entries(step.value[`${side}ColumnNames`] ?? {})) {
+    const types = step.value[`${side}Schemas`]?.[record];
+    if (!types || types.length === names.length) continue;
+    const reason = `There are ${types.length} types for ${names.length} columns.`;
+    step.findings.add(step.at(`${side}Schemas`, record), reason, 'Give one type a column.');
+  }
+}
+
+const CELL_TYPES: Record<Column['type'], CellType> = {
+  String: 'string',
+  Categorical: 'string',
+  Integer: 'integer',
+  Long: 'integer',
+  Time: 'integer',
+  Double: 'number',
+  Float: 'number',
+  Bytes: 'bytes',
+  Boolean: 'boolean',
+  NDArray: 'tensor',
+  Image: 'image',
+};
+
+/** One record of these columns. */
+export const recordOf = (columns: Column[]): Named[][] | undefined =>
+  columns.length > 0 ? [columns.map(({ name, type }) => ({ name, type: CELL_TYPES[type] }))] : undefined;
+
+/** A record for each name, each with one cell. */
+export const oneEach = (names: string[], type: CellType): Named[][] => names.map((name) => [{ name, type }]);
+
+/** Record i belongs to input name i, and so on round for a request of several rows. */
+export const shareOf = (names: string[], name: string): [index: number, count: number] | undefined =>
+  names.length > 1 ? [names.indexOf(name), names.length] : undefined;

@@ -1,0 +1,43 @@
+import { type KeyPath, suggest } from '@inferloom/core';
+import type { Findings } from '../findings';
+import { fold, peek } from '../section';
+import { image } from './image';
+import { model, pmml } from './models';
+import { python } from './python';
+import { arrayConcat, custom, jsonExpander, transform, wordPiece } from './records';
+import type { StepType } from './step';
+
+/** Each with its other names: those of its classes, and those of the map style. */
+const TYPES: Record<string, [StepType, ...aliases: string[]]> = {
+  ARRAY_CONCAT: [arrayConcat, 'ArrayConcatenation'],
+  CUSTOM: [custom, 'CustomPipeline'],
+  DL4J: [model, 'MULTI_LAYER_NETWORK', 'COMPUTATION_GRAPH'],
+  IMAGE: [image, 'IMAGE_LOADING'],
+  JSON_EXPANDER: [jsonExpander, 'JsonExpanderTransform'],
+  KERAS: [model],
+  ONNX: [model],
+  PMML: [pmml],
+  PYTHON: [python],
+  SAMEDIFF: [model],
+  TENSORFLOW: [model],
+  TRANSFORM: [transform, 'TransformProcess'],
+  WORDPIECE_TOKENIZER: [wordPiece],
+};
+
+const stemOf = (tag: string): string => fold(tag.trim()).replace(/(step|config)$/, '');
+
+export function typeOf(step: unknown, path: KeyPath, findings: Findings): [name: string, StepType] | undefined {
+  const key = peek(step, 'type') === undefined && peek(step, '@type') !== undefined ? '@type' : 'type';
+  const written = peek(step, key);
+  const names = Object.keys(TYPES);
+  if (typeof written !== 'string') return findings.add(path, 'This step has no "type".', suggest('', names, 'types'));
+  // The oldest JSON has one class for every model, and tells the format further in.
+  const config = peek(step, 'modelConfig');
+  const inner = peek(peek(config, 'modelConfigType'), 'modelType') ?? peek(config, '@type');
+  const tag = stemOf(written) === 'model' && typeof inner === 'string' ? inner : written;
+  for (const [name, [type, ...aliases]] of Object.entries(TYPES)) {
+    if ([name, ...aliases].some((each) => fold(each) === stemOf(tag))) return [name, type];
+  }
+  const [guess, all] = [suggest(tag, names, 'types'), suggest('', names, 'types')];
+  return findings.add([...path, key], `There is no step type "${tag}".`, guess === all ? all : `${guess} ${all}`);
+}

@@ -1,0 +1,83 @@
+import { type ConfigDocument, choice } from '@inferloom/core';
+import * as z from 'zod/mini';
+import { type Builder, REQUEST } from '../builder';
+import { writeEnds } from '../ends';
+import { anything, flag, port, Section, text } from '../section';
+import { PROTOCOLS, type SecondGeneration } from '../types';
+import { type Flow, Survey } from './flow';
+import { translateGraph } from './graph';
+import { translateStep } from './types';
+
+const KEYS = {
+  host: text,
+  port,
+  protocol: choice(...PROTOCOLS),
+  useSsl: flag,
+  sslKeyPath: text,
+  sslCertificatePath: text,
+  staticContentRoot: text,
+  staticContentUrl: text,
+  staticContentIndexPage: text,
+  customEndpoints: z.array(anything),
+  kafkaConfiguration: anything,
+  mqttConfiguration: anything,
+  pipeline: anything,
+};
+
+const PIPELINE_KEYS = {
+  steps: z.union([z.array(anything), z.record(z.string(), anything)]),
+  outputStep: text,
+  id: anything,
+};
+
+export async function translateSecond(
+  document: ConfigDocument,
+  builder: Builder,
+  isBare: boolean,
+): Promise<SecondGeneration> {
+  const { findings } = builder;
+  const file = new Section(isBare ? {} : document.value, KEYS, [], findings);
+  const pipeline = isBare
+    ? new Section(document.value, PIPELINE_KEYS, [], findings)
+    : file.child('pipeline', PIPELINE_KEYS);
+  const { host = 'localhost', port = 0, protocol = 'HTTP', ...settings } = file.value;
+  if (settings.customEndpoints?.length)
+    file.notice(
+      'customEndpoints',
+      'These are Java classes, and are not served.',
+      'Mount routes of your own: see docs/server.md.',
+    );
+
+  const survey = new Survey(builder);
+  const flow = await translateSteps(pipeline, survey);
+  const takes = [...survey.wanted].map(([key, wanted]) => ({ key, ...wanted }));
+  const gives = flow.isOpen ? undefined : [...flow.made].map(([key, type]) => ({ key, type }));
+  const { staticContentRoot: root, staticContentUrl: url, staticContentIndexPage: indexPage } = settings;
+  return {
+    ...builder.finish(document, writeEnds({ whole: 'data', takes, gives, result: flow.data }, builder.options.served)),
+    generation: 2,
+    host,
+    port,
+    protocol,
+    isBare,
+    ssl: settings.useSsl ? { keyPath: settings.sslKeyPath, certificatePath: settings.sslCertificatePath } : undefined,
+    staticContent: root ? { root, url, indexPage } : undefined,
+    classifiers: survey.classifiers,
+    notices: findings.notices,
+    running: { host, port, protocol, ...settings, pipeline: pipeline.value },
+  };
+}
+
+async function translateSteps(pipeline: Section<typeof PIPELINE_KEYS>, survey: Survey): Promise<Flow> {
+  let flow: Flow = { data: `${REQUEST}.values`, made: new Map(), hasRequest: true };
+  const steps = pipeline.need('steps', 'the steps to run');
+  if (!steps) return flow;
+  if (Object.keys(steps).length === 0) return pipeline.fault('steps', 'There are no steps.', 'Add one.') ?? flow;
+  if (!Array.isArray(steps)) return translateGraph(pipeline, steps, flow, survey);
+  for (const [index, given] of steps.entries()) {
+    const translated = await translateStep(given, pipeline.at('steps', index), undefined, flow, survey);
+    flow = translated.flow;
+    steps[index] = translated.value;
+  }
+  return flow;
+}

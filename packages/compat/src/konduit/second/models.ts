@@ -1,0 +1,41 @@
+import { anything, text, words } from '../section';
+import { replacing, stepType } from './flow';
+
+const KEYS = { modelUri: text, inputNames: words, outputNames: words, loaderClass: text, constants: anything };
+
+export const model = stepType(KEYS, async (step, { type, flow, survey, add, addModel }) => {
+  const [inputs, outputs] = [step.value.inputNames, step.value.outputNames].map((names) =>
+    names?.length ? names : undefined,
+  );
+  const isDl4j = type === 'DEEPLEARNING4J';
+  const settings = type.endsWith('TENSORFLOW')
+    ? { graph: { feeds: inputs, fetches: outputs } }
+    : { SAMEDIFF: { graph: { fetches: outputs } }, DEEPLEARNING4J: { normaliser: 'notice' as const } }[type];
+  if (step.has('loaderClass') && step.has('modelUri'))
+    step.notice('loaderClass', 'This is a Java class, and is not run.', "The model's file is read as it is.");
+  if (Object.keys(step.value.constants ?? {}).length > 0)
+    step.fault(
+      'constants',
+      'Constant inputs are not supported.',
+      'Send them with the request, or freeze them into the graph.',
+    );
+  const name = await addModel(step.need('modelUri', "the model's file"), step.at('modelUri'), settings);
+
+  // A lone input takes the lone tensor, whatever its name.
+  const isLone = inputs?.length === 1 && flow.made.size === 1 && [...flow.made.values()][0] === 'tensor';
+  if (!inputs) survey.readAny(flow, 'input', 'tensor');
+  else if (!isLone) for (const key of inputs) survey.read(flow, key, 'tensor', step.at('inputNames'));
+  const options = {
+    model: name,
+    format: isDl4j && !survey.builder.options.replaced?.includes(name) ? 'DL4J' : undefined,
+    inputs,
+    outputs,
+    byPosition: isDl4j || type === 'KERAS' || undefined,
+  };
+  const data = `${add({ use: 'konduit.runData', with: options, in: { data: flow.data } })}.data`;
+  return replacing(
+    flow,
+    data,
+    outputs?.map((key) => [key, 'tensor']),
+  );
+});

@@ -1,0 +1,15 @@
+import type { AnyStep } from '@inferloom/core';
+import { log, pick, put, ranks, scores } from './data';
+import { detect } from './detect';
+import { request, response } from './ends';
+import { any, choose, merge } from './graph';
+import { images, putImages } from './images';
+import { runData, runRecords } from './models';
+import { pictures, putTensors } from './pictures';
+import { custom, records, rows } from './records';
+import { transformImages } from './transform-images';
+
+const firstGeneration = [rows, records, runRecords, pictures, putTensors, transformImages, detect, custom];
+const secondGeneration = [pick, put, runData, images, putImages, scores, ranks, log, merge, any, choose];
+
+export const konduitSteps: AnyStep[] = [request, response, ...firstGeneration, ...secondGeneration];

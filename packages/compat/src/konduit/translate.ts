@@ -1,0 +1,32 @@
+import { type ConfigDocument, isRecord } from '@inferloom/core';
+import { Builder } from './builder';
+import { Findings } from './findings';
+import { translateFirst } from './first/config';
+import { translateSecond } from './second/config';
+import { peek } from './section';
+import type { KonduitHost, TranslateOptions, Translation } from './types';
+
+/** Translates a config of any dialect, and reads no model. Throws one error with every fault. */
+export async function translate(
+  document: ConfigDocument,
+  host: KonduitHost,
+  options: TranslateOptions = {},
+): Promise<Translation> {
+  const findings = new Findings(document);
+  const builder = new Builder(findings, host, options);
+  const { value } = document;
+  const has = (key: string): boolean => peek(value, key) !== undefined;
+  const steps = peek(value, 'steps');
+  if (['serving', 'servingConfig', 'memMapConfig'].some(has)) return translateFirst(document, builder);
+  if (has('pipeline')) return translateSecond(document, builder, false);
+  if (steps === undefined) {
+    const remedy = 'Add "steps" or "pipeline", with the steps to run.';
+    findings.add([], isRecord(value) ? 'This has no steps.' : 'This is not a map of keys.', remedy);
+    findings.throwIfAny();
+  }
+  // With no settings round them, the steps tell. Only the first generation tags them with "type", or with a class.
+  const isFirst = Object.values(steps as object).some(
+    (step) => peek(step, 'type') !== undefined || /Step$/.test(String(peek(step, '@type'))),
+  );
+  return isFirst ? translateFirst(document, builder) : translateSecond(document, builder, true);
+}
