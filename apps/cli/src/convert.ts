@@ -1,13 +1,21 @@
 import { failure } from '@inferloom/core';
 import { fullAddress } from '@inferloom/node/files';
+import { isKonduit, translateKonduit } from '@inferloom/runtime/konduit/translate';
 import { isOvms, translateOne } from '@inferloom/runtime/ovms/translate';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { type OvmsFlags, openTarget, printNotices } from './target';
 
 export async function convert(config: string, flags: OvmsFlags): Promise<void> {
   const opened = await openTarget(config, { ...flags, cache: true });
+  if (isKonduit(opened)) {
+    const translation = await translateKonduit(opened, { draft: true });
+    printNotices(translation.notices.map(({ message }) => message));
+    process.stdout.write(toYaml(translation.config));
+    return;
+  }
   if (!isOvms(opened)) {
-    throw failure('invalid-config', `${config} is not an OVMS config.`, 'Name a file that has "model_config_list".');
+    const remedy = 'Name a file that has "model_config_list", "serving" or "pipeline".';
+    throw failure('invalid-config', `${config} is not an OVMS config, or a Konduit one.`, remedy);
   }
   // The output may be saved anywhere, so its paths are full ones.
   const spell = (path: string): string => fullAddress(path, opened.base);

@@ -10,10 +10,10 @@ import {
   sizeOf,
   type Tensor,
 } from '@inferloom/core';
+import { truncated } from '@inferloom/steps/arrays/convert';
 import { permute } from '@inferloom/steps/rearrange';
 import { fitImage } from '@inferloom/vision/pixels/fit';
 import { readImagePort, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
-import { truncated } from './arrays';
 import { convert } from './cells';
 
 /** As an IMAGE step of the model's size would give it: blue, green and red, from 0 to 255. */

@@ -15,14 +15,13 @@ import {
   type ValueOf,
   withDefault,
 } from '@inferloom/core';
+import { elementType, truncated } from '@inferloom/steps/arrays/convert';
 import { BOX } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
-import { truncated } from './arrays';
 import { convert } from './cells';
 import { DATA, keysOf, lookUp, METADATA } from './data';
 import { stack } from './fit';
-import { elementType } from './models';
 
 const lists = withDefault('What a list of pictures becomes.', choice('none', 'batch', 'list_out', 'first'), 'none');
 const FOUND = { keys: 'string[]', images: [{ key: 'string', image: 'image', box: BOX }] } as const;

@@ -1,4 +1,5 @@
 import type { AnyStep } from '@inferloom/core';
+import { concat } from './concat';
 import { log, pick, put, ranks, scores } from './data';
 import { detect } from './detect';
 import { request, response } from './ends';
@@ -9,7 +10,7 @@ import { pictures, putTensors } from './pictures';
 import { custom, records, rows } from './records';
 import { transformImages } from './transform-images';
 
-const firstGeneration = [rows, records, runRecords, pictures, putTensors, transformImages, detect, custom];
+const firstGeneration = [rows, records, runRecords, pictures, putTensors, transformImages, detect, concat, custom];
 const secondGeneration = [pick, put, runData, images, putImages, scores, ranks, log, merge, any, choose];
 
 export const konduitSteps: AnyStep[] = [request, response, ...firstGeneration, ...secondGeneration];

@@ -1,10 +1,8 @@
 import {
-  ARRAY_OF,
   choice,
   count,
   defineStep,
   described,
-  type ElementType,
   failure,
   type ModelInfo,
   optional,
@@ -15,14 +13,12 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { elementType, truncated } from '@inferloom/steps/arrays/convert';
 import { permute } from '@inferloom/steps/rearrange';
 import * as z from 'zod/mini';
-import { truncated } from './arrays';
 import { convert, RECORDS } from './cells';
 import { DATA, loneKey, lookUp } from './data';
 import { fit } from './fit';
-
-export const elementType = choice(...(Object.keys(ARRAY_OF) as ElementType[]));
 
 const modelOptions = {
   model: described('The model to run.', z.string()),
