@@ -43,6 +43,7 @@ export default defineConfig({
       'python/page.spec.ts',
       'steps/page.spec.ts',
       'react/*.spec.ts',
+      'tensorflow/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

@@ -256,3 +256,14 @@ test("a session lets go of the model's file", async () => {
   await expect.poll(isCollected, { timeout: 4000, interval: 200 }).toBe(true);
   expect((await session.run({ x: noise(1, FIXED) }, ['y'])).y.shape).toEqual([1, 5, 32]);
 });
+
+test.each([1, 3, 4, 6, 9])('a channels-last input of %i channels is read as it lies', async (channels) => {
+  const { graph, constant, output } = drawing(channels);
+  const planes = graph.op('Transpose', [graph.input('x', ['n', 'h', 'w', channels])], { perm: [0, 3, 1, 2] });
+  output('y', graph.op('Conv', [planes, constant([5, channels, 3, 3])], { pads: [1, 1, 1, 1] }), 4);
+  await expectAgreement(
+    engineFor(TARGETS.relaxed, 2),
+    { program: graph.finish(), x: noise(1, [2, 7, 5, channels]) },
+    5e-5,
+  );
+});

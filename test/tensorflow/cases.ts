@@ -32,3 +32,24 @@ export async function translate({ source, ...needs }, change = (bytes, _name) =>
   const beside = async (name) => change(await readFile(join(dirname(path), name)), name);
   return (await readModel({ address: path, bytes: change(await readFile(path), 'main'), beside }, needs)).program;
 }
+
+/** A pipeline that runs the model, and names its tensors as the run does. Those names may hold any character. */
+export function configFor(model, { inputs, outputs }) {
+  const each = (tensors, pair) => Object.fromEntries(Object.keys(tensors).map(pair));
+  const aliases = each(outputs, (name, i) => [`out${i}`, name]);
+  return {
+    inputs: each(inputs, (_, i) => [`in${i}`, 'tensor']),
+    models: { net: model },
+    steps: {
+      net: {
+        use: 'model.run',
+        with: { model: 'net', outputs: aliases },
+        in: each(inputs, (name, i) => [name, `in${i}`]),
+      },
+    },
+    outputs: each(outputs, (_, i) => [`out${i}`, `net.out${i}`]),
+  };
+}
+
+export const numbered = (prefix, tensors) =>
+  Object.fromEntries(Object.values(tensors).map((tensor, i) => [`${prefix}${i}`, tensor]));

@@ -1,4 +1,7 @@
-"""Usage: make.py FOLDER [CASE...]. Makes a folder in FOLDER for each case, or for those named."""
+"""Usage: make.py FOLDER [CASE...]. Makes a folder in FOLDER for each case, or for those named.
+
+The cases in recorded/ were made so, less their fingerprint.pb.
+"""
 
 import shutil
 import sys

@@ -1,8 +1,9 @@
 import { failure } from '@inferloom/core';
 import type { StoreHost } from './host';
 
+export const SAVED_MODEL = 'saved_model.pb';
 /** A folder stands for the first of these that it holds; a remote one cannot be listed, and stands for the first. */
-const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', 'saved_model.pb'] as const;
+const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', SAVED_MODEL] as const;
 const HUB_NAME = /^hf:([\w.-]+\/[\w.-]+)(?:@([^/]+))?(?:\/(.*))?$/;
 
 export const isHubName = (source: string): boolean => /^hf:/i.test(source);

@@ -4,7 +4,7 @@ import { sha256 } from './hash';
 import type { Progress, StoreHost } from './host';
 import { findInMirror, MANIFEST_NAME, type Manifest, mirrorKey, missingFromMirror, parseManifest } from './mirror';
 import { seal, unseal } from './seal';
-import { besideUrl, fileNameOf, inFolder, isHubName, locateSource } from './source';
+import { besideUrl, fileNameOf, inFolder, isHubName, locateSource, SAVED_MODEL } from './source';
 
 export interface StoreOptions {
   /** The config's name. */
@@ -44,7 +44,17 @@ export class ModelStore {
     this.#options = options;
   }
 
+  /** A remote folder cannot be listed, so one that lacks the usual main file is asked for a SavedModel's. */
   async open(request: FileRequest): Promise<StoredFiles> {
+    const { source } = request;
+    const other = typeof source === 'string' && source.replace(/^([^?#]*\/)(?=$|[?#])/, `$1${SAVED_MODEL}`);
+    return this.#open(request).catch((thrown) => {
+      if (!other || other === source || !['download-failed', 'invalid-model'].includes(thrown?.code)) throw thrown;
+      return this.#open({ ...request, source: other }).catch(() => Promise.reject(thrown));
+    });
+  }
+
+  async #open(request: FileRequest): Promise<StoredFiles> {
     const { source } = request;
     const pinned = request.sha256?.toLowerCase();
     if (typeof source !== 'string') return openBytes(request, pinned);

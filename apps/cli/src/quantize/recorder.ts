@@ -65,7 +65,8 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
     const session = await open(program);
     await Promise.all(sets.map(({ files }) => files.keep()));
     const identity = planned.needs.identity
-      ? (fetched.identity ?? (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256))))
+      ? (fetched.identity ??
+        (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256), planned.graph)))
       : undefined;
     const loaded = { ...session, name, labels, preprocessing, identity, batched: false };
     if (name !== target) return loaded;

@@ -68,6 +68,8 @@ interface LayerBase {
 /** Turns the caller's planes or pixels into a feature map. */
 export interface ImportLayer extends LayerBase {
   kind: 'import';
+  /** The caller's tensor is [N,H,W,C]. */
+  isChannelsLast: boolean;
 }
 
 /** Weights, still in the model's file. */

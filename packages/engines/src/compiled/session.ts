@@ -20,9 +20,9 @@ const ignore = (): void => {};
 const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uint8Array(buffer, byteOffset, byteLength);
 
 /** Items of the input, in the pieces that are copied into the engine's memory. */
-function inputOf(tensor: Tensor<'float32'>, [first, last]: Span): Uint8Array[] {
+function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPictures: boolean): Uint8Array[] {
   const { recipe, images = [] } = picturesOf(tensor) ?? {};
-  if (recipe) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
+  if (recipe && isPictures) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
   const length = sizeOf(tensor.shape.slice(1));
   return [bytesOf(tensor.data.subarray(first * length, last * length))];
 }
@@ -51,7 +51,7 @@ function bodyRunner(compiled: Compiled, crew: Crew) {
       const together = end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : 1;
       const errands = cut(end - start, Math.ceil((end - start) / together)).map(async ([first, last]) => {
         const plan = planFor(last - first);
-        const input = inputOf(tensor, [start + first, start + last]);
+        const input = inputOf(tensor, [start + first, start + last], request.isPictures);
         const results = crew.run({ plan, input }, hand);
         const isOverwritten = Array.isArray(results) && start + last < end;
         return viewsOf(plan, plan.batch, isOverwritten ? results.map((result) => result.slice()) : await results);
@@ -75,7 +75,7 @@ function bodyRunner(compiled: Compiled, crew: Crew) {
 
 export function openSession(
   compiled: Compiled,
-  { outputs: values, isSingle }: Omit<Network, 'layers'>,
+  { outputs: values, isSingle, isChannelsLast }: Omit<Network, 'layers'>,
   { inputs, outputs, batched }: OnnxProgram,
   crew: Crew,
 ): Session {
@@ -83,10 +83,10 @@ export function openSession(
   let previous: Promise<unknown> = Promise.resolve();
 
   async function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Promise<Tensors> {
-    const [batch = 0, , height = 0, width = 0] = tensor.shape;
+    const [batch = 0, height = 0, width = 0] = tensor.shape.toSpliced(isChannelsLast ? 3 : 1, 1);
     const size: Size = [height, width];
     const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
-    const isPictures = picturesOf(tensor)?.recipe !== undefined;
+    const isPictures = !isChannelsLast && picturesOf(tensor)?.recipe !== undefined;
     const maps = await runBody(tensor, { size, isPictures, results }, JSON.stringify(wanted));
 
     // The tail of a model that fixes its batch at 1 is run for each item.

@@ -1,4 +1,5 @@
 import { failure, suggest } from '@inferloom/core';
+import { count } from '../graph/dims';
 import { unsupported } from '../graph/problems';
 import type { Shape } from '../shapes';
 import type { Document } from './document';
@@ -20,7 +21,7 @@ export type Side = 'feeds' | 'fetches';
 
 /** Nothing reads these, but they are no results. */
 const NO_RESULT =
-  /^(NoOp|Assert|Placeholder|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
+  /^(NoOp|Assert|Placeholder|Iterator|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
 
 function declaredBy({ op, settings }: Operation, index: number): Pick<End, 'type' | 'shape'> {
   const at = (name: string): unknown => [settings[name]].flat()[index];
@@ -44,6 +45,12 @@ function signed(nodes: Operations, { name, info }: Signature_End, side: Side): E
   if (!info?.tensor) return unsupported(`"${name}", which is sparse or ragged,`);
   const end = endAt(nodes, name, sourceOf(info.tensor), side);
   return { ...end, type: typeName(info.type), shape: shapeIn(info.shape) ?? end.shape };
+}
+
+/** A placeholder, or each tensor that a dataset gave. */
+function openingsOf({ name, op, settings }: Operation): Source[] {
+  const tensors = op === 'IteratorGetNext' ? [settings.output_types].flat().length : Number(op === 'Placeholder');
+  return count(tensors).map((index) => ({ node: name, index }));
 }
 
 /** Nodes that follow from the feeds, and that nothing reads. */
@@ -79,6 +86,8 @@ export function endsOf(
   }
   if (offered) return offered.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((each) => signed(nodes, each, side));
   const found =
-    side === 'feeds' ? [...nodes.values()].filter(({ op }) => op === 'Placeholder') : lastNodes(nodes, feeds);
-  return found.map(({ name }) => endAt(nodes, name, { node: name, index: 0 }, side));
+    side === 'feeds'
+      ? [...nodes.values()].flatMap(openingsOf)
+      : lastNodes(nodes, feeds).map(({ name }) => ({ node: name, index: 0 }));
+  return found.map((source) => endAt(nodes, source.index ? nameOf(source) : source.node, source, side));
 }

@@ -37,11 +37,10 @@ export async function readTensorFlow(files: ModelFiles, needs: ModelNeeds): Prom
 function programFor(model: Model, needs: ModelNeeds): OnnxProgram {
   const { inputs, outputs } = translate(model, needs);
   // TensorFlow lets an output have an input's name, which ONNX does only for the very same tensor.
-  const names = new Set(inputs.map(({ name }) => name));
-  const clash = outputs.find(
-    ({ name, value }) => names.has(name) && inputs.find((each) => each.name === name)?.value !== value,
+  const fed = new Map(inputs.map(({ name, value }) => [name, value]));
+  const named = outputs.map((output) =>
+    (fed.get(output.name) ?? output.value) === output.value ? output : renamed(output),
   );
-  const named = outputs.map((output) => (clash && names.has(output.name) ? renamed(output) : output));
   const program = writeOnnx(inputs, sinkTransposes(named));
   program.inputs = program.inputs.map((port, at) => ({ ...port, aliases: inputs[at]?.aliases }));
   program.outputs = program.outputs.map((port, at) => ({ ...port, aliases: named[at]?.aliases }));

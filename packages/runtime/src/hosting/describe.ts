@@ -14,8 +14,12 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
   const { plan, states, models } = pipeline.loaded;
   const identify = async (node: PlanNode): Promise<[string, PlanNode]> => {
     const { work, reads, models: names } = signatureOf(node);
-    // Two pipelines may give one file different labels.
-    const files = names.map((name) => models.get(name)).map((model) => [model?.fingerprint?.hashes, model?.labels]);
+    // Two pipelines may give one file different labels, or run different parts of it.
+    const files = names.map((name) => [
+      models.get(name)?.fingerprint?.hashes,
+      models.get(name)?.labels,
+      plan.models[name]?.graph,
+    ]);
     const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
     const text = toJson([work, reads, files, ...read]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];

@@ -1,6 +1,7 @@
 import {
   type Fingerprint,
   failure,
+  type GraphChoice,
   type InferloomError,
   type LoadedModel,
   type PlannedModel,
@@ -107,8 +108,10 @@ export class Models {
     if (session.gpu) this.onGpu.push(session);
     const own = sets[0]?.files as StoredFiles;
     const fingerprint = isCompared ? await fingerprintOf(own, model.sha256) : undefined;
-    const identify = async (): Promise<string> =>
-      identity ?? model.quantisedFrom?.toLowerCase() ?? hashOf(fingerprint ?? (await fingerprintOf(own, model.sha256)));
+    const identify = async (): Promise<string> => {
+      const known = identity ?? model.quantisedFrom?.toLowerCase();
+      return known ?? hashOf(fingerprint ?? (await fingerprintOf(own, model.sha256)), model.graph);
+    };
     const info = {
       name,
       labels,
@@ -187,8 +190,9 @@ export async function fingerprintOf(
   return { hashes, bytes: others.reduce((sum, { length }) => sum + length, bytes.length) };
 }
 
-/** The SHA-256 of a model's one file or, when it has several, of their hashes. */
-export async function hashOf({ hashes }: Fingerprint): Promise<string> {
+/** The SHA-256 of a model's one file or, when it has several, of their hashes. Another part of a graph is another model. */
+export async function hashOf({ hashes: own }: Fingerprint, graph?: GraphChoice): Promise<string> {
+  const hashes = graph ? [...own, JSON.stringify([graph.feeds, graph.fetches, graph.tags, graph.signature])] : own;
   return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.toSorted().join()));
 }
 

@@ -1,4 +1,4 @@
-// The two ways in: from the planes of an NCHW tensor, or straight from the RGBA pixels that it would be made of.
+// The two ways in: from a tensor in either layout, or straight from the RGBA pixels that it would be made of.
 import type { PlaneRecipe } from '@inferloom/core';
 import { type ImportLayer, pixelBytes } from '../network';
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../wasm/code';
@@ -6,18 +6,26 @@ import type { Target } from '../wasm/target';
 import { epilogue } from './epilogue';
 import { assembleKernel, type Context, forRows, type Kernel, rowAddress } from './kernel';
 
-/** Runs the body for each pixel of the call's rows. An input pixel has four bytes in either form. */
-function forPixels(context: Context, { output: map }: ImportLayer, body: (from: Local, to: Local) => Code): Code {
+/** Runs the body for each pixel of the call's rows. Those of the input are `step` bytes apart. */
+function forPixels(
+  context: Context,
+  { output: map }: ImportLayer,
+  step: number,
+  body: (from: Local, to: Local) => Code,
+): Code {
   const { int, input, output } = context;
   const [start, from, to] = several(3, int);
   return forRows(context, (image, y) => [
     start.set(rowAddress(input, image, y)),
     to.set(rowAddress(output, image, y)),
-    repeat(from, start, i32.add(start, input.row), 4, [body(from, to), to.increase(pixelBytes(map))]),
+    repeat(from, start, i32.add(start, input.row), step, [body(from, to), to.increase(pixelBytes(map))]),
   ]);
 }
 
-/** `input` is the first plane of each image, and the others follow it. Spare lanes repeat the last plane. */
+export const tensorPixelBytes = ({ input, isChannelsLast }: ImportLayer): number =>
+  4 * (isChannelsLast ? input.channels : 1);
+
+/** `input` is the first channel of each image. Spare lanes repeat the last one. */
 export function planesKernel(layer: ImportLayer, target: Target): Kernel {
   const { channels, lanes } = layer.output;
   return assembleKernel(target, (context) => {
@@ -32,8 +40,8 @@ export function planesKernel(layer: ImportLayer, target: Target): Kernel {
       finish(value, { to, other: 0, channel: first }),
     ];
     return [
-      plane.set(i32.mul(input.row, input.height)),
-      forPixels(context, layer, (from, to) =>
+      plane.set(layer.isChannelsLast ? 4 : i32.mul(input.row, input.height)),
+      forPixels(context, layer, tensorPixelBytes(layer), (from, to) =>
         lanes <= 4 ? move(from, to, 0) : repeat(channel, 0, lanes, 4, move(from, to, channel)),
       ),
     ];
@@ -65,7 +73,7 @@ export function pixelsKernel(layer: ImportLayer, target: Target): Kernel {
       [picks, scale, shift].map((constant, index) =>
         constant.set(v128.load(i32.sub(input.at, RECIPE_BYTES), index * 16)),
       ),
-      forPixels(context, layer, (from, to) => [
+      forPixels(context, layer, 4, (from, to) => [
         value.set(multiplyAdd(v128.fromInts(v128.swizzle(v128.loadSplat(from), picks)), scale, shift)),
         finish(value, { to, other: 0, channel: 0 }),
         layer.output.lanes > 4 ? [value.set(v128.zero), finish(value, { to, other: 0, channel: 4 })] : [],

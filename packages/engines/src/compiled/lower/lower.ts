@@ -16,6 +16,7 @@ const OPERATORS: Record<string, Operator> = { ...WINDOWS, ...ELEMENTWISE, ...LAY
 const OLDEST_OPSET = 7;
 /** The side of the picture that kernels are chosen for, when the model takes any. */
 const TYPICAL_SIDE = 320;
+const TO_PLANES = [0, 3, 1, 2];
 
 export interface Network {
   /** In the order that they run. The first is the import. */
@@ -23,6 +24,7 @@ export interface Network {
   outputs: Map<string, Value>;
   /** Whether the model fixes its batch at 1. */
   isSingle: boolean;
+  isChannelsLast: boolean;
 }
 
 function liveNodes(nodes: GraphNode[], outputs: string[]): GraphNode[] {
@@ -51,7 +53,14 @@ export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Netw
   const unknown = new Set(nodes.map(({ op }) => op).filter((op) => !isKnown(op)));
   if (unknown.size > 0) refuse(quoted([...unknown]));
   const [port] = inputs;
-  const [items, channels, height, width] = port?.shape ?? [];
+  // TensorFlow's and Keras's models start by moving the channels, which the import does anyway.
+  const readers = nodes.filter((node) => node.inputs.some((name) => name === port?.name));
+  const isChannelsLast =
+    readers.every(({ op, attributes }) => op === 'Transpose' && String(attributes.perm) === String(TO_PLANES)) &&
+    !outputs.some(({ name }) => name === port?.name);
+  const [items, channels, height, width] = isChannelsLast
+    ? TO_PLANES.map((axis) => port?.shape?.[axis])
+    : (port?.shape ?? []);
   if (inputs.length !== 1 || port?.type !== 'float32' || port.shape?.length !== 4 || !channels || (items ?? 1) !== 1)
     return refuse('a model whose input is not one float32 [N,C,H,W]');
   if (outputs.some(({ type }) => type !== 'float32')) refuse('an output that is not float32');
@@ -60,13 +69,16 @@ export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Netw
   const layers: Layer[] = [];
   const size = [height || TYPICAL_SIDE, width || TYPICAL_SIDE] as const;
   const planes: FeatureMap = { channels, lanes: channels, border: 0, size, isFixed: Boolean(height && width) };
-  const values = new Map<string, Value>([[port.name, addLayer({ layers }, { kind: 'import', input: planes })]]);
+  const imported = addLayer({ layers }, { kind: 'import', input: planes, isChannelsLast });
+  const absorbed = new Set(isChannelsLast ? readers : []);
+  const starts = [port.name, ...[...absorbed].flatMap((node) => node.outputs)];
+  const values = new Map<string, Value>(starts.map((name) => [name, imported]));
   function valueNamed(name: string): Value {
     const array = graph.constant(name);
     return values.get(name) ?? (array ? { kind: 'constant', array } : refuse(`the type or the making of "${name}"`));
   }
 
-  for (const { op, attributes, inputs: names, outputs: results } of nodes) {
+  for (const { op, attributes, inputs: names, outputs: results } of nodes.filter((node) => !absorbed.has(node))) {
     const operands = names.map((name) => (name ? valueNamed(name) : undefined));
     const node = { op, attributes, inputs: operands, opset, batch: items ?? BATCH, layers, count: results.length };
     // Only a split has more than one output that can be read.
@@ -77,5 +89,5 @@ export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Netw
   // The tail is plain TypeScript, and no match for ONNX Runtime on a whole model.
   if (layers.length === 1 && named.some(([, value]) => value.kind === 'host'))
     refuse('a model with no layer on feature maps');
-  return { layers, outputs: new Map(named), isSingle: items === 1 };
+  return { layers, outputs: new Map(named), isSingle: items === 1, isChannelsLast };
 }

@@ -1,10 +1,19 @@
 import { failure } from '@inferloom/core';
 import type { Compiled, Stage } from '../compile';
 import { mismatch } from '../errors';
-import { RECIPE_BYTES } from '../kernels/import';
+import { RECIPE_BYTES, tensorPixelBytes } from '../kernels/import';
 import type { Placed } from '../kernels/kernel';
 import { CACHE_LINE } from '../link';
-import { type FeatureMap, isOnePixel, neededFor, readsOf, roundUp, type Size, sizeAt } from '../network';
+import {
+  type FeatureMap,
+  type ImportLayer,
+  isOnePixel,
+  neededFor,
+  readsOf,
+  roundUp,
+  type Size,
+  sizeAt,
+} from '../network';
 import { MAX_PAGES, PAGE_BYTES } from '../wasm/module';
 import { Arena } from './arena';
 import { planChain } from './chain';
@@ -69,11 +78,13 @@ export function planRun(
 
   const arena = new Arena(compiled.free);
   const places = new Map<FeatureMap, Placed>();
-  const source = compiled.stages[0]?.layer.input as FeatureMap;
+  const entry = compiled.stages[0]?.layer as ImportLayer;
+  const source = entry.input;
   const [height, width] = size;
   const image = height * width * 4 * (isPictures ? 1 : source.channels);
   const input = arena.take(source, RECIPE_BYTES + batch * image);
-  places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row: width * 4, image, height, width });
+  const row = width * (isPictures ? 4 : tensorPixelBytes(entry));
+  places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row, image, height, width });
 
   const tasks = new TaskList();
   const work = { tasks, batch, threads, placeOf: (map: FeatureMap) => places.get(map) as Placed };
