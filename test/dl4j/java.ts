@@ -6,9 +6,14 @@ import { dl4jClassPath } from '../support/paths';
 /** A run is too short for the optimising compiler to pay. Old versions reach into `java.nio`. */
 const FLAGS = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC', '--add-opens=java.base/java.nio=ALL-UNNAMED'];
 
-/** Runs a single Java source file with DL4J, DataVec and SameDiff on its class path, and gives what it prints. */
-export async function runJava(file: string, args: string[] = [], version: 'current' | '0.9.1' = 'current') {
-  const classPath = readFileSync(dl4jClassPath(version), 'utf8').trim();
+/** Runs a Java source file, or a class in the folder `classes`, with DL4J and DataVec, and gives what it prints. */
+export async function runJava(
+  file: string,
+  args: string[] = [],
+  version: 'current' | '0.9.1' = 'current',
+  classes?: string,
+) {
+  const classPath = [readFileSync(dl4jClassPath(version), 'utf8').trim(), classes ?? []].flat().join(':');
   const options = { env: { ...process.env, OMP_NUM_THREADS: '1' }, maxBuffer: 2 ** 28 };
   return (await promisify(execFile)('java', [...FLAGS, '-cp', classPath, file, ...args], options)).stdout;
 }

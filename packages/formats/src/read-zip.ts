@@ -1,11 +1,13 @@
 import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
 import { within } from './graph/problems';
 import { Zip } from './zip';
 
 /** Tells a zip's format from its entries. */
-export async function readZip(files: ModelFiles, _needs: ModelNeeds): Promise<ReadModel> {
+export async function readZip(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const zip = within(files.address, () => new Zip(files.bytes));
+  if (isDl4j(zip)) return readDl4j(files, zip, needs);
   const isPyTorch = zip.names.some((name) => name.endsWith('data.pkl'));
   const what = isPyTorch ? 'a PyTorch checkpoint' : 'a zip archive with no model that is read';
   throw failure('unsupported-model', `${files.address} is ${what}.`, 'Export the model to ONNX and name that file.');

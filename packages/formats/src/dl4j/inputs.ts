@@ -1,0 +1,53 @@
+import { failure, type ModelNeeds } from '@inferloom/core';
+import { unknown } from '../graph/dims';
+import { within } from '../graph/problems';
+import { checkShape, type Value } from '../graph/value';
+import { reshaped, type Shape } from '../shapes';
+import { kindOf } from './layers/all';
+import type { Network } from './network';
+import type { Settings } from './settings';
+
+const takes = (settings: Settings, after: Shape[]): Shape[] => kindOf(settings).takes(settings, after, takes);
+
+/** What two readers of a value say of it, together. */
+function agreed(some: Shape[], others: Shape[]): Shape[] {
+  const both = some.flatMap((shape) =>
+    others
+      .filter(({ length }) => length === shape.length)
+      .map((other) => shape.map((each, axis) => each ?? other[axis] ?? null)),
+  );
+  return both.length > 0 ? both.slice(0, 2) : some.length > 0 ? some : others;
+}
+
+/** Works back from the outputs to the shapes that each input may have. */
+function possibleShapes({ vertices }: Network): Map<string, Shape[]> {
+  const wanted = new Map<string, Shape[]>();
+  for (const { name, label, sources, stages } of vertices.toReversed()) {
+    const shapes = within(label, () =>
+      stages.reduceRight((after, stage) => takes(stage, after), wanted.get(name) ?? []),
+    );
+    for (const source of sources) wanted.set(source, agreed(shapes, wanted.get(source) ?? []));
+  }
+  return wanted;
+}
+
+/** All are floats, and share one batch. */
+export function inputsOf(network: Network, { shapes = {} }: ModelNeeds): Map<string, Value> {
+  const possible = possibleShapes(network);
+  const declared = network.inputs.map((name) => {
+    const [given, own = []] = [Object.hasOwn(shapes, name) ? shapes[name] : shapes['*'], possible.get(name)];
+    return { name, shape: own.find(({ length }) => length === given?.length) ?? own[0] };
+  });
+  const batch = unknown();
+  return new Map(
+    reshaped(declared, shapes).map((shape, index) => {
+      const name = network.inputs[index] as string;
+      if (!shape?.length) {
+        const remedy = `Give the model "shapes", such as { ${name}: [null, 10] }.`;
+        throw failure('invalid-config', `Nothing in the network tells the shape of its input "${name}".`, remedy);
+      }
+      const dims = shape.map((length, axis) => length ?? (axis === 0 ? batch : unknown()));
+      return [name, { type: 'float32', shape: checkShape(dims) }];
+    }),
+  );
+}

@@ -1,0 +1,32 @@
+import { unsupported } from '../../graph/problems';
+import type { Settings } from '../settings';
+import { ATTENTION } from './attention';
+import { CONVOLUTIONS } from './convolution';
+import { DENSE } from './dense';
+import type { Kind, Kinds } from './kind';
+import { NORMALISATIONS } from './normalisation';
+import { POOLS } from './pooling';
+import { PREPROCESSORS } from './preprocessors';
+import { RECURRENT } from './recurrent';
+import { SPATIAL } from './spatial';
+import { VERTICES } from './vertices';
+import { WRAPPERS } from './wrappers';
+
+/** By the class's name. */
+export const KINDS: Kinds = {
+  ...ATTENTION,
+  ...CONVOLUTIONS,
+  ...DENSE,
+  ...NORMALISATIONS,
+  ...POOLS,
+  ...PREPROCESSORS,
+  ...RECURRENT,
+  ...SPATIAL,
+  ...VERTICES,
+  ...WRAPPERS,
+};
+
+export const isKind = ({ type }: Settings): boolean => Object.hasOwn(KINDS, type);
+
+export const kindOf = (settings: Settings): Kind =>
+  isKind(settings) ? (KINDS[settings.type] as Kind) : unsupported(`the class "${settings.type}"`);

@@ -1,0 +1,84 @@
+import { convolve, deconvolve } from '../../graph/convolution';
+import { add } from '../../graph/elementwise';
+import { transpose } from '../../graph/move';
+import { along } from '../../graph/normalisation';
+import { reshape } from '../../graph/reshape';
+import type { Value } from '../../graph/value';
+import { type Window, windowOn } from '../../graph/window';
+import { activate } from '../activations';
+import { type Context, channels, inLayout, type Kind, type Kinds } from './kind';
+import { kernelOf, windowOf } from './window';
+
+interface Convolving extends Context {
+  window: Window;
+  kernel: number[];
+  nIn: number;
+  nOut: number;
+  bias?: Value;
+}
+
+/** The bias comes before the filters. `work` is given a channels-first input. */
+const convolution = (rank: number, formatKey: string, work: (convolving: Convolving) => Value): Kind => ({
+  takes: channels(rank, formatKey),
+  build(context) {
+    const { settings, parameters } = context;
+    const [nIn, nOut] = [settings.count('nIn'), settings.count('nOut')];
+    const bias = settings.flag('hasBias', true) ? parameters.take(nOut) : undefined;
+    const result = inLayout(context, rank, formatKey, (x) => {
+      const window = windowOf(x, settings);
+      return work({ ...context, x, window, kernel: kernelOf(window), nIn, nOut, bias });
+    });
+    return activate(result, settings);
+  },
+});
+
+const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value =>
+  convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
+
+/** These read the numbers that they were given as [outputs, inputs, ...kernel] as if the kernel came first. */
+function kernelFirst({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value {
+  const order = [kernel.length + 1, kernel.length, ...kernel.keys()];
+  return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), order), window, { bias });
+}
+
+/** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
+function depthwise({ x, settings, parameters, window, kernel, nIn, bias }: Convolving, isKernelFirst: boolean): Value {
+  const multiplier = settings.count('depthMultiplier', 1);
+  const filters = isKernelFirst
+    ? transpose(parameters.take(...kernel, nIn, multiplier), [2, 3, 0, 1])
+    : transpose(parameters.take(multiplier, nIn, ...kernel), [1, 0, 2, 3]);
+  return convolve(x, reshape(filters, [-1, 1, ...kernel]), window, { group: nIn, bias });
+}
+
+function separable(convolving: Convolving): Value {
+  const { settings, parameters, nIn, nOut, bias } = convolving;
+  const middle = depthwise({ ...convolving, bias: undefined }, false);
+  const filters = parameters.take(nOut, nIn * settings.count('depthMultiplier', 1), 1, 1);
+  return convolve(middle, filters, windowOn(middle, [1, 1]), { bias });
+}
+
+function transposed({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value {
+  const filters =
+    kernel.length === 2
+      ? parameters.take(nIn, nOut, ...kernel)
+      : transpose(parameters.take(...kernel, nOut, nIn), [4, 3, 0, 1, 2]);
+  const result = deconvolve(x, filters, window);
+  return bias ? add(result, along(bias, result)) : result;
+}
+
+const oneDimensional = convolution(3, 'rnnDataFormat', (each) =>
+  each.settings.has('rnnDataFormat') ? kernelFirst(each) : ordinary(each),
+);
+const twoDimensional = convolution(4, 'cnn2dDataFormat', ordinary);
+
+export const CONVOLUTIONS: Kinds = {
+  Convolution1DLayer: oneDimensional,
+  Convolution1D: oneDimensional,
+  ConvolutionLayer: twoDimensional,
+  Convolution2D: twoDimensional,
+  Convolution3D: convolution(5, 'dataFormat', ordinary),
+  DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', (each) => depthwise(each, !each.parameters.isOld)),
+  SeparableConvolution2D: convolution(4, 'cnn2dDataFormat', separable),
+  Deconvolution2D: convolution(4, 'cnn2dDataFormat', transposed),
+  Deconvolution3D: convolution(5, 'dataFormat', transposed),
+};

@@ -1,0 +1,53 @@
+import { sizeOf } from '@inferloom/core';
+import { count } from '../../graph/dims';
+import { apply, multiply } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
+import { pool } from '../../graph/pooling';
+import { reduce } from '../../graph/reduce';
+import { unsqueeze } from '../../graph/reshape';
+import type { Value } from '../../graph/value';
+import type { Settings } from '../settings';
+import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
+import { kernelOf, windowOf } from './window';
+
+const typeOf = (settings: Settings) => settings.choice('poolingType', ['MAX', 'AVG', 'SUM', 'PNORM']);
+
+function norm(x: Value, settings: Settings, sum: (powers: Value) => Value): Value {
+  const power = settings.count('pnorm');
+  return apply('Pow', [sum(apply('Pow', [apply('Abs', [x]), power])), 1 / power]);
+}
+
+function subsample(x: Value, settings: Settings): Value {
+  const [window, type] = [windowOf(x, settings), typeOf(settings)];
+  if (type === 'MAX') return pool('MaxPool', x, window);
+  const isCounted = x.shape.length < 5 && settings.flag('avgPoolIncludePadInDivisor', true);
+  if (type === 'AVG') return pool('AveragePool', x, window, { excludesPadding: !isCounted });
+  const sum = (each: Value): Value =>
+    multiply(pool('AveragePool', each, window, { excludesPadding: false }), sizeOf(kernelOf(window)));
+  return type === 'SUM' ? sum(x) : norm(x, settings, sum);
+}
+
+const subsampling = (rank: number, formatKey: string): Kind => ({
+  takes: resized(rank, formatKey),
+  build: (context) => inLayout(context, rank, formatKey, (x) => subsample(x, context.settings)),
+});
+
+export const POOLS: Kinds = {
+  Subsampling1DLayer: subsampling(3, 'cnn2dDataFormat'),
+  Pooling1D: subsampling(3, 'cnn2dDataFormat'),
+  SubsamplingLayer: subsampling(4, 'cnn2dDataFormat'),
+  Pooling2D: subsampling(4, 'cnn2dDataFormat'),
+  Subsampling3DLayer: subsampling(5, 'dataFormat'),
+  GlobalPoolingLayer: {
+    takes: (settings) =>
+      settings.has('poolingDimensions') ? [anyOfRank(settings.integers('poolingDimensions').length + 2)] : [],
+    build({ x, settings }) {
+      const [space, type] = [count(ofRank(x, 3, 5).shape.length - 2, 2), typeOf(settings)];
+      const over = (op: string) => (each: Value) =>
+        reduce(op, each, settings.integers('poolingDimensions', space), false);
+      const op = { MAX: 'ReduceMax', AVG: 'ReduceMean', SUM: 'ReduceSum', PNORM: 'ReduceSum' }[type];
+      const pooled = type === 'PNORM' ? norm(x, settings, over(op)) : over(op)(x);
+      return settings.flag('collapseDimensions', true) ? pooled : unsqueeze(pooled, space);
+    },
+  },
+};

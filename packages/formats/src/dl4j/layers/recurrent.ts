@@ -1,0 +1,94 @@
+import { count, isKnown } from '../../graph/dims';
+import { add, multiply, subtract } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
+import { matMul, swapLast } from '../../graph/matmul';
+import { concat } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { recur, reorderGates, type Squash } from '../../graph/recurrent';
+import { reshape, squeeze, unsqueeze } from '../../graph/reshape';
+import { slice, split } from '../../graph/slice';
+import { constant, type Value } from '../../graph/value';
+import { activate, activationOf, squashOf } from '../activations';
+import type { Settings } from '../settings';
+import { layerNorm } from './dense';
+import { type Context, channels, type Kind, type Kinds } from './kind';
+
+/** DL4J's gates are candidate, forget, output and input, and its peepholes the last three. ONNX's run the other way. */
+const reversed = (x: Value, parts: number): Value => reorderGates(x, 0, count(parts).reverse());
+const withZeros = (bias: Value): Value => reshape(concat([bias, multiply(bias, 0)], 0), [1, -1]);
+
+const SHUT = -1e9;
+const LAYERS_PER_STEP = 20;
+
+function squash(settings: Settings): Squash {
+  return squashOf(settings) ?? unsupported(`the activation "${settings.type}" inside an LSTM`);
+}
+
+/** A masked step zeroes the state. So does one more feature, if its weights shut all three gates. */
+function masked(x: Value, fromInput: Value, mask: Value, size: number): [Value, Value] {
+  const shutters = constant('float32', [4 * size, 1], new Float32Array(4 * size).fill(SHUT, size));
+  return [concat([x, unsqueeze(subtract(1, mask), [2])], 2), concat([fromInput, shutters], 1)];
+}
+
+function lstm(given: Value, context: Context, direction: 'forward' | 'reverse' = 'forward'): Value {
+  const { settings, parameters, mask } = context;
+  const [size, hasPeepholes] = [settings.count('nOut'), settings.type.startsWith('Graves')];
+  const own = parameters.take(4 * size, settings.count('nIn'));
+  const fromState = parameters.take(4 * size, size);
+  const peepholes = hasPeepholes ? reshape(reversed(parameters.take(3, size), 3), [1, -1]) : undefined;
+  const bias = withZeros(reversed(parameters.take(4 * size), 4));
+  const gate = squash(activationOf(settings, 'gateActivationFn', 'sigmoid'));
+  const cell = squash(activationOf(settings));
+  if (mask && !gate[0].endsWith('Sigmoid')) unsupported('a mask on gates that are not sigmoid');
+  const [x, fromInput] = mask ? masked(given, own, mask, size) : [given, own];
+  const [first, second] = [fromInput, fromState].map((each) => unsqueeze(reversed(each, 4), [0])) as [Value, Value];
+  const weights = { fromInput: first, fromState: second, bias, peepholes };
+  return squeeze(recur('LSTM', x, weights, { direction, activations: [gate, cell, cell] }).steps, [2]);
+}
+
+function simple(x: Value, { settings, parameters, mask, allowance }: Context): Value {
+  const size = settings.count('nOut');
+  const fromInput = parameters.take(size, settings.count('nIn'));
+  const [fromState, bias] = [parameters.take(size, size), parameters.take(size)];
+  const gains = settings.flag('hasLayerNorm') ? [parameters.take(size), parameters.take(size)] : [];
+  const activation = squashOf(activationOf(settings));
+  if (activation && gains.length === 0 && !mask) {
+    const weights = {
+      fromInput: unsqueeze(fromInput, [0]),
+      fromState: unsqueeze(fromState, [0]),
+      bias: withZeros(bias),
+    };
+    return squeeze(recur('RNN', x, weights, { activations: [activation] }).steps, [2]);
+  }
+
+  // ONNX has no such cell, so each step is written out.
+  const time = x.shape[1];
+  if (!isKnown(time)) return invalid('with these options it needs a fixed number of steps, which "shapes" sets');
+  allowance.spendLayers(LAYERS_PER_STEP * time);
+  const normed = (product: Value, gain?: Value): Value => (gain ? layerNorm(product, gain) : product);
+  const recurrent = swapLast(fromState);
+  let state: Value | undefined;
+  const all = add(normed(matMul(x, fromInput, true), gains[0]), bias);
+  const steps = split(all, 1, count(time).fill(1)).map((step, at) => {
+    state = activate(state ? add(step, normed(matMul(state, recurrent), gains[1])) : step, settings);
+    if (mask) state = multiply(state, unsqueeze(slice(mask, [{ axis: 1, start: at, end: at + 1 }]), [2]));
+    return state;
+  });
+  return concat(steps, 1);
+}
+
+/** `work` takes and gives [batch, time, features]. */
+const recurrent = (work: (x: Value, context: Context) => Value): Kind => ({
+  takes: channels(3, 'rnnDataFormat'),
+  build(context) {
+    const x = ofRank(context.x, 3);
+    return context.settings.isChannelsLast('rnnDataFormat') ? work(x, context) : swapLast(work(swapLast(x), context));
+  },
+});
+
+export const RECURRENT: Kinds = {
+  LSTM: recurrent(lstm),
+  GravesLSTM: recurrent(lstm),
+  GravesBidirectionalLSTM: recurrent((x, context) => add(lstm(x, context), lstm(x, context, 'reverse'))),
+  SimpleRnn: recurrent(simple),
+};

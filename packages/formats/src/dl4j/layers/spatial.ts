@@ -1,0 +1,95 @@
+import { isRecord } from '@inferloom/core';
+import { softmax } from '../../graph/activations';
+import { count, mapKnown } from '../../graph/dims';
+import { apply, multiply } from '../../graph/elementwise';
+import { lengthOf, ofRank } from '../../graph/known';
+import { concat, expand, lengthsOf, shapeFrom } from '../../graph/move';
+import { invalid } from '../../graph/problems';
+import { reshape, shapeOf, unsqueeze } from '../../graph/reshape';
+import { enlarge } from '../../graph/resize';
+import { pad, slice, split } from '../../graph/slice';
+import { constant, emit, type Value } from '../../graph/value';
+import type { Settings } from '../settings';
+import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
+
+/** With no `formatKey`, the layer is channels-first whatever its input. */
+const spatial = (rank: number, formatKey: string, work: (x: Value, settings: Settings) => Value): Kind => ({
+  takes: resized(rank, formatKey),
+  build: (context) => inLayout(context, rank, formatKey, (x) => work(x, context.settings)),
+});
+
+/** What goes before and after each axis of space or time. */
+function marginsOf(x: Value, settings: Settings, key: string): [before: number, after: number][] {
+  const margins = settings.integers(key);
+  if (margins.length !== 2 * x.shape.length - 4 || margins.some((each) => each < 0)) invalid(`its "${key}" is wrong`);
+  return count(x.shape.length - 2).map((axis) => margins.slice(2 * axis, 2 * axis + 2) as [number, number]);
+}
+
+function zeroPad(x: Value, settings: Settings): Value {
+  const margins = marginsOf(x, settings, 'padding');
+  return pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)]);
+}
+
+function crop(x: Value, settings: Settings): Value {
+  const cuts = marginsOf(x, settings, 'cropping').map(([start, end], at) => ({
+    axis: at + 2,
+    start,
+    end: -end || undefined,
+  }));
+  return slice(x, cuts);
+}
+
+function upsample(x: Value, settings: Settings): Value {
+  const sizes = settings.integers('size');
+  return enlarge(
+    x,
+    count(x.shape.length - 2).map((axis) => sizes[axis] ?? sizes[0] ?? 0),
+  );
+}
+
+export function spaceToDepth(x: Value, blocksize: number): Value {
+  const [batch = 0, , ...space] = x.shape;
+  const lengths = space.map((length) => mapKnown(length, (known) => known / blocksize));
+  return emit('SpaceToDepth', [x], { blocksize }, { shape: [batch, lengthOf(x, 1) * blocksize ** 2, ...lengths] });
+}
+
+/** Each prior has a centre, a size, a confidence and the classes. */
+function decodeBoxes(x: Value, settings: Settings): Value {
+  const stored = settings.raw('boundingBoxes');
+  const sizes = isRecord(stored) ? stored.data : undefined;
+  if (!Array.isArray(sizes) || !sizes.every(Number.isFinite)) return invalid('its "boundingBoxes" cannot be read');
+  const priors = sizes.length / 2;
+  const fields = lengthOf(x, 1) / priors;
+  const boxes = reshape(x, shapeFrom(0, priors, fields, lengthsOf(x, 2, 3)));
+  const [centre, size, confidence, classes] = split(boxes, 2, [2, 2, 1, fields - 5]) as [Value, Value, Value, Value];
+  const scaled = multiply(apply('Exp', [size]), constant('float32', [priors, 2, 1, 1], sizes));
+  const parts = [apply('Sigmoid', [centre]), scaled, apply('Sigmoid', [confidence]), softmax(classes, 2)];
+  return reshape(concat(parts, 2), shapeOf(x));
+}
+
+export const SPATIAL: Kinds = {
+  ZeroPadding1DLayer: spatial(3, '', zeroPad),
+  ZeroPaddingLayer: spatial(4, 'dataFormat', zeroPad),
+  ZeroPadding3DLayer: spatial(5, '', zeroPad),
+  Cropping1D: spatial(3, '', crop),
+  Cropping2D: spatial(4, 'dataFormat', crop),
+  Cropping3D: spatial(5, '', crop),
+  Upsampling1D: spatial(3, '', upsample),
+  Upsampling2D: spatial(4, 'format', upsample),
+  Upsampling3D: spatial(5, 'dataFormat', upsample),
+  SpaceToDepthLayer: {
+    ...spatial(4, 'dataFormat', (x, settings) => spaceToDepth(x, settings.count('blockSize'))),
+    takes(settings, after, inner) {
+      const [shape = anyOfRank(4)] = resized(4, 'dataFormat')(settings, after, inner);
+      return [shape.map((length) => length && length / settings.count('blockSize') ** 2)];
+    },
+  },
+  Yolo2OutputLayer: spatial(4, 'format', decodeBoxes),
+  RepeatVector: {
+    takes: () => [anyOfRank(2)],
+    build({ x, settings }) {
+      const axis = settings.isChannelsLast('dataFormat') ? 1 : 2;
+      return expand(unsqueeze(ofRank(x, 2), [axis]), shapeFrom(...[1, 1, 1].with(axis, settings.count('n'))));
+    },
+  },
+};

@@ -1,0 +1,82 @@
+import { count } from '../../graph/dims';
+import { add, apply, divide, multiply, subtract } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
+import { concat, expand, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { root, squared } from '../../graph/normalisation';
+import { invalid } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape, squeeze, unsqueeze } from '../../graph/reshape';
+import { slice } from '../../graph/slice';
+import type { Value } from '../../graph/value';
+import { anyOfRank, type Context, type Kinds, resized, same, sameRank } from './kind';
+import { backwards, lastStep } from './wrappers';
+
+const OPS = { Add: 'Add', Average: 'Add', Subtract: 'Sub', Product: 'Mul', Max: 'Max' };
+
+const withinItem = (x: Value): number[] => count(x.shape.length - 1, 1);
+const mirrored = (x: Value): Value => transpose(x, count(x.shape.length).reverse());
+
+function combine({ inputs, settings }: Context): Value {
+  const op = settings.choice('op', Object.keys(OPS) as (keyof typeof OPS)[]);
+  const all = inputs.reduce((sofar, each) => apply(OPS[op], [sofar, each]));
+  return op === 'Average' ? divide(all, inputs.length) : all;
+}
+
+function unstack({ x, settings }: Context): Value {
+  const [start, parts] = [settings.count('from'), settings.count('stackSize')];
+  if (start >= parts) invalid(`there is no part ${start} among ${parts}`);
+  const stacked = reshape(x, shapeFrom(parts, -1, lengthsOf(x, ...withinItem(x))));
+  return squeeze(slice(stacked, [{ axis: 0, start, end: start + 1 }]), [0]);
+}
+
+function repeatInTime({ x, settings, fed }: Context): Value {
+  const name = settings.text('inputName');
+  const sequence = ofRank(fed.get(name) ?? invalid(`there is no input "${name}"`), 3);
+  return expand(unsqueeze(ofRank(x, 2), [2]), shapeFrom(1, 1, lengthsOf(sequence, 2)));
+}
+
+export const VERTICES: Kinds = {
+  MergeVertex: { takes: sameRank, build: ({ inputs, settings }) => concat(inputs, settings.number('mergeAxis', 1)) },
+  ElementWiseVertex: { takes: sameRank, build: combine },
+  SubsetVertex: {
+    takes: sameRank,
+    build: ({ x, settings }) => slice(x, [{ axis: 1, start: settings.count('from'), end: settings.count('to') + 1 }]),
+  },
+  ScaleVertex: { takes: same, build: ({ x, settings }) => multiply(x, settings.number('scaleFactor')) },
+  ShiftVertex: { takes: same, build: ({ x, settings }) => add(x, settings.number('shiftFactor')) },
+  StackVertex: { takes: same, build: ({ inputs }) => concat(inputs, 0) },
+  UnstackVertex: { takes: same, build: unstack },
+  ReshapeVertex: {
+    takes: () => [],
+    build({ x, settings }) {
+      const shape = settings.integers('newShape');
+      if (settings.choice('reshapeOrder', ['c', 'f'], 'c') === 'c') return reshape(x, shape);
+      return mirrored(reshape(mirrored(x), shape.toReversed()));
+    },
+  },
+  L2NormalizeVertex: {
+    takes: same,
+    build({ x, settings }) {
+      const axes = settings.integers('dimension', []);
+      const length = root(reduce('ReduceSum', squared(x), axes.length > 0 ? axes : withinItem(x)));
+      return divide(x, apply('Max', [length, settings.number('eps', 1e-8)]));
+    },
+  },
+  L2Vertex: {
+    takes: () => [],
+    build({ x, inputs: [, other = invalid('it needs two inputs')] }) {
+      return unsqueeze(root(reduce('ReduceSum', squared(subtract(x, other)), withinItem(x), false)), [1]);
+    },
+  },
+  PoolHelperVertex: {
+    takes: resized(4),
+    build: ({ x }) =>
+      slice(
+        ofRank(x, 4),
+        [2, 3].map((axis) => ({ axis, start: 1 })),
+      ),
+  },
+  LastTimeStepVertex: { takes: (_, [after]) => [[null, after?.[1] ?? null, null]], build: ({ x }) => lastStep(x, 2) },
+  ReverseTimeSeriesVertex: { takes: resized(3), build: ({ x }) => backwards(ofRank(x, 3), 2) },
+  DuplicateToTimeSeriesVertex: { takes: () => [anyOfRank(2)], build: repeatInTime },
+};

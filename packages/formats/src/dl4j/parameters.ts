@@ -1,0 +1,33 @@
+import { sizeOf } from '@inferloom/core';
+import { invalid } from '../graph/problems';
+import { constant, type Value } from '../graph/value';
+import { JavaStream } from './stream';
+
+/** Hands out a network's one vector of parameters, slice after slice. */
+export class Parameters {
+  /** Whether it was saved by 1.0.0-beta or before. */
+  readonly isOld: boolean;
+  readonly #all: Float32Array;
+  #used = 0;
+
+  /** A network with no parameters has an empty file. */
+  constructor(bytes: Uint8Array) {
+    const stream = new JavaStream(bytes);
+    this.#all = bytes.length > 0 ? stream.floats() : new Float32Array();
+    this.isOld = stream.isOld;
+  }
+
+  /** In row-major order. So a matrix that DL4J keeps by columns is taken with its lengths swapped. */
+  take(...shape: number[]): Value {
+    const [start, size] = [this.#used, sizeOf(shape)];
+    if (size === 0) invalid(`its weights are [${shape}]`);
+    this.#used += size;
+    if (this.#used > this.#all.length) invalid(`the ${this.#all.length} parameters of coefficients.bin are too few`);
+    return constant('float32', shape, this.#all.subarray(start, this.#used));
+  }
+
+  checkAllTaken(): void {
+    const { length } = this.#all;
+    if (this.#used < length) invalid(`coefficients.bin has ${length} parameters, but the layers take ${this.#used}`);
+  }
+}

@@ -1,0 +1,56 @@
+import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { Allowance } from '../graph/allowance';
+import { type Remedies, within } from '../graph/problems';
+import { sinkTransposes } from '../graph/sink';
+import type { Value } from '../graph/value';
+import { type Named, writeOnnx } from '../graph/write';
+import type { Zip } from '../zip';
+import { inputsOf } from './inputs';
+import { parseNetwork } from './network';
+import { normalise, readNormaliser, revert, type Scaling } from './normaliser';
+import { Parameters } from './parameters';
+import { checkClasses, translate } from './translate';
+
+const [CONFIGURATION, COEFFICIENTS, NORMALISER] = ['configuration.json', 'coefficients.bin', 'normalizer.bin'];
+
+const REMEDIES: Remedies = {
+  'invalid-model': 'If the zip was cut off or altered, get it again. If the model has "shapes", check them.',
+  'unsupported-model': 'See docs/formats/dl4j.md for what is.',
+};
+const WITHOUT_NORMALISER = 'Set "normaliser: skip" on the model, and scale its inputs yourself.';
+
+export const isDl4j = (zip: Zip): boolean => zip.has(CONFIGURATION);
+
+function inNormaliser<T>(work: () => T): T {
+  return within(NORMALISER, work, { 'invalid-model': WITHOUT_NORMALISER, 'unsupported-model': WITHOUT_NORMALISER });
+}
+
+function scaled(ports: Named[], scalings: Map<number, Scaling> | undefined, scale: typeof normalise): Named[] {
+  return ports.map(({ name, value }, index) => {
+    const scaling = scalings?.get(index);
+    return { name, value: scaling ? inNormaliser(() => scale(value, scaling)) : value };
+  });
+}
+
+function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
+  const network = parseNetwork(zip.read(CONFIGURATION));
+  checkClasses(network);
+  const inputs = [...inputsOf(network, needs)].map(([name, value]) => ({ name, value }));
+  const isApplied = zip.has(NORMALISER) && (needs.normaliser ?? 'apply') === 'apply';
+  const normaliser = isApplied ? inNormaliser(() => readNormaliser(zip.read(NORMALISER))) : undefined;
+  const coefficients = zip.read(COEFFICIENTS);
+  const parameters = within(COEFFICIENTS, () => new Parameters(coefficients));
+
+  const fed = new Map(scaled(inputs, normaliser?.features, normalise).map(({ name, value }) => [name, value]));
+  const results = translate(network, fed, parameters, new Allowance(coefficients.length));
+  const outputs = network.outputs.map(([name], index) => ({ name, value: results[index] as Value }));
+  return writeOnnx(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
+}
+
+/** Translates what DL4J's `ModelSerializer` writes: a MultiLayerNetwork or a ComputationGraph. */
+export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
+  const program = within(address, () => read(zip, needs), REMEDIES);
+  const notice = `${address} has a normaliser, which is not applied: its inputs must be scaled already.`;
+  return { program, notices: needs.normaliser === 'notice' && zip.has(NORMALISER) ? [notice] : [] };
+}

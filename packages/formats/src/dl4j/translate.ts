@@ -1,0 +1,59 @@
+import type { Allowance } from '../graph/allowance';
+import { invalid, unsupported, within } from '../graph/problems';
+import type { Value } from '../graph/value';
+import { activationOf, isActivation } from './activations';
+import { isKind, kindOf } from './layers/all';
+import { WRAPPED_KEYS } from './layers/wrappers';
+import type { Network } from './network';
+import type { Parameters } from './parameters';
+import type { Settings } from './settings';
+
+const MOST_NAMED = 20;
+
+/** A loss, an updater and their like are never read, so they may be of any class. */
+function unknownClasses(settings: Settings): string[] {
+  if (!isKind(settings)) return [settings.type];
+  const activations = [activationOf(settings), ...settings.parts('gateActivationFn')];
+  const nested = [...WRAPPED_KEYS, 'inputPreProcessors'].flatMap((key) => settings.parts(key));
+  return [
+    ...activations.filter((each) => !isActivation(each)).map(({ type }) => type),
+    ...nested.flatMap(unknownClasses),
+  ];
+}
+
+/** Names all that is missing at once, each with the first layer that has it. */
+export function checkClasses({ vertices }: Network): void {
+  const missing = new Map<string, string>();
+  for (const { label, stages } of vertices) {
+    for (const type of within(label, () => stages.flatMap(unknownClasses)))
+      if (!missing.has(type)) missing.set(type, `"${type}" in ${label}`);
+  }
+  if (missing.size > 0) unsupported(`the class ${[...missing.values()].slice(0, MOST_NAMED).join(', ')}`);
+}
+
+/** Gives the value of each output. `fed` are the inputs, after the normaliser. */
+export function translate(
+  { vertices, outputs }: Network,
+  fed: Map<string, Value>,
+  parameters: Parameters,
+  allowance: Allowance,
+): Value[] {
+  const values = new Map(fed);
+  const valueNamed = (name: string): Value => values.get(name) ?? invalid(`nothing before it gives "${name}"`);
+
+  function build(settings: Settings, inputs: Value[], mask?: Value): Value {
+    const x = inputs[0] ?? invalid('it has no input');
+    allowance.spendLayers(inputs.length);
+    const inner = (wrapped: Settings, given: Value, own?: Value): Value => build(wrapped, [given], own);
+    return kindOf(settings).build({ settings, x, inputs, parameters, fed, mask, inner, allowance });
+  }
+
+  for (const { name, label, sources, stages } of vertices) {
+    within(label, () => {
+      const [result] = stages.reduce((inputs, stage) => [build(stage, inputs)], sources.map(valueNamed));
+      values.set(name, result as Value);
+    });
+  }
+  parameters.checkAllTaken();
+  return outputs.map(([name, vertex]) => within(`the output "${name}"`, () => valueNamed(vertex)));
+}
