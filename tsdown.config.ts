@@ -20,6 +20,7 @@ const ON_DEMAND = {
   'ort-engine': 'packages/engines/src/onnx/web.ts',
   ovms: 'packages/runtime/src/ovms/on-demand.ts',
   'ovms-steps': 'packages/compat/src/ovms/steps/index.ts',
+  pmml: 'packages/formats/src/pmml/read.ts',
   'python-step': 'packages/steps/src/python/step.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
   tensorflow: 'packages/formats/src/tensorflow/read.ts',

@@ -43,6 +43,7 @@ const NEEDS = {
   triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
   java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/dl4j/oracle/class-paths.sh'],
+  jdk: [hasProgram('javac'), 'needs a JDK of version 17 or later'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

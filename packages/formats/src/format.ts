@@ -11,6 +11,8 @@ import * as z from 'zod/mini';
 /** What a format's reader gives. */
 export interface ReadModel {
   program: Program;
+  /** The name of the file's format, such as `PMML`. `readModel` fills it in for a reader that knows only one. */
+  format?: string;
   labels?: string[];
   preprocessing?: Preprocessing;
   /** For a network whose weights are passed around in files that differ. */

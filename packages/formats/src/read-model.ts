@@ -7,17 +7,24 @@ const UNREAD: [mark: RegExp, name: string][] = [
   [/^.{4}TFL3/s, 'a TensorFlow Lite model'],
   [/^.HDF\r\n/s, 'an HDF5 file, such as a Keras checkpoint'],
   [/^(node ?\{|saved_mo)/, 'a TensorFlow graph in text form'],
+  [/^(\xff\xfe|\xfe\xff)/, 'text in UTF-16, where UTF-8 is read'],
   [/^GGUF/, 'a GGUF model'],
 ];
+
+const named = async (format: string, read: ReadModel | Promise<ReadModel>): Promise<ReadModel> => ({
+  format,
+  ...(await read),
+});
 
 /** Tells the format from the content. Each reader is loaded only when a file needs it. */
 export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const { bytes } = files;
   // safetensors opens with the length of its JSON header, as 64 bits.
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {
-    return (await import('./resnet/read')).readResNet(files);
+    return named('safetensors', (await import('./resnet/read')).readResNet(files));
   }
-  if (isSavedModel(bytes) || isGraphDef(bytes)) return (await import('./tensorflow/read')).readTensorFlow(files, needs);
+  if (isSavedModel(bytes) || isGraphDef(bytes))
+    return named('TensorFlow', (await import('./tensorflow/read')).readTensorFlow(files, needs));
   const opening = String.fromCharCode(...bytes.subarray(0, 8));
   if (opening.startsWith('PK')) return (await import('./read-zip')).readZip(files, needs);
   const unread = UNREAD.find(([mark]) => mark.test(opening));
@@ -29,12 +36,17 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
     );
   }
   const text = new TextDecoder().decode(bytes.subarray(0, 64));
-  if (/^\s*<[?a-z]/i.test(text)) return (await import('./openvino/read')).readOpenVino(files, needs);
+  if (/^\s*<[?!a-z]/i.test(text)) {
+    // A licence may come before the root.
+    const isPmml = /<(\w+:)?PMML\s/.test(new TextDecoder().decode(bytes.subarray(0, 2 ** 16)));
+    if (isPmml) return named('PMML', (await import('./pmml/read')).readPmml(files));
+    return named('OpenVINO IR', (await import('./openvino/read')).readOpenVino(files, needs));
+  }
   if (!/^\s*[[{]/.test(text)) {
-    return (await import('./onnx/read')).readOnnx(files, needs);
+    return named('ONNX', (await import('./onnx/read')).readOnnx(files, needs));
   }
   const json = parseJson<Record<string, unknown> | unknown[]>(bytes, files.address);
-  if (Array.isArray(json)) return (await import('./face-api/read')).readRecogniser(files, json);
-  if (isRecord(json.modelTopology)) return (await import('./tfjs/read')).readTfjs(files, json);
+  if (Array.isArray(json)) return named('face-api.js', (await import('./face-api/read')).readRecogniser(files, json));
+  if (isRecord(json.modelTopology)) return named('TensorFlow.js', (await import('./tfjs/read')).readTfjs(files, json));
   throw damaged(files, "is JSON, but neither a TensorFlow.js model.json nor face-api.js's weights manifest.");
 }

@@ -17,7 +17,15 @@ import { describeGraph } from './read';
 export type Dimensions = (number | string)[];
 export type Attributes = Record<
   string,
-  number | number[] | string | { float: number } | { floats: number[] } | { strings: string[] } | Body
+  | number
+  | number[]
+  | string
+  | { float: number }
+  | { floats: number[] }
+  | { strings: string[] }
+  | Float64Array
+  | Uint8Array
+  | Body
 >;
 
 /** A graph inside a node. The node's last `captures` inputs are not its own: the body reads them from outside. */
@@ -35,7 +43,9 @@ export interface Weight {
 
 const IR_VERSION = 8n;
 const OPSET = 17n;
-const [FLOAT, INT, STRING, GRAPH, FLOATS, INTS, STRINGS] = [1, 2, 3, 5, 6, 7, 8];
+const [FLOAT, INT, STRING, TENSOR, GRAPH, FLOATS, INTS, STRINGS] = [1, 2, 3, 4, 5, 6, 7, 8];
+/** An operator of classical machine learning is named in full, as in `ai.onnx.ml.TreeEnsemble`. */
+const ML = { domain: 'ai.onnx.ml', version: 5n };
 
 /** Writes an ONNX graph. Each method gives the name of the value that it adds. */
 export class GraphBuilder {
@@ -95,7 +105,10 @@ export class GraphBuilder {
       value.write(body, input.splice(input.length - value.captures));
       return { name, type: GRAPH, g: body.#graph };
     });
-    this.#graph.node.push(create(NodeSchema, { opType, input, output, attribute }));
+    const operator = opType.startsWith(ML.domain)
+      ? { domain: ML.domain, opType: opType.slice(ML.domain.length + 1) }
+      : { opType };
+    this.#graph.node.push(create(NodeSchema, { ...operator, input, output, attribute }));
   }
 
   /** A convolution with filters of [out, in, height, width], padded equally on every side. */
@@ -121,7 +134,8 @@ export class GraphBuilder {
 
   finish(): OnnxProgram {
     const graph = this.#graph;
-    const model = create(ModelSchema, { irVersion: IR_VERSION, opsetImport: [{ domain: '', version: OPSET }], graph });
+    const opsetImport = [{ domain: '', version: OPSET }, ...(graph.node.some(({ domain }) => domain) ? [ML] : [])];
+    const model = create(ModelSchema, { irVersion: IR_VERSION, opsetImport, graph });
     return programOf(model, { externalData: [], ...describeGraph(graph.input, graph.output) });
   }
 }
@@ -144,5 +158,9 @@ function describeAttribute(
   if (typeof value === 'number') return { type: INT, i: BigInt(value) };
   if ('strings' in value)
     return { type: STRINGS, strings: value.strings.map((text) => new TextEncoder().encode(text)) };
-  return 'floats' in value ? { type: FLOATS, floats: value.floats } : { type: FLOAT, f: Math.fround(value.float) };
+  if ('floats' in value) return { type: FLOATS, floats: value.floats };
+  if ('float' in value) return { type: FLOAT, f: Math.fround(value.float) };
+  const rawData = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+  const dataType = ONNX_TYPES[value instanceof Float64Array ? 'float64' : 'uint8'];
+  return { type: TENSOR, t: { dataType, dims: [BigInt(value.length)], rawData } };
 }

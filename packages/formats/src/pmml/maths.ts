@@ -1,0 +1,142 @@
+import type { ElementType } from '@inferloom/core';
+import { broadcastShapes, count, type Dim } from '../graph/dims';
+import { unsupported } from '../graph/problems';
+import { constant, emit, integers, scalar, type Value } from '../graph/value';
+
+/**
+ * Every value is a float64 or bool matrix, with a row for each record or one row for all. NaN stands for missing.
+ * Only operators that ONNX Runtime has for float64, natively and in WASM, are used.
+ */
+export type Operand = Value | number;
+
+export const MISSING = Number.NaN;
+const MOST_CELLS = 2 ** 24;
+
+export const lift = (operand: Operand): Value =>
+  typeof operand === 'number' ? constant('float64', [1, 1], [operand]) : operand;
+export const rowsOf = ({ shape }: Value): Dim => shape[0] as Dim;
+export const widthOf = ({ shape }: Value): number => shape[1] as number;
+
+export function operator(op: string, type: ElementType = 'float64'): (...operands: Operand[]) => Value {
+  return (...operands) => {
+    const inputs = operands.map(lift);
+    return emit(op, inputs, {}, { type, shape: broadcastShapes(inputs.map(({ shape }) => shape)) });
+  };
+}
+
+export const add = operator('Add');
+export const subtract = operator('Sub');
+export const multiply = operator('Mul');
+export const divide = operator('Div');
+export const power = operator('Pow');
+export const negate = operator('Neg');
+export const abs = operator('Abs');
+export const exp = operator('Exp');
+export const log = operator('Log');
+export const sqrt = operator('Sqrt');
+export const floor = operator('Floor');
+export const ceil = operator('Ceil');
+export const sin = operator('Sin');
+export const cos = operator('Cos');
+export const tanh = operator('Tanh');
+export const where = operator('Where');
+export const equal = operator('Equal', 'bool');
+export const less = operator('Less', 'bool');
+export const atMost = operator('LessOrEqual', 'bool');
+export const isMissing = operator('IsNaN', 'bool');
+export const and = operator('And', 'bool');
+export const or = operator('Or', 'bool');
+export const not = operator('Not', 'bool');
+
+const ONNX_TYPE = { float32: 1, int64: 7, float64: 11 };
+export const cast = (value: Value, type: keyof typeof ONNX_TYPE = 'float64'): Value =>
+  emit('Cast', [value], { to: ONNX_TYPE[type] }, { type });
+export const toSingle = (value: Value): Value => cast(cast(value, 'float32'));
+
+export const orElse = (value: Value, replacement: Operand): Value =>
+  Number.isNaN(replacement) ? value : where(isMissing(value), replacement, value);
+export const missingWith = (source: Value, result: Operand): Value => where(isMissing(source), MISSING, result);
+export const raised = (value: Value, exponent: number): Value => (exponent === 1 ? value : power(value, exponent));
+
+/** It keeps NaN, which Min and Max need not. */
+export function clamp(value: Value, least: number, most: number): Value {
+  const above = least > -Infinity ? where(less(value, least), least, value) : value;
+  return most < Infinity ? where(less(most, above), most, above) : above;
+}
+
+/** Room for a table whose size is the product of two counts in the file. */
+export function cells(rows: number, columns: number): Float64Array {
+  if (rows * columns > MOST_CELLS) unsupported(`a table of ${rows} by ${columns}, over ${MOST_CELLS} numbers,`);
+  return new Float64Array(rows * columns);
+}
+
+export const row = (numbers: ArrayLike<number>): Value => constant('float64', [1, numbers.length], numbers);
+export const matrix = (numbers: ArrayLike<number>, width: number): Value =>
+  constant('float64', [numbers.length / width, width], numbers);
+
+/** Gemm, since the runtime would fold a scale beside a MatMul into a float32. */
+export const times = (value: Value, weights: Value): Value =>
+  emit('Gemm', [value, weights], {}, { shape: [rowsOf(value), widthOf(weights)] });
+
+/** Side by side. `zeros` is a column with a row for each record. */
+export function beside(values: Value[], zeros: Value): Value {
+  const parts = values.map((value) => (rowsOf(value) === 1 ? add(value, zeros) : value));
+  if (parts.length <= 1) return parts[0] ?? zeros;
+  return emit(
+    'Concat',
+    parts,
+    { axis: 1 },
+    { shape: [rowsOf(zeros), parts.reduce((sum, part) => sum + widthOf(part), 0)] },
+  );
+}
+
+export const columns = (value: Value, indices: number[]): Value =>
+  emit('Gather', [value, integers(indices)], { axis: 1 }, { shape: [rowsOf(value), indices.length] });
+export const columnAt = (value: Value, index: number): Value => columns(value, [index]);
+
+const narrow = (value: Value) => ({ shape: [rowsOf(value), 1] });
+export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integers([1])], {}, narrow(value));
+export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] }, narrow(value));
+export const shares = (value: Value): Value => divide(value, rowSum(value));
+export const softmax = (value: Value): Value => missingWith(rowSum(value), emit('Softmax', [value], { axis: 1 }));
+export const runningSum = (value: Value): Value => emit('CumSum', [value, scalar('int64', 1)]);
+export const oneHot = (index: Value, width: number): Value => cast(equal(index, row(count(width))));
+
+/** The place of each row's largest element: the first of equals, and missing if any is. */
+export function largest(value: Value): Value {
+  return missingWith(rowSum(value), cast(emit('ArgMax', [value], { axis: 1 }, { ...narrow(value), type: 'int64' })));
+}
+
+/** The sum of the rows of `table` that each row of `indices` names. No index may be missing. */
+export function sumOfRows(table: Value, indices: Value): Value {
+  const [rows, width] = [rowsOf(indices), widthOf(table)];
+  const picked = emit('Gather', [table, cast(indices, 'int64')], {}, { shape: [rows, widthOf(indices), width] });
+  return emit('ReduceSum', [picked, integers([1])], { keepdims: 0 }, { shape: [rows, width] });
+}
+
+/** Each element's entry in a hash table. NaN may be a key. */
+export function lookUp(value: Value, entries: Iterable<readonly [number, number]>, otherwise: number): Value {
+  const table = new Map([[MISSING, otherwise], ...entries]);
+  return emit('ai.onnx.ml.LabelEncoder', [value], {
+    keys_tensor: Float64Array.from(table.keys()),
+    values_tensor: Float64Array.from(table.values()),
+    default_tensor: Float64Array.of(otherwise),
+  });
+}
+
+export const isAmong = (value: Value, members: number[]): Value =>
+  less(
+    0,
+    lookUp(
+      value,
+      members.map((member) => [member, 1]),
+      0,
+    ),
+  );
+
+/** Pairwise, so that a long list makes a shallow graph. */
+export function fold(values: Value[], combine: (a: Value, b: Value) => Value): Value {
+  if (values.length === 1) return values[0] as Value;
+  const half = values.length >> 1;
+  return combine(fold(values.slice(0, half), combine), fold(values.slice(half), combine));
+}

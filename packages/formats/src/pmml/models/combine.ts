@@ -1,0 +1,117 @@
+import { count } from '../../graph/dims';
+import { invalid } from '../../graph/problems';
+import { emit, emitSeveral, integers, type Value } from '../../graph/value';
+import * as m from '../maths';
+import type { Model, Prediction } from '../prediction';
+import { type Element, numeric, one, optional, required } from '../xml';
+import { decisionsOf, type Leaf, walk } from './decisions';
+import { type Entry, sumLeaves } from './forest';
+import { distributionOf, scoreOf } from './tree';
+
+export interface Segment {
+  element: Element;
+  model: Model;
+  /** The rows that it applies to, unless that is all. */
+  applies?: Value;
+  /** It is a tree whose leaves are its whole result. */
+  isBareTree: boolean;
+  predict(): Prediction;
+}
+
+interface Tally {
+  /** The weighted sum of the numbers, the votes or the probabilities. */
+  sums: Value;
+  /** The weight of the segments that predict nothing, and that of all which apply. */
+  missing: m.Operand;
+  total: m.Operand;
+}
+
+/** Sums, averages and votes. */
+export function combine(segmentation: Element, segments: Segment[], { classes, scope }: Model): Prediction {
+  const method = required(segmentation, 'multipleModelMethod');
+  const isVote = method.endsWith('Vote');
+  if (classes ? /sum$/i.test(method) : isVote) invalid(`"${method}" does not suit what it predicts`);
+  const weightOf = ({ element }: Segment): number =>
+    method.startsWith('weighted') ? numeric(element, 'weight', 1) : 1;
+  const { zeros } = scope.shared;
+  const bare = new Set(segments.filter(({ isBareTree, applies }) => isBareTree && !applies));
+  const tallies = segments.filter((each) => !bare.has(each)).map((each) => tallyOne(each, weightOf(each), isVote));
+  if (bare.size > 0) tallies.push(tallyTrees([...bare], weightOf, isVote, zeros));
+  const sumOf = (key: keyof Tally): Value =>
+    m.fold(
+      tallies.map((tally) => m.lift(tally[key])),
+      m.add,
+    );
+  const [sums, missing, total] = [sumOf('sums'), sumOf('missing'), sumOf('total')];
+
+  const treatment = optional(segmentation, 'missingPredictionTreatment') ?? 'continue';
+  const isLenient = treatment === 'skipSegment' || (treatment === 'continue' && isVote);
+  const allowed = isLenient ? m.multiply(total, numeric(segmentation, 'missingThreshold', 1)) : 0;
+  const present = m.subtract(total, missing);
+  let isVoid = m.or(m.less(allowed, missing), m.equal(total, 0));
+  // To predict nothing is then a vote like any other.
+  if (treatment === 'continue' && isVote) isVoid = m.or(isVoid, m.less(m.rowMax(sums), missing));
+  const result = m.where(isVoid, m.MISSING, /sum$/i.test(method) ? sums : m.divide(sums, present));
+  return classes ? { value: m.largest(result), probabilities: result } : { value: result };
+}
+
+function tallyOne({ predict, applies, model: { classes } }: Segment, weight: number, isVote: boolean): Tally {
+  const { value, probabilities } = predict();
+  const share =
+    classes &&
+    (isVote ? m.oneHot(value, classes.count) : (probabilities ?? invalid('a segment gives no probabilities')));
+  const total = applies ? m.where(applies, weight, 0) : weight;
+  const isAbsent = m.isMissing(value);
+  return { sums: m.where(isAbsent, 0, m.multiply(share ?? value, total)), missing: m.where(isAbsent, total, 0), total };
+}
+
+/** All at once, since a forest is mostly such trees. */
+function tallyTrees(segments: Segment[], weightOf: (segment: Segment) => number, isVote: boolean, zeros: Value): Tally {
+  const classes = segments[0]?.model.classes;
+  const width = classes?.count ?? 1;
+  const trees = segments.map(({ model }) => decisionsOf(model, one(model.element, 'Node')));
+  const weights = segments.map(weightOf);
+  let hasGaps = false;
+  for (const tree of trees) walk(tree, { onLeaf: (leaf) => (hasGaps ||= Number.isNaN(scoreOf(leaf, classes))) });
+  function entriesOf(leaf: Leaf, tree: number): Entry[] {
+    const [score, weight] = [scoreOf(leaf, classes), weights[tree] as number];
+    if (Number.isNaN(score)) return [[width, weight]];
+    if (!classes) return [[0, weight * score]];
+    return isVote
+      ? [[score, weight]]
+      : distributionOf(leaf as Element, classes).map(([place, share]) => [place, weight * share]);
+  }
+  const sums = sumLeaves(trees, width + Number(hasGaps), entriesOf, zeros);
+  const total = weights.reduce((sum, weight) => sum + weight, 0);
+  return hasGaps
+    ? { sums: m.columns(sums, count(width)), missing: m.columnAt(sums, width), total }
+    : { sums, missing: 0, total };
+}
+
+/** Of the numbers that the segments which apply predict. */
+export function median(segmentation: Element, segments: Segment[], { scope }: Model): Prediction {
+  const { zeros } = scope.shared;
+  const all = m.beside(
+    segments.map(({ predict }) => predict().value),
+    zeros,
+  );
+  const applies = m.less(
+    0,
+    m.beside(
+      segments.map(({ applies }) => (applies ? m.cast(applies) : m.lift(1))),
+      zeros,
+    ),
+  );
+  const countOf = (test: Value): Value => m.rowSum(m.cast(m.and(applies, test)));
+  const [present, missing] = [countOf(m.not(m.isMissing(all))), countOf(m.isMissing(all))];
+  const ranked = m.where(applies, m.orElse(all, Infinity), Infinity);
+  const outlines = (['float64', 'int64'] as const).map((type) => ({ type, shape: all.shape }));
+  const [sorted] = emitSeveral('TopK', [ranked, integers([segments.length])], { largest: 0 }, outlines);
+  const middle = m.clamp(m.divide(m.subtract(present, 1), 2), 0, Infinity);
+  const at = (place: Value): Value =>
+    emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 }, { shape: place.shape });
+  const isLenient = optional(segmentation, 'missingPredictionTreatment') === 'skipSegment';
+  const allowed = isLenient ? m.multiply(m.add(present, missing), numeric(segmentation, 'missingThreshold', 1)) : 0;
+  const isVoid = m.or(m.less(allowed, missing), m.equal(present, 0));
+  return { value: m.where(isVoid, m.MISSING, m.divide(m.add(at(m.floor(middle)), at(m.ceil(middle))), 2)) };
+}

@@ -1,0 +1,70 @@
+import { invalid, unsupported } from '../graph/problems';
+import type { Value } from '../graph/value';
+import { type Column, Vocabulary } from './column';
+import { all, type Element, required } from './xml';
+
+/** Counting each call of a user's function anew, since it is written out in place. */
+const MOST_EXPRESSIONS = 100_000;
+
+/** What all the models of one file share. */
+export class Translation {
+  readonly vocabulary = new Vocabulary();
+  /** The rows that a field's treatment rejects, and what to tell the caller. */
+  readonly rejections: { when: Value; message: string }[] = [];
+  /** A column with a row for each record. */
+  readonly zeros: Value;
+  readonly dataFields: Map<string, Element>;
+  readonly functions: Map<string, Element>;
+  readonly derivedFields: Element[];
+  #expressions = 0;
+
+  constructor(root: Element, zeros: Value) {
+    const byName = (...path: string[]): Map<string, Element> =>
+      new Map(all(root, ...path).map((each) => [required(each, 'name'), each]));
+    this.zeros = zeros;
+    this.dataFields = byName('DataDictionary', 'DataField');
+    this.functions = byName('TransformationDictionary', 'DefineFunction');
+    this.derivedFields = all(root, 'TransformationDictionary', 'DerivedField');
+  }
+
+  spend(expressions: number): void {
+    this.#expressions += expressions;
+    if (this.#expressions > MOST_EXPRESSIONS) unsupported(`a model of more than ${MOST_EXPRESSIONS} expressions`);
+  }
+}
+
+/** The fields that a model or a function can name. Each is worked out when it is first read. */
+export class Scope {
+  readonly shared: Translation;
+  readonly parent: Scope | undefined;
+  readonly #fields = new Map<string, () => Column>();
+
+  constructor(shared: Translation, parent?: Scope) {
+    this.shared = shared;
+    this.parent = parent;
+  }
+
+  define(name: string, work: () => Column): void {
+    let [column, isBegun]: [Column | undefined, boolean] = [undefined, false];
+    this.#fields.set(name, () => {
+      if (column) return column;
+      if (isBegun) invalid(`the field "${name}" is defined by itself`);
+      isBegun = true;
+      column = work();
+      return column;
+    });
+  }
+
+  field(name: string): Column {
+    return this.#fields.get(name)?.() ?? this.parent?.field(name) ?? invalid(`there is no field "${name}" to read`);
+  }
+
+  inner(): Scope {
+    return new Scope(this.shared, this);
+  }
+
+  /** What `text` stands for in a column like this one. */
+  literal(text: string, { type }: Pick<Column, 'type'>): number {
+    return this.shared.vocabulary.literal(text, type);
+  }
+}
