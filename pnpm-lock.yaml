@@ -53,6 +53,9 @@ importers:
       fflate:
         specifier: ^0.8.4
         version: 0.8.4
+      flatbuffers:
+        specifier: ^25.9.23
+        version: 25.9.23
       hono:
         specifier: ^4.13.28
         version: 4.13.28
@@ -204,6 +207,9 @@ importers:
       '@inferloom/faces':
         specifier: workspace:*
         version: link:../../packages/faces
+      '@inferloom/formats':
+        specifier: workspace:*
+        version: link:../../packages/formats
       '@inferloom/node':
         specifier: workspace:*
         version: link:../../packages/node

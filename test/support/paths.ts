@@ -21,6 +21,8 @@ export const TRITON_PYTHON = join(ROOT, '.cache/triton/bin/python');
 export const TENSORFLOW_PYTHON = join(ROOT, '.cache/tensorflow/bin/python');
 /** A file that holds the class path of a version of DL4J, written by test/dl4j/oracle/class-paths.sh. */
 export const dl4jClassPath = (version: 'current' | '0.9.1') => join(ROOT, `.cache/dl4j/${version}.classpath`);
+/** Konduit's Python client and the class path of its Java library, put there by test/konduit/oracle/fetch.sh. */
+export const KONDUIT = join(ROOT, '.cache/konduit');
 
 const installed = (path) => join(ROOT, 'test/node_modules', path);
 
@@ -44,6 +46,7 @@ const NEEDS = {
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
   java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/dl4j/oracle/class-paths.sh'],
   jdk: [hasProgram('javac'), 'needs a JDK of version 17 or later'],
+  konduit: [existsSync(join(KONDUIT, 'classpath')), "needs Konduit's clients: run test/konduit/oracle/fetch.sh"],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

@@ -15,6 +15,7 @@ import {
   withGalleryFlags,
   withRunOn,
 } from './flags';
+import { withKonduitCommands } from './konduit/commands';
 import { withOvmsFlags } from './ovms-flags';
 import { withServeFlags } from './serve-flags';
 import { printable } from './terminal';
@@ -78,6 +79,8 @@ withServeFlags(command('serve', 'Serve pipelines over HTTP and gRPC.')).action(a
 withOvmsFlags(program.command('ovms').description('Stand in for OpenVINO Model Server, with its flags.')).action(
   async (flags) => (await import('./ovms')).ovms(flags),
 );
+
+withKonduitCommands(program.command('konduit').description('Stand in for Konduit Serving, with its commands.'));
 
 withRunOn(command('check', 'Check a config, without loading its models.'))
   .argument('<pipeline>', PIPELINE)

@@ -1,10 +1,11 @@
 import { plainName } from '@inferloom/compat/ovms/names';
 import { readOvmsConfig } from '@inferloom/compat/ovms/translate';
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
+import { isKonduit } from '@inferloom/runtime/konduit/translate';
 import { isOvms } from '@inferloom/runtime/ovms/translate';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { runDaemon } from '@inferloom/server/node/daemon';
-import type { Extend } from '@inferloom/server/node/extension';
+import { allOf, type Extend } from '@inferloom/server/node/extension';
 import { createLog, type LogLevel } from '@inferloom/server/node/log';
 import type { Deployment } from '@inferloom/server/served';
 import { type AccessFlags, accessOf } from './access';
@@ -29,6 +30,8 @@ interface ServeFlags
   logLevel: LogLevel;
 }
 
+type Sorted = Record<'native' | 'ovms' | 'konduit', Deployment[]>;
+
 const POLL_MS = 1000;
 
 const isLocalFile = (config: Config | string): config is string =>
@@ -37,8 +40,11 @@ const isLocalFile = (config: Config | string): config is string =>
 export async function serve(flags: ServeFlags): Promise<void> {
   const { host, port, grpcPort } = flags;
   const access = await accessOf(flags);
-  const { native, ovms } = await deploymentsOf(flags);
-  const extend = await serveOvms(ovms, flags);
+  const { native, ovms, konduit } = await deploymentsOf(flags);
+  const stand = konduit.length > 0 ? await (await import('./konduit/beside')).serveBeside(konduit, flags) : undefined;
+  // Only one can have Konduit's routes.
+  native.push(...konduit.slice(1));
+  const extend = allOf(await serveOvms(ovms, flags), stand?.extend);
   const gallery = await openForMatching(flags);
   try {
     await runDaemon({
@@ -48,7 +54,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       grpc:
         grpcPort === undefined ? undefined : { host, port: grpcPort, flags: { host: '--host', port: '--grpc-port' } },
       watch: flags.watch ? native.map(({ config }) => config as string).filter(isLocalFile) : [],
-      log: createLog(flags.logLevel),
+      log: createLog(flags.logLevel, stand?.stream),
     });
   } finally {
     await gallery?.close();
@@ -56,11 +62,11 @@ export async function serve(flags: ServeFlags): Promise<void> {
 }
 
 /** Each --model goes to the configs that declare that name. One that none declares goes to all, which then say so. */
-async function deploymentsOf(flags: ServeFlags): Promise<Record<'native' | 'ovms', Deployment[]>> {
+async function deploymentsOf(flags: ServeFlags): Promise<Sorted> {
   const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
   const opened = await Promise.all(flags.config.map((config) => openTarget(config, { cache: flags.cache })));
   const declared = opened.map(modelNamesOf);
-  const sorted: Record<'native' | 'ovms', Deployment[]> = { native: [], ovms: [] };
+  const sorted: Sorted = { native: [], ovms: [], konduit: [] };
   for (const [index, each] of opened.entries()) {
     const isFor = (name: string): boolean => declared[index]?.includes(name) || !declared.flat().includes(name);
     const model = Object.fromEntries(Object.entries(flags.model ?? {}).filter(([name]) => isFor(name)));
@@ -69,7 +75,7 @@ async function deploymentsOf(flags: ServeFlags): Promise<Record<'native' | 'ovms
       const remedy = suggest(stray, declared.flat(), 'models');
       throw failure('invalid-options', `The config has no model "${stray}" to replace.`, remedy);
     }
-    sorted[isOvms(each) ? 'ovms' : 'native'].push({
+    sorted[isOvms(each) ? 'ovms' : isKonduit(each) ? 'konduit' : 'native'].push({
       ...{ config: configOf(flags.config[index] as string), workers, offloadOnly, share },
       options: { ...optionsOf({ ...flags, model }), backend, threads, concurrency },
     });

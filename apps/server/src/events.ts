@@ -3,7 +3,7 @@ import type { ErrorCode, Timings } from '@inferloom/core';
 /** One answered request. It holds nothing from the request's body, and no token. */
 export interface RequestRecord {
   id: string;
-  /** `http`, `offload`, `kserve-rest`, `kserve-grpc`, `tfs-rest` or `tfs-grpc`. */
+  /** `http`, `offload`, `kserve-rest`, `kserve-grpc`, `tfs-rest`, `tfs-grpc`, `konduit` or `konduit-grpc`. */
   protocol: string;
   /** What was asked for, such as `run`. */
   method: string;

@@ -12,8 +12,9 @@ import {
 } from '@inferloom/core';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
-import { itemCounter, overLimit, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
+import { itemCounter, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
 import { fromBase64, readJson } from '../http/body';
+import { parseForm } from '../http/form';
 import type { Limits } from '../limits';
 
 type Inputs = Record<string, unknown>;
@@ -143,20 +144,4 @@ async function readForm(
     return [[name, kind === 'string' ? new TextDecoder().decode(bytes) : readJson(bytes, limits)]];
   });
   return Object.fromEntries((await Promise.all(entries)).flat());
-}
-
-async function parseForm(body: Uint8Array<ArrayBuffer>, contentType: string, { maxItems }: Limits): Promise<FormData> {
-  // A part costs far more memory and time than its few bytes, so they are counted first.
-  const headers = new TextDecoder('latin1').decode(body).matchAll(/\r\ncontent-disposition:/gi);
-  for (let parts = 1; !headers.next().done; parts++) {
-    if (parts > maxItems) throw overLimit(`The form has over ${maxItems} parts.`, '--max-items');
-  }
-  return new Response(body, { headers: { 'content-type': contentType } }).formData().catch((thrown) => {
-    throw failure(
-      'invalid-input',
-      'The body is not the multipart form that its Content-Type says.',
-      'Let the client set that header.',
-      thrown,
-    );
-  });
 }

@@ -77,6 +77,7 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
       addresses.http = `http://${keep(await listen(app, http, names))}`;
     }
     if (grpc) addresses.grpc = keep(await (await import('./grpc')).listenGrpc(desk, grpc, extension?.services));
+    extension?.listening?.(addresses);
     const hosts = [http, grpc].filter((address) => address !== undefined);
     log.write('info', 'listening', { ...addresses, message: adviceOn(hosts) });
     if (hosts.some(({ host }) => !isLoopback(host)) && !desk.needsToken)

@@ -13,11 +13,12 @@ export interface Offer {
   read(): WireTensor;
 }
 
-const MOST_DIMENSIONS = 32;
+export const MOST_DIMENSIONS = 32;
 /** About what a string takes, beside its content. */
 const STRING_BYTES = 128;
 
-const bytesEach = (type: ElementType): number => (type === 'string' ? STRING_BYTES : ARRAY_OF[type].BYTES_PER_ELEMENT);
+export const bytesEach = (type: ElementType): number =>
+  type === 'string' ? STRING_BYTES : ARRAY_OF[type].BYTES_PER_ELEMENT;
 
 function find<Port extends { name: string; aliases?: string[] }>(ports: Port[], asked: string, noun: string): Port {
   const port = ports.find(({ name }) => name === asked) ?? ports.find(({ aliases }) => aliases?.includes(asked));

@@ -1,0 +1,122 @@
+import { existsSync } from 'node:fs';
+import { readFile } from 'node:fs/promises';
+import { basename } from 'node:path';
+import { failure, type InferloomError, quoted } from '@inferloom/core';
+import { fileError } from '@inferloom/node/files';
+import { filetypemime } from 'magic-bytes.js';
+import { ask, type Call } from './control';
+import { type Entry, entryOf } from './entries';
+
+interface PredictFlags {
+  inputType?: string;
+  predictionType?: string;
+  outputType?: string;
+  repeat: number;
+  debug?: boolean;
+}
+
+type Body = Required<Pick<Call, 'body' | 'headers'>>;
+
+const [JSON_TYPE, BINARY_TYPE] = ['application/json', 'application/octet-stream'];
+
+const misused = (reason: string, remedy: string): InferloomError => failure('invalid-options', reason, remedy);
+const read = (path: string): Promise<Buffer<ArrayBuffer>> =>
+  readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown)));
+
+/** The first is the default. */
+function choose(flag: string, given: string | undefined, known: string[], { generation }: Entry): string {
+  const chosen = given?.toLowerCase().replace('_', '-') ?? (known[0] as string);
+  if (known.includes(chosen)) return chosen;
+  const which = generation === 1 ? 'first' : 'second';
+  throw misused(`${flag} "${given}" is not for a server of the ${which} generation.`, `Give one of ${quoted(known)}.`);
+}
+
+/** The data itself, or with `-file` the file that it names. */
+async function wholeBody(type: string, data: string[]): Promise<Body> {
+  const text = data.join(' ');
+  const body = type.endsWith('-file') ? await read(text) : Buffer.from(text);
+  return { body, headers: { 'content-type': type.startsWith('json') ? JSON_TYPE : BINARY_TYPE } };
+}
+
+async function formBody(fields: [name: string, value: string | { path: string }][]): Promise<Body> {
+  const form = new FormData();
+  for (const [name, value] of fields) {
+    if (typeof value === 'string') {
+      form.append(name, value);
+      continue;
+    }
+    const bytes = await read(value.path);
+    const type = filetypemime(bytes).find((mime) => mime.startsWith('image/')) ?? BINARY_TYPE;
+    form.append(name, new Blob([bytes], { type }), basename(value.path));
+  }
+  const encoded = new Response(form);
+  return { body: new Uint8Array(await encoded.arrayBuffer()), headers: Object.fromEntries(encoded.headers) };
+}
+
+/** Files go to the inputs in order. Several for one input are a batch. */
+async function filesBody(data: string[], { inputNames: names = [] }: Entry): Promise<Body> {
+  const paths = data
+    .flatMap((text) => (existsSync(text) ? [text] : text.split(',').map((path) => path.trim())))
+    .filter(Boolean);
+  if (names.length > 1 && paths.length !== names.length)
+    throw misused(
+      `The server takes ${names.length} files, not ${paths.length}.`,
+      `Give those of ${quoted(names)}, in order.`,
+    );
+  return formBody(
+    paths.map((path, index) => [
+      (paths.length > names.length ? `${names[0]}[${index}]` : names[index]) as string,
+      { path },
+    ]),
+  );
+}
+
+async function firstCall(server: Entry, data: string[], flags: PredictFlags): Promise<Call> {
+  const input = choose(
+    '--input-type',
+    flags.inputType,
+    ['json', 'json-file', 'numpy', 'image', 'nd4j', 'arrow'],
+    server,
+  );
+  const types = ['raw', 'classification', 'regression', 'yolo', 'ssd', 'rcnn'];
+  const type = choose('--prediction-type', flags.predictionType, types, server);
+  // A terminal cannot show the other formats.
+  const asked = flags.outputType ?? (process.stdout.isTTY ? 'json' : undefined);
+  const query = asked ? `?format=${choose('--output-type', asked, ['json', 'numpy', 'nd4j', 'arrow'], server)}` : '';
+  const isJson = input.startsWith('json');
+  const body = await (isJson ? wholeBody(input, data) : filesBody(data, server));
+  return { ...body, path: `/${type}/${isJson ? 'json' : input}${query}` };
+}
+
+function toField(pair: string): Parameters<typeof formBody>[0][number] {
+  const [, name, at, value = ''] = /^([^=]+)=(@?)(.*)$/s.exec(pair) ?? [];
+  if (!name) throw misused(`"${pair}" is not a part of a form.`, 'Write KEY=VALUE or KEY=@FILE.');
+  return [name, at ? { path: value } : value];
+}
+
+async function secondCall(server: Entry, data: string[], flags: PredictFlags): Promise<Call> {
+  const input = choose(
+    '--input-type',
+    flags.inputType,
+    ['json', 'json-file', 'binary', 'binary-file', 'multipart'],
+    server,
+  );
+  const output = choose('--output-type', flags.outputType, ['json', 'binary'], server);
+  choose('--prediction-type', flags.predictionType, ['raw'], server);
+  // Konduit takes all the parts in one argument, with spaces between.
+  const pairs = data.length > 1 ? data : data.flatMap((text) => text.trim().split(/\s(?=[\w.:/-]+=)/));
+  const { body, headers } = await (input === 'multipart' ? formBody(pairs.map(toField)) : wholeBody(input, data));
+  return { path: '/predict', body, headers: { ...headers, accept: output === 'json' ? JSON_TYPE : BINARY_TYPE } };
+}
+
+export async function predict(id: string, data: string[], flags: PredictFlags): Promise<void> {
+  const server = await entryOf(id);
+  const asked = await (server.generation === 1 ? firstCall : secondCall)(server, data, flags);
+  for (let round = 0; round < flags.repeat; round++) {
+    const startedAt = performance.now();
+    const { body, type } = await ask(server, asked);
+    const ms = (performance.now() - startedAt).toFixed(1);
+    if (flags.debug) console.error(`POST ${asked.path}: ${body.length} bytes of ${type} in ${ms} ms`);
+    process.stdout.write(type === JSON_TYPE ? `${body}\n` : body);
+  }
+}
