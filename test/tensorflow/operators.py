@@ -126,6 +126,7 @@ def products(x):
         "batched": [tf.matmul(x, x, adjoint_a=True), tf.matmul(x, x, adjoint_b=True), tf.matmul(x, normal(1, 4, 2))],
         "einsum": [tf.einsum("abc,cde->abde", x, w), tf.einsum("cde,abc->eb", w, x), tf.einsum("abc->ca", x)],
         "dots": [tf.einsum("...ic,...jc->...ij", x, x), tf.einsum("...c,c->...", x, normal(4)), tf.einsum("abc,abc->ab", x, x)],
+        "versions": [raw.BatchMatMul(x=x, y=x, adj_y=True), raw.BatchMatMulV3(x=x, y=x, Tout="float32", adj_x=True)],
         "tensordot": tf.tensordot(x, w, 1),
     }
 
@@ -143,6 +144,10 @@ def windows(x):
         "back": [back([n[1] * 2, n[2] * 2 - 1], "SAME"), back([n[1] * 2 + 1, n[2] * 2 + 2], "VALID")],
         "pools": [pool(x, 3, 2, padding) for pool in (tf.nn.max_pool2d, tf.nn.avg_pool2d) for padding in ("SAME", "VALID")],
         "more": [raw.MaxPoolV2(input=x, ksize=[1, 2, 2, 1], strides=[1] * 4, padding="SAME"), tf.nn.avg_pool3d(volume, 2, 1, "VALID")],
+        "volumes": [
+            tf.nn.max_pool3d(volume, 2, 2, "SAME"),
+            tf.nn.conv3d_transpose(volume, normal(2, 2, 2, 1, 4), [n[0], 3, n[1], n[2], 1], 1, "SAME"),
+        ],
         "norms": [tf.nn.lrn(x, 1, 2.0, 0.3, 0.75), v1.nn.fused_batch_norm(x, normal(4), normal(4))[0]],
         "first": tf.nn.bias_add(tf.transpose(x, [0, 3, 1, 2]), normal(4), "NCHW"),
     }
@@ -165,6 +170,7 @@ def images(x):
 def control(x):
     n = tf.shape(x)[0]
     count = lambda body, *start, to=n: tf.while_loop(lambda i, *_: i < to, lambda i, *rest: (i + 1, body(i, *rest)), (0, *start))[1]
+    rows = tf.TensorArray("float32", n).unstack(x)
     growing = [tf.TensorShape([]), tf.TensorShape([None, 3])]
     return {
         "cond": tf.cond(x[0, 0] > 0, lambda: tf.cond(x[0, 1] > 0, lambda: x + 1, lambda: x * 2), lambda: -x),
@@ -172,7 +178,9 @@ def control(x):
         "until": tf.while_loop(lambda y: tf.reduce_sum(tf.abs(y)) > 0.5, lambda y: [y / 2], [x]),
         "never": count(lambda i, y: y + 1, x, to=0),
         "growing": tf.while_loop(lambda i, _: i < 2, lambda i, y: [i + 1, tf.concat([y, x], 0)], [0, x], growing)[1],
+        "array": [rows.gather([0, 0]), rows.size(), rows.write(0, x[0] * 2).stack()],
         "lists": [tf.map_fn(tf.nn.softmax, x), tf.scan(lambda a, b: a * b + 1, x, reverse=True)],
+        "drawn": [v1.nn.dropout(x, rate=x[0, 0] * 0), tf.abs(tf.random.normal(tf.shape(x), seed=1)) < 9],
         "dropout": [v1.nn.dropout(x, rate=v1.placeholder_with_default(0.0, [])), x * tf.floor(1 + tf.random.uniform(tf.shape(x), 0, tf.constant(1.0)))],
     }
 

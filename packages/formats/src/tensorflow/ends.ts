@@ -24,7 +24,7 @@ const NO_RESULT =
   /^(NoOp|Assert|Placeholder|Iterator|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
 
 function declaredBy({ op, settings }: Operation, index: number): Pick<End, 'type' | 'shape'> {
-  const at = (name: string): unknown => [settings[name]].flat()[index];
+  const at = (name: string): unknown => (Array.isArray(settings[name]) ? settings[name][index] : undefined);
   const type = at('output_types') ?? (op.startsWith('Placeholder') ? settings.dtype : undefined);
   const shapes = [op.startsWith('Placeholder') && settings.shape, at('output_shapes'), at('_output_shapes')];
   const shape = shapes.map((each) => (each as { shape?: Shape })?.shape).find(Boolean);

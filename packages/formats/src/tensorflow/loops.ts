@@ -13,7 +13,8 @@ import { withItem, writesSince } from './lists';
  */
 function widened(given: Held, result: Held, start: Held): Held {
   if (result === given || isRefusal(given)) return given;
-  if (given.kind === 'list' && result.kind === 'list' && given.length === result.length) return given;
+  const isList = given.kind === 'list' && result.kind === 'list';
+  if (isList && result.isFilling && given.length === result.length && given.stacked === result.stacked) return given;
   if (isRefusal(result)) return result;
   if (given.kind || result.kind) return unsupported(`a loop that replaces a ${given.kind ?? result.kind}`);
   if (given.type !== result.type || given.shape.length !== result.shape.length)

@@ -28,6 +28,8 @@ export function tensorFromBytes(stored: string, shape: number[], bytes: Uint8Arr
   const width = type === stored ? ARRAY_OF[type].BYTES_PER_ELEMENT : 2;
   checkShape(shape);
   if (sizeOf(shape) * width !== bytes.length) invalid(`${bytes.length} bytes are not ${stored} [${shape}]`);
+  if (stored === 'float32' && bytes.byteOffset % width === 0)
+    return constant(type, shape, new Float32Array(bytes.buffer, bytes.byteOffset, sizeOf(shape)));
   // The copy aligns them.
   const { buffer } = new Uint8Array(bytes);
   if (type !== stored) return constant(type, shape, widen(stored, new Uint16Array(buffer)));

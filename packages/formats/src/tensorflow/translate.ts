@@ -11,6 +11,7 @@ import { type End, endsOf } from './ends';
 import { handlersFor } from './handlers';
 import { demand, type Held, isRefusal, tensorIn } from './held';
 import { attempt, Interpreter } from './interpreter';
+import { nameOf, type Operation } from './network';
 import { computedType } from './types';
 
 export interface Model {
@@ -61,15 +62,15 @@ function inputsFor(feeds: End[], shapes: ModelNeeds['shapes'], batch?: Dim): Hel
 
 /** A tensor in the middle of a graph seldom declares its type and shape, but they follow from the placeholders. */
 function completed(model: Model, feed: End): End {
-  if ((feed.type && feed.shape) || model.document.network.nodes.get(feed.source.node)?.op === 'Placeholder')
-    return feed;
+  const { op, settings } = model.document.network.nodes.get(feed.source.node) as Operation;
+  if ((feed.type && feed.shape) || op === 'Placeholder' || op === 'IteratorGetNext') return feed;
   const usual = endsOf(model.document, 'feeds');
   const found = attempt(() => evaluate(model, usual, inputsFor(usual, {}), [feed]));
   if (Array.isArray(found)) {
     const [{ type, shape }] = found as [Value];
     return { ...feed, type, shape: shape.map((dim) => (isKnown(dim) ? dim : null)) };
   }
-  const { dtype, DstT, out_type: out, T } = model.document.network.nodes.get(feed.source.node)?.settings ?? {};
+  const { dtype, DstT, out_type: out, T } = settings;
   return { ...feed, type: feed.type ?? [dtype, DstT, out, T].find((each) => typeof each === 'string') };
 }
 
@@ -80,7 +81,7 @@ export function translate(
 ): { inputs: Port[]; outputs: Port[] } {
   const { document } = model;
   const feeds = endsOf(document, 'feeds', graph.feeds).map((feed) => completed(model, feed));
-  if (new Set(feeds.map(({ source }) => `${source.node}:${source.index}`)).size < feeds.length)
+  if (new Set(feeds.map(({ source }) => nameOf(source))).size < feeds.length)
     throw failure('invalid-config', 'two feeds are the same tensor.', 'Keep one.');
   const fetches = endsOf(document, 'fetches', graph.fetches, feeds);
   if (fetches.length === 0)

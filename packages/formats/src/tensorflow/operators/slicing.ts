@@ -9,6 +9,8 @@ import { dimsIn, type Value } from '../../graph/value';
 import { axesAt, axisAt, knownAs, type Operands, type Operators } from './operands';
 import { MOST_PARTS } from './shapes';
 
+type Bit = (at: number) => boolean;
+
 const END = 2 ** 31 - 1;
 
 /** One element of a list, as a number if it is known. */
@@ -50,8 +52,6 @@ function stridedSlice({ input, attributes }: Operands): Value {
     added,
   );
 }
-
-type Bit = (at: number) => boolean;
 
 /** A size of -1 takes the rest. */
 function sliceBySize(x: Value, begins: Value, sizes: Value): Value {
