@@ -45,7 +45,7 @@ def recurrent(k, steps):
     L = k.layers
     x = k.Input((steps,), dtype="int32", name="ids")
     y = L.Embedding(20, 4, mask_zero=True)(x)
-    y = L.GRU(3)(L.Bidirectional(L.LSTM(3, return_sequences=True))(y))
+    y = L.GRU(3)(L.Bidirectional(L.LSTM(3, return_sequences=True, dropout=0.2))(y))
     return train(k.Model(x, L.Dense(2)(y)), sentences(4, steps or 5), 1)
 
 
@@ -159,7 +159,12 @@ def signatures(folder):
         return {"rows": tf.cond(doubled, lambda: rows * 2, lambda: rows), "count": module.count + 1}
 
     other = tf.function(lambda ids: {"ids": -ids}, input_signature=spec[:1], autograph=False)
-    tf.saved_model.save(module, str(folder), {"serving_default": other, "look_up": look_up})
+
+    @tf.function(input_signature=spec[:1], autograph=False)
+    def counting(ids):
+        return {"same": ids + 0, "calls": module.count.assign_add(1)}
+
+    tf.saved_model.save(module, str(folder), {"serving_default": other, "look_up": look_up, "counting": counting})
     feeds = [{"ids": tokens(6, 3), "doubled": np.array(doubled)} for doubled in (True, False)]
     record_saved(folder, feeds, "look_up", graph={"signature": "look_up"})
 

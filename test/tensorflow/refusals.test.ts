@@ -51,7 +51,7 @@ test.each([
     [X, node('a', 'Relu', ['x'], { leak: ['float', 1] }), node('y', 'Tanh', ['a'], { gain: ['flag', true] })],
   ],
   [
-    'changes its variables, as in "count"',
+    'a variable that "count" changes',
     [X, node('count', 'AssignAddVariableOp', ['x', 'x']), node('y', 'Relu', ['x', '^count'])],
   ],
   ['neither frozen nor in a SavedModel', [X, node('w', 'VariableV2'), node('y', 'Mul', ['x', 'w'])]],
@@ -152,3 +152,9 @@ test.each(['frozen-while', 'tf1-bert', 'tf1-recurrent', 'signatures'])(
     expect(refused).toBeGreaterThan(0);
   },
 );
+
+test('a variable that a run changes is refused only if an output reads it', async () => {
+  await expect(recorded('signatures', { graph: { signature: 'counting' } })).rejects.toThrow('changes at each run');
+  const { outputs } = await recorded('signatures', { graph: { signature: 'counting', fetches: ['same'] } });
+  expect(namesOf(outputs)).toEqual(['same']);
+});

@@ -10,7 +10,7 @@ import { type Network, nameOf, type Operation, type Routine, type Source } from 
 import { OPERATORS, runOperator } from './operators/all';
 
 const DEEPEST_CALL = 100;
-/** Leaving one of these out would change what the next run gives. */
+/** These change the variable that is their first input. */
 const WRITES =
   /^(Assign|Resource(Scatter|StridedSliceAssign|(Sparse)?Apply)|Apply|Scatter(Nd)?(Add|Sub|Update)$|CountUpTo)/;
 
@@ -29,11 +29,12 @@ const deeper = (a: Guard | undefined, b: Guard | undefined): Guard | undefined =
 
 /** Runs a graph on tensors that stand for its inputs, which inlines its functions and drops the branches not taken. */
 export class Interpreter {
+  /** What the nodes so far would have changed, each with the name of one such node. */
+  readonly written = new Map<Held, string>();
   readonly #network: Network;
   readonly #handlers: Handlers;
   readonly #allowance: Allowance;
   readonly #unread = new Set<string>();
-  readonly #writes = new Set<string>();
   #depth = 0;
 
   constructor(network: Network, handlers: Handlers, allowance: Allowance) {
@@ -42,10 +43,9 @@ export class Interpreter {
     this.#allowance = allowance;
   }
 
-  /** Refuses what the results so far have passed over. */
+  /** Refuses the attributes that the translators have passed over. */
   checkHonoured(): void {
     if (this.#unread.size > 0) unsupported(`the attribute ${quoted([...this.#unread])}`);
-    if (this.#writes.size > 0) unsupported(`a graph that changes its variables, as in ${quoted([...this.#writes])},`);
   }
 
   run = ({ nodes, parameters, results, effects }: Routine, given: Held[]): Held[] => {
@@ -141,7 +141,7 @@ export class Interpreter {
     const [router, handler] = [entry(ROUTING, op), entry(this.#handlers, op)];
     const causes = inputs.filter(isRefusal);
     if (!router && !handler && !entry(OPERATORS, op)) {
-      if (WRITES.test(op)) this.#writes.add(name);
+      if (WRITES.test(op) && inputs[0]) this.written.set(inputs[0], name);
       return { kind: 'refusal', missing: op, causes };
     }
     if (!router && causes.length > 0) return { kind: 'refusal', causes };

@@ -2,7 +2,7 @@ import { type ElementType, failure, type ModelNeeds } from '@inferloom/core';
 import { Allowance } from '../graph/allowance';
 import { type Dim, isKnown, unknown } from '../graph/dims';
 import { cast } from '../graph/elementwise';
-import { invalid, within } from '../graph/problems';
+import { invalid, unsupported, within } from '../graph/problems';
 import { checkShape, emit, nodesFor, type Value } from '../graph/value';
 import { ONNX_TYPES } from '../onnx/element-types';
 import { reshaped } from '../shapes';
@@ -24,17 +24,32 @@ export interface Model {
 
 export type Port = End & { value: Value };
 
+const refuseWrite = (node?: string): never => unsupported(`a variable that "${node}" changes at each run`);
+
 function evaluate(
   { document: { network }, variable, bytes }: Model,
   feeds: End[],
   given: Held[],
   fetches: End[],
 ): Value[] {
-  const interpreter = new Interpreter(network, handlersFor(variable), new Allowance(bytes));
   const [parameters, results] = [feeds.map(({ source }) => [source]), fetches.map(({ source }) => source)];
   // Halves are computed as floats.
   const widened = given.map((each) => (!each.kind && each.type === 'float16' ? cast(each, 'float32') : each));
-  const held = interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened);
+  const read = new Set<Held>();
+  function run(changed?: Map<Held, string>): { held: Held[]; interpreter: Interpreter } {
+    const steady = (node: string): Held => {
+      const value = variable(node);
+      read.add(value);
+      return changed?.has(value) ? refuseWrite(changed.get(value)) : value;
+    };
+    const interpreter = new Interpreter(network, handlersFor(steady), new Allowance(bytes));
+    return { interpreter, held: interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened) };
+  }
+  // A write is harmless if no output reads that variable: Keras advances the seeds of dropout even at inference.
+  const first = run();
+  const { written } = first.interpreter;
+  for (const [target, node] of written) if (!read.has(target) && !isRefusal(target)) refuseWrite(node);
+  const { held, interpreter } = written.size > 0 ? run(written) : first;
   demand(held);
   interpreter.checkHonoured();
   return held.map((each, at) =>
