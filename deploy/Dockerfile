@@ -1,6 +1,7 @@
 # From the repository's root:
 #   docker build -f deploy/Dockerfile -t inferloom .
 #   docker build -f deploy/Dockerfile -t inferloom:cuda --target cuda .
+#   docker build -f deploy/Dockerfile -t inferloom:python --target python .
 
 # onnxruntime-node needs glibc, so not Alpine.
 ARG NODE_IMAGE=node:24-bookworm-slim
@@ -37,8 +38,7 @@ HEALTHCHECK --interval=10s --start-period=5m \
 ENTRYPOINT ["inferloom"]
 CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081", "--backend", "cuda"]
 
-# The last, so it is the default.
-FROM ${NODE_IMAGE} AS cpu
+FROM ${NODE_IMAGE} AS runtime
 COPY --from=installed /opt/inferloom /opt/inferloom
 ENV PATH=/opt/inferloom/node_modules/.bin:$PATH INFERLOOM_CACHE=/cache INFERLOOM_HOST=0.0.0.0 HEALTH_PORT=8080
 RUN install -d -o 1000 -g 1000 /cache
@@ -50,3 +50,14 @@ HEALTHCHECK --interval=10s --start-period=5m \
   CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 ENTRYPOINT ["inferloom"]
 CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081"]
+
+FROM runtime AS python
+ARG PYTHON_PACKAGES=numpy
+USER root
+RUN apt-get update && apt-get install -y --no-install-recommends python3-venv && rm -r /var/lib/apt/lists \
+ && python3 -m venv /opt/python && /opt/python/bin/pip install --no-cache-dir ${PYTHON_PACKAGES}
+ENV PATH=/opt/python/bin:$PATH
+USER 1000:1000
+
+# The last, so it is the default.
+FROM runtime AS cpu

@@ -186,3 +186,22 @@ definePipeline({ inputs: {} }, (flow) => ({ now: flow.step('clock', 'clock', {})
 
 declare const thrown: unknown;
 if (thrown instanceof InferloomError) is<string>()(thrown.remedy);
+
+// Steps that load on demand, and outputs that their options name
+const scripted = definePipeline({ inputs: { text: 'string[]' } }, (flow, { text }) => {
+  const tokens = flow.step('tokens', 'text.tokenise', { with: { tokeniser: 'words' }, in: { text } });
+  const script = flow.step('script', 'python.run', {
+    with: { file: 'step.py', inputs: { ids: 'tensor' }, outputs: { scores: 'tensor', counts: 'integer[]' } },
+    in: { ids: tokens.ids },
+  });
+  const named = flow.step('named', 'tensor.columns', { with: { columns: { price: 0 } }, in: { tensor: script.scores } });
+  // @ts-expect-error a list of numbers is no tensor
+  flow.step('pooled', 'text.pool', { in: { tensor: script.counts } });
+  // @ts-expect-error no such variable
+  script.output;
+  return { scores: script.scores, counts: script.counts, prices: named.price };
+});
+const scored = await (await createPipeline(scripted)).run({ text: ['a'] });
+is<Tensor>()(scored.scores);
+is<number[]>()(scored.counts);
+is<number[]>()(scored.prices);

@@ -57,6 +57,17 @@
       </properties>
       <dependencies>
         <dependency>
+          <groupId>org.datavec</groupId>
+          <artifactId>datavec-api</artifactId>
+          <version>${dl4j}</version>
+          <exclusions>
+            <exclusion>
+              <groupId>org.apache.commons</groupId>
+              <artifactId>commons-math3</artifactId>
+            </exclusion>
+          </exclusions>
+        </dependency>
+        <dependency>
           <groupId>org.bytedeco.javacpp-presets</groupId>
           <artifactId>openblas</artifactId>
           <version>0.2.19-1.3</version>
