@@ -1,6 +1,6 @@
 // What a Python step adds to a run, beside the same round trip between two Python processes.
 import { execFileSync } from 'node:child_process';
-import { createPipeline } from 'inferloom';
+import { createPipeline } from '../dist/node/index.js';
 import { PYTHON } from '../test/support/paths';
 import { printTable } from './table';
 
@@ -31,7 +31,11 @@ const variables = { x: 'tensor' };
 const pipeline = await createPipeline({
   inputs: variables,
   steps: {
-    echo: { use: 'python.run', with: { python: PYTHON, code: 'pass', inputs: variables, outputs: variables }, in: { x: 'x' } },
+    echo: {
+      use: 'python.run',
+      with: { python: PYTHON, code: 'pass', inputs: variables, outputs: variables },
+      in: { x: 'x' },
+    },
   },
   outputs: { x: 'echo.x' },
 });

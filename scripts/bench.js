@@ -2,7 +2,18 @@
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
-const BENCHMARKS = ['report', 'photo', 'start', 'stream', 'memory', 'download', 'match', 'networks', 'server', 'python'];
+const BENCHMARKS = [
+  'report',
+  'photo',
+  'start',
+  'stream',
+  'memory',
+  'download',
+  'match',
+  'networks',
+  'server',
+  'python',
+];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';
 

@@ -22,7 +22,10 @@ test('table and tensor steps are fetched for a config that has them', async ({ i
     outputs: { labels: 'best.label' },
   };
   const text = '{"size":"L","x":0.5}\n{"x":2,"size":"S"}';
-  const outputs = await inPage(async ({ create }, [config, text]) => (await create(config)).run({ text }), [config, text]);
+  const outputs = await inPage(
+    async ({ create }, [config, text]) => (await create(config)).run({ text }),
+    [config, text],
+  );
   expect(outputs).toEqual({ labels: ['large', 'x'] });
 });
 
@@ -34,7 +37,11 @@ test('a text pipeline gives what transformers gives, in the page and offloaded',
   const embedWith = (options) =>
     inPage(
       async ({ create }, { text, options }) => {
-        const pipeline = await create('/test/steps/embed.yaml', { mirror: '/fixtures/text-mirror', cache: false, ...options });
+        const pipeline = await create('/test/steps/embed.yaml', {
+          mirror: '/fixtures/text-mirror',
+          cache: false,
+          ...options,
+        });
         return [...(await pipeline.run({ text })).vectors.data];
       },
       { text: TEXTS, options },
@@ -42,8 +49,19 @@ test('a text pipeline gives what transformers gives, in the page and offloaded',
   const fetched = [];
   page.on('request', (request) => request.url().endsWith('.onnx') && fetched.push(request.url()));
 
-  const running = await startServer(['-c', EMBED, '--mirror', mirror, '--workers', '1', '--cors', process.env.ISOLATED_ORIGIN]);
-  const offloaded = await embedWith({ server: { url: running.url }, runOn: { encoded: 'server' } }).finally(() => running.stop());
+  const running = await startServer([
+    '-c',
+    EMBED,
+    '--mirror',
+    mirror,
+    '--workers',
+    '1',
+    '--cors',
+    process.env.ISOLATED_ORIGIN,
+  ]);
+  const offloaded = await embedWith({ server: { url: running.url }, runOn: { encoded: 'server' } }).finally(() =>
+    running.stop(),
+  );
   expect(largestDifference(offloaded, VECTORS)).toBeLessThan(TOLERANCE);
   expect(fetched).toHaveLength(0);
   expect(largestDifference(await embedWith({}), VECTORS)).toBeLessThan(TOLERANCE);

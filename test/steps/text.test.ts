@@ -41,7 +41,9 @@ test('a list is one call, and gives what transformers and ONNX Runtime give', DO
 
   needs(context, 'python');
   const fileOf = await pull(EMBED, folder);
-  const [live] = ask([{ file: fileOf(embed.models.words), model: fileOf(embed.models.encoder), texts: TEXTS, maxLength: 256 }]);
+  const [live] = ask([
+    { file: fileOf(embed.models.words), model: fileOf(embed.models.encoder), texts: TEXTS, maxLength: 256 },
+  ]);
   expect(largestDifference(vectors.data, live)).toBeLessThan(TOLERANCE);
 });
 
@@ -51,7 +53,12 @@ test('the items of a forEach are batched by length', DOWNLOADING, async (context
   const pipeline = await create(context, { ...embed, steps: { each }, outputs: { each: 'each' } });
   let calls = 0;
   const outputs = await pipeline.run({ text: TEXTS }, { onTimings: ({ models }) => (calls = models.encoder.calls) });
-  expect(largestDifference(outputs.each.flatMap(({ vector }) => [...vector]), VECTORS)).toBeLessThan(TOLERANCE);
+  expect(
+    largestDifference(
+      outputs.each.flatMap(({ vector }) => [...vector]),
+      VECTORS,
+    ),
+  ).toBeLessThan(TOLERANCE);
   expect(calls).toBe(2);
 });
 
@@ -84,7 +91,8 @@ const TOKENISERS = [
 
 test("tokenisers give the ids of Hugging Face's own", DOWNLOADING, async (context) => {
   needs(context, 'python');
-  const byName = (make) => Object.fromEntries(TOKENISERS.map((each, index) => [`t${index}`, make(`t${index}`, ...each)]));
+  const byName = (make) =>
+    Object.fromEntries(TOKENISERS.map((each, index) => [`t${index}`, make(`t${index}`, ...each)]));
   const config = {
     inputs: { text: 'string[]', pair: 'string[]' },
     models: byName((_, source) => `hf:${source}`),
@@ -98,7 +106,9 @@ test("tokenisers give the ids of Hugging Face's own", DOWNLOADING, async (contex
   const outputs = await (await create(context, config)).run({ text: TEXTS, pair: PAIRS });
   writeFileSync(join(folder, 'tokenisers.json'), JSON.stringify(config));
   const fileOf = await pull(join(folder, 'tokenisers.json'), folder);
-  const expected = ask(TOKENISERS.map(([source, options, pairs]) => ({ file: fileOf(`hf:${source}`), texts: TEXTS, pairs, ...options })));
+  const expected = ask(
+    TOKENISERS.map(([source, options, pairs]) => ({ file: fileOf(`hf:${source}`), texts: TEXTS, pairs, ...options })),
+  );
   for (const [index, [source]] of TOKENISERS.entries()) {
     for (const [name, { shape, data }] of Object.entries(outputs[`t${index}`])) {
       const rows = TEXTS.map((_, row) => data.subarray(row * shape[1], (row + 1) * shape[1]).join());

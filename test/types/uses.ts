@@ -194,7 +194,10 @@ const scripted = definePipeline({ inputs: { text: 'string[]' } }, (flow, { text 
     with: { file: 'step.py', inputs: { ids: 'tensor' }, outputs: { scores: 'tensor', counts: 'integer[]' } },
     in: { ids: tokens.ids },
   });
-  const named = flow.step('named', 'tensor.columns', { with: { columns: { price: 0 } }, in: { tensor: script.scores } });
+  const named = flow.step('named', 'tensor.columns', {
+    with: { columns: { price: 0 } },
+    in: { tensor: script.scores },
+  });
   // @ts-expect-error a list of numbers is no tensor
   flow.step('pooled', 'text.pool', { in: { tensor: script.counts } });
   // @ts-expect-error no such variable

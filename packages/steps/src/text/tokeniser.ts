@@ -4,6 +4,7 @@ import { failure } from '@inferloom/core';
 /** The parts of a tokenizer.json that the library leaves to its caller. */
 interface Description {
   normalizer?: { type: string; lowercase?: boolean; handle_chinese_chars?: boolean } | null;
+  post_processor?: { type: string } | null;
   truncation?: { max_length?: number } | null;
   padding?: { pad_id?: number } | null;
 }
@@ -22,6 +23,7 @@ export class Tokeniser {
   readonly #library: Tokenizer;
   readonly #normaliser: Description['normalizer'];
   readonly #addsSpecials: boolean;
+  readonly #hasSegments: boolean;
 
   /** `text` is that of a tokenizer.json or a vocab.txt. */
   constructor(text: string, { lowerCase, specialTokens }: { lowerCase: boolean; specialTokens: boolean }) {
@@ -30,6 +32,8 @@ export class Tokeniser {
     this.#library = new Tokenizer(description, {});
     this.#normaliser = description.normalizer;
     this.#addsSpecials = specialTokens;
+    // The library numbers RoBERTa's second text 1, for which the model has no embedding.
+    this.#hasSegments = description.post_processor?.type !== 'RobertaProcessing';
     this.maxLength = description.truncation?.max_length;
     this.padId = description.padding?.pad_id ?? this.#idOf('[PAD]') ?? this.#idOf('<pad>') ?? 0;
   }
@@ -65,7 +69,7 @@ export class Tokeniser {
     const tokens = joined?.tokens ?? [...first, ...(second ?? [])];
     return {
       ids: tokens.map((token: string) => this.#idOf(token) ?? model?.unk_token_id ?? 0),
-      types: joined?.token_type_ids ?? [],
+      types: (this.#hasSegments && joined?.token_type_ids) || [],
     };
   }
 

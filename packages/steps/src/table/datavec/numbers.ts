@@ -92,7 +92,9 @@ function readersFor(type: NumberType): Readers {
     [`${type}ColumnsMathOpTransform`](spec, columns) {
       const [operate, names] = [spec.choice('mathOp', BETWEEN_COLUMNS), spec.texts('columns')];
       if (names.length < 2) throw faulty(`${spec.type} needs two columns or more.`);
-      return addColumn(spec, columns, { type }, { names, read }, (values) => values.reduce((a, b) => round(operate(a, b))));
+      return addColumn(spec, columns, { type }, { names, read }, (values) =>
+        values.reduce((a, b) => round(operate(a, b))),
+      );
     },
   };
 }
