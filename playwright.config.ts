@@ -39,6 +39,7 @@ export default defineConfig({
       'browser/demo.spec.ts',
       'download/*.spec.ts',
       'install/*.spec.ts',
+      'konduit/steps-page.spec.ts',
       'ovms/page.spec.ts',
       'python/page.spec.ts',
       'steps/page.spec.ts',

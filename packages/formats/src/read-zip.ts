@@ -7,7 +7,7 @@ import { Zip } from './zip';
 /** Tells a zip's format from its entries. */
 export async function readZip(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const zip = within(files.address, () => new Zip(files.bytes));
-  if (isDl4j(zip)) return readDl4j(files, zip, needs);
+  if (isDl4j(zip)) return { format: 'DL4J', ...readDl4j(files, zip, needs) };
   const isPyTorch = zip.names.some((name) => name.endsWith('data.pkl'));
   const what = isPyTorch ? 'a PyTorch checkpoint' : 'a zip archive with no model that is read';
   throw failure('unsupported-model', `${files.address} is ${what}.`, 'Export the model to ONNX and name that file.');

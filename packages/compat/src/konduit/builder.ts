@@ -92,6 +92,17 @@ export const RESPONSE = 'to-response';
 
 const withoutUndefined = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
+/** A group that makes a tensor of each picture of a list. `wires` are those of `konduit.resize`. */
+export function tensorsOf(
+  list: string,
+  wires: { image: string; box?: string },
+  { size, ...format }: { size?: number[]; colour: string },
+): NodeConfig {
+  const resized = { use: 'konduit.resize', with: { size, grey: format.colour === 'grey' || undefined }, in: wires };
+  const pixels = { use: 'image.toTensor', with: format, in: { image: size ? 'resized.image' : wires.image } };
+  return forEach(list, size ? { resized, pixels } : { pixels }, { tensor: 'pixels.tensor' });
+}
+
 /** A group that runs some steps for each item of a list. */
 export function forEach(list: string, steps: Record<string, NodeConfig>, outputs: Record<string, string>): NodeConfig {
   return { forEach: list, steps, outputs };

@@ -20,6 +20,13 @@ export const mapOf = <Schema extends z.ZodMiniType>(schema: Schema) => z.record(
 export const fold = (key: string): string => key.replaceAll('_', '').toLowerCase();
 const snake = (key: string): string => key.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`);
 
+/** Java takes a number or a flag in quotes, and YAML's older words for true and false. */
+function unquoted(value: unknown): unknown {
+  if (typeof value !== 'string') return value;
+  if (/^(true|yes|on|false|no|off)$/i.test(value)) return /^(true|yes|on)$/i.test(value);
+  return /^-?\d+(\.\d+)?$/.test(value) ? Number(value) : value;
+}
+
 /** The value of a key in either spelling, before its map has been read. */
 export function peek(map: unknown, key: string): unknown {
   return isRecord(map) ? (Object.entries(map).find(([name]) => fold(name) === fold(key))?.[1] ?? undefined) : undefined;
@@ -54,7 +61,8 @@ export class Section<K extends Keys> {
       const earlier = this.#written.get(key);
       if (earlier) findings.add([...path, name], `This is the same key as "${earlier}".`, 'Keep one.');
       this.#written.set(key, name);
-      const read = validate(keys[key] as z.ZodMiniType, value);
+      const schema = keys[key] as z.ZodMiniType;
+      const read = validate(schema, schema.safeParse(value).success ? value : unquoted(value));
       findings.addFaults([...path, name], read.faults);
       if (read.faults.length === 0) Object.assign(this.value, { [key]: read.value });
     }

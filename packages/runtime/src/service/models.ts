@@ -99,7 +99,7 @@ export class Models {
     // Only the content tells the format, but all except TensorFlow.js's become ONNX.
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
-    const { program, labels, preprocessing, identity, notices = [], sets } = await this.#fetch(model, request);
+    const { program, format, labels, preprocessing, identity, notices = [], sets } = await this.#fetch(model, request);
     const candidates = this.#platform.candidates(program.format, settings);
     const { session, backend } = await openOnBest(program, candidates, model.needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
@@ -114,6 +114,7 @@ export class Models {
     };
     const info = {
       name,
+      format,
       labels,
       preprocessing,
       fingerprint,

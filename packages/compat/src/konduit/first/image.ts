@@ -1,6 +1,6 @@
 import { count, fraction } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { forEach } from '../builder';
+import { tensorsOf } from '../builder';
 import { anything, flag, mapOf, type Section, text } from '../section';
 import { layoutSchema } from '../steps/transform-images';
 import { readProcess } from './image-process';
@@ -63,13 +63,12 @@ export const image = stepType(KEYS, async (step, around) => {
     const share = shareOf(names, name);
     const [height, width, channels] = sizes[keyIn(sizes)] ?? [];
     const format = {
-      size: width && [width, height],
+      size: width && height ? [width, height] : undefined,
       colour: channels === 1 ? 'grey' : 'bgr',
       layout: from === 'NHWC' ? 'nhwc' : 'nchw',
     };
     const pictures = add({ use: 'konduit.pictures', with: { share }, in: { records } }, 'pictures');
-    const pixels = { use: 'image.toTensor', with: format, in: { image: 'item' } };
-    const tensors = add(forEach(`${pictures}.images`, { pixels }, { tensor: 'pixels.tensor' }));
+    const tensors = add(tensorsOf(`${pictures}.images`, { image: 'item' }, format));
     records = `${add({ use: 'konduit.putTensors', with: { share }, in: { records, tensors } }, 'records')}.records`;
     found.push(`${pictures}.images.0`);
 

@@ -4,7 +4,7 @@ import { foldersOf, PYTHON_KEYS, pythonOptions, type Variables, variablesOf } fr
 import { anything, mapOf, type Section } from '../section';
 import type { CellType } from '../steps/cells';
 import type { Column } from '../types';
-import { columnsOf, type Surroundings, shareOf, stepType } from './step';
+import { columnsOf, namesAmong, type Surroundings, shareOf, stepType } from './step';
 
 const COLUMN_OF: Partial<Record<CellType, Column['type']>> = {
   integer: 'Long',
@@ -22,8 +22,7 @@ export const python = stepType({ ...PYTHON_KEYS, pythonConfigs: mapOf(anything) 
   const listed = step.children('pythonConfigs', PYTHON_KEYS);
   const declared = step.value.inputNames ?? [];
   const configs = listed.size > 0 ? listed : new Map([[declared[0] ?? 'default', step as never]]);
-  const own = [...configs.keys()];
-  const names = own.every((name) => declared.includes(name)) ? declared : own;
+  const names = namesAmong(step, [...configs.keys()]);
 
   let { records } = around;
   const [takes, gives]: [Named[][], Named[][]] = [[], []];

@@ -1,10 +1,22 @@
 // The steps that work on records with no model.
-import { count } from '@inferloom/core';
+import { count, InferloomError, type KeyPath } from '@inferloom/core';
+import { compileProcess } from '@inferloom/steps/table/datavec/process';
 import * as z from 'zod/mini';
 import { forEach } from '../builder';
+import type { Findings } from '../findings';
 import { anything, mapOf, text } from '../section';
 import type { Column } from '../types';
-import { columnsOf, namesOf, oneEach, recordOf, type StepSection, shareOf, stepType } from './step';
+import {
+  cellsOf,
+  columnsOf,
+  namesAmong,
+  namesOf,
+  oneEach,
+  recordOf,
+  type StepSection,
+  shareOf,
+  stepType,
+} from './step';
 
 const cellIndex = z.string().check(z.regex(/^\d+$/, 'This is not the index of a cell.\nWrite a whole number, from 0.'));
 
@@ -73,20 +85,41 @@ export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, as
   };
 });
 
-export const transform = stepType({ transformProcesses: mapOf(anything) }, (step, { add, records: given }) => {
-  const processes = Object.entries(
-    step.need('transformProcesses', 'a DataVec TransformProcess for each input name') ?? {},
-  );
-  const own = processes.map(([name]) => name);
-  const declared = namesOf(step, 'input', own);
-  const names = own.every((name) => declared.includes(name)) ? declared : own;
-  let records = given;
-  for (const [name, process] of processes) {
-    const share = shareOf(names, name);
-    const rows = add({ use: 'konduit.rows', with: { share }, in: { records } }, 'rows');
-    const done = add({ use: 'table.transform', with: { process }, in: { rows: `${rows}.rows` } });
-    const wires = { records, rows: `${done}.rows`, order: `${done}.columns` };
-    records = `${add({ use: 'konduit.records', with: { share }, in: wires }, 'records')}.records`;
+/** DataVec's names for the types of columns are Konduit's. */
+function columnsAround(process: unknown, at: KeyPath, findings: Findings): Record<'initial' | 'final', Column[]> {
+  try {
+    const { initial, final } = compileProcess(process);
+    const plain = (columns: typeof initial): Column[] => columns.map(({ name, type }) => ({ name, type }));
+    return { initial: plain(initial), final: plain(final) };
+  } catch (thrown) {
+    if (!(thrown instanceof InferloomError)) throw thrown;
+    return findings.add(at, thrown.reason, thrown.remedy) ?? { initial: [], final: [] };
   }
-  return { records, inputNames: names };
+}
+
+export const transform = stepType({ transformProcesses: mapOf(anything) }, (step, { add, records: given }) => {
+  const processes = step.need('transformProcesses', 'a DataVec TransformProcess for each input name') ?? {};
+  const names = namesAmong(step, Object.keys(processes));
+  let records = given;
+  const tables = names
+    .filter((name) => Object.hasOwn(processes, name))
+    .map((name) => {
+      const [process, share] = [processes[name], shareOf(names, name)];
+      const table = columnsAround(process, step.at('transformProcesses', name), step.findings);
+      const rows = add({ use: 'konduit.rows', with: { share }, in: { records } }, 'rows');
+      const done = add({ use: 'table.transform', with: { process }, in: { rows: `${rows}.rows` } });
+      const columns = Object.fromEntries(cellsOf(table.final).map((cell) => [cell.name, cell.type]));
+      const wires = { records, rows: `${done}.rows`, order: `${done}.columns` };
+      records = `${add({ use: 'konduit.records', with: { share, columns }, in: wires }, 'records')}.records`;
+      return table;
+    });
+  const isWhole = tables.length === names.length;
+  return {
+    records,
+    inputNames: names,
+    inputColumns: tables[0]?.initial,
+    outputColumns: tables[0]?.final,
+    takes: isWhole ? tables.map(({ initial }) => cellsOf(initial)) : undefined,
+    gives: isWhole ? tables.map(({ final }) => cellsOf(final)) : undefined,
+  };
 });

@@ -59,6 +59,12 @@ export function namesOf({ value }: StepSection, side: Side, otherwise: string[] 
   return [value[`${side}Names`], otherwise].find((names) => names?.length) ?? ['default'];
 }
 
+/** For a step with a setting for each input: the names that it declares, if those settings are among them. */
+export function namesAmong(step: StepSection, settings: string[]): string[] {
+  const declared = namesOf(step, 'input', settings);
+  return settings.every((name) => declared.includes(name)) ? declared : settings;
+}
+
 /** The columns of the `default` record, or else of the first. Empty when the step declares none. */
 export function columnsOf(step: StepSection, side: Side): Column[] {
   const lists = <T>(map: Record<string, T[]> = {}): T[] => map.default ?? Object.values(map)[0] ?? [];
@@ -92,9 +98,12 @@ const CELL_TYPES: Record<Column['type'], CellType> = {
   Image: 'image',
 };
 
+export const cellsOf = (columns: Column[]): Named[] =>
+  columns.map(({ name, type }) => ({ name, type: CELL_TYPES[type] }));
+
 /** One record of these columns. */
 export const recordOf = (columns: Column[]): Named[][] | undefined =>
-  columns.length > 0 ? [columns.map(({ name, type }) => ({ name, type: CELL_TYPES[type] }))] : undefined;
+  columns.length > 0 ? [cellsOf(columns)] : undefined;
 
 /** A record for each name, each with one cell. */
 export const oneEach = (names: string[], type: CellType): Named[][] => names.map((name) => [{ name, type }]);

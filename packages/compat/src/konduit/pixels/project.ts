@@ -3,9 +3,6 @@ import { blank, type Raster, type Size } from '../../ovms/pixels/raster';
 /** Three rows of three, which take a pixel of the result to its place in the source. */
 export type Projection = [number, number, number, number, number, number, number, number, number];
 
-/** OpenCV places a sample on a grid of this many steps a pixel. */
-const STEPS = 32;
-
 /** As OpenCV's warps: bilinear, and black outside. */
 export function project(from: Raster, [a, b, c, d, e, f, g, h, i]: Projection): Raster {
   const { width, height, channels, data } = from;
@@ -18,9 +15,9 @@ export function project(from: Raster, [a, b, c, d, e, f, g, h, i]: Projection): 
   };
   for (let y = 0, write = 0; y < height; y++) {
     for (let x = 0; x < width; x++, write += channels) {
-      const scale = STEPS / (g * x + h * y + i);
-      const sourceX = Math.round((a * x + b * y + c) * scale) / STEPS;
-      const sourceY = Math.round((d * x + e * y + f) * scale) / STEPS;
+      const depth = g * x + h * y + i;
+      const sourceX = (a * x + b * y + c) / depth;
+      const sourceY = (d * x + e * y + f) / depth;
       const left = Math.floor(sourceX);
       const top = Math.floor(sourceY);
       const u = sourceX - left;

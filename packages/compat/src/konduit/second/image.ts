@@ -1,6 +1,6 @@
 import { choice, count } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { forEach } from '../builder';
+import { tensorsOf } from '../builder';
 import { dataType, elementTypeOf } from '../element-types';
 import { anything, flag, type Section, text, words } from '../section';
 import type { CellType } from '../steps/cells';
@@ -106,9 +106,7 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, survey, add }) => {
     in: { data: flow.data },
   };
   const found = add(finder, 'images');
-  const crop = { use: 'image.crop', in: { image: 'item.image', box: 'item.box' } };
-  const pixels = { use: 'image.toTensor', with: format, in: { image: crops ? 'crop.image' : 'item.image' } };
-  const tensors = add(forEach(`${found}.images`, crops ? { crop, pixels } : { pixels }, { tensor: 'pixels.tensor' }));
+  const tensors = add(tensorsOf(`${found}.images`, { image: 'item.image', box: 'item.box' }, format));
   const keeps = step.value.keepOtherValues !== false;
   const channels = isBlue ? 1 : 3;
   const options = {

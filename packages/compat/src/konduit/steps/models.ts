@@ -28,7 +28,7 @@ const modelOptions = {
 const namesOf = (ports: Port[]): string[] => ports.map(({ name }) => name);
 
 function checkFormat(model: ModelInfo, format: string | undefined): void {
-  if (format === undefined || (model.format ?? format) === format) return;
+  if (format === undefined || model.format === format) return;
   const reason = `The model "${model.name}" is no ${format} zip: its format is ${model.format}.`;
   throw failure('invalid-model', reason, 'Name the zip that ModelSerializer wrote, or change the type of the step.');
 }
