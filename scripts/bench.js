@@ -13,6 +13,7 @@ const BENCHMARKS = [
   'networks',
   'server',
   'python',
+  'tables',
 ];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';

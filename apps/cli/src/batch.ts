@@ -21,12 +21,16 @@ export interface Failed {
 
 export type Result<T> = ({ input: string } & T) | Failed;
 
-export async function startPipeline(target: string, flags: BatchFlags, ovms?: OvmsFlags): Promise<Pipeline> {
-  const downloads = new DownloadBar();
+export function pipelineOptions(flags: BatchFlags, downloads: DownloadBar, ovms?: OvmsFlags): PipelineOptions {
   const { backend, threads, jobs } = flags;
   const onProgress = flags.json ? undefined : downloads.update;
   const server = flags.server === undefined ? undefined : { url: flags.server, token: process.env.INFERLOOM_TOKEN };
-  const options = { ...optionsOf(flags), ...ovms, backend, threads, concurrency: jobs, onProgress, server };
+  return { ...optionsOf(flags), ...ovms, backend, threads, concurrency: jobs, onProgress, server };
+}
+
+export async function startPipeline(target: string, flags: BatchFlags, ovms?: OvmsFlags): Promise<Pipeline> {
+  const downloads = new DownloadBar();
+  const options = pipelineOptions(flags, downloads, ovms);
   const pipeline = await createPipeline(configOf(target), options).finally(downloads.stop);
   printNotices(pipeline.notices);
   return pipeline;

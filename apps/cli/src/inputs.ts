@@ -66,7 +66,7 @@ export async function listInputs(paths: string[], takesPictures: boolean, skippe
 /** A file is the pipeline's picture if it has just one left to fill; otherwise it is JSON with the inputs by name. */
 export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): Binding {
   const fields = fieldsOf(kinds);
-  const fixed = Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, readFlag(name, text, fields)]));
+  const fixed = readFixedInputs(kinds, flags);
   const open = fields.filter(({ name }) => !Object.hasOwn(fixed, name));
   const required = open.filter(({ optional }) => !optional);
   const [picture, ...others] = (required.length > 0 ? required : open).filter(({ kind }) => kind === 'image');
@@ -83,6 +83,11 @@ export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): B
     takesPictures: true,
     read: async (path) => (isJson(path) ? readJson(path) : { ...fixed, [picture.name]: path }),
   };
+}
+
+/** The values of `--input`. */
+export function readFixedInputs(kinds: Fields, flags: Record<string, string> = {}): Record<string, unknown> {
+  return Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, readFlag(name, text, fieldsOf(kinds))]));
 }
 
 function readFlag(name: string, text: string, fields: Field[]): unknown {

@@ -18,6 +18,7 @@ import {
 import { withKonduitCommands } from './konduit/commands';
 import { withOvmsFlags } from './ovms-flags';
 import { withServeFlags } from './serve-flags';
+import { areTables, withTableFlags } from './tables/flags';
 import { printable } from './terminal';
 
 const program = new Command('inferloom').description('Runs pipelines of ML models.').version(version);
@@ -42,15 +43,24 @@ function peopleCommand(name: string, description: string): Command {
 }
 
 // Each command loads its own code, so that --help answers at once.
-withGalleryFlags(batchCommand('run', 'Run a pipeline on files, and on the files in folders.'))
-  .argument('<pipeline>', PIPELINE)
-  .argument('<inputs...>', 'pictures or folders; JSON files of inputs, if the pipeline takes no picture')
+withTableFlags(withGalleryFlags(batchCommand('run', 'Run a pipeline on files, on folders, or on the rows of a table.')))
+  .argument('<pipeline>', `${PIPELINE}; for a table, a model file too`)
+  .argument('<inputs...>', 'pictures, folders, JSON files of inputs, or tables (.csv, .tsv, .jsonl, .npy; - is stdin)')
   .option('--json', 'print one JSON line an input')
   .option(...ONE_OF_OVMS)
   .option(...OVMS_ABORT)
   .option('--draw <FOLDER>', 'write each picture there, with its boxes drawn')
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
-  .action(async (pipeline, inputs, flags) => (await import('./run')).run(pipeline, inputs, flags));
+  .action(async (pipeline, inputs, flags) =>
+    areTables(inputs, flags)
+      ? (await import('./tables/run')).runTables(pipeline, inputs, flags)
+      : (await import('./run')).run(pipeline, inputs, flags),
+  );
+
+program
+  .command('spark-executor', { hidden: true })
+  .argument('<settings>', 'JSON, from the Python package in spark/')
+  .action(async (settings) => (await import('./tables/spark/serve')).serveExecutor(JSON.parse(settings)));
 
 peopleCommand('enrol', 'Add people to a gallery.')
   .alias('enroll')

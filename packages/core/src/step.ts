@@ -71,6 +71,8 @@ export interface Step<
   reduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
   /** For built-in steps: neither it nor its result holds on to a picture that it was given. */
   borrows?: boolean;
+  /** For built-in steps: whether, for inputs like these, row i of each result comes from row i of each input alone. */
+  rowwise?(inputs: ValuesOf<In>, options: Options): boolean;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
   /** For built-in steps: why it cannot run on this device, and so has to be sent to a server. */

@@ -28,6 +28,7 @@ export const runModel = defineStep({
   }),
   models: { model: {} },
   gpu: true,
+  rowwise: () => true,
   inputs: { '*': 'tensor' },
   outputs: { '*': 'tensor' },
   load({ options: { outputs: aliases = {} }, models: { model }, wiring }) {

@@ -50,6 +50,7 @@ export const softmax = defineStep({
   outputs: { tensor: 'tensor' },
   run: ({ tensor }) => ({ tensor: mapRows(tensor, softmaxInPlace) }),
   shapes: sameShapeInFloat,
+  rowwise: ({ tensor }) => tensor.shape.length > 1,
 });
 
 export const normalise = defineStep({
@@ -62,6 +63,7 @@ export const normalise = defineStep({
     return { tensor, vector: tensor.data };
   },
   shapes: sameShapeInFloat,
+  rowwise: ({ tensor }) => tensor.shape.length > 1,
 });
 
 export const topK = defineStep({

@@ -54,7 +54,8 @@ const STRING_OR_LONG_INTEGER = new RegExp(String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?|$
  * Carries long integers through `JSON.parse` as marked strings. The parsers that keep digits build a string a character
  * at a time, and take forty times the size of a picture in base64.
  */
-function parseExactly(text: string): unknown {
+export function parseExactly(text: string): unknown {
+  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
   const mark = crypto.randomUUID();
   const marked = text.replace(STRING_OR_LONG_INTEGER, (token) =>
     token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `"${mark}${token}"`,
@@ -69,8 +70,7 @@ function parseExactly(text: string): unknown {
 export function readJson(bytes: Uint8Array, limits: Limits): unknown {
   checkJson(bytes, limits);
   try {
-    const text = UTF8.decode(bytes);
-    return LONG_INTEGER.test(text) ? parseExactly(text) : JSON.parse(text);
+    return parseExactly(UTF8.decode(bytes));
   } catch (thrown) {
     throw failure(
       'invalid-input',

@@ -21,6 +21,17 @@ export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, setti
   });
 }
 
+/** Runs a plan on many rows of inputs, a step across them all and then the next. One row's failure fails the run. */
+export function executeRows(loaded: Loaded, rows: Row[], signal: AbortSignal, settings: RunSettings): Promise<Row[]> {
+  const frame = new Frame(undefined, [...rows.keys()]);
+  for (const { name } of fieldsOf(loaded.plan.inputs))
+    frame.columns.set(
+      name,
+      rows.map((row) => row[name] ?? null),
+    );
+  return supervise(loaded, settings, signal, (run) => runScope(loaded.plan, frame, run));
+}
+
 /** Runs one step or group on what was captured for it: by an earlier frame of a stream, or by a page. */
 export function executePart(
   loaded: Loaded,

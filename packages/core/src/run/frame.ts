@@ -36,7 +36,7 @@ interface Outer {
 
 /**
  * The values of one scope during one run, as columns with a row an item. The top scope has one
- * row; a `forEach` has one for every item of every row around it, so each step sees them all at once.
+ * row, or those of a table; a `forEach` has one for every item of every row around it, so each step sees them all at once.
  */
 export class Frame implements Rows {
   readonly columns = new Map<string, unknown[]>();
@@ -45,10 +45,10 @@ export class Frame implements Rows {
   readonly rows: number[];
   readonly #outer: Outer | undefined;
 
-  constructor(outer?: Outer) {
+  constructor(outer?: Outer, topRows = [0]) {
     this.#outer = outer;
     this.depth = outer ? outer.frame.depth + 1 : 0;
-    this.rows = outer ? outer.rows.map((_, row) => row) : [0];
+    this.rows = outer ? outer.rows.map((_, row) => row) : topRows;
   }
 
   read(reference: Reference, row: number): unknown {

@@ -24,7 +24,7 @@ export function readInputs({ step, inputs: references }: StepNode, frame: Rows, 
 /** Runs a step on some rows, and writes each result to its place in the column. */
 export async function runStep(node: StepNode, frame: Rows, rows: number[], column: unknown[], run: Run): Promise<void> {
   const { step, options } = node;
-  const { signal, timings, nextTask } = run;
+  const { signal, timings, nextTask, itemsAtOnce = ITEMS_AT_ONCE } = run;
   const items = rows.map((row) => ({ row, inputs: readInputs(node, frame, row) })).filter(({ inputs }) => inputs);
   if (items.length === 0) return;
   if (!run.states.has(node)) await run.loadStep(node);
@@ -46,6 +46,7 @@ export async function runStep(node: StepNode, frame: Rows, rows: number[], colum
     const wrongInput = findMismatch(inputs, step.inputs, 'in');
     if (wrongInput) throw failure('invalid-input', wrongInput, `Check what is connected to ${step.name}.`);
     if (run.hasResidents && !step.gpu) await toCpu(inputs);
+    run.beforeStep?.(node, inputs);
     const result = await step.run(inputs, context);
     const reason = dropReason(result);
     if (reason !== undefined) return frame.drop(row, reason);
@@ -54,10 +55,10 @@ export async function runStep(node: StepNode, frame: Rows, rows: number[], colum
     column[row] = result;
   };
 
-  for (let first = 0; first < items.length; first += ITEMS_AT_ONCE) {
+  for (let first = 0; first < items.length; first += itemsAtOnce) {
     if (first > 0) await nextTask();
     signal.throwIfAborted();
-    await Promise.all(items.slice(first, first + ITEMS_AT_ONCE).map(runItem));
+    await Promise.all(items.slice(first, first + itemsAtOnce).map(runItem));
   }
   timings.steps[node.where.step] = { ms: performance.now() - start, items: items.length };
 }

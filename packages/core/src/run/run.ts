@@ -42,6 +42,10 @@ export interface RunSettings {
   hasResidents?: boolean;
   /** The most items that one `forEach` may have, over all the rows around it. */
   maxItems?: number;
+  /** How many items a step works on at a time. */
+  itemsAtOnce?: number;
+  /** Sees each step's inputs first, and may stop the run by throwing. */
+  beforeStep?(node: StepNode, inputs: Row): void;
 }
 
 export interface RunResult {

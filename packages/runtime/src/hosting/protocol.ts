@@ -1,6 +1,7 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
 import type { BackendInfo } from '../api';
+import type { Rows, RowsDescription, ScoredRows } from '../rows/columns';
 
 /** What one request may make a worker hold. */
 export interface WorkLimits {
@@ -62,6 +63,9 @@ export interface HostCalls {
   /** An image is the bytes of a file, or pixels. A string is never read as a path or a URL. */
   run: [request: { inputs: Record<string, unknown> }, reply: Served<Record<string, unknown>>];
   model: [request: { model: string; inputs: Tensors; outputs?: string[] }, reply: Served<Tensors>];
+  describeRows: [request: object, reply: RowsDescription];
+  /** For the user's own tables, never for a server's requests: a string may be a picture's path. */
+  rows: [request: { rows: Rows }, reply: ScoredRows];
   /** Both ways in the binary form, which the worker reads and writes. */
   part: [request: { id: string; body: Uint8Array }, reply: Served<Uint8Array>];
 }
@@ -89,7 +93,7 @@ export interface Runtime {
   start(
     config: unknown,
     options: object,
-    hosting: Hosting,
+    hosting: Hosting | undefined,
     configText?: string,
   ): Promise<{ worker: HostedWorker; configText?: string }>;
 }

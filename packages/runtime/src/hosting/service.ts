@@ -3,6 +3,8 @@ import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
 import type { Endpoint } from 'comlink';
 import type { HostMessage, HostReply, Notice } from '../protocol';
+import { describeRows } from '../rows/describe';
+import { scoreRows } from '../rows/score';
 import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
@@ -45,6 +47,10 @@ async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSig
       return runWhole(pipeline, call, signal);
     case 'model':
       return runModel(pipeline, call, signal);
+    case 'describeRows':
+      return describeRows(pipeline);
+    case 'rows':
+      return scoreRows(pipeline, call.rows, signal);
     case 'part':
       return runPart(pipeline, call, signal);
   }

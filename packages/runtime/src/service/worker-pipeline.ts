@@ -151,6 +151,13 @@ export class WorkerPipeline {
     }).finally(() => closeFrames(given, inputs));
   }
 
+  /** A row of a table, as values of the declared kinds. */
+  readRow(given: Record<string, unknown>, signal: AbortSignal): Promise<Record<string, unknown>> {
+    const { platform, loaded } = this;
+    const reduce = reductionFor.bind(undefined, loaded);
+    return readInputs(given, loaded.plan.inputs, { platform, base: this.#base, signal, reduce });
+  }
+
   #recycle(values: Record<string, unknown>): void {
     for (const name of this.#borrowed) {
       const image = values[name] as Image | undefined;

@@ -25,6 +25,7 @@ export const cast = defineStep({
   }),
   inputs: { tensor: 'tensor' },
   outputs: { tensor: 'tensor' },
+  rowwise: () => true,
   load: ({ options: { type } }) => type,
   run: ({ tensor }, { options: { type, truncate } }) => ({ tensor: (truncate ? truncated : castTensor)(tensor, type) }),
   shapes: ({ tensor }, type) => ({ tensor: { type, shape: tensor?.shape } }),
@@ -52,6 +53,7 @@ export const reshape = defineStep({
   }),
   inputs: { tensor: 'tensor' },
   outputs: { tensor: 'tensor' },
+  rowwise: (_, { shape }) => shape[0] === null || shape[0] === -1,
   load: ({ options: { shape } }) => shape,
   run({ tensor }, { state: wanted }) {
     const shape = resolveShape(wanted, tensor.shape);

@@ -52,6 +52,7 @@ export const argmax = defineStep({
   inputs: { tensor: 'tensor' },
   outputs: { index: 'number[]', label: 'string[]', score: 'number[]' },
   ports: (given) => (given.unwrap ? { outputs: allOf(['index', 'label', 'score'], 'json') } : {}),
+  rowwise: ({ tensor }, given) => tensor.shape.length > 1 && !given.unwrap,
   load: loadLabels,
   run({ tensor }, { options: given, state: labels }) {
     const { width, rows } = rowsOf(tensor);
@@ -76,6 +77,7 @@ export const columns = defineStep({
   inputs: { tensor: 'tensor' },
   outputs: { '*': 'number[]' },
   ports: (given) => ({ outputs: allOf(Object.keys(given.columns), given.unwrap ? 'json' : 'number[]') }),
+  rowwise: ({ tensor }, given) => tensor.shape.length > 1 && !given.unwrap,
   run({ tensor }, { options: given }) {
     const { width, rows } = rowsOf(tensor);
     const entries = Object.entries(given.columns).map(([name, index]) => {

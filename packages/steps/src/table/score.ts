@@ -28,6 +28,7 @@ export const score = defineStep({
   models: { model: {} },
   inputs: { rows: 'json' },
   outputs: { rows: 'json[]' },
+  rowwise: () => true,
   load({ options: { columns }, models: { model } }) {
     const wide = model.inputs.find(({ shape }) => shape?.slice(1).some((length) => (length ?? 1) !== 1));
     if (wide) {

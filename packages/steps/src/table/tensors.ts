@@ -22,6 +22,7 @@ export const toTensor = defineStep({
   }),
   inputs: { rows: 'json' },
   outputs: { tensor: 'tensor' },
+  rowwise: () => true,
   run(inputs, { options: { columns: named, type } }) {
     const rows = rowsOf(inputs.rows);
     const columns = named ?? Object.keys(rows[0] ?? {});
@@ -42,6 +43,7 @@ export const fromTensor = defineStep({
   options: options({ columns: optional('A name for each column. By default, its index.', z.array(z.string())) }),
   inputs: { tensor: 'tensor' },
   outputs: { rows: 'json[]' },
+  rowwise: () => true,
   run({ tensor }, { options: { columns: named } }) {
     const { type, shape, data } = tensor;
     const [length, width = 1] = shape;

@@ -1,0 +1,47 @@
+import { statSync } from 'node:fs';
+import { type Config, failure } from '@inferloom/core';
+import { nodeStore } from '@inferloom/node/files';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { fetchModel } from '@inferloom/runtime/service/models';
+import { ModelStore } from '@inferloom/store/store';
+
+export interface BareModel {
+  config: Config;
+  /** The model's own name for each input and output, which a config's names cannot always be. */
+  titles: Record<string, string>;
+  /** It has an input for each field, and takes NaN for one that is missing, as PMML does. */
+  hasFields: boolean;
+}
+
+export function isModel(target: string): boolean {
+  if (/^hf:|\.(onnx|h5|hdf5|keras|pb|zip|pmml|xml|fb|sdz)$/i.test(target)) return true;
+  return (
+    !['faces', 'classify'].includes(target.toLowerCase()) &&
+    statSync(target, { throwIfNoEntry: false })?.isDirectory() === true
+  );
+}
+
+/** A config that runs one model on tensors. */
+export async function configFor(source: string, cache: boolean): Promise<BareModel> {
+  const request = { model: 'model', base: workingFolder() };
+  const { program, sets } = await fetchModel(new ModelStore(nodeStore, { cache }), { source, needs: {} }, request);
+  if (program.format !== 'onnx') throw failure('invalid-options', `${source} needs a config.`, 'See docs/config.md.');
+  await Promise.all(sets.map(({ files }) => files.keep()));
+  const inputs = program.inputs.map(({ name }, index) => [`in${index}`, name] as const);
+  const outputs = program.outputs.map(({ name }, index) => [`out${index}`, name] as const);
+  const run = {
+    use: 'model.run',
+    with: { model: 'model', outputs: Object.fromEntries(outputs) },
+    in: Object.fromEntries(inputs.map(([input, port]) => [port, input])),
+  };
+  return {
+    config: {
+      inputs: Object.fromEntries(inputs.map(([input]) => [input, 'tensor'])),
+      models: { model: source },
+      steps: { run },
+      outputs: Object.fromEntries(outputs.map(([output]) => [output, `run.${output}`])),
+    },
+    titles: Object.fromEntries([...inputs, ...outputs]),
+    hasFields: /\.(pmml|xml)$/i.test(source) && program.inputs.every(({ shape }) => shape?.length === 1),
+  };
+}

@@ -1,0 +1,61 @@
+import { failure, isRecord, reasonOf } from '@inferloom/core';
+import { parseExactly } from '@inferloom/server/http/body';
+import { type Block, badRow, type Cells, numberedColumns, SAMPLE_ROWS, startingWith, type Table } from '../table';
+import { readOpening } from './text';
+
+const REMEDY = 'Write one JSON object, or one list of numbers, a line.';
+
+function parseLine(line: string): unknown {
+  try {
+    return parseExactly(line);
+  } catch (thrown) {
+    return thrown;
+  }
+}
+
+/** The columns are the keys of the first rows, and `optional` ones, which may first appear later. */
+export async function openJsonLines(pieces: AsyncGenerator<string>, optional: string[]): Promise<Table> {
+  const opening = await readOpening(pieces, SAMPLE_ROWS);
+  const values = opening
+    .split('\n', SAMPLE_ROWS)
+    .filter((line) => line.trim() !== '')
+    .map(parseLine);
+  const isObject = (value: unknown): value is Record<string, unknown> => isRecord(value) && !(value instanceof Error);
+  const [records, lists] = [values.filter(isObject), values.filter(Array.isArray)];
+  if (values.length > 0 && records.length + lists.length === 0)
+    throw failure('invalid-input', 'This is not JSON Lines.', REMEDY);
+  const hasRecords = records.length >= lists.length;
+  const columns = hasRecords ? [...new Set([...records.flatMap(Object.keys), ...optional])] : numberedColumns(1);
+  const toCells = (value: unknown): Cells | undefined => {
+    if (!hasRecords) return Array.isArray(value) ? [value] : undefined;
+    return isObject(value)
+      ? [...columns.map((name) => (Object.hasOwn(value, name) ? value[name] : undefined)), value]
+      : undefined;
+  };
+
+  async function* blocks(): AsyncGenerator<Block> {
+    let line = 0;
+    for await (const piece of startingWith([opening], pieces)) {
+      const block = { rows: [] as Cells[], lines: [] as number[], faults: new Map() };
+      for (const text of piece.split('\n').slice(0, -1)) {
+        line++;
+        if (text.trim() === '') continue;
+        const value = parseLine(text);
+        const cells = toCells(value);
+        const reason =
+          value instanceof Error ? `The line is not JSON: ${reasonOf(value)}` : 'The line is unlike the others.';
+        if (!cells) block.faults.set(block.rows.length, badRow(reason, REMEDY));
+        block.rows.push(cells ?? []);
+        block.lines.push(line);
+      }
+      yield block;
+    }
+  }
+  return {
+    columns,
+    sample: values.map(toCells).filter((cells) => cells !== undefined),
+    hasRecords,
+    notices: [],
+    blocks: blocks(),
+  };
+}

@@ -1,0 +1,48 @@
+import type { InferloomError, Problem } from '@inferloom/core';
+
+/** A row's cells, by column. */
+export type Cells = ArrayLike<unknown>;
+
+/** Why a row cannot be scored. It is lighter than an error, of which a table may have millions. */
+export interface Fault extends Problem {
+  code: InferloomError['code'];
+}
+
+/** Some consecutive rows. */
+export interface Block {
+  rows: Cells[];
+  /** Where each row starts in its file, from 1. */
+  lines: number[];
+  /** The rows that could not be read, by their place in `rows`. */
+  faults?: Map<number, Fault>;
+}
+
+/** What it takes to bind a table's columns to a pipeline's inputs. */
+export interface Layout {
+  columns: string[];
+  /** Its first rows. */
+  sample: Cells[];
+  /** Set when every cell is text, to the decimal mark of its numbers. */
+  decimal?: '.' | ',';
+  /** Set when a row is one array, to its shape. */
+  rowShape?: number[];
+  /** Set when each row is an object, which the cell after the last column holds. Later rows may have other keys. */
+  hasRecords?: boolean;
+}
+
+export interface Table extends Layout {
+  blocks: AsyncIterable<Block>;
+  notices: string[];
+}
+
+export const SAMPLE_ROWS = 500;
+
+export const badRow = (reason: string, remedy: string): Fault => ({ code: 'invalid-input', reason, remedy });
+
+export const numberedColumns = (count: number): string[] =>
+  Array.from({ length: count }, (_, index) => String(index + 1));
+
+export async function* startingWith<T>(first: T[], rest: AsyncIterable<T>): AsyncGenerator<T> {
+  yield* first.splice(0);
+  yield* rest;
+}

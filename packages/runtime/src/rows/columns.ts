@@ -1,0 +1,82 @@
+// Many rows of a table, as they cross to the worker and back.
+import {
+  type Fields,
+  type Kind,
+  type SerialisedError,
+  sizeOf,
+  type Tensor,
+  type TensorSpec,
+  type TensorSpecs,
+} from '@inferloom/core';
+
+/** Tensors of one type and shape, end to end. `shape` is that of one row's. */
+export type Packed = Tensor;
+
+/** A value for each row. */
+export type Column = Packed | unknown[];
+
+export interface Rows {
+  count: number;
+  columns: Record<string, Column>;
+}
+
+/** The outputs of consecutive rows, or the failure of one. */
+export type Part = Rows | { count: 1; error: SerialisedError };
+
+/** Its parts cover the rows in order. */
+export type ScoredRows = Part[];
+
+export interface RowOutput {
+  name: string;
+  kind: Kind;
+  spec?: TensorSpec;
+  /** It is a list with an item for each row of its step's batch, so a row alone has a list of one. */
+  isListOfOne: boolean;
+}
+
+export interface RowsDescription {
+  inputs: Fields;
+  tensors: TensorSpecs;
+  outputs: RowOutput[];
+  notices: string[];
+}
+
+export function valueAt(column: Column, row: number): unknown {
+  if (Array.isArray(column)) return column[row];
+  const { type, shape, data } = column;
+  const size = sizeOf(shape);
+  return { type, shape, data: data.slice(row * size, (row + 1) * size) };
+}
+
+export function sliceRows({ columns }: Rows, from: number, to: number): Rows {
+  const slice = (column: Column): Column =>
+    Array.isArray(column)
+      ? column.slice(from, to)
+      : { ...column, data: column.data.slice(from * sizeOf(column.shape), to * sizeOf(column.shape)) };
+  return { count: to - from, columns: mapColumns(columns, slice) };
+}
+
+export function mapColumns<From, To>(
+  columns: Record<string, From>,
+  change: (column: From, name: string) => To,
+): Record<string, To> {
+  return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, change(column, name)]));
+}
+
+/** Halves the rows until those that fail stand alone. `asRowFault` gives nothing for a failure that no row causes. */
+export async function isolateFailures(
+  rows: Rows,
+  score: (rows: Rows) => Promise<ScoredRows>,
+  asRowFault: (thrown: unknown) => SerialisedError | undefined,
+): Promise<ScoredRows> {
+  try {
+    return await score(rows);
+  } catch (thrown) {
+    const error = asRowFault(thrown);
+    if (!error) throw thrown;
+    if (rows.count === 1) return [{ count: 1, error }];
+  }
+  const half = rows.count >> 1;
+  const first = await isolateFailures(sliceRows(rows, 0, half), score, asRowFault);
+  return first.concat(await isolateFailures(sliceRows(rows, half, rows.count), score, asRowFault));
+}
