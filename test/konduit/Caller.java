@@ -48,15 +48,16 @@ public class Caller {
     data.put("flag", true);
     data.put("array", NDArray.create(new float[][] {{1, 2.5f}, {3, 4}}));
     data.put("corners", BoundingBox.createXY(0, 1, 0.25, 0.5, "cat", 0.75));
-    data.put("centre", BoundingBox.create(0.5, 0.25, 0.125, 1));
+    data.put("centre", BoundingBox.create(0.5, 0.25, 0.125, 1, null, null));
     data.put("point", Point.create(1.0, 2.0, "nose", 0.5));
     data.put("inner", Data.singleton("a", 1.0));
     data.putListString("texts", List.of("a", "b"));
     data.putListInt64("wholes", List.of(1L, 2L));
     data.putListDouble("reals", List.of(1.0, 2.0));
     data.putListBoolean("flags", List.of(true, false));
-    data.putListNDArray("arrays", List.of(NDArray.create(new double[] {1, 2})));
-    data.putListBoundingBox("boxes", List.of(BoundingBox.createXY(0, 1, 0, 1)));
+    // Its protobuf writer calls every array in a list FLOAT.
+    data.putListNDArray("arrays", List.of(NDArray.create(new float[] {1, 2})));
+    data.putListBoundingBox("boxes", List.of(BoundingBox.createXY(0, 1, 0, 1, "dog", 1.0)));
     data.setMetaData(Data.singleton("id", "7"));
     return data;
   }

@@ -38,9 +38,9 @@ describe('the reported failures', () => {
 
   test('predict -it IMAGE works on the face-detector pipeline', async () => {
     const code = [
-      'import cv2, numpy as np',
-      'pixels = np.ascontiguousarray(image[0].transpose(1, 2, 0)[:, :, ::-1]).astype(np.uint8)',
-      'inputs = (cv2.resize(pixels, (320, 240)) / 255).transpose(2, 0, 1)[None].astype(np.float32)',
+      'import numpy, PIL.Image',
+      'small = PIL.Image.fromarray(image).resize((320, 240), PIL.Image.BILINEAR)',
+      'inputs = (numpy.asarray(small) / 255).transpose(2, 0, 1)[None]',
     ];
     const model = sample('examples/data/facedetector/facedetector.onnx');
     const { id } = await serve(
@@ -62,8 +62,7 @@ describe('the reported failures', () => {
       [1, 4420, 2],
       [1, 4420, 4],
     ]);
-    // The recorded box depends on the filter that resized the photo.
-    expect(boxes.ndArray.data.slice(0, 4)).toEqual(near([0.006, 0.0069, 0.0218, 0.0341], 2));
+    expect(boxes.ndArray.data.slice(0, 4)).toEqual(near([0.006, 0.0069, 0.0218, 0.0341], 3));
   });
 
   test('a machine without CUDA starts, with GPU metrics asked for', async () => {
@@ -120,6 +119,44 @@ describe('the reported failures', () => {
     expect(log).toContainEqual(
       expect.objectContaining({ event: 'notice', message: expect.stringMatching(/normaliser/) }),
     );
+  });
+});
+
+describe('rows', () => {
+  test('a TRANSFORM step appends to a column', async () => {
+    const process = {
+      actionList: [
+        {
+          transform: {
+            '@class': 'org.datavec.api.transform.transform.string.AppendStringColumnTransform',
+            columnName: 'first',
+            toAppend: 'two',
+          },
+        },
+      ],
+      initialSchema: {
+        '@class': 'org.datavec.api.transform.schema.Schema',
+        columns: [{ '@class': 'org.datavec.api.transform.metadata.StringMetaData', name: 'first' }],
+      },
+    };
+    const { id } = await serve(listStyle([{ type: 'TRANSFORM', transform_processes: { default: process } }]));
+    expect((await konduit(['predict', id, '{"first":"value"}'])).stdout).toBe('{"first":"valuetwo"}\n');
+  });
+
+  test('a PMML step scores each row', async () => {
+    const columns = ['sepal_length', 'sepal_width', 'petal_length', 'petal_width'];
+    const step = {
+      type: 'PMML',
+      path: sample('serving/pmml/iris/classification/IrisTree.xml'),
+      input_column_names: { default: columns },
+      input_schemas: { default: columns.map(() => 'Double') },
+      output_column_names: { default: ['results'] },
+      output_schemas: { default: ['String'] },
+    };
+    const { post } = await serve(listStyle([step]));
+    // The first setosa and the first virginica of Fisher's table.
+    const { json } = await post('/raw/json', JSON.parse('[[5.1,3.5,1.4,0.2],[6.3,3.3,6,2.5]]'));
+    expect(json).toMatchObject({ results: [{ class: 'Iris-setosa' }, { class: 'Iris-virginica' }] });
   });
 });
 

@@ -126,6 +126,9 @@ describe('the first generation', () => {
     const bodies = { numpy: writeNpy(large), nd4j: writeBinarySerde(large), arrow: table, image: pictures };
     for (const [format, body] of Object.entries(bodies))
       expect((await post(`/raw/${format}`, body)).status, format).toBe(413);
+    const small = arrow.tableToIPC(arrow.tableFromArrays({ a: Array(400).fill(null) }), {});
+    const tables = (...names) => post('/raw/arrow', formOf(names.map((name) => [name, small])));
+    expect([(await tables('in')).status, (await tables('in[0]', 'in[1]')).status]).toEqual([200, 413]);
   });
 });
 

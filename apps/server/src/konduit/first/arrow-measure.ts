@@ -102,7 +102,11 @@ export function measureArrow(bytes: Uint8Array, { maxValues, maxNesting }: Limit
   function visitBatch(batch: Table, bodyBytes: number): void {
     const { view } = batch;
     if (batch.at(3)) throw new Error('it is compressed');
-    for (const node of batch.items(1, 16)) count(OBJECT_VALUES + longAt(view, node));
+    for (const node of batch.items(1, 16)) {
+      count(OBJECT_VALUES + longAt(view, node));
+      // Every value takes a bit, but in a column that is all null.
+      if (longAt(view, node) > 8 * bytes.length) throw new Error('a column is longer than the file could hold');
+    }
     for (const buffer of batch.items(2, 16))
       if (longAt(view, buffer) + longAt(view, buffer + 8) > bodyBytes) throw new Error('a buffer runs past the end');
     count(batch.vector(2, 16).length + batch.vector(4, 8).length);

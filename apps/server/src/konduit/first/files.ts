@@ -36,9 +36,12 @@ export async function readFiles(
     typeof content === 'string' ? [] : [{ ...splitName(name, [...inputNames, ...columns]), bytes: content }],
   );
   if (format === 'ARROW') {
+    const { maxValues, maxTensorBytes } = intake.limits;
+    const shareOf = (limit: number): number => Math.ceil(limit / uploads.length);
+    const limits = { ...intake.limits, maxValues: shareOf(maxValues), maxTensorBytes: shareOf(maxTensorBytes) };
     const rows = sort(uploads, inputNames)
       .flat()
-      .flatMap(({ name, bytes }) => within(name, () => readArrowRows(bytes, intake.limits)));
+      .flatMap(({ name, bytes }) => within(name, () => readArrowRows(bytes, limits)));
     return readRows(rows, config, intake);
   }
   // The variables of a Python step are the cells of one record.
