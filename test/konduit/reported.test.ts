@@ -103,6 +103,11 @@ describe('the reported failures', () => {
     expect([good.status, good.json.digits.ndArray.shape]).toEqual([200, [1, 10]]);
     const bad = await post('/raw/image', files({ image: sample('serving/text/iris.txt') }));
     expect([bad.status, bad.json]).toEqual([400, { error: expect.objectContaining({ code: 'invalid-image' }) }]);
+
+    const path = sample('serving/images/test_input_number_0.png');
+    const encoded = await post('/raw/json', { image: readFileSync(path, 'base64') });
+    expect(encoded.json.digits?.ndArray ?? encoded.json).toEqual(good.json.digits.ndArray);
+    expect((await post('/raw/json', { image: path })).status).toBe(400);
   });
 
   test('an array reaches a Python step with its shape unchanged', async () => {

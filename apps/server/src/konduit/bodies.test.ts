@@ -144,7 +144,7 @@ describe('the second generation', () => {
 
   test('writes tensors as the request does, unless it asks otherwise', async () => {
     const post = await echoing({ generation: 2 });
-    expect((await post('/predict', { x: [[1, 0.5]] })).text).toBe('{"x":[[1.0,0.5]]}');
+    expect((await post('/predict', { x: [[1, 5.1, 1 / 3]] })).text).toBe('{"x":[[1.0,5.1,0.333333343]]}');
     expect((await post('/predict?tensors=base64', { x: [[1]] })).json.x).toEqual({
       '@NDArrayType': 'FLOAT',
       '@NDArrayShape': [1, 1],

@@ -16,16 +16,23 @@ function writeDouble(value: number): string {
   return /[.e]/.test(text) ? text : `${text}.0`;
 }
 
+/** As Java prints a float: 5.1, and not 5.099999904632568. Nine digits are always enough. */
+function shortFloat(value: number): number {
+  if (Number.isInteger(value)) return value;
+  const short = Number(value.toPrecision(7));
+  return Math.fround(short) === value ? short : Number(value.toPrecision(9));
+}
+
+function writeElement(element: unknown, type: Tensor['type']): string {
+  if (type.startsWith('float'))
+    return writeDouble(type === 'float64' ? (element as number) : shortFloat(element as number));
+  return type === 'string' ? JSON.stringify(element) : String(type === 'bool' ? Boolean(element) : element);
+}
+
 function writeNested(tensor: Tensor): string {
   const { type, shape, data } = tensor;
   if (shape.length > 1) return `[${unstack(tensor).map(writeNested)}]`;
-  const write = (element: unknown): string =>
-    type.startsWith('float')
-      ? writeDouble(element as number)
-      : type === 'string'
-        ? JSON.stringify(element)
-        : String(type === 'bool' ? Boolean(element) : element);
-  const elements = Array.from(data as ArrayLike<unknown>, write);
+  const elements = Array.from(data as ArrayLike<unknown>, (element) => writeElement(element, type));
   return shape.length === 0 ? (elements[0] as string) : `[${elements}]`;
 }
 
