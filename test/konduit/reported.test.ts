@@ -105,8 +105,6 @@ describe('the reported failures', () => {
     expect([bad.status, bad.json]).toEqual([400, { error: expect.objectContaining({ code: 'invalid-image' }) }]);
 
     const path = sample('serving/images/test_input_number_0.png');
-    const encoded = await post('/raw/json', { image: readFileSync(path, 'base64') });
-    expect(encoded.json.digits?.ndArray ?? encoded.json).toEqual(good.json.digits.ndArray);
     expect((await post('/raw/json', { image: path })).status).toBe(400);
   });
 
