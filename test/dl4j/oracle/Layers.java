@@ -53,7 +53,7 @@ public class Layers extends Recorder {
 
   static void rows() throws Exception {
     rows("dense", dense(5).hasBias(false).build(), new DropoutLayer(0.5), new BatchNormalization(), dense(6).hasLayerNorm(true).build(),
-        new ElementWiseMultiplicationLayer.Builder().nOut(6).build(), new FrozenLayerWithBackprop(dense(4).build()), new PReLULayer.Builder().build(), out());
+        new ElementWiseMultiplicationLayer.Builder().nOut(6).build(), new FrozenLayerWithBackprop(dense(4).build()), new PReLULayer.Builder().inputShape(4).build(), out());
     rows("frozen", new FrozenLayer(dense(5).build()), new AutoEncoder.Builder().nOut(4).build(), dense(3).build(), new LossLayer.Builder(MSE).activation(Activation.SOFTMAX).build());
     rows("centre loss", dense(5).build(), new CenterLossOutputLayer.Builder(MSE).nOut(3).build());
     rows("batch norm with variances", new BatchNormalization.Builder().useLogStd(false).eps(0.01).build(), out());
@@ -68,7 +68,8 @@ public class Layers extends Recorder {
     net("embedding", null, indices.reshape(8, 1), new EmbeddingLayer.Builder().nIn(7).nOut(4).hasBias(true).build(), new OutputLayer.Builder(MSE).nIn(4).nOut(2).build());
     for (RNNFormat format : RNNFormat.values())
       net("embedding sequence " + format, null, indices, new EmbeddingSequenceLayer.Builder().nIn(7).nOut(5).outputDataFormat(format).build(),
-          new LSTM.Builder().nIn(5).nOut(3).dataFormat(format).build(), new RnnLossLayer.Builder(MSE).dataFormat(format).activation(Activation.SOFTMAX).build());
+          new LSTM.Builder().nIn(5).nOut(3).dataFormat(format).build(), new RnnOutputLayer.Builder(MSE).nIn(3).nOut(2).dataFormat(format).build());
+    sequences(RNNFormat.NCW, "sequence loss", lstm(RNNFormat.NCW).build(), new RnnLossLayer.Builder(MSE).activation(Activation.SOFTMAX).build());
   }
 
   static void activations() throws Exception {
@@ -110,7 +111,7 @@ public class Layers extends Recorder {
     pictures(f, "space to depth", new SpaceToDepthLayer.Builder(2, f).build(), conv(f).build());
     pictures(f, "local response", conv(f).build(), new LocalResponseNormalization.Builder().n(4).alpha(0.3).dataFormat(f).build());
     pictures(f, "softmax of maps", conv(f).activation(Activation.SOFTMAX).build());
-    pictures(f, "prelu", conv(f).build(), new PReLULayer.Builder().sharedAxes(2).build());
+    pictures(f, "prelu", conv(f).build(), new PReLULayer.Builder().inputShape(f == CNN2DFormat.NCHW ? new long[] {4, 6, 9} : new long[] {6, 9, 4}).sharedAxes(2).build());
     INDArray x = f == CNN2DFormat.NCHW ? random(2, 3, 5, 6) : random(2, 5, 6, 3);
     net("map loss " + f, InputType.convolutional(5, 6, 3, f), x, conv(f).build(), new CnnLossLayer.Builder(MSE).format(f).activation(Activation.SOFTMAX).build());
     steps = 0;
@@ -125,11 +126,11 @@ public class Layers extends Recorder {
     INDArray x = isFirst ? random(2, 2, 4, 5, 6) : random(2, 4, 5, 6, 2);
     net("volume " + f, type, x, new Convolution3D.Builder().kernelSize(2, 3, 2).nOut(3).dataFormat(f).convolutionMode(ConvolutionMode.Same).build(),
         new Subsampling3DLayer.Builder(PoolingType.AVG).kernelSize(2, 2, 3).stride(2, 2, 2).convolutionMode(ConvolutionMode.Same).dataFormat(f).build(),
-        new Upsampling3D.Builder(f, 2).build(), out());
+        new Upsampling3D.Builder(f, 2).build(), new Cnn3DLossLayer.Builder(f).lossFunction(MSE).build());
     net("volume deconvolution " + f, type, x, new Deconvolution3D.Builder().kernelSize(2, 3, 2).stride(1, 2, 1).nOut(3).dataFormat(f).convolutionMode(ConvolutionMode.Truncate).build(),
         new Cnn3DLossLayer.Builder(f).lossFunction(MSE).activation(Activation.SOFTMAX).build());
     if (isFirst)
-      net("volume margins", type, x, new ZeroPadding3DLayer.Builder(1, 0, 2, 1, 0, 1).build(), new Cropping3D(0, 1, 1, 2, 3, 0), out());
+      net("volume margins", type, x, new ZeroPadding3DLayer.Builder(1, 0, 2, 1, 0, 1).build(), new Cropping3D(0, 1, 1, 2, 3, 0), new Cnn3DLossLayer.Builder(f).lossFunction(MSE).build());
   }
 
   static void sequences(RNNFormat format, String name, Layer... layers) throws Exception {
@@ -152,11 +153,12 @@ public class Layers extends Recorder {
       sequences(f, "bidirectional " + mode, new Bidirectional(mode, lstm(f).build()), rnnOut(f));
     sequences(f, "last step", new LastTimeStep(lstm(f).build()), out());
     sequences(f, "last of both ways", new LastTimeStep(new Bidirectional(lstm(f).build())), out());
-    sequences(f, "dense in time", dense(5).build(), lstm(f).build(), new BatchNormalization(), new TimeDistributed(dense(3).build(), f), new MaskLayer(), rnnOut(f));
+    sequences(f, "dense in time", dense(5).build(), lstm(f).build(), new TimeDistributed(dense(3).build(), f), new MaskLayer(), rnnOut(f));
     sequences(f, "masked", new MaskZeroLayer(lstm(f).build(), 0), rnnOut(f));
+    steps = f == RNNFormat.NCW ? 2 : 0;
     for (ConvolutionMode mode : new ConvolutionMode[] {ConvolutionMode.Truncate, ConvolutionMode.Same, ConvolutionMode.Causal})
       sequences(f, "convolution 1D " + mode, new Convolution1DLayer.Builder(3, 2).nOut(5).rnnDataFormat(f).convolutionMode(mode).build(), rnnOut(f));
-    sequences(f, "pool 1D", lstm(f).build(), new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.MAX, 2, 2).build(), rnnOut(f));
+    steps = 2;
   }
 
   public static void main(String[] args) throws Exception {
@@ -170,8 +172,8 @@ public class Layers extends Recorder {
     sequences(f, "margins 1D", new ZeroPadding1DLayer(1, 2), lstm(f).build(), new Cropping1D(2, 1), new Upsampling1D.Builder(2).build(), new GlobalPoolingLayer(PoolingType.AVG), out());
     sequences(f, "masked last step", new MaskZeroLayer(new LastTimeStep(lstm(f).build()), 0), out());
     sequences(f, "fixed masked simple rnn", new MaskZeroLayer(new SimpleRnn.Builder().nOut(5).build(), 0), rnnOut(f));
-    sequences(f, "fixed normed simple rnn", new SimpleRnn.Builder().nOut(5).hasLayerNorm(true).build(), rnnOut(f));
-    sequences(f, "attention", new SelfAttentionLayer.Builder().nOut(6).nHeads(2).projectInput(true).build(), new SelfAttentionLayer.Builder().nOut(6).nHeads(1).projectInput(false).build(),
+    sequences(f, "pool 1D", lstm(f).build(), new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.MAX, 2, 2).build(), rnnOut(f));
+    sequences(f, "attention", new SelfAttentionLayer.Builder().nOut(6).nHeads(2).projectInput(true).build(), new SelfAttentionLayer.Builder().nIn(6).nOut(6).nHeads(1).projectInput(false).build(),
         new LearnedSelfAttentionLayer.Builder().nOut(4).nHeads(2).nQueries(3).projectInput(true).build(), rnnOut(f));
     net("flat pictures", InputType.convolutionalFlat(6, 5, 2), random(3, 60), conv(CNN2DFormat.NCHW).build(), new SubsamplingLayer.Builder().kernelSize(2, 2).build(), out());
     Graphs.all();

@@ -1,11 +1,13 @@
 import { sizeOf } from '@inferloom/core';
 import { count } from '../../graph/dims';
-import { apply, multiply } from '../../graph/elementwise';
+import { add, apply, compare, multiply, where } from '../../graph/elementwise';
 import { ofRank } from '../../graph/known';
 import { pool } from '../../graph/pooling';
 import { reduce } from '../../graph/reduce';
 import { unsqueeze } from '../../graph/reshape';
 import type { Value } from '../../graph/value';
+import { pad } from '../../graph/slice';
+import { settle, type Window } from '../../graph/window';
 import type { Settings } from '../settings';
 import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
 import { kernelOf, windowOf } from './window';
@@ -17,9 +19,24 @@ function norm(x: Value, settings: Settings, sum: (powers: Value) => Value): Valu
   return apply('Pow', [sum(apply('Pow', [apply('Abs', [x]), power])), 1 / power]);
 }
 
+/** Before pools had a dilation, in 0.9.1, the zeros of the padding could be the largest. */
+function maxWithZeros(x: Value, given: Window): Value {
+  const { slides, padding } = settle(given, x);
+  if (padding === 'explicit') {
+    const pads = [0, 0, ...slides.map(({ before }) => before), 0, 0, ...slides.map(({ after }) => after)];
+    const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
+    return pool('MaxPool', pad(x, pads), { slides: bare, padding });
+  }
+  const largest = pool('MaxPool', x, given);
+  const inside = pool('AveragePool', add(multiply(x, 0), 1), given, { excludesPadding: false });
+  inside.shape = largest.shape;
+  return where(compare('Less', inside, 0.9999), apply('Relu', [largest]), largest);
+}
+
 function subsample(x: Value, settings: Settings): Value {
   const [window, type] = [windowOf(x, settings), typeOf(settings)];
-  if (type === 'MAX') return pool('MaxPool', x, window);
+  const isPlain = settings.has('dilation') || x.node?.op === 'Relu';
+  if (type === 'MAX') return isPlain ? pool('MaxPool', x, window) : maxWithZeros(x, window);
   const isCounted = x.shape.length < 5 && settings.flag('avgPoolIncludePadInDivisor', true);
   if (type === 'AVG') return pool('AveragePool', x, window, { excludesPadding: !isCounted });
   const sum = (each: Value): Value =>
