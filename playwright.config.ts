@@ -29,6 +29,7 @@ export default defineConfig({
       'browser/resident.spec.ts',
       'browser/gallery.spec.ts',
       'browser/offload.spec.ts',
+      'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inChromium(
@@ -45,6 +46,7 @@ export default defineConfig({
       'steps/page.spec.ts',
       'react/*.spec.ts',
       'tensorflow/*.spec.ts',
+      'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

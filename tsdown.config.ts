@@ -23,6 +23,7 @@ const ON_DEMAND = {
   pmml: 'packages/formats/src/pmml/read.ts',
   'python-step': 'packages/steps/src/python/step.ts',
   resnet: 'packages/formats/src/resnet/read.ts',
+  samediff: 'packages/formats/src/samediff/read.ts',
   tensorflow: 'packages/formats/src/tensorflow/read.ts',
   'table-steps': 'packages/steps/src/table/index.ts',
   'tensor-steps': 'packages/steps/src/arrays/index.ts',

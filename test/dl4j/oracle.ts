@@ -2,7 +2,7 @@ import { execFile } from 'node:child_process';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
-import { dl4jClassPath, FIXTURES } from '../support/paths';
+import { type Dl4jVersion, dl4jClassPath, FIXTURES, lacking, TENSORFLOW_PYTHON } from '../support/paths';
 import { runJava } from './java';
 
 const SOURCES = join(import.meta.dirname, 'oracle');
@@ -27,8 +27,12 @@ export async function casesIn(folder: string) {
   return Promise.all(cases);
 }
 
+/** For DL4J to import. */
+const makeKerasModels = () =>
+  promisify(execFile)(TENSORFLOW_PYTHON, [join(SOURCES, 'keras_models.py'), join(FIXTURES, 'dl4j/keras')]);
+
 /** Has one of the programs in oracle/ make its cases, and gives their folder. */
-export async function record(program: string, version: 'current' | '0.9.1' = 'current') {
+export async function record(program: string, version: Dl4jVersion = 'current') {
   const folder = join(FIXTURES, 'dl4j', program);
   if (process.env.DEV) return folder;
   await rm(folder, { recursive: true, force: true });
@@ -36,6 +40,7 @@ export async function record(program: string, version: 'current' | '0.9.1' = 'cu
   const classPath = (await readFile(dl4jClassPath(version), 'utf8')).trim();
   const options = ['-J-XX:TieredStopAtLevel=1', '-proc:none', '-cp', classPath, '-sourcepath', SOURCES, '-d', folder];
   await promisify(execFile)('javac', [...options, join(SOURCES, `${program}.java`)]);
+  if (program === 'Layers' && !lacking('tensorflow')) await makeKerasModels();
   await runJava(program, [folder], version, folder);
   return folder;
 }

@@ -19,8 +19,9 @@ export const PYTHON = process.env.INFERLOOM_PYTHON ?? join(ROOT, '.cache/python/
 export const TRITON_PYTHON = join(ROOT, '.cache/triton/bin/python');
 /** One with test/tensorflow/tensorflow.txt: TensorFlow, Keras 3 and Keras 2. */
 export const TENSORFLOW_PYTHON = join(ROOT, '.cache/tensorflow/bin/python');
+export type Dl4jVersion = 'current' | 'beta7' | '0.9.1';
 /** A file that holds the class path of a version of DL4J, written by test/dl4j/oracle/class-paths.sh. */
-export const dl4jClassPath = (version: 'current' | '0.9.1') => join(ROOT, `.cache/dl4j/${version}.classpath`);
+export const dl4jClassPath = (version: Dl4jVersion) => join(ROOT, `.cache/dl4j/${version}.classpath`);
 /** Konduit's Python client and the class path of its Java library, put there by test/konduit/oracle/fetch.sh. */
 export const KONDUIT = join(ROOT, '.cache/konduit');
 

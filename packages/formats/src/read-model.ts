@@ -1,5 +1,6 @@
 import { failure, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
 import { damaged, parseJson, type ReadModel } from './format';
+import { isSameDiff } from './samediff/sniff';
 import { isGraphDef, isSavedModel } from './tensorflow/sniff';
 
 /** Formats that people have at hand and that are not read, by the bytes that they start with. */
@@ -35,6 +36,7 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
       'Export the model to ONNX and name that file.',
     );
   }
+  if (isSameDiff(bytes)) return named('SameDiff', (await import('./samediff/read')).readSameDiff(files, needs));
   const text = new TextDecoder().decode(bytes.subarray(0, 64));
   if (/^\s*<[?!a-z]/i.test(text)) {
     // A licence may come before the root.

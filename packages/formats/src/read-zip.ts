@@ -2,12 +2,18 @@ import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
 import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
 import { within } from './graph/problems';
+import { readSameDiff } from './samediff/read';
 import { Zip } from './zip';
 
 /** Tells a zip's format from its entries. */
 export async function readZip(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const zip = within(files.address, () => new Zip(files.bytes));
   if (isDl4j(zip)) return { format: 'DL4J', ...readDl4j(files, zip, needs) };
+  const graph = zip.names.find((name) => name.endsWith('.fb'));
+  if (graph) {
+    const bytes = within(files.address, () => zip.read(graph));
+    return { format: 'SameDiff', ...readSameDiff({ ...files, bytes }, needs) };
+  }
   const isPyTorch = zip.names.some((name) => name.endsWith('data.pkl'));
   const what = isPyTorch ? 'a PyTorch checkpoint' : 'a zip archive with no model that is read';
   throw failure('unsupported-model', `${files.address} is ${what}.`, 'Export the model to ONNX and name that file.');

@@ -5,6 +5,7 @@ import org.deeplearning4j.nn.conf.graph.rnn.*;
 import org.deeplearning4j.nn.conf.layers.*;
 import org.deeplearning4j.nn.conf.preprocessor.*;
 import org.deeplearning4j.nn.graph.ComputationGraph;
+import org.deeplearning4j.nn.modelimport.keras.KerasModelImport;
 import org.deeplearning4j.nn.modelimport.keras.preprocessors.*;
 import org.deeplearning4j.preprocessors.*;
 import org.deeplearning4j.util.ModelSerializer;
@@ -49,7 +50,8 @@ public class Graphs extends Layers {
     record(name, () -> {
       var network = trained(network(type, layers), x, 2);
       normaliser.fit(new DataSet(x.dup(), random(shapeOf(network.output(x))).muli(5).addi(20)));
-      ModelSerializer.writeModel(network, zip(name), false, normaliser);
+      ModelSerializer.writeModel(network, zip(name), false);
+      ModelSerializer.addNormalizerToModel(zip(name), normaliser);
       DataNormalization saved = ModelSerializer.restoreNormalizerFromFile(zip(name));
       INDArray scaled = x.dup();
       saved.transform(scaled);
@@ -99,7 +101,7 @@ public class Graphs extends Layers {
     run("stacked", 2, g -> g.addInputs("a", "b").addVertex("both", new StackVertex(), "a", "b").layer("shared", dense(4).nIn(3).build(), "both")
         .addVertex("second", new UnstackVertex(1, 2), "shared").addVertex("first", new UnstackVertex(0, 2), "shared")
         .addVertex("all", new MergeVertex(), "second", "first").layer("y", output(8), "all").setOutputs("y"), random(2, 3), random(2, 3));
-    run("encoder and decoder", 2, g -> g.addInputs("x", "z").addVertex("back", new ReverseTimeSeriesVertex(), "x").layer("encoder", lstm(RNNFormat.NCW).nIn(4).build(), "back")
+    run("encoder and decoder", 0, g -> g.addInputs("x", "z").addVertex("back", new ReverseTimeSeriesVertex(), "x").layer("encoder", lstm(RNNFormat.NCW).nIn(4).build(), "back")
         .addVertex("last", new LastTimeStepVertex("x"), "encoder").addVertex("again", new DuplicateToTimeSeriesVertex("z"), "last")
         .addVertex("all", new MergeVertex(), "z", "again").layer("y", new RnnOutputLayer.Builder(MSE).nIn(7).nOut(2).build(), "all").setOutputs("y"), random(2, 4, 5), random(2, 2, 3));
     run("attention vertex", 0, g -> g.addInputs("q", "k").addVertex("seen", new AttentionVertex.Builder().nInQueries(3).nInKeys(4).nInValues(4).nOut(6).nHeads(2).projectInput(true).build(), "q", "k", "k")
@@ -115,6 +117,15 @@ public class Graphs extends Layers {
     prepared("flat volumes", random(2, 24), 24, new FeedForwardToCnn3DPreProcessor(2, 3, 2, 2, false), new Cnn3DToFeedForwardPreProcessor(2, 3, 2, 2, false));
     prepared("keras shapes", random(2, 12), 12, new ReshapePreprocessor(new long[] {12}, new long[] {3, 4}, false, null), new PermutePreprocessor(2, 1), new KerasFlattenRnnPreprocessor(4, 3));
     prepared("keras flatten", random(2, 2, 3, 4), 24, new TensorFlowCnnToFeedForwardPreProcessor(3, 4, 2));
+    record("keras", () -> {
+      for (String name : new String[] {"pictures", "text"}) {
+        String file = folder + "/../keras/" + name;
+        if (!new java.io.File(file + ".h5").exists()) continue; // There is no TensorFlow.
+        INDArray x = name.equals("text") ? org.nd4j.linalg.factory.Nd4j.createFromArray(new float[][] {{1, 4, 0, 8, 2, 2}, {7, 3, 5, 6, 1, 0}}) : random(2, 8, 10, 3);
+        if (name.equals("text")) save("imported " + name, KerasModelImport.importKerasSequentialModelAndWeights(file + ".h5", false), x);
+        else save("imported " + name, KerasModelImport.importKerasModelAndWeights(file + ".h5", false), x);
+      }
+    });
     normalisers();
   }
 }

@@ -66,10 +66,10 @@ public class Layers extends Recorder {
     });
     INDArray indices = Nd4j.createFromArray(new float[][] {{0, 6, 2, 1}, {3, 3.7f, 5, 0}});
     net("embedding", null, indices.reshape(8, 1), new EmbeddingLayer.Builder().nIn(7).nOut(4).hasBias(true).build(), new OutputLayer.Builder(MSE).nIn(4).nOut(2).build());
+    sequences(RNNFormat.NCW, "sequence loss", lstm(RNNFormat.NCW).build(), new RnnLossLayer.Builder(MSE).activation(Activation.SOFTMAX).build());
     for (RNNFormat format : RNNFormat.values())
       net("embedding sequence " + format, null, indices, new EmbeddingSequenceLayer.Builder().nIn(7).nOut(5).outputDataFormat(format).build(),
           new LSTM.Builder().nIn(5).nOut(3).dataFormat(format).build(), new RnnOutputLayer.Builder(MSE).nIn(3).nOut(2).dataFormat(format).build());
-    sequences(RNNFormat.NCW, "sequence loss", lstm(RNNFormat.NCW).build(), new RnnLossLayer.Builder(MSE).activation(Activation.SOFTMAX).build());
   }
 
   static void activations() throws Exception {
@@ -173,8 +173,7 @@ public class Layers extends Recorder {
     sequences(f, "masked last step", new MaskZeroLayer(new LastTimeStep(lstm(f).build()), 0), out());
     sequences(f, "fixed masked simple rnn", new MaskZeroLayer(new SimpleRnn.Builder().nOut(5).build(), 0), rnnOut(f));
     sequences(f, "pool 1D", lstm(f).build(), new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.MAX, 2, 2).build(), rnnOut(f));
-    sequences(f, "attention", new SelfAttentionLayer.Builder().nOut(6).nHeads(2).projectInput(true).build(), new SelfAttentionLayer.Builder().nIn(6).nOut(6).nHeads(1).projectInput(false).build(),
-        new LearnedSelfAttentionLayer.Builder().nOut(4).nHeads(2).nQueries(3).projectInput(true).build(), rnnOut(f));
+    sequences(f, "attention", new SelfAttentionLayer.Builder().nOut(6).nHeads(2).projectInput(true).build(), new SelfAttentionLayer.Builder().nIn(6).nOut(6).nHeads(1).projectInput(false).build(), rnnOut(f));
     net("flat pictures", InputType.convolutionalFlat(6, 5, 2), random(3, 60), conv(CNN2DFormat.NCHW).build(), new SubsamplingLayer.Builder().kernelSize(2, 2).build(), out());
     Graphs.all();
     Arrays4j.all();

@@ -62,7 +62,8 @@ public class SameDiffs extends Recorder {
   static void elementwise() throws Exception {
     Class<?> V = SDVariable.class;
     Function<SDVariable, Object[]> alone = x -> new Object[] {x};
-    each("abs neg exp expm1 floor ceil round sign square cube reciprocal sin cos tan atan sinh cosh tanh erf erfc rationalTanh rectifiedTanh isNaN", () -> sd.math, x -> x, alone, "", V);
+    each("abs neg exp expm1 floor ceil round sign square cube reciprocal sin cos tan atan sinh cosh tanh erf erfc rationalTanh rectifiedTanh isNaN isInfinite isFinite", () -> sd.math, x -> x, alone, "", V);
+    each("asin acos", () -> sd.math, x -> sd.math.tanh(x.div(4)), alone, "", V);
     each("log log1p sqrt rsqrt", () -> sd.math, x -> sd.math.abs(x), alone, "", V);
     each("sigmoid softplus softsign swish selu elu gelu preciseGelu hardSigmoid hardTanh logSigmoid softmax logSoftmax", () -> sd.nn, x -> x, alone, "", V);
     each("relu relu6 leakyRelu", () -> sd.nn, x -> x.mul(3), x -> new Object[] {x, 0.0}, "", V, double.class);
@@ -75,6 +76,8 @@ public class SameDiffs extends Recorder {
     for (boolean keeps : new boolean[] {false, true})
       each("sum mean max min prod norm1 norm2 normmax squaredNorm argmax argmin", () -> sd, x -> x, x -> new Object[] {x, keeps, new int[] {1}}, " reduced " + keeps, V, boolean.class, int[].class);
     op("pow", x -> sd.math.pow(sd.math.abs(x), weight(4)));
+    op("sample deviation", x -> sd.standardDeviation(x, true, true, 1));
+    op("plain variance", x -> sd.variance(x, false, false, 2));
     op("mean of all", x -> x.mean());
     op("variance", x -> sd.variance(x, true, false, 1, 2));
     op("deviation", x -> sd.standardDeviation(x, false, true, 2));

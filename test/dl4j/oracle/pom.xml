@@ -51,6 +51,20 @@
       </dependencies>
     </profile>
     <profile>
+      <id>beta7</id>
+      <properties>
+        <dl4j>1.0.0-beta7</dl4j>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.bytedeco</groupId>
+          <artifactId>openblas</artifactId>
+          <version>0.3.9-1-1.5.3</version>
+          <classifier>${javacpp.platform}</classifier>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
       <id>0.9.1</id>
       <properties>
         <dl4j>0.9.1</dl4j>

@@ -32,8 +32,6 @@ export function rationalTanh(x: Value): Value {
   return multiply(multiply(apply('Sign', [y]), subtract(1, divide(1, below))), 1.7159);
 }
 
-export const above = (x: Value, threshold: number): Value => where(compare('Greater', x, threshold), x, 0);
-
 /** By the class's name in lower case, without "Activation". */
 const ACTIVATIONS: Record<string, (x: Value, settings: Settings) => Value> = {
   cube: cubed,
@@ -57,7 +55,7 @@ const ACTIVATIONS: Record<string, (x: Value, settings: Settings) => Value> = {
   softsign: plain('Softsign'),
   swish: silu,
   tanh: plain('Tanh'),
-  thresholdedrelu: (x, settings) => above(x, settings.number('theta', 1)),
+  thresholdedrelu: (x, settings) => where(compare('Greater', x, settings.number('theta', 1)), x, 0),
 };
 
 const nameOf = ({ type }: Settings): string =>

@@ -65,3 +65,6 @@ export function readElements(header: number[], stored: StoredType, bytes: Uint8A
   }
   return { type: stored.type, shape, data: data as Tensor['data'] };
 }
+
+export const floatsOf = ({ data }: Tensor): Float32Array =>
+  data instanceof Float32Array ? data : Float32Array.from(data as ArrayLike<number>, Number);

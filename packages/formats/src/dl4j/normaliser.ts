@@ -3,6 +3,7 @@ import { add, divide, multiply, subtract } from '../graph/elementwise';
 import { along } from '../graph/normalisation';
 import { invalid, unsupported } from '../graph/problems';
 import { constant, type Value } from '../graph/value';
+import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
 /** Takes `from` to 0 and `from + width` to 1, for each feature or channel. */
@@ -28,7 +29,7 @@ const LEAST_WIDTH = 1e-5;
 const MOST_PORTS = 1024;
 
 function readStatistics(stream: JavaStream, isRange: boolean): Statistics {
-  const [from, second] = [stream.floats(), stream.floats()];
+  const [from, second] = [floatsOf(stream.array()), floatsOf(stream.array())];
   if (from.length !== second.length) invalid('its statistics differ in length');
   return { from, width: second.map((each, i) => Math.max(LEAST_WIDTH, isRange ? each - (from[i] as number) : each)) };
 }

@@ -1,19 +1,24 @@
 import { sizeOf } from '@inferloom/core';
 import { invalid } from '../graph/problems';
 import { constant, type Value } from '../graph/value';
+import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
 /** Hands out a network's one vector of parameters, slice after slice. */
 export class Parameters {
   /** Whether it was saved by 1.0.0-beta or before. */
   readonly isOld: boolean;
+  /** Whether it is [N], as 1.0.0-M2.1 saves it, and not [1,N]. */
+  readonly isVector: boolean;
   readonly #all: Float32Array;
   #used = 0;
 
   /** A network with no parameters has an empty file. */
   constructor(bytes: Uint8Array) {
     const stream = new JavaStream(bytes);
-    this.#all = bytes.length > 0 ? stream.floats() : new Float32Array();
+    const array = bytes.length > 0 ? stream.array() : undefined;
+    this.#all = array ? floatsOf(array) : new Float32Array();
+    this.isVector = array?.shape.length === 1;
     this.isOld = stream.isOld;
   }
 

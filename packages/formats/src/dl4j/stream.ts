@@ -55,9 +55,4 @@ export class JavaStream {
     const { stored, bytes } = this.#buffer();
     return readElements(header, stored, bytes, false);
   }
-
-  floats(): Float32Array {
-    const { data } = this.array();
-    return data instanceof Float32Array ? data : Float32Array.from(data as ArrayLike<number>, Number);
-  }
 }

@@ -1,11 +1,10 @@
-import type { Allowance } from '../graph/allowance';
 import { invalid, unsupported, within } from '../graph/problems';
 import type { Value } from '../graph/value';
 import { activationOf, isActivation } from './activations';
 import { isKind, kindOf } from './layers/all';
+import type { Context } from './layers/kind';
 import { WRAPPED_KEYS } from './layers/wrappers';
 import type { Network } from './network';
-import type { Parameters } from './parameters';
 import type { Settings } from './settings';
 
 const MOST_NAMED = 20;
@@ -35,9 +34,9 @@ export function checkClasses({ vertices }: Network): void {
 export function translate(
   { vertices, outputs }: Network,
   fed: Map<string, Value>,
-  parameters: Parameters,
-  allowance: Allowance,
+  shared: Pick<Context, 'parameters' | 'allowance' | 'notices'>,
 ): Value[] {
+  const { parameters, allowance } = shared;
   const values = new Map(fed);
   const valueNamed = (name: string): Value => values.get(name) ?? invalid(`nothing before it gives "${name}"`);
 
@@ -45,7 +44,7 @@ export function translate(
     const x = inputs[0] ?? invalid('it has no input');
     allowance.spendLayers(inputs.length);
     const inner = (wrapped: Settings, given: Value, own?: Value): Value => build(wrapped, [given], own);
-    return kindOf(settings).build({ settings, x, inputs, parameters, fed, mask, inner, allowance });
+    return kindOf(settings).build({ ...shared, settings, x, inputs, fed, mask, inner });
   }
 
   for (const { name, label, sources, stages } of vertices) {

@@ -35,10 +35,20 @@ const convolution = (rank: number, formatKey: string, work: (convolving: Convolv
 const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value =>
   convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
 
-/** These read the numbers that they were given as [outputs, inputs, ...kernel] as if the kernel came first. */
-function kernelFirst({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value {
-  const order = [kernel.length + 1, kernel.length, ...kernel.keys()];
-  return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), order), window, { bias });
+const AMBIGUOUS =
+  'Its 1D convolutions are read as DL4J 1.0.0-beta7 does. If it was trained with M1 to M2, load and save it with M2.1 first.';
+
+/**
+ * From 1.0.0-M1 on, the same numbers are read as [kernel, inputs, outputs]. Only M2 and M2.1 leave a trace in the file,
+ * and only what comes before beta7 lacks the layout's key.
+ */
+function alongTime(convolving: Convolving): Value {
+  const { x, settings, parameters, window, kernel, nIn, nOut, bias, notices } = convolving;
+  const hasLayout = settings.has('rnnDataFormat');
+  if (hasLayout && (parameters.isVector || settings.integers('kernelSize')[1] !== 1))
+    return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
+  if (hasLayout) notices.add(AMBIGUOUS);
+  return ordinary(convolving);
 }
 
 /** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
@@ -66,9 +76,7 @@ function transposed({ x, parameters, window, kernel, nIn, nOut, bias }: Convolvi
   return bias ? add(result, along(bias, result)) : result;
 }
 
-const oneDimensional = convolution(3, 'rnnDataFormat', (each) =>
-  each.settings.has('rnnDataFormat') ? kernelFirst(each) : ordinary(each),
-);
+const oneDimensional = convolution(3, 'rnnDataFormat', alongTime);
 const twoDimensional = convolution(4, 'cnn2dDataFormat', ordinary);
 
 export const CONVOLUTIONS: Kinds = {

@@ -9,7 +9,7 @@ import type { Value } from '../../graph/value';
 import { activate } from '../activations';
 import { anyOfRank, type Context, channels, type Kind, type Kinds, rows, same } from './kind';
 
-export const layerNorm = (x: Value, gain: Value): Value => multiply(standardise(x, [-1], 1e-24), gain);
+const layerNorm = (x: Value, gain: Value): Value => multiply(standardise(x, [-1], 1e-24), gain);
 
 function weightsOf({ settings, parameters }: Context, hasBias = true): { weights: Value; bias?: Value } {
   const size = settings.count('nOut');

@@ -14,6 +14,7 @@ export interface Context {
   inputs: Value[];
   parameters: Parameters;
   allowance: Allowance;
+  notices: Set<string>;
   /** The network's inputs. */
   fed: Map<string, Value>;
   /** [batch, time]: 1 for the steps that count. Only a MaskZeroLayer makes one. */

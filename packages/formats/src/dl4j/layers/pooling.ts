@@ -5,8 +5,8 @@ import { ofRank } from '../../graph/known';
 import { pool } from '../../graph/pooling';
 import { reduce } from '../../graph/reduce';
 import { unsqueeze } from '../../graph/reshape';
-import type { Value } from '../../graph/value';
 import { pad } from '../../graph/slice';
+import { scalar, type Value } from '../../graph/value';
 import { settle, type Window } from '../../graph/window';
 import type { Settings } from '../settings';
 import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
@@ -25,7 +25,8 @@ function maxWithZeros(x: Value, given: Window): Value {
   if (padding === 'explicit') {
     const pads = [0, 0, ...slides.map(({ before }) => before), 0, 0, ...slides.map(({ after }) => after)];
     const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
-    return pool('MaxPool', pad(x, pads), { slides: bare, padding });
+    // ONNX Runtime would merge a padding of +0 into the pool, where it would not count.
+    return pool('MaxPool', pad(x, pads, scalar(x.type, -0)), { slides: bare, padding });
   }
   const largest = pool('MaxPool', x, given);
   const inside = pool('AveragePool', add(multiply(x, 0), 1), given, { excludesPadding: false });

@@ -10,7 +10,6 @@ import { slice, split } from '../../graph/slice';
 import { constant, type Value } from '../../graph/value';
 import { activate, activationOf, squashOf } from '../activations';
 import type { Settings } from '../settings';
-import { layerNorm } from './dense';
 import { type Context, channels, type Kind, type Kinds } from './kind';
 
 /** DL4J's gates are candidate, forget, output and input, and its peepholes the last three. ONNX's run the other way. */
@@ -50,9 +49,9 @@ function simple(x: Value, { settings, parameters, mask, allowance }: Context): V
   const size = settings.count('nOut');
   const fromInput = parameters.take(size, settings.count('nIn'));
   const [fromState, bias] = [parameters.take(size, size), parameters.take(size)];
-  const gains = settings.flag('hasLayerNorm') ? [parameters.take(size), parameters.take(size)] : [];
+  if (settings.flag('hasLayerNorm')) unsupported('"hasLayerNorm" on a SimpleRnn');
   const activation = squashOf(activationOf(settings));
-  if (activation && gains.length === 0 && !mask) {
+  if (activation && !mask) {
     const weights = {
       fromInput: unsqueeze(fromInput, [0]),
       fromState: unsqueeze(fromState, [0]),
@@ -65,12 +64,11 @@ function simple(x: Value, { settings, parameters, mask, allowance }: Context): V
   const time = x.shape[1];
   if (!isKnown(time)) return invalid('with these options it needs a fixed number of steps, which "shapes" sets');
   allowance.spendLayers(LAYERS_PER_STEP * time);
-  const normed = (product: Value, gain?: Value): Value => (gain ? layerNorm(product, gain) : product);
   const recurrent = swapLast(fromState);
   let state: Value | undefined;
-  const all = add(normed(matMul(x, fromInput, true), gains[0]), bias);
+  const all = add(matMul(x, fromInput, true), bias);
   const steps = split(all, 1, count(time).fill(1)).map((step, at) => {
-    state = activate(state ? add(step, normed(matMul(state, recurrent), gains[1])) : step, settings);
+    state = activate(state ? add(step, matMul(state, recurrent)) : step, settings);
     if (mask) state = multiply(state, unsqueeze(slice(mask, [{ axis: 1, start: at, end: at + 1 }]), [2]));
     return state;
   });

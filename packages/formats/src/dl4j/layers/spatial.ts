@@ -47,7 +47,7 @@ function upsample(x: Value, settings: Settings): Value {
   );
 }
 
-export function spaceToDepth(x: Value, blocksize: number): Value {
+function spaceToDepth(x: Value, blocksize: number): Value {
   const [batch = 0, , ...space] = x.shape;
   const lengths = space.map((length) => mapKnown(length, (known) => known / blocksize));
   return emit('SpaceToDepth', [x], { blocksize }, { shape: [batch, lengthOf(x, 1) * blocksize ** 2, ...lengths] });

@@ -1,0 +1,73 @@
+import { failure, type ModelFiles, type ModelNeeds, quoted } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { Allowance } from '../graph/allowance';
+import { unknown } from '../graph/dims';
+import { invalid, type Remedies, unsupported, within } from '../graph/problems';
+import { sinkTransposes } from '../graph/sink';
+import { checkShape, type Value } from '../graph/value';
+import { type Named, writeOnnx } from '../graph/write';
+import { reshaped } from '../shapes';
+import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
+import { type Part, partOf } from './ends';
+import { ELEMENTWISE } from './operators/elementwise';
+import { LAYERS } from './operators/layers';
+import type { Operator } from './operators/operands';
+import { REDUCTION } from './operators/reduction';
+import { SHAPES } from './operators/shapes';
+
+export const OPERATORS = new Map(Object.entries({ ...ELEMENTWISE, ...LAYERS, ...REDUCTION, ...SHAPES }));
+
+const REMEDIES: Partial<Remedies> = {
+  'unsupported-model': 'See docs/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
+};
+
+function inputsOf(variables: Variable[], needs: ModelNeeds): Named[] {
+  return reshaped(variables, needs.shapes).map((shape, index) => {
+    const { name, typeCode } = variables[index] as Variable;
+    if (!shape) throw failure('invalid-config', `The input "${name}" has no shape.`, 'Give the model "shapes".');
+    return {
+      name,
+      value: { type: computedType(typeCode), shape: checkShape(shape.map((length) => length ?? unknown())) },
+    };
+  });
+}
+
+function translate({ variables }: Document, part: Part, fed: Named[], allowance: Allowance): Named[] {
+  const values = new Map(fed.map(({ name, value }) => [name, value]));
+  function valueNamed(name: string): Value {
+    const value = values.get(name) ?? readArray(variables.get(name)?.array ?? invalid(`nothing gives "${name}"`));
+    values.set(name, value);
+    return value;
+  }
+
+  allowance.spendLayers(part.operations.length);
+  for (const operation of part.operations) {
+    const { name, op, sources, results, scalarArray } = operation;
+    within(`the ${op} "${name}"`, () => {
+      const inputs = [...sources.map(valueNamed), ...(scalarArray ? [readArray(scalarArray)] : [])];
+      const input = (index: number): Value => inputs[index] ?? invalid(`it has no input ${index}`);
+      const outputs = [(OPERATORS.get(op) as Operator)({ ...operation, x: input(0), inputs, input })].flat();
+      allowance.spend(inputs, outputs);
+      for (const [index, output] of outputs.entries()) values.set(results[index] ?? '', output);
+    });
+  }
+  return part.outputs.map((name) => ({ name, value: valueNamed(name) }));
+}
+
+/** Translates the FlatBuffers file that `SameDiff.save` writes. */
+export function readSameDiff({ address, bytes }: ModelFiles, needs: ModelNeeds): ReadModel {
+  const read = (): ReadModel => {
+    const document = parseDocument(bytes);
+    const part = partOf(document, needs.graph);
+    const missing = new Set(part.operations.map(({ op }) => op).filter((op) => !OPERATORS.has(op)));
+    if (missing.size > 0) unsupported(`the operator ${quoted([...missing])}`);
+    const inputs = inputsOf(
+      part.inputs.map((name) => document.variables.get(name) as Variable),
+      needs,
+    );
+    return {
+      program: writeOnnx(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
+    };
+  };
+  return within(address, read, REMEDIES);
+}

@@ -1,0 +1,138 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { unzipSync, zipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { InferloomError } from '../../packages/core/src/errors';
+import { compiledEngine } from '../../packages/engines/src/compiled/engine';
+import { readBinarySerde, writeBinarySerde } from '../../packages/formats/src/dl4j/binary-serde';
+import { readModel } from '../../packages/formats/src/read-model';
+import { expectOutputs, runOnce } from '../openvino/run';
+import { seeded } from '../support/random';
+import { expectAsRecorded } from './compare';
+import { casesIn, KEPT } from './oracle';
+import { linearLayer, normalisedZip, sequentialZip, storedRow, zipOf } from './tiny-zips';
+
+const kept = await casesIn(KEPT);
+const file = (name) => readFileSync(join(KEPT, name));
+const read = (bytes, needs = {}) => readModel({ address: 'the-model', bytes }, needs);
+const portsOf = ({ program }) => [...program.inputs, ...program.outputs].map(({ name, shape }) => [name, shape]);
+
+for (const recorded of kept) test(`as DL4J: ${recorded.name}`, () => expectAsRecorded(recorded));
+
+test.for(['convolution', 'classifier'])('the compiler takes %s', async (name) => {
+  const { path, inputs, outputs } = kept.find((each) => each.name === name);
+  const { program } = await read(readFileSync(path), { shapes: { '*': inputs[0].shape.with(0, null) } });
+  const actual = await runOnce(compiledEngine({ threads: 1 }), program, { [program.inputs[0].name]: inputs[0] });
+  expectOutputs(actual, { [program.outputs[0].name]: outputs[0] }, 2e-5, name);
+});
+
+test('a batch, and the lengths that a zip does not store, are free', async () => {
+  const [lstm, convolution] = [await read(file('lstm.zip')), await read(file('convolution.zip'))];
+  expect(portsOf(lstm)).toEqual([
+    ['input', [null, 4, null]],
+    ['output', [null, 3, null]],
+  ]);
+  expect(portsOf(convolution)[0]).toEqual(['input', [null, null, null, 3]]);
+  expect([lstm.program.batched, convolution.program.batched]).toEqual([true, true]);
+});
+
+test('a 1D convolution that versions read in two ways gets a notice', async () => {
+  expect((await read(file('beta7.zip'))).notices).toEqual([expect.stringContaining('save it with M2.1')]);
+});
+
+test('a zip that was unpacked, edited on Windows and packed again in its folder is the same model', async () => {
+  const entries = unzipSync(file('old-graph.zip'));
+  const text = `\ufeff${Buffer.from(entries['configuration.json']).toString().replaceAll('\n', '\r\n')}`;
+  const again = zipSync({
+    net: { ...entries, 'configuration.json': Buffer.from(text) },
+    __MACOSX: { '._net': new Uint8Array(1) },
+  });
+  expect((await read(again)).program.bytes).toEqual((await read(file('old-graph.zip'))).program.bytes);
+});
+
+test('all unknown classes are named at once', async () => {
+  const layers = [{ '@class': 'com.example.One' }, linearLayer(1, { activationFn: { '@class': 'com.example.Two' } })];
+  const zip = zipOf({ confs: layers.map((layer) => ({ layer })) }, storedRow([1, 0]));
+  await expect(read(zip)).rejects.toThrow('"com.example.One" in layer 0, "com.example.Two" in the layer "sum"');
+});
+
+test('the layers must use up the parameters exactly', async () => {
+  await expect(read(sequentialZip({ nin: 3 }))).rejects.toThrow('3 parameters of coefficients.bin are too few');
+  await expect(read(sequentialZip({ nin: 1 }))).rejects.toThrow('has 3 parameters, but the layers take 2');
+});
+
+test('a normaliser that cannot be read can be skipped', async () => {
+  const zip = zipSync({ ...unzipSync(normalisedZip()), 'normalizer.bin': Uint8Array.of(0xac, 0xed) });
+  await expect(read(zip)).rejects.toThrow('Set "normaliser: skip"');
+  expect((await read(zip, { normaliser: 'skip' })).notices).toEqual([]);
+});
+
+test('an entry that would unpack past the limit is refused by its stated size', async () => {
+  const zip = Buffer.from(
+    zipSync({ 'configuration.json': [Uint8Array.from({ length: 2 ** 19 }, seeded(1)), { level: 0 }] }),
+  );
+  zip.writeUInt32LE(2 ** 29, zip.lastIndexOf('PK\x01\x02') + 24);
+  await expect(read(zip)).rejects.toThrow(`unpacks to ${2 ** 29} bytes`);
+});
+
+test('a SameDiff graph leaves out its label and loss, also in a zip, and takes feeds and fetches', async () => {
+  const ports = [
+    ['x', [null, 1, 6, 6]],
+    ['y', [null, 3]],
+  ];
+  expect(portsOf(await read(file('classifier.fb')))).toEqual(ports);
+  expect(portsOf(await read(zipSync({ 'samediff.fb': file('classifier.fb') })))).toEqual(ports);
+  const part = { graph: { feeds: ['reshape'], fetches: ['add'] }, shapes: { reshape: [null, 12] } };
+  expect(portsOf(await read(file('classifier.fb'), part))).toEqual([
+    ['reshape', [null, 12]],
+    ['add', [null, 3]],
+  ]);
+  await expect(read(file('classifier.fb'), { graph: { fetches: ['loss'] } })).rejects.toThrow(
+    'softmax_cross_entropy_loss',
+  );
+  await expect(read(file('classifier.fb'), { graph: { fetches: ['matmull'] } })).rejects.toThrow('"matmul"');
+});
+
+test('a damaged file loads or gives our error', async () => {
+  const random = seeded(8);
+  const pick = (length) => Math.floor(random() * length);
+  const flipped = (bytes, within = bytes.length) =>
+    Uint8Array.from(bytes).with(pick(Math.min(within, bytes.length)), pick(256));
+  const ODD = ['0', '-1', '1e9', '2147483647', '0.5', 'null', '"x"', '[]', '{}'];
+  function edited(json) {
+    const places = [...json.matchAll(/(?<=[:,[] )(\d+|true|false|"[A-Z]\w*")(?=[,\s])/g)];
+    const { index, 0: old } = places[pick(places.length)];
+    return Buffer.from(json.slice(0, index) + ODD[pick(ODD.length)] + json.slice(index + old.length));
+  }
+  function* damaged(bytes, isZip) {
+    yield flipped(bytes);
+    yield bytes.subarray(0, pick(bytes.length));
+    const entries = isZip ? unzipSync(bytes) : {};
+    for (const [name, entry] of Object.entries(entries)) {
+      const changed = name.endsWith('json') ? edited(Buffer.from(entry).toString()) : flipped(entry, 200);
+      yield zipSync({ ...entries, [name]: changed }, { level: 0 });
+    }
+  }
+  let refused = 0;
+  for (const { path } of kept) {
+    const isZip = path.endsWith('.zip');
+    for (let round = 0; round < (isZip ? 15 : 100) * Number(process.env.SEEDS ?? 1); round++) {
+      for (const bytes of damaged(readFileSync(path), isZip)) {
+        const error = await read(bytes).then(
+          () => undefined,
+          (thrown) => thrown,
+        );
+        if (error && ++refused) expect(error).toBeInstanceOf(InferloomError);
+      }
+    }
+  }
+  expect(refused).toBeGreaterThan(200);
+});
+
+test('every cut of an ND4J body is refused', () => {
+  const tensor = { type: 'int64', shape: [2, 1], data: BigInt64Array.of(-1n, 2n ** 53n + 1n) };
+  const bytes = writeBinarySerde(tensor);
+  expect(readBinarySerde(bytes, 'body')).toEqual(tensor);
+  for (let length = 0; length < bytes.length; length++)
+    expect(() => readBinarySerde(bytes.subarray(0, length), 'body')).toThrow('cannot be read as an ND4J array');
+});
