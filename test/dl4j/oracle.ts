@@ -15,7 +15,7 @@ const tensorOf = ({ shape, data }) => ({ type: 'float32', shape, data: Float32Ar
 export async function casesIn(folder: string) {
   const files = await readdir(folder);
   const fault = files.find((file) => file.endsWith('.fault'));
-  if (fault && !process.env.DEV) throw new Error(`${fault}: ${await readFile(join(folder, fault), 'utf8')}`);
+  if (fault) throw new Error(`${fault}: ${await readFile(join(folder, fault), 'utf8')}`);
   const cases = files
     .filter((file) => /\.(zip|fb)$/.test(file))
     .filter((file) => files.includes(file.replace(/\w+$/, 'json')))
@@ -34,7 +34,6 @@ const makeKerasModels = () =>
 /** Has one of the programs in oracle/ make its cases, and gives their folder. */
 export async function record(program: string, version: Dl4jVersion = 'current') {
   const folder = join(FIXTURES, 'dl4j', program);
-  if (process.env.DEV) return folder;
   await rm(folder, { recursive: true, force: true });
   await mkdir(folder, { recursive: true });
   const classPath = (await readFile(dl4jClassPath(version), 'utf8')).trim();

@@ -17,11 +17,18 @@ function weightsOf({ settings, parameters }: Context, hasBias = true): { weights
   return { weights, bias: settings.flag('hasBias', hasBias) ? parameters.take(size) : undefined };
 }
 
+function isFromChannelsLast({ node }: Value): boolean {
+  let source = node?.op === 'Reshape' ? node : undefined;
+  while (source && !/Transpose|Conv|Pool|Gemm|MatMul/.test(source.op)) source = source.inputs[0]?.node;
+  return source?.op === 'Transpose';
+}
+
 /** Along the last axis. */
 function dense(x: Value, context: Context): Value {
   const { settings, parameters } = context;
   const { weights, bias } = weightsOf(context);
-  const product = matMul(x, weights, true);
+  // `sinkTransposes` can reorder the rows of a plain product, for a channels-last map that was flattened.
+  const product = isFromChannelsLast(x) ? matMul(x, swapLast(weights)) : matMul(x, weights, true);
   const scaled = settings.flag('hasLayerNorm') ? layerNorm(product, parameters.take(settings.count('nOut'))) : product;
   return activate(bias ? add(scaled, bias) : scaled, settings);
 }
