@@ -174,6 +174,9 @@ public class Layers extends Recorder {
     sequences(f, "fixed masked simple rnn", new MaskZeroLayer(new SimpleRnn.Builder().nOut(5).build(), 0), rnnOut(f));
     sequences(f, "pool 1D", lstm(f).build(), new Subsampling1DLayer.Builder(SubsamplingLayer.PoolingType.MAX, 2, 2).build(), rnnOut(f));
     sequences(f, "attention", new SelfAttentionLayer.Builder().nOut(6).nHeads(2).projectInput(true).build(), new SelfAttentionLayer.Builder().nIn(6).nOut(6).nHeads(1).projectInput(false).build(), rnnOut(f));
+    for (boolean counts : new boolean[] {false, true})
+      net("halving " + counts, InputType.convolutional(7, 10, 2), random(2, 2, 7, 10), new ConvolutionLayer.Builder(4, 4).stride(2, 2).nOut(3).convolutionMode(ConvolutionMode.Same).build(),
+          new SubsamplingLayer.Builder(PoolingType.AVG).kernelSize(2, 2).stride(2, 2).avgPoolIncludePadInDivisor(counts).convolutionMode(ConvolutionMode.Same).build(), out());
     net("flat pictures", InputType.convolutionalFlat(6, 5, 2), random(3, 60), conv(CNN2DFormat.NCHW).build(), new SubsamplingLayer.Builder().kernelSize(2, 2).build(), out());
     Graphs.all();
     Arrays4j.all();

@@ -56,9 +56,12 @@ export function windowOn(x: Value, kernel: number[], options: WindowOptions = {}
 
 /** Turns automatic padding into numbers, unless it depends on a length that is free. */
 export function settle(window: Window, x: Value): Window {
-  const lengths = window.slides.map(({ stride, kernel }, axis) =>
-    stride === 1 || kernel === 1 ? 1 : x.shape[axis + 2],
-  );
+  const lengths = window.slides.map(({ stride, kernel, dilation }, axis) => {
+    const length = x.shape[axis + 2];
+    // An even window that moves by two starts alike on any length, and an even one leaves the last pad unread.
+    const isHalving = stride === 2 && kernel % 2 === 0 && dilation === 1 && window.padding === 'same_upper';
+    return stride === 1 || kernel === 1 || (isHalving && !isKnown(length)) ? 1 : length;
+  });
   if (window.padding === 'explicit') return window;
   if (!lengths.every(isKnown)) {
     const hasGaps = window.slides.some((slide) => slide.dilation > 1 || slide.kernel < slide.stride);
