@@ -31,6 +31,7 @@ export default defineConfig({
       'browser/offload.spec.ts',
       'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
+      'pmml/*.spec.ts',
     ),
     inChromium(
       'wasm',

@@ -26,18 +26,21 @@ public class Jpmml {
   }
 
   /** sklearn2pmml's converter. Its command would start a JVM for each model, and reports failures to its makers. */
+  // Gives the fault, if there is one.
   static String export(String pickle) throws Exception {
     org.jpmml.sklearn.SkLearnUtil.initOnce();
     try (Storage storage = StorageUtil.createStorage(new File(pickle));
         OutputStream out = new FileOutputStream(pickle.replace(".pkl", ".pmml"))) {
       Object model = new JoblibUnpickler().load(storage);
       new MetroJAXBSerializer().serializePretty(org.jpmml.sklearn.EncodableUtil.toEncodable(model).encodePMML(), out);
+      return null;
+    } catch (RuntimeException error) {
+      return pickle + ": " + error + " " + error.getCause();
     }
-    return pickle;
   }
 
   static Evaluator load(String path) throws Exception {
-    return new LoadingModelEvaluatorBuilder().load(new File(path)).build();
+    return new LoadingModelEvaluatorBuilder().load(new File(path)).setOutputFilter(OutputFilters.KEEP_FINAL_RESULTS).build();
   }
 
   static Object score(Request request) {

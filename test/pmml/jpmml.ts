@@ -46,10 +46,11 @@ export async function trainedModels(...args) {
     const draft = await mkdtemp(`${folder}-`);
     try {
       await output(PYTHON, ['-B', join(HERE, 'train.py'), draft, ...args]);
-      await jpmml(
+      const faults = await jpmml(
         'export',
         filesIn(draft, '.pkl').map((path) => ({ path })),
       );
+      if (faults.some(Boolean)) throw new Error(faults.filter(Boolean).join(' '));
       await rename(draft, folder);
     } finally {
       await rm(draft, { recursive: true, force: true });

@@ -40,7 +40,6 @@ TARGETS = {
 }
 gappy = table.copy()
 gappy[NUMBERS] = table[NUMBERS].mask(random.random((rows, len(NUMBERS))) < 0.1)
-native = gappy.astype({"colour": "category", "shop": "category"})
 
 
 def encoded():
@@ -54,7 +53,7 @@ def encoded():
 
 
 def engineered():
-    clipped = ContinuousDomain(outlier_treatment="as_extreme_values", low_value=-1, high_value=1, invalid_value_treatment="as_is")
+    clipped = ContinuousDomain(outlier_treatment="as_extreme_values", low_value=-1, high_value=1, missing_value_replacement=0.5, invalid_value_treatment="as_is")
     return ColumnTransformer([
         ("clipped", make_pipeline(clipped, preprocessing.PolynomialFeatures(2), PCA(3)), ["a"]),
         ("formula", ExpressionTransformer("numpy.log(numpy.abs(X[0]) + 1) if X[1] > 0 else X[0] * X[1]"), ["b", "d"]),
@@ -62,6 +61,13 @@ def engineered():
         ("lookup", MultiLookupTransformer({("red", "s1"): 1.5, ("green", "s2"): -1.0}, 0.25), ["colour", "shop"]),
         ("shop", preprocessing.OrdinalEncoder(), ["shop"]),
     ])
+
+
+def categories():
+    lenient = dict(dtype="category", invalid_value_treatment="as_missing")
+    columns = [(name, CategoricalDomain(**lenient), [name]) for name in ["colour", "shop"]]
+    numbers = ("numbers", "passthrough", [*NUMBERS, "size"])
+    return ColumnTransformer([*columns, numbers], verbose_feature_names_out=False).set_output(transform="pandas")
 
 
 def save(name, model, target, data=table, prepare=None, **options):
@@ -82,7 +88,7 @@ if is_bench:
     xgboost, lightgbm = boosters(500, 6)
     save("random-forest", ensemble.RandomForestClassifier(300, max_depth=8, random_state=0), "three", table[NUMBERS])
     save("xgboost", XGBClassifier(**xgboost), "two", gappy[NUMBERS])
-    save("lightgbm", LGBMRegressor(**lightgbm), "number", native)
+    save("lightgbm", LGBMRegressor(**lightgbm), "number", gappy, categories)
     sys.exit()
 
 few, (xgboost, lightgbm) = dict(n_estimators=5, random_state=0), boosters(6, 4)
@@ -119,5 +125,5 @@ save("histogram", ensemble.HistGradientBoostingClassifier(max_iter=4), "three", 
 for target in ["number", "two", "three"]:
     XGB, LGBM = (XGBRegressor, LGBMRegressor) if target == "number" else (XGBClassifier, LGBMClassifier)
     TARGETS["coded"] = TARGETS[target] if target != "three" else TARGETS[target].astype("category").cat.codes.rename("band")
-    save(f"xgboost-{target}", XGB(**xgboost), "coded", native, compact=target != "two")
-    save(f"lightgbm-{target}", LGBM(**lightgbm), target, native, compact=target != "two")
+    save(f"xgboost-{target}", XGB(**xgboost), "coded", gappy, categories, compact=target != "two")
+    save(f"lightgbm-{target}", LGBM(**lightgbm), target, gappy, categories, compact=target != "two")

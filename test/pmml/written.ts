@@ -257,8 +257,8 @@ function expressions() {
   const [positive, small] = [apply('+', apply('abs', x), constant(0.5)), apply('/', apply('sin', x), constant('1.1'))];
   // JPMML throws where a comparison meets a missing value.
   const [someX, someN, colour] = [
-    ref('x', { mapMissingTo: 0 }),
-    ref('n', { mapMissingTo: 2 }),
+    apply('sum', x, constant('-0.5')),
+    apply('sum', n, constant(1)),
     ref('colour', { mapMissingTo: 'red' }),
   ];
   const tests = [apply('lessThan', someX, someN), apply('equal', colour, constant('red'))];

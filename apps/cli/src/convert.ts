@@ -1,39 +1,67 @@
-import { failure } from '@inferloom/core';
-import { fullAddress } from '@inferloom/node/files';
-import { isKonduit, translateKonduit } from '@inferloom/runtime/konduit/translate';
-import { isOvms, translateOne } from '@inferloom/runtime/ovms/translate';
-import { Document, isCollection, isScalar, visit } from 'yaml';
-import { type OvmsFlags, openTarget, printNotices } from './target';
+import { existsSync } from 'node:fs';
+import { parse, resolve } from 'node:path';
+import { failure, type OnnxProgram } from '@inferloom/core';
+import type { ReadModel } from '@inferloom/formats/format';
+import { edited } from '@inferloom/formats/onnx/draft';
+import { writeNotes } from '@inferloom/formats/onnx/notes';
+import { modelOf, programOf } from '@inferloom/formats/onnx/program';
+import { fileError } from '@inferloom/node/files';
+import { writeWhole } from '@inferloom/node/write-whole';
+import type { FetchedModel } from '@inferloom/runtime/service/models';
+import type { StoredFiles } from '@inferloom/store/store';
+import { convertConfig } from './convert-config';
+import { openModel, type SourceFlags } from './open-model';
+import type { OvmsFlags } from './target';
+import { fileSize, printable } from './terminal';
 
-export async function convert(config: string, flags: OvmsFlags): Promise<void> {
-  const opened = await openTarget(config, { ...flags, cache: true });
-  if (isKonduit(opened)) {
-    const translation = await translateKonduit(opened, { draft: true });
-    printNotices(translation.notices.map(({ message }) => message));
-    process.stdout.write(toYaml(translation.config));
-    return;
-  }
-  if (!isOvms(opened)) {
-    const remedy = 'Name a file that has "model_config_list", "serving" or "pipeline".';
-    throw failure('invalid-config', `${config} is not an OVMS config, or a Konduit one.`, remedy);
-  }
-  // The output may be saved anywhere, so its paths are full ones.
-  const spell = (path: string): string => fullAddress(path, opened.base);
-  const { servable, notices } = await translateOne(opened, { draft: true, spell });
-  printNotices(notices);
-  process.stdout.write(toYaml(servable.config));
+interface ConvertFlags extends SourceFlags, OvmsFlags {
+  output?: string;
 }
 
-/** Shapes and links each take one line. */
-function toYaml(config: unknown): string {
-  const document = new Document(config, { aliasDuplicateObjects: false });
-  visit(document, {
-    Seq(_, list) {
-      list.flow = true;
-    },
-    Pair(_, { key, value }) {
-      if (isScalar(key) && key.value === 'in' && isCollection(value)) value.flow = true;
-    },
+/** A model becomes ONNX, and another server's config a native one. */
+export async function convert(source: string, flags: ConvertFlags): Promise<void> {
+  const { output } = flags;
+  if (output !== undefined && resolve(output) === resolve(source))
+    throw failure('invalid-options', 'The output would replace the original.', 'Give -o another name.');
+  let opened: StoredFiles | undefined;
+  const model = await openModel(source, flags, (files) => (opened ??= files)).catch((thrown) => {
+    if (!(opened ? isConfig(opened.bytes) : /\.(json|ya?ml)$/i.test(source))) throw thrown;
   });
-  return document.toString({ lineWidth: 120 });
+  if (model) return convertModel(source, model, output);
+  const yaml = await convertConfig(source, flags);
+  if (output === undefined) process.stdout.write(yaml);
+  else await write(output, yaml);
+}
+
+/** Text, and not that of a model: XML, or the JSON of TensorFlow.js or face-api.js. */
+function isConfig(bytes: Uint8Array): boolean {
+  const text = new TextDecoder().decode(bytes.subarray(0, 2 ** 16));
+  return !/[^\P{Cc}\t\r\n]|^\s*[<[]|"(modelTopology|weightsManifest)"/u.test(text);
+}
+
+async function convertModel(source: string, model: FetchedModel, asked: string | undefined): Promise<void> {
+  const { program, format, sets } = model;
+  if (format === 'ONNX') throw failure('invalid-options', `${source} is ONNX already.`, 'Use it as it is.');
+  if (program.format !== 'onnx') {
+    const reason = `${source} is a TensorFlow.js model, which runs on an engine of its own and is not translated.`;
+    throw failure('unsupported-model', reason, 'Convert the Keras model or SavedModel that it was made from.');
+  }
+  const output = asked ?? `${parse(sets[0]?.files.name ?? 'model').name}.onnx`;
+  if (asked === undefined && existsSync(output))
+    throw failure('invalid-options', `${output} is there already.`, 'Name the file to write, or to replace, with -o.');
+  const bytes = withNotes(program, model);
+  await write(output, bytes);
+  console.log(printable(`${output}: ${fileSize(bytes.length)}, from ${format}.`));
+}
+
+/** So that the copy has the original's labels, and has its pictures prepared in the same way. */
+function withNotes(program: OnnxProgram, notes: ReadModel): Uint8Array {
+  const model = edited(modelOf(program), {});
+  writeNotes(model, notes);
+  const { externalData, inputs, outputs, batched } = program;
+  return programOf(model, { externalData, inputs, outputs, batched }).bytes;
+}
+
+function write(path: string, data: string | Uint8Array): Promise<void> {
+  return writeWhole(path, data).catch((thrown) => Promise.reject(fileError(path, thrown)));
 }

@@ -53,3 +53,8 @@ export const withGalleryFlags = (command: Command): Command =>
     .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
     .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
     .option('--calibration <FILE>', CALIBRATION);
+
+export const withStoreFlags = (command: Command): Command =>
+  command
+    .option('--mirror <FOLDER|URL>', 'read models from a folder made by "pull", in place of the hub')
+    .option('--no-cache', 'neither read nor write the cache of downloads');

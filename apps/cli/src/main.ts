@@ -14,6 +14,7 @@ import {
   withEngineFlags,
   withGalleryFlags,
   withRunOn,
+  withStoreFlags,
 } from './flags';
 import { withKonduitCommands } from './konduit/commands';
 import { withOvmsFlags } from './ovms-flags';
@@ -24,12 +25,17 @@ import { printable } from './terminal';
 const program = new Command('inferloom').description('Runs pipelines of ML models.').version(version);
 
 function command(name: string, description: string): Command {
-  return program
-    .command(name)
-    .description(description)
-    .option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair)
-    .option('--mirror <FOLDER|URL>', 'read models from a folder made by "pull", in place of the hub')
-    .option('--no-cache', 'neither read nor write the cache of downloads');
+  return withStoreFlags(
+    program
+      .command(name)
+      .description(description)
+      .option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair),
+  );
+}
+
+function modelCommand(name: string, description: string): Command {
+  const help = 'a setting of the model, as in a config: shapes, graph, labels… (repeatable)';
+  return withStoreFlags(program.command(name).description(description).option('--set <KEY=YAML>', help, collectPair));
 }
 
 function batchCommand(name: string, description: string): Command {
@@ -97,10 +103,14 @@ withRunOn(command('check', 'Check a config, without loading its models.'))
   .option(...ONE_OF_OVMS)
   .action(async (pipeline, flags) => (await import('./check')).check(pipeline, flags));
 
-program
-  .command('convert')
-  .description('Print the native form of an OVMS config, as YAML.')
-  .argument('<config>', "OVMS's config.json")
+modelCommand('inspect', "Show a model's format, inputs and outputs, and where it can run.")
+  .argument('<model>', 'a path, URL or hf: name')
+  .option('--json', 'print the report as JSON')
+  .action(async (model, flags) => (await import('./inspect')).inspect(model, flags));
+
+modelCommand('convert', "Write a model as ONNX, or print another server's config as a native one.")
+  .argument('<model|config>', "a model's path, URL or hf: name; or a config of OVMS or Konduit")
+  .option('-o, --output <FILE>', "the file to write (default: the model's name with .onnx; a config is printed)")
   .option(...ONE_OF_OVMS)
   .option(...OVMS_ABORT)
   .action(async (config, flags) => (await import('./convert')).convert(config, flags));

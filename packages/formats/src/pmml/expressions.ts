@@ -159,10 +159,14 @@ function apply(element: Element, scope: Scope, wanted?: DataType): Column {
 }
 
 function call(definition: Element, parameters: Element[], operands: Column[], { shared }: Scope): Column {
+  if (shared.calls.has(definition)) invalid(`the function "${definition.attributes.name}" calls itself`);
   const body = new Scope(shared);
   for (const [index, parameter] of parameters.entries()) {
     const operand = operands[index] as Column;
     body.define(required(parameter, 'name'), () => converted(operand, typeOf(parameter, operand.type)));
   }
-  return derive(definition, body);
+  shared.calls.add(definition);
+  const result = derive(definition, body);
+  shared.calls.delete(definition);
+  return result;
 }

@@ -16,6 +16,8 @@ export class Translation {
   readonly dataFields: Map<string, Element>;
   readonly functions: Map<string, Element>;
   readonly derivedFields: Element[];
+  /** The functions that are being written out. */
+  readonly calls = new Set<Element>();
   #expressions = 0;
 
   constructor(root: Element, zeros: Value) {

@@ -1,0 +1,73 @@
+import { setFlagsFromString } from 'node:v8';
+import { InferloomError, type Port, type Program, reasonOf } from '@inferloom/core';
+import type { Backend, Candidate, EngineName } from '@inferloom/engines/choose';
+import { startOnnxWeb } from '@inferloom/engines/onnx/web';
+import { nodeCandidates } from '@inferloom/node/worker/engines';
+
+export interface Verdict {
+  where: 'node' | 'page';
+  engine: EngineName;
+  backend: Backend;
+  /** `null` where only the user's browser can tell. */
+  runs: boolean | null;
+  reason?: string;
+}
+
+interface Answer extends Pick<Verdict, 'runs' | 'reason'> {
+  ports?: { inputs: Port[]; outputs: Port[] };
+}
+
+const NEEDS_BROWSER = "The rest depends on the browser's GPU.";
+
+const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
+
+/** A page's WebGPU build has fewer operators and types than its WASM one. With no GPU, that much can still be asked. */
+async function startPageGpuBuild(): ReturnType<Candidate['start']> {
+  const ort = await import(asset('ort-webgpu.js').href);
+  const engine = await startOnnxWeb(
+    { ort, glue: asset('ort-webgpu-glue.js'), wasm: asset('ort-webgpu.wasm') },
+    'wasm',
+    1,
+  );
+  return { engine, threads: 1, threadsReason: '' };
+}
+
+async function ask(start: Candidate['start'], program: Program): Promise<Answer> {
+  try {
+    const { inputs, outputs, dispose } = await (await start()).engine.open(program, {});
+    await dispose();
+    return { runs: true, ports: { inputs, outputs } };
+  } catch (thrown) {
+    const isAbsent = thrown instanceof InferloomError && thrown.code === 'backend-unavailable';
+    return { runs: false, reason: isAbsent ? `${thrown.reason} ${thrown.remedy}` : reasonOf(thrown) };
+  }
+}
+
+/** Opens the program on every engine of this machine. A page's WASM engines are the very same code. */
+export async function askEngines(program: Program): Promise<{ verdicts: Verdict[]; ports: Answer['ports'] }> {
+  // Nothing is run, and V8 would spend minutes on optimising the WebGPU build before it let the process end.
+  setFlagsFromString('--no-wasm-dynamic-tiering');
+  setFlagsFromString('--no-wasm-tier-up');
+  process.env.ORT_DISABLE_TELEMETRY ??= '1';
+  const candidates = nodeCandidates((work) => work())(program.format, { backend: 'auto', threads: 1, compile: true });
+  const inNode: Verdict[] = [];
+  let ports: Answer['ports'];
+  for (const { engine, backend, start } of candidates) {
+    const { ports: opened, ...answer } = await ask(start, program);
+    ports ??= opened;
+    inNode.push({ where: 'node', engine, backend, ...answer });
+  }
+  const onWasm = inNode
+    .filter(({ backend }) => backend === 'wasm')
+    .map((each): Verdict => ({ ...each, where: 'page' }));
+  return { verdicts: [...inNode, await onPageGpu(program), ...onWasm], ports };
+}
+
+async function onPageGpu(program: Program): Promise<Verdict> {
+  const place = { where: 'page', backend: 'webgpu' } as const;
+  if (program.format === 'tfjs')
+    return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
+  const { runs, reason } = await ask(startPageGpuBuild, program);
+  const verdict = runs ? { runs: null, reason: `Its build opens the model. ${NEEDS_BROWSER}` } : { runs, reason };
+  return { ...place, engine: 'onnxruntime-web', ...verdict };
+}

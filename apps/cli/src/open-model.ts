@@ -1,0 +1,47 @@
+import { type Config, failure, reasonOf } from '@inferloom/core';
+import { configPlatform } from '@inferloom/node/config-platform';
+import { workingFolder } from '@inferloom/node/working-folder';
+import { type FetchedModel, fetchModel, storeFor } from '@inferloom/runtime/service/models';
+import { prepare } from '@inferloom/runtime/service/prepare';
+import type { StoredFiles } from '@inferloom/store/store';
+import { parse } from 'yaml';
+import { DownloadBar } from './progress';
+
+/** The flags of the commands that take one model in place of a pipeline. */
+export interface SourceFlags {
+  set?: Record<string, string>;
+  mirror?: string;
+  cache: boolean;
+}
+
+/** Gets and reads a model as a pipeline would, with its settings checked by the config's own schema. */
+export async function openModel(
+  source: string,
+  { set = {}, mirror, cache }: SourceFlags,
+  onOpen?: (files: StoredFiles) => void,
+): Promise<FetchedModel> {
+  const settings = Object.fromEntries(Object.entries(set).map(([key, text]) => [key, settingOf(key, text)]));
+  const config: Config = {
+    inputs: { input: 'tensor' },
+    models: { model: { ...settings, source } },
+    steps: { run: { use: 'model.run', with: { model: 'model' }, in: { input: 'input' } } },
+    outputs: { output: 'run.output' },
+  };
+  const base = workingFolder();
+  const prepared = await prepare({ config, base, modules: [], options: { mirror, cache } }, configPlatform);
+  const bar = new DownloadBar();
+  const store = storeFor(prepared, configPlatform, bar.update);
+  const planned = prepared.plan.models.model ?? { source, needs: {} };
+  const model = await fetchModel(store, planned, { model: 'model', base }, onOpen).finally(bar.stop);
+  await Promise.all(model.sets.map(({ files }) => files.keep()));
+  return model;
+}
+
+function settingOf(key: string, text: string): unknown {
+  try {
+    return parse(text, { logLevel: 'error' });
+  } catch (thrown) {
+    const reason = `The value of --set ${key} is not YAML: ${reasonOf(thrown).split('\n')[0]}`;
+    throw failure('invalid-options', reason, `Write it as in a config, such as --set 'shapes={input: [1, 3]}'.`);
+  }
+}
