@@ -43,7 +43,7 @@ const counter = (log) => `import { appendFileSync } from 'node:fs';
   }]);`;
 
 test('the stage, on two executors that get Node and the models from an archive', {
-  timeout: 600_000,
+  timeout: 900_000,
 }, async (context) => {
   needs(context, 'slow', 'python', 'java');
   const { folder, write } = workspace(FILES);

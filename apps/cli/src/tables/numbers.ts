@@ -45,19 +45,36 @@ function parseAnyNumber(text: string, decimal: string): number | undefined {
   return NUMBER.test(plain) ? Number(plain) : WORDS.get(plain.toLowerCase());
 }
 
-/** Few digits that read back as the same float32: 0.1, where the double that holds it is 0.10000000149011612. */
-export function formatFloat32(value: number): string {
+export const FLOAT32_BYTES = 32;
+
+/**
+ * Writes few digits that read back as the same float32: 0.1, where the double that holds it is 0.10000000149011612.
+ * It gives the place after them.
+ */
+export function writeFloat32(value: number, bytes: Buffer, start: number): number {
   const size = Math.abs(value);
-  if (Number.isInteger(value) && size < 1e9) return String(value);
-  if (!(size >= 1e-12 && size < 1e6)) return String(Number(value.toPrecision(9)));
-  let places = 6 - Math.floor(Math.log10(size));
-  let digits = Math.round(size * (POWERS[places] as number));
+  if (size !== 0 && !(size >= 1e-12 && size < 1e6))
+    return start + bytes.write(String(Number(value.toPrecision(9))), start);
+  let places = 1;
+  while (size > 0 && size * (POWERS[places] as number) < 1e6) places++;
+  let digits = Math.floor(size * (POWERS[places] as number) + 0.5) | 0;
   while (Math.fround(digits / (POWERS[places] as number)) !== size && digits < 1e8) {
-    digits = Math.round(size * (POWERS[++places] as number));
+    digits = Math.floor(size * (POWERS[++places] as number) + 0.5) | 0;
   }
-  for (; places > 1 && digits % 10 === 0; places--) digits /= 10;
-  const text = String(digits | 0);
-  const whole = text.length - places;
-  const plain = whole > 0 ? `${text.slice(0, whole)}.${text.slice(whole)}` : `0.${'0'.repeat(-whole)}${text}`;
-  return value < 0 ? `-${plain}` : plain;
+  for (; places > 0 && digits % 10 === 0; places--) digits = (digits / 10) | 0;
+  let count = places + 1;
+  while (digits >= (POWERS[count] as number)) count++;
+  const end = start + (value < 0 ? 1 : 0) + count + (places > 0 ? 1 : 0);
+  if (value < 0) bytes[start] = 45;
+  for (let written = 0, at = end; written < count; written++) {
+    if (written === places && places > 0) bytes[--at] = 46;
+    const rest = (digits / 10) | 0;
+    bytes[--at] = 48 + digits - rest * 10;
+    digits = rest;
+  }
+  return end;
 }
+
+const scratch = Buffer.alloc(FLOAT32_BYTES);
+
+export const formatFloat32 = (value: number): string => scratch.toString('latin1', 0, writeFloat32(value, scratch, 0));

@@ -1,20 +1,21 @@
 import { fieldsOf, isRecord, isTensor, sizeOf, type Tensor } from '@inferloom/core';
 import type { Column } from '@inferloom/runtime/rows/columns';
 import { dsvFormat } from 'd3-dsv';
-import { formatFloat32 } from '../numbers';
 import { messageOf } from '../scorer';
+import { ByteWriter } from './bytes';
 import { elementJson, fixedSize, type Output, plainJson, plainValue } from './values';
 import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
 
-/** An output's columns, and a row's cells under them, each with its delimiter after it. */
+/** An output's columns, and the writing of a row's cells, each with its delimiter after it. */
 interface Spread {
   names: string[];
-  cells(column: Column, place: number): string;
+  write(column: Column, place: number): void;
 }
 
 /** A spreadsheet has no more columns than this. */
 const MOST_COLUMNS = 16_000;
 const MOST_HELD_ROWS = 50_000;
+const PLAIN = /^[\w.]*$/;
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
 const SIGNED_NUMBER = /^[-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/i;
 
@@ -23,41 +24,48 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
   // Where a spreadsheet splits at semicolons or tabs, a formula could start after one.
   const quote = (text: string): string => (/[;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : formatValue(text));
   const cellOf = (value: unknown): string => {
+    if (typeof value === 'string' && PLAIN.test(value)) return value;
     if (typeof value === 'string')
       return quote(FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value);
     if (value == null || Number.isNaN(value)) return '';
     return typeof value === 'object' ? quote(plainJson(value)) : String(value);
   };
-  const elementOf = (tensor: Tensor, index: number): string => {
-    const element = tensor.data[index];
-    if (tensor.type === 'float32' && Number.isFinite(element)) return formatFloat32(element as number);
-    return tensor.type === 'bool' ? elementJson(tensor, index) : cellOf(element);
+  const out = new ByteWriter();
+  const writeCell = (value: unknown): void => {
+    out.text(cellOf(value));
+    out.text(delimiter);
+  };
+  const writeElements = (tensor: Tensor, start: number, count: number): void => {
+    const { type, data } = tensor;
+    for (let index = start; index < start + count; index++) {
+      if (data instanceof Float32Array && Number.isFinite(data[index])) out.float32(data[index] as number);
+      else out.text(type === 'bool' ? elementJson(tensor, index) : cellOf(data[index]));
+      out.text(delimiter);
+    }
   };
 
   function spread(output: Output, example: unknown): Spread {
     const { title, kind, isListOfOne } = output;
     const size = fixedSize(output);
     if (size && size <= MOST_COLUMNS) {
-      const cells: Spread['cells'] = (column, place) => {
-        const [tensor, start] = Array.isArray(column) ? [column[place] as Tensor | null, 0] : [column, place * size];
-        if (!tensor) return delimiter.repeat(size);
-        // A model may not keep to the shape that it declares.
-        if (sizeOf(tensor.shape) !== size) return cellOf(plainValue(output, column, place)) + delimiter.repeat(size);
-        let text = '';
-        for (let i = 0; i < size; i++) text += elementOf(tensor, start + i) + delimiter;
-        return text;
+      const write: Spread['write'] = (column, place) => {
+        const tensor = Array.isArray(column) ? (column[place] as Tensor | null) : column;
+        // It may have been skipped, and a model may not keep to the shape that it declares.
+        if (!tensor || sizeOf(tensor.shape) !== size)
+          out.text(cellOf(plainValue(output, column, place)) + delimiter.repeat(size));
+        else writeElements(tensor, tensor === column ? place * size : 0, size);
       };
-      return { names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${i}`), cells };
+      return { names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${i}`), write };
     }
     const declared = isRecord(kind) && !('*' in kind) ? fieldsOf(kind).map(({ name }) => name) : [];
     const keys = isListOfOne && isRecord(example) && !isTensor(example) ? Object.keys(example) : declared;
     if (keys.length === 0)
-      return { names: [title], cells: (column, place) => cellOf(plainValue(output, column, place)) + delimiter };
+      return { names: [title], write: (column, place) => writeCell(plainValue(output, column, place)) };
     return {
       names: keys.map((key) => (outputs.length > 1 || keep.includes(key) ? `${title}.${key}` : key)),
-      cells(column, place) {
+      write(column, place) {
         const record = plainValue(output, column, place) as Record<string, unknown> | null;
-        return keys.map((key) => cellOf(record?.[key]) + delimiter).join('');
+        for (const key of keys) writeCell(record?.[key]);
       },
     };
   }
@@ -67,7 +75,7 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
   /** Failed rows wait for the first good one, whose records name some of the columns. */
   const held: ScoredBlock[] = [];
 
-  function start(block?: ScoredBlock): string {
+  function start(block?: ScoredBlock): void {
     const row = block?.columns.findIndex(Boolean) ?? -1;
     const exampleOf = (output: Output): unknown =>
       block && row >= 0
@@ -77,31 +85,35 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     const names = spreads.flatMap((each) => each.names);
     blanks = delimiter.repeat(names.length);
     checkNames([...keep, ...names, ERROR_COLUMN]);
-    return `${[...keep, ...names, ERROR_COLUMN].map(cellOf).join(delimiter)}\n${held.splice(0).map(formatRows).join('')}`;
+    out.text(`${[...keep, ...names, ERROR_COLUMN].map(cellOf).join(delimiter)}\n`);
+    held.splice(0).forEach(writeRows);
   }
 
-  function formatRows({ lines, kept, faults, columns, places }: ScoredBlock): string {
-    let text = '';
+  function writeRows({ lines, kept, faults, columns, places }: ScoredBlock): void {
     for (let row = 0; row < lines.length; row++) {
-      for (const cells of kept) text += cellOf(cells[row]) + delimiter;
+      for (const cells of kept) writeCell(cells[row]);
       const own = columns[row];
-      if (own)
-        for (let i = 0; i < outputs.length; i++)
-          text += spreads?.[i]?.cells(own[outputs[i]?.name as string] as Column, places[row] as number);
       const fault = own ? undefined : faults.get(row);
-      text += fault ? `${blanks}${cellOf(`line ${lines[row]} (${fault.code}): ${messageOf(fault)}`)}\n` : '\n';
+      for (let i = 0; own && i < outputs.length; i++)
+        spreads?.[i]?.write(own[outputs[i]?.name as string] as Column, places[row] as number);
+      if (fault) out.text(blanks + cellOf(`line ${lines[row]} (${fault.code}): ${messageOf(fault)}`));
+      out.text('\n');
     }
-    return text;
   }
 
   return {
     format(block) {
-      if (spreads) return formatRows(block);
-      held.push(block);
-      const isTime =
-        block.columns.some(Boolean) || held.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_HELD_ROWS;
-      return isTime ? start(block) : '';
+      if (spreads) writeRows(block);
+      else if (
+        held.push(block) &&
+        (block.columns.some(Boolean) || held.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_HELD_ROWS)
+      )
+        start(block);
+      return out.take();
     },
-    end: () => (spreads ? '' : start()),
+    end() {
+      if (!spreads) start();
+      return out.take();
+    },
   };
 }

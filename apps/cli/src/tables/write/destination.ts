@@ -8,7 +8,7 @@ import { failure } from '@inferloom/core';
 import { fileError } from '@inferloom/node/files';
 
 export interface Destination {
-  write(text: string): Promise<void>;
+  write(text: string | Uint8Array): Promise<void>;
   /** Until this, an existing file stays as it was. */
   keep(): Promise<void>;
 }

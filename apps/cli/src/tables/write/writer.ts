@@ -12,8 +12,8 @@ export interface ScoredBlock extends Pick<Block, 'lines'>, Results {
 
 /** Turns results into text, which it may hold back until `end`. */
 export interface Writer {
-  format(block: ScoredBlock): string;
-  end(): string;
+  format(block: ScoredBlock): string | Uint8Array;
+  end(): string | Uint8Array;
 }
 
 export const ERROR_COLUMN = 'error';
