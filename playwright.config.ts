@@ -48,6 +48,7 @@ export default defineConfig({
       'react/*.spec.ts',
       'tensorflow/*.spec.ts',
       'dl4j/*.spec.ts',
+      'keras/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

@@ -71,6 +71,9 @@ importers:
       jiti:
         specifier: ^2.7.0
         version: 2.7.0
+      jsfive:
+        specifier: 0.4.2
+        version: 0.4.2
       magic-bytes.js:
         specifier: ^1.13.1
         version: 1.13.1
@@ -1627,6 +1630,9 @@ packages:
     engines: {node: '>=6'}
     hasBin: true
 
+  jsfive@0.4.2:
+    resolution: {integrity: sha512-OLcs8QNnk/p2kUGjTLAB7GzVS0+5+oClrl2bCLfL7dl0/vIB13902oDINJhQM++QT9QQdP+tiZTxT4oX5YkdjQ==}
+
   json-schema-traverse@1.0.0:
     resolution: {integrity: sha512-NM8/P9n3XjXhIZn1lLhkFaACTOURQXjWhV4BA/RnOv8xvgqtqpAX9IO4mRQxSx1Rlo4tqzeqb0sOlruaOy3dug==}
 
@@ -1768,6 +1774,9 @@ packages:
   p-limit@7.3.3:
     resolution: {integrity: sha512-SKgVvDU5TNIxQ4r30U75BNLC6a+6GOEjngrk/ysM5+Zu3oJuk1SC5ApzIzY/7PjCEjoVPMWJ0zho/4QUiEB7TQ==}
     engines: {node: '>=20'}
+
+  pako@2.2.0:
+    resolution: {integrity: sha512-zJq6RP/5q+TO2OpFV3FHzlPnFjmkb7Nc99a5SNjJE+uu/PkpChs+NIZSSzbBoD+6kjiISXjfYdwj1ZRQ81dz/w==}
 
   pathe@2.0.3:
     resolution: {integrity: sha512-WUjGcAqP1gQacoQe+OBJsFA7Ld4DyXuUIjZ5cc75cLHvJ7dtNsTugphxIADwspS+AraAUePCKrSVtPLFj/F88w==}
@@ -3014,6 +3023,10 @@ snapshots:
 
   jsesc@3.1.0: {}
 
+  jsfive@0.4.2:
+    dependencies:
+      pako: 2.2.0
+
   json-schema-traverse@1.0.0: {}
 
   lightningcss-android-arm64@1.33.0:
@@ -3116,6 +3129,8 @@ snapshots:
   p-limit@7.3.3:
     dependencies:
       yocto-queue: 1.2.2
+
+  pako@2.2.0: {}
 
   pathe@2.0.3: {}
 

@@ -15,6 +15,7 @@ const ON_DEMAND = {
   gpu: 'packages/web/src/worker/gpu.ts',
   konduit: 'packages/runtime/src/konduit/on-demand.ts',
   'konduit-steps': 'packages/compat/src/konduit/steps/index.ts',
+  keras: 'packages/formats/src/keras/read.ts',
   offload: 'packages/runtime/src/offload/offloader.ts',
   openvino: 'packages/formats/src/openvino/read.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',

@@ -32,7 +32,6 @@ test.for([
   ['\x1c\0\0\0TFL3', 'TensorFlow Lite'],
   ['PK\x03\x04', 'the zip cannot be unpacked'],
   [Buffer.from(zipSync({ 'archive/data.pkl': new Uint8Array(1) })).toString('latin1'), 'PyTorch'],
-  ['\x89HDF\r\n\x1a\n', 'HDF5'],
   ['GGUF\x03', 'GGUF'],
   ['{"a": 1}', 'neither a TensorFlow.js model.json'],
   [JSON.stringify(TFJS.weightsManifest), "not those of face-api.js's recogniser"],

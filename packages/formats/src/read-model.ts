@@ -6,7 +6,6 @@ import { isGraphDef, isSavedModel } from './tensorflow/sniff';
 /** Formats that people have at hand and that are not read, by the bytes that they start with. */
 const UNREAD: [mark: RegExp, name: string][] = [
   [/^.{4}TFL3/s, 'a TensorFlow Lite model'],
-  [/^.HDF\r\n/s, 'an HDF5 file, such as a Keras checkpoint'],
   [/^(node ?\{|saved_mo)/, 'a TensorFlow graph in text form'],
   [/^(\xff\xfe|\xfe\xff)/, 'text in UTF-16, where UTF-8 is read'],
   [/^GGUF/, 'a GGUF model'],
@@ -28,6 +27,7 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
     return named('TensorFlow', (await import('./tensorflow/read')).readTensorFlow(files, needs));
   const opening = String.fromCharCode(...bytes.subarray(0, 8));
   if (opening.startsWith('PK')) return (await import('./read-zip')).readZip(files, needs);
+  if (opening.startsWith('\x89HDF')) return named('Keras', (await import('./keras/read')).readKerasH5(files, needs));
   const unread = UNREAD.find(([mark]) => mark.test(opening));
   if (unread) {
     throw failure(

@@ -2,6 +2,7 @@ import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
 import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
 import { within } from './graph/problems';
+import { readKerasArchive } from './keras/read';
 import { readSameDiff } from './samediff/read';
 import { Zip } from './zip';
 
@@ -14,6 +15,8 @@ export async function readZip(files: ModelFiles, needs: ModelNeeds): Promise<Rea
     const bytes = within(files.address, () => zip.read(graph));
     return { format: 'SameDiff', ...readSameDiff({ ...files, bytes }, needs) };
   }
+  if (zip.has('config.json') && zip.has('metadata.json'))
+    return { ...readKerasArchive(files, zip, needs), format: 'Keras' };
   const isPyTorch = zip.names.some((name) => name.endsWith('data.pkl'));
   const what = isPyTorch ? 'a PyTorch checkpoint' : 'a zip archive with no model that is read';
   throw failure('unsupported-model', `${files.address} is ${what}.`, 'Export the model to ONNX and name that file.');

@@ -1,0 +1,108 @@
+/// <reference path="./jsfive.d.ts" />
+import { InferloomError, reasonOf } from '@inferloom/core';
+import { Float16Array } from '@petamoriken/float16';
+import { type Dataset, File, Group } from 'jsfive';
+import { invalid, unsupported } from '../graph/problems';
+import { checkShape, constant, type Value } from '../graph/value';
+
+const LAYOUT_MESSAGE = 8;
+const CONTIGUOUS = 1;
+const MOST_DEPTH = 64;
+/** A sound file needs a read for about every 30 bytes of its index, and most of a file is weights. */
+const MOST_READS = 2_000_000;
+
+type Numbers = { new (buffer: ArrayBuffer): ArrayLike<number | bigint>; BYTES_PER_ELEMENT: number };
+
+const ARRAYS: Record<string, Numbers> = {
+  '<f2': Float16Array,
+  '<f4': Float32Array,
+  '<f8': Float64Array,
+  '<i4': Int32Array,
+  '<i8': BigInt64Array,
+};
+
+/** jsfive takes a slice for each node and each text that it reads. Counting them ends the loops in a damaged file. */
+function metered(bytes: Uint8Array): ArrayBuffer {
+  const { buffer } = new Uint8Array(bytes);
+  let reads = Math.min(MOST_READS, bytes.length);
+  buffer.slice = (start, end) => {
+    if (--reads < 0 || !((start ?? 0) <= bytes.length)) throw new Error('its index leads nowhere');
+    return ArrayBuffer.prototype.slice.call(buffer, start, end);
+  };
+  return buffer;
+}
+
+/** jsfive throws strings, and whatever a bad offset happens to cause. */
+function guarded<T>(work: () => T): T {
+  try {
+    return work();
+  } catch (thrown) {
+    if (thrown instanceof InferloomError) throw thrown;
+    return invalid(`its HDF5 cannot be read (${reasonOf(thrown).slice(0, 200)})`);
+  }
+}
+
+/** An HDF5 file, as far as Keras uses the format. */
+export class Hdf5 {
+  readonly #buffer: ArrayBuffer;
+  readonly root: Group;
+  /** Datasets do not overlap, so no more is read than the file holds. */
+  #unread: number;
+
+  constructor(bytes: Uint8Array) {
+    this.#buffer = metered(bytes);
+    this.#unread = bytes.length;
+    this.root = guarded(() => new File(this.#buffer));
+  }
+
+  group(parent: Group, name: string): Group | undefined {
+    const child = guarded(() => (parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined));
+    return child instanceof Group ? child : undefined;
+  }
+
+  /** An attribute's texts. Keras cuts a long list into `name0`, `name1` and so on. */
+  texts(group: Group, name: string): string[] {
+    const attributes = guarded(() => group.attrs);
+    const parts = name in attributes ? [attributes[name]] : [];
+    while (!(name in attributes) && `${name}${parts.length}` in attributes) parts.push(attributes[name + parts.length]);
+    return parts.flat().map((text) => String(text).split('\0')[0] as string);
+  }
+
+  /** Every dataset in a group and those below it, by its path from there. */
+  datasets(group: Group, skipped?: RegExp): Map<string, () => Value> {
+    const found = new Map<string, () => Value>();
+    const visit = (parent: Group, prefix: string, depth: number): void => {
+      if (depth > MOST_DEPTH) invalid('its HDF5 groups hold one another');
+      for (const name of parent.keys.filter((key) => !skipped?.test(prefix + key))) {
+        // Some releases of Keras joined paths with backslashes on Windows.
+        const [child, path] = [parent.get(name), prefix + name.replaceAll('\\', '/')];
+        if (child instanceof Group) visit(child, `${path}/`, depth + 1);
+        else if (child) found.set(path, () => guarded(() => this.#floats(child)));
+      }
+    };
+    guarded(() => visit(group, '', 0));
+    return found;
+  }
+
+  /** Reads the bytes in place, where jsfive's own `value` would make a plain array, number by number. */
+  #floats({ shape, dtype, _dataobjects: header }: Dataset): Value {
+    const Numbers = ARRAYS[String(dtype)] ?? unsupported(`a weight of the HDF5 type ${dtype}`);
+    const message = header.find_msg_type(LAYOUT_MESSAGE)[0]?.get('offset_to_message');
+    const [, , layout, place] = header._get_data_message_properties(message);
+    if (layout !== CONTIGUOUS) unsupported('a weight that was compressed or cut into chunks after Keras saved it');
+    const size = (checkShape(shape) as number[]).reduce((total, length) => total * length, 1);
+    if (size === 0) return constant('float32', shape, []);
+    const [start, length] = [
+      Number(new DataView(this.#buffer).getBigUint64(place, true)),
+      size * Numbers.BYTES_PER_ELEMENT,
+    ];
+    this.#unread -= length;
+    if (this.#unread < 0 || start + length > this.#buffer.byteLength) invalid('a weight lies outside the file');
+    const numbers = new Numbers(this.#buffer.slice(start, start + length));
+    return constant(
+      'float32',
+      shape,
+      numbers instanceof Float32Array ? numbers : Float32Array.from<unknown>(numbers, Number),
+    );
+  }
+}

@@ -1,0 +1,121 @@
+import { count } from '../../graph/dims';
+import { add, apply, cast, compare, multiply, where } from '../../graph/elementwise';
+import { lengthOf, ofRank } from '../../graph/known';
+import { matMul } from '../../graph/matmul';
+import { gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape, shapeOf, unsqueeze } from '../../graph/reshape';
+import { range } from '../../graph/slice';
+import { scalar, type Value } from '../../graph/value';
+import { maskedSoftmax } from './activations';
+import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import { contract } from './dense';
+
+/** [queries, keys]: whether the key is no later than the query. */
+function causalMask(query: Value, key: Value): Value {
+  const places = (x: Value): Value => range(scalar('int64', 0), gather(shapeOf(x), 1, 0), scalar('int64', 1));
+  return compare('GreaterOrEqual', unsqueeze(places(query), [1]), places(key));
+}
+
+function allOf(masks: (Value | undefined | false)[]): Value | undefined {
+  const given = masks.filter((mask) => mask) as Value[];
+  return given.length > 0 ? given.reduce((a, b) => apply('And', [a, b])) : undefined;
+}
+
+/** Luong's or Bahdanau's, given its scores for [batch, queries, size] and [batch, keys, size]. */
+const attending =
+  (score: (query: Value, key: Value, call: Call) => Value): Translator =>
+  (call) => {
+    const { options, inputs, writer } = call;
+    options.ignore('dropout');
+    if (inputs.length < 2 || inputs.length > 3) invalid(`it is given ${inputs.length} inputs`);
+    const [query, value, key = value] = inputs.map((input) => ofRank(floats(input), 3)) as [Value, Value, Value?];
+    const given = [options.get('mask')].flat();
+    const [queryMask, valueMask] = [0, 1].map((at) =>
+      given[at] ? cast(flowOf(given[at]).value, 'bool') : inputs[at]?.mask,
+    );
+    const isCausal = [options.flag('causal'), options.flag('use_causal_mask')].includes(true);
+    const mask = allOf([valueMask && unsqueeze(valueMask, [1]), isCausal && causalMask(query, key)]);
+    const shares = maskedSoftmax(score(query, key, call), mask, writer.major >= 3);
+    const mixed = matMul(shares, value);
+    const output = new Flow(queryMask ? where(unsqueeze(queryMask, [2]), mixed, 0) : mixed, queryMask);
+    return options.flag('return_attention_scores') ? [output, shares] : output;
+  };
+
+const pairSums = (query: Value, key: Value): Value => add(unsqueeze(query, [2]), unsqueeze(key, [1]));
+
+function luong(query: Value, key: Value, call: Call): Value {
+  const isScaled = call.options.flag('use_scale');
+  const scaled = (x: Value): Value => (isScaled ? multiply(x, weightOf(call, 0, [])) : x);
+  if (call.options.choice('score_mode', ['dot', 'concat']) === 'dot') return scaled(matMul(query, key, true));
+  return multiply(
+    reduce('ReduceSum', apply('Tanh', [scaled(pairSums(query, key))]), [3], false),
+    weightOf(call, -1, []),
+  );
+}
+
+function bahdanau(query: Value, key: Value, call: Call): Value {
+  const terms = apply('Tanh', [pairSums(query, key)]);
+  if (!call.options.flag('use_scale', true)) return reduce('ReduceSum', terms, [3], false);
+  return matMul(terms, weightOf(call, 0, [lengthOf(query, 2)]));
+}
+
+/** [batch, queries, keys], or with the heads second, from all that the call has. */
+function headsMask(call: Call, [query, value, key]: [Flow, Flow, Flow]): Value | undefined {
+  const given = call.argument(3, 'attention_mask');
+  const explicit = given ? ofRank(cast(flowOf(given).value, 'bool'), 2, 4) : undefined;
+  const [queries, ...keys] = [
+    maskOf(call, 'query_mask', query),
+    maskOf(call, 'value_mask', value),
+    maskOf(call, 'key_mask', key),
+  ];
+  return allOf([
+    queries && unsqueeze(queries, [1, 3]),
+    ...keys.map((mask) => mask && unsqueeze(mask, [1, 2])),
+    call.options.flag('use_causal_mask') && causalMask(query.value, value.value),
+    explicit?.shape.length === 3 ? unsqueeze(explicit, [1]) : explicit,
+  ]);
+}
+
+const multiHead: Translator = (call) => {
+  const { options, argument, writer } = call;
+  // The weights have these lengths.
+  options.ignore('num_heads', 'value_dim', 'output_shape', 'query_shape', 'key_shape', 'value_shape');
+  options.ignore('softmax_robust_masking');
+  options.off('use_gate', 'sliding_window');
+  const [query, value] = [flowOf([argument(0, 'query')].flat()[0]), flowOf(argument(1, 'value'))];
+  const flows: [Flow, Flow, Flow] = [query, value, flowOf(argument(2, 'key') ?? value)];
+  const rank = ofRank(query.value, 3, 5).shape.length;
+  const axes = count(rank - 2, 1);
+  if (String(options.integers('attention_axes', axes).map((axis) => (axis + rank) % rank)) !== String(axes))
+    unsupported('attention over some axes only');
+  const [mask, wantsScores] = [headsMask(call, flows), options.flag('return_attention_scores')];
+  if (rank > 3 && (mask || wantsScores)) unsupported('a mask or scores for attention over several axes');
+
+  const hasBias = options.flag('use_bias', true);
+  function project(x: Value, part: number, depth: number): Value {
+    const y = contract(x, weightOf(call, hasBias ? 2 * part : part), depth);
+    return hasBias ? add(y, weightOf(call, 2 * part + 1)) : y;
+  }
+  const [queries, keys, values] = [query, flows[2], value].map((flow, part) => {
+    const x = floats(flow);
+    return transpose(ofRank(project(reshape(x, [0, -1, lengthOf(x, -1)]), part, 1), 4), [0, 2, 1, 3]);
+  }) as [Value, Value, Value];
+  const scores = matMul(multiply(queries, options.integer('key_dim') ** -0.5), keys, true);
+  // Keras 3's fused attention, which it takes when it can, gives a masked query the mean of the values.
+  const isFused = options.number('dropout', 0) === 0 && !wantsScores;
+  const shares = maskedSoftmax(scores, mask, writer.major >= 3 && !isFused);
+  const mixed = project(transpose(matMul(shares, values), [0, 2, 1, 3]), 3, 2);
+  const shape = shapeFrom(lengthsOf(query.value, 0, ...axes), ...(mixed.shape.slice(2) as number[]));
+  const output = new Flow(rank > 3 ? reshape(mixed, shape) : mixed, query.mask);
+  // Keras 3 takes the masks off the tensors themselves, so no later layer finds them there.
+  if (writer.major >= 3) for (const flow of flows) flow.mask = undefined;
+  return wantsScores ? [output, shares] : output;
+};
+
+export const ATTENTION: Translators = {
+  Attention: attending(luong),
+  AdditiveAttention: attending(bahdanau),
+  MultiHeadAttention: multiHead,
+};

@@ -1,0 +1,88 @@
+import { type ElementType, isRecord } from '@inferloom/core';
+import { type Dim, isSameShape, show } from '../../graph/dims';
+import { cast } from '../../graph/elementwise';
+import { ofRank } from '../../graph/known';
+import { onPlanes } from '../../graph/layout';
+import { invalid, unsupported } from '../../graph/problems';
+import type { Value } from '../../graph/value';
+import type { Layer, Writer } from '../config';
+import type { Options } from '../options';
+
+/** A tensor between layers, with the mask that Keras carries beside it: which steps of a sequence count. */
+export class Flow {
+  constructor(
+    readonly value: Value,
+    public mask?: Value,
+  ) {}
+}
+
+/** One call of a layer, as its translator sees it. */
+export interface Call {
+  layer: Layer;
+  writer: Writer;
+  /** The layer's config, and the call's named arguments. */
+  options: Options;
+  /** The call's argument at a place, or else under one of the names. */
+  argument(place: number, ...names: string[]): unknown;
+  /** The tensors in its first argument. */
+  inputs: Flow[];
+  /** Calls a layer that this one holds. `changes` replace some of its options. */
+  run(layer: Layer, inputs: Flow[], changes?: Record<string, unknown>): Flow[];
+}
+
+/** A bare value has no mask. */
+export type Translator = (call: Call) => Value | Flow | (Value | Flow)[];
+
+/** By the layer's type. */
+export type Translators = Record<string, Translator>;
+
+export const flowOf = (given: unknown): Flow => (given instanceof Flow ? given : invalid('a tensor is missing'));
+export const floats = ({ value }: Flow): Value => cast(value, 'float32');
+
+/** The only input, as floats. */
+export function inputOf({ inputs }: Call): Value {
+  return inputs.length === 1 ? floats(flowOf(inputs[0])) : invalid(`it is given ${inputs.length} inputs`);
+}
+
+/** Keras 3 writes the masks that it has worked out among the arguments. */
+export function maskOf({ options, inputs }: Call, name = 'mask', input = inputs[0]): Value | undefined {
+  const [given] = [options.get(name)].flat();
+  return given ? cast(flowOf(given).value, 'bool') : input?.mask;
+}
+
+/** For a layer of one input that hands its mask on. */
+export const keepingMask =
+  (work: (x: Value, call: Call) => Value): Translator =>
+  (call) =>
+    new Flow(work(inputOf(call), call), call.inputs[0]?.mask);
+
+export function weightOf({ layer }: Call, index: number, shape?: Dim[]): Value {
+  const weight = layer.weights.at(index) ?? invalid('a weight is missing');
+  const fits = !shape || isSameShape(weight.shape, shape);
+  return fits ? weight : invalid(`a weight of ${show(weight.shape)} should be ${show(shape)}`);
+}
+
+export const isChannelsFirst = ({ options }: Call): boolean =>
+  options.choice('data_format', ['channels_last', 'channels_first']) === 'channels_first';
+
+/** The 2 of `Conv2D`. */
+export const spatialRank = ({ layer }: Call): number => Number(/(\d)D/.exec(layer.type)?.[1] ?? 2);
+
+/** Does work on the input as [batch, channels, ...], and gives the result in the layer's own layout. */
+export function withPlanes(call: Call, work: (planes: Value) => Value): Value {
+  const x = ofRank(inputOf(call), spatialRank(call) + 2);
+  return isChannelsFirst(call) ? work(x) : onPlanes(x, work);
+}
+
+/** One translator for the 1D, 2D and 3D forms of a layer. */
+export const forRanks = (name: string, translator: Translator, ranks = [1, 2, 3]): Translators =>
+  Object.fromEntries(ranks.map((rank) => [name.replace('#', `${rank}D`), translator]));
+
+/** Every float is computed as float32. A dtype is a name, or a policy that has one. */
+export function typeNamed(dtype: unknown = 'float32'): ElementType {
+  const name = String(isRecord(dtype) && isRecord(dtype.config) ? dtype.config.name : dtype);
+  if (/^(mixed_)?b?float(16|32|64)$/.test(name)) return 'float32';
+  return /^(u?int(8|16|32|64)|bool)$/.test(name)
+    ? (name as ElementType)
+    : unsupported(`the dtype "${name.slice(0, 80)}"`);
+}

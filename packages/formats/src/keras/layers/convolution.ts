@@ -1,0 +1,124 @@
+import { convolve, deconvolve } from '../../graph/convolution';
+import { count } from '../../graph/dims';
+import { add, cast, divide, multiply } from '../../graph/elementwise';
+import { lengthOf, ofRank } from '../../graph/known';
+import { transpose } from '../../graph/move';
+import { along } from '../../graph/normalisation';
+import { pool } from '../../graph/pooling';
+import { unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape, unsqueeze } from '../../graph/reshape';
+import type { Value } from '../../graph/value';
+import { spanOf, type Window, windowOn } from '../../graph/window';
+import { activate } from './activations';
+import {
+  type Call,
+  forRanks,
+  inputOf,
+  isChannelsFirst,
+  maskOf,
+  spatialRank,
+  type Translator,
+  type Translators,
+  weightOf,
+  withPlanes,
+} from './call';
+
+function readWindow(call: Call, x: Value, isPool = false): Window {
+  const [{ options }, rank] = [call, spatialRank(call)];
+  const kernel = options.integers(isPool ? 'pool_size' : 'kernel_size', undefined, rank);
+  const padding = options.choice('padding', ['valid', 'same', 'causal']);
+  const window = windowOn(x, kernel, {
+    strides: options.integers('strides', isPool ? kernel : 1, rank),
+    dilations: isPool ? [] : options.integers('dilation_rate', 1, rank),
+    padding: padding === 'same' ? 'same_upper' : 'explicit',
+  });
+  if (padding !== 'causal') return window;
+  return { ...window, slides: window.slides.map((slide) => ({ ...slide, before: spanOf(slide) - 1 })) };
+}
+
+/** Keras has [...kernel, a, b] where ONNX has [b, a, ...kernel]. */
+function filtersOf(call: Call, kernel: Value): Value {
+  if (call.writer.backend === 'theano') unsupported('a convolution that Theano trained, with its kernel reversed,');
+  const rank = ofRank(kernel, spatialRank(call) + 2).shape.length;
+  return transpose(kernel, [rank - 1, rank - 2, ...count(rank - 2)]);
+}
+
+/** Every convolution has its bias last, then its activation. */
+const convolving =
+  (work: (x: Value, call: Call, bias?: Value) => Value): Translator =>
+  (call) => {
+    // The weights have the number of filters, with a LoRA merged in.
+    call.options.ignore('filters', 'lora_rank', 'lora_alpha');
+    const bias = call.options.flag('use_bias', true) ? weightOf(call, -1) : undefined;
+    return activate(
+      withPlanes(call, (x) => work(x, call, bias)),
+      call,
+    );
+  };
+
+function plain(x: Value, call: Call, bias?: Value): Value {
+  return convolve(x, filtersOf(call, weightOf(call, 0)), readWindow(call, x), {
+    group: call.options.integer('groups', 1),
+    bias,
+  });
+}
+
+function depthwise(x: Value, call: Call, bias?: Value): Value {
+  // Keras 2 writes the options of a plain convolution too, and does not read them.
+  call.options.ignore('groups');
+  const [kernel, group] = [weightOf(call, 0), lengthOf(x, 1)];
+  const shape = [...(kernel.shape.slice(0, -2) as number[]), 1, group * call.options.integer('depth_multiplier', 1)];
+  return convolve(x, filtersOf(call, reshape(kernel, shape)), readWindow(call, x), { group, bias });
+}
+
+function separable(x: Value, call: Call, bias?: Value): Value {
+  const spread = depthwise(x, call);
+  return convolve(spread, filtersOf(call, weightOf(call, 1)), windowOn(spread, count(spatialRank(call)).fill(1)), {
+    bias,
+  });
+}
+
+function transposed(x: Value, call: Call, bias?: Value): Value {
+  const { options } = call;
+  if (options.integer('groups', 1) !== 1) unsupported('a transposed convolution with groups');
+  const { slides, padding } = readWindow(call, x);
+  const extras =
+    options.get('output_padding') === undefined ? [] : options.integers('output_padding', 0, slides.length);
+  const cuts = slides.map((slide, axis) => {
+    const [span, extra] = [spanOf(slide), extras[axis]];
+    if (padding === 'explicit') return { ...slide, after: -(extra ?? Math.max(0, slide.stride - span)) };
+    const spare = extra === undefined ? span - slide.stride : 2 * (span >> 1) - extra;
+    const before = Math.max(0, spare) >> 1;
+    return { ...slide, before, after: spare - before };
+  });
+  const y = deconvolve(x, filtersOf(call, weightOf(call, 0)), { slides: cuts, padding: 'explicit' });
+  return bias ? add(y, along(bias, y)) : y;
+}
+
+const pooling =
+  (op: 'MaxPool' | 'AveragePool'): Translator =>
+  (call) =>
+    withPlanes(call, (x) => pool(op, x, readWindow(call, x, true)));
+
+const globalPooling =
+  (op: 'ReduceMax' | 'ReduceMean'): Translator =>
+  (call) => {
+    const [rank, isFirst, keeps] = [spatialRank(call), isChannelsFirst(call), call.options.flag('keepdims')];
+    const [x, axes] = [ofRank(inputOf(call), rank + 2), count(rank, isFirst ? 2 : 1)];
+    const mask = op === 'ReduceMean' && rank === 1 ? maskOf(call) : undefined;
+    if (!mask) return reduce(op, x, axes, keeps);
+    const counted = unsqueeze(cast(mask, 'float32'), [isFirst ? 1 : 2]);
+    return divide(reduce('ReduceSum', multiply(x, counted), axes, keeps), reduce('ReduceSum', counted, axes, keeps));
+  };
+
+export const CONVOLUTION: Translators = {
+  ...forRanks('Conv#', convolving(plain)),
+  ...forRanks('Conv#Transpose', convolving(transposed)),
+  ...forRanks('DepthwiseConv#', convolving(depthwise), [1, 2]),
+  ...forRanks('SeparableConv#', convolving(separable), [1, 2]),
+  ...forRanks('MaxPooling#', pooling('MaxPool')),
+  ...forRanks('AveragePooling#', pooling('AveragePool')),
+  ...forRanks('GlobalMaxPooling#', globalPooling('ReduceMax')),
+  ...forRanks('GlobalAveragePooling#', globalPooling('ReduceMean')),
+};

@@ -1,0 +1,108 @@
+import { convolve } from '../../graph/convolution';
+import { type Dim, mayEqual, product, show } from '../../graph/dims';
+import { add, cast } from '../../graph/elementwise';
+import { lengthOf } from '../../graph/known';
+import { onPlanes } from '../../graph/layout';
+import { matMul, swapLast } from '../../graph/matmul';
+import { gather } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reshape, unsqueeze } from '../../graph/reshape';
+import { emit, type Value } from '../../graph/value';
+import { windowOn } from '../../graph/window';
+import { activate } from './activations';
+import { type Call, Flow, flowOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
+
+/** Keras saves a LoRA merged into its kernel. A quantised layer has other weights. */
+function readTuning({ options }: Call): void {
+  options.ignore('lora_rank', 'lora_alpha');
+  options.off('quantization_config');
+}
+
+function dense(x: Value, call: Call): Value {
+  readTuning(call);
+  const units = call.options.integer('units');
+  const kernel = weightOf(call, 0, [lengthOf(x, -1), units]);
+  const bias = call.options.flag('use_bias', true) ? weightOf(call, 1, [units]) : undefined;
+  // On a map it is a pointwise convolution, which keeps the map's layout.
+  if (x.shape.length === 4) {
+    const filters = unsqueeze(swapLast(kernel), [2, 3]);
+    return activate(
+      onPlanes(x, (planes) => convolve(planes, filters, windowOn(planes, [1, 1]), { bias })),
+      call,
+    );
+  }
+  return activate(bias ? add(matMul(x, kernel), bias) : matMul(x, kernel), call);
+}
+
+/** Multiplies the last `depth` axes of `x` by the first of the kernel. */
+export function contract(x: Value, kernel: Value, depth: number): Value {
+  const [outer, inner] = [x.shape.slice(0, -depth), kernel.shape.slice(0, depth)];
+  const made = kernel.shape.slice(depth) as number[];
+  if (outer.length === 0 || !inner.every((length, axis) => mayEqual(length, x.shape[outer.length + axis])))
+    invalid(`a kernel of ${show(kernel.shape)} does not suit ${show(x.shape)}`);
+  const [kept, rows] = [outer.map(() => 0), product(inner) as number];
+  return reshape(matMul(reshape(x, [...kept, rows]), reshape(kernel, [rows, product(made) as number])), [
+    ...kept,
+    ...made,
+  ]);
+}
+
+/** Letters that an equation does not have, for the axes that its `...` stands for. */
+const SPARE_LETTERS = 'ZYXWVUTSRQPONMLKJIHGFEDCBAzyxwvutsrqponm';
+
+function einsum(equation: string, x: Value, kernel: Value): { value: Value; letters: string } {
+  const [, before = '', right = '', after = ''] =
+    /^([a-z.]{1,20}),([a-z]{1,16})->([a-z.]{1,20})$/i.exec(equation) ??
+    unsupported(`equation="${equation.slice(0, 80)}"`);
+  const spare = [...SPARE_LETTERS].filter((letter) => !equation.includes(letter));
+  const elided = spare.slice(0, Math.max(0, x.shape.length - before.length + 3)).join('');
+  const [left, letters] = [before.replace('...', elided), after.replace('...', elided)];
+  const lengthAt = (letter: string): Dim | undefined =>
+    kernel.shape[right.indexOf(letter)] ?? x.shape[left.indexOf(letter)];
+  const isSound = [...left].every((letter, axis) => mayEqual(x.shape[axis], lengthAt(letter)));
+  if (
+    !isSound ||
+    left.length !== x.shape.length ||
+    right.length !== kernel.shape.length ||
+    [...letters].some((each) => !lengthAt(each))
+  )
+    invalid(`"${equation}" does not suit ${show(x.shape)} and ${show(kernel.shape)}`);
+  const depth = [...right].filter((letter) => left.includes(letter)).length;
+  const isProduct =
+    depth > 0 && left.endsWith(right.slice(0, depth)) && letters === left.slice(0, -depth) + right.slice(depth);
+  const shape = [...letters].map(lengthAt) as Dim[];
+  const value = isProduct
+    ? contract(x, kernel, depth)
+    : emit('Einsum', [x, kernel], { equation: `${left},${right}->${letters}` }, { shape });
+  return { value, letters };
+}
+
+const einsumDense: Translator = (call) => {
+  const { options } = call;
+  readTuning(call);
+  // The kernel has the same lengths.
+  options.ignore('output_shape');
+  options.off('gptq_unpacked_column_size');
+  const { value, letters } = einsum(String(options.get('equation')), inputOf(call), weightOf(call, 0));
+  const axes = options.get('bias_axes');
+  if (!axes) return activate(value, call);
+  const shape = [...letters].map((letter, axis) => (String(axes).includes(letter) ? lengthOf(value, axis) : 1));
+  return activate(add(value, reshape(weightOf(call, 1), shape)), call);
+};
+
+const embedding: Translator = (call) => {
+  const { options, inputs } = call;
+  readTuning(call);
+  options.ignore('input_length');
+  options.off('sparse');
+  const table = weightOf(call, 0, [options.integer('input_dim'), options.integer('output_dim')]);
+  const { value } = flowOf(inputs[0]);
+  const mask = options.flag('mask_zero') ? cast(value, 'bool') : undefined;
+  return new Flow(gather(table, value, 0), mask);
+};
+
+export const DENSE: Translators = {
+  Dense: keepingMask(dense),
+  EinsumDense: einsumDense,
+  Embedding: embedding,
+};

@@ -1,0 +1,45 @@
+import type { Dim } from '../../graph/dims';
+import { apply, cast, compare, multiply, where } from '../../graph/elementwise';
+import { lengthsOf } from '../../graph/move';
+import { reduce, topK } from '../../graph/reduce';
+import { unsqueeze } from '../../graph/reshape';
+import { pad } from '../../graph/slice';
+import { emit, scalar, type Value } from '../../graph/value';
+
+/** What a cell gives for [batch, time, features]: [batch, time, size], and each state as [batch, size]. */
+export interface Steps {
+  steps: Value;
+  states: Value[];
+}
+
+/** For each item of [batch, time, size], the steps at its own [batch, n] places. */
+function pick(x: Value, places: Value): Value {
+  const shape = [x.shape[0], places.shape[1], x.shape[2]] as Dim[];
+  return emit('GatherND', [x, unsqueeze(cast(places, 'int64'), [2])], { batch_dims: 1 }, { shape });
+}
+
+/**
+ * Keras skips a masked step wherever it is, and ONNX can only stop early. So the steps that count are moved to the
+ * front, and the results are put back, with a skipped step repeating the one before it or, with `zeroes`, giving zeros.
+ */
+export function skipMasked(
+  x: Value,
+  mask: Value,
+  starts: Value[],
+  zeroes: boolean,
+  run: (x: Value, lengths: Value) => Steps,
+): Steps {
+  const counted = cast(mask, 'float32');
+  const [, order] = topK(counted, lengthsOf(x, 1), 1);
+  const lengths = reduce('ReduceSum', counted, [1], false);
+  const { steps, states } = run(pick(x, order), apply('Max', [lengths, 1]));
+
+  // Place 0 is for the steps before the first that counts.
+  const seen = emit('CumSum', [counted, scalar('int64', 1)]);
+  const restored = pick(pad(steps, [0, 1, 0, 0, 0, 0]), zeroes ? multiply(seen, counted) : seen);
+  const hasSteps = unsqueeze(compare('Greater', lengths, 0), [1]);
+  return {
+    steps: restored,
+    states: states.map((state, at) => where(hasSteps, state, starts[at] ?? 0)),
+  };
+}

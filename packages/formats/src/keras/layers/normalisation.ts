@@ -1,0 +1,101 @@
+import { axisIn, count } from '../../graph/dims';
+import { add, apply, divide, multiply, subtract } from '../../graph/elementwise';
+import { lengthOf } from '../../graph/known';
+import { transpose } from '../../graph/move';
+import { batchNorm, root, squared, standardise } from '../../graph/normalisation';
+import { unsupported } from '../../graph/problems';
+import { reduce } from '../../graph/reduce';
+import { reshape, shapeOf } from '../../graph/reshape';
+import { inverse } from '../../graph/sink-rules';
+import { emit, type Value } from '../../graph/value';
+import { type Call, inputOf, keepingMask, maskOf, type Translators, weightOf } from './call';
+import { literal } from './operands';
+
+const axesOf = (x: Value, { options }: Call): number[] =>
+  options.integers('axis', -1).map((axis) => axisIn(x.shape.length, axis));
+
+/** Shapes a weight so that it broadcasts along these axes of `x`. */
+function spread(weight: Value, x: Value, axes: number[]): Value {
+  const shape = x.shape.map((_, axis) => (axes.includes(axis) ? lengthOf(x, axis) : 1));
+  return reshape(weight, shape.slice(Math.min(...axes)));
+}
+
+function gainAndShift(call: Call): { gain?: Value; shift?: Value } {
+  const gain = call.options.flag('scale', true) ? weightOf(call, 0) : undefined;
+  return { gain, shift: call.options.flag('center', true) ? weightOf(call, gain ? 1 : 0) : undefined };
+}
+
+function rescaled(x: Value, call: Call, axes: number[]): Value {
+  const { gain, shift } = gainAndShift(call);
+  const scaled = gain ? multiply(x, spread(gain, x, axes)) : x;
+  return shift ? add(scaled, spread(shift, x, axes)) : scaled;
+}
+
+function batch(x: Value, call: Call): Value {
+  const { options } = call;
+  options.ignore('momentum', 'synchronized', 'fused', 'mask', 'renorm_clipping', 'renorm_momentum');
+  options.off('renorm', 'virtual_batch_size');
+  const [axis, ...others] = axesOf(x, call);
+  if (others.length > 0) unsupported('a batch norm over several axes');
+  const [mean, variance] = [weightOf(call, -2), weightOf(call, -1)];
+  return batchNorm(x, { ...gainAndShift(call), mean, variance, epsilon: options.number('epsilon', 1e-3) }, axis);
+}
+
+function layer(x: Value, call: Call): Value {
+  call.options.off('rms_scaling');
+  const [axes, epsilon] = [axesOf(x, call), call.options.number('epsilon', 1e-3)];
+  const { gain, shift } = gainAndShift(call);
+  if (!gain || String(axes) !== String(x.shape.length - 1)) return rescaled(standardise(x, axes, epsilon), call, axes);
+  const weights = (shift ? [gain, shift] : [gain]).map((each) => spread(each, x, axes));
+  return emit('LayerNormalization', [x, ...weights], { axis: -1, epsilon: { float: epsilon } });
+}
+
+function group(x: Value, call: Call): Value {
+  const { options } = call;
+  const [axis = 1] = axesOf(x, call);
+  if (maskOf(call) && call.writer.major < 3) unsupported('a group norm of a masked sequence');
+  const groups = options.integer('groups', 32);
+  const order = [0, axis, ...count(x.shape.length - 1, 1).filter((each) => each !== axis)];
+  const planes = transpose(x, order);
+  const grouped = reshape(planes, [0, groups === -1 ? lengthOf(x, axis) : groups, -1]);
+  const normal = reshape(standardise(grouped, [2], options.number('epsilon', 1e-3)), shapeOf(planes));
+  return rescaled(transpose(normal, inverse(order)), call, [axis]);
+}
+
+function rootMeanSquare(x: Value, call: Call): Value {
+  const axes = axesOf(x, call);
+  const size = root(add(reduce('ReduceMean', squared(x), axes), call.options.number('epsilon', 1e-6)));
+  return multiply(divide(x, size), spread(weightOf(call, 0), x, axes));
+}
+
+export const unitLength = (x: Value, axes: number[], least = 1e-12): Value =>
+  divide(x, root(apply('Max', [reduce('ReduceSum', squared(x), axes), least])));
+
+/** By what `adapt` found, or by the numbers in its config. */
+function adapted(x: Value, call: Call): Value {
+  const { options } = call;
+  const axes = options.integers('axis', []).map((axis) => axisIn(x.shape.length, axis));
+  const [mean, variance] = ['mean', 'variance'].map((name, index) => {
+    const given = options.get(name);
+    const numbers = given === undefined ? weightOf(call, index) : literal(given, 'float32');
+    return numbers.elements?.length === 1 ? reshape(numbers, []) : spread(numbers, x, axes);
+  }) as [Value, Value];
+  const deviation = apply('Max', [root(variance), 1e-7]);
+  return options.flag('invert') ? add(multiply(x, deviation), mean) : divide(subtract(x, mean), deviation);
+}
+
+function rescaling(x: Value, { options }: Call): Value {
+  const [scale, offset] = [options.get('scale'), options.get('offset') ?? 0];
+  const scaled = multiply(x, literal(scale, 'float32'));
+  return offset === 0 ? scaled : add(scaled, literal(offset, 'float32'));
+}
+
+export const NORMALISATION: Translators = {
+  BatchNormalization: keepingMask(batch),
+  LayerNormalization: keepingMask(layer),
+  GroupNormalization: keepingMask(group),
+  RMSNormalization: (call) => rootMeanSquare(inputOf(call), call),
+  UnitNormalization: keepingMask((x, call) => unitLength(x, axesOf(x, call), call.writer.major < 3 ? 1e-12 : 1e-24)),
+  Normalization: keepingMask(adapted),
+  Rescaling: keepingMask(rescaling),
+};

@@ -1,0 +1,126 @@
+import { add, divide, multiply } from '../../graph/elementwise';
+import { lengthOf, ofRank } from '../../graph/known';
+import { swapLast } from '../../graph/matmul';
+import { concat, expand, gather } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { type Cell, type CellWeights, recur, reorderGates, type Squash } from '../../graph/recurrent';
+import { flat, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
+import { slice } from '../../graph/slice';
+import { scalar, type Value } from '../../graph/value';
+import type { Layer } from '../config';
+import { leavesOf } from '../python-json';
+import { activationName, hardSlope } from './activations';
+import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import { type Steps, skipMasked } from './masked-steps';
+
+/** Where ONNX's gates are among Keras's. */
+const GATES = { LSTM: [0, 3, 1, 2], GRU: [0, 1, 2], RNN: [0] };
+
+const reversed = (x: Value): Value => slice(x, [{ axis: 1, step: -1 }]);
+
+function squash(call: Call, option: string, fallback: string): Squash {
+  const name = activationName(call, option, fallback);
+  const known = new Map<string, Squash>([
+    ['tanh', ['Tanh']],
+    ['sigmoid', ['Sigmoid']],
+    ['relu', ['Relu']],
+    ['softsign', ['Softsign']],
+    ['softplus', ['Softplus']],
+    ['elu', ['Elu', 1]],
+    ['linear', ['Affine', 1, 0]],
+    ['hard_sigmoid', ['HardSigmoid', hardSlope(call), 0.5]],
+  ]);
+  return known.get(name) ?? unsupported(`${option}="${name}" in a recurrent layer`);
+}
+
+function activationsOf(cell: Cell, call: Call): Squash[] {
+  const own = squash(call, 'activation', 'tanh');
+  if (cell === 'RNN') return [own];
+  const gates = squash(call, 'recurrent_activation', 'sigmoid');
+  return cell === 'GRU' ? [gates, own] : [gates, own, own];
+}
+
+function weightsOf(cell: Cell, call: Call, features: number, resetsLast: boolean): CellWeights {
+  const units = call.options.integer('units');
+  const [order, width] = [GATES[cell], GATES[cell].length * units];
+  const matrix = (index: number, rows: number): Value =>
+    unsqueeze(swapLast(reorderGates(weightOf(call, index, [rows, width]), 1, order)), [0]);
+  const weights = { fromInput: matrix(0, features), fromState: matrix(1, units) };
+  if (!call.options.flag('use_bias', true)) return weights;
+  const given = reorderGates(weightOf(call, 2, resetsLast ? [2, width] : [width]), -1, order);
+  const both = resetsLast ? flat(given) : concat([given, expand(scalar('float32', 0), shapeOf(given))], 0);
+  return { ...weights, bias: unsqueeze(both, [0]) };
+}
+
+/** Keras 2 lists the starting states among the inputs. */
+function startsOf({ inputs, argument }: Call): Flow[] {
+  const given = argument(1, 'initial_state');
+  return inputs.length > 1 ? inputs.slice(1) : leavesOf(given ?? []).map(flowOf);
+}
+
+/** Keras 3 hands a layer its input's mask only when that input is its one tensor. */
+function stepMask(call: Call): Value | undefined {
+  const isWithheld = call.writer.major >= 3 && call.argument(1, 'initial_state') && !call.options.get('mask');
+  return isWithheld ? undefined : maskOf(call);
+}
+
+const recurrent =
+  (cell: Cell): Translator =>
+  (call) => {
+    const { options, inputs } = call;
+    options.ignore('dropout', 'recurrent_dropout', 'unroll', 'implementation', 'unit_forget_bias', 'use_cudnn');
+    options.ignore('input_dim', 'input_length');
+    options.off('stateful', 'time_major', 'num_constants', 'constants');
+    const [given, mask] = [ofRank(floats(flowOf(inputs[0])), 3), stepMask(call)];
+    const resetsLast = cell === 'GRU' && options.flag('reset_after');
+    const [weights, activations] = [weightsOf(cell, call, lengthOf(given, 2), resetsLast), activationsOf(cell, call)];
+    const starts = startsOf(call).map((each) => ofRank(floats(each), 2));
+    if (starts.length > 0 && starts.length !== (cell === 'LSTM' ? 2 : 1))
+      invalid(`it is given ${starts.length} states`);
+
+    function run(x: Value, lengths?: Value): Steps {
+      const from = starts.map((each) => unsqueeze(each, [0]));
+      const { steps, last } = recur(cell, x, weights, { activations, resetsLast, lengths, starts: from });
+      return { steps: squeeze(steps, [2]), states: last.map((each) => squeeze(each, [0])) };
+    }
+    const ordered = options.flag('go_backwards') ? reversed : (x: Value) => x;
+    const zeroes = options.flag('zero_output_for_mask');
+    const { steps, states } = mask
+      ? skipMasked(ordered(given), ordered(ofRank(mask, 2)), starts, zeroes, run)
+      : run(ordered(given));
+    const last = mask ? gather(steps, -1, 1) : (states[0] as Value);
+    const output = options.flag('return_sequences')
+      ? new Flow(steps, call.writer.losesMasks ? undefined : maskOf(call))
+      : last;
+    return options.flag('return_state') ? [output, ...states] : output;
+  };
+
+const JOINS = {
+  concat: (a: Value, b: Value) => concat([a, b], -1),
+  sum: add,
+  mul: multiply,
+  ave: (a: Value, b: Value) => divide(add(a, b), 2),
+};
+
+const bidirectional: Translator = (call) => {
+  const { layer, options, inputs, run } = call;
+  options.ignore('layer', 'backward_layer');
+  options.off('num_constants', 'constants');
+  const [x, starts] = [new Flow(flowOf(inputs[0]).value, stepMask(call)), startsOf(call)];
+  const hasSteps = Boolean(layer.children[0]?.options.return_sequences);
+  const [[forward, ...first], [backward, ...second]] = layer.children.map((child: Layer, side) => {
+    const own = starts.slice((side * starts.length) / 2, ((side + 1) * starts.length) / 2);
+    return run(child, [x, ...own], { zero_output_for_mask: hasSteps });
+  }) as [[Flow, ...Flow[]], [Flow, ...Flow[]]];
+  const sides = [forward.value, hasSteps ? reversed(backward.value) : backward.value] as const;
+  const isApart = options.get('merge_mode') === undefined;
+  const outputs = isApart ? sides : [JOINS[options.choice('merge_mode', ['concat', 'sum', 'mul', 'ave'])](...sides)];
+  return [...outputs.map((each) => new Flow(each, forward.mask)), ...first, ...second];
+};
+
+export const RECURRENT: Translators = {
+  LSTM: recurrent('LSTM'),
+  GRU: recurrent('GRU'),
+  SimpleRNN: recurrent('RNN'),
+  Bidirectional: bidirectional,
+};

@@ -1,0 +1,98 @@
+import { count } from '../../graph/dims';
+import { lengthOf, ofRank } from '../../graph/known';
+import { channelsLast } from '../../graph/layout';
+import { expand, transpose } from '../../graph/move';
+import { invalid, unsupported } from '../../graph/problems';
+import { reshape, unsqueeze } from '../../graph/reshape';
+import { enlarge, REPEATING, resize, type Sampling } from '../../graph/resize';
+import { pad, slice } from '../../graph/slice';
+import { integers, type Value } from '../../graph/value';
+import {
+  type Call,
+  flowOf,
+  forRanks,
+  isChannelsFirst,
+  spatialRank,
+  type Translator,
+  type Translators,
+  withPlanes,
+} from './call';
+
+/** TensorFlow's, with pixels at their centres. */
+const SAMPLINGS = {
+  nearest: { mode: 'nearest', grid: 'tf_half_pixel_for_nn', rounding: 'floor' },
+  bilinear: { mode: 'linear', grid: 'half_pixel' },
+  bicubic: { mode: 'cubic', grid: 'half_pixel', cubic: -0.5, excludesOutside: true },
+} satisfies Record<string, Sampling>;
+
+/** Whatever its type. */
+const moved = ({ inputs }: Call): Value => flowOf(inputs[0]).value;
+
+/** What goes before and after each spatial axis. One number for an axis stands for both. */
+function sidesOf(call: Call, name: string): [number, number][] {
+  const [rank, numbers] = [spatialRank(call), call.options.integers(name, undefined, spatialRank(call))];
+  const both = numbers.length === rank ? numbers.flatMap((each) => [each, each]) : numbers;
+  if (both.length !== 2 * rank || both.some((each) => each < 0)) invalid(`${name}=[${numbers}] does not suit it`);
+  return count(rank).map((axis) => both.slice(2 * axis, 2 * axis + 2) as [number, number]);
+}
+
+const zeroPadding: Translator = (call) => {
+  const sides = sidesOf(call, 'padding');
+  return withPlanes(call, (x) =>
+    pad(x, [0, 0, ...sides.map(([before]) => before), 0, 0, ...sides.map(([, after]) => after)]),
+  );
+};
+
+const cropping: Translator = (call) => {
+  const cuts = sidesOf(call, 'cropping').map(([start, end], axis) => ({
+    axis: axis + 2,
+    start,
+    end: -end || undefined,
+  }));
+  return withPlanes(call, (x) => slice(x, cuts));
+};
+
+const upSampling: Translator = (call) => {
+  const { options, writer } = call;
+  const name = options.choice('interpolation', ['nearest', 'bilinear', 'bicubic']);
+  // Keras on TensorFlow 1 put pixels at their corners.
+  const smooth: Sampling = writer.hasCornerPixels ? { mode: 'linear', grid: 'asymmetric' } : SAMPLINGS[name];
+  const factors = options.integers('size', 2, spatialRank(call));
+  return withPlanes(call, (x) => enlarge(x, factors, name === 'nearest' ? REPEATING : smooth));
+};
+
+const resizing: Translator = (call) => {
+  const { options } = call;
+  options.off('crop_to_aspect_ratio', 'pad_to_aspect_ratio', 'antialias');
+  // These are for padding.
+  options.ignore('fill_mode', 'fill_value');
+  const sampling = SAMPLINGS[options.choice('interpolation', ['bilinear', 'nearest', 'bicubic'])];
+  return withPlanes(call, (x) => resize(x, integers([options.integer('height'), options.integer('width')]), sampling));
+};
+
+const centreCrop: Translator = (call) =>
+  withPlanes(call, (x) => {
+    const cuts = ['height', 'width'].map((name, at) => {
+      const [axis, length] = [at + 2, call.options.integer(name)];
+      const start = Math.floor((lengthOf(x, axis) - length) / 2);
+      return start < 0 ? unsupported('a crop that is larger than the picture') : { axis, start, end: start + length };
+    });
+    return slice(x, cuts);
+  });
+
+const flatten: Translator = (call) => {
+  const x = moved(call);
+  return reshape(isChannelsFirst(call) && x.shape.length > 2 ? channelsLast(x) : x, [0, -1]);
+};
+
+export const RESHAPING: Translators = {
+  Flatten: flatten,
+  Reshape: (call) => reshape(moved(call), [0, ...call.options.integers('target_shape')]),
+  Permute: (call) => transpose(moved(call), [0, ...call.options.integers('dims')]),
+  RepeatVector: (call) => expand(unsqueeze(ofRank(moved(call), 2), [1]), integers([call.options.integer('n'), 1])),
+  ...forRanks('ZeroPadding#', zeroPadding),
+  ...forRanks('Cropping#', cropping),
+  ...forRanks('UpSampling#', upSampling),
+  Resizing: resizing,
+  CenterCrop: centreCrop,
+};

@@ -1,0 +1,105 @@
+import { failure, type InferloomError, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import type { ReadModel } from '../format';
+import { invalid, type Remedies, within } from '../graph/problems';
+import { sinkTransposes } from '../graph/sink';
+import { nodesFor } from '../graph/value';
+import { writeOnnx } from '../graph/write';
+import type { Zip } from '../zip';
+import { type Layer, parseLayer, type Writer } from './config';
+import { Hdf5 } from './hdf5';
+import { Flow } from './layers/call';
+import { nameOutputs, readInputs } from './ports';
+import { parsePythonJson } from './python-json';
+import { checkTypes, translate } from './translate';
+import { takeArchiveWeights, takeH5Weights } from './weights';
+
+const REMEDIES: Partial<Remedies> = {
+  'unsupported-model': 'See docs/formats/keras.md for what is, or export the model as a SavedModel or to ONNX.',
+};
+
+function writerOf(version: unknown, backend?: string): Writer {
+  const [, major, minor, suffix] =
+    /^(\d+)\.(\d+)[^-]*(-tf)?/.exec(String(version)) ?? invalid('it names no version of Keras');
+  return {
+    major: Number(major),
+    backend,
+    hasCornerPixels: major === '2' && Number(minor) < 3 && !suffix,
+    losesMasks: major === '3' && minor === '16',
+  };
+}
+
+function parseModel(config: string, writer: Writer): Layer {
+  const model = parseLayer(parsePythonJson(config), writer);
+  checkTypes(model);
+  return model;
+}
+
+function toProgram(model: Layer, writer: Writer, needs: ModelNeeds, weightBytes: number): ReadModel {
+  const inputs = readInputs(model, needs);
+  const flows = translate(
+    model,
+    inputs.map(({ value }) => new Flow(value)),
+    writer,
+    weightBytes,
+  );
+  const outputs = sinkTransposes(
+    nameOutputs(
+      model,
+      flows.map(({ value }) => value),
+      inputs,
+    ),
+  );
+  const program = writeOnnx(inputs, outputs);
+  const transposed = nodesFor(outputs.map(({ value }) => value)).filter(
+    ({ attributes }) => String(attributes.perm) === '0,3,1,2',
+  );
+  const pictures = new Set(transposed.map((node) => node.inputs[0]));
+  program.inputs = program.inputs.map((port, index) =>
+    pictures.has(inputs[index]?.value) ? { ...port, layout: 'NHWC' } : port,
+  );
+  return { program };
+}
+
+function notAModel({ root }: Hdf5): InferloomError {
+  const isWeights =
+    root.keys.some((key) => /^(layers|vars|model_weights)\b/.test(key)) ||
+    'layer_names' in root.attrs ||
+    'layer_names0' in root.attrs;
+  return failure(
+    'unsupported-model',
+    isWeights
+      ? 'it holds only the weights of a Keras model, without its layers.'
+      : 'it is an HDF5 file, but no Keras model.',
+    'Save the whole model with model.save("model.keras"), not with save_weights, and name that file.',
+  );
+}
+
+/** Translates a Keras model that was saved as one HDF5 file. */
+export function readKerasH5({ address, bytes }: ModelFiles, needs: ModelNeeds): ReadModel {
+  function read(): ReadModel {
+    const file = new Hdf5(bytes);
+    const [config, version, backend] = ['model_config', 'keras_version', 'backend'].map(
+      (name) => file.texts(file.root, name)[0],
+    );
+    if (config === undefined) throw notAModel(file);
+    const writer = writerOf(version, backend);
+    const model = parseModel(config, writer);
+    takeH5Weights(model, file, writer);
+    return toProgram(model, writer, needs, bytes.length);
+  }
+  return within(address, read, REMEDIES);
+}
+
+/** Translates a .keras file. */
+export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
+  const text = (name: string): string => new TextDecoder().decode(zip.read(name));
+  function read(): ReadModel {
+    const metadata = parsePythonJson(text('metadata.json'));
+    const writer = writerOf(isRecord(metadata) && metadata.keras_version);
+    const model = parseModel(text('config.json'), writer);
+    const weights = zip.read('model.weights.h5');
+    takeArchiveWeights(model, new Hdf5(weights));
+    return toProgram(model, writer, needs, weights.length);
+  }
+  return within(address, read, REMEDIES);
+}

@@ -1,0 +1,135 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { unzipSync, zipSync } from 'fflate';
+import { expect, test } from 'vitest';
+import { modelOf } from '../../packages/formats/src/onnx/program';
+import { readModel } from '../../packages/formats/src/read-model';
+import { engineFor, TARGETS } from '../compiler/support';
+import { engines, readProgram, runOnce } from '../openvino/run';
+import { DATA, lacking, needs } from '../support/paths';
+import { expectAsKeras } from './compare';
+import { MODELS, recordedIn } from './recorded';
+
+const RECORDED = recordedIn(MODELS);
+const { 'onnxruntime-node': native } = await engines();
+
+const bytesOf = (file) => new Uint8Array(readFileSync(join(MODELS, file)));
+const read = (bytes, wanted = {}) => readModel({ address: 'model', bytes, beside: undefined }, wanted);
+const refusal = (code, text) => ({ code, reason: expect.stringContaining(text) });
+
+function withConfig(file, change) {
+  const entries = unzipSync(bytesOf(file));
+  const config = change(new TextDecoder().decode(entries['config.json']));
+  return zipSync({ ...entries, 'config.json': new TextEncoder().encode(config) }, { level: 0 });
+}
+
+test.each(RECORDED)('$file gives what Keras gave', async (recorded) => {
+  await expectAsKeras(native, await readProgram(recorded.path), recorded);
+});
+
+test('a channels-last network is transposed once, and compiles', async () => {
+  const recorded = RECORDED.find(({ file }) => file === 'cnn-3.keras');
+  const program = await readProgram(recorded.path);
+  expect(program).toMatchObject({
+    batched: true,
+    inputs: [{ name: 'picture', shape: [null, 12, 10, 3], layout: 'NHWC' }],
+    outputs: [{ name: 'classes', shape: [null, 3] }],
+  });
+  expect(modelOf(program).graph.node.findLastIndex(({ opType }) => opType === 'Transpose')).toBe(0);
+  await expectAsKeras(engineFor(TARGETS.relaxed), program, recorded);
+});
+
+test('"shapes" sets the lengths of an input', async () => {
+  const { program } = await read(bytesOf('text-3.keras'), { shapes: { tokens: [2, 9] } });
+  expect([program.inputs[0].shape, program.outputs[0].shape]).toEqual([
+    [2, 9],
+    [2, 3],
+  ]);
+});
+
+test.each([
+  ['custom.keras', 'Lambda ("mine"), Doubled ("twice")'],
+  ['stateful.h5', 'stateful=true of the LSTM "memory"'],
+  ['only.weights.h5', 'only the weights'],
+])('%s is refused, with the reason', async (file, reason) => {
+  await expect(read(bytesOf(file))).rejects.toMatchObject(refusal('unsupported-model', reason));
+});
+
+test.each([
+  [
+    /"(units|momentum)"/g,
+    '"shear": 2, $&',
+    'unsupported-model',
+    'shear of the BatchNormalization "batch_normalization"; shear of the Dense "classes"',
+  ],
+  ['"softmax"', '"sparsemax"', 'unsupported-model', 'the activation "sparsemax"'],
+  [/"name": "float32"/g, '"name": "int8_from_float32"', 'unsupported-model', 'int8_from_float32'],
+  ['"units": 3', '"units": 4', 'invalid-model', 'the Dense "classes": a weight of'],
+  ['"use_bias": true', '"use_bias": false', 'invalid-model', 'needs 1 weights, but the file has 2'],
+])('a config with %s as %s is refused', async (from, to, code, reason) => {
+  const bytes = withConfig('cnn-3.keras', (config) => config.replace(from, to));
+  await expect(read(bytes)).rejects.toMatchObject(refusal(code, reason));
+});
+
+test("Python's Infinity and a byte order mark are read", async () => {
+  const bytes = withConfig(
+    'cnn-3.keras',
+    (config) => `\ufeff${config.replace('"max_value": 6.0', '"max_value": Infinity')}`,
+  );
+  expect(modelOf((await read(bytes)).program).graph.node.map(({ opType }) => opType)).toContain('Relu');
+});
+
+const SEEDED = { seed: 1, numRuns: lacking('slow') ? 30 : 1500 };
+const expectOurs = (bytes) =>
+  read(bytes).catch(({ code, remedy }) =>
+    expect([code, remedy]).toEqual([expect.stringMatching(/-model$/), expect.any(String)]),
+  );
+
+test('any damage to an .h5 gives a model or our own error', { timeout: 300_000 }, async () => {
+  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 40, size: 'max' });
+  const damage = fc.asyncProperty(
+    fc.constantFrom('cnn-2.h5', 'text-3.h5'),
+    edits,
+    fc.option(fc.nat()),
+    (file, all, end) => {
+      const bytes = bytesOf(file);
+      for (const [place, byte] of all) bytes[place % bytes.length] = byte;
+      return expectOurs(bytes.subarray(0, end && end % 4 === 0 ? end % bytes.length : undefined)).then(() => true);
+    },
+  );
+  await fc.assert(damage, SEEDED);
+});
+
+test('any change to a config gives a model or our own error', { timeout: 300_000 }, async () => {
+  const values = fc.constantFrom('0', '-1', '1e9', '65535', '0.5', 'null', 'true', '"x"', '[]', '{}');
+  const change = fc.asyncProperty(
+    fc.constantFrom('cnn-3.keras', 'text-2.keras'),
+    fc.nat(),
+    values,
+    (file, place, value) => {
+      const edit = (config) => {
+        const found = [...config.matchAll(/(?<=: |\[|, )(-?[\d.]+|true|false|null|"\w+")(?=[,\]}])/g)];
+        const { index, 0: old } = found[place % found.length];
+        return config.slice(0, index) + value + config.slice(index + old.length);
+      };
+      return expectOurs(withConfig(file, edit)).then(() => true);
+    },
+  );
+  await fc.assert(change, SEEDED);
+});
+
+test("Konduit's LSTM gives the recorded row, and its Lambda is refused", async (context) => {
+  needs(context, 'data');
+  const program = await readProgram(join(DATA, 'konduit/examples/data/keras/embedding_lstm_tensorflow_2.h5'));
+  const embedding_1_input = { type: 'float32', shape: [1, 10], data: new Float32Array(10).fill(0.7) };
+  const { lstm_1 } = await runOnce(native, program, { embedding_1_input });
+  // Konduit recorded the transpose.
+  expect(lstm_1.shape).toEqual([1, 10, 6]);
+  expect([0, 1, 2, 9].map((step) => lstm_1.data[6 * step])).toEqual(
+    [-0.0035317, -0.006554, -0.0090762, -0.0169832].map((value) => expect.closeTo(value, 6)),
+  );
+  await expect(
+    readProgram(join(DATA, 'konduit/serving/models/space_to_depth_graph_tensorflow_2.h5')),
+  ).rejects.toMatchObject(refusal('unsupported-model', 'Lambda ("space_to_depth_x2")'));
+});
