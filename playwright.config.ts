@@ -31,7 +31,6 @@ export default defineConfig({
       'browser/offload.spec.ts',
       'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
-      'pmml/*.spec.ts',
     ),
     inChromium(
       'wasm',
@@ -43,6 +42,7 @@ export default defineConfig({
       'install/*.spec.ts',
       'konduit/steps-page.spec.ts',
       'ovms/page.spec.ts',
+      'pmml/*.spec.ts',
       'python/page.spec.ts',
       'steps/page.spec.ts',
       'react/*.spec.ts',
