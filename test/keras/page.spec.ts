@@ -38,3 +38,16 @@ for (const { file, path, runs } of recordedIn(MODELS).filter(({ file }) => /cnn-
     expect(consoleLines).toEqual([]);
   });
 }
+
+test('the readers run under a policy that forbids eval', async ({ page, inPage }) => {
+  await page.context().route('**/*.js', async (route) => {
+    const response = await route.fetch();
+    const policy = "script-src 'self' 'wasm-unsafe-eval'";
+    await route.fulfill({ response, headers: { ...response.headers(), 'content-security-policy': policy } });
+  });
+  for (const { file, runs } of recordedIn(MODELS).filter(({ file }) => file.startsWith('cnn-3'))) {
+    const [x, expected] = [runs[0].inputs[0], runs[0].outputs[0]];
+    const config = configFor(`/test/keras/models/${file}`);
+    expect(await inPage(runInPage, { config, x: { ...x, data: [...x.data] } })).toEqual(near(expected));
+  }
+});

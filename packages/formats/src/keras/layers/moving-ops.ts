@@ -94,6 +94,8 @@ const squeezing: Translator = (call) => {
 };
 
 const transposing: Translator = (call) => {
+  // A real number is its own conjugate.
+  call.options.ignore('conjugate');
   const x = first(call);
   return transpose(x, wholeNumbers(call.argument(1, 'axes', 'perm') ?? count(x.shape.length).reverse()));
 };
