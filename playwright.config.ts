@@ -49,6 +49,7 @@ export default defineConfig({
       'tensorflow/*.spec.ts',
       'dl4j/*.spec.ts',
       'keras/*.spec.ts',
+      'examples/*.spec.ts',
       'openvino/*.spec.ts',
     ),
     inNode('cpu', 'node/*.spec.ts'),

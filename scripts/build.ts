@@ -3,6 +3,7 @@ import { configJsonSchema } from '@inferloom/core/config/json-schema';
 import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
 import { build } from 'tsdown';
 import configs from '../tsdown.config.ts';
+import { writeCommonJs } from './commonjs.ts';
 import { bundled, writeNotices } from './notices.ts';
 
 const ORT = 'node_modules/onnxruntime-web';
@@ -35,5 +36,6 @@ for (const [name, source] of Object.entries(ENGINE_FILES)) {
     : copyFile(source, target));
 }
 await cp('packages/node/src/python/python-host', 'dist/node/python-host', { recursive: true });
+await writeCommonJs();
 await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allBuiltInSteps()), null, 2)}\n`);
 await writeFile('dist/NOTICES.md', writeNotices([ORT, ...bundled]));
