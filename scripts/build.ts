@@ -19,9 +19,13 @@ const ENGINE_FILES = {
   'tfjs.wasm': 'node_modules/@tensorflow/tfjs-backend-wasm/dist/tfjs-backend-wasm-simd.wasm',
 };
 
-/** Bundlers would look for the source maps and default binaries that these scripts name, and warn. */
-function withoutReferences(script: string): string {
+/**
+ * Bundlers would look for the source maps and default binaries that these scripts name, and warn. And webpack minifies a
+ * copied .js file as a script, where `await` at the top level is a syntax error.
+ */
+function forBundlers(script: string): string {
   return script
+    .replace('isPthread=(await import("worker_threads"))', 'isPthread=process.getBuiltinModule("worker_threads")')
     .replace(/^\/\/# sourceMappingURL=.*$/m, '')
     .replace(/new URL\((?="[\w.-]+\.wasm",import\.meta\.url)/g, '$&/* @vite-ignore */');
 }
@@ -32,7 +36,7 @@ await Promise.all(configs.map((config) => build({ ...config, config: false })));
 for (const [name, source] of Object.entries(ENGINE_FILES)) {
   const target = `dist/assets/${name}`;
   await (name.endsWith('.js')
-    ? writeFile(target, withoutReferences(await readFile(source, 'utf8')))
+    ? writeFile(target, forBundlers(await readFile(source, 'utf8')))
     : copyFile(source, target));
 }
 await cp('packages/node/src/python/python-host', 'dist/node/python-host', { recursive: true });

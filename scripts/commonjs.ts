@@ -12,14 +12,11 @@ export async function writeCommonJs(): Promise<void> {
   await mkdir(FOLDER);
   for (const entry of Object.values(manifest.exports)) {
     if (typeof entry === 'string') continue;
-    const module = 'default' in entry.node ? entry.node.default : entry.default;
-    await writeFile(entry.node.require.default, `module.exports = require('${posix.relative(FOLDER, module)}');\n`);
+    const { require, default: module } = entry.node;
+    await writeFile(require.default, `module.exports = require('${posix.relative(FOLDER, module)}');\n`);
   }
   for (const file of await readdir('dist/types')) {
     const declarations = await readFile(`dist/types/${file}`, 'utf8');
-    await writeFile(
-      `${FOLDER}/${file.replace(/ts$/, 'cts')}`,
-      declarations.replace(/("\.\/[\w-]+)\.js"/g, '$1.cjs"'),
-    );
+    await writeFile(`${FOLDER}/${file.replace(/ts$/, 'cts')}`, declarations.replace(/("\.\/[\w-]+)\.js"/g, '$1.cjs"'));
   }
 }

@@ -2,6 +2,7 @@ import { resolve } from 'node:path';
 import type { Rolldown } from 'tsdown';
 
 const PREFIX = 'asset:';
+const IGNORE = '/* @vite-ignore */ /* webpackIgnore: true */';
 
 /**
  * For the page's build. Turns each `import()` of a listed module into an import of `dist/assets/NAME.js` by URL.
@@ -22,8 +23,9 @@ export function fetchOnDemand(modules: Record<string, string>): Rolldown.Plugin 
         chunk.code = chunk.code
           .replace(
             new RegExp(`import\\(["\`]${PREFIX}([\\w-]+)["\`]\\)`, 'g'),
-            'import(/* @vite-ignore */ /* webpackIgnore: true */ new URL("../assets/$1.js",import.meta.url).href)',
+            `import(${IGNORE} new URL("../assets/$1.js",import.meta.url).href)`,
           )
+          .replace(/import\((\w+\.href)\)/g, `import(${IGNORE} $1)`)
           .replace(/new URL\(`([\w./-]+)`,import\.meta\.url\)/g, 'new URL("$1",import.meta.url)')
           .replaceAll('{type:`module`}', '{type:"module"}');
       }

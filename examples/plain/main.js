@@ -1,5 +1,5 @@
-import { createPipeline } from './node_modules/inferloom/dist/web/index.js';
 import { faces } from './node_modules/inferloom/dist/web/faces.js';
+import { createPipeline } from './node_modules/inferloom/dist/web/index.js';
 
 const [input, output] = [document.querySelector('input'), document.querySelector('output')];
 const show = (text) => output.replaceChildren(String(text));

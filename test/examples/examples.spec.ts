@@ -31,7 +31,8 @@ const WAYS = {
   plain: { 'from any file server': { start: files('.') } },
 };
 
-const HARMLESS = /React DevTools|^\[(vite|HMR|Fast Refresh|webpack-dev-server)\] (?!.*(error|warning))|No available adapters/i;
+const HARMLESS =
+  /React DevTools|^\[(vite|HMR|Fast Refresh|webpack-dev-server)\] (?!.*(error|warning))|No available adapters/i;
 
 test.skip(Boolean(lacking('slow')), lacking('slow'));
 test.describe.configure({ timeout: 600_000 });
@@ -55,23 +56,32 @@ test('publint and attw find nothing in the tarball', async () => {
 test('the Node example runs from ESM and from CommonJS', async () => {
   const app = await installExample(folder, 'node');
   for (const main of ['main.mjs', 'main.cjs'])
-    expect(await run(app, process.execPath, main, PHOTO)).toEqual({ stdout: `${expected} Backend: wasm.\n`, stderr: '' });
+    expect(await run(app, process.execPath, main, PHOTO)).toEqual({
+      stdout: `${expected} Backend: wasm.\n`,
+      stderr: '',
+    });
 });
 
-async function usePage(browser, port, isolated) {
+async function tryPage(browser, port, isolated) {
   const [front, page] = await Promise.all([startFront(port, { isolated }), browser.newPage()]);
   const lines = [];
   page.on('console', (message) => HARMLESS.test(message.text()) || lines.push(message.text()));
   page.on('pageerror', (error) => lines.push(error.message));
   try {
     await page.goto(`${front.origin}/app/`);
-    await expect(page.locator('input:enabled, output:not(:empty)').first(), lines.join('\n')).toBeVisible({ timeout: 120_000 });
-    await expect(page.locator('output')).toBeEmpty();
+    await expect(page.locator('input:enabled, output:not(:empty)').first(), lines.join('\n')).toBeVisible({
+      timeout: 120_000,
+    });
+    expect(await page.locator('output').textContent(), lines.join('\n')).toBe('');
     await page.getByLabel('Photo').setInputFiles(PHOTO);
     const cores = await page.evaluate(() => navigator.hardwareConcurrency);
     const threads = isolated && cores > 1 ? '[2-9]' : '1';
-    await expect(page.locator('output')).toHaveText(new RegExp(`^${expected} Threads: ${threads}\\.$`), { timeout: 60_000 });
+    await expect(page.locator('output')).toHaveText(new RegExp(`^${expected} Threads: ${threads}\\.$`), {
+      timeout: 60_000,
+    });
     expect(lines).toEqual([]);
+    // Those of TensorFlow.js and ONNX Runtime.
+    expect(new Set(front.requests.filter((path) => path.includes('.wasm'))).size).toBe(2);
   } finally {
     await page.close();
     front.close();
@@ -80,7 +90,7 @@ async function usePage(browser, port, isolated) {
 
 for (const [name, ways] of Object.entries(WAYS)) {
   test.describe(`${name === 'next' ? 'P4: ' : ''}the ${name} example, under a sub-path and a strict CSP`, () => {
-    let app;
+    let app = '';
     test.beforeAll(async () => {
       test.setTimeout(600_000);
       app = await installExample(folder, name);
@@ -91,14 +101,16 @@ for (const [name, ways] of Object.entries(WAYS)) {
         const built = build && (await run(app, 'npm', 'run', 'build', '--', ...build));
         const server = await start(app);
         try {
-          for (const isolated of [true, false]) await usePage(browser, server.port, isolated);
+          for (const isolated of [true, false]) await tryPage(browser, server.port, isolated);
           if (name === 'next') {
             const url = `http://127.0.0.1:${server.port}/app/api/faces`;
             const answer = await fetch(url, { method: 'POST', body: await readFile(PHOTO) });
             expect(answer.status, server.output()).toBe(200);
             expect(await answer.json()).toEqual([expect.objectContaining({ width: expect.any(Number) })]);
           }
-          expect([built?.stdout, built?.stderr, server.output()].join('\n')).not.toMatch(/warn|error|fail|⚠|externalized/i);
+          expect([built?.stdout, built?.stderr, server.output()].join('\n')).not.toMatch(
+            /warn|error|fail|⚠|externalized/i,
+          );
         } finally {
           await server.stop();
         }

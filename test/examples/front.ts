@@ -8,8 +8,10 @@ export const STRICT_CSP = "default-src 'self'; script-src 'self' 'wasm-unsafe-ev
 
 /** Stands before an example's own server, as a site's proxy would: it decides on isolation, and adds a strict CSP. */
 export async function startFront(port: number, { isolated }) {
+  const requests: string[] = [];
   const server = createServer((request, response) => {
     const { url: path, method, headers } = request;
+    requests.push(path);
     const onward = forward({ host: '127.0.0.1', port, path, method, headers }, (answer) => {
       response.setHeader('Content-Security-Policy', STRICT_CSP);
       for (const [name, value] of Object.entries(answer.headers)) response.setHeader(name, value);
@@ -31,6 +33,7 @@ export async function startFront(port: number, { isolated }) {
   await once(server.listen(0, '127.0.0.1'), 'listening');
   return {
     origin: `http://127.0.0.1:${server.address().port}`,
+    requests,
     close() {
       server.closeAllConnections();
       server.close();

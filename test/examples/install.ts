@@ -10,19 +10,17 @@ import { FACE_MODELS } from '../support/fixtures';
 import { FIXTURES, ROOT } from '../support/paths';
 import { freePort, untilAnswering } from '../support/ports';
 
-const MODELS = /^(blazeface|face_recognition|float64)/;
+const MODELS = /^(blazeface|face_recognition|echo-picture)/;
 
 /** With BlazeFace on TensorFlow.js and dlib's ResNet on the compiler, this brings in the third engine, ONNX Runtime. */
 const WITH_ONNX_RUNTIME = `
 inputs: { image: image }
-models: { double: ./float64.onnx }
+models: { echo: ./echo-picture.onnx }
 steps:
   light: { use: image.brightness, in: { image: image } }
   pixel: { use: image.toTensor, with: { size: 1 }, in: { image: image } }
-  row: { use: tensor.reshape, with: { shape: [-1] }, in: { tensor: pixel.tensor } }
-  wide: { use: tensor.cast, with: { type: float64 }, in: { tensor: row.tensor } }
-  twice: { use: model.run, with: { model: double }, in: { input: wide.tensor } }
-outputs: { brightness: light.brightness, twice: twice.output }
+  same: { use: model.run, with: { model: echo }, in: { input: pixel.tensor } }
+outputs: { brightness: light.brightness, same: same.output }
 `;
 
 /** Copies an example beside the tarball in `folder`, gives it local models in place of the hub's, and installs it. */

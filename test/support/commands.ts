@@ -15,7 +15,10 @@ export const USER_ENV = {
 };
 
 export const run = (cwd, command, ...args) =>
-  promisify(execFile)(command, args, { cwd, env: USER_ENV, maxBuffer: 1e8 });
+  promisify(execFile)(command, args, { cwd, env: USER_ENV, maxBuffer: 1e8 }).catch((error) => {
+    error.message += error.stdout;
+    throw error;
+  });
 
 /** Gives the path of the tarball. */
 export async function pack(folder) {

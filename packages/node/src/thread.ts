@@ -12,12 +12,18 @@ function closeAllGates(): void {
   for (const gate of gates) closeGateBlocking(gate);
 }
 
+/**
+ * A framework may bundle this module into its server, and still tells it where it came from. The thread must run from
+ * there, beside its engines, so neither its address nor its start is written in the form that bundlers follow.
+ */
+const entryUrl = (): URL => new URL(import.meta.url.replace(/[^/]*$/, 'thread-entry.js'));
+
 export const startThread: StartWorker = (onDeath) => {
   // Native code reads the process's own environment, which a worker thread cannot change.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const gate = createGate();
   // Flags meant for the main script, such as --input-type, can stop a thread from starting.
-  const worker = new Worker(new URL('./thread-entry.js', import.meta.url), { workerData: { gate }, execArgv: [] });
+  const worker = Reflect.construct(Worker, [entryUrl(), { workerData: { gate }, execArgv: [] }]);
   if (gates.size === 0) process.on('exit', closeAllGates);
   gates.add(gate);
 

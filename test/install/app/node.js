@@ -1,13 +1,17 @@
 import { readFileSync } from 'node:fs';
-import { job } from './job.js';
+import { createPipeline } from 'inferloom';
+import { faces } from 'inferloom/faces';
 
-const { detector, embedder } = JSON.parse(readFileSync('models.json', 'utf8'));
-const models = { detector: `public/${detector}`, embedder: `public/${embedder}` };
+const names = JSON.parse(readFileSync('models.json', 'utf8'));
+const [image, detector, embedder] = ['group.png', names.detector, names.embedder].map((name) => `public/${name}`);
+const worker = new URL('./steps.ts', import.meta.url);
+
+const pipeline = await createPipeline(faces({ detector, embedder }));
+const { faces: found } = await pipeline.run({ image });
+const counter = await createPipeline('count.yaml', { worker, models: { detector } });
+const { count } = await counter.run({ image });
+await Promise.all([pipeline.dispose(), counter.dispose()]);
+const { name, reason } = pipeline.backend;
 console.log(
-  await job({
-    image: 'public/group.png',
-    models,
-    config: 'count.yaml',
-    worker: new URL('./steps.ts', import.meta.url),
-  }),
+  JSON.stringify({ faces: found.length, length: found[0].embedding.length, counted: count, backend: name, reason }),
 );
