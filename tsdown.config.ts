@@ -1,5 +1,6 @@
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
+import { keepCached } from './scripts/keep-cached.ts';
 import { collectBundled } from './scripts/notices.ts';
 import { fetchOnDemand } from './scripts/on-demand.ts';
 
@@ -88,7 +89,7 @@ export default defineConfig([
     },
     outDir: 'dist/web',
     minify: true,
-    plugins: [collectBundled, fetchOnDemand(ON_DEMAND)],
+    plugins: [collectBundled, keepCached, fetchOnDemand(ON_DEMAND)],
   },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },

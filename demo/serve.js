@@ -3,24 +3,24 @@ import { join } from 'node:path';
 import { root, setUp } from '../scripts/set-up.js';
 import { embeddingServer } from './server/embedding.js';
 import { readFlags, USAGE } from './server/flags.js';
-import { localModels } from './server/local-models.js';
-
-/** WASM threads need a page that is cross-origin isolated. */
-const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+import { localModels, serveModels } from './server/local-models.js';
+import { ISOLATION, writeSite } from './server/site.js';
 
 async function serve() {
   const flags = readFlags(process.argv.slice(2));
   if (flags.help) return console.log(USAGE);
   // npm moves to the package's folder, but paths were typed somewhere else.
   const cwd = process.env.INIT_CWD ?? process.cwd();
-  const plugins = [localModels(flags, cwd)];
+  const shared = localModels(flags, cwd);
+  const plugins = [serveModels(shared)];
 
   setUp();
-  if (!flags.server) plugins.push(await embeddingServer(flags, cwd));
+  if (!flags.server && !flags.build) plugins.push(await embeddingServer(flags, cwd));
   // Vite may not have been installed until now.
   const { build, preview } = await import('vite');
   const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
   await build(config);
+  if (flags.build) return console.log(`The site is in ${await writeSite(shared, flags)}`);
   const server = await preview({
     ...config,
     plugins,

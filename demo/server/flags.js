@@ -1,17 +1,20 @@
 import { parseArgs } from 'node:util';
+import { isRemote } from './local-models.js';
 
 export const USAGE = `Usage: npm run demo -- [options]
 
   --model NAME=SOURCE   replace the detector or the embedder with a path, URL or hf: name (repeatable)
   --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
   --server URL          embed on this "inferloom serve", in place of the demo's own
-  --port N              the first port to try (default: 4173)`;
+  --port N              the first port to try (default: 4173)
+  --build               write the static site to demo/dist, and serve nothing`;
 
 const OPTIONS = {
   model: { type: 'string', multiple: true, default: [] },
   mirror: { type: 'string' },
   server: { type: 'string' },
   port: { type: 'string', default: '4173' },
+  build: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
 };
 
@@ -23,11 +26,15 @@ function readModel(pair) {
 
 export function readFlags(args) {
   try {
-    const { model, mirror, server, port, help } = parseArgs({ args, options: OPTIONS }).values;
+    const { model, mirror, server, port, build, help } = parseArgs({ args, options: OPTIONS }).values;
     if (!/^\d+$/.test(port) || Number(port) > 65535) throw new Error(`--port ${port}: write a number up to 65535.`);
     if (server !== undefined && !/^https?:\/\/./i.test(server))
       throw new Error(`--server ${server}: write it as http://localhost:8080.`);
-    return { models: model.map(readModel), mirror, server, port: Number(port), help };
+    const models = model.map(readModel);
+    // A local model is served with all the files beside it, which is no way to publish one.
+    if (build && !models.every(([, source]) => isRemote(source)))
+      throw new Error('--build takes no local model. Give a URL or an hf: name, with or without --mirror.');
+    return { models, mirror, server, port: Number(port), build, help };
   } catch (cause) {
     throw new Error(`${cause.message}\n\n${USAGE}`, { cause });
   }

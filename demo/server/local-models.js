@@ -13,10 +13,7 @@ export const isRemote = (source) => /^(hf|https?):/i.test(source);
 const isFile = (path) => existsSync(path) && statSync(path).isFile();
 const encodePath = (path) => path.split(/[\\/]/).map(encodeURIComponent).join('/');
 
-/**
- * A Vite plugin that gives the page its settings, and serves the local files that they name.
- * A request is looked up in a list made here, and never becomes a path.
- */
+/** The page's settings, and the local files that they name, by address. */
 export function localModels({ models, mirror, server }, cwd) {
   const files = new Map();
 
@@ -51,7 +48,11 @@ export function localModels({ models, mirror, server }, cwd) {
     mirror: mirror === undefined || isRemote(mirror) ? mirror : shareMirror(resolve(cwd, mirror)),
     server: { url: server ?? EMBEDDING_PATH },
   };
+  return { settings, files };
+}
 
+/** A Vite plugin that serves those. A request is looked up in the list, and never becomes a path. */
+export function serveModels({ settings, files }) {
   function answer(request, response, next) {
     const [address] = request.url.split('?');
     if (address === '/settings.json') {

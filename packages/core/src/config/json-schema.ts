@@ -47,7 +47,7 @@ export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
     override: ({ zodSchema, jsonSchema }) => {
       refuseBytes(zodSchema, jsonSchema);
       if (zodSchema !== (nodeSchema as unknown) || !jsonSchema.properties) return;
-      jsonSchema.properties.use = { type: 'string', examples: steps.map(({ name }) => name) };
+      Object.assign(jsonSchema.properties.use ?? {}, { examples: steps.map(({ name }) => name) });
       jsonSchema.allOf = rules;
     },
   });

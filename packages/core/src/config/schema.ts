@@ -17,14 +17,14 @@ const condition: z.ZodMiniType = z.lazy(() =>
     reference,
     options({
       value: optional('The value to test.', reference),
-      equals: z.optional(z.union([z.string(), z.number(), z.boolean()])),
-      above: z.optional(z.number()),
-      atLeast: z.optional(z.number()),
-      below: z.optional(z.number()),
-      atMost: z.optional(z.number()),
-      not: z.optional(condition),
-      all: z.optional(z.array(condition)),
-      any: z.optional(z.array(condition)),
+      equals: optional('Holds if the value is this.', z.union([z.string(), z.number(), z.boolean()])),
+      above: optional('Holds if it is more.', z.number()),
+      atLeast: optional('Holds if it is this or more.', z.number()),
+      below: optional('Holds if it is less.', z.number()),
+      atMost: optional('Holds if it is this or less.', z.number()),
+      not: optional('A condition that must fail.', condition),
+      all: optional('Conditions that must all hold.', z.array(condition)),
+      any: optional('Conditions of which one must hold.', z.array(condition)),
     }),
   ]),
 );
@@ -97,11 +97,11 @@ export const nodeSchema: z.ZodMiniType = options({
 });
 
 export const configSchema = options({
-  $schema: z.optional(z.string()),
-  name: z.optional(z.string()),
+  $schema: optional('For editors: the path of inferloom/schema.json.', z.string()),
+  name: optional('What a server calls the pipeline.', z.string()),
   modules: optional('Modules with your own steps, for Node and the CLI.', z.array(z.string())),
   inputs: described('The kind of each input. A name that ends in "?" is optional.', z.record(name, kind)),
-  models: z.optional(z.record(name, modelSchema)),
-  steps: z.record(name, nodeSchema),
+  models: optional('Models, by name. Only those that a step names are loaded.', z.record(name, modelSchema)),
+  steps: described('Steps and groups, by name. Each starts when what it reads is ready.', z.record(name, nodeSchema)),
   outputs: described('What a run gives, each a reference.', references),
 });
