@@ -6,7 +6,7 @@ import { largestDifference, picture } from '../oracles/tools';
 import { needs, PYTHON, ROOT } from '../support/paths';
 import { first, workplace } from './steps-support';
 
-const { open } = workplace();
+const { open, serve } = workplace();
 const tagged = (name, settings) => ({ '@class': `org.datavec.image.transform.${name}Transform`, ...settings });
 
 const image = picture(
@@ -74,6 +74,14 @@ it("DataVec's image transforms give what OpenCV gives", async (context) => {
     expect.soft(tensor.shape, code).toEqual(expected[index].shape);
     expect.soft(largestDifference(tensor.data, expected[index].data), code).toBeLessThan(0.01);
   }
+});
+
+it('a small tensor cannot be enlarged without limit', async () => {
+  const transformList = [tagged('ResizeImage', { newWidth: 1000, newHeight: 1000 })];
+  const send = await serve(first({ type: 'IMAGE', image_transform_processes: { default: { transformList } } }));
+  const zeros = (shape) => [[{ type: 'uint8', shape, data: new Uint8Array(5000) }]];
+  await expect(send(zeros([5000, 1, 1, 1]))).rejects.toMatchObject({ code: 'over-limit' });
+  await expect(send(zeros([1, 5000, 1, 1]))).rejects.toThrow('with up to 4 channels');
 });
 
 it('draws what java.util.Random draws', () => {

@@ -11,6 +11,7 @@ import {
   withDefault,
 } from '@inferloom/core';
 import { validOptions } from '@inferloom/core/config/validate';
+import { MAX_PIXELS } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 import { copy, type Raster } from '../../ovms/pixels/raster';
 import { JavaRandom } from '../pixels/random';
@@ -20,6 +21,8 @@ import { convert, isIn, RECORDS, share } from './cells';
 export const layoutSchema = z
   .string()
   .check(z.refine((letters) => [...letters].sort().join('') === 'CHNW', 'This is not a layout.\nWrite NCHW or NHWC.'));
+
+const MAX_CHANNELS = 4;
 
 type Name = keyof typeof TRANSFORMS;
 type Apply = (picture: Raster, random?: JavaRandom) => Raster;
@@ -33,12 +36,12 @@ function pictureOf({ data, shape }: Tensor<'float32'>, layout: string, index: nu
 
 function asBatch(tensor: Tensor, layout: string): Tensor<'float32'> {
   const shape = tensor.shape.length === 3 ? tensor.shape.toSpliced(layout.indexOf('N'), 0, 1) : tensor.shape;
-  if (shape.length === 4 && sizeOf(shape) > 0)
+  if (shape.length === 4 && sizeOf(shape) > 0 && (shape[layout.indexOf('C')] as number) <= MAX_CHANNELS)
     return { type: 'float32', shape, data: castTensor(tensor, 'float32').data };
   throw failure(
     'tensor-mismatch',
     `${describeTensor(tensor)} is not a picture.`,
-    `Send a tensor in the layout ${layout}.`,
+    `Send a tensor in the layout ${layout}, with up to ${MAX_CHANNELS} channels.`,
   );
 }
 
@@ -67,9 +70,13 @@ export const transformImages = defineStep({
   run({ records }, { options: { share, from, to, seed }, state: transforms }) {
     const transform = (cell: unknown): Tensor => {
       const batch = asBatch(convert(cell, 'tensor', 'The picture'), from);
-      const results = Array.from({ length: batch.shape[from.indexOf('N')] as number }, (_, index) => {
+      const length = batch.shape[from.indexOf('N')] as number;
+      const results = Array.from({ length }, (_, index) => {
         const random = seed === undefined ? undefined : new JavaRandom(seed);
-        return transforms.reduce((picture, apply) => apply(picture, random), pictureOf(batch, from, index));
+        const result = transforms.reduce((picture, apply) => apply(picture, random), pictureOf(batch, from, index));
+        if (length * result.width * result.height <= MAX_PIXELS) return result;
+        const reason = `${length} pictures of ${result.width}×${result.height} are over the limit of ${MAX_PIXELS / 1e6} megapixels.`;
+        throw failure('over-limit', reason, 'Send fewer at a time.');
       });
       const { channels: C, height: H, width: W } = results[0] as Raster;
       const shape = [...to].map((axis) => ({ N: results.length, C, H, W })[axis] as number);
