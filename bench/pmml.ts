@@ -7,7 +7,7 @@ import { rowsFor, tensorsOf } from '../test/pmml/rows';
 import { read } from '../test/pmml/score';
 import { printTable } from './table';
 
-const ROWS = 1000;
+const ROWS = 500;
 
 /** One thread, as JPMML has. Turning the records into tensors is counted. */
 async function measure(engine, bytes, rows) {

@@ -65,7 +65,13 @@ print(json.dumps(answers).replace("NaN", "null"))`;
 test("each format's ONNX passes the checker, and runs alike in Python", { timeout }, async (context) => {
   needs(context, 'python', 'slow');
   const { 'onnxruntime-node': engine } = await engines();
-  const kept = ['tensorflow/recorded/keras3-cnn/saved_model.pb', 'dl4j/kept/dense.zip', 'dl4j/kept/classifier.fb'];
+  const kept = [
+    'tensorflow/recorded/keras3-cnn/saved_model.pb',
+    'keras/models/cnn-2.h5',
+    'keras/models/cnn-3.keras',
+    'dl4j/kept/dense.zip',
+    'dl4j/kept/classifier.fb',
+  ];
   const sources = [
     PMML,
     saved('sums.pmml', WRITTEN.expressions),

@@ -79,12 +79,12 @@ public class Jpmml {
     return Double.isFinite(number.doubleValue()) ? (Object) number.doubleValue() : number.toString();
   }
 
-  /** A first load, and the best pass over the rows in three seconds. */
+  /** A first load, and the best of enough passes over the rows for the JIT to settle. */
   static Object time(Request request) throws Exception {
     long start = System.nanoTime();
     Evaluator evaluator = load(request.path);
     double loadMs = (System.nanoTime() - start) / 1e6, best = Double.MAX_VALUE;
-    for (long end = System.nanoTime() + 3_000_000_000L; System.nanoTime() < end; ) {
+    for (long pass = 0, end = System.nanoTime() + 3_000_000_000L; pass < 8 || System.nanoTime() < end; pass++) {
       start = System.nanoTime();
       for (Map<String, Object> row : request.rows) evaluator.evaluate(row);
       best = Math.min(best, (System.nanoTime() - start) / 1e9);

@@ -29,6 +29,7 @@ export function rowsFor(bytes, count, oddShare = 0.04) {
     );
     const mentioned = tests.flatMap((test) => test.attributes.value ?? all(test, 'Array').flatMap(entriesOf));
     const { leftMargin = -2.5, rightMargin = 2.5 } = all(field, 'Interval')[0]?.attributes ?? {};
+    const marks = [...mentioned, ...listed];
     function make() {
       const isOdd = random() < oddShare;
       if (dataType === 'boolean') return random.pick(['true', 'false']);
@@ -37,9 +38,7 @@ export function rowsFor(bytes, count, oddShare = 0.04) {
       if (field.attributes.optype !== 'continuous' && listed.length > 0)
         return isOdd ? 77 : Number(random.pick(listed));
       const number = Number(leftMargin) + (isOdd ? 3 * random() - 1 : random()) * (rightMargin - leftMargin);
-      const near =
-        Number(random.pick([...mentioned, ...listed]) ?? number) *
-        (1 + random.pick([0, 0, 2e-16, -2e-16, 5e-8, -5e-8]));
+      const near = Number(random.pick(marks) ?? number) * (1 + random.pick([0, 0, 2e-16, -2e-16, 5e-8, -5e-8]));
       const value = random() < 0.3 ? near : number;
       return dataType === 'integer' ? Math.round(value) : value;
     }
@@ -80,8 +79,8 @@ export function differences(actual, expected, rows, tolerance) {
       if (got[name] === undefined) return name.startsWith('probability(');
       return got[name] === String(value) || (got[name] !== null && (Number(got[name]) === value || isTie));
     };
-    // JPMML throws where an SVM lacks a value or no tree votes. Other models give no result there, and so do we.
-    const isRefused = /^MissingFieldValue|Empty classification/.test(wanted._error)
+    // JPMML throws where a function or an SVM lacks a value, or no tree votes. Other models give no result there, and so do we.
+    const isRefused = /^Missing(Field|Argument)|Empty classification/.test(wanted._error)
       ? Object.values(got)[0] === null
       : Boolean(got._error);
     const isRight = wanted._error ? isRefused : !got._error && Object.entries(wanted).every(isSame);
