@@ -42,7 +42,11 @@ it("a SavedModel's signature runs, in the orders that the step gives", async () 
 it('a SAMEDIFF step takes a SameDiff file, or a frozen graph', async () => {
   const kept = (name) => join(ROOT, 'test/dl4j/kept', name);
   const { inputs, outputs } = JSON.parse(readFileSync(kept('classifier.json'), 'utf8'));
-  await expectRecorded(first({ type: 'SAMEDIFF', path: kept('classifier.fb') }), { default: inputs[0] }, { default: outputs[0] });
+  await expectRecorded(
+    first({ type: 'SAMEDIFF', path: kept('classifier.fb') }),
+    { default: inputs[0] },
+    { default: outputs[0] },
+  );
   const frozen = caseOf('frozen-while');
   const step = { '@type': 'SAMEDIFF', modelUri: recorded('frozen-while/frozen.pb'), outputNames: ['Identity'] };
   await expectRecorded(second(step), { input: frozen.inputs.x }, frozen.outputs);
