@@ -6,6 +6,15 @@ import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
 
+/** In place, by the plain rule of browsers and Pillow. sharp would go through a printer's profile. */
+function inksToColours(pixels: Uint8ClampedArray): void {
+  for (let i = 0; i < pixels.length; i += 4) {
+    const light = 255 - (pixels[i + 3] as number);
+    for (let c = i; c < i + 3; c++) pixels[c] = Math.floor(((255 - (pixels[c] as number)) * light) / 255);
+    pixels[i + 3] = 255;
+  }
+}
+
 /** Only the calls to sharp pass `guard`. A wait for `admit` inside it would keep the thread from being ended. */
 export async function decodeImage(
   source: unknown,
@@ -23,18 +32,22 @@ export async function decodeImage(
       throw await explainUndecodable(bytes as Uint8Array, thrown);
     }
   };
-  // Browsers show a file with small faults, so only one that is cut off is refused. Profiles are ignored, as in a page.
-  const open = () => sharp(bytes, { autoOrient: true, ignoreIcc: true, failOn: 'truncated', limitInputPixels: false });
-
-  const header = await attempt(() => open().metadata());
+  const header = await attempt(() => sharp(bytes, { failOn: 'truncated', limitInputPixels: false }).metadata());
   if (!FORMATS.includes(header.format)) throw await explainUndecodable(bytes as Uint8Array, undefined);
   await admit?.(header.width, header.height);
   checkImageSize(header.width, header.height);
+  // As browsers do: a WebP's orientation is ignored, a PNG's checksums count, and other small faults are passed over.
+  const autoOrient = header.format !== 'webp';
+  const failOn = header.format === 'png' ? 'error' : 'truncated';
+  const open = () => sharp(bytes, { autoOrient, failOn, ignoreIcc: true, limitInputPixels: false });
+  const isInks = header.space === 'cmyk' && header.depth === 'uchar' && !header.hasAlpha;
   const pixelsOf = async (picture: ReturnType<typeof open>): Promise<Image> => {
-    const { data, info } = await attempt(() =>
-      picture.toColourspace('srgb').ensureAlpha().raw().toBuffer({ resolveWithObject: true }),
-    );
+    const fourBytes = isInks
+      ? picture.pipelineColourspace('cmyk').toColourspace('cmyk')
+      : picture.toColourspace('srgb').ensureAlpha();
+    const { data, info } = await attempt(() => fourBytes.raw().toBuffer({ resolveWithObject: true }));
     const pixels = new Uint8ClampedArray(data.buffer, data.byteOffset, data.length);
+    if (isInks) inksToColours(pixels);
     const image = { width: info.width, height: info.height, data: pixels };
     return header.hasAlpha ? flattenAlpha(image) : image;
   };

@@ -1,0 +1,108 @@
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { crc32 } from 'node:zlib';
+import { expect } from '@playwright/test';
+import sharp from 'sharp';
+import { withRuntime } from '../conformance/runtime.js';
+import { test } from '../support/in-page';
+import { FIXTURES } from '../support/paths';
+import { outcomes } from './compare.js';
+
+/** What Node and the page make of these files, by name. */
+async function decodeEverywhere(inPage, files) {
+  mkdirSync(join(FIXTURES, 'kinds'), { recursive: true });
+  for (const [name, bytes] of Object.entries(files)) writeFileSync(join(FIXTURES, 'kinds', name), await bytes);
+  const names = Object.keys(files).map((name) => `kinds/${name}`);
+  return {
+    node: await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) => outcomes(runtime, names)),
+    page: await inPage(
+      async (runtime, names) => (await import('/test/pictures/compare.js')).outcomes(runtime, names),
+      names,
+    ),
+  };
+}
+
+const expectEach = (results, expectedOf) => {
+  for (const [where, found] of Object.entries(results))
+    expect.soft(found, where).toEqual(Object.fromEntries(Object.keys(found).map((file) => [file, expectedOf(file)])));
+};
+
+const photo = () => sharp(join(FIXTURES, 'portrait.png'));
+
+/** The faults of PngSuite's corrupt files, under their names there. */
+function corruptions(png: Buffer) {
+  const changed = (at, byte) => Buffer.from(png).fill(byte, at, at + 1);
+  const withHeader = (at, byte) => {
+    const file = changed(at, byte);
+    file.writeUInt32BE(crc32(file.subarray(12, 29)), 29);
+    return file;
+  };
+  const asText = (from, to) => Buffer.from(png.toString('latin1').replaceAll(from, to), 'latin1');
+  const data = png.indexOf('IDAT') - 4;
+  const checksum = data + 8 + png.readUInt32BE(data);
+  return {
+    'xs1.png': changed(0, 0x09),
+    'xs7.png': changed(6, 0x20),
+    'xcr.png': asText('\n', '\r'),
+    'xlf.png': asText('\r', '\n'),
+    'xhd.png': changed(29, ~png[29]),
+    'xcs.png': changed(checksum, ~png[checksum]),
+    'flipped.png': changed(checksum - 20, ~png[checksum - 20]),
+    'xc1.png': withHeader(25, 1),
+    'xc9.png': withHeader(25, 9),
+    'xd0.png': withHeader(24, 0),
+    'xd3.png': withHeader(24, 3),
+    'xd9.png': withHeader(24, 99),
+    'xdt.png': Buffer.concat([png.subarray(0, data), png.subarray(-12)]),
+  };
+}
+
+test('P18: a corrupt PNG, and half a file of any format, is an error that names the format', async ({ inPage }) => {
+  const half = async (picture) => {
+    const bytes = await picture.toBuffer();
+    return bytes.subarray(0, bytes.length >> 1);
+  };
+  const results = await decodeEverywhere(inPage, {
+    ...corruptions(await photo().resize(32).png().toBuffer()),
+    'interlaced.png': half(photo().png({ progressive: true })),
+    'baseline.jpeg': half(photo().jpeg()),
+    'progressive.jpeg': half(photo().jpeg({ progressive: true })),
+    'lossy.webp': half(photo().webp()),
+    'lossless.webp': half(photo().webp({ lossless: true, effort: 0 })),
+    'still.gif': half(photo().gif({ effort: 1 })),
+    'still.avif': half(photo().avif({ effort: 0 })),
+  });
+  expectEach(results, (file) =>
+    expect.stringMatching(RegExp(`^invalid-image: .* ${file.split('.')[1]} .*damaged or cut off`, 'i')),
+  );
+});
+
+/** 32×16 and black, with a white top left quarter. */
+const marked = () =>
+  sharp({ create: { width: 16, height: 8, channels: 3, background: 'white' } }).extend({
+    right: 16,
+    bottom: 8,
+    background: 'black',
+  });
+
+test('P16: a JPEG, PNG or AVIF is turned by its orientation, and a WebP is not, as in browsers', async ({ inPage }) => {
+  // Orientation 5 swaps the axes, so the mark stays at the top left, and 6 takes it away.
+  const files = [5, 6].flatMap((orientation) =>
+    ['jpeg', 'png', 'webp', 'avif'].map((format) => [
+      `${orientation}.${format}`,
+      marked().withMetadata({ orientation }).toFormat(format).toBuffer(),
+    ]),
+  );
+  expectEach(await decodeEverywhere(inPage, Object.fromEntries(files)), (file) => ({
+    ...(file.endsWith('webp') ? { width: 32, height: 16 } : { width: 16, height: 32 }),
+    corner: Array(3).fill(expect.closeTo(/5|webp/.test(file) ? 255 : 0, -1)),
+  }));
+});
+
+test("a CMYK JPEG's inks become colours by one rule, with no printer's profile", async ({ inPage }) => {
+  const inks = sharp({ create: { width: 8, height: 8, channels: 3, background: '#c86432' } }).toColourspace('cmyk');
+  const file = await inks.jpeg({ quality: 100 }).toBuffer();
+  const [c, m, y, k] = await sharp(file).pipelineColourspace('cmyk').toColourspace('cmyk').raw().toBuffer();
+  const corner = [c, m, y].map((ink) => expect.closeTo(((255 - ink) * (255 - k)) / 255, -0.5));
+  expectEach(await decodeEverywhere(inPage, { 'inks.jpg': file }), () => ({ width: 8, height: 8, corner }));
+});
