@@ -1,5 +1,6 @@
 import { expect } from '@playwright/test';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { test as appTest, REFUSE_SHARED_MEMORY } from '../cases/app';
 import { test } from '../support/in-page';
 import { seeded, uniform } from '../support/random';
 
@@ -110,4 +111,9 @@ test('recurring shapes are replayed, with one submission and one read, and each 
   expect(worst).toBeLessThan(0.005);
   expect(counts).toMatchObject({ submissions: 4, reads: 4, buffersMade: 0 });
   expect(consoleLines).toEqual([]);
+});
+
+appTest('P8: where shared memory throws RangeError, WebGPU still runs', async ({ openApp }) => {
+  const { run } = await openApp({ prelude: REFUSE_SHARED_MEMORY });
+  expect(await run('affine.onnx', { backend: 'webgpu' })).toMatchObject({ name: 'webgpu', y: [7, 11, 15] });
 });

@@ -24,6 +24,11 @@ export interface StartedEngine extends Threads {
   engine: Engine;
 }
 
+export interface ThreadedSession extends Session {
+  /** Set when it did not get its engine's threads. */
+  threads?: Threads;
+}
+
 /** One way to run a format. `start` rejects when this machine lacks it. */
 export interface Candidate {
   backend: Backend;
@@ -67,7 +72,7 @@ export async function openOnBest(program: Program, candidates: Candidate[], need
   let notice: string | undefined;
   for (const candidate of candidates) {
     const isLast = candidate === candidates.at(-1);
-    let session: Session | undefined;
+    let session: ThreadedSession | undefined;
     try {
       if (candidate.findDevice && !isLast) {
         await candidate.findDevice();
@@ -86,7 +91,7 @@ export async function openOnBest(program: Program, candidates: Candidate[], need
       // A GPU finds a missing kernel or feature only when it runs, so run it while there is still somewhere else to go.
       if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');
-      const backend = { name: candidate.backend, engine: candidate.engine, reason, ...threads };
+      const backend = { name: candidate.backend, engine: candidate.engine, reason, ...(session.threads ?? threads) };
       return { session, backend: notice ? { ...backend, notice } : backend };
     } catch (thrown) {
       await session?.dispose();

@@ -10,3 +10,9 @@ export function chooseThreads(asked: number | undefined, cores: number, most: nu
   if (asked) return { threads: asked, threadsReason: 'As asked for.' };
   return { threads: Math.min(cores, most), threadsReason: `One a core (${cores} here), up to ${most}.` };
 }
+
+/** Shared memory reserves its largest size at once, and some iPhones have no room for that. */
+export const UNSHARED: Threads = {
+  threads: 1,
+  threadsReason: 'The browser refused the shared memory that threads need, with a RangeError.',
+};

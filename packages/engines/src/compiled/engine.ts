@@ -1,5 +1,7 @@
-import type { Engine, OnnxProgram } from '@inferloom/core';
+import type { Engine, OnnxProgram, Session } from '@inferloom/core';
 import { decodeGraph } from '@inferloom/formats/onnx/graph';
+import type { ThreadedSession } from '../choose';
+import { UNSHARED } from '../threads';
 import { compile } from './compile';
 import { threadCrew, workerCrew } from './crew';
 import { refuse } from './errors';
@@ -35,14 +37,20 @@ export function compiledEngine({
   const sharing = Array.from({ length: threads - 1 }, (_, index) => helperAt(index));
   let sessions = 0;
 
+  async function open(program: OnnxProgram, isShared: boolean): Promise<Session> {
+    const { layers, ...network } = lower(decodeGraph(program), program);
+    const results = mapsUnder([...network.outputs.values()]);
+    if (results.length === 0) refuse("a model whose outputs do not depend on its input's elements");
+    const compiled = await compile(layers, results, target, isShared);
+    const crew = isShared ? threadCrew(compiled, sharing, sessions++) : workerCrew(compiled, workers, helperAt);
+    return openSession(compiled, network, program, crew);
+  }
+
   return {
-    async open(program) {
-      const { layers, ...network } = lower(decodeGraph(program), program);
-      const results = mapsUnder([...network.outputs.values()]);
-      if (results.length === 0) refuse("a model whose outputs do not depend on its input's elements");
-      const compiled = await compile(layers, results, target, threads > 1);
-      const crew = threads > 1 ? threadCrew(compiled, sharing, sessions++) : workerCrew(compiled, workers, helperAt);
-      return openSession(compiled, network, program, crew);
-    },
+    open: (program) =>
+      open(program, threads > 1).catch(async (thrown): Promise<ThreadedSession> => {
+        if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
+        return Object.assign(await open(program, false), { threads: UNSHARED });
+      }),
   };
 }

@@ -1,6 +1,8 @@
-import type { Engine } from '@inferloom/core';
+import { type Engine, reasonOf } from '@inferloom/core';
+import { blameBinary } from '../binary';
 import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
+import { startUnshared } from './unshared';
 
 /** One build of onnxruntime-web. Its parts must come from the same release. */
 export interface OnnxWebBuild {
@@ -8,10 +10,12 @@ export interface OnnxWebBuild {
   /** Threads run this script, so it must stay a file of its own. */
   glue: URL;
   wasm: URL;
+  /** Set where shared memory cannot be had. There must then be one thread. */
+  isUnshared?: boolean;
 }
 
 export async function startOnnxWeb(
-  { ort, glue, wasm }: OnnxWebBuild,
+  { ort, glue, wasm, isUnshared }: OnnxWebBuild,
   provider: 'wasm' | 'webgpu',
   threads: number,
   transport?: GpuTransport,
@@ -19,6 +23,15 @@ export async function startOnnxWeb(
   ort.env.wasm.wasmPaths = { mjs: glue.href, wasm: wasm.href };
   ort.env.wasm.numThreads = threads;
   const engine = onnxEngine(ort, { executionProviders: [provider] }, { transport });
-  await probe(engine, provider, `Check that ${wasm.href} is there, and that a page's CSP allows 'wasm-unsafe-eval'.`);
+  const start = () =>
+    probe(engine, provider, `Check that ${glue.href} and ${wasm.href} are there, and come from one release.`);
+  if (isUnshared) await startUnshared(ort, wasm, start);
+  else
+    await start().catch((thrown) =>
+      lacksSharedMemory(thrown) ? Promise.reject(thrown) : blameBinary(wasm.href, thrown),
+    );
   return engine;
 }
+
+/** Whether a start failed for want of shared memory. ONNX Runtime keeps only the text of what was thrown. */
+export const lacksSharedMemory = (thrown: unknown): boolean => reasonOf(thrown).includes('RangeError');

@@ -16,6 +16,7 @@ import { loadGraphModel } from '@tensorflow/tfjs-converter';
 import * as tf from '@tensorflow/tfjs-core';
 import { loadLayersModel } from '@tensorflow/tfjs-layers';
 import pLimit from 'p-limit';
+import { blameBinary } from '../binary';
 
 type Feeds = Record<string, tf.Tensor>;
 
@@ -47,7 +48,9 @@ export async function startTfjs(backend: 'wasm' | 'webgpu', wasm: string): Promi
       'tfjs-backend-wasm-threaded-simd.wasm': wasm,
     });
   }
-  await onBackend(async () => {});
+  await onBackend(async () => {}).catch((thrown) =>
+    backend === 'wasm' ? blameBinary(wasm, thrown) : Promise.reject(thrown),
+  );
 
   return {
     async open(program) {

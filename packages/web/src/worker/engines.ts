@@ -2,7 +2,8 @@ import type { Engine } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
 import type { StartedEngine, Threads } from '@inferloom/engines/choose';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
-import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
+import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS, UNSHARED } from '@inferloom/engines/threads';
+import { requireWebAssembly } from '@inferloom/engines/wasm-support';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
 import { importAsset } from './import-asset';
@@ -11,13 +12,13 @@ type WebBackend = 'webgpu' | 'wasm';
 
 // Each URL is written out whole, since that is the form in which bundlers find a file to copy.
 const ONNX_BUILDS = {
-  wasm: async () => ({
-    ort: await importAsset<OnnxRuntime>(new URL('../assets/ort-wasm.js', import.meta.url)),
+  wasm: () => ({
+    script: new URL('../assets/ort-wasm.js', import.meta.url),
     glue: new URL('../assets/ort-wasm-glue.js', import.meta.url),
     wasm: new URL('../assets/ort-wasm.wasm', import.meta.url),
   }),
-  webgpu: async () => ({
-    ort: await importAsset<OnnxRuntime>(new URL('../assets/ort-webgpu.js', import.meta.url)),
+  webgpu: () => ({
+    script: new URL('../assets/ort-webgpu.js', import.meta.url),
     glue: new URL('../assets/ort-webgpu-glue.js', import.meta.url),
     wasm: new URL('../assets/ort-webgpu.wasm', import.meta.url),
   }),
@@ -30,23 +31,35 @@ function wasmThreads(asked: number | undefined): Threads {
 }
 
 async function startOnnx(backend: WebBackend, asked: number | undefined): Promise<StartedEngine> {
-  const threads = backend === 'wasm' ? wasmThreads(asked) : ON_GPU;
-  const [build, { startOnnxWeb }, gpu] = await Promise.all([
-    ONNX_BUILDS[backend](),
+  requireWebAssembly();
+  const { script, ...files } = ONNX_BUILDS[backend]();
+  const [first, { lacksSharedMemory, startOnnxWeb }, gpu] = await Promise.all([
+    importAsset<OnnxRuntime>(script),
     import('@inferloom/engines/onnx/web'),
     backend === 'webgpu' ? import('./gpu') : undefined,
   ]);
-  const transport = gpu?.gpuTransport(build.ort);
-  return { ...threads, engine: await startOnnxWeb(build, backend, threads.threads, transport) };
+  const start = async (ort: OnnxRuntime, isUnshared: boolean): Promise<StartedEngine> => {
+    const threads = backend === 'webgpu' ? ON_GPU : isUnshared ? UNSHARED : wasmThreads(asked);
+    const build = { ort, ...files, isUnshared };
+    return { ...threads, engine: await startOnnxWeb(build, backend, threads.threads, gpu?.gpuTransport(ort)) };
+  };
+  return start(first, false).catch(async (thrown) => {
+    if (!lacksSharedMemory(thrown)) throw thrown;
+    // A runtime that failed to start never tries again, and another address gives a new one.
+    script.searchParams.set('unshared', '1');
+    return start(await importAsset(script), true);
+  });
 }
 
 async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
+  if (backend === 'wasm') requireWebAssembly();
   const tfjs = await import('@inferloom/engines/tfjs/engine');
   const engine = await tfjs.startTfjs(backend, new URL('../assets/tfjs.wasm', import.meta.url).href);
   return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
 }
 
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
+  requireWebAssembly();
   const threads = wasmThreads(asked);
   const startHelper = (): Worker => {
     const helper = new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });

@@ -1,0 +1,20 @@
+import { failure } from '@inferloom/core';
+
+const EMPTY_MODULE = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
+
+/** Asked before an engine starts, since each reports a refusal in its own words. */
+export function requireWebAssembly(): void {
+  try {
+    new WebAssembly.Module(EMPTY_MODULE);
+  } catch (thrown) {
+    // Nothing is wrong with the module, so only a policy can refuse it.
+    const [reason, remedy] =
+      typeof WebAssembly === 'undefined'
+        ? ['This browser has WebAssembly turned off.', 'Turn it on, or offload the models to a server.']
+        : [
+            'The Content Security Policy does not let WebAssembly be compiled.',
+            "Add 'wasm-unsafe-eval' to script-src, in the policy that the worker's script is served with.",
+          ];
+    throw failure('backend-unavailable', reason, remedy, thrown);
+  }
+}
