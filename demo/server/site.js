@@ -3,7 +3,10 @@ import { join } from 'node:path';
 import { root } from '../../scripts/set-up.js';
 
 /** WASM threads need a page that is cross-origin isolated. */
-export const ISOLATION = { 'Cross-Origin-Opener-Policy': 'same-origin', 'Cross-Origin-Embedder-Policy': 'require-corp' };
+export const ISOLATION = {
+  'Cross-Origin-Opener-Policy': 'same-origin',
+  'Cross-Origin-Embedder-Policy': 'require-corp',
+};
 
 /** Adds the settings, a local mirror and the headers to the built page, for a host that only serves files. */
 export async function writeSite({ settings, files }, { server }) {

@@ -3,7 +3,10 @@ import { readFile, writeFile } from 'node:fs/promises';
 import { CONFIG_REFERENCE } from './config.ts';
 import { STEP_REFERENCE } from './steps.ts';
 
-for (const [page, text] of Object.entries({ 'docs/config-keys.md': CONFIG_REFERENCE, 'docs/steps.md': STEP_REFERENCE })) {
+for (const [page, text] of Object.entries({
+  'docs/config-keys.md': CONFIG_REFERENCE,
+  'docs/steps.md': STEP_REFERENCE,
+})) {
   if (!process.argv.includes('--check')) await writeFile(page, text);
   else if ((await readFile(page, 'utf8')).replaceAll('\r\n', '\n') !== text) {
     console.error(`${page} is out of date. Run "npm run docs".`);
