@@ -1,10 +1,10 @@
 // `npm run demo` builds the page and serves it on loopback.
-import { join } from 'node:path';
+import { join, resolve } from 'node:path';
 import { root, setUp } from '../scripts/set-up.js';
 import { embeddingServer } from './server/embedding.js';
 import { readFlags, USAGE } from './server/flags.js';
 import { localModels, serveModels } from './server/local-models.js';
-import { ISOLATION, writeSite } from './server/site.js';
+import { completeSite, ISOLATION } from './server/site.js';
 
 async function serve() {
   const flags = readFlags(process.argv.slice(2));
@@ -19,8 +19,13 @@ async function serve() {
   // Vite may not have been installed until now.
   const { build, preview } = await import('vite');
   const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
+  if (flags.build) {
+    const outDir = resolve(cwd, flags.build);
+    await build({ ...config, build: { outDir, emptyOutDir: false } });
+    await completeSite(outDir, shared, flags);
+    return console.log(`The site is in ${outDir}`);
+  }
   await build(config);
-  if (flags.build) return console.log(`The site is in ${await writeSite(shared, flags)}`);
   const server = await preview({
     ...config,
     plugins,

@@ -24,8 +24,8 @@ jobs:
       - run: |
           mkdir release
           npm pack --pack-destination release
-          npm run demo -- --build
-          tar -czf release/demo.tar.gz -C demo/dist .
+          npm run demo -- --build site
+          tar -czf release/demo.tar.gz -C site .
       - uses: actions/upload-artifact@v4
         with: { name: release, path: release }
 

@@ -7,14 +7,14 @@ export const USAGE = `Usage: npm run demo -- [options]
   --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
   --server URL          embed on this "inferloom serve", in place of the demo's own
   --port N              the first port to try (default: 4173)
-  --build               write the static site to demo/dist, and serve nothing`;
+  --build FOLDER        write the static site there, and serve nothing`;
 
 const OPTIONS = {
   model: { type: 'string', multiple: true, default: [] },
   mirror: { type: 'string' },
   server: { type: 'string' },
   port: { type: 'string', default: '4173' },
-  build: { type: 'boolean' },
+  build: { type: 'string' },
   help: { type: 'boolean', short: 'h' },
 };
 

@@ -1,6 +1,5 @@
 import { cp, stat, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { root } from '../../scripts/set-up.js';
 
 /** WASM threads need a page that is cross-origin isolated. */
 export const ISOLATION = {
@@ -9,12 +8,10 @@ export const ISOLATION = {
 };
 
 /** Adds the settings, a local mirror and the headers to the built page, for a host that only serves files. */
-export async function writeSite({ settings, files }, { server }) {
-  const site = join(root, 'demo/dist');
+export async function completeSite(site, { settings, files }, { server }) {
   for (const [address, path] of files)
     if ((await stat(path)).isFile()) await cp(path, join(site, decodeURIComponent(address)));
   await writeFile(join(site, 'settings.json'), JSON.stringify({ ...settings, server: server && { url: server } }));
   const headers = Object.entries(ISOLATION).map(([name, value]) => `  ${name}: ${value}\n`);
   await writeFile(join(site, '_headers'), `/*\n${headers.join('')}`);
-  return site;
 }

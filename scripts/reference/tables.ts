@@ -16,6 +16,7 @@ function spellType(schema: Schema): string {
   // What matches nothing stands for bytes, which only a config in code can hold.
   if (schema.not) return 'bytes';
   if (anyOf) return [...new Set(anyOf.map(spellType))].join(' or ');
+  if (Array.isArray(type)) return type.join(' or ');
   if (type === 'array') return items && !Array.isArray(items) ? `list of ${spellType(items as Schema)}` : 'list';
   // Zod bounds every integer by what a float holds exactly.
   const isReal = (bound: unknown): boolean => typeof bound === 'number' && Math.abs(bound) < Number.MAX_SAFE_INTEGER;

@@ -1,4 +1,4 @@
-import type { ServerOptions } from 'inferloom';
+import type { RemoteServer } from 'inferloom';
 import { nameFaces, openGallery, serverGallery } from 'inferloom/gallery';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
 import { expectError, faceOf } from '../gallery/support';
@@ -7,7 +7,7 @@ import { pathOf, serve, where } from './support';
 
 const start = (...flags) => serve({ where: where() }, '--gallery', pathOf('people.json'), '--token', 'key', ...flags);
 
-let server: ServerOptions;
+let server: RemoteServer;
 beforeAll(async () => {
   const gallery = await openGallery(pathOf('people.json'));
   await Promise.all([gallery.enrol('Ada', faceOf(1)), gallery.enrol('Grace', faceOf(2))]);

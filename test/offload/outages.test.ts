@@ -1,5 +1,5 @@
 import { readFileSync, writeFileSync } from 'node:fs';
-import type { ServerOptions } from 'inferloom';
+import type { RemoteServer } from 'inferloom';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
 import { needs } from '../support/paths';
 import { create, oneModel, pathOf, serve, timedRun, timesModel, where } from './support';
@@ -7,7 +7,7 @@ import { create, oneModel, pathOf, serve, timedRun, timesModel, where } from './
 const double = timesModel(2);
 const patiently = { timeout: 30_000, interval: 20 };
 
-let server: ServerOptions;
+let server: RemoteServer;
 beforeAll(async () => {
   const { url } = await serve({ where: where(), model: oneModel(double) }, '--token', 'first', '--token', 'second');
   server = { url, token: 'first' };

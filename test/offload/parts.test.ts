@@ -1,6 +1,6 @@
 import { execFile } from 'node:child_process';
 import { promisify } from 'node:util';
-import type { ServerOptions } from 'inferloom';
+import type { RemoteServer } from 'inferloom';
 import { beforeAll, describe, expect, test } from 'vitest';
 import { CLI, needs } from '../support/paths';
 import { create, oneModel, pathOf, serve, tensor, timedRun, timesModel, write, writeConfig } from './support';
@@ -53,7 +53,7 @@ const ranked = (model, k, runOn = 'server') => {
   return { ...config, name: 'ranked', steps: { ...config.steps, best }, outputs: { labels: 'best.labels' } };
 };
 
-let server: ServerOptions;
+let server: RemoteServer;
 beforeAll(async () => {
   const labelled = { ...double, labels: ['one', 'two', 'three'] };
   const welsh = { ...ranked({ ...double, labels: ['un', 'dau', 'tri'] }, 2), name: 'welsh' };

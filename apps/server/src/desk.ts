@@ -8,14 +8,14 @@ import type { Limits } from './limits';
 import type { Registry } from './registry';
 
 /** A `Gallery` or a `Matcher`. */
-export interface Identifier {
+export interface ServedGallery {
   identify(face: EmbeddedFace): Match | null;
 }
 
 interface Settings extends Pick<Observers, 'onRequest'> {
   limits: Limits;
   tokens?: readonly string[];
-  gallery?: Identifier;
+  gallery?: ServedGallery;
 }
 
 /** Takes as long for a token that is nearly right as for any other of its length. */
@@ -29,7 +29,7 @@ function isSame(given: string, token: string): boolean {
 export class Desk {
   readonly registry: Registry;
   readonly limits: Limits;
-  readonly gallery: Identifier | undefined;
+  readonly gallery: ServedGallery | undefined;
   dialect: Dialect = {};
   readonly #settings: Settings;
   #heldBytes = 0;

@@ -1,7 +1,13 @@
 // `inferloom/server`. Nothing here, or below it, imports from Node.
+import { decodeValue as decodeGuarded } from '@inferloom/core/values/wire';
+
 export { InferloomError } from '@inferloom/core/errors';
-export { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
+export { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
+export type { Runtime } from '@inferloom/runtime/hosting/protocol';
 export type { RequestRecord, ServerEvent } from './events';
 export type { Limits } from './limits';
 export type { Deployment } from './served';
 export { createServer, type Server, type ServerOptions } from './server';
+
+/** Reads what `encodeValue` wrote. Typed arrays in the result are views of the message, where its alignment allows. */
+export const decodeValue: (message: Uint8Array) => unknown = decodeGuarded;

@@ -3,7 +3,7 @@ import { validOptions } from '@inferloom/core/config/validate';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
-import { Desk, type Identifier } from './desk';
+import { Desk, type ServedGallery } from './desk';
 import type { Observers } from './events';
 import { allowOrigins } from './http/origins';
 import { NATIVE, refusal, respond } from './http/route';
@@ -25,7 +25,7 @@ export interface ServerOptions extends Observers {
   cors?: readonly string[];
   limits?: Partial<Limits>;
   /** Names the faces that its pipelines find, and those that pages send. */
-  gallery?: Identifier;
+  gallery?: ServedGallery;
 }
 
 export interface Server {

@@ -33,9 +33,9 @@ export interface ModelInfo {
   /** Class names, by index. */
   labels?: string[];
   preprocessing?: Preprocessing;
-  /** The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
+  /** @internal The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
   identity?: string;
-  /** Set when a page and a server must agree on it. */
+  /** @internal Set when a page and a server must agree on it. */
   fingerprint?: Fingerprint;
   /** Set for a step that asks for the file itself. */
   file?: Pick<ModelFiles, 'address' | 'bytes'>;
@@ -62,25 +62,28 @@ export interface RowFilter {
 /** A model as a step sees it. */
 export interface Model extends ModelInfo {
   /** Gives the named outputs, or all. Calls from the items of a `forEach` are batched where the model allows. */
+  run(inputs: Tensors, outputs?: readonly string[]): Promise<Tensors>;
+  /** @internal */
   run(inputs: Tensors, outputs?: readonly string[], filters?: RowFilter[]): Promise<Tensors>;
 }
 
 /** What a step asks of a model before it is loaded. */
 export interface ModelNeeds {
-  /** The step feeds pictures of any height and width, whatever size the file declares. A name limits this to models with that output. */
+  /** @internal The step feeds pictures of any height and width, whatever size the file declares. A name limits this to models with that output. */
   anySize?: boolean | string;
+  /** @internal */
   identity?: boolean;
-  /** The step gives row filters. */
+  /** @internal The step gives row filters. */
   filtered?: boolean;
   /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
   infoOnly?: boolean;
   /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
   file?: boolean;
-  /** The config's `shapes`. */
+  /** @internal The config's `shapes`. */
   shapes?: Record<string, (number | null)[]>;
-  /** The config's `graph`. */
+  /** @internal The config's `graph`. */
   graph?: GraphChoice;
-  /** The config's `normaliser`. */
+  /** @internal The config's `normaliser`. */
   normaliser?: ModelConfig['normaliser'];
 }
 

@@ -32,7 +32,7 @@ type ModelsFor<Options, Names extends string, M> = {
 export interface LoadContext<Options, Names extends string> {
   options: Options;
   models: ModelsFor<Options, Names, ModelInfo>;
-  /** The inputs that the config connects, and the outputs that it reads (`'all'` when it takes the whole). */
+  /** @internal The inputs that the config connects, and the outputs that it reads (`'all'` when it takes the whole). */
   wiring: { inputs: string[]; outputs: string[] | 'all' };
   signal: AbortSignal;
 }
@@ -65,23 +65,23 @@ export interface Step<
   options?: StandardSchemaV1<Written, Options>;
   /** The options whose value is the name of one of the config's models. */
   models?: Record<Names, ModelNeeds>;
-  /** For built-in steps: it takes pictures that are on the GPU. Any other step gets them fetched. */
+  /** @internal It takes pictures that are on the GPU. Any other step gets them fetched. */
   gpu?: boolean;
-  /** For built-in steps: by how much a large picture of this size may be reduced as it is decoded. See `reducedImage`. */
+  /** @internal By how much a large picture of this size may be reduced as it is decoded. See `reducedImage`. */
   reduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
-  /** For built-in steps: neither it nor its result holds on to a picture that it was given. */
+  /** @internal Neither it nor its result holds on to a picture that it was given. */
   borrows?: boolean;
-  /** For built-in steps: whether, for inputs like these, row i of each result comes from row i of each input alone. */
+  /** @internal Whether, for inputs like these, row i of each result comes from row i of each input alone. */
   rowwise?(inputs: ValuesOf<In>, options: Options): boolean;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
-  /** For built-in steps: why it cannot run on this device, and so has to be sent to a server. */
+  /** @internal Why it cannot run on this device, and so has to be sent to a server. */
   needsServer?: string;
   inputs: In;
   outputs: Out;
-  /** For built-in steps: the inputs or outputs that its options name, in place of those above. */
+  /** @internal The inputs or outputs that its options name, in place of those above. */
   ports?(options: Options): { inputs?: Fields; outputs?: Fields };
-  /** For built-in steps: what it has read from outside the config, by which a server tells it from its like. */
+  /** @internal What it has read from outside the config, by which a server tells it from its like. */
   identify?(state: State): string;
   /** Runs once for each use of the step, after its models have loaded. */
   load?(context: LoadContext<NoInfer<Options>, NoInfer<Names>>): Awaitable<State>;
@@ -89,7 +89,7 @@ export interface Step<
   run(inputs: ValuesOf<In>, context: RunContext<Options, Names, State>): Awaitable<NoInfer<ValuesOf<Out>> | Dropped>;
   /** The tensors that `run` would give, so that stacking no items still has a type and a shape. */
   shapes?(inputs: TensorSpecs, state: State): TensorSpecs;
-  /** The tensors that it takes, for a server's metadata. */
+  /** @internal The tensors that it takes, for a server's metadata. */
   accepts?(state: State): TensorSpecs;
   dispose?(state: State): Awaitable<void>;
 }

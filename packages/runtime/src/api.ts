@@ -14,7 +14,7 @@ import type {
 import type { Backend, ModelBackend, Threads } from '@inferloom/engines/choose';
 import type { Progress } from '@inferloom/store/host';
 
-export interface ServerOptions {
+export interface RemoteServer {
   /** Where `inferloom serve` answers. */
   url: string | URL;
   /** A bearer token. A function is called for each request, so that it can give a fresh one. */
@@ -48,7 +48,7 @@ export interface BaseOptions<Name extends Backend> {
   /** How many runs the worker has in hand at a time; the rest wait. The default is 4. */
   concurrency?: number;
   /** The server for steps with `runOn: server` or `auto`. Without it, nothing leaves the device. */
-  server?: ServerOptions;
+  server?: RemoteServer;
   /** Overrides the config's `runOn`, by the name of a step or group. */
   runOn?: Record<string, RunOn>;
   /** Resolves as soon as a stream can start, while the models of its deferred groups load on. See `ready`. */

@@ -25,8 +25,9 @@ export type {
 } from '@inferloom/core';
 export { InferloomError } from '@inferloom/core/errors';
 export { defineStep, drop } from '@inferloom/core/step';
+export type { Backend } from '@inferloom/engines/choose';
 export type { Progress } from '@inferloom/store/host';
-export type { BackendInfo, Pipeline, Placement, RunOptions, ServerOptions, StreamOptions } from './api';
+export type { BackendInfo, Pipeline, Placement, RemoteServer, RunOptions, StreamOptions } from './api';
 
 /**
  * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.

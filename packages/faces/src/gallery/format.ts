@@ -20,7 +20,7 @@ export interface GalleryData {
 }
 
 /** An entry that was left out. */
-export interface Refusal {
+export interface ImportRefusal {
   /** Counts from 0, as `photo` does. */
   person: number;
   name?: string;
@@ -32,7 +32,7 @@ export interface Refusal {
 
 export interface Reading {
   contents: Contents;
-  refused: Refusal[];
+  refused: ImportRefusal[];
 }
 
 export function headerOf({ space, dimensions, calibration }: Contents): Omit<GalleryData, 'people'> {
@@ -80,7 +80,7 @@ export function readStored(data: unknown): Contents {
   throw failure('invalid-gallery', reason, 'Mend that entry, or import the good ones into a new gallery.');
 }
 
-export function describeRefusal({ person, name, photo, reason }: Refusal): string {
+export function describeRefusal({ person, name, photo, reason }: ImportRefusal): string {
   const place = `people[${person}]${photo === undefined ? '' : `.photos[${photo}]`}`;
   return `${place}${name === undefined ? '' : ` (${JSON.stringify(name)})`}: ${reason}`;
 }
@@ -111,7 +111,7 @@ function readData(data: unknown): Reading {
 
 function readPerson(entry: unknown, index: number, space: string, dimensions: number, into: Reading): void {
   const fields = isRecord(entry) ? entry : {};
-  const attempt = <T>(read: () => T, place: Pick<Refusal, 'name' | 'photo'> = {}): T | undefined => {
+  const attempt = <T>(read: () => T, place: Pick<ImportRefusal, 'name' | 'photo'> = {}): T | undefined => {
     try {
       return read();
     } catch (thrown) {

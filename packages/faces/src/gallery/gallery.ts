@@ -13,7 +13,7 @@ import {
 } from './contents';
 import { cosine, type EmbeddedFace, readFace, toUnit } from './embedding';
 import { readEnrolment } from './enrolment';
-import { type GalleryData, type Refusal, readImport, toData } from './format';
+import { type GalleryData, type ImportRefusal, readImport, toData } from './format';
 import { type Match, Matcher } from './matcher';
 import { readCalibration, readThresholdOptions } from './options';
 import { type OpenStore, StoreQueue } from './store';
@@ -31,7 +31,7 @@ export interface EnrolledPerson {
 export interface ImportReport {
   /** The photos that were new. */
   added: number;
-  refused: Refusal[];
+  refused: ImportRefusal[];
 }
 
 /** People and their embeddings. Once a change's promise resolves, it is stored; if it rejects, nothing has changed. */
@@ -47,6 +47,7 @@ export class Gallery {
     this.#options = readThresholdOptions(options);
   }
 
+  /** @internal */
   static async open(openStore: OpenStore, options: GalleryOptions): Promise<Gallery> {
     const gallery = new Gallery(options);
     // If someone else damages the store, the last good contents stay in use, and the next write reports it.

@@ -12,7 +12,7 @@ export interface Match {
 }
 
 /** One photo of a person. */
-export interface Row<Id = unknown> {
+export interface MatcherRow<Id = unknown> {
   /** What `remove` takes, such as the row's key in your database. */
   id: Id;
   name: string;
@@ -41,7 +41,7 @@ export class Matcher<Id = unknown> {
   #table: VectorTable<Id> | undefined;
   #dimensions: number | undefined;
 
-  constructor(options: MatcherOptions, rows: Iterable<Row<Id>> = []) {
+  constructor(options: MatcherOptions, rows: Iterable<MatcherRow<Id>> = []) {
     this.#options = readThresholdOptions(options);
     this.space = options.space;
     if (typeof this.space !== 'string' || this.space === '') {
@@ -65,7 +65,7 @@ export class Matcher<Id = unknown> {
   }
 
   /** Adds a row, in place of any with its id. */
-  add(row: Row<Id>): void {
+  add(row: MatcherRow<Id>): void {
     if (row?.id == null || typeof row.name !== 'string') {
       throw failure('invalid-input', 'A row lacks an id or a name.', 'Give { id, name, embedding }.');
     }

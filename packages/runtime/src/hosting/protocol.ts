@@ -89,7 +89,7 @@ export interface Runtime {
   /** How many threads the machine runs at once. */
   cores: number;
   memoryBytes: number;
-  /** Loads a config in a new worker. `configText` is what an earlier worker read from the config's file. */
+  /** @internal Loads a config in a new worker. `configText` is what an earlier worker read from the config's file. */
   start(
     config: unknown,
     options: object,

@@ -1,11 +1,11 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { type EmbeddedFace, readFace } from '@inferloom/faces/gallery/embedding';
 import type { Match } from '@inferloom/faces/gallery/matcher';
-import type { ServerOptions } from '../api';
+import type { RemoteServer } from '../api';
 import { type Address, serverUrl, TIMEOUT_MS, tokenOf } from './address';
 import { post } from './request';
 
-export type ServerGalleryOptions = Omit<ServerOptions, 'fallback'>;
+export type ServerGalleryOptions = Omit<RemoteServer, 'fallback'>;
 
 export interface ServerGallery {
   /** Whose face this is, or `null` for a stranger. Calls that are made together share one request. */
