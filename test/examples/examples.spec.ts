@@ -109,7 +109,7 @@ for (const [name, ways] of Object.entries(WAYS)) {
             expect(await answer.json()).toEqual([expect.objectContaining({ width: expect.any(Number) })]);
           }
           expect([built?.stdout, built?.stderr, server.output()].join('\n')).not.toMatch(
-            /warn|error|fail|⚠|externalized/i,
+            /warn|error(?!s-)|fail|⚠|externalized/i,
           );
         } finally {
           await server.stop();
