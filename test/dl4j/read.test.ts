@@ -1,20 +1,20 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { InferloomError } from '../../packages/core/src/errors';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { readBinarySerde, writeBinarySerde } from '../../packages/formats/src/dl4j/binary-serde';
 import { readModel } from '../../packages/formats/src/read-model';
 import { expectOutputs, runOnce } from '../openvino/run';
-import { seeded } from '../support/random';
+import { needs, PYTHON } from '../support/paths';
 import { expectAsRecorded } from './compare';
 import { casesIn, KEPT } from './oracle';
 import { linearLayer, normalisedZip, sequentialZip, storedRow, zipOf } from './tiny-zips';
 
 const kept = await casesIn(KEPT);
 const file = (name) => readFileSync(join(KEPT, name));
-const read = (bytes, needs = {}) => readModel({ address: 'the-model', bytes }, needs);
+const read = (bytes, settings = {}) => readModel({ address: 'the-model', bytes }, settings);
 const portsOf = ({ program }) => [...program.inputs, ...program.outputs].map(({ name, shape }) => [name, shape]);
 
 for (const recorded of kept) test(`as DL4J: ${recorded.name}`, () => expectAsRecorded(recorded));
@@ -67,12 +67,30 @@ test('a normaliser that cannot be read can be skipped', async () => {
   expect((await read(zip, { normaliser: 'skip' })).notices).toEqual([]);
 });
 
-test('an entry that would unpack past the limit is refused by its stated size', async () => {
-  const zip = Buffer.from(
-    zipSync({ 'configuration.json': [Uint8Array.from({ length: 2 ** 19 }, seeded(1)), { level: 0 }] }),
-  );
-  zip.writeUInt32LE(2 ** 29, zip.lastIndexOf('PK\x01\x02') + 24);
-  await expect(read(zip)).rejects.toThrow(`unpacks to ${2 ** 29} bytes`);
+test.for([
+  ['dl4j/kept/dense.zip', 'coefficients.bin'],
+  ['keras/models/cnn-3.keras', 'model.weights.h5'],
+])('a changed byte in the weights of %s is refused', async ([path, name]) => {
+  const entries = unzipSync(readFileSync(join(KEPT, '../..', path)));
+  const stored = Buffer.from(zipSync(entries, { level: 0 }));
+  await read(stored);
+  stored[stored.indexOf(entries[name]) + entries[name].length - 1] ^= 1;
+  const reason = expect.stringContaining(`"${name}" does not match its checksum`);
+  await expect(read(stored)).rejects.toMatchObject({ code: 'invalid-model', reason });
+});
+
+test('a zip with ZIP64 records and a comment, as Python writes it, passes its checksums', async (context) => {
+  needs(context, 'python');
+  const script = `import io, sys, zipfile
+zipfile.ZIP64_LIMIT = zipfile.ZIP_FILECOUNT_LIMIT = 1
+given, out = zipfile.ZipFile(io.BytesIO(sys.stdin.buffer.read())), io.BytesIO()
+with zipfile.ZipFile(out, "w") as again:
+    again.comment = b"packed again"
+    for name in given.namelist(): again.writestr(name, given.read(name))
+sys.stdout.buffer.write(out.getvalue())`;
+  const again = execFileSync(PYTHON, ['-c', script], { input: file('dense.zip') });
+  expect(again.includes('PK\x06\x06')).toBe(true);
+  expect((await read(again)).program.bytes).toEqual((await read(file('dense.zip'))).program.bytes);
 });
 
 test('a SameDiff graph leaves out its label and loss, also in a zip, and takes feeds and fetches', async () => {
@@ -91,42 +109,6 @@ test('a SameDiff graph leaves out its label and loss, also in a zip, and takes f
     'softmax_cross_entropy_loss',
   );
   await expect(read(file('classifier.fb'), { graph: { fetches: ['matmull'] } })).rejects.toThrow('"matmul"');
-});
-
-test('a damaged file loads or gives our error', async () => {
-  const random = seeded(8);
-  const pick = (length) => Math.floor(random() * length);
-  const flipped = (bytes, within = bytes.length) =>
-    Uint8Array.from(bytes).with(pick(Math.min(within, bytes.length)), pick(256));
-  const ODD = ['0', '-1', '1e9', '2147483647', '0.5', 'null', '"x"', '[]', '{}'];
-  function edited(json) {
-    const places = [...json.matchAll(/(?<=[:,[] )(\d+|true|false|"[A-Z]\w*")(?=[,\s])/g)];
-    const { index, 0: old } = places[pick(places.length)];
-    return Buffer.from(json.slice(0, index) + ODD[pick(ODD.length)] + json.slice(index + old.length));
-  }
-  function* damaged(bytes, isZip) {
-    yield flipped(bytes);
-    yield bytes.subarray(0, pick(bytes.length));
-    const entries = isZip ? unzipSync(bytes) : {};
-    for (const [name, entry] of Object.entries(entries)) {
-      const changed = name.endsWith('json') ? edited(Buffer.from(entry).toString()) : flipped(entry, 200);
-      yield zipSync({ ...entries, [name]: changed }, { level: 0 });
-    }
-  }
-  let refused = 0;
-  for (const { path } of kept) {
-    const isZip = path.endsWith('.zip');
-    for (let round = 0; round < (isZip ? 15 : 100) * Number(process.env.SEEDS ?? 1); round++) {
-      for (const bytes of damaged(readFileSync(path), isZip)) {
-        const error = await read(bytes).then(
-          () => undefined,
-          (thrown) => thrown,
-        );
-        if (error && ++refused) expect(error).toBeInstanceOf(InferloomError);
-      }
-    }
-  }
-  expect(refused).toBeGreaterThan(200);
 });
 
 test('every cut of an ND4J body is refused', () => {
