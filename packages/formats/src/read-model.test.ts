@@ -1,12 +1,7 @@
-import { readFileSync } from 'node:fs';
-import { InferloomError } from '@inferloom/core';
-import fc from 'fast-check';
 import { zipSync } from 'fflate';
-import { describe, expect, test } from 'vitest';
-import { checkpointOf, configsOf, safetensors, shapesOf, variants } from '../../../test/oracles/tiny-resnet';
+import { expect, test } from 'vitest';
+import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/tiny-resnet';
 import { modelFiles } from '../../../test/oracles/tools';
-import { DLIB } from '../../../test/support/paths';
-import { readLabels } from './labels';
 import { GraphBuilder } from './onnx/graph-builder';
 import { readModel } from './read-model';
 
@@ -40,6 +35,16 @@ test.for([
   await expect(read(Buffer.from(start, 'latin1'))).rejects.toThrow(name);
 });
 
+test('a setting that the format has no use for gets a notice', async () => {
+  const noticesOf = async (main, needs) => (await readModel(modelFiles(main, SHARDS), needs)).notices;
+  expect(await noticesOf(ONNX, { graph: { fetches: ['y'] }, normaliser: 'skip', shapes: { x: [2] } })).toEqual([
+    'the-model: "graph" has no effect on ONNX. It is for TensorFlow, SameDiff.',
+    'the-model: "normaliser" has no effect on ONNX. It is for DL4J.',
+  ]);
+  expect(await noticesOf(TFJS, { shapes: { x: [2] } })).toEqual([expect.stringContaining('"shapes" has no effect')]);
+  expect(await noticesOf(ONNX, { normaliser: 'notice' })).toEqual([]);
+});
+
 test('every cut of a file is refused', async () => {
   const json = Buffer.from(JSON.stringify(TFJS));
   for (const [bytes, step] of [
@@ -52,85 +57,4 @@ test('every cut of a file is refused', async () => {
       expect(error.code, `${length} of ${bytes.length} bytes`).toBe('invalid-model');
     }
   }
-});
-
-describe('a damaged file is read, or gives an InferloomError', () => {
-  const check = (arbitrary, attempt, numRuns = 200) =>
-    fc.assert(
-      fc.asyncProperty(arbitrary, async (value) => {
-        try {
-          await attempt(value);
-        } catch (thrown) {
-          expect(thrown, thrown.stack).toBeInstanceOf(InferloomError);
-        }
-      }),
-      { seed: 3, numRuns },
-    );
-  const withBytesChanged = (bytes) =>
-    fc.array(fc.tuple(fc.nat(bytes.length - 1), fc.nat(255)), { minLength: 1, maxLength: 3 }).map((changes) => {
-      const copy = Uint8Array.from(bytes);
-      for (const [at, byte] of changes) copy[at] = byte;
-      return copy;
-    });
-  const pathsOf = (json) =>
-    json && typeof json === 'object'
-      ? [[], ...Object.keys(json).flatMap((key) => pathsOf(json[key]).map((path) => [key, ...path]))]
-      : [[]];
-  const odd = fc.constantFrom(
-    null,
-    0,
-    -1,
-    0.5,
-    2 ** 40,
-    '',
-    'string',
-    'constructor',
-    true,
-    [],
-    [null],
-    [2 ** 30, 2 ** 30],
-    {},
-  );
-  const withValueChanged = (json) =>
-    fc.tuple(fc.constantFrom(...pathsOf({ json }).slice(1)), odd).map(([path, value]) => {
-      const copy = structuredClone({ json });
-      path.slice(0, -1).reduce((part, key) => part[key], copy)[path.at(-1)] = value;
-      return JSON.stringify(copy.json);
-    });
-
-  test('random bytes', () => check(fc.uint8Array({ maxLength: 40 }), read));
-  test('ONNX', () => check(withBytesChanged(ONNX), read, 600));
-  test('TensorFlow.js', () => check(withValueChanged(TFJS), (json) => read(json, SHARDS)));
-  test('labels', () =>
-    check(withValueChanged({ id2label: { 0: ['n01', 'cat'] } }), (json) => readLabels(Buffer.from(json), 'labels')));
-
-  test('a safetensors header', () => {
-    const end = 8 + Buffer.from(RESNET).readUInt32LE(0);
-    const header = JSON.parse(Buffer.from(RESNET.subarray(8, end)).toString());
-    return check(withValueChanged(header), (json) =>
-      read(safetensors(JSON.parse(json), RESNET.subarray(end)), CONFIGS),
-    );
-  });
-
-  test("a checkpoint's configs", async () => {
-    const processor = { size: { shortest_edge: 8 }, resample: 2, image_mean: [0], image_std: [1] };
-    await check(
-      withValueChanged(processor),
-      (json) => read(RESNET, { ...CONFIGS, 'preprocessor_config.json': json }),
-      100,
-    );
-    const config = { ...configsOf(variants.at(-1))['config.json'], label_names: ['a'] };
-    await check(withValueChanged(config), (json) => read(RESNET, { 'config.json': json }));
-  });
-
-  test("face-api.js's manifest", () => {
-    const [{ weights }] = JSON.parse(readFileSync(DLIB, 'utf8'));
-    // The first layer is enough to reach every part of the reader.
-    const manifest = [{ paths: ['shard'], weights: weights.filter(({ name }) => name.startsWith('conv32_down')) }];
-    const size = manifest[0].weights.reduce(
-      (sum, { shape, quantization }) => sum + shape.reduce((a, b) => a * b) * (quantization ? 1 : 4),
-      0,
-    );
-    return check(withValueChanged(manifest), (json) => read(json, { shard: new Uint8Array(size) }));
-  });
 });

@@ -16,8 +16,29 @@ const named = async (format: string, read: ReadModel | Promise<ReadModel>): Prom
   ...(await read),
 });
 
-/** Tells the format from the content. Each reader is loaded only when a file needs it. */
+/** The formats that heed each of a model's settings. */
+const HEEDED = {
+  graph: ['TensorFlow', 'SameDiff'],
+  normaliser: ['DL4J'],
+  shapes: ['ONNX', 'OpenVINO IR', 'TensorFlow', 'Keras', 'DL4J', 'SameDiff'],
+};
+
+/** A setting that the format has no use for gets a notice and no error, since it outlives a swap for a converted file. */
 export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+  const read = await readByContent(files, needs);
+  const { format = '', notices = [] } = read;
+  // "notice" asks only to be told of a normaliser, and Konduit's DL4J step sets it for any file.
+  const given = { ...needs, normaliser: needs.normaliser === 'notice' ? undefined : needs.normaliser };
+  const idle = Object.entries(HEEDED).flatMap(([setting, formats]) =>
+    given[setting as keyof typeof HEEDED] && !formats.includes(format)
+      ? `${files.address}: "${setting}" has no effect on ${format}. It is for ${formats.join(', ')}.`
+      : [],
+  );
+  return { ...read, notices: [...notices, ...idle] };
+}
+
+/** Tells the format from the content. Each reader is loaded only when a file needs it. */
+async function readByContent(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const { bytes } = files;
   // safetensors opens with the length of its JSON header, as 64 bits.
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {
