@@ -1,7 +1,9 @@
 import { createHash } from 'node:crypto';
+import { createReadStream } from 'node:fs';
 import { access, readdir, readFile, rm } from 'node:fs/promises';
 import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import { publicAddress } from '@inferloom/store/download';
@@ -15,6 +17,7 @@ const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   EISDIR: ['is a folder.', 'Name a file.'],
   ENOTDIR: ['has a file where a folder should be.', 'Check the path.'],
   EEXIST: ['has a file where a folder should be.', 'Check the path.'],
+  ERR_FS_FILE_TOO_LARGE: ['is over the limit of 2 GB.', 'Use a smaller file, or a model with external data.'],
   EACCES: ['is not open to this user.', 'Check its permissions.'],
 };
 
@@ -53,7 +56,10 @@ export const nodeStore: StoreHost = {
     const path = reference.replace(/^~(?=[\\/])/, () => homedir());
     return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
   },
-  readFile: (url) => readFile(url).catch((thrown) => Promise.reject(fileError(show(url), thrown))),
+  readFile: (url, enough) =>
+    (enough ? buffer(createReadStream(url, { end: enough })) : readFile(url)).catch((thrown) =>
+      Promise.reject(fileError(show(url), thrown)),
+    ),
   listFolder: (url) => readdir(url).catch(ignore),
   exists: (url) =>
     access(url).then(

@@ -10,6 +10,8 @@ export interface DownloadOptions {
   remedy: string;
   token?: string;
   signal?: AbortSignal;
+  /** Past this many bytes, it gives what has come. The caller can then refuse the file without getting it all. */
+  enough?: number;
   onProgress?(loaded: number, total: number | undefined): void;
 }
 
@@ -18,7 +20,8 @@ export function publicAddress(url: URL): string {
   return url.protocol.startsWith('http') ? url.origin + url.pathname : url.href.slice(0, 200);
 }
 
-export async function download(url: URL, { remedy, token, signal, onProgress }: DownloadOptions): Promise<Uint8Array> {
+export async function download(url: URL, options: DownloadOptions): Promise<Uint8Array> {
+  const { remedy, token, signal, enough = Infinity, onProgress } = options;
   const address = publicAddress(url);
   const stop = new AbortController();
   const abort = (): void => stop.abort(signal?.reason);
@@ -56,6 +59,10 @@ export async function download(url: URL, { remedy, token, signal, onProgress }: 
       expectData();
       chunks.push(read.value);
       loaded += read.value.length;
+      if (loaded > enough) {
+        stop.abort();
+        break;
+      }
       if (Math.max(loaded, total ?? 0) > MAX_FILE_BYTES) {
         throw failure(
           'download-failed',

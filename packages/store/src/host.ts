@@ -9,8 +9,8 @@ export interface FileCache {
 export interface StoreHost {
   /** The URL of a path or a relative URL. */
   resolve(reference: string, base: string): URL;
-  /** Reads a `file:` URL, where there are files. */
-  readFile?(url: URL): Promise<Uint8Array>;
+  /** Reads a `file:` URL, where there are files. It may stop once it has more than `enough` bytes. */
+  readFile?(url: URL, enough?: number): Promise<Uint8Array>;
   /** The names in a `file:` URL, if it is a folder. */
   listFolder?(url: URL): Promise<string[] | undefined>;
   /** Whether a `file:` URL names a file or a folder, and its full path. */

@@ -81,13 +81,21 @@ export class ModelStore {
       return bytes;
     };
 
+    // A manifest may name one file any number of times, and in several spellings.
+    const others = new Map<string, Promise<Uint8Array>>();
+    const beside = async (other: string): Promise<Uint8Array> => {
+      const at = besideUrl(url, other);
+      if (!others.has(at.href)) others.set(at.href, readFile(at, other, hashes?.[other]));
+      return others.get(at.href) as Promise<Uint8Array>;
+    };
+
     const name = fileNameOf(url);
     return {
       name,
       read,
       address: this.#host.show(url),
       bytes: await readFile(url, name, pinned ?? hashes?.[name]),
-      beside: async (other) => readFile(besideUrl(url, other), other, hashes?.[other]),
+      beside,
       keep: async () =>
         void (await Promise.all([...unproven].map(async ([key, bytes]) => cache.put(key, await seal(bytes))))),
       forget: forgetter(this.#host, unpinnedKeys),

@@ -1,9 +1,11 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, type YAMLError } from 'yaml';
+import { isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from 'yaml';
 import { InferloomError, type Problem, reasonOf } from '../errors';
 import type { ConfigDocument, KeyPath } from './types';
+import { parseYaml } from './yaml';
 
 const REWORDED: Partial<Record<YAMLError['code'], [reason: string, remedy: string]>> = {
   MULTIPLE_DOCS: ['A second YAML document starts here.', 'Keep one config a file.'],
+  RESOURCE_EXHAUSTION: ['It is nested too deeply.', 'Check the brackets.'],
   DUPLICATE_KEY: ['This key is here twice.', 'Rename or remove one.'],
   NON_STRING_KEY: ['A key here is not plain text.', 'Check the brackets, or put the value in quotes.'],
   TAG_RESOLVE_FAILED: ['YAML reads "!" as a tag, and this one is unknown.', 'Remove it; a negation is { not: … }.'],
@@ -12,12 +14,11 @@ const REWORDED: Partial<Record<YAMLError['code'], [reason: string, remedy: strin
 /** Reads YAML, and so JSON too, keeping the line of every key. */
 export function parseConfig(text: string, file: string): ConfigDocument {
   const lines = new LineCounter();
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), {
+  const document = parseYaml(text, {
     lineCounter: lines,
     prettyErrors: false,
     merge: true,
     stringKeys: true,
-    logLevel: 'error',
   });
   const positionAt = (offset: number): { line: number; column: number } => {
     const { line, col } = lines.linePos(offset);

@@ -104,8 +104,12 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
 async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
   const address = store.show(url);
   const bytes = await (url.protocol === 'file:' && store.readFile
-    ? store.readFile(url)
-    : download(url, { remedy: "Check the config's address.", token: await tokenFor(url, server) }));
+    ? store.readFile(url, MAX_CONFIG_BYTES)
+    : download(url, {
+        remedy: "Check the config's address.",
+        token: await tokenFor(url, server),
+        enough: MAX_CONFIG_BYTES,
+      }));
   if (bytes.length > MAX_CONFIG_BYTES) {
     throw failure(
       'invalid-config',

@@ -1,6 +1,7 @@
 // The saved form of a DataVec process: objects that are tagged with their Java class, in one of three ways.
 import { failure, isRecord } from '@inferloom/core';
-import { parseDocument, visit } from 'yaml';
+import { parseYaml } from '@inferloom/core/config/yaml';
+import { visit } from 'yaml';
 import { numberIn } from '../rows';
 
 export const faulty = (reason: string): Error =>
@@ -8,7 +9,7 @@ export const faulty = (reason: string): Error =>
 
 /** JSON is YAML too, and this reader keeps every digit of a long. Old YAML has its classes as tags. */
 export function parseSaved(text: string): unknown {
-  const document = parseDocument(text.replace(/\r(?!\n)/g, '\n'), { intAsBigInt: true, logLevel: 'error' });
+  const document = parseYaml(text, { intAsBigInt: true });
   const [error] = document.errors;
   if (error) throw faulty(`It is neither JSON nor YAML: ${error.message.split(/:?\n/)[0]}.`);
   visit(document, { Map: (_, map) => void (map.tag && map.set('@class', map.tag)) });
