@@ -13,8 +13,9 @@ export function readLabels(bytes: Uint8Array, address: string): string[] {
   if (OPENS_JSON.test(text)) return labelsFromJson(parseJson(bytes, address), address);
   const labels = text
     .trimEnd()
-    .split(/\r*\n|\r/)
+    .split(/\r*\n|\r/, MAX_CLASSES + 1)
     .map((line) => line.trim());
+  if (labels.length > MAX_CLASSES) throw failure('invalid-model', `${address} has over ${MAX_CLASSES} labels.`, REMEDY);
   if (!labels.some(Boolean)) throw failure('invalid-model', `${address} holds no labels.`, REMEDY);
   // Some lists hold an unused class's place with an empty line, and a wrong guess would shift every later name.
   const empty = labels.indexOf('');

@@ -72,7 +72,9 @@ export async function listen(app: Hono, at: Address, names?: readonly string[]):
     ),
   );
   let isStopping = false;
-  const server = createServer({ keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS }, (request, response) => {
+  // By default Node looks for late headers only every 30 s.
+  const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
+  const server = createServer(times, (request, response) => {
     if (isStopping) response.shouldKeepAlive = false;
     if (!names || isOwnName(request.headers.host, names)) return void handle(request, response);
     const error = failure(

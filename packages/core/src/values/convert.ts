@@ -23,6 +23,7 @@ const TYPE_OF_ELEMENT: Record<string, ElementType> = {
 /** Reads any of the forms in which a caller may give a tensor. */
 export function toTensor(input: unknown): Tensor {
   const { type, shape, data } = describeInput(input);
+  checkRank(shape);
   if (!shape.every((length) => Number.isInteger(length) && length >= 0)) {
     throw failure('invalid-input', `[${shape}] is not a shape.`, 'Give whole numbers of 0 or more.');
   }
@@ -47,6 +48,10 @@ export function toTensor(input: unknown): Tensor {
   }
   const elements = wanted.endsWith('int64') && Array.isArray(data) ? data.map(readDigits) : data;
   return { type: wanted, shape, data: convertElements(elements, held, wanted) };
+}
+
+function checkRank({ length }: number[]): void {
+  if (length > MAX_RANK) throw failure('invalid-input', `This has over ${MAX_RANK} dimensions.`, FORMS);
 }
 
 /** A bigint among integers makes it int64, since a float would round it. Among numbers, text is what is out of place. */
@@ -83,7 +88,8 @@ function flatten(nested: Nested): { shape: number[]; data: Element[] } {
     if (!level.every((row) => isList(row) && row.length === length)) {
       throw failure('tensor-mismatch', 'The rows differ in length.', 'Pad them to one length.');
     }
-    if (shape.push(length) > MAX_RANK) throw failure('invalid-input', `This has over ${MAX_RANK} dimensions.`, FORMS);
+    shape.push(length);
+    checkRank(shape);
     level = (level as Nested[][]).flatMap((row) => (Array.isArray(row) ? row : Array.from<Nested>(row)));
   }
   return { shape, data: level as Element[] };

@@ -25,9 +25,9 @@ export function readEmbedding(given: unknown, dimensions?: number): Float32Array
       ? refuse('is a Float32Array that JSON.stringify made into an object', 'Save Array.from(embedding) instead.')
       : refuse(`is ${describeValue(given)}, not a list of numbers`);
   }
-  if (dimensions === undefined ? given.length === 0 || given.length > MAX_DIMENSIONS : given.length !== dimensions) {
-    throw refuse(`has ${given.length} numbers, not ${dimensions ?? `1 to ${MAX_DIMENSIONS}`}`);
-  }
+  if (given.length !== (dimensions ?? given.length)) throw refuse(`has ${given.length} numbers, not ${dimensions}`);
+  if (given.length === 0 || given.length > MAX_DIMENSIONS)
+    throw refuse(`has ${given.length} numbers, not 1 to ${MAX_DIMENSIONS}`);
   const embedding = new Float32Array(given.length);
   for (let i = 0; i < given.length; i++) {
     const value: unknown = given[i];

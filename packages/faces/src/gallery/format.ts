@@ -104,19 +104,34 @@ function readData(data: unknown): Reading {
   const calibration = data.calibration == null ? undefined : readCalibration(data.calibration);
   if (calibration) checkSpace(calibration.space, space || undefined, 'The calibration');
   const reading: Reading = { contents: { space: calibration?.space, calibration, people: new Map() }, refused: [] };
-  for (const [index, entry] of people.entries()) readPerson(entry, index, space, dimensions as number, reading);
+  // A name may come once for each photo. Adding each by itself would go over all the earlier ones again.
+  const gathered = new Map<string, { thumbnail?: string; photos: Photo[] }>();
+  for (const [index, entry] of people.entries()) {
+    const person = readPerson(entry, index, space, dimensions as number, reading.refused);
+    if (!person) continue;
+    const { thumbnail, photos = [] } = gathered.get(person.name) ?? {};
+    for (const photo of person.photos) photos.push(photo);
+    gathered.set(person.name, { thumbnail: person.thumbnail ?? thumbnail, photos });
+  }
+  for (const [name, person] of gathered) addPerson(reading.contents, { name, ...person });
   if (reading.contents.people.size > 0) Object.assign(reading.contents, { space, dimensions });
   return reading;
 }
 
-function readPerson(entry: unknown, index: number, space: string, dimensions: number, into: Reading): void {
+function readPerson(
+  entry: unknown,
+  index: number,
+  space: string,
+  dimensions: number,
+  refused: Refusal[],
+): Person | undefined {
   const fields = isRecord(entry) ? entry : {};
   const attempt = <T>(read: () => T, place: Pick<ImportRefusal, 'name' | 'photo'> = {}): T | undefined => {
     try {
       return read();
     } catch (thrown) {
       if (!(thrown instanceof InferloomError)) throw thrown;
-      into.refused.push({ person: index, ...place, reason: thrown.reason, remedy: thrown.remedy });
+      refused.push({ person: index, ...place, reason: thrown.reason, remedy: thrown.remedy });
       return undefined;
     }
   };
@@ -131,10 +146,10 @@ function readPerson(entry: unknown, index: number, space: string, dimensions: nu
   };
 
   const name = attempt(() => readName(fields.name));
-  if (name === undefined) return;
+  if (name === undefined) return undefined;
   const photos = (attempt(listPhotos, { name }) ?? []).flatMap(
     (given, photo) => attempt(() => readPhoto(given), { name, photo }) ?? [],
   );
   const thumbnail = attempt(() => readThumbnail(fields.thumbnail), { name });
-  if (photos.length > 0) addPerson(into.contents, { name, thumbnail, photos });
+  return photos.length > 0 ? { name, thumbnail, photos } : undefined;
 }

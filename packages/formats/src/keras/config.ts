@@ -1,5 +1,5 @@
 import { isRecord } from '@inferloom/core';
-import { invalid, within } from '../graph/problems';
+import { invalid, unsupported, within } from '../graph/problems';
 import type { Value } from '../graph/value';
 import { upgradeOptions } from './keras1';
 import { linkFrom, mapTree, Slice } from './python-json';
@@ -77,7 +77,7 @@ function typeOf(entry: Record<string, unknown>, options: Record<string, unknown>
 }
 
 export function parseLayer(json: unknown, writer: Writer, depth = 0): Layer {
-  if (depth > MOST_NESTING) invalid(`its layers are nested more than ${MOST_NESTING} deep`);
+  if (depth > MOST_NESTING) unsupported(`a layer inside more than ${MOST_NESTING} others`);
   const entry = recordOf(json, 'a layer');
   // Until Keras 2.2.3 a sequential model was a bare list.
   const given = Array.isArray(entry.config) ? { layers: entry.config } : recordOf(entry.config, "a layer's config");

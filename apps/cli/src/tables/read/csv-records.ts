@@ -13,18 +13,26 @@ const STRAY_QUOTE = badRow(
   'Close it, and double any quote inside it.',
 );
 
+/** Where a record ends, after its line feed. A regular expression would run out of stack on a long one. */
+function endOf(text: string, start: number, delimiter: string): number | 'stray' | 'open' {
+  for (let at = start; ; ) {
+    if (text[at] === '"') {
+      // A doubled quote closes the cell and opens it again.
+      while (text[at] === '"') {
+        at = text.indexOf('"', at + 1) + 1;
+        if (at === 0) return 'open';
+      }
+    } else {
+      while (at < text.length && text[at] !== delimiter && text[at] !== '\n') at++;
+    }
+    const next = text[at++];
+    if (next !== delimiter) return next === '\n' ? at : 'stray';
+  }
+}
+
 /** Gives a function that takes whole lines, and holds back a record that goes on in the next piece. */
 export function recordSplitter(delimiter: string): (piece: string, isLast?: boolean) => Records {
   const { parseRows } = dsvFormat(delimiter);
-  const mark = `\\u${delimiter.charCodeAt(0).toString(16).padStart(4, '0')}`;
-  const opened = '"[^"]*(?:""[^"]*)*';
-  const cell = `(?:${opened}"|(?!")[^${mark}\\n]*)`;
-  const whole = new RegExp(`(?:${cell}${mark})*${cell}\\n`, 'y');
-  const unfinished = new RegExp(`(?:${cell}${mark})*${opened}$`, 'y');
-  const endOf = (pattern: RegExp, text: string, start: number): number => {
-    pattern.lastIndex = start;
-    return pattern.test(text) ? pattern.lastIndex : 0;
-  };
   let line = 1;
   let held = '';
 
@@ -37,12 +45,13 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
     }
     const records: Records = { rows: [], lines: [], faults: new Map() };
     for (let start = 0; start < text.length; ) {
-      const found = endOf(whole, text, start);
-      if (!found && !isLast && text.length - start < MAX_ROW && endOf(unfinished, text, start)) {
+      const ending = endOf(text, start, delimiter);
+      const found = typeof ending === 'number';
+      if (ending === 'open' && !isLast && text.length - start < MAX_ROW) {
         held = text.slice(start);
         break;
       }
-      const end = found || text.indexOf('\n', start) + 1;
+      const end = found ? ending : text.indexOf('\n', start) + 1;
       const record = text.slice(start, end);
       if (!found) records.faults.set(records.rows.length, STRAY_QUOTE);
       records.rows.push(found ? (parseRows(record)[0] as string[]) : record.slice(0, -1).split(delimiter));

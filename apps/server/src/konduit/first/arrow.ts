@@ -73,8 +73,22 @@ function typeOf({ type, shape }: Pick<Tensor, 'type' | 'shape'>): arrow.DataType
 const listsOf = (tensor: Tensor): unknown =>
   tensor.shape.length > 1 ? unstack(tensor).map(listsOf) : tensor.shape.length === 1 ? tensor.data : tensor.data[0];
 
+/** Plain values of any types can share a column. Others must be alike. */
+const formOf = (cell: Cell): string =>
+  isTensor(cell)
+    ? `${cell.type} tensors of rank ${cell.shape.length}`
+    : typeof cell === 'object'
+      ? 'bytes'
+      : 'plain values';
+
 function columnOf(cells: Cell[]): arrow.Column<unknown> {
-  const first = cells.find((cell) => cell !== null);
+  const filled = cells.filter((cell) => cell !== null);
+  const [first] = filled;
+  const forms = [...new Set(filled.map(formOf))];
+  if (forms.length > 1) {
+    const reason = `A column of the result has both ${forms[0]} and ${forms[1]}, which Arrow cannot hold.`;
+    throw failure('invalid-input', reason, 'Ask for JSON.');
+  }
   const values = cells.map((cell) =>
     isTensor(cell) ? listsOf(cell) : cell instanceof PictureFile ? cell.bytes : cell,
   );
