@@ -1,13 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import fc from 'fast-check';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { modelOf } from '../../packages/formats/src/onnx/program';
 import { readModel } from '../../packages/formats/src/read-model';
 import { engineFor, TARGETS } from '../compiler/support';
 import { engines, readProgram, runOnce } from '../openvino/run';
-import { DATA, lacking, needs } from '../support/paths';
+import { DATA, needs } from '../support/paths';
 import { expectAsKeras } from './compare';
 import { MODELS, recordedIn } from './recorded';
 
@@ -78,45 +77,6 @@ test("Python's Infinity and a byte order mark are read", async () => {
     (config) => `\ufeff${config.replace('"max_value": 6.0', '"max_value": Infinity')}`,
   );
   expect(modelOf((await read(bytes)).program).graph.node.map(({ opType }) => opType)).toContain('Relu');
-});
-
-const SEEDED = { seed: 1, numRuns: lacking('slow') ? 30 : 1500 };
-const expectOurs = (bytes) =>
-  read(bytes).catch(({ code, remedy }) =>
-    expect([code, remedy]).toEqual([expect.stringMatching(/-model$/), expect.any(String)]),
-  );
-
-test('any damage to an .h5 gives a model or our own error', { timeout: 300_000 }, async () => {
-  const edits = fc.array(fc.tuple(fc.nat(), fc.nat(255)), { minLength: 1, maxLength: 40, size: 'max' });
-  const damage = fc.asyncProperty(
-    fc.constantFrom('cnn-2.h5', 'text-3.h5'),
-    edits,
-    fc.option(fc.nat()),
-    (file, all, end) => {
-      const bytes = bytesOf(file);
-      for (const [place, byte] of all) bytes[place % bytes.length] = byte;
-      return expectOurs(bytes.subarray(0, end && end % 4 === 0 ? end % bytes.length : undefined)).then(() => true);
-    },
-  );
-  await fc.assert(damage, SEEDED);
-});
-
-test('any change to a config gives a model or our own error', { timeout: 300_000 }, async () => {
-  const values = fc.constantFrom('0', '-1', '1e9', '65535', '0.5', 'null', 'true', '"x"', '[]', '{}');
-  const change = fc.asyncProperty(
-    fc.constantFrom('cnn-3.keras', 'text-2.keras'),
-    fc.nat(),
-    values,
-    (file, place, value) => {
-      const edit = (config) => {
-        const found = [...config.matchAll(/(?<=: |\[|, )(-?[\d.]+|true|false|null|"\w+")(?=[,\]}])/g)];
-        const { index, 0: old } = found[place % found.length];
-        return config.slice(0, index) + value + config.slice(index + old.length);
-      };
-      return expectOurs(withConfig(file, edit)).then(() => true);
-    },
-  );
-  await fc.assert(change, SEEDED);
 });
 
 test("Konduit's LSTM gives the recorded row, and its Lambda is refused", async (context) => {

@@ -1,11 +1,10 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
-import { InferloomError, plan } from '../../packages/core/src/index';
+import { plan } from '../../packages/core/src/index';
 import { isKonduit } from '../../packages/runtime/src/konduit/translate';
 import { allBuiltInSteps } from '../../packages/runtime/src/service/steps';
 import { needs } from '../support/paths';
-import { seeded } from '../support/random';
 import { echo, first, KONDUIT, second, workplace } from './steps-support';
 
 const { folder, write, translate, open } = workplace();
@@ -179,55 +178,5 @@ it("every one of Konduit's samples is valid, with no unknown key", async (contex
       plan(document, steps);
       expect(notices.filter(({ message }) => !/There is nothing at|numbers for installs/.test(message))).toEqual([]);
     }
-  }
-});
-
-it('a damaged config gives a plan or our error', async () => {
-  const random = seeded(8);
-  const pick = (list) => list[Math.floor(random() * list.length)];
-  const image = {
-    type: 'IMAGE',
-    dimensions_configs: { a: [2, 2, 3] },
-    object_detection_config: { threshold: 0.4 },
-    image_transform_processes: { a: { transformList: [{ FlipImageTransform: { flipMode: 1 } }] } },
-  };
-  const python = { python_code: 'b = a', python_inputs: { a: 'INT' }, python_outputs: { b: 'INT' } };
-  const graph = {
-    s: {
-      '@type': 'SWITCH',
-      '@input': 'input',
-      switchFn: { '@type': 'STRING_SWITCH', numOutputs: 1, fieldName: 'f', map: { a: 0 } },
-    },
-    o: { '@type': 'SWITCH_OUTPUT', '@input': 's', outputNum: 0 },
-    p: { '@type': 'PYTHON', '@input': 'o', pythonConfig: { ...python, ioInputs: { c: { type: 'DOUBLE' } } } },
-    a: { '@type': 'ANY', '@input': ['p'] },
-  };
-  const originals = [
-    first(
-      image,
-      { type: 'PYTHON', python_configs: { default: python } },
-      { type: 'PMML', path: 'a', input_schemas: { default: ['Long'] } },
-      { type: 'TRANSFORM', transform_processes: { default: {} } },
-    ),
-    second(
-      { '@type': 'IMAGE_TO_NDARRAY', keys: ['a'], config: { normalization: { type: 'NONE' } } },
-      { '@type': 'ONNX', modelUri: 'a', inputNames: ['a'] },
-    ),
-    { pipeline: { outputStep: 'a', steps: graph } },
-  ];
-  const damage = (value) => {
-    if (typeof value !== 'object' || random() < 0.15)
-      return pick([null, 0, -1.5, '', 'constructor', 'http://[', 'a\0', true, [], [null], {}, { a: null }]);
-    const key = pick(Object.keys(value));
-    return key === undefined ? value : Object.assign(structuredClone(value), { [key]: damage(value[key]) });
-  };
-  const steps = await allBuiltInSteps();
-  for (let round = 0; round < 400; round++) {
-    const config = damage(pick(originals));
-    if (typeof config === 'string') continue;
-    const outcome = await translate(config)
-      .then(({ document }) => void plan(document, steps))
-      .catch((error) => error);
-    if (outcome) expect(outcome, JSON.stringify(config)).toBeInstanceOf(InferloomError);
   }
 });

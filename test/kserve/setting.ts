@@ -67,7 +67,7 @@ export const blankPhoto = () =>
     .toBuffer();
 
 /** The real command, with a token and a gRPC port, on some of `tiny`, `echo`, `crop` and `faces`. */
-export async function serve(names: string[], args: string[] = []) {
+export async function serve(names: string[], args: string[] = [], env = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'inferloom-kserve-'));
   const models = Object.entries(tinyModels()).filter(([name]) => name.endsWith('.onnx'));
   const files = { ...Object.fromEntries(models), 'steps.mjs': STEPS, 'blank.jpg': await blankPhoto() };
@@ -77,7 +77,7 @@ export async function serve(names: string[], args: string[] = []) {
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   const configs = names.flatMap((name) => ['-c', `${name}.json`]);
   const own = ['--grpc-port', '0', '--workers', '1', '--backend', 'cpu', '--token', TOKEN];
-  const server = await startServer([...configs, ...own, ...args], { cwd: folder });
+  const server = await startServer([...configs, ...own, ...args], { cwd: folder, env });
   return {
     ...server,
     folder,

@@ -33,7 +33,9 @@ export function open(session: ClientHttp2Session, headers = {}) {
         code: Number(seen['grpc-status']),
         message: decodeURIComponent(seen['grpc-message'] ?? ''),
         headers: seen,
-        response: chunks.length > 0 && fromBinary(InferResponseSchema, Buffer.concat(chunks).subarray(5)),
+        get response() {
+          return chunks.length > 0 && fromBinary(InferResponseSchema, Buffer.concat(chunks).subarray(5));
+        },
       }),
     );
   });

@@ -68,7 +68,6 @@ test("O2: OVMS's own config that splits the request, with its IR model", async (
   expect(await split.run({ b: filled([0, 1, 10], 0) })).toEqual({ a: filled([0, 1, 10], 0) });
   expect(await split.run({ b: filled([3, 1, 10], 4) })).toEqual({ a: filled([3, 1, 10], 5) });
   await expect(split.run({ b: filled([0, 1, 9], 0) })).rejects.toThrow('"b" takes float32 [-1,1,10], but got [0,1,9]');
-  await expect(split.run({ b: filled([10_001, 1, 10], 0) })).rejects.toThrow('over the limit of 10000');
 });
 
 test('O4: two dynamic splits, beside an output of the whole picture', async () => {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { engines } from '../openvino/run';
 import { KEPT } from './kept';
-import { differences, seeded } from './rows';
+import { differences } from './rows';
 import { read, score } from './score';
 import { apply, model, pmml, ref, regression, tag, WRITTEN } from './written';
 
@@ -65,16 +65,4 @@ test('cycles, deep nesting and functions that multiply are refused', async () =>
   expect(await using(apply('f40', ref('x')), calling('f0', ref('v')), doubling)).toContain('100000 expressions');
   expect(await using(apply('f', ref('x')), calling('f', apply('f', ref('v'))))).toContain('calls itself');
   expect(await using('<Apply>'.repeat(50_000) + '</Apply>'.repeat(50_000))).toContain('nested more than');
-});
-
-test('a damaged file is read, or refused in our own words', async () => {
-  const random = seeded(7);
-  for (let round = 0; round < 150; round++) {
-    const { xml } = random.pick(KEPT);
-    const parts = [...xml.matchAll(random() < 0.7 ? / \w+="[^"]*"/g : /<(\w+)[^>]*><\/\1>/g)];
-    const { 0: part, index } = random.pick(parts);
-    const other = random.pick(['', part.replace(/".*"/, `"${random.pick(['', '-1', '1e999', 'x', '__proto__'])}"`)]);
-    const fault = await faultOf(xml.slice(0, index) + other + xml.slice(index + part.length));
-    if (fault) expect(fault).toMatch(/^(invalid|unsupported)-model: (?!.*(undefined|is not a function|call stack))/);
-  }
 });

@@ -1,4 +1,6 @@
+import { once } from 'node:events';
 import { existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { request } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
@@ -91,3 +93,19 @@ export const swatch = (width, height = width) =>
   sharp({ create: { width, height, channels: 3, background: { r: 200, g: 100, b: 50 } } })
     .png()
     .toBuffer();
+
+/** Sends the headers of a POST, and no body. */
+export function announce({ url }, headers) {
+  const pending = request(`${url}/pipelines/means/run`, { method: 'POST', headers, agent: false }).on(
+    'error',
+    () => {},
+  );
+  pending.flushHeaders();
+  return {
+    pending,
+    status: once(pending, 'response').then(
+      ([response]) => response.statusCode,
+      () => 'cut',
+    ),
+  };
+}

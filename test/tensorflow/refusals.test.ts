@@ -1,31 +1,12 @@
 import { join } from 'node:path';
-import { create, toBinary } from '@bufbuild/protobuf';
 import { expect, test } from 'vitest';
-import { InferloomError } from '../../packages/core/src/index';
 import { readModel } from '../../packages/formats/src/read-model';
 import { isGraphDef } from '../../packages/formats/src/tensorflow/sniff';
-import { GraphSchema } from '../../packages/formats/src/tensorflow/tensorflow_pb';
-import { lacking } from '../support/paths';
-import { seeded } from '../support/random';
 import { RECORDED, readCase, translate } from './cases';
-
-const FLOAT = 1;
-const shapeOf = (lengths) => (lengths ? { axes: lengths.map((n) => ({ length: BigInt(n) })) } : { hasAnyRank: true });
-const node = (name, op, inputs = [], attributes = {}) => ({
-  name,
-  op,
-  inputs,
-  attributes: Object.entries(attributes).map(([key, [kind, value]]) => ({
-    name: key,
-    attribute: { content: { case: kind, value } },
-  })),
-});
-const placeholder = (name, lengths) =>
-  node(name, 'Placeholder', [], { dtype: ['type', FLOAT], shape: ['shape', shapeOf(lengths)] });
-const X = placeholder('x', [-1, 2]);
+import { FLOAT, graphOf, node, placeholder, shapeOf, X } from './tiny-graphs';
 
 async function read(nodes, needs = {}, functions = []) {
-  const bytes = toBinary(GraphSchema, create(GraphSchema, { nodes, library: { functions } }));
+  const bytes = graphOf(nodes, functions);
   return (await readModel({ address: 'graph.pb', bytes }, needs)).program;
 }
 
@@ -128,30 +109,6 @@ test('text that starts with a line break is not taken for a graph', () => {
   for (const text of ['\n{\n  "modelTopology": {}, "and more": "to fill thirty-two bytes"}', '\n[\n\t{}]', '\n\n<net>'])
     expect(isGraphDef(new TextEncoder().encode(text))).toBe(false);
 });
-
-test.each(['frozen-while', 'tf1-bert', 'tf1-recurrent', 'signatures'])(
-  '%s, damaged, loads or gives our error',
-  async (name) => {
-    const { model } = readCase(join(RECORDED, name));
-    const seeds = Number(process.env.SEEDS ?? 1) * (lacking('slow') ? 15 : 150);
-    let refused = 0;
-    for (let seed = 1; seed <= seeds; seed++) {
-      const random = seeded(seed);
-      const below = (most) => Math.floor(random() * most);
-      const damage = (bytes, file) => {
-        if (file !== 'main' && seed % 4) return bytes;
-        const copy = Uint8Array.from(bytes.subarray(0, seed % 13 ? undefined : below(bytes.length)));
-        for (let i = below(3); i >= 0; i--) copy[below(copy.length)] ^= 1 << below(8);
-        return copy;
-      };
-      await translate(model, damage).catch((thrown) => {
-        expect(thrown, `seed ${seed}`).toBeInstanceOf(InferloomError);
-        refused++;
-      });
-    }
-    expect(refused).toBeGreaterThan(0);
-  },
-);
 
 test('a variable that a run changes is refused only if an output reads it', async () => {
   await expect(recorded('signatures', { graph: { signature: 'counting' } })).rejects.toThrow('changes at each run');

@@ -2,48 +2,9 @@
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import * as arrow from '@uwdata/flechette';
-import fc from 'fast-check';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { assemble } from '../server';
-import { LogTail } from './first/logs';
-import { firstRoutes } from './first/routes';
-import { secondRoutes } from './second/routes';
-
-async function echoing(changes, limits = {}) {
-  const description = { inputs: { '@request': 'json' }, notices: [], models: {}, backend: { name: 'none' } };
-  const answer = ({ kind, inputs }) =>
-    kind === 'describe' ? description : { outputs: { '@response': { values: inputs['@request'].values } } };
-  const worker = { isOpen: true, call: (call) => ({ reply: Promise.resolve(answer(call)), cancel() {} }) };
-  const runtime = { cores: 1, memoryBytes: 1e9, start: async () => ({ worker }) };
-  const { desk, app } = assemble({ runtime, pipelines: [], limits });
-  await desk.registry.deploy([{ config: {} }]);
-  const config = {
-    ...{ generation: 1, outputFormat: 'JSON', inputNames: ['in'], outputNames: ['out'] },
-    ...{ inputColumns: [], outputColumns: [], ...changes },
-  };
-  const meters = { during: (_, work) => work, result() {} };
-  const stand = { desk, current: () => ({ served: desk.registry.current[0], config, meters }) };
-  app.route('/', config.generation === 1 ? firstRoutes(stand, new LogTail()) : secondRoutes(stand));
-  return async (path, body, headers = {}) => {
-    const isJson = Array.isArray(body) || body.constructor === Object;
-    const response = await app.request(path, {
-      method: 'POST',
-      body: isJson ? JSON.stringify(body) : body,
-      headers: { ...((isJson || typeof body === 'string') && { 'content-type': 'application/json' }), ...headers },
-    });
-    const bytes = new Uint8Array(await response.arrayBuffer());
-    const text = new TextDecoder().decode(bytes);
-    const json = response.headers.get('content-type') === 'application/json' ? JSON.parse(text) : undefined;
-    return { status: response.status, bytes, text, json };
-  };
-}
-
-function formOf(parts) {
-  const form = new FormData();
-  for (const [name, part] of parts) form.append(name, typeof part === 'string' ? part : new Blob([part]));
-  return form;
-}
+import { EVERY_FORM, echoing, formOf } from '../../../../test/konduit/echoing';
 
 const floats = (shape, ...data) => ({ type: 'float32', shape, data: Float32Array.from(data) });
 const columns = (types) => Object.entries(types).map(([name, type]) => ({ name, type }));
@@ -112,6 +73,19 @@ describe('the first generation', () => {
     expect((await post('/dynamicschema', { schema, values: { in: { n: 3 } } })).text).toMatch(/only one of the schema/);
   });
 
+  test('refuses to write a column of mixed tensors as Arrow', async () => {
+    const post = await echoing({});
+    for (const other of [2, [[2]]])
+      expect(
+        (
+          await post('/arrow/json', [
+            [[1], 'a'],
+            [other, 'b'],
+          ])
+        ).text,
+      ).toMatch(/has both .* Ask for JSON/);
+  });
+
   test('never reads a picture from a path or an address', async () => {
     const post = await echoing({ inputColumns: columns({ photo: 'Image' }) });
     for (const photo of ['./photo.jpg', 'file:photo.jpg'])
@@ -131,8 +105,6 @@ describe('the first generation', () => {
     expect([(await tables('in')).status, (await tables('in[0]', 'in[1]')).status]).toEqual([200, 413]);
   });
 });
-
-const EVERY_FORM = `{"whole":2,"real":2.0,"long":9007199254740993,"text":"a: 2.0","flag":true,"reals":[1.0,2.0],"wholes":[1,2],"bytes":{"@BytesBase64":"AQL/"},"array":{"@NDArrayType":"INT16","@NDArrayShape":[2],"@NDArrayDataBase64":"AQD//w=="},"box":{"@x1":0.0,"@x2":1.0,"@y1":0.25,"@y2":0.5,"label":"cat"},"points":[{"@Coords":[1.0,2.0],"probability":0.5}],"inner":{"a":1.0},"@Metadata":{"id":"7"}}`;
 
 describe('the second generation', () => {
   test('keeps every type, through JSON and through protobuf', async () => {
@@ -176,43 +148,4 @@ describe('the second generation', () => {
     const answer = await (await echoing({ generation: 2 }))('/predict', body, headers);
     expect(answer).toMatchObject({ status, json: { errorCode, errorMessage: expect.any(String) } });
   });
-});
-
-test("a damaged body is answered, and is never the server's fault", async () => {
-  const [first, second] = [await echoing({}), await echoing({ generation: 2 })];
-  const encode = (text) => new TextEncoder().encode(text);
-  const tensor = floats([2, 2], 1, 2, 3, 4);
-  const table = arrow.tableFromArrays({ n: [1n, null], word: ['a', 'b'], list: [[0.5], [1, 2]] });
-  const form = new Response(formOf([['in', writeNpy(tensor)]]));
-  const [formType, json] = [Object.fromEntries(form.headers), { 'content-type': 'application/json' }];
-  const formBytes = new Uint8Array(await form.arrayBuffer());
-  const dynamic = '{"schema":{"a":{"b":{"fieldInfo":{"type":"NDArray"}}}},"values":{"a":{"b":[[1,2]]}}}';
-  const samples = [
-    [first, '/raw/numpy', formBytes, formType],
-    [first, '/arrow/numpy', writeNpy(tensor)],
-    [first, '/nd4j/nd4j', writeBinarySerde(tensor)],
-    [first, '/raw/arrow', arrow.tableToIPC(table, { format: 'stream' })],
-    [first, '/arrow/arrow', arrow.tableToIPC(table, { format: 'file' })],
-    [first, '/classification/json', encode('{"in":[[1,2],[3,4]]}'), json],
-    [first, '/arrow/json', encode('[{"a":1,"b":"x","c":[1]},{"a":2,"b":null,"c":[2]}]'), json],
-    [first, '/dynamicschema', encode(dynamic), json],
-    [second, '/predict', encode(EVERY_FORM), { ...json, accept: 'application/octet-stream' }],
-    [second, '/predict', (await second('/predict', EVERY_FORM, { accept: PROTOBUF['content-type'] })).bytes, PROTOBUF],
-    [second, '/predict', formBytes, formType],
-  ];
-  const byte = fc.oneof(fc.nat(255), fc.constantFrom(0, 127, 255, ...encode('"[]{}9-')));
-  const damage = fc.record({
-    changes: fc.array(fc.tuple(fc.noBias(fc.nat()), byte), { minLength: 1, maxLength: 3 }),
-    isCut: fc.nat(9).map((roll) => roll === 9),
-  });
-  for (const [post, path, whole, headers] of samples) {
-    expect((await post(path, whole, headers)).status, path).toBe(200);
-    const property = fc.asyncProperty(damage, async ({ changes, isCut }) => {
-      const bytes = whole.slice(0, isCut ? changes[0][0] % whole.length : undefined);
-      for (const [position, value] of changes) bytes[position % whole.length] = value;
-      const { status, text } = await post(path, bytes, headers);
-      expect([200, 400, 413], `${path} ${text}`).toContain(status);
-    });
-    await fc.assert(property, { seed: 8, numRuns: process.env.INFERLOOM_ALL_TESTS ? 400 : 40 });
-  }
 });

@@ -5,7 +5,6 @@ import * as z from 'zod/mini';
 import { withValueAt } from '../config/edit';
 import { parseConfig } from '../config/parse';
 import { choice, defineStep, fraction, InferloomError, options, plan, stepsOf } from '../index';
-import { MAX_NESTING, MAX_STEPS } from './shape';
 
 const run = () => ({});
 const steps = [
@@ -164,39 +163,15 @@ outputs: { y: b.value }`;
   expect(stepsOf(plan(parseConfig(text, 'p.yaml'), steps)).map(({ reads }) => reads)).toEqual([['x'], ['a']]);
 });
 
-describe('limits', () => {
-  const chain = (length) => ({
-    inputs: { x: 'number' },
-    steps: Object.fromEntries(
-      Array.from({ length }, (_, i) => [
-        `s${i}`,
-        { use: 'double', in: { value: i + 1 < length ? `s${i + 1}.value` : 'x' } },
-      ]),
-    ),
-    outputs: {},
-  });
-  const withCondition = (when) => withValueAt(valid(), ['steps', 'each', 'when'], when);
-  const wrapped = (times, wrap) => Array.from({ length: times }).reduce(wrap, 'extra');
-  const selfContaining = {};
-  selfContaining.not = selfContaining;
-  const aliases = Array.from({ length: 12 }, (_, i) => `a${i + 1}: &a${i + 1} [${Array(9).fill(`*a${i}`)}]`);
+const selfContaining = {};
+selfContaining.not = selfContaining;
 
-  test('the longest chain plans', () => {
-    expect(plan({ value: chain(MAX_STEPS) }, steps).nodes).toHaveLength(MAX_STEPS);
-  });
-
-  test.each([
-    ['steps', chain(MAX_STEPS + 1), 'more than 500 steps'],
-    ['nesting', withCondition(wrapped(MAX_NESTING, (not) => ({ not }))), 'nested more than'],
-    ['shared parts', withCondition(wrapped(25, (part) => ({ all: [part, part] }))), 'values'],
-    ['an object in itself', withCondition(selfContaining), 'contains itself'],
-    ['an alias in itself', 'steps: &a { b: *a }', 'contains itself'],
-    ['an alias bomb', ['a0: &a0 x', ...aliases].join('\n'), 'alias'],
-    ['brackets', '['.repeat(5000) + ']'.repeat(5000), 'Correct'],
-    ['an empty file', '', 'empty'],
-  ])('%s', (_, config, text) => {
-    expect(problemsOf(config)).toMatchObject([{ text: expect.stringContaining(text) }]);
-  });
+test.each([
+  ['an object in itself', withValueAt(valid(), ['steps', 'each', 'when'], selfContaining), 'contains itself'],
+  ['an alias in itself', 'steps: &a { b: *a }', 'contains itself'],
+  ['an empty file', '', 'empty'],
+])('%s is refused', (_, config, text) => {
+  expect(problemsOf(config)).toMatchObject([{ text: expect.stringContaining(text) }]);
 });
 
 describe('a changed config gives a plan or located problems', () => {

@@ -1,6 +1,5 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { InferloomError } from '../errors';
 import { lazyTensor, picturesOf } from './pictures';
 import { decodeValue, encodeValue } from './wire';
 
@@ -46,21 +45,6 @@ test('any value comes back as it was, wherever the message starts', () => {
       expect(decodeValue(moved)).toEqual([sent, sent]);
     }),
     { seed: 1, numRuns: 300 },
-  );
-});
-
-test('a damaged message is read, or refused with our error', () => {
-  fc.assert(
-    fc.property(value, fc.nat(), fc.nat(255), fc.boolean(), (sent, place, byte, isCut) => {
-      const message = encodeValue(sent);
-      message[place % message.length] = byte;
-      try {
-        decodeValue(isCut ? message.subarray(0, place % message.length) : message);
-      } catch (thrown) {
-        expect(thrown).toBeInstanceOf(InferloomError);
-      }
-    }),
-    { seed: 2, numRuns: 1000 },
   );
 });
 

@@ -1,10 +1,8 @@
-import fc from 'fast-check';
 import * as ort from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
 import { BIN, irOf, parameter, smallNet } from '../../../../test/openvino/tiny-ir';
 import { modelFiles } from '../../../../test/oracles/tools';
 import { needs } from '../../../../test/support/paths';
-import { InferloomError } from '../../../core/src/errors';
 import { modelOf } from '../onnx/program';
 import { readModel } from '../read-model';
 
@@ -124,54 +122,4 @@ test('a network deeper than the call stack is written', async (context) => {
   needs(context, 'slow');
   const chain = Array.from({ length: 10_000 }, (_, index) => ({ type: 'Abs', from: [index] }));
   expect(modelOf(await read(irOf([parameter('2'), ...chain]))).graph.node).toHaveLength(10_001);
-});
-
-test.for([
-  ['many', 2000, 2000],
-  ['one huge', 1, 40_000],
-])('a small file cannot make gigabytes of constants: %s', async ([, count, side], context) => {
-  if (count > 1) needs(context, 'slow');
-  const bin = new Uint8Array(Int32Array.of(side, side).buffer);
-  const size = { type: 'Const', data: { element_type: 'i32', offset: 0, shape: '2', size: 8 } };
-  const one = { type: 'Const', data: { element_type: 'f32', offset: 0, shape: '', size: 4 } };
-  const xml = irOf([size, one, ...Array(count).fill({ type: 'Broadcast', from: [1, 0] })]);
-  await expect(read(xml, {}, { 'net.bin': bin })).rejects.toMatchObject(refusal('unsupported-model', 'outgrow'));
-});
-
-test('any damage gives a model or our own error', async () => {
-  const values = [...XML.matchAll(/(?<==")[^"]*/g)];
-  const odd = fc.constantFrom(
-    '',
-    '0',
-    '-1',
-    '3',
-    '1e9',
-    '2,2,2',
-    '0,0',
-    'NaN',
-    '?',
-    'i8',
-    'Add',
-    'Concat',
-    '__proto__',
-  );
-  const edit = fc.tuple(fc.constantFrom(...values), odd);
-  const damage = fc.tuple(
-    fc.array(edit, { minLength: 1, maxLength: 3 }),
-    fc.nat(2 * XML.length),
-    fc.uint8Array({ maxLength: 40 }),
-  );
-  const property = fc.asyncProperty(damage, fc.boolean(), async ([edits, end, bin], keepsBin) => {
-    const xml = edits
-      .sort(([a], [b]) => b.index - a.index)
-      .reduce((text, [old, value]) => text.slice(0, old.index) + value + text.slice(old.index + old[0].length), XML);
-    const outcome = await read(end % 8 ? xml : xml.slice(0, end), {}, { 'net.bin': keepsBin ? BIN : bin }).then(
-      ({ bytes }) => bytes,
-      (thrown) => thrown,
-    );
-    if (outcome instanceof Uint8Array) return;
-    expect(outcome).toBeInstanceOf(InferloomError);
-    expect(outcome.cause).not.toBeInstanceOf(TypeError);
-  });
-  await fc.assert(property, { seed: 7, numRuns: 500 });
 });

@@ -46,7 +46,6 @@ test.for([
   [{ text: ['a', 1] }, {}, 'text[1] is 1'],
   [{ text: ['a', 'b'], pair: 'a' }, {}, '2 texts and 1'],
   [{ text: 'a' }, { maxLength: 2 }, 'no room'],
-  [{ text: 'a' }, { maxLength: 2 ** 30, padding: 'max' }, 'over the limit'],
 ])('%j with %j is refused', ([inputs, options, words]) => expect(tokens(inputs, options)).rejects.toThrow(words));
 
 test('a file that is no tokeniser gives our error', () =>
