@@ -12,7 +12,10 @@ function outcomeOf(thrown) {
 
 process.on('message', async ({ name, args }) => {
   const call = async () => ({ value: await { ...calls }[name](...args) });
-  process.send(await call().catch(outcomeOf));
+  const outcome = await call().catch(outcomeOf);
+  // Memory that is never written is not resident, but a browser or a small machine would refuse it.
+  const mb = Math.round(process.memoryUsage().arrayBuffers / 1e6);
+  process.send(mb > Number(process.env.CAPPED_MB) ? { fault: `It allocated ${mb} MB.` } : outcome);
 });
 process.on('disconnect', () => process.exit());
 process.send('ready');

@@ -84,3 +84,12 @@ for (const [index, { what, seconds, code, words }] of WAITS.entries()) {
     expect(waited.seconds).toBeGreaterThan(seconds);
   });
 }
+
+test('the caps themselves end a process, and the next call gets another', async (context) => {
+  needs(context, 'slow');
+  const [small, hasty] = [start(200, HANG_SECONDS), start(3000, 0.2)];
+  context.onTestFinished(() => Promise.all([small.stop(), hasty.stop()]));
+  expect((await small.call('vectors', 60_000)).fault).toContain('over the cap of 200 MB');
+  expect(await small.call('vectors', 1)).toEqual({ value: undefined });
+  expect((await hasty.call('run', running(`${address}/silent.onnx`), {})).fault).toBe('No answer in 0.2 s.');
+});

@@ -79,8 +79,8 @@ describe('the first generation', () => {
       expect(
         (
           await post('/arrow/json', [
-            [[1], 'a'],
-            [other, 'b'],
+            { a: [1], b: 'x' },
+            { a: other, b: 'y' },
           ])
         ).text,
       ).toMatch(/has both .* Ask for JSON/);

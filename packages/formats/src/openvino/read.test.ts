@@ -82,7 +82,7 @@ test.for([
   ['strides=', 'shear="2" strides=', 'unsupported-model', 'the Convolution "conv": the attribute "shear"'],
   ['"numpy"', '"pdpd"', 'unsupported-model', 'auto_broadcast="pdpd"'],
   ['version="11"', 'version="7"', 'unsupported-model', 'IR version 7'],
-  [/(?<=<\/?)net/g, 'PMML', 'unsupported-model', 'starts with <PMML>'],
+  [/(?<=<\/?)net/g, 'graph', 'unsupported-model', 'starts with <graph>'],
   ['element_type="f32" offset="0"', 'element_type="u4" offset="0"', 'unsupported-model', 'element_type="u4"'],
   ['shape="1,1,2,2"', 'shape="1,1,99999,99999"', 'unsupported-model', 'as large as [1,1,99999,99999]'],
   ['offset="0"', 'offset="4000000000"', 'invalid-model', `of the .bin, which has ${BIN.length}`],
