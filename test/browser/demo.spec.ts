@@ -83,7 +83,7 @@ function isFlipped(element) {
   return matrix.a < 0;
 }
 
-test('the camera: enrol, mirror (P21), reload, be recognised, and a stranger stays unknown', async ({ page }) => {
+test('P21: with the camera, enrol, mirror, reload, be recognised, and a stranger stays unknown', async ({ page }) => {
   await page.context().grantPermissions(['camera']);
   await page.goto(demo.address);
   const ada = faceNamed(page, 'Ada');
@@ -93,6 +93,11 @@ test('the camera: enrol, mirror (P21), reload, be recognised, and a stranger sta
     await expect(ada).toBeVisible();
     await expect(people(page)).toContainText(['Ada']);
     await expect(people(page).locator('img')).toHaveJSProperty('naturalWidth', 160);
+  });
+
+  await test.step('P24: a similarity is shown as a cosine, not as a probability', async () => {
+    await expect(ada).toHaveAttribute('title', /^Ada: cosine similarity [01]\.\d\d$/);
+    await expect(ada).not.toContainText('%');
   });
 
   await test.step('P21: mirrored or not, the box is on the face, and the name is the same and reads normally', async () => {

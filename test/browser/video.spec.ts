@@ -24,6 +24,25 @@ test('P19: a stream waits for a <video> with no source or no track, and follows 
   expect(widths).toEqual([64, 96, 200]);
 });
 
+test('P19: a canvas of no size, and a <video> with no picture yet, are errors in a single run', async ({ inPage }) => {
+  const width = await inPage(async ({ create, expectError }) => {
+    const { SIZE } = await import('/test/browser/video-helpers.js');
+    const pipeline = await create(SIZE);
+    const canvas = Object.assign(document.createElement('canvas'), { width: 0, height: 0 });
+    for (const image of [canvas, new OffscreenCanvas(0, 0), document.createElement('video')]) {
+      await expectError(
+        pipeline.run({ image }),
+        'invalid-image',
+        `${image.constructor.name} has no picture`,
+        'a width and a height',
+      );
+    }
+    Object.assign(canvas, { width: 3, height: 2 }).getContext('2d').fillRect(0, 0, 3, 2);
+    return (await pipeline.run({ image: canvas })).width;
+  });
+  expect(width).toBe(3);
+});
+
 test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends when the track stops', async ({
   inPage,
 }) => {

@@ -102,7 +102,8 @@ test('P23: JSON keeps every score, and an import refuses each bad entry with its
   const { embedding } = faceOf(30);
   const bad = [JSON.parse(JSON.stringify(embedding)), [1, 2, 3], [...embedding].with(5, Number.NaN)];
   const photos = [...bad, embedding.map(() => 0), embedding].map((each) => ({ embedding: each }));
-  data.people.push({ name: 'mixed', photos }, null, { name: 'none', photos: [] });
+  const foreign = { name: 'foreign', photos: [{ embedding, space: 'dlib-resnet' }] };
+  data.people.push({ name: 'mixed', photos }, null, { name: 'none', photos: [] }, foreign);
 
   const { added, refused } = await target.import(data);
   expect(added).toBe(21);
@@ -113,6 +114,7 @@ test('P23: JSON keeps every score, and an import refuses each bad entry with its
     { photo: 3, reason: expect.stringContaining('zeros') },
     { person: 21, reason: expect.stringContaining('name') },
     { person: 22, name: 'none', reason: expect.stringContaining('no photos') },
+    { person: 23, photo: 0, reason: expect.stringContaining('dlib-resnet') },
   ]);
   for (let i = 0; i < 20; i++) expect(target.identify(faceOf(i, 1))).toEqual(source.identify(faceOf(i, 1)));
 

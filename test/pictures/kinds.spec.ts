@@ -105,4 +105,43 @@ test("a CMYK JPEG's inks become colours by one rule, with no printer's profile",
   const [c, m, y, k] = await sharp(file).pipelineColourspace('cmyk').toColourspace('cmyk').raw().toBuffer();
   const corner = [c, m, y].map((ink) => expect.closeTo(((255 - ink) * (255 - k)) / 255, -0.5));
   expectEach(await decodeEverywhere(inPage, { 'inks.jpg': file }), () => ({ width: 8, height: 8, corner }));
+
+  // Shrinking lets a JPEG be decoded at a reduced scale, which is another path.
+  const large = await sharp(file)
+    .pipelineColourspace('cmyk')
+    .toColourspace('cmyk')
+    .resize(2400)
+    .jpeg({ quality: 100 })
+    .toBuffer();
+  const small = { use: 'image.resize', with: { size: 40, filter: 'bicubic' }, in: { image: 'image' } };
+  const { image } = await withRuntime({ origin: process.env.PLAIN_ORIGIN }, async ({ create }) =>
+    (await create({ inputs: { image: 'image' }, steps: { small }, outputs: { image: 'small.image' } })).run({
+      image: large,
+    }),
+  );
+  expect([...image.data.subarray(0, 3)]).toEqual(corner);
+});
+
+test('what phones and editors add to a file is passed over, and an animation gives its first frame', async ({
+  inPage,
+}) => {
+  const plain = (background) => sharp({ create: { width: 8, height: 8, channels: 3, background } });
+  const [jpeg, png, next] = await Promise.all(
+    [plain('white').jpeg(), plain('white').png(), plain('black').png()].map((each) => each.toBuffer()),
+  );
+  const animation = () => sharp([png, next], { join: { animated: true } });
+  const results = await decodeEverywhere(inPage, {
+    'motion.jpg': Buffer.concat([jpeg, Buffer.from('\0\0\0\x18ftypmp42'), next]),
+    'two-pictures.jpg': Buffer.concat([jpeg, await plain('black').jpeg().toBuffer()]),
+    'padded.jpg': Buffer.concat([jpeg.subarray(0, -2), Buffer.alloc(9), jpeg.subarray(-2)]),
+    'trailing.png': Buffer.concat([png, Buffer.from('\r\n')]),
+    'bad-profile.png': plain('white')
+      .withIccProfile('p3')
+      .png()
+      .toBuffer()
+      .then((file) => file.fill(0, file.indexOf('iCCP') + 30, file.indexOf('iCCP') + 34)),
+    'animated.gif': animation().gif().toBuffer(),
+    'animated.webp': animation().webp({ lossless: true }).toBuffer(),
+  });
+  expectEach(results, () => ({ width: 8, height: 8, corner: [255, 255, 255] }));
 });

@@ -22,7 +22,7 @@ export function threeFaces() {
   return sharp(groupPhoto(3)).resize(640, 480).png().toBuffer();
 }
 
-async function inOrientation(upright, orientation) {
+export async function inOrientation(upright, orientation) {
   const [mirrored, degrees] = STORED_AS[orientation];
   const flipped = await sharp(upright).flop(mirrored).toBuffer();
   return sharp(flipped)

@@ -64,6 +64,19 @@ export const engineCases = {
     expect((await pipeline.run({ x: [[1, 2, 3]] })).y).to.deep.equal(tensor([1, 3], 3, 5, 7));
   },
 
+  async 'P14: an int64 model takes numbers and integer arrays exactly, and refuses what is not exact'({
+    create,
+    url,
+    expectError,
+  }) {
+    const pipeline = await create(oneModel(url('echo-int64.onnx')));
+    for (const x of [[1, -2, 2 ** 40], Int32Array.of(7, -(2 ** 31)), BigInt64Array.of(2n ** 53n + 1n)]) {
+      expect((await pipeline.run({ x })).y.data).to.deep.equal(BigInt64Array.from(x, BigInt));
+    }
+    for (const x of [[1.5], [2 ** 53 + 2]])
+      await expectError(pipeline.run({ x }), 'tensor-mismatch', 'input "x"', 'float64', 'int64');
+  },
+
   async 'P11: of twenty runs at once on two pipelines that share a model, only the invalid fifth rejects'({
     create,
     url,
