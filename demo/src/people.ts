@@ -56,7 +56,10 @@ function download(gallery: Gallery): void {
 }
 
 async function upload(gallery: Gallery, file: File): Promise<void> {
-  const { added, refused } = await gallery.import(await file.text());
+  const text = await file.text();
+  // Names would be enrolled with their accents lost.
+  if (text.includes('\uFFFD')) return tell(`${file.name} is not UTF-8 text. Save it as UTF-8.`);
+  const { added, refused } = await gallery.import(text);
   const refusals = refused[0] ? ` Left out ${refused.length}. The first: ${refused[0].reason}` : '';
   tell(`Imported ${counted(added, 'new view')}.${refusals}`);
 }

@@ -171,6 +171,7 @@ describe("a user's mistake gives a message, and no stack trace", () => {
       String(read('configs/colours.yaml')).replace('topK', 'topk').replace('pixels.tensor', 'pixel.tensor'),
     );
     write('latin1.yaml', Buffer.from('name: café', 'latin1'));
+    write('utf16.txt', Buffer.from('\uFEFFsecret\r\n', 'utf16le'));
     write('own/broken.ts', 'const = ;');
     write('own/broken.yaml', 'modules: [broken.ts]');
     write('taken/inferloom-mirror.json/file', '');
@@ -179,6 +180,7 @@ describe("a user's mistake gives a message, and no stack trace", () => {
   test.each([
     ['check slips.yaml', /2 problems.*\n.*slips.yaml:7:.*"pixels"\?\n.*slips.yaml:8:.*"tensor.topK"\?/],
     ['check latin1.yaml', /not UTF-8/],
+    ['serve -c faces --port 0 --token-file utf16.txt', /utf16.txt is not UTF-8/],
     ['check own/broken.yaml', /own\/broken.ts did not load/],
     ['check facse', /Did you mean "faces"/],
     ['check faces --mirror http://', /valid URL/],

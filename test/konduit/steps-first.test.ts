@@ -104,7 +104,10 @@ describe('IMAGE', () => {
   });
 
   it("finds SSD's objects, with a label map", async () => {
-    write('labels.pbtxt', 'item {\n name: "/m/1"\n id: 1\n display_name: "person"\n}\nitem { id: 18 name: "dog" }');
+    write(
+      'labels.pbtxt',
+      'item {\n name: "/m/1"\n id: 1\n display_name: "person"\n}\nitem { id : 18 name : "dog" }\n# item { id: 18 name: "old" }',
+    );
     write(
       'ssd.mjs',
       `const of = (shape, ...data) => [{ type: 'float32', shape, data: Float32Array.from(data) }];

@@ -109,6 +109,15 @@ test.each([
   ['a picture for a tensor', 'affine', photo, 400, 'invalid-input', /bare body/],
   ['P18: an empty file', 'means', '', 400, 'invalid-image', /empty/],
   ['P18: half a PNG', 'means', photo.subarray(0, 60), 400, 'invalid-image', /PNG/],
+  ['P18: half a JPEG', 'means', readFileSync(groupPhoto(1)).subarray(0, 40_000), 400, 'invalid-image', /JPEG.*cut off/],
+  [
+    'a text file that is not UTF-8',
+    'means',
+    form(['photo', photo], ['note', Buffer.from('café', 'latin1')]),
+    400,
+    'invalid-input',
+    /"note" is not UTF-8/,
+  ],
   ['P18: HEIC', 'means', readFileSync('test/fixtures/gradient.heic'), 400, 'invalid-image', /HEIC/],
   ['a step that throws', 'obey', { order: { fail: true } }, 500, 'step-failed', /step "done": It was told to fail/],
 ])('%s is refused with its status', async (_, name, body, status, code, message) => {

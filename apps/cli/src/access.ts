@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
+import { decodeText } from '@inferloom/core/text-file';
 import { fileError } from '@inferloom/node/files';
 import type { Limits } from '@inferloom/server/limits';
 import type { DaemonOptions } from '@inferloom/server/node/daemon';
@@ -45,6 +46,6 @@ async function readTokens({ token = [], tokenFile }: AccessFlags): Promise<strin
   return [
     ...token,
     ...(variable === undefined ? [] : split(variable, 'INFERLOOM_TOKENS')),
-    ...(file ? split(new TextDecoder().decode(file), tokenFile as string) : []),
+    ...(file ? split(decodeText(file, tokenFile as string, 'invalid-options'), tokenFile as string) : []),
   ];
 }

@@ -11,10 +11,11 @@ import {
   type InferloomError,
   isRecord,
   mapParts,
-  reasonOf,
   suggest,
 } from '@inferloom/core';
+import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
 import { fileError, nodeStore } from '@inferloom/node/files';
+import { parseExactly } from '@inferloom/server/http/body';
 import { resolveAddress } from '@inferloom/store/source';
 import { glob } from 'tinyglobby';
 
@@ -98,17 +99,24 @@ function readFlag(name: string, text: string, fields: Field[]): unknown {
   }
   if (kind === 'string' || kind === 'image') return text;
   try {
-    return JSON.parse(text);
+    return parseExactly(text);
   } catch (thrown) {
-    const reason = `--input ${name} is not JSON: ${reasonOf(thrown)}`;
+    const reason = `--input ${name} is not JSON: ${whyNotJson(text, thrown)}`;
     throw failure('invalid-input', reason, `Write ${describeKind(kind)}, as in a JSON file.`);
   }
 }
 
 async function readInputs(path: string, kinds: Fields): Promise<Record<string, unknown>> {
-  const inputs = parseJson(await readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown))));
+  const bytes = await readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown)));
+  const remedy = 'This pipeline takes JSON files with its inputs by name.';
+  const inputs = parseJsonFile(bytes, 'The file', 'invalid-input', remedy, parseExactly);
   if (!isRecord(inputs)) {
-    throw failure('invalid-input', 'The file is not a JSON object.', `Write { "${fieldsOf(kinds)[0]?.name}": … }.`);
+    const forRows = Array.isArray(inputs) ? ' For a list of rows, write one a line in a .jsonl file.' : '';
+    throw failure(
+      'invalid-input',
+      'The file is not a JSON object.',
+      `Write { "${fieldsOf(kinds)[0]?.name}": … }.${forRows}`,
+    );
   }
   // Like a config's paths, those of pictures start from the file that names them.
   const locate = (part: unknown, kind: BaseKind): unknown =>
@@ -116,13 +124,4 @@ async function readInputs(path: string, kinds: Fields): Promise<Record<string, u
       ? resolveAddress(part, pathToFileURL(path).href, nodeStore).href
       : part;
   return (await mapParts(inputs, kinds, locate)) as Record<string, unknown>;
-}
-
-function parseJson(bytes: Uint8Array): unknown {
-  try {
-    return JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-  } catch (thrown) {
-    const remedy = 'This pipeline takes JSON files with its inputs by name, saved as UTF-8.';
-    throw failure('invalid-input', `The file is not JSON: ${reasonOf(thrown)}`, remedy);
-  }
 }

@@ -1,11 +1,5 @@
-import {
-  failure,
-  type InferloomError,
-  type ModelFiles,
-  type Preprocessing,
-  type Program,
-  reasonOf,
-} from '@inferloom/core';
+import { failure, type InferloomError, type ModelFiles, type Preprocessing, type Program } from '@inferloom/core';
+import { parseJsonFile } from '@inferloom/core/text-file';
 import * as z from 'zod/mini';
 
 /** What a format's reader gives. */
@@ -32,16 +26,12 @@ export function damaged({ address, bytes }: ModelFiles, what: string, cause?: un
 }
 
 export function parseJson<T>(bytes: Uint8Array, name: string): T {
-  try {
-    return JSON.parse(new TextDecoder().decode(bytes));
-  } catch (thrown) {
-    throw failure(
-      'invalid-model',
-      `${name} (${bytes.length} bytes) is not valid JSON: ${reasonOf(thrown)}`,
-      'Correct it, or get the file again.',
-      thrown,
-    );
-  }
+  return parseJsonFile(
+    bytes,
+    `${name} (${bytes.length} bytes)`,
+    'invalid-model',
+    'Correct it, or get the file again.',
+  ) as T;
 }
 
 /** A length, an offset or a count. */

@@ -1,4 +1,5 @@
 import { failure, isRecord } from '@inferloom/core';
+import { decodeText } from '@inferloom/core/text-file';
 import { parseJson } from './format';
 
 const MAX_CLASSES = 1_000_000;
@@ -8,8 +9,7 @@ const REMEDY = 'Give one label a line, a JSON list, or a JSON map from index to 
 
 /** Reads class names from UTF-8 text with one a line, or from JSON. */
 export function readLabels(bytes: Uint8Array, address: string): string[] {
-  const text = new TextDecoder().decode(bytes);
-  if (/[\0\uFFFD]/.test(text)) throw failure('invalid-model', `${address} is not UTF-8 text.`, 'Save it as UTF-8.');
+  const text = decodeText(bytes, address, 'invalid-model');
   if (OPENS_JSON.test(text)) return labelsFromJson(parseJson(bytes, address), address);
   const labels = text
     .trimEnd()

@@ -1,5 +1,6 @@
 import { access, readFile } from 'node:fs/promises';
 import { failure, locate } from '@inferloom/core';
+import { parseJsonFile } from '@inferloom/core/text-file';
 import { readCalibration } from '@inferloom/faces/gallery/options';
 import { fileError } from '@inferloom/node/files';
 import { type Calibration, type Gallery, openGallery } from '@inferloom/node/gallery/index';
@@ -16,15 +17,11 @@ export interface MatchFlags {
 export async function loadCalibration(file: string | undefined): Promise<Calibration | undefined> {
   if (file === undefined) return undefined;
   const bytes = await readFile(file).catch((thrown) => Promise.reject(fileError(file, thrown)));
+  const remedy = 'Save what "inferloom calibrate FOLDER --json" prints.';
   try {
-    return readCalibration(JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes)));
+    return readCalibration(parseJsonFile(bytes, 'The file', 'invalid-options', remedy));
   } catch (thrown) {
-    throw locate(
-      thrown,
-      { file },
-      'invalid-options',
-      'Save what "inferloom calibrate FOLDER --json" prints, as UTF-8.',
-    );
+    throw locate(thrown, { file }, 'invalid-options', remedy);
   }
 }
 

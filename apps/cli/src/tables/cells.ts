@@ -74,7 +74,10 @@ export function guessValue(cell: unknown, { decimal }: Reading): unknown {
 
 const READERS: Partial<Record<BaseKind, (cell: unknown, column: string, reading: Reading) => unknown>> = {
   number: toNumber,
-  string: toText,
+  string(cell, column) {
+    if (cell !== undefined) return toText(cell, column);
+    throw badRow(`The row has no "${column}".`, 'Add it, as "" if it is empty.');
+  },
   json: (cell, column, reading) =>
     reading.decimal && /^\s*[[{]/.test(String(cell)) ? unfold(cell, column) : guessValue(cell, reading),
   boolean(cell, column) {

@@ -10,6 +10,7 @@ import {
   mapParts,
   quoted,
 } from '@inferloom/core';
+import { decodeText } from '@inferloom/core/text-file';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { itemCounter, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
@@ -140,8 +141,11 @@ async function readForm(
       const pictures = await Promise.all(values.map((value) => (typeof value === 'string' ? value : bytesOf(value))));
       return [[name, kind === 'image' ? pictures[0] : pictures]];
     }
+    if (kind === 'string' && typeof values[0] === 'string') return [[name, values[0]]];
     const bytes = await bytesOf(values[0] as FormDataEntryValue);
-    return [[name, kind === 'string' ? new TextDecoder().decode(bytes) : readJson(bytes, limits)]];
+    return [
+      [name, kind === 'string' ? decodeText(bytes, `The part "${name}"`, 'invalid-input') : readJson(bytes, limits)],
+    ];
   });
   return Object.fromEntries((await Promise.all(entries)).flat());
 }

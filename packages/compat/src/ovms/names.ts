@@ -1,6 +1,6 @@
 /** OVMS's names may hold anything, and a native one is a part of references. */
 export function plainName(name: string): string {
-  return name.replace(/[^\p{L}\p{N}_-]+/gu, '_').replace(/^__proto__$/, 'proto');
+  return name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '_').replace(/^__proto__$/, 'proto');
 }
 
 /** Gives out plain names, none of them twice. */

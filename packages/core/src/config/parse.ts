@@ -1,4 +1,4 @@
-import { isMap, isNode, isScalar, isSeq, LineCounter, type YAMLError } from 'yaml';
+import { type Document, isMap, isNode, isScalar, isSeq, LineCounter, visit, type YAMLError } from 'yaml';
 import { InferloomError, type Problem, reasonOf } from '../errors';
 import type { ConfigDocument, KeyPath } from './types';
 import { parseYaml } from './yaml';
@@ -38,12 +38,31 @@ export function parseConfig(text: string, file: string): ConfigDocument {
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const comment = error && /^[ \t]*(\/\/|\/\*|```)/m.exec(text);
   if (comment) throw refuse(`A line cannot start with "${comment[1]}": a comment starts with "#"`, comment.index);
+  const space = findNoBreakSpace(document, text, error);
+  if (space >= 0)
+    throw refuse('There is a no-break space here, as in text copied from a web page, where a space must be', space);
   if (error) throw refuse(error, error.pos[0]);
   try {
     return { value: document.toJS(), file, positionOf: (path) => positionAt(offsetOf(document.contents, path)) };
   } catch (thrown) {
     throw refuse(thrown, 0);
   }
+}
+
+/** YAML takes one for a letter, so an indent becomes part of a key, and `key: value` one word. */
+function findNoBreakSpace(document: Document, text: string, error: YAMLError | undefined): number {
+  let found = -1;
+  if (!text.includes('\u00a0') || error?.code === 'RESOURCE_EXHAUSTION') return found;
+  visit(document, {
+    Scalar(_, { type, range }) {
+      if (type !== 'PLAIN' || !range) return undefined;
+      const at = text.slice(range[0], range[1]).search(/(?<=^-?|:|\n)\u00a0|\u00a0$/);
+      if (at < 0) return undefined;
+      found = range[0] + at;
+      return visit.BREAK;
+    },
+  });
+  return found < 0 && error ? text.search(/^ *\u00a0|["']:\u00a0/m) : found;
 }
 
 /** Where the deepest key of the path that the file has begins. */

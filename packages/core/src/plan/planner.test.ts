@@ -154,6 +154,22 @@ test.each(['\r\n', '\r'])('lines may end in %j', (end) => {
   expect(problemsOf(VALID.replace('double', 'duoble').replaceAll('\n', end))).toMatchObject([{ line: 14 }]);
 });
 
+test.each([
+  ['name:\u00a0a\ninputs: {}', 1],
+  ['name: a\ninputs:\n\u00a0\u00a0x: number', 3],
+  ['inputs:\n  x:\u00a0number', 2],
+  ['modules:\n  -\u00a0a.js', 2],
+  ['name: a\ninputs: { x: number\u00a0}', 2],
+  ['{\n\u00a0"name": "a"\n}', 2],
+])('a no-break space in place of a space is named: %j', (text, line) => {
+  expect(() => parseConfig(text, 'p.yaml')).toThrow(RegExp(`p.yaml:${line}:.*no-break space`));
+});
+
+test('a no-break space within a text is kept', () => {
+  const { value } = parseConfig('a: 5\u00a0km\nb: "\u00a0x:\u00a0"\nc: |\n  \u00a0y', 'p.yaml');
+  expect(value).toEqual({ a: '5\u00a0km', b: '\u00a0x:\u00a0', c: '\u00a0y\n' });
+});
+
 test('anchors and merge keys work', () => {
   const text = `inputs: { x: number }
 steps:

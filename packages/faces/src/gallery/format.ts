@@ -1,5 +1,7 @@
 // The one format: what `export` gives, a file holds, and IndexedDB keeps as a record a person.
-import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+
+import { failure, InferloomError } from '@inferloom/core/errors';
+import { whyNotJson } from '@inferloom/core/text-file';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
 import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
 import { dimensionsOf, readEmbedding } from './embedding';
@@ -60,7 +62,7 @@ export function parseJson(text: string): unknown {
     return JSON.parse(text.trim());
   } catch (thrown) {
     const remedy = 'Use a whole gallery file or export, saved as UTF-8.';
-    throw failure('invalid-gallery', `The gallery is not JSON: ${reasonOf(thrown)}`, remedy);
+    throw failure('invalid-gallery', `The gallery is not JSON: ${whyNotJson(text, thrown)}`, remedy);
   }
 }
 

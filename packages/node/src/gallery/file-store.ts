@@ -1,7 +1,8 @@
 import { createHash } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile } from 'node:fs/promises';
-import { InferloomError, locate } from '@inferloom/core/errors';
+import { locate } from '@inferloom/core/errors';
+import { decodeText } from '@inferloom/core/text-file';
 import { byName, type Contents, type Person } from '@inferloom/faces/gallery/contents';
 import { headerOf, parseJson, personToData, readStored } from '@inferloom/faces/gallery/format';
 import type { GalleryStore } from '@inferloom/faces/gallery/store';
@@ -28,7 +29,7 @@ export function openFileStore(path: string, onChange: () => void): GalleryStore 
     const bytes = (await readFile(path).catch(unlessMissing)) ?? new Uint8Array();
     const hash = hashOf(bytes);
     if (hash !== known.hash) {
-      const text = new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+      const text = decodeText(bytes, 'The file', 'invalid-gallery');
       known = { hash, contents: text === '' ? { people: new Map() } : readStored(parseJson(text)) };
     }
     return known.contents;
@@ -56,11 +57,7 @@ export function openFileStore(path: string, onChange: () => void): GalleryStore 
 
   const fail = (thrown: unknown): never => {
     const { code = '' } = thrown as NodeJS.ErrnoException;
-    const where = { file: path };
-    if (code === 'ERR_ENCODING_INVALID_ENCODED_DATA') {
-      throw new InferloomError('invalid-gallery', { reason: 'The file is not UTF-8.', remedy: 'Save it so.', where });
-    }
-    throw locate(thrown, where, 'storage-failed', REMEDIES[code] ?? 'Check the path and the disk.');
+    throw locate(thrown, { file: path }, 'storage-failed', REMEDIES[code] ?? 'Check the path and the disk.');
   };
 
   // Polling follows a file that is replaced or is not there yet, on any file system, and keeps no process alive.

@@ -1,6 +1,8 @@
 // What a page fetches only for a Konduit config.
+
 import { translate } from '@inferloom/compat/konduit/translate';
 import type { KonduitHost, TranslateOptions, Translation } from '@inferloom/compat/konduit/types';
+import { decodeText } from '@inferloom/core/text-file';
 import { resolveAddress } from '@inferloom/store/source';
 import { isServed, read } from '../ovms/folders';
 import type { OpenedConfig } from '../service/open-config';
@@ -34,7 +36,7 @@ export async function translateOpened(
         settings.mirror || !isLocal(href) ? [] : [...places.keys()].map((url) => addressOf(new URL(url))),
       );
     },
-    readText: async ({ url }) => new TextDecoder().decode(await read(new URL(url), store)),
+    readText: async ({ url, address }) => decodeText(await read(new URL(url), store), address, 'invalid-config'),
   };
   const translation = await translate(document, host, { replaced: Object.keys(swaps), ...options });
   return { ...translation, baseOf: (path) => bases.get(path) ?? base };

@@ -1,6 +1,7 @@
 import { type ConfigDocument, choice, count, failure, options, type RunOn } from '@inferloom/core';
 import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
 import { validOptions } from '@inferloom/core/config/validate';
+import { decodeText } from '@inferloom/core/text-file';
 import { download } from '@inferloom/store/download';
 import type { Progress } from '@inferloom/store/host';
 import { resolveAddress } from '@inferloom/store/source';
@@ -117,9 +118,7 @@ async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSe
       'Check that it is the config; long label lists go in a file.',
     );
   }
-  const text = new TextDecoder().decode(bytes);
-  if (/[\0\uFFFD]/.test(text))
-    throw failure('invalid-config', `${address} is not UTF-8 text.`, 'Name a YAML or JSON file, saved as UTF-8.');
+  const text = decodeText(bytes, address, 'invalid-config');
   if (/^\s*</.test(text))
     throw failure('invalid-config', `${address} is HTML or XML, not a config.`, 'Check the address.');
   return text;

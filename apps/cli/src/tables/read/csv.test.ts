@@ -67,3 +67,8 @@ test.for([
 ])('what is in doubt is refused (%#)', async ([content, remedy]) => {
   await expect(read(content)).rejects.toThrow(remedy);
 });
+
+test('a NUL in a cell, as fixed-width exports leave, does not make the file UTF-16', async () => {
+  const pieces = readLines(chunksOf(Buffer.from('a,b\nx\0,1\n'), 99));
+  expect((await pieces.next()).value).toBe('a,b\nx\0,1\n');
+});

@@ -1,4 +1,5 @@
-import { failure, isRecord, reasonOf } from '@inferloom/core';
+import { failure, isRecord } from '@inferloom/core';
+import { whyNotJson } from '@inferloom/core/text-file';
 import { parseExactly } from '@inferloom/server/http/body';
 import { type Block, badRow, type Cells, numberedColumns, SAMPLE_ROWS, startingWith, type Table } from '../table';
 import { readOpening } from './text';
@@ -22,8 +23,14 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
     .map(parseLine);
   const isObject = (value: unknown): value is Record<string, unknown> => isRecord(value) && !(value instanceof Error);
   const [records, lists] = [values.filter(isObject), values.filter(Array.isArray)];
-  if (values.length > 0 && records.length + lists.length === 0)
-    throw failure('invalid-input', 'This is not JSON Lines.', REMEDY);
+  if (/^\s*\[\s*\{/.test(opening) && (values.length === 1 || !Array.isArray(values[0]))) {
+    throw failure('invalid-input', 'This is one JSON list, not JSON Lines.', `${REMEDY} jq -c '.[]' does that.`);
+  }
+  if (values.length > 0 && records.length + lists.length === 0) {
+    const [first] = opening.trimStart().split('\n', 1) as [string];
+    const why = values[0] instanceof Error ? ` Its first line is not JSON: ${whyNotJson(first, values[0])}` : '';
+    throw failure('invalid-input', `This is not JSON Lines.${why}`, REMEDY);
+  }
   const hasRecords = records.length >= lists.length;
   const columns = hasRecords ? [...new Set([...records.flatMap(Object.keys), ...optional])] : numberedColumns(1);
   const toCells = (value: unknown): Cells | undefined => {
@@ -43,7 +50,9 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
         const value = parseLine(text);
         const cells = toCells(value);
         const reason =
-          value instanceof Error ? `The line is not JSON: ${reasonOf(value)}` : 'The line is unlike the others.';
+          value instanceof Error
+            ? `The line is not JSON: ${whyNotJson(text, value)}`
+            : 'The line is unlike the others.';
         if (!cells) block.faults.set(block.rows.length, badRow(reason, REMEDY));
         block.rows.push(cells ?? []);
         block.lines.push(line);

@@ -36,7 +36,7 @@ export async function* readLines(chunks: AsyncIterable<Uint8Array>, encoding?: s
     const isFirst = !decoder;
     decoder ??= decoderFor(chunk, encoding);
     const text = decode(chunk);
-    if (isFirst && text.slice(0, 64).includes('\0')) {
+    if (isFirst && /^[^\n]{0,63}\0/.test(text)) {
       throw failure(
         'invalid-input',
         'This has NUL characters, so it is not text, or is UTF-16 with no byte order mark.',

@@ -113,11 +113,11 @@ async function detector(
 
 /** TensorFlow's label map, or one label a line. */
 function readLabels(file: string): Record<string, string> {
-  const items = [...file.matchAll(/\{[^{}]*\}/g)].flatMap(([item]) => {
-    const id = /\bid:\s*(\d+)/.exec(item)?.[1];
-    const name = (/\bdisplay_name:\s*(["'])(.*?)\1/.exec(item) ?? /\bname:\s*(["'])(.*?)\1/.exec(item))?.[2];
+  const items = [...file.replace(/^[ \t]*#.*/gm, '').matchAll(/\{[^{}]*\}/g)].flatMap(([item]) => {
+    const id = /\bid\s*:\s*(\d+)/.exec(item)?.[1];
+    const name = (/\bdisplay_name\s*:\s*(["'])(.*?)\1/.exec(item) ?? /\bname\s*:\s*(["'])(.*?)\1/.exec(item))?.[2];
     return id && name ? [[id, name]] : [];
   });
-  const lines = file.trim().split(/\r\n?|\n/);
+  const lines = file.trimEnd().split(/\r*\n|\r/);
   return Object.fromEntries(items.length > 0 ? items : lines.map((line, index) => [index, line.trim()]));
 }

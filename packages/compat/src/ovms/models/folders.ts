@@ -1,5 +1,6 @@
-import { failure, InferloomError, reasonOf } from '@inferloom/core';
+import { InferloomError } from '@inferloom/core';
 import { validate } from '@inferloom/core/config/validate';
+import { parseJsonFile } from '@inferloom/core/text-file';
 import type { Context } from '../context';
 import { type Mapping, mappingSchema } from '../schema';
 import type { Settings } from './settings';
@@ -83,13 +84,7 @@ export async function readFolder(
 }
 
 async function readMapping(file: string, { host }: Context): Promise<Mapping> {
-  const bytes = await host.read(file);
-  let json: unknown;
-  try {
-    json = JSON.parse(new TextDecoder('utf-8', { fatal: true }).decode(bytes));
-  } catch (thrown) {
-    throw failure('invalid-config', `${file} is not JSON: ${reasonOf(thrown)}`, 'Correct it, and save it as UTF-8.');
-  }
+  const json = parseJsonFile(await host.read(file), file, 'invalid-config', 'Correct it.');
   const { value, faults } = validate(mappingSchema, json);
   if (value) return value;
   const { path, reason, remedy } = faults[0] as (typeof faults)[number];
