@@ -257,7 +257,7 @@ describe('PYTHON', () => {
     needs(context, 'python');
     write('lib/offset.py', 'OFFSET = 10');
     const code =
-      'from offset import OFFSET\ncalls = []\ndef setup(): calls.append(0)\ndef run(inputs): return {"y": inputs["x"] + OFFSET + len(calls)}';
+      'from offset import OFFSET\ncalls = []\ndef setup(): calls.append(0)\ndef run(x): return {"y": x + OFFSET + len(calls)}';
     const { run } = await open(
       first(
         {
@@ -268,5 +268,13 @@ describe('PYTHON', () => {
       ),
     );
     expect([await run({ x: 1 }), await run({ x: 2 })]).toEqual([{ z: 24 }, { z: 26 }]);
+  });
+
+  it('gives run the variables that it names, as DataVec does, and needs no setup', async (context) => {
+    needs(context, 'python');
+    const code = 'def run(b, a, scale=10): return {"c": scale * (a - b) + unnamed}';
+    const step = python(code, { a: 'INT', b: 'INT', unnamed: 'INT' }, { c: 'INT' }, { setup_and_run: true });
+    const { run } = await open(first({ type: 'PYTHON', ...step }));
+    expect(await run({ a: 5, b: 2, unnamed: 1 })).toEqual({ c: 31 });
   });
 });

@@ -29,6 +29,11 @@ export const PYTHON_KEYS = {
   setupAndRun: flag,
 };
 
+/** As in DataVec, `setup` may be left out, and each parameter of `run` takes the variable of its name. */
+const CALL_SETUP = `if "setup" in globals(): setup()
+_run_names = __import__("inspect").getfullargspec(run).args`;
+const CALL_RUN = 'globals().update(run(**{name: globals()[name] for name in _run_names if name in globals()}) or {})';
+
 type PythonSection = Section<typeof PYTHON_KEYS>;
 export type Variables = Record<string, CellType>;
 
@@ -80,11 +85,10 @@ export async function pythonOptions(
       'This cannot go with both a file of code and import code.',
       'Move the imports to the file.',
     );
-  const given = Object.keys(inputs).map((name) => `"${name}": ${name}`);
   return {
     setupFile: main.file ?? imports.setupFile,
-    setup: [imports.setup, main.code, 'setup()'].filter(Boolean).join('\n'),
-    code: `globals().update(run({${given.join(', ')}}))`,
+    setup: [imports.setup, main.code, CALL_SETUP].filter(Boolean).join('\n'),
+    code: CALL_RUN,
     ...ports,
     cwd,
   };
