@@ -161,6 +161,16 @@ describe('rows', () => {
     const { json } = await post('/raw/json', JSON.parse('[[5.1,3.5,1.4,0.2],[6.3,3.3,6,2.5]]'));
     expect(json).toMatchObject({ results: [{ class: 'Iris-setosa' }, { class: 'Iris-virginica' }] });
   });
+
+  test('a PMML step with no schema finds the fields by name, in any order', async () => {
+    const step = { type: 'PMML', path: sample('serving/pmml/iris/classification/IrisTree.xml') };
+    const { post } = await serve(listStyle([step]));
+    const setosa = { petal_width: 0.2, petal_length: 1.4, id: 'a', sepal_width: 3.5, sepal_length: 5.1 };
+    const virginica = { petal_length: 6, sepal_length: 6.3, sepal_width: 3.3, petal_width: 2.5 };
+    const { json } = await post('/raw/json', [setosa, virginica]);
+    expect(Object.values(json)).toMatchObject([[{ class: 'Iris-setosa' }, { class: 'Iris-virginica' }]]);
+    expect((await post('/raw/json', { a: 1, b: 2, c: 3, d: 4 })).status).toBe(400);
+  });
 });
 
 describe('the quickstarts', () => {

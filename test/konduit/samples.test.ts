@@ -180,3 +180,10 @@ it('a PMML step gives one text, with a result for each row', async () => {
   });
   expect(named).toMatchObject({ default: [{ class: 'Iris-setosa' }] });
 });
+
+it('a PMML step with no schema takes a row, rows by name, or rows in the order of its fields', async () => {
+  const { run } = await open(first({ type: 'PMML', path: sample('serving/pmml/iris/classification/IrisTree.xml') }));
+  const row = { petal_width: 0.2, petal_length: 1.4, sepal_width: 3.5, sepal_length: 5.1 };
+  for (const records of [row, [row], [[1.4]]])
+    expect(await run({ records })).toMatchObject({ default: [{ class: 'Iris-setosa' }] });
+});

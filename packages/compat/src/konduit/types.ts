@@ -51,6 +51,8 @@ export interface FirstGeneration extends Common {
   outputNames: string[];
   /** The cells of a JSON or Arrow row, in order. A Python step's are its variables. Empty where nothing says. */
   inputColumns: Column[];
+  /** The first step finds values by name itself, so a row that is an object goes as one cell, of JSON text. */
+  keepsNames: boolean;
   outputColumns: Column[];
   /** It has an `object_detection_config`, and so gives `objects`. */
   detects: boolean;

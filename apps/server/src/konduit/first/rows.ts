@@ -1,6 +1,7 @@
 import type { Column, FirstGeneration } from '@inferloom/compat/konduit/types';
 import type { Cell, Records } from '@inferloom/compat/konduit/values';
 import { describeValue, failure, isRecord, quoted, suggest } from '@inferloom/core';
+import { toJson } from '@inferloom/core/values/json';
 import { type Intake, shown, within } from '../intake';
 import { toCell } from './cells';
 
@@ -25,6 +26,7 @@ export function readRows(body: unknown, config: FirstGeneration, intake: Intake)
   if (Array.isArray(body) && isOneTensor(body, inputColumns)) return [tensorOf(inputNames[0] as string, body)];
 
   const rows: unknown[] = Array.isArray(body) && body.some((row) => row && typeof row === 'object') ? body : [body];
+  if (config.keepsNames && rows.every(isRecord)) return rows.map((row) => [toJson(row)]);
   const columns: Columns =
     inputColumns.length > 0 ? inputColumns : Object.keys(rows[0] ?? {}).map((name) => ({ name }));
   return rows.map((row, index) => {

@@ -79,6 +79,7 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     inputNames,
     outputNames,
     inputColumns: first.inputColumns ?? columnsOf(first.section, 'input'),
+    keepsNames: first.keepsNames ?? false,
     outputColumns: last.outputColumns ?? columnsOf(last.section, 'output'),
     detects: objects !== undefined,
     notices: builder.findings.notices,

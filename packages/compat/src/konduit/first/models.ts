@@ -97,12 +97,14 @@ export const pmml = stepType(KEYS, async (step, { records, add, addModel }) => {
   const columns = columnsOf(step, 'input');
   const names = columns.length > 0 ? columns.map(({ name }) => name) : undefined;
   const options = { model: await addModel(path, at), columns: names };
-  const rows = add({ use: 'konduit.rows', in: { records } }, 'rows');
+  const rows = add({ use: 'konduit.rows', with: { opensJson: !names }, in: { records } }, 'rows');
   const scored = add({ use: 'table.score', with: options, in: { rows: `${rows}.rows` } });
   const back = { use: 'konduit.records', with: { asText: true }, in: { records, rows: `${scored}.rows` } };
   return {
     records: `${add(back, 'records')}.records`,
-    takes: recordOf(columns),
+    // With no columns in the file, only the names in a request tell which field is which.
+    keepsNames: !names,
+    takes: recordOf(columns) ?? oneEach(['records'], 'json'),
     gives: oneEach(namesOf(step, 'output').slice(0, 1), 'json'),
   };
 });

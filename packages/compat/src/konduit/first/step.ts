@@ -37,6 +37,7 @@ export interface Translated {
   inputNames?: string[];
   outputNames?: string[];
   inputColumns?: Column[];
+  keepsNames?: boolean;
   outputColumns?: Column[];
   /** The cells of each record, where the file tells them. */
   takes?: Named[][];

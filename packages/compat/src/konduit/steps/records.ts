@@ -1,8 +1,26 @@
 // Between the first generation's records, whose cells go by position, and the named values of native steps.
-import { defineStep, described, failure, optional, options, quoted, reasonOf, withDefault } from '@inferloom/core';
+import {
+  defineStep,
+  described,
+  failure,
+  isRecord,
+  isTensor,
+  optional,
+  options,
+  quoted,
+  reasonOf,
+  withDefault,
+} from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import * as z from 'zod/mini';
 import { type CellType, cellTypes, convert, isIn, plain, RECORDS, share } from './cells';
+
+function rowsIn(cells: unknown[]): unknown[] {
+  const [cell] = cells;
+  const value = cells.length === 1 && cell != null ? convert(cell, 'json', 'The row') : undefined;
+  if (Array.isArray(value)) return value;
+  return [isRecord(value) && !isTensor(value) ? value : plain(cells)];
+}
 
 export const rows = defineStep({
   name: 'konduit.rows',
@@ -11,12 +29,14 @@ export const rows = defineStep({
     share,
     columns: optional('The type of each cell, in order. Without it, a row is the list of its cells.', cellTypes),
     ignoresRest: withDefault('A record may have more cells.', z.boolean(), false),
+    opensJson: withDefault('With no `columns`, a lone cell of JSON is the row, or a list of rows.', z.boolean(), false),
   }),
   inputs: { records: RECORDS },
   outputs: { rows: 'json[]', first: 'json[]' },
-  run({ records }, { options: { share, columns, ignoresRest } }) {
+  run({ records }, { options: { share, columns, ignoresRest, opensJson } }) {
     const taken = records.filter((_, index) => isIn(index, share));
-    if (!columns) return { rows: taken.map(plain), first: taken.map(([cell = null]) => cell) };
+    if (!columns)
+      return { rows: opensJson ? taken.flatMap(rowsIn) : taken.map(plain), first: taken.map(([cell = null]) => cell) };
     const types = Object.entries(columns);
     const named = taken.map((cells) => {
       if (cells.length < types.length || (cells.length > types.length && types.length > 0 && !ignoresRest)) {
