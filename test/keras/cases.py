@@ -61,6 +61,51 @@ def built_late(K):
 
 
 @case
+def tabular(K):
+    """TensorFlow's tutorial on regression, for which Keras 2 saves no input lengths."""
+    L, rows = K.layers, normal(9, 5) * 3 + 4
+    adapted = L.Normalization()
+    adapted.adapt(rows)
+    model = K.Sequential([adapted, L.Dense(4, tf.nn.leaky_relu), L.Dense(3, tf.nn.softmax), L.Dense(2, tf.nn.log_softmax)])
+    model(rows)
+    return model, [[rows]]
+
+
+@case
+def categories(K):
+    L = K.layers
+    one, several, amount = K.Input((1,), dtype="int32"), K.Input((6,), dtype="int32"), K.Input((1,))
+    outputs = [L.CategoryEncoding(8, "one_hot")(one), *(L.CategoryEncoding(8, mode)(several) for mode in ("multi_hot", "count"))]
+    outputs += [L.Discretization([-0.5, 0.0, 1.0], output_mode=mode)(amount) for mode in ("int", "one_hot")]
+    outputs += [L.Dense(2)(L.Concatenate()([outputs[0], outputs[4]]))]
+    return K.Model([one, several, amount], outputs), [[TOKENS[:, :1], TOKENS, np.float32([[-2], [-0.5], [0], [0.9], [7]])]]
+
+
+@case
+def training_only(K):
+    L = K.layers
+    x = K.Input((6, 6, 3))
+    layers = [L.SpatialDropout2D(0.5), L.GaussianNoise(1.0), L.GaussianDropout(0.5), L.AlphaDropout(0.5)]
+    y = L.SpatialDropout1D(0.5)(L.Reshape((-1, 2))(L.Dense(2)(x)))
+    model = K.Model(x, [y, *(layer(x) for layer in layers)])
+    if not is3(K):
+        model.add_loss(tf.reduce_mean(tf.square(y)))
+        model.add_metric(tf.reduce_mean(y), name="mean")
+    return model, [[normal(2, 6, 6, 3)]]
+
+
+@case
+def augmented(K):
+    L = K.layers
+    names = "Zoom Rotation Contrast Brightness"
+    names += " Shear Hue Saturation Sharpness ColorDegeneration Grayscale Invert GaussianBlur Erasing Perspective ElasticTransform" * is3(K)
+    layers = [L.RandomTranslation(0.5, 0.5), *(getattr(L, f"Random{name}")(0.5) for name in names.split())]
+    if is3(K):
+        layers += [L.RandomColorJitter(hue_factor=0.5), L.RandomPosterization(4), L.RandAugment(), L.AugMix(), L.MixUp(), L.CutMix()]
+    return each(K, (6, 6, 3), layers)[0], [[abs(normal(2, 6, 6, 3)) * 50]]
+
+
+@case
 def activations(K):
     L = K.layers
     names = "relu elu selu gelu sigmoid hard_sigmoid tanh softplus softsign exponential swish mish softmax linear".split()

@@ -37,8 +37,8 @@ def train(model, arrays):
         if "float" in str(weight.dtype) and not re.search("(^|/)(mean|variance)", weight.name):
             noise = normal(*weight.shape) if len(weight.shape) else 0.3
             weight.assign(weight * (1 + 0.1 * noise) if "variance" in weight.name else weight + 0.2 * noise)
-    # A CPU has no gradient for a dilated convolution.
-    if model.name in ("maps", "sequences"):
+    # A CPU has no gradient for a dilated convolution, and augmentation has no weights.
+    if model.name in ("maps", "sequences", "augmented"):
         return
     with tf.GradientTape() as tape:
         loss = sum(tf.reduce_mean(tf.tanh(y)) for y in call(model, arrays, True) if y.dtype == tf.float32)
@@ -64,7 +64,9 @@ def made(folder, name, K):
     model, tries = CASES[name](K)
     setattr(model, "name" if K is keras else "_name", name)
     (calibrate if name[0].isupper() else train)(model, tries[0])
-    files = [f"{name}-{3 if K is keras else 2}.{extension}" for extension in ("h5", "keras")]
+    # Keras 3 cannot write some of its random layers to an .h5.
+    extensions = ("keras",) if name == "augmented" else ("h5", "keras")
+    files = [f"{name}-{3 if K is keras else 2}.{extension}" for extension in extensions]
     for file in files:
         model.save(folder / file)
     return {"files": files, "runs": record(model, tries)}

@@ -71,6 +71,17 @@ test.each([
   await expect(read(bytes)).rejects.toMatchObject(refusal(code, reason));
 });
 
+test("a function that may be the user's own is refused by name, and one of TensorFlow's is read", async () => {
+  const withActivation = (config) => {
+    const activation = JSON.stringify({ module: 'builtins', class_name: 'function', config });
+    return read(withConfig('cnn-3.keras', (text) => text.replace('"softmax"', activation)));
+  };
+  await expect(withActivation('gelu')).rejects.toMatchObject(refusal('unsupported-model', 'builtins: gelu'));
+  expect((await withActivation('softmax_v2')).program.bytes).toEqual(
+    (await read(bytesOf('cnn-3.keras'))).program.bytes,
+  );
+});
+
 test("Python's Infinity and a byte order mark are read", async () => {
   const bytes = withConfig(
     'cnn-3.keras',

@@ -101,6 +101,8 @@ def gathering(x):
         "batched": [tf.gather(x, places, axis=axis, batch_dims=1) for axis in (1, 2)],
         "nd": [tf.gather_nd(x, [[1, 2], [0, 3]]), tf.tensor_scatter_nd_update(x, [[1, 2]], normal(1, 5))],
         "one_hot": [tf.one_hot(places - 1, 3), tf.one_hot(places, 4, 5, -1, axis=1)],
+        "buckets": [raw.Bucketize(input=tf.round(x), boundaries=[-1.0, 0.0, 0.5])],
+        "counts": [tf.math.bincount(places, None, 3, 3, axis=-1, binary_output=once) for once in (False, True)],
         "where": [tf.where(x > 1), tf.boolean_mask(x, x[..., 0] > 0)],
         "band": [tf.linalg.band_part(x, -1, 0), tf.linalg.band_part(x, 1, 2)],
     }

@@ -28,6 +28,7 @@ export interface Layer {
 /** What differs with the Keras that wrote a file. */
 export interface Writer {
   major: number;
+  minor: number;
   backend?: string;
   /** It resized as TensorFlow 1 does. */
   hasCornerPixels: boolean;
@@ -35,10 +36,16 @@ export interface Writer {
   losesMasks: boolean;
 }
 
+/** Whether a release of Keras 3, or a later one, wrote the file. */
+export const isSince3 = ({ major, minor }: Writer, release: number): boolean =>
+  major > 3 || (major === 3 && minor >= release);
+
 export const isModel = ({ type }: Layer): boolean => type === 'Sequential' || type === 'Functional';
 export const everyLayer = (layer: Layer): Layer[] => [layer, ...layer.children.flatMap(everyLayer)];
 
 const MOST_NESTING = 16;
+/** Keras 3's layers whose configs leave that option out. */
+const WITHOUT_TRAINABLE = /^(InputLayer|Sequential|SpatialDropout\dD|Discretization|HashedCrossing|Pipeline)$/;
 
 const recordOf = (json: unknown, what: string): Record<string, unknown> =>
   isRecord(json) ? json : invalid(`${what} is missing`);
@@ -72,8 +79,8 @@ function typeOf(entry: Record<string, unknown>, options: Record<string, unknown>
   if (name === 'TFOpLambda' || name === 'SlicingOpLambda') return `tf.${options.function}`;
   if (name === 'Model' || name === 'Functional') return 'Functional';
   // An .h5 does not say whether "Add" is the layer or the operation, but only layers can be trained.
-  const isOperation = major >= 3 && !('trainable' in options) && name !== 'InputLayer' && name !== 'Sequential';
-  return isOperation ? `ops.${name}` : name;
+  const isLayer = major < 3 || module === 'keras.layers' || 'trainable' in options || WITHOUT_TRAINABLE.test(name);
+  return isLayer ? name : `ops.${name}`;
 }
 
 export function parseLayer(json: unknown, writer: Writer, depth = 0): Layer {

@@ -25,6 +25,18 @@ function declaredBy({ name, options }: Layer): Declared {
   return { name, dtype: options.dtype ?? undefined, shape: options.batch_shape ?? options.batch_input_shape };
 }
 
+/** Keras 2 saves no lengths for a model that starts with an adapted Normalization, whose means have them. */
+function withAdapted(input: Declared, reader?: Layer): Declared {
+  const { shape } = input;
+  if (reader?.type !== 'Normalization' || !Array.isArray(shape)) return input;
+  const axes = [reader.options.axis ?? []].flat().map((axis) => (Number(axis) + shape.length) % shape.length);
+  axes.sort((a, b) => a - b);
+  return {
+    ...input,
+    shape: shape.map((length, axis) => length ?? reader.weights[0]?.shape[axes.indexOf(axis)] ?? null),
+  };
+}
+
 function declaredInputs(model: Layer): Declared[] {
   if (model.type === 'Functional') {
     const [layers, names] = [new Map(model.children.map((layer) => [layer.name, layer])), namesOf(model, 'input')];
@@ -33,11 +45,11 @@ function declaredInputs(model: Layer): Declared[] {
       name: names[at] as string,
     }));
   }
-  const [first = invalid('it has no layers')] = model.children;
-  if (first.type === 'InputLayer') return [declaredBy(first)];
+  const [first = invalid('it has no layers'), second] = model.children;
+  if (first.type === 'InputLayer') return [withAdapted(declaredBy(first), second)];
   const [inner] = isModel(first) ? declaredInputs(first) : [declaredBy(first)];
   const { dtype, shape = model.options.build_input_shape } = inner as Declared;
-  return [{ name: `${first.name}_input`, dtype, shape }];
+  return [withAdapted({ name: `${first.name}_input`, dtype, shape }, first)];
 }
 
 function shapeOf({ shape }: Declared): Shape | undefined {

@@ -22,6 +22,7 @@ function writerOf(version: unknown, backend?: string): Writer {
     /^(\d+)\.(\d+)[^-]*(-tf)?/.exec(String(version)) ?? invalid('it names no version of Keras');
   return {
     major: Number(major),
+    minor: Number(minor),
     backend,
     hasCornerPixels: major === '2' && Number(minor) < 3 && !suffix,
     losesMasks: major === '3' && minor === '16',

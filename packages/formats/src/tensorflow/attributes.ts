@@ -46,6 +46,10 @@ export class Attributes {
     return this.#get(name, (value) => typeof value === 'number', fallback);
   }
 
+  numbers(name: string): number[] {
+    return this.#get(name, (value) => Array.isArray(value) && value.every((each) => typeof each === 'number'));
+  }
+
   integer(name: string, fallback?: number): number {
     return this.#get(name, Number.isInteger, fallback);
   }

@@ -4,6 +4,7 @@ import { apply, cast, clip, compare, divide, multiply, subtract, where } from '.
 import { unsupported } from '../../graph/problems';
 import { reduce } from '../../graph/reduce';
 import type { Value } from '../../graph/value';
+import { isSince3 } from '../config';
 import { type Call, Flow, keepingMask, maskOf, type Translators, weightOf } from './call';
 
 const simple = (op: string) => (x: Value) => apply(op, [x]);
@@ -33,17 +34,24 @@ export const FUNCTIONS: Record<string, (x: Value, call: Call) => Value> = {
   hard_swish: hardSwish,
   mish,
   softmax: (x) => softmax(x),
+  // The name of `tf.nn.softmax`.
+  softmax_v2: (x) => softmax(x),
+  log_softmax_v2: (x) => softmax(x, -1, 'LogSoftmax'),
   log_softmax: (x) => softmax(x, -1, 'LogSoftmax'),
 };
 
-/** A function that Keras does not know by name is saved with its module. */
+/** TensorFlow's functions that nobody defines otherwise, as people do `gelu` and `leaky_relu`. */
+const UNMISTAKABLE = /^((log_)?softmax_v2|relu6|swish|silu)$/;
+
+/** A function that Keras does not know by name is saved with its module, which some releases give as "builtins". */
 export function activationName({ options }: Call, option: string, fallback: string): string {
   const given = options.get(option) ?? fallback;
   if (!isRecord(given)) return String(given).slice(0, 80);
-  const isBuiltIn = given.class_name === 'function' && /^(tensorflow|(tf_)?keras)\./.test(String(given.module));
-  return isBuiltIn
-    ? String(given.config)
-    : `${given.module ?? 'a layer'}: ${given.registered_name ?? given.class_name}`;
+  if (given.class_name !== 'function')
+    return `${given.module ?? 'a layer'}: ${given.registered_name ?? given.class_name}`;
+  const [module, name] = [String(given.module), String(given.config).slice(0, 80)];
+  const isBuiltIn = /^(tensorflow|(tf_)?keras)\./.test(module) || (module === 'builtins' && UNMISTAKABLE.test(name));
+  return isBuiltIn ? name : `${module}: ${name}`;
 }
 
 /** Applies the layer's `activation`. */
@@ -88,6 +96,6 @@ export const ACTIVATIONS: Translators = {
   }),
   Softmax: keepingMask((x, call) => {
     call.options.ignore('robust_masking');
-    return maskedSoftmax(x, maskOf(call), call.writer.major >= 3, call.options.integers('axis', -1));
+    return maskedSoftmax(x, maskOf(call), isSince3(call.writer, 10), call.options.integers('axis', -1));
   }),
 };

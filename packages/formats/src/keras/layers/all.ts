@@ -2,6 +2,7 @@ import { ACTIVATIONS } from './activations';
 import { ARITHMETIC_OPS } from './arithmetic-ops';
 import { ATTENTION } from './attention';
 import type { Translator } from './call';
+import { CATEGORIES } from './categories';
 import { CONVOLUTION } from './convolution';
 import { CORE } from './core';
 import { DENSE } from './dense';
@@ -11,7 +12,18 @@ import { NORMALISATION } from './normalisation';
 import { RECURRENT } from './recurrent';
 import { RESHAPING } from './reshaping';
 
-const LAYERS = [ACTIVATIONS, ATTENTION, CONVOLUTION, CORE, DENSE, MERGING, NORMALISATION, RECURRENT, RESHAPING];
+const LAYERS = [
+  ACTIVATIONS,
+  ATTENTION,
+  CATEGORIES,
+  CONVOLUTION,
+  CORE,
+  DENSE,
+  MERGING,
+  NORMALISATION,
+  RECURRENT,
+  RESHAPING,
+];
 
 export const TRANSLATORS = new Map<string, Translator>([
   ...LAYERS.flatMap((family) => Object.entries(family)),

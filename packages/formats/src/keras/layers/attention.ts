@@ -8,6 +8,7 @@ import { reduce } from '../../graph/reduce';
 import { reshape, shapeOf, unsqueeze } from '../../graph/reshape';
 import { range } from '../../graph/slice';
 import { scalar, type Value } from '../../graph/value';
+import { isSince3 } from '../config';
 import { maskedSoftmax } from './activations';
 import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
 import { contract } from './dense';
@@ -37,7 +38,7 @@ const attending =
     );
     const isCausal = [options.flag('causal'), options.flag('use_causal_mask')].includes(true);
     const mask = allOf([valueMask && unsqueeze(valueMask, [1]), isCausal && causalMask(query, key)]);
-    const shares = maskedSoftmax(score(query, key, call), mask, writer.major >= 3);
+    const shares = maskedSoftmax(score(query, key, call), mask, isSince3(writer, 16));
     const mixed = matMul(shares, value);
     const output = new Flow(queryMask ? where(unsqueeze(queryMask, [2]), mixed, 0) : mixed, queryMask);
     return options.flag('return_attention_scores') ? [output, shares] : output;
@@ -105,12 +106,12 @@ const multiHead: Translator = (call) => {
   const scores = matMul(multiply(queries, options.integer('key_dim') ** -0.5), keys, true);
   // Keras 3's fused attention, which it takes when it can, gives a masked query the mean of the values.
   const isFused = options.number('dropout', 0) === 0 && !wantsScores;
-  const shares = maskedSoftmax(scores, mask, writer.major >= 3 && !isFused);
+  const shares = maskedSoftmax(scores, mask, isSince3(writer, 10) && !isFused);
   const mixed = project(transpose(matMul(shares, values), [0, 2, 1, 3]), 3, 2);
   const shape = shapeFrom(lengthsOf(query.value, 0, ...axes), ...(mixed.shape.slice(2) as number[]));
   const output = new Flow(rank > 3 ? reshape(mixed, shape) : mixed, query.mask);
-  // Keras 3 takes the masks off the tensors themselves, so no later layer finds them there.
-  if (writer.major >= 3) for (const flow of flows) flow.mask = undefined;
+  // Keras 3.8 and later take the masks off the tensors themselves, so no later layer finds them there.
+  if (isSince3(writer, 8)) for (const flow of flows) flow.mask = undefined;
   return wantsScores ? [output, shares] : output;
 };
 

@@ -40,7 +40,9 @@ const timeDistributed = (call: Call): Flow[] => {
 /** These do nothing once training is over, whatever their options. */
 const TRAINING_ONLY = `Identity Dropout SpatialDropout1D SpatialDropout2D SpatialDropout3D AlphaDropout GaussianDropout
   GaussianNoise ActivityRegularization RandomBrightness RandomContrast RandomFlip RandomRotation RandomTranslation
-  RandomZoom RandomHeight RandomWidth`.split(/\s+/);
+  RandomZoom RandomHeight RandomWidth RandomShear RandomHue RandomSaturation RandomSharpness RandomColorJitter
+  RandomColorDegeneration RandomGrayscale RandomInvert RandomPosterization RandomGaussianBlur RandomErasing
+  RandomPerspective RandomElasticTransform RandAugment AugMix MixUp CutMix AddLoss AddMetric`.split(/\s+/);
 
 const unchanged: Translator = ({ options, inputs }) => {
   options.ignoreAll();

@@ -1,9 +1,10 @@
+import { bucketOf, tally } from '../../graph/categories';
 import { axisIn, count, unknown } from '../../graph/dims';
 import { apply, cast, compare, subtract } from '../../graph/elementwise';
 import { lengthOf, numberIn, ofRank } from '../../graph/known';
 import { gather, lengthsOf, transpose } from '../../graph/move';
 import { along } from '../../graph/normalisation';
-import { invalid } from '../../graph/problems';
+import { invalid, unsupported } from '../../graph/problems';
 import { reshape, unsqueeze } from '../../graph/reshape';
 import { range } from '../../graph/slice';
 import { emit, scalar, type Value } from '../../graph/value';
@@ -66,6 +67,12 @@ export const GATHERING: Operators = {
     const axis = attributes.integer('axis', -1);
     const indices = unsqueeze(cast(input(), 'int64'), [axis]);
     return choose(compare('Equal', indices, along(upTo(input(1)), indices, axis)), input(2), input(3));
+  },
+  Bucketize: ({ input, attributes }) => cast(bucketOf(input(), attributes.numbers('boundaries')), 'int32'),
+  DenseBincount({ input, attributes }) {
+    const weights = input(2);
+    if (!weights.shape.includes(0)) unsupported('a count with weights');
+    return cast(tally(input(), input(1), attributes.flag('binary_output')), weights.type);
   },
   Where({ input }) {
     const shape = [ofRank(input(), 1, Infinity).shape.length, unknown()];
