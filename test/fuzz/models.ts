@@ -39,10 +39,36 @@ export const onnx = () =>
 export const safetensors = () =>
   variants.map((variant) => sample({ 'model.safetensors': checkpointOf(shapesOf(variant)), ...configsOf(variant) }));
 
-export const tfjs = () =>
-  ['layers', 'graph'].map((kind) =>
+/** A dense layer that is called twice, inside a model that is used as a layer. */
+export function functionalLayers() {
+  const calls = (...links) => links.map(([name, call]) => [[name, call, 0, {}]]);
+  const layer = (class_name, name, config, inbound_nodes) => ({
+    class_name,
+    name,
+    config: { name, ...config },
+    inbound_nodes,
+  });
+  const input = (name) => layer('InputLayer', name, { batch_input_shape: [null, 2], dtype: 'float32' }, []);
+  const wired = (layers, last) => ({ layers, input_layers: [[layers[0].name, 0, 0]], output_layers: [[last, 1, 0]] });
+  const inner = wired([input('in'), layer('Dense', 'twice', { units: 2 }, calls(['in', 0], ['twice', 0]))], 'twice');
+  const outer = wired([input('x'), layer('Model', 'inner', inner, calls(['x', 0]))], 'inner');
+  const weights = [
+    { name: 'twice/kernel', shape: [2, 2], dtype: 'float32' },
+    { name: 'twice/bias', shape: [2], dtype: 'float32' },
+  ];
+  const modelTopology = { class_name: 'Model', config: { name: 'outer', ...outer } };
+  return sample({
+    'model.json': { modelTopology, weightsManifest: [{ paths: ['w'], weights }] },
+    w: new Uint8Array(24),
+  });
+}
+
+export const tfjs = () => [
+  functionalLayers(),
+  ...['layers', 'graph'].map((kind) =>
     sample({ 'model.json': TINY[`${kind}/model.json`], 'weights.bin': TINY[`${kind}/weights.bin`] }),
-  );
+  ),
+];
 
 export function faceApi() {
   const manifest = readFileSync(DLIB);

@@ -14,7 +14,7 @@ const TARGETS = [
   ['ONNX', 'model', 600, models.onnx],
   ['the compiler', 'compile', 400, models.networks],
   ['safetensors', 'model', 300, models.safetensors],
-  ['TensorFlow.js', 'model', 400, models.tfjs],
+  ['TensorFlow.js', 'tfjs', 400, models.tfjs],
   ['OpenVINO IR', 'model', 1000, models.openVino],
   ['TensorFlow', 'model', 200, models.tensorFlow],
   ['Keras .h5', 'model', 400, () => models.keras('h5')],

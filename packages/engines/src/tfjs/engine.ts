@@ -17,6 +17,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { loadLayersModel } from '@tensorflow/tfjs-layers';
 import pLimit from 'p-limit';
 import { blameBinary } from '../binary';
+import { checkLinks, withinWeights } from './sound-layers';
 
 type Feeds = Record<string, tf.Tensor>;
 
@@ -54,7 +55,9 @@ export async function startTfjs(backend: 'wasm' | 'webgpu', wasm: string): Promi
 
   return {
     async open(program) {
-      const network = await onBackend(() => (program.kind === 'graph' ? loadGraph : loadLayers)(toHandler(program)));
+      const network = await onBackend(() =>
+        program.kind === 'graph' ? loadGraph(toHandler(program)) : loadLayers(program),
+      );
       const { inputs, outputs, batched } = network;
       return {
         inputs,
@@ -113,8 +116,9 @@ function toPort(name: string, dtype: string | undefined, shape: (number | null)[
   return { name, type: (dtype ?? 'float32') as ElementType, shape: lengths };
 }
 
-async function loadLayers(handler: tf.io.IOHandler): Promise<Network> {
-  const model = await loadLayersModel(handler);
+async function loadLayers(program: TfjsProgram): Promise<Network> {
+  checkLinks(program.json.modelTopology);
+  const model = await withinWeights(program, () => loadLayersModel(toHandler(program)));
   // A port has its layer's name, as in Keras, and a number too when the layer gives several.
   const portsOf = (tensors: typeof model.inputs): Port[] =>
     tensors.map(({ sourceLayer, dtype, shape }, index) => {
