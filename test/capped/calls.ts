@@ -2,7 +2,9 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { modelFiles } from '../oracles/tools';
+import { InferloomError } from '../../packages/core/src/errors';
+import { modelFiles, runStep } from '../oracles/tools';
+import { ROOT } from '../support/paths';
 
 const FOLDER = join(import.meta.dirname, String(process.pid));
 const mainOf = (files) => Object.values<Uint8Array>(files)[0];
@@ -35,6 +37,15 @@ export async function compile(files) {
   await session.dispose();
 }
 
+/** Opens a model on TensorFlow.js, which reads the topology itself. */
+export async function tfjs(files) {
+  const { startTfjs } = await import('../../packages/engines/src/tfjs/engine');
+  const { openOnBest } = await import('../../packages/engines/src/choose');
+  const start = async () => ({ engine: await startTfjs('wasm', join(ROOT, 'dist/assets/tfjs.wasm')) });
+  const { session } = await openOnBest(await programOf(files, {}), [{ backend: 'wasm', engine: 'tfjs', start }]);
+  await session.dispose();
+}
+
 export async function labels(files) {
   return (await import('../../packages/formats/src/labels')).readLabels(mainOf(files), 'labels').length;
 }
@@ -57,14 +68,22 @@ export async function config(files) {
   );
 }
 
-/** Gives the number of rows. */
-export async function table(files) {
+/** Reads every row. With a `type`, makes tensors of the column "x" too, and throws the first row's fault. */
+export async function table(files, type = undefined) {
   const { withTable } = await import('../../apps/cli/src/tables/read/open');
-  let count = 0;
-  await withTable(written(files), {}, { names: [], optional: [] }, async ({ blocks }) => {
-    for await (const { rows } of blocks) count += rows.length;
+  const { bindTable } = await import('../../apps/cli/src/tables/bind');
+  const pipeline = { inputs: { x: 'tensor' }, tensors: { x: { type } } };
+  await withTable(written(files), {}, { names: [], optional: [] }, async (opened) => {
+    const binder = type && bindTable(opened, pipeline, { columns: {}, keep: [] }, { decimal: opened.decimal });
+    for await (const { rows } of opened.blocks) {
+      for (let from = 0; binder && from < rows.length; ) {
+        const [batch, faults] = [rows.slice(from, from + binder.batchRows(rows, from)), new Map()];
+        binder.bind(batch, faults);
+        for (const fault of faults.values()) throw new InferloomError(fault.code, fault);
+        from += batch.length;
+      }
+    }
   });
-  return count;
 }
 
 /** Opens the file or imports it, and looks for a face. Gives the number of people, and what was left out. */
@@ -113,4 +132,29 @@ export async function vectors(count) {
   const { VectorTable } = await import('../../packages/faces/src/gallery/vector-table');
   const [table, vector] = [new VectorTable(8192), new Float32Array(8192).fill(1)];
   for (let key = 0; key < count; key++) table.set(key, vector);
+}
+
+/** Offers a stream's background this many frames of deferred work, which never ends. Gives how many it took. */
+export async function deferred(frames) {
+  const { Background } = await import('../../packages/runtime/src/stream/background');
+  const background = new Background();
+  let taken = 0;
+  for (let id = 0; id < frames; id++)
+    background.start(id, { keys: [id], captured: [] }, () => new Promise(() => taken++));
+  return taken;
+}
+
+/** Opens a pipeline on a worker that never says that it is ready. */
+export async function silentWorker() {
+  const { openPipeline } = await import('../../packages/runtime/src/handle/open-pipeline');
+  const startWorker = () => ({ endpoint: new MessageChannel().port1, setBusy() {}, async terminate() {} });
+  await openPipeline({}, {}, { base: import.meta.url, modules: [], startWorker });
+}
+
+/** Has Konduit's transform enlarge so many pictures of one pixel to a megapixel each. */
+export async function enlarge(count) {
+  const { transformImages } = await import('../../packages/compat/src/konduit/steps/transform-images');
+  const records = [[{ type: 'uint8', shape: [count, 1, 1, 1], data: new Uint8Array(count) }]];
+  const transforms = [{ transform: 'ResizeImageTransform', newWidth: 1000, newHeight: 1000 }];
+  await runStep(transformImages, { records }, { transforms });
 }

@@ -31,6 +31,16 @@ function widening() {
 
 const VALUES: Limit[] = [
   {
+    ...{
+      what: 'the pictures of a Konduit transform',
+      most: 100,
+      code: 'over-limit',
+      words: '100 megapixels',
+      mb: 1200,
+    },
+    call: (count) => ['enlarge', count],
+  },
+  {
     ...{ what: "a picture's pixels", most: 10_000, code: 'invalid-image', words: '100 megapixels', mb: 1500 },
     call: async (height) => [
       'run',
@@ -102,7 +112,13 @@ const VALUES: Limit[] = [
 
 const LONG_ROW = { most: 2 ** 24 - 16, past: 2 ** 24 + 2 ** 18, code: 'over-limit', words: 'A row has over', mb: 1000 };
 
+const sparse = (size) => `${JSON.stringify({ x: { size, indices: [0], values: [1] } })}\n`;
+
 const TABLES: Limit[] = [
+  {
+    ...{ what: 'a sparse vector', most: 2 ** 24, code: 'invalid-input', words: 'a list of numbers', mb: 1000 },
+    call: (size) => ['table', { 'a.jsonl': sparse(1) + sparse(size).repeat(12) }, 'float32'],
+  },
   { what: 'a row of CSV', ...LONG_ROW, call: (length) => ['table', { 'a.csv': `n,text\n1,${'a'.repeat(length)}\n` }] },
   {
     ...{ what: 'a quoted row of CSV', ...LONG_ROW },

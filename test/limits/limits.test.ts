@@ -27,15 +27,15 @@ await once(files.listen(0, '127.0.0.1'), 'listening');
 afterAll(() => files.close().closeAllConnections());
 const address = `http://127.0.0.1:${files.address().port}`;
 
-async function runAlone(...args) {
+async function alone(name, ...args) {
   const child = start(500, 2 * HANG_SECONDS);
   const began = performance.now();
-  const { error, fault } = await child.call('run', ...args).finally(child.stop);
+  const { error, fault } = await child.call(name, ...args).finally(child.stop);
   return { error: error ?? fault, seconds: (performance.now() - began) / 1000 };
 }
 
 // These wait while the other tests run.
-const waits = lacking('slow') ? [] : WAITS.map(({ args }) => runAlone(...args(address)));
+const waits = lacking('slow') ? [] : WAITS.map(({ call = 'run', args }) => alone(call, ...args(address)));
 
 for (const { what, most, past = most + 1, call, code, words, mb } of [...CONFIGS, ...MODEL_LIMITS, ...INPUTS]) {
   test(what, { timeout: 300_000 }, async (context) => {
@@ -56,6 +56,10 @@ test('a gallery may repeat a name for each photo', { timeout: 300_000 }, async (
   expect(await light.call(...oneNameManyTimes())).toEqual({ value: { people: 1, refused: [] } });
 });
 
+test("a stream's deferred work is left undone past 256 items", async () => {
+  expect(await light.call('deferred', 1000)).toEqual({ value: 256 });
+});
+
 test('a file that is too large is refused without being read', { timeout: 300_000 }, async (context) => {
   needs(context, 'slow');
   const folder = mkdtempSync(join(tmpdir(), 'inferloom-limits-'));
@@ -71,7 +75,7 @@ test('a file that is too large is refused without being read', { timeout: 300_00
     [`${address}/endless.yaml`, 'invalid-config', '1 MB'],
     [sparse('huge.yaml', 2 ** 30), 'invalid-config', '1 MB'],
   ]) {
-    const { error } = await runAlone(config, {});
+    const { error } = await alone('run', config, {});
     expect.soft(error).toEqual({ code, message: expect.stringContaining(`over the limit of ${limit}`) });
   }
 });

@@ -5,6 +5,7 @@ import { BinaryWriter } from '@bufbuild/protobuf/wire';
 import { unzipSync, zipSync } from 'fflate';
 import { checksumOf } from '../../packages/formats/src/tensorflow/table';
 import { linearLayer, normalisedZip, sequentialZip, storedRow, zipOf } from '../dl4j/tiny-zips';
+import { functionalLayers } from '../fuzz/models';
 import { MODELS } from '../keras/recorded';
 import { irOf, parameter } from '../openvino/tiny-ir';
 import { apply, pmml, model as pmmlModel, ref, regression, tag } from '../pmml/written';
@@ -210,4 +211,33 @@ const PMML: Limit[] = [
   },
 ];
 
-export const MODEL_LIMITS = [...ZIPS, ...TRANSLATIONS, ...TENSORFLOW, ...PMML];
+function changedLayers(from, to): [string, unknown] {
+  const { files } = functionalLayers();
+  return ['tfjs', { ...files, 'model.json': Buffer.from(String(files['model.json']).replace(from, to)) }];
+}
+
+const TFJS: Limit[] = [
+  {
+    ...{
+      what: "the weights of TensorFlow.js's layers",
+      most: 2,
+      past: 4e8,
+      code: 'invalid-model',
+      words: 'do not hold',
+      mb: 500,
+    },
+    call: (units) => changedLayers('"units":2', `"units":${units}`),
+  },
+  {
+    ...{
+      what: 'a layer that waits for itself',
+      past: 1,
+      code: 'invalid-model',
+      words: 'Nothing gives the layer "twice"',
+      mb: 500,
+    },
+    call: (call) => changedLayers('[["twice",0,0,{}]]', `[["twice",${call},0,{}]]`),
+  },
+];
+
+export const MODEL_LIMITS = [...TFJS, ...ZIPS, ...TRANSLATIONS, ...TENSORFLOW, ...PMML];

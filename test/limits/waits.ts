@@ -16,6 +16,14 @@ const sleeping = (options) =>
 /** `silent` is an address that takes a request and never answers. */
 export const WAITS = [
   {
+    what: "a worker's start",
+    seconds: 60,
+    code: 'worker-failed',
+    words: 'in 60 s',
+    call: 'silentWorker',
+    args: () => [],
+  },
+  {
     ...{ what: 'a silent download', seconds: 60, code: 'download-failed', words: 'Nothing came for 60 s' },
     args: (silent) => [running(`${silent}/model.onnx`), { x: [1] }],
   },

@@ -10,14 +10,22 @@ import { type Gatherer, tensorGatherer } from './tensors';
 export interface Binder {
   /** Gives the inputs of the good rows, and adds the others to `faults`. */
   bind(rows: Cells[], faults: Map<number, Fault>): Rows;
-  /** How many rows make a batch that is quick and yet small. */
-  batchRows: number;
+  /** How many rows, from this one on, make a batch that is quick and yet small. */
+  batchRows(rows: Cells[], from: number): number;
   choices: Choice[];
 }
 
 const MOST_ROWS = 2048;
 const MOST_ELEMENTS = 2 ** 18;
 const MOST_PICTURES = 8;
+
+/** A sparse vector stands for far more than it holds. As text its size is not known yet, so it ends its batch. */
+function elementsIn(cell: unknown): number {
+  if (typeof cell === 'string') return /^\s*\{/.test(cell) ? MOST_ELEMENTS : 0;
+  const { size, length } = (cell ?? {}) as { size?: unknown; length?: unknown };
+  const count = size ?? length;
+  return typeof count === 'number' && count > 0 ? count : 0;
+}
 
 /** `fixed` has the inputs that are the same for every row. */
 export function bindTable(
@@ -30,15 +38,20 @@ export function bindTable(
   const open = fieldsOf(pipeline.inputs).filter(({ name }) => !Object.hasOwn(fixed, name));
   const choices = chooseColumns(table, open, pipeline.tensors, wishes);
   const makers = choices.map((choice) => gathererFor(table, choice, pipeline, reading));
-  const sizeOfCell = (cell: unknown): number =>
-    typeof cell === 'object' ? ((cell as { size?: number })?.size ?? (cell as Cells)?.length ?? 1) : 1;
-  const width = choices
-    .flatMap(({ columns }) => columns)
-    .reduce((sum, place) => sum + sizeOfCell(table.sample[0]?.[place]), 1);
+  const places = choices.flatMap(({ columns }) => columns);
+  const lists = table.rowShape ? [] : places.filter((place) => holdsLists(table, place));
   const hasPictures = choices.some(({ kind }) => /"image(\[\])?"/.test(JSON.stringify(kind)));
   return {
     choices,
-    batchRows: hasPictures ? MOST_PICTURES : Math.min(MOST_ROWS, Math.ceil(MOST_ELEMENTS / width)),
+    batchRows(rows, from) {
+      const most = Math.min(rows.length - from, hasPictures ? MOST_PICTURES : MOST_ROWS);
+      let count = 0;
+      for (let elements = 0; count < most && elements < MOST_ELEMENTS; count++) {
+        elements += places.length;
+        for (const place of lists) elements += elementsIn(rows[from + count]?.[place]);
+      }
+      return count;
+    },
     bind(rows, faults) {
       const gatherers = makers.map((make) => make(rows.length));
       let count = 0;

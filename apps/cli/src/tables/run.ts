@@ -120,7 +120,7 @@ async function scoreTable(
   for await (const block of table.blocks) {
     for (let from = 0; from < block.rows.length; ) {
       binder ??= bind();
-      const to = from + (flags.batch ?? binder.batchRows);
+      const to = from + (flags.batch ?? binder.batchRows(block.rows, from));
       const [rows, lines] = [block.rows.slice(from, to), block.lines.slice(from, to)];
       const faults = new Map(
         [...(block.faults ?? [])].flatMap(([row, fault]) =>

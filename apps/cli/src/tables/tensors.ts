@@ -23,7 +23,8 @@ export interface Gatherer {
   finish(count: number): Column;
 }
 
-const MOST_ELEMENTS = 2 ** 26;
+/** Of a sparse vector, which a few bytes can describe. */
+const MOST_ELEMENTS = 2 ** 24;
 
 /** Makes a gatherer for a number of rows. */
 export function tensorGatherer(

@@ -119,9 +119,9 @@ async function answer(
     { columns, keep: [], titles: scorer.titles },
     reading,
   );
-  const size = batch ?? binder.batchRows;
   const batches: Promise<Results>[] = [];
-  for (let from = 0; from < rows.length; from += size) {
+  for (let from = 0, size = 0; from < rows.length; from += size) {
+    size = batch ?? binder.batchRows(rows, from);
     // One batch is bound, or its pictures decoded, while the one before it runs.
     const scored = scoreBatch(scorer, binder, rows.slice(from, from + size));
     scored.catch(() => {});
