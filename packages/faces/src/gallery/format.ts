@@ -125,7 +125,7 @@ function readPerson(
   index: number,
   space: string,
   dimensions: number,
-  refused: Refusal[],
+  refused: ImportRefusal[],
 ): Person | undefined {
   const fields = isRecord(entry) ? entry : {};
   const attempt = <T>(read: () => T, place: Pick<ImportRefusal, 'name' | 'photo'> = {}): T | undefined => {
