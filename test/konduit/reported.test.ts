@@ -6,6 +6,7 @@ import { readNpy, writeNpy } from '../../packages/formats/src/arrays/npy';
 import { normalisedZip } from '../dl4j/tiny-zips';
 import { needs } from '../support/paths';
 import { files, LOGGING, listStyle, newUser, pythonStep, sample } from './serving';
+import { echo } from './steps-support';
 
 const { konduit, list, serve, write } = newUser();
 const near = (numbers, digits) => numbers.map((number) => expect.closeTo(number, digits));
@@ -144,6 +145,13 @@ describe('rows', () => {
     };
     const { id } = await serve(listStyle([{ type: 'TRANSFORM', transform_processes: { default: process } }]));
     expect((await konduit(['predict', id, '{"first":"value"}'])).stdout).toBe('{"first":"valuetwo"}\n');
+  });
+
+  test("with no names in the config, keys that are the model's inputs bind by name", async () => {
+    write({ 'pair.onnx': echo({ user: ['float32', 'n', 1], item: ['float32', 'n', 1] }) });
+    const { post } = await serve(listStyle([{ type: 'ONNX', path: 'pair.onnx', output_names: ['user', 'item'] }]));
+    const { json } = await post('/raw/json', { item: [[2]], user: [[1]] });
+    expect([json.user.ndArray.data, json.item.ndArray.data]).toEqual([[1], [2]]);
   });
 
   test('a PMML step scores each row', async () => {

@@ -53,6 +53,8 @@ export interface FirstGeneration extends Common {
   inputColumns: Column[];
   /** The first step finds values by name itself, so a row that is an object goes as one cell, of JSON text. */
   keepsNames: boolean;
+  /** The name of the model that the first step runs on tensors, if it does. */
+  firstModel?: string;
   outputColumns: Column[];
   /** It has an `object_detection_config`, and so gives `objects`. */
   detects: boolean;

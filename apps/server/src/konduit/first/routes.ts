@@ -58,8 +58,9 @@ export function firstRoutes(stand: Stand<FirstGeneration>, tail: LogTail): Hono 
       throw failure('invalid-input', 'The body is a form, but the path says JSON.', 'Send JSON as the whole body.');
     const result = await predict(stand, exchange, async (config) => {
       const [body, intake] = [await readBody(c.req.raw, exchange), new Intake(limits)];
+      const model = config.firstModel ? stand.current().served.description.models[config.firstModel] : undefined;
       return format === 'JSON'
-        ? readRows(readJson(body, limits), config, intake)
+        ? readRows(readJson(body, limits), config, intake, model?.inputs)
         : readFiles(format, body, contentType, config, intake);
     });
     return answerOf(result, wish, limits);

@@ -1,6 +1,6 @@
 import type { Column, FirstGeneration } from '@inferloom/compat/konduit/types';
 import type { Cell, Records } from '@inferloom/compat/konduit/values';
-import { describeValue, failure, isRecord, quoted, suggest } from '@inferloom/core';
+import { describeValue, failure, isRecord, type Port, quoted, suggest } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { type Intake, shown, within } from '../intake';
 import { toCell } from './cells';
@@ -13,7 +13,7 @@ const FORMS = 'Send an object keyed by column, an array of those, or an array of
 const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
 
 /** The records of a JSON body, or of the rows of an Arrow table. */
-export function readRows(body: unknown, config: FirstGeneration, intake: Intake): Records {
+export function readRows(body: unknown, config: FirstGeneration, intake: Intake, ports: Port[] = []): Records {
   const { inputNames, inputColumns } = config;
   if (!isRecord(body) && !Array.isArray(body))
     throw failure('invalid-input', `The body is ${describeValue(body)}.`, FORMS);
@@ -27,12 +27,18 @@ export function readRows(body: unknown, config: FirstGeneration, intake: Intake)
 
   const rows: unknown[] = Array.isArray(body) && body.some((row) => row && typeof row === 'object') ? body : [body];
   if (config.keepsNames && rows.every(isRecord)) return rows.map((row) => [toJson(row)]);
-  const columns: Columns =
-    inputColumns.length > 0 ? inputColumns : Object.keys(rows[0] ?? {}).map((name) => ({ name }));
+  const columns: Columns = inputColumns.length > 0 ? inputColumns : columnsIn(rows[0], ports);
   return rows.map((row, index) => {
     const values = valuesOf(row, index, columns, inputNames);
     return columns.map(({ name, type }, column) => within(name, () => toCell(values[column], type, intake)));
   });
+}
+
+/** Where the config names no columns: the row's keys, in the order of a model's inputs if they are those. */
+function columnsIn(row: unknown, ports: Port[]): Columns {
+  const [keys, wanted] = [Object.keys(row ?? {}), ports.map(({ name }) => name)];
+  const areInputs = keys.length === wanted.length && wanted.every((name) => keys.includes(name));
+  return (areInputs ? wanted : keys).map((name) => ({ name }));
 }
 
 /** Nested arrays that cannot be rows of these columns. */

@@ -80,6 +80,7 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     outputNames,
     inputColumns: first.inputColumns ?? columnsOf(first.section, 'input'),
     keepsNames: first.keepsNames ?? false,
+    firstModel: first.model,
     outputColumns: last.outputColumns ?? columnsOf(last.section, 'output'),
     detects: objects !== undefined,
     notices: builder.findings.notices,

@@ -85,6 +85,7 @@ export const model = stepType(KEYS, async (step, { type, records, add, addModel,
   const isTable = columns.some((column) => column.type !== 'NDArray');
   return {
     records: `${add({ use: 'konduit.runRecords', with: options, in: { records } })}.records`,
+    model: name,
     inputNames,
     outputNames,
     takes: isTable ? recordOf(columns) : oneEach(inputNames ?? ['default'], 'tensor'),

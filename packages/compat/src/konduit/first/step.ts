@@ -38,6 +38,7 @@ export interface Translated {
   outputNames?: string[];
   inputColumns?: Column[];
   keepsNames?: boolean;
+  model?: string;
   outputColumns?: Column[];
   /** The cells of each record, where the file tells them. */
   takes?: Named[][];
