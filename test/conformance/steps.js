@@ -1,3 +1,9 @@
+export function nested(depth) {
+  let value = 0;
+  for (let level = 0; level < depth; level++) value = [value];
+  return value;
+}
+
 // Steps as a user would write them. Each worker module serves these.
 export function testSteps({ defineStep }) {
   let runs = 0;
@@ -15,6 +21,12 @@ export function testSteps({ defineStep }) {
         if (action === 'wait') await new Promise((resolve) => signal.addEventListener('abort', resolve));
         return { runs: ++runs, inWorker: typeof document === 'undefined' };
       },
+    }),
+    defineStep({
+      name: 'test.nest',
+      inputs: { depth: 'number' },
+      outputs: { value: 'json' },
+      run: ({ depth }) => ({ value: nested(depth) }),
     }),
     defineStep({
       name: 'test.count',

@@ -49,7 +49,7 @@ export function workplace() {
   });
 
   async function load(request) {
-    const pipeline = await WorkerPipeline.load(request, platform, { post() {}, onLost() {} });
+    const pipeline = await WorkerPipeline.load(request, platform, { post() {}, onOpen() {} });
     onTestFinished(() => pipeline.loaded.dispose());
     const run = async (inputs) => (await pipeline.run(inputs, undefined, new AbortController().signal)).outputs;
     return { run, ...pipeline.report() };

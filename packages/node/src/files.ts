@@ -10,7 +10,7 @@ import { publicAddress } from '@inferloom/store/download';
 import type { FileCache, StoreHost } from '@inferloom/store/host';
 import { resolveAddress } from '@inferloom/store/source';
 import envPaths from 'env-paths';
-import { writeWhole } from './write-whole';
+import { removeDrafts, writeWhole } from './write-whole';
 
 const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   ENOENT: ['does not exist.', 'Check the path.'],
@@ -36,7 +36,12 @@ const ignore = (): undefined => undefined;
 
 /** Writes are atomic, so a crash or a second process never leaves half a file. */
 const diskCache: FileCache = {
-  get: (key) => readFile(cachePath(key)).catch(ignore),
+  async get(key) {
+    const bytes = await readFile(cachePath(key)).catch(ignore);
+    // With the file there, no write will come to clear them.
+    if (bytes) await removeDrafts(cachePath(key));
+    return bytes;
+  },
   put: (key, bytes) => writeWhole(cachePath(key), bytes).catch(ignore),
   delete: (key) => rm(cachePath(key), { force: true }).catch(ignore),
 };

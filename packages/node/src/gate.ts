@@ -6,11 +6,11 @@ import type { Guard } from '@inferloom/engines/onnx/engine';
  */
 export type Gate = Int32Array;
 
-const [CLOSED, INSIDE] = [0, 1];
+const [CLOSED, INSIDE, CHILDREN] = [0, 1, 2];
 const MOST_WAIT_AT_EXIT_MS = 30_000;
 
 export function createGate(): Gate {
-  return new Int32Array(new SharedArrayBuffer(8));
+  return new Int32Array(new SharedArrayBuffer(12));
 }
 
 export function guardWith(gate: Gate): Guard {
@@ -29,6 +29,12 @@ export function guardWith(gate: Gate): Guard {
     return new Promise(() => {});
   };
 }
+
+/** What the owner posts to a thread before it ends it. */
+export const ENDING = 'ending';
+
+/** Changes the count of the thread's child processes, and gives what it was. */
+export const countChildren = (gate: Gate, change = 0): number => Atomics.add(gate, CHILDREN, change);
 
 /** Lets no more calls in, and says whether the last has left. */
 export function closeGate(gate: Gate): boolean {

@@ -2,8 +2,12 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { reasonOf } from '@inferloom/core/errors';
 import type { StartWorker } from '@inferloom/runtime/handle/connection';
+import { UNREADABLE } from '@inferloom/runtime/protocol';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
-import { closeGate, closeGateBlocking, createGate, type Gate } from './gate';
+import { closeGate, closeGateBlocking, countChildren, createGate, ENDING, type Gate } from './gate';
+
+/** A thread that is blocked cannot collect its children. They end with it all the same. */
+const CHILDREN_MS = 2000;
 
 /** The gates of the live threads. One exit listener serves them all. */
 const gates = new Set<Gate>();
@@ -28,6 +32,7 @@ export const startThread: StartWorker = (onDeath) => {
   gates.add(gate);
 
   worker.on('error', (error) => onDeath(`The worker crashed: ${reasonOf(error)}`, error));
+  worker.on('messageerror', (error: Error) => onDeath(UNREADABLE, error));
   worker.once('exit', (code) => {
     gates.delete(gate);
     if (gates.size === 0) process.off('exit', closeAllGates);
@@ -38,6 +43,9 @@ export const startThread: StartWorker = (onDeath) => {
     setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
     async terminate() {
       worker.ref();
+      worker.postMessage(ENDING);
+      const deadline = performance.now() + CHILDREN_MS;
+      while (gates.has(gate) && countChildren(gate) > 0 && performance.now() < deadline) await sleep(2);
       while (gates.has(gate) && !closeGate(gate)) await sleep(2);
       await worker.terminate();
     },

@@ -60,7 +60,7 @@ export interface BaseOptions<Name extends Backend> {
   /** For an OVMS config: a run in which a node makes no shards rejects with `no-content`, as OVMS aborts it. */
   abortOnZeroShards?: boolean;
   onProgress?(progress: Progress): void;
-  /** Called when a worker is replaced, with the error that ended it: `worker-failed` or `device-lost`. */
+  /** Called when a worker is replaced, with the error that ended it, such as `worker-failed` or `device-lost`. */
   onRestart?(error: InferloomError): void;
   /** Stops the load, which then rejects with the signal's reason. */
   signal?: AbortSignal;

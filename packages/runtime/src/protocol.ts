@@ -36,7 +36,7 @@ export interface LoadReply {
   notices: string[];
   /** Deferred work would block this worker's thread, and so hold back the frames. */
   needsSecondWorker: boolean;
-  /** Models are still on their way, and `finishLoading` tells when they have come. */
+  /** An early start has left some models to `finishLoading`. */
   isLoading: boolean;
   configText?: string;
 }
@@ -63,7 +63,12 @@ export interface RunReply {
 }
 
 /** comlink would strip a thrown error of its code, so errors travel as values. */
-export type Reply<T> = { value: T } | { error: SerialisedError; cause?: { message: string; stack?: string } };
+export interface Refusal {
+  error: SerialisedError;
+  cause?: { message: string; stack?: string };
+}
+
+export type Reply<T> = { value: T } | Refusal;
 
 /** What the worker exposes through comlink. */
 export interface Service {
@@ -78,6 +83,12 @@ export interface Service {
   cancel(id: number): void;
   dispose(): Promise<Reply<void>>;
 }
+
+/**
+ * Threads differ in their stack, so one may write a message that the other cannot read. Nothing tells whose call it was,
+ * so only the worker's end can settle that.
+ */
+export const UNREADABLE = 'A message could not be read, as when a value is nested too deeply or memory is short.';
 
 /** A server's calls pass comlink by, several to a message, and a `hosted` notice answers them. */
 export interface HostMessage {
@@ -96,6 +107,7 @@ export type Notice =
   /** A model that was left to the server has been loaded here after all. */
   | { notice: 'backend'; backend: BackendInfo }
   | { notice: 'hosted'; replies: HostReply[] }
-  | { notice: 'broken'; error: SerialisedError }
+  /** The worker asks to be replaced. */
+  | ({ notice: 'broken' } & Refusal)
   /** Sent every second while a model is at work on the GPU, and once when none is. */
   | { notice: 'gpu'; isBusy: boolean };

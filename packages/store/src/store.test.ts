@@ -272,6 +272,14 @@ describe('a mirror', () => {
     expect(await start(`${site.url}/m.onnx`)).toEqual(FILE);
   });
 
+  test('that was out of reach is asked again for the next model', async () => {
+    const store = new ModelStore(nodeStore, { cache: true, mirror: new URL(`${site.url}/mirror`) });
+    const request = { source: 'hf:a/b', model: 'net', base: site.url };
+    await expect(store.open(request)).rejects.toMatchObject({ code: 'download-failed' });
+    serve({ 'hf:a/b': ['m.onnx', FILE] });
+    expect(Buffer.from((await store.open(request)).bytes)).toEqual(FILE);
+  });
+
   test('has its files checked against its manifest', async () => {
     serve({ 'hf:a/b': ['m.onnx', FILE] });
     site.routes['/mirror/f0/m.onnx'] = FILE.subarray(1);

@@ -109,7 +109,11 @@ export class ModelStore {
   ): Promise<{ url: URL; hashes?: Record<string, string> }> {
     const { mirror, pipeline } = this.#options;
     if (mirror) {
-      this.#manifest ??= this.#readManifest(inFolder(mirror, MANIFEST_NAME), request.signal);
+      this.#manifest ??= this.#readManifest(inFolder(mirror, MANIFEST_NAME), request.signal).catch((thrown) => {
+        // A model that loads later asks again.
+        this.#manifest = undefined;
+        throw thrown;
+      });
       const manifest = await this.#manifest;
       const entry = findInMirror(manifest, mirrorKey(source, pipeline, request.model), pinned);
       if (entry) return { url: inFolder(mirror, `${entry.folder}/${entry.main}`), hashes: entry.files };

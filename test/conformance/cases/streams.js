@@ -122,6 +122,17 @@ export const streamCases = {
     await expectError(collect(pipeline.stream(Array(9).fill('crash'), { everyFrame: true })), 'worker-failed');
   },
 
+  async 'a frame that is on its way to the worker as the stream is aborted is closed'({ create, worker }) {
+    const [source, stop] = [camera(), new AbortController()];
+    const stream = (await create(WIDTH, { worker })).stream(source.frames, { signal: stop.signal });
+    await stream.next();
+    for (const made = source.made; source.made < made + 2; ) await sleep(5);
+    const next = stream.next();
+    stop.abort();
+    expect((await rejectionOf(next)).name).to.equal('AbortError');
+    await source.expectAllClosed();
+  },
+
   async 'a second worker that keeps dying ends the stream'({ create, worker, expectError }) {
     const later = {
       defer: 'action',

@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { oneModel, rejectionOf, tensor } from '../helpers.js';
+import { nested } from '../steps.js';
 
 const ACT = {
   inputs: { action: 'string' },
@@ -80,6 +81,23 @@ export const workerCases = {
       await Promise.all([act('hang'), act(death)].map((pending) => expectError(pending, 'worker-failed')));
       const results = await Promise.all([act('count'), act('count')]);
       expect(results).to.deep.equal([1, 2].map((runs) => ({ y: tensor([1, 3], 3, 5, 7), runs })));
+    }
+  },
+
+  async 'a value too deep for one thread to read is an error, in either direction'({ create, worker }) {
+    const steps = { nest: { use: 'test.nest', in: { depth: 'depth' } } };
+    const config = { inputs: { depth: 'number', 'given?': 'json' }, steps, outputs: { value: 'nest.value' } };
+    const pipeline = await create(config, { worker });
+    const codeOf = (inputs) =>
+      pipeline.run(inputs).then(
+        () => 'none',
+        ({ code }) => code,
+      );
+    for (const inputsOf of [(depth) => ({ depth }), (depth) => ({ depth: 0, given: nested(depth) })]) {
+      let code = 'none';
+      for (let depth = 200; code === 'none' && depth < 1e6; depth *= 1.3) code = await codeOf(inputsOf(depth));
+      expect(code).to.be.oneOf(['worker-failed', 'step-failed', 'invalid-input']);
+      expect(await pipeline.run({ depth: 2 })).to.deep.equal({ value: [[0]] });
     }
   },
 

@@ -17,6 +17,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import { loadLayersModel } from '@tensorflow/tfjs-layers';
 import pLimit from 'p-limit';
 import { blameBinary } from '../binary';
+import type { Guard } from '../onnx/engine';
 import { checkLinks, withinWeights } from './sound-layers';
 
 type Feeds = Record<string, tf.Tensor>;
@@ -29,10 +30,15 @@ interface Network extends Pick<Session, 'inputs' | 'outputs' | 'batched'> {
 // The active backend is global to the thread, so every engine here shares one queue.
 const queue = pLimit(1);
 
-/** Starts TensorFlow.js. `wasm` is the URL, or in Node the path, of its SIMD binary. */
-export async function startTfjs(backend: 'wasm' | 'webgpu', wasm: string): Promise<Engine<TfjsProgram>> {
-  const onBackend = <T>(work: () => Promise<T>): Promise<T> =>
-    queue(async () => {
+/** Starts TensorFlow.js. `wasm` is the URL, or in Node the path, of its SIMD binary. `guard` wraps each call into it. */
+export async function startTfjs(
+  backend: 'wasm' | 'webgpu',
+  wasm: string,
+  guard: Guard = (work) => work(),
+): Promise<Engine<TfjsProgram>> {
+  const inTurn: Guard = (work) => queue(() => guard(work));
+  const onBackend: Guard = (work) =>
+    inTurn(async () => {
       if (tf.engine().backendName !== backend && !(await tf.setBackend(backend))) {
         throw failure('backend-unavailable', `TensorFlow.js could not start on ${backend}.`, 'Choose another backend.');
       }

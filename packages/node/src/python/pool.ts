@@ -3,6 +3,7 @@ import { toJson } from '@inferloom/core/values/json';
 import { untilAborted } from '@inferloom/runtime/until-aborted';
 import type { Python, PythonOptions, StartPython, Variables } from '@inferloom/steps/python/step';
 import pLimit, { type LimitFunction } from 'p-limit';
+import { countChild, threadEnding } from '../worker/ending';
 import { type Launch, launchOf } from './launch';
 import { PythonProcess } from './process';
 
@@ -26,6 +27,7 @@ class PythonPool implements Python {
     this.#launch = launch;
     this.#options = options;
     this.#turn = pLimit(options.processes);
+    threadEnding.addEventListener('abort', () => this.dispose(), { signal: this.#stop.signal });
   }
 
   async fill(): Promise<void> {
@@ -68,7 +70,9 @@ class PythonPool implements Python {
 
   async #start(): Promise<PythonProcess> {
     this.#stop.signal.throwIfAborted();
+    threadEnding.throwIfAborted();
     const python = new PythonProcess(this.#launch.command);
+    countChild(python.ended);
     this.#all.add(python);
     try {
       await python.ask(this.#launch.program, this.#options.setupTimeoutMs, 'setupTimeoutMs');

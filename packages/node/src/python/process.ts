@@ -17,9 +17,9 @@ type Reply = { value: Variables } | { error: { code: ErrorCode; reason: string; 
 export class PythonProcess {
   /** Why it takes no more messages. */
   fault: InferloomError | undefined;
+  readonly ended: Promise<void>;
   readonly #child: ChildProcess;
   readonly #requests: Duplex;
-  readonly #ended: Promise<void>;
   #waiting: { resolve(value: Variables): void; reject(error: unknown): void } | undefined;
   #hasAnswered = false;
 
@@ -35,7 +35,7 @@ export class PythonProcess {
     // The exit that follows says more than a broken pipe does.
     for (const pipe of [lifeline, requests, replies]) pipe?.on('error', () => this.#cutLifeline());
     if (replies) readFrames(replies, (reply) => this.#receive(reply as Reply));
-    this.#ended = new Promise((resolve) => {
+    this.ended = new Promise((resolve) => {
       const end = (fault: InferloomError): void => {
         this.#fail(fault);
         for (const pipe of [lifeline, requests, replies]) pipe?.destroy();
@@ -74,7 +74,7 @@ export class PythonProcess {
     const isIdle = !this.#waiting && !this.fault;
     if (isIdle) this.#requests.end();
     const timer = setTimeout(() => this.kill(), isIdle ? PATIENCE_MS : 0);
-    await this.#ended;
+    await this.ended;
     clearTimeout(timer);
   }
 
@@ -82,7 +82,7 @@ export class PythonProcess {
     this.#child.stdin?.destroy();
     // For a command that never got as far as the guard.
     const timer = setTimeout(() => this.#child.kill('SIGKILL'), PATIENCE_MS);
-    void this.#ended.then(() => clearTimeout(timer));
+    void this.ended.then(() => clearTimeout(timer));
   }
 
   #receive(reply: Reply): void {

@@ -30,14 +30,18 @@ async function startTfjs(backend: 'wasm' | 'webgpu', guard: Guard, allowSoftware
     const dawn = await guard(() =>
       importPeer<{ create(flags: string[]): GPU; globals: object }>('webgpu', 'TensorFlow.js on WebGPU'),
     );
-    const gpu = dawn.create([]);
+    const gpu = await guard(async () => dawn.create([]));
     await guard(() => requireAdapter(gpu, { allowSoftware }));
     // TensorFlow.js looks for WebGPU where a browser keeps it. These globals are this thread's alone.
     Object.assign(globalThis, dawn.globals);
     Object.defineProperty(globalThis, 'navigator', { value: { gpu }, configurable: true });
   }
   const tfjs = await import('@inferloom/engines/tfjs/engine');
-  const engine = await tfjs.startTfjs(backend, fileURLToPath(asset('tfjs.wasm')));
+  const engine = await tfjs.startTfjs(
+    backend,
+    fileURLToPath(asset('tfjs.wasm')),
+    backend === 'webgpu' ? guard : undefined,
+  );
   return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
 }
 

@@ -1,22 +1,42 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
+import { failure, reasonOf } from '@inferloom/core';
 import { hostCalls } from '@inferloom/runtime/hosting/service';
+import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
+import type { FileCache } from '@inferloom/store/host';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
-import { guardWith } from '../gate';
+import { ENDING, guardWith } from '../gate';
 import { decodeImage } from './decode';
+import { endChildrenAt } from './ending';
 import { nodeCandidates } from './engines';
 
+const port = parentPort as MessagePort;
 const guard = guardWith(workerData.gate);
+const { store } = configPlatform;
+/** A thread that was ended in mid-write would leave a draft. */
+const cache: FileCache = { ...store.cache, put: (key, bytes) => guard(() => store.cache.put(key, bytes)) };
 
-serve(
+const giveUp = serve(
   {
     ...configPlatform,
+    store: { ...store, cache },
     candidates: nodeCandidates(guard),
     decodeImage: (source, admit, reduce) => decodeImage(source, admit, reduce, guard),
     nextTask: () => setImmediate(),
   },
-  nodeEndpoint(parentPort as MessagePort),
+  nodeEndpoint(port),
   { host: (endpoint, cancellable) => hostCalls(endpoint, cancellable, process.nextTick) },
 );
+
+function crash(thrown: unknown): void {
+  const reason = `The worker crashed: ${reasonOf(thrown)}`;
+  giveUp(failure('worker-failed', reason, 'The next run starts a new worker.', thrown));
+}
+
+const endChildren = endChildrenAt(workerData.gate);
+port.on('message', (message) => message === ENDING && endChildren());
+port.on('messageerror', () => crash(UNREADABLE));
+// The owner ends the thread in good order, which Node would not. A step's module that has a handler of its own decides.
+process.on('uncaughtException', (thrown) => process.listenerCount('uncaughtException') === 1 && crash(thrown));

@@ -3,7 +3,7 @@ import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
 import type { BackendInfo, Placement } from '../api';
 import { InHand } from '../in-hand';
-import type { HostMessage, HostReply, Notice, Reply, Service } from '../protocol';
+import type { HostMessage, HostReply, Notice, Refusal, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform hands it over. */
 export interface WorkerLink {
@@ -28,6 +28,9 @@ const START_MS = 60_000;
 /** Ending the worker is the only way to stop code that never yields. */
 const STUCK_MS = 30_000;
 const GPU_SILENCE_S = 6;
+
+const errorOf = ({ error, cause }: Refusal): InferloomError =>
+  InferloomError.fromJSON(error, cause && Object.assign(new Error(), cause));
 
 /** One worker's life. comlink leaves calls to a dead worker pending for ever; here they reject. */
 export class Connection {
@@ -63,7 +66,7 @@ export class Connection {
         if (message?.notice === 'backend') onBackend?.(message.backend);
         if (message?.notice === 'hosted') onHosted?.(message.replies);
         if (message?.notice === 'token') void this.#giveToken(message.id, token);
-        if (message?.notice === 'broken') void this.close(InferloomError.fromJSON(message.error));
+        if (message?.notice === 'broken') void this.close(errorOf(message));
         if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
         if (message?.notice !== 'ready') return;
         clearTimeout(this.#startTimer);
@@ -119,7 +122,7 @@ export class Connection {
         this.#ready.then(() => send(this.#service)).then(resolve, reject);
       });
       if ('value' in reply) return reply.value;
-      throw InferloomError.fromJSON(reply.error, reply.cause && Object.assign(new Error(), reply.cause));
+      throw errorOf(reply);
     } finally {
       this.#pending.take(id);
       if (this.#pending.size === 0 && !this.#end) this.#link.setBusy?.(false);

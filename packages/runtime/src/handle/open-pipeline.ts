@@ -79,7 +79,14 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
       return outputs;
     },
     stream: (source, streamOptions = {}) =>
-      streamFrames(source, streamOptions, { host, runner, main, second, ready, disposed: disposed.signal }),
+      streamFrames(source, streamOptions, {
+        host,
+        runner,
+        main,
+        second,
+        finishLoading: finish,
+        disposed: disposed.signal,
+      }),
     async dispose() {
       const error = failure('disposed', 'The pipeline has been disposed.', 'Create another.');
       disposed.abort(error);

@@ -24,16 +24,17 @@ import type { Prepared } from './prepare';
 export interface Listeners {
   post(notice: Notice): void;
   askToken(): Promise<string>;
-  onLost(error: InferloomError): void;
+  onOpen(model: LoadedModel): Promise<void>;
 }
 
 export interface Loading {
   loaded: LoadedPlan;
   models: Models;
   gpu?: Gpu;
-  /** After an early start, until `finished` resolves. */
+  /** After an early start, until `finish` has succeeded. */
   isLoading: boolean;
-  finished: Promise<void>;
+  /** Loads what an early start left. After a failure, it tries again. */
+  finish(): Promise<void>;
 }
 
 /** Loads what this worker runs from the start. The steps that it leaves to a server load if they ever have to run here. */
@@ -41,7 +42,7 @@ export async function startLoading(
   request: LoadRequest,
   prepared: Prepared,
   platform: Platform,
-  { post, onLost }: Listeners,
+  { post, onOpen }: Listeners,
 ): Promise<Loading> {
   const { plan, settings } = prepared;
   const { hosting, deferredOnly } = request;
@@ -58,12 +59,13 @@ export async function startLoading(
 
   let loading: Loading | undefined;
   const openGpu = async (): Promise<void> => {
-    if (loading && models.onGpu.length > 0) loading.gpu ??= await platform.openGpu?.(models.onGpu, onLost);
+    if (loading && models.onGpu.length > 0) loading.gpu ??= await platform.openGpu?.(models.onGpu);
   };
   async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
     const opened = await models.open(name, model, signal, hosting !== undefined || compared.has(name));
     try {
       offload?.adopt(opened);
+      await onOpen(opened);
     } catch (thrown) {
       await opened.dispose();
       throw thrown;
@@ -80,15 +82,17 @@ export async function startLoading(
   const first = settings.early && !deferredOnly ? neededByFrames(plan, steps) : steps;
   const options = { openModel, offload, nextTask: platform.nextTask, acrossRuns: hosting?.maxBatch };
   const loaded = await loadPlan(plan, options, first).catch(blame);
-  const started: Loading = { loaded, models, isLoading: first.length < steps.length, finished: Promise.resolve() };
+  const started: Loading = {
+    loaded,
+    models,
+    isLoading: first.length < steps.length,
+    async finish() {
+      await loaded.load(steps).catch(blame);
+      started.isLoading = false;
+    },
+  };
   loading = started;
   await openGpu();
-  if (!started.isLoading) return started;
-  started.finished = loaded.load(steps).then(() => {
-    started.isLoading = false;
-  }, blame);
-  // `finishLoading` reports it.
-  started.finished.catch(() => {});
   return started;
 }
 

@@ -34,8 +34,6 @@ export interface Lease {
 export interface Gpu {
   /** `undefined` when no model takes pictures there. */
   lease(): Lease | undefined;
-  /** After a failure: the loss of a device, if that is what caused it. */
-  findLoss(): Promise<InferloomError | undefined>;
 }
 
 /** What the service needs from the platform that its worker runs on. */
@@ -55,5 +53,7 @@ export interface Platform extends ConfigPlatform {
   recycle?(image: Image): void;
   nextTask(): Promise<void>;
   /** For sessions that are all on WebGPU. */
-  openGpu?(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu>;
+  openGpu?(sessions: Session[]): Promise<Gpu>;
+  /** The error to give for a failure that this worker would repeat even after its cause had passed. */
+  findLasting?(error: InferloomError): InferloomError | undefined;
 }

@@ -1,7 +1,8 @@
 import { failure, InferloomError, locate } from '@inferloom/core';
 import { type Endpoint, expose } from 'comlink';
 import { InHand } from '../in-hand';
-import type { Notice, Reply, Service } from '../protocol';
+import type { Notice, Refusal, Reply, Service } from '../protocol';
+import { Devices } from './devices';
 import type { Platform } from './platform';
 import { WorkerPipeline } from './worker-pipeline';
 
@@ -18,8 +19,16 @@ interface Extras {
   host?(endpoint: Endpoint, cancellable: Cancellable): void;
 }
 
+/** Asks for the worker to be replaced. Everything that is pending rejects with this error. */
+type GiveUp = (error: InferloomError) => void;
+
+function refusalOf(error: InferloomError): Refusal {
+  const cause = error.cause instanceof Error ? { message: error.cause.message, stack: error.cause.stack } : undefined;
+  return { error: error.toJSON(), cause };
+}
+
 /** Serves one pipeline to the handle at the other end. */
-export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Extras = {}): void {
+export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Extras = {}): GiveUp {
   const post = (notice: Notice): void => endpoint.postMessage(notice);
   const tokenWaiters = new Map<number, (token: Reply<string>) => void>();
   let tokensAsked = 0;
@@ -28,8 +37,8 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
   const spare: AbortController[] = [];
   let served: WorkerPipeline | undefined;
 
-  /** Asks to be replaced. Everything that is pending rejects with this error. */
-  const giveUp = (error: InferloomError): void => post({ notice: 'broken', error: error.toJSON() });
+  const giveUp: GiveUp = (error) => post({ notice: 'broken', ...refusalOf(error) });
+  const devices = new Devices(giveUp);
 
   async function askToken(): Promise<string> {
     const id = tokensAsked++;
@@ -44,14 +53,14 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
     try {
       return { value: await work() };
     } catch (thrown) {
-      const lost = await served?.findLoss();
-      const error = lost ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
+      const error =
+        (await devices.findLoss()) ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
+      const lasting = platform.findLasting?.(error);
+      if (lasting) giveUp(lasting);
       // After a trap, a WASM instance cannot be trusted.
       if (error.cause instanceof WebAssembly.RuntimeError)
         giveUp(failure('worker-failed', error.reason, 'The next run starts a new worker.'));
-      const cause =
-        error.cause instanceof Error ? { message: error.cause.message, stack: error.cause.stack } : undefined;
-      return { error: error.toJSON(), cause };
+      return refusalOf(lasting ?? error);
     }
   }
 
@@ -67,7 +76,11 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
   const service: Service = {
     load: (request) =>
       reply(async () => {
-        served = await WorkerPipeline.load(request, platform, { post, askToken, onLost: giveUp });
+        served = await WorkerPipeline.load(request, platform, {
+          post,
+          askToken,
+          onOpen: (model) => devices.watch(model),
+        });
         return served.report();
       }),
     finishLoading: () => reply(() => (served as WorkerPipeline).finishLoading()),
@@ -85,4 +98,5 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
   expose(service, endpoint);
   host?.(endpoint, cancellable);
   post({ notice: 'ready', lock });
+  return giveUp;
 }

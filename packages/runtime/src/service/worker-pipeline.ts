@@ -4,7 +4,6 @@ import {
   type Fields,
   graphOf,
   type Image,
-  type InferloomError,
   type LoadedPlan,
   mapParts,
   modelsRunBy,
@@ -84,7 +83,7 @@ export class WorkerPipeline {
   }
 
   async finishLoading(): Promise<LoadReply> {
-    await this.#loading.finished;
+    await this.#loading.finish();
     return this.report();
   }
 
@@ -194,10 +193,6 @@ export class WorkerPipeline {
       lease?.release();
       this.#held.delete(ticket);
     }
-  }
-
-  async findLoss(): Promise<InferloomError | undefined> {
-    return this.#loading.gpu?.findLoss();
   }
 
   dispose(): Promise<void> {

@@ -17,7 +17,7 @@ export interface StreamParts {
   runner: Runner;
   main: Supervisor;
   second: Supervisor;
-  ready: Promise<void>;
+  finishLoading(): Promise<void>;
   disposed: AbortSignal;
 }
 
@@ -44,7 +44,7 @@ export async function* streamFrames(
   for (const each of signals) each.throwIfAborted();
 
   const frames = openFrames(source, everyFrame, host);
-  const runner = new FrameRunner(parts, options, stop.signal);
+  const runner = new FrameRunner(parts, options, stop.signal, finishLoading);
   // A reader that has stopped asking for results may never reach the `finally`.
   const end = (error?: unknown): void => {
     if (stop.signal.aborted) return;
@@ -55,10 +55,11 @@ export async function* streamFrames(
   };
   for (const each of signals) each.addEventListener('abort', end);
 
-  // After an early start, a model that does not come is the end of the stream.
-  parts.ready.catch((error) => {
-    if (!isDeath(error)) end(error);
-  });
+  /** After an early start, each new stream and worker asks for the models left. One that does not come ends the stream. */
+  function finishLoading(): void {
+    if (main.loaded?.isLoading) parts.finishLoading().catch((error) => isDeath(error) || end(error));
+  }
+  finishLoading();
 
   const deaths = { main: 0, second: 0 };
   const report = (error: unknown, worker: keyof typeof deaths): void => {
@@ -70,7 +71,9 @@ export async function* streamFrames(
   try {
     for (;;) {
       stop.signal.throwIfAborted();
-      const frame = await untilAborted(frames.next(), stop.signal);
+      const next = frames.next();
+      // A frame may be on its way here already.
+      const frame = await untilAborted(next, stop.signal, () => next.then((late) => late?.release()).catch(() => {}));
       if (!frame) return;
       const outputs = await runner
         .run({ ...inputs, [input]: frame.image })
@@ -102,13 +105,15 @@ class FrameRunner {
   readonly #parts: StreamParts;
   readonly #options: StreamOptions<Outputs>;
   readonly #signal: AbortSignal;
+  readonly #onNewWorker: () => void;
   readonly #id: number;
   #background = new Background();
   #connection: Connection | undefined;
   #frames = 0;
   #finished: Finished | undefined;
 
-  constructor(parts: StreamParts, options: StreamOptions<Outputs>, signal: AbortSignal) {
+  constructor(parts: StreamParts, options: StreamOptions<Outputs>, signal: AbortSignal, onNewWorker: () => void) {
+    this.#onNewWorker = onNewWorker;
     this.#parts = parts;
     this.#options = options;
     this.#signal = signal;
@@ -124,6 +129,7 @@ class FrameRunner {
         this.#background.cancel();
         this.#background = new Background();
         this.#connection = connection;
+        this.#onNewWorker();
       }
       const finished = this.#background.take();
       this.#finished = finished;

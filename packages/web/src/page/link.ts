@@ -1,6 +1,7 @@
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { WorkerLink } from '@inferloom/runtime/handle/connection';
-import type { Notice } from '@inferloom/runtime/protocol';
+import { type Notice, UNREADABLE } from '@inferloom/runtime/protocol';
+import { onUnreadable } from '../on-unreadable';
 
 export function linkWorker(start: () => Worker, onDeath: (reason: string) => void): WorkerLink {
   let worker: Worker;
@@ -19,6 +20,7 @@ export function linkWorker(start: () => Worker, onDeath: (reason: string) => voi
         : "The worker's script did not load. It must be served as JavaScript, be allowed by worker-src, and have the page's Cross-Origin-Embedder-Policy.",
     );
   });
+  onUnreadable(worker, () => onDeath(UNREADABLE));
   // Browsers have no event for a worker's end, but they do release its locks.
   worker.addEventListener('message', ({ data }: MessageEvent<Notice | undefined>) => {
     if (data?.notice === 'ready' && data.lock)

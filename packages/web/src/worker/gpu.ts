@@ -1,13 +1,4 @@
-import {
-  failure,
-  type InferloomError,
-  picturesOf,
-  type RowFilter,
-  type Session,
-  sizeOf,
-  type Tensors,
-  toCpu,
-} from '@inferloom/core';
+import { picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
 import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
 import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/platform';
@@ -16,25 +7,10 @@ import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
 import { GpuPictures, writePlanes } from '@inferloom/vision/gpu/pictures';
 import type * as Ort from 'onnxruntime-web';
 
-/** A failed read is reported a moment before the loss that caused it. */
-const LOSS_REPORTED_MS = 50;
-
-/** Watches the sessions' devices, and lends the one that takes pictures. */
-export async function openGpu(sessions: Session[], onLost: (error: InferloomError) => void): Promise<Gpu> {
-  const devices = (await Promise.all(sessions.map(({ gpu }) => gpu?.device()))) as GPUDevice[];
-  const lost = Promise.race(devices.map((device) => device.lost)).then(({ message, reason }) =>
-    failure(
-      'device-lost',
-      `The GPU device was lost: ${message.replace(/\.$/, '') || reason}.`,
-      'The next run starts on a new one.',
-    ),
-  );
-  void lost.then(onLost);
-  const shared = devices[sessions.findIndex(({ gpu }) => gpu?.takesPictures)];
-  return {
-    lease: () => shared && new GpuPictures(GpuContext.of(shared)),
-    findLoss: () => Promise.race([lost, new Promise<undefined>((resolve) => setTimeout(resolve, LOSS_REPORTED_MS))]),
-  };
+/** Lends the device of the first session that takes pictures. */
+export async function openGpu(sessions: Session[]): Promise<Gpu> {
+  const device = (await sessions.find(({ gpu }) => gpu?.takesPictures)?.gpu?.device()) as GPUDevice | undefined;
+  return { lease: () => device && new GpuPictures(GpuContext.of(device)) };
 }
 
 /** Joins our buffers to ONNX Runtime's, on the device that it made. */

@@ -1,6 +1,8 @@
 import type { AnyStep } from '@inferloom/core';
+import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
 import type { Endpoint } from 'comlink';
+import { onUnreadable } from '../on-unreadable';
 import { webPlatform } from './platform';
 
 export * from '@inferloom/runtime/public-worker';
@@ -8,7 +10,8 @@ export * from '@inferloom/runtime/public-worker';
 /** Makes this module a pipeline's worker, with these steps beside the built-in ones. Outside a worker it does nothing. */
 export function serveSteps(steps: readonly AnyStep[]): void {
   if (typeof DedicatedWorkerGlobalScope === 'undefined') return;
-  const start = (lock?: string): void => serve(webPlatform([...steps]), self as Endpoint, { lock });
+  onUnreadable(self, () => reportError(new Error(UNREADABLE)));
+  const start = (lock?: string): void => void serve(webPlatform([...steps]), self as Endpoint, { lock });
   // Held for good: the page learns of this worker's end by being granted it. Insecure pages have no locks.
   const lock = `inferloom-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   const held = navigator.locks?.request(lock, () => new Promise(() => start(lock)));

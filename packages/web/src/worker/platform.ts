@@ -6,6 +6,7 @@ import { cacheApi } from './cache';
 import { recycle } from './copy-pixels';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
+import { findLasting } from './lasting-failure';
 
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
@@ -22,6 +23,7 @@ export function webPlatform(steps: AnyStep[]): Platform {
     decodeImage,
     recycle,
     nextTask,
-    openGpu: async (sessions, onLost) => (await import('./gpu')).openGpu(sessions, onLost),
+    openGpu: async (sessions) => (await import('./gpu')).openGpu(sessions),
+    findLasting,
   };
 }
