@@ -29,6 +29,7 @@ export default defineConfig({
       'browser/resident.spec.ts',
       'browser/gallery.spec.ts',
       'browser/offload.spec.ts',
+      'chaos/page.spec.ts',
       'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
     ),
@@ -54,7 +55,7 @@ export default defineConfig({
       'examples/*.spec.ts',
       'openvino/*.spec.ts',
     ),
-    inNode('cpu', 'node/*.spec.ts'),
+    inNode('cpu', 'node/*.spec.ts', 'chaos/node.spec.ts'),
     inNode('wasm'),
   ],
 });

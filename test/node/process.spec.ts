@@ -1,13 +1,12 @@
 import { execFile } from 'node:child_process';
-import { existsSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from '@playwright/test';
 import { createPipeline } from 'inferloom';
-import { findChromium } from '../../scripts/chromium.js';
 import { oneModel } from '../conformance/helpers.js';
 import { FACE_MODELS } from '../support/fixtures';
-import { FIXTURES, ROOT, ROUNDS } from '../support/paths';
+import { FIXTURES, ROUNDS } from '../support/paths';
+import { SOFTWARE_VULKAN } from '../support/vulkan';
 
 /** Runs a program in a process of its own, which must end by itself, with status 0 and nothing on stderr. */
 async function runProgram(body, env = {}) {
@@ -109,12 +108,7 @@ test('a named backend that is missing is one clear error', async () => {
 });
 
 test('ONNX Runtime and TensorFlow.js both run on WebGPU in Node', async () => {
-  const folders = ['/usr/lib/chromium', dirname(findChromium() ?? ROOT)];
-  const driver = folders.map((folder) => join(folder, 'vk_swiftshader_icd.json')).find(existsSync);
-  const hasLoader = ['/usr/lib', '/usr/lib64', '/usr/lib/x86_64-linux-gnu'].some((folder) =>
-    existsSync(join(folder, 'libvulkan.so.1')),
-  );
-  test.skip(!driver || !hasLoader, "needs Chromium's software Vulkan driver, and libvulkan1");
+  test.skip(!SOFTWARE_VULKAN, "needs Chromium's software Vulkan driver, and libvulkan1");
   const results = await runProgram(
     `const results = [];
     for (const model of ['affine.onnx', 'graph/model.json', 'layers/model.json']) {
@@ -123,7 +117,7 @@ test('ONNX Runtime and TensorFlow.js both run on WebGPU in Node', async () => {
       await pipeline.dispose();
     }
     console.log(JSON.stringify(results));`,
-    { VK_ICD_FILENAMES: driver, XDG_RUNTIME_DIR: FIXTURES },
+    { VK_ICD_FILENAMES: SOFTWARE_VULKAN, XDG_RUNTIME_DIR: FIXTURES },
   );
   expect(results).toEqual([
     ['webgpu', 3, 5, 7],
