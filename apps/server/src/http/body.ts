@@ -92,3 +92,18 @@ export function fromBase64(text: string): Uint8Array {
   for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
   return bytes;
 }
+
+/** In base64, of a GIF of one pixel. */
+const SHORTEST_PICTURE = 32;
+
+/** In JSON a picture is its file in base64, bare or as a data URL. It is never a path or an address. */
+export function pictureFile(text: string): Uint8Array {
+  const start = /^data:[^,]{0,200};base64,/i.exec(text)?.[0];
+  if (start) return fromBase64(text.slice(start.length));
+  if (text.length >= SHORTEST_PICTURE && !/[.:\\]/.test(text)) return fromBase64(text);
+  throw failure(
+    'invalid-image',
+    'The server reads no path and fetches no URL.',
+    'Send the file itself, or in JSON its base64.',
+  );
+}

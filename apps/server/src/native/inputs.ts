@@ -14,7 +14,7 @@ import { decodeText } from '@inferloom/core/text-file';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { itemCounter, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
-import { fromBase64, readJson } from '../http/body';
+import { fromBase64, pictureFile, readJson } from '../http/body';
 import { parseForm } from '../http/form';
 import type { Limits } from '../limits';
 
@@ -95,23 +95,11 @@ function asOnlyPicture(files: Uint8Array[], kinds: Fields): Inputs {
   );
 }
 
-/** In JSON a picture is its file in base64. It is never a path or an address. */
 function readPicture(part: unknown): unknown {
   if (isRecord(part) && typeof part.b64 === 'string') return fromBase64(part.b64);
   if (isRecord(part) && Array.isArray(part.data)) return { ...part, data: Uint8ClampedArray.from(part.data, Number) };
-  if (typeof part !== 'string') return part;
-  const start = /^data:[^,]{0,200};base64,/i.exec(part)?.[0];
-  if (start) return fromBase64(part.slice(start.length));
-  if (part.length >= SHORTEST_PICTURE && !/[.:\\]/.test(part)) return fromBase64(part);
-  throw failure(
-    'invalid-image',
-    'The server reads no path and fetches no URL.',
-    'Send the file itself, or in JSON its base64.',
-  );
+  return typeof part === 'string' ? pictureFile(part) : part;
 }
-
-/** In base64, of a GIF of one pixel. */
-const SHORTEST_PICTURE = 32;
 
 async function readForm(
   body: Uint8Array<ArrayBuffer>,

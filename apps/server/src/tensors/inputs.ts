@@ -18,7 +18,7 @@ import {
   unstack,
 } from '@inferloom/core';
 import { checkItems, itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { fromBase64, readJson } from '../http/body';
+import { pictureFile, readJson } from '../http/body';
 import type { Limits } from '../limits';
 import { type Strings, toBytes, type WireTensor } from './raw';
 
@@ -162,14 +162,6 @@ function toPictures(tensor: WireTensor, limits: Limits): unknown[] {
   return Array.from({ length: count }, (_, i) => ({ width, height, data: data.subarray(i * size, (i + 1) * size) }));
 }
 
-/** Only JSON has texts, and there a file is in base64. It is never a path or an address. */
-function toFile(element: Strings['data'][number]): Uint8Array {
-  if (typeof element !== 'string') return element;
-  const base64 = element.replace(/^data:[^,]{0,200};base64,/i, '');
-  if (!/[.:\\]/.test(base64)) return fromBase64(base64);
-  throw failure(
-    'invalid-image',
-    'The server reads no path and fetches no URL.',
-    'Send the file itself, or in JSON its base64.',
-  );
-}
+/** Only JSON has texts. */
+const toFile = (element: Strings['data'][number]): Uint8Array =>
+  typeof element === 'string' ? pictureFile(element) : element;

@@ -1,7 +1,7 @@
 import type { ElementType } from '@inferloom/core';
 import { broadcastShapes, count, type Dim } from '../graph/dims';
 import { unsupported } from '../graph/problems';
-import { constant, emit, integers, scalar, type Value } from '../graph/value';
+import { constant, emit, integers, type Value } from '../graph/value';
 
 /**
  * Every value is a float64 or bool matrix, with a row for each record or one row for all. NaN stands for missing.
@@ -99,7 +99,6 @@ export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integer
 export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] }, narrow(value));
 export const shares = (value: Value): Value => divide(value, rowSum(value));
 export const softmax = (value: Value): Value => missingWith(rowSum(value), emit('Softmax', [value], { axis: 1 }));
-export const runningSum = (value: Value): Value => emit('CumSum', [value, scalar('int64', 1)]);
 export const oneHot = (index: Value, width: number): Value => cast(equal(index, row(count(width))));
 
 /** The place of each row's largest element: the first of equals, and missing if any is. */
