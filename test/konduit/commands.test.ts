@@ -35,7 +35,9 @@ test('K1: a bare pipeline is served, and {} fails and leaves nothing', async () 
   expect(await list()).toEqual([row]);
 
   expect(await konduit(['stop', 'echo'])).toMatchObject({ status: 0, stdout: 'Stopped "echo".\n' });
-  expect([isRunning(row.PID), left()]).toEqual([false, []]);
+  expect(left()).toEqual([]);
+  // The system closes an ending process's sockets before it marks it as ended.
+  await expect.poll(() => isRunning(row.PID), { timeout: 10_000 }).toBe(false);
   user.hasBackground = false;
 });
 

@@ -10,6 +10,8 @@ import { read, score, toleranceFor } from './score';
 import { WRITTEN } from './written';
 
 const ROWS = 300;
+/** These go on with a function's missing result, as the standard says, where JPMML throws and so gives no answer. */
+const TAKE_MISSING = ['engineered.pmml', 'expressions.pmml'];
 const timeout = 300_000;
 
 /** Gives the names of the files that JPMML refuses, as we must too. */
@@ -30,7 +32,7 @@ async function expectAsJpmml(paths, oddShare) {
     expect.soft(scored.length, `${name}: rows with a result`).toBeGreaterThan(ROWS / 5);
     for (const [engineName, engine] of Object.entries(both)) {
       const wrong = await score(engine, content, rows).then(
-        (got) => differences(got, results, rows, toleranceFor(content)),
+        (got) => differences(got, results, rows, toleranceFor(content), TAKE_MISSING.includes(name)),
         (error) => [error.message],
       );
       expect.soft(wrong.length, `${name} on ${engineName}: ${JSON.stringify(wrong[0])}`).toBe(0);

@@ -67,7 +67,7 @@ export function recordsOf(tensors) {
 }
 
 /** Where our records are not JPMML's. Which of two classes that tie wins is left open. */
-export function differences(actual, expected, rows, tolerance) {
+export function differences(actual, expected, rows, tolerance, takesMissing = false) {
   return expected.flatMap((wanted, index) => {
     const got = actual[index];
     const shares = Object.entries(got).flatMap(([name, value]) => (name.startsWith('probability(') ? value : []));
@@ -80,6 +80,7 @@ export function differences(actual, expected, rows, tolerance) {
       return got[name] === String(value) || (got[name] !== null && (Number(got[name]) === value || isTie));
     };
     // JPMML throws where a function or an SVM lacks a value, or no tree votes. Other models give no result there, and so do we.
+    if (takesMissing && /^MissingArgument/.test(wanted._error) && !got._error) return [];
     const isRefused = /^Missing(Field|Argument)|Empty classification/.test(wanted._error)
       ? Object.values(got)[0] === null
       : Boolean(got._error);

@@ -78,7 +78,11 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
 
   return ({ signal, timing }) => {
     const waiting = acrossRuns ? shared : [];
-    const run: Model['run'] = async (given, wanted = outputs.map((port) => port.name), filters = undefined) => {
+    const run = async (
+      given: Tensors,
+      wanted: readonly string[] = outputs.map((port) => port.name),
+      filters?: RowFilter[],
+    ): Promise<Tensors> => {
       try {
         checkOutputs(model, wanted);
         const staysOnGpu = (port: Port): boolean =>
