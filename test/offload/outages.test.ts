@@ -1,6 +1,7 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import type { RemoteServer } from 'inferloom';
 import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { startServer } from '../cli/server';
 import { needs } from '../support/paths';
 import { create, oneModel, pathOf, serve, timedRun, timesModel, where } from './support';
 
@@ -40,6 +41,13 @@ test('a token function is asked for each request, and a refusal is no reason to 
   expect(await sideOf(pipeline)).toBe('server');
   await expect(sideOf(pipeline)).rejects.toMatchObject({ code: 'unauthorised', reason: 'The token is not accepted.' });
   await expect(sideOf(pipeline)).rejects.toMatchObject({ code: 'unauthorised', reason: 'Signed out.' });
+});
+
+test('an answer that ends at its headers is an outage', async ({ onTestFinished }) => {
+  const cut = (response) => response.socket.end('HTTP/1.1 200 OK\r\nContent-Type: application/json\r\n\r\n');
+  const { url, close } = await startServer({ '/offload': cut });
+  onTestFinished(close);
+  expect(await sideOf(await create(where(), { server: { url, fallback: 'local' } }))).toBe('local');
 });
 
 describe('a slow server', () => {

@@ -75,6 +75,9 @@ export async function download(url: URL, options: DownloadOptions): Promise<Uint
       // Across origins the encoding is hidden, so the length may be that of the compressed body.
       onProgress?.(loaded, total && loaded < total ? total : undefined);
     }
+    // To Chromium, a connection that closes among the headers is a whole answer with no body.
+    if (loaded === 0 && url.protocol.startsWith('http') && response.headers.get('content-length') !== '0')
+      throw new Error('The answer has no body');
     return join(chunks, loaded);
   } catch (thrown) {
     stop.abort();

@@ -239,6 +239,11 @@ test.each(['refuses', 'is gone'])('when the hub %s, the error has the address an
   });
 });
 
+test('an answer that ends at its headers is a download that was cut off, and not an empty file', async () => {
+  site.routes['/m.onnx'] = (response) => response.socket.end('HTTP/1.1 200 OK\r\n\r\n');
+  await expect(load(`${site.url}/m.onnx`)).rejects.toMatchObject({ code: 'download-failed' });
+});
+
 test('a faulty HF_ENDPOINT fails hub names only', async () => {
   vi.stubEnv('HF_ENDPOINT', 'no-scheme');
   await expect(load('hf:owner/repo/m.onnx')).rejects.toThrow('HF_ENDPOINT');

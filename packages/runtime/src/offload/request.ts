@@ -36,7 +36,8 @@ export async function post(
     const response = await fetch(new URL(path, url), { method: 'POST', headers, body, signal: stop.signal });
     const bytes = new Uint8Array(await response.arrayBuffer());
     const answered = response.headers.get('content-type') ?? '';
-    if (response.ok && answered.startsWith(type)) return bytes;
+    // To Chromium, a connection that closes among the headers is a whole answer with no body.
+    if (response.ok && answered.startsWith(type) && bytes.length > 0) return bytes;
     if (response.status === 204)
       throw failure('no-content', 'A step on the server had nothing to give.', 'Try another input.');
     const error: SerialisedError | undefined =
