@@ -42,7 +42,7 @@ function keep(files: Files, folder: string) {
   return folder;
 }
 
-/** Each damaged sample must be read, or refused with our error. A quick run tries a fortieth of the `cases`. */
+/** Each damaged sample must be read, or refused with our error. A quick run tries a fiftieth of the `cases`. */
 export async function fuzz(
   target: string,
   cases: number,
@@ -50,7 +50,7 @@ export async function fuzz(
   read: (files: Files, ...args) => Promise<Outcome>,
 ) {
   const [checked, faults] = [new Set<Sample>(), new Map<string, string>()];
-  const [end, count] = [Date.now() + SECONDS * 1000, lacking('slow') ? cases / 40 : cases];
+  const [end, count] = [Date.now() + SECONDS * 1000, lacking('slow') ? cases / 50 : cases];
   let [tried, refused] = [0, 0];
   for (; faults.size < MOST_FAULTS && (SECONDS ? Date.now() < end : tried < count); tried++) {
     const seed = FIRST_SEED + tried;

@@ -1,14 +1,14 @@
 // Damaged requests to the real command, which runs under the cap.
 import { connect } from 'node:http2';
 import { create, toBinary } from '@bufbuild/protobuf';
-import { afterAll, beforeAll, describe, test } from 'vitest';
+import { afterAll, beforeAll, beforeEach, describe, test } from 'vitest';
 import { QuestionSchema } from '../../apps/server/src/tfs/serving_pb';
 import { encodeValue, WIRE_TYPE } from '../../packages/core/src/values/wire';
 import { cappedAt } from '../capped/process';
 import { serve, TOKEN } from '../kserve/setting';
 import { encode, frame, open } from '../kserve/wire';
 import { floats, picture } from '../oracles/tools';
-import { lacking } from '../support/paths';
+import { lacking, needs } from '../support/paths';
 import { CAP_MB, fuzz, HANG_SECONDS, outcomeOfAnswer, sample, TIMEOUT } from './fuzz';
 
 const ROW = floats([1, 3], [1, 2, 3]);
@@ -17,16 +17,18 @@ const WORD = Buffer.from('\x02\0\0\0hi');
 const [OK, INVALID_ARGUMENT, NOT_FOUND, RESOURCE_EXHAUSTED] = [0, 3, 5, 8];
 const input = (name, datatype, shape, more) => ({ name, datatype, shape, ...more });
 
-describe.skipIf(lacking('slow'))('the server', TIMEOUT, () => {
+describe('the server', TIMEOUT, () => {
   let server: Awaited<ReturnType<typeof serve>>;
   let session: ReturnType<typeof connect>;
+  beforeEach((context) => needs(context, 'slow'));
   beforeAll(async () => {
+    if (lacking('slow')) return;
     server = await serve(['tiny', 'echo'], [], cappedAt(CAP_MB));
     session = connect(`http://${server.grpc}`).on('error', () => {});
   });
   afterAll(async () => {
-    session.destroy();
-    await server.end();
+    session?.destroy();
+    await server?.end();
   });
   const died = (thrown) => ({ fault: `${thrown} ${server.stderr()}` });
 

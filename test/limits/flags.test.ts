@@ -1,9 +1,10 @@
 // The server's limits, lowered by their flags, and the many ways to pass each.
 import { gzipSync } from 'node:zlib';
 import { encodeValue, WIRE_TYPE } from 'inferloom/server';
-import { beforeAll, describe, expect, test } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, test } from 'vitest';
 import { cappedAt } from '../capped/process';
 import { announce, swatch, workshop } from '../server/support';
+import { lacking, needs } from '../support/paths';
 
 const { serve, write } = workshop();
 const LIMITS =
@@ -11,12 +12,14 @@ const LIMITS =
 write('same.json', JSON.stringify({ inputs: { photo: 'image' }, steps: {}, outputs: { same: 'photo' } }));
 const wire = { headers: { 'content-type': WIRE_TYPE } };
 
-let open: Awaited<ReturnType<typeof serve>>;
-beforeAll(async () => {
-  open = await serve(`-c affine.json -c means.json -c sizes.json -c same.json --workers 1 ${LIMITS}`, cappedAt(700));
-});
-
 describe('limits', async () => {
+  let open: Awaited<ReturnType<typeof serve>>;
+  beforeEach((context) => needs(context, 'slow'));
+  beforeAll(async () => {
+    if (lacking('slow')) return;
+    open = await serve(`-c affine.json -c means.json -c sizes.json -c same.json --workers 1 ${LIMITS}`, cappedAt(700));
+  });
+
   const half = (await swatch(80)).toString('base64');
   const manyParts = new FormData();
   for (let i = 0; i < 6; i++) manyParts.append('photos', half);

@@ -2,10 +2,10 @@
 import { once } from 'node:events';
 import { connect as connectHttp2 } from 'node:http2';
 import { connect } from 'node:net';
-import { beforeAll, describe, expect, test, vi } from 'vitest';
+import { beforeAll, beforeEach, describe, expect, test, vi } from 'vitest';
 import { cappedAt } from '../capped/process';
 import { announce, swatch, workshop } from '../server/support';
-import { lacking } from '../support/paths';
+import { lacking, needs } from '../support/paths';
 import { grey } from './inputs';
 import { nested, times } from './limit';
 
@@ -13,13 +13,15 @@ const { serve, write, path } = workshop();
 write('shape.json', JSON.stringify({ inputs: { x: 'tensor' }, steps: {}, outputs: { shape: 'x.shape' } }));
 const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
-describe.skipIf(lacking('slow'))('by default', { timeout: 120_000 }, () => {
+describe('by default', { timeout: 120_000 }, () => {
   let server: Awaited<ReturnType<typeof serve>>;
   let lateHeaders: Promise<{ answer: string; seconds: number }>;
   let lateBody: Promise<{ answer: number; seconds: number }>;
   const socket = () => connect(Number(new URL(server.url).port), '127.0.0.1').on('error', () => {});
 
+  beforeEach((context) => needs(context, 'slow'));
   beforeAll(async () => {
+    if (lacking('slow')) return;
     const configs = ['shape', 'sizes', 'means', 'obey'].map((name) => `-c ${name}.json`).join(' ');
     server = await serve(`${configs} --workers 1 --grpc-port 0`, cappedAt(1500));
     // These two wait while the other tests run.
