@@ -1,5 +1,6 @@
 import { failure, type InferloomError, reasonOf } from '@inferloom/core/errors';
 import { type Owned, tagOf } from '@inferloom/runtime/handle/snapshot';
+import { framesHaveRotation } from '../frame-rotation';
 
 const DRAWABLE = /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/;
 
@@ -12,11 +13,22 @@ export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap 
 
 async function capture(image: unknown, tag: string, owned: Owned): Promise<ImageBitmap | VideoFrame | Blob> {
   if (tag === 'HTMLImageElement') return captureElement(image as HTMLImageElement, owned);
-  if (!tag.includes('Video') || typeof VideoFrame === 'undefined') return toBitmap(image as ImageBitmapSource, owned);
+  if (tag === 'HTMLVideoElement' && !framesHaveRotation()) return drawVideo(image as HTMLVideoElement, owned);
+  if (!tag.includes('Video')) return toBitmap(image as ImageBitmapSource, owned);
   // A bitmap of a video would be converted from YUV here. A frame is only a handle.
   const frame = new VideoFrame(image as CanvasImageSource, { timestamp: 0 });
   owned.push(frame);
   return frame;
+}
+
+/** A phone stores its films on their side. Firefox turns one upright only when it is drawn, and not in a bitmap of it. */
+async function drawVideo(video: HTMLVideoElement, owned: Owned): Promise<ImageBitmap> {
+  // Drawing it then would give a blank picture.
+  if (video.readyState < video.HAVE_CURRENT_DATA) throw new DOMException('It has no frame yet', 'InvalidStateError');
+  const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
+  canvas.getContext('2d')?.drawImage(video, 0, 0);
+  // Its memory would wait for the garbage collector.
+  return toBitmap(canvas, owned).finally(() => Object.assign(canvas, { width: 0, height: 0 }));
 }
 
 /** Chromium decodes an `<img>` anew, on the main thread, to make a bitmap of it. Its file can go to the worker instead. */

@@ -8,7 +8,8 @@ const CHECK_MS = 250;
 export function openVideo(source: unknown): Frames | undefined {
   const tag = tagOf(source);
   if (tag === 'HTMLVideoElement') return videoFrames(source as HTMLVideoElement);
-  if (tag !== 'MediaStream') return undefined;
+  // In Firefox, a canvas gives a CanvasCaptureMediaStream.
+  if (!tag.endsWith('MediaStream')) return undefined;
   const video = Object.assign(document.createElement('video'), { muted: true, playsInline: true, srcObject: source });
   // It rejects only when the stream is closed before it has begun.
   video.play().catch(() => {});

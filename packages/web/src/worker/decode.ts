@@ -2,12 +2,16 @@ import { type Image, reducedImage } from '@inferloom/core';
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
 import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
+import { framesHaveRotation } from '../frame-rotation';
+import { bareFile } from './bare-file';
 import { copyPixels } from './copy-pixels';
 
 /** The values in the file, with no colour profile applied: what Node gives, and what models were trained on. */
 const AS_STORED: ImageBitmapOptions = { colorSpaceConversion: 'none' };
 /** A canvas of up to this size is kept, since the next frame of a video will fit it. */
 const KEPT_PIXELS = 2_100_000;
+/** Both go through a VideoFrame. WebKitGTK's also misname the order of their colours. */
+const HAS_SHORT_CUTS = framesHaveRotation();
 
 let kept: OffscreenCanvasRenderingContext2D | undefined;
 
@@ -15,7 +19,7 @@ type Reduce = (width: number, height: number) => number;
 
 export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Reduce): Promise<Image | undefined> {
   const drawable = asDrawable(source);
-  if (source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
+  if (HAS_SHORT_CUTS && source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
     // The canvas reads, or explains, whatever this cannot.
     const image = await copyPixels(source).catch(() => undefined);
     if (image) {
@@ -33,15 +37,18 @@ export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Re
 async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Promise<Image> {
   const size = imageDimensionsFromData(bytes);
   if (size) checkImageSize(size.width, size.height);
-  const factor = (size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
+  const file = bareFile(bytes) ?? (await refuse(bytes));
+  const factor = (HAS_SHORT_CUTS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
   // Whatever goes wrong there, such as a browser with no ImageDecoder, the full decoding works or explains.
   const reduced = size && factor > 1 && (await decodeReduced(bytes, size, factor).catch(() => undefined));
   if (reduced) return reduced;
-  const bitmap = await createImageBitmap(new Blob([bytes]), AS_STORED).catch(async (thrown) => {
-    const { explainUndecodable } = await import('@inferloom/runtime/service/undecodable');
-    throw await explainUndecodable(bytes, thrown);
-  });
+  const bitmap = await createImageBitmap(file, AS_STORED).catch((thrown) => refuse(bytes, thrown));
   return readPixels(asDrawable(bitmap) as Drawable);
+}
+
+async function refuse(bytes: Uint8Array, cause?: unknown): Promise<never> {
+  const { explainUndecodable } = await import('@inferloom/runtime/service/undecodable');
+  throw await explainUndecodable(bytes, cause);
 }
 
 /** `createImageBitmap` would decode in full and then resize. `stored` is the size before EXIF turns the picture. */
@@ -62,8 +69,8 @@ async function decodeReduced(
   const { rotation } = frame as { rotation?: number };
   const isTurned = rotation === 90 || rotation === 270;
   const image = readPixels(asDrawable(frame) as Drawable);
-  // A browser whose frames have no rotation may have ignored EXIF, and any may ignore the size that was asked for.
-  if (rotation === undefined || image.width !== (isTurned ? desiredHeight : desiredWidth)) return undefined;
+  // A browser may ignore the size that was asked for.
+  if (image.width !== (isTurned ? desiredHeight : desiredWidth)) return undefined;
   let whole: Promise<Image> | undefined;
   const [width, height] = isTurned ? [stored.height, stored.width] : [stored.width, stored.height];
   return reducedImage(width, height, { image, factor, whole: () => (whole ??= decodeFile(data)) });
