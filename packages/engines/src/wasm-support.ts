@@ -5,7 +5,8 @@ const EMPTY_MODULE = Uint8Array.of(0, 0x61, 0x73, 0x6d, 1, 0, 0, 0);
 /** Asked before an engine starts, since each reports a refusal in its own words. */
 export function requireWebAssembly(): void {
   try {
-    new WebAssembly.Module(EMPTY_MODULE);
+    // WebKit lets any module be compiled, and refuses its instance.
+    new WebAssembly.Instance(new WebAssembly.Module(EMPTY_MODULE));
   } catch (thrown) {
     // Nothing is wrong with the module, so only a policy can refuse it.
     const [reason, remedy] =

@@ -24,10 +24,18 @@ const ONNX_BUILDS = {
   }),
 };
 
+const NOT_ISOLATED: Threads = {
+  threads: 1,
+  threadsReason:
+    'The page is not cross-origin isolated. For threads, serve it with "Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp".',
+};
+/** WebKitGTK has none, even in an isolated page. */
+const NO_SHARED_BUFFERS: Threads = { threads: 1, threadsReason: 'This browser has no SharedArrayBuffer.' };
+
 function wasmThreads(asked: number | undefined): Threads {
-  if (crossOriginIsolated) return chooseThreads(asked, navigator.hardwareConcurrency ?? 1, MOST_WASM_THREADS);
-  const headers = '"Cross-Origin-Opener-Policy: same-origin" and "Cross-Origin-Embedder-Policy: require-corp"';
-  return { threads: 1, threadsReason: `The page is not cross-origin isolated. For threads, serve it with ${headers}.` };
+  if (!crossOriginIsolated) return NOT_ISOLATED;
+  if (typeof SharedArrayBuffer === 'undefined') return NO_SHARED_BUFFERS;
+  return chooseThreads(asked, navigator.hardwareConcurrency ?? 1, MOST_WASM_THREADS);
 }
 
 async function startOnnx(backend: WebBackend, asked: number | undefined): Promise<StartedEngine> {
