@@ -1,5 +1,6 @@
 import { defineConfig, type Project } from '@playwright/test';
 import { findChromium } from './scripts/chromium.js';
+import { lacking } from './test/support/paths';
 
 const inNode = (backend: string, ...more: string[]): Project => ({
   name: `node-${backend}`,
@@ -12,6 +13,21 @@ const inChromium = (backend: string, args: string[], ...more: string[]): Project
   metadata: { backend },
   testMatch: ['conformance/in-page.spec.ts', 'browser/lifetime.spec.ts', ...more],
   use: { launchOptions: { executablePath: findChromium(), args } },
+});
+
+const IN_EVERY_BROWSER = [
+  'conformance/in-page.spec.ts',
+  /browser\/(gallery|lifetime|offload|page|video)\.spec/,
+  'cases/hosts.spec.ts',
+  'pictures/*.spec.ts',
+];
+
+/** Where the suite cannot run, its first test stays to say why. */
+const inOtherBrowser = (browserName: 'firefox' | 'webkit'): Project => ({
+  name: `${browserName}-wasm`,
+  metadata: { backend: 'wasm' },
+  testMatch: ['compiler/page.spec.ts', ...(lacking('slow', browserName) ? [] : IN_EVERY_BROWSER)],
+  use: { browserName },
 });
 
 /** A project is a runtime and a backend. The conformance suite runs in each of them. */
@@ -38,6 +54,7 @@ export default defineConfig({
       [],
       'browser/page.spec.ts',
       'browser/video.spec.ts',
+      'compiler/page.spec.ts',
       'cases/*.spec.ts',
       'browser/demo*.spec.ts',
       'download/*.spec.ts',
@@ -57,5 +74,7 @@ export default defineConfig({
     ),
     inNode('cpu', 'node/*.spec.ts', 'chaos/node.spec.ts'),
     inNode('wasm'),
+    inOtherBrowser('firefox'),
+    inOtherBrowser('webkit'),
   ],
 });

@@ -2,6 +2,7 @@ import { expect } from '@playwright/test';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { openGallery } from 'inferloom/gallery';
+import { needsChromium } from '../support/browsers';
 import { FACE_MODELS } from '../support/fixtures';
 import { test } from '../support/in-page';
 import { FIXTURES, lacking } from '../support/paths';
@@ -23,10 +24,10 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
   consoleLines,
   page,
 }) => {
-  const requests = [];
-  page.on('request', (request) => requests.push(request.url()));
   const tabs = [await openTab(page), await openTab(await context.newPage())];
-  const OWN_FILES = /page\.html|\/(gallery|errors|kinds|thresholds|until-aborted)[\w-]*\.js/;
+  const requests = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
+  expect(requests).toContainEqual(expect.stringContaining('gallery.js'));
+  const OWN_FILES = /\/(gallery|errors|kinds|text-file|thresholds|until-aborted)[\w-]*\.js/;
   expect(requests.filter((url) => !OWN_FILES.test(url))).toEqual([]);
   const enrolTen = async (first) => {
     gallery.onChange(() => (window.heard = gallery.people().length));
@@ -45,6 +46,7 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
 });
 
 test('a full quota fails one enrolment clearly, and keeps everyone before it', async ({ page, context }) => {
+  needsChromium('devtools');
   const session = await context.newCDPSession(page);
   await session.send('Storage.overrideQuotaForOrigin', { origin: process.env.PLAIN_ORIGIN, quotaSize: 1_000_000 });
   await openTab(page);
@@ -71,6 +73,7 @@ test('a full quota fails one enrolment clearly, and keeps everyone before it', a
 });
 
 test('a tab that crashes as it writes loses nobody', async ({ page, context }) => {
+  needsChromium('devtools');
   await openTab(page);
   const promised = [];
   await page.exposeFunction('stored', (name) => promised.push(name));
@@ -133,6 +136,7 @@ test('P23, P25: a gallery taken from WASM in a page to Node keeps its scores and
 
 test('P25: a face enrolled on WASM gets the same decisions on WebGPU', async ({ inPage }) => {
   test.skip(Boolean(lacking('slow')), lacking('slow'));
+  needsChromium('webgpu');
   const { wasm, webgpu } = await matchInPage(inPage, ['wasm', 'webgpu']);
   expectSameDecisions(webgpu.matches, wasm.matches);
 });

@@ -2,11 +2,13 @@ import { expect } from '@playwright/test';
 import { test } from '../support/in-page';
 import { ROUNDS } from '../support/paths';
 
-test(`P10: after ${ROUNDS} rounds of create, run and dispose, and a stopped load, no worker is left`, async ({
+test('P10: after rounds of create, run and dispose, and a stopped load, no worker is left', async ({
   inPage,
   page,
   browser,
+  browserName,
 }) => {
+  const rounds = browserName === 'chromium' ? ROUNDS : 3;
   test.setTimeout(600_000);
   const results = await inPage(async ({ create, url, scripted }, rounds) => {
     const { oneModel } = await import('/test/conformance/helpers.js');
@@ -22,8 +24,14 @@ test(`P10: after ${ROUNDS} rounds of create, run and dispose, and a stopped load
       onProgress: () => stop.abort(),
     }).catch(() => {});
     return firsts;
-  }, ROUNDS);
-  expect(results).toEqual(Array.from({ length: ROUNDS }, (_, round) => 2 * round + 1));
+  }, rounds);
+  expect(results).toEqual(Array.from({ length: rounds }, (_, round) => 2 * round + 1));
+
+  // Each worker holds a lock for life.
+  await expect
+    .poll(() => page.evaluate(async () => (await navigator.locks.query()).held), { timeout: 30_000 })
+    .toEqual([]);
+  if (browserName !== 'chromium') return;
 
   // The browser's own list has the engine's nested threads too.
   const session = await browser.newBrowserCDPSession();

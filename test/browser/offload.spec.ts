@@ -5,6 +5,7 @@ import { openGallery } from 'inferloom/gallery';
 import { decodeValue } from '../../packages/core/src/values/wire';
 import { oneModel } from '../conformance/helpers.js';
 import { checkpointOf, configsOf, shapesOf, variants } from '../oracles/tiny-resnet';
+import { needsChromium } from '../support/browsers';
 import { FACE_MODELS } from '../support/fixtures';
 import { test as base } from '../support/in-page';
 import { FIXTURES, lacking, ROOT } from '../support/paths';
@@ -62,6 +63,7 @@ test('the page detects and the server embeds: the same results, from crops alone
   requests,
   consoleLines,
 }) => {
+  needsChromium('bodies');
   const { count, networks, placements, models } = await inPage(async ({ createFaces, url, reference }, server) => {
     const { expectSameFaces } = await import('/test/conformance/helpers.js');
     const pipeline = await createFaces(undefined, { server }, { embedOn: 'server' });
@@ -153,6 +155,7 @@ test("one config: a detector and a user's step in the page, and a ResNet on the 
   requests,
 }) => {
   slow();
+  needsChromium('bodies');
   const own = await serve('-c', join(ROOT, 'test/browser/offload.yaml'), '--offload-only');
   const run = (options) =>
     inPage(async ({ create, url, worker, reference }, options) => {
@@ -285,6 +288,7 @@ test("a page names people from the server's gallery, and is sent nothing but nam
 
 test('pictures that are on the GPU are fetched for the server', async ({ inPage }) => {
   test.skip(Boolean(lacking('slow')), lacking('slow'));
+  needsChromium('webgpu');
   const [gpu, cpu] = await inPage(async ({ create, url, reference }, server) => {
     const models = { echo: url('echo-picture.onnx'), embedder: url(reference.models.embedder) };
     const steps = {
@@ -317,6 +321,7 @@ test('pictures that are on the GPU are fetched for the server', async ({ inPage 
 
 test('a tracked stream on WebGPU is embedded on the server', async ({ inPage, requests }) => {
   slow();
+  needsChromium('webgpu');
   const { backend, similarity } = await inPage(async ({ createFaces, bytes, reference }, server) => {
     const { cosine } = await import('/test/conformance/helpers.js');
     const pipeline = await createFaces(undefined, { server, backend: 'webgpu' }, { track: true, embedOn: 'server' });

@@ -65,7 +65,15 @@ test.describe(() => {
   });
 });
 
-test('P2: after HTML in place of the model nothing is cached, and a reload works', async ({ inPage, page }) => {
+test('P2: after HTML in place of the model nothing is cached, and a reload works', async ({
+  inPage,
+  page,
+  browserName,
+}) => {
+  test.skip(
+    browserName === 'webkit',
+    "WebDriver's session is private, and WebKit then drops a cache that nothing holds",
+  );
   const source = await inPage(async ({ create, scripted, expectError }) => {
     const { oneModel } = await import('/test/conformance/helpers.js');
     const address = scripted('html,good', 'affine.onnx');

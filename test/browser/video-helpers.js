@@ -23,3 +23,16 @@ export function fakeCamera(width, height) {
   }, 16);
   return camera;
 }
+
+/** The camera's VideoFrames. Only Chromium gives a page those of a track. */
+export async function* framesOf({ stream, canvas }) {
+  const [track] = stream.getTracks();
+  if (window.MediaStreamTrackProcessor) return yield* new MediaStreamTrackProcessor({ track }).readable;
+  for (; ; await sleep(16)) yield new VideoFrame(canvas, { timestamp: 0 });
+}
+
+/** A picture's size, and the colour in the middle of each quarter, in reading order. */
+export function quartersOf({ width, height, data }) {
+  const starts = [1, 3].flatMap((y) => [1, 3].map((x) => (((y * height) / 4) * width + (x * width) / 4) * 4));
+  return { width, height, colours: starts.map((start) => [...data.subarray(start, start + 3)]) };
+}

@@ -1,9 +1,13 @@
 import { expect } from '@playwright/test';
 import { test } from '../support/in-page';
 
+const needsCanvasCamera = () =>
+  test.skip(test.info().project.name.startsWith('webkit'), "a canvas's stream stops at its first frame in WebKitGTK");
+
 test('P19: a stream waits for a <video> with no source or no track, and follows a new size and a new source', async ({
   inPage,
 }) => {
+  needsCanvasCamera();
   const widths = await inPage(async ({ create }) => {
     const { fakeCamera, SIZE } = await import('/test/browser/video-helpers.js');
     const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
@@ -46,6 +50,7 @@ test('P19: a canvas of no size, and a <video> with no picture yet, are errors in
 test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends when the track stops', async ({
   inPage,
 }) => {
+  needsCanvasCamera();
   const { whileHidden, drawnWhenHidden, drawnWhenShown, next, state } = await inPage(async ({ create }) => {
     const { CORNER, fakeCamera, NUMBERED, numberOf, sleep } = await import('/test/browser/video-helpers.js');
     // A headless tab cannot be hidden, so this holds back the callbacks, as hiding it does.
@@ -82,13 +87,14 @@ test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends whe
 
 test("P9: of a camera's 720p VideoFrames, a slow reader gets few, and none stays open", async ({ inPage }) => {
   const { results, errors, made, open, mostOpen, trackState } = await inPage(async ({ create }) => {
-    const { fakeCamera, SIZE, sleep } = await import('/test/browser/video-helpers.js');
-    const [track] = fakeCamera(1280, 720).stream.getTracks();
+    const { fakeCamera, framesOf, SIZE, sleep } = await import('/test/browser/video-helpers.js');
+    const camera = fakeCamera(1280, 720);
+    const [track] = camera.stream.getTracks();
     const frames = [];
     const countOpen = () => frames.filter(({ format }) => format !== null).length;
     const counts = { results: 0, errors: 0, mostOpen: 0 };
     async function* source() {
-      for await (const frame of new MediaStreamTrackProcessor({ track }).readable) {
+      for await (const frame of framesOf(camera)) {
         // A closed frame fails.
         if (frames.push(frame) % 2) frame.close();
         counts.mostOpen = Math.max(counts.mostOpen, countOpen());
@@ -122,4 +128,48 @@ test('a video that cannot be played is an error', async ({ inPage }) => {
     return (await expectError((await create(SIZE)).stream(video).next(), 'invalid-image', 'cannot be played')).code;
   });
   expect(code).toBe('invalid-image');
+});
+
+test("a film streams to its end in its own colours, and a phone's is turned upright", async ({ inPage }) => {
+  const found = await inPage(async ({ create }) => {
+    const { DECODE } = await import('/test/conformance/helpers.js');
+    const { quartersOf } = await import('/test/browser/video-helpers.js');
+    const pipeline = await create(DECODE);
+    const found = [];
+    for (const file of ['quarters.webm', 'quarters-turned.mp4']) {
+      const video = Object.assign(document.createElement('video'), { muted: true, preload: 'auto' });
+      video.src = `/test/fixtures/${file}`;
+      const frames = [];
+      for await (const { image } of pipeline.stream(video))
+        if (frames.push(quartersOf(image)) === 1) await video.play();
+      found.push([frames[0], frames.at(-1)]);
+    }
+    return found;
+  });
+  // What the films were made from. Browsers convert from YUV with up to 8 levels of error.
+  const [red, green, blue, grey] = [
+    [200, 50, 40],
+    [40, 180, 70],
+    [50, 80, 220],
+    [230, 230, 230],
+  ].map((colour) => colour.map((level) => expect.closeTo(level, -1.3)));
+  expect(found).toEqual([
+    Array(2).fill({ width: 160, height: 96, colours: [red, green, blue, grey] }),
+    Array(2).fill({ width: 96, height: 160, colours: [blue, red, grey, green] }),
+  ]);
+});
+
+test.describe(() => {
+  test.use({ isolated: false });
+
+  test("P7: another origin's film needs CORS, and the error says so", async ({ inPage }) => {
+    const code = await inPage(async ({ create, expectError }, other) => {
+      const { SIZE } = await import('/test/browser/video-helpers.js');
+      const src = `${other}/test/fixtures/quarters.webm`;
+      const video = Object.assign(document.createElement('video'), { muted: true, loop: true, src });
+      await video.play();
+      return (await expectError((await create(SIZE)).stream(video).next(), 'invalid-image', 'crossorigin')).code;
+    }, process.env.ISOLATED_ORIGIN);
+    expect(code).toBe('invalid-image');
+  });
 });

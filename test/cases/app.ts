@@ -3,8 +3,8 @@ import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { json } from 'node:stream/consumers';
-import { test as base } from '@playwright/test';
 import sirv from 'sirv';
+import { test as base } from '../support/browsers';
 import { FIXTURES, ROOT } from '../support/paths';
 import { ISOLATION } from '../support/server';
 
@@ -49,7 +49,7 @@ async function runModel([file, { rows = 1, ...options }]) {
     outputs: { y: 'net.output' },
   };
   try {
-    const pipeline = await createPipeline(config, { backend: 'wasm', threads: 4, ...options });
+    const pipeline = await createPipeline(config, { backend: 'wasm', threads: 2, ...options });
     const data = Float32Array.from({ length: 3 * rows }, (_, i) => 3 + 2 * (i % 3));
     const { y } = await pipeline.run({
       x: isPicture ? '/fixtures/blank.png' : { dtype: 'float32', shape: [rows, 3], data },

@@ -26,14 +26,17 @@ test("P1: an engine's missing script is an error with its URL too", async ({ ope
 
 test("P5: a strict CSP is not violated with threads on, and without 'wasm-unsafe-eval' the error names it", async ({
   openApp,
+  browserName,
 }) => {
   const allowing = await openApp({ policy: "script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'" });
   for (const { engine, file, y } of MODELS)
-    expect(await allowing.run(file)).toMatchObject({ engine, y, threads: engine === 'tfjs' ? 1 : 4 });
+    expect(await allowing.run(file)).toMatchObject({ engine, y, threads: engine === 'tfjs' ? 1 : 2 });
 
   const refusing = await openApp({ policy: "script-src 'self'; worker-src 'self'" });
   for (const { file } of MODELS)
     expect(await refusing.run(file)).toEqual(unavailable("'wasm-unsafe-eval' to script-src"));
+  // WebKit sends no report of this.
+  if (browserName === 'webkit') return;
   // These show that a worker's reports arrive, and that the first page's have had the time to.
   await expect.poll(() => refusing.violations).toContain('script-src wasm-eval');
   expect(allowing.violations).toEqual([]);
@@ -54,3 +57,12 @@ for (const isolated of [true, false]) {
     expect(await run('affine.onnx', { rows: 2_000_000 })).toMatchObject({ y: [7, 11, 15] });
   });
 }
+
+test('an isolated page with no SharedArrayBuffer, as in WebKitGTK, uses one thread and says why', async ({
+  openApp,
+}) => {
+  const { run } = await openApp({ prelude: 'delete globalThis.SharedArrayBuffer;' });
+  const threadsReason = expect.stringContaining('no SharedArrayBuffer');
+  for (const { engine, file, y } of MODELS.filter(({ engine }) => engine !== 'tfjs'))
+    expect(await run(file)).toMatchObject({ engine, y, threads: 1, threadsReason });
+});

@@ -5,8 +5,9 @@ import { Worker } from 'node:worker_threads';
 import { expect, test, vi } from 'vitest';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { ROOT } from '../support/paths';
+import { errorOf, noise } from './drawing';
 import { randomNetwork } from './random-float';
-import { engineFor, errorOf, expectAgreement, noise, seeds, TARGETS } from './support';
+import { engineFor, expectAgreement, seeds, TARGETS } from './support';
 
 function helpersFor(context) {
   const helpers = [];

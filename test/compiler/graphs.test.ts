@@ -4,7 +4,8 @@ import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { readOnnx } from '../../packages/formats/src/onnx/read';
-import { drawing, engineFor, expectAgreement, noise, TARGETS } from './support';
+import { drawing, noise } from './drawing';
+import { engineFor, expectAgreement, TARGETS } from './support';
 
 const engine = engineFor(TARGETS.relaxed);
 const FIXED = [1, 6, 4, 5];

@@ -9,9 +9,10 @@ import { i32x4, int, unsigned } from '../../packages/engines/src/compiled/wasm/c
 import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
 import { seeded, uniform } from '../support/random';
+import { drawing, errorOf, noise } from './drawing';
 import { randomNetwork } from './random-float';
 import { randomQuantised } from './random-int8';
-import { drawing, engineFor, errorOf, expectAgreement, noise, seeds, TARGETS } from './support';
+import { engineFor, expectAgreement, seeds, TARGETS } from './support';
 
 const LONG = { timeout: 600_000 };
 

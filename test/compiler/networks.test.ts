@@ -13,7 +13,8 @@ import recorded from '../oracles/recorded/resnets.json';
 import { cosine } from '../oracles/tools';
 import { DATA, DLIB, MODEL_CACHE, needs, PYTHON, ROOT } from '../support/paths';
 import { sfaceTwin } from '../support/sface-twin';
-import { drawing, engineFor, errorOf, expectAgreement, noise, oracle, TARGETS } from './support';
+import { drawing, errorOf, noise } from './drawing';
+import { engineFor, expectAgreement, oracle, TARGETS } from './support';
 
 process.env.INFERLOOM_CACHE = MODEL_CACHE;
 const LONG = { timeout: 600_000 };

@@ -1,4 +1,4 @@
-import { drawing, noise } from './support';
+import { drawing, noise } from './drawing';
 
 /** A window of any size, stride, dilation and padding that fits the map `x`, and the size that it gives. */
 export function randomWindow({ between, random }, x, { dilates = false, roundsUp = false } = {}) {

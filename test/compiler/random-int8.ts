@@ -1,6 +1,6 @@
 import { sizeOf } from '../../packages/core/src/index';
+import { drawing, noise } from './drawing';
 import { randomWindow } from './random-float';
-import { drawing, noise } from './support';
 
 /**
  * A random network in QDQ form, with weights up to `largest`. Every scale is a power of two, so float

@@ -1,13 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
 import * as ort from 'onnxruntime-node';
 import { expect } from 'vitest';
-import { sizeOf } from '../../packages/core/src/index';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { hasRelaxedSimd, targetOf } from '../../packages/engines/src/compiled/wasm/target';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
-import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { lacking } from '../support/paths';
-import { seeded, uniform } from '../support/random';
+import { errorOf } from './drawing';
 
 // Node 20 has relaxed SIMD only behind a flag.
 if (!hasRelaxedSimd()) setFlagsFromString('--experimental-wasm-relaxed-simd');
@@ -26,43 +24,6 @@ export function seeds(count, salt) {
 /** Its helpers never come, so one thread does all the tasks of a plan that was cut for several. */
 export const engineFor = (target, threads = 1) =>
   compiledEngine({ threads, target, startHelper: () => ({ postMessage() {} }) });
-
-export const noise = (seed, shape, least = -2, most = 2) => ({
-  type: 'float32',
-  shape,
-  data: uniform(seeded(seed), sizeOf(shape), least, most),
-});
-
-/** The tools that every generator of graphs uses. */
-export function drawing(seed) {
-  const random = seeded(seed);
-  const between = (least, most) => least + Math.floor(random() * (most - least + 1));
-  const graph = new GraphBuilder();
-  return {
-    graph,
-    random,
-    between,
-    pick: (choices) => choices[between(0, choices.length - 1)],
-    constant: (shape, least = -1, most = 1) => graph.constant(uniform(random, sizeOf(shape), least, most), shape),
-    /** Declares an output whose dimensions after the first are free. */
-    output: (name, value, rank) =>
-      graph.output(
-        name,
-        value,
-        Array.from({ length: rank }, (_, axis) => `${name}${axis}`),
-      ),
-  };
-}
-
-/** The largest difference, as a share of the largest expected value or of 1. */
-export function errorOf(found, expected) {
-  let [scale, worst] = [1, 0];
-  for (const [index, value] of expected.entries()) {
-    scale = Math.max(scale, Math.abs(value));
-    worst = Math.max(worst, Math.abs(value - found[index]));
-  }
-  return worst / scale;
-}
 
 /** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with NaN. */
 export async function expectAgreement(engine, { program, x }, tolerance, label = '') {

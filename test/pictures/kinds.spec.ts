@@ -85,7 +85,11 @@ const marked = () =>
     background: 'black',
   });
 
-test('P16: a JPEG, PNG or AVIF is turned by its orientation, and a WebP is not, as in browsers', async ({ inPage }) => {
+test('P16: a JPEG, PNG or AVIF is turned by its orientation, and a WebP is not, as in browsers', async ({
+  inPage,
+  browserName,
+}) => {
+  test.skip(browserName === 'webkit', 'WebKitGTK turns only a JPEG, which the conformance suite checks');
   // Orientation 5 swaps the axes, so the mark stays at the top left, and 6 takes it away.
   const files = [5, 6].flatMap((orientation) =>
     ['jpeg', 'png', 'webp', 'avif'].map((format) => [
@@ -144,4 +148,27 @@ test('what phones and editors add to a file is passed over, and an animation giv
     'animated.webp': animation().webp({ lossless: true }).toBuffer(),
   });
   expectEach(results, () => ({ width: 8, height: 8, corner: [255, 255, 255] }));
+});
+
+test('a colour profile is not applied', async ({ inPage }) => {
+  const red = () => sharp({ create: { width: 8, height: 8, channels: 3, background: '#e01010' } }).withIccProfile('p3');
+  const files = {
+    'p3.jpg': await red().jpeg({ quality: 100 }).toBuffer(),
+    'p3.png': await red().png().toBuffer(),
+    'p3.webp': await red().webp({ lossless: true }).toBuffer(),
+  };
+  // That red in Display P3, by the matrices of CSS Color 4.
+  const corner = [206, 48, 36].map((level) => expect.closeTo(level, -0.7));
+  expectEach(await decodeEverywhere(inPage, files), () => ({ width: 8, height: 8, corner }));
+});
+
+test("P18: the end of a JPEG's thumbnail does not hide that the picture is cut off", async ({ inPage }) => {
+  const [thumbnail, jpeg] = await Promise.all([photo().resize(8).jpeg().toBuffer(), marked().jpeg().toBuffer()]);
+  // A byte of fill, and then an APP15 segment.
+  const segment = Buffer.concat([Buffer.from([0xff, 0xff, 0xef, 0, 0]), thumbnail]);
+  segment.writeUInt16BE(thumbnail.length + 2, 3);
+  const whole = Buffer.concat([jpeg.subarray(0, 2), segment, jpeg.subarray(2)]);
+  expectEach(await decodeEverywhere(inPage, { 'whole.jpg': whole, 'cut.jpg': whole.subarray(0, -10) }), (file) =>
+    file.endsWith('cut.jpg') ? expect.stringContaining('cut off') : expect.objectContaining({ width: 32, height: 16 }),
+  );
 });

@@ -1,4 +1,4 @@
-import { test as base } from '@playwright/test';
+import { test as base } from './browsers';
 
 /** Chromium's own remarks on failed requests and on workers that a test crashes. */
 const FROM_THE_BROWSER = /^Failed to load resource|No available adapters/;

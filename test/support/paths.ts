@@ -38,6 +38,7 @@ const hasProgram = (name) => (process.env.PATH ?? '').split(delimiter).some((fol
 
 /** Debian keeps it off an ordinary user's path. */
 export const NGINX = ['/usr/sbin/nginx', '/opt/homebrew/bin/nginx'].find(existsSync) as string;
+export const FIREFOX = process.env.FIREFOX ?? '/usr/bin/firefox-esr';
 export const otherRuntime = (name: 'deno' | 'bun') => join(ROOT, '.cache/runtimes/node_modules/.bin', name);
 
 const NEEDS = {
@@ -52,6 +53,8 @@ const NEEDS = {
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],
   bun: [existsSync(otherRuntime('bun')), 'needs Bun: run "npm install --prefix .cache/runtimes bun"'],
+  firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/browsers.md'],
+  webkit: [hasProgram('WebKitWebDriver') && hasProgram('Xvfb'), 'needs WebKitGTK and Xvfb: see docs/browsers.md'],
   slow: [process.env.INFERLOOM_ALL_TESTS === '1', 'is slow: run it with "npm test -- --all"'],
 };
 

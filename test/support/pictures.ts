@@ -44,6 +44,19 @@ async function withClearEdges(picture) {
   return sharp(data, { raw: info }).png().toBuffer();
 }
 
+/** Each byte twice, so that rounding to eight bits and dropping the low byte give the same. */
+async function inSixteenBits(picture) {
+  const { data, info } = await sharp(picture).raw().toBuffer({ resolveWithObject: true });
+  const { width, height, channels } = info;
+  return sharp(
+    Uint16Array.from(data, (level) => level * 257),
+    { raw: { width, height, channels } },
+  )
+    .toColourspace('rgb16')
+    .png()
+    .toBuffer();
+}
+
 export async function pictures() {
   const group = await threeFaces();
   const portrait = await sharp(group).extract({ left: 328, top: 32, width: 160, height: 192 }).toBuffer();
@@ -62,7 +75,7 @@ export async function pictures() {
     'portrait-transparent.png': withClearEdges(portrait),
     'portrait-grey.png': sharp(portrait).toColourspace('b-w').toBuffer(),
     'portrait-palette.png': sharp(portrait).png({ palette: true }).toBuffer(),
-    'portrait-16-bit.png': sharp(portrait).toColourspace('rgb16').toBuffer(),
+    'portrait-16-bit.png': inSixteenBits(portrait),
     'portrait-p3.png': sharp(portrait).withIccProfile('p3').toBuffer(),
     'portrait-png.jpg': portrait,
   };

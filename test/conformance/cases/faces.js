@@ -104,13 +104,14 @@ export const faceCases = {
     ];
     const expected = await whole.run({ image: url('large-1.jpg') });
     expect(expected.image.data).to.have.length(2401 * 1803 * 4);
+    const canReduce = !globalThis.VideoFrame || 'rotation' in VideoFrame.prototype;
     const bySize = (found) => found.toSorted((a, b) => b.box.width - a.box.width);
     for (const photo of ['large-1.jpg', 'large-7.jpg']) {
       const found = await reduced.run({ image: url(photo) });
       expectSameFaces(bySize(found.faces), bySize(expected.faces), { pixels: 24, similarity: 0.99 }, photo);
       const differences = found.small.data.map((value, i) => Math.abs(value - expected.small.data[i]));
       // Some difference shows that it was reduced. An edge may move by 3 px, which is a twentieth of a pixel here.
-      expect(Math.max(...differences), photo).to.be.within(1, 13);
+      expect(Math.max(...differences), photo).to.be.within(canReduce ? 1 : 0, 13);
     }
   },
 
