@@ -140,6 +140,13 @@ const TABLES: Limit[] = [
       { 'a.npy': writeNpy({ type: 'uint8', shape: [1, width], data: new Uint8Array(width) }) },
     ],
   },
+  {
+    ...{ what: 'the bytes in a row of a .npy file', most: 2 ** 16, code: 'over-limit', words: '64 MiB', mb: 700 },
+    call: (width) => [
+      'table',
+      { 'a.npy': writeNpy({ type: 'string', shape: [1, width], data: Array(width).fill('a'.repeat(256)) }) },
+    ],
+  },
 ];
 
 function gallery(people, dimensions = 2): [string, unknown] {

@@ -41,6 +41,16 @@ const ZIPS: Limit[] = [
     },
   },
   {
+    ...{ what: 'what is unpacked from a large zip', past: 2 ** 31, code, words: 'unpacks to', mb: 700 },
+    call(bytes) {
+      // At this size, 16 times the zip is more than 2 GiB.
+      const entries = { filler: new Uint8Array(2 ** 27), ...unzipSync(normalisedZip()) };
+      const zip = Buffer.from(zipSync(entries, { level: 0 }));
+      zip.writeUInt32LE(bytes, zip.lastIndexOf('PK\x01\x02') + 24);
+      return model(zip);
+    },
+  },
+  {
     ...{ what: 'JSON in a zip', most: 2 ** 24, code, words: 'unpacks to', mb: 1000 },
     call(bytes) {
       // The most objects that so much text can hold.

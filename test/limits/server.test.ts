@@ -13,6 +13,10 @@ const { serve, write, path } = workshop();
 write('shape.json', JSON.stringify({ inputs: { x: 'tensor' }, steps: {}, outputs: { shape: 'x.shape' } }));
 const soon = (check) => vi.waitFor(check, { timeout: 60_000, interval: 50 });
 
+test('a pipeline may not have 257 workers', async () => {
+  await expect(serve('-c shape.json --workers 257', cappedAt(500))).rejects.toThrow(/invalid-options.*256/s);
+});
+
 describe('by default', { timeout: 120_000 }, () => {
   let server: Awaited<ReturnType<typeof serve>>;
   let lateHeaders: Promise<{ answer: string; seconds: number }>;

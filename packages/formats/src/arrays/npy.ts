@@ -51,11 +51,12 @@ function withoutPadding(item: Uint8Array, kind: string): Uint8Array {
 }
 
 function fromUtf32(item: Uint8Array): string {
+  const points = new Uint32Array(item.buffer, item.byteOffset, item.length / 4);
+  if (points.some((point) => point > 0x10ffff)) throw invalidNpy('has a string that is not Unicode.');
   let text = '';
-  for (const point of new Uint32Array(item.buffer, item.byteOffset, item.length / 4)) {
-    if (point > 0x10ffff) throw invalidNpy('has a string that is not Unicode.');
-    text += String.fromCodePoint(point);
-  }
+  // In pieces, since a string that grows by characters takes 32 bytes for each, and a call takes only so many arguments.
+  for (let start = 0; start < points.length; start += 4096)
+    text += String.fromCodePoint(...points.subarray(start, start + 4096));
   return text;
 }
 
