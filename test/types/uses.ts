@@ -1,5 +1,13 @@
 // Compiled against the built package by types.test.ts, and never run.
-import { type Config, createPipeline, definePipeline, type Image, InferloomError, type Tensor } from 'inferloom';
+import {
+  type Config,
+  createPipeline,
+  definePipeline,
+  type Image,
+  InferloomError,
+  type Pipeline,
+  type Tensor,
+} from 'inferloom';
 import { type Face, faces, similarity } from 'inferloom/faces';
 import { classify } from 'inferloom/vision';
 import { defineStep, drop, type Model, serveSteps } from 'inferloom/worker';
@@ -22,6 +30,7 @@ const { faces: found } = await pipeline.run({ image });
 is<Face[]>()(found);
 is<Float32Array>()(found[0].embedding);
 is<number>()(similarity(found[0].embedding, found[1].embedding));
+pipeline satisfies Pipeline;
 // @ts-expect-error the input is called image
 await pipeline.run({ photo: image });
 // @ts-expect-error a number is no picture

@@ -63,6 +63,8 @@ const optionsSchema = strictOptions({
 });
 
 function checkOptions(options: ServerOptions): void {
+  if (!options?.runtime)
+    throw failure('invalid-options', 'The option "runtime" is missing.', 'Import it from "inferloom/server/node".');
   validOptions(optionsSchema, options);
   if (options.tokens?.some((token) => !/^[\x21-\x7e]+$/.test(token)))
     throw failure(

@@ -17,6 +17,8 @@ export function nearest(name: string, known: readonly string[]): string | undefi
     const edits = distance(typed, candidate);
     // Two letters swapped are the likeliest slip, and a part of a name the least likely.
     if (edits === 2 && letters(typed) === letters(candidate)) return 0.5;
+    // One edit makes another word of a very short one: "gpu" means "webgpu", not "cpu".
+    if (edits > 1 && typed.length === 3 && candidate.endsWith(typed)) return 0.75;
     return edits > most && typed.length > 2 && candidate.includes(typed) ? most : edits;
   };
   const [best] = known

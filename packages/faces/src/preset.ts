@@ -1,5 +1,6 @@
 import type { Image, ModelConfig, ModelSource, RunOn } from '@inferloom/core';
 import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
+import { checkOptions } from '@inferloom/core/check-options';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
 import type { Quality } from './steps/assess';
@@ -43,6 +44,18 @@ export interface FacesOptions {
   embed?: { colour?: 'rgb' | 'bgr' | 'grey'; mean?: number | number[]; scale?: number | number[]; normalise?: boolean };
 }
 
+const OPTIONS: (keyof FacesOptions)[] = [
+  'detector',
+  'embedder',
+  'minScore',
+  'limit',
+  'maxPixels',
+  'align',
+  'embed',
+  'embedOn',
+  'track',
+];
+
 const YUNET: ModelConfig = {
   source: 'hf:opencv/face_detection_yunet@3cc26e7f1014a5ee5d74a42acee58bafc9d0a310/face_detection_yunet_2023mar.onnx',
   sha256: '8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4',
@@ -67,6 +80,7 @@ export function faces(options?: FacesOptions & { track?: false }): FacesConfig<F
 export function faces(options: FacesOptions & { track: true | object }): FacesConfig<TrackedFace>;
 export function faces(options: FacesOptions): FacesConfig<Face | TrackedFace>;
 export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
+  checkOptions(options, OPTIONS);
   const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, embedOn, track, ...detect } = options;
 
   const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>

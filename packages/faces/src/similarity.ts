@@ -1,7 +1,13 @@
 import { failure } from '@inferloom/core/errors';
+import { describeValue } from '@inferloom/core/values/kinds';
 
 /** The cosine of two embeddings, from −1 to 1. What counts as the same person depends on the embedder. */
 export function similarity(a: ArrayLike<number>, b: ArrayLike<number>): number {
+  for (const given of [a, b]) {
+    if (typeof given === 'object' && typeof given?.length === 'number') continue;
+    const remedy = 'Pass the "embedding" of each face. For JSON, save Array.from(embedding).';
+    throw failure('invalid-input', `An embedding is ${describeValue(given)}, not a list of numbers.`, remedy);
+  }
   if (a.length !== b.length) {
     const reason = `One embedding has ${a.length} numbers and the other ${b.length}.`;
     throw failure('invalid-input', reason, 'Compare embeddings from the same model.');

@@ -22,7 +22,13 @@ const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
 };
 
 export function fileError(path: string, thrown: unknown): InferloomError {
-  const fault = FILE_FAULTS[(thrown as NodeJS.ErrnoException).code ?? ''];
+  const { code = '' } = thrown as NodeJS.ErrnoException;
+  // Most often a file's content in base64, which must not fill the message or its cause.
+  if (code === 'ENAMETOOLONG') {
+    const remedy = "To give a file's content, pass its bytes or a data: URL.";
+    return failure('file-error', `${path.slice(0, 60)}… is too long for a path.`, remedy);
+  }
+  const fault = FILE_FAULTS[code];
   const [reason, remedy] = fault ?? [`cannot be used: ${reasonOf(thrown)}`, 'Check the path and the disk.'];
   return failure('file-error', `${path} ${reason}`, remedy, thrown);
 }

@@ -94,7 +94,9 @@ export interface BackendInfo extends Threads {
   models: Record<string, ModelBackend>;
 }
 
-export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unknown>, Video = unknown> {
+/** With no arguments it is the type of any pipeline. */
+// biome-ignore lint/suspicious/noExplicitAny: a preset's pipeline is assignable with no other default
+export interface Pipeline<In = any, Out = Record<string, unknown>, Video = unknown> {
   /** The inputs stay the caller's: they are copied when this is called, and never changed. */
   run(inputs: In, options?: RunOptions): Promise<Out>;
   /**
@@ -122,7 +124,7 @@ export interface Pipeline<In = Record<string, unknown>, Out = Record<string, unk
 
 /** The pipeline of a typed config, given a platform's forms of an image. */
 export type PipelineFor<In, Out, ImageInput, Video> = unknown extends Out
-  ? Pipeline
+  ? Pipeline<Record<string, unknown>>
   : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out, Video>;
 
 /** `createPipeline`, given a platform's options and its forms of an image. */
@@ -132,5 +134,8 @@ export interface CreatePipeline<Options, ImageInput, Video> {
     options?: Options,
   ): Promise<PipelineFor<In, Out, ImageInput, Video>>;
   /** A config as plain data, or the path or URL of a YAML or JSON file. */
-  (config: Config | Record<string, unknown> | string | URL, options?: Options): Promise<Pipeline>;
+  (
+    config: Config | Record<string, unknown> | string | URL,
+    options?: Options,
+  ): Promise<Pipeline<Record<string, unknown>>>;
 }

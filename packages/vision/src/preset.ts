@@ -1,5 +1,6 @@
 import type { ModelConfig, ModelSource, RunOn } from '@inferloom/core';
 import { pipelineBuilder, type TypedConfig } from '@inferloom/core/builder';
+import { checkOptions } from '@inferloom/core/check-options';
 import type { TensorStep } from '@inferloom/steps/index';
 import type { VisionStep } from './index';
 
@@ -34,6 +35,7 @@ const RESNET_50: ModelConfig = {
  * const { labels } = await pipeline.run({ image }); // [{ label: 'alp', score: 0.99 }, …]
  */
 export function classify(options: ClassifyOptions = {}): TypedConfig<{ image: 'image' }, { labels: Label[] }> {
+  checkOptions(options, ['classifier', 'topK', 'runOn']);
   const model = 'classifier';
   return pipelineBuilder<VisionStep | TensorStep>()(
     { name: 'classify', inputs: { image: 'image' }, models: { [model]: options.classifier ?? { ...RESNET_50 } } },

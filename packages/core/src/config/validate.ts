@@ -57,7 +57,8 @@ export function validOptions<T>(schema: StandardSchemaV1<unknown, T>, given: unk
   const { value, faults } = validate(schema, given);
   if (!faults[0]) return value as T;
   const { path, reason, remedy } = faults[0];
-  throw new InferloomError('invalid-options', { reason, remedy, where: { key: `option "${path.join('.')}"` } });
+  const key = path.length > 0 ? `option "${path.join('.')}"` : 'options';
+  throw new InferloomError('invalid-options', { reason, remedy, where: { key } });
 }
 
 function check<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): { value?: T; faults: Fault[] } {

@@ -18,7 +18,10 @@ const FALSE_NEIGHBOUR_RATE = 1 - Math.exp(-1);
  * cluster(found.map((face) => ({ ...face, file }))); // [[ada1, ada2], [grace]]
  */
 export function cluster<F extends EmbeddedFace>(faces: readonly F[], options: ClusterOptions = {}): F[][] {
-  const settings = { ...readThresholdOptions(options), falseMatchRate: FALSE_NEIGHBOUR_RATE };
+  const settings = {
+    ...readThresholdOptions(options, ['threshold', 'calibration']),
+    falseMatchRate: FALSE_NEIGHBOUR_RATE,
+  };
   const { space, vectors } = readFaces(faces);
   if (!space) return [];
   const threshold = thresholdFor(space, faces.length, settings);

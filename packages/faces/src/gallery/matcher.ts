@@ -1,7 +1,7 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
 import { cosine, dimensionsOf, type EmbeddedFace, readEmbedding, readFace, toUnit } from './embedding';
-import { readThresholdOptions } from './options';
+import { readThresholdOptions, THRESHOLD_OPTIONS } from './options';
 import { checkSpace, type ThresholdOptions, thresholdFor } from './thresholds';
 import { VectorTable } from './vector-table';
 
@@ -42,7 +42,7 @@ export class Matcher<Id = unknown> {
   #dimensions: number | undefined;
 
   constructor(options: MatcherOptions, rows: Iterable<MatcherRow<Id>> = []) {
-    this.#options = readThresholdOptions(options);
+    this.#options = readThresholdOptions(options, ['space', ...THRESHOLD_OPTIONS]);
     this.space = options.space;
     if (typeof this.space !== 'string' || this.space === '') {
       const reason = `The matcher's space is ${describeValue(this.space)}.`;

@@ -1,3 +1,4 @@
+import { checkOptions } from '@inferloom/core/check-options';
 import { failure, InferloomError } from '@inferloom/core/errors';
 import type { Face, TrackedFace } from '../preset';
 import type { EmbeddedFace } from './embedding';
@@ -53,8 +54,10 @@ const [FORGET_MS, FORGET_FRAMES] = [10_000, 100];
 export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   results: AsyncIterable<Result>,
   gallery: Identifier,
-  { agree = 3, onNamed }: NamingOptions = {},
+  options: NamingOptions = {},
 ): AsyncGenerator<Omit<Result, 'faces'> & { faces: NamedFace[] }, void> {
+  checkOptions(options, ['agree', 'onNamed']);
+  const { agree = 3, onNamed } = options;
   if (![1, 2, 3].includes(agree)) throw failure('invalid-options', `"agree" is ${agree}.`, 'Make it 1, 2 or 3.');
   const tracks = new Map<number, Track>();
   const stopWatching = gallery.onChange?.(() => {

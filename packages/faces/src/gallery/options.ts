@@ -1,3 +1,4 @@
+import { checkOptions } from '@inferloom/core/check-options';
 import { failure } from '@inferloom/core/errors';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
 import type { Calibration, ThresholdOptions } from './thresholds';
@@ -15,10 +16,10 @@ export function readCalibration(given: unknown): Calibration {
   throw failure('invalid-options', reason, 'Give what "inferloom calibrate FOLDER --json" prints.');
 }
 
-export function readThresholdOptions(options: ThresholdOptions): ThresholdOptions {
-  if (!isRecord(options as unknown)) {
-    throw failure('invalid-options', `The options are ${describeValue(options)}.`, 'Give an object.');
-  }
+export const THRESHOLD_OPTIONS = ['falseMatchRate', 'threshold', 'calibration'];
+
+export function readThresholdOptions(options: ThresholdOptions, known = THRESHOLD_OPTIONS): ThresholdOptions {
+  checkOptions(options, known);
   const { falseMatchRate, threshold, calibration } = options;
   if (falseMatchRate !== undefined && !(isWithin(falseMatchRate, 1e-12, 1) && falseMatchRate < 1)) {
     const reason = `The false-match rate is ${describeValue(falseMatchRate)}.`;

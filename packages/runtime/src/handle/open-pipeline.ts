@@ -1,3 +1,4 @@
+import { checkOptions } from '@inferloom/core/check-options';
 import { failure } from '@inferloom/core/errors';
 import { isRecord } from '@inferloom/core/values/kinds';
 import type { BaseOptions, Pipeline, Placement } from '../api';
@@ -5,7 +6,6 @@ import type { LoadReply, LoadRequest } from '../protocol';
 import type { SourceHost } from '../stream/frames';
 import { streamFrames } from '../stream/stream';
 import { untilAborted } from '../until-aborted';
-import { checkOptions } from './check-options';
 import type { StartWorker } from './connection';
 import { Runner } from './runner';
 import type { CaptureImage } from './snapshot';

@@ -1,3 +1,4 @@
+import { checkOptions } from '@inferloom/core/check-options';
 import { failure, locate } from '@inferloom/core/errors';
 import { type EmbeddedFace, readFace } from '@inferloom/faces/gallery/embedding';
 import type { Match } from '@inferloom/faces/gallery/matcher';
@@ -16,6 +17,8 @@ function readAddress(options: ServerGalleryOptions): Address {
   const { url, token, timeoutMs = TIMEOUT_MS } = options ?? {};
   const refuse = (reason: string, remedy: string): Error => failure('invalid-options', reason, remedy);
   if (!url) throw refuse('The gallery has no server.', "Give one: serverGallery({ url: 'http://localhost:8080' }).");
+  // With `fallback`, so that the object given to `createPipeline` as `server` serves here too.
+  checkOptions(options, ['url', 'token', 'timeoutMs', 'fallback']);
   if (!['undefined', 'string', 'function'].includes(typeof token))
     throw refuse('"token" is neither text nor a function.', 'Give the token alone.');
   if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31)

@@ -12,6 +12,7 @@ import type { LoadRequest } from '../protocol';
 import type { ConfigPlatform, EngineRequest } from './platform';
 
 export const MAX_CONFIG_BYTES = 1_000_000;
+const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml)$/i;
 
 export interface Settings extends EngineRequest {
   mirror?: URL;
@@ -52,6 +53,7 @@ export async function openConfig(
   const resolve = (reference: string): URL => resolveAddress(reference, request.base, platform.store);
   const given = checkOptions(request.options, platform);
   const { models: swaps = {}, mirror, server, runOn, pipeline, abortOnZeroShards, ...settings } = given;
+  refuseMistakenConfig(request.config);
   const file = typeof request.config === 'string' ? resolve(request.config) : undefined;
   const served = server && {
     ...server,
@@ -102,6 +104,22 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
   return validOptions(schema, given);
 }
 
+/** What callers pass in place of a config or its address. */
+function refuseMistakenConfig(config: unknown): void {
+  if (config === 'faces' || config === 'classify') {
+    const remedy = `Import ${config} from "inferloom/${config === 'faces' ? 'faces' : 'vision'}", and pass ${config}().`;
+    throw failure('invalid-config', `"${config}" is the name of a preset.`, remedy);
+  }
+  const isText =
+    typeof config === 'string' &&
+    !config.startsWith('data:') &&
+    /\S\s*\n\s*\S|^\s*{.*}\s*$/.test(config.slice(0, 1000));
+  if (isText || ArrayBuffer.isView(config) || config instanceof ArrayBuffer || config instanceof Blob) {
+    const remedy = 'Pass its path or URL, or parse it and pass the object.';
+    throw failure('invalid-config', "The config is a file's content.", remedy);
+  }
+}
+
 async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
   const address = store.show(url);
   const bytes = await (url.protocol === 'file:' && store.readFile
@@ -111,6 +129,10 @@ async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSe
         token: await tokenFor(url, server),
         enough: MAX_CONFIG_BYTES,
       }));
+  if (MODEL_FILE.test(url.pathname)) {
+    const remedy = 'Name it under "models" in a config: see "A model of your own" in docs/getting-started.md.';
+    throw failure('invalid-config', `${address} is a model, not a config.`, remedy);
+  }
   if (bytes.length > MAX_CONFIG_BYTES) {
     throw failure(
       'invalid-config',

@@ -1,9 +1,9 @@
 import type { Fields, Timings } from '@inferloom/core';
+import { checkOptions } from '@inferloom/core/check-options';
 import { failure, InferloomError } from '@inferloom/core/errors';
 import { addTimings } from '@inferloom/core/run/timings';
 import { fieldsOf } from '@inferloom/core/values/kinds';
 import type { StreamOptions } from '../api';
-import { checkOptions } from '../handle/check-options';
 import type { Connection } from '../handle/connection';
 import type { Runner } from '../handle/runner';
 import type { Supervisor } from '../handle/supervisor';

@@ -1,11 +1,15 @@
-import { failure } from '@inferloom/core/errors';
-import { suggest } from '@inferloom/core/suggest';
-import { describeValue, isRecord } from '@inferloom/core/values/kinds';
+import { failure } from './errors';
+import { suggest } from './suggest';
+import { describeValue, isRecord } from './values/kinds';
 
-/** Checks the options that stay on the caller's thread: `signal`, and listeners, whose names start with "on". */
+/** Checks options on the caller's thread, which has no schemas: their names, `signal`, and listeners named "on…". */
 export function checkOptions(options: unknown, known?: string[]): void {
   if (!isRecord(options))
-    throw failure('invalid-options', `The options are ${describeValue(options)}.`, 'Pass an object, or nothing.');
+    throw failure(
+      'invalid-options',
+      `The options are ${describeValue(options)}.`,
+      'Pass an object with the options by name.',
+    );
   for (const [name, value] of Object.entries(options)) {
     if (known && !known.includes(name))
       throw failure('invalid-options', `There is no option "${name}".`, suggest(name, known, 'options'));
