@@ -46,6 +46,7 @@ export default defineConfig({
       'browser/gallery.spec.ts',
       'browser/offload.spec.ts',
       'chaos/page.spec.ts',
+      'chaos/buffers.spec.ts',
       'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
     ),
