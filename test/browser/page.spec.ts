@@ -131,14 +131,17 @@ test('P12: every kind of picture gives the same pixels twice, stays usable, and 
 
 test('an <img> goes to the worker as its file, or as a bitmap when the file is no longer at hand', async ({
   inPage,
+  browserName,
 }) => {
-  const results = await inPage(async ({ create, url, bytes }) => {
+  // WebKit has applied a profile by the time that the picture is in an element.
+  const photo = browserName === 'webkit' ? 'portrait.png' : 'portrait-p3.png';
+  const results = await inPage(async ({ create, url, bytes }, photo) => {
     const { DECODE, sha256 } = await import('/test/conformance/helpers.js');
     const pipeline = await create(DECODE);
     const digest = async (image) => sha256((await pipeline.run({ image })).image.data);
-    const expected = await digest(url('portrait-p3.png'));
-    const blob = new Blob([await bytes('portrait-p3.png')], { type: 'image/png' });
-    const elements = [url('portrait-p3.png'), URL.createObjectURL(blob), URL.createObjectURL(blob)].map((src) =>
+    const expected = await digest(url(photo));
+    const blob = new Blob([await bytes(photo)], { type: 'image/png' });
+    const elements = [url(photo), URL.createObjectURL(blob), URL.createObjectURL(blob)].map((src) =>
       Object.assign(new Image(), { src }),
     );
     await Promise.all(elements.map((element) => element.decode()));
@@ -150,7 +153,7 @@ test('an <img> goes to the worker as its file, or as a bitmap when the file is n
     const found = [];
     for (const element of elements) found.push([(await digest(element)) === expected, decodedHere]);
     return found;
-  });
+  }, photo);
   expect(results).toEqual([
     [true, 0],
     [true, 0],

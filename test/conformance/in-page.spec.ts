@@ -4,16 +4,24 @@ import { lacking } from '../support/paths';
 import { CASES, isInQuickRun } from './cases/index.js';
 import { trackingCases } from './cases/tracking.js';
 
+const CANNOT_RUN = {
+  firefox: { 'too deep': 'needs a value too deep to clone, and Firefox clones any depth' },
+  webkit: { 'blocks its thread': "needs shared memory as an input, which WebKit's structuredClone copies" },
+};
+
+function whyNot(name: string, browserName: string) {
+  if (browserName === 'chromium') return undefined;
+  if (name in trackingCases && !name.includes('P26'))
+    return 'is slow, and asks nothing of the browser that P26 does not';
+  return Object.entries<string>(CANNOT_RUN[browserName]).find(([part]) => name.includes(part))?.[1];
+}
+
 for (const name of Object.keys(CASES)) {
   test(name, async ({ inPage, consoleLines, browserName }, { project }) => {
     test.skip(project.metadata.backend === 'webgpu' && name.startsWith('heavy'), 'is too slow for a software GPU');
     test.skip(!isInQuickRun(name, project.name) && Boolean(lacking('slow')), lacking('slow'));
-    const isRepeat = browserName !== 'chromium' && name in trackingCases && !name.includes('P26');
-    test.skip(isRepeat, 'is slow, and asks nothing of the browser that P26 does not');
-    test.skip(
-      browserName === 'webkit' && name.includes('blocks its thread'),
-      "needs shared memory as an input, which WebKit's structuredClone copies",
-    );
+    const why = whyNot(name, browserName);
+    test.skip(Boolean(why), why);
     await inPage(
       async (runtime, name) => (await import('/test/conformance/cases/index.js')).CASES[name](runtime),
       name,
