@@ -28,6 +28,8 @@ const inOtherBrowser = (browserName: 'firefox' | 'webkit'): Project => ({
   metadata: { backend: 'wasm' },
   testMatch: ['compiler/page.spec.ts', ...(lacking('slow', browserName) ? [] : IN_EVERY_BROWSER)],
   use: { browserName },
+  // JavaScriptCore has crashed, rarely, in a worker while ONNX Runtime had threads.
+  retries: browserName === 'webkit' ? 1 : 0,
 });
 
 /** A project is a runtime and a backend. The conformance suite runs in each of them. */
