@@ -27,7 +27,7 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
   const tabs = [await openTab(page), await openTab(await context.newPage())];
   const requests = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
   expect(requests).toContainEqual(expect.stringContaining('gallery.js'));
-  const OWN_FILES = /\/(gallery|errors|kinds|text-file|thresholds|until-aborted)[\w-]*\.js/;
+  const OWN_FILES = /\/(gallery|check-options|errors|kinds|text-file|thresholds|until-aborted)[\w-]*\.js/;
   expect(requests.filter((url) => !OWN_FILES.test(url))).toEqual([]);
   const enrolTen = async (first) => {
     gallery.onChange(() => (window.heard = gallery.people().length));
