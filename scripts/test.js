@@ -61,7 +61,9 @@ const outcomes = [
 
 const [vitest, playwright] = [readReport('vitest'), readReport('playwright')];
 for (const line of skipsOf(playwright)) console.log(`skipped: ${line}`);
-const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0);
+const retried = playwright.stats?.flaky ?? 0;
+if (retried > 0) console.log(`${retried} passed only on a second try: see docs/browsers.md`);
+const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0) + retried;
 const skipped = (vitest.numPendingTests ?? 0) + (playwright.stats?.skipped ?? 0);
 // A runner can fail outside any test, and that must not read as none failed.
 const failed = [vitest.numFailedTests, playwright.stats?.unexpected].reduce(
