@@ -1,17 +1,20 @@
 import { defineConfig, type Project } from '@playwright/test';
 import { findChromium } from './scripts/chromium.js';
+import { leftOutOf } from './test/support/left-out.js';
 import { lacking } from './test/support/paths';
 
 const inNode = (backend: string, ...more: string[]): Project => ({
   name: `node-${backend}`,
   metadata: { backend },
   testMatch: ['conformance/in-node.spec.ts', ...more],
+  testIgnore: leftOutOf(`node-${backend}`),
 });
 
 const inChromium = (backend: string, args: string[], ...more: string[]): Project => ({
   name: `chromium-${backend}`,
   metadata: { backend },
   testMatch: ['conformance/in-page.spec.ts', 'browser/lifetime.spec.ts', ...more],
+  testIgnore: leftOutOf(`chromium-${backend}`),
   use: { launchOptions: { executablePath: findChromium(), args } },
 });
 

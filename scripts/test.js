@@ -1,6 +1,7 @@
 // Sets up, runs Vitest and Playwright, and ends on one line that counts both. --all adds the slow suites.
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
+import { LEFT_OUT } from '../test/support/left-out.js';
 import { root, setUp } from './set-up.js';
 
 process.chdir(root);
@@ -9,11 +10,12 @@ const { findChromium } = await import('./chromium.js');
 
 const REPORTS = '.cache/reports';
 const PLAYWRIGHT = 'node_modules/@playwright/test/cli.js';
+const isQuick = !process.argv.includes('--all') && process.env.INFERLOOM_ALL_TESTS !== '1';
 const env = {
   ...process.env,
   ORT_DISABLE_TELEMETRY: '1',
   PLAYWRIGHT_JSON_OUTPUT_FILE: `${REPORTS}/playwright.json`,
-  ...(process.argv.includes('--all') && { INFERLOOM_ALL_TESTS: '1' }),
+  [isQuick ? 'INFERLOOM_QUICK_TESTS' : 'INFERLOOM_ALL_TESTS']: '1',
 };
 const succeeds = (command, ...args) => spawnSync(command, args, { stdio: 'inherit', env }).status === 0;
 const node = (...args) => succeeds(process.execPath, ...args);
@@ -61,6 +63,8 @@ const outcomes = [
 
 const [vitest, playwright] = [readReport('vitest'), readReport('playwright')];
 for (const line of skipsOf(playwright)) console.log(`skipped: ${line}`);
+for (const [runner, files] of Object.entries(isQuick ? LEFT_OUT : {}))
+  console.log(`left out: [${runner}] ${files.join(' ')}: are slow: run them with "npm test -- --all"`);
 const retried = playwright.stats?.flaky ?? 0;
 if (retried > 0) console.log(`${retried} passed only on a second try: see docs/browsers.md`);
 const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0) + retried;

@@ -21,7 +21,7 @@ export const CASES = {
 
 /** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` runs it in each. */
 export function isInQuickRun(name, project) {
+  if (name in trackingCases) return project === 'node-cpu' && name.includes('P26');
   if (name in engineCases || project === 'node-cpu') return true;
-  if (name in faceCases) return project !== 'chromium-webgpu';
-  return project === 'chromium-wasm' && !(name in trackingCases);
+  return project === 'chromium-wasm' && !name.startsWith('heavy');
 }
