@@ -53,12 +53,16 @@ describe('by default', { timeout: 120_000 }, () => {
 
   test('bodies of 256 MB are held together, and no more', async () => {
     const [photo, most] = [await swatch(4), Buffer.alloc(31_900_000)];
-    const uploads = times(8, () => announce(server, { 'content-length': 32e6 }));
-    await Promise.all(uploads.map(({ pending }) => new Promise((sent) => pending.write(most, sent))));
-    await soon(async () => expect((await server.run('means', Buffer.alloc(900_000))).status).toBe(429));
-    expect((await server.run('means', photo)).status).toBe(200);
-    for (const { pending } of uploads) pending.destroy();
-    expect(await Promise.all(uploads.map(({ status }) => status))).toEqual(Array(8).fill('cut'));
+    // A request that overtakes the end of an upload takes its room, and then all must start again.
+    await soon(async () => {
+      const uploads = times(8, () => announce(server, { 'content-length': 32e6 }));
+      await Promise.all(uploads.map(({ pending }) => new Promise((sent) => pending.write(most, sent))));
+      for (let turn = 0; turn < 20; turn++) await server.get('/pipelines/means');
+      const answers = [await server.run('means', Buffer.alloc(900_000)), await server.run('means', photo)];
+      for (const { pending } of uploads) pending.destroy();
+      const statuses = await Promise.all([...answers, ...uploads].map(({ status }) => status));
+      expect(statuses).toEqual([429, 200, ...Array(8).fill('cut')]);
+    });
   });
 
   test('128 requests wait, beside those that a worker has in hand', async () => {

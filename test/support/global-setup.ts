@@ -32,6 +32,8 @@ async function writeReference() {
 }
 
 export default async function setUp() {
+  // Playwright forces colour on its workers, and each Node that they start would warn of the clash.
+  delete process.env.NO_COLOR;
   await writeFixtures();
   await writeReference();
   const [isolated, plain] = await Promise.all([startServer({ isolated: true }), startServer({ isolated: false })]);
