@@ -1,4 +1,4 @@
-// Measures the figures of docs/gallery.md, and prints them.
+// With INFERLOOM_EVERY_PHOTO=1, this measures the figures of docs/gallery.md, and prints them.
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
@@ -14,6 +14,11 @@ import { openSet, pairwiseScore, split, subjectOf } from './lfw';
 const LONG = { timeout: 1_800_000 };
 const space = 'dlib-resnet';
 const createMatcher = (rows) => new Matcher({ space }, rows);
+
+const isWhole = process.env.INFERLOOM_EVERY_PHOTO === '1';
+const everyNth = (photos, n) => photos.filter((_, index) => index % n === 0);
+/** For the passes that would take minutes. */
+const sampleOf = (photos) => everyNth(photos, isWhole ? 1 : 4);
 
 function report(title, figures) {
   console.log(title, JSON.stringify(figures));
@@ -42,9 +47,9 @@ async function lfw(context) {
   return split(await embedded);
 }
 
-function expectBuiltIn(calibration) {
+function expectBuiltIn(calibration, digits = 3) {
   const rows = Array.from({ length: 500 }, (_, id) => ({ id, name: 'a', embedding: new Float32Array(128).fill(1) }));
-  expect(createMatcher(rows).threshold).toBeCloseTo(new Matcher({ space, calibration }, rows).threshold, 3);
+  expect(createMatcher(rows).threshold).toBeCloseTo(new Matcher({ space, calibration }, rows).threshold, digits);
 }
 
 const flaggedShare = (found) => found.filter(({ quality }) => quality.flags.length > 0).length / found.length;
@@ -61,8 +66,8 @@ test(
     const { scored: enrolled } = await lfw(context);
     expect(report('flagged', flaggedShare(enrolled))).toBeLessThan(0.02);
     const poor = {
-      blurred: await embed(enrolled, (picture) => picture.blur(4)),
-      tiny: await embed(enrolled, (picture) => picture.resize(54), 54),
+      blurred: await embed(sampleOf(enrolled), (picture) => picture.blur(4)),
+      tiny: await embed(sampleOf(enrolled), (picture) => picture.resize(54), 54),
     };
     for (const [kind, probes] of Object.entries(poor)) {
       expect(report(`${kind}: flagged, of ${probes.length}`, flaggedShare(probes))).toBeGreaterThan(0.95);
@@ -84,14 +89,14 @@ test('clustering reaches a pairwise F-score of 0.85', LONG, async (context) => {
 
 test("face-api's own descriptors match our probes at our own thresholds", LONG, async (context) => {
   const { calibration, scored: probes } = await lfw(context);
-  const strangers = (await describeWithFaceApi(calibration)).flatMap(({ name, embedding }) =>
+  const strangers = (await describeWithFaceApi(sampleOf(calibration))).flatMap(({ name, embedding }) =>
     calibration.filter((probe) => probe.name !== name).map((probe) => similarity(probe.embedding, embedding)),
   );
   const measured = report('face-api calibration', fitTail(Float32Array.from(strangers).sort()));
-  expectBuiltIn({ space, ...measured });
+  expectBuiltIn({ space, ...measured }, isWhole ? 3 : 2);
   const oneEach = [...new Map(probes.map((face) => [face.name, face])).values()];
-  const enrolled = await describeWithFaceApi(oneEach.filter((_, index) => index % 3 === 0));
-  for (const people of [50, 200]) {
+  const enrolled = await describeWithFaceApi(sampleOf(everyNth(oneEach, 3)));
+  for (const people of isWhole ? [50, 200] : [50]) {
     const figures = report(`face-api, ${people}`, openSet(createMatcher, { enrolled, probes, people, draws: 300 }));
     expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
   }

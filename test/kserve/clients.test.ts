@@ -3,7 +3,7 @@ import { cp, readFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
-import { groupPhoto, needs, ROOT, TRITON_PYTHON } from '../support/paths';
+import { GO_RUN, groupPhoto, needs, ROOT, TRITON_PYTHON } from '../support/paths';
 import { serve, TOKEN } from './setting';
 
 const run = promisify(execFile);
@@ -30,7 +30,7 @@ test('O8: a Go client sends contents or raw contents', { timeout: 600_000 }, asy
   await run(TRITON_PYTHON, ['schema.py', 'schema.binpb'], { cwd });
   await run(join(ROOT, 'apps/server/node_modules/.bin/buf'), ['generate', 'schema.binpb'], { cwd });
   const args = [grpc, TOKEN, groupPhoto(1), join(folder, 'blank.jpg')];
-  const got = JSON.parse((await run('go', ['run', '.', ...args], { cwd })).stdout);
+  const got = JSON.parse((await run('go', [...GO_RUN, ...args], { cwd })).stdout);
 
   const request = {
     method: 'POST',

@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { largestDifference } from '../oracles/tools';
-import { needs, PYTHON, ROOT, TRITON_PYTHON } from '../support/paths';
+import { GO_RUN, needs, PYTHON, ROOT, TRITON_PYTHON } from '../support/paths';
 import { FACE_DATA, faceRecognition, PHOTOS, TOLERANCES } from './faces';
 import { scratch } from './scratch';
 import { startFor, startOvms } from './serving';
@@ -74,9 +74,7 @@ test('O8: a Go client gets no face, one and several, over TFS and both forms of 
   for (const schema of ['kserve.binpb', 'tfs.binpb'])
     await run(buf, ['generate', schema, '--exclude-path', 'google'], cwd);
 
-  const { photos, metadata, ...rest } = JSON.parse(
-    await run('go', ['run', '-trimpath', '.', server.grpc, ...PATHS], cwd),
-  );
+  const { photos, metadata, ...rest } = JSON.parse(await run('go', [...GO_RUN, server.grpc, ...PATHS], cwd));
   for (const form of ['tfs', 'contents', 'raw']) expectFaces(photos[form], expected);
   expect(rest).toEqual({ both: 'InvalidArgument', state: 'AVAILABLE' });
   // That OVMS had a later schema than the client, with one more field.

@@ -70,5 +70,8 @@ export function needs(context: { skip(why: string): void }, ...needed: (keyof ty
   if (why) context.skip(why);
 }
 
+/** The Go clients share compiled packages only if their flags are the same. Optimising gRPC takes longer than it saves. */
+export const GO_RUN = ['run', '-trimpath', '-gcflags=all=-N -l -dwarf=false', '-ldflags=-s -w', '.'];
+
 /** How often the leak tests create and dispose. */
 export const ROUNDS = lacking('slow') ? 3 : 50;
