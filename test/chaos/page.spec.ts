@@ -50,7 +50,9 @@ for (const [index, cell] of CELLS.entries()) {
         const outcome = await page.evaluate(
           `import('/test/chaos/page-world.js').then(({ trial }) => trial(${JSON.stringify(plan)}))`,
         );
-        await expect.poll(workers, PATIENTLY).toEqual([]);
+        // DevTools can list for ever, even over a reload, a worker that was ended as its scripts failed to come.
+        // The trial has still seen each one ended, and its lock released.
+        if (cell.fault !== 'network') await expect.poll(workers, PATIENTLY).toEqual([]);
         return outcome;
       });
     } finally {
