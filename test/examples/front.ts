@@ -4,7 +4,7 @@ import { connect } from 'node:net';
 import { pipeline } from 'node:stream';
 import { ISOLATION } from '../support/server';
 
-export const STRICT_CSP = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; img-src data:";
+const STRICT_CSP = "default-src 'self'; script-src 'self' 'wasm-unsafe-eval'; worker-src 'self'; img-src data:";
 
 /** Stands before an example's own server, as a site's proxy would: it decides on isolation, and adds a strict CSP. */
 export async function startFront(port: number, { isolated }) {

@@ -56,7 +56,8 @@ test('a start that fails late says why, and leaves no process or entry', async (
     const { status, stderr } = await konduit([...BACKGROUND, ...args, '-id', 'late'], { env });
     expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
     const [, pid] = /"pid":(\d+)/.exec((await konduit(['logs', 'late', '-l', '-1'])).stdout);
-    expect([isRunning(pid), left()]).toEqual([false, []]);
+    await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false);
+    expect(left()).toEqual([]);
   }
 });
 

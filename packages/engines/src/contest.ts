@@ -7,7 +7,7 @@ import { timeSession } from './trial';
  * One frame of a 60 Hz display. A model that takes less on WASM stays there untried: a GPU's round trip eats much of
  * what it could gain, and its engine is a download of megabytes.
  */
-export const QUICK_MS = 16;
+const QUICK_MS = 16;
 
 /** Two models timed at once would slow each other. */
 const inTurn = pLimit(1);

@@ -1,8 +1,8 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
 
 /** Protobuf, and so an ONNX file, ends here; so does an ArrayBuffer in Chrome. */
-export const MAX_FILE_BYTES = 2 ** 31 - 1;
-export const STALL_MS = 60_000;
+const MAX_FILE_BYTES = 2 ** 31 - 1;
+const STALL_MS = 60_000;
 const PROGRESS_EVERY_MS = 50;
 
 export interface DownloadOptions {

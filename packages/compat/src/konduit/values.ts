@@ -40,8 +40,7 @@ export interface Response<Values> {
 /** Stands where a picture was, with its place in the request's list. */
 export const PICTURE_KEY = '@picture';
 
-export const isPlainObject = (value: unknown): value is Data =>
-  Object.prototype.toString.call(value) === '[object Object]';
+const isPlainObject = (value: unknown): value is Data => Object.prototype.toString.call(value) === '[object Object]';
 
 /** Rebuilds lists and maps, with each part for which `replace` gives something replaced. */
 export function mapValues(value: unknown, replace: (part: object) => unknown): unknown {

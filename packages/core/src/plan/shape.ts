@@ -8,7 +8,7 @@ import type { Report } from './report';
 
 export const MAX_NESTING = 64;
 export const MAX_STEPS = 500;
-export const MAX_VALUES = 500_000;
+const MAX_VALUES = 500_000;
 
 /** Checks a config against its schema. Faulty parts give way to stand-ins, so that the rest is planned too. */
 export function checkShape(value: unknown, report: Report): Config {

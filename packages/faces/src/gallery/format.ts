@@ -82,7 +82,7 @@ export function readStored(data: unknown): Contents {
   throw failure('invalid-gallery', reason, 'Mend that entry, or import the good ones into a new gallery.');
 }
 
-export function describeRefusal({ person, name, photo, reason }: ImportRefusal): string {
+function describeRefusal({ person, name, photo, reason }: ImportRefusal): string {
   const place = `people[${person}]${photo === undefined ? '' : `.photos[${photo}]`}`;
   return `${place}${name === undefined ? '' : ` (${JSON.stringify(name)})`}: ${reason}`;
 }

@@ -21,7 +21,7 @@ export interface ThresholdOptions {
   calibration?: Calibration;
 }
 
-export const DEFAULT_FALSE_MATCH_RATE = 0.01;
+const DEFAULT_FALSE_MATCH_RATE = 0.01;
 /** The share of pairs of different people that pass the pair threshold. No other threshold is looser. */
 export const PAIR_RATE = 0.001;
 

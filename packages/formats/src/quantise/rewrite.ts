@@ -4,7 +4,7 @@ import type { Grid, Observed } from './calibrate';
 import { channelFinder, channelsOf, type Layer } from './layers';
 
 /** Activations are uint8, from 0 to this. */
-export const TOP_CODE = 255;
+const TOP_CODE = 255;
 /** Half of int8's range: x86 adds pairs of products in 16 bits, and wider weights could saturate them. */
 const MOST_WEIGHT = 64;
 /** A filter of nearly nothing gets a coarser scale, so that its bias still fits 32 bits. */

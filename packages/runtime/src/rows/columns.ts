@@ -48,7 +48,7 @@ export function valueAt(column: Column, row: number): unknown {
   return { type, shape, data: data.slice(row * size, (row + 1) * size) };
 }
 
-export function sliceRows({ columns }: Rows, from: number, to: number): Rows {
+function sliceRows({ columns }: Rows, from: number, to: number): Rows {
   const slice = (column: Column): Column =>
     Array.isArray(column)
       ? column.slice(from, to)

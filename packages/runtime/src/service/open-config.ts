@@ -11,7 +11,7 @@ import { type ServerSettings, serverSchema, tokenFor } from '../offload/settings
 import type { LoadRequest } from '../protocol';
 import type { ConfigPlatform, EngineRequest } from './platform';
 
-export const MAX_CONFIG_BYTES = 1_000_000;
+const MAX_CONFIG_BYTES = 1_000_000;
 const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml)$/i;
 
 export interface Settings extends EngineRequest {

@@ -3,7 +3,7 @@ import { failure, type InferloomError } from '@inferloom/core';
 /** The most characters in a row. */
 export const MAX_ROW = 2 ** 24;
 
-export const rowTooLong = (): InferloomError =>
+const rowTooLong = (): InferloomError =>
   failure('over-limit', `A row has over ${MAX_ROW} characters.`, 'Check that the file is a table with a row a line.');
 
 function decoderFor(first: Uint8Array, encoding = 'utf-8'): TextDecoder {

@@ -21,7 +21,7 @@ export class LogTail {
   }
 }
 
-export const lastLines = (text: string, count: number): string =>
+const lastLines = (text: string, count: number): string =>
   count === 0
     ? ''
     : text

@@ -26,7 +26,7 @@ export const cropOptions = {
 export type BoxOptions = z.output<z.ZodMiniObject<typeof boxOptions>>;
 export type CropOptions = z.output<z.ZodMiniObject<typeof cropOptions>>;
 
-export function pictureSpec(order: Layout, ...size: [channels: number, height: number, width: number]): Spec {
+function pictureSpec(order: Layout, ...size: [channels: number, height: number, width: number]): Spec {
   return { type: 'float32', shape: shapeOf(order, ...size), layout: order };
 }
 

@@ -4,7 +4,7 @@ import type { Context } from '../context';
 import type { Links, NodeEntry, PipelineEntry } from '../schema';
 
 export const ENTRY = 'request';
-export const EXIT = 'response';
+const EXIT = 'response';
 
 export interface Link {
   /** The input that it feeds. */

@@ -9,7 +9,7 @@ import type { Dot } from '../wasm/target';
 import type { Context } from './kernel';
 
 /** The bytes of weights that a step reads. For int16 activations they are widened as they are loaded. */
-export const stepBytes = (dot?: Dot): number => (dot?.activations === 'int16' ? 16 : 32);
+const stepBytes = (dot?: Dot): number => (dot?.activations === 'int16' ? 16 : 32);
 
 export interface Tile {
   /** Calls `write` for each vector of sums, with its pixel and its first lane in the block. */
