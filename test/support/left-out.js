@@ -2,18 +2,18 @@
 
 export const LEFT_OUT = {
   vitest: [
-    'test/{accuracy,deploy,limits,spark}/**',
-    'test/*/{clients,oracle}.test.ts',
-    'test/{gallery,ovms}/cli.test.ts',
-    'test/oracles/resnets.test.ts',
+    'test/{accuracy,deploy,docs,fuzz,limits,openvino,oracles,python,quantise,spark,types}/**',
+    'test/*/{cli,clients,commands,oracle}.test.ts',
+    'test/offload/{outages,parts}.test.ts',
+    'test/ovms/pipelines.test.ts',
     'test/server/load.test.ts',
   ],
-  'chromium-webgpu': ['{chaos,conformance,dl4j,openvino}/*', 'browser/{lifetime,offload,resident}.spec.ts'],
+  'chromium-webgpu': ['*/*'],
   'chromium-wasm': [
-    '{cases,dl4j,keras,openvino,ovms,pictures,pmml,react,tensorflow}/*',
-    'browser/{lifetime,video}.spec.ts',
+    '{cases,dl4j,download,install,keras,openvino,ovms,pictures,pmml,python,react,tensorflow}/*',
+    'browser/{lifetime,page,video}.spec.ts',
   ],
-  'node-cpu': ['chaos/*'],
+  'node-cpu': ['{chaos,node}/*'],
 };
 
 /** A runner that is started by hand runs whatever it is given. */

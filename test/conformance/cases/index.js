@@ -22,6 +22,5 @@ export const CASES = {
 /** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` runs it in each. */
 export function isInQuickRun(name, project) {
   if (name in trackingCases) return project === 'node-cpu' && name.includes('P26');
-  if (name in engineCases || project === 'node-cpu') return true;
-  return project === 'chromium-wasm' && !name.startsWith('heavy');
+  return name in engineCases || (project !== 'node-wasm' && !name.startsWith('heavy'));
 }
