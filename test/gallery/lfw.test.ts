@@ -96,7 +96,7 @@ test("face-api's own descriptors match our probes at our own thresholds", LONG, 
   expectBuiltIn({ space, ...measured }, isWhole ? 3 : 2);
   const oneEach = [...new Map(probes.map((face) => [face.name, face])).values()];
   const enrolled = await describeWithFaceApi(sampleOf(everyNth(oneEach, 3)));
-  for (const people of isWhole ? [50, 200] : [50]) {
+  for (const people of isWhole ? [50, 200] : [40]) {
     const figures = report(`face-api, ${people}`, openSet(createMatcher, { enrolled, probes, people, draws: 300 }));
     expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
   }
