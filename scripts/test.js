@@ -66,7 +66,7 @@ for (const line of skipsOf(playwright)) console.log(`skipped: ${line}`);
 for (const [runner, files] of Object.entries(isQuick ? LEFT_OUT : {}))
   console.log(`left out: [${runner}] ${files.join(' ')}: are slow: run them with "npm test -- --all"`);
 const retried = playwright.stats?.flaky ?? 0;
-if (retried > 0) console.log(`${retried} passed only on a second try: see docs/browsers.md`);
+if (retried > 0) console.log(`${retried} passed only on a later try: see docs/browsers.md`);
 const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0) + retried;
 const skipped = (vitest.numPendingTests ?? 0) + (playwright.stats?.skipped ?? 0);
 // A runner can fail outside any test, and that must not read as none failed.

@@ -2,6 +2,9 @@ import { expect } from '@playwright/test';
 import { test } from '../support/in-page';
 import { ROUNDS } from '../support/paths';
 
+// Chromium sometimes keeps a worker that had threads, after it is ended: see docs/browsers.md.
+test.describe.configure({ retries: 2 });
+
 test('P10: after rounds of create, run and dispose, and a stopped load, no worker is left', async ({
   inPage,
   page,

@@ -30,6 +30,9 @@ const CELLS = [
   { fault: 'server', activity: 'stream', ...OFFLOADED, seeds: 1 },
 ];
 
+// Chromium sometimes keeps a worker that had threads, after it is ended: see docs/browsers.md.
+test.describe.configure({ retries: 2 });
+
 for (const [index, cell] of CELLS.entries()) {
   test(titleOf(cell), async ({ page, browser }) => {
     skipUnlessWanted(cell);
@@ -50,9 +53,8 @@ for (const [index, cell] of CELLS.entries()) {
         const outcome = await page.evaluate(
           `import('/test/chaos/page-world.js').then(({ trial }) => trial(${JSON.stringify(plan)}))`,
         );
-        // DevTools can list for ever, even over a reload, a worker that was ended as its scripts failed to come.
-        // The trial has still seen each one ended, and its lock released.
-        if (cell.fault !== 'network') await expect.poll(workers, PATIENTLY).toEqual([]);
+        // A load over a failing network meets that fault of Chromium's too often. Its workers' locks are still checked.
+        if (cell.fault !== 'network' || cell.activity !== 'load') await expect.poll(workers, PATIENTLY).toEqual([]);
         return outcome;
       });
     } finally {
