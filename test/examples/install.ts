@@ -1,7 +1,7 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { existsSync } from 'node:fs';
-import { cp, readdir, readFile, writeFile } from 'node:fs/promises';
+import { cp, mkdir, readdir, readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import sirv from 'sirv';
@@ -37,6 +37,8 @@ export async function installExample(folder: string, name: string) {
   for (const file of (await readdir(FIXTURES)).filter((each) => MODELS.test(each)))
     await cp(join(FIXTURES, file), join(served, file));
   await writeFile(join(served, 'light.yaml'), WITH_ONNX_RUNTIME);
+  // On a CI machine, Next warns of any build that has no cache folder.
+  if (name === 'next') await mkdir(join(app, '.next/cache'), { recursive: true });
   await run(app, 'npm', 'install', '--prefer-offline', '--no-audit', '--no-fund');
   return app;
 }
