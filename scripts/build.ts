@@ -30,13 +30,17 @@ function forBundlers(script: string): string {
     .replace(/new URL\((?="[\w.-]+\.wasm",import\.meta\.url)/g, '$&/* @vite-ignore */');
 }
 
+/** Lets a worker choose who starts ONNX Runtime's threads: see packages/web/src/worker/threads.ts. */
+const withThreadHook = (script: string): string =>
+  script.replace('new Worker(new URL(import.meta.url)', 'globalThis.inferloomStartThread?.(import.meta.url)??$&');
+
 await rm('dist', { recursive: true, force: true });
 await mkdir('dist/assets', { recursive: true });
 await Promise.all(configs.map((config) => build({ ...config, config: false })));
 for (const [name, source] of Object.entries(ENGINE_FILES)) {
   const target = `dist/assets/${name}`;
   await (name.endsWith('.js')
-    ? writeFile(target, forBundlers(await readFile(source, 'utf8')))
+    ? writeFile(target, withThreadHook(forBundlers(await readFile(source, 'utf8'))))
     : copyFile(source, target));
 }
 await cp('packages/node/src/python/python-host', 'dist/node/python-host', { recursive: true });

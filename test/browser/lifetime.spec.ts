@@ -1,9 +1,8 @@
 import { expect } from '@playwright/test';
+import { needsChromium } from '../support/browsers';
 import { test } from '../support/in-page';
 import { ROUNDS } from '../support/paths';
-
-// Chromium sometimes keeps a worker that had threads, after it is ended: see docs/browsers.md.
-test.describe.configure({ retries: 2 });
+import { workersOf } from '../support/workers';
 
 test('P10: after rounds of create, run and dispose, and a stopped load, no worker is left', async ({
   inPage,
@@ -34,11 +33,30 @@ test('P10: after rounds of create, run and dispose, and a stopped load, no worke
   await expect
     .poll(() => page.evaluate(async () => (await navigator.locks.query()).held), { timeout: 30_000 })
     .toEqual([]);
-  if (browserName !== 'chromium') return;
+  if (browserName === 'chromium') await expect.poll(() => workersOf(browser), { timeout: 15_000 }).toEqual([]);
+});
 
-  // The browser's own list has the engine's nested threads too.
-  const session = await browser.newBrowserCDPSession();
-  const workers = async () =>
-    (await session.send('Target.getTargets')).targetInfos.filter(({ type }) => type === 'worker');
-  await expect.poll(async () => [...page.workers(), ...(await workers())], { timeout: 15_000 }).toEqual([]);
+test('in Chromium no worker is nested, since such a one can outlive its end', async ({ inPage, page, browser }) => {
+  needsChromium('devtools');
+  await page.exposeFunction('listWorkers', () => workersOf(browser));
+  const workers = await inPage(async ({ create, url }) => {
+    const { oneModel } = await import('/test/conformance/helpers.js');
+    await create(oneModel(url('affine.onnx')), { backend: 'wasm', threads: 3 });
+    while ((await listWorkers()).length < 5) await new Promise((resolve) => setTimeout(resolve, 50));
+    return listWorkers();
+  });
+  // The pipeline's worker, two helpers of the compiler and two threads of ONNX Runtime.
+  expect(workers.map(({ parentId }) => parentId)).toEqual(Array(5).fill(workers[0].parentFrameId));
+  await expect.poll(() => workersOf(browser), { timeout: 15_000 }).toEqual([]);
+});
+
+test("a thread's script that is missing is an error, and leaves no worker", async ({ inPage, page, browser }) => {
+  needsChromium('devtools');
+  await page.context().route('**/helper-thread.js', (route) => route.fulfill({ status: 404 }));
+  await inPage(async ({ create, url, expectError }) => {
+    const { oneModel } = await import('/test/conformance/helpers.js');
+    const creating = create(oneModel(url('affine.onnx')), { backend: 'wasm', threads: 2 });
+    await expectError(creating, 'worker-failed', 'A helper thread did not start');
+  });
+  await expect.poll(() => workersOf(browser), { timeout: 15_000 }).toEqual([]);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from '@playwright/test';
+import { workersOf } from '../support/workers';
 import { skipUnlessWanted, titleOf, tryCell } from './matrix';
 import { PATIENTLY, setStage } from './stage';
 
@@ -30,18 +31,10 @@ const CELLS = [
   { fault: 'server', activity: 'stream', ...OFFLOADED, seeds: 1 },
 ];
 
-// Chromium sometimes keeps a worker that had threads, after it is ended: see docs/browsers.md.
-test.describe.configure({ retries: 2 });
-
 for (const [index, cell] of CELLS.entries()) {
   test(titleOf(cell), async ({ page, browser }) => {
     skipUnlessWanted(cell);
     const stage = await setStage(cell);
-    const session = await browser.newBrowserCDPSession();
-    // The browser's own list has the engines' nested threads too. A worker's GPU device and buffers end with it.
-    // One whose script never came has no address, and never had a thread.
-    const workers = async () =>
-      (await session.send('Target.getTargets')).targetInfos.filter(({ type, url }) => type === 'worker' && url);
     page.on('console', (message) => message.text().startsWith('Unhandled') && console.log(message.text()));
     try {
       const home = process.env.ISOLATED_ORIGIN;
@@ -53,8 +46,8 @@ for (const [index, cell] of CELLS.entries()) {
         const outcome = await page.evaluate(
           `import('/test/chaos/page-world.js').then(({ trial }) => trial(${JSON.stringify(plan)}))`,
         );
-        // A load over a failing network meets that fault of Chromium's too often. Its workers' locks are still checked.
-        if (cell.fault !== 'network' || cell.activity !== 'load') await expect.poll(workers, PATIENTLY).toEqual([]);
+        // A worker's GPU device and buffers end with it.
+        await expect.poll(() => workersOf(browser), PATIENTLY).toEqual([]);
         return outcome;
       });
     } finally {

@@ -24,7 +24,7 @@ export type HelperMessage =
   | { id: number; unload: true }
   | { copy: { module: WebAssembly.Module; weights: Uint8Array; port: Port<Errand, Answer> } };
 
-/** A helper thread, as its platform starts it. It ends with the worker that started it. */
+/** A helper thread, as its platform starts it. It ends with the worker that asked for it. */
 export interface Helper {
   postMessage(message: HelperMessage, transfer: never[]): void;
 }

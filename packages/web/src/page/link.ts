@@ -2,6 +2,17 @@ import { failure, reasonOf } from '@inferloom/core/errors';
 import type { WorkerLink } from '@inferloom/runtime/handle/connection';
 import { type Notice, UNREADABLE } from '@inferloom/runtime/protocol';
 import { onUnreadable } from '../on-unreadable';
+import { THREAD_FAILED, type ThreadNotice } from '../thread-protocol';
+
+function startThread({ data, ports }: MessageEvent<ThreadNotice>, onDeath: (reason: string) => void): Worker {
+  const thread = new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
+  thread.addEventListener('error', (event) => {
+    event.preventDefault();
+    onDeath(event.message ? `A helper thread crashed: ${reasonOf(event)}` : `${THREAD_FAILED}.`);
+  });
+  thread.postMessage(data, [...ports]);
+  return thread;
+}
 
 export function linkWorker(start: () => Worker, onDeath: (reason: string) => void): WorkerLink {
   let worker: Worker;
@@ -26,5 +37,14 @@ export function linkWorker(start: () => Worker, onDeath: (reason: string) => voi
     if (data?.notice === 'ready' && data.lock)
       void navigator.locks.request(data.lock, () => onDeath('The worker stopped.'));
   });
-  return { endpoint: worker, terminate: async () => worker.terminate() };
+  const threads: Worker[] = [];
+  worker.addEventListener('message', (event) => {
+    if (event.data?.notice === 'thread') threads.push(startThread(event, onDeath));
+  });
+  return {
+    endpoint: worker,
+    async terminate() {
+      for (const each of [worker, ...threads]) each.terminate();
+    },
+  };
 }

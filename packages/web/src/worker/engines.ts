@@ -7,6 +7,7 @@ import { requireWebAssembly } from '@inferloom/engines/wasm-support';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
 import { importAsset } from './import-asset';
+import { hookOnnxThreads, startHelper } from './threads';
 
 type WebBackend = 'webgpu' | 'wasm';
 
@@ -40,6 +41,7 @@ function wasmThreads(asked: number | undefined): Threads {
 
 async function startOnnx(backend: WebBackend, asked: number | undefined): Promise<StartedEngine> {
   requireWebAssembly();
+  hookOnnxThreads();
   const { script, ...files } = ONNX_BUILDS[backend]();
   const [first, { lacksSharedMemory, startOnnxWeb }, gpu] = await Promise.all([
     importAsset<OnnxRuntime>(script),
@@ -69,13 +71,6 @@ async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
   requireWebAssembly();
   const threads = wasmThreads(asked);
-  const startHelper = (): Worker => {
-    const helper = new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
-    // A script that did not load raises no error of its own, and the work would go on with a thread short.
-    helper.onerror = () =>
-      reportError(new Error('A helper thread did not start. Its script needs the same headers as the worker'));
-    return helper;
-  };
   const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
   // Without shared memory, a batch is spread over workers instead.
   const { threads: workers } = chooseThreads(asked, navigator.hardwareConcurrency ?? 1, MOST_WASM_THREADS);
