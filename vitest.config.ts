@@ -5,7 +5,14 @@ export default defineConfig({
   test: {
     include: ['{packages,apps}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
     exclude: [...defaultExclude, ...leftOutOf('vitest')],
-    env: { ORT_DISABLE_TELEMETRY: '1' },
+    env: {
+      ORT_DISABLE_TELEMETRY: '1',
+      // Two files run at once, and the oracles' spare threads would spin on the other's core.
+      OMP_NUM_THREADS: '1',
+      OPENBLAS_NUM_THREADS: '1',
+      TF_NUM_INTEROP_THREADS: '1',
+      TF_NUM_INTRAOP_THREADS: '1',
+    },
     maxWorkers: 2,
     testTimeout: 60_000,
     hookTimeout: 60_000,

@@ -6,7 +6,7 @@ import { classify } from 'inferloom/vision';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { cosine, largestDifference } from '../oracles/tools';
-import { DATA, DLIB, groupPhoto, MODEL_CACHE, needs, YUNET } from '../support/paths';
+import { DATA, DLIB, groupPhoto, IN_BULK, MODEL_CACHE, needs, YUNET } from '../support/paths';
 import { threeFaces } from '../support/pictures';
 import { sfaceTwin } from '../support/sface-twin';
 import { findInFolder, lfwAccuracy } from './lfw';
@@ -35,7 +35,7 @@ async function open(context, config, options = {}) {
 }
 
 async function finder(context, config) {
-  const pipeline = await open(context, config);
+  const pipeline = await open(context, config, IN_BULK);
   return async (image) => (await pipeline.run({ image })).faces;
 }
 

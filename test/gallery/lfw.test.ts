@@ -7,7 +7,7 @@ import { calibrate, cluster, Matcher } from 'inferloom/gallery';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { fitTail } from '../../packages/faces/src/gallery/calibrate';
-import { DATA, DLIB, needs, YUNET } from '../support/paths';
+import { DATA, DLIB, IN_BULK, needs, YUNET } from '../support/paths';
 import { describeWithFaceApi } from './face-api-descriptors';
 import { openSet, pairwiseScore, split, subjectOf } from './lfw';
 
@@ -27,7 +27,7 @@ function report(title, figures) {
 
 /** Each photo's subject, after a change that leaves the picture `side` pixels square. */
 async function embed(photos, change = (picture) => picture, side = 250) {
-  const pipeline = await createPipeline(faces({ detector: YUNET, embedder: DLIB }));
+  const pipeline = await createPipeline(faces({ detector: YUNET, embedder: DLIB }), IN_BULK);
   const found = [];
   for (const { name, file } of photos) {
     const data = await change(sharp(file)).raw().toBuffer();

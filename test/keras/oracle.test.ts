@@ -30,7 +30,7 @@ test('models give what Keras gives, on every engine', { timeout: 900_000 }, asyn
   const folder = await mkdtemp(join(tmpdir(), 'inferloom-keras-'));
   context.onTestFinished(() => rm(folder, { recursive: true }));
   const old = lacking('data') ? [] : OLD_FILES;
-  await promisify(execFile)(TENSORFLOW_PYTHON, ['-B', join(ROOT, 'test/keras/oracle.py'), folder, ...old]);
+  await promisify(execFile)(TENSORFLOW_PYTHON, [join(ROOT, 'test/keras/oracle.py'), folder, ...old]);
   const [cases, general] = [recordedIn(folder), Object.values(await engines())];
   expect(cases.filter(({ error }) => error)).toEqual([]);
   expect(cases.length).toBeGreaterThanOrEqual(70);

@@ -11,7 +11,7 @@ const HERE = join(ROOT, 'test/openvino');
 const CACHE = join(ROOT, '.cache/openvino');
 
 export async function python(script, args = [], input = '') {
-  const running = promisify(execFile)(PYTHON, ['-B', join(HERE, script), ...args], { maxBuffer: 2 ** 29 });
+  const running = promisify(execFile)(PYTHON, [join(HERE, script), ...args], { maxBuffer: 2 ** 29 });
   running.child.stdin.end(input);
   return (await running).stdout;
 }

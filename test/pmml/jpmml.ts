@@ -45,7 +45,7 @@ export async function trainedModels(...args) {
     await mkdir(CACHE, { recursive: true });
     const draft = await mkdtemp(`${folder}-`);
     try {
-      await output(PYTHON, ['-B', join(HERE, 'train.py'), draft, ...args]);
+      await output(PYTHON, [join(HERE, 'train.py'), draft, ...args]);
       const faults = await jpmml(
         'export',
         filesIn(draft, '.pkl').map((path) => ({ path })),

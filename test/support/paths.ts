@@ -73,5 +73,8 @@ export function needs(context: { skip(why: string): void }, ...needed: (keyof ty
 /** The Go clients share compiled packages only if their flags are the same. Optimising gRPC takes longer than it saves. */
 export const GO_RUN = ['run', '-trimpath', '-gcflags=all=-N -l -dwarf=false', '-ldflags=-s -w', '.'];
 
+/** For passes over many photos. Beside another test, a second thread spins and takes 1.7 times as long. */
+export const IN_BULK = { threads: 1 };
+
 /** How often the leak tests create and dispose. */
 export const ROUNDS = lacking('slow') ? 3 : 50;

@@ -18,7 +18,7 @@ test('networks and operators give what TensorFlow gives, on every engine', { tim
   needs(context, 'tensorflow', 'slow');
   const folder = await mkdtemp(join(tmpdir(), 'inferloom-tensorflow-'));
   context.onTestFinished(() => rm(folder, { recursive: true }));
-  await promisify(execFile)(TENSORFLOW_PYTHON, ['-B', join(ROOT, 'test/tensorflow/make.py'), folder]);
+  await promisify(execFile)(TENSORFLOW_PYTHON, [join(ROOT, 'test/tensorflow/make.py'), folder]);
   const [names, general] = [await readdir(folder), await engines()];
   expect(names.length).toBeGreaterThanOrEqual(40);
 

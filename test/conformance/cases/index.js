@@ -19,8 +19,21 @@ export const CASES = {
   ...earlyCases,
 };
 
-/** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` runs it in each. */
+/** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` adds the rest. */
 export function isInQuickRun(name, project) {
   if (name in trackingCases) return project === 'node-cpu' && name.includes('P26');
   return name in engineCases || (project !== 'node-wasm' && !name.startsWith('heavy'));
+}
+
+const ASKS_NOTHING_OF_THE_ENGINE = { ...loadingCases, ...workerCases };
+
+/** A runtime's second backend passes over what its first has shown, where the backend has no part in it. */
+export function whyRepeated(name, project) {
+  const isSecond = project === 'node-wasm' || project === 'chromium-webgpu';
+  if (isSecond && name in ASKS_NOTHING_OF_THE_ENGINE)
+    return "does not depend on the backend, and runs on this runtime's first";
+  const isSlow = name in trackingCases && !name.includes('P26');
+  if (isSlow && project !== 'node-cpu' && project !== 'chromium-wasm')
+    return 'is slow, and asks nothing more of this runtime and backend than P26';
+  return undefined;
 }
