@@ -1,9 +1,10 @@
 import { execFile } from 'node:child_process';
 import { createHash } from 'node:crypto';
-import { existsSync, readdirSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { globSync } from 'tinyglobby';
 import { ARRAY_OF } from '../../packages/core/src/values/tensor';
 import { PYTHON, ROOT } from '../support/paths';
 
@@ -19,7 +20,7 @@ export async function python(script, args = [], input = '') {
 /** A folder that `make` fills once for each version of `sources`, the files or folders here that decide its content. */
 export async function cached(name, sources, make) {
   const files = ['requirements.txt', 'oracle.py', ...sources].flatMap((source) =>
-    source.includes('.') ? source : readdirSync(join(HERE, source)).map((file) => join(source, file)),
+    source.includes('.') ? source : globSync(`${source}/*`, { cwd: HERE }).sort(),
   );
   const hash = files.reduce((sum, file) => sum.update(readFileSync(join(HERE, file))), createHash('sha256'));
   const folder = join(CACHE, `${name}-${hash.digest('hex').slice(0, 12)}`);
