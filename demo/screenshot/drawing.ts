@@ -1,4 +1,4 @@
-// Three drawn figures, so that the screenshot shows no real person.
+// Drawn figures, so that the screenshot shows no real person. The model never learnt drawings, so they differ widely.
 
 interface Figure {
   x: number;
@@ -17,7 +17,7 @@ interface Figure {
 
 const FIGURES: Figure[] = [
   {
-    x: 250,
+    x: 420,
     y: 340,
     tilt: -5,
     width: 104,
@@ -30,7 +30,7 @@ const FIGURES: Figure[] = [
     front: 'M-112 10C-135-130-60-172 10-168C90-165 135-100 112 10C100-50 70-85 35-112C-10-70-85-70-112 10Z',
   },
   {
-    x: 640,
+    x: 850,
     y: 300,
     tilt: 2,
     width: 114,
@@ -41,19 +41,6 @@ const FIGURES: Figure[] = [
     iris: '#33200f',
     front:
       'M-116-15C-140-140-70-182 0-182S140-140 116-15C105-60 104-90 80-104Q0-120-80-104C-104-90-105-60-116-15ZM-112 30C-105 120-55 168 0 168S105 120 112 30C95 75 70 80 52 62Q0 44-52 62C-70 80-95 75-112 30ZM-46 76Q0 60 46 76Q40 112 0 114Q-40 112-46 76Z',
-  },
-  {
-    x: 1030,
-    y: 350,
-    tilt: 6,
-    width: 108,
-    skin: '#e9bb8e',
-    shade: '#bd8759',
-    hair: '#b9bcc4',
-    shirt: '#5b5fa8',
-    iris: '#44627f',
-    front:
-      'M-110-5C-140-110-85-178 0-176C95-178 138-110 110-5C102-55 96-80 72-108C20-95-40-128-78-100C-98-75-102-50-110-5Z',
   },
 ];
 
