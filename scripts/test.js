@@ -3,6 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync } from 'node:fs';
 import { LEFT_OUT } from '../test/support/left-out.js';
 import { root, setUp } from './set-up.js';
+import { summarise } from './summary.js';
 
 process.chdir(root);
 setUp();
@@ -37,42 +38,23 @@ function readReport(name) {
   }
 }
 
-/** Playwright's own output does not say why it skipped a test. */
-function skipsOf({ suites = [], specs = [] }) {
-  const own = specs.flatMap(({ title, tests }) =>
-    tests
-      .filter(({ status }) => status === 'skipped')
-      .map(({ projectName, annotations }) => `[${projectName}] ${title}: ${annotations[0]?.description}`),
-  );
-  return [...own, ...suites.flatMap(skipsOf)];
-}
-
 if (!findChromium()) installChromium();
 rmSync(REPORTS, { recursive: true, force: true });
 mkdirSync(REPORTS, { recursive: true });
-const outcomes = [
-  node(
+const runOf = (name, ...args) => ({ hasSucceeded: node(...args), report: readReport(name) });
+const { text, failed } = summarise({
+  vitest: runOf(
+    'vitest',
     'node_modules/vitest/vitest.mjs',
     'run',
     '--reporter=verbose',
     '--reporter=json',
     `--outputFile.json=${REPORTS}/vitest.json`,
   ),
-  node(PLAYWRIGHT, 'test', '--reporter=list,json'),
-];
+  playwright: runOf('playwright', PLAYWRIGHT, 'test', '--reporter=list,json'),
+});
 
-const [vitest, playwright] = [readReport('vitest'), readReport('playwright')];
-for (const line of skipsOf(playwright)) console.log(`skipped: ${line}`);
 for (const [runner, files] of Object.entries(isQuick ? LEFT_OUT : {}))
   console.log(`left out: [${runner}] ${files.join(' ')}: are slow: run them with "npm test -- --all"`);
-const retried = playwright.stats?.flaky ?? 0;
-if (retried > 0) console.log(`${retried} passed only on a later try: see docs/browsers.md`);
-const passed = (vitest.numPassedTests ?? 0) + (playwright.stats?.expected ?? 0) + retried;
-const skipped = (vitest.numPendingTests ?? 0) + (playwright.stats?.skipped ?? 0);
-// A runner can fail outside any test, and that must not read as none failed.
-const failed = [vitest.numFailedTests, playwright.stats?.unexpected].reduce(
-  (sum, count = 0, i) => sum + Math.max(count, outcomes[i] ? 0 : 1),
-  0,
-);
-console.log(`\n${skipped} skipped, each with its reason above\n${passed} passed, ${failed} failed`);
+console.log(text);
 process.exitCode = failed > 0 ? 1 : 0;
