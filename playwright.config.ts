@@ -32,7 +32,7 @@ const inOtherBrowser = (browserName: 'firefox' | 'webkit'): Project => ({
   testMatch: ['compiler/page.spec.ts', ...(lacking('slow', browserName) ? [] : IN_EVERY_BROWSER)],
   use: { browserName },
   // JavaScriptCore has crashed, rarely, in a worker while ONNX Runtime had threads.
-  retries: browserName === 'webkit' ? 1 : 0,
+  retries: browserName === 'webkit' ? 2 : 0,
 });
 
 /** A project is a runtime and a backend. The conformance suite runs in each of them. */
@@ -40,7 +40,9 @@ export default defineConfig({
   testDir: 'test',
   globalSetup: './test/support/global-setup.ts',
   workers: 2,
-  timeout: 120_000,
+  // These only end a hang. A software GPU on a busy machine takes 100 s for one face pipeline.
+  timeout: 300_000,
+  expect: { timeout: 30_000 },
   forbidOnly: Boolean(process.env.CI),
   projects: [
     inChromium(

@@ -14,7 +14,8 @@ export default defineConfig({
       TF_NUM_INTRAOP_THREADS: '1',
     },
     maxWorkers: 2,
-    testTimeout: 60_000,
-    hookTimeout: 60_000,
+    // These only end a hang, so they leave room for a busy machine.
+    testTimeout: 180_000,
+    hookTimeout: 180_000,
   },
 });

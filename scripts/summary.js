@@ -67,7 +67,7 @@ export function summarise({ vitest, playwright }) {
   const lines = [
     ...all('skips').map((skip) => `skipped: ${skip}`),
     `\n${total('skipped')} skipped, each with its reason above`,
-    ...told('passed only on a second try', 'retried'),
+    ...told('passed only on a later try', 'retried'),
     ...told('failed', 'failures'),
     `${total('passed')} passed, ${failed} failed`,
   ];

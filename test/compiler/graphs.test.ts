@@ -254,7 +254,7 @@ test("a session lets go of the model's file", async () => {
     runInNewContext('gc')();
     return file.deref() === undefined;
   };
-  await expect.poll(isCollected, { timeout: 4000, interval: 200 }).toBe(true);
+  await expect.poll(isCollected, { timeout: 30_000, interval: 200 }).toBe(true);
   expect((await session.run({ x: noise(1, FIXED) }, ['y'])).y.shape).toEqual([1, 5, 32]);
 });
 

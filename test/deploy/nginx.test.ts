@@ -100,7 +100,7 @@ test.for(['SIGKILL', 'SIGTERM'])('no request is lost when a replica gets %s, or 
   await vi.waitFor(() => {
     const retried = logged().filter(({ answers }) => /[,:] 200$/.test(answers));
     expect(new Set(retried.map(({ path }) => path)).size).toBe(2);
-  }, 5000);
+  }, 30_000);
 });
 
 test('ids, large bodies and pages of its own origin pass through, and metrics do not', async () => {

@@ -1,6 +1,6 @@
 import { mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import sharp from 'sharp';
 import { pack, run } from '../support/commands';
@@ -62,6 +62,13 @@ test('the Node example runs from ESM and from CommonJS', async () => {
     });
 });
 
+/** What a tool says against the app. The folder's name is random, and Turbopack also remarks on the machine's disk. */
+const complaintsIn = (printed) =>
+  printed
+    .replaceAll(basename(folder), '')
+    .split('\n')
+    .filter((line) => /warn|error(?!s-)|fail|⚠|externalized/i.test(line) && !line.includes('Slow filesystem detected'));
+
 async function tryPage(browser, port, isolated) {
   const [front, page] = await Promise.all([startFront(port, { isolated }), browser.newPage()]);
   const lines = [];
@@ -108,9 +115,8 @@ for (const [name, ways] of Object.entries(WAYS)) {
             expect(answer.status, server.output()).toBe(200);
             expect(await answer.json()).toEqual([expect.objectContaining({ width: expect.any(Number) })]);
           }
-          expect([built?.stdout, built?.stderr, server.output()].join('\n')).not.toMatch(
-            /warn|error(?!s-)|fail|⚠|externalized/i,
-          );
+          const printed = [built?.stdout, built?.stderr, server.output()].join('\n');
+          expect(complaintsIn(printed), printed).toEqual([]);
         } finally {
           await server.stop();
         }

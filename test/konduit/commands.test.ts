@@ -37,7 +37,7 @@ test('K1: a bare pipeline is served, and {} fails and leaves nothing', async () 
   expect(await konduit(['stop', 'echo'])).toMatchObject({ status: 0, stdout: 'Stopped "echo".\n' });
   expect(left()).toEqual([]);
   // The system closes an ending process's sockets before it marks it as ended.
-  await expect.poll(() => isRunning(row.PID), { timeout: 10_000 }).toBe(false);
+  await expect.poll(() => isRunning(row.PID), { timeout: 30_000 }).toBe(false);
   user.hasBackground = false;
 });
 
@@ -56,7 +56,7 @@ test('a start that fails late says why, and leaves no process or entry', async (
     const { status, stderr } = await konduit([...BACKGROUND, ...args, '-id', 'late'], { env });
     expect([status, stderr]).toEqual([1, expect.stringMatching(message)]);
     const [, pid] = /"pid":(\d+)/.exec((await konduit(['logs', 'late', '-l', '-1'])).stdout);
-    await expect.poll(() => isRunning(pid), { timeout: 10_000 }).toBe(false);
+    await expect.poll(() => isRunning(pid), { timeout: 30_000 }).toBe(false);
     expect(left()).toEqual([]);
   }
 });

@@ -65,7 +65,7 @@ test.concurrent.for([
   expect(await quantize(...args)).toEqual({ status: 1, stdout: '', stderr: expect.stringContaining(words) });
 });
 
-test("dlib's ResNet is set by aligned faces, and its copy shares its space", { timeout: 60_000 }, async (context) => {
+test("dlib's ResNet is set by aligned faces, and its copy shares its space", async (context) => {
   needs(context, 'slow');
   const { stdout } = await quantize(DLIB, 'photos', '-o', 'dlib.onnx', '--model', `detector=${BLAZEFACE}`, '--json');
   const { sha256, quantisedFrom } = JSON.parse(stdout);

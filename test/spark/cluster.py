@@ -130,4 +130,6 @@ class Stage(unittest.TestCase):
 # The driver counts as one.
 while spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() < 3:
     time.sleep(0.2)
+# An executor is counted before it has unpacked the archive. A barrier waits until both take tasks.
+spark.sparkContext.parallelize([0, 1], 2).barrier().mapPartitions(list).collect()
 unittest.main(verbosity=2)

@@ -38,7 +38,7 @@ test("a run's last lines name each failure, after the skips", (context) => {
   expect(headings.slice(0, 3)).toEqual([
     'skipped: [bare] rests: needs a camera',
     '1 skipped, each with its reason above',
-    'passed only on a second try: [bare] pages.spec.js: wavers',
+    'passed only on a later try: [bare] pages.spec.js: wavers',
   ]);
   expect(headings.at(-1)).toBe('2 passed, 3 failed');
   expect(text).toMatch(/^failed: .*sums\.unit\.js: carries\n.*expected 10 to be \+0/m);
