@@ -112,7 +112,7 @@ export default defineConfig([
   {
     ...shared,
     plugins: [],
-    tsconfig: 'tsconfig.json',
+    tsconfig: 'tsconfig.types.json',
     entry: {
       web: 'packages/web/src/page/index.ts',
       node: 'packages/node/src/index.ts',
@@ -124,7 +124,8 @@ export default defineConfig([
       'gallery-node': 'packages/node/src/gallery/index.ts',
       ...presets,
     },
-    dts: { emitDtsOnly: true },
+    // Without `build`, files are emitted as the bundler's threads reach them, and the order of a union's members varies.
+    dts: { emitDtsOnly: true, build: true },
     outDir: 'dist/types',
   },
 ]);

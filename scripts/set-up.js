@@ -47,6 +47,7 @@ function hashSources() {
     'tsdown.config.ts',
     'tsconfig.base.json',
     'tsconfig.json',
+    'tsconfig.types.json',
     'package.json',
     'pnpm-lock.yaml',
   ];
