@@ -31,7 +31,7 @@ const inOtherBrowser = (browserName: 'firefox' | 'webkit'): Project => ({
   metadata: { backend: 'wasm' },
   testMatch: ['compiler/page.spec.ts', ...(lacking('slow', browserName) ? [] : IN_EVERY_BROWSER)],
   use: { browserName },
-  // JavaScriptCore has crashed, rarely, in a worker while ONNX Runtime had threads.
+  // JavaScriptCore has crashed, rarely, in a worker while ONNX Runtime had threads, and a film may never end.
   retries: browserName === 'webkit' ? 2 : 0,
 });
 

@@ -131,6 +131,8 @@ test('a video that cannot be played is an error', async ({ inPage }) => {
 });
 
 test("a film streams to its end in its own colours, and a phone's is turned upright", async ({ inPage }) => {
+  // WebKitGTK now and then never ends a film, and the next try need not wait five minutes.
+  if (test.info().project.name.startsWith('webkit')) test.setTimeout(60_000);
   const found = await inPage(async ({ create }) => {
     const { DECODE } = await import('/test/conformance/helpers.js');
     const { quartersOf } = await import('/test/browser/video-helpers.js');
