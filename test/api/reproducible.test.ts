@@ -1,12 +1,12 @@
 import { createHash } from 'node:crypto';
-import { mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readdirSync, readFileSync } from 'node:fs';
 import { join, relative } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { build } from 'tsdown';
 import { expect, test } from 'vitest';
 import configs from '../../tsdown.config';
 import { needs, ROOT } from '../support/paths';
+import { scratchFolder } from '../support/scratch';
 
 const contentsOf = (folder) =>
   Object.fromEntries(readdirSync(folder).map((name) => [name, readFileSync(join(folder, name), 'utf8')]));
@@ -22,8 +22,7 @@ const shuffleLoads = {
 
 test('the published types do not depend on the order in which the bundler loads files', async (context) => {
   needs(context, 'slow');
-  const outDir = mkdtempSync(join(tmpdir(), 'inferloom-types-'));
-  context.onTestFinished(() => rmSync(outDir, { recursive: true }));
+  const outDir = scratchFolder(context);
   const types = configs.find((config) => config.outDir === 'dist/types');
   await build({ ...types, config: false, cwd: ROOT, outDir, plugins: [shuffleLoads] });
   expect(contentsOf(outDir)).toEqual(contentsOf(join(ROOT, 'dist/types')));

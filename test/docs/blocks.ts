@@ -1,5 +1,4 @@
-import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ROOT } from '../support/paths';
@@ -18,9 +17,3 @@ export const BLOCKS = PAGES.flatMap(({ page, text }) =>
 );
 
 export const blocksIn = (...languages) => BLOCKS.filter(({ language }) => languages.includes(language));
-
-export function scratchFolder(context) {
-  const folder = mkdtempSync(join(tmpdir(), 'inferloom-docs-'));
-  context.onTestFinished(() => rmSync(folder, { recursive: true }));
-  return folder;
-}

@@ -4,7 +4,8 @@ import { join } from 'node:path';
 import ts from 'typescript';
 import { expect, test } from 'vitest';
 import { needs, PYTHON, ROOT } from '../support/paths';
-import { BLOCKS, blocksIn, scratchFolder } from './blocks';
+import { scratchFolder } from '../support/scratch';
+import { BLOCKS, blocksIn } from './blocks';
 
 const CHECKED = ['ts', 'tsx', 'js', 'python', 'json', 'yaml', 'sh'];
 /** What is printed, sent or drawn. The Dockerfile of spark.md needs Docker. */

@@ -5,7 +5,8 @@ import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { parse, stringify } from 'yaml';
 import { CLI, needs, ROOT } from '../support/paths';
-import { BLOCKS, blocksIn, scratchFolder } from './blocks';
+import { scratchFolder } from '../support/scratch';
+import { BLOCKS, blocksIn } from './blocks';
 
 const inferloom = (cwd, ...args) => promisify(execFile)(process.execPath, [CLI, ...args], { cwd });
 
