@@ -1,6 +1,6 @@
 import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
-import { BLAZEFACE, DLIB, FIXTURES, lacking, YUNET } from './paths';
+import { BLAZEFACE, DLIB, FIXTURES, lacking, SFACE, YUNET } from './paths';
 import { pictures } from './pictures';
 import { tinyModels } from './tiny-models';
 
@@ -21,7 +21,7 @@ export async function writeFixtures() {
     'blazeface.bin': join(dirname(BLAZEFACE), 'blazeface.bin'),
     [FACE_MODELS.embedder]: DLIB,
     'face_recognition_model.bin': join(dirname(DLIB), 'face_recognition_model.bin'),
-    ...(lacking('data') ? {} : { 'yunet.onnx': YUNET }),
+    ...(lacking('data') ? {} : { 'yunet.onnx': YUNET, 'sface.onnx': SFACE }),
   };
   for (const [name, source] of Object.entries(copies)) await cp(source, join(FIXTURES, name));
 }

@@ -9,9 +9,10 @@ export const FIXTURES = join(ROOT, '.cache/fixtures');
 /** Downloads from the hub stay here between runs. */
 export const MODEL_CACHE = join(ROOT, '.cache/models');
 
-/** Labelled photos and YuNet, kept outside the repository. See docs/testing.md. */
+/** Labelled photos and the default face models, kept outside the repository. See docs/testing.md. */
 export const DATA = process.env.INFERLOOM_DATA ?? join(ROOT, '../shared/data');
 export const YUNET = join(DATA, 'models/yunet_s_640_640.onnx');
+export const SFACE = join(DATA, 'models/face_recognition_sface_2021dec_int8bq.onnx');
 
 /** An interpreter with the packages of test/oracles/requirements.txt. */
 export const PYTHON = process.env.INFERLOOM_PYTHON ?? join(ROOT, '.cache/python/bin/python');
@@ -43,7 +44,7 @@ export const FIREFOX = process.env.FIREFOX ?? '/usr/bin/firefox-esr';
 export const otherRuntime = (name: 'deno' | 'bun') => join(ROOT, '.cache/runtimes/node_modules/.bin', name);
 
 const NEEDS = {
-  data: [existsSync(YUNET), 'needs the evaluation data: see docs/testing.md'],
+  data: [existsSync(YUNET) && existsSync(SFACE), 'needs the evaluation data: see docs/testing.md'],
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
   triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],

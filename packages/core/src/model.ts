@@ -35,6 +35,8 @@ export interface ModelInfo {
   preprocessing?: Preprocessing;
   /** @internal The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
   identity?: string;
+  /** @internal Its graph normalises pixels of 0 to 255 by itself. Set with `identity`. */
+  takesRawPixels?: boolean;
   /** @internal Set when a page and a server must agree on it. */
   fingerprint?: Fingerprint;
   /** Set for a step that asks for the file itself. */
@@ -67,12 +69,17 @@ export interface Model extends ModelInfo {
   run(inputs: Tensors, outputs?: readonly string[], filters?: RowFilter[]): Promise<Tensors>;
 }
 
+/** @internal */
+export type ValueRange = [least: number, most: number];
+
 /** What a step asks of a model before it is loaded. */
 export interface ModelNeeds {
   /** @internal The step feeds pictures of any height and width, whatever size the file declares. A name limits this to models with that output. */
   anySize?: boolean | string;
   /** @internal */
   identity?: boolean;
+  /** @internal By a file's SHA-256, the ranges of its values. The layers that read those may then run in integers. */
+  ranges?: Record<string, Record<string, ValueRange>>;
   /** @internal The step gives row filters. */
   filtered?: boolean;
   /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
@@ -94,6 +101,8 @@ export interface OnnxProgram {
   inputs: Port[];
   outputs: Port[];
   batched: boolean;
+  /** @internal This file's entry in the needs' `ranges`. */
+  ranges?: Record<string, ValueRange>;
 }
 
 export interface TfjsProgram {

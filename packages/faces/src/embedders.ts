@@ -1,6 +1,7 @@
 import { describeTensor, failure, type Image, type ModelInfo } from '@inferloom/core';
 import { type ImagePort, readImagePort, type TensorFormat } from '@inferloom/vision/pixels/to-tensor';
 import type { Point } from '@inferloom/vision/pixels/warp';
+import { isSFace } from './sface';
 
 /** Where the eyes, the nose tip and the corners of the mouth go in a crop of some size. */
 export interface Framing {
@@ -27,7 +28,7 @@ const STANDARD_TEMPLATE = toPoints([
   [70.7299, 92.2041],
 ]);
 
-/** The embedders known by their shapes: a square input of this side, and 128 numbers out. */
+/** The defaults for an embedder with a square input of this side, and 128 numbers out. */
 const KNOWN: { side: number; template: Point[]; colouring: Colouring }[] = [
   // SFace, whose graph does its own normalising.
   { side: STANDARD_SIDE, template: STANDARD_TEMPLATE, colouring: { colour: 'rgb', mean: 0, scale: 1 } },
@@ -58,9 +59,16 @@ export function standardFraming(size: Framing['size'] = [STANDARD_SIDE, STANDARD
 export interface Embedder extends ImagePort {
   input: string;
   output: string;
-  /** Set for the embedders that are known. */
+  /** Set for those of SFace's or dlib's shapes. */
   template?: Point[];
   colouring?: Colouring;
+}
+
+/** Shapes alone do not say how pixels are scaled: MobileFaceNet has SFace's, and takes them from −1 to 1. */
+export function knowsPixels({ identity, takesRawPixels, inputs, outputs }: ModelInfo): boolean {
+  // These are the names that `inferloom convert` gives dlib's ResNet.
+  const isDlib = identity === 'dlib-resnet' || (inputs[0]?.name === 'face' && outputs[0]?.name === 'descriptor');
+  return isDlib || isSFace(identity) || Boolean(takesRawPixels);
 }
 
 export function describeEmbedder({ name, inputs, outputs }: ModelInfo): Embedder {

@@ -3,6 +3,7 @@ import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferlo
 import { checkOptions } from '@inferloom/core/check-options';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
+import { SFACE_8_BIT } from './sface';
 import type { Quality } from './steps/assess';
 
 export { similarity } from './similarity';
@@ -63,8 +64,8 @@ const YUNET: ModelConfig = {
 
 const SFACE: ModelConfig = {
   source:
-    'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec.onnx',
-  sha256: '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79',
+    'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec_int8bq.onnx',
+  sha256: SFACE_8_BIT,
 };
 
 type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;

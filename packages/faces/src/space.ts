@@ -1,7 +1,6 @@
 import { checksum } from '@inferloom/core/checksum';
 import { type AlignedFace, type Colouring, type Embedder, standardFraming } from './embedders';
-
-const SFACE_SHA256 = '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79';
+import { isSFace } from './sface';
 
 /**
  * Names the space of an embedder's vectors: `sface`, `dlib-resnet` or `sha256:` and 16 digits. A
@@ -10,7 +9,7 @@ const SFACE_SHA256 = '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087
  */
 export function spaceNamer(identity: string, embedder: Embedder, colouring: Colouring): (crop: AlignedFace) => string {
   const isHash = /^[\da-f]{64}$/.test(identity);
-  const model = identity === SFACE_SHA256 ? 'sface' : isHash ? `sha256:${identity.slice(0, 16)}` : identity;
+  const model = isSFace(identity) ? 'sface' : isHash ? `sha256:${identity.slice(0, 16)}` : identity;
   const spell = ({ colour, mean, scale }: Colouring): unknown[] => [colour, ...[mean, scale].map(perChannel)];
   const nameOf = ({ width, height, template }: AlignedFace): string => {
     const own = embedder.template ?? standardFraming([width, height]).template;

@@ -9,6 +9,7 @@ import {
   type Tensors,
 } from '@inferloom/core';
 import { openOnBest } from '@inferloom/engines/choose';
+import { takesRawPixels } from '@inferloom/formats/onnx/raw-pixels';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
@@ -68,7 +69,8 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
       ? (fetched.identity ??
         (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256), planned.graph)))
       : undefined;
-    const loaded = { ...session, name, labels, preprocessing, identity, batched: false };
+    const info = { name, labels, preprocessing, identity, takesRawPixels: takesRawPixels(program) };
+    const loaded = { ...session, ...info, batched: false };
     if (name !== target) return loaded;
     found = { model: fetched as Recorder['model'], identity };
     const run: LoadedModel['run'] = (inputs, ...rest) => {

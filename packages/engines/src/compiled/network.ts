@@ -76,7 +76,7 @@ export interface ImportLayer extends LayerBase {
 export interface Filters {
   /** Writes one output channel's, as [in, height, width]. */
   read(channel: number, into: Float32Array): void;
-  /** Their largest magnitude, if they are whole numbers that fit an int8. */
+  /** If they are int8: their largest magnitude, or half that of a sum over two channels that are multiplied together. */
   largest?: number;
 }
 

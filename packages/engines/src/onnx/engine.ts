@@ -9,6 +9,7 @@ import {
   type Tensors,
   toCpu,
 } from '@inferloom/core';
+import { unpackWeights } from '@inferloom/formats/onnx/unpack-weights';
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
@@ -73,7 +74,8 @@ export function onnxEngine(
   }
 
   return {
-    async open(program) {
+    async open(given) {
+      const program = unpackWeights(given);
       const { inputs, outputs, batched } = program;
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
       // The runtime would read each output back by itself.

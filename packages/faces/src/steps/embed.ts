@@ -4,29 +4,30 @@ import { resizeImage } from '@inferloom/vision/pixels/resize';
 import { type TensorFormat, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { colourOptions } from '@inferloom/vision/steps/options';
 import * as z from 'zod/mini';
-import { type AlignedFace, describeEmbedder, type Embedder, standardFraming } from '../embedders';
+import { type AlignedFace, describeEmbedder, type Embedder, knowsPixels, standardFraming } from '../embedders';
+import { SFACE_8_BIT, SFACE_RANGES } from '../sface';
 import { spaceNamer } from '../space';
 import { alignFace } from './align';
 
 export const embed = defineStep({
   name: 'faces.embed',
   description:
-    "Turns an aligned face into a vector. SFace and dlib's ResNet are known by their shapes; any other embedder needs `mean` or `scale`.",
+    "Turns an aligned face into a vector. Any embedder needs `mean` or `scale`, but for SFace, dlib's ResNet and one whose graph normalises its pixels.",
   options: options({
     model: described('The embedder.', z.string()),
     ...colourOptions,
     normalise: withDefault('Scales the vector to unit length, so that a dot product is a cosine.', z.boolean(), true),
   }),
-  models: { model: { identity: true } },
+  models: { model: { identity: true, ranges: { [SFACE_8_BIT]: SFACE_RANGES } } },
   gpu: true,
   inputs: { image: 'image' },
   outputs: { embedding: 'vector', space: 'string' },
   load({ options: { colour, mean, scale }, models: { model } }) {
     const embedder = describeEmbedder(model);
-    const { colouring: known, layout, channels } = embedder;
+    const { colouring, layout, channels } = embedder;
     // A wrong guess would give vectors that look fine and match badly.
-    if (!known && mean === undefined && scale === undefined) {
-      const reason = `The model "${model.name}" is neither SFace nor dlib's ResNet, so how to scale its pixels is not known.`;
+    if (!knowsPixels(model) && mean === undefined && scale === undefined) {
+      const reason = `The model "${model.name}" is neither SFace nor dlib's ResNet, and its graph does not normalise its pixels, so how to scale them is not known.`;
       throw failure(
         'unsupported-model',
         reason,
@@ -36,8 +37,8 @@ export const embed = defineStep({
     const format: TensorFormat = {
       layout,
       colour: colour ?? (channels === 1 ? 'grey' : 'rgb'),
-      mean: mean ?? known?.mean ?? 0,
-      scale: scale ?? known?.scale ?? 1,
+      mean: mean ?? colouring?.mean ?? 0,
+      scale: scale ?? colouring?.scale ?? 1,
       type: 'float32',
     };
     return { embedder, write: tensorWriter(format), spaceOf: spaceNamer(model.identity as string, embedder, format) };

@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { type ElementType, failure, type OnnxProgram } from '@inferloom/core';
 import { ONNX_TYPES } from './element-types';
-import { decodeGraph } from './graph';
+import { decodeGraph, readsOf } from './graph';
 import {
   AttributeSchema,
   type Graph,
@@ -30,15 +30,6 @@ export function edited<Message extends object>(message: Message, changes: Partia
 }
 
 const copyNode = (node: Node): Node => edited(node, { input: [...node.input], output: [...node.output] });
-
-/** The values that a node reads, with those that the bodies of If, Loop and Scan read from outside. */
-function readsOf({ input, attribute }: Node): string[] {
-  const bodies = attribute.flatMap(({ g }) => g ?? []);
-  return [
-    ...input,
-    ...bodies.flatMap(({ node, output }) => [...node.flatMap(readsOf), ...output.map(({ name }) => name)]),
-  ];
-}
 
 /** A copy of an ONNX model to edit. It shares the original's weights, and never changes them. */
 export class Draft {

@@ -1,7 +1,8 @@
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { type OnnxProgram, sizeOf } from '@inferloom/core';
+import { unpackedBy } from './blocks';
 import { ONNX_TYPES } from './element-types';
-import type { Attribute, Tensor } from './onnx_pb';
+import type { Attribute, Node, Tensor } from './onnx_pb';
 import { modelOf } from './program';
 
 /** Whole numbers that are wider than a byte are shapes, indices and biases, which a double holds. */
@@ -13,6 +14,8 @@ export interface Constant {
   readonly data: Elements;
   /** For float32, the same numbers where they lie, which spares the copy that aligning them may take. */
   floatBytes?: Uint8Array;
+  /** For floats that are stored packed: writes those from `start` on, which spares making them all. */
+  unpack?(start: number, into: Float32Array): Float32Array;
 }
 
 export interface GraphNode {
@@ -37,6 +40,15 @@ export interface PlainGraph {
 const [FLOAT_DATA_FIELD, INT32_DATA_FIELD] = [4, 5];
 export const isStandard = ({ domain }: { domain: string }): boolean => domain === '' || domain === 'ai.onnx';
 
+/** The values that a node reads, with those that the bodies of If, Loop and Scan read from outside. */
+export function readsOf({ input, attribute }: Node): string[] {
+  const bodies = attribute.flatMap(({ g }) => g ?? []);
+  return [
+    ...input,
+    ...bodies.flatMap(({ node, output }) => [...node.flatMap(readsOf), ...output.map(({ name }) => name)]),
+  ];
+}
+
 export function decodeGraph(program: OnnxProgram): PlainGraph {
   const { graph, opsetImport } = modelOf(program);
   const read = (tensor: Tensor): Constant | undefined => constantOf(tensor, rawBytes(tensor, program.externalData));
@@ -59,7 +71,10 @@ export function decodeGraph(program: OnnxProgram): PlainGraph {
         each.t ? (read(each.t)?.data.slice() ?? 'unreadable') : attributeValue(each),
       ]),
     );
-    nodes.push({ op: isStandard({ domain }) ? opType : `${domain}.${opType}`, inputs, outputs, attributes });
+    const node = { op: isStandard({ domain }) ? opType : `${domain}.${opType}`, inputs, outputs, attributes };
+    const weights = unpackedBy(node, (name) => constants.get(name));
+    if (weights) constants.set(outputs[0] ?? '', weights);
+    else nodes.push(node);
   }
   return {
     opset: Number(opsetImport.find(isStandard)?.version ?? 0),

@@ -9,6 +9,7 @@ import {
 } from '@inferloom/core';
 import { damaged, type ReadModel } from '../format';
 import { ONNX_TYPES } from './element-types';
+import { readsOf } from './graph';
 import { readNotes } from './notes';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 import { programOf } from './program';
@@ -18,6 +19,7 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   const model = decode(files);
   const { graph } = model;
   const weights = new Set(graph.initializer.map(({ name }) => name));
+  const dropsInputs = dropUnreadInputs(graph, weights);
   const fed = graph.input.filter(({ name }) => !weights.has(name));
 
   // From IR version 4, a weight that is listed as an input too may be overridden, which stops all folding.
@@ -26,7 +28,7 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   const isReshaped = needs.shapes !== undefined && reshapeGraph(graph, fed, needs.shapes);
   const takesAnySize = needs.anySize === true || graph.output.some(({ name }) => name === needs.anySize);
   const isResized = takesAnySize && freePictureSize(graph, fed);
-  const file = hidesWeights || isReshaped || isResized ? undefined : files.bytes;
+  const file = dropsInputs || hidesWeights || isReshaped || isResized ? undefined : files.bytes;
 
   const paths = tensorsOf(graph).flatMap(({ externalData }) => externalData.filter(({ key }) => key === 'location'));
   const externalData = await Promise.all(
@@ -49,6 +51,15 @@ function decode(files: ModelFiles): Model & { graph: Graph } {
   }
   if (!model.graph || model.opsetImport.length === 0) throw damaged(files, complaint);
   return model as Model & { graph: Graph };
+}
+
+/** Tools that rewrite a model leave inputs behind. Says whether there were any. A model that reads none keeps them all. */
+function dropUnreadInputs(graph: Graph, weights: Set<string>): boolean {
+  const read = new Set([...graph.node.flatMap(readsOf), ...graph.output.map(({ name }) => name)]);
+  const kept = graph.input.filter(({ name }) => read.has(name) || weights.has(name));
+  if (kept.length === graph.input.length || kept.every(({ name }) => weights.has(name))) return false;
+  graph.input = kept;
+  return true;
 }
 
 /** Weights sit in constant nodes too, and in the bodies of If, Loop and Scan. */

@@ -10,6 +10,7 @@ import {
 import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
+import { takesRawPixels } from '@inferloom/formats/onnx/raw-pixels';
 import { readModel } from '@inferloom/formats/read-model';
 import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
@@ -100,25 +101,28 @@ export class Models {
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
     const { program, format, labels, preprocessing, identity, notices = [], sets } = await this.#fetch(model, request);
+    const own = sets[0]?.files as StoredFiles;
+    const { needs } = model;
+    const fingerprint =
+      isCompared || (needs.identity && !identity) ? await fingerprintOf(own, model.sha256) : undefined;
+    const hash = fingerprint && (await hashOf(fingerprint, model.graph));
+    if (program.format === 'onnx') program.ranges = hash ? needs.ranges?.[hash] : undefined;
     const candidates = this.#platform.candidates(program.format, settings);
-    const { session, backend } = await openOnBest(program, candidates, model.needs);
+    const { session, backend } = await openOnBest(program, candidates, needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
     this.#readersNotices.push(...notices);
     if (session.gpu) this.onGpu.push(session);
-    const own = sets[0]?.files as StoredFiles;
-    const fingerprint = isCompared ? await fingerprintOf(own, model.sha256) : undefined;
-    const identify = async (): Promise<string> => {
-      const known = identity ?? model.quantisedFrom?.toLowerCase();
-      return known ?? hashOf(fingerprint ?? (await fingerprintOf(own, model.sha256)), model.graph);
-    };
     const info = {
       name,
       format,
       labels,
       preprocessing,
-      fingerprint,
-      identity: model.needs.identity ? await identify() : undefined,
+      fingerprint: isCompared ? fingerprint : undefined,
+      ...(needs.identity && {
+        identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash,
+        takesRawPixels: takesRawPixels(program),
+      }),
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
   }

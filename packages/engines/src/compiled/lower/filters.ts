@@ -3,9 +3,10 @@ import type { Constant, Elements } from '@inferloom/formats/onnx/graph';
 import { type ConvLayer, type Filters, filled } from '../network';
 import { type ConstantValue, constantAt, type Node } from './values';
 
-function readerOf(array: Constant, axis: 0 | 1): Filters['read'] {
+export function readerOf(array: Constant, axis: 0 | 1): Filters['read'] {
   const {
     floatBytes,
+    unpack,
     shape: [, columns = 0],
   } = array;
   if (axis === 1) {
@@ -16,7 +17,8 @@ function readerOf(array: Constant, axis: 0 | 1): Filters['read'] {
   }
   return (channel, into) => {
     const { length, byteLength } = into;
-    if (floatBytes)
+    if (unpack) unpack(channel * length, into);
+    else if (floatBytes)
       new Uint8Array(into.buffer, into.byteOffset).set(
         floatBytes.subarray(channel * byteLength, (channel + 1) * byteLength),
       );
@@ -52,6 +54,7 @@ export function filtersOf(node: Node, axis: 0 | 1): Pick<ConvLayer, 'filters' | 
     readIntegers(channel, into);
     if (zero !== 0) for (let i = 0; i < into.length; i++) into[i] = (into[i] as number) - zero;
   };
+  if (quantised.largest) return { filters: { read, largest: quantised.largest }, scale: spread(quantised.scale) };
   let [least, most] = [0, 0];
   const row = new Float32Array(quantised.integers.data.length / channels);
   for (let channel = 0; channel < channels; channel++) {

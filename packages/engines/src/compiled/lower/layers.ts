@@ -61,11 +61,21 @@ export function addLayer({ layers }: Pick<Node, 'layers'>, draft: Draft, channel
   return { kind: 'map', map: output };
 }
 
-export function addCopy(node: Node, input: FeatureMap, changes: Partial<CopyLayer>, channels?: number): MapValue {
+export function addCopy(
+  node: Pick<Node, 'layers'>,
+  input: FeatureMap,
+  changes: Partial<CopyLayer>,
+  channels?: number,
+): MapValue {
   const whole = { from: 0, count: input.channels, rest: [], factor: [1, 1] as const, pads: NO_PADS };
   return addLayer(node, { kind: 'copy', input, ...whole, ...changes }, channels);
 }
 
-export function addElementwise(node: Node, value: MapValue, epilogue: Operation[], other?: FeatureMap): MapValue {
+export function addElementwise(
+  node: Pick<Node, 'layers'>,
+  value: MapValue,
+  epilogue: Operation[],
+  other?: FeatureMap,
+): MapValue {
   return { ...value, ...addCopy(node, value.map, { epilogue, other }) };
 }

@@ -3,6 +3,7 @@ import type { GraphNode, PlainGraph } from '@inferloom/formats/onnx/graph';
 import { refuse } from '../errors';
 import type { FeatureMap, Layer } from '../network';
 import { ELEMENTWISE } from './elementwise';
+import { roundedOperands } from './integers';
 import { addLayer } from './layers';
 import { LAYOUT } from './layout';
 import { QUANTISED, throughQuantised } from './quantised';
@@ -43,7 +44,7 @@ function lowerNode(given: Omit<Node, 'lower'>): Value {
 }
 
 /** Turns an ONNX graph into layers and a tail, or throws the reason why it is not one that compiles. */
-export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Network {
+export function lower(graph: PlainGraph, { inputs, outputs, ranges = {} }: OnnxProgram): Network {
   const { opset } = graph;
   const nodes = liveNodes(
     graph.nodes,
@@ -81,6 +82,8 @@ export function lower(graph: PlainGraph, { inputs, outputs }: OnnxProgram): Netw
   for (const { op, attributes, inputs: names, outputs: results } of nodes.filter((node) => !absorbed.has(node))) {
     const operands = names.map((name) => (name ? valueNamed(name) : undefined));
     const node = { op, attributes, inputs: operands, opset, batch: items ?? BATCH, layers, count: results.length };
+    const range = Object.hasOwn(ranges, names[0] ?? '') && ranges[names[0] as string];
+    if (range) node.inputs = roundedOperands(node, range);
     // Only a split has more than one output that can be read.
     for (const [index, name] of results.slice(0, op === 'Split' ? undefined : 1).entries())
       values.set(name, lowerNode({ ...node, index }));
