@@ -1,5 +1,6 @@
 import type { ValueOf } from '@inferloom/core';
-import { BOX } from '@inferloom/vision/boxes/box';
+import { BOX, centreOf } from '@inferloom/vision/boxes/box';
+import { type Affine, applyAffine, type Point } from '@inferloom/vision/pixels/warp';
 
 export const LANDMARKS = [{ x: 'number', y: 'number' }] as const;
 export const FOUND_FACE = { box: BOX, score: 'number', landmarks: LANDMARKS } as const;
@@ -11,6 +12,24 @@ export const QUALITY = { flags: 'string[]', size: 'number', sharpness: 'number',
  * mouth; BlazeFace adds the middle of the mouth and the two ears.
  */
 export type FoundFace = ValueOf<typeof FOUND_FACE>;
+
+/** Under this score, YuNet's face is often a dog's, a cat's or nobody's. */
+export const DOUBTFUL_BELOW = 0.8;
+
+/** The same face in another picture, which this one is a turned, scaled or mirrored part of. */
+export function moveFace({ box, score, landmarks }: FoundFace, toPicture: Affine): FoundFace {
+  const [a, b, , d, e] = toPicture;
+  const { x, y } = applyAffine(toPicture, centreOf(box));
+  // A head is an oval, so its box does not grow when it tilts.
+  const [width, height] = [Math.hypot(a * box.width, b * box.height), Math.hypot(d * box.width, e * box.height)];
+  const points = landmarks.map((point) => applyAffine(toPicture, point));
+  const isMirrored = a * e < b * d;
+  return {
+    box: { x: x - width / 2, y: y - height / 2, width, height },
+    score,
+    landmarks: isMirrored ? [1, 0, 2, 4, 3].map((index) => points[index] as Point) : points,
+  };
+}
 
 export function scaleFace({ box, score, landmarks }: FoundFace, scale: number): FoundFace {
   return {

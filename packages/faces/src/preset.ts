@@ -86,13 +86,17 @@ export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
 
   const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>
     flow.step('crop', 'faces.align', { with: { model: 'embedder', ...align }, in: { image, landmarks }, when }).image;
-  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, landmarks }: Ref<FoundFace>) => {
+  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, score, landmarks }: Ref<FoundFace>) => {
     const { embedding, space } = flow.step('vector', 'faces.embed', {
       with: { model: 'embedder', ...embed },
       in: { image },
       runOn: embedOn,
     });
-    return { embedding, space, quality: flow.step('view', 'faces.assess', { in: { image, box, landmarks } }).quality };
+    return {
+      embedding,
+      space,
+      quality: flow.step('view', 'faces.assess', { in: { image, box, score, landmarks } }).quality,
+    };
   };
 
   const header = { name: 'faces', inputs: { image: 'image' }, models: { detector, embedder } } as const;

@@ -1,5 +1,6 @@
 import type { Box } from '@inferloom/vision/pixels/image';
-import type { Point } from '@inferloom/vision/pixels/warp';
+import { fitSimilarity, type Point } from '@inferloom/vision/pixels/warp';
+import { standardFraming } from './embedders';
 
 /** The shorter side of a face's box, in pixels. */
 export function faceSize({ width, height }: Box): number {
@@ -26,3 +27,9 @@ export function turnOf(landmarks: readonly Point[]): number {
 }
 
 const middle = (a: Point, b: Point): Point => ({ x: (a.x + b.x) / 2, y: (a.y + b.y) / 2 });
+
+/** How far a face leans clockwise, in radians from −π to π. Takes YuNet's five landmarks. */
+export function rollOf(landmarks: readonly Point[]): number {
+  const [cos, , , sin] = fitSimilarity(standardFraming().template, landmarks);
+  return Math.atan2(sin, cos);
+}

@@ -1,4 +1,4 @@
-import type { Image, Model } from '@inferloom/core';
+import type { Image, Model, StreamContext } from '@inferloom/core';
 import type { FoundFace } from '../face';
 
 export interface DetectOptions {
@@ -7,4 +7,12 @@ export interface DetectOptions {
   maxPixels: number;
 }
 
-export type Detector = (image: Image, model: Model, options: DetectOptions) => Promise<FoundFace[]>;
+export type Detector = (
+  image: Image,
+  model: Model,
+  options: DetectOptions,
+  stream?: StreamContext,
+) => Promise<FoundFace[]>;
+
+/** One run of the model on a picture of any size. Gives the faces that score at least so much, best first. */
+export type Scan = (image: Image, minScore: number, maxOverlap?: number) => Promise<FoundFace[]>;

@@ -2,7 +2,6 @@ import { type Image, reductionOf } from '@inferloom/core';
 import { overlap, sharedArea } from '@inferloom/vision/boxes/box';
 import { halveImage, shrinkImage } from '@inferloom/vision/pixels/image';
 import { type FoundFace, scaleFace } from '../face';
-import type { DetectOptions } from './detector';
 
 /** YuNet was trained on faces of up to about this many pixels. Past it, boxes shrink and then vanish. */
 const LARGEST_FACE = 300;
@@ -19,18 +18,24 @@ export function finestScale({ width, height }: Pick<Image, 'width' | 'height'>, 
   return scale;
 }
 
+/** The picture halved until it has at most `maxPixels`, and by how much. */
+export function finestLevel(image: Image, maxPixels: number): [level: Image, scale: number] {
+  let { image: level, factor: scale } = reductionOf(image) ?? { image, factor: 1 };
+  while (scale < finestScale(image, maxPixels)) [level, scale] = [halveImage(level), scale * 2];
+  return [level, scale];
+}
+
 /**
- * Finds faces of every size with a detector that has a limited range. The finest level has at most
- * `maxPixels`, and each coarser one answers only for faces that are too large for the level before.
+ * Finds faces of every size with a detector that has a limited range. Each coarser level answers only for faces
+ * that are too large for the level before.
  */
 export async function searchPyramid(
   image: Image,
-  { maxPixels, maxOverlap }: DetectOptions,
+  maxOverlap: number,
   detect: (level: Image) => Promise<FoundFace[]>,
 ): Promise<FoundFace[]> {
   const shortSide = ({ width, height }: Image): number => Math.min(width, height);
-  let { image: level, factor: scale } = reductionOf(image) ?? { image, factor: 1 };
-  while (scale < finestScale(image, maxPixels)) [level, scale] = [halveImage(level), scale * 2];
+  let [level, scale] = [image, 1];
   const search = async (): Promise<FoundFace[]> => (await detect(level)).map((face) => scaleFace(face, scale));
 
   let faces = await search();
@@ -48,7 +53,8 @@ function mergeLevels(fine: FoundFace[], coarse: FoundFace[], limit: number, maxO
   for (const face of coarse.filter((each) => sideOf(each) > limit / 2)) {
     const isSame = (other: FoundFace): boolean => overlap(face.box, other.box) > maxOverlap;
     const twin = merged.find(isSame);
-    if (twin && (sideOf(face) <= limit || twin.score > face.score + 0.1)) continue;
+    // The finer level's box is the better one for a face that it sees well, unless it barely saw it.
+    if (twin && twin.score > face.score + (sideOf(face) <= limit ? -0.2 : 0.1)) continue;
     // Close up, the finer level takes parts of a large face for faces.
     const isPart = ({ box, score }: FoundFace): boolean =>
       score < face.score && sharedArea(face.box, box) > 0.8 * box.width * box.height;

@@ -1,14 +1,15 @@
-import type { Image, Model, ModelInfo, Tensors } from '@inferloom/core';
+import type { ModelInfo, Tensors } from '@inferloom/core';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import { padImage } from '@inferloom/vision/pixels/fit';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import type { Point } from '@inferloom/vision/pixels/warp';
 import type { FoundFace } from '../face';
-import type { DetectOptions, Detector } from './detector';
-import { searchPyramid } from './pyramid';
+import type { Detector, Scan } from './detector';
+import { searchAnyWayUp } from './orientation';
 
 const STRIDES = [8, 16, 32];
 const HEADS = ['cls', 'obj', 'bbox', 'kps'];
+const USUAL_OVERLAP = 0.3;
 
 /** A detector for the model, if it has YuNet's outputs. */
 export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
@@ -17,22 +18,20 @@ export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
   if (!input || !names.every((name) => outputs.some((port) => port.name === name))) return undefined;
   const write = tensorWriter({ layout: 'nchw', colour: 'bgr', mean: 0, scale: 1, type: 'float32' });
 
-  async function detectOnce(image: Image, model: Model, options: DetectOptions, name: string): Promise<FoundFace[]> {
-    const [width, height] = [Math.ceil(image.width / 32) * 32, Math.ceil(image.height / 32) * 32];
-    const filters = STRIDES.map((stride) => {
-      const level = HEADS.map((head) => `${head}_${stride}`);
-      // A little under, so that rounding never decides.
-      return { outputs: level, factors: level.slice(0, 2), least: 0.999 * options.minScore ** 2 };
-    });
-    const heads = await model.run({ [name]: write(padImage(image, width, height)) }, names, filters);
-    return suppress(
-      STRIDES.flatMap((stride) => decodeLevel(heads, stride, width / stride, options.minScore)),
-      options,
-    );
-  }
-
-  return (image, model, options) =>
-    searchPyramid(image, options, (level) => detectOnce(level, model, options, input.name));
+  return (image, model, options, stream) => {
+    const scan: Scan = async (part, minScore, maxOverlap = USUAL_OVERLAP) => {
+      const [width, height] = [Math.ceil(part.width / 32) * 32, Math.ceil(part.height / 32) * 32];
+      const filters = STRIDES.map((stride) => {
+        const level = HEADS.map((head) => `${head}_${stride}`);
+        // A little under, so that rounding never decides.
+        return { outputs: level, factors: level.slice(0, 2), least: 0.999 * minScore ** 2 };
+      });
+      const heads = await model.run({ [input.name]: write(padImage(part, width, height)) }, names, filters);
+      const cells = STRIDES.flatMap((stride) => decodeLevel(heads, stride, width / stride, minScore));
+      return suppress(cells, { maxOverlap });
+    };
+    return searchAnyWayUp(image, scan, options, stream);
+  };
 }
 
 function decodeLevel(heads: Tensors, stride: number, columns: number, minScore: number): FoundFace[] {

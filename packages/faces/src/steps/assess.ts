@@ -2,10 +2,11 @@ import { defineStep, fraction, options, withDefault } from '@inferloom/core';
 import { BOX } from '@inferloom/vision/boxes/box';
 import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import * as z from 'zod/mini';
-import { LANDMARKS, QUALITY } from '../face';
+import { DOUBTFUL_BELOW, LANDMARKS, QUALITY } from '../face';
 import { faceSize, turnOf } from '../view';
+import { measureVisibility } from '../visibility';
 
-export type QualityFlag = 'tiny' | 'blurred' | 'turned';
+export type QualityFlag = 'tiny' | 'blurred' | 'turned' | 'dark' | 'covered' | 'doubtful';
 
 export interface Quality {
   /** Empty for a face that is good enough to enrol. */
@@ -23,25 +24,36 @@ const notNegative = z.number().check(z.gte(0));
 // docs/gallery.md has the measurements behind the defaults.
 export const assess = defineStep({
   name: 'faces.assess',
-  description: 'Measures the size, sharpness and turn of a face, and flags one that is too poor to enrol.',
+  description:
+    "Measures the size, sharpness and turn of a face, and flags one that is too poor to enrol: tiny, blurred, turned, dark, covered, or so low in the detector's `score` that it may be no person.",
   options: options({
     minSize: withDefault('A face whose box has a shorter side, in pixels, is "tiny".', notNegative, 32),
     minSharpness: withDefault('A face whose aligned crop has less detail is "blurred".', notNegative, 0.38),
     maxTurn: withDefault('A face that looks further aside is "turned". 0 is frontal, and 1 in profile.', fraction, 0.5),
+    minBrightness: withDefault(
+      'A face whose brightest tenth has less luma, from 0 to 255, is "dark".',
+      notNegative,
+      40,
+    ),
+    minScore: withDefault('A face that scores less is "doubtful".', fraction, DOUBTFUL_BELOW),
   }),
   gpu: true,
-  inputs: { image: 'image', box: BOX, landmarks: LANDMARKS },
+  inputs: { image: 'image', box: BOX, landmarks: LANDMARKS, 'score?': 'number' },
   outputs: { quality: QUALITY },
-  async run({ image, box, landmarks }, { options: { minSize, minSharpness, maxTurn } }) {
-    const quality: Quality = {
-      flags: [],
-      size: faceSize(box),
-      sharpness: await measureSharpness(image),
-      turn: turnOf(landmarks),
-    };
-    if (quality.size < minSize) quality.flags.push('tiny');
-    if (quality.sharpness < minSharpness) quality.flags.push('blurred');
-    if (quality.turn > maxTurn) quality.flags.push('turned');
+  async run({ image, box, landmarks, score }, { options: limits }) {
+    const [sharpness, { brightness, isCovered }] = await Promise.all([
+      measureSharpness(image),
+      measureVisibility(image),
+    ]);
+    const quality: Quality = { flags: [], size: faceSize(box), sharpness, turn: turnOf(landmarks) };
+    const { flags } = quality;
+    if (quality.size < limits.minSize) flags.push('tiny');
+    if (sharpness < limits.minSharpness) flags.push('blurred');
+    if (quality.turn > limits.maxTurn) flags.push('turned');
+    if (brightness < limits.minBrightness) flags.push('dark');
+    // Each of those hides the eyes or the mouth too.
+    if (isCovered && flags.length === 0) flags.push('covered');
+    if ((score ?? 1) < limits.minScore) flags.push('doubtful');
     return { quality };
   },
 });

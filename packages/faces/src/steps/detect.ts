@@ -19,7 +19,8 @@ import { FOUND_FACE } from '../face';
 
 export const detect = defineStep({
   name: 'faces.detect',
-  description: 'Finds faces with YuNet or BlazeFace, best first.',
+  description:
+    'Finds faces with YuNet or BlazeFace, best first. YuNet takes a second look at those that it is unsure of, which drops false ones and finds which way up they are.',
   options: options({
     model: described('The detector.', z.string()),
     minScore: withDefault('Leaves out faces that score less.', fraction, 0.6),
@@ -44,8 +45,8 @@ export const detect = defineStep({
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');
   },
   reduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels),
-  async run({ image }, { options: { limit, ...settings }, models: { model }, state: detector }) {
-    const found = await detector(image, model, settings);
+  async run({ image }, { options: { limit, ...settings }, models: { model }, state: detector, stream }) {
+    const found = await detector(image, model, settings, stream);
     const sound = found.filter(
       ({ box, landmarks }) =>
         clipBox(box, image.width, image.height) && landmarks.every(({ x, y }) => Number.isFinite(x + y)),

@@ -1,4 +1,4 @@
-import type { Box } from '@inferloom/vision/pixels/image';
+import { centreOf } from '@inferloom/vision/boxes/box';
 import type { FoundFace } from '../face';
 import { faceSize, turnOf } from '../view';
 import { type Look, likeness } from './look';
@@ -38,8 +38,6 @@ interface Segment {
   viewedAt: number;
   viewedLook: Look;
 }
-
-const centreOf = ({ x, y, width, height }: Box) => ({ x: x + width / 2, y: y + height / 2 });
 
 /** How much an embedder can make of a face. */
 function viewOf({ box, score, landmarks, sharpness }: Sighting): number {

@@ -1,6 +1,9 @@
 import type { Box } from '../pixels/image';
+import type { Point } from '../pixels/warp';
 
 export const BOX = { x: 'number', y: 'number', width: 'number', height: 'number' } as const;
+
+export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
 
 export function hasArea({ x, y, width, height }: Box): boolean {
   return Number.isFinite(x + y + width + height) && width > 0 && height > 0;

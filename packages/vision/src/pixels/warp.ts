@@ -10,6 +10,11 @@ export interface Point {
 /** Takes (x, y) to (ax + by + c, dx + ey + f). Whole coordinates are the centres of pixels. */
 export type Affine = [a: number, b: number, c: number, d: number, e: number, f: number];
 
+export const applyAffine = ([a, b, c, d, e, f]: Affine, { x, y }: Point): Point => ({
+  x: a * x + b * y + c,
+  y: d * x + e * y + f,
+});
+
 export function invertAffine([a, b, c, d, e, f]: Affine): Affine | undefined {
   const inverse = [e, -b, b * f - c * e, -d, a, c * d - a * f].map((value) => value / (a * e - b * d));
   return inverse.every(Number.isFinite) ? (inverse as Affine) : undefined;
@@ -58,7 +63,10 @@ function positionTerms([a, b, c, d, e, f]: Affine, width: number, height: number
 
 const WARP: Shader = {
   body: /* wgsl */ `
-    let position = vec2i(number(2 * x), number(2 * x + 1)) + vec2i(number(2 * (width + y)), number(2 * (width + y) + 1));
+    let terms = 1 + 2 * (y / number(0)) * (width + number(0));
+    let column = terms + 2 * x;
+    let row = terms + 2 * (width + y % number(0));
+    let position = vec2i(number(column), number(column + 1)) + vec2i(number(row), number(row + 1));
     let part = position & vec2i(${ONE - 1});
     var corners = array<vec3i, 4>();
     for (var i = 0; i < 4; i++) {
@@ -72,24 +80,22 @@ const WARP: Shader = {
 };
 
 /** Bilinear and black outside, as OpenCV's `warpAffine`. `toSource` maps the result onto the image. */
-export function warpImage(image: Image, toSource: Affine, width: number, height: number): Image {
-  checkImageSize(width, height);
-  const [columnTerms, rowTerms] = positionTerms(toSource, width, height);
+export const warpImage = (image: Image, toSource: Affine, width: number, height: number): Image =>
+  warpTiles(image, [toSource], width, height);
+
+/** Several warps of one size, as one picture in which each lies below the last. */
+export function warpTiles(image: Image, toSources: Affine[], width: number, height: number): Image {
+  checkImageSize(width, height * toSources.length);
+  const tiles = toSources.map((toSource) => positionTerms(toSource, width, height));
   const gpu = onGpu(image);
-  if (gpu) return gpu.apply(WARP, width, height, columnTerms, rowTerms);
-  const result = createImage(width, height);
+  if (gpu) return gpu.apply(WARP, width, height * tiles.length, [height], ...tiles.flat());
+  const result = createImage(width, height * tiles.length);
   const [source, target] = [wordsOf(image), wordsOf(result)];
-  for (let y = 0; y < height; y++) {
-    warpRow(
-      source,
-      image.width,
-      image.height,
-      columnTerms,
-      rowTerms[2 * y] as number,
-      rowTerms[2 * y + 1] as number,
-      target,
-      y * width,
-    );
+  for (const [tile, [columnTerms, rowTerms]] of tiles.entries()) {
+    for (let y = 0; y < height; y++) {
+      const [u, v] = [rowTerms[2 * y] as number, rowTerms[2 * y + 1] as number];
+      warpRow(source, image.width, image.height, columnTerms, u, v, target, (tile * height + y) * width);
+    }
   }
   return result;
 }
