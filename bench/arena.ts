@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { chromium } from '@playwright/test';
 import { findChromium } from '../scripts/chromium.js';
-import { FACE_MODELS, writeFixtures } from '../test/support/fixtures';
+import { writeFixtures } from '../test/support/fixtures';
 import { FIXTURES, lacking } from '../test/support/paths';
 import { startServer } from '../test/support/server';
 
@@ -23,11 +23,11 @@ export const { values: flags } = parseArgs({
 await writeFixtures();
 if (flags.yunet) await copyFile(flags.yunet, join(FIXTURES, 'yunet.onnx'));
 
-/** Our contender's settings. With neither a file nor the evaluation data, the preset gets YuNet from the hub. */
-export const ours = (embedder = FACE_MODELS.embedder) => ({
+/** Our contender's settings. With neither a file nor the evaluation data, the preset gets its models from the hub. */
+export const ours = (embedder = lacking('data') ? undefined : 'sface.onnx') => ({
   library: 'inferloom',
   detector: flags.yunet || !lacking('data') ? '/fixtures/yunet.onnx' : undefined,
-  embedder: `/fixtures/${embedder}`,
+  embedder: embedder && `/fixtures/${embedder}`,
   backend: flags.backend,
 });
 

@@ -7,22 +7,23 @@ import { lower } from '../packages/engines/src/compiled/lower/lower';
 import { sizeAt } from '../packages/engines/src/compiled/network';
 import { onnxEngine } from '../packages/engines/src/onnx/engine';
 import { faces } from '../packages/faces/src/preset';
+import { SFACE_RANGES } from '../packages/faces/src/sface';
 import { decodeGraph } from '../packages/formats/src/onnx/graph';
+import { unpackWeights } from '../packages/formats/src/onnx/unpack-weights';
 import { quantise } from '../packages/formats/src/quantise/quantise';
 import { readModel } from '../packages/formats/src/read-model';
 import { configPlatform } from '../packages/node/src/config-platform';
 import { ModelStore } from '../packages/store/src/store';
 import { classify } from '../packages/vision/src/preset';
-import { DLIB, lacking, MODEL_CACHE, ROOT, YUNET } from '../test/support/paths';
+import { DLIB, lacking, MODEL_CACHE, ROOT, SFACE, YUNET } from '../test/support/paths';
 import { seeded, uniform } from '../test/support/random';
-import { sfaceTwin } from '../test/support/sface-twin';
 
 export const FOLDER = '.cache/bench';
 
 process.env.INFERLOOM_CACHE ??= MODEL_CACHE;
 process.env.ORT_DISABLE_TELEMETRY = '1';
 
-/** `range` is that of the input's numbers. */
+/** `range` is that of the input's numbers. With `ranges`, the compiler runs the file itself in integers. */
 export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
   yunet: {
     title: 'YuNet, 640×480',
@@ -38,7 +39,13 @@ export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
     range: [-0.5, 0.5],
     takesBatches: true,
   },
-  sface: { title: "SFace's twin", model: () => ({ source: sfaceTwin() }), size: [112, 112], range: [0, 255] },
+  sface: {
+    title: 'SFace',
+    model: () => (lacking('data') ? faces().models.embedder : { source: SFACE }),
+    size: [112, 112],
+    range: [0, 255],
+    ranges: SFACE_RANGES,
+  },
   resnet50: { title: 'ResNet-50', model: () => classify().models.classifier, size: [224, 224], range: [-2, 2] },
 });
 
@@ -61,18 +68,20 @@ function multiplyAddsOf(program, size) {
  * Writes NAME.onnx, and an int8 copy laid out for each engine. Their ranges come from noise, which serves
  * for timing. Gives the network's multiply-adds.
  */
-export async function writeNetwork(name, { model, size, range, isFloatOnly }, reuses) {
+export async function writeNetwork(name, { model, size, range, ranges, isFloatOnly }, reuses) {
   const pathOf = (suffix) => join(ROOT, FOLDER, `${name}${suffix}`);
   if (reuses && existsSync(pathOf('.json'))) return JSON.parse(await readFile(pathOf('.json'), 'utf8'));
   await mkdir(join(ROOT, FOLDER), { recursive: true });
   const program = await read(model(), { anySize: name === 'yunet' });
-  await writeFile(pathOf('.onnx'), program.bytes);
+  // onnxruntime-web is at its best on weights that are floats already.
+  await writeFile(pathOf('.onnx'), unpackWeights(program).bytes);
+  if (ranges) await writeFile(pathOf('-compiled.onnx'), program.bytes);
 
   const shape = [1, 3, ...size];
   const sample = (seed) => ({
     [program.inputs[0].name]: { type: 'float32', shape, data: uniform(seeded(seed), 3 * size[0] * size[1], ...range) },
   });
-  for (const layout of isFloatOnly ? [] : ['compiled', 'onnxruntime']) {
+  for (const layout of isFloatOnly ? [] : ['onnxruntime', ...(ranges ? [] : ['compiled'])]) {
     const engine = onnxEngine(await import('onnxruntime-node'), {});
     const copy = await quantise({ program }, { calibration: [1, 2].map(sample), heldOut: [sample(3)] }, engine, layout);
     await writeFile(pathOf(`-${layout}.onnx`), copy.program.bytes);

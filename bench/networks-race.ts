@@ -55,7 +55,7 @@ async function openWorker(browser, origin) {
 }
 
 /** Times one network in these settings. Its contenders and the matrix products take turns. */
-async function race(name, { title, size, range }, multiplyAdds, settings, start) {
+async function race(name, { title, size, range, ranges }, multiplyAdds, settings, start) {
   const entries = new Map();
   async function enter(isIsolated, method, argument) {
     const key = JSON.stringify([isIsolated, argument]);
@@ -69,8 +69,10 @@ async function race(name, { title, size, range }, multiplyAdds, settings, start)
   const rows = [];
   for (const [setting, { threads, workers, batch = 1, isPlain, isInt8, product }] of settings) {
     const on = (engine, isQuantised) => {
+      const own = isQuantised && engine === 'compiled' ? ranges : undefined;
       const url = `/${FOLDER}/${name}${isQuantised ? `-${engine}` : ''}.onnx`;
-      return enter(!isPlain, 'open', { engine, url, shape: [batch, 3, ...size], range, threads, workers, isPlain });
+      const shape = [batch, 3, ...size];
+      return enter(!isPlain, 'open', { engine, url, shape, range, ranges: own, threads, workers, isPlain });
     };
     const [ours, float] = [await on('compiled', isInt8), await on('onnxruntime', false)];
     const agreement = cosine(ours.opened, float.opened);

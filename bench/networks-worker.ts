@@ -12,10 +12,10 @@ const PRODUCTS = 1000;
 let engine: ReturnType<typeof compiledEngine> | undefined;
 /** Each opens a model for an input, and gives a function that runs it. */
 const ENGINES = {
-  async compiled({ threads, workers, isPlain }, bytes, tensor) {
+  async compiled({ threads, workers, isPlain, ranges }, bytes, tensor) {
     const startHelper = () => new Worker(import.meta.url, { type: 'module', name: 'helper' });
     engine ??= compiledEngine({ threads, workers, startHelper, target: targetOf(!isPlain) });
-    const session = await engine.open((await readOnnx({ bytes }, {})).program);
+    const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).program, { ranges }));
     const names = session.outputs.map(({ name }) => name);
     return () => session.run({ [session.inputs[0].name]: tensor }, names);
   },

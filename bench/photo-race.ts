@@ -1,13 +1,10 @@
-import { writeFile } from 'node:fs/promises';
-import { join } from 'node:path';
-import { FIXTURES } from '../test/support/paths';
-import { sfaceTwin } from '../test/support/sface-twin';
+import { FACE_MODELS } from '../test/support/fixtures';
 import { median, ours, race } from './arena';
 
 const ON_ORT = { ...ours(), compile: false };
 export const CONTENDERS = {
   inferloom: ours(),
-  "inferloom, with SFace's twin": ours('sface-twin.onnx'),
+  "inferloom, with dlib's ResNet": ours(FACE_MODELS.embedder),
   'inferloom on onnxruntime-web': ON_ORT,
   'inferloom, plain SIMD, not isolated': { ...ours(), isPlain: true },
   'inferloom on onnxruntime-web, not isolated': { ...ON_ORT, isPlain: true },
@@ -19,7 +16,6 @@ export const CONTENDERS = {
 
 /** A row for each contender whose name matches every pattern. */
 export async function timeFrames(open, only = []) {
-  await writeFile(join(FIXTURES, 'sface-twin.onnx'), sfaceTwin());
   const chosen = Object.entries(CONTENDERS).filter(([name]) => only.every((pattern) => new RegExp(pattern).test(name)));
   const perRound = ({ library, compile }) => (library === 'inferloom' && compile !== false ? 12 : 3);
   const entries = await race(open, Object.fromEntries(chosen), { method: 'measure', warmUp: 8, perRound });

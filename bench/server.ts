@@ -17,7 +17,7 @@ import { printTable } from './table';
 const { values: flags } = parseArgs({
   options: {
     yunet: { type: 'string', default: YUNET },
-    embedder: { type: 'string', default: 'twin' },
+    embedder: { type: 'string', default: 'sface' },
     'flood-seconds': { type: 'string', default: '60' },
     rounds: { type: 'string', default: '3' },
     only: { type: 'string', multiple: true, default: ['faces', 'small', 'overload'] },

@@ -9,7 +9,7 @@ const TRACED_FRAMES = 200;
 const CLIP = join(FIXTURES, 'clip.mjpeg');
 const tracking = { ...ours(), track: true };
 const contenders = {
-  "inferloom: YuNet, dlib's ResNet": tracking,
+  inferloom: tracking,
   'Human, skipping embeddings': { library: 'human', mesh: true, skips: 'embeddings' },
   'Human, skipping embeddings, without its mesh': { library: 'human', mesh: false, skips: 'embeddings' },
   'Human, skipping detections too (stale frames counted)': { library: 'human', mesh: true, skips: 'both' },

@@ -2,17 +2,19 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
+import { unpackWeights } from '../../packages/formats/src/onnx/unpack-weights';
 import { readModel } from '../../packages/formats/src/read-model';
 import { oneModel } from '../../test/conformance/helpers.js';
-import { DLIB, ROOT } from '../../test/support/paths';
+import { DLIB, ROOT, SFACE } from '../../test/support/paths';
 import { threeFaces } from '../../test/support/pictures';
-import { sfaceTwin } from '../../test/support/sface-twin';
 import { tinyModels } from '../../test/support/tiny-models';
 
 export const FOLDER = join(ROOT, '.cache/bench-server');
 export const FILES = {
   detector: join(FOLDER, 'yunet.onnx'),
   embedder: join(FOLDER, 'embedder.onnx'),
+  /** The same network with float weights, on which the peer is fastest. */
+  peerEmbedder: join(FOLDER, 'peer-embedder.onnx'),
   affine: join(FOLDER, 'affine.onnx'),
   affineConfig: join(FOLDER, 'affine.json'),
   photo: join(FOLDER, 'photo.jpg'),
@@ -22,10 +24,10 @@ export const FILES = {
 };
 
 /** The model as ONNX, with its size freed and its weights no longer inputs, as someone who knows ONNX would have it. */
-async function asOnnx(path: string, needs: object, given?: Uint8Array): Promise<Uint8Array> {
+async function asOnnx(path: string, needs: object): Promise<Uint8Array> {
   const beside = (name: string) => readFile(join(dirname(path), name));
-  const { program } = await readModel({ address: path, bytes: given ?? (await readFile(path)), beside }, needs);
-  return program.bytes;
+  const { program } = await readModel({ address: path, bytes: await readFile(path), beside }, needs);
+  return unpackWeights(program).bytes;
 }
 
 export async function writeFiles(yunet: string, embedder: string): Promise<void> {
@@ -35,7 +37,8 @@ export async function writeFiles(yunet: string, embedder: string): Promise<void>
   const forKserve = (input: object): string => JSON.stringify({ inputs: [input] });
   const contents = {
     detector: await asOnnx(yunet, { anySize: 'cls_8' }),
-    embedder: embedder === 'twin' ? await asOnnx('twin', {}, sfaceTwin()) : await asOnnx(DLIB, {}),
+    embedder: embedder === 'sface' ? await readFile(SFACE) : await asOnnx(DLIB, {}),
+    peerEmbedder: await asOnnx(embedder === 'sface' ? SFACE : DLIB, {}),
     affine: tinyModels()['affine.onnx'],
     affineConfig: JSON.stringify(oneModel('affine.onnx')),
     photo,

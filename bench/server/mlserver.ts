@@ -27,7 +27,7 @@ export async function startMlserver(workers: number) {
   const models = {
     faces: {
       implementation: 'runtimes.Faces',
-      parameters: { extra: { detector: FILES.detector, embedder: FILES.embedder, threads } },
+      parameters: { extra: { detector: FILES.detector, embedder: FILES.peerEmbedder, threads } },
     },
     affine,
     'affine-batched': { ...affine, max_batch_size: 32, max_batch_time: 0.005 },

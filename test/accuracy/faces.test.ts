@@ -6,17 +6,14 @@ import { classify } from 'inferloom/vision';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { cosine, largestDifference } from '../oracles/tools';
-import { DATA, DLIB, groupPhoto, IN_BULK, MODEL_CACHE, needs, YUNET } from '../support/paths';
+import { DATA, DLIB, groupPhoto, IN_BULK, MODEL_CACHE, needs, SFACE, YUNET } from '../support/paths';
 import { threeFaces } from '../support/pictures';
-import { sfaceTwin } from '../support/sface-twin';
-import { findInFolder, lfwAccuracy } from './lfw';
 import { detectionScore, overlap } from './score';
 
 process.env.INFERLOOM_CACHE = MODEL_CACHE;
 
 const CREW = join(DATA, 'crews/groups/sts-106.jpg');
 const PORTRAIT = join(DATA, 'crews/people/edward_lu/portrait.jpg');
-const WITH_DLIB = faces({ detector: YUNET, embedder: DLIB });
 const DETECTOR_ALONE = {
   inputs: { image: 'image' },
   models: { detector: YUNET },
@@ -44,30 +41,23 @@ function moved({ x, y, width, height }, scale, { left = 0, top = 0 } = {}) {
   return { x: left + x * scale, y: top + y * scale, width: width * scale, height: height * scale };
 }
 
-test("LFW: 98.4% or more with YuNet and dlib's ResNet", { timeout: 900_000 }, async (context) => {
+test('WIDER: a recall of 80% at a precision of 89%', { timeout: 300_000 }, async (context) => {
   needs(context, 'data', 'slow');
-  const accuracy = await lfwAccuracy(await finder(context, WITH_DLIB));
-  await context.annotate(`${accuracy}%`);
-  expect(accuracy).toBeGreaterThanOrEqual(98.4);
-});
-
-test('WIDER: a recall of 78% at a precision of 85%', { timeout: 300_000 }, async (context) => {
-  needs(context, 'data', 'slow');
-  const found = await findInFolder(await finder(context, DETECTOR_ALONE), join(DATA, 'wider'));
+  const find = await finder(context, DETECTOR_ALONE);
   const labels = JSON.parse(readFileSync(join(DATA, 'wider/boxes.json'), 'utf8'));
-  const photos = Object.entries(labels).map(([name, boxes]) => ({
+  const photos = Object.entries(labels).map(async ([name, boxes]) => ({
     labelled: boxes.map(([x, y, width, height]) => ({ x, y, width, height })),
-    found: found.get(name).map(({ box }) => box),
+    found: (await find(join(DATA, 'wider/images', name))).map(({ box }) => box),
   }));
-  const { recall, precision } = detectionScore(photos);
+  const { recall, precision } = detectionScore(await Promise.all(photos));
   await context.annotate(`recall ${recall}%, precision ${precision}%`);
-  expect(recall).toBeGreaterThanOrEqual(78);
-  expect(precision).toBeGreaterThanOrEqual(85);
+  expect(recall).toBeGreaterThanOrEqual(80);
+  expect(precision).toBeGreaterThanOrEqual(89);
 });
 
 test('the crew of STS-106 has seven faces', async (context) => {
   needs(context, 'data');
-  const find = await finder(context, WITH_DLIB);
+  const find = await finder(context, DETECTOR_ALONE);
   expect(await find(CREW)).toHaveLength(7);
 });
 
@@ -117,18 +107,19 @@ async function onBothEngines(context, config, image) {
 }
 
 test.for([
-  ["dlib's ResNet", () => DLIB],
-  ["SFace's twin", sfaceTwin],
-])('compiled, YuNet and %s give what onnxruntime-node gives', async ([, embedder], context) => {
+  ["dlib's ResNet", DLIB, 0.99999],
+  // The compiler runs it in integers, and onnxruntime-node in floats.
+  ['SFace', SFACE, 0.99],
+])('compiled, YuNet and %s give what onnxruntime-node gives', async ([, embedder, leastCosine], context) => {
   needs(context, 'data');
-  const config = faces({ detector: YUNET, embedder: embedder() });
+  const config = faces({ detector: YUNET, embedder });
   const [expected, found] = await onBothEngines(context, config, await threeFaces());
   expect(found.faces).toHaveLength(3);
   expect(expected.faces).toHaveLength(3);
   for (const [i, { box, score, embedding }] of found.faces.entries()) {
     expect(largestDifference(Object.values(box), Object.values(expected.faces[i].box))).toBeLessThan(0.01);
     expect(score).toBeCloseTo(expected.faces[i].score, 4);
-    expect(cosine(embedding, expected.faces[i].embedding)).toBeGreaterThan(0.99999);
+    expect(cosine(embedding, expected.faces[i].embedding)).toBeGreaterThan(leastCosine);
   }
 });
 

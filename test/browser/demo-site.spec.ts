@@ -8,15 +8,19 @@ import { drop, faceNamed, giveName } from '../../demo/test/drive';
 import { picture, SCENES } from '../../demo/test/scenes';
 import { run } from '../support/commands';
 import { FACE_MODELS } from '../support/fixtures';
+import { defaultMirror } from '../support/mirror';
 import { CLI, lacking, ROOT } from '../support/paths';
 
 test('the static build of the demo works under a path, with its own headers and models', async ({ page }, info) => {
   test.skip(Boolean(lacking('slow')), lacking('slow'));
   const [mirror, site] = [info.outputPath('mirror'), info.outputPath('www/shows/demo')];
-  const models = Object.entries(FACE_MODELS).map(
+  // With the evaluation data, it runs the default models.
+  const models = Object.entries(lacking('data') ? FACE_MODELS : {}).map(
     ([name, file]) => `--model=${name}=${process.env.PLAIN_ORIGIN}/fixtures/${file}`,
   );
-  await run(ROOT, process.execPath, CLI, 'pull', 'faces', mirror, ...models);
+  await (lacking('data')
+    ? run(ROOT, process.execPath, CLI, 'pull', 'faces', mirror, ...models)
+    : defaultMirror(mirror));
   await run(ROOT, process.execPath, 'demo/serve.js', '--build', site, '--mirror', mirror, ...models);
 
   const headers = [...readFileSync(join(site, '_headers'), 'utf8').matchAll(/^ +(.+): (.+)$/gm)];

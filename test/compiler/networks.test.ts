@@ -12,7 +12,6 @@ import { ModelStore } from '../../packages/store/src/store';
 import recorded from '../oracles/recorded/resnets.json';
 import { cosine } from '../oracles/tools';
 import { DATA, DLIB, MODEL_CACHE, needs, PYTHON, ROOT } from '../support/paths';
-import { sfaceTwin } from '../support/sface-twin';
 import { drawing, errorOf, noise } from './drawing';
 import { engineFor, expectAgreement, oracle, TARGETS } from './support';
 
@@ -40,6 +39,7 @@ async function expectBothForms(program, most, side) {
 
 test.for([
   ['models/yunet_n_dynamic.onnx', 255],
+  ['models/face_recognition_sface_2021dec_int8bq.onnx', 255],
   ['konduit/examples/data/facedetector/facedetector.onnx', 1],
   ['konduit/examples/quickstart/2-pytorch-onnx-mnist/mnist.onnx', 255],
   ['konduit/serving/models/mnist-8.onnx', 255],
@@ -48,18 +48,18 @@ test.for([
   await expectBothForms(await read(join(DATA, path)), most, 160);
 });
 
-test.for([
-  ["dlib's ResNet", () => DLIB, 1],
-  ["SFace's twin", sfaceTwin, 255],
-  ...recorded.published.map(({ source }) => [source, () => source, 2]),
-])('%s agrees with ONNX Runtime', LONG, async ([, sourceOf, most], context) => {
-  needs(context, 'slow');
-  const program = await read(sourceOf()).catch((error) => {
-    if (error.code === 'download-failed') context.skip(`needs the hub: ${error.reason}`);
-    throw error;
-  });
-  await expectBothForms(program, most, 224);
-});
+test.for([["dlib's ResNet", () => DLIB, 1], ...recorded.published.map(({ source }) => [source, () => source, 2])])(
+  '%s agrees with ONNX Runtime',
+  LONG,
+  async ([, sourceOf, most], context) => {
+    needs(context, 'slow');
+    const program = await read(sourceOf()).catch((error) => {
+      if (error.code === 'download-failed') context.skip(`needs the hub: ${error.reason}`);
+      throw error;
+    });
+    await expectBothForms(program, most, 224);
+  },
+);
 
 const EXPORTS = join(ROOT, '.cache/exports');
 

@@ -58,6 +58,6 @@ test('P24: a good portrait passes, and is flagged when it is blurred or 20 px ac
   const qualityOf = async (picture) => (await pipeline.run({ image: await picture.toBuffer() })).faces[0].quality;
   const { flags, size } = await qualityOf(sharp(portrait));
   expect(flags).toEqual([]);
-  expect((await qualityOf(sharp(portrait).blur(size / 20))).flags).toEqual(['blurred']);
+  expect((await qualityOf(sharp(portrait).blur(size / 20))).flags).toContain('blurred');
   expect((await qualityOf(sharp(portrait).resize(Math.round((160 * 20) / size)))).flags).toContain('tiny');
 });

@@ -2,9 +2,11 @@
 import base64
 import json
 import sys
+import tempfile
 
 import cv2
 import numpy as np
+import onnx
 from PIL import Image
 
 
@@ -65,12 +67,21 @@ def photo(path, longest):
     return write(image)
 
 
+def open_recogniser(path):
+    """OpenCV 5 refuses inputs that no node reads, which SFace's 8-bit file lists."""
+    model = onnx.load(path)
+    del model.graph.input[1:]
+    with tempfile.NamedTemporaryFile(suffix=".onnx") as file:
+        onnx.save(model, file.name)
+        return cv2.FaceRecognizerSF.create(file.name, "")
+
+
 def faces(image, detector, embedder=None):
     bgr = np.ascontiguousarray(read(image)[:, :, ::-1])
     _, rows = cv2.FaceDetectorYN.create(detector, "", bgr.shape[1::-1], 0.6, 0.3).detect(bgr)
     found = [{"box": row[:4].tolist(), "landmarks": row[4:14].tolist(), "score": float(row[14])} for row in rows]
     if embedder:
-        recogniser = cv2.FaceRecognizerSF.create(embedder, "")
+        recogniser = open_recogniser(embedder)
         for face, row in zip(found, rows):
             crop = recogniser.alignCrop(bgr, row)
             face["embedding"] = recogniser.feature(crop).ravel().tolist()

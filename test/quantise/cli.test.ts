@@ -6,7 +6,8 @@ import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { afterAll, expect, test } from 'vitest';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
-import { lfwAccuracy } from '../accuracy/lfw';
+import { lfwPhotos, subjectsOf } from '../gallery/lfw-faces';
+import { lfwAccuracy } from '../gallery/lfw-pairs';
 import { cosine } from '../oracles/tools';
 import { BLAZEFACE, CLI, DATA, DLIB, groupPhoto, needs, YUNET } from '../support/paths';
 
@@ -80,9 +81,18 @@ test("dlib's ResNet is set by aligned faces, and its copy shares its space", asy
 
 test('set by WIDER photos, it scores within 0.2 points of 98.75% on LFW', { timeout: 900_000 }, async (context) => {
   needs(context, 'data', 'slow');
-  await quantize(DLIB, join(DATA, 'wider/images'), '-o', 'wider.onnx', '--model', `detector=${YUNET}`);
-  const pipeline = await createPipeline(faces({ detector: YUNET, embedder: at('wider.onnx') }), { backend: 'wasm' });
-  const accuracy = await lfwAccuracy(async (image) => (await pipeline.run({ image })).faces).finally(pipeline.dispose);
-  await context.annotate(`${accuracy}%, on ${pipeline.backend.models.embedder.engine}`);
+  const { stdout } = await quantize(
+    DLIB,
+    join(DATA, 'wider/images'),
+    '-o',
+    'wider.onnx',
+    '--model',
+    `detector=${YUNET}`,
+    '--json',
+  );
+  const { sha256, quantisedFrom } = JSON.parse(stdout);
+  const embedder = { source: at('wider.onnx'), sha256, quantisedFrom };
+  const accuracy = lfwAccuracy(await subjectsOf(lfwPhotos(), embedder, { backend: 'wasm' }));
+  await context.annotate(`${accuracy}%`);
   expect(accuracy).toBeGreaterThanOrEqual(98.55);
 });

@@ -1,16 +1,19 @@
+import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { inHalves } from '../../packages/formats/src/onnx/halves';
 import { readOnnx } from '../../packages/formats/src/onnx/read';
+import { unpackWeights } from '../../packages/formats/src/onnx/unpack-weights';
 import { cosine } from '../oracles/tools';
+import { needs, SFACE } from '../support/paths';
 import { seeded, uniform } from '../support/random';
-import { sfaceTwin } from '../support/sface-twin';
 
 const engine = onnxEngine(await import('onnxruntime-node'), { executionProviders: ['cpu'] });
 
-test("in float16, SFace's twin gives nearly what it gives in float32", async () => {
-  const { program } = await readOnnx({ address: 'twin', bytes: sfaceTwin() }, {});
+test('in float16, SFace gives nearly what it gives in float32', async (context) => {
+  needs(context, 'data');
+  const program = unpackWeights((await readOnnx({ address: SFACE, bytes: readFileSync(SFACE) }, {})).program);
   const data = { type: 'float32', shape: [1, 3, 112, 112], data: uniform(seeded(1), 3 * 112 * 112, 0, 255) };
   const outputs = [];
   for (const each of [program, inHalves(program)]) {

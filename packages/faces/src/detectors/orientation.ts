@@ -13,7 +13,7 @@ import { finestLevel, searchPyramid } from './pyramid';
 import { faceOf, isClear, review, type Verdict } from './second-look';
 
 /** A second look can lift a candidate that falls this far short of `minScore`. */
-const REACH = 0.2;
+const REACH = 0.15;
 /** What a face must score in a small, turned copy of the picture for the whole to be searched that way up. */
 const LEAST_HINT = 0.84;
 /** That copy is a quarter as wide where that leaves this many pixels a side, and else half. */

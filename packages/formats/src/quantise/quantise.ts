@@ -11,6 +11,7 @@ import type { ReadModel } from '../format';
 import { Draft } from '../onnx/draft';
 import { writeNotes } from '../onnx/notes';
 import { OPSET, raiseOpset } from '../onnx/opset';
+import { unpackWeights } from '../onnx/unpack-weights';
 import { type Agreement, compare } from './agreement';
 import { Observed } from './calibrate';
 import { foldLayers } from './layers';
@@ -44,7 +45,7 @@ export async function quantise(
     const session = await engine.open(opened);
     return work(session).finally(() => session.dispose());
   }
-  const draft = new Draft(program);
+  const draft = new Draft(unpackWeights(program));
   refuseQuantised(draft);
   raiseOpset(draft);
   const layers = layersToRound(foldLayers(draft), layout);
