@@ -3,10 +3,12 @@ import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
+import { Matcher } from 'inferloom/gallery';
 import sharp from 'sharp';
+import { expect } from 'vitest';
 import { DATA, IN_BULK, YUNET } from '../support/paths';
-import { pixelsOf } from '../support/spoil';
-import { subjectOf } from './lfw';
+import { pixelsOf, SPOILERS } from '../support/spoil';
+import { openSet, subjectOf } from './lfw';
 
 export const isWhole = process.env.INFERLOOM_EVERY_PHOTO === '1';
 export const everyNth = (photos, n) => photos.filter((_, index) => index % n === 0);
@@ -35,4 +37,25 @@ export async function subjectsOf(photos, embedder, { spoil = (picture) => pictur
 export function report(title, figures) {
   console.log(title, JSON.stringify(figures));
   return figures;
+}
+
+export const matcherOf = (space) => (rows) => new Matcher({ space }, rows);
+
+export function expectBuiltIn(calibration, digits = 3) {
+  const { space } = calibration;
+  const rows = Array.from({ length: 500 }, (_, id) => ({ id, name: 'a', embedding: new Float32Array(128).fill(1) }));
+  expect(matcherOf(space)(rows).threshold).toBeCloseTo(new Matcher({ space, calibration }, rows).threshold, digits);
+}
+
+const FLAG_OF = { masked: 'covered', 'eyes covered': 'covered' };
+
+/** Probes with poor copies of the photos. They must get their flag, and strangers a name at no more than the stated rate. */
+export async function expectFewStrangersNamed(enrolled, embedder, kind) {
+  const probes = await subjectsOf(sampleOf(enrolled, 12), embedder, { spoil: SPOILERS[kind] });
+  const flagged = probes.filter(({ quality }) => quality.flags.includes(FLAG_OF[kind] ?? kind));
+  expect(report(`${kind}: flagged, of ${probes.length}`, flagged.length / probes.length)).toBeGreaterThan(0.93);
+  for (const people of [50, 500]) {
+    const figures = openSet(matcherOf(enrolled[0].space), { enrolled, probes, people, draws: isWhole ? 300 : 100 });
+    expect.soft(report(`${people}, ${kind}`, figures).strangersNamed).toBeLessThan(0.01);
+  }
 }

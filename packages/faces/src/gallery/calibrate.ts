@@ -73,12 +73,12 @@ function scorePairs(vectors: Float32Array[], names: string[]): { same: Float32Ar
 }
 
 /** The least-squares line of angle against normal deviate, through ranks that are evenly spaced in their logarithm. */
-export function fitTail(ascending: Float32Array): Pick<Calibration, 'centre' | 'spread'> {
+export function fitTail(ascending: Float32Array, headroom = HEADROOM): Pick<Calibration, 'centre' | 'spread'> {
   const points: { z: number; angle: number }[] = [];
   for (let beyond = ascending.length * TAIL; beyond >= LEAST_BEYOND; beyond /= 1.25) {
     const rank = Math.round(beyond);
     const angle = Math.acos(Math.min(1, ascending.at(-rank) as number));
-    points.push({ z: deviationsAt((HEADROOM * (rank - 0.5)) / ascending.length), angle });
+    points.push({ z: deviationsAt((headroom * (rank - 0.5)) / ascending.length), angle });
   }
   const mean = (of: (point: (typeof points)[number]) => number): number =>
     points.reduce((sum, point) => sum + of(point), 0) / points.length;

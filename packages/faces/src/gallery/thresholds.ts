@@ -25,13 +25,10 @@ const DEFAULT_FALSE_MATCH_RATE = 0.01;
 /** The share of pairs of different people that pass the pair threshold. No other threshold is looser. */
 export const PAIR_RATE = 0.001;
 
-const SFACE_PUBLISHED = 0.363;
-
+// Both were measured on LFW: see docs/gallery.md.
 const BUILT_IN: Calibration[] = [
-  // Measured on LFW, where face-api.js's own descriptors give the same curve: see docs/gallery.md.
   { space: 'dlib-resnet', centre: 0.52927, spread: 0.05116 },
-  // Unmeasured: strangers are taken to lie at right angles, and the published threshold to hold at PAIR_RATE.
-  { space: 'sface', centre: Math.PI / 2, spread: Math.asin(SFACE_PUBLISHED) / deviationsAt(PAIR_RATE) },
+  { space: 'sface', centre: 1.4864, spread: 0.093 },
 ];
 
 /** The point beyond which a normal curve has this share, up to a half. Abramowitz and Stegun 26.2.23, good to 0.0005. */

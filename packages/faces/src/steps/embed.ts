@@ -24,7 +24,8 @@ export const embed = defineStep({
   outputs: { embedding: 'vector', space: 'string' },
   load({ options: { colour, mean, scale }, models: { model } }) {
     const embedder = describeEmbedder(model);
-    const { colouring, layout, channels } = embedder;
+    const { layout, channels } = embedder;
+    const colouring = model.takesRawPixels ? undefined : embedder.colouring;
     // A wrong guess would give vectors that look fine and match badly.
     if (!knowsPixels(model) && mean === undefined && scale === undefined) {
       const reason = `The model "${model.name}" is neither SFace nor dlib's ResNet, and its graph does not normalise its pixels, so how to scale them is not known.`;

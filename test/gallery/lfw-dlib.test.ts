@@ -1,0 +1,74 @@
+// dlib's ResNet on LFW. With INFERLOOM_EVERY_PHOTO=1, this measures its figures in the docs, and prints them.
+import { similarity } from 'inferloom/faces';
+import { calibrate, cluster } from 'inferloom/gallery';
+import { expect, test } from 'vitest';
+import { fitTail } from '../../packages/faces/src/gallery/calibrate';
+import { DLIB, needs } from '../support/paths';
+import { describeWithFaceApi } from './face-api-descriptors';
+import { openSet, pairwiseScore, split } from './lfw';
+import {
+  everyNth,
+  expectBuiltIn,
+  expectFewStrangersNamed,
+  isWhole,
+  lfwPhotos,
+  matcherOf,
+  report,
+  sampleOf,
+  subjectsOf,
+} from './lfw-faces';
+import { lfwAccuracy } from './lfw-pairs';
+
+const LONG = { timeout: 1_800_000 };
+const space = 'dlib-resnet';
+
+let embedded: ReturnType<typeof subjectsOf> | undefined;
+async function lfw(context) {
+  needs(context, 'data', 'slow');
+  embedded ??= subjectsOf(lfwPhotos(), DLIB);
+  return { all: await embedded, ...split(await embedded) };
+}
+
+test('98.4% of pairs or more are judged rightly', LONG, async (context) => {
+  expect(report('pairs', lfwAccuracy((await lfw(context)).all))).toBeGreaterThanOrEqual(98.4);
+});
+
+test('the built-in thresholds are those that the held-out people give', LONG, async (context) => {
+  const { calibration } = await lfw(context);
+  expectBuiltIn(report('calibration', calibrate(calibration)));
+});
+
+test('P24: with 50 and 500 enrolled, about 1% of strangers get a name', LONG, async (context) => {
+  const { scored: enrolled } = await lfw(context);
+  for (const people of [50, 500]) {
+    const figures = report(people, openSet(matcherOf(space), { enrolled, people, draws: isWhole ? 300 : 100 }));
+    expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
+    expect.soft(figures.right).toBeGreaterThan(0.5);
+  }
+});
+
+test.for(isWhole ? ['blurred', 'tiny', 'masked', 'eyes covered', 'dark'] : ['masked', 'dark'])(
+  'F4: %s strangers get a name no more often',
+  LONG,
+  async (kind, context) => expectFewStrangersNamed((await lfw(context)).scored, DLIB, kind),
+);
+
+test('clustering reaches a pairwise F-score of 0.85', LONG, async (context) => {
+  const { scored } = await lfw(context);
+  expect(report('clustering', pairwiseScore(cluster(scored))).f).toBeGreaterThan(0.85);
+});
+
+test("face-api's own descriptors match our probes at our own thresholds", LONG, async (context) => {
+  const { calibration, scored: probes } = await lfw(context);
+  const strangers = (await describeWithFaceApi(sampleOf(calibration, 4))).flatMap(({ name, embedding }) =>
+    calibration.filter((probe) => probe.name !== name).map((probe) => similarity(probe.embedding, embedding)),
+  );
+  const measured = report('face-api calibration', fitTail(Float32Array.from(strangers).sort()));
+  expectBuiltIn({ space, ...measured }, isWhole ? 3 : 2);
+  const oneEach = [...new Map(probes.map((face) => [face.name, face])).values()];
+  const enrolled = await describeWithFaceApi(sampleOf(everyNth(oneEach, 3), 4));
+  for (const people of isWhole ? [50, 200] : [40]) {
+    const figures = report(`face-api, ${people}`, openSet(matcherOf(space), { enrolled, probes, people, draws: 300 }));
+    expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
+  }
+});
