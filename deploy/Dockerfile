@@ -5,7 +5,8 @@
 
 # onnxruntime-node needs glibc, so not Alpine.
 ARG NODE_IMAGE=node:24-bookworm-slim
-ARG CUDA_IMAGE=nvidia/cuda:12.9.1-cudnn-runtime-ubuntu24.04
+# The provider that onnxruntime-node 1.31 fetches links CUDA 13, though its README says 12.
+ARG CUDA_IMAGE=nvidia/cuda:13.0.2-cudnn-runtime-ubuntu24.04
 
 FROM ${NODE_IMAGE} AS packed
 WORKDIR /source
@@ -22,7 +23,7 @@ RUN npm install --prefix . --ignore-scripts --no-audit --no-fund ./inferloom.tgz
  && rm inferloom.tgz
 
 FROM installed AS installed-cuda
-RUN node node_modules/onnxruntime-node/script/install.js --onnxruntime-node-install=cuda12
+RUN node node_modules/onnxruntime-node/script/install.js --onnxruntime-node-install
 
 FROM ${CUDA_IMAGE} AS cuda
 COPY --from=installed /usr/local/bin/node /usr/local/bin/node

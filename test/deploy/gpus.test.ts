@@ -37,7 +37,7 @@ test('a GPU without its provider gets one notice, with the command, over workers
   expect(await runAffine(server.url)).toEqual([3, 5, 7]);
   expect(await backendOf(server)).toMatchObject({ name: 'cpu', reason: expect.stringMatching(/^Not cuda: /) });
   expect([warningsOf(server), server.stderr()]).toMatchObject([[{ event: 'notice', level: 'warn' }], '']);
-  const [, script] = /node "(.+)" --onnxruntime-node-install=cuda12$/.exec(warningsOf(server)[0].message);
+  const [, script] = /node "(.+)" --onnxruntime-node-install$/.exec(warningsOf(server)[0].message);
   expect(existsSync(resolve(FOLDER, script))).toBe(true);
 });
 
@@ -45,13 +45,13 @@ test('a CUDA provider that does not load leaves it on the CPU, with a notice', a
   needs(context, 'slow');
   const server = await serveAffine([], pretending({ ...NVIDIA, ...PROVIDER }));
   expect(await runAffine(server.url)).toEqual([3, 5, 7]);
-  const message = expect.stringMatching(/could not start on cuda.*cuDNN 9/);
+  const message = expect.stringMatching(/start on cuda: \S+_cuda.so: cannot open shared object file.*CUDA 13/);
   expect([warningsOf(server), server.stderr()]).toMatchObject([[{ message }], '']);
 });
 
 test.for([
   ['cuda', {}, 'none is visible'],
-  ['cuda', NVIDIA, '--onnxruntime-node-install=cuda12'],
+  ['cuda', NVIDIA, '--onnxruntime-node-install'],
   ['cuda', { ...NVIDIA, ...PROVIDER }, 'cuDNN 9'],
   ['tensorrt', { ...NVIDIA, ...PROVIDER }, 'TensorRT'],
   ['dml', {}, 'Windows'],
