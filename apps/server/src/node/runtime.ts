@@ -1,25 +1,15 @@
-import { readFileSync } from 'node:fs';
-import { availableParallelism, totalmem } from 'node:os';
+import { totalmem } from 'node:os';
 import { setImmediate } from 'node:timers';
+import { usableCores } from '@inferloom/node/cores';
 import { startThread } from '@inferloom/node/thread';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 
-/** A container's share of the cores, which Node 20 does not count. The file holds "QUOTA PERIOD", or "max PERIOD". */
-function quotaOfCores(): number {
-  try {
-    const [quota, period] = readFileSync('/sys/fs/cgroup/cpu.max', 'utf8').split(' ').map(Number);
-    return Math.ceil((quota as number) / (period as number)) || Infinity;
-  } catch {
-    return Infinity;
-  }
-}
-
 /** Runs a server's pipelines in worker threads: on Node, or on Bun or Deno. */
 export const runtime: Runtime = {
   get cores() {
-    return Math.min(availableParallelism(), quotaOfCores());
+    return usableCores();
   },
   get memoryBytes() {
     return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);

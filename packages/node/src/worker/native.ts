@@ -1,20 +1,19 @@
-import { createRequire } from 'node:module';
-import { availableParallelism } from 'node:os';
-import { dirname, join, relative } from 'node:path';
 import { failure, reasonOf } from '@inferloom/core';
 import type { Backend, StartedEngine } from '@inferloom/engines/choose';
 import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { spellOutPrelu } from '@inferloom/formats/onnx/spell-out-prelu';
-import { hasNvidia, hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
+import { usableCores } from '../cores';
+import { CUDA_NEEDS, checkCuda, withLoadersComplaint } from './cuda';
+import { hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
 
 const MOST_THREADS = 8;
 
 const NEEDS: Partial<Record<Backend, string>> = {
-  cuda: "NVIDIA's driver, CUDA 12 and cuDNN 9",
-  tensorrt: "NVIDIA's driver, CUDA 12, cuDNN 9 and TensorRT",
+  cuda: CUDA_NEEDS,
+  tensorrt: `TensorRT 10, with ${CUDA_NEEDS}`,
   dml: 'Windows, and a GPU with DirectX 12',
   coreml: 'macOS on Apple silicon',
   webgpu: 'a GPU and, on Linux, its Vulkan driver (for AMD and Intel: "apt install libvulkan1 mesa-vulkan-drivers")',
@@ -28,24 +27,6 @@ export async function importPeer<T>(name: string, purpose: string): Promise<T> {
     const reason = isAbsent ? `${name} is not installed.` : `${name} did not load: ${reasonOf(thrown)}`;
     throw failure('backend-unavailable', reason, `For ${purpose}, run "npm install ${name}".`, thrown);
   }
-}
-
-/** The package lists CUDA whether or not its install script has fetched that provider, which pnpm does not let it do. */
-function checkCuda(machine: Machine): void {
-  const refuse = (reason: string, remedy: string): never => {
-    throw failure('backend-unavailable', reason, remedy);
-  };
-  if (machine.platform !== 'linux' || machine.arch !== 'x64')
-    refuse('onnxruntime-node has CUDA only on x64 Linux.', 'Choose the backend "auto".');
-  if (!hasNvidia(machine))
-    refuse('CUDA needs an NVIDIA GPU, and none is visible.', 'Check "nvidia-smi", or choose the backend "auto".');
-  const folder = dirname(createRequire(import.meta.url).resolve('onnxruntime-node/package.json'));
-  if (machine.exists(join(folder, 'bin/napi-v6/linux/x64/libonnxruntime_providers_cuda.so'))) return;
-  const script = relative('.', join(folder, 'script/install.js'));
-  refuse(
-    "There is an NVIDIA GPU, but onnxruntime-node's CUDA provider is not installed.",
-    `Install it with: node "${script}" --onnxruntime-node-install=cuda12`,
-  );
 }
 
 interface NativeRequest {
@@ -66,14 +47,14 @@ export async function startNative(
   const remedy = `It needs ${NEEDS[provider] ?? 'a whole onnxruntime-node'}.${isNamed ? ' Or choose "auto".' : ''}`;
   if (provider === 'webgpu' && machine.platform === 'linux' && !hasVulkanDriver(machine))
     throw failure('backend-unavailable', 'WebGPU has no driver here.', remedy);
-  const threads = provider === 'cpu' ? chooseThreads(asked, availableParallelism(), MOST_THREADS) : ON_GPU;
+  const threads = provider === 'cpu' ? chooseThreads(asked, usableCores(), MOST_THREADS) : ON_GPU;
   // Each session has a pool of its own, and one that spun after its run would slow the next model.
   const extra = { session: { force_spinning_stop: '1' } };
   const options = { executionProviders: [provider], intraOpNumThreads: threads.threads, extra };
   const engine = onnxEngine(ort, options, { guard });
   await probe(engine, provider, remedy, () => {
     if (provider === 'webgpu' && !isNamed && !isGpuInUse(machine)) throw new Error('Its adapter is a software one.');
-  });
+  }).catch((thrown) => Promise.reject(withLoadersComplaint(thrown)));
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
   return { ...threads, engine: reusingPlanes({ open }) };
