@@ -76,6 +76,16 @@ export function fieldsOf(kind: Kind): Field[] {
     .map(([key, field]) => ({ name: key.replace(/\?$/, ''), kind: field, optional: key.endsWith('?') }));
 }
 
+/** Says what in a kind is not one, as a step that was written without types may have. */
+export function findUnknownKind(kind: unknown, path: string): string | undefined {
+  if (typeof kind === 'string' && Object.hasOwn(IS_BASE, kind.replace(/\[]$/, ''))) return undefined;
+  if (Array.isArray(kind) && kind.length === 1) return findUnknownKind(kind[0], path);
+  if (!isRecord(kind)) return `${path} is ${describeValue(kind)}, which is no kind.`;
+  return Object.entries(kind)
+    .map(([name, field]) => findUnknownKind(field, `${path}.${name}`))
+    .find(Boolean);
+}
+
 const READABLE: Partial<Record<BaseKind, Fields>> = {
   image: { width: 'number', height: 'number' },
   tensor: { type: 'string', shape: 'number[]' },

@@ -1,4 +1,4 @@
-import { type AnyStep, failure, isRecord } from '@inferloom/core';
+import { type AnyStep, BASE_KINDS, failure, findUnknownKind, isRecord, quoted } from '@inferloom/core';
 import { type FaceStep, faceSteps } from '@inferloom/faces/index';
 import type { ArrayStep } from '@inferloom/steps/arrays/index';
 import { type TensorStep, tensorSteps } from '@inferloom/steps/index';
@@ -61,6 +61,11 @@ function checkOwnSteps(own: readonly AnyStep[]): void {
         `Item ${index} given to serveSteps is not a step.`,
         'Make it with defineStep: a name, inputs, outputs and run.',
       );
+    }
+    const unknown = findUnknownKind(step.inputs, 'inputs') ?? findUnknownKind(step.outputs, 'outputs');
+    if (unknown) {
+      const remedy = `Write one of ${quoted(BASE_KINDS)}, or a list or a record of them.`;
+      throw failure('invalid-config', `In your step "${step.name}", ${unknown}`, remedy);
     }
     if (own.slice(0, index).some((other) => other.name === step.name && other !== step)) {
       throw failure('invalid-config', `Two of your steps are named "${step.name}".`, 'Rename one.');
