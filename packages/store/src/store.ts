@@ -54,6 +54,14 @@ export class ModelStore {
     });
   }
 
+  /** The hashes that the mirror lists for a source, its main file's first. No model is fetched. */
+  async listedHashes(request: FileRequest): Promise<string[] | undefined> {
+    if (!this.#options.mirror || typeof request.source !== 'string') return undefined;
+    const { url, hashes } = await this.#locate(request.source, request.sha256?.toLowerCase(), request);
+    const { [fileNameOf(url)]: main, ...others } = hashes ?? {};
+    return main ? [main, ...Object.values(others).sort()] : undefined;
+  }
+
   async #open(request: FileRequest): Promise<StoredFiles> {
     const { source } = request;
     const pinned = request.sha256?.toLowerCase();
