@@ -12,14 +12,19 @@ import { FIXTURES, lacking, ROOT } from '../support/paths';
 import { startServer } from '../support/serve';
 
 const TOKEN = 'a-secret';
-const FACES = ['-c', 'faces', ...Object.entries(FACE_MODELS).flatMap((pair) => ['--model', pair.join('=')])];
+/** These models have no hashes, so the server takes them from the page's own addresses. */
+const fromSite = (name, file, folder = 'fixtures') => [
+  '--model',
+  `${name}=${process.env.ISOLATED_ORIGIN}/${folder}/${file}`,
+];
+const FACES = ['-c', 'faces', ...Object.entries(FACE_MODELS).flatMap(([name, file]) => fromSite(name, file))];
 const RESNET = 'resnet/model.safetensors';
 const GALLERY = join(FIXTURES, 'server-gallery.json');
 /** The side of dlib's crops, and of the ResNet's. They cross as three bytes a pixel. */
 const [CROP, RESNET_SIDE] = [150, 224];
 
 const serve = (...args) =>
-  startServer([...args, '--workers', '1', '--threads', '1', '--cors', process.env.ISOLATED_ORIGIN]);
+  startServer([...args, '--workers', '1', '--threads', '1', '--no-cache', '--cors', process.env.ISOLATED_ORIGIN]);
 
 const test = base.extend({
   /** Every request of the page and its workers. */
@@ -52,7 +57,7 @@ test.beforeAll(async () => {
   await gallery.enrol('Ada', faces.main['portrait.png']);
   await gallery.close();
 
-  const others = ['-c', 'classify', '--model', `classifier=${RESNET}`, '-c', 'int64.json'];
+  const others = ['-c', 'classify', ...fromSite('classifier', RESNET), '-c', 'int64.json'];
   running = await serve(...FACES, ...others, '--share', '--gallery', GALLERY, '--token', TOKEN);
   server = { url: running.url, token: TOKEN };
 });
@@ -156,7 +161,12 @@ test("one config: a detector and a user's step in the page, and a ResNet on the 
 }) => {
   slow();
   needsChromium('bodies');
-  const own = await serve('-c', join(ROOT, 'test/browser/offload.yaml'), '--offload-only');
+  const own = await serve(
+    '-c',
+    join(ROOT, 'test/browser/offload.yaml'),
+    '--offload-only',
+    ...fromSite('classifier', RESNET, '.cache/fixtures'),
+  );
   const run = (options) =>
     inPage(async ({ create, url, worker, reference }, options) => {
       const models = { detector: url(reference.models.detector) };

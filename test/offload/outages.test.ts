@@ -121,6 +121,6 @@ describe('auto', () => {
     expect(sides).toEqual(['local', 'local', 'server', 'server', faster, faster]);
     const reason = expect.stringMatching(/^An item takes [\d.]+ ms here, and [\d.]+ ms on the server/);
     expect(pipeline.placements).toEqual([{ step: 'probe', on: faster, reason }]);
-    expect(onPlacement).toHaveBeenCalledTimes(faster === 'server' ? 1 : 0);
+    expect(onPlacement.mock.calls.map(([{ on }]) => on)).toEqual([...new Set(['server', faster])]);
   });
 });

@@ -138,6 +138,7 @@ describe('a difference', () => {
   test.each([
     ['an option', ranked(double, 3), ['step "best"', '"with.k" is 3 here, and 2 on the server']],
     ['a pinned model', ranked(triple, 2), ['step "net"', `${triple.sha256} here, and ${double.sha256} on the server`]],
+    ['labels', ranked({ ...double, labels: ['a', 'b', 'c'] }, 2), ['step "best"', '"a".* here, and .*"one"']],
     [
       'a missing step',
       {

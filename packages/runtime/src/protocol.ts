@@ -25,6 +25,8 @@ export interface LoadRequest {
   deferredOnly?: boolean;
   /** The config file as the first worker read it. It may have changed since. */
   configText?: string;
+  /** Why the GPU failed the worker that this one replaces, if it refused some work. */
+  gpuFailure?: string;
   /** Set when a server runs the pipeline for others. */
   hosting?: Hosting;
 }
@@ -97,11 +99,18 @@ export interface HostMessage {
 
 export type HostReply = [id: number, reply: Reply<unknown>];
 
+/** Sent before and after each run of an offloaded step. */
+export interface PlacementNotice {
+  placement: Placement;
+  /** This worker has a request with the step's inputs on its way. */
+  isSending?: boolean;
+}
+
 /** What the worker posts unasked. Calls that are sent before `ready` would be lost. */
 export type Notice =
   | { notice: 'ready'; lock?: string }
   | { notice: 'progress'; progress: Progress }
-  | { notice: 'placement'; placement: Placement }
+  | ({ notice: 'placement' } & PlacementNotice)
   /** The caller's token is a function, which cannot cross to a worker. */
   | { notice: 'token'; id: number }
   /** A model that was left to the server has been loaded here after all. */

@@ -35,7 +35,10 @@ function compare(offered: OfferedPart, candidate: Candidate): string | undefined
   if (difference) return difference;
   if (offered.reads?.some((name) => !reads?.includes(name)))
     return `Its outputs ${quoted(offered.reads)} are read here, and ${quoted(reads ?? [])} on the server.`;
-  for (const [index, { fingerprint }] of modelsOf(candidate).entries()) {
+  for (const [index, { fingerprint, source }] of modelsOf(candidate).entries()) {
+    const reading = offered.readings?.[index];
+    const setting = reading && findDifference(reading, JSON.parse(toJson(source.reading)));
+    if (setting) return `For the model "${offered.models[index]}", ${setting}`;
     const place = offered.hashes[index]?.findIndex((hash, file) => hash !== fingerprint.hashes[file]) ?? -1;
     if (place < 0) continue;
     const [theirs, ours] = [offered.hashes[index]?.[place], fingerprint.hashes[place]];

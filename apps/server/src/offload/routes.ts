@@ -19,6 +19,7 @@ const offerSchema = z.object({
         models: names,
         reads: z.optional(names),
         hashes: z.array(names),
+        readings: z.optional(z.array(z.unknown())),
       }),
     )
     .check(z.maxLength(MAX_STEPS)),

@@ -1,9 +1,9 @@
 import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
-import type { BackendInfo, Placement } from '../api';
+import type { BackendInfo } from '../api';
 import { InHand } from '../in-hand';
-import type { HostMessage, HostReply, Notice, Refusal, Reply, Service } from '../protocol';
+import type { HostMessage, HostReply, Notice, PlacementNotice, Refusal, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform hands it over. */
 export interface WorkerLink {
@@ -18,7 +18,7 @@ export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) =
 /** What a worker's notices go to. */
 export interface Listeners {
   onProgress?(progress: Progress): void;
-  onPlacement?(placement: Placement): void;
+  onPlacement?(notice: PlacementNotice, from: Connection): void;
   onBackend?(backend: BackendInfo): void;
   onHosted?(replies: HostReply[]): void;
   token?(): string | Promise<string>;
@@ -62,7 +62,7 @@ export class Connection {
             failure('invalid-options', `onProgress threw: ${reasonOf(thrown)}`, 'Correct the listener.', thrown),
           );
         }
-        if (message?.notice === 'placement' && !this.#end) onPlacement?.(message.placement);
+        if (message?.notice === 'placement' && !this.#end) onPlacement?.(message, this);
         if (message?.notice === 'backend') onBackend?.(message.backend);
         if (message?.notice === 'hosted') onHosted?.(message.replies);
         if (message?.notice === 'token') void this.#giveToken(message.id, token);

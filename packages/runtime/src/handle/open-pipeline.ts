@@ -1,12 +1,13 @@
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure } from '@inferloom/core/errors';
 import { isRecord } from '@inferloom/core/values/kinds';
-import type { BaseOptions, Pipeline, Placement } from '../api';
+import type { BaseOptions, Pipeline } from '../api';
 import type { LoadReply, LoadRequest } from '../protocol';
 import type { SourceHost } from '../stream/frames';
 import { streamFrames } from '../stream/stream';
 import { untilAborted } from '../until-aborted';
 import type { StartWorker } from './connection';
+import { Placements } from './placements';
 import { Runner } from './runner';
 import type { CaptureImage } from './snapshot';
 import { Supervisor } from './supervisor';
@@ -31,13 +32,8 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
     base: host.base,
     modules: host.modules,
   };
-  const placements = new Map<string, Placement>();
-  const place = (placement: Placement): void => {
-    const before = placements.get(placement.step);
-    placements.set(placement.step, placement);
-    if (before && before.on !== placement.on) queueMicrotask(() => onPlacement?.(placement));
-  };
-  const watchers = { onProgress, onRestart, onPlacement: place, token };
+  const placements = new Placements((placement) => queueMicrotask(() => onPlacement?.(placement)));
+  const watchers = { onProgress, onRestart, onPlacement: placements.note.bind(placements), token };
   const main = new Supervisor(host.startWorker, () => request, watchers);
   const loaded = (): LoadReply => main.loaded as LoadReply;
   // The first worker has told of the downloads that the second finds in the cache.
@@ -95,7 +91,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
     },
     ready,
     get placements() {
-      return [...placements.values()];
+      return placements.all;
     },
     get backend() {
       return loaded().backend;

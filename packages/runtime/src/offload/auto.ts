@@ -52,20 +52,22 @@ export class Race {
     if (this.#best('local') < this.#best('server') * MARGIN) this.#leader = 'local';
   }
 
-  /** Where the step stands. A run goes to the other side while that is being timed. */
+  /** Where runs go, but for a trial of the slower side. */
   get standing(): Choice {
-    if (this.#untimed()) return { on: 'local', reason: 'The model suits this device. Both sides are being timed.' };
+    const untimed = this.#untimed();
+    if (untimed) return { on: untimed, reason: 'Both sides are being timed.' };
     const [local, server] = [this.#best('local').toFixed(1), this.#best('server').toFixed(1)];
     const reason = `An item takes ${local} ms here, and ${server} ms on the server with the network.`;
     return { on: this.#leader, reason };
   }
 
   /** The side for the next run. */
-  next(now: number): Side {
+  next(now: number): Choice {
     const untimed = this.#untimed();
-    if (!untimed && now - this.#triedAt < RETRIAL_MS) return this.#leader;
+    if (!untimed && now - this.#triedAt < RETRIAL_MS) return this.standing;
     this.#triedAt = now;
-    return untimed ?? (this.#leader === 'local' ? 'server' : 'local');
+    if (untimed) return this.standing;
+    return { on: this.#leader === 'local' ? 'server' : 'local', reason: 'The slower side is being timed again.' };
   }
 
   #best(side: Side): number {

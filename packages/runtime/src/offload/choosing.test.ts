@@ -15,7 +15,7 @@ test.each([
 test('a race keeps to its leader through noise, and tries the other side every 30 s', () => {
   const race = new Race();
   const run = (now, times) => {
-    const side = race.next(now);
+    const side = race.next(now).on;
     race.record(side, times[side]);
     return side;
   };

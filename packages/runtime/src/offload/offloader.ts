@@ -1,7 +1,6 @@
 import {
   type Captured,
   InferloomError,
-  type LoadedModel,
   type LocalPart,
   type ModelInfo,
   needsServer,
@@ -9,47 +8,49 @@ import {
   type PartResult,
   type Plan,
   type PlanNode,
+  type PlannedModel,
   signatureOf,
   toCpu,
 } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
-import type { Placement } from '../api';
+import type { PlacementNotice } from '../protocol';
 import { untilAborted } from '../until-aborted';
+import { AgreedModels, type OwnModels } from './agreed-models';
 import { type Choice, findTooLarge, Race, type Side, thisDevice } from './auto';
 import { Outage } from './outage';
 import type { Acceptance, Offer } from './protocol';
 import { isOutage, post } from './request';
 import type { ServerSettings } from './settings';
-
-interface Surroundings {
-  onPlacement(placement: Placement): void;
-  /** A model's labels, where this config gives them. */
-  labelsOf(model: string): Promise<ModelInfo['labels']>;
-}
+import { readingOf } from './source';
 
 /** Runs a pipeline's offloaded parts on the server, or here when that is faster or the server is gone. */
 export class Offloader implements Offload {
   readonly parts: ReadonlySet<PlanNode>;
+  readonly models: AgreedModels;
   readonly #plan: Plan;
   readonly #server: ServerSettings;
-  readonly #surroundings: Surroundings;
+  readonly #tell: (notice: PlacementNotice) => void;
   readonly #ids = new Map<PlanNode, string>();
-  readonly #told = new Map<string, Acceptance['models'][number]>();
-  /** What each model is known to be, from the config, the server or a download. It holds for the pipeline's life. */
-  readonly #hashes = new Map<string, string[]>();
+  /** Why each request that is on its way was made. */
+  readonly #sending = new Set<{ node: PlanNode; choice: Choice }>();
   readonly #races: ReadonlyMap<PlanNode, Race>;
   readonly #outage = new Outage();
   #greeting: Promise<void> | undefined;
 
-  constructor(plan: Plan, parts: PlanNode[], server: ServerSettings, surroundings: Surroundings) {
+  constructor(
+    plan: Plan,
+    parts: PlanNode[],
+    server: ServerSettings,
+    own: OwnModels,
+    tell: (notice: PlacementNotice) => void,
+  ) {
     this.parts = new Set(parts);
+    this.models = new AgreedModels(plan, own);
     this.#plan = plan;
     this.#server = server;
-    this.#surroundings = surroundings;
+    this.#tell = tell;
     this.#races = new Map(parts.map((node) => [node, new Race()]));
-    for (const [name, { sha256 }] of Object.entries(plan.models))
-      this.#hashes.set(name, sha256 ? [sha256.toLowerCase()] : []);
   }
 
   /** Agrees the parts with the server, and gives those that start on this device. */
@@ -61,20 +62,7 @@ export class Offloader implements Offload {
   }
 
   infoOf(model: string): ModelInfo | undefined {
-    return this.#told.get(model);
-  }
-
-  /** Refuses a model that was loaded here and is not the server's, since their results would not compare. */
-  adopt({ name, fingerprint }: LoadedModel): void {
-    if (!fingerprint) return;
-    const known = this.#hashes.get(name) ?? [];
-    if (known.every((hash, index) => fingerprint.hashes[index] === hash))
-      return void this.#hashes.set(name, fingerprint.hashes);
-    throw new InferloomError('server-mismatch', {
-      reason: `Its files have the SHA-256 ${fingerprint.hashes.join(', ')} here, and ${known.join(', ')} on the server.`,
-      remedy: 'Give both the same model.',
-      where: { model: name },
-    });
+    return this.models.infoOf(model);
   }
 
   async run(node: PlanNode, captured: Captured[], ofRun: AbortSignal, here: LocalPart): Promise<PartResult> {
@@ -86,7 +74,11 @@ export class Offloader implements Offload {
       this.#races.get(node)?.record(side, (performance.now() - start) / captured.length);
       return result;
     };
-    if (this.#choose(node) === 'server') {
+    const choice = this.#choose(node);
+    if (choice.on === 'server') {
+      const request = { node, choice };
+      this.#sending.add(request);
+      this.#report(node);
       try {
         const result = await timed('server', () => this.#send(node, captured, signal));
         this.#outage.forget();
@@ -96,11 +88,16 @@ export class Offloader implements Offload {
         // The runs that were in hand together have seen one outage.
         if (!this.#outage.reason) this.#outage.note(thrown.reason, performance.now());
       } finally {
+        this.#sending.delete(request);
         this.#report(node);
       }
+    } else this.#report(node, choice);
+    try {
+      await untilAborted(here.load(), signal);
+      return await timed('local', here.run);
+    } finally {
+      this.#report(node);
     }
-    await untilAborted(here.load(), signal);
-    return timed('local', here.run).finally(() => this.#report(node));
   }
 
   #mayRunHere(node: PlanNode): boolean {
@@ -112,7 +109,9 @@ export class Offloader implements Offload {
     const { reason } = this.#outage;
     if (reason && this.#mayRunHere(node)) return { on: 'local', reason };
     if (node.runOn === 'server') return { on: 'server', reason: 'It was asked for.' };
-    const sizes = signatureOf(node).models.map((name) => this.#told.get(name)?.fingerprint.bytes ?? 0);
+    const { models } = signatureOf(node);
+    if (models.some((name) => this.models.isUnproven(name))) return undefined;
+    const sizes = models.map((name) => this.models.infoOf(name)?.fingerprint.bytes ?? 0);
     const tooLarge = findTooLarge(
       sizes.reduce((sum, bytes) => sum + bytes, 0),
       thisDevice(),
@@ -120,17 +119,19 @@ export class Offloader implements Offload {
     return tooLarge ? { on: 'server', reason: tooLarge } : undefined;
   }
 
-  #report(node: PlanNode): Choice {
-    const standing = this.#findSettled(node) ?? (this.#races.get(node) as Race).standing;
-    this.#surroundings.onPlacement({ step: node.where.step, ...standing });
-    return standing;
+  /** While any request is on its way the step is on the server, wherever the next run will go. */
+  #report(node: PlanNode, chosen?: Choice): Choice {
+    const sending = [...this.#sending].find((request) => request.node === node)?.choice;
+    const choice = sending ?? chosen ?? this.#findSettled(node) ?? (this.#races.get(node) as Race).standing;
+    this.#tell({ placement: { step: node.where.step, ...choice }, isSending: sending !== undefined });
+    return choice;
   }
 
-  #choose(node: PlanNode): Side {
+  #choose(node: PlanNode): Choice {
     const now = performance.now();
     // No run waits to find out whether the server is back.
     if (this.#outage.isTimeToAsk(now)) this.#greet().catch(() => {});
-    return this.#findSettled(node)?.on ?? (this.#races.get(node) as Race).next(now);
+    return this.#findSettled(node) ?? (this.#races.get(node) as Race).next(now);
   }
 
   #greet(): Promise<void> {
@@ -159,19 +160,16 @@ export class Offloader implements Offload {
       return {
         ...signature,
         step: node.where.step,
-        hashes: signature.models.map((name) => this.#hashes.get(name) ?? []),
+        hashes: signature.models.map((name) => this.models.hashesOf(name)),
+        readings: signature.models.map((name) => readingOf(this.#plan.models[name] as PlannedModel)),
       };
     });
     const offer: Offer = { pipeline: this.#plan.name, parts };
     this.#ids.clear();
     const answer = await post(this.#server, 'offload', 'application/json', toJson(offer));
     for (const [index, acceptance] of (JSON.parse(new TextDecoder().decode(answer)).parts as Acceptance[]).entries()) {
-      for (const [place, model] of acceptance.models.entries()) {
-        const name = parts[index]?.models[place] as string;
-        if (this.#told.has(name)) continue;
-        this.#told.set(name, { ...model, name, labels: (await this.#surroundings.labelsOf(name)) ?? model.labels });
-        this.#hashes.set(name, model.fingerprint.hashes);
-      }
+      for (const [place, model] of acceptance.models.entries())
+        await this.models.accept(parts[index]?.models[place] as string, model);
       this.#ids.set(nodes[index] as PlanNode, acceptance.id);
     }
   }

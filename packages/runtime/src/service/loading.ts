@@ -14,10 +14,10 @@ import {
   type StepNode,
   stepsOf,
 } from '@inferloom/core';
-import type { Placement } from '../api';
 import type { Offloader } from '../offload/offloader';
-import type { LoadRequest, Notice } from '../protocol';
+import type { LoadRequest, Notice, PlacementNotice } from '../protocol';
 import { Models } from './models';
+import { ownModels } from './own-models';
 import type { Gpu, Platform } from './platform';
 import type { Prepared } from './prepare';
 
@@ -45,12 +45,14 @@ export async function startLoading(
   { post, onOpen }: Listeners,
 ): Promise<Loading> {
   const { plan, settings } = prepared;
-  const { hosting, deferredOnly } = request;
+  const { hosting, deferredOnly, gpuFailure } = request;
   // The second worker takes one thread, and so leaves the others to the frames.
-  const own = deferredOnly ? { ...prepared, settings: { ...settings, threads: 1 } } : prepared;
+  const own = { ...prepared, settings: { ...settings, gpuFailure, threads: deferredOnly ? 1 : settings.threads } };
   const models = new Models(own, platform, (progress) => post({ notice: 'progress', progress }));
   const scope = { nodes: deferredOnly ? deferredGroupsOf(plan) : hosting?.offloadOnly ? markedOf(plan) : plan.nodes };
-  const { offload, remote } = hosting ? { remote: [] } : await placeParts(prepared, scope.nodes, models, post);
+  const { offload, remote } = hosting
+    ? { remote: [] }
+    : await placeParts(prepared, scope.nodes, models, platform, post);
   const elsewhere = new Set(stepsOf({ nodes: remote }));
   const steps = stepsOf(scope).filter((step) => !elsewhere.has(step));
   const compared = new Set(
@@ -64,7 +66,7 @@ export async function startLoading(
   async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
     const opened = await models.open(name, model, signal, hosting !== undefined || compared.has(name));
     try {
-      offload?.adopt(opened);
+      await offload?.models.adopt(opened);
       await onOpen(opened);
     } catch (thrown) {
       await opened.dispose();
@@ -111,21 +113,19 @@ function neededByFrames(plan: Plan, steps: StepNode[]): StepNode[] {
 
 /** Meets the server, if one is named and a step may go there. `remote` is what does not start on this device. */
 async function placeParts(
-  { plan, settings: { server } }: Prepared,
+  prepared: Prepared,
   nodes: PlanNode[],
   models: Models,
+  platform: Platform,
   post: Listeners['post'],
 ): Promise<{ offload?: Offloader; remote: PlanNode[] }> {
-  const told = new Map<string, string>();
-  const tell = (placement: Placement): void => {
-    if (told.get(placement.step) !== placement.reason) post({ notice: 'placement', placement });
-    told.set(placement.step, placement.reason);
-  };
+  const [{ plan }, { server }] = [prepared, prepared.settings];
+  const tell = (notice: PlacementNotice): void => post({ notice: 'placement', ...notice });
   const all = offloadedOf(plan);
   if (!server) {
     for (const node of all) {
       const { runOn, where } = node;
-      tell({ step: where.step, on: 'local', reason: 'No server is named.' });
+      tell({ placement: { step: where.step, on: 'local', reason: 'No server is named.' } });
       if (runOn === 'auto') continue;
       const override = needsServer(node) ? '' : `, or override it with "runOn" (--run-on ${where.step}=local)`;
       const remedy = `Give the "server" option (--server)${override}.`;
@@ -135,8 +135,8 @@ async function placeParts(
   }
   const parts = offloadedOf({ nodes });
   if (parts.length === 0) return { remote: all };
-  const surroundings = { onPlacement: tell, labelsOf: (name: string) => models.labelsOf(name) };
-  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, surroundings);
+  const own = ownModels(prepared, models.store, platform.store);
+  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, own, tell);
   const local = await offload.start();
   return { offload, remote: all.filter((node) => !local.includes(node)) };
 }

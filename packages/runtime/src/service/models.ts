@@ -79,9 +79,9 @@ export function storeFor(
 /** Opens a plan's models on the best backends that take them, and remembers what it took. */
 export class Models {
   readonly onGpu: Session[] = [];
+  readonly store: ModelStore;
   readonly #prepared: Prepared;
   readonly #platform: Platform;
-  readonly #store: ModelStore;
   readonly #backends = new Map<string, ModelBackend>();
   readonly #readersNotices: string[] = [];
   readonly #forgetters: { model: string; forget(): Promise<void> }[] = [];
@@ -89,7 +89,7 @@ export class Models {
   constructor(prepared: Prepared, platform: Platform, onProgress: (progress: Progress) => void) {
     this.#prepared = prepared;
     this.#platform = platform;
-    this.#store = storeFor(prepared, platform, onProgress);
+    this.store = storeFor(prepared, platform, onProgress);
   }
 
   async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
@@ -128,7 +128,7 @@ export class Models {
     request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
     isCompared: boolean,
   ): Promise<LoadedModel> {
-    const files = await this.#store.open({ ...model, ...request });
+    const files = await this.store.open({ ...model, ...request });
     // The step has yet to read it. If it refuses it, `forgetBlamed` undoes this.
     this.#forgetters.push({ model: request.model, forget: files.forget });
     await files.keep();
@@ -141,7 +141,7 @@ export class Models {
     const early = this.#prepared.fetched?.get(request.model);
     this.#prepared.fetched?.delete(request.model);
     for (const { files } of early?.sets ?? []) note(files);
-    return early ?? fetchModel(this.#store, model, request, note);
+    return early ?? fetchModel(this.store, model, request, note);
   }
 
   /** One for a GPU that could not be used, or else one for each model that asked for a GPU and did not get one. Then the readers'. */
@@ -151,17 +151,6 @@ export class Models {
       return notice ?? (isLetDown ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
     });
     return [...new Set([...notices, ...this.#readersNotices])];
-  }
-
-  /** The labels that the config gives a model, without the model. */
-  async labelsOf(name: string): Promise<LoadedModel['labels']> {
-    const { plan, baseOf } = this.#prepared;
-    const source = plan.models[name]?.labels;
-    if (typeof source !== 'string') return source;
-    const files = await this.#store.open({ source, model: name, base: baseOf(name) });
-    const labels = readLabels(files.bytes, files.address);
-    await files.keep();
-    return labels;
   }
 
   /** Whoever put the wrong file at an address will put the right one there, and the cache must not hide it. */

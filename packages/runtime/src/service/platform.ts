@@ -7,6 +7,8 @@ export interface EngineRequest {
   backend: 'auto' | Backend;
   threads?: number;
   compile: boolean;
+  /** Why the GPU failed an earlier worker. `auto` then passes it over. */
+  gpuFailure?: string;
 }
 
 /** What it takes to read and check a config. The CLI does that without a worker. */

@@ -1,0 +1,149 @@
+import {
+  InferloomError,
+  type LoadedModel,
+  type ModelInfo,
+  modelsRunBy,
+  offloadedOf,
+  type Plan,
+  type PlannedModel,
+  stepsOf,
+} from '@inferloom/core';
+import type { StoreHost } from '@inferloom/store/host';
+import type { Acceptance } from './protocol';
+import { sourceOf } from './source';
+
+type ServersModel = Acceptance['models'][number];
+
+/** This device's own side of each model. */
+export interface OwnModels {
+  host: StoreHost;
+  baseOf(model: string): string;
+  /** A model's labels, where this config gives them. */
+  labelsOf(model: string): Promise<ModelInfo['labels']>;
+  /** The hashes that a mirror lists for it, the main file's first. */
+  listedHashesOf(model: string): Promise<string[] | undefined>;
+  /** Reads its main file, or all of its files, and opens no engine. */
+  readHashesOf(model: string, isWhole: boolean): Promise<string[]>;
+}
+
+/** A model of this size costs no more than a photo, so it is fetched to be compared. */
+const SMALL_BYTES = 1_000_000;
+
+/** Holds this device and the server to the same models, since the results of two would not compare. */
+export class AgreedModels {
+  readonly #plan: Plan;
+  readonly #own: OwnModels;
+  readonly #told = new Map<string, ServersModel>();
+  /** What each model is known to be, from the config, the server or a download. It holds for the pipeline's life. */
+  readonly #hashes = new Map<string, string[]>();
+  readonly #unproven = new Set<string>();
+  /** Those that a step may run here while the server is well. */
+  readonly #runHere: string[];
+
+  constructor(plan: Plan, own: OwnModels) {
+    this.#plan = plan;
+    this.#own = own;
+    const away = new Set(stepsOf({ nodes: offloadedOf(plan).filter(({ runOn }) => runOn === 'server') }));
+    this.#runHere = modelsRunBy(stepsOf(plan).filter((step) => !away.has(step)));
+    for (const [name, { sha256 }] of Object.entries(plan.models))
+      this.#hashes.set(name, sha256 ? [sha256.toLowerCase()] : []);
+  }
+
+  infoOf(name: string): ServersModel | undefined {
+    return this.#told.get(name);
+  }
+
+  hashesOf(name: string): string[] {
+    return this.#hashes.get(name) ?? [];
+  }
+
+  /** Only loading it here could tell whether it is the server's. */
+  isUnproven(name: string): boolean {
+    return this.#unproven.has(name);
+  }
+
+  /** Refuses a model that was loaded here and is not the server's. */
+  async adopt({ name, fingerprint }: LoadedModel): Promise<void> {
+    if (!fingerprint) return;
+    const told = this.#told.get(name);
+    if (told) await this.#compare(name, fingerprint.hashes, told);
+    this.#hashes.set(name, fingerprint.hashes);
+  }
+
+  /** Takes the model that the server has for this one, unless they differ or may. */
+  async accept(name: string, theirs: ServersModel): Promise<void> {
+    if (this.#told.has(name)) return;
+    const { hashes } = theirs.fingerprint;
+    if (this.hashesOf(name).length < hashes.length) await this.#prove(name, theirs);
+    const labels = (await this.#own.labelsOf(name)) ?? theirs.labels;
+    this.#compareLabels(name, labels, theirs.labels);
+    // It may have been loaded here since the offer was made.
+    const known = this.hashesOf(name);
+    if (known.some((hash, index) => hash !== hashes[index])) await this.#compare(name, known, theirs);
+    this.#told.set(name, { ...theirs, name, labels });
+    this.#hashes.set(name, hashes);
+  }
+
+  async #prove(name: string, theirs: ServersModel): Promise<void> {
+    const { hashes, bytes } = theirs.fingerprint;
+    // A mirror need not hold what is left to the server.
+    const listed = await this.#own.listedHashesOf(name).catch(() => undefined);
+    // A mirror may list more files than the model reads.
+    if (listed?.[0] === hashes[0] && hashes.every((hash) => listed?.includes(hash))) return;
+    if (listed) return this.#compare(name, listed, theirs);
+
+    const { address, told } = await this.#sourceOf(name);
+    const both = `It is ${address} here, with no hash, and ${fileOf(theirs)} on the server, with the SHA-256 ${hashes[0]}.`;
+    const remedy = 'Give it "sha256", with the hash of the file that you mean.';
+    const where = { model: name };
+    if (told.origin) {
+      const isSmall = bytes <= SMALL_BYTES;
+      if (this.hashesOf(name).length > 0 || told.origin === theirs.source?.origin) return;
+      if (!isSmall && this.#runHere.includes(name)) return void this.#unproven.add(name);
+      const reason = `${both} Only downloading it would tell whether they are the same.`;
+      if (!isSmall) throw new InferloomError('server-mismatch', { reason, remedy, where });
+    }
+    const ours = await this.#own.readHashesOf(name, hashes.length > 1).catch((thrown) => {
+      // A file that is not on this machine is only a name for the server's.
+      if (thrown?.code === 'file-error') return undefined;
+      if (!(thrown instanceof InferloomError)) throw thrown;
+      const reason = `${both} They could not be compared: ${thrown.reason}`;
+      throw new InferloomError(thrown.code, { reason, remedy, where, cause: thrown });
+    });
+    if (ours) await this.#compare(name, ours, theirs);
+  }
+
+  async #compare(name: string, ours: string[], theirs: ServersModel): Promise<void> {
+    const [here, there] = [ours.join(', '), theirs.fingerprint.hashes.join(', ')];
+    if (here === there) return;
+    const { address } = await this.#sourceOf(name);
+    throw new InferloomError('server-mismatch', {
+      reason: `It is ${address} here, and ${fileOf(theirs)} on the server. Its files have the SHA-256 ${here} here, and ${there} on the server.`,
+      remedy: 'Give both the same model.',
+      where: { model: name },
+    });
+  }
+
+  /** A step that gives labels would give the server's there, and this config's after a fall back. */
+  #compareLabels(name: string, ours: ModelInfo['labels'], theirs: ModelInfo['labels']): void {
+    const labeller = stepsOf({ nodes: offloadedOf(this.#plan) }).find(
+      ({ models, step, options }) =>
+        !(options as { labels?: unknown }).labels &&
+        Object.values(models).includes(name) &&
+        /"labels?\??":/.test(JSON.stringify(step.outputs)),
+    );
+    const [here, there] = [ours, theirs].map((labels) => JSON.stringify(labels) ?? 'not set');
+    if (!labeller || here === there) return;
+    throw new InferloomError('server-mismatch', {
+      reason: `Its labels are ${here?.slice(0, 100)} here, and ${there?.slice(0, 100)} on the server.`,
+      remedy: 'Give both the same labels, or keep this step on the device.',
+      where: { step: labeller.where.step, model: name },
+    });
+  }
+
+  #sourceOf(name: string): ReturnType<typeof sourceOf> {
+    return sourceOf(this.#plan.models[name] as PlannedModel, this.#own.baseOf(name), this.#own.host);
+  }
+}
+
+const fileOf = ({ source, name }: ServersModel): string => source?.file ?? `"${name}"`;
