@@ -1,7 +1,16 @@
-import { findObstacle, type ModelConfig, nodesOf, type PlanNode, signatureOf, stepsOf } from '@inferloom/core';
+import {
+  findObstacle,
+  type ModelConfig,
+  nodesOf,
+  type PlanNode,
+  type PlannedModel,
+  signatureOf,
+  stepsOf,
+} from '@inferloom/core';
 import { tensorSpecsOf } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
+import { sourceOf } from '../offload/source';
 import { fetchEntry, fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import type { Description, Handout, HostedModel } from './protocol';
@@ -19,6 +28,7 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
       models.get(name)?.fingerprint?.hashes,
       models.get(name)?.labels,
       plan.models[name]?.graph,
+      plan.models[name]?.normaliser,
     ]);
     const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
     const text = toJson([work, reads, files, ...read]);
@@ -35,10 +45,11 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
   const { backend, notices } = pipeline.report();
-  const infos = [...models].map(([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => [
-    name,
-    { name, inputs, outputs, labels, preprocessing, identity, fingerprint } as HostedModel,
-  ]);
+  const infos = [...models].map(async ([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => {
+    const { prepared, platform } = pipeline;
+    const { told: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
+    return [name, { name, inputs, outputs, labels, preprocessing, identity, fingerprint, source } as HostedModel];
+  });
   return {
     name: plan.name,
     inputs: plan.inputs,
@@ -46,7 +57,7 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
     tensors: tensorSpecsOf(plan, states),
     backend,
     notices,
-    models: Object.fromEntries(infos),
+    models: Object.fromEntries(await Promise.all(infos)),
     parts: [...(await partsOf(pipeline))].map(([id, node]) => ({ id, step: node.where.step, ...signatureOf(node) })),
   };
 }

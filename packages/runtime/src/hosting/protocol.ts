@@ -1,6 +1,7 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
 import type { BackendInfo } from '../api';
+import type { ToldSource } from '../offload/source';
 import type { Rows, RowsDescription, ScoredRows } from '../rows/columns';
 
 /** What one request may make a worker hold. */
@@ -26,6 +27,7 @@ export interface Hosting {
 
 export interface HostedModel extends ModelInfo {
   fingerprint: Fingerprint;
+  source: ToldSource;
 }
 
 export interface HostedPart extends Signature {
