@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { createReadStream, existsSync, readdirSync, statSync } from 'node:fs';
+import { createReadStream, existsSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, resolve } from 'node:path';
 import { pipeline } from 'node:stream';
 
@@ -33,7 +33,10 @@ export function localModels({ models, mirror, server }, cwd) {
       .update(`${statSync(path).mtimeMs} ${path}`)
       .digest('hex')
       .slice(0, 12);
-    return `${share(dirname(path), `models/${version}`, false)}/${encodePath(basename(path))}`;
+    const address = `${share(dirname(path), `models/${version}`, false)}/${encodePath(basename(path))}`;
+    if (name !== 'embedder') return address;
+    // It may be left to the server, and the page then needs a hash to tell that theirs is the same.
+    return { source: address, sha256: createHash('sha256').update(readFileSync(path)).digest('hex') };
   }
 
   function shareMirror(folder) {
