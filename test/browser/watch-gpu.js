@@ -1,4 +1,4 @@
-// Runs in a pipeline's worker. It counts what crosses to and from the GPU, and destroys the device when told to.
+// Runs in a pipeline's worker. It counts what crosses to and from the GPU, and destroys the device or fills its memory when told to.
 const counts = { bytesRead: 0, framesSent: 0, mostBytesWritten: 0, buffersMade: 0, submissions: 0, reads: 0 };
 const devices = [];
 
@@ -26,9 +26,24 @@ watch(GPUQueue, 'submit', () => counts.submissions++);
 watch(GPUDevice, 'createBuffer', () => counts.buffersMade++);
 watch(GPUAdapter, 'requestDevice', (_, __, device) => devices.push(device));
 
+// While memory is short, a buffer of 64 kB or more is asked for at a size that no device has, and so is really refused.
+let isShort = false;
+const { createBuffer } = GPUDevice.prototype;
+GPUDevice.prototype.createBuffer = function (wanted) {
+  if (!isShort || wanted.size < 2 ** 16 || !(wanted.usage & GPUBufferUsage.STORAGE))
+    return createBuffer.call(this, wanted);
+  const buffer = createBuffer.call(this, { ...wanted, size: 2 ** 40, mappedAtCreation: false });
+  if (wanted.mappedAtCreation) buffer.getMappedRange = () => new ArrayBuffer(wanted.size);
+  return Object.defineProperty(buffer, 'size', { value: wanted.size });
+};
+export function runShort() {
+  isShort = true;
+}
+
 const channel = new BroadcastChannel('gpu');
 channel.onmessage = async ({ data }) => {
   if (data === 'destroy') for (const device of await Promise.all(devices)) device.destroy();
+  if (data === 'run short') runShort();
   channel.postMessage({ ...counts });
   for (const name of Object.keys(counts)) counts[name] = 0;
 };

@@ -117,3 +117,93 @@ appTest('P8: where shared memory throws RangeError, WebGPU still runs', async ({
   const { run } = await openApp({ prelude: REFUSE_SHARED_MEMORY });
   expect(await run('affine.onnx', { backend: 'webgpu' })).toMatchObject({ name: 'webgpu', y: [7, 11, 15] });
 });
+
+test.describe('S8: a buffer that cannot be allocated', () => {
+  for (const [what, backend] of [
+    ['a picture', 'webgpu'],
+    ['a picture that is only read back', 'webgpu'],
+    ['a picture, under auto,', 'auto'],
+  ]) {
+    test(`for ${what} costs a stream that frame, and never gives it the last one's result`, async ({ inPage }) => {
+      const seen = await inPage(
+        async ({ create, url }, { backend, isReadBack }) => {
+          const { askGpu, meansOf } = await import('/test/browser/gpu-helpers.js');
+          const config = meansOf(url('means.onnx'));
+          if (isReadBack) {
+            config.steps.net.when = { value: 'image.width', below: 8 };
+            config.steps.small = { use: 'image.resize', with: { size: 1 }, in: { image: 'image' } };
+            config.outputs = { means: 'small.image' };
+          }
+          const worker = () => new Worker('/test/browser/short-gpu-worker.js', { type: 'module', name: 'gpu 100 5' });
+          const pipeline = await create(config, { worker, backend });
+          const seen = [pipeline.backend.name];
+          const grey = (level, side) =>
+            new ImageData(
+              new Uint8ClampedArray(side * side * 4).map((_, i) => (i % 4 < 3 ? level : 255)),
+              side,
+            );
+          async function* frames() {
+            yield grey(10, 4);
+            await askGpu('run short');
+            yield* [grey(20, 128), grey(30, 128)];
+          }
+          const onError = ({ code, reason }) => seen.push(`${code}: ${reason}`);
+          for await (const { means } of pipeline.stream(frames(), { everyFrame: true, onError }))
+            seen.push(means.data[0]);
+          return [...seen, `${pipeline.backend.name}: ${pipeline.backend.reason}`];
+        },
+        { backend, isReadBack: what.includes('read back') },
+      );
+      expect(seen).toEqual([
+        'webgpu',
+        10,
+        expect.stringMatching(/^device-lost: The GPU refused some work: .*size/),
+        30,
+        expect.stringMatching(backend === 'auto' ? /^wasm: Not webgpu: The GPU refused/ : /^webgpu/),
+      ]);
+    });
+  }
+
+  for (const model of ['affine.onnx', 'layers/model.json']) {
+    test(`inside the engine of ${model} fails the run, and the next is right`, async ({ inPage }) => {
+      const last = await inPage(async ({ create, url, expectError }, model) => {
+        const { oneModel } = await import('/test/conformance/helpers.js');
+        const { askGpu, watchedWorker } = await import('/test/browser/gpu-helpers.js');
+        const pipeline = await create(oneModel(url(model)), { worker: watchedWorker });
+        const x = { type: 'float32', shape: [8192, 3], data: new Float32Array(8192 * 3).fill(1) };
+        await askGpu('run short');
+        await expectError(pipeline.run({ x }), 'device-lost', 'The GPU refused some work');
+        return (await pipeline.run({ x })).y.data[0];
+      }, model);
+      expect(last).toBe(model === 'affine.onnx' ? 3 : 6.5);
+    });
+  }
+
+  test("for a model's weights leaves that model on WASM under auto, and the others on the GPU", async ({ inPage }) => {
+    const graph = new GraphBuilder();
+    const weights = graph.constant(new Float32Array(3 * 8192).fill(2), [3, 8192]);
+    graph.output('y', graph.op('MatMul', [graph.input('x', [1, 3]), weights]), [1, 8192]);
+    const found = await inPage(
+      async ({ create, url }, bytes) => {
+        const run = (model) => ({ use: 'model.run', with: { model }, in: { input: 'x' } });
+        const config = {
+          inputs: { x: 'tensor' },
+          models: { wide: Uint8Array.from(bytes), affine: url('affine.onnx') },
+          steps: { wide: run('wide'), affine: run('affine') },
+          outputs: { wide: 'wide.y', affine: 'affine.y' },
+        };
+        const worker = () =>
+          new Worker('/test/browser/short-gpu-worker.js?short', { type: 'module', name: 'gpu 100 5' });
+        const pipeline = await create(config, { worker, backend: 'auto' });
+        const { wide, affine } = await pipeline.run({ x: [[1, 2, 3]] });
+        return { ...pipeline.backend.models, values: [wide.data[0], affine.data[0]] };
+      },
+      [...graph.finish().bytes],
+    );
+    expect(found).toMatchObject({
+      wide: { name: 'wasm', reason: expect.stringContaining('The GPU refused some work') },
+      affine: { name: 'webgpu' },
+      values: [12, 3],
+    });
+  });
+});

@@ -1,4 +1,3 @@
-import { availableParallelism } from 'node:os';
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import type { Engine } from '@inferloom/core';
@@ -9,6 +8,8 @@ import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
+import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
+import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
 
@@ -17,7 +18,7 @@ const ON_REAL_GPU = 'There is a GPU, and it works.';
 const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
 
 async function startWasm(asked: number | undefined): Promise<StartedEngine> {
-  const threads = chooseThreads(asked, availableParallelism(), MOST_WASM_THREADS);
+  const threads = chooseThreads(asked, usableCores(), MOST_WASM_THREADS);
   const build = { ort: await import('onnxruntime-web'), glue: asset('ort-wasm-glue.js'), wasm: asset('ort-wasm.wasm') };
   return {
     ...threads,
@@ -42,11 +43,12 @@ async function startTfjs(backend: 'wasm' | 'webgpu', guard: Guard, allowSoftware
     fileURLToPath(asset('tfjs.wasm')),
     backend === 'webgpu' ? guard : undefined,
   );
-  return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
+  if (backend === 'wasm') return { ...TFJS_THREADS, engine: engine as Engine };
+  return { ...ON_GPU, engine: checkedEngine(engine as Engine, guard) };
 }
 
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
-  const threads = chooseThreads(asked, availableParallelism(), MOST_WASM_THREADS);
+  const threads = chooseThreads(asked, usableCores(), MOST_WASM_THREADS);
   const startHelper = (): Worker => new Worker(new URL('./helper-thread.js', import.meta.url));
   const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
   return { ...threads, engine: compiledEngine({ ...threads, startHelper }) };

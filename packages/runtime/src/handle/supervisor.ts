@@ -1,4 +1,5 @@
 import { InferloomError, locate } from '@inferloom/core/errors';
+import { GPU_REFUSED } from '@inferloom/vision/gpu/refused';
 import type { LoadReply, LoadRequest } from '../protocol';
 import { Connection, type Listeners, type StartWorker } from './connection';
 
@@ -20,6 +21,7 @@ export class Supervisor {
   readonly #watchers: Watchers;
   #current: { connection: Connection; ready: Promise<Connection> } | undefined;
   #closed: { error: unknown } | undefined;
+  #gpuFailure: string | undefined;
 
   constructor(start: StartWorker, request: () => LoadRequest, watchers: Watchers) {
     this.#start = start;
@@ -32,6 +34,7 @@ export class Supervisor {
     if (this.#closed) throw this.#closed.error;
     if (this.#current?.connection.isOpen) return this.#current.ready;
     const death = this.#current?.connection.endedWith;
+    if (death instanceof InferloomError && death.reason.startsWith(GPU_REFUSED)) this.#gpuFailure = death.reason;
     const connection = new Connection(this.#start, {
       ...this.#watchers,
       onBackend: (backend) => Object.assign(this.loaded ?? {}, { backend }),
@@ -45,7 +48,7 @@ export class Supervisor {
 
   async #load(connection: Connection): Promise<Connection> {
     try {
-      const request = { configText: this.loaded?.configText, ...this.#request() };
+      const request = { configText: this.loaded?.configText, gpuFailure: this.#gpuFailure, ...this.#request() };
       this.loaded = await connection.call((service) => service.load(request));
       return connection;
     } catch (thrown) {

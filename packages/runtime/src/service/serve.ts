@@ -57,6 +57,7 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, host }: Ex
         (await devices.findLoss()) ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
       const lasting = platform.findLasting?.(error);
       if (lasting) giveUp(lasting);
+      if (error.code === 'device-lost') giveUp(error);
       // After a trap, a WASM instance cannot be trusted.
       if (error.cause instanceof WebAssembly.RuntimeError)
         giveUp(failure('worker-failed', error.reason, 'The next run starts a new worker.'));

@@ -1,4 +1,5 @@
 import type { Shader } from '../pixels/resident';
+import { GpuErrors } from './errors';
 import { HEADER_LENGTH, toWgsl, WORKGROUP_SIDE } from './shader';
 
 type Size = [width: number, height: number];
@@ -19,6 +20,7 @@ const contexts = new WeakMap<GPUDevice, GpuContext>();
 /** Our work on a device that an engine owns: buffers, shaders, and reads gathered into one. */
 export class GpuContext {
   readonly device: GPUDevice;
+  readonly #errors: GpuErrors;
   readonly #pipelines = new Map<Shader, GPUComputePipeline>();
   readonly #spare: GPUBuffer[] = [];
   /** The parameters of the commands that are not submitted yet. */
@@ -31,6 +33,7 @@ export class GpuContext {
 
   private constructor(device: GPUDevice) {
     this.device = device;
+    this.#errors = GpuErrors.of(device);
     this.#submit = device.queue.submit.bind(device.queue);
   }
 
@@ -121,7 +124,9 @@ export class GpuContext {
       this.#finish();
       this.#commands.push(...commands);
     };
-    return work().finally(() => Reflect.deleteProperty(queue, 'submit'));
+    return work().finally(() => {
+      queue.submit = this.#submit;
+    });
   }
 
   #finish(): void {
@@ -156,7 +161,7 @@ export class GpuContext {
         return at - bytes;
       });
       this.submit();
-      await staging.mapAsync(GPUMapMode.READ, 0, total);
+      await staging.mapAsync(GPUMapMode.READ, 0, total).finally(() => this.#errors.check());
       const mapped = staging.getMappedRange(0, total);
       for (const [index, { bytes, resolve }] of reads.entries())
         resolve(mapped.slice(starts[index] as number, (starts[index] as number) + bytes));

@@ -1,4 +1,4 @@
-import type { Engine } from '@inferloom/core';
+import { type Engine, failure } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
 import type { StartedEngine, Threads } from '@inferloom/engines/choose';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
@@ -51,7 +51,8 @@ async function startOnnx(backend: WebBackend, asked: number | undefined): Promis
   const start = async (ort: OnnxRuntime, isUnshared: boolean): Promise<StartedEngine> => {
     const threads = backend === 'webgpu' ? ON_GPU : isUnshared ? UNSHARED : wasmThreads(asked);
     const build = { ort, ...files, isUnshared };
-    return { ...threads, engine: await startOnnxWeb(build, backend, threads.threads, gpu?.gpuTransport(ort)) };
+    const engine = await startOnnxWeb(build, backend, threads.threads, gpu?.gpuTransport(ort));
+    return { ...threads, engine: (await gpu?.checkedOnnx(engine)) ?? engine };
   };
   return start(first, false).catch(async (thrown) => {
     if (!lacksSharedMemory(thrown)) throw thrown;
@@ -65,7 +66,8 @@ async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
   if (backend === 'wasm') requireWebAssembly();
   const tfjs = await import('@inferloom/engines/tfjs/engine');
   const engine = await tfjs.startTfjs(backend, new URL('../assets/tfjs.wasm', import.meta.url).href);
-  return { ...(backend === 'wasm' ? TFJS_THREADS : ON_GPU), engine: engine as Engine };
+  if (backend === 'wasm') return { ...TFJS_THREADS, engine: engine as Engine };
+  return { ...ON_GPU, engine: (await import('./gpu')).checkedEngine(engine as Engine) };
 }
 
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
@@ -80,10 +82,15 @@ async function startCompiler(asked: number | undefined): Promise<StartedEngine> 
 export function webCandidates(): Platform['candidates'] {
   const offer = candidateMaker();
   let adapter: Promise<void> | undefined;
-  return (format, { backend: asked, threads, compile }) => {
+  return (format, { backend: asked, threads, compile, gpuFailure }) => {
     const engine = format === 'onnx' ? 'onnxruntime-web' : 'tfjs';
     const start = (backend: WebBackend) => (format === 'onnx' ? startOnnx(backend, threads) : startTfjs(backend));
-    const findDevice = () => (adapter ??= requireAdapter(navigator.gpu, { allowSoftware: asked === 'webgpu' }));
+    const findDevice = async (): Promise<void> => {
+      if (gpuFailure && asked === 'auto')
+        throw failure('backend-unavailable', gpuFailure, 'Create the pipeline again.');
+      adapter ??= requireAdapter(navigator.gpu, { allowSoftware: asked === 'webgpu' });
+      return adapter;
+    };
     const gpu = offer(engine, 'webgpu', asked, 'There is a GPU.', () => findDevice().then(() => start('webgpu')));
     const compiled = offer('compiled', 'wasm', asked, ON_WASM, () => startCompiler(threads));
     return [

@@ -1,8 +1,11 @@
-import { picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
+import { type Engine, picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
 import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
+import { probe } from '@inferloom/engines/onnx/probe';
 import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/platform';
+import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
 import { GpuContext } from '@inferloom/vision/gpu/context';
+import { GpuErrors } from '@inferloom/vision/gpu/errors';
 import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
 import { GpuPictures, writePlanes } from '@inferloom/vision/gpu/pictures';
 import type * as Ort from 'onnxruntime-web';
@@ -10,7 +13,21 @@ import type * as Ort from 'onnxruntime-web';
 /** Lends the device of the first session that takes pictures. */
 export async function openGpu(sessions: Session[]): Promise<Gpu> {
   const device = (await sessions.find(({ gpu }) => gpu?.takesPictures)?.gpu?.device()) as GPUDevice | undefined;
+  if (device) GpuErrors.of(device).hasPictures = true;
   return { lease: () => device && new GpuPictures(GpuContext.of(device)) };
+}
+
+export { checkedEngine };
+
+/**
+ * ONNX Runtime makes its device with its first session, and destroys it with its last. A trivial one stays open, so that
+ * the device is watched before any model's weights go to it.
+ */
+export async function checkedOnnx(engine: Engine): Promise<Engine> {
+  const checked = checkedEngine(engine);
+  const open: Engine['open'] = async (program) => ({ ...(await checked.open(program)), dispose: async () => {} });
+  await probe({ open }, 'webgpu', 'Choose the backend "auto" or "wasm".');
+  return checked;
 }
 
 /** Joins our buffers to ONNX Runtime's, on the device that it made. */

@@ -1,0 +1,43 @@
+import type { Engine, Session } from '@inferloom/core';
+import pLimit from 'p-limit';
+import { GpuErrors } from './errors';
+
+type Guard = <T>(work: () => Promise<T>) => Promise<T>;
+
+/** An engine on WebGPU whose models fail to open, or to run, when the device has refused any work. */
+export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): Engine {
+  // One call and its check at a time, so that an error is laid to the model that caused it.
+  const queue = pLimit(1);
+  const inTurn: Guard = (work) => queue(() => guard(work));
+  let errors: GpuErrors | undefined;
+
+  async function open(...given: Parameters<Engine['open']>): Promise<Session> {
+    let session: Session | undefined;
+    try {
+      session = await engine.open(...given);
+      errors = GpuErrors.of((await session.gpu?.device()) as GPUDevice);
+      await errors.check();
+      return checked(session, errors);
+    } catch (thrown) {
+      await session?.dispose();
+      await errors?.check().catch(() => errors?.excuse());
+      throw thrown;
+    }
+  }
+
+  function checked(session: Session, own: GpuErrors): Session {
+    let hasFailed = false;
+    const check = (): Promise<void> =>
+      own.check().catch((thrown) => {
+        hasFailed = true;
+        throw thrown;
+      });
+    return {
+      ...session,
+      run: (...given) => inTurn(() => session.run(...given).finally(check)),
+      dispose: () => inTurn(() => session.dispose().finally(() => hasFailed && own.excuse())),
+    };
+  }
+
+  return { open: (...given) => inTurn(() => open(...given)) };
+}
