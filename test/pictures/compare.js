@@ -36,6 +36,19 @@ export async function outcomes({ create, bytes }, files, asInput = bytes) {
   return results;
 }
 
+/** The hash of each file's pixels, or the code of its error. */
+export async function digests({ create, bytes }, files) {
+  const pipeline = await create(DECODE);
+  const results = {};
+  for (const file of files) {
+    results[file] = await pipeline.run({ image: await bytes(file) }).then(
+      ({ image }) => sha256(image.data),
+      ({ code }) => code,
+    );
+  }
+  return results;
+}
+
 /** An `<img>` whose file cannot be fetched again, so that the page has to decode it. */
 export async function asElement({ bytes }, file) {
   const element = Object.assign(new Image(), { src: URL.createObjectURL(new Blob([await bytes(file)])) });

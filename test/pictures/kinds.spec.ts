@@ -6,18 +6,20 @@ import sharp from 'sharp';
 import { withRuntime } from '../conformance/runtime.js';
 import { test } from '../support/in-page';
 import { FIXTURES } from '../support/paths';
-import { outcomes } from './compare.js';
+import { digests, outcomes } from './compare.js';
 
 /** What Node and the page make of these files, by name. */
-async function decodeEverywhere(inPage, files) {
+async function decodeEverywhere(inPage, files, how = 'outcomes') {
   mkdirSync(join(FIXTURES, 'kinds'), { recursive: true });
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(FIXTURES, 'kinds', name), await bytes);
   const names = Object.keys(files).map((name) => `kinds/${name}`);
   return {
-    node: await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) => outcomes(runtime, names)),
+    node: await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) =>
+      ({ digests, outcomes })[how](runtime, names),
+    ),
     page: await inPage(
-      async (runtime, names) => (await import('/test/pictures/compare.js')).outcomes(runtime, names),
-      names,
+      async (runtime, { names, how }) => (await import('/test/pictures/compare.js'))[how](runtime, names),
+      { names, how },
     ),
   };
 }
@@ -75,6 +77,25 @@ test('P18: a corrupt PNG, and half a file of any format, is an error that names 
   expectEach(results, (file) =>
     expect.stringMatching(RegExp(`^invalid-image: .* ${file.split('.')[1]} .*damaged or cut off`, 'i')),
   );
+});
+
+test('M18: a JPEG that lacks only its end marker gives the pixels of the whole file', async ({ inPage }) => {
+  const files = {};
+  for (const progressive of [false, true]) {
+    const whole = await photo().resize(96).jpeg({ progressive }).toBuffer();
+    files[`${progressive}-whole.jpg`] = whole;
+    files[`${progressive}-unended.jpg`] = whole.subarray(0, -2);
+    files[`${progressive}-cut.jpg`] = whole.subarray(0, -4);
+    files[`${progressive}-zeroed.jpg`] = Buffer.concat([whole.subarray(0, whole.length >> 1), Buffer.alloc(50_000)]);
+  }
+  const results = await decodeEverywhere(inPage, files, 'digests');
+  for (const found of Object.values(results)) {
+    for (const progressive of [false, true]) {
+      const of = (name) => found[`kinds/${progressive}-${name}.jpg`];
+      expect(of('whole')).toMatch(/^[\da-f]{64}$/);
+      expect([of('unended'), of('cut'), of('zeroed')]).toEqual([of('whole'), 'invalid-image', 'invalid-image']);
+    }
+  }
 });
 
 /** 32×16 and black, with a white top left quarter. */

@@ -43,8 +43,11 @@ export async function draw(input: string, outputs: unknown, path: string): Promi
   const url = nodeStore.resolve(input, workingFolder());
   const source = url.protocol === 'file:' ? fileURLToPath(url) : await download(url, { remedy: 'Try again.' });
   try {
-    const picture = sharp(source, { autoOrient: true, failOn: 'truncated' });
-    const { width, height } = (await picture.metadata()).autoOrient;
+    // The pipeline has found the file whole, and has not turned a WebP.
+    const header = await sharp(source, { failOn: 'none' }).metadata();
+    const autoOrient = header.format !== 'webp';
+    const picture = sharp(source, { autoOrient, failOn: 'none' });
+    const { width, height } = autoOrient ? header.autoOrient : header;
     const line = Math.max(2, Math.round(Math.max(width, height) / 600));
     const shapes = findMarks(outputs).map((mark) => drawMark(mark, line));
     const overlay = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${shapes.join('')}</svg>`;

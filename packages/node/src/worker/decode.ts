@@ -1,5 +1,6 @@
 import { type Image, reducedImage } from '@inferloom/core';
 import type { Guard } from '@inferloom/engines/onnx/engine';
+import { withEndMarker } from '@inferloom/runtime/service/jpeg/end-marker';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
 import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 
@@ -36,10 +37,13 @@ export async function decodeImage(
   if (!FORMATS.includes(header.format)) throw await explainUndecodable(bytes as Uint8Array, undefined);
   await admit?.(header.width, header.height);
   checkImageSize(header.width, header.height);
+  const mayLackEnd = header.format === 'jpeg' && !(bytes.at(-2) === 0xff && bytes.at(-1) === 0xd9);
+  const file = mayLackEnd ? withEndMarker(bytes as Uint8Array) : bytes;
+  if (!file) throw await explainUndecodable(bytes as Uint8Array, undefined);
   // As browsers do: a WebP's orientation is ignored, a PNG's checksums count, and other small faults are passed over.
   const autoOrient = header.format !== 'webp';
   const failOn = header.format === 'png' ? 'error' : 'truncated';
-  const open = () => sharp(bytes, { autoOrient, failOn, ignoreIcc: true, limitInputPixels: false });
+  const open = () => sharp(file, { autoOrient, failOn, ignoreIcc: true, limitInputPixels: false });
   const isInks = header.space === 'cmyk' && header.depth === 'uchar' && !header.hasAlpha;
   const pixelsOf = async (picture: ReturnType<typeof open>): Promise<Image> => {
     const fourBytes = isInks

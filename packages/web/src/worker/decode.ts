@@ -37,7 +37,12 @@ export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Re
 async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Promise<Image> {
   const size = imageDimensionsFromData(bytes);
   if (size) checkImageSize(size.width, size.height);
-  const file = bareFile(bytes) ?? (await refuse(bytes));
+  const file = bareFile(bytes);
+  if (!file) {
+    const ended =
+      size?.type === 'jpeg' && (await import('@inferloom/runtime/service/jpeg/end-marker')).withEndMarker(bytes);
+    return ended && ended !== bytes ? decodeFile(ended as Uint8Array<ArrayBuffer>, reduce) : refuse(bytes);
+  }
   const factor = (HAS_SHORT_CUTS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
   // Whatever goes wrong there, such as a browser with no ImageDecoder, the full decoding works or explains.
   const reduced = size && factor > 1 && (await decodeReduced(bytes, size, factor).catch(() => undefined));
