@@ -53,6 +53,7 @@ test('a config prepares the samples, and a damaged one is reported and passed ov
   rmSync(at('photos/broken.png'));
   expect([status, stderr]).toEqual([1, expect.stringMatching(/broken.png: error \(invalid-image\)/)]);
   expect(stdout).toMatch(/1 layer in int8, set by 2 samples.*y: cosine (1.000|0.999)/s);
+  expect(stdout).toContain('Of 4 files, 3 gave samples, 0 gave none, 1 failed');
   expect(existsSync(at('out/net.onnx'))).toBe(true);
 });
 

@@ -77,5 +77,5 @@ export async function printLine(result: object): Promise<void> {
 
 export function printFailures(failures: Failed[]): void {
   for (const { input, error } of failures)
-    console.error(printable(`${input}: error (${error.code}): ${error.message}`));
+    console.error(printable(`${input.replaceAll('\n', '\\n')}: error (${error.code}): ${error.message}`));
 }

@@ -1,5 +1,7 @@
+import { createReadStream } from 'node:fs';
 import { readFile, stat } from 'node:fs/promises';
-import { basename, join, resolve, sep } from 'node:path';
+import { basename, join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
 import { pathToFileURL } from 'node:url';
 import {
   type BaseKind,
@@ -11,13 +13,16 @@ import {
   type InferloomError,
   isRecord,
   mapParts,
+  quoted,
   suggest,
 } from '@inferloom/core';
 import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
 import { fileError, nodeStore } from '@inferloom/node/files';
 import { parseExactly } from '@inferloom/server/http/body';
 import { resolveAddress } from '@inferloom/store/source';
-import { glob } from 'tinyglobby';
+import { walkFolder } from './folders';
+import { printNotices } from './target';
+import { plural } from './terminal';
 
 export interface InputFile {
   /** The path, starting as the user typed it. */
@@ -33,35 +38,58 @@ export interface Binding {
   read(path: string): Promise<Record<string, unknown>>;
 }
 
-// Formats that cannot be decoded are listed too, so that they are reported and not passed over.
-const PICTURES = '**/*.{jpg,jpeg,jfif,png,webp,gif,avif,tif,tiff,heic,heif,bmp}';
+// Formats that cannot be decoded are listed too, so that each is reported.
+const PICTURE = /\.(jpe?g|jpe|jf?if|jfi|mpo|a?png|webp|gif|avif|tiff?|hei[cf]|hif|bmp|jxl|jp2)$/i;
+/** Most are TIFF inside, whose first picture is a thumbnail. */
+const RAW_PHOTO = /\.(arw|cr[23w]|dng|nef|nrw|orf|pef|raf|rw2|srw)$/i;
 const inOrder = new Intl.Collator('en', { numeric: true }).compare;
 
-/** Files as they are named, and those in folders at any depth. Hidden files and `skipped` are left out. */
+/** Files as they are named, and those in folders at any depth but `skipped`. */
 export async function listInputs(paths: string[], takesPictures: boolean, skipped?: string): Promise<InputFile[]> {
   const files: InputFile[][] = [];
   for (const input of paths) {
-    if (!(await stat(input).catch(() => undefined))?.isDirectory()) {
-      files.push([{ input, name: basename(input) }]);
-      continue;
-    }
-    const isSkipped = (path: string): boolean =>
-      skipped !== undefined &&
-      resolve(skipped).startsWith(resolve(input) + sep) &&
-      resolve(path).startsWith(resolve(skipped) + sep);
-    const names = await glob(takesPictures ? PICTURES : '**/*.json', { cwd: input, caseSensitiveMatch: false });
-    const found = names
-      .sort(inOrder)
-      .map((name) => ({ input: join(input, name), name }))
-      .filter((file) => !isSkipped(file.input));
-    const error = failure(
-      'file-error',
-      `The folder has no ${takesPictures ? 'pictures' : 'JSON files'}.`,
-      'Check the path.',
-    );
-    files.push(found.length > 0 ? found : [{ input, name: input, error }]);
+    const isFolder = (await stat(input).catch(() => undefined))?.isDirectory();
+    files.push(isFolder ? await listFolder(input, takesPictures, skipped) : [{ input, name: basename(input) }]);
   }
-  return files.flat();
+  const raw = failure(
+    'invalid-image',
+    "The file is a camera's raw photo, which cannot be decoded here.",
+    'Export it as JPEG.',
+  );
+  return files.flat().map((file) => (takesPictures && RAW_PHOTO.test(file.name) ? { ...file, error: raw } : file));
+}
+
+async function listFolder(folder: string, takesPictures: boolean, skipped?: string): Promise<InputFile[]> {
+  const entries = (await walkFolder(folder, skipped)).sort((a, b) => inOrder(a.name, b.name));
+  const found: InputFile[] = [];
+  const others: string[] = [];
+  for (const { name, error, isFile } of entries) {
+    const input = join(folder, name);
+    const isWanted = takesPictures
+      ? PICTURE.test(name) || RAW_PHOTO.test(name) || (!error && (await startsAsPicture(input)))
+      : /\.json$/i.test(name);
+    if (isWanted || !isFile) found.push({ input, name, error });
+    else others.push(name);
+  }
+  const wanted = takesPictures ? 'pictures' : 'JSON files';
+  if (found.length === 0)
+    return [
+      { input: folder, name: folder, error: failure('file-error', `The folder has no ${wanted}.`, 'Check the path.') },
+    ];
+  if (others.length > 0)
+    printNotices([
+      `${folder}: Only ${wanted} are read, which leaves out ${plural(others.length, 'file')}: ${quoted(others)}.`,
+    ]);
+  return found;
+}
+
+/** Downloads and chat programs leave photos with no extension, or with one of their own. */
+async function startsAsPicture(path: string): Promise<boolean> {
+  const { filetypemime } = await import('magic-bytes.js');
+  const start = await buffer(createReadStream(path, { end: 63 })).catch(() => undefined);
+  return (
+    start !== undefined && filetypemime(start).some((type) => /^image\/(jpeg|png|webp|gif|avif|hei[cf])$/.test(type))
+  );
 }
 
 /** A file is the pipeline's picture if it has just one left to fill; otherwise it is JSON with the inputs by name. */

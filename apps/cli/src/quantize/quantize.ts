@@ -20,6 +20,9 @@ export interface QuantizeFlags extends TargetFlags {
   json?: boolean;
 }
 
+/** What became of the files. The model never ran for an empty one, such as a photo with no face. */
+type Tally = Record<'used' | 'empty' | 'failed' | 'unneeded', number>;
+
 const HELD_OUT_SHARE = 0.25;
 /** So that one crowd does not stand for all faces. */
 const MOST_FROM_A_FILE = 4;
@@ -36,15 +39,17 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
   const binding = bindInputs(prepared.plan.inputs, flags.input);
   const files = await listInputs([folder], binding.takesPictures);
   const recorder = await openRecorder(prepared, name);
-  const samples = await gather(files, binding, recorder, flags).finally(recorder.dispose);
+  const { samples, tally } = await gather(files, binding, recorder, flags).finally(recorder.dispose);
   const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine, flags.for);
   await writeWhole(output, program.bytes).catch((thrown) => Promise.reject(fileError(output, thrown)));
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };
   const entry = { sha256: await sha256(program.bytes), quantisedFrom: recorder.identity };
-  if (flags.json) return printLine({ output, bytes: program.bytes.length, layers, ...counts, agreement, ...entry });
+  if (flags.json)
+    return printLine({ output, bytes: program.bytes.length, layers, ...counts, files: tally, agreement, ...entry });
   const lines = [
     `${output}: ${fileSize(program.bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
+    `Of ${plural(files.length, 'file')}, ${tally.used} gave samples, ${tally.empty} gave none, ${tally.failed} failed, and ${tally.unneeded} went unneeded.`,
     `Against the float model, on ${plural(counts.heldOut, 'other sample')}:`,
     ...agreement.map(describe),
     ...(agreement.some(({ meanCosine }) => !(meanCosine >= SOUND_COSINE))
@@ -68,14 +73,17 @@ async function gather(
   binding: Binding,
   recorder: Recorder,
   flags: QuantizeFlags,
-): Promise<Samples> {
+): Promise<{ samples: Samples; tally: Tally }> {
   const samples: Samples = { calibration: [], heldOut: [] };
   const failures: Failed[] = [];
-  let [used, bytes] = [0, 0];
+  let [used, empty, bytes] = [0, 0, 0];
+  // What is known to be unreadable comes first, so that stopping early hides none of it.
+  const queue = [...files.filter(({ error }) => error), ...spread(files.filter(({ error }) => !error))];
   const record = async ({ input }: InputFile) => ({ calls: await recorder.record(await binding.read(input)) });
-  for await (const result of eachFile(spread(files), { ...flags, jobs: 1 }, record)) {
+  for await (const result of eachFile(queue, { ...flags, jobs: 1 }, record)) {
     if ('error' in result) failures.push(result);
-    else if (result.calls.length > 0) {
+    else if (result.calls.length === 0) empty++;
+    else {
       const { calibration, heldOut } = samples;
       const taken = result.calls.slice(0, MOST_FROM_A_FILE);
       (heldOut.length < HELD_OUT_SHARE * (calibration.length + heldOut.length) ? heldOut : calibration).push(...taken);
@@ -84,7 +92,8 @@ async function gather(
     }
   }
   printFailures(failures);
-  if (samples.heldOut.length > 0) return samples;
+  const tally = { used, empty, failed: failures.length, unneeded: files.length - used - empty - failures.length };
+  if (samples.heldOut.length > 0) return { samples, tally };
   const reason = `The model ran for ${used} of the ${plural(files.length, 'file')}, and it takes two: one to set the ranges, and one to test them.`;
   throw failure('invalid-input', reason, 'Name a folder of a hundred or more that are like those it will meet.');
 }
