@@ -7,7 +7,7 @@ async function scoreInPage({ create }, { xml, rows }) {
   const pipeline = await create({
     inputs: { rows: 'json' },
     models: { model: { source: new TextEncoder().encode(xml) } },
-    steps: { scored: { use: 'table.score', with: { model: 'model' }, in: { rows: 'rows' } } },
+    steps: { scored: { use: 'table.score', with: { model: 'model', keepRejected: true }, in: { rows: 'rows' } } },
     outputs: { results: 'scored.rows' },
   });
   const { results } = await pipeline.run({ rows });

@@ -79,12 +79,15 @@ export function differences(actual, expected, rows, tolerance, takesMissing = fa
       if (got[name] === undefined) return name.startsWith('probability(');
       return got[name] === String(value) || (got[name] !== null && (Number(got[name]) === value || isTie));
     };
-    // JPMML throws where a function or an SVM lacks a value, or no tree votes. Other models give no result there, and so do we.
+    // JPMML throws where a function lacks a value. Here the model's own rule for a missing value comes next.
     if (takesMissing && /^MissingArgument/.test(wanted._error) && !got._error) return [];
-    const isRefused = /^Missing(Field|Argument)|Empty classification/.test(wanted._error)
-      ? Object.values(got)[0] === null
-      : Boolean(got._error);
-    const isRight = wanted._error ? isRefused : !got._error && Object.entries(wanted).every(isSame);
+    // With no rule for a missing value, JPMML throws or predicts nothing, by the kind of model. Both are errors here.
+    const hasNoRule = Object.values(wanted)[0] === null && Object.values(rows[index]).includes(null);
+    const mayHaveNoRule = Object.values(wanted)[0] === null && /is missing, and/.test(got._error);
+    const isRight =
+      wanted._error || hasNoRule || mayHaveNoRule
+        ? Boolean(got._error)
+        : !got._error && Object.entries(wanted).every(isSame);
     return isRight ? [] : { row: rows[index], wrong: Object.entries(wanted).filter((entry) => !isSame(entry)), got };
   });
 }

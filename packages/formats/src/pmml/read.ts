@@ -33,7 +33,7 @@ function translate(root: Element): ReadModel {
   const model = open(element, ports.scope);
   // A field can reject a row even if nothing reads it.
   for (const { name } of ports.inputs) model.scope.field(name);
-  const outputs = outputsOf(fieldsOf(run(model), model), ports);
+  const outputs = outputsOf(run(model), model, ports);
   const names = new Set<string>();
   for (const { name } of [...ports.inputs, ...outputs]) {
     if (name === '' || names.has(name)) invalid(`"${name}" cannot be the name of one more field`);
@@ -70,22 +70,30 @@ function mentionsProbability({ tag, attributes, children }: Element): boolean {
 }
 
 /** One bad row must not fail a batch, so it gets missing results, and its reason in `_error`. */
-function outputsOf(fields: Field[], ports: Ports): Named[] {
-  const { rejections } = ports.scope.shared;
-  if (rejections.length === 0) return fields.map((field) => ports.output(...field));
+function outputsOf(result: Result, model: Model, ports: Ports): Named[] {
+  const fields = fieldsOf(result, model);
+  const { rejections, zeros } = ports.scope.shared;
+  const names = ports.inputs.map(({ name }) => name);
+  const prepared = names.map((name) => model.scope.field(name).value);
+  const gaps = m.cast(m.isMissing(m.beside(prepared, zeros)));
+  // A model that has a rule for a missing value still predicts.
+  const hasNoRule = m.and(m.isMissing(result.value), m.less(0, m.rowSum(gaps)));
   const reason = m.fold(
-    rejections.map(({ when }, index) => m.where(when, index, m.MISSING)),
+    [
+      ...rejections.map(({ when }, index) => m.where(when, index, m.MISSING)),
+      m.where(hasNoRule, m.add(m.largest(gaps), rejections.length), m.MISSING),
+    ],
     m.orElse,
   );
+  const messages = [
+    ...rejections.map(({ message }) => message),
+    ...names.map((name) => `The value of "${name}" is missing, and the model gives no prediction.`),
+  ];
   const isSound = m.isMissing(reason);
   return [
     ...fields.map(([name, column, labels]) =>
       ports.output(name, { ...column, value: m.where(isSound, column.value, m.MISSING) }, labels),
     ),
-    ports.output(
-      '_error',
-      { type: 'integer', value: reason },
-      rejections.map(({ message }) => message),
-    ),
+    ports.output('_error', { type: 'integer', value: reason }, messages),
   ];
 }

@@ -15,6 +15,13 @@ export type Row = Record<string, unknown> | unknown[];
 const FORMS = 'Give a record, a list of records or a list of lists.';
 const DECIMAL = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|Infinity)$|^NaN$/i;
 
+/** What is left of a name whatever its case, spaces, hyphens and underscores. */
+export const looseName = (name: string): string =>
+  name
+    .normalize()
+    .toLowerCase()
+    .replace(/[\s_-]+/g, '');
+
 export function rowsOf(value: unknown): Row[] {
   const rows: unknown[] = Array.isArray(value) ? value : [value];
   const odd = rows.findIndex((row) => !Array.isArray(row) && (!isRecord(row) || isTensor(row)));

@@ -10,20 +10,24 @@ import {
   quoted,
   sizeOf,
   type Tensor,
+  withDefault,
 } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { cellsOf, plain, type Row, recordOf, rowsOf, store } from './rows';
-
-/** The output in which a model says why it rejects a row, as a PMML model may. */
-const REJECTION = '_error';
+import { REJECTION, refuseRejected } from './rejection';
+import { cellsOf, looseName, plain, type Row, recordOf, rowsOf, store } from './rows';
 
 export const score = defineStep({
   name: 'table.score',
   description:
-    'Scores rows, in one call, with a model that has an input for each field, as PMML has. Each row gives a record of the outputs. A value that is absent, `null` or empty is missing, and a missing result is `null`.',
+    'Scores rows, in one call, with a model that has an input for each field, as PMML has. Each row gives a record of the outputs. A value that is absent, `null` or empty is missing, and a missing result is `null`. A row that the model rejects, as for a missing value that it has no rule for, fails the run.',
   options: options({
     model: described('The model to run.', z.string()),
     columns: optional("The names for rows that are lists. By default, the model's inputs.", z.array(z.string())),
+    keepRejected: withDefault(
+      'Fails no run for a rejected row, and gives each record the reason, or `null`, as `_error`.',
+      z.boolean(),
+      false,
+    ),
   }),
   models: { model: {} },
   inputs: { rows: 'json' },
@@ -37,7 +41,7 @@ export const score = defineStep({
     }
     return columns ?? model.inputs.map(({ name }) => name);
   },
-  async run(inputs, { models: { model }, state: columns }) {
+  async run(inputs, { options: { keepRejected }, models: { model }, state: columns }) {
     const rows = rowsOf(inputs.rows).map((row, i) =>
       Array.isArray(row) ? recordOf(columns, cellsOf(row, columns, i)) : row,
     );
@@ -47,10 +51,10 @@ export const score = defineStep({
       model.inputs.map(({ name }) => name),
     );
     const feeds = model.inputs.map((port) => [port.name, columnOf(rows, port)]);
-    const { [REJECTION]: rejections, ...results } = await model.run(Object.fromEntries(feeds));
-    const reasons = (rejections?.data ?? []) as string[];
-    const rejected = reasons.findIndex(Boolean);
-    if (rejected >= 0) throw failure('invalid-input', `Row ${rejected + 1}: ${reasons[rejected]}`, 'Correct that row.');
+    const given = await model.run(Object.fromEntries(feeds));
+    const { [REJECTION]: rejections, ...others } = given;
+    if (!keepRejected) refuseRejected(rejections);
+    const results = keepRejected ? given : others;
 
     const [names, tensors] = [Object.keys(results), Object.values(results)];
     const odd = tensors.findIndex(({ shape }) => shape[0] !== rows.length);
@@ -71,13 +75,13 @@ export const score = defineStep({
 
 /** A model can score a row that has no values, so a wrong name would otherwise give a wrong answer and no error. */
 function checkNames(rows: Row[], fields: string[]): void {
-  const byLetters = new Map(fields.map((name) => [name.trim().toLowerCase(), name]));
+  const byLetters = new Map(fields.map((name) => [looseName(name), name]));
   const known = new Set(fields);
   for (const [index, row] of rows.entries()) {
     const keys = Object.keys(row);
     const strays = keys.filter((key) => !known.has(key));
     for (const key of strays) {
-      const meant = byLetters.get(key.trim().toLowerCase());
+      const meant = byLetters.get(looseName(key));
       if (meant && !Object.hasOwn(row, meant))
         throw failure('invalid-input', `Row ${index + 1} has "${key}", and the model takes "${meant}".`, 'Rename it.');
     }

@@ -42,6 +42,11 @@ test.for([
   expect(runStep(toTensor, { rows }, { columns: ['age'], type })).rejects.toThrow(words),
 );
 
+test('table.toTensor asks for the order of columns that JavaScript has sorted', async () => {
+  await expect(runStep(toTensor, { rows: { age: 1, 2020: 2 } })).rejects.toThrow('"2020" is named by a number');
+  expect(await runStep(toTensor, { rows: { 1: 6, 0: 5 } })).toEqual({ tensor: floats([1, 2], [5, 6]) });
+});
+
 test('table.fromTensor gives the rows back, with every digit', async () => {
   const options = { columns: ['id', '__proto__'] };
   const { tensor } = await runStep(toTensor, { rows: [['9007199254740993', 7]] }, { ...options, type: 'int64' });
@@ -75,6 +80,12 @@ test('table.score feeds fields by name, and tells of missing and rejected values
     { age: 4, job: 'cook' },
   ]);
   await expect(scored([{}, { job: 'spy' }])).rejects.toThrow('Row 2: That is no job.');
+  expect(
+    await runStep(score, { rows: [{}, { job: 'spy' }] }, { model: 'm', keepRejected: true }, { model }),
+  ).toMatchObject({
+    rows: [{ _error: null }, { _error: 'That is no job.' }],
+  });
+  await expect(scored({ a_ge: 1, job: 'cook' })).rejects.toThrow('the model takes "age"');
   await expect(scored({ Age: 1, job: 'cook' })).rejects.toThrow('the model takes "age"');
   await expect(scored({ x: 1 })).rejects.toThrow('no field of the model');
 });

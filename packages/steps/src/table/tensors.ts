@@ -10,7 +10,7 @@ import {
 } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { elementType } from '../arrays/convert';
-import { allCellsOf, plain, recordOf, rowsOf, store } from './rows';
+import { allCellsOf, plain, type Row, recordOf, rowsOf, store } from './rows';
 
 export const toTensor = defineStep({
   name: 'table.toTensor',
@@ -25,7 +25,7 @@ export const toTensor = defineStep({
   rowwise: () => true,
   run(inputs, { options: { columns: named, type } }) {
     const rows = rowsOf(inputs.rows);
-    const columns = named ?? Object.keys(rows[0] ?? {});
+    const columns = named ?? columnsOf(rows[0] ?? {});
     // Every row is checked first, so that one wide row among many empty ones costs no memory.
     const table = rows.map((row, index) => allCellsOf(row, columns, index));
     const width = columns.length;
@@ -36,6 +36,16 @@ export const toTensor = defineStep({
     return { tensor };
   },
 });
+
+/** JavaScript puts keys such as "2020" first and sorts them, so their order is lost unless they just count. */
+function columnsOf(row: Row): string[] {
+  const keys = Object.keys(row);
+  const [first = ''] = keys;
+  const isCounting = Number(first) <= 1 && keys.every((key, place) => key === String(Number(first) + place));
+  if (keys.length < 2 || !/^(0|[1-9]\d*)$/.test(first) || isCounting) return keys;
+  const reason = `The column "${first}" is named by a number, so a record does not keep its place among the others.`;
+  throw failure('invalid-input', reason, 'List the columns in order, in "columns".');
+}
 
 export const fromTensor = defineStep({
   name: 'table.fromTensor',
