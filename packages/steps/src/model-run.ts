@@ -11,6 +11,7 @@ import {
   type Tensor,
 } from '@inferloom/core';
 import * as z from 'zod/mini';
+import { REJECTION, refuseRejected } from './table/rejection';
 
 /** Pairs a name in the config with the model's own port. */
 type Binding = [name: string, port: Port];
@@ -50,11 +51,15 @@ export const runModel = defineStep({
         findPort(model, 'output', Object.hasOwn(aliases, name) ? (aliases[name] as string) : name),
       ],
     );
-    return { inputs, outputs, fetched: [...new Set(outputs.map(([, port]) => port.name))] };
+    const fetched = new Set(outputs.map(([, port]) => port.name));
+    // Where nothing reads why a row was rejected, its missing results would pass for an answer.
+    const refuses = !fetched.has(REJECTION) && model.outputs.some(({ name }) => name === REJECTION);
+    return { inputs, outputs, refuses, fetched: refuses ? [...fetched, REJECTION] : [...fetched] };
   },
   async run(inputs, { models: { model }, state }) {
     const feeds = Object.fromEntries(state.inputs.map(([name, port]) => [port.name, inputs[name] as Tensor]));
     const results = await model.run(feeds, state.fetched.length > 0 ? state.fetched : undefined);
+    if (state.refuses) refuseRejected(results[REJECTION]);
     return Object.fromEntries(state.outputs.map(([name, port]) => [name, results[port.name] as Tensor]));
   },
   accepts: (state) => Object.fromEntries(state.inputs.map(([name, { type, shape }]) => [name, { type, shape }])),
@@ -71,7 +76,8 @@ export const runModel = defineStep({
 function findPort(model: ModelInfo, side: 'input' | 'output', name: string): Port {
   const ports = side === 'input' ? model.inputs : model.outputs;
   const named = ports.find((each) => each.name === name) ?? ports.find(({ aliases }) => aliases?.includes(name));
-  const port = named ?? (name === side && ports.length === 1 ? ports[0] : undefined);
+  const [only, second] = ports.filter((each) => each.name !== REJECTION);
+  const port = named ?? (name === side && !second ? only : undefined);
   if (port) return port;
   const remedy = suggest(
     name,
