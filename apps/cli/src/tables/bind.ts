@@ -3,7 +3,8 @@ import { fieldsOf, isRecord, memberKind, type TensorSpec } from '@inferloom/core
 import type { Rows, RowsDescription } from '@inferloom/runtime/rows/columns';
 import { valueAt } from '@inferloom/runtime/rows/columns';
 import { guessValue, isEmpty, type Reading, toValue } from './cells';
-import { type Choice, chooseColumns, holdsLists, isNumeric, type Wishes } from './choose-columns';
+import { type Choice, chooseColumns, isNumeric, type Wishes } from './choose-columns';
+import { holdsLists } from './guess-columns';
 import type { Cells, Fault, Layout } from './table';
 import { type Gatherer, tensorGatherer } from './tensors';
 
@@ -116,11 +117,15 @@ function gathererFor(
   };
 }
 
-function recordReader(table: Layout, { kind, columns, fields }: Choice, reading: Reading): (row: Cells) => unknown {
+function recordReader(
+  table: Layout,
+  { kind, columns, fields, order = [] }: Choice,
+  reading: Reading,
+): (row: Cells) => unknown {
   const optional = new Set(fieldsOf(kind).flatMap((field) => (field.optional ? field.name : [])));
   const kinds = fields?.map((field) => (isRecord(kind) ? memberKind(kind, field) : undefined)) ?? [];
   const read = (row: Cells): unknown => {
-    if (!fields) return row[table.columns.length];
+    if (!fields) return inOrder(row[table.columns.length] as Record<string, unknown>, order);
     const record: Record<string, unknown> = {};
     for (let i = 0; i < fields.length; i++) {
       const [field, cell, own] = [fields[i] as string, row[columns[i] as number], kinds[i]];
@@ -130,4 +135,11 @@ function recordReader(table: Layout, { kind, columns, fields }: Choice, reading:
     return record;
   };
   return kind === 'json[]' ? (row) => [read(row)] : read;
+}
+
+/** Keys that `order` lacks come last. */
+function inOrder(record: Record<string, unknown>, order: string[]): Record<string, unknown> {
+  if (Object.keys(record).every((key, place) => key === order[place])) return record;
+  const known = order.filter((key) => Object.hasOwn(record, key));
+  return { ...Object.fromEntries(known.map((key) => [key, null])), ...record };
 }

@@ -10,8 +10,8 @@ import {
   type TensorSpec,
   type TensorSpecs,
 } from '@inferloom/core';
-import { isEmpty, isList, looksLikePicture } from './cells';
-import { parseNumber } from './numbers';
+import { looseName } from '@inferloom/runtime/rows/names';
+import { guessFeatures, guessPictures, holdsLists, listColumns } from './guess-columns';
 import type { Layout } from './table';
 
 export interface Wishes {
@@ -20,6 +20,8 @@ export interface Wishes {
   keep: string[];
   /** The name that users know an input by, where it differs. */
   titles?: Record<string, string>;
+  /** By input, the order of columns that an earlier table of this run has settled. */
+  settled?: Map<string, string[]>;
 }
 
 export interface Choice extends Field {
@@ -28,17 +30,13 @@ export interface Choice extends Field {
   /** Each column is a field of the input, under this name. */
   fields?: string[];
   isGuess?: boolean;
+  /** The names of its columns, where the table chose their order. Later tables must keep to it. */
+  order?: string[];
 }
-
-const loosely = (name: string): string =>
-  name
-    .normalize()
-    .toLowerCase()
-    .replace(/[\s_-]+/g, '');
 
 /** A name matches exactly or, failing that, whatever its case and spacing. */
 export function findColumn({ columns }: Pick<Layout, 'columns'>, name: string): number | undefined {
-  for (const simplify of [String, loosely]) {
+  for (const simplify of [String, looseName]) {
     const wanted = simplify(name);
     const found = columns.flatMap((column, place) => (simplify(column) === wanted ? [place] : []));
     if (found.length === 1) return found[0];
@@ -63,9 +61,6 @@ export function widthOf(spec: TensorSpec | undefined): number | undefined {
   const lengths = spec?.shape?.map((length, axis) => length ?? (axis === 0 ? 1 : Number.NaN));
   return (lengths && sizeOf(lengths)) || undefined;
 }
-
-export const holdsLists = ({ sample }: Layout, place: number): boolean =>
-  sample.some((row) => isList(row[place]) || isRecord(row[place]) || /^\s*\[/.test(String(row[place])));
 
 export function chooseColumns(table: Layout, inputs: Field[], specs: TensorSpecs, wishes: Wishes): Choice[] {
   const titleOf = (name: string): string => wishes.titles?.[name] ?? name;
@@ -99,12 +94,17 @@ export function chooseColumns(table: Layout, inputs: Field[], specs: TensorSpecs
     (input, index) => !named[index] && (!input.optional || (input === lone && !named.some(Boolean))),
   );
   const guess = (input: Field): Choice => {
-    if (takesRow(input)) return wholeRow(table, input);
+    const earlier = wishes.settled?.get(input.name);
+    if (takesRow(input)) return wholeRow(table, input, earlier);
+    const goesByName =
+      !table.isNumbered && !table.rowShape && isNumeric(input, specs) && listColumns(table, spare).length === 0;
+    if (earlier && goesByName) return sameFeatures(table, input, earlier);
     const columns =
       unnamed.filter((each) => !takesRow(each)).length === 1
         ? guessColumns(table, input, specs, spare, Boolean(second))
         : [];
-    if (columns.length > 0) return { ...input, columns, isGuess: true };
+    const order = goesByName ? columns.map((place) => table.columns[place] as string) : undefined;
+    if (columns.length > 0) return { ...input, columns, isGuess: true, order };
     const title = titleOf(input.name);
     const remedy = `${suggest(title, table.columns, 'columns')} Choose with --columns "${title}=COLUMN".`;
     throw failure('invalid-input', `No column fills the input "${title}".`, remedy);
@@ -125,35 +125,38 @@ function listedChoice(table: Layout, input: Field, names: string[]): Choice {
   throw failure('invalid-options', `The input "${input.name}" takes one column, not ${names.length}.`, 'Name one.');
 }
 
-function wholeRow(table: Layout, input: Field): Choice {
-  if (!isRecord(input.kind) && table.hasRecords) return { ...input, columns: [] };
+function wholeRow(table: Layout, input: Field, earlier: string[] = []): Choice {
   const declared = fieldsOf(input.kind).filter(
     ({ name, optional }) => !optional || findColumn(table, name) !== undefined,
   );
-  const fields = declared.length > 0 ? declared.map(({ name }) => name) : table.columns.filter((name) => name !== '');
-  return { ...input, fields, columns: fields.map((name) => requireColumn(table, name)) };
+  const choose = (fields: string[]): Choice => ({
+    ...input,
+    fields,
+    columns: fields.map((name) => requireColumn(table, name)),
+  });
+  if (declared.length > 0) return choose(declared.map(({ name }) => name));
+  // A step may go by the order of a record's keys, so every row of a run gets one order and one spelling.
+  const own = table.columns.filter((name) => name !== '');
+  if (!isRecord(input.kind) && table.hasRecords)
+    return { ...input, columns: [], order: [...new Set([...earlier, ...own])] };
+  const shared = earlier.filter((name) => findColumn(table, name) !== undefined);
+  const taken = new Set(shared.map((name) => table.columns[requireColumn(table, name)]));
+  const fields = [...shared, ...own.filter((name) => !taken.has(name))];
+  return { ...choose(fields), order: fields };
+}
+
+function sameFeatures(table: Layout, input: Field, names: string[]): Choice {
+  const absent = names.find((name) => findColumn(table, name) === undefined);
+  if (absent === undefined) return listedChoice(table, input, names);
+  const reason = `The table has no column "${absent}", and an earlier one's features are ${quoted(names)}.`;
+  throw failure('invalid-input', reason, 'Name its columns alike, or run it apart.');
 }
 
 function guessColumns(table: Layout, input: Field, specs: TensorSpecs, spare: number[], hasOthers: boolean): number[] {
-  const mostly =
-    (test: (cell: unknown) => boolean) =>
-    (place: number): boolean => {
-      const cells = table.sample.map((row) => row[place]).filter((cell) => !isEmpty(cell));
-      return cells.length > 0 && cells.filter(test).length * 2 >= cells.length;
-    };
   if (!isNumeric(input, specs)) {
-    const fitting = input.kind === 'image' && spare.length > 1 ? spare.filter(mostly(looksLikePicture)) : spare;
+    const fitting = input.kind === 'image' ? guessPictures(table, spare) : spare;
     return fitting.length === 1 && (!hasOthers || input.kind === 'image') ? fitting : [];
   }
   const width = widthOf(specs[input.name]);
-  if (hasOthers && width === 1) return [];
-  if (table.rowShape) return spare;
-  const lists = spare.filter((place) => holdsLists(table, place));
-  if (lists.length > 0) return lists.length === 1 ? lists : [];
-  // Written with either mark, so that a wrong one fails its row and does not drop its column.
-  const isNumber = (cell: unknown): boolean =>
-    typeof cell !== 'string' || parseNumber(cell.replace(/[,. ']/g, ''), '.') !== undefined;
-  const numeric = spare.filter(mostly(isNumber));
-  // pandas and R write their row numbers under no name.
-  return numeric.filter((place) => place > 0 || table.columns[0] !== '');
+  return hasOthers && width === 1 ? [] : guessFeatures(table, spare, width);
 }

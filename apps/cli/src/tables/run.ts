@@ -100,6 +100,8 @@ async function scoreTable(
   const fixed = readFixedInputs(scorer.inputs, flags.input);
   const bind = (): Binder => {
     const made = bindTable(table, scorer, wishes, reading, fixed);
+    for (const { name, order } of made.choices)
+      if (order && !wishes.settled?.has(name)) wishes.settled?.set(name, order);
     // A model cannot tell that its features are in the wrong order, and the user can.
     for (const { columns, isGuess } of table.rowShape ? [] : made.choices) {
       const names = quoted(columns.map((place) => table.columns[place] as string));
@@ -156,7 +158,7 @@ function checkFlags(paths: string[], flags: Flags): void {
 
 function readWishes({ columns = [], keep = [] }: Flags, { titles }: Scorer): Wishes {
   const list = (text: string): string[] => text.split(',').map((name) => name.trim());
-  const wishes: Wishes = { columns: Object.create(null), keep: keep.flatMap(list), titles };
+  const wishes: Wishes = { columns: Object.create(null), keep: keep.flatMap(list), titles, settled: new Map() };
   for (const text of columns) {
     const [, input = '', names = ''] = /^(?:([^=,]*)=)?(.*)$/s.exec(text) ?? [];
     wishes.columns[input] = [...(wishes.columns[input] ?? []), ...list(names)];

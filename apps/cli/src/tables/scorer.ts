@@ -9,6 +9,7 @@ import {
   type RowsDescription,
   type ScoredRows,
 } from '@inferloom/runtime/rows/columns';
+import { REJECTION } from '@inferloom/runtime/rows/names';
 import { configOf } from '../target';
 import { configFor, isModel } from './bare-model';
 import type { Binder } from './bind';
@@ -29,9 +30,6 @@ export interface Results {
   columns: Record<string, Column>[];
   places: number[];
 }
-
-/** PMML's translation says in this output why it rejects a row. */
-const REJECTION = '_error';
 
 export async function openScorer(target: string | object, options: { cache?: boolean }): Promise<Scorer> {
   const bare =

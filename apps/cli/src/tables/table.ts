@@ -22,6 +22,8 @@ export interface Layout {
   columns: string[];
   /** Its first rows. */
   sample: Cells[];
+  /** Set when the file names no column, so that they go by their places. */
+  isNumbered?: boolean;
   /** Set when every cell is text, to the decimal mark of its numbers. */
   decimal?: '.' | ',';
   /** Set when a row is one array, to its shape. */

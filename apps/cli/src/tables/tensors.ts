@@ -13,7 +13,8 @@ import {
 } from '@inferloom/core';
 import type { Column } from '@inferloom/runtime/rows/columns';
 import { isEmpty, isList, notA, type Reading, toNumber, toText, unfold } from './cells';
-import { holdsLists, widthOf } from './choose-columns';
+import { widthOf } from './choose-columns';
+import { CHOOSE_COLUMNS, holdsLists } from './guess-columns';
 import { parsePlainNumber } from './numbers';
 import { badRow, type Cells, type Layout } from './table';
 
@@ -42,11 +43,7 @@ export function tensorGatherer(
   const shape = shapeFor(spec, table.rowShape && sizeOf(table.rowShape) === width ? table.rowShape : [width]);
   if (!shape) {
     const reason = `The model takes ${describeTensor(spec)}, and a row has ${width} values: ${quoted(names)}.`;
-    throw failure(
-      'tensor-mismatch',
-      reason,
-      'List the columns with --columns, or set an id or a label aside with --keep.',
-    );
+    throw failure('tensor-mismatch', reason, CHOOSE_COLUMNS);
   }
   const isFloat = type.startsWith('float');
   const mark = (reading.decimal ?? '.').charCodeAt(0);

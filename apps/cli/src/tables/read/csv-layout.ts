@@ -30,12 +30,15 @@ export function findDelimiter(opening: string): string {
   return best > 0 ? (DELIMITERS[shares.indexOf(best)] as string) : ',';
 }
 
-/** A comma is the decimal mark if more cells have one than a point, and not all could be thousands, as 1,234 could. */
+/** A comma is the decimal mark if more cells have one than a point. 1,234 and 1.234 could be thousands, so do not count. */
 export function findDecimal(rows: string[][]): '.' | ',' {
-  const cells = rows.flat().map((cell) => cell.trim());
+  const cells = rows
+    .flat()
+    .map((cell) => cell.trim())
+    .filter((cell) => !/^[-+]?[1-9]\d{0,2}[.,]\d{3}$/.test(cell));
   const commas = cells.filter((cell) => /^[-+]?\d*,\d+(e[-+]?\d+)?$/i.test(cell));
   const points = cells.filter((cell) => /^[-+]?\d*\.\d+(e[-+]?\d+)?$/i.test(cell));
-  return commas.length > points.length && commas.some((cell) => !/^[-+]?[1-9]\d{0,2},\d{3}$/.test(cell)) ? ',' : '.';
+  return commas.length > points.length ? ',' : '.';
 }
 
 const isNumber = (cell = ''): boolean => parseNumber(cell.replace(',', '.'), '.') !== undefined;

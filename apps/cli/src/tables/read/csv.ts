@@ -71,5 +71,6 @@ export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags,
     for await (const piece of pieces) yield tidy(split(piece));
     yield tidy(split('', true));
   }
-  return { columns, sample, decimal: flags.decimal ?? findDecimal(sample), notices, blocks: blocks() };
+  const decimal = flags.decimal ?? findDecimal(sample);
+  return { columns, isNumbered: !header, sample, decimal, notices, blocks: blocks() };
 }

@@ -32,7 +32,9 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
     throw failure('invalid-input', `This is not JSON Lines.${why}`, REMEDY);
   }
   const hasRecords = records.length >= lists.length;
-  const columns = hasRecords ? [...new Set([...records.flatMap(Object.keys), ...optional])] : numberedColumns(1);
+  // The fullest record sets the order, since one that lacks a key would move that to the end.
+  const keys = records.map(Object.keys).sort((a, b) => b.length - a.length);
+  const columns = hasRecords ? [...new Set([...keys.flat(), ...optional])] : numberedColumns(1);
   const toCells = (value: unknown): Cells | undefined => {
     if (!hasRecords) return Array.isArray(value) ? [value] : undefined;
     return isObject(value)

@@ -1,0 +1,67 @@
+// The columns of an input that nothing names. A column that might be a damaged feature is never left out, since
+// another, such as an id, would then take its place and give wrong scores.
+import { failure, isRecord, quoted } from '@inferloom/core';
+import { isEmpty, isList, looksLikePicture } from './cells';
+import { parseNumber } from './numbers';
+import type { Layout } from './table';
+
+export const CHOOSE_COLUMNS = 'List the columns with --columns, or set an id or a label aside with --keep.';
+
+/** What people and spreadsheets write where a number is lacking. */
+const NO_VALUE = /^([^\p{L}\d]*|#.*|\\N|n\.?\/?[ad]\.?|<NA>|null|none|nil|missing|unknown|err(or)?)$/iu;
+/** Such as $5, <0.1 and 12 kg. */
+const WITH_UNIT = /^[^\p{L}\d]*\d[\d.,' ]*\D{0,12}$/u;
+const ID_NAMES = [/(^|[^a-z])id$|^(index|idx|row|unnamed: 0)$/i, /[a-z]I[dD]$/];
+
+const isListCell = (cell: unknown): boolean => isList(cell) || isRecord(cell) || /^\s*\[/.test(String(cell));
+
+export const holdsLists = ({ sample }: Layout, place: number): boolean => sample.some((row) => isListCell(row[place]));
+
+/** Written with either mark, so that a wrong one fails its row and does not drop its column. */
+const isNumber = (cell: unknown): boolean =>
+  typeof cell !== 'string' || parseNumber(cell.replace(/[,. ']/g, ''), '.') !== undefined;
+
+const filledCells = ({ sample }: Layout, place: number): unknown[] =>
+  sample.map((row) => row[place]).filter((cell) => !isEmpty(cell));
+
+function mayHoldNumbers(table: Layout, place: number): boolean {
+  const cells = filledCells(table, place);
+  // pandas and R write their row numbers under no name, and spreadsheets leave empty columns so.
+  if (table.columns[place] === '' && (place === 0 || cells.length === 0)) return false;
+  const isDamaged = (text: string): boolean => NO_VALUE.test(text) || (WITH_UNIT.test(text) && !looksLikePicture(text));
+  const damaged = cells.filter((cell) => isDamaged(String(cell).trim()));
+  return cells.some((cell) => isNumber(cell) || isListCell(cell)) || damaged.length * 2 >= cells.length;
+}
+
+/** A column of numbers with a note in brackets is not one. */
+export const listColumns = (table: Layout, spare: number[]): number[] =>
+  spare.filter(
+    (place) =>
+      holdsLists(table, place) && filledCells(table, place).every((cell) => isListCell(cell) || !isNumber(cell)),
+  );
+
+export const guessPictures = (table: Layout, spare: number[]): number[] =>
+  spare.length > 1 ? spare.filter((place) => filledCells(table, place).some(looksLikePicture)) : spare;
+
+/** `width` is how many numbers the model takes, if it says. */
+export function guessFeatures(table: Layout, spare: number[], width: number | undefined): number[] {
+  if (table.rowShape) return spare;
+  const lists = listColumns(table, spare);
+  if (lists.length > 0) return lists.length === 1 ? lists : [];
+  const features = spare.filter((place) => mayHoldNumbers(table, place));
+  // The model refuses any other count, with its own error.
+  if (features.length === (width ?? features.length)) refuseDoubtful(table, spare, features);
+  return features;
+}
+
+function refuseDoubtful(table: Layout, spare: number[], features: number[]): void {
+  const nameOf = (place: number): string => table.columns[place] as string;
+  const [first = 0, last = 0] = [features[0], features.at(-1)];
+  const taken = new Set(features);
+  const text = spare.find((place) => place > first && place < last && !taken.has(place) && nameOf(place) !== '');
+  const id = features.map(nameOf).find((name) => spare.length > 1 && ID_NAMES.some((pattern) => pattern.test(name)));
+  if (text === undefined && id === undefined) return;
+  const doubt = text === undefined ? `"${id}" is named like an id` : `"${nameOf(text)}", between them, holds text`;
+  const reason = `The features might be ${quoted(features.map(nameOf))}, but ${doubt}.`;
+  throw failure('invalid-input', reason, CHOOSE_COLUMNS);
+}
