@@ -46,8 +46,10 @@ slow('M14: equal rows give equal scores, whatever the order of their columns', a
 });
 
 slow('M15: an id never takes the place of a damaged column', async () => {
-  const result = await run('affine.onnx -', 'id,a,b,c\n7,1,?,3\n8,1,?,3\n9,1,2,3\n');
-  expect(result).toEqual({ status: 1, stdout: '', stderr: expect.stringContaining('4 values: "id", "a", "b", "c"') });
+  const result = await run('affine.onnx -', 'id,a,b,c\n7,1,?,3\n8,1,?,3\n');
+  expect(result).toEqual({ status: 1, stdout: '', stderr: expect.stringMatching(/4 values.*"b" has no number/) });
+  const { stdout } = await run('affine.onnx - --keep id', 'id,a,b,c\n7,1,?,3\n8,1,nan,3\n9,1,2,3\n');
+  expect(stdout).toMatch(/\n7,,,,.*not a number.*\n8,,,,.*--missing.*\n9,3,5,7,\n$/);
 });
 
 slow('M16: an empty cell is an error in its row only where the model has no rule for it', async () => {

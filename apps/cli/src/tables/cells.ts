@@ -34,8 +34,9 @@ export function toNumber(cell: unknown, column: string, { decimal = '.', missing
       : ['bigint', 'boolean'].includes(typeof cell)
         ? Number(cell)
         : undefined;
-  if (value !== undefined) return value;
-  if (isEmpty(cell) || /^(n\/?a|#n\/a|null)$/i.test(String(cell).trim())) {
+  // NumPy and R write NaN for a missing value, which most models would turn into empty results.
+  if (value !== undefined && !Number.isNaN(value)) return value;
+  if (isEmpty(cell) || /^(n\/?a|#n\/a|null|nan)$/i.test(String(cell).trim())) {
     if (missing !== undefined) return missing;
     throw notA(
       'a number',

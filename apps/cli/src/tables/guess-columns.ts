@@ -54,6 +54,13 @@ export function guessFeatures(table: Layout, spare: number[], width: number | un
   return features;
 }
 
+/** Why a column with no number at all is among the features, if one is. */
+export function aboutDamage(table: Layout, features: number[]): string {
+  const isFromFile = table.decimal !== undefined || table.hasRecords;
+  const place = features.find((each) => isFromFile && !filledCells(table, each).some(isNumber));
+  return place === undefined ? '' : ` "${table.columns[place]}" has no number, but may be a feature that is damaged.`;
+}
+
 function refuseDoubtful(table: Layout, spare: number[], features: number[]): void {
   const nameOf = (place: number): string => table.columns[place] as string;
   const [first = 0, last = 0] = [features[0], features.at(-1)];

@@ -14,7 +14,7 @@ import {
 import type { Column } from '@inferloom/runtime/rows/columns';
 import { isEmpty, isList, notA, type Reading, toNumber, toText, unfold } from './cells';
 import { widthOf } from './choose-columns';
-import { CHOOSE_COLUMNS, holdsLists } from './guess-columns';
+import { aboutDamage, CHOOSE_COLUMNS, holdsLists } from './guess-columns';
 import { parsePlainNumber } from './numbers';
 import { badRow, type Cells, type Layout } from './table';
 
@@ -43,7 +43,7 @@ export function tensorGatherer(
   const shape = shapeFor(spec, table.rowShape && sizeOf(table.rowShape) === width ? table.rowShape : [width]);
   if (!shape) {
     const reason = `The model takes ${describeTensor(spec)}, and a row has ${width} values: ${quoted(names)}.`;
-    throw failure('tensor-mismatch', reason, CHOOSE_COLUMNS);
+    throw failure('tensor-mismatch', reason + aboutDamage(table, places), CHOOSE_COLUMNS);
   }
   const isFloat = type.startsWith('float');
   const mark = (reading.decimal ?? '.').charCodeAt(0);
