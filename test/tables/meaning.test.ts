@@ -7,6 +7,7 @@ import { tinyModels } from '../support/tiny-models';
 import { workspace } from './command';
 
 const line = tag('RegressionTable', { intercept: 1 }, tag('NumericPredictor', { name: 'x', coefficient: 2 }));
+const fields = ['x', 'y', 'n', 'colour', 'grade', 'flag'];
 const { folder, write, run } = workspace({
   // y = 2x + 1, as is the PMML.
   'affine.onnx': tinyModels()['affine.onnx'],
@@ -22,6 +23,14 @@ const { folder, write, run } = workspace({
       run: { use: 'model.run', with: { model: 'm' }, in: { input: 'x.tensor' } },
     },
     outputs: { y: 'run.y' },
+  },
+  'tensors.json': {
+    inputs: Object.fromEntries(fields.map((name) => [name, 'tensor'])),
+    models: { m: './line.pmml' },
+    steps: {
+      run: { use: 'model.run', with: { model: 'm' }, in: Object.fromEntries(fields.map((name) => [name, name])) },
+    },
+    outputs: { amount: 'run.output' },
   },
   'scored.json': {
     inputs: { row: 'json' },
@@ -54,7 +63,7 @@ slow('M15: an id never takes the place of a damaged column', async () => {
 
 slow('M16: an empty cell is an error in its row only where the model has no rule for it', async () => {
   const table = 'x,y,n,colour,grade,flag\n1,,1,red,low,true\n,1,1,red,low,true\n2,1,1,red,low,true\n';
-  for (const target of ['line.pmml', 'scored.json']) {
+  for (const target of ['line.pmml', 'scored.json', 'tensors.json --missing NaN']) {
     const { status, stdout } = await run(`${target} -`, table);
     expect(stdout).toMatch(/^amount,error\n3,\n,"line 3 \(invalid-input\): .*""x"" is missing.*\n5,\n$/);
     expect(status).toBe(1);
