@@ -28,9 +28,9 @@ function mayHoldNumbers(table: Layout, place: number): boolean {
   const cells = filledCells(table, place);
   // pandas and R write their row numbers under no name, and spreadsheets leave empty columns so.
   if (table.columns[place] === '' && (place === 0 || cells.length === 0)) return false;
+  if (cells.some((cell) => isNumber(cell) || isListCell(cell))) return true;
   const isDamaged = (text: string): boolean => NO_VALUE.test(text) || (WITH_UNIT.test(text) && !looksLikePicture(text));
-  const damaged = cells.filter((cell) => isDamaged(String(cell).trim()));
-  return cells.some((cell) => isNumber(cell) || isListCell(cell)) || damaged.length * 2 >= cells.length;
+  return cells.filter((cell) => isDamaged(String(cell).trim())).length * 2 >= cells.length;
 }
 
 /** A column of numbers with a note in brackets is not one. */
