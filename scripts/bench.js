@@ -1,4 +1,4 @@
-// npm run bench -- [report|photo|start|stream|memory|download|match|networks|pmml|server] [FLAGS…]
+// npm run bench -- [report|photo|start|stream|memory|download|match|networks|pmml|server|python|tables|pack-gpu] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
@@ -15,6 +15,7 @@ const BENCHMARKS = [
   'server',
   'python',
   'tables',
+  'pack-gpu',
 ];
 const args = process.argv.slice(2);
 const name = BENCHMARKS.includes(args[0]) ? args.shift() : 'photo';

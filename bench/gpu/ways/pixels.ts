@@ -1,0 +1,27 @@
+import { type Image, toCpu } from '@inferloom/core';
+import { GpuContext } from '@inferloom/vision/gpu/context';
+import { GpuPictures } from '@inferloom/vision/gpu/pictures';
+import { requestAdapter } from '../dawn';
+import { type Runner, timed } from './runner';
+
+/** A pixel function. It runs its WGSL twin when the picture is on the GPU. */
+export type Kernel = (image: Image) => Image;
+
+export async function onCpu(kernel: Kernel): Promise<Runner> {
+  return (frame) => () => timed(async () => ({ pixels: kernel(frame).data }));
+}
+
+/** The time runs from a frame that is on the GPU to a result that has been read back. */
+export async function onGpu(kernel: Kernel): Promise<Runner> {
+  const context = GpuContext.of(await (await requestAdapter()).requestDevice());
+  return (frame) => async () => {
+    const pictures = new GpuPictures(context);
+    const resident = pictures.write(frame) as Image;
+    await context.device.queue.onSubmittedWorkDone();
+    return timed(async () => {
+      const result = kernel(resident);
+      await toCpu(result);
+      return { pixels: result.data };
+    }).finally(() => pictures.release());
+  };
+}
