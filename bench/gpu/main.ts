@@ -1,7 +1,7 @@
 // In the archive: ./run [--only PATTERN] [--out FILE]
 import { readFileSync, writeFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { reasonOf } from '@inferloom/core';
+import { reasonOf } from '../../packages/core/src';
 import { inArchive } from './archive';
 import { describeAdapter } from './dawn';
 import { inProcess } from './in-process';

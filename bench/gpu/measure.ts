@@ -1,4 +1,4 @@
-import type { Image } from '@inferloom/core';
+import type { Image } from '../../packages/core/src';
 import type { Way } from './rows';
 import type { Outputs, Run } from './ways/runner';
 

@@ -1,5 +1,5 @@
 // The process of one row. It answers one request, and its parent ends it.
-import { reasonOf } from '@inferloom/core';
+import { reasonOf } from '../../packages/core/src';
 import { FRAME, FRAME_FILES, readData } from './archive';
 import { type Budget, type Measured, measure } from './measure';
 import { setPageGlobals } from './page/globals';

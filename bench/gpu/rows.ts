@@ -1,10 +1,10 @@
 // The table's rows: each piece of work, in each way of doing it.
-import type { Image } from '@inferloom/core';
-import { padImage } from '@inferloom/vision/pixels/fit';
-import { cropImage, halveImage } from '@inferloom/vision/pixels/image';
-import { resizeImage } from '@inferloom/vision/pixels/resize';
-import { type Colour, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
-import { warpImage } from '@inferloom/vision/pixels/warp';
+import type { Image } from '../../packages/core/src';
+import { padImage } from '../../packages/vision/src/pixels/fit';
+import { cropImage, halveImage } from '../../packages/vision/src/pixels/image';
+import { resizeImage } from '../../packages/vision/src/pixels/resize';
+import { type Colour, tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
+import { warpImage } from '../../packages/vision/src/pixels/warp';
 import { inEngine, inPlainOrt, type Model } from './ways/models';
 import { inFaces, type Settings } from './ways/pipelines';
 import { type Kernel, onCpu, onGpu } from './ways/pixels';

@@ -1,11 +1,11 @@
 // What the rows read. None of it is in the repository.
 import { pathToFileURL } from 'node:url';
-import type { ModelConfig } from '@inferloom/core';
-import { faces } from '@inferloom/faces/preset';
-import { GraphBuilder } from '@inferloom/formats/onnx/graph-builder';
-import { nodeStore } from '@inferloom/node/files';
-import { ModelStore } from '@inferloom/store/store';
 import sharp from 'sharp';
+import type { ModelConfig } from '../../../packages/core/src';
+import { faces } from '../../../packages/faces/src/preset';
+import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { nodeStore } from '../../../packages/node/src/files';
+import { ModelStore } from '../../../packages/store/src/store';
 import { ROOT, SFACE, YUNET } from '../../../test/support/paths';
 import { threeFaces } from '../../../test/support/pictures';
 import { seeded, uniform } from '../../../test/support/random';

@@ -1,4 +1,4 @@
-import { execFileSync } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import { cpSync, mkdirSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { build } from 'tsdown';
@@ -30,8 +30,8 @@ export async function stage(folder: string, data: Files): Promise<void> {
   mkdirSync(join(folder, 'data'));
   for (const [name, bytes] of Object.entries(data)) writeFileSync(join(folder, 'data', name), bytes);
 
-  const commit = execFileSync('git', ['describe', '--always', '--dirty'], { cwd: ROOT, encoding: 'utf8' }).trim();
-  const description = `inferloom ${commit}, onnxruntime-web ${manifest.devDependencies['onnxruntime-web']}`;
+  const { stdout: commit } = spawnSync('git', ['describe', '--always', '--dirty'], { cwd: ROOT, encoding: 'utf8' });
+  const description = `inferloom ${commit?.trim() || manifest.version}, onnxruntime-web ${manifest.devDependencies['onnxruntime-web']}`;
   writeFileSync(join(folder, 'package.json'), JSON.stringify({ type: 'module', description }));
 
   await build({

@@ -2,9 +2,9 @@
 // tell, so this steps in between it and ONNX Runtime. A capture that is refused here looks like one that failed.
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { fromBinary } from '@bufbuild/protobuf';
-import { ONNX_TYPES } from '@inferloom/formats/onnx/element-types';
-import { ModelSchema } from '@inferloom/formats/onnx/onnx_pb';
 import type * as Ort from 'onnxruntime-web';
+import { ONNX_TYPES } from '../../../packages/formats/src/onnx/element-types';
+import { ModelSchema } from '../../../packages/formats/src/onnx/onnx_pb';
 import { importOrt } from './ort';
 
 const FORMS = ['not captured', 'captured in float32', 'captured in float16'] as const;

@@ -1,7 +1,7 @@
 import { fromBinary, toBinary } from '@bufbuild/protobuf';
-import type { Image, Tensor } from '@inferloom/core';
-import { MOST_WASM_THREADS } from '@inferloom/engines/threads';
-import { type Graph, ModelSchema } from '@inferloom/formats/onnx/onnx_pb';
+import type { Image, Tensor } from '../../../packages/core/src';
+import { MOST_WASM_THREADS } from '../../../packages/engines/src/threads';
+import { type Graph, ModelSchema } from '../../../packages/formats/src/onnx/onnx_pb';
 import { readData } from '../archive';
 import { importOrt, type Provider } from '../page/ort';
 import { openPipeline, type Settings } from './pipelines';

@@ -1,7 +1,7 @@
 // Pipelines go through `createPipeline` of the build for pages, and so through its worker.
-import type { Timings } from '@inferloom/core';
-import type { Face } from '@inferloom/faces/preset';
-import type { Pipeline } from '@inferloom/runtime/api';
+import type { Timings } from '../../../packages/core/src';
+import type { Face } from '../../../packages/faces/src/preset';
+import type { Pipeline } from '../../../packages/runtime/src/api';
 import { inArchive, readData } from '../archive';
 import { type Form, refuseCaptures } from '../page/captures';
 import type { Runner } from './runner';

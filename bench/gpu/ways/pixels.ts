@@ -1,6 +1,6 @@
-import { type Image, toCpu } from '@inferloom/core';
-import { GpuContext } from '@inferloom/vision/gpu/context';
-import { GpuPictures } from '@inferloom/vision/gpu/pictures';
+import { type Image, toCpu } from '../../../packages/core/src';
+import { GpuContext } from '../../../packages/vision/src/gpu/context';
+import { GpuPictures } from '../../../packages/vision/src/gpu/pictures';
 import { requestAdapter } from '../dawn';
 import { type Runner, timed } from './runner';
 

@@ -1,4 +1,4 @@
-import type { Image } from '@inferloom/core';
+import type { Image } from '../../../packages/core/src';
 
 export type Outputs = Record<string, ArrayLike<number>>;
 
