@@ -26,10 +26,10 @@ export interface Work {
   ways: Way[];
 }
 
-const MOST_ERROR = { floats: 0.001, halves: 0.02, integers: 0.15 };
+const MOST_ERROR = { floats: 0.001, halves: 0.02 };
 
 const OURS: [name: string, Settings, keyof typeof MOST_ERROR][] = [
-  ['inferloom, WASM', { backend: 'wasm' }, 'integers'],
+  ['inferloom, WASM', { backend: 'wasm' }, 'floats'],
   [
     'inferloom, WebGPU, no capture',
     { backend: 'webgpu', refused: ['captured in float16', 'captured in float32'] },
@@ -39,11 +39,11 @@ const OURS: [name: string, Settings, keyof typeof MOST_ERROR][] = [
   ['inferloom, WebGPU, float16 allowed', { backend: 'webgpu', refused: [] }, 'halves'],
 ];
 
-const ours = (open: (settings: Settings) => Promise<Runner>, leastError = 0): Way[] =>
+const ours = (open: (settings: Settings) => Promise<Runner>, mostErrors?: Record<Settings['backend'], number>): Way[] =>
   OURS.map(([name, settings, type]) => ({
     name,
     open: () => open(settings),
-    mostError: Math.max(MOST_ERROR[type], leastError),
+    mostError: mostErrors?.[settings.backend] ?? MOST_ERROR[type],
     needsHalves: type === 'halves',
     // The engine captures on its third call, and checks the capture up to its fifth.
     callsToSettle: settings.refused && !settings.refused.includes('captured in float32') ? 5 : 1,
@@ -78,8 +78,8 @@ export const WORK: Work[] = [
     name: 'faces(), three faces',
     ways: [
       { name: 'inferloom, WASM, not compiled', open: () => inFaces({ backend: 'wasm', compile: false }), mostError: 0 },
-      // A landmark that moves by a fraction of a pixel gives the embedder another crop.
-      ...ours(inFaces, 0.05),
+      // A landmark that moves by a fraction of a pixel gives another crop, and the compiler embeds faces in integers.
+      ...ours(inFaces, { webgpu: 0.05, wasm: 0.15 }),
     ],
   },
   kernel('Halve', halveImage),

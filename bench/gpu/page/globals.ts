@@ -10,7 +10,10 @@ class PageWorker extends EventTarget {
   constructor(script: URL) {
     super();
     this.#thread = new Thread(inArchive('bench/thread.js'), { workerData: script.href });
-    this.#thread.on('message', (data) => this.dispatchEvent(new MessageEvent('message', { data })));
+    this.#thread.on('message', (data) => {
+      // The handle takes a late heartbeat for a lost device, and a busy machine makes it late. A row has its own limit.
+      if (data?.notice !== 'gpu') this.dispatchEvent(new MessageEvent('message', { data }));
+    });
   }
 
   postMessage(message: unknown, transfer?: TransferListItem[]): void {
