@@ -1,6 +1,6 @@
 // Packs the GPU benchmark with all that it needs but a Vulkan driver: see docs/gpu-benchmark.md.
 import { execFileSync } from 'node:child_process';
-import { rmSync, statSync } from 'node:fs';
+import { renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { ROOT } from '../test/support/paths';
 import { fetchModels, makeData } from './gpu/pack/data';
@@ -28,7 +28,8 @@ execFileSync('strip', [NODE, DAWN], { cwd: FOLDER });
 console.error('Compressing…');
 // gzip would not bring it under the limit. The x86 filter makes machine code repeat more.
 const flags = ['--use-compress-program=xz --x86 --lzma2=preset=6', '--owner=0', '--group=0', '--sort=name'];
-execFileSync('tar', [...flags, '-cf', ARCHIVE, '-C', dirname(FOLDER), basename(FOLDER)]);
+execFileSync('tar', [...flags, '-cf', `${ARCHIVE}.part`, '-C', dirname(FOLDER), basename(FOLDER)]);
+renameSync(`${ARCHIVE}.part`, ARCHIVE);
 rmSync(FOLDER, { recursive: true });
 
 const { size } = statSync(ARCHIVE);
