@@ -79,8 +79,8 @@ export interface Step<
   needsServer?: string;
   inputs: In;
   outputs: Out;
-  /** @internal The inputs or outputs that its options name, in place of those above. */
-  ports?(options: Options): { inputs?: Fields; outputs?: Fields };
+  /** @internal The inputs, outputs or needs that follow from its options, in place of those above. */
+  ports?(options: Options): { inputs?: Fields; outputs?: Fields; models?: Record<string, ModelNeeds> };
   /** @internal What it has read from outside the config, by which a server tells it from its like. */
   identify?(state: State): string;
   /** Runs once for each use of the step, after its models have loaded. */
