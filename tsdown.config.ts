@@ -17,6 +17,7 @@ const ON_DEMAND = {
   konduit: 'packages/runtime/src/konduit/on-demand.ts',
   'konduit-steps': 'packages/compat/src/konduit/steps/index.ts',
   keras: 'packages/formats/src/keras/read.ts',
+  metadata: 'packages/formats/src/metadata/index.ts',
   offload: 'packages/runtime/src/offload/offloader.ts',
   openvino: 'packages/formats/src/openvino/read.ts',
   'ort-engine': 'packages/engines/src/onnx/web.ts',
