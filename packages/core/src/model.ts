@@ -13,14 +13,31 @@ export type Tensors = Record<string, Tensor>;
 
 /** How a model's publisher says that its pictures are prepared, in the terms of `image.toTensor`. */
 export interface Preprocessing {
-  size: [width: number, height: number];
-  resize: 'stretch' | 'cover';
-  cropFraction: number;
+  size?: [width: number, height: number];
+  resize: 'stretch' | 'contain' | 'cover';
+  pad?: number;
+  cropFraction?: number;
   /** Where a crop that would start on half a pixel goes, on which the libraries differ. */
   cropRounding?: 'down' | 'even';
-  filter: 'nearest' | 'triangle' | 'bicubic';
+  filter: 'nearest' | 'bilinear' | 'triangle' | 'bicubic';
   mean: number[];
   scale: number[];
+}
+
+/** @internal How a YOLO export lays out its boxes. */
+export interface YoloOutput {
+  format?: 'v5' | 'v8' | 'nms';
+  /** How many numbers follow a box's class: its mask's coefficients, or its keypoints. */
+  extras?: number;
+  /** What the export is for, if that is not read as boxes. */
+  unsupported?: string;
+}
+
+/** @internal What a model says of how its outputs are read. */
+export interface Postprocessing {
+  /** What is left to apply to a classifier's output to make probabilities of it. Set if a step needs it. */
+  activation?: 'none' | 'softmax' | 'sigmoid' | 'unknown';
+  yolo?: YoloOutput;
 }
 
 export interface ModelInfo {
@@ -33,6 +50,8 @@ export interface ModelInfo {
   /** Class names, by index. */
   labels?: string[];
   preprocessing?: Preprocessing;
+  /** @internal */
+  postprocessing?: Postprocessing;
   /** @internal The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
   identity?: string;
   /** @internal Its graph normalises pixels of 0 to 255 by itself. Set with `identity`. */
@@ -84,6 +103,12 @@ export interface ModelNeeds {
   filtered?: boolean;
   /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
   infoOnly?: boolean;
+  /** The step uses the model's labels, so the files beside a model that has none are asked for them. */
+  labels?: boolean;
+  /** The same for its preprocessing. */
+  preprocessing?: boolean;
+  /** @internal The step uses `postprocessing.activation`. */
+  activation?: boolean;
   /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
   file?: boolean;
   /** @internal The config's `shapes`. */

@@ -1,4 +1,11 @@
-import { failure, type InferloomError, type ModelFiles, type Preprocessing, type Program } from '@inferloom/core';
+import {
+  failure,
+  type InferloomError,
+  type ModelFiles,
+  type Postprocessing,
+  type Preprocessing,
+  type Program,
+} from '@inferloom/core';
 import { parseJsonFile } from '@inferloom/core/text-file';
 import * as z from 'zod/mini';
 
@@ -9,6 +16,9 @@ export interface ReadModel {
   format?: string;
   labels?: string[];
   preprocessing?: Preprocessing;
+  postprocessing?: Postprocessing;
+  /** An ONNX file has something for `withMetadata` to read. */
+  hasMetadata?: boolean;
   /** For a network whose weights are passed around in files that differ. */
   identity?: string;
   /** For the pipeline's `notices`. */

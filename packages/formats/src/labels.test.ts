@@ -9,6 +9,8 @@ test.for([
   'cat\r\r\ncrème brûlée\r\r\n',
   ' cat\t\rcrème brûlée\r',
   '\uFEFF [\n "cat", "crème brûlée"]',
+  '0 cat\n1 crème brûlée\n',
+  '0:cat\n1:  crème brûlée',
   '{"1": "crème brûlée", "0": "cat"}',
   '{"0": ["n01", "cat"], "1": ["n02", "crème brûlée"]}',
   '[["n01", "cat"], ["n02", "crème brûlée"]]',
@@ -24,6 +26,17 @@ test('commas, repeats and brackets are part of a label', () => {
     'crane',
     'crane',
   ]);
+});
+
+test.for([
+  ['0  person\n2  car', ['person', '1', 'car']],
+  ['0 5 euros\n1 10 euros', ['5 euros', '10 euros']],
+  ['1 star\n2 stars', ['1 star', '2 stars']],
+  ['0 cat\ndog', ['0 cat', 'dog']],
+  ['0:00\n1:00', ['0:00', '1:00']],
+  ['0\n1', ['0', '1']],
+])('M7: only numbers that rise from 0 on every line are indices: %j', ([text, labels]) => {
+  expect(read(text)).toEqual(labels);
 });
 
 test('a gap in a map keeps the later indices', () => {

@@ -19,9 +19,16 @@ export function readLabels(bytes: Uint8Array, address: string): string[] {
   if (!labels.some(Boolean)) throw failure('invalid-model', `${address} holds no labels.`, REMEDY);
   // Some lists hold an unused class's place with an empty line, and a wrong guess would shift every later name.
   const empty = labels.indexOf('');
-  if (empty < 0) return labels;
+  if (empty < 0) return withoutIndices(labels, address);
   const reason = `Line ${empty + 1} of ${address} is empty.`;
   throw failure('invalid-model', reason, 'Remove it or, if it stands for a class, give that class a name.');
+}
+
+/** Teachable Machine and Coral write each class as "0 Name". Numbers that do not rise from 0 are part of the names. */
+function withoutIndices(lines: string[], address: string): string[] {
+  const pairs = lines.map((line) => /^(\d+)(?::?\s+|:(?=\D))(.+)/.exec(line)?.slice(1) ?? []);
+  const isIndexed = pairs.every(([index], i) => (i === 0 ? index === '0' : Number(index) > Number(pairs[i - 1]?.[0])));
+  return isIndexed ? labelsFromJson(Object.fromEntries(pairs), address) : lines;
 }
 
 /** A list, a map from index to name or to `[id, name]`, or a transformers config with `id2label`. */

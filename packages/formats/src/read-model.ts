@@ -25,7 +25,10 @@ const HEEDED = {
 
 /** A setting that the format has no use for gets a notice and no error, since it outlives a swap for a converted file. */
 export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
-  const read = await readByContent(files, needs);
+  let read = await readByContent(files, needs);
+  // The reader of a checkpoint has read its configs. Few models need the rest, so a page fetches its code only then.
+  if (read.hasMetadata || ((needs.labels || needs.preprocessing || needs.activation) && read.format !== 'safetensors'))
+    read = await (await import('./metadata/index')).withMetadata(read, files, needs);
   const { format = '', notices = [] } = read;
   // "notice" asks only to be told of a normaliser, and Konduit's DL4J step sets it for any file.
   const given = { ...needs, normaliser: needs.normaliser === 'notice' ? undefined : needs.normaliser };

@@ -4,33 +4,36 @@ import { conform, parseJson, type ReadModel } from '../format';
 import { EntrySchema, type Model } from './onnx_pb';
 
 /** What ONNX has no field for. It goes in the metadata, so that a quantised copy is used just as its original was. */
-export type Notes = Pick<ReadModel, 'labels' | 'preprocessing'>;
+export type Notes = Pick<ReadModel, 'labels' | 'preprocessing' | 'postprocessing'>;
 
 const KEY = 'inferloom';
 const side = z.int().check(z.gte(1));
 const schema = z.object({
   labels: z.optional(z.array(z.string())),
+  activation: z.optional(z.enum(['none', 'softmax', 'sigmoid'])),
   preprocessing: z.optional(
     z.object({
-      size: z.tuple([side, side]),
-      resize: z.enum(['stretch', 'cover']),
-      cropFraction: z.number().check(z.gt(0), z.lte(1)),
+      size: z.optional(z.tuple([side, side])),
+      resize: z.enum(['stretch', 'contain', 'cover']),
+      pad: z.optional(z.int().check(z.gte(0), z.lte(255))),
+      cropFraction: z.optional(z.number().check(z.gt(0), z.lte(1))),
       cropRounding: z.optional(z.enum(['down', 'even'])),
-      filter: z.enum(['nearest', 'triangle', 'bicubic']),
+      filter: z.enum(['nearest', 'bilinear', 'triangle', 'bicubic']),
       mean: z.array(z.number()),
       scale: z.array(z.number()),
     }),
   ),
 });
 
-export function readNotes({ metadataProps }: Model, address: string): Notes {
+export function readNotes({ metadataProps }: Model, address: string): z.output<typeof schema> {
   const text = metadataProps.find(({ key }) => key === KEY)?.value;
   const title = `The "${KEY}" metadata of ${address}`;
   return text ? conform(schema, parseJson(new TextEncoder().encode(text), title), title) : {};
 }
 
-export function writeNotes(model: Model, { labels, preprocessing }: Notes): void {
-  if (!labels && !preprocessing) return;
-  const entry = create(EntrySchema, { key: KEY, value: JSON.stringify({ labels, preprocessing }) });
+export function writeNotes(model: Model, { labels, preprocessing, postprocessing }: Notes): void {
+  const activation = postprocessing?.activation === 'unknown' ? undefined : postprocessing?.activation;
+  if (!labels && !preprocessing && !activation) return;
+  const entry = create(EntrySchema, { key: KEY, value: JSON.stringify({ labels, preprocessing, activation }) });
   model.metadataProps = [...model.metadataProps.filter(({ key }) => key !== KEY), entry];
 }

@@ -1,6 +1,7 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { expect, test } from 'vitest';
 import { modelFiles } from '../../../../test/oracles/tools';
+import { readModel } from '../read-model';
 import { readOnnx } from './read';
 
 /** A message from pairs of ONNX's field number and value, written without our schema. */
@@ -96,7 +97,8 @@ test.for([
   [`{0: 'cat', 1: 7}`, undefined],
   ['anything else', undefined],
 ])('Ultralytics names of %s', async ([names, labels]) => {
-  expect((await read(model(PLAIN, { more: [[14, message([1, 'names'], [2, names])]] }))).labels).toEqual(labels);
+  const bytes = model(PLAIN, { more: [[14, message([1, 'names'], [2, names])]] });
+  expect((await readModel(modelFiles(bytes), {})).labels).toEqual(labels);
 });
 
 test('a port of an unknown type is refused by name', async () => {

@@ -10,7 +10,6 @@ import {
 import { damaged, type ReadModel } from '../format';
 import { ONNX_TYPES } from './element-types';
 import { readsOf } from './graph';
-import { readNotes } from './notes';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 import { programOf } from './program';
 import { reshapeGraph } from './reshape';
@@ -36,8 +35,9 @@ export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<Re
   );
   return {
     program: programOf(model, { externalData, ...describeGraph(fed, graph.output) }, file),
-    labels: readNames(model),
-    ...readNotes(model, files.address),
+    hasMetadata:
+      model.metadataProps.some(({ key }) => key === 'names' || key === 'inferloom') ||
+      graph.node.some(({ opType }) => opType === 'ZipMap'),
   };
 }
 
@@ -89,7 +89,7 @@ export function describeGraph(
   inputs: Value[],
   allOutputs: Value[],
 ): Pick<OnnxProgram, 'inputs' | 'outputs' | 'batched'> {
-  // Maps and sequences, as scikit-learn exports give beside their tensors, cannot be fetched.
+  // Maps and sequences cannot be fetched.
   const outputs = allOutputs.filter(({ type }) => type?.tensorType);
   const leading = [...inputs, ...outputs].map((value) => dimensionsOf(value)?.[0]?.size);
   const batched = leading.every((size) => size?.case === 'dimParam' && size.value === leading[0]?.value);
@@ -111,14 +111,4 @@ function toPort(value: Value): Port {
     size.case === 'dimValue' && size.value >= 0n ? Number(size.value) : null,
   );
   return { name: value.name, type, shape };
-}
-
-/** Ultralytics keeps its class names in the metadata, as Python prints a dict or, in early v5, a list. */
-function readNames({ metadataProps }: Model): string[] | undefined {
-  const names = metadataProps.find(({ key }) => key === 'names')?.value ?? '';
-  const entries = [...names.matchAll(/[[{,] ?(?:(\d+): )?('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*")/gy)];
-  const isWhole = /^[\]}]$/.test(names.slice(entries.reduce((end, [entry]) => end + entry.length, 0)));
-  const isInOrder = entries.every(([, index], position) => Number(index ?? position) === position);
-  if (!isWhole || !isInOrder || entries.length === 0) return undefined;
-  return entries.map(([, , name = '']) => name.slice(1, -1).replace(/\\(['"\\])/g, '$1'));
 }

@@ -1,0 +1,79 @@
+// Whether a classifier gives logits or probabilities, told from the end of its graph.
+import { isRecord, type Postprocessing, type Program, type TfjsProgram } from '@inferloom/core';
+import { modelOf } from '../onnx/program';
+
+type Activation = NonNullable<Postprocessing['activation']>;
+
+interface Operation {
+  op: string;
+  inputs: string[];
+}
+
+/** These pass on the numbers of their first input. The names are ONNX's and TensorFlow's. */
+const VIEW = /^(Identity|Reshape|Flatten|Squeeze|Unsqueeze|ExpandDims|Transpose|Dropout|Cast|(De)?quantizeLinear)$/i;
+const PROBABILITY = /^(QLinear)?(Softmax|Sigmoid)$/;
+/** What comes before one of these has no bearing on the range of its result. */
+const LOGITS = /Conv|Gemm|MatMul|^Log/;
+
+/** What is left to apply to the model's first output to make probabilities of it. */
+export function missingActivation(program: Program): Activation {
+  if (program.format === 'tfjs')
+    return program.kind === 'graph' ? ofTfjsGraph(program) : ofLayer(program.json.modelTopology);
+  const [output] = program.outputs;
+  if (!output?.type.startsWith('float')) return 'unknown';
+  const nodes = modelOf(program).graph?.node ?? [];
+  const producers = nodes.flatMap((node) =>
+    node.output.map((name) => [name, { op: node.opType, inputs: node.input }] as const),
+  );
+  return traceBack(output.name, new Map(producers));
+}
+
+function traceBack(output: string, producers: Map<string, Operation>): Activation {
+  // Sets are walked as they grow, and end even on a damaged graph with a cycle.
+  const names = new Set([output]);
+  let last: Operation | undefined;
+  for (const name of names) {
+    last = producers.get(name);
+    if (last && VIEW.test(last.op)) names.add(last.inputs[0] ?? '');
+  }
+  if (last && PROBABILITY.test(last.op)) return 'none';
+
+  // Arithmetic on probabilities, such as an ensemble's mean, may or may not give probabilities.
+  for (const name of names) {
+    const { op = '', inputs = [] } = producers.get(name) ?? {};
+    if (PROBABILITY.test(op) || op === 'Exp') return 'unknown';
+    if (!LOGITS.test(op)) for (const input of inputs) names.add(input);
+  }
+  return 'softmax';
+}
+
+function ofTfjsGraph({ json }: TfjsProgram): Activation {
+  const { node } = json.modelTopology as { node: unknown };
+  const producers = new Map<string, Operation>();
+  for (const { name, op, input } of [node].flat().filter(isRecord)) {
+    const inputs = [input ?? []].flat().map((each) => String(each).replace(/:\d+$/, ''));
+    // A name that starts with ^ only orders two nodes.
+    producers.set(String(name), { op: String(op), inputs: inputs.filter((each) => !each.startsWith('^')) });
+  }
+  const read = new Set([...producers.values()].flatMap(({ inputs }) => inputs));
+  const [end, ...others] = [...producers].filter(
+    ([name, { op, inputs }]) => !read.has(name) && inputs[0] && op !== 'NoOp',
+  );
+  return end && others.length === 0 ? traceBack(end[0], producers) : 'unknown';
+}
+
+/** A Keras model lists its layers in the order that they run, and a layer may be a model. */
+function ofLayer(topology: unknown): Activation {
+  for (let layer = topology; isRecord(layer); ) {
+    const { class_name: kind, config, model_config: wrapped } = layer;
+    const layers = isRecord(config) ? config.layers : config;
+    if (wrapped) layer = wrapped;
+    else if (Array.isArray(layers)) layer = layers.findLast((each) => !VIEW.test(each?.class_name));
+    else {
+      const activation = kind === 'Softmax' ? 'softmax' : isRecord(config) && config.activation;
+      if (activation === 'softmax' || activation === 'sigmoid') return 'none';
+      return /^(Dense|Conv)/.test(String(kind)) ? 'softmax' : 'unknown';
+    }
+  }
+  return 'unknown';
+}

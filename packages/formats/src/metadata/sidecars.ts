@@ -1,0 +1,90 @@
+// The files that exporters leave beside a model. A model need have none, and a folder may hold others of the same names.
+import { InferloomError, isRecord, type ModelFiles, type Preprocessing, type Program } from '@inferloom/core';
+import { conform, parseJson } from '../format';
+import { labelsFromJson, readLabels } from '../labels';
+import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
+
+const [PROCESSOR, CONFIG, LABELS, METADATA] = [
+  'preprocessor_config.json',
+  'config.json',
+  'labels.txt',
+  'metadata.json',
+];
+/** Object stores answer 403 for a file that they lack. */
+const ABSENT = /answered (40[134]|410)\b|does not exist/;
+/** As Teachable Machine's own library has it. */
+const TEACHABLE_MACHINE = { resize: 'cover', filter: 'bilinear', mean: [127], scale: [127] } satisfies Preprocessing;
+
+type Json = Record<string, unknown>;
+
+export interface Sidecars {
+  labels?: string[];
+  preprocessing?: Preprocessing;
+  activation?: 'sigmoid';
+  notices: string[];
+}
+
+/** Asks only for the files that may hold what is wanted. */
+export async function readSidecars(
+  files: ModelFiles,
+  program: Program,
+  wanted: { labels?: boolean; preprocessing?: boolean; activation?: boolean },
+): Promise<Sidecars> {
+  const notices: string[] = [];
+  const titleOf = (name: string): string => `${name} beside ${files.address}`;
+
+  const fetchIf = async (isWanted: boolean | undefined, name: string): Promise<Uint8Array | undefined> => {
+    try {
+      return isWanted ? await files.beside(name) : undefined;
+    } catch (thrown) {
+      if (!(thrown instanceof InferloomError) || thrown.code === 'hash-mismatch') throw thrown;
+      // Offline, or without CORS on a 404, an absent file cannot be told from one that is out of reach.
+      if (thrown.code !== 'invalid-model' && !ABSENT.test(thrown.reason))
+        notices.push(`Any ${titleOf(name)} is left out: ${thrown.reason}`);
+      return undefined;
+    }
+  };
+  /** `mark` tells the exporter's file from another of that name, which need not even be JSON. */
+  const fetchJson = async (isWanted: boolean | undefined, name: string, mark: RegExp): Promise<Json> => {
+    const bytes = await fetchIf(isWanted, name);
+    const json = bytes && mark.test(new TextDecoder().decode(bytes)) && parseJson(bytes, titleOf(name));
+    return isRecord(json) ? json : {};
+  };
+
+  const wantsEither = wanted.labels || wanted.preprocessing;
+  const [processor, config, metadata] = await Promise.all([
+    fetchJson(wanted.preprocessing, PROCESSOR, /^/),
+    fetchJson(wantsEither || wanted.activation, CONFIG, /"(id2label|problem_type|pretrained_cfg)"/),
+    fetchJson(wantsEither && program.format === 'tfjs', METADATA, /"@teachablemachine\/image"/),
+  ]);
+
+  function preprocessing(): Preprocessing | undefined {
+    if (metadata.packageName) return metadata.grayscale ? undefined : TEACHABLE_MACHINE;
+    if (config.pretrained_cfg) return timmPreprocessing(conform(timmSchema, config.pretrained_cfg, titleOf(CONFIG)));
+    const read = processorReader(String(processor.image_processor_type ?? processor.feature_extractor_type ?? ''));
+    return read?.(conform(processorSchema, processor, titleOf(PROCESSOR)));
+  }
+
+  async function labels(): Promise<string[] | undefined> {
+    const listed = config.id2label ?? config.label_names ?? metadata.labels;
+    const text = await fetchIf(!listed, LABELS);
+    const title = titleOf(text ? LABELS : metadata.labels ? METADATA : CONFIG);
+    const names = text ? readLabels(text, title) : listed ? labelsFromJson(listed, title) : undefined;
+    if (!names || hasRoomFor(program, names.length)) return names;
+    notices.push(`${title} is left out: no output has a score for each of its ${names.length} labels.`);
+    return undefined;
+  }
+
+  return {
+    labels: wanted.labels ? await labels() : undefined,
+    preprocessing: wanted.preprocessing ? preprocessing() : undefined,
+    activation: wanted.activation && config.problem_type === 'multi_label_classification' ? 'sigmoid' : undefined,
+    notices,
+  };
+}
+
+/** Where a length is unknown, the step that uses the labels counts them. */
+function hasRoomFor(program: Program, classes: number): boolean {
+  if (program.format !== 'onnx') return true;
+  return program.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || shape.includes(classes));
+}
