@@ -57,7 +57,9 @@ export async function readResNet(files: ModelFiles): Promise<ReadModel> {
   }
   addClassifier(graph, features, weights, checkpoint);
   weights.checkAllTaken(/num_batches_tracked$/);
-  return { program: graph.finish(), labels: checkpoint.labels, preprocessing: checkpoint.preprocessing };
+  const { labels, preprocessing, isMultiLabel } = checkpoint;
+  const postprocessing = { activation: isMultiLabel ? 'sigmoid' : 'softmax' } as const;
+  return { program: graph.finish(), labels, preprocessing, postprocessing };
 }
 
 function addClassifier(graph: GraphBuilder, features: Features, weights: Weights, { classifier }: Checkpoint): void {
