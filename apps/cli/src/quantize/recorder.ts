@@ -60,7 +60,7 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
     const request = { model: name, base: baseOf(name), signal };
     if (planned.needs.file && name !== target) return plainFile(name, await store.open({ ...planned, ...request }));
     const fetched = await fetchModel(store, planned, request);
-    const { program, labels, preprocessing, sets } = fetched;
+    const { program, labels, preprocessing, postprocessing, sets } = fetched;
     if (name === target && program.format !== 'onnx')
       throw failure('unsupported-model', 'This is a TensorFlow.js model.', 'Convert it to ONNX, and name that file.');
     const session = await open(program);
@@ -69,7 +69,7 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
       ? (fetched.identity ??
         (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256), planned.graph)))
       : undefined;
-    const info = { name, labels, preprocessing, identity, takesRawPixels: takesRawPixels(program) };
+    const info = { name, labels, preprocessing, postprocessing, identity, takesRawPixels: takesRawPixels(program) };
     const loaded = { ...session, ...info, batched: false };
     if (name !== target) return loaded;
     found = { model: fetched as Recorder['model'], identity };

@@ -51,14 +51,15 @@ async function describe(source: string, prepared: Prepared): Promise<ModelInfo> 
   const bar = new DownloadBar();
   const store = storeFor(prepared, configPlatform, bar.update);
   const request = { model: 'classifier', base: workingFolder() };
-  const { program, preprocessing, sets } = await fetchModel(store, { source, needs: {} }, request).finally(bar.stop);
+  const fetched = await fetchModel(store, { source, needs: {} }, request).finally(bar.stop);
+  const { program, preprocessing, postprocessing, sets } = fetched;
   await Promise.all(sets.map(({ files }) => files.keep()));
   const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
-  return { name: source, inputs, outputs, preprocessing };
+  return { name: source, inputs, outputs, preprocessing, postprocessing };
 }
 
 function presetFor(model: ModelInfo): { config: Config; name: string } {
-  if (model.preprocessing) return { config: classify(), name: 'classifier' };
+  if (model.preprocessing && !model.postprocessing?.yolo) return { config: classify(), name: 'classifier' };
   if (asYuNet(model)) return { config: DETECTOR_ALONE, name: 'detector' };
   const [input, ...others] = model.inputs;
   if (input && others.length === 0 && readImagePort(input) && describeEmbedder(model).template)

@@ -35,10 +35,11 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
   const { backend, notices } = pipeline.report();
-  const infos = [...models].map(([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => [
-    name,
-    { name, inputs, outputs, labels, preprocessing, identity, fingerprint } as HostedModel,
-  ]);
+  const infos = [...models].map(([name, model]) => {
+    const { inputs, outputs, labels, preprocessing, postprocessing, takesRawPixels, identity, fingerprint } = model;
+    const usage = { labels, preprocessing, postprocessing, takesRawPixels };
+    return [name, { name, inputs, outputs, ...usage, identity, fingerprint } as HostedModel];
+  });
   return {
     name: plan.name,
     inputs: plan.inputs,

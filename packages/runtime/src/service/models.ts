@@ -40,7 +40,8 @@ export async function fetchModel(
     return files;
   };
   const { needs, shapes, graph, normaliser } = model;
-  const read = await readModel(await open(model), { ...needs, shapes, graph, normaliser });
+  const labels = needs.labels && !model.labels;
+  const read = await readModel(await open(model), { ...needs, labels, shapes, graph, normaliser });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
@@ -100,7 +101,8 @@ export class Models {
     // Only the content tells the format, but all except TensorFlow.js's become ONNX.
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
-    const { program, format, labels, preprocessing, identity, notices = [], sets } = await this.#fetch(model, request);
+    const fetched = await this.#fetch(model, request);
+    const { program, format, labels, preprocessing, postprocessing, identity, notices = [], sets } = fetched;
     const own = sets[0]?.files as StoredFiles;
     const { needs } = model;
     const fingerprint =
@@ -118,6 +120,7 @@ export class Models {
       format,
       labels,
       preprocessing,
+      postprocessing,
       fingerprint: isCompared ? fingerprint : undefined,
       ...(needs.identity && {
         identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash,
