@@ -75,6 +75,7 @@ export const topK = defineStep({
     ...labelOptions,
   }),
   models: { model: { infoOnly: true } },
+  ports: ({ labels }) => (labels ? {} : { models: { model: { infoOnly: true, labels: true } } }),
   inputs: { tensor: 'tensor' },
   outputs: { labels: [{ label: 'string', score: 'number' }], indices: 'number[]' },
   load: loadLabels,
