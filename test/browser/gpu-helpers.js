@@ -16,7 +16,7 @@ export function meansOf(source) {
     inputs: { image: 'image' },
     models: { net: source },
     steps: {
-      pixels: { use: 'image.toTensor', with: { model: 'net' }, in: { image: 'image' } },
+      pixels: { use: 'image.toTensor', with: { model: 'net', scale: 1 }, in: { image: 'image' } },
       net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
     },
     outputs: { means: 'net.means' },

@@ -37,7 +37,7 @@ for (const backend of ['cpu', 'wasm']) {
       const live = new Set();
       process.on('worker', (worker) => live.add(worker.once('exit', () => live.delete(worker))));
       const config = { inputs: { image: 'image' }, models: { net: 'means.onnx' }, outputs: { y: 'net.means' }, steps: {
-        pixels: { use: 'image.toTensor', with: { model: 'net' }, in: { image: 'image' } },
+        pixels: { use: 'image.toTensor', with: { model: 'net', scale: 1 }, in: { image: 'image' } },
         net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } } } };
       let sum = 0;
       for (let round = 0; round < ${ROUNDS}; round++) {

@@ -33,7 +33,7 @@ writeFileSync(
     inputs: { image: 'image' },
     models: { net: 'net.onnx' },
     steps: {
-      pixels: { use: 'image.toTensor', with: { model: 'net' }, in: { image: 'image' } },
+      pixels: { use: 'image.toTensor', with: { model: 'net', scale: 1 }, in: { image: 'image' } },
       net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
     },
     outputs: { y: 'net.y' },

@@ -93,7 +93,7 @@ export const pictureCases = {
             steps: {
               aligned: { use: 'faces.align', in: { image: 'image', landmarks: 'item.landmarks' } },
               crop: { use: 'image.crop', in: { image: 'image', box: 'item.box' } },
-              pixels: { use: 'image.toTensor', with: { model: 'means' }, in: { image: 'crop.image' } },
+              pixels: { use: 'image.toTensor', with: { model: 'means', scale: 1 }, in: { image: 'crop.image' } },
               net: { use: 'model.run', with: { model: 'means' }, in: { input: 'pixels.tensor' } },
             },
             outputs: { box: 'item.box', means: 'net.means' },
