@@ -11,6 +11,7 @@ import {
   type Tensor,
 } from '@inferloom/core';
 import * as z from 'zod/mini';
+import { refuseUnscaled } from './unscaled';
 
 /** Pairs a name in the config with the model's own port. */
 type Binding = [name: string, port: Port];
@@ -53,6 +54,7 @@ export const runModel = defineStep({
     return { inputs, outputs, fetched: [...new Set(outputs.map(([, port]) => port.name))] };
   },
   async run(inputs, { models: { model }, state }) {
+    for (const tensor of Object.values(inputs)) refuseUnscaled(tensor as Tensor, model);
     const feeds = Object.fromEntries(state.inputs.map(([name, port]) => [port.name, inputs[name] as Tensor]));
     const results = await model.run(feeds, state.fetched.length > 0 ? state.fetched : undefined);
     return Object.fromEntries(state.outputs.map(([name, port]) => [name, results[port.name] as Tensor]));

@@ -1,4 +1,13 @@
-import { choice, defineStep, described, options, type Tensor, withDefault } from '@inferloom/core';
+import {
+  choice,
+  defineStep,
+  failure,
+  optional,
+  options,
+  type Tensor,
+  withDefault,
+  type YoloOutput,
+} from '@inferloom/core';
 import { checkLabelCount, type Labels, loadLabels } from '@inferloom/steps/labels';
 import * as z from 'zod/mini';
 import {
@@ -15,15 +24,19 @@ import {
 } from '../boxes/detections';
 import { PLACEMENT } from '../pixels/fit';
 
-const CHECK_FORMAT = 'Check "format" against the export of the model.';
+type Format = NonNullable<YoloOutput['format']>;
+
+const CHECK_FORMAT = 'Check "format" against the export of the model, and name the model with "model".';
+/** Leaves room for the rounding of a quantised model. */
+const MOST_SCORE = 1.01;
 
 export const decodeYolo = defineStep({
   name: 'boxes.decodeYolo',
   description:
-    "Reads a YOLO output as detections in the original picture's pixels, best first, with overlaps suppressed.",
+    "Reads a YOLO output as detections in the original picture's pixels, best first, with overlaps suppressed. Of an export for segments or poses it reads the boxes, and needs `model`.",
   options: options({
-    format: described(
-      '`v5` is `[1,N,5+C]`. `v8` is `[1,4+C,N]`, as are v9 and 11. `nms` is `[1,N,6]` (corners, score, class), from an export with NMS included or v10, and is not suppressed again.',
+    format: optional(
+      '`v5` is `[1,N,5+C]`. `v8` is `[1,4+C,N]`, as are v9 and 11. `nms` is `[1,N,6]` (corners, score, class), from an export with NMS included or v10, and is not suppressed again. By default, what the metadata of `model` says.',
       choice('v5', 'v8', 'nms'),
     ),
     normalised: withDefault('Coordinates are 0 to 1, not pixels of the tensor.', z.boolean(), false),
@@ -32,28 +45,48 @@ export const decodeYolo = defineStep({
   models: { model: { infoOnly: true } },
   inputs: { tensor: 'tensor', placement: PLACEMENT },
   outputs: { detections: [DETECTION] },
-  load: loadLabels,
-  run({ tensor, placement }, { options: given, state: labels }) {
-    const { format, minScore } = given;
+  load(context) {
+    const { format: published, extras = 0, unsupported } = context.models.model?.postprocessing?.yolo ?? {};
+    if (unsupported)
+      throw failure('unsupported-model', `Exports of ${unsupported} are not decoded.`, 'Write a step of your own.');
+    const format = context.options.format ?? published;
+    if (format) return { format, published, extras, labels: loadLabels(context) };
+    throw failure('invalid-config', 'No metadata says how the boxes are laid out.', 'Set "format" to v5, v8 or nms.');
+  },
+  run({ tensor, placement }, { options: given, state: { format, published, extras, labels } }) {
     checkOnePicture('tensor', tensor);
-    const candidates = format === 'nms' ? readFinished(tensor, minScore) : readRaw(tensor, format, minScore, labels);
+    // A graph may have been edited since its export, so only a shape that bears the metadata out overrules the config.
+    if (published && published !== format && fits(tensor, published, extras, labels))
+      throw failure('invalid-config', `The export's format is ${published}, not ${format}.`, 'Leave out "format".');
+    const candidates =
+      format === 'nms'
+        ? readFinished(tensor, extras, given.minScore)
+        : readRaw(tensor, format, extras, given.minScore, labels);
+    // Coordinates, masks or keypoints that are read as scores or classes would pass for hundreds of boxes.
+    if (candidates.some((each) => (each.score > MOST_SCORE && each.score < Infinity) || each.class % 1 > 0))
+      throw failure('tensor-mismatch', `Read as ${format}, the scores or classes are out of range.`, CHECK_FORMAT);
     const maxOverlap = format === 'nms' ? 1 : given.maxOverlap;
     return { detections: toDetections(candidates, placement, { ...given, maxOverlap, labels }) };
   },
 });
 
-function readFinished(tensor: Tensor, minScore: number): Candidate[] {
-  if (tensor.shape.at(-1) !== 6) throw wrongShape('tensor', tensor, '[1,N,6]', CHECK_FORMAT);
+function fits({ shape }: Tensor, format: Format, extras: number, labels: Labels = []): boolean {
+  const fields = { v5: 5 + labels.length, v8: 4 + labels.length, nms: 6 }[format];
+  return shape.at(format === 'v8' ? -2 : -1) === fields + extras;
+}
+
+function readFinished(tensor: Tensor, extras: number, minScore: number): Candidate[] {
+  if (!fits(tensor, 'nms', extras, [])) throw wrongShape('tensor', tensor, `[1,N,${6 + extras}]`, CHECK_FORMAT);
   return rowsOf(tensor)
     .map((row) => ({ corners: [...row.subarray(0, 4)] as Corners, score: row[4] as number, class: row[5] as number }))
     .filter(({ score }) => score >= minScore);
 }
 
-/** A box is its centre and size, in v5 its objectness, then a score for each class. v8 is stored transposed. */
-function readRaw(tensor: Tensor, format: 'v5' | 'v8', minScore: number, labels: Labels): Candidate[] {
+/** A box is its centre and size, in v5 its objectness, a score for each class, then any extras. v8 is stored transposed. */
+function readRaw(tensor: Tensor, format: 'v5' | 'v8', extras: number, minScore: number, labels: Labels): Candidate[] {
   const [rows, columns] = tensor.shape.slice(-2) as [number, number];
   const [boxes, fields, boxStep, fieldStep, firstClass] =
-    format === 'v5' ? [rows, columns, columns, 1, 5] : [columns, rows, 1, columns, 4];
+    format === 'v5' ? [rows, columns - extras, columns, 1, 5] : [columns, rows - extras, 1, columns, 4];
   // Thousands of classes on fewer boxes is the other format read sideways, and hundreds on six is `nms`.
   const isSideways = fields > boxes && fields > (boxes === 6 ? 99 : 2000);
   if (fields <= firstClass || (!labels && isSideways)) {

@@ -1,4 +1,5 @@
 import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
+import { unscaled } from '@inferloom/steps/unscaled';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
@@ -6,13 +7,15 @@ import { colourOptions, fitOptions, sizeSchema, toSize } from './options';
 
 const TYPES = ['float32', 'uint8', 'int8', 'int32'] as const;
 
+const isScaled = ({ mean, scale }: { mean?: unknown; scale?: unknown }): boolean => (mean ?? scale) !== undefined;
+
 export const toTensor = defineStep({
   name: 'image.toTensor',
   description:
     'Resizes a picture and writes it as a tensor with a batch of 1. `placement` lets box decoders map back to it.',
   options: options({
     model: optional(
-      "A model that sets the defaults: its input's size, layout and type, and its published preprocessing.",
+      "A model that sets the defaults: its input's size, layout and type, and its [published preprocessing](formats.md#what-a-model-says-of-itself). If it publishes none and takes floats, `mean` or `scale` is required.",
       z.string(),
     ),
     size: optional("One side, or `[width, height]`. By default the model's, or else the picture's own.", sizeSchema),
@@ -22,20 +25,22 @@ export const toTensor = defineStep({
     type: optional('`float32` by default.', choice(...TYPES)),
   }),
   models: { model: { infoOnly: true } },
+  // A config that says how pixels are scaled gives the same results whether or not other files can be reached.
+  ports: (given) => (isScaled(given) ? {} : { models: { model: { infoOnly: true, preprocessing: true } } }),
   gpu: true,
   inputs: { image: 'image' },
   outputs: { tensor: 'tensor', placement: PLACEMENT },
   load({ options: given, models: { model } }) {
     const port = model && findImagePort(model);
     const published = model?.preprocessing;
-    const size = given.size === undefined ? (published?.size ?? port?.size) : toSize(given.size);
+    const size = given.size === undefined ? (port?.size ?? published?.size) : toSize(given.size);
     const fit: Omit<Fit, 'size'> = {
       resize: given.resize ?? published?.resize ?? 'stretch',
       filter: given.filter ?? published?.filter ?? 'bilinear',
       cropFraction: given.cropFraction ?? published?.cropFraction,
       cropRounding: published?.cropRounding,
       align: given.align,
-      pad: given.pad,
+      pad: given.pad ?? published?.pad,
     };
     const format: TensorFormat = {
       layout: given.layout ?? port?.layout ?? 'nchw',
@@ -44,12 +49,24 @@ export const toTensor = defineStep({
       scale: given.scale ?? published?.scale ?? 1,
       type: given.type ?? TYPES.find((type) => type === port?.type) ?? 'float32',
     };
-    return { size, fit, format, write: tensorWriter(format) };
+    const isGuess = format.type === 'float32' && !isScaled(given) && !published && !model?.takesRawPixels;
+    if (model && isGuess) {
+      throw failure(
+        'invalid-config',
+        `The model "${model.name}" does not say how its pixels are scaled.`,
+        'Set "scale" and "mean" as in its training: scale 255 for 0 to 1, 127.5 for both for -1 to 1, or scale 1 for 0 to 255. Set "colour" if it is not rgb.',
+      );
+    }
+    if (published && !size)
+      throw failure('invalid-config', `The model "${model.name}" does not say its size.`, 'Set "size", such as 640.');
+    return { size, fit, format, isGuess, write: tensorWriter(format) };
   },
   reduction: (image, { state: { size, fit } }) => (size ? reductionToFit(image, { ...fit, size }) : 1),
-  run({ image }, { state: { size, fit, write } }) {
+  run({ image }, { state: { size, fit, isGuess, write } }) {
     const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
-    return { tensor: write(fitted.image), placement: fitted.placement };
+    const tensor = write(fitted.image);
+    if (isGuess) unscaled.add(tensor);
+    return { tensor, placement: fitted.placement };
   },
   shapes: (_, { size, format }) => ({ tensor: { type: format.type, shape: imageShape(format, size) } }),
 });

@@ -1,0 +1,34 @@
+import { castTensor, choice, defineStep, described, failure, optional, options, sizeOf } from '@inferloom/core';
+import * as z from 'zod/mini';
+import { softmaxInPlace } from './tensor';
+
+export const probabilities = defineStep({
+  name: 'tensor.probabilities',
+  description:
+    "Turns a classifier's output `[N,C]` into probabilities. If the model ends in softmax or sigmoid, they stay as they are. Logits get a softmax, or a sigmoid when there is one class or the model's config is multi-label.",
+  options: options({
+    model: described('The model that gave the scores.', z.string()),
+    activation: optional('What to apply, whatever the model says.', choice('none', 'softmax', 'sigmoid')),
+  }),
+  models: { model: { infoOnly: true, activation: true } },
+  inputs: { tensor: 'tensor' },
+  outputs: { tensor: 'tensor' },
+  load({ options: given, models: { model } }) {
+    const activation = given.activation ?? model.postprocessing?.activation ?? 'unknown';
+    if (given.activation || (activation !== 'unknown' && model.outputs.length === 1)) return activation;
+    const reason = `The model "${model.name}" does not show whether it gives logits or probabilities.`;
+    throw failure('invalid-config', reason, 'Set "activation" to softmax, sigmoid or none.');
+  },
+  run({ tensor }, { state: activation }) {
+    const scores = castTensor(tensor, 'float32');
+    if (activation === 'none') return { tensor: scores };
+    const classes = sizeOf(tensor.shape.slice(tensor.shape.length > 1 ? 1 : 0));
+    if (activation === 'sigmoid' || classes === 1)
+      return { tensor: { ...scores, data: scores.data.map((logit) => 1 / (1 + Math.exp(-logit))) } };
+    const data = scores.data.slice();
+    for (let start = 0; start < data.length; start += classes) softmaxInPlace(data.subarray(start, start + classes));
+    return { tensor: { ...scores, data } };
+  },
+  shapes: ({ tensor }) => ({ tensor: { type: 'float32', shape: tensor?.shape } }),
+  rowwise: ({ tensor }) => tensor.shape.length > 1,
+});

@@ -1,0 +1,102 @@
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { classify } from 'inferloom/vision';
+import { expect, test } from 'vitest';
+import { readModel } from '../../packages/formats/src/read-model';
+import { probabilities } from '../../packages/steps/src/probabilities';
+import { toTensor } from '../../packages/vision/src/steps/to-tensor';
+import { floats, modelFiles, runStep } from '../oracles/tools';
+import { scratchFolder } from '../support/scratch';
+import { classifier, onnx, open, plain } from './models';
+
+const image = plain(4, 4, [255, 0, 51]);
+const near = (values) => values.map((value) => expect.closeTo(value, 4));
+const activationOf = async (main, others = {}) =>
+  (await readModel(modelFiles(main, others), { activation: true })).postprocessing.activation;
+
+test('M7: a model that ends in softmax gives its own probabilities, under the names beside it', async (context) => {
+  const folder = scratchFolder(context);
+  writeFileSync(join(folder, 'model.onnx'), classifier(['Softmax']));
+  writeFileSync(join(folder, 'labels.txt'), '0 Red thing\n1 Green thing\n2 Blue thing\n');
+  await expect(open(classify({ classifier: folder }))).rejects.toMatchObject({
+    code: 'invalid-config',
+    remedy: expect.stringContaining('"scale" and "mean"'),
+  });
+
+  const pipeline = await open(classify({ classifier: folder, mean: 127.5, scale: 127.5 }));
+  const { labels } = await pipeline.run({ image });
+  const powers = [1, -0.6, -1].map(Math.exp);
+  const sum = powers.reduce((a, b) => a + b);
+  expect(labels.map(({ label }) => label)).toEqual(['Red thing', 'Blue thing', 'Green thing']);
+  expect(labels.map(({ score }) => score)).toEqual(near(powers.map((power) => power / sum)));
+  expect(pipeline.notices).toEqual([]);
+});
+
+test.for([
+  [[], 'softmax'],
+  [['LogSoftmax'], 'softmax'],
+  [['Softmax', 'Log'], 'softmax'],
+  [['Softmax', 'Flatten'], 'none'],
+  [['Sigmoid'], 'none'],
+  [['Softmax', 'Sqrt'], 'unknown'],
+  [['LogSoftmax', 'Exp'], 'unknown'],
+])('M7: after %j, what is left to apply is %s', async ([ending, activation]) => {
+  expect(await activationOf(classifier(ending))).toBe(activation);
+});
+
+test.for(['cnn-2.h5', 'cnn-3.keras'])('M7: the softmax that ends %s is seen', async (name) => {
+  expect(await activationOf(readFileSync(new URL(`../keras/models/${name}`, import.meta.url)))).toBe('none');
+});
+
+const layer = (name, config = {}) => ({ class_name: name, config });
+const nested = (...layers) => layer('Sequential', { layers: [layer('InputLayer'), layer('Sequential', { layers })] });
+const chain = (...ops) => ({ node: ops.map((op, i) => ({ name: `n${i}`, op, input: i ? [`n${i - 1}:0`] : [] })) });
+
+test.for([
+  [nested(layer('Dense', { activation: 'softmax' })), 'none'],
+  [{ model_config: nested(layer('Dense'), layer('Softmax'), layer('Flatten')) }, 'none'],
+  [nested(layer('Dense', { activation: 'linear' })), 'softmax'],
+  [nested(layer('Average')), 'unknown'],
+  [chain('Placeholder', '_FusedMatMul', 'Softmax', 'Identity'), 'none'],
+  [chain('Placeholder', 'Sigmoid', 'MatMul', 'BiasAdd'), 'softmax'],
+])('M7: TensorFlow.js model %#', async ([modelTopology, activation]) => {
+  expect(await activationOf({ modelTopology })).toBe(activation);
+});
+
+test("M7: Teachable Machine's metadata.json gives the labels and the scaling", async () => {
+  const metadata = { packageName: '@teachablemachine/image', labels: ['Up', 'Down'], imageSize: 224 };
+  const files = modelFiles({ modelTopology: nested() }, { 'metadata.json': metadata });
+  expect(await readModel(files, { labels: true, preprocessing: true })).toMatchObject({
+    labels: ['Up', 'Down'],
+    preprocessing: { resize: 'cover', mean: [127], scale: [127] },
+  });
+});
+
+test('a multi-label config, or a single class, means a sigmoid', async () => {
+  const config = { problem_type: 'multi_label_classification' };
+  expect(await activationOf(classifier(), { 'config.json': config })).toBe('sigmoid');
+
+  const apply = async (activation, tensor, options = {}) => {
+    const model = { name: 'net', outputs: [{}], postprocessing: { activation } };
+    return [...(await runStep(probabilities, { tensor }, { model: 'net', ...options }, { model })).tensor.data];
+  };
+  const logits = floats([1, 2], [0, Math.log(3)]);
+  expect(await apply('sigmoid', logits)).toEqual(near([0.5, 0.75]));
+  expect(await apply('softmax', floats([2, 1], [0, Math.log(3)]))).toEqual(near([0.5, 0.75]));
+  expect(await apply('unknown', logits, { activation: 'softmax' })).toEqual(near([0.25, 0.75]));
+  await expect(apply('unknown', logits)).rejects.toThrow('Set "activation"');
+});
+
+test('a model that takes bytes, or that scales pixels itself, needs no setting', async () => {
+  const pixelsFor = async (type, takesRawPixels) => {
+    const model = { name: 'net', inputs: [{ name: 'x', type, shape: [1, 3, 1, 1] }], takesRawPixels };
+    return [...(await runStep(toTensor, { image }, {}, { model })).tensor.data];
+  };
+  expect(await pixelsFor('uint8', false)).toEqual([255, 0, 51]);
+  expect(await pixelsFor('float32', true)).toEqual([255, 0, 51]);
+});
+
+test('scores that are whole numbers are neither logits nor probabilities', async () => {
+  const bytes = onnx((graph) => graph.output('y', graph.input('x', [1, 3], 'uint8'), [1, 3], 'uint8'));
+  expect(await activationOf(bytes)).toBe('unknown');
+});
