@@ -92,7 +92,7 @@ export const tensorFlow = () =>
   });
 
 export const keras = (extension) => kept(`keras/models/{cnn,text}-*.${extension}`).map((path) => modelAt(path));
-export const dl4j = () => kept('dl4j/kept/*.zip').map((path) => modelAt(path));
+export const dl4j = () => kept('dl4j/kept/*.zip').map((path) => modelAt(path, { savedWith: 'beta7' }));
 export const sameDiff = () => kept('dl4j/kept/*.fb').map((path) => modelAt(path));
 export const pmml = () => Object.values(WRITTEN).map((xml) => sample({ 'model.pmml': xml }));
 

@@ -70,6 +70,10 @@ export const modelSchema = z.union([
       'What to do with the normaliser in a DL4J zip. The default is "apply"; "notice" skips it and says so.',
       choice('apply', 'skip', 'notice'),
     ),
+    savedWith: optional(
+      'The release of DL4J 1.0.0 that saved a zip, where an error asks for it.',
+      choice('beta2', 'beta3', 'beta7', 'M1'),
+    ),
     prefer: optional('With the backend "auto", tries a GPU first, and then the CPU with a notice.', choice('gpu')),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),

@@ -64,11 +64,21 @@ export async function handOut({ prepared, platform }: WorkerPipeline): Promise<H
     const { hashes } = await fingerprintOf(own, model.sha256);
     const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;
     for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
-    const { quantisedFrom, batch, shapes, graph, normaliser } = model;
+    const { quantisedFrom, batch, shapes, graph, normaliser, savedWith } = model;
     const source = `./${folder}/${encodeURIComponent(own.name)}`;
     models.push([
       name,
-      { source, sha256: hashes[0], labels: model.labels && labels, quantisedFrom, batch, shapes, graph, normaliser },
+      {
+        source,
+        sha256: hashes[0],
+        labels: model.labels && labels,
+        quantisedFrom,
+        batch,
+        shapes,
+        graph,
+        normaliser,
+        savedWith,
+      },
     ]);
   }
   return { config: { ...config, models: Object.fromEntries(models) }, files };

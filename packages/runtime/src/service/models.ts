@@ -39,9 +39,9 @@ export async function fetchModel(
     sets.push({ source: config.source, files });
     return files;
   };
-  const { needs, shapes, graph, normaliser } = model;
+  const { needs, shapes, graph, normaliser, savedWith } = model;
   const labels = needs.labels && !model.labels;
-  const read = await readModel(await open(model), { ...needs, labels, shapes, graph, normaliser });
+  const read = await readModel(await open(model), { ...needs, labels, shapes, graph, normaliser, savedWith });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
