@@ -10,8 +10,10 @@ const byName = (ports, values) => Object.fromEntries(ports.map(({ name }, index)
 export async function expectAsRecorded({ name, path, inputs, outputs }) {
   runners ??= engines();
   const isFixed = name.includes('fixed');
-  const free = await readProgram(path, isFixed ? { shapes: { '*': inputs[0].shape } } : {});
+  const savedWith = name.startsWith('beta') ? 'beta7' : undefined;
+  const free = await readProgram(path, { savedWith, shapes: isFixed ? { '*': inputs[0].shape } : undefined });
   const fixed = await readProgram(path, {
+    savedWith,
     shapes: byName(
       free.inputs,
       inputs.map(({ shape }) => shape),

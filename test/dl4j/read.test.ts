@@ -6,7 +6,8 @@ import { expect, test } from 'vitest';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
 import { readBinarySerde, writeBinarySerde } from '../../packages/formats/src/dl4j/binary-serde';
 import { readModel } from '../../packages/formats/src/read-model';
-import { expectOutputs, runOnce } from '../openvino/run';
+import { engines, expectOutputs, runOnce } from '../openvino/run';
+import { floats } from '../oracles/tools';
 import { needs, PYTHON } from '../support/paths';
 import { expectAsRecorded } from './compare';
 import { casesIn, KEPT } from './oracle';
@@ -36,8 +37,27 @@ test('a batch, and the lengths that a zip does not store, are free', async () =>
   expect([lstm.program.batched, convolution.program.batched]).toEqual([true, true]);
 });
 
-test('a 1D convolution that versions read in two ways gets a notice', async () => {
-  expect((await read(file('beta7.zip'))).notices).toEqual([expect.stringContaining('save it with M2.1')]);
+// Two channels, a kernel of two, and two filters or one a channel. The input picks the second tap of the first channel.
+test.for([
+  ['Convolution1DLayer', 'MIXED_DATA_TYPES', [1, 2, 2], 8, { beta7: [2, 6], M1: [5, 6] }],
+  ['DepthwiseConvolution2D', 'LONG_SHAPE', [1, 2, 2, 1], 4, { beta2: [2, 0], beta3: [3, 0] }],
+])('a %s that releases order in two ways is read as "savedWith" says', async ([type, mode, shape, count, expected]) => {
+  const window = { kernelSize: [2, 1], stride: [1, 1], padding: [0, 0], dilation: [1, 1], rnnDataFormat: 'NCW' };
+  const changes = { '@class': `org.deeplearning4j.nn.conf.layers.${type}`, nout: 2, hasBias: false, ...window };
+  const zip = zipOf(
+    { confs: [{ layer: linearLayer(2, changes) }] },
+    storedRow([1, 2, 3, 4, 5, 6, 7, 8].slice(0, count), mode),
+  );
+  await expect(read(zip)).rejects.toMatchObject({
+    code: 'invalid-config',
+    remedy: expect.stringContaining('"savedWith"'),
+  });
+  const [engine] = Object.values(await engines());
+  for (const [savedWith, values] of Object.entries(expected)) {
+    const { program } = await read(zip, { savedWith });
+    const { output } = await runOnce(engine, program, { input: floats(shape, [0, 1, 0, 0]) });
+    expect([...output.data]).toEqual(values);
+  }
 });
 
 test('a zip that was unpacked, edited on Windows and packed again in its folder is the same model', async () => {

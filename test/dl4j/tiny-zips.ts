@@ -7,8 +7,9 @@ const int32 = (...numbers: number[]) => Buffer.from(Int32Array.from(numbers).buf
 const int64 = (...numbers: number[]) => Buffer.from(BigInt64Array.from(numbers, BigInt).buffer).swap64();
 
 /** A row vector as `Nd4j.write` stores it, today or in 0.9.1. */
-export function storedRow(numbers: number[], isOld = false) {
-  const [mode, whole, type] = isOld ? ['HEAP', int32, 'INT'] : ['MIXED_DATA_TYPES', int64, 'LONG'];
+export function storedRow(numbers: number[], mode = 'MIXED_DATA_TYPES') {
+  const isOld = mode === 'HEAP';
+  const [whole, type] = isOld ? [int32, 'INT'] : [int64, 'LONG'];
   const header = [text(mode), whole(8), text(type), whole(2, 1, numbers.length, 1, 1, isOld ? 0 : 8192, 1, 99)];
   const floats = Buffer.from(Float32Array.from(numbers).buffer).swap32();
   return Buffer.concat([...header, text(mode), whole(numbers.length), text('FLOAT'), floats]);
@@ -46,7 +47,7 @@ export function oldGraphZip() {
     vertexInputs: { out: ['in'] },
     vertices: { out: { LayerVertex: { layerConf: { layer }, preProcessor: null } } },
   };
-  return zipOf(graph, storedRow([2, 3, 1], true));
+  return zipOf(graph, storedRow([2, 3, 1], 'HEAP'));
 }
 
 /** Passes one number through, after a normaliser with a mean of 10 and a deviation of 2. */

@@ -117,6 +117,8 @@ export interface ModelNeeds {
   graph?: GraphChoice;
   /** @internal The config's `normaliser`. */
   normaliser?: ModelConfig['normaliser'];
+  /** @internal The config's `savedWith`. */
+  savedWith?: ModelConfig['savedWith'];
 }
 
 export interface OnnxProgram {

@@ -20,6 +20,7 @@ const named = async (format: string, read: ReadModel | Promise<ReadModel>): Prom
 const HEEDED = {
   graph: ['TensorFlow', 'SameDiff'],
   normaliser: ['DL4J'],
+  savedWith: ['DL4J'],
   shapes: ['ONNX', 'OpenVINO IR', 'TensorFlow', 'Keras', 'DL4J', 'SameDiff'],
 };
 

@@ -6,8 +6,8 @@ import { JavaStream } from './stream';
 
 /** Hands out a network's one vector of parameters, slice after slice. */
 export class Parameters {
-  /** Whether it was saved by 1.0.0-beta or before. */
-  readonly isOld: boolean;
+  /** ND4J's name for how it was allocated, which changed in 1.0.0-beta2 and in beta4. */
+  readonly allocation: string;
   /** Whether it is [N], as 1.0.0-M2.1 saves it, and not [1,N]. */
   readonly isVector: boolean;
   readonly #all: Float32Array;
@@ -19,7 +19,7 @@ export class Parameters {
     const array = bytes.length > 0 ? stream.array() : undefined;
     this.#all = array ? floatsOf(array) : new Float32Array();
     this.isVector = array?.shape.length === 1;
-    this.isOld = stream.isOld;
+    this.allocation = stream.allocation;
   }
 
   /** In row-major order. So a matrix that DL4J keeps by columns is taken with its lengths swapped. */

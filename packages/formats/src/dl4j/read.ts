@@ -33,7 +33,7 @@ function scaled(ports: Named[], scalings: Map<number, Scaling> | undefined, scal
   });
 }
 
-function read(zip: Zip, needs: ModelNeeds, notices: Set<string>): ReadModel['program'] {
+function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
   const network = parseNetwork(zip.read(CONFIGURATION));
   checkClasses(network);
   const inputs = [...inputsOf(network, needs)].map(([name, value]) => ({ name, value }));
@@ -43,16 +43,19 @@ function read(zip: Zip, needs: ModelNeeds, notices: Set<string>): ReadModel['pro
   const parameters = within(COEFFICIENTS, () => new Parameters(coefficients));
 
   const fed = new Map(scaled(inputs, normaliser?.features, normalise).map(({ name, value }) => [name, value]));
-  const results = translate(network, fed, { parameters, notices, allowance: new Allowance(coefficients.length) });
+  const results = translate(network, fed, {
+    parameters,
+    savedWith: needs.savedWith,
+    allowance: new Allowance(coefficients.length),
+  });
   const outputs = network.outputs.map(([name], index) => ({ name, value: results[index] as Value }));
   return writeOnnx(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
 }
 
 /** Translates what DL4J's `ModelSerializer` writes: a MultiLayerNetwork or a ComputationGraph. */
 export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
-  const notices = new Set<string>();
-  const program = within(address, () => read(zip, needs, notices), REMEDIES);
-  if (needs.normaliser === 'notice' && zip.has(NORMALISER))
-    notices.add('It has a normaliser, which is not applied: its inputs must be scaled already.');
-  return { program, notices: [...notices].map((notice) => `${address}: ${notice}`) };
+  const program = within(address, () => read(zip, needs), REMEDIES);
+  const isSkipped = needs.normaliser === 'notice' && zip.has(NORMALISER);
+  const notice = `${address}: It has a normaliser, which is not applied: its inputs must be scaled already.`;
+  return { program, notices: isSkipped ? [notice] : [] };
 }

@@ -7,8 +7,8 @@ const COUNT_BYTES: Record<string, number> = { DIRECT: 4, HEAP: 4, JAVACPP: 4, LO
 
 /** Reads what a Java `DataOutputStream` wrote, which is big-endian. */
 export class JavaStream {
-  /** Whether an array had 32-bit lengths. */
-  isOld = false;
+  /** The allocation mode of the last buffer. */
+  allocation = '';
   #left: Uint8Array;
 
   constructor(bytes: Uint8Array) {
@@ -39,10 +39,10 @@ export class JavaStream {
   }
 
   #buffer(): { stored: StoredType; bytes: Uint8Array; length: number } {
-    const width = COUNT_BYTES[this.text()];
+    this.allocation = this.text();
+    const width = COUNT_BYTES[this.allocation];
     if (typeof width !== 'number') invalid('it does not hold an ND4J array');
-    this.isOld = width === 4;
-    const length = this.isOld ? this.int() : Number(viewOf(this.#take(8)).getBigInt64(0));
+    const length = width === 4 ? this.int() : Number(viewOf(this.#take(8)).getBigInt64(0));
     const stored = storedType(this.text());
     return { stored, length, bytes: this.#take(length * stored.bytes) };
   }

@@ -34,7 +34,7 @@ export function checkClasses({ vertices }: Network): void {
 export function translate(
   { vertices, outputs }: Network,
   fed: Map<string, Value>,
-  shared: Pick<Context, 'parameters' | 'allowance' | 'notices'>,
+  shared: Pick<Context, 'parameters' | 'allowance' | 'savedWith'>,
 ): Value[] {
   const { parameters, allowance } = shared;
   const values = new Map(fed);

@@ -1,3 +1,4 @@
+import { failure } from '@inferloom/core';
 import { convolve, deconvolve } from '../../graph/convolution';
 import { add } from '../../graph/elementwise';
 import { transpose } from '../../graph/move';
@@ -8,6 +9,8 @@ import { type Window, windowOn } from '../../graph/window';
 import { activate } from '../activations';
 import { type Context, channels, inLayout, type Kind, type Kinds } from './kind';
 import { kernelOf, windowOf } from './window';
+
+type Release = NonNullable<Context['savedWith']>;
 
 interface Convolving extends Context {
   window: Window;
@@ -35,20 +38,37 @@ const convolution = (rank: number, formatKey: string, work: (convolving: Convolv
 const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value =>
   convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
 
-const AMBIGUOUS =
-  'Its 1D convolutions are read as DL4J 1.0.0-beta7 does. If it was trained with M1 to M2, load and save it with M2.1 first.';
+/** Which of two releases saved the file, where they write the same and order their weights differently. */
+function releaseOf({ savedWith }: Convolving, earlier: Release, later: Release): Release {
+  if (savedWith === earlier || savedWith === later) return savedWith;
+  throw failure(
+    'invalid-config',
+    `DL4J 1.0.0-${earlier} and ${later} order this layer's weights differently, and the file does not say which saved it.`,
+    `Set "savedWith" on the model to ${earlier}, or to ${later} for that and later releases.`,
+  );
+}
 
 /**
  * From 1.0.0-M1 on, the same numbers are read as [kernel, inputs, outputs]. Only M2 and M2.1 leave a trace in the file,
  * and only what comes before beta7 lacks the layout's key.
  */
 function alongTime(convolving: Convolving): Value {
-  const { x, settings, parameters, window, kernel, nIn, nOut, bias, notices } = convolving;
-  const hasLayout = settings.has('rnnDataFormat');
-  if (hasLayout && (parameters.isVector || settings.integers('kernelSize')[1] !== 1))
-    return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
-  if (hasLayout) notices.add(AMBIGUOUS);
-  return ordinary(convolving);
+  const { x, settings, parameters, window, kernel, nIn, nOut, bias } = convolving;
+  const isKernelFirst =
+    settings.has('rnnDataFormat') &&
+    (parameters.isVector || settings.integers('kernelSize')[1] !== 1 || releaseOf(convolving, 'beta7', 'M1') === 'M1');
+  if (!isKernelFirst) return ordinary(convolving);
+  return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
+}
+
+/** The kernel comes first from 1.0.0-beta3 on. The buffers tell every release apart but beta2 and beta3. */
+function depthwiseAlone(convolving: Convolving): Value {
+  const { allocation } = convolving.parameters;
+  const isKernelFirst =
+    allocation === 'LONG_SHAPE'
+      ? releaseOf(convolving, 'beta2', 'beta3') === 'beta3'
+      : allocation === 'MIXED_DATA_TYPES';
+  return depthwise(convolving, isKernelFirst);
 }
 
 /** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
@@ -85,7 +105,7 @@ export const CONVOLUTIONS: Kinds = {
   ConvolutionLayer: twoDimensional,
   Convolution2D: twoDimensional,
   Convolution3D: convolution(5, 'dataFormat', ordinary),
-  DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', (each) => depthwise(each, !each.parameters.isOld)),
+  DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', depthwiseAlone),
   SeparableConvolution2D: convolution(4, 'cnn2dDataFormat', separable),
   Deconvolution2D: convolution(4, 'cnn2dDataFormat', transposed),
   Deconvolution3D: convolution(5, 'dataFormat', transposed),

@@ -1,3 +1,4 @@
+import type { ModelNeeds } from '@inferloom/core';
 import type { Allowance } from '../../graph/allowance';
 import { count } from '../../graph/dims';
 import { ofRank } from '../../graph/known';
@@ -14,7 +15,7 @@ export interface Context {
   inputs: Value[];
   parameters: Parameters;
   allowance: Allowance;
-  notices: Set<string>;
+  savedWith: ModelNeeds['savedWith'];
   /** The network's inputs. */
   fed: Map<string, Value>;
   /** [batch, time]: 1 for the steps that count. Only a MaskZeroLayer makes one. */
