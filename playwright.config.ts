@@ -76,6 +76,7 @@ export default defineConfig({
       'react/*.spec.ts',
       'tensorflow/*.spec.ts',
       'dl4j/*.spec.ts',
+      'metadata/*.spec.ts',
       'keras/*.spec.ts',
       'examples/*.spec.ts',
       'openvino/*.spec.ts',
