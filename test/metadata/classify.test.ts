@@ -7,7 +7,8 @@ import { probabilities } from '../../packages/steps/src/probabilities';
 import { toTensor } from '../../packages/vision/src/steps/to-tensor';
 import { floats, modelFiles, runStep } from '../oracles/tools';
 import { scratchFolder } from '../support/scratch';
-import { classifier, onnx, open, plain } from './models';
+import { classifier, onnx, plain } from './models';
+import { open } from './open';
 
 const image = plain(4, 4, [255, 0, 51]);
 const near = (values) => values.map((value) => expect.closeTo(value, 4));

@@ -1,6 +1,4 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
-import { createPipeline } from 'inferloom';
-import { onTestFinished } from 'vitest';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { EntrySchema, ModelSchema } from '../../packages/formats/src/onnx/onnx_pb';
 import { picture } from '../oracles/tools';
@@ -23,10 +21,3 @@ export const classifier = (ending = [], metadata = {}) =>
   }, metadata);
 
 export const plain = (width, height, colour) => picture(Array(height).fill(Array(width).fill(colour)));
-
-/** A pipeline that ends with the test. */
-export async function open(config, options = {}) {
-  const pipeline = await createPipeline(config, { threads: 1, ...options });
-  onTestFinished(() => pipeline.dispose());
-  return pipeline;
-}

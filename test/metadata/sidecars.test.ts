@@ -11,7 +11,8 @@ import { toTensor } from '../../packages/vision/src/steps/to-tensor';
 import { modelFiles, runStep } from '../oracles/tools';
 import { CLI } from '../support/paths';
 import { scratchFolder } from '../support/scratch';
-import { classifier, open, plain } from './models';
+import { classifier, plain } from './models';
+import { open } from './open';
 
 const MODEL = classifier();
 const PROCESSOR = { image_processor_type: 'ViTImageProcessor', size: 4, image_mean: [1, 0, 0], image_std: [1, 1, 0.1] };

@@ -5,7 +5,8 @@ import { readModel } from '../../packages/formats/src/read-model';
 import { decodeYolo } from '../../packages/vision/src/steps/decode-yolo';
 import { toTensor } from '../../packages/vision/src/steps/to-tensor';
 import { floats, modelFiles, runStep } from '../oracles/tools';
-import { classifier, onnx, open, plain } from './models';
+import { classifier, onnx, plain } from './models';
+import { open } from './open';
 
 const manual = readFileSync(new URL('../../docs/getting-started.md', import.meta.url), 'utf8');
 const CONFIG = parse(/```yaml\n([^`]*decodeYolo[^`]*)```/.exec(manual)[1]);

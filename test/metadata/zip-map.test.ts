@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect, test } from 'vitest';
 import { floats } from '../oracles/tools';
-import { open } from './models';
+import { open } from './open';
 
 const recorded = (name) => readFileSync(new URL(`recorded/${name}`, import.meta.url));
 const { rows, models } = JSON.parse(recorded('zip-maps.json'));
