@@ -34,6 +34,12 @@ test.for([
   [{ specialTokens: false, maxLength: 5, padding: 'max', type: 'int32' }, '78700'],
 ])('%j', async ([options, ids]) => expect((await tokens({ text: 'A b a' }, options)).ids).toEqual([ids]));
 
+test('a vocabulary with capitalised words keeps the case', async () => {
+  const cased = VOCABULARY.replace('constructor', 'Cafe');
+  expect((await tokens({ text: 'Cafe cafe' }, {}, cased)).ids).toEqual(['2943']);
+  expect((await tokens({ text: 'Cafe cafe' }, { lowerCase: true }, cased)).ids).toEqual(['2443']);
+});
+
 test('one text pairs with many, and the longer is cut', async () => {
   const { ids, types } = await tokens({ text: 'a a a', pair: ['b', 'b b b b'] }, { maxLength: 8 });
   expect([ids, types]).toEqual([

@@ -33,7 +33,10 @@ export const tokenise = defineStep({
       'longest',
     ),
     multipleOf: withDefault('Rounds `longest` up, so that more items and requests can share a batch.', count, 1),
-    lowerCase: withDefault('For a `vocab.txt`: lowers the case and strips accents.', z.boolean(), true),
+    lowerCase: optional(
+      'For a `vocab.txt`: lowers the case and strips accents. By default it does, unless the file has capitalised words.',
+      z.boolean(),
+    ),
     type: withDefault("The tensors' type.", choice('int64', 'int32'), 'int64'),
   }),
   models: { tokeniser: { file: true } },

@@ -26,7 +26,7 @@ export class Tokeniser {
   readonly #hasSegments: boolean;
 
   /** `text` is that of a tokenizer.json or a vocab.txt. */
-  constructor(text: string, { lowerCase, specialTokens }: { lowerCase: boolean; specialTokens: boolean }) {
+  constructor(text: string, { lowerCase, specialTokens }: { lowerCase?: boolean; specialTokens: boolean }) {
     const isJson = /^\s*\{\s*"/.test(text);
     const description: Description = isJson ? JSON.parse(text) : describeWordPiece(text, lowerCase, specialTokens);
     this.#library = new Tokenizer(description, {});
@@ -79,7 +79,7 @@ export class Tokeniser {
 }
 
 /** The tokenizer.json that BERT has with this vocabulary. A token's id is its line. */
-function describeWordPiece(text: string, lowercase: boolean, addsSpecials: boolean): Description {
+function describeWordPiece(text: string, lowerCase: boolean | undefined, addsSpecials: boolean): Description {
   const vocab = new Map(text.split(/\r\n?|\n/).map((token, id) => [token.trimEnd(), id]));
   vocab.delete('');
   const missing = ['[UNK]', ...(addsSpecials ? ['[CLS]', '[SEP]'] : [])].find((token) => !vocab.has(token));
@@ -87,6 +87,8 @@ function describeWordPiece(text: string, lowercase: boolean, addsSpecials: boole
     const remedy = 'Name a tokenizer.json, or a WordPiece vocab.txt with one token a line.';
     throw failure('invalid-model', `It has no line ${missing}.`, remedy);
   }
+  // A model that was trained on lowered text has no use for such a token.
+  const lowercase = lowerCase ?? !/^[A-Z][a-z]/m.test(text);
   const special = (id: string, type_id: number) => ({ SpecialToken: { id, type_id } });
   const single = [special('[CLS]', 0), { Sequence: { id: 'A', type_id: 0 } }, special('[SEP]', 0)];
   const pair = [...single, { Sequence: { id: 'B', type_id: 1 } }, special('[SEP]', 1)];
