@@ -67,12 +67,34 @@ export function checkOnePicture(name: string, tensor: Tensor): void {
   throw wrongShape(name, tensor, 'the boxes of one picture', 'Split a batch with forEach.');
 }
 
+/** Leaves room for the rounding of a quantised model. */
+const MOST_SCORE = 1.01;
+/** A box that ends beyond this is in pixels. One that ends within it is in shares of the picture, or is a speck. */
+const MOST_SHARE = 4;
+
+/** Logits, coordinates or masks that are read as scores or classes would pass for hundreds of boxes. */
+export function checkScores(candidates: Candidate[], remedy: string): void {
+  if (candidates.some((each) => (each.score > MOST_SCORE && each.score < Infinity) || each.class % 1 > 0))
+    throw failure('tensor-mismatch', 'The scores or classes are out of range.', remedy);
+}
+
+/** In the wrong unit, every box would be a speck in the corner or lie outside the picture. */
+function checkUnit(candidates: Candidate[], normalised: boolean): void {
+  const ends = candidates.flatMap(({ corners: [left, top, right, bottom] }) =>
+    right > left && bottom > top && right + bottom < Infinity ? Math.max(right, bottom) : [],
+  );
+  if (ends.length === 0 || ends.some((end) => end <= MOST_SHARE === normalised)) return;
+  const reason = `The boxes are ${normalised ? 'in pixels' : 'from 0 to 1'}.`;
+  throw failure('invalid-config', reason, `Set "normalised" to ${!normalised}.`);
+}
+
 /** Suppresses overlaps, then maps what is left from the tensor to the original picture and clips it. */
 export function toDetections(
   candidates: Candidate[],
   placement: Placement,
   settings: Suppression & { normalised: boolean; labels: Labels },
 ): Detection[] {
+  checkUnit(candidates, settings.normalised);
   const { x, y, scaleX, scaleY, imageWidth, imageHeight } = placement;
   const [unitX, unitY] = settings.normalised ? [placement.width, placement.height] : [1, 1];
   const visible = candidates.flatMap(({ corners: [left, top, right, bottom], ...rest }) => {

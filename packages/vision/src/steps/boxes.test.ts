@@ -230,6 +230,15 @@ test.for([
   );
 });
 
+test.for([
+  ['SSD with softmax', { activation: 'none' }, '"activation"'],
+  ['SSD in pixels, [1,N,1,4]', { normalised: true }, 'Set "normalised" to false'],
+  ['YOLO v8, normalised', { normalised: false }, 'Set "normalised" to true'],
+])('%s with %j is refused', async ([form, wrong, message]) => {
+  const [step, inputs, options] = FORMS[form]([[40, 20, 60, 70, 0.8]]);
+  await expect(runStep(step, { ...inputs, placement }, { ...options, ...wrong })).rejects.toThrow(message);
+});
+
 describe('boxes.nms', () => {
   const at = (x, score, index = 0) => ({ box: { x, y: 0, width: 30, height: 10 }, score, class: index });
   const kept = async (detections, options) => (await runStep(nms, { detections }, options)).detections;

@@ -17,6 +17,7 @@ import {
   type Candidate,
   type Corners,
   checkOnePicture,
+  checkScores,
   DETECTION,
   decodingOptions,
   numbersOf,
@@ -80,6 +81,7 @@ export const decodeSsd = defineStep({
     } else {
       candidates = readDetectionOutput(boxes, given.minScore);
     }
+    checkScores(candidates, 'Check which outputs are connected. If the scores are logits, set "activation".');
     return { detections: toDetections(candidates, placement, { ...given, labels }) };
   },
 });

@@ -15,6 +15,7 @@ import {
   type Candidate,
   type Corners,
   checkOnePicture,
+  checkScores,
   DETECTION,
   decodingOptions,
   numbersOf,
@@ -27,8 +28,6 @@ import { PLACEMENT } from '../pixels/fit';
 type Format = NonNullable<YoloOutput['format']>;
 
 const CHECK_FORMAT = 'Check "format" against the export of the model, and name the model with "model".';
-/** Leaves room for the rounding of a quantised model. */
-const MOST_SCORE = 1.01;
 
 export const decodeYolo = defineStep({
   name: 'boxes.decodeYolo',
@@ -62,9 +61,7 @@ export const decodeYolo = defineStep({
       format === 'nms'
         ? readFinished(tensor, extras, given.minScore)
         : readRaw(tensor, format, extras, given.minScore, labels);
-    // Coordinates, masks or keypoints that are read as scores or classes would pass for hundreds of boxes.
-    if (candidates.some((each) => (each.score > MOST_SCORE && each.score < Infinity) || each.class % 1 > 0))
-      throw failure('tensor-mismatch', `Read as ${format}, the scores or classes are out of range.`, CHECK_FORMAT);
+    checkScores(candidates, CHECK_FORMAT);
     const maxOverlap = format === 'nms' ? 1 : given.maxOverlap;
     return { detections: toDetections(candidates, placement, { ...given, maxOverlap, labels }) };
   },
