@@ -12,6 +12,7 @@ import {
 } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { REJECTION, refuseRejected } from './table/rejection';
+import { refuseUnscaled } from './unscaled';
 
 /** Pairs a name in the config with the model's own port. */
 type Binding = [name: string, port: Port];
@@ -57,6 +58,7 @@ export const runModel = defineStep({
     return { inputs, outputs, refuses, fetched: refuses ? [...fetched, REJECTION] : [...fetched] };
   },
   async run(inputs, { models: { model }, state }) {
+    for (const tensor of Object.values(inputs)) refuseUnscaled(tensor as Tensor, model);
     const feeds = Object.fromEntries(state.inputs.map(([name, port]) => [port.name, inputs[name] as Tensor]));
     const results = await model.run(feeds, state.fetched.length > 0 ? state.fetched : undefined);
     if (state.refuses) refuseRejected(results[REJECTION]);

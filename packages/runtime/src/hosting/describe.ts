@@ -45,10 +45,12 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
   const { backend, notices } = pipeline.report();
-  const infos = [...models].map(async ([name, { inputs, outputs, labels, preprocessing, identity, fingerprint }]) => {
+  const infos = [...models].map(async ([name, model]) => {
+    const { inputs, outputs, labels, preprocessing, postprocessing, takesRawPixels, identity, fingerprint } = model;
+    const usage = { labels, preprocessing, postprocessing, takesRawPixels };
     const { prepared, platform } = pipeline;
     const { told: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
-    return [name, { name, inputs, outputs, labels, preprocessing, identity, fingerprint, source } as HostedModel];
+    return [name, { name, inputs, outputs, ...usage, identity, fingerprint, source } as HostedModel];
   });
   return {
     name: plan.name,
@@ -74,11 +76,21 @@ export async function handOut({ prepared, platform }: WorkerPipeline): Promise<H
     const { hashes } = await fingerprintOf(own, model.sha256);
     const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;
     for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
-    const { quantisedFrom, batch, shapes, graph, normaliser } = model;
+    const { quantisedFrom, batch, shapes, graph, normaliser, savedWith } = model;
     const source = `./${folder}/${encodeURIComponent(own.name)}`;
     models.push([
       name,
-      { source, sha256: hashes[0], labels: model.labels && labels, quantisedFrom, batch, shapes, graph, normaliser },
+      {
+        source,
+        sha256: hashes[0],
+        labels: model.labels && labels,
+        quantisedFrom,
+        batch,
+        shapes,
+        graph,
+        normaliser,
+        savedWith,
+      },
     ]);
   }
   return { config: { ...config, models: Object.fromEntries(models) }, files };
