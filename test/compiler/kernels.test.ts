@@ -3,8 +3,8 @@ import { joinTensors, picturesOf } from '../../packages/core/src/index';
 import { compile } from '../../packages/engines/src/compiled/compile';
 import { lower } from '../../packages/engines/src/compiled/lower/lower';
 import { mapsUnder } from '../../packages/engines/src/compiled/lower/tail';
-import { sizeAt } from '../../packages/engines/src/compiled/network';
 import { groupStages } from '../../packages/engines/src/compiled/plan/grouping';
+import { sizesAt } from '../../packages/engines/src/compiled/sizes';
 import { i32x4, int, unsigned } from '../../packages/engines/src/compiled/wasm/code';
 import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
@@ -21,7 +21,7 @@ async function chainsOf({ program, x }, target) {
   const { layers, outputs } = lower(decodeGraph(program), program);
   const results = mapsUnder([...outputs.values()]);
   const { stages } = await compile(layers, results, target, false);
-  const chains = groupStages(stages, results, (map) => sizeAt(map, x.shape.slice(2)), x.shape[0], 1);
+  const chains = groupStages(stages, results, sizesAt(x.shape.slice(2)), x.shape[0], 1);
   return chains.map((chain) => chain.map(({ layer }) => layer));
 }
 

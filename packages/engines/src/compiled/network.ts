@@ -22,8 +22,8 @@ export interface FeatureMap {
   /** Unless it is fixed, its size for a typical picture, which only guides the choice of kernels. */
   size: Size;
   isFixed: boolean;
-  /** How its size follows from the picture's. */
-  origin?: { map: FeatureMap; resize(size: Size): Size };
+  /** How its size follows from the one that its operator's operands share. See sizes.ts. */
+  origin?: { maps: FeatureMap[]; isBroadcast?: boolean; resize(size: Size): Size };
   /** Set when it is kept as whole numbers, which stand for (element − zero) × scale. */
   integers?: { type: Dot['activations']; scale: number; zero: number };
 }
@@ -60,7 +60,7 @@ export interface Window {
 interface LayerBase {
   input: FeatureMap;
   output: FeatureMap;
-  /** A second operand, of the output's size. A copy's may be one pixel. */
+  /** A second operand, of the output's size unless the layer broadcasts. */
   other?: FeatureMap;
   epilogue: Operation[];
 }
@@ -111,11 +111,14 @@ export interface CopyLayer extends LayerBase {
   rest: FeatureMap[];
   factor: Size;
   pads: Pads;
+  /** Its input or `other` may have a length of 1, which is repeated to the output's. It then does nothing else. */
+  isBroadcast?: boolean;
 }
 
 export type Layer = ImportLayer | ConvLayer | PoolLayer | CopyLayer;
 
 export const isOnePixel = ({ size, isFixed }: FeatureMap): boolean => isFixed && size[0] === 1 && size[1] === 1;
+export const broadcasts = (layer: Layer): boolean => layer.kind === 'copy' && layer.isBroadcast === true;
 export const isPadded = (pads: Pads): boolean => pads.some((pad) => pad > 0);
 export const elementBytes = ({ integers }: FeatureMap): number => (!integers ? 4 : integers.type === 'int16' ? 2 : 1);
 export const pixelBytes = (map: FeatureMap): number => map.lanes * elementBytes(map);
@@ -125,10 +128,6 @@ export const extent = ({ size, dilation }: Pick<Window, 'size' | 'dilation'>, ax
   (size[axis] - 1) * dilation[axis] + 1;
 
 export const perAxis = (make: (axis: 0 | 1) => number): Size => [make(0), make(1)];
-
-export function sizeAt({ origin }: FeatureMap, picture: Size): Size {
-  return origin ? origin.resize(sizeAt(origin.map, picture)) : picture;
-}
 
 export function readsOf(layer: Layer): FeatureMap[] {
   return [layer.input, ...(layer.other ? [layer.other] : []), ...(layer.kind === 'copy' ? layer.rest : [])];

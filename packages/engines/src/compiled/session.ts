@@ -8,9 +8,10 @@ import type { Placed, Span } from './kernels/kernel';
 import type { Network } from './lower/lower';
 import { evaluator, mapsUnder } from './lower/tail';
 import type { Value } from './lower/values';
-import { type FeatureMap, type Size, sizeAt } from './network';
+import type { FeatureMap, Size } from './network';
 import { type Plan, planRun, type Request } from './plan/plan';
 import { cut } from './plan/tasks';
+import { sizesAt } from './sizes';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
 const BATCH_BYTES = 16_000_000;
@@ -91,9 +92,10 @@ export function openSession(
 
     // The tail of a model that fixes its batch at 1 is run for each item.
     const spans: Span[] = isSingle && batch > 0 ? cut(batch, batch) : [[0, batch]];
+    const mapSize = sizesAt(size);
     const tails = spans.map(([first, last]) =>
       evaluator(({ map, isFlat, isShapeOnly }) => {
-        const planes = [map.channels, ...sizeAt(map, size)];
+        const planes = [map.channels, ...mapSize(map)];
         const shape = [last - first, ...(isFlat ? [sizeOf(planes)] : planes)];
         if (isShapeOnly) return { shape, data: new Float32Array() };
         const array = narrowed(maps[results.indexOf(map)] as HostArray, 0, first, last - first);

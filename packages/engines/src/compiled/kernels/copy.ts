@@ -3,7 +3,7 @@
 //
 // A join has a kernel for each part, and a task runs them in order. Where a part ends inside a vector
 // it writes zeros, which the next part overwrites.
-import { type CopyLayer, elementBytes, type FeatureMap, isOnePixel, isPadded, pixelBytes } from '../network';
+import { type CopyLayer, elementBytes, type FeatureMap, isPadded, pixelBytes } from '../network';
 import { type Code, type Int, i32, repeat, several, times, v128, when } from '../wasm/code';
 import type { Target } from '../wasm/target';
 import { fill } from './border';
@@ -34,11 +34,10 @@ export function copyKernel(layer: CopyLayer, part: Part, target: Target): Kernel
 
 function writeCopy(layer: CopyLayer, part: Part, context: Context): Code {
   const { int, vector, words, input, other, output } = context;
-  const { factor, pads, output: map } = layer;
+  const { factor, pads, isBroadcast, output: map } = layer;
   const finish = epilogue(context, layer);
-  const [x, sourceX, sourceY, row, from, second, to, channel] = several(8, int);
+  const [x, sourceX, sourceY, row, otherRow, from, second, to, channel] = several(9, int);
   const value = vector();
-  const isSpread = layer.other && isOnePixel(layer.other);
 
   const move = (at: Int, mask?: Code): Code => {
     const loaded = load(context, part.input, channelAddress(part.input, from, at), part.from);
@@ -57,20 +56,23 @@ function writeCopy(layer: CopyLayer, part: Part, context: Context): Code {
   const written = partsOf(layer).reduce((total, { count }) => total + count, 0);
   const cleared = part.to > 0 ? map.lanes : isPadded(pads) ? 0 : written & ~3;
   const clearedBytes = (map.lanes - cleared) * elementBytes(map);
+  const repeated = (position: Int, length: Int): Int =>
+    isBroadcast ? i32.min(position, i32.sub(length, 1)) : position;
   // Unsigned, a position before the map's start is far past its end.
-  const source = (axis: 0 | 1, position: Int): Code[] => i32.div(i32.sub(position, pads[axis]), factor[axis]);
+  const source = (axis: 0 | 1, position: Int, length: Int): Code[] =>
+    i32.div(i32.sub(repeated(position, length), pads[axis]), factor[axis]);
   const isInside = i32.and(i32.below(sourceY, input.height), i32.below(sourceX, input.width));
 
   return forRows(context, (image, y) => [
-    sourceY.set(source(0, y)),
+    sourceY.set(source(0, y, input.height)),
     row.set(rowAddress(input, image, sourceY)),
-    second.set(rowAddress(other, image, isSpread ? 0 : y)),
+    otherRow.set(rowAddress(other, image, repeated(y, other.height))),
     to.set(rowAddress(output, image, y)),
     repeat(x, 0, output.width, 1, [
-      sourceX.set(source(1, x)),
+      sourceX.set(source(1, x, input.width)),
+      layer.other ? second.set(i32.add(otherRow, i32.mul(repeated(x, other.width), pixelBytes(layer.other)))) : [],
       clearedBytes > 0 ? fill(context, map, channelAddress(map, to, cleared), clearedBytes, clearedBytes) : [],
       isPadded(pads) ? when(isInside, copyPixel) : copyPixel,
-      layer.other && !isSpread ? second.increase(pixelBytes(layer.other)) : [],
       to.increase(pixelBytes(map)),
     ]),
   ]);

@@ -1,6 +1,7 @@
 // Activations and arithmetic. Each becomes a layer, which optimise/fuse.ts then folds into the one before.
 import { refuse } from '../errors';
 import { filled, isOnePixel, type Operation } from '../network';
+import { isSameSize } from '../sizes';
 import { addElementwise } from './layers';
 import { floatsAt, type MapValue, mapOf, type Node, type Operator, optionalAt, type Value } from './values';
 
@@ -49,12 +50,11 @@ const hardSigmoid = (channels: number, alpha: unknown, beta: unknown): Operation
 ];
 
 function combine(node: Node, kind: 'add' | 'sub' | 'mul', a: MapValue, b: MapValue): Value | undefined {
-  const isSpread = isOnePixel(a.map) !== isOnePixel(b.map);
-  const differ = a.map.isFixed && b.map.isFixed && String(a.map.size) !== String(b.map.size);
-  if (a.map.channels !== b.map.channels || !a.isFlat !== !b.isFlat || (isSpread ? a.isFlat : differ)) return undefined;
+  if (a.map.channels !== b.map.channels || !a.isFlat !== !b.isFlat) return undefined;
+  // Flattened maps are matched by their lengths, and not by their heights and widths.
+  if (a.isFlat && !(a.map.isFixed && b.map.isFixed && isSameSize(a.map.size, b.map.size))) return undefined;
   if (kind === 'sub') return combine(node, 'add', a, addElementwise(node, b, [affine(b.map.channels, -1, 0)]));
-  const [large, small] = isOnePixel(a.map) ? [b, a] : [a, b];
-  return addElementwise(node, large, [{ kind }], small.map);
+  return addElementwise(node, a, [{ kind }], b.map);
 }
 
 function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Operator {

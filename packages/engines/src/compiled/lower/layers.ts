@@ -1,16 +1,15 @@
 import { refuse } from '../errors';
 import {
+  broadcasts,
   type CopyLayer,
-  extent,
   type FeatureMap,
   type Layer,
   NO_PADS,
   type Operation,
-  type Pads,
   perAxis,
-  type Size,
-  type Window,
+  readsOf,
 } from '../network';
+import { largestOf, mayBroadcast, resizeOf } from '../sizes';
 import type { MapValue, Node } from './values';
 
 type Draft = Layer extends infer Each
@@ -18,47 +17,24 @@ type Draft = Layer extends infer Each
     ? Omit<Each, 'output' | 'epilogue'> & Partial<Each>
     : never
   : never;
-type Resize = (size: Size) => Size;
-
-// These see nothing but numbers, so a map keeps no weights alive through them.
-const repeatedBy =
-  (factor: Size, pads: Pads): Resize =>
-  (size) =>
-    perAxis((axis) => size[axis] * factor[axis] + pads[axis] + (pads[axis + 2] as number));
-
-const slidOverBy =
-  (window?: Window): Resize =>
-  (size) =>
-    perAxis((axis) => {
-      if (!window) return 1;
-      const { stride, pads, roundsUp } = window;
-      const room = size[axis] + pads[axis] + (pads[axis + 2] as number) - extent(window, axis);
-      const steps = (roundsUp ? Math.ceil : Math.floor)(room / stride[axis]);
-      // Rounding up never adds a window that starts in the padding.
-      return roundsUp && steps * stride[axis] >= size[axis] + pads[axis] ? steps : steps + 1;
-    });
 
 export function addLayer({ layers }: Pick<Node, 'layers'>, draft: Draft, channels = draft.input.channels): MapValue {
-  const { input } = draft;
-  const resize =
-    draft.kind === 'copy'
-      ? repeatedBy(draft.factor, draft.pads)
-      : draft.kind === 'import'
-        ? repeatedBy([1, 1], NO_PADS)
-        : slidOverBy(draft.window);
-  const size = resize(input.size);
-  if (input.isFixed && Math.min(...size) < 1) refuse('a window that is larger than its input');
+  const layer = { epilogue: [], ...draft } as Layer;
+  const [maps, resize, isBroadcast] = [readsOf(layer), resizeOf(layer), broadcasts(layer)];
+  const size = resize(largestOf(maps.map((map) => map.size)));
+  const isFixed = maps.every((map) => map.isFixed);
+  if (isFixed && Math.min(...size) < 1) refuse('a window that is larger than its input');
   if (channels < 1) refuse('a tensor with no channels');
-  const output: FeatureMap = {
+  layer.output = {
     channels,
     lanes: channels,
     border: 0,
     size: perAxis((axis) => Math.max(1, size[axis])),
-    isFixed: input.isFixed || (draft.kind === 'pool' && !draft.window),
-    origin: { map: input, resize },
+    isFixed: isFixed || (draft.kind === 'pool' && !draft.window),
+    origin: { maps, isBroadcast, resize },
   };
-  layers.push({ epilogue: [], ...draft, output });
-  return { kind: 'map', map: output };
+  layers.push(layer);
+  return { kind: 'map', map: layer.output };
 }
 
 export function addCopy(node: Node, input: FeatureMap, changes: Partial<CopyLayer>, channels?: number): MapValue {
@@ -67,5 +43,6 @@ export function addCopy(node: Node, input: FeatureMap, changes: Partial<CopyLaye
 }
 
 export function addElementwise(node: Node, value: MapValue, epilogue: Operation[], other?: FeatureMap): MapValue {
-  return { ...value, ...addCopy(node, value.map, { epilogue, other }) };
+  const isBroadcast = other && mayBroadcast(value.map, other);
+  return { ...value, ...addCopy(node, value.map, { epilogue, other, isBroadcast }) };
 }

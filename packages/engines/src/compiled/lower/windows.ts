@@ -13,14 +13,9 @@ import { constantAt, floatsAt, mapOf, type Node, type Operator, optionalAt, plan
 const [LARGEST_DEPTHWISE, LARGEST_EXTENT] = [15, 128];
 
 function windowOf({ attributes }: Node, input: FeatureMap, size: number[]): Window {
-  const {
-    strides: stride = [1, 1],
-    dilations: dilation = [1, 1],
-    auto_pad: automatic,
-    ceil_mode: roundsUp,
-  } = attributes;
+  const { strides: stride = [1, 1], dilations: dilation = [1, 1], auto_pad: automatic } = attributes;
   const pads = automatic === 'VALID' ? NO_PADS : (attributes.pads ?? NO_PADS);
-  const window = { size, stride, dilation, pads, roundsUp: Boolean(roundsUp) } as unknown as Window;
+  const window = { size, stride, dilation, pads } as unknown as Window;
   const lengths = [...window.size, ...window.stride, ...window.dilation];
   if (size.length !== 2 || lengths.length !== 6 || window.pads.length !== 4)
     refuse('a window that is not two-dimensional');
@@ -78,9 +73,9 @@ const gemm: Operator = (node) => {
 
 function pool(reduce: 'max' | 'mean'): Operator {
   return (node) => {
-    const { kernel_shape: size = [], count_include_pad: countsPadding } = node.attributes;
+    const { kernel_shape: size = [], count_include_pad: countsPadding, ceil_mode: roundsUp } = node.attributes;
     const input = planarOf(node);
-    const window = windowOf(node, input, size as number[]);
+    const window = { ...windowOf(node, input, size as number[]), roundsUp: Boolean(roundsUp) };
     if (String(window.dilation) !== '1,1') refuse('a dilated pool');
     if (window.pads.some((pad, side) => pad >= (window.size[side % 2] as number)))
       refuse('a window of this size or padding');

@@ -1,10 +1,10 @@
 // Lowering gives every operator a layer of its own. This pass moves the work on single elements into
 // the epilogue of the layer that makes them, and explicit padding into the convolution that follows.
+// A layer that may broadcast stays apart, since the layer before would have to make more pixels than it has.
 import {
   type CopyLayer,
   countReads,
   type FeatureMap,
-  isOnePixel,
   isPadded,
   type Layer,
   neededFor,
@@ -27,9 +27,9 @@ export function fuse(all: Layer[], results: FeatureMap[]): Layer[] {
   const soleWriter = (map?: FeatureMap): Layer | undefined =>
     map && reads.get(map) === 1 ? fused[positionOf(map)] : undefined;
   const remove = (layer: Layer): void => void fused.splice(fused.indexOf(layer), 1);
-  /** Both operations commute, but a one-pixel operand must stay second. */
+  /** Both operations commute. */
   const orders = ({ input, other }: Layer): [FeatureMap, FeatureMap | undefined][] =>
-    other && isOnePixel(other) === isOnePixel(input)
+    other
       ? [
           [input, other],
           [other, input],
@@ -69,7 +69,7 @@ export function fuse(all: Layer[], results: FeatureMap[]): Layer[] {
     const before = soleWriter(layer.input);
     if (isElementwise(layer)) {
       findGate(layer);
-      if (joinWriter(layer)) continue;
+      if (!layer.isBroadcast && joinWriter(layer)) continue;
     } else if ('filters' in layer && onlyPads(before) && before.epilogue.length === 0) {
       remove(before);
       const pads = layer.window.pads.map((pad, side) => pad + (before.pads[side] as number)) as unknown as Pads;
@@ -84,9 +84,7 @@ function canTake(writer: Layer, operations: Operation[], other?: FeatureMap): bo
   // The zeros that a copy adds skip its epilogue, and its parts would each need their own constants.
   if (writer.kind === 'copy' && (isPadded(writer.pads) || writer.count < writer.output.channels))
     return operations.every(({ kind }) => kind === 'round');
-  if (!other) return true;
-  const isSpread = isOnePixel(other) && !isOnePixel(writer.output);
-  return !writer.other && writer.kind !== 'import' && (!isSpread || writer.kind === 'copy');
+  return !other || (!writer.other && writer.kind !== 'import');
 }
 
 function append(layer: Layer, operation: Operation): void {

@@ -6,12 +6,11 @@
 import type { Stage } from '../compile';
 import { IN_SCRATCH, type Placed, type Span } from '../kernels/kernel';
 import { CACHE_LINE, type Linked } from '../link';
-import { extent, type FeatureMap, type Layer, pixelBytes, roundUp, type Size } from '../network';
+import { extent, type FeatureMap, type Layer, pixelBytes, roundUp } from '../network';
+import type { SizeOf } from '../sizes';
 import { rowBytes } from './arena';
 import type { Work } from './layer';
 import { cut } from './tasks';
-
-export type SizeOf = (map: FeatureMap) => Size;
 
 /** A strip is as tall as fits in this much, and at least one row. */
 const STRIP_BYTES = 400_000;

@@ -1,7 +1,8 @@
 // Decides which neighbouring layers run as one chain.
 import type { Stage } from '../compile';
-import { countReads, type FeatureMap, pixelBytes } from '../network';
-import { bandsOf, rowsNeeded, type SizeOf, stripBytes, sum } from './chain';
+import { broadcasts, countReads, type FeatureMap, pixelBytes } from '../network';
+import type { SizeOf } from '../sizes';
+import { bandsOf, rowsNeeded, stripBytes, sum } from './chain';
 
 /** A chain's strips and weights must fit in the second-level cache. */
 const CHAIN_BYTES = 600_000;
@@ -29,6 +30,7 @@ export function groupStages(
   const isLinked = (stage: Stage, next: Stage): boolean => {
     const { output } = stage.layer;
     const isSole = next.layer.input === output && reads.get(output) === 1;
+    if (broadcasts(next.layer) && sizeOf(output)[0] < sizeOf(next.layer.output)[0]) return false;
     return isSole && goesByRows(stage) && goesByRows(next) && bytesOf(output) > SMALL_MAP_BYTES;
   };
 

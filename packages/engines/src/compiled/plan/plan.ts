@@ -4,16 +4,8 @@ import { mismatch } from '../errors';
 import { RECIPE_BYTES, tensorPixelBytes } from '../kernels/import';
 import type { Placed } from '../kernels/kernel';
 import { CACHE_LINE } from '../link';
-import {
-  type FeatureMap,
-  type ImportLayer,
-  isOnePixel,
-  neededFor,
-  readsOf,
-  roundUp,
-  type Size,
-  sizeAt,
-} from '../network';
+import { broadcasts, type FeatureMap, type ImportLayer, neededFor, readsOf, roundUp, type Size } from '../network';
+import { isSameSize, resizeOf, type SizeOf, sizesAt, stretchesTo } from '../sizes';
 import { MAX_PAGES, PAGE_BYTES } from '../wasm/module';
 import { Arena } from './arena';
 import { planChain } from './chain';
@@ -46,12 +38,12 @@ export interface Request {
   results: FeatureMap[];
 }
 
-function checkSizes({ layer }: Stage, sizeOf: (map: FeatureMap) => Size): void {
-  if (Math.min(...sizeOf(layer.output)) < 1) mismatch('a layer has no output');
-  const isSpread = layer.kind === 'copy' && layer.other && isOnePixel(layer.other);
-  const alike = readsOf(layer).slice(isSpread ? 2 : 1);
-  if (alike.some((map) => String(sizeOf(map)) !== String(sizeOf(layer.output))))
-    mismatch('two branches of the model differ in size');
+/** Kernels have no bounds of their own, so a layer as it was fused must read just what the layers before have written. */
+function checkSizes({ layer }: Stage, sizeOf: SizeOf): void {
+  const fits = broadcasts(layer) ? stretchesTo : isSameSize;
+  const sizes = readsOf(layer).map(sizeOf);
+  if (!sizes.with(0, resizeOf(layer)(sizeOf(layer.input))).every((size) => fits(size, sizeOf(layer.output))))
+    mismatch('a layer does not fit its operands');
 }
 
 function checkMemory(bytes: number): void {
@@ -72,8 +64,7 @@ export function planRun(
   const stages = compiled.stages
     .filter(({ layer }) => layers.includes(layer))
     .map((stage) => (isPictures && stage.pixels ? { ...stage, kernels: [stage.pixels] } : stage));
-  const sizes = new Map(layers.map(({ output }) => [output, sizeAt(output, size)]));
-  const sizeOf = (map: FeatureMap): Size => sizes.get(map) as Size;
+  const sizeOf = sizesAt(size);
   for (const stage of stages) checkSizes(stage, sizeOf);
 
   const arena = new Arena(compiled.free);
