@@ -4,7 +4,7 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { lower } from '../packages/engines/src/compiled/lower/lower';
-import { sizeAt } from '../packages/engines/src/compiled/network';
+import { sizesAt } from '../packages/engines/src/compiled/sizes';
 import { onnxEngine } from '../packages/engines/src/onnx/engine';
 import { faces } from '../packages/faces/src/preset';
 import { decodeGraph } from '../packages/formats/src/onnx/graph';
@@ -52,7 +52,7 @@ async function read(model, needs = {}) {
 function multiplyAddsOf(program, size) {
   const convolutions = lower(decodeGraph(program), program).layers.filter((layer) => 'filters' in layer);
   return convolutions.reduce((total, { input, output, window, groups }) => {
-    const factors = [...sizeAt(output, size), ...window.size, output.channels, input.channels / groups];
+    const factors = [...sizesAt(size)(output), ...window.size, output.channels, input.channels / groups];
     return total + factors.reduce((a, b) => a * b);
   }, 0);
 }
