@@ -40,7 +40,7 @@ export function packingOf({ input, output, groups, window: { size } }: ConvLayer
   return {
     word,
     span,
-    starts: ranges.map(({ start }) => Math.min(start, input.lanes - span)),
+    starts: ranges.map(({ start }) => Math.min(start, roundUp(input.channels, word) - span)),
     blockBytes: HEADER_BYTES + weights * (word > 1 ? 1 : 4),
     spareBytes: (BLOCK + weights) * 4,
   };
