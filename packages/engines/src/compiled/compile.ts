@@ -1,4 +1,5 @@
 import { borderKernel, slideKernel } from './kernels/border';
+import { mixesGroups, skippingZeros, withSignedZeros } from './kernels/careful';
 import { convKernel, goesAlongRows, TILE_PIXELS } from './kernels/conv';
 import { copyKernel, partsOf } from './kernels/copy';
 import { depthwiseKernel, packDepthwise } from './kernels/depthwise';
@@ -21,6 +22,8 @@ export interface Stage {
   kernels: Linked[];
   /** Takes the import's place when the input is given as pictures. */
   pixels?: Linked;
+  /** Takes the kernel's place in a careful plan. */
+  careful?: Linked;
   border?: Linked;
   /** Roughly the multiply-adds that one output pixel costs. */
   cost: number;
@@ -51,10 +54,16 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
   // Integers go about twice as fast as floats.
   const cost = packedBytes / (word > 1 ? 2 : 4);
   if (!layer.winograd) {
+    const isMixed = mixesGroups(layer);
     const kernel = linker.link(convKernel(layer, packing, target, dot));
-    linker.onLoad(spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
+    linker.onLoad(spareBytes, (loading) =>
+      packFilters(isMixed ? withSignedZeros(layer) : layer, packing, pack, loading, kernel.data),
+    );
+    const careful = isMixed
+      ? linker.linkBeside(kernel, convKernel(layer, packing, skippingZeros(target), dot))
+      : undefined;
     const tilePixels = goesAlongRows(layer, packing) ? undefined : TILE_PIXELS;
-    return { kernels: [kernel], cost, weightBytes: packedBytes, tilePixels };
+    return { kernels: [kernel], careful, cost, weightBytes: packedBytes, tilePixels };
   }
 
   const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window.pads];
@@ -88,7 +97,8 @@ function linkLayer(layer: Layer, linker: Linker, target: Target, dot: Dot): Link
     }
     case 'pool': {
       const [height, width] = layer.window?.size ?? layer.input.size;
-      return linking(height * width, poolKernel(layer, target));
+      const careful = layer.reduce === 'max' ? linker.link(poolKernel(layer, target, true)) : undefined;
+      return { ...linking(height * width, poolKernel(layer, target)), careful };
     }
     case 'copy':
       return linking(1, ...partsOf(layer).map((part) => copyKernel(layer, part, target)));

@@ -60,6 +60,11 @@ export class Linker {
     return { index, data };
   }
 
+  /** For a kernel that has the same weights and constants as one that is linked already. */
+  linkBeside({ data }: Linked, { code }: Kernel): Linked {
+    return { ...this.link({ code, weightBytes: 0, constants: [] }), data };
+  }
+
   /** For a kernel that depends on nothing but `form`, which need then be written just once. */
   linkAs(form: unknown[], write: () => Kernel): Linked {
     const key = JSON.stringify(form);

@@ -16,7 +16,7 @@ export const filled = (length: number, value: number): Float32Array => new Float
  */
 export interface FeatureMap {
   channels: number;
-  /** Elements a pixel. The spare ones hold finite numbers that nothing weighs. */
+  /** Elements a pixel. The spare ones may hold anything, so they must reach no channel, even through a zero weight. */
   lanes: number;
   border: number;
   /** Unless it is fixed, its size for a typical picture, which only guides the choice of kernels. */
@@ -42,7 +42,7 @@ export type Operation =
   | { kind: 'affine'; scale: Float32Array; shift: Float32Array }
   | { kind: 'clip'; least: number; most: number }
   | { kind: 'prelu'; slopes: Float32Array }
-  | { kind: 'sigmoid' }
+  | { kind: 'sigmoid' | 'tanh' }
   /** With the layer's `other`. */
   | { kind: 'add' | 'mul' }
   /** x × by(x), as in SiLU and hard swish. */

@@ -3,6 +3,7 @@ import type { Compiled } from './compile';
 import type { Crew } from './crew';
 import { elementsOf, type HostArray, narrowed } from './host/array';
 import { concatenate } from './host/moves';
+import { needsCare } from './kernels/careful';
 import { recipeBytes } from './kernels/import';
 import type { Placed, Span } from './kernels/kernel';
 import type { Network } from './lower/lower';
@@ -39,7 +40,7 @@ function bodyRunner(compiled: Compiled, crew: Crew) {
   const plans = new Map<string, Plan>();
   return async (tensor: Tensor<'float32'>, request: Request, key: string): Promise<HostArray[]> => {
     function planFor(count: number): Plan {
-      const whole = String([count, request.size, request.isPictures, key]);
+      const whole = String([count, request.size, request.isPictures, request.isCareful, key]);
       const plan = plans.get(whole) ?? planRun(compiled, request, count, crew.threads);
       if (!plans.has(whole) && plans.size === PLANS_KEPT) plans.clear();
       plans.set(whole, plan);
@@ -81,6 +82,9 @@ export function openSession(
   crew: Crew,
 ): Session {
   const runBody = bodyRunner(compiled, crew);
+  const hasShortcuts = compiled.stages.some(
+    ({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd),
+  );
   let previous: Promise<unknown> = Promise.resolve();
 
   async function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Promise<Tensors> {
@@ -88,7 +92,8 @@ export function openSession(
     const size: Size = [height, width];
     const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
     const isPictures = !isChannelsLast && picturesOf(tensor)?.recipe !== undefined;
-    const maps = await runBody(tensor, { size, isPictures, results }, JSON.stringify(wanted));
+    const isCareful = hasShortcuts && !isPictures && needsCare(tensor.data);
+    const maps = await runBody(tensor, { size, isPictures, isCareful, results }, JSON.stringify(wanted));
 
     // The tail of a model that fixes its batch at 1 is run for each item.
     const spans: Span[] = isSingle && batch > 0 ? cut(batch, batch) : [[0, batch]];

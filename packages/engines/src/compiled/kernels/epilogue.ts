@@ -17,7 +17,7 @@ export type Finish = (value: Local, spot: Spot) => Code;
 
 export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other' | 'epilogue'>): Finish {
   const { all, perChannel, multiplyAdd, vector } = context;
-  const sigmoid = sigmoidWriter(context);
+  const curves = curvesOf(context);
   const gates = new Map<Operation, Local>();
 
   return (value, { to, other, channel, pixel = 0, lane = 0 }) => {
@@ -35,7 +35,8 @@ export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other'
         case 'prelu':
           return multiplyAdd(v128.min(x, v128.zero), own(operation.slopes), v128.max(x, v128.zero));
         case 'sigmoid':
-          return sigmoid(x);
+        case 'tanh':
+          return curves[operation.kind](x);
         case 'add':
         case 'mul': {
           const map = layer.other as FeatureMap;
@@ -63,20 +64,31 @@ export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other'
 
 /** ln 2 in two parts, the first short enough to multiply exactly. */
 const [LN2_HIGH, LN2_LOW] = [0.693359375, Math.LN2 - 0.693359375];
-const TAYLOR = [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1, 1];
+/** Of (e^r − 1) / r. */
+const TAYLOR = [1 / 720, 1 / 120, 1 / 24, 1 / 6, 1 / 2, 1];
 const EXPONENT_BIAS = 127;
 
-/** Takes e^−x as 2^n × e^r, with r small enough for a short series. Good to about one part in five million. */
-function sigmoidWriter({ vector, all, multiplyAdd }: Context): (x: Code) => Code {
+/** Takes e^x as 2^n × e^r, with r small enough for a short series. Good to about one part in a million. */
+function curvesOf({ vector, all, multiplyAdd }: Context): Record<'sigmoid' | 'tanh', (x: Code) => Code> {
   const [r, rounded, n] = several(3, vector);
-  return (x) => {
-    const series = TAYLOR.map(all).reduce((sum, coefficient) => multiplyAdd(sum, r, coefficient));
-    return [
-      r.set(v128.min(v128.max(v128.sub(v128.zero, x), all(-80)), all(80))),
-      rounded.set(multiplyAdd(r, all(Math.LOG2E), all(ROUNDER + EXPONENT_BIAS))),
-      n.set(v128.sub(rounded, all(ROUNDER + EXPONENT_BIAS))),
-      r.set(multiplyAdd(n, all(-LN2_LOW), multiplyAdd(n, all(-LN2_HIGH), r))),
-      v128.div(all(1), multiplyAdd(series, i32x4.shiftLeft(rounded, 23), all(1))),
-    ];
+  const split = (x: Code): Code => [
+    r.set(v128.min(v128.max(x, all(-80)), all(80))),
+    rounded.set(multiplyAdd(r, all(Math.LOG2E), all(ROUNDER + EXPONENT_BIAS))),
+    n.set(v128.sub(rounded, all(ROUNDER + EXPONENT_BIAS))),
+    r.set(multiplyAdd(n, all(-LN2_LOW), multiplyAdd(n, all(-LN2_HIGH), r))),
+  ];
+  const series = (): Code => TAYLOR.map(all).reduce((sum, coefficient) => multiplyAdd(sum, r, coefficient));
+  const power = i32x4.shiftLeft(rounded, 23);
+  return {
+    sigmoid: (x) => [
+      split(v128.sub(v128.zero, x)),
+      v128.div(all(1), multiplyAdd(multiplyAdd(series(), r, all(1)), power, all(1))),
+    ],
+    // From e^2x − 1, in which nothing cancels near 0.
+    tanh: (x) => [
+      split(v128.add(x, x)),
+      r.set(multiplyAdd(v128.mul(series(), r), power, v128.sub(power, all(1)))),
+      v128.div(r, v128.add(r, all(2))),
+    ],
   };
 }

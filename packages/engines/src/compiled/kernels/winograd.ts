@@ -6,6 +6,8 @@
 //
 // A task takes up to 24 tiles through three kernels, by way of its thread's scratch memory, which is
 // laid out as [position][tile][channel]. The weights are [position][block][input channel][8].
+//
+// A careful plan has a tile for each pixel, which reads that pixel's window and zeros for the rest.
 import { BLOCK, type ConvLayer, pixelBytes } from '../network';
 import { type Code, type Int, i32, type Local, repeat, several, times, v128, when } from '../wasm/code';
 import type { Target } from '../wasm/target';
@@ -58,10 +60,12 @@ function transformFilters(layer: ConvLayer, { span, blockBytes, starts }: Packin
   ]);
 }
 
-/** Runs the body for each tile of the call. The scratch operand's height and width count an image's tiles. */
+/**
+ * Runs the body for each tile of the call. The scratch operand's height and width count an image's tiles,
+ * and its `row` is the pixels from one to the next.
+ */
 function forTiles(
   context: Context,
-  { winograd = 2 }: ConvLayer,
   scratch: Placed<Local>,
   lanes: number,
   body: (image: Local, top: Local, left: Local) => Code,
@@ -70,8 +74,8 @@ function forTiles(
   return repeat(tile, context.first, context.last, 1, [
     row.set(i32.div(tile, scratch.width)),
     image.set(i32.div(row, scratch.height)),
-    top.set(i32.mul(i32.rem(row, scratch.height), winograd)),
-    left.set(i32.mul(i32.rem(tile, scratch.width), winograd)),
+    top.set(i32.mul(i32.rem(row, scratch.height), scratch.row)),
+    left.set(i32.mul(i32.rem(tile, scratch.width), scratch.row)),
     body(image, top, left),
     scratch.at.increase(lanes * 4),
   ]);
@@ -79,22 +83,29 @@ function forTiles(
 
 /** Transforms tiles of the input. What lies outside the map is read from its border. */
 function spread(layer: ConvLayer, context: Context): Code {
-  const { int, input, output } = context;
-  const { lanes } = layer.input;
+  const { int, perChannel, input, output } = context;
+  const { channels, lanes } = layer.input;
   const [top, left] = layer.window.pads;
   const side = (layer.winograd ?? 2) + 2;
   const [rows, columns, channel] = [times(side, int), times(side, int), int()];
-  const inside = (position: Int, length: Int): Code[] => i32.max(i32.min(position, length), -1);
-  return forTiles(context, layer, output, lanes, (image, y, x) => [
-    rows.map((row, index) => row.set(rowAddress(input, image, inside(i32.add(y, index - top), input.height)))),
-    columns.map((column, index) => column.set(i32.mul(inside(i32.add(x, index - left), input.width), lanes * 4))),
+  const inside = (start: Int, index: number, pad: number, length: Int): Code[] => {
+    const position = i32.max(i32.min(i32.add(start, index - pad), length), -1);
+    return index < 3 ? position : i32.choose(i32.less(1, output.row), position, -1);
+  };
+  // A spare lane may hold NaN, which its zero weights would not hide.
+  const mask = new Float32Array(new Int32Array(lanes).fill(-1, 0, channels).buffer);
+  const masked = (value: Code): Code =>
+    channels < lanes ? v128.and(value, perChannel(mask, i32.div(channel, 4), 0)) : value;
+  return forTiles(context, output, lanes, (image, y, x) => [
+    rows.map((row, index) => row.set(rowAddress(input, image, inside(y, index, top, input.height)))),
+    columns.map((column, index) => column.set(i32.mul(inside(x, index, left, input.width), lanes * 4))),
     repeat(channel, 0, lanes * 4, 16, [
       transformer(
         context,
         layer,
         'input',
       )(
-        (y, x) => v128.load(i32.add(columns[x] as Local, channel, rows[y] as Local)),
+        (y, x) => masked(v128.load(i32.add(columns[x] as Local, channel, rows[y] as Local))),
         (value, y, x) => v128.store(i32.add(output.at, channel), (y * side + x) * scratchStep(lanes), value),
       ),
     ]),
@@ -146,7 +157,8 @@ function gather(layer: ConvLayer, context: Context): Code {
   const finish = epilogue(context, layer);
   const [rows, otherRows, columns] = several(3, () => times(side, int));
   const [channel, from] = several(2, int);
-  const inside = (position: Int, length: Int): Code[] => i32.min(position, i32.sub(length, 1));
+  const inside = (start: Int, index: number, length: Int): Code[] =>
+    i32.min(i32.add(start, i32.min(index, i32.sub(input.row, 1))), i32.sub(length, 1));
   const product = (y: number, x: number): Code => {
     const value = v128.load(from, (y * (side + 2) + x) * scratchStep(lanes));
     // This one position counts once in every output.
@@ -157,10 +169,10 @@ function gather(layer: ConvLayer, context: Context): Code {
     const second = layer.other ? pixel(otherRows, pixelBytes(layer.other)) : 0;
     return finish(value, { to: pixel(rows, pixelBytes(layer.output)), other: second, channel });
   };
-  return forTiles(context, layer, input, lanes, (image, y, x) => [
-    rows.map((row, index) => row.set(rowAddress(output, image, inside(i32.add(y, index), output.height)))),
-    otherRows.map((row, index) => row.set(rowAddress(other, image, inside(i32.add(y, index), output.height)))),
-    columns.map((column, index) => column.set(inside(i32.add(x, index), output.width))),
+  return forTiles(context, input, lanes, (image, y, x) => [
+    rows.map((row, index) => row.set(rowAddress(output, image, inside(y, index, output.height)))),
+    otherRows.map((row, index) => row.set(rowAddress(other, image, inside(y, index, output.height)))),
+    columns.map((column, index) => column.set(inside(x, index, output.width))),
     repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), 4, [
       from.set(i32.add(input.at, i32.mul(channel, 4))),
       transformer(context, layer, 'output')(product, write),

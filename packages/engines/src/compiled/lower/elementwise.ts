@@ -112,7 +112,7 @@ export const ELEMENTWISE: Record<string, Operator> = {
     { kind: 'prelu', slopes: filled(channels, Number(alpha)) },
   ]),
   Sigmoid: activation(() => [{ kind: 'sigmoid' }]),
-  Tanh: activation((channels) => [affine(channels, 2, 0), { kind: 'sigmoid' }, affine(channels, 2, -1)]),
+  Tanh: activation(() => [{ kind: 'tanh' }]),
   HardSigmoid: activation((channels, { attributes: { alpha = 0.2, beta = 0.5 } }) =>
     hardSigmoid(channels, alpha, beta),
   ),

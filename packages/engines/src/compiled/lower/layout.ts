@@ -71,6 +71,8 @@ const SOME_BATCH = 10_007;
 /** To [N, C×H×W], or from that back to [N,C,H,W]. */
 const reshape: Operator = ({ op, inputs: [value, second], attributes, batch }) => {
   const sketch = sketchOf(second);
+  // A length that is not known at load could be anything.
+  if (sketch?.data.some(Number.isNaN)) return undefined;
   // Which axes a bare Squeeze drops depends on the batch.
   if (value?.kind !== 'map' || (second && !sketch) || (op === 'Squeeze' && !second && !attributes.axes))
     return undefined;

@@ -34,8 +34,12 @@ const quantise: Operator = (node) => {
 
 const dequantise: Operator = (node) => {
   const [input] = node.inputs;
-  if (input?.kind === 'host')
+  if (input?.kind === 'host') {
+    // Without a zero point it is 0 in the input's type, which for int8 is not the 0 of a uint8.
+    const zero = input.inputs[2];
+    if (!node.inputs[2] && zero?.kind === 'constant' && zero.array.data instanceof Int8Array) return undefined;
     return input.real?.grid === JSON.stringify(gridOf(node) ?? '') ? input.real.value : undefined;
+  }
   if (input?.kind !== 'constant') return undefined;
   const [integers, scale, zero, compute] = [input.array, constantAt(node, 1), optionalAt(node, 2), computeOf(node)];
   const axis = scale.data.length > 1 ? axisOf(node.attributes.axis ?? 1, integers.shape.length) : 0;

@@ -10,6 +10,7 @@ export interface Work {
   tasks: TaskList;
   batch: number;
   threads: number;
+  isCareful: boolean;
   placeOf: PlaceOf;
 }
 
@@ -50,11 +51,11 @@ export function planLayer(stage: Stage, work: Work): void {
   }
 }
 
-function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, threads, placeOf }: Work): void {
+function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, threads, isCareful, placeOf }: Work): void {
   const [spread, multiply, gather] = kernels as [Linked, Linked, Linked];
   const [input, output, other] = [placeOf(layer.input), placeOf(layer.output), layer.other && placeOf(layer.other)];
-  const tile = layer.winograd as number;
-  const grid = { row: 0, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
+  const tile = isCareful ? 1 : (layer.winograd as number);
+  const grid = { row: tile, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
   const bytesOf = (lanes: number): number => positionsOf(layer) * scratchStep(lanes);
   const transformed = { ...grid, at: IN_SCRATCH };
   const products = { ...grid, at: IN_SCRATCH + bytesOf(layer.input.lanes) };

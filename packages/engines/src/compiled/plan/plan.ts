@@ -34,6 +34,8 @@ export interface Plan {
 export interface Request {
   size: Size;
   isPictures: boolean;
+  /** See kernels/careful.ts. */
+  isCareful: boolean;
   /** Only the layers that these need are run. */
   results: FeatureMap[];
 }
@@ -53,7 +55,7 @@ function checkMemory(bytes: number): void {
 
 export function planRun(
   compiled: Compiled,
-  { size, isPictures, results }: Request,
+  { size, isPictures, isCareful, results }: Request,
   batch: number,
   threads: number,
 ): Plan {
@@ -63,7 +65,10 @@ export function planRun(
   );
   const stages = compiled.stages
     .filter(({ layer }) => layers.includes(layer))
-    .map((stage) => (isPictures && stage.pixels ? { ...stage, kernels: [stage.pixels] } : stage));
+    .map((stage) => {
+      const kernel = (isPictures && stage.pixels) || (isCareful && stage.careful);
+      return kernel ? { ...stage, kernels: [kernel] } : stage;
+    });
   const sizeOf = sizesAt(size);
   for (const stage of stages) checkSizes(stage, sizeOf);
 
@@ -78,7 +83,7 @@ export function planRun(
   places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row, image, height, width });
 
   const tasks = new TaskList();
-  const work = { tasks, batch, threads, placeOf: (map: FeatureMap) => places.get(map) as Placed };
+  const work = { tasks, batch, threads, isCareful, placeOf: (map: FeatureMap) => places.get(map) as Placed };
   const lastReader = new Map(layers.flatMap((layer) => readsOf(layer).map((map) => [map, layer])));
   for (const chain of groupStages(stages, results, sizeOf, batch, threads)) {
     const final = chain.at(-1) as Stage;

@@ -30,8 +30,9 @@ export const i32 = {
   less: intOp(0x48),
   /** Unsigned, so it is false for a negative `a` too. */
   below: intOp(0x49),
-  min: (a: Int, b: Int): Code[] => [int(a), int(b), i32.less(a, b), 0x1b],
-  max: (a: Int, b: Int): Code[] => [int(a), int(b), i32.less(b, a), 0x1b],
+  choose: (condition: Code, a: Int, b: Int): Code[] => [int(a), int(b), condition, 0x1b],
+  min: (a: Int, b: Int): Code[] => i32.choose(i32.less(a, b), a, b),
+  max: (a: Int, b: Int): Code[] => i32.choose(i32.less(b, a), a, b),
 };
 
 const simd = (opcode: number): Code[] => [0xfd, unsigned(opcode)];
@@ -61,6 +62,8 @@ export const v128 = {
   storeLane: laneOp(90),
   storeHalf: laneOp(91),
   swizzle: vectorOp(14),
+  /** The low half of one vector and then of another, or with a `half` of 1 their high halves. */
+  halves: (a: Code, b: Code, half: number): Code[] => [a, b, simd(13), times(16, (i) => half * 8 + i + (i & 8))],
   and: vectorOp(78),
   fromInts: vectorOp(250),
   add: vectorOp(228),
@@ -70,11 +73,14 @@ export const v128 = {
   // The "pseudo" forms are one instruction on x86. A NaN in the first operand stays.
   min: vectorOp(234),
   max: vectorOp(235),
+  /** A NaN in either operand stays. */
+  strictMax: vectorOp(233),
   relaxedMultiplyAdd: vectorOp(261),
 };
 
 export const i32x4 = {
   splat: vectorOp(17),
+  notEqual: vectorOp(56),
   loadShorts: loadOp(3),
   fromShorts: vectorOp(167),
   add: vectorOp(174),
@@ -85,6 +91,9 @@ export const i32x4 = {
   /** Multiplies bytes, and adds each four to a lane of the third operand. */
   relaxedDotAdd: vectorOp(275),
 };
+
+/** Two doubles, from and to the low half of four floats. */
+export const f64x2 = { fromFloats: vectorOp(95), toFloats: vectorOp(94), add: vectorOp(240) };
 
 /** Narrowing saturates. */
 export const i16x8 = {

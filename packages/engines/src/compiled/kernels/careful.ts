@@ -1,0 +1,37 @@
+// Three shortcuts are wrong for an input with NaN, an infinity or a huge number in it, such as a raster's "no data".
+// Winograd's method spreads it over a tile, the zeros between groups spread it over a block of channels, and the fast
+// maximum may lose it. Such an input gets a careful plan, which is slower. Pixels never need one.
+import { BLOCK, type ConvLayer, type Filters, filled } from '../network';
+import { i32x4, v128 } from '../wasm/code';
+import type { Target } from '../wasm/target';
+
+/** The rounding of a number above this would swamp ordinary ones in the same tile. */
+const HUGE = 1e9;
+
+export function needsCare(data: Float32Array): boolean {
+  for (let i = 0; i < data.length; i++) if (!(Math.abs(data[i] as number) < HUGE)) return true;
+  return false;
+}
+
+/** Whether a block of its outputs has more than one group, whose floats only zero weights keep apart. */
+export const mixesGroups = ({ input, output, groups }: ConvLayer): boolean =>
+  groups > 1 && !input.integers && (output.channels / groups) % BLOCK !== 0;
+
+/** Writes the model's own zeros as −0, so that only those between groups have no bit set. */
+export function withSignedZeros(layer: ConvLayer): ConvLayer {
+  const { filters, scale } = layer;
+  const read: Filters['read'] = (channel, into) => {
+    filters.read(channel, into);
+    for (let i = 0; i < into.length; i++) {
+      const weight = Math.fround((into[i] as number) * (scale[channel] as number));
+      into[i] = weight === 0 ? -0 : weight;
+    }
+  };
+  return { ...layer, filters: { read }, scale: filled(scale.length, 1) };
+}
+
+/** Leaves out each product whose weight has no bit set. */
+export const skippingZeros = (target: Target): Target => ({
+  ...target,
+  multiplyAdd: (x, weight, sum) => target.multiplyAdd(v128.and(x, i32x4.notEqual(weight, v128.zero)), weight, sum),
+});
