@@ -9,10 +9,12 @@ import {
   type Tensors,
   toCpu,
 } from '@inferloom/core';
+import { splitLargeMeans } from '@inferloom/formats/onnx/split-means';
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
 import { capturer } from './capture';
+import { optimiserSettings } from './optimiser';
 import { withReplays } from './replays';
 
 /** onnxruntime-web and onnxruntime-node have the same interface. */
@@ -62,10 +64,12 @@ export function onnxEngine(
     return { tensor: toOrt(ort, tensor) };
   }
 
-  function create({ bytes, externalData }: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
+  function create(program: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
+    const { bytes, externalData } = program;
     return ort.InferenceSession.create(bytes, {
       // `create` writes into its options.
       ...structuredClone(options),
+      extra: { ...structuredClone(options.extra), ...optimiserSettings(program) },
       logSeverityLevel: FATAL_ONLY,
       ...(externalData.length > 0 && { externalData }),
       ...more,
@@ -73,7 +77,8 @@ export function onnxEngine(
   }
 
   return {
-    async open(program) {
+    async open(given) {
+      const program = splitLargeMeans(given);
       const { inputs, outputs, batched } = program;
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
       // The runtime would read each output back by itself.

@@ -1,0 +1,82 @@
+import { create } from '@bufbuild/protobuf';
+import { type OnnxProgram, sizeOf } from '@inferloom/core';
+import { attributeOf, Draft } from './draft';
+import { decodeGraph, isStandard } from './graph';
+import { AttributeSchema, type Node } from './onnx_pb';
+import { modelOf } from './program';
+
+/** A free side is taken to be this long, and a map to be large above so many pixels. */
+const [FREE_SIDE, LARGE] = [4096, 2 ** 18];
+const [FLOAT, INTS, AXES_AS_INPUT] = [1n, 7, 18];
+const GIVES_INTEGERS = /^(Shape|Size|Arg|NonZero|TopK|QuantizeLinear|DynamicQuantize)/;
+
+/** The means whose input may be a large map of floats, going by the strides on the way from a picture. */
+function largeMeans({ inputs }: OnnxProgram, nodes: Node[]): Node[] {
+  const pictures = inputs.filter(({ shape }) => shape?.length === 4);
+  const pixelsOf = (shape: readonly (number | null)[]): number =>
+    // The channels are the shortest side, wherever they lie.
+    sizeOf(
+      shape
+        .slice(1)
+        .map((side) => side || FREE_SIDE)
+        .sort((a, b) => b - a)
+        .slice(0, 2),
+    );
+  const pixels = new Map(pictures.map(({ name, shape }) => [name, pixelsOf(shape ?? [])]));
+  const floats = new Set(pictures.filter(({ type }) => type === 'float32').map(({ name }) => name));
+  const most = Math.max(...pixels.values());
+  return nodes.filter((node) => {
+    const { opType, input, output } = node;
+    const given = Math.max(0, ...input.map((name) => pixels.get(name) ?? 0));
+    const isMean = isStandard(node) && (opType === 'GlobalAveragePool' || opType === 'ReduceMean');
+    const shrunk = given / sizeOf(attributeOf(node, 'strides')?.ints.map(Number) ?? []);
+    const grows = given > 0 && /^(Resize|Upsample|ConvTranspose|DepthToSpace)$/.test(opType);
+    const isFloat =
+      opType === 'Cast'
+        ? attributeOf(node, 'to')?.i === FLOAT
+        : opType === 'DequantizeLinear' || (input.some((name) => floats.has(name)) && !GIVES_INTEGERS.test(opType));
+    for (const name of output) {
+      pixels.set(name, opType === 'GlobalAveragePool' ? 1 : grows ? most : shrunk);
+      if (isFloat) floats.add(name);
+    }
+    return isMean && isFloat && given > LARGE;
+  });
+}
+
+/**
+ * Takes each mean of a large map one axis at a time. ONNX Runtime adds all of its pixels into a float, which stops
+ * growing as it should: 12 million times 100 has a mean of 97 there, or of 113.
+ */
+export function splitLargeMeans(program: OnnxProgram): OnnxProgram {
+  const large = new Set(largeMeans(program, modelOf(program).graph?.node ?? []).map(({ output }) => output[0]));
+  if (large.size === 0) return program;
+  const [draft, { opset, constant }] = [new Draft(program), decodeGraph(program)];
+  function meanAlong(input: string, axis: bigint): Node {
+    const output = draft.name(`${input}_mean`);
+    if (opset < AXES_AS_INPUT)
+      return draft.node('ReduceMean', [input], output, [
+        create(AttributeSchema, { name: 'axes', type: INTS, ints: [axis] }),
+      ]);
+    return draft.node(
+      'ReduceMean',
+      [input, draft.addConstant(`${output}_axes`, 'int64', [1], BigInt64Array.of(axis))],
+      output,
+    );
+  }
+  /** Those that are known at load. With none listed, a mean is over all, of which the last is taken first. */
+  function axesOf(node: Node): bigint[] {
+    if (node.opType === 'GlobalAveragePool') return [2n, -1n];
+    if (node.input[1]) return Array.from(constant(node.input[1])?.data ?? [], BigInt);
+    return attributeOf(node, 'axes')?.ints ?? (attributeOf(node, 'noop_with_empty_axes')?.i ? [] : [0n, -1n]);
+  }
+  draft.graph.node = draft.graph.node.flatMap((node) => {
+    const before = (large.has(node.output[0]) ? axesOf(node).slice(1) : []).map((axis) => {
+      const mean = meanAlong(node.input[0] as string, axis);
+      node.input[0] = mean.output[0] as string;
+      return mean;
+    });
+    return [...before, node];
+  });
+  const { inputs, outputs, batched } = program;
+  return Object.assign(draft.toProgram(), { inputs, outputs, batched });
+}
