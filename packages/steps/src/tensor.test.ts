@@ -19,22 +19,32 @@ describe('tensor.softmax', () => {
       [0.75, 0.25],
     ],
     [
-      [2, 1],
-      [5, 9],
-      [1, 1],
-    ],
-    [
       [1, 2],
       [-Infinity, 4],
       [0, 1],
     ],
     [[0, 3], [], []],
+    [[0, 1], [], []],
     [[1, 0], [], []],
   ])('of shape %j and %j', async ([shape, logits, expected]) => {
     const given = floats(shape, logits);
     const { tensor } = await runStep(softmax, { tensor: given });
     expect([tensor.shape, [...tensor.data]]).toEqual([shape, near(expected)]);
     expect(given).toEqual(floats(shape, logits));
+  });
+
+  test.for([
+    [
+      [3, 1],
+      [8, -11, 2],
+    ],
+    [[1, 1, 1, 1], [8]],
+    [[1], [8]],
+  ])('M6 refuses rows of one logit, as in %j', async ([shape, logits]) => {
+    await expect(runStep(softmax, { tensor: floats(shape, logits) })).rejects.toMatchObject({
+      code: 'tensor-mismatch',
+      remedy: expect.stringContaining('sigmoid'),
+    });
   });
 });
 

@@ -45,10 +45,20 @@ export function normaliseInPlace(row: Float32Array): void {
 
 export const softmax = defineStep({
   name: 'tensor.softmax',
-  description: 'Turns logits into probabilities, along the last dimension that is larger than 1.',
+  description:
+    'Turns logits into probabilities, along the last dimension that is larger than 1. The first of several is the batch, and a row of one logit is an error.',
   inputs: { tensor: 'tensor' },
   outputs: { tensor: 'tensor' },
-  run: ({ tensor }) => ({ tensor: mapRows(tensor, softmaxInPlace) }),
+  run({ tensor }) {
+    if (rowLength(tensor) === 1 && !tensor.shape.includes(0)) {
+      throw failure(
+        'tensor-mismatch',
+        `Each row of ${describeTensor(tensor)} has one logit, whose softmax is always 1.`,
+        'A lone logit needs a sigmoid. To compare the rows with each other, first make them one with tensor.reshape.',
+      );
+    }
+    return { tensor: mapRows(tensor, softmaxInPlace) };
+  },
   shapes: sameShapeInFloat,
   rowwise: ({ tensor }) => tensor.shape.length > 1,
 });
