@@ -10,6 +10,7 @@ import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
 import { seeded, uniform } from '../support/random';
 import { drawing, errorOf, noise } from './drawing';
+import { poisonedEngine } from './poison';
 import { randomNetwork } from './random-float';
 import { randomQuantised } from './random-int8';
 import { engineFor, expectAgreement, seeds, TARGETS } from './support';
@@ -30,14 +31,19 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
 
   test('random float networks agree with ONNX Runtime', LONG, async () => {
     for (const seed of seeds(40, salt))
-      await expectAgreement(engineFor(target, 1 + (seed % 3)), randomNetwork(seed), 5e-5, `seed ${seed}`);
+      await expectAgreement(
+        poisonedEngine(target, 1 + (seed % 3), seed >> 3),
+        randomNetwork(seed),
+        5e-5,
+        `seed ${seed}`,
+      );
   });
 
   test('so do those whose maps are large enough to run as chains', LONG, async () => {
     let chained = 0;
     for (const seed of seeds(8, salt)) {
       const network = randomNetwork(seed, true);
-      await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 5e-5, `seed ${seed}`);
+      await expectAgreement(poisonedEngine(target, 1 + (seed % 3), seed >> 3), network, 5e-5, `seed ${seed}`);
       if ((await chainsOf(network, target)).some((chain) => chain.length > 1)) chained++;
     }
     expect(chained).toBeGreaterThan(2);
@@ -60,7 +66,7 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
     );
     const network = { program: graph.finish(), x: noise(tile, shape) };
     expect((await chainsOf(network, target)).flat()).toMatchObject([{ kind: 'import' }, { winograd: tile }]);
-    await expectAgreement(engineFor(target, 2), network, 2e-5);
+    await expectAgreement(poisonedEngine(target, 2), network, 2e-5);
   });
 });
 
@@ -86,7 +92,7 @@ test.for(
   expect(layers.findLast(({ kind }) => kind === 'conv').input.integers.type).toMatch(stored);
   for (const [index, seed] of seeds(12, salt).entries()) {
     const network = randomQuantised(seed, largest, index % 16 === 0);
-    await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 0, `seed ${seed}`);
+    await expectAgreement(poisonedEngine(target, 1 + (seed % 3), seed >> 3), network, 0, `seed ${seed}`);
   }
 });
 

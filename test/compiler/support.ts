@@ -25,12 +25,12 @@ export function seeds(count, salt) {
 export const engineFor = (target, threads = 1) =>
   compiledEngine({ threads, target, startHelper: () => ({ postMessage() {} }) });
 
-/** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with NaN. */
+/** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with other numbers. */
 export async function expectAgreement(engine, { program, x }, tolerance, label = '') {
   const names = program.outputs.map(({ name }) => name);
   const feed = (tensor) => ({ [program.inputs[0].name]: tensor });
   const [ours, theirs] = [await engine.open(program), await oracle.open(program)];
-  await ours.run(feed({ ...x, data: x.data.map(() => Number.NaN) }), names);
+  await ours.run(feed({ ...x, data: x.data.map(() => 1e6) }), names);
   const [found, expected] = [await ours.run(feed(x), names), await theirs.run(feed(x), names)];
   await Promise.all([ours.dispose(), theirs.dispose()]);
   for (const name of names) {
