@@ -54,6 +54,7 @@ export default defineConfig({
       'browser/offload.spec.ts',
       'chaos/page.spec.ts',
       'chaos/buffers.spec.ts',
+      'compiler/cases.spec.ts',
       'dl4j/*.spec.ts',
       'openvino/*.spec.ts',
     ),
