@@ -30,6 +30,7 @@ export function graphOf(channels, build, rank = 4) {
 }
 
 const define = (x, y, build) => ({ program: graphOf(x.shape[1], build, y.shape.length), x, y });
+const hundreds = () => ({ type: 'float32', shape: [1, 1, 3000, 4000], data: new Float32Array(12e6).fill(100) });
 const SQUARE = [1, 1, 2, 2];
 const SMALL = [1e-3, -1e-5, 1e-8, -1e-20, 0, 0.2, -3, 50];
 
@@ -60,17 +61,9 @@ export const CASES = {
       op('AveragePool', [op('Pad', [x, [0, 0, 0, 1, 0, 0, 0, 0]])], { kernel_shape: [1, 3], pads: [0, 1, 0, 1] }),
     ),
   'M5 the global mean of 12 megapixels': () =>
-    define(
-      floats([1, 1, 3000, 4000], () => 100),
-      floats([1, 1, 1, 1], [100]),
-      ({ op }, x) => op('GlobalAveragePool', [x]),
-    ),
+    define(hundreds(), floats([1, 1, 1, 1], [100]), ({ op }, x) => op('GlobalAveragePool', [x])),
   'M5 the same by ReduceMean': () =>
-    define(
-      floats([1, 1, 3000, 4000], () => 100),
-      floats([1, 1], [100]),
-      ({ op }, x) => op('ReduceMean', [x], { axes: [2, 3], keepdims: 0 }),
-    ),
+    define(hundreds(), floats([1, 1], [100]), ({ op }, x) => op('ReduceMean', [x], { axes: [2, 3], keepdims: 0 })),
   'M5 a NaN pixel reaches only the windows that hold it': () => {
     const isNear = (i) => Math.abs((i % 12) - 6) <= 1 && Math.abs(Math.floor((i % 144) / 12) - 5) <= 1;
     return define(
@@ -110,6 +103,28 @@ export const CASES = {
         return round(op('Conv', [round(x, 1), op('DequantizeLinear', [codes, weights([], [1]), int8(0)])]), 512);
       },
     ),
+  'M5 int8 weights that two layers share': () =>
+    define(
+      floats([1, 2, 1, 1], [255, 255]),
+      floats([1, 2, 1, 1], [127 * 512, 63 * 1024]),
+      ({ graph, op, weights, int8, round }, x) => {
+        const codes = graph.constant(Int8Array.of(127, 127), [1, 2, 1, 1], 'int8');
+        const [input, filter] = [round(x, 1), op('DequantizeLinear', [codes, weights([], [1]), int8(0)])];
+        const convs = [{}, { strides: [2, 2] }].map((attributes, i) =>
+          round(op('Conv', [input, filter], attributes), 512 << i),
+        );
+        return op('Concat', convs, { axis: 1 });
+      },
+    ),
+  'M5 int8 by int8 in operator form': () =>
+    define(floats([1, 2, 1, 1], [255, 255]), floats([1, 1, 1, 1], [127 * 512]), ({ graph, op, weights, int8 }, x) => {
+      const [from, to] = [1, 512].map((scale) => [weights([], [scale]), int8(-128)]);
+      const filter = [graph.constant(Int8Array.of(127, 127), [1, 2, 1, 1], 'int8'), weights([], [1]), int8(0)];
+      return op('DequantizeLinear', [
+        op('QLinearConv', [op('QuantizeLinear', [x, ...from]), ...from, ...filter, ...to]),
+        ...to,
+      ]);
+    }),
   'M5 float weights between quantised layers': () =>
     define(floats([1, 2, 1, 1], [0, 200]), floats([1, 1, 1, 1], [50]), ({ op, weights, round }, x) =>
       round(op('Conv', [round(x, 1), weights([1, 2, 1, 1], [1000, 0.25])]), 1),

@@ -14,7 +14,7 @@ import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
 import { capturer } from './capture';
-import { optimiserSettings } from './optimiser';
+import { createExact } from './optimiser';
 import { withReplays } from './replays';
 
 /** onnxruntime-web and onnxruntime-node have the same interface. */
@@ -65,15 +65,16 @@ export function onnxEngine(
   }
 
   function create(program: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
-    const { bytes, externalData } = program;
-    return ort.InferenceSession.create(bytes, {
-      // `create` writes into its options.
-      ...structuredClone(options),
-      extra: { ...structuredClone(options.extra), ...optimiserSettings(program) },
-      logSeverityLevel: FATAL_ONLY,
-      ...(externalData.length > 0 && { externalData }),
-      ...more,
-    });
+    return createExact(program, ({ bytes, externalData }, settings) =>
+      ort.InferenceSession.create(bytes, {
+        // `create` writes into its options.
+        ...structuredClone(options),
+        extra: { ...structuredClone(options.extra), ...settings },
+        logSeverityLevel: FATAL_ONLY,
+        ...(externalData.length > 0 && { externalData }),
+        ...more,
+      }),
+    );
   }
 
   return {

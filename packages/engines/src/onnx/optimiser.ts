@@ -1,8 +1,12 @@
 // Turns off the rewrites of ONNX Runtime's that change a model's results by more than rounding.
-import type { OnnxProgram } from '@inferloom/core';
+import { type OnnxProgram, reasonOf } from '@inferloom/core';
 import { isStandard } from '@inferloom/formats/onnx/graph';
 import type { Graph } from '@inferloom/formats/onnx/onnx_pb';
 import { modelOf } from '@inferloom/formats/onnx/program';
+import { withUnsharedInt8 } from '@inferloom/formats/onnx/unshare';
+
+/** Entries for a session's `extra`. */
+type Settings = Record<string, string>;
 
 /** A node of another domain may be a function of the model's, with a pool inside. */
 const mayHaveMaxPool = (graph?: Graph): boolean =>
@@ -12,8 +16,7 @@ const mayHaveMaxPool = (graph?: Graph): boolean =>
     ),
   );
 
-/** Entries for a session's `extra`. */
-export function optimiserSettings(program: OnnxProgram): Record<string, string> {
+function settingsFor(program: OnnxProgram): Settings {
   const disabled = [
     // It rounds float weights to int8 where a layer lies between quantised ones.
     'WeightBiasQuantization',
@@ -22,11 +25,33 @@ export function optimiserSettings(program: OnnxProgram): Record<string, string> 
   ];
   return {
     'optimization.disable_specified_optimizers': disabled.join(';'),
-    // On x86 without VNNI, sums of int8 products saturate. Weights within ±64 cannot, and keep the faster kernel.
-    'session.x64quantprecision': '1',
     // By default, a product with quantised weights rounds its float input to int8 too.
     'session.qdq_matmulnbits_accuracy_level': '1',
     // It makes two roundings in a row into one, on a grid that is neither's.
     'session.disable_double_qdq_remover': '1',
   };
+}
+
+/**
+ * On x86 without VNNI, sums of uint8 × int8 products saturate. This has ONNX Runtime convert weights beyond ±64 to
+ * uint8 there, which is exact, but which it fails at in two kinds of model.
+ */
+const UNSATURATED = { 'session.x64quantprecision': '1' };
+
+export function createExact<Session>(
+  program: OnnxProgram,
+  create: (program: OnnxProgram, settings: Settings) => Promise<Session>,
+): Promise<Session> {
+  const settings = settingsFor(program);
+  const after = (complaint: string, retry: () => Promise<Session>) => (thrown: unknown) =>
+    reasonOf(thrown).includes(complaint) ? retry() : Promise.reject(thrown);
+  // It cannot convert a weight twice.
+  const unshared = after('AddInitializedOrtValue', () =>
+    create(withUnsharedInt8(program), { ...settings, ...UNSATURATED }),
+  );
+  // It has no kernel for int8 × uint8, and int8 × int8 is exact as it is.
+  const unconverted = after('Failed to find kernel', () => create(program, settings));
+  return create(program, { ...settings, ...UNSATURATED })
+    .catch(unshared)
+    .catch(unconverted);
 }

@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import { type OnnxProgram, sizeOf } from '@inferloom/core';
 import { attributeOf, Draft } from './draft';
-import { decodeGraph, isStandard } from './graph';
+import { decodeGraph, isStandard, type PlainGraph } from './graph';
 import { AttributeSchema, type Node } from './onnx_pb';
 import { modelOf } from './program';
 
@@ -43,17 +43,27 @@ function largeMeans({ inputs }: OnnxProgram, nodes: Node[]): Node[] {
   });
 }
 
+/** The axes of a mean but for one, as far as they are known at load. With none listed it is over all, so over the last. */
+function spareAxes(node: Node, { constant }: PlainGraph): bigint[] {
+  if (node.opType === 'GlobalAveragePool') return [-1n];
+  if (node.input[1]) return Array.from(constant(node.input[1])?.data ?? [], BigInt).slice(1);
+  return attributeOf(node, 'axes')?.ints.slice(1) ?? (attributeOf(node, 'noop_with_empty_axes')?.i ? [] : [-1n]);
+}
+
 /**
  * Takes each mean of a large map one axis at a time. ONNX Runtime adds all of its pixels into a float, which stops
  * growing as it should: 12 million times 100 has a mean of 97 there, or of 113.
  */
 export function splitLargeMeans(program: OnnxProgram): OnnxProgram {
-  const large = new Set(largeMeans(program, modelOf(program).graph?.node ?? []).map(({ output }) => output[0]));
-  if (large.size === 0) return program;
-  const [draft, { opset, constant }] = [new Draft(program), decodeGraph(program)];
+  const means = largeMeans(program, modelOf(program).graph?.node ?? []);
+  if (means.length === 0) return program;
+  const graph = decodeGraph(program);
+  const axes = new Map(means.map((node) => [node.output[0], spareAxes(node, graph)]));
+  if ([...axes.values()].flat().length === 0) return program;
+  const draft = new Draft(program);
   function meanAlong(input: string, axis: bigint): Node {
     const output = draft.name(`${input}_mean`);
-    if (opset < AXES_AS_INPUT)
+    if (graph.opset < AXES_AS_INPUT)
       return draft.node('ReduceMean', [input], output, [
         create(AttributeSchema, { name: 'axes', type: INTS, ints: [axis] }),
       ]);
@@ -63,14 +73,8 @@ export function splitLargeMeans(program: OnnxProgram): OnnxProgram {
       output,
     );
   }
-  /** Those that are known at load. With none listed, a mean is over all, of which the last is taken first. */
-  function axesOf(node: Node): bigint[] {
-    if (node.opType === 'GlobalAveragePool') return [2n, -1n];
-    if (node.input[1]) return Array.from(constant(node.input[1])?.data ?? [], BigInt);
-    return attributeOf(node, 'axes')?.ints ?? (attributeOf(node, 'noop_with_empty_axes')?.i ? [] : [0n, -1n]);
-  }
   draft.graph.node = draft.graph.node.flatMap((node) => {
-    const before = (large.has(node.output[0]) ? axesOf(node).slice(1) : []).map((axis) => {
+    const before = (axes.get(node.output[0]) ?? []).map((axis) => {
       const mean = meanAlong(node.input[0] as string, axis);
       node.input[0] = mean.output[0] as string;
       return mean;
