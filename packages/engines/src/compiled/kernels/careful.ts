@@ -5,12 +5,17 @@ import { BLOCK, type ConvLayer, type Filters, filled } from '../network';
 import { i32x4, v128 } from '../wasm/code';
 import type { Target } from '../wasm/target';
 
-/** The rounding of a number above this would swamp ordinary ones in the same tile. */
-const HUGE = 1e9;
+/** The bits of 2³⁰. The rounding of a larger number would swamp ordinary ones in the same tile. */
+const HUGE = 0x4e80_0000;
 
-export function needsCare(data: Float32Array): boolean {
-  for (let i = 0; i < data.length; i++) if (!(Math.abs(data[i] as number) < HUGE)) return true;
-  return false;
+/** Without their sign, floats are in the order of their bits, and NaN is last. */
+export function needsCare({ buffer, byteOffset, length }: Float32Array): boolean {
+  const words = new Int32Array(buffer, byteOffset, length);
+  const room = (index: number): number => HUGE - ((words[index] as number) & 0x7fff_ffff);
+  let [signs, i] = [0, 0];
+  for (; i < length - 3; i += 4) signs |= room(i) | room(i + 1) | room(i + 2) | room(i + 3);
+  for (; i < length; i++) signs |= room(i);
+  return signs < 0;
 }
 
 /** Whether a block of its outputs has more than one group, whose floats only zero weights keep apart. */
