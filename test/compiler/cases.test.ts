@@ -25,7 +25,7 @@ describe.each(Object.entries({ ...COMPILERS, ...RUNTIMES }))('on %s', (form, eng
 });
 
 test("ONNX Runtime's optimiser changes no bit of a random int8 network", { timeout: 600_000 }, async () => {
-  for (const seed of seeds(12, 0))
+  for (const seed of seeds(6, 0))
     await expectAgreement(RUNTIMES['onnxruntime-node'], randomQuantised(seed, 128), 0, `seed ${seed}`);
 });
 

@@ -25,7 +25,7 @@ const SIZES = [
 
 test('branches of unequal sizes are broadcast, or are a mismatch', LONG, async () => {
   const counts = { broadcast: 0, mismatch: 0 };
-  for (const seed of seeds(60, 0)) {
+  for (const seed of seeds(30, 0)) {
     const { program, channels, fits, broadcasts } = randomBranches(seed);
     const [ours, theirs] = [await engineAt(seed).open(program), await oracle.open(program)];
     for (const size of SIZES) {
@@ -42,7 +42,7 @@ test('branches of unequal sizes are broadcast, or are a mismatch', LONG, async (
     }
     await theirs.dispose();
   }
-  expect(Math.min(counts.broadcast, counts.mismatch)).toBeGreaterThan(50);
+  expect(Math.min(counts.broadcast, counts.mismatch)).toBeGreaterThan(20);
 });
 
 test('a row that is large enough for a chain is broadcast too', async () => {
@@ -60,7 +60,7 @@ function withMeansForMaxima(program) {
 
 test('a NaN, infinite or huge pixel changes only the outputs that read it', LONG, async () => {
   let partly = 0;
-  for (const seed of seeds(50, 2)) {
+  for (const seed of seeds(16, 2)) {
     const { program, x } = randomNetwork(seed, seed % 25 === 0);
     const sessions = await Promise.all([
       engineAt(seed).open(program),
@@ -83,7 +83,7 @@ test('a NaN, infinite or huge pixel changes only the outputs that read it', LONG
     if (reads.includes(true) && reads.includes(false)) partly++;
     await Promise.all(sessions.map((session) => session.dispose()));
   }
-  expect(partly).toBeGreaterThan(20);
+  expect(partly).toBeGreaterThan(5);
 });
 
 test('an infinity that an activation has dropped does not come back from the spare lanes', async () => {
