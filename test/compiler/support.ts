@@ -15,6 +15,9 @@ export const TARGETS = { plain: targetOf(false), relaxed: targetOf(true) };
 /** Its own rewrites are off, so that it does just what the graph says. */
 export const oracle = onnxEngine(ort, { intraOpNumThreads: 1, graphOptimizationLevel: 'disabled' });
 
+/** For int8 in operator form, which saturates on x86 without VNNI unless the optimiser converts its weights. */
+export const optimised = onnxEngine(ort, { intraOpNumThreads: 1 });
+
 /** Seeds for a property test: so many in a quick run, and more in a slow one or with SEEDS=FACTOR. */
 export function seeds(count, salt) {
   const factor = Number(process.env.SEEDS ?? (lacking('slow') ? 1 : 6));
