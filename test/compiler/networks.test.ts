@@ -14,7 +14,7 @@ import { cosine } from '../oracles/tools';
 import { DATA, DLIB, MODEL_CACHE, needs, PYTHON, ROOT } from '../support/paths';
 import { sfaceTwin } from '../support/sface-twin';
 import { drawing, errorOf, noise } from './drawing';
-import { engineFor, expectAgreement, oracle, TARGETS } from './support';
+import { engineFor, expectAgreement, optimised, oracle, TARGETS } from './support';
 
 process.env.INFERLOOM_CACHE = MODEL_CACHE;
 const LONG = { timeout: 600_000 };
@@ -108,7 +108,7 @@ test("the forms that ONNX Runtime's quantiser writes agree with ONNX Runtime", L
   for (const name of names) {
     const program = await read(join(folder, name));
     const run = async (engine) => (await (await engine.open(program)).run({ x: inputFor(program, 1) }, ['y'])).y.data;
-    const expected = await run(oracle);
+    const expected = await run(optimised);
     for (const target of Object.values(TARGETS)) {
       // A value on the edge between two steps may fall either way, so this allows a few steps of 255.
       const found = await run(engineFor(target));

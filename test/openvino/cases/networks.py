@@ -53,7 +53,8 @@ def embedder(x):
 
 def quantised(x):
     levels = ops.fake_quantize(x, f32(-2), f32(2), f32(-2), f32(2), 256)
-    stored = ops.convert(wholes(8, 3, 3, 3, least=-127, most=127, dtype=np.int8), "f32")
+    # Wider weights saturate the sums of OpenVINO itself, on x86 without VNNI.
+    stored = ops.convert(wholes(8, 3, 3, 3, least=-63, most=63, dtype=np.int8), "f32")
     filters = ops.multiply(ops.subtract(stored, f32(0)), floats(8, 1, 1, 1, least=0.001, most=0.002))
     return ops.relu(ops.convolution(levels, filters, [1, 1], [1, 1], [1, 1], [1, 1]))
 
