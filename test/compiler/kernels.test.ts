@@ -3,13 +3,14 @@ import { joinTensors, picturesOf } from '../../packages/core/src/index';
 import { compile } from '../../packages/engines/src/compiled/compile';
 import { lower } from '../../packages/engines/src/compiled/lower/lower';
 import { mapsUnder } from '../../packages/engines/src/compiled/lower/tail';
-import { sizeAt } from '../../packages/engines/src/compiled/network';
 import { groupStages } from '../../packages/engines/src/compiled/plan/grouping';
+import { sizesAt } from '../../packages/engines/src/compiled/sizes';
 import { i32x4, int, unsigned } from '../../packages/engines/src/compiled/wasm/code';
 import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
 import { seeded, uniform } from '../support/random';
 import { drawing, errorOf, noise } from './drawing';
+import { poisonedEngine } from './poison';
 import { randomNetwork } from './random-float';
 import { randomQuantised } from './random-int8';
 import { engineFor, expectAgreement, seeds, TARGETS } from './support';
@@ -21,7 +22,7 @@ async function chainsOf({ program, x }, target) {
   const { layers, outputs } = lower(decodeGraph(program), program);
   const results = mapsUnder([...outputs.values()]);
   const { stages } = await compile(layers, results, target, false);
-  const chains = groupStages(stages, results, (map) => sizeAt(map, x.shape.slice(2)), x.shape[0], 1);
+  const chains = groupStages(stages, results, sizesAt(x.shape.slice(2)), x.shape[0], 1);
   return chains.map((chain) => chain.map(({ layer }) => layer));
 }
 
@@ -30,14 +31,19 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
 
   test('random float networks agree with ONNX Runtime', LONG, async () => {
     for (const seed of seeds(40, salt))
-      await expectAgreement(engineFor(target, 1 + (seed % 3)), randomNetwork(seed), 5e-5, `seed ${seed}`);
+      await expectAgreement(
+        poisonedEngine(target, 1 + (seed % 3), seed >> 3),
+        randomNetwork(seed),
+        5e-5,
+        `seed ${seed}`,
+      );
   });
 
   test('so do those whose maps are large enough to run as chains', LONG, async () => {
     let chained = 0;
     for (const seed of seeds(8, salt)) {
       const network = randomNetwork(seed, true);
-      await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 5e-5, `seed ${seed}`);
+      await expectAgreement(poisonedEngine(target, 1 + (seed % 3), seed >> 3), network, 5e-5, `seed ${seed}`);
       if ((await chainsOf(network, target)).some((chain) => chain.length > 1)) chained++;
     }
     expect(chained).toBeGreaterThan(2);
@@ -60,7 +66,7 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
     );
     const network = { program: graph.finish(), x: noise(tile, shape) };
     expect((await chainsOf(network, target)).flat()).toMatchObject([{ kind: 'import' }, { winograd: tile }]);
-    await expectAgreement(engineFor(target, 2), network, 2e-5);
+    await expectAgreement(poisonedEngine(target, 2), network, 2e-5);
   });
 });
 
@@ -86,7 +92,7 @@ test.for(
   expect(layers.findLast(({ kind }) => kind === 'conv').input.integers.type).toMatch(stored);
   for (const [index, seed] of seeds(12, salt).entries()) {
     const network = randomQuantised(seed, largest, index % 16 === 0);
-    await expectAgreement(engineFor(target, 1 + (seed % 3)), network, 0, `seed ${seed}`);
+    await expectAgreement(poisonedEngine(target, 1 + (seed % 3), seed >> 3), network, 0, `seed ${seed}`);
   }
 });
 

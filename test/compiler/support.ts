@@ -15,6 +15,9 @@ export const TARGETS = { plain: targetOf(false), relaxed: targetOf(true) };
 /** Its own rewrites are off, so that it does just what the graph says. */
 export const oracle = onnxEngine(ort, { intraOpNumThreads: 1, graphOptimizationLevel: 'disabled' });
 
+/** For int8 in operator form, which saturates on x86 without VNNI unless the optimiser converts its weights. */
+export const optimised = onnxEngine(ort, { intraOpNumThreads: 1 });
+
 /** Seeds for a property test: so many in a quick run, and more in a slow one or with SEEDS=FACTOR. */
 export function seeds(count, salt) {
   const factor = Number(process.env.SEEDS ?? (lacking('slow') ? 1 : 6));
@@ -25,12 +28,12 @@ export function seeds(count, salt) {
 export const engineFor = (target, threads = 1) =>
   compiledEngine({ threads, target, startHelper: () => ({ postMessage() {} }) });
 
-/** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with NaN. */
+/** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with other numbers. */
 export async function expectAgreement(engine, { program, x }, tolerance, label = '') {
   const names = program.outputs.map(({ name }) => name);
   const feed = (tensor) => ({ [program.inputs[0].name]: tensor });
   const [ours, theirs] = [await engine.open(program), await oracle.open(program)];
-  await ours.run(feed({ ...x, data: x.data.map(() => Number.NaN) }), names);
+  await ours.run(feed({ ...x, data: x.data.map(() => 1e6) }), names);
   const [found, expected] = [await ours.run(feed(x), names), await theirs.run(feed(x), names)];
   await Promise.all([ours.dispose(), theirs.dispose()]);
   for (const name of names) {

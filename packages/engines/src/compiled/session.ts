@@ -3,14 +3,16 @@ import type { Compiled } from './compile';
 import type { Crew } from './crew';
 import { elementsOf, type HostArray, narrowed } from './host/array';
 import { concatenate } from './host/moves';
+import { needsCare } from './kernels/careful';
 import { recipeBytes } from './kernels/import';
 import type { Placed, Span } from './kernels/kernel';
 import type { Network } from './lower/lower';
 import { evaluator, mapsUnder } from './lower/tail';
 import type { Value } from './lower/values';
-import { type FeatureMap, type Size, sizeAt } from './network';
+import type { FeatureMap, Size } from './network';
 import { type Plan, planRun, type Request } from './plan/plan';
 import { cut } from './plan/tasks';
+import { sizesAt } from './sizes';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
 const BATCH_BYTES = 16_000_000;
@@ -38,7 +40,7 @@ function bodyRunner(compiled: Compiled, crew: Crew) {
   const plans = new Map<string, Plan>();
   return async (tensor: Tensor<'float32'>, request: Request, key: string): Promise<HostArray[]> => {
     function planFor(count: number): Plan {
-      const whole = String([count, request.size, request.isPictures, key]);
+      const whole = String([count, request.size, request.isPictures, request.isCareful, key]);
       const plan = plans.get(whole) ?? planRun(compiled, request, count, crew.threads);
       if (!plans.has(whole) && plans.size === PLANS_KEPT) plans.clear();
       plans.set(whole, plan);
@@ -80,6 +82,9 @@ export function openSession(
   crew: Crew,
 ): Session {
   const runBody = bodyRunner(compiled, crew);
+  const hasShortcuts = compiled.stages.some(
+    ({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd),
+  );
   let previous: Promise<unknown> = Promise.resolve();
 
   async function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Promise<Tensors> {
@@ -87,13 +92,15 @@ export function openSession(
     const size: Size = [height, width];
     const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
     const isPictures = !isChannelsLast && picturesOf(tensor)?.recipe !== undefined;
-    const maps = await runBody(tensor, { size, isPictures, results }, JSON.stringify(wanted));
+    const isCareful = hasShortcuts && !isPictures && needsCare(tensor.data);
+    const maps = await runBody(tensor, { size, isPictures, isCareful, results }, JSON.stringify(wanted));
 
     // The tail of a model that fixes its batch at 1 is run for each item.
     const spans: Span[] = isSingle && batch > 0 ? cut(batch, batch) : [[0, batch]];
+    const mapSize = sizesAt(size);
     const tails = spans.map(([first, last]) =>
       evaluator(({ map, isFlat, isShapeOnly }) => {
-        const planes = [map.channels, ...sizeAt(map, size)];
+        const planes = [map.channels, ...mapSize(map)];
         const shape = [last - first, ...(isFlat ? [sizeOf(planes)] : planes)];
         if (isShapeOnly) return { shape, data: new Float32Array() };
         const array = narrowed(maps[results.indexOf(map)] as HostArray, 0, first, last - first);

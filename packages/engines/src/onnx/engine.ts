@@ -9,11 +9,13 @@ import {
   type Tensors,
   toCpu,
 } from '@inferloom/core';
+import { splitLargeMeans } from '@inferloom/formats/onnx/split-means';
 import { unpackWeights } from '@inferloom/formats/onnx/unpack-weights';
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
 import { capturer } from './capture';
+import { createExact } from './optimiser';
 import { withReplays } from './replays';
 
 /** onnxruntime-web and onnxruntime-node have the same interface. */
@@ -63,19 +65,22 @@ export function onnxEngine(
     return { tensor: toOrt(ort, tensor) };
   }
 
-  function create({ bytes, externalData }: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
-    return ort.InferenceSession.create(bytes, {
-      // `create` writes into its options.
-      ...structuredClone(options),
-      logSeverityLevel: FATAL_ONLY,
-      ...(externalData.length > 0 && { externalData }),
-      ...more,
-    });
+  function create(program: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
+    return createExact(program, ({ bytes, externalData }, settings) =>
+      ort.InferenceSession.create(bytes, {
+        // `create` writes into its options.
+        ...structuredClone(options),
+        extra: { ...structuredClone(options.extra), ...settings },
+        logSeverityLevel: FATAL_ONLY,
+        ...(externalData.length > 0 && { externalData }),
+        ...more,
+      }),
+    );
   }
 
   return {
     async open(given) {
-      const program = unpackWeights(given);
+      const program = splitLargeMeans(unpackWeights(given));
       const { inputs, outputs, batched } = program;
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
       // The runtime would read each output back by itself.

@@ -4,16 +4,8 @@ import { mismatch } from '../errors';
 import { RECIPE_BYTES, tensorPixelBytes } from '../kernels/import';
 import type { Placed } from '../kernels/kernel';
 import { CACHE_LINE } from '../link';
-import {
-  type FeatureMap,
-  type ImportLayer,
-  isOnePixel,
-  neededFor,
-  readsOf,
-  roundUp,
-  type Size,
-  sizeAt,
-} from '../network';
+import { broadcasts, type FeatureMap, type ImportLayer, neededFor, readsOf, roundUp, type Size } from '../network';
+import { isSameSize, resizeOf, type SizeOf, sizesAt, stretchesTo } from '../sizes';
 import { MAX_PAGES, PAGE_BYTES } from '../wasm/module';
 import { Arena } from './arena';
 import { planChain } from './chain';
@@ -42,16 +34,18 @@ export interface Plan {
 export interface Request {
   size: Size;
   isPictures: boolean;
+  /** See kernels/careful.ts. */
+  isCareful: boolean;
   /** Only the layers that these need are run. */
   results: FeatureMap[];
 }
 
-function checkSizes({ layer }: Stage, sizeOf: (map: FeatureMap) => Size): void {
-  if (Math.min(...sizeOf(layer.output)) < 1) mismatch('a layer has no output');
-  const isSpread = layer.kind === 'copy' && layer.other && isOnePixel(layer.other);
-  const alike = readsOf(layer).slice(isSpread ? 2 : 1);
-  if (alike.some((map) => String(sizeOf(map)) !== String(sizeOf(layer.output))))
-    mismatch('two branches of the model differ in size');
+/** Kernels have no bounds of their own, so a layer as it was fused must read just what the layers before have written. */
+function checkSizes({ layer }: Stage, sizeOf: SizeOf): void {
+  const fits = broadcasts(layer) ? stretchesTo : isSameSize;
+  const sizes = readsOf(layer).map(sizeOf);
+  if (!sizes.with(0, resizeOf(layer)(sizeOf(layer.input))).every((size) => fits(size, sizeOf(layer.output))))
+    mismatch('a layer does not fit its operands');
 }
 
 function checkMemory(bytes: number): void {
@@ -61,7 +55,7 @@ function checkMemory(bytes: number): void {
 
 export function planRun(
   compiled: Compiled,
-  { size, isPictures, results }: Request,
+  { size, isPictures, isCareful, results }: Request,
   batch: number,
   threads: number,
 ): Plan {
@@ -71,9 +65,11 @@ export function planRun(
   );
   const stages = compiled.stages
     .filter(({ layer }) => layers.includes(layer))
-    .map((stage) => (isPictures && stage.pixels ? { ...stage, kernels: [stage.pixels] } : stage));
-  const sizes = new Map(layers.map(({ output }) => [output, sizeAt(output, size)]));
-  const sizeOf = (map: FeatureMap): Size => sizes.get(map) as Size;
+    .map((stage) => {
+      const kernel = (isPictures && stage.pixels) || (isCareful && stage.careful);
+      return kernel ? { ...stage, kernels: [kernel] } : stage;
+    });
+  const sizeOf = sizesAt(size);
   for (const stage of stages) checkSizes(stage, sizeOf);
 
   const arena = new Arena(compiled.free);
@@ -87,7 +83,7 @@ export function planRun(
   places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row, image, height, width });
 
   const tasks = new TaskList();
-  const work = { tasks, batch, threads, placeOf: (map: FeatureMap) => places.get(map) as Placed };
+  const work = { tasks, batch, threads, isCareful, placeOf: (map: FeatureMap) => places.get(map) as Placed };
   const lastReader = new Map(layers.flatMap((layer) => readsOf(layer).map((map) => [map, layer])));
   for (const chain of groupStages(stages, results, sizeOf, batch, threads)) {
     const final = chain.at(-1) as Stage;
