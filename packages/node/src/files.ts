@@ -8,9 +8,14 @@ import { fileURLToPath, pathToFileURL } from 'node:url';
 import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import { publicAddress } from '@inferloom/store/download';
 import type { FileCache, StoreHost } from '@inferloom/store/host';
+import { useFetch } from '@inferloom/store/request';
 import { resolveAddress } from '@inferloom/store/source';
 import envPaths from 'env-paths';
+import { proxiedFetch } from './proxied-fetch';
 import { removeDrafts, writeWhole } from './write-whole';
+
+// Whatever downloads in Node, be it a model, a config or a picture, has its address from `nodeStore`.
+useFetch(proxiedFetch);
 
 const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
   ENOENT: ['does not exist.', 'Check the path.'],

@@ -51,9 +51,11 @@ export function parseManifest(bytes: Uint8Array, address: string): Manifest {
 export function findInMirror(manifest: Manifest, key: string, sha256: string | undefined): MirrorEntry | undefined {
   const named = Object.hasOwn(manifest.sources, key) ? manifest.sources[key] : undefined;
   if (!sha256 || named?.files[named.main] === sha256) return named;
-  // Two trainings of one network have the same model.json or saved_model.pb, so its hash says nothing of the weights.
+  // Two trainings of one network have the same graph, so its hash says nothing of weights that are kept beside it.
   const isSame = ({ main, files }: MirrorEntry): boolean =>
-    files[main] === sha256 && !/(\.json|^saved_model\.pb)$/.test(main);
+    files[main] === sha256 &&
+    !/(\.json|^saved_model\.pb)$/.test(main) &&
+    Object.keys(files).every((name) => name === main || name.endsWith('.json'));
   return Object.values(manifest.sources).find(isSame) ?? named;
 }
 

@@ -1,15 +1,13 @@
 import { failure } from '@inferloom/core';
 import type { StoreHost } from './host';
+import { chooseMain, MAIN_FILES } from './main-file';
 
-export const SAVED_MODEL = 'saved_model.pb';
-/** A folder stands for the first of these that it holds; a remote one cannot be listed, and stands for the first. */
-const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', SAVED_MODEL] as const;
 const HUB_NAME = /^hf:([\w.-]+\/[\w.-]+)(?:@([^/]+))?(?:\/(.*))?$/;
 
 export const isHubName = (source: string): boolean => /^hf:/i.test(source);
 export const isRemote = (source: string): boolean => /^(hf|https?):/i.test(source);
 
-const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
+export const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');
 
 /** Object stores escape the slashes in a name, so it is split after it is decoded. */
 export function fileNameOf(url: URL): string {
@@ -30,18 +28,13 @@ export function resolveAddress(reference: string, base: string, host: StoreHost)
   }
 }
 
-/** The URL of the main file that a source names. */
+/** The URL of the main file that a source names, or of a folder on the web. */
 export async function locateSource(source: string, base: string, host: StoreHost): Promise<URL> {
   const url = isHubName(source) ? hubUrl(source, host.hub.endpoint) : resolveAddress(source, base, host);
-  const names = url.protocol === 'file:' ? await host.listFolder?.(url) : undefined;
-  if (!names) return url.pathname.endsWith('/') ? besideUrl(url, MAIN_FILES[0]) : url;
-  const main = MAIN_FILES.find((name) => names.includes(name));
-  if (main) return inFolder(url, main);
-  throw failure(
-    'file-error',
-    `The folder ${host.show(url)} has none of ${MAIN_FILES.join(', ')}.`,
-    "Name the model's file.",
-  );
+  if (url.protocol !== 'file:') return url;
+  const names = await host.listFolder?.(url);
+  if (names) return inFolder(url, chooseMain(names, `The folder ${host.show(url)}`, 'file-error'));
+  return url.pathname.endsWith('/') ? besideUrl(url, MAIN_FILES[0]) : url;
 }
 
 function hubUrl(source: string, endpoint: string): URL {

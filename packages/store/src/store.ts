@@ -1,10 +1,17 @@
-import { failure, InferloomError, type ModelConfig, type ModelFiles } from '@inferloom/core';
-import { download, publicAddress, refuseStandIns } from './download';
-import { sha256 } from './hash';
-import type { Progress, StoreHost } from './host';
+import { failure, InferloomError, type ModelConfig, type ModelFiles, quoted } from '@inferloom/core';
+import { check, refuseStandIns } from './check';
+import { type DownloadOptions, download } from './download';
+import type { FileCache, Progress, StoreHost } from './host';
+import { hubRemedy, Revisions, repositoryOf } from './hub';
+import { isShard, SAVED_MODEL, sharded } from './main-file';
 import { findInMirror, MANIFEST_NAME, type Manifest, mirrorKey, missingFromMirror, parseManifest } from './mirror';
-import { seal, unseal } from './seal';
-import { besideUrl, fileNameOf, inFolder, isHubName, locateSource, SAVED_MODEL } from './source';
+import { type Access, type Origin, plainOrigin, readLocal } from './origin';
+import { remoteOrigin } from './remote';
+import { cacheKey } from './snapshot';
+import { besideUrl, fileNameOf, inFolder, isHubName, locateSource } from './source';
+
+const nothing = async (): Promise<undefined> => undefined;
+const NO_CACHE: FileCache = { get: nothing, put: nothing, delete: nothing };
 
 export interface StoreOptions {
   /** The config's name. */
@@ -21,6 +28,8 @@ export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'fi
   /** What a relative source is relative to. */
   base: string;
   signal?: AbortSignal;
+  /** Called before the main file is downloaded, to refuse a model by the small files beside it. */
+  vet?(files: Omit<ModelFiles, 'bytes'>): Promise<void>;
 }
 
 export interface StoredFiles extends ModelFiles {
@@ -37,14 +46,17 @@ export interface StoredFiles extends ModelFiles {
 export class ModelStore {
   readonly #host: StoreHost;
   readonly #options: StoreOptions;
+  readonly #cache: FileCache;
+  readonly #revisions = new Revisions();
   #manifest: Promise<Manifest> | undefined;
 
   constructor(host: StoreHost, options: StoreOptions) {
     this.#host = host;
     this.#options = options;
+    this.#cache = options.cache ? host.cache : NO_CACHE;
   }
 
-  /** A remote folder cannot be listed, so one that lacks the usual main file is asked for a SavedModel's. */
+  /** A folder on the web cannot be listed, so one that lacks the usual main file is asked for a SavedModel's. */
   async open(request: FileRequest): Promise<StoredFiles> {
     const { source } = request;
     const other = typeof source === 'string' && source.replace(/^([^?#]*\/)(?=$|[?#])/, `$1${SAVED_MODEL}`);
@@ -59,55 +71,35 @@ export class ModelStore {
     const pinned = request.sha256?.toLowerCase();
     if (typeof source !== 'string') return openBytes(request, pinned);
 
-    const { url, hashes } = await this.#locate(source, pinned, request);
-    const { cache } = this.#host;
-    const unproven = new Map<string, Uint8Array>();
-    const unpinnedKeys: string[] = [];
+    const origin = await this.#originOf(source, pinned, request);
+    const { main } = origin;
+    const [name, address] = [fileNameOf(main), this.#host.show(main)];
+    if (isShard(name)) throw sharded(address);
     const read = new Map<string, Uint8Array>();
-    const readFile = async (at: URL, name: string, hash: string | undefined): Promise<Uint8Array> => {
-      const key = this.#cacheKey(at, hash);
-      const { bytes, downloaded } = await this.#readFile(at, key, hash, request);
-      if (key && !hash) unpinnedKeys.push(key);
-      if (key && downloaded && hash) await cache.put(key, bytes);
-      else if (key && downloaded) unproven.set(key, bytes);
-      this.#options.onProgress?.({
-        model: request.model,
-        file: name,
-        loaded: bytes.length,
-        total: bytes.length,
-        cached: !downloaded,
-      });
-      read.set(name, bytes);
+    const readFile = async (url: URL, file: string): Promise<Uint8Array> => {
+      const { bytes, isCached: cached } = await origin.read(url, file);
+      this.#options.onProgress?.({ model: request.model, file, loaded: bytes.length, total: bytes.length, cached });
+      read.set(file, bytes);
       return bytes;
     };
 
     // A manifest may name one file any number of times, and in several spellings.
     const others = new Map<string, Promise<Uint8Array>>();
     const beside = async (other: string): Promise<Uint8Array> => {
-      const at = besideUrl(url, other);
-      if (!others.has(at.href)) others.set(at.href, readFile(at, other, hashes?.[other]));
+      const at = besideUrl(main, other);
+      if (!others.has(at.href)) others.set(at.href, readFile(at, other));
       return others.get(at.href) as Promise<Uint8Array>;
     };
 
-    const name = fileNameOf(url);
-    return {
-      name,
-      read,
-      address: this.#host.show(url),
-      bytes: await readFile(url, name, pinned ?? hashes?.[name]),
-      beside,
-      keep: async () =>
-        void (await Promise.all([...unproven].map(async ([key, bytes]) => cache.put(key, await seal(bytes))))),
-      forget: forgetter(this.#host, unpinnedKeys),
-    };
+    if (origin.isNew) await request.vet?.({ name, address, beside }).catch((thrown) => suggestExport(thrown, origin));
+    const bytes = await readFile(main, name);
+    return { name, read, address, bytes, beside, keep: async () => origin.keep?.(), forget: origin.forget ?? nothing };
   }
 
-  async #locate(
-    source: string,
-    pinned: string | undefined,
-    request: FileRequest,
-  ): Promise<{ url: URL; hashes?: Record<string, string> }> {
+  async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
     const { mirror, pipeline } = this.#options;
+    const optionsFor = (url: URL): Promise<DownloadOptions> => this.#optionsFor(url, request);
+    const access: Access = { host: this.#host, cache: this.#cache, pinned, optionsFor };
     if (mirror) {
       this.#manifest ??= this.#readManifest(inFolder(mirror, MANIFEST_NAME), request.signal).catch((thrown) => {
         // A model that loads later asks again.
@@ -116,93 +108,52 @@ export class ModelStore {
       });
       const manifest = await this.#manifest;
       const entry = findInMirror(manifest, mirrorKey(source, pipeline, request.model), pinned);
-      if (entry) return { url: inFolder(mirror, `${entry.folder}/${entry.main}`), hashes: entry.files };
+      if (entry) return plainOrigin(inFolder(mirror, `${entry.folder}/${entry.main}`), access, entry.files);
       if (isHubName(source)) throw missingFromMirror(manifest, source, this.#host.show(mirror));
     }
-    return { url: await locateSource(source, request.base, this.#host) };
+    const url = await locateSource(source, request.base, this.#host);
+    return url.protocol.startsWith('http') ? remoteOrigin(url, access, this.#revisions) : plainOrigin(url, access);
   }
 
   /** Asked for afresh, so that a new pull takes effect; the last copy serves when there is no answer. */
   async #readManifest(url: URL, signal: AbortSignal | undefined): Promise<Manifest> {
-    const { cache } = this.#host;
-    const [key, address] = [this.#cacheKey(url), this.#host.show(url)];
+    const [key, address] = [url.protocol.startsWith('http') && cacheKey(url), this.#host.show(url)];
     const remedy = 'Check that "mirror" names a folder made by "inferloom pull", and that it is served.';
+    const last = key && (await this.#cache.get(key));
     try {
-      const bytes = await (url.protocol === 'file:' ? this.#readLocal(url) : download(url, { remedy, signal }));
+      const bytes = await (url.protocol === 'file:'
+        ? readLocal(url, this.#host)
+        : download(url, { remedy, signal, hasFallback: Boolean(last) }));
       refuseStandIns(bytes, address);
       const manifest = parseManifest(bytes, address);
-      if (key) await cache.put(key, bytes);
+      if (key) await this.#cache.put(key, bytes);
       return manifest;
     } catch (thrown) {
       if (!(thrown instanceof InferloomError)) throw thrown;
-      const last = key && thrown.code === 'download-failed' && (await cache.get(key));
-      if (last) return parseManifest(last, address);
+      if (last && thrown.code === 'download-failed') return parseManifest(last, address);
       throw failure(thrown.code, thrown.reason, remedy, thrown.cause);
     }
   }
 
-  /** With a hash in the key, a new file at an old address is a new entry, and a signed URL may change. */
-  #cacheKey(url: URL, hash?: string): string | undefined {
-    if (!this.#options.cache || !url.protocol.startsWith('http')) return undefined;
-    return hash ? `${publicAddress(url)}?sha256=${hash}` : publicAddress(url) + url.search;
-  }
-
-  #readLocal(url: URL): Promise<Uint8Array> {
-    if (this.#host.readFile) return this.#host.readFile(url);
-    throw failure('file-error', `A page cannot read ${url}.`, 'Serve the file, and give its URL.');
-  }
-
-  async #readFile(
-    url: URL,
-    key: string | undefined,
-    hash: string | undefined,
-    request: FileRequest,
-  ): Promise<{ bytes: Uint8Array; downloaded: boolean }> {
-    const { cache, hub, show } = this.#host;
-    const entry = key && (await cache.get(key));
-    const cached = entry && (await unseal(entry, hash));
-    if (cached) return { bytes: cached, downloaded: false };
-
-    const { model, signal } = request;
-    const downloaded = url.protocol !== 'file:';
-    const isHub = URL.canParse(hub.endpoint) && url.origin === new URL(hub.endpoint).origin;
-    const bytes = await (downloaded
-      ? download(url, {
-          signal,
-          token: isHub ? hub.token : await this.#options.tokenFor?.(url),
-          remedy: isHub
-            ? hubRemedy(model)
-            : 'Check the address, and that its server allows this origin (CORS) if a page loads it.',
-          onProgress: (loaded, total) =>
-            this.#options.onProgress?.({ model, file: fileNameOf(url), loaded, total, cached: false }),
-        })
-      : this.#readLocal(url));
-    await check(bytes, show(url), hash);
-    return { bytes, downloaded };
+  async #optionsFor(url: URL, { model, signal }: FileRequest): Promise<DownloadOptions> {
+    const { endpoint, token } = this.#host.hub;
+    const isHub = URL.canParse(endpoint) && url.origin === new URL(endpoint).origin;
+    return {
+      signal,
+      token: isHub ? token : await this.#options.tokenFor?.(url),
+      remedy: isHub
+        ? (refusal) => hubRemedy(model, repositoryOf(url, endpoint), refusal)
+        : 'Check the address, and that its server allows this origin (CORS) if a page loads it.',
+      onProgress: (loaded, total) =>
+        this.#options.onProgress?.({ model, file: fileNameOf(url), loaded, total, cached: false }),
+    };
   }
 }
 
-function forgetter({ cache }: StoreHost, keys: string[]): () => Promise<void> {
-  return async () => void (await Promise.all(keys.map((key) => cache.delete(key))));
-}
-
-function hubRemedy(model: string): string {
-  return (
-    `Either get the file another way and name it with --model ${model}=FILE (in code, the "models" option), ` +
-    'or run "inferloom pull" where the hub answers and name that folder with --mirror FOLDER (the "mirror" option).'
-  );
-}
-
-async function check(bytes: Uint8Array, address: string, hash: string | undefined): Promise<void> {
-  refuseStandIns(bytes, address);
-  const actual = hash && (await sha256(bytes));
-  if (actual === hash) return;
-  const reason = `${address} (${bytes.length} bytes) has the SHA-256 ${actual}, but ${hash} was expected.`;
-  throw failure(
-    'hash-mismatch',
-    reason,
-    'It is cut off, damaged or another version: get it again, or correct "sha256".',
-  );
+/** Many repositories have the ONNX export that the remedy asks for. */
+function suggestExport(thrown: InferloomError, { exports = [] }: Origin): never {
+  if (thrown.code !== 'unsupported-model' || exports.length === 0) throw thrown;
+  throw failure(thrown.code, thrown.reason, `Name an ONNX file of its repository: ${quoted(exports)}.`);
 }
 
 async function openBytes({ source, files = {}, model }: FileRequest, pinned: string | undefined): Promise<StoredFiles> {
@@ -221,6 +172,5 @@ async function openBytes({ source, files = {}, model }: FileRequest, pinned: str
       `Pass { source, files: { "${name}": bytes } }.`,
     );
   };
-  const nothing = async (): Promise<void> => {};
   return { name: model, read, address, bytes, beside, keep: nothing, forget: nothing };
 }

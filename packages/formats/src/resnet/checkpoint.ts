@@ -73,7 +73,7 @@ const FILTERS = new Map<unknown, Preprocessing['filter']>([
   ['bilinear', 'triangle'],
 ]);
 
-export async function readCheckpoint(files: ModelFiles): Promise<Checkpoint> {
+export async function readCheckpoint(files: Omit<ModelFiles, 'bytes'>): Promise<Checkpoint> {
   const read = async <Schema extends z.ZodMiniType>(name: string, schema: Schema): Promise<z.output<Schema>> =>
     conform(schema, parseJson(await files.beside(name), name), name);
   const config = await read('config.json', configSchema);

@@ -5,6 +5,9 @@ import { readSafetensors } from '../safetensors/read';
 import { misshapen, scaleFilters, Weights } from '../weights';
 import { type Checkpoint, readCheckpoint, type Unit } from './checkpoint';
 
+// A page gets this module as one file.
+export { readCheckpoint };
+
 const BATCH_NORM_EPSILON = 1e-5;
 
 interface Features {

@@ -1,0 +1,116 @@
+import { failure } from '@inferloom/core';
+import { validate } from '@inferloom/core/config/validate';
+import * as z from 'zod/mini';
+import { type DownloadOptions, download, head } from './download';
+import { type Refusal, refusalIn } from './request';
+
+const COMMIT = /^[\da-f]{40}$/;
+
+const infoSchema = z.object({
+  sha: z.string().check(z.regex(COMMIT)),
+  siblings: z.optional(z.array(z.object({ rfilename: z.string() }))),
+});
+
+/** A repository at a revision. */
+export interface Repository {
+  endpoint: string;
+  name: string;
+  /** As it is written in a URL. */
+  revision: string;
+  isCommit: boolean;
+  /** The path that those of its files start with. */
+  root: string;
+}
+
+/** What a hub says of a revision. One that only serves files says nothing. */
+export interface Revision {
+  commit?: string;
+  files?: string[];
+}
+
+/** The repository that a URL points into, whether it came from an `hf:` name or was written out. */
+export function repositoryOf(url: URL, hub: string): Repository | undefined {
+  const endpoint = URL.canParse(hub) && new URL(hub).href.replace(/\/?$/, '/');
+  if (!endpoint || !url.href.startsWith(endpoint)) return undefined;
+  const [path, name, revision] = /^([^/]+\/[^/]+)\/resolve\/([^/]+)\//.exec(url.href.slice(endpoint.length)) ?? [];
+  if (!name || !revision) return undefined;
+  return { endpoint, name, revision, isCommit: COMMIT.test(revision), root: new URL(endpoint + path).pathname };
+}
+
+/** The path of one of its files at a commit. */
+export function atCommit({ root }: Repository, path: string, commit: string): string {
+  return root.replace(/[^/]+\/$/, `${commit}/`) + path.slice(root.length);
+}
+
+/** Resolves each branch once, so that all the models of a pipeline that name it get the same commit. */
+export class Revisions {
+  readonly #asked = new Map<string, Promise<Revision>>();
+  readonly #inUse = new Map<string, string[]>();
+
+  /** `file` is one of the repository's, and `cached` are the commits that the caller has a copy of. */
+  async resolve(repository: Repository, file: URL, cached: string[], options: DownloadOptions): Promise<Revision> {
+    const { root } = repository;
+    // After an offline start, a model that loads later keeps to the commit of those before it.
+    const inUse = this.#inUse.get(root) ?? [];
+    const commit = inUse.findLast((each) => cached.includes(each)) ?? inUse.at(-1);
+    const known = this.#asked.get(root) ?? (commit ? { commit } : undefined);
+    if (known) {
+      // One with no copy of its own does not settle for the brief wait of one that has.
+      return Promise.resolve(known).catch((thrown) =>
+        options.hasFallback ? Promise.reject(thrown) : this.resolve(repository, file, cached, options),
+      );
+    }
+    const asking = ask(repository, file, options).catch((thrown) => {
+      this.#asked.delete(root);
+      throw thrown;
+    });
+    this.#asked.set(root, asking);
+    return asking;
+  }
+
+  /** Notes that files which are those of each of these commits are in use. */
+  use({ root, name }: Repository, commits: string[]): void {
+    if (commits.length === 0) return;
+    const shared = this.#inUse.get(root)?.filter((commit) => commits.includes(commit)) ?? commits;
+    if (shared.length === 0) {
+      const reason = `The hub did not answer, and the cached files of ${name} are from different commits.`;
+      throw failure('download-failed', reason, 'Start once with the hub in reach.');
+    }
+    this.#inUse.set(root, shared);
+  }
+}
+
+/** The commit is in the headers of a file too, but those are on a redirect, which a page cannot read. */
+async function ask({ endpoint, name, revision }: Repository, file: URL, options: DownloadOptions): Promise<Revision> {
+  let outage: unknown;
+  try {
+    const bytes = await download(new URL(`${endpoint}api/models/${name}/revision/${revision}`), options);
+    const { value } = validate(infoSchema, await new Response(bytes as BodyInit).json().catch(() => undefined));
+    if (value) return { commit: value.sha, files: value.siblings?.map(({ rfilename }) => rfilename) };
+  } catch (thrown) {
+    if (!refusalIn(thrown)) throw thrown;
+    if (refusalIn(thrown)?.isTransient) outage = thrown;
+  }
+  // The API has a lower rate limit than files have, and some of the hub's stand-ins have no API.
+  const { token, signal } = options;
+  const commit = (await head(file, { token, signal, redirect: 'manual' }))?.headers.get('x-repo-commit') ?? '';
+  if (COMMIT.test(commit)) return { commit };
+  if (outage) throw outage;
+  return {};
+}
+
+export function hubRemedy(model: string, repository: Repository | undefined, refusal: Refusal | undefined): string {
+  const otherwise =
+    `get the file another way and name it with --model ${model}=FILE (in code, the "models" option), ` +
+    'or run "inferloom pull" where the hub answers and name that folder with --mirror FOLDER (the "mirror" option).';
+  const page = repository ? repository.endpoint + repository.name : 'its page';
+  if (refusal?.hubCode === 'GatedRepo') {
+    return `The repository is gated: ask for access at ${page}, and set HF_TOKEN to a token of that account. A page cannot send a token: serve it a mirror that "inferloom pull" has made.`;
+  }
+  if (refusal?.hubCode === 'RevisionNotFound') return `Check the revision against those at ${page}.`;
+  if (refusal?.status === 404) return `Check the names of the repository and the file against ${page}.`;
+  if ([401, 403].includes(refusal?.status ?? 0)) {
+    return `Check the repository's name. If it is private or gated, set HF_TOKEN to a token that may read it. Else ${otherwise}`;
+  }
+  return `Either ${otherwise}`;
+}

@@ -1,0 +1,32 @@
+import { failure, quoted } from '@inferloom/core';
+
+export const SAVED_MODEL = 'saved_model.pb';
+/** A folder stands for the first of these that it holds; one that cannot be listed stands for the first. */
+export const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', SAVED_MODEL] as const;
+
+/** The file that a folder stands for. `names` are those of its files, and on the hub of its folders' files too. */
+export function chooseMain(names: string[], folder: string, code: 'file-error' | 'download-failed'): string {
+  const onnx = onnxAmong(names);
+  const main = [...MAIN_FILES, 'onnx/model.onnx'].find((name) => names.includes(name));
+  if (main ?? onnx.length === 1) return main ?? (onnx[0] as string);
+  if (onnx.length > 1) throw failure(code, `${folder} has several models: ${quoted(onnx)}.`, 'Name one of them.');
+  if (names.includes('model.safetensors.index.json')) throw sharded(folder);
+  const isPyTorch = names.some((name) => /^pytorch_model.*\.bin$|\.pth?$/.test(name));
+  throw failure(
+    code,
+    `${folder} has none of ${MAIN_FILES.join(', ')}.`,
+    isPyTorch ? "PyTorch's own files are not read: export the model to ONNX." : "Name the model's file.",
+  );
+}
+
+export const onnxAmong = (names: string[]): string[] => names.filter((name) => name.endsWith('.onnx'));
+
+export const isShard = (name: string): boolean => /-\d+-of-\d+\.safetensors$|\.safetensors\.index\.json$/.test(name);
+
+export function sharded(address: string): Error {
+  return failure(
+    'unsupported-model',
+    `${address} holds a checkpoint in shards, and those are not read.`,
+    'Export the model to ONNX and name that file. A ResNet may instead be saved as one file, with a larger "max_shard_size".',
+  );
+}

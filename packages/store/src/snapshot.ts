@@ -1,0 +1,121 @@
+import { validate } from '@inferloom/core/config/validate';
+import * as z from 'zod/mini';
+import { publicAddress } from './download';
+import { sha256 } from './hash';
+import type { FileCache } from './host';
+import { seal, unseal } from './seal';
+
+/** Files go by the path of their URL. */
+const indexSchema = z.object({
+  main: z.string(),
+  /** The commits of a hub's repository that are known to have just these files, the newest last. */
+  commits: z.array(z.string()),
+  /** `null` for a file that was asked for and is not there. */
+  files: z.record(z.string(), z.nullable(z.object({ hash: z.string(), version: z.optional(z.string()) }))),
+  /** The model has loaded from these files. */
+  isWhole: z.boolean(),
+});
+type Index = z.output<typeof indexSchema>;
+
+export interface Copy {
+  bytes: Uint8Array;
+  version?: string;
+  isCached: boolean;
+}
+
+export const withPath = (url: URL, pathname: string): URL => Object.assign(new URL(url), { pathname });
+
+/** With a hash in the key, a new file at an old address is a new entry, and a signed URL may change. */
+export const cacheKey = (url: URL, hash?: string): string =>
+  publicAddress(url) + (hash ? `?sha256=${hash}` : url.search);
+
+/**
+ * What the cache holds of one source. An index has the hashes of the files that loaded together, so that files of two
+ * revisions are never taken for one model. Files that were cached with no index are found as they are asked for.
+ */
+export class Snapshot {
+  /** The path of the main file. */
+  main: string;
+  index: Index | undefined;
+  /** The main file is there, and so is each that the index lists. */
+  isIntact = false;
+  /** The entries that no pin vouches for. */
+  readonly unpinnedKeys = new Set<string>();
+  readonly #cache: FileCache;
+  readonly #source: URL;
+  readonly #pinned: string | undefined;
+  readonly #indexKey: string;
+  readonly #copies = new Map<string, Promise<Copy | undefined>>();
+  /** The hash of the file under each key that has been read or written. */
+  readonly #stored = new Map<string, string | undefined>();
+
+  constructor(cache: FileCache, source: URL, main: string, pinned: string | undefined) {
+    this.#cache = cache;
+    this.#source = source;
+    this.main = main;
+    this.#pinned = pinned;
+    const key = cacheKey(source, pinned);
+    this.#indexKey = `${key}${key.includes('?') ? '&' : '?'}inferloom-index`;
+    this.unpinnedKeys.add(this.#indexKey);
+  }
+
+  async load(): Promise<void> {
+    const entry = await this.#cache.get(this.#indexKey);
+    const bytes = entry && (await unseal(entry, undefined));
+    this.index = bytes && validate(indexSchema, JSON.parse(new TextDecoder().decode(bytes))).value;
+    this.main = this.index?.main ?? this.main;
+    const listed = Object.entries(this.index?.files ?? {}).flatMap(([path, file]) => (file ? path : []));
+    const copies = await Promise.all([this.main, ...listed].map((path) => this.get(path)));
+    // A damaged index cannot vouch for the files, and they are not from before there were indexes.
+    this.isIntact = copies.every(Boolean) && !(entry && !this.index);
+  }
+
+  get(path: string): Promise<Copy | undefined> {
+    const copy = this.#copies.get(path) ?? this.#read(path);
+    this.#copies.set(path, copy);
+    return copy;
+  }
+
+  async #read(path: string): Promise<Copy | undefined> {
+    const listed = this.index?.files[path];
+    if (this.index && !listed) return undefined;
+    const pinned = path === this.main ? this.#pinned : undefined;
+    const key = this.index || pinned ? this.#keyOf(path) : cacheKey(withPath(this.#source, path));
+    if (!pinned) this.unpinnedKeys.add(key);
+    const entry = await this.#cache.get(key);
+    const bytes = entry && (await unseal(entry, pinned));
+    const hash = bytes && (await sha256(bytes));
+    this.#stored.set(key, hash);
+    if (!bytes || (listed && listed.hash !== hash)) return undefined;
+    return { bytes, version: listed?.version, isCached: true };
+  }
+
+  /** The files beside a pinned one belong to that pin, so that another pin does not find them. */
+  #keyOf(path: string): string {
+    const key = cacheKey(withPath(this.#source, path), this.#pinned);
+    return this.#pinned && path !== this.main ? `${key}&beside` : key;
+  }
+
+  /** The index goes first: if the rest is cut short, the files fail its hashes. */
+  async save(copies: Map<string, Copy | null>, commit: string | undefined, isWhole: boolean): Promise<void> {
+    const old = this.index;
+    const files: Index['files'] = {};
+    for (const [path, copy] of [...copies].sort(([a], [b]) => (a < b ? -1 : 1)))
+      files[path] = copy && { hash: await sha256(copy.bytes), version: copy.version };
+    const isAsBefore = (path: string): boolean => files[path]?.hash === old?.files[path]?.hash;
+    const earlier = old && Object.keys({ ...old.files, ...files }).every(isAsBefore) ? old.commits : [];
+    const commits = commit ? [...earlier.filter((other) => other !== commit), commit].slice(-16) : [];
+    this.index = { main: this.main, commits, files, isWhole };
+    const text = JSON.stringify(this.index);
+    if (text !== JSON.stringify(old)) await this.#cache.put(this.#indexKey, await seal(new TextEncoder().encode(text)));
+
+    for (const [path, copy] of copies) {
+      const [key, isPinned] = [this.#keyOf(path), this.#pinned && path === this.main];
+      const hash = files[path]?.hash;
+      if (!copy || this.#stored.get(key) === hash) continue;
+      if (!isPinned) this.unpinnedKeys.add(key);
+      await this.#cache.put(key, isPinned ? copy.bytes : await seal(copy.bytes));
+      this.#stored.set(key, hash);
+    }
+  }
+}

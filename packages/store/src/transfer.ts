@@ -1,0 +1,122 @@
+import { failure } from '@inferloom/core';
+import { Refusal, request, versionOf } from './request';
+
+/** Protobuf, and so an ONNX file, ends here; so does an ArrayBuffer in Chrome. */
+const MAX_FILE_BYTES = 2 ** 31 - 1;
+const STALL_MS = 60_000;
+const PROGRESS_EVERY_MS = 50;
+
+export interface TransferOptions {
+  token?: string;
+  signal?: AbortSignal;
+  /** Past this many bytes, it gives what has come. The caller can then refuse the file without getting it all. */
+  enough?: number;
+  /** The content cannot change unnoticed, so a download may resume though the server names no version. */
+  isFixed?: boolean;
+  /** The version that the caller has. Its body is not read. */
+  unless?: string;
+  onProgress?(loaded: number, total: number | undefined): void;
+}
+
+export class Silence extends Error {}
+
+/** One file's download, which keeps what has come from one attempt to the next. */
+export class Transfer {
+  loaded = 0;
+  total: number | undefined;
+  version: string | undefined;
+  /** The server has begun to send the file. */
+  hasBegun = false;
+  #chunks: Uint8Array[] = [];
+  #reportedAt = -Infinity;
+  readonly #url: URL;
+  readonly #address: string;
+  readonly #options: TransferOptions;
+
+  constructor(url: URL, address: string, options: TransferOptions) {
+    this.#url = url;
+    this.#address = address;
+    this.#options = options;
+  }
+
+  /** Gives nothing if the file has the version `unless`. */
+  async attempt(mayResume: boolean, firstAnswerMs = STALL_MS): Promise<Uint8Array | undefined> {
+    const { token, signal, isFixed, unless, enough = Infinity } = this.#options;
+    const stop = new AbortController();
+    const abort = (): void => stop.abort(signal?.reason);
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    const expectData = (ms = STALL_MS): void => {
+      clearTimeout(timer);
+      timer = setTimeout(() => stop.abort(new Silence(`Nothing came for ${ms / 1000} s`)), ms);
+    };
+    signal?.addEventListener('abort', abort);
+    let isRead = false;
+    try {
+      expectData(firstAnswerMs);
+      const canResume = mayResume && (this.version || isFixed) && this.loaded < (this.total ?? 0);
+      const from = canResume ? this.loaded : 0;
+      const response = await request(this.#url, { token, from, signal: stop.signal });
+      this.#accept(response, from);
+      if (unless && unless === this.version) return undefined;
+      expectData();
+      const reader = response.body?.getReader();
+      for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
+        expectData();
+        this.#add(read.value);
+        if (this.loaded > enough) return this.#join();
+      }
+      isRead = true;
+      // To Chromium, a connection that closes among the headers is a whole answer with no body.
+      if (this.loaded === 0 && this.#url.protocol.startsWith('http') && response.headers.get('content-length') !== '0')
+        throw new Error('The answer has no body');
+      return this.#join();
+    } catch (thrown) {
+      // Some browsers reject with an error of their own, and not with the reason.
+      throw stop.signal.aborted ? stop.signal.reason : thrown;
+    } finally {
+      // Ends a body that was not read to its end.
+      if (!isRead) stop.abort();
+      clearTimeout(timer);
+      signal?.removeEventListener('abort', abort);
+    }
+  }
+
+  #accept(response: Response, from: number): void {
+    const { ok, status, headers } = response;
+    const length = headers.has('content-encoding') ? undefined : Number(headers.get('content-length')) || undefined;
+    // A server may refuse only the range, so that is no reason to give up.
+    if (from && status !== 200 && !new Refusal(response).isTransient) {
+      // If-Range would need a CORS preflight, and Content-Range is hidden across origins.
+      const isSame = this.#options.isFixed || versionOf(response, from) === this.version;
+      if (ok && isSame && from + (length ?? 0) === this.total) return;
+      this.total = undefined;
+      throw new Error('It could not be resumed');
+    }
+    if (!ok) throw new Refusal(response);
+    [this.#chunks, this.loaded, this.total, this.version, this.hasBegun] = [[], 0, length, versionOf(response), true];
+  }
+
+  #add(chunk: Uint8Array): void {
+    this.#chunks.push(chunk);
+    this.loaded += chunk.length;
+    const { loaded, total } = this;
+    if (Math.max(loaded, total ?? 0) > MAX_FILE_BYTES) {
+      const remedy = 'Use a smaller model, or one with external data.';
+      throw failure('download-failed', `${this.#address} is over the limit of 2 GB.`, remedy);
+    }
+    if (performance.now() - this.#reportedAt < PROGRESS_EVERY_MS || loaded === total) return;
+    this.#reportedAt = performance.now();
+    // Across origins the encoding is hidden, so the length may be that of the compressed body.
+    this.#options.onProgress?.(loaded, total && loaded < total ? total : undefined);
+  }
+
+  #join(): Uint8Array {
+    const bytes = new Uint8Array(this.loaded);
+    let offset = 0;
+    for (const chunk of this.#chunks) {
+      bytes.set(chunk, offset);
+      offset += chunk.length;
+    }
+    return bytes;
+  }
+}
