@@ -2,6 +2,7 @@ import type { OvmsHost } from '@inferloom/compat/ovms/types';
 import { failure } from '@inferloom/core';
 import { download } from '@inferloom/store/download';
 import type { StoreHost } from '@inferloom/store/host';
+import { request } from '@inferloom/store/request';
 import { inFolder, resolveAddress } from '@inferloom/store/source';
 import * as z from 'zod/mini';
 
@@ -24,7 +25,7 @@ export const read = (url: URL, store: StoreHost): Promise<Uint8Array> =>
 
 /** Many servers answer an unknown path with their index page. */
 export async function isServed(url: URL): Promise<boolean> {
-  const response = await fetch(url, { method: 'HEAD', cache: 'no-store' }).catch(() => undefined);
+  const response = await request(url, { method: 'HEAD' }).catch(() => undefined);
   return Boolean(response?.ok) && !response?.headers.get('content-type')?.includes('html');
 }
 

@@ -76,6 +76,8 @@ function readLocation(location: string, { platform: { store }, base, signal }: I
   if (url.protocol === 'file:' && store.readFile) return store.readFile(url);
   return download(url, {
     signal,
+    // A run is its caller's to repeat, and a batch of dead links must not wait on each.
+    retries: 0,
     remedy: "Check the picture's address, and that its server allows this origin (CORS) if a page loads it.",
   });
 }

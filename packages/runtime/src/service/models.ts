@@ -11,6 +11,7 @@ import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
 import { readModel } from '@inferloom/formats/read-model';
+import { vetCheckpoint } from '@inferloom/formats/safetensors/vet';
 import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
 import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
@@ -33,7 +34,7 @@ export async function fetchModel(
 ): Promise<FetchedModel> {
   const sets: FetchedModel['sets'] = [];
   const open = async (config: Pick<FileRequest, 'source' | 'sha256' | 'files'>): Promise<StoredFiles> => {
-    const files = await store.open({ ...config, ...request });
+    const files = await store.open({ ...config, ...request, vet: vetCheckpoint });
     onOpen?.(files);
     sets.push({ source: config.source, files });
     return files;
