@@ -89,7 +89,7 @@ test('P2: after HTML in place of the model nothing is cached, and a reload works
     return [...(await (await create(oneModel(address))).run({ x: [[1, 2, 3]] })).y.data];
   }, source);
   expect(y).toEqual([3, 5, 7]);
-  expect(await cached()).toEqual([source]);
+  expect(await cached()).toEqual([`${source}?inferloom-index`, source]);
 });
 
 test('P12: every kind of picture gives the same pixels twice, stays usable, and is not read on the main thread', async ({

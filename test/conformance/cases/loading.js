@@ -33,7 +33,7 @@ export const loadingCases = {
     await expectAffine(await create(oneModel(source)));
   },
 
-  async 'P3: a short, a changed and a dropped download name the file and its size or hash; a retry works'({
+  async 'P3: a short and a changed download name the file and its size or hash; a dropped one is tried again'({
     create,
     scripted,
     bytes,
@@ -44,7 +44,6 @@ export const loadingCases = {
     const pinned = oneModel({ source: scripted('short,changed,dropped,good', 'affine.onnx'), sha256: hash });
     await expectError(create(pinned), 'hash-mismatch', 'affine.onnx', short, hash);
     await expectError(create(pinned), 'hash-mismatch', 'affine.onnx', hash);
-    await expectError(create(pinned), 'download-failed', 'affine.onnx', `of ${model.length} bytes`);
     await expectAffine(await create(pinned));
 
     const unpinned = oneModel(scripted('short,good', 'affine.onnx'));
