@@ -21,6 +21,16 @@ test.each([
   expect([await start(source), await start(pinned)]).toEqual([main, main]);
 });
 
+test('S7: an export in onnx/ has the configs above it, unless it has its own', async () => {
+  const host = await setUp();
+  host.push(named('onnx/model.onnx', 'onnx/config.json', 'config.json', 'preprocessor_config.json'));
+  const load = () => start('hf:o/r', { beside: ['config.json', 'preprocessor_config.json'] });
+  const expected = 'onnx/model.onnx onnx/config.json preprocessor_config.json';
+  expect([await load(), await load()]).toEqual([expected, expected]);
+  host.close();
+  expect(await load()).toBe(expected);
+});
+
 test.each([
   ['another architecture', 'hf:o/r', VIT, 'unsupported-model', /"vit".*Export the model to ONNX/],
   [

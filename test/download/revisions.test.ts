@@ -1,6 +1,6 @@
 import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { always, digest, hangUp, pass, refuse } from './host';
 import { newStore, REQUEST, setUp, start } from './starts';
 
@@ -144,6 +144,18 @@ test("a branch is resolved by a file's headers while the hub's API is over its r
   host.faults = [refuse(429, { ratelimit: '"api";r=0;t=280' })];
   expect(await start('hf:o/r/m.xml')).toBe('graph1');
   expect(host.requests.at(-1).url).toBe(`/o/r/resolve/${commit}/m.xml`);
+});
+
+test('a server that never answers does not stop a start from the cache', async () => {
+  const host = await setUp(site(1));
+  host.push(tree(1));
+  const loadBoth = async () => [await start(`${host.url}/m.xml`, BOTH), await start('hf:o/r/m.xml', BOTH)];
+  await loadBoth();
+  host.faults = always(() => true);
+  const { setInterval } = globalThis;
+  const hurried = vi.spyOn(globalThis, 'setInterval').mockImplementation((tick) => setInterval(tick, 1));
+  onTestFinished(() => hurried.mockRestore());
+  expect(await loadBoth()).toEqual(Array(2).fill('graph1 weights1'));
 });
 
 describe('a pinned model', () => {

@@ -1,5 +1,6 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
 import retry from 'p-retry';
+import { afterBriefWait } from './brief-wait';
 import { Refusal, type RequestOptions, request, versionOf } from './request';
 import { Silence, Transfer, type TransferOptions } from './transfer';
 
@@ -10,8 +11,6 @@ const RECONNECTS = 2;
 const MAX_ATTEMPTS = 50;
 const FIRST_PAUSE_MS = 250;
 const MAX_RETRY_AFTER_MS = 60_000;
-/** For an answer that the caller can do without. */
-const BRIEF_WAIT_MS = 5000;
 
 export interface DownloadOptions extends TransferOptions {
   /** What to do when the server refuses or cannot be reached. */
@@ -42,7 +41,7 @@ export async function downloadIfChanged(
   try {
     const bytes = await retry(
       () =>
-        transfer.attempt(mayResume, isOptional() ? BRIEF_WAIT_MS : undefined).catch((thrown) => {
+        transfer.attempt(mayResume, isOptional()).catch((thrown) => {
           // `fetch` fails with a TypeError, which p-retry takes for a bug unless it knows the wording.
           throw thrown instanceof TypeError ? new Error(thrown.message, { cause: thrown.cause }) : thrown;
         }),
@@ -77,10 +76,10 @@ export async function downloadIfChanged(
 /** The headers of a file, or nothing if they do not come soon. */
 export async function head(url: URL, { signal, ...options }: RequestOptions): Promise<Response | undefined> {
   const stop = new AbortController();
-  const timer = setTimeout(() => stop.abort(), BRIEF_WAIT_MS);
+  const timer = afterBriefWait(() => stop.abort());
   return request(url, { ...options, method: 'HEAD', signal: AbortSignal.any([stop.signal, signal ?? stop.signal]) })
     .catch(() => void signal?.throwIfAborted())
-    .finally(() => clearTimeout(timer));
+    .finally(() => clearInterval(timer));
 }
 
 /** By HEAD, since a conditional request would need a CORS preflight, which most hosts of files refuse. */

@@ -109,15 +109,26 @@ class Remote implements Origin {
     if (errors[0]) for (const [path, copy] of this.#copies) if (!copy) this.#copies.delete(path);
   }
 
-  async read(url: URL): Promise<Copy> {
-    const [snapshot, path] = [this.#snapshot, url.pathname];
+  /** The hub's repositories keep their exports in onnx/, and the configs that describe those above it. */
+  async read({ pathname: path }: URL): Promise<Copy> {
+    const above = path.replace(/\/onnx(\/(preprocessor_)?config\.json)$/, '$1');
+    return this.#read(path).catch((thrown) => {
+      const isMissing = this.#copies.get(path) === null;
+      if (!this.#repository || above === path || path === this.#snapshot.main || !isMissing) throw thrown;
+      return this.#read(above);
+    });
+  }
+
+  async #read(path: string): Promise<Copy> {
+    const snapshot = this.#snapshot;
     if (this.#mode === 'online') return this.#copies.get(path) ?? this.#fetch(path, false);
     const copy = await snapshot.get(path);
     if (copy) return this.#copies.set(path, copy).get(path) as Copy;
-    if (snapshot.index?.files[path] === null) throw this.#missing(path);
+    if (snapshot.index?.files[path] === null) this.#copies.set(path, null);
+    if (this.#copies.get(path) === null) throw this.#missing(path);
     // A model that has loaded without this file does not wait long for it.
     if (this.#mode === 'current') return this.#fetch(path, snapshot.index?.isWhole ?? true);
-    const reason = `${publicAddress(url)} is not in the cache, and its server did not answer.`;
+    const reason = `${publicAddress(withPath(this.#source, path))} is not in the cache, and its server did not answer.`;
     throw failure('download-failed', reason, 'Start once with the server in reach.');
   }
 

@@ -1,4 +1,5 @@
 import { failure } from '@inferloom/core';
+import { afterBriefWait, BRIEF_WAIT_MS } from './brief-wait';
 import { Refusal, request, versionOf } from './request';
 
 /** Protobuf, and so an ONNX file, ends here; so does an ArrayBuffer in Chrome. */
@@ -40,19 +41,21 @@ export class Transfer {
   }
 
   /** Gives nothing if the file has the version `unless`. */
-  async attempt(mayResume: boolean, firstAnswerMs = STALL_MS): Promise<Uint8Array | undefined> {
+  async attempt(mayResume: boolean, isOptional: boolean): Promise<Uint8Array | undefined> {
     const { token, signal, isFixed, unless, enough = Infinity } = this.#options;
     const stop = new AbortController();
     const abort = (): void => stop.abort(signal?.reason);
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const expectData = (ms = STALL_MS): void => {
+    const giveUp = (ms: number): void => stop.abort(new Silence(`Nothing came for ${ms / 1000} s`));
+    const expectData = (): void => {
       clearTimeout(timer);
-      timer = setTimeout(() => stop.abort(new Silence(`Nothing came for ${ms / 1000} s`)), ms);
+      timer = setTimeout(() => giveUp(STALL_MS), STALL_MS);
     };
     signal?.addEventListener('abort', abort);
     let isRead = false;
     try {
-      expectData(firstAnswerMs);
+      if (isOptional) timer = afterBriefWait(() => giveUp(BRIEF_WAIT_MS));
+      else expectData();
       const canResume = mayResume && (this.version || isFixed) && this.loaded < (this.total ?? 0);
       const from = canResume ? this.loaded : 0;
       const response = await request(this.#url, { token, from, signal: stop.signal });
