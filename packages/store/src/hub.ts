@@ -103,12 +103,12 @@ export function hubRemedy(model: string, repository: Repository | undefined, ref
   const otherwise =
     `get the file another way and name it with --model ${model}=FILE (in code, the "models" option), ` +
     'or run "inferloom pull" where the hub answers and name that folder with --mirror FOLDER (the "mirror" option).';
-  const page = repository ? repository.endpoint + repository.name : 'its page';
+  const page = repository ? repository.endpoint + repository.name : 'the hub';
   if (refusal?.hubCode === 'GatedRepo') {
     return `The repository is gated: ask for access at ${page}, and set HF_TOKEN to a token of that account. A page cannot send a token: serve it a mirror that "inferloom pull" has made.`;
   }
   if (refusal?.hubCode === 'RevisionNotFound') return `Check the revision against those at ${page}.`;
-  if (refusal?.status === 404) return `Check the names of the repository and the file against ${page}.`;
+  if (refusal?.status === 404) return `Check that ${page} has the file. Else ${otherwise}`;
   if ([401, 403].includes(refusal?.status ?? 0)) {
     return `Check the repository's name. If it is private or gated, set HF_TOKEN to a token that may read it. Else ${otherwise}`;
   }
