@@ -29,7 +29,7 @@ export const proxiedFetch: Fetch = async (url, init) => {
   try {
     return (await undici.fetch(url, { ...(init as object), dispatcher })) as unknown as Response;
   } finally {
-    // It waits for the body to be read.
-    dispatcher.close().catch(() => {});
+    // It waits for the body to be read. Bun has a stub for undici, with no `close`, and follows proxies itself.
+    dispatcher.close?.().catch(() => {});
   }
 };
