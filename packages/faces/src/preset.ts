@@ -3,7 +3,7 @@ import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferlo
 import { checkOptions } from '@inferloom/core/check-options';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
-import { SFACE_8_BIT } from './sface';
+import { SFACE_8_BIT, SFACE_FLOAT } from './sface';
 import type { Quality } from './steps/assess';
 
 export { similarity } from './similarity';
@@ -66,6 +66,7 @@ const SFACE: ModelConfig = {
   source:
     'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec_int8bq.onnx',
   sha256: SFACE_8_BIT,
+  quantisedFrom: SFACE_FLOAT,
 };
 
 type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;

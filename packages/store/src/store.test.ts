@@ -35,11 +35,12 @@ afterEach(() => {
   rmSync(folder, { recursive: true });
 });
 
-function open(source, { sha256, files, signal, ...options } = {}) {
+function open(source, { sha256, quantisedFrom, files, signal, ...options } = {}) {
   const base = pathToFileURL(join(folder, 'pipeline.yaml')).href;
   return new ModelStore(nodeStore, { cache: true, ...options }).open({
     source,
     sha256,
+    quantisedFrom,
     files,
     signal,
     model: 'net',
@@ -271,6 +272,15 @@ describe('a mirror', () => {
     site.close();
     expect(await readAll()).toEqual([FILE, other, FILE]);
     expect(hub.requests).toEqual([]);
+  });
+
+  test('that was pulled before a model was quantised serves the original, and the copy once it has it', async () => {
+    const copy = Buffer.from('copy');
+    const request = { sha256: hashOf(copy), quantisedFrom: HASH, mirror: new URL(`${site.url}/mirror`) };
+    serve({ 'hf:a/b/float.onnx': ['float.onnx', FILE] });
+    expect(await load('hf:a/b/int8.onnx', request)).toEqual(FILE);
+    serve({ 'hf:a/b/float.onnx': ['float.onnx', FILE], 'hf:a/b/int8.onnx': ['int8.onnx', copy] });
+    expect(await load('hf:a/b/int8.onnx', request)).toEqual(copy);
   });
 
   test('never falls back to the hub, nor lends the weights of a model.json of the same hash', async () => {

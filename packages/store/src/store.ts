@@ -4,7 +4,15 @@ import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
 import { hubRemedy, Revisions, repositoryOf } from './hub';
 import { isShard, SAVED_MODEL, sharded } from './main-file';
-import { findInMirror, MANIFEST_NAME, type Manifest, mirrorKey, missingFromMirror, parseManifest } from './mirror';
+import {
+  findInMirror,
+  MANIFEST_NAME,
+  type Manifest,
+  type MirrorEntry,
+  mirrorKey,
+  missingFromMirror,
+  parseManifest,
+} from './mirror';
 import { type Access, type Origin, plainOrigin, readLocal } from './origin';
 import { remoteOrigin } from './remote';
 import { cacheKey } from './snapshot';
@@ -23,7 +31,7 @@ export interface StoreOptions {
   onProgress?(progress: Progress): void;
 }
 
-export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'files'> {
+export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'files' | 'quantisedFrom'> {
   model: string;
   /** What a relative source is relative to. */
   base: string;
@@ -68,9 +76,8 @@ export class ModelStore {
 
   /** The hashes that the mirror lists for a source, its main file's first. No model is fetched. */
   async listedHashes(request: FileRequest): Promise<string[] | undefined> {
-    if (!this.#options.mirror || typeof request.source !== 'string') return undefined;
-    const { url, hashes } = await this.#locate(request.source, request.sha256?.toLowerCase(), request);
-    const { [fileNameOf(url)]: main, ...others } = hashes ?? {};
+    const entry = typeof request.source === 'string' ? await this.#inMirror(request.source, request) : undefined;
+    const { [entry?.main ?? '']: main, ...others } = entry?.files ?? {};
     return main ? [main, ...Object.values(others).sort()] : undefined;
   }
 
@@ -105,22 +112,34 @@ export class ModelStore {
   }
 
   async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
-    const { mirror, pipeline } = this.#options;
     const optionsFor = (url: URL): Promise<DownloadOptions> => this.#optionsFor(url, request);
     const access: Access = { host: this.#host, cache: this.#cache, pinned, optionsFor };
-    if (mirror) {
-      this.#manifest ??= this.#readManifest(inFolder(mirror, MANIFEST_NAME), request.signal).catch((thrown) => {
-        // A model that loads later asks again.
-        this.#manifest = undefined;
-        throw thrown;
-      });
-      const manifest = await this.#manifest;
-      const entry = findInMirror(manifest, mirrorKey(source, pipeline, request.model), pinned);
-      if (entry) return plainOrigin(inFolder(mirror, `${entry.folder}/${entry.main}`), access, entry.files);
-      if (isHubName(source)) throw missingFromMirror(manifest, source, this.#host.show(mirror));
-    }
+    const mirrored = await this.#inMirror(source, request);
+    if (mirrored) return plainOrigin(mirrored.url, { ...access, pinned: mirrored.pinned }, mirrored.files);
     const url = await locateSource(source, request.base, this.#host);
     return url.protocol.startsWith('http') ? remoteOrigin(url, access, this.#revisions) : plainOrigin(url, access);
+  }
+
+  /** A mirror never falls back to the hub. In place of a quantised model of the hub's, it may hold the original. */
+  async #inMirror(
+    source: string,
+    request: FileRequest,
+  ): Promise<(MirrorEntry & { url: URL; pinned?: string }) | undefined> {
+    const { mirror, pipeline } = this.#options;
+    if (!mirror) return undefined;
+    this.#manifest ??= this.#readManifest(inFolder(mirror, MANIFEST_NAME), request.signal).catch((thrown) => {
+      // A model that loads later asks again.
+      this.#manifest = undefined;
+      throw thrown;
+    });
+    const [manifest, key] = [await this.#manifest, mirrorKey(source, pipeline, request.model)];
+    const originals = isHubName(source) ? (request.quantisedFrom ?? []) : [];
+    for (const pinned of [request.sha256, originals].flat().map((hash) => hash?.toLowerCase())) {
+      const entry = findInMirror(manifest, key, pinned);
+      if (entry) return { ...entry, pinned, url: inFolder(mirror, `${entry.folder}/${entry.main}`) };
+    }
+    if (isHubName(source)) throw missingFromMirror(manifest, source, this.#host.show(mirror));
+    return undefined;
   }
 
   /** Asked for afresh, so that a new pull takes effect; the last copy serves when there is no answer. */

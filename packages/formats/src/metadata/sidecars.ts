@@ -12,6 +12,8 @@ const [PROCESSOR, CONFIG, LABELS, METADATA] = [
 ];
 /** Object stores answer 403 for a file that they lack. */
 const ABSENT = /answered (40[134]|410)\b|does not exist/;
+/** The file may be there, and the model would be used wrongly without it. */
+const FAILING = /answered (408|429|5\d\d)\b/;
 /** As Teachable Machine's own library has it. */
 const TEACHABLE_MACHINE = { resize: 'cover', filter: 'bilinear', mean: [127], scale: [127] } satisfies Preprocessing;
 
@@ -37,7 +39,8 @@ export async function readSidecars(
     try {
       return isWanted ? await files.beside(name) : undefined;
     } catch (thrown) {
-      if (!(thrown instanceof InferloomError) || thrown.code === 'hash-mismatch') throw thrown;
+      if (!(thrown instanceof InferloomError) || thrown.code === 'hash-mismatch' || FAILING.test(thrown.reason))
+        throw thrown;
       // Offline, or without CORS on a 404, an absent file cannot be told from one that is out of reach.
       if (thrown.code !== 'invalid-model' && !ABSENT.test(thrown.reason))
         notices.push(`Any ${titleOf(name)} is left out: ${thrown.reason}`);
