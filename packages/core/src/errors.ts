@@ -18,6 +18,7 @@ export type ErrorCode =
   | 'poor-face'
   | 'unknown-person'
   | 'name-taken'
+  | 'face-taken'
   | 'space-mismatch'
   | 'uncalibrated'
   | 'invalid-gallery'
