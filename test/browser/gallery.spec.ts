@@ -79,7 +79,8 @@ test('a tab that crashes as it writes loses nobody', async ({ page, context }) =
   await page.exposeFunction('stored', (name) => promised.push(name));
   await page.evaluate(() => {
     (async () => {
-      for (let n = 0; ; n++) await gallery.enrol(`p${n}`, faceOf(n % 128)).then(() => void stored(`p${n}`));
+      for (let n = 0; ; n++)
+        await gallery.enrol(`p${n}`, faceOf(n % 128), { force: true }).then(() => void stored(`p${n}`));
     })();
   });
   await expect.poll(() => promised.length).toBeGreaterThan(3);
@@ -87,7 +88,7 @@ test('a tab that crashes as it writes loses nobody', async ({ page, context }) =
   session.send('Page.crash').catch(() => {});
   await page.waitForEvent('crash');
   const next = await openTab(await context.newPage());
-  await next.evaluate(() => gallery.enrol('Ada', faceOf(1)));
+  await next.evaluate(() => gallery.enrol('Ada', faceOf(1), { force: true }));
   expect(await namesIn(next)).toEqual(expect.arrayContaining(['Ada', ...promised]));
 });
 

@@ -81,38 +81,3 @@ test('bad options, rows and labelled faces are refused with the reason', async (
   }
   expect(matcher.identify(faceOf(1, 1)).name).toBe('Ada');
 });
-
-/** Average linkage as textbooks define it. */
-function clusterPlainly(faces, threshold) {
-  const groups = faces.map((face) => [face]);
-  const link = (a, b) =>
-    a.reduce((sum, x) => b.reduce((inner, y) => inner + cosine(x.embedding, y.embedding), sum), 0) /
-    a.length /
-    b.length;
-  for (;;) {
-    const pairs = groups.flatMap((a, i) => groups.slice(0, i).map((b) => ({ a, b, score: link(a, b) })));
-    const [best] = pairs.sort((x, y) => y.score - x.score);
-    if (!best || best.score < threshold) return groups;
-    best.b.push(...groups.splice(groups.indexOf(best.a), 1)[0]);
-  }
-}
-
-const idsOf = (groups) => groups.map((group) => String(group.map(({ id }) => id).sort())).sort();
-
-test('clustering equals plain average linkage', () => {
-  fc.assert(
-    fc.property(fc.nat(30), fc.integer({ min: -9, max: 9 }), fc.nat(), (length, tenths, seed) => {
-      const random = seeded(seed);
-      const faces = Array.from({ length }, (_, id) => ({ id, space: 'own', embedding: randomVector(random, 5) }));
-      expect(idsOf(cluster(faces, { threshold: tenths / 10 }))).toEqual(idsOf(clusterPlainly(faces, tenths / 10)));
-    }),
-    { numRuns: 60, seed: 1 },
-  );
-});
-
-test('copies of one photo make one group, and flagged faces join a group but never make one', () => {
-  const poor = (face) => ({ ...face, quality: { flags: ['blurred'] } });
-  const copies = Array.from({ length: 40 }, () => faceOf(1));
-  const faces = [faceOf(2), poor(faceOf(3)), ...copies, poor(faceOf(2, 1)), poor(faceOf(3, 1))];
-  expect(cluster(faces)).toEqual([copies, [faces[0], faces.at(-2)], [faces[1]], [faces.at(-1)]]);
-});

@@ -23,6 +23,16 @@ export function faceOf(person, photo = 0, space = 'sface') {
   return { space, embedding: randomVector(seeded(person + 1)).map((value, i) => value + 0.2 * noise[i]) };
 }
 
+/** Someone else, who passes for that person: a cosine of about 0.7 to their photos. */
+export function lookAlikeOf(person, photo = 0) {
+  const [{ space, embedding }, other] = [faceOf(person, photo), faceOf(person + 5000, photo)];
+  return { space, embedding: embedding.map((value, i) => value + other.embedding[i]) };
+}
+
+export const flagged = (face, ...flags) => ({ ...face, quality: { flags } });
+
+export const namesOf = (matches) => matches.map((match) => match?.name ?? null);
+
 export async function expectError(work, code, ...parts) {
   const error = await (async () => work())().then(
     () => expect.fail('It should have failed.'),

@@ -6,7 +6,7 @@ const gallery = await openGallery(file);
 for (let i = 0; i < Number(count); i++) {
   const embedding = Float32Array.from({ length: 128 }, Math.random);
   try {
-    await gallery.enrol(`${prefix}${i}`, { space: 'sface', embedding });
+    await gallery.enrol(`${prefix}${i}`, { space: 'sface', embedding }, { force: true });
   } catch (error) {
     console.error(error.code, gallery.people().length, error.message);
     break;

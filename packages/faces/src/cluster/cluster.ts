@@ -1,46 +1,67 @@
 import { dot, type EmbeddedFace, readFaces } from '../gallery/embedding';
-import { isFlagged } from '../gallery/enrolment';
+import { isFlagged, thresholdToName } from '../gallery/flags';
 import { readThresholdOptions } from '../gallery/options';
 import { type ThresholdOptions, thresholdFor } from '../gallery/thresholds';
 import { VectorTable } from '../gallery/vector-table';
-import { type Group, linkAverage } from './average-linkage';
+import { type Group, linkAverage, sharePhoto } from './average-linkage';
 
 /** `threshold` is the mean cosine at which two groups are one person. By default it rises with the number of faces. */
 export type ClusterOptions = Pick<ThresholdOptions, 'threshold' | 'calibration'>;
+
+export interface ClusterFace extends EmbeddedFace {
+  /** The photo that it is in: a path, a `File`, an id. Faces whose `file` is the same value are different people. */
+  file?: unknown;
+}
 
 /** On average, one stranger for each face may pass the threshold. A mean over a group forgives most of those. */
 const FALSE_NEIGHBOUR_RATE = 1 - Math.exp(-1);
 
 /**
  * Sorts faces by person. Gives the same objects in groups, the largest first, each in the order given.
+ * No group has two faces of one `file`.
  *
  * @example
  * cluster(found.map((face) => ({ ...face, file }))); // [[ada1, ada2], [grace]]
  */
-export function cluster<F extends EmbeddedFace>(faces: readonly F[], options: ClusterOptions = {}): F[][] {
-  const settings = {
-    ...readThresholdOptions(options, ['threshold', 'calibration']),
-    falseMatchRate: FALSE_NEIGHBOUR_RATE,
-  };
+export function cluster<F extends ClusterFace>(faces: readonly F[], options: ClusterOptions = {}): F[][] {
+  const settings = readThresholdOptions(options, ['threshold', 'calibration']);
   const { space, vectors } = readFaces(faces);
   if (!space) return [];
-  const threshold = thresholdFor(space, faces.length, settings);
-  const singles = vectors.map((mean, index) => ({ members: [index], mean }));
-  const withFlags = (flagged: boolean): Group[] => singles.filter((_, i) => isFlagged(faces[i] as F) === flagged);
-  return attach(withFlags(true), linkAverage(withFlags(false), threshold), threshold)
+  const threshold = thresholdFor(space, faces.length, { ...settings, falseMatchRate: FALSE_NEIGHBOUR_RATE });
+  const singles = faces.map(({ file }, index) => ({
+    members: [index],
+    mean: vectors[index] as Float32Array,
+    photos: new Set(file == null ? [] : [file]),
+  }));
+  const faceOf = ({ members }: Group): F => faces[members[0] as number] as F;
+  const withFlags = (flagged: boolean): Group[] => singles.filter((single) => isFlagged(faceOf(single)) === flagged);
+  const groups = linkAverage(withFlags(false), threshold);
+  // A poor face joins a group as it would be named from a gallery of them: no later merger puts a mistake right.
+  const thresholdOf = (single: Group): number =>
+    Math.max(threshold, thresholdToName(faceOf(single), groups.length, settings));
+  return [...groups, ...attach(withFlags(true), groups, thresholdOf)]
     .map(({ members }) => members.sort((a, b) => a - b))
     .sort((a, b) => b.length - a.length || (a[0] as number) - (b[0] as number))
     .map((members) => members.map((index) => faces[index] as F));
 }
 
-/** Poor faces look like each other, whoever they show. So each may join a group of good ones, or else stays alone. */
-function attach(poor: Group[], groups: Group[], threshold: number): Group[] {
-  const table = new VectorTable<Group>(poor[0]?.mean.length ?? groups[0]?.mean.length ?? 1);
+/**
+ * Poor faces look like each other, whoever they show. So each may join the nearest group of good ones, whose mean it
+ * leaves as it was. Of two from one photo, the nearer joins. Gives those that stay alone.
+ */
+function attach(poor: Group[], groups: Group[], thresholdOf: (single: Group) => number): Group[] {
+  const table = new VectorTable<Group>(groups[0]?.mean.length ?? 1);
   for (const group of groups) table.set(group, group.mean);
-  for (const single of poor) {
-    const nearest = table.nearest(single.mean);
-    if (nearest && dot(single.mean, nearest.mean) >= threshold) nearest.members.push(...single.members);
-    else groups.push(single);
+  const offers = poor.map((single) => {
+    const group = table.nearest(single.mean);
+    return { single, group, score: group ? dot(single.mean, group.mean) : -1 };
+  });
+  const alone: Group[] = [];
+  for (const { single, group, score } of offers.sort((a, b) => b.score - a.score)) {
+    if (group && score >= thresholdOf(single) && !sharePhoto(single, group)) {
+      group.members.push(...single.members);
+      for (const photo of single.photos) group.photos.add(photo);
+    } else alone.push(single);
   }
-  return groups;
+  return alone;
 }

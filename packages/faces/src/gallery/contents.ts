@@ -1,5 +1,6 @@
 import { failure } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
+import { cosine, toUnit } from './embedding';
 import { type Calibration, checkSpace } from './thresholds';
 
 export interface Photo {
@@ -45,6 +46,12 @@ export function personNamed({ people }: Contents, name: string): Person {
   const person = people.get(name);
   if (person) return person;
   throw failure('unknown-person', `Nobody is enrolled as ${JSON.stringify(name)}.`, 'Use a name from people().');
+}
+
+/** The cosine to the person's nearest photo. */
+export function similarityTo({ photos }: Person, embedding: Float32Array): number {
+  const probe = toUnit(embedding);
+  return photos.reduce((best, photo) => Math.max(best, cosine(probe, toUnit(photo.embedding))), -1);
 }
 
 /** Binds the contents to a space, or checks that they are in it. */

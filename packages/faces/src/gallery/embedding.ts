@@ -53,17 +53,24 @@ export function readFace(
   return { space: face.space, embedding: readEmbedding(face.embedding, dimensions ?? dimensionsOf(face.space)) };
 }
 
-/** The unit vectors of faces that share a space. */
-export function readFaces(faces: readonly EmbeddedFace[]): { space?: string; vectors: Float32Array[] } {
+/** What `use` makes of each face. An error says which face it was. */
+export function mapFaces<T>(faces: readonly EmbeddedFace[], use: (face: EmbeddedFace) => T): T[] {
   if (!Array.isArray(faces)) throw failure('invalid-input', `The faces are ${describeValue(faces)}.`, 'Give a list.');
-  let last: ReturnType<typeof readFace> | undefined;
-  const vectors = Array.from(faces, (face, index) => {
+  return Array.from(faces, (face, index) => {
     try {
-      last = readFace(face, last?.space, last?.embedding.length);
-      return toUnit(last.embedding);
+      return use(face);
     } catch (thrown) {
       throw locate(thrown, { key: `faces[${index}]` }, 'invalid-input', 'Check the face.');
     }
+  });
+}
+
+/** The unit vectors of faces that share a space. */
+export function readFaces(faces: readonly EmbeddedFace[]): { space?: string; vectors: Float32Array[] } {
+  let last: ReturnType<typeof readFace> | undefined;
+  const vectors = mapFaces(faces, (face) => {
+    last = readFace(face, last?.space, last?.embedding.length);
+    return toUnit(last.embedding);
   });
   return { space: last?.space, vectors };
 }

@@ -1,23 +1,25 @@
-import { failure } from '@inferloom/core/errors';
+import { failure, type InferloomError } from '@inferloom/core/errors';
 import {
   addPerson,
   byName,
   type Contents,
-  changedPeople,
   claimSpace,
-  type Photo,
   personNamed,
   readName,
   readThumbnail,
   removePerson,
+  similarityTo,
 } from './contents';
-import { cosine, type EmbeddedFace, readFace, toUnit } from './embedding';
-import { readEnrolment } from './enrolment';
+import { type EmbeddedFace, mapFaces, readFace } from './embedding';
+import { readEnrolment, refuseTaken } from './enrolment';
+import { thresholdToName } from './flags';
 import { type GalleryData, type ImportRefusal, readImport, toData } from './format';
-import { type Match, Matcher } from './matcher';
+import { Listeners } from './listeners';
+import { type Match, namedOnce } from './match';
 import { readCalibration, readThresholdOptions } from './options';
+import { PeopleIndex, thresholdsOf } from './people-index';
 import { type OpenStore, StoreQueue } from './store';
-import { type Calibration, type ThresholdOptions, thresholdFor } from './thresholds';
+import { type Calibration, pairThreshold, type ThresholdOptions } from './thresholds';
 
 export type GalleryOptions = ThresholdOptions;
 
@@ -26,6 +28,13 @@ export interface EnrolledPerson {
   /** How many photos are enrolled. */
   photos: number;
   thumbnail?: string;
+}
+
+export interface EnrolOptions {
+  /** A picture, as a base64 data URL. */
+  thumbnail?: string;
+  /** Enrols a face even though it matches someone else, as a twin's does. */
+  force?: boolean;
 }
 
 export interface ImportReport {
@@ -37,21 +46,22 @@ export interface ImportReport {
 /** People and their embeddings. Once a change's promise resolves, it is stored; if it rejects, nothing has changed. */
 export class Gallery {
   readonly #options: GalleryOptions;
-  readonly #listeners = new Set<() => void>();
+  readonly #index: PeopleIndex;
+  readonly #changes = new Listeners();
+  readonly #errors = new Listeners<[InferloomError]>();
   #queue: StoreQueue | undefined;
   #contents: Contents = { people: new Map() };
-  /** Made for the first face to identify. */
-  #matcher: Matcher<Photo> | undefined;
 
   private constructor(options: GalleryOptions) {
     this.#options = readThresholdOptions(options);
+    this.#index = new PeopleIndex(this.#options);
   }
 
   /** @internal */
   static async open(openStore: OpenStore, options: GalleryOptions): Promise<Gallery> {
     const gallery = new Gallery(options);
-    // If someone else damages the store, the last good contents stay in use, and the next write reports it.
-    const store = await openStore(() => gallery.#queue?.read().catch(() => {}));
+    // If someone else damages or removes the store, the last good contents stay in use.
+    const store = await openStore(() => gallery.#queue?.read().catch((error) => gallery.#errors.tell(error)));
     gallery.#queue = new StoreQueue(store, (contents) => gallery.#adopt(contents));
     try {
       await gallery.#queue.read();
@@ -69,7 +79,7 @@ export class Gallery {
 
   /** The cosine that `identify` asks for at the present size; `undefined` while nobody is enrolled. */
   get threshold(): number | undefined {
-    return this.#currentMatcher()?.threshold;
+    return this.#index.matcherOf(this.#contents)?.threshold;
   }
 
   /** Everyone, ordered by name. */
@@ -77,46 +87,52 @@ export class Gallery {
     return byName(this.#contents).map(({ photos, ...person }) => ({ ...person, photos: photos.length }));
   }
 
-  /** Adds photos of one person, who may be here already. If one of the faces is flagged, none is added. */
+  /** Adds photos of one person, who may be here already. If a face is flagged or matches someone else, none is added. */
   async enrol(
     name: string,
     faces: EmbeddedFace | readonly EmbeddedFace[] | undefined,
-    options?: { thumbnail?: string },
+    options?: EnrolOptions,
   ): Promise<void> {
     const { space, dimensions, photos } = readEnrolment(faces);
     const person = { name: readName(name), thumbnail: readThumbnail(options?.thumbnail), photos };
-    await this.#open().write((draft) => {
+    await this.#write([person.name], (draft) => {
+      // An embedder with no threshold yet matches nobody.
+      const { threshold, calibration } = thresholdsOf(draft, this.#options);
+      const canMatch = (threshold ?? calibration ?? pairThreshold(space)) !== undefined;
       claimSpace(draft, 'The face', space, dimensions);
+      const matcher = canMatch && options?.force !== true && this.#index.matcherOf(draft);
+      if (matcher) refuseTaken(person, draft.people.get(person.name), matcher);
       addPerson(draft, person);
     });
   }
 
-  /** Whose face this is, or `null` for a stranger. */
+  /** Whose face this is, or `null` for a stranger. For the faces of a picture, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
     this.#open();
-    const matcher = this.#currentMatcher();
+    const matcher = this.#index.matcherOf(this.#contents);
     if (!matcher) readFace(face, this.space);
     return matcher?.identify(face) ?? null;
+  }
+
+  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[] {
+    this.#open();
+    return namedOnce(mapFaces(faces, (face) => this.identify(face)));
   }
 
   /** The match if the face is that person's, or else `null`. The threshold allows for their photos alone. */
   verify(name: string, face: EmbeddedFace): Match | null {
     this.#open();
     const person = personNamed(this.#contents, readName(name));
-    const { space, embedding } = readFace(face, this.space, this.#contents.dimensions);
-    const probe = toUnit(embedding);
-    const similarity = person.photos.reduce(
-      (best, photo) => Math.max(best, cosine(probe, toUnit(photo.embedding))),
-      -1,
-    );
-    const threshold = thresholdFor(space, person.photos.length, this.#thresholds());
+    const similarity = similarityTo(person, readFace(face, this.space, this.#contents.dimensions).embedding);
+    const threshold = thresholdToName(face, person.photos.length, thresholdsOf(this.#contents, this.#options));
     return similarity >= threshold ? { name: person.name, similarity } : null;
   }
 
   /** Refuses a name that someone else has, since two people who are merged cannot be parted. */
   async rename(from: string, to: string): Promise<void> {
     const [oldName, name] = [readName(from), readName(to)];
-    await this.#open().write((draft) => {
+    await this.#write([oldName, name], (draft) => {
       const person = personNamed(draft, oldName);
       if (name === oldName) return;
       if (draft.people.has(name)) {
@@ -129,13 +145,13 @@ export class Gallery {
   /** Says whether there was such a person. */
   async remove(name: string): Promise<boolean> {
     const key = readName(name);
-    return this.#open().write((draft) => removePerson(draft, key));
+    return this.#write([key], (draft) => removePerson(draft, key));
   }
 
   /** Stores what `calibrate` measured, for everyone who opens this gallery. */
   async setCalibration(given: Calibration): Promise<void> {
     const calibration = readCalibration(given);
-    await this.#open().write((draft) => {
+    await this.#write([], (draft) => {
       claimSpace(draft, 'The calibration', calibration.space);
       draft.calibration = calibration;
     });
@@ -149,7 +165,7 @@ export class Gallery {
   /** Adds the good entries of an export or of face-api.js's descriptors, given as data or as JSON text. */
   async import(data: unknown): Promise<ImportReport> {
     const { contents, refused } = readImport(data);
-    return this.#open().write((draft) => {
+    return this.#write([...contents.people.keys()], (draft) => {
       if (contents.space) claimSpace(draft, 'The import', contents.space, contents.dimensions);
       draft.calibration ??= contents.calibration;
       let added = 0;
@@ -160,21 +176,21 @@ export class Gallery {
 
   /** Calls the listener after each change, also one from another tab or process. Returns what stops that. */
   onChange(listener: () => void): () => void {
-    if (typeof listener !== 'function') {
-      throw failure('invalid-input', 'The listener is not a function.', 'Give a function.');
-    }
-    const own = (): void => listener();
-    this.#listeners.add(own);
-    return () => void this.#listeners.delete(own);
+    return this.#changes.add(listener);
+  }
+
+  /** Calls the listener when the store goes missing or cannot be read. The last contents stay in use. */
+  onError(listener: (error: InferloomError) => void): () => void {
+    return this.#errors.add(listener);
   }
 
   /** Finishes the writes in hand, and stops watching for changes. */
   async close(): Promise<void> {
     const queue = this.#queue;
     this.#queue = undefined;
-    this.#matcher = undefined;
-    this.#listeners.clear();
-    await queue?.close();
+    this.#changes.clear();
+    this.#errors.clear();
+    await queue?.close().finally(() => this.#index.clear());
   }
 
   #open(): StoreQueue {
@@ -182,31 +198,18 @@ export class Gallery {
     return this.#queue;
   }
 
-  #thresholds(): ThresholdOptions {
-    return { ...this.#options, calibration: this.#options.calibration ?? this.#contents.calibration };
-  }
-
-  #currentMatcher(): Matcher<Photo> | undefined {
-    const { space, people } = this.#contents;
-    if (!this.#matcher && space && people.size > 0) {
-      const rows = byName(this.#contents).flatMap(({ name, photos }) => photos.map((id) => ({ id, name, ...id })));
-      this.#matcher = new Matcher({ ...this.#thresholds(), space }, rows);
-    }
-    return this.#matcher;
+  /** `names` are the people whom the edit may change. */
+  #write<T>(names: string[], edit: (draft: Contents) => T): Promise<T> {
+    return this.#open().write((draft) => {
+      const result = edit(draft);
+      this.#index.noteEdit(names);
+      return result;
+    });
   }
 
   #adopt(contents: Contents): void {
-    const before = this.#contents;
-    if (contents === before) return;
+    if (contents === this.#contents) return;
     this.#contents = contents;
-    if ((['space', 'dimensions', 'calibration'] as const).some((key) => contents[key] !== before[key])) {
-      this.#matcher = undefined;
-    }
-    for (const { photos } of changedPeople(before, contents)) for (const id of photos) this.#matcher?.remove(id);
-    for (const { name, photos } of changedPeople(contents, before)) {
-      for (const id of photos) this.#matcher?.add({ id, name, ...id });
-    }
-    // Each in its own task, so that a listener which throws fails neither the write nor the others.
-    for (const listener of this.#listeners) queueMicrotask(() => this.#listeners.has(listener) && listener());
+    this.#changes.tell();
   }
 }

@@ -1,15 +1,12 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
-import { cosine, dimensionsOf, type EmbeddedFace, readEmbedding, readFace, toUnit } from './embedding';
+import { cosine, dimensionsOf, type EmbeddedFace, mapFaces, readEmbedding, readFace, toUnit } from './embedding';
+import { thresholdToName } from './flags';
+import { Listeners } from './listeners';
+import { type Match, namedOnce } from './match';
 import { readThresholdOptions, THRESHOLD_OPTIONS } from './options';
 import { checkSpace, type ThresholdOptions, thresholdFor } from './thresholds';
 import { VectorTable } from './vector-table';
-
-export interface Match {
-  name: string;
-  /** The cosine to the person's nearest photo. It is not a probability: dlib's ResNet gives strangers about 0.84. */
-  similarity: number;
-}
 
 /** One photo of a person. */
 export interface MatcherRow<Id = unknown> {
@@ -37,6 +34,7 @@ export class Matcher<Id = unknown> {
   readonly space: string;
   readonly #options: ThresholdOptions;
   readonly #names = new Map<Id, string>();
+  readonly #changes = new Listeners();
   /** Made for the first row, which gives an unknown space its dimensions. */
   #table: VectorTable<Id> | undefined;
   #dimensions: number | undefined;
@@ -80,20 +78,32 @@ export class Matcher<Id = unknown> {
     } catch (thrown) {
       throw locate(thrown, { key: `row ${describeValue(id)}` }, 'invalid-input', 'Check the row.');
     }
+    this.#changes.tell();
   }
 
   /** Says whether there was such a row. */
   remove(id: Id): boolean {
-    this.#table?.delete(id);
+    if (this.#table?.delete(id)) this.#changes.tell();
     return this.#names.delete(id);
   }
 
-  /** Whose face this is, or `null` for a stranger. */
+  /** Whose face this is, or `null` for a stranger. For the faces of a picture, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
     const probe = toUnit(readFace(face, this.space, this.#dimensions).embedding);
     const id = this.#table?.nearest(probe);
     if (!this.#table || id === undefined) return null;
     const similarity = cosine(probe, this.#table.get(id));
-    return similarity >= this.threshold ? { name: this.#names.get(id) as string, similarity } : null;
+    const isNamed = similarity >= thresholdToName(face, this.size, this.#options);
+    return isNamed ? { name: this.#names.get(id) as string, similarity } : null;
+  }
+
+  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[] {
+    return namedOnce(mapFaces(faces, (face) => this.identify(face)));
+  }
+
+  /** Calls the listener after each row that is added or removed. Returns what stops that. */
+  onChange(listener: () => void): () => void {
+    return this.#changes.add(listener);
   }
 }

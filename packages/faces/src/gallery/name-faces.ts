@@ -1,24 +1,16 @@
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure, InferloomError } from '@inferloom/core/errors';
-import type { Face, TrackedFace } from '../preset';
-import type { EmbeddedFace } from './embedding';
-import type { Match } from './matcher';
-
-export type View = Pick<Face, 'embedding' | 'space' | 'quality'>;
+import type { TrackedFace } from '../preset';
+import { type Match, nearestByName } from './match';
+import { type Identifier, NamedTrack, type View } from './named-track';
 
 export interface NamedFace extends TrackedFace {
-  /** Who it is, once enough views agree. The similarity is the best of theirs. */
+  /** Who it is, once enough views agree. The similarity is the best of theirs. A frame names a person once. */
   match: Match | null;
   /** The track's latest embeddings, which `gallery.enrol` takes. */
   views: View[];
   /** A server's gallery has not yet answered for the latest views, so a `null` match does not mean a stranger. */
   isPending: boolean;
-}
-
-/** A `Gallery`, a `Matcher` or a `serverGallery`. No frame waits for one that answers later. */
-export interface Identifier {
-  identify(face: EmbeddedFace): Match | null | Promise<Match | null>;
-  onChange?(listener: () => void): () => void;
 }
 
 export interface NamingOptions {
@@ -29,16 +21,17 @@ export interface NamingOptions {
 }
 
 interface Track {
-  views: View[];
-  match: Match | null;
-  /** The views, or the gallery, have changed since `match` was decided. */
-  isStale: boolean;
-  isAsking: boolean;
+  named: NamedTrack;
   announced?: string;
+  /** The track that was last nearer to the same person. */
+  rival?: Track;
   seen: { frame: number; time: number };
 }
 
-const VIEWS_KEPT = 6;
+/** How often a gallery that does not tell of its changes is checked for them. */
+const CHECK_MS = 200;
+/** As long as the tracker may take to find a face again. */
+const RIVAL_FRAMES = 30;
 /** How long a server that is out is left alone. */
 const RETRY_MS = 1000;
 /** Longer than the tracker remembers anyone. */
@@ -61,59 +54,58 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   if (![1, 2, 3].includes(agree)) throw failure('invalid-options', `"agree" is ${agree}.`, 'Make it 1, 2 or 3.');
   const tracks = new Map<number, Track>();
   const stopWatching = gallery.onChange?.(() => {
-    for (const track of tracks.values()) track.isStale = true;
+    for (const { named } of tracks.values()) named.isStale = true;
   });
-  let [frame, retryAt] = [0, 0];
+  let [frame, retryAt, checkAt] = [0, 0, 0];
   let refusal: { error: unknown } | undefined;
 
-  function identify(track: Track): void {
-    const answers = track.views.map((view) => gallery.identify(view));
-    const decide = (matches: (Match | null)[]): void => {
-      track.match = vote(matches, agree, track.match?.name);
-    };
-    track.isStale = false;
-    const fail = (error: unknown): void => {
-      track.isStale = true;
-      retryAt = performance.now() + RETRY_MS;
-      if (!(error instanceof InferloomError && error.code === 'server-unavailable')) refusal = { error };
-    };
-    const finish = (): void => {
-      track.isAsking = false;
-    };
-    track.isAsking = answers.some((answer) => answer instanceof Promise);
-    if (track.isAsking) void Promise.all(answers).then(decide, fail).finally(finish);
-    else decide(answers as (Match | null)[]);
+  function fail(error: unknown): void {
+    retryAt = performance.now() + RETRY_MS;
+    if (!(error instanceof InferloomError && error.code === 'server-unavailable')) refusal = { error };
   }
 
-  function name(face: TrackedFace, seen: Track['seen']): NamedFace {
-    const { id } = face;
+  function follow({ id, embedding, space, quality }: TrackedFace, seen: Track['seen']): Track | undefined {
     if (id === undefined)
       throw failure(
         'invalid-input',
         'These faces are not tracked.',
         'Create the pipeline from faces({ track: true }).',
       );
-    if (id === null) return { ...face, match: null, views: [], isPending: false };
-    const track = tracks.get(id) ?? { views: [], match: null, isStale: false, isAsking: false, seen };
+    if (id === null) return undefined;
+    const track = tracks.get(id) ?? { named: new NamedTrack(gallery, agree, fail), seen };
     tracks.set(id, Object.assign(track, { seen }));
-    const { embedding, space, quality } = face;
-    if (embedding && space && quality) {
-      track.views = [...track.views, { embedding, space, quality }].slice(-VIEWS_KEPT);
-      track.isStale = true;
+    if (embedding && space && quality) track.named.add({ embedding, space, quality });
+    return track;
+  }
+
+  function ask(present: Track[], now: number): void {
+    if (now < retryAt) return;
+    for (const { named } of present) named.update();
+    if (stopWatching || now < checkAt) return;
+    checkAt = now + CHECK_MS;
+    for (const { named } of present) named.check();
+  }
+
+  function name(face: TrackedFace, track: Track | undefined): NamedFace {
+    if (!track) return { ...face, match: null, views: [], isPending: false };
+    const { views, isPending } = track.named;
+    const match = track.rival ? null : track.named.match;
+    if (match && match.name !== track.announced) {
+      track.announced = match.name;
+      onNamed?.({ id: face.id as number, ...match });
     }
-    if (track.isStale && !track.isAsking && seen.time >= retryAt) identify(track);
-    if (track.match && track.match.name !== track.announced) {
-      track.announced = track.match.name;
-      onNamed?.({ id, ...track.match });
-    }
-    return { ...face, match: track.match, views: track.views, isPending: track.isStale || track.isAsking };
+    return { ...face, match, views, isPending };
   }
 
   try {
     for await (const result of results) {
       if (refusal) throw refusal.error;
       const seen = { frame: frame++, time: performance.now() };
-      const faces = result.faces.map((face) => name(face, seen));
+      const followed = result.faces.map((face) => follow(face, seen));
+      const present = followed.filter((track) => track !== undefined);
+      ask(present, seen.time);
+      findRivals(present);
+      const faces = result.faces.map((face, place) => name(face, followed[place]));
       for (const [id, track] of tracks) {
         if (seen.time - track.seen.time > FORGET_MS && seen.frame - track.seen.frame > FORGET_FRAMES) tracks.delete(id);
       }
@@ -124,10 +116,14 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   }
 }
 
-/** The name with the most views, if it has enough. A name that is held already needs only one, so it does not flicker. */
-function vote(matches: (Match | null)[], agree: number, held: string | undefined): Match | null {
-  const named = matches.filter((match) => match !== null).sort((a, b) => b.similarity - a.similarity);
-  const votesFor = ({ name }: Match): number => named.filter((match) => match.name === name).length;
-  const [leader] = named.toSorted((a, b) => votesFor(b) - votesFor(a));
-  return leader && votesFor(leader) >= agree ? leader : (named.find(({ name }) => name === held) ?? null);
+/** A rival who is missed for a moment still counts, or their name would jump to the wrong face and back. */
+function findRivals(present: Track[]): void {
+  const places = nearestByName(present.map(({ named }) => named.match));
+  for (const track of present) {
+    const { named, rival, seen } = track;
+    const nearest = named.match ? present[places.get(named.match.name) as number] : track;
+    const missedFor = rival && rival.named.match?.name === named.match?.name ? seen.frame - rival.seen.frame : 0;
+    if (nearest !== track) track.rival = nearest;
+    else if (missedFor === 0 || missedFor > RIVAL_FRAMES) track.rival = undefined;
+  }
 }

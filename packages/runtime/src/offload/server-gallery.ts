@@ -1,7 +1,8 @@
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure, locate } from '@inferloom/core/errors';
-import { type EmbeddedFace, readFace } from '@inferloom/faces/gallery/embedding';
-import type { Match } from '@inferloom/faces/gallery/matcher';
+import { type EmbeddedFace, mapFaces, readFace } from '@inferloom/faces/gallery/embedding';
+import { flagsOf } from '@inferloom/faces/gallery/flags';
+import type { Match } from '@inferloom/faces/gallery/match';
 import type { RemoteServer } from '../api';
 import { type Address, serverUrl, TIMEOUT_MS, tokenOf } from './address';
 import { post } from './request';
@@ -11,6 +12,17 @@ export type ServerGalleryOptions = Omit<RemoteServer, 'fallback'>;
 export interface ServerGallery {
   /** Whose face this is, or `null` for a stranger. Calls that are made together share one request. */
   identify(face: EmbeddedFace): Promise<Match | null>;
+  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  identifyAll(faces: readonly EmbeddedFace[]): Promise<(Match | null)[]>;
+}
+
+/** Only faces with the same `picture` compete for a name. */
+type SentFace = EmbeddedFace & { picture?: number };
+
+function toSend(face: EmbeddedFace): SentFace {
+  const { space, embedding } = readFace(face);
+  const flags = flagsOf(face);
+  return { space, embedding: [...embedding], ...(flags.length > 0 && { quality: { flags } }) };
 }
 
 function readAddress(options: ServerGalleryOptions): Address {
@@ -44,9 +56,9 @@ function readAddress(options: ServerGalleryOptions): Address {
  */
 export function serverGallery(options: ServerGalleryOptions): ServerGallery {
   const address = readAddress(options);
-  let batch: { faces: EmbeddedFace[]; matches: Promise<(Match | null)[]> } | undefined;
+  let batch: { faces: SentFace[]; matches: Promise<(Match | null)[]> } | undefined;
 
-  async function send(faces: EmbeddedFace[]): Promise<(Match | null)[]> {
+  async function send(faces: SentFace[]): Promise<(Match | null)[]> {
     // The caller's other faces join in the meantime.
     await Promise.resolve();
     batch = undefined;
@@ -54,13 +66,18 @@ export function serverGallery(options: ServerGalleryOptions): ServerGallery {
     return JSON.parse(new TextDecoder().decode(answer)).matches;
   }
 
+  async function ask(picture: SentFace[]): Promise<(Match | null)[]> {
+    if (picture.length === 0) return [];
+    const faces = batch?.faces ?? [];
+    batch ??= { faces, matches: send(faces) };
+    const first = faces.length;
+    for (const face of picture) faces.push(picture.length > 1 ? { ...face, picture: first } : face);
+    const matches = await batch.matches;
+    return picture.map((_, place) => matches[first + place] ?? null);
+  }
+
   return {
-    async identify(face) {
-      const { space, embedding } = readFace(face);
-      const faces = batch?.faces ?? [];
-      batch ??= { faces, matches: send(faces) };
-      const place = faces.push({ space, embedding: [...embedding] }) - 1;
-      return (await batch.matches)[place] ?? null;
-    },
+    identify: async (face) => (await ask([toSend(face)]))[0] ?? null,
+    identifyAll: async (faces) => ask(mapFaces(faces, toSend)),
   };
 }

@@ -1,0 +1,94 @@
+import type { Face } from '../preset';
+import type { EmbeddedFace } from './embedding';
+import type { Match } from './match';
+
+export type View = Pick<Face, 'embedding' | 'space' | 'quality'>;
+
+/** A `Gallery`, a `Matcher` or a `serverGallery`. No frame waits for one that answers later. */
+export interface Identifier {
+  identify(face: EmbeddedFace): Match | null | Promise<Match | null>;
+  /** One that lacks this is asked again from time to time. */
+  onChange?(listener: () => void): () => void;
+}
+
+type Answer = Match | null;
+
+const VIEWS_KEPT = 6;
+
+/** The latest views of one tracked face, and the name that a gallery gives them. */
+export class NamedTrack {
+  views: View[] = [];
+  match: Match | null = null;
+  /** The views, or the gallery, have changed since `match` was decided. */
+  isStale = false;
+  readonly #gallery: Identifier;
+  readonly #agree: number;
+  readonly #onFailure: (error: unknown) => void;
+  /** One for each view. */
+  #answers: Answer[] = [];
+  #asking: 'all' | 'one' | undefined;
+  #checks = 0;
+
+  constructor(gallery: Identifier, agree: number, onFailure: (error: unknown) => void) {
+    this.#gallery = gallery;
+    this.#agree = agree;
+    this.#onFailure = onFailure;
+  }
+
+  get isPending(): boolean {
+    return this.isStale || this.#asking === 'all';
+  }
+
+  add(view: View): void {
+    this.views = [...this.views, view].slice(-VIEWS_KEPT);
+    this.isStale = true;
+  }
+
+  /** Decides the name afresh, if it is stale. */
+  update(): void {
+    if (!this.isStale || this.#asking) return;
+    this.isStale = false;
+    this.#ask('all', this.views, (answers) => {
+      this.#answers = answers;
+      this.match = vote(answers, this.#agree, this.match?.name);
+    });
+  }
+
+  /** Asks about one view, each in its turn. If the answer has changed, so has the gallery. */
+  check(): void {
+    if (this.isStale || this.#asking || this.views.length === 0) return;
+    const place = this.#checks++ % this.views.length;
+    this.#ask('one', [this.views[place] as View], ([answer]) => {
+      const before = this.#answers[place];
+      this.isStale ||= answer?.name !== before?.name || answer?.similarity !== before?.similarity;
+      this.update();
+    });
+  }
+
+  #ask(what: 'all' | 'one', views: View[], take: (answers: Answer[]) => void): void {
+    const answers = views.map((view) => this.#gallery.identify(view));
+    if (answers.some((answer) => answer instanceof Promise)) void this.#await(what, Promise.all(answers), take);
+    else take(answers as Answer[]);
+  }
+
+  async #await(what: 'all' | 'one', coming: Promise<Answer[]>, take: (answers: Answer[]) => void): Promise<void> {
+    this.#asking = what;
+    try {
+      const answers = await coming;
+      this.#asking = undefined;
+      take(answers);
+    } catch (error) {
+      this.#asking = undefined;
+      this.isStale ||= what === 'all';
+      this.#onFailure(error);
+    }
+  }
+}
+
+/** The name with the most views, if it has enough. A name that is held already needs only one, so it does not flicker. */
+function vote(matches: Answer[], agree: number, held: string | undefined): Answer {
+  const named = matches.filter((match) => match !== null).sort((a, b) => b.similarity - a.similarity);
+  const votesFor = ({ name }: Match): number => named.filter((match) => match.name === name).length;
+  const [leader] = named.toSorted((a, b) => votesFor(b) - votesFor(a));
+  return leader && votesFor(leader) >= agree ? leader : (named.find(({ name }) => name === held) ?? null);
+}
