@@ -2,14 +2,17 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   chmodSync,
+  existsSync,
   lstatSync,
   mkdtempSync,
   readdirSync,
   readFileSync,
+  renameSync,
   rmSync,
   statSync,
   symlinkSync,
   utimesSync,
+  writeFileSync,
 } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { text } from 'node:stream/consumers';
@@ -18,7 +21,7 @@ import { openGallery } from 'inferloom/gallery';
 import { expect, onTestFinished, test } from 'vitest';
 import { rewriteFile } from '../../packages/node/src/gallery/rewrite-file';
 import { ROOT } from '../support/paths';
-import { faceOf, scratchFolder } from './support';
+import { expectError, faceOf, scratchFolder } from './support';
 
 const folder = scratchFolder();
 const newPath = () => join(mkdtempSync(join(folder, 'case-')), 'people.json');
@@ -81,6 +84,39 @@ test('a writer that stalls and loses its lock starts again from what the other w
     return bytes;
   });
   expect(readFileSync(path, 'utf8')).toBe('quick slow');
+});
+
+async function openWithAda(path) {
+  const maker = await openGallery(path);
+  await Promise.all([maker.enrol('Ada', faceOf(1)), maker.close()]);
+  const gallery = await openGallery(path);
+  onTestFinished(() => gallery.close());
+  return { gallery, error: new Promise((resolve) => gallery.onError(resolve)) };
+}
+
+test.for([
+  ['deleted', (path) => rmSync(path)],
+  ['emptied', (path) => writeFileSync(path, '')],
+])('S4: a file that is %s keeps its people, and the next change stores them again', async ([, lose]) => {
+  const path = newPath();
+  const { gallery, error } = await openWithAda(path);
+  lose(path);
+  expect(await error).toMatchObject({ code: 'storage-failed', message: expect.stringContaining(path) });
+  expect(gallery.identify(faceOf(1, 1)).name).toBe('Ada');
+  await gallery.enrol('Bob', faceOf(2));
+  expect(await namesIn(path)).toEqual(['Ada', 'Bob']);
+});
+
+test('S4: while its folder is away, a gallery names people and writes no file in its place', async () => {
+  const path = newPath();
+  const { gallery, error } = await openWithAda(path);
+  renameSync(dirname(path), `${dirname(path)}-away`);
+  await error;
+  await expectError(() => gallery.enrol('Bob', faceOf(2)), 'storage-failed', 'not mounted');
+  expect([gallery.identify(faceOf(1, 1)).name, existsSync(dirname(path))]).toEqual(['Ada', false]);
+  renameSync(`${dirname(path)}-away`, dirname(path));
+  await gallery.enrol('Bob', faceOf(2));
+  expect(await namesIn(path)).toEqual(['Ada', 'Bob']);
 });
 
 onUnix('a write that runs out of room fails clearly, and keeps everyone before it', async () => {

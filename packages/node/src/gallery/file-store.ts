@@ -1,14 +1,16 @@
 import { createHash } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
-import { readFile } from 'node:fs/promises';
-import { locate } from '@inferloom/core/errors';
+import { readFile, realpath, stat } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { failure, locate } from '@inferloom/core/errors';
 import { decodeText } from '@inferloom/core/text-file';
 import { byName, type Contents, type Person } from '@inferloom/faces/gallery/contents';
 import { headerOf, parseJson, personToData, readStored } from '@inferloom/faces/gallery/format';
 import type { GalleryStore } from '@inferloom/faces/gallery/store';
 import { rewriteFile, unlessMissing } from './rewrite-file';
 
-const POLL_MS = 500;
+/** A few frames of a stream. */
+const POLL_MS = 100;
 
 const REMEDIES: Record<string, string> = {
   ENOSPC: 'Free some space. Everyone enrolled before is kept.',
@@ -19,20 +21,46 @@ const REMEDIES: Record<string, string> = {
 
 const hashOf = (bytes: Uint8Array): string => createHash('sha256').update(bytes).digest('hex');
 
+const deviceOf = async (folder: string): Promise<number | undefined> => (await stat(folder).catch(unlessMissing))?.dev;
+
 /** One JSON file with a line a person, which each change replaces whole. */
 export function openFileStore(path: string, onChange: () => void): GalleryStore {
   // Printing numbers is most of the cost of a write, so it is done once a person.
   const lines = new WeakMap<Person, string>();
   let known: { hash?: string; contents: Contents } = { contents: { people: new Map() } };
+  /** The disk that the file was last seen on. */
+  let device: number | undefined;
 
-  async function read(): Promise<Contents> {
-    const bytes = (await readFile(path).catch(unlessMissing)) ?? new Uint8Array();
+  async function noteDevice(): Promise<void> {
+    const real = await realpath(path).catch(unlessMissing);
+    if (real) device = await deviceOf(dirname(real));
+  }
+
+  /** Says whether the file holds a gallery. If it does not, what is known stays. */
+  async function load(): Promise<boolean> {
+    const bytes = await readFile(path).catch(unlessMissing);
+    if (!bytes) return false;
     const hash = hashOf(bytes);
     if (hash !== known.hash) {
       const text = decodeText(bytes, 'The file', 'invalid-gallery');
-      known = { hash, contents: text === '' ? { people: new Map() } : readStored(parseJson(text)) };
+      if (text === '') return false;
+      known = { hash, contents: readStored(parseJson(text)) };
     }
-    return known.contents;
+    await noteDevice();
+    return true;
+  }
+
+  async function read(): Promise<Contents> {
+    if ((await load()) || !known.hash) return known.contents;
+    const reason = 'The file is gone or empty. Its last contents stay in use until the gallery is closed.';
+    throw failure('storage-failed', reason, 'Put it back, or mount its disk again.');
+  }
+
+  /** A file written under a mount point would be hidden, with its change, when the disk came back. */
+  async function refuseIfUnmounted(): Promise<void> {
+    if (!known.hash || device === (await deviceOf(dirname(path))) || (await load())) return;
+    const reason = "The file's folder is gone, or its disk is not mounted.";
+    throw failure('storage-failed', reason, 'Put it back, and repeat the change. Everyone enrolled before is kept.');
   }
 
   function print(contents: Contents): Uint8Array {
@@ -44,14 +72,18 @@ export function openFileStore(path: string, onChange: () => void): GalleryStore 
   }
 
   async function update(edit: (contents: Contents) => Contents): Promise<Contents> {
+    await refuseIfUnmounted();
     let next = known;
     await rewriteFile(path, async () => {
-      const contents = edit(await read());
+      await load();
+      const contents = edit(known.contents);
       const bytes = contents === known.contents ? undefined : print(contents);
       next = bytes ? { hash: hashOf(bytes), contents } : known;
       return bytes;
     });
     known = next;
+    // The change is stored, whatever comes of this.
+    await noteDevice().catch(() => {});
     return known.contents;
   }
 
