@@ -45,7 +45,9 @@ export async function serve(flags: ServeFlags): Promise<void> {
   // Only one can have Konduit's routes.
   native.push(...konduit.slice(1));
   const extend = allOf(await serveOvms(ovms, flags), stand?.extend);
+  const log = createLog(flags.logLevel, stand?.stream);
   const gallery = await openForMatching(flags);
+  gallery?.onError(({ code, message }) => log.write('error', 'gallery-unreadable', { code, message }));
   try {
     await runDaemon({
       ...{ ...access, gallery, extend },
@@ -54,7 +56,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
       grpc:
         grpcPort === undefined ? undefined : { host, port: grpcPort, flags: { host: '--host', port: '--grpc-port' } },
       watch: flags.watch ? native.map(({ config }) => config as string).filter(isLocalFile) : [],
-      log: createLog(flags.logLevel, stand?.stream),
+      log,
     });
   } finally {
     await gallery?.close();

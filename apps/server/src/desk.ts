@@ -1,6 +1,6 @@
 import { failure } from '@inferloom/core/errors';
 import type { EmbeddedFace } from '@inferloom/faces/gallery/embedding';
-import type { Match } from '@inferloom/faces/gallery/matcher';
+import type { Match } from '@inferloom/faces/gallery/match';
 import type { Dialect } from './dialect';
 import type { Observers, RequestRecord } from './events';
 import { type Arrival, Exchange } from './exchange';
@@ -9,7 +9,7 @@ import type { Registry } from './registry';
 
 /** A `Gallery` or a `Matcher`. */
 export interface ServedGallery {
-  identify(face: EmbeddedFace): Match | null;
+  identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[];
 }
 
 interface Settings extends Pick<Observers, 'onRequest'> {
@@ -85,7 +85,8 @@ export class Desk {
   withMatches(outputs: Record<string, unknown>): Record<string, unknown> {
     const { gallery } = this;
     if (!gallery || !Array.isArray(outputs.faces)) return outputs;
-    const faces = outputs.faces.map((face) => (face?.embedding ? { ...face, match: gallery.identify(face) } : face));
+    const matches = gallery.identifyAll(outputs.faces.filter((face) => face?.embedding));
+    const faces = outputs.faces.map((face) => (face?.embedding ? { ...face, match: matches.shift() } : face));
     return { ...outputs, faces };
   }
 
