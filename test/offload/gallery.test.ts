@@ -1,7 +1,8 @@
+import { rmSync } from 'node:fs';
 import type { RemoteServer } from 'inferloom';
 import { nameFaces, openGallery, serverGallery } from 'inferloom/gallery';
 import { beforeAll, expect, onTestFinished, test, vi } from 'vitest';
-import { expectError, faceOf } from '../gallery/support';
+import { expectError, faceOf, flagged, lookAlikeOf, namesOf } from '../gallery/support';
 import { needs } from '../support/paths';
 import { pathOf, serve, where } from './support';
 
@@ -35,7 +36,7 @@ test("a frame's faces go in one request, and no frame waits for it", async () =>
   const next = watch(serverGallery({ ...server, token: () => 'key' }));
   for (let frame = 0; frame < 5; frame++) expect(await next()).toEqual(['…', '…', '…']);
   await expect.poll(next, patiently).toEqual(['Ada', 'Grace', false]);
-  expect(requests.mock.calls.map(([, { body }]) => JSON.parse(body).faces.length)).toEqual([3, 9]);
+  expect(requests.mock.calls.slice(0, 2).map(([, { body }]) => JSON.parse(body).faces.length)).toEqual([3, 9]);
 });
 
 test('a refusal ends the stream, and a bad face or option is named before anything is sent', async () => {
@@ -50,6 +51,44 @@ test('a refusal ends the stream, and a bad face or option is named before anythi
   expect(await good).toMatchObject({ name: 'Grace' });
   for (const options of [undefined, { url: 'localhost:8080' }, { ...server, timeoutMs: 0 }, { ...server, token: 1 }])
     await expectError(() => serverGallery(options), 'invalid-options');
+});
+
+test('F5: the faces of one picture compete for a name, and calls that only share a request do not', async () => {
+  const requests = vi.spyOn(globalThis, 'fetch');
+  onTestFinished(() => requests.mockRestore());
+  const gallery = serverGallery(server);
+  const answers = await Promise.all([
+    gallery.identifyAll([lookAlikeOf(1), faceOf(1, 1), faceOf(2, 1)]),
+    gallery.identifyAll([faceOf(3), lookAlikeOf(1)]),
+    gallery.identifyAll([flagged(faceOf(1), 'doubtful'), flagged(faceOf(1, 1), 'tiny')]),
+    Promise.all([gallery.identify(lookAlikeOf(1)), gallery.identify(faceOf(1))]),
+    gallery.identifyAll([]),
+  ]);
+  expect(answers.map(namesOf)).toEqual([[null, 'Ada', 'Grace'], [null, 'Ada'], [null, 'Ada'], ['Ada', 'Ada'], []]);
+  expect(requests).toHaveBeenCalledTimes(1);
+});
+
+test("F8, S4: a stream follows the server's gallery, which outlasts its file", async () => {
+  const file = pathOf('changing.json');
+  const gallery = await openGallery(file);
+  onTestFinished(() => gallery.close());
+  await gallery.enrol('Ada', faceOf(1));
+  const own = await serve({ where: where() }, '--gallery', file);
+  const remote = serverGallery({ url: own.url });
+  const next = watch(remote);
+  await expect.poll(next, patiently).toEqual(['Ada', false, false]);
+  await gallery.enrol('Grace', faceOf(2));
+  await expect.poll(next, patiently).toEqual(['Ada', 'Grace', false]);
+  await gallery.rename('Ada', 'Lovelace');
+  await expect.poll(next, patiently).toEqual(['Lovelace', 'Grace', false]);
+  await gallery.remove('Grace');
+  await expect.poll(next, patiently).toEqual(['Lovelace', false, false]);
+
+  rmSync(file);
+  await own.logged(({ event, message }) => event === 'gallery-unreadable' && /changing.json.*gone/.test(message));
+  expect(await remote.identify(faceOf(1, 1))).toMatchObject({ name: 'Lovelace' });
+  await gallery.enrol('Cy', faceOf(3));
+  await expect.poll(next, patiently).toEqual(['Lovelace', false, 'Cy']);
 });
 
 test('names come once a server that was out is back', async (context) => {

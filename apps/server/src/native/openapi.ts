@@ -104,7 +104,9 @@ export function openApiOf({ registry, gallery, needsToken }: Desk): Schema {
         : []),
     ];
   });
-  const faces = record({ faces: list(record({ embedding: list(NUMBER), space: TEXT })) });
+  const picture = { type: ['number', 'string'], description: 'Among faces with the same one, a person is named once.' };
+  const face = { embedding: list(NUMBER), space: TEXT, quality: record({ flags: list(TEXT) }), picture };
+  const faces = record({ faces: list(record(face, ['embedding', 'space'])) });
   const identify = operation(
     'identify',
     'Names faces from the gallery.',

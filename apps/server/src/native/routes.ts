@@ -8,6 +8,7 @@ import { checkFitsJson } from '../http/answer-size';
 import { readBody, readJson } from '../http/body';
 import { json, NATIVE, routesOf } from '../http/route';
 import type { Served } from '../served';
+import { identifyByPicture } from './identify';
 import { readInputs } from './inputs';
 import { openApiOf } from './openapi';
 
@@ -85,7 +86,7 @@ export function nativeRoutes(desk: Desk): Hono {
     if (!Array.isArray(faces))
       throw failure('invalid-input', 'The body has no faces.', 'Send { faces: [{ embedding, space }] }.');
     if (faces.length > limits.maxItems) throw overLimit(`There are over ${limits.maxItems} faces.`, '--max-items');
-    return json({ matches: faces.map((face) => gallery.identify(face)) });
+    return json({ matches: identifyByPicture(gallery, faces) });
   });
 
   return new Hono()
