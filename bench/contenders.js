@@ -29,7 +29,7 @@ async function inferloom({ detector, embedder, threads, backend, compile, track,
       if (!track) return;
       gallery = await openGallery('bench');
       for (const [index, face] of (await pipeline.run({ image })).faces.entries())
-        await gallery.enrol(`person ${index}`, face);
+        await gallery.enrol(`person ${index}`, face, { force: true });
     },
     async *stream(source, options = { everyFrame: true }) {
       for await (const result of nameFaces(pipeline.stream(source, options), gallery)) {

@@ -72,6 +72,7 @@ peopleCommand('enrol', 'Add people to a gallery.')
   .alias('enroll')
   .argument('<folder>', LABELLED)
   .requiredOption('--gallery <FILE>', 'the gallery, which is made if need be')
+  .option('--force', 'enrol a face even if it matches someone else')
   .option('--json', 'print one JSON line a photo')
   .action(async (folder, flags) => (await import('./people/enrol')).enrol(folder, flags));
 
