@@ -1,5 +1,5 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { faces } from 'inferloom/faces';
 import sharp from 'sharp';
@@ -72,6 +72,27 @@ test('cluster puts the same face in one group, and goes on after a bad file', as
   const [group, portrait, text] = lines;
   expect([status, text.error.code, portrait.faces[0].cluster]).toEqual([1, 'invalid-image', 1]);
   expect(group.faces.map(({ cluster }) => cluster).sort()).toEqual(group.faces.map((_, i) => i + 1));
+});
+
+test('F5, F6, F7: a face that is there twice is named once, clustered apart, and enrolled as one person', async () => {
+  const portrait = readFileSync(join(folder, 'photos/portrait.jpg'));
+  for (const name of ['Ada', 'Bob']) write(`same/${name}/one.jpg`, portrait);
+  write('same/Ada/two.png', await sharp(portrait).modulate({ brightness: 0.9 }).png().toBuffer());
+  const enrol = (...flags) => inferloom('enrol', 'same', '--gallery', 'same.json', '--json', ...flags, ...MODELS);
+  const { status, lines } = await enrol();
+  expect([status, ...lines.map(({ name, error }) => name ?? `${error.code}: ${error.message}`)]).toEqual([
+    1,
+    'Ada',
+    'Ada',
+    expect.stringMatching(/^face-taken.*"Ada".*--force/),
+  ]);
+  const [named, clustered] = await Promise.all([
+    inferloom('run', 'faces', 'people/Twins/both.png', '--gallery', 'same.json', '--json', ...MODELS),
+    inferloom('cluster', 'people/Twins/both.png', '--json', ...MODELS),
+  ]);
+  expect(named.lines[0].outputs.faces.map(({ match }) => match?.name).sort()).toEqual(['Ada', undefined]);
+  expect(clustered.lines[0].faces.map(({ cluster }) => cluster)).toEqual([1, 2]);
+  expect((await enrol('--force')).lines.map(({ name }) => name)).toEqual(['Ada', 'Ada', 'Bob']);
 });
 
 test('five portraits name their five in the STS-106 crew photo, and the other two stay unknown', async (context) => {

@@ -1,3 +1,4 @@
+import { failure, InferloomError } from '@inferloom/core';
 import { openGallery } from '@inferloom/node/gallery/index';
 import { type Failed, printFailures, printLine, type Result } from '../batch';
 import { countPeople, plural, printable } from '../terminal';
@@ -7,7 +8,7 @@ import { type Labelled, labelledFaces } from './labelled';
 /** Each write replaces the file, so photos are stored this often and not one by one. */
 const SAVE_EVERY_MS = 10_000;
 
-export async function enrol(folder: string, flags: PeopleFlags & { gallery: string }): Promise<void> {
+export async function enrol(folder: string, flags: PeopleFlags & { gallery: string; force?: boolean }): Promise<void> {
   const gallery = await openGallery(flags.gallery);
   const names: string[] = [];
   const failures: Failed[] = [];
@@ -15,9 +16,21 @@ export async function enrol(folder: string, flags: PeopleFlags & { gallery: stri
   // The first photo is stored at once, so that a gallery of another embedder is found out early.
   let saveAt = 0;
 
+  const store = async (result: Result<Labelled>): Promise<Result<Labelled>> => {
+    try {
+      if ('face' in result) await gallery.enrol(result.name, result.face, { force: flags.force });
+      return result;
+    } catch (error) {
+      // Any other fault is the gallery's, and would meet every photo.
+      if (!(error instanceof InferloomError && error.code === 'face-taken')) throw error;
+      process.exitCode = 1;
+      const remedy = "Check both people's photos. If they are two people, add --force.";
+      return { input: result.input, error: failure(error.code, error.reason, remedy) };
+    }
+  };
+
   const save = async (): Promise<void> => {
-    const results = unsaved.splice(0);
-    await Promise.all(results.map((result) => 'face' in result && gallery.enrol(result.name, result.face)));
+    const results = await Promise.all(unsaved.splice(0).map(store));
     saveAt = performance.now() + SAVE_EVERY_MS;
     for (const result of results) {
       if ('face' in result) names.push(result.name);

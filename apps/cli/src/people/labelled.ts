@@ -2,6 +2,7 @@ import { stat } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
 import { readName } from '@inferloom/faces/gallery/contents';
 import { refuseFlagged } from '@inferloom/faces/gallery/enrolment';
+import { isDoubtful } from '@inferloom/faces/gallery/flags';
 import { faceSize } from '@inferloom/faces/view';
 import { fileError } from '@inferloom/node/files';
 import sharp from 'sharp';
@@ -27,7 +28,9 @@ export async function* labelledFaces(folder: string, flags: PeopleFlags): AsyncG
     file.error || file.name.includes('/') ? file : { ...file, error: loose },
   );
   yield* findFaces(files, flags, async (faces, file) => {
-    const face = await subjectOf(faces, file.input);
+    // A person's dog is no rival to them. Alone, it is refused with its flag.
+    const people = faces.filter((face) => !isDoubtful(face));
+    const face = await subjectOf(people.length > 0 ? people : faces.slice(0, 1), file.input);
     refuseFlagged(face);
     return { name: readName(file.name.split('/')[0]), face };
   });

@@ -37,5 +37,7 @@ export async function openForMatching(flags: MatchFlags): Promise<Gallery | unde
 }
 
 export function withMatches(outputs: Record<string, unknown>, gallery: Gallery): Record<string, unknown> {
-  return { ...outputs, faces: facesIn(outputs).map((face) => ({ ...face, match: gallery.identify(face) })) };
+  const faces = facesIn(outputs);
+  const matches = gallery.identifyAll(faces);
+  return { ...outputs, faces: faces.map((face, place) => ({ ...face, match: matches[place] })) };
 }
