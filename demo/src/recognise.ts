@@ -51,13 +51,19 @@ export async function recognise(
 
   const image = source.kind === 'photo' ? source.file : source.element;
   const { faces: found } = await pipeline.run({ image }, { signal, onTimings });
+  const embedded = found.flatMap(({ box, embedding, space, quality }) =>
+    embedding && space && quality ? { box, embedding, space, quality } : [],
+  );
   while (!signal.aborted) {
+    const matches = gallery.identifyAll(embedded);
     onFaces(
-      found.flatMap(({ box, embedding, space, quality }, id) => {
-        if (!embedding || !space || !quality) return [];
-        const view = { embedding, space, quality };
-        return { id, box, views: [view], match: gallery.identify(view), isChecking: false };
-      }),
+      embedded.map(({ box, ...view }, id) => ({
+        id,
+        box,
+        views: [view],
+        match: matches[id] ?? null,
+        isChecking: false,
+      })),
     );
     await nextChange(gallery, signal);
   }

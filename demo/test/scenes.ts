@@ -17,6 +17,10 @@ export const SCENES = {
     { who: 'ada', x: 130, y: 280, side: 210, brightness: 0.85 },
     { who: 'stranger', x: 470, y: 220, side: 230 },
   ],
+  twice: [
+    { who: 'ada', x: 130, y: 200, side: 240 },
+    { who: 'ada', x: 470, y: 280, side: 210, brightness: 0.85 },
+  ],
   blurred: [{ who: 'ada', x: 320, y: 240, side: 240, blur: 6 }],
 };
 

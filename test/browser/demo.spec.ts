@@ -203,6 +203,22 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
     expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(360);
   });
 
+  await test.step('F5, F7: of two faces that match her, the other is unknown, and is enrolled only on insisting', async () => {
+    await drop(page, await photo('twice'));
+    await expect(page.getByAltText('twice.png')).toBeVisible();
+    await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+    await expectOnFace(page, ada, SCENES.twice[0], false);
+    await giveName(page, faceNamed(page, 'Unknown'), 'Twin');
+    await expect(page.getByRole('dialog').getByRole('alert')).toContainText(`matches ${JSON.stringify(HTML_NAME)}`);
+    await expect(people(page)).toHaveCount(1);
+    await button(page, 'Yes, someone else').click();
+    await expect(page.getByText('2 faces · 2 known')).toBeVisible();
+    await button(page, 'Delete Twin').click();
+    await button(page, 'together.png').click();
+    await expect(page.getByAltText('together.png')).toBeVisible();
+    await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+  });
+
   await test.step('export, delete, undo and import', async () => {
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export').click()]);
     const exported = JSON.parse(readFileSync(await download.path(), 'utf8'));
