@@ -3,6 +3,7 @@ import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferlo
 import { checkOptions } from '@inferloom/core/check-options';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
+import { SFACE_8_BIT } from './sface';
 import type { Quality } from './steps/assess';
 
 export { similarity } from './similarity';
@@ -63,8 +64,8 @@ const YUNET: ModelConfig = {
 
 const SFACE: ModelConfig = {
   source:
-    'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec.onnx',
-  sha256: '0ba9fbfa01b5270c96627c4ef784da859931e02f04419c829e83484087c34e79',
+    'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec_int8bq.onnx',
+  sha256: SFACE_8_BIT,
 };
 
 type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;
@@ -85,13 +86,17 @@ export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
 
   const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>
     flow.step('crop', 'faces.align', { with: { model: 'embedder', ...align }, in: { image, landmarks }, when }).image;
-  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, landmarks }: Ref<FoundFace>) => {
+  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, score, landmarks }: Ref<FoundFace>) => {
     const { embedding, space } = flow.step('vector', 'faces.embed', {
       with: { model: 'embedder', ...embed },
       in: { image },
       runOn: embedOn,
     });
-    return { embedding, space, quality: flow.step('view', 'faces.assess', { in: { image, box, landmarks } }).quality };
+    return {
+      embedding,
+      space,
+      quality: flow.step('view', 'faces.assess', { in: { image, box, score, landmarks } }).quality,
+    };
   };
 
   const header = { name: 'faces', inputs: { image: 'image' }, models: { detector, embedder } } as const;

@@ -1,0 +1,61 @@
+// The faces of LFW's photos, as they are and made poor.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { createPipeline } from 'inferloom';
+import { faces } from 'inferloom/faces';
+import { Matcher } from 'inferloom/gallery';
+import sharp from 'sharp';
+import { expect } from 'vitest';
+import { DATA, IN_BULK, YUNET } from '../support/paths';
+import { pixelsOf, SPOILERS } from '../support/spoil';
+import { openSet, subjectOf } from './lfw';
+
+export const isWhole = process.env.INFERLOOM_EVERY_PHOTO === '1';
+export const everyNth = (photos, n) => photos.filter((_, index) => index % n === 0);
+/** For the passes that would take minutes. */
+export const sampleOf = (photos, n) => everyNth(photos, isWhole ? 1 : n);
+
+export function lfwPhotos() {
+  const root = join(DATA, 'lfw/images');
+  const photosOf = (name) => readdirSync(join(root, name)).map((file) => ({ name, file: join(root, name, file) }));
+  return readdirSync(root).flatMap(photosOf);
+}
+
+/** Each photo's subject, if it is found. `spoil` is one of `SPOILERS`, for photos that have been through here. */
+export async function subjectsOf(photos, embedder, { spoil = (picture) => picture, ...options } = {}) {
+  const pipeline = await createPipeline(faces({ detector: YUNET, embedder }), { ...IN_BULK, ...options });
+  const found = [];
+  for (const [index, photo] of photos.entries()) {
+    const image = await pixelsOf(await spoil(sharp(photo.file), photo, index));
+    const face = subjectOf((await pipeline.run({ image })).faces, image.width);
+    if (face) found.push({ ...face, name: photo.name, file: photo.file });
+  }
+  await pipeline.dispose();
+  return found;
+}
+
+export function report(title, figures) {
+  console.log(title, JSON.stringify(figures));
+  return figures;
+}
+
+export const matcherOf = (space) => (rows) => new Matcher({ space }, rows);
+
+export function expectBuiltIn(calibration, digits = 3) {
+  const { space } = calibration;
+  const rows = Array.from({ length: 500 }, (_, id) => ({ id, name: 'a', embedding: new Float32Array(128).fill(1) }));
+  expect(matcherOf(space)(rows).threshold).toBeCloseTo(new Matcher({ space, calibration }, rows).threshold, digits);
+}
+
+const FLAG_OF = { masked: 'covered', 'eyes covered': 'covered' };
+
+/** Probes with poor copies of the photos. They must get their flag, and strangers a name at no more than the stated rate. */
+export async function expectFewStrangersNamed(enrolled, embedder, kind) {
+  const probes = await subjectsOf(sampleOf(enrolled, 12), embedder, { spoil: SPOILERS[kind] });
+  const flagged = probes.filter(({ quality }) => quality.flags.includes(FLAG_OF[kind] ?? kind));
+  expect(report(`${kind}: flagged, of ${probes.length}`, flagged.length / probes.length)).toBeGreaterThan(0.93);
+  for (const people of [50, 500]) {
+    const figures = openSet(matcherOf(enrolled[0].space), { enrolled, probes, people, draws: isWhole ? 300 : 100 });
+    expect.soft(report(`${people}, ${kind}`, figures).strangersNamed).toBeLessThan(0.01);
+  }
+}
