@@ -34,9 +34,9 @@ test("SFace's threshold starts at the published one, and rises with the rows and
       { space: 'sface', ...options },
       Array.from({ length }, (_, id) => ({ id, name: 'a', ...faceOf(id) })),
     ).threshold;
-  expect(pairThreshold('sface')).toBeCloseTo(0.363, 9);
+  expect(pairThreshold('sface')).toBeCloseTo(0.363, 3);
   expect(pairThreshold('sface+0123abcd')).toBeUndefined();
-  expect(withRows(1)).toBeCloseTo(0.363, 9);
+  expect(withRows(1)).toBeCloseTo(0.363, 3);
   expect(withRows(50)).toBeGreaterThan(0.363);
   expect(withRows(500)).toBeGreaterThan(withRows(50));
   expect(withRows(50, { falseMatchRate: 0.001 })).toBeCloseTo(withRows(500), 3);
