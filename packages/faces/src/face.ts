@@ -13,8 +13,8 @@ export const QUALITY = { flags: 'string[]', size: 'number', sharpness: 'number',
  */
 export type FoundFace = ValueOf<typeof FOUND_FACE>;
 
-/** Under this score, YuNet's face is often a dog's, a cat's or nobody's. */
-export const DOUBTFUL_BELOW = 0.8;
+/** Under this score, a face that YuNet has looked at twice is often a dog's, a cat's or nobody's. */
+export const DOUBTFUL_BELOW = 0.75;
 
 /** The same face in another picture, which this one is a turned, scaled or mirrored part of. */
 export function moveFace({ box, score, landmarks }: FoundFace, toPicture: Affine): FoundFace {

@@ -48,15 +48,17 @@ function visibilityOf({ data }: Image): Visibility {
   const channelsOf = (part: number[]): number[][] => [0, 1, 2].map((c) => part.map((at) => data[at + c] as number));
   const colourOf = (part: number[]): number[] => channelsOf(part).map((values) => quantile(values, 0.5));
   const luma = (at: number): number => lumaOf([data[at], data[at + 1], data[at + 2]] as number[]);
-  /** The mean change towards a neighbour, over the luma of the brighter of two colours. */
+  const change = (at: number, to: number): number =>
+    Math.max(...[0, 1, 2].map((c) => Math.abs((data[to + c] as number) - (data[at + c] as number))));
+  /** The mean change towards a neighbour, in whichever channel has most, over the luma of the brighter of two colours. */
   const detailOf = (part: number[], step: number, ...colours: number[][]): number =>
-    part.reduce((sum, at) => sum + Math.abs(luma(at + 4 * step) - luma(at)), 0) /
+    part.reduce((sum, at) => sum + change(at, at + 4 * step), 0) /
     (part.length * (1 + Math.max(...colours.map(lumaOf))));
 
   const [brow, cheeks, eyeLine, jaw] = [colourOf(BROW), colourOf(CHEEKS), colourOf(EYE_LINE), colourOf(JAW)];
   // An iris shows as change across the face, and lips as change down it. Blur takes both, and a cover only one.
   const [eyes, mouth] = [detailOf(EYES, 1, eyeLine, cheeks), detailOf(MOUTH, SIDE, brow, jaw)];
-  const hidesMouth = mouth < Math.min(LEAST_DETAIL + 0.4 * tint(brow, jaw), 0.9 * eyes);
+  const hidesMouth = mouth < Math.min(LEAST_DETAIL + 0.3 * tint(brow, jaw), 0.9 * eyes);
   const hidesEyes = eyes < Math.min(LEAST_DETAIL + 0.2 * tint(eyeLine, cheeks), 0.4 * mouth);
   return { brightness: quantile(FACE.map(luma), 0.9), isCovered: hidesMouth || hidesEyes };
 }

@@ -1,6 +1,6 @@
 // Finds how far a face leans. YuNet's landmarks lean much less than a tilted face does, and show a sideways face as
 // upright, so it is the score of a turned crop that tells.
-import { DOUBTFUL_BELOW, type FoundFace } from '../face';
+import type { FoundFace } from '../face';
 import { rollOf } from '../view';
 import { CLOSE, type Crop, FAR, type Look } from './crops';
 
@@ -22,11 +22,12 @@ const EVERY_ROLL = inTenths([1, 2, 3, 4, 5, 6, 7, 8, 9]);
 const [NOT_SIDEWAYS, LIKELY_ROLLS] = [0.89, inTenths([1, 5, 9])];
 /** A turned crop must score this much, and beat the upright one by the margin. */
 const [LEAST_SCORE, MARGIN] = [0.85, 0.01];
+const LEAST_TO_FOLLOW = 0.8;
 /** Landmarks show about half of the roll that is left in a crop. */
 const GAIN = 1.6;
 
 function turnedBy({ roll }: Crop, face: FoundFace | undefined): Turned | undefined {
-  if (!face || face.score < DOUBTFUL_BELOW) return undefined;
+  if (!face || face.score < LEAST_TO_FOLLOW) return undefined;
   const left = rollOf(face.landmarks) - roll;
   return { face, roll: roll + GAIN * Math.atan2(Math.sin(left), Math.cos(left)) };
 }

@@ -2,6 +2,9 @@
 import type { EmbeddedFace } from './embedding';
 import { type ThresholdOptions, thresholdFor } from './thresholds';
 
+/** On LFW, masked and dark strangers pass a threshold up to 1.5 times as often as others. This leaves room. */
+const FLAGGED_RISK = 3;
+
 export const flagsOf = ({ quality }: EmbeddedFace): string[] => [quality?.flags ?? []].flat();
 
 export const isFlagged = (face: EmbeddedFace): boolean => flagsOf(face).length > 0;
@@ -14,5 +17,6 @@ export const isDoubtful = (face: EmbeddedFace): boolean => flagsOf(face).include
  * Identifying, verifying and clustering all ask here.
  */
 export function thresholdToName(face: EmbeddedFace, photos: number, options: ThresholdOptions): number {
-  return isDoubtful(face) ? Number.POSITIVE_INFINITY : thresholdFor(face.space, photos, options);
+  if (isDoubtful(face)) return Number.POSITIVE_INFINITY;
+  return thresholdFor(face.space, photos * (isFlagged(face) ? FLAGGED_RISK : 1), options);
 }

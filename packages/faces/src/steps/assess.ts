@@ -1,4 +1,4 @@
-import { defineStep, fraction, options, withDefault } from '@inferloom/core';
+import { defineStep, fraction, optional, options, withDefault } from '@inferloom/core';
 import { BOX } from '@inferloom/vision/boxes/box';
 import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import * as z from 'zod/mini';
@@ -21,6 +21,9 @@ export interface Quality {
 
 const notNegative = z.number().check(z.gte(0));
 
+/** It takes no second look, and gives most sideways faces less than this. */
+const BLAZEFACE_DOUBTFUL = 0.8;
+
 // docs/gallery.md has the measurements behind the defaults.
 export const assess = defineStep({
   name: 'faces.assess',
@@ -35,7 +38,10 @@ export const assess = defineStep({
       notNegative,
       40,
     ),
-    minScore: withDefault('A face that scores less is "doubtful".', fraction, DOUBTFUL_BELOW),
+    minScore: optional(
+      `A face that scores less is "doubtful". By default ${DOUBTFUL_BELOW}, and ${BLAZEFACE_DOUBTFUL} with BlazeFace's six landmarks.`,
+      fraction,
+    ),
   }),
   gpu: true,
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS, 'score?': 'number' },
@@ -53,7 +59,8 @@ export const assess = defineStep({
     if (brightness < limits.minBrightness) flags.push('dark');
     // Each of those hides the eyes or the mouth too.
     if (isCovered && flags.length === 0) flags.push('covered');
-    if ((score ?? 1) < limits.minScore) flags.push('doubtful');
+    const { minScore = landmarks.length === 6 ? BLAZEFACE_DOUBTFUL : DOUBTFUL_BELOW } = limits;
+    if ((score ?? 1) < minScore) flags.push('doubtful');
     return { quality };
   },
 });
