@@ -103,6 +103,7 @@ export default defineConfig([
       worker: 'packages/node/src/worker/index.ts',
       'helper-thread': 'packages/node/src/worker/helper-thread.ts',
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
+      'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
       cli: 'apps/cli/src/main.ts',
       server: 'apps/server/src/node/index.ts',

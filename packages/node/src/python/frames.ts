@@ -1,11 +1,15 @@
-// A frame is a length of 64 bits, and then a value in the binary form of core/values/wire.
+// A frame is a length of 64 bits, and then a value: by default, in the binary form of core/values/wire.
 import type { Readable, Writable } from 'node:stream';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
 
 const PREFIX_BYTES = 8;
 
-export function writeFrame(stream: Writable, value: unknown): void {
-  const message = encodeValue(value);
+export function writeFrame(
+  stream: Writable,
+  value: unknown,
+  encode: (value: unknown) => Uint8Array = encodeValue,
+): void {
+  const message = encode(value);
   stream.cork();
   stream.write(new Uint8Array(BigUint64Array.of(BigInt(message.length)).buffer));
   stream.write(message);
@@ -13,7 +17,11 @@ export function writeFrame(stream: Writable, value: unknown): void {
 }
 
 /** Each frame is copied once, into memory of its own that its tensors then use. A faulty one destroys the stream. */
-export function readFrames(stream: Readable, onValue: (value: unknown) => void): void {
+export function readFrames(
+  stream: Readable,
+  onValue: (value: unknown) => void,
+  decode: (message: Uint8Array) => unknown = decodeValue,
+): void {
   const prefix = new Uint8Array(PREFIX_BYTES);
   let [target, filled] = [prefix, 0];
   const take = (chunk: Uint8Array): void => {
@@ -23,7 +31,7 @@ export function readFrames(stream: Readable, onValue: (value: unknown) => void):
       at += part.length;
       filled += part.length;
       if (filled < target.length) return;
-      if (target !== prefix) onValue(decodeValue(target));
+      if (target !== prefix) onValue(decode(target));
       target = target === prefix ? new Uint8Array(Number(new BigUint64Array(prefix.buffer)[0])) : prefix;
       filled = 0;
     }
