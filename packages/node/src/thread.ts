@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { reasonOf } from '@inferloom/core/errors';
-import type { StartWorker } from '@inferloom/runtime/handle/connection';
+import type { StartWorker, WorkerLink } from '@inferloom/runtime/handle/connection';
 import { UNREADABLE } from '@inferloom/runtime/protocol';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { closeGate, closeGateBlocking, countChildren, createGate, ENDING, type Gate } from './gate';
@@ -20,14 +20,18 @@ function closeAllGates(): void {
  * A framework may bundle this module into its server, and still tells it where it came from. The thread must run from
  * there, beside its engines, so neither its address nor its start is written in the form that bundlers follow.
  */
-const entryUrl = (): URL => new URL(import.meta.url.replace(/[^/]*$/, 'thread-entry.js'));
+export const entryUrl = (file: string): URL => new URL(import.meta.url.replace(/[^/]*$/, file));
 
-export const startThread: StartWorker = (onDeath) => {
+/** With `isPiped`, the thread serves whoever started this process, and not its own parent. */
+export function startThread(onDeath: Parameters<StartWorker>[0], { isPiped = false } = {}): WorkerLink {
   // Native code reads the process's own environment, which a worker thread cannot change.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const gate = createGate();
   // Flags meant for the main script, such as --input-type, can stop a thread from starting.
-  const worker = Reflect.construct(Worker, [entryUrl(), { workerData: { gate }, execArgv: [] }]);
+  const worker = Reflect.construct(Worker, [
+    entryUrl('thread-entry.js'),
+    { workerData: { gate, isPiped }, execArgv: [] },
+  ]);
   if (gates.size === 0) process.on('exit', closeAllGates);
   gates.add(gate);
 
@@ -50,4 +54,4 @@ export const startThread: StartWorker = (onDeath) => {
       await worker.terminate();
     },
   };
-};
+}

@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { availableParallelism, totalmem } from 'node:os';
 import { setImmediate } from 'node:timers';
+import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
@@ -16,7 +17,7 @@ function quotaOfCores(): number {
   }
 }
 
-/** Runs a server's pipelines in worker threads: on Node, or on Bun or Deno. */
+/** Runs a server's pipelines in worker processes, on Node or Deno. Bun lacks `v8.Serializer`, so there they are threads. */
 export const runtime: Runtime = {
   get cores() {
     return Math.min(availableParallelism(), quotaOfCores());
@@ -24,5 +25,5 @@ export const runtime: Runtime = {
   get memoryBytes() {
     return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
   },
-  start: hostWith(startThread, workingFolder, setImmediate),
+  start: hostWith(process.versions.bun ? startThread : startProcess, workingFolder, setImmediate),
 };

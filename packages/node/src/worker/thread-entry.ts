@@ -8,6 +8,7 @@ import type { FileCache } from '@inferloom/store/host';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
 import { ENDING, guardWith } from '../gate';
+import { endpointToServer } from '../process/pipes';
 import { decodeImage } from './decode';
 import { endChildrenAt } from './ending';
 import { nodeCandidates } from './engines';
@@ -26,7 +27,7 @@ const giveUp = serve(
     decodeImage: (source, admit, reduce) => decodeImage(source, admit, reduce, guard),
     nextTask: () => setImmediate(),
   },
-  nodeEndpoint(port),
+  workerData.isPiped ? endpointToServer(() => crash(UNREADABLE)) : nodeEndpoint(port),
   { host: (endpoint, cancellable) => hostCalls(endpoint, cancellable, process.nextTick) },
 );
 

@@ -1,4 +1,5 @@
 import { failure, locate } from '@inferloom/core/errors';
+import { isRecord } from '@inferloom/core/values/kinds';
 import type { Progress } from '@inferloom/store/host';
 import type { StartWorker } from '../handle/connection';
 import { withoutUrls } from '../handle/open-pipeline';
@@ -13,6 +14,14 @@ interface Options {
   onProgress?(progress: Progress): void;
 }
 
+/** A Blob cannot cross to a process. The deepest in a config is at `models.NAME.files.FILE`. */
+async function withoutBlobs(value: unknown, depth = 4): Promise<unknown> {
+  if (value instanceof Blob) return value.arrayBuffer();
+  if (depth === 0 || !isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
+  const entries = Object.entries(value).map(async ([key, member]) => [key, await withoutBlobs(member, depth - 1)]);
+  return Object.fromEntries(await Promise.all(entries));
+}
+
 /**
  * Starts workers for a server. One that dies stays dead, since the server's pool replaces it.
  * `afterInput` calls back once the event loop has read what input there is.
@@ -24,7 +33,7 @@ export function hostWith(
 ): Runtime['start'] {
   return async (config, { worker: module, onProgress, ...options }: Options, hosting, configText) => {
     const request = {
-      config: withoutUrls(config),
+      config: await withoutBlobs(withoutUrls(config)),
       options: withoutUrls(options),
       base: base(),
       modules: module === undefined ? [] : [String(module)],

@@ -5,7 +5,7 @@ export interface Outbox<Item> {
 }
 
 /**
- * Gathers what is bound for another thread, since a message costs more than a small request does. `schedule` says
+ * Gathers what is bound for a worker or its server, since a message costs more than a small request does. `schedule` says
  * when they go. If they cannot be cloned together, each goes by itself, and `onRefused` hears of those at fault.
  */
 export function createOutbox<Item>(
