@@ -7,6 +7,7 @@ import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onn
 import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { spellOutPrelu } from '@inferloom/formats/onnx/spell-out-prelu';
+import { dividingSafely } from './dividing';
 import { hasNvidia, hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
 
@@ -76,5 +77,5 @@ export async function startNative(
   });
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
-  return { ...threads, engine: reusingPlanes({ open }) };
+  return { ...threads, engine: reusingPlanes(dividingSafely({ open })) };
 }
