@@ -9,6 +9,7 @@ import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
+import { dividingSafely } from './dividing';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
 
@@ -21,7 +22,7 @@ async function startWasm(asked: number | undefined): Promise<StartedEngine> {
   const build = { ort: await import('onnxruntime-web'), glue: asset('ort-wasm-glue.js'), wasm: asset('ort-wasm.wasm') };
   return {
     ...threads,
-    engine: await startOnnxWeb(build, 'wasm', threads.threads),
+    engine: dividingSafely(await startOnnxWeb(build, 'wasm', threads.threads)),
   };
 }
 
