@@ -8,6 +8,7 @@ import { scoreRows } from '../rows/score';
 import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
+import { blameValues } from './blame';
 import { describe, handOut, partsOf } from './describe';
 import { checkItems, wireGuard } from './limits';
 import { createOutbox } from './outbox';
@@ -37,6 +38,8 @@ export function hostCalls(
   });
 }
 
+const blame = (thrown: unknown): Promise<never> => Promise.reject(blameValues(thrown));
+
 async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
   switch (call.kind) {
     case 'describe':
@@ -44,15 +47,15 @@ async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSig
     case 'handOut':
       return handOut(pipeline);
     case 'run':
-      return runWhole(pipeline, call, signal);
+      return runWhole(pipeline, call, signal).catch(blame);
     case 'model':
-      return runModel(pipeline, call, signal);
+      return runModel(pipeline, call, signal).catch(blame);
     case 'describeRows':
       return describeRows(pipeline);
     case 'rows':
       return scoreRows(pipeline, call.rows, signal);
     case 'part':
-      return runPart(pipeline, call, signal);
+      return runPart(pipeline, call, signal).catch(blame);
   }
 }
 
