@@ -58,6 +58,8 @@ export function standardFraming(size: Framing['size'] = [STANDARD_SIDE, STANDARD
 export interface Embedder extends ImagePort {
   input: string;
   output: string;
+  /** Of its vectors, where the model tells. */
+  length: number | null;
   /** Set for the embedders that are known. */
   template?: Point[];
   colouring?: Colouring;
@@ -74,5 +76,14 @@ export function describeEmbedder({ name, inputs, outputs }: ModelInfo): Embedder
     ({ side }) =>
       port.layout === 'nchw' && port.size?.every((length) => length === side) && output.shape?.at(-1) === 128,
   );
-  return { ...port, input: input.name, output: output.name, template: known?.template, colouring: known?.colouring };
+  const sides = output.shape?.slice(output.shape.length > 1 ? 1 : 0) ?? [null];
+  const length = sides.reduce((size: number, side) => size * (side ?? 0), 1) || null;
+  return {
+    ...port,
+    length,
+    input: input.name,
+    output: output.name,
+    template: known?.template,
+    colouring: known?.colouring,
+  };
 }

@@ -62,7 +62,10 @@ export const normalise = defineStep({
     const tensor = mapRows(inputs.tensor, normaliseInPlace);
     return { tensor, vector: tensor.data };
   },
-  shapes: sameShapeInFloat,
+  shapes(inputs) {
+    const length = inputs.tensor?.shape?.reduce((size: number, side) => size * (side ?? 0), 1) || null;
+    return { ...sameShapeInFloat(inputs), vector: { type: 'float32', shape: [length] } };
+  },
   rowwise: ({ tensor }) => tensor.shape.length > 1,
 });
 

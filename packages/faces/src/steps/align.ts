@@ -34,6 +34,7 @@ export const align = defineStep({
     const crop = alignFace(...(await sourceFor(image, landmarks, framing)), framing);
     return crop ? { image: crop } : drop('The landmarks span no area.');
   },
+  shapes: (_, { size: [width, height] }) => ({ image: { type: 'uint8', shape: [height, width, 3] } }),
 });
 
 /** A reduced picture serves a face that has as many pixels in it as the crop takes. */

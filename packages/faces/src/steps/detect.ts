@@ -38,13 +38,14 @@ export const detect = defineStep({
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },
   load({ models: { model } }) {
-    const detector = asYuNet(model) ?? asBlazeFace(model);
-    if (detector) return detector;
+    const yunet = asYuNet(model);
+    const detector = yunet ?? asBlazeFace(model);
+    if (detector) return { detector, points: yunet ? 5 : 6 };
     const reason = `The model "${model.name}" is neither YuNet nor BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');
   },
   reduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels),
-  async run({ image }, { options: { limit, ...settings }, models: { model }, state: detector }) {
+  async run({ image }, { options: { limit, ...settings }, models: { model }, state: { detector } }) {
     const found = await detector(image, model, settings);
     const sound = found.filter(
       ({ box, landmarks }) =>
@@ -52,4 +53,5 @@ export const detect = defineStep({
     );
     return { faces: sound.sort(bestFirst).slice(0, limit) };
   },
+  shapes: (_, { points }) => ({ 'faces.landmarks': { type: 'float64', shape: [null, points, 2] } }),
 });

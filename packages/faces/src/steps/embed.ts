@@ -49,6 +49,7 @@ export const embed = defineStep({
     if (normalise) normaliseInPlace(embedding);
     return { embedding, space: spaceOf(crop) };
   },
+  shapes: (_, { embedder }) => ({ embedding: { type: 'float32', shape: [embedder.length] } }),
 });
 
 /** A crop that was made for another embedder is moved onto this one's template. */

@@ -25,6 +25,7 @@ export const track = defineStep({
     const tracked = stream.remember(() => new Segmenter()).update(sightings, stream.frame, !stream.isLoading);
     return { faces: faces.map((face, index) => ({ ...face, ...(tracked[index] as (typeof tracked)[number]) })) };
   },
+  shapes: (inputs) => inputs,
 });
 
 const VIEWED_FACE = { ...FOUND_FACE, 'embedding?': 'vector', 'space?': 'string', 'quality?': QUALITY } as const;
@@ -61,4 +62,5 @@ export const follow = defineStep({
     // An optional field may be null too, which its type does not say.
     return { faces: results as never };
   },
+  shapes: (inputs) => inputs,
 });

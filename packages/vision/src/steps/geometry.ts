@@ -23,6 +23,7 @@ export const resize = defineStep({
   }),
   reduction: (image, { state: fit }) => reductionToFit(image, fit),
   run: ({ image }, { state: fit }) => fitImage(image, fit),
+  shapes: (_, { size: [width, height] }) => ({ image: { type: 'uint8', shape: [height, width, 3] } }),
 });
 
 export const crop = defineStep({
