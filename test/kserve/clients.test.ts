@@ -45,7 +45,10 @@ test('O8: a Go client sends contents or raw contents', { timeout: 600_000 }, asy
   });
   expect(got.photo.outputs['faces.embedding'].data.map(Math.fround)).toEqual(faces.flatMap((face) => face.embedding));
   expect(got.rawPhoto).toEqual(got.photo);
-  expect(got.blank).toMatchObject({ code: 'OK', outputs: { 'faces.box': { shape: [0, 4], data: [] } } });
+  expect(got.blank).toMatchObject({
+    code: 'OK',
+    outputs: { 'faces.box': { shape: [0, 4], data: [] }, 'faces.embedding': { shape: [0, 128] } },
+  });
   for (const form of ['floats', 'rawFloats', 'compressed'])
     expect(got[form]).toEqual({ code: 'OK', outputs: { y: { shape: [1, 3], data: [3, 5, 7] } } });
   expect(got).toMatchObject({

@@ -42,6 +42,21 @@ test('an empty or a skipped output keeps the type and the rank of its metadata',
   }
 });
 
+test('an empty list keeps the dimensions that the steps tell of its items', () => {
+  const kinds = { items: [{ scores: 'tensor', crop: 'image', inner: { unit: 'vector' } }] };
+  const specs = {
+    'items.scores': { type: 'int32', shape: [null, 1, 7] },
+    'items.crop': { type: 'uint8', shape: [null, 20, 30, 3] },
+    'items.inner.unit': { type: 'float32', shape: [null, 9] },
+  };
+  const tensors = outputsOf(kinds, specs, false).map(({ take }) => take({ items: [] }));
+  expect(tensors.map(({ type, shape }) => `${type} ${shape}`)).toEqual([
+    'int32 0,1,7',
+    'uint8 0,20,30,3',
+    'float32 0,9',
+  ]);
+});
+
 test('what is ragged goes as JSON, an item a string', () => {
   const kinds = { rows: ['number[]'], people: [{ pets: [{ name: 'string' }] }], open: { '*': 'number' } };
   expect(flattened(kinds, { rows: [[1], [2, 3]], people: [{ pets: [{ name: 'Rex' }] }], open: { a: 1 } })).toEqual({

@@ -10,12 +10,13 @@ import {
   type Tensor,
   type TensorSpec,
 } from '@inferloom/core';
+import { itemSpec } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { dropAlpha } from '@inferloom/core/values/wire';
 
-/** What a kind is as a tensor: `depth` lists, round cells of one type and shape. */
+/** What a kind is as a tensor: lists of these lengths, where known, round cells of one type and shape. */
 export interface Form {
-  depth: number;
+  lists: (number | null)[];
   cell: TensorSpec;
   toCell(value: never): { type: Tensor['type']; shape: number[]; data: ArrayLike<unknown> };
 }
@@ -27,19 +28,20 @@ const ROWS = [
 ];
 const SCALARS = { number: 'float64', boolean: 'bool', string: 'string' } as const;
 
-/** `undefined` for a kind that goes as JSON. `known` is what the steps tell of a tensor. */
+/** `undefined` for a kind that goes as JSON. `known` is what the steps tell of it. */
 export function formOf(kind: Kind, known?: TensorSpec): Form | undefined {
   const item = itemKind(kind);
   if (item) {
-    const form = formOf(item);
+    const form = formOf(item, itemSpec(known));
     // Lists of texts within a list, such as each face's flags, are seldom of one length.
-    return form && !(form.depth > 0 && form.cell.type === 'string') ? { ...form, depth: form.depth + 1 } : undefined;
+    if (!form || (form.lists.length > 0 && form.cell.type === 'string')) return undefined;
+    return { ...form, lists: [known?.shape?.[0] ?? null, ...form.lists] };
   }
-  const single = (cell: TensorSpec, toCell: Form['toCell']): Form => ({ depth: 0, cell, toCell });
+  const single = (cell: TensorSpec, toCell: Form['toCell']): Form => ({ lists: [], cell, toCell });
   if (kind === 'tensor') return single(known ?? { type: 'float32' }, (tensor: Tensor) => tensor);
-  if (kind === 'image') return single({ type: 'uint8', shape: [null, null, 3] }, toRgb);
+  if (kind === 'image') return single({ type: 'uint8', shape: known?.shape ?? [null, null, 3] }, toRgb);
   if (kind === 'vector')
-    return single({ type: 'float32', shape: [null] }, (data: Float32Array) => ({
+    return single({ type: 'float32', shape: [known?.shape?.[0] ?? null] }, (data: Float32Array) => ({
       type: 'float32',
       shape: [data.length],
       data,
@@ -54,23 +56,24 @@ export function formOf(kind: Kind, known?: TensorSpec): Form | undefined {
   return single(spec, (record) => ({ ...spec, data: row.map((key) => record[key]) }));
 }
 
-export function specOf({ depth, cell }: Form): TensorSpec {
-  return { type: cell.type, shape: cell.shape && [...Array(depth).fill(null), ...cell.shape] };
+export function specOf({ lists, cell }: Form): TensorSpec {
+  return { type: cell.type, shape: cell.shape && [...lists, ...cell.shape] };
 }
 
 /** `undefined` when the value is ragged. */
 export function toDense(value: unknown, form: Form): Tensor | undefined {
   const blank = { type: form.cell.type, shape: (form.cell.shape ?? []).map((side) => side ?? 0) };
-  if (form.depth === 0) {
+  if (form.lists.length === 0) {
     if (value == null) return { type: blank.type, shape: [0, ...blank.shape.slice(1)], data: allocate(blank.type, 0) };
     const cell = form.toCell(value as never);
     if (ArrayBuffer.isView(cell.data)) return cell as Tensor;
   }
   const lengths: number[] = [];
   let level = [value];
-  while (lengths.length < form.depth) {
+  while (lengths.length < form.lists.length) {
     const lists = level as (unknown[] | null | undefined)[];
-    const length = lists.find(Boolean)?.length ?? 0;
+    // A skipped output has no rows, whatever their number would have been.
+    const length = lists.find(Boolean)?.length ?? (lengths.length > 0 ? form.lists[lengths.length] : 0) ?? 0;
     if (lists.some((list) => list && list.length !== length)) return undefined;
     lengths.push(length);
     level = lists.flatMap((list) => list ?? Array(length).fill(null));

@@ -38,7 +38,7 @@ function flatten(name: string, kind: Kind, read: Read, specs: TensorSpecs): Outp
   const asJson = (value: unknown): Tensor => toJsonTensor(value, Boolean(item));
   if (form) {
     // Many clients cannot take a tensor of no dimensions.
-    const own = kind === 'number' || kind === 'boolean' || kind === 'string' ? { ...form, depth: 1 } : undefined;
+    const own = kind === 'number' || kind === 'boolean' || kind === 'string' ? { ...form, lists: [1] } : undefined;
     const take: Output['take'] = (results) => {
       const value = read(results);
       return (own ? toDense(value == null ? [] : [value], own) : toDense(value, form)) ?? asJson(value);

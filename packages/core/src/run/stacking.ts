@@ -20,7 +20,10 @@ export function stack(name: string, items: unknown[], spec: TensorSpec | undefin
   return joinTensors(items as Tensor[], [items.length, ...(first as Tensor).shape]);
 }
 
-/** What is known of the tensors under each name of a scope: a step's outputs, or (under `''`) an item. */
+/**
+ * What is known of the values under each name of a scope: a step's outputs, or (under `''`) an item. A field of a record
+ * goes by its path, as `faces.embedding` does, and each list that it lies in is one more leading dimension.
+ */
 type Known = Map<string, TensorSpecs>;
 
 /**
@@ -41,22 +44,38 @@ export function stackedSpecs(
     return isTensor(value) ? { type: value.type, shape: value.shape } : undefined;
   }
 
+  /** Those of the fields within a value, by their paths from it. */
+  function fieldsAt({ depth: own, name, path }: Reference, scopes: Known[]): [string, TensorSpec | undefined][] {
+    const start = path.map((key) => `${key}.`).join('');
+    return Object.entries(scopes[own - depth - 1]?.get(name) ?? {}).flatMap(([key, spec]) =>
+      key !== '' && key.startsWith(start) ? [[key.slice(start.length), spec]] : [],
+    );
+  }
+
   function visit({ forEach, body }: typeof group, outer: Known[]): TensorSpecs {
     const own: Known = new Map(
       Object.entries(outer.length > 0 ? {} : inputs).map(([name, spec]) => [name, { '': spec }]),
     );
     const scopes = [...outer, own];
     const findAll = (references: Record<string, Reference>): TensorSpecs =>
-      Object.fromEntries(Object.entries(references).map(([name, reference]) => [name, find(reference, scopes)]));
-    const list = forEach && find(forEach.list, outer);
-    if (forEach && list) own.set(forEach.as, { '': { type: list.type, shape: list.shape?.slice(1) } });
+      Object.fromEntries(
+        Object.entries(references).flatMap(([name, reference]) => [
+          [name, find(reference, scopes)],
+          ...fieldsAt(reference, scopes).map(([path, spec]) => [`${name}.${path}`, spec]),
+        ]),
+      );
+    if (forEach) {
+      const lists = [['', find(forEach.list, outer)] as const, ...fieldsAt(forEach.list, outer)];
+      own.set(forEach.as, Object.fromEntries(lists.map(([path, spec]) => [path, itemSpec(spec)])));
+    }
 
     for (const node of body.nodes) {
       if ('step' in node)
         own.set(node.name, states.has(node) ? shapesOf(node, findAll(node.inputs), states.get(node)) : {});
       else if (!node.forEach) own.set(node.name, visit(node, scopes));
-      else if (node.forEach.gather === 'stack') {
-        own.set(node.name, withLeadingDimension(visit(node, scopes), find(node.forEach.list, scopes)?.shape?.[0]));
+      else {
+        const length = node.forEach.gather === 'stack' ? find(node.forEach.list, scopes)?.shape?.[0] : null;
+        own.set(node.name, withLeadingDimension(visit(node, scopes), length));
       }
     }
     return findAll(body.outputs);
@@ -95,6 +114,10 @@ function shapesOf(node: StepNode, inputs: TensorSpecs, state: unknown): TensorSp
     throw locate(thrown, node.where, 'step-failed', 'In "shapes", allow for inputs whose shapes are not known.');
   }
 }
+
+/** Of one item of a list, or one row of a tensor. */
+export const itemSpec = (list: TensorSpec | undefined): TensorSpec | undefined =>
+  list && { type: list.type, shape: list.shape?.slice(1) };
 
 function withLeadingDimension(specs: TensorSpecs, length: number | null = null): TensorSpecs {
   const entries = Object.entries(specs).map(([name, spec]) => [
