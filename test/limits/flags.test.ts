@@ -117,7 +117,8 @@ describe('limits', async () => {
   });
 
   test('the bodies in hand are bounded together, and one that never comes is given up', async () => {
-    const uploads = [1, 2].map(() => announce(open, { 'content-length': 200_000, 'x-timeout-ms': 1000 }));
+    const uploads = [1, 2].map(() => announce(open, { 'content-length': 200_000, 'x-timeout-ms': 3000 }));
+    for (const { pending } of uploads) pending.write(Buffer.alloc(199_000));
     expect((await Promise.all(uploads.map(({ status }) => status))).sort()).toEqual([429, 504]);
     expect((await open.run('means', new Uint8Array(200_000))).status).toBe(400);
   });
