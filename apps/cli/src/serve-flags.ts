@@ -26,7 +26,12 @@ export const withAccessFlags = (command: Command): Command =>
     .option('--allow-host <NAME>', 'a name that a server on loopback with no token goes by (repeatable)', collect)
     .optionsGroup('Limits:')
     .option('--max-body-mb <MB>', "a request's body", megabytes, maxBodyBytes / 1e6)
-    .option('--max-held-mb <MB>', 'the bodies of all the requests in hand', between(0.001, 1e6), maxHeldBytes / 1e6)
+    .option(
+      '--max-held-mb <MB>',
+      'all the bodies in hand, and the answers that wait to be read',
+      between(0.001, 1e6),
+      maxHeldBytes / 1e6,
+    )
     .option('--max-tensor-mb <MB>', "a request's tensors", megabytes, maxTensorBytes / 1e6)
     .option('--max-pixels <N>', "a request's pictures", wholeNumber, counts.maxPixels)
     .option('--max-items <N>', 'the items of a forEach', wholeNumber, counts.maxItems)
@@ -47,7 +52,7 @@ export const hostOption = (flag: string, what: string): Option =>
 /** How pipelines are run. */
 export const withWorkerFlags = (command: Command): Command =>
   withEngineFlags(command)
-    .option('--workers <N>', 'worker threads for each pipeline (default: to suit the machine)', wholeNumber)
+    .option('--workers <N>', 'worker processes for each pipeline (default: to suit the machine)', wholeNumber)
     .option('--concurrency <N>', "requests in each worker's hands (default: 100 ms of work)", wholeNumber)
     .option(
       '--preload <N>',

@@ -6,6 +6,7 @@ import type { Observers, RequestRecord } from './events';
 import { type Arrival, Exchange } from './exchange';
 import type { Limits } from './limits';
 import type { Registry } from './registry';
+import { Room } from './room';
 
 /** A `Gallery` or a `Matcher`. */
 export interface ServedGallery {
@@ -29,10 +30,10 @@ function isSame(given: string, token: string): boolean {
 export class Desk {
   readonly registry: Registry;
   readonly limits: Limits;
+  readonly room: Room;
   readonly gallery: ServedGallery | undefined;
   dialect: Dialect = {};
   readonly #settings: Settings;
-  #heldBytes = 0;
   #inHand = 0;
   #isDraining = false;
   #onIdle: (() => void) | undefined;
@@ -40,6 +41,7 @@ export class Desk {
   constructor(registry: Registry, settings: Settings) {
     this.registry = registry;
     this.limits = settings.limits;
+    this.room = new Room(settings.limits.maxHeldBytes);
     this.gallery = settings.gallery;
     this.#settings = settings;
   }
@@ -70,14 +72,7 @@ export class Desk {
     if (this.#isDraining) throw failure('server-unavailable', 'The server is stopping.', 'Try again shortly.');
   }
 
-  claim(bytes: number): void {
-    if (this.#heldBytes + bytes > this.limits.maxHeldBytes)
-      throw failure('overloaded', 'The server holds as many bytes of requests as it may.', 'Try again later.');
-    this.#heldBytes += bytes;
-  }
-
-  finish(record: RequestRecord, heldBytes: number): void {
-    this.#heldBytes -= heldBytes;
+  finish(record: RequestRecord): void {
     if (--this.#inHand === 0) this.#onIdle?.();
     this.#settings.onRequest?.(record);
   }

@@ -4,6 +4,7 @@ import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { HostCall, HostCalls } from '@inferloom/runtime/hosting/protocol';
 import type { Desk } from './desk';
 import type { RequestRecord } from './events';
+import type { Claim } from './room';
 import type { Served } from './served';
 
 export interface Arrival extends Pick<RequestRecord, 'protocol' | 'method'> {
@@ -24,14 +25,15 @@ export class Exchange {
   readonly #desk: Desk;
   readonly #startedAt = performance.now();
   readonly #timer: ReturnType<typeof setTimeout>;
+  readonly #body: Claim;
   #served: Served | undefined;
   #stopped: InferloomError | undefined;
   #onStop: ((error: InferloomError) => void) | undefined;
-  #heldBytes = 0;
   #isClosed = false;
 
   constructor(desk: Desk, { id, timeoutMs: asked = Infinity, protocol, method }: Arrival) {
     this.#desk = desk;
+    this.#body = desk.room.claim();
     this.record = {
       id: id && PLAIN_ID.test(id) ? id : crypto.randomUUID(),
       protocol,
@@ -74,13 +76,19 @@ export class Exchange {
       throw overLimit(`The body is over the limit of ${maxBodyBytes / 1e6} MB.`, '--max-body-mb');
   }
 
-  /** Claims room for more of the body, before it is read. */
+  /** Claims room for more of the body, which has arrived. */
   reserve(bytes: number): void {
     if (this.#stopped) throw this.#stopped;
     this.checkSize(bytes);
-    this.#desk.claim(bytes);
-    this.#heldBytes += bytes;
+    this.#body.grow(bytes);
+    this.#body.moved(bytes);
     this.record.bodyBytes += bytes;
+  }
+
+  /** As `until`, for the client's upload. That also ends if it is slow while the room is short. */
+  receive<T>(upload: Promise<T>): Promise<T> {
+    this.#body.awaitPeer(() => this.#stop(SLOW));
+    return this.until(upload).finally(this.#body.settle);
   }
 
   /** Waits for one piece of work, unless the deadline passes or the client goes first. */
@@ -100,7 +108,7 @@ export class Exchange {
     const { pool } = this.#served as Served;
     if (this.#stopped) throw this.#stopped;
     const queuedAt = performance.now();
-    const { reply, cancel } = pool.submit(call, () => {
+    const { reply, cancel } = pool.submit(call, this.record.bodyBytes, () => {
       this.record.queueMs = performance.now() - queuedAt;
     });
     const { outputs, timings } = await this.until(reply, cancel);
@@ -121,6 +129,12 @@ export class Exchange {
     return this.#desk.withMatches(await this.call<'run'>({ kind: 'run', inputs }));
   }
 
+  /** Takes room for the answer in place of the body's. The caller must release it. */
+  holdAnswer(bytes: number): Claim {
+    this.#body.release();
+    return this.#desk.room.claimAnswer(bytes);
+  }
+
   close(status: number, error?: InferloomError): void {
     if (this.#isClosed) return;
     this.#isClosed = true;
@@ -128,13 +142,11 @@ export class Exchange {
     this.#onStop = undefined;
     // Nothing can be claimed after this.
     this.#stopped ??= CLOSED;
+    this.#body.release();
     this.#served?.release();
     // Another reason could quote what the client sent.
     const reason = status === 500 ? error?.message : undefined;
-    this.#desk.finish(
-      Object.assign(this.record, { status, code: error?.code, reason, ms: this.elapsedMs }),
-      this.#heldBytes,
-    );
+    this.#desk.finish(Object.assign(this.record, { status, code: error?.code, reason, ms: this.elapsedMs }));
   }
 
   #stop(error: InferloomError): void {
@@ -144,5 +156,6 @@ export class Exchange {
   }
 }
 
+const SLOW = failure('overloaded', 'The body came slowly while others needed its room.', 'Try again later.');
 const GONE = failure('cancelled', 'The client has gone.', 'Nothing need be done.');
 const CLOSED = failure('cancelled', 'The request has been answered.', 'Nothing need be done.');

@@ -3,7 +3,7 @@ import type { WorkLimits } from '@inferloom/runtime/hosting/protocol';
 export interface Limits extends WorkLimits {
   /** Of one request, after any decompression. */
   maxBodyBytes: number;
-  /** Of all the requests in hand together. */
+  /** Of all the bodies that have arrived, and the answers that wait to be read. */
   maxHeldBytes: number;
   /** The requests that may wait for one pipeline. */
   maxQueue: number;

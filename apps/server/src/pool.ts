@@ -4,6 +4,8 @@ import type { Slot, Workers } from './workers';
 
 interface Job {
   call: HostCall;
+  /** Of its body. */
+  bytes: number;
   resolve(reply: never): void;
   reject(error: unknown): void;
   onStart(): void;
@@ -12,6 +14,8 @@ interface Job {
 
 export interface Capacity {
   maxQueue: number;
+  /** For all pipelines together. A queue takes no more once it has half. */
+  maxHeldBytes: number;
   maxBatch: number;
   /** A fixed number of requests in each worker's hands, in place of the measured one. */
   concurrency?: number;
@@ -31,6 +35,7 @@ export class Pool {
   readonly #workers: Workers;
   readonly #capacity: Capacity;
   readonly #queue: Job[] = [];
+  #queuedBytes = 0;
   /** A worker's time for one request, with what batching saves. */
   #msEach: number | undefined;
 
@@ -55,20 +60,23 @@ export class Pool {
 
   /** Throws when one more request would be refused, so that its body need not be read. */
   checkRoom(): void {
-    if (this.#queue.length < this.#capacity.maxQueue) return;
+    const { maxQueue, maxHeldBytes } = this.#capacity;
+    if (this.#queue.length < maxQueue && this.#queuedBytes < maxHeldBytes / 2) return;
     throw failure('overloaded', `${this.#queue.length} requests are waiting already.`, 'Try again later.');
   }
 
   /** After `cancel`, a request that has not started never does, and `reply` may stay pending. */
   submit<Kind extends keyof HostCalls>(
     call: HostCall<Kind>,
+    bytes: number,
     onStart: () => void,
   ): { reply: Promise<HostCalls[Kind][1]>; cancel(): void } {
     this.checkRoom();
     let job: Job;
     const reply = new Promise<HostCalls[Kind][1]>((resolve, reject) => {
-      job = { call: call as HostCall, resolve, reject, onStart };
+      job = { call: call as HostCall, bytes, resolve, reject, onStart };
       this.#queue.push(job);
+      this.#queuedBytes += bytes;
     });
     this.dispatch();
     return { reply, cancel: () => this.#cancel(job) };
@@ -77,7 +85,11 @@ export class Pool {
   #cancel(job: Job): void {
     const place = this.#queue.indexOf(job);
     if (place < 0) job.cancel?.();
-    else this.#queue.splice(place, 1);
+    else this.#takeOut(place);
+  }
+
+  #takeOut(place: number): void {
+    this.#queuedBytes -= this.#queue.splice(place, 1)[0]?.bytes ?? 0;
   }
 
   dispatch(): void {
@@ -99,7 +111,7 @@ export class Pool {
         this.#workers.grow();
         return;
       }
-      this.#queue.shift();
+      this.#takeOut(0);
     }
   }
 

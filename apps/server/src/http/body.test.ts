@@ -14,6 +14,18 @@ test.each([
   expect(read(text)).toEqual(value);
 });
 
+test('S3: very long integers, and many of them, are read', () => {
+  expect(read(`[${'9'.repeat(5e6)},${'1'.repeat(300)}]`)).toEqual([Infinity, Number('1'.repeat(300))]);
+  const many = read(`[${'9007199254740993,'.repeat(1e5)}1]`);
+  expect([many.length, new Set(many)]).toEqual([1e5 + 1, new Set([2n ** 53n + 1n, 1])]);
+});
+
+test('a long integer is read beside a string of many escapes, and is no key', () => {
+  const [text, number] = read(`["${'\\"'.repeat(1e7)}",9007199254740993]`);
+  expect([text.length, number]).toEqual([1e7, 2n ** 53n + 1n]);
+  expect(() => read('{9007199254740993 : 1}')).toThrow(/not JSON/);
+});
+
 test('a long integer changes nothing beside it', () => {
   fc.assert(
     fc.property(fc.json({ maxDepth: 3 }), (text) => {

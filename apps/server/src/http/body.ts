@@ -1,10 +1,12 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import { checkJson } from '@inferloom/runtime/hosting/limits';
 import type { Exchange } from '../exchange';
+import { Gathering } from '../gathering';
 import type { Limits } from '../limits';
+import { SMALL_BYTES } from '../room';
+import { parseExactly } from './exact-json';
 
-/** A larger body claims its room as it arrives, so that a few stalled uploads do not shut others out. */
-const READ_AT_ONCE = 1e6;
+export { parseExactly };
 
 /** Reads a request's body, within the limits on its size and time. */
 export async function readBody(request: Request, exchange: Exchange): Promise<Uint8Array<ArrayBuffer>> {
@@ -17,54 +19,38 @@ export async function readBody(request: Request, exchange: Exchange): Promise<Ui
       'The body has an encoding that is not read.',
       'Send it plain, or with gzip or deflate.',
     );
+  const expected = encoding === 'identity' && length && /^\d+$/.test(length) ? Number(length) : undefined;
+  exchange.checkSize(expected ?? 0);
+  const gathering = new Gathering();
   try {
-    if (encoding === 'identity' && length && /^\d+$/.test(length)) {
-      exchange.checkSize(Number(length));
-      if (Number(length) <= READ_AT_ONCE) {
-        exchange.reserve(Number(length));
-        return new Uint8Array(await exchange.until(request.arrayBuffer()));
-      }
+    // A stream costs more than a small request does.
+    if (expected !== undefined && expected <= SMALL_BYTES) {
+      const whole = new Uint8Array(await exchange.until(request.arrayBuffer()));
+      exchange.reserve(whole.length);
+      return whole;
     }
     const { body } = request;
     if (!body) return new Uint8Array();
-    const plain = encoding === 'identity' ? body : body.pipeThrough(new DecompressionStream(encoding as 'gzip'));
-    const counted = new TransformStream<Uint8Array, Uint8Array>({
-      transform(chunk, stream) {
-        exchange.reserve(chunk.length);
-        stream.enqueue(chunk);
-      },
-    });
     // Cancelling the request's own stream would cut the connection that the refusal needs.
-    return new Uint8Array(
-      await exchange.until(new Response(plain.pipeThrough(counted, { preventCancel: true })).arrayBuffer()),
-    );
+    const plain = encoding === 'identity' ? body : body.pipeThrough(new DecompressionStream(encoding as 'gzip'));
+    const reader = plain.getReader();
+    const readAll = async (): Promise<void> => {
+      for (let { value } = await reader.read(); value; { value } = await reader.read()) {
+        exchange.reserve(value.length);
+        gathering.add(value, expected);
+      }
+    };
+    await exchange.receive(readAll());
+    return gathering.take();
   } catch (thrown) {
+    // A read that still waits would keep them.
+    gathering.clear();
     if (thrown instanceof InferloomError) throw thrown;
     throw failure('invalid-input', `The body could not be read: ${reasonOf(thrown)}`, 'Send it again.', thrown);
   }
 }
 
 const UTF8 = new TextDecoder('utf-8', { fatal: true });
-
-/** An integer that is too long to be sure of as a number. Inside a string it costs only the slower way. */
-const LONG_INTEGER = /(?<![\d.eE+-])-?[1-9]\d{15,19}(?![\d.eE])/;
-const STRING_OR_LONG_INTEGER = new RegExp(String.raw`"[^"\\]*(?:\\.[^"\\]*)*"?|${LONG_INTEGER.source}`, 'g');
-
-/**
- * Carries long integers through `JSON.parse` as marked strings. The parsers that keep digits build a string a character
- * at a time, and take forty times the size of a picture in base64.
- */
-export function parseExactly(text: string): unknown {
-  if (!LONG_INTEGER.test(text)) return JSON.parse(text);
-  const mark = crypto.randomUUID();
-  const marked = text.replace(STRING_OR_LONG_INTEGER, (token) =>
-    token[0] === '"' || Number.isSafeInteger(Number(token)) ? token : `"${mark}${token}"`,
-  );
-  if (marked.length === text.length) return JSON.parse(text);
-  return JSON.parse(marked, (_, value) =>
-    typeof value === 'string' && value.startsWith(mark) ? BigInt(value.slice(mark.length)) : value,
-  );
-}
 
 /** Parses JSON within the limits on its nesting and values. An integer past 2^53 becomes a bigint, and stays exact. */
 export function readJson(bytes: Uint8Array, limits: Limits): unknown {

@@ -4,10 +4,14 @@ import type { Context, Handler } from 'hono';
 import type { Desk } from '../desk';
 import type { Exchange } from '../exchange';
 import { forClient, statusOf } from '../status';
+import { deliver } from './deliver';
+import { OwnHost } from './own-host';
 
 /** An answer, before the headers that every one has. */
 export interface Answer {
-  body: string | Uint8Array | null;
+  body: string | Uint8Array | ReadableStream | null;
+  /** The server keeps these bytes whoever asks for them, so they take no room. */
+  isShared?: boolean;
   status?: number;
   headers?: Record<string, string>;
 }
@@ -37,15 +41,6 @@ export function refusal(error: InferloomError, protocol: Protocol, retryAfterSec
   return { body, status, headers };
 }
 
-/** The command's listener gives the app this as its `env`. It spares each request a signal and a `Headers`. */
-export class OwnHost {
-  readonly onClose: (listener: () => void) => void;
-
-  constructor(onClose: OwnHost['onClose']) {
-    this.onClose = onClose;
-  }
-}
-
 /** In someone else's app, the context may hold headers that their middleware has set. */
 export const respond = (c: Context, { body, status = 200, headers }: Answer): Response =>
   c.env instanceof OwnHost
@@ -73,7 +68,7 @@ export function routesOf(
       if (timeout !== undefined && !timeoutMs)
         throw failure('invalid-input', 'X-Timeout-Ms is not a time.', 'Give a number of milliseconds, 1 or more.');
       whenGone(c, exchange.abandon);
-      answer = await handle(c, exchange);
+      answer = deliver(c, await handle(c, exchange), exchange, desk.limits.timeoutMs);
       exchange.close(answer.status ?? 200);
     } catch (thrown) {
       const error = forClient(thrown);

@@ -74,7 +74,7 @@ export function nativeRoutes(desk: Desk): Hono {
       'content-type': 'application/octet-stream',
       'cache-control': 'private, max-age=31536000, immutable',
     };
-    return { body: files[path] as Uint8Array, headers };
+    return { body: files[path] as Uint8Array, headers, isShared: true };
   });
 
   const identify = route('identify', async (c, exchange) => {

@@ -74,7 +74,7 @@ export async function runDaemon(options: DaemonOptions): Promise<void> {
     if (http) {
       const isOpenToPages = isLoopback(http.host) && !desk.needsToken;
       const names = isOpenToPages ? (options.allowHost ?? []).map((name) => name.toLowerCase()) : undefined;
-      addresses.http = `http://${keep(await listen(app, http, names))}`;
+      addresses.http = `http://${keep(await listen(app, http, desk.limits.timeoutMs, names))}`;
     }
     if (grpc) addresses.grpc = keep(await (await import('./grpc')).listenGrpc(desk, grpc, extension?.services));
     extension?.listening?.(addresses);

@@ -9,9 +9,12 @@ import type { Exchange } from '../exchange';
 import { checkMessage } from '../grpc/measure';
 import type { GrpcMethod } from '../grpc/service';
 import { forClient, statusOf } from '../status';
+import { deliverMessage } from './grpc-answer';
 import { ENCODINGS, PREFIX_BYTES, readMessage } from './grpc-message';
 
 export type Handler = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
+
+type Reply = Awaited<ReturnType<UniversalHandler>>;
 
 /** By the HTTP status of the same outcome. */
 const CODES: Record<number, Code> = {
@@ -81,29 +84,34 @@ export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
       throw new ConnectError('');
     }
   });
+  /** Apart from the sending, so that a slow reader keeps neither the request nor the outputs in memory. */
+  async function prepare(request: Http2ServerRequest, exchange: Exchange): Promise<Reply> {
+    const message = await readMessage(request, request.headers['grpc-encoding'], exchange);
+    checkMessage(message, own.method.input, desk.limits);
+    const reply = await handle({
+      httpVersion: '2.0',
+      method: 'POST',
+      url: `http://localhost${request.url}`,
+      header: new Headers({ 'content-type': 'application/grpc' }),
+      body: framed(message),
+      signal: new AbortController().signal,
+      contextValues: createContextValues().set(EXCHANGE, exchange),
+    });
+    if (failures.has(exchange)) throw failures.get(exchange);
+    if (reply.trailer?.get('grpc-status') !== '0')
+      throw failure('invalid-input', 'The message is not valid.', "Check the client's stubs.");
+    return { ...reply, body: await deliverMessage(reply.body, request.stream, exchange, desk.limits.timeoutMs) };
+  }
   return async (request, response) => {
     const { headers, stream } = request;
     const { timeoutMs, error: badTimeout } = parseTimeout((headers['grpc-timeout'] as string) ?? null, Infinity);
     const exchange = desk.open({ ...own.label, id: headers['x-request-id'] as string, timeoutMs });
     stream.once('close', exchange.abandon);
-    let reply: Awaited<ReturnType<UniversalHandler>>;
+    let reply: Reply;
     try {
       desk.admit(headers.authorization);
       if (badTimeout) throw failure('invalid-input', 'grpc-timeout is not a time.', 'Write it as 250m, for 250 ms.');
-      const message = await readMessage(request, headers['grpc-encoding'], exchange);
-      checkMessage(message, own.method.input, desk.limits);
-      reply = await handle({
-        httpVersion: '2.0',
-        method: 'POST',
-        url: `http://localhost${request.url}`,
-        header: new Headers({ 'content-type': 'application/grpc' }),
-        body: framed(message),
-        signal: new AbortController().signal,
-        contextValues: createContextValues().set(EXCHANGE, exchange),
-      });
-      if (failures.has(exchange)) throw failures.get(exchange);
-      if (reply.trailer?.get('grpc-status') !== '0')
-        throw failure('invalid-input', 'The message is not valid.', "Check the client's stubs.");
+      reply = await prepare(request, exchange);
       exchange.close(200);
     } catch (thrown) {
       return fail(desk, response, exchange, forClient(thrown));

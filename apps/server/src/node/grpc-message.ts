@@ -2,6 +2,7 @@ import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import type { Exchange } from '../exchange';
+import { Gathering } from '../gathering';
 
 /** Before each message: whether it is compressed, and its length. */
 export const PREFIX_BYTES = 5;
@@ -36,32 +37,39 @@ async function readFrame(
   stream: Readable,
   exchange: Exchange,
 ): Promise<{ message: Uint8Array; isCompressed: boolean }> {
-  const chunks: Buffer[] = [];
+  const gathering = new Gathering();
+  const prefix = Buffer.alloc(PREFIX_BYTES);
   let received = 0;
   let length: number | undefined;
+  function take(chunk: Buffer): void {
+    const part = chunk.subarray(length === undefined ? chunk.copy(prefix, received) : 0);
+    received += chunk.length;
+    if (received < PREFIX_BYTES) return;
+    if (length === undefined) {
+      length = prefix.readUInt32BE(1);
+      exchange.checkSize(length);
+    }
+    if (received > PREFIX_BYTES + length) throw malformed('The call has more than one message.');
+    exchange.reserve(part.length);
+    gathering.add(part, length);
+  }
   const ended = new Promise((resolve, reject) => {
     stream.once('end', resolve).on('data', (chunk: Buffer) => {
-      chunks.push(chunk);
-      received += chunk.length;
       try {
-        if (length === undefined && received >= PREFIX_BYTES) {
-          length = Buffer.concat(chunks, PREFIX_BYTES).readUInt32BE(1);
-          exchange.reserve(length);
-        }
-        if (received > PREFIX_BYTES + (length ?? 0)) throw malformed('The call has more than one message.');
+        take(chunk);
       } catch (thrown) {
+        stream.removeAllListeners('data');
         reject(thrown);
       }
     });
   });
   try {
-    await exchange.until(ended);
+    await exchange.receive(ended);
     if (length === undefined || received !== PREFIX_BYTES + length) throw malformed('The message is cut off.');
-    const frame = chunks.length === 1 ? (chunks[0] as Buffer) : Buffer.concat(chunks);
-    return { message: frame.subarray(PREFIX_BYTES), isCompressed: frame[0] === 1 };
+    return { message: gathering.take(), isCompressed: prefix[0] === 1 };
   } finally {
     // After a refusal, what still comes is dropped.
     stream.removeAllListeners('data');
-    chunks.length = 0;
+    gathering.clear();
   }
 }

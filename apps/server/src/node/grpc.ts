@@ -7,7 +7,7 @@ import { type GrpcService, healthService } from '../grpc/service';
 import { kserveService } from '../kserve/grpc';
 import { tfsService } from '../tfs/grpc';
 import { handlerOf, refuse } from './grpc-call';
-import { type Address, bind, LINGER_MS, type Listener } from './listen';
+import { type Address, after, bind, KEEP_ALIVE_MS, LINGER_MS, type Listener } from './listen';
 
 const SERVICES: readonly GrpcService[] = [healthService, kserveService, tfsService];
 
@@ -33,7 +33,7 @@ export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = 
   server.on('request', (request, response) => {
     const { stream } = request;
     // A client that neither ends its call nor reads the answer.
-    const cut = setTimeout(() => stream.destroy(), Math.min(timeoutMs + LINGER_MS, 2 ** 31 - 1));
+    const cut = setTimeout(() => stream.destroy(), after(timeoutMs, LINGER_MS));
     stream.once('close', () => clearTimeout(cut));
     if (request.method !== 'POST' || !/^application\/grpc(\+proto)?(;|$)/i.test(request.headers['content-type'] ?? ''))
       return void response.writeHead(415).end();
@@ -47,6 +47,8 @@ export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = 
   const sockets = new Set<Socket>();
   server.on('session', (session) => {
     session.setLocalWindowSize(WINDOW_BYTES);
+    // A client connects again for its next call.
+    session.setTimeout(after(timeoutMs, KEEP_ALIVE_MS), () => session.close());
     sessions.add(session.once('close', () => sessions.delete(session)));
   });
   server.on('connection', (socket: Socket) => {

@@ -4,7 +4,8 @@ import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Hono } from 'hono';
-import { NATIVE, OwnHost, refusal } from '../http/route';
+import { NATIVE, refusal } from '../http/route';
+import { ReplyHost } from './reply-host';
 
 export interface Address {
   host: string;
@@ -23,11 +24,14 @@ export interface Listener {
 }
 
 /** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
-const KEEP_ALIVE_MS = 75_000;
+export const KEEP_ALIVE_MS = 75_000;
 const HEADERS_MS = 20_000;
 const MOST_CONNECTIONS = 10_000;
 /** For a client that is slow to take its last answer. */
 export const LINGER_MS = 5000;
+
+/** A deadline and some more, within what a timer holds. */
+export const after = (timeoutMs: number, moreMs: number): number => Math.min(timeoutMs + moreMs, 2 ** 31 - 1);
 
 export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 
@@ -64,19 +68,18 @@ function isOwnName(header: string | undefined, names: readonly string[]): boolea
 }
 
 /** Serves an app over HTTP/1.1. With `names`, a request for any other host's name is refused. */
-export async function listen(app: Hono, at: Address, names?: readonly string[]): Promise<Listener> {
+export async function listen(app: Hono, at: Address, timeoutMs: number, names?: readonly string[]): Promise<Listener> {
   const handle = getRequestListener((request, { outgoing }) =>
-    app.fetch(
-      request,
-      new OwnHost((listener) => ((outgoing as ServerResponse).closed ? listener() : outgoing.on('close', listener))),
-    ),
+    app.fetch(request, new ReplyHost(outgoing as ServerResponse)),
   );
   let isStopping = false;
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const server = createServer(times, (request, response) => {
     if (isStopping) response.shouldKeepAlive = false;
-    if (!names || isOwnName(request.headers.host, names)) return void handle(request, response);
+    // Once the answer is written, only the client can keep the connection waiting.
+    const limitWait = (): unknown => response.writableFinished || response.setTimeout(after(timeoutMs, LINGER_MS));
+    if (!names || isOwnName(request.headers.host, names)) return void handle(request, response).then(limitWait);
     const error = failure(
       'forbidden',
       'The server does not go by this name.',
