@@ -1,17 +1,19 @@
 // The server beside the same pipeline in-process, and beside MLServer; then at ten times the load that it can serve.
-import { execFile, spawn } from 'node:child_process';
+import { spawn } from 'node:child_process';
 import { readFile } from 'node:fs/promises';
 import { availableParallelism, cpus } from 'node:os';
-import { parseArgs, promisify } from 'node:util';
+import { parseArgs } from 'node:util';
 import { createPipeline } from '../dist/node/index.js';
 import { faces } from '../dist/web/faces.js';
 import { CLI, YUNET } from '../test/support/paths';
 import { freePort, untilAnswering } from '../test/support/ports';
+import { compareBuilds } from './server/against';
 import { checkAffine, checkFaces } from './server/agree';
 import { FILES, writeFiles } from './server/files';
 import { closedLoop, closedLoopOf, openLoop, percentile, sampleDuring, timeHealthCheck } from './server/load';
 import { installMlserver, startMlserver } from './server/mlserver';
 import { fastest, printRace, race } from './server/race';
+import { residentMb } from './server/usage';
 import { printTable } from './table';
 
 const { values: flags } = parseArgs({
@@ -19,6 +21,7 @@ const { values: flags } = parseArgs({
     yunet: { type: 'string', default: YUNET },
     embedder: { type: 'string', default: 'twin' },
     'flood-seconds': { type: 'string', default: '60' },
+    against: { type: 'string' },
     rounds: { type: 'string', default: '3' },
     only: { type: 'string', multiple: true, default: ['faces', 'small', 'overload'] },
   },
@@ -28,9 +31,9 @@ const [FACE_CLIENTS, SMALL_CLIENTS] = [4 * cores, 32 * cores];
 const models = { detector: FILES.detector, embedder: FILES.embedder };
 
 /** With its defaults, so it logs each request and keeps its metrics. */
-async function startInferloom(...args: string[]) {
+async function startInferloom(args: string[], cli = CLI) {
   const port = await freePort();
-  const child = spawn(process.execPath, [CLI, 'serve', '--port', String(port), ...args], {
+  const child = spawn(process.execPath, [cli, 'serve', '--port', String(port), ...args], {
     stdio: ['ignore', 'ignore', 'inherit'],
   });
   process.on('exit', () => child.kill());
@@ -64,14 +67,33 @@ const overHttp = (name, target, clients) => ({
 // The servers are stopped on exit.
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 await writeFiles(flags.yunet, flags.embedder);
-installMlserver();
 console.log(`Node ${process.versions.node}, ${cores} cores of ${cpus()[0].model}`);
+const FACES = ['-c', 'faces', ...Object.entries(models).flatMap((entry) => ['--model', entry.join('=')])];
+const SMALL = ['-c', FILES.affineConfig];
+const withPhoto = ({ url }) => ({ url: `${url}/pipelines/faces/run`, file: FILES.photo, type: 'image/jpeg' });
+
+if (flags.against) {
+  const both = async (args, targetOf) =>
+    (await Promise.all([CLI, flags.against].map((cli) => startInferloom(args, cli)))).map((server) => ({
+      pid: server.pid,
+      target: targetOf(server),
+    }));
+  const withRow = (server) => overKserve(server, 'affine', FILES.rowForKserve);
+  const loads = [
+    { only: 'faces', name: 'Faces', clients: FACE_CLIENTS, start: () => both(FACES, withPhoto) },
+    { only: 'small', name: 'y = 2x + 1', clients: SMALL_CLIENTS, start: () => both(SMALL, withRow) },
+  ].filter(({ only }) => flags.only.includes(only));
+  await compareBuilds(await Promise.all(loads.map(async (load) => ({ ...load, sides: await load.start() }))), rounds);
+  process.exit();
+}
+
+installMlserver();
 const [forFaces, forSmall, ...peers] = await Promise.all([
-  startInferloom('-c', 'faces', ...Object.entries(models).flatMap((entry) => ['--model', entry.join('=')])),
-  startInferloom('-c', FILES.affineConfig),
+  startInferloom(FACES),
+  startInferloom(SMALL),
   ...[...new Set([0, 1, cores])].map(startMlserver),
 ]);
-const photo = { url: `${forFaces.url}/pipelines/faces/run`, file: FILES.photo, type: 'image/jpeg' };
+const photo = withPhoto(forFaces);
 const peersOf = (model, file, clients) =>
   peers.map((peer) => overHttp(`MLServer, ${model}, ${peer.workers} workers`, overKserve(peer, model, file), clients));
 
@@ -105,13 +127,11 @@ if (flags.only.includes('small')) {
 }
 
 if (flags.only.includes('overload')) {
-  const residentMb = async () =>
-    Number((await promisify(execFile)('ps', ['-o', 'rss=', '-p', String(forFaces.pid)])).stdout) * 1.024e-3;
   const rate = Math.round(10 * (await closedLoop(photo, FACE_CLIENTS, 3)).perSecond);
-  const [before, seconds] = [await residentMb(), Number(flags['flood-seconds'])];
+  const [before, seconds] = [residentMb(forFaces.pid), Number(flags['flood-seconds'])];
   const flood = openLoop(photo, rate, seconds);
   const [sizes, checks] = await Promise.all([
-    sampleDuring(flood, 500, residentMb),
+    sampleDuring(flood, 500, async () => residentMb(forFaces.pid)),
     sampleDuring(flood, 50, () => timeHealthCheck(forFaces.url)),
   ]);
   const { sent, outcomes } = await flood;
