@@ -53,6 +53,11 @@ define('fill', ['sides'], (graph) => {
   graph.output('y', filled, ['h', 'w']);
 });
 
+define('share', ['x'], (graph) => {
+  const x = graph.input('x', ['batch', 1]);
+  graph.output('y', graph.op('Div', [x, graph.op('ReduceMax', [x])]), ['batch', 1]);
+});
+
 const [LEAST, LEAST64] = [-(2 ** 31), -(2n ** 63n)];
 
 describe.for(['cpu', 'wasm'])('on %s', (backend) => {
@@ -132,6 +137,16 @@ test.runIf(process.platform === 'linux')(
     expect(await server.stop('SIGKILL')).toBe('SIGKILL');
   },
 );
+
+test("one request's values never reach another's result through a batch", async () => {
+  const server = createServer({ runtime, pipelines: [{ config: path('share.json'), workers: 1 }] });
+  await server.ready;
+  const ask = async (x) =>
+    (await server.app.request('/pipelines/share/run', { method: 'POST', body: `{"x":[[${x}]]}` })).json();
+  const answers = await Promise.all(Array.from({ length: 40 }, (_, i) => ask(i + 1)));
+  await server.close();
+  expect(answers.map(({ outputs }) => outputs.y.data)).toEqual(Array(40).fill([1]));
+});
 
 test("a model that is given as a Blob reaches the worker's process", async () => {
   const config = { ...CONFIGS.affine, name: 'affine', models: { net: new Blob([readFileSync(path('affine.onnx'))]) } };

@@ -25,5 +25,9 @@ export const runtime: Runtime = {
   get memoryBytes() {
     return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
   },
-  start: hostWith(process.versions.bun ? startThread : startProcess, workingFolder, setImmediate),
+  start: hostWith(
+    process.versions.bun ? (onDeath) => startThread(onDeath, { isServing: true }) : startProcess,
+    workingFolder,
+    setImmediate,
+  ),
 };

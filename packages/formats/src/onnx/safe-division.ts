@@ -3,9 +3,9 @@ import type { OnnxProgram } from '@inferloom/core';
 import { edited, intAttribute } from './draft';
 import { ONNX_TYPES } from './element-types';
 import { decodeGraph, isStandard } from './graph';
-import { type IntegerFacts, learnFrom, learnStart } from './integer-facts';
 import { AttributeSchema, type Graph, type Node, NodeSchema } from './onnx_pb';
 import { modelOf, programOf } from './program';
+import { learnFrom, learnStart, type ValueFacts } from './value-facts';
 
 const TENSOR_ATTRIBUTE = 4;
 /** The first in which Equal, And and Add broadcast. */
@@ -31,7 +31,7 @@ export function withSafeDivision(program: OnnxProgram): OnnxProgram {
   const { opset, constant } = decodeGraph(program);
   let guards = 0;
 
-  function visit(graph: Graph, outer?: IntegerFacts): Graph {
+  function visit(graph: Graph, outer?: ValueFacts): Graph {
     const facts = learnStart(graph, outer);
     const node = graph.node.flatMap((given) => {
       const attribute = given.attribute.map((each) => (each.g ? edited(each, { g: visit(each.g, facts) }) : each));

@@ -8,7 +8,10 @@ const PARTING_MS = 3000;
 // A terminal or a service manager signals every process of the server, which still has requests to answer.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
 
-const thread = startThread((reason) => process.connected && process.send?.(reason, () => {}), { isPiped: true });
+const thread = startThread((reason) => process.connected && process.send?.(reason, () => {}), {
+  isServing: true,
+  isPiped: true,
+});
 
 async function end(): Promise<void> {
   await Promise.race([thread.terminate(), sleep(PARTING_MS)]);

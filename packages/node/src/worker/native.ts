@@ -7,9 +7,9 @@ import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onn
 import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { spellOutPrelu } from '@inferloom/formats/onnx/spell-out-prelu';
-import { dividingSafely } from './dividing';
 import { hasNvidia, hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
+import { safeguarded } from './safeguards';
 
 const MOST_THREADS = 8;
 
@@ -77,5 +77,5 @@ export async function startNative(
   });
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
-  return { ...threads, engine: reusingPlanes(dividingSafely({ open })) };
+  return { ...threads, engine: reusingPlanes(safeguarded({ open })) };
 }

@@ -4,7 +4,7 @@ import { ONNX_TYPES } from './element-types';
 import { isStandard } from './graph';
 import type { Graph, Node } from './onnx_pb';
 
-export interface IntegerFacts {
+export interface ValueFacts {
   /** ONNX's number for a value's element type, where it is known. */
   types: Map<string, number | undefined>;
   /** The values that depend on the elements of the model's inputs, and not just on their shapes. */
@@ -21,7 +21,7 @@ const LIKE_FIRST = set(`Abs BitwiseNot Compress CumSum DepthToSpace Einsum Expan
 const INDICES = set('ArgMax ArgMin NonMaxSuppression NonZero Shape Size');
 
 /** What a graph declares, on top of what is known around it. */
-export function learnStart(graph: Graph, outer?: IntegerFacts): IntegerFacts {
+export function learnStart(graph: Graph, outer?: ValueFacts): ValueFacts {
   const facts = { types: new Map(outer?.types), fed: new Set(outer?.fed) };
   for (const { name, type } of [...graph.valueInfo, ...graph.output, ...graph.input])
     facts.types.set(name, type?.tensorType?.elemType || undefined);
@@ -33,7 +33,7 @@ export function learnStart(graph: Graph, outer?: IntegerFacts): IntegerFacts {
   return facts;
 }
 
-export function learnFrom(node: Node, { types, fed }: IntegerFacts): void {
+export function learnFrom(node: Node, { types, fed }: ValueFacts): void {
   const readsValues = node.attribute.some(({ g }) => g) || node.input.some((name) => fed.has(name));
   for (const [place, name] of node.output.entries()) {
     if (readsValues && node.opType !== 'Shape' && node.opType !== 'Size') fed.add(name);
@@ -41,7 +41,7 @@ export function learnFrom(node: Node, { types, fed }: IntegerFacts): void {
   }
 }
 
-function typeOf(node: Node, place: number, types: IntegerFacts['types']): number | undefined {
+function typeOf(node: Node, place: number, types: ValueFacts['types']): number | undefined {
   const { opType } = node;
   const inputs = node.input.map((name) => types.get(name));
   const givenBy = (body: string, index: number): number | undefined =>
