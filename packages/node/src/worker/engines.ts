@@ -9,9 +9,9 @@ import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
 import type { Platform } from '@inferloom/runtime/service/platform';
-import { dividingSafely } from './dividing';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
+import { safeguarded } from './safeguards';
 
 const ON_REAL_GPU = 'There is a GPU, and it works.';
 
@@ -22,7 +22,7 @@ async function startWasm(asked: number | undefined): Promise<StartedEngine> {
   const build = { ort: await import('onnxruntime-web'), glue: asset('ort-wasm-glue.js'), wasm: asset('ort-wasm.wasm') };
   return {
     ...threads,
-    engine: dividingSafely(await startOnnxWeb(build, 'wasm', threads.threads)),
+    engine: safeguarded(await startOnnxWeb(build, 'wasm', threads.threads)),
   };
 }
 
