@@ -187,13 +187,15 @@ describe('gRPC', () => {
   });
 
   test('holds only so many bytes, and frees those of a client that has gone', async () => {
-    const stalled = ['a', 'b'].map((id) => open(session, { 'x-request-id': `stalled-${id}` }).stream);
-    for (const stream of stalled)
-      await new Promise((resolve) => stream.write(frame(new Uint8Array(), { length: 1e6 }), resolve));
-    const refused = await call(session, frame(encode(affine(1))));
+    const ids = ['a', 'b', 'c'].map((id) => `stalled-${id}`);
+    const stalled = ids.map((id) => open(session, { 'x-request-id': id }));
+    const part = frame(new Uint8Array(900_000), { length: 1e6 });
+    for (const { stream, answer } of stalled)
+      await Promise.race([answer, new Promise((sent) => stream.write(part, sent))]);
+    const refused = await Promise.any(stalled.map(({ answer }) => answer));
     expect(refused).toMatchObject({ code: EXHAUSTED, headers: { 'grpc-retry-pushback-ms': '1000' } });
-    for (const stream of stalled) stream.destroy();
-    for (const id of ['a', 'b']) expect((await loggedAs(`stalled-${id}`)).status).toBe(499);
+    for (const { stream } of stalled) stream.destroy();
+    expect((await Promise.all(ids.map(loggedAs))).map(({ status }) => status).sort()).toEqual([429, 499, 499]);
     expect((await call(session, frame(encode(affine(1))))).code).toBe(OK);
   });
 

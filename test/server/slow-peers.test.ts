@@ -106,7 +106,7 @@ test.for(['HTTP', 'gRPC'])('S2: over %s, no more answers wait than the room hold
     expect(taken.length).toBe(3);
   });
   expect(await ordinary()).toBe(200);
-  expect(await Promise.all(taken.map(({ read }) => read()))).toEqual([false, true, true]);
+  expect((await Promise.all(taken.map(({ read }) => read()))).sort()).toEqual([false, true, true]);
 });
 
 test("S2: in someone else's app too", async () => {

@@ -7,7 +7,7 @@ import { type GrpcService, healthService } from '../grpc/service';
 import { kserveService } from '../kserve/grpc';
 import { tfsService } from '../tfs/grpc';
 import { handlerOf, refuse } from './grpc-call';
-import { type Address, after, bind, KEEP_ALIVE_MS, LINGER_MS, type Listener } from './listen';
+import { type Address, after, bind, LINGER_MS, type Listener } from './listen';
 
 const SERVICES: readonly GrpcService[] = [healthService, kserveService, tfsService];
 
@@ -16,6 +16,7 @@ const WINDOW_BYTES = 4 * 2 ** 20;
 const MOST_STREAMS = 1024;
 /** For a client to read the last answer on a connection that has been ended. */
 const PARTING_MS = 250;
+const IDLE_MS = 600_000;
 
 /** Serves gRPC over cleartext HTTP/2. */
 export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = []): Promise<Listener> {
@@ -48,7 +49,7 @@ export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = 
   server.on('session', (session) => {
     session.setLocalWindowSize(WINDOW_BYTES);
     // A client connects again for its next call.
-    session.setTimeout(after(timeoutMs, KEEP_ALIVE_MS), () => session.close());
+    session.setTimeout(after(timeoutMs, IDLE_MS), () => session.close());
     sessions.add(session.once('close', () => sessions.delete(session)));
   });
   server.on('connection', (socket: Socket) => {

@@ -24,7 +24,7 @@ export interface Listener {
 }
 
 /** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
-export const KEEP_ALIVE_MS = 75_000;
+const KEEP_ALIVE_MS = 75_000;
 const HEADERS_MS = 20_000;
 const MOST_CONNECTIONS = 10_000;
 /** For a client that is slow to take its last answer. */
