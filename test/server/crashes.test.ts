@@ -110,11 +110,11 @@ test('M4: nor does that division end a program that uses the library', async () 
 });
 
 test('M4: a signal from native code costs only the requests in that worker', async () => {
-  const server = await serve('-c obey.json --workers 2 --concurrency 1');
+  const server = await serve('-c obey.json --workers 2 --concurrency 1 --timeout-ms 600000');
   const bystander = server.run('obey', { order: { tag: 'sound', diary: path('sound.txt'), until: path('open') } });
   await eventually(() => expect(lines('sound.txt')).toEqual(['start sound']));
   for (const raise of ['SIGFPE', 'SIGKILL']) {
-    const { status, error } = await server.run('obey', { order: { raise } });
+    const { status, error } = await server.run('obey', { order: { raise, block: true } });
     expect([status, error.code, error.reason]).toEqual([500, 'worker-failed', `The worker was ended by ${raise}.`]);
   }
   expect((await server.run('obey', { order: { tag: 'next' } })).outputs).toEqual({ tag: 'next' });
