@@ -99,7 +99,7 @@ test('SIGTERM answers what is in hand and in the queue, then exits', async () =>
 test('a reload drops no request, and a bad config leaves the old one serving', async () => {
   const named = (output) => JSON.stringify({ ...CONFIGS.obey, name: 'obey', outputs: { [output]: 'done.tag' } });
   write('live.json', named('old'));
-  const own = await serve('-c live.json --workers 1 --watch');
+  const own = await serve('-c live.json --workers 1 --watch --timeout-ms 600000');
   const { order, release } = gate('reload');
   const slow = own.run('obey', order('slow'));
   const seen = [];
