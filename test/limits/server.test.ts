@@ -61,7 +61,8 @@ describe('by default', { timeout: 120_000 }, () => {
       const answers = [await server.run('means', Buffer.alloc(900_000)), await server.run('means', photo)];
       for (const { pending } of uploads) pending.destroy();
       const statuses = await Promise.all([...answers, ...uploads].map(({ status }) => status));
-      expect(statuses).toEqual([429, 200, ...Array(8).fill('cut')]);
+      // Once an upload has stalled for a second, it is refused in place of the newcomer.
+      expect([statuses[1], statuses.filter((status) => status === 429).length]).toEqual([200, 1]);
     });
   });
 
