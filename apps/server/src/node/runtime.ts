@@ -1,12 +1,13 @@
 import { totalmem } from 'node:os';
 import { setImmediate } from 'node:timers';
 import { usableCores } from '@inferloom/node/cores';
+import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 
-/** Runs a server's pipelines in worker threads: on Node, or on Bun or Deno. */
+/** Runs a server's pipelines in worker processes, on Node or Deno. Bun lacks `v8.Serializer`, so there they are threads. */
 export const runtime: Runtime = {
   get cores() {
     return usableCores();
@@ -14,5 +15,9 @@ export const runtime: Runtime = {
   get memoryBytes() {
     return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
   },
-  start: hostWith(startThread, workingFolder, setImmediate),
+  start: hostWith(
+    process.versions.bun ? (onDeath) => startThread(onDeath, { isServing: true }) : startProcess,
+    workingFolder,
+    setImmediate,
+  ),
 };

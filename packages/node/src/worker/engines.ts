@@ -12,6 +12,7 @@ import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
 import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
+import { safeguarded } from './safeguards';
 
 const ON_REAL_GPU = 'There is a GPU, and it works.';
 
@@ -22,7 +23,7 @@ async function startWasm(asked: number | undefined): Promise<StartedEngine> {
   const build = { ort: await import('onnxruntime-web'), glue: asset('ort-wasm-glue.js'), wasm: asset('ort-wasm.wasm') };
   return {
     ...threads,
-    engine: await startOnnxWeb(build, 'wasm', threads.threads),
+    engine: safeguarded(await startOnnxWeb(build, 'wasm', threads.threads)),
   };
 }
 

@@ -8,6 +8,7 @@ import { usableCores } from '../cores';
 import { CUDA_NEEDS, checkCuda, withLoadersComplaint } from './cuda';
 import { hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
+import { safeguarded } from './safeguards';
 
 const MOST_THREADS = 8;
 
@@ -57,5 +58,5 @@ export async function startNative(
   }).catch((thrown) => Promise.reject(withLoadersComplaint(thrown)));
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
-  return { ...threads, engine: reusingPlanes({ open }) };
+  return { ...threads, engine: reusingPlanes(safeguarded({ open })) };
 }
