@@ -101,9 +101,6 @@ importers:
       string-width:
         specifier: ^8.1.0
         version: 8.3.0
-      tinyglobby:
-        specifier: ^0.2.17
-        version: 0.2.17
       undici:
         specifier: ^7.30.5
         version: 7.30.5
@@ -168,6 +165,9 @@ importers:
       onnxruntime-web:
         specifier: 1.31.1
         version: 1.31.1
+      tinyglobby:
+        specifier: ^0.2.17
+        version: 0.2.17
       tsdown:
         specifier: 0.21.10
         version: 0.21.10(@arethetypeswrong/core@0.18.5)(oxc-resolver@11.25.0)(publint@0.3.25)(typescript@5.9.3)

@@ -61,9 +61,9 @@ test.for([
 ])('with ranges, weights %s run in integers, and alike with every dot product', async ([, least]) => {
   const { graph, constant } = drawing(2);
   const x = noise(3, [2, 16, 3, 3], 1.5 * least, 1.5);
-  const hidden = graph.op('Conv', [graph.input('x', ['n', 16, 3, 3]), constant([10, 16, 2, 2], least)]);
+  const hidden = graph.op('Conv', [graph.input('x', ['n', 16, 3, 3]), constant([16, 16, 2, 2], least)]);
   const flat = graph.op('Flatten', [hidden]);
-  graph.output('y', graph.op('Gemm', [flat, constant([9, 40], least)], { transB: 1 }), ['n', 9]);
+  graph.output('y', graph.op('Gemm', [flat, constant([9, 64], least)], { transB: 1 }), ['n', 9]);
   const program = graph.finish();
   const expected = await run(oracle, program, x);
   program.ranges = { x: [-1.5, 1.5], [flat]: least < 0 ? [-16, 16] : [0, 90] };

@@ -76,8 +76,10 @@ export interface ImportLayer extends LayerBase {
 export interface Filters {
   /** Writes one output channel's, as [in, height, width]. */
   read(channel: number, into: Float32Array): void;
-  /** If they are int8: their largest magnitude, or half that of a sum over two channels that are multiplied together. */
+  /** Their largest magnitude, if they are whole numbers that fit an int8. */
   largest?: number;
+  /** Of each eight channels, 0, 1, 4 and 5 cannot overflow 16 bits when they weigh bytes, and nor can the others. */
+  sumsFitShorts?: boolean;
 }
 
 /** (filters ∗ input) × scale + bias. */

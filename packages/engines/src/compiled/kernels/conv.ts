@@ -38,7 +38,7 @@ export function convKernel(layer: ConvLayer, packing: Packing, target: Target, d
     const finish = epilogue(context, { ...layer, epilogue: [...toReal, ...layer.epilogue] });
     const [channel, weights] = several(2, int);
     const computeTile = (pixels: Pixel[]): Code => {
-      const tile = tileOf(context, pixels.length, integers && dot);
+      const tile = tileOf(context, pixels.length, integers && dot, layer.filters.sumsFitShorts);
       return [
         weights.set(i32.add(data, i32.mul(firstBlock, packing.blockBytes))),
         repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), BLOCK, [

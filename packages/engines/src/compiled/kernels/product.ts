@@ -11,6 +11,8 @@ import type { Context } from './kernel';
 /** The bytes of weights that a step reads. For int16 activations they are widened as they are loaded. */
 const stepBytes = (dot?: Dot): number => (dot?.activations === 'int16' ? 16 : 32);
 
+type WordOf = (pixel: number, step: number) => Code;
+
 export interface Tile {
   /** Calls `write` for each vector of sums, with its pixel and its first lane in the block. */
   each(write: (sum: Local, pixel: number, lane: number) => Code): Code;
@@ -20,7 +22,12 @@ export interface Tile {
   steps(count: number, weights: Local, wordsOf: (pixel: number) => [Int, number]): Code;
 }
 
-export function tileOf({ vector, multiplyAdd, words }: Context, pixels: number, dot?: Dot): Tile {
+export function tileOf(
+  { vector, multiplyAdd, words }: Context,
+  pixels: number,
+  dot?: Dot,
+  sumsFitShorts = false,
+): Tile {
   const pair = (): Local[] => [vector(), vector()];
   const [sums, loaded, word] = [times(pixels, pair), pair(), vector()];
   const bytes = stepBytes(dot);
@@ -30,6 +37,25 @@ export function tileOf({ vector, multiplyAdd, words }: Context, pixels: number, 
     dot ? dot.accumulate(weight, word, sum, ones) : multiplyAdd(word, weight, sum);
   const products = sums.map((own) => own.map((sum, half) => sum.set(add(loaded[half] as Local, sum))));
   const each: Tile['each'] = (write) => sums.map((own, pixel) => own.map((sum, half) => write(sum, pixel, half * 4)));
+  const addTwo = sumsFitShorts ? dot?.accumulateTwo : undefined;
+
+  function step(index: number, weights: Local, wordOf: WordOf): Code {
+    return [
+      loaded.map((vector, half) => vector.set(loadWeights(weights, (index + half / 2) * bytes))),
+      products.map((code, pixel) => [word.set(wordOf(pixel, index)), code]),
+    ];
+  }
+
+  /** A half of the block at a time, with each word loaded for both, since there are no registers to keep them in. */
+  function twoSteps(index: number, weights: Local, wordOf: WordOf): Code {
+    return times(2, (half) => [
+      loaded.map((vector, later) => vector.set(loadWeights(weights, (index + later + half / 2) * bytes))),
+      sums.map((own, pixel) => {
+        const [sum, two] = [own[half] as Local, [wordOf(pixel, index), wordOf(pixel, index + 1)]];
+        return sum.set(addTwo?.(loaded, two, sum, ones) as Code);
+      }),
+    ]);
+  }
 
   return {
     each,
@@ -38,15 +64,17 @@ export function tileOf({ vector, multiplyAdd, words }: Context, pixels: number, 
       loaded.map((vector, half) => vector.set(initial(half * 4))),
       each((sum, _, lane) => sum.set(loaded[lane / 4] as Local)),
     ],
-    steps: (count, weights, wordsOf) => [
-      times(count, (step) => [
-        loaded.map((vector, half) => vector.set(loadWeights(weights, (step + half / 2) * bytes))),
-        products.map((code, pixel) => {
-          const [address, offset] = wordsOf(pixel);
-          return [word.set(v128.loadSplat(address, offset + step * 4)), code];
-        }),
-      ]),
-      weights.increase(count * bytes),
-    ],
+    steps(count, weights, wordsOf) {
+      const wordOf: WordOf = (pixel, index) => {
+        const [address, offset] = wordsOf(pixel);
+        return v128.loadSplat(address, offset + index * 4);
+      };
+      return [
+        addTwo && count % 2 === 0
+          ? times(count / 2, (index) => twoSteps(2 * index, weights, wordOf))
+          : times(count, (index) => step(index, weights, wordOf)),
+        weights.increase(count * bytes),
+      ];
+    },
   };
 }

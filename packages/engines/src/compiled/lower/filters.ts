@@ -54,7 +54,8 @@ export function filtersOf(node: Node, axis: 0 | 1): Pick<ConvLayer, 'filters' | 
     readIntegers(channel, into);
     if (zero !== 0) for (let i = 0; i < into.length; i++) into[i] = (into[i] as number) - zero;
   };
-  if (quantised.largest) return { filters: { read, largest: quantised.largest }, scale: spread(quantised.scale) };
+  if (quantised.sumsFitShorts)
+    return { filters: { read, largest: 127, sumsFitShorts: true }, scale: spread(quantised.scale) };
   let [least, most] = [0, 0];
   const row = new Float32Array(quantised.integers.data.length / channels);
   for (let channel = 0; channel < channels; channel++) {

@@ -5,8 +5,8 @@ import { readerOf } from './filters';
 import { addElementwise } from './layers';
 import type { ConstantValue, Node } from './values';
 
-/** x86 adds the products of two neighbouring channels in 16 bits, so it is the sum of their weights that must fit. */
-const MOST_PAIR = 127;
+/** x86 adds the products of four channels in 16 bits, so their weights may come to 128. Rounding can add 2. */
+const MOST_SUM = 126;
 
 /** One scale for each output channel. `taps` is the distance from one input channel's weight to the next one's. */
 function roundWeights(array: Constant, taps: number): ConstantValue {
@@ -15,7 +15,7 @@ function roundWeights(array: Constant, taps: number): ConstantValue {
   const [codes, scales, read] = [new Int8Array(channels * row.length), new Float32Array(channels), readerOf(array, 0)];
   for (let channel = 0; channel < channels; channel++) {
     read(channel, row);
-    const scale = largestPair(row, taps) / MOST_PAIR || 1;
+    const scale = largestSum(row, taps) / MOST_SUM || 1;
     roundRow(row, 1 / scale, codes.subarray(channel * row.length));
     scales[channel] = scale;
   }
@@ -23,20 +23,25 @@ function roundWeights(array: Constant, taps: number): ConstantValue {
     { shape: array.shape, data: codes },
     { shape: [channels], data: scales },
   ];
-  return { kind: 'constant', array, quantised: { integers, scale, axis: 0, largest: (MOST_PAIR + 1) / 2 } };
+  return { kind: 'constant', array, quantised: { integers, scale, axis: 0, sumsFitShorts: true } };
 }
 
-function largestPair(row: Float32Array, taps: number): number {
+/** The most that the positive weights of four such channels add up to, or the negative ones. */
+function largestSum(row: Float32Array, taps: number): number {
   let most = 0;
-  for (let pair = 0; pair < row.length; pair += 2 * taps) {
-    for (let i = pair; i < pair + taps; i++) {
-      const [a, b] = [row[i] as number, row[i + taps] as number];
-      if (Math.abs(a) > most) most = Math.abs(a);
-      if (Math.abs(b) > most) most = Math.abs(b);
-      if (Math.abs(a + b) > most) most = Math.abs(a + b);
+  for (let eight = 0; eight < row.length; eight += 8 * taps) {
+    for (let first = eight; first < eight + 4 * taps; first += 2 * taps) {
+      for (let i = first; i < first + taps; i++) {
+        const a = row[i] as number;
+        const b = row[i + taps] as number;
+        const c = row[i + 4 * taps] as number;
+        const d = row[i + 5 * taps] as number;
+        const twice = Math.abs(a) + Math.abs(b) + Math.abs(c) + Math.abs(d) + Math.abs(a + b + c + d);
+        if (twice > most) most = twice;
+      }
     }
   }
-  return most;
+  return most / 2;
 }
 
 function roundRow(row: Float32Array, factor: number, codes: Int8Array): void {
@@ -44,7 +49,7 @@ function roundRow(row: Float32Array, factor: number, codes: Int8Array): void {
   for (let i = 0; i < row.length; i++) codes[i] = (((row[i] as number) * factor + 128.5) | 0) - 128;
 }
 
-/** The node's operands rounded to 8 bits, if it is a dense layer over pairs of channels. */
+/** The node's operands rounded to 8 bits, if it is a dense layer over whole eights of channels. */
 export function roundedOperands(
   node: Pick<Node, 'op' | 'attributes' | 'inputs' | 'layers'>,
   [least, most]: ValueRange,
@@ -52,7 +57,7 @@ export function roundedOperands(
   const [input, weights, ...rest] = node.inputs;
   const { group = 1, transB } = node.attributes;
   const isDense = node.op === 'Conv' ? group === 1 : node.op === 'Gemm' && transB;
-  if (!isDense || input?.kind !== 'map' || weights?.kind !== 'constant' || input.map.channels % 2) return node.inputs;
+  if (!isDense || input?.kind !== 'map' || weights?.kind !== 'constant' || input.map.channels % 8) return node.inputs;
   const scale = Math.fround((most - least) / 255);
   const zero = Math.round(-least / scale);
   const taps = weights.array.shape.slice(1).reduce((a, b) => a * b) / input.map.channels;

@@ -8,7 +8,7 @@ export interface ConstantValue {
   kind: 'constant';
   array: Constant;
   /** What it is dequantised from, if it is. */
-  quantised?: { integers: Constant; scale: Constant; zero?: Constant; axis: number; largest?: number };
+  quantised?: { integers: Constant; scale: Constant; zero?: Constant; axis: number; sumsFitShorts?: boolean };
 }
 
 /** In the engine's memory: [N,C,H,W], or if it is flat [N, C×H×W]. */

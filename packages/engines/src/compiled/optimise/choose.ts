@@ -10,7 +10,8 @@ const isConv = (layer: Layer): layer is ConvLayer => layer.kind === 'conv';
 
 /** Gives the dot product for the layers that work in integers. */
 export function chooseForms(layers: Layer[], results: FeatureMap[], dots: Dot[]): Dot {
-  const largest = Math.max(0, ...layers.filter(isConv).map(({ filters }) => filters.largest ?? 0));
+  const unbounded = layers.filter(isConv).filter(({ filters }) => !filters.sumsFitShorts);
+  const largest = Math.max(0, ...unbounded.map(({ filters }) => filters.largest ?? 0));
   const dot = dots.find(({ largestWeight }) => largest <= largestWeight) as Dot;
 
   for (const layer of layers) {

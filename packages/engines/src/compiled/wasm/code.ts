@@ -102,6 +102,7 @@ export const i16x8 = {
   narrow: vectorOp(133),
   toInt8: vectorOp(101),
   toUint8: vectorOp(102),
+  add: vectorOp(142),
   /** Multiplies bytes, and adds neighbours. */
   relaxedDot: vectorOp(274),
 };

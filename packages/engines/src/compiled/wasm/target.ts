@@ -14,6 +14,8 @@ export interface Dot {
   largestWeight: number;
   /** `ones` is eight shorts. */
   accumulate(weights: Code, activations: Code, sums: Code, ones: Code): Code;
+  /** Two words at once, where that is faster. It is exact only for weights whose `sumsFitShorts`. */
+  accumulateTwo?(weights: Code[], activations: Code[], sums: Code, ones: Code): Code;
 }
 
 export interface Target {
@@ -37,6 +39,9 @@ const RELAXED_DOTS: Dot[] = [
     activations: 'uint8',
     largestWeight: 64,
     accumulate: (w, x, sums, ones) => i32x4.add(sums, i32x4.dot(i16x8.relaxedDot(w, x), ones)),
+    // Three multiplications in place of four.
+    accumulateTwo: (w, x, sums, ones) =>
+      i32x4.add(sums, i32x4.dot(i16x8.add(w.map((each, i) => i16x8.relaxedDot(each, x[i] as Code))), ones)),
   },
 ];
 
