@@ -103,14 +103,14 @@ test('F3: a dog has no face, or a doubtful one', async (context) => {
   for (const { quality } of found) expect(quality.flags).toContain('doubtful');
 });
 
-/** How often the detector runs on each of so many frames of a still picture, and the last frame's faces. */
-async function streamOf(context, image, frames) {
+/** How often the detector runs on each frame, and the last frame's faces. */
+async function streamOf(context, frames) {
   const pipeline = await createPipeline(faces({ detector: YUNET, embedder: SFACE, track: true }), IN_BULK);
   context.onTestFinished(() => pipeline.dispose());
   const calls = [];
   const onTimings = ({ models }) => calls.push(models.detector.calls);
   let last: { faces: unknown[] } | undefined;
-  for await (last of pipeline.stream(Array(frames).fill(image), { everyFrame: true, onTimings }));
+  for await (last of pipeline.stream(frames, { everyFrame: true, onTimings }));
   return { calls, found: last.faces };
 }
 
@@ -118,10 +118,59 @@ test.for([0, 90])(
   'a tracked face pays nothing for its second look, with the camera turned by %i°',
   async (degrees, context) => {
     needs(context, 'data');
-    const { calls, found } = await streamOf(context, await turn(sharp(await threeFaces()), degrees), 5);
+    const { calls, found } = await streamOf(context, Array(5).fill(await turn(sharp(await threeFaces()), degrees)));
     expect(found).toHaveLength(3);
     // The pyramid of a 640×480 frame has two levels.
     expect(calls[0]).toBeGreaterThan(2);
     expect(calls.slice(1)).toEqual([2, 2, 2, 2]);
   },
 );
+
+/** A classroom of small, unclear faces, and the same with a portrait on its side in a corner. */
+async function classrooms() {
+  const room = sharp(await sharp(join(DATA, 'video/classroom.gif')).extend({ right: 200 }).png().toBuffer());
+  const portrait = sharp(join(CREWS, 'people/edward_lu/portrait.jpg')).resize(200, 200, { position: 'top' });
+  const input = await sharp(await portrait.png().toBuffer())
+    .rotate(90)
+    .toBuffer();
+  return Promise.all([room.clone(), room.composite([{ input, gravity: 'northeast' }])].map(pixelsOf));
+}
+
+test('one sideways face takes nothing from the upright ones, in a photo or later in a stream', async (context) => {
+  needs(context, 'data');
+  const [plain, withSideways] = await classrooms();
+  const { length } = await find(plain);
+  expect(length).toBeGreaterThan(2);
+  expect(await find(withSideways)).toHaveLength(length + 1);
+  expect((await streamOf(context, [plain, withSideways, plain])).found).toHaveLength(length);
+});
+
+test('a camera that is turned back upright has its faces at once', async (context) => {
+  needs(context, 'data');
+  const frames = await Promise.all([270, 270, 0].map(async (degrees) => turn(sharp(await threeFaces()), degrees)));
+  expect((await streamOf(context, frames)).found).toHaveLength(3);
+});
+
+test('F4: a striped mask or blindfold is a cover', async (context) => {
+  needs(context, 'data');
+  const portrait = await sharp(join(CREWS, 'people/peggy_whitson/portrait.jpg')).resize(360).png().toBuffer();
+  const [{ box, landmarks, quality }] = await find(portrait);
+  expect(quality.flags).toEqual([]);
+  for (const [top, share] of [
+    [landmarks[2].y, 0.45],
+    [landmarks[0].y - box.height / 10, 0.2],
+  ]) {
+    const [width, height] = [box.width, share * box.height].map(Math.round);
+    const stripes = Buffer.from(
+      Array.from({ length: width * height }, (_, i) => ((i / width) % 10 < 6 ? [34, 68, 170] : [255, 255, 255])).flat(),
+    );
+    const cover = {
+      input: stripes,
+      raw: { width, height, channels: 3 },
+      left: Math.round(box.x),
+      top: Math.round(top),
+    };
+    const [face] = await find(await sharp(portrait).composite([cover]).toBuffer());
+    expect(face.quality.flags).toContain('covered');
+  }
+});

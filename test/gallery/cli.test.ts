@@ -95,6 +95,20 @@ test('F5, F6, F7: a face that is there twice is named once, clustered apart, and
   expect((await enrol('--force')).lines.map(({ name }) => name)).toEqual(['Ada', 'Ada', 'Bob']);
 });
 
+test('F7: a misfiled photo is refused, though its folder comes before that of its owner', async (context) => {
+  needs(context, 'data');
+  const portraitOf = (name) => readFileSync(join(DATA, 'crews/people', name, 'portrait.jpg'));
+  write('misfiled/Altman/1.jpg', portraitOf('edward_lu'));
+  write('misfiled/Altman/2.jpg', portraitOf('scott_altman'));
+  write('misfiled/Lu/1.jpg', portraitOf('edward_lu'));
+  const { lines } = await inferloom('enrol', 'misfiled', '--gallery', 'misfiled.json', '--json', ...modelsWith(YUNET));
+  expect(Object.fromEntries(lines.map(({ input, name, error }) => [input, name ?? error.message]))).toEqual({
+    'misfiled/Altman/1.jpg': expect.stringContaining('matches "Lu"'),
+    'misfiled/Altman/2.jpg': 'Altman',
+    'misfiled/Lu/1.jpg': 'Lu',
+  });
+});
+
 test('five portraits name their five in the STS-106 crew photo, and the other two stay unknown', async (context) => {
   needs(context, 'data');
   const crew = ['daniel_burbank', 'edward_lu', 'richard_mastracchio', 'scott_altman', 'terrence_wilcutt'];

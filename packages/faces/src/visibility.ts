@@ -31,6 +31,7 @@ const JAW = [...region(8, 11, 19, 22), ...region(17, 20, 19, 22), ...region(11, 
 
 /** A part with less detail than this is covered, whatever its colour. One that is not skin-coloured may have more. */
 const [LEAST_DETAIL, MOST_TINT] = [0.04, 0.25];
+const CLOTH_TINT = 0.22;
 
 const lumaOf = ([red = 0, green = 0, blue = 0]: number[]): number => 0.299 * red + 0.587 * green + 0.114 * blue;
 const quantile = (values: number[], share: number): number =>
@@ -42,6 +43,12 @@ function tint(a: number[], b: number[]): number {
   const [first, second] = [shares(a), shares(b)];
   const difference = first.reduce((sum, share, i) => sum + Math.abs(share - (second[i] as number)), 0);
   return Math.min(MOST_TINT, difference);
+}
+
+/** A patterned cover has detail, but skin of any shade is reddish, and much the same all over a face. */
+function isCloth(part: number[], skin: number[]): boolean {
+  const [red = 0, green = 0, blue = 0] = part;
+  return red <= Math.max(green, blue) && tint(part, skin) >= CLOTH_TINT;
 }
 
 function visibilityOf({ data }: Image): Visibility {
@@ -60,7 +67,8 @@ function visibilityOf({ data }: Image): Visibility {
   const [eyes, mouth] = [detailOf(EYES, 1, eyeLine, cheeks), detailOf(MOUTH, SIDE, brow, jaw)];
   const hidesMouth = mouth < Math.min(LEAST_DETAIL + 0.3 * tint(brow, jaw), 0.9 * eyes);
   const hidesEyes = eyes < Math.min(LEAST_DETAIL + 0.2 * tint(eyeLine, cheeks), 0.4 * mouth);
-  return { brightness: quantile(FACE.map(luma), 0.9), isCovered: hidesMouth || hidesEyes };
+  const isCovered = hidesMouth || hidesEyes || isCloth(jaw, brow) || isCloth(eyeLine, cheeks);
+  return { brightness: quantile(FACE.map(luma), 0.9), isCovered };
 }
 
 export async function measureVisibility(crop: AlignedFace): Promise<Visibility> {

@@ -4,6 +4,7 @@ import { type Failed, printFailures, printLine, type Result } from '../batch';
 import { countPeople, plural, printable } from '../terminal';
 import type { PeopleFlags } from './find-faces';
 import { type Labelled, labelledFaces } from './labelled';
+import { oddOnesLast } from './odd-ones';
 
 /** Each write replaces the file, so photos are stored this often and not one by one. */
 const SAVE_EVERY_MS = 10_000;
@@ -41,7 +42,7 @@ export async function enrol(folder: string, flags: PeopleFlags & { gallery: stri
   };
 
   try {
-    for await (const result of labelledFaces(folder, flags)) {
+    for await (const result of oddOnesLast(labelledFaces(folder, flags))) {
       unsaved.push(result);
       if ('face' in result && performance.now() >= saveAt) await save();
     }

@@ -8,6 +8,8 @@ import { findRolls, followRolls, type Turned } from './roll';
 
 /** Only an upright person scores this much at first sight, or the next on average over two. */
 const [SURE, SURE_OF_TWO] = [0.92, 0.895];
+/** A low `minScore` lets through thousands that score less, and no look would make much of them. */
+const FAINT = 0.4;
 /** A crowd has many smaller faces, which are too small to name. */
 const LEAST_SIZE_TO_TURN = 24;
 /** A face that only the near crop confirms may be an animal's. */
@@ -42,7 +44,7 @@ const atFirstSight = (candidate: FoundFace): Verdict => ({
 });
 
 function carriedOver(candidate: FoundFace, earlier: Verdict[]): Verdict | undefined {
-  if (candidate.score >= SURE) return atFirstSight(candidate);
+  if (candidate.score >= SURE || candidate.score < FAINT) return atFirstSight(candidate);
   const last = earlier.find((each) => overlap(each.candidate.box, candidate.box) > SAME_PLACE);
   const stands = last && last.age < VERDICT_FRAMES && Math.abs(last.first - candidate.score) < SAME_SCORE;
   return stands ? { ...last, candidate, age: last.age + 1 } : undefined;

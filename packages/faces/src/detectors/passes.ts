@@ -1,0 +1,52 @@
+// Joins the searches of one picture that were made different ways up.
+import { overlap } from '@inferloom/vision/boxes/box';
+import { suppress } from '@inferloom/vision/boxes/suppress';
+import { DOUBTFUL_BELOW, type FoundFace } from '../face';
+import { rollOf } from '../view';
+import type { Verdict } from './second-look';
+
+/** A search of the picture, turned so that faces that lean clockwise by so many quarter turns stand upright. */
+export interface Pass {
+  quarter: number;
+  verdicts: Verdict[];
+  /** In the picture's own coordinates. */
+  faces: FoundFace[];
+  clear: FoundFace[];
+}
+
+/** Most pictures are the right way up, so another way must be better by this factor. */
+const AS_GIVEN = 1.25;
+const MOST_LEAN = Math.PI / 9;
+
+export const quarterOf = ({ landmarks }: FoundFace): number => (Math.round(rollOf(landmarks) / (Math.PI / 2)) + 4) % 4;
+
+/** The pass that shows most of upright faces. A good face outweighs several poor ones. */
+export function mainPass(passes: Pass[]): Pass {
+  const weightOf = ({ faces, quarter }: Pass): number =>
+    faces
+      .filter((face) => quarterOf(face) === quarter)
+      .reduce((sum, { score }) => sum + Math.max(0, score - 0.5) ** 2, 0) * (quarter === 0 ? AS_GIVEN : 1);
+  return passes.toSorted((a, b) => weightOf(b) - weightOf(a) || a.quarter - b.quarter)[0] as Pass;
+}
+
+export function mergePasses(main: Pass, passes: Pass[], maxOverlap: number): FoundFace[] {
+  const isApartFrom = (others: FoundFace[]) => (face: FoundFace) =>
+    others.every(({ box }) => overlap(box, face.box) <= maxOverlap);
+  const isSound = ({ score }: FoundFace): boolean => score >= DOUBTFUL_BELOW;
+  const leans = ({ landmarks }: FoundFace): boolean =>
+    Math.cos(rollOf(landmarks) - (main.quarter * Math.PI) / 2) < Math.cos(MOST_LEAN);
+  const allClear = passes.flatMap(({ clear }) => clear);
+
+  const addedBy = ({ faces, clear }: Pass): FoundFace[] => {
+    // A face that stands upright in the main pass has its best landmarks there.
+    const surely = clear.filter((face) => leans(face) || isApartFrom(main.clear)(face));
+    // A pass the wrong way up finds only clutter, so its unclear faces count only if it has a sound one of its own.
+    const unclear = faces.filter(isApartFrom([...allClear, ...main.faces.filter(isSound)]));
+    return unclear.filter(isApartFrom(main.faces)).some(isSound) ? [...surely, ...unclear] : surely;
+  };
+  // A turned face has a new box, which may be another candidate's.
+  return suppress(
+    passes.flatMap((pass) => (pass === main ? pass.faces : addedBy(pass))),
+    { maxOverlap },
+  );
+}
