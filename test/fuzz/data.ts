@@ -30,7 +30,7 @@ function arrays() {
 export const npy = () => arrays().map((bytes) => sample({ 'array.npy': bytes }));
 
 export const tables = () => [
-  sample({ 'rows.csv': 'A title\n\nid,x,note\n1,0.5,"a, ""b""\nc"\n2,1e3,\n3,-4,d\n' }, 'float32'),
+  sample({ 'rows.csv': 'A title\n\nw,x,note\n7,0.5,"a, ""b""\nc"\n2,1e3,\n3,-4,d\n' }, 'float32'),
   sample({ 'rows.csv': '\ufeffsep=;\r\nx;y\r\n1,5;2\r\n3;4,25\r\n' }, 'float64'),
   sample({ 'rows.jsonl': '{"id":9007199254740993,"x":[1,2]}\n{"id":2,"x":[3,4]}\n' }, 'int64'),
   sample({ 'rows.jsonl': '{"x":{"size":4,"indices":[1],"values":[2]}}\n{"x":[[1],[2]]}\n' }, 'float32'),

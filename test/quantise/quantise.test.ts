@@ -3,9 +3,9 @@ import { expect, test } from 'vitest';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { EntrySchema, ModelSchema } from '../../packages/formats/src/onnx/onnx_pb';
-import { readOnnx } from '../../packages/formats/src/onnx/read';
 import { Observed } from '../../packages/formats/src/quantise/calibrate';
 import { quantise } from '../../packages/formats/src/quantise/quantise';
+import { readModel } from '../../packages/formats/src/read-model';
 import { cosine } from '../oracles/tools';
 import { seeded, uniform } from '../support/random';
 
@@ -17,7 +17,7 @@ const samplesOf = (random) => ({
   calibration: Array.from({ length: 12 }, () => sampleOf(random)),
   heldOut: Array.from({ length: 4 }, () => sampleOf(random)),
 });
-const read = (bytes, beside) => readOnnx({ address: 'net.onnx', bytes, beside }, {});
+const read = (bytes, beside) => readModel({ address: 'net.onnx', bytes, beside }, {});
 const opsOf = ({ bytes }) => fromBinary(ModelSchema, bytes).graph.node.map(({ opType }) => opType);
 
 /** Every kind of layer and of folding, with filters whose sizes differ a hundredfold. */
