@@ -4,7 +4,6 @@ import { classify } from 'inferloom/vision';
 import { expect, test } from 'vitest';
 import { readModel } from '../../packages/formats/src/read-model';
 import { probabilities } from '../../packages/steps/src/probabilities';
-import { toTensor } from '../../packages/vision/src/steps/to-tensor';
 import { floats, modelFiles, runStep } from '../oracles/tools';
 import { scratchFolder } from '../support/scratch';
 import { classifier, onnx, plain } from './models';
@@ -88,13 +87,63 @@ test('a multi-label config, or a single class, means a sigmoid', async () => {
   await expect(apply('unknown', logits)).rejects.toThrow('Set "activation"');
 });
 
-test('a model that takes bytes, or that scales pixels itself, needs no setting', async () => {
-  const pixelsFor = async (type, takesRawPixels) => {
-    const model = { name: 'net', inputs: [{ name: 'x', type, shape: [1, 3, 1, 1] }], takesRawPixels };
-    return [...(await runStep(toTensor, { image }, {}, { model })).tensor.data];
-  };
-  expect(await pixelsFor('uint8', false)).toEqual([255, 0, 51]);
-  expect(await pixelsFor('float32', true)).toEqual([255, 0, 51]);
+test('a softmax is taken over one axis only', async () => {
+  const model = { name: 'net', outputs: [{}], postprocessing: { activation: 'softmax' } };
+  const apply = (tensor) => runStep(probabilities, { tensor }, { model: 'net' }, { model });
+  expect([...(await apply(floats([1, 2, 1, 1], [0, Math.log(3)]))).tensor.data]).toEqual(near([0.25, 0.75]));
+  await expect(apply(floats([1, 2, 2], [0, 1, 2, 3]))).rejects.toThrow('which axis holds the classes');
+});
+
+const PROCESSOR = { size: 1, image_mean: 0.2, image_std: 0.4 };
+const ULTRALYTICS = { names: "{0: 'a'}", stride: '1', task: 'classify', imgsz: '[1, 1]', version: '8.3.0' };
+const NOTE = { preprocessing: { resize: 'stretch', filter: 'bilinear', mean: [0], scale: [3] } };
+
+/** What the graph holds once it has cast its pixels, and divided them by `divisor`. */
+async function pixelsSeen(context, { type = 'float32', divisor = 1, metadata, processor, given = { model: 'net' } }) {
+  const folder = scratchFolder(context);
+  const bytes = onnx((graph) => {
+    const cast = graph.op('Cast', [graph.input('x', [1, 3, 1, 1], type)], { to: 1 });
+    graph.output('y', graph.op('Div', [cast, graph.constant(Float32Array.of(divisor), [])]), [1, 3, 1, 1]);
+  }, metadata);
+  writeFileSync(join(folder, 'model.onnx'), bytes);
+  if (processor) writeFileSync(join(folder, 'preprocessor_config.json'), JSON.stringify(processor));
+  const pipeline = await open({
+    inputs: { image: 'image' },
+    models: { net: folder },
+    steps: {
+      pixels: { use: 'image.toTensor', with: given, in: { image: 'image' } },
+      net: { use: 'model.run', with: { model: 'net' }, in: { x: 'pixels.tensor' } },
+    },
+    outputs: { y: 'net.y' },
+  });
+  return [...(await pipeline.run({ image })).y.data];
+}
+
+test.for([
+  [{ type: 'uint8' }, [255, 0, 51]],
+  [{ type: 'uint8', processor: PROCESSOR }, [255, 0, 51]],
+  [{ type: 'uint8', metadata: ULTRALYTICS }, [255, 0, 51]],
+  [{ divisor: 255 }, [1, 0, 0.2]],
+  [{ divisor: 255, processor: PROCESSOR }, [1, 0, 0.2]],
+  [{ divisor: 255, metadata: ULTRALYTICS }, [1, 0, 0.2]],
+  [{ divisor: 255, metadata: ULTRALYTICS, given: { size: 1 } }, [1, 0, 0.2]],
+  [{ metadata: ULTRALYTICS }, [1, 0, 0.2]],
+  [{ type: 'uint8', metadata: { inferloom: JSON.stringify(NOTE) } }, [85, 0, 17]],
+  [{ processor: PROCESSOR }, [2, -0.5, 0]],
+  [{ processor: PROCESSOR, given: { model: 'net', mean: 0 } }, [2.5, 0, 0.5]],
+  [{ processor: PROCESSOR, given: { model: 'net', scale: 51 } }, [4, -1, 0]],
+  [{ given: { model: 'net', scale: 255 } }, [1, 0, 0.2]],
+])('pixels are scaled once, by what is given and then what is published: %j', async ([setUp, expected], context) => {
+  expect(await pixelsSeen(context, setUp)).toEqual(near(expected));
+});
+
+test.for([
+  ['DT_FLOAT', 102],
+  ['DT_INT32', 1],
+])("a TensorFlow.js graph's input of %s has a scale of %d", async ([type, scale]) => {
+  const modelTopology = { node: [{ name: 'x', op: 'Placeholder', attr: { dtype: { type } } }] };
+  const files = modelFiles({ modelTopology }, { 'preprocessor_config.json': PROCESSOR });
+  expect((await readModel(files, { preprocessing: true })).preprocessing.scale).toEqual(near([scale]));
 });
 
 test('scores that are whole numbers are neither logits nor probabilities', async () => {

@@ -71,7 +71,7 @@ test('M8: a pinned model that has none starts offline', async (context) => {
 test('M8: nothing is asked for that the config gives', async (context) => {
   const { source, asked } = await host(context, SIDECARS);
   const steps = {
-    pixels: { use: 'image.toTensor', with: { model: 'net', scale: 255 }, in: { image: 'image' } },
+    pixels: { use: 'image.toTensor', with: { model: 'net', mean: 0, scale: 255 }, in: { image: 'image' } },
     net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
     best: { use: 'tensor.topK', with: { model: 'net' }, in: { tensor: 'net.y' } },
   };

@@ -54,7 +54,7 @@ export interface ModelInfo {
   postprocessing?: Postprocessing;
   /** @internal The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
   identity?: string;
-  /** @internal Its graph normalises pixels of 0 to 255 by itself. Set with `identity`. */
+  /** @internal Its graph normalises pixels of 0 to 255 by itself. Set if a step needs `identity` or `preprocessing`. */
   takesRawPixels?: boolean;
   /** @internal Set when a page and a server must agree on it. */
   fingerprint?: Fingerprint;

@@ -25,6 +25,10 @@ export const probabilities = defineStep({
     const classes = sizeOf(tensor.shape.slice(tensor.shape.length > 1 ? 1 : 0));
     if (activation === 'sigmoid' || classes === 1)
       return { tensor: { ...scores, data: scores.data.map((logit) => 1 / (1 + Math.exp(-logit))) } };
+    if (tensor.shape.slice(1).filter((length) => length > 1).length > 1) {
+      const reason = `The scores are [${tensor.shape}], so it is not clear which axis holds the classes.`;
+      throw failure('invalid-config', reason, 'Use a model that gives one score a class, as [N,C].');
+    }
     const data = scores.data.slice();
     for (let start = 0; start < data.length; start += classes) softmaxInPlace(data.subarray(start, start + classes));
     return { tensor: { ...scores, data } };

@@ -4,6 +4,7 @@ import { readNotes } from '../onnx/notes';
 import { modelOf } from '../onnx/program';
 import { replaceZipMaps } from '../onnx/zip-map';
 import { missingActivation } from './activation';
+import { fitToInput } from './pixel-range';
 import { readSidecars } from './sidecars';
 import { readUltralytics } from './ultralytics';
 
@@ -19,7 +20,7 @@ export async function withMetadata(read: ReadModel, files: ModelFiles, needs: Mo
   return {
     ...own,
     labels: own.labels ?? beside.labels,
-    preprocessing: own.preprocessing ?? beside.preprocessing,
+    preprocessing: own.preprocessing ?? fitToInput(beside.preprocessing, own.program),
     postprocessing: { ...own.postprocessing, activation: beside.activation ?? activation },
     notices: [...(own.notices ?? []), ...beside.notices],
   };
@@ -31,5 +32,6 @@ function withOnnxMetadata(read: ReadModel, address: string): ReadModel {
   const entries = Object.fromEntries(model.metadataProps.map(({ key, value }) => [key, value]));
   const { activation, ...notes } = readNotes(model, address);
   const { yolo, ...ultralytics } = readUltralytics(entries, read.program.outputs);
-  return { ...read, ...ultralytics, ...replaceZipMaps(read.program), ...notes, postprocessing: { yolo, activation } };
+  const published = { ...ultralytics, preprocessing: fitToInput(ultralytics.preprocessing, read.program) };
+  return { ...read, ...published, ...replaceZipMaps(read.program), ...notes, postprocessing: { yolo, activation } };
 }

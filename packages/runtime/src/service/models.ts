@@ -123,10 +123,8 @@ export class Models {
       preprocessing,
       postprocessing,
       fingerprint: isCompared ? fingerprint : undefined,
-      ...(needs.identity && {
-        identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash,
-        takesRawPixels: takesRawPixels(program),
-      }),
+      ...(needs.identity && { identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash }),
+      takesRawPixels: (needs.identity || needs.preprocessing) && takesRawPixels(program),
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
   }

@@ -7,8 +7,6 @@ import { colourOptions, fitOptions, sizeSchema, toSize } from './options';
 
 const TYPES = ['float32', 'uint8', 'int8', 'int32'] as const;
 
-const isScaled = ({ mean, scale }: { mean?: unknown; scale?: unknown }): boolean => (mean ?? scale) !== undefined;
-
 export const toTensor = defineStep({
   name: 'image.toTensor',
   description:
@@ -25,8 +23,9 @@ export const toTensor = defineStep({
     type: optional('`float32` by default.', choice(...TYPES)),
   }),
   models: { model: { infoOnly: true } },
-  // A config that says how pixels are scaled gives the same results whether or not other files can be reached.
-  ports: (given) => (isScaled(given) ? {} : { models: { model: { infoOnly: true, preprocessing: true } } }),
+  // A config that gives both numbers has the same results whether or not other files can be reached.
+  ports: ({ mean, scale }) =>
+    mean === undefined || scale === undefined ? { models: { model: { infoOnly: true, preprocessing: true } } } : {},
   gpu: true,
   inputs: { image: 'image' },
   outputs: { tensor: 'tensor', placement: PLACEMENT },
@@ -49,7 +48,8 @@ export const toTensor = defineStep({
       scale: given.scale ?? published?.scale ?? 1,
       type: given.type ?? TYPES.find((type) => type === port?.type) ?? 'float32',
     };
-    const isGuess = format.type === 'float32' && !isScaled(given) && !published && !model?.takesRawPixels;
+    const isScaled = (given.mean ?? given.scale) !== undefined;
+    const isGuess = format.type === 'float32' && !isScaled && !published && !model?.takesRawPixels;
     if (model && isGuess) {
       throw failure(
         'invalid-config',
