@@ -11,7 +11,12 @@ export const CHOOSE_COLUMNS = 'List the columns with --columns, or set an id or 
 const NO_VALUE = /^([^\p{L}\d]*|#.*|\\N|n\.?\/?[ad]\.?|<NA>|null|none|nil|missing|unknown|err(or)?)$/iu;
 /** Such as $5, <0.1 and 12 kg. */
 const WITH_UNIT = /^[^\p{L}\d]*\d[\d.,' ]*\D{0,12}$/u;
-const ID_NAMES = [/(^|[^a-z])id$|^(index|idx|row|unnamed: 0)$/i, /[a-z]I[dD]$/];
+const ID_NAMES = [
+  /(^|[^a-z])(u|uu|gu)?id$|^(index|idx|row|no\.?|nr\.?|#|unnamed: 0)$/i,
+  /[a-z]I[dD]$/,
+  // Only after these words, since "acid" and "smoker_no" are features.
+  /^(user|customer|client|account|member|patient|passenger|order|item|product|record|sample|case|serial|row)[ _.-]?(id|no\.?|nr\.?|num|number)$/i,
+];
 
 const isListCell = (cell: unknown): boolean => isList(cell) || isRecord(cell) || /^\s*\[/.test(String(cell));
 
@@ -61,14 +66,26 @@ export function aboutDamage(table: Layout, features: number[]): string {
   return place === undefined ? '' : ` "${table.columns[place]}" has no number, but may be a feature that is damaged.`;
 }
 
+/** Whether a column holds whole numbers that rise from row to row, as ids do. */
+function countsUp(table: Layout, place: number): boolean {
+  const cells = filledCells(table, place).map((cell) => String(cell).trim());
+  const rises = (cell: string, row: number): boolean => row === 0 || Number(cell) > Number(cells[row - 1]);
+  return cells.length > 1 && cells.every((cell, row) => /^\d+$/.test(cell) && rises(cell, row));
+}
+
 function refuseDoubtful(table: Layout, spare: number[], features: number[]): void {
   const nameOf = (place: number): string => table.columns[place] as string;
   const [first = 0, last = 0] = [features[0], features.at(-1)];
   const taken = new Set(features);
-  const text = spare.find((place) => place > first && place < last && !taken.has(place) && nameOf(place) !== '');
+  const texts = spare.filter((place) => !taken.has(place) && nameOf(place) !== '');
+  const between = texts.find((place) => place > first && place < last);
   const id = features.map(nameOf).find((name) => spare.length > 1 && ID_NAMES.some((pattern) => pattern.test(name)));
-  if (text === undefined && id === undefined) return;
-  const doubt = text === undefined ? `"${id}" is named like an id` : `"${nameOf(text)}", between them, holds text`;
+  let doubt: string;
+  if (between !== undefined) doubt = `"${nameOf(between)}", between them, holds text`;
+  else if (id !== undefined) doubt = `"${id}" is named like an id`;
+  else if (texts[0] !== undefined && features.length > 0 && countsUp(table, first))
+    doubt = `"${nameOf(first)}" counts up like an id, and "${nameOf(texts[0])}" holds text`;
+  else return;
   const reason = `The features might be ${quoted(features.map(nameOf))}, but ${doubt}.`;
   throw failure('invalid-input', reason, CHOOSE_COLUMNS);
 }
