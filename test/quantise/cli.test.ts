@@ -1,14 +1,16 @@
 import { execFile } from 'node:child_process';
-import { copyFileSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, existsSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { afterAll, expect, test } from 'vitest';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { readModel } from '../../packages/formats/src/read-model';
 import { lfwPhotos, subjectsOf } from '../gallery/lfw-faces';
 import { lfwAccuracy } from '../gallery/lfw-pairs';
-import { cosine } from '../oracles/tools';
+import { classifier } from '../metadata/models';
+import { cosine, modelFiles } from '../oracles/tools';
 import { BLAZEFACE, CLI, DATA, DLIB, groupPhoto, needs, YUNET } from '../support/paths';
 
 const folder = mkdtempSync(join(tmpdir(), 'inferloom-quantize-'));
@@ -56,6 +58,18 @@ test('a config prepares the samples, and a damaged one is reported and passed ov
   expect(stdout).toMatch(/1 layer in int8, set by 2 samples.*y: cosine (1.000|0.999)/s);
   expect(stdout).toContain('Of 4 files, 3 gave samples, 0 gave none, 1 failed');
   expect(existsSync(at('out/net.onnx'))).toBe(true);
+});
+
+test('the files beside a classifier prepare its samples, and its copy keeps what they say', async () => {
+  mkdirSync(at('published'));
+  writeFileSync(at('published/model.onnx'), classifier());
+  writeFileSync(at('published/preprocessor_config.json'), JSON.stringify({ size: 4, do_normalize: false }));
+  writeFileSync(at('published/labels.txt'), 'red\ngreen\nblue\n');
+  expect(await quantize('published/model.onnx', 'photos', '-o', 'copy.onnx')).toMatchObject({ status: 0, stderr: '' });
+  expect(await readModel(modelFiles(readFileSync(at('copy.onnx'))), {})).toMatchObject({
+    labels: ['red', 'green', 'blue'],
+    preprocessing: { mean: [0], scale: [255] },
+  });
 });
 
 test.concurrent.for([

@@ -51,7 +51,7 @@ async function describe(source: string, prepared: Prepared): Promise<ModelInfo> 
   const bar = new DownloadBar();
   const store = storeFor(prepared, configPlatform, bar.update);
   const request = { model: 'classifier', base: workingFolder() };
-  const fetched = await fetchModel(store, { source, needs: {} }, request).finally(bar.stop);
+  const fetched = await fetchModel(store, { source, needs: { preprocessing: true } }, request).finally(bar.stop);
   const { program, preprocessing, postprocessing, sets } = fetched;
   await Promise.all(sets.map(({ files }) => files.keep()));
   const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
@@ -59,8 +59,8 @@ async function describe(source: string, prepared: Prepared): Promise<ModelInfo> 
 }
 
 function presetFor(model: ModelInfo): { config: Config; name: string } {
-  if (model.preprocessing && !model.postprocessing?.yolo) return { config: classify(), name: 'classifier' };
   if (asYuNet(model)) return { config: DETECTOR_ALONE, name: 'detector' };
+  if (model.preprocessing && !model.postprocessing?.yolo) return { config: classify(), name: 'classifier' };
   const [input, ...others] = model.inputs;
   if (input && others.length === 0 && readImagePort(input) && describeEmbedder(model).template)
     return { config: faces(), name: 'embedder' };
