@@ -51,7 +51,7 @@ const FLAG_OF = { masked: 'covered', 'eyes covered': 'covered' };
 
 /** Probes with poor copies of the photos. They must get their flag, and strangers a name at no more than the stated rate. */
 export async function expectFewStrangersNamed(enrolled, embedder, kind) {
-  const probes = await subjectsOf(sampleOf(enrolled, 12), embedder, { spoil: SPOILERS[kind] });
+  const probes = await subjectsOf(everyNth(enrolled, isWhole ? 2 : 12), embedder, { spoil: SPOILERS[kind] });
   const flagged = probes.filter(({ quality }) => quality.flags.includes(FLAG_OF[kind] ?? kind));
   expect(report(`${kind}: flagged, of ${probes.length}`, flagged.length / probes.length)).toBeGreaterThan(0.93);
   for (const people of [50, 500]) {
