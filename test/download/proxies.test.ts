@@ -1,6 +1,8 @@
 import dns from 'node:dns';
 import { once } from 'node:events';
 import { createServer, request } from 'node:http';
+import { connect, createServer as createSocketServer } from 'node:net';
+import { pipeline } from 'node:stream';
 import { afterEach, beforeEach, expect, onTestFinished, test, vi } from 'vitest';
 import { dropAfter } from './host';
 import { setUp, start } from './starts';
@@ -65,9 +67,44 @@ test('loopback is never asked of a proxy', async () => {
   expect([await start(`${host.url}/m`), seen]).toEqual(['the model', []]);
 });
 
+test('a faulty variable that a download does not need is no fault', async () => {
+  const { host, named } = await setUpProxy();
+  vi.stubEnv('HTTPS_PROXY', 'socks4://127.0.0.1');
+  expect(await start(`${named}/m`)).toBe('the model');
+  vi.stubEnv('HTTP_PROXY', 'socks4://127.0.0.1');
+  expect(await start(`${host.url}/m`)).toBe('the model');
+  vi.stubEnv('NO_PROXY', new URL(named).host);
+  expect(await start(`${named}/m?again`)).toBe('the model');
+});
+
+test('a redirect from an exempt host goes through the proxy', async () => {
+  const { host, seen, named, address } = await setUpProxy();
+  vi.stubEnv('HTTP_PROXY', address);
+  host.faults = [(response) => response.writeHead(302, { location: `${named}/m` }).end()];
+  expect([await start(`${host.url}/moved`), seen]).toEqual(['the model', [['GET', `${named}/m`, undefined]]]);
+});
+
+test('a socks5h proxy is given the name to resolve', async () => {
+  const { host, named } = await setUpProxy();
+  const names = [];
+  // RFC 1928: a greeting, and then a request with the name after its length.
+  const socks = createSocketServer(async (socket) => {
+    await once(socket, 'data');
+    socket.write(Buffer.of(5, 0));
+    const [asked] = await once(socket, 'data');
+    names.push(asked.toString('latin1', 5, 5 + asked[4]));
+    socket.write(Buffer.of(5, 0, 0, 1, 0, 0, 0, 0, 0, 0));
+    pipeline(socket, connect(Number(new URL(host.url).port), '127.0.0.1'), socket, () => {});
+  });
+  await once(socks.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void socks.close());
+  vi.stubEnv('HTTP_PROXY', `socks5h://127.0.0.1:${socks.address().port}`);
+  expect([await start(`${named}/m`), names]).toEqual(['the model', ['models.test']]);
+});
+
 test('a faulty variable is named, without its value', async () => {
   const { named } = await setUpProxy();
   vi.stubEnv('HTTPS_PROXY', 'http://me:secret@');
-  const { code, message } = await start(`${named}/m`).catch((thrown) => thrown);
+  const { code, message } = await start(`${named.replace('http', 'https')}/m`).catch((thrown) => thrown);
   expect([code, message]).toEqual(['invalid-options', expect.stringMatching(/^HTTPS_PROXY(?!.*secret)/)]);
 });

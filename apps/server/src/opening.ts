@@ -1,4 +1,5 @@
 // How many workers a pipeline gets, and when they start.
+import { failure } from '@inferloom/core/errors';
 import type { Description, Handout, HostedWorker, Runtime } from '@inferloom/runtime/hosting/protocol';
 import type { Deployment, Host } from './served';
 import type { Crewing } from './workers';
@@ -45,17 +46,34 @@ async function describe(worker: HostedWorker, deployment: Deployment, { onEvent 
   return description;
 }
 
+/** A file on a disk, or one that has left the cache, may have changed, and one pipeline must not answer from two models. */
+async function refuseOtherModels(worker: HostedWorker, { models }: Description): Promise<HostedWorker> {
+  try {
+    const own = await worker.call<'describe'>({ kind: 'describe' }).reply;
+    for (const [name, { fingerprint }] of Object.entries(own.models)) {
+      if (fingerprint.hashes.join() === models[name]?.fingerprint.hashes.join()) continue;
+      throw failure('server-mismatch', `The model "${name}" has changed since it was loaded.`, 'Reload the server.');
+    }
+    return worker;
+  } catch (thrown) {
+    await worker.dispose();
+    throw thrown;
+  }
+}
+
 export async function startNow(deployment: Deployment, host: Host, peers: number): Promise<Opened> {
   const { config, share, workers } = deployment;
   const { runtime } = host;
   const { own, hosting } = settingsOf(deployment, host);
   // The first downloads the models, and the others find them in the cache.
   const { worker: first, configText } = await runtime.start(config, own, hosting);
-  const start = async (): Promise<HostedWorker> =>
-    (await runtime.start(config, { ...own, onProgress: undefined }, hosting, configText)).worker;
   const started = [first];
   try {
     const description = await describe(first, deployment, host);
+    const start = async (): Promise<HostedWorker> => {
+      const { worker } = await runtime.start(config, { ...own, onProgress: undefined }, hosting, { configText });
+      return refuseOtherModels(worker, description);
+    };
     const handout = share ? await first.call<'handOut'>({ kind: 'handOut' }).reply : undefined;
     const most = workers ?? workersFor(description, runtime);
     const least = workers ?? Math.ceil(most / peers);
@@ -71,15 +89,17 @@ export async function startNow(deployment: Deployment, host: Host, peers: number
 /** The outline stands in for the description until the first worker gives one. */
 export function onDemand(deployment: Deployment, outline: Description, host: Host): Opened {
   const { own, hosting } = settingsOf(deployment, host);
+  let first: { configText?: string } | undefined;
   async function start(): Promise<HostedWorker> {
-    const { worker } = await host.runtime.start(deployment.config, own, hosting);
-    if (opened.description !== outline) return worker;
+    const { worker, configText } = await host.runtime.start(deployment.config, own, hosting, first);
+    if (first) return refuseOtherModels(worker, opened.description);
     try {
       opened.description = await describe(worker, deployment, host);
     } catch (thrown) {
       await worker.dispose();
       throw thrown;
     }
+    first = { configText };
     opened.most = deployment.workers ?? workersFor(opened.description, host.runtime);
     return worker;
   }

@@ -171,4 +171,8 @@ export interface ModelFiles {
   name?: string;
   bytes: Uint8Array;
   beside(name: string): Promise<Uint8Array>;
+  /** @internal Reads a file that may be something else's, and so does not count it among the model's. */
+  peek?(name: string): Promise<Uint8Array>;
+  /** @internal Such a file has told how to use the model, so copies of the model need it. */
+  addSidecar?(name: string, bytes: Uint8Array): void;
 }

@@ -3,28 +3,45 @@ import type { Fetch } from '@inferloom/store/request';
 
 const variable = (name: string): string => process.env[name.toLowerCase()] || process.env[name] || '';
 
-function proxyIn(name: string): string {
+/** As in browsers: a proxy's loopback is not ours. */
+const LOOPBACK = 'localhost,127.0.0.1,[::1]';
+
+/** An entry covers its subdomains, and may name a port. */
+function isExempt({ hostname, port, protocol }: URL): boolean {
+  const host = `.${hostname}`;
+  const withPort = `${host}:${port || (protocol === 'https:' ? 443 : 80)}`;
+  return `${variable('NO_PROXY')},${LOOPBACK}`.split(/[,\s]+/).some((entry) => {
+    const ending = `.${entry.toLowerCase().replace(/^\*?\./, '')}`;
+    return entry === '*' || (entry !== '' && (host.endsWith(ending) || withPort.endsWith(ending)));
+  });
+}
+
+/** Other programs read these variables too, so only the one that this address needs has to suit us. */
+function proxyFor(url: URL): string | undefined {
+  const name = url.protocol === 'https:' && variable('HTTPS_PROXY') ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const value = variable(name);
-  // As with curl, the scheme may be left out.
-  const address = !value || value.includes('://') ? value : `http://${value}`;
-  if (!address || (URL.canParse(address) && /^(https?|socks5?):/i.test(address))) return address;
+  if (!value || isExempt(url)) return undefined;
+  // As with curl, the scheme may be left out. undici's socks5 leaves names to the proxy, which is what socks5h asks.
+  const address = value.includes('://') ? value.replace(/^socks5h:/i, 'socks5:') : `http://${value}`;
+  if (URL.canParse(address) && /^(https?|socks5?):/i.test(address)) return address;
   // The value may hold a password, so it is not quoted.
   throw failure('invalid-options', `${name} is not a proxy's URL.`, 'Write it as http://HOST:PORT.');
 }
 
 /** Node's own `fetch` ignores HTTPS_PROXY, HTTP_PROXY and NO_PROXY. */
 export const proxiedFetch: Fetch = async (url, init) => {
-  const [httpProxy, httpsProxy, exempt] = [proxyIn('HTTP_PROXY'), proxyIn('HTTPS_PROXY'), variable('NO_PROXY')];
   // undici is slow to load, so only those with a proxy wait for it.
-  if (!(httpProxy || httpsProxy) || !url.protocol.startsWith('http')) return fetch(url, init);
+  if (!(variable('HTTP_PROXY') || variable('HTTPS_PROXY')) || !url.protocol.startsWith('http')) return fetch(url, init);
+  // Thrown from within `fetch`, a faulty variable would pass for a server that is out of reach.
+  proxyFor(url);
   const undici = await import('undici');
-  const dispatcher = new undici.EnvHttpProxyAgent({
-    httpProxy,
-    httpsProxy,
-    // As in browsers: a proxy's loopback is not ours.
-    noProxy: exempt === '*' ? exempt : `${exempt},localhost,127.0.0.1,[::1]`,
-    // Most proxies open tunnels only to port 443.
-    proxyTunnel: false,
+  // A redirect may lead to an address that needs another proxy, or none.
+  const dispatcher = new undici.Agent({
+    factory(origin, options) {
+      const uri = proxyFor(new URL(origin));
+      // Most proxies open tunnels only to port 443.
+      return uri ? new undici.ProxyAgent({ uri, proxyTunnel: false }) : new undici.Pool(origin, options);
+    },
   });
   try {
     return (await undici.fetch(url, { ...(init as object), dispatcher })) as unknown as Response;

@@ -23,6 +23,8 @@ export interface LoadRequest {
   options: unknown;
   /** For the second worker, which loads only what the deferred groups need. */
   deferredOnly?: boolean;
+  /** Another worker has loaded the pipeline, and this one takes the same models from the cache. */
+  isLater?: boolean;
   /** The config file as the first worker read it. It may have changed since. */
   configText?: string;
   /** Why the GPU failed the worker that this one replaces, if it refused some work. */

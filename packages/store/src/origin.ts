@@ -22,6 +22,7 @@ export interface Access {
   host: StoreHost;
   cache: FileCache;
   pinned: string | undefined;
+  trustCache?: boolean;
   optionsFor(url: URL): Promise<DownloadOptions>;
 }
 

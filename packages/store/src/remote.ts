@@ -58,7 +58,7 @@ class Remote implements Origin {
     await snapshot.load();
     const { isIntact, index } = snapshot;
     const commits = index?.commits ?? [];
-    if (isIntact && (this.#access.pinned || repository?.isCommit)) {
+    if (isIntact && (this.#access.pinned || repository?.isCommit || this.#access.trustCache)) {
       [this.#mode, this.#revision] = ['current', { commit: commits.at(-1) }];
       return;
     }
@@ -127,7 +127,16 @@ class Remote implements Origin {
     if (snapshot.index?.files[path] === null) this.#copies.set(path, null);
     if (this.#copies.get(path) === null) throw this.#missing(path);
     // A model that has loaded without this file does not wait long for it.
-    if (this.#mode === 'current') return this.#fetch(path, snapshot.index?.isWhole ?? true);
+    if (this.#mode === 'current') {
+      try {
+        return await this.#fetch(path, snapshot.index?.isWhole ?? true);
+      } catch (thrown) {
+        if (snapshot.index || this.#copies.get(path) === null) throw thrown;
+        // A cache with no index held all that its model needed. It stays so until the server tells what else there is.
+        this.#mode = 'offline';
+        if (!refusalIn(thrown)) throw thrown;
+      }
+    }
     const reason = `${publicAddress(withPath(this.#source, path))} is not in the cache, and its server did not answer.`;
     throw failure('download-failed', reason, 'Start once with the server in reach.');
   }

@@ -26,6 +26,8 @@ export interface StoreOptions {
   pipeline?: string;
   mirror?: URL;
   cache: boolean;
+  /** The pipeline has loaded before, so what is cached serves without asking whether it has changed. */
+  trustCache?: boolean;
   /** The bearer token for an address other than the hub's. */
   tokenFor?(url: URL): Promise<string | undefined>;
   onProgress?(progress: Progress): void;
@@ -44,6 +46,8 @@ export interface StoredFiles extends ModelFiles {
   /** The main file's name, and every file read so far by name. */
   name: string;
   read: Map<string, Uint8Array>;
+  /** Those of them that only tell how to use the model, which is the same model without them. */
+  sidecars: Set<string>;
   /** Caches the downloads that no hash vouches for. Call it once they have proved sound. */
   keep(): Promise<void>;
   /** Takes those out of the cache. It holds no bytes, so it may be kept for later. */
@@ -91,12 +95,14 @@ export class ModelStore {
     const [name, address] = [fileNameOf(main), this.#host.show(main)];
     if (isShard(name)) throw sharded(address);
     const read = new Map<string, Uint8Array>();
-    const readFile = async (url: URL, file: string): Promise<Uint8Array> => {
+    const get = async (url: URL, file: string): Promise<Uint8Array> => {
       const { bytes, isCached: cached } = await origin.read(url, file);
       this.#options.onProgress?.({ model: request.model, file, loaded: bytes.length, total: bytes.length, cached });
-      read.set(file, bytes);
       return bytes;
     };
+    const readFile = async (url: URL, file: string): Promise<Uint8Array> =>
+      read.set(file, await get(url, file)).get(file) as Uint8Array;
+    const peek = async (other: string): Promise<Uint8Array> => read.get(other) ?? get(besideUrl(main, other), other);
 
     // A manifest may name one file any number of times, and in several spellings.
     const others = new Map<string, Promise<Uint8Array>>();
@@ -108,12 +114,19 @@ export class ModelStore {
 
     if (origin.isNew) await request.vet?.({ name, address, beside }).catch((thrown) => suggestExport(thrown, origin));
     const bytes = await readFile(main, name);
-    return { name, read, address, bytes, beside, keep: async () => origin.keep?.(), forget: origin.forget ?? nothing };
+    const [keep, forget] = [async () => origin.keep?.(), origin.forget ?? nothing];
+    return { name, address, bytes, beside, peek, keep, forget, ...withSidecars(read) };
   }
 
   async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
     const optionsFor = (url: URL): Promise<DownloadOptions> => this.#optionsFor(url, request);
-    const access: Access = { host: this.#host, cache: this.#cache, pinned, optionsFor };
+    const access: Access = {
+      host: this.#host,
+      cache: this.#cache,
+      pinned,
+      optionsFor,
+      trustCache: this.#options.trustCache,
+    };
     const mirrored = await this.#inMirror(source, request);
     if (mirrored) return plainOrigin(mirrored.url, { ...access, pinned: mirrored.pinned }, mirrored.files);
     const url = await locateSource(source, request.base, this.#host);
@@ -147,6 +160,7 @@ export class ModelStore {
     const [key, address] = [url.protocol.startsWith('http') && cacheKey(url), this.#host.show(url)];
     const remedy = 'Check that "mirror" names a folder made by "inferloom pull", and that it is served.';
     const last = key && (await this.#cache.get(key));
+    if (last && this.#options.trustCache) return parseManifest(last, address);
     try {
       const bytes = await (url.protocol === 'file:'
         ? readLocal(url, this.#host)
@@ -177,6 +191,15 @@ export class ModelStore {
   }
 }
 
+function withSidecars(read: StoredFiles['read']): Pick<StoredFiles, 'read' | 'sidecars' | 'addSidecar'> {
+  const sidecars = new Set<string>();
+  const addSidecar = (name: string, bytes: Uint8Array): void => {
+    if (!read.has(name)) sidecars.add(name);
+    read.set(name, bytes);
+  };
+  return { read, sidecars, addSidecar };
+}
+
 /** Many repositories have the ONNX export that the remedy asks for. */
 function suggestExport(thrown: InferloomError, { exports = [] }: Origin): never {
   if (thrown.code !== 'unsupported-model' || exports.length === 0) throw thrown;
@@ -191,13 +214,14 @@ async function openBytes({ source, files = {}, model }: FileRequest, pinned: str
   const [bytes, address] = [await toBytes(source), `The data given for "${model}"`];
   await check(bytes, address, pinned);
   const read = new Map([[model, bytes]]);
-  const beside = async (name: string): Promise<Uint8Array> => {
-    if (Object.hasOwn(files, name)) return read.set(name, await toBytes(files[name])).get(name) as Uint8Array;
+  const peek = async (name: string): Promise<Uint8Array> => {
+    if (Object.hasOwn(files, name)) return toBytes(files[name]);
     throw failure(
       'invalid-model',
       `The model needs the file "${name}" too.`,
       `Pass { source, files: { "${name}": bytes } }.`,
     );
   };
-  return { name: model, read, address, bytes, beside, keep: nothing, forget: nothing };
+  const beside = async (name: string): Promise<Uint8Array> => read.set(name, await peek(name)).get(name) as Uint8Array;
+  return { name: model, address, bytes, beside, peek, keep: nothing, forget: nothing, ...withSidecars(read) };
 }

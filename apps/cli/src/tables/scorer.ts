@@ -41,7 +41,7 @@ export async function openScorer(target: string | object, options: { cache?: boo
   const description = await worker.call({ kind: 'describeRows' }).reply;
   const send = async (rows: Rows): Promise<ScoredRows> => worker.call({ kind: 'rows', rows }).reply;
   const resend = async (rows: Rows): Promise<ScoredRows> => {
-    if (!worker.isOpen) ({ worker } = await start(config, options, undefined, first.configText));
+    if (!worker.isOpen) ({ worker } = await start(config, options, undefined, first));
     return send(rows);
   };
   const asDeath = (thrown: unknown): SerialisedError | undefined =>

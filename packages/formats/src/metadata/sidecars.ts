@@ -13,7 +13,7 @@ const [PROCESSOR, CONFIG, LABELS, METADATA] = [
 /** Object stores answer 403 for a file that they lack. */
 const ABSENT = /answered (40[134]|410)\b|does not exist/;
 /** The file may be there, and the model would be used wrongly without it. */
-const FAILING = /answered (408|429|5\d\d)\b/;
+const FAILING = /answered (408|429|5\d\d)\b|was cut off/;
 /** As Teachable Machine's own library has it. */
 const TEACHABLE_MACHINE = { resize: 'cover', filter: 'bilinear', mean: [127], scale: [127] } satisfies Preprocessing;
 
@@ -34,18 +34,24 @@ export async function readSidecars(
 ): Promise<Sidecars> {
   const notices: string[] = [];
   const titleOf = (name: string): string => `${name} beside ${files.address}`;
+  const found = new Map<string, Uint8Array | undefined>();
+  /** Only a file that is used goes into a mirror, or to a server's clients. */
+  const use = (name: string): void => {
+    const bytes = found.get(name);
+    if (bytes) files.addSidecar?.(name, bytes);
+  };
 
   const fetchIf = async (isWanted: boolean | undefined, name: string): Promise<Uint8Array | undefined> => {
     try {
-      return isWanted ? await files.beside(name) : undefined;
+      if (isWanted) found.set(name, await (files.peek ?? files.beside)(name));
     } catch (thrown) {
       if (!(thrown instanceof InferloomError) || thrown.code === 'hash-mismatch' || FAILING.test(thrown.reason))
         throw thrown;
       // Offline, or without CORS on a 404, an absent file cannot be told from one that is out of reach.
       if (thrown.code !== 'invalid-model' && !ABSENT.test(thrown.reason))
         notices.push(`Any ${titleOf(name)} is left out: ${thrown.reason}`);
-      return undefined;
     }
+    return found.get(name);
   };
   /** `mark` tells the exporter's file from another of that name, which need not even be JSON. */
   const fetchJson = async (isWanted: boolean | undefined, name: string, mark: RegExp): Promise<Json> => {
@@ -62,26 +68,39 @@ export async function readSidecars(
   ]);
 
   function preprocessing(): Preprocessing | undefined {
-    if (metadata.packageName) return metadata.grayscale ? undefined : TEACHABLE_MACHINE;
-    if (config.pretrained_cfg) return timmPreprocessing(conform(timmSchema, config.pretrained_cfg, titleOf(CONFIG)));
+    if (metadata.packageName) {
+      use(METADATA);
+      return metadata.grayscale ? undefined : TEACHABLE_MACHINE;
+    }
     const read = processorReader(String(processor.image_processor_type ?? processor.feature_extractor_type ?? ''));
-    return read?.(conform(processorSchema, processor, titleOf(PROCESSOR)));
+    const told = config.pretrained_cfg
+      ? timmPreprocessing(conform(timmSchema, config.pretrained_cfg, titleOf(CONFIG)))
+      : read?.(conform(processorSchema, processor, titleOf(PROCESSOR)));
+    if (told) use(config.pretrained_cfg ? CONFIG : PROCESSOR);
+    return told;
   }
 
   async function labels(): Promise<string[] | undefined> {
     const listed = config.id2label ?? config.label_names ?? metadata.labels;
     const text = await fetchIf(!listed, LABELS);
-    const title = titleOf(text ? LABELS : metadata.labels ? METADATA : CONFIG);
+    const file = text ? LABELS : listed === metadata.labels ? METADATA : CONFIG;
+    const title = titleOf(file);
     const names = text ? readLabels(text, title) : listed ? labelsFromJson(listed, title) : undefined;
-    if (!names || hasRoomFor(program, names.length)) return names;
+    if (!names) return undefined;
+    if (hasRoomFor(program, names.length)) {
+      use(file);
+      return names;
+    }
     notices.push(`${title} is left out: no output has a score for each of its ${names.length} labels.`);
     return undefined;
   }
 
+  const isMultiLabel = wanted.activation && config.problem_type === 'multi_label_classification';
+  if (isMultiLabel) use(CONFIG);
   return {
     labels: wanted.labels ? await labels() : undefined,
     preprocessing: wanted.preprocessing ? preprocessing() : undefined,
-    activation: wanted.activation && config.problem_type === 'multi_label_classification' ? 'sigmoid' : undefined,
+    activation: isMultiLabel ? 'sigmoid' : undefined,
     notices,
   };
 }

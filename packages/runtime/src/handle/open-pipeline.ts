@@ -40,7 +40,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   let isReady = false;
   const second = new Supervisor(
     host.startWorker,
-    () => ({ ...request, configText: loaded().configText, deferredOnly: true }),
+    () => ({ ...request, configText: loaded().configText, isLater: true, deferredOnly: true }),
     { ...watchers, onProgress: (progress) => isReady && onProgress?.(progress) },
   );
   const finish = async (): Promise<void> => {

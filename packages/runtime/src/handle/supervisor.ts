@@ -48,7 +48,12 @@ export class Supervisor {
 
   async #load(connection: Connection): Promise<Connection> {
     try {
-      const request = { configText: this.loaded?.configText, gpuFailure: this.#gpuFailure, ...this.#request() };
+      const request = {
+        isLater: !!this.loaded,
+        configText: this.loaded?.configText,
+        gpuFailure: this.#gpuFailure,
+        ...this.#request(),
+      };
       this.loaded = await connection.call((service) => service.load(request));
       return connection;
     } catch (thrown) {

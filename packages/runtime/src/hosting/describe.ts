@@ -23,10 +23,12 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
   const { plan, states, models } = pipeline.loaded;
   const identify = async (node: PlanNode): Promise<[string, PlanNode]> => {
     const { work, reads, models: names } = signatureOf(node);
-    // Two pipelines may give one file different labels, or run different parts of it.
+    // Two pipelines may give one file different labels or sidecars, or run different parts of it.
     const files = names.map((name) => [
       models.get(name)?.fingerprint?.hashes,
       models.get(name)?.labels,
+      models.get(name)?.preprocessing,
+      models.get(name)?.postprocessing,
       plan.models[name]?.graph,
       plan.models[name]?.normaliser,
     ]);
@@ -67,14 +69,15 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
 /** The config with each model's source beside it, in a folder that is named after its content. */
 export async function handOut({ prepared, platform }: WorkerPipeline): Promise<Handout> {
   const { modules: _, $schema: __, ...config } = prepared.config;
-  const store = storeFor(prepared, platform);
+  const store = storeFor({ ...prepared, settings: { ...prepared.settings, trustCache: true } }, platform);
   const files: Handout['files'] = {};
   const models: [string, ModelConfig][] = [];
   for (const [name, model] of Object.entries(prepared.plan.models)) {
     const { labels, sets } = await fetchEntry(store, model, { model: name, base: prepared.baseOf(name) });
     const own = sets[0]?.files as (typeof sets)[number]['files'];
     const { hashes } = await fingerprintOf(own, model.sha256);
-    const folder = `models/${(await sha256(new TextEncoder().encode(hashes.join()))).slice(0, ID_LENGTH)}`;
+    const sidecars = await Promise.all([...own.sidecars].map((file) => sha256(own.read.get(file) as Uint8Array)));
+    const folder = `models/${(await sha256(new TextEncoder().encode([...hashes, ...sidecars].join()))).slice(0, ID_LENGTH)}`;
     for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
     const { quantisedFrom, batch, shapes, graph, normaliser, savedWith } = model;
     const source = `./${folder}/${encodeURIComponent(own.name)}`;

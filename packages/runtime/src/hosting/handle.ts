@@ -31,14 +31,15 @@ export function hostWith(
   base: () => string,
   afterInput: (send: () => void) => void,
 ): Runtime['start'] {
-  return async (config, { worker: module, onProgress, ...options }: Options, hosting, configText) => {
+  return async (config, { worker: module, onProgress, ...options }: Options, hosting, first) => {
     const request = {
       config: await withoutBlobs(withoutUrls(config)),
       options: withoutUrls(options),
       base: base(),
       modules: module === undefined ? [] : [String(module)],
       hosting,
-      configText,
+      isLater: first !== undefined,
+      configText: first?.configText,
     };
     const waiting = new InHand<(reply: Reply<unknown>) => void>();
     const onHosted = (replies: HostReply[]): void => {

@@ -91,11 +91,11 @@ export interface Runtime {
   /** How many threads the machine runs at once. */
   cores: number;
   memoryBytes: number;
-  /** @internal Loads a config in a new worker. `configText` is what an earlier worker read from the config's file. */
+  /** @internal Loads a config in a new worker. Given what the `first` start gave, it loads the same config and cached models. */
   start(
     config: unknown,
     options: object,
     hosting: Hosting | undefined,
-    configText?: string,
+    first?: { configText?: string },
   ): Promise<{ worker: HostedWorker; configText?: string }>;
 }

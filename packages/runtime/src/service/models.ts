@@ -179,11 +179,12 @@ export class Models {
   }
 }
 
+/** Sidecars are left out: which of them are read depends on the pipeline, and not on the model. */
 export async function fingerprintOf(
-  { name, bytes, read }: StoredFiles,
+  { name, bytes, read, sidecars }: StoredFiles,
   pinned: string | undefined,
 ): Promise<Fingerprint> {
-  const others = [...read].filter(([file]) => file !== name).map(([, content]) => content);
+  const others = [...read].filter(([file]) => file !== name && !sidecars.has(file)).map(([, content]) => content);
   const hashes = [pinned?.toLowerCase() ?? (await sha256(bytes)), ...(await Promise.all(others.map(sha256))).sort()];
   return { hashes, bytes: others.reduce((sum, { length }) => sum + length, bytes.length) };
 }

@@ -17,6 +17,7 @@ const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml)$/i;
 export interface Settings extends EngineRequest {
   mirror?: URL;
   cache: boolean;
+  trustCache?: boolean;
   concurrency: number;
   early: boolean;
   server?: ServerSettings;
@@ -72,7 +73,12 @@ export async function openConfig(
     // A bundler turns a small file into a data: URL, which has no folder.
     base: file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base,
     modules: request.modules.map(resolve),
-    settings: { ...settings, server: served, mirror: mirror === undefined ? undefined : resolve(mirror) },
+    settings: {
+      ...settings,
+      trustCache: request.isLater,
+      server: served,
+      mirror: mirror === undefined ? undefined : resolve(mirror),
+    },
     swaps,
     runOn,
     ovms: { pipeline, abortOnZeroShards },
