@@ -3,7 +3,7 @@ import { createPipeline } from 'inferloom';
 import { expect, onTestFinished, test } from 'vitest';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
 import { setUp } from '../download/starts';
-import { CONFIGS, eventually, workshop } from './support';
+import { CONFIGS, workshop } from './support';
 
 const { serve, write } = workshop();
 
@@ -30,7 +30,8 @@ test("a server's new worker asks nothing of a URL, and a reload does", async () 
   expect((await server.run('remote', CRASH)).status).toBe(500);
   expect([(await server.run('remote', ONE)).outputs.y.data, host.requests]).toEqual([[2], []]);
   server.child.kill('SIGHUP');
-  await eventually(async () => expect((await server.run('remote', ONE)).outputs.y.data).toEqual([3]));
+  await server.logged('reloaded');
+  expect((await server.run('remote', ONE)).outputs.y.data).toEqual([3]);
 });
 
 test('a worker that finds another model is refused', async () => {
