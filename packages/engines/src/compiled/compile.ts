@@ -1,6 +1,6 @@
 import { borderKernel, slideKernel } from './kernels/border';
 import { mixesGroups, skippingZeros, withSignedZeros } from './kernels/careful';
-import { convKernel, goesAlongRows, TILE_PIXELS } from './kernels/conv';
+import { convKernel, goesAlongRows, tilePixelsOf } from './kernels/conv';
 import { copyKernel, partsOf } from './kernels/copy';
 import { depthwiseKernel, packDepthwise } from './kernels/depthwise';
 import { packFilters, packingOf, packKernel } from './kernels/filters';
@@ -62,7 +62,8 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
     const careful = isMixed
       ? linker.linkBeside(kernel, convKernel(layer, packing, skippingZeros(target), dot))
       : undefined;
-    const tilePixels = goesAlongRows(layer, packing) ? undefined : TILE_PIXELS;
+    const pixels = tilePixelsOf(layer, dot);
+    const tilePixels = goesAlongRows(layer, packing, pixels) ? undefined : pixels;
     return { kernels: [kernel], careful, cost, weightBytes: packedBytes, tilePixels };
   }
 

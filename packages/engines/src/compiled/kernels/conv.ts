@@ -16,14 +16,17 @@ import { assembleKernel, type Context, type Kernel } from './kernel';
 import { type Tile, tileOf } from './product';
 import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
 
-export const TILE_PIXELS = 5;
 const SHALLOW_BYTES = 5000;
 /** A run of up to this many steps has no loop. */
 const SHORT_RUN = 21;
 
-export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing): boolean {
+/** Two steps at once keep twice the weights in registers, which leaves room for fewer sums. */
+export const tilePixelsOf = ({ input, filters }: ConvLayer, dot?: Dot): number =>
+  input.integers && filters.sumsFitShorts && dot?.accumulateTwo ? 4 : 5;
+
+export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
   const [, width] = output.size;
-  return blockBytes <= SHALLOW_BYTES && width >= (width % TILE_PIXELS === 0 ? 4 : 10) * TILE_PIXELS;
+  return blockBytes <= SHALLOW_BYTES && width >= (width % pixels === 0 ? 4 : 10) * pixels;
 }
 
 /** `dot` is for a layer whose input is integers. */
@@ -51,10 +54,11 @@ export function convKernel(layer: ConvLayer, packing: Packing, target: Target, d
         ]),
       ];
     };
-    return (goesAlongRows(layer, packing) ? tilesAlongRows : tilesThroughRows)(
+    const count = tilePixelsOf(layer, dot);
+    return (goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows)(
       context,
       layer,
-      TILE_PIXELS,
+      count,
       computeTile,
     );
   };

@@ -37,6 +37,7 @@ export function tileOf(
     dot ? dot.accumulate(weight, word, sum, ones) : multiplyAdd(word, weight, sum);
   const products = sums.map((own) => own.map((sum, half) => sum.set(add(loaded[half] as Local, sum))));
   const each: Tile['each'] = (write) => sums.map((own, pixel) => own.map((sum, half) => write(sum, pixel, half * 4)));
+  const [later, laterWord] = [pair(), vector()];
   const addTwo = sumsFitShorts ? dot?.accumulateTwo : undefined;
 
   function step(index: number, weights: Local, wordOf: WordOf): Code {
@@ -46,15 +47,13 @@ export function tileOf(
     ];
   }
 
-  /** A half of the block at a time, with each word loaded for both, since there are no registers to keep them in. */
   function twoSteps(index: number, weights: Local, wordOf: WordOf): Code {
-    return times(2, (half) => [
-      loaded.map((vector, later) => vector.set(loadWeights(weights, (index + later + half / 2) * bytes))),
-      sums.map((own, pixel) => {
-        const [sum, two] = [own[half] as Local, [wordOf(pixel, index), wordOf(pixel, index + 1)]];
-        return sum.set(addTwo?.(loaded, two, sum, ones) as Code);
-      }),
-    ]);
+    const add = (sum: Local, half: number): Code =>
+      sum.set(addTwo?.([loaded[half], later[half]] as Code[], [word, laterWord], sum, ones) as Code);
+    return [
+      [...loaded, ...later].map((vector, half) => vector.set(loadWeights(weights, (index + half / 2) * bytes))),
+      sums.map((own, pixel) => [word.set(wordOf(pixel, index)), laterWord.set(wordOf(pixel, index + 1)), own.map(add)]),
+    ];
   }
 
   return {
