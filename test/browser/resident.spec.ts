@@ -115,7 +115,8 @@ test('a frame goes to the GPU once, and little more than its faces comes back', 
   // The frame is 230,000 bytes, an aligned crop 90,000, and the detector's outputs 91,000.
   expect(Math.max(...counts.map(({ mostBytesWritten }) => mostBytesWritten))).toBeLessThan(4000);
   // From the third frame, the checks of a replay read whole outputs now and then.
-  expect(counts[0].bytesRead).toBeLessThan(14_000);
+  // The two levels' rows are 13,080 bytes, and this face scores low enough for a second look, which has rows too.
+  expect(counts[0].bytesRead).toBeLessThan(25_000);
   expect(consoleLines).toEqual([]);
 });
 
