@@ -178,72 +178,9 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
-  apps/cli:
-    dependencies:
-      '@inferloom/compat':
-        specifier: workspace:*
-        version: link:../../packages/compat
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../../packages/core
-      '@inferloom/engines':
-        specifier: workspace:*
-        version: link:../../packages/engines
-      '@inferloom/faces':
-        specifier: workspace:*
-        version: link:../../packages/faces
-      '@inferloom/formats':
-        specifier: workspace:*
-        version: link:../../packages/formats
-      '@inferloom/node':
-        specifier: workspace:*
-        version: link:../../packages/node
-      '@inferloom/runtime':
-        specifier: workspace:*
-        version: link:../../packages/runtime
-      '@inferloom/server':
-        specifier: workspace:*
-        version: link:../server
-      '@inferloom/store':
-        specifier: workspace:*
-        version: link:../../packages/store
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../../packages/vision
+  apps/cli: {}
 
-  apps/server:
-    dependencies:
-      '@inferloom/compat':
-        specifier: workspace:*
-        version: link:../../packages/compat
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../../packages/core
-      '@inferloom/faces':
-        specifier: workspace:*
-        version: link:../../packages/faces
-      '@inferloom/formats':
-        specifier: workspace:*
-        version: link:../../packages/formats
-      '@inferloom/node':
-        specifier: workspace:*
-        version: link:../../packages/node
-      '@inferloom/runtime':
-        specifier: workspace:*
-        version: link:../../packages/runtime
-      '@inferloom/store':
-        specifier: workspace:*
-        version: link:../../packages/store
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../../packages/vision
-    devDependencies:
-      '@bufbuild/buf':
-        specifier: 1.76.0
-        version: 1.76.0
-      '@bufbuild/protoc-gen-es':
-        specifier: 2.17.0
-        version: 2.17.0(@bufbuild/protobuf@2.17.0)
+  apps/server: {}
 
   bench:
     devDependencies:
@@ -263,161 +200,51 @@ importers:
         specifier: 8.4.5
         version: 8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1)
 
-  packages/compat:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/steps':
-        specifier: workspace:*
-        version: link:../steps
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../vision
+  packages/compat/konduit: {}
+
+  packages/compat/ovms: {}
+
+  packages/compiler: {}
 
   packages/core: {}
 
-  packages/engines:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/formats':
-        specifier: workspace:*
-        version: link:../formats
+  packages/engines: {}
 
-  packages/faces:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/steps':
-        specifier: workspace:*
-        version: link:../steps
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../vision
+  packages/faces: {}
 
-  packages/formats:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-    devDependencies:
-      '@bufbuild/buf':
-        specifier: 1.76.0
-        version: 1.76.0
-      '@bufbuild/protoc-gen-es':
-        specifier: 2.17.0
-        version: 2.17.0(@bufbuild/protobuf@2.17.0)
+  packages/formats: {}
 
-  packages/node:
-    dependencies:
-      '@inferloom/compat':
-        specifier: workspace:*
-        version: link:../compat
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/engines':
-        specifier: workspace:*
-        version: link:../engines
-      '@inferloom/faces':
-        specifier: workspace:*
-        version: link:../faces
-      '@inferloom/formats':
-        specifier: workspace:*
-        version: link:../formats
-      '@inferloom/runtime':
-        specifier: workspace:*
-        version: link:../runtime
-      '@inferloom/steps':
-        specifier: workspace:*
-        version: link:../steps
-      '@inferloom/store':
-        specifier: workspace:*
-        version: link:../store
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../vision
+  packages/graph: {}
 
-  packages/runtime:
-    dependencies:
-      '@inferloom/compat':
-        specifier: workspace:*
-        version: link:../compat
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/engines':
-        specifier: workspace:*
-        version: link:../engines
-      '@inferloom/faces':
-        specifier: workspace:*
-        version: link:../faces
-      '@inferloom/formats':
-        specifier: workspace:*
-        version: link:../formats
-      '@inferloom/steps':
-        specifier: workspace:*
-        version: link:../steps
-      '@inferloom/store':
-        specifier: workspace:*
-        version: link:../store
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../vision
+  packages/node: {}
 
-  packages/steps:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
+  packages/python: {}
 
-  packages/store:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
+  packages/runtime: {}
 
-  packages/vision:
-    dependencies:
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/steps':
-        specifier: workspace:*
-        version: link:../steps
+  packages/store: {}
 
-  packages/web:
-    dependencies:
-      '@inferloom/compat':
-        specifier: workspace:*
-        version: link:../compat
-      '@inferloom/core':
-        specifier: workspace:*
-        version: link:../core
-      '@inferloom/engines':
-        specifier: workspace:*
-        version: link:../engines
-      '@inferloom/faces':
-        specifier: workspace:*
-        version: link:../faces
-      '@inferloom/runtime':
-        specifier: workspace:*
-        version: link:../runtime
-      '@inferloom/store':
-        specifier: workspace:*
-        version: link:../store
-      '@inferloom/vision':
-        specifier: workspace:*
-        version: link:../vision
+  packages/tables: {}
+
+  packages/tensors: {}
+
+  packages/text: {}
+
+  packages/vision: {}
+
+  packages/web: {}
 
   test:
     devDependencies:
       '@arethetypeswrong/cli':
         specifier: 0.18.5
         version: 0.18.5
+      '@bufbuild/buf':
+        specifier: 1.76.0
+        version: 1.76.0
+      '@bufbuild/protoc-gen-es':
+        specifier: 2.17.0
+        version: 2.17.0(@bufbuild/protobuf@2.17.0)
       '@microsoft/api-extractor':
         specifier: 7.61.0
         version: 7.61.0(@types/node@20.19.43)

@@ -1,5 +1,6 @@
 packages:
   - packages/*
+  - packages/compat/*
   - apps/*
   - bench
   - demo

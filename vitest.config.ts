@@ -1,9 +1,17 @@
+import { fileURLToPath } from 'node:url';
 import { defaultExclude, defineConfig } from 'vitest/config';
 import { leftOutOf } from './test/support/left-out.js';
+import tsconfig from './tsconfig.base.json' with { type: 'json' };
+
+const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({
+  find: new RegExp(`^${name.replace('*', '(.*)')}$`),
+  replacement: fileURLToPath(new URL(path, import.meta.url)).replace('*', '$1'),
+}));
 
 export default defineConfig({
+  resolve: { alias },
   test: {
-    include: ['{packages,apps}/*/src/**/*.test.ts', 'test/**/*.test.ts'],
+    include: ['{packages,apps}/**/*.test.ts', 'test/**/*.test.ts'],
     exclude: [...defaultExclude, ...leftOutOf('vitest')],
     env: {
       ORT_DISABLE_TELEMETRY: '1',

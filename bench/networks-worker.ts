@@ -1,7 +1,8 @@
 // Runs one engine for bench/networks.ts, in a worker. The compiler's helpers run this script too.
+
+import { createHelper } from '../packages/compiler/src/helper';
+import { targetOf } from '../packages/compiler/src/wasm/target';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
-import { createHelper } from '../packages/engines/src/compiled/helper';
-import { targetOf } from '../packages/engines/src/compiled/wasm/target';
 import { readOnnx } from '../packages/formats/src/onnx/read';
 import { seeded, uniform } from '../test/support/random';
 import { matrixProduct } from './networks-product';

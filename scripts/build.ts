@@ -43,7 +43,7 @@ for (const [name, source] of Object.entries(ENGINE_FILES)) {
     ? writeFile(target, withThreadHook(forBundlers(await readFile(source, 'utf8'))))
     : copyFile(source, target));
 }
-await cp('packages/node/src/python/python-host', 'dist/node/python-host', { recursive: true });
+await cp('packages/python/src/node/python-host', 'dist/node/python-host', { recursive: true });
 await writeCommonJs();
 await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allBuiltInSteps()), null, 2)}\n`);
 await writeFile('dist/NOTICES.md', writeNotices([ORT, ...bundled]));

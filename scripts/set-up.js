@@ -37,7 +37,8 @@ export function install() {
 
 function hashSources() {
   const list = (folder, options) => readdirSync(join(root, folder), options).map((name) => join(folder, name));
-  const sources = [...list('packages'), ...list('apps')]
+  const sources = ['packages', 'packages/compat', 'apps']
+    .flatMap((folder) => list(folder))
     .map((workspace) => join(workspace, 'src'))
     .filter((folder) => existsSync(join(root, folder)))
     .flatMap((folder) => list(folder, { recursive: true }));

@@ -70,8 +70,8 @@ export async function config(files) {
 
 /** Reads every row. With a `type`, makes tensors of the column "x" too, and throws the first row's fault. */
 export async function table(files, type = undefined) {
-  const { withTable } = await import('../../apps/cli/src/tables/read/open');
-  const { bindTable } = await import('../../apps/cli/src/tables/bind');
+  const { withTable } = await import('../../packages/tables/src/cli/read/open');
+  const { bindTable } = await import('../../packages/tables/src/cli/bind');
   const pipeline = { inputs: { x: 'tensor' }, tensors: { x: { type } } };
   await withTable(written(files), {}, { names: [], optional: [] }, async (opened) => {
     const binder = type && bindTable(opened, pipeline, { columns: {}, keep: [] }, { decimal: opened.decimal });
@@ -153,7 +153,7 @@ export async function silentWorker() {
 
 /** Has Konduit's transform enlarge so many pictures of one pixel to a megapixel each. */
 export async function enlarge(count) {
-  const { transformImages } = await import('../../packages/compat/src/konduit/steps/transform-images');
+  const { transformImages } = await import('../../packages/compat/konduit/src/steps/transform-images');
   const records = [[{ type: 'uint8', shape: [count, 1, 1, 1], data: new Uint8Array(count) }]];
   const transforms = [{ transform: 'ResizeImageTransform', newWidth: 1000, newHeight: 1000 }];
   await runStep(transformImages, { records }, { transforms });

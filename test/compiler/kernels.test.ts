@@ -1,11 +1,11 @@
 import { describe, expect, test } from 'vitest';
+import { compile } from '../../packages/compiler/src/compile';
+import { lower } from '../../packages/compiler/src/lower/lower';
+import { mapsUnder } from '../../packages/compiler/src/lower/tail';
+import { groupStages } from '../../packages/compiler/src/plan/grouping';
+import { sizesAt } from '../../packages/compiler/src/sizes';
+import { i32x4, int, unsigned } from '../../packages/compiler/src/wasm/code';
 import { joinTensors, picturesOf } from '../../packages/core/src/index';
-import { compile } from '../../packages/engines/src/compiled/compile';
-import { lower } from '../../packages/engines/src/compiled/lower/lower';
-import { mapsUnder } from '../../packages/engines/src/compiled/lower/tail';
-import { groupStages } from '../../packages/engines/src/compiled/plan/grouping';
-import { sizesAt } from '../../packages/engines/src/compiled/sizes';
-import { i32x4, int, unsigned } from '../../packages/engines/src/compiled/wasm/code';
 import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 import { tensorWriter } from '../../packages/vision/src/pixels/to-tensor';
 import { seeded, uniform } from '../support/random';

@@ -1,9 +1,9 @@
-import { compile } from '../../packages/engines/src/compiled/compile';
-import { execute } from '../../packages/engines/src/compiled/job';
-import { lower } from '../../packages/engines/src/compiled/lower/lower';
-import { mapsUnder } from '../../packages/engines/src/compiled/lower/tail';
-import { openSession } from '../../packages/engines/src/compiled/session';
-import { PAGE_BYTES } from '../../packages/engines/src/compiled/wasm/module';
+import { compile } from '../../packages/compiler/src/compile';
+import { execute } from '../../packages/compiler/src/job';
+import { lower } from '../../packages/compiler/src/lower/lower';
+import { mapsUnder } from '../../packages/compiler/src/lower/tail';
+import { openSession } from '../../packages/compiler/src/session';
+import { PAGE_BYTES } from '../../packages/compiler/src/wasm/module';
 import { decodeGraph } from '../../packages/formats/src/onnx/graph';
 
 /** Bytes that make NaN, which shows through a zero weight, and 5e36, which wins a maximum. */

@@ -1,8 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import * as ort from 'onnxruntime-node';
 import { expect } from 'vitest';
+import { hasRelaxedSimd, targetOf } from '../../packages/compiler/src/wasm/target';
 import { compiledEngine } from '../../packages/engines/src/compiled/engine';
-import { hasRelaxedSimd, targetOf } from '../../packages/engines/src/compiled/wasm/target';
 import { onnxEngine } from '../../packages/engines/src/onnx/engine';
 import { lacking } from '../support/paths';
 import { errorOf } from './drawing';

@@ -2,7 +2,7 @@
 import { connect } from 'node:http2';
 import { create, toBinary } from '@bufbuild/protobuf';
 import { afterAll, beforeAll, beforeEach, describe, test } from 'vitest';
-import { QuestionSchema } from '../../apps/server/src/tfs/serving_pb';
+import { QuestionSchema } from '../../packages/compat/ovms/src/server/tfs/serving_pb';
 import { encodeValue, WIRE_TYPE } from '../../packages/core/src/values/wire';
 import { cappedAt } from '../capped/process';
 import { serve, TOKEN } from '../kserve/setting';

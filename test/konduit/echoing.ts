@@ -1,7 +1,7 @@
-import { LogTail } from '../../apps/server/src/konduit/first/logs';
-import { firstRoutes } from '../../apps/server/src/konduit/first/routes';
-import { secondRoutes } from '../../apps/server/src/konduit/second/routes';
 import { assemble } from '../../apps/server/src/server';
+import { LogTail } from '../../packages/compat/konduit/src/server/first/logs';
+import { firstRoutes } from '../../packages/compat/konduit/src/server/first/routes';
+import { secondRoutes } from '../../packages/compat/konduit/src/server/second/routes';
 
 /** Konduit's routes over a pipeline that gives back what it gets. */
 export async function echoing(changes, limits = {}) {

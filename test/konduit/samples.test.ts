@@ -2,7 +2,7 @@
 import { copyFileSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { beforeEach, describe, expect, it } from 'vitest';
-import { PictureFile } from '../../packages/compat/src/konduit/values';
+import { PictureFile } from '../../packages/compat/konduit/src/values';
 import { readNpy } from '../../packages/formats/src/arrays/npy';
 import { largestDifference } from '../oracles/tools';
 import { needs } from '../support/paths';

@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { describe, expect, it } from 'vitest';
-import { PictureFile } from '../../packages/compat/src/konduit/values';
+import { PictureFile } from '../../packages/compat/konduit/src/values';
 import { normalisedZip, oldGraphZip, sequentialZip } from '../dl4j/tiny-zips';
 import { floats, picture } from '../oracles/tools';
 import { needs } from '../support/paths';

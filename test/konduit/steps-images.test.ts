@@ -1,7 +1,7 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
-import { JavaRandom } from '../../packages/compat/src/konduit/pixels/random';
+import { JavaRandom } from '../../packages/compat/konduit/src/pixels/random';
 import { largestDifference, picture } from '../oracles/tools';
 import { needs, PYTHON, ROOT } from '../support/paths';
 import { first, workplace } from './steps-support';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
+import { isKonduit } from '../../packages/compat/konduit/src/load/translate';
 import { plan } from '../../packages/core/src/index';
-import { isKonduit } from '../../packages/runtime/src/konduit/translate';
 import { allBuiltInSteps } from '../../packages/runtime/src/service/steps';
 import { needs } from '../support/paths';
 import { echo, first, KONDUIT, second, workplace } from './steps-support';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { classify } from 'inferloom/vision';
 import { expect, test } from 'vitest';
 import { readModel } from '../../packages/formats/src/read-model';
-import { probabilities } from '../../packages/steps/src/probabilities';
+import { probabilities } from '../../packages/tensors/src/probabilities';
 import { floats, modelFiles, runStep } from '../oracles/tools';
 import { scratchFolder } from '../support/scratch';
 import { classifier, onnx, plain } from './models';

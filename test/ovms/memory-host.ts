@@ -1,7 +1,7 @@
-import { ovmsSteps } from '../../packages/compat/src/ovms/steps';
-import { translateOvms } from '../../packages/compat/src/ovms/translate';
+import { ovmsSteps } from '../../packages/compat/ovms/src/steps';
+import { translateOvms } from '../../packages/compat/ovms/src/translate';
 import { parseConfig } from '../../packages/core/src/config/parse';
-import { tensorSteps } from '../../packages/steps/src';
+import { tensorSteps } from '../../packages/tensors/src';
 
 export const STEPS = [...tensorSteps, ...ovmsSteps];
 

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { ovmsSteps } from '../../packages/compat/src/ovms/steps';
+import { ovmsSteps } from '../../packages/compat/ovms/src/steps';
 import { floats, largestDifference, picture, runStep } from '../oracles/tools';
 import { needs } from '../support/paths';
 import { seeded, uniform } from '../support/random';

@@ -1,7 +1,7 @@
 import { createClient } from '@connectrpc/connect';
 import { createGrpcTransport, Http2SessionManager } from '@connectrpc/connect-node';
 import { GRPCInferenceService } from '../../apps/server/src/kserve/inference_pb';
-import { ModelService, PredictionService } from '../../apps/server/src/tfs/serving_pb';
+import { ModelService, PredictionService } from '../../packages/compat/ovms/src/server/tfs/serving_pb';
 import { ROOT } from '../support/paths';
 import { startServer } from '../support/serve';
 

@@ -2,7 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { compileProcess } from '../../packages/steps/src/table/datavec/process';
+import { compileProcess } from '../../packages/tables/src/steps/datavec/process';
 import { runJava } from '../dl4j/java';
 import { needs } from '../support/paths';
 

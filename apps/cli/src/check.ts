@@ -1,8 +1,8 @@
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
-import { isKonduit } from '@inferloom/runtime/konduit/translate';
-import { isOvms } from '@inferloom/runtime/ovms/translate';
+import { isKonduit } from '@inferloom/konduit/load/translate';
+import { isOvms } from '@inferloom/ovms/load/translate';
 import { planKonduit, prepareOpened } from '@inferloom/runtime/service/prepare';
-import { checkOvms } from './check-ovms';
+import { checkOvms } from '../../../packages/compat/ovms/src/cli/check';
 import { type ModelFlags, openTarget, printNotices } from './target';
 import { plural, printable } from './terminal';
 

@@ -2,6 +2,9 @@
 import { InferloomError } from '@inferloom/core/errors';
 import { Command, Option } from 'commander';
 import { version } from '../../../package.json';
+import { withKonduitCommands } from '../../../packages/compat/konduit/src/cli/commands';
+import { withOvmsFlags } from '../../../packages/compat/ovms/src/cli/flags';
+import { areTables, withTableFlags } from '../../../packages/tables/src/cli/flags';
 import {
   between,
   CALIBRATION,
@@ -16,10 +19,7 @@ import {
   withRunOn,
   withStoreFlags,
 } from './flags';
-import { withKonduitCommands } from './konduit/commands';
-import { withOvmsFlags } from './ovms-flags';
 import { withServeFlags } from './serve-flags';
-import { areTables, withTableFlags } from './tables/flags';
 import { printable } from './terminal';
 
 const program = new Command('inferloom').description('Runs pipelines of ML models.').version(version);
@@ -59,14 +59,16 @@ withTableFlags(withGalleryFlags(batchCommand('run', 'Run a pipeline on files, on
   .option('--input <NAME=VALUE>', 'another input of the pipeline, as JSON or text (repeatable)', collectPair)
   .action(async (pipeline, inputs, flags) =>
     areTables(inputs, flags)
-      ? (await import('./tables/run')).runTables(pipeline, inputs, flags)
+      ? (await import('../../../packages/tables/src/cli/run')).runTables(pipeline, inputs, flags)
       : (await import('./run')).run(pipeline, inputs, flags),
   );
 
 program
   .command('spark-executor', { hidden: true })
   .argument('<settings>', 'JSON, from the Python package in spark/')
-  .action(async (settings) => (await import('./tables/spark/serve')).serveExecutor(JSON.parse(settings)));
+  .action(async (settings) =>
+    (await import('../../../packages/tables/src/cli/spark/serve')).serveExecutor(JSON.parse(settings)),
+  );
 
 peopleCommand('enrol', 'Add people to a gallery.')
   .alias('enroll')
@@ -74,27 +76,29 @@ peopleCommand('enrol', 'Add people to a gallery.')
   .requiredOption('--gallery <FILE>', 'the gallery, which is made if need be')
   .option('--force', 'enrol a face even if it matches someone else')
   .option('--json', 'print one JSON line a photo')
-  .action(async (folder, flags) => (await import('./people/enrol')).enrol(folder, flags));
+  .action(async (folder, flags) => (await import('../../../packages/faces/src/cli/enrol')).enrol(folder, flags));
 
 peopleCommand('cluster', 'Sort the faces in unlabelled photos by person.')
   .argument('<inputs...>', 'pictures or folders')
   .option('--json', 'print one JSON line a photo')
   .option('--threshold <COSINE>', 'the mean cosine at which two groups are one person', between(-1, 1))
   .option('--calibration <FILE>', CALIBRATION)
-  .action(async (inputs, flags) => (await import('./people/cluster')).cluster(inputs, flags));
+  .action(async (inputs, flags) => (await import('../../../packages/faces/src/cli/cluster')).cluster(inputs, flags));
 
 peopleCommand('calibrate', "Measure an embedder's thresholds on labelled photos.")
   .argument('<folder>', LABELLED)
   .option('--gallery <FILE>', 'store the result in this gallery, which is made if need be')
   .option('--json', 'print the result as JSON')
-  .action(async (folder, flags) => (await import('./people/calibrate')).calibrate(folder, flags));
+  .action(async (folder, flags) =>
+    (await import('../../../packages/faces/src/cli/calibrate')).calibrate(folder, flags),
+  );
 
 withServeFlags(command('serve', 'Serve pipelines over HTTP and gRPC.')).action(async (flags) =>
   (await import('./serve')).serve(flags),
 );
 
 withOvmsFlags(program.command('ovms').description('Stand in for OpenVINO Model Server, with its flags.')).action(
-  async (flags) => (await import('./ovms')).ovms(flags),
+  async (flags) => (await import('../../../packages/compat/ovms/src/cli/serve')).ovms(flags),
 );
 
 withKonduitCommands(program.command('konduit').description('Stand in for Konduit Serving, with its commands.'));

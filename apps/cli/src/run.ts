@@ -1,8 +1,8 @@
 import { failure } from '@inferloom/core';
 import type { Pipeline } from '@inferloom/node/index';
+import { type MatchFlags, openForMatching, withMatches } from '../../../packages/faces/src/cli/match';
 import { type BatchFlags, eachFile, type Failed, printFailures, printLine, type Result, startPipeline } from './batch';
 import { type Binding, bindInputs, type InputFile, listInputs } from './inputs';
-import { type MatchFlags, openForMatching, withMatches } from './people/match';
 import { formatTable, type Row, rowsOf } from './table';
 import type { OvmsFlags } from './target';
 import { plural } from './terminal';

@@ -1,15 +1,15 @@
-import { plainName } from '@inferloom/compat/ovms/names';
-import { readOvmsConfig } from '@inferloom/compat/ovms/translate';
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
-import { isKonduit } from '@inferloom/runtime/konduit/translate';
-import { isOvms } from '@inferloom/runtime/ovms/translate';
+import { isKonduit } from '@inferloom/konduit/load/translate';
+import { isOvms } from '@inferloom/ovms/load/translate';
+import { plainName } from '@inferloom/ovms/names';
+import { readOvmsConfig } from '@inferloom/ovms/translate';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { runDaemon } from '@inferloom/server/node/daemon';
 import { allOf, type Extend } from '@inferloom/server/node/extension';
 import { createLog, type LogLevel } from '@inferloom/server/node/log';
 import type { Deployment } from '@inferloom/server/served';
+import { type MatchFlags, openForMatching } from '../../../packages/faces/src/cli/match';
 import { type AccessFlags, accessOf } from './access';
-import { type MatchFlags, openForMatching } from './people/match';
 import { configOf, type ModelFlags, openTarget, optionsOf } from './target';
 
 interface ServeFlags
@@ -41,7 +41,10 @@ export async function serve(flags: ServeFlags): Promise<void> {
   const { host, port, grpcPort } = flags;
   const access = await accessOf(flags);
   const { native, ovms, konduit } = await deploymentsOf(flags);
-  const stand = konduit.length > 0 ? await (await import('./konduit/beside')).serveBeside(konduit, flags) : undefined;
+  const stand =
+    konduit.length > 0
+      ? await (await import('../../../packages/compat/konduit/src/cli/beside')).serveBeside(konduit, flags)
+      : undefined;
   // Only one can have Konduit's routes.
   native.push(...konduit.slice(1));
   const extend = allOf(await serveOvms(ovms, flags), stand?.extend);
@@ -98,7 +101,7 @@ async function serveOvms(deployments: Deployment[], flags: ServeFlags): Promise<
     if (!abortOnZeroShards) return undefined;
     throw failure('invalid-options', '--abort-on-zero-shards is for an OVMS config.', 'Leave it out.');
   }
-  const { ovmsExtension } = await import('@inferloom/server/node/ovms/extension');
+  const { ovmsExtension } = await import('@inferloom/ovms/server/node/extension');
   return ovmsExtension({
     repositories: deployments.map((each) => ({ ...each, config: each.config as string, preload, abortOnZeroShards })),
     pollMs: flags.watch ? POLL_MS : 0,

@@ -1,5 +1,6 @@
 import { count, failure, options as strictOptions } from '@inferloom/core';
 import { validOptions } from '@inferloom/core/config/validate';
+import { tfsRoutes } from '@inferloom/ovms/server/tfs/rest';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
@@ -13,7 +14,6 @@ import { nativeRoutes } from './native/routes';
 import { offloadRoutes } from './offload/routes';
 import { Registry } from './registry';
 import type { Deployment } from './served';
-import { tfsRoutes } from './tfs/rest';
 
 export interface ServerOptions extends Observers {
   /** What runs the pipelines: `runtime`, from `inferloom/server/node`. */

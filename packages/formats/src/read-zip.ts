@@ -1,7 +1,7 @@
 import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { within } from '@inferloom/graph/build/problems';
 import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
-import { within } from './graph/problems';
 import { readKerasArchive } from './keras/read';
 import { readSameDiff } from './samediff/read';
 import { Zip } from './zip';

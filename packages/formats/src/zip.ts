@@ -1,7 +1,7 @@
 import { InferloomError } from '@inferloom/core';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import crc32 from 'crc-32';
 import { type UnzipFileFilter, unzipSync } from 'fflate';
-import { invalid, unsupported } from './graph/problems';
 
 /** What is unpacked from one zip may be this many bytes, and more in proportion to the zip. Weights hardly shrink. */
 const SPARE_BYTES = 2 ** 28;

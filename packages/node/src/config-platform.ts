@@ -47,5 +47,5 @@ export const configPlatform: ConfigPlatform = {
   backends: ['cpu', 'wasm', 'webgpu', 'cuda', 'tensorrt', 'dml', 'coreml'],
   parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
   loadSteps,
-  startPython: async (...request) => (await import('./python/pool')).startPython(...request),
+  startPython: async (...request) => (await import('@inferloom/python/node/pool')).startPython(...request),
 };

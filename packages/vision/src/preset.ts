@@ -1,7 +1,7 @@
 import type { ModelConfig, ModelSource, RunOn } from '@inferloom/core';
 import { pipelineBuilder, type TypedConfig } from '@inferloom/core/builder';
 import { checkOptions } from '@inferloom/core/check-options';
-import type { TensorStep } from '@inferloom/steps/index';
+import type { TensorStep } from '@inferloom/tensors/index';
 import type { VisionStep } from './index';
 
 export type { Detection } from './boxes/detections';

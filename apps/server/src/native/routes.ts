@@ -1,5 +1,6 @@
 import { failure, isRecord } from '@inferloom/core';
 import { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
+import { identifyByPicture } from '@inferloom/faces/server/identify';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import { type Context, Hono } from 'hono';
 import type { Desk } from '../desk';
@@ -8,7 +9,6 @@ import { checkFitsJson } from '../http/answer-size';
 import { readBody, readJson } from '../http/body';
 import { json, NATIVE, routesOf } from '../http/route';
 import type { Served } from '../served';
-import { identifyByPicture } from './identify';
 import { readInputs } from './inputs';
 import { openApiOf } from './openapi';
 

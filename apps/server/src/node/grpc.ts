@@ -2,10 +2,10 @@ import { once } from 'node:events';
 import { createServer, type ServerHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
 import { Code } from '@connectrpc/connect';
+import { tfsService } from '@inferloom/ovms/server/tfs/grpc';
 import type { Desk } from '../desk';
 import { type GrpcService, healthService } from '../grpc/service';
 import { kserveService } from '../kserve/grpc';
-import { tfsService } from '../tfs/grpc';
 import { handlerOf, refuse } from './grpc-call';
 import { type Address, after, bind, LINGER_MS, type Listener } from './listen';
 

@@ -1,15 +1,15 @@
+import { compile } from '@inferloom/compiler/compile';
+import { threadCrew, workerCrew } from '@inferloom/compiler/crew';
+import { refuse } from '@inferloom/compiler/errors';
+import type { Helper } from '@inferloom/compiler/helper';
+import { lower } from '@inferloom/compiler/lower/lower';
+import { mapsUnder } from '@inferloom/compiler/lower/tail';
+import { openSession } from '@inferloom/compiler/session';
+import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/target';
 import type { Engine, OnnxProgram, Session } from '@inferloom/core';
 import { decodeGraph } from '@inferloom/formats/onnx/graph';
 import type { ThreadedSession } from '../choose';
 import { UNSHARED } from '../threads';
-import { compile } from './compile';
-import { threadCrew, workerCrew } from './crew';
-import { refuse } from './errors';
-import type { Helper } from './helper';
-import { lower } from './lower/lower';
-import { mapsUnder } from './lower/tail';
-import { openSession } from './session';
-import { hasRelaxedSimd, type Target, targetOf } from './wasm/target';
 
 export interface CompilerOptions {
   /** Threads that share each layer's work. More than one needs shared memory. */

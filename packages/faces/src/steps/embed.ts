@@ -1,5 +1,5 @@
 import { castTensor, defineStep, described, failure, options, type Tensor, withDefault } from '@inferloom/core';
-import { normaliseInPlace } from '@inferloom/steps/tensor';
+import { normaliseInPlace } from '@inferloom/tensors/tensor';
 import { resizeImage } from '@inferloom/vision/pixels/resize';
 import { type TensorFormat, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { colourOptions } from '@inferloom/vision/steps/options';

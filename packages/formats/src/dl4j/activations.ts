@@ -1,9 +1,9 @@
-import { elu, hardSigmoid, leakyRelu, mish, silu, softmax } from '../graph/activations';
-import { add, apply, clip, compare, divide, multiply, subtract, where } from '../graph/elementwise';
-import { squared } from '../graph/normalisation';
-import { unsupported } from '../graph/problems';
-import type { Squash } from '../graph/recurrent';
-import type { Value } from '../graph/value';
+import { elu, hardSigmoid, leakyRelu, mish, silu, softmax } from '@inferloom/graph/build/activations';
+import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { squared } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import type { Squash } from '@inferloom/graph/build/recurrent';
+import type { Value } from '@inferloom/graph/build/value';
 import { Settings } from './settings';
 
 const plain = (op: string) => (x: Value) => apply(op, [x]);

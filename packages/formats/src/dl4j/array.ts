@@ -1,7 +1,7 @@
 import { allocate, type ElementType, sizeOf, type Tensor } from '@inferloom/core';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { stridesOf, walker } from '@inferloom/graph/build/strides';
 import { getFloat16 } from '@petamoriken/float16';
-import { invalid, unsupported } from '../graph/problems';
-import { stridesOf, walker } from '../graph/strides';
 
 /** The element types of ND4J. */
 export interface StoredType {

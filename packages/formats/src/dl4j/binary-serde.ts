@@ -1,6 +1,6 @@
 import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/core';
-import { invalid } from '../graph/problems';
-import { stridesOf } from '../graph/strides';
+import { invalid } from '@inferloom/graph/build/problems';
+import { stridesOf } from '@inferloom/graph/build/strides';
 import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType, viewOf } from './array';
 
 /** In the order of ND4J's enum. */

@@ -1,7 +1,7 @@
 import { failure, type ModelNeeds } from '@inferloom/core';
-import { unknown } from '../graph/dims';
-import { within } from '../graph/problems';
-import { checkShape, type Value } from '../graph/value';
+import { unknown } from '@inferloom/graph/build/dims';
+import { within } from '@inferloom/graph/build/problems';
+import { checkShape, type Value } from '@inferloom/graph/build/value';
 import { reshaped, type Shape } from '../shapes';
 import { kindOf } from './layers/all';
 import type { Network } from './network';

@@ -1,7 +1,7 @@
 import { isRecord } from '@inferloom/core';
+import { invalid, within } from '@inferloom/graph/build/problems';
 import * as z from 'zod/mini';
 import { conform, parseJson } from '../format';
-import { invalid, within } from '../graph/problems';
 import { topologicalOrder } from './order';
 import { Settings } from './settings';
 

@@ -1,8 +1,8 @@
-import { count, isKnown, mayEqual, product, show } from '../graph/dims';
-import { add, divide, multiply, subtract } from '../graph/elementwise';
-import { along } from '../graph/normalisation';
-import { invalid, unsupported } from '../graph/problems';
-import { constant, type Value } from '../graph/value';
+import { count, isKnown, mayEqual, product, show } from '@inferloom/graph/build/dims';
+import { add, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { along } from '@inferloom/graph/build/normalisation';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { constant, type Value } from '@inferloom/graph/build/value';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 

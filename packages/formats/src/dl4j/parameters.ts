@@ -1,6 +1,6 @@
 import { sizeOf } from '@inferloom/core';
-import { invalid } from '../graph/problems';
-import { constant, type Value } from '../graph/value';
+import { invalid } from '@inferloom/graph/build/problems';
+import { constant, type Value } from '@inferloom/graph/build/value';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 

@@ -1,10 +1,10 @@
 import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { type Remedies, within } from '@inferloom/graph/build/problems';
+import { sinkTransposes } from '@inferloom/graph/build/sink';
+import type { Value } from '@inferloom/graph/build/value';
+import { type Named, writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { Allowance } from '../graph/allowance';
-import { type Remedies, within } from '../graph/problems';
-import { sinkTransposes } from '../graph/sink';
-import type { Value } from '../graph/value';
-import { type Named, writeOnnx } from '../graph/write';
 import type { Zip } from '../zip';
 import { inputsOf } from './inputs';
 import { parseNetwork } from './network';

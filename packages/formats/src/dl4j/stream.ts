@@ -1,5 +1,5 @@
 import type { Tensor } from '@inferloom/core';
-import { invalid } from '../graph/problems';
+import { invalid } from '@inferloom/graph/build/problems';
 import { MOST_RANK, readElements, type StoredType, storedType, viewOf } from './array';
 
 /** By each buffer's first string. The modes from before 1.0.0-beta2 count in 32 bits. */

@@ -1,5 +1,5 @@
-import { invalid, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { activationOf, isActivation } from './activations';
 import { isKind, kindOf } from './layers/all';
 import type { Context } from './layers/kind';

@@ -1,6 +1,6 @@
 import { isRecord } from '@inferloom/core';
-import { invalid, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { upgradeOptions } from './keras1';
 import { linkFrom, mapTree, Slice } from './python-json';
 

@@ -1,9 +1,9 @@
 /// <reference path="./jsfive.d.ts" />
 import { InferloomError, reasonOf } from '@inferloom/core';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { checkShape, constant, type Value } from '@inferloom/graph/build/value';
 import { Float16Array } from '@petamoriken/float16';
 import { type Dataset, File, Group } from 'jsfive';
-import { invalid, unsupported } from '../graph/problems';
-import { checkShape, constant, type Value } from '../graph/value';
 
 const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;

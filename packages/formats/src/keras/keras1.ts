@@ -1,5 +1,5 @@
-import { concat } from '../graph/move';
-import type { Value } from '../graph/value';
+import { concat } from '@inferloom/graph/build/move';
+import type { Value } from '@inferloom/graph/build/value';
 
 /** Keras 1's names for the options of dense, embedding and recurrent layers. */
 const RENAMED = new Map([

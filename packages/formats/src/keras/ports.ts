@@ -1,8 +1,8 @@
 import { failure, isRecord, type ModelNeeds } from '@inferloom/core';
-import { unknown } from '../graph/dims';
-import { invalid, within } from '../graph/problems';
-import { checkShape, type Value } from '../graph/value';
-import type { Named } from '../graph/write';
+import { unknown } from '@inferloom/graph/build/dims';
+import { invalid, within } from '@inferloom/graph/build/problems';
+import { checkShape, type Value } from '@inferloom/graph/build/value';
+import type { Named } from '@inferloom/graph/build/write';
 import { reshaped, type Shape } from '../shapes';
 import { isModel, type Layer } from './config';
 import { endsOf } from './functional';

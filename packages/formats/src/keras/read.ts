@@ -1,9 +1,9 @@
 import { failure, type InferloomError, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { invalid, type Remedies, within } from '@inferloom/graph/build/problems';
+import { sinkTransposes } from '@inferloom/graph/build/sink';
+import { nodesFor } from '@inferloom/graph/build/value';
+import { writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { invalid, type Remedies, within } from '../graph/problems';
-import { sinkTransposes } from '../graph/sink';
-import { nodesFor } from '../graph/value';
-import { writeOnnx } from '../graph/write';
 import type { Zip } from '../zip';
 import { type Layer, parseLayer, type Writer } from './config';
 import { Hdf5 } from './hdf5';

@@ -1,6 +1,6 @@
 import { failure, quoted } from '@inferloom/core';
-import { Allowance } from '../graph/allowance';
-import { invalid, unsupported, within } from '../graph/problems';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import { type Arguments, everyLayer, isModel, type Layer, type Writer } from './config';
 import { runFunctional } from './functional';
 import { TRANSLATORS } from './layers/all';

@@ -1,4 +1,4 @@
-import { invalid, unsupported } from '../graph/problems';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
 
 const INFINITY = /^([+-]?)inf(inity)?$/i;
 

@@ -1,7 +1,7 @@
 import { ARRAY_OF, type ElementType, sizeOf } from '@inferloom/core';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { constant, type Value } from '@inferloom/graph/build/value';
 import { getFloat16 } from '@petamoriken/float16';
-import { invalid, unsupported } from '../graph/problems';
-import { constant, type Value } from '../graph/value';
 import type { Attributes } from './attributes';
 
 /** Each of OpenVINO's element types: the one that it is computed in, and its bits in the .bin. */

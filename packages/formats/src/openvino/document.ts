@@ -1,5 +1,5 @@
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
-import { invalid, unsupported } from '../graph/problems';
 
 export interface LayerPort {
   id: string;

@@ -1,8 +1,8 @@
 import type { ElementType, ModelNeeds, Port } from '@inferloom/core';
-import { unknown } from '../graph/dims';
-import { cast } from '../graph/elementwise';
-import { invalid, unsupported, within } from '../graph/problems';
-import { checkShape, emit, type Value } from '../graph/value';
+import { unknown } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import { checkShape, emit, type Value } from '@inferloom/graph/build/value';
 import { ONNX_TYPES } from '../onnx/element-types';
 import { reshaped, type Shape } from '../shapes';
 import { Attributes } from './attributes';

@@ -1,7 +1,7 @@
 import type { ModelFiles, ModelNeeds, Port } from '@inferloom/core';
+import { type Remedies, within } from '@inferloom/graph/build/problems';
+import { writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { type Remedies, within } from '../graph/problems';
-import { writeOnnx } from '../graph/write';
 import { parseNet } from './document';
 import { type End, readInputs, readOutputs, widened } from './ports';
 import { checkTypes, everyLayer, translate } from './translate';

@@ -1,7 +1,7 @@
 import { quoted } from '@inferloom/core';
-import { Allowance } from '../graph/allowance';
-import { invalid, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { Attributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';

@@ -1,5 +1,5 @@
-import { count } from '../graph/dims';
-import { emit, type Value } from '../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { emit, type Value } from '@inferloom/graph/build/value';
 import * as m from './maths';
 
 /** Enough for the series of the normal distribution to converge, out to where it is 1 in float64. */

@@ -1,5 +1,5 @@
-import { invalid, unsupported } from '../graph/problems';
-import { emit, type Value } from '../graph/value';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { emit, type Value } from '@inferloom/graph/build/value';
 import { type Column, commonType, converted, type DataType, numberIn } from './column';
 import { atan, normalCdf } from './curves';
 import * as m from './maths';

@@ -1,7 +1,7 @@
 import type { ElementType } from '@inferloom/core';
-import { broadcastShapes, count, type Dim } from '../graph/dims';
-import { unsupported } from '../graph/problems';
-import { constant, emit, integers, type Value } from '../graph/value';
+import { broadcastShapes, count, type Dim } from '@inferloom/graph/build/dims';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { constant, emit, integers, type Value } from '@inferloom/graph/build/value';
 
 /**
  * Every value is a float64 or bool matrix, with a row for each record or one row for all. NaN stands for missing.

@@ -1,4 +1,4 @@
-import { invalid, unsupported, within } from '../graph/problems';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import { defineDerived } from './expressions';
 import { generalRegression } from './models/general-regression';
 import { mining, type Result } from './models/mining';

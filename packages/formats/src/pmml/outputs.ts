@@ -1,5 +1,5 @@
-import { invalid, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { type Column, converted, typeOf } from './column';
 import { derive } from './expressions';
 import * as m from './maths';

@@ -1,7 +1,7 @@
-import { type Dim, unknown } from '../graph/dims';
-import { invalid, unsupported } from '../graph/problems';
-import { constant, emit, integers, type Value } from '../graph/value';
-import type { Named } from '../graph/write';
+import { type Dim, unknown } from '@inferloom/graph/build/dims';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { constant, emit, integers, type Value } from '@inferloom/graph/build/value';
+import type { Named } from '@inferloom/graph/build/write';
 import { type Column, converted, typeOf } from './column';
 import * as m from './maths';
 import { Scope, Translation } from './scope';

@@ -1,5 +1,5 @@
-import { invalid } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { type DataType, typeOf } from './column';
 import * as m from './maths';
 import type { Scope } from './scope';

@@ -1,7 +1,7 @@
 import type { ModelFiles } from '@inferloom/core';
+import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
+import { type Named, writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { invalid, type Remedies, unsupported, within } from '../graph/problems';
-import { type Named, writeOnnx } from '../graph/write';
 import { checkSupport } from './check';
 import { type Column, typeOf } from './column';
 import * as m from './maths';

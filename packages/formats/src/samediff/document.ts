@@ -1,7 +1,7 @@
 import type { ElementType } from '@inferloom/core';
+import { invalid } from '@inferloom/graph/build/problems';
+import { constant, type Value } from '@inferloom/graph/build/value';
 import { floatsOf, readElements, storedType } from '../dl4j/array';
-import { invalid } from '../graph/problems';
-import { constant, type Value } from '../graph/value';
 import type { Shape } from '../shapes';
 import { Table } from './table';
 

@@ -1,11 +1,11 @@
 import { failure, type ModelFiles, type ModelNeeds, quoted } from '@inferloom/core';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { unknown } from '@inferloom/graph/build/dims';
+import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
+import { sinkTransposes } from '@inferloom/graph/build/sink';
+import { checkShape, type Value } from '@inferloom/graph/build/value';
+import { type Named, writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { Allowance } from '../graph/allowance';
-import { unknown } from '../graph/dims';
-import { invalid, type Remedies, unsupported, within } from '../graph/problems';
-import { sinkTransposes } from '../graph/sink';
-import { checkShape, type Value } from '../graph/value';
-import { type Named, writeOnnx } from '../graph/write';
 import { reshaped } from '../shapes';
 import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
 import { type Part, partOf } from './ends';

@@ -1,5 +1,5 @@
+import { invalid } from '@inferloom/graph/build/problems';
 import { ByteBuffer } from 'flatbuffers';
-import { invalid } from '../graph/problems';
 
 interface Source {
   buffer: ByteBuffer;

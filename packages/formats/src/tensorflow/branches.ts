@@ -1,7 +1,7 @@
-import { isSameShape, product, show } from '../graph/dims';
-import { invalid, unsupported } from '../graph/problems';
-import { reshape } from '../graph/reshape';
-import { isConstant, type Value } from '../graph/value';
+import { isSameShape, product, show } from '@inferloom/graph/build/dims';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { isConstant, type Value } from '@inferloom/graph/build/value';
 import { DEAD, type Handler, type Held, isRefusal, tensorIn } from './held';
 import { choose } from './operators/logic';
 

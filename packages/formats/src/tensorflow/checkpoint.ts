@@ -1,7 +1,7 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import type { ModelFiles } from '@inferloom/core';
-import { invalid, type Remedies, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { checksumOf, keyOf, readTable } from './table';
 import { CheckpointEntrySchema, CheckpointHeaderSchema } from './tensorflow_pb';
 import { lengthsIn, tensorFromBytes } from './tensors';

@@ -1,6 +1,6 @@
 import { failure, type InferloomError, quoted } from '@inferloom/core';
-import { invalid, unsupported } from '../graph/problems';
-import type { Value } from '../graph/value';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import type { Attributes } from './attributes';
 import type { Operation, Routine } from './network';
 

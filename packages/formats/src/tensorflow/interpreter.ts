@@ -1,7 +1,7 @@
 import { InferloomError, quoted } from '@inferloom/core';
-import type { Allowance } from '../graph/allowance';
-import { invalid, unsupported, within } from '../graph/problems';
-import type { Value } from '../graph/value';
+import type { Allowance } from '@inferloom/graph/build/allowance';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { Attributes } from './attributes';
 import { type Guard, merge, verdictOf } from './branches';
 import { type Handlers, ROUTING } from './handlers';

@@ -1,9 +1,9 @@
-import { count, isSame } from '../graph/dims';
-import { cast } from '../graph/elementwise';
-import { concat, expand, gather, lengthsOf, shapeFrom } from '../graph/move';
-import { unsupported } from '../graph/problems';
-import { reshape, unsqueeze } from '../graph/reshape';
-import { dimsIn, emit, isConstant, scalar, type Value } from '../graph/value';
+import { count, isSame } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { concat, expand, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import { dimsIn, emit, isConstant, scalar, type Value } from '@inferloom/graph/build/value';
 import { type Call, type Handler, type Held, type List, tensorIn, type Write } from './held';
 
 const listIn = (held: Held | undefined): List => (held?.kind === 'list' ? held : unsupported('this kind of list'));

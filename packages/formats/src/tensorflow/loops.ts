@@ -1,8 +1,8 @@
-import { isSame, unknown } from '../graph/dims';
-import { loop } from '../graph/loop';
-import { gather } from '../graph/move';
-import { invalid, unsupported } from '../graph/problems';
-import { isConstant, type Value } from '../graph/value';
+import { isSame, unknown } from '@inferloom/graph/build/dims';
+import { loop } from '@inferloom/graph/build/loop';
+import { gather } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { isConstant, type Value } from '@inferloom/graph/build/value';
 import { conditionIn, verdictOf } from './branches';
 import { type Handler, type Held, isRefusal, type List, type Write } from './held';
 import { withItem, writesSince } from './lists';

@@ -1,4 +1,4 @@
-import { invalid } from '../graph/problems';
+import { invalid } from '@inferloom/graph/build/problems';
 import type { Shape } from '../shapes';
 import type { Settings } from './attributes';
 import type * as wire from './tensorflow_pb';

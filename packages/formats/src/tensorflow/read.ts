@@ -1,10 +1,10 @@
 import type { ModelFiles, ModelNeeds, OnnxProgram } from '@inferloom/core';
+import { type Dim, isKnown, isSame, quotient, unknown } from '@inferloom/graph/build/dims';
+import { type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
+import { sinkTransposes } from '@inferloom/graph/build/sink';
+import { nodesFor, type Value } from '@inferloom/graph/build/value';
+import { writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
-import { type Dim, isKnown, isSame, quotient, unknown } from '../graph/dims';
-import { type Remedies, unsupported, within } from '../graph/problems';
-import { sinkTransposes } from '../graph/sink';
-import { nodesFor, type Value } from '../graph/value';
-import { writeOnnx } from '../graph/write';
 import { openCheckpoint } from './checkpoint';
 import { readDocument } from './document';
 import { attempt } from './interpreter';

@@ -1,5 +1,5 @@
-import { Allowance } from '../graph/allowance';
-import { invalid } from '../graph/problems';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { invalid } from '@inferloom/graph/build/problems';
 import { type Handlers, readConstant, VARIABLES } from './handlers';
 import type { Handler, Held } from './held';
 import { Interpreter } from './interpreter';

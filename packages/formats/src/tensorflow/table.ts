@@ -1,6 +1,6 @@
 import { BinaryReader } from '@bufbuild/protobuf/wire';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import crc32c from 'crc-32/crc32c.js';
-import { invalid, unsupported } from '../graph/problems';
 
 const FOOTER = 48;
 const MAGIC = 0xdb4775248b80fb57n;

@@ -1,8 +1,8 @@
 import { ARRAY_OF, sizeOf } from '@inferloom/core';
+import { expand } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { checkShape, constant, integers, scalar, type Value } from '@inferloom/graph/build/value';
 import { Float16Array } from '@petamoriken/float16';
-import { expand } from '../graph/move';
-import { invalid, unsupported } from '../graph/problems';
-import { checkShape, constant, integers, scalar, type Value } from '../graph/value';
 import type { Shape, Tensor } from './tensorflow_pb';
 import { computedType, typeName } from './types';
 

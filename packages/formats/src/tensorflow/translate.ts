@@ -1,9 +1,9 @@
 import { type ElementType, failure, type ModelNeeds } from '@inferloom/core';
-import { Allowance } from '../graph/allowance';
-import { type Dim, isKnown, unknown } from '../graph/dims';
-import { cast } from '../graph/elementwise';
-import { invalid, unsupported, within } from '../graph/problems';
-import { checkShape, emit, nodesFor, type Value } from '../graph/value';
+import { Allowance } from '@inferloom/graph/build/allowance';
+import { type Dim, isKnown, unknown } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import { checkShape, emit, nodesFor, type Value } from '@inferloom/graph/build/value';
 import { ONNX_TYPES } from '../onnx/element-types';
 import { reshaped } from '../shapes';
 import type { Document } from './document';

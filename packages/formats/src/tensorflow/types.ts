@@ -1,5 +1,5 @@
 import type { ElementType } from '@inferloom/core';
-import { unsupported } from '../graph/problems';
+import { unsupported } from '@inferloom/graph/build/problems';
 
 /** TensorFlow's element types, by their numbers. */
 const TYPES = `invalid float32 float64 int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16

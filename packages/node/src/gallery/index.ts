@@ -5,7 +5,7 @@ import { Gallery, type GalleryOptions } from '@inferloom/faces/gallery/gallery';
 import { openFileStore } from './file-store';
 
 export * from '@inferloom/faces/gallery/public';
-export * from '@inferloom/runtime/offload/server-gallery';
+export * from '@inferloom/faces/gallery/server-gallery';
 
 /**
  * Opens the gallery in this file. One that does not exist is empty, and is made by the first change.

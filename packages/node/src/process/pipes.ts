@@ -2,8 +2,8 @@
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { Deserializer, Serializer } from 'node:v8';
+import { readFrames, writeFrame } from '@inferloom/python/node/frames';
 import type { Endpoint } from 'comlink';
-import { readFrames, writeFrame } from '../python/frames';
 
 /** Their descriptors in the worker's process, after the standard three and Node's own channel. */
 export const [CALLS, REPLIES] = [4, 5];

@@ -1,4 +1,4 @@
 import { parentPort } from 'node:worker_threads';
-import { createHelper } from '@inferloom/engines/compiled/helper';
+import { createHelper } from '@inferloom/compiler/helper';
 
 parentPort?.on('message', createHelper());

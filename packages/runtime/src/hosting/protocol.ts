@@ -1,8 +1,8 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
+import type { Rows, RowsDescription, ScoredRows } from '@inferloom/tables/rows/columns';
 import type { BackendInfo } from '../api';
 import type { ToldSource } from '../offload/source';
-import type { Rows, RowsDescription, ScoredRows } from '../rows/columns';
 
 /** What one request may make a worker hold. */
 export interface WorkLimits {

@@ -1,10 +1,10 @@
 import { type Captured, capturesOf, failure, locate, type PartResult, type PlanNode } from '@inferloom/core';
 import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
+import { describeRows } from '@inferloom/tables/rows/describe';
+import { scoreRows } from '@inferloom/tables/rows/score';
 import type { Endpoint } from 'comlink';
 import type { HostMessage, HostReply, Notice } from '../protocol';
-import { describeRows } from '../rows/describe';
-import { scoreRows } from '../rows/score';
 import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';

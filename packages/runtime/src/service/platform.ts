@@ -1,6 +1,6 @@
 import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
-import type { StartPython } from '@inferloom/steps/python/step';
+import type { StartPython } from '@inferloom/python/step';
 import type { StoreHost } from '@inferloom/store/host';
 
 export interface EngineRequest {

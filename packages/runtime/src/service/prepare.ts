@@ -9,9 +9,9 @@ import {
   suggest,
   toModelConfig,
 } from '@inferloom/core';
+import { isKonduit, translateKonduit } from '@inferloom/konduit/load/translate';
+import { isOvms, translateOne } from '@inferloom/ovms/load/translate';
 import { isRemote, resolveAddress } from '@inferloom/store/source';
-import { isKonduit, translateKonduit } from '../konduit/translate';
-import { isOvms, translateOne } from '../ovms/translate';
 import type { LoadRequest } from '../protocol';
 import type { FetchedModel } from './models';
 import { type Hooks, type OpenedConfig, openConfig, type Settings } from './open-config';

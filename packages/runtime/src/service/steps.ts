@@ -1,10 +1,10 @@
 import { type AnyStep, BASE_KINDS, failure, findUnknownKind, isRecord, quoted } from '@inferloom/core';
 import { type FaceStep, faceSteps } from '@inferloom/faces/index';
-import type { ArrayStep } from '@inferloom/steps/arrays/index';
-import { type TensorStep, tensorSteps } from '@inferloom/steps/index';
-import type { PythonPlace, PythonStep } from '@inferloom/steps/python/step';
-import type { TableStep } from '@inferloom/steps/table/index';
-import type { TextStep } from '@inferloom/steps/text/index';
+import type { PythonPlace, PythonStep } from '@inferloom/python/step';
+import type { TableStep } from '@inferloom/tables/steps/index';
+import type { ArrayStep } from '@inferloom/tensors/arrays/index';
+import { type TensorStep, tensorSteps } from '@inferloom/tensors/index';
+import type { TextStep } from '@inferloom/text/index';
 import { type VisionStep, visionSteps } from '@inferloom/vision/index';
 
 export type BuiltInStep = TensorStep | VisionStep | FaceStep | PythonStep | ArrayStep | TableStep | TextStep;
@@ -13,12 +13,12 @@ const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...face
 
 /** Steps that load only for a config that uses one, by the part of their names before the dot. */
 const FAMILIES: Record<string, (place?: PythonPlace) => Promise<readonly AnyStep[]>> = {
-  konduit: async () => (await import('@inferloom/compat/konduit/steps/index')).konduitSteps,
-  ovms: async () => (await import('@inferloom/compat/ovms/steps/index')).ovmsSteps,
-  python: async (place) => [(await import('@inferloom/steps/python/step')).pythonStep(place)],
-  table: async () => (await import('@inferloom/steps/table/index')).tableSteps,
-  tensor: async () => (await import('@inferloom/steps/arrays/index')).arraySteps,
-  text: async () => (await import('@inferloom/steps/text/index')).textSteps,
+  konduit: async () => (await import('@inferloom/konduit/steps/index')).konduitSteps,
+  ovms: async () => (await import('@inferloom/ovms/steps/index')).ovmsSteps,
+  python: async (place) => [(await import('@inferloom/python/step')).pythonStep(place)],
+  table: async () => (await import('@inferloom/tables/steps/index')).tableSteps,
+  tensor: async () => (await import('@inferloom/tensors/arrays/index')).arraySteps,
+  text: async () => (await import('@inferloom/text/index')).textSteps,
 };
 
 async function withFamilies(names: string[], place?: PythonPlace): Promise<AnyStep[]> {

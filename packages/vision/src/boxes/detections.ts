@@ -9,7 +9,7 @@ import {
   type ValueOf,
   withDefault,
 } from '@inferloom/core';
-import { type Labels, labelOf, labelOptions } from '@inferloom/steps/labels';
+import { type Labels, labelOf, labelOptions } from '@inferloom/tensors/labels';
 import * as z from 'zod/mini';
 import type { Placement } from '../pixels/fit';
 import { BOX, clipBox } from './box';

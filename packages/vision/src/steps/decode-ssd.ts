@@ -9,8 +9,8 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
-import { checkLabelCount, type Labels, loadLabels } from '@inferloom/steps/labels';
-import { softmaxInPlace } from '@inferloom/steps/tensor';
+import { checkLabelCount, type Labels, loadLabels } from '@inferloom/tensors/labels';
+import { softmaxInPlace } from '@inferloom/tensors/tensor';
 import * as z from 'zod/mini';
 import {
   aroundCentre,

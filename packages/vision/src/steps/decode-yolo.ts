@@ -8,7 +8,7 @@ import {
   withDefault,
   type YoloOutput,
 } from '@inferloom/core';
-import { checkLabelCount, type Labels, loadLabels } from '@inferloom/steps/labels';
+import { checkLabelCount, type Labels, loadLabels } from '@inferloom/tensors/labels';
 import * as z from 'zod/mini';
 import {
   aroundCentre,

@@ -1,5 +1,5 @@
 import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
-import { unscaled } from '@inferloom/steps/unscaled';
+import { unscaled } from '@inferloom/tensors/unscaled';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';

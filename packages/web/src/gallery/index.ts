@@ -3,7 +3,7 @@ import { Gallery, type GalleryOptions } from '@inferloom/faces/gallery/gallery';
 import { openDatabaseStore } from './database-store';
 
 export * from '@inferloom/faces/gallery/public';
-export * from '@inferloom/runtime/offload/server-gallery';
+export * from '@inferloom/faces/gallery/server-gallery';
 
 /**
  * Opens the gallery of this name in the origin's IndexedDB. A new one is empty.

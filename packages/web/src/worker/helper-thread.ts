@@ -1,4 +1,4 @@
-import { createHelper, type HelperMessage } from '@inferloom/engines/compiled/helper';
+import { createHelper, type HelperMessage } from '@inferloom/compiler/helper';
 import type { ThreadNotice } from '../thread-protocol';
 
 const handle = createHelper();

@@ -1,4 +1,4 @@
-import { unsupported } from '../../graph/problems';
+import { unsupported } from '@inferloom/graph/build/problems';
 import type { Settings } from '../settings';
 import { ATTENTION } from './attention';
 import { CONVOLUTIONS } from './convolution';

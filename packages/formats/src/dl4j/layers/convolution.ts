@@ -1,11 +1,11 @@
 import { failure } from '@inferloom/core';
-import { convolve, deconvolve } from '../../graph/convolution';
-import { add } from '../../graph/elementwise';
-import { transpose } from '../../graph/move';
-import { along } from '../../graph/normalisation';
-import { reshape } from '../../graph/reshape';
-import type { Value } from '../../graph/value';
-import { type Window, windowOn } from '../../graph/window';
+import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
+import { add } from '@inferloom/graph/build/elementwise';
+import { transpose } from '@inferloom/graph/build/move';
+import { along } from '@inferloom/graph/build/normalisation';
+import { reshape } from '@inferloom/graph/build/reshape';
+import type { Value } from '@inferloom/graph/build/value';
+import { type Window, windowOn } from '@inferloom/graph/build/window';
 import { activate } from '../activations';
 import { type Context, channels, inLayout, type Kind, type Kinds } from './kind';
 import { kernelOf, windowOf } from './window';

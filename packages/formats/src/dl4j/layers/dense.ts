@@ -1,11 +1,11 @@
-import { add, cast, compare, multiply, where } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { channelsFirst, channelsLast } from '../../graph/layout';
-import { matMul, swapLast } from '../../graph/matmul';
-import { gather } from '../../graph/move';
-import { standardise } from '../../graph/normalisation';
-import { squeeze } from '../../graph/reshape';
-import type { Value } from '../../graph/value';
+import { add, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { channelsFirst, channelsLast } from '@inferloom/graph/build/layout';
+import { matMul, swapLast } from '@inferloom/graph/build/matmul';
+import { gather } from '@inferloom/graph/build/move';
+import { standardise } from '@inferloom/graph/build/normalisation';
+import { squeeze } from '@inferloom/graph/build/reshape';
+import type { Value } from '@inferloom/graph/build/value';
 import { activate } from '../activations';
 import { anyOfRank, type Context, channels, type Kind, type Kinds, rows, same } from './kind';
 

@@ -1,9 +1,9 @@
 import type { ModelNeeds } from '@inferloom/core';
-import type { Allowance } from '../../graph/allowance';
-import { count } from '../../graph/dims';
-import { ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import type { Value } from '../../graph/value';
+import type { Allowance } from '@inferloom/graph/build/allowance';
+import { count } from '@inferloom/graph/build/dims';
+import { ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import type { Value } from '@inferloom/graph/build/value';
 import type { Shape } from '../../shapes';
 import type { Parameters } from '../parameters';
 import type { Settings } from '../settings';

@@ -1,9 +1,9 @@
-import { count } from '../../graph/dims';
-import { add, apply, divide, multiply } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { transpose } from '../../graph/move';
-import { batchNorm, meanSquareNearby } from '../../graph/normalisation';
-import { scalar, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { add, apply, divide, multiply } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { transpose } from '@inferloom/graph/build/move';
+import { batchNorm, meanSquareNearby } from '@inferloom/graph/build/normalisation';
+import { scalar, type Value } from '@inferloom/graph/build/value';
 import { type Context, inLayout, type Kinds, resized, widthOf } from './kind';
 
 /** DL4J applies a locked pair only when both differ from their defaults. */

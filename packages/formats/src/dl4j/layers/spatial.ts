@@ -1,14 +1,14 @@
 import { isRecord } from '@inferloom/core';
-import { softmax } from '../../graph/activations';
-import { count, mapKnown } from '../../graph/dims';
-import { apply, multiply } from '../../graph/elementwise';
-import { lengthOf, ofRank } from '../../graph/known';
-import { concat, expand, lengthsOf, shapeFrom } from '../../graph/move';
-import { invalid } from '../../graph/problems';
-import { reshape, shapeOf, unsqueeze } from '../../graph/reshape';
-import { enlarge } from '../../graph/resize';
-import { pad, slice, split } from '../../graph/slice';
-import { constant, emit, type Value } from '../../graph/value';
+import { softmax } from '@inferloom/graph/build/activations';
+import { count, mapKnown } from '@inferloom/graph/build/dims';
+import { apply, multiply } from '@inferloom/graph/build/elementwise';
+import { lengthOf, ofRank } from '@inferloom/graph/build/known';
+import { concat, expand, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { invalid } from '@inferloom/graph/build/problems';
+import { reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
+import { enlarge } from '@inferloom/graph/build/resize';
+import { pad, slice, split } from '@inferloom/graph/build/slice';
+import { constant, emit, type Value } from '@inferloom/graph/build/value';
 import type { Settings } from '../settings';
 import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
 

@@ -1,6 +1,6 @@
-import { unsupported } from '../../graph/problems';
-import type { Value } from '../../graph/value';
-import { type Window, windowOn } from '../../graph/window';
+import { unsupported } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
+import { type Window, windowOn } from '@inferloom/graph/build/window';
 import type { Settings } from '../settings';
 
 /** The window of a convolution or pool on channels-first `x`. A layer of one dimension stores two. */

@@ -1,9 +1,9 @@
 import { isRecord } from '@inferloom/core';
-import { elu, gelu, hardSigmoid, hardSwish, leakyRelu, mish, silu, softmax } from '../../graph/activations';
-import { apply, cast, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import type { Value } from '../../graph/value';
+import { elu, gelu, hardSigmoid, hardSwish, leakyRelu, mish, silu, softmax } from '@inferloom/graph/build/activations';
+import { apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import type { Value } from '@inferloom/graph/build/value';
 import { isSince3 } from '../config';
 import { type Call, Flow, keepingMask, maskOf, type Translators, weightOf } from './call';
 

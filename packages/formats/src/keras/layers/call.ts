@@ -1,10 +1,10 @@
 import { type ElementType, isRecord } from '@inferloom/core';
-import { type Dim, isSameShape, show } from '../../graph/dims';
-import { cast } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { invalid, unsupported } from '../../graph/problems';
-import type { Value } from '../../graph/value';
+import { type Dim, isSameShape, show } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import type { Layer, Writer } from '../config';
 import type { Options } from '../options';
 

@@ -1,15 +1,15 @@
-import { convolve, deconvolve } from '../../graph/convolution';
-import { count } from '../../graph/dims';
-import { add, cast, divide, multiply } from '../../graph/elementwise';
-import { lengthOf, ofRank } from '../../graph/known';
-import { transpose } from '../../graph/move';
-import { along } from '../../graph/normalisation';
-import { pool } from '../../graph/pooling';
-import { unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { reshape, unsqueeze } from '../../graph/reshape';
-import type { Value } from '../../graph/value';
-import { spanOf, type Window, windowOn } from '../../graph/window';
+import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
+import { count } from '@inferloom/graph/build/dims';
+import { add, cast, divide, multiply } from '@inferloom/graph/build/elementwise';
+import { lengthOf, ofRank } from '@inferloom/graph/build/known';
+import { transpose } from '@inferloom/graph/build/move';
+import { along } from '@inferloom/graph/build/normalisation';
+import { pool } from '@inferloom/graph/build/pooling';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import type { Value } from '@inferloom/graph/build/value';
+import { spanOf, type Window, windowOn } from '@inferloom/graph/build/window';
 import { activate } from './activations';
 import {
   type Call,

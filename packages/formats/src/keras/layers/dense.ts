@@ -1,14 +1,14 @@
-import { convolve } from '../../graph/convolution';
-import { type Dim, mayEqual, product, show } from '../../graph/dims';
-import { add, cast } from '../../graph/elementwise';
-import { lengthOf } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { matMul, swapLast } from '../../graph/matmul';
-import { gather } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { reshape, unsqueeze } from '../../graph/reshape';
-import { emit, type Value } from '../../graph/value';
-import { windowOn } from '../../graph/window';
+import { convolve } from '@inferloom/graph/build/convolution';
+import { type Dim, mayEqual, product, show } from '@inferloom/graph/build/dims';
+import { add, cast } from '@inferloom/graph/build/elementwise';
+import { lengthOf } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { matMul, swapLast } from '@inferloom/graph/build/matmul';
+import { gather } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import { emit, type Value } from '@inferloom/graph/build/value';
+import { windowOn } from '@inferloom/graph/build/window';
 import { activate } from './activations';
 import { type Call, Flow, flowOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
 

@@ -1,10 +1,10 @@
-import type { Dim } from '../../graph/dims';
-import { apply, cast, compare, multiply, where } from '../../graph/elementwise';
-import { lengthsOf } from '../../graph/move';
-import { reduce, topK } from '../../graph/reduce';
-import { unsqueeze } from '../../graph/reshape';
-import { pad } from '../../graph/slice';
-import { emit, scalar, type Value } from '../../graph/value';
+import type { Dim } from '@inferloom/graph/build/dims';
+import { apply, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
+import { lengthsOf } from '@inferloom/graph/build/move';
+import { reduce, topK } from '@inferloom/graph/build/reduce';
+import { unsqueeze } from '@inferloom/graph/build/reshape';
+import { pad } from '@inferloom/graph/build/slice';
+import { emit, scalar, type Value } from '@inferloom/graph/build/value';
 
 /** What a cell gives for [batch, time, features]: [batch, time, size], and each state as [batch, size]. */
 export interface Steps {

@@ -1,13 +1,13 @@
-import { axisIn, count } from '../../graph/dims';
-import { add, apply, divide, multiply, subtract } from '../../graph/elementwise';
-import { lengthOf } from '../../graph/known';
-import { transpose } from '../../graph/move';
-import { batchNorm, root, squared, standardise } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { reshape, shapeOf } from '../../graph/reshape';
-import { inverse } from '../../graph/sink-rules';
-import { emit, type Value } from '../../graph/value';
+import { axisIn, count } from '@inferloom/graph/build/dims';
+import { add, apply, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { lengthOf } from '@inferloom/graph/build/known';
+import { transpose } from '@inferloom/graph/build/move';
+import { batchNorm, root, squared, standardise } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { inverse } from '@inferloom/graph/build/sink-rules';
+import { emit, type Value } from '@inferloom/graph/build/value';
 import { type Call, inputOf, keepingMask, maskOf, type Translators, weightOf } from './call';
 import { literal } from './operands';
 

@@ -1,8 +1,8 @@
 import type { ElementType } from '@inferloom/core';
-import { cast } from '../../graph/elementwise';
-import { shapeFrom } from '../../graph/move';
-import { invalid } from '../../graph/problems';
-import { constant, isFloat, type Value } from '../../graph/value';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { shapeFrom } from '@inferloom/graph/build/move';
+import { invalid } from '@inferloom/graph/build/problems';
+import { constant, isFloat, type Value } from '@inferloom/graph/build/value';
 import { Flow } from './call';
 
 /** A number, or nested lists of them. */

@@ -1,12 +1,12 @@
-import { count } from '../../graph/dims';
-import { lengthOf, ofRank } from '../../graph/known';
-import { channelsLast } from '../../graph/layout';
-import { expand, transpose } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { reshape, unsqueeze } from '../../graph/reshape';
-import { enlarge, REPEATING, resize, type Sampling } from '../../graph/resize';
-import { pad, slice } from '../../graph/slice';
-import { integers, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { lengthOf, ofRank } from '@inferloom/graph/build/known';
+import { channelsLast } from '@inferloom/graph/build/layout';
+import { expand, transpose } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import { enlarge, REPEATING, resize, type Sampling } from '@inferloom/graph/build/resize';
+import { pad, slice } from '@inferloom/graph/build/slice';
+import { integers, type Value } from '@inferloom/graph/build/value';
 import {
   type Call,
   flowOf,

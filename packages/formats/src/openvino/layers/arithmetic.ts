@@ -1,6 +1,6 @@
 import type { ElementType } from '@inferloom/core';
-import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { isFloat, type Value } from '../../graph/value';
+import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { isFloat, type Value } from '@inferloom/graph/build/value';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 

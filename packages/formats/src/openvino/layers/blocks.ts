@@ -1,11 +1,11 @@
-import { axisIn, count } from '../../graph/dims';
-import { divide, multiply } from '../../graph/elementwise';
-import { numbersIn, ofRank } from '../../graph/known';
-import { lengthsOf, shapeFrom, transpose } from '../../graph/move';
-import { invalid } from '../../graph/problems';
-import { reshape, shapeOf } from '../../graph/reshape';
-import { pad, slice } from '../../graph/slice';
-import type { Value } from '../../graph/value';
+import { axisIn, count } from '@inferloom/graph/build/dims';
+import { divide, multiply } from '@inferloom/graph/build/elementwise';
+import { numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { invalid } from '@inferloom/graph/build/problems';
+import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { pad, slice } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
 import type { Operands, Translator, Translators } from './operands';
 
 type Length = Value | number;

@@ -1,9 +1,9 @@
-import { add, apply, clip, divide, multiply, subtract } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { concat, gather } from '../../graph/move';
-import { reshape } from '../../graph/reshape';
-import { slice, split } from '../../graph/slice';
-import { list, type Value } from '../../graph/value';
+import { add, apply, clip, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { concat, gather } from '@inferloom/graph/build/move';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { slice, split } from '@inferloom/graph/build/slice';
+import { list, type Value } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 
 const CODES = ['caffe.PriorBoxParameter.CORNER', 'caffe.PriorBoxParameter.CENTER_SIZE'] as const;

@@ -1,10 +1,10 @@
-import { axisIn, count, type Dim, isKnown, mapKnown } from '../../graph/dims';
-import { numbersIn } from '../../graph/known';
-import { gather, lengthsOf, shapeFrom } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { onnxSampling, type Sampling } from '../../graph/resize';
-import { pad } from '../../graph/slice';
-import { dimsIn, emit, list, type Value } from '../../graph/value';
+import { axisIn, count, type Dim, isKnown, mapKnown } from '@inferloom/graph/build/dims';
+import { numbersIn } from '@inferloom/graph/build/known';
+import { gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { onnxSampling, type Sampling } from '@inferloom/graph/build/resize';
+import { pad } from '@inferloom/graph/build/slice';
+import { dimsIn, emit, list, type Value } from '@inferloom/graph/build/value';
 import type { Operands, Translator, Translators } from './operands';
 
 const GRIDS = ['half_pixel', 'pytorch_half_pixel', 'asymmetric', 'tf_half_pixel_for_nn', 'align_corners'] as const;

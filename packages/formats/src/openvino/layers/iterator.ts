@@ -1,9 +1,9 @@
-import { count } from '../../graph/dims';
-import { lengthOf } from '../../graph/known';
-import { concat } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { slice } from '../../graph/slice';
-import type { Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { lengthOf } from '@inferloom/graph/build/known';
+import { concat } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { slice } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
 import { Attributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
 import type { Translator, Translators } from './operands';

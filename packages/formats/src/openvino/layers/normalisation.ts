@@ -1,11 +1,11 @@
-import { count } from '../../graph/dims';
-import { add, apply, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { numbersIn, ofRank } from '../../graph/known';
-import { along, batchNorm, meanSquareNearby, root, squared, standardise } from '../../graph/normalisation';
-import { invalid, unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { reshape, shapeOf } from '../../graph/reshape';
-import { isConstant, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { along, batchNorm, meanSquareNearby, root, squared, standardise } from '@inferloom/graph/build/normalisation';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { isConstant, type Value } from '@inferloom/graph/build/value';
 import type { Translator, Translators } from './operands';
 
 const inference: Translator = ({ attributes, input, inputs }) => {

@@ -1,4 +1,4 @@
-import type { Value } from '../../graph/value';
+import type { Value } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 import type { Layer } from '../document';
 

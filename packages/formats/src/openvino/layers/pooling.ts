@@ -1,11 +1,11 @@
-import { count } from '../../graph/dims';
-import { lengthOf, numbersIn, ofRank } from '../../graph/known';
-import { matMul } from '../../graph/matmul';
-import { transpose } from '../../graph/move';
-import { pool } from '../../graph/pooling';
-import { invalid, unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { constant, emit, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { matMul } from '@inferloom/graph/build/matmul';
+import { transpose } from '@inferloom/graph/build/move';
+import { pool } from '@inferloom/graph/build/pooling';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { constant, emit, type Value } from '@inferloom/graph/build/value';
 import type { Translator, Translators } from './operands';
 import { readWindow } from './window';
 

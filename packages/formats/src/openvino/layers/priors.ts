@@ -1,10 +1,10 @@
-import { count } from '../../graph/dims';
-import { add, apply, cast, clip, divide, multiply } from '../../graph/elementwise';
-import { concat, expand, gather, shapeFrom } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { reshape, shapeOf } from '../../graph/reshape';
-import { range } from '../../graph/slice';
-import { constant, list, scalar, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { add, apply, cast, clip, divide, multiply } from '@inferloom/graph/build/elementwise';
+import { concat, expand, gather, shapeFrom } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { range } from '@inferloom/graph/build/slice';
+import { constant, list, scalar, type Value } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 import type { Operands, Translator, Translators } from './operands';
 

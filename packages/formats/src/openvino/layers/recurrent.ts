@@ -1,12 +1,12 @@
-import { count } from '../../graph/dims';
-import { add, apply, multiply, subtract } from '../../graph/elementwise';
-import { matMul } from '../../graph/matmul';
-import { concat, expand, transpose } from '../../graph/move';
-import { unsupported } from '../../graph/problems';
-import { recur } from '../../graph/recurrent';
-import { shapeOf } from '../../graph/reshape';
-import { split } from '../../graph/slice';
-import { scalar, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { add, apply, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { matMul } from '@inferloom/graph/build/matmul';
+import { concat, expand, transpose } from '@inferloom/graph/build/move';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { recur } from '@inferloom/graph/build/recurrent';
+import { shapeOf } from '@inferloom/graph/build/reshape';
+import { split } from '@inferloom/graph/build/slice';
+import { scalar, type Value } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 import type { Operands, Translator, Translators } from './operands';
 

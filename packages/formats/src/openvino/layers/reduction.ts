@@ -1,9 +1,9 @@
-import { axisIn } from '../../graph/dims';
-import { apply, cast } from '../../graph/elementwise';
-import { numberIn, numbersIn } from '../../graph/known';
-import { lengthsOf, shapeFrom } from '../../graph/move';
-import { reduce, topK } from '../../graph/reduce';
-import { emit, scalar } from '../../graph/value';
+import { axisIn } from '@inferloom/graph/build/dims';
+import { apply, cast } from '@inferloom/graph/build/elementwise';
+import { numberIn, numbersIn } from '@inferloom/graph/build/known';
+import { lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { reduce, topK } from '@inferloom/graph/build/reduce';
+import { emit, scalar } from '@inferloom/graph/build/value';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 

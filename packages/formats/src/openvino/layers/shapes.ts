@@ -1,11 +1,11 @@
-import { axisIn, count, isKnown, product, show } from '../../graph/dims';
-import { cast, multiply } from '../../graph/elementwise';
-import { numbersIn } from '../../graph/known';
-import { concat, expand, shapeFrom, transpose } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
-import { pad, range } from '../../graph/slice';
-import { dimsIn, emit, integers, isConstant, isFloat, scalar, type Value } from '../../graph/value';
+import { axisIn, count, isKnown, product, show } from '@inferloom/graph/build/dims';
+import { cast, multiply } from '@inferloom/graph/build/elementwise';
+import { numbersIn } from '@inferloom/graph/build/known';
+import { concat, expand, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { pad, range } from '@inferloom/graph/build/slice';
+import { dimsIn, emit, integers, isConstant, isFloat, scalar, type Value } from '@inferloom/graph/build/value';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 

@@ -1,11 +1,11 @@
-import { axisIn, count, type Dim, isKnown, show } from '../../graph/dims';
-import { add, cast, divide, multiply, subtract } from '../../graph/elementwise';
-import { numberIn, numbersIn, ofRank } from '../../graph/known';
-import { concat, expand, gather, lengthsOf, shapeFrom } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
-import { type Cut, slice, split } from '../../graph/slice';
-import { dimsIn, emit, integers, isConstant, type Value } from '../../graph/value';
+import { axisIn, count, type Dim, isKnown, show } from '@inferloom/graph/build/dims';
+import { add, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { numberIn, numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { concat, expand, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { type Cut, slice, split } from '@inferloom/graph/build/slice';
+import { dimsIn, emit, integers, isConstant, type Value } from '@inferloom/graph/build/value';
 import type { Translator, Translators } from './operands';
 
 const itemOf = (list: Value, index: number): Value => gather(cast(list, 'int64'), index, 0);

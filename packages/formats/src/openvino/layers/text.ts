@@ -1,12 +1,12 @@
-import { add, apply, cast, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { matMul } from '../../graph/matmul';
-import { expand, gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
-import { unsupported } from '../../graph/problems';
-import { argMax, reduce } from '../../graph/reduce';
-import { shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
-import { pad, range, slice } from '../../graph/slice';
-import { emit, scalar, type Value } from '../../graph/value';
+import { add, apply, cast, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { matMul } from '@inferloom/graph/build/matmul';
+import { expand, gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { argMax, reduce } from '@inferloom/graph/build/reduce';
+import { shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { pad, range, slice } from '@inferloom/graph/build/slice';
+import { emit, scalar, type Value } from '@inferloom/graph/build/value';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 

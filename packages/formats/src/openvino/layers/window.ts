@@ -1,5 +1,5 @@
-import type { Value } from '../../graph/value';
-import { type Window, windowOn } from '../../graph/window';
+import type { Value } from '@inferloom/graph/build/value';
+import { type Window, windowOn } from '@inferloom/graph/build/window';
 import type { Attributes } from '../attributes';
 
 export function readWindow(attributes: Attributes, x: Value, kernel: number[]): Window {

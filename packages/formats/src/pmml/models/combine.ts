@@ -1,6 +1,6 @@
-import { count } from '../../graph/dims';
-import { invalid } from '../../graph/problems';
-import { emit, emitSeveral, integers, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { invalid } from '@inferloom/graph/build/problems';
+import { emit, emitSeveral, integers, type Value } from '@inferloom/graph/build/value';
 import * as m from '../maths';
 import type { Model, Prediction } from '../prediction';
 import { type Element, numeric, one, optional, required } from '../xml';

@@ -1,4 +1,4 @@
-import { emit, type Value } from '../../graph/value';
+import { emit, type Value } from '@inferloom/graph/build/value';
 import * as m from '../maths';
 import { type Decision, isBranch, type Leaf, walk } from './decisions';
 import { Features } from './features';

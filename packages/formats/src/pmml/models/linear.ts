@@ -1,4 +1,4 @@
-import type { Value } from '../../graph/value';
+import type { Value } from '@inferloom/graph/build/value';
 import * as m from '../maths';
 
 /** Gathers weighted sums of columns, to work them all out with one product of matrices. */

@@ -1,6 +1,6 @@
-import { count } from '../../graph/dims';
-import { invalid } from '../../graph/problems';
-import type { Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { invalid } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { numberIn } from '../column';
 import { INVERSE_LINKS, logistic } from '../curves';
 import { evaluate } from '../expressions';

@@ -1,5 +1,5 @@
-import { invalid, unsupported } from '../../graph/problems';
-import type { Value } from '../../graph/value';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { numberIn } from '../column';
 import { evaluate } from '../expressions';
 import * as m from '../maths';

@@ -1,11 +1,11 @@
+import { elu, hardSigmoid, leakyRelu, silu, softmax } from '@inferloom/graph/build/activations';
+import { apply, cast, clip, divide, multiply } from '@inferloom/graph/build/elementwise';
+import { numberIn } from '@inferloom/graph/build/known';
+import { squared } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reshape } from '@inferloom/graph/build/reshape';
+import type { Value } from '@inferloom/graph/build/value';
 import { gelu, rationalTanh } from '../../dl4j/activations';
-import { elu, hardSigmoid, leakyRelu, silu, softmax } from '../../graph/activations';
-import { apply, cast, clip, divide, multiply } from '../../graph/elementwise';
-import { numberIn } from '../../graph/known';
-import { squared } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import { reshape } from '../../graph/reshape';
-import type { Value } from '../../graph/value';
 import { computedType } from '../document';
 import { asTensorFlow, integerAt, type Operands, type Operators, promoted, tableOf } from './operands';
 

@@ -1,17 +1,17 @@
-import { convolve } from '../../graph/convolution';
-import { count } from '../../graph/dims';
-import { add, apply, multiply } from '../../graph/elementwise';
-import { lengthOf, ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { matMul, swapLast } from '../../graph/matmul';
-import { transpose } from '../../graph/move';
-import { along, batchNorm, standardise } from '../../graph/normalisation';
-import { pool } from '../../graph/pooling';
-import { unsupported } from '../../graph/problems';
-import { reshape } from '../../graph/reshape';
-import { enlarge } from '../../graph/resize';
-import type { Value } from '../../graph/value';
-import { type Window, windowOn } from '../../graph/window';
+import { convolve } from '@inferloom/graph/build/convolution';
+import { count } from '@inferloom/graph/build/dims';
+import { add, apply, multiply } from '@inferloom/graph/build/elementwise';
+import { lengthOf, ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { matMul, swapLast } from '@inferloom/graph/build/matmul';
+import { transpose } from '@inferloom/graph/build/move';
+import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
+import { pool } from '@inferloom/graph/build/pooling';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { enlarge } from '@inferloom/graph/build/resize';
+import type { Value } from '@inferloom/graph/build/value';
+import { type Window, windowOn } from '@inferloom/graph/build/window';
 import { axesAt, integerAt, type Operands, type Operator, type Operators } from './operands';
 
 /** ND4J adds 1e-12 to the deviation. */

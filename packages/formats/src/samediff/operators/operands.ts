@@ -1,7 +1,7 @@
-import { cast } from '../../graph/elementwise';
-import { numbersIn } from '../../graph/known';
-import { invalid } from '../../graph/problems';
-import { integers, isFloat, type Value } from '../../graph/value';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { numbersIn } from '@inferloom/graph/build/known';
+import { invalid } from '@inferloom/graph/build/problems';
+import { integers, isFloat, type Value } from '@inferloom/graph/build/value';
 import type { Settings } from '../../tensorflow/attributes';
 import { translateOperator } from '../../tensorflow/operators/all';
 import type { Operation } from '../document';

@@ -1,12 +1,12 @@
-import { count } from '../../graph/dims';
-import { apply, cast, divide, subtract } from '../../graph/elementwise';
-import { numbersIn } from '../../graph/known';
-import { lengthsOf } from '../../graph/move';
-import { root, squared } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { flat, unsqueeze } from '../../graph/reshape';
-import { integers, scalar, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { apply, cast, divide, subtract } from '@inferloom/graph/build/elementwise';
+import { numbersIn } from '@inferloom/graph/build/known';
+import { lengthsOf } from '@inferloom/graph/build/move';
+import { root, squared } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
+import { integers, scalar, type Value } from '@inferloom/graph/build/value';
 import { asTensorFlow, integerAt, type Operands, type Operator, type Operators, tableOf } from './operands';
 
 const EVERY_AXIS = 2 ** 31 - 1;

@@ -1,9 +1,9 @@
-import { count } from '../../graph/dims';
-import { cast } from '../../graph/elementwise';
-import { concat, gather, transpose } from '../../graph/move';
-import { unsupported } from '../../graph/problems';
-import { flat, reshape, shapeOf } from '../../graph/reshape';
-import { integers, scalar, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { concat, gather, transpose } from '@inferloom/graph/build/move';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { flat, reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { integers, scalar, type Value } from '@inferloom/graph/build/value';
 import { translateOperator } from '../../tensorflow/operators/all';
 import { asTensorFlow, axesAt, integerAt, listAt, type Operands, type Operators, promoted, tableOf } from './operands';
 

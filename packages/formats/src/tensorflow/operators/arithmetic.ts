@@ -1,10 +1,10 @@
-import { broadcastShapes, isSameShape } from '../../graph/dims';
-import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { expand } from '../../graph/move';
-import { along, squared } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import { shapeOf } from '../../graph/reshape';
-import { isConstant, isFloat, scalar, type Value } from '../../graph/value';
+import { broadcastShapes, isSameShape } from '@inferloom/graph/build/dims';
+import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { expand } from '@inferloom/graph/build/move';
+import { along, squared } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { shapeOf } from '@inferloom/graph/build/reshape';
+import { isConstant, isFloat, scalar, type Value } from '@inferloom/graph/build/value';
 import { fillOf, named, type Operator, type Operators } from './operands';
 
 const binary =

@@ -1,11 +1,11 @@
 // Operators that move blocks of pixels to the batch or the channels, and back.
-import { count, type Dim, mapKnown, product, quotient } from '../../graph/dims';
-import { divide, multiply } from '../../graph/elementwise';
-import { lengthOf, numbersIn, ofRank } from '../../graph/known';
-import { concat, expand, lengthsOf, shapeFrom, transpose } from '../../graph/move';
-import { invalid } from '../../graph/problems';
-import { reshape } from '../../graph/reshape';
-import { emit, integers, scalar, type Value } from '../../graph/value';
+import { count, type Dim, mapKnown, product, quotient } from '@inferloom/graph/build/dims';
+import { divide, multiply } from '@inferloom/graph/build/elementwise';
+import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { concat, expand, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { invalid } from '@inferloom/graph/build/problems';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { emit, integers, scalar, type Value } from '@inferloom/graph/build/value';
 import type { Operands, Operators } from './operands';
 import { padBy } from './shapes';
 import { inLayout } from './windows';

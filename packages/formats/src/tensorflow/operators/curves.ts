@@ -1,7 +1,7 @@
-import { elu, leakyRelu, softmax } from '../../graph/activations';
-import { add, apply, clip, compare, divide, multiply, subtract, where } from '../../graph/elementwise';
-import { root, squared } from '../../graph/normalisation';
-import { isFloat, type Value } from '../../graph/value';
+import { elu, leakyRelu, softmax } from '@inferloom/graph/build/activations';
+import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
+import { root, squared } from '@inferloom/graph/build/normalisation';
+import { isFloat, type Value } from '@inferloom/graph/build/value';
 import { named, type Operator, type Operators } from './operands';
 
 /** These have the same name in ONNX. */

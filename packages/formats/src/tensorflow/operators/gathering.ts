@@ -1,13 +1,13 @@
-import { bucketOf, tally } from '../../graph/categories';
-import { axisIn, count, unknown } from '../../graph/dims';
-import { apply, cast, compare, subtract } from '../../graph/elementwise';
-import { lengthOf, numberIn, ofRank } from '../../graph/known';
-import { gather, lengthsOf, transpose } from '../../graph/move';
-import { along } from '../../graph/normalisation';
-import { invalid, unsupported } from '../../graph/problems';
-import { reshape, unsqueeze } from '../../graph/reshape';
-import { range } from '../../graph/slice';
-import { emit, scalar, type Value } from '../../graph/value';
+import { bucketOf, tally } from '@inferloom/graph/build/categories';
+import { axisIn, count, unknown } from '@inferloom/graph/build/dims';
+import { apply, cast, compare, subtract } from '@inferloom/graph/build/elementwise';
+import { lengthOf, numberIn, ofRank } from '@inferloom/graph/build/known';
+import { gather, lengthsOf, transpose } from '@inferloom/graph/build/move';
+import { along } from '@inferloom/graph/build/normalisation';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import { range } from '@inferloom/graph/build/slice';
+import { emit, scalar, type Value } from '@inferloom/graph/build/value';
 import { choose } from './logic';
 import { axisAt, type Operands, type Operators } from './operands';
 

@@ -1,11 +1,11 @@
-import { unknown } from '../../graph/dims';
-import { cast } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { gather } from '../../graph/move';
-import { flat, unsqueeze } from '../../graph/reshape';
-import { resize, type Sampling } from '../../graph/resize';
-import { emit, type Value } from '../../graph/value';
+import { unknown } from '@inferloom/graph/build/dims';
+import { cast } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { gather } from '@inferloom/graph/build/move';
+import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
+import { resize, type Sampling } from '@inferloom/graph/build/resize';
+import { emit, type Value } from '@inferloom/graph/build/value';
 import { named, type Operands, type Operators } from './operands';
 
 function resizing({ input, attributes }: Operands, x: Value, mode: Sampling['mode']): Value {

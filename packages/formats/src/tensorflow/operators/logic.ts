@@ -1,8 +1,8 @@
-import { broadcastShapes, isSameShape } from '../../graph/dims';
-import { apply, cast, compare, where } from '../../graph/elementwise';
-import { along } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import type { Value } from '../../graph/value';
+import { broadcastShapes, isSameShape } from '@inferloom/graph/build/dims';
+import { apply, cast, compare, where } from '@inferloom/graph/build/elementwise';
+import { along } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import type { Value } from '@inferloom/graph/build/value';
 import { fillOf, type Operands, type Operator, type Operators } from './operands';
 
 const not = (x: Value): Value => apply('Not', [x]);

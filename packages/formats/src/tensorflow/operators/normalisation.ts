@@ -1,10 +1,10 @@
-import { count } from '../../graph/dims';
-import { add, multiply } from '../../graph/elementwise';
-import { ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { along, batchNorm, standardise } from '../../graph/normalisation';
-import { unsupported } from '../../graph/problems';
-import { emit } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { add, multiply } from '@inferloom/graph/build/elementwise';
+import { ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { emit } from '@inferloom/graph/build/value';
 import { named, type Operator, type Operators } from './operands';
 import { isChannelsFirst } from './windows';
 

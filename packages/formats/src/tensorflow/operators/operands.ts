@@ -1,7 +1,7 @@
-import { type Dim, isSameShape, mayEqual, show } from '../../graph/dims';
-import { numberIn, numbersIn } from '../../graph/known';
-import { invalid } from '../../graph/problems';
-import { isConstant, type Value } from '../../graph/value';
+import { type Dim, isSameShape, mayEqual, show } from '@inferloom/graph/build/dims';
+import { numberIn, numbersIn } from '@inferloom/graph/build/known';
+import { invalid } from '@inferloom/graph/build/problems';
+import { isConstant, type Value } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 
 export interface Operands {

@@ -1,11 +1,11 @@
-import { count } from '../../graph/dims';
-import { ofRank } from '../../graph/known';
-import { matMul, swapLast } from '../../graph/matmul';
-import { lengthsOf, shapeFrom, transpose } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { reshape } from '../../graph/reshape';
-import { isConstant, type Value } from '../../graph/value';
+import { count } from '@inferloom/graph/build/dims';
+import { ofRank } from '@inferloom/graph/build/known';
+import { matMul, swapLast } from '@inferloom/graph/build/matmul';
+import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { isConstant, type Value } from '@inferloom/graph/build/value';
 import { named, type Operator, type Operators } from './operands';
 
 /** A tensor with a label for each axis. */

@@ -1,7 +1,7 @@
 // Dropout draws numbers from [0, 1) and then compares or floors them. At a rate of 0, all of that folds.
-import { apply } from '../../graph/elementwise';
-import { expand } from '../../graph/move';
-import { dimsIn, emit, scalar, type Value } from '../../graph/value';
+import { apply } from '@inferloom/graph/build/elementwise';
+import { expand } from '@inferloom/graph/build/move';
+import { dimsIn, emit, scalar, type Value } from '@inferloom/graph/build/value';
 import { filledLike } from './arithmetic';
 import { comparing } from './logic';
 import { fillOf, type Operator, type Operators } from './operands';

@@ -1,9 +1,9 @@
-import { axisIn } from '../../graph/dims';
-import { cast, multiply } from '../../graph/elementwise';
-import { squared } from '../../graph/normalisation';
-import { reduce, topK } from '../../graph/reduce';
-import { flat } from '../../graph/reshape';
-import { emit, scalar, type Value } from '../../graph/value';
+import { axisIn } from '@inferloom/graph/build/dims';
+import { cast, multiply } from '@inferloom/graph/build/elementwise';
+import { squared } from '@inferloom/graph/build/normalisation';
+import { reduce, topK } from '@inferloom/graph/build/reduce';
+import { flat } from '@inferloom/graph/build/reshape';
+import { emit, scalar, type Value } from '@inferloom/graph/build/value';
 import { axesAt, axisAt, type Operator, type Operators } from './operands';
 
 /** ONNX Runtime reduces no booleans, and few kinds of small integer. */

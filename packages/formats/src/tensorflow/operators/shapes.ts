@@ -1,12 +1,12 @@
-import { axisIn, count, isKnown, product } from '../../graph/dims';
-import { cast, compare, where } from '../../graph/elementwise';
-import { lengthOf, numbersIn, ofRank } from '../../graph/known';
-import { concat, expand, gather, shapeFrom, transpose } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { reduce } from '../../graph/reduce';
-import { flat, reshape, shapeOf, squeeze, unsqueeze } from '../../graph/reshape';
-import { pad, range } from '../../graph/slice';
-import { dimsIn, emit, list, scalar, type Value } from '../../graph/value';
+import { axisIn, count, isKnown, product } from '@inferloom/graph/build/dims';
+import { cast, compare, where } from '@inferloom/graph/build/elementwise';
+import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { concat, expand, gather, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { reduce } from '@inferloom/graph/build/reduce';
+import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { pad, range } from '@inferloom/graph/build/slice';
+import { dimsIn, emit, list, scalar, type Value } from '@inferloom/graph/build/value';
 import { axesAt, axisAt, named, type Operands, type Operators } from './operands';
 
 /** An operator may have this many outputs. */

@@ -1,11 +1,11 @@
-import { axisIn, count, type Dim, isKnown } from '../../graph/dims';
-import { add, compare, divide, multiply, where } from '../../graph/elementwise';
-import { lengthOf, numbersIn } from '../../graph/known';
-import { gather, lengthsOf } from '../../graph/move';
-import { invalid, unsupported } from '../../graph/problems';
-import { unsqueeze } from '../../graph/reshape';
-import { type Cut, slice, split } from '../../graph/slice';
-import { dimsIn, type Value } from '../../graph/value';
+import { axisIn, count, type Dim, isKnown } from '@inferloom/graph/build/dims';
+import { add, compare, divide, multiply, where } from '@inferloom/graph/build/elementwise';
+import { lengthOf, numbersIn } from '@inferloom/graph/build/known';
+import { gather, lengthsOf } from '@inferloom/graph/build/move';
+import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { unsqueeze } from '@inferloom/graph/build/reshape';
+import { type Cut, slice, split } from '@inferloom/graph/build/slice';
+import { dimsIn, type Value } from '@inferloom/graph/build/value';
 import { axesAt, axisAt, knownAs, type Operands, type Operators } from './operands';
 import { MOST_PARTS } from './shapes';
 

@@ -1,15 +1,15 @@
-import { convolve, deconvolve } from '../../graph/convolution';
-import { count, isKnown } from '../../graph/dims';
-import { apply, cast, divide, multiply, subtract } from '../../graph/elementwise';
-import { lengthOf, numbersIn, ofRank } from '../../graph/known';
-import { onPlanes } from '../../graph/layout';
-import { gather, lengthsOf, shapeFrom, transpose } from '../../graph/move';
-import { pool } from '../../graph/pooling';
-import { unsupported } from '../../graph/problems';
-import { reshape } from '../../graph/reshape';
-import { pad } from '../../graph/slice';
-import { dimsIn, integers, type Value } from '../../graph/value';
-import { spanOf, type Window, windowOn } from '../../graph/window';
+import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
+import { count, isKnown } from '@inferloom/graph/build/dims';
+import { apply, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
+import { onPlanes } from '@inferloom/graph/build/layout';
+import { gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { pool } from '@inferloom/graph/build/pooling';
+import { unsupported } from '@inferloom/graph/build/problems';
+import { reshape } from '@inferloom/graph/build/reshape';
+import { pad } from '@inferloom/graph/build/slice';
+import { dimsIn, integers, type Value } from '@inferloom/graph/build/value';
+import { spanOf, type Window, windowOn } from '@inferloom/graph/build/window';
 import type { Attributes } from '../attributes';
 import { knownAs, named, type Operands, type Operator, type Operators } from './operands';
 

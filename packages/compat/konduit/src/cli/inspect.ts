@@ -1,0 +1,21 @@
+import { failure, suggest } from '@inferloom/core';
+import { printable } from '../../../../../apps/cli/src/terminal';
+import { ask, CONFIG_PATH } from './control';
+import { PATIENCE_MS } from './manage';
+
+function lookUp(config: unknown, path: string): string {
+  let value = config;
+  for (const key of path.match(/[^.[\]]+/g) ?? []) {
+    const keys = typeof value === 'object' && value !== null ? Object.keys(value) : [];
+    if (!keys.includes(key))
+      throw failure('invalid-options', `The config has no "${key}" in {${path}}.`, suggest(key, keys, 'keys'));
+    value = (value as Record<string, unknown>)[key];
+  }
+  return typeof value === 'string' ? value : JSON.stringify(value);
+}
+
+export async function inspect(id: string, { query }: { query?: string }): Promise<void> {
+  const config = JSON.parse(String((await ask(id, { path: CONFIG_PATH, patienceMs: PATIENCE_MS })).body));
+  const filled = query?.replace(/\{([^{}]+)\}/g, (_, path) => lookUp(config, path));
+  console.log(printable(filled ?? JSON.stringify(config, null, 2)));
+}

@@ -1,0 +1,60 @@
+// A server's own side of the list: its entry, and what it answers on its socket.
+import type { RequestListener } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { failure } from '@inferloom/core';
+import type { Extend } from '@inferloom/server/node/extension';
+import { type KonduitOptions, konduitExtension } from '../server/node/extension';
+import { runningConfig } from '../server/stand';
+import type { Translation } from '../types';
+import { CONFIG_PATH, openControl, STOP_PATH } from './control';
+import { type Entry, enter, update } from './entries';
+
+const factsOf = (config: Translation): Pick<Entry, 'generation' | 'inputNames'> =>
+  config.generation === 1 ? { generation: 1, inputNames: config.inputNames } : { generation: 2 };
+
+const whileLoading: RequestListener = (_, response) => {
+  const error = failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
+  response.writeHead(503).end(JSON.stringify({ error }));
+};
+
+/** Takes the id for this process. What it gives serves a config, and keeps the entry up to date. */
+export async function register(
+  id: string,
+  config: Translation,
+  onReady: (address: string) => unknown,
+): Promise<(options: KonduitOptions) => Extend> {
+  let [latest, handle, isStopping] = [config, whileLoading, false];
+  const socket = await openControl((request, response) => {
+    if (request.url === CONFIG_PATH) {
+      const port = entry.address ? Number(entry.address.split(':').at(-1)) : undefined;
+      return response.end(JSON.stringify(runningConfig(latest, port)));
+    }
+    if (request.url !== STOP_PATH) return handle(request, response);
+    response.flushHeaders();
+    // Until the daemon listens for the signal, there is nothing to drain.
+    if (!isStopping && !process.emit('SIGTERM') && entry.status === 'starting') process.exit();
+    isStopping = true;
+  });
+  const entry: Entry = { id, pid: process.pid, socket, status: 'starting', ...factsOf(config) };
+  await enter(entry);
+
+  return (options) => async (parts) => {
+    async function onLoad(loaded: Translation): Promise<void> {
+      latest = loaded;
+      handle = getRequestListener(parts.app.fetch);
+      await update(Object.assign(entry, factsOf(loaded), { status: 'started' }));
+    }
+    const extension = await konduitExtension({ ...options, onLoad })(parts);
+    return {
+      ...extension,
+      listening(addresses) {
+        extension.listening?.(addresses);
+        entry.address = addresses.http?.replace('http://', '') ?? addresses.grpc;
+      },
+      async load() {
+        await extension.load();
+        await onReady(entry.address as string);
+      },
+    };
+  };
+}

@@ -1,0 +1,43 @@
+// What a page fetches only for a Konduit config.
+
+import { decodeText } from '@inferloom/core/text-file';
+import { isServed, read } from '@inferloom/ovms/load/folders';
+import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
+import { resolveAddress } from '@inferloom/store/source';
+import { translate } from '../translate';
+import type { KonduitHost, TranslateOptions, Translation } from '../types';
+
+export async function translateOpened(
+  { document, base, request, platform: { store }, settings, swaps }: OpenedConfig,
+  options?: TranslateOptions,
+): Promise<Translation & { baseOf(path: string): string }> {
+  const isLocal = (address: string): boolean => address.startsWith('file:');
+  // Konduit starts from the working folder. A page tries its own address second, and a downloaded config has none.
+  const starts = isLocal(base) ? [request.base, base] : isLocal(request.base) ? [base] : [base, request.base];
+  const addressOf = (url: URL): string => (isLocal(url.href) && store.pathOf?.(url)) || url.href;
+  const bases = new Map<string, string>();
+  const host: KonduitHost = {
+    workingFolder: isLocal(base) ? addressOf(new URL('./.', request.base)) : undefined,
+    async find(path) {
+      const places = new Map(starts.map((start) => [resolveAddress(path, start, store).href, start]));
+      const found = (url: string, tried: string[] = []) => ({ address: addressOf(new URL(url)), url, tried });
+      for (const [url, start] of places) {
+        const isThere = isLocal(url)
+          ? await store.exists?.(new URL(url))
+          : places.size === 1 || (!settings.mirror && (await isServed(new URL(url))));
+        if (!isThere) continue;
+        bases.set(path, start);
+        return found(url);
+      }
+      // A mirror may have it, and a server that refuses HEAD may yet answer GET.
+      const { href } = resolveAddress(path, base, store);
+      return found(
+        href,
+        settings.mirror || !isLocal(href) ? [] : [...places.keys()].map((url) => addressOf(new URL(url))),
+      );
+    },
+    readText: async ({ url, address }) => decodeText(await read(new URL(url), store), address, 'invalid-config'),
+  };
+  const translation = await translate(document, host, { replaced: Object.keys(swaps), ...options });
+  return { ...translation, baseOf: (path) => bases.get(path) ?? base };
+}

@@ -1,0 +1,98 @@
+// DataVec's image transforms, by the names of their classes.
+import { count, failure } from '@inferloom/core';
+import { blank, copy, cropped, greyAsColour, type Raster, reversed, toGrey } from '@inferloom/ovms/pixels/raster';
+import { resize } from '@inferloom/ovms/pixels/resize';
+import { checkImageSize } from '@inferloom/vision/pixels/image';
+import * as z from 'zod/mini';
+import { perspective, project, rotation } from './project';
+import type { JavaRandom } from './random';
+
+function transform<Shape extends z.core.$ZodLooseShape>(
+  shape: Shape,
+  apply: (picture: Raster, settings: z.output<z.ZodMiniObject<Shape>>, random?: JavaRandom) => Raster,
+) {
+  return { settings: z.object(shape), apply };
+}
+
+const amount = z._default(z.number(), 0);
+const margin = z._default(z.int().check(z.gte(0), z.lte(2 ** 30)), 0);
+
+/** With a seed, an amount is the most that is drawn, either way. */
+const upTo = (most: number, random?: JavaRandom): number => (random ? most * (2 * random.nextFloat() - 1) : most);
+
+function canvas(width: number, height: number, { channels }: Raster): Raster {
+  checkImageSize(width, height);
+  return blank({ width, height }, channels);
+}
+
+/** By OpenCV's codes, each with the channels that it takes. */
+const CONVERSIONS: Record<number, [channels: number, convert: (picture: Raster) => Raster]> = {
+  4: [3, reversed],
+  6: [3, toGrey],
+  7: [3, (picture) => toGrey(reversed(picture))],
+  8: [1, greyAsColour],
+};
+const conversionCode = z
+  .int()
+  .check(
+    z.refine(
+      (code) => code in CONVERSIONS,
+      'This conversion is not supported.\nThe codes are 4 (BGR to RGB, and back), 6 (BGR to grey), 7 (RGB to grey) and 8 (grey to colour).',
+    ),
+  );
+
+export const TRANSFORMS = {
+  BoxImageTransform: transform({ width: count, height: count }, (picture, { width, height }) => {
+    const box = canvas(width, height, picture);
+    const [x, y] = [Math.trunc((picture.width - width) / 2), Math.trunc((picture.height - height) / 2)];
+    const shared = { width: Math.min(picture.width, width), height: Math.min(picture.height, height) };
+    const window = (sign: number) => ({ x: Math.max(sign * x, 0), y: Math.max(sign * y, 0), ...shared });
+    copy(cropped(picture, window(1)), cropped(box, window(-1)));
+    return box;
+  }),
+  ColorConversionTransform: transform({ conversionCode }, (picture, { conversionCode: code }) => {
+    const [channels, convert] = CONVERSIONS[code] as (typeof CONVERSIONS)[number];
+    if (picture.channels === channels) return convert(picture);
+    const reason = `The conversion ${code} takes ${channels} channels, and the picture has ${picture.channels}.`;
+    throw failure('tensor-mismatch', reason, "Correct the code, or the step's dimensions.");
+  }),
+  CropImageTransform: transform(
+    { cropTop: margin, cropLeft: margin, cropBottom: margin, cropRight: margin },
+    (picture, { cropTop, cropLeft, cropBottom, cropRight }, random) => {
+      const cut = (most: number): number => random?.nextInt(most + 1) ?? most;
+      const [top, left, bottom, right] = [cut(cropTop), cut(cropLeft), cut(cropBottom), cut(cropRight)];
+      const [x, y] = [Math.min(left, picture.width - 1), Math.min(top, picture.height - 1)];
+      const [width, height] = [Math.max(1, picture.width - right - x), Math.max(1, picture.height - bottom - y)];
+      return cropped(picture, { x, y, width, height });
+    },
+  ),
+  FlipImageTransform: transform({ flipMode: z._default(z.int(), 0) }, (picture, { flipMode }, random) => {
+    const mode = random ? random.nextInt(4) - 2 : flipMode;
+    if (mode < -1) return picture;
+    const [x, y] = [mode === 0 ? 0 : picture.width - 1, mode > 0 ? 0 : picture.height - 1];
+    const { start, column, row } = picture;
+    return { ...picture, start: start + x * column + y * row, column: x ? -column : column, row: y ? -row : row };
+  }),
+  ResizeImageTransform: transform({ newWidth: count, newHeight: count }, (picture, { newWidth, newHeight }) =>
+    resize(picture, canvas(newWidth, newHeight, picture)),
+  ),
+  RotateImageTransform: transform(
+    { centerx: amount, centery: amount, angle: amount, scale: amount },
+    (picture, { centerx, centery, angle, scale }, random) => {
+      const y = (picture.height >> 1) + upTo(centery, random);
+      const x = (picture.width >> 1) + upTo(centerx, random);
+      return project(picture, rotation(x, y, upTo(angle, random), 1 + upTo(scale, random)));
+    },
+  ),
+  ScaleImageTransform: transform({ dx: amount, dy: amount }, (picture, { dx, dy }, random) => {
+    const height = Math.round(picture.height + upTo(dy, random));
+    return resize(picture, canvas(Math.round(picture.width + upTo(dx, random)), height, picture));
+  }),
+  WarpImageTransform: transform(
+    { deltas: z.array(z.number()).check(z.minLength(8), z.maxLength(8)) },
+    (picture, { deltas }, random) => {
+      const shifts = deltas.map((delta) => upTo(delta, random));
+      return project(picture, perspective(picture, shifts));
+    },
+  ),
+};

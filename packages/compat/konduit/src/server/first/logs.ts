@@ -1,0 +1,58 @@
+import { failure } from '@inferloom/core/errors';
+import type { Answer } from '@inferloom/server/http/route';
+import { zipSync } from 'fflate';
+import { html } from 'hono/html';
+
+const MOST_CHARACTERS = 2 ** 21;
+const PAGE_LINES = 1000;
+
+/** The end of the server's log. */
+export class LogTail {
+  #text = '';
+
+  write(text: string): void {
+    this.#text += text;
+    if (this.#text.length > 2 * MOST_CHARACTERS) this.#text = this.text;
+  }
+
+  get text(): string {
+    const spare = this.#text.length - MOST_CHARACTERS;
+    return spare > 0 ? this.#text.slice(this.#text.indexOf('\n', spare) + 1) : this.#text;
+  }
+}
+
+const lastLines = (text: string, count: number): string =>
+  count === 0
+    ? ''
+    : text
+        .split(/(?<=\n)/)
+        .slice(-count)
+        .join('');
+
+const download = (body: string | Uint8Array, type: string, name: string): Answer => ({
+  body,
+  headers: { 'content-type': type, 'content-disposition': `attachment; filename="${name}"` },
+});
+
+/** `/logs`, or `/logs/WHICH`. */
+export function logAnswer({ text }: LogTail, which: string | undefined): Answer {
+  const plain = 'text/plain; charset=utf-8';
+  if (which === undefined) {
+    const page = html`<!DOCTYPE html><title>Log</title><pre>${lastLines(text, PAGE_LINES)}</pre>`;
+    return { body: String(page), headers: { 'content-type': 'text/html; charset=utf-8' } };
+  }
+  if (which === 'download') return download(text, plain, 'main.log');
+  if (which === 'downloadAsZip')
+    return download(
+      zipSync({ 'main.log': new TextEncoder().encode(text) }, { level: 1 }),
+      'application/zip',
+      'logs.zip',
+    );
+  if (/^(\d+|all)$/.test(which))
+    return { body: which === 'all' ? text : lastLines(text, Number(which)), headers: { 'content-type': plain } };
+  throw failure(
+    'invalid-input',
+    'This is not a number of lines.',
+    'Give a number, "all", "download" or "downloadAsZip".',
+  );
+}

@@ -1,0 +1,90 @@
+import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, toTensor } from '@inferloom/core';
+import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
+import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
+import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
+import { parseForm } from '@inferloom/server/http/form';
+import type { Limits } from '@inferloom/server/limits';
+import { bytesEach, MOST_DIMENSIONS } from '@inferloom/server/tensors/infer';
+import { PictureFile } from '../values';
+
+export const OCTET_STREAM = 'application/octet-stream';
+export const MULTIPART = /^\s*multipart\/(form-data|mixed)\s*(?=;|$)/i;
+
+export interface Part {
+  name: string;
+  /** A field's text, or a file's bytes. */
+  content: string | Uint8Array;
+  type: string;
+}
+
+/** A name from a request, short enough for a message. */
+export const shown = (name: string): string => name.slice(0, 100);
+
+/** Has any error name the input that was being read. */
+export function within<T>(input: string, read: () => T): T {
+  try {
+    return read();
+  } catch (thrown) {
+    throw locate(thrown, { input: shown(input) }, 'invalid-input', 'Check the value.');
+  }
+}
+
+/** Makes the tensors and the pictures of one request, and counts them against the limits. */
+export class Intake {
+  readonly limits: Limits;
+  readonly #countTensor: ReturnType<typeof tensorCounter>;
+  readonly #countPicture: () => void;
+
+  constructor(limits: Limits) {
+    this.limits = limits;
+    this.#countTensor = tensorCounter(limits);
+    this.#countPicture = itemCounter(limits);
+  }
+
+  count({ type, shape }: TensorSpec & { shape: number[] }): void {
+    if (shape.length > MOST_DIMENSIONS)
+      throw failure('invalid-input', `The shape has ${shape.length} sides.`, `Give up to ${MOST_DIMENSIONS}.`);
+    this.#countTensor(shape, bytesEach(type));
+  }
+
+  /** For a tensor that is no larger than the bytes that it was read from. */
+  counted(tensor: Tensor): Tensor {
+    this.count(tensor);
+    return tensor;
+  }
+
+  picture(bytes: Uint8Array): PictureFile {
+    this.#countPicture();
+    return new PictureFile(bytes);
+  }
+
+  npy(bytes: Uint8Array): Tensor {
+    this.count(readNpyHeader(bytes));
+    return readNpy(bytes);
+  }
+
+  nd4j(bytes: Uint8Array): Tensor {
+    return this.counted(readBinarySerde(bytes, 'The file'));
+  }
+
+  /** Nested lists are float32, as in Konduit, unless that would round a whole number. */
+  nested(lists: unknown): Tensor {
+    const tensor = this.counted(toTensor(lists));
+    const { data } = tensor;
+    const isNarrowed =
+      data instanceof ARRAY_OF.float64 &&
+      data.every((value) => !Number.isInteger(value) || Math.fround(value) === value);
+    return isNarrowed ? castTensor(tensor, 'float32') : tensor;
+  }
+
+  async parts(body: Uint8Array<ArrayBuffer>, contentType: string): Promise<Part[]> {
+    const form = await parseForm(body, contentType.replace(MULTIPART, 'multipart/form-data'), this.limits);
+    return Promise.all(
+      [...form].map(async ([name, entry]) =>
+        typeof entry === 'string'
+          ? { name, content: entry, type: '' }
+          : { name, content: new Uint8Array(await entry.arrayBuffer()), type: entry.type },
+      ),
+    );
+  }
+}

@@ -1,0 +1,122 @@
+import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
+import { failure, InferloomError, locate, quoted } from '@inferloom/core';
+import { checkMessage } from '@inferloom/server/grpc/measure';
+import { type GrpcService, methodsOf } from '@inferloom/server/grpc/service';
+import { checkFitsJson } from '@inferloom/server/http/answer-size';
+import { readBody } from '@inferloom/server/http/body';
+import { type Protocol, routesOf } from '@inferloom/server/http/route';
+import { Hono } from 'hono';
+import type { SecondGeneration } from '../../types';
+import type { Data, Value } from '../../values';
+import { Intake, MULTIPART, OCTET_STREAM, type Part, shown } from '../intake';
+import { predict, type Stand } from '../stand';
+import { EntriesSchema, Inference } from './data_pb';
+import { readEntries, writeEntries } from './protobuf';
+import { checkKey, JsonReader, parseTyped } from './read-json';
+import { TENSOR_FORMS, writeJson } from './write-json';
+
+const JSON_TYPE = 'application/json';
+const CONTENT_TYPES = `Send ${JSON_TYPE}, ${OCTET_STREAM} or multipart/form-data.`;
+const ACCEPTED = `Accept ${JSON_TYPE} or ${OCTET_STREAM}.`;
+
+/** Konduit's codes for a request's faults, with any status that says more than 400. An error has one as its cause. */
+const FAULTS = new Map<unknown, number | undefined>([
+  ['MISSING_OR_EMPTY_CONTENT_TYPE_HEADER', 415],
+  ['INVALID_CONTENT_TYPE_HEADER', 415],
+  ['MISSING_OR_EMPTY_ACCEPT_HEADER', 406],
+  ['INVALID_ACCEPT_HEADER', 406],
+  ['DATA_PARSING_ERROR', undefined],
+]);
+
+function errorCodeOf({ code, cause }: InferloomError): unknown {
+  if (FAULTS.has(cause)) return cause;
+  // Pictures are decoded in the worker.
+  return code === 'invalid-image' ? 'DATA_PARSING_ERROR' : 'PIPELINE_PROCESSING_ERROR';
+}
+
+const KONDUIT: Protocol = {
+  name: 'konduit',
+  describe: (error) => ({ errorCode: errorCodeOf(error), errorMessage: error.message, code: error.code }),
+  statusOf: ({ cause }) => FAULTS.get(cause),
+};
+
+function asParsingError(thrown: unknown): never {
+  const error = locate(thrown, {}, 'invalid-input', 'Check the body and its Content-Type.');
+  throw new InferloomError(error.code, { ...error.toJSON(), cause: 'DATA_PARSING_ERROR' });
+}
+
+function acceptsJson(header = '*/*'): boolean {
+  const accept = header.trim().toLowerCase();
+  if (!accept) throw failure('invalid-input', 'Accept is empty.', ACCEPTED, 'MISSING_OR_EMPTY_ACCEPT_HEADER');
+  if (accept.includes(JSON_TYPE) || accept.includes(OCTET_STREAM)) return accept.includes(JSON_TYPE);
+  if (/(\*|application)\/\*/.test(accept)) return true;
+  throw failure('invalid-input', 'Accept names no type that is given.', ACCEPTED, 'INVALID_ACCEPT_HEADER');
+}
+
+function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
+  const type = header.split(';')[0]?.trim().toLowerCase();
+  if (type === JSON_TYPE) return 'json';
+  if (type === OCTET_STREAM) return 'protobuf';
+  if (MULTIPART.test(header)) return 'form';
+  throw type
+    ? failure('invalid-input', `"${shown(type)}" is not read.`, CONTENT_TYPES, 'INVALID_CONTENT_TYPE_HEADER')
+    : failure('invalid-input', 'There is no Content-Type.', CONTENT_TYPES, 'MISSING_OR_EMPTY_CONTENT_TYPE_HEADER');
+}
+
+function readForm(parts: Part[], reader: JsonReader, intake: Intake): Data {
+  const twin = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
+  if (twin) throw failure('invalid-input', `The part "${shown(twin.name)}" is there twice.`, 'Send it once.');
+  const read = ({ name, content, type }: Part): Value => {
+    if (typeof content !== 'string') return type.includes('image') ? intake.picture(content) : content;
+    if (!content.startsWith('[')) return content;
+    const { list } = parseTyped(new TextEncoder().encode(`{"list":${content}}`), intake) as { list: unknown };
+    return reader.member(name, list);
+  };
+  return Object.fromEntries(parts.map((part) => [checkKey(part.name), read(part)]));
+}
+
+/** `POST /predict`. */
+export function secondRoutes(stand: Stand<SecondGeneration>): Hono {
+  const { limits } = stand.desk;
+  const infer = routesOf(stand.desk, KONDUIT)('predict', async (c, exchange) => {
+    const contentType = c.req.header('content-type') ?? '';
+    const [kind, isJson] = [bodyKindOf(contentType), acceptsJson(c.req.header('accept'))];
+    const asked = TENSOR_FORMS.find((form) => form === c.req.query('tensors'));
+    if (!asked && c.req.query('tensors') !== undefined)
+      throw failure(
+        'invalid-input',
+        '"tensors" is not known.',
+        `Give one of ${quoted(TENSOR_FORMS)}.`,
+        'DATA_PARSING_ERROR',
+      );
+    const intake = new Intake(limits);
+    const reader = new JsonReader(intake);
+    async function parse(body: Uint8Array<ArrayBuffer>): Promise<Data> {
+      if (kind === 'json') return reader.data(parseTyped(body, intake));
+      if (kind === 'form') return readForm(await intake.parts(body, contentType), reader, intake);
+      checkMessage(body, EntriesSchema, limits);
+      return readEntries(fromBinary(EntriesSchema, body, { readUnknownFields: false }), intake);
+    }
+    const { values } = await predict(stand, exchange, () =>
+      readBody(c.req.raw, exchange).then(parse).catch(asParsingError),
+    );
+    if (!isJson)
+      return {
+        body: toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))),
+        headers: { 'content-type': OCTET_STREAM },
+      };
+    checkFitsJson(values, limits);
+    const form = asked ?? (kind === 'protobuf' || reader.hasTaggedForms ? 'base64' : 'nested');
+    return { body: writeJson(values, form), headers: { 'content-type': JSON_TYPE } };
+  });
+  return new Hono().post('/predict', infer);
+}
+
+export const secondService =
+  (stand: Stand<SecondGeneration>): GrpcService =>
+  ({ limits }) => [
+    methodsOf('konduit-grpc')('predict', Inference.method.predict, async (request, exchange) => {
+      const { values } = await predict(stand, exchange, async () => readEntries(request, new Intake(limits)));
+      return writeEntries(values);
+    }),
+  ];

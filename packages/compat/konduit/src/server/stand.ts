@@ -1,0 +1,51 @@
+import { type Image, isImage } from '@inferloom/core';
+import type { Desk } from '@inferloom/server/desk';
+import type { Exchange } from '@inferloom/server/exchange';
+import type { Served } from '@inferloom/server/served';
+import type { Translation } from '../types';
+import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
+
+/** What Konduit's metrics are told. */
+export interface Meters {
+  /** Counts some work as under way until it settles. */
+  during<T>(task: 'batch_creation' | 'inference', work: Promise<T>): Promise<T>;
+  result(values: Records | Data): void;
+}
+
+/** One Konduit config on a server. */
+export interface Stand<Config extends Translation = Translation> {
+  desk: Desk;
+  /** The pipeline that is served now, and the config that it was loaded from. It throws while the first loads. */
+  current(): { served: Served; config: Config; meters: Meters };
+  /** The port that was taken, once it is open. */
+  port(): number | undefined;
+  toPng(image: Image): Promise<Uint8Array>;
+}
+
+/** Reads a request and runs it. Any picture in the result is a PNG file. */
+export async function predict<Config extends Translation, Values extends Records | Data>(
+  stand: Stand<Config>,
+  exchange: Exchange,
+  read: (config: Config) => Promise<Values>,
+): Promise<Response<Values> & { config: Config }> {
+  const { served, config, meters } = stand.current();
+  exchange.aim(served).pool.checkRoom();
+  const given = await meters.during('batch_creation', read(config));
+  const { values, objects } = fromOutputs<Values>(await meters.during('inference', exchange.run(toInputs(given))));
+  meters.result(values);
+
+  const images: Image[] = [];
+  mapValues(values, (part) => (isImage(part) ? images.push(part) : undefined));
+  if (images.length === 0) return { values, objects, config };
+  const files = await exchange.until(Promise.all(images.map(stand.toPng)));
+  const withFiles = mapValues(values, (part) =>
+    isImage(part) ? new PictureFile(files.shift() as Uint8Array) : undefined,
+  );
+  return { values: withFiles as Values, objects, config };
+}
+
+/** The config as Konduit prints it, with the port that was taken. */
+export function runningConfig({ generation, running, port: own }: Translation, port = own): Record<string, unknown> {
+  if (generation === 2) return { ...running, port };
+  return { ...running, servingConfig: { ...(running.servingConfig as object), httpPort: port } };
+}

@@ -1,0 +1,43 @@
+import type { InferloomError } from '@inferloom/core/errors';
+import type { Dialect } from '@inferloom/server/dialect';
+import { json, respond } from '@inferloom/server/http/route';
+import type { Context } from 'hono';
+import type { Shelf } from './shelf';
+
+const isBadJson = ({ code, cause }: InferloomError): boolean =>
+  code === 'invalid-input' && cause instanceof SyntaxError;
+
+/** The names, versions and states of OVMS configs, beside any native pipelines. */
+export function shelfDialect(shelf: Shelf): Dialect {
+  return {
+    find: (...request) => shelf.find(...request),
+    statesOf: (...request) => shelf.statesOf(...request),
+    messageOf({ code, reason, remedy }) {
+      // Clients that rely on the abort compare its whole text.
+      if (code === 'no-content') return reason.replace(/\.$/, '');
+      // The step that checks ranges and batches of pictures is ours, and its name would come before OVMS's sentence.
+      return /^Invalid input (shape|batch size):/.test(reason) ? `${reason.replace(':', ' -')} ${remedy}` : undefined;
+    },
+  };
+}
+
+/** All of that, and OVMS's manners where no one model is concerned. */
+export function standInDialect(shelf: Shelf): Dialect {
+  const { messageOf, ...hooks } = shelfDialect(shelf);
+  return {
+    ...hooks,
+    serverName: 'OpenVINO Model Server',
+    messageOf: (error) => (isBadJson(error) ? `The file is not valid json - ${error.message}` : messageOf?.(error)),
+    statusOf: (error) => (isBadJson(error) ? 412 : undefined),
+  };
+}
+
+const KNOWN_PATH = /^\/(metrics|v1\/config(\/reload)?|v2(\/health\/(live|ready))?|v[12]\/models\/.+)$/;
+const MODEL_PATH = /^\/v[12]\/models\/[^/]+(\/(versions|labels)\/[^/]+)?(\/(metadata|ready|infer))?$/;
+
+/** For a request that no route took. */
+export function noSuchRoute(c: Context): Response {
+  const { path } = c.req;
+  const isKnown = KNOWN_PATH.test(path) && (!path.includes('/models/') || MODEL_PATH.test(path));
+  return respond(c, isKnown ? json({ error: 'Unsupported method' }, 406) : json({ error: 'Invalid request URL' }, 400));
+}

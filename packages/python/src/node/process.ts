@@ -1,0 +1,115 @@
+import { type ChildProcess, spawn } from 'node:child_process';
+import { constants } from 'node:os';
+import type { Duplex } from 'node:stream';
+import { fileURLToPath } from 'node:url';
+import { type ErrorCode, failure, type InferloomError, reasonOf } from '@inferloom/core';
+import type { Variables } from '../step';
+import { readFrames, writeFrame } from './frames';
+
+const HOST = fileURLToPath(new URL('./python-host', import.meta.url));
+/** How long each way of ending a process is given, before the next. A step has 2 s to be disposed of. */
+const PATIENCE_MS = 700;
+const CHOOSE = 'Install Python 3.8 or later, or name one in the option "python" or in INFERLOOM_PYTHON.';
+
+type Reply = { value: Variables } | { error: { code: ErrorCode; reason: string; remedy: string; trace?: string } };
+
+/** One interpreter, which answers one message at a time. Closing its input kills it: see python-host/guard.py. */
+export class PythonProcess {
+  /** Why it takes no more messages. */
+  fault: InferloomError | undefined;
+  readonly ended: Promise<void>;
+  readonly #child: ChildProcess;
+  readonly #requests: Duplex;
+  #waiting: { resolve(value: Variables): void; reject(error: unknown): void } | undefined;
+  #hasAnswered = false;
+
+  constructor(command: string) {
+    // Our stdout may carry results, so what Python prints goes to stderr. Its own session keeps Ctrl-C from a drain.
+    this.#child = spawn(command, ['-u', '-B', HOST], {
+      stdio: ['pipe', 2, 2, 'pipe', 'pipe'],
+      detached: process.platform !== 'win32',
+      windowsHide: true,
+    });
+    const [lifeline, , , requests, replies] = this.#child.stdio as unknown as Duplex[];
+    this.#requests = requests as Duplex;
+    // The exit that follows says more than a broken pipe does.
+    for (const pipe of [lifeline, requests, replies]) pipe?.on('error', () => this.#cutLifeline());
+    if (replies) readFrames(replies, (reply) => this.#receive(reply as Reply));
+    this.ended = new Promise((resolve) => {
+      const end = (fault: InferloomError): void => {
+        this.#fail(fault);
+        for (const pipe of [lifeline, requests, replies]) pipe?.destroy();
+        resolve();
+      };
+      this.#child.on('error', (thrown) => end(notStarted(command, thrown)));
+      this.#child.on('exit', (code, signal) => end(this.#crashed(command, code, signal)));
+    });
+  }
+
+  /** When the time is up, the process is killed. `option` names the limit. */
+  async ask(message: unknown, timeoutMs: number, option: string): Promise<Variables> {
+    if (this.fault) throw this.fault;
+    writeFrame(this.#requests, message);
+    const timer = setTimeout(() => {
+      const remedy = `Make the code faster, or raise "${option}".`;
+      this.kill(failure('step-failed', `Python took over ${timeoutMs} ms, and was stopped.`, remedy));
+    }, timeoutMs);
+    try {
+      return await new Promise((resolve, reject) => {
+        this.#waiting = { resolve, reject };
+      });
+    } finally {
+      clearTimeout(timer);
+      this.#waiting = undefined;
+    }
+  }
+
+  kill(fault = failure('cancelled', 'Python was stopped.', 'Run it again.')): void {
+    this.#fail(fault);
+    this.#cutLifeline();
+  }
+
+  /** An idle process is let run its `atexit` handlers. */
+  async close(): Promise<void> {
+    const isIdle = !this.#waiting && !this.fault;
+    if (isIdle) this.#requests.end();
+    const timer = setTimeout(() => this.kill(), isIdle ? PATIENCE_MS : 0);
+    await this.ended;
+    clearTimeout(timer);
+  }
+
+  #cutLifeline(): void {
+    this.#child.stdin?.destroy();
+    // For a command that never got as far as the guard.
+    const timer = setTimeout(() => this.#child.kill('SIGKILL'), PATIENCE_MS);
+    void this.ended.then(() => clearTimeout(timer));
+  }
+
+  #receive(reply: Reply): void {
+    this.#hasAnswered = true;
+    if ('value' in reply) return void this.#waiting?.resolve(reply.value);
+    const { code, reason, remedy, trace } = reply.error;
+    const cause = trace ? Object.assign(new Error(reason), { stack: trace }) : undefined;
+    this.#waiting?.reject(failure(code, reason, remedy, cause));
+  }
+
+  #fail(fault: InferloomError): void {
+    this.fault ??= fault;
+    this.#waiting?.reject(this.fault);
+  }
+
+  #crashed(command: string, code: number | null, signal: string | null): InferloomError {
+    // The guard reports a signal as a shell does.
+    const [name] = Object.entries(constants.signals).find(([, number]) => number + 128 === code) ?? [signal];
+    const how = name ? `was ended by ${name}` : `exited with the status ${code}`;
+    if (this.#hasAnswered)
+      return failure('step-failed', `Python ${how}.`, 'See what it wrote to stderr. The next run starts a new one.');
+    const remedy = `See what it wrote to stderr. ${CHOOSE}`;
+    return failure('backend-unavailable', `"${command}" ${how} before its set-up was done.`, remedy);
+  }
+}
+
+function notStarted(command: string, thrown: NodeJS.ErrnoException): InferloomError {
+  const what = thrown.code === 'ENOENT' ? 'was not found.' : `did not start: ${reasonOf(thrown)}`;
+  return failure('backend-unavailable', `The Python interpreter "${command}" ${what}`, CHOOSE, thrown);
+}

@@ -1,0 +1,145 @@
+// A table's rows to a pipeline's inputs.
+import { fieldsOf, isRecord, memberKind, type TensorSpec } from '@inferloom/core';
+import type { Rows, RowsDescription } from '../rows/columns';
+import { valueAt } from '../rows/columns';
+import { guessValue, isEmpty, type Reading, toValue } from './cells';
+import { type Choice, chooseColumns, isNumeric, type Wishes } from './choose-columns';
+import { holdsLists } from './guess-columns';
+import type { Cells, Fault, Layout } from './table';
+import { type Gatherer, tensorGatherer } from './tensors';
+
+export interface Binder {
+  /** Gives the inputs of the good rows, and adds the others to `faults`. */
+  bind(rows: Cells[], faults: Map<number, Fault>): Rows;
+  /** How many rows, from this one on, make a batch that is quick and yet small. */
+  batchRows(rows: Cells[], from: number): number;
+  choices: Choice[];
+}
+
+const MOST_ROWS = 2048;
+const MOST_ELEMENTS = 2 ** 18;
+const MOST_PICTURES = 8;
+
+/** A sparse vector stands for far more than it holds. As text its size is not known yet, so it ends its batch. */
+function elementsIn(cell: unknown): number {
+  if (typeof cell === 'string') return /^\s*\{/.test(cell) ? MOST_ELEMENTS : 0;
+  const { size, length } = (cell ?? {}) as { size?: unknown; length?: unknown };
+  const count = size ?? length;
+  return typeof count === 'number' && count > 0 ? count : 0;
+}
+
+/** `fixed` has the inputs that are the same for every row. */
+export function bindTable(
+  table: Layout,
+  pipeline: RowsDescription,
+  wishes: Wishes,
+  reading: Reading,
+  fixed: Record<string, unknown> = {},
+): Binder {
+  const open = fieldsOf(pipeline.inputs).filter(({ name }) => !Object.hasOwn(fixed, name));
+  const choices = chooseColumns(table, open, pipeline.tensors, wishes);
+  const makers = choices.map((choice) => gathererFor(table, choice, pipeline, reading));
+  const places = choices.flatMap(({ columns }) => columns);
+  const lists = table.rowShape ? [] : places.filter((place) => holdsLists(table, place));
+  const hasPictures = choices.some(({ kind }) => /"image(\[\])?"/.test(JSON.stringify(kind)));
+  return {
+    choices,
+    batchRows(rows, from) {
+      const most = Math.min(rows.length - from, hasPictures ? MOST_PICTURES : MOST_ROWS);
+      let count = 0;
+      for (let elements = 0; count < most && elements < MOST_ELEMENTS; count++) {
+        elements += places.length;
+        for (const place of lists) elements += elementsIn(rows[from + count]?.[place]);
+      }
+      return count;
+    },
+    bind(rows, faults) {
+      const gatherers = makers.map((make) => make(rows.length));
+      let count = 0;
+      for (let row = 0; row < rows.length; row++) {
+        if (faults.size > 0 && faults.has(row)) continue;
+        try {
+          for (const gatherer of gatherers) gatherer.set(count, rows[row] as Cells);
+          count++;
+        } catch (thrown) {
+          if (!isRecord(thrown) || !('remedy' in thrown)) throw thrown;
+          faults.set(row, thrown as unknown as Fault);
+        }
+      }
+      const columns = choices.map(({ name }, index) => [name, gatherers[index]?.finish(count)]);
+      const constants = Object.entries(fixed).map(([name, value]) => [name, new Array(count).fill(value)]);
+      return { count, columns: Object.fromEntries([...columns, ...constants]) };
+    },
+  };
+}
+
+function gathererFor(
+  table: Layout,
+  choice: Choice,
+  { tensors }: RowsDescription,
+  reading: Reading,
+): (rows: number) => Gatherer {
+  const { name, kind, columns, optional } = choice;
+  const first = columns[0] as number;
+  const isTensor = kind === 'tensor' || isNumeric(choice, tensors);
+  if (!isTensor || (optional && kind !== 'tensor' && holdsLists(table, first))) {
+    const read =
+      choice.fields || columns.length === 0
+        ? recordReader(table, choice, reading)
+        : (row: Cells): unknown =>
+            optional && isEmpty(row[first])
+              ? undefined
+              : toValue(row[first], kind, table.columns[first] as string, reading);
+    return () => {
+      const values: unknown[] = [];
+      return {
+        set: (index, row) => {
+          values[index] = read(row);
+        },
+        finish: (count) => values.slice(0, count),
+      };
+    };
+  }
+  const spec: TensorSpec =
+    kind === 'tensor'
+      ? (tensors[name] ?? { type: 'float32' })
+      : { type: kind === 'vector' ? 'float32' : 'float64', shape: [null] };
+  const make = tensorGatherer(table, columns, spec, reading);
+  if (kind === 'tensor') return make;
+  return (rows) => {
+    const { set, finish } = make(rows);
+    const toLists = (count: number): unknown[] => {
+      const column = finish(count);
+      const vectors = Array.from({ length: count }, (_, row) => (valueAt(column, row) as { data: Float32Array }).data);
+      return kind === 'vector' ? vectors : vectors.map((vector) => Array.from(vector));
+    };
+    return { set, finish: toLists };
+  };
+}
+
+function recordReader(
+  table: Layout,
+  { kind, columns, fields, order = [] }: Choice,
+  reading: Reading,
+): (row: Cells) => unknown {
+  const optional = new Set(fieldsOf(kind).flatMap((field) => (field.optional ? field.name : [])));
+  const kinds = fields?.map((field) => (isRecord(kind) ? memberKind(kind, field) : undefined)) ?? [];
+  const read = (row: Cells): unknown => {
+    if (!fields) return inOrder(row[table.columns.length] as Record<string, unknown>, order);
+    const record: Record<string, unknown> = {};
+    for (let i = 0; i < fields.length; i++) {
+      const [field, cell, own] = [fields[i] as string, row[columns[i] as number], kinds[i]];
+      if (field === '__proto__' || (optional.has(field) && isEmpty(cell))) continue;
+      record[field] = own ? toValue(cell, own, field, reading) : guessValue(cell, reading);
+    }
+    return record;
+  };
+  return kind === 'json[]' ? (row) => [read(row)] : read;
+}
+
+/** Keys that `order` lacks come last. */
+function inOrder(record: Record<string, unknown>, order: string[]): Record<string, unknown> {
+  if (Object.keys(record).every((key, place) => key === order[place])) return record;
+  const known = order.filter((key) => Object.hasOwn(record, key));
+  return { ...Object.fromEntries(known.map((key) => [key, null])), ...record };
+}

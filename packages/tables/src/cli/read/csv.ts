@@ -1,0 +1,76 @@
+import { plural } from '../../../../../apps/cli/src/terminal';
+import { isEmpty } from '../cells';
+import type { TableFlags } from '../flags';
+import { type Block, badRow, numberedColumns, SAMPLE_ROWS, type Table } from '../table';
+import { findDecimal, findDelimiter, isBlank, isHeader, isTitle, usualWidth } from './csv-layout';
+import { type Records, recordSplitter } from './csv-records';
+import { readOpening } from './text';
+
+const MOST_TITLES = 20;
+
+/** `names` are the columns that the pipeline or the flags ask for. */
+export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags, names: string[]): Promise<Table> {
+  const opening = await readOpening(pieces, SAMPLE_ROWS);
+  const delimiter = flags.delimiter ?? findDelimiter(opening);
+  const split = recordSplitter(delimiter);
+  const first = split(opening);
+  const filled = first.rows.filter((row) => !isBlank(row)).slice(0, SAMPLE_ROWS);
+  const lineOf = (row: string[] | undefined): number => first.lines[first.rows.indexOf(row as string[])] ?? 1;
+  const usual = usualWidth(filled).width;
+  const isAbove = (row: string[], index: number): boolean =>
+    flags.header !== false &&
+    index < MOST_TITLES &&
+    isTitle(
+      row,
+      usual,
+      filled.slice(index + 1).find(({ length }) => length === usual),
+    );
+  const titles = Math.max(
+    0,
+    filled.findIndex((row, index) => !isAbove(row, index)),
+  );
+  const top = filled.slice(titles);
+  const verdict = flags.header ?? isHeader(top, names);
+  const header = verdict === false ? undefined : top[0];
+  const notices = [
+    titles > 0 &&
+      !/^sep=/i.test(filled[0]?.[0] ?? '') &&
+      `The lines above line ${lineOf(top[0])} are taken as a title.`,
+    verdict === undefined && `Line ${lineOf(header)} is taken as the header. If it is data, add --no-header.`,
+    verdict === false && flags.header === undefined && 'It has no header, so its columns are named 1, 2, 3…',
+  ].filter((notice) => notice !== false);
+  const columns = header?.map((name) => name.trim()) ?? numberedColumns(usual);
+  while (columns.length > 1 && columns.at(-1) === '' && top.every((row) => isEmpty(row[columns.length - 1])))
+    columns.pop();
+  const sample = top.slice(header ? 1 : 0);
+  const isSpaced = columns.length > 1 && top.every((row) => row.slice(1).every((cell) => /^( |$)/.test(cell)));
+  const firstLine = lineOf(top[0]) + (header ? 1 : 0);
+
+  function tidy({ rows, lines, faults }: Records): Block {
+    const block = { rows: [] as string[][], lines: [] as number[], faults: new Map() };
+    for (let index = 0; index < rows.length; index++) {
+      const row = rows[index] as string[];
+      if ((lines[index] as number) < firstLine || isBlank(row)) continue;
+      const fits = row.length === columns.length || (row.length > columns.length && isBlank(row.slice(columns.length)));
+      const fault =
+        faults.get(index) ??
+        (fits
+          ? undefined
+          : badRow(
+              `The row has ${plural(row.length, 'cell')}, and the table ${plural(columns.length, 'column')}.`,
+              `Correct it, and put quotes round a cell that holds ${JSON.stringify(delimiter)}.`,
+            ));
+      if (fault) block.faults.set(block.rows.length, fault);
+      block.rows.push(isSpaced ? row.map((cell) => cell.replace(/^ /, '')) : row);
+      block.lines.push(lines[index] as number);
+    }
+    return block;
+  }
+  async function* blocks(): AsyncGenerator<Block> {
+    yield tidy(first);
+    for await (const piece of pieces) yield tidy(split(piece));
+    yield tidy(split('', true));
+  }
+  const decimal = flags.decimal ?? findDecimal(sample);
+  return { columns, isNumbered: !header, sample, decimal, notices, blocks: blocks() };
+}

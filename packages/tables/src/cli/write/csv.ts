@@ -1,0 +1,119 @@
+import { fieldsOf, isRecord, isTensor, sizeOf, type Tensor } from '@inferloom/core';
+import { dsvFormat } from 'd3-dsv';
+import type { Column } from '../../rows/columns';
+import { messageOf } from '../scorer';
+import { ByteWriter } from './bytes';
+import { elementJson, fixedSize, type Output, plainJson, plainValue } from './values';
+import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
+
+/** An output's columns, and the writing of a row's cells, each with its delimiter after it. */
+interface Spread {
+  names: string[];
+  write(column: Column, place: number): void;
+}
+
+/** A spreadsheet has no more columns than this. */
+const MOST_COLUMNS = 16_000;
+const MOST_HELD_ROWS = 50_000;
+const PLAIN = /^[\w.]*$/;
+const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
+const SIGNED_NUMBER = /^[-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/i;
+
+export function csvWriter(keep: string[], outputs: Output[], delimiter: string): Writer {
+  const { formatValue } = dsvFormat(delimiter);
+  // Where a spreadsheet splits at semicolons or tabs, a formula could start after one.
+  const quote = (text: string): string => (/[;\t]/.test(text) ? `"${text.replaceAll('"', '""')}"` : formatValue(text));
+  const cellOf = (value: unknown): string => {
+    if (typeof value === 'string' && PLAIN.test(value)) return value;
+    if (typeof value === 'string')
+      return quote(FORMULA.test(value) && !SIGNED_NUMBER.test(value) ? `'${value}` : value);
+    if (value == null || Number.isNaN(value)) return '';
+    return typeof value === 'object' ? quote(plainJson(value)) : String(value);
+  };
+  const out = new ByteWriter();
+  const writeCell = (value: unknown): void => {
+    out.text(cellOf(value));
+    out.text(delimiter);
+  };
+  const writeElements = (tensor: Tensor, start: number, count: number): void => {
+    const { type, data } = tensor;
+    for (let index = start; index < start + count; index++) {
+      if (data instanceof Float32Array && Number.isFinite(data[index])) out.float32(data[index] as number);
+      else out.text(type === 'bool' ? elementJson(tensor, index) : cellOf(data[index]));
+      out.text(delimiter);
+    }
+  };
+
+  function spread(output: Output, example: unknown): Spread {
+    const { title, kind, isListOfOne } = output;
+    const size = fixedSize(output);
+    if (size && size <= MOST_COLUMNS) {
+      const write: Spread['write'] = (column, place) => {
+        const tensor = Array.isArray(column) ? (column[place] as Tensor | null) : column;
+        // It may have been skipped, and a model may not keep to the shape that it declares.
+        if (!tensor || sizeOf(tensor.shape) !== size)
+          out.text(cellOf(plainValue(output, column, place)) + delimiter.repeat(size));
+        else writeElements(tensor, tensor === column ? place * size : 0, size);
+      };
+      return { names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${i}`), write };
+    }
+    const declared = isRecord(kind) && !('*' in kind) ? fieldsOf(kind).map(({ name }) => name) : [];
+    const keys = isListOfOne && isRecord(example) && !isTensor(example) ? Object.keys(example) : declared;
+    if (keys.length === 0)
+      return { names: [title], write: (column, place) => writeCell(plainValue(output, column, place)) };
+    return {
+      names: keys.map((key) => (outputs.length > 1 || keep.includes(key) ? `${title}.${key}` : key)),
+      write(column, place) {
+        const record = plainValue(output, column, place) as Record<string, unknown> | null;
+        for (const key of keys) writeCell(record?.[key]);
+      },
+    };
+  }
+
+  let spreads: Spread[] | undefined;
+  let blanks = '';
+  /** Failed rows wait for the first good one, whose records name some of the columns. */
+  const held: ScoredBlock[] = [];
+
+  function start(block?: ScoredBlock): void {
+    const row = block?.columns.findIndex(Boolean) ?? -1;
+    const exampleOf = (output: Output): unknown =>
+      block && row >= 0
+        ? plainValue(output, block.columns[row]?.[output.name] as Column, block.places[row] as number)
+        : undefined;
+    spreads = outputs.map((output) => spread(output, exampleOf(output)));
+    const names = spreads.flatMap((each) => each.names);
+    blanks = delimiter.repeat(names.length);
+    checkNames([...keep, ...names, ERROR_COLUMN]);
+    out.text(`${[...keep, ...names, ERROR_COLUMN].map(cellOf).join(delimiter)}\n`);
+    held.splice(0).forEach(writeRows);
+  }
+
+  function writeRows({ lines, kept, faults, columns, places }: ScoredBlock): void {
+    for (let row = 0; row < lines.length; row++) {
+      for (const cells of kept) writeCell(cells[row]);
+      const own = columns[row];
+      const fault = own ? undefined : faults.get(row);
+      for (let i = 0; own && i < outputs.length; i++)
+        spreads?.[i]?.write(own[outputs[i]?.name as string] as Column, places[row] as number);
+      if (fault) out.text(blanks + cellOf(`line ${lines[row]} (${fault.code}): ${messageOf(fault)}`));
+      out.text('\n');
+    }
+  }
+
+  return {
+    format(block) {
+      if (spreads) writeRows(block);
+      else if (
+        held.push(block) &&
+        (block.columns.some(Boolean) || held.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_HELD_ROWS)
+      )
+        start(block);
+      return out.take();
+    },
+    end() {
+      if (!spreads) start();
+      return out.take();
+    },
+  };
+}

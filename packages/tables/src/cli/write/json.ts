@@ -1,0 +1,50 @@
+import { toJson } from '@inferloom/core/values/json';
+import { type Column, valueAt } from '../../rows/columns';
+import { messageOf } from '../scorer';
+import type { Fault } from '../table';
+import { fixedSize, type Output, plainJson, plainValue } from './values';
+import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
+
+const errorOf = (fault: Fault): object => ({ code: fault.code, message: messageOf(fault) });
+
+const writerOf = (line: (block: ScoredBlock, row: number) => string): Writer => ({
+  format: (block) => block.lines.map((_, row) => `${line(block, row)}\n`).join(''),
+  end: () => '',
+});
+
+/** One flat object a row. */
+export function jsonLinesWriter(keep: string[], outputs: Output[]): Writer {
+  checkNames([...keep, ...outputs.map(({ title }) => title), ERROR_COLUMN]);
+  const keys = keep.map((name) => `${JSON.stringify(name)}:`);
+  const fields = outputs.map((output) => ({
+    output,
+    key: `${JSON.stringify(output.title)}:`,
+    isScalar: fixedSize(output) === 1,
+  }));
+  return writerOf(({ lines, kept, faults, columns, places }, row) => {
+    const members = kept.map((cells, index) => keys[index] + toJson(cells[row] ?? null));
+    const fault = faults.get(row);
+    if (fault) members.push(`"${ERROR_COLUMN}":${toJson({ ...errorOf(fault), line: lines[row] })}`);
+    for (const { output, key, isScalar } of fault ? [] : fields) {
+      members.push(
+        key + plainJson(plainValue(output, columns[row]?.[output.name] as Column, places[row] as number), isScalar),
+      );
+    }
+    return `{${members}}`;
+  });
+}
+
+/** The lines of `run --json`, each with its line in the table. */
+export function reportWriter(keep: string[], outputs: Output[]): Writer {
+  return writerOf(({ input, lines, kept, faults, columns, places, ms }, row) => {
+    const own = Object.fromEntries(kept.map((cells, index) => [keep[index], cells[row] ?? null]));
+    const head = { input, line: lines[row], kept: kept.length > 0 ? own : undefined };
+    const fault = faults.get(row);
+    if (fault) return toJson({ ...head, error: errorOf(fault) });
+    const values = outputs.map(({ name, title }) => [
+      title,
+      valueAt(columns[row]?.[name] as Column, places[row] as number),
+    ]);
+    return toJson({ ...head, outputs: Object.fromEntries(values), ms });
+  });
+}

@@ -1,0 +1,43 @@
+// A row's outputs in their plainest form: no batch dimension, and no list of one.
+import { isTensor, type Tensor } from '@inferloom/core';
+import { toJson } from '@inferloom/core/values/json';
+import { type Column, type RowOutput, valueAt } from '../../rows/columns';
+import { widthOf } from '../choose-columns';
+import { formatFloat32 } from '../numbers';
+
+export interface Output extends RowOutput {
+  title: string;
+}
+
+/** How many elements a row has, where that is sure to be the same for all. */
+export const fixedSize = ({ kind, spec }: RowOutput): number | undefined =>
+  kind === 'tensor' && spec?.shape ? widthOf(spec) : undefined;
+
+export function plainValue({ isListOfOne }: RowOutput, column: Column, place: number): unknown {
+  const value = valueAt(column, place);
+  return isListOfOne && Array.isArray(value) && value.length === 1 ? value[0] : value;
+}
+
+export function elementJson({ type, data }: Tensor, index: number): string {
+  const element = data[index];
+  if (typeof element !== 'number') return toJson(element);
+  if (type === 'bool') return String(element !== 0);
+  if (!Number.isFinite(element)) return 'null';
+  return data instanceof Float32Array ? formatFloat32(element) : String(element);
+}
+
+/** A tensor is nested arrays, or its one element if it never has more. */
+export function plainJson(value: unknown, isScalar = false): string {
+  if (value instanceof Float32Array) return plainJson({ type: 'float32', shape: [1, value.length], data: value });
+  if (!isTensor(value)) return toJson(value);
+  if (isScalar && value.data.length === 1) return elementJson(value, 0);
+  const shape = value.shape[0] === 1 && value.shape.length > 1 ? value.shape.slice(1) : value.shape;
+  let next = 0;
+  const nest = (axis: number): string => {
+    if (axis === shape.length) return elementJson(value, next++);
+    let text = '[';
+    for (let i = 0; i < (shape[axis] as number); i++) text += i > 0 ? `,${nest(axis + 1)}` : nest(axis + 1);
+    return `${text}]`;
+  };
+  return nest(0);
+}

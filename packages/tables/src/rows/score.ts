@@ -1,0 +1,59 @@
+import { type ErrorCode, fieldsOf, InferloomError, type SerialisedError } from '@inferloom/core';
+import { executeRows } from '@inferloom/core/run/executor';
+import type { WorkerPipeline } from '@inferloom/runtime/service/worker-pipeline';
+import { isolateFailures, mapColumns, type Part, type Rows, type ScoredRows, valueAt } from './columns';
+import { runStacked } from './stacked';
+
+/** These would befall every row. */
+const NOT_OF_A_ROW: ErrorCode[] = [
+  'server-unavailable',
+  'server-mismatch',
+  'unauthorised',
+  'forbidden',
+  'device-lost',
+  'cancelled',
+];
+const ITEMS_AT_ONCE = 128;
+
+function asRowFault(thrown: unknown): SerialisedError | undefined {
+  if (!(thrown instanceof InferloomError) || NOT_OF_A_ROW.includes(thrown.code)) return undefined;
+  // After a trap, the worker is replaced.
+  return thrown.cause instanceof WebAssembly.RuntimeError ? undefined : thrown.toJSON();
+}
+
+/** Gives each row what a run on it alone would give, with as few calls to the models as the pipeline allows. */
+export function scoreRows(pipeline: WorkerPipeline, rows: Rows, signal: AbortSignal): Promise<ScoredRows> {
+  const score = async (some: Rows): Promise<ScoredRows> => {
+    const stacked = some.count > 1 && (await runStacked(pipeline.loaded, some, signal));
+    return stacked ? [stacked] : runApart(pipeline, some, signal);
+  };
+  return isolateFailures(rows, score, asRowFault);
+}
+
+/** Each step still sees all the rows before the next step starts, so their calls to a model are joined. */
+async function runApart(pipeline: WorkerPipeline, { count, columns }: Rows, signal: AbortSignal): Promise<ScoredRows> {
+  const { loaded } = pipeline;
+  const read = await Promise.allSettled(
+    Array.from({ length: count }, (_, row) =>
+      pipeline.readRow(
+        mapColumns(columns, (column) => valueAt(column, row)),
+        signal,
+      ),
+    ),
+  );
+  const good = read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  // The items of a forEach are often pictures, which take far more memory than a table's rows.
+  const itemsAtOnce = loaded.plan.nodes.every((node) => 'step' in node) ? ITEMS_AT_ONCE : undefined;
+  const outputs = good.length > 0 ? await executeRows(loaded, good, signal, { itemsAtOnce }) : [];
+  const names = fieldsOf(loaded.plan.outputKinds).map(({ name }) => name);
+  const toPart = (some: typeof outputs): Part => ({
+    count: some.length,
+    columns: Object.fromEntries(names.map((name) => [name, some.map((row) => row[name])])),
+  });
+  if (good.length === count) return [toPart(outputs)];
+  return read.map((result) =>
+    result.status === 'fulfilled'
+      ? toPart(outputs.splice(0, 1))
+      : { count: 1, error: (result.reason as InferloomError).toJSON() },
+  );
+}
