@@ -178,9 +178,26 @@ importers:
         specifier: 4.1.12
         version: 4.1.12(@opentelemetry/api@1.10.0)(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1))
 
-  apps/cli: {}
+  apps/cli:
+    devDependencies:
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
-  apps/server: {}
+  apps/server:
+    devDependencies:
+      '@seriousme/openapi-schema-validator':
+        specifier: ^2.11.0
+        version: 2.11.0
+      ajv:
+        specifier: 8.20.0
+        version: 8.20.0
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
   bench:
     devDependencies:
@@ -200,31 +217,63 @@ importers:
         specifier: 8.4.5
         version: 8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1)
 
-  packages/compat/konduit: {}
+  packages/compat/konduit:
+    devDependencies:
+      inferloom:
+        specifier: link:../../..
+        version: link:../../..
 
-  packages/compat/ovms: {}
+  packages/compat/ovms:
+    devDependencies:
+      inferloom:
+        specifier: link:../../..
+        version: link:../../..
 
-  packages/compiler: {}
+  packages/compiler:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
   packages/core: {}
 
   packages/engines: {}
 
-  packages/faces: {}
+  packages/faces:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
-  packages/formats: {}
+  packages/formats:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
-  packages/graph: {}
+  packages/graph:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
   packages/node: {}
 
-  packages/python: {}
+  packages/python:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
   packages/runtime: {}
 
   packages/store: {}
 
-  packages/tables: {}
+  packages/tables:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
 
   packages/tensors: {}
 

@@ -11,7 +11,7 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]
 export default defineConfig({
   resolve: { alias },
   test: {
-    include: ['{packages,apps}/**/*.test.ts', 'test/**/*.test.ts'],
+    include: ['{packages,apps,bench,test}/**/*.test.ts'],
     exclude: [...defaultExclude, ...leftOutOf('vitest')],
     env: {
       ORT_DISABLE_TELEMETRY: '1',

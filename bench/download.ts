@@ -1,5 +1,5 @@
 // What a page downloads for the face pipeline, models aside, file by file.
-import { measureDownload, SHIPPED } from '../test/download/measure';
+import { measureDownload, SHIPPED } from '../test/browsers/download/measure';
 import { inArena, ours } from './arena';
 import { printTable } from './table';
 

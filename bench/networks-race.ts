@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { build } from 'tsdown';
-import { cosine } from '../test/oracles/tools';
+import { cosine } from '../test/oracles/vision/tools';
 import { ROOT } from '../test/support/paths';
 import { flags, inArena, median } from './arena';
 import { FOLDER, networksOf, writeNetwork } from './networks-models';

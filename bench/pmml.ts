@@ -1,10 +1,10 @@
 // Loads and scores forests of hundreds of trees, against JPMML on the same files and rows: npm run bench -- pmml
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { engines } from '../test/openvino/run';
-import { jpmml, trainedModels } from '../test/pmml/jpmml';
-import { rowsFor, tensorsOf } from '../test/pmml/rows';
-import { read } from '../test/pmml/score';
+import { engines } from '../test/oracles/openvino/run';
+import { jpmml, trainedModels } from '../test/oracles/pmml/jpmml';
+import { rowsFor, tensorsOf } from '../test/oracles/pmml/rows';
+import { read } from '../test/oracles/pmml/score';
 import { printTable } from './table';
 
 const ROWS = 500;

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { BUDGET_BYTES, measureDownload, SHIPPED } from '../test/download/measure';
+import { BUDGET_BYTES, measureDownload, SHIPPED } from '../test/browsers/download/measure';
 import { ROOT } from '../test/support/paths';
 import { flags, hardwareOf, inArena, ours } from './arena';
 import { drawChart } from './chart';

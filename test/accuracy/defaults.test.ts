@@ -5,7 +5,7 @@ import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { expect, test } from 'vitest';
 import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
-import { cosine } from '../oracles/tools';
+import { cosine } from '../oracles/vision/tools';
 import { run } from '../support/commands';
 import { defaultMirror } from '../support/mirror';
 import { BLAZEFACE, DATA, needs, ROOT } from '../support/paths';

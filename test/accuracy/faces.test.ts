@@ -5,7 +5,7 @@ import { faces } from 'inferloom/faces';
 import { classify } from 'inferloom/vision';
 import sharp from 'sharp';
 import { expect, test } from 'vitest';
-import { cosine, largestDifference } from '../oracles/tools';
+import { cosine, largestDifference } from '../oracles/vision/tools';
 import { DATA, DLIB, groupPhoto, IN_BULK, MODEL_CACHE, needs, SFACE, YUNET } from '../support/paths';
 import { threeFaces } from '../support/pictures';
 import { detectionScore, overlap } from './score';

@@ -1,4 +1,4 @@
-import { cosine } from '../oracles/tools';
+import { cosine } from '../oracles/vision/tools';
 
 const percent = (share) => Math.round(share * 1e4) / 100;
 

@@ -2,18 +2,23 @@
 
 export const LEFT_OUT = {
   vitest: [
-    'test/{accuracy,deploy,docs,fuzz,limits,openvino,oracles,python,quantise,spark,types}/**',
-    'test/*/{cli,clients,commands,oracle}.test.ts',
-    'test/offload/{outages,parts}.test.ts',
-    'test/ovms/pipelines.test.ts',
-    'test/server/load.test.ts',
+    'test/{accuracy,faults}/**',
+    'test/install/{docs,types}/**',
+    'test/oracles/{openvino,spark,vision}/**',
+    'test/conformance/offload/{outages,parts}.test.ts',
+    '**/{cli,clients,commands,oracle}.test.ts',
+    'packages/python/test/**',
+    'packages/graph/test/quantise/**',
+    'packages/compat/ovms/test/pipelines.test.ts',
+    'apps/server/test/{deploy/**,load.test.ts}',
   ],
   'chromium-webgpu': ['*/*'],
   'chromium-wasm': [
-    '{cases,dl4j,download,install,keras,openvino,ovms,pictures,pmml,python,react,tensorflow}/*',
-    'browser/{lifetime,page,video}.spec.ts',
+    '{download,dl4j,install,keras,openvino,pictures,pmml,react,tensorflow}/*',
+    '{ovms,python}/test/*',
+    'browsers/{hosts,lifetime,page,video}.spec.ts',
   ],
-  'node-cpu': ['{chaos,node}/*'],
+  'node-cpu': ['faults/*/*'],
 };
 
 /** A runner that is started by hand runs whatever it is given. */

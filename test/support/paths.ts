@@ -14,16 +14,16 @@ export const DATA = process.env.INFERLOOM_DATA ?? join(ROOT, '../shared/data');
 export const YUNET = join(DATA, 'models/yunet_s_640_640.onnx');
 export const SFACE = join(DATA, 'models/face_recognition_sface_2021dec_int8bq.onnx');
 
-/** An interpreter with the packages of test/oracles/requirements.txt. */
+/** An interpreter with the packages of test/oracles/vision/requirements.txt. */
 export const PYTHON = process.env.INFERLOOM_PYTHON ?? join(ROOT, '.cache/python/bin/python');
-/** One with test/kserve/tritonclient.txt, which needs an older protobuf than the others. */
+/** One with apps/server/test/kserve/tritonclient.txt, which needs an older protobuf than the others. */
 export const TRITON_PYTHON = join(ROOT, '.cache/triton/bin/python');
-/** One with test/tensorflow/tensorflow.txt: TensorFlow, Keras 3 and Keras 2. */
+/** One with test/oracles/tensorflow/tensorflow.txt: TensorFlow, Keras 3 and Keras 2. */
 export const TENSORFLOW_PYTHON = join(ROOT, '.cache/tensorflow/bin/python');
 export type Dl4jVersion = 'current' | 'beta7' | '0.9.1';
-/** A file that holds the class path of a version of DL4J, written by test/dl4j/oracle/class-paths.sh. */
+/** A file that holds the class path of a version of DL4J, written by test/oracles/dl4j/oracle/class-paths.sh. */
 export const dl4jClassPath = (version: Dl4jVersion) => join(ROOT, `.cache/dl4j/${version}.classpath`);
-/** Konduit's Python client and the class path of its Java library, put there by test/konduit/oracle/fetch.sh. */
+/** Konduit's Python client and the class path of its Java library, put there by packages/compat/konduit/test/oracle/fetch.sh. */
 export const KONDUIT = join(ROOT, '.cache/konduit');
 
 const installed = (path: string) => join(ROOT, 'test/node_modules', path);
@@ -48,9 +48,12 @@ const NEEDS = {
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
   triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
-  java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/dl4j/oracle/class-paths.sh'],
+  java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/oracles/dl4j/oracle/class-paths.sh'],
   jdk: [hasProgram('javac'), 'needs a JDK of version 17 or later'],
-  konduit: [existsSync(join(KONDUIT, 'classpath')), "needs Konduit's clients: run test/konduit/oracle/fetch.sh"],
+  konduit: [
+    existsSync(join(KONDUIT, 'classpath')),
+    "needs Konduit's clients: run packages/compat/konduit/test/oracle/fetch.sh",
+  ],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

@@ -66,7 +66,7 @@ export async function pictures() {
     'group.jpg': jpeg,
     'half.jpg': jpeg.subarray(0, jpeg.length / 2),
     'half.png': group.subarray(0, group.length / 2),
-    'photo.heic': readFile(join(ROOT, 'test/fixtures/gradient.heic')),
+    'photo.heic': readFile(join(ROOT, 'test/support/media/gradient.heic')),
     'blank.png': plain(320, 240).png().toBuffer(),
     'dot.png': plain(1, 1).png().toBuffer(),
     'landscape.jpg': sharp(LANDSCAPE).resize(640).toBuffer(),

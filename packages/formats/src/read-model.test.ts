@@ -1,7 +1,7 @@
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
-import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/tiny-resnet';
-import { modelFiles } from '../../../test/oracles/tools';
+import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/vision/tiny-resnet';
+import { modelFiles } from '../../../test/oracles/vision/tools';
 import { GraphBuilder } from './onnx/graph-builder';
 import { readModel } from './read-model';
 

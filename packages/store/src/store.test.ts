@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
-import { startServer } from '../../../test/cli/server';
+import { startServer } from '../../../apps/cli/test/server';
 import { nodeStore } from '../../node/src/files';
 import { MANIFEST_NAME, mirrorKey } from './mirror';
 import { ModelStore } from './store';

@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { floats, runStep } from '../../../test/oracles/tools';
+import { floats, runStep } from '../../../test/oracles/vision/tools';
 import { runModel } from './model-run';
 
 const [one, two] = [floats([1], [1]), floats([1], [2])];

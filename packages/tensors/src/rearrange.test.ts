@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { floats, runStep } from '../../../test/oracles/tools';
+import { floats, runStep } from '../../../test/oracles/vision/tools';
 import { at, transpose } from './rearrange';
 
 const tensor = floats([2, 3, 2], [0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11]);

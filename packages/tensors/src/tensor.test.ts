@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { floats, runStep } from '../../../test/oracles/tools';
+import { floats, runStep } from '../../../test/oracles/vision/tools';
 import { normalise, softmax, topK } from './tensor';
 
 const near = (values) => values.map((value) => expect.closeTo(value, 4));

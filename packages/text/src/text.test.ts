@@ -1,7 +1,7 @@
 import { InferloomError } from '@inferloom/core/errors';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { floats, modelFiles, runStep } from '../../../test/oracles/tools';
+import { floats, modelFiles, runStep } from '../../../test/oracles/vision/tools';
 import { pool } from './pool';
 import { tokenise } from './tokenise';
 

@@ -1,6 +1,6 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { expect, test } from 'vitest';
-import { modelFiles } from '../../../../test/oracles/tools';
+import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { readModel } from '../read-model';
 import { readOnnx } from './read';
 

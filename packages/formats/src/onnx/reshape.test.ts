@@ -1,6 +1,6 @@
 import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
-import { modelFiles } from '../../../../test/oracles/tools';
+import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { readModel } from '../read-model';
 import { GraphBuilder } from './graph-builder';
 

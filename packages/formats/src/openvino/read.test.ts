@@ -1,7 +1,7 @@
 import * as ort from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
-import { BIN, irOf, parameter, smallNet } from '../../../../test/openvino/tiny-ir';
-import { modelFiles } from '../../../../test/oracles/tools';
+import { BIN, irOf, parameter, smallNet } from '../../../../test/oracles/openvino/tiny-ir';
+import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { needs } from '../../../../test/support/paths';
 import { modelOf } from '../onnx/program';
 import { readModel } from '../read-model';

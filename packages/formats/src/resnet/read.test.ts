@@ -1,6 +1,12 @@
 import { expect, test } from 'vitest';
-import { checkpointOf, configsOf, shapesOf, TIMM_SETTINGS, variants } from '../../../../test/oracles/tiny-resnet';
-import { modelFiles } from '../../../../test/oracles/tools';
+import {
+  checkpointOf,
+  configsOf,
+  shapesOf,
+  TIMM_SETTINGS,
+  variants,
+} from '../../../../test/oracles/vision/tiny-resnet';
+import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { readResNet } from './read';
 
 const [basic, resnext] = [variants[0], variants.at(-1)];

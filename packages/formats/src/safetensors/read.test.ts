@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { safetensors } from '../../../../test/oracles/tiny-resnet';
-import { modelFiles } from '../../../../test/oracles/tools';
+import { safetensors } from '../../../../test/oracles/vision/tiny-resnet';
+import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { readSafetensors } from './read';
 
 const read = (header, hex) => readSafetensors(modelFiles(safetensors(header, Buffer.from(hex, 'hex'))));

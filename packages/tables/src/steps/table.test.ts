@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { floats, runStep } from '../../../../test/oracles/tools';
+import { floats, runStep } from '../../../../test/oracles/vision/tools';
 import { parse } from './parse';
 import { score } from './score';
 import { fromTensor, toTensor } from './tensors';

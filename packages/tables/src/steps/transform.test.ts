@@ -1,7 +1,7 @@
 import { InferloomError } from '@inferloom/core/errors';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { modelFiles, runStep } from '../../../../test/oracles/tools';
+import { modelFiles, runStep } from '../../../../test/oracles/vision/tools';
 import { compileProcess } from './datavec/process';
 import { transform } from './transform';
 

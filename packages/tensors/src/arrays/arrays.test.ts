@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { floats, runStep } from '../../../../test/oracles/tools';
+import { floats, runStep } from '../../../../test/oracles/vision/tools';
 import { concat } from './concat';
 import { cast, reshape } from './convert';
 import { argmax, columns } from './read-rows';

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { picture } from '../../../../test/oracles/tools';
+import { picture } from '../../../../test/oracles/vision/tools';
 import { fitImage } from './fit';
 import { createImage, flattenAlpha, halveImage } from './image';
 import { resizeImage } from './resize';

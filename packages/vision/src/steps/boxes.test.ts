@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { floats, runStep } from '../../../../test/oracles/tools';
+import { floats, runStep } from '../../../../test/oracles/vision/tools';
 import { fitImage } from '../pixels/fit';
 import { createImage } from '../pixels/image';
 import { decodeSsd } from './decode-ssd';

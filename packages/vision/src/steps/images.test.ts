@@ -1,6 +1,6 @@
 import { dropReason } from '@inferloom/core';
 import { describe, expect, test } from 'vitest';
-import { picture, runStep } from '../../../../test/oracles/tools';
+import { picture, runStep } from '../../../../test/oracles/vision/tools';
 import { crop, resize, warp } from './geometry';
 import { toTensor } from './to-tensor';
 

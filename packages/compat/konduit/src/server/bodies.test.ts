@@ -1,10 +1,10 @@
-// The routes over a pipeline that gives back what it gets. test/konduit has the real command and the real clients.
+// The routes over a pipeline that gives back what it gets. packages/compat/konduit/test has the real command and the real clients.
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import * as arrow from '@uwdata/flechette';
 import { unzipSync } from 'fflate';
 import { describe, expect, test } from 'vitest';
-import { EVERY_FORM, echoing, formOf } from '../../../../../test/konduit/echoing';
+import { EVERY_FORM, echoing, formOf } from '../../test/echoing';
 
 const floats = (shape, ...data) => ({ type: 'float32', shape, data: Float32Array.from(data) });
 const columns = (types) => Object.entries(types).map(([name, type]) => ({ name, type }));

@@ -1,0 +1,55 @@
+import fc from 'fast-check';
+import { cluster } from 'inferloom/gallery';
+import { expect, test } from 'vitest';
+import { cosine } from '../../../test/conformance/helpers.js';
+import { seeded } from '../../../test/support/random';
+import { faceOf, flagged, lookAlikeOf, randomVector } from './support';
+
+/** Average linkage as textbooks define it, with two faces of one file infinitely far apart. */
+function clusterPlainly(faces, threshold) {
+  const groups = faces.map((face) => [face]);
+  const score = (x, y) => (x.file !== undefined && x.file === y.file ? -Infinity : cosine(x.embedding, y.embedding));
+  const link = (a, b) =>
+    a.reduce((sum, x) => b.reduce((inner, y) => inner + score(x, y), sum), 0) / a.length / b.length;
+  for (;;) {
+    const pairs = groups.flatMap((a, i) => groups.slice(0, i).map((b) => ({ a, b, score: link(a, b) })));
+    const [best] = pairs.filter(({ score }) => score >= threshold).sort((x, y) => y.score - x.score);
+    if (!best) return groups;
+    best.b.push(...groups.splice(groups.indexOf(best.a), 1)[0]);
+  }
+}
+
+const idsOf = (groups) => groups.map((group) => String(group.map(({ id }) => id).sort())).sort();
+
+test('F6: clustering equals plain average linkage that never joins two faces of one photo', () => {
+  fc.assert(
+    fc.property(fc.nat(30), fc.integer({ min: -9, max: 9 }), fc.nat(12), fc.nat(), (length, tenths, files, seed) => {
+      const random = seeded(seed);
+      const faces = Array.from({ length }, (_, id) => ({
+        ...{ id, space: 'own', embedding: randomVector(random, 5) },
+        file: files > 1 && random() < 0.8 ? Math.floor(random() * files) : undefined,
+      }));
+      expect(idsOf(cluster(faces, { threshold: tenths / 10 }))).toEqual(idsOf(clusterPlainly(faces, tenths / 10)));
+    }),
+    { numRuns: 150, seed: 1 },
+  );
+});
+
+test('copies of one photo make one group, and flagged faces join a group but never make one', () => {
+  const poor = (face) => flagged(face, 'blurred');
+  const copies = Array.from({ length: 40 }, () => faceOf(1));
+  const faces = [faceOf(2), poor(faceOf(3)), ...copies, poor(faceOf(2, 1)), poor(faceOf(3, 1))];
+  expect(cluster(faces)).toEqual([copies, [faces[0], faces.at(-2)], [faces[1]], [faces.at(-1)]]);
+});
+
+test('F6: of the flagged faces of one photo the nearer joins a group, and a doubtful one never does', () => {
+  const good = { ...faceOf(1), file: 'a' };
+  const [beside, farther, nearer] = [
+    { ...faceOf(1, 1), file: 'a' },
+    { ...lookAlikeOf(1), file: 'b' },
+    { ...faceOf(1, 2), file: 'b' },
+  ].map((face) => flagged(face, 'tiny'));
+  const dog = flagged(faceOf(1, 3), 'doubtful');
+  expect(cluster([good, beside, farther, nearer, dog])).toEqual([[good, nearer], [beside], [farther], [dog]]);
+  expect(cluster([good, dog], { threshold: -1 })).toEqual([[good], [dog]]);
+});

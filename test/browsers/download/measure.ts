@@ -1,0 +1,35 @@
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
+import { build } from 'vite';
+import { ROOT } from '../../support/paths';
+
+export const BUDGET_BYTES = 150_000;
+
+const APP = 'test/browsers/download/app';
+const BUILT = '.cache/download-app';
+
+/** The two ways to ship the app. Each gives the path of its page. */
+export const SHIPPED = {
+  'unbundled from dist': async () => `/${APP}/index.html`,
+  async 'in a Vite production build'() {
+    const output = { outDir: join(ROOT, BUILT), emptyOutDir: true };
+    await build({ root: join(ROOT, APP), base: './', configFile: false, logLevel: 'error', build: output });
+    return `/${BUILT}/index.html`;
+  },
+};
+
+/**
+ * Runs the face pipeline on a photo, and gives the gzipped size of each file that the page and its workers asked the
+ * server for, but for models and the photo. A file that two threads ask for counts once, as the HTTP cache has it.
+ */
+export async function measureDownload(page, server, path: string, models: Record<string, string>) {
+  const before = server.requests.length;
+  await page.goto(server.origin + path);
+  const faces = await page.evaluate((given) => window.countFaces(given), models);
+  // A helper thread may still be loading.
+  await page.waitForTimeout(300);
+  const paths = new Set<string>(server.requests.slice(before).filter((url) => !url.startsWith('/fixtures/')));
+  const files: Record<string, number> = {};
+  for (const url of paths) files[url] = gzipSync(await (await fetch(server.origin + url)).arrayBuffer()).length;
+  return { faces, files, bytes: Object.values(files).reduce((sum, size) => sum + size, 0) };
+}

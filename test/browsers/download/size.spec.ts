@@ -1,0 +1,20 @@
+import { expect, test } from '@playwright/test';
+import { FACE_MODELS } from '../../support/fixtures';
+import { lacking } from '../../support/paths';
+import { startServer } from '../../support/server';
+import { BUDGET_BYTES, measureDownload, SHIPPED } from './measure';
+
+for (const [way, ship] of Object.entries(SHIPPED)) {
+  test(`the face pipeline downloads at most 150 kB ${way}`, async ({ page }) => {
+    const server = await startServer({ isolated: true });
+    // BlazeFace would bring TensorFlow.js, so without YuNet that engine is left out of the sum.
+    const isCounted = (url) => !(lacking('data') && url.includes('/tfjs'));
+    const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${FACE_MODELS.embedder}` };
+    const { faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
+    expect(faces).toBe(3);
+    expect(Object.keys(files)).toContainEqual(expect.stringContaining('default-worker'));
+    const counted = Object.entries(files).filter(([url]) => isCounted(url));
+    const bytes = counted.reduce((sum, [, size]) => sum + size, 0);
+    expect(bytes, JSON.stringify(files, null, 2)).toBeLessThanOrEqual(BUDGET_BYTES);
+  });
+}

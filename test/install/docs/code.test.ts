@@ -1,0 +1,82 @@
+import { spawnSync } from 'node:child_process';
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import ts from 'typescript';
+import { expect, test } from 'vitest';
+import { needs, PYTHON, ROOT } from '../../support/paths';
+import { scratchFolder } from '../../support/scratch';
+import { BLOCKS, blocksIn } from './blocks';
+
+const CHECKED = ['ts', 'tsx', 'js', 'python', 'json', 'yaml', 'sh'];
+/** What is printed, sent or drawn. The Dockerfile of spark.md needs Docker. */
+const UNCHECKED = ['', 'console', 'csv', 'http', 'dockerfile'];
+
+test('every example is in a language that is checked', () => {
+  expect(BLOCKS.filter(({ language }) => ![...CHECKED, ...UNCHECKED].includes(language))).toEqual([]);
+});
+
+function typeErrors(blocks, options) {
+  const sources = new Map(blocks.map((block, i) => [`${ROOT}test/install/docs/example${i}.${block.language}`, block]));
+  const all = {
+    target: ts.ScriptTarget.ES2023,
+    module: ts.ModuleKind.Preserve,
+    moduleDetection: ts.ModuleDetectionKind.Force,
+    jsx: ts.JsxEmit.ReactJSX,
+    skipLibCheck: true,
+    noEmit: true,
+    types: [],
+    ...options,
+  };
+  const host = ts.createCompilerHost(all);
+  const { readFile } = host;
+  host.readFile = (file) => sources.get(file)?.code ?? readFile(file);
+  const program = ts.createProgram([...sources.keys(), join(ROOT, 'test/install/docs/context.d.ts')], all, host);
+  return ts
+    .getPreEmitDiagnostics(program)
+    .map(
+      ({ file, messageText }) =>
+        `${sources.get(file?.fileName)?.place ?? file?.fileName}: ${ts.flattenDiagnosticMessageText(messageText, ' ')}`,
+    );
+}
+
+test('the TypeScript examples compile against the published types', (context) => {
+  needs(context, 'slow');
+  expect(typeErrors(blocksIn('ts', 'tsx'), { strict: true })).toEqual([]);
+  const wrong = { place: 'here', language: 'ts', code: 'faces({ minscore: 1 });' };
+  expect(typeErrors([wrong], { strict: true })).toEqual([expect.stringContaining('minscore')]);
+}, 180_000);
+
+test('so do the JavaScript examples', (context) => {
+  needs(context, 'slow');
+  expect(typeErrors(blocksIn('js'), { allowJs: true, checkJs: true })).toEqual([]);
+}, 180_000);
+
+test('the Python examples pass mypy', (context) => {
+  needs(context, 'slow', 'python');
+  const given = ['array', 'assembler', 'scaler', 'customers', 'spark'].map((name) => `${name}: Any`);
+  const imports = ['from typing import Any', 'from pyspark.ml import Pipeline', 'from inferloom_spark import *'];
+  const folder = scratchFolder(context);
+  const files = blocksIn('python').map(({ place, code }) => {
+    const file = join(folder, `${place.replace(/\W/g, '_')}.py`);
+    writeFileSync(file, [...imports, ...given, code].join('\n'));
+    return file;
+  });
+  const flags = [
+    '--ignore-missing-imports',
+    '--follow-imports=silent',
+    '--no-strict-optional',
+    '--cache-dir=/dev/null',
+  ];
+  const { status, stdout, stderr } = spawnSync(PYTHON, ['-m', 'mypy', ...flags, ...files], {
+    env: { ...process.env, MYPYPATH: join(ROOT, 'spark') },
+    encoding: 'utf8',
+  });
+  expect(status, stdout + stderr).toBe(0);
+}, 300_000);
+
+test('the JSON examples parse, whole or line by line', () => {
+  for (const { place, code } of blocksIn('json')) {
+    const values = /^\{.*\}\n\{/.test(code) ? code.trim().split('\n') : [code];
+    for (const value of values) expect(() => JSON.parse(value), place).not.toThrow();
+  }
+});

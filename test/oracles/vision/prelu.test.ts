@@ -1,0 +1,35 @@
+import ort from 'onnxruntime-node';
+import { expect, test } from 'vitest';
+import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { modelOf } from '../../../packages/formats/src/onnx/program';
+import { spellOutPrelu } from '../../../packages/formats/src/onnx/spell-out-prelu';
+import { seeded, uniform } from '../../support/random';
+
+async function run({ bytes }, pixels) {
+  const session = await ort.InferenceSession.create(bytes, { intraOpNumThreads: 1 });
+  const { y } = await session.run({ x: new ort.Tensor('float32', pixels, [2, 3, 9, 16]) });
+  await session.release();
+  return y.data;
+}
+
+test.each([
+  ['a slope a channel', 16, [16, 1, 1], true],
+  ['with a batch axis', 20, [1, 20, 1, 1], true],
+  ['one slope', 16, [1], false],
+  ['a slope a column', 16, [16], false],
+  ['channels that are not blocked', 6, [6, 1, 1], false],
+])("PRelu, %s, gives what ONNX Runtime's own does", async (_, channels, shape, isRewritten) => {
+  const random = seeded(channels);
+  const graph = new GraphBuilder();
+  const filters = { shape: [channels, 3, 3, 3], data: uniform(random, channels * 27, -1, 1) };
+  const map = graph.conv(graph.input('x', ['n', 3, 9, 16]), filters, undefined, { pad: 1 });
+  const slopes = graph.constant(uniform(random, Math.max(...shape), -1, 2), shape);
+  graph.output('y', graph.op('PRelu', [map, slopes]), ['n', channels, 9, 16]);
+  const original = graph.finish();
+  const rewritten = spellOutPrelu(original);
+  expect(modelOf(rewritten).graph.node.some(({ opType }) => opType === 'PRelu')).toBe(!isRewritten);
+
+  const pixels = uniform(random, 2 * 3 * 9 * 16, -1, 1);
+  const [expected, found] = [await run(original, pixels), await run(rewritten, pixels)];
+  expect(Math.max(...expected.map((value, i) => Math.abs(value - found[i])))).toBeLessThan(1e-5);
+});
