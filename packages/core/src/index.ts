@@ -1,6 +1,7 @@
 export * from './builder';
 export * from './config/options';
 export type * from './config/types';
+export type * from './engine';
 export * from './errors';
 export type * from './model';
 export * from './plan/graph';

@@ -1,5 +1,6 @@
+import type { LoadedModel } from '../engine';
 import { failure, locate } from '../errors';
-import type { LoadedModel, Model, Port, RowFilter, Tensors } from '../model';
+import type { Model, Port, RowFilter, Tensors } from '../model';
 import { quoted, suggest } from '../suggest';
 import { castTensor } from '../values/convert';
 import { describeValue } from '../values/kinds';

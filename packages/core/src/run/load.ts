@@ -1,5 +1,6 @@
+import type { LoadedModel } from '../engine';
 import { failure, locate } from '../errors';
-import type { LoadedModel, Model, ModelInfo } from '../model';
+import type { Model, ModelInfo } from '../model';
 import type { Captured } from '../plan/parts';
 import { type Plan, type PlanNode, type PlannedModel, type StepNode, stepsOf } from '../plan/plan';
 import { type BatchOptions, type Binding, batchModel } from './batching';
