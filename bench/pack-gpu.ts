@@ -1,4 +1,4 @@
-// Packs the GPU benchmark with all that it needs but a Vulkan driver: see docs/gpu-benchmark.md.
+// Packs the GPU benchmark with all that it needs but a Vulkan driver: see docs/reference/gpu-benchmark.md.
 import { execFileSync } from 'node:child_process';
 import { renameSync, rmSync, statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';

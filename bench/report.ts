@@ -1,4 +1,4 @@
-// Measures every speed, size and memory target, and writes the tables and the chart into docs/performance.md.
+// Measures every speed, size and memory target, and writes the tables and the chart into docs/reference/performance.md.
 import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -13,7 +13,7 @@ import { tableOf } from './table';
 import { judge, targetTable } from './targets';
 import { withVisits } from './visits';
 
-const PAGE = join(ROOT, 'docs/performance.md');
+const PAGE = join(ROOT, 'docs/reference/performance.md');
 
 const networks = await timeNetworks({ only: [] });
 const { hardware, downloads, frames } = await inArena([], async (open, browser, server) => {
@@ -47,4 +47,4 @@ for (const [name, text] of Object.entries(sections)) {
 }
 await writeFile(PAGE, page);
 execFileSync('npx', ['biome', 'format', '--write', PAGE], { cwd: ROOT });
-await writeFile(join(ROOT, 'docs/performance.svg'), drawChart(targets));
+await writeFile(join(ROOT, 'docs/reference/performance.svg'), drawChart(targets));

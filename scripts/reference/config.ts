@@ -25,8 +25,8 @@ const step = entryOf(keyOf(root, 'steps'));
 const parts = [
   '# Config keys',
   '<!-- Written by "npm run docs" from the schema. Change that, not this file. -->',
-  ...section('A config', '[config.md](config.md) explains how these work together.', root),
-  ...section('A model', 'An entry of `models` is a [source](models.md#sources), or has these keys.', model),
+  ...section('A config', '[config.md](../guides/config.md) explains how these work together.', root),
+  ...section('A model', 'An entry of `models` is a [source](../guides/models.md#sources), or has these keys.', model),
   ...section("A model's `graph`", 'For [TensorFlow](formats/tensorflow.md) models.', keyOf(model, 'graph')),
   ...section('A step or a group', 'An entry of `steps`. Each step has [options of its own](steps.md).', step),
   ...section('A condition', '`when` is a reference, or has these keys.', longFormOf(keyOf(step, 'when'))),

@@ -4,8 +4,8 @@ import { CONFIG_REFERENCE } from './config.ts';
 import { STEP_REFERENCE } from './steps.ts';
 
 for (const [page, text] of Object.entries({
-  'docs/config-keys.md': CONFIG_REFERENCE,
-  'docs/steps.md': STEP_REFERENCE,
+  'docs/reference/config-keys.md': CONFIG_REFERENCE,
+  'docs/reference/steps.md': STEP_REFERENCE,
 })) {
   if (!process.argv.includes('--check')) await writeFile(page, text);
   else if ((await readFile(page, 'utf8')).replaceAll('\r\n', '\n') !== text) {

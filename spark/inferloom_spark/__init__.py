@@ -1,4 +1,4 @@
-"""Scores a Spark DataFrame with an inferloom pipeline. See docs/spark.md."""
+"""Scores a Spark DataFrame with an inferloom pipeline. See docs/guides/spark.md."""
 
 from .transformer import InferloomTransformer
 

@@ -1,4 +1,4 @@
-// The LFW protocol of docs/gallery.md. It takes the library as an argument and needs no model itself.
+// The LFW protocol of docs/reference/accuracy.md. It takes the library as an argument and needs no model itself.
 import { createHash } from 'node:crypto';
 import { seeded } from '../support/random';
 

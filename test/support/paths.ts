@@ -46,7 +46,7 @@ export const otherRuntime = (name: 'deno' | 'bun') => join(ROOT, '.cache/runtime
 const NEEDS = {
   data: [existsSync(YUNET) && existsSync(SFACE), 'needs the evaluation data: see docs/testing.md'],
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
-  triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/kserve.md'],
+  triton: [existsSync(TRITON_PYTHON), 'needs tritonclient: see docs/reference/kserve.md'],
   tensorflow: [existsSync(TENSORFLOW_PYTHON), 'needs TensorFlow: see docs/testing.md'],
   java: [existsSync(dl4jClassPath('0.9.1')), 'needs Java and DL4J: run test/oracles/dl4j/oracle/class-paths.sh'],
   jdk: [hasProgram('javac'), 'needs a JDK of version 17 or later'],
@@ -58,8 +58,11 @@ const NEEDS = {
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],
   bun: [existsSync(otherRuntime('bun')), 'needs Bun: run "npm install --prefix .cache/runtimes bun"'],
-  firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/browsers.md'],
-  webkit: [hasProgram('WebKitWebDriver') && hasProgram('Xvfb'), 'needs WebKitGTK and Xvfb: see docs/browsers.md'],
+  firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/reference/browsers.md'],
+  webkit: [
+    hasProgram('WebKitWebDriver') && hasProgram('Xvfb'),
+    'needs WebKitGTK and Xvfb: see docs/reference/browsers.md',
+  ],
   slow: [process.env.INFERLOOM_ALL_TESTS === '1', 'is slow: run it with "npm test -- --all"'],
 };
 

@@ -65,7 +65,7 @@ const EXPORTS = join(ROOT, '.cache/exports');
 
 test("PyTorch's exports of MobileNet, YOLO, SSD and others agree with ONNX Runtime", LONG, async (context) => {
   needs(context, 'slow');
-  if (!existsSync(EXPORTS)) context.skip('needs the exports: see docs/compiler.md');
+  if (!existsSync(EXPORTS)) context.skip('needs the exports: see docs/reference/compiler.md');
   for (const name of readdirSync(EXPORTS)) {
     const program = await read(join(EXPORTS, name));
     await expectAgreement(engineFor(TARGETS.relaxed, 2), { program, x: inputFor(program, 1) }, 1e-3, name);

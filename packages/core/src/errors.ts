@@ -1,4 +1,4 @@
-/** Stable names for what can go wrong. `docs/errors.md` explains each. */
+/** Stable names for what can go wrong. `docs/reference/errors.md` explains each. */
 export type ErrorCode =
   | 'invalid-config'
   | 'invalid-options'

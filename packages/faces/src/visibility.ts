@@ -1,4 +1,4 @@
-// Whether an aligned face is lit, and whether its eyes and mouth show. docs/gallery.md has the measurements.
+// Whether an aligned face is lit, and whether its eyes and mouth show. docs/reference/accuracy.md has the measurements.
 import { type Image, toCpu } from '@inferloom/core';
 import { type AlignedFace, type Framing, standardFraming } from './embedders';
 import { alignFace } from './steps/align';

@@ -30,7 +30,7 @@ export function damaged({ address, bytes }: ModelFiles, what: string, cause?: un
   return failure(
     'invalid-model',
     reason,
-    'If it was cut off or altered, get it again; else see docs/formats.md for the formats.',
+    'If it was cut off or altered, get it again; else see docs/reference/formats.md for the formats.',
     cause,
   );
 }

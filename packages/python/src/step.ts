@@ -81,7 +81,7 @@ export const pythonStep = (place?: PythonPlace) =>
   defineStep({
     name: 'python.run',
     description:
-      'Runs Python code in a process of your own interpreter. Its inputs and outputs are the variables that the options name: see [python.md](python.md).',
+      'Runs Python code in a process of your own interpreter. Its inputs and outputs are the variables that the options name: see [python.md](../guides/python.md).',
     options: pythonOptions,
     needsServer: place && findHindrance(place),
     inputs: { '*': 'json' },

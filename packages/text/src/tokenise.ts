@@ -22,7 +22,7 @@ const MAX_TOKENS = 2 ** 24;
 export const tokenise = defineStep({
   name: 'text.tokenise',
   description:
-    'Turns a text, or a list of them, into tensors `[N,T]` of token ids, their mask and their segments. See [text.md](text.md).',
+    'Turns a text, or a list of them, into tensors `[N,T]` of token ids, their mask and their segments. See [text.md](../guides/text.md).',
   options: options({
     tokeniser: described('The entry under `models` that is a `tokenizer.json` or a WordPiece `vocab.txt`.', z.string()),
     specialTokens: withDefault('Adds `[CLS]` and `[SEP]`, or whatever the tokeniser has.', z.boolean(), true),

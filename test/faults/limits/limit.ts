@@ -1,7 +1,7 @@
 /** A call of test/faults/capped/calls.ts, and its arguments. */
 type Call = [name: string, ...args: unknown[]];
 
-/** A row of docs/limits.md. */
+/** A row of docs/reference/limits.md. */
 export interface Limit {
   what: string;
   /** A size that works, where one can be tried, and one that is refused: by default, one more. */

@@ -1,4 +1,4 @@
-// Each limit of docs/limits.md, from both sides, in a process with a cap on its memory and time.
+// Each limit of docs/reference/limits.md, from both sides, in a process with a cap on its memory and time.
 import { once } from 'node:events';
 import { mkdtempSync, rmSync, truncateSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';

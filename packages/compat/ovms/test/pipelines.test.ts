@@ -211,7 +211,7 @@ test('with several to choose from, one must be named', async () => {
 });
 
 test("the manual's module gets its params, and a shard that it drops leaves every output", async () => {
-  const [, code] = /```js\n(import \{ defineStep.*?)```/s.exec(readFileSync(join(ROOT, 'docs/ovms.md'), 'utf8'));
+  const [, code] = /```js\n(import \{ defineStep.*?)```/s.exec(readFileSync(join(ROOT, 'docs/guides/ovms.md'), 'utf8'));
   const dropping = code
     .replace("'zod'", JSON.stringify(join(ROOT, 'node_modules/zod/index.js')))
     .replace('{ defineStep,', '{ defineStep, drop,')

@@ -1,4 +1,4 @@
-// The binary form of values: docs/server.md has its layout.
+// The binary form of values: docs/guides/server.md has its layout.
 import { failure } from '../errors';
 import { type Image, isImage } from './image';
 import { isRecord } from './kinds';

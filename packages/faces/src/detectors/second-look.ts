@@ -1,5 +1,5 @@
 // YuNet gives a dog, a bundle of cables and an upside-down face scores of up to 0.9, and the last wrong landmarks.
-// A second look at a crop tells them from upright faces. docs/accuracy.md has the measurements.
+// A second look at a crop tells them from upright faces. docs/reference/accuracy.md has the measurements.
 import { overlap } from '@inferloom/vision/boxes/box';
 import { DOUBTFUL_BELOW, type FoundFace } from '../face';
 import { faceSize } from '../view';

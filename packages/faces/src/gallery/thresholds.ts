@@ -25,7 +25,7 @@ const DEFAULT_FALSE_MATCH_RATE = 0.01;
 /** The share of pairs of different people that pass the pair threshold. No other threshold is looser. */
 export const PAIR_RATE = 0.001;
 
-// Both were measured on LFW: see docs/gallery.md.
+// Both were measured on LFW: see docs/reference/accuracy.md.
 const BUILT_IN: Calibration[] = [
   { space: 'dlib-resnet', centre: 0.52927, spread: 0.05116 },
   { space: 'sface', centre: 1.4864, spread: 0.093 },

@@ -24,7 +24,7 @@ const notNegative = z.number().check(z.gte(0));
 /** It takes no second look, and gives most sideways faces less than this. */
 const BLAZEFACE_DOUBTFUL = 0.8;
 
-// docs/gallery.md has the measurements behind the defaults.
+// docs/reference/accuracy.md has the measurements behind the defaults.
 export const assess = defineStep({
   name: 'faces.assess',
   description:

@@ -9,7 +9,7 @@ const MOST_MISSED = 3;
 /** In face widths, from where its motion would have taken it. */
 const REACH = 1.5;
 const MOST_GROWTH = 1.6;
-/** docs/streams.md has the measurements behind this. */
+/** docs/reference/accuracy.md has the measurements behind this. */
 const SAME_LOOK = 0.8;
 
 /** A name needs several views that agree, and views a frame apart would say the same thing twice. */

@@ -16,7 +16,7 @@ const [CONFIGURATION, COEFFICIENTS, NORMALISER] = ['configuration.json', 'coeffi
 
 const REMEDIES: Remedies = {
   'invalid-model': 'If the zip was cut off or altered, get it again. If the model has "shapes", check them.',
-  'unsupported-model': 'See docs/formats/dl4j.md for what is.',
+  'unsupported-model': 'See docs/reference/formats/dl4j.md for what is.',
 };
 const WITHOUT_NORMALISER = 'Set "normaliser: skip" on the model, and scale its inputs yourself.';
 

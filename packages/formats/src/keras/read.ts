@@ -14,7 +14,8 @@ import { checkTypes, translate } from './translate';
 import { takeArchiveWeights, takeH5Weights } from './weights';
 
 const REMEDIES: Partial<Remedies> = {
-  'unsupported-model': 'See docs/formats/keras.md for what is, or export the model as a SavedModel or to ONNX.',
+  'unsupported-model':
+    'See docs/reference/formats/keras.md for what is, or export the model as a SavedModel or to ONNX.',
 };
 
 function writerOf(version: unknown, backend?: string): Writer {

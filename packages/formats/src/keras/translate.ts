@@ -23,7 +23,7 @@ export function checkTypes(model: Layer): void {
   throw failure(
     'unsupported-model',
     `${isModel(model) ? 'these layers are' : 'this kind of model is'} not supported: ${named.join(', ')}${types.length > MOST_LISTED ? ', …' : ''}.`,
-    'A Lambda, a custom layer or a subclassed model is Python code, which the file cannot run alone. Rebuild it from the layers in docs/formats/keras.md, or export the model as a SavedModel or to ONNX.',
+    'A Lambda, a custom layer or a subclassed model is Python code, which the file cannot run alone. Rebuild it from the layers in docs/reference/formats/keras.md, or export the model as a SavedModel or to ONNX.',
   );
 }
 

@@ -9,7 +9,7 @@ import { checkTypes, everyLayer, translate } from './translate';
 const REMEDIES: Remedies = {
   'invalid-model': 'If the .xml or its .bin was cut off or altered, get both again.',
   'unsupported-model':
-    'See docs/formats/openvino.md for what is. The ONNX file that the IR was made from may run as it is.',
+    'See docs/reference/formats/openvino.md for what is. The ONNX file that the IR was made from may run as it is.',
 };
 const RESHAPED = 'Give "shapes" that the network can take: it may have sizes of its own built in.';
 

@@ -14,7 +14,7 @@ import { type Element, parsePmml, required } from './xml';
 
 const REMEDIES: Remedies = {
   'invalid-model': 'If the file was cut off or altered, get it again, or export the model anew.',
-  'unsupported-model': 'See docs/formats/pmml.md for what is.',
+  'unsupported-model': 'See docs/reference/formats/pmml.md for what is.',
 };
 
 type Field = [name: string, column: Column, labels?: string[]];

@@ -18,7 +18,7 @@ import { SHAPES } from './operators/shapes';
 export const OPERATORS = new Map(Object.entries({ ...ELEMENTWISE, ...LAYERS, ...REDUCTION, ...SHAPES }));
 
 const REMEDIES: Partial<Remedies> = {
-  'unsupported-model': 'See docs/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
+  'unsupported-model': 'See docs/reference/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
 };
 
 function inputsOf(variables: Variable[], needs: ModelNeeds): Named[] {

@@ -13,7 +13,7 @@ import { type Model, type Port, translate } from './translate';
 
 const REMEDIES: Partial<Remedies> = {
   'unsupported-model':
-    'See docs/formats/tensorflow.md for what is. With "graph.feeds" and "graph.fetches", the rest of the graph can run.',
+    'See docs/reference/formats/tensorflow.md for what is. With "graph.feeds" and "graph.fetches", the rest of the graph can run.',
 };
 
 /** Translates a frozen graph, or a SavedModel given its saved_model.pb. */

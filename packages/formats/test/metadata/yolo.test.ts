@@ -8,7 +8,7 @@ import { readModel } from '../../src/read-model';
 import { classifier, onnx, plain } from './models';
 import { open } from './open';
 
-const manual = readFileSync(new URL('../../../../docs/getting-started.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../../../../docs/recipes/own-model.md', import.meta.url), 'utf8');
 const CONFIG = parse(/```yaml\n([^`]*decodeYolo[^`]*)```/.exec(manual)[1]);
 
 // The keys, their spelling and the shapes are those of exports by Ultralytics 8.4.190, with fewer classes and boxes.

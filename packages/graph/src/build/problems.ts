@@ -5,7 +5,7 @@ export type Remedies = Record<'invalid-model' | 'unsupported-model', string>;
 
 const GENERAL: Remedies = {
   'invalid-model': 'If the file was cut off or altered, get it again.',
-  'unsupported-model': 'See docs/formats.md for what is, or export the model to ONNX.',
+  'unsupported-model': 'See docs/reference/formats.md for what is, or export the model to ONNX.',
 };
 
 /** Ends the translation of a file that its own tool would refuse too. */

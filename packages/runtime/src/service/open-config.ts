@@ -136,7 +136,7 @@ async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSe
         enough: MAX_CONFIG_BYTES,
       }));
   if (MODEL_FILE.test(url.pathname)) {
-    const remedy = 'Name it under "models" in a config: see "A model of your own" in docs/getting-started.md.';
+    const remedy = 'Name it under "models" in a config: see docs/recipes/own-model.md.';
     throw failure('invalid-config', `${address} is a model, not a config.`, remedy);
   }
   if (bytes.length > MAX_CONFIG_BYTES) {

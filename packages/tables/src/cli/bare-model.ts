@@ -25,7 +25,8 @@ export function isModel(target: string): boolean {
 export async function configFor(source: string, cache: boolean): Promise<BareModel> {
   const request = { model: 'model', base: workingFolder() };
   const { program, sets } = await fetchModel(new ModelStore(nodeStore, { cache }), { source, needs: {} }, request);
-  if (program.format !== 'onnx') throw failure('invalid-options', `${source} needs a config.`, 'See docs/config.md.');
+  if (program.format !== 'onnx')
+    throw failure('invalid-options', `${source} needs a config.`, 'See docs/guides/config.md.');
   await Promise.all(sets.map(({ files }) => files.keep()));
   const inputs = program.inputs.map(({ name }, index) => [`in${index}`, name] as const);
   const outputs = program.outputs.map(({ name }, index) => [`out${index}`, name] as const);

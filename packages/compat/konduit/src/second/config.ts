@@ -45,7 +45,7 @@ export async function translateSecond(
     file.notice(
       'customEndpoints',
       'These are Java classes, and are not served.',
-      'Mount routes of your own: see docs/server.md.',
+      'Mount routes of your own: see docs/guides/server.md.',
     );
 
   const survey = new Survey(builder);

@@ -90,7 +90,7 @@ export const custom = defineStep({
   outputs: { records: RECORDS },
   async load({ options: { module } }) {
     if (!module.startsWith('file:')) {
-      const remedy = 'In a page, write it as a step of your own: see docs/konduit.md.';
+      const remedy = 'In a page, write it as a step of your own: see docs/guides/konduit.md.';
       throw failure(
         'invalid-config',
         `The module ${module} is not a local file, and code is never downloaded.`,

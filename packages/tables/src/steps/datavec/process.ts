@@ -43,7 +43,7 @@ function compile(process: Spec): Process {
   ];
   if (unknown.length > 0) {
     const reason = `The process has ${quoted([...new Set(unknown)])}, which cannot be run.`;
-    throw failure('unsupported-model', reason, 'Do that in another step. docs/transforms.md lists what can.');
+    throw failure('unsupported-model', reason, 'Do that in another step. docs/reference/transforms.md lists what can.');
   }
 
   const initial = checked(schema.specs('columns').map(readColumn));
