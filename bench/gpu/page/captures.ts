@@ -3,8 +3,8 @@
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
 import { fromBinary } from '@bufbuild/protobuf';
 import type * as Ort from 'onnxruntime-web';
-import { ONNX_TYPES } from '../../../packages/formats/src/onnx/element-types';
 import { ModelSchema } from '../../../packages/formats/src/onnx/onnx_pb';
+import { ONNX_TYPES } from '../../../packages/graph/src/element-types';
 import { importOrt } from './ort';
 
 const FORMS = ['not captured', 'captured in float32', 'captured in float16'] as const;

@@ -1,6 +1,6 @@
 import { create } from '@bufbuild/protobuf';
 import { type ElementType, failure, type OnnxProgram } from '@inferloom/core';
-import { ONNX_TYPES } from './element-types';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { decodeGraph, readsOf } from './graph';
 import {
   AttributeSchema,

@@ -1,6 +1,6 @@
 import { create, type MessageInitShape } from '@bufbuild/protobuf';
 import type { ElementType, OnnxProgram, TensorData } from '@inferloom/core';
-import { ONNX_TYPES } from './element-types';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import {
   type AttributeSchema,
   GraphSchema,

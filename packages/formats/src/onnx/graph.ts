@@ -1,7 +1,7 @@
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { type OnnxProgram, sizeOf } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { unpackedBy } from './blocks';
-import { ONNX_TYPES } from './element-types';
 import type { Attribute, Node, Tensor } from './onnx_pb';
 import { modelOf } from './program';
 

@@ -1,6 +1,6 @@
 import type { OnnxProgram } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { Draft, edited, intAttribute } from './draft';
-import { ONNX_TYPES } from './element-types';
 import { isStandard } from './graph';
 import type { Node } from './onnx_pb';
 

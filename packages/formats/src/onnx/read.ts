@@ -7,8 +7,8 @@ import {
   type OnnxProgram,
   type Port,
 } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { damaged, type ReadModel } from '../format';
-import { ONNX_TYPES } from './element-types';
 import { readsOf } from './graph';
 import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type Value } from './onnx_pb';
 import { programOf } from './program';

@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import type { ModelNeeds } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { reshaped } from '../shapes';
-import { ONNX_TYPES } from './element-types';
 import { type Dimension, type Graph, type Node, ShapeSchema, type Tensor, TensorSchema, type Value } from './onnx_pb';
 
 /** A string names a free length, and `undefined` is one that is not known. */

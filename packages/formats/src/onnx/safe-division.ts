@@ -1,7 +1,7 @@
 import { create } from '@bufbuild/protobuf';
 import type { OnnxProgram } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { edited, intAttribute } from './draft';
-import { ONNX_TYPES } from './element-types';
 import { decodeGraph, isStandard } from './graph';
 import { AttributeSchema, type Graph, type Node, NodeSchema } from './onnx_pb';
 import { modelOf, programOf } from './program';

@@ -1,6 +1,6 @@
 import type { OnnxProgram } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { attributeOf, Draft, edited } from './draft';
-import { ONNX_TYPES } from './element-types';
 import type { Node } from './onnx_pb';
 
 /** A copy in which each reader of an int8 constant, or of what is dequantised from one, has its own. */

@@ -1,6 +1,7 @@
 // As much of ONNX's type inference as it takes to follow integers through a graph. A type that it tells is certain.
+
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { attributeOf } from './draft';
-import { ONNX_TYPES } from './element-types';
 import { isStandard } from './graph';
 import type { Graph, Node } from './onnx_pb';
 

@@ -1,8 +1,8 @@
 import { create } from '@bufbuild/protobuf';
 import type { OnnxProgram } from '@inferloom/core';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import type { ReadModel } from '../format';
 import { attributeOf, edited } from './draft';
-import { ONNX_TYPES } from './element-types';
 import { isStandard } from './graph';
 import { type Graph, type Node, NodeSchema, OperatorSetSchema, ValueSchema } from './onnx_pb';
 import { modelOf, programOf } from './program';

@@ -3,7 +3,7 @@ import { unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import { checkShape, emit, type Value } from '@inferloom/graph/build/value';
-import { ONNX_TYPES } from '../onnx/element-types';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { reshaped, type Shape } from '../shapes';
 import { Attributes } from './attributes';
 import { storedType, typeNamed } from './constants';

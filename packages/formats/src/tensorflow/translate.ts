@@ -4,7 +4,7 @@ import { type Dim, isKnown, unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import { checkShape, emit, nodesFor, type Value } from '@inferloom/graph/build/value';
-import { ONNX_TYPES } from '../onnx/element-types';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { reshaped } from '../shapes';
 import type { Document } from './document';
 import { type End, endsOf } from './ends';

@@ -1,6 +1,6 @@
 import { ARRAY_OF, type ElementType } from '@inferloom/core';
-import { ONNX_TYPES } from '@inferloom/formats/onnx/element-types';
 import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
+import { ONNX_TYPES } from '../element-types';
 import { broadcastShapes, type Dim, isKnown, product, quotient, unknown } from './dims';
 import { invalid } from './problems';
 import { broadcastStrides, walker } from './strides';
