@@ -7,7 +7,7 @@ const INTRODUCTION = `# Steps
 
 <!-- Written by "npm run docs" from the steps' own definitions. Change those, not this file. -->
 
-A config names a step after \`use\`, gives its options under \`with\` and connects its inputs under \`in\`: see [config.md](../guides/config.md). A name that ends in \`?\` is optional, and \`*\` stands for any name. To add a step, see [own-steps.md](own-steps.md).`;
+A config names a step after \`use\`, gives its options under \`with\` and connects its inputs under \`in\`: see [config.md](../guides/config.md). A name that ends in \`?\` is optional, and \`*\` stands for any name. To add a step, see [own-steps.md](../guides/own-steps.md).`;
 
 /** Records that many steps pass on. */
 const RECORDS: Record<string, string> = {
