@@ -1,6 +1,11 @@
 // The yardstick: a hand-tiled matrix product whose operands stay in cache. It shares no kernel with the compiler.
-import { i16x8, i32, i32x4, local, repeat, several, times, v128 } from '../packages/compiler/src/wasm/code';
-import { assembleFunction, assembleModule, createMemory, instantiate } from '../packages/compiler/src/wasm/module';
+import { i16x8, i32, i32x4, local, repeat, several, times, v128 } from '../packages/compiler/src/wasm/assembler/code';
+import {
+  assembleFunction,
+  assembleModule,
+  createMemory,
+  instantiate,
+} from '../packages/compiler/src/wasm/assembler/module';
 
 const [ROWS, WORDS, COLUMNS] = [60, 128, 64];
 const [TILE_ROWS, UNROLLED] = [5, 4];

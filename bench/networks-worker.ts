@@ -1,7 +1,7 @@
 // Runs one engine for bench/networks.ts, in a worker. The compiler's helpers run this script too.
 
-import { createHelper } from '../packages/compiler/src/helper';
-import { targetOf } from '../packages/compiler/src/wasm/target';
+import { targetOf } from '../packages/compiler/src/wasm/emit/target';
+import { createHelper } from '../packages/compiler/src/wasm/run/helper';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
 import { readOnnx } from '../packages/formats/src/onnx/read';
 import { seeded, uniform } from '../test/support/random';

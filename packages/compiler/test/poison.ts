@@ -1,10 +1,10 @@
 import { decodeGraph } from '../../formats/src/onnx/graph';
-import { compile } from '../src/compile';
-import { execute } from '../src/job';
-import { lower } from '../src/lower/lower';
-import { mapsUnder } from '../src/lower/tail';
-import { openSession } from '../src/session';
-import { PAGE_BYTES } from '../src/wasm/module';
+import { lower } from '../src/schedule/lower/lower';
+import { mapsUnder } from '../src/schedule/lower/tail';
+import { PAGE_BYTES } from '../src/wasm/assembler/module';
+import { compile } from '../src/wasm/emit/emit';
+import { execute } from '../src/wasm/run/job';
+import { openSession } from '../src/wasm/run/session';
 
 /** Bytes that make NaN, which shows through a zero weight, and 5e36, which wins a maximum. */
 const POISONS = [0xff, 0x7c];

@@ -4,7 +4,7 @@ import { expect } from 'vitest';
 import { lacking } from '../../../test/support/paths';
 import { compiledEngine } from '../../engines/src/compiled/engine';
 import { onnxEngine } from '../../engines/src/onnx/engine';
-import { hasRelaxedSimd, targetOf } from '../src/wasm/target';
+import { hasRelaxedSimd, targetOf } from '../src/wasm/emit/target';
 import { errorOf } from './drawing';
 
 // Node 20 has relaxed SIMD only behind a flag.

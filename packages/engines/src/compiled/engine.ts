@@ -1,11 +1,11 @@
-import { compile } from '@inferloom/compiler/compile';
-import { threadCrew, workerCrew } from '@inferloom/compiler/crew';
 import { refuse } from '@inferloom/compiler/errors';
-import type { Helper } from '@inferloom/compiler/helper';
-import { lower } from '@inferloom/compiler/lower/lower';
-import { mapsUnder } from '@inferloom/compiler/lower/tail';
-import { openSession } from '@inferloom/compiler/session';
-import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/target';
+import { lower } from '@inferloom/compiler/schedule/lower/lower';
+import { mapsUnder } from '@inferloom/compiler/schedule/lower/tail';
+import { compile } from '@inferloom/compiler/wasm/emit/emit';
+import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/emit/target';
+import type { Helper } from '@inferloom/compiler/wasm/run/helper';
+import { threadCrew, workerCrew } from '@inferloom/compiler/wasm/run/pool';
+import { openSession } from '@inferloom/compiler/wasm/run/session';
 import type { Engine, OnnxProgram, Session } from '@inferloom/core';
 import { decodeGraph } from '@inferloom/formats/onnx/graph';
 import type { ThreadedSession } from '../choose';

@@ -1,4 +1,4 @@
 import { parentPort } from 'node:worker_threads';
-import { createHelper } from '@inferloom/compiler/helper';
+import { createHelper } from '@inferloom/compiler/wasm/run/helper';
 
 parentPort?.on('message', createHelper());

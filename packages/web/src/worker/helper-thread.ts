@@ -1,4 +1,4 @@
-import { createHelper, type HelperMessage } from '@inferloom/compiler/helper';
+import { createHelper, type HelperMessage } from '@inferloom/compiler/wasm/run/helper';
 import type { ThreadNotice } from '../thread-protocol';
 
 const handle = createHelper();

@@ -1,4 +1,4 @@
-import type { Helper } from '@inferloom/compiler/helper';
+import type { Helper } from '@inferloom/compiler/wasm/run/helper';
 import { THREAD_FAILED, type ThreadNotice } from '../thread-protocol';
 
 /**

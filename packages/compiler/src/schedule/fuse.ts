@@ -1,0 +1,110 @@
+// Lowering gives every operator a layer of its own. This pass moves the work on single elements into
+// the epilogue of the layer that makes them, and explicit padding into the convolution that follows.
+// A layer that may broadcast stays apart, since the layer before would have to make more pixels than it has.
+import {
+  type CopyLayer,
+  countReads,
+  type FeatureMap,
+  isPadded,
+  type Layer,
+  neededFor,
+  type Operation,
+  type Pads,
+} from '../program/program';
+
+const takesAllChannels = ({ input, output, count, rest }: CopyLayer): boolean =>
+  rest.length === 0 && count === input.channels && count === output.channels;
+const onlyPads = (layer?: Layer): layer is CopyLayer =>
+  layer?.kind === 'copy' && takesAllChannels(layer) && layer.factor.every((each) => each === 1);
+const isElementwise = (layer?: Layer): layer is CopyLayer => onlyPads(layer) && !isPadded(layer.pads);
+
+export function fuse(all: Layer[], results: FeatureMap[]): Layer[] {
+  const layers = neededFor(results, all);
+  const reads = countReads(layers, results);
+  const fused: Layer[] = [];
+  const positionOf = (map?: FeatureMap): number => fused.findLastIndex(({ output }) => output === map);
+  /** The layer that writes a map, if just one reads it. */
+  const soleWriter = (map?: FeatureMap): Layer | undefined =>
+    map && reads.get(map) === 1 ? fused[positionOf(map)] : undefined;
+  const remove = (layer: Layer): void => void fused.splice(fused.indexOf(layer), 1);
+  /** Both operations commute. */
+  const orders = ({ input, other }: Layer): [FeatureMap, FeatureMap | undefined][] =>
+    other
+      ? [
+          [input, other],
+          [other, input],
+        ]
+      : [[input, other]];
+
+  function findGate(layer: CopyLayer): void {
+    if (layer.epilogue[0]?.kind !== 'mul') return;
+    for (const [x, second] of orders(layer)) {
+      const gate = soleWriter(second);
+      if (!isElementwise(gate) || gate.other || gate.input !== x) continue;
+      remove(gate);
+      reads.set(x, (reads.get(x) as number) - 1);
+      Object.assign(layer, { input: x, other: undefined, epilogue: [{ kind: 'gate', by: gate.epilogue }] });
+      return;
+    }
+  }
+
+  function joinWriter(layer: CopyLayer): boolean {
+    for (const [x, other] of orders(layer).sort(([a], [b]) => positionOf(b) - positionOf(a))) {
+      const writer = soleWriter(x);
+      if (!writer || !canTake(writer, layer.epilogue, other)) continue;
+      // It must wait for its second operand.
+      if (positionOf(other) > positionOf(x)) {
+        remove(writer);
+        fused.push(writer);
+      }
+      for (const operation of layer.epilogue) append(writer, operation);
+      writer.other ??= other;
+      writer.output = layer.output;
+      return true;
+    }
+    return false;
+  }
+
+  for (const layer of layers) {
+    const before = soleWriter(layer.input);
+    if (isElementwise(layer)) {
+      findGate(layer);
+      if (!layer.isBroadcast && joinWriter(layer)) continue;
+    } else if ('filters' in layer && onlyPads(before) && before.epilogue.length === 0) {
+      remove(before);
+      const pads = layer.window.pads.map((pad, side) => pad + (before.pads[side] as number)) as unknown as Pads;
+      Object.assign(layer, { input: before.input, window: { ...layer.window, pads } });
+    }
+    fused.push(layer);
+  }
+  return fused;
+}
+
+function canTake(writer: Layer, operations: Operation[], other?: FeatureMap): boolean {
+  // The zeros that a copy adds skip its epilogue, and its parts would each need their own constants.
+  if (writer.kind === 'copy' && (isPadded(writer.pads) || writer.count < writer.output.channels))
+    return operations.every(({ kind }) => kind === 'round');
+  return !other || (!writer.other && writer.kind !== 'import');
+}
+
+function append(layer: Layer, operation: Operation): void {
+  const last = layer.epilogue.at(-1);
+  if (operation.kind === 'affine') {
+    const scaled = (values: Float32Array) => values.map((value, i) => value * (operation.scale[i] as number));
+    const shifted = (values: Float32Array) => scaled(values).map((value, i) => value + (operation.shift[i] as number));
+    if (last?.kind === 'affine') {
+      layer.epilogue.splice(-1, 1, { kind: 'affine', scale: scaled(last.scale), shift: shifted(last.shift) });
+      return;
+    }
+    if (!last && 'filters' in layer) {
+      Object.assign(layer, { scale: scaled(layer.scale), bias: shifted(layer.bias) });
+      return;
+    }
+  }
+  // Rounding has limits of its own, which can do the work of a ReLU before it.
+  if (operation.kind === 'round' && last?.kind === 'clip' && last.least === 0 && last.most === Infinity) {
+    layer.epilogue.splice(-1, 1, { ...operation, least: 0 });
+    return;
+  }
+  layer.epilogue.push(operation);
+}

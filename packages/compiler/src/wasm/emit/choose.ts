@@ -1,0 +1,66 @@
+// Chooses how each map is stored, and the method of each convolution.
+
+import { BLOCK, type ConvLayer, type FeatureMap, type Layer, readsOf, roundUp } from '../../program/program';
+import { partsOf } from '../kernels/copy';
+import type { Dot } from './target';
+
+/** In multiply-adds: transforming one channel of one position, and fetching a byte of weights for one image. */
+const [TRANSFORM_COST, FETCH_COST] = [8, 1.4];
+
+const isConv = (layer: Layer): layer is ConvLayer => layer.kind === 'conv';
+
+/** Gives the dot product for the layers that work in integers. */
+export function chooseForms(layers: Layer[], results: FeatureMap[], dots: Dot[]): Dot {
+  const unbounded = layers.filter(isConv).filter(({ filters }) => !filters.sumsFitShorts);
+  const largest = Math.max(0, ...unbounded.map(({ filters }) => filters.largest ?? 0));
+  const dot = dots.find(({ largestWeight }) => largest <= largestWeight) as Dot;
+
+  for (const layer of layers) {
+    const { output: map } = layer;
+    const readers = layers.filter((each) => readsOf(each).includes(map));
+    const products = readers.filter(isConv).filter(({ input }) => input === map);
+    const isResult = results.includes(map);
+
+    // Integers are for the matrix products. Every other kernel reads either form, but floats sooner.
+    const last = layer.epilogue.at(-1);
+    if (last?.kind === 'round' && !isResult && products.length > 0 && products.every(isIntegral)) {
+      const zero = { uint8: last.zero, int8: last.zero - 128, int16: 0 }[dot.activations];
+      map.integers = { type: dot.activations, scale: last.scale, zero };
+    }
+
+    const ends = layer.kind === 'copy' ? partsOf(layer).map(({ to, count }) => to + roundUp(count, 4)) : [];
+    map.lanes = roundUp(Math.max(map.channels, ...ends), BLOCK);
+    // A matrix product reads single words, so a picture's few channels need no padding for it.
+    const isForProducts = !isResult && readers.every((each) => isConv(each) && each.other !== map);
+    if (layer.kind === 'import' && map.channels <= 4 && isForProducts) map.lanes = map.integers ? 4 : map.channels;
+  }
+
+  for (const layer of layers) {
+    if (!('filters' in layer)) continue;
+    layer.winograd = winogradTile(layer);
+    layer.input.border = Math.max(layer.input.border, ...layer.window.pads, layer.winograd ? 1 : 0);
+  }
+  return dot;
+}
+
+/** The products of so many bytes cannot overflow a 32-bit sum. */
+const DEEPEST = 2 ** 31 / (255 * 128);
+
+function isIntegral({ filters, input, groups, window: { size } }: ConvLayer): boolean {
+  return filters.largest !== undefined && (input.channels / groups) * size[0] * size[1] < DEEPEST;
+}
+
+/** The tile that costs least, if any costs less than the plain method. */
+function winogradTile({ kind, input, output, groups, window }: ConvLayer): ConvLayer['winograd'] {
+  const isPlain = String([window.size, window.stride, window.dilation, groups]) === '3,3,1,1,1,1,1';
+  if (kind !== 'conv' || !isPlain || input.integers || input.channels < BLOCK) return undefined;
+  const [height, width] = output.size;
+  const pairs = input.lanes * output.lanes;
+  const costOf = (tile?: number): number => {
+    if (!tile) return 9 * pairs * (height * width + 4 * FETCH_COST);
+    const tiles = Math.ceil(height / tile) * Math.ceil(width / tile);
+    const perTile = pairs + TRANSFORM_COST * (input.lanes + output.lanes);
+    return (tile + 2) ** 2 * (tiles * perTile + pairs * 4 * FETCH_COST);
+  };
+  return ([undefined, 2, 4] as const).reduce((best, tile) => (costOf(tile) < costOf(best) ? tile : best));
+}

@@ -1,0 +1,100 @@
+// Lays kernels out in a module, and their data in its memory.
+
+import { roundUp } from '../../program/program';
+import { assembleModule, createMemory, type Functions, instantiate } from '../assembler/module';
+import { CALL_WORDS, type Kernel, NOWHERE, type Placed, writeCall } from '../kernels/kernel';
+
+export const CACHE_LINE = 64;
+
+/** A kernel in its module: the index of its function, and the address of its data. */
+export interface Linked {
+  index: number;
+  data: number;
+}
+
+/** What writes weights, once there is a memory. */
+export interface Loading {
+  memory: ArrayBufferLike;
+  /** Where it may keep things for the moment. */
+  spare: number;
+  call(kernel: Linked, input: Partial<Placed>, output: Partial<Placed>): void;
+}
+
+/**
+ * V8 optimises a function once it has jumped over about 13 MB of its own code. Spending that in an idle
+ * loop lets another core optimise while this one packs weights, where it would else slow the first runs.
+ */
+const WARM_UP_BYTES = 13_000_000;
+
+function hashOf(code: Uint8Array): number {
+  let hash = 0;
+  for (let i = 0; i < code.length; i++) hash = (Math.imul(hash, 31) + (code[i] as number)) | 0;
+  return hash;
+}
+
+function isSame(a: Uint8Array, b: Uint8Array): boolean {
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return a.length === b.length;
+}
+
+export class Linker {
+  readonly #functions: { code: Uint8Array; hash: number }[] = [];
+  readonly #constants: { at: number; words: Float32Array | Int32Array }[] = [];
+  readonly #made = new Map<string, Kernel>();
+  readonly #loaders: ((loading: Loading) => void)[] = [];
+  /** No call may lie at address 0, which stands for warming up. */
+  #free = CACHE_LINE;
+  #spareBytes = 0;
+
+  /** Layers of the same form share a function, which the browser then optimises once. */
+  link({ code, weightBytes, constants }: Kernel): Linked {
+    const hash = hashOf(code);
+    const found = this.#functions.findIndex((each) => each.hash === hash && isSame(each.code, code));
+    const index = found < 0 ? this.#functions.push({ code, hash }) - 1 : found;
+    const data = this.#free;
+    let at = data + weightBytes;
+    for (const words of constants) {
+      this.#constants.push({ at, words });
+      at += words.byteLength;
+    }
+    this.#free = roundUp(at, CACHE_LINE);
+    return { index, data };
+  }
+
+  /** For a kernel that has the same weights and constants as one that is linked already. */
+  linkBeside({ data }: Linked, { code }: Kernel): Linked {
+    return { ...this.link({ code, weightBytes: 0, constants: [] }), data };
+  }
+
+  /** For a kernel that depends on nothing but `form`, which need then be written just once. */
+  linkAs(form: unknown[], write: () => Kernel): Linked {
+    const key = JSON.stringify(form);
+    const kernel = this.#made.get(key) ?? write();
+    this.#made.set(key, kernel);
+    return this.link(kernel);
+  }
+
+  onLoad(spareBytes: number, loader: (loading: Loading) => void): void {
+    this.#spareBytes = Math.max(this.#spareBytes, spareBytes);
+    this.#loaders.push(loader);
+  }
+
+  async finish(shared: boolean) {
+    const free = this.#free;
+    const code = this.#functions.map((each) => each.code);
+    const module = await WebAssembly.compile(assembleModule(code, shared));
+    const spare = free + roundUp(CALL_WORDS * 4, CACHE_LINE);
+    const memory = createMemory(spare + this.#spareBytes, shared);
+    const functions: Functions = instantiate(module, memory);
+    for (const [index, { length }] of code.entries()) functions[index]?.(0, WARM_UP_BYTES / length);
+
+    const heap = new Int32Array(memory.buffer);
+    for (const { at, words } of this.#constants) heap.set(new Int32Array(words.buffer), at / 4);
+    const call: Loading['call'] = (kernel, input, output) => {
+      writeCall(heap, free / 4, kernel, [0, 0], [0, 0], [{ ...NOWHERE, ...input }, NOWHERE, { ...NOWHERE, ...output }]);
+      functions[kernel.index]?.(free, 0);
+    };
+    for (const load of this.#loaders) load({ memory: memory.buffer, spare, call });
+    return { module, memory, functions, free };
+  }
+}

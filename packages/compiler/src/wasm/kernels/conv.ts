@@ -1,0 +1,106 @@
+// A convolution as a matrix product that reads the feature map in place.
+//
+// Channels are last, so one row of a window is one run of words, and the map's border stands in for
+// padding. A tile of five pixels keeps its sums in registers for the whole window, and goes through
+// the call's blocks of output channels while its windows are in the nearest cache.
+//
+// With a shallow window, finding a tile's pixels would cost as much as their products. Such a layer
+// takes tiles along a row, where one address serves all five. Any other runs its tiles on through the
+// ends of rows and images, so that the tiny maps at the end of a network still fill them.
+import { BLOCK, type ConvLayer, elementBytes, type Operation, pixelBytes } from '../../program/program';
+import { type Code, type Int, i32, type Local, repeat, several, v128 } from '../assembler/code';
+import type { Dot, Target } from '../emit/target';
+import { epilogue } from './epilogue';
+import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
+import { assembleKernel, type Context, type Kernel } from './kernel';
+import { type Tile, tileOf } from './product';
+import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
+
+const SHALLOW_BYTES = 5000;
+/** A run of up to this many steps has no loop. */
+const SHORT_RUN = 21;
+
+/** Two steps at once keep twice the weights in registers, which leaves room for fewer sums. */
+export const tilePixelsOf = ({ input, filters }: ConvLayer, dot?: Dot): number =>
+  input.integers && filters.sumsFitShorts && dot?.accumulateTwo ? 4 : 5;
+
+export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
+  const [, width] = output.size;
+  return blockBytes <= SHALLOW_BYTES && width >= (width % pixels === 0 ? 4 : 10) * pixels;
+}
+
+/** `dot` is for a layer whose input is integers. */
+export function convKernel(layer: ConvLayer, packing: Packing, target: Target, dot?: Dot): Kernel {
+  const { integers } = layer.input;
+  const toReal: Operation[] = integers
+    ? [{ kind: 'affine', scale: layer.scale.map((each) => each * integers.scale), shift: layer.bias }]
+    : [];
+
+  const write = (context: Context): Code => {
+    const { int, data, firstBlock, lastBlock } = context;
+    const finish = epilogue(context, { ...layer, epilogue: [...toReal, ...layer.epilogue] });
+    const [channel, weights] = several(2, int);
+    const computeTile = (pixels: Pixel[]): Code => {
+      const tile = tileOf(context, pixels.length, integers && dot, layer.filters.sumsFitShorts);
+      return [
+        weights.set(i32.add(data, i32.mul(firstBlock, packing.blockBytes))),
+        repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), BLOCK, [
+          tile.start((lane) => v128.load(weights, lane * 4)),
+          addWindow(layer, packing, context, tile, weights, pixels),
+          tile.each((sum, pixel, lane) => [
+            integers ? sum.set(v128.fromInts(sum)) : [],
+            finish(sum, { ...(pixels[pixel] as Pixel), channel, lane }),
+          ]),
+        ]),
+      ];
+    };
+    const count = tilePixelsOf(layer, dot);
+    return (goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows)(
+      context,
+      layer,
+      count,
+      computeTile,
+    );
+  };
+  return assembleKernel(target, write, packing.starts.length * packing.blockBytes);
+}
+
+/** Adds the whole window to the sums, and leaves `weights` at the next block. */
+function addWindow(
+  layer: ConvLayer,
+  { span }: Packing,
+  context: Context,
+  tile: Tile,
+  weights: Local,
+  pixels: Pixel[],
+): Code {
+  const { size, stride, dilation } = layer.window;
+  const bytes = pixelBytes(layer.input);
+  const isOneRun = span === layer.input.lanes && dilation[1] === 1;
+  const run = ((isOneRun ? size[1] : 1) * span * elementBytes(layer.input)) / 4;
+  const unrolled =
+    run <= SHORT_RUN && pixels.length > 1
+      ? run
+      : ([8, 4, 3, 2].find((steps) => run % steps === 0 && steps * steps <= 2 * run) ?? 1);
+
+  /** The body at `count` offsets into the window, `step` bytes apart. */
+  const loop = (count: number, step: Int, start: Int, body: (offset: Int) => Code): Code => {
+    if (count === 1) return body(start);
+    const offset = context.int();
+    return repeat(offset, start, i32.add(start, i32.mul(step, count)), step, body(offset));
+  };
+  const spanStart = context.int();
+  const wordsAt = (offset: Int) => (index: number) => {
+    const { from, pixel } = pixels[index] as Pixel;
+    return [i32.add(from, offset), pixel * stride[1] * bytes] as [Int, number];
+  };
+  return [
+    layer.groups > 1 ? spanStart.set(i32.load(weights, SPAN_OFFSET)) : [],
+    weights.increase(HEADER_BYTES),
+    loop(size[0], i32.mul(context.input.row, dilation[0]), layer.groups > 1 ? spanStart : 0, (row) =>
+      loop(isOneRun ? 1 : size[1], dilation[1] * bytes, row, (tap) =>
+        loop(run / unrolled, unrolled * 4, tap, (offset) => tile.steps(unrolled, weights, wordsAt(offset))),
+      ),
+    ),
+  ];
+}

@@ -1,0 +1,44 @@
+import { type FeatureMap, pixelBytes, roundUp, type Size } from '../../program/program';
+import { CACHE_LINE } from '../emit/link';
+import type { Placed } from '../kernels/kernel';
+
+export interface Range {
+  start: number;
+  end: number;
+}
+
+export const rowBytes = (map: FeatureMap, width: number): number => (width + 2 * map.border) * pixelBytes(map);
+
+/** Gives out memory, lowest address first, so that a map takes the place of one that is still in cache. */
+export class Arena {
+  readonly #taken = new Map<FeatureMap, Range>();
+  readonly #start: number;
+  end: number;
+
+  constructor(start: number) {
+    this.#start = start;
+    this.end = start;
+  }
+
+  take(map: FeatureMap, bytes: number): number {
+    let start = this.#start;
+    for (const other of [...this.#taken.values()].sort((a, b) => a.start - b.start)) {
+      if (start + bytes <= other.start) break;
+      start = other.end;
+    }
+    const end = start + roundUp(bytes, CACHE_LINE);
+    this.#taken.set(map, { start, end });
+    this.end = Math.max(this.end, end);
+    return start;
+  }
+
+  place(map: FeatureMap, [height, width]: Size, batch: number): Placed {
+    const row = rowBytes(map, width);
+    const image = (height + 2 * map.border) * row;
+    return { at: this.take(map, batch * image) + map.border * (row + pixelBytes(map)), row, image, height, width };
+  }
+
+  release(map: FeatureMap): void {
+    this.#taken.delete(map);
+  }
+}

@@ -1,0 +1,68 @@
+// Decides which neighbouring layers run as one chain.
+
+import { broadcasts, countReads, type FeatureMap, pixelBytes } from '../../program/program';
+import type { SizeOf } from '../../program/sizes';
+import type { Stage } from '../emit/emit';
+import { bandsOf, rowsNeeded, stripBytes, sum } from './chain';
+
+/** A chain's strips and weights must fit in the second-level cache. */
+const CHAIN_BYTES = 600_000;
+/** A map below this size stays in that cache anyway. */
+const SMALL_MAP_BYTES = 250_000;
+/** In multiply-adds: writing a byte out to memory, and reading it back. */
+const TRAFFIC_COST = 3;
+
+const goesByRows = ({ layer }: Stage): boolean =>
+  layer.kind === 'pool' ? Boolean(layer.window) : !(layer.kind === 'conv' && layer.winograd);
+
+/** Cuts the stages into chains, so that the traffic between chains and the rims of their bands cost least. */
+export function groupStages(
+  stages: Stage[],
+  results: FeatureMap[],
+  sizeOf: SizeOf,
+  batch: number,
+  threads: number,
+): Stage[][] {
+  const reads = countReads(
+    stages.map(({ layer }) => layer),
+    results,
+  );
+  const bytesOf = (map: FeatureMap): number => batch * sizeOf(map)[0] * sizeOf(map)[1] * pixelBytes(map);
+  const isLinked = (stage: Stage, next: Stage): boolean => {
+    const { output } = stage.layer;
+    const isSole = next.layer.input === output && reads.get(output) === 1;
+    if (broadcasts(next.layer) && sizeOf(output)[0] < sizeOf(next.layer.output)[0]) return false;
+    return isSole && goesByRows(stage) && goesByRows(next) && bytesOf(output) > SMALL_MAP_BYTES;
+  };
+
+  function rimCost(chain: Stage[]): number {
+    const [height] = sizeOf((chain.at(-1) as Stage).layer.output);
+    const [one, two] = [rowsNeeded(chain, 1), rowsNeeded(chain, 2)];
+    const costs = chain.map(({ layer, cost }, index) => {
+      const rim = Math.max(0, 2 * (one[index] as number) - (two[index] as number));
+      return rim * sizeOf(layer.output)[1] * cost;
+    });
+    // With fewer rows than threads, some would stand idle.
+    return batch * height < 2 * threads ? Infinity : sum(costs) * (bandsOf(batch * height, threads).length - 1);
+  }
+
+  // The best grouping of the first so many stages.
+  const best = [{ cost: 0, chains: [] as Stage[][] }];
+  for (const [last, { layer }] of stages.entries()) {
+    const choices = [];
+    for (
+      let first = last;
+      first === last || (first >= 0 && isLinked(stages[first] as Stage, stages[first + 1] as Stage));
+      first--
+    ) {
+      const chain = stages.slice(first, last + 1);
+      const cached = sum(stripBytes(chain, 1, sizeOf)) + sum(chain.map(({ weightBytes }) => weightBytes));
+      if (first < last && cached > CHAIN_BYTES) break;
+      const { cost, chains } = best[first] as (typeof best)[0];
+      const own = (first < last ? rimCost(chain) : 0) + TRAFFIC_COST * bytesOf(layer.output);
+      choices.push({ cost: cost + own, chains: [...chains, chain] });
+    }
+    best.push(choices.reduce((a, b) => (b.cost < a.cost ? b : a)));
+  }
+  return best.at(-1)?.chains ?? [];
+}

@@ -1,0 +1,78 @@
+// Cuts one layer into tasks.
+
+import { BLOCK, type ConvLayer, elementBytes, type FeatureMap, roundUp } from '../../program/program';
+import type { Stage } from '../emit/emit';
+import { CACHE_LINE, type Linked } from '../emit/link';
+import { IN_SCRATCH, type Span } from '../kernels/kernel';
+import { MOST_TILES, MOST_TOGETHER, positionsOf, scratchStep } from '../kernels/winograd';
+import { cut, type PlaceOf, type TaskList } from './tasks';
+
+export interface Work {
+  tasks: TaskList;
+  batch: number;
+  threads: number;
+  isCareful: boolean;
+  placeOf: PlaceOf;
+}
+
+/** Multiply-adds that make a task worth its start. */
+const LEAST_COST = 200_000;
+/** More tasks than this for each thread would not make them finish any closer together. */
+const MOST_TASKS = 8;
+/** What a task goes over again and again should stay in the second-level cache. */
+const CACHED_BYTES = 200_000;
+
+/** In whole cache lines, so that two threads never write to the same one. */
+const cutBlocks = (map: FeatureMap, parts: number): Span[] =>
+  cut(map.lanes / BLOCK, parts, CACHE_LINE / (BLOCK * elementBytes(map)));
+
+export function planLayer(stage: Stage, work: Work): void {
+  const { layer, cost, weightBytes, tilePixels } = stage;
+  const { tasks, batch, threads, placeOf } = work;
+  if (layer.kind === 'conv' && layer.winograd) {
+    planWinograd(stage, layer, work);
+    return;
+  }
+  const { height, width } = placeOf(layer.output);
+  const worthwhile = Math.ceil((cost * batch * height * width) / LEAST_COST);
+  const wanted = threads > 1 ? Math.min(roundUp(worthwhile, threads), MOST_TASKS * threads) : 1;
+
+  // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
+  const inputBytes = batch * placeOf(layer.input).image;
+  const cachedGroups = Math.max(1, Math.ceil(weightBytes / CACHED_BYTES));
+  const isWeighty = weightBytes > Math.max(inputBytes, CACHED_BYTES / 2);
+  const groups = cutBlocks(layer.output, isWeighty ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups);
+  const cachedParts = groups.length > 1 && !isWeighty ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1;
+  const parts = Math.max(Math.ceil(wanted / groups.length), cachedParts);
+  for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
+    for (const blocks of groups) {
+      tasks.startTask();
+      tasks.callStage(stage, share, placeOf, blocks);
+    }
+  }
+}
+
+function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, threads, isCareful, placeOf }: Work): void {
+  const [spread, multiply, gather] = kernels as [Linked, Linked, Linked];
+  const [input, output, other] = [placeOf(layer.input), placeOf(layer.output), layer.other && placeOf(layer.other)];
+  const tile = isCareful ? 1 : (layer.winograd as number);
+  const grid = { row: tile, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
+  const bytesOf = (lanes: number): number => positionsOf(layer) * scratchStep(lanes);
+  const transformed = { ...grid, at: IN_SCRATCH };
+  const products = { ...grid, at: IN_SCRATCH + bytesOf(layer.input.lanes) };
+
+  // With too few tiles to go round, threads share out the weights, and each transforms the same tiles.
+  const tiles = batch * grid.height * grid.width;
+  const needed = Math.ceil(tiles / MOST_TILES);
+  // Where tiles are many, shares of whole groups leave no product half empty.
+  const unit = needed > 3 ? MOST_TOGETHER : 1;
+  const shares = cut(tiles, needed < threads ? needed : roundUp(needed, threads), unit);
+  for (const share of shares) {
+    for (const blocks of cutBlocks(layer.output, needed < threads ? threads : 1)) {
+      tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));
+      tasks.call(spread, share, input, transformed);
+      tasks.call(multiply, share, transformed, products, products, blocks);
+      tasks.call(gather, share, products, output, other, blocks);
+    }
+  }
+}
