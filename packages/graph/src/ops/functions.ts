@@ -1,0 +1,75 @@
+// The element-wise operators that `arithmetic.ts` leaves out.
+import { roundToEven } from '../tensor/cast';
+import { clamp, type ElementFunction, map } from '../tensor/map';
+import { elementwise } from './arithmetic';
+import type { Evaluated, Operator, Operators } from './operator';
+
+const predicate = (test: (a: number, b: number) => boolean): Operator =>
+  elementwise((a, b) => Number(test(a, b)), 'bool');
+
+/** Takes any number of inputs, and combines them two at a time. */
+const variadic = (combine: ElementFunction): Operator => ({
+  ...elementwise(),
+  evaluate: (inputs, _, output) =>
+    (inputs as Evaluated[]).reduce((a, b) => ({ ...map(combine, [a, b], output), type: a.type })),
+});
+
+/** A function that depends on the node's attributes. */
+const parametric = (make: (attributes: Partial<Record<string, number>>) => ElementFunction): Operator => ({
+  ...elementwise(),
+  evaluate: (inputs, { attributes }, output) =>
+    map(make(attributes as Record<string, number>), inputs as Evaluated[], output),
+});
+
+export const FUNCTIONS: Operators = {
+  Abs: elementwise(Math.abs),
+  Sign: elementwise(Math.sign),
+  Round: elementwise(roundToEven),
+  Reciprocal: elementwise((x) => 1 / x),
+  Log: elementwise(Math.log),
+  Sin: elementwise(Math.sin),
+  Cos: elementwise(Math.cos),
+  Atan: elementwise(Math.atan),
+  Erf: elementwise(),
+  Mod: parametric(({ fmod }) => (fmod ? (a, b) => a % b : (a, b) => a - Math.floor(a / b) * b)),
+  Max: variadic((a, b) => Math.max(a, b)),
+  Min: variadic((a, b) => Math.min(a, b)),
+  Sum: variadic((a, b) => a + b),
+
+  Less: predicate((a, b) => a < b),
+  LessOrEqual: predicate((a, b) => a <= b),
+  Greater: predicate((a, b) => a > b),
+  GreaterOrEqual: predicate((a, b) => a >= b),
+  And: predicate((a, b) => a !== 0 && b !== 0),
+  Or: predicate((a, b) => a !== 0 || b !== 0),
+  Xor: predicate((a, b) => a !== b),
+  Not: predicate((a) => a === 0),
+  IsNaN: predicate(Number.isNaN),
+  IsInf: elementwise(undefined, 'bool'),
+
+  PRelu: elementwise((x, slope) => (x < 0 ? x * slope : x)),
+  LeakyRelu: parametric(
+    ({ alpha = 0.01 }) =>
+      (x) =>
+        x < 0 ? x * alpha : x,
+  ),
+  ThresholdedRelu: parametric(
+    ({ alpha = 1 }) =>
+      (x) =>
+        x > alpha ? x : 0,
+  ),
+  Elu: parametric(
+    ({ alpha = 1 }) =>
+      (x) =>
+        x < 0 ? alpha * Math.expm1(x) : x,
+  ),
+  Selu: elementwise(),
+  HardSigmoid: parametric(
+    ({ alpha = 0.2, beta = 0.5 }) =>
+      (x) =>
+        clamp(alpha * x + beta, 0, 1),
+  ),
+  HardSwish: elementwise((x) => x * clamp(x / 6 + 0.5, 0, 1)),
+  Softplus: elementwise((x) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)))),
+  Softsign: elementwise((x) => x / (1 + Math.abs(x))),
+};

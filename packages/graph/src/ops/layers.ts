@@ -1,0 +1,45 @@
+// Matrix products, normalisations and recurrent layers.
+import { invalid } from '../errors';
+import { broadcastShapes, type Dim, mayEqual, show, unknown } from './dims';
+import { type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
+
+/** The shape of a × b, by NumPy's rule: a vector is a matrix whose added axis is dropped again. */
+function productShape([a, b]: Inputs<Operand>, isTransposed: (number | undefined)[] = []): Dim[] {
+  if (!b) return invalid('an input is missing');
+  const [left, right] = [a, b].map(({ shape }, at) => (isTransposed[at] ? shape.toReversed() : shape)) as [
+    Dim[],
+    Dim[],
+  ];
+  const inner = right.at(-2) ?? right[0];
+  if (left.length === 0 || inner === undefined || !mayEqual(left.at(-1), inner) || a.type !== b.type)
+    invalid(`${a.type} ${show(a.shape)} cannot be multiplied by ${b.type} ${show(b.shape)}`);
+  const batch = broadcastShapes([left.slice(0, -2), right.slice(0, -2)]);
+  return [...batch, ...left.slice(-2, -1), ...right.slice(1).slice(-1)];
+}
+
+const gemm: Operator<{ transA: number; transB: number }> = {
+  infer: (inputs, { attributes: { transA, transB } }) => ({ shape: productShape(inputs, [transA, transB]) }),
+};
+
+/** The first output has every step's state, and the others have the last step's. */
+const recurrent: Operator<{ hidden_size: number; direction: string; layout: number }> = {
+  infer([x], { attributes: { hidden_size: size = unknown(), direction, layout }, index }) {
+    const [first, second] = x.shape as [Dim, Dim];
+    const directions = direction === 'bidirectional' ? 2 : 1;
+    if (layout) return { shape: [first, ...(index === 0 ? [second] : []), directions, size] };
+    return { shape: [...(index === 0 ? [first] : []), directions, second, size] };
+  },
+};
+
+export const LAYERS: Operators = {
+  MatMul: { infer: (inputs) => ({ shape: productShape(inputs) }) },
+  Gemm: gemm,
+  BatchNormalization: sameAsInput,
+  InstanceNormalization: sameAsInput,
+  LayerNormalization: sameAsInput,
+  LRN: sameAsInput,
+  Identity: { ...sameAsInput, moves: 1, evaluate: ([x]) => x },
+  LSTM: recurrent,
+  GRU: recurrent,
+  RNN: recurrent,
+};

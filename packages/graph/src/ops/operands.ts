@@ -1,0 +1,28 @@
+// Reading the inputs that hold shapes, axes and bounds.
+import { invalid, unsupported } from '../errors';
+import { contiguous } from '../tensor/move';
+import type { View } from '../tensor/view';
+import { count, type Dim, isKnown, product, show, unknown } from './dims';
+import type { Operand } from './operator';
+
+/** A tensor of up to this many elements may be a shape, so its elements are tracked one by one. */
+export const MAX_SHAPE_LENGTH = 32;
+
+export const listOf = (operand: Operand | undefined): Dim[] | undefined =>
+  operand?.data && Array.from(contiguous(operand as unknown as View));
+
+/** The elements of something that is used as a shape, as far as they are known. */
+export function dimsIn(operand: Operand | undefined): Dim[] {
+  if (!operand) return invalid('an input is missing');
+  const size = product(operand.shape);
+  if (!isKnown(size)) return unsupported('a shape whose rank only a run settles');
+  if (size > MAX_SHAPE_LENGTH) return invalid(`${show(operand.shape)} is too long for a shape or a list of axes`);
+  return listOf(operand) ?? count(size).map(unknown);
+}
+
+/** A list that must be known at load. Newer opsets take as an input what older ones took as an attribute. */
+export function knownList(input: Operand | undefined, attribute?: number[]): number[] | undefined {
+  if (!input) return attribute;
+  const list = listOf(input);
+  return list?.every(isKnown) ? list : unsupported('a list that only a run settles');
+}

@@ -1,0 +1,95 @@
+import { sizeOf } from '@inferloom/core';
+import { type Elements, sliced, stridesOf, type View } from './view';
+
+/** A length, and the strides along it in the target and the source. */
+interface Axis {
+  length: number;
+  to: number;
+  from: number;
+}
+
+/** A transpose copies this many columns at a time, so that their cache lines serve the next rows too. */
+const TILE = 96;
+
+export const allocateLike = <Data extends Elements>(data: Data, length: number): Data =>
+  new (data.constructor as new (length: number) => Data)(length);
+
+/** Copies between two views of one shape. */
+export function copyInto(target: View<Elements>, source: View<Elements>): void {
+  const [toStrides, fromStrides] = [stridesOf(target), stridesOf(source)];
+  const axes: Axis[] = [];
+  for (const [axis, length] of source.shape.entries()) {
+    const [to, from, outer] = [toStrides[axis] as number, fromStrides[axis] as number, axes.at(-1)];
+    // Axes that are contiguous with one another are merged.
+    if (outer && outer.to === to * length && outer.from === from * length)
+      Object.assign(outer, { length: outer.length * length, to, from });
+    else if (length !== 1) axes.push({ length, to, from });
+  }
+  while (axes.length < 2) axes.unshift({ length: 1, to: 0, from: 0 });
+  const [rows, columns] = axes.splice(-2) as [Axis, Axis];
+  const walk = (depth: number, to: number, from: number): void => {
+    const axis = axes[depth];
+    if (!axis) copyPlane(target.data as Float32Array, to, source.data as Float32Array, from, rows, columns);
+    else for (let i = 0; i < axis.length; i++) walk(depth + 1, to + i * axis.to, from + i * axis.from);
+  };
+  walk(0, target.offset ?? 0, source.offset ?? 0);
+}
+
+function copyPlane(
+  target: Float32Array,
+  toStart: number,
+  source: Float32Array,
+  fromStart: number,
+  rows: Axis,
+  columns: Axis,
+): void {
+  const { length, to: toStep, from: fromStep } = columns;
+  const isBlock = toStep === 1 && fromStep === 1 && length > TILE && !Array.isArray(source);
+  const isFloat = source instanceof Float32Array;
+  for (let first = 0; first < length; first += isBlock ? length : TILE) {
+    const count = Math.min(TILE, length - first);
+    let [to, from] = [toStart + first * toStep, fromStart + first * fromStep];
+    for (let row = 0; row < rows.length; row++, to += rows.to, from += rows.from) {
+      if (isBlock) target.set(source.subarray(from, from + length), to);
+      // Floats have a loop of their own, since one that has seen many kinds of array is several times slower.
+      else if (isFloat) for (let i = 0; i < count; i++) target[to + i * toStep] = source[from + i * fromStep] as number;
+      else for (let i = 0; i < count; i++) target[to + i * toStep] = source[from + i * fromStep] as number;
+    }
+  }
+}
+
+/** The elements in row-major order. Without strides, that is the view's own array. */
+export function contiguous<Data extends Elements>(view: View<Data>): Data {
+  if (!view.strides) return view.data;
+  const data = allocateLike(view.data, sizeOf(view.shape));
+  copyInto({ shape: view.shape, data }, view);
+  return data;
+}
+
+/** A single part is returned as it is. */
+export function concatenate<Data extends Elements>(parts: readonly View<Data>[], axis: number): View<Data> {
+  const first = parts[0] as View<Data>;
+  if (parts.length === 1) return first;
+  const total = parts.reduce((sum, { shape }) => sum + (shape[axis] as number), 0);
+  const shape = first.shape.with(axis, total);
+  const result = { shape, data: allocateLike(first.data, sizeOf(shape)) };
+  let start = 0;
+  for (const part of parts) {
+    const length = part.shape[axis] as number;
+    copyInto(sliced(result, { axis, start, length }), part);
+    start += length;
+  }
+  return result;
+}
+
+/** The slices at these indices along an axis, in that order. A negative index counts from the end. */
+export function gather<Data extends Elements>(view: View<Data>, axis: number, indices: ArrayLike<number>): View<Data> {
+  const shape = view.shape.with(axis, indices.length);
+  const result = { shape, data: allocateLike(view.data, sizeOf(shape)) };
+  for (let i = 0; i < indices.length; i++) {
+    const index = indices[i] as number;
+    const start = index < 0 ? index + (view.shape[axis] as number) : index;
+    copyInto(sliced(result, { axis, start: i, length: 1 }), sliced(view, { axis, start, length: 1 }));
+  }
+  return result;
+}

@@ -1,0 +1,53 @@
+// The tensor library. It checks nothing: its callers, the operators and the steps, have their own errors to give.
+import { sizeOf, type TensorData } from '@inferloom/core';
+
+/** What arithmetic works on. Integers wider than a byte are mostly shapes and indices, which a double holds. */
+export type NumberArray = Float32Array | Float64Array | Int8Array | Uint8Array;
+
+/** What can be moved: any typed array, or a plain array. */
+export type Elements = TensorData | unknown[];
+
+/** A tensor, row-major unless it has strides. With them, transposing, slicing and broadcasting copy nothing. */
+export interface View<Data extends Elements = NumberArray> {
+  shape: number[];
+  data: Data;
+  strides?: number[];
+  /** Only with `strides`. */
+  offset?: number;
+}
+
+/** `length` elements along an axis, `step` apart. */
+export interface Range {
+  axis: number;
+  start: number;
+  length: number;
+  step?: number;
+}
+
+export const stridesOf = ({ shape, strides }: Pick<View, 'shape' | 'strides'>): number[] =>
+  strides ?? shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+
+export function transposed<Data extends Elements>(view: View<Data>, order: number[]): View<Data> {
+  const pick = (values: number[]): number[] => order.map((axis) => values[axis] as number);
+  return { data: view.data, offset: view.offset, shape: pick(view.shape), strides: pick(stridesOf(view)) };
+}
+
+export function sliced<Data extends Elements>(view: View<Data>, { axis, start, length, step = 1 }: Range): View<Data> {
+  const strides = stridesOf(view);
+  const stride = strides[axis] as number;
+  return {
+    data: view.data,
+    offset: (view.offset ?? 0) + start * stride,
+    shape: view.shape.with(axis, length),
+    strides: strides.with(axis, stride * step),
+  };
+}
+
+export function broadcast<Data extends Elements>(view: View<Data>, shape: number[]): View<Data> {
+  if (String(view.shape) === String(shape)) return view;
+  const [own, skipped] = [stridesOf(view), shape.length - view.shape.length];
+  const strides = shape.map((_, axis) =>
+    (view.shape[axis - skipped] ?? 1) === 1 ? 0 : (own[axis - skipped] as number),
+  );
+  return { data: view.data, offset: view.offset, shape, strides };
+}
