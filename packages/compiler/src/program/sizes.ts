@@ -1,34 +1,28 @@
-// How the size of each map follows from the picture's.
+// How the size of each map follows from that of its segment's input.
+
 import { mismatch } from '../errors';
-import { extent, type FeatureMap, type Layer, type Pads, perAxis, type Size, type Window } from './program';
+import { extent, type FeatureMap, NO_PADS, perAxis, type Size, type SizeRule } from './buffers';
+import type { Layer } from './kernels';
 
 export type SizeOf = (map: FeatureMap) => Size;
-type Resize = (size: Size) => Size;
 
-// These see nothing but numbers, so a map keeps no weights alive through them.
-const unchanged: Resize = (size) => size;
+export function ruleOf(layer: Layer): SizeRule {
+  if (layer.kind === 'import') return { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
+  if (layer.kind === 'copy') return { kind: 'repeat', factor: layer.factor, pads: layer.pads };
+  return { kind: 'slide', window: layer.window };
+}
 
-const repeatedBy =
-  (factor: Size, pads: Pads): Resize =>
-  (size) =>
-    perAxis((axis) => size[axis] * factor[axis] + pads[axis] + (pads[axis + 2] as number));
-
-const slidOverBy =
-  (window?: Window): Resize =>
-  (size) =>
-    perAxis((axis) => {
-      if (!window) return 1;
-      const { stride, pads, roundsUp } = window;
-      const room = size[axis] + pads[axis] + (pads[axis + 2] as number) - extent(window, axis);
-      const steps = (roundsUp ? Math.ceil : Math.floor)(room / stride[axis]);
-      // Rounding up never adds a window that starts in the padding.
-      return roundsUp && steps * stride[axis] >= size[axis] + pads[axis] ? steps : steps + 1;
-    });
-
-/** What a layer makes of the size of its input. */
-export function resizeOf(layer: Layer): Resize {
-  if (layer.kind === 'copy') return repeatedBy(layer.factor, layer.pads);
-  return layer.kind === 'import' ? unchanged : slidOverBy(layer.window);
+export function resized(size: Size, rule: SizeRule): Size {
+  return perAxis((axis) => {
+    if (rule.kind === 'repeat')
+      return size[axis] * rule.factor[axis] + rule.pads[axis] + (rule.pads[axis + 2] as number);
+    if (!rule.window) return 1;
+    const { stride, pads, roundsUp } = rule.window;
+    const slack = size[axis] + pads[axis] + (pads[axis + 2] as number) - extent(rule.window, axis);
+    const steps = (roundsUp ? Math.ceil : Math.floor)(slack / stride[axis]);
+    // Rounding up never adds a window that starts in the padding.
+    return roundsUp && steps * stride[axis] >= size[axis] + pads[axis] ? steps : steps + 1;
+  });
 }
 
 export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
@@ -36,23 +30,23 @@ export const stretchesTo = (a: Size, b: Size): boolean => a.every((length, axis)
 export const largestOf = (sizes: Size[]): Size => perAxis((axis) => Math.max(...sizes.map((size) => size[axis])));
 
 /**
- * The sizes for one picture. They follow the model's own operators, so every check is made whatever was fused since.
+ * The sizes for one input. They follow the model's own operators, so every check is made whatever was fused since.
  * If `fail` returns, a map with no pixels, and all that is made of it, has a length of 0.
  */
-export function sizesAt(picture: Size, fail: (what: string) => void = mismatch): SizeOf {
+export function sizesAt(input: Size, fail: (what: string) => void = mismatch): SizeOf {
   const known = new Map<FeatureMap, Size>();
-  function workOut({ origin }: FeatureMap): Size {
-    if (!origin) return picture;
+  function compute({ origin }: FeatureMap): Size {
+    if (!origin) return input;
     const operands = origin.maps.map(sizeOf);
     const common = largestOf(operands);
     const fits = origin.isBroadcast ? stretchesTo : isSameSize;
     if (!operands.every((size) => fits(size, common))) fail('two branches of the model differ in size');
-    const size = origin.resize(common);
+    const size = resized(common, origin.rule);
     if (Math.min(...common, ...size) < 1) fail('a layer has no output');
     return perAxis((axis) => (operands.every((each) => each[axis] > 0) ? Math.max(0, size[axis]) : 0));
   }
   function sizeOf(map: FeatureMap): Size {
-    const size = known.get(map) ?? workOut(map);
+    const size = known.get(map) ?? compute(map);
     known.set(map, size);
     return size;
   }
@@ -63,17 +57,17 @@ export function sizesAt(picture: Size, fail: (what: string) => void = mismatch):
 const LONGEST_SIDE = 2 ** 16;
 
 /**
- * Whether, for some picture, one of two maps has a length of 1 where the other has more. No map shrinks as the picture
- * grows, so it is enough to try the largest picture that leaves either with 1.
+ * Whether, for some input, one of two maps of a segment has a length of 1 where the other has more. No map shrinks as the input
+ * grows, so it is enough to try the largest input that leaves either with 1.
  */
 export function mayBroadcast(a: FeatureMap, b: FeatureMap): boolean {
   if (a.isFixed && b.isFixed) return !isSameSize(a.size, b.size);
-  const at = (picture: Size): [Size, Size] => [a, b].map(sizesAt(picture, () => {})) as [Size, Size];
-  let picture: Size = [1, 1];
+  const at = (input: Size): [Size, Size] => [a, b].map(sizesAt(input, () => {})) as [Size, Size];
+  let input: Size = [1, 1];
   for (let step = LONGEST_SIDE / 2; step >= 1; step /= 2) {
-    const [first, second] = at(perAxis((axis) => picture[axis] + step));
-    picture = perAxis((axis) => picture[axis] + (Math.min(first[axis], second[axis]) <= 1 ? step : 0));
+    const [first, second] = at(perAxis((axis) => input[axis] + step));
+    input = perAxis((axis) => input[axis] + (Math.min(first[axis], second[axis]) <= 1 ? step : 0));
   }
-  const [first, second] = at(picture);
+  const [first, second] = at(input);
   return first.some((length, axis) => (length === 1) !== (second[axis] === 1) && length * (second[axis] as number) > 0);
 }

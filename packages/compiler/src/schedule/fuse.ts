@@ -1,16 +1,8 @@
-// Lowering gives every operator a layer of its own. This pass moves the work on single elements into
-// the epilogue of the layer that makes them, and explicit padding into the convolution that follows.
+// Lowering gives every operator a layer of its own. This pass moves element-wise work into
+// the epilogue of the layer that produces its input, and explicit padding into the convolution that follows.
 // A layer that may broadcast stays apart, since the layer before would have to make more pixels than it has.
-import {
-  type CopyLayer,
-  countReads,
-  type FeatureMap,
-  isPadded,
-  type Layer,
-  neededFor,
-  type Operation,
-  type Pads,
-} from '../program/program';
+import { type FeatureMap, isPadded, type Pads } from '../program/buffers';
+import { type CopyLayer, countReads, type Layer, type Operation } from '../program/kernels';
 
 const takesAllChannels = ({ input, output, count, rest }: CopyLayer): boolean =>
   rest.length === 0 && count === input.channels && count === output.channels;
@@ -18,8 +10,8 @@ const onlyPads = (layer?: Layer): layer is CopyLayer =>
   layer?.kind === 'copy' && takesAllChannels(layer) && layer.factor.every((each) => each === 1);
 const isElementwise = (layer?: Layer): layer is CopyLayer => onlyPads(layer) && !isPadded(layer.pads);
 
-export function fuse(all: Layer[], results: FeatureMap[]): Layer[] {
-  const layers = neededFor(results, all);
+/** It changes the layers, all of which the results must need. */
+export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
   const reads = countReads(layers, results);
   const fused: Layer[] = [];
   const positionOf = (map?: FeatureMap): number => fused.findLastIndex(({ output }) => output === map);

@@ -1,9 +1,13 @@
-// Activations and arithmetic. Each becomes a layer, which optimise/fuse.ts then folds into the one before.
+// Activations and arithmetic. Each becomes a layer, which fuse.ts then folds into the one before.
+
+import { BASIC_OPERATORS } from '@inferloom/graph/ops/basic';
 import { refuse } from '../../errors';
-import { filled, isOnePixel, type Operation } from '../../program/program';
+import { isOnePixel } from '../../program/buffers';
+import { filled, type Operation } from '../../program/kernels';
 import { isSameSize } from '../../program/sizes';
 import { addElementwise } from './layers';
-import { floatsAt, type MapValue, mapOf, type Node, type Operator, optionalAt, type Value } from './values';
+import { isOneSegment, mapOf } from './tensors';
+import { floatsAt, type Lowering, type MapValue, type Node, optionalAt, type Value } from './values';
 
 const affine = (channels: number, scale: number | Float32Array, shift: number | Float32Array): Operation => ({
   kind: 'affine',
@@ -26,21 +30,22 @@ function perChannel(constant: Value | undefined, value: MapValue): Float32Array 
     : undefined;
 }
 
-/** Work that treats all elements alike is done on the maps, before whatever the host only moves. */
-function activation(describe: (channels: number, node: Node) => Operation[]): Operator {
+/** An activation treats all elements alike, so it is applied to the maps, ahead of operators that only rearrange them. */
+function activation(describe: (channels: number, node: Node) => Operation[]): Lowering {
   const comesFromMaps = (value?: Value): boolean =>
     value?.kind === 'map' ||
-    (value?.kind === 'host' && value.moves > 0 && value.inputs.slice(0, value.moves).every(comesFromMaps));
+    (value?.kind === 'reference' && value.moves > 0 && value.inputs.slice(0, value.moves).every(comesFromMaps));
   return (node) => {
     const apply = (value: Value): Value => {
       if (value.kind === 'map') return addElementwise(node, value, describe(value.map.channels, node));
-      if (value.kind === 'constant') return value;
+      if (value.kind !== 'reference') return value;
       return {
         ...value,
         inputs: value.inputs.map((each, index) => (index < value.moves ? apply(each as Value) : each)),
       };
     };
-    return comesFromMaps(node.inputs[0]) ? apply(node.inputs[0] as Value) : undefined;
+    if (comesFromMaps(node.inputs[0])) return apply(node.inputs[0] as Value);
+    return Object.hasOwn(BASIC_OPERATORS, node.op) ? undefined : apply(mapOf(node));
   };
 }
 
@@ -50,14 +55,14 @@ const hardSigmoid = (channels: number, alpha: unknown, beta: unknown): Operation
 ];
 
 function combine(node: Node, kind: 'add' | 'sub' | 'mul', a: MapValue, b: MapValue): Value | undefined {
-  if (a.map.channels !== b.map.channels || !a.isFlat !== !b.isFlat) return undefined;
+  if (a.map.channels !== b.map.channels || !a.isFlat !== !b.isFlat || !isOneSegment([a.map, b.map])) return undefined;
   // Flattened maps are matched by their lengths, and not by their heights and widths.
   if (a.isFlat && !(a.map.isFixed && b.map.isFixed && isSameSize(a.map.size, b.map.size))) return undefined;
   if (kind === 'sub') return combine(node, 'add', a, addElementwise(node, b, [affine(b.map.channels, -1, 0)]));
   return addElementwise(node, a, [{ kind }], b.map);
 }
 
-function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Operator {
+function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Lowering {
   return (node) => {
     const [a, b] = node.inputs;
     if (a?.kind === 'map' && b?.kind === 'map') return kind === 'div' ? undefined : combine(node, kind, a, b);
@@ -76,7 +81,7 @@ function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Operator {
   };
 }
 
-const batchNorm: Operator = (node) => {
+const batchNorm: Lowering = (node) => {
   const { training_mode: isTraining, epsilon = 1e-5 } = node.attributes;
   const value = mapOf(node);
   if (isTraining || !hasChannels(value)) refuse('this batch norm');
@@ -88,7 +93,7 @@ const batchNorm: Operator = (node) => {
   return addElementwise(node, value, [affine(channels, scale, shift)]);
 };
 
-const prelu: Operator = (node) => {
+const prelu: Lowering = (node) => {
   const slopes = perChannel(node.inputs[1], mapOf(node)) ?? refuse('this broadcast');
   return addElementwise(node, mapOf(node), [{ kind: 'prelu', slopes }]);
 };
@@ -99,7 +104,7 @@ const clip = activation((_, node) => {
   return [{ kind: 'clip', least: Number(least), most: Number(most) }];
 });
 
-export const ELEMENTWISE: Record<string, Operator> = {
+export const ELEMENTWISE: Record<string, Lowering> = {
   Add: arithmetic('add'),
   Sub: arithmetic('sub'),
   Mul: arithmetic('mul'),

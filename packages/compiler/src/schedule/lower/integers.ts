@@ -1,29 +1,30 @@
 // Runs a float layer in integers, where the range of its input has been recorded.
+
 import type { ValueRange } from '@inferloom/core';
-import type { Constant } from '@inferloom/formats/onnx/graph';
-import { readerOf } from './filters';
+import { readerOf } from '../../program/filters';
+import { storedOf } from './filters';
 import { addElementwise } from './layers';
 import type { ConstantValue, Node } from './values';
 
-/** x86 adds the products of four channels in 16 bits, so their weights may come to 128. Rounding can add 2. */
+/** The products of four channels with bytes fit in 16 bits if their weights add up to 128. Rounding can add 2. */
 const MOST_SUM = 126;
 
 /** One scale for each output channel. `taps` is the distance from one input channel's weight to the next one's. */
-function roundWeights(array: Constant, taps: number): ConstantValue {
-  const [channels = 0, ...rest] = array.shape;
+function roundWeights(value: ConstantValue, taps: number): ConstantValue {
+  const { shape } = value.array;
+  const [channels = 0, ...rest] = shape;
   const row = new Float32Array(rest.reduce((a, b) => a * b));
-  const [codes, scales, read] = [new Int8Array(channels * row.length), new Float32Array(channels), readerOf(array, 0)];
+  const [codes, scales] = [new Int8Array(channels * row.length), new Float32Array(channels)];
+  const read = readerOf({ weights: storedOf(value), axis: 0 });
   for (let channel = 0; channel < channels; channel++) {
     read(channel, row);
     const scale = largestSum(row, taps) / MOST_SUM || 1;
     roundRow(row, 1 / scale, codes.subarray(channel * row.length));
     scales[channel] = scale;
   }
-  const [integers, scale] = [
-    { shape: array.shape, data: codes },
-    { shape: [channels], data: scales },
-  ];
-  return { kind: 'constant', array, quantised: { integers, scale, axis: 0, sumsFitShorts: true } };
+  const integers: ConstantValue = { kind: 'constant', array: { type: 'int8', shape, data: codes } };
+  const scale = { type: 'float32' as const, shape: [channels], data: scales };
+  return { ...value, quantised: { integers, scale, axis: 0, sumsFitShorts: true } };
 }
 
 /** The most that the positive weights of four such channels add up to, or the negative ones. */
@@ -51,7 +52,7 @@ function roundRow(row: Float32Array, factor: number, codes: Int8Array): void {
 
 /** The node's operands rounded to 8 bits, if it is a dense layer over whole eights of channels. */
 export function roundedOperands(
-  node: Pick<Node, 'op' | 'attributes' | 'inputs' | 'layers'>,
+  node: Pick<Node, 'op' | 'attributes' | 'inputs' | 'builder'>,
   [least, most]: ValueRange,
 ): Node['inputs'] {
   const [input, weights, ...rest] = node.inputs;
@@ -63,7 +64,7 @@ export function roundedOperands(
   const taps = weights.array.shape.slice(1).reduce((a, b) => a * b) / input.map.channels;
   return [
     addElementwise(node, input, [{ kind: 'round', scale, zero, least: -zero, most: 255 - zero }]),
-    roundWeights(weights.array, taps),
+    roundWeights(weights, taps),
     ...rest,
   ];
 }

@@ -1,15 +1,8 @@
+import type { Dim } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
-import {
-  broadcasts,
-  type CopyLayer,
-  type FeatureMap,
-  type Layer,
-  NO_PADS,
-  type Operation,
-  perAxis,
-  readsOf,
-} from '../../program/program';
-import { largestOf, mayBroadcast, resizeOf } from '../../program/sizes';
+import { type FeatureMap, NO_PADS, perAxis } from '../../program/buffers';
+import { broadcasts, type CopyLayer, type Layer, type Operation, readsOf } from '../../program/kernels';
+import { largestOf, mayBroadcast, resized, ruleOf } from '../../program/sizes';
 import type { MapValue, Node } from './values';
 
 type Draft = Layer extends infer Each
@@ -18,27 +11,29 @@ type Draft = Layer extends infer Each
     : never
   : never;
 
-export function addLayer({ layers }: Pick<Node, 'layers'>, draft: Draft, channels = draft.input.channels): MapValue {
+export function addLayer({ builder }: Pick<Node, 'builder'>, draft: Draft, channels = draft.input.channels): MapValue {
   const layer = { epilogue: [], ...draft } as Layer;
-  const [maps, resize, isBroadcast] = [readsOf(layer), resizeOf(layer), broadcasts(layer)];
-  const size = resize(largestOf(maps.map((map) => map.size)));
-  const isFixed = maps.every((map) => map.isFixed);
-  if (isFixed && Math.min(...size) < 1) refuse('a window that is larger than its input');
+  const [maps, rule, isBroadcast] = [readsOf(layer), ruleOf(layer), broadcasts(layer)];
+  const size = resized(largestOf(maps.map((map) => map.size)), rule);
+  const hasFixedInputs = maps.every((map) => map.isFixed);
+  if (hasFixedInputs && Math.min(...size) < 1) refuse('a window that is larger than its input');
   if (channels < 1) refuse('a tensor with no channels');
+  const isFixed = hasFixedInputs || (draft.kind === 'pool' && !draft.window);
+  const id = builder.kernels.push(layer);
   layer.output = {
+    layout: 'nhwc',
+    shape: [draft.input.shape[0] as Dim, channels, ...(isFixed ? size : [`height${id}`, `width${id}`])],
     channels,
-    lanes: channels,
-    border: 0,
+    batch: draft.input.batch,
     size: perAxis((axis) => Math.max(1, size[axis])),
-    isFixed: isFixed || (draft.kind === 'pool' && !draft.window),
-    origin: { maps, isBroadcast, resize },
+    isFixed,
+    origin: { maps, isBroadcast, rule },
   };
-  layers.push(layer);
   return { kind: 'map', map: layer.output };
 }
 
 export function addCopy(
-  node: Pick<Node, 'layers'>,
+  node: Pick<Node, 'builder'>,
   input: FeatureMap,
   changes: Partial<CopyLayer>,
   channels?: number,
@@ -48,7 +43,7 @@ export function addCopy(
 }
 
 export function addElementwise(
-  node: Pick<Node, 'layers'>,
+  node: Pick<Node, 'builder'>,
   value: MapValue,
   epilogue: Operation[],
   other?: FeatureMap,

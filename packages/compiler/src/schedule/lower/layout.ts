@@ -1,19 +1,23 @@
-// Operators that rearrange maps. What does not keep a tensor a map is left to the host.
+// Operators that rearrange maps. Those whose result is not a map are left to their reference operators.
 
-import { listOf } from '@inferloom/graph/host/array';
-import { type Cut, cutsOf, given, RESHAPES, splitOf } from '@inferloom/graph/host/moves';
+import { isKnown } from '@inferloom/graph/ops/dims';
+import { knownList, listOf } from '@inferloom/graph/ops/operands';
+import type { Inputs, Operand } from '@inferloom/graph/ops/operator';
+import { RESHAPES } from '@inferloom/graph/ops/reshapes';
+import { sliceRanges, splitRanges } from '@inferloom/graph/ops/slices';
 import { refuse } from '../../errors';
-import type { Size } from '../../program/program';
+import type { Size } from '../../program/buffers';
 import { addCopy } from './layers';
-import { sketchOf } from './tail';
-import { BATCH, type MapValue, type Node, type Operator, optionalAt, planarOf, shapeOf, type Value } from './values';
+import { inferOutput, referenceValue } from './reference';
+import { importOf, isOneSegment, movesChannelsFirst, planarOf } from './tensors';
+import { type Lowering, type MapValue, operandOf, optionalAt, type Value } from './values';
 
 const isPlanar = (value?: Value): value is MapValue => value?.kind === 'map' && !value.isFlat;
 
-const pad: Operator = (node) => {
+const pad: Lowering = (node) => {
   const input = planarOf(node);
   const { mode = 'constant', value = 0 } = node.attributes;
-  const pads = given(optionalAt(node, 1), node.attributes.pads) ?? [];
+  const pads = knownList(optionalAt(node, 1), node.attributes.pads as number[]) ?? [];
   const [images, before, top = 0, left = 0, moreImages, after = 0, bottom = 0, right = 0] = pads;
   const isZeros = mode === 'constant' && (optionalAt(node, 2)?.data[0] ?? value) === 0 && !node.inputs[3];
   if (!isZeros || pads.length !== 8 || Math.min(...pads) < 0 || images || before || moreImages) refuse('this padding');
@@ -21,7 +25,7 @@ const pad: Operator = (node) => {
 };
 
 /** Upsample, and Resize before opset 11, take just the scales and round down. */
-const resize: Operator = (node) => {
+const resize: Lowering = (node) => {
   const input = planarOf(node);
   const isOld = node.opset < 11;
   const {
@@ -33,18 +37,18 @@ const resize: Operator = (node) => {
   } = node.attributes;
   const isCentred = grid === 'half_pixel' || grid === 'pytorch_half_pixel';
   const repeats = grid === 'asymmetric' ? rounding === 'floor' : isCentred && String(rounding).startsWith('round');
-  const shape = shapeOf({ kind: 'map', map: input }, node.batch);
-  const sizes = listOf(sketchOf(node.inputs[3]));
+  const { shape } = input;
+  const sizes = listOf(operandOf(node.inputs[3]));
   const [images, channels, ...factor] = sizes?.length
-    ? sizes.map((length, axis) => (length === shape[axis] ? 1 : length / (shape[axis] as number)))
-    : (listOf(optionalAt(node, isOld ? 1 : 2)) ?? []);
+    ? sizes.map((length, axis) => (length === shape[axis] ? 1 : Number(length) / Number(shape[axis])))
+    : (knownList(optionalAt(node, isOld ? 1 : 2)) ?? []);
   const isWhole = factor.length === 2 && factor.every((each) => Number.isInteger(each) && each > 0);
   if (mode !== 'nearest' || !repeats || axes || policy !== 'stretch' || images !== 1 || channels !== 1 || !isWhole)
     refuse('a resize that does not just repeat pixels');
   return addCopy(node, input, { factor: factor as unknown as Size });
 };
 
-const concat: Operator = (node) => {
+const concat: Lowering = (node) => {
   const {
     inputs,
     attributes: { axis },
@@ -52,57 +56,45 @@ const concat: Operator = (node) => {
   if (!inputs.every(isPlanar) || (axis !== 1 && axis !== -3)) return undefined;
   const [first, ...rest] = inputs.map(({ map }) => map);
   const channels = inputs.reduce((total, { map }) => total + map.channels, 0);
-  return first && addCopy(node, first, { rest }, channels);
+  return first && isOneSegment([first, ...rest]) ? addCopy(node, first, { rest }, channels) : undefined;
 };
 
 /** A run of channels. */
-function slice(cutsFor: (node: Node, shape: number[]) => Cut[]): Operator {
+function slice(rangesOf: typeof sliceRanges): Lowering {
   return (node) => {
     const [value, ...rest] = node.inputs;
     if (!isPlanar(value) || rest.some((each) => each && each.kind !== 'constant')) return undefined;
-    const [cut, ...more] = cutsFor(node, shapeOf(value, node.batch));
-    if (cut?.axis !== 1 || cut.step !== 1 || cut.length === 0 || more.length > 0) return undefined;
-    return addCopy(node, value.map, { from: cut.start, count: cut.length }, cut.length);
+    const [range, ...more] = rangesOf(node.inputs.map((each) => operandOf(each)) as Inputs<Operand>, node);
+    if (range?.axis !== 1 || more.length > 0) return undefined;
+    const { start: from, length: count, step = 1 } = range;
+    return step === 1 && isKnown(count) && count > 0 ? addCopy(node, value.map, { from, count }, count) : undefined;
   };
 }
 
-/** No model's own lengths are likely to be made of this prime, so it can stand for the batch in arithmetic. */
-const SOME_BATCH = 10_007;
-
 /** To [N, C×H×W], or from that back to [N,C,H,W]. */
-const reshape: Operator = ({ op, inputs: [value, second], attributes, batch }) => {
-  const sketch = sketchOf(second);
-  // A length that is not known at load could be anything.
-  if (sketch?.data.some(Number.isNaN)) return undefined;
-  // Which axes a bare Squeeze drops depends on the batch.
-  if (value?.kind !== 'map' || (second && !sketch) || (op === 'Squeeze' && !second && !attributes.axes))
-    return undefined;
-  const concrete = (length: number): number => (length === BATCH ? SOME_BATCH : length);
-  const shapeIf = (isFlat?: boolean): number[] => shapeOf({ ...value, isFlat }, batch).map(concrete);
-  const target = sketch && { shape: sketch.shape, data: sketch.data.map(concrete) };
-  const shape = RESHAPES[op]?.(shapeIf(value.isFlat), attributes, target);
-  if (!value.map.isFixed)
-    return op === 'Flatten' && (attributes.axis ?? 1) === 1 ? { ...value, isFlat: true } : undefined;
-  const isFlat = [true, false].find((each) => String(shapeIf(each)) === String(shape));
-  return isFlat === undefined ? undefined : { ...value, isFlat };
+const reshape: Lowering = (node) => {
+  const [value] = node.inputs;
+  if (value?.kind !== 'map') return undefined;
+  const shape = inferOutput(node, 'always')?.shape;
+  const same = [true, false].map((isFlat) => ({ ...value, isFlat }));
+  const found = same.find((each) => String(operandOf(each)?.shape) === String(shape));
+  return value.map.isFixed || node.op === 'Flatten' ? found : undefined;
 };
 
-export const LAYOUT: Record<string, Operator> = {
+/** A channels-last image is imported at once, so that layers do its scaling too. */
+const transpose: Lowering = (node) =>
+  node.inputs[0]?.kind === 'input' && movesChannelsFirst(node.op, node.attributes)
+    ? importOf(node.builder, referenceValue(node))
+    : undefined;
+
+export const LAYOUT: Record<string, Lowering> = {
   Pad: pad,
   Resize: resize,
   Upsample: resize,
   Concat: concat,
-  Slice: slice((node, shape) =>
-    cutsOf(
-      shape,
-      node.attributes,
-      [1, 2, 3, 4].map((index) => optionalAt(node, index)),
-    ),
-  ),
-  Split: slice((node, shape) => {
-    const isChannels = node.attributes.axis === 1 || node.attributes.axis === -3;
-    return isChannels ? [splitOf(shape, node.attributes, optionalAt(node, 1), node.index, node.count)] : [];
-  }),
+  Slice: slice(sliceRanges),
+  Split: slice(splitRanges),
+  Transpose: transpose,
   ...Object.fromEntries(Object.keys(RESHAPES).map((op) => [op, reshape])),
   Identity: ({ inputs }) => inputs[0],
   Dropout: ({ inputs }) => (inputs[2] ? refuse('dropout with a training mode') : inputs[0]),

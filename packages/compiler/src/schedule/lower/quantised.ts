@@ -1,15 +1,12 @@
 // Quantised models. A map always stands for real numbers: quantising it only rounds them, and
-// optimise/choose.ts decides later whether they are kept as integers.
-import type { Constant } from '@inferloom/formats/onnx/graph';
-import type { Compute } from '@inferloom/graph/host/array';
-import { axisOf } from '@inferloom/graph/host/array';
-import { MATHS } from '@inferloom/graph/host/maths';
-import { refuse } from '../../errors';
-import { addElementwise } from './layers';
-import { hostValue } from './tail';
-import { constantAt, type MapValue, type Node, type Operator, optionalAt, type Value } from './values';
+// the back end decides whether they are stored as integers.
 
-const computeOf = (node: Node): Compute => MATHS[node.op]?.(node.attributes, node) as Compute;
+import { axisIn } from '@inferloom/graph/ops/dims';
+import { refuse } from '../../errors';
+import { lazyArray } from '../../program/reference';
+import { addElementwise } from './layers';
+import { fold, operatorOf, referenceValue } from './reference';
+import { constantAt, type Lowering, type MapValue, type Node, optionalAt, type Value } from './values';
 
 /** The node's scale, and its zero point as a uint8, if it has just one of each. */
 function gridOf(node: Node): { scale: number; zero: number } | undefined {
@@ -21,44 +18,40 @@ function gridOf(node: Node): { scale: number; zero: number } | undefined {
   return isUsable ? { scale, zero: zeros instanceof Int8Array ? zero + 128 : zero } : undefined;
 }
 
-const quantise: Operator = (node) => {
+const quantise: Lowering = (node) => {
   const [input, ...parameters] = node.inputs;
   const grid = input?.kind === 'map' && gridOf(node);
   if (!grid) return undefined;
   const value = addElementwise(node, input, [{ kind: 'round', ...grid, least: -grid.zero, most: 255 - grid.zero }]);
   return {
-    ...hostValue({ ...node, inputs: [value, ...parameters] }, computeOf(node)),
+    ...referenceValue({ ...node, inputs: [value, ...parameters] }),
     real: { value, grid: JSON.stringify(grid) },
   };
 };
 
-const dequantise: Operator = (node) => {
+const dequantise: Lowering = (node) => {
   const [input] = node.inputs;
-  if (input?.kind === 'host') {
+  // This refuses the forms of it that nothing implements.
+  operatorOf(node);
+  if (input?.kind === 'reference') {
     // Without a zero point it is 0 in the input's type, which for int8 is not the 0 of a uint8.
     const zero = input.inputs[2];
     if (!node.inputs[2] && zero?.kind === 'constant' && zero.array.data instanceof Int8Array) return undefined;
     return input.real?.grid === JSON.stringify(gridOf(node) ?? '') ? input.real.value : undefined;
   }
   if (input?.kind !== 'constant') return undefined;
-  const [integers, scale, zero, compute] = [input.array, constantAt(node, 1), optionalAt(node, 2), computeOf(node)];
-  const axis = scale.data.length > 1 ? axisOf(node.attributes.axis ?? 1, integers.shape.length) : 0;
-  let data: Constant['data'] | undefined;
+  const [{ shape }, scale, zero] = [input.array, constantAt(node, 1), optionalAt(node, 2)];
+  const axis = scale.data.length > 1 ? axisIn(shape.length, Number(node.attributes.axis ?? 1)) : 0;
   // A layer's weights are never made into floats.
-  const array = {
-    shape: integers.shape,
-    get data() {
-      data ??= compute(integers, scale, zero).data;
-      return data;
-    },
-  };
-  return { kind: 'constant', array, quantised: { integers, scale, zero, axis } };
+  const array = lazyArray('float32', shape, () => fold(node, [input.array, scale, zero]).data);
+  return { kind: 'constant', array, quantised: { integers: input, scale, zero, axis } };
 };
 
 /** Runs an operator that keeps values as they are, such as a max pool, on what a quantised map stands for. */
 export function throughQuantised(node: Node): Value | undefined {
   const [input, ...rest] = node.inputs;
-  if (input?.kind !== 'host' || !input.real || !/^(MaxPool|Flatten|Reshape|Resize)$/.test(node.op)) return undefined;
+  if (input?.kind !== 'reference' || !input.real || !/^(MaxPool|Flatten|Reshape|Resize)$/.test(node.op))
+    return undefined;
   const value: MapValue = input.real.value;
   return node.lower('QuantizeLinear', [
     node.lower(node.op, [value, ...rest], node.attributes),
@@ -67,7 +60,7 @@ export function throughQuantised(node: Node): Value | undefined {
 }
 
 /** The operator form, as Q and DQ around a float operator. Each position is that of a tensor, its scale and its zero point. */
-function expanded(op: string, operands: number[], result: number, bias?: number): Operator {
+function expanded(op: string, operands: number[], result: number, bias?: number): Lowering {
   return ({ inputs, attributes, lower }) => {
     if (attributes.channels_last) refuse('a pool with channels last');
     const axis = op === 'Conv' || attributes.transB ? 0 : 1;
@@ -85,7 +78,7 @@ function expanded(op: string, operands: number[], result: number, bias?: number)
   };
 }
 
-export const QUANTISED: Record<string, Operator> = {
+export const QUANTISED: Record<string, Lowering> = {
   QuantizeLinear: quantise,
   DequantizeLinear: dequantise,
   QLinearConv: expanded('Conv', [0, 3], 6, 8),

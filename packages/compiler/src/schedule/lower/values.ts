@@ -1,17 +1,22 @@
-import type { Constant, GraphNode } from '@inferloom/formats/onnx/graph';
-import type { Compute } from '@inferloom/graph/host/array';
+import type { Constant } from '@inferloom/graph/graph';
+import { product } from '@inferloom/graph/ops/dims';
+import type { Call, Evaluated, Operand, Operators } from '@inferloom/graph/ops/operator';
 import { refuse } from '../../errors';
-import type { FeatureMap, Layer } from '../../program/program';
+import type { FeatureMap, TensorBuffer } from '../../program/buffers';
+import type { Kernel } from '../../program/kernels';
 
 /** Known at load. */
 export interface ConstantValue {
   kind: 'constant';
-  array: Constant;
+  /** Its `data` may be made on demand, and may lie in the model's file. */
+  array: Evaluated;
+  /** The graph's own constant, which can be read a part at a time. */
+  stored?: Constant;
   /** What it is dequantised from, if it is. */
-  quantised?: { integers: Constant; scale: Constant; zero?: Constant; axis: number; sumsFitShorts?: boolean };
+  quantised?: { integers: ConstantValue; scale: Evaluated; zero?: Evaluated; axis: number; sumsFitShorts?: boolean };
 }
 
-/** In the engine's memory: [N,C,H,W], or if it is flat [N, C×H×W]. */
+/** Written by a layer: [N,C,H,W], or if it is flat [N, C×H×W]. */
 export interface MapValue {
   kind: 'map';
   map: FeatureMap;
@@ -20,66 +25,67 @@ export interface MapValue {
   isShapeOnly?: boolean;
 }
 
-/** Computed by the host, after the layers have run. */
-export interface HostValue {
-  kind: 'host';
-  /** The operator that took it, or what it comes from, out of the engine's memory. */
-  since: string;
+/** Its type and shape, and the elements of a computed shape. Absent if only a run can tell its rank. */
+export interface Inferred {
+  /** What holds for every run. */
+  always?: Operand;
+  /** What holds for a typical input. */
+  typical?: Operand;
+}
+
+export interface InputValue extends Inferred {
+  kind: 'input';
+}
+
+/** Computed by a reference operator. */
+export interface ReferenceValue extends Inferred {
+  kind: 'reference';
+  op: string;
+  call: Call;
   inputs: (Value | undefined)[];
-  compute: Compute;
-  /** How many of its first inputs it only moves. */
+  /** How many of its first inputs it only rearranges. */
   moves: number;
-  /** For lengths taken from a shape: those that are known at load, with `BATCH` or NaN for the others. */
-  sketch?: Constant;
   /** For a quantised map: what it stands for, with that scale and zero point. */
   real?: { value: MapValue; grid: string };
 }
 
-export type Value = ConstantValue | MapValue | HostValue;
+export type Value = ConstantValue | MapValue | InputValue | ReferenceValue;
 
-/** Stands for a batch of any size in a shape. */
-export const BATCH = Infinity;
+/** The program so far. */
+export interface Builder {
+  kernels: Kernel[];
+  operators: Operators;
+  /** The values that have a tensor, and those that have been imported. */
+  tensors: Map<Value, TensorBuffer>;
+  imports: Map<Value, MapValue>;
+}
 
-/** One node, as its operator sees it. */
-export interface Node extends Pick<GraphNode, 'op' | 'attributes'> {
+/** One output of one node, as its lowering sees it. */
+export interface Node extends Call {
+  op: string;
   inputs: (Value | undefined)[];
-  opset: number;
-  /** Which of how many outputs is wanted. */
-  index: number;
-  count: number;
-  /** 1, or `BATCH`. */
-  batch: number;
-  layers: Layer[];
+  builder: Builder;
   /** Lowers a node of another kind in this one's place. */
-  lower(op: string, inputs: (Value | undefined)[], attributes?: GraphNode['attributes']): Value;
+  lower(op: string, inputs: (Value | undefined)[], attributes?: Call['attributes']): Value;
 }
 
-/** Gives `undefined` to leave the node to the host. */
-export type Operator = (node: Node) => Value | undefined;
+/** Gives `undefined` to leave the node to its reference operator. */
+export type Lowering = (node: Node) => Value | undefined;
 
-export function shapeOf({ map: { channels, size, isFixed }, isFlat }: MapValue, batch: number): number[] {
-  const [height, width] = isFixed ? size : [Number.NaN, Number.NaN];
-  return isFlat ? [batch, channels * height * width] : [batch, channels, height, width];
+export function operandOf(value: Value | undefined, when: keyof Inferred = 'always'): Operand | undefined {
+  if (value?.kind !== 'map') return value?.kind === 'constant' ? value.array : value?.[when];
+  const { shape: dims, batch, channels, size } = value.map;
+  const shape = when === 'always' ? dims : [batch, channels, ...size];
+  return { type: 'float32', shape: value.isFlat ? [product(shape.slice(0, 1)), product(shape.slice(1))] : shape };
 }
 
-export function constantAt({ op, inputs }: Node, index: number): Constant {
+export function constantAt({ op, inputs }: Node, index: number): Evaluated {
   const value = inputs[index];
   return value?.kind === 'constant' ? value.array : refuse(`${op} with an operand that is computed`);
 }
 
-export const optionalAt = (node: Node, index: number): Constant | undefined =>
+export const optionalAt = (node: Node, index: number): Evaluated | undefined =>
   node.inputs[index] && constantAt(node, index);
-
-/** The first input, which must be a map. */
-export function mapOf({ op, inputs: [value] }: Node): MapValue {
-  if (value?.kind === 'map') return value;
-  return refuse(value?.kind === 'host' ? `${op} after this ${value.since}` : `${op} of a constant`);
-}
-
-export function planarOf(node: Node): FeatureMap {
-  const { map, isFlat } = mapOf(node);
-  return isFlat ? refuse(`${node.op} of a flattened tensor`) : map;
-}
 
 export function floatsAt(node: Node, index: number, length: number): Float32Array {
   const { data } = constantAt(node, index);

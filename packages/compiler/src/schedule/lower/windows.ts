@@ -1,17 +1,18 @@
 // Convolutions, dense layers and pools.
 
-import { axisOf } from '@inferloom/graph/host/array';
-import { weighPlanes } from '@inferloom/graph/host/maths';
-import { given } from '@inferloom/graph/host/moves';
+import { axisIn } from '@inferloom/graph/ops/dims';
+import { knownList } from '@inferloom/graph/ops/operands';
 import { refuse } from '../../errors';
-import { extent, type FeatureMap, filled, NO_PADS, perAxis, type Window } from '../../program/program';
+import { extent, type FeatureMap, NO_PADS, perAxis, type Window } from '../../program/buffers';
+import { filled } from '../../program/kernels';
+import { WEIGHTED_SUM } from '../../program/reference';
 import { filtersOf } from './filters';
 import { addLayer } from './layers';
-import { hostValue } from './tail';
-import { constantAt, floatsAt, mapOf, type Node, type Operator, optionalAt, planarOf } from './values';
+import { mapOf, planarOf } from './tensors';
+import { constantAt, floatsAt, type Lowering, type Node, optionalAt } from './values';
 
-/** A depthwise window is unrolled, and a border is as wide as the widest padding. */
-const [LARGEST_DEPTHWISE, LARGEST_EXTENT] = [15, 128];
+/** Bounds the code and the padding that one window can ask of a back end. */
+const LARGEST_EXTENT = 128;
 
 function windowOf({ attributes }: Node, input: FeatureMap, size: number[]): Window {
   const { strides: stride = [1, 1], dilations: dilation = [1, 1], auto_pad: automatic } = attributes;
@@ -36,15 +37,15 @@ function windowOf({ attributes }: Node, input: FeatureMap, size: number[]): Wind
   return { ...window, pads: [top, left, total[0] - top, total[1] - left] };
 }
 
-const conv: Operator = (node) => {
+const conv: Lowering = (node) => {
   const [channels = 0, perGroup = 0, ...size] = constantAt(node, 1).shape;
   const { group = 1, strides = [1, 1], pads = NO_PADS } = node.attributes;
   const isWeightedSum = String([channels, size, group, strides, pads]) === '1,1,1,1,1,1,0,0,0,0' && !node.inputs[2];
-  if (node.inputs[0]?.kind === 'host' && isWeightedSum) return hostValue(node, weighPlanes);
+  if (node.inputs[0]?.kind === 'reference' && isWeightedSum) return node.lower(WEIGHTED_SUM, node.inputs);
 
   const [input, groups] = [planarOf(node), Number(group)];
   if (perGroup * groups !== input.channels || channels % groups !== 0) refuse('a weight of the wrong size');
-  const isDepthwise = groups === channels && perGroup === 1 && Math.max(...size) <= LARGEST_DEPTHWISE;
+  const isDepthwise = groups === channels && perGroup === 1;
   const bias = node.inputs[2] ? floatsAt(node, 2, channels) : filled(channels, 0);
   const weights = { ...filtersOf(node, 0), bias, groups, window: windowOf(node, input, size) };
   return addLayer(node, { kind: isDepthwise ? 'depthwise' : 'conv', input, ...weights }, channels);
@@ -63,16 +64,19 @@ function dense(node: Node, axis: 0 | 1) {
   return { ...addLayer(node, { kind: 'conv', input, ...weights }, outputs), isFlat };
 }
 
-const gemm: Operator = (node) => {
+const gemm: Lowering = (node) => {
   const { alpha = 1, beta = 1, transA, transB } = node.attributes;
   if (transA) refuse('this matrix product');
   const times = (value: Node['inputs'][0], factor: unknown) =>
-    node.lower('Mul', [value, { kind: 'constant', array: { shape: [], data: filled(1, Number(factor)) } }]);
+    node.lower('Mul', [
+      value,
+      { kind: 'constant', array: { type: 'float32', shape: [], data: filled(1, Number(factor)) } },
+    ]);
   const product = times(dense(node, transB ? 0 : 1), alpha);
   return node.inputs[2] ? node.lower('Add', [product, times(node.inputs[2], beta)]) : product;
 };
 
-function pool(reduce: 'max' | 'mean'): Operator {
+function pool(reduce: 'max' | 'mean'): Lowering {
   return (node) => {
     const { kernel_shape: size = [], count_include_pad: countsPadding, ceil_mode: roundsUp } = node.attributes;
     const input = planarOf(node);
@@ -85,25 +89,25 @@ function pool(reduce: 'max' | 'mean'): Operator {
 }
 
 const globalPool =
-  (reduce: 'max' | 'mean'): Operator =>
+  (reduce: 'max' | 'mean'): Lowering =>
   (node) =>
     addLayer(node, { kind: 'pool', input: planarOf(node), reduce });
 
 /** Over height and width, it is a global pool. */
-function reduction(reduce: 'max' | 'mean'): Operator {
+function reduction(reduce: 'max' | 'mean'): Lowering {
   return (node) => {
     const {
       inputs: [value],
       attributes: { axes, keepdims = 1 },
     } = node;
     if (value?.kind !== 'map' || value.isFlat) return undefined;
-    const reduced = given(optionalAt(node, 1), axes)?.map((axis) => axisOf(axis, 4));
+    const reduced = knownList(optionalAt(node, 1), axes as number[])?.map((axis) => axisIn(4, axis));
     if (String(reduced?.sort()) !== '2,3') return undefined;
     return { ...addLayer(node, { kind: 'pool', input: value.map, reduce }), isFlat: !keepdims };
   };
 }
 
-export const WINDOWS: Record<string, Operator> = {
+export const WINDOWS: Record<string, Lowering> = {
   Conv: conv,
   Gemm: gemm,
   MatMul: (node) => dense(node, 1),

@@ -27,6 +27,7 @@ export const i32 = {
   rem: intOp(0x70),
   and: intOp(0x71),
   equal: intOp(0x46),
+  notEqual: intOp(0x47),
   less: intOp(0x48),
   /** Unsigned, so it is false for a negative `a` too. */
   below: intOp(0x49),

@@ -1,7 +1,8 @@
 // Chooses how each map is stored, and the method of each convolution.
-
-import { BLOCK, type ConvLayer, type FeatureMap, type Layer, readsOf, roundUp } from '../../program/program';
+import type { FeatureMap } from '../../program/buffers';
+import { type Kernel, readsOf } from '../../program/kernels';
 import { partsOf } from '../kernels/copy';
+import { BLOCK, type ConvLayer, type Layer, roundUp, type StoredMap } from '../layers';
 import type { Dot } from './target';
 
 /** In multiply-adds: transforming one channel of one position, and fetching a byte of weights for one image. */
@@ -9,8 +10,29 @@ const [TRANSFORM_COST, FETCH_COST] = [8, 1.4];
 
 const isConv = (layer: Layer): layer is ConvLayer => layer.kind === 'conv';
 
+/** A depthwise window is unrolled, so a larger one runs as a grouped convolution. */
+const LARGEST_DEPTHWISE = 15;
+
+/** Copies of the kernels and their maps, into which the choices are written. */
+export function withStoredMaps(kernels: Kernel[]): Kernel<StoredMap>[] {
+  const copies = new Map<FeatureMap, StoredMap>();
+  function stored(map: FeatureMap): StoredMap {
+    if (!copies.has(map)) copies.set(map, { ...map, lanes: map.channels, border: 0 });
+    return copies.get(map) as StoredMap;
+  }
+  return kernels.map((kernel) => {
+    if (kernel.kind === 'reference') return kernel;
+    const input = stored(kernel.input);
+    if (kernel.kind === 'export') return { ...kernel, input };
+    const maps = { input, output: stored(kernel.output), other: kernel.other && stored(kernel.other) };
+    if (kernel.kind === 'copy') return { ...kernel, ...maps, rest: kernel.rest.map(stored) };
+    const isLarge = kernel.kind === 'depthwise' && Math.max(...kernel.window.size) > LARGEST_DEPTHWISE;
+    return isLarge ? { ...kernel, ...maps, kind: 'conv' } : { ...kernel, ...maps };
+  });
+}
+
 /** Gives the dot product for the layers that work in integers. */
-export function chooseForms(layers: Layer[], results: FeatureMap[], dots: Dot[]): Dot {
+export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]): Dot {
   const unbounded = layers.filter(isConv).filter(({ filters }) => !filters.sumsFitShorts);
   const largest = Math.max(0, ...unbounded.map(({ filters }) => filters.largest ?? 0));
   const dot = dots.find(({ largestWeight }) => largest <= largestWeight) as Dot;
@@ -30,7 +52,7 @@ export function chooseForms(layers: Layer[], results: FeatureMap[], dots: Dot[])
 
     const ends = layer.kind === 'copy' ? partsOf(layer).map(({ to, count }) => to + roundUp(count, 4)) : [];
     map.lanes = roundUp(Math.max(map.channels, ...ends), BLOCK);
-    // A matrix product reads single words, so a picture's few channels need no padding for it.
+    // A matrix product reads single words, so an image's few channels need no padding for it.
     const isForProducts = !isResult && readers.every((each) => isConv(each) && each.other !== map);
     if (layer.kind === 'import' && map.channels <= 4 && isForProducts) map.lanes = map.integers ? 4 : map.channels;
   }

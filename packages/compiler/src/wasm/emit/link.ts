@@ -1,30 +1,19 @@
 // Lays kernels out in a module, and their data in its memory.
 
-import { roundUp } from '../../program/program';
-import { assembleModule, createMemory, type Functions, instantiate } from '../assembler/module';
-import { CALL_WORDS, type Kernel, NOWHERE, type Placed, writeCall } from '../kernels/kernel';
-
-export const CACHE_LINE = 64;
-
-/** A kernel in its module: the index of its function, and the address of its data. */
-export interface Linked {
-  index: number;
-  data: number;
-}
+import { type ModuleCode, startModule } from '../artifact';
+import { assembleModule } from '../assembler/module';
+import { CALL_WORDS, type Linked, NOWHERE, type Placed, writeCall } from '../call';
+import type { KernelCode } from '../kernels/kernel';
+import { roundUp } from '../layers';
+import { CACHE_LINE, type Instance } from '../memory';
 
 /** What writes weights, once there is a memory. */
 export interface Loading {
   memory: ArrayBufferLike;
-  /** Where it may keep things for the moment. */
+  /** The address of temporary memory. */
   spare: number;
   call(kernel: Linked, input: Partial<Placed>, output: Partial<Placed>): void;
 }
-
-/**
- * V8 optimises a function once it has jumped over about 13 MB of its own code. Spending that in an idle
- * loop lets another core optimise while this one packs weights, where it would else slow the first runs.
- */
-const WARM_UP_BYTES = 13_000_000;
 
 function hashOf(code: Uint8Array): number {
   let hash = 0;
@@ -40,14 +29,14 @@ function isSame(a: Uint8Array, b: Uint8Array): boolean {
 export class Linker {
   readonly #functions: { code: Uint8Array; hash: number }[] = [];
   readonly #constants: { at: number; words: Float32Array | Int32Array }[] = [];
-  readonly #made = new Map<string, Kernel>();
+  readonly #made = new Map<string, KernelCode>();
   readonly #loaders: ((loading: Loading) => void)[] = [];
   /** No call may lie at address 0, which stands for warming up. */
   #free = CACHE_LINE;
   #spareBytes = 0;
 
   /** Layers of the same form share a function, which the browser then optimises once. */
-  link({ code, weightBytes, constants }: Kernel): Linked {
+  link({ code, weightBytes, constants }: KernelCode): Linked {
     const hash = hashOf(code);
     const found = this.#functions.findIndex((each) => each.hash === hash && isSame(each.code, code));
     const index = found < 0 ? this.#functions.push({ code, hash }) - 1 : found;
@@ -62,12 +51,12 @@ export class Linker {
   }
 
   /** For a kernel that has the same weights and constants as one that is linked already. */
-  linkBeside({ data }: Linked, { code }: Kernel): Linked {
+  linkVariant({ data }: Linked, { code }: KernelCode): Linked {
     return { ...this.link({ code, weightBytes: 0, constants: [] }), data };
   }
 
   /** For a kernel that depends on nothing but `form`, which need then be written just once. */
-  linkAs(form: unknown[], write: () => Kernel): Linked {
+  linkCached(form: unknown[], write: () => KernelCode): Linked {
     const key = JSON.stringify(form);
     const kernel = this.#made.get(key) ?? write();
     this.#made.set(key, kernel);
@@ -79,14 +68,14 @@ export class Linker {
     this.#loaders.push(loader);
   }
 
-  async finish(shared: boolean) {
+  async finish(isShared: boolean): Promise<{ code: ModuleCode; instance: Instance; free: number }> {
     const free = this.#free;
-    const code = this.#functions.map((each) => each.code);
-    const module = await WebAssembly.compile(assembleModule(code, shared));
+    const bodies = this.#functions.map((each) => each.code);
+    const bytes = assembleModule(bodies, { isShared });
+    const code = { bytes, lengths: bodies.map(({ length }) => length), isShared };
     const spare = free + roundUp(CALL_WORDS * 4, CACHE_LINE);
-    const memory = createMemory(spare + this.#spareBytes, shared);
-    const functions: Functions = instantiate(module, memory);
-    for (const [index, { length }] of code.entries()) functions[index]?.(0, WARM_UP_BYTES / length);
+    const instance = await startModule(code, spare + this.#spareBytes);
+    const { memory, functions } = instance;
 
     const heap = new Int32Array(memory.buffer);
     for (const { at, words } of this.#constants) heap.set(new Int32Array(words.buffer), at / 4);
@@ -95,6 +84,6 @@ export class Linker {
       functions[kernel.index]?.(free, 0);
     };
     for (const load of this.#loaders) load({ memory: memory.buffer, spare, call });
-    return { module, memory, functions, free };
+    return { code, instance, free };
   }
 }

@@ -4,12 +4,15 @@
 // machine does what its own instruction does, and always the same: ARM reads that operand as signed,
 // x86 as unsigned, and x86 without VNNI saturates the sum of each pair. So the engine tries each
 // reading on extreme values, and stores its activations to suit the one that comes out right.
+
 import { type Code, i16x8, i32x4, times, v128 } from '../assembler/code';
-import { assembleFunction, assembleModule, createMemory, instantiate } from '../assembler/module';
+import { assembleFunction, assembleModule } from '../assembler/module';
+import type { StoredMap } from '../layers';
+import { createMemory, instantiate } from '../memory';
 
 /** A way to multiply int8 weights by activations, a 32-bit word of them to a lane. */
 export interface Dot {
-  activations: 'uint8' | 'int8' | 'int16';
+  activations: NonNullable<StoredMap['integers']>['type'];
   /** It is exact for weights up to this magnitude. */
   largestWeight: number;
   /** `ones` is eight shorts. */
@@ -45,7 +48,7 @@ const RELAXED_DOTS: Dot[] = [
   },
 ];
 
-const moduleOf = (code: Code) => assembleModule([assembleFunction(() => code)], false);
+const moduleOf = (code: Code) => assembleModule([assembleFunction(() => code)]);
 
 /** Whether the dot product is right at the four corners of its operands' ranges. */
 function isExact({ activations, largestWeight, accumulate }: Dot): boolean {
@@ -55,7 +58,7 @@ function isExact({ activations, largestWeight, accumulate }: Dot): boolean {
   new Int8Array(memory.buffer).set([weightAt, activationAt].flatMap((at) => times(16, (byte) => at(byte >> 2))));
   new Int16Array(memory.buffer, 32, 8).fill(1);
   const code = v128.store(0, 0, accumulate(v128.load(0), v128.load(16), v128.zero, v128.load(32)));
-  instantiate(new WebAssembly.Module(moduleOf(code)), memory)[0]?.(0, 0);
+  instantiate(new WebAssembly.Module(moduleOf(code)), memory).functions[0]?.(0, 0);
   return new Int32Array(memory.buffer, 0, 4).every((sum, lane) => sum === 4 * weightAt(lane) * activationAt(lane));
 }
 

@@ -1,19 +1,19 @@
-// The upkeep of maps. Memory passes from map to map, so a border is cleared whenever its map is written.
-import { type FeatureMap, pixelBytes } from '../../program/program';
+// Borders and strips. Memory is reused between maps, so a border is cleared whenever its map is written.
 import { type Code, type Int, i32, repeat, several, v128, when } from '../assembler/code';
 import type { Target } from '../emit/target';
-import { assembleKernel, type Context, type Kernel } from './kernel';
+import { pixelBytes, type StoredMap } from '../layers';
+import { assembleKernel, type Context, type KernelCode } from './kernel';
 import { zeros } from './storage';
 
 /** Writes the map's zero over so many bytes, which are a multiple of `unit`. */
-export function fill(context: Context, map: FeatureMap, start: Int, bytes: Int, unit: number): Code {
+export function fill(context: Context, map: StoredMap, start: Int, bytes: Int, unit: number): Code {
   const [at, end] = several(2, context.int);
   const [width, store] = unit % 16 === 0 ? [16, v128.store] : [4, v128.storeLane];
   return [end.set(i32.add(start, bytes)), repeat(at, start, end, width, store(at, 0, zeros(context, map)))];
 }
 
 /** For rows of one image, which may lie above or below the map. */
-export function borderKernel(map: FeatureMap, target: Target): Kernel {
+export function borderKernel(map: StoredMap, target: Target): KernelCode {
   const side = map.border * pixelBytes(map);
   return assembleKernel(target, (context) => {
     const { int, first, last, output } = context;
@@ -28,7 +28,7 @@ export function borderKernel(map: FeatureMap, target: Target): Kernel {
 }
 
 /** Moves `last` bytes from the input down to the output: cache lines, then words. */
-export function slideKernel(target: Target): Kernel {
+export function slideKernel(target: Target): KernelCode {
   return assembleKernel(target, ({ int, last, input, output }) => {
     const [at, lines] = several(2, int);
     const [from, to] = [i32.add(input.at, at), i32.add(output.at, at)];

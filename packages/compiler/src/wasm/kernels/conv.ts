@@ -7,12 +7,14 @@
 // With a shallow window, finding a tile's pixels would cost as much as their products. Such a layer
 // takes tiles along a row, where one address serves all five. Any other runs its tiles on through the
 // ends of rows and images, so that the tiny maps at the end of a network still fill them.
-import { BLOCK, type ConvLayer, elementBytes, type Operation, pixelBytes } from '../../program/program';
+
+import type { Operation } from '../../program/kernels';
 import { type Code, type Int, i32, type Local, repeat, several, v128 } from '../assembler/code';
 import type { Dot, Target } from '../emit/target';
+import { BLOCK, type ConvLayer, elementBytes, pixelBytes } from '../layers';
 import { epilogue } from './epilogue';
 import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
-import { assembleKernel, type Context, type Kernel } from './kernel';
+import { assembleKernel, type Context, type KernelCode } from './kernel';
 import { type Tile, tileOf } from './product';
 import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
 
@@ -30,7 +32,7 @@ export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pi
 }
 
 /** `dot` is for a layer whose input is integers. */
-export function convKernel(layer: ConvLayer, packing: Packing, target: Target, dot?: Dot): Kernel {
+export function convKernel(layer: ConvLayer, packing: Packing, target: Target, dot?: Dot): KernelCode {
   const { integers } = layer.input;
   const toReal: Operation[] = integers
     ? [{ kind: 'affine', scale: layer.scale.map((each) => each * integers.scale), shift: layer.bias }]

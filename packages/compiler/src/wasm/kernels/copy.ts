@@ -3,17 +3,19 @@
 //
 // A join has a kernel for each part, and a task runs them in order. Where a part ends inside a vector
 // it writes zeros, which the next part overwrites.
-import { type CopyLayer, elementBytes, type FeatureMap, isPadded, pixelBytes } from '../../program/program';
+
+import { isPadded } from '../../program/buffers';
 import { type Code, type Int, i32, repeat, several, times, v128, when } from '../assembler/code';
 import type { Target } from '../emit/target';
+import { type CopyLayer, elementBytes, pixelBytes, type StoredMap } from '../layers';
 import { fill } from './border';
 import { epilogue } from './epilogue';
-import { assembleKernel, type Context, channelAddress, forRows, type Kernel, rowAddress } from './kernel';
+import { assembleKernel, type Context, channelAddress, forRows, type KernelCode, rowAddress } from './kernel';
 import { load } from './storage';
 
 /** `count` channels of `input`, from `from` on, which go to `to`. */
 export interface Part {
-  input: FeatureMap;
+  input: StoredMap;
   from: number;
   to: number;
   count: number;
@@ -28,7 +30,7 @@ export function partsOf({ input, from, count, rest }: CopyLayer): Part[] {
   return parts;
 }
 
-export function copyKernel(layer: CopyLayer, part: Part, target: Target): Kernel {
+export function copyKernel(layer: CopyLayer, part: Part, target: Target): KernelCode {
   return assembleKernel(target, (context) => writeCopy(layer, part, context));
 }
 

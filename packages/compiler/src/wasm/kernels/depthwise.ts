@@ -3,11 +3,13 @@
 // A tile is up to eight pixels along a row, by one vector. Neighbours share most of their windows, so
 // each input is loaded once and added to every sum that covers it. Eight sums, a row of the window's
 // weights and one input fit in registers.
-import { type ConvLayer, roundUp } from '../../program/program';
+
+import { readerOf } from '../../program/filters';
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../assembler/code';
 import type { Target } from '../emit/target';
+import { type ConvLayer, roundUp } from '../layers';
 import { epilogue } from './epilogue';
-import { assembleKernel, type Context, channelAddress, type Kernel } from './kernel';
+import { assembleKernel, type Context, channelAddress, type KernelCode } from './kernel';
 import { load } from './storage';
 import { type Pixel, tilesAlongRows } from './tiles';
 
@@ -17,17 +19,17 @@ const vectorFloats = ({ window: { size } }: ConvLayer): number => (1 + size[0] *
 export function packDepthwise(layer: ConvLayer, memory: ArrayBufferLike, at: number): void {
   const { output, filters, scale, bias } = layer;
   const [target, floats] = [new Float32Array(memory, at), vectorFloats(layer)];
-  const taps = new Float32Array(floats / 4 - 1);
+  const [read, taps] = [readerOf(filters), new Float32Array(floats / 4 - 1)];
   for (let channel = 0; channel < output.channels; channel++) {
     const start = (channel >> 2) * floats + (channel & 3);
-    filters.read(channel, taps);
+    read(channel, taps);
     target[start] = bias[channel] as number;
     for (let tap = 0; tap < taps.length; tap++)
       target[start + 4 + tap * 4] = (taps[tap] as number) * (scale[channel] as number);
   }
 }
 
-export function depthwiseKernel(layer: ConvLayer, target: Target): Kernel {
+export function depthwiseKernel(layer: ConvLayer, target: Target): KernelCode {
   const [, width] = layer.output.size;
   // The tile that overlaps least at the end of a row. A tile has a fixed cost of about one pixel.
   const costOf = (pixels: number): number => (roundUp(width, pixels) / pixels) * (pixels + 1);

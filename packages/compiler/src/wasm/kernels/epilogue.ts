@@ -1,11 +1,13 @@
 // What every kernel does with a vector of results: the layer's fused operations, and then the store.
-import type { FeatureMap, Layer, Operation } from '../../program/program';
+
+import type { Operation } from '../../program/kernels';
 import { type Code, type Int, i32x4, type Local, several, v128 } from '../assembler/code';
+import type { Layer, StoredMap } from '../layers';
 import { type Context, channelAddress } from './kernel';
 import { load, ROUNDER, steps, store } from './storage';
 
 /** Four channels of one pixel. `pixel` and `lane` count on from the addresses and from `channel`, at no cost. */
-export interface Spot {
+export interface Position {
   to: Int;
   other: Int;
   channel: Int;
@@ -13,7 +15,7 @@ export interface Spot {
   lane?: number;
 }
 
-export type Finish = (value: Local, spot: Spot) => Code;
+export type Finish = (value: Local, position: Position) => Code;
 
 export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other' | 'epilogue'>): Finish {
   const { all, perChannel, multiplyAdd, vector } = context;
@@ -21,7 +23,7 @@ export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other'
   const gates = new Map<Operation, Local>();
 
   return (value, { to, other, channel, pixel = 0, lane = 0 }) => {
-    const element = (map: FeatureMap): number => pixel * map.lanes + lane;
+    const element = (map: StoredMap): number => pixel * map.lanes + lane;
     const own = (values: Float32Array): Code => perChannel(values, channel, lane);
 
     function apply(operation: Operation, x: Local): Code {
@@ -39,7 +41,7 @@ export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other'
           return curves[operation.kind](x);
         case 'add':
         case 'mul': {
-          const map = layer.other as FeatureMap;
+          const map = layer.other as StoredMap;
           return v128[operation.kind](x, load(context, map, channelAddress(map, other, channel), element(map)));
         }
         case 'gate': {

@@ -4,11 +4,14 @@
 // input channels of the block's span. A grouped convolution's span covers just the groups that the
 // block belongs to, and zeros keep those groups apart.
 
-import { BLOCK, type ConvLayer, elementBytes, roundUp } from '../../program/program';
+import { readerOf } from '../../program/filters';
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../assembler/code';
-import type { Linked, Loading } from '../emit/link';
+import type { Linked } from '../call';
+import type { Loading } from '../emit/link';
 import type { Target } from '../emit/target';
-import { assembleKernel, type Kernel } from './kernel';
+import { BLOCK, type ConvLayer, elementBytes, roundUp } from '../layers';
+import { mixesGroups, withSignedZeros } from './careful';
+import { assembleKernel, type KernelCode } from './kernel';
 import { ROUNDER } from './storage';
 
 /** The sums' first values, then at `SPAN_OFFSET` where in a pixel the span starts. */
@@ -51,7 +54,7 @@ export function packingOf({ input, output, groups, window: { size } }: ConvLayer
  * Packs one block. The input is eight factors, then eight filters of `height` channels by `width` taps.
  * For integers, it leaves each filter's sum in its factor's place.
  */
-export function packKernel(word: number, target: Target): Kernel {
+export function packKernel(word: number, target: Target): KernelCode {
   return assembleKernel(target, ({ int, vector, all, input, output }) => {
     const [tap, from, channelBytes, filterBytes] = several(4, int);
     const [value, factors, totals] = [vector(), times(2, vector), times(2, vector)];
@@ -88,7 +91,9 @@ export function packFilters(
   { memory, spare, call }: Loading,
   at: number,
 ): void {
-  const { input, output, groups, window, filters, scale, bias } = layer;
+  const { input, output, groups, window, filters, bias } = layer;
+  const isMixed = mixesGroups(layer);
+  const read = isMixed ? withSignedZeros(readerOf(filters), layer.scale) : readerOf(filters);
   const { span, starts, blockBytes, spareBytes } = packing;
   const [inputs, outputs, taps] = [input.channels / groups, output.channels / groups, window.size[0] * window.size[1]];
   const [integers, floats, staged] = [
@@ -102,8 +107,8 @@ export function packFilters(
     if (span > inputs || last < first + BLOCK) staged.fill(0);
     for (let channel = first; channel < last; channel++) {
       const from = BLOCK + ((channel - first) * span + Math.floor(channel / outputs) * inputs - start) * taps;
-      filters.read(channel, staged.subarray(from, from + inputs * taps));
-      staged[channel - first] = scale[channel] as number;
+      read(channel, staged.subarray(from, from + inputs * taps));
+      staged[channel - first] = isMixed ? 1 : (layer.scale[channel] as number);
     }
     call(pack, { at: spare, height: span, width: taps }, { at: header * 4 + HEADER_BYTES });
     integers[header + SPAN_OFFSET / 4] = start * elementBytes(input);

@@ -1,10 +1,10 @@
-// The two ways in: from a tensor in either layout, or straight from the RGBA pixels that it would be made of.
-import type { PlaneRecipe } from '@inferloom/core';
-import { type ImportLayer, pixelBytes } from '../../program/program';
+// Imports a tensor in either layout, or the RGBA pixels that it would be made of.
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../assembler/code';
 import type { Target } from '../emit/target';
+import { RECIPE_BYTES } from '../input';
+import { type ImportLayer, pixelBytes, tensorPixelBytes } from '../layers';
 import { epilogue } from './epilogue';
-import { assembleKernel, type Context, forRows, type Kernel, rowAddress } from './kernel';
+import { assembleKernel, type Context, forRows, type KernelCode, rowAddress } from './kernel';
 
 /** Runs the body for each pixel of the call's rows. Those of the input are `step` bytes apart. */
 function forPixels(
@@ -22,11 +22,8 @@ function forPixels(
   ]);
 }
 
-export const tensorPixelBytes = ({ input, isChannelsLast }: ImportLayer): number =>
-  4 * (isChannelsLast ? input.channels : 1);
-
 /** `input` is the first channel of each image. Spare lanes repeat the last one. */
-export function planesKernel(layer: ImportLayer, target: Target): Kernel {
+export function planesKernel(layer: ImportLayer, target: Target): KernelCode {
   const { channels, lanes } = layer.output;
   return assembleKernel(target, (context) => {
     const { int, vector, input } = context;
@@ -40,7 +37,7 @@ export function planesKernel(layer: ImportLayer, target: Target): Kernel {
       finish(value, { to, other: 0, channel: first }),
     ];
     return [
-      plane.set(layer.isChannelsLast ? 4 : i32.mul(input.row, input.height)),
+      plane.set(layer.input.layout === 'nhwc' ? 4 : i32.mul(input.row, input.height)),
       forPixels(context, layer, tensorPixelBytes(layer), (from, to) =>
         lanes <= 4 ? move(from, to, 0) : repeat(channel, 0, lanes, 4, move(from, to, channel)),
       ),
@@ -48,23 +45,8 @@ export function planesKernel(layer: ImportLayer, target: Target): Kernel {
   });
 }
 
-export const RECIPE_BYTES = 64;
-
-/** What goes before the pictures: the bytes to pick, the scale and the shift, a vector each. */
-export function recipeBytes({ bytes, mean, scale }: PlaneRecipe): Uint8Array {
-  const numbers = new Float32Array(RECIPE_BYTES / 4);
-  const picks = new Int32Array(numbers.buffer, 0, 4).fill(-1);
-  for (const [plane, byte] of bytes.entries()) {
-    // A swizzle gives zero for an index out of range, which widens the byte to a word.
-    picks[plane] = byte | ~0xff;
-    numbers[4 + plane] = 1 / (scale[plane] as number);
-    numbers[8 + plane] = -(mean[plane] as number) / (scale[plane] as number);
-  }
-  return new Uint8Array(numbers.buffer);
-}
-
 /** For three channels. */
-export function pixelsKernel(layer: ImportLayer, target: Target): Kernel {
+export function pixelsKernel(layer: ImportLayer, target: Target): KernelCode {
   return assembleKernel(target, (context) => {
     const { vector, multiplyAdd, input } = context;
     const finish = epilogue(context, layer);

@@ -1,4 +1,3 @@
-import { elementBytes, type FeatureMap, roundUp } from '../../program/program';
 import {
   type Code,
   type Int,
@@ -13,24 +12,13 @@ import {
   when,
 } from '../assembler/code';
 import { assembleFunction, type Locals } from '../assembler/module';
-import type { Linked } from '../emit/link';
+import { CALL_WORDS, IN_SCRATCH, type Placed } from '../call';
 import type { Target } from '../emit/target';
-
-/** Where a feature map lies: the address of its first pixel, the bytes to the next row and image, and its size. */
-export interface Placed<T = number> {
-  at: T;
-  row: T;
-  image: T;
-  height: T;
-  width: T;
-}
-
-/** Added to an address that counts from the start of the running thread's own scratch memory. */
-export const IN_SCRATCH = 1;
+import { elementBytes, roundUp, type StoredMap } from '../layers';
 
 /**
  * What a kernel is called with. It is specialised to its layer's channels, window and epilogue, but
- * not to a picture's size, so a new size costs no compiling.
+ * not to a map's size, so a new size costs no compiling.
  */
 interface Arguments {
   /** The call's share: a range of output rows, pixels or tiles, counted through the batch. */
@@ -46,38 +34,9 @@ interface Arguments {
   output: Placed<Local>;
 }
 
-export type Span = readonly [first: number, last: number];
-export const NOWHERE: Placed = { at: 0, row: 0, image: 0, height: 0, width: 0 };
-export const CALL_WORDS = 21;
-
-/** A call lies in memory as the index of its function, then its arguments in the order above. */
-export function writeCall(
-  words: Int32Array,
-  start: number,
-  kernel: Linked,
-  share: Span,
-  blocks: Span,
-  maps: Placed[],
-): void {
-  let at = start;
-  words[at++] = kernel.index;
-  words[at++] = share[0];
-  words[at++] = share[1];
-  words[at++] = blocks[0];
-  words[at++] = blocks[1];
-  words[at++] = kernel.data;
-  for (const map of maps) {
-    words[at++] = map.at;
-    words[at++] = map.row;
-    words[at++] = map.image;
-    words[at++] = map.height;
-    words[at++] = map.width;
-  }
-}
-
-export interface Kernel {
+export interface KernelCode {
   code: Uint8Array;
-  /** Its data: room for weights, then the constants that its code asked for. */
+  /** Its data: space for weights, then the constants that its code asked for. */
   weightBytes: number;
   constants: (Float32Array | Int32Array)[];
 }
@@ -104,8 +63,12 @@ const READ_ARGUMENTS = [
   Object.values(MAPS).map(({ at }) => at.increase(i32.mul(i32.and(at, IN_SCRATCH), i32.sub(SCRATCH, IN_SCRATCH)))),
 ];
 
-export function assembleKernel({ multiplyAdd }: Target, write: (context: Context) => Code, weightBytes = 0): Kernel {
-  const constants: Kernel['constants'] = [];
+export function assembleKernel(
+  { multiplyAdd }: Target,
+  write: (context: Context) => Code,
+  weightBytes = 0,
+): KernelCode {
+  const constants: KernelCode['constants'] = [];
   const offsets = new Map<unknown, number>();
   let end = weightBytes;
   function offsetOf(key: unknown, make: () => Float32Array | Int32Array): number {
@@ -135,7 +98,7 @@ export function assembleKernel({ multiplyAdd }: Target, write: (context: Context
   const code = assembleFunction((locals) => {
     times(CALL_WORDS - 1, locals.int);
     const body = write({ ...ARGUMENTS, ...locals, ...helpers, multiplyAdd });
-    // With no call, it only loops as many times as its second parameter says. See link.ts.
+    // With no call, it only loops as many times as its second parameter says. See artifact.ts.
     return repeat(locals.int(), 0, SCRATCH, 1, when(CALL, [READ_ARGUMENTS, body, RETURN]));
   });
   return { code, weightBytes, constants };
@@ -145,7 +108,7 @@ export function rowAddress(map: Placed<Local>, image: Int, y: Int): Code[] {
   return i32.add(map.at, i32.mul(image, map.image), i32.mul(y, map.row));
 }
 
-export const channelAddress = (map: FeatureMap, pixel: Int, channel: Int): Code[] =>
+export const channelAddress = (map: StoredMap, pixel: Int, channel: Int): Code[] =>
   i32.add(pixel, i32.mul(channel, elementBytes(map)));
 
 /** Runs the body for each output row of the call. */

@@ -5,11 +5,13 @@
 // then reads the nearest pixel inside, which changes nothing.
 //
 // A float stops growing once it is far larger than what is added to it, so a large mean adds short runs into doubles.
-import { BLOCK, isPadded, type PoolLayer, pixelBytes, type Window } from '../../program/program';
+
+import { isPadded, type Window } from '../../program/buffers';
 import { type Code, f64x2, type Int, i32, i32x4, type Local, repeat, several, times, v128 } from '../assembler/code';
 import type { Target } from '../emit/target';
+import { BLOCK, type PoolLayer, pixelBytes } from '../layers';
 import { epilogue } from './epilogue';
-import { assembleKernel, type Context, channelAddress, forRows, type Kernel, rowAddress } from './kernel';
+import { assembleKernel, type Context, channelAddress, forRows, type KernelCode, rowAddress } from './kernel';
 import { load } from './storage';
 
 const MOST_UNROLLED = 25;
@@ -28,7 +30,7 @@ const startOf = ({ stride, pads }: Window, axis: 0 | 1, position: Int): Code[] =
   i32.sub(i32.mul(position, stride[axis]), pads[axis]);
 const isClipped = ({ pads, roundsUp }: Window): boolean => isPadded(pads) || Boolean(roundsUp);
 
-export function poolKernel(layer: PoolLayer, target: Target, isCareful = false): Kernel {
+export function poolKernel(layer: PoolLayer, target: Target, isCareful = false): KernelCode {
   const { window, reduce, output: map } = layer;
   const isUnrolled =
     window && window.size[0] * window.size[1] <= MOST_UNROLLED && (reduce === 'max' || !isClipped(window));

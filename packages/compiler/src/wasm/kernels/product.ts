@@ -1,9 +1,10 @@
-// The register tile at the heart of every matrix product, in floats and in integers alike.
+// The register tile inside every matrix product, in floats and in integers alike.
 //
 // A tile is a few pixels by a block of eight output channels, so two vectors of sums a pixel. A step
 // loads two vectors of weights, then spreads one 32-bit word of each pixel over a vector and adds its
 // products to that pixel's sums. The word is one float, two int16s or four bytes. Five or six pixels
 // fill x86's sixteen registers, and keep both of its multipliers busy.
+
 import { type Code, type Int, i16x8, type Local, times, v128 } from '../assembler/code';
 import type { Dot } from '../emit/target';
 import type { Context } from './kernel';

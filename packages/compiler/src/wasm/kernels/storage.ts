@@ -1,6 +1,8 @@
 // Four channels of a map to a vector of floats and back, however the map is stored.
-import { elementBytes, type FeatureMap, type Rounding } from '../../program/program';
+
+import type { Rounding } from '../../program/kernels';
 import { type Code, type Int, i16x8, i32x4, type Local, times, v128 } from '../assembler/code';
+import { elementBytes, type StoredMap } from '../layers';
 import type { Context } from './kernel';
 
 /** Adding this rounds a float to a whole number, half to even, and leaves that number in the low bits. */
@@ -8,7 +10,7 @@ export const ROUNDER = 1.5 * 2 ** 23;
 const ROUNDER_BITS = 0x4b40_0000;
 
 /** `element` counts on from the address. */
-export function load({ all, multiplyAdd }: Context, map: FeatureMap, address: Int, element: number): Code {
+export function load({ all, multiplyAdd }: Context, map: StoredMap, address: Int, element: number): Code {
   const offset = element * elementBytes(map);
   if (!map.integers) return v128.load(address, offset);
   const { type, scale, zero } = map.integers;
@@ -25,7 +27,7 @@ export function steps({ all, multiplyAdd }: Context, { scale, least, most }: Rou
 }
 
 /** For a map of integers, `value` holds what `steps` gives, and is overwritten. */
-export function store({ words }: Context, map: FeatureMap, address: Int, element: number, value: Local): Code {
+export function store({ words }: Context, map: StoredMap, address: Int, element: number, value: Local): Code {
   const offset = element * elementBytes(map);
   if (!map.integers) {
     if (map.lanes >= 4) return v128.store(address, offset, value);
@@ -42,6 +44,6 @@ export function store({ words }: Context, map: FeatureMap, address: Int, element
 }
 
 /** Sixteen bytes of elements that stand for zero. */
-export function zeros({ words }: Context, { integers }: FeatureMap): Code {
+export function zeros({ words }: Context, { integers }: StoredMap): Code {
   return integers ? words(...times(4, () => (integers.zero & 0xff) * 0x0101_0101)) : v128.zero;
 }

@@ -1,6 +1,6 @@
 // The two ways to cut a convolution's output into tiles of pixels.
-import { type ConvLayer, pixelBytes } from '../../program/program';
 import { type Code, type Int, i32, type Local, repeat, several, times, when } from '../assembler/code';
+import { type ConvLayer, pixelBytes } from '../layers';
 import { type Context, forRows, rowAddress } from './kernel';
 
 /** The addresses of an output pixel, of its window and of its second operand, less `pixel` pixels. */

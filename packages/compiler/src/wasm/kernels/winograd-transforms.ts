@@ -1,6 +1,6 @@
 // The transforms of Winograd's F(2,3) and F(4,3), at the points 0, ±1, ±2 and ∞, with shared terms factored out.
-import type { ConvLayer } from '../../program/program';
 import { type Code, type Local, type several, times, v128 } from '../assembler/code';
+import type { ConvLayer } from '../layers';
 import type { Context } from './kernel';
 
 const { add, sub, mul } = v128;

@@ -8,35 +8,29 @@
 // laid out as [position][tile][channel]. The weights are [position][block][input channel][8].
 //
 // A careful plan has a tile for each pixel, which reads that pixel's window and zeros for the rest.
-import { BLOCK, type ConvLayer, pixelBytes } from '../../program/program';
 import { type Code, type Int, i32, type Local, repeat, several, times, v128, when } from '../assembler/code';
+import type { Placed } from '../call';
 import type { Target } from '../emit/target';
+import { BLOCK, type ConvLayer, MOST_TOGETHER, pixelBytes, positionsOf, STAGGER, scratchStep } from '../layers';
 import { epilogue } from './epilogue';
 import { HEADER_BYTES, type Packing } from './filters';
-import { assembleKernel, type Context, type Kernel, type Placed, rowAddress } from './kernel';
+import { assembleKernel, type Context, type KernelCode, rowAddress } from './kernel';
 import { tileOf } from './product';
 import { transformer } from './winograd-transforms';
 
-/** Tiles in a task, and in one register tile of its products. */
-export const [MOST_TILES, MOST_TOGETHER] = [24, 6];
-/** Keeps the positions, which are walked side by side, out of the same cache sets. */
-const STAGGER = 64;
-
-export const positionsOf = ({ winograd = 2 }: ConvLayer): number => (winograd + 2) ** 2;
-/** The bytes from one position to the next, in scratch memory and in the weights. */
-export const scratchStep = (lanes: number): number => MOST_TILES * lanes * 4 + STAGGER;
+/** The bytes from one position to the next in the weights. */
 const weightStep = ({ input, output }: ConvLayer): number => input.lanes * output.lanes * 4 + STAGGER;
 
 export const winogradBytes = (layer: ConvLayer): number => positionsOf(layer) * weightStep(layer);
 
-export const filtersKernel = (layer: ConvLayer, packing: Packing, target: Target): Kernel =>
+export const filtersKernel = (layer: ConvLayer, packing: Packing, target: Target): KernelCode =>
   assembleKernel(target, (context) => transformFilters(layer, packing, context));
-export const spreadKernel = (layer: ConvLayer, target: Target): Kernel =>
-  assembleKernel(target, (context) => spread(layer, context));
-export const multiplyKernel = (layer: ConvLayer, target: Target): Kernel =>
+export const inputKernel = (layer: ConvLayer, target: Target): KernelCode =>
+  assembleKernel(target, (context) => transformInput(layer, context));
+export const multiplyKernel = (layer: ConvLayer, target: Target): KernelCode =>
   assembleKernel(target, (context) => multiply(layer, context), winogradBytes(layer));
-export const gatherKernel = (layer: ConvLayer, target: Target): Kernel =>
-  assembleKernel(target, (context) => gather(layer, context));
+export const outputKernel = (layer: ConvLayer, target: Target): KernelCode =>
+  assembleKernel(target, (context) => transformOutput(layer, context));
 
 /** Runs once, at load: from filters that are packed for a plain convolution. */
 function transformFilters(layer: ConvLayer, { span, blockBytes, starts }: Packing, context: Context): Code {
@@ -82,7 +76,7 @@ function forTiles(
 }
 
 /** Transforms tiles of the input. What lies outside the map is read from its border. */
-function spread(layer: ConvLayer, context: Context): Code {
+function transformInput(layer: ConvLayer, context: Context): Code {
   const { int, perChannel, input, output } = context;
   const { channels, lanes } = layer.input;
   const [top, left] = layer.window.pads;
@@ -150,7 +144,7 @@ function multiply(layer: ConvLayer, context: Context): Code {
 }
 
 /** Transforms the products back. A pixel outside the map is written over the last one inside, and before it. */
-function gather(layer: ConvLayer, context: Context): Code {
+function transformOutput(layer: ConvLayer, context: Context): Code {
   const { int, perChannel, firstBlock, lastBlock, input, other, output } = context;
   const { lanes } = layer.output;
   const side = layer.winograd ?? 2;

@@ -1,17 +1,18 @@
-import { type FeatureMap, pixelBytes, roundUp, type Size } from '../../program/program';
-import { CACHE_LINE } from '../emit/link';
-import type { Placed } from '../kernels/kernel';
+import type { Size } from '../../program/buffers';
+import type { Placed } from '../call';
+import { pixelBytes, roundUp, type StoredMap } from '../layers';
+import { CACHE_LINE } from '../memory';
 
 export interface Range {
   start: number;
   end: number;
 }
 
-export const rowBytes = (map: FeatureMap, width: number): number => (width + 2 * map.border) * pixelBytes(map);
+export const rowBytes = (map: StoredMap, width: number): number => (width + 2 * map.border) * pixelBytes(map);
 
 /** Gives out memory, lowest address first, so that a map takes the place of one that is still in cache. */
 export class Arena {
-  readonly #taken = new Map<FeatureMap, Range>();
+  readonly #taken = new Map<StoredMap, Range>();
   readonly #start: number;
   end: number;
 
@@ -20,7 +21,7 @@ export class Arena {
     this.end = start;
   }
 
-  take(map: FeatureMap, bytes: number): number {
+  take(map: StoredMap, bytes: number): number {
     let start = this.#start;
     for (const other of [...this.#taken.values()].sort((a, b) => a.start - b.start)) {
       if (start + bytes <= other.start) break;
@@ -32,13 +33,13 @@ export class Arena {
     return start;
   }
 
-  place(map: FeatureMap, [height, width]: Size, batch: number): Placed {
+  place(map: StoredMap, [height, width]: Size, batch: number): Placed {
     const row = rowBytes(map, width);
     const image = (height + 2 * map.border) * row;
     return { at: this.take(map, batch * image) + map.border * (row + pixelBytes(map)), row, image, height, width };
   }
 
-  release(map: FeatureMap): void {
+  release(map: StoredMap): void {
     this.#taken.delete(map);
   }
 }

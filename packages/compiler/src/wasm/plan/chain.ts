@@ -2,22 +2,23 @@
 //
 // A task takes a band of the last layer's rows. For each strip of that band, every layer in turn
 // makes just the rows that the next one lacks, in the thread's scratch memory. The rows that a window
-// still needs slide up to make room, so nothing is worked out twice but the rim of each band.
+// still needs slide up to make room, so only the halo of each band is computed twice.
 
-import { extent, type FeatureMap, type Layer, pixelBytes, roundUp } from '../../program/program';
+import { extent } from '../../program/buffers';
 import type { SizeOf } from '../../program/sizes';
-import type { Stage } from '../emit/emit';
-import { CACHE_LINE, type Linked } from '../emit/link';
-import { IN_SCRATCH, type Placed, type Span } from '../kernels/kernel';
+import type { Stage } from '../artifact';
+import { IN_SCRATCH, type Linked, type Placed, type Span } from '../call';
+import { type Layer, pixelBytes, roundUp, type StoredMap } from '../layers';
+import { CACHE_LINE } from '../memory';
 import { rowBytes } from './arena';
-import type { Work } from './layer';
+import type { PlanContext } from './layer';
 import { cut } from './tasks';
 
 /** A strip is as tall as fits in this much, and at least one row. */
 const STRIP_BYTES = 400_000;
 
 /** The rows of its input that a layer reads for these rows of its output. Some may be padding. */
-function reach(layer: Layer, [first, last]: Span): Span {
+function inputRows(layer: Layer, [first, last]: Span): Span {
   if (layer.kind === 'copy') {
     const [factor, top] = [layer.factor[0], layer.pads[0]];
     return [Math.floor((first - top) / factor), Math.ceil((last - top) / factor)];
@@ -31,7 +32,7 @@ function reach(layer: Layer, [first, last]: Span): Span {
 export function rowsNeeded(chain: Stage[], rows: number): number[] {
   const counts = [rows];
   for (const { layer } of chain.slice(1).reverse()) {
-    const [first, last] = reach(layer, [0, counts[0] as number]);
+    const [first, last] = inputRows(layer, [0, counts[0] as number]);
     // A strip may start halfway through a repeated row.
     counts.unshift(last - first + (layer.kind === 'copy' && layer.factor[0] > 1 ? 1 : 0));
   }
@@ -49,7 +50,7 @@ export function stripBytes(chain: Stage[], rows: number, sizeOf: SizeOf): number
 
 export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
-/** Each thread has a long band and then a short one, which evens out their ends at the cost of few rims. */
+/** Each thread has a long band and then a short one, which evens out their ends at the cost of few halos. */
 export function bandsOf(rows: number, threads: number): Span[] {
   if (threads === 1) return [[0, rows]];
   const long = Math.floor((rows * 0.8) / threads) * threads;
@@ -70,7 +71,7 @@ interface Strip {
   end: number;
 }
 
-export function planChain(chain: Stage[], slide: Linked, sizeOf: SizeOf, work: Work): void {
+export function planChain(chain: Stage[], slide: Linked, sizeOf: SizeOf, work: PlanContext): void {
   const { tasks, batch, threads } = work;
   const final = chain.at(-1) as Stage;
   const [height] = sizeOf(final.layer.output);
@@ -78,17 +79,17 @@ export function planChain(chain: Stage[], slide: Linked, sizeOf: SizeOf, work: W
   while (rows < height && sum(stripBytes(chain, rows + 1, sizeOf)) <= STRIP_BYTES) rows++;
   const [counts, bytes] = [rowsNeeded(chain, rows), stripBytes(chain, rows, sizeOf)];
   const strips = new Map(
-    chain.slice(0, -1).map((stage, index): [FeatureMap, Strip] => {
+    chain.slice(0, -1).map((stage, index): [StoredMap, Strip] => {
       const [height, width] = sizeOf(stage.layer.output);
       const placed = { at: 0, row: rowBytes(stage.layer.output, width), image: 0, height, width };
       return [stage.layer.output, { stage, start: IN_SCRATCH + sum(bytes.slice(0, index)), placed, top: 0, end: 0 }];
     }),
   );
-  const placeOf = (map: FeatureMap): Placed => strips.get(map)?.placed ?? work.placeOf(map);
+  const placeOf = (map: StoredMap): Placed => strips.get(map)?.placed ?? work.placeOf(map);
 
   function compute(stage: Stage, image: number, [first, last]: Span): void {
     const before = strips.get(stage.layer.input);
-    if (before) provide(before, image, reach(stage.layer, [first, last]));
+    if (before) provide(before, image, inputRows(stage.layer, [first, last]));
     const { height, width } = placeOf(stage.layer.output);
     const unit = stage.tilePixels ? width : 1;
     tasks.callStage(stage, [(image * height + first) * unit, (image * height + last) * unit], placeOf);

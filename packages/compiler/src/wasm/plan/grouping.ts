@@ -1,8 +1,8 @@
 // Decides which neighbouring layers run as one chain.
-
-import { broadcasts, countReads, type FeatureMap, pixelBytes } from '../../program/program';
+import { broadcasts, countReads } from '../../program/kernels';
 import type { SizeOf } from '../../program/sizes';
-import type { Stage } from '../emit/emit';
+import type { Stage } from '../artifact';
+import { pixelBytes, type StoredMap } from '../layers';
 import { bandsOf, rowsNeeded, stripBytes, sum } from './chain';
 
 /** A chain's strips and weights must fit in the second-level cache. */
@@ -15,10 +15,10 @@ const TRAFFIC_COST = 3;
 const goesByRows = ({ layer }: Stage): boolean =>
   layer.kind === 'pool' ? Boolean(layer.window) : !(layer.kind === 'conv' && layer.winograd);
 
-/** Cuts the stages into chains, so that the traffic between chains and the rims of their bands cost least. */
+/** Cuts the stages into chains, so that the traffic between chains and the halos of their bands cost least. */
 export function groupStages(
   stages: Stage[],
-  results: FeatureMap[],
+  results: StoredMap[],
   sizeOf: SizeOf,
   batch: number,
   threads: number,
@@ -27,7 +27,7 @@ export function groupStages(
     stages.map(({ layer }) => layer),
     results,
   );
-  const bytesOf = (map: FeatureMap): number => batch * sizeOf(map)[0] * sizeOf(map)[1] * pixelBytes(map);
+  const bytesOf = (map: StoredMap): number => batch * sizeOf(map)[0] * sizeOf(map)[1] * pixelBytes(map);
   const isLinked = (stage: Stage, next: Stage): boolean => {
     const { output } = stage.layer;
     const isSole = next.layer.input === output && reads.get(output) === 1;
@@ -35,12 +35,12 @@ export function groupStages(
     return isSole && goesByRows(stage) && goesByRows(next) && bytesOf(output) > SMALL_MAP_BYTES;
   };
 
-  function rimCost(chain: Stage[]): number {
+  function haloCost(chain: Stage[]): number {
     const [height] = sizeOf((chain.at(-1) as Stage).layer.output);
     const [one, two] = [rowsNeeded(chain, 1), rowsNeeded(chain, 2)];
     const costs = chain.map(({ layer, cost }, index) => {
-      const rim = Math.max(0, 2 * (one[index] as number) - (two[index] as number));
-      return rim * sizeOf(layer.output)[1] * cost;
+      const halo = Math.max(0, 2 * (one[index] as number) - (two[index] as number));
+      return halo * sizeOf(layer.output)[1] * cost;
     });
     // With fewer rows than threads, some would stand idle.
     return batch * height < 2 * threads ? Infinity : sum(costs) * (bandsOf(batch * height, threads).length - 1);
@@ -59,7 +59,7 @@ export function groupStages(
       const cached = sum(stripBytes(chain, 1, sizeOf)) + sum(chain.map(({ weightBytes }) => weightBytes));
       if (first < last && cached > CHAIN_BYTES) break;
       const { cost, chains } = best[first] as (typeof best)[0];
-      const own = (first < last ? rimCost(chain) : 0) + TRAFFIC_COST * bytesOf(layer.output);
+      const own = (first < last ? haloCost(chain) : 0) + TRAFFIC_COST * bytesOf(layer.output);
       choices.push({ cost: cost + own, chains: [...chains, chain] });
     }
     best.push(choices.reduce((a, b) => (b.cost < a.cost ? b : a)));

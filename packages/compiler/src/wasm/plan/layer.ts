@@ -1,13 +1,22 @@
 // Cuts one layer into tasks.
 
-import { BLOCK, type ConvLayer, elementBytes, type FeatureMap, roundUp } from '../../program/program';
-import type { Stage } from '../emit/emit';
-import { CACHE_LINE, type Linked } from '../emit/link';
-import { IN_SCRATCH, type Span } from '../kernels/kernel';
-import { MOST_TILES, MOST_TOGETHER, positionsOf, scratchStep } from '../kernels/winograd';
+import type { Stage } from '../artifact';
+import { IN_SCRATCH, type Linked, type Span } from '../call';
+import {
+  BLOCK,
+  type ConvLayer,
+  elementBytes,
+  MOST_TILES,
+  MOST_TOGETHER,
+  positionsOf,
+  roundUp,
+  type StoredMap,
+  scratchStep,
+} from '../layers';
+import { CACHE_LINE } from '../memory';
 import { cut, type PlaceOf, type TaskList } from './tasks';
 
-export interface Work {
+export interface PlanContext {
   tasks: TaskList;
   batch: number;
   threads: number;
@@ -23,10 +32,10 @@ const MOST_TASKS = 8;
 const CACHED_BYTES = 200_000;
 
 /** In whole cache lines, so that two threads never write to the same one. */
-const cutBlocks = (map: FeatureMap, parts: number): Span[] =>
+const cutBlocks = (map: StoredMap, parts: number): Span[] =>
   cut(map.lanes / BLOCK, parts, CACHE_LINE / (BLOCK * elementBytes(map)));
 
-export function planLayer(stage: Stage, work: Work): void {
+export function planLayer(stage: Stage, work: PlanContext): void {
   const { layer, cost, weightBytes, tilePixels } = stage;
   const { tasks, batch, threads, placeOf } = work;
   if (layer.kind === 'conv' && layer.winograd) {
@@ -40,9 +49,12 @@ export function planLayer(stage: Stage, work: Work): void {
   // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
   const inputBytes = batch * placeOf(layer.input).image;
   const cachedGroups = Math.max(1, Math.ceil(weightBytes / CACHED_BYTES));
-  const isWeighty = weightBytes > Math.max(inputBytes, CACHED_BYTES / 2);
-  const groups = cutBlocks(layer.output, isWeighty ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups);
-  const cachedParts = groups.length > 1 && !isWeighty ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1;
+  const isWeightBound = weightBytes > Math.max(inputBytes, CACHED_BYTES / 2);
+  const groups = cutBlocks(
+    layer.output,
+    isWeightBound ? roundUp(Math.max(cachedGroups, wanted), threads) : cachedGroups,
+  );
+  const cachedParts = groups.length > 1 && !isWeightBound ? Math.ceil(inputBytes / (2 * CACHED_BYTES)) : 1;
   const parts = Math.max(Math.ceil(wanted / groups.length), cachedParts);
   for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
     for (const blocks of groups) {
@@ -52,8 +64,12 @@ export function planLayer(stage: Stage, work: Work): void {
   }
 }
 
-function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, threads, isCareful, placeOf }: Work): void {
-  const [spread, multiply, gather] = kernels as [Linked, Linked, Linked];
+function planWinograd(
+  { kernels }: Stage,
+  layer: ConvLayer,
+  { tasks, batch, threads, isCareful, placeOf }: PlanContext,
+): void {
+  const [transformInput, multiply, transformOutput] = kernels as [Linked, Linked, Linked];
   const [input, output, other] = [placeOf(layer.input), placeOf(layer.output), layer.other && placeOf(layer.other)];
   const tile = isCareful ? 1 : (layer.winograd as number);
   const grid = { row: tile, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
@@ -70,9 +86,9 @@ function planWinograd({ kernels }: Stage, layer: ConvLayer, { tasks, batch, thre
   for (const share of shares) {
     for (const blocks of cutBlocks(layer.output, needed < threads ? threads : 1)) {
       tasks.startTask(bytesOf(layer.input.lanes) + bytesOf(layer.output.lanes));
-      tasks.call(spread, share, input, transformed);
+      tasks.call(transformInput, share, input, transformed);
       tasks.call(multiply, share, transformed, products, products, blocks);
-      tasks.call(gather, share, products, output, other, blocks);
+      tasks.call(transformOutput, share, products, output, other, blocks);
     }
   }
 }

@@ -1,27 +1,21 @@
 import { failure } from '@inferloom/core';
 import { mismatch } from '../../errors';
-import {
-  broadcasts,
-  type FeatureMap,
-  type ImportLayer,
-  neededFor,
-  readsOf,
-  roundUp,
-  type Size,
-} from '../../program/program';
-import { isSameSize, resizeOf, type SizeOf, sizesAt, stretchesTo } from '../../program/sizes';
-import { MAX_PAGES, PAGE_BYTES } from '../assembler/module';
-import type { Compiled, Stage } from '../emit/emit';
-import { CACHE_LINE } from '../emit/link';
-import { RECIPE_BYTES, tensorPixelBytes } from '../kernels/import';
-import type { Placed } from '../kernels/kernel';
+import type { Size } from '../../program/buffers';
+import { broadcasts, readsOf } from '../../program/kernels';
+import type { Schedule } from '../../program/program';
+import { isSameSize, resized, ruleOf, type SizeOf, sizesAt, stretchesTo } from '../../program/sizes';
+import type { Executable, Stage } from '../artifact';
+import type { Placed } from '../call';
+import { RECIPE_BYTES } from '../input';
+import { type ImportLayer, roundUp, type StoredMap, tensorPixelBytes } from '../layers';
+import { CACHE_LINE, MAX_PAGES, PAGE_BYTES } from '../memory';
 import { Arena } from './arena';
 import { planChain } from './chain';
 import { groupStages } from './grouping';
 import { planLayer } from './layer';
 import { TaskList } from './tasks';
 
-/** A network laid out for one batch and one size of picture. It is plain data, so it can go to a helper. */
+/** A segment laid out for one batch and one size of input. It is plain data, so it can go to a helper. */
 export interface Plan {
   batch: number;
   /** The tasks and their calls, which go at `at`. */
@@ -31,7 +25,7 @@ export interface Plan {
   /** Where the first thread's scratch memory starts, and how much each has. */
   scratch: number;
   scratchBytes: number;
-  /** Where the caller's planes go, or a recipe and pixels. */
+  /** Where the tensor goes, or a recipe and pixels. */
   input: number;
   results: Placed[];
   /** The memory that its maps take, and all that it needs. */
@@ -39,20 +33,24 @@ export interface Plan {
   end: number;
 }
 
-export interface Request {
-  size: Size;
-  isPictures: boolean;
-  /** See kernels/careful.ts. */
-  isCareful: boolean;
-  /** Only the layers that these need are run. */
-  results: FeatureMap[];
+/** The stages of one segment that a run needs, from its import on. */
+export interface Segment extends Pick<Schedule<StoredMap>, 'lastReaders'> {
+  stages: Stage[];
+  results: StoredMap[];
 }
 
-/** Kernels have no bounds of their own, so a layer as it was fused must read just what the layers before have written. */
+export interface InputForm {
+  size: Size;
+  isPixels: boolean;
+  /** See kernels/careful.ts. */
+  isCareful: boolean;
+}
+
+/** Kernels check no bounds, so a layer as it was fused must read just what the layers before have written. */
 function checkSizes({ layer }: Stage, sizeOf: SizeOf): void {
   const fits = broadcasts(layer) ? stretchesTo : isSameSize;
   const sizes = readsOf(layer).map(sizeOf);
-  if (!sizes.with(0, resizeOf(layer)(sizeOf(layer.input))).every((size) => fits(size, sizeOf(layer.output))))
+  if (!sizes.with(0, resized(sizeOf(layer.input), ruleOf(layer))).every((size) => fits(size, sizeOf(layer.output))))
     mismatch('a layer does not fit its operands');
 }
 
@@ -62,48 +60,42 @@ function checkMemory(bytes: number): void {
 }
 
 export function planRun(
-  compiled: Compiled,
-  { size, isPictures, isCareful, results }: Request,
+  { free, slide }: Executable,
+  { stages: given, results, lastReaders }: Segment,
+  { size, isPixels, isCareful }: InputForm,
   batch: number,
   threads: number,
 ): Plan {
-  const layers = neededFor(
-    results,
-    compiled.stages.map(({ layer }) => layer),
-  );
-  const stages = compiled.stages
-    .filter(({ layer }) => layers.includes(layer))
-    .map((stage) => {
-      const kernel = (isPictures && stage.pixels) || (isCareful && stage.careful);
-      return kernel ? { ...stage, kernels: [kernel] } : stage;
-    });
+  const stages = given.map((stage) => {
+    const kernel = (isPixels && stage.pixels) || (isCareful && stage.careful);
+    return kernel ? { ...stage, kernels: [kernel] } : stage;
+  });
   const sizeOf = sizesAt(size);
   for (const stage of stages) checkSizes(stage, sizeOf);
 
-  const arena = new Arena(compiled.free);
-  const places = new Map<FeatureMap, Placed>();
-  const entry = compiled.stages[0]?.layer as ImportLayer;
+  const arena = new Arena(free);
+  const places = new Map<StoredMap, Placed>();
+  const entry = stages[0]?.layer as ImportLayer;
   const source = entry.input;
   const [height, width] = size;
-  const image = height * width * 4 * (isPictures ? 1 : source.channels);
+  const image = height * width * 4 * (isPixels ? 1 : source.channels);
   const input = arena.take(source, RECIPE_BYTES + batch * image);
-  const row = width * (isPictures ? 4 : tensorPixelBytes(entry));
-  places.set(source, { at: input + (isPictures ? RECIPE_BYTES : 0), row, image, height, width });
+  const row = width * (isPixels ? 4 : tensorPixelBytes(entry));
+  places.set(source, { at: input + (isPixels ? RECIPE_BYTES : 0), row, image, height, width });
 
   const tasks = new TaskList();
-  const work = { tasks, batch, threads, isCareful, placeOf: (map: FeatureMap) => places.get(map) as Placed };
-  const lastReader = new Map(layers.flatMap((layer) => readsOf(layer).map((map) => [map, layer])));
+  const work = { tasks, batch, threads, isCareful, placeOf: (map: StoredMap) => places.get(map) as Placed };
   for (const chain of groupStages(stages, results, sizeOf, batch, threads)) {
     const final = chain.at(-1) as Stage;
     const { output } = final.layer;
     places.set(output, arena.place(output, sizeOf(output), batch));
     checkMemory(arena.end);
     tasks.startPhase();
-    if (chain.length > 1) planChain(chain, compiled.slide, sizeOf, work);
+    if (chain.length > 1) planChain(chain, slide, sizeOf, work);
     else planLayer(final, work);
     tasks.clearBorder(final, work.placeOf(output), batch);
     for (const { layer } of chain) {
-      for (const map of readsOf(layer)) if (lastReader.get(map) === layer && !results.includes(map)) arena.release(map);
+      for (const map of readsOf(layer)) if (map === source || lastReaders.get(map) === layer) arena.release(map);
     }
   }
 
@@ -114,6 +106,6 @@ export function planRun(
   const overhang = Math.max(0, ...results.map((map) => (map.border + 1) * work.placeOf(map).row));
   const end = at + words.byteLength + overhang;
   checkMemory(end);
-  const layout = { at, scratch: arena.end, scratchBytes, input, mapBytes: arena.end - compiled.free, end };
+  const layout = { at, scratch: arena.end, scratchBytes, input, mapBytes: arena.end - free, end };
   return { batch, words, tasks: tasks.length, results: results.map(work.placeOf), ...layout };
 }

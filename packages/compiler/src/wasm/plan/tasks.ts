@@ -1,9 +1,8 @@
-import { BLOCK, type FeatureMap } from '../../program/program';
-import type { Stage } from '../emit/emit';
-import type { Linked } from '../emit/link';
-import { CALL_WORDS, type Placed, type Span, writeCall } from '../kernels/kernel';
+import type { Stage } from '../artifact';
+import { CALL_WORDS, type Linked, type Placed, type Span, writeCall } from '../call';
+import { BLOCK, type StoredMap } from '../layers';
 
-export type PlaceOf = (map: FeatureMap) => Placed;
+export type PlaceOf = (map: StoredMap) => Placed;
 
 /** Cuts a length into so many spans, as evenly as multiples of `unit` allow. */
 export function cut(length: number, parts: number, unit = 1): Span[] {

@@ -1,15 +1,15 @@
-import { createMemory, instantiate } from '../assembler/module';
+import { createMemory, type Instance, instantiate } from '../memory';
 import type { Plan } from '../plan/plan';
-import { execute, type Job, type Machine, work } from './job';
+import { execute, type Job, work } from './job';
 
 /** Items of a batch that go through together. */
-export interface Errand {
+export interface RunRequest {
   plan: Plan;
   input: Uint8Array[];
 }
 
-/** The first answer says that the helper is ready, and each later one is for the oldest errand. */
-export type Answer = { results: Float32Array[] } | { error: string };
+/** The first response says that the helper is ready, and each later one is for the oldest request. */
+export type RunResponse = { results: Float32Array[] } | { error: string };
 
 export interface Port<In, Out> {
   onmessage: ((event: { data: In }) => void) | null;
@@ -17,12 +17,12 @@ export interface Port<In, Out> {
   close(): void;
 }
 
-/** What the engine tells its helpers. Those that share its memory never answer: the job's counters say it all. */
+/** What the engine tells its helpers. Those that share its memory never respond: the job's counters show their progress. */
 export type HelperMessage =
   | { id: number; load: { module: WebAssembly.Module; memory: WebAssembly.Memory; thread: number } }
   | { id: number; job: Job }
   | { id: number; unload: true }
-  | { copy: { module: WebAssembly.Module; weights: Uint8Array; port: Port<Errand, Answer> } };
+  | { copy: { module: WebAssembly.Module; weights: Uint8Array; port: Port<RunRequest, RunResponse> } };
 
 /** A helper thread, as its platform starts it. It ends with the worker that asked for it. */
 export interface Helper {
@@ -32,15 +32,11 @@ export interface Helper {
 export const buffersOf = (arrays: ArrayBufferView[]): ArrayBuffer[] =>
   arrays.map(({ buffer }) => buffer as ArrayBuffer);
 
-function machineOf(module: WebAssembly.Module, memory: WebAssembly.Memory): Machine {
-  return { functions: instantiate(module, memory), memory };
-}
-
 /** The copy lives as long as its port is open. */
-function serveErrands(machine: Machine, port: Port<Errand, Answer>): void {
+function serveRequests(instance: Instance, port: Port<RunRequest, RunResponse>): void {
   port.onmessage = ({ data: { plan, input } }) => {
     try {
-      const results = execute(machine, plan, input).map((result) => result.slice());
+      const results = execute(instance, plan, input).map((result) => result.slice());
       port.postMessage({ results }, buffersOf(results));
     } catch (thrown) {
       port.postMessage({ error: String(thrown) }, []);
@@ -51,19 +47,19 @@ function serveErrands(machine: Machine, port: Port<Errand, Answer>): void {
 
 /** The message handler of a helper thread. */
 export function createHelper(): (message: HelperMessage) => void {
-  const loaded = new Map<number, { machine: Machine; thread: number }>();
+  const loaded = new Map<number, { instance: Instance; thread: number }>();
   return (message) => {
     if ('copy' in message) {
       const { module, weights, port } = message.copy;
       const memory = createMemory(weights.length, false);
       new Uint8Array(memory.buffer).set(weights);
-      serveErrands(machineOf(module, memory), port);
+      serveRequests(instantiate(module, memory), port);
     } else if ('load' in message) {
       const { module, memory, thread } = message.load;
-      loaded.set(message.id, { machine: machineOf(module, memory), thread });
+      loaded.set(message.id, { instance: instantiate(module, memory), thread });
     } else if ('job' in message) {
       const found = loaded.get(message.id);
-      if (found) work(found.machine, message.job, found.thread);
+      if (found) work(found.instance, message.job, found.thread);
     } else loaded.delete(message.id);
   };
 }

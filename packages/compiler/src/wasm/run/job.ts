@@ -1,14 +1,7 @@
 // Runs a plan. Threads claim its tasks in order from one counter, and wait on another for the phase before.
-
-import { type Functions, PAGE_BYTES } from '../assembler/module';
-import { CALL_WORDS } from '../kernels/kernel';
+import { CALL_WORDS } from '../call';
+import { type Instance, PAGE_BYTES } from '../memory';
 import type { Plan } from '../plan/plan';
-
-/** A network's code and memory, on one thread. */
-export interface Machine {
-  functions: Functions;
-  memory: WebAssembly.Memory;
-}
 
 /** One run of a plan. Its counters are its own, so a thread that arrives late finds nothing left to do. */
 export interface Job extends Pick<Plan, 'tasks' | 'at' | 'scratch' | 'scratchBytes' | 'end'> {
@@ -22,14 +15,19 @@ const [NEXT, DONE, FAILED, COUNTER_BYTES] = [0, 16, 17, 128];
  * first. Where spinning fails, the other thread may be waiting for this one's core, so it spins less.
  */
 const [FEWEST_SPINS, MOST_SPINS] = [2_000, 64_000];
-let patience = MOST_SPINS;
+let spinLimit = MOST_SPINS;
 
 /**
  * Gives each result where it lies, until the next run overwrites it. `share` passes the job on to the
  * threads that have the same memory.
  */
-export function execute(machine: Machine, plan: Plan, input: Uint8Array[], share?: (job: Job) => void): Float32Array[] {
-  const { memory } = machine;
+export function execute(
+  instance: Instance,
+  plan: Plan,
+  input: Uint8Array[],
+  share?: (job: Job) => void,
+): Float32Array[] {
+  const { memory } = instance;
   const { tasks, at, scratch, scratchBytes, end } = plan;
   if (end > memory.buffer.byteLength) memory.grow(Math.ceil((end - memory.buffer.byteLength) / PAGE_BYTES));
   new Int32Array(memory.buffer, at).set(plan.words);
@@ -46,7 +44,7 @@ export function execute(machine: Machine, plan: Plan, input: Uint8Array[], share
   }
   countDone(counters);
 
-  work(machine, job, 0);
+  work(instance, job, 0);
   if (!waitFor(counters, tasks)) throw new WebAssembly.RuntimeError('A helper thread failed.');
   return plan.results.map(({ at, image }) => new Float32Array(memory.buffer, at, (plan.batch * image) / 4));
 }
@@ -57,7 +55,7 @@ function countDone(counters: Int32Array): void {
 }
 
 /** Takes the job's tasks until none is left. Every thread runs this. */
-export function work({ functions, memory }: Machine, job: Job, thread: number): void {
+export function work({ functions, memory }: Instance, job: Job, thread: number): void {
   const { tasks, at, counters } = job;
   const scratch = job.scratch + thread * job.scratchBytes;
   try {
@@ -82,9 +80,9 @@ function waitFor(counters: Int32Array, tasks: number): boolean {
   let spins = 0;
   for (let done = Atomics.load(counters, DONE); done < tasks; done = Atomics.load(counters, DONE)) {
     if (Atomics.load(counters, FAILED)) return false;
-    if (++spins > patience) Atomics.wait(counters, DONE, done, 100);
+    if (++spins > spinLimit) Atomics.wait(counters, DONE, done, 100);
   }
   if (spins > 0)
-    patience = spins > patience ? Math.max(FEWEST_SPINS, patience / 2) : Math.min(MOST_SPINS, patience * 4);
+    spinLimit = spins > spinLimit ? Math.max(FEWEST_SPINS, spinLimit / 2) : Math.min(MOST_SPINS, spinLimit * 4);
   return true;
 }

@@ -1,137 +1,148 @@
-import { type OnnxProgram, picturesOf, type Session, sizeOf, type Tensor, type Tensors } from '@inferloom/core';
-import { elementsOf, type HostArray, narrowed } from '@inferloom/graph/host/array';
-import { concatenate } from '@inferloom/graph/host/moves';
-import type { FeatureMap, Size } from '../../program/program';
+// Runs a program: its segments in WASM, and the kernels between them in TypeScript.
+
+import { InferloomError, type Session, sizeOf, type Tensor, type Tensors } from '@inferloom/core';
+import { type Evaluated, evaluate, type Inputs, type Operator } from '@inferloom/graph/ops/operator';
+import { fromView, toView } from '@inferloom/graph/tensor/convert';
+import { contiguous } from '@inferloom/graph/tensor/move';
+import { sliced, type View } from '@inferloom/graph/tensor/view';
+import { mismatch } from '../../errors';
+import { type Buffer, type FeatureMap, rootOf, sourceOf, type TensorBuffer } from '../../program/buffers';
+import {
+  type ExportKernel,
+  exportedBy,
+  isLayer,
+  type Kernel,
+  operandsOf,
+  type ReferenceKernel,
+} from '../../program/kernels';
+import { scheduleFor } from '../../program/program';
+import { lazyArray, loadReference } from '../../program/reference';
 import { sizesAt } from '../../program/sizes';
-import type { Network } from '../../schedule/lower/lower';
-import { evaluator, mapsUnder } from '../../schedule/lower/tail';
-import type { Value } from '../../schedule/lower/values';
-import type { Compiled } from '../emit/emit';
-import { needsCare } from '../kernels/careful';
-import { recipeBytes } from '../kernels/import';
-import type { Placed, Span } from '../kernels/kernel';
-import { type Plan, planRun, type Request } from '../plan/plan';
-import { cut } from '../plan/tasks';
-import type { Crew } from './pool';
+import type { Executable, Stage } from '../artifact';
+import type { ThreadPool } from './pool';
+import { measure, segmentRunner } from './segment';
 
-/** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
-const BATCH_BYTES = 16_000_000;
-const PLANS_KEPT = 16;
+/** The live buffers of a run, or of one item if the program runs item by item. */
+type Values = Map<Buffer | undefined, Evaluated>;
 
+const SELECTIONS_KEPT = 8;
+const ALONG_BATCH = { attributes: { axis: 0 }, opset: 0, index: 0, count: 1 };
 const ignore = (): void => {};
-const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uint8Array(buffer, byteOffset, byteLength);
 
-/** Items of the input, in the pieces that are copied into the engine's memory. */
-function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPictures: boolean): Uint8Array[] {
-  const { recipe, images = [] } = picturesOf(tensor) ?? {};
-  if (recipe && isPictures) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
-  const length = sizeOf(tensor.shape.slice(1));
-  return [bytesOf(tensor.data.subarray(first * length, last * length))];
-}
-
-/** A batch of maps as ONNX sees it. */
-function viewOf({ channels, lanes }: FeatureMap, placed: Placed, batch: number, data: Float32Array): HostArray {
-  const { image, row, height, width } = placed;
-  return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
-}
-
-/** Runs the layers on a batch, and gives the maps that were asked for. `key` names that choice of maps. */
-function bodyRunner(compiled: Compiled, crew: Crew) {
-  const plans = new Map<string, Plan>();
-  return async (tensor: Tensor<'float32'>, request: Request, key: string): Promise<HostArray[]> => {
-    function planFor(count: number): Plan {
-      const whole = String([count, request.size, request.isPictures, request.isCareful, key]);
-      const plan = plans.get(whole) ?? planRun(compiled, request, count, crew.threads);
-      if (!plans.has(whole) && plans.size === PLANS_KEPT) plans.clear();
-      plans.set(whole, plan);
-      return plan;
-    }
-    const viewsOf = ({ results }: Plan, count: number, arrays: Float32Array[]): HostArray[] =>
-      request.results.map((map, i) => viewOf(map, results[i] as Placed, count, arrays[i] ?? new Float32Array()));
-
-    function runShare([start, end]: Span, hand: number): Promise<HostArray[][]> {
-      const together = end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : 1;
-      const errands = cut(end - start, Math.ceil((end - start) / together)).map(async ([first, last]) => {
-        const plan = planFor(last - first);
-        const input = inputOf(tensor, [start + first, start + last], request.isPictures);
-        const results = crew.run({ plan, input }, hand);
-        const isOverwritten = Array.isArray(results) && start + last < end;
-        return viewsOf(plan, plan.batch, isOverwritten ? results.map((result) => result.slice()) : await results);
-      });
-      return Promise.all(errands);
-    }
-
-    const [batch = 0] = tensor.shape;
-    if (batch === 0) return viewsOf(planFor(1), 0, []);
-    // The helpers are given their shares before this thread starts on its own.
-    const shares = [...cut(batch, crew.hands(batch)).entries()].reverse();
-    const parts = (await Promise.all(shares.map(async ([hand, share]) => runShare(share, hand)))).reverse().flat();
-    return request.results.map((_, index) =>
-      concatenate(
-        parts.map((part) => part[index] as HostArray),
-        0,
-      ),
-    );
-  };
-}
-
-export function openSession(
-  compiled: Compiled,
-  { outputs: values, isSingle, isChannelsLast }: Omit<Network, 'layers'>,
-  { inputs, outputs, batched }: OnnxProgram,
-  crew: Crew,
-): Session {
-  const runBody = bodyRunner(compiled, crew);
-  const hasShortcuts = compiled.stages.some(
-    ({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd),
+/** One of `count` equal parts of an input. Its elements are read only on demand, since it may stand for pixels. */
+function itemOf(tensor: Tensor, index: number, count: number): Evaluated {
+  const shape = count > 1 ? tensor.shape.with(0, 1) : tensor.shape;
+  const [start, end] = [index * sizeOf(shape), (index + 1) * sizeOf(shape)];
+  return lazyArray(
+    tensor.type,
+    shape,
+    () => toView({ ...tensor, data: (tensor.data as Float32Array).subarray(start, end) }).data,
   );
+}
+
+function exported({ input, isFlat, isShapeOnly }: ExportKernel, values: Values): Evaluated {
+  let view = values.get(input) as View;
+  if (isShapeOnly) {
+    const [batch, size] = measure(rootOf(input), (values.get(sourceOf(input)) as View).shape);
+    view = { shape: [batch, input.channels, ...sizesAt(size)(input)], data: new Float32Array() };
+  }
+  const [batch = 0, ...rest] = view.shape;
+  return { ...(isFlat ? { shape: [batch, sizeOf(rest)], data: contiguous(view) } : view), type: 'float32' };
+}
+
+export async function openSession(executable: Executable, pool: ThreadPool): Promise<Session> {
+  const { inputs, outputs, batched, tensors, isPerItem, kernels: all } = executable.program;
+  const operators = await loadReference(all.flatMap((kernel) => (kernel.kind === 'reference' ? [kernel.op] : [])));
+  const stages = new Map(executable.stages.map((stage): [Kernel, Stage] => [stage.layer, stage]));
+  const selections = new Map<string, ReturnType<typeof select>>();
   let previous: Promise<unknown> = Promise.resolve();
 
-  async function run(tensor: Tensor<'float32'>, wanted: readonly string[]): Promise<Tensors> {
-    const [batch = 0, height = 0, width = 0] = tensor.shape.toSpliced(isChannelsLast ? 3 : 1, 1);
-    const size: Size = [height, width];
-    const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
-    const isPictures = !isChannelsLast && picturesOf(tensor)?.recipe !== undefined;
-    const isCareful = hasShortcuts && !isPictures && needsCare(tensor.data);
-    const maps = await runBody(tensor, { size, isPictures, isCareful, results }, JSON.stringify(wanted));
-
-    // The tail of a model that fixes its batch at 1 is run for each item.
-    const spans: Span[] = isSingle && batch > 0 ? cut(batch, batch) : [[0, batch]];
-    const mapSize = sizesAt(size);
-    const tails = spans.map(([first, last]) =>
-      evaluator(({ map, isFlat, isShapeOnly }) => {
-        const planes = [map.channels, ...mapSize(map)];
-        const shape = [last - first, ...(isFlat ? [sizeOf(planes)] : planes)];
-        if (isShapeOnly) return { shape, data: new Float32Array() };
-        const array = narrowed(maps[results.indexOf(map)] as HostArray, 0, first, last - first);
-        return isFlat ? { shape, data: elementsOf(array) } : array;
-      }),
+  /** The kernels that these outputs need, and a runner for each segment among them. */
+  function select(wanted: readonly string[]) {
+    const { kernels, lastReaders } = scheduleFor(
+      wanted.map((name) => tensors.get(name) as Buffer),
+      all,
     );
-    const entries = wanted.map((name) => {
-      const array = concatenate(
-        tails.map((evaluate) => evaluate(values.get(name) as Value)),
-        0,
-      );
-      // The caller owns its outputs, so none may be a constant or another output.
-      return [
-        name,
-        { type: 'float32', shape: [...array.shape], data: array.strides ? elementsOf(array) : array.data.slice() },
-      ];
+    const imports = kernels.filter((kernel) => kernel.kind === 'import');
+    const segments = imports.map((entry) => {
+      const isOwn = (map: FeatureMap): boolean => rootOf(map) === rootOf(entry.output);
+      const layers = kernels.filter(isLayer).filter(({ output }) => isOwn(output));
+      const results = exportedBy(kernels).filter(isOwn);
+      const segment = { stages: layers.map((layer) => stages.get(layer) as Stage), results, lastReaders };
+      return { results, run: segmentRunner(executable, segment, pool, entry === imports.at(-1)) };
     });
-    return Object.fromEntries(entries);
+    return { steps: kernels.filter((kernel) => !isLayer(kernel) || kernel.kind === 'import'), lastReaders, segments };
+  }
+
+  function compute(
+    op: string,
+    operands: (Evaluated | undefined)[],
+    call = ALONG_BATCH as ReferenceKernel['call'],
+  ): Evaluated {
+    try {
+      return evaluate(operators[op] as Operator, operands as Inputs<Evaluated>, call);
+    } catch (thrown) {
+      if (thrown instanceof InferloomError) mismatch(thrown.reason.replace(/\.$/, ''));
+      throw thrown;
+    }
+  }
+
+  async function run(feeds: Tensors, wanted: readonly string[]): Promise<Tensors> {
+    const key = JSON.stringify(wanted);
+    if (!selections.has(key) && selections.size === SELECTIONS_KEPT) selections.clear();
+    const { steps, lastReaders, segments } = selections.get(key) ?? select(wanted);
+    selections.set(key, { steps, lastReaders, segments });
+
+    const fed = new Map(inputs.map(({ name }) => [tensors.get(name), feeds[name] as Tensor]));
+    const count = (isPerItem && Object.values(feeds)[0]?.shape[0]) || 1;
+    const items = Array.from(
+      { length: count },
+      (_, index): Values => new Map([...fed].map(([buffer, tensor]) => [buffer, itemOf(tensor, index, count)])),
+    );
+    function joined(buffer: TensorBuffer): Evaluated {
+      const parts = items.map((values) => buffer.constant ?? (values.get(buffer) as Evaluated));
+      return count > 1 ? compute('Concat', parts) : (parts[0] as Evaluated);
+    }
+
+    let next = 0;
+    for (const kernel of steps) {
+      if (kernel.kind === 'reference') {
+        for (const values of items) {
+          const operands = kernel.inputs.map((input) => input?.constant ?? values.get(input));
+          values.set(kernel.output, compute(kernel.op, operands, kernel.call));
+        }
+      } else if (kernel.kind === 'export') {
+        for (const values of items) values.set(kernel.output, exported(kernel, values));
+      } else {
+        const [source, segment] = [sourceOf(kernel.input), segments[next++] as (typeof segments)[0]];
+        const views = await segment.run((fed.get(source) ?? tensorFrom(joined(source))) as Tensor<'float32'>);
+        for (const [index, view] of views.entries()) {
+          const length = (view.shape[0] as number) / count;
+          for (const [item, values] of items.entries())
+            values.set(segment.results[index], {
+              ...sliced(view, { axis: 0, start: item * length, length }),
+              type: 'float32',
+            });
+        }
+      }
+      for (const operand of operandsOf(kernel))
+        if (lastReaders.get(operand) === kernel) for (const values of items) values.delete(operand);
+    }
+    return Object.fromEntries(wanted.map((name) => [name, fromView(joined(tensors.get(name) as TensorBuffer))]));
   }
 
   return {
     inputs,
     outputs,
-    // Every layer treats items apart, so even a model that declares a batch of 1 takes more.
-    batched: batched || (isSingle && outputs.every(({ shape }) => shape?.[0] === 1)),
-    // The tail reads the maps where they lie, so runs take turns.
+    batched,
+    // Reference operators read the maps where they lie, so runs take turns.
     run(feeds, wanted) {
-      const result = previous.then(() => run(Object.values(feeds)[0] as Tensor<'float32'>, wanted));
+      const result = previous.then(() => run(feeds, wanted));
       previous = result.then(ignore, ignore);
       return result;
     },
-    dispose: async () => crew.dispose(),
+    dispose: async () => pool.dispose(),
   };
 }
+
+const tensorFrom = (view: Evaluated): Tensor => ({ type: view.type, shape: view.shape, data: contiguous(view) });

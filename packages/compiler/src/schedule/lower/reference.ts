@@ -1,0 +1,87 @@
+// Nodes that have no layer. They are folded if their inputs are known at load, and else run by reference operators.
+
+import { sizeOf } from '@inferloom/core';
+import { constantOf } from '@inferloom/graph/constants';
+import type { Constant } from '@inferloom/graph/graph';
+import { isKnown } from '@inferloom/graph/ops/dims';
+import { listOf, MAX_SHAPE_LENGTH } from '@inferloom/graph/ops/operands';
+import {
+  canEvaluate,
+  type Evaluated,
+  evaluate,
+  type Inputs,
+  infer,
+  type Operand,
+  type Operator,
+} from '@inferloom/graph/ops/operator';
+import { allocateNumbers } from '@inferloom/graph/tensor/cast';
+import { contiguous } from '@inferloom/graph/tensor/move';
+import { refuse } from '../../errors';
+import { type Inferred, type Node, operandOf, type ReferenceValue, type Value } from './values';
+
+export function operatorOf(node: Node): Operator {
+  const operator = node.builder.operators[node.op];
+  return canEvaluate(operator, node) && node.inputs[0] ? operator : refuse(`this ${node.op}`);
+}
+
+/** The output, for inputs that all have their elements. */
+export function fold(node: Node, inputs: (Operand | undefined)[]): Evaluated {
+  const output = evaluate(operatorOf(node), inputs as Inputs<Evaluated>, node);
+  return { type: output.type, shape: output.shape, data: contiguous(output) };
+}
+
+/** Infers the output. The elements of shapes are followed too, so that a Reshape knows what it is given. */
+export function inferOutput(node: Node, when: keyof Inferred): Operand | undefined {
+  const operator = operatorOf(node);
+  const inputs = node.inputs.map((input) => operandOf(input, when)) as Inputs<Operand>;
+  if (node.inputs.some((input, index) => input && !inputs[index])) return undefined;
+  try {
+    const output = infer(operator, inputs, node);
+    const { start, end } = node.attributes as Record<string, number>;
+    if (node.op === 'Shape') return { ...output, data: inputs[0].shape.slice(start, end) };
+    if (!(sizeOf(output.shape as number[]) <= MAX_SHAPE_LENGTH) || inputs.some((each) => each && !each.data))
+      return output;
+    const lists = inputs.map((each) => each && { ...each, data: listOf(each) });
+    // A free length can be moved, but not computed with.
+    const canFold = lists.slice(operator.moves ?? 0).every((each) => !each || each.data?.every(isKnown));
+    return canFold ? fold(node, lists) : output;
+  } catch {
+    // A run finds out the rank, or reports the mismatch.
+    return undefined;
+  }
+}
+
+/** A tensor attribute is copied, since the program outlives the model's file. */
+function detached(attribute: unknown): unknown {
+  const { type, shape, bytes } = (attribute ?? {}) as Constant;
+  return bytes ? constantOf(type as Evaluated['type'], shape, new Uint8Array(bytes)) : attribute;
+}
+
+export function referenceValue(node: Node): ReferenceValue {
+  const { op, opset, index, count } = node;
+  const attributes = Object.fromEntries(Object.entries(node.attributes).map(([name, each]) => [name, detached(each)]));
+  return {
+    kind: 'reference',
+    op,
+    call: { attributes, opset, index, count },
+    inputs: node.inputs.map((each) => (op === 'Shape' && each?.kind === 'map' ? { ...each, isShapeOnly: true } : each)),
+    moves: operatorOf(node).moves ?? 0,
+    always: inferOutput(node, 'always'),
+    typical: inferOutput(node, 'typical'),
+  };
+}
+
+export function lowerToReference(node: Node): Value {
+  if (node.inputs.every((input) => !input || input.kind === 'constant')) {
+    const arrays = node.inputs.map((input) => operandOf(input));
+    return { kind: 'constant', array: fold(node, arrays) };
+  }
+  const value = referenceValue(node);
+  const lengths = listOf(value.always);
+  if (!value.always || !lengths?.every(isKnown)) return value;
+  const { type, shape } = value.always as Evaluated;
+  return {
+    kind: 'constant',
+    array: { type, shape, data: allocateNumbers(type, lengths.length).map((_, i) => lengths[i] as number) },
+  };
+}

@@ -1,0 +1,61 @@
+import type { Program } from '../program/program';
+import type { Linked } from './call';
+import type { Layer, StoredMap } from './layers';
+import { createMemory, type Instance, instantiate } from './memory';
+
+/** A layer and its code. */
+export interface Stage {
+  layer: Layer;
+  /** One, but for a copy's parts and Winograd's three steps. */
+  kernels: Linked[];
+  /** Takes the import's place when the input is given as pixels. */
+  pixels?: Linked;
+  /** Takes the kernel's place in a careful plan. */
+  careful?: Linked;
+  border?: Linked;
+  /** Roughly the multiply-adds that one output pixel costs. */
+  cost: number;
+  weightBytes: number;
+  /** Set when a call's share counts pixels, not rows. */
+  tilePixels?: number;
+}
+
+export interface ModuleCode {
+  bytes: Uint8Array<ArrayBuffer>;
+  /** The length of each function. */
+  lengths: number[];
+  /** Whether it imports a shared memory, which threads need and only an isolated page has. */
+  isShared: boolean;
+}
+
+/** All that a session needs but the weights. The layers of its program have no weights, and no epilogues. */
+export interface Executable {
+  program: Program<StoredMap>;
+  stages: Stage[];
+  slide: Linked;
+  code: ModuleCode;
+  /** Where the weights end and feature maps may go. */
+  free: number;
+}
+
+/**
+ * Relaxed SIMD differs between processors (see emit/target.ts), so an artifact is right only on the kind of processor
+ * and with the version of the library that emitted it.
+ */
+export interface WasmArtifact extends Executable {
+  /** The start of the module's memory. */
+  weights: Uint8Array;
+}
+
+/**
+ * V8 optimises a function once it has jumped over about 13 MB of its own code. Spending that in an idle
+ * loop lets another core optimise while this one writes weights, where it would else slow the first runs.
+ */
+const WARM_UP_BYTES = 13_000_000;
+
+/** Compiles and instantiates the module, with an empty memory. */
+export async function startModule({ bytes, lengths, isShared }: ModuleCode, memoryBytes: number): Promise<Instance> {
+  const instance = instantiate(await WebAssembly.compile(bytes), createMemory(memoryBytes, isShared));
+  for (const [index, length] of lengths.entries()) instance.functions[index]?.(0, WARM_UP_BYTES / length);
+  return instance;
+}

@@ -1,0 +1,41 @@
+// A program's maps and layers, with this back end's choices added.
+import type { FeatureMap } from '../program/buffers';
+import type * as scheduled from '../program/kernels';
+
+/** Channels that a kernel writes at a time: two vectors. */
+export const BLOCK = 8;
+
+/** Each pixel is padded to whole blocks of channels, and each map has a border of zeros, so a convolution has no edge case. */
+export interface StoredMap extends FeatureMap {
+  /** Elements a pixel. The spare ones may hold anything, so they must reach no channel, even through a zero weight. */
+  lanes: number;
+  border: number;
+  /** Set when it is stored as whole numbers, which stand for (element − zero) × scale. */
+  integers?: { type: 'uint8' | 'int8' | 'int16'; scale: number; zero: number };
+}
+
+export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
+  /** The side of a tile, if it uses Winograd's method. */
+  winograd?: 2 | 4;
+}
+
+export type ImportLayer = scheduled.ImportLayer<StoredMap>;
+export type PoolLayer = scheduled.PoolLayer<StoredMap>;
+export type CopyLayer = scheduled.CopyLayer<StoredMap>;
+export type Layer = ImportLayer | ConvLayer | PoolLayer | CopyLayer;
+
+export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
+export const elementBytes = ({ integers }: StoredMap): number => (!integers ? 4 : integers.type === 'int16' ? 2 : 1);
+export const pixelBytes = (map: StoredMap): number => map.lanes * elementBytes(map);
+
+/** The bytes from one pixel of an imported tensor to the next. */
+export const tensorPixelBytes = ({ input }: ImportLayer): number => 4 * (input.layout === 'nhwc' ? input.channels : 1);
+
+/** Winograd's tiles in a task, and in one register tile of its products. */
+export const [MOST_TILES, MOST_TOGETHER] = [24, 6];
+/** Keeps a tile's positions, which are read side by side, out of the same cache sets. */
+export const STAGGER = 64;
+
+export const positionsOf = ({ winograd = 2 }: ConvLayer): number => (winograd + 2) ** 2;
+/** The bytes from one position to the next in scratch memory. */
+export const scratchStep = (lanes: number): number => MOST_TILES * lanes * 4 + STAGGER;
