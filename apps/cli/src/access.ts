@@ -1,9 +1,9 @@
 import { readFile } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
 import { decodeText } from '@inferloom/core/text-file';
-import { fileError } from '@inferloom/node/files';
 import type { Limits } from '@inferloom/server/limits';
 import type { DaemonOptions } from '@inferloom/server/node/daemon';
+import { fileError } from '@inferloom/store/node/files';
 
 type Counts = Omit<Limits, `${string}Bytes`>;
 

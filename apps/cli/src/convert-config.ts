@@ -1,7 +1,7 @@
 import { failure } from '@inferloom/core';
 import { isKonduit, translateKonduit } from '@inferloom/konduit/load/translate';
-import { fullAddress } from '@inferloom/node/files';
 import { isOvms, translateOne } from '@inferloom/ovms/load/translate';
+import { fullAddress } from '@inferloom/store/node/files';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { type OvmsFlags, openTarget, printNotices } from './target';
 

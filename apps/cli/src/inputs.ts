@@ -17,8 +17,8 @@ import {
   suggest,
 } from '@inferloom/core';
 import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
-import { fileError, nodeStore } from '@inferloom/node/files';
 import { parseExactly } from '@inferloom/server/http/body';
+import { fileError, nodeStore } from '@inferloom/store/node/files';
 import { resolveAddress } from '@inferloom/store/source';
 import { walkFolder } from './folders';
 import { printNotices } from './target';

@@ -2,8 +2,8 @@ import { existsSync } from 'node:fs';
 import { type Config, failure, nearest, type RunOn } from '@inferloom/core';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { classify } from '@inferloom/vision/preset';
 import { printable } from './terminal';
 

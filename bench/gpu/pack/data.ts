@@ -4,7 +4,7 @@ import sharp from 'sharp';
 import type { ModelConfig } from '../../../packages/core/src';
 import { faces } from '../../../packages/faces/src/preset';
 import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
-import { nodeStore } from '../../../packages/node/src/files';
+import { nodeStore } from '../../../packages/store/src/node/files';
 import { ModelStore } from '../../../packages/store/src/store';
 import { ROOT, SFACE, YUNET } from '../../../test/support/paths';
 import { threeFaces } from '../../../test/support/pictures';

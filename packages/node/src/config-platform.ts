@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { type AnyStep, failure, reasonOf } from '@inferloom/core';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
-import { nodeStore } from './files';
+import { nodeStore } from '@inferloom/store/node/files';
 import { servedSteps } from './own-steps';
 
 async function loadSteps(modules: URL[]): Promise<AnyStep[]> {

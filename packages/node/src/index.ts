@@ -3,8 +3,8 @@ import { failure } from '@inferloom/core/errors';
 import type { Backend } from '@inferloom/engines/choose';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { startThread } from './thread';
-import { workingFolder } from './working-folder';
 
 export * from '@inferloom/runtime/public';
 

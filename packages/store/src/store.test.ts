@@ -6,8 +6,8 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { afterEach, beforeEach, describe, expect, test, vi } from 'vitest';
 import { startServer } from '../../../apps/cli/test/server';
-import { nodeStore } from '../../node/src/files';
 import { MANIFEST_NAME, mirrorKey } from './mirror';
+import { nodeStore } from './node/files';
 import { ModelStore } from './store';
 
 const FILE = Buffer.from(Array.from({ length: 1000 }, (_, i) => (i * 7) % 251));

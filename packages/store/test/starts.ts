@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { onTestFinished, vi } from 'vitest';
-import { nodeStore } from '../../node/src/files';
+import { nodeStore } from '../src/node/files';
 import { ModelStore } from '../src/store';
 import { startHost } from './host';
 

@@ -1,7 +1,7 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { readModel } from '../../../packages/formats/src/read-model';
-import { nodeStore } from '../../../packages/node/src/files';
+import { nodeStore } from '../../../packages/store/src/node/files';
 import { ModelStore } from '../../../packages/store/src/store';
 import { DATA, MODEL_CACHE } from '../../support/paths';
 import { cached, python } from './oracle';

@@ -13,7 +13,6 @@ import { takesRawPixels } from '@inferloom/formats/onnx/raw-pixels';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { readInputs } from '@inferloom/runtime/service/inputs';
 import {
   type FetchedModel,
@@ -24,6 +23,7 @@ import {
   storeFor,
 } from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';
 

@@ -3,9 +3,9 @@ import { setImmediate } from 'node:timers';
 import { usableCores } from '@inferloom/node/cores';
 import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 
 /** Runs a server's pipelines in worker processes, on Node or Deno. Bun lacks `v8.Serializer`, so there they are threads. */
 export const runtime: Runtime = {

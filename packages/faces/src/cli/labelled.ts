@@ -1,6 +1,6 @@
 import { stat } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import sharp from 'sharp';
 import type { Result } from '../../../../apps/cli/src/batch';
 import { listInputs } from '../../../../apps/cli/src/inputs';

@@ -1,8 +1,8 @@
 import { access, readFile } from 'node:fs/promises';
 import { failure, locate } from '@inferloom/core';
 import { parseJsonFile } from '@inferloom/core/text-file';
-import { fileError } from '@inferloom/node/files';
 import { type Calibration, type Gallery, openGallery } from '@inferloom/node/gallery/index';
+import { fileError } from '@inferloom/store/node/files';
 import { readCalibration } from '../gallery/options';
 import { facesIn } from './find-faces';
 

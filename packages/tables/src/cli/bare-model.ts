@@ -1,8 +1,8 @@
 import { statSync } from 'node:fs';
 import { type Config, failure } from '@inferloom/core';
-import { nodeStore } from '@inferloom/node/files';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { fetchModel } from '@inferloom/runtime/service/models';
+import { nodeStore } from '@inferloom/store/node/files';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { ModelStore } from '@inferloom/store/store';
 
 export interface BareModel {

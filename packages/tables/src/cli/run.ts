@@ -1,6 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import { failure, fieldsOf, InferloomError, locate, quoted } from '@inferloom/core';
-import { fullAddress } from '@inferloom/node/files';
+import { fullAddress } from '@inferloom/store/node/files';
 import { type BatchFlags, pipelineOptions } from '../../../../apps/cli/src/batch';
 import { readFixedInputs } from '../../../../apps/cli/src/inputs';
 import { DownloadBar } from '../../../../apps/cli/src/progress';

@@ -1,7 +1,7 @@
 import { InferloomError, type SerialisedError, type Tensor } from '@inferloom/core';
 import { startThread } from '@inferloom/node/thread';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { configOf } from '../../../../apps/cli/src/target';
 import { type Column, isolateFailures, type Rows, type RowsDescription, type ScoredRows } from '../rows/columns';
 import { REJECTION } from '../rows/names';

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { failure, InferloomError, type SerialisedError } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import { printNotices } from '../../../../../apps/cli/src/target';
 import { allRunning, logFileOf, makeFolder } from './entries';
 

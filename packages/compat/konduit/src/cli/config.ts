@@ -1,6 +1,6 @@
 import { failure, suggest } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
-import { writeWhole } from '@inferloom/node/write-whole';
+import { fileError } from '@inferloom/store/node/files';
+import { writeWhole } from '@inferloom/store/node/write-whole';
 import { stringify } from 'yaml';
 
 interface ConfigFlags {

@@ -7,7 +7,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import { type Entry, entriesFolder, entryOf, makeFolder } from './entries';
 
 export const STOP_PATH = '/control/stop';

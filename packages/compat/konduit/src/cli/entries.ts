@@ -7,8 +7,8 @@ import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { failure, InferloomError, suggest } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
-import { writeWhole } from '@inferloom/node/write-whole';
+import { fileError } from '@inferloom/store/node/files';
+import { writeWhole } from '@inferloom/store/node/write-whole';
 
 export interface Entry {
   id: string;

@@ -1,9 +1,9 @@
 import { existsSync } from 'node:fs';
 import { failure, isRecord } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { openConfig } from '@inferloom/runtime/service/open-config';
 import type { Deployment } from '@inferloom/server/served';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { translateKonduit } from '../load/translate';
 import type { KonduitOptions } from '../server/node/extension';
 import { unmeasured } from '../server/node/outcomes';

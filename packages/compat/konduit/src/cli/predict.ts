@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { failure, type InferloomError, quoted } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import { filetypemime } from 'magic-bytes.js';
 import { ask, type Call } from './control';
 import { type Entry, entryOf } from './entries';

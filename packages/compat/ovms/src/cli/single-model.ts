@@ -1,7 +1,7 @@
 // OVMS's single-model mode.
 import { readdir } from 'node:fs/promises';
 import { failure, reasonOf } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import type { Unavailable } from '../types';
 import { MODEL_FLAGS } from './flags';
 

@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { isNpy } from '@inferloom/formats/arrays/npy';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 import { formatOf, type TableFlags } from '../flags';
 import { startingWith, type Table } from '../table';
 import { openCsv } from './csv';

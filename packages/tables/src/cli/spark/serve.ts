@@ -3,8 +3,8 @@
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
 import { locate } from '@inferloom/core';
-import { fullAddress } from '@inferloom/node/files';
-import { workingFolder } from '@inferloom/node/working-folder';
+import { fullAddress } from '@inferloom/store/node/files';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { tableFromIPC } from '@uwdata/flechette';
 import { printNotices } from '../../../../../apps/cli/src/target';
 import { bindTable } from '../bind';

@@ -5,7 +5,7 @@ import { mkdir, open, realpath, rename, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/node/files';
+import { fileError } from '@inferloom/store/node/files';
 
 export interface Destination {
   write(text: string | Uint8Array): Promise<void>;

@@ -1,5 +1,5 @@
 import { failure } from '@inferloom/core';
-import type { Fetch } from '@inferloom/store/request';
+import type { Fetch } from '../request';
 
 const variable = (name: string): string => process.env[name.toLowerCase()] || process.env[name] || '';
 

@@ -6,11 +6,11 @@ import { isAbsolute, join, relative, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
 import { failure, type InferloomError, reasonOf } from '@inferloom/core';
-import { publicAddress } from '@inferloom/store/download';
-import type { FileCache, StoreHost } from '@inferloom/store/host';
-import { useFetch } from '@inferloom/store/request';
-import { resolveAddress } from '@inferloom/store/source';
 import envPaths from 'env-paths';
+import { publicAddress } from '../download';
+import type { FileCache, StoreHost } from '../host';
+import { useFetch } from '../request';
+import { resolveAddress } from '../source';
 import { proxiedFetch } from './proxied-fetch';
 import { removeDrafts, writeWhole } from './write-whole';
 
@@ -70,7 +70,7 @@ export const nodeStore: StoreHost = {
     if (/^(https?|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
     // A path is not a URL: it may hold "#", "?" or "%". A shell leaves the "~" in NAME=~/file as it is.
     const path = reference.replace(/^~(?=[\\/])/, () => homedir());
-    return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
+    return pathToFileURL(resolve(fileURLToPath(new URL('../../../node/src', base)), path));
   },
   readFile: (url, enough) =>
     (enough ? buffer(createReadStream(url, { end: enough })) : readFile(url)).catch((thrown) =>
