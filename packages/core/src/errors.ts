@@ -135,3 +135,6 @@ export function locate(thrown: unknown, where: Place, code: ErrorCode, remedy: s
 export function failure(code: ErrorCode, reason: string, remedy: string, cause?: unknown): InferloomError {
   return new InferloomError(code, { reason, remedy, cause });
 }
+
+/** Starts the reason of a `device-lost` error that a new device would run into as well. */
+export const GPU_REFUSED = 'The GPU refused some work';

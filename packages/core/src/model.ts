@@ -1,4 +1,3 @@
-import type { GraphChoice, ModelConfig } from './config/types';
 import type { Tensor, TensorSpec } from './values/tensor';
 
 export interface Port extends TensorSpec {
@@ -24,7 +23,7 @@ export interface Preprocessing {
   scale: number[];
 }
 
-/** @internal How a YOLO export lays out its boxes. */
+/** How a YOLO export lays out its boxes. */
 export interface YoloOutput {
   format?: 'v5' | 'v8' | 'nms';
   /** How many numbers follow a box's class: its mask's coefficients, or its keypoints. */
@@ -33,7 +32,7 @@ export interface YoloOutput {
   unsupported?: string;
 }
 
-/** @internal What a model says of how its outputs are read. */
+/** What a model says of how its outputs are read. */
 export interface Postprocessing {
   /** What is left to apply to a classifier's output to make probabilities of it. Set if a step needs it. */
   activation?: 'none' | 'softmax' | 'sigmoid' | 'unknown';
@@ -50,23 +49,13 @@ export interface ModelInfo {
   /** Class names, by index. */
   labels?: string[];
   preprocessing?: Preprocessing;
-  /** @internal */
   postprocessing?: Postprocessing;
-  /** @internal The same wherever its weights are: their SHA-256, or the name of a known network. Set if a step needs it. */
+  /** The SHA-256 of its weights, or the name of a known network. Set if a step needs `identity`. */
   identity?: string;
-  /** @internal Its graph normalises pixels of 0 to 255 by itself. Set if a step needs `identity` or `preprocessing`. */
+  /** Its graph normalises pixels of 0 to 255 by itself. Set if a step needs `identity` or `preprocessing`. */
   takesRawPixels?: boolean;
-  /** @internal Set when a page and a server must agree on it. */
-  fingerprint?: Fingerprint;
   /** Set for a step that asks for the file itself. */
   file?: Pick<ModelFiles, 'address' | 'bytes'>;
-}
-
-export interface Fingerprint {
-  /** The SHA-256 of the main file, then those of the others, sorted. */
-  hashes: string[];
-  /** The size of them all. */
-  bytes: number;
 }
 
 /**
@@ -84,22 +73,24 @@ export interface RowFilter {
 export interface Model extends ModelInfo {
   /** Gives the named outputs, or all. Calls from the items of a `forEach` are batched where the model allows. */
   run(inputs: Tensors, outputs?: readonly string[]): Promise<Tensors>;
-  /** @internal */
+  /** The same, where only some rows of the outputs matter. The step must declare that it needs `filtered`. */
   run(inputs: Tensors, outputs?: readonly string[], filters?: RowFilter[]): Promise<Tensors>;
 }
 
-/** @internal */
 export type ValueRange = [least: number, most: number];
 
 /** What a step asks of a model before it is loaded. */
 export interface ModelNeeds {
-  /** @internal The step feeds pictures of any height and width, whatever size the file declares. A name limits this to models with that output. */
+  /**
+   * The step feeds images of any height and width, whatever size the file declares. A name limits this to models that
+   * have an output of that name.
+   */
   anySize?: boolean | string;
-  /** @internal */
+  /** The step uses the model's `identity`, which may take hashing its files. */
   identity?: boolean;
-  /** @internal By a file's SHA-256, the ranges of its values. The layers that read those may then run in integers. */
+  /** For a file's SHA-256, the ranges of values in its graph, by name. The layers that read those may then run in integers. */
   ranges?: Record<string, Record<string, ValueRange>>;
-  /** @internal The step gives row filters. */
+  /** The step passes row filters to `run`. */
   filtered?: boolean;
   /** The step reads the model's ports, labels or preprocessing, and never runs it. A server can then supply those. */
   infoOnly?: boolean;
@@ -107,18 +98,10 @@ export interface ModelNeeds {
   labels?: boolean;
   /** The same for its preprocessing. */
   preprocessing?: boolean;
-  /** @internal The step uses `postprocessing.activation`. */
+  /** The step uses `postprocessing.activation`. */
   activation?: boolean;
   /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
   file?: boolean;
-  /** @internal The config's `shapes`. */
-  shapes?: Record<string, (number | null)[]>;
-  /** @internal The config's `graph`. */
-  graph?: GraphChoice;
-  /** @internal The config's `normaliser`. */
-  normaliser?: ModelConfig['normaliser'];
-  /** @internal The config's `savedWith`. */
-  savedWith?: ModelConfig['savedWith'];
 }
 
 /** A model's main file, and a way to the files beside it. */
@@ -129,8 +112,4 @@ export interface ModelFiles {
   name?: string;
   bytes: Uint8Array;
   beside(name: string): Promise<Uint8Array>;
-  /** @internal Reads a file that may be something else's, and so does not count it among the model's. */
-  peek?(name: string): Promise<Uint8Array>;
-  /** @internal Such a file has told how to use the model, so copies of the model need it. */
-  addSidecar?(name: string, bytes: Uint8Array): void;
 }

@@ -1,6 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type { Model, ModelInfo, ModelNeeds } from './model';
-import type { StreamContext } from './run/stream';
 import type { Fields, ValuesOf } from './values/kinds';
 import type { TensorSpec } from './values/tensor';
 
@@ -32,9 +31,23 @@ type ModelsFor<Options, Names extends string, M> = {
 export interface LoadContext<Options, Names extends string> {
   options: Options;
   models: ModelsFor<Options, Names, ModelInfo>;
-  /** @internal The inputs that the config connects, and the outputs that it reads (`'all'` when it takes the whole). */
+  /** The inputs that the config connects, and the outputs that it reads (`'all'` when it takes the whole). */
   wiring: { inputs: string[]; outputs: string[] | 'all' };
   signal: AbortSignal;
+}
+
+/** What a step is told of the stream that it runs in. */
+export interface StreamContext {
+  /** The step's own memory, for as long as the stream lasts. `create` runs on its first frame. */
+  remember<T>(create: () => T): T;
+  /** Counts the frames that were run, from 0. */
+  frame: number;
+  /** When the frame was taken, in milliseconds. */
+  time: number;
+  /** Counts the times that the worker was replaced, and memory lost with it. */
+  epoch: number;
+  /** The models of deferred groups have not all arrived, so work that is left to them will wait. */
+  isLoading: boolean;
 }
 
 export interface RunContext<Options, Names extends string, State> {
@@ -45,6 +58,24 @@ export interface RunContext<Options, Names extends string, State> {
   signal: AbortSignal;
   /** Set when the run is a frame of a stream, except inside a deferred group. */
   stream?: StreamContext;
+  /**
+   * Frees something that the step allocated for this run, such as a GPU buffer that later steps read. `free` is called once
+   * the run has ended, however it ends. The pipeline's outputs must not share that memory.
+   */
+  onRunEnd(free: () => unknown): void;
+}
+
+/** How a step can take its images. Without this, it gets `{ width, height, data }` in memory, and may keep them. */
+export interface ImageAccess<Options, State> {
+  /** Its images, and tensors made of them, may be on the GPU. It uses their `storage`, or calls `toMemory`. */
+  gpu?: boolean;
+  /** Neither it nor its result keeps an image's pixels, so the next run may overwrite them. */
+  borrow?: boolean;
+  /**
+   * The factor by which an image of this size may be smaller along each side. A large JPEG is decoded at a half, a quarter
+   * or an eighth of its size if all its readers allow it. Its `storage.location` is then `'file'`.
+   */
+  maxReduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
 }
 
 export type TensorSpecs = Record<string, TensorSpec | undefined>;
@@ -65,32 +96,34 @@ export interface Step<
   options?: StandardSchemaV1<Written, Options>;
   /** The options whose value is the name of one of the config's models. */
   models?: Record<Names, ModelNeeds>;
-  /** @internal It takes pictures that are on the GPU. Any other step gets them fetched. */
-  gpu?: boolean;
-  /** @internal By how much a large picture of this size may be reduced as it is decoded. See `reducedImage`. */
-  reduction?(size: { width: number; height: number }, context: { options: Options; state: State }): number;
-  /** @internal Neither it nor its result holds on to a picture that it was given. */
-  borrows?: boolean;
-  /** @internal Whether, for inputs like these, row i of each result comes from row i of each input alone. */
+  /** Lets it take images without the cost of a read-back, a fresh buffer or a full decoding. */
+  images?: ImageAccess<NoInfer<Options>, NoInfer<State>>;
+  /**
+   * Whether row i of each result depends only on row i of each input, for inputs like these. If every step says so, many
+   * rows of a table go through the pipeline as one tensor.
+   */
   rowwise?(inputs: ValuesOf<In>, options: Options): boolean;
   /** It remembers things from frame to frame of a stream, so it is never sent to a server. */
   stateful?: boolean;
-  /** @internal Why it cannot run on this device, and so has to be sent to a server. */
+  /** Says why it cannot run on this device. It is then always sent to a server. */
   needsServer?: string;
   inputs: In;
   outputs: Out;
-  /** @internal The inputs, outputs or needs that follow from its options, in place of those above. */
+  /** Replaces `inputs`, `outputs` or `models` for one use of the step, where they depend on its options. */
   ports?(options: Options): { inputs?: Fields; outputs?: Fields; models?: Record<string, ModelNeeds> };
-  /** @internal What it has read from outside the config, by which a server tells it from its like. */
-  identify?(state: State): string;
+  /**
+   * Identifies what `load` read from outside the config, such as the hash of a script. It is part of the id under which a
+   * server offers the step, so replicas that read different things do not stand in for each other.
+   */
+  fingerprint?(state: State): string;
   /** Runs once for each use of the step, after its models have loaded. */
   load?(context: LoadContext<NoInfer<Options>, NoInfer<Names>>): Awaitable<State>;
   /** Runs for each item. Other steps share the inputs, so it must not change them. */
   run(inputs: ValuesOf<In>, context: RunContext<Options, Names, State>): Awaitable<NoInfer<ValuesOf<Out>> | Dropped>;
   /** The tensors that `run` would give, so that stacking no items still has a type and a shape. */
   shapes?(inputs: TensorSpecs, state: State): TensorSpecs;
-  /** @internal The tensors that it takes, for a server's metadata. */
-  accepts?(state: State): TensorSpecs;
+  /** The tensors that it takes, which a server reports in its metadata. */
+  inputShapes?(state: State): TensorSpecs;
   dispose?(state: State): Awaitable<void>;
 }
 

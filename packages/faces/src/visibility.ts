@@ -1,5 +1,5 @@
 // Whether an aligned face is lit, and whether its eyes and mouth show. docs/reference/accuracy.md has the measurements.
-import { type Image, toCpu } from '@inferloom/core';
+import { type Image, toMemory } from '@inferloom/core';
 import { type AlignedFace, type Framing, standardFraming } from './embedders';
 import { alignFace } from './steps/align';
 
@@ -74,6 +74,6 @@ function visibilityOf({ data }: Image): Visibility {
 export async function measureVisibility(crop: AlignedFace): Promise<Visibility> {
   const patch = alignFace(crop, crop.template ?? standardFraming([crop.width, crop.height]).template, FRAMING);
   if (!patch) return { brightness: 0, isCovered: false };
-  await toCpu(patch);
+  await toMemory(patch);
   return visibilityOf(patch);
 }

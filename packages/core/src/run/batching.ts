@@ -4,8 +4,7 @@ import type { Model, Port, RowFilter, Tensors } from '../model';
 import { quoted, suggest } from '../suggest';
 import { castTensor } from '../values/convert';
 import { describeValue } from '../values/kinds';
-import { picturesOf } from '../values/pictures';
-import { toCpu } from '../values/resident';
+import { storageOf, toMemory } from '../values/storage';
 import { describeTensor, fitsShape, isTensor, joinTensors, type Tensor, unstack } from '../values/tensor';
 import type { ModelTiming } from './timings';
 
@@ -31,17 +30,20 @@ export interface BatchOptions {
   acrossRuns?: number;
 }
 
+const recipeOf = (tensor?: Tensor): unknown => storageOf(tensor, 'images')?.recipe;
+
 /** Gives the model as one step of one run sees it. Calls that wait at the same time go to the engine together. */
 export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOptions): (binding: Binding) => Model {
-  const { name, inputs, outputs, labels, preprocessing, identity } = model;
+  const { name, inputs, outputs, format, labels, preprocessing, postprocessing, identity, takesRawPixels, file } =
+    model;
   const shared: Call[] = [];
 
   async function runBatch(calls: Batch): Promise<void> {
     const [first] = calls;
     const start = performance.now();
-    const recipesOf = (input: string) => new Set(calls.map((call) => picturesOf(call.inputs[input])?.recipe));
-    // Pictures join on the GPU only under one recipe.
-    if (inputs.some((port) => recipesOf(port.name).size > 1)) await toCpu(calls.map((call) => call.inputs));
+    const recipesOf = (input: string) => new Set(calls.map((call) => recipeOf(call.inputs[input])));
+    // Tensors of images can be joined on the GPU only if they have the same recipe.
+    if (inputs.some((port) => recipesOf(port.name).size > 1)) await toMemory(calls.map((call) => call.inputs));
     const batch = calls.length > 1 ? joinInputs(calls) : first.inputs;
     const signal = calls.every((call) => call.signal === first.signal) ? first.signal : undefined;
     const results = await model.run(batch, first.outputs, signal, first.filters);
@@ -87,8 +89,8 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
       try {
         checkOutputs(model, wanted);
         const staysOnGpu = (port: Port): boolean =>
-          Boolean(model.gpu?.takesPictures && port.type === 'float32' && picturesOf(given[port.name])?.recipe);
-        await toCpu(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
+          Boolean(model.gpu?.takesImages && port.type === 'float32' && recipeOf(given[port.name]));
+        await toMemory(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
         const checked = checkInputs(model, given);
         return await new Promise<Tensors>((resolve, reject) => {
           const call = { inputs: checked, outputs: wanted, filters, signal, timing, resolve, reject };
@@ -99,7 +101,19 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
         throw locate(thrown, { model: name }, 'step-failed', 'Check the inputs against the model.');
       }
     };
-    return { name, inputs, outputs, labels, preprocessing, identity, run };
+    return {
+      name,
+      inputs,
+      outputs,
+      format,
+      labels,
+      preprocessing,
+      postprocessing,
+      identity,
+      takesRawPixels,
+      file,
+      run,
+    };
   };
 }
 

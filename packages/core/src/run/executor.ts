@@ -3,9 +3,10 @@ import { holds } from '../plan/condition';
 import { type Captured, capturesOf } from '../plan/parts';
 import { type GroupNode, type PlanNode, type Reference, type Scope, stepsOf } from '../plan/plan';
 import { describeValue, fieldsOf } from '../values/kinds';
-import { toCpu } from '../values/resident';
+import { toMemory } from '../values/storage';
 import { isTensor, unstack } from '../values/tensor';
 import { capturedRows, Frame, type Rows } from './frame';
+import { RunResources } from './resources';
 import type { Loaded, PartResult, Row, Run, RunResult, RunSettings } from './run';
 import { readInputs, runStep } from './run-step';
 import { stack, stackedSpecs } from './stacking';
@@ -61,9 +62,10 @@ async function supervise<T>(
     steps: Object.fromEntries(stepsOf(plan).map(({ where }) => [where.step, { ms: 0, items: 0 }])),
     models: Object.fromEntries(Object.keys(plan.models).map((name) => [name, { ms: 0, calls: 0, items: 0 }])),
   };
+  const resources = settings?.resources?.retain() ?? new RunResources();
   try {
     // With a spread first, Node 20 would make a new hidden class for every run.
-    const result = await work({ timings, deferred: [], signal: stop.signal, ...loaded, ...settings });
+    const result = await work({ timings, deferred: [], signal: stop.signal, ...loaded, ...settings, resources });
     signal?.throwIfAborted();
     return result;
   } catch (thrown) {
@@ -72,6 +74,7 @@ async function supervise<T>(
     throw signal?.aborted ? signal.reason : thrown;
   } finally {
     signal?.removeEventListener('abort', abort);
+    resources.release();
   }
 }
 
@@ -173,7 +176,7 @@ async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: un
   const wholes = rows.map((row) => (forEach ? frame.read(forEach.list, row) : [null]));
   if (run.maxItems) checkFanOut(wholes, run.maxItems);
   // Splitting a tensor takes its elements.
-  if (forEach && run.hasResidents) await toCpu(wholes.filter(isTensor));
+  if (forEach && run.resources.usesGpu) await toMemory(wholes.filter(isTensor));
   const lists = rows.flatMap((row, index) => (wholes[index] === null ? [] : [{ row, items: itemsOf(wholes[index]) }]));
   const outerRows = lists.flatMap(({ row, items }) => items.map(() => row));
   const inner = new Frame({ frame, rows: outerRows, isForEach: forEach !== undefined });
@@ -184,7 +187,7 @@ async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: un
     );
   const results = await runScope(body, inner, run);
 
-  if (forEach?.gather === 'stack' && run.hasResidents) await toCpu(results);
+  if (forEach?.gather === 'stack' && run.resources.usesGpu) await toMemory(results);
 
   const gathered = new Map(lists.map(({ row }): [number, Row[]] => [row, []]));
   for (const [index, result] of results.entries()) {

@@ -1,8 +1,9 @@
 import { failure } from '../errors';
 import type { StepNode } from '../plan/plan';
 import { dropReason } from '../step';
-import { fieldsOf, findMismatch } from '../values/kinds';
-import { toCpu } from '../values/resident';
+import type { Image } from '../values/image';
+import { fieldsOf, findMismatch, mapParts } from '../values/kinds';
+import { storageOf, toMemory } from '../values/storage';
 import type { Rows } from './frame';
 import type { Row, Run } from './run';
 import type { ModelTiming } from './timings';
@@ -21,10 +22,16 @@ export function readInputs({ step, inputs: references }: StepNode, frame: Rows, 
   return inputs;
 }
 
+const isReduced = (value: unknown): boolean => storageOf(value as Image, 'file') !== undefined;
+
+/** Only the step that accepted a reduced image may see it so. If it passes the image on, its readers get a plain one. */
+const atFullSize = async (value: unknown): Promise<unknown> =>
+  isReduced(value) ? { ...(await toMemory(value as Image)) } : value;
+
 /** Runs a step on some rows, and writes each result to its place in the column. */
 export async function runStep(node: StepNode, frame: Rows, rows: number[], column: unknown[], run: Run): Promise<void> {
   const { step, options } = node;
-  const { signal, timings, nextTask, itemsAtOnce = ITEMS_AT_ONCE } = run;
+  const { signal, timings, resources, nextTask, itemsAtOnce = ITEMS_AT_ONCE } = run;
   const items = rows.map((row) => ({ row, inputs: readInputs(node, frame, row) })).filter(({ inputs }) => inputs);
   if (items.length === 0) return;
   if (!run.states.has(node)) await run.loadStep(node);
@@ -40,19 +47,21 @@ export async function runStep(node: StepNode, frame: Rows, rows: number[], colum
     state: run.states.get(node),
     models: Object.fromEntries(bound),
     stream: run.stream?.contextFor(node),
+    onRunEnd: resources.onEnd,
   };
 
   const runItem = async ({ row, inputs = {} }: (typeof items)[number]): Promise<void> => {
     const wrongInput = findMismatch(inputs, step.inputs, 'in');
     if (wrongInput) throw failure('invalid-input', wrongInput, `Check what is connected to ${step.name}.`);
-    if (run.hasResidents && !step.gpu) await toCpu(inputs);
+    const values = Object.values(inputs);
+    if (resources.usesGpu && !step.images?.gpu) await toMemory(values.filter((value) => !isReduced(value)));
     run.beforeStep?.(node, inputs);
     const result = await step.run(inputs, context);
     const reason = dropReason(result);
     if (reason !== undefined) return frame.drop(row, reason);
     const wrongOutput = findMismatch(result, step.outputs, 'result');
     if (wrongOutput) throw failure('step-failed', wrongOutput, `Make ${step.name} return what its "outputs" declare.`);
-    column[row] = result;
+    column[row] = values.some(isReduced) ? await mapParts(result, step.outputs, atFullSize) : result;
   };
 
   for (let first = 0; first < items.length; first += itemsAtOnce) {

@@ -2,6 +2,7 @@ import type { Model, ModelInfo } from '../model';
 import type { Captured } from '../plan/parts';
 import type { Plan, PlanNode, StepNode } from '../plan/plan';
 import type { Binding } from './batching';
+import type { RunResources } from './resources';
 import type { Deferred, StreamState } from './stream';
 import type { WorkTimings } from './timings';
 
@@ -38,8 +39,8 @@ export interface LocalPart {
 export interface RunSettings {
   /** Makes the run a frame of this stream. */
   stream?: StreamState;
-  /** Some of the pictures are on a device. */
-  hasResidents?: boolean;
+  /** The owner of the inputs' memory, which then owns what the steps allocate too. */
+  resources?: RunResources;
   /** The most items that one `forEach` may have, over all the rows around it. */
   maxItems?: number;
   /** How many items a step works on at a time. */
@@ -66,4 +67,5 @@ export interface PartResult {
 /** One run, while it lasts. */
 export interface Run extends Loaded, RunSettings, Pick<RunResult, 'timings' | 'deferred'> {
   signal: AbortSignal;
+  resources: RunResources;
 }

@@ -94,7 +94,7 @@ export function tensorSpecsOf(
     const isIt = (read: Reference): boolean => read.depth === depth && read.name === name && read.path.length === 0;
     const specs = nodes.flatMap((node) => {
       if ('step' in node) {
-        const accepted = states.has(node) ? node.step.accepts?.(states.get(node)) : undefined;
+        const accepted = states.has(node) ? node.step.inputShapes?.(states.get(node)) : undefined;
         return Object.entries(node.inputs).map(([input, read]) => (isIt(read) ? accepted?.[input] : undefined));
       }
       const { forEach, body } = node;

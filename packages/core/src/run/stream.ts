@@ -1,4 +1,5 @@
 import type { Captured } from '../plan/parts';
+import type { StreamContext } from '../step';
 
 type Row = Record<string, unknown>;
 
@@ -14,20 +15,6 @@ export interface Arrival {
   group: string;
   keys: string[];
   rows: (Row | null)[];
-}
-
-/** What a step is told of the stream that it runs in. */
-export interface StreamContext {
-  /** The step's own memory, for as long as the stream lasts. `create` runs on its first frame. */
-  remember<T>(create: () => T): T;
-  /** Counts the frames that were run, from 0. */
-  frame: number;
-  /** When the frame was taken, in milliseconds. */
-  time: number;
-  /** Counts the times that the worker was replaced, and memory lost with it. */
-  epoch: number;
-  /** The models of deferred groups have not all arrived, so work that is left to them will wait. */
-  isLoading: boolean;
 }
 
 /** A result whose key has not come back within this many frames is thrown away. */

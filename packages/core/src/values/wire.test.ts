@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lazyTensor, picturesOf } from './pictures';
+import { lazyTensor, storageOf } from './pictures';
 import { decodeValue, encodeValue } from './wire';
 
 const image = fc
@@ -71,6 +71,6 @@ test('a tensor of pictures travels as the pictures', () => {
   const tensor = decodeValue(
     encodeValue(lazyTensor('float32', [1, 3, 1, 2], { images: [picture], recipe }, () => expect.unreachable())),
   );
-  expect(picturesOf(tensor).images).toEqual([picture]);
+  expect(storageOf(tensor, 'images').images).toEqual([picture]);
   expect({ ...tensor }).toEqual({ type: 'float32', shape: [1, 3, 1, 2], data: Float32Array.of(10, 30, 5, 15, 2, 10) });
 });

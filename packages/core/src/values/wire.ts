@@ -2,8 +2,8 @@
 import { failure } from '../errors';
 import { type Image, isImage } from './image';
 import { isRecord } from './kinds';
-import { lazyTensor, type PlaneRecipe, picturesOf } from './pictures';
-import { ARRAY_OF, type Tensor } from './tensor';
+import { storageOf } from './storage';
+import { ARRAY_OF, lazyTensor, type PlaneRecipe, type Tensor } from './tensor';
 
 export const WIRE_TYPE = 'application/vnd.inferloom';
 
@@ -37,8 +37,8 @@ export function encodeValue(root: unknown): Uint8Array<ArrayBuffer> {
     if (Array.isArray(value)) return Array.from(value, visit);
     // The items of a forEach may all read one frame.
     if (sent.has(value)) return { $: 'same', value: sent.get(value) };
-    const pictures = picturesOf(value);
-    if (pictures?.recipe) return { $: 'planes', value: visit({ recipe: pictures.recipe, images: pictures.images }) };
+    const { recipe, images } = storageOf(value as Tensor, 'images') ?? {};
+    if (recipe) return { $: 'planes', value: visit({ recipe, images }) };
     if (ArrayBuffer.isView(value)) {
       const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
       sent.set(value, runs.push({ bytes: bytes.length, write: (target) => target.set(bytes) }) - 1);

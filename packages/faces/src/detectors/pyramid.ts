@@ -1,4 +1,4 @@
-import { type Image, reductionOf } from '@inferloom/core';
+import { type Image, storageOf } from '@inferloom/core';
 import { overlap, sharedArea } from '@inferloom/vision/boxes/box';
 import { halveImage, shrinkImage } from '@inferloom/vision/pixels/image';
 import { type FoundFace, scaleFace } from '../face';
@@ -20,7 +20,7 @@ export function finestScale({ width, height }: Pick<Image, 'width' | 'height'>, 
 
 /** The picture halved until it has at most `maxPixels`, and by how much. */
 export function finestLevel(image: Image, maxPixels: number): [level: Image, scale: number] {
-  let { image: level, factor: scale } = reductionOf(image) ?? { image, factor: 1 };
+  let { reduced: level, factor: scale } = storageOf(image, 'file') ?? { reduced: image, factor: 1 };
   while (scale < finestScale(image, maxPixels)) [level, scale] = [halveImage(level), scale * 2];
   return [level, scale];
 }

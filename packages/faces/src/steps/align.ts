@@ -1,4 +1,4 @@
-import { defineStep, drop, failure, optional, options, reductionOf } from '@inferloom/core';
+import { defineStep, drop, failure, optional, options, storageOf, toMemory } from '@inferloom/core';
 import { fitSimilarity, invertAffine, type Point, warpImage } from '@inferloom/vision/pixels/warp';
 import { sizeSchema, toSize } from '@inferloom/vision/steps/options';
 import * as z from 'zod/mini';
@@ -18,8 +18,8 @@ export const align = defineStep({
     ),
   }),
   models: { model: { infoOnly: true } },
-  gpu: true,
-  borrows: true,
+  // Any reduction will do, since it decodes the whole image when a face is small.
+  images: { gpu: true, borrow: true, maxReduction: () => Number.POSITIVE_INFINITY },
   inputs: { image: 'image', landmarks: LANDMARKS },
   outputs: { image: 'image' },
   load({ options: given, models: { model } }): Framing {
@@ -28,8 +28,6 @@ export const align = defineStep({
     const own = given.size === undefined || String(size) === String(embedder?.size) ? embedder?.template : undefined;
     return { size, template: given.template ? toPoints(given.template) : (own ?? template) };
   },
-  // Any will do, since it asks for the full picture when a face is small.
-  reduction: () => Number.POSITIVE_INFINITY,
   async run({ image, landmarks }, { state: framing }) {
     const crop = alignFace(...(await sourceFor(image, landmarks, framing)), framing);
     return crop ? { image: crop } : drop('The landmarks span no area.');
@@ -43,13 +41,13 @@ async function sourceFor(
   landmarks: Point[],
   { template }: Framing,
 ): Promise<[AlignedFace, Point[]]> {
-  const reduction = reductionOf(image);
-  if (!reduction) return [image, landmarks];
-  const { factor } = reduction;
+  const file = storageOf(image, 'file');
+  if (!file) return [image, landmarks];
+  const { reduced, factor } = file;
   const [cos, sin] = fitSimilarity(...pairUp(landmarks, template));
-  if (Math.hypot(cos, sin) * factor > 1) return [await reduction.whole(), landmarks];
+  if (Math.hypot(cos, sin) * factor > 1) return [await toMemory(image), landmarks];
   const reduce = (position: number): number => (position + 0.5) / factor - 0.5;
-  return [reduction.image, landmarks.map(({ x, y }) => ({ x: reduce(x), y: reduce(y) }))];
+  return [reduced, landmarks.map(({ x, y }) => ({ x: reduce(x), y: reduce(y) }))];
 }
 
 export function alignFace(

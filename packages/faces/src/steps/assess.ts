@@ -43,7 +43,7 @@ export const assess = defineStep({
       fraction,
     ),
   }),
-  gpu: true,
+  images: { gpu: true },
   inputs: { image: 'image', box: BOX, landmarks: LANDMARKS, 'score?': 'number' },
   outputs: { quality: QUALITY },
   async run({ image, box, landmarks, score }, { options: limits }) {

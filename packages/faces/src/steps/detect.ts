@@ -34,8 +34,6 @@ export const detect = defineStep({
   }),
   // YuNet runs at any size, and BlazeFace only at its own.
   models: { model: { anySize: 'cls_8', filtered: true } },
-  gpu: true,
-  borrows: true,
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },
   load({ models: { model } }) {
@@ -45,7 +43,7 @@ export const detect = defineStep({
     const reason = `The model "${model.name}" is neither YuNet nor BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');
   },
-  reduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels),
+  images: { gpu: true, borrow: true, maxReduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels) },
   async run({ image }, { options: { limit, ...settings }, models: { model }, state: { detector }, stream }) {
     const found = await detector(image, model, settings, stream);
     const sound = found.filter(

@@ -19,7 +19,7 @@ export const embed = defineStep({
     normalise: withDefault('Scales the vector to unit length, so that a dot product is a cosine.', z.boolean(), true),
   }),
   models: { model: { identity: true, ranges: { [SFACE_8_BIT]: SFACE_RANGES } } },
-  gpu: true,
+  images: { gpu: true },
   inputs: { image: 'image' },
   outputs: { embedding: 'vector', space: 'string' },
   load({ options: { colour, mean, scale }, models: { model } }) {

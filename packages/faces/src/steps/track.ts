@@ -12,8 +12,7 @@ export const track = defineStep({
   name: 'faces.track',
   description:
     'Follows faces from frame to frame by position and look. `segment` stays the same until there is doubt, and `due` says that the face is worth embedding now. Outside a stream every face is due.',
-  gpu: true,
-  borrows: true,
+  images: { gpu: true, borrow: true },
   stateful: true,
   inputs: { image: 'image', faces: [FOUND_FACE] },
   outputs: { faces: [{ ...FOUND_FACE, segment: 'number', due: 'boolean' }] },

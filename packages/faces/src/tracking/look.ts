@@ -1,4 +1,4 @@
-import { type Image, toCpu } from '@inferloom/core';
+import { type Image, toMemory } from '@inferloom/core';
 import { halveImage } from '@inferloom/vision/pixels/image';
 import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import type { Point } from '@inferloom/vision/pixels/warp';
@@ -18,7 +18,7 @@ export async function glanceAt(image: Image, landmarks: Point[]): Promise<{ look
   const crop = alignFace(image, landmarks, FRAMING);
   if (!crop) return { look: new Float32Array(), sharpness: 0 };
   const patch = halveImage(halveImage(crop));
-  const [sharpness] = await Promise.all([measureSharpness(crop), toCpu(patch)]);
+  const [sharpness] = await Promise.all([measureSharpness(crop), toMemory(patch)]);
   return { look: lookOf(patch), sharpness };
 }
 

@@ -1,8 +1,7 @@
-import { type Image, reducedImage } from '@inferloom/core';
+import { checkImageSize, flattenAlpha, type Image, storedImage } from '@inferloom/core';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { withEndMarker } from '@inferloom/runtime/service/jpeg/end-marker';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
-import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 
 /** sharp would render SVG too, which is a program more than a picture. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
@@ -60,7 +59,6 @@ export async function decodeImage(
   // sharp leaves the last halving to a resize, which takes as long as decoding in full.
   if (factor < 4) return pixelsOf(open());
   const size = [width, height].map((side) => Math.ceil(side / factor));
-  const image = await pixelsOf(open().resize(size[0], size[1], { fit: 'fill', kernel: 'linear' }));
-  let whole: Promise<Image> | undefined;
-  return reducedImage(width, height, { image, factor, whole: () => (whole ??= pixelsOf(open())) });
+  const reduced = await pixelsOf(open().resize(size[0], size[1], { fit: 'fill', kernel: 'linear' }));
+  return storedImage(width, height, { location: 'file', reduced, factor }, async () => (await pixelsOf(open())).data);
 }

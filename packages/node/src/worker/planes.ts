@@ -1,5 +1,12 @@
-import { type Engine, type OnnxProgram, type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
-import { wordsOf } from '@inferloom/vision/pixels/image';
+import {
+  type Engine,
+  type OnnxProgram,
+  type PlaneRecipe,
+  sizeOf,
+  storageOf,
+  type Tensor,
+  wordsOf,
+} from '@inferloom/core';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
 
 /** 64 MB. A larger buffer is not worth keeping. */
@@ -60,7 +67,7 @@ export function reusingPlanes(engine: Engine<OnnxProgram>): Engine<OnnxProgram> 
   const buffers: Float32Array[] = [];
 
   function inBuffer(tensor: Tensor, place: number): Tensor {
-    const { images = [], recipe } = picturesOf(tensor) ?? {};
+    const { images = [], recipe } = storageOf(tensor, 'images') ?? {};
     const { type, shape } = tensor;
     const size = sizeOf(shape);
     if (!recipe || size > MOST_KEPT) return tensor;

@@ -1,5 +1,4 @@
-import { InferloomError, locate } from '@inferloom/core/errors';
-import { GPU_REFUSED } from '@inferloom/vision/gpu/refused';
+import { GPU_REFUSED, InferloomError, locate } from '@inferloom/core/errors';
 import type { LoadReply, LoadRequest } from '../protocol';
 import { Connection, type Listeners, type StartWorker } from './connection';
 

@@ -10,7 +10,7 @@ import {
   type PlanNode,
   type PlannedModel,
   signatureOf,
-  toCpu,
+  toMemory,
 } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
@@ -175,7 +175,7 @@ export class Offloader implements Offload {
   }
 
   async #send(node: PlanNode, captured: Captured[], signal: AbortSignal): Promise<PartResult> {
-    await toCpu(captured);
+    await toMemory(captured);
     const body = encodeValue(captured);
     const send = async (mustGreet: boolean): Promise<Uint8Array> => {
       if (mustGreet) await untilAborted(this.#greet(), signal);

@@ -1,4 +1,17 @@
-import { failure, type InferloomError, type Session } from '@inferloom/core';
+import { failure, type Image, type InferloomError, type RunResources, type Session } from '@inferloom/core';
+
+/** Puts a run's input images on the GPU. Both give `undefined` for an image that is too large for the device. */
+export interface Uploader {
+  /** Takes a bitmap or a video frame there without reading its pixels. `undefined` for any other source. */
+  copy(source: unknown): Promise<Image | undefined>;
+  write(image: Image): Image | undefined;
+}
+
+/** The GPU that a pipeline's models run on. */
+export interface Gpu {
+  /** `undefined` when no model reads images there. */
+  uploaderFor(resources: RunResources): Uploader | undefined;
+}
 
 /** A failed read is reported a moment before the loss that caused it. */
 const LOSS_REPORTED_MS = 50;

@@ -1,28 +1,29 @@
 import {
   type BaseKind,
   castTensor,
+  checkImageSize,
   describeValue,
   type Fields,
   failure,
   fieldsOf,
   findMismatch,
+  flattenAlpha,
   type Image,
   isRecord,
   locate,
   mapParts,
-  reductionOf,
   toTensor,
 } from '@inferloom/core';
 import { download } from '@inferloom/store/download';
-import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
-import type { Lease, Platform } from './platform';
+import type { Uploader } from './devices';
+import type { Platform } from './platform';
 
 export interface InputContext {
   platform: Platform;
   base: string;
   signal: AbortSignal;
   /** Set when pictures should go to the GPU. */
-  lease?: Lease;
+  uploader?: Uploader;
   /** Set for inputs from the network. It counts each picture before it is decoded, and no path or URL is read. */
   admitPicture?(width: number, height: number): Promise<void>;
   /** By how much an input's JPEG of this size may be reduced as it is decoded. */
@@ -55,15 +56,15 @@ export async function readInputs(
 
 async function readImage(name: string, part: unknown, context: InputContext): Promise<Image> {
   const source = typeof part === 'string' && !context.admitPicture ? await readLocation(part, context) : part;
-  const resident = await context.lease?.copy(source);
-  if (resident) return resident;
+  const uploaded = await context.uploader?.copy(source);
+  if (uploaded) return uploaded;
   const reduce = (width: number, height: number): number => context.reduce?.(name, width, height) ?? 1;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
       ? flattenAlpha(await fromPixels(source, context))
       : await context.platform.decodeImage(source, context.admitPicture, reduce);
-  if (reductionOf(image)) return image as Image;
-  if (image) return context.lease?.write(image) ?? image;
+  if (image?.storage) return image;
+  if (image) return context.uploader?.write(image) ?? image;
   throw failure(
     'invalid-image',
     `This is ${describeValue(part)}, not a picture.`,

@@ -43,7 +43,7 @@ function readersOf(plan: Plan, input: string): StepNode[] | undefined {
 /** The pictures whose memory may be used again once a run has ended. */
 export function borrowedInputs(plan: Plan): string[] {
   const names = fieldsOf(plan.inputs).map(({ name }) => name);
-  return names.filter((input) => readersOf(plan, input)?.every(({ step }) => step.borrows));
+  return names.filter((input) => readersOf(plan, input)?.every(({ step }) => step.images?.borrow));
 }
 
 /** By how much an input's JPEG may be reduced as it is decoded, whichever way up it proves to be. */
@@ -56,7 +56,7 @@ export function reductionFor({ plan, states }: LoadedPlan, input: string, width:
   ];
   const limits = readers.flatMap((node) => {
     const context = { options: node.options, state: states.get(node) };
-    return states.has(node) ? sizes.map((size) => node.step.reduction?.(size, context) ?? 1) : 1;
+    return states.has(node) ? sizes.map((size) => node.step.images?.maxReduction?.(size, context) ?? 1) : 1;
   });
   return FACTORS.find((factor) => factor <= Math.min(width, height, ...limits)) ?? 1;
 }

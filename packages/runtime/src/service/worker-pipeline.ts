@@ -1,5 +1,4 @@
 import {
-  type Captured,
   deferredGroupsOf,
   type Fields,
   graphOf,
@@ -9,10 +8,9 @@ import {
   modelsRunBy,
   type PartResult,
   type PlanNode,
-  reductionOf,
-  StreamState,
+  RunResources,
   stepsOf,
-  toCpu,
+  toMemory,
 } from '@inferloom/core';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Hosting } from '../hosting/protocol';
@@ -20,9 +18,10 @@ import type { FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../pro
 import { untilAborted } from '../until-aborted';
 import { type InputContext, readInputs } from './inputs';
 import { type Listeners, type Loading, startLoading } from './loading';
-import type { Lease, Platform } from './platform';
+import type { Platform } from './platform';
 import { type Prepared, prepare } from './prepare';
 import { borrowedInputs, reductionFor } from './readers';
+import { Streams } from './streams';
 
 /** A run that fails or is aborted before it has read a frame must close it all the same. Closing twice does no harm. */
 async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promise<void> {
@@ -30,7 +29,7 @@ async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promi
 }
 
 /** What a server allows one run. */
-interface Allowance extends Pick<InputContext, 'admitPicture'> {
+interface RunLimits extends Pick<InputContext, 'admitPicture'> {
   maxItems?: number;
 }
 
@@ -43,10 +42,8 @@ export class WorkerPipeline {
   readonly #base: string;
   readonly #loading: Loading;
   readonly #borrowed: string[];
-  readonly #admit: LimitFunction;
-  readonly #streams = new Map<number, StreamState>();
-  readonly #held = new Map<number, { stream: number; captured: Captured[]; lease?: Lease }>();
-  #tickets = 0;
+  readonly #queue: LimitFunction;
+  readonly #streams = new Streams();
 
   private constructor({ base, hosting }: LoadRequest, platform: Platform, prepared: Prepared, loading: Loading) {
     this.platform = platform;
@@ -56,7 +53,7 @@ export class WorkerPipeline {
     this.#base = base;
     this.#loading = loading;
     this.#borrowed = borrowedInputs(prepared.plan);
-    this.#admit = pLimit(prepared.settings.concurrency);
+    this.#queue = pLimit(prepared.settings.concurrency);
   }
 
   static async load(request: LoadRequest, platform: Platform, listeners: Listeners): Promise<WorkerPipeline> {
@@ -107,92 +104,64 @@ export class WorkerPipeline {
     given: Record<string, unknown>,
     frame: FrameRequest | undefined,
     signal: AbortSignal,
-    { admitPicture, maxItems }: Allowance = {},
+    { admitPicture, maxItems }: RunLimits = {},
   ): Promise<RunReply> {
-    const { platform, loaded } = this;
-    const { inputs } = loaded.plan;
-    const stream = frame && this.#advance(frame);
-    // Decoding waits its turn too, or a burst of photos would all be in memory at once.
-    return this.#admit(async () => {
+    const stream = frame && this.#streams.advance(frame, this.#loading.isLoading);
+    const resources = new RunResources();
+    resources.onEnd(() => closeFrames(given, this.loaded.plan.inputs));
+    // Decoding is queued too, or a burst of photos would all be in memory at once.
+    return this.#queue(async () => {
       signal.throwIfAborted();
       const start = performance.now();
-      const lease = this.#startsOnGpu() ? this.#loading.gpu?.lease() : undefined;
-      const keepsJobs = this.#keepsJobs();
-      try {
-        const reduce = reductionFor.bind(undefined, loaded);
-        const values = await readInputs(given, inputs, {
-          platform,
-          base: this.#base,
-          signal,
-          lease,
-          admitPicture,
-          reduce,
-        });
-        const inputsMs = performance.now() - start;
-        // A step that ignores the signal must not keep its run's turn.
-        const { outputs, timings, deferred } = await untilAborted(
-          loaded.run(values, signal, { stream, maxItems, hasResidents: lease !== undefined }),
-          signal,
-        );
-        if (lease) await toCpu([outputs, keepsJobs ? [] : deferred]);
-        else this.#recycle(values);
-        signal.throwIfAborted();
-        const jobs = deferred.map(({ captured, ...job }): Job => {
-          if (!keepsJobs) return { ...job, captured };
-          lease?.retain();
-          this.#held.set(++this.#tickets, { stream: (frame as FrameRequest).stream, captured, lease });
-          return { ...job, ticket: this.#tickets };
-        });
-        return { outputs, timings: { inputsMs, ...timings }, jobs };
-      } finally {
-        lease?.release();
-      }
-    }).finally(() => closeFrames(given, inputs));
+      const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
+      const inputs = await this.readRow(given, signal, { uploader, admitPicture });
+      const inputsMs = performance.now() - start;
+      // Release the concurrency slot on abort, even if a step ignores the signal.
+      const running = this.loaded.run(inputs, signal, { stream, maxItems, resources });
+      const { outputs, timings, deferred } = await untilAborted(running, signal);
+      // Not after a failure, when other steps may still be reading the pixels.
+      resources.onEnd(() => this.#recycle(inputs));
+
+      const keepsJobs = frame && this.#keepsJobs();
+      if (resources.usesGpu) await toMemory([outputs, keepsJobs ? [] : deferred]);
+      signal.throwIfAborted();
+      const jobs = keepsJobs ? deferred.map((work) => this.#streams.keep(frame, work, resources)) : deferred;
+      return { outputs, timings: { inputsMs, ...timings }, jobs };
+    }).finally(() => resources.release());
   }
 
-  /** A row of a table, as values of the declared kinds. */
-  readRow(given: Record<string, unknown>, signal: AbortSignal): Promise<Record<string, unknown>> {
+  /** A run's inputs, or a row of a table, as values of the declared kinds. */
+  readRow(
+    given: Record<string, unknown>,
+    signal: AbortSignal,
+    options?: Pick<InputContext, 'uploader' | 'admitPicture'>,
+  ): Promise<Record<string, unknown>> {
     const { platform, loaded } = this;
     const reduce = reductionFor.bind(undefined, loaded);
-    return readInputs(given, loaded.plan.inputs, { platform, base: this.#base, signal, reduce });
+    return readInputs(given, loaded.plan.inputs, { platform, base: this.#base, signal, reduce, ...options });
   }
 
-  #recycle(values: Record<string, unknown>): void {
+  #recycle(inputs: Record<string, unknown>): void {
     for (const name of this.#borrowed) {
-      const image = values[name] as Image | undefined;
-      if (image && !reductionOf(image)) this.platform.recycle?.(image);
+      const image = inputs[name] as Image | undefined;
+      // One that was on the GPU keeps the field, though its run has freed it.
+      if (image && !('storage' in image)) this.platform.recycle?.(image);
     }
   }
 
-  #advance({ stream, moment, arrivals }: FrameRequest): StreamState {
-    const state = this.#streams.get(stream) ?? new StreamState();
-    this.#streams.set(stream, state);
-    state.advance({ ...moment, isLoading: this.#loading.isLoading }, arrivals);
-    return state;
-  }
-
-  async runDeferred({ group, captured = [], ticket = 0 }: Job, signal: AbortSignal): Promise<PartResult> {
-    const held = this.#held.get(ticket);
-    this.#held.delete(ticket);
-    const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === group) as PlanNode;
+  async runDeferred(job: Job, signal: AbortSignal): Promise<PartResult> {
+    const { captured = job.captured ?? [], resources } = this.#streams.take(job) ?? {};
+    const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === job.group) as PlanNode;
     try {
-      const reply = await this.loaded.runPart(node, held?.captured ?? captured, signal, {
-        hasResidents: held?.lease !== undefined,
-      });
-      if (held?.lease) await toCpu(reply.rows);
-      return reply;
+      const result = await this.loaded.runPart(node, captured, signal, { resources });
+      return resources?.usesGpu ? await toMemory(result) : result;
     } finally {
-      held?.lease?.release();
+      resources?.release();
     }
   }
 
   endStream(id: number): void {
-    this.#streams.delete(id);
-    for (const [ticket, { stream, lease }] of this.#held) {
-      if (stream !== id) continue;
-      lease?.release();
-      this.#held.delete(ticket);
-    }
+    this.#streams.end(id);
   }
 
   dispose(): Promise<void> {

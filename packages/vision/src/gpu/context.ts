@@ -1,4 +1,4 @@
-import type { Shader } from '../pixels/resident';
+import type { Shader } from '@inferloom/core';
 import { GpuErrors } from './errors';
 import { HEADER_LENGTH, toWgsl, WORKGROUP_SIDE } from './shader';
 

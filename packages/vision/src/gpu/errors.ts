@@ -1,5 +1,4 @@
-import { failure } from '@inferloom/core';
-import { GPU_REFUSED } from './refused';
+import { failure, GPU_REFUSED } from '@inferloom/core';
 
 /** Memory comes first, since what follows from a lack of it is invalid too. */
 const FILTERS = ['out-of-memory', 'validation'] as const;
@@ -14,7 +13,7 @@ export class GpuErrors {
   readonly #errors: GPUError[] = [];
   #settled: Promise<unknown> = Promise.resolve();
   /** Runs keep pictures on the device, and any error may have been theirs. */
-  hasPictures = false;
+  hasImages = false;
 
   private constructor(device: GPUDevice) {
     const watch = <Name extends string>(owner: Record<Name, (...given: never[]) => unknown>, name: Name): void => {
@@ -59,6 +58,6 @@ export class GpuErrors {
 
   /** The errors so far came from a model that has been given up, so the device may serve the others. */
   excuse(): void {
-    if (!this.hasPictures) this.#errors.length = 0;
+    if (!this.hasImages) this.#errors.length = 0;
   }
 }

@@ -1,4 +1,4 @@
-import type { Shader } from '../pixels/resident';
+import type { Shader } from '@inferloom/core';
 import type { GpuContext } from './context';
 
 /** A float32 [1, rows, width] on the GPU. */

@@ -1,4 +1,4 @@
-import type { Shader } from '../pixels/resident';
+import type { Shader } from '@inferloom/core';
 
 export const WORKGROUP_SIDE = 8;
 

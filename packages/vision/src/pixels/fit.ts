@@ -1,6 +1,5 @@
-import { type Image, reductionOf, type ValueOf } from '@inferloom/core';
-import { createImage, OPAQUE, PLACE, wordsOf } from './image';
-import { onGpu } from './resident';
+import { createImage, type Image, OPAQUE, storageOf, type ValueOf, wordsOf } from '@inferloom/core';
+import { PLACE } from './image';
 import { type Filter, resizeImage } from './resize';
 
 /** Where a picture lies in its fitted copy: fitted x = original x × `scaleX` + `x`. */
@@ -38,7 +37,7 @@ export function fitImage(image: Image, fit: Fit): { image: Image; placement: Pla
   const [scaledWidth, scaledHeight] = scaledSize(image, fit);
   const [x, y] = [offset(width - scaledWidth, fit), offset(height - scaledHeight, fit)];
   const window = fit.resize === 'cover' ? { x: -x, y: -y, width, height } : undefined;
-  const scaled = resizeImage(reductionOf(image)?.image ?? image, scaledWidth, scaledHeight, fit.filter, window);
+  const scaled = resizeImage(storageOf(image, 'file')?.reduced ?? image, scaledWidth, scaledHeight, fit.filter, window);
   const scale = { scaleX: scaledWidth / image.width, scaleY: scaledHeight / image.height };
   return {
     image: padImage(scaled, width, height, x, y, fit.pad ?? 0),
@@ -80,7 +79,7 @@ function scaledSize(image: Size, { size: [width, height], resize, cropFraction =
 export function padImage(image: Image, width: number, height: number, x = 0, y = 0, grey = 0): Image {
   if (image.width === width && image.height === height) return image;
   const background = (grey * 0x010101) | OPAQUE;
-  const gpu = onGpu(image);
+  const gpu = storageOf(image, 'gpu');
   if (gpu) return gpu.apply(PLACE, width, height, [x, y, background]);
   const result = createImage(width, height);
   const [source, target] = [wordsOf(image), wordsOf(result).fill(background)];

@@ -1,7 +1,8 @@
+import { createImage, flattenAlpha } from '@inferloom/core';
 import { describe, expect, test } from 'vitest';
 import { picture } from '../../../../test/oracles/vision/tools';
 import { fitImage } from './fit';
-import { createImage, flattenAlpha, halveImage } from './image';
+import { halveImage } from './image';
 import { resizeImage } from './resize';
 import { readImagePort, tensorWriter } from './to-tensor';
 import { fitSimilarity, invertAffine, warpImage } from './warp';

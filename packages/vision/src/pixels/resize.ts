@@ -1,6 +1,6 @@
 import type { Image } from '@inferloom/core';
-import { type Box, checkImageSize, createImage, cropImage, OPAQUE, wordsOf } from './image';
-import { type GpuPixels, onGpu, type Shader } from './resident';
+import { checkImageSize, createImage, type GpuStorage, OPAQUE, type Shader, storageOf, wordsOf } from '@inferloom/core';
+import { type Box, cropImage } from './image';
 
 /** `bilinear` is OpenCV's INTER_LINEAR. The others are Pillow's NEAREST, BILINEAR and BICUBIC; its last two antialias. */
 export type Filter = 'nearest' | 'bilinear' | 'triangle' | 'bicubic';
@@ -128,9 +128,9 @@ export function resizeImage(image: Image, width: number, height: number, filter:
   checkImageSize(part.width, part.height);
   const across = computeTaps(filter, image.width, width, part.x, part.width);
   const down = computeTaps(filter, image.height, height, part.y, part.height);
-  const gpu = onGpu(image);
+  const gpu = storageOf(image, 'gpu');
   if (gpu) {
-    const narrowed = onGpu(gpu.apply(RESAMPLE, part.width, image.height, ...numbersOf(across, 0))) as GpuPixels;
+    const narrowed = gpu.apply(RESAMPLE, part.width, image.height, ...numbersOf(across, 0)).storage as GpuStorage;
     return narrowed.apply(RESAMPLE, part.width, part.height, ...numbersOf(down, 1));
   }
   const result = createImage(part.width, part.height);

@@ -1,6 +1,4 @@
-import { type Image, toCpu } from '@inferloom/core';
-import { wordsOf } from './image';
-import { onGpu, type Shader } from './resident';
+import { type Image, type Shader, storageOf, toMemory, wordsOf } from '@inferloom/core';
 
 /** The stencil's arms are this part of the width, so that crops of any size score alike. */
 const ARMS_ACROSS = 56;
@@ -50,9 +48,9 @@ const SUMS: Shader = {
 
 /** `sharpness`, wherever the picture is. */
 export async function measureSharpness(image: Image): Promise<number> {
-  const sums = onGpu(image)?.apply(SUMS, 2, 2, stencilOf(image.width, image.height));
+  const sums = storageOf(image, 'gpu')?.apply(SUMS, 2, 2, stencilOf(image.width, image.height));
   if (!sums) return sharpness(image);
-  await toCpu(sums);
+  await toMemory(sums);
   const [bendAcross = 0, slopeAcross = 0, bendDown = 0, slopeDown = 0] = wordsOf(sums);
   return Math.min(slopeAcross && bendAcross / slopeAcross, slopeDown && bendDown / slopeDown);
 }

@@ -1,3 +1,4 @@
+import type { Shader } from '@inferloom/core';
 import {
   allocate,
   failure,
@@ -7,9 +8,8 @@ import {
   type Port,
   type Tensor,
   type TensorData,
+  wordsOf,
 } from '@inferloom/core';
-import { wordsOf } from './image';
-import type { Shader } from './resident';
 
 export type Layout = 'nchw' | 'nhwc';
 export type Colour = 'rgb' | 'bgr' | 'grey';

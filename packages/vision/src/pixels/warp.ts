@@ -1,6 +1,5 @@
 import type { Image } from '@inferloom/core';
-import { checkImageSize, createImage, OPAQUE, wordsOf } from './image';
-import { onGpu, type Shader } from './resident';
+import { checkImageSize, createImage, OPAQUE, type Shader, storageOf, wordsOf } from '@inferloom/core';
 
 export interface Point {
   x: number;
@@ -87,7 +86,7 @@ export const warpImage = (image: Image, toSource: Affine, width: number, height:
 export function warpTiles(image: Image, toSources: Affine[], width: number, height: number): Image {
   checkImageSize(width, height * toSources.length);
   const tiles = toSources.map((toSource) => positionTerms(toSource, width, height));
-  const gpu = onGpu(image);
+  const gpu = storageOf(image, 'gpu');
   if (gpu) return gpu.apply(WARP, width, height * tiles.length, [height], ...tiles.flat());
   const result = createImage(width, height * tiles.length);
   const [source, target] = [wordsOf(image), wordsOf(result)];

@@ -1,7 +1,7 @@
+import { createImage } from '@inferloom/core';
 import { describe, expect, test } from 'vitest';
 import { floats, runStep } from '../../../../test/oracles/vision/tools';
 import { fitImage } from '../pixels/fit';
-import { createImage } from '../pixels/image';
 import { decodeSsd } from './decode-ssd';
 import { decodeYolo } from './decode-yolo';
 import { nms } from './nms';

@@ -12,7 +12,6 @@ export const resize = defineStep({
   name: 'image.resize',
   description: 'Brings a picture to a size.',
   options: options({ size, ...fitOptions }),
-  gpu: true,
   inputs: { image: 'image' },
   outputs: { image: 'image', placement: PLACEMENT },
   load: ({ options: given }) => ({
@@ -21,7 +20,7 @@ export const resize = defineStep({
     resize: given.resize ?? 'stretch',
     filter: given.filter ?? 'bilinear',
   }),
-  reduction: (image, { state: fit }) => reductionToFit(image, fit),
+  images: { gpu: true, maxReduction: (image, { state: fit }) => reductionToFit(image, fit) },
   run: ({ image }, { state: fit }) => fitImage(image, fit),
   shapes: (_, { size: [width, height] }) => ({ image: { type: 'uint8', shape: [height, width, 3] } }),
 });
@@ -33,7 +32,7 @@ export const crop = defineStep({
   options: options({
     margin: withDefault("Widens each side by this share of the box's size.", z.number().check(z.gte(0)), 0),
   }),
-  gpu: true,
+  images: { gpu: true },
   inputs: { image: 'image', box: BOX },
   outputs: { image: 'image', box: BOX },
   run({ image, box: { x, y, width, height } }, { options: { margin } }) {
@@ -63,7 +62,7 @@ export const warp = defineStep({
   description:
     "An affine warp, bilinear and black outside. `matrix` has six numbers and maps the picture to the result, as in OpenCV's `warpAffine`.",
   options: options({ size }),
-  gpu: true,
+  images: { gpu: true },
   inputs: { image: 'image', matrix: 'number[]' },
   outputs: { image: 'image' },
   run({ image, matrix }, { options: given }) {

@@ -26,7 +26,6 @@ export const toTensor = defineStep({
   // A config that gives both numbers has the same results whether or not other files can be reached.
   ports: ({ mean, scale }) =>
     mean === undefined || scale === undefined ? { models: { model: { infoOnly: true, preprocessing: true } } } : {},
-  gpu: true,
   inputs: { image: 'image' },
   outputs: { tensor: 'tensor', placement: PLACEMENT },
   load({ options: given, models: { model } }) {
@@ -61,7 +60,10 @@ export const toTensor = defineStep({
       throw failure('invalid-config', `The model "${model.name}" does not say its size.`, 'Set "size", such as 640.');
     return { size, fit, format, isGuess, write: tensorWriter(format) };
   },
-  reduction: (image, { state: { size, fit } }) => (size ? reductionToFit(image, { ...fit, size }) : 1),
+  images: {
+    gpu: true,
+    maxReduction: (image, { state: { size, fit } }) => (size ? reductionToFit(image, { ...fit, size }) : 1),
+  },
   run({ image }, { state: { size, fit, isGuess, write } }) {
     const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
     const tensor = write(fitted.image);

@@ -1,5 +1,5 @@
 import type { Image } from '@inferloom/core';
-import { OPAQUE } from '@inferloom/vision/pixels/image';
+import { OPAQUE } from '@inferloom/core';
 
 /** A buffer of up to this size is kept, since the next frame will fit it. */
 const KEPT_BYTES = 8_400_000;

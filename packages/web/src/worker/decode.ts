@@ -1,6 +1,5 @@
-import { type Image, reducedImage } from '@inferloom/core';
+import { checkImageSize, flattenAlpha, type Image, storedImage } from '@inferloom/core';
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
-import { checkImageSize, flattenAlpha } from '@inferloom/vision/pixels/image';
 import { imageDimensionsFromData } from 'image-dimensions';
 import { framesHaveRotation } from '../frame-rotation';
 import { bareFile } from './bare-file';
@@ -73,12 +72,11 @@ async function decodeReduced(
   const { image: frame } = await decoder.decode().finally(() => decoder.close());
   const { rotation } = frame as { rotation?: number };
   const isTurned = rotation === 90 || rotation === 270;
-  const image = readPixels(asDrawable(frame) as Drawable);
+  const reduced = readPixels(asDrawable(frame) as Drawable);
   // A browser may ignore the size that was asked for.
-  if (image.width !== (isTurned ? desiredHeight : desiredWidth)) return undefined;
-  let whole: Promise<Image> | undefined;
+  if (reduced.width !== (isTurned ? desiredHeight : desiredWidth)) return undefined;
   const [width, height] = isTurned ? [stored.height, stored.width] : [stored.width, stored.height];
-  return reducedImage(width, height, { image, factor, whole: () => (whole ??= decodeFile(data)) });
+  return storedImage(width, height, { location: 'file', reduced, factor }, async () => (await decodeFile(data)).data);
 }
 
 /** Closes the source. */

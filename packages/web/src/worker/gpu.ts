@@ -1,20 +1,20 @@
-import { type Engine, picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
+import { type Engine, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
 import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import type { Notice } from '@inferloom/runtime/protocol';
-import type { Gpu } from '@inferloom/runtime/service/platform';
+import type { Gpu } from '@inferloom/runtime/service/devices';
 import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
 import { GpuContext } from '@inferloom/vision/gpu/context';
 import { GpuErrors } from '@inferloom/vision/gpu/errors';
 import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
-import { GpuPictures, writePlanes } from '@inferloom/vision/gpu/pictures';
+import { GpuImages, writePlanes } from '@inferloom/vision/gpu/images';
 import type * as Ort from 'onnxruntime-web';
 
-/** Lends the device of the first session that takes pictures. */
+/** ONNX Runtime makes its own device, so images go to that of the first session that can read them there. */
 export async function openGpu(sessions: Session[]): Promise<Gpu> {
-  const device = (await sessions.find(({ gpu }) => gpu?.takesPictures)?.gpu?.device()) as GPUDevice | undefined;
-  if (device) GpuErrors.of(device).hasPictures = true;
-  return { lease: () => device && new GpuPictures(GpuContext.of(device)) };
+  const device = (await sessions.find(({ gpu }) => gpu?.takesImages)?.gpu?.device()) as GPUDevice | undefined;
+  if (device) GpuErrors.of(device).hasImages = true;
+  return { uploaderFor: (resources) => device && new GpuImages(GpuContext.of(device), resources) };
 }
 
 export { checkedEngine };
@@ -45,7 +45,7 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
       });
     },
     async feed(tensor) {
-      const pictures = picturesOf(tensor);
+      const pictures = storageOf(tensor, 'images');
       const context = GpuContext.of(await device());
       const buffer = pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe);
       if (!buffer) return undefined;
@@ -88,9 +88,9 @@ function allocate(ort: OnnxRuntime, context: GpuContext, like: Tensors): Slots {
     inputs,
     async write(given) {
       for (const [name, tensor] of Object.entries(given)) {
-        const [buffer, pictures] = [inputs[name]?.gpuBuffer as GPUBuffer, picturesOf(tensor)];
+        const [buffer, pictures] = [inputs[name]?.gpuBuffer as GPUBuffer, storageOf(tensor, 'images')];
         if (pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe, buffer)) continue;
-        await toCpu(tensor);
+        await toMemory(tensor);
         context.device.queue.writeBuffer(buffer, 0, tensor.data as Float32Array<ArrayBuffer>);
       }
     },

@@ -1,8 +1,7 @@
 // DataVec's image transforms, by the names of their classes.
-import { count, failure } from '@inferloom/core';
+import { checkImageSize, count, failure } from '@inferloom/core';
 import { blank, copy, cropped, greyAsColour, type Raster, reversed, toGrey } from '@inferloom/ovms/pixels/raster';
 import { resize } from '@inferloom/ovms/pixels/resize';
-import { checkImageSize } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 import { perspective, project, rotation } from './project';
 import type { JavaRandom } from './random';

@@ -1,6 +1,16 @@
-import { count, defineStep, described, type Image, options, withDefault } from '@inferloom/core';
+import {
+  count,
+  createImage,
+  defineStep,
+  described,
+  type Image,
+  OPAQUE,
+  options,
+  withDefault,
+  wordsOf,
+} from '@inferloom/core';
 import { BOX } from '@inferloom/vision/boxes/box';
-import { type Box, createImage, OPAQUE, wordsOf } from '@inferloom/vision/pixels/image';
+import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 
 /** OpenCV's weights have 11 bits. */

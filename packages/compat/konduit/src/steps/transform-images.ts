@@ -4,6 +4,7 @@ import {
   defineStep,
   describeTensor,
   failure,
+  MAX_PIXELS,
   optional,
   options,
   sizeOf,
@@ -12,7 +13,6 @@ import {
 } from '@inferloom/core';
 import { validOptions } from '@inferloom/core/config/validate';
 import { copy, type Raster } from '@inferloom/ovms/pixels/raster';
-import { MAX_PIXELS } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 import { JavaRandom } from '../pixels/random';
 import { TRANSFORMS } from '../pixels/transforms';

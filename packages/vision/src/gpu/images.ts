@@ -1,24 +1,30 @@
-import { type Image, type PlaneRecipe, residentImage, residentOf } from '@inferloom/core';
-import { checkImageSize, FLATTEN } from '../pixels/image';
-import type { GpuPixels, Shader } from '../pixels/resident';
+import type { Shader } from '@inferloom/core';
+import {
+  checkImageSize,
+  type Image,
+  type PlaneRecipe,
+  type RunResources,
+  storageOf,
+  storedImage,
+} from '@inferloom/core';
+import { FLATTEN } from '../pixels/image';
 import { PLANES, planeNumbers } from '../pixels/to-tensor';
 import type { GpuContext } from './context';
 import { asDrawable } from './drawable';
 
-interface Stored extends GpuPixels {
-  buffer: GPUBuffer;
-}
-
 const textures = new WeakMap<GpuContext, GPUTexture>();
 
-/** The pictures of one run: its inputs, and all that is made from them. They are freed together. */
-export class GpuPictures {
+/** Puts one run's images on the GPU. The run's resources own their buffers, and those of all images made from them. */
+export class GpuImages {
   readonly #context: GpuContext;
+  readonly #resources: RunResources;
   readonly #buffers: GPUBuffer[] = [];
-  #holders = 1;
 
-  constructor(context: GpuContext) {
+  constructor(context: GpuContext, resources: RunResources) {
     this.#context = context;
+    this.#resources = resources;
+    resources.usesGpu = true;
+    resources.onEnd(() => context.giveBack(this.#buffers.splice(0)));
   }
 
   /** Takes a bitmap or a video frame to the GPU, and closes it. */
@@ -45,14 +51,6 @@ export class GpuPictures {
     if (!this.#fits(image)) return undefined;
     const data = image.data as Uint8ClampedArray<ArrayBuffer>;
     return this.#create(image.width, image.height, (buffer) => this.#context.device.queue.writeBuffer(buffer, 0, data));
-  }
-
-  retain(): void {
-    this.#holders++;
-  }
-
-  release(): void {
-    if (--this.#holders === 0) this.#context.giveBack(this.#buffers.splice(0));
   }
 
   #fits({ width, height }: { width: number; height: number }): boolean {
@@ -85,14 +83,13 @@ export class GpuPictures {
       this.#create(across, down, (results) =>
         context.dispatch(shader, [{ buffer }, [width, height]], [results, [across, down]], numbers),
       );
-    const read = async (): Promise<Uint8ClampedArray> =>
-      new Uint8ClampedArray(await context.read(buffer, width * height * 4));
-    return residentImage(width, height, {
-      buffer,
-      apply,
-      read,
-      isFreed: () => this.#holders === 0,
-    } satisfies Stored as Stored);
+    return storedImage(
+      width,
+      height,
+      { location: 'gpu', device: context.device, buffer, submit: () => context.submit(), apply },
+      async () => new Uint8ClampedArray(await context.read(buffer, width * height * 4)),
+      () => this.#resources.isFreed,
+    );
   }
 }
 
@@ -103,7 +100,7 @@ export function writePlanes(
   recipe: PlaneRecipe,
   into?: GPUBuffer,
 ): GPUBuffer | undefined {
-  const sources = images.map((image) => residentOf<Stored>(image)?.buffer);
+  const sources = images.map((image) => storageOf(image, 'gpu')?.buffer);
   const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
   const bytes = images.length * size[0] * size[1] * 12;
   if (!sources.every((source) => source !== undefined) || bytes > context.mostBytes) return undefined;

@@ -1,0 +1,26 @@
+// What the loader of a model deals in, and a step never sees.
+import type { ModelConfig } from './config/types';
+import type { ModelFiles, ModelInfo, ModelNeeds } from './model';
+
+/** What a format is told: the steps' needs, and the config's settings for the model. */
+export interface ReadOptions extends ModelNeeds, Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith'> {}
+
+/** A model's files, with a way to look for metadata beside them. */
+export interface SidecarFiles extends ModelFiles {
+  /** Reads a file that may belong to something else, and so does not count it among the model's. */
+  peek?(name: string): Promise<Uint8Array>;
+  /** Records that such a file says how to use the model, so copies of the model need it. */
+  addSidecar?(name: string, bytes: Uint8Array): void;
+}
+
+export interface Fingerprint {
+  /** The SHA-256 of the main file, then those of the others, sorted. */
+  hashes: string[];
+  /** The size of them all. */
+  bytes: number;
+}
+
+export interface FingerprintedModel extends ModelInfo {
+  /** Set when a page and a server must agree on the model. */
+  fingerprint?: Fingerprint;
+}
