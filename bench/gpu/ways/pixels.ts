@@ -1,6 +1,6 @@
-import { type Image, toCpu } from '../../../packages/core/src';
+import { type Image, RunResources, toMemory } from '../../../packages/core/src';
 import { GpuContext } from '../../../packages/vision/src/gpu/context';
-import { GpuPictures } from '../../../packages/vision/src/gpu/pictures';
+import { GpuImages } from '../../../packages/vision/src/gpu/images';
 import { requestAdapter } from '../dawn';
 import { type Runner, timed } from './runner';
 
@@ -15,13 +15,13 @@ export async function onCpu(kernel: Kernel): Promise<Runner> {
 export async function onGpu(kernel: Kernel): Promise<Runner> {
   const context = GpuContext.of(await (await requestAdapter()).requestDevice());
   return (frame) => async () => {
-    const pictures = new GpuPictures(context);
-    const resident = pictures.write(frame) as Image;
+    const resources = new RunResources();
+    const resident = new GpuImages(context, resources).write(frame) as Image;
     await context.device.queue.onSubmittedWorkDone();
     return timed(async () => {
       const result = kernel(resident);
-      await toCpu(result);
+      await toMemory(result);
       return { pixels: result.data };
-    }).finally(() => pictures.release());
+    }).finally(() => resources.release());
   };
 }

@@ -1,4 +1,4 @@
-import { type OnnxProgram, picturesOf, type Session, sizeOf, type Tensor, type Tensors } from '@inferloom/core';
+import { type OnnxProgram, type Session, sizeOf, storageOf, type Tensor, type Tensors } from '@inferloom/core';
 import { elementsOf, type HostArray, narrowed } from '@inferloom/graph/host/array';
 import { concatenate } from '@inferloom/graph/host/moves';
 import type { Compiled } from './compile';
@@ -23,7 +23,7 @@ const bytesOf = ({ buffer, byteOffset, byteLength }: ArrayBufferView) => new Uin
 
 /** Items of the input, in the pieces that are copied into the engine's memory. */
 function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPictures: boolean): Uint8Array[] {
-  const { recipe, images = [] } = picturesOf(tensor) ?? {};
+  const { recipe, images = [] } = storageOf(tensor, 'images') ?? {};
   if (recipe && isPictures) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
   const length = sizeOf(tensor.shape.slice(1));
   return [bytesOf(tensor.data.subarray(first * length, last * length))];
@@ -91,7 +91,7 @@ export function openSession(
     const [batch = 0, height = 0, width = 0] = tensor.shape.toSpliced(isChannelsLast ? 3 : 1, 1);
     const size: Size = [height, width];
     const results = mapsUnder(wanted.map((name) => values.get(name) as Value));
-    const isPictures = !isChannelsLast && picturesOf(tensor)?.recipe !== undefined;
+    const isPictures = !isChannelsLast && storageOf(tensor, 'images')?.recipe !== undefined;
     const isCareful = hasShortcuts && !isPictures && needsCare(tensor.data);
     const maps = await runBody(tensor, { size, isPictures, isCareful, results }, JSON.stringify(wanted));
 

@@ -1,6 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import { seeded, uniform } from '../../../test/support/random';
-import { joinTensors, picturesOf } from '../../core/src/index';
+import { joinTensors, storageOf } from '../../core/src/index';
 import { decodeGraph } from '../../formats/src/onnx/graph';
 import { tensorWriter } from '../../vision/src/pixels/to-tensor';
 import { compile } from '../src/compile';
@@ -122,7 +122,7 @@ test('pictures give what the tensors made of them give, and are never made into 
     const x = joinTensors(Array.from({ length: batch }, picture), shape);
     const session = await engineFor(TARGETS.relaxed).open(program);
     const { y } = await session.run({ x }, ['y']);
-    expect(picturesOf(x)).toBeDefined();
+    expect(storageOf(x, 'images')).toBeDefined();
     expect(errorOf(y.data, (await session.run({ x: { ...x } }, ['y'])).y.data)).toBeLessThan(1e-5);
   }
 });

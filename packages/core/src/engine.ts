@@ -1,4 +1,5 @@
-import type { ModelInfo, ModelNeeds, Port, RowFilter, Tensors, ValueRange } from './model';
+import type { ModelNeeds, Port, RowFilter, Tensors, ValueRange } from './model';
+import type { FingerprintedModel } from './model-loading';
 
 export interface OnnxProgram {
   format: 'onnx';
@@ -7,7 +8,7 @@ export interface OnnxProgram {
   inputs: Port[];
   outputs: Port[];
   batched: boolean;
-  /** @internal This file's entry in the needs' `ranges`. */
+  /** This file's entry in the needs' `ranges`. */
   ranges?: Record<string, ValueRange>;
 }
 
@@ -31,8 +32,8 @@ export interface Session {
   batched: boolean;
   /** Inputs already have the declared types and shapes. The outputs belong to the caller. */
   run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal, filters?: RowFilter[]): Promise<Tensors>;
-  /** Set on WebGPU. With `takesPictures`, it reads pictures that are on that device. */
-  gpu?: { device(): Promise<unknown>; takesPictures: boolean };
+  /** Set on WebGPU. With `takesImages`, it reads images that are on that device. */
+  gpu?: { device(): Promise<unknown>; takesImages: boolean };
   dispose(): Promise<void>;
 }
 
@@ -40,4 +41,4 @@ export interface Engine<P extends Program = Program> {
   open(program: P, needs?: ModelNeeds): Promise<Session>;
 }
 
-export interface LoadedModel extends ModelInfo, Session {}
+export interface LoadedModel extends FingerprintedModel, Session {}

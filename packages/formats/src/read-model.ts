@@ -1,4 +1,4 @@
-import { failure, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { failure, isRecord, type ModelFiles, type ReadOptions } from '@inferloom/core';
 import { damaged, parseJson, type ReadModel } from './format';
 import { isSameDiff } from './samediff/sniff';
 import { isGraphDef, isSavedModel } from './tensorflow/sniff';
@@ -25,7 +25,7 @@ const HEEDED = {
 };
 
 /** A setting that the format has no use for gets a notice and no error, since it outlives a swap for a converted file. */
-export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readModel(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   let read = await readByContent(files, needs);
   // The reader of a checkpoint has read its configs. Few models need the rest, so a page fetches its code only then.
   if (read.hasMetadata || ((needs.labels || needs.preprocessing || needs.activation) && read.format !== 'safetensors'))
@@ -42,7 +42,7 @@ export async function readModel(files: ModelFiles, needs: ModelNeeds): Promise<R
 }
 
 /** Tells the format from the content. Each reader is loaded only when a file needs it. */
-async function readByContent(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+async function readByContent(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const { bytes } = files;
   // safetensors opens with the length of its JSON header, as 64 bits.
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {

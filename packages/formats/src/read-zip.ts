@@ -1,4 +1,4 @@
-import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { failure, type ModelFiles, type ReadOptions } from '@inferloom/core';
 import { within } from '@inferloom/graph/build/problems';
 import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
@@ -7,7 +7,7 @@ import { readSameDiff } from './samediff/read';
 import { Zip } from './zip';
 
 /** Tells a zip's format from its entries. */
-export async function readZip(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readZip(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const zip = within(files.address, () => new Zip(files.bytes));
   if (isDl4j(zip)) return { format: 'DL4J', ...readDl4j(files, zip, needs) };
   const graph = zip.names.find((name) => name.endsWith('.fb'));

@@ -1,4 +1,4 @@
-import { failure, type ModelNeeds, suggest } from '@inferloom/core';
+import { failure, type ReadOptions, suggest } from '@inferloom/core';
 
 /** `null` is any length. */
 export type Shape = (number | null)[];
@@ -10,7 +10,7 @@ interface Input {
 }
 
 /** Each input's shape under the `shapes` setting. `*` is every input, and a short list sets the leading dimensions. */
-export function reshaped(inputs: Input[], shapes: ModelNeeds['shapes'] = {}): (Shape | undefined)[] {
+export function reshaped(inputs: Input[], shapes: ReadOptions['shapes'] = {}): (Shape | undefined)[] {
   const namesOf = ({ name, aliases = [] }: Input): string[] => [name, ...aliases];
   const known = inputs.flatMap(namesOf);
   const stray = Object.keys(shapes).find((name) => name !== '*' && !known.includes(name));

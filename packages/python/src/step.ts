@@ -92,7 +92,7 @@ export const pythonStep = (place?: PythonPlace) =>
       return startPython(given, base, signal);
     },
     run: (inputs, { state, signal }) => state.run(inputs, signal),
-    identify: (state) => state.identity,
+    fingerprint: (state) => state.identity,
     dispose: (state) => state.dispose(),
   });
 

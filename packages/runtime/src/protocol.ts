@@ -52,12 +52,12 @@ export interface FrameRequest {
   arrivals: Arrival[];
 }
 
-/** Deferred work: its values, for the second worker, or a ticket for those that the first has kept. */
+/** Deferred work: its values, for the second worker, or the id of those that the first has kept. */
 export interface Job {
   group: string;
   keys: string[];
   captured?: Captured[];
-  ticket?: number;
+  keptId?: number;
 }
 
 export interface RunReply {

@@ -9,6 +9,7 @@ export type {
   Flow,
   GraphStep,
   Image,
+  ImageAccess,
   Kind,
   Model,
   ModelConfig,
@@ -17,6 +18,7 @@ export type {
   Ref,
   RunOn,
   SerialisedError,
+  Shader,
   Step,
   Tensor,
   TensorInput,
@@ -25,6 +27,7 @@ export type {
 } from '@inferloom/core';
 export { InferloomError } from '@inferloom/core/errors';
 export { defineStep, drop } from '@inferloom/core/step';
+export { toMemory } from '@inferloom/core/values/storage';
 export type { Backend } from '@inferloom/engines/choose';
 export type { Progress } from '@inferloom/store/host';
 export type { BackendInfo, Pipeline, Placement, RemoteServer, RunOptions, StreamOptions } from './api';

@@ -1,4 +1,4 @@
-import { failure, InferloomError, type ModelConfig, type ModelFiles, quoted } from '@inferloom/core';
+import { failure, InferloomError, type ModelConfig, type ModelFiles, quoted, type SidecarFiles } from '@inferloom/core';
 import { check, refuseStandIns } from './check';
 import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
@@ -42,7 +42,7 @@ export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'fi
   vet?(files: Omit<ModelFiles, 'bytes'>): Promise<void>;
 }
 
-export interface StoredFiles extends ModelFiles {
+export interface StoredFiles extends SidecarFiles {
   /** The main file's name, and every file read so far by name. */
   name: string;
   read: Map<string, Uint8Array>;

@@ -29,7 +29,7 @@ export const runModel = defineStep({
     ),
   }),
   models: { model: {} },
-  gpu: true,
+  images: { gpu: true },
   rowwise: () => true,
   inputs: { '*': 'tensor' },
   outputs: { '*': 'tensor' },
@@ -64,7 +64,7 @@ export const runModel = defineStep({
     if (state.refuses) refuseRejected(results[REJECTION]);
     return Object.fromEntries(state.outputs.map(([name, port]) => [name, results[port.name] as Tensor]));
   },
-  accepts: (state) => Object.fromEntries(state.inputs.map(([name, { type, shape }]) => [name, { type, shape }])),
+  inputShapes: (state) => Object.fromEntries(state.inputs.map(([name, { type, shape }]) => [name, { type, shape }])),
   shapes(inputs, state) {
     const [batch = 1] = Object.values(inputs)[0]?.shape ?? [];
     const specs = state.outputs.map(([name, { type, shape }]) => [

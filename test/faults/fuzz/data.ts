@@ -1,7 +1,7 @@
 // Sound messages, tables and galleries.
 import { tableFromArrays, tableToIPC } from '@uwdata/flechette';
 import { EVERY_FORM, echoing } from '../../../packages/compat/konduit/test/echoing';
-import { lazyTensor } from '../../../packages/core/src/values/pictures';
+import { lazyTensor } from '../../../packages/core/src/values/tensor';
 import { encodeValue } from '../../../packages/core/src/values/wire';
 import { writeNpy } from '../../../packages/formats/src/arrays/npy';
 import { writeBinarySerde } from '../../../packages/formats/src/dl4j/binary-serde';

@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { cropImage, flattenAlpha, halveImage } from '../../../packages/vision/src/pixels/image';
+import { flattenAlpha } from '../../../packages/core/src/values/pixels';
+import { cropImage, halveImage } from '../../../packages/vision/src/pixels/image';
 import { resizeImage } from '../../../packages/vision/src/pixels/resize';
 import { tensorWriter } from '../../../packages/vision/src/pixels/to-tensor';
 import { fitSimilarity } from '../../../packages/vision/src/pixels/warp';

@@ -1,5 +1,6 @@
 import { failure } from '../errors';
-import { lazyTensor, picturesOf } from './pictures';
+import type { Image } from './image';
+import { storageOf, toMemory, type ValueStorage } from './storage';
 
 /** What holds each element type. `float16` is widened, since only some runtimes have an array for it. */
 export interface TensorArrays {
@@ -26,6 +27,23 @@ export interface Tensor<Type extends ElementType = ElementType> {
   type: Type;
   shape: number[];
   data: TensorArrays[Type];
+  /** Set on a tensor of images until `data` is first read, since whoever has the elements may change them. */
+  readonly storage?: ImagesStorage;
+}
+
+/** Images of one size that a tensor's elements have yet to be computed from. */
+export interface ImagesStorage extends ValueStorage {
+  location: 'images';
+  images: Image[];
+  /** Set when the tensor is a float32 [N,3,H,W]. */
+  recipe?: PlaneRecipe;
+}
+
+/** For each of three planes: the byte of the pixel that it takes, and its (byte − mean) / scale. */
+export interface PlaneRecipe {
+  bytes: number[];
+  mean: number[];
+  scale: number[];
 }
 
 /** What a model declares. A dimension of `null` takes any size; with no `shape`, so does the rank. */
@@ -59,7 +77,7 @@ export function sizeOf(shape: readonly number[]): number {
 }
 
 export function isTensor(value: unknown): value is Tensor {
-  if (picturesOf(value)) return true;
+  if (storageOf(value as Tensor, 'images')) return true;
   const { type, shape, data } = (value ?? {}) as Partial<Tensor>;
   if (typeof type !== 'string' || !Object.hasOwn(ARRAY_OF, type) || !Array.isArray(shape)) return false;
   return data instanceof ARRAY_OF[type] && data.length === sizeOf(shape);
@@ -75,9 +93,37 @@ export function fitsShape(shape: readonly number[], spec: TensorSpec): boolean {
   return !wanted || (wanted.length === shape.length && shape.every((length, i) => (wanted[i] ?? length) === length));
 }
 
+/**
+ * A tensor of images whose elements are computed when `data` is first read. An engine that reads the pixels itself never
+ * asks, which saves writing and reading back twelve bytes a pixel.
+ */
+export function lazyTensor(
+  type: ElementType,
+  shape: number[],
+  { images, recipe }: Pick<ImagesStorage, 'images' | 'recipe'>,
+  compute: () => TensorData,
+): Tensor {
+  let data: TensorData | undefined;
+  const storage: ImagesStorage = { location: 'images', images, recipe, read: () => toMemory(images) };
+  const tensor = {
+    type,
+    shape,
+    get data() {
+      data ??= compute();
+      return data;
+    },
+    set data(replacement) {
+      data = replacement;
+    },
+  };
+  return Object.defineProperty(tensor, 'storage', {
+    get: () => (data || tensor.shape !== shape ? undefined : storage),
+  });
+}
+
 /** Joins the elements of tensors of one type, in order, under a new shape. */
 export function joinTensors(tensors: readonly Tensor[], shape: number[]): Tensor {
-  const sets = tensors.map(picturesOf);
+  const sets = tensors.map((tensor) => storageOf(tensor, 'images'));
   const recipe = sets[0]?.recipe;
   const isBatchOfPictures = recipe && shape.length === 4 && sets.every((set) => set?.recipe === recipe);
   if (!isBatchOfPictures) return joinElements(tensors, shape);

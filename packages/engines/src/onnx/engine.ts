@@ -7,7 +7,7 @@ import {
   type Tensor,
   type TensorData,
   type Tensors,
-  toCpu,
+  toMemory,
 } from '@inferloom/core';
 import { splitLargeMeans } from '@inferloom/formats/onnx/split-means';
 import { unpackWeights } from '@inferloom/formats/onnx/unpack-weights';
@@ -61,7 +61,7 @@ export function onnxEngine(
   async function feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release?(): void }> {
     const resident = await transport?.feed(tensor);
     if (resident) return resident;
-    if (transport) await toCpu(tensor);
+    if (transport) await toMemory(tensor);
     return { tensor: toOrt(ort, tensor) };
   }
 
@@ -109,7 +109,7 @@ export function onnxEngine(
         inputs,
         outputs,
         batched,
-        gpu: transport && { device: transport.device, takesPictures: true },
+        gpu: transport && { device: transport.device, takesImages: true },
         run: (feeds, wanted, signal, filters = []) =>
           inTurn(async () => {
             signal?.throwIfAborted();

@@ -71,7 +71,7 @@ export async function startTfjs(
         batched,
         gpu:
           backend === 'webgpu'
-            ? { device: () => onBackend(async () => (tf.backend() as WebGPUBackend).device), takesPictures: false }
+            ? { device: () => onBackend(async () => (tf.backend() as WebGPUBackend).device), takesImages: false }
             : undefined,
         run: (feeds, wanted, signal) =>
           onBackend(() => {

@@ -1,4 +1,4 @@
-import { failure, type ModelNeeds } from '@inferloom/core';
+import { failure, type ReadOptions } from '@inferloom/core';
 import { unknown } from '@inferloom/graph/build/dims';
 import { within } from '@inferloom/graph/build/problems';
 import { checkShape, type Value } from '@inferloom/graph/build/value';
@@ -32,7 +32,7 @@ function possibleShapes({ vertices }: Network): Map<string, Shape[]> {
 }
 
 /** All are floats, and share one batch. */
-export function inputsOf(network: Network, { shapes = {} }: ModelNeeds): Map<string, Value> {
+export function inputsOf(network: Network, { shapes = {} }: ReadOptions): Map<string, Value> {
   const possible = possibleShapes(network);
   const declared = network.inputs.map((name) => {
     const [given, own = []] = [Object.hasOwn(shapes, name) ? shapes[name] : shapes['*'], possible.get(name)];

@@ -1,4 +1,4 @@
-import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import type { ModelFiles, ReadOptions } from '@inferloom/core';
 import { Allowance } from '@inferloom/graph/build/allowance';
 import { type Remedies, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
@@ -33,7 +33,7 @@ function scaled(ports: Named[], scalings: Map<number, Scaling> | undefined, scal
   });
 }
 
-function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
+function read(zip: Zip, needs: ReadOptions): ReadModel['program'] {
   const network = parseNetwork(zip.read(CONFIGURATION));
   checkClasses(network);
   const inputs = [...inputsOf(network, needs)].map(([name, value]) => ({ name, value }));
@@ -53,7 +53,7 @@ function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
 }
 
 /** Translates what DL4J's `ModelSerializer` writes: a MultiLayerNetwork or a ComputationGraph. */
-export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
+export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ReadOptions): ReadModel {
   const program = within(address, () => read(zip, needs), REMEDIES);
   const isSkipped = needs.normaliser === 'notice' && zip.has(NORMALISER);
   const notice = `${address}: It has a normaliser, which is not applied: its inputs must be scaled already.`;

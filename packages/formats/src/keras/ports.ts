@@ -1,4 +1,4 @@
-import { failure, isRecord, type ModelNeeds } from '@inferloom/core';
+import { failure, isRecord, type ReadOptions } from '@inferloom/core';
 import { unknown } from '@inferloom/graph/build/dims';
 import { invalid, within } from '@inferloom/graph/build/problems';
 import { checkShape, type Value } from '@inferloom/graph/build/value';
@@ -60,7 +60,7 @@ function shapeOf({ shape }: Declared): Shape | undefined {
   return isShape ? [null, ...shape.slice(1)] : invalid('its shape is wrong');
 }
 
-export function readInputs(model: Layer, needs: ModelNeeds): Named[] {
+export function readInputs(model: Layer, needs: ReadOptions): Named[] {
   const inputs = declaredInputs(model).map((input) =>
     within(`the input "${input.name}"`, () => ({
       name: input.name,

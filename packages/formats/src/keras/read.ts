@@ -1,4 +1,4 @@
-import { failure, type InferloomError, isRecord, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { failure, type InferloomError, isRecord, type ModelFiles, type ReadOptions } from '@inferloom/core';
 import { invalid, type Remedies, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { nodesFor } from '@inferloom/graph/build/value';
@@ -36,7 +36,7 @@ function parseModel(config: string, writer: Writer): Layer {
   return model;
 }
 
-function toProgram(model: Layer, writer: Writer, needs: ModelNeeds, weightBytes: number): ReadModel {
+function toProgram(model: Layer, writer: Writer, needs: ReadOptions, weightBytes: number): ReadModel {
   const inputs = readInputs(model, needs);
   const flows = translate(
     model,
@@ -77,7 +77,7 @@ function notAModel({ root }: Hdf5): InferloomError {
 }
 
 /** Translates a Keras model that was saved as one HDF5 file. */
-export function readKerasH5({ address, bytes }: ModelFiles, needs: ModelNeeds): ReadModel {
+export function readKerasH5({ address, bytes }: ModelFiles, needs: ReadOptions): ReadModel {
   function read(): ReadModel {
     const file = new Hdf5(bytes);
     const [config, version, backend] = ['model_config', 'keras_version', 'backend'].map(
@@ -93,7 +93,7 @@ export function readKerasH5({ address, bytes }: ModelFiles, needs: ModelNeeds): 
 }
 
 /** Translates a .keras file. */
-export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
+export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ReadOptions): ReadModel {
   const text = (name: string): string => new TextDecoder().decode(zip.read(name));
   function read(): ReadModel {
     const metadata = parsePythonJson(text('metadata.json'));

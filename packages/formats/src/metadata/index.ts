@@ -1,4 +1,4 @@
-import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import type { ModelFiles, ReadOptions } from '@inferloom/core';
 import type { ReadModel } from '../format';
 import { readNotes } from '../onnx/notes';
 import { modelOf } from '../onnx/program';
@@ -9,7 +9,7 @@ import { readSidecars } from './sidecars';
 import { readUltralytics } from './ultralytics';
 
 /** Adds what a model's metadata and graph say of its use, and then what the files beside it say of the rest. */
-export async function withMetadata(read: ReadModel, files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function withMetadata(read: ReadModel, files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const own = read.hasMetadata ? withOnnxMetadata(read, files.address) : read;
   const activation = needs.activation ? (own.postprocessing?.activation ?? missingActivation(own.program)) : undefined;
   const beside = await readSidecars(files, own.program, {

@@ -1,5 +1,5 @@
 // The files that exporters leave beside a model. A model need have none, and a folder may hold others of the same names.
-import { InferloomError, isRecord, type ModelFiles, type Preprocessing, type Program } from '@inferloom/core';
+import { InferloomError, isRecord, type Preprocessing, type Program, type SidecarFiles } from '@inferloom/core';
 import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
 import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
@@ -28,7 +28,7 @@ export interface Sidecars {
 
 /** Asks only for the files that may hold what is wanted. */
 export async function readSidecars(
-  files: ModelFiles,
+  files: SidecarFiles,
   program: Program,
   wanted: { labels?: boolean; preprocessing?: boolean; activation?: boolean },
 ): Promise<Sidecars> {

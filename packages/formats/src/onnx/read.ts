@@ -3,9 +3,9 @@ import {
   type ElementType,
   failure,
   type ModelFiles,
-  type ModelNeeds,
   type OnnxProgram,
   type Port,
+  type ReadOptions,
 } from '@inferloom/core';
 import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { damaged, type ReadModel } from '../format';
@@ -14,7 +14,7 @@ import { DimensionSchema, type Graph, type Model, ModelSchema, type Tensor, type
 import { programOf } from './program';
 import { reshapeGraph } from './reshape';
 
-export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readOnnx(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const model = decode(files);
   const { graph } = model;
   const weights = new Set(graph.initializer.map(({ name }) => name));

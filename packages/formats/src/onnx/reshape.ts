@@ -1,5 +1,5 @@
 import { create } from '@bufbuild/protobuf';
-import type { ModelNeeds } from '@inferloom/core';
+import type { ReadOptions } from '@inferloom/core';
 import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { reshaped } from '../shapes';
 import { type Dimension, type Graph, type Node, ShapeSchema, type Tensor, TensorSchema, type Value } from './onnx_pb';
@@ -26,7 +26,7 @@ function setShape({ type }: Value, shape: Length[] | undefined): void {
  * Applies the `shapes` setting, and says whether anything changed. An output keeps the lengths that the file still
  * vouches for: all of them when only free lengths were fixed, and those after the first when only the batch changed.
  */
-export function reshapeGraph(graph: Graph, inputs: Value[], shapes: ModelNeeds['shapes']): boolean {
+export function reshapeGraph(graph: Graph, inputs: Value[], shapes: ReadOptions['shapes']): boolean {
   const fixed = (length: Length): number | null => (typeof length === 'number' ? length : null);
   const ports = inputs.map((input) => ({ name: input.name, shape: shapeOf(input)?.map(fixed) }));
   const changes: { axis: number; from: Length; to: Length }[] = [];

@@ -1,4 +1,4 @@
-import type { ElementType, ModelNeeds, Port } from '@inferloom/core';
+import type { ElementType, Port, ReadOptions } from '@inferloom/core';
 import { unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
@@ -53,7 +53,7 @@ function declared(layer: Layer, { version }: Net): Omit<End, 'value'> & { type: 
 }
 
 /** A state becomes an input named after its variable, so that the model itself remembers nothing. */
-export function readInputs(net: Net, needs: ModelNeeds): End[] {
+export function readInputs(net: Net, needs: ReadOptions): End[] {
   const layers = net.layers.filter(({ type }) => type === 'Parameter' || type === 'ReadValue');
   const inputs = layers.map((layer) => within(`the input "${layer.name}"`, () => declared(layer, net)));
   const shapes = reshaped(inputs, needs.shapes);

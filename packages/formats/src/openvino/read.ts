@@ -1,4 +1,4 @@
-import type { ModelFiles, ModelNeeds, Port } from '@inferloom/core';
+import type { ModelFiles, Port, ReadOptions } from '@inferloom/core';
 import { type Remedies, within } from '@inferloom/graph/build/problems';
 import { writeOnnx } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
@@ -14,7 +14,7 @@ const REMEDIES: Remedies = {
 const RESHAPED = 'Give "shapes" that the network can take: it may have sizes of its own built in.';
 
 /** Translates an OpenVINO IR, given its .xml. The weights are in the .bin of the same name. */
-export async function readOpenVino(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readOpenVino(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const { address, name = 'model' } = files;
   const inFile = <T>(work: () => T): T => within(address, work, REMEDIES);
   const { net, inputs } = inFile(() => {

@@ -1,4 +1,4 @@
-import { failure, type ModelFiles, type ModelNeeds, quoted } from '@inferloom/core';
+import { failure, type ModelFiles, quoted, type ReadOptions } from '@inferloom/core';
 import { Allowance } from '@inferloom/graph/build/allowance';
 import { unknown } from '@inferloom/graph/build/dims';
 import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
@@ -21,7 +21,7 @@ const REMEDIES: Partial<Remedies> = {
   'unsupported-model': 'See docs/reference/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
 };
 
-function inputsOf(variables: Variable[], needs: ModelNeeds): Named[] {
+function inputsOf(variables: Variable[], needs: ReadOptions): Named[] {
   return reshaped(variables, needs.shapes).map((shape, index) => {
     const { name, typeCode } = variables[index] as Variable;
     if (!shape) throw failure('invalid-config', `The input "${name}" has no shape.`, 'Give the model "shapes".');
@@ -55,7 +55,7 @@ function translate({ variables }: Document, part: Part, fed: Named[], allowance:
 }
 
 /** Translates the FlatBuffers file that `SameDiff.save` writes. */
-export function readSameDiff({ address, bytes }: ModelFiles, needs: ModelNeeds): ReadModel {
+export function readSameDiff({ address, bytes }: ModelFiles, needs: ReadOptions): ReadModel {
   const read = (): ReadModel => {
     const document = parseDocument(bytes);
     const part = partOf(document, needs.graph);

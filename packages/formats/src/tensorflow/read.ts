@@ -1,4 +1,4 @@
-import type { ModelFiles, ModelNeeds, OnnxProgram } from '@inferloom/core';
+import type { ModelFiles, OnnxProgram, ReadOptions } from '@inferloom/core';
 import { type Dim, isKnown, isSame, quotient, unknown } from '@inferloom/graph/build/dims';
 import { type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
@@ -17,7 +17,7 @@ const REMEDIES: Partial<Remedies> = {
 };
 
 /** Translates a frozen graph, or a SavedModel given its saved_model.pb. */
-export async function readTensorFlow(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readTensorFlow(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const inFile = <T>(work: () => T): T => within(files.address, work, REMEDIES);
   const document = inFile(() => readDocument(files.bytes, needs.graph ?? {}));
   const { network, restore } = document;
@@ -34,7 +34,7 @@ export async function readTensorFlow(files: ModelFiles, needs: ModelNeeds): Prom
   return { program: inFile(() => programFor(model, needs)) };
 }
 
-function programFor(model: Model, needs: ModelNeeds): OnnxProgram {
+function programFor(model: Model, needs: ReadOptions): OnnxProgram {
   const { inputs, outputs } = translate(model, needs);
   // TensorFlow lets an output have an input's name, which ONNX does only for the very same tensor.
   const fed = new Map(inputs.map(({ name, value }) => [name, value]));
@@ -55,7 +55,7 @@ const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, a
  * No file says that its inputs share a first length, so the translation assumes nothing. This tries one in which they
  * do: the items must come out in step, and no tensor may pair one with another.
  */
-function takesBatches(model: Model, needs: ModelNeeds): boolean {
+function takesBatches(model: Model, needs: ReadOptions): boolean {
   const batch = unknown();
   const trial = attempt(() => translate(model, needs, batch));
   if (!('outputs' in trial)) return false;

@@ -1,4 +1,4 @@
-import { type ElementType, failure, type ModelNeeds } from '@inferloom/core';
+import { type ElementType, failure, type ReadOptions } from '@inferloom/core';
 import { Allowance } from '@inferloom/graph/build/allowance';
 import { type Dim, isKnown, unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
@@ -60,7 +60,7 @@ function evaluate(
 }
 
 /** `batch` is given to each input whose first length is free. An input that cannot be had matters only if it is read. */
-function inputsFor(feeds: End[], shapes: ModelNeeds['shapes'], batch?: Dim): Held[] {
+function inputsFor(feeds: End[], shapes: ReadOptions['shapes'], batch?: Dim): Held[] {
   return reshaped(feeds, shapes).map((shape, at) => {
     const { name, type: declared = 'float32' } = feeds[at] as End;
     const describe = (): Value => {
@@ -91,7 +91,7 @@ function completed(model: Model, feed: End): End {
 
 export function translate(
   model: Model,
-  { graph = {}, shapes }: ModelNeeds,
+  { graph = {}, shapes }: ReadOptions,
   batch?: Dim,
 ): { inputs: Port[]; outputs: Port[] } {
   const { document } = model;

@@ -32,7 +32,7 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
       plan.models[name]?.graph,
       plan.models[name]?.normaliser,
     ]);
-    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
+    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
     const text = toJson([work, reads, files, ...read]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
   };

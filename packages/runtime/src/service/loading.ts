@@ -16,9 +16,10 @@ import {
 } from '@inferloom/core';
 import type { Offloader } from '../offload/offloader';
 import type { LoadRequest, Notice, PlacementNotice } from '../protocol';
+import type { Gpu } from './devices';
 import { Models } from './models';
 import { ownModels } from './own-models';
-import type { Gpu, Platform } from './platform';
+import type { Platform } from './platform';
 import type { Prepared } from './prepare';
 
 export interface Listeners {

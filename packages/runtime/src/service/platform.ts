@@ -2,6 +2,7 @@ import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session }
 import type { Backend, Candidate } from '@inferloom/engines/choose';
 import type { StartPython } from '@inferloom/python/step';
 import type { StoreHost } from '@inferloom/store/host';
+import type { Gpu } from './devices';
 
 export interface EngineRequest {
   backend: 'auto' | Backend;
@@ -22,29 +23,13 @@ export interface ConfigPlatform {
   startPython?: StartPython;
 }
 
-/** The GPU memory of one run. It is freed when the last holder has released it. */
-export interface Lease {
-  /** Takes a bitmap to the GPU without reading its pixels. `undefined` for anything else, and for one too large. */
-  copy(source: unknown): Promise<Image | undefined>;
-  /** Takes pixels to the GPU. `undefined` if there are too many. */
-  write(image: Image): Image | undefined;
-  retain(): void;
-  release(): void;
-}
-
-/** Where pictures can stay on the GPU that the models run on. */
-export interface Gpu {
-  /** `undefined` when no model takes pictures there. */
-  lease(): Lease | undefined;
-}
-
 /** What the service needs from the platform that its worker runs on. */
 export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
   candidates(format: Program['format'], request: EngineRequest): Candidate[];
   /**
    * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
-   * the factor that a JPEG of a size may be reduced by, and the result may then be a `reducedImage`.
+   * the factor that a JPEG of a size may be reduced by, and the result may then have a `FileStorage`.
    */
   decodeImage(
     source: unknown,

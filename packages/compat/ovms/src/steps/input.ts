@@ -38,7 +38,7 @@ export const input = defineStep({
   inputs: { 'tensor?': 'tensor', 'image?': 'image', 'images?': 'image[]' },
   outputs: { tensor: 'tensor' },
   load: ({ options: spec }) => ({ tensor: spec.type && toTensorSpec(spec) }),
-  accepts: (specs) => specs,
+  inputShapes: (specs) => specs,
   shapes: (_, specs) => specs,
   run({ tensor, image, images }, { options: { name, split, ...spec } }) {
     try {

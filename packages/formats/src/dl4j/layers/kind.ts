@@ -1,4 +1,4 @@
-import type { ModelNeeds } from '@inferloom/core';
+import type { ReadOptions } from '@inferloom/core';
 import type { Allowance } from '@inferloom/graph/build/allowance';
 import { count } from '@inferloom/graph/build/dims';
 import { ofRank } from '@inferloom/graph/build/known';
@@ -15,7 +15,7 @@ export interface Context {
   inputs: Value[];
   parameters: Parameters;
   allowance: Allowance;
-  savedWith: ModelNeeds['savedWith'];
+  savedWith: ReadOptions['savedWith'];
   /** The network's inputs. */
   fed: Map<string, Value>;
   /** [batch, time]: 1 for the steps that count. Only a MaskZeroLayer makes one. */
