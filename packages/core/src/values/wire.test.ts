@@ -1,6 +1,7 @@
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { lazyTensor, storageOf } from './pictures';
+import { storageOf } from './storage';
+import { lazyTensor } from './tensor';
 import { decodeValue, encodeValue } from './wire';
 
 const image = fc
