@@ -1,29 +1,6 @@
-import type { ModelInfo, ModelNeeds, Port, RowFilter, Tensors, ValueRange } from './model';
+import type { ModelInfo, Port, RowFilter, Tensors } from './model';
 
-export interface OnnxProgram {
-  format: 'onnx';
-  bytes: Uint8Array;
-  externalData: { path: string; data: Uint8Array }[];
-  inputs: Port[];
-  outputs: Port[];
-  batched: boolean;
-  /** @internal This file's entry in the needs' `ranges`. */
-  ranges?: Record<string, ValueRange>;
-}
-
-export interface TfjsProgram {
-  format: 'tfjs';
-  kind: 'graph' | 'layers';
-  /** The content of `model.json`. */
-  json: Record<string, unknown>;
-  weightSpecs: unknown[];
-  weightData: Uint8Array[];
-}
-
-/** A model in one of the forms that engines run. Every other format is translated to one of these. */
-export type Program = OnnxProgram | TfjsProgram;
-
-/** A program loaded on one backend. */
+/** A model loaded on one backend. */
 export interface Session {
   inputs: Port[];
   outputs: Port[];
@@ -34,10 +11,6 @@ export interface Session {
   /** Set on WebGPU. With `takesPictures`, it reads pictures that are on that device. */
   gpu?: { device(): Promise<unknown>; takesPictures: boolean };
   dispose(): Promise<void>;
-}
-
-export interface Engine<P extends Program = Program> {
-  open(program: P, needs?: ModelNeeds): Promise<Session>;
 }
 
 export interface LoadedModel extends ModelInfo, Session {}

@@ -4,14 +4,14 @@ import {
   type ModelFiles,
   type Postprocessing,
   type Preprocessing,
-  type Program,
 } from '@inferloom/core';
 import { parseJsonFile } from '@inferloom/core/text-file';
 import * as z from 'zod/mini';
+import type { Runnable } from './runnable';
 
 /** What a format's reader gives. */
 export interface ReadModel {
-  program: Program;
+  runnable: Runnable;
   /** The name of the file's format, such as `PMML`. `readModel` fills it in for a reader that knows only one. */
   format?: string;
   labels?: string[];

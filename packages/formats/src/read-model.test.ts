@@ -1,8 +1,8 @@
+import { GraphBuilder } from '@inferloom/graph/builder';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/vision/tiny-resnet';
 import { modelFiles } from '../../../test/oracles/vision/tools';
-import { GraphBuilder } from './onnx/graph-builder';
 import { readModel } from './read-model';
 
 const read = (main, others?) => readModel(modelFiles(main, others), { anySize: true });
@@ -18,8 +18,8 @@ const TFJS = { modelTopology: { node: [] }, weightsManifest: [{ paths: ['a', 'b'
 const SHARDS = { a: 'abc', b: 'd' };
 
 test('TensorFlow.js models are told apart, and their shards checked', async () => {
-  expect((await read(TFJS, SHARDS)).program).toMatchObject({ kind: 'graph', weightSpecs: [SPEC] });
-  expect((await read({ modelTopology: { model_config: {} } })).program.kind).toBe('layers');
+  expect((await read(TFJS, SHARDS)).runnable).toMatchObject({ kind: 'graph', weightSpecs: [SPEC] });
+  expect((await read({ modelTopology: { model_config: {} } })).runnable.kind).toBe('layers');
   await expect(read(TFJS, { a: 'abc', b: '' })).rejects.toThrow('should hold 4 bytes, but there are 3');
 });
 

@@ -46,7 +46,7 @@ async function readByContent(files: ModelFiles, needs: ModelNeeds): Promise<Read
   const { bytes } = files;
   // safetensors opens with the length of its JSON header, as 64 bits.
   if (bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0)) {
-    return named('safetensors', (await import('./resnet/read')).readResNet(files));
+    return named('safetensors', (await import('./architectures/resnet/read')).readResNet(files));
   }
   if (isSavedModel(bytes) || isGraphDef(bytes))
     return named('TensorFlow', (await import('./tensorflow/read')).readTensorFlow(files, needs));

@@ -1,5 +1,5 @@
 import { failure, fitsShape, type InferloomError, quoted } from '@inferloom/core';
-import type { Weight } from './onnx/graph-builder';
+import type { Weight } from '@inferloom/graph/builder';
 
 /** Hands out a checkpoint's weights, and notices those that the architecture has no place for. */
 export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = Weight> {

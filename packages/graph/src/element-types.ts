@@ -1,4 +1,5 @@
 import type { ElementType } from '@inferloom/core';
+import type { DataType } from './graph';
 
 /** ONNX's number for each element type. */
 export const ONNX_TYPES: Record<ElementType, number> = {
@@ -16,3 +17,8 @@ export const ONNX_TYPES: Record<ElementType, number> = {
   uint32: 12,
   uint64: 13,
 };
+
+export const dataTypeOf = (code: number): DataType =>
+  (Object.keys(ONNX_TYPES) as ElementType[]).find((type) => ONNX_TYPES[type] === code) ?? code;
+
+export const onnxCodeOf = (type: DataType): number => (typeof type === 'number' ? type : ONNX_TYPES[type]);

@@ -94,8 +94,7 @@ export interface Graph extends Subgraph {
   /** The version of each other domain. */
   domains: Record<string, number>;
   metadata: Record<string, string>;
-  /** The parts of the source file that lie outside its graph, such as local functions. */
+  /** The version of the source file's format, and its parts outside the graph, such as local functions. */
+  fileVersion?: number;
   fileExtra?: Extra;
 }
-
-export type Pass = (graph: Graph) => Graph;

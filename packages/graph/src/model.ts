@@ -1,6 +1,7 @@
 import { failure, type Port, type ValueRange } from '@inferloom/core';
 import { ONNX_TYPES } from './element-types';
 import type { DataFile, Graph, ValueInfo } from './graph';
+import { simplify } from './passes/simplify';
 
 /** A model in ONNX's encoding. */
 export interface OnnxFile {
@@ -23,7 +24,9 @@ export interface GraphModel {
   ranges?: Record<string, ValueRange>;
 }
 
-export function graphModel(graph: Graph): GraphModel {
+/** Every format makes its model here, so all engines get the same simplified graph. */
+export function graphModel(given: Graph): GraphModel {
+  const graph = simplify(given);
   // Maps and sequences cannot be fetched.
   const outputs = graph.outputs.filter(({ type }) => type !== undefined);
   const leading = [...graph.inputs, ...outputs].map(({ shape }) => shape?.[0]);
@@ -31,7 +34,7 @@ export function graphModel(graph: Graph): GraphModel {
   return { format: 'onnx', graph, inputs: graph.inputs.map(toPort), outputs: outputs.map(toPort), batched };
 }
 
-function toPort({ name, type, shape }: ValueInfo): Port {
+export function toPort({ name, type, shape }: ValueInfo): Port {
   if (typeof type === 'string')
     return { name, type, shape: shape?.map((length) => (typeof length === 'number' ? length : null)) };
   throw failure(

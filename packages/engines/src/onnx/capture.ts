@@ -1,29 +1,33 @@
-import { type OnnxProgram, type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
-import { withComputedOutputs } from '@inferloom/formats/onnx/computed-outputs';
-import { inHalves } from '@inferloom/formats/onnx/halves';
+import { type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
+import type { GraphModel } from '@inferloom/graph/model';
+import { withComputedOutputs } from '@inferloom/graph/passes/computed-outputs';
+import { toFloat16 } from '@inferloom/graph/passes/float16';
 import type * as Ort from 'onnxruntime-web';
 import type { GpuTransport } from './engine';
 import type { Capture } from './replays';
 
-type Create = (program: OnnxProgram, options: Ort.InferenceSession.SessionOptions) => Promise<Ort.InferenceSession>;
+type Create = (model: GraphModel, options: Ort.InferenceSession.SessionOptions) => Promise<Ort.InferenceSession>;
 
 /** Opens sessions of static shapes with ONNX Runtime's graph capture. That fails for a graph with a node on the CPU. */
 export function capturer(
-  program: OnnxProgram,
+  model: GraphModel,
   general: Ort.InferenceSession,
   create: Create,
   transport: GpuTransport,
 ): Capture {
   return async (inputs, wanted, wantsHalves) => {
-    const source = wantsHalves ? inHalves(program) : withComputedOutputs(program);
-    if (!source) return undefined;
-    const session = await create(source, {
-      // The flag reaches the provider only when that is named by an object.
-      executionProviders: [{ name: 'webgpu' }],
-      enableGraphCapture: true,
-      preferredOutputLocation: 'gpu-buffer',
-      freeDimensionOverrides: lengthsByName(general, inputs),
-    });
+    const graph = wantsHalves ? toFloat16(model.graph) : withComputedOutputs(model.graph);
+    if (!graph) return undefined;
+    const session = await create(
+      { ...model, graph },
+      {
+        // The flag reaches the provider only when that is named by an object.
+        executionProviders: [{ name: 'webgpu' }],
+        enableGraphCapture: true,
+        preferredOutputLocation: 'gpu-buffer',
+        freeDimensionOverrides: lengthsByName(general, inputs),
+      },
+    );
     const slots = await transport.allocate(inputs);
     // The runtime must own the outputs' buffers: it forgets any that it was given after the first run.
     const replay = () => session.run(slots.inputs, wanted, { logSeverityLevel: 4 });

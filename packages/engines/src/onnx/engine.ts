@@ -1,7 +1,5 @@
 import {
   type ElementType,
-  type Engine,
-  type OnnxProgram,
   type Port,
   type RowFilter,
   type Tensor,
@@ -9,11 +7,13 @@ import {
   type Tensors,
   toCpu,
 } from '@inferloom/core';
-import { splitLargeMeans } from '@inferloom/formats/onnx/split-means';
-import { unpackWeights } from '@inferloom/formats/onnx/unpack-weights';
+import type { GraphModel } from '@inferloom/graph/model';
+import { splitLargeMeans } from '@inferloom/graph/passes/split-means';
+import { unpackWeights } from '@inferloom/graph/passes/unpack-weights';
 import { getFloat16, setFloat16 } from '@petamoriken/float16';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
+import type { Engine } from '../engine';
 import { capturer } from './capture';
 import { createExact } from './optimiser';
 import { withReplays } from './replays';
@@ -52,7 +52,7 @@ export function onnxEngine(
   ort: OnnxRuntime,
   options: Ort.InferenceSession.SessionOptions,
   { guard = (work) => work(), transport }: { guard?: Guard; transport?: GpuTransport } = {},
-): Engine<OnnxProgram> {
+): Engine<GraphModel> {
   // Overlapping calls corrupt a WASM instance, even across sessions.
   const queue = pLimit(1);
   const inTurn: Guard = (work) => queue(() => guard(work));
@@ -65,8 +65,8 @@ export function onnxEngine(
     return { tensor: toOrt(ort, tensor) };
   }
 
-  function create(program: OnnxProgram, more: Ort.InferenceSession.SessionOptions) {
-    return createExact(program, ({ bytes, externalData }, settings) =>
+  function create(model: GraphModel, more: Ort.InferenceSession.SessionOptions) {
+    return createExact(model, ({ bytes, externalData }, settings) =>
       ort.InferenceSession.create(bytes, {
         // `create` writes into its options.
         ...structuredClone(options),
@@ -80,15 +80,15 @@ export function onnxEngine(
 
   return {
     async open(given) {
-      const program = splitLargeMeans(unpackWeights(given));
-      const { inputs, outputs, batched } = program;
+      const model = { ...given, graph: splitLargeMeans(unpackWeights(given.graph)) };
+      const { inputs, outputs, batched } = model;
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
       // The runtime would read each output back by itself.
       const fetcher = areFloats(outputs) ? transport : undefined;
-      const session = await inTurn(() => create(program, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
+      const session = await inTurn(() => create(model, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
       const replays =
         fetcher && areFloats(inputs)
-          ? withReplays(run, capturer(program, session, create, fetcher), await fetcher.hasHalves())
+          ? withReplays(run, capturer(model, session, create, fetcher), await fetcher.hasHalves())
           : undefined;
 
       async function run(feeds: Tensors, wanted: readonly string[], filters: RowFilter[]): Promise<Tensors> {

@@ -1,27 +1,25 @@
 // Turns off the rewrites of ONNX Runtime's that change a model's results by more than rounding.
-import { type OnnxProgram, reasonOf } from '@inferloom/core';
-import { isStandard } from '@inferloom/formats/onnx/graph';
-import type { Graph } from '@inferloom/formats/onnx/onnx_pb';
-import { modelOf } from '@inferloom/formats/onnx/program';
-import { withUnsharedInt8 } from '@inferloom/formats/onnx/unshare';
+
+import { reasonOf } from '@inferloom/core';
+import { toOnnxFile } from '@inferloom/formats/onnx/write';
+import type { Graph } from '@inferloom/graph/graph';
+import type { GraphModel, OnnxFile } from '@inferloom/graph/model';
+import { hasNode } from '@inferloom/graph/nodes';
+import { unshareInt8 } from '@inferloom/graph/passes/unshare-int8';
 
 /** Entries for a session's `extra`. */
 type Settings = Record<string, string>;
 
 /** A node of another domain may be a function of the model's, with a pool inside. */
-const mayHaveMaxPool = (graph?: Graph): boolean =>
-  Boolean(
-    graph?.node.some(
-      (node) => node.opType === 'MaxPool' || !isStandard(node) || node.attribute.some(({ g }) => mayHaveMaxPool(g)),
-    ),
-  );
+const mayHaveMaxPool = (graph: Graph): boolean =>
+  hasNode(graph, ({ op, domain }) => op === 'MaxPool' || Boolean(domain));
 
-function settingsFor(program: OnnxProgram): Settings {
+function settingsFor(graph: Graph): Settings {
   const disabled = [
     // It rounds float weights to int8 where a layer lies between quantised ones.
     'WeightBiasQuantization',
     // It makes a Pad into a MaxPool's own padding, which is not zeros. Before a convolution it is right, and faster.
-    ...(mayHaveMaxPool(modelOf(program).graph) ? ['Pad_Fusion'] : []),
+    ...(mayHaveMaxPool(graph) ? ['Pad_Fusion'] : []),
   ];
   return {
     'optimization.disable_specified_optimizers': disabled.join(';'),
@@ -39,19 +37,19 @@ function settingsFor(program: OnnxProgram): Settings {
 const UNSATURATED = { 'session.x64quantprecision': '1' };
 
 export function createExact<Session>(
-  program: OnnxProgram,
-  create: (program: OnnxProgram, settings: Settings) => Promise<Session>,
+  model: GraphModel,
+  create: (file: OnnxFile, settings: Settings) => Promise<Session>,
 ): Promise<Session> {
-  const settings = settingsFor(program);
+  const [file, settings] = [toOnnxFile(model), settingsFor(model.graph)];
   const after = (complaint: string, retry: () => Promise<Session>) => (thrown: unknown) =>
     reasonOf(thrown).includes(complaint) ? retry() : Promise.reject(thrown);
   // It cannot convert a weight twice.
   const unshared = after('AddInitializedOrtValue', () =>
-    create(withUnsharedInt8(program), { ...settings, ...UNSATURATED }),
+    create(toOnnxFile({ ...model, graph: unshareInt8(model.graph) }), { ...settings, ...UNSATURATED }),
   );
   // It has no kernel for int8 × uint8, and int8 × int8 is exact as it is.
-  const unconverted = after('Failed to find kernel', () => create(program, settings));
-  return create(program, { ...settings, ...UNSATURATED })
+  const unconverted = after('Failed to find kernel', () => create(file, settings));
+  return create(file, { ...settings, ...UNSATURATED })
     .catch(unshared)
     .catch(unconverted);
 }

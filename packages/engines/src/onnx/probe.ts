@@ -1,4 +1,7 @@
-import { type Engine, failure, type OnnxProgram, reasonOf } from '@inferloom/core';
+import { failure, reasonOf } from '@inferloom/core';
+import { GraphBuilder } from '@inferloom/graph/builder';
+import type { GraphModel } from '@inferloom/graph/model';
+import type { Engine } from '../engine';
 
 /** The file, function and condition that a native message opens with. */
 const CPP_CONTEXT = /^.*( was false\.| FAIL :) (?=.)/s;
@@ -8,12 +11,11 @@ const CPP_CONTEXT = /^.*( was false\.| FAIL :) (?=.)/s;
  * backend that is missing from a model that is at fault.
  */
 export async function probe(
-  engine: Engine<OnnxProgram>,
+  engine: Engine<GraphModel>,
   provider: string,
   remedy: string,
   whileOpen?: () => void,
 ): Promise<void> {
-  const { GraphBuilder } = await import('@inferloom/formats/onnx/graph-builder');
   const graph = new GraphBuilder();
   graph.output('y', graph.input('x', [1]), [1]);
   try {

@@ -1,5 +1,6 @@
-import { type Engine, reasonOf } from '@inferloom/core';
+import { reasonOf } from '@inferloom/core';
 import { blameBinary } from '../binary';
+import type { Engine } from '../engine';
 import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
 import { startUnshared } from './unshared';

@@ -1,6 +1,6 @@
 import { failure, type ModelFiles } from '@inferloom/core';
+import { GraphBuilder } from '@inferloom/graph/builder';
 import type { ReadModel } from '../format';
-import { GraphBuilder } from '../onnx/graph-builder';
 import { readManifest } from '../tfjs/weights';
 import { readWeights, toFilters, toFloats } from './weights';
 
@@ -75,5 +75,5 @@ export async function readRecogniser(files: ModelFiles, json: unknown): Promise<
   );
   graph.output('descriptor', descriptor.name, ['batch', matrix.shape[1] as number]);
   weights.checkAllTaken();
-  return { program: graph.finish(), identity: 'dlib-resnet' };
+  return { runnable: graph.finish(), identity: 'dlib-resnet' };
 }

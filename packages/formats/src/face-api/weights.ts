@@ -1,5 +1,5 @@
 import { failure, type ModelFiles } from '@inferloom/core';
-import type { Weight } from '../onnx/graph-builder';
+import type { Weight } from '@inferloom/graph/builder';
 import { byteLengthOf, readShards, type WeightGroup } from '../tfjs/weights';
 import { Weights } from '../weights';
 

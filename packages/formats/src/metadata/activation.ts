@@ -1,6 +1,8 @@
 // Whether a classifier gives logits or probabilities, told from the end of its graph.
-import { isRecord, type Postprocessing, type Program, type TfjsProgram } from '@inferloom/core';
-import { modelOf } from '../onnx/program';
+
+import { isRecord, type Postprocessing } from '@inferloom/core';
+import { producersOf } from '@inferloom/graph/nodes';
+import type { Runnable, TfjsModel } from '../runnable';
 
 type Activation = NonNullable<Postprocessing['activation']>;
 
@@ -10,22 +12,19 @@ interface Operation {
 }
 
 /** These pass on the numbers of their first input. The names are ONNX's and TensorFlow's. */
-const VIEW = /^(Identity|Reshape|Flatten|Squeeze|Unsqueeze|ExpandDims|Transpose|Dropout|Cast|(De)?quantizeLinear)$/i;
-const PROBABILITY = /^(QLinear)?(Softmax|Sigmoid)$/;
+const VIEW =
+  /(^|\.)(Identity|Reshape|Flatten|Squeeze|Unsqueeze|ExpandDims|Transpose|Dropout|Cast|(De)?quantizeLinear)$/i;
+const PROBABILITY = /(^|\.)(QLinear)?(Softmax|Sigmoid)$/;
 /** What comes before one of these has no bearing on the range of its result. */
 const LOGITS = /Conv|Gemm|MatMul|^Log/;
 
 /** What is left to apply to the model's first output to make probabilities of it. */
-export function missingActivation(program: Program): Activation {
-  if (program.format === 'tfjs')
-    return program.kind === 'graph' ? ofTfjsGraph(program) : ofLayer(program.json.modelTopology);
-  const [output] = program.outputs;
+export function missingActivation(runnable: Runnable): Activation {
+  if (runnable.format === 'tfjs')
+    return runnable.kind === 'graph' ? ofTfjsGraph(runnable) : ofLayer(runnable.json.modelTopology);
+  const [output] = runnable.outputs;
   if (!output?.type.startsWith('float')) return 'unknown';
-  const nodes = modelOf(program).graph?.node ?? [];
-  const producers = nodes.flatMap((node) =>
-    node.output.map((name) => [name, { op: node.opType, inputs: node.input }] as const),
-  );
-  return traceBack(output.name, new Map(producers));
+  return traceBack(output.name, producersOf(runnable.graph));
 }
 
 function traceBack(output: string, producers: Map<string, Operation>): Activation {
@@ -47,7 +46,7 @@ function traceBack(output: string, producers: Map<string, Operation>): Activatio
   return 'softmax';
 }
 
-function ofTfjsGraph({ json }: TfjsProgram): Activation {
+function ofTfjsGraph({ json }: TfjsModel): Activation {
   const { node } = json.modelTopology as { node: unknown };
   const producers = new Map<string, Operation>();
   for (const { name, op, input } of [node].flat().filter(isRecord)) {

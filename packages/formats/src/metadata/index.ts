@@ -1,9 +1,10 @@
 import type { ModelFiles, ModelNeeds } from '@inferloom/core';
+import type { Graph } from '@inferloom/graph/graph';
+import { graphModel } from '@inferloom/graph/model';
+import { replaceZipMaps, zipMapClasses } from '@inferloom/graph/passes/zip-map';
 import type { ReadModel } from '../format';
-import { readNotes } from '../onnx/notes';
-import { modelOf } from '../onnx/program';
-import { replaceZipMaps } from '../onnx/zip-map';
 import { missingActivation } from './activation';
+import { readNotes } from './notes';
 import { fitToInput } from './pixel-range';
 import { readSidecars } from './sidecars';
 import { readUltralytics } from './ultralytics';
@@ -11,8 +12,8 @@ import { readUltralytics } from './ultralytics';
 /** Adds what a model's metadata and graph say of its use, and then what the files beside it say of the rest. */
 export async function withMetadata(read: ReadModel, files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
   const own = read.hasMetadata ? withOnnxMetadata(read, files.address) : read;
-  const activation = needs.activation ? (own.postprocessing?.activation ?? missingActivation(own.program)) : undefined;
-  const beside = await readSidecars(files, own.program, {
+  const activation = needs.activation ? (own.postprocessing?.activation ?? missingActivation(own.runnable)) : undefined;
+  const beside = await readSidecars(files, own.runnable, {
     labels: needs.labels && !own.labels,
     preprocessing: needs.preprocessing && !own.preprocessing,
     activation: activation === 'softmax',
@@ -20,18 +21,25 @@ export async function withMetadata(read: ReadModel, files: ModelFiles, needs: Mo
   return {
     ...own,
     labels: own.labels ?? beside.labels,
-    preprocessing: own.preprocessing ?? fitToInput(beside.preprocessing, own.program),
+    preprocessing: own.preprocessing ?? fitToInput(beside.preprocessing, own.runnable),
     postprocessing: { ...own.postprocessing, activation: beside.activation ?? activation },
     notices: [...(own.notices ?? []), ...beside.notices],
   };
 }
 
 function withOnnxMetadata(read: ReadModel, address: string): ReadModel {
-  if (read.program.format !== 'onnx') return read;
-  const model = modelOf(read.program);
-  const entries = Object.fromEntries(model.metadataProps.map(({ key, value }) => [key, value]));
-  const { activation, ...notes } = readNotes(model, address);
-  const { yolo, ...ultralytics } = readUltralytics(entries, read.program.outputs);
-  const published = { ...ultralytics, preprocessing: fitToInput(ultralytics.preprocessing, read.program) };
-  return { ...read, ...published, ...replaceZipMaps(read.program), ...notes, postprocessing: { yolo, activation } };
+  if (read.runnable.format !== 'onnx') return read;
+  const { graph } = read.runnable;
+  const { activation, ...notes } = readNotes(graph, address);
+  const { yolo, ...ultralytics } = readUltralytics(graph.metadata, read.runnable.outputs);
+  const published = { ...ultralytics, preprocessing: fitToInput(ultralytics.preprocessing, read.runnable) };
+  return { ...read, ...published, ...withoutZipMaps(graph), ...notes, postprocessing: { yolo, activation } };
+}
+
+/** The classes of a sole ZipMap become the model's labels. */
+function withoutZipMaps(graph: Graph): Partial<ReadModel> {
+  const [labels, ...others] = zipMapClasses(graph).values();
+  return labels
+    ? { runnable: graphModel(replaceZipMaps(graph)), labels: others.length === 0 ? labels : undefined }
+    : {};
 }

@@ -1,7 +1,9 @@
 // The files that exporters leave beside a model. A model need have none, and a folder may hold others of the same names.
-import { InferloomError, isRecord, type ModelFiles, type Preprocessing, type Program } from '@inferloom/core';
+
+import { InferloomError, isRecord, type ModelFiles, type Preprocessing } from '@inferloom/core';
 import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
+import type { Runnable } from '../runnable';
 import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
 
 const [PROCESSOR, CONFIG, LABELS, METADATA] = [
@@ -29,7 +31,7 @@ export interface Sidecars {
 /** Asks only for the files that may hold what is wanted. */
 export async function readSidecars(
   files: ModelFiles,
-  program: Program,
+  runnable: Runnable,
   wanted: { labels?: boolean; preprocessing?: boolean; activation?: boolean },
 ): Promise<Sidecars> {
   const notices: string[] = [];
@@ -64,7 +66,7 @@ export async function readSidecars(
   const [processor, config, metadata] = await Promise.all([
     fetchJson(wanted.preprocessing, PROCESSOR, /^/),
     fetchJson(wantsEither || wanted.activation, CONFIG, /"(id2label|problem_type|pretrained_cfg)"/),
-    fetchJson(wantsEither && program.format === 'tfjs', METADATA, /"@teachablemachine\/image"/),
+    fetchJson(wantsEither && runnable.format === 'tfjs', METADATA, /"@teachablemachine\/image"/),
   ]);
 
   function preprocessing(): Preprocessing | undefined {
@@ -87,7 +89,7 @@ export async function readSidecars(
     const title = titleOf(file);
     const names = text ? readLabels(text, title) : listed ? labelsFromJson(listed, title) : undefined;
     if (!names) return undefined;
-    if (hasRoomFor(program, names.length)) {
+    if (hasRoomFor(runnable, names.length)) {
       use(file);
       return names;
     }
@@ -106,7 +108,7 @@ export async function readSidecars(
 }
 
 /** Where a length is unknown, the step that uses the labels counts them. */
-function hasRoomFor(program: Program, classes: number): boolean {
-  if (program.format !== 'onnx') return true;
-  return program.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || shape.includes(classes));
+function hasRoomFor(runnable: Runnable, classes: number): boolean {
+  if (runnable.format !== 'onnx') return true;
+  return runnable.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || shape.includes(classes));
 }

@@ -3,6 +3,7 @@ import { expect, test } from 'vitest';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { readModel } from '../read-model';
 import { readOnnx } from './read';
+import { toOnnxFile } from './write';
 
 /** A message from pairs of ONNX's field number and value, written without our schema. */
 function message(...fields) {
@@ -21,7 +22,7 @@ function value(name, shape, type = 1) {
 const [input, output] = [11, 12].map((field) => (...described) => [field, value(...described)]);
 const external = (path) => message([8, path], [13, message([1, 'location'], [2, path])], [14, 1]);
 const model = (graph, { version = 8, more = [] } = {}) =>
-  message([1, version], [7, message(...graph)], [8, message([2, 17])], ...more);
+  message([1, version], [7, message(...graph)], [8, message([1, ''], [2, 17])], ...more);
 const read = (bytes, needs = {}, others = {}) => readOnnx(modelFiles(bytes, others), needs);
 const PLAIN = [input('x', [1, 3, 64, 32]), output('y', [1, 10])];
 
@@ -31,10 +32,10 @@ test('ports have types and shapes, and a sound file is passed on as it is', asyn
     output('y', ['n'], 10),
     [12, message([1, 'map'], [2, message([5, ''])])],
   ]);
-  const { program } = await read(bytes);
-  expect(program.bytes).toBe(bytes);
-  expect(program.inputs).toEqual([{ name: 'ids', type: 'int64', shape: [null, null, 7] }]);
-  expect(program.outputs).toEqual([{ name: 'y', type: 'float16', shape: [null] }]);
+  const { runnable } = await read(bytes);
+  expect(toOnnxFile(runnable).bytes).toBe(bytes);
+  expect(runnable.inputs).toEqual([{ name: 'ids', type: 'int64', shape: [null, null, 7] }]);
+  expect(runnable.outputs).toEqual([{ name: 'y', type: 'float16', shape: [null] }]);
 });
 
 test.for([
@@ -42,7 +43,7 @@ test.for([
   ['n', 'boxes', false],
   [1, 1, false],
 ])('first dimensions of %s and %s are a batch: %s', async ([first, second, batched]) => {
-  expect((await read(model([input('x', [first, 3]), output('y', [second, 4])]))).program.batched).toBe(batched);
+  expect((await read(model([input('x', [first, 3]), output('y', [second, 4])]))).runnable.batched).toBe(batched);
 });
 
 test.for([
@@ -50,28 +51,31 @@ test.for([
   [4, 0],
 ])('weights listed as inputs are not ports, and IR %i keeps %i in the file', async ([version, listed]) => {
   const twin = input('w', [2]);
-  const { program } = await read(model([[5, message([8, 'w'])], twin, ...PLAIN], { version }));
-  expect(program.inputs.map(({ name }) => name)).toEqual(['x']);
-  expect(Number(Buffer.from(program.bytes).includes(twin[1]))).toBe(listed);
+  const { runnable } = await read(model([[5, message([8, 'w'])], twin, ...PLAIN], { version }));
+  expect(runnable.inputs.map(({ name }) => name)).toEqual(['x']);
+  expect(Number(Buffer.from(toOnnxFile(runnable).bytes).includes(twin[1]))).toBe(listed);
 });
 
 test('anySize frees height and width, and every field outside our schema survives', async () => {
   const attribute = message([1, 'mode'], [13, 'a note'], [20, 3]);
-  const node = [1, message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, attribute], [7, 'com.example'])];
-  const weight = [5, message([1, 1], [2, 1], [8, 'w'], [4, new Uint8Array(Float32Array.of(1.5).buffer)])];
-  const [notes, more] = [[10, 'a doc string'], [[25, message([1, 'a function'])]]];
-  const { program } = await read(model([node, weight, ...PLAIN, [13, value('inner', [1, 8])], notes], { more }), {
-    anySize: true,
-  });
-
-  expect(program.inputs[0].shape).toEqual([1, 3, null, null]);
-  const reordered = [
+  const node = [
     1,
-    message([1, 'x'], [2, 'y'], [4, 'Resize'], [5, message([1, 'mode'], [20, 3], [13, 'a note'])], [7, 'com.example']),
+    message([1, 'x'], [1, 'w'], [2, 'y'], [4, 'Resize'], [5, attribute], [7, 'com.example'], [3, 'a name']),
   ];
+  const weightIn = (field) => [
+    5,
+    message([1, 1], [2, 1], [8, 'w'], [field, new Uint8Array(Float32Array.of(1.5).buffer)]),
+  ];
+  const [notes, more] = [[10, 'a doc string'], [[25, message([1, 'a function'])]]];
+  const sparse = [15, message([1, message([8, 'sparse'])])];
+  const map = [12, message([1, 'map'], [2, message([5, message([1, 7])])])];
+  const given = model([node, weightIn(4), ...PLAIN, map, [13, value('inner', [1, 8])], notes, sparse], { more });
+  const { runnable } = await read(given, { anySize: true });
+
+  expect(runnable.inputs[0].shape).toEqual([1, 3, null, null]);
   const shapeless = [12, message([1, 'y'], [2, message([1, message([1, 1])])])];
-  expect(program.bytes).toEqual(
-    model([reordered, weight, input('x', [1, 3, 'height', 'width']), shapeless, notes], { more }),
+  expect(toOnnxFile(runnable).bytes).toEqual(
+    model([node, weightIn(9), input('x', [1, 3, 'height', 'width']), shapeless, map, notes, sparse], { more }),
   );
 });
 
@@ -84,8 +88,10 @@ test('external data is fetched once a file, for constants and subgraphs too', as
     nodeWith(6, message([5, external('c')])),
     ...PLAIN,
   ];
-  const { program } = await read(model(graph), {}, { a: 'A', b: 'B', c: 'C' });
-  expect(program.externalData).toEqual([...'abc'].map((path, i) => ({ path, data: Uint8Array.of(65 + i) })));
+  const { runnable } = await read(model(graph), {}, { a: 'A', b: 'B', c: 'C' });
+  expect(toOnnxFile(runnable).externalData).toEqual(
+    [...'abc'].map((path, i) => ({ path, data: Uint8Array.of(65 + i) })),
+  );
   await expect(read(model(graph), {}, { a: 'A' })).rejects.toThrow('There is no b');
 });
 

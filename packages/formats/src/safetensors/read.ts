@@ -1,8 +1,8 @@
 import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
+import type { Weight } from '@inferloom/graph/builder';
 import { getFloat16 } from '@petamoriken/float16';
 import * as z from 'zod/mini';
 import { conform, damaged, parseJson, whole } from '../format';
-import type { Weight } from '../onnx/graph-builder';
 
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(whole), data_offsets: z.tuple([whole, whole]) });
 type Entry = z.output<typeof entrySchema>;

@@ -6,5 +6,5 @@ export async function readTfjs(files: ModelFiles, json: Record<string, unknown>)
   const { specs, shards } = await readShards(files, json.weightsManifest ?? []);
   // Old converters wrote no "format", but only a graph has nodes.
   const kind = 'node' in (json.modelTopology as object) ? 'graph' : 'layers';
-  return { program: { format: 'tfjs', kind, json, weightSpecs: specs, weightData: shards } };
+  return { runnable: { format: 'tfjs', kind, json, weightSpecs: specs, weightData: shards } };
 }

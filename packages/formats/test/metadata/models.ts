@@ -1,14 +1,11 @@
-import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { picture } from '../../../../test/oracles/vision/tools';
-import { GraphBuilder } from '../../src/onnx/graph-builder';
-import { EntrySchema, ModelSchema } from '../../src/onnx/onnx_pb';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
+import { writeOnnx } from '../../src/onnx/write';
 
 export function onnx(build, metadata = {}) {
   const graph = new GraphBuilder();
   build(graph);
-  const model = fromBinary(ModelSchema, graph.finish().bytes);
-  model.metadataProps = Object.entries<string>(metadata).map(([key, value]) => create(EntrySchema, { key, value }));
-  return toBinary(ModelSchema, model);
+  return writeOnnx({ ...graph.toGraph(), metadata });
 }
 
 /** Its logits are the means of the three colours, and `ending` names the operators that follow. */

@@ -98,8 +98,8 @@ test.for([
 test('the shorter side is resized to just its length before the crop', async () => {
   for (let edge = 5; edge < 64; edge++) {
     const settings = { size: { shortest_edge: edge }, do_center_crop: true, crop_size: 4 };
-    const { program, preprocessing } = await read({ 'preprocessor_config.json': settings });
-    const { placement } = await runStep(toTensor, { image }, {}, { model: { ...program, preprocessing } });
+    const { runnable, preprocessing } = await read({ 'preprocessor_config.json': settings });
+    const { placement } = await runStep(toTensor, { image }, {}, { model: { ...runnable, preprocessing } });
     expect(placement.scaleX).toBe(edge / 4);
   }
 });

@@ -64,8 +64,8 @@ function exportOf({ metadata, row, column, input = FIXED, declared, masks }) {
 }
 
 async function infoOf(bytes) {
-  const { program, ...read } = await readModel(modelFiles(bytes), {});
-  return { model: { name: 'yolo', inputs: program.inputs, outputs: program.outputs, ...read } };
+  const { runnable, ...read } = await readModel(modelFiles(bytes), {});
+  return { model: { name: 'yolo', inputs: runnable.inputs, outputs: runnable.outputs, ...read } };
 }
 
 // It is halved to 32×32, with 16 pixels of padding on each side.

@@ -1,9 +1,9 @@
 import { ARRAY_OF, type ElementType } from '@inferloom/core';
-import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
 import { ONNX_TYPES } from '../element-types';
 import { broadcastShapes, type Dim, isKnown, product, quotient, unknown } from './dims';
 import { invalid } from './problems';
 import { broadcastStrides, walker } from './strides';
+import type { Attributes } from './value';
 import { emit, isConstant, isFloat, roomFor, scalar, type Value } from './value';
 
 /** A number takes the type of the tensor beside it. */

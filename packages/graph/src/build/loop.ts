@@ -1,5 +1,5 @@
-import type { Body } from '@inferloom/formats/onnx/graph-builder';
 import { unknown } from './dims';
+import type { Body } from './value';
 import { emitSeveral, isConstant, type Node, nodesFor, type Value } from './value';
 import { writeNodes } from './write';
 

@@ -1,10 +1,10 @@
-import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
 import { count, type Dim, isSameShape, mayEqual, show } from './dims';
 import { cast } from './elementwise';
 import { lengthOf, ofRank } from './known';
 import { concat, expand, lengthsOf, shapeFrom, transpose } from './move';
 import { invalid } from './problems';
 import { split } from './slice';
+import type { Attributes } from './value';
 import { emitSeveral, type Value } from './value';
 
 const GATES = { LSTM: 4, GRU: 3, RNN: 1 };

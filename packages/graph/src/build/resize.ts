@@ -1,7 +1,7 @@
-import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
 import { type Dim, isKnown, product, show } from './dims';
 import { lengthsOf, shapeFrom } from './move';
 import { invalid } from './problems';
+import type { Attributes } from './value';
 import { dimsIn, emit, list, type Value } from './value';
 
 /** In the terms of ONNX's Resize. */

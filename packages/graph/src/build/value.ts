@@ -1,5 +1,6 @@
 import type { ElementType } from '@inferloom/core';
-import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
+import type { GraphBuilder } from '../builder';
+import type { Attribute } from '../graph';
 import { type Dim, isKnown, product, show, unknown } from './dims';
 import { invalid, unsupported } from './problems';
 
@@ -13,6 +14,14 @@ export interface Value {
   /** All of a constant's. A computed shape has them too, with some of them free. */
   elements?: ArrayLike<Dim>;
   node?: Node;
+}
+
+export type Attributes = Record<string, Attribute | Float64Array | Uint8Array | Body>;
+
+/** A graph inside a node. The node's last `captures` inputs are not its own: the body reads them from outside. */
+export interface Body {
+  captures: number;
+  write(graph: GraphBuilder, captured: string[]): void;
 }
 
 export interface Node {

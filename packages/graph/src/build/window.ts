@@ -1,7 +1,6 @@
-import type { Attributes } from '@inferloom/formats/onnx/graph-builder';
 import { count, type Dim, isKnown, show, unknown } from './dims';
 import { invalid, unsupported } from './problems';
-import type { Value } from './value';
+import type { Attributes, Value } from './value';
 
 export type Rounding = 'floor' | 'ceil' | 'ceil_torch';
 

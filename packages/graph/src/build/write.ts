@@ -1,7 +1,10 @@
-import { ARRAY_OF, type ElementType, type OnnxProgram } from '@inferloom/core';
-import { type Dimensions, GraphBuilder, type Numbers } from '@inferloom/formats/onnx/graph-builder';
+import { ARRAY_OF, type ElementType } from '@inferloom/core';
+import { GraphBuilder } from '../builder';
+import { constantOf, type Numbers } from '../constants';
+import type { Attribute, Dimension } from '../graph';
+import type { GraphModel } from '../model';
 import { type Dim, type Free, isKnown, isSame } from './dims';
-import { type Constant, isConstant, type Node, nodesFor, type Value } from './value';
+import { type Attributes, type Constant, isConstant, type Node, nodesFor, type Value } from './value';
 
 export interface Named {
   name: string;
@@ -9,7 +12,7 @@ export interface Named {
 }
 
 /** Writes what the outputs need, and nothing else. */
-export function writeOnnx(inputs: Named[], outputs: Named[]): OnnxProgram {
+export function buildModel(inputs: Named[], outputs: Named[]): GraphModel {
   const graph = new GraphBuilder([...inputs, ...outputs].map(({ name }) => name));
   const dimensions = dimensionNamer();
   const names = new Map(inputs.map(({ name, value }) => [value, graph.input(name, dimensions(value), value.type)]));
@@ -28,14 +31,23 @@ export function writeNodes(graph: GraphBuilder, nodes: Node[], names: Map<Value,
 
   for (const { op, inputs: operands, attributes, outputs: results } of nodes) {
     const operandNames = operands.map((operand) => (operand ? nameOf(operand) : ''));
-    const written = graph.opWithOutputs(op, operandNames, attributes, results.length);
+    const entries = Object.entries(attributes).map(([name, value]) => [name, attributeOf(graph, value, operandNames)]);
+    const written = graph.opWithOutputs(op, operandNames, Object.fromEntries(entries), results.length);
     for (const [index, result] of results.entries()) names.set(result, written[index] as string);
   }
   return nameOf;
 }
 
+/** A body takes the values that it captures off the end of `operands`. */
+function attributeOf(graph: GraphBuilder, value: Attributes[string], operands: string[]): Attribute {
+  if (value instanceof Float64Array) return { tensor: constantOf('float64', [value.length], value) };
+  if (value instanceof Uint8Array) return { tensor: constantOf('uint8', [value.length], value) };
+  if (typeof value !== 'object' || !('write' in value)) return value;
+  return { graph: graph.subgraph((body) => value.write(body, operands.splice(operands.length - value.captures))) };
+}
+
 /** Lengths that are sure to be equal get the same name, which is how a batch is recognised. */
-function dimensionNamer(): (value: Value) => Dimensions {
+function dimensionNamer(): (value: Value) => Dimension[] {
   const seen = new Map<symbol | undefined, { dim: Free; name: string }[]>();
   let total = 0;
   function nameOf(dim: Free): string {

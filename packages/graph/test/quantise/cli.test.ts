@@ -8,8 +8,8 @@ import { afterAll, expect, test } from 'vitest';
 import { lfwPhotos, subjectsOf } from '../../../../test/accuracy/lfw-faces';
 import { lfwAccuracy } from '../../../../test/accuracy/lfw-pairs';
 import { cosine, modelFiles } from '../../../../test/oracles/vision/tools';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { BLAZEFACE, CLI, DATA, DLIB, groupPhoto, needs, YUNET } from '../../../../test/support/paths';
-import { GraphBuilder } from '../../../formats/src/onnx/graph-builder';
 import { readModel } from '../../../formats/src/read-model';
 import { classifier } from '../../../formats/test/metadata/models';
 

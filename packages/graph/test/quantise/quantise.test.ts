@@ -1,13 +1,14 @@
-import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { expect, test } from 'vitest';
 import { cosine } from '../../../../test/oracles/vision/tools';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { seeded, uniform } from '../../../../test/support/random';
 import { onnxEngine } from '../../../engines/src/onnx/engine';
-import { GraphBuilder } from '../../../formats/src/onnx/graph-builder';
-import { EntrySchema, ModelSchema } from '../../../formats/src/onnx/onnx_pb';
-import { Observed } from '../../../formats/src/quantise/calibrate';
-import { quantise } from '../../../formats/src/quantise/quantise';
+import { withNotes } from '../../../formats/src/metadata/notes';
+import { toOnnxFile, writeOnnx } from '../../../formats/src/onnx/write';
 import { readModel } from '../../../formats/src/read-model';
+import { graphModel } from '../../src/model';
+import { Observed } from '../../src/quantise/calibrate';
+import { quantise } from '../../src/quantise/quantise';
 
 const engine = onnxEngine(await import('onnxruntime-node'), { executionProviders: ['cpu'], intraOpNumThreads: 1 });
 
@@ -18,7 +19,9 @@ const samplesOf = (random) => ({
   heldOut: Array.from({ length: 4 }, () => sampleOf(random)),
 });
 const read = (bytes, beside) => readModel({ address: 'net.onnx', bytes, beside }, {});
-const opsOf = ({ bytes }) => fromBinary(ModelSchema, bytes).graph.node.map(({ opType }) => opType);
+const opsOf = ({ nodes }) => nodes.map(({ op }) => op);
+/** As it is once it has been written and read again. */
+const reread = async (graph) => (await read(writeOnnx(graph))).runnable;
 
 /** Every kind of layer and of folding, with filters whose sizes differ a hundredfold. */
 function network(random, finish = (_, x) => x) {
@@ -48,8 +51,8 @@ function network(random, finish = (_, x) => x) {
 
 async function cosineOf(original, copy, sample) {
   const outputs = [];
-  for (const { bytes, externalData } of [original, copy]) {
-    const session = await engine.open({ ...original, bytes, externalData });
+  for (const model of [original, copy]) {
+    const session = await engine.open(model);
     outputs.push((await session.run(sample, ['y'])).y.data);
     await session.dispose();
   }
@@ -65,13 +68,14 @@ test.for([
     const [original, samples] = [network(random), samplesOf(random)];
     const before = Buffer.from(original.bytes);
     const source = await read(original.bytes);
-    const { program, layers, agreement } = await quantise(source, samples, engine, layout);
+    const { graph, layers, agreement } = await quantise(source.runnable, samples, engine, layout);
+    const copy = await reread(graph);
     expect(layers).toBe(count);
-    expect(opsOf(program).filter((op) => ['BatchNormalization', 'Mul', 'Sub'].includes(op))).toEqual([]);
-    expect(program.bytes.length).toBeLessThan(0.4 * before.length);
-    expect(before.equals(source.program.bytes)).toBe(true);
+    expect(opsOf(copy.graph).filter((op) => ['BatchNormalization', 'Mul', 'Sub'].includes(op))).toEqual([]);
+    expect(copy.source.bytes.length).toBeLessThan(0.4 * before.length);
+    expect(before.equals(source.runnable.source.bytes)).toBe(true);
     const cosines = [];
-    for (const sample of samples.heldOut) cosines.push(await cosineOf(original, program, sample));
+    for (const sample of samples.heldOut) cosines.push(await cosineOf(original, copy, sample));
     expect(Math.min(...cosines), `seed ${seed}`).toBeGreaterThan(0.99);
     expect(agreement).toMatchObject([{ output: 'y', items: 4, leastCosine: expect.closeTo(Math.min(...cosines), 5) }]);
   }
@@ -83,36 +87,35 @@ test('an old opset is raised, and weights in a file of their own come inside', a
     graph.op('Squeeze', [graph.op('Unsqueeze', [graph.op('Clip', [x], { max: { float: 50 } })], { axes: [0] })], {
       axes: [0],
     });
-  const model = fromBinary(ModelSchema, network(random, withOldForms).bytes);
-  model.opsetImport[0].version = 10n;
-  for (const node of model.graph.node) if (node.opType === 'Gemm' && node.input.length === 2) node.opType = 'MatMul';
-  const weight = model.graph.initializer.find(({ dims }) => dims[1] === 648n);
-  const file = Buffer.concat([Buffer.alloc(8), weight.rawData]);
-  weight.externalData = Object.entries({ location: 'w.bin', offset: '8' }).map(([key, value]) =>
-    create(EntrySchema, { key, value }),
+  const { graph } = network(random, withOldForms);
+  const nodes = graph.nodes.map((node) =>
+    node.op === 'Gemm' && node.inputs.length === 2 ? { ...node, op: 'MatMul' } : node,
   );
-  delete weight.rawData;
-  weight.$unknown = [{ no: 14, wireType: 0, data: Uint8Array.of(1) }];
-  const source = await read(toBinary(ModelSchema, model), async () => file);
+  const weight = [...graph.constants.values()].find(({ shape }) => shape[1] === 648);
+  const data = Buffer.concat([Buffer.alloc(8), weight.bytes]);
+  Object.assign(weight, { file: { path: 'w.bin', data }, bytes: data.subarray(8) });
+  const { bytes } = toOnnxFile(graphModel({ ...graph, nodes, opset: 10 }));
+  expect(bytes.length).toBeLessThan(data.length);
+  const source = await read(bytes, async () => data);
 
-  const { program } = await quantise(source, samplesOf(random), engine);
-  expect(await cosineOf(source.program, program, sampleOf(random))).toBeGreaterThan(0.99);
+  const copy = await quantise(source.runnable, samplesOf(random), engine);
+  expect(await cosineOf(source.runnable, await reread(copy.graph), sampleOf(random))).toBeGreaterThan(0.99);
 });
 
 test('the copy keeps the labels and the preprocessing', async () => {
   const preprocessing = { size: [9, 9], resize: 'cover', cropFraction: 0.9, filter: 'bicubic', mean: [1], scale: [2] };
   const notes = { labels: ['naïve', '"b"'], preprocessing };
-  const { program } = await quantise({ program: network(seeded(1)), ...notes }, samplesOf(seeded(2)), engine);
-  expect(await read(program.bytes)).toMatchObject(notes);
+  const { graph } = await quantise(network(seeded(1)), samplesOf(seeded(2)), engine);
+  expect(await read(writeOnnx(withNotes(graph, notes)))).toMatchObject(notes);
 });
 
 test('a model that is quantised already, or has no layer, is refused', async () => {
   const samples = samplesOf(seeded(2));
-  const { program } = await quantise({ program: network(seeded(1)) }, samples, engine);
-  await expect(quantise({ program }, samples, engine)).rejects.toThrow('quantised already');
+  const copy = await quantise(network(seeded(1)), samples, engine);
+  await expect(quantise(await reread(copy.graph), samples, engine)).rejects.toThrow('quantised already');
   const graph = new GraphBuilder();
   graph.output('y', graph.input('x', SHAPE), SHAPE);
-  await expect(quantise({ program: graph.finish() }, samples, engine)).rejects.toThrow('no dense convolution');
+  await expect(quantise(graph.finish(), samples, engine)).rejects.toThrow('no dense convolution');
 });
 
 test('a range covers even values, and gives up a rare far one for finer steps', () => {
