@@ -25,7 +25,7 @@ const ON_DEMAND = {
   'ovms-steps': 'packages/compat/ovms/src/steps/index.ts',
   pmml: 'packages/formats/src/pmml/read.ts',
   'python-step': 'packages/python/src/step.ts',
-  resnet: 'packages/formats/src/resnet/read.ts',
+  resnet: 'packages/formats/src/architectures/resnet/read.ts',
   samediff: 'packages/formats/src/samediff/read.ts',
   tensorflow: 'packages/formats/src/tensorflow/read.ts',
   'table-steps': 'packages/tables/src/steps/index.ts',

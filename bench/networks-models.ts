@@ -1,4 +1,5 @@
 // The networks of bench/networks.ts, as ONNX files that both engines are given.
+
 import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
@@ -9,9 +10,10 @@ import { onnxEngine } from '../packages/engines/src/onnx/engine';
 import { faces } from '../packages/faces/src/preset';
 import { SFACE_RANGES } from '../packages/faces/src/sface';
 import { decodeGraph } from '../packages/formats/src/onnx/graph';
-import { unpackWeights } from '../packages/formats/src/onnx/unpack-weights';
-import { quantise } from '../packages/formats/src/quantise/quantise';
+import { toOnnxFile, writeOnnx } from '../packages/formats/src/onnx/write';
 import { readModel } from '../packages/formats/src/read-model';
+import { unpackWeights } from '../packages/graph/src/passes/unpack-weights';
+import { quantise } from '../packages/graph/src/quantise/quantise';
 import { configPlatform } from '../packages/node/src/config-platform';
 import { ModelStore } from '../packages/store/src/store';
 import { classify } from '../packages/vision/src/preset';
@@ -52,12 +54,12 @@ export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
 async function read(model, needs = {}) {
   const store = new ModelStore(configPlatform.store, { cache: true });
   const files = await store.open({ ...model, model: 'network', base: pathToFileURL(ROOT).href });
-  return (await readModel(files, needs)).program;
+  return (await readModel(files, needs)).runnable;
 }
 
 /** What the plain method takes, whatever an engine really does. */
-function multiplyAddsOf(program, size) {
-  const convolutions = lower(decodeGraph(program), program).layers.filter((layer) => 'filters' in layer);
+function multiplyAddsOf(runnable, size) {
+  const convolutions = lower(decodeGraph(runnable), runnable).layers.filter((layer) => 'filters' in layer);
   return convolutions.reduce((total, { input, output, window, groups }) => {
     const factors = [...sizesAt(size)(output), ...window.size, output.channels, input.channels / groups];
     return total + factors.reduce((a, b) => a * b);
@@ -72,21 +74,21 @@ export async function writeNetwork(name, { model, size, range, ranges, isFloatOn
   const pathOf = (suffix) => join(ROOT, FOLDER, `${name}${suffix}`);
   if (reuses && existsSync(pathOf('.json'))) return JSON.parse(await readFile(pathOf('.json'), 'utf8'));
   await mkdir(join(ROOT, FOLDER), { recursive: true });
-  const program = await read(model(), { anySize: name === 'yunet' });
+  const runnable = await read(model(), { anySize: name === 'yunet' });
   // onnxruntime-web is at its best on weights that are floats already.
-  await writeFile(pathOf('.onnx'), unpackWeights(program).bytes);
-  if (ranges) await writeFile(pathOf('-compiled.onnx'), program.bytes);
+  await writeFile(pathOf('.onnx'), toOnnxFile({ ...runnable, graph: unpackWeights(runnable.graph) }).bytes);
+  if (ranges) await writeFile(pathOf('-compiled.onnx'), toOnnxFile(runnable).bytes);
 
   const shape = [1, 3, ...size];
   const sample = (seed) => ({
-    [program.inputs[0].name]: { type: 'float32', shape, data: uniform(seeded(seed), 3 * size[0] * size[1], ...range) },
+    [runnable.inputs[0].name]: { type: 'float32', shape, data: uniform(seeded(seed), 3 * size[0] * size[1], ...range) },
   });
   for (const layout of isFloatOnly ? [] : ['onnxruntime', ...(ranges ? [] : ['compiled'])]) {
     const engine = onnxEngine(await import('onnxruntime-node'), {});
-    const copy = await quantise({ program }, { calibration: [1, 2].map(sample), heldOut: [sample(3)] }, engine, layout);
-    await writeFile(pathOf(`-${layout}.onnx`), copy.program.bytes);
+    const copy = await quantise(runnable, { calibration: [1, 2].map(sample), heldOut: [sample(3)] }, engine, layout);
+    await writeFile(pathOf(`-${layout}.onnx`), writeOnnx(copy.graph));
   }
-  const multiplyAdds = multiplyAddsOf(program, size);
+  const multiplyAdds = multiplyAddsOf(runnable, size);
   await writeFile(pathOf('.json'), String(multiplyAdds));
   return multiplyAdds;
 }

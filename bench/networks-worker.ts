@@ -16,7 +16,7 @@ const ENGINES = {
   async compiled({ threads, workers, isPlain, ranges }, bytes, tensor) {
     const startHelper = () => new Worker(import.meta.url, { type: 'module', name: 'helper' });
     engine ??= compiledEngine({ threads, workers, startHelper, target: targetOf(!isPlain) });
-    const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).program, { ranges }));
+    const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).runnable, { ranges }));
     const names = session.outputs.map(({ name }) => name);
     return () => session.run({ [session.inputs[0].name]: tensor }, names);
   },

@@ -12,14 +12,14 @@ const ROWS = 500;
 /** One thread, as JPMML has. Turning the records into tensors is counted. */
 async function measure(engine, bytes, rows) {
   const start = performance.now();
-  const { program } = await read(bytes);
-  const session = await engine.open(program);
+  const { runnable } = await read(bytes);
+  const session = await engine.open(runnable);
   const loadMs = performance.now() - start;
-  const wanted = program.outputs.map(({ name }) => name);
+  const wanted = runnable.outputs.map(({ name }) => name);
   let best = Infinity;
   for (const end = performance.now() + 1000; performance.now() < end; ) {
     const began = performance.now();
-    await session.run(tensorsOf(program.inputs, rows), wanted);
+    await session.run(tensorsOf(runnable.inputs, rows), wanted);
     best = Math.min(best, performance.now() - began);
   }
   await session.dispose();

@@ -1,9 +1,11 @@
 // The models and the requests, which both servers get byte for byte.
+
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
-import { unpackWeights } from '../../packages/formats/src/onnx/unpack-weights';
+import { toOnnxFile } from '../../packages/formats/src/onnx/write';
 import { readModel } from '../../packages/formats/src/read-model';
+import { unpackWeights } from '../../packages/graph/src/passes/unpack-weights';
 import { oneModel } from '../../test/conformance/helpers.js';
 import { DLIB, ROOT, SFACE } from '../../test/support/paths';
 import { threeFaces } from '../../test/support/pictures';
@@ -26,8 +28,8 @@ export const FILES = {
 /** The model as ONNX, with its size freed and its weights no longer inputs, as someone who knows ONNX would have it. */
 async function asOnnx(path: string, needs: object): Promise<Uint8Array> {
   const beside = (name: string) => readFile(join(dirname(path), name));
-  const { program } = await readModel({ address: path, bytes: await readFile(path), beside }, needs);
-  return unpackWeights(program).bytes;
+  const { runnable } = await readModel({ address: path, bytes: await readFile(path), beside }, needs);
+  return toOnnxFile({ ...runnable, graph: unpackWeights(runnable.graph) }).bytes;
 }
 
 export async function writeFiles(yunet: string, embedder: string): Promise<void> {

@@ -1,5 +1,5 @@
 import { expect } from '@playwright/test';
-import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../support/graph-builder';
 import { test } from '../support/in-page';
 import { seeded, uniform } from '../support/random';
 import { test as appTest, REFUSE_SHARED_MEMORY } from './hosts-app';

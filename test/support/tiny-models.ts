@@ -1,4 +1,4 @@
-import { GraphBuilder } from '../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from './graph-builder';
 
 const floats = (...values) => new Float32Array(values);
 

@@ -1,10 +1,8 @@
 import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
-import { failure, type OnnxProgram } from '@inferloom/core';
-import type { ReadModel } from '@inferloom/formats/format';
-import { edited } from '@inferloom/formats/onnx/draft';
-import { writeNotes } from '@inferloom/formats/onnx/notes';
-import { modelOf, programOf } from '@inferloom/formats/onnx/program';
+import { failure } from '@inferloom/core';
+import { withNotes } from '@inferloom/formats/metadata/notes';
+import { writeOnnx } from '@inferloom/formats/onnx/write';
 import { fileError } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
 import type { FetchedModel } from '@inferloom/runtime/service/models';
@@ -40,26 +38,18 @@ function isConfig(bytes: Uint8Array): boolean {
 }
 
 async function convertModel(source: string, model: FetchedModel, asked: string | undefined): Promise<void> {
-  const { program, format, sets } = model;
+  const { runnable, format, sets } = model;
   if (format === 'ONNX') throw failure('invalid-options', `${source} is ONNX already.`, 'Use it as it is.');
-  if (program.format !== 'onnx') {
+  if (runnable.format !== 'onnx') {
     const reason = `${source} is a TensorFlow.js model, which runs on an engine of its own and is not translated.`;
     throw failure('unsupported-model', reason, 'Convert the Keras model or SavedModel that it was made from.');
   }
   const output = asked ?? `${parse(sets[0]?.files.name ?? 'model').name}.onnx`;
   if (asked === undefined && existsSync(output))
     throw failure('invalid-options', `${output} is there already.`, 'Name the file to write, or to replace, with -o.');
-  const bytes = withNotes(program, model);
+  const bytes = writeOnnx(withNotes(runnable.graph, model));
   await write(output, bytes);
   console.log(printable(`${output}: ${fileSize(bytes.length)}, from ${format}.`));
-}
-
-/** So that the copy has the original's labels, and has its pictures prepared in the same way. */
-function withNotes(program: OnnxProgram, notes: ReadModel): Uint8Array {
-  const model = edited(modelOf(program), {});
-  writeNotes(model, notes);
-  const { externalData, inputs, outputs, batched } = program;
-  return programOf(model, { externalData, inputs, outputs, batched }).bytes;
 }
 
 function write(path: string, data: string | Uint8Array): Promise<void> {

@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
-import { InferloomError, type Port, type Program, reasonOf } from '@inferloom/core';
+import { InferloomError, type Port, reasonOf } from '@inferloom/core';
 import type { Backend, Candidate, EngineName } from '@inferloom/engines/choose';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
+import type { Runnable } from '@inferloom/formats/runnable';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 
 export interface Verdict {
@@ -32,9 +33,9 @@ async function startPageGpuBuild(): ReturnType<Candidate['start']> {
   return { engine, threads: 1, threadsReason: '' };
 }
 
-async function ask(start: Candidate['start'], program: Program): Promise<Answer> {
+async function ask(start: Candidate['start'], runnable: Runnable): Promise<Answer> {
   try {
-    const { inputs, outputs, dispose } = await (await start()).engine.open(program, {});
+    const { inputs, outputs, dispose } = await (await start()).engine.open(runnable, {});
     await dispose();
     return { runs: true, ports: { inputs, outputs } };
   } catch (thrown) {
@@ -43,31 +44,31 @@ async function ask(start: Candidate['start'], program: Program): Promise<Answer>
   }
 }
 
-/** Opens the program on every engine of this machine. A page's WASM engines are the very same code. */
-export async function askEngines(program: Program): Promise<{ verdicts: Verdict[]; ports: Answer['ports'] }> {
+/** Opens the model on every engine of this machine. A page's WASM engines are the very same code. */
+export async function askEngines(runnable: Runnable): Promise<{ verdicts: Verdict[]; ports: Answer['ports'] }> {
   // Nothing is run, and V8 would spend minutes on optimising the WebGPU build before it let the process end.
   setFlagsFromString('--no-wasm-dynamic-tiering');
   setFlagsFromString('--no-wasm-tier-up');
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
-  const candidates = nodeCandidates((work) => work())(program.format, { backend: 'auto', threads: 1, compile: true });
+  const candidates = nodeCandidates((work) => work())(runnable.format, { backend: 'auto', threads: 1, compile: true });
   const inNode: Verdict[] = [];
   let ports: Answer['ports'];
   for (const { engine, backend, start } of candidates) {
-    const { ports: opened, ...answer } = await ask(start, program);
+    const { ports: opened, ...answer } = await ask(start, runnable);
     ports ??= opened;
     inNode.push({ where: 'node', engine, backend, ...answer });
   }
   const onWasm = inNode
     .filter(({ backend }) => backend === 'wasm')
     .map((each): Verdict => ({ ...each, where: 'page' }));
-  return { verdicts: [...inNode, await onPageGpu(program), ...onWasm], ports };
+  return { verdicts: [...inNode, await onPageGpu(runnable), ...onWasm], ports };
 }
 
-async function onPageGpu(program: Program): Promise<Verdict> {
+async function onPageGpu(runnable: Runnable): Promise<Verdict> {
   const place = { where: 'page', backend: 'webgpu' } as const;
-  if (program.format === 'tfjs')
+  if (runnable.format === 'tfjs')
     return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
-  const { runs, reason } = await ask(startPageGpuBuild, program);
+  const { runs, reason } = await ask(startPageGpuBuild, runnable);
   const verdict = runs ? { runs: null, reason: `Its build opens the model. ${NEEDS_BROWSER}` } : { runs, reason };
   return { ...place, engine: 'onnxruntime-web', ...verdict };
 }

@@ -8,15 +8,15 @@ import { fileSize, plural, printable } from './terminal';
 const MOST_LABELS_SHOWN = 8;
 
 export async function inspect(source: string, flags: SourceFlags & { json?: boolean }): Promise<void> {
-  const { program, format, labels, sets } = await openModel(source, flags);
+  const { runnable, format, labels, sets } = await openModel(source, flags);
   const [{ files }] = sets as [(typeof sets)[number]];
   const { bytes, read } = files;
-  const { verdicts, ports } = await askEngines(program);
-  const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : (ports ?? {});
+  const { verdicts, ports } = await askEngines(runnable);
+  const { inputs = [], outputs = [] } = runnable.format === 'onnx' ? runnable : (ports ?? {});
   const report = {
     source,
     format,
-    runsAs: program.format,
+    runsAs: runnable.format,
     bytes: [...read.values()].reduce((sum, { length }) => sum + length, 0),
     files: [...read.keys()],
     sha256: await sha256(bytes),
@@ -28,7 +28,7 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
   if (!verdicts.some(({ runs }) => runs)) process.exitCode = 1;
   if (flags.json) return console.log(JSON.stringify(report));
 
-  const isTranslated = program.format === 'onnx' && format !== 'ONNX';
+  const isTranslated = runnable.format === 'onnx' && format !== 'ONNX';
   const shown = labels?.slice(0, MOST_LABELS_SHOWN).join(', ');
   const lines = [
     ...aligned([

@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { BLAZEFACE, CLI, DLIB, groupPhoto, ROOT } from '../../../test/support/paths';
 import { startServer } from './server';
 

@@ -6,7 +6,7 @@ import { basename, join } from 'node:path';
 import { promisify } from 'node:util';
 import { afterAll, expect, test } from 'vitest';
 import { ARRAY_OF } from '../../../packages/core/src/values/tensor';
-import { engines, readProgram, runOnce } from '../../../test/oracles/openvino/run';
+import { engines, readRunnable, runOnce } from '../../../test/oracles/openvino/run';
 import { BIN, smallNet } from '../../../test/oracles/openvino/tiny-ir';
 import { WRITTEN } from '../../../test/oracles/pmml/written';
 import { BLAZEFACE, CLI, DLIB, needs, PYTHON, ROOT } from '../../../test/support/paths';
@@ -83,8 +83,8 @@ test("each format's ONNX passes the checker, and runs alike in Python", { timeou
   for (const source of sources) {
     const output = join(folder, `${basename(source)}.onnx`);
     expect((await cli('convert', source, '-o', output)).stdout, source).toMatch(/, from (?!undefined)/);
-    const program = await readProgram(source);
-    const given = program.inputs.map(({ name, type, shape: declared }) => {
+    const runnable = await readRunnable(source);
+    const given = runnable.inputs.map(({ name, type, shape: declared }) => {
       const shape = declared.map((length) => length ?? 2);
       const element = (_, i) => (type === 'string' ? ({ colour: 'red', grade: 'low' }[name] ?? 'true') : (i * 7) % 3);
       return [name, { type, shape, data: Array.from({ length: shape.reduce((a, b) => a * b, 1) }, element) }];
@@ -93,7 +93,7 @@ test("each format's ONNX passes the checker, and runs alike in Python", { timeou
       type === 'string' ? data : ARRAY_OF[type].from(data, type === 'int64' ? BigInt : Number);
     const outputs = await runOnce(
       engine,
-      program,
+      runnable,
       Object.fromEntries(given.map(([name, t]) => [name, { ...t, data: typed(t) }])),
     );
     const near = (value) =>

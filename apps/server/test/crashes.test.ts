@@ -4,7 +4,7 @@ import { createPipeline } from 'inferloom';
 import { createServer } from 'inferloom/server';
 import { runtime } from 'inferloom/server/node';
 import { describe, expect, test } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { CONFIGS, eventually, workshop } from './support';
 
 const { serve, write, path, lines } = workshop();
@@ -32,8 +32,7 @@ define('divide', ['a', 'b', 'wide'], (graph) => {
   const wide = graph.input('wide', ['n'], 'int64');
   const long = graph.op('Cast', [graph.op('Reshape', [b, graph.integers([-1])])], { to: 7 });
   const branch = (opType) => ({
-    captures: 2,
-    write: (body, operands) => body.output(graph.newName('out'), body.op(opType, operands), ['n'], 'int32'),
+    graph: graph.subgraph((body) => body.output(graph.newName('out'), body.op(opType, [a, b]), ['n'], 'int32')),
   });
   const isAny = graph.op('Cast', [graph.op('Size', [a])], { to: 9 });
   graph.output('div', graph.op('Div', [a, b]), ['n'], 'int32');
@@ -42,7 +41,7 @@ define('divide', ['a', 'b', 'wide'], (graph) => {
   graph.output('mod64', graph.op('Mod', [wide, long]), ['n'], 'int64');
   graph.output('negated', graph.op('Div', [wide, graph.integers([-1])]), ['n'], 'int64');
   const branches = { then_branch: branch('Div'), else_branch: branch('Mod') };
-  graph.output('nested', graph.op('If', [isAny, a, b, a, b], branches), ['n'], 'int32');
+  graph.output('nested', graph.op('If', [isAny], branches), ['n'], 'int32');
 });
 define('pick', ['index'], (graph) => {
   const table = graph.constant(Float32Array.of(10, 20, 30));

@@ -1,8 +1,8 @@
 // M12: all the workers of one pipeline have the model that the first loaded.
 import { createPipeline } from 'inferloom';
 import { expect, onTestFinished, test } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
 import { setUp } from '../../../packages/store/test/starts';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { CONFIGS, workshop } from './support';
 
 const { serve, write } = workshop();

@@ -5,7 +5,7 @@ import { connect } from 'node:http2';
 import { createServer } from 'inferloom/server';
 import { runtime } from 'inferloom/server/node';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { call, encode, frame, open } from './kserve/wire';
 import { CONFIGS, eventually, workshop } from './support';
 

@@ -1,9 +1,9 @@
 // The engine chooses by itself whether to capture a graph, and in which type. It has no option for that and does not
 // tell, so this steps in between it and ONNX Runtime. A capture that is refused here looks like one that failed.
+
 import { getEnvironmentData, setEnvironmentData } from 'node:worker_threads';
-import { fromBinary } from '@bufbuild/protobuf';
 import type * as Ort from 'onnxruntime-web';
-import { ModelSchema } from '../../../packages/formats/src/onnx/onnx_pb';
+import { decodeOnnx } from '../../../packages/formats/src/onnx/decode';
 import { ONNX_TYPES } from '../../../packages/graph/src/element-types';
 import { importOrt } from './ort';
 
@@ -27,8 +27,9 @@ export function refuseCaptures(refused: Form[]): () => Form[] {
 
 function formOf(model: Uint8Array, { enableGraphCapture }: Ort.InferenceSession.SessionOptions): Form {
   if (!enableGraphCapture) return 'not captured';
-  const casts = fromBinary(ModelSchema, model).graph?.node.filter(({ opType }) => opType === 'Cast');
-  const hasHalves = casts?.some(({ attribute }) => attribute.some(({ i }) => Number(i) === ONNX_TYPES.float16));
+  const hasHalves = decodeOnnx(model).nodes.some(
+    ({ op, attributes }) => op === 'Cast' && attributes.to === ONNX_TYPES.float16,
+  );
   return hasHalves ? 'captured in float16' : 'captured in float32';
 }
 

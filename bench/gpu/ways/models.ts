@@ -1,7 +1,8 @@
-import { fromBinary, toBinary } from '@bufbuild/protobuf';
 import type { Image, Tensor } from '../../../packages/core/src';
 import { MOST_WASM_THREADS } from '../../../packages/engines/src/threads';
-import { type Graph, ModelSchema } from '../../../packages/formats/src/onnx/onnx_pb';
+import { decodeOnnx } from '../../../packages/formats/src/onnx/decode';
+import { writeOnnx } from '../../../packages/formats/src/onnx/write';
+import { removeUnreadInputs } from '../../../packages/graph/src/passes/unread-inputs';
 import { readData } from '../archive';
 import { importOrt, type Provider } from '../page/ort';
 import { openPipeline, type Settings } from './pipelines';
@@ -16,12 +17,12 @@ export interface Model {
 /** A model in our engine. Its time is taken in the worker, since the peer has no message to wait for. */
 export async function inEngine({ file, inputOf }: Model, settings: Settings): Promise<Runner> {
   const bytes = readData(file);
-  const { output } = fromBinary(ModelSchema, bytes).graph as Graph;
+  const { outputs: ports } = decodeOnnx(bytes);
   const config = {
     inputs: { input: 'tensor' },
     models: { net: bytes },
     steps: { net: { use: 'model.run', with: { model: 'net' }, in: { input: 'input' } } },
-    outputs: Object.fromEntries(output.map(({ name }) => [name, `net.${name}`])),
+    outputs: Object.fromEntries(ports.map(({ name }) => [name, `net.${name}`])),
   };
   const run = await openPipeline<Record<string, Tensor>>(config, settings);
   return (frame) => {
@@ -35,12 +36,7 @@ export async function inEngine({ file, inputOf }: Model, settings: Settings): Pr
 
 /** ONNX Runtime would have every input fed, and SFace lists 38 MB of them that no node reads. */
 function withoutUnreadInputs(bytes: Uint8Array): Uint8Array {
-  const model = fromBinary(ModelSchema, bytes);
-  const graph = model.graph as Graph;
-  const read = new Set(graph.node.flatMap(({ input }) => input));
-  const computed = new Set(graph.node.flatMap(({ output }) => output));
-  graph.input = graph.input.filter(({ name }) => read.has(name) && !computed.has(name));
-  return toBinary(ModelSchema, model);
+  return writeOnnx(removeUnreadInputs(decodeOnnx(bytes)));
 }
 
 /** A model in onnxruntime-web, with its default settings and as many threads as ours. */

@@ -1,14 +1,7 @@
-import {
-  type Engine,
-  failure,
-  InferloomError,
-  locate,
-  type ModelNeeds,
-  type Program,
-  reasonOf,
-  type Session,
-} from '@inferloom/core';
+import { failure, InferloomError, locate, type ModelNeeds, reasonOf, type Session } from '@inferloom/core';
+import type { Runnable } from '@inferloom/formats/runnable';
 import { fasterOf } from './contest';
+import type { Engine } from './engine';
 import { timeSession } from './trial';
 
 export type Backend = 'webgpu' | 'wasm' | 'cpu' | 'cuda' | 'tensorrt' | 'dml' | 'coreml';
@@ -66,8 +59,8 @@ export function warmUp(candidates: Candidate[]): void {
   }
 }
 
-/** Opens a program on the first candidate that takes it, and keeps the reasons why those before did not. */
-export async function openOnBest(program: Program, candidates: Candidate[], needs?: ModelNeeds): Promise<Opened> {
+/** Opens a model on the first candidate that takes it, and keeps the reasons why those before did not. */
+export async function openOnBest(runnable: Runnable, candidates: Candidate[], needs?: ModelNeeds): Promise<Opened> {
   const refusals: string[] = [];
   let notice: string | undefined;
   for (const candidate of candidates) {
@@ -76,10 +69,10 @@ export async function openOnBest(program: Program, candidates: Candidate[], need
     try {
       if (candidate.findDevice && !isLast) {
         await candidate.findDevice();
-        const onCpu = await openOnBest(program, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
+        const onCpu = await openOnBest(runnable, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
           () => {},
         );
-        if (onCpu) return await fasterOf(onCpu, () => openOnBest(program, [candidate], needs), needs);
+        if (onCpu) return await fasterOf(onCpu, () => openOnBest(runnable, [candidate], needs), needs);
       }
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
         const remedy = `Choose another backend than "${candidate.backend}", or "auto".`;
@@ -87,7 +80,7 @@ export async function openOnBest(program: Program, candidates: Candidate[], need
         if (candidate.isExpected) notice ??= `${error.reason} ${error.remedy}`;
         throw error;
       });
-      session = await engine.open(program, needs);
+      session = await engine.open(runnable, needs);
       // A GPU finds a missing kernel or feature only when it runs, so run it while there is still somewhere else to go.
       if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');
@@ -106,7 +99,7 @@ export async function openOnBest(program: Program, candidates: Candidate[], need
       );
     }
   }
-  throw failure('backend-unavailable', `No engine here runs a ${program.format} model.`, 'Convert it to ONNX.');
+  throw failure('backend-unavailable', `No engine here runs a ${runnable.format} model.`, 'Convert it to ONNX.');
 }
 
 function withRefusals(thrown: unknown, refusals: string[]): InferloomError {

@@ -2,10 +2,10 @@ import { readdirSync, readFileSync, rmSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { afterAll, expect, test } from 'vitest';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { needs } from '../../../test/support/paths';
 import { tinyModels } from '../../../test/support/tiny-models';
 import { writeNpy } from '../../formats/src/arrays/npy';
-import { GraphBuilder } from '../../formats/src/onnx/graph-builder';
 import { workspace } from './command';
 
 /** Looks a price up by its index, which fails past the end. It also tells how many rows came with each. */

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { createPipeline, type Timings } from 'inferloom';
 import { afterAll, onTestFinished } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../support/graph-builder';
 import { startServer } from '../../support/serve';
 
 export const STEPS = fileURLToPath(new URL('steps.js', import.meta.url));

@@ -18,22 +18,24 @@ function written(files) {
   return join(FOLDER, Object.keys(files)[0]);
 }
 
-async function programOf(files, needs) {
+async function runnableOf(files, needs) {
   const { readModel } = await import('../../../packages/formats/src/read-model');
   const address = Object.keys(files)[0];
-  return (await readModel({ ...modelFiles(mainOf(files), files), name: address, address }, needs)).program;
+  return (await readModel({ ...modelFiles(mainOf(files), files), name: address, address }, needs)).runnable;
 }
 
 /** Gives the size of the ONNX file that an engine would get. */
 export async function model(files, needs = {}) {
-  return (await programOf(files, needs)).bytes?.length;
+  const { toOnnxFile } = await import('../../../packages/formats/src/onnx/write');
+  const runnable = await runnableOf(files, needs);
+  return runnable.format === 'onnx' ? toOnnxFile(runnable).bytes.length : undefined;
 }
 
 export async function compile(files) {
   const { compiledEngine } = await import('../../../packages/engines/src/compiled/engine');
   const { openOnBest } = await import('../../../packages/engines/src/choose');
   const start = async () => ({ engine: compiledEngine({ threads: 1 }) });
-  const { session } = await openOnBest(await programOf(files, {}), [{ backend: 'wasm', engine: 'compiled', start }]);
+  const { session } = await openOnBest(await runnableOf(files, {}), [{ backend: 'wasm', engine: 'compiled', start }]);
   await session.dispose();
 }
 
@@ -42,7 +44,7 @@ export async function tfjs(files) {
   const { startTfjs } = await import('../../../packages/engines/src/tfjs/engine');
   const { openOnBest } = await import('../../../packages/engines/src/choose');
   const start = async () => ({ engine: await startTfjs('wasm', join(ROOT, 'dist/assets/tfjs.wasm')) });
-  const { session } = await openOnBest(await programOf(files, {}), [{ backend: 'wasm', engine: 'tfjs', start }]);
+  const { session } = await openOnBest(await runnableOf(files, {}), [{ backend: 'wasm', engine: 'tfjs', start }]);
   await session.dispose();
 }
 

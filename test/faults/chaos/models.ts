@@ -1,4 +1,4 @@
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../support/graph-builder';
 
 /** Half a megabyte of `doc_string` (field 6), so that a download and a write to the cache have a middle. */
 const PADDING = Buffer.concat([Buffer.of(0x32, 0x80, 0x80, 0x20), Buffer.alloc(2 ** 19, ' ')]);

@@ -1,9 +1,11 @@
 // Sound models of each format.
+
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { randomNetwork } from '../../../packages/compiler/test/random-float';
 import { randomQuantised } from '../../../packages/compiler/test/random-int8';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { recordedCases } from '../../oracles/openvino/recorded-cases';
 import { BIN, smallNet } from '../../oracles/openvino/tiny-ir';
 import { WRITTEN } from '../../oracles/pmml/written';
@@ -28,7 +30,7 @@ const TINY = tinyModels();
 
 export const networks = () =>
   Array.from({ length: 30 }, (_, seed) => (seed % 3 ? randomNetwork(seed) : randomQuantised(seed, 127))).map(
-    ({ program }) => sample({ 'model.onnx': program.bytes }),
+    ({ runnable }) => sample({ 'model.onnx': toOnnxFile(runnable).bytes }),
   );
 
 export const onnx = () =>

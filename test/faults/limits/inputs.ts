@@ -1,6 +1,6 @@
 import sharp from 'sharp';
 import { writeNpy } from '../../../packages/formats/src/arrays/npy';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
+import { GraphBuilder } from '../../support/graph-builder';
 import { type Limit, nested, times } from './limit';
 
 /** A pipeline of one step, which reads the input `x` and gives only a shape back. */

@@ -5,6 +5,7 @@ import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { compiledEngine } from '../../../packages/engines/src/compiled/engine';
 import { readBinarySerde, writeBinarySerde } from '../../../packages/formats/src/dl4j/binary-serde';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { readModel } from '../../../packages/formats/src/read-model';
 import { needs, PYTHON } from '../../support/paths';
 import { engines, expectOutputs, runOnce } from '../openvino/run';
@@ -16,15 +17,15 @@ import { linearLayer, normalisedZip, sequentialZip, storedRow, zipOf } from './t
 const kept = await casesIn(KEPT);
 const file = (name) => readFileSync(join(KEPT, name));
 const read = (bytes, settings = {}) => readModel({ address: 'the-model', bytes }, settings);
-const portsOf = ({ program }) => [...program.inputs, ...program.outputs].map(({ name, shape }) => [name, shape]);
+const portsOf = ({ runnable }) => [...runnable.inputs, ...runnable.outputs].map(({ name, shape }) => [name, shape]);
 
 for (const recorded of kept) test(`as DL4J: ${recorded.name}`, () => expectAsRecorded(recorded));
 
 test.for(['convolution', 'classifier'])('the compiler takes %s', async (name) => {
   const { path, inputs, outputs } = kept.find((each) => each.name === name);
-  const { program } = await read(readFileSync(path), { shapes: { '*': inputs[0].shape.with(0, null) } });
-  const actual = await runOnce(compiledEngine({ threads: 1 }), program, { [program.inputs[0].name]: inputs[0] });
-  expectOutputs(actual, { [program.outputs[0].name]: outputs[0] }, 2e-5, name);
+  const { runnable } = await read(readFileSync(path), { shapes: { '*': inputs[0].shape.with(0, null) } });
+  const actual = await runOnce(compiledEngine({ threads: 1 }), runnable, { [runnable.inputs[0].name]: inputs[0] });
+  expectOutputs(actual, { [runnable.outputs[0].name]: outputs[0] }, 2e-5, name);
 });
 
 test('a batch, and the lengths that a zip does not store, are free', async () => {
@@ -34,7 +35,7 @@ test('a batch, and the lengths that a zip does not store, are free', async () =>
     ['output', [null, 3, null]],
   ]);
   expect(portsOf(convolution)[0]).toEqual(['input', [null, null, null, 3]]);
-  expect([lstm.program.batched, convolution.program.batched]).toEqual([true, true]);
+  expect([lstm.runnable.batched, convolution.runnable.batched]).toEqual([true, true]);
 });
 
 // Two channels, a kernel of two, and two filters or one a channel. The input picks the second tap of the first channel.
@@ -54,8 +55,8 @@ test.for([
   });
   const [engine] = Object.values(await engines());
   for (const [savedWith, values] of Object.entries(expected)) {
-    const { program } = await read(zip, { savedWith });
-    const { output } = await runOnce(engine, program, { input: floats(shape, [0, 1, 0, 0]) });
+    const { runnable } = await read(zip, { savedWith });
+    const { output } = await runOnce(engine, runnable, { input: floats(shape, [0, 1, 0, 0]) });
     expect([...output.data]).toEqual(values);
   }
 });
@@ -67,7 +68,9 @@ test('a zip that was unpacked, edited on Windows and packed again in its folder 
     net: { ...entries, 'configuration.json': Buffer.from(text) },
     __MACOSX: { '._net': new Uint8Array(1) },
   });
-  expect((await read(again)).program.bytes).toEqual((await read(file('old-graph.zip'))).program.bytes);
+  expect(toOnnxFile((await read(again)).runnable).bytes).toEqual(
+    toOnnxFile((await read(file('old-graph.zip'))).runnable).bytes,
+  );
 });
 
 test('all unknown classes are named at once', async () => {
@@ -110,7 +113,9 @@ with zipfile.ZipFile(out, "w") as again:
 sys.stdout.buffer.write(out.getvalue())`;
   const again = execFileSync(PYTHON, ['-c', script], { input: file('dense.zip') });
   expect(again.includes('PK\x06\x06')).toBe(true);
-  expect((await read(again)).program.bytes).toEqual((await read(file('dense.zip'))).program.bytes);
+  expect(toOnnxFile((await read(again)).runnable).bytes).toEqual(
+    toOnnxFile((await read(file('dense.zip'))).runnable).bytes,
+  );
 });
 
 test('a SameDiff graph leaves out its label and loss, also in a zip, and takes feeds and fetches', async () => {

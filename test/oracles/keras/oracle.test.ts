@@ -6,9 +6,8 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { engineFor, TARGETS } from '../../../packages/compiler/test/support';
-import { modelOf } from '../../../packages/formats/src/onnx/program';
 import { DATA, lacking, needs, ROOT, TENSORFLOW_PYTHON } from '../../support/paths';
-import { engines, readProgram } from '../openvino/run';
+import { engines, readRunnable } from '../openvino/run';
 import { expectAsKeras } from './compare';
 import { recordedIn } from './recorded';
 
@@ -36,12 +35,11 @@ test('models give what Keras gives, on every engine', { timeout: 900_000 }, asyn
   expect(cases.length).toBeGreaterThanOrEqual(70);
 
   for (const recorded of cases) {
-    const program = await readProgram(recorded.path);
+    const runnable = await readRunnable(recorded.path);
     const isApplication = APPLICATION.test(recorded.file);
-    expect(program.batched, recorded.file).toBe(true);
-    if (isApplication)
-      expect(modelOf(program).graph.node.filter(({ opType }) => opType === 'Transpose')).toHaveLength(1);
+    expect(runnable.batched, recorded.file).toBe(true);
+    if (isApplication) expect(runnable.graph.nodes.filter(({ op }) => op === 'Transpose')).toHaveLength(1);
     for (const engine of isApplication ? [...general, engineFor(TARGETS.relaxed)] : general)
-      await expectAsKeras(engine, program, recorded, isApplication ? 1e-3 : 1e-4);
+      await expectAsKeras(engine, runnable, recorded, isApplication ? 1e-3 : 1e-4);
   }
 });

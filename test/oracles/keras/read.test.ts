@@ -3,10 +3,10 @@ import { join } from 'node:path';
 import { unzipSync, zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { engineFor, TARGETS } from '../../../packages/compiler/test/support';
-import { modelOf } from '../../../packages/formats/src/onnx/program';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { readModel } from '../../../packages/formats/src/read-model';
 import { DATA, needs } from '../../support/paths';
-import { engines, readProgram, runOnce } from '../openvino/run';
+import { engines, readRunnable, runOnce } from '../openvino/run';
 import { expectAsKeras } from './compare';
 import { MODELS, recordedIn } from './recorded';
 
@@ -24,24 +24,24 @@ function withConfig(file, change) {
 }
 
 test.each(RECORDED)('$file gives what Keras gave', async (recorded) => {
-  await expectAsKeras(native, await readProgram(recorded.path), recorded);
+  await expectAsKeras(native, await readRunnable(recorded.path), recorded);
 });
 
 test('a channels-last network is transposed once, and compiles', async () => {
   const recorded = RECORDED.find(({ file }) => file === 'cnn-3.keras');
-  const program = await readProgram(recorded.path);
-  expect(program).toMatchObject({
+  const runnable = await readRunnable(recorded.path);
+  expect(runnable).toMatchObject({
     batched: true,
     inputs: [{ name: 'picture', shape: [null, 12, 10, 3], layout: 'NHWC' }],
     outputs: [{ name: 'classes', shape: [null, 3] }],
   });
-  expect(modelOf(program).graph.node.findLastIndex(({ opType }) => opType === 'Transpose')).toBe(0);
-  await expectAsKeras(engineFor(TARGETS.relaxed), program, recorded);
+  expect(runnable.graph.nodes.findLastIndex(({ op }) => op === 'Transpose')).toBe(0);
+  await expectAsKeras(engineFor(TARGETS.relaxed), runnable, recorded);
 });
 
 test('"shapes" sets the lengths of an input', async () => {
-  const { program } = await read(bytesOf('text-3.keras'), { shapes: { tokens: [2, 9] } });
-  expect([program.inputs[0].shape, program.outputs[0].shape]).toEqual([
+  const { runnable } = await read(bytesOf('text-3.keras'), { shapes: { tokens: [2, 9] } });
+  expect([runnable.inputs[0].shape, runnable.outputs[0].shape]).toEqual([
     [2, 9],
     [2, 3],
   ]);
@@ -77,8 +77,8 @@ test("a function that may be the user's own is refused by name, and one of Tenso
     return read(withConfig('cnn-3.keras', (text) => text.replace('"softmax"', activation)));
   };
   await expect(withActivation('gelu')).rejects.toMatchObject(refusal('unsupported-model', 'builtins: gelu'));
-  expect((await withActivation('softmax_v2')).program.bytes).toEqual(
-    (await read(bytesOf('cnn-3.keras'))).program.bytes,
+  expect(toOnnxFile((await withActivation('softmax_v2')).runnable).bytes).toEqual(
+    toOnnxFile((await read(bytesOf('cnn-3.keras'))).runnable).bytes,
   );
 });
 
@@ -87,20 +87,20 @@ test("Python's Infinity and a byte order mark are read", async () => {
     'cnn-3.keras',
     (config) => `\ufeff${config.replace('"max_value": 6.0', '"max_value": Infinity')}`,
   );
-  expect(modelOf((await read(bytes)).program).graph.node.map(({ opType }) => opType)).toContain('Relu');
+  expect((await read(bytes)).runnable.graph.nodes.map(({ op }) => op)).toContain('Relu');
 });
 
 test("Konduit's LSTM gives the recorded row, and its Lambda is refused", async (context) => {
   needs(context, 'data');
-  const program = await readProgram(join(DATA, 'konduit/examples/data/keras/embedding_lstm_tensorflow_2.h5'));
+  const runnable = await readRunnable(join(DATA, 'konduit/examples/data/keras/embedding_lstm_tensorflow_2.h5'));
   const embedding_1_input = { type: 'float32', shape: [1, 10], data: new Float32Array(10).fill(0.7) };
-  const { lstm_1 } = await runOnce(native, program, { embedding_1_input });
+  const { lstm_1 } = await runOnce(native, runnable, { embedding_1_input });
   // Konduit recorded the transpose.
   expect(lstm_1.shape).toEqual([1, 10, 6]);
   expect([0, 1, 2, 9].map((step) => lstm_1.data[6 * step])).toEqual(
     [-0.0035317, -0.006554, -0.0090762, -0.0169832].map((value) => expect.closeTo(value, 6)),
   );
   await expect(
-    readProgram(join(DATA, 'konduit/serving/models/space_to_depth_graph_tensorflow_2.h5')),
+    readRunnable(join(DATA, 'konduit/serving/models/space_to_depth_graph_tensorflow_2.h5')),
   ).rejects.toMatchObject(refusal('unsupported-model', 'Lambda ("space_to_depth_x2")'));
 });

@@ -4,7 +4,7 @@ import { fitsShape } from '../../../packages/core/src/values/tensor';
 import { TRANSLATORS } from '../../../packages/formats/src/openvino/layers/all';
 import { lacking, needs } from '../../support/paths';
 import { recordedCases } from './recorded-cases';
-import { engines, expectOutputs, portsOf, readProgram, runOnce } from './run';
+import { engines, expectOutputs, portsOf, readRunnable, runOnce } from './run';
 
 const records = lacking('python', 'slow') ? [] : await recordedCases();
 const runners = records.length > 0 ? Object.entries(await engines()) : [];
@@ -26,10 +26,10 @@ for (const { name, path, free, tolerance, isReshaped, runs, ...ports } of record
         ]),
       );
 
-    const fixed = await readProgram(path, isReshaped ? { shapes: shapesWith([]) } : {});
+    const fixed = await readRunnable(path, isReshaped ? { shapes: shapesWith([]) } : {});
     expect(portsOf(fixed.inputs)).toEqual(ports.inputs);
     expect(portsOf(fixed.outputs)).toEqual(ports.outputs);
-    const freed = await readProgram(path, { shapes: shapesWith(free) });
+    const freed = await readRunnable(path, { shapes: shapesWith(free) });
     for (const port of freed.outputs) expect(fitsShape(outputs[port.name].shape, port), `${port.shape}`).toBe(true);
 
     for (const [label, engine] of runners) {

@@ -7,13 +7,13 @@ import { DATA, LANDSCAPE, needs } from '../../support/paths';
 import { askOpenVino } from './oracle';
 import { planesOf, rowsOf } from './pixels';
 import { realModels } from './real-models';
-import { errorOf, expectOutputs, portsOf, readProgram } from './run';
+import { errorOf, expectOutputs, portsOf, readRunnable } from './run';
 
 const CREW = join(DATA, 'crews/groups/sts-106.jpg');
 
 /** Runs a model as a user's pipeline does, with its tensors by their own names. */
 async function open(context, source, { shapes, ...options } = {}) {
-  const { inputs, outputs } = await readProgram(source);
+  const { inputs, outputs } = await readRunnable(source);
   const numbered = (ports, prefix, pair) => Object.fromEntries(ports.map(({ name }, i) => pair(name, `${prefix}${i}`)));
   const pipeline = await createPipeline(
     {
@@ -48,7 +48,7 @@ test("the tiny models of OpenVINO Model Server's tests give what OpenVINO gives"
   needs(context, 'data', 'python');
   const paths = globSync('ovms/**/*.xml', { cwd: DATA, absolute: true }).filter((path) => !path.includes('summator'));
   expect(paths.length).toBeGreaterThanOrEqual(7);
-  const programs = await Promise.all(paths.map((path) => readProgram(path)));
+  const programs = await Promise.all(paths.map((path) => readRunnable(path)));
   const answers = await askOpenVino(paths.map((path, i) => ({ path, runs: [programs[i].inputs.map(sample)] })));
   for (const [i, { path, inputs, outputs, runs }] of answers.entries()) {
     expect([portsOf(programs[i].inputs), portsOf(programs[i].outputs)], path).toEqual([inputs, outputs]);
@@ -118,7 +118,7 @@ for (const precision of ['fp32', 'fp16']) {
 test('O7: with a batch of 2, the same image twice has the same boxes under ids 0 and 1', async (context) => {
   const { detectorXml } = await modelsFor(context);
   const [shapes, input] = [{ '*': [2] }, await planesOf([CREW, CREW], 300)];
-  expect((await readProgram(detectorXml, { shapes })).outputs[0].shape).toEqual([1, 1, 400, 7]);
+  expect((await readRunnable(detectorXml, { shapes })).outputs[0].shape).toEqual([1, 1, 400, 7]);
   await compare(context, detectorXml, [input], { shapes });
   const { output } = await (await open(context, detectorXml, { shapes })).run({ input });
   const rows = rowsOf(output);
@@ -135,7 +135,7 @@ test('real networks take other sizes, fixed or free, as OpenVINO reshapes them',
     await compare(context, detectorXml, [photos], { shapes: { input: shape } });
 
   const shapes = { '*': [null] };
-  expect(await readProgram(embedderXml, { shapes })).toMatchObject({
+  expect(await readRunnable(embedderXml, { shapes })).toMatchObject({
     batched: true,
     inputs: [{ name: 'input.1', shape: [null, 3, 112, 112], layout: 'NCHW' }],
     outputs: [{ name: '338', shape: [null, 512] }],

@@ -1,5 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { readModel } from '../../../packages/formats/src/read-model';
 import { nodeStore } from '../../../packages/node/src/files';
 import { ModelStore } from '../../../packages/store/src/store';
@@ -12,9 +13,9 @@ const RESNET = 'hf:timm/resnet18.a1_in1k@491b427b45c94c7fb0e78b5474cc919aff584bb
 async function resNetAsOnnx() {
   process.env.INFERLOOM_CACHE = MODEL_CACHE;
   const files = await new ModelStore(nodeStore, { cache: true }).open({ source: RESNET, model: 'resnet', base: '' });
-  const { program } = await readModel(files, {});
+  const { runnable } = await readModel(files, {});
   await files.keep();
-  return program.bytes;
+  return toOnnxFile(runnable).bytes;
 }
 
 /**

@@ -4,9 +4,10 @@ import { expect } from 'vitest';
 import { onnxEngine } from '../../../packages/engines/src/onnx/engine';
 import { readModel } from '../../../packages/formats/src/read-model';
 
-export async function readProgram(path, needs = {}) {
+export async function readRunnable(path, needs = {}) {
   const beside = (name) => readFile(join(dirname(path), name));
-  return (await readModel({ address: path, name: basename(path), bytes: await readFile(path), beside }, needs)).program;
+  return (await readModel({ address: path, name: basename(path), bytes: await readFile(path), beside }, needs))
+    .runnable;
 }
 
 export async function engines() {
@@ -18,9 +19,9 @@ export async function engines() {
   };
 }
 
-export async function runOnce(engine, program, inputs) {
-  const session = await engine.open(program);
-  const names = program.outputs.map(({ name }) => name);
+export async function runOnce(engine, runnable, inputs) {
+  const session = await engine.open(runnable);
+  const names = runnable.outputs.map(({ name }) => name);
   return session.run(inputs, names).finally(session.dispose);
 }
 

@@ -2,6 +2,7 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { basename, join } from 'node:path';
 import { expect, test } from 'vitest';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { DATA, needs } from '../../support/paths';
 import { engines } from '../openvino/run';
 import { filesIn, jpmml, trainedModels } from './jpmml';
@@ -70,6 +71,8 @@ test("Konduit's samples score as in JPMML", { timeout }, async (context) => {
   // KNIME leaves this out, and JPMML then gives the same classes for every row.
   const knime = files.ensemble_iris_svm;
   files.ensemble_iris_svm = knime.replaceAll('<SupportVectorMachineModel', '$& classificationMethod="OneAgainstOne"');
-  expect((await read(knime)).program.bytes).toEqual((await read(files.ensemble_iris_svm)).program.bytes);
+  expect(toOnnxFile((await read(knime)).runnable).bytes).toEqual(
+    toOnnxFile((await read(files.ensemble_iris_svm)).runnable).bytes,
+  );
   expect((await expectAsJpmml(saved(context, files))).sort()).toEqual(['audit.pmml', 'iris.pmml']);
 });

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
 import { engines } from '../openvino/run';
 import { KEPT } from './kept';
 import { differences } from './rows';
@@ -42,7 +43,7 @@ test('a rejected row says why and leaves the others, and no rows give none', asy
 
 test('a file reads the same with a BOM, CRLF, a licence, prefixes or a declared code page', async () => {
   const xml = WRITTEN.treatments;
-  const bytesOf = async (content) => Buffer.from((await read(content)).program.bytes).toString('base64');
+  const bytesOf = async (content) => Buffer.from(toOnnxFile((await read(content)).runnable).bytes).toString('base64');
   const variants = [
     `\uFEFF<!-- ${'licence '.repeat(200)} -->\r\n${xml.replaceAll('><', '>\r\n<')}`,
     xml.replace(/<(\/?)/g, '<$1p:').replace('xmlns', 'xmlns:p'),

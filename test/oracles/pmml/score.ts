@@ -6,8 +6,8 @@ export const read = (content) =>
   readModel({ address: 'model.pmml', name: 'model.pmml', bytes: Buffer.from(content) }, {});
 
 export async function score(engine, content, rows) {
-  const { program } = await read(content);
-  return recordsOf(await runOnce(engine, program, tensorsOf(program.inputs, rows)));
+  const { runnable } = await read(content);
+  return recordsOf(await runOnce(engine, runnable, tensorsOf(runnable.inputs, rows)));
 }
 
 /** JPMML adds in float32 where a file asks it to, as XGBoost's do. */

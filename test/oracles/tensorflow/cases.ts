@@ -30,7 +30,7 @@ export function readCase(folder) {
 export async function translate({ source, ...needs }, change = (bytes, _name) => bytes) {
   const path = source.endsWith('.pb') ? source : join(source, 'saved_model.pb');
   const beside = async (name) => change(await readFile(join(dirname(path), name)), name);
-  return (await readModel({ address: path, bytes: change(await readFile(path), 'main'), beside }, needs)).program;
+  return (await readModel({ address: path, bytes: change(await readFile(path), 'main'), beside }, needs)).runnable;
 }
 
 /** A pipeline that runs the model, and names its tensors as the run does. Those names may hold any character. */

@@ -24,12 +24,12 @@ test('networks and operators give what TensorFlow gives, on every engine', { tim
 
   for (const name of names) {
     const { model, runs } = readCase(join(folder, name));
-    const program = await translate(model);
+    const runnable = await translate(model);
     const all = { ...general, ...(CONVOLUTIONAL.test(name) && { compiler: engineFor(TARGETS.relaxed) }) };
     for (const [label, engine] of Object.entries(all)) {
       for (const { inputs, outputs } of runs)
         expectOutputs(
-          await runOnce(engine, program, inputs),
+          await runOnce(engine, runnable, inputs),
           outputs,
           DEEP.test(name) ? 1e-3 : 2e-5,
           `${name} on ${label}`,

@@ -23,8 +23,8 @@ async function expectRecorded(model, options = {}) {
 
 test.each(await readdir(RECORDED))('%s gives what TensorFlow gave', async (name) => {
   const { model, runs } = readCase(join(RECORDED, name));
-  const [program, { 'onnxruntime-node': engine }] = [await translate(model), await engines()];
-  for (const { inputs, outputs } of runs) expectOutputs(await runOnce(engine, program, inputs), outputs, 1e-5, name);
+  const [runnable, { 'onnxruntime-node': engine }] = [await translate(model), await engines()];
+  for (const { inputs, outputs } of runs) expectOutputs(await runOnce(engine, runnable, inputs), outputs, 1e-5, name);
 });
 
 test("a SavedModel's folder runs on the compiler", async () => {
@@ -57,11 +57,11 @@ test("a mirror holds all of a SavedModel's files", async (context) => {
 test("Konduit's MNIST graph gives the recorded scores", async (context) => {
   needs(context, 'data');
   const folder = join(DATA, 'konduit/serving/tf');
-  const program = await translate({ source: join(folder, 'mnist_2.0.0.pb') });
-  expect(program.inputs).toMatchObject([{ name: 'input_layer', shape: [null, 28, 28] }]);
+  const runnable = await translate({ source: join(folder, 'mnist_2.0.0.pb') });
+  expect(runnable.inputs).toMatchObject([{ name: 'input_layer', shape: [null, 28, 28] }]);
   const digit = readNpy(await readFile(join(folder, 'input_layer.npy')));
   const input_layer = { type: 'float32', shape: [1, 28, 28], data: Float32Array.from(digit.data) };
-  const results = await runOnce((await engines())['onnxruntime-node'], program, { input_layer });
+  const results = await runOnce((await engines())['onnxruntime-node'], runnable, { input_layer });
   const scores = Array.from(results['output_layer/Softmax'].data, (score) => Number(score.toFixed(3)));
   expect(scores).toEqual([0, 0, 0.001, 0.001, 0, 0, 0, 0.998, 0, 0]);
 });

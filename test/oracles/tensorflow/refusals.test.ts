@@ -7,7 +7,7 @@ import { FLOAT, graphOf, node, placeholder, shapeOf, X } from './tiny-graphs';
 
 async function read(nodes, needs = {}, functions = []) {
   const bytes = graphOf(nodes, functions);
-  return (await readModel({ address: 'graph.pb', bytes }, needs)).program;
+  return (await readModel({ address: 'graph.pb', bytes }, needs)).runnable;
 }
 
 const recorded = (name, settings) => translate({ ...readCase(join(RECORDED, name)).model, ...settings });

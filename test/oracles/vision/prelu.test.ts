@@ -1,12 +1,12 @@
 import ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
-import { GraphBuilder } from '../../../packages/formats/src/onnx/graph-builder';
-import { modelOf } from '../../../packages/formats/src/onnx/program';
-import { spellOutPrelu } from '../../../packages/formats/src/onnx/spell-out-prelu';
+import { writeOnnx } from '../../../packages/formats/src/onnx/write';
+import { expandPrelu } from '../../../packages/graph/src/passes/expand-prelu';
+import { GraphBuilder } from '../../support/graph-builder';
 import { seeded, uniform } from '../../support/random';
 
-async function run({ bytes }, pixels) {
-  const session = await ort.InferenceSession.create(bytes, { intraOpNumThreads: 1 });
+async function run(graph, pixels) {
+  const session = await ort.InferenceSession.create(writeOnnx(graph), { intraOpNumThreads: 1 });
   const { y } = await session.run({ x: new ort.Tensor('float32', pixels, [2, 3, 9, 16]) });
   await session.release();
   return y.data;
@@ -25,9 +25,9 @@ test.each([
   const map = graph.conv(graph.input('x', ['n', 3, 9, 16]), filters, undefined, { pad: 1 });
   const slopes = graph.constant(uniform(random, Math.max(...shape), -1, 2), shape);
   graph.output('y', graph.op('PRelu', [map, slopes]), ['n', channels, 9, 16]);
-  const original = graph.finish();
-  const rewritten = spellOutPrelu(original);
-  expect(modelOf(rewritten).graph.node.some(({ opType }) => opType === 'PRelu')).toBe(!isRewritten);
+  const original = graph.toGraph();
+  const rewritten = expandPrelu(original);
+  expect(rewritten.nodes.some(({ op }) => op === 'PRelu')).toBe(!isRewritten);
 
   const pixels = uniform(random, 2 * 3 * 9 * 16, -1, 1);
   const [expected, found] = [await run(original, pixels), await run(rewritten, pixels)];

@@ -1,8 +1,10 @@
 import { basename, resolve } from 'node:path';
 import { failure, type Tensors } from '@inferloom/core';
-import type { Agreement } from '@inferloom/formats/quantise/agreement';
-import { quantise, type Samples } from '@inferloom/formats/quantise/quantise';
-import type { Layout } from '@inferloom/formats/quantise/rewrite';
+import { withNotes } from '@inferloom/formats/metadata/notes';
+import { writeOnnx } from '@inferloom/formats/onnx/write';
+import type { Agreement } from '@inferloom/graph/quantise/agreement';
+import { quantise, type Samples } from '@inferloom/graph/quantise/quantise';
+import type { Layout } from '@inferloom/graph/quantise/rewrite';
 import { fileError } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
 import { sha256 } from '@inferloom/store/hash';
@@ -40,15 +42,16 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
   const files = await listInputs([folder], binding.takesPictures);
   const recorder = await openRecorder(prepared, name);
   const { samples, tally } = await gather(files, binding, recorder, flags).finally(recorder.dispose);
-  const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine, flags.for);
-  await writeWhole(output, program.bytes).catch((thrown) => Promise.reject(fileError(output, thrown)));
+  const { graph, layers, agreement } = await quantise(recorder.model.runnable, samples, recorder.engine, flags.for);
+  const bytes = writeOnnx(withNotes(graph, recorder.model));
+  await writeWhole(output, bytes).catch((thrown) => Promise.reject(fileError(output, thrown)));
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };
-  const entry = { sha256: await sha256(program.bytes), quantisedFrom: recorder.identity };
+  const entry = { sha256: await sha256(bytes), quantisedFrom: recorder.identity };
   if (flags.json)
-    return printLine({ output, bytes: program.bytes.length, layers, ...counts, files: tally, agreement, ...entry });
+    return printLine({ output, bytes: bytes.length, layers, ...counts, files: tally, agreement, ...entry });
   const lines = [
-    `${output}: ${fileSize(program.bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
+    `${output}: ${fileSize(bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
     `Of ${plural(files.length, 'file')}, ${tally.used} gave samples, ${tally.empty} gave none, ${tally.failed} failed, and ${tally.unneeded} went unneeded.`,
     `Against the float model, on ${plural(counts.heldOut, 'other sample')}:`,
     ...agreement.map(describe),

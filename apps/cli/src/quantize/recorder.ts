@@ -1,15 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
-import {
-  type Engine,
-  failure,
-  type LoadedModel,
-  loadPlan,
-  type OnnxProgram,
-  type PlannedModel,
-  type Tensors,
-} from '@inferloom/core';
+import { failure, type LoadedModel, loadPlan, type PlannedModel, type Tensors } from '@inferloom/core';
 import { openOnBest } from '@inferloom/engines/choose';
-import { takesRawPixels } from '@inferloom/formats/onnx/raw-pixels';
+import type { Engine } from '@inferloom/engines/engine';
+import { takesRawPixels } from '@inferloom/graph/analyses/raw-pixels';
+import type { GraphModel } from '@inferloom/graph/model';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
@@ -29,11 +23,11 @@ import { DownloadBar } from '../progress';
 
 /** A pipeline that tells what it feeds one of its models. */
 export interface Recorder {
-  model: FetchedModel & { program: OnnxProgram };
+  model: FetchedModel & { runnable: GraphModel };
   /** Set if a step names its results after the model, as an embedder's does. */
   identity?: string;
   /** ONNX Runtime. */
-  engine: Engine<OnnxProgram>;
+  engine: Engine<GraphModel>;
   /** Runs the pipeline, and gives the model's inputs: one set for each face, say. */
   record(inputs: Record<string, unknown>): Promise<Tensors[]>;
   dispose(): Promise<void>;
@@ -49,8 +43,8 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
     decodeImage,
     nextTask: () => setImmediate(),
   };
-  const open = async (program: FetchedModel['program']) =>
-    (await openOnBest(program, platform.candidates(program.format, { backend: 'auto', compile: false }))).session;
+  const open = async (runnable: FetchedModel['runnable']) =>
+    (await openOnBest(runnable, platform.candidates(runnable.format, { backend: 'auto', compile: false }))).session;
   const bar = new DownloadBar();
   const store = storeFor(prepared, platform, bar.update);
   const calls: Tensors[] = [];
@@ -60,16 +54,23 @@ export async function openRecorder(prepared: Prepared, target: string): Promise<
     const request = { model: name, base: baseOf(name), signal };
     if (planned.needs.file && name !== target) return plainFile(name, await store.open({ ...planned, ...request }));
     const fetched = await fetchModel(store, planned, request);
-    const { program, labels, preprocessing, postprocessing, sets } = fetched;
-    if (name === target && program.format !== 'onnx')
+    const { runnable, labels, preprocessing, postprocessing, sets } = fetched;
+    if (name === target && runnable.format !== 'onnx')
       throw failure('unsupported-model', 'This is a TensorFlow.js model.', 'Convert it to ONNX, and name that file.');
-    const session = await open(program);
+    const session = await open(runnable);
     await Promise.all(sets.map(({ files }) => files.keep()));
     const identity = planned.needs.identity
       ? (fetched.identity ??
         (await hashOf(await fingerprintOf(sets[0]?.files as StoredFiles, planned.sha256), planned.graph)))
       : undefined;
-    const info = { name, labels, preprocessing, postprocessing, identity, takesRawPixels: takesRawPixels(program) };
+    const info = {
+      name,
+      labels,
+      preprocessing,
+      postprocessing,
+      identity,
+      takesRawPixels: runnable.format === 'onnx' && takesRawPixels(runnable.graph),
+    };
     const loaded = { ...session, ...info, batched: false };
     if (name !== target) return loaded;
     found = { model: fetched as Recorder['model'], identity };

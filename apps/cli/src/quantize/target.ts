@@ -52,9 +52,9 @@ async function describe(source: string, prepared: Prepared): Promise<ModelInfo> 
   const store = storeFor(prepared, configPlatform, bar.update);
   const request = { model: 'classifier', base: workingFolder() };
   const fetched = await fetchModel(store, { source, needs: { preprocessing: true } }, request).finally(bar.stop);
-  const { program, preprocessing, postprocessing, sets } = fetched;
+  const { runnable, preprocessing, postprocessing, sets } = fetched;
   await Promise.all(sets.map(({ files }) => files.keep()));
-  const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
+  const { inputs = [], outputs = [] } = runnable.format === 'onnx' ? runnable : {};
   return { name: source, inputs, outputs, preprocessing, postprocessing };
 }
 

@@ -1,8 +1,8 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { needs } from '../../../../test/support/paths';
-import { GraphBuilder } from '../../../formats/src/onnx/graph-builder';
 import { scratch } from './scratch';
 import { startFor } from './serving';
 import { adder, configOf, customNode, filled, modelNode, pipeline } from './support';

@@ -1,7 +1,7 @@
 import { join } from 'node:path';
 import { floats } from '../../../../test/oracles/vision/tools';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { DATA } from '../../../../test/support/paths';
-import { GraphBuilder } from '../../../formats/src/onnx/graph-builder';
 
 export const OVMS_DATA = join(DATA, 'ovms');
 

@@ -1,15 +1,15 @@
 import {
   type ElementType,
-  type Engine,
   failure,
   type Port,
   reasonOf,
   type Session,
   type Tensor,
   type TensorData,
-  type TfjsProgram,
 } from '@inferloom/core';
+import type { TfjsModel } from '@inferloom/formats/runnable';
 import { setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
+import type { Engine } from '../engine';
 import '@tensorflow/tfjs-backend-webgpu';
 import type { WebGPUBackend } from '@tensorflow/tfjs-backend-webgpu';
 import { loadGraphModel } from '@tensorflow/tfjs-converter';
@@ -35,7 +35,7 @@ export async function startTfjs(
   backend: 'wasm' | 'webgpu',
   wasm: string,
   guard: Guard = (work) => work(),
-): Promise<Engine<TfjsProgram>> {
+): Promise<Engine<TfjsModel>> {
   const inTurn: Guard = (work) => queue(() => guard(work));
   const onBackend: Guard = (work) =>
     inTurn(async () => {
@@ -60,9 +60,9 @@ export async function startTfjs(
   );
 
   return {
-    async open(program) {
+    async open(runnable) {
       const network = await onBackend(() =>
-        program.kind === 'graph' ? loadGraph(toHandler(program)) : loadLayers(program),
+        runnable.kind === 'graph' ? loadGraph(toHandler(runnable)) : loadLayers(runnable),
       );
       const { inputs, outputs, batched } = network;
       return {
@@ -84,7 +84,7 @@ export async function startTfjs(
   };
 }
 
-function toHandler({ json, weightSpecs, weightData }: TfjsProgram): tf.io.IOHandler {
+function toHandler({ json, weightSpecs, weightData }: TfjsModel): tf.io.IOHandler {
   const shards = weightData.map((shard) => new Uint8Array(shard).buffer);
   return tf.io.fromMemory({ ...json, weightSpecs, weightData: shards } as tf.io.ModelArtifacts);
 }
@@ -122,9 +122,9 @@ function toPort(name: string, dtype: string | undefined, shape: (number | null)[
   return { name, type: (dtype ?? 'float32') as ElementType, shape: lengths };
 }
 
-async function loadLayers(program: TfjsProgram): Promise<Network> {
-  checkLinks(program.json.modelTopology);
-  const model = await withinWeights(program, () => loadLayersModel(toHandler(program)));
+async function loadLayers(runnable: TfjsModel): Promise<Network> {
+  checkLinks(runnable.json.modelTopology);
+  const model = await withinWeights(runnable, () => loadLayersModel(toHandler(runnable)));
   // A port has its layer's name, as in Keras, and a number too when the layer gives several.
   const portsOf = (tensors: typeof model.inputs): Port[] =>
     tensors.map(({ sourceLayer, dtype, shape }, index) => {

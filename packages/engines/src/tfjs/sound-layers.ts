@@ -1,5 +1,7 @@
 // TensorFlow.js trusts a layers model's topology: it allocates whatever that says, and waits for ever for a missing layer.
-import { failure, isRecord, sizeOf, type TfjsProgram } from '@inferloom/core';
+
+import { failure, isRecord, sizeOf } from '@inferloom/core';
+import type { TfjsModel } from '@inferloom/formats/runnable';
 import { layers } from '@tensorflow/tfjs-layers';
 
 const damaged = (reason: string): Error => failure('invalid-model', reason, 'Get model.json again, or save it anew.');
@@ -35,7 +37,7 @@ function callsOf(layer: Record<string, unknown>): unknown[] | undefined {
 }
 
 /** While `load` runs, layers may make no more weights than the files hold. No other load may run beside it. */
-export async function withinWeights<T>({ weightSpecs }: TfjsProgram, load: () => Promise<T>): Promise<T> {
+export async function withinWeights<T>({ weightSpecs }: TfjsModel, load: () => Promise<T>): Promise<T> {
   const layer = layers.Layer.prototype as unknown as { addWeight(name: string, shape: number[]): unknown };
   const { addWeight } = layer;
   let left = (weightSpecs as { shape: number[] }[]).reduce((sum, { shape }) => sum + sizeOf(shape), 0);

@@ -3,7 +3,7 @@ import { Allowance } from '@inferloom/graph/build/allowance';
 import { type Remedies, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import type { Value } from '@inferloom/graph/build/value';
-import { type Named, writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel, type Named } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { inputsOf } from './inputs';
@@ -33,7 +33,7 @@ function scaled(ports: Named[], scalings: Map<number, Scaling> | undefined, scal
   });
 }
 
-function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
+function read(zip: Zip, needs: ModelNeeds): ReadModel['runnable'] {
   const network = parseNetwork(zip.read(CONFIGURATION));
   checkClasses(network);
   const inputs = [...inputsOf(network, needs)].map(([name, value]) => ({ name, value }));
@@ -49,13 +49,13 @@ function read(zip: Zip, needs: ModelNeeds): ReadModel['program'] {
     allowance: new Allowance(coefficients.length),
   });
   const outputs = network.outputs.map(([name], index) => ({ name, value: results[index] as Value }));
-  return writeOnnx(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
+  return buildModel(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
 }
 
 /** Translates what DL4J's `ModelSerializer` writes: a MultiLayerNetwork or a ComputationGraph. */
 export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ModelNeeds): ReadModel {
-  const program = within(address, () => read(zip, needs), REMEDIES);
+  const runnable = within(address, () => read(zip, needs), REMEDIES);
   const isSkipped = needs.normaliser === 'notice' && zip.has(NORMALISER);
   const notice = `${address}: It has a normaliser, which is not applied: its inputs must be scaled already.`;
-  return { program, notices: isSkipped ? [notice] : [] };
+  return { runnable, notices: isSkipped ? [notice] : [] };
 }

@@ -2,7 +2,7 @@ import { failure, type InferloomError, isRecord, type ModelFiles, type ModelNeed
 import { invalid, type Remedies, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { nodesFor } from '@inferloom/graph/build/value';
-import { writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { type Layer, parseLayer, type Writer } from './config';
@@ -51,15 +51,15 @@ function toProgram(model: Layer, writer: Writer, needs: ModelNeeds, weightBytes:
       inputs,
     ),
   );
-  const program = writeOnnx(inputs, outputs);
+  const runnable = buildModel(inputs, outputs);
   const transposed = nodesFor(outputs.map(({ value }) => value)).filter(
     ({ attributes }) => String(attributes.perm) === '0,3,1,2',
   );
   const pictures = new Set(transposed.map((node) => node.inputs[0]));
-  program.inputs = program.inputs.map((port, index) =>
+  runnable.inputs = runnable.inputs.map((port, index) =>
     pictures.has(inputs[index]?.value) ? { ...port, layout: 'NHWC' } : port,
   );
-  return { program };
+  return { runnable };
 }
 
 function notAModel({ root }: Hdf5): InferloomError {

@@ -3,31 +3,31 @@ import { describe, expect, test } from 'vitest';
 import { BIN, irOf, parameter, smallNet } from '../../../../test/oracles/openvino/tiny-ir';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { needs } from '../../../../test/support/paths';
-import { modelOf } from '../onnx/program';
+import { toOnnxFile } from '../onnx/write';
 import { readModel } from '../read-model';
 
 async function read(xml, asked = {}, others = { 'net.bin': BIN }) {
-  return (await readModel({ ...modelFiles(xml, others), name: 'net.xml' }, asked)).program;
+  return (await readModel({ ...modelFiles(xml, others), name: 'net.xml' }, asked)).runnable;
 }
 
-async function run(program, values, shape) {
-  const session = await ort.InferenceSession.create(program.bytes);
-  const outputs = await session.run({ [program.inputs[0].name]: new ort.Tensor(Float32Array.from(values), shape) });
+async function run(runnable, values, shape) {
+  const session = await ort.InferenceSession.create(toOnnxFile(runnable).bytes);
+  const outputs = await session.run({ [runnable.inputs[0].name]: new ort.Tensor(Float32Array.from(values), shape) });
   await session.release();
-  return [...outputs[program.outputs[0].name].data];
+  return [...outputs[runnable.outputs[0].name].data];
 }
 
 const refusal = (code, words) => ({ code, reason: expect.stringContaining(words) });
 const XML = smallNet();
 
 test('a small network gives the expected sums, under its names and layout', async () => {
-  const program = await read(XML);
-  expect(program).toMatchObject({
+  const runnable = await read(XML);
+  expect(runnable).toMatchObject({
     inputs: [{ name: 'a,b', aliases: ['pixels'], shape: [1, 1, 2, 2], layout: 'NCHW' }],
     outputs: [{ name: 'sums', shape: [1, 8] }],
     batched: false,
   });
-  expect(await run(program, [1, -2, 3, 4], [1, 1, 2, 2])).toEqual([2.5, 0, 6.5, 8.5, 0, 2.5, 0, 0]);
+  expect(await run(runnable, [1, -2, 3, 4], [1, 1, 2, 2])).toEqual([2.5, 0, 6.5, 8.5, 0, 2.5, 0, 0]);
 });
 
 test.for([
@@ -121,5 +121,5 @@ test('the .bin is named when it is missing, and not asked for when there are no 
 test('a network deeper than the call stack is written', async (context) => {
   needs(context, 'slow');
   const chain = Array.from({ length: 10_000 }, (_, index) => ({ type: 'Abs', from: [index] }));
-  expect(modelOf(await read(irOf([parameter('2'), ...chain]))).graph.node).toHaveLength(10_001);
+  expect((await read(irOf([parameter('2'), ...chain]))).graph.nodes).toHaveLength(10_001);
 });

@@ -1,6 +1,6 @@
 import type { ModelFiles, ModelNeeds, Port } from '@inferloom/core';
 import { type Remedies, within } from '@inferloom/graph/build/problems';
-import { writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import { parseNet } from './document';
 import { type End, readInputs, readOutputs, widened } from './ports';
@@ -28,10 +28,10 @@ export async function readOpenVino(files: ModelFiles, needs: ModelNeeds): Promis
   return inFile(() => {
     const parameters = new Map(inputs.map(({ layer, value }) => [layer, widened(value)]));
     const outputs = readOutputs(net, translate(net, bin, parameters, needs.shapes && RESHAPED), inputs);
-    const program = writeOnnx(inputs, outputs);
-    program.inputs = labelled(program.inputs, inputs);
-    program.outputs = labelled(program.outputs, outputs);
-    return { program };
+    const runnable = buildModel(inputs, outputs);
+    runnable.inputs = labelled(runnable.inputs, inputs);
+    runnable.outputs = labelled(runnable.outputs, outputs);
+    return { runnable };
   });
 }
 

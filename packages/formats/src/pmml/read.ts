@@ -1,6 +1,6 @@
 import type { ModelFiles } from '@inferloom/core';
 import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
-import { type Named, writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel, type Named } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import { checkSupport } from './check';
 import { type Column, typeOf } from './column';
@@ -40,7 +40,7 @@ function translate(root: Element): ReadModel {
     names.add(name);
   }
   ports.finish();
-  return { program: writeOnnx(ports.inputs, outputs), labels: model.classes?.labels };
+  return { runnable: buildModel(ports.inputs, outputs), labels: model.classes?.labels };
 }
 
 /** The target, then the final <OutputField>s. Probabilities are given even where the file does not ask. */

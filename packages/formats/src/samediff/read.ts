@@ -4,7 +4,7 @@ import { unknown } from '@inferloom/graph/build/dims';
 import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { checkShape, type Value } from '@inferloom/graph/build/value';
-import { type Named, writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel, type Named } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import { reshaped } from '../shapes';
 import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
@@ -66,7 +66,7 @@ export function readSameDiff({ address, bytes }: ModelFiles, needs: ModelNeeds):
       needs,
     );
     return {
-      program: writeOnnx(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
+      runnable: buildModel(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
     };
   };
   return within(address, read, REMEDIES);

@@ -1,9 +1,10 @@
-import type { ModelFiles, ModelNeeds, OnnxProgram } from '@inferloom/core';
+import type { ModelFiles, ModelNeeds } from '@inferloom/core';
 import { type Dim, isKnown, isSame, quotient, unknown } from '@inferloom/graph/build/dims';
 import { type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { nodesFor, type Value } from '@inferloom/graph/build/value';
-import { writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
+import type { GraphModel } from '@inferloom/graph/model';
 import type { ReadModel } from '../format';
 import { openCheckpoint } from './checkpoint';
 import { readDocument } from './document';
@@ -31,22 +32,22 @@ export async function readTensorFlow(files: ModelFiles, needs: ModelNeeds): Prom
     return values.get(node) ?? (values.set(node, checkpoint.read(place.key, place.slice)).get(node) as Value);
   }
   const model = { document, variable, bytes: files.bytes.length + (checkpoint?.bytes ?? 0) };
-  return { program: inFile(() => programFor(model, needs)) };
+  return { runnable: inFile(() => runnableFor(model, needs)) };
 }
 
-function programFor(model: Model, needs: ModelNeeds): OnnxProgram {
+function runnableFor(model: Model, needs: ModelNeeds): GraphModel {
   const { inputs, outputs } = translate(model, needs);
   // TensorFlow lets an output have an input's name, which ONNX does only for the very same tensor.
   const fed = new Map(inputs.map(({ name, value }) => [name, value]));
   const named = outputs.map((output) =>
     (fed.get(output.name) ?? output.value) === output.value ? output : renamed(output),
   );
-  const program = writeOnnx(inputs, sinkTransposes(named));
-  program.inputs = program.inputs.map((port, at) => ({ ...port, aliases: inputs[at]?.aliases }));
-  program.outputs = program.outputs.map((port, at) => ({ ...port, aliases: named[at]?.aliases }));
+  const runnable = buildModel(inputs, sinkTransposes(named));
+  runnable.inputs = runnable.inputs.map((port, at) => ({ ...port, aliases: inputs[at]?.aliases }));
+  runnable.outputs = runnable.outputs.map((port, at) => ({ ...port, aliases: named[at]?.aliases }));
   if (inputs.length > 1 && inputs.every(({ value }) => value.shape.length > 0 && !isKnown(value.shape[0])))
-    program.batched = takesBatches(model, needs);
-  return program;
+    runnable.batched = takesBatches(model, needs);
+  return runnable;
 }
 
 const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, aliases: [port.name, ...port.aliases] });

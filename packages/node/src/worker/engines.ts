@@ -1,8 +1,8 @@
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import type { Engine } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
 import type { Backend, Candidate, StartedEngine } from '@inferloom/engines/choose';
+import type { Engine } from '@inferloom/engines/engine';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS } from '@inferloom/engines/threads';

@@ -3,7 +3,7 @@ import type { Backend, StartedEngine } from '@inferloom/engines/choose';
 import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
-import { spellOutPrelu } from '@inferloom/formats/onnx/spell-out-prelu';
+import { expandPrelu } from '@inferloom/graph/passes/expand-prelu';
 import { usableCores } from '../cores';
 import { CUDA_NEEDS, checkCuda, withLoadersComplaint } from './cuda';
 import { hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
@@ -57,6 +57,7 @@ export async function startNative(
     if (provider === 'webgpu' && !isNamed && !isGpuInUse(machine)) throw new Error('Its adapter is a software one.');
   }).catch((thrown) => Promise.reject(withLoadersComplaint(thrown)));
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
-  const open: typeof engine.open = (program, needs) => engine.open(isBlocked ? spellOutPrelu(program) : program, needs);
+  const open: typeof engine.open = (model, needs) =>
+    engine.open(isBlocked ? { ...model, graph: expandPrelu(model.graph) } : model, needs);
   return { ...threads, engine: reusingPlanes(safeguarded({ open })) };
 }

@@ -1,4 +1,6 @@
-import { type Engine, type OnnxProgram, type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
+import { type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
+import type { Engine } from '@inferloom/engines/engine';
+import type { GraphModel } from '@inferloom/graph/model';
 import { wordsOf } from '@inferloom/vision/pixels/image';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
 
@@ -56,7 +58,7 @@ function writePlanes(pixels: Int32Array, recipe: PlaneRecipe, planes: Float32Arr
  * Writes tensors of pictures into buffers that are used again. Fresh ones, at twelve bytes a pixel, would bring on a
  * full collection every few photos. The engine must run one call at a time, and read `data` only in that call's turn.
  */
-export function reusingPlanes(engine: Engine<OnnxProgram>): Engine<OnnxProgram> {
+export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
   const buffers: Float32Array[] = [];
 
   function inBuffer(tensor: Tensor, place: number): Tensor {
@@ -80,8 +82,8 @@ export function reusingPlanes(engine: Engine<OnnxProgram>): Engine<OnnxProgram> 
 
   return {
     ...engine,
-    async open(program, needs) {
-      const session = await engine.open(program, needs);
+    async open(model, needs) {
+      const session = await engine.open(model, needs);
       return {
         ...session,
         run(feeds, ...rest) {

@@ -10,9 +10,9 @@ import {
 import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
-import { takesRawPixels } from '@inferloom/formats/onnx/raw-pixels';
 import { readModel } from '@inferloom/formats/read-model';
 import { vetCheckpoint } from '@inferloom/formats/safetensors/vet';
+import { takesRawPixels } from '@inferloom/graph/analyses/raw-pixels';
 import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
 import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
@@ -103,15 +103,15 @@ export class Models {
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
     const fetched = await this.#fetch(model, request);
-    const { program, format, labels, preprocessing, postprocessing, identity, notices = [], sets } = fetched;
+    const { runnable, format, labels, preprocessing, postprocessing, identity, notices = [], sets } = fetched;
     const own = sets[0]?.files as StoredFiles;
     const { needs } = model;
     const fingerprint =
       isCompared || (needs.identity && !identity) ? await fingerprintOf(own, model.sha256) : undefined;
     const hash = fingerprint && (await hashOf(fingerprint, model.graph));
-    if (program.format === 'onnx') program.ranges = hash ? needs.ranges?.[hash] : undefined;
-    const candidates = this.#platform.candidates(program.format, settings);
-    const { session, backend } = await openOnBest(program, candidates, needs);
+    if (runnable.format === 'onnx') runnable.ranges = hash ? needs.ranges?.[hash] : undefined;
+    const candidates = this.#platform.candidates(runnable.format, settings);
+    const { session, backend } = await openOnBest(runnable, candidates, needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
     this.#readersNotices.push(...notices);
@@ -124,7 +124,8 @@ export class Models {
       postprocessing,
       fingerprint: isCompared ? fingerprint : undefined,
       ...(needs.identity && { identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash }),
-      takesRawPixels: (needs.identity || needs.preprocessing) && takesRawPixels(program),
+      takesRawPixels:
+        (needs.identity || needs.preprocessing) && runnable.format === 'onnx' && takesRawPixels(runnable.graph),
     };
     return { ...session, ...info, batched: session.batched && model.batch !== false };
   }

@@ -1,5 +1,6 @@
-import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session } from '@inferloom/core';
+import type { AnyStep, ConfigDocument, Image, InferloomError, Session } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
+import type { Runnable } from '@inferloom/formats/runnable';
 import type { StartPython } from '@inferloom/python/step';
 import type { StoreHost } from '@inferloom/store/host';
 
@@ -41,7 +42,7 @@ export interface Gpu {
 /** What the service needs from the platform that its worker runs on. */
 export interface Platform extends ConfigPlatform {
   /** The ways to run a format, best first. */
-  candidates(format: Program['format'], request: EngineRequest): Candidate[];
+  candidates(format: Runnable['format'], request: EngineRequest): Candidate[];
   /**
    * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
    * the factor that a JPEG of a size may be reduced by, and the result may then be a `reducedImage`.

@@ -24,12 +24,12 @@ export function isModel(target: string): boolean {
 /** A config that runs one model on tensors. */
 export async function configFor(source: string, cache: boolean): Promise<BareModel> {
   const request = { model: 'model', base: workingFolder() };
-  const { program, sets } = await fetchModel(new ModelStore(nodeStore, { cache }), { source, needs: {} }, request);
-  if (program.format !== 'onnx')
+  const { runnable, sets } = await fetchModel(new ModelStore(nodeStore, { cache }), { source, needs: {} }, request);
+  if (runnable.format !== 'onnx')
     throw failure('invalid-options', `${source} needs a config.`, 'See docs/guides/config.md.');
   await Promise.all(sets.map(({ files }) => files.keep()));
-  const inputs = program.inputs.map(({ name }, index) => [`in${index}`, name] as const);
-  const outputs = program.outputs.map(({ name }, index) => [`out${index}`, name] as const);
+  const inputs = runnable.inputs.map(({ name }, index) => [`in${index}`, name] as const);
+  const outputs = runnable.outputs.map(({ name }, index) => [`out${index}`, name] as const);
   const run = {
     use: 'model.run',
     with: { model: 'model', outputs: Object.fromEntries(outputs) },
@@ -43,6 +43,6 @@ export async function configFor(source: string, cache: boolean): Promise<BareMod
       outputs: Object.fromEntries(outputs.map(([output]) => [output, `run.${output}`])),
     },
     titles: Object.fromEntries([...inputs, ...outputs]),
-    hasFields: /\.(pmml|xml)$/i.test(source) && program.inputs.every(({ shape }) => shape?.length === 1),
+    hasFields: /\.(pmml|xml)$/i.test(source) && runnable.inputs.every(({ shape }) => shape?.length === 1),
   };
 }

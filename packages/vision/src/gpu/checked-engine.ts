@@ -1,4 +1,5 @@
-import type { Engine, Session } from '@inferloom/core';
+import type { Session } from '@inferloom/core';
+import type { Engine } from '@inferloom/engines/engine';
 import pLimit from 'p-limit';
 import { GpuErrors } from './errors';
 

@@ -1,6 +1,7 @@
-import { type Engine, failure } from '@inferloom/core';
+import { failure } from '@inferloom/core';
 import { candidateMaker, ON_WASM } from '@inferloom/engines/candidates';
 import type { StartedEngine, Threads } from '@inferloom/engines/choose';
+import type { Engine } from '@inferloom/engines/engine';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { chooseThreads, MOST_WASM_THREADS, ON_GPU, TFJS_THREADS, UNSHARED } from '@inferloom/engines/threads';
 import { requireWebAssembly } from '@inferloom/engines/wasm-support';

@@ -1,4 +1,5 @@
-import { type Engine, picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
+import { picturesOf, type RowFilter, type Session, sizeOf, type Tensors, toCpu } from '@inferloom/core';
+import type { Engine } from '@inferloom/engines/engine';
 import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import type { Notice } from '@inferloom/runtime/protocol';
@@ -25,7 +26,7 @@ export { checkedEngine };
  */
 export async function checkedOnnx(engine: Engine): Promise<Engine> {
   const checked = checkedEngine(engine);
-  const open: Engine['open'] = async (program) => ({ ...(await checked.open(program)), dispose: async () => {} });
+  const open: Engine['open'] = async (runnable) => ({ ...(await checked.open(runnable)), dispose: async () => {} });
   await probe({ open }, 'webgpu', 'Choose the backend "auto" or "wasm".');
   return checked;
 }

@@ -35,7 +35,7 @@ export async function translateAll(
         const store = new ModelStore(platform.store, { ...settings, pipeline, onProgress });
         const planned = { ...config, ...swap, needs: {} };
         const read = await fetchModel(store, planned, { model, base: swap ? request.base : base });
-        if (read.program.format !== 'onnx') {
+        if (read.runnable.format !== 'onnx') {
           throw failure(
             'unsupported-model',
             'Its inputs are known only once it runs.',
@@ -44,7 +44,7 @@ export async function translateAll(
         }
         if (fetched) fetched.set(model, read);
         else await Promise.all(read.sets.map(({ files }) => files.keep()));
-        return read.program;
+        return read.runnable;
       }),
     async steps(paths) {
       const modules = [...opened.modules, ...paths.map((path) => resolveAddress(path, base, platform.store))];
