@@ -1,8 +1,8 @@
-import { GraphBuilder } from '@inferloom/graph/builder';
 import { zipSync } from 'fflate';
 import { expect, test } from 'vitest';
 import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/vision/tiny-resnet';
 import { modelFiles } from '../../../test/oracles/vision/tools';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { readModel } from './read-model';
 
 const read = (main, others?) => readModel(modelFiles(main, others), { anySize: true });

@@ -1,7 +1,7 @@
-import { GraphBuilder } from '@inferloom/graph/builder';
 import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { readModel } from '../read-model';
 import { toOnnxFile } from './write';
 
