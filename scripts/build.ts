@@ -1,6 +1,7 @@
 import { copyFile, cp, mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { configJsonSchema } from '@inferloom/core/config/json-schema';
-import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
+import { builtInPacks } from '@inferloom/packs/index';
+import { allStepsOf } from '@inferloom/runtime/service/steps';
 import { build } from 'tsdown';
 import configs from '../tsdown.config.ts';
 import { writeCommonJs } from './commonjs.ts';
@@ -45,5 +46,5 @@ for (const [name, source] of Object.entries(ENGINE_FILES)) {
 }
 await cp('packages/python/src/node/python-host', 'dist/node/python-host', { recursive: true });
 await writeCommonJs();
-await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allBuiltInSteps()), null, 2)}\n`);
+await writeFile('dist/schema.json', `${JSON.stringify(configJsonSchema(await allStepsOf(builtInPacks())), null, 2)}\n`);
 await writeFile('dist/NOTICES.md', writeNotices([ORT, ...bundled]));

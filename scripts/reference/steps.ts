@@ -1,6 +1,7 @@
 import type { AnyStep, Fields, Kind } from '@inferloom/core';
 import { optionsJsonSchema } from '@inferloom/core/config/json-schema';
-import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
+import { builtInPacks } from '@inferloom/packs/index';
+import { allStepsOf } from '@inferloom/runtime/service/steps';
 import { code, keyTable, table } from './tables.ts';
 
 const INTRODUCTION = `# Steps
@@ -36,7 +37,7 @@ function describeStep(step: AnyStep): string[] {
   return [`## ${step.name}`, step.description ?? '', ports, ...keyTable('Option', optionsJsonSchema(step))];
 }
 
-const builtInSteps = await allBuiltInSteps();
+const builtInSteps = await allStepsOf(builtInPacks().filter(({ isInternal }) => !isInternal));
 const index = builtInSteps.map(({ name, description = '' }) => [
   `[${code(name)}](#${name.replaceAll('.', '').toLowerCase()})`,
   description.split(/(?<=\.) /)[0] as string,

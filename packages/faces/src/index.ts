@@ -1,8 +1,11 @@
+import type { Pack } from '@inferloom/runtime/service/pack';
 import { align } from './steps/align';
 import { assess } from './steps/assess';
 import { detect } from './steps/detect';
 import { embed } from './steps/embed';
 import { follow, track } from './steps/track';
 
-export const faceSteps = [detect, align, assess, embed, track, follow];
+const faceSteps = [detect, align, assess, embed, track, follow];
 export type FaceStep = (typeof faceSteps)[number];
+
+export const facesPack: Pack<FaceStep> = { steps: faceSteps, presets: { faces: 'inferloom/faces' } };

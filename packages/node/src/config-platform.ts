@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { type AnyStep, failure, reasonOf } from '@inferloom/core';
+import { builtInPacks } from '@inferloom/packs/index';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { nodeStore } from './files';
 import { servedSteps } from './own-steps';
@@ -47,5 +48,7 @@ export const configPlatform: ConfigPlatform = {
   backends: ['cpu', 'wasm', 'webgpu', 'cuda', 'tensorrt', 'dml', 'coreml'],
   parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
   loadSteps,
-  startPython: async (...request) => (await import('@inferloom/python/node/pool')).startPython(...request),
+  packs: builtInPacks({
+    startPython: async (...request) => (await import('@inferloom/python/node/pool')).startPython(...request),
+  }),
 };

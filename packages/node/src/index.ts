@@ -1,12 +1,13 @@
 import { setImmediate } from 'node:timers/promises';
 import { failure } from '@inferloom/core/errors';
 import type { Backend } from '@inferloom/engines/choose';
+import type { PackOptions } from '@inferloom/packs/types';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
 import { startThread } from './thread';
 import { workingFolder } from './working-folder';
 
-export * from '@inferloom/runtime/public';
+export * from '@inferloom/packs/public';
 
 /** A string is a path or a URL. Bytes and Blobs hold an image file; `data` holds RGBA, RGB or grey pixels. */
 export type ImageInput =
@@ -17,7 +18,7 @@ export type ImageInput =
   | Blob
   | { width: number; height: number; data: Uint8Array | Uint8ClampedArray };
 
-export interface PipelineOptions extends BaseOptions<Backend> {
+export interface PipelineOptions extends BaseOptions<Backend>, PackOptions {
   /** The URL or path of a module, in JavaScript or TypeScript, that calls `serveSteps` with your own steps. */
   worker?: URL | string;
 }

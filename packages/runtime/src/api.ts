@@ -55,10 +55,6 @@ export interface BaseOptions<Name extends Backend> {
   early?: boolean;
   /** Called when a step moves to the server or back. */
   onPlacement?(placement: Placement): void;
-  /** For an OVMS config with several pipelines or models: the one to run. */
-  pipeline?: string;
-  /** For an OVMS config: a run in which a node makes no shards rejects with `no-content`, as OVMS aborts it. */
-  abortOnZeroShards?: boolean;
   onProgress?(progress: Progress): void;
   /** Called when a worker is replaced, with the error that ended it, such as `worker-failed` or `device-lost`. */
   onRestart?(error: InferloomError): void;

@@ -1,7 +1,4 @@
-// What `inferloom` exports on every platform, beside `createPipeline`.
-import { type PipelineBuilder, pipelineBuilder } from '@inferloom/core/builder';
-import type { BuiltInStep } from './service/steps';
-
+// The runtime's part of what `inferloom` exports on every platform.
 export type {
   Condition,
   Config,
@@ -28,14 +25,3 @@ export { defineStep, drop } from '@inferloom/core/step';
 export type { Backend } from '@inferloom/engines/choose';
 export type { Progress } from '@inferloom/store/host';
 export type { BackendInfo, Pipeline, Placement, RemoteServer, RunOptions, StreamOptions } from './api';
-
-/**
- * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.
- *
- * @example
- * const config = definePipeline({ inputs: { logits: 'tensor' } }, (flow, { logits }) => {
- *   const scores = flow.step('scores', 'tensor.softmax', { in: { tensor: logits } });
- *   return { scores: scores.tensor };
- * });
- */
-export const definePipeline: PipelineBuilder<BuiltInStep> = pipelineBuilder();

@@ -1,5 +1,6 @@
-import { pool } from './pool';
-import { tokenise } from './tokenise';
+import type { Pack } from '@inferloom/runtime/service/pack';
+import type { TextStep } from './steps';
 
-export const textSteps = [tokenise, pool];
-export type TextStep = (typeof textSteps)[number];
+export const textPack: Pack<TextStep> = {
+  lazySteps: { prefixes: ['text.'], load: async () => (await import('./steps')).textSteps },
+};

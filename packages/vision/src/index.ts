@@ -1,8 +1,13 @@
-import { decodeSsd } from './steps/decode-ssd';
-import { decodeYolo } from './steps/decode-yolo';
+import type { Pack } from '@inferloom/runtime/service/pack';
+import type { boxSteps } from './steps/boxes';
 import { crop, resize, warp } from './steps/geometry';
-import { nms } from './steps/nms';
 import { toTensor } from './steps/to-tensor';
 
-export const visionSteps = [toTensor, resize, crop, warp, decodeSsd, decodeYolo, nms];
-export type VisionStep = (typeof visionSteps)[number];
+const imageSteps = [toTensor, resize, crop, warp];
+export type VisionStep = (typeof imageSteps | typeof boxSteps)[number];
+
+export const visionPack: Pack<VisionStep> = {
+  steps: imageSteps,
+  lazySteps: { prefixes: ['boxes.'], load: async () => (await import('./steps/boxes')).boxSteps },
+  presets: { classify: 'inferloom/vision' },
+};

@@ -3,8 +3,9 @@ import { globSync } from 'tinyglobby';
 import { describe, expect, it } from 'vitest';
 import { needs } from '../../../../test/support/paths';
 import { plan } from '../../../core/src/index';
-import { allBuiltInSteps } from '../../../runtime/src/service/steps';
-import { isKonduit } from '../src/load/translate';
+import { builtInPacks } from '../../../packs/src';
+import { allStepsOf } from '../../../runtime/src/service/steps';
+import { konduitPack } from '../src';
 import { echo, first, KONDUIT, second, workplace } from './steps-support';
 
 const { folder, write, translate, open } = workplace();
@@ -60,7 +61,7 @@ describe('the dialects', () => {
   });
 
   it('are not mistaken for a native config, nor that for one', () => {
-    const is = (value) => isKonduit({ document: { value } });
+    const is = konduitPack.dialect.recognises;
     expect(
       [first(), second(), { steps: [{ '@type': 'LOGGING' }] }, { steps: { a: { type: 'ONNX' } } }].map(is),
     ).not.toContain(false);
@@ -170,7 +171,7 @@ const sampleConfigs = () =>
 
 it("every one of Konduit's samples is valid, with no unknown key", async (context) => {
   needs(context, 'data');
-  const steps = await allBuiltInSteps();
+  const steps = await allStepsOf(builtInPacks());
   expect(sampleConfigs()).toHaveLength(44);
   for (const file of sampleConfigs()) {
     for (const served of [false, true]) {

@@ -1,49 +1,39 @@
-import { type ConfigDocument, choice, count, failure, options, type RunOn } from '@inferloom/core';
+import { choice, count, failure, type ModelSource, options, type RunOn, toModelConfig } from '@inferloom/core';
 import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
 import { validOptions } from '@inferloom/core/config/validate';
 import { decodeText } from '@inferloom/core/text-file';
 import { download } from '@inferloom/store/download';
 import type { Progress } from '@inferloom/store/host';
 import { resolveAddress } from '@inferloom/store/source';
+import { ModelStore } from '@inferloom/store/store';
 import * as z from 'zod/mini';
 import { serverUrl, tokenOf } from '../offload/address';
 import { type ServerSettings, serverSchema, tokenFor } from '../offload/settings';
 import type { LoadRequest } from '../protocol';
-import type { ConfigPlatform, EngineRequest } from './platform';
+import type { ConfigSource, Dialect } from './dialect';
+import { fetchModel } from './fetch-model';
+import type { ConfigPlatform } from './platform';
+import type { Settings } from './settings';
+import { allStepsOf } from './steps';
 
 const MAX_CONFIG_BYTES = 1_000_000;
 const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml)$/i;
 
-export interface Settings extends EngineRequest {
-  mirror?: URL;
-  cache: boolean;
-  trustCache?: boolean;
-  concurrency: number;
-  early: boolean;
-  server?: ServerSettings;
-}
-
 export interface Hooks {
   askToken?(): Promise<string>;
-  /** Hears of the models that are read before there is a plan, as those of an OVMS config are. */
+  /** Progress of the models that a dialect reads, before there is a plan. */
   onProgress?(progress: Progress): void;
 }
 
-/** A config that has been read but not checked, with the options that came with it. */
-export interface OpenedConfig extends Pick<Hooks, 'onProgress'> {
-  request: LoadRequest;
+export interface OpenedConfig extends ConfigSource {
   platform: ConfigPlatform;
-  document: ConfigDocument;
+  /** Absent for a native config. */
+  dialect?: Dialect;
   /** The text of its file, if it has one. */
   configText?: string;
-  /** What its relative paths start from. */
-  base: string;
-  /** Those that the caller named. */
+  /** The modules of steps that the caller named. */
   modules: URL[];
-  settings: Settings;
-  swaps: Record<string, unknown>;
   runOn?: Record<string, RunOn>;
-  ovms: { pipeline?: string; abortOnZeroShards?: boolean };
 }
 
 export async function openConfig(
@@ -51,10 +41,12 @@ export async function openConfig(
   platform: ConfigPlatform,
   { askToken, onProgress }: Hooks = {},
 ): Promise<OpenedConfig> {
-  const resolve = (reference: string): URL => resolveAddress(reference, request.base, platform.store);
+  const { store, packs } = platform;
+  const resolve = (reference: string): URL => resolveAddress(reference, request.base, store);
   const given = checkOptions(request.options, platform);
-  const { models: swaps = {}, mirror, server, runOn, pipeline, abortOnZeroShards, ...settings } = given;
-  refuseMistakenConfig(request.config);
+  const { backend, threads, cache, compile, concurrency, early, ...rest } = given;
+  const { models: swaps = {}, mirror, server, runOn, ...dialectOptions } = rest;
+  refuseMistakenConfig(request.config, platform);
   const file = typeof request.config === 'string' ? resolve(request.config) : undefined;
   const served = server && {
     ...server,
@@ -63,30 +55,48 @@ export async function openConfig(
   };
   const configText = file && (request.configText ?? (await readConfig(file, platform, served)));
   const document = file
-    ? await platform.parseConfig(configText as string, platform.store.show(file))
+    ? await platform.parseConfig(configText as string, store.show(file))
     : { value: request.config };
+  // A bundler turns a small file into a data: URL, which has no folder.
+  const base = file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base;
+  const modules = request.modules.map(resolve);
+  const settings: Settings = {
+    backend,
+    threads,
+    cache,
+    compile,
+    concurrency,
+    early,
+    trustCache: request.isLater,
+    server: served,
+    mirror: mirror === undefined ? undefined : resolve(mirror),
+  };
   return {
     request,
     platform,
+    store,
     document,
     configText,
-    // A bundler turns a small file into a data: URL, which has no folder.
-    base: file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base,
-    modules: request.modules.map(resolve),
-    settings: {
-      ...settings,
-      trustCache: request.isLater,
-      server: served,
-      mirror: mirror === undefined ? undefined : resolve(mirror),
-    },
+    base,
+    modules,
+    settings,
     swaps,
     runOn,
-    ovms: { pipeline, abortOnZeroShards },
-    onProgress,
+    dialect: packs.find(({ dialect }) => dialect?.recognises(document.value))?.dialect,
+    dialectOptions,
+    async allSteps(paths) {
+      const listed = paths.map((path) => resolveAddress(path, base, store));
+      return [...(await allStepsOf(packs)), ...(await platform.loadSteps([...modules, ...listed]))];
+    },
+    readModel(config, { model, pipeline }) {
+      const swap = Object.hasOwn(swaps, model) ? toModelConfig(swaps[model] as ModelSource) : undefined;
+      const models = new ModelStore(store, { ...settings, pipeline, onProgress });
+      return fetchModel(models, { ...config, ...swap, needs: {} }, { model, base: swap ? request.base : base });
+    },
   };
 }
 
-function checkOptions(given: unknown, { backends }: ConfigPlatform) {
+function checkOptions(given: unknown, { backends, packs }: ConfigPlatform) {
   const schema = options({
     backend: z._default(choice('auto', ...backends), 'auto'),
     threads: z.optional(count.check(z.lte(256))),
@@ -98,8 +108,7 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
     early: z._default(z.boolean(), false),
     server: z.optional(serverSchema),
     runOn: z.optional(z.record(z.string(), runOnSchema)),
-    pipeline: z.optional(z.string()),
-    abortOnZeroShards: z.optional(z.boolean()),
+    ...(Object.assign({}, ...packs.map(({ dialect }) => dialect?.options)) as object),
     // The handle has taken these out. They are listed so that a misspelling of one is recognised.
     onProgress: z.optional(z.never()),
     onPlacement: z.optional(z.never()),
@@ -111,10 +120,11 @@ function checkOptions(given: unknown, { backends }: ConfigPlatform) {
 }
 
 /** What callers pass in place of a config or its address. */
-function refuseMistakenConfig(config: unknown): void {
-  if (config === 'faces' || config === 'classify') {
-    const remedy = `Import ${config} from "inferloom/${config === 'faces' ? 'faces' : 'vision'}", and pass ${config}().`;
-    throw failure('invalid-config', `"${config}" is the name of a preset.`, remedy);
+function refuseMistakenConfig(config: unknown, { packs }: ConfigPlatform): void {
+  for (const [name, module] of packs.flatMap(({ presets = {} }) => Object.entries(presets))) {
+    if (config !== name) continue;
+    const remedy = `Import ${name} from "${module}", and pass ${name}().`;
+    throw failure('invalid-config', `"${name}" is the name of a preset.`, remedy);
   }
   const isText =
     typeof config === 'string' &&

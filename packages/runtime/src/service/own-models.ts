@@ -3,7 +3,8 @@ import { readLabels } from '@inferloom/formats/labels';
 import type { StoreHost } from '@inferloom/store/host';
 import type { ModelStore, StoredFiles } from '@inferloom/store/store';
 import type { OwnModels } from '../offload/agreed-models';
-import { fetchEntry, fingerprintOf } from './models';
+import { fetchEntry } from './fetch-model';
+import { fingerprintOf } from './models';
 import type { Prepared } from './prepare';
 
 /** What can be learnt of the models that are left to a server, without loading them. */

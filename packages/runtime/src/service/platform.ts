@@ -1,25 +1,17 @@
 import type { AnyStep, ConfigDocument, Image, InferloomError, Program, Session } from '@inferloom/core';
 import type { Backend, Candidate } from '@inferloom/engines/choose';
-import type { StartPython } from '@inferloom/python/step';
 import type { StoreHost } from '@inferloom/store/host';
-
-export interface EngineRequest {
-  backend: 'auto' | Backend;
-  threads?: number;
-  compile: boolean;
-  /** Why the GPU failed an earlier worker. `auto` then passes it over. */
-  gpuFailure?: string;
-}
+import type { Pack } from './pack';
+import type { EngineRequest } from './settings';
 
 /** What it takes to read and check a config. The CLI does that without a worker. */
 export interface ConfigPlatform {
   store: StoreHost;
   backends: readonly Backend[];
+  packs: readonly Pack[];
   parseConfig(text: string, file: string): Promise<ConfigDocument>;
   /** The user's own steps. Node finds them in these modules; a page's worker was started with them. */
   loadSteps(modules: URL[]): Promise<AnyStep[]>;
-  /** Where there are processes. */
-  startPython?: StartPython;
 }
 
 /** The GPU memory of one run. It is freed when the last holder has released it. */

@@ -9,16 +9,15 @@ import {
   suggest,
   toModelConfig,
 } from '@inferloom/core';
-import { isKonduit, translateKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms, translateOne } from '@inferloom/ovms/load/translate';
 import { isRemote, resolveAddress } from '@inferloom/store/source';
 import type { LoadRequest } from '../protocol';
-import type { FetchedModel } from './models';
-import { type Hooks, type OpenedConfig, openConfig, type Settings } from './open-config';
+import type { Translated } from './dialect';
+import { type Hooks, type OpenedConfig, openConfig } from './open-config';
 import type { ConfigPlatform } from './platform';
+import type { Settings } from './settings';
 import { stepsFor } from './steps';
 
-export interface Prepared {
+export interface Prepared extends Partial<Pick<Translated, 'notices' | 'fetched'>> {
   plan: Plan;
   settings: Settings;
   /** The native config as plain data, and the text of the file if there is one. */
@@ -26,38 +25,36 @@ export interface Prepared {
   configText?: string;
   /** What each model's relative paths start from: its config file, or the caller when it was swapped. */
   baseOf(model: string): string;
-  /** From the translation of another tool's config: what it passed over, and the models that it has read. */
-  notices?: string[];
-  fetched?: Map<string, FetchedModel>;
 }
 
-/** Reads and checks a config and the options, and loads no model. Translating an OVMS config reads its models' files. */
+/** Reads and checks a config and the options. It loads no model, though a dialect may read their files. */
 export async function prepare(request: LoadRequest, platform: ConfigPlatform, hooks?: Hooks): Promise<Prepared> {
   return prepareOpened(await openConfig(request, platform, hooks));
 }
 
-export async function prepareOpened(opened: OpenedConfig): Promise<Prepared> {
-  if (isOvms(opened)) {
-    const fetched = new Map<string, FetchedModel>();
-    const { servable, notices } = await translateOne(opened, { fetched });
-    return { ...(await planNative({ ...opened, document: { value: servable.config } })), notices, fetched };
-  }
-  const [stray] = Object.entries(opened.ovms).find(([, value]) => value !== undefined) ?? [];
-  if (stray) throw failure('invalid-options', `The option "${stray}" is for an OVMS config.`, 'Leave it out.');
-  return isKonduit(opened) ? planKonduit(opened) : planNative(opened);
-}
-
-/** A `draft` goes on without the files that this machine lacks. */
-export async function planKonduit(opened: OpenedConfig, draft = false): Promise<Prepared> {
-  const served = opened.request.hosting !== undefined;
-  const { document, notices, baseOf } = await translateKonduit(opened, { served, draft, keepPaths: true });
+/** A `draft` of another tool's config goes on without the files that this machine lacks. */
+export async function prepareOpened(opened: OpenedConfig, { draft = false } = {}): Promise<Prepared> {
+  refuseOtherDialectsOptions(opened);
+  if (!opened.dialect) return planNative(opened);
+  const { document, notices, fetched, baseOf } = await opened.dialect.translate(opened, { draft });
   const prepared = await planNative({ ...opened, document });
   return {
     ...prepared,
-    notices: notices.map(({ message }) => message),
+    notices,
+    fetched,
     baseOf: (model) =>
-      Object.hasOwn(opened.swaps, model) ? prepared.baseOf(model) : baseOf(String(prepared.plan.models[model]?.source)),
+      baseOf && !Object.hasOwn(opened.swaps, model)
+        ? baseOf(String(prepared.plan.models[model]?.source))
+        : prepared.baseOf(model),
   };
+}
+
+function refuseOtherDialectsOptions({ platform, dialect: own, dialectOptions }: OpenedConfig): void {
+  for (const { dialect } of platform.packs) {
+    if (!dialect?.options || dialect === own) continue;
+    const name = Object.keys(dialect.options).find((option) => dialectOptions[option] !== undefined);
+    if (name) throw failure('invalid-options', `The option "${name}" is for ${dialect.description}.`, 'Leave it out.');
+  }
 }
 
 export async function planNative(opened: OpenedConfig): Promise<Prepared> {
@@ -66,7 +63,7 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
   const config = isRecord(document.value) ? document.value : {};
   const listed = Array.isArray(config.modules) ? config.modules.filter((module) => typeof module === 'string') : [];
   const own = await platform.loadSteps([...opened.modules, ...listed.map(resolve)]);
-  const checked = plan(document, await stepsFor(document.value, own, { base, startPython: platform.startPython }));
+  const checked = plan(document, await stepsFor(document.value, platform.packs, own, base));
   place(checked, opened.runOn);
 
   const declared = Object.keys(config.models ?? {});

@@ -4,7 +4,7 @@ import { stepsFor } from './steps';
 
 const own = (parts) => ({ name: 'own', inputs: {}, outputs: {}, run: () => ({}), ...parts });
 const planOf = async (config, ...steps) =>
-  plan({ value: { inputs: {}, steps: {}, outputs: {}, ...config } }, await stepsFor(config, steps));
+  plan({ value: { inputs: {}, steps: {}, outputs: {}, ...config } }, await stepsFor(config, [], steps));
 
 test.for([
   ['float', 'x'],

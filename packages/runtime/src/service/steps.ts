@@ -1,44 +1,34 @@
 import { type AnyStep, BASE_KINDS, failure, findUnknownKind, isRecord, quoted } from '@inferloom/core';
-import { type FaceStep, faceSteps } from '@inferloom/faces/index';
-import type { PythonPlace, PythonStep } from '@inferloom/python/step';
-import type { TableStep } from '@inferloom/tables/steps/index';
-import type { ArrayStep } from '@inferloom/tensors/arrays/index';
-import { type TensorStep, tensorSteps } from '@inferloom/tensors/index';
-import type { TextStep } from '@inferloom/text/index';
-import { type VisionStep, visionSteps } from '@inferloom/vision/index';
+import type { Pack } from './pack';
 
-export type BuiltInStep = TensorStep | VisionStep | FaceStep | PythonStep | ArrayStep | TableStep | TextStep;
-
-const commonSteps: readonly AnyStep[] = [...tensorSteps, ...visionSteps, ...faceSteps];
-
-/** Steps that load only for a config that uses one, by the part of their names before the dot. */
-const FAMILIES: Record<string, (place?: PythonPlace) => Promise<readonly AnyStep[]>> = {
-  konduit: async () => (await import('@inferloom/konduit/steps/index')).konduitSteps,
-  ovms: async () => (await import('@inferloom/ovms/steps/index')).ovmsSteps,
-  python: async (place) => [(await import('@inferloom/python/step')).pythonStep(place)],
-  table: async () => (await import('@inferloom/tables/steps/index')).tableSteps,
-  tensor: async () => (await import('@inferloom/tensors/arrays/index')).arraySteps,
-  text: async () => (await import('@inferloom/text/index')).textSteps,
-};
-
-async function withFamilies(names: string[], place?: PythonPlace): Promise<AnyStep[]> {
-  const families = await Promise.all(names.map((name) => FAMILIES[name]?.(place) ?? []));
-  return [...commonSteps, ...families.flat()];
+/** The steps of the packs, with those lazy ones whose prefix `isWanted`. */
+async function loadSteps(
+  packs: readonly Pack[],
+  isWanted: (prefix: string) => boolean,
+  base?: string,
+): Promise<AnyStep[]> {
+  const loaded = packs.map(async ({ steps = [], lazySteps }) =>
+    lazySteps?.prefixes.some(isWanted) ? [...steps, ...(await lazySteps.load(base))] : steps,
+  );
+  return (await Promise.all(loaded)).flat();
 }
 
-export const allBuiltInSteps = (): Promise<AnyStep[]> => withFamilies(Object.keys(FAMILIES));
+export const allStepsOf = (packs: readonly Pack[]): Promise<AnyStep[]> => loadSteps(packs, () => true);
 
-/** The steps to check a config against. An unknown name brings in every family, so that the suggestion is the best. */
-export async function stepsFor(config: unknown, own: readonly AnyStep[], place?: PythonPlace): Promise<AnyStep[]> {
+/** The steps to check a config against. An unknown name loads every pack, so that the error suggests the nearest. */
+export async function stepsFor(
+  config: unknown,
+  packs: readonly Pack[],
+  own: readonly AnyStep[],
+  base?: string,
+): Promise<AnyStep[]> {
   checkOwnSteps(own);
-  const used = [...namesUsed(config)].filter((name) => !commonSteps.some((step) => step.name === name));
-  const needed = await withFamilies(
-    Object.keys(FAMILIES).filter((key) => used.some((name) => name.startsWith(`${key}.`))),
-    place,
-  );
-  const known = new Set([...needed, ...own].map(({ name }) => name));
+  const isIn = (steps: readonly AnyStep[], name: string): boolean => steps.some((step) => step.name === name);
+  const present = [...packs.flatMap(({ steps = [] }) => steps), ...own];
+  const missing = [...namesUsed(config)].filter((name) => !isIn(present, name));
+  const needed = await loadSteps(packs, (prefix) => missing.some((name) => name.startsWith(prefix)), base);
   // The user's steps come last, so one of theirs keeps its name when a later release builds in the same.
-  return [...(used.every((name) => known.has(name)) ? needed : await allBuiltInSteps()), ...own];
+  return [...(missing.every((name) => isIn(needed, name)) ? needed : await allStepsOf(packs)), ...own];
 }
 
 /** The config is not checked yet: it may be of any shape or depth, and may hold itself. */

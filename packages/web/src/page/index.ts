@@ -1,4 +1,5 @@
 import type { Image } from '@inferloom/core';
+import type { PackOptions } from '@inferloom/packs/types';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
 import { nextTask } from '../next-task';
@@ -6,7 +7,7 @@ import { captureImage } from './capture';
 import { linkWorker } from './link';
 import { openVideo } from './video';
 
-export * from '@inferloom/runtime/public';
+export * from '@inferloom/packs/public';
 
 /** A string is a URL. Bytes and Blobs hold an image file. */
 export type ImageInput =
@@ -27,7 +28,7 @@ export type ImageInput =
 /** What a page can stream, beside an iterable of pictures. */
 export type VideoInput = HTMLVideoElement | MediaStream | ReadableStream<ImageInput>;
 
-export interface PipelineOptions extends BaseOptions<'webgpu' | 'wasm'> {
+export interface PipelineOptions extends BaseOptions<'webgpu' | 'wasm'>, PackOptions {
   /**
    * Starts a worker with your own steps, from a module that calls `serveSteps`:
    * `() => new Worker(new URL('./steps.ts', import.meta.url), { type: 'module' })`.

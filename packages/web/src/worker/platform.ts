@@ -1,4 +1,5 @@
 import type { AnyStep } from '@inferloom/core';
+import { builtInPacks } from '@inferloom/packs/index';
 import type { Platform } from '@inferloom/runtime/service/platform';
 import { publicAddress } from '@inferloom/store/download';
 import { nextTask } from '../next-task';
@@ -11,6 +12,7 @@ import { findLasting } from './lasting-failure';
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
     backends: ['webgpu', 'wasm'],
+    packs: builtInPacks(),
     store: {
       resolve: (reference, base) => new URL(reference, base),
       show: publicAddress,

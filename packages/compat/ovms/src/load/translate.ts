@@ -1,40 +1,32 @@
-import { failure, isRecord, type ModelConfig, type ModelSource, toModelConfig } from '@inferloom/core';
-import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/models';
-import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
-import { allBuiltInSteps } from '@inferloom/runtime/service/steps';
-import { resolveAddress } from '@inferloom/store/source';
-import { ModelStore } from '@inferloom/store/store';
+import { failure, type ModelConfig } from '@inferloom/core';
+import type { ConfigSource, Translated } from '@inferloom/runtime/service/dialect';
+import type { FetchedModel } from '@inferloom/runtime/service/fetch-model';
+import type { OvmsOptions } from '../options';
+import { chooseServable, translateOvms } from '../translate';
 import type { OvmsHost, Ports, Servable, TranslateOptions, Translation } from '../types';
-import type { Listing } from './folders';
-
-export function isOvms({ document: { value } }: OpenedConfig): boolean {
-  return isRecord(value) && Object.keys(value).some((key) => /_config_list$/i.test(key));
-}
+import { folderHost, type Listing, readListing } from './folders';
 
 interface Options extends Pick<TranslateOptions, 'draft' | 'without'>, Pick<OvmsHost, 'spell'> {
-  /** Takes each model that was read for its ports, by its native name, so that it need not be read again. */
+  /** Collects each model that was read for its ports, by its native name, so that it need not be read again. */
   fetched?: Map<string, FetchedModel>;
-  /** Stands between the translator and the reading of a model's file, for a caller that translates again and again. */
+  /** Wraps the reading of a model's file, so that a caller that translates repeatedly can cache it. */
   remember?(model: ModelConfig, read: () => Promise<Ports>): Promise<Ports>;
 }
 
 /** Translates every model and pipeline of an OVMS config, or the one that the `pipeline` option names. */
 export async function translateAll(
-  opened: OpenedConfig,
+  source: ConfigSource,
   { draft, without, spell, fetched, remember = (_, read) => read() }: Options = {},
 ): Promise<Translation & { listing: Listing }> {
-  const { translateOvms, chooseServable, folderHost, readListing } = await import('./on-demand');
-  const { document, base, request, platform, settings, swaps, onProgress, ovms } = opened;
-  const listing = await readListing(settings.mirror, platform.store);
+  const { document, base, store, settings, swaps } = source;
+  const { pipeline, abortOnZeroShards }: OvmsOptions = source.dialectOptions;
+  const listing = await readListing(settings.mirror, store);
   const host: OvmsHost = {
-    ...folderHost(base, listing, platform.store),
+    ...folderHost(base, listing, store),
     spell,
-    ports: (config, { model, pipeline }) =>
+    ports: (config, names) =>
       remember(config, async () => {
-        const swap = Object.hasOwn(swaps, model) ? toModelConfig(swaps[model] as ModelSource) : undefined;
-        const store = new ModelStore(platform.store, { ...settings, pipeline, onProgress });
-        const planned = { ...config, ...swap, needs: {} };
-        const read = await fetchModel(store, planned, { model, base: swap ? request.base : base });
+        const read = await source.readModel(config, names);
         if (read.program.format !== 'onnx') {
           throw failure(
             'unsupported-model',
@@ -42,32 +34,33 @@ export async function translateAll(
             'Use OpenVINO IR or ONNX here.',
           );
         }
-        if (fetched) fetched.set(model, read);
+        if (fetched) fetched.set(names.model, read);
         else await Promise.all(read.sets.map(({ files }) => files.keep()));
         return read.program;
       }),
-    async steps(paths) {
-      const modules = [...opened.modules, ...paths.map((path) => resolveAddress(path, base, platform.store))];
-      return [...(await allBuiltInSteps()), ...(await platform.loadSteps(modules))];
-    },
+    steps: source.allSteps,
   };
-  const only = ovms.pipeline === undefined ? undefined : chooseServable(document, ovms.pipeline);
-  const options = { only, draft, without, abortOnZeroShards: ovms.abortOnZeroShards, replaced: Object.keys(swaps) };
+  const only = pipeline === undefined ? undefined : chooseServable(document, pipeline);
+  const options = { only, draft, without, abortOnZeroShards, replaced: Object.keys(swaps) };
   return { ...(await translateOvms(document, host, options)), listing };
 }
 
 /** The pipeline or the model to run, in its highest version that can be read. */
 export async function translateOne(
-  opened: OpenedConfig,
+  source: ConfigSource,
   options?: Options,
 ): Promise<{ servable: Servable; notices: string[] }> {
-  const pipeline = (await import('./on-demand')).chooseServable(opened.document, opened.ovms.pipeline);
-  const { servables, unavailable, notices } = await translateAll(
-    { ...opened, ovms: { ...opened.ovms, pipeline } },
-    options,
-  );
+  const given: OvmsOptions = source.dialectOptions;
+  const dialectOptions = { ...given, pipeline: chooseServable(source.document, given.pipeline) };
+  const { servables, unavailable, notices } = await translateAll({ ...source, dialectOptions }, options);
   const servable = servables.at(-1);
   if (!servable) throw unavailable.at(-1)?.error;
-  const passedOver = unavailable.map(({ error }) => error.message);
-  return { servable, notices: [...notices.map(({ message }) => message), ...passedOver] };
+  const skipped = unavailable.map(({ error }) => error.message);
+  return { servable, notices: [...notices.map(({ message }) => message), ...skipped] };
+}
+
+export async function translateToRun(source: ConfigSource, { draft }: { draft: boolean }): Promise<Translated> {
+  const fetched = new Map<string, FetchedModel>();
+  const { servable, notices } = await translateOne(source, { draft, fetched });
+  return { document: { value: servable.config }, notices, fetched };
 }

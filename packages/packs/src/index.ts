@@ -1,0 +1,30 @@
+import { konduitPack } from '../../compat/konduit/src';
+import { ovmsPack } from '../../compat/ovms/src';
+import { facesPack } from '../../faces/src';
+import { pythonPack } from '../../python/src';
+import type { StartPython } from '../../python/src/step';
+import { tablesPack } from '../../tables/src';
+import { tensorsPack } from '../../tensors/src';
+import { textPack } from '../../text/src';
+import { visionPack } from '../../vision/src';
+
+/** What only some platforms can do for a pack. */
+export interface PackHost {
+  startPython?: StartPython;
+}
+
+/**
+ * The table of packs. The runtime, the bundles, the JSON schema, the types of `definePipeline` and `createPipeline`,
+ * and the steps' reference all follow from it. Dialects are tried in this order.
+ */
+export const builtInPacks = (host: PackHost = {}) =>
+  [
+    tensorsPack,
+    visionPack,
+    facesPack,
+    pythonPack(host.startPython),
+    tablesPack,
+    textPack,
+    ovmsPack,
+    konduitPack,
+  ] as const;
