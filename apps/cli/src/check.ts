@@ -1,7 +1,6 @@
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
-import { isKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms } from '@inferloom/ovms/load/translate';
-import { planKonduit, prepareOpened } from '@inferloom/runtime/service/prepare';
+import { isOvms } from '@inferloom/ovms/index';
+import { prepareOpened } from '@inferloom/runtime/service/prepare';
 import { checkOvms } from '../../../packages/compat/ovms/src/cli/check';
 import { type ModelFlags, openTarget, printNotices } from './target';
 import { plural, printable } from './terminal';
@@ -15,7 +14,7 @@ function describeOffload(node: PlanNode): string {
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
   const opened = await openTarget(pipeline, flags);
   if (isOvms(opened)) return checkOvms(pipeline, opened);
-  const { plan, notices = [] } = await (isKonduit(opened) ? planKonduit(opened, true) : prepareOpened(opened));
+  const { plan, notices = [] } = await prepareOpened(opened, { draft: true });
   printNotices(notices);
   const models = Object.entries(plan.models);
   const lines = [

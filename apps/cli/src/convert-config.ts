@@ -1,7 +1,9 @@
 import { failure } from '@inferloom/core';
-import { isKonduit, translateKonduit } from '@inferloom/konduit/load/translate';
+import { isKonduit } from '@inferloom/konduit/index';
+import { translateKonduit } from '@inferloom/konduit/load/translate';
 import { fullAddress } from '@inferloom/node/files';
-import { isOvms, translateOne } from '@inferloom/ovms/load/translate';
+import { isOvms } from '@inferloom/ovms/index';
+import { translateOne } from '@inferloom/ovms/load/translate';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { type OvmsFlags, openTarget, printNotices } from './target';
 

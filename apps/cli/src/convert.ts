@@ -7,7 +7,7 @@ import { writeNotes } from '@inferloom/formats/onnx/notes';
 import { modelOf, programOf } from '@inferloom/formats/onnx/program';
 import { fileError } from '@inferloom/node/files';
 import { writeWhole } from '@inferloom/node/write-whole';
-import type { FetchedModel } from '@inferloom/runtime/service/models';
+import type { FetchedModel } from '@inferloom/runtime/service/fetch-model';
 import type { StoredFiles } from '@inferloom/store/store';
 import { convertConfig } from './convert-config';
 import { openModel, type SourceFlags } from './open-model';

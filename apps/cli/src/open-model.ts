@@ -1,7 +1,8 @@
 import { type Config, failure, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
-import { type FetchedModel, fetchModel, storeFor } from '@inferloom/runtime/service/models';
+import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
+import { storeFor } from '@inferloom/runtime/service/models';
 import { prepare } from '@inferloom/runtime/service/prepare';
 import type { StoredFiles } from '@inferloom/store/store';
 import { parse } from 'yaml';

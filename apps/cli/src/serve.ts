@@ -1,6 +1,6 @@
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
-import { isKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms } from '@inferloom/ovms/load/translate';
+import { isKonduit } from '@inferloom/konduit/index';
+import { isOvms } from '@inferloom/ovms/index';
 import { plainName } from '@inferloom/ovms/names';
 import { readOvmsConfig } from '@inferloom/ovms/translate';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';

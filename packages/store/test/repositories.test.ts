@@ -1,6 +1,6 @@
 import { expect, test, vi } from 'vitest';
 import { checkpointOf, configsOf, shapesOf, variants } from '../../../test/oracles/vision/tiny-resnet';
-import { fetchModel } from '../../runtime/src/service/models';
+import { fetchModel } from '../../runtime/src/service/fetch-model';
 import { newStore, REQUEST, setUp, start } from './starts';
 
 const read = (source) => fetchModel(newStore(), { source, needs: {} }, REQUEST);

@@ -14,15 +14,9 @@ import { configPlatform } from '@inferloom/node/config-platform';
 import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 import { workingFolder } from '@inferloom/node/working-folder';
+import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { readInputs } from '@inferloom/runtime/service/inputs';
-import {
-  type FetchedModel,
-  fetchModel,
-  fingerprintOf,
-  hashOf,
-  plainFile,
-  storeFor,
-} from '@inferloom/runtime/service/models';
+import { fingerprintOf, hashOf, plainFile, storeFor } from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
 import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';

@@ -11,7 +11,8 @@ import { tensorSpecsOf } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
 import { sourceOf } from '../offload/source';
-import { fetchEntry, fingerprintOf, storeFor } from '../service/models';
+import { fetchEntry } from '../service/fetch-model';
+import { fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import type { Description, Handout, HostedModel } from './protocol';
 

@@ -2,7 +2,7 @@ import { statSync } from 'node:fs';
 import { type Config, failure } from '@inferloom/core';
 import { nodeStore } from '@inferloom/node/files';
 import { workingFolder } from '@inferloom/node/working-folder';
-import { fetchModel } from '@inferloom/runtime/service/models';
+import { fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { ModelStore } from '@inferloom/store/store';
 
 export interface BareModel {
