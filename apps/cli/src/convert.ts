@@ -3,7 +3,7 @@ import { parse, resolve } from 'node:path';
 import { failure } from '@inferloom/core';
 import { withNotes } from '@inferloom/formats/metadata/notes';
 import { writeOnnx } from '@inferloom/formats/onnx/write';
-import type { FetchedModel } from '@inferloom/runtime/service/models';
+import type { FetchedModel } from '@inferloom/runtime/service/fetch-model';
 import { fileError } from '@inferloom/store/node/files';
 import { writeWhole } from '@inferloom/store/node/write-whole';
 import type { StoredFiles } from '@inferloom/store/store';

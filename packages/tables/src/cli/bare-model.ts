@@ -1,6 +1,6 @@
 import { statSync } from 'node:fs';
 import { type Config, failure } from '@inferloom/core';
-import { fetchModel } from '@inferloom/runtime/service/models';
+import { fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { nodeStore } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { ModelStore } from '@inferloom/store/store';
