@@ -1,6 +1,7 @@
 import { castTensor, choice, defineStep, described, failure, optional, options, sizeOf } from '@inferloom/core';
+import { sigmoid } from '@inferloom/graph/tensor/map';
+import { softmax } from '@inferloom/graph/tensor/reduce';
 import * as z from 'zod/mini';
-import { softmaxInPlace } from './tensor';
 
 export const probabilities = defineStep({
   name: 'tensor.probabilities',
@@ -23,15 +24,12 @@ export const probabilities = defineStep({
     const scores = castTensor(tensor, 'float32');
     if (activation === 'none') return { tensor: scores };
     const classes = sizeOf(tensor.shape.slice(tensor.shape.length > 1 ? 1 : 0));
-    if (activation === 'sigmoid' || classes === 1)
-      return { tensor: { ...scores, data: scores.data.map((logit) => 1 / (1 + Math.exp(-logit))) } };
+    if (activation === 'sigmoid' || classes === 1) return { tensor: { ...scores, data: scores.data.map(sigmoid) } };
     if (tensor.shape.slice(1).filter((length) => length > 1).length > 1) {
       const reason = `The scores are [${tensor.shape}], so it is not clear which axis holds the classes.`;
       throw failure('invalid-config', reason, 'Use a model that gives one score a class, as [N,C].');
     }
-    const data = scores.data.slice();
-    for (let start = 0; start < data.length; start += classes) softmaxInPlace(data.subarray(start, start + classes));
-    return { tensor: { ...scores, data } };
+    return { tensor: { ...scores, data: softmax(scores.data, classes) } };
   },
   shapes: ({ tensor }) => ({ tensor: { type: 'float32', shape: tensor?.shape } }),
   rowwise: ({ tensor }) => tensor.shape.length > 1,

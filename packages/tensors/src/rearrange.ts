@@ -1,13 +1,5 @@
-import {
-  allocate,
-  defineStep,
-  described,
-  describeTensor,
-  failure,
-  options,
-  sizeOf,
-  type Tensor,
-} from '@inferloom/core';
+import { defineStep, described, describeTensor, failure, options, sizeOf } from '@inferloom/core';
+import { permute } from '@inferloom/graph/tensor/rearrange';
 import * as z from 'zod/mini';
 
 const isPermutation = z.refine<number[]>(
@@ -33,22 +25,6 @@ export const transpose = defineStep({
     tensor: tensor && { type: tensor.type, shape: order.map((axis) => tensor.shape?.[axis] ?? null) },
   }),
 });
-
-export function permute({ type, shape: from, data }: Tensor, order: number[]): Tensor {
-  const shape = order.map((axis) => from[axis] as number);
-  const strides = order.map((axis) => sizeOf(from.slice(axis + 1)));
-  const [source, target] = [data as Float32Array, allocate(type, data.length) as Float32Array];
-  const [length, stride] = [shape.at(-1) ?? 1, strides.at(-1) ?? 1];
-  for (let write = 0; write < target.length; ) {
-    let read = 0;
-    for (let axis = shape.length - 2, rest = write / length; axis >= 0; axis--) {
-      read += (rest % (shape[axis] as number)) * (strides[axis] as number);
-      rest = Math.floor(rest / (shape[axis] as number));
-    }
-    for (const end = write + length; write < end; write++, read += stride) target[write] = source[read] as number;
-  }
-  return { type, shape, data: target };
-}
 
 export const at = defineStep({
   name: 'tensor.at',

@@ -11,36 +11,21 @@ import {
   type TensorSpecs,
   withDefault,
 } from '@inferloom/core';
+import { normalise as normaliseRows, softmax as softmaxRows } from '@inferloom/graph/tensor/reduce';
 import { checkLabelCount, labelOf, labelOptions, loadLabels } from './labels';
 
 const sameShapeInFloat = ({ tensor }: TensorSpecs): TensorSpecs => ({
   tensor: { type: 'float32', shape: tensor?.shape },
 });
 
-/** Applies a change to a copy of each row. Rows run along the last dimension, past any trailing ones of size 1. */
-function mapRows(tensor: Tensor, change: (row: Float32Array) => void): Tensor<'float32'> {
-  const data = castTensor(tensor, 'float32').data.slice();
-  const length = rowLength(tensor);
-  for (let start = 0; start < data.length; start += length) change(data.subarray(start, start + length));
-  return { type: 'float32', shape: tensor.shape, data };
+/** Rows run along the last dimension, past any trailing ones of size 1. */
+function mapRows(tensor: Tensor, apply: (data: Float32Array, length: number) => Float32Array): Tensor<'float32'> {
+  return { type: 'float32', shape: tensor.shape, data: apply(castTensor(tensor, 'float32').data, rowLength(tensor)) };
 }
 
 /** Networks that end in a pooling layer give `[1,C,1,1]`. The first of several dimensions is the batch. */
 function rowLength({ shape }: Tensor): number {
   return shape.findLast((length, axis) => length !== 1 && (axis > 0 || shape.length === 1)) ?? 1;
-}
-
-export function softmaxInPlace(row: Float32Array): void {
-  let [largest, sum] = [-Infinity, 0];
-  for (const value of row) largest = Math.max(largest, value);
-  for (const value of row) sum += Math.exp(value - largest);
-  for (let i = 0; i < row.length; i++) row[i] = Math.exp((row[i] as number) - largest) / sum;
-}
-
-/** Scales to unit length. A vector of zeros stays as it is. */
-export function normaliseInPlace(row: Float32Array): void {
-  const length = Math.sqrt(row.reduce((sum, value) => sum + value * value, 0)) || 1;
-  for (let i = 0; i < row.length; i++) row[i] = (row[i] as number) / length;
 }
 
 export const softmax = defineStep({
@@ -57,7 +42,7 @@ export const softmax = defineStep({
         'A lone logit needs a sigmoid. To compare the rows with each other, first make them one with tensor.reshape.',
       );
     }
-    return { tensor: mapRows(tensor, softmaxInPlace) };
+    return { tensor: mapRows(tensor, softmaxRows) };
   },
   shapes: sameShapeInFloat,
   rowwise: ({ tensor }) => tensor.shape.length > 1,
@@ -69,7 +54,7 @@ export const normalise = defineStep({
   inputs: { tensor: 'tensor' },
   outputs: { tensor: 'tensor', vector: 'vector' },
   run(inputs) {
-    const tensor = mapRows(inputs.tensor, normaliseInPlace);
+    const tensor = mapRows(inputs.tensor, normaliseRows);
     return { tensor, vector: tensor.data };
   },
   shapes(inputs) {

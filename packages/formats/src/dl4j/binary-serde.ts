@@ -1,7 +1,8 @@
 import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/build/problems';
-import { stridesOf } from '@inferloom/graph/build/strides';
-import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType, viewOf } from './array';
+import { dataViewOf } from '@inferloom/graph/tensor/bytes';
+import { stridesOf } from '@inferloom/graph/tensor/view';
+import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType } from './array';
 
 /** In the order of ND4J's enum. */
 const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(
@@ -28,14 +29,14 @@ const WRITTEN: Record<Exclude<ElementType, 'string'>, [name: string, flags: numb
 /** Reads what ND4J's `BinarySerde.toByteBuffer` writes. `name` is for messages. */
 export function readBinarySerde(bytes: Uint8Array, name: string): Tensor {
   try {
-    const view = viewOf(bytes);
+    const view = dataViewOf(bytes);
     const rank = bytes.length < 8 ? -1 : view.getInt32(0, true);
     const start = 8 + 8 * (2 * rank + 4);
     if (rank < 0 || rank > MOST_RANK || start > bytes.length) invalid('it does not start with a rank and a shape');
     const header = Array.from({ length: 2 * rank + 4 }, (_, i) => Number(view.getBigInt64(8 + 8 * i, true)));
     if (header[0] !== rank) invalid('it does not start with a rank and a shape');
     const type = view.getInt32(4, true);
-    return readElements(header, storedType(TYPES[type] ?? `number ${type}`), bytes.subarray(start), true);
+    return readElements(header, storedType(TYPES[type] ?? `number ${type}`), bytes.subarray(start), false);
   } catch (thrown) {
     const reason = `${name} (${bytes.length} bytes) cannot be read as an ND4J array: ${reasonOf(thrown)}`;
     throw failure('invalid-input', reason, 'Send what BinarySerde.toByteBuffer gives for an array of numbers.');
@@ -47,7 +48,7 @@ export function writeBinarySerde({ type, shape, data }: Tensor): Uint8Array<Arra
     throw failure('invalid-input', 'A tensor of strings cannot be written as an ND4J array.', 'Ask for JSON.');
   }
   const [name, flags] = WRITTEN[type];
-  const header = [shape.length, ...shape, ...stridesOf(shape), flags + (data.length ? 0 : EMPTY), 1, ROW_MAJOR];
+  const header = [shape.length, ...shape, ...stridesOf({ shape }), flags + (data.length ? 0 : EMPTY), 1, ROW_MAJOR];
   const bytes = new Uint8Array(8 + 8 * header.length + data.byteLength);
   new Int32Array(bytes.buffer, 0, 2).set([shape.length, TYPES.indexOf(name)]);
   new BigInt64Array(bytes.buffer, 8, header.length).set(header.map(BigInt));

@@ -1,6 +1,7 @@
 import type { Tensor } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/build/problems';
-import { MOST_RANK, readElements, type StoredType, storedType, viewOf } from './array';
+import { dataViewOf, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
+import { MOST_RANK, readElements, storedType } from './array';
 
 /** By each buffer's first string. The modes from before 1.0.0-beta2 count in 32 bits. */
 const COUNT_BYTES: Record<string, number> = { DIRECT: 4, HEAP: 4, JAVACPP: 4, LONG_SHAPE: 8, MIXED_DATA_TYPES: 8 };
@@ -27,32 +28,32 @@ export class JavaStream {
   }
 
   int(): number {
-    return viewOf(this.#take(4)).getInt32(0);
+    return dataViewOf(this.#take(4)).getInt32(0);
   }
 
   double(): number {
-    return viewOf(this.#take(8)).getFloat64(0);
+    return dataViewOf(this.#take(8)).getFloat64(0);
   }
 
   text(): string {
-    return new TextDecoder().decode(this.#take(viewOf(this.#take(2)).getUint16(0)));
+    return new TextDecoder().decode(this.#take(dataViewOf(this.#take(2)).getUint16(0)));
   }
 
-  #buffer(): { stored: StoredType; bytes: Uint8Array; length: number } {
+  #buffer(): { stored: StoredType; bytes: Uint8Array } {
     this.allocation = this.text();
     const width = COUNT_BYTES[this.allocation];
     if (typeof width !== 'number') invalid('it does not hold an ND4J array');
-    const length = width === 4 ? this.int() : Number(viewOf(this.#take(8)).getBigInt64(0));
+    const length = width === 4 ? this.int() : Number(dataViewOf(this.#take(8)).getBigInt64(0));
     const stored = storedType(this.text());
-    return { stored, length, bytes: this.#take(length * stored.bytes) };
+    return { stored, bytes: this.#take(length * widthOf(stored)) };
   }
 
   /** As `Nd4j.write` stores it: a buffer for the shape, and one for the elements. */
   array(): Tensor {
     const shape = this.#buffer();
-    const [view, length] = [viewOf(shape.bytes), Math.min(shape.length, 2 * MOST_RANK + 4)];
-    const header = Array.from({ length }, (_, i) => Number(shape.stored.get(view, i * shape.stored.bytes, false)));
+    const used = shape.bytes.subarray(0, (2 * MOST_RANK + 4) * widthOf(shape.stored));
+    const header = Array.from<unknown, number>(decodeElements(shape.stored, used, { isBigEndian: true }), Number);
     const { stored, bytes } = this.#buffer();
-    return readElements(header, stored, bytes, false);
+    return readElements(header, stored, bytes, true);
   }
 }

@@ -1,8 +1,9 @@
 /// <reference path="./jsfive.d.ts" />
+
 import { InferloomError, reasonOf } from '@inferloom/core';
 import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { checkShape, constant, type Value } from '@inferloom/graph/build/value';
-import { Float16Array } from '@petamoriken/float16';
+import { decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { type Dataset, File, Group } from 'jsfive';
 
 const LAYOUT_MESSAGE = 8;
@@ -11,14 +12,12 @@ const MOST_DEPTH = 64;
 /** A sound file needs a read for about every 30 bytes of its index, and most of a file is weights. */
 const MOST_READS = 2_000_000;
 
-type Numbers = { new (buffer: ArrayBuffer): ArrayLike<number | bigint>; BYTES_PER_ELEMENT: number };
-
-const ARRAYS: Record<string, Numbers> = {
-  '<f2': Float16Array,
-  '<f4': Float32Array,
-  '<f8': Float64Array,
-  '<i4': Int32Array,
-  '<i8': BigInt64Array,
+const TYPES: Record<string, StoredType> = {
+  '<f2': 'float16',
+  '<f4': 'float32',
+  '<f8': 'float64',
+  '<i4': 'int32',
+  '<i8': 'int64',
 };
 
 /** jsfive takes a slice for each node and each text that it reads. Counting them ends the loops in a damaged file. */
@@ -86,19 +85,16 @@ export class Hdf5 {
 
   /** Reads the bytes in place, where jsfive's own `value` would make a plain array, number by number. */
   #floats({ shape, dtype, _dataobjects: header }: Dataset): Value {
-    const Numbers = ARRAYS[String(dtype)] ?? unsupported(`a weight of the HDF5 type ${dtype}`);
+    const type = TYPES[String(dtype)] ?? unsupported(`a weight of the HDF5 type ${dtype}`);
     const message = header.find_msg_type(LAYOUT_MESSAGE)[0]?.get('offset_to_message');
     const [, , layout, place] = header._get_data_message_properties(message);
     if (layout !== CONTIGUOUS) unsupported('a weight that was compressed or cut into chunks after Keras saved it');
     const size = (checkShape(shape) as number[]).reduce((total, length) => total * length, 1);
     if (size === 0) return constant('float32', shape, []);
-    const [start, length] = [
-      Number(new DataView(this.#buffer).getBigUint64(place, true)),
-      size * Numbers.BYTES_PER_ELEMENT,
-    ];
+    const [start, length] = [Number(new DataView(this.#buffer).getBigUint64(place, true)), size * widthOf(type)];
     this.#unread -= length;
     if (this.#unread < 0 || start + length > this.#buffer.byteLength) invalid('a weight lies outside the file');
-    const numbers = new Numbers(this.#buffer.slice(start, start + length));
+    const numbers = decodeElements(type, new Uint8Array(this.#buffer.slice(start, start + length)));
     return constant(
       'float32',
       shape,

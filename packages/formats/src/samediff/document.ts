@@ -1,6 +1,7 @@
 import type { ElementType } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/build/problems';
 import { constant, type Value } from '@inferloom/graph/build/value';
+import { decodedType } from '@inferloom/graph/tensor/bytes';
 import { floatsOf, readElements, storedType } from '../dl4j/array';
 import type { Shape } from '../shapes';
 import { Table } from './table';
@@ -65,17 +66,17 @@ const stored = (code: number) => storedType(TYPES[code] ?? (code === 50 ? 'UTF8'
 
 /** Engines lack most operators for doubles and halves, so all are computed as floats. */
 export function computedType(code: number): ElementType {
-  const { type } = stored(code);
+  const type = decodedType(stored(code));
   return type.startsWith('float') ? 'float32' : type;
 }
 
 export function readArray(array: Table): Value {
-  const [code, isLittle] = [array.number(ARRAY.type, 'int8'), !array.number(ARRAY.isBigEndian, 'int8')];
+  const [code, isBigEndian] = [array.number(ARRAY.type, 'int8'), !!array.number(ARRAY.isBigEndian, 'int8')];
   const tensor = readElements(
     array.numbers(ARRAY.header, 'int64'),
     stored(code),
     array.bytes(ARRAY.elements),
-    isLittle,
+    isBigEndian,
   );
   const [type, numbers] = [computedType(code), tensor.data as ArrayLike<number>];
   return constant(type, tensor.shape, type === 'float32' ? floatsOf(tensor) : Float64Array.from(numbers, Number));

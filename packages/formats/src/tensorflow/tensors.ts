@@ -1,40 +1,22 @@
-import { ARRAY_OF, sizeOf } from '@inferloom/core';
+import { sizeOf } from '@inferloom/core';
 import { expand } from '@inferloom/graph/build/move';
 import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { exactNumber, storedConstant } from '@inferloom/graph/build/stored';
 import { checkShape, constant, integers, scalar, type Value } from '@inferloom/graph/build/value';
-import { Float16Array } from '@petamoriken/float16';
+import { decodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
 import type { Shape, Tensor } from './tensorflow_pb';
-import { computedType, typeName } from './types';
+import { computedType, storedType, typeName } from './types';
 
 /** A tensor whose last element is left to repeat is filled up to this size. */
 const MOST_FILLED = 2 ** 24;
 
 export const lengthsIn = (shape: Shape | undefined): number[] => shape?.axes.map(({ length }) => Number(length)) ?? [];
 
-/** Numbers at the very ends of the range mean "no bound", and need not be exact. */
-function toNumber(given: bigint | number | boolean): number {
-  const number = Number(given);
-  const isLossy = typeof given === 'bigint' && !Number.isSafeInteger(number) && Math.abs(number) < 2 ** 63;
-  return isLossy ? unsupported(`the constant ${given}`) : number;
-}
-
-function widen(stored: string, bits: Uint16Array<ArrayBuffer>): Float32Array {
-  if (stored === 'float16') return Float32Array.from(new Float16Array(bits.buffer));
-  return new Float32Array(new Uint32Array(bits).map((each) => each << 16).buffer);
-}
-
-export function tensorFromBytes(stored: string, shape: number[], bytes: Uint8Array): Value {
-  const type = computedType(stored);
-  const width = type === stored ? ARRAY_OF[type].BYTES_PER_ELEMENT : 2;
+export function tensorFromBytes(name: string, shape: number[], bytes: Uint8Array): Value {
+  const stored = storedType(name);
   checkShape(shape);
-  if (sizeOf(shape) * width !== bytes.length) invalid(`${bytes.length} bytes are not ${stored} [${shape}]`);
-  if (stored === 'float32' && bytes.byteOffset % width === 0)
-    return constant(type, shape, new Float32Array(bytes.buffer, bytes.byteOffset, sizeOf(shape)));
-  // The copy aligns them.
-  const { buffer } = new Uint8Array(bytes);
-  if (type !== stored) return constant(type, shape, widen(stored, new Uint16Array(buffer)));
-  if (type !== 'int64' && type !== 'uint64') return constant(type, shape, new ARRAY_OF[type](buffer));
-  return constant(type, shape, Float64Array.from(new ARRAY_OF[type](buffer), toNumber));
+  if (sizeOf(shape) * widthOf(stored) !== bytes.length) invalid(`${bytes.length} bytes are not ${name} [${shape}]`);
+  return storedConstant(stored, shape, bytes);
 }
 
 export function readTensor(tensor: Tensor): Value {
@@ -42,17 +24,13 @@ export function readTensor(tensor: Tensor): Value {
   if (tensor.raw.length > 0) return tensorFromBytes(stored, shape, tensor.raw);
   const type = computedType(stored);
   const { floats, doubles, ints, longs, flags, halves, unsignedInts, unsignedLongs } = tensor;
-  const lists = [
-    floats,
-    doubles,
-    ints,
-    longs,
-    flags,
-    unsignedInts,
-    unsignedLongs,
-    widen(stored, new Uint16Array(halves)),
-  ];
-  const given = Array.from<bigint | number | boolean, number>(lists.find(({ length }) => length) ?? [0], toNumber);
+  // The list of 16-bit floats holds their bits.
+  const widened = decodeElements(
+    stored === 'float16' ? stored : 'bfloat16',
+    new Uint8Array(new Uint16Array(halves).buffer),
+  );
+  const lists = [floats, doubles, ints, longs, flags, unsignedInts, unsignedLongs, widened];
+  const given = Array.from<bigint | number | boolean, number>(lists.find(({ length }) => length) ?? [0], exactNumber);
   const [size, last] = [sizeOf(checkShape(shape) as number[]), given.at(-1) as number];
   if (given.length === size || size === 0) return constant(type, shape, size ? given : []);
   if (given.length === 1) return expand(scalar(type, last), integers(shape));

@@ -1,5 +1,6 @@
 import type { ElementType } from '@inferloom/core';
 import { unsupported } from '@inferloom/graph/build/problems';
+import type { StoredType } from '@inferloom/graph/tensor/bytes';
 
 /** TensorFlow's element types, by their numbers. */
 const TYPES = `invalid float32 float64 int32 uint8 int16 int8 string complex64 int64 bool qint8 quint8 qint32 bfloat16
@@ -11,8 +12,11 @@ export type Numeric = Exclude<ElementType, 'string' | 'float16'>;
 
 export const typeName = (code: number): string => TYPES[code % REFERENCE] ?? `number ${code}`;
 
-/** Halves are computed as floats. */
+export const storedType = (name: string): StoredType =>
+  /^(bool|b?float\d+|u?int\d+)$/.test(name) ? (name as StoredType) : unsupported(`the element type ${name}`);
+
+/** 16-bit floats are computed as float32. */
 export function computedType(name: string): Numeric {
-  if (/^b?float16$/.test(name)) return 'float32';
-  return /^(bool|float\d+|u?int\d+)$/.test(name) ? (name as Numeric) : unsupported(`the element type ${name}`);
+  const stored = storedType(name);
+  return stored === 'float16' || stored === 'bfloat16' ? 'float32' : stored;
 }

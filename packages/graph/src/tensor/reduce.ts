@@ -29,7 +29,7 @@ export function reduce(view: View, axes: number[], combine: (row: NumberArray) =
 }
 
 /** Softmax over rows of `length` elements that lie `step` apart, in a new array. */
-export function softmax<Data extends NumberArray>(source: Data, length: number, step = 1): Data {
+export function softmax<Data extends NumberArray>(source: Data, length = source.length, step = 1): Data {
   const [data, block] = [allocateLike(source, source.length), length * step];
   for (let start = 0; start < data.length; start += block) {
     for (let first = start, end = start + block; first < start + step; first++) {
@@ -42,6 +42,16 @@ export function softmax<Data extends NumberArray>(source: Data, length: number, 
       }
       for (let i = first; i < end; i += step) data[i] = (data[i] as number) / total;
     }
+  }
+  return data;
+}
+
+/** Scales each row of `length` elements to unit length, in a new array. A row of zeros stays as it is. */
+export function normalise(source: Float32Array, length = source.length): Float32Array {
+  const data = source.slice();
+  for (let start = 0; start < data.length; start += length) {
+    const divisor = norm(data.subarray(start, start + length)) || 1;
+    for (let i = start; i < start + length; i++) data[i] = (data[i] as number) / divisor;
   }
   return data;
 }

@@ -1,15 +1,14 @@
 import {
-  allocate,
   defineStep,
   describeTensor,
   describeValue,
   failure,
   isTensor,
   options,
-  sizeOf,
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { concatenate as join } from '@inferloom/graph/tensor/move';
 import * as z from 'zod/mini';
 
 /** Not the config's order, which an offloaded step does not keep. */
@@ -46,20 +45,6 @@ export function concatenate(tensors: readonly Tensor[], given: number): Tensor {
     const reason = `${describeTensor(first)} and ${describeTensor(odd)} cannot be joined along dimension ${axis}.`;
     throw failure('tensor-mismatch', reason, 'Give them one type, and the same other dimensions.');
   }
-
-  const length = tensors.reduce((sum, { shape }) => sum + (shape[axis] as number), 0);
-  const shape = first.shape.with(axis, length);
-  const data = allocate(first.type, sizeOf(shape)) as Float32Array;
-  const stride = sizeOf(shape.slice(axis));
-  let offset = 0;
-  for (const tensor of tensors) {
-    const [source, run] = [tensor.data as Float32Array, sizeOf(tensor.shape.slice(axis))];
-    for (let from = 0, to = offset; from < source.length; from += run, to += stride) {
-      // A call costs more than a short loop, and text is in a plain array.
-      if (run > 32 && first.type !== 'string') data.set(source.subarray(from, from + run), to);
-      else for (let i = 0; i < run; i++) data[to + i] = source[from + i] as number;
-    }
-    offset += run;
-  }
-  return { type: first.type, shape, data };
+  const { shape, data } = join(tensors, axis);
+  return { type: first.type, shape, data: tensors.length > 1 ? data : data.slice() };
 }

@@ -1,4 +1,5 @@
 // Steps that read a value from each row of a matrix.
+
 import {
   castTensor,
   defineStep,
@@ -11,6 +12,7 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { argMax } from '@inferloom/graph/tensor/reduce';
 import * as z from 'zod/mini';
 import { checkLabelCount, labelOf, labelOptions, loadLabels } from '../labels';
 
@@ -34,16 +36,6 @@ function rowsOf(tensor: Tensor): { width: number; rows: Float64Array[] } {
   return { width, rows: Array.from({ length: count }, (_, row) => data.subarray(row * width, (row + 1) * width)) };
 }
 
-/** As in NumPy, the first of equals wins, and so does a NaN, which must not go unnoticed. */
-function largestOf(row: Float64Array): number {
-  let best = 0;
-  for (let i = 0; i < row.length; i++) {
-    if (Number.isNaN(row[i])) return i;
-    if ((row[i] as number) > (row[best] as number)) best = i;
-  }
-  return best;
-}
-
 export const argmax = defineStep({
   name: 'tensor.argmax',
   description: 'The best class of each row of scores. It applies no softmax.',
@@ -57,7 +49,7 @@ export const argmax = defineStep({
   run({ tensor }, { options: given, state: labels }) {
     const { width, rows } = rowsOf(tensor);
     checkLabelCount(labels, width);
-    const indices = rows.map(largestOf);
+    const indices = rows.map(argMax);
     const each = <T>(read: (index: number, row: number) => T): T[] => unwrapped(indices.map(read), given.unwrap);
     return {
       index: each((index) => index),
