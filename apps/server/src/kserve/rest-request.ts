@@ -1,8 +1,9 @@
 import { failure, isRecord, sizeOf } from '@inferloom/core';
+import { widthOf } from '@inferloom/graph/tensor/bytes';
 import { fromBase64, readJson } from '../http/body';
 import type { Limits } from '../limits';
 import type { Offer } from '../tensors/infer';
-import { fromElements, fromRaw, widthOf } from '../tensors/raw';
+import { fromElements, fromRaw } from '../tensors/raw';
 import { refuseExtensions, typeOf } from './protocol';
 
 export const HEADER_LENGTH = 'inference-header-content-length';

@@ -1,5 +1,5 @@
 import { castTensor, defineStep, described, failure, options, type Tensor, withDefault } from '@inferloom/core';
-import { normaliseInPlace } from '@inferloom/tensors/tensor';
+import { normalise as toUnitLength } from '@inferloom/graph/tensor/reduce';
 import { resizeImage } from '@inferloom/vision/pixels/resize';
 import { type TensorFormat, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { colourOptions } from '@inferloom/vision/steps/options';
@@ -48,8 +48,7 @@ export const embed = defineStep({
     const crop = reframe(image, embedder);
     const outputs = await model.run({ [embedder.input]: write(crop) }, [embedder.output]);
     const embedding = castTensor(outputs[embedder.output] as Tensor, 'float32').data;
-    if (normalise) normaliseInPlace(embedding);
-    return { embedding, space: spaceOf(crop) };
+    return { embedding: normalise ? toUnitLength(embedding) : embedding, space: spaceOf(crop) };
   },
   shapes: (_, { embedder }) => ({ embedding: { type: 'float32', shape: [embedder.length] } }),
 });

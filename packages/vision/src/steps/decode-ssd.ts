@@ -9,8 +9,9 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { sigmoid } from '@inferloom/graph/tensor/map';
+import { softmax } from '@inferloom/graph/tensor/reduce';
 import { checkLabelCount, type Labels, loadLabels } from '@inferloom/tensors/labels';
-import { softmaxInPlace } from '@inferloom/tensors/tensor';
 import * as z from 'zod/mini';
 import {
   aroundCentre,
@@ -115,7 +116,7 @@ function readClassified(scores: Tensor, classes: Tensor, total: number, given: O
 function activate(scores: Tensor, classes: number, { activation }: Options): Float32Array {
   const logits = numbersOf(scores);
   if (activation === 'none') return logits;
-  if (activation === 'sigmoid') return logits.map((value) => 1 / (1 + Math.exp(-value)));
+  if (activation === 'sigmoid') return logits.map(sigmoid);
   if (classes === 1) {
     throw failure(
       'invalid-config',
@@ -123,9 +124,7 @@ function activate(scores: Tensor, classes: number, { activation }: Options): Flo
       'Set "activation" to sigmoid or none.',
     );
   }
-  const data = logits.slice();
-  for (let start = 0; start < data.length; start += classes) softmaxInPlace(data.subarray(start, start + classes));
-  return data;
+  return softmax(logits, classes);
 }
 
 function readPerClass(scores: Tensor, total: number, given: Options, labels: Labels): ScoredRow[] {

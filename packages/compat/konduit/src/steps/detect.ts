@@ -9,7 +9,8 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
-import { softmaxInPlace } from '@inferloom/tensors/tensor';
+import { sigmoid } from '@inferloom/graph/tensor/map';
+import { softmax } from '@inferloom/graph/tensor/reduce';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
@@ -35,7 +36,6 @@ const PRIORS: [number, number][] = [
 ];
 const MAX_OVERLAP = 0.4;
 
-const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 const floats = (tensor: Tensor): Float32Array => castTensor(tensor, 'float32').data;
 
 /** YOLOv2's raw grid, `[batch, priors × (5 + classes), rows, columns]`. */
@@ -52,8 +52,7 @@ function fromGrid(grid: Tensor, priors: [number, number][], threshold: number): 
           data[(example * channels + prior * depth + channel) * cells + cell] as number;
         const score = sigmoid(at(4));
         if (!(score >= threshold)) continue;
-        const classes = Float32Array.from({ length: depth - 5 }, (_, index) => at(5 + index));
-        softmaxInPlace(classes);
+        const classes = softmax(Float32Array.from({ length: depth - 5 }, (_, index) => at(5 + index)));
         const confidence = Math.max(...classes);
         const [width, height] = [(across * Math.exp(at(2))) / columns, (down * Math.exp(at(3))) / rows];
         const x = ((cell % columns) + sigmoid(at(0))) / columns - width / 2;

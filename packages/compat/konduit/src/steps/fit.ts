@@ -10,8 +10,8 @@ import {
   sizeOf,
   type Tensor,
 } from '@inferloom/core';
+import { permute } from '@inferloom/graph/tensor/rearrange';
 import { truncated } from '@inferloom/tensors/arrays/convert';
-import { permute } from '@inferloom/tensors/rearrange';
 import { fitImage } from '@inferloom/vision/pixels/fit';
 import { readImagePort, tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { convert } from './cells';

@@ -13,8 +13,8 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { permute } from '@inferloom/graph/tensor/rearrange';
 import { elementType, truncated } from '@inferloom/tensors/arrays/convert';
-import { permute } from '@inferloom/tensors/rearrange';
 import * as z from 'zod/mini';
 import { convert, RECORDS } from './cells';
 import { DATA, loneKey, lookUp } from './data';

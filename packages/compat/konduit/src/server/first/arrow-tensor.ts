@@ -1,7 +1,7 @@
 // Arrow's Tensor message, which its JavaScript libraries do not write. Fields are numbered as in Tensor.fbs.
 import { failure, type Tensor } from '@inferloom/core';
-import { stridesOf } from '@inferloom/graph/build/strides';
-import { toRaw, widthOf } from '@inferloom/server/tensors/raw';
+import { encodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
+import { stridesOf } from '@inferloom/graph/tensor/view';
 import { Type } from '@uwdata/flechette';
 import { Builder } from 'flatbuffers';
 
@@ -12,7 +12,7 @@ const ALIGNMENT = 64;
 export function writeArrowTensor(tensor: Tensor): Uint8Array {
   const { type, shape } = tensor;
   if (type === 'string') throw failure('invalid-input', 'Text cannot be written as an Arrow tensor.', 'Ask for JSON.');
-  const [body, width, isFloat] = [toRaw(tensor), widthOf(type), type.startsWith('float')];
+  const [body, width, isFloat] = [encodeElements(tensor), widthOf(type), type.startsWith('float')];
   const builder = new Builder();
   const table = (fields: number, add: () => void): number => {
     builder.startObject(fields);
@@ -32,7 +32,7 @@ export function writeArrowTensor(tensor: Tensor): Uint8Array {
   });
   const sides = shape.map((size) => table(2, () => builder.addFieldInt64(0, BigInt(size), 0n)));
   const dimensions = vector(sides, 4, (side) => builder.addOffset(side));
-  const strides = vector(stridesOf(shape), 8, (stride) => builder.addInt64(BigInt(stride * width)));
+  const strides = vector(stridesOf(tensor), 8, (stride) => builder.addInt64(BigInt(stride * width)));
   const header = table(5, () => {
     builder.addFieldInt8(0, isFloat ? Type.Float : Type.Int, 0);
     builder.addFieldOffset(1, element, 0);

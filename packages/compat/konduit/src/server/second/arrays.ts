@@ -1,5 +1,7 @@
 // Tensors as JSON and protobuf both carry them: a type, a shape and little-endian bytes.
+
 import { type ElementType, failure, quoted, type Tensor } from '@inferloom/core';
+import { decodeElements } from '@inferloom/graph/tensor/bytes';
 import { fromRaw, toRaw } from '@inferloom/server/tensors/raw';
 import type { Intake } from '../intake';
 
@@ -31,8 +33,9 @@ export function readArray(name: unknown, shape: number[], bytes: Uint8Array, int
   // A copy, since the worker would be sent all of the body with each view of it.
   const own = new Uint8Array(bytes);
   if (name !== 'BFLOAT16') return fromRaw(type, shape, own) as Tensor;
-  const bits = Uint32Array.from(fromRaw('uint16', shape, own).data as Uint16Array, (half) => half << 16);
-  return { type, shape, data: new Float32Array(bits.buffer) };
+  // Read as integers first, which checks their number.
+  fromRaw('uint16', shape, own);
+  return { type, shape, data: decodeElements('bfloat16', own) };
 }
 
 export const writeArray = (tensor: Tensor): { name: string; bytes: Uint8Array } => ({
