@@ -9,8 +9,8 @@ export interface Session {
   batched: boolean;
   /** Inputs already have the declared types and shapes. The outputs belong to the caller. */
   run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal, filters?: RowFilter[]): Promise<Tensors>;
-  /** Set on WebGPU. With `takesPictures`, it reads pictures that are on that device. */
-  gpu?: { device(): Promise<unknown>; takesPictures: boolean };
+  /** Set on WebGPU. With `takesImages`, it reads pictures that are on that device. */
+  gpu?: { device(): Promise<unknown>; takesImages: boolean };
   dispose(): Promise<void>;
 }
 
