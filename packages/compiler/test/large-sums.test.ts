@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { onnxEngine } from '../../engines/src/onnx/engine';
-import { GraphBuilder } from '../../formats/src/onnx/graph-builder';
 
 const engine = onnxEngine(await import('onnxruntime-node'), { executionProviders: ['cpu'], intraOpNumThreads: 1 });
 const data = new Float32Array(12e6).fill(100);

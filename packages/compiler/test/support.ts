@@ -28,17 +28,21 @@ export function seeds(count, salt) {
 export const engineFor = (target, threads = 1) =>
   compiledEngine({ threads, target, startHelper: () => ({ postMessage() {} }) });
 
-/** Holds every output to ONNX Runtime's, over memory that an earlier run has filled with other numbers. */
-export async function expectAgreement(engine, { program, x }, tolerance, label = '') {
+/**
+ * Holds every output to ONNX Runtime's, over memory that an earlier run has filled with other numbers. `x` is the first
+ * input, and `others` are the rest by name.
+ */
+export async function expectAgreement(engine, { program, x, others }, tolerance, label = '') {
   const names = program.outputs.map(({ name }) => name);
-  const feed = (tensor) => ({ [program.inputs[0].name]: tensor });
+  const feed = (tensor) => ({ [program.inputs[0].name]: tensor, ...others });
   const [ours, theirs] = [await engine.open(program), await oracle.open(program)];
   await ours.run(feed({ ...x, data: x.data.map(() => 1e6) }), names);
   const [found, expected] = [await ours.run(feed(x), names), await theirs.run(feed(x), names)];
   await Promise.all([ours.dispose(), theirs.dispose()]);
   for (const name of names) {
     expect(found[name].shape, `${label} ${name}`).toEqual(expected[name].shape);
-    expect(found[name].data, `${label} ${name}`).toBeInstanceOf(Float32Array);
+    expect(found[name].type, `${label} ${name}`).toBe(expected[name].type);
+    expect(found[name].data, `${label} ${name}`).toBeInstanceOf(expected[name].data.constructor);
     expect(errorOf(found[name].data, expected[name].data), `${label} ${name}`).toBeLessThanOrEqual(tolerance);
   }
 }

@@ -3,7 +3,7 @@ import type { WasmArtifact } from './artifact';
 import { COPY_COST, checkCost } from './emit/cost';
 import { emit } from './emit/emit';
 import type { Target } from './emit/target';
-import { load } from './kernels/storage';
+import { load } from './run/load';
 import type { StartPool } from './run/pool';
 import { openSession } from './run/session';
 

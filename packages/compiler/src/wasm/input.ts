@@ -1,6 +1,6 @@
 // A segment's input, as its import reads it.
 
-import { type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
+import { type PlaneRecipe, sizeOf, storageOf, type Tensor } from '@inferloom/core';
 import { bytesOf } from '@inferloom/graph/constants';
 import type { Span } from './call';
 
@@ -21,7 +21,7 @@ export function recipeBytes({ bytes, mean, scale }: PlaneRecipe): Uint8Array {
 
 /** Items of the input, in the pieces that are copied into the module's memory. */
 export function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPixels: boolean): Uint8Array[] {
-  const { recipe, images = [] } = picturesOf(tensor) ?? {};
+  const { recipe, images = [] } = storageOf(tensor, 'images') ?? {};
   if (recipe && isPixels) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
   const length = sizeOf(tensor.shape.slice(1));
   return [bytesOf(tensor.data.subarray(first * length, last * length))];

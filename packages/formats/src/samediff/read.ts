@@ -1,10 +1,10 @@
-import { failure, type ModelFiles, type ModelNeeds, quoted } from '@inferloom/core';
+import { failure, type ModelFiles, quoted, type ReadOptions } from '@inferloom/core';
 import { Allowance } from '@inferloom/graph/build/allowance';
 import { unknown } from '@inferloom/graph/build/dims';
 import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { checkShape, type Value } from '@inferloom/graph/build/value';
-import { type Named, writeOnnx } from '@inferloom/graph/build/write';
+import { buildModel, type Named } from '@inferloom/graph/build/write';
 import type { ReadModel } from '../format';
 import { reshaped } from '../shapes';
 import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
@@ -21,7 +21,7 @@ const REMEDIES: Partial<Remedies> = {
   'unsupported-model': 'See docs/reference/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
 };
 
-function inputsOf(variables: Variable[], needs: ModelNeeds): Named[] {
+function inputsOf(variables: Variable[], needs: ReadOptions): Named[] {
   return reshaped(variables, needs.shapes).map((shape, index) => {
     const { name, typeCode } = variables[index] as Variable;
     if (!shape) throw failure('invalid-config', `The input "${name}" has no shape.`, 'Give the model "shapes".');
@@ -55,7 +55,7 @@ function translate({ variables }: Document, part: Part, fed: Named[], allowance:
 }
 
 /** Translates the FlatBuffers file that `SameDiff.save` writes. */
-export function readSameDiff({ address, bytes }: ModelFiles, needs: ModelNeeds): ReadModel {
+export function readSameDiff({ address, bytes }: ModelFiles, needs: ReadOptions): ReadModel {
   const read = (): ReadModel => {
     const document = parseDocument(bytes);
     const part = partOf(document, needs.graph);
@@ -66,7 +66,7 @@ export function readSameDiff({ address, bytes }: ModelFiles, needs: ModelNeeds):
       needs,
     );
     return {
-      program: writeOnnx(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
+      runnable: buildModel(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
     };
   };
   return within(address, read, REMEDIES);

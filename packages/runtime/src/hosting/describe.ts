@@ -11,7 +11,8 @@ import { tensorSpecsOf } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
 import { sourceOf } from '../offload/source';
-import { fetchEntry, fingerprintOf, storeFor } from '../service/models';
+import { fetchEntry } from '../service/fetch-model';
+import { fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import type { Description, Handout, HostedModel } from './protocol';
 
@@ -32,7 +33,7 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
       plan.models[name]?.graph,
       plan.models[name]?.normaliser,
     ]);
-    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
+    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
     const text = toJson([work, reads, files, ...read]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
   };

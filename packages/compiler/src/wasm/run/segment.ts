@@ -1,6 +1,6 @@
 // Runs the layers of one segment on a batch.
 
-import { picturesOf, type Tensor } from '@inferloom/core';
+import { storageOf, type Tensor } from '@inferloom/core';
 import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
 import { mismatch } from '../../errors';
@@ -44,7 +44,7 @@ export function segmentRunner(executable: Executable, segment: Segment, pool: Th
 
   return async (tensor: Tensor<'float32'>): Promise<View[]> => {
     const [batch, size] = measure(root, tensor.shape);
-    const isPixels = root.layout === 'nchw' && picturesOf(tensor)?.recipe !== undefined;
+    const isPixels = root.layout === 'nchw' && storageOf(tensor, 'images')?.recipe !== undefined;
     const isCareful = hasShortcuts && !isPixels && needsCare(tensor.data);
 
     function planFor(count: number): Plan {
