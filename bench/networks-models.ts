@@ -5,11 +5,10 @@ import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { sizesAt } from '../packages/compiler/src/program/sizes';
-import { lower } from '../packages/compiler/src/schedule/lower/lower';
+import { schedule } from '../packages/compiler/src/schedule/schedule';
 import { onnxEngine } from '../packages/engines/src/onnx/engine';
 import { faces } from '../packages/faces/src/preset';
 import { SFACE_RANGES } from '../packages/faces/src/sface';
-import { decodeGraph } from '../packages/formats/src/onnx/graph';
 import { toOnnxFile, writeOnnx } from '../packages/formats/src/onnx/write';
 import { readModel } from '../packages/formats/src/read-model';
 import { unpackWeights } from '../packages/graph/src/passes/unpack-weights';
@@ -58,8 +57,8 @@ async function read(model, needs = {}) {
 }
 
 /** What the plain method takes, whatever an engine really does. */
-function multiplyAddsOf(runnable, size) {
-  const convolutions = lower(decodeGraph(runnable), runnable).layers.filter((layer) => 'filters' in layer);
+async function multiplyAddsOf(runnable, size) {
+  const convolutions = (await schedule(runnable)).kernels.filter((layer) => 'filters' in layer);
   return convolutions.reduce((total, { input, output, window, groups }) => {
     const factors = [...sizesAt(size)(output), ...window.size, output.channels, input.channels / groups];
     return total + factors.reduce((a, b) => a * b);
@@ -88,7 +87,7 @@ export async function writeNetwork(name, { model, size, range, ranges, isFloatOn
     const copy = await quantise(runnable, { calibration: [1, 2].map(sample), heldOut: [sample(3)] }, engine, layout);
     await writeFile(pathOf(`-${layout}.onnx`), writeOnnx(copy.graph));
   }
-  const multiplyAdds = multiplyAddsOf(runnable, size);
+  const multiplyAdds = await multiplyAddsOf(runnable, size);
   await writeFile(pathOf('.json'), String(multiplyAdds));
   return multiplyAdds;
 }

@@ -1,11 +1,7 @@
 // The yardstick: a hand-tiled matrix product whose operands stay in cache. It shares no kernel with the compiler.
 import { i16x8, i32, i32x4, local, repeat, several, times, v128 } from '../packages/compiler/src/wasm/assembler/code';
-import {
-  assembleFunction,
-  assembleModule,
-  createMemory,
-  instantiate,
-} from '../packages/compiler/src/wasm/assembler/module';
+import { assembleFunction, assembleModule } from '../packages/compiler/src/wasm/assembler/module';
+import { createMemory, instantiate } from '../packages/compiler/src/wasm/memory';
 
 const [ROWS, WORDS, COLUMNS] = [60, 128, 64];
 const [TILE_ROWS, UNROLLED] = [5, 4];
@@ -49,6 +45,6 @@ export function matrixProduct(form) {
   });
   const memory = createMemory(RESULT + ROWS * COLUMNS * 4, false);
   new Float32Array(memory.buffer).fill(0.5);
-  const functions = instantiate(new WebAssembly.Module(assembleModule([code], false)), memory);
+  const { functions } = instantiate(new WebAssembly.Module(assembleModule([code])), memory);
   return { multiply: functions[0], multiplyAdds: ROWS * WORDS * COLUMNS * perWord };
 }
