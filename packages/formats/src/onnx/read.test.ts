@@ -1,15 +1,17 @@
 import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 import { expect, test } from 'vitest';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
+import { elementsOf } from '../../../graph/src/constants';
 import { readModel } from '../read-model';
+import { decodeOnnx } from './decode';
 import { readOnnx } from './read';
-import { toOnnxFile } from './write';
+import { toOnnxFile, writeOnnx } from './write';
 
 /** A message from pairs of ONNX's field number and value, written without our schema. */
 function message(...fields) {
   const writer = new BinaryWriter();
   for (const [number, value] of fields) {
-    if (typeof value === 'number') writer.tag(number, WireType.Varint).int64(value);
+    if (typeof value === 'number' || typeof value === 'bigint') writer.tag(number, WireType.Varint).int64(value);
     else writer.tag(number, WireType.LengthDelimited).bytes(Buffer.from(value));
   }
   return writer.finish();
@@ -109,4 +111,82 @@ test.for([
 
 test('a port of an unknown type is refused by name', async () => {
   await expect(read(model([input('x', [1], 16)]))).rejects.toThrow('"x" is of ONNX element type 16');
+});
+
+test('attributes of every kind are written back as they were', () => {
+  const body = message([1, message([1, 'x'], [2, 'z'], [4, 'Abs'])], output('z', [1]), [2, 'body']);
+  const attributes = [
+    [
+      [3, -5],
+      [20, 2],
+    ],
+    [
+      [3, 2n ** 53n + 1n],
+      [20, 2],
+    ],
+    [
+      [8, 1],
+      [8, -(2n ** 63n)],
+      [20, 7],
+    ],
+    [
+      [4, '\ufeff猫'],
+      [20, 3],
+    ],
+    [
+      [4, [0xff, 0]],
+      [20, 3],
+    ],
+    [
+      [9, 'a'],
+      [9, [0xc3]],
+      [20, 8],
+    ],
+    [
+      [6, body],
+      [20, 5],
+    ],
+    [
+      [22, message([1, message([8, 'sparse'])])],
+      [20, 11],
+    ],
+  ].map((fields, index) => [5, message([1, `a${index}`], ...fields)]);
+  const bytes = model([[1, message([1, 'x'], [2, 'y'], [4, 'Op'], ...attributes)], ...PLAIN]);
+  expect(writeOnnx(decodeOnnx(bytes))).toEqual(bytes);
+});
+
+test.for([
+  [3, 5, [-1, 127], Int8Array.of(-1, 127)],
+  [6, 5, [-70_000, 3], Int32Array.of(-70_000, 3)],
+  [9, 5, [1, 0], Uint8Array.of(1, 0)],
+  [7, 7, [-(2n ** 63n), 1], BigInt64Array.of(-(2n ** 63n), 1n)],
+  [12, 11, [2 ** 32 - 1, 0], Uint32Array.of(2 ** 32 - 1, 0)],
+])('elements of type %i, listed in field %i, are read packed or not', ([type, field, numbers, elements]) => {
+  const packed = numbers.reduce((writer, number) => writer.int64(number), new BinaryWriter()).finish();
+  for (const listed of [[[field, packed]], numbers.map((number) => [field, number])]) {
+    const { constants } = decodeOnnx(model([[5, message([1, 2], [2, type], [8, 'w'], ...listed)]]));
+    expect(elementsOf(constants.get('w'))).toEqual(elements);
+  }
+});
+
+test('strings, and listed elements of other types, pass through', () => {
+  const bytes = model([
+    [5, message([1, 1], [2, 8], [8, 'words'], [6, 'a'])],
+    [5, message([1, 1], [2, 16], [8, 'bfloat16'], [5, 16_256])],
+  ]);
+  expect(writeOnnx(decodeOnnx(bytes))).toEqual(bytes);
+});
+
+test('a rewritten model leaves its weights in their file, which must hold them', async () => {
+  const place = Object.entries({ location: 'a', offset: '1', length: '4' });
+  const entries = place.map(([key, text]) => [13, message([1, key], [2, text])]);
+  const weight = [5, message([1, 4], [2, 2], [8, 'w'], ...entries, [14, 1])];
+  const bytes = model([[1, message([1, 'x'], [1, 'w'], [2, 'y'], [4, 'Op'])], weight, ...PLAIN]);
+  const { runnable } = await read(bytes, { anySize: true }, { a: 'ABCDEF' });
+  const file = toOnnxFile(runnable);
+  expect(file.bytes).not.toEqual(bytes);
+  expect(Buffer.from(file.bytes).includes(weight[1])).toBe(true);
+  expect(file.externalData).toMatchObject([{ path: 'a' }]);
+  expect(Buffer.from(writeOnnx(runnable.graph)).includes(message([8, 'w'], [9, 'BCDE']))).toBe(true);
+  await expect(read(bytes, {}, { a: 'ABCD' })).rejects.toThrow('a is too short for the weight "w"');
 });

@@ -1,9 +1,9 @@
 import ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
-import { writeOnnx } from '../../../packages/formats/src/onnx/write';
-import { expandPrelu } from '../../../packages/graph/src/passes/expand-prelu';
-import { GraphBuilder } from '../../support/graph-builder';
-import { seeded, uniform } from '../../support/random';
+import { GraphBuilder } from '../../../../test/support/graph-builder';
+import { seeded, uniform } from '../../../../test/support/random';
+import { writeOnnx } from '../../../formats/src/onnx/write';
+import { expandPrelu } from '../../src/passes/expand-prelu';
 
 async function run(graph, pixels) {
   const session = await ort.InferenceSession.create(writeOnnx(graph), { intraOpNumThreads: 1 });

@@ -2,8 +2,8 @@ import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
 import { GraphBuilder } from '../../../../test/support/graph-builder';
-import { readModel } from '../read-model';
-import { toOnnxFile } from './write';
+import { toOnnxFile } from '../../../formats/src/onnx/write';
+import { readModel } from '../../../formats/src/read-model';
 
 /** Reshapes its input by `pattern`, and may then sum each row of 4. */
 function modelOf(input, pattern, output, isDense = false) {
