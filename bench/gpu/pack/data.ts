@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import sharp from 'sharp';
 import type { ModelConfig } from '../../../packages/core/src';
 import { faces } from '../../../packages/faces/src/preset';
-import { nodeStore } from '../../../packages/node/src/files';
+import { nodeStore } from '../../../packages/store/src/node/files';
 import { ModelStore } from '../../../packages/store/src/store';
 import { GraphBuilder } from '../../../test/support/graph-builder';
 import { ROOT, SFACE, YUNET } from '../../../test/support/paths';

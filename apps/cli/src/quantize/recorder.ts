@@ -7,17 +7,11 @@ import type { GraphModel } from '@inferloom/graph/model';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { decodeImage } from '@inferloom/node/worker/decode';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
-import { workingFolder } from '@inferloom/node/working-folder';
+import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { readInputs } from '@inferloom/runtime/service/inputs';
-import {
-  type FetchedModel,
-  fetchModel,
-  fingerprintOf,
-  hashOf,
-  plainFile,
-  storeFor,
-} from '@inferloom/runtime/service/models';
+import { fingerprintOf, hashOf, plainFile, storeFor } from '@inferloom/runtime/service/models';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import type { StoredFiles } from '@inferloom/store/store';
 import { DownloadBar } from '../progress';
 

@@ -1,4 +1,4 @@
-import { failure, type ModelFiles, type ModelNeeds } from '@inferloom/core';
+import { failure, type ModelFiles, type ReadOptions } from '@inferloom/core';
 import type { DataFile, Graph } from '@inferloom/graph/graph';
 import { graphModel, toPort } from '@inferloom/graph/model';
 import { localName, namesOf } from '@inferloom/graph/nodes';
@@ -13,7 +13,7 @@ import type { ExternalTensor } from './decode-tensor';
 /** From this version of the format, a weight that is listed as an input too may be overridden, which stops all folding. */
 const OVERRIDABLE_WEIGHTS = 4;
 
-export async function readOnnx(files: ModelFiles, needs: ModelNeeds): Promise<ReadModel> {
+export async function readOnnx(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
   const external: ExternalTensor[] = [];
   const decoded = decode(files, external);
   const own = { ...decoded, inputs: decoded.inputs.filter(({ name }) => !decoded.constants.has(name)) };
@@ -51,7 +51,7 @@ async function readExternal(files: ModelFiles, tensors: ExternalTensor[]): Promi
   return found;
 }
 
-function withSettings(given: Graph, { shapes, anySize }: ModelNeeds): Graph {
+function withSettings(given: Graph, { shapes, anySize }: ReadOptions): Graph {
   const graph = shapes ? setInputShapes(given, reshaped(given.inputs.map(toPort), shapes)) : given;
   const takesAnySize = typeof anySize === 'string' ? namesOf(graph.outputs).includes(anySize) : anySize;
   return takesAnySize ? freeImageSize(graph) : graph;

@@ -1,7 +1,6 @@
-import { type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
+import { type PlaneRecipe, sizeOf, storageOf, type Tensor, wordsOf } from '@inferloom/core';
 import type { Engine } from '@inferloom/engines/engine';
 import type { GraphModel } from '@inferloom/graph/model';
-import { wordsOf } from '@inferloom/vision/pixels/image';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
 
 /** 64 MB. A larger buffer is not worth keeping. */
@@ -62,7 +61,7 @@ export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
   const buffers: Float32Array[] = [];
 
   function inBuffer(tensor: Tensor, place: number): Tensor {
-    const { images = [], recipe } = picturesOf(tensor) ?? {};
+    const { images = [], recipe } = storageOf(tensor, 'images') ?? {};
     const { type, shape } = tensor;
     const size = sizeOf(shape);
     if (!recipe || size > MOST_KEPT) return tensor;

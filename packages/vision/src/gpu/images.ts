@@ -1,0 +1,112 @@
+import type { Shader } from '@inferloom/core';
+import {
+  checkImageSize,
+  type Image,
+  type PlaneRecipe,
+  type RunResources,
+  storageOf,
+  storedImage,
+} from '@inferloom/core';
+import { FLATTEN } from '../pixels/image';
+import { PLANES, planeNumbers } from '../pixels/to-tensor';
+import type { GpuContext } from './context';
+import { asDrawable } from './drawable';
+
+const textures = new WeakMap<GpuContext, GPUTexture>();
+
+/** Puts one run's images on the GPU. The run's resources own their buffers, and those of all images made from them. */
+export class GpuImages {
+  readonly #context: GpuContext;
+  readonly #resources: RunResources;
+  readonly #buffers: GPUBuffer[] = [];
+
+  constructor(context: GpuContext, resources: RunResources) {
+    this.#context = context;
+    this.#resources = resources;
+    resources.usesGpu = true;
+    resources.onEnd(() => context.giveBack(this.#buffers.splice(0)));
+  }
+
+  /** Takes a bitmap or a video frame to the GPU, and closes it. */
+  async copy(given: unknown): Promise<Image | undefined> {
+    const drawable = asDrawable(given);
+    if (!drawable || !this.#fits(drawable)) return undefined;
+    // Not every adapter copies from a video frame, and all copy from a bitmap.
+    const source = drawable.source instanceof ImageBitmap ? drawable.source : await createImageBitmap(drawable.source);
+    const { device } = this.#context;
+    const size: [number, number] = [drawable.width, drawable.height];
+    const texture = this.#textureOf(size);
+    device.queue.copyExternalImageToTexture({ source }, { texture }, size);
+    source.close();
+    drawable.source.close();
+    const image = this.#create(...size, (buffer) =>
+      this.#context.dispatch(FLATTEN, [texture.createView(), size], [buffer, size], []),
+    );
+    // The next frame overwrites the texture.
+    this.#context.submit();
+    return image;
+  }
+
+  write(image: Image): Image | undefined {
+    if (!this.#fits(image)) return undefined;
+    const data = image.data as Uint8ClampedArray<ArrayBuffer>;
+    return this.#create(image.width, image.height, (buffer) => this.#context.device.queue.writeBuffer(buffer, 0, data));
+  }
+
+  #fits({ width, height }: { width: number; height: number }): boolean {
+    const { device, mostBytes } = this.#context;
+    return (
+      width > 0 && Math.max(width, height) <= device.limits.maxTextureDimension2D && width * height * 4 <= mostBytes
+    );
+  }
+
+  #textureOf([width, height]: [number, number]): GPUTexture {
+    const last = textures.get(this.#context);
+    if (last?.width === width && last.height === height) return last;
+    last?.destroy();
+    const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
+    const texture = this.#context.device.createTexture({ size: [width, height], format: 'rgba8unorm', usage });
+    textures.set(this.#context, texture);
+    return texture;
+  }
+
+  #create(width: number, height: number, fill: (buffer: GPUBuffer) => void): Image {
+    const context = this.#context;
+    checkImageSize(width, height);
+    // The GPU would refuse this silently, and leave stale pixels.
+    if (width * height * 4 > context.mostBytes)
+      throw new Error(`A picture of ${width}×${height} is too large for this GPU`);
+    const buffer = context.take(width * height * 4);
+    this.#buffers.push(buffer);
+    fill(buffer);
+    const apply = (shader: Shader, across: number, down: number, ...numbers: ArrayLike<number>[]): Image =>
+      this.#create(across, down, (results) =>
+        context.dispatch(shader, [{ buffer }, [width, height]], [results, [across, down]], numbers),
+      );
+    return storedImage(
+      width,
+      height,
+      { location: 'gpu', device: context.device, buffer, submit: () => context.submit(), apply },
+      async () => new Uint8ClampedArray(await context.read(buffer, width * height * 4)),
+      () => this.#resources.isFreed,
+    );
+  }
+}
+
+/** Writes pictures as one float32 [N,3,H,W], if they are all on the GPU. The caller submits, and gives a new buffer back. */
+export function writePlanes(
+  context: GpuContext,
+  images: Image[],
+  recipe: PlaneRecipe,
+  into?: GPUBuffer,
+): GPUBuffer | undefined {
+  const sources = images.map((image) => storageOf(image, 'gpu')?.buffer);
+  const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
+  const bytes = images.length * size[0] * size[1] * 12;
+  if (!sources.every((source) => source !== undefined) || bytes > context.mostBytes) return undefined;
+  const planes = into ?? context.take(bytes);
+  const numbers = planeNumbers(recipe);
+  for (const [index, buffer] of sources.entries())
+    context.dispatch(PLANES, [{ buffer }, size], [planes, size], [[index], ...numbers]);
+  return planes;
+}
