@@ -7,10 +7,11 @@ import {
   type Tensors,
   toMemory,
 } from '@inferloom/core';
+import { bytesOf } from '@inferloom/graph/constants';
 import type { GraphModel } from '@inferloom/graph/model';
 import { splitLargeMeans } from '@inferloom/graph/passes/split-means';
 import { unpackWeights } from '@inferloom/graph/passes/unpack-weights';
-import { getFloat16, setFloat16 } from '@petamoriken/float16';
+import { decodeElements, encodeElements } from '@inferloom/graph/tensor/bytes';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
 import type { Engine } from '../engine';
@@ -129,15 +130,11 @@ export function onnxEngine(
 
 function toOrt(ort: OnnxRuntime, { type, shape, data }: Tensor): Ort.Tensor {
   if (type !== 'float16') return new ort.Tensor(type, data, shape);
-  const halves = new DataView(new ArrayBuffer(data.length * 2));
-  for (let i = 0; i < data.length; i++) setFloat16(halves, i * 2, data[i] as number, true);
-  return new ort.Tensor(type, new Uint16Array(halves.buffer), shape);
+  return new ort.Tensor(type, new Uint16Array(encodeElements({ type, data }).buffer), shape);
 }
 
 function fromOrt({ type, dims, data }: Ort.Tensor): Tensor {
   const shape = [...dims];
   if (type !== 'float16') return { type: type as ElementType, shape, data: data as TensorData };
-  const { buffer, byteOffset } = data as Uint16Array;
-  const halves = new DataView(buffer, byteOffset);
-  return { type, shape, data: Float32Array.from({ length: data.length }, (_, i) => getFloat16(halves, i * 2, true)) };
+  return { type, shape, data: decodeElements(type, bytesOf(data as Uint16Array)) };
 }

@@ -1,6 +1,6 @@
 import { failure, type ModelFiles } from '@inferloom/core';
 import { GraphBuilder } from '@inferloom/graph/builder';
-import type { ReadModel } from '../format';
+import { parseJson, type ReadModel } from '../format';
 import { readManifest } from '../tfjs/weights';
 import { readWeights, toFilters, toFloats } from './weights';
 
@@ -19,8 +19,8 @@ interface Features {
 }
 
 /** Translates dlib's ResNet from the bare weights that face-api.js keeps of it. It takes normalised RGB. */
-export async function readRecogniser(files: ModelFiles, json: unknown): Promise<ReadModel> {
-  const manifest = readManifest(files, json);
+export async function readRecogniser(files: ModelFiles): Promise<ReadModel> {
+  const manifest = readManifest(files, parseJson(files.bytes, files.address));
   if (!manifest.some((group) => group.weights.some(({ name }) => name === 'conv32_down/conv/filters'))) {
     const reason = `${files.address} lists bare weights, and they are not those of face-api.js's recogniser.`;
     throw failure('unsupported-model', reason, 'Name face_recognition_model-weights_manifest.json, or a model.json.');

@@ -1,13 +1,13 @@
 import { failure, type ModelFiles, sizeOf } from '@inferloom/core';
 import type { Weight } from '@inferloom/graph/builder';
-import { getFloat16 } from '@petamoriken/float16';
+import { decodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
 import * as z from 'zod/mini';
 import { conform, damaged, parseJson, whole } from '../format';
 
 const entrySchema = z.object({ dtype: z.string(), shape: z.array(whole), data_offsets: z.tuple([whole, whole]) });
 type Entry = z.output<typeof entrySchema>;
 
-const WIDTHS = new Map(Object.entries({ F32: 4, F16: 2, BF16: 2 }));
+const TYPES = new Map(Object.entries({ F32: 'float32', F16: 'float16', BF16: 'bfloat16' } as const));
 
 /** The tensors of a file by name. Each is decoded, into a new float32 array, when it is asked for. */
 export function readSafetensors(files: ModelFiles): Map<string, () => Weight> {
@@ -27,19 +27,13 @@ export function readSafetensors(files: ModelFiles): Map<string, () => Weight> {
   if (needed > bytes.length) throw damaged(files, `is cut off: its header describes ${needed} bytes.`);
 
   const decode = (name: string, { dtype, shape, data_offsets: [from, to] }: Entry): Weight => {
-    const width = WIDTHS.get(dtype);
-    if (!width) throw failure('unsupported-model', `The weight "${name}" is ${dtype}.`, 'Save it as F32, F16 or BF16.');
-    if (sizeOf(shape) * width !== to - from) throw damaged(files, `has the wrong size for "${name}".`);
-    return { shape, data: toFloat32(bytes.subarray(start + from, start + to), dtype) };
+    const type = TYPES.get(dtype);
+    if (!type) throw failure('unsupported-model', `The weight "${name}" is ${dtype}.`, 'Save it as F32, F16 or BF16.');
+    if (sizeOf(shape) * widthOf(type) !== to - from) throw damaged(files, `has the wrong size for "${name}".`);
+    return {
+      shape,
+      data: decodeElements(type, bytes.subarray(start + from, start + to), { copy: true }) as Float32Array,
+    };
   };
   return new Map(Object.entries(entries).map(([name, entry]) => [name, () => decode(name, entry)]));
-}
-
-function toFloat32(bytes: Uint8Array, dtype: string): Float32Array {
-  if (dtype === 'F32') return new Float32Array(new Uint8Array(bytes).buffer);
-  const view = new DataView(bytes.buffer, bytes.byteOffset, bytes.length);
-  const halves = { length: bytes.length / 2 };
-  if (dtype === 'F16') return Float32Array.from(halves, (_, i) => getFloat16(view, i * 2, true));
-  // A bfloat16 is the upper half of a float32.
-  return new Float32Array(Uint32Array.from(halves, (_, i) => view.getUint16(i * 2, true) << 16).buffer);
 }
