@@ -1,41 +1,11 @@
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
+import { bundlerHints } from './scripts/bundler-hints.ts';
 import { keepCached } from './scripts/keep-cached.ts';
 import { collectBundled } from './scripts/notices.ts';
 import { fetchOnDemand } from './scripts/on-demand.ts';
 
 const DEPENDENCIES = Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`));
-
-/**
- * Modules that a page fetches only when it reaches their `import()`, each as one file of dist/assets. Node imports them
- * plainly. Each has its own copy of what it imports, so it shares no module state with the worker.
- */
-const ON_DEMAND = {
-  'any-sha256': 'packages/store/src/portable-hash.ts',
-  'box-steps': 'packages/vision/src/steps/boxes.ts',
-  'file-type': 'packages/runtime/src/service/undecodable.ts',
-  gpu: 'packages/web/src/worker/gpu.ts',
-  konduit: 'packages/compat/konduit/src/load/translate.ts',
-  'konduit-steps': 'packages/compat/konduit/src/steps/index.ts',
-  keras: 'packages/formats/src/keras/read.ts',
-  metadata: 'packages/formats/src/metadata/index.ts',
-  offload: 'packages/runtime/src/offload/offloader.ts',
-  openvino: 'packages/formats/src/openvino/read.ts',
-  'ort-engine': 'packages/engines/src/onnx/web.ts',
-  ovms: 'packages/compat/ovms/src/load/translate.ts',
-  'ovms-steps': 'packages/compat/ovms/src/steps/index.ts',
-  pmml: 'packages/formats/src/pmml/read.ts',
-  'python-step': 'packages/python/src/step.ts',
-  resnet: 'packages/formats/src/resnet/read.ts',
-  samediff: 'packages/formats/src/samediff/read.ts',
-  tensorflow: 'packages/formats/src/tensorflow/read.ts',
-  'table-steps': 'packages/tables/src/steps/index.ts',
-  'tensor-steps': 'packages/tensors/src/arrays/index.ts',
-  'text-steps': 'packages/text/src/steps.ts',
-  tfjs: 'packages/engines/src/tfjs/engine.ts',
-  yaml: 'packages/core/src/config/parse.ts',
-  zip: 'packages/formats/src/read-zip.ts',
-};
 
 const shared = {
   tsconfig: 'tsconfig.base.json',
@@ -65,15 +35,22 @@ const withoutNodeModules = {
   load: (id: string) => (id === '\0empty' ? 'export {};' : null),
 };
 
-/** One file with no imports, which a bundler copies as it is and a worker fetches when it needs it. */
-const asset = (name: string, entry: string): UserConfig => ({
-  ...forPages,
-  entry: { [name]: entry },
-  outDir: 'dist/assets',
-  minify: true,
-  inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
-  outputOptions: { codeSplitting: false },
-});
+/** The modules that a page imports lazily, by asset name. The page's build fills this in. */
+const assets = new Map<string, string>();
+
+/**
+ * To be called after the page's build. Each asset is one file with no imports, which a bundler copies as it is. It has
+ * its own copy of what it imports, so it shares no module state with the worker.
+ */
+export const assetConfigs = (): UserConfig[] =>
+  [...assets].map(([name, entry]) => ({
+    ...forPages,
+    entry: { [name]: entry },
+    outDir: 'dist/assets',
+    minify: true,
+    inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
+    outputOptions: { codeSplitting: false },
+  }));
 
 const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
 
@@ -91,11 +68,10 @@ export default defineConfig([
     },
     outDir: 'dist/web',
     minify: true,
-    plugins: [collectBundled, keepCached, fetchOnDemand(ON_DEMAND)],
+    plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
-  ...Object.entries(ON_DEMAND).map(([name, entry]) => asset(name, entry)),
   {
     ...shared,
     platform: 'node',

@@ -1,4 +1,5 @@
 import type { Rolldown } from 'tsdown';
+import { applyPatches } from './patch.ts';
 
 /**
  * The minifier of webpack 5.114.2 turns Zod's `cached(() => normalise(def))` into `new Cached(() => def)` when it inlines
@@ -9,6 +10,7 @@ export const keepCached: Rolldown.Plugin = {
   name: 'keep-cached',
   transform: {
     filter: { id: /zod[\\/]v4[\\/]core[\\/]util\.js$/ },
-    handler: (code) => code.replace('new Cached(getter)', 'new Cached(getter, cached)'),
+    handler: (code, file) =>
+      applyPatches(file, code, [{ find: 'new Cached(getter)', replacement: 'new Cached(getter, cached)' }]),
   },
 };

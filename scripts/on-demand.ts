@@ -1,34 +1,43 @@
-import { resolve } from 'node:path';
+import { relative } from 'node:path';
 import type { Rolldown } from 'tsdown';
+import { applyEdits, type Edit, nodesOf, stringOf } from './syntax-tree.ts';
 
-const PREFIX = 'asset:';
-const IGNORE = '/* @vite-ignore */ /* webpackIgnore: true */';
+/** In `import(…)`, keeps the module in the worker's own bundle, where it shares code and state with the rest. */
+const BUNDLED = '/* @bundled */';
+
+/** packages/formats/src/keras/read.ts is `formats-keras-read`. */
+function assetNameOf(module: string): string {
+  const [, ...parts] = relative('.', module).replace(/\.ts$/, '').split(/[\\/]/);
+  return parts.filter((part) => part !== 'src' && part !== 'index').join('-');
+}
 
 /**
- * For the page's build. Turns each `import()` of a listed module into an import of `dist/assets/NAME.js` by URL.
- * A bundler that makes one file of a worker folds a plain `import()` into it, but only copies a file that a URL names.
+ * For the page's build. Turns each `import('…')` of one of our modules into an import of `dist/assets/NAME.js` by URL,
+ * and adds the module to `assets` under that name. A bundler that makes one file of a worker folds a plain `import()`
+ * into it, but only copies a file that a URL names.
  */
-export function fetchOnDemand(modules: Record<string, string>): Rolldown.Plugin {
-  const names = new Map(Object.entries(modules).map(([name, entry]) => [resolve(entry), name]));
+export function fetchOnDemand(assets: Map<string, string>): Rolldown.Plugin {
   return {
     name: 'fetch-on-demand',
-    async resolveDynamicImport(specifier, importer) {
-      const name = names.get(resolve((await this.resolve(specifier, importer))?.id ?? ''));
-      return name ? { id: PREFIX + name, external: true } : null;
-    },
-    // After the minifier, whose backticks and lost comments would hide these forms from bundlers.
-    generateBundle(_, bundle) {
-      for (const chunk of Object.values(bundle)) {
-        if (chunk.type !== 'chunk') continue;
-        chunk.code = chunk.code
-          .replace(
-            new RegExp(`import\\(["\`]${PREFIX}([\\w-]+)["\`]\\)`, 'g'),
-            `import(${IGNORE} new URL("../assets/$1.js",import.meta.url).href)`,
-          )
-          .replace(/import\((\w+\.href)\)/g, `import(${IGNORE} $1)`)
-          .replace(/new URL\(`([\w./-]+)`,import\.meta\.url\)/g, 'new URL("$1",import.meta.url)')
-          .replaceAll('{type:`module`}', '{type:"module"}');
-      }
+    transform: {
+      filter: { id: { include: /\.ts$/, exclude: /node_modules/ }, code: 'import(' },
+      async handler(code, importer) {
+        const edits: Edit[] = [];
+        for (const node of nodesOf(this.parse(code, { lang: 'ts' }))) {
+          if (node.type !== 'ImportExpression') continue;
+          const { start, end } = node.source;
+          const specifier = stringOf(node.source);
+          if (specifier === undefined || code.slice(node.start, start).includes(BUNDLED)) continue;
+          const module = (await this.resolve(specifier, importer))?.id;
+          if (!module?.endsWith('.ts')) continue;
+          const name = assetNameOf(module);
+          if ((assets.get(name) ?? module) !== module)
+            this.error(`${module} and ${assets.get(name)} are both ${name}.js.`);
+          assets.set(name, module);
+          edits.push({ start, end, text: `new URL("../assets/${name}.js", import.meta.url).href` });
+        }
+        return applyEdits(code, edits);
+      },
     },
   };
 }

@@ -73,7 +73,7 @@ async function startTfjs(backend: WebBackend): Promise<StartedEngine> {
 async function startCompiler(asked: number | undefined): Promise<StartedEngine> {
   requireWebAssembly();
   const threads = wasmThreads(asked);
-  const { compiledEngine } = await import('@inferloom/engines/compiled/engine');
+  const { compiledEngine } = await import(/* @bundled */ '@inferloom/engines/compiled/engine');
   // Without shared memory, a batch is spread over workers instead.
   const { threads: workers } = chooseThreads(asked, navigator.hardwareConcurrency ?? 1, MOST_WASM_THREADS);
   return { ...threads, engine: compiledEngine({ ...threads, workers, startHelper }) };
