@@ -27,7 +27,7 @@ export async function translateAll(
     ports: (config, names) =>
       remember(config, async () => {
         const read = await source.readModel(config, names);
-        if (read.program.format !== 'onnx') {
+        if (read.runnable.format !== 'onnx') {
           throw failure(
             'unsupported-model',
             'Its inputs are known only once it runs.',
@@ -36,7 +36,7 @@ export async function translateAll(
         }
         if (fetched) fetched.set(names.model, read);
         else await Promise.all(read.sets.map(({ files }) => files.keep()));
-        return read.program;
+        return read.runnable;
       }),
     steps: source.allSteps,
   };
