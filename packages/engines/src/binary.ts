@@ -2,7 +2,7 @@ import { failure, reasonOf } from '@inferloom/core';
 
 const REMEDY = "Deploy the .wasm files of the package's dist/assets with the app, and serve them as they are.";
 
-/** Fetches an engine's `.wasm` file, and refuses whatever a server sends in its place. */
+/** Fetches an engine's `.wasm` file, and throws if the server sends something else. */
 export async function fetchBinary(address: string): Promise<Uint8Array> {
   const refuse = (what: string, cause?: unknown): never => {
     throw failure('backend-unavailable', `${address} ${what}`, REMEDY, cause);
@@ -23,7 +23,7 @@ export async function fetchBinary(address: string): Promise<Uint8Array> {
  * For an engine that did not start. Engines fetch their own binary, so that it compiles as it arrives, and do not say
  * what came instead. This throws the file's fault if it has one, and otherwise what the engine threw.
  */
-export async function blameBinary(address: string, thrown: unknown): Promise<never> {
+export async function diagnoseBinary(address: string, thrown: unknown): Promise<never> {
   if (/^https?:/.test(address)) await fetchBinary(address);
   throw thrown;
 }

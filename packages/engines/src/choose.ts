@@ -1,8 +1,8 @@
 import { failure, InferloomError, locate, type ModelNeeds, reasonOf, type Session } from '@inferloom/core';
 import type { Runnable } from '@inferloom/formats/runnable';
-import { fasterOf } from './contest';
+import { fasterOf } from './compare-speed';
 import type { Engine } from './engine';
-import { timeSession } from './trial';
+import { timeSession } from './time-session';
 
 export type Backend = 'webgpu' | 'wasm' | 'cpu' | 'cuda' | 'tensorrt' | 'dml' | 'coreml';
 export type EngineName = 'compiled' | 'onnxruntime-web' | 'onnxruntime-node' | 'tfjs';
@@ -26,12 +26,12 @@ export interface ThreadedSession extends Session {
 export interface Candidate {
   backend: Backend;
   engine: EngineName;
-  /** Why it is the one, when it is the first that works. */
+  /** The reason to report if it is chosen. */
   reason: string;
   /** The machine has its hardware, so a failure to start is worth a notice. */
   isExpected?: boolean;
   start(): Promise<StartedEngine>;
-  /** For a GPU that is taken only if it beats the candidates after it. It rejects if there is none, and loads no engine. */
+  /** Set for a GPU that is chosen only if it is faster than the candidates after it. It rejects if there is none, and loads no engine. */
   findDevice?(): Promise<void>;
   /** It is cheap to start, or sure to be needed, so it may start before the models have arrived. */
   isEager?: boolean;
@@ -51,7 +51,7 @@ export interface Opened {
   backend: ModelBackend;
 }
 
-/** Starts what can start while the models download. A failure is told to the model that comes to need it. */
+/** Starts what can start while the models download. A failure is reported later, to the first model that needs it. */
 export function warmUp(candidates: Candidate[]): void {
   for (const candidate of candidates) {
     candidate.findDevice?.().catch(() => {});
@@ -81,7 +81,7 @@ export async function openOnBest(runnable: Runnable, candidates: Candidate[], ne
         throw error;
       });
       session = await engine.open(runnable, needs);
-      // A GPU finds a missing kernel or feature only when it runs, so run it while there is still somewhere else to go.
+      // A GPU finds a missing kernel or feature only when it runs, so run it while a fallback remains.
       if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');
       const backend = { name: candidate.backend, engine: candidate.engine, reason, ...(session.threads ?? threads) };
@@ -89,7 +89,7 @@ export async function openOnBest(runnable: Runnable, candidates: Candidate[], ne
     } catch (thrown) {
       await session?.dispose();
       if (isLast) throw withRefusals(thrown, refusals);
-      // Having no GPU is nothing to remedy.
+      // A missing GPU needs no remedy.
       const remedy =
         thrown instanceof InferloomError && thrown.code === 'backend-unavailable' && candidate.backend !== 'webgpu'
           ? ` ${thrown.remedy}`

@@ -1,7 +1,6 @@
 import type { Threads } from './choose';
 
 export const ON_GPU: Threads = { threads: 1, threadsReason: 'The GPU does the work.' };
-export const TFJS_THREADS: Threads = { threads: 1, threadsReason: 'TensorFlow.js runs on one thread.' };
 
 /** Past this, WASM threads spend more on waiting for one another than they gain. */
 export const MOST_WASM_THREADS = 4;

@@ -1,5 +1,5 @@
 import { reasonOf } from '@inferloom/core';
-import { blameBinary } from '../binary';
+import { diagnoseBinary } from '../binary';
 import type { Engine } from '../engine';
 import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
@@ -29,7 +29,7 @@ export async function startOnnxWeb(
   if (isUnshared) await startUnshared(ort, wasm, start);
   else
     await start().catch((thrown) =>
-      lacksSharedMemory(thrown) ? Promise.reject(thrown) : blameBinary(wasm.href, thrown),
+      lacksSharedMemory(thrown) ? Promise.reject(thrown) : diagnoseBinary(wasm.href, thrown),
     );
   return engine;
 }

@@ -16,9 +16,9 @@ import { loadGraphModel } from '@tensorflow/tfjs-converter';
 import * as tf from '@tensorflow/tfjs-core';
 import { loadLayersModel } from '@tensorflow/tfjs-layers';
 import pLimit from 'p-limit';
-import { blameBinary } from '../binary';
+import { diagnoseBinary } from '../binary';
 import type { Guard } from '../onnx/engine';
-import { checkLinks, withinWeights } from './sound-layers';
+import { checkLinks, withinWeights } from './check-layers';
 
 type Feeds = Record<string, tf.Tensor>;
 
@@ -36,9 +36,9 @@ export async function startTfjs(
   wasm: string,
   guard: Guard = (work) => work(),
 ): Promise<Engine<TfjsModel>> {
-  const inTurn: Guard = (work) => queue(() => guard(work));
+  const queued: Guard = (work) => queue(() => guard(work));
   const onBackend: Guard = (work) =>
-    inTurn(async () => {
+    queued(async () => {
       if (tf.engine().backendName !== backend && !(await tf.setBackend(backend))) {
         throw failure('backend-unavailable', `TensorFlow.js could not start on ${backend}.`, 'Choose another backend.');
       }
@@ -56,7 +56,7 @@ export async function startTfjs(
     });
   }
   await onBackend(async () => {}).catch((thrown) =>
-    backend === 'wasm' ? blameBinary(wasm, thrown) : Promise.reject(thrown),
+    backend === 'wasm' ? diagnoseBinary(wasm, thrown) : Promise.reject(thrown),
   );
 
   return {

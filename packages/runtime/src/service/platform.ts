@@ -1,9 +1,8 @@
 import type { AnyStep, ConfigDocument, Image, InferloomError, Session } from '@inferloom/core';
-import type { Backend, Candidate } from '@inferloom/engines/choose';
-import type { Runnable } from '@inferloom/formats/runnable';
+import type { Backend } from '@inferloom/engines/choose';
+import type { Candidates } from '@inferloom/engines/table';
 import type { StoreHost } from '@inferloom/store/host';
 import type { Pack } from './pack';
-import type { EngineRequest } from './settings';
 
 /** What it takes to read and check a config. The CLI does that without a worker. */
 export interface ConfigPlatform {
@@ -33,8 +32,7 @@ export interface Gpu {
 
 /** What the service needs from the platform that its worker runs on. */
 export interface Platform extends ConfigPlatform {
-  /** The ways to run a format, best first. */
-  candidates(format: Runnable['format'], request: EngineRequest): Candidate[];
+  candidates: Candidates;
   /**
    * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
    * the factor that a JPEG of a size may be reduced by, and the result may then be a `reducedImage`.

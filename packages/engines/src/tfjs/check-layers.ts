@@ -13,16 +13,16 @@ export function checkLinks(topology: unknown): void {
   const { layers: listed } = topology as { layers?: unknown };
   const linked = Array.isArray(listed) ? listed.filter((layer) => isRecord(layer) && callsOf(layer)) : [];
   // An input, and a model that is used as a layer, have been called once already.
-  const isBorn = (layer: Record<string, unknown>): boolean =>
+  const isCalledOnce = (layer: Record<string, unknown>): boolean =>
     /^(InputLayer|Model|Functional|Sequential)$/.test(String(layer.class_name ?? layer.className));
-  const made = new Map<unknown, number>(linked.map((layer) => [layer.name, Number(isBorn(layer))]));
+  const made = new Map<unknown, number>(linked.map((layer) => [layer.name, Number(isCalledOnce(layer))]));
   if (made.size < linked.length) throw damaged('Two of its layers have the same name.');
   const isMade = (link: unknown): boolean => Array.isArray(link) && link[1] < (made.get(link[0]) ?? -Infinity);
 
   let waiting = linked.flatMap((layer) => callsOf(layer)?.map((links) => ({ name: layer.name, links })) ?? []);
   while (waiting.length > 0) {
     const left = waiting.filter(({ name, links }) => {
-      // TensorFlow.js has its own words for another form.
+      // TensorFlow.js reports any other form itself.
       if (!Array.isArray(links) || links.length === 0) return false;
       return !(links.every(isMade) && made.set(name, (made.get(name) as number) + 1));
     });

@@ -1,0 +1,43 @@
+import type { Runnable } from '@inferloom/formats/runnable';
+import type { Backend, Candidate, StartedEngine } from './choose';
+
+export const ON_WASM = 'So it runs on WASM.';
+
+export interface EngineRequest {
+  backend: 'auto' | Backend;
+  threads?: number;
+  compile: boolean;
+  /** Why the GPU failed an earlier worker. `auto` then skips it. */
+  gpuFailure?: string;
+}
+
+/** A row of a platform's table of engines: one engine on one backend. */
+export interface EngineEntry extends Candidate {
+  format: Runnable['format'];
+  /** It is offered even when the request names another backend. */
+  ignoresBackend?: boolean;
+}
+
+/** The ways to run a format, best first. */
+export type Candidates = (format: Runnable['format'], request: EngineRequest) => Candidate[];
+
+/**
+ * Selects the rows of a table by format and by the requested backend. A row that is `false` is skipped. Each engine
+ * starts once on a backend, however many models use it.
+ */
+export function candidatesFrom(table: (request: EngineRequest) => (EngineEntry | false)[]): Candidates {
+  const started = new Map<string, Promise<StartedEngine>>();
+  function startOnce({ engine, backend, start }: EngineEntry): Promise<StartedEngine> {
+    const key = `${engine} ${backend}`;
+    const result = started.get(key) ?? start();
+    started.set(key, result);
+    return result;
+  }
+  return (format, request) =>
+    table(request).flatMap((entry) => {
+      if (!entry || entry.format !== format) return [];
+      const isRequested = entry.backend === request.backend;
+      if (!isRequested && request.backend !== 'auto' && !entry.ignoresBackend) return [];
+      return { ...entry, reason: isRequested ? 'It was asked for.' : entry.reason, start: () => startOnce(entry) };
+    });
+}
