@@ -197,7 +197,7 @@ test('classify() on the server, from a page that loads no engine', async ({ inPa
     );
   const offloaded = await run({ runOn: 'server', server });
   const assets = fetched(requests, /\/dist\/assets\/|helper-thread|fixtures\/resnet/);
-  expect(assets.map((url) => url.split('/').at(-1))).toEqual(['offload.js']);
+  expect(assets.map((url) => url.split('/').at(-1))).toEqual(['runtime-offload-offloader.js']);
   expect(offloaded).toEqual({ ...roughly(await run({})), backend: 'none' });
 });
 

@@ -70,10 +70,12 @@ async function readByContent(files: ModelFiles, needs: ModelNeeds): Promise<Read
     return named('OpenVINO IR', (await import('./openvino/read')).readOpenVino(files, needs));
   }
   if (!/^\s*[[{]/.test(text)) {
-    return named('ONNX', (await import('./onnx/read')).readOnnx(files, needs));
+    return named('ONNX', (await import(/* @bundled */ './onnx/read')).readOnnx(files, needs));
   }
   const json = parseJson<Record<string, unknown> | unknown[]>(bytes, files.address);
-  if (Array.isArray(json)) return named('face-api.js', (await import('./face-api/read')).readRecogniser(files, json));
-  if (isRecord(json.modelTopology)) return named('TensorFlow.js', (await import('./tfjs/read')).readTfjs(files, json));
+  if (Array.isArray(json))
+    return named('face-api.js', (await import(/* @bundled */ './face-api/read')).readRecogniser(files, json));
+  if (isRecord(json.modelTopology))
+    return named('TensorFlow.js', (await import(/* @bundled */ './tfjs/read')).readTfjs(files, json));
   throw damaged(files, "is JSON, but neither a TensorFlow.js model.json nor face-api.js's weights manifest.");
 }

@@ -8,7 +8,7 @@ for (const [way, ship] of Object.entries(SHIPPED)) {
   test(`the face pipeline downloads at most 150 kB ${way}`, async ({ page }) => {
     const server = await startServer({ isolated: true });
     // BlazeFace would bring TensorFlow.js, so without YuNet that engine is left out of the sum.
-    const isCounted = (url) => !(lacking('data') && url.includes('/tfjs'));
+    const isCounted = (url) => !(lacking('data') && url.includes('tfjs'));
     const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${FACE_MODELS.embedder}` };
     const { faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
     expect(faces).toBe(3);
