@@ -1,14 +1,14 @@
 import { describe, expect, test } from 'vitest';
 import { seeded, uniform } from '../../../test/support/random';
-import { joinTensors, picturesOf } from '../../core/src/index';
+import { joinTensors, storageOf } from '../../core/src/index';
 import { decodeGraph } from '../../formats/src/onnx/graph';
 import { tensorWriter } from '../../vision/src/pixels/to-tensor';
-import { compile } from '../src/compile';
-import { lower } from '../src/lower/lower';
-import { mapsUnder } from '../src/lower/tail';
-import { groupStages } from '../src/plan/grouping';
-import { sizesAt } from '../src/sizes';
-import { i32x4, int, unsigned } from '../src/wasm/code';
+import { sizesAt } from '../src/program/sizes';
+import { lower } from '../src/schedule/lower/lower';
+import { mapsUnder } from '../src/schedule/lower/tail';
+import { i32x4, int, unsigned } from '../src/wasm/assembler/code';
+import { compile } from '../src/wasm/emit/emit';
+import { groupStages } from '../src/wasm/plan/grouping';
 import { drawing, errorOf, noise } from './drawing';
 import { poisonedEngine } from './poison';
 import { randomNetwork } from './random-float';
@@ -122,7 +122,7 @@ test('pictures give what the tensors made of them give, and are never made into 
     const x = joinTensors(Array.from({ length: batch }, picture), shape);
     const session = await engineFor(TARGETS.relaxed).open(program);
     const { y } = await session.run({ x }, ['y']);
-    expect(picturesOf(x)).toBeDefined();
+    expect(storageOf(x, 'images')).toBeDefined();
     expect(errorOf(y.data, (await session.run({ x: { ...x } }, ['y'])).y.data)).toBeLessThan(1e-5);
   }
 });

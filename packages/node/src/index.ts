@@ -4,8 +4,8 @@ import type { Backend } from '@inferloom/engines/choose';
 import type { PackOptions } from '@inferloom/packs/types';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { startThread } from './thread';
-import { workingFolder } from './working-folder';
 
 export * from '@inferloom/packs/public';
 

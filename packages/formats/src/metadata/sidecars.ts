@@ -1,6 +1,6 @@
 // The files that exporters leave beside a model. A model need have none, and a folder may hold others of the same names.
 
-import { InferloomError, isRecord, type ModelFiles, type Preprocessing } from '@inferloom/core';
+import { InferloomError, isRecord, type Preprocessing, type SidecarFiles } from '@inferloom/core';
 import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
 import type { Runnable } from '../runnable';
@@ -30,7 +30,7 @@ export interface Sidecars {
 
 /** Asks only for the files that may hold what is wanted. */
 export async function readSidecars(
-  files: ModelFiles,
+  files: SidecarFiles,
   runnable: Runnable,
   wanted: { labels?: boolean; preprocessing?: boolean; activation?: boolean },
 ): Promise<Sidecars> {
