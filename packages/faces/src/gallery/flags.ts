@@ -15,6 +15,9 @@ export const isDoubtful = (face: EmbeddedFace): boolean => flagsOf(face).include
 /**
  * The cosine that this face must reach to be named among so many photos, or infinity if it may never be.
  * Identifying, verifying and clustering all ask here.
+ *
+ * A flagged face counts each photo `FLAGGED_RISK` times, which keeps it within the false-match rate. That asks no closer a
+ * match while the pair threshold is the stricter one (up to three photos at the default rate), or with a fixed `threshold`.
  */
 export function thresholdToName(face: EmbeddedFace, photos: number, options: ThresholdOptions): number {
   if (isDoubtful(face)) return Number.POSITIVE_INFINITY;

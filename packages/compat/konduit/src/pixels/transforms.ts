@@ -1,9 +1,9 @@
 // DataVec's image transforms, by the names of their classes.
 import { checkImageSize, count, failure } from '@inferloom/core';
-import { blank, copy, cropped, greyAsColour, type Raster, reversed, toGrey } from '@inferloom/ovms/pixels/raster';
-import { resize } from '@inferloom/ovms/pixels/resize';
+import { blank, copy, cropped, greyAsColour, type Raster, reversed, toGrey } from '@inferloom/vision/raster/raster';
+import { resize } from '@inferloom/vision/raster/resize';
+import { perspective, project, rotation } from '@inferloom/vision/raster/warp';
 import * as z from 'zod/mini';
-import { perspective, project, rotation } from './project';
 import type { JavaRandom } from './random';
 
 function transform<Shape extends z.core.$ZodLooseShape>(
@@ -80,7 +80,7 @@ export const TRANSFORMS = {
     (picture, { centerx, centery, angle, scale }, random) => {
       const y = (picture.height >> 1) + upTo(centery, random);
       const x = (picture.width >> 1) + upTo(centerx, random);
-      return project(picture, rotation(x, y, upTo(angle, random), 1 + upTo(scale, random)));
+      return project(picture, rotation(x, y, (upTo(angle, random) * Math.PI) / 180, 1 + upTo(scale, random)));
     },
   ),
   ScaleImageTransform: transform({ dx: amount, dy: amount }, (picture, { dx, dy }, random) => {

@@ -12,7 +12,7 @@ import {
   withDefault,
 } from '@inferloom/core';
 import { validOptions } from '@inferloom/core/config/validate';
-import { copy, type Raster } from '@inferloom/ovms/pixels/raster';
+import { copy, type Raster } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
 import { JavaRandom } from '../pixels/random';
 import { TRANSFORMS } from '../pixels/transforms';

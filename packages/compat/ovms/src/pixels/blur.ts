@@ -1,5 +1,5 @@
 import type { Box } from '@inferloom/vision/pixels/image';
-import type { Raster } from './raster';
+import type { Raster } from '@inferloom/vision/raster/raster';
 
 /** OpenCV takes these in place of its formula. */
 const SMALL_KERNELS: Record<number, number[]> = {

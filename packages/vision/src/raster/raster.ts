@@ -1,6 +1,6 @@
 import type { Image } from '@inferloom/core';
-import { clipBox } from '@inferloom/vision/boxes/box';
-import type { Box } from '@inferloom/vision/pixels/image';
+import { clipBox } from '../boxes/box';
+import type { Box } from '../pixels/image';
 
 export type Layout = 'NCHW' | 'NHWC';
 

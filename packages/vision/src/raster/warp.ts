@@ -1,4 +1,4 @@
-import { blank, type Raster, type Size } from '@inferloom/ovms/pixels/raster';
+import { blank, type Raster, type Size } from './raster';
 
 /** Three rows of three, which take a pixel of the result to its place in the source. */
 export type Projection = [number, number, number, number, number, number, number, number, number];
@@ -7,33 +7,33 @@ export type Projection = [number, number, number, number, number, number, number
 export function project(from: Raster, [a, b, c, d, e, f, g, h, i]: Projection): Raster {
   const { width, height, channels, data } = from;
   const to = blank(from, channels);
-  const add = (x: number, y: number, weight: number, write: number): void => {
-    if (!(x >= 0 && y >= 0 && x < width && y < height)) return;
-    const read = from.start + x * from.column + y * from.row;
-    for (let channel = 0; channel < channels; channel++)
-      (to.data[write + channel] as number) += weight * (data[read + channel * from.plane] as number);
-  };
+  const sample = (x: number, y: number, channel: number): number =>
+    x >= 0 && y >= 0 && x < width && y < height
+      ? (data[from.start + x * from.column + y * from.row + channel * from.plane] as number)
+      : 0;
   for (let y = 0, write = 0; y < height; y++) {
     for (let x = 0; x < width; x++, write += channels) {
       const depth = g * x + h * y + i;
       const sourceX = (a * x + b * y + c) / depth;
       const sourceY = (d * x + e * y + f) / depth;
+      // A projection can also send a pixel to infinity.
+      if (!(sourceX > -1 && sourceY > -1 && sourceX < width && sourceY < height)) continue;
       const left = Math.floor(sourceX);
       const top = Math.floor(sourceY);
       const u = sourceX - left;
       const v = sourceY - top;
-      add(left, top, (1 - u) * (1 - v), write);
-      add(left + 1, top, u * (1 - v), write);
-      add(left, top + 1, (1 - u) * v, write);
-      add(left + 1, top + 1, u * v, write);
+      for (let channel = 0; channel < channels; channel++) {
+        const upper = sample(left, top, channel) * (1 - u) + sample(left + 1, top, channel) * u;
+        const lower = sample(left, top + 1, channel) * (1 - u) + sample(left + 1, top + 1, channel) * u;
+        to.data[write + channel] = upper * (1 - v) + lower * v;
+      }
     }
   }
   return to;
 }
 
 /** Turns a picture anticlockwise about a point, and enlarges it. */
-export function rotation(x: number, y: number, degrees: number, scale: number): Projection {
-  const radians = (degrees * Math.PI) / 180;
+export function rotation(x: number, y: number, radians: number, scale = 1): Projection {
   const [cos, sin] = [Math.cos(radians) / scale, Math.sin(radians) / scale];
   return [cos, -sin, x - cos * x + sin * y, sin, cos, y - sin * x - cos * y, 0, 0, 1];
 }
