@@ -1,7 +1,7 @@
 import { sizeOf, type Tensor } from '@inferloom/core';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { blank, type Raster, toGrey, viewOf } from '../pixels/raster';
-import { resize } from '../pixels/resize';
+import { blank, type Raster, toGrey, viewOf } from '@inferloom/vision/raster/raster';
+import { resize } from '@inferloom/vision/raster/resize';
 import type { Spec } from '../spec';
 import { type CropOptions, targetShape } from './options';
 import { type Floats, floats } from './stock-node';

@@ -1,5 +1,5 @@
 import type { Box } from '@inferloom/vision/pixels/image';
-import { clip, type Size } from '../pixels/raster';
+import { clip, type Size } from '@inferloom/vision/raster/raster';
 import { type Floats, floats } from './stock-node';
 
 const ROW = 7;

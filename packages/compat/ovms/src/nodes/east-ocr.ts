@@ -1,8 +1,8 @@
 import { described, fraction, options, withDefault } from '@inferloom/core';
 import { overlap } from '@inferloom/vision/boxes/box';
+import { clip, cropped, type Raster, viewOf } from '@inferloom/vision/raster/raster';
+import { project, rotation } from '@inferloom/vision/raster/warp';
 import * as z from 'zod/mini';
-import { clip, cropped, type Raster, viewOf } from '../pixels/raster';
-import { rotate } from '../pixels/rotate';
 import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
 import { cropOptions, originalSpec, side } from './options';
 import { floats, stockNode } from './stock-node';
@@ -99,6 +99,6 @@ function level({ box, radians, height }: LeaningText, picture: Raster, settings:
   if (Math.abs((radians * 180) / Math.PI) <= settings.rotation_angle_threshold) return crop;
   const rows = fround(height * fround(1 + fround(settings.box_height_adjustment)));
   const band = { x: 0, y: trunc(fround(box.height - rows) / 2), width: box.width, height: trunc(rows) };
-  const turned = rotate(crop, -radians);
+  const turned = project(crop, rotation(crop.width >> 1, crop.height >> 1, -radians));
   return cropped(turned, clip(band, turned) ?? { ...box, x: 0, y: 0 });
 }

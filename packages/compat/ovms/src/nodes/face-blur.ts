@@ -1,9 +1,9 @@
 import { count, described, options, sizeOf } from '@inferloom/core';
 import type { Box } from '@inferloom/vision/pixels/image';
+import { clip, viewOf } from '@inferloom/vision/raster/raster';
+import { resize } from '@inferloom/vision/raster/resize';
 import * as z from 'zod/mini';
 import { blur, gaussianKernel } from '../pixels/blur';
-import { clip, viewOf } from '../pixels/raster';
-import { resize } from '../pixels/resize';
 import { DETECTIONS, readDetections } from './detections';
 import { boxOptions, originalSpec, targetShape } from './options';
 import { type Floats, floats, stockNode } from './stock-node';

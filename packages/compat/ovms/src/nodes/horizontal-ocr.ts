@@ -1,5 +1,5 @@
 import { options } from '@inferloom/core';
-import { clip, cropped, viewOf } from '../pixels/raster';
+import { clip, cropped, viewOf } from '@inferloom/vision/raster/raster';
 import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
 import { cropOptions, originalSpec } from './options';
 import { floats, stockNode } from './stock-node';

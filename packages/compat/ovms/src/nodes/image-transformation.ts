@@ -1,7 +1,7 @@
 import { choice, described, describeTensor, failure, optional, options, sizeOf, withDefault } from '@inferloom/core';
+import { greyAsColour, type Raster, reversed, shapeOf, toGrey, viewOf } from '@inferloom/vision/raster/raster';
+import { resize } from '@inferloom/vision/raster/resize';
 import * as z from 'zod/mini';
-import { greyAsColour, type Raster, reversed, shapeOf, toGrey, viewOf } from '../pixels/raster';
-import { resize } from '../pixels/resize';
 import { fixed } from '../spec';
 import { layout, side } from './options';
 import { type Floats, floats, stockNode } from './stock-node';

@@ -1,7 +1,7 @@
 import { options, withDefault } from '@inferloom/core';
 import type { Box } from '@inferloom/vision/pixels/image';
+import { clip, cropped, viewOf } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
-import { clip, cropped, viewOf } from '../pixels/raster';
 import { cropsSpec, perCrop, stackCrops } from './crops';
 import { DETECTIONS, type Detection, readDetections } from './detections';
 import { cropOptions, originalSpec } from './options';

@@ -1,6 +1,6 @@
 import { choice, count, described, fraction, withDefault } from '@inferloom/core';
+import { type Layout, shapeOf } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
-import { type Layout, shapeOf } from '../pixels/raster';
 import type { Spec } from '../spec';
 
 export const side = count.check(z.lte(16_384));

@@ -1,6 +1,6 @@
 import { castTensor, failure, type Image, sizeOf, type Tensor } from '@inferloom/core';
-import { asBgr, blank, type Size, toGrey, viewOf } from '../pixels/raster';
-import { resize } from '../pixels/resize';
+import { asBgr, blank, type Size, toGrey, viewOf } from '@inferloom/vision/raster/raster';
+import { resize } from '@inferloom/vision/raster/resize';
 import { type Dimension, describeSpec, fixed, rangeOf, type Spec } from '../spec';
 
 const OPAQUE = 255;
