@@ -3,9 +3,10 @@ import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
 import { cosine, modelFiles } from '../../../test/oracles/vision/tools';
 import { sizeOf } from '../../core/src/index';
-import { modelOf } from '../../formats/src/onnx/program';
 import { readOnnx } from '../../formats/src/onnx/read';
-import { unpackWeights } from '../../formats/src/onnx/unpack-weights';
+import { writeOnnx } from '../../formats/src/onnx/write';
+import { graphModel } from '../../graph/src/model';
+import { unpackWeights } from '../../graph/src/passes/unpack-weights';
 import { drawing, errorOf, noise } from './drawing';
 import { engineFor, oracle, seeds, TARGETS } from './support';
 
@@ -28,17 +29,16 @@ function blockedConvolution(seed) {
   const floats = graph.op('DequantizeLinear', operands, { axis, block_size: block });
   const weights = stored === shape ? floats : graph.op('Reshape', [floats, graph.integers(shape)]);
   graph.output('y', graph.op('Conv', [graph.input('x', [1, shape[1], 5, 4]), weights]), [1, shape[0], 3, 2]);
-  const program = graph.finish();
-  Object.assign(modelOf(program), { irVersion: 10n }).opsetImport[0].version = 21n;
+  const program = graphModel({ ...graph.toGraph(), opset: 21, fileVersion: 10 });
   return { program, x: noise(seed, [1, shape[1], 5, 4]) };
 }
 
 test('blocks along any axis, whole or not, are unpacked as ONNX Runtime unpacks them', async () => {
   for (const seed of seeds(12, 3)) {
     const { program, x } = blockedConvolution(seed);
-    const session = await ort.InferenceSession.create(program.bytes, { intraOpNumThreads: 1 });
+    const session = await ort.InferenceSession.create(writeOnnx(program.graph), { intraOpNumThreads: 1 });
     const { y: expected } = await session.run({ x: new ort.Tensor(x.data, x.shape) });
-    expect(modelOf(unpackWeights(program)).graph.node.map(({ opType }) => opType)).toEqual(['Conv', 'Identity']);
+    expect(unpackWeights(program.graph).nodes.map(({ op }) => op)).toEqual(['Conv', 'Identity']);
     for (const engine of [oracle, engineFor(TARGETS.relaxed)])
       expect(errorOf(await run(engine, program, x), expected.data), `seed ${seed}`).toBeLessThan(1e-4);
   }
@@ -48,7 +48,7 @@ test('an input that no node reads is no port, on either engine', async () => {
   const { graph } = drawing(1);
   graph.input('left_over', [4, 3, 3, 3]);
   graph.output('y', graph.op('Relu', [graph.input('x', [1, 1, 1, 2])]), [1, 1, 1, 2]);
-  const { program } = await readOnnx(modelFiles(graph.finish().bytes), {});
+  const { runnable: program } = await readOnnx(modelFiles(graph.finish().bytes), {});
   expect(program.inputs.map(({ name }) => name)).toEqual(['x']);
   const x = { type: 'float32', shape: [1, 1, 1, 2], data: Float32Array.of(-1, 2) };
   for (const engine of [oracle, engineFor(TARGETS.plain)]) expect([...(await run(engine, program, x))]).toEqual([0, 2]);

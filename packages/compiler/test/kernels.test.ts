@@ -1,14 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import { seeded, uniform } from '../../../test/support/random';
 import { joinTensors, storageOf } from '../../core/src/index';
-import { decodeGraph } from '../../formats/src/onnx/graph';
 import { tensorWriter } from '../../vision/src/pixels/to-tensor';
-import { compile } from '../src/compile';
-import { lower } from '../src/lower/lower';
-import { mapsUnder } from '../src/lower/tail';
-import { groupStages } from '../src/plan/grouping';
-import { sizesAt } from '../src/sizes';
-import { i32x4, int, unsigned } from '../src/wasm/code';
+import { exportedBy } from '../src/program/kernels';
+import { sizesAt } from '../src/program/sizes';
+import { schedule } from '../src/schedule/schedule';
+import { i32x4, int, unsigned } from '../src/wasm/assembler/code';
+import { emit } from '../src/wasm/emit/emit';
+import { groupStages } from '../src/wasm/plan/grouping';
 import { drawing, errorOf, noise } from './drawing';
 import { poisonedEngine } from './poison';
 import { randomNetwork } from './random-float';
@@ -19,9 +18,8 @@ const LONG = { timeout: 600_000 };
 
 /** What the compiler makes of a network, so that a test can tell that it reaches what it is meant to. */
 async function chainsOf({ program, x }, target) {
-  const { layers, outputs } = lower(decodeGraph(program), program);
-  const results = mapsUnder([...outputs.values()]);
-  const { stages } = await compile(layers, results, target, false);
+  const [{ stages, program: emitted }] = await emit(await schedule(program), target, false);
+  const results = exportedBy(emitted.kernels);
   const chains = groupStages(stages, results, sizesAt(x.shape.slice(2)), x.shape[0], 1);
   return chains.map((chain) => chain.map(({ layer }) => layer));
 }

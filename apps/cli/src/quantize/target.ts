@@ -3,9 +3,10 @@ import { asYuNet } from '@inferloom/faces/detectors/yunet';
 import { describeEmbedder } from '@inferloom/faces/embedders';
 import { faces } from '@inferloom/faces/preset';
 import { configPlatform } from '@inferloom/node/config-platform';
-import { workingFolder } from '@inferloom/node/working-folder';
-import { fetchModel, storeFor } from '@inferloom/runtime/service/models';
+import { fetchModel } from '@inferloom/runtime/service/fetch-model';
+import { storeFor } from '@inferloom/runtime/service/models';
 import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { readImagePort } from '@inferloom/vision/pixels/to-tensor';
 import { classify } from '@inferloom/vision/preset';
 import { DownloadBar } from '../progress';
@@ -52,9 +53,9 @@ async function describe(source: string, prepared: Prepared): Promise<ModelInfo> 
   const store = storeFor(prepared, configPlatform, bar.update);
   const request = { model: 'classifier', base: workingFolder() };
   const fetched = await fetchModel(store, { source, needs: { preprocessing: true } }, request).finally(bar.stop);
-  const { program, preprocessing, postprocessing, sets } = fetched;
+  const { runnable, preprocessing, postprocessing, sets } = fetched;
   await Promise.all(sets.map(({ files }) => files.keep()));
-  const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
+  const { inputs = [], outputs = [] } = runnable.format === 'onnx' ? runnable : {};
   return { name: source, inputs, outputs, preprocessing, postprocessing };
 }
 

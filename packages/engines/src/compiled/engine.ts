@@ -1,56 +1,31 @@
-import { compile } from '@inferloom/compiler/compile';
-import { threadCrew, workerCrew } from '@inferloom/compiler/crew';
-import { refuse } from '@inferloom/compiler/errors';
-import type { Helper } from '@inferloom/compiler/helper';
-import { lower } from '@inferloom/compiler/lower/lower';
-import { mapsUnder } from '@inferloom/compiler/lower/tail';
-import { openSession } from '@inferloom/compiler/session';
-import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/target';
-import type { Engine, OnnxProgram, Session } from '@inferloom/core';
-import { decodeGraph } from '@inferloom/formats/onnx/graph';
+import { schedule } from '@inferloom/compiler/schedule/schedule';
+import { wasmBackend } from '@inferloom/compiler/wasm/backend';
+import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/emit/target';
+import { type PoolOptions, threadPools } from '@inferloom/compiler/wasm/run/pool';
+import type { GraphModel } from '@inferloom/graph/model';
 import type { ThreadedSession } from '../choose';
+import type { Engine } from '../engine';
 import { UNSHARED } from '../threads';
 
-export interface CompilerOptions {
-  /** Threads that share each layer's work. More than one needs shared memory. */
-  threads: number;
-  /** With one thread: workers, each with its own memory, that share the items of a batch. */
-  workers?: number;
-  startHelper(): Helper;
+export interface CompilerOptions extends PoolOptions {
   /** The instructions to use. By default, relaxed SIMD where the runtime has it. */
   target?: Target;
 }
 
-/** Compiles convolutional networks to WASM SIMD. `open` rejects, with the reason, a graph that it does not cover. */
-export function compiledEngine({
-  threads,
-  workers = 1,
-  startHelper,
-  target = targetOf(hasRelaxedSimd()),
-}: CompilerOptions): Engine<OnnxProgram> {
-  const helpers: Helper[] = [];
-  function helperAt(index: number): Helper {
-    helpers[index] ??= startHelper();
-    return helpers[index];
-  }
-  // They start while the first model is still on its way.
-  const sharing = Array.from({ length: threads - 1 }, (_, index) => helperAt(index));
-  let sessions = 0;
-
-  async function open(program: OnnxProgram, isShared: boolean): Promise<Session> {
-    const { layers, ...network } = lower(decodeGraph(program), program);
-    const results = mapsUnder([...network.outputs.values()]);
-    if (results.length === 0) refuse("a model whose outputs do not depend on its input's elements");
-    const compiled = await compile(layers, results, target, isShared);
-    const crew = isShared ? threadCrew(compiled, sharing, sessions++) : workerCrew(compiled, workers, helperAt);
-    return openSession(compiled, network, program, crew);
-  }
-
+/** Compiles graphs to WASM SIMD. `open` rejects, with the reason, one that it does not cover. */
+export function compiledEngine(options: CompilerOptions): Engine<GraphModel> {
+  const { threads, target = targetOf(hasRelaxedSimd()) } = options;
+  const startPool = threadPools(options);
   return {
-    open: (program) =>
-      open(program, threads > 1).catch(async (thrown): Promise<ThreadedSession> => {
+    async open(model): Promise<ThreadedSession> {
+      const program = await schedule(model);
+      const openOn = async (count: number) =>
+        (await wasmBackend({ target, threads: count, startPool }).emit(program)).load();
+      return openOn(threads).catch(async (thrown) => {
+        // There was no address space for a shared memory.
         if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
-        return Object.assign(await open(program, false), { threads: UNSHARED });
-      }),
+        return Object.assign(await openOn(1), { threads: UNSHARED });
+      });
+    },
   };
 }

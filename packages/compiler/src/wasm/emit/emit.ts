@@ -1,0 +1,103 @@
+import { exportedBy, isLayer } from '../../program/kernels';
+import { type Program, scheduleFor } from '../../program/program';
+import type { Executable, Stage } from '../artifact';
+import { borderKernel, slideKernel } from '../kernels/border';
+import { mixesGroups, skippingZeros } from '../kernels/careful';
+import { convKernel, goesAlongRows, tilePixelsOf } from '../kernels/conv';
+import { copyKernel, partsOf } from '../kernels/copy';
+import { depthwiseKernel, packDepthwise } from '../kernels/depthwise';
+import { packFilters, packingOf, packKernel } from '../kernels/filters';
+import { pixelsKernel, planesKernel } from '../kernels/import';
+import type { KernelCode } from '../kernels/kernel';
+import { poolKernel } from '../kernels/pool';
+import { filtersKernel, inputKernel, multiplyKernel, outputKernel, winogradBytes } from '../kernels/winograd';
+import type { ConvLayer, Layer } from '../layers';
+import type { Instance } from '../memory';
+import { chooseForms, withStoredMaps } from './choose';
+import { Linker } from './link';
+import type { Dot, Target } from './target';
+
+type Linking = Omit<Stage, 'layer'>;
+
+function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): Linking {
+  const packing = packingOf(layer);
+  const { word, span, starts, blockBytes, spareBytes } = packing;
+  const pack = linker.linkCached(['pack', word], () => packKernel(word, target));
+  const packedBytes = starts.length * blockBytes;
+  // Integers go about twice as fast as floats.
+  const cost = packedBytes / (word > 1 ? 2 : 4);
+  if (!layer.winograd) {
+    const kernel = linker.link(convKernel(layer, packing, target, dot));
+    linker.onLoad(spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
+    const careful = mixesGroups(layer)
+      ? linker.linkVariant(kernel, convKernel(layer, packing, skippingZeros(target), dot))
+      : undefined;
+    const pixels = tilePixelsOf(layer, dot);
+    const tilePixels = goesAlongRows(layer, packing, pixels) ? undefined : pixels;
+    return { kernels: [kernel], careful, cost, weightBytes: packedBytes, tilePixels };
+  }
+
+  const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window.pads];
+  const transform = linker.linkCached(['filters', form], () => filtersKernel(layer, packing, target));
+  const input = linker.linkCached(['input', form], () => inputKernel(layer, target));
+  const multiply = linker.linkCached(['multiply', form], () => multiplyKernel(layer, target));
+  linker.onLoad(spareBytes + packedBytes, (loading) => {
+    const packed = loading.spare + spareBytes;
+    packFilters(layer, packing, pack, loading, packed);
+    loading.call(transform, { at: packed }, { at: multiply.data });
+  });
+  const kernels = [input, multiply, linker.link(outputKernel(layer, target))];
+  return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
+}
+
+function linkLayer(layer: Layer, linker: Linker, target: Target, dot: Dot): Linking {
+  const linking = (taps: number, ...kernels: KernelCode[]): Linking => ({
+    kernels: kernels.map((kernel) => linker.link(kernel)),
+    cost: (2 * taps + 4) * layer.output.lanes,
+    weightBytes: 0,
+  });
+  switch (layer.kind) {
+    case 'import':
+      return { ...linking(1, planesKernel(layer, target)), pixels: linker.link(pixelsKernel(layer, target)) };
+    case 'conv':
+      return linkConv(layer, linker, target, dot);
+    case 'depthwise': {
+      const result = linking((layer.window.size[0] * layer.window.size[1]) / 2, depthwiseKernel(layer, target));
+      linker.onLoad(0, ({ memory }) => packDepthwise(layer, memory, result.kernels[0]?.data as number));
+      return result;
+    }
+    case 'pool': {
+      const [height, width] = layer.window?.size ?? layer.input.size;
+      const careful = layer.reduce === 'max' ? linker.link(poolKernel(layer, target, true)) : undefined;
+      return { ...linking(height * width, poolKernel(layer, target)), careful };
+    }
+    case 'copy':
+      return linking(1, ...partsOf(layer).map((part) => copyKernel(layer, part, target)));
+  }
+}
+
+/** What planning a run needs of a layer. Its weights may lie in the model's file, which must not be kept. */
+const withoutWeights = (layer: Layer): Layer =>
+  ({ ...layer, epilogue: [], filters: undefined, scale: undefined, bias: undefined }) as unknown as Layer;
+
+/** Writes the program's code, and packs its weights straight into the module's memory. */
+export async function emit(program: Program, target: Target, isShared: boolean): Promise<[Executable, Instance]> {
+  const kernels = withStoredMaps(program.kernels);
+  const layers = kernels.filter(isLayer);
+  const dot = chooseForms(layers, exportedBy(kernels), target.dots);
+  const linker = new Linker();
+  const stages = layers.map((layer): Stage => {
+    const { border, lanes, integers } = layer.output;
+    const form = ['border', border, lanes, integers?.zero];
+    return {
+      ...linkLayer(layer, linker, target, dot),
+      layer: withoutWeights(layer),
+      border: border > 0 ? linker.linkCached(form, () => borderKernel(layer.output, target)) : undefined,
+    };
+  });
+  const slide = linker.link(slideKernel(target));
+  const { instance, code, free } = await linker.finish(isShared);
+  const bare = kernels.map((kernel) => stages[layers.indexOf(kernel as Layer)]?.layer ?? kernel);
+  const schedule = scheduleFor([...program.tensors.values()], bare);
+  return [{ program: { ...program, ...schedule }, stages, slide, code, free }, instance];
+}
