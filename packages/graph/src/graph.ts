@@ -58,7 +58,7 @@ export type Attribute =
   | { bigints: bigint[] }
   | { tensor: Constant }
   | { graph: Subgraph }
-  | { opaque: Uint8Array };
+  | { opaque: Extra };
 
 export type Attributes = Record<string, Attribute>;
 

@@ -3,26 +3,38 @@ import { BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
 
 export type Chunks = Uint8Array[];
 
-const encoder = new TextEncoder();
+/** Shared, since making one costs more than writing most fields. */
+let writer = new BinaryWriter();
+
+function chunkOf(write: () => void): Uint8Array {
+  try {
+    write();
+    return writer.finish();
+  } catch (thrown) {
+    writer = new BinaryWriter();
+    throw thrown;
+  }
+}
+
 const lengthOf = (chunks: Chunks): number => chunks.reduce((sum, { length }) => sum + length, 0);
 
 /** A field that holds a message, or bytes. */
 export function nested(field: number, ...parts: Chunks[]): Chunks {
-  const chunks = parts.flat();
-  return [new BinaryWriter().tag(field, WireType.LengthDelimited).uint32(lengthOf(chunks)).finish(), ...chunks];
+  const chunks = ([] as Chunks).concat(...parts);
+  return [chunkOf(() => writer.tag(field, WireType.LengthDelimited).uint32(lengthOf(chunks))), ...chunks];
 }
 
-function repeated<Value>(wireType: WireType, write: (writer: BinaryWriter, value: Value) => void) {
-  return (field: number, values: Value[]): Chunks => {
-    const writer = new BinaryWriter();
-    for (const value of values) write(writer.tag(field, wireType), value);
-    return [writer.finish()];
-  };
+function repeated<Value>(wireType: WireType, write: (tagged: BinaryWriter, value: Value) => void) {
+  return (field: number, values: Value[]): Chunks => [
+    chunkOf(() => {
+      for (const value of values) write(writer.tag(field, wireType), value);
+    }),
+  ];
 }
 
-export const integers = repeated<number | bigint>(WireType.Varint, (writer, value) => writer.int64(BigInt(value)));
-export const floats = repeated<number>(WireType.Bit32, (writer, value) => writer.float(Math.fround(value)));
-export const texts = repeated<string>(WireType.LengthDelimited, (writer, value) => writer.bytes(encoder.encode(value)));
+export const integers = repeated<number | bigint>(WireType.Varint, (tagged, value) => tagged.int64(BigInt(value)));
+export const floats = repeated<number>(WireType.Bit32, (tagged, value) => tagged.float(Math.fround(value)));
+export const texts = repeated<string>(WireType.LengthDelimited, (tagged, value) => tagged.string(value));
 
 export function join(chunks: Chunks): Uint8Array {
   const whole = new Uint8Array(lengthOf(chunks));

@@ -1,10 +1,10 @@
-import { BinaryReader } from '@bufbuild/protobuf/wire';
+import type { BinaryReader } from '@bufbuild/protobuf/wire';
 import { ARRAY_OF } from '@inferloom/core';
 import { bytesOf } from '@inferloom/graph/constants';
 import { dataTypeOf } from '@inferloom/graph/element-types';
 import type { Constant, DataType } from '@inferloom/graph/graph';
 import { ENTRY, LISTED, TENSOR } from './fields';
-import { Message } from './message';
+import type { Message } from './message';
 
 /** A constant whose bytes lie in another file, and are yet to be filled in. */
 export interface ExternalTensor {
@@ -34,30 +34,43 @@ const LISTED_IN: Record<ListedType, number> = {
 };
 
 export const decodeEntries = (message: Message, field: number): Record<string, string> =>
-  Object.fromEntries(message.map(field, ENTRY, (entry) => [entry.text(ENTRY.key), entry.text(ENTRY.value)]));
+  Object.fromEntries(message.map(field, (entry) => [entry.text(ENTRY.key), entry.text(ENTRY.value)]));
 
 /** Gives a tensor's name and content. One that lies in another file is added to `external`. */
-export function decodeTensor(bytes: Uint8Array, external: ExternalTensor[]): [name: string, constant: Constant] {
-  const type = dataTypeOf(new Message(bytes, TENSOR).integer(TENSOR.dataType));
+export function decodeTensor(tensor: Message, external: ExternalTensor[]): [name: string, constant: Constant] {
+  const type = dataTypeOf(tensor.integer(TENSOR.dataType));
   const listed: number | undefined = LISTED_IN[type as ListedType];
-  const tensor = new Message(bytes, listed ? { ...TENSOR, listed } : TENSOR);
+  const extra = tensor.except([...Object.values(TENSOR), listed ?? 0]);
   const name = tensor.text(TENSOR.name);
-  const constant: Constant = { type, shape: tensor.integers(TENSOR.dims).map(Number), extra: tensor.extra };
+  const constant: Constant = { type, shape: tensor.integers(TENSOR.dims).map(Number), extra };
   const { location: path, offset = 0, length } = decodeEntries(tensor, TENSOR.externalData);
-  const raw = tensor.all(TENSOR.rawData).at(-1);
+  const raw = tensor.view(TENSOR.rawData);
   if (path !== undefined)
     external.push({ name, constant, path, offset: Number(offset), length: length ? Number(length) : undefined });
-  else constant.bytes = listed && !raw?.length ? rawOf(type as ListedType, tensor.joined(listed)) : raw;
+  else constant.bytes = listed && !raw?.length ? rawOf(tensor, type as ListedType) : raw;
   return [name, constant];
 }
 
-/** Listed floats are laid out as raw ones are. Listed integers are varints. */
-function rawOf(type: ListedType, listed: Uint8Array): Uint8Array {
-  if (type === 'float32' || type === 'float64') return listed;
-  let count = 0;
-  for (let i = 0; i < listed.length; i++) if ((listed[i] as number) < 0x80) count++;
-  const [elements, reader] = [new ARRAY_OF[type](count), new BinaryReader(listed)];
-  const isWide = elements.BYTES_PER_ELEMENT === 8;
-  for (let i = 0; i < count; i++) elements[i] = isWide ? BigInt(reader.int64()) : reader.int32();
+function nextOf(reader: BinaryReader, type: ListedType): number | bigint {
+  if (type === 'float32') return reader.float();
+  if (type === 'float64') return reader.double();
+  return type === 'int64' || type === 'uint64' ? BigInt(reader.int64()) : reader.int32();
+}
+
+/** A tensor's listed elements, as raw data. Packed floats are that already. */
+function rawOf(tensor: Message, type: ListedType): Uint8Array {
+  const field = LISTED_IN[type];
+  const packed = type.startsWith('float') && tensor.view(field);
+  if (packed) return packed;
+  // Counted, since a damaged file's shape could ask for any amount of memory.
+  let [count, index] = [0, 0];
+  tensor.eachNumber(field, (reader) => {
+    nextOf(reader, type);
+    count++;
+  });
+  const elements = new ARRAY_OF[type](count);
+  tensor.eachNumber(field, (reader) => {
+    elements[index++] = nextOf(reader, type);
+  });
   return bytesOf(elements);
 }

@@ -9,45 +9,49 @@ const withoutAlias = (domain: string): string => (domain === 'ai.onnx' ? '' : do
 
 /** Throws if the bytes are not a whole model. Constants that lie in other files are added to `external`. */
 export function decodeOnnx(bytes: Uint8Array, external: ExternalTensor[] = []): Graph {
-  const model = new Message(bytes, MODEL);
+  const model = Message.of(bytes);
   if (!model.has(MODEL.graph) || !model.has(MODEL.opsetImport)) throw new Error('It has no graph, or no opset.');
-  const versions = model.map(MODEL.opsetImport, OPSET, (set): [string, number] => [
+  const versions = model.map(MODEL.opsetImport, (set): [string, number] => [
     withoutAlias(set.text(OPSET.domain)),
     set.integer(OPSET.version),
   ]);
   const { '': opset = 0, ...domains } = Object.fromEntries(versions);
   return {
-    ...decodeGraph(model.message(MODEL.graph, GRAPH), external),
+    ...decodeGraph(model.message(MODEL.graph), external),
     opset,
     domains,
     metadata: decodeEntries(model, MODEL.metadata),
     fileVersion: model.integer(MODEL.irVersion),
-    fileExtra: model.extra,
+    fileExtra: model.except(Object.values(MODEL)),
   };
 }
 
 function decodeGraph(graph: Message, external: ExternalTensor[]): Subgraph {
   return {
-    inputs: graph.all(GRAPH.input).map(decodeValue),
-    outputs: graph.all(GRAPH.output).map(decodeValue),
-    constants: new Map(graph.all(GRAPH.initializer).map((bytes) => decodeTensor(bytes, external))),
-    nodes: graph.map(GRAPH.node, NODE, (node) => decodeNode(node, external)),
-    declared: graph.all(GRAPH.valueInfo).map(decodeValue),
-    extra: graph.extra,
+    inputs: graph.map(GRAPH.input, decodeValue),
+    outputs: graph.map(GRAPH.output, decodeValue),
+    constants: new Map(graph.map(GRAPH.initializer, (tensor) => decodeTensor(tensor, external))),
+    nodes: graph.map(GRAPH.node, (node) => decodeNode(node, external)),
+    declared: graph.map(GRAPH.valueInfo, decodeValue),
+    extra: graph.except(Object.values(GRAPH)),
   };
 }
 
-function decodeValue(bytes: Uint8Array): ValueInfo {
-  const value = new Message(bytes, VALUE);
+function decodeValue(value: Message): ValueInfo {
   const name = value.text(VALUE.name);
-  const type = value.message(VALUE.type, TYPE);
+  const type = value.message(VALUE.type);
   // A sequence's or a map's type passes through.
-  if (!type.has(TYPE.tensor)) return { name, extra: new Message(bytes, { name: VALUE.name }).extra };
-  const tensor = type.message(TYPE.tensor, TENSOR_TYPE);
+  if (!type.has(TYPE.tensor)) return { name, extra: value.except([VALUE.name]) };
+  const tensor = type.message(TYPE.tensor);
   const shape = tensor.has(TENSOR_TYPE.shape)
-    ? tensor.message(TENSOR_TYPE.shape, SHAPE).map(SHAPE.dim, DIMENSION, decodeDimension)
+    ? tensor.message(TENSOR_TYPE.shape).map(SHAPE.dim, decodeDimension)
     : undefined;
-  return { name, type: dataTypeOf(tensor.integer(TENSOR_TYPE.elemType)), shape, extra: value.extra };
+  return {
+    name,
+    type: dataTypeOf(tensor.integer(TENSOR_TYPE.elemType)),
+    shape,
+    extra: value.except([VALUE.name, VALUE.type]),
+  };
 }
 
 function decodeDimension(dimension: Message): Dimension {
@@ -58,16 +62,16 @@ function decodeDimension(dimension: Message): Dimension {
 
 function decodeNode(node: Message, external: ExternalTensor[]): Node {
   const [op, domain] = [node.text(NODE.opType), withoutAlias(node.text(NODE.domain))];
-  const attributes = node.all(NODE.attribute).map((bytes): [string, Attribute] => {
-    const attribute = new Message(bytes, ATTRIBUTE);
-    return [attribute.text(ATTRIBUTE.name), decodeAttribute(attribute, !domain, external) ?? { opaque: bytes }];
-  });
+  const attributes = node.map(NODE.attribute, (attribute): [string, Attribute] => [
+    attribute.text(ATTRIBUTE.name),
+    decodeAttribute(attribute, !domain, external) ?? { opaque: attribute.except([]) },
+  ]);
   return {
     ...(domain ? { op: `${domain}.${op}`, domain } : { op }),
     inputs: node.texts(NODE.input),
     outputs: node.texts(NODE.output),
     attributes: Object.fromEntries(attributes),
-    extra: node.extra,
+    extra: node.except(Object.values(NODE)),
   };
 }
 
@@ -77,9 +81,9 @@ const isText = (text: string): boolean => !text.includes('\ufffd');
 
 /** `undefined` for one that would not be written back as it is. A standard operator's may lose its doc string. */
 function decodeAttribute(attribute: Message, isStandard: boolean, external: ExternalTensor[]): Attribute | undefined {
-  if (attribute.has(ATTRIBUTE.t)) return { tensor: decodeTensor(attribute.joined(ATTRIBUTE.t), external)[1] };
-  if (attribute.has(ATTRIBUTE.g)) return { graph: decodeGraph(attribute.message(ATTRIBUTE.g, GRAPH), external) };
-  if (!isStandard && attribute.extra.length > 0) return undefined;
+  if (attribute.has(ATTRIBUTE.t)) return { tensor: decodeTensor(attribute.message(ATTRIBUTE.t), external)[1] };
+  if (attribute.has(ATTRIBUTE.g)) return { graph: decodeGraph(attribute.message(ATTRIBUTE.g), external) };
+  if (!isStandard && attribute.except(Object.values(ATTRIBUTE)).length > 0) return undefined;
   switch (attribute.integer(ATTRIBUTE.type)) {
     case KIND.float:
       return { float: attribute.floats(ATTRIBUTE.f).at(-1) ?? 0 };

@@ -1,89 +1,126 @@
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import type { Extra } from '@inferloom/graph/graph';
 
-/** The numbers of a message's fields, by name. */
-export type Fields = Record<string, number>;
-
 const decoder = new TextDecoder('utf-8', { ignoreBOM: true });
+
+/** One file, with the reader that all its messages share. */
+interface Source {
+  bytes: Uint8Array;
+  reader: BinaryReader;
+}
 
 /**
  * One protobuf message, read in place. Generated code would turn millions of listed weights into objects, and would
  * add its reflection to every page's download.
  */
 export class Message {
-  /** The fields that are not among those named, each with its tag. */
-  readonly extra: Extra = [];
-  readonly #bytes: Uint8Array;
-  /** For each field, where each of its values starts and ends. */
-  readonly #spans: number[][] = [];
+  readonly #source: Source;
+  /** Three numbers for each value: its field, where its tag starts, and where it ends. */
+  readonly #index: number[] = [];
 
-  constructor(bytes: Uint8Array, fields: Fields) {
-    this.#bytes = bytes;
-    for (const field of Object.values(fields)) this.#spans[field] = [];
-    for (const reader = new BinaryReader(bytes); reader.pos < reader.len; ) {
-      const start = reader.pos;
-      const [field, wireType] = reader.tag();
-      const { length } = wireType === WireType.LengthDelimited ? reader.bytes() : reader.skip(wireType, field);
-      const spans = this.#spans[field];
-      if (spans) spans.push(reader.pos - length, reader.pos);
-      else this.extra.push(bytes.subarray(start, reader.pos));
+  static of(bytes: Uint8Array): Message {
+    return new Message({ bytes, reader: new BinaryReader(bytes, (text) => decoder.decode(text)) }, [[0, bytes.length]]);
+  }
+
+  /** A message may come in several parts, which protobuf merges. */
+  private constructor(source: Source, parts: [start: number, end: number][]) {
+    this.#source = source;
+    const { reader } = source;
+    for (const [start, end] of parts) {
+      for (reader.pos = start; reader.pos < end; ) {
+        const at = reader.pos;
+        const [field, wireType] = reader.tag();
+        if (wireType === WireType.LengthDelimited) reader.pos = reader.uint32() + reader.pos;
+        else if (wireType === WireType.Varint) reader.uint32();
+        else reader.skip(wireType, field);
+        this.#index.push(field, at, reader.pos);
+      }
+      if (reader.pos > end) throw new RangeError('A field runs past the end of its message.');
     }
   }
 
   has(field: number): boolean {
-    return Boolean(this.#spans[field]?.length);
+    for (let i = 0; i < this.#index.length; i += 3) if (this.#index[i] === field) return true;
+    return false;
   }
 
-  /** A view of each value of a field. */
-  all(field: number): Uint8Array[] {
-    const spans = this.#spans[field] ?? [];
-    return Array.from({ length: spans.length / 2 }, (_, i) => this.#bytes.subarray(spans[2 * i], spans[2 * i + 1]));
+  /** Views of all fields but these, each with its tag. */
+  except(fields: number[]): Extra {
+    const [index, others] = [this.#index, [] as Extra];
+    for (let i = 0; i < index.length; i += 3)
+      if (!fields.includes(index[i] as number)) others.push(this.#source.bytes.subarray(index[i + 1], index[i + 2]));
+    return others;
   }
 
-  /** A field's values end to end. That is how protobuf merges a message's parts, and how it packs numbers. */
-  joined(field: number): Uint8Array {
-    const spans = this.#spans[field] ?? [];
-    if (spans.length <= 2) return this.#bytes.subarray(spans[0] ?? 0, spans[1] ?? 0);
-    // Without a view of each value, since a forest's attributes list millions.
-    const whole = new Uint8Array(spans.reduce((sum, at, i) => sum + (i % 2 ? at : -at), 0));
-    for (let [i, to] = [0, 0]; i < spans.length; i += 2)
-      for (let from = spans[i] as number; from < (spans[i + 1] as number); )
-        whole[to++] = this.#bytes[from++] as number;
-    return whole;
+  /** Calls `visit` for each value of a field, with the reader just after its tag. */
+  #each(field: number, visit: (reader: BinaryReader, end: number, hasLength: boolean) => void): void {
+    const [index, { reader }] = [this.#index, this.#source];
+    for (let i = 0; i < index.length; i += 3) {
+      if (index[i] !== field) continue;
+      reader.pos = index[i + 1] as number;
+      visit(reader, index[i + 2] as number, reader.tag()[1] === WireType.LengthDelimited);
+    }
   }
 
-  message(field: number, fields: Fields): Message {
-    return new Message(this.joined(field), fields);
+  #delimited<Value>(field: number, read: (reader: BinaryReader, end: number) => Value): Value[] {
+    const values: Value[] = [];
+    this.#each(field, (reader, end, hasLength) => {
+      if (!hasLength) throw new TypeError(`Field ${field} is of the wrong type.`);
+      values.push(read(reader, end));
+    });
+    return values;
+  }
+
+  /** Calls `next` to read each number of a field, whether they are packed or not. */
+  eachNumber(field: number, next: (reader: BinaryReader) => void): void {
+    this.#each(field, (reader, end, isPacked) => {
+      if (isPacked) reader.uint32();
+      while (reader.pos < end) next(reader);
+    });
   }
 
   /** Reads each of a field's messages, and keeps only what `read` makes of it. */
-  map<Result>(field: number, fields: Fields, read: (message: Message) => Result): Result[] {
-    return this.all(field).map((bytes) => read(new Message(bytes, fields)));
+  map<Result>(field: number, read: (message: Message) => Result): Result[] {
+    return this.#delimited(field, (reader, end) => read(new Message(this.#source, [[end - reader.uint32(), end]])));
+  }
+
+  message(field: number): Message {
+    return new Message(
+      this.#source,
+      this.#delimited(field, (reader, end) => [end - reader.uint32(), end]),
+    );
+  }
+
+  /** A view of the field's value, if it has just one, and that is bytes or packed numbers. */
+  view(field: number): Uint8Array | undefined {
+    let [count, bytes] = [0, undefined as Uint8Array | undefined];
+    this.#each(field, (reader, _, hasLength) => {
+      bytes = count++ === 0 && hasLength ? reader.bytes() : undefined;
+    });
+    return bytes;
   }
 
   texts(field: number): string[] {
-    return this.all(field).map((bytes) => decoder.decode(bytes));
+    return this.#delimited(field, (reader) => reader.string());
   }
 
   text(field: number): string {
-    return this.texts(field).at(-1) ?? '';
+    return this.texts(field).pop() ?? '';
   }
 
   integers(field: number): bigint[] {
-    return this.#list(field, (reader) => BigInt(reader.int64()));
+    const values: bigint[] = [];
+    this.eachNumber(field, (reader) => values.push(BigInt(reader.int64())));
+    return values;
   }
 
   integer(field: number): number {
-    return Number(this.integers(field).at(-1) ?? 0);
+    return Number(this.integers(field).pop() ?? 0);
   }
 
   floats(field: number): number[] {
-    return this.#list(field, (reader) => reader.float());
-  }
-
-  #list<Value>(field: number, next: (reader: BinaryReader) => Value): Value[] {
-    const values: Value[] = [];
-    for (const reader = new BinaryReader(this.joined(field)); reader.pos < reader.len; ) values.push(next(reader));
+    const values: number[] = [];
+    this.eachNumber(field, (reader) => values.push(reader.float()));
     return values;
   }
 }

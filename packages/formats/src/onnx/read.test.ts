@@ -190,3 +190,11 @@ test('a rewritten model leaves its weights in their file, which must hold them',
   expect(Buffer.from(writeOnnx(runnable.graph)).includes(message([8, 'w'], [9, 'BCDE']))).toBe(true);
   await expect(read(bytes, {}, { a: 'ABCD' })).rejects.toThrow('a is too short for the weight "w"');
 });
+
+test('a graph that cannot be written leaves nothing behind in the next', () => {
+  const bytes = model(PLAIN);
+  const graph = decodeOnnx(bytes);
+  const node = { op: 'Op', inputs: [], outputs: [], attributes: { axes: [1, 2 ** 70] } };
+  expect(() => writeOnnx({ ...graph, nodes: [node] })).toThrow('int64');
+  expect(writeOnnx(graph)).toEqual(bytes);
+});

@@ -130,7 +130,7 @@ function encodeNode(node: Node, files: Files): Chunks {
 
 function encodeAttribute(name: string, value: Attribute, files: Files): Chunks {
   const of = (kind: number, content: Chunks): Chunks =>
-    [texts(ATTRIBUTE.name, [name]), content, integers(ATTRIBUTE.type, [kind])].flat();
+    texts(ATTRIBUTE.name, [name]).concat(content, integers(ATTRIBUTE.type, [kind]));
   if (typeof value === 'number') return of(KIND.int, integers(ATTRIBUTE.i, [value]));
   if (typeof value === 'string') return of(KIND.string, texts(ATTRIBUTE.s, [value]));
   if (Array.isArray(value)) return of(KIND.ints, integers(ATTRIBUTE.ints, value));
@@ -141,5 +141,5 @@ function encodeAttribute(name: string, value: Attribute, files: Files): Chunks {
   if ('strings' in value) return of(KIND.strings, texts(ATTRIBUTE.strings, value.strings));
   if ('tensor' in value) return of(KIND.tensor, nested(ATTRIBUTE.t, encodeTensor('', value.tensor, files)));
   if ('graph' in value) return of(KIND.graph, nested(ATTRIBUTE.g, encodeGraph(value.graph, files)));
-  return [value.opaque];
+  return value.opaque;
 }
