@@ -1,5 +1,5 @@
 import { failure, type ModelFiles, type ReadOptions } from '@inferloom/core';
-import { within } from '@inferloom/graph/build/problems';
+import { within } from '@inferloom/graph/within';
 import { isDl4j, readDl4j } from './dl4j/read';
 import type { ReadModel } from './format';
 import { readKerasArchive } from './keras/read';

@@ -1,5 +1,5 @@
 import { InferloomError } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import crc32 from 'crc-32';
 import { type UnzipFileFilter, unzipSync } from 'fflate';
 

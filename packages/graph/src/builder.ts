@@ -8,7 +8,7 @@ export interface Weight {
   data: Float32Array;
 }
 
-const OPSET = 17;
+export const OPSET = 17;
 /** An operator of classical machine learning is named in full, as in `ai.onnx.ml.TreeEnsemble`. */
 const ML = { domain: 'ai.onnx.ml', version: 5 };
 

@@ -1,9 +1,9 @@
 import { elu, hardSigmoid, leakyRelu, mish, silu, softmax } from '@inferloom/graph/build/activations';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { squared } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import type { Squash } from '@inferloom/graph/build/recurrent';
 import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
 import { Settings } from './settings';
 
 const plain = (op: string) => (x: Value) => apply(op, [x]);

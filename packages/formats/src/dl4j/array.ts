@@ -1,5 +1,5 @@
 import { sizeOf, type Tensor } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { decodedType, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { fromColumnMajor } from '@inferloom/graph/tensor/rearrange';
 

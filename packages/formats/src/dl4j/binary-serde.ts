@@ -1,5 +1,5 @@
 import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
 import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType } from './array';

@@ -1,7 +1,8 @@
 import { failure, type ReadOptions } from '@inferloom/core';
-import { unknown } from '@inferloom/graph/build/dims';
-import { within } from '@inferloom/graph/build/problems';
-import { checkShape, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { placeholder } from '@inferloom/graph/build/value';
+import { unknown } from '@inferloom/graph/ops/dims';
+import { within } from '@inferloom/graph/within';
 import { reshaped, type Shape } from '../shapes';
 import { kindOf } from './layers/all';
 import type { Network } from './network';
@@ -46,8 +47,7 @@ export function inputsOf(network: Network, { shapes = {} }: ReadOptions): Map<st
         const remedy = `Give the model "shapes", such as { ${name}: [null, 10] }.`;
         throw failure('invalid-config', `Nothing in the network tells the shape of its input "${name}".`, remedy);
       }
-      const dims = shape.map((length, axis) => length ?? (axis === 0 ? batch : unknown()));
-      return [name, { type: 'float32', shape: checkShape(dims) }];
+      return [name, placeholder('float32', shape, batch)];
     }),
   );
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '@inferloom/core';
-import { invalid, within } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import * as z from 'zod/mini';
 import { conform, parseJson } from '../format';
 import { topologicalOrder } from './order';

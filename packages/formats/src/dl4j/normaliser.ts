@@ -1,8 +1,9 @@
-import { count, isKnown, mayEqual, product, show } from '@inferloom/graph/build/dims';
 import { add, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { along } from '@inferloom/graph/build/normalisation';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { constant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count, isKnown, mayEqual, product, show } from '@inferloom/graph/ops/dims';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 

@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 
 /** The order in which a Java `HashSet` gives these numbers back, when they were added in this order. */
 function asHashSet(numbers: number[]): number[] {

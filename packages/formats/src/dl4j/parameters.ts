@@ -1,6 +1,7 @@
 import { sizeOf } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
-import { constant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 

@@ -1,9 +1,11 @@
 import type { ModelFiles, ReadOptions } from '@inferloom/core';
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { type Remedies, within } from '@inferloom/graph/build/problems';
+import { Budget } from '@inferloom/graph/build/budget';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import type { Value } from '@inferloom/graph/build/value';
-import { buildModel, type Named } from '@inferloom/graph/build/write';
+import type { Named } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { inputsOf } from './inputs';
@@ -46,7 +48,7 @@ function read(zip: Zip, needs: ReadOptions): ReadModel['runnable'] {
   const results = translate(network, fed, {
     parameters,
     savedWith: needs.savedWith,
-    allowance: new Allowance(coefficients.length),
+    budget: new Budget(coefficients.length),
   });
   const outputs = network.outputs.map(([name], index) => ({ name, value: results[index] as Value }));
   return buildModel(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));

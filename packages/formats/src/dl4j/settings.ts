@@ -1,5 +1,5 @@
 import { isRecord } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 
 /** Up to 1.0.0-alpha a type was a tag. These are the tags that are not the class's name. */
 const OLD_TAGS = new Map([

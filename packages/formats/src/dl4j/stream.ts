@@ -1,5 +1,5 @@
 import type { Tensor } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { MOST_RANK, readElements, storedType } from './array';
 

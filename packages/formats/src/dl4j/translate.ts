@@ -1,5 +1,6 @@
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { activationOf, isActivation } from './activations';
 import { isKind, kindOf } from './layers/all';
 import type { Context } from './layers/kind';
@@ -34,15 +35,15 @@ export function checkClasses({ vertices }: Network): void {
 export function translate(
   { vertices, outputs }: Network,
   fed: Map<string, Value>,
-  shared: Pick<Context, 'parameters' | 'allowance' | 'savedWith'>,
+  shared: Pick<Context, 'parameters' | 'budget' | 'savedWith'>,
 ): Value[] {
-  const { parameters, allowance } = shared;
+  const { parameters, budget } = shared;
   const values = new Map(fed);
   const valueNamed = (name: string): Value => values.get(name) ?? invalid(`nothing before it gives "${name}"`);
 
   function build(settings: Settings, inputs: Value[], mask?: Value): Value {
     const x = inputs[0] ?? invalid('it has no input');
-    allowance.spendLayers(inputs.length);
+    budget.spendLayers(inputs.length);
     const inner = (wrapped: Settings, given: Value, own?: Value): Value => build(wrapped, [given], own);
     return kindOf(settings).build({ ...shared, settings, x, inputs, fed, mask, inner });
   }

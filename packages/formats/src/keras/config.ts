@@ -1,6 +1,7 @@
 import { isRecord } from '@inferloom/core';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { upgradeOptions } from './keras1';
 import { linkFrom, mapTree, Slice } from './python-json';
 

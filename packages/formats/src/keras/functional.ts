@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import type { Arguments, Layer, Writer } from './config';
 import type { Flow } from './layers/call';
 import { Link, leavesOf, linkFrom, mapTree } from './python-json';

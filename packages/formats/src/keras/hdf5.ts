@@ -1,8 +1,9 @@
 /// <reference path="./jsfive.d.ts" />
 
 import { InferloomError, reasonOf } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { checkShape, constant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { checkShape, constant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { type Dataset, File, Group } from 'jsfive';
 

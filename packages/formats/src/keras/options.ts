@@ -1,5 +1,5 @@
-import { count } from '@inferloom/graph/build/dims';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 
 /** What no layer's result depends on, once it is trained and built. */
 const IRRELEVANT = /^(name|trainable|autocast|seed|batch_input_shape|.*_(initializer|regularizer|constraint))$/;

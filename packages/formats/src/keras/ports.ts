@@ -1,8 +1,10 @@
 import { failure, isRecord, type ReadOptions } from '@inferloom/core';
-import { unknown } from '@inferloom/graph/build/dims';
-import { invalid, within } from '@inferloom/graph/build/problems';
-import { checkShape, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { placeholder } from '@inferloom/graph/build/value';
 import type { Named } from '@inferloom/graph/build/write';
+import { invalid } from '@inferloom/graph/errors';
+import { unknown } from '@inferloom/graph/ops/dims';
+import { within } from '@inferloom/graph/within';
 import { reshaped, type Shape } from '../shapes';
 import { isModel, type Layer } from './config';
 import { endsOf } from './functional';
@@ -74,10 +76,7 @@ export function readInputs(model: Layer, needs: ReadOptions): Named[] {
     const shape = shapes[index];
     if (!shape)
       throw failure('unsupported-model', `the shape of the input "${name}" was not saved.`, 'Give it under "shapes".');
-    return {
-      name,
-      value: { type, shape: checkShape(shape.map((length, axis) => length ?? (axis ? unknown() : batch))) },
-    };
+    return { name, value: placeholder(type, shape, batch) };
   });
 }
 

@@ -1,5 +1,5 @@
 import { isRecord, reasonOf } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 
 /** Stands for the output of a layer's call, among the arguments of another. */
 export class Link {

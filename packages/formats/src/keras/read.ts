@@ -1,8 +1,10 @@
 import { failure, type InferloomError, isRecord, type ModelFiles, type ReadOptions } from '@inferloom/core';
-import { invalid, type Remedies, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
 import { nodesFor } from '@inferloom/graph/build/value';
 import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { invalid } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { type Layer, parseLayer, type Writer } from './config';

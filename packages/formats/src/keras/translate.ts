@@ -1,6 +1,7 @@
 import { failure, quoted } from '@inferloom/core';
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import { Budget } from '@inferloom/graph/build/budget';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { type Arguments, everyLayer, isModel, type Layer, type Writer } from './config';
 import { runFunctional } from './functional';
 import { TRANSLATORS } from './layers/all';
@@ -29,7 +30,7 @@ export function checkTypes(model: Layer): void {
 
 /** Gives the model's outputs, in Keras's order. */
 export function translate(model: Layer, inputs: Flow[], writer: Writer, fileBytes: number): Flow[] {
-  const allowance = new Allowance(fileBytes);
+  const budget = new Budget(fileBytes);
   const unhandled = new Set<string>();
   const run: Call['run'] = (layer, flows, changes) => call(layer, { positional: [flows], named: changes ?? {} });
 
@@ -64,11 +65,11 @@ export function translate(model: Layer, inputs: Flow[], writer: Writer, fileByte
 
   function call(layer: Layer, given: Arguments): Flow[] {
     return within(`the ${layer.type} "${layer.name}"`, () => {
-      allowance.spendLayers(1);
+      budget.spendLayers(1);
       const flows = leavesOf(given.positional[0] ?? given.named.inputs).filter((leaf) => leaf instanceof Flow);
       if (isModel(layer) && given.named.training === true) unsupported('training=true');
       const outputs = isModel(layer) ? runModel(layer, masked(flows, given)) : runLayer(layer, given, flows);
-      allowance.spend(
+      budget.spend(
         layer.weights,
         outputs.map(({ value }) => value),
       );

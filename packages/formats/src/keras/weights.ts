@@ -1,6 +1,6 @@
-import { count } from '@inferloom/graph/build/dims';
-import { invalid } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { isModel, type Layer, type Writer } from './config';
 import type { Hdf5 } from './hdf5';
 import { joinGates, partsOfWeight } from './keras1';

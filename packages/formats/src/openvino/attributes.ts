@@ -1,4 +1,4 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 
 const INFINITY = /^([+-]?)inf(inity)?$/i;
 

@@ -1,7 +1,7 @@
 import { type ElementType, sizeOf } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { storedConstant } from '@inferloom/graph/build/stored';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { widthOf } from '@inferloom/graph/tensor/bytes';
 import type { Attributes } from './attributes';
 

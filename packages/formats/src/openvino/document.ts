@@ -1,4 +1,4 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
 
 export interface LayerPort {

@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import type { Layer } from './document';
 
 /** Sorts layers so that each comes after those that feed it. */

@@ -1,9 +1,9 @@
 import type { ElementType, Port, ReadOptions } from '@inferloom/core';
-import { unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
-import { checkShape, emit, type Value } from '@inferloom/graph/build/value';
-import { ONNX_TYPES } from '@inferloom/graph/element-types';
+import type { Value } from '@inferloom/graph/build/value';
+import { placeholder } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { reshaped, type Shape } from '../shapes';
 import { Attributes } from './attributes';
 import { storedType, typeNamed } from './constants';
@@ -60,8 +60,8 @@ export function readInputs(net: Net, needs: ReadOptions): End[] {
   return inputs.map(({ type, shape: _, ...end }, index) => {
     const shape = shapes[index] ?? unsupported(`the input "${end.name}", of any rank unless "shapes" gives one,`);
     const isPicture = needs.anySize === true && shape.length === 4 && shape[1] === 3;
-    const dims = shape.map((length, axis) => (length === null || (isPicture && axis > 1) ? unknown() : length));
-    return { ...end, value: { type, shape: checkShape(dims) } };
+    const lengths = shape.map((length, axis) => (isPicture && axis > 1 ? null : length));
+    return { ...end, value: placeholder(type, lengths) };
   });
 }
 
@@ -92,8 +92,7 @@ export function readOutputs({ version, layers }: Net, results: Map<Layer, Value>
     const passed = inputs.find(({ name }) => name === end.name);
     if (passed) return { ...end, layer, value: passed.value };
     if (version === 10) return { ...end, layer, value: cast(value, legacyType(value.type)) };
-    const narrowed = port?.isHalf && emit('Cast', [value], { to: ONNX_TYPES.float16 }, { type: 'float16' });
-    return { ...end, layer, value: narrowed || value };
+    return { ...end, layer, value: port?.isHalf ? cast(value, 'float16') : value };
   });
   return outputs.length > 0 ? outputs : invalid('it has no Result layer');
 }

@@ -1,6 +1,7 @@
 import type { ModelFiles, Port, ReadOptions } from '@inferloom/core';
-import { type Remedies, within } from '@inferloom/graph/build/problems';
 import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { parseNet } from './document';
 import { type End, readInputs, readOutputs, widened } from './ports';

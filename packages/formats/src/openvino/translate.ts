@@ -1,7 +1,8 @@
 import { quoted } from '@inferloom/core';
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import { Budget } from '@inferloom/graph/build/budget';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { Attributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';
@@ -41,7 +42,7 @@ export function translate(
 ): Map<Layer, Value> {
   const readConstant = constantReader(bin);
   const done = new Map<Layer, { inputs: Value[]; outputs: Value[] }>();
-  const allowance = new Allowance(bin.length);
+  const budget = new Budget(bin.length);
 
   function translateLayer(layer: Layer, inputs: Value[]): Value[] {
     const attributes = new Attributes(layer.data);
@@ -50,13 +51,13 @@ export function translate(
     const outputs = [translator({ layer, opset: opsetOf(layer), attributes, inputs, input, run })].flat();
     // Version 10 keeps attributes of the original framework, which OpenVINO's operations do not have or read.
     if (net.version > 10 && attributes.unread.length > 0) unsupported(`the attribute ${quoted(attributes.unread)}`);
-    allowance.spend(PASSES_WEIGHTS.test(layer.type) ? [] : inputs, outputs);
+    budget.spend(PASSES_WEIGHTS.test(layer.type) ? [] : inputs, outputs);
     return outputs;
   }
 
   function run(layers: Layer[], given: Map<Layer, Value>): Map<Layer, Value> {
     const results = new Map<Layer, Value>();
-    allowance.spendLayers(layers.length);
+    budget.spendLayers(layers.length);
     for (const layer of inRunningOrder(layers)) {
       const step = (): void => {
         const inputs = layer.sources.map(
@@ -69,7 +70,7 @@ export function translate(
           done.set(layer, { inputs, outputs: inputs });
         } else if (ENDS.has(layer.type)) {
           done.set(layer, { inputs, outputs: [given.get(layer) ?? unsupported(`a ${layer.type} that nothing feeds`)] });
-          allowance.spend(inputs, []);
+          budget.spend(inputs, []);
           if (layer.type === 'ReadValue') checkStart(inputs[0]);
         } else if (!last || inputs.some((value, index) => value !== last[index])) {
           // The steps of a loop share whatever does not change, such as weights.
@@ -86,6 +87,6 @@ export function translate(
 
 /** The caller feeds a state, and is told to start it with zeros. */
 function checkStart(start: Value | undefined): void {
-  const isZeros = start?.elements && Array.from(start.elements).every((element) => element === 0);
+  const isZeros = start?.data && Array.from(start.data).every((element) => element === 0);
   if (start && !isZeros) unsupported('a state that does not start as zeros');
 }

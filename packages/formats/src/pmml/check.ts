@@ -1,4 +1,4 @@
-import { unsupported } from '@inferloom/graph/build/problems';
+import { unsupported } from '@inferloom/graph/errors';
 import { EXPRESSIONS } from './expressions';
 import { builtIn } from './functions';
 import { MODELS } from './model';

@@ -1,5 +1,5 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import * as m from './maths';
 import { chosen, type Element, parseNumber, toNumber } from './xml';
 

@@ -1,5 +1,6 @@
-import { count } from '@inferloom/graph/build/dims';
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
+import { count } from '@inferloom/graph/ops/dims';
 import * as m from './maths';
 
 /** Enough for the series of the normal distribution to converge, out to where it is 1 in float64. */

@@ -1,5 +1,6 @@
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { type Column, converted, type DataType, numberIn, typeOf } from './column';
 import { piecewise } from './curves';
 import { builtIn } from './functions';

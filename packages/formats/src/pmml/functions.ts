@@ -1,5 +1,6 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { type Column, commonType, converted, type DataType, numberIn } from './column';
 import { atan, normalCdf } from './curves';
 import * as m from './maths';
@@ -13,7 +14,7 @@ export interface BuiltIn {
 type Arithmetic = (...values: Value[]) => Value;
 
 const truncate = (x: Value): Value => m.where(m.less(x, 0), m.ceil(x), m.floor(x));
-const remainder = (a: Value, b: Value): Value => emit('Mod', [a, b], { fmod: 1 }, { shape: m.add(a, b).shape });
+const remainder = (a: Value, b: Value): Value => emit('Mod', [a, b], { fmod: 1 });
 const asin = (x: Value): Value => atan(m.divide(x, m.sqrt(m.multiply(m.subtract(1, x), m.add(1, x)))));
 
 /** The result has the widest type among the arguments, unless `resultOf` says otherwise. */

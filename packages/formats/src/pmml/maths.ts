@@ -1,7 +1,12 @@
 import type { ElementType } from '@inferloom/core';
-import { broadcastShapes, count, type Dim } from '@inferloom/graph/build/dims';
-import { unsupported } from '@inferloom/graph/build/problems';
-import { constant, emit, integers, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, emit, integers } from '@inferloom/graph/build/value';
+import { constantOf } from '@inferloom/graph/constants';
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
+import { unsupported } from '@inferloom/graph/errors';
+import type { Attribute } from '@inferloom/graph/graph';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { count } from '@inferloom/graph/ops/dims';
 
 /**
  * Every value is a float64 or bool matrix, with a row for each record or one row for all. NaN stands for missing.
@@ -17,12 +22,10 @@ export const lift = (operand: Operand): Value =>
 export const rowsOf = ({ shape }: Value): Dim => shape[0] as Dim;
 export const widthOf = ({ shape }: Value): number => shape[1] as number;
 
-export function operator(op: string, type: ElementType = 'float64'): (...operands: Operand[]) => Value {
-  return (...operands) => {
-    const inputs = operands.map(lift);
-    return emit(op, inputs, {}, { type, shape: broadcastShapes(inputs.map(({ shape }) => shape)) });
-  };
-}
+export const operator =
+  (op: string) =>
+  (...operands: Operand[]): Value =>
+    emit(op, operands.map(lift));
 
 export const add = operator('Add');
 export const subtract = operator('Sub');
@@ -40,17 +43,16 @@ export const sin = operator('Sin');
 export const cos = operator('Cos');
 export const tanh = operator('Tanh');
 export const where = operator('Where');
-export const equal = operator('Equal', 'bool');
-export const less = operator('Less', 'bool');
-export const atMost = operator('LessOrEqual', 'bool');
-export const isMissing = operator('IsNaN', 'bool');
-export const and = operator('And', 'bool');
-export const or = operator('Or', 'bool');
-export const not = operator('Not', 'bool');
+export const equal = operator('Equal');
+export const less = operator('Less');
+export const atMost = operator('LessOrEqual');
+export const isMissing = operator('IsNaN');
+export const and = operator('And');
+export const or = operator('Or');
+export const not = operator('Not');
 
-const ONNX_TYPE = { float32: 1, int64: 7, float64: 11 };
-export const cast = (value: Value, type: keyof typeof ONNX_TYPE = 'float64'): Value =>
-  emit('Cast', [value], { to: ONNX_TYPE[type] }, { type });
+export const cast = (value: Value, type: ElementType = 'float64'): Value =>
+  emit('Cast', [value], { to: ONNX_TYPES[type] });
 export const toSingle = (value: Value): Value => cast(cast(value, 'float32'));
 
 export const orElse = (value: Value, replacement: Operand): Value =>
@@ -75,51 +77,47 @@ export const matrix = (numbers: ArrayLike<number>, width: number): Value =>
   constant('float64', [numbers.length / width, width], numbers);
 
 /** Gemm, since the runtime would fold a scale beside a MatMul into a float32. */
-export const times = (value: Value, weights: Value): Value =>
-  emit('Gemm', [value, weights], {}, { shape: [rowsOf(value), widthOf(weights)] });
+export const times = (value: Value, weights: Value): Value => emit('Gemm', [value, weights]);
 
 /** Side by side. `zeros` is a column with a row for each record. */
 export function beside(values: Value[], zeros: Value): Value {
   const parts = values.map((value) => (rowsOf(value) === 1 ? add(value, zeros) : value));
-  if (parts.length <= 1) return parts[0] ?? zeros;
-  return emit(
-    'Concat',
-    parts,
-    { axis: 1 },
-    { shape: [rowsOf(zeros), parts.reduce((sum, part) => sum + widthOf(part), 0)] },
-  );
+  return parts.length > 1 ? emit('Concat', parts, { axis: 1 }) : (parts[0] ?? zeros);
 }
 
 export const columns = (value: Value, indices: number[]): Value =>
-  emit('Gather', [value, integers(indices)], { axis: 1 }, { shape: [rowsOf(value), indices.length] });
+  emit('Gather', [value, integers(indices)], { axis: 1 });
 export const columnAt = (value: Value, index: number): Value => columns(value, [index]);
 
-const narrow = (value: Value) => ({ shape: [rowsOf(value), 1] });
-export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integers([1])], {}, narrow(value));
-export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] }, narrow(value));
+export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integers([1])]);
+export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] });
 export const shares = (value: Value): Value => divide(value, rowSum(value));
 export const softmax = (value: Value): Value => missingWith(rowSum(value), emit('Softmax', [value], { axis: 1 }));
 export const oneHot = (index: Value, width: number): Value => cast(equal(index, row(count(width))));
 
 /** The place of each row's largest element: the first of equals, and missing if any is. */
 export function largest(value: Value): Value {
-  return missingWith(rowSum(value), cast(emit('ArgMax', [value], { axis: 1 }, { ...narrow(value), type: 'int64' })));
+  return missingWith(rowSum(value), cast(emit('ArgMax', [value], { axis: 1 })));
 }
 
 /** The sum of the rows of `table` that each row of `indices` names. No index may be missing. */
 export function sumOfRows(table: Value, indices: Value): Value {
-  const [rows, width] = [rowsOf(indices), widthOf(table)];
-  const picked = emit('Gather', [table, cast(indices, 'int64')], {}, { shape: [rows, widthOf(indices), width] });
-  return emit('ReduceSum', [picked, integers([1])], { keepdims: 0 }, { shape: [rows, width] });
+  const picked = emit('Gather', [table, cast(indices, 'int64')]);
+  return emit('ReduceSum', [picked, integers([1])], { keepdims: 0 });
 }
+
+/** An attribute that holds float64 numbers. */
+export const doubles = (numbers: number[]): Attribute => ({
+  tensor: constantOf('float64', [numbers.length], Float64Array.from(numbers)),
+});
 
 /** Each element's entry in a hash table. NaN may be a key. */
 export function lookUp(value: Value, entries: Iterable<readonly [number, number]>, otherwise: number): Value {
   const table = new Map([[MISSING, otherwise], ...entries]);
   return emit('ai.onnx.ml.LabelEncoder', [value], {
-    keys_tensor: Float64Array.from(table.keys()),
-    values_tensor: Float64Array.from(table.values()),
-    default_tensor: Float64Array.of(otherwise),
+    keys_tensor: doubles([...table.keys()]),
+    values_tensor: doubles([...table.values()]),
+    default_tensor: doubles([otherwise]),
   });
 }
 

@@ -1,4 +1,5 @@
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { defineDerived } from './expressions';
 import { generalRegression } from './models/general-regression';
 import { mining, type Result } from './models/mining';

@@ -1,5 +1,6 @@
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { type Column, converted, typeOf } from './column';
 import { derive } from './expressions';
 import * as m from './maths';

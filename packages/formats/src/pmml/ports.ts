@@ -1,7 +1,9 @@
-import { type Dim, unknown } from '@inferloom/graph/build/dims';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { constant, emit, integers, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, emit, integers } from '@inferloom/graph/build/value';
 import type { Named } from '@inferloom/graph/build/write';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { unknown } from '@inferloom/graph/ops/dims';
 import { type Column, converted, typeOf } from './column';
 import * as m from './maths';
 import { Scope, Translation } from './scope';
@@ -33,23 +35,19 @@ export class Ports {
         shape: [this.#rows],
       };
       this.inputs.push({ name, value });
-      return { name, type, given: emit('Unsqueeze', [value, integers([1])], {}, { shape: zeros.shape }) };
+      return { name, type, given: emit('Unsqueeze', [value, integers([1])]) };
     });
-    const size = emit('Shape', [fields[0]?.given], {}, { type: 'int64', shape: [2] });
+    const size = emit('Shape', [fields[0]?.given]);
     zeros.node = { op: 'Expand', inputs: [constant('float64', [], [0]), size], attributes: {}, outputs: [zeros] };
 
     // All text is coded together, so that the vocabulary is written once.
     const texts = fields.filter(({ type }) => type === 'string');
-    const shape = [this.#rows, texts.length];
-    const together = emit(
-      'Concat',
-      texts.map(({ given }) => given),
-      { axis: 1 },
-      { type: 'string', shape },
-    );
-    const codes = encode(together, this.#texts, this.#codes, 0);
-    for (const [index, { name }] of texts.entries())
-      this.scope.define(name, () => ({ type: 'string', value: m.columnAt(codes, index), isOpen: true }));
+    if (texts.length > 0) {
+      const parts = texts.map(({ given }) => given);
+      const codes = encode(emit('Concat', parts, { axis: 1 }), this.#texts, this.#codes, 0);
+      for (const [index, { name }] of texts.entries())
+        this.scope.define(name, () => ({ type: 'string', value: m.columnAt(codes, index), isOpen: true }));
+    }
     for (const { name, type, given } of fields) {
       if (type === 'boolean')
         this.scope.define(name, () => ({
@@ -68,7 +66,7 @@ export class Ports {
   ): Named {
     if (isOpen) unsupported(`the output "${name}", which may repeat text that the file does not list,`);
     const column = m.beside([value], this.scope.shared.zeros);
-    const flat = (matrix: Value): Value => emit('Squeeze', [matrix, integers([1])], {}, { shape: [this.#rows] });
+    const flat = (matrix: Value): Value => emit('Squeeze', [matrix, integers([1])]);
     if (!labels && type !== 'string') return { name, value: flat(column) };
     const attributes = {
       keys_int64s: labels ? [...labels.keys()] : this.#codes,

@@ -1,5 +1,5 @@
-import { invalid } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
 import { type Column, numberIn } from './column';
 import { fieldOf } from './expressions';
 import * as m from './maths';

@@ -1,6 +1,9 @@
 import type { ModelFiles } from '@inferloom/core';
-import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
-import { buildModel, type Named } from '@inferloom/graph/build/write';
+import type { Named } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { checkSupport } from './check';
 import { type Column, typeOf } from './column';

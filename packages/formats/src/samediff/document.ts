@@ -1,6 +1,7 @@
 import type { ElementType } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
-import { constant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
 import { decodedType } from '@inferloom/graph/tensor/bytes';
 import { floatsOf, readElements, storedType } from '../dl4j/array';
 import type { Shape } from '../shapes';

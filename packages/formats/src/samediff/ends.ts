@@ -1,5 +1,5 @@
 import { failure, type GraphChoice, suggest } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import type { Document, Operation } from './document';
 
 /** The part of a graph that runs. */

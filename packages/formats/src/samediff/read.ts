@@ -1,10 +1,13 @@
 import { failure, type ModelFiles, quoted, type ReadOptions } from '@inferloom/core';
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { unknown } from '@inferloom/graph/build/dims';
-import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
+import { Budget } from '@inferloom/graph/build/budget';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
-import { checkShape, type Value } from '@inferloom/graph/build/value';
-import { buildModel, type Named } from '@inferloom/graph/build/write';
+import type { Value } from '@inferloom/graph/build/value';
+import { placeholder } from '@inferloom/graph/build/value';
+import type { Named } from '@inferloom/graph/build/write';
+import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { reshaped } from '../shapes';
 import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
@@ -25,14 +28,11 @@ function inputsOf(variables: Variable[], needs: ReadOptions): Named[] {
   return reshaped(variables, needs.shapes).map((shape, index) => {
     const { name, typeCode } = variables[index] as Variable;
     if (!shape) throw failure('invalid-config', `The input "${name}" has no shape.`, 'Give the model "shapes".');
-    return {
-      name,
-      value: { type: computedType(typeCode), shape: checkShape(shape.map((length) => length ?? unknown())) },
-    };
+    return { name, value: placeholder(computedType(typeCode), shape) };
   });
 }
 
-function translate({ variables }: Document, part: Part, fed: Named[], allowance: Allowance): Named[] {
+function translate({ variables }: Document, part: Part, fed: Named[], budget: Budget): Named[] {
   const values = new Map(fed.map(({ name, value }) => [name, value]));
   function valueNamed(name: string): Value {
     const value = values.get(name) ?? readArray(variables.get(name)?.array ?? invalid(`nothing gives "${name}"`));
@@ -40,14 +40,14 @@ function translate({ variables }: Document, part: Part, fed: Named[], allowance:
     return value;
   }
 
-  allowance.spendLayers(part.operations.length);
+  budget.spendLayers(part.operations.length);
   for (const operation of part.operations) {
     const { name, op, sources, results, scalarArray } = operation;
     within(`the ${op} "${name}"`, () => {
       const inputs = [...sources.map(valueNamed), ...(scalarArray ? [readArray(scalarArray)] : [])];
       const input = (index: number): Value => inputs[index] ?? invalid(`it has no input ${index}`);
       const outputs = [(OPERATORS.get(op) as Operator)({ ...operation, x: input(0), inputs, input })].flat();
-      allowance.spend(inputs, outputs);
+      budget.spend(inputs, outputs);
       for (const [index, output] of outputs.entries()) values.set(results[index] ?? '', output);
     });
   }
@@ -66,7 +66,7 @@ export function readSameDiff({ address, bytes }: ModelFiles, needs: ReadOptions)
       needs,
     );
     return {
-      runnable: buildModel(inputs, sinkTransposes(translate(document, part, inputs, new Allowance(bytes.length)))),
+      runnable: buildModel(inputs, sinkTransposes(translate(document, part, inputs, new Budget(bytes.length)))),
     };
   };
   return within(address, read, REMEDIES);

@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import { ByteBuffer } from 'flatbuffers';
 
 interface Source {

@@ -1,4 +1,4 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Shape } from '../shapes';
 import type { Tensor } from './tensorflow_pb';
 import { computedType, type Numeric } from './types';

@@ -1,7 +1,8 @@
-import { isSameShape, product, show } from '@inferloom/graph/build/dims';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
-import { isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { isSameShape, product, show } from '@inferloom/graph/ops/dims';
 import { DEAD, type Handler, type Held, isRefusal, tensorIn } from './held';
 import { choose } from './operators/logic';
 
@@ -21,7 +22,7 @@ export function conditionIn(held: Held | undefined): Value {
 
 /** `undefined` unless it is known at load. */
 export const verdictOf = (held: Held | undefined): boolean | undefined =>
-  held && !held.kind && isConstant(held) && held.shape.length === 0 ? Boolean(held.elements[0]) : undefined;
+  held && !held.kind && isConstant(held) && held.shape.length === 0 ? Boolean(held.data[0]) : undefined;
 
 /** Both branches are worked out, and the condition picks. */
 function either(condition: Held, yes: Held, no: Held): Held {

@@ -1,7 +1,9 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import type { ModelFiles } from '@inferloom/core';
-import { invalid, type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import type { Remedies } from '@inferloom/graph/errors';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { checksumOf, keyOf, readTable } from './table';
 import { CheckpointEntrySchema, CheckpointHeaderSchema } from './tensorflow_pb';
 import { lengthsIn, tensorFromBytes } from './tensors';

@@ -1,6 +1,6 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import { failure, type GraphChoice, quoted, suggest } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import { gatherLoops } from './frames';
 import { type Network, readNetwork, sourceOf } from './network';
 import { isSavedModel } from './sniff';

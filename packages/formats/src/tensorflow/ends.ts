@@ -1,6 +1,6 @@
 import { failure, suggest } from '@inferloom/core';
-import { count } from '@inferloom/graph/build/dims';
-import { unsupported } from '@inferloom/graph/build/problems';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../shapes';
 import type { Document } from './document';
 import { nameOf, type Operation, type Operations, type Source, shapeIn, sourceOf } from './network';

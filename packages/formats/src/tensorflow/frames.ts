@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import type { Operation, Operations, Source } from './network';
 
 const first = (node: Operation): Source => node.inputs[0] ?? invalid(`the ${node.op} "${node.name}" has no input`);

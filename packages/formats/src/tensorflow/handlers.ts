@@ -1,5 +1,5 @@
 // The operators that deal in functions, variables and lists, and not only in tensors.
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import { runIf, switchOn } from './branches';
 import { type Handler, type Held, tensorIn } from './held';
 import { LISTS } from './lists';

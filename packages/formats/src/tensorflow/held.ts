@@ -1,6 +1,6 @@
 import { failure, type InferloomError, quoted } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Attributes } from './attributes';
 import type { Operation, Routine } from './network';
 

@@ -1,7 +1,8 @@
 import { InferloomError, quoted } from '@inferloom/core';
-import type { Allowance } from '@inferloom/graph/build/allowance';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
+import type { Budget } from '@inferloom/graph/build/budget';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { within } from '@inferloom/graph/within';
 import { Attributes } from './attributes';
 import { type Guard, merge, verdictOf } from './branches';
 import { type Handlers, ROUTING } from './handlers';
@@ -33,14 +34,14 @@ export class Interpreter {
   readonly written = new Map<Held, string>();
   readonly #network: Network;
   readonly #handlers: Handlers;
-  readonly #allowance: Allowance;
+  readonly #budget: Budget;
   readonly #unread = new Set<string>();
   #depth = 0;
 
-  constructor(network: Network, handlers: Handlers, allowance: Allowance) {
+  constructor(network: Network, handlers: Handlers, budget: Budget) {
     this.#network = network;
     this.#handlers = handlers;
-    this.#allowance = allowance;
+    this.#budget = budget;
   }
 
   /** Refuses the attributes that the translators have passed over. */
@@ -50,7 +51,7 @@ export class Interpreter {
 
   run = ({ nodes, parameters, results, effects }: Routine, given: Held[]): Held[] => {
     if (given.length !== parameters.length) invalid(`it gives ${given.length} arguments for ${parameters.length}`);
-    this.#allowance.spendLayers(1 + ((given.length + results.length) >> 3));
+    this.#budget.spendLayers(1 + ((given.length + results.length) >> 3));
     const bound = new Map(
       parameters.flatMap((all, at) => all.map((each) => [nameOf(each), given[at] as Held] as const)),
     );
@@ -78,7 +79,7 @@ export class Interpreter {
       const node = nodes.get(name) ?? invalid(`there is no node "${name}"`);
       const after = node.after.filter((each) => !fed.has(each));
       const waiting = [...unbound(node.inputs), ...after].filter((each) => !done.has(each));
-      this.#allowance.spendLayers((node.inputs.length + node.after.length) >> 3);
+      this.#budget.spendLayers((node.inputs.length + node.after.length) >> 3);
       if (waiting.length === 0) {
         done.set(
           name,
@@ -119,8 +120,8 @@ export class Interpreter {
 
     // Outside the attempt, so that running out ends the whole translation.
     const tensors = (all: Held[] | Held): Value[] => [all].flat().filter((each): each is Value => !each.kind);
-    this.#allowance.spendLayers(1);
-    this.#allowance.spend(
+    this.#budget.spendLayers(1);
+    this.#budget.spend(
       entry(OPERATORS, node.op) && !/MatMul|Shape/.test(node.op) ? tensors(inputs) : [],
       tensors(outputs),
     );

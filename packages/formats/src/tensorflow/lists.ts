@@ -1,9 +1,11 @@
-import { count, isSame } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { concat, expand, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { dimsIn, emit, isConstant, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, isConstant, scalar } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import { type Call, type Handler, type Held, type List, tensorIn, type Write } from './held';
 
 const listIn = (held: Held | undefined): List => (held?.kind === 'list' ? held : unsupported('this kind of list'));
@@ -22,10 +24,10 @@ export const withItem = (list: List, index: Value, item: Value): List => ({
 
 /** Whether these are 0, 1, 2 and so on, to the end of the list. */
 function isEveryIndex(indices: Value, { length }: List): boolean {
-  if (indices.shape.length !== 1 || !isSame(indices.shape[0], dimsIn(length)[0])) return false;
-  if (isConstant(indices)) return Array.from(indices.elements).every((index, at) => index === at);
+  if (indices.shape.length !== 1 || indices.shape[0] !== dimsIn(length)[0]) return false;
+  if (isConstant(indices)) return Array.from(indices.data).every((index, at) => index === at);
   const [start, , step] = indices.node?.op === 'Range' ? indices.node.inputs : [];
-  return start?.elements?.[0] === 0 && step?.elements?.[0] === 1;
+  return start?.data?.[0] === 0 && step?.data?.[0] === 1;
 }
 
 /** What was never set is zeros. */

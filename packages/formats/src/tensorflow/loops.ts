@@ -1,8 +1,9 @@
-import { isSame, unknown } from '@inferloom/graph/build/dims';
 import { loop } from '@inferloom/graph/build/loop';
 import { gather } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { unknown } from '@inferloom/graph/ops/dims';
 import { conditionIn, verdictOf } from './branches';
 import { type Handler, type Held, isRefusal, type List, type Write } from './held';
 import { withItem, writesSince } from './lists';
@@ -21,7 +22,7 @@ function widened(given: Held, result: Held, start: Held): Held {
     return unsupported('a loop that changes the type or rank of a variable');
   const shape = given.shape.map((dim, axis) => {
     const isFreed = dim !== (start as Value).shape[axis];
-    return isFreed || isSame(dim, result.shape[axis]) ? dim : unknown();
+    return isFreed || dim === result.shape[axis] ? dim : unknown();
   });
   return given !== start && shape.every((dim, axis) => dim === given.shape[axis]) ? given : { type: given.type, shape };
 }
@@ -29,7 +30,7 @@ function widened(given: Held, result: Held, start: Held): Held {
 /** Whether a variable goes up or down by a fixed step, and so never has the same value twice. */
 function isCounter(parameter: Value, { node }: Value): boolean {
   const [first, step] = node?.op === 'Add' || node?.op === 'Sub' ? node.inputs : [];
-  return first === parameter && step !== undefined && isConstant(step) && step.elements[0] !== 0;
+  return first === parameter && step !== undefined && isConstant(step) && step.data[0] !== 0;
 }
 
 /** Lists are no variables of an ONNX loop. What each turn writes is collected, and put in afterwards. */

@@ -1,4 +1,4 @@
-import { invalid } from '@inferloom/graph/build/problems';
+import { invalid } from '@inferloom/graph/errors';
 import type { Shape } from '../shapes';
 import type { Settings } from './attributes';
 import type * as wire from './tensorflow_pb';

@@ -1,10 +1,14 @@
 import type { ModelFiles, ReadOptions } from '@inferloom/core';
-import { type Dim, isKnown, isSame, quotient, unknown } from '@inferloom/graph/build/dims';
-import { type Remedies, unsupported, within } from '@inferloom/graph/build/problems';
 import { sinkTransposes } from '@inferloom/graph/build/sink';
-import { nodesFor, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { nodesFor } from '@inferloom/graph/build/value';
 import { buildModel } from '@inferloom/graph/build/write';
+import type { Remedies } from '@inferloom/graph/errors';
+import { unsupported } from '@inferloom/graph/errors';
 import type { GraphModel } from '@inferloom/graph/model';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { isKnown, quotient, unknown } from '@inferloom/graph/ops/dims';
+import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { openCheckpoint } from './checkpoint';
 import { readDocument } from './document';
@@ -63,7 +67,7 @@ function takesBatches(model: Model, needs: ReadOptions): boolean {
   const results = trial.outputs.map(({ value }) => value);
   const hasBatch = (dim: Dim): boolean => quotient(dim, batch) !== undefined;
   return (
-    results.every(({ shape }) => isSame(shape[0], batch)) &&
+    results.every(({ shape }) => shape[0] === batch) &&
     nodesFor(results).every(({ outputs }) => outputs.every(({ shape }) => shape.filter(hasBatch).length < 2))
   );
 }

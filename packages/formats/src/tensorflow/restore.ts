@@ -1,5 +1,5 @@
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { invalid } from '@inferloom/graph/build/problems';
+import { Budget } from '@inferloom/graph/build/budget';
+import { invalid } from '@inferloom/graph/errors';
 import { type Handlers, readConstant, VARIABLES } from './handlers';
 import type { Handler, Held } from './held';
 import { Interpreter } from './interpreter';
@@ -37,6 +37,6 @@ export function findSaved(network: Network, restore: string, bytes: number): Map
       })),
   };
   const routine = { nodes: network.nodes, parameters: [], results: [], effects: [restore] };
-  new Interpreter(network, handlers, new Allowance(bytes)).run(routine, []);
+  new Interpreter(network, handlers, new Budget(bytes)).run(routine, []);
   return found;
 }

@@ -1,5 +1,5 @@
 import { BinaryReader } from '@bufbuild/protobuf/wire';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import crc32c from 'crc-32/crc32c.js';
 
 const FOOTER = 48;

@@ -1,8 +1,9 @@
 import { sizeOf } from '@inferloom/core';
 import { expand } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { exactNumber, storedConstant } from '@inferloom/graph/build/stored';
-import { checkShape, constant, integers, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { checkShape, constant, integers, scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { decodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
 import type { Shape, Tensor } from './tensorflow_pb';
 import { computedType, storedType, typeName } from './types';

@@ -1,10 +1,12 @@
 import { type ElementType, failure, type ReadOptions } from '@inferloom/core';
-import { Allowance } from '@inferloom/graph/build/allowance';
-import { type Dim, isKnown, unknown } from '@inferloom/graph/build/dims';
+import { Budget } from '@inferloom/graph/build/budget';
 import { cast } from '@inferloom/graph/build/elementwise';
-import { invalid, unsupported, within } from '@inferloom/graph/build/problems';
-import { checkShape, emit, nodesFor, type Value } from '@inferloom/graph/build/value';
-import { ONNX_TYPES } from '@inferloom/graph/element-types';
+import type { Value } from '@inferloom/graph/build/value';
+import { nodesFor, placeholder } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { isKnown } from '@inferloom/graph/ops/dims';
+import { within } from '@inferloom/graph/within';
 import { reshaped } from '../shapes';
 import type { Document } from './document';
 import { type End, endsOf } from './ends';
@@ -42,7 +44,7 @@ function evaluate(
       read.add(value);
       return changed?.has(value) ? refuseWrite(changed.get(value)) : value;
     };
-    const interpreter = new Interpreter(network, handlersFor(steady), new Allowance(bytes));
+    const interpreter = new Interpreter(network, handlersFor(steady), new Budget(bytes));
     return { interpreter, held: interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened) };
   }
   // A write is harmless if no output reads that variable: Keras advances the seeds of dropout even at inference.
@@ -69,7 +71,7 @@ function inputsFor(feeds: End[], shapes: ReadOptions['shapes'], batch?: Dim): He
         const remedy = `Give it one with "shapes", as in { "${name}": [null, 10] }, or [] for a scalar.`;
         throw failure('invalid-config', 'the file does not give its rank.', remedy);
       }
-      return { type, shape: checkShape(shape.map((length, axis) => length ?? ((axis === 0 && batch) || unknown()))) };
+      return placeholder(type, shape, batch);
     };
     return attempt(() => within(`the input "${name}"`, describe));
   });
@@ -119,7 +121,7 @@ export function translate(
   const outputs = fetches.map((fetch, at) => {
     const value = results[at] as Value;
     const isHalf = fetch.type === 'float16' && value.type === 'float32';
-    return { ...fetch, value: isHalf ? emit('Cast', [value], { to: ONNX_TYPES.float16 }, { type: 'float16' }) : value };
+    return { ...fetch, value: isHalf ? cast(value, 'float16') : value };
   });
   return { inputs, outputs };
 }

@@ -1,5 +1,5 @@
 import type { ElementType } from '@inferloom/core';
-import { unsupported } from '@inferloom/graph/build/problems';
+import { unsupported } from '@inferloom/graph/errors';
 import type { StoredType } from '@inferloom/graph/tensor/bytes';
 
 /** TensorFlow's element types, by their numbers. */

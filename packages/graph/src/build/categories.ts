@@ -3,7 +3,8 @@ import { ofRank } from './known';
 import { expand, lengthsOf, shapeFrom } from './move';
 import { reduce } from './reduce';
 import { reshape, unsqueeze } from './reshape';
-import { emit, list, scalar, type Value } from './value';
+import type { Value } from './value';
+import { emit, list, scalar } from './value';
 
 /** How many of the rising `bounds` each element has reached, as a float. NaN is past them all. */
 export function bucketOf(x: Value, bounds: number[]): Value {
@@ -19,6 +20,6 @@ export function tally(given: Value, depth: Value, atMostOnce: boolean): Value {
   const leading = ids.shape.slice(0, -1).map((_, axis) => lengthsOf(ids, axis));
   const zeros = expand(scalar('float32', 0), shapeFrom(...leading, end));
   const operands = [zeros, where(isInside, ids, 0), cast(isInside, 'float32')];
-  const counts = emit('ScatterElements', operands, { axis: -1, reduction: 'add' }, { shape: zeros.shape });
+  const counts = emit('ScatterElements', operands, { axis: -1, reduction: 'add' });
   return atMostOnce ? apply('Min', [counts, 1]) : counts;
 }

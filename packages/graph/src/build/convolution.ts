@@ -1,10 +1,14 @@
-import { type Dim, mapKnown, mayEqual, show } from './dims';
+import { invalid } from '../errors';
+import { show } from '../ops/dims';
+import type { Slide } from '../ops/windows';
+import { spanOf } from '../ops/windows';
 import { lengthOf, ofRank } from './known';
-import { invalid } from './problems';
 import { reshape } from './reshape';
 import { pad } from './slice';
-import { emit, type Value } from './value';
-import { onnxWindow, placesOf, type Slide, settle, spanOf, type Window } from './window';
+import type { Value } from './value';
+import { emit } from './value';
+import type { Window } from './window';
+import { onnxWindow, settle } from './window';
 
 export interface ConvolutionOptions {
   group?: number;
@@ -12,29 +16,20 @@ export interface ConvolutionOptions {
   bias?: Value;
 }
 
-/** The lengths of filters that are [·, ·, ...kernel], once they have proved to suit `x`. */
-function lengthsOfFilters(x: Value, filters: Value, { slides }: Window, group: number): [number, number] {
+/** Filters are [·, ·, ...kernel]. */
+function checkFilters(x: Value, filters: Value, { slides }: Window, group: number): void {
   const lengths = ofRank(filters, ofRank(x, 3, 5).shape.length).shape.map((_, axis) => lengthOf(filters, axis));
-  const [first, second, ...kernel] = lengths as [number, number];
+  const [first, , ...kernel] = lengths as [number, number];
   const hasKernel = String(kernel) === String(slides.map((slide) => slide.kernel));
   if (lengths.includes(0) || filters.type !== x.type || !hasKernel || !(group >= 1) || first % group !== 0)
     invalid(`${filters.type} ${show(filters.shape)} are not its filters`);
-  return [first, second];
-}
-
-function checkChannels(x: Value, channels: number): void {
-  if (!mayEqual(x.shape[1], channels))
-    invalid(`its filters take ${channels} channels, but it is given ${show(x.shape)}`);
 }
 
 /** `x` is channels-first, and the filters are [outputs, inputs / group, ...kernel]. */
 export function convolve(x: Value, filters: Value, given: Window, { group = 1, bias }: ConvolutionOptions = {}): Value {
-  const [outputs, perGroup] = lengthsOfFilters(x, filters, given, group);
-  checkChannels(x, perGroup * group);
-  const window = settle(given, x);
-  const shape = [x.shape[0] as Dim, outputs, ...placesOf(window, x)];
-  const inputs = bias ? [x, filters, reshape(bias, [outputs])] : [x, filters];
-  return emit('Conv', inputs, { ...onnxWindow(window), group }, { shape });
+  checkFilters(x, filters, given, group);
+  const inputs = bias ? [x, filters, reshape(bias, [lengthOf(filters, 0)])] : [x, filters];
+  return emit('Conv', inputs, { ...onnxWindow(settle(given, x)), group });
 }
 
 /**
@@ -42,8 +37,7 @@ export function convolve(x: Value, filters: Value, given: Window, { group = 1, b
  * are cut from the whole result, and a negative `after` adds zeros. SAME padding gives the length times the stride.
  */
 export function deconvolve(x: Value, filters: Value, window: Window, group = 1): Value {
-  const [channels, perGroup] = lengthsOfFilters(x, filters, window, group);
-  checkChannels(x, channels);
+  checkFilters(x, filters, window, group);
   const cuts = window.slides.map((slide): Slide => {
     if (window.padding === 'explicit') return slide;
     const spare = spanOf(slide) - slide.stride;
@@ -51,15 +45,6 @@ export function deconvolve(x: Value, filters: Value, window: Window, group = 1):
     return { ...slide, before, after: spare - before };
   });
   const slides = cuts.map((slide) => ({ ...slide, after: Math.max(0, slide.after) }));
-  const lengths = slides.map((slide, axis) =>
-    mapKnown(x.shape[axis + 2], (length) => (length - 1) * slide.stride + spanOf(slide) - slide.before - slide.after),
-  );
-  const shape = [x.shape[0] as Dim, perGroup * group, ...lengths];
-  const made = emit(
-    'ConvTranspose',
-    [x, filters],
-    { ...onnxWindow({ slides, padding: 'explicit' }), group },
-    { shape },
-  );
+  const made = emit('ConvTranspose', [x, filters], { ...onnxWindow({ slides, padding: 'explicit' }), group });
   return pad(made, [...x.shape.map(() => 0), 0, 0, ...cuts.map(({ after }) => Math.max(0, -after))]);
 }

@@ -1,10 +1,12 @@
-import { isKnown, show } from './dims';
-import { invalid, unsupported } from './problems';
-import { dimsIn, isConstant, type Value } from './value';
+import { invalid, unsupported } from '../errors';
+import { isKnown, show } from '../ops/dims';
+import { dimsIn } from '../ops/operands';
+import type { Value } from './value';
+import { isConstant } from './value';
 
 /** Axes, orders and the like, which ONNX wants at load. */
 export function numbersIn(value: Value, what: string): number[] {
-  const dims = isConstant(value) || value.elements ? dimsIn(value) : undefined;
+  const dims = isConstant(value) || value.data ? dimsIn(value) : undefined;
   return dims?.every(isKnown) ? dims : unsupported(`${what} that only a run settles`);
 }
 

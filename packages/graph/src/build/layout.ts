@@ -1,4 +1,4 @@
-import { count } from './dims';
+import { count } from '../ops/dims';
 import { transpose } from './move';
 import type { Value } from './value';
 

@@ -1,20 +1,20 @@
-import { unknown } from './dims';
-import type { Body } from './value';
-import { emitSeveral, isConstant, type Node, nodesFor, type Value } from './value';
+import { unknown } from '../ops/dims';
+import type { Node, Value } from './value';
+import { addNode, isConstant, nodesFor } from './value';
 import { writeNodes } from './write';
 
 export interface Loop {
-  /** Whether there is a first turn, and whether there is one after this. Both are scalars. */
+  /** Whether there is a first iteration, and whether there is one after this. Both are scalars. */
   opening: Value;
   again: Value;
-  /** A `parameter` has no node and no elements. It is `start` in the first turn, and the last `next` after that. */
+  /** A `parameter` has no node and no data. It is `start` in the first iteration, and the last `next` after that. */
   carried: { parameter: Value; start: Value; next: Value }[];
-  /** Kept from each turn. */
+  /** Kept from each iteration. */
   scanned: Value[];
 }
 
 /**
- * An ONNX Loop. Its body is whatever follows from the parameters, so all else is worked out once, before it.
+ * An ONNX Loop. Its body is whatever follows from the parameters, so all else is computed once, before it.
  * It gives each variable's last value, and each scanned value stacked along a new first axis.
  */
 export function loop({ opening, again, carried, scanned }: Loop): { last: Value[]; stacks: Value[] } {
@@ -31,25 +31,22 @@ export function loop({ opening, again, carried, scanned }: Loop): { last: Value[
   const read = new Set([...nodes.flatMap(({ inputs }) => inputs), ...results]);
   const captured = [...read].filter((value): value is Value => !!value && !inside.has(value) && !isConstant(value));
 
-  const body: Body = {
+  const body: Node['body'] = {
     captures: captured.length,
     write(graph, outer) {
-      // Lengths may differ from turn to turn, so none that is free is named.
-      const outline = ({ shape }: Value) => shape.map((dim) => (typeof dim === 'number' ? dim : ''));
+      // Lengths may differ between iterations, so none that is free is named.
+      const unnamed = ({ shape }: Value) => shape.map((dim) => (typeof dim === 'number' ? dim : ''));
       graph.input(graph.newName('turn'), [], 'int64');
       graph.input(graph.newName('again'), [], 'bool');
       const names = new Map(captured.map((value, at) => [value, outer[at] as string]));
-      for (const each of parameters) names.set(each, graph.input(graph.newName('carried'), outline(each), each.type));
+      for (const each of parameters) names.set(each, graph.input(graph.newName('carried'), unnamed(each), each.type));
       const nameOf = writeNodes(graph, nodes, names);
-      for (const each of results) graph.output(graph.newName('result'), nameOf(each), outline(each), each.type);
+      for (const each of results) graph.output(graph.newName('result'), nameOf(each), unnamed(each), each.type);
     },
   };
-  const turns = unknown();
-  const outputs = emitSeveral(
-    'Loop',
-    [undefined, opening, ...carried.map(({ start }) => start), ...captured],
-    { body },
-    [...parameters, ...scanned.map(({ type, shape }) => ({ type, shape: [turns, ...shape] }))],
-  );
+  const iterations = unknown();
+  const inputs = [undefined, opening, ...carried.map(({ start }) => start), ...captured];
+  const stacks = scanned.map(({ type, shape }) => ({ type, shape: [iterations, ...shape] }));
+  const outputs = addNode({ op: 'Loop', inputs, attributes: {}, body }, [...parameters, ...stacks]);
   return { last: outputs.slice(0, carried.length), stacks: outputs.slice(carried.length) };
 }

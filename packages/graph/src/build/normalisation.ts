@@ -1,8 +1,10 @@
-import { axisIn, count } from './dims';
-import { add, apply, divide, multiply, type Operand, subtract } from './elementwise';
+import { axisIn, count } from '../ops/dims';
+import type { Operand } from './elementwise';
+import { add, apply, divide, multiply, subtract } from './elementwise';
 import { reduce } from './reduce';
 import { reshape, squeeze, unsqueeze } from './reshape';
-import { emit, type Value } from './value';
+import type { Value } from './value';
+import { emit } from './value';
 
 export const squared = (x: Value): Value => multiply(x, x);
 export const root = (x: Operand): Value => apply('Sqrt', [x]);

@@ -1,28 +1,35 @@
-import { type Dim, isKnown } from './dims';
-import { unsupported } from './problems';
-import { pad } from './slice';
-import { emit, scalar, type Value } from './value';
-import { onnxWindow, placesOf, type Rounding, settle, spanOf, type Window } from './window';
+import { unsupported } from '../errors';
+import type { Dim } from '../ops/dims';
+import { isKnown } from '../ops/dims';
+import { positionsOf, positionsRoundedUp, spanOf } from '../ops/windows';
+import type { Margins } from './slice';
+import { padMargins } from './slice';
+import type { Value } from './value';
+import { emit, scalar } from './value';
+import type { Window } from './window';
+import { onnxWindow, settle } from './window';
 
 export interface PoolOptions {
-  rounding?: Rounding;
+  /** `ceil_torch` rounds up, but starts no window in the padding at the end. */
+  rounding?: 'floor' | 'ceil' | 'ceil_torch';
   /** Whether an average leaves the padding out of its count, as TensorFlow's does. */
   excludesPadding?: boolean;
 }
 
 const LOWEST_FLOAT = -3.4028234663852886e38;
 
-/** Does the window's padding beforehand. */
-function padded(x: Value, { slides }: Window, filler: number): [Value, Window] {
-  const pads = [0, 0, ...slides.map(({ before }) => before), 0, 0, ...slides.map(({ after }) => after)];
+/** Pads `x` with a Pad node, and gives the window that is left. */
+export function withoutPadding(x: Value, { slides }: Window, filler: number): [Value, Window] {
+  const margins: Margins = slides.map(({ before, after }) => [before, after]);
   const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
-  return [pad(x, pads, scalar(x.type, filler)), { slides: bare, padding: 'explicit' }];
+  return [padMargins(x, margins, scalar(x.type, filler)), { slides: bare, padding: 'explicit' }];
 }
 
-/** Rounding up is more padding at the end, which engines agree on as they do not on `ceil_mode`. */
-function roundedUp(window: Window, x: Value, places: Dim[]): Window {
+/** Rounds up by padding the end, since engines disagree about `ceil_mode`. */
+function roundedUp(window: Window, x: Value, rounding: PoolOptions['rounding']): Window {
   const slides = window.slides.map((slide, axis) => {
-    const [steps, length] = [places[axis], x.shape[axis + 2]];
+    const length = x.shape[axis + 2] as Dim;
+    const steps = rounding === 'ceil' ? positionsOf(slide, length, Math.ceil) : positionsRoundedUp(slide, length);
     const needed =
       isKnown(steps) && isKnown(length)
         ? (steps - 1) * slide.stride + spanOf(slide) - slide.before - length
@@ -40,16 +47,14 @@ export function pool(op: 'MaxPool' | 'AveragePool', input: Value, given: Window,
   if (op === 'AveragePool' && given.slides.some(({ dilation }) => dilation > 1)) unsupported('a dilated average');
 
   let window = settle(given, x);
-  const places = placesOf(window, x, rounding);
-  const shape = [...x.shape.slice(0, 2), ...places] as Dim[];
   // What rounding up adds is counted only where there is padding already.
   const isPadded = window.padding !== 'explicit' || window.slides.some(({ before, after }) => before + after > 0);
   const countsPadding = isPadded && !excludesPadding;
-  if (rounding !== 'floor') window = roundedUp(window, x, places);
+  if (rounding !== 'floor') window = roundedUp(window, x, rounding);
   if (window.slides.some(({ kernel, before, after }) => Math.max(before, after) >= kernel)) {
     if (op === 'AveragePool' && !countsPadding) unsupported('an average over a window that holds only padding');
     // ONNX Runtime would merge a padding of +0 back into the pool, and then refuse it.
-    [x, window] = padded(x, window, countsPadding ? -0 : LOWEST_FLOAT);
+    [x, window] = withoutPadding(x, window, countsPadding ? -0 : LOWEST_FLOAT);
   }
-  return emit(op, [x], { ...onnxWindow(window), ...(countsPadding && { count_include_pad: 1 }) }, { shape });
+  return emit(op, [x], { ...onnxWindow(window), ...(countsPadding && { count_include_pad: 1 }) });
 }

@@ -1,11 +1,13 @@
-import { count, type Dim, isSameShape, mayEqual, show } from './dims';
+import { invalid } from '../errors';
+import type { Attributes } from '../graph';
+import type { Dim } from '../ops/dims';
+import { count, isSameShape, mayEqual, show } from '../ops/dims';
 import { cast } from './elementwise';
 import { lengthOf, ofRank } from './known';
 import { concat, expand, lengthsOf, shapeFrom, transpose } from './move';
-import { invalid } from './problems';
 import { split } from './slice';
-import type { Attributes } from './value';
-import { emitSeveral, type Value } from './value';
+import type { Value } from './value';
+import { emitSeveral } from './value';
 
 const GATES = { LSTM: 4, GRU: 3, RNN: 1 };
 
@@ -71,7 +73,7 @@ export function recur(
 ): { steps: Value; last: Value[] } {
   const { fromInput, fromState, bias, peepholes } = weights;
   const { direction = 'forward', activations, resetsLast } = options;
-  const [batch, time, features] = ofRank(x, 3).shape as [Dim, Dim, Dim];
+  const features = ofRank(x, 3).shape[2];
   const [directions, size] = [direction === 'bidirectional' ? 2 : 1, lengthOf(fromState, -1)];
   const rows = GATES[cell] * size;
   const expected: [Value | undefined, Dim[]][] = [
@@ -96,12 +98,7 @@ export function recur(
     ...(resetsLast && { linear_before_reset: 1 }),
     ...(activations && onnxActivations(count(directions).flatMap(() => activations))),
   };
-  const kept = [directions, batch, size];
-  const [all, ...last] = emitSeveral(
-    cell,
-    inputs.slice(0, inputs.findLastIndex(Boolean) + 1),
-    attributes,
-    [[time, ...kept], kept, ...(cell === 'LSTM' ? [kept] : [])].map((shape) => ({ type: x.type, shape })),
-  );
+  const listed = inputs.slice(0, inputs.findLastIndex(Boolean) + 1);
+  const [all, ...last] = emitSeveral(cell, listed, attributes, cell === 'LSTM' ? 3 : 2);
   return { steps: transpose(all as Value, [2, 0, 1, 3]), last };
 }

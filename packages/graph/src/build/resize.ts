@@ -1,8 +1,11 @@
-import { type Dim, isKnown, product, show } from './dims';
+import { invalid } from '../errors';
+import type { Attributes } from '../graph';
+import type { Dim } from '../ops/dims';
+import { isKnown, show } from '../ops/dims';
+import { dimsIn } from '../ops/operands';
 import { lengthsOf, shapeFrom } from './move';
-import { invalid } from './problems';
-import type { Attributes } from './value';
-import { dimsIn, emit, list, type Value } from './value';
+import type { Value } from './value';
+import { emit, list } from './value';
 
 /** In the terms of ONNX's Resize. */
 export interface Sampling {
@@ -37,9 +40,7 @@ function checkTargets(x: Value, targets: Dim[]): void {
 export function enlarge(x: Value, factors: number[], sampling: Sampling = REPEATING): Value {
   checkTargets(x, factors);
   if (factors.every((factor) => factor === 1)) return x;
-  const scales = [1, 1, ...factors];
-  const shape = x.shape.map((length, axis) => product([length, scales[axis] as number]));
-  return emit('Resize', [x, undefined, list('float32', scales)], onnxSampling(sampling), { shape });
+  return emit('Resize', [x, undefined, list('float32', [1, 1, ...factors])], onnxSampling(sampling));
 }
 
 /** Sets the lengths that follow the batch and channels. `sizes` is a list, which may be computed. */
@@ -52,5 +53,5 @@ export function resize(x: Value, sizes: Value, sampling: Sampling): Value {
   });
   if (factors.every(Number.isInteger)) return enlarge(x, factors, sampling);
   const inputs = [x, undefined, undefined, shapeFrom(lengthsOf(x, 0, 1), sizes)];
-  return emit('Resize', inputs, onnxSampling(sampling), { shape: [...x.shape.slice(0, 2), ...targets] });
+  return emit('Resize', inputs, onnxSampling(sampling));
 }

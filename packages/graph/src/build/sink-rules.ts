@@ -1,9 +1,11 @@
-import { axisIn, count, isKnown } from './dims';
-import { concat, gather, transpose } from './move';
+import { axisIn, count, isKnown } from '../ops/dims';
+import { operatorNamed } from '../ops/table';
+import { concat, gather, inverse, transpose } from './move';
 import { reduce } from './reduce';
 import { reshape, shapeOf, unsqueeze } from './reshape';
 import { pad } from './slice';
-import { type Constant, emit, integers, isConstant, type Node, type Value } from './value';
+import type { Node, Value } from './value';
+import { emit, integers, isConstant } from './value';
 
 /** An operand is `transpose(inner, perm)`. A rule does the node's work on `inner`, and transposes afterwards. */
 export interface Sinking {
@@ -14,10 +16,9 @@ export interface Sinking {
 
 type Rule = (sinking: Sinking) => Value | undefined;
 
-export const inverse = (perm: number[]): number[] => perm.map((_, axis) => perm.indexOf(axis));
 const permuted = <T>(items: T[], perm: number[]): T[] => perm.map((axis) => items[axis] as T);
 const numbersOf = (value: Value | undefined): number[] | undefined =>
-  value && isConstant(value) ? Array.from(value.elements) : undefined;
+  value && isConstant(value) ? Array.from(value.data) : undefined;
 
 /** An operand in the order of `inner`. */
 function inside(operand: Value | undefined, perm: number[]): Value {
@@ -27,10 +28,9 @@ function inside(operand: Value | undefined, perm: number[]): Value {
 }
 
 const elementwise: Rule = ({ node: { op, inputs, attributes, outputs }, perm }) => {
-  const { type, shape } = outputs[0] as Value;
-  if (shape.length !== perm.length) return undefined;
+  if (outputs[0]?.shape.length !== perm.length) return undefined;
   const operands = inputs.map((input) => input && inside(input, perm));
-  return transpose(emit(op, operands, attributes, { type, shape: permuted(shape, inverse(perm)) }), perm);
+  return transpose(emit(op, operands, attributes), perm);
 };
 
 const reduction: Rule = ({ node: { op, inputs, attributes }, perm }) => {
@@ -55,42 +55,33 @@ const padding: Rule = ({ node: { inputs, attributes }, perm }) => {
   return transpose(pad(inside(inputs[0], perm), sides, inputs[2], attributes.mode as string), perm);
 };
 
-const slicing: Rule = ({ node: { inputs, outputs }, perm }) => {
+const slicing: Rule = ({ node: { inputs }, perm }) => {
   const axes = numbersOf(inputs[3])?.map((axis) => perm.at(axis) as number);
   if (!axes) return undefined;
-  const shape = permuted((outputs[0] as Value).shape, inverse(perm));
-  return transpose(emit('Slice', inputs.with(0, inside(inputs[0], perm)).with(3, integers(axes)), {}, { shape }), perm);
+  return transpose(emit('Slice', inputs.with(0, inside(inputs[0], perm)).with(3, integers(axes))), perm);
 };
 
 const measuring: Rule = ({ node: { inputs }, perm }) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
 
-const ELEMENTWISE =
-  `Abs Add And Cast Ceil Clip Cos Div Elu Equal Erf Exp Floor Greater GreaterOrEqual HardSigmoid HardSwish
-  LeakyRelu Less LessOrEqual Log Max Min Mul Neg Not Or Pow PRelu Reciprocal Relu Round Selu Sigmoid Sign Sin Softplus
-  Softsign Sqrt Sub Tanh ThresholdedRelu Where`.split(/\s+/);
-const REDUCTIONS = ['ReduceMean', 'ReduceMax', 'ReduceMin', 'ReduceSum', 'ReduceProd', 'ReduceL2'];
+const RULES = new Map(Object.entries({ Concat: joining, Pad: padding, Slice: slicing, Shape: measuring }));
 
-/** Those for which any operand will do. The others go by their first. */
-export const SYMMETRIC = new Set([...ELEMENTWISE, 'Concat']);
+export function ruleFor(op: string): Rule | undefined {
+  if (operatorNamed(op)?.isElementwise) return elementwise;
+  return op.startsWith('Reduce') ? reduction : RULES.get(op);
+}
 
-export const RULES: Record<string, Rule> = {
-  ...Object.fromEntries(ELEMENTWISE.map((op) => [op, elementwise])),
-  ...Object.fromEntries(REDUCTIONS.map((op) => [op, reduction])),
-  Concat: joining,
-  Pad: padding,
-  Slice: slicing,
-  Shape: measuring,
-};
+/** Whether a transpose on any operand can be sunk. For other operators, it must be on the first. */
+export const isSymmetric = (op: string): boolean => op === 'Concat' || ruleFor(op) === elementwise;
 
 /** A dense layer on a transposed and flattened map takes the map as it was, with its own rows in that order. */
-export function denseOnPlanes({ op, inputs: [flat, weights], outputs }: Node): Value | undefined {
+export function denseOnPlanes({ op, inputs: [flat, weights] }: Node): Value | undefined {
   const map = flat?.node?.op === 'Reshape' ? flat.node.inputs[0] : undefined;
   if (op !== 'MatMul' || map?.node?.op !== 'Transpose' || !weights || !isConstant(weights)) return undefined;
   const [perm, planes] = [map.node.attributes.perm as number[], map.node.inputs[0] as Value];
-  const [lengths, [rows, columns]] = [map.shape.slice(1), (weights as Constant).shape as [number, number]];
+  const [lengths, [rows, columns]] = [map.shape.slice(1), weights.shape as [number, number]];
   const isWhole = lengths.every(isKnown) && lengths.reduce((size, length) => size * length, 1) === rows;
   if (perm[0] !== 0 || flat?.shape.length !== 2 || weights.shape.length !== 2 || !isWhole) return undefined;
   const order = [...inverse(perm).slice(1), perm.length].map((axis) => axis - 1);
   const reordered = reshape(transpose(reshape(weights, [...(lengths as number[]), columns]), order), [rows, columns]);
-  return emit(op, [reshape(planes, [0, rows]), reordered], {}, { shape: (outputs[0] as Value).shape });
+  return emit(op, [reshape(planes, [0, rows]), reordered]);
 }

@@ -1,8 +1,8 @@
-import { isKnown, isSame } from './dims';
-import { transpose } from './move';
-import { reshape } from './reshape';
-import { denseOnPlanes, inverse, RULES, SYMMETRIC } from './sink-rules';
-import { emitSeveral, type Node, nodesFor, type Value } from './value';
+import { inverse, transpose } from './move';
+import { reshapeTo } from './reshape';
+import { denseOnPlanes, isSymmetric, ruleFor } from './sink-rules';
+import type { Node, Value } from './value';
+import { addNode, nodesFor } from './value';
 import type { Named } from './write';
 
 const permOf = (value: Value | undefined): number[] | undefined =>
@@ -13,7 +13,7 @@ function rewritten(outputs: Named[], made: Map<Value, Value>, rewrite: (node: No
   for (const old of nodesFor(outputs.map(({ value }) => value))) {
     const node = { ...old, inputs: old.inputs.map((input) => input && (made.get(input) ?? input)) };
     const better = rewrite(node);
-    const results = better ? [better] : emitSeveral(node.op, node.inputs, node.attributes, node.outputs);
+    const results = better ? [better] : addNode(node, node.outputs);
     for (const [index, result] of results.entries()) {
       const before = old.outputs[index] as Value;
       // A free length keeps its identity, by which a batch is recognised.
@@ -24,19 +24,22 @@ function rewritten(outputs: Named[], made: Map<Value, Value>, rewrite: (node: No
   return outputs.map((output) => ({ ...output, value: made.get(output.value) ?? output.value }));
 }
 
-/** A picture that is scaled or padded before its first convolution is transposed before that too. */
+/** An image that is scaled or padded before its first convolution is transposed before that too. */
 function transposedAtOnce(outputs: Named[]): Map<Value, Value> {
   const wanted = new Map<Value, number[]>();
   for (const { op, inputs, outputs: results } of nodesFor(outputs.map(({ value }) => value)).reverse()) {
     const result = results[0] as Value;
-    const perm = permOf(result) ?? (Object.hasOwn(RULES, op) ? wanted.get(result) : undefined);
+    const perm = permOf(result) ?? (ruleFor(op) ? wanted.get(result) : undefined);
     if (String(perm) === '0,3,1,2')
       for (const input of inputs) if (input?.shape.length === 4) wanted.set(input, perm as number[]);
   }
-  const fed = [...wanted].filter(([value]) => !value.node && !value.elements);
+  const fed = [...wanted].filter(([value]) => !value.node && !value.data);
   return new Map(
     fed.map(([value, perm]) => {
-      const [back] = emitSeveral('Transpose', [transpose(value, perm)], { perm: inverse(perm) }, [value]);
+      const [back] = addNode(
+        { op: 'Transpose', inputs: [transpose(value, perm)], attributes: { perm: inverse(perm) } },
+        [value],
+      );
       return [value, back as Value];
     }),
   );
@@ -46,8 +49,8 @@ function sink(node: Node): Value | undefined {
   const { op, inputs, attributes } = node;
   const first = inputs[0] as Value;
   if (op === 'Transpose') return transpose(first, attributes.perm as number[]);
-  const perm = SYMMETRIC.has(op) ? inputs.map(permOf).find(Boolean) : permOf(first);
-  return (perm && Object.hasOwn(RULES, op) ? RULES[op]?.({ node, perm }) : undefined) ?? denseOnPlanes(node);
+  const perm = isSymmetric(op) ? inputs.map(permOf).find(Boolean) : permOf(first);
+  return (perm && ruleFor(op)?.({ node, perm })) ?? denseOnPlanes(node);
 }
 
 /** A transpose that moves only axes of length 1 is a reshape, and two reshapes are one. */
@@ -57,14 +60,12 @@ function tidy({ op, inputs, outputs }: Node): Value | undefined {
   const isReshape = op === 'Reshape' || moved?.every((axis, at) => axis > (moved[at - 1] ?? -1));
   const x = given?.node?.op === 'Reshape' ? (given.node.inputs[0] as Value) : given;
   // One that only an input goes through stays, since it tells an engine the input's layout.
-  if (!isReshape || result.elements || (moved && !given.node)) return undefined;
-  const pattern = result.shape.map((dim, axis) => (isKnown(dim) ? dim : isSame(dim, x.shape[axis]) ? 0 : -1));
-  const isSayable = !result.shape.includes(0) && pattern.indexOf(-1) === pattern.lastIndexOf(-1);
-  return isSayable ? reshape(x, pattern) : undefined;
+  if (!isReshape || result.data || (moved && !given.node)) return undefined;
+  return result.shape.includes(0) ? undefined : reshapeTo(x, result.shape);
 }
 
 /**
- * Moves each transpose down past the nodes that do not mind the order of axes, until it meets one that undoes it.
+ * Moves each transpose down past the nodes that work in any order of axes, until it meets one that undoes it.
  * A channels-last network then runs as NCHW from its input to its dense layers or outputs.
  */
 export function sinkTransposes(outputs: Named[]): Named[] {

@@ -1,9 +1,13 @@
-import { axisIn, type Dim, isKnown, isSameShape, unknown } from './dims';
-import { cast } from './elementwise';
-import { shapeFrom, view } from './move';
-import { invalid } from './problems';
-import { stridesOf } from './strides';
-import { dimsIn, emit, integers, roomFor, type Value } from './value';
+import { invalid } from '../errors';
+import { axisIn, count, type Dim, isKnown, isSameShape, show } from '../ops/dims';
+import { dimsIn } from '../ops/operands';
+import { FAR } from '../ops/slices';
+import { clamp } from '../tensor/map';
+import { cast, divide, multiply } from './elementwise';
+import { lengthsOf, shapeFrom } from './move';
+import { reshape } from './reshape';
+import type { Value } from './value';
+import { emit, integers, scalar } from './value';
 
 /** As in Python. A bound that is left out is that end of the axis. */
 export interface Cut {
@@ -13,34 +17,24 @@ export interface Cut {
   step?: number;
 }
 
-/** ONNX Runtime takes the largest numbers as "no bound", whatever the direction. */
-const FAR = 2 ** 31 - 2;
-
-const boundOf = (bound: Value | number): Dim => (typeof bound === 'number' ? bound : (dimsIn(bound)[0] as Dim));
+function boundOf(bound: Value | number): Value | number {
+  const dim = typeof bound === 'number' ? bound : dimsIn(bound)[0];
+  return isKnown(dim) ? clamp(dim, -FAR, FAR) : bound;
+}
 
 export function slice(x: Value, given: Cut[]): Value {
-  const shape = [...x.shape];
-  const strides = x.elements ? stridesOf(x.shape) : [];
-  let offset = 0;
   const cuts = given.flatMap(({ step = 1, start = step > 0 ? 0 : FAR, end = step > 0 ? FAR : -FAR, ...cut }) => {
-    if (!step) invalid('a slice has a step of 0');
-    const axis = axisIn(shape.length, cut.axis);
-    const [length, from, to] = [shape[axis], boundOf(start), boundOf(end)];
-    if (from === 0 && step === 1 && isKnown(to) && to >= (isKnown(length) ? length : FAR)) return [];
-    const near = (bound: Value | number, dim: Dim) => (isKnown(dim) ? Math.max(-FAR, Math.min(FAR, dim)) : bound);
-    shape[axis] = unknown();
-    if (isKnown(length) && isKnown(from) && isKnown(to)) {
-      const [least, most] = step > 0 ? [0, length] : [-1, length - 1];
-      const place = (bound: number): number => Math.max(least, Math.min(most, bound < 0 ? bound + length : bound));
-      shape[axis] = Math.max(0, Math.ceil((place(to) - place(from)) / step));
-      offset += place(from) * (strides[axis] ?? 0);
-      strides[axis] = (strides[axis] ?? 0) * step;
-    }
-    return { axis, step, start: near(start, from), end: near(end, to) };
+    const axis = axisIn(x.shape.length, cut.axis);
+    const [length, from, to] = [x.shape[axis] as Dim, boundOf(start), boundOf(end)];
+    if (from === 0 && step === 1 && typeof to === 'number' && to >= (isKnown(length) ? length : FAR)) return [];
+    // Backwards from before the start, Python takes nothing, where ONNX takes the first element.
+    const isEmpty = step < 0 && isKnown(length) && typeof from === 'number' && from < -length;
+    return { axis, step, start: from, end: isEmpty ? 0 : to };
   });
-  if (cuts.length === 0 || (isSameShape(shape, x.shape) && cuts.every(({ step }) => step > 0))) return x;
+  if (cuts.length === 0) return x;
   const columns = (['start', 'end', 'axis', 'step'] as const).map((key) => shapeFrom(...cuts.map((cut) => cut[key])));
-  return emit('Slice', [x, ...columns], {}, { shape, elements: x.elements && view(x, shape, strides, offset) });
+  const result = emit('Slice', [x, ...columns]);
+  return isSameShape(result.shape, x.shape) && cuts.every(({ step }) => step > 0) ? x : result;
 }
 
 /** Cuts an axis into parts of these lengths. */
@@ -52,27 +46,35 @@ export function split(x: Value, axis: number, lengths: number[]): Value[] {
   });
 }
 
-/** Takes scalars of one type. */
-export function range(start: Value, stop: Value, step: Value): Value {
-  const [from, to, by] = [start, stop, step].map(boundOf) as [Dim, Dim, Dim];
-  if (by === 0) invalid('a range has a step of 0');
-  const counted = from === 0 && by === 1 && start.type.startsWith('int') ? to : unknown();
-  const length = isKnown(from) && isKnown(to) && isKnown(by) ? Math.max(0, Math.ceil((to - from) / by)) : counted;
-  const elements = roomFor(start.type, [length], [start, stop, step]);
-  if (elements) for (let i = 0; i < elements.length; i++) elements[i] = (from as number) + i * (by as number);
-  return emit('Range', [start, stop, step], {}, { shape: [length], elements });
+/** Cuts an axis, whose length may be free, into equal parts. */
+export function splitEvenly(x: Value, axis: number, parts: number): Value[] {
+  const length = x.shape.at(axis);
+  if (isKnown(length) && length % parts !== 0) invalid(`${show(x.shape)} cannot be cut into ${parts}`);
+  const each = divide(lengthsOf(x, axis), parts);
+  return count(parts).map((at) => slice(x, [{ axis, start: multiply(each, at), end: multiply(each, at + 1) }]));
 }
+
+/** Takes scalars of one type. */
+export const range = (start: Value, stop: Value, step: Value): Value => emit('Range', [start, stop, step]);
+
+/** 0, 1, 2 and so on to below `end`, which holds one number. */
+export const indicesBelow = (end: Value): Value =>
+  range(scalar('int64', 0), reshape(cast(end, 'int64'), []), scalar('int64', 1));
 
 /** `pads` has what goes before each axis, then what goes after. A negative number cuts. */
 export function pad(x: Value, pads: Value | number[], filler?: Value, mode = 'constant'): Value {
   const amounts = Array.isArray(pads) ? integers(pads) : cast(pads, 'int64');
-  const [dims, rank] = [dimsIn(amounts), x.shape.length];
-  if (dims.length !== 2 * rank) invalid(`${dims.length} pads do not suit ${rank} dimensions`);
-  if (dims.every((dim) => dim === 0)) return x;
-  const shape = x.shape.map((length, axis) => {
-    const [before, after] = [dims[axis], dims[rank + axis]];
-    if (before === 0 && after === 0) return length;
-    return isKnown(length) && isKnown(before) && isKnown(after) ? before + length + after : unknown();
-  });
-  return emit('Pad', filler ? [x, amounts, filler] : [x, amounts], { mode }, { shape });
+  const result = emit('Pad', filler ? [x, amounts, filler] : [x, amounts], { mode });
+  return dimsIn(amounts).every((amount) => amount === 0) ? x : result;
+}
+
+/** For each axis that follows the batch and the channels. */
+export type Margins = [before: number, after: number][];
+
+export const padMargins = (x: Value, margins: Margins, filler?: Value): Value =>
+  pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)], filler);
+
+export function cropMargins(x: Value, margins: Margins): Value {
+  const cuts = margins.map(([start, after], at) => ({ axis: at + 2, start, end: -after || undefined }));
+  return slice(x, cuts);
 }

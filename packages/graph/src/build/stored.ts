@@ -1,6 +1,7 @@
+import { unsupported } from '../errors';
 import { type DecodeOptions, decodedType, decodeElements, type StoredType } from '../tensor/bytes';
-import { unsupported } from './problems';
-import { constant, type Value } from './value';
+import type { Value } from './value';
+import { constant } from './value';
 
 /** Integers at the very ends of the range mean "no bound", and need not be exact. */
 export function exactNumber(given: bigint | number | boolean): number {

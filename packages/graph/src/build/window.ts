@@ -1,24 +1,14 @@
-import { count, type Dim, isKnown, show, unknown } from './dims';
-import { invalid, unsupported } from './problems';
-import type { Attributes, Value } from './value';
-
-export type Rounding = 'floor' | 'ceil' | 'ceil_torch';
-
-/** How a window slides along one axis. */
-export interface Slide {
-  kernel: number;
-  stride: number;
-  dilation: number;
-  before: number;
-  after: number;
-}
+import { invalid, unsupported } from '../errors';
+import type { Attributes } from '../graph';
+import { count, isKnown, show } from '../ops/dims';
+import type { Slide } from '../ops/windows';
+import { spanOf } from '../ops/windows';
+import type { Value } from './value';
 
 export interface Window {
   slides: Slide[];
   padding: 'explicit' | 'same_upper' | 'same_lower';
 }
-
-export const spanOf = ({ kernel, dilation }: Slide): number => (kernel - 1) * dilation + 1;
 
 export interface WindowOptions {
   strides?: number[];
@@ -57,7 +47,7 @@ export function windowOn(x: Value, kernel: number[], options: WindowOptions = {}
 export function settle(window: Window, x: Value): Window {
   const lengths = window.slides.map(({ stride, kernel, dilation }, axis) => {
     const length = x.shape[axis + 2];
-    // An even window that moves by two starts alike on any length, and an even one leaves the last pad unread.
+    // An even kernel with a stride of 2 has the same leading padding at any length, and never reads a spare trailing pad.
     const isHalving = stride === 2 && kernel % 2 === 0 && dilation === 1 && window.padding === 'same_upper';
     return stride === 1 || kernel === 1 || (isHalving && !isKnown(length)) ? 1 : length;
   });
@@ -73,21 +63,6 @@ export function settle(window: Window, x: Value): Window {
     return { ...slide, before, after: total - before };
   });
   return { slides, padding: 'explicit' };
-}
-
-/** How many places the window takes along each axis. */
-export function placesOf({ slides, padding }: Window, x: Value, rounding: Rounding = 'floor'): Dim[] {
-  return slides.map((slide, axis) => {
-    const { stride, before, after } = slide;
-    const length = x.shape[axis + 2] as Dim;
-    if (stride === 1 && (padding !== 'explicit' || before + after + 1 === spanOf(slide))) return length;
-    if (!isKnown(length)) return unknown();
-    if (padding !== 'explicit') return Math.ceil(length / stride);
-    const room = before + length + after - spanOf(slide);
-    if (room < 0) invalid(`a window of ${spanOf(slide)} is larger than ${show(x.shape)}`);
-    const steps = (rounding === 'floor' ? Math.floor : Math.ceil)(room / stride);
-    return rounding === 'ceil_torch' && steps * stride >= before + length ? steps : steps + 1;
-  });
 }
 
 export function onnxWindow({ slides, padding }: Window): Attributes {

@@ -1,6 +1,6 @@
 // Element-wise operators that a detector's decoding uses. The others are in `functions.ts`.
 import type { ElementType } from '@inferloom/core';
-import { ONNX_TYPES } from '../element-types';
+import { dataTypeOf } from '../element-types';
 import { unsupported } from '../errors';
 import { clamp, type ElementFunction, map, sigmoid } from '../tensor/map';
 import { broadcastShapes } from './dims';
@@ -25,13 +25,13 @@ const clip: Operator<{ min: number; max: number }> = {
   },
 };
 
-const typeWithCode = (code: unknown): ElementType | undefined =>
-  (Object.keys(ONNX_TYPES) as ElementType[]).find((type) => ONNX_TYPES[type] === code);
-
 const cast: Operator = {
   ...elementwise((x) => x),
-  infer: (_, { attributes: { to } }) => ({ type: typeWithCode(to) ?? unsupported('a cast to this type') }),
-  supports: ({ attributes: { to } }) => /bool|int|float(32|64)/.test(typeWithCode(to) ?? ''),
+  infer(_, { attributes }) {
+    const type = dataTypeOf(attributes.to as number);
+    return typeof type === 'string' ? { type } : unsupported('a cast to this type');
+  },
+  supports: ({ attributes }) => /bool|int|float(32|64)/.test(String(dataTypeOf(attributes.to as number))),
 };
 
 export const ARITHMETIC: Operators = {

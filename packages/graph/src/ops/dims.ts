@@ -17,6 +17,8 @@ let unknowns = 0;
 export const unknown = (): string => `?${unknowns++}`;
 export const isKnown = (dim: Dim | undefined): dim is number => typeof dim === 'number';
 export const mayEqual = (a: Dim | undefined, b: Dim | undefined): boolean => !isKnown(a) || !isKnown(b) || a === b;
+export const isSameShape = (a: Dim[], b: Dim[]): boolean =>
+  a.length === b.length && a.every((dim, axis) => dim === b[axis]);
 export const show = (shape: readonly Dim[]): string => `[${shape.map((dim) => (isKnown(dim) ? dim : '?'))}]`;
 export const count = (length: number, from = 0): number[] => Array.from({ length }, (_, index) => from + index);
 

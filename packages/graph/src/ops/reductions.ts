@@ -9,7 +9,7 @@ import { type Call, type Inputs, type Operand, type Operator, type Operators, sa
 
 type Reduction = { axes: number[]; keepdims: number; noop_with_empty_axes: number };
 
-export function reducedAxes([{ shape }, axes]: Inputs<Operand>, { attributes }: Call<Reduction>): number[] {
+function reducedAxes([{ shape }, axes]: Inputs<Operand>, { attributes }: Call<Reduction>): number[] {
   const listed = knownList(axes, attributes.axes)?.map((axis) => axisIn(shape.length, axis)) ?? [];
   const isAll = listed.length === 0 && !attributes.noop_with_empty_axes;
   return count(shape.length).filter((axis) => isAll || listed.includes(axis));

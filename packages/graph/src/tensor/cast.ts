@@ -5,7 +5,7 @@ export const isFloat = (type: ElementType): boolean => type.startsWith('float');
 
 /** The array that holds elements of a type during arithmetic. */
 export const allocateNumbers = (type: ElementType, length: number): NumberArray =>
-  allocate(/float(16|32)|int8/.test(type) ? type : 'float64', length) as NumberArray;
+  allocate(/float(16|32)|int8|bool/.test(type) ? type : 'float64', length) as NumberArray;
 
 /** Rounds, truncates or wraps a number as C does when it stores one in the type. */
 export function castTo(type: ElementType): (value: number) => number {

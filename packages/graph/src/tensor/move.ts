@@ -15,7 +15,11 @@ export const allocateLike = <Data extends Elements>(data: Data, length: number):
   new (data.constructor as new (length: number) => Data)(length);
 
 /** Copies between two views of one shape. */
-export function copyInto(target: View<Elements>, source: View<Elements>): void {
+export const copyInto = (target: View<Elements>, source: View<Elements>): void =>
+  planCopy(target, source)(target.offset ?? 0, source.offset ?? 0);
+
+/** The copy as a function of the two offsets, so that it can be repeated cheaply. */
+function planCopy(target: View<Elements>, source: View<Elements>): (to: number, from: number) => void {
   const [toStrides, fromStrides] = [stridesOf(target), stridesOf(source)];
   const axes: Axis[] = [];
   for (const [axis, length] of source.shape.entries()) {
@@ -27,12 +31,11 @@ export function copyInto(target: View<Elements>, source: View<Elements>): void {
   }
   while (axes.length < 2) axes.unshift({ length: 1, to: 0, from: 0 });
   const [rows, columns] = axes.splice(-2) as [Axis, Axis];
-  const walk = (depth: number, to: number, from: number): void => {
+  return function walk(to, from, depth = 0): void {
     const axis = axes[depth];
     if (!axis) copyPlane(target.data as Float32Array, to, source.data as Float32Array, from, rows, columns);
-    else for (let i = 0; i < axis.length; i++) walk(depth + 1, to + i * axis.to, from + i * axis.from);
+    else for (let i = 0; i < axis.length; i++) walk(to + i * axis.to, from + i * axis.from, depth + 1);
   };
-  walk(0, target.offset ?? 0, source.offset ?? 0);
 }
 
 function copyPlane(
@@ -86,10 +89,12 @@ export function concatenate<Data extends Elements>(parts: readonly View<Data>[],
 export function gather<Data extends Elements>(view: View<Data>, axis: number, indices: ArrayLike<number>): View<Data> {
   const shape = view.shape.with(axis, indices.length);
   const result = { shape, data: allocateLike(view.data, sizeOf(shape)) };
+  const first = { axis, start: 0, length: 1 };
+  const copy = planCopy(sliced(result, first), sliced(view, first));
+  const [to, from] = [stridesOf(result)[axis] as number, stridesOf(view)[axis] as number];
   for (let i = 0; i < indices.length; i++) {
     const index = indices[i] as number;
-    const start = index < 0 ? index + (view.shape[axis] as number) : index;
-    copyInto(sliced(result, { axis, start: i, length: 1 }), sliced(view, { axis, start, length: 1 }));
+    copy(i * to, (view.offset ?? 0) + (index < 0 ? index + (view.shape[axis] as number) : index) * from);
   }
   return result;
 }

@@ -1,4 +1,4 @@
-import { unsupported } from '@inferloom/graph/build/problems';
+import { unsupported } from '@inferloom/graph/errors';
 import type { Settings } from '../settings';
 import { ATTENTION } from './attention';
 import { CONVOLUTIONS } from './convolution';

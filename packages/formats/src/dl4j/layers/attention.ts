@@ -2,9 +2,9 @@ import { softmax } from '@inferloom/graph/build/activations';
 import { divide } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
 import { anyOfRank, type Context, channels, type Kinds } from './kind';
 
 type Three = [queries: Value, keys: Value, values: Value];

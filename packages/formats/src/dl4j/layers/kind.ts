@@ -1,9 +1,9 @@
 import type { ReadOptions } from '@inferloom/core';
-import type { Allowance } from '@inferloom/graph/build/allowance';
-import { count } from '@inferloom/graph/build/dims';
+import type { Budget } from '@inferloom/graph/build/budget';
 import { ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
 import type { Value } from '@inferloom/graph/build/value';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../../shapes';
 import type { Parameters } from '../parameters';
 import type { Settings } from '../settings';
@@ -14,7 +14,7 @@ export interface Context {
   x: Value;
   inputs: Value[];
   parameters: Parameters;
-  allowance: Allowance;
+  budget: Budget;
   savedWith: ReadOptions['savedWith'];
   /** The network's inputs. */
   fed: Map<string, Value>;

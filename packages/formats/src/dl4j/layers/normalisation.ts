@@ -1,9 +1,10 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { transpose } from '@inferloom/graph/build/move';
 import { batchNorm, meanSquareNearby } from '@inferloom/graph/build/normalisation';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { scalar } from '@inferloom/graph/build/value';
+import { count } from '@inferloom/graph/ops/dims';
 import { type Context, inLayout, type Kinds, resized, widthOf } from './kind';
 
 /** DL4J applies a locked pair only when both differ from their defaults. */

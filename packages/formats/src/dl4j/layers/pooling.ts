@@ -1,13 +1,13 @@
 import { sizeOf } from '@inferloom/core';
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, compare, multiply, where } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { pool } from '@inferloom/graph/build/pooling';
+import { pool, withoutPadding } from '@inferloom/graph/build/pooling';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
-import { pad } from '@inferloom/graph/build/slice';
-import { scalar, type Value } from '@inferloom/graph/build/value';
-import { settle, type Window } from '@inferloom/graph/build/window';
+import type { Value } from '@inferloom/graph/build/value';
+import type { Window } from '@inferloom/graph/build/window';
+import { settle } from '@inferloom/graph/build/window';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
 import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
 import { kernelOf, windowOf } from './window';
@@ -21,13 +21,9 @@ function norm(x: Value, settings: Settings, sum: (powers: Value) => Value): Valu
 
 /** Before pools had a dilation, in 0.9.1, the zeros of the padding could be the largest. */
 function maxWithZeros(x: Value, given: Window): Value {
-  const { slides, padding } = settle(given, x);
-  if (padding === 'explicit') {
-    const pads = [0, 0, ...slides.map(({ before }) => before), 0, 0, ...slides.map(({ after }) => after)];
-    const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
-    // ONNX Runtime would merge a padding of +0 into the pool, where it would not count.
-    return pool('MaxPool', pad(x, pads, scalar(x.type, -0)), { slides: bare, padding });
-  }
+  const window = settle(given, x);
+  // ONNX Runtime would merge a padding of +0 into the pool, where it would not count.
+  if (window.padding === 'explicit') return pool('MaxPool', ...withoutPadding(x, window, -0));
   const largest = pool('MaxPool', x, given);
   const inside = pool('AveragePool', add(multiply(x, 0), 1), given, { excludesPadding: false });
   inside.shape = largest.shape;

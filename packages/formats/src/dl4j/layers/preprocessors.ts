@@ -1,11 +1,11 @@
 import { sizeOf } from '@inferloom/core';
-import { count, mayEqual, show } from '@inferloom/graph/build/dims';
 import { ofRank } from '@inferloom/graph/build/known';
 import { channelsLast } from '@inferloom/graph/build/layout';
 import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { count, mayEqual, show } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../../shapes';
 import type { Settings } from '../settings';
 import { anyOfRank, type Context, type Kind, type Kinds } from './kind';

@@ -1,13 +1,15 @@
-import { count, isKnown } from '@inferloom/graph/build/dims';
 import { add, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { concat } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { recur, reorderGates, type Squash } from '@inferloom/graph/build/recurrent';
+import type { Squash } from '@inferloom/graph/build/recurrent';
+import { recur, reorderGates } from '@inferloom/graph/build/recurrent';
 import { reshape, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice, split } from '@inferloom/graph/build/slice';
-import { constant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count, isKnown } from '@inferloom/graph/ops/dims';
 import { activate, activationOf, squashOf } from '../activations';
 import type { Settings } from '../settings';
 import { type Context, channels, type Kind, type Kinds } from './kind';
@@ -45,7 +47,7 @@ function lstm(given: Value, context: Context, direction: 'forward' | 'reverse' =
   return squeeze(recur('LSTM', x, weights, { direction, activations: [gate, cell, cell] }).steps, [2]);
 }
 
-function simple(x: Value, { settings, parameters, mask, allowance }: Context): Value {
+function simple(x: Value, { settings, parameters, mask, budget }: Context): Value {
   const size = settings.count('nOut');
   const fromInput = parameters.take(size, settings.count('nIn'));
   const [fromState, bias] = [parameters.take(size, size), parameters.take(size)];
@@ -63,7 +65,7 @@ function simple(x: Value, { settings, parameters, mask, allowance }: Context): V
   // ONNX has no such cell, so each step is written out.
   const time = x.shape[1];
   if (!isKnown(time)) return invalid('with these options it needs a fixed number of steps, which "shapes" sets');
-  allowance.spendLayers(LAYERS_PER_STEP * time);
+  budget.spendLayers(LAYERS_PER_STEP * time);
   const recurrent = swapLast(fromState);
   let state: Value | undefined;
   const all = add(matMul(x, fromInput, true), bias);

@@ -1,14 +1,16 @@
 import { isRecord } from '@inferloom/core';
-import { softmax } from '@inferloom/graph/build/activations';
-import { count, mapKnown } from '@inferloom/graph/build/dims';
+import { sigmoid, softmax } from '@inferloom/graph/build/activations';
 import { apply, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { concat, expand, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
 import { enlarge } from '@inferloom/graph/build/resize';
-import { pad, slice, split } from '@inferloom/graph/build/slice';
-import { constant, emit, type Value } from '@inferloom/graph/build/value';
+import type { Margins } from '@inferloom/graph/build/slice';
+import { cropMargins, padMargins, split } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, emit } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
 import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
 
@@ -19,25 +21,14 @@ const spatial = (rank: number, formatKey: string, work: (x: Value, settings: Set
 });
 
 /** What goes before and after each axis of space or time. */
-function marginsOf(x: Value, settings: Settings, key: string): [before: number, after: number][] {
+function marginsOf(x: Value, settings: Settings, key: string): Margins {
   const margins = settings.integers(key);
   if (margins.length !== 2 * x.shape.length - 4 || margins.some((each) => each < 0)) invalid(`its "${key}" is wrong`);
   return count(x.shape.length - 2).map((axis) => margins.slice(2 * axis, 2 * axis + 2) as [number, number]);
 }
 
-function zeroPad(x: Value, settings: Settings): Value {
-  const margins = marginsOf(x, settings, 'padding');
-  return pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)]);
-}
-
-function crop(x: Value, settings: Settings): Value {
-  const cuts = marginsOf(x, settings, 'cropping').map(([start, end], at) => ({
-    axis: at + 2,
-    start,
-    end: -end || undefined,
-  }));
-  return slice(x, cuts);
-}
+const zeroPad = (x: Value, settings: Settings): Value => padMargins(x, marginsOf(x, settings, 'padding'));
+const crop = (x: Value, settings: Settings): Value => cropMargins(x, marginsOf(x, settings, 'cropping'));
 
 function upsample(x: Value, settings: Settings): Value {
   const sizes = settings.integers('size');
@@ -45,12 +36,6 @@ function upsample(x: Value, settings: Settings): Value {
     x,
     count(x.shape.length - 2).map((axis) => sizes[axis] ?? sizes[0] ?? 0),
   );
-}
-
-function spaceToDepth(x: Value, blocksize: number): Value {
-  const [batch = 0, , ...space] = x.shape;
-  const lengths = space.map((length) => mapKnown(length, (known) => known / blocksize));
-  return emit('SpaceToDepth', [x], { blocksize }, { shape: [batch, lengthOf(x, 1) * blocksize ** 2, ...lengths] });
 }
 
 /** Each prior has a centre, a size, a confidence and the classes. */
@@ -63,7 +48,7 @@ function decodeBoxes(x: Value, settings: Settings): Value {
   const boxes = reshape(x, shapeFrom(0, priors, fields, lengthsOf(x, 2, 3)));
   const [centre, size, confidence, classes] = split(boxes, 2, [2, 2, 1, fields - 5]) as [Value, Value, Value, Value];
   const scaled = multiply(apply('Exp', [size]), constant('float32', [priors, 2, 1, 1], sizes));
-  const parts = [apply('Sigmoid', [centre]), scaled, apply('Sigmoid', [confidence]), softmax(classes, 2)];
+  const parts = [sigmoid(centre), scaled, sigmoid(confidence), softmax(classes, 2)];
   return reshape(concat(parts, 2), shapeOf(x));
 }
 
@@ -78,7 +63,7 @@ export const SPATIAL: Kinds = {
   Upsampling2D: spatial(4, 'format', upsample),
   Upsampling3D: spatial(5, 'dataFormat', upsample),
   SpaceToDepthLayer: {
-    ...spatial(4, 'dataFormat', (x, settings) => spaceToDepth(x, settings.count('blockSize'))),
+    ...spatial(4, 'dataFormat', (x, settings) => emit('SpaceToDepth', [x], { blocksize: settings.count('blockSize') })),
     takes(settings, after, inner) {
       const [shape = anyOfRank(4)] = resized(4, 'dataFormat')(settings, after, inner);
       return [shape.map((length) => length && length / settings.count('blockSize') ** 2)];

@@ -1,13 +1,13 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { concat, expand, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { root, squared } from '@inferloom/graph/build/normalisation';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { anyOfRank, type Context, type Kinds, resized, same, sameRank } from './kind';
 import { backwards, lastStep } from './wrappers';
 

@@ -1,6 +1,7 @@
-import { unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
-import { type Window, windowOn } from '@inferloom/graph/build/window';
+import type { Window } from '@inferloom/graph/build/window';
+import { windowOn } from '@inferloom/graph/build/window';
+import { unsupported } from '@inferloom/graph/errors';
 import type { Settings } from '../settings';
 
 /** The window of a convolution or pool on channels-first `x`. A layer of one dimension stores two. */

@@ -1,12 +1,12 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, cast, compare, multiply } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { concat, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
-import { reduce } from '@inferloom/graph/build/reduce';
+import { cumSum, reduce } from '@inferloom/graph/build/reduce';
 import { reshape, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice } from '@inferloom/graph/build/slice';
-import { emit, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
 import { type Context, type Kind, type Kinds, same } from './kind';
 import { RECURRENT } from './recurrent';
@@ -37,7 +37,7 @@ export function lastStep(x: Value, axis: number): Value {
 
 /** The last step that counts is the one with no other from there on. */
 function lastUnmasked(x: Value, axis: number, mask: Value): Value {
-  const left = emit('CumSum', [mask, scalar('int64', 1)], { reverse: 1 });
+  const left = cumSum(mask, 1, { reverse: true });
   const isLast = multiply(cast(compare('Equal', left, 1), 'float32'), mask);
   return reduce('ReduceSum', multiply(x, unsqueeze(isLast, [3 - axis])), [axis], false);
 }

@@ -1,9 +1,19 @@
 import { isRecord } from '@inferloom/core';
-import { elu, gelu, hardSigmoid, hardSwish, leakyRelu, mish, silu, softmax } from '@inferloom/graph/build/activations';
+import {
+  elu,
+  gelu,
+  hardSigmoid,
+  hardSwish,
+  leakyRelu,
+  logSigmoid,
+  mish,
+  silu,
+  softmax,
+} from '@inferloom/graph/build/activations';
 import { apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
 import { isSince3 } from '../config';
 import { type Call, Flow, keepingMask, maskOf, type Translators, weightOf } from './call';
 
@@ -22,7 +32,7 @@ export const FUNCTIONS: Record<string, (x: Value, call: Call) => Value> = {
   gelu: (x) => gelu(x),
   sigmoid: simple('Sigmoid'),
   hard_sigmoid: (x, call) => hardSigmoid(x, hardSlope(call)),
-  log_sigmoid: (x) => apply('Neg', [apply('Softplus', [apply('Neg', [x])])]),
+  log_sigmoid: logSigmoid,
   tanh: simple('Tanh'),
   hard_tanh: (x) => clip(x, -1, 1),
   softplus: simple('Softplus'),

@@ -1,11 +1,11 @@
 import { gelu, leakyRelu, softmax } from '@inferloom/graph/build/activations';
-import { count } from '@inferloom/graph/build/dims';
 import { apply, cast, clip, compare, divide, where } from '@inferloom/graph/build/elementwise';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { root, squared } from '@inferloom/graph/build/normalisation';
 import { argMax, reduce } from '@inferloom/graph/build/reduce';
 import { squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
+import { count } from '@inferloom/graph/ops/dims';
 import { FUNCTIONS } from './activations';
 import { type Call, type Translator, typeNamed } from './call';
 import { anyAlong } from './core';

@@ -1,13 +1,13 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { matMul } from '@inferloom/graph/build/matmul';
-import { gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { reduce } from '@inferloom/graph/build/reduce';
-import { reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
-import { range } from '@inferloom/graph/build/slice';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
+import { indicesBelow } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { isSince3 } from '../config';
 import { maskedSoftmax } from './activations';
 import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
@@ -15,7 +15,7 @@ import { contract } from './dense';
 
 /** [queries, keys]: whether the key is no later than the query. */
 function causalMask(query: Value, key: Value): Value {
-  const places = (x: Value): Value => range(scalar('int64', 0), gather(shapeOf(x), 1, 0), scalar('int64', 1));
+  const places = (x: Value): Value => indicesBelow(lengthsOf(x, 1));
   return compare('GreaterOrEqual', unsqueeze(places(query), [1]), places(key));
 }
 

@@ -1,10 +1,11 @@
 import { type ElementType, isRecord } from '@inferloom/core';
-import { type Dim, isSameShape, show } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { isSameShape, show } from '@inferloom/graph/ops/dims';
 import type { Layer, Writer } from '../config';
 import type { Options } from '../options';
 

@@ -1,9 +1,10 @@
 import { bucketOf, tally } from '@inferloom/graph/build/categories';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { type Call, flowOf, inputOf, type Translator, type Translators, typeNamed } from './call';
 
 const ENCODINGS = ['multi_hot', 'one_hot', 'count'] as const;

@@ -1,15 +1,17 @@
 import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
-import { count } from '@inferloom/graph/build/dims';
 import { add, cast, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { transpose } from '@inferloom/graph/build/move';
 import { along } from '@inferloom/graph/build/normalisation';
 import { pool } from '@inferloom/graph/build/pooling';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
-import { spanOf, type Window, windowOn } from '@inferloom/graph/build/window';
+import type { Window } from '@inferloom/graph/build/window';
+import { windowOn } from '@inferloom/graph/build/window';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
+import { spanOf } from '@inferloom/graph/ops/windows';
 import { activate } from './activations';
 import {
   type Call,

@@ -1,10 +1,10 @@
-import { count } from '@inferloom/graph/build/dims';
 import { apply, cast, compare, where } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Layer } from '../config';
 import { type Call, Flow, flowOf, inputOf, maskOf, type Translator, type Translators } from './call';
 

@@ -1,14 +1,16 @@
 import { convolve } from '@inferloom/graph/build/convolution';
-import { type Dim, mayEqual, product, show } from '@inferloom/graph/build/dims';
 import { add, cast } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { gather } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
 import { windowOn } from '@inferloom/graph/build/window';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { mayEqual, product, show } from '@inferloom/graph/ops/dims';
 import { activate } from './activations';
 import { type Call, Flow, flowOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
 

@@ -1,10 +1,9 @@
-import type { Dim } from '@inferloom/graph/build/dims';
 import { apply, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
-import { lengthsOf } from '@inferloom/graph/build/move';
-import { reduce, topK } from '@inferloom/graph/build/reduce';
+import { gatherNd, lengthsOf } from '@inferloom/graph/build/move';
+import { cumSum, reduce, topK } from '@inferloom/graph/build/reduce';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
 import { pad } from '@inferloom/graph/build/slice';
-import { emit, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
 
 /** What a cell gives for [batch, time, features]: [batch, time, size], and each state as [batch, size]. */
 export interface Steps {
@@ -13,10 +12,7 @@ export interface Steps {
 }
 
 /** For each item of [batch, time, size], the steps at its own [batch, n] places. */
-function pick(x: Value, places: Value): Value {
-  const shape = [x.shape[0], places.shape[1], x.shape[2]] as Dim[];
-  return emit('GatherND', [x, unsqueeze(cast(places, 'int64'), [2])], { batch_dims: 1 }, { shape });
-}
+const pick = (x: Value, places: Value): Value => gatherNd(x, unsqueeze(cast(places, 'int64'), [2]), 1);
 
 /**
  * Keras skips a masked step wherever it is, and ONNX can only stop early. So the steps that count are moved to the
@@ -35,7 +31,7 @@ export function skipMasked(
   const { steps, states } = run(pick(x, order), apply('Max', [lengths, 1]));
 
   // Place 0 is for the steps before the first that counts.
-  const seen = emit('CumSum', [counted, scalar('int64', 1)]);
+  const seen = cumSum(counted, 1);
   const restored = pick(pad(steps, [0, 1, 0, 0, 0, 0]), zeroes ? multiply(seen, counted) : seen);
   const hasSteps = unsqueeze(compare('Greater', lengths, 0), [1]);
   return {

@@ -1,11 +1,12 @@
-import { axisIn, count } from '@inferloom/graph/build/dims';
 import { add, apply, cast, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { concat, expand, lengthsOf } from '@inferloom/graph/build/move';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { scalar } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { axisIn, count } from '@inferloom/graph/ops/dims';
 import { type Call, Flow, floats, type Translator, type Translators } from './call';
 import { unitLength } from './normalisation';
 import { alike } from './operands';

@@ -1,12 +1,13 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, cast } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
-import { concat, expand, gather, transpose } from '@inferloom/graph/build/move';
+import { concat, expand, fullLike, gather, stack, transpose } from '@inferloom/graph/build/move';
 import { along } from '@inferloom/graph/build/normalisation';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { pad, slice, split } from '@inferloom/graph/build/slice';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { ELLIPSIS, Slice } from '../python-json';
 import { first, type Operations } from './arithmetic-ops';
 import { type Call, type Translator, typeNamed } from './call';
@@ -34,14 +35,6 @@ const subscript: Translator = (call) => {
 };
 
 const listed = ({ argument }: Call): Value[] => alike([argument(0, 'xs', 'values')].flat());
-
-const stack: Translator = (call) => {
-  const axis = call.options.integer('axis', 0);
-  return concat(
-    listed(call).map((x) => unsqueeze(x, [axis])),
-    axis,
-  );
-};
 
 /** TensorFlow takes the parts' lengths, and NumPy the places between them. */
 const splitting: Translator = (call) => {
@@ -76,7 +69,7 @@ const filled =
   (number: number): Translator =>
   (call) => {
     const x = first(call);
-    return expand(scalar(typeNamed(call.options.get('dtype') ?? x.type), number), shapeOf(x));
+    return fullLike(x, number, typeNamed(call.options.get('dtype') ?? x.type));
   };
 
 const converting: Translator = (call) => {
@@ -109,7 +102,7 @@ const biasing: Translator = (call) => {
 export const MOVING_OPS: Operations = [
   ['GetItem __operators__.getitem', subscript],
   ['Concatenate concat', (call) => concat(listed(call), call.options.integer('axis', 0))],
-  ['Stack stack', stack],
+  ['Stack stack', (call) => stack(listed(call), call.options.integer('axis', 0))],
   ['Split split', splitting],
   ['Reshape reshape', (call) => reshape(first(call), shapeArgument(call.argument(1, 'newshape', 'shape')), false)],
   ['ExpandDims expand_dims', (call) => unsqueeze(first(call), wholeNumbers(call.argument(1, 'axis')))],

@@ -1,13 +1,13 @@
-import { axisIn, count } from '@inferloom/graph/build/dims';
 import { add, apply, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
-import { transpose } from '@inferloom/graph/build/move';
+import { inverse, transpose } from '@inferloom/graph/build/move';
 import { batchNorm, root, squared, standardise } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import { inverse } from '@inferloom/graph/build/sink-rules';
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { axisIn, count } from '@inferloom/graph/ops/dims';
 import { type Call, inputOf, keepingMask, maskOf, type Translators, weightOf } from './call';
 import { literal } from './operands';
 
@@ -78,7 +78,7 @@ function adapted(x: Value, call: Call): Value {
   const [mean, variance] = ['mean', 'variance'].map((name, index) => {
     const given = options.get(name);
     const numbers = given === undefined ? weightOf(call, index) : literal(given, 'float32');
-    return numbers.elements?.length === 1 ? reshape(numbers, []) : spread(numbers, x, axes);
+    return numbers.data?.length === 1 ? reshape(numbers, []) : spread(numbers, x, axes);
   }) as [Value, Value];
   const deviation = apply('Max', [root(variance), 1e-7]);
   return options.flag('invert') ? add(multiply(x, deviation), mean) : divide(subtract(x, mean), deviation);

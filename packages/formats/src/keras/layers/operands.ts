@@ -1,8 +1,10 @@
 import type { ElementType } from '@inferloom/core';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { shapeFrom } from '@inferloom/graph/build/move';
-import { invalid } from '@inferloom/graph/build/problems';
-import { constant, isFloat, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import { Flow } from './call';
 
 /** A number, or nested lists of them. */

@@ -1,12 +1,13 @@
 import { add, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { swapLast } from '@inferloom/graph/build/matmul';
-import { concat, expand, gather } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { type Cell, type CellWeights, recur, reorderGates, type Squash } from '@inferloom/graph/build/recurrent';
-import { flat, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { concat, fullLike, gather } from '@inferloom/graph/build/move';
+import type { Cell, CellWeights, Squash } from '@inferloom/graph/build/recurrent';
+import { recur, reorderGates } from '@inferloom/graph/build/recurrent';
+import { flat, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice } from '@inferloom/graph/build/slice';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Layer } from '../config';
 import { leavesOf } from '../python-json';
 import { activationName, hardSlope } from './activations';
@@ -48,7 +49,7 @@ function weightsOf(cell: Cell, call: Call, features: number, resetsLast: boolean
   const weights = { fromInput: matrix(0, features), fromState: matrix(1, units) };
   if (!call.options.flag('use_bias', true)) return weights;
   const given = reorderGates(weightOf(call, 2, resetsLast ? [2, width] : [width]), -1, order);
-  const both = resetsLast ? flat(given) : concat([given, expand(scalar('float32', 0), shapeOf(given))], 0);
+  const both = resetsLast ? flat(given) : concat([given, fullLike(given, 0)], 0);
   return { ...weights, bias: unsqueeze(both, [0]) };
 }
 

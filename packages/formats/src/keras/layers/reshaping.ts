@@ -1,12 +1,15 @@
-import { count } from '@inferloom/graph/build/dims';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { channelsLast } from '@inferloom/graph/build/layout';
 import { expand, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { enlarge, REPEATING, resize, type Sampling } from '@inferloom/graph/build/resize';
-import { pad, slice } from '@inferloom/graph/build/slice';
-import { integers, type Value } from '@inferloom/graph/build/value';
+import type { Sampling } from '@inferloom/graph/build/resize';
+import { enlarge, REPEATING, resize } from '@inferloom/graph/build/resize';
+import type { Margins } from '@inferloom/graph/build/slice';
+import { cropMargins, padMargins, slice } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { integers } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import {
   type Call,
   flowOf,
@@ -29,28 +32,15 @@ const SAMPLINGS = {
 const moved = ({ inputs }: Call): Value => flowOf(inputs[0]).value;
 
 /** What goes before and after each spatial axis. One number for an axis stands for both. */
-function sidesOf(call: Call, name: string): [number, number][] {
+function sidesOf(call: Call, name: string): Margins {
   const [rank, numbers] = [spatialRank(call), call.options.integers(name, undefined, spatialRank(call))];
   const both = numbers.length === rank ? numbers.flatMap((each) => [each, each]) : numbers;
   if (both.length !== 2 * rank || both.some((each) => each < 0)) invalid(`${name}=[${numbers}] does not suit it`);
   return count(rank).map((axis) => both.slice(2 * axis, 2 * axis + 2) as [number, number]);
 }
 
-const zeroPadding: Translator = (call) => {
-  const sides = sidesOf(call, 'padding');
-  return withPlanes(call, (x) =>
-    pad(x, [0, 0, ...sides.map(([before]) => before), 0, 0, ...sides.map(([, after]) => after)]),
-  );
-};
-
-const cropping: Translator = (call) => {
-  const cuts = sidesOf(call, 'cropping').map(([start, end], axis) => ({
-    axis: axis + 2,
-    start,
-    end: -end || undefined,
-  }));
-  return withPlanes(call, (x) => slice(x, cuts));
-};
+const zeroPadding: Translator = (call) => withPlanes(call, (x) => padMargins(x, sidesOf(call, 'padding')));
+const cropping: Translator = (call) => withPlanes(call, (x) => cropMargins(x, sidesOf(call, 'cropping')));
 
 const upSampling: Translator = (call) => {
   const { options, writer } = call;

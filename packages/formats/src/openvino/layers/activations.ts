@@ -1,9 +1,9 @@
 import { elu, gelu, hardSigmoid, hardSwish, mish, softmax } from '@inferloom/graph/build/activations';
-import { count, isKnown } from '@inferloom/graph/build/dims';
 import { apply, clip, multiply } from '@inferloom/graph/build/elementwise';
 import { numberIn } from '@inferloom/graph/build/known';
 import { reshape } from '@inferloom/graph/build/reshape';
-import { isFloat } from '@inferloom/graph/build/value';
+import { count, isKnown } from '@inferloom/graph/ops/dims';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import type { Translator, Translators } from './operands';
 
 const LARGEST_FLOAT = 3.4028234663852886e38;

@@ -1,6 +1,7 @@
 import type { ElementType } from '@inferloom/core';
 import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
-import { isFloat, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 

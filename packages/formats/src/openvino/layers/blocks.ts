@@ -1,22 +1,15 @@
-import { axisIn, count } from '@inferloom/graph/build/dims';
+import { batchToSpace, eachLength, rearrange, spaceToBatch } from '@inferloom/graph/build/blocks';
 import { divide, multiply } from '@inferloom/graph/build/elementwise';
 import { numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid } from '@inferloom/graph/build/problems';
-import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
+import { lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
+import { shapeOf } from '@inferloom/graph/build/reshape';
 import { pad, slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { axisIn, count } from '@inferloom/graph/ops/dims';
 import type { Operands, Translator, Translators } from './operands';
 
-type Length = Value | number;
-
-/** Every layer here splits axes, reorders the parts and merges them again. */
-function rearrange(x: Value, parts: Length[], order: number[], result: Length[]): Value {
-  return reshape(transpose(reshape(x, shapeFrom(...parts), false), order), shapeFrom(...result), false);
-}
-
-const lengths = (x: Value): Value[] => x.shape.map((_, axis) => lengthsOf(x, axis));
-const picture = (x: Value) => lengths(ofRank(x, 4)) as [Value, Value, Value, Value];
+const picture = (x: Value) => eachLength(ofRank(x, 4)) as [Value, Value, Value, Value];
 const positive = (size = 0): number => (size > 0 ? size : invalid(`${size} is not the size of a block`));
 
 function blockOf({ attributes }: Operands): [size: number, blocksFirst: boolean] {
@@ -66,7 +59,7 @@ const shuffleChannels: Translator = ({ attributes, input }) => {
     axisIn(x.shape.length, attributes.integer('axis', 1)),
     positive(attributes.integer('group', 1)),
   ];
-  const parts = (lengths(x) as Length[]).toSpliced(axis, 1, groups, divide(lengthsOf(x, axis), groups));
+  const parts = (eachLength(x) as (Value | number)[]).toSpliced(axis, 1, groups, divide(lengthsOf(x, axis), groups));
   return rearrange(x, parts, count(parts.length).toSpliced(axis, 2, axis + 1, axis), [shapeOf(x)]);
 };
 
@@ -75,30 +68,14 @@ function blocksOf({ input }: Operands): number[] {
   return blocks.length === input().shape.length ? blocks.slice(1) : invalid(`[${blocks}] is not its block`);
 }
 
-const spaceToBatch: Translator = (operands) => {
+const toBatch: Translator = (operands) => {
   const { input } = operands;
-  const [blocks, x] = [blocksOf(operands), pad(input(), shapeFrom(input(2), input(3)))];
-  const [batch, ...rest] = lengths(x) as [Value, ...Value[]];
-  const reduced = rest.map((length, axis) => divide(length, blocks[axis] as number));
-  return rearrange(
-    x,
-    [batch, ...reduced.flatMap((length, axis) => [length, blocks[axis] as number])],
-    [...blocks.map((_, axis) => 2 * axis + 2), 0, ...blocks.map((_, axis) => 2 * axis + 1)],
-    [blocks.reduce<Value>(multiply, batch), ...reduced],
-  );
+  return spaceToBatch(pad(input(), shapeFrom(input(2), input(3))), blocksOf(operands));
 };
 
-const batchToSpace: Translator = (operands) => {
+const fromBatch: Translator = (operands) => {
   const { input } = operands;
-  const blocks = blocksOf(operands);
-  const [stacked, ...rest] = lengths(input()) as [Value, ...Value[]];
-  const batch = blocks.reduce<Value>(divide, stacked);
-  const whole = rearrange(
-    input(),
-    [...blocks, batch, ...rest],
-    [blocks.length, ...blocks.flatMap((_, axis) => [blocks.length + 1 + axis, axis])],
-    [batch, ...rest.map((length, axis) => multiply(length, blocks[axis] as number))],
-  );
+  const whole = batchToSpace(input(), blocksOf(operands));
   const ends = numbersIn(input(3), 'a crop');
   const cuts = numbersIn(input(2), 'a crop').map((start, axis) => ({
     axis,
@@ -113,6 +90,6 @@ export const BLOCKS: Translators = {
   SpaceToDepth: spaceToDepth,
   ReorgYolo: reorgYolo,
   ShuffleChannels: shuffleChannels,
-  SpaceToBatch: spaceToBatch,
-  BatchToSpace: batchToSpace,
+  SpaceToBatch: toBatch,
+  BatchToSpace: fromBatch,
 };

@@ -1,11 +1,11 @@
 import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
-import { show } from '@inferloom/graph/build/dims';
 import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { invalid } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
-import { spanOf } from '@inferloom/graph/build/window';
+import { invalid } from '@inferloom/graph/errors';
+import { show } from '@inferloom/graph/ops/dims';
+import { spanOf } from '@inferloom/graph/ops/windows';
 import type { Operands, Translator, Translators } from './operands';
 import { readWindow } from './window';
 

@@ -3,7 +3,8 @@ import { ofRank } from '@inferloom/graph/build/known';
 import { concat, gather } from '@inferloom/graph/build/move';
 import { reshape } from '@inferloom/graph/build/reshape';
 import { slice, split } from '@inferloom/graph/build/slice';
-import { list, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { list } from '@inferloom/graph/build/value';
 import type { Attributes } from '../attributes';
 
 const CODES = ['caffe.PriorBoxParameter.CORNER', 'caffe.PriorBoxParameter.CENTER_SIZE'] as const;

@@ -1,12 +1,23 @@
-import { count, type Dim, isKnown, quotient, show, unknown } from '@inferloom/graph/build/dims';
 import { apply, cast, clip, compare, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { concat, expand, gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import {
+  concat,
+  expand,
+  fullLike,
+  gather,
+  gatherNd,
+  lengthsOf,
+  shapeFrom,
+  transpose,
+} from '@inferloom/graph/build/move';
 import { argMax, topK } from '@inferloom/graph/build/reduce';
 import { flat, reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
-import { pad, range, slice } from '@inferloom/graph/build/slice';
-import { constant, dimsIn, emit, integers, list, scalar, type Value } from '@inferloom/graph/build/value';
+import { indicesBelow, pad, slice } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, emit, integers, list } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { count, isKnown, quotient, show } from '@inferloom/graph/ops/dims';
 import type { Attributes } from '../attributes';
 import { halves, readPriors } from './detection-boxes';
 import type { Operands, Translator } from './operands';
@@ -16,7 +27,7 @@ const DROPPED = -(2 ** 100);
 const MOST_CLASSES = 2 ** 16;
 
 const atMost = (limit: number, length: Value): Value => (limit < 0 ? length : apply('Min', [length, limit]));
-const allDropped = (like: Value): Value => expand(scalar('float32', DROPPED), shapeOf(like));
+const allDropped = (like: Value): Value => fullLike(like, DROPPED, 'float32');
 
 /** Drops all but the best `limit` scores of each image. */
 function keepBest(scores: Value, limit: number): Value {
@@ -68,29 +79,22 @@ function suppress(attributes: Attributes, boxes: Value, scores: Value): Value {
   const length = lengthsOf(scores, 2);
   const lists = reshape(scores, shapeFrom(-1, 1, length));
   const limits = ['nms_threshold', 'confidence_threshold'].map((name) => list('float32', [attributes.number(name, 0)]));
-  const kept = unknown();
-  const chosen = emit(
-    'NonMaxSuppression',
-    [reshape(corners, shapeFrom(-1, length, 4)), lists, length, ...limits],
-    {},
-    { type: 'int64', shape: [kept, 3] },
-  );
-  const survivors = emit('GatherND', [lists, chosen], {}, { shape: [kept] });
+  const chosen = emit('NonMaxSuppression', [reshape(corners, shapeFrom(-1, length, 4)), lists, length, ...limits]);
+  const survivors = gatherNd(lists, chosen);
   return reshape(emit('ScatterND', [allDropped(lists), chosen, survivors]), shapeOf(scores));
 }
 
 /** The rows that are left, then one that starts with -1, then zeros. */
 function tabulate(boxes: Value, scores: Value, labels: number[], length: Value): Value {
   const column = (x: Value): Value => unsqueeze(expand(x, shapeOf(scores)), [3]);
-  const images = range(scalar('int64', 0), gather(shapeOf(scores), 0, 0), scalar('int64', 1));
+  const images = indicesBelow(lengthsOf(scores, 0));
   const keys = [reshape(cast(images, 'float32'), [-1, 1, 1]), constant('float32', [labels.length, 1], labels), scores];
   const table = reshape(concat([...keys.map(column), boxes], 3), [-1, 7]);
   const isKept = flat(compare('Greater', scores, DROPPED));
-  const rows = emit('Compress', [table, isKept], { axis: 0 }, { shape: [unknown(), 7] });
+  const rows = emit('Compress', [table, isKept], { axis: 0 });
   const ended = concat([rows, constant('float32', [1, 7], [-1, 0, 0, 0, 0, 0, 0])], 0);
   const padded = pad(ended, shapeFrom(0, 0, subtract(length, lengthsOf(ended, 0)), 0));
-  const shape = shapeFrom(1, 1, length, 7);
-  return emit('Reshape', [padded, shape], {}, { shape: dimsIn(shape) });
+  return emit('Reshape', [padded, shapeFrom(1, 1, length, 7)]);
 }
 
 export const detectionOutput: Translator = (operands) => {
@@ -114,13 +118,7 @@ export const detectionOutput: Translator = (operands) => {
   const [best, places] = topK(scores, atMost(perClass, priors), 2);
   const source = ofClasses(all.boxes);
   const isShared = source.shape[1] === 1;
-  const boxes = emit(
-    'GatherND',
-    [isShared ? gather(source, 0, 1) : source, unsqueeze(places, [3])],
-    { batch_dims: isShared ? 1 : 2 },
-    { shape: [...places.shape, 4] },
-  );
-
+  const boxes = gatherNd(isShared ? gather(source, 0, 1) : source, unsqueeze(places, [3]), isShared ? 1 : 2);
   const left = suppress(attributes, boxes, best);
   const rows = perImage > 0 ? perImage : multiply(perClass > 0 ? integers([perClass]) : priors, all.classes);
   return tabulate(

@@ -1,12 +1,14 @@
-import { axisIn, count, unknown } from '@inferloom/graph/build/dims';
-import { apply, cast } from '@inferloom/graph/build/elementwise';
+import { sigmoid, softmax } from '@inferloom/graph/build/activations';
+import { cast } from '@inferloom/graph/build/elementwise';
 import { numberIn, ofRank } from '@inferloom/graph/build/known';
-import { concat, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
+import { concat, gather, gatherNd, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
 import { reduce, topK } from '@inferloom/graph/build/reduce';
 import { flat, reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice, split } from '@inferloom/graph/build/slice';
-import { emit, integers, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, integers } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { axisIn, count } from '@inferloom/graph/ops/dims';
 import { typeNamed } from '../constants';
 import { detectionOutput } from './detection-output';
 import type { Translator, Translators } from './operands';
@@ -27,8 +29,7 @@ const regionYolo: Translator = ({ attributes, input }) => {
     Value,
     Value,
   ];
-  const sigmoid = (part: Value): Value => apply('Sigmoid', [part]);
-  const shares = hasSoftmax ? emit('Softmax', [kinds], { axis: 2 }) : sigmoid(kinds);
+  const shares = hasSoftmax ? softmax(kinds, 2) : sigmoid(kinds);
   const joined = concat([sigmoid(place), size, sigmoid(score), shares], 2);
   if (!hasSoftmax) return reshape(joined, shapeOf(x));
   const end = axisIn(4, last) + 1;
@@ -42,14 +43,10 @@ const nonMaxSuppression: Translator = ({ attributes, input, inputs, opset }) => 
   const [most = integers([0]), overlap, threshold, sigma] = inputs.slice(2).map(flat);
   if (sigma && numberIn(sigma, 'a sigma') !== 0) unsupported('soft suppression');
   const center_point_box = Number(attributes.choice('box_encoding', ['corner', 'center'], 'corner') === 'center');
-  const kept = unknown();
-  let chosen = emit(
-    'NonMaxSuppression',
-    [boxes, scores, cast(most, 'int64'), overlap, threshold],
-    { center_point_box },
-    { type: 'int64', shape: [kept, 3] },
-  );
-  let values = emit('GatherND', [scores, chosen], {}, { shape: [kept] });
+  let chosen = emit('NonMaxSuppression', [boxes, scores, cast(most, 'int64'), overlap, threshold], {
+    center_point_box,
+  });
+  let values = gatherNd(scores, chosen);
   const total = lengthsOf(chosen, 0);
   if (attributes.flag('sort_result_descending', true)) {
     const [sorted, order] = topK(values, total, 0);

@@ -1,10 +1,14 @@
-import { axisIn, count, type Dim, isKnown, mapKnown } from '@inferloom/graph/build/dims';
 import { numbersIn } from '@inferloom/graph/build/known';
 import { gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { onnxSampling, type Sampling } from '@inferloom/graph/build/resize';
+import type { Sampling } from '@inferloom/graph/build/resize';
+import { onnxSampling } from '@inferloom/graph/build/resize';
 import { pad } from '@inferloom/graph/build/slice';
-import { dimsIn, emit, list, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, list } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { axisIn, count, isKnown, unknown } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import type { Operands, Translator, Translators } from './operands';
 
 const GRIDS = ['half_pixel', 'pytorch_half_pixel', 'asymmetric', 'tf_half_pixel_for_nn', 'align_corners'] as const;
@@ -55,7 +59,8 @@ const interpolate: Translator = (operands) => {
   const shape = x.shape.map((length, axis): Dim => {
     const target = targets[axes.indexOf(axis)];
     if (target === undefined || (scales && target === 1)) return length;
-    return scales ? mapKnown(length, (known) => Math.floor(known * (target as number) + NUDGE)) : target;
+    if (!scales) return target;
+    return isKnown(length) ? Math.floor(length * (target as number) + NUDGE) : unknown();
   });
   const factors = x.shape.map((length, axis) => {
     const made = shape[axis];

@@ -1,9 +1,9 @@
-import { count } from '@inferloom/graph/build/dims';
 import { lengthOf } from '@inferloom/graph/build/known';
 import { concat } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { Attributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
 import type { Translator, Translators } from './operands';

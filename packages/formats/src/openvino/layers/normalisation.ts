@@ -1,11 +1,12 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { numbersIn, ofRank } from '@inferloom/graph/build/known';
 import { along, batchNorm, meanSquareNearby, root, squared, standardise } from '@inferloom/graph/build/normalisation';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import { isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Translator, Translators } from './operands';
 
 const inference: Translator = ({ attributes, input, inputs }) => {
@@ -63,7 +64,7 @@ const fakeQuantize: Translator = ({ attributes, input }) => {
   const width = subtract(high, low);
   const restore = (level: Value): Value =>
     add(multiply(apply('Round', [level]), divide(subtract(outHigh, outLow), steps)), outLow);
-  if (!isConstant(x) && isConstant(width) && Array.from(width.elements).every((each) => each > 0)) {
+  if (!isConstant(x) && isConstant(width) && Array.from(width.data).every((each) => each > 0)) {
     const scale = divide(steps, width);
     return restore(clip(subtract(multiply(x, scale), multiply(low, scale)), 0, steps));
   }

@@ -1,11 +1,12 @@
-import { count } from '@inferloom/graph/build/dims';
 import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
 import { matMul } from '@inferloom/graph/build/matmul';
 import { transpose } from '@inferloom/graph/build/move';
 import { pool } from '@inferloom/graph/build/pooling';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
-import { constant, emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, emit } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Translator, Translators } from './operands';
 import { readWindow } from './window';
 
@@ -42,8 +43,7 @@ const adaptive =
     if (cells.length !== axes.length || cells.some((each) => each < 1)) invalid(`[${cells}] is not its output's size`);
     if (cells.every((each) => each === 1)) return reduce(op === 'MaxPool' ? 'ReduceMax' : 'ReduceMean', x, axes);
     const kernel = cells.map((each, axis) => lengthOf(x, axis + 2) / each);
-    if (kernel.every(Number.isInteger))
-      return emit(op, [x], { kernel_shape: kernel, strides: kernel }, { shape: [...x.shape.slice(0, 2), ...cells] });
+    if (kernel.every(Number.isInteger)) return emit(op, [x], { kernel_shape: kernel, strides: kernel });
     if (op === 'MaxPool') unsupported('a maximum over bins of different sizes');
     const rotation = [0, 1, ...axes.slice(1), 2];
     return cells.reduce((rest, each) => matMul(transpose(rest, rotation), bins(lengthOf(rest, 2), each)), x);

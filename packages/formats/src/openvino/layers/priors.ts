@@ -1,10 +1,11 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, cast, clip, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { concat, expand, gather, shapeFrom } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import { range } from '@inferloom/graph/build/slice';
-import { constant, list, scalar, type Value } from '@inferloom/graph/build/value';
+import { indicesBelow } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { constant, list, scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Attributes } from '../attributes';
 import type { Operands, Translator, Translators } from './operands';
 
@@ -36,7 +37,7 @@ const twice = (pair: Value): Value => concat([pair, pair], -1);
 function priors({ attributes, input }: Operands, anchors: Anchor[], { steps, offset, unit }: Grid): Value {
   const [cells, picture] = [cast(input(0), 'int64'), sizeOf(input(1))];
   const line = (axis: number, pattern: number[]): Value => {
-    const indices = range(scalar('int64', 0), gather(cells, axis, 0), scalar('int64', 1));
+    const indices = indicesBelow(gather(cells, axis, 0));
     return expand(reshape(cast(indices, 'float32'), pattern), shapeFrom(cells, 1, 1));
   };
   const places = concat([line(1, [1, -1, 1, 1]), line(0, [-1, 1, 1, 1])], 3);

@@ -1,18 +1,17 @@
-import { count } from '@inferloom/graph/build/dims';
+import { sigmoid } from '@inferloom/graph/build/activations';
 import { add, apply, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { matMul } from '@inferloom/graph/build/matmul';
-import { concat, expand, transpose } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
+import { concat, fullLike, transpose } from '@inferloom/graph/build/move';
 import { recur } from '@inferloom/graph/build/recurrent';
-import { shapeOf } from '@inferloom/graph/build/reshape';
 import { split } from '@inferloom/graph/build/slice';
-import { scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import type { Attributes } from '../attributes';
 import type { Operands, Translator, Translators } from './operands';
 
 type Gates = [Value, Value, Value, Value];
 
-const sigmoid = (x: Value): Value => apply('Sigmoid', [x]);
 const tanh = (x: Value): Value => apply('Tanh', [x]);
 const gatesOf = (x: Value, axis: number, size: number, gates: number) =>
   split(x, axis, count(gates).fill(size)) as Gates;
@@ -31,9 +30,9 @@ const lstmCell: Translator = ({ attributes, input, inputs }) => {
   const size = readCell(attributes, 'sigmoid,tanh,tanh');
   if (inputs.length > 6) unsupported('a cell with peepholes');
   const sum = add(add(matMul(input(0), input(3), true), matMul(input(1), input(4), true)), inputs[5] ?? 0);
-  const [forget, admit, candidate, emit] = gatesOf(sum, 1, size, 4);
-  const memory = add(multiply(sigmoid(forget), input(2)), multiply(sigmoid(admit), tanh(candidate)));
-  return [multiply(sigmoid(emit), tanh(memory)), memory];
+  const [forget, inputGate, candidate, outputGate] = gatesOf(sum, 1, size, 4);
+  const memory = add(multiply(sigmoid(forget), input(2)), multiply(sigmoid(inputGate), tanh(candidate)));
+  return [multiply(sigmoid(outputGate), tanh(memory)), memory];
 };
 
 const gruCell: Translator = ({ attributes, input }) => {
@@ -75,17 +74,15 @@ function sequence(
   return [transpose(steps, [0, 2, 1, 3]), ...last.map((each) => transpose(each, [1, 0, 2]))];
 }
 
-const zerosLike = (x: Value): Value => expand(scalar(x.type, 0), shapeOf(x));
-
 const lstmSequence: Translator = (operands) => {
   const { attributes, input, inputs } = operands;
   const size = readCell(attributes, 'sigmoid,tanh,tanh');
   if (inputs.length > 7) unsupported('a cell with peepholes');
   const [fromInput, fromState, bias] = [4, 5, 6].map((index) => {
-    const [forget, admit, candidate, emit] = gatesOf(input(index), 1, size, 4);
-    return concat([admit, emit, forget, candidate], 1);
+    const [forget, inputGate, candidate, outputGate] = gatesOf(input(index), 1, size, 4);
+    return concat([inputGate, outputGate, forget, candidate], 1);
   }) as [Value, Value, Value];
-  const weights = [fromInput, fromState, concat([bias, zerosLike(bias)], 1)];
+  const weights = [fromInput, fromState, concat([bias, fullLike(bias, 0)], 1)];
   return sequence('LSTM', operands, [input(1), input(2)], weights);
 };
 
@@ -94,7 +91,7 @@ const gruSequence: Translator = (operands) => {
   const size = readCell(attributes, 'sigmoid,tanh');
   const resetsLast = attributes.flag('linear_before_reset');
   const [update, reset, fresh, recalled] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
-  const zeros = zerosLike(update);
+  const zeros = fullLike(update, 0);
   const bias = concat([update, reset, fresh, zeros, zeros, resetsLast ? recalled : zeros], 1);
   return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], resetsLast);
 };

@@ -1,9 +1,9 @@
-import { axisIn } from '@inferloom/graph/build/dims';
 import { apply, cast } from '@inferloom/graph/build/elementwise';
 import { numberIn, numbersIn } from '@inferloom/graph/build/known';
 import { lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { reduce, topK } from '@inferloom/graph/build/reduce';
-import { emit, scalar } from '@inferloom/graph/build/value';
+import { cumSum, reduce, topK } from '@inferloom/graph/build/reduce';
+import { emit } from '@inferloom/graph/build/value';
+import { axisIn } from '@inferloom/graph/ops/dims';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 
@@ -23,7 +23,7 @@ const best: Translator = ({ attributes, input }) => {
   let [values, indices] = topK(input(), k, axis, attributes.choice('mode', ['max', 'min']) === 'max');
   if (attributes.choice('sort', ['value', 'index', 'none']) === 'index') {
     [indices] = topK(indices, k, axis, false);
-    values = emit('GatherElements', [input(), indices], { axis }, { shape: indices.shape });
+    values = emit('GatherElements', [input(), indices], { axis });
   }
   return [values, cast(indices, typeNamed(attributes, 'index_element_type', 'i32'))];
 };
@@ -36,8 +36,8 @@ export const REDUCTION: Translators = {
   ReduceLogicalOr: reduction('ReduceMax'),
   TopK: best,
   CumSum: ({ attributes, input, inputs: [, axis] }) =>
-    emit('CumSum', [input(), scalar('int64', axisIn(input().shape.length, axis ? numberIn(axis, 'an axis') : 0))], {
-      exclusive: Number(attributes.flag('exclusive')),
-      reverse: Number(attributes.flag('reverse')),
+    cumSum(input(), axis ? numberIn(axis, 'an axis') : 0, {
+      exclusive: attributes.flag('exclusive'),
+      reverse: attributes.flag('reverse'),
     }),
 };

@@ -1,11 +1,14 @@
-import { axisIn, count, isKnown, product, show } from '@inferloom/graph/build/dims';
-import { cast, multiply } from '@inferloom/graph/build/elementwise';
+import { cast } from '@inferloom/graph/build/elementwise';
 import { numbersIn } from '@inferloom/graph/build/known';
 import { concat, expand, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { pad, range } from '@inferloom/graph/build/slice';
-import { dimsIn, emit, integers, isConstant, isFloat, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, integers, isConstant, scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { axisIn, count, isKnown, product, show } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 
@@ -20,7 +23,7 @@ const reshaping: Translator = ({ layer, attributes, input }) => {
   const { dims: saved = [] } = layer.outputs[0] ?? {};
   const isResized = String(layer.inputs[0]?.dims) !== String(x.shape);
   if (isResized && isConstant(pattern) && x.shape.length > 0) {
-    if (pattern.elements.length === 1) return flat(x);
+    if (pattern.data.length === 1) return flat(x);
     if (isRows && saved.length === 2 && (saved[1] as number) > 0) return reshape(x, [-1, saved[1] as number]);
   }
   return reshape(x, pattern, zeroCopies);
@@ -52,8 +55,7 @@ const tile: Translator = ({ input }) => {
   const given = dimsIn(input(1)).length;
   const x = unsqueeze(input(0), count(Math.max(0, given - input(0).shape.length)));
   const repeats = shapeFrom(integers(count(x.shape.length - given).fill(1)), input(1));
-  const shape = dimsIn(multiply(shapeOf(x), repeats));
-  return emit('Tile', [x, repeats], {}, { shape });
+  return emit('Tile', [x, repeats]);
 };
 
 const padding: Translator = ({ layer, attributes, input, inputs: [, , , given] }) => {
@@ -61,7 +63,7 @@ const padding: Translator = ({ layer, attributes, input, inputs: [, , , given] }
   const [x, pads] = [input(), shapeFrom(input(1), input(2))];
   if (mode !== 'constant') return pad(x, pads, undefined, mode);
   // ONNX Runtime would merge +0 into a pool's own padding, which a maximum passes over.
-  const isMerged = (!given || given.elements?.[0] === 0) && layer.readers.some(({ type }) => /pool/i.test(type));
+  const isMerged = (!given || given.data?.[0] === 0) && layer.readers.some(({ type }) => /pool/i.test(type));
   return pad(x, pads, isMerged ? scalar(x.type, -0) : given && reshape(given, []));
 };
 

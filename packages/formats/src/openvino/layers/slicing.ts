@@ -1,11 +1,14 @@
-import { axisIn, count, type Dim, isKnown, show } from '@inferloom/graph/build/dims';
-import { add, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
+import { add, cast, subtract } from '@inferloom/graph/build/elementwise';
 import { numberIn, numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { concat, expand, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { concat, expand, gather, gatherNd, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
 import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
-import { type Cut, slice, split } from '@inferloom/graph/build/slice';
-import { dimsIn, emit, integers, isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Cut } from '@inferloom/graph/build/slice';
+import { slice, split, splitEvenly } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, integers, isConstant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { axisIn, count, isKnown, show } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import type { Translator, Translators } from './operands';
 
 const itemOf = (list: Value, index: number): Value => gather(cast(list, 'int64'), index, 0);
@@ -45,17 +48,15 @@ const plainSlice: Translator = ({ input, inputs: [, , , , given] }) => {
 
 const evenSplit: Translator = ({ layer, attributes, input }) => {
   const axis = axisIn(input().shape.length, numberIn(input(1), 'an axis'));
-  const [parts, length] = [attributes.integer('num_splits'), input().shape[axis]];
-  if (parts !== layer.outputs.length || (isKnown(length) && length % parts !== 0))
-    invalid(`${show(input().shape)} cannot be cut into ${parts}`);
-  const each = divide(lengthsOf(input(), axis), parts);
-  return count(parts).map((i) => slice(input(), [{ axis, start: multiply(each, i), end: multiply(each, i + 1) }]));
+  const parts = attributes.integer('num_splits');
+  if (parts !== layer.outputs.length) invalid(`${show(input().shape)} cannot be cut into ${parts}`);
+  return splitEvenly(input(), axis, parts);
 };
 
 const variadicSplit: Translator = ({ input }) => {
   const [x, given] = [input(0), input(2)];
   const axis = axisIn(x.shape.length, numberIn(input(1), 'an axis'));
-  const lengths = isConstant(given) ? Array.from(given.elements) : numbersIn(given, 'a length');
+  const lengths = isConstant(given) ? Array.from(given.data) : numbersIn(given, 'a length');
   const [open, length] = [lengths.indexOf(-1), x.shape[axis]];
   const taken = lengths.reduce((sum, each) => sum + Math.max(0, each), 0);
   if (isKnown(length) && (open < 0 ? taken !== length : taken > length))
@@ -75,16 +76,14 @@ const gathering: Translator = ({ attributes, input }) => {
   const batchDims = given < 0 ? given + indices.shape.length : given;
   if (batchDims === 0) return gather(x, indices, axis);
   if (batchDims !== axis) unsupported(`batch_dims="${given}" on axis ${axis}`);
-  const shape = [...indices.shape, ...x.shape.slice(axis + 1)];
-  return emit('GatherND', [x, unsqueeze(indices, [-1])], { batch_dims: batchDims }, { shape });
+  return gatherNd(x, unsqueeze(indices, [-1]), batchDims);
 };
 
 const gatherND: Translator = ({ attributes, input, opset }) => {
   const [x, indices] = [input(0), cast(ofRank(input(1), 1, Infinity), 'int64')];
   const [batchDims, depth] = [attributes.integer('batch_dims', 0), indices.shape.at(-1)];
   if (!isKnown(depth) || (opset < 8 && batchDims > 1)) return unsupported('this form of GatherND');
-  const shape: Dim[] = [...indices.shape.slice(0, -1), ...x.shape.slice(batchDims + depth)];
-  return emit('GatherND', [x, indices], { batch_dims: batchDims }, { shape });
+  return gatherNd(x, indices, batchDims);
 };
 
 /** Converters use it to change entries of a shape, so with known indices it is a gather, which folds. */
@@ -96,7 +95,7 @@ const scatterUpdate: Translator = ({ input }) => {
   const length = x.shape[axis];
   if (isConstant(indices) && isKnown(length) && length <= 2 ** 16) {
     const picks = count(length);
-    for (const [entry, index] of Array.from(indices.elements).entries()) picks[axisIn(length, index)] = length + entry;
+    for (const [entry, index] of Array.from(indices.data).entries()) picks[axisIn(length, index)] = length + entry;
     return gather(concat([x, updates], axis), integers(picks), axis);
   }
   const others = count(x.shape.length).filter((each) => each !== axis);
@@ -111,12 +110,7 @@ export const SLICING: Translators = {
   Gather: gathering,
   GatherND: gatherND,
   GatherElements: ({ attributes, input }) =>
-    emit(
-      'GatherElements',
-      [input(0), input(1)],
-      { axis: axisIn(input().shape.length, attributes.integer('axis')) },
-      { shape: input(1).shape },
-    ),
+    emit('GatherElements', [input(0), input(1)], { axis: axisIn(input().shape.length, attributes.integer('axis')) }),
   ScatterUpdate: scatterUpdate,
   ScatterNDUpdate: ({ attributes, input }) => {
     attributes.choice('reduction', ['none'], 'none');

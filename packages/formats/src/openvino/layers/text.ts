@@ -1,18 +1,18 @@
+import { softmax } from '@inferloom/graph/build/activations';
 import { add, apply, cast, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { matMul } from '@inferloom/graph/build/matmul';
-import { expand, gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
-import { argMax, reduce } from '@inferloom/graph/build/reduce';
-import { shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
-import { pad, range, slice } from '@inferloom/graph/build/slice';
-import { emit, scalar, type Value } from '@inferloom/graph/build/value';
+import { expand, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
+import { argMax, cumSum, reduce } from '@inferloom/graph/build/reduce';
+import { squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
+import { indicesBelow, pad, slice } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, scalar } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 
-const runningTotal = (x: Value): Value => emit('CumSum', [x, scalar('int64', 1)]);
-const indicesAlong = (x: Value, axis: number): Value =>
-  range(scalar('int64', 0), gather(shapeOf(x), axis, 0), scalar('int64', 1));
+const indicesAlong = (x: Value, axis: number): Value => indicesBelow(lengthsOf(x, axis));
 
 /** From scores of [batch, steps, classes], the best classes without blanks, followed by -1, and how many they are. */
 function greedy(scores: Value, isInside: Value, merges: boolean, given?: Value): [classes: Value, lengths: Value] {
@@ -25,13 +25,13 @@ function greedy(scores: Value, isInside: Value, merges: boolean, given?: Value):
   const ones = cast(isKept, 'int64');
   // What is dropped goes to a spare first column.
   const room = expand(scalar('int64', -1), shapeFrom(lengthsOf(best, 0), add(lengthsOf(best, 1), 1)));
-  const packed = emit('ScatterElements', [room, multiply(runningTotal(ones), ones), best], { axis: 1 });
+  const packed = emit('ScatterElements', [room, multiply(cumSum(ones, 1), ones), best], { axis: 1 });
   return [slice(packed, [{ axis: 1, start: 1 }]), reduce('ReduceSum', ones, [1], false)];
 }
 
 const maskedDecoder: Translator = ({ attributes, input }) => {
   const ends = cast(compare('Equal', transpose(input(1), [1, 0]), 0), 'int64');
-  const isInside = compare('Equal', runningTotal(ends), 0);
+  const isInside = compare('Equal', cumSum(ends, 1), 0);
   const [classes] = greedy(transpose(input(0), [1, 0, 2]), isInside, attributes.flag('ctc_merge_repeated', true));
   return unsqueeze(cast(classes, input(0).type), [2, 3]);
 };
@@ -56,7 +56,7 @@ const attention: Translator = ({ attributes, input, inputs: [, , , mask, scale, 
   } else if (mask && mask.shape.length > 0) {
     logits = mask.type === 'bool' ? where(mask, logits, -Infinity) : add(logits, mask);
   }
-  return matMul(emit('Softmax', [logits], { axis: -1 }), input(2));
+  return matMul(softmax(logits), input(2));
 };
 
 export const TEXT: Translators = {

@@ -1,5 +1,6 @@
 import type { Value } from '@inferloom/graph/build/value';
-import { type Window, windowOn } from '@inferloom/graph/build/window';
+import type { Window } from '@inferloom/graph/build/window';
+import { windowOn } from '@inferloom/graph/build/window';
 import type { Attributes } from '../attributes';
 
 export function readWindow(attributes: Attributes, x: Value, kernel: number[]): Window {

@@ -1,6 +1,8 @@
-import { count } from '@inferloom/graph/build/dims';
-import { invalid } from '@inferloom/graph/build/problems';
-import { emit, emitSeveral, integers, type Value } from '@inferloom/graph/build/value';
+import { topK } from '@inferloom/graph/build/reduce';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, integers } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import * as m from '../maths';
 import type { Model, Prediction } from '../prediction';
 import { type Element, numeric, one, optional, required } from '../xml';
@@ -105,11 +107,9 @@ export function median(segmentation: Element, segments: Segment[], { scope }: Mo
   const countOf = (test: Value): Value => m.rowSum(m.cast(m.and(applies, test)));
   const [present, missing] = [countOf(m.not(m.isMissing(all))), countOf(m.isMissing(all))];
   const ranked = m.where(applies, m.orElse(all, Infinity), Infinity);
-  const outlines = (['float64', 'int64'] as const).map((type) => ({ type, shape: all.shape }));
-  const [sorted] = emitSeveral('TopK', [ranked, integers([segments.length])], { largest: 0 }, outlines);
+  const [sorted] = topK(ranked, integers([segments.length]), 1, false);
   const middle = m.clamp(m.divide(m.subtract(present, 1), 2), 0, Infinity);
-  const at = (place: Value): Value =>
-    emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 }, { shape: place.shape });
+  const at = (place: Value): Value => emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
   const isLenient = optional(segmentation, 'missingPredictionTreatment') === 'skipSegment';
   const allowed = isLenient ? m.multiply(m.add(present, missing), numeric(segmentation, 'missingThreshold', 1)) : 0;
   const isVoid = m.or(m.less(allowed, missing), m.equal(present, 0));

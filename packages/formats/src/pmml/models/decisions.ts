@@ -1,5 +1,5 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import * as m from '../maths';
 import { isPresent, type Predicate, predicateOf, type Test, truthIn } from '../predicates';
 import type { Model } from '../prediction';

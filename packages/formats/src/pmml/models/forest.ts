@@ -1,4 +1,6 @@
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
+import { constantOf } from '@inferloom/graph/constants';
 import * as m from '../maths';
 import { type Decision, isBranch, type Leaf, walk } from './decisions';
 import { Features } from './features';
@@ -60,11 +62,11 @@ function ensemble(
     n_targets: width,
     tree_roots: trees.map((tree, index) => write(rooted(tree), index)),
     ...Object.fromEntries(Object.entries(nodes).map(([name, numbers]) => [`nodes_${name}`, numbers])),
-    nodes_modes: Uint8Array.from(modes),
-    nodes_splits: Float64Array.from(splits),
-    ...(members.length > 0 && { membership_values: Float64Array.from(members) }),
+    nodes_modes: { tensor: constantOf('uint8', [modes.length], Uint8Array.from(modes)) },
+    nodes_splits: m.doubles(splits),
+    ...(members.length > 0 && { membership_values: m.doubles(members) }),
     leaf_targetids: targets,
-    leaf_weights: Float64Array.from(weights),
+    leaf_weights: m.doubles(weights),
   };
   return emit('ai.onnx.ml.TreeEnsemble', [features.matrix], attributes, { shape: [m.rowsOf(zeros), width] });
 }

@@ -1,6 +1,6 @@
-import { count } from '@inferloom/graph/build/dims';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { numberIn } from '../column';
 import { INVERSE_LINKS } from '../curves';
 import * as m from '../maths';

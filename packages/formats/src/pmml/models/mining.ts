@@ -1,5 +1,5 @@
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Column } from '../column';
 import * as m from '../maths';
 import { predicateOf, truthIn } from '../predicates';

@@ -1,5 +1,5 @@
-import { unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
 import * as m from '../maths';
 import type { Classes, Model, Prediction } from '../prediction';
 import { all, type Element, numeric, one, optional, required } from '../xml';

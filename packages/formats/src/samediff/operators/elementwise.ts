@@ -1,10 +1,10 @@
-import { elu, hardSigmoid, leakyRelu, silu, softmax } from '@inferloom/graph/build/activations';
+import { elu, hardSigmoid, leakyRelu, logSigmoid, silu, softmax } from '@inferloom/graph/build/activations';
 import { apply, cast, clip, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { numberIn } from '@inferloom/graph/build/known';
 import { squared } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
 import { gelu, rationalTanh } from '../../dl4j/activations';
 import { computedType } from '../document';
 import { asTensorFlow, integerAt, type Operands, type Operators, promoted, tableOf } from './operands';
@@ -74,7 +74,7 @@ export const ELEMENTWISE: Operators = {
   hardtanh: ({ x }) => clip(x, -1, 1),
   rational_tanh: ({ x }) => rationalTanh(x),
   rectified_tanh: ({ x }) => apply('Relu', [apply('Tanh', [x])]),
-  logsigmoid: ({ x }) => apply('Neg', [apply('Softplus', [apply('Neg', [x])])]),
+  logsigmoid: ({ x }) => logSigmoid(x),
   softmax: ({ x, integers }) => softmax(x, integers[0]),
   log_softmax: ({ x, integers }) => softmax(x, integers[0], 'LogSoftmax'),
 };

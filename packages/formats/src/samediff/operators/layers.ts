@@ -1,5 +1,4 @@
 import { convolve } from '@inferloom/graph/build/convolution';
-import { count } from '@inferloom/graph/build/dims';
 import { add, apply, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
@@ -7,11 +6,13 @@ import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { transpose } from '@inferloom/graph/build/move';
 import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
 import { pool } from '@inferloom/graph/build/pooling';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
 import { enlarge } from '@inferloom/graph/build/resize';
 import type { Value } from '@inferloom/graph/build/value';
-import { type Window, windowOn } from '@inferloom/graph/build/window';
+import type { Window } from '@inferloom/graph/build/window';
+import { windowOn } from '@inferloom/graph/build/window';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { axesAt, integerAt, type Operands, type Operator, type Operators } from './operands';
 
 /** ND4J adds 1e-12 to the deviation. */

@@ -1,7 +1,9 @@
 import { cast } from '@inferloom/graph/build/elementwise';
 import { numbersIn } from '@inferloom/graph/build/known';
-import { invalid } from '@inferloom/graph/build/problems';
-import { integers, isFloat, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { integers } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import type { Settings } from '../../tensorflow/attributes';
 import { translateOperator } from '../../tensorflow/operators/all';
 import type { Operation } from '../document';

@@ -1,12 +1,13 @@
-import { count } from '@inferloom/graph/build/dims';
 import { apply, cast, divide, subtract } from '@inferloom/graph/build/elementwise';
 import { numbersIn } from '@inferloom/graph/build/known';
 import { lengthsOf } from '@inferloom/graph/build/move';
 import { root, squared } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
-import { integers, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { integers, scalar } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { asTensorFlow, integerAt, type Operands, type Operator, type Operators, tableOf } from './operands';
 
 const EVERY_AXIS = 2 ** 31 - 1;

@@ -1,9 +1,10 @@
-import { count } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { concat, gather, transpose } from '@inferloom/graph/build/move';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { flat, reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import { integers, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { integers, scalar } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { translateOperator } from '../../tensorflow/operators/all';
 import { asTensorFlow, axesAt, integerAt, listAt, type Operands, type Operators, promoted, tableOf } from './operands';
 

@@ -1,6 +1,6 @@
 import { quoted } from '@inferloom/core';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
 import { Attributes, type Settings } from '../attributes';
 import { ARITHMETIC } from './arithmetic';
 import { BLOCKS } from './blocks';

@@ -1,10 +1,12 @@
-import { broadcastShapes, isSameShape } from '@inferloom/graph/build/dims';
 import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
-import { expand } from '@inferloom/graph/build/move';
+import { expand, fullLike } from '@inferloom/graph/build/move';
 import { along, squared } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { shapeOf } from '@inferloom/graph/build/reshape';
-import { isConstant, isFloat, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant, scalar } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { broadcastShapes, isSameShape } from '@inferloom/graph/ops/dims';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import { fillOf, named, type Operator, type Operators } from './operands';
 
 const binary =
@@ -33,8 +35,6 @@ const floorDiv = (a: Value, b: Value): Value =>
 
 const unlessZero = (test: Value, result: Value): Value => where(compare('Equal', test, 0), 0, result);
 
-export const filledLike = (x: Value, number: number, type = x.type): Value => expand(scalar(type, number), shapeOf(x));
-
 export const ARITHMETIC: Operators = {
   ...named('Add AddV2', binary(add)),
   ...named('Div RealDiv', binary(over)),
@@ -54,15 +54,15 @@ export const ARITHMETIC: Operators = {
   MulNoNan: binary((a, b) => unlessZero(b, multiply(a, b))),
   SquaredDifference: binary((a, b) => squared(subtract(a, b))),
   AddN: ({ inputs, input }) => inputs.slice(1).reduce((sum, each) => add(sum, each), input()),
-  ZerosLike: ({ input }) => filledLike(input(), 0),
-  OnesLike: ({ input }) => filledLike(input(), 1),
+  ZerosLike: ({ input }) => fullLike(input(), 0),
+  OnesLike: ({ input }) => fullLike(input(), 1),
   BiasAdd({ input, attributes }) {
     const isFirst = attributes.choice('data_format', ['NHWC', 'NCHW'], 'NHWC') === 'NCHW';
     return add(input(), isFirst ? along(input(1), input()) : input(1));
   },
   ClipByValue({ input }) {
     const [least, most] = [input(1), input(2)].map((each) =>
-      isConstant(each) && each.shape.length === 0 ? each.elements[0] : undefined,
+      isConstant(each) && each.shape.length === 0 ? each.data[0] : undefined,
     );
     if (least !== undefined && most !== undefined && least <= most) return clip(input(), least, most);
     return apply('Max', [apply('Min', [input(), input(2)]), input(1)]);

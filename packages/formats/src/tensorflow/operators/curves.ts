@@ -1,7 +1,8 @@
 import { elu, leakyRelu, softmax } from '@inferloom/graph/build/activations';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { root, squared } from '@inferloom/graph/build/normalisation';
-import { isFloat, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isFloat } from '@inferloom/graph/tensor/cast';
 import { named, type Operator, type Operators } from './operands';
 
 /** These have the same name in ONNX. */

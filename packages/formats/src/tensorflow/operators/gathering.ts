@@ -1,24 +1,16 @@
 import { bucketOf, tally } from '@inferloom/graph/build/categories';
-import { axisIn, count, unknown } from '@inferloom/graph/build/dims';
 import { apply, cast, compare, subtract } from '@inferloom/graph/build/elementwise';
-import { lengthOf, numberIn, ofRank } from '@inferloom/graph/build/known';
-import { gather, lengthsOf, transpose } from '@inferloom/graph/build/move';
+import { numberIn, ofRank } from '@inferloom/graph/build/known';
+import { gather, gatherNd, inverse, lengthsOf, transpose } from '@inferloom/graph/build/move';
 import { along } from '@inferloom/graph/build/normalisation';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
-import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { range } from '@inferloom/graph/build/slice';
-import { emit, scalar, type Value } from '@inferloom/graph/build/value';
+import { unsqueeze } from '@inferloom/graph/build/reshape';
+import { indicesBelow } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { axisIn, count } from '@inferloom/graph/ops/dims';
 import { choose } from './logic';
 import { axisAt, type Operands, type Operators } from './operands';
-
-const upTo = (end: Value): Value => range(scalar('int64', 0), reshape(cast(end, 'int64'), []), scalar('int64', 1));
-
-function gatherNd(x: Value, indices: Value, batch = 0): Value {
-  const depth = batch + lengthOf(indices, -1);
-  if (depth > x.shape.length) invalid(`it has indices for ${depth} of ${x.shape.length} axes`);
-  const shape = [...indices.shape.slice(0, -1), ...x.shape.slice(depth)];
-  return emit('GatherND', [x, cast(indices, 'int64')], { batch_dims: batch }, { shape });
-}
 
 /** An index out of range is an error, as by default. */
 function checkPolicy({ attributes }: Operands): void {
@@ -42,7 +34,7 @@ function gatherAlong({ input, attributes }: Operands, given?: number): Value {
 
 function bandPart(x: Value, below: number, above: number): Value {
   ofRank(x, 2, Infinity);
-  const offsets = subtract(upTo(lengthsOf(x, -1)), unsqueeze(upTo(lengthsOf(x, -2)), [1]));
+  const offsets = subtract(indicesBelow(lengthsOf(x, -1)), unsqueeze(indicesBelow(lengthsOf(x, -2)), [1]));
   const limit = (count: number): number => (count < 0 ? 2 ** 31 : count);
   const isInside = apply('And', [
     compare('GreaterOrEqual', offsets, -limit(below)),
@@ -66,7 +58,7 @@ export const GATHERING: Operators = {
   OneHot({ input, attributes }) {
     const axis = attributes.integer('axis', -1);
     const indices = unsqueeze(cast(input(), 'int64'), [axis]);
-    return choose(compare('Equal', indices, along(upTo(input(1)), indices, axis)), input(2), input(3));
+    return choose(compare('Equal', indices, along(indicesBelow(input(1)), indices, axis)), input(2), input(3));
   },
   Bucketize: ({ input, attributes }) => cast(bucketOf(input(), attributes.numbers('boundaries')), 'int32'),
   DenseBincount({ input, attributes }) {
@@ -74,10 +66,7 @@ export const GATHERING: Operators = {
     if (!weights.shape.includes(0)) unsupported('a count with weights');
     return cast(tally(input(), input(1), attributes.flag('binary_output')), weights.type);
   },
-  Where({ input }) {
-    const shape = [ofRank(input(), 1, Infinity).shape.length, unknown()];
-    return transpose(emit('NonZero', [cast(input(), 'bool')], {}, { type: 'int64', shape }), [1, 0]);
-  },
+  Where: ({ input }) => transpose(emit('NonZero', [cast(ofRank(input(), 1, Infinity), 'bool')]), [1, 0]),
   MatrixBandPart: ({ input }) => bandPart(input(), numberIn(input(1), 'a band'), numberIn(input(2), 'a band')),
   ReverseSequence({ input, attributes }) {
     const rank = input().shape.length;
@@ -89,9 +78,6 @@ export const GATHERING: Operators = {
       batch_axis: 0,
       time_axis: 1,
     });
-    return transpose(
-      reversed,
-      count(rank).map((axis) => perm.indexOf(axis)),
-    );
+    return transpose(reversed, inverse(perm));
   },
 };

@@ -1,11 +1,12 @@
-import { unknown } from '@inferloom/graph/build/dims';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
 import { gather } from '@inferloom/graph/build/move';
 import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
-import { resize, type Sampling } from '@inferloom/graph/build/resize';
-import { emit, type Value } from '@inferloom/graph/build/value';
+import type { Sampling } from '@inferloom/graph/build/resize';
+import { resize } from '@inferloom/graph/build/resize';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit } from '@inferloom/graph/build/value';
 import { named, type Operands, type Operators } from './operands';
 
 function resizing({ input, attributes }: Operands, x: Value, mode: Sampling['mode']): Value {
@@ -21,7 +22,7 @@ export const IMAGES: Operators = {
   ...named('NonMaxSuppressionV2 NonMaxSuppressionV3', ({ input, inputs }) => {
     const [boxes, scores] = [unsqueeze(ofRank(input(), 2), [0]), unsqueeze(ofRank(input(1), 1), [0, 1])];
     const limits = [cast(input(2), 'int64'), input(3), ...inputs.slice(4, 5)].map(flat);
-    const kept = emit('NonMaxSuppression', [boxes, scores, ...limits], {}, { type: 'int64', shape: [unknown(), 3] });
+    const kept = emit('NonMaxSuppression', [boxes, scores, ...limits]);
     return cast(gather(kept, 2, 1), 'int32');
   }),
 };

@@ -1,16 +1,16 @@
-import { broadcastShapes, isSameShape } from '@inferloom/graph/build/dims';
 import { apply, cast, compare, where } from '@inferloom/graph/build/elementwise';
 import { along } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import type { Value } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { broadcastShapes, isSameShape } from '@inferloom/graph/ops/dims';
 import { fillOf, type Operands, type Operator, type Operators } from './operands';
 
 const not = (x: Value): Value => apply('Not', [x]);
-const isNan = (x: Value): Value => apply('IsNaN', [x], {}, 'bool');
-const isInfinite = (x: Value): Value => apply('IsInf', [x], {}, 'bool');
+const isNan = (x: Value): Value => apply('IsNaN', [x]);
+const isInfinite = (x: Value): Value => apply('IsInf', [x]);
 
-/** ONNX Runtime compares and chooses among only the wider types. */
-const widened = (x: Value): Value => (/^(bool|u?int(8|16))$/.test(x.type) ? cast(x, 'int32') : x);
+/** ONNX Runtime compares, selects and reduces only the wider types. */
+export const widened = (x: Value): Value => (/^(bool|u?int(8|16))$/.test(x.type) ? cast(x, 'int32') : x);
 
 export const comparing =
   (op: string): Operator =>

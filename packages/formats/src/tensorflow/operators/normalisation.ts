@@ -1,10 +1,10 @@
-import { count } from '@inferloom/graph/build/dims';
 import { add, multiply } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
 import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { emit } from '@inferloom/graph/build/value';
+import { unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { named, type Operator, type Operators } from './operands';
 import { isChannelsFirst } from './windows';
 

@@ -1,7 +1,9 @@
-import { type Dim, isSameShape, mayEqual, show } from '@inferloom/graph/build/dims';
 import { numberIn, numbersIn } from '@inferloom/graph/build/known';
-import { invalid } from '@inferloom/graph/build/problems';
-import { isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant } from '@inferloom/graph/build/value';
+import { invalid } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { isSameShape, mayEqual, show } from '@inferloom/graph/ops/dims';
 import type { Attributes } from '../attributes';
 
 export interface Operands {
@@ -24,7 +26,7 @@ export const axesAt = ({ input }: Operands, index: number): number[] => numbersI
 export function fillOf(x: Value): number | undefined {
   if (x.node?.op === 'Expand') return fillOf(x.node.inputs[0] as Value);
   if (!isConstant(x)) return undefined;
-  const { elements } = x;
+  const elements = x.data;
   for (let i = 1; i < elements.length; i++) if (elements[i] !== elements[0]) return undefined;
   return elements[0];
 }
@@ -33,7 +35,7 @@ export function fillOf(x: Value): number | undefined {
 export function knownAs(made: Value, shape: Dim[]): Value {
   if (shape.length !== made.shape.length || !shape.every((dim, axis) => mayEqual(dim, made.shape[axis])))
     invalid(`${show(made.shape)} is not ${show(shape)}`);
-  if (made.node && !made.elements && !isSameShape(made.shape, shape))
+  if (made.node && !made.data && !isSameShape(made.shape, shape))
     made.shape = made.shape.map((dim, axis) => (typeof dim === 'number' ? dim : (shape[axis] as Dim)));
   return made;
 }

@@ -1,11 +1,12 @@
-import { count } from '@inferloom/graph/build/dims';
 import { ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape } from '@inferloom/graph/build/reshape';
-import { isConstant, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { isConstant } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { count } from '@inferloom/graph/ops/dims';
 import { named, type Operator, type Operators } from './operands';
 
 /** A tensor with a label for each axis. */

@@ -1,8 +1,10 @@
 // Dropout draws numbers from [0, 1) and then compares or floors them. At a rate of 0, all of that folds.
+
 import { apply } from '@inferloom/graph/build/elementwise';
-import { expand } from '@inferloom/graph/build/move';
-import { dimsIn, emit, scalar, type Value } from '@inferloom/graph/build/value';
-import { filledLike } from './arithmetic';
+import { expand, fullLike } from '@inferloom/graph/build/move';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, scalar } from '@inferloom/graph/build/value';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import { comparing } from './logic';
 import { fillOf, type Operator, type Operators } from './operands';
 
@@ -36,11 +38,11 @@ export const RANDOM: Operators = {
   Floor({ input }) {
     const [x, shift] = [input(), shiftOf(input())];
     const isSettled = Number.isInteger(shift) && patternOf(x).shape.length === x.shape.length;
-    return isSettled ? filledLike(patternOf(x), shift as number) : apply('Floor', [x]);
+    return isSettled ? fullLike(patternOf(x), shift as number) : apply('Floor', [x]);
   },
   GreaterEqual(operands) {
     const [x, bound] = [operands.input(0), operands.input(1)];
     const isSure = bound.shape.length === 0 && (shiftOf(x) ?? Number.NaN) >= (fillOf(bound) ?? Number.NaN);
-    return isSure ? filledLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
+    return isSure ? fullLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
   },
 };

@@ -1,12 +1,14 @@
-import { axisIn, count, isKnown, product } from '@inferloom/graph/build/dims';
 import { cast, compare, where } from '@inferloom/graph/build/elementwise';
 import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { concat, expand, gather, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { concat, expand, gather, inverse, shapeFrom, stack, transpose } from '@inferloom/graph/build/move';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { flat, reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { pad, range } from '@inferloom/graph/build/slice';
-import { dimsIn, emit, list, scalar, type Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build/value';
+import { emit, list, scalar } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import { axisIn, count, isKnown } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import { axesAt, axisAt, named, type Operands, type Operators } from './operands';
 
 /** An operator may have this many outputs. */
@@ -22,8 +24,7 @@ function tile(x: Value, multiples: Value): Value {
   const factors = dimsIn(multiples);
   if (factors.length !== x.shape.length) invalid(`it has ${factors.length} multiples for ${x.shape.length} axes`);
   if (factors.every((factor, axis) => factor === 1 || x.shape[axis] === 1)) return expand(x, multiples);
-  const shape = x.shape.map((dim, axis) => product([dim, factors[axis] ?? 1]));
-  return emit('Tile', [x, cast(multiples, 'int64')], {}, { shape });
+  return emit('Tile', [x, cast(multiples, 'int64')]);
 }
 
 /** The edge is repeated too, which ONNX has no mode for. */
@@ -65,22 +66,10 @@ export const SHAPES: Operators = {
       operands.input(),
       axesAt(operands, 1).map((axis) => axisIn(operands.input().shape.length, axis)),
     ),
-  InvertPermutation(operands) {
-    const perm = axesAt(operands, 0);
-    return list(
-      operands.input().type,
-      perm.map((_, axis) => perm.indexOf(axis)),
-    );
-  },
+  InvertPermutation: (operands) => list(operands.input().type, inverse(axesAt(operands, 0))),
   ConcatV2: (operands) => concat(operands.inputs.slice(0, -1), axisAt(operands, -1)),
   Concat: (operands) => concat(operands.inputs.slice(1), axisAt(operands, 0)),
-  Pack({ inputs, attributes }) {
-    const axis = attributes.integer('axis', 0);
-    return concat(
-      inputs.map((each) => unsqueeze(each, [axis])),
-      axis,
-    );
-  },
+  Pack: ({ inputs, attributes }) => stack(inputs, attributes.integer('axis', 0)),
   Unpack({ input, attributes }) {
     const [axis, parts] = [attributes.integer('axis', 0), attributes.integer('num')];
     if (parts > MOST_PARTS) unsupported(`unpacking ${parts} parts`);

@@ -1,11 +1,14 @@
-import { axisIn, count, type Dim, isKnown } from '@inferloom/graph/build/dims';
-import { add, compare, divide, multiply, where } from '@inferloom/graph/build/elementwise';
+import { add, compare, where } from '@inferloom/graph/build/elementwise';
 import { lengthOf, numbersIn } from '@inferloom/graph/build/known';
-import { gather, lengthsOf } from '@inferloom/graph/build/move';
-import { invalid, unsupported } from '@inferloom/graph/build/problems';
+import { gather } from '@inferloom/graph/build/move';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
-import { type Cut, slice, split } from '@inferloom/graph/build/slice';
-import { dimsIn, type Value } from '@inferloom/graph/build/value';
+import type { Cut } from '@inferloom/graph/build/slice';
+import { slice, split, splitEvenly } from '@inferloom/graph/build/slice';
+import type { Value } from '@inferloom/graph/build/value';
+import { invalid, unsupported } from '@inferloom/graph/errors';
+import type { Dim } from '@inferloom/graph/ops/dims';
+import { axisIn, isKnown } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
 import { axesAt, axisAt, knownAs, type Operands, type Operators } from './operands';
 import { MOST_PARTS } from './shapes';
 
@@ -76,23 +79,13 @@ function sliceBySize(x: Value, begins: Value, sizes: Value): Value {
       );
 }
 
-function splitEvenly(x: Value, axis: number, parts: number): Value[] {
-  if (parts < 1 || parts > MOST_PARTS) unsupported(`a split into ${parts}`);
-  const length = x.shape[axis];
-  if (isKnown(length))
-    return length % parts
-      ? invalid(`${length} does not split into ${parts}`)
-      : split(x, axis, count(parts).fill(length / parts));
-  const each = divide(lengthsOf(x, axis), parts);
-  return count(parts).map((at) => slice(x, [{ axis, start: multiply(each, at), end: multiply(each, at + 1) }]));
-}
-
 export const SLICING: Operators = {
   StridedSlice: stridedSlice,
   Slice: ({ input }) => sliceBySize(input(), input(1), input(2)),
   Split(operands) {
-    const x = operands.input(1);
-    return splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), operands.attributes.integer('num_split'));
+    const [x, parts] = [operands.input(1), operands.attributes.integer('num_split')];
+    if (parts < 1 || parts > MOST_PARTS) unsupported(`a split into ${parts}`);
+    return splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), parts);
   },
   SplitV(operands) {
     operands.attributes.ignore('num_split');

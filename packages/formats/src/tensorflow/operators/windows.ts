@@ -1,15 +1,19 @@
 import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
-import { count, isKnown } from '@inferloom/graph/build/dims';
 import { apply, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
 import { onPlanes } from '@inferloom/graph/build/layout';
 import { gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { pool } from '@inferloom/graph/build/pooling';
-import { unsupported } from '@inferloom/graph/build/problems';
 import { reshape } from '@inferloom/graph/build/reshape';
 import { pad } from '@inferloom/graph/build/slice';
-import { dimsIn, integers, type Value } from '@inferloom/graph/build/value';
-import { spanOf, type Window, windowOn } from '@inferloom/graph/build/window';
+import type { Value } from '@inferloom/graph/build/value';
+import { integers } from '@inferloom/graph/build/value';
+import type { Window } from '@inferloom/graph/build/window';
+import { windowOn } from '@inferloom/graph/build/window';
+import { unsupported } from '@inferloom/graph/errors';
+import { count, isKnown } from '@inferloom/graph/ops/dims';
+import { dimsIn } from '@inferloom/graph/ops/operands';
+import { spanOf } from '@inferloom/graph/ops/windows';
 import type { Attributes } from '../attributes';
 import { knownAs, named, type Operands, type Operator, type Operators } from './operands';
 

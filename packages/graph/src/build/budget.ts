@@ -1,15 +1,16 @@
-import { isKnown, product } from './dims';
-import { unsupported } from './problems';
-import { isConstant, type Value } from './value';
+import { unsupported } from '../errors';
+import { isKnown, product } from '../ops/dims';
+import type { Value } from './value';
+import { isConstant } from './value';
 
-/** Counting each step of an unrolled loop. */
+/** Each step of an unrolled loop counts. */
 const MOST_LAYERS = 200_000;
 /** Constants, read and folded, may have this many elements, and more in proportion to the weights. */
 const SPARE_ELEMENTS = 2 ** 24;
 const ELEMENTS_PER_BYTE = 8;
 
 /** Keeps the time and memory of a translation in proportion to the files. */
-export class Allowance {
+export class Budget {
   #layers = MOST_LAYERS;
   #made: number;
   #read: number;
@@ -29,7 +30,7 @@ export class Allowance {
 
   /** After each layer. `inputs` are those whose elements it may have read. */
   spend(inputs: Value[], outputs: Value[]): void {
-    for (const { elements } of inputs) this.#read -= elements?.length ?? 0;
+    for (const { data } of inputs) this.#read -= data?.length ?? 0;
     for (const output of outputs) this.#visit(output);
     if (this.#made < 0 || this.#read < 0) unsupported('a model whose constants so far outgrow its weights');
   }
@@ -40,7 +41,7 @@ export class Allowance {
     if (seen !== undefined) return seen;
     const operands = value.node?.inputs.map((input) => !input || this.#visit(input));
     const isFixed = isConstant(value) || (operands?.every(Boolean) ?? false);
-    const [size, storage] = [product(value.shape), value.elements ?? value];
+    const [size, storage] = [product(value.shape), value.data ?? value];
     if (isFixed && isKnown(size) && !this.#counted.has(storage)) this.#made -= size;
     this.#counted.add(storage);
     this.#isFixed.set(value, isFixed);
