@@ -18,7 +18,7 @@ export const eachLength = (x: Value) => x.shape.map((_, axis) => lengthsOf(x, ax
 export function spaceToBatch(x: Value, blocks: number[]): Value {
   const [batch, ...lengths] = eachLength(x);
   const rest = lengths.slice(blocks.length);
-  const coarse = blocks.map((block, at) => divide(lengthsOf(x, at + 1), block));
+  const coarse = blocks.map((block, at) => divide(lengths[at] as Value, block));
   const [outer, inner] = [1, 2].map((first) => blocks.map((_, at) => 2 * at + first)) as [number[], number[]];
   return rearrange(
     x,
@@ -36,6 +36,6 @@ export function batchToSpace(x: Value, blocks: number[]): Value {
     x,
     [...blocks, batch, ...lengths],
     [blocks.length, ...pairs, ...count(rest.length, 2 * blocks.length + 1)],
-    [batch, ...blocks.map((block, at) => multiply(lengthsOf(x, at + 1), block)), ...rest],
+    [batch, ...blocks.map((block, at) => multiply(lengths[at] as Value, block)), ...rest],
   );
 }

@@ -4,8 +4,8 @@ import { dimsIn } from '../ops/operands';
 import { FAR } from '../ops/slices';
 import { clamp } from '../tensor/map';
 import { cast, divide, multiply } from './elementwise';
-import { lengthsOf, shapeFrom } from './move';
-import { reshape } from './reshape';
+import { gather, lengthsOf, shapeFrom } from './move';
+import { reshape, shapeOf } from './reshape';
 import type { Value } from './value';
 import { emit, integers, scalar } from './value';
 
@@ -60,6 +60,8 @@ export const range = (start: Value, stop: Value, step: Value): Value => emit('Ra
 /** 0, 1, 2 and so on to below `end`, which holds one number. */
 export const indicesBelow = (end: Value): Value =>
   range(scalar('int64', 0), reshape(cast(end, 'int64'), []), scalar('int64', 1));
+
+export const indicesAlong = (x: Value, axis: number): Value => indicesBelow(gather(shapeOf(x), axis, 0));
 
 /** `pads` has what goes before each axis, then what goes after. A negative number cuts. */
 export function pad(x: Value, pads: Value | number[], filler?: Value, mode = 'constant'): Value {

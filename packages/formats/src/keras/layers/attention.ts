@@ -4,7 +4,7 @@ import { matMul } from '@inferloom/graph/build/matmul';
 import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import { indicesBelow } from '@inferloom/graph/build/slice';
+import { indicesAlong } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
@@ -15,8 +15,7 @@ import { contract } from './dense';
 
 /** [queries, keys]: whether the key is no later than the query. */
 function causalMask(query: Value, key: Value): Value {
-  const places = (x: Value): Value => indicesBelow(lengthsOf(x, 1));
-  return compare('GreaterOrEqual', unsqueeze(places(query), [1]), places(key));
+  return compare('GreaterOrEqual', unsqueeze(indicesAlong(query, 1), [1]), indicesAlong(key, 1));
 }
 
 function allOf(masks: (Value | undefined | false)[]): Value | undefined {

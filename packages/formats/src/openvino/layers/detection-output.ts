@@ -12,7 +12,7 @@ import {
 } from '@inferloom/graph/build/move';
 import { argMax, topK } from '@inferloom/graph/build/reduce';
 import { flat, reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
-import { indicesBelow, pad, slice } from '@inferloom/graph/build/slice';
+import { indicesAlong, pad, slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { constant, emit, integers, list } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
@@ -87,7 +87,7 @@ function suppress(attributes: Attributes, boxes: Value, scores: Value): Value {
 /** The rows that are left, then one that starts with -1, then zeros. */
 function tabulate(boxes: Value, scores: Value, labels: number[], length: Value): Value {
   const column = (x: Value): Value => unsqueeze(expand(x, shapeOf(scores)), [3]);
-  const images = indicesBelow(lengthsOf(scores, 0));
+  const images = indicesAlong(scores, 0);
   const keys = [reshape(cast(images, 'float32'), [-1, 1, 1]), constant('float32', [labels.length, 1], labels), scores];
   const table = reshape(concat([...keys.map(column), boxes], 3), [-1, 7]);
   const isKept = flat(compare('Greater', scores, DROPPED));

@@ -5,14 +5,12 @@ import { matMul } from '@inferloom/graph/build/matmul';
 import { expand, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { argMax, cumSum, reduce } from '@inferloom/graph/build/reduce';
 import { squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
-import { indicesBelow, pad, slice } from '@inferloom/graph/build/slice';
+import { indicesAlong, pad, slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { emit, scalar } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
-
-const indicesAlong = (x: Value, axis: number): Value => indicesBelow(lengthsOf(x, axis));
 
 /** From scores of [batch, steps, classes], the best classes without blanks, followed by -1, and how many they are. */
 function greedy(scores: Value, isInside: Value, merges: boolean, given?: Value): [classes: Value, lengths: Value] {

@@ -1,10 +1,10 @@
 import { bucketOf, tally } from '@inferloom/graph/build/categories';
 import { apply, cast, compare, subtract } from '@inferloom/graph/build/elementwise';
 import { numberIn, ofRank } from '@inferloom/graph/build/known';
-import { gather, gatherNd, inverse, lengthsOf, transpose } from '@inferloom/graph/build/move';
+import { gather, gatherNd, inverse, transpose } from '@inferloom/graph/build/move';
 import { along } from '@inferloom/graph/build/normalisation';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
-import { indicesBelow } from '@inferloom/graph/build/slice';
+import { indicesAlong, indicesBelow } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { emit, scalar } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
@@ -34,7 +34,7 @@ function gatherAlong({ input, attributes }: Operands, given?: number): Value {
 
 function bandPart(x: Value, below: number, above: number): Value {
   ofRank(x, 2, Infinity);
-  const offsets = subtract(indicesBelow(lengthsOf(x, -1)), unsqueeze(indicesBelow(lengthsOf(x, -2)), [1]));
+  const offsets = subtract(indicesAlong(x, -1), unsqueeze(indicesAlong(x, -2), [1]));
   const limit = (count: number): number => (count < 0 ? 2 ** 31 : count);
   const isInside = apply('And', [
     compare('GreaterOrEqual', offsets, -limit(below)),
