@@ -1,6 +1,6 @@
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { seeded, uniform } from '../../../test/support/random';
 import { sizeOf } from '../../core/src/index';
-import { GraphBuilder } from '../../formats/src/onnx/graph-builder';
 
 export const noise = (seed, shape, least = -2, most = 2) => ({
   type: 'float32',
@@ -33,8 +33,8 @@ export function drawing(seed) {
 export function errorOf(found, expected) {
   let [scale, worst] = [1, 0];
   for (const [index, value] of expected.entries()) {
-    scale = Math.max(scale, Math.abs(value));
-    worst = Math.max(worst, Math.abs(value - found[index]));
+    scale = Math.max(scale, Math.abs(Number(value)));
+    worst = Math.max(worst, Math.abs(Number(value) - Number(found[index])));
   }
   return worst / scale;
 }

@@ -1,4 +1,4 @@
-// What the compiler takes from a graph, and what it leaves to the host or refuses.
+// What the compiler takes from a graph, and what it leaves to reference operators or refuses.
 import { setImmediate } from 'node:timers/promises';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
@@ -141,14 +141,11 @@ test.each(Object.keys(TAILS))('it agrees with ONNX Runtime on %s', async (name) 
 const PADS = [0, 0, 1, 1, 0, 0, 1, 1];
 test.each([
   ['"Erf"', FIXED, ({ op }, x) => op('Erf', [x])],
-  ['not one float32 [N,C,H,W]', [1, 6], (_, x) => x],
+  ['not float32 [N,C,H,W]', [1, 6, 4], (_, x) => x],
   ['a dilated pool', FIXED, ({ op }, x) => op('MaxPool', [x], { kernel_shape: [2, 2], dilations: [2, 2] })],
-  [
-    'Conv after this Transpose',
-    FIXED,
-    ({ op, conv }, x) => conv(op('Relu', [op('Transpose', [x], { perm: [0, 1, 3, 2] })]), 2),
-  ],
-  ['Conv after this Div', FIXED, ({ op, conv, float }, x) => conv(op('Div', [x, float(0)]), 2)],
+  ['with a known C', FREE, ({ op, conv }, x) => conv(op('Transpose', [x], { perm: [0, 2, 1, 3] }), 2)],
+  ['so much work in reference operators', FREE, ({ op, conv }, x) => conv(op('Exp', [x]), 2)],
+  ['so much work in reference operators', FREE, ({ op }, x) => op('Softplus', [x])],
   ['Conv with an operand that is computed', FIXED, ({ op }, x) => op('Conv', [x, x])],
   ['a weight of the wrong size', FIXED, ({ conv }, x) => conv(x, 4, 5)],
   ['this padding', FIXED, ({ op }, x) => op('Pad', [x, PADS], { mode: 'edge' })],
@@ -185,6 +182,16 @@ test.each([
   await expect(session.run({ x: noise(1, [1, 6, 2, 2]) }, ['y'])).rejects.toMatchObject(failure);
 });
 
+test('a convolution follows a Transpose', async () => {
+  const build = ({ op, conv }, x) => conv(op('Relu', [op('Transpose', [x], { perm: [0, 1, 3, 2] })]), 2);
+  await expectAgreement(engine, { program: network(FIXED, build, 4), x: noise(1, FIXED) }, 1e-5);
+});
+
+test('a division by zero is not folded into the weights before it', async () => {
+  const build = ({ op, conv, float }, x) => conv(op('Tanh', [op('Div', [x, float(0)])]), 2);
+  await expectAgreement(engine, { program: network(FIXED, build, 4), x: noise(1, FIXED) }, 1e-5);
+});
+
 test('"VALID" overrides the pads beside it, as in ONNX Runtime', async () => {
   const attributes = { kernel_shape: [2, 2], auto_pad: 'VALID', pads: [1, 1, 1, 1] };
   const program = network(FIXED, ({ op }, x) => op('MaxPool', [x], attributes), 4);
@@ -203,7 +210,7 @@ test('a branch that no output reads may hold anything, and one that the caller d
   await expect(session.run(feeds, ['large'])).rejects.toThrow('a layer has no output');
 });
 
-test('it refuses a model that would be all tail', async () => {
+test('it refuses a model of reference operators alone', async () => {
   const { graph, output } = drawing(1);
   output('y', graph.op('Softmax', [graph.input('x', FIXED)]), 4);
   await expect(engine.open(graph.finish())).rejects.toThrow('no layer on feature maps');
@@ -245,7 +252,7 @@ test("a session lets go of the model's file", async () => {
   async function open() {
     const [rank, build] = TAILS["YOLOv8's decoding"];
     const bytes = network(FIXED, build, rank).bytes.slice();
-    return { session: await engine.open((await readOnnx({ bytes }, {})).program), file: new WeakRef(bytes.buffer) };
+    return { session: await engine.open((await readOnnx({ bytes }, {})).runnable), file: new WeakRef(bytes.buffer) };
   }
   const { session, file } = await open();
   // The JIT may hold a closure while it works on it.

@@ -35,7 +35,7 @@ test('without shared memory, workers take items of a batch, and the order is kep
   context.onTestFinished(() => session.dispose());
   const sent = vi.spyOn(MessagePort.prototype, 'postMessage');
   context.onTestFinished(() => sent.mockRestore());
-  const errands = () => sent.mock.calls.flatMap(([message]) => message?.plan?.batch ?? []);
+  const requests = () => sent.mock.calls.flatMap(([message]) => message?.plan?.batch ?? []);
   async function check(batch) {
     const feeds = { x: noise(batch, [batch, ...x.shape.slice(1)]) };
     const [{ y }, expected] = [await session.run(feeds, ['y']), await alone.run(feeds, ['y'])];
@@ -50,7 +50,7 @@ test('without shared memory, workers take items of a batch, and the order is kep
     async () => {
       sent.mockClear();
       await check(7);
-      expect(errands()).toEqual([2, 2]);
+      expect(requests()).toEqual([2, 2]);
     },
     { timeout: 60_000 },
   );
