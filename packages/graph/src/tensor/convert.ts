@@ -9,7 +9,8 @@ import type { NumberArray, View } from './view';
 export function toNumbers(type: ElementType, elements: ArrayLike<unknown>): NumberArray {
   const Numbers = allocateNumbers(type, 0).constructor as Float64ArrayConstructor;
   if (elements instanceof Numbers) return elements;
-  return typeof elements[0] === 'bigint' ? Numbers.from(elements, Number) : new Numbers(elements as ArrayLike<number>);
+  const isBig = elements instanceof BigInt64Array || elements instanceof BigUint64Array;
+  return isBig ? Numbers.from(elements, Number) : new Numbers(elements as ArrayLike<number>);
 }
 
 /** The array that a tensor of this type has, which may be the same one. 64-bit integers saturate. */
