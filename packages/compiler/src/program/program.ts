@@ -14,9 +14,10 @@ export interface Schedule<Stored = FeatureMap> {
 
 /** The size of a run on a typical input. */
 export interface Work {
-  /** Those of convolutions, but for dense layers. */
+  /** Of convolutions, and of those with one pixel of output. */
   multiplyAdds: number;
-  /** Elements that reference operators and imports copy, and that they compute. NaN if only a run can tell. */
+  denseMultiplyAdds: number;
+  /** Elements that are copied outside the layers, and that are computed there. NaN if only a run can tell. */
   copied: number;
   computed: number;
   /** Whether the program is one segment on its only input, and then a detector's or a classifier's usual decoding. */

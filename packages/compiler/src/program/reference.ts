@@ -2,8 +2,10 @@
 import { sizeOf } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
 import { mayEqual } from '@inferloom/graph/ops/dims';
+import { GENERATORS } from '@inferloom/graph/ops/generators';
 import { loadOperators } from '@inferloom/graph/ops/load';
 import type { Evaluated, Operator, Operators } from '@inferloom/graph/ops/operator';
+import { REDUCTIONS } from '@inferloom/graph/ops/reductions';
 import { contiguous } from '@inferloom/graph/tensor/move';
 
 /** A 1×1 convolution to one channel, with which YOLO's decoding turns distributions into distances. */
@@ -25,9 +27,12 @@ const weightedSum: Operator = {
   },
 };
 
+/** Common after a network's last layer, so they come with the compiler and cost no second request. */
+const BUNDLED: Operators = { ...GENERATORS, ...REDUCTIONS, [WEIGHTED_SUM]: weightedSum };
+
 /** A table that has these operators, if they exist. */
 export async function loadReference(ops: string[]): Promise<Operators> {
-  return { ...(await loadOperators(ops.filter((op) => op !== WEIGHTED_SUM))), [WEIGHTED_SUM]: weightedSum };
+  return { ...BUNDLED, ...(await loadOperators(ops.filter((op) => !Object.hasOwn(BUNDLED, op)))) };
 }
 
 /** An array whose elements are made when they are first read. */

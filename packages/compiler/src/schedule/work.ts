@@ -16,7 +16,13 @@ export function workOf(kernels: Kernel[], { tensors, operators }: Builder, { inp
   const values = new Map([...tensors].map(([value, tensor]): [Buffer | undefined, Value] => [tensor, value]));
   const lengthOf = (tensor?: Buffer): number =>
     sizeOf((operandOf(values.get(tensor), 'typical')?.shape ?? [Number.NaN]) as number[]);
-  const work = { multiplyAdds: 0, copied: 0, computed: 0, isImageNetwork: isImageModel(inputs, outputs) };
+  const work = {
+    multiplyAdds: 0,
+    denseMultiplyAdds: 0,
+    copied: 0,
+    computed: 0,
+    isImageNetwork: isImageModel(inputs, outputs),
+  };
   let segments = 0;
   for (const kernel of kernels) {
     if (kernel.kind === 'reference') {
@@ -30,9 +36,11 @@ export function workOf(kernels: Kernel[], { tensors, operators }: Builder, { inp
       const isInput = values.get(source)?.kind === 'input';
       if (!isInput) work.copied += lengthOf(source);
       if (!isInput || ++segments > 1) work.isImageNetwork = false;
-    } else if ('filters' in kernel && !isOnePixel(kernel.output)) {
+    } else if (kernel.kind === 'export') {
+      if (!kernel.isShapeOnly) work.copied += lengthOf(kernel.output);
+    } else if ('filters' in kernel) {
       const { input, output, window, groups } = kernel;
-      work.multiplyAdds += sizeOf([
+      work[isOnePixel(output) ? 'denseMultiplyAdds' : 'multiplyAdds'] += sizeOf([
         output.batch,
         output.channels,
         ...output.size,

@@ -71,9 +71,20 @@ function slice(rangesOf: typeof sliceRanges): Lowering {
   };
 }
 
+/** A computed shape whose free lengths are the input's own, with 0 to copy each. No run need then compute it. */
+function constantTarget({ op, inputs: [value, target], attributes }: Node): Value | undefined {
+  if (op !== 'Reshape' || target?.kind !== 'reference' || attributes.allowzero) return undefined;
+  const own = operandOf(value)?.shape;
+  const lengths = listOf(target.always)?.map((dim, axis) => (!isKnown(dim) && dim === own?.[axis] ? 0 : dim));
+  if (!lengths?.every(isKnown)) return undefined;
+  return { kind: 'constant', array: { type: 'int64', shape: [lengths.length], data: Float64Array.from(lengths) } };
+}
+
 /** To [N, C×H×W], or from that back to [N,C,H,W]. */
 const reshape: Lowering = (node) => {
   const [value] = node.inputs;
+  const target = constantTarget(node);
+  if (target) return node.lower('Reshape', [value, target]);
   if (value?.kind !== 'map') return undefined;
   const shape = inferOutput(node, 'always')?.shape;
   const same = [true, false].map((isFlat) => ({ ...value, isFlat }));

@@ -70,9 +70,8 @@ export async function lower({
 }: GraphModel): Promise<[Builder, Program['tensors']]> {
   const { opset } = graph;
   const nodes = liveNodes(graph, outputs);
-  // A reduction has a layer only over the height and width.
   const ops = [...new Set(nodes.map(({ op }) => op))];
-  const others = ops.filter((op) => !Object.hasOwn(LOWERINGS, op) || op.startsWith('Reduce'));
+  const others = ops.filter((op) => !Object.hasOwn(LOWERINGS, op));
   const builder: Builder = {
     kernels: [],
     operators: await loadReference(others),

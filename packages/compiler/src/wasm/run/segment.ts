@@ -12,6 +12,7 @@ import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
 import { type Plan, planRun, type Segment } from '../plan/plan';
 import { cut } from '../plan/tasks';
+import { boundedCache } from './cache';
 import type { ThreadPool } from './pool';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
@@ -33,27 +34,33 @@ function viewOf({ channels, lanes }: StoredMap, placed: Placed, batch: number, d
   return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
 
-/** Gives a view of each result. Unless `isLast`, they are copies, since the next segment reuses the memory. */
-export function segmentRunner(executable: Executable, segment: Segment, pool: ThreadPool, isLast: boolean) {
+/** Gives a view of each of the segment's results. */
+export type SegmentRunner = (tensor: Tensor<'float32'>) => Promise<View[]>;
+
+/** Unless `isLast`, the results are copies, since the next segment reuses the memory. */
+export function segmentRunner(
+  executable: Executable,
+  segment: Segment,
+  pool: ThreadPool,
+  isLast: boolean,
+): SegmentRunner {
   const { stages, results } = segment;
   const root = (stages[0] as Stage).layer.input;
   const hasShortcuts = stages.some(({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd));
-  const plans = new Map<string, Plan>();
+  const cachedPlan = boundedCache<Plan>(PLANS_KEPT);
   const viewsOf = (plan: Plan, count: number, arrays: Float32Array[]): View[] =>
     results.map((map, i) => viewOf(map, plan.results[i] as Placed, count, arrays[i] ?? new Float32Array()));
 
-  return async (tensor: Tensor<'float32'>): Promise<View[]> => {
+  return async (tensor) => {
     const [batch, size] = measure(root, tensor.shape);
     const isPixels = root.layout === 'nchw' && storageOf(tensor, 'images')?.recipe !== undefined;
     const isCareful = hasShortcuts && !isPixels && needsCare(tensor.data);
 
-    function planFor(count: number): Plan {
-      const key = String([count, size, isPixels, isCareful]);
-      const plan = plans.get(key) ?? planRun(executable, segment, { size, isPixels, isCareful }, count, pool.threads);
-      if (!plans.has(key) && plans.size === PLANS_KEPT) plans.clear();
-      plans.set(key, plan);
-      return plan;
-    }
+    const form = { size, isPixels, isCareful };
+    const planFor = (count: number): Plan =>
+      cachedPlan(String([count, size, isPixels, isCareful]), () =>
+        planRun(executable, segment, form, count, pool.threads),
+      );
 
     function runShare([start, end]: Span, worker: number): Promise<View[][]> {
       const together = end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : 1;
