@@ -217,6 +217,8 @@ importers:
         specifier: 8.4.5
         version: 8.4.5(@types/node@20.19.43)(jiti@2.7.0)(yaml@2.9.1)
 
+  packages/command: {}
+
   packages/compat/konduit:
     devDependencies:
       inferloom:
