@@ -1,21 +1,20 @@
+import type { ModelFlags } from '@inferloom/command/flags';
+import { plural, print, printNotices } from '@inferloom/command/terminal';
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
-import { isKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms } from '@inferloom/ovms/load/translate';
-import { planKonduit, prepareOpened } from '@inferloom/runtime/service/prepare';
-import { checkOvms } from '../../../packages/compat/ovms/src/cli/check';
-import { type ModelFlags, openTarget, printNotices } from './target';
-import { plural, printable } from './terminal';
+import { prepareOpened } from '@inferloom/runtime/service/prepare';
+import { readConfig } from './configs';
 
-/** What leaves the device for a step, so that nobody sends a whole frame unawares. */
+/** Lists the values that an offloaded step sends, so that the user notices if whole frames leave the device. */
 function describeOffload(node: PlanNode): string {
   const sent = capturesOf(node).map(({ name, path }) => [name, ...path].join('.'));
   return `  ${node.where.step} ${node.runOn === 'auto' ? 'may run' : 'runs'} on the server, and sends: ${sent.join(', ') || 'nothing'}`;
 }
 
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
-  const opened = await openTarget(pipeline, flags);
-  if (isOvms(opened)) return checkOvms(pipeline, opened);
-  const { plan, notices = [] } = await (isKonduit(opened) ? planKonduit(opened, true) : prepareOpened(opened));
+  const { opened, hooks } = await readConfig(pipeline, flags);
+  const prepared = await (hooks ? hooks.check(opened, pipeline) : prepareOpened(opened));
+  if (!prepared) return;
+  const { plan, notices = [] } = prepared;
   printNotices(notices);
   const models = Object.entries(plan.models);
   const lines = [
@@ -25,5 +24,5 @@ export async function check(pipeline: string, flags: ModelFlags): Promise<void> 
     ...models.map(([name, { source }]) => `  model ${name}: ${source}`),
     ...offloadedOf(plan).map(describeOffload),
   ];
-  console.log(printable(lines.join('\n')));
+  print(...lines);
 }

@@ -1,27 +1,23 @@
+import type { ModelFlags } from '@inferloom/command/flags';
+import { printNotices } from '@inferloom/command/terminal';
 import { failure } from '@inferloom/core';
-import { isKonduit, translateKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms, translateOne } from '@inferloom/ovms/load/translate';
-import { fullAddress } from '@inferloom/store/node/files';
 import { Document, isCollection, isScalar, visit } from 'yaml';
-import { type OvmsFlags, openTarget, printNotices } from './target';
+import { FORMATS, readConfig } from './configs';
 
 /** Gives the native form of another server's config, as YAML. */
-export async function convertConfig(config: string, flags: OvmsFlags): Promise<string> {
-  const opened = await openTarget(config, { ...flags, cache: true });
-  if (isKonduit(opened)) {
-    const translation = await translateKonduit(opened, { draft: true });
-    printNotices(translation.notices.map(({ message }) => message));
-    return toYaml(translation.config);
+export async function convertConfig(file: string, flags: ModelFlags): Promise<string> {
+  const { opened, hooks } = await readConfig(file, { ...flags, cache: true });
+  if (!hooks) {
+    const kinds = FORMATS.map(
+      ({ name }, index) => `${/^[AEIOU]/.test(name) ? 'an' : 'a'} ${name} ${index ? 'one' : 'config'}`,
+    );
+    const keys = FORMATS.flatMap((format) => format.keys.map((key) => `"${key}"`));
+    const remedy = `Name a file that has ${new Intl.ListFormat('en-GB', { type: 'disjunction' }).format(keys)}.`;
+    throw failure('invalid-config', `${file} is not ${kinds.join(', or ')}.`, remedy);
   }
-  if (!isOvms(opened)) {
-    const remedy = 'Name a file that has "model_config_list", "serving" or "pipeline".';
-    throw failure('invalid-config', `${config} is not an OVMS config, or a Konduit one.`, remedy);
-  }
-  // The output may be saved anywhere, so its paths are full ones.
-  const spell = (path: string): string => fullAddress(path, opened.base);
-  const { servable, notices } = await translateOne(opened, { draft: true, spell });
+  const { config, notices } = await hooks.convert(opened);
   printNotices(notices);
-  return toYaml(servable.config);
+  return toYaml(config);
 }
 
 /** Shapes and links each take one line. */

@@ -1,39 +1,33 @@
 import { existsSync } from 'node:fs';
 import { parse, resolve } from 'node:path';
+import { fileSize, print } from '@inferloom/command/terminal';
 import { failure, type OnnxProgram } from '@inferloom/core';
 import type { ReadModel } from '@inferloom/formats/format';
 import { edited } from '@inferloom/formats/onnx/draft';
 import { writeNotes } from '@inferloom/formats/onnx/notes';
 import { modelOf, programOf } from '@inferloom/formats/onnx/program';
 import type { FetchedModel } from '@inferloom/runtime/service/models';
-import { fileError } from '@inferloom/store/node/files';
-import { writeWhole } from '@inferloom/store/node/write-whole';
+import { writeUserFile } from '@inferloom/store/node/file-error';
 import type { StoredFiles } from '@inferloom/store/store';
 import { convertConfig } from './convert-config';
 import { openModel, type SourceFlags } from './open-model';
-import type { OvmsFlags } from './target';
-import { fileSize, printable } from './terminal';
-
-interface ConvertFlags extends SourceFlags, OvmsFlags {
-  output?: string;
-}
 
 /** A model becomes ONNX, and another server's config a native one. */
-export async function convert(source: string, flags: ConvertFlags): Promise<void> {
+export async function convert(source: string, flags: SourceFlags & { output?: string }): Promise<void> {
   const { output } = flags;
   if (output !== undefined && resolve(output) === resolve(source))
     throw failure('invalid-options', 'The output would replace the original.', 'Give -o another name.');
   let opened: StoredFiles | undefined;
-  const model = await openModel(source, flags, (files) => (opened ??= files)).catch((thrown) => {
+  const model = await openModel(source, flags, { onOpen: (files) => (opened ??= files) }).catch((thrown) => {
     if (!(opened ? isConfig(opened.bytes) : /\.(json|ya?ml)$/i.test(source))) throw thrown;
   });
   if (model) return convertModel(source, model, output);
   const yaml = await convertConfig(source, flags);
   if (output === undefined) process.stdout.write(yaml);
-  else await write(output, yaml);
+  else await writeUserFile(output, yaml);
 }
 
-/** Text, and not that of a model: XML, or the JSON of TensorFlow.js or face-api.js. */
+/** Whether the bytes are text, other than a model's XML or the JSON of TensorFlow.js or face-api.js. */
 function isConfig(bytes: Uint8Array): boolean {
   const text = new TextDecoder().decode(bytes.subarray(0, 2 ** 16));
   return !/[^\P{Cc}\t\r\n]|^\s*[<[]|"(modelTopology|weightsManifest)"/u.test(text);
@@ -50,18 +44,14 @@ async function convertModel(source: string, model: FetchedModel, asked: string |
   if (asked === undefined && existsSync(output))
     throw failure('invalid-options', `${output} is there already.`, 'Name the file to write, or to replace, with -o.');
   const bytes = withNotes(program, model);
-  await write(output, bytes);
-  console.log(printable(`${output}: ${fileSize(bytes.length)}, from ${format}.`));
+  await writeUserFile(output, bytes);
+  print(`${output}: ${fileSize(bytes.length)}, from ${format}.`);
 }
 
-/** So that the copy has the original's labels, and has its pictures prepared in the same way. */
+/** Writes the original's labels and image preprocessing into the copy's metadata. */
 function withNotes(program: OnnxProgram, notes: ReadModel): Uint8Array {
   const model = edited(modelOf(program), {});
   writeNotes(model, notes);
   const { externalData, inputs, outputs, batched } = program;
   return programOf(model, { externalData, inputs, outputs, batched }).bytes;
-}
-
-function write(path: string, data: string | Uint8Array): Promise<void> {
-  return writeWhole(path, data).catch((thrown) => Promise.reject(fileError(path, thrown)));
 }

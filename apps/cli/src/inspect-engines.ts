@@ -4,7 +4,7 @@ import type { Backend, Candidate, EngineName } from '@inferloom/engines/choose';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 
-export interface Verdict {
+export interface EngineSupport {
   where: 'node' | 'page';
   engine: EngineName;
   backend: Backend;
@@ -13,7 +13,7 @@ export interface Verdict {
   reason?: string;
 }
 
-interface Answer extends Pick<Verdict, 'runs' | 'reason'> {
+interface Probe extends Pick<EngineSupport, 'runs' | 'reason'> {
   ports?: { inputs: Port[]; outputs: Port[] };
 }
 
@@ -21,7 +21,7 @@ const NEEDS_BROWSER = "The rest depends on the browser's GPU.";
 
 const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
 
-/** A page's WebGPU build has fewer operators and types than its WASM one. With no GPU, that much can still be asked. */
+/** ONNX Runtime's WebGPU build has fewer operators and types than its WASM build, which can be tested without a GPU. */
 async function startPageGpuBuild(): ReturnType<Candidate['start']> {
   const ort = await import(asset('ort-webgpu.js').href);
   const engine = await startOnnxWeb(
@@ -32,7 +32,7 @@ async function startPageGpuBuild(): ReturnType<Candidate['start']> {
   return { engine, threads: 1, threadsReason: '' };
 }
 
-async function ask(start: Candidate['start'], program: Program): Promise<Answer> {
+async function probe(start: Candidate['start'], program: Program): Promise<Probe> {
   try {
     const { inputs, outputs, dispose } = await (await start()).engine.open(program, {});
     await dispose();
@@ -43,31 +43,31 @@ async function ask(start: Candidate['start'], program: Program): Promise<Answer>
   }
 }
 
-/** Opens the program on every engine of this machine. A page's WASM engines are the very same code. */
-export async function askEngines(program: Program): Promise<{ verdicts: Verdict[]; ports: Answer['ports'] }> {
+/** Opens the program on every engine of this machine. A page's WASM engines are the same code as Node's. */
+export async function probeEngines(program: Program): Promise<{ engines: EngineSupport[]; ports: Probe['ports'] }> {
   // Nothing is run, and V8 would spend minutes on optimising the WebGPU build before it let the process end.
   setFlagsFromString('--no-wasm-dynamic-tiering');
   setFlagsFromString('--no-wasm-tier-up');
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const candidates = nodeCandidates((work) => work())(program.format, { backend: 'auto', threads: 1, compile: true });
-  const inNode: Verdict[] = [];
-  let ports: Answer['ports'];
+  const inNode: EngineSupport[] = [];
+  let ports: Probe['ports'];
   for (const { engine, backend, start } of candidates) {
-    const { ports: opened, ...answer } = await ask(start, program);
+    const { ports: opened, ...result } = await probe(start, program);
     ports ??= opened;
-    inNode.push({ where: 'node', engine, backend, ...answer });
+    inNode.push({ where: 'node', engine, backend, ...result });
   }
   const onWasm = inNode
     .filter(({ backend }) => backend === 'wasm')
-    .map((each): Verdict => ({ ...each, where: 'page' }));
-  return { verdicts: [...inNode, await onPageGpu(program), ...onWasm], ports };
+    .map((each): EngineSupport => ({ ...each, where: 'page' }));
+  return { engines: [...inNode, await onPageGpu(program), ...onWasm], ports };
 }
 
-async function onPageGpu(program: Program): Promise<Verdict> {
+async function onPageGpu(program: Program): Promise<EngineSupport> {
   const place = { where: 'page', backend: 'webgpu' } as const;
   if (program.format === 'tfjs')
     return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
-  const { runs, reason } = await ask(startPageGpuBuild, program);
-  const verdict = runs ? { runs: null, reason: `Its build opens the model. ${NEEDS_BROWSER}` } : { runs, reason };
-  return { ...place, engine: 'onnxruntime-web', ...verdict };
+  const { runs, reason } = await probe(startPageGpuBuild, program);
+  const support = runs ? { runs: null, reason: `Its build opens the model. ${NEEDS_BROWSER}` } : { runs, reason };
+  return { ...place, engine: 'onnxruntime-web', ...support };
 }

@@ -1,9 +1,9 @@
+import { alignColumns } from '@inferloom/command/table';
+import { fileSize, plural, print } from '@inferloom/command/terminal';
 import type { Port } from '@inferloom/core';
 import { sha256 } from '@inferloom/store/hash';
-import stringWidth from 'string-width';
-import { askEngines, type Verdict } from './inspect-engines';
+import { type EngineSupport, probeEngines } from './inspect-engines';
 import { openModel, type SourceFlags } from './open-model';
-import { fileSize, plural, printable } from './terminal';
 
 const MOST_LABELS_SHOWN = 8;
 
@@ -11,7 +11,7 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
   const { program, format, labels, sets } = await openModel(source, flags);
   const [{ files }] = sets as [(typeof sets)[number]];
   const { bytes, read } = files;
-  const { verdicts, ports } = await askEngines(program);
+  const { engines, ports } = await probeEngines(program);
   const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : (ports ?? {});
   const report = {
     source,
@@ -23,15 +23,15 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
     inputs,
     outputs,
     labels,
-    engines: verdicts,
+    engines,
   };
-  if (!verdicts.some(({ runs }) => runs)) process.exitCode = 1;
+  if (!engines.some(({ runs }) => runs)) process.exitCode = 1;
   if (flags.json) return console.log(JSON.stringify(report));
 
   const isTranslated = program.format === 'onnx' && format !== 'ONNX';
   const shown = labels?.slice(0, MOST_LABELS_SHOWN).join(', ');
   const lines = [
-    ...aligned([
+    ...alignColumns([
       ['Format', `${format}${isTranslated ? ', translated to ONNX' : ''}`],
       ['Size', `${fileSize(report.bytes)} in ${plural(read.size, 'file')}`],
       ['SHA-256', report.sha256],
@@ -39,24 +39,22 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
     ]),
     ...section('Inputs', inputs.map(describePort)),
     ...section('Outputs', outputs.map(describePort)),
-    ...section('In Node', verdicts.filter(({ where }) => where === 'node').map(describeVerdict)),
-    ...section('In a page', verdicts.filter(({ where }) => where === 'page').map(describeVerdict)),
+    ...section('In Node', engines.filter(({ where }) => where === 'node').map(describeSupport)),
+    ...section('In a page', engines.filter(({ where }) => where === 'page').map(describeSupport)),
   ];
-  console.log(printable(lines.join('\n')));
+  print(...lines);
 }
 
 function describePort({ name, type, shape, layout = '' }: Port): string[] {
   return [name, type ?? 'any', shape ? `[${shape.map((length) => length ?? '?').join(', ')}]` : 'any shape', layout];
 }
 
-function describeVerdict({ engine, backend, runs, reason = '' }: Verdict): string[] {
+function describeSupport({ engine, backend, runs, reason = '' }: EngineSupport): string[] {
   return [engine, backend, runs === null ? 'maybe' : runs ? 'yes' : 'no', reason.replace(/\s+/g, ' ')];
 }
 
-const section = (title: string, rows: string[][]): string[] => ['', title, ...aligned(rows).map((line) => `  ${line}`)];
-
-function aligned(rows: string[][]): string[] {
-  const widths = rows[0]?.map((_, column) => Math.max(...rows.map((row) => stringWidth(row[column] ?? '')))) ?? [];
-  const padded = (cell: string, column: number): string => cell + ' '.repeat((widths[column] ?? 0) - stringWidth(cell));
-  return rows.map((row) => row.map(padded).join('  ').trimEnd());
-}
+const section = (title: string, rows: string[][]): string[] => [
+  '',
+  title,
+  ...alignColumns(rows).map((line) => `  ${line}`),
+];

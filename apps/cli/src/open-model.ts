@@ -1,11 +1,11 @@
-import { type Config, failure, reasonOf } from '@inferloom/core';
+import { DownloadBar } from '@inferloom/command/progress';
+import { type Config, failure, type PlannedModel, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { type FetchedModel, fetchModel, storeFor } from '@inferloom/runtime/service/models';
 import { prepare } from '@inferloom/runtime/service/prepare';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import type { StoredFiles } from '@inferloom/store/store';
 import { parse } from 'yaml';
-import { DownloadBar } from './progress';
 
 /** The flags of the commands that take one model in place of a pipeline. */
 export interface SourceFlags {
@@ -18,7 +18,7 @@ export interface SourceFlags {
 export async function openModel(
   source: string,
   { set = {}, mirror, cache }: SourceFlags,
-  onOpen?: (files: StoredFiles) => void,
+  { needs, onOpen }: { needs?: PlannedModel['needs']; onOpen?(files: StoredFiles): void } = {},
 ): Promise<FetchedModel> {
   const settings = Object.fromEntries(Object.entries(set).map(([key, text]) => [key, settingOf(key, text)]));
   const config: Config = {
@@ -32,7 +32,12 @@ export async function openModel(
   const bar = new DownloadBar();
   const store = storeFor(prepared, configPlatform, bar.update);
   const planned = prepared.plan.models.model ?? { source, needs: {} };
-  const model = await fetchModel(store, planned, { model: 'model', base }, onOpen).finally(bar.stop);
+  const model = await fetchModel(
+    store,
+    { ...planned, needs: needs ?? planned.needs },
+    { model: 'model', base },
+    onOpen,
+  ).finally(bar.stop);
   await Promise.all(model.sets.map(({ files }) => files.keep()));
   return model;
 }

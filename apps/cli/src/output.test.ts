@@ -1,7 +1,8 @@
+import { timeLeft } from '@inferloom/command/progress';
+import { formatTable } from '@inferloom/command/table';
 import { toJson } from '@inferloom/core/values/json';
 import { expect, test } from 'vitest';
-import { timeLeft } from './progress';
-import { formatTable, rowsOf } from './table';
+import { rowsOf } from './run-table';
 
 const cellsOf = (rows) =>
   formatTable(rows)
@@ -33,7 +34,7 @@ test('a list of records has a row each, and a list of vectors does not spread in
   expect(cellsOf(rowsOf('a', { vectors: [new Float32Array(128)] }, 5))[1]).toEqual(['a', '5', '1 item']);
 });
 
-test("an output's name takes no other's column, and text cannot steer the terminal", () => {
+test("an output's name takes no other's column, and control characters are replaced", () => {
   const rows = [...rowsOf('a\u001b[2J', { input: [{ ms: 7 }] }, 5), ...rowsOf('b', { constructor: [] }, 6)];
   expect(cellsOf(rows)).toEqual([
     ['input', 'ms', 'outputs.input', 'outputs.input.ms', 'constructor'],

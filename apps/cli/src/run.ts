@@ -1,61 +1,67 @@
-import { failure } from '@inferloom/core';
+import {
+  eachFile,
+  type Failed,
+  printFailures,
+  printJsonLine,
+  type Result,
+  startPipeline,
+} from '@inferloom/command/batch';
+import { bindInputs } from '@inferloom/command/bind-inputs';
+import { listInputs } from '@inferloom/command/list-inputs';
+import type { RunHooks, RunRequest } from '@inferloom/command/pack';
+import { formatTable, type Row } from '@inferloom/command/table';
+import { plural } from '@inferloom/command/terminal';
 import type { Pipeline } from '@inferloom/node/index';
-import { type MatchFlags, openForMatching, withMatches } from '../../../packages/faces/src/cli/match';
-import { type BatchFlags, eachFile, type Failed, printFailures, printLine, type Result, startPipeline } from './batch';
-import { type Binding, bindInputs, type InputFile, listInputs } from './inputs';
-import { formatTable, type Row, rowsOf } from './table';
-import type { OvmsFlags } from './target';
-import { plural } from './terminal';
+import { formatOptionsOf } from './configs';
+import { PACKS } from './packs';
+import { rowsOf } from './run-table';
+import { shell } from './shell';
 
-interface RunFlags extends BatchFlags, MatchFlags, OvmsFlags {
-  draw?: string;
-  input?: Record<string, string>;
-}
-
-interface Ran {
+interface TimedOutputs {
   outputs: Record<string, unknown>;
   ms: number;
 }
 
-export async function run(target: string, paths: string[], flags: RunFlags): Promise<void> {
-  const gallery = await openForMatching(flags);
-  const pipeline = await startPipeline(target, flags, {
-    pipeline: flags.pipeline,
-    abortOnZeroShards: flags.abortOnZeroShards,
-  });
+export async function run(pipeline: string, paths: string[], flags: RunRequest['flags']): Promise<void> {
+  const request = { pipeline, paths, flags, formatOptions: formatOptionsOf(flags), shell };
+  for (const pack of PACKS) {
+    const running = pack.runInstead?.(request);
+    if (running) return running;
+  }
+  const hooks: RunHooks[] = [];
+  let started: Pipeline | undefined;
   try {
-    const binding = bindInputs(pipeline.inputs, flags.input);
-    const files = await listInputs(paths, binding.takesPictures, flags.draw);
-    const drawFile = flags.draw === undefined ? undefined : await drawer(files, flags.draw, binding);
-    const results = eachFile(files, flags, async (file): Promise<Ran> => {
-      const inputs = await binding.read(file.input);
-      const start = performance.now();
-      const found = await pipeline.run(inputs);
-      const outputs = gallery ? withMatches(found, gallery) : found;
-      const ms = Math.round((performance.now() - start) * 10) / 10;
-      await drawFile?.(file, outputs);
-      return { outputs, ms };
-    });
-    if (flags.json) for await (const result of results) await printLine(result);
-    else await printTable(results, files.length, pipeline);
+    for (const pack of PACKS) hooks.push((await pack.runHooks?.(request)) ?? {});
+    started = await startPipeline(shell, pipeline, flags, request.formatOptions);
+    await runFiles(started, request, hooks);
   } finally {
-    await Promise.all([pipeline.dispose(), gallery?.close()]);
+    await Promise.all([started?.dispose(), ...hooks.map((hook) => hook.close?.())]);
   }
 }
 
-async function drawer(
-  files: InputFile[],
-  folder: string,
-  binding: Binding,
-): Promise<(file: InputFile, outputs: unknown) => Promise<void>> {
-  if (!binding.takesPictures)
-    throw failure('invalid-options', '--draw needs a pipeline that takes one picture.', 'Leave it out.');
-  const { draw, planDrawings } = await import('./draw');
-  const paths = planDrawings(files, folder);
-  return (file, outputs) => draw(file.input, outputs, paths.get(file) as string);
+async function runFiles(pipeline: Pipeline, { paths, flags }: RunRequest, hooks: RunHooks[]): Promise<void> {
+  const binding = bindInputs(pipeline.inputs, flags.input);
+  const outputFolders = hooks.flatMap(({ outputFolder }) => outputFolder ?? []);
+  const files = await listInputs(paths, binding.takesImage, outputFolders);
+  for (const hook of hooks) hook.start?.(files, binding);
+  const results = eachFile(files, flags, async (file): Promise<TimedOutputs> => {
+    const inputs = await binding.read(file.input);
+    const start = performance.now();
+    let outputs = await pipeline.run(inputs);
+    for (const hook of hooks) outputs = hook.transform?.(outputs) ?? outputs;
+    const ms = Math.round((performance.now() - start) * 10) / 10;
+    for (const hook of hooks) await hook.write?.(file, outputs);
+    return { outputs, ms };
+  });
+  if (flags.json) for await (const result of results) await printJsonLine(result);
+  else await printTable(results, files.length, pipeline);
 }
 
-async function printTable(results: AsyncIterable<Result<Ran>>, total: number, { backend }: Pipeline): Promise<void> {
+async function printTable(
+  results: AsyncIterable<Result<TimedOutputs>>,
+  total: number,
+  { backend }: Pipeline,
+): Promise<void> {
   const rows: Row[] = [];
   const failures: Failed[] = [];
   const start = performance.now();

@@ -1,38 +1,22 @@
+import { type AccessFlags, accessOf } from '@inferloom/command/access';
+import { type ModelFlags, optionsOf } from '@inferloom/command/flags';
+import type { ConfigFormat, ServeHooks } from '@inferloom/command/pack';
+import type { WorkerFlags } from '@inferloom/command/server-flags';
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
-import { isKonduit } from '@inferloom/konduit/load/translate';
-import { isOvms } from '@inferloom/ovms/load/translate';
-import { plainName } from '@inferloom/ovms/names';
-import { readOvmsConfig } from '@inferloom/ovms/translate';
-import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
-import { runDaemon } from '@inferloom/server/node/daemon';
-import { allOf, type Extend } from '@inferloom/server/node/extension';
-import { createLog, type LogLevel } from '@inferloom/server/node/log';
-import type { Deployment } from '@inferloom/server/served';
-import { type MatchFlags, openForMatching } from '../../../packages/faces/src/cli/match';
-import { type AccessFlags, accessOf } from './access';
-import { configOf, type ModelFlags, openTarget, optionsOf } from './target';
+import type { Deployment } from '@inferloom/serving/deployment';
+import { createLog, type LogLevel } from '@inferloom/serving/node/log';
+import { type RecognisedConfig, readConfig } from './configs';
+import { PACKS } from './packs';
+import { shell } from './shell';
 
-interface ServeFlags
-  extends ModelFlags,
-    MatchFlags,
-    AccessFlags,
-    Pick<Deployment, 'workers' | 'offloadOnly' | 'share'> {
+interface ServeFlags extends ModelFlags, AccessFlags, WorkerFlags, Pick<Deployment, 'offloadOnly' | 'share'> {
   config: string[];
   host: string;
   port: number;
   grpcPort?: number;
-  backend: string;
-  threads?: number;
-  concurrency?: number;
-  preload: number;
-  abortOnZeroShards?: boolean;
   watch?: boolean;
   logLevel: LogLevel;
 }
-
-type Sorted = Record<'native' | 'ovms' | 'konduit', Deployment[]>;
-
-const POLL_MS = 1000;
 
 const isLocalFile = (config: Config | string): config is string =>
   typeof config === 'string' && !/^https?:/i.test(config);
@@ -40,71 +24,59 @@ const isLocalFile = (config: Config | string): config is string =>
 export async function serve(flags: ServeFlags): Promise<void> {
   const { host, port, grpcPort } = flags;
   const access = await accessOf(flags);
-  const { native, ovms, konduit } = await deploymentsOf(flags);
-  const stand =
-    konduit.length > 0
-      ? await (await import('../../../packages/compat/konduit/src/cli/beside')).serveBeside(konduit, flags)
-      : undefined;
-  // Only one can have Konduit's routes.
-  native.push(...konduit.slice(1));
-  const extend = allOf(await serveOvms(ovms, flags), stand?.extend);
-  const log = createLog(flags.logLevel, stand?.stream);
-  const gallery = await openForMatching(flags);
-  gallery?.onError(({ code, message }) => log.write('error', 'gallery-unreadable', { code, message }));
+  const all = await deploymentsOf(flags);
+  const inFormat = (format?: ConfigFormat): Deployment[] =>
+    all.flatMap((each) => (each.format === format ? each.deployment : []));
+  const hooks: ServeHooks[] = [];
+  const log = createLog(flags.logLevel, {
+    write(text) {
+      for (const hook of hooks) hook.onLog?.(text);
+      process.stdout.write(text);
+    },
+  });
   try {
-    await runDaemon({
-      ...{ ...access, gallery, extend },
-      pipelines: native,
+    for (const pack of PACKS) {
+      const deployments = pack.configFormat ? inFormat(pack.configFormat) : [];
+      hooks.push((await pack.serve?.({ flags, deployments, log, shell })) ?? {});
+    }
+    const pipelines = [...inFormat(undefined), ...hooks.flatMap((hook) => hook.pipelines ?? [])];
+    await shell.runDaemon({
+      ...Object.assign(access, ...hooks.map(({ options }) => options)),
+      pipelines,
+      extensions: hooks.flatMap(({ extension }) => extension ?? []),
       http: { host, port, flags: { host: '--host', port: '--port' } },
       grpc:
         grpcPort === undefined ? undefined : { host, port: grpcPort, flags: { host: '--host', port: '--grpc-port' } },
-      watch: flags.watch ? native.map(({ config }) => config as string).filter(isLocalFile) : [],
+      watch: flags.watch ? pipelines.map(({ config }) => config as string).filter(isLocalFile) : [],
       log,
     });
   } finally {
-    await gallery?.close();
+    await Promise.all(hooks.map((hook) => hook.close?.()));
   }
 }
 
-/** Each --model goes to the configs that declare that name. One that none declares goes to all, which then say so. */
-async function deploymentsOf(flags: ServeFlags): Promise<Sorted> {
+/** Each --model goes to the configs that declare its name. One that none declares goes to all, which then refuse it. */
+async function deploymentsOf(flags: ServeFlags): Promise<{ deployment: Deployment; format?: ConfigFormat }[]> {
   const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
-  const opened = await Promise.all(flags.config.map((config) => openTarget(config, { cache: flags.cache })));
-  const declared = opened.map(modelNamesOf);
-  const sorted: Sorted = { native: [], ovms: [], konduit: [] };
-  for (const [index, each] of opened.entries()) {
-    const isFor = (name: string): boolean => declared[index]?.includes(name) || !declared.flat().includes(name);
-    const model = Object.fromEntries(Object.entries(flags.model ?? {}).filter(([name]) => isFor(name)));
-    const stray = isOvms(each) && Object.keys(model).find((name) => !declared[index]?.includes(name));
-    if (stray) {
-      const remedy = suggest(stray, declared.flat(), 'models');
-      throw failure('invalid-options', `The config has no model "${stray}" to replace.`, remedy);
+  const configs = await Promise.all(flags.config.map((config) => readConfig(config, { cache: flags.cache })));
+  const allNames = configs.flatMap(modelNamesOf);
+  return configs.map((config) => {
+    const { opened, format, hooks } = config;
+    const names = modelNamesOf(config);
+    const swaps = Object.entries(flags.model ?? {}).filter(
+      ([name]) => names.includes(name) || !allNames.includes(name),
+    );
+    const [unknown] = (hooks?.modelNames && swaps.find(([name]) => !names.includes(name))) || [];
+    if (unknown) {
+      const remedy = suggest(unknown, allNames, 'models');
+      throw failure('invalid-options', `The config has no model "${unknown}" to replace.`, remedy);
     }
-    sorted[isOvms(each) ? 'ovms' : isKonduit(each) ? 'konduit' : 'native'].push({
-      ...{ config: configOf(flags.config[index] as string), workers, offloadOnly, share },
-      options: { ...optionsOf({ ...flags, model }), backend, threads, concurrency },
-    });
-  }
-  return sorted;
-}
-
-function modelNamesOf(opened: OpenedConfig): string[] {
-  const { document } = opened;
-  if (isOvms(opened)) return readOvmsConfig(document).model_config_list.map(({ config }) => plainName(config.name));
-  return isRecord(document.value) && isRecord(document.value.models) ? Object.keys(document.value.models) : [];
-}
-
-/** Every model and pipeline of such a config is served, under its own name. */
-async function serveOvms(deployments: Deployment[], flags: ServeFlags): Promise<Extend | undefined> {
-  const { preload, abortOnZeroShards } = flags;
-  if (deployments.length === 0) {
-    if (!abortOnZeroShards) return undefined;
-    throw failure('invalid-options', '--abort-on-zero-shards is for an OVMS config.', 'Leave it out.');
-  }
-  const { ovmsExtension } = await import('@inferloom/ovms/server/node/extension');
-  return ovmsExtension({
-    repositories: deployments.map((each) => ({ ...each, config: each.config as string, preload, abortOnZeroShards })),
-    pollMs: flags.watch ? POLL_MS : 0,
-    isStandIn: false,
+    const options = { ...optionsOf(flags), models: Object.fromEntries(swaps), backend, threads, concurrency };
+    return { format, deployment: { config: opened.request.config, workers, offloadOnly, share, options } };
   });
+}
+
+function modelNamesOf({ opened, hooks }: RecognisedConfig): string[] {
+  const { value } = opened.document;
+  return hooks?.modelNames?.(opened) ?? (isRecord(value) && isRecord(value.models) ? Object.keys(value.models) : []);
 }

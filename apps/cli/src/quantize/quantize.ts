@@ -1,14 +1,12 @@
 import { basename, resolve } from 'node:path';
+import { eachFile, type Failed, printFailures, printJsonLine } from '@inferloom/command/batch';
+import { fileSize, plural, print } from '@inferloom/command/terminal';
 import { failure, type Tensors } from '@inferloom/core';
 import type { Agreement } from '@inferloom/formats/quantise/agreement';
 import { quantise, type Samples } from '@inferloom/formats/quantise/quantise';
 import type { Layout } from '@inferloom/formats/quantise/rewrite';
 import { sha256 } from '@inferloom/store/hash';
-import { fileError } from '@inferloom/store/node/files';
-import { writeWhole } from '@inferloom/store/node/write-whole';
-import { eachFile, type Failed, printFailures, printLine } from '../batch';
-import { type Binding, bindInputs, type InputFile, listInputs } from '../inputs';
-import { fileSize, plural, printable } from '../terminal';
+import { writeUserFile } from '@inferloom/store/node/file-error';
 import { openRecorder, type Recorder } from './recorder';
 import { findTarget, type TargetFlags } from './target';
 
@@ -20,16 +18,16 @@ export interface QuantizeFlags extends TargetFlags {
   json?: boolean;
 }
 
-/** What became of the files. The model never ran for an empty one, such as a photo with no face. */
-type Tally = Record<'used' | 'empty' | 'failed' | 'unneeded', number>;
+/** Counts of files by outcome. The model never ran for an `empty` one, such as a photo with no face. */
+type FileCounts = Record<'used' | 'empty' | 'failed' | 'unneeded', number>;
 
 const HELD_OUT_SHARE = 0.25;
-/** So that one crowd does not stand for all faces. */
+/** So that one photo of a crowd does not dominate the samples. */
 const MOST_FROM_A_FILE = 4;
 /** Samples stay in memory, so no more are taken once they fill this much. */
 const MOST_SAMPLE_BYTES = 1e9;
 /** Under this mean cosine, the report warns. */
-const SOUND_COSINE = 0.98;
+const WARNING_COSINE = 0.98;
 
 export async function quantize(source: string, folder: string, flags: QuantizeFlags): Promise<void> {
   const { output } = flags;
@@ -37,22 +35,30 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
     throw failure('invalid-options', 'The output would replace the float model.', 'Give -o another name.');
   const { prepared, name } = await findTarget(source, flags);
   const binding = bindInputs(prepared.plan.inputs, flags.input);
-  const files = await listInputs([folder], binding.takesPictures);
+  const files = await listInputs([folder], binding.takesImage);
   const recorder = await openRecorder(prepared, name);
-  const { samples, tally } = await gather(files, binding, recorder, flags).finally(recorder.dispose);
+  const { samples, fileCounts } = await collectSamples(files, binding, recorder, flags).finally(recorder.dispose);
   const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine, flags.for);
-  await writeWhole(output, program.bytes).catch((thrown) => Promise.reject(fileError(output, thrown)));
+  await writeUserFile(output, program.bytes);
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };
   const entry = { sha256: await sha256(program.bytes), quantisedFrom: recorder.identity };
   if (flags.json)
-    return printLine({ output, bytes: program.bytes.length, layers, ...counts, files: tally, agreement, ...entry });
+    return printJsonLine({
+      output,
+      bytes: program.bytes.length,
+      layers,
+      ...counts,
+      files: fileCounts,
+      agreement,
+      ...entry,
+    });
   const lines = [
     `${output}: ${fileSize(program.bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
-    `Of ${plural(files.length, 'file')}, ${tally.used} gave samples, ${tally.empty} gave none, ${tally.failed} failed, and ${tally.unneeded} went unneeded.`,
+    `Of ${plural(files.length, 'file')}, ${fileCounts.used} gave samples, ${fileCounts.empty} gave none, ${fileCounts.failed} failed, and ${fileCounts.unneeded} went unneeded.`,
     `Against the float model, on ${plural(counts.heldOut, 'other sample')}:`,
     ...agreement.map(describe),
-    ...(agreement.some(({ meanCosine }) => !(meanCosine >= SOUND_COSINE))
+    ...(agreement.some(({ meanCosine }) => !(meanCosine >= WARNING_COSINE))
       ? ['That is a large loss: test it on labelled data before you use it.']
       : []),
     'In a config, under "models":',
@@ -60,7 +66,7 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
     `    source: ${JSON.stringify(basename(output))}`,
     ...Object.entries(entry).flatMap(([key, value]) => (value ? `    ${key}: "${value}"` : [])),
   ];
-  console.log(printable(lines.join('\n')));
+  print(...lines);
 }
 
 function describe({ output, meanCosine, leastCosine, top1 }: Agreement): string {
@@ -68,16 +74,16 @@ function describe({ output, meanCosine, leastCosine, top1 }: Agreement): string 
 }
 
 /** Whole files are held out, since two faces from one photo are too alike to test each other. */
-async function gather(
+async function collectSamples(
   files: InputFile[],
-  binding: Binding,
+  binding: InputBinding,
   recorder: Recorder,
   flags: QuantizeFlags,
-): Promise<{ samples: Samples; tally: Tally }> {
+): Promise<{ samples: Samples; fileCounts: FileCounts }> {
   const samples: Samples = { calibration: [], heldOut: [] };
   const failures: Failed[] = [];
   let [used, empty, bytes] = [0, 0, 0];
-  // What is known to be unreadable comes first, so that stopping early hides none of it.
+  // Files known to be unreadable come first, so that they are all reported even if the loop stops early.
   const queue = [...files.filter(({ error }) => error), ...spread(files.filter(({ error }) => !error))];
   const record = async ({ input }: InputFile) => ({ calls: await recorder.record(await binding.read(input)) });
   for await (const result of eachFile(queue, { ...flags, jobs: 1 }, record)) {
@@ -92,17 +98,17 @@ async function gather(
     }
   }
   printFailures(failures);
-  const tally = { used, empty, failed: failures.length, unneeded: files.length - used - empty - failures.length };
-  if (samples.heldOut.length > 0) return { samples, tally };
+  const fileCounts = { used, empty, failed: failures.length, unneeded: files.length - used - empty - failures.length };
+  if (samples.heldOut.length > 0) return { samples, fileCounts };
   const reason = `The model ran for ${used} of the ${plural(files.length, 'file')}, and it takes two: one to set the ranges, and one to test them.`;
   throw failure('invalid-input', reason, 'Name a folder of a hundred or more that are like those it will meet.');
 }
 
 const bytesOf = (call: Tensors): number => Object.values(call).reduce((sum, { data }) => sum + data.length * 4, 0);
 
-/** In an order whose every start is spread over the whole list, so that stopping early favours no subfolder. */
+/** A low-discrepancy order: every prefix covers the whole list evenly, so stopping early favours no subfolder. */
 function spread<T>(items: T[]): T[] {
   const goldenRatio = (Math.sqrt(5) - 1) / 2;
-  const turns = items.map((item, index) => ({ item, turn: (index * goldenRatio) % 1 }));
-  return turns.sort((a, b) => a.turn - b.turn).map(({ item }) => item);
+  const keyed = items.map((item, index) => ({ item, key: (index * goldenRatio) % 1 }));
+  return keyed.sort((a, b) => a.key - b.key).map(({ item }) => item);
 }

@@ -1,4 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
+import { DownloadBar } from '@inferloom/command/progress';
 import {
   type Engine,
   failure,
@@ -25,9 +26,8 @@ import {
 import type { Prepared } from '@inferloom/runtime/service/prepare';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import type { StoredFiles } from '@inferloom/store/store';
-import { DownloadBar } from '../progress';
 
-/** A pipeline that tells what it feeds one of its models. */
+/** A pipeline that records the inputs of one of its models. */
 export interface Recorder {
   model: FetchedModel & { program: OnnxProgram };
   /** Set if a step names its results after the model, as an embedder's does. */
@@ -39,7 +39,7 @@ export interface Recorder {
   dispose(): Promise<void>;
 }
 
-/** It runs on this thread, since samples and weights would otherwise be copied to and fro. */
+/** It runs on this thread, to avoid copying samples and weights between threads. */
 export async function openRecorder(prepared: Prepared, target: string): Promise<Recorder> {
   const { plan, baseOf } = prepared;
   process.env.ORT_DISABLE_TELEMETRY ??= '1';

@@ -1,39 +1,30 @@
-import { type Config, failure, type ModelInfo, quoted, suggest } from '@inferloom/core';
-import { asYuNet } from '@inferloom/faces/detectors/yunet';
-import { describeEmbedder } from '@inferloom/faces/embedders';
-import { faces } from '@inferloom/faces/preset';
+import { type ModelFlags, optionsOf } from '@inferloom/command/flags';
+import type { SamplePipeline } from '@inferloom/command/pack';
+import { type Config, failure, quoted, suggest } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
-import { fetchModel, storeFor } from '@inferloom/runtime/service/models';
 import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
 import { workingFolder } from '@inferloom/store/node/working-folder';
-import { readImagePort } from '@inferloom/vision/pixels/to-tensor';
-import { classify } from '@inferloom/vision/preset';
-import { DownloadBar } from '../progress';
-import { configOf, type ModelFlags, optionsOf } from '../target';
+import { openModel } from '../open-model';
+import { PACKS } from '../packs';
+import { shell } from '../shell';
 
 export interface TargetFlags extends ModelFlags {
   pipeline?: string;
   as?: string;
 }
 
-const DETECTOR_ALONE: Config = {
-  inputs: { image: 'image' },
-  models: { detector: 'given' },
-  steps: { found: { use: 'faces.detect', with: { model: 'detector' }, in: { image: 'image' } } },
-  outputs: { faces: 'found.faces' },
-};
-
-/** The pipeline that prepares the model's samples, with the model in its place there. */
+/** The pipeline that prepares the model's samples, with the model swapped into it under `name`. */
 export async function findTarget(source: string, flags: TargetFlags): Promise<{ prepared: Prepared; name: string }> {
   const prepareWith = (config: Config | string, model = flags.model): Promise<Prepared> =>
     prepare({ config, base: workingFolder(), modules: [], options: optionsOf({ ...flags, model }) }, configPlatform);
-  const { config, name } = flags.pipeline
-    ? { config: configOf(flags.pipeline), name: placeIn(await prepareWith(configOf(flags.pipeline)), flags) }
-    : presetFor(await describe(source, await prepareWith(classify(), { classifier: source })));
+  const named = flags.pipeline ? await shell.configOf(flags.pipeline) : undefined;
+  const { config, model: name } = named
+    ? { config: named, model: modelToReplace(await prepareWith(named), flags) }
+    : await guessPipeline(source, flags);
   return { prepared: await prepareWith(config, { ...flags.model, [name]: source }), name };
 }
 
-function placeIn({ plan }: Prepared, { as, model = {} }: TargetFlags): string {
+function modelToReplace({ plan }: Prepared, { as, model = {} }: TargetFlags): string {
   const names = Object.keys(plan.models);
   if (as !== undefined && !names.includes(as))
     throw failure('invalid-options', `The pipeline has no model "${as}".`, suggest(as, names, 'models'));
@@ -47,26 +38,14 @@ function placeIn({ plan }: Prepared, { as, model = {} }: TargetFlags): string {
   );
 }
 
-async function describe(source: string, prepared: Prepared): Promise<ModelInfo> {
-  const bar = new DownloadBar();
-  const store = storeFor(prepared, configPlatform, bar.update);
-  const request = { model: 'classifier', base: workingFolder() };
-  const fetched = await fetchModel(store, { source, needs: { preprocessing: true } }, request).finally(bar.stop);
-  const { program, preprocessing, postprocessing, sets } = fetched;
-  await Promise.all(sets.map(({ files }) => files.keep()));
+/** Asks each pack whether it recognises the model. */
+async function guessPipeline(source: string, flags: ModelFlags): Promise<SamplePipeline> {
+  const { program, preprocessing, postprocessing } = await openModel(source, flags, { needs: { preprocessing: true } });
   const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
-  return { name: source, inputs, outputs, preprocessing, postprocessing };
-}
-
-function presetFor(model: ModelInfo): { config: Config; name: string } {
-  if (asYuNet(model)) return { config: DETECTOR_ALONE, name: 'detector' };
-  if (model.preprocessing && !model.postprocessing?.yolo) return { config: classify(), name: 'classifier' };
-  const [input, ...others] = model.inputs;
-  if (input && others.length === 0 && readImagePort(input) && describeEmbedder(model).template)
-    return { config: faces(), name: 'embedder' };
-  throw failure(
-    'invalid-options',
-    `${model.name} does not say how its inputs are prepared.`,
-    'Name the config that runs it, with --pipeline CONFIG.',
-  );
+  for (const pack of PACKS) {
+    const found = await pack.samplePipeline?.({ name: source, inputs, outputs, preprocessing, postprocessing });
+    if (found) return found;
+  }
+  const reason = `${source} does not say how its inputs are prepared.`;
+  throw failure('invalid-options', reason, 'Name the config that runs it, with --pipeline CONFIG.');
 }

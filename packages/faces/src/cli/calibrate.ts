@@ -1,24 +1,24 @@
-import {
-  type CalibrationReport,
-  type LabelledFace,
-  calibrate as measure,
-  openGallery,
-} from '@inferloom/node/gallery/index';
-import { type Failed, printFailures, printLine } from '../../../../apps/cli/src/batch';
-import { formatTable } from '../../../../apps/cli/src/table';
-import { countPeople, plural, printable } from '../../../../apps/cli/src/terminal';
+import { type Failed, printFailures, printJsonLine } from '@inferloom/command/batch';
+import { formatTable } from '@inferloom/command/table';
+import { plural, printable } from '@inferloom/command/terminal';
+import { type CalibrationReport, type LabelledFace, calibrate as measure } from '../gallery/calibrate';
 import { checkSpace, PAIR_RATE } from '../gallery/thresholds';
-import type { PeopleFlags } from './find-faces';
+import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
 import { labelledFaces } from './labelled';
 
-const STEADY = 150;
+/** With fewer people than this, the thresholds are rough. */
+const ENOUGH_PEOPLE = 150;
 
-export async function calibrate(folder: string, flags: PeopleFlags & { gallery?: string }): Promise<void> {
+export async function calibrate(
+  folder: string,
+  flags: PeopleFlags & { gallery?: string },
+  { shell, openGallery }: FacesContext,
+): Promise<void> {
   const gallery = flags.gallery === undefined ? undefined : await openGallery(flags.gallery);
   const faces: LabelledFace[] = [];
   const failures: Failed[] = [];
   try {
-    for await (const result of labelledFaces(folder, flags)) {
+    for await (const result of labelledFaces(folder, flags, shell)) {
       if ('error' in result) {
         failures.push(result);
         continue;
@@ -28,9 +28,9 @@ export async function calibrate(folder: string, flags: PeopleFlags & { gallery?:
     }
     printFailures(failures);
     const report = measure(faces);
-    await (flags.json ? printLine(report) : printReport(report));
+    await (flags.json ? printJsonLine(report) : printReport(report));
     await gallery?.setCalibration(report);
-    // The result stands without the photos that were left out.
+    // Photos that failed do not make the calibration invalid.
     process.exitCode = 0;
   } finally {
     await gallery?.close();
@@ -51,10 +51,10 @@ function printReport({ space, people, photos, pairs, thresholds }: CalibrationRe
         ['photos enrolled', String(photos)],
         ['threshold', threshold.toFixed(4)],
         ['true pairs that pass', recognised === null ? 'none to score' : `${(recognised * 100).toFixed(1)}%`],
-        // Under about ten such pairs, the curve is carried past what was seen.
+        // With under about ten pairs of strangers above the threshold, it comes from the fitted curve.
         ['basis', pairs * Math.min(PAIR_RATE, 0.01 / photos) >= 10 ? 'measured' : 'extrapolated'],
       ]),
   );
   console.log(`${formatTable(rows)}\n\nEach threshold aims to name 1% of strangers or fewer.`);
-  if (people < STEADY) console.log(`With fewer than ${STEADY} people, that is rough.`);
+  if (people < ENOUGH_PEOPLE) console.log(`With fewer than ${ENOUGH_PEOPLE} people, that is rough.`);
 }

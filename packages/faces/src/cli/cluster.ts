@@ -1,22 +1,24 @@
-import { cluster as group } from '@inferloom/node/gallery/index';
-import { type Failed, printFailures, printLine, type Result } from '../../../../apps/cli/src/batch';
-import { type InputFile, listInputs } from '../../../../apps/cli/src/inputs';
-import { formatTable, summarise } from '../../../../apps/cli/src/table';
-import { countPeople, plural } from '../../../../apps/cli/src/terminal';
+import { type Failed, printFailures, printJsonLine, type Result } from '@inferloom/command/batch';
+import { type InputFile, listInputs } from '@inferloom/command/list-inputs';
+import type { Shell } from '@inferloom/command/shell';
+import { formatTable } from '@inferloom/command/table';
+import { plural } from '@inferloom/command/terminal';
+import { describeBox } from '@inferloom/vision/cli/box';
+import { cluster as group } from '../cluster/cluster';
 import { isDoubtful } from '../gallery/flags';
 import { thresholdFor } from '../gallery/thresholds';
-import { type BoxedFace, findFaces, type PeopleFlags } from './find-faces';
+import { type BoxedFace, countPeople, findFaces, type PeopleFlags } from './find-faces';
 import { loadCalibration, type MatchFlags } from './match';
 
-type Placed = BoxedFace & { file: InputFile };
+type FaceInFile = BoxedFace & { file: InputFile };
 
-export async function cluster(paths: string[], flags: PeopleFlags & MatchFlags): Promise<void> {
+export async function cluster(paths: string[], flags: PeopleFlags & MatchFlags, shell: Shell): Promise<void> {
   const options = { threshold: flags.threshold, calibration: await loadCalibration(flags.calibration) };
-  const results: Result<{ faces: Placed[] }>[] = [];
-  const place = (faces: BoxedFace[], file: InputFile): { faces: Placed[] } => ({
+  const results: Result<{ faces: FaceInFile[] }>[] = [];
+  const withFile = (faces: BoxedFace[], file: InputFile): { faces: FaceInFile[] } => ({
     faces: faces.map(({ box, embedding, space, quality }) => ({ file, box, embedding, space, quality })),
   });
-  for await (const result of findFaces(await listInputs(paths, true), flags, place)) {
+  for await (const result of findFaces(await listInputs(paths, true), flags, shell, withFile)) {
     results.push(result);
     // An embedder with no threshold fails at its first face, and not after the last.
     if ('faces' in result && result.faces[0]) thresholdFor(result.faces[0].space, 1, options);
@@ -28,15 +30,15 @@ export async function cluster(paths: string[], flags: PeopleFlags & MatchFlags):
 
   if (flags.json) {
     const numbers = new Map(numbered);
-    const describe = (face: Placed): object => ({ box: face.box, cluster: numbers.get(face) ?? null });
+    const describe = (face: FaceInFile): object => ({ box: face.box, cluster: numbers.get(face) ?? null });
     for (const result of results) {
-      await printLine('faces' in result ? { input: result.input, faces: result.faces.map(describe) } : result);
+      await printJsonLine('faces' in result ? { input: result.input, faces: result.faces.map(describe) } : result);
     }
     return;
   }
   const rows = numbered.map(
     ([{ file, box }, number]) =>
-      new Map(Object.entries({ cluster: String(number), input: file.input, box: summarise(box) })),
+      new Map(Object.entries({ cluster: String(number), input: file.input, box: describeBox(box) })),
   );
   if (rows.length > 0) console.log(`${formatTable(rows)}\n`);
   const failures = results.filter((result): result is Failed => 'error' in result);

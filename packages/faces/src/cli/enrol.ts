@@ -1,20 +1,23 @@
+import { type Failed, printFailures, printJsonLine, type Result } from '@inferloom/command/batch';
+import { plural, print } from '@inferloom/command/terminal';
 import { failure, InferloomError } from '@inferloom/core';
-import { openGallery } from '@inferloom/node/gallery/index';
-import { type Failed, printFailures, printLine, type Result } from '../../../../apps/cli/src/batch';
-import { countPeople, plural, printable } from '../../../../apps/cli/src/terminal';
-import type { PeopleFlags } from './find-faces';
+import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
 import { type Labelled, labelledFaces } from './labelled';
-import { oddOnesLast } from './odd-ones';
+import { outliersLast } from './outliers';
 
 /** Each write replaces the file, so photos are stored this often and not one by one. */
 const SAVE_EVERY_MS = 10_000;
 
-export async function enrol(folder: string, flags: PeopleFlags & { gallery: string; force?: boolean }): Promise<void> {
+export async function enrol(
+  folder: string,
+  flags: PeopleFlags & { gallery: string; force?: boolean },
+  { shell, openGallery }: FacesContext,
+): Promise<void> {
   const gallery = await openGallery(flags.gallery);
   const names: string[] = [];
   const failures: Failed[] = [];
   const unsaved: Result<Labelled>[] = [];
-  // The first photo is stored at once, so that a gallery of another embedder is found out early.
+  // The first photo is stored at once, to fail early on a gallery made with another embedder.
   let saveAt = 0;
 
   const store = async (result: Result<Labelled>): Promise<Result<Labelled>> => {
@@ -22,7 +25,7 @@ export async function enrol(folder: string, flags: PeopleFlags & { gallery: stri
       if ('face' in result) await gallery.enrol(result.name, result.face, { force: flags.force });
       return result;
     } catch (error) {
-      // Any other fault is the gallery's, and would meet every photo.
+      // Any other error concerns the gallery, and would recur for every photo.
       if (!(error instanceof InferloomError && error.code === 'face-taken')) throw error;
       process.exitCode = 1;
       const remedy = "Check both people's photos. If they are two people, add --force.";
@@ -37,12 +40,12 @@ export async function enrol(folder: string, flags: PeopleFlags & { gallery: stri
       if ('face' in result) names.push(result.name);
       else failures.push(result);
       if (!flags.json) continue;
-      await printLine('face' in result ? { input: result.input, name: result.name, box: result.face.box } : result);
+      await printJsonLine('face' in result ? { input: result.input, name: result.name, box: result.face.box } : result);
     }
   };
 
   try {
-    for await (const result of oddOnesLast(labelledFaces(folder, flags))) {
+    for await (const result of outliersLast(labelledFaces(folder, flags, shell))) {
       unsaved.push(result);
       if ('face' in result && performance.now() >= saveAt) await save();
     }
@@ -54,5 +57,5 @@ export async function enrol(folder: string, flags: PeopleFlags & { gallery: stri
   printFailures(failures);
   const refused = failures.length > 0 ? `, and refused ${failures.length}` : '';
   console.log(`Enrolled ${plural(names.length, 'photo')} of ${countPeople(new Set(names).size)}${refused}.`);
-  console.log(printable(`${flags.gallery} holds ${countPeople(gallery.people().length)}.`));
+  print(`${flags.gallery} holds ${countPeople(gallery.people().length)}.`);
 }

@@ -1,14 +1,27 @@
+import { type BatchFlags, eachFile, type Result, startPipeline } from '@inferloom/command/batch';
+import { bindInputs } from '@inferloom/command/bind-inputs';
+import type { InputFile } from '@inferloom/command/list-inputs';
+import type { Shell } from '@inferloom/command/shell';
+import { plural } from '@inferloom/command/terminal';
 import { failure } from '@inferloom/core';
+import { isBox } from '@inferloom/vision/cli/box';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { type BatchFlags, eachFile, type Result, startPipeline } from '../../../../apps/cli/src/batch';
-import { bindInputs, type InputFile } from '../../../../apps/cli/src/inputs';
-import { isBox } from '../../../../apps/cli/src/table';
 import type { EmbeddedFace } from '../gallery/embedding';
+import type { Gallery, GalleryOptions } from '../gallery/gallery';
 
 export interface PeopleFlags extends BatchFlags {
   /** "faces", or a config whose output `faces` is like that preset's. */
   pipeline: string;
 }
+
+export type OpenGallery = (file: string, options?: GalleryOptions) => Promise<Gallery>;
+
+export interface FacesContext {
+  shell: Shell;
+  openGallery: OpenGallery;
+}
+
+export const countPeople = (count: number): string => plural(count, 'person', 'people');
 
 export type BoxedFace = EmbeddedFace & { box: Box };
 
@@ -18,16 +31,17 @@ export function facesIn({ faces }: Record<string, unknown>): BoxedFace[] {
   throw failure('invalid-options', reason, 'Use "faces", or a config with that output.');
 }
 
-/** Runs the pipeline on each picture, and gives what `use` makes of its faces. */
+/** Runs the pipeline on each image, and yields the result of calling `use` on its faces. */
 export async function* findFaces<T>(
   files: InputFile[],
   flags: PeopleFlags,
+  shell: Shell,
   use: (faces: BoxedFace[], file: InputFile) => T | Promise<T>,
 ): AsyncGenerator<Result<T>> {
-  const pipeline = await startPipeline(flags.pipeline, flags);
+  const pipeline = await startPipeline(shell, flags.pipeline, flags);
   try {
     const binding = bindInputs(pipeline.inputs);
-    if (!binding.takesPictures) {
+    if (!binding.takesImage) {
       throw failure(
         'invalid-options',
         'The pipeline does not take one picture.',

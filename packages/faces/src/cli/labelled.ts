@@ -1,9 +1,10 @@
 import { stat } from 'node:fs/promises';
+import type { Result } from '@inferloom/command/batch';
+import { listInputs } from '@inferloom/command/list-inputs';
+import type { Shell } from '@inferloom/command/shell';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { throwFileError } from '@inferloom/store/node/file-error';
 import sharp from 'sharp';
-import type { Result } from '../../../../apps/cli/src/batch';
-import { listInputs } from '../../../../apps/cli/src/inputs';
 import { readName } from '../gallery/contents';
 import { refuseFlagged } from '../gallery/enrolment';
 import { isDoubtful } from '../gallery/flags';
@@ -19,16 +20,20 @@ export interface Labelled {
 const BACKGROUND = 1.5;
 
 /** The face in each photo of a folder that has one subfolder a person, if it is good enough to enrol. */
-export async function* labelledFaces(folder: string, flags: PeopleFlags): AsyncGenerator<Result<Labelled>> {
+export async function* labelledFaces(
+  folder: string,
+  flags: PeopleFlags,
+  shell: Shell,
+): AsyncGenerator<Result<Labelled>> {
   const remedy = 'Put each photo in a subfolder that is named after the person.';
-  const found = await stat(folder).catch((thrown) => Promise.reject(fileError(folder, thrown)));
+  const found = await stat(folder).catch(throwFileError(folder));
   if (!found.isDirectory()) throw failure('file-error', `${folder} is not a folder.`, remedy);
-  const loose = failure('invalid-input', "The photo is in nobody's folder.", remedy);
+  const unlabelled = failure('invalid-input', "The photo is in nobody's folder.", remedy);
   const files = (await listInputs([folder], true)).map((file) =>
-    file.error || file.name.includes('/') ? file : { ...file, error: loose },
+    file.error || file.name.includes('/') ? file : { ...file, error: unlabelled },
   );
-  yield* findFaces(files, flags, async (faces, file) => {
-    // A person's dog is no rival to them. Alone, it is refused with its flag.
+  yield* findFaces(files, flags, shell, async (faces, file) => {
+    // A doubtful face, such as a dog's, is ignored beside a real one. If it is the only one, its flag refuses it.
     const people = faces.filter((face) => !isDoubtful(face));
     const face = await subjectOf(people.length > 0 ? people : faces.slice(0, 1), file.input);
     refuseFlagged(face);
@@ -36,15 +41,13 @@ export async function* labelledFaces(folder: string, flags: PeopleFlags): AsyncG
   });
 }
 
-/** The only face in the foreground, or else the one of those that covers the middle of the picture. */
+/** The only face in the foreground, or else the one of those that covers the centre of the image. */
 async function subjectOf(faces: BoxedFace[], path: string): Promise<BoxedFace> {
   if (faces.length === 0) throw failure('no-face', 'There is no face in the photo.', 'Use another.');
   const largest = faces.reduce((most, { box }) => Math.max(most, faceSize(box)), 0);
   const near = faces.filter(({ box }) => faceSize(box) * BACKGROUND >= largest);
   if (near.length === 1) return near[0] as BoxedFace;
-  const { autoOrient: size } = await sharp(path)
-    .metadata()
-    .catch((thrown) => Promise.reject(fileError(path, thrown)));
+  const { autoOrient: size } = await sharp(path).metadata().catch(throwFileError(path));
   const covers = (start: number, length: number, whole: number): boolean =>
     start < whole / 2 && whole / 2 < start + length;
   const [middle, other] = near.filter(

@@ -1,10 +1,13 @@
-import { access, readFile } from 'node:fs/promises';
+import { access } from 'node:fs/promises';
+import type { RunHooks, ServeHooks } from '@inferloom/command/pack';
 import { failure, locate } from '@inferloom/core';
 import { parseJsonFile } from '@inferloom/core/text-file';
-import { type Calibration, type Gallery, openGallery } from '@inferloom/node/gallery/index';
-import { fileError } from '@inferloom/store/node/files';
+import type { Log } from '@inferloom/serving/node/log';
+import { readUserFile, throwFileError } from '@inferloom/store/node/file-error';
+import type { Gallery } from '../gallery/gallery';
 import { readCalibration } from '../gallery/options';
-import { facesIn } from './find-faces';
+import type { Calibration } from '../gallery/thresholds';
+import { facesIn, type OpenGallery } from './find-faces';
 
 export interface MatchFlags {
   gallery?: string;
@@ -16,7 +19,7 @@ export interface MatchFlags {
 
 export async function loadCalibration(file: string | undefined): Promise<Calibration | undefined> {
   if (file === undefined) return undefined;
-  const bytes = await readFile(file).catch((thrown) => Promise.reject(fileError(file, thrown)));
+  const bytes = await readUserFile(file);
   const remedy = 'Save what "inferloom calibrate FOLDER --json" prints.';
   try {
     return readCalibration(parseJsonFile(bytes, 'The file', 'invalid-options', remedy));
@@ -25,19 +28,32 @@ export async function loadCalibration(file: string | undefined): Promise<Calibra
   }
 }
 
-export async function openForMatching(flags: MatchFlags): Promise<Gallery | undefined> {
+async function openForMatching(flags: MatchFlags, openGallery: OpenGallery): Promise<Gallery> {
   const { gallery: file, threshold, falseMatchRate, calibration } = flags;
   if (file === undefined) {
-    if ((threshold ?? falseMatchRate ?? calibration) === undefined) return undefined;
     throw failure('invalid-options', 'There is no gallery for that threshold to apply to.', 'Add --gallery FILE.');
   }
   // A mistyped path would open as an empty gallery, in which everyone is a stranger.
-  await access(file).catch((thrown) => Promise.reject(fileError(file, thrown)));
+  await access(file).catch(throwFileError(file));
   return openGallery(file, { threshold, falseMatchRate, calibration: await loadCalibration(calibration) });
 }
 
-export function withMatches(outputs: Record<string, unknown>, gallery: Gallery): Record<string, unknown> {
-  const faces = facesIn(outputs);
-  const matches = gallery.identifyAll(faces);
-  return { ...outputs, faces: faces.map((face, place) => ({ ...face, match: matches[place] })) };
+/** `run --gallery`: gives each face its `match`. */
+export async function matchOutputs(flags: MatchFlags, openGallery: OpenGallery): Promise<RunHooks> {
+  const gallery = await openForMatching(flags, openGallery);
+  return {
+    transform(outputs) {
+      const faces = facesIn(outputs);
+      const matches = gallery.identifyAll(faces);
+      return { ...outputs, faces: faces.map((face, index) => ({ ...face, match: matches[index] })) };
+    },
+    close: () => gallery.close(),
+  };
+}
+
+/** `serve --gallery`. */
+export async function serveGallery(flags: MatchFlags, openGallery: OpenGallery, log: Log): Promise<ServeHooks> {
+  const gallery = await openForMatching(flags, openGallery);
+  gallery.onError(({ code, message }) => log.write('error', 'gallery-unreadable', { code, message }));
+  return { options: { gallery }, close: () => gallery.close() };
 }

@@ -5,38 +5,17 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import envPaths from 'env-paths';
 import { publicAddress } from '../download';
 import type { FileCache, StoreHost } from '../host';
 import { useFetch } from '../request';
 import { resolveAddress } from '../source';
+import { fileError } from './file-error';
 import { proxiedFetch } from './proxied-fetch';
 import { removeDrafts, writeWhole } from './write-whole';
 
 // Whatever downloads in Node, be it a model, a config or a picture, has its address from `nodeStore`.
 useFetch(proxiedFetch);
-
-const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
-  ENOENT: ['does not exist.', 'Check the path.'],
-  EISDIR: ['is a folder.', 'Name a file.'],
-  ENOTDIR: ['has a file where a folder should be.', 'Check the path.'],
-  EEXIST: ['has a file where a folder should be.', 'Check the path.'],
-  ERR_FS_FILE_TOO_LARGE: ['is over the limit of 2 GB.', 'Use a smaller file, or a model with external data.'],
-  EACCES: ['is not open to this user.', 'Check its permissions.'],
-};
-
-export function fileError(path: string, thrown: unknown): InferloomError {
-  const { code = '' } = thrown as NodeJS.ErrnoException;
-  // Most often a file's content in base64, which must not fill the message or its cause.
-  if (code === 'ENAMETOOLONG') {
-    const remedy = "To give a file's content, pass its bytes or a data: URL.";
-    return failure('file-error', `${path.slice(0, 60)}… is too long for a path.`, remedy);
-  }
-  const fault = FILE_FAULTS[code];
-  const [reason, remedy] = fault ?? [`cannot be used: ${reasonOf(thrown)}`, 'Check the path and the disk.'];
-  return failure('file-error', `${path} ${reason}`, remedy, thrown);
-}
 
 function cachePath(key: string): string {
   const folder = process.env.INFERLOOM_CACHE || envPaths('inferloom', { suffix: '' }).cache;

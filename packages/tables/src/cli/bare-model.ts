@@ -13,12 +13,9 @@ export interface BareModel {
   hasFields: boolean;
 }
 
-export function isModel(target: string): boolean {
+export function isModel(target: string, presets: string[]): boolean {
   if (/^hf:|\.(onnx|h5|hdf5|keras|pb|zip|pmml|xml|fb|sdz)$/i.test(target)) return true;
-  return (
-    !['faces', 'classify'].includes(target.toLowerCase()) &&
-    statSync(target, { throwIfNoEntry: false })?.isDirectory() === true
-  );
+  return !presets.includes(target.toLowerCase()) && statSync(target, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 
 /** A config that runs one model on tensors. */

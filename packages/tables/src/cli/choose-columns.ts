@@ -10,7 +10,7 @@ import {
   type TensorSpec,
   type TensorSpecs,
 } from '@inferloom/core';
-import { looseName } from '../rows/names';
+import { looseName } from '../steps/rows';
 import { guessFeatures, guessPictures, holdsLists, listColumns } from './guess-columns';
 import type { Layout } from './table';
 

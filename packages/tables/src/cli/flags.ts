@@ -1,7 +1,7 @@
 import { extname } from 'node:path';
+import { collect, wholeNumber } from '@inferloom/command/flags';
 import { failure } from '@inferloom/core/errors';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { collect, wholeNumber } from '../../../../apps/cli/src/flags';
 
 export type TableFormat = 'csv' | 'jsonl' | 'npy';
 
@@ -59,7 +59,7 @@ function numberOrNaN(text: string): number {
   throw new InvalidArgumentError('Write a number, or NaN.');
 }
 
-export const withTableFlags = (command: Command): Command =>
+export const addTableFlags = (command: Command): Command =>
   command
     .optionsGroup('Tables:')
     .option('-o, --output <FILE>', 'write the results there, in place of stdout')
@@ -83,5 +83,4 @@ export const withTableFlags = (command: Command): Command =>
     .option('--no-header', 'the first row is data, and the columns are named 1, 2, 3…')
     .option('--delimiter <CHARACTER>', 'what parts the cells, or "tab"', delimiter)
     .addOption(new Option('--decimal <MARK>', 'the decimal mark').choices(['.', ',']))
-    .option('--encoding <NAME>', 'such as windows-1252 (default: UTF-8, or what a byte order mark says)')
-    .optionsGroup('Options:');
+    .option('--encoding <NAME>', 'such as windows-1252 (default: UTF-8, or what a byte order mark says)');

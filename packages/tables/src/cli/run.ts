@@ -1,11 +1,10 @@
 import { pathToFileURL } from 'node:url';
+import { startWithFlags } from '@inferloom/command/batch';
+import { readFixedInputs } from '@inferloom/command/bind-inputs';
+import type { RunRequest } from '@inferloom/command/pack';
+import { plural, printError, printNotices } from '@inferloom/command/terminal';
 import { failure, fieldsOf, InferloomError, locate, quoted } from '@inferloom/core';
 import { fullAddress } from '@inferloom/store/node/files';
-import { type BatchFlags, pipelineOptions } from '../../../../apps/cli/src/batch';
-import { readFixedInputs } from '../../../../apps/cli/src/inputs';
-import { DownloadBar } from '../../../../apps/cli/src/progress';
-import { type OvmsFlags, printNotices } from '../../../../apps/cli/src/target';
-import { plural, printable } from '../../../../apps/cli/src/terminal';
 import { type Binder, bindTable } from './bind';
 import { requireColumn, type Wishes } from './choose-columns';
 import { formatOf, type TableFlags } from './flags';
@@ -17,25 +16,24 @@ import { openDestination } from './write/destination';
 import { jsonLinesWriter, reportWriter } from './write/json';
 import type { ScoredBlock, Writer } from './write/writer';
 
-interface Flags extends BatchFlags, OvmsFlags, TableFlags {
-  input?: Record<string, string>;
-  draw?: string;
-  gallery?: string;
-}
+type Flags = RunRequest<TableFlags>['flags'];
 
 /** The rest are in the results alone. */
 const MOST_ERRORS_SHOWN = 10;
 
-export async function runTables(target: string, paths: string[], flags: Flags): Promise<void> {
+export async function runTables({
+  pipeline,
+  paths,
+  flags,
+  formatOptions,
+  shell,
+}: RunRequest<TableFlags>): Promise<void> {
   checkFlags(paths, flags);
-  const destination = await openDestination(flags.output, [...paths, target]);
-  const downloads = new DownloadBar();
-  const { pipeline, abortOnZeroShards } = flags;
-  const scorer = await openScorer(target, pipelineOptions(flags, downloads, { pipeline, abortOnZeroShards })).finally(
-    downloads.stop,
+  const destination = await openDestination(flags.output, [...paths, pipeline]);
+  const scorer = await startWithFlags(flags, (options) =>
+    openScorer(pipeline, { ...options, ...formatOptions }, shell),
   );
   try {
-    printNotices(scorer.notices);
     const wishes = readWishes(flags, scorer);
     const writer = writerFor(flags, wishes.keep, scorer);
     const inputs = fieldsOf(scorer.inputs);
@@ -52,7 +50,7 @@ export async function runTables(target: string, paths: string[], flags: Flags): 
       total += block.lines.length;
       for (const [row, fault] of [...block.faults].sort(([a], [b]) => a - b)) {
         if (++failed <= MOST_ERRORS_SHOWN && !flags.json)
-          console.error(printable(`${block.input}:${block.lines[row]}: error (${fault.code}): ${messageOf(fault)}`));
+          printError(fault.code, messageOf(fault), `${block.input}:${block.lines[row]}`);
       }
       await destination.write(writer.format(block));
     };
@@ -142,7 +140,7 @@ async function scoreTable(
 }
 
 function checkFlags(paths: string[], flags: Flags): void {
-  const stray = (['draw', 'gallery'] as const).find((name) => flags[name] !== undefined);
+  const stray = ['draw', 'gallery'].find((name) => name in flags);
   if (stray) throw failure('invalid-options', `--${stray} is not for tables.`, 'Name the pictures or their folder.');
   const others = flags.from ? [] : paths.filter((path) => path !== '-' && !formatOf(path));
   if (others.length > 0)

@@ -1,10 +1,9 @@
+import type { Shell } from '@inferloom/command/shell';
 import { InferloomError, type SerialisedError, type Tensor } from '@inferloom/core';
-import { startThread } from '@inferloom/node/thread';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import { workingFolder } from '@inferloom/store/node/working-folder';
-import { configOf } from '../../../../apps/cli/src/target';
 import { type Column, isolateFailures, type Rows, type RowsDescription, type ScoredRows } from '../rows/columns';
-import { REJECTION } from '../rows/names';
+import { REJECTION } from '../steps/rejection';
 import { configFor, isModel } from './bare-model';
 import type { Binder } from './bind';
 import { badRow, type Cells, type Fault } from './table';
@@ -25,11 +24,13 @@ export interface Results {
   places: number[];
 }
 
-export async function openScorer(target: string | object, options: { cache?: boolean }): Promise<Scorer> {
+export async function openScorer(target: string | object, options: { cache?: boolean }, shell: Shell): Promise<Scorer> {
   const bare =
-    typeof target === 'string' && isModel(target) ? await configFor(target, options.cache ?? true) : undefined;
-  const config = bare?.config ?? (typeof target === 'string' ? configOf(target) : target);
-  const start = hostWith(startThread, workingFolder, queueMicrotask);
+    typeof target === 'string' && isModel(target, shell.presets)
+      ? await configFor(target, options.cache ?? true)
+      : undefined;
+  const config = bare?.config ?? (typeof target === 'string' ? await shell.configOf(target) : target);
+  const start = hostWith(await shell.threadStarter(), workingFolder, queueMicrotask);
   const first = await start(config, options, undefined);
   let { worker } = first;
   const description = await worker.call({ kind: 'describeRows' }).reply;

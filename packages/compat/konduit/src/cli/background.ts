@@ -2,9 +2,9 @@ import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { closeSync, openSync } from 'node:fs';
 import { dirname } from 'node:path';
+import { printNotices } from '@inferloom/command/terminal';
 import { failure, InferloomError, type SerialisedError } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
-import { printNotices } from '../../../../../apps/cli/src/target';
+import { fileError } from '@inferloom/store/node/file-error';
 import { allRunning, logFileOf, makeFolder } from './entries';
 
 /** Gives the server its id. Its arguments are the starter's own. */

@@ -1,9 +1,10 @@
+import { port, wholeNumber, withEngineFlags, withModelSwap } from '@inferloom/command/flags';
+import { withAccessFlags } from '@inferloom/command/server-flags';
+import type { Shell } from '@inferloom/command/shell';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { collectPair, port, wholeNumber, withEngineFlags } from '../../../../../apps/cli/src/flags';
-import { withAccessFlags } from '../../../../../apps/cli/src/serve-flags';
 import { version } from '../../../../../package.json';
 
-/** An id names files, so it is never a path. */
+/** An id is used in file names, so it must not be a path. */
 function plainId(text: string): string {
   if (/^\w[\w.-]{0,63}$/.test(text)) return text;
   throw new InvalidArgumentError(
@@ -16,32 +17,29 @@ function lineCount(text: string): number {
   throw new InvalidArgumentError('Write a number of lines, or -1 for all.');
 }
 
-/** Konduit's short flags may have several letters. Commander finds those, but will not declare them. */
+/** Konduit's short flags may have several letters. Commander parses those, but refuses to declare them. */
 function flag(short: string, long: string, description: string): Option {
   const option = new Option(long, description);
   return Object.assign(option, { short, flags: `${short}, ${long}` });
 }
 
-/** Each loads its own code, so that those which only look at local files answer at once. */
-export function withKonduitCommands(konduit: Command): void {
+/** Each action imports its own code, so that those which only read local files start quickly. */
+export function addKonduitCommands(program: Command, shell: Shell): void {
+  const konduit = program.command('konduit').description('Stand in for Konduit Serving, with its commands.');
   const onServer = (name: string, description: string): Command =>
     konduit.command(name).description(description).argument('<id>', "the server's id", plainId);
 
-  withAccessFlags(
-    withEngineFlags(konduit.command('serve').description('Serve a Konduit config.').helpOption('--help'))
-      .requiredOption('-c, --config <FILE|TEXT>', 'the config, as a file or as JSON or YAML')
-      .addOption(
-        flag('-id', '--serving-id <ID>', 'its name for the other commands (default: random)').argParser(plainId),
-      )
-      .option('-b, --background', 'leave it running, and return once it is ready')
-      .option('-i, --instances <N>', 'worker threads (default: to suit the machine)', wholeNumber)
-      .addOption(new Option('-s, --service <TYPE>', 'what to serve').choices(['inference']))
-      .option('-h, --host <ADDRESS>', "the address to listen on, in place of the config's")
-      .option('-p, --port <N>', "the port, in place of the config's and of KONDUIT_SERVING_PORT", port)
-      .addOption(flag('-cp', '--classpath <PATH>', 'has no effect'))
-      .addOption(flag('-jo', '--java-opts <TEXT>', 'has no effect'))
-      .option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair),
-  ).action(async (flags) => (await import('./serve')).serve(flags));
+  const serve = withEngineFlags(konduit.command('serve').description('Serve a Konduit config.').helpOption('--help'))
+    .requiredOption('-c, --config <FILE|TEXT>', 'the config, as a file or as JSON or YAML')
+    .addOption(flag('-id', '--serving-id <ID>', 'its name for the other commands (default: random)').argParser(plainId))
+    .option('-b, --background', 'leave it running, and return once it is ready')
+    .option('-i, --instances <N>', 'worker threads (default: to suit the machine)', wholeNumber)
+    .addOption(new Option('-s, --service <TYPE>', 'what to serve').choices(['inference']))
+    .option('-h, --host <ADDRESS>', "the address to listen on, in place of the config's")
+    .option('-p, --port <N>', "the port, in place of the config's and of KONDUIT_SERVING_PORT", port)
+    .addOption(flag('-cp', '--classpath <PATH>', 'has no effect'))
+    .addOption(flag('-jo', '--java-opts <TEXT>', 'has no effect'));
+  withAccessFlags(withModelSwap(serve)).action(async (flags) => (await import('./serve')).serve(flags, shell));
 
   konduit
     .command('list')

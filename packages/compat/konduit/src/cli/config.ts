@@ -1,6 +1,5 @@
 import { failure, suggest } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
-import { writeWhole } from '@inferloom/store/node/write-whole';
+import { writeUserFile } from '@inferloom/store/node/file-error';
 import { stringify } from 'yaml';
 
 interface ConfigFlags {
@@ -106,5 +105,5 @@ export async function config(flags: ConfigFlags): Promise<void> {
     ? stringify(skeleton, { aliasDuplicateObjects: false })
     : `${JSON.stringify(skeleton, null, minified ? 0 : 2)}\n`;
   if (output === undefined) process.stdout.write(text);
-  else await writeWhole(output, text).catch((thrown) => Promise.reject(fileError(output, thrown)));
+  else await writeUserFile(output, text);
 }

@@ -1,4 +1,5 @@
 // A server's local socket. The other commands reach it there, so they need no network and signal no process.
+
 import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, rmSync } from 'node:fs';
@@ -7,7 +8,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { throwFileError } from '@inferloom/store/node/file-error';
 import { type Entry, entriesFolder, entryOf, makeFolder } from './entries';
 
 export const STOP_PATH = '/control/stop';
@@ -27,7 +28,7 @@ export async function openControl(handle: RequestListener): Promise<string> {
   await makeFolder(entriesFolder());
   const path = socketPath();
   const server = createServer(handle).on('connection', (socket) => socket.unref());
-  await once(server.listen(path).unref(), 'listening').catch((thrown) => Promise.reject(fileError(path, thrown)));
+  await once(server.listen(path).unref(), 'listening').catch(throwFileError(path));
   if (process.platform === 'win32') return path;
   chmodSync(path, 0o600);
   process.on('exit', () => rmSync(path, { force: true }));

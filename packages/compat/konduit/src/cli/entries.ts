@@ -1,5 +1,6 @@
 // The list of running servers: a file for each, which is true only while that server's own socket takes connections.
 // A process id is never trusted, since the system gives it out again.
+
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
 import { mkdir, readdir, readFile, rm } from 'node:fs/promises';
@@ -7,7 +8,7 @@ import { connect } from 'node:net';
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { failure, InferloomError, suggest } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { fileError, throwFileError } from '@inferloom/store/node/file-error';
 import { writeWhole } from '@inferloom/store/node/write-whole';
 
 export interface Entry {
@@ -37,7 +38,7 @@ export const logFileOf = (id: string): string =>
   resolve(process.env.KONDUIT_COMMAND_LOGS_DIR || join(home(), 'command_logs'), `${id}.log`);
 
 export async function makeFolder(path: string): Promise<void> {
-  await mkdir(path, { recursive: true, mode: 0o700 }).catch((thrown) => Promise.reject(fileError(path, thrown)));
+  await mkdir(path, { recursive: true, mode: 0o700 }).catch(throwFileError(path));
 }
 
 async function isListening(path: string): Promise<boolean> {

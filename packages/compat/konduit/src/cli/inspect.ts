@@ -1,5 +1,5 @@
+import { print } from '@inferloom/command/terminal';
 import { failure, suggest } from '@inferloom/core';
-import { printable } from '../../../../../apps/cli/src/terminal';
 import { ask, CONFIG_PATH } from './control';
 import { PATIENCE_MS } from './manage';
 
@@ -17,5 +17,5 @@ function lookUp(config: unknown, path: string): string {
 export async function inspect(id: string, { query }: { query?: string }): Promise<void> {
   const config = JSON.parse(String((await ask(id, { path: CONFIG_PATH, patienceMs: PATIENCE_MS })).body));
   const filled = query?.replace(/\{([^{}]+)\}/g, (_, path) => lookUp(config, path));
-  console.log(printable(filled ?? JSON.stringify(config, null, 2)));
+  print(filled ?? JSON.stringify(config, null, 2));
 }

@@ -2,7 +2,7 @@ import { type FileHandle, open } from 'node:fs/promises';
 import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { fileError } from '@inferloom/store/node/file-error';
 import { logFileOf, running } from './entries';
 
 const PIECE_BYTES = 2 ** 16;

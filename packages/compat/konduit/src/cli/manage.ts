@@ -1,5 +1,5 @@
 import { finished } from 'node:stream/promises';
-import { formatTable } from '../../../../../apps/cli/src/table';
+import { formatTable } from '@inferloom/command/table';
 import { ask, call, STOP_PATH } from './control';
 import { allRunning, entryOf } from './entries';
 

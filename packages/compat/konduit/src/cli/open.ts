@@ -1,37 +1,31 @@
 import { existsSync } from 'node:fs';
+import type { Shell } from '@inferloom/command/shell';
 import { failure, isRecord } from '@inferloom/core';
-import { configPlatform } from '@inferloom/node/config-platform';
-import { openConfig } from '@inferloom/runtime/service/open-config';
-import type { Deployment } from '@inferloom/server/served';
-import { workingFolder } from '@inferloom/store/node/working-folder';
+import { parseConfig } from '@inferloom/core/config/parse';
+import type { Deployment } from '@inferloom/serving/deployment';
 import { translateKonduit } from '../load/translate';
 import type { KonduitOptions } from '../server/node/extension';
 import { unmeasured } from '../server/node/outcomes';
 import type { Translation } from '../types';
 
-/** A file's path as it is, or else the config that the text spells. */
-export async function configFrom(given: string): Promise<unknown> {
+/** `--config` is either a path, which is returned as it is, or the text of a config, which is parsed. */
+export function configFrom(given: string): unknown {
   if (existsSync(given) || !/^\s*[{[]|\n|:\s/.test(given)) return given;
-  const { value } = await configPlatform.parseConfig(given, '--config');
+  const { value } = parseConfig(given, '--config');
   if (isRecord(value)) return value;
   throw failure('invalid-config', '--config is neither a file nor a config.', 'Give a path, or a map in JSON or YAML.');
 }
 
 /** Reads and checks a deployment's config, and loads no model. */
-export async function openKonduit(deployment: Deployment): Promise<Omit<KonduitOptions, 'tail'>> {
+export async function openKonduit(deployment: Deployment, shell: Shell): Promise<Omit<KonduitOptions, 'tail'>> {
   const { config: source, options = {} } = deployment;
   const translate = async (): Promise<Translation> =>
-    translateKonduit(
-      await openConfig({ config: source, base: workingFolder(), modules: [], options }, configPlatform),
-      {
-        served: true,
-      },
-    );
+    translateKonduit(await shell.openConfig(source, options), { served: true });
   const config = await translate();
   return { deployment, config, translate, notices: checkServing(config) };
 }
 
-/** Refuses what a server cannot pass over, and tells of what it does. */
+/** Throws for settings that cannot be ignored, and returns notices for those that are. */
 function checkServing(config: Translation): string[] {
   if (config.generation === 1) return unmeasured(config);
   if (config.protocol === 'MQTT' || config.protocol === 'KAFKA')

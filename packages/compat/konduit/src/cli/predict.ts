@@ -1,8 +1,7 @@
 import { existsSync } from 'node:fs';
-import { readFile } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { failure, type InferloomError, quoted } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { readUserFile } from '@inferloom/store/node/file-error';
 import { filetypemime } from 'magic-bytes.js';
 import { ask, type Call } from './control';
 import { type Entry, entryOf } from './entries';
@@ -20,8 +19,6 @@ type Body = Required<Pick<Call, 'body' | 'headers'>>;
 const [JSON_TYPE, BINARY_TYPE] = ['application/json', 'application/octet-stream'];
 
 const misused = (reason: string, remedy: string): InferloomError => failure('invalid-options', reason, remedy);
-const read = (path: string): Promise<Buffer<ArrayBuffer>> =>
-  readFile(path).catch((thrown) => Promise.reject(fileError(path, thrown)));
 
 /** The first is the default. */
 function choose(flag: string, given: string | undefined, known: string[], { generation }: Entry): string {
@@ -34,7 +31,7 @@ function choose(flag: string, given: string | undefined, known: string[], { gene
 /** The data itself, or with `-file` the file that it names. */
 async function wholeBody(type: string, data: string[]): Promise<Body> {
   const text = data.join(' ');
-  const body = type.endsWith('-file') ? await read(text) : Buffer.from(text);
+  const body = type.endsWith('-file') ? await readUserFile(text) : Buffer.from(text);
   return { body, headers: { 'content-type': type.startsWith('json') ? JSON_TYPE : BINARY_TYPE } };
 }
 
@@ -45,7 +42,7 @@ async function formBody(fields: [name: string, value: string | { path: string }]
       form.append(name, value);
       continue;
     }
-    const bytes = await read(value.path);
+    const bytes = await readUserFile(value.path);
     const type = filetypemime(bytes).find((mime) => mime.startsWith('image/')) ?? BINARY_TYPE;
     form.append(name, new Blob([bytes], { type }), basename(value.path));
   }

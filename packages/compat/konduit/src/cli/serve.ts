@@ -1,16 +1,17 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, ftruncateSync } from 'node:fs';
+import { type AccessFlags, accessOf } from '@inferloom/command/access';
+import { port as toPort } from '@inferloom/command/flags';
+import type { Shell } from '@inferloom/command/shell';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import { type DaemonOptions, runDaemon } from '@inferloom/server/node/daemon';
-import { createLog, type Log } from '@inferloom/server/node/log';
-import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
-import { port as toPort } from '../../../../../apps/cli/src/flags';
+import type { DaemonOptions } from '@inferloom/serving/daemon';
+import { createLog, type Log } from '@inferloom/serving/node/log';
 import { LogTail } from '../server/first/logs';
 import type { Translation } from '../types';
 import { findStarter, openLog, type Starter, startInBackground } from './background';
 import { running, taken } from './entries';
 import { configFrom, openKonduit } from './open';
-import { register } from './registered';
+import { register } from './register';
 
 interface ServeFlags extends AccessFlags {
   config: string;
@@ -26,23 +27,22 @@ interface ServeFlags extends AccessFlags {
   model?: Record<string, string>;
 }
 
-export async function serve(flags: ServeFlags): Promise<void> {
+export async function serve(flags: ServeFlags, shell: Shell): Promise<void> {
   const starter = findStarter();
   try {
-    await run(starter?.id ?? flags.servingId ?? randomBytes(4).toString('hex'), flags, starter);
+    await run(starter?.id ?? flags.servingId ?? randomBytes(4).toString('hex'), flags, starter, shell);
   } catch (thrown) {
     if (thrown instanceof InferloomError) await starter?.tell({ error: thrown.toJSON() });
     throw thrown;
   }
 }
 
-async function run(id: string, flags: ServeFlags, starter: Starter | undefined): Promise<void> {
+async function run(id: string, flags: ServeFlags, starter: Starter | undefined, shell: Shell): Promise<void> {
   const { instances: workers, backend, threads, model: models } = flags;
-  const options = await openKonduit({
-    config: await configFrom(flags.config),
-    workers,
-    options: { backend, threads, models },
-  });
+  const options = await openKonduit(
+    { config: configFrom(flags.config), workers, options: { backend, threads, models } },
+    shell,
+  );
   const [ports, access] = [portsOf(options.config, flags), await accessOf(flags)];
   if (await running(id)) throw taken(id);
   if (flags.background && !starter) return startInBackground(id);
@@ -56,14 +56,14 @@ async function run(id: string, flags: ServeFlags, starter: Starter | undefined):
     ...(options.notices ?? []),
     ...unused.map((flag) => `${flag}: This has no effect, as there is no JVM.`),
   ];
-  const extend = registered({ ...options, servingId: id, tail, notices });
-  await runDaemon({ ...access, ...ports, extend, log, pipelines: [], watch: [] });
+  const extension = registered({ ...options, servingId: id, tail, notices });
+  await shell.runDaemon({ ...access, ...ports, extensions: [extension], log, pipelines: [], watch: [] });
 }
 
 function portsOf(config: Translation, flags: ServeFlags): Pick<DaemonOptions, 'http' | 'grpc'> {
   const host = flags.host ?? config.host;
   const address = {
-    // As Java takes it, and with no look-up.
+    // Java resolves localhost to IPv4. This also saves a DNS lookup.
     host: host.toLowerCase() === 'localhost' ? '127.0.0.1' : host,
     port: flags.port ?? portInEnvironment() ?? config.port,
     flags: { host: '--host', port: '--port' },
@@ -80,7 +80,7 @@ function portInEnvironment(): number | undefined {
   }
 }
 
-/** In the background, stdout is the file already. */
+/** Logs to the server's log file and to stdout. In the background, stdout is that same file. */
 async function logOf(id: string, tail: LogTail, starter: Starter | undefined): Promise<Log> {
   const file = await openLog(id);
   ftruncateSync(file);

@@ -1,6 +1,5 @@
+import { plural, print, printError, printNotices } from '@inferloom/command/terminal';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
-import { printNotices } from '../../../../../apps/cli/src/target';
-import { plural, printable } from '../../../../../apps/cli/src/terminal';
 import { translateAll } from '../load/translate';
 import type { Servable, TensorMetadata, Unavailable } from '../types';
 
@@ -11,8 +10,8 @@ function titleOf({ kind, name, version }: Servable | Unavailable): string {
 const describe = (tensors: TensorMetadata[]): string =>
   tensors.map(({ name, type, shape }) => (shape ? `${name} ${type} [${shape}]` : name)).join(', ');
 
-/** Checks every model and pipeline. What this machine lacks is a notice, since the config may be meant for another. */
-export async function checkOvms(file: string, opened: OpenedConfig): Promise<void> {
+/** Checks every model and pipeline. A missing file is only a notice, since the config may be for another machine. */
+export async function check(opened: OpenedConfig, file: string): Promise<undefined> {
   const { servables, unavailable, notices, metrics } = await translateAll(opened, { draft: true });
   if (metrics?.enable && metrics.metrics_list)
     (await import('../server/node/metrics')).checkMetrics(metrics.metrics_list);
@@ -25,9 +24,9 @@ export async function checkOvms(file: string, opened: OpenedConfig): Promise<voi
     `    inputs: ${describe(servable.inputs)}`,
     `    outputs: ${describe(servable.outputs)}`,
   ]);
-  console.log(printable([`${file} ${verdict}: ${countOf('model')}, ${countOf('pipeline')}.`, ...lines].join('\n')));
+  print(`${file} ${verdict}: ${countOf('model')}, ${countOf('pipeline')}.`, ...lines);
   for (const each of unavailable) {
-    console.error(printable(`error (${each.error.code}): ${titleOf(each)}: ${each.error.message}`));
+    printError(each.error.code, `${titleOf(each)}: ${each.error.message}`);
     process.exitCode = 1;
   }
 }

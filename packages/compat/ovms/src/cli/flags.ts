@@ -1,8 +1,8 @@
+import { between, wholeNumber } from '@inferloom/command/flags';
+import { hostOption, withAccessFlags, withWorkerFlags } from '@inferloom/command/server-flags';
 import { type Command, InvalidArgumentError, Option } from 'commander';
-import { between } from '../../../../../apps/cli/src/flags';
-import { hostOption, withAccessFlags, withWorkerFlags } from '../../../../../apps/cli/src/serve-flags';
 
-/** Each is the key of a model's config, but for the first two. */
+/** Each sets the key of the same name in a model's config, except the first two. */
 export const MODEL_FLAGS = {
   model_name: ['<NAME>', 'its name in requests'],
   model_path: ['<FOLDER>', 'the folder of its numbered versions'],
@@ -19,8 +19,8 @@ export const MODEL_FLAGS = {
   max_sequence_number: ['<N>', 'no effect'],
 } as const;
 
-/** Flags that are taken, and what to know in place of each. */
-export const TUNING_FLAGS = {
+/** Flags that are accepted and ignored, each with the advice for its notice. */
+export const IGNORED_FLAGS = {
   grpc_workers: 'Models run on --workers threads.',
   rest_workers: 'Models run on --workers threads.',
   grpc_max_threads: 'Models run on --workers threads.',
@@ -34,14 +34,14 @@ export const TUNING_FLAGS = {
 
 export const LOG_LEVELS = { TRACE: 'info', DEBUG: 'info', INFO: 'info', WARNING: 'warn', ERROR: 'error' } as const;
 
-/** To OVMS, 0 is no port. */
+/** In OVMS, 0 disables the port. */
 function port(text: string): number | 'any' {
   if (text === 'any') return text;
   if (/^\d{1,5}$/.test(text) && Number(text) <= 65_535) return Number(text);
   throw new InvalidArgumentError('Write a port from 1 to 65535, 0 for none, or "any" for one that is free.');
 }
 
-function truth(text: string): boolean {
+function boolean(text: string): boolean {
   if (/^(true|false|1|0)$/i.test(text)) return /^(true|1)$/i.test(text);
   throw new InvalidArgumentError('Write true or false.');
 }
@@ -49,6 +49,22 @@ function truth(text: string): boolean {
 function logLevel(text: string): string {
   if (Object.hasOwn(LOG_LEVELS, text.toUpperCase())) return text.toUpperCase();
   throw new InvalidArgumentError(`Write one of ${Object.keys(LOG_LEVELS).join(', ')}.`);
+}
+
+export const ABORT_FLAG = [
+  '--abort-on-zero-shards',
+  'fail when a node of an OVMS config finds nothing, as OVMS does',
+] as const;
+
+export interface RepositoryFlags {
+  preload: number;
+  abortOnZeroShards?: boolean;
+}
+
+/** For the commands that serve an OVMS config. */
+export function addRepositoryFlags(command: Command): Command {
+  const help = "how many of an OVMS config's pipelines and models load before their first request";
+  return command.option('--preload <N>', help, wholeNumber, 8).option(...ABORT_FLAG);
 }
 
 export function withOvmsFlags(command: Command): Command {
@@ -59,16 +75,16 @@ export function withOvmsFlags(command: Command): Command {
     .addOption(hostOption('--grpc_bind_address', 'the address for gRPC'))
     .addOption(hostOption('--rest_bind_address', 'the address for HTTP'))
     .option('--file_system_poll_wait_seconds <S>', 'how often to look for changes; 0 for never', between(0, 1e6), 1)
-    .option('--metrics_enable [BOOL]', 'serve the ovms_* metrics at /metrics', truth)
+    .option('--metrics_enable [BOOL]', 'serve the ovms_* metrics at /metrics', boolean)
     .option('--metrics_list <NAMES>', 'those to serve, with commas between')
     .option('--log_level <LEVEL>', Object.keys(LOG_LEVELS).join(', '), logLevel, 'INFO')
     .option('--log_path <FILE>', 'append the log there too')
     .optionsGroup('One model, in place of a config:');
   for (const [name, [value, description]] of Object.entries(MODEL_FLAGS)) {
     const option = new Option(`--${name} ${value}`, description).conflicts('config_path');
-    command.addOption(value === '[BOOL]' ? option.argParser(truth) : option);
+    command.addOption(value === '[BOOL]' ? option.argParser(boolean) : option);
   }
   command.optionsGroup('Taken, with a notice:');
-  for (const name of Object.keys(TUNING_FLAGS)) command.option(`--${name} <VALUE>`, 'no effect');
-  return withAccessFlags(withWorkerFlags(command.optionsGroup('Running:')));
+  for (const name of Object.keys(IGNORED_FLAGS)) command.option(`--${name} <VALUE>`, 'no effect');
+  return withAccessFlags(addRepositoryFlags(withWorkerFlags(command.optionsGroup('Running:'))));
 }

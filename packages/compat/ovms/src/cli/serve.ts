@@ -1,16 +1,18 @@
 import { appendFileSync, openSync } from 'node:fs';
+import { type AccessFlags, accessOf } from '@inferloom/command/access';
+import type { ServeHooks, ServeRequest } from '@inferloom/command/pack';
+import type { WorkerFlags } from '@inferloom/command/server-flags';
+import type { Shell } from '@inferloom/command/shell';
 import { failure } from '@inferloom/core';
-import { runDaemon } from '@inferloom/server/node/daemon';
-import type { Address } from '@inferloom/server/node/listen';
-import { createLog, type Log } from '@inferloom/server/node/log';
-import { fileError } from '@inferloom/store/node/files';
-import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
+import type { Address } from '@inferloom/serving/daemon';
+import { createLog, type Log } from '@inferloom/serving/node/log';
+import { fileError } from '@inferloom/store/node/file-error';
 import type { Metrics } from '../schema';
 import { ovmsExtension } from '../server/node/extension';
-import { LOG_LEVELS, TUNING_FLAGS } from './flags';
+import { IGNORED_FLAGS, LOG_LEVELS, type RepositoryFlags } from './flags';
 import { checkStart, flagOf, type SingleModelFlags, singleModel } from './single-model';
 
-interface OvmsFlags extends AccessFlags, SingleModelFlags {
+interface OvmsFlags extends AccessFlags, WorkerFlags, RepositoryFlags, SingleModelFlags {
   config_path?: string;
   port: number | 'any';
   rest_port: number | 'any';
@@ -21,15 +23,24 @@ interface OvmsFlags extends AccessFlags, SingleModelFlags {
   metrics_list?: string;
   log_level: keyof typeof LOG_LEVELS;
   log_path?: string;
-  backend: string;
-  threads?: number;
-  workers?: number;
-  concurrency?: number;
-  preload: number;
-  abortOnZeroShards?: boolean;
 }
 
-export async function ovms(flags: OvmsFlags): Promise<void> {
+const WATCH_POLL_MS = 1000;
+
+/** For `inferloom serve`. Every model and pipeline of each config is served, under its own name. */
+export function serveRepositories({ deployments, flags }: ServeRequest<RepositoryFlags>): ServeHooks {
+  const { preload, abortOnZeroShards, watch } = flags;
+  const repositories = deployments.map((each) => ({
+    ...each,
+    config: each.config as string,
+    preload,
+    abortOnZeroShards,
+  }));
+  return { extension: ovmsExtension({ repositories, pollMs: watch ? WATCH_POLL_MS : 0, isStandIn: false }) };
+}
+
+/** `inferloom ovms`. */
+export async function ovms(flags: OvmsFlags, shell: Shell): Promise<void> {
   const { config_path: file, backend, threads, concurrency, workers, preload, abortOnZeroShards } = flags;
   const [http, grpc] = [
     addressOf(flags, 'rest_bind_address', 'rest_port'),
@@ -38,7 +49,7 @@ export async function ovms(flags: OvmsFlags): Promise<void> {
   if (!http && !grpc)
     throw failure('invalid-options', 'Both ports are 0, which is none.', 'Give a number, or "any" for a free port.');
   const source = file === undefined ? { config: await singleModel(flags), keyOf: flagOf } : { config: file };
-  const extend = ovmsExtension({
+  const extension = ovmsExtension({
     repositories: [{ ...source, workers, preload, abortOnZeroShards, options: { backend, threads, concurrency } }],
     pollMs: flags.file_system_poll_wait_seconds * 1000,
     isStandIn: true,
@@ -46,7 +57,15 @@ export async function ovms(flags: OvmsFlags): Promise<void> {
     notices: noticesOf(flags),
     checkStart: file === undefined ? checkStart : undefined,
   });
-  await runDaemon({ ...(await accessOf(flags)), http, grpc, extend, log: logOf(flags), pipelines: [], watch: [] });
+  await shell.runDaemon({
+    ...(await accessOf(flags)),
+    http,
+    grpc,
+    extensions: [extension],
+    log: logOf(flags),
+    pipelines: [],
+    watch: [],
+  });
 }
 
 function addressOf(
@@ -73,8 +92,8 @@ function chooseMetrics(flags: OvmsFlags, configured: Metrics | undefined): Metri
 }
 
 function noticesOf(flags: OvmsFlags): string[] {
-  const tuned = Object.entries(TUNING_FLAGS).filter(([name]) => name in flags);
-  const notices = tuned.map(([name, advice]) => `--${name}: This has no effect. ${advice}`);
+  const ignored = Object.entries(IGNORED_FLAGS).filter(([name]) => name in flags);
+  const notices = ignored.map(([name, advice]) => `--${name}: This has no effect. ${advice}`);
   if (['TRACE', 'DEBUG'].includes(flags.log_level))
     notices.push(`--log_level: ${flags.log_level} is the same as INFO.`);
   return notices;

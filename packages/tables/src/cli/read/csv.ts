@@ -1,4 +1,4 @@
-import { plural } from '../../../../../apps/cli/src/terminal';
+import { plural } from '@inferloom/command/terminal';
 import { isEmpty } from '../cells';
 import type { TableFlags } from '../flags';
 import { type Block, badRow, numberedColumns, SAMPLE_ROWS, type Table } from '../table';

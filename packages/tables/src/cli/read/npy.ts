@@ -2,7 +2,7 @@ import type { FileHandle } from 'node:fs/promises';
 import { failure, sizeOf } from '@inferloom/core';
 import { NPY_PREFIX_BYTES, npyHeaderLength, readNpyElements, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { type Block, type Cells, numberedColumns, startingWith, type Table } from '../table';
-import { taker } from './taker';
+import { taker } from './byte-reader';
 
 const BLOCK_BYTES = 2 ** 18;
 const MAX_ROW_ELEMENTS = 2 ** 22;

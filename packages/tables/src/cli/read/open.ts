@@ -1,6 +1,6 @@
 import { open } from 'node:fs/promises';
 import { isNpy } from '@inferloom/formats/arrays/npy';
-import { fileError } from '@inferloom/store/node/files';
+import { throwFileError } from '@inferloom/store/node/file-error';
 import { formatOf, type TableFlags } from '../flags';
 import { startingWith, type Table } from '../table';
 import { openCsv } from './csv';
@@ -23,9 +23,7 @@ export async function withTable(
   expected: Expected,
   use: (table: Table) => Promise<void>,
 ): Promise<void> {
-  const refuse = (thrown: unknown): never => {
-    throw fileError(path, thrown);
-  };
+  const refuse = throwFileError(path);
   const file = path === '-' ? undefined : await open(path).catch(refuse);
   const stream = file?.createReadStream({ highWaterMark: CHUNK_BYTES, autoClose: false }) ?? process.stdin;
   async function* read(): AsyncGenerator<Uint8Array> {

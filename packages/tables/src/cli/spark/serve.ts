@@ -1,15 +1,17 @@
 // The Node process of one Spark executor. Its Python workers connect to a socket, and each message on it is two
 // lengths of 32 bits, then that many bytes of JSON and of Arrow.
+
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
+import type { Shell } from '@inferloom/command/shell';
+import { printNotices } from '@inferloom/command/terminal';
 import { locate } from '@inferloom/core';
 import { fullAddress } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { tableFromIPC } from '@uwdata/flechette';
-import { printNotices } from '../../../../../apps/cli/src/target';
 import { bindTable } from '../bind';
 import type { Wishes } from '../choose-columns';
-import { taker } from '../read/taker';
+import { taker } from '../read/byte-reader';
 import { openScorer, type Results, type Scorer, scoreBatch, shownOutputs } from '../scorer';
 import { encodeResults } from './arrow';
 
@@ -35,8 +37,8 @@ interface Request {
 
 const WATCH_MS = 500;
 
-export function serveExecutor({ config, options, path, descriptor, owner, idleSeconds }: Settings): void {
-  const opening = openScorer(config, options);
+export function serveExecutor({ config, options, path, descriptor, owner, idleSeconds }: Settings, shell: Shell): void {
+  const opening = openScorer(config, options, shell);
   // A failure goes to whoever asks.
   opening.then(
     ({ notices }) => printNotices(notices),

@@ -1,11 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { once } from 'node:events';
 import { fstatSync, rmSync, type Stats } from 'node:fs';
 import { mkdir, open, realpath, rename, stat } from 'node:fs/promises';
 import { constants } from 'node:os';
 import { dirname } from 'node:path';
+import { writeStdout } from '@inferloom/command/terminal';
 import { failure } from '@inferloom/core';
-import { fileError } from '@inferloom/store/node/files';
+import { throwFileError } from '@inferloom/store/node/file-error';
 
 export interface Destination {
   write(text: string | Uint8Array): Promise<void>;
@@ -31,15 +31,8 @@ export async function openDestination(path: string | undefined, inputs: string[]
       );
     }
   }
-  if (isStdout) {
-    return {
-      write: async (text) => void (process.stdout.write(text) || (await once(process.stdout, 'drain'))),
-      keep: async () => {},
-    };
-  }
-  const refuse = (thrown: unknown): never => {
-    throw fileError(path, thrown);
-  };
+  if (isStdout) return { write: writeStdout, keep: async () => {} };
+  const refuse = throwFileError(path);
   // A device or a pipe is written to, and never replaced.
   const isDirect = existing !== undefined && !existing.isFile();
   const target = existing?.isFile() ? await realpath(path) : path;

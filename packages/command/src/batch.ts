@@ -1,11 +1,11 @@
-import { once } from 'node:events';
 import { InferloomError } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
-import { createPipeline, type Pipeline, type PipelineOptions } from '@inferloom/node/index';
-import type { InputFile } from './inputs';
+import type { Pipeline } from '@inferloom/runtime/api';
+import { type ModelFlags, optionsOf } from './flags';
+import type { InputFile } from './list-inputs';
 import { createBar, DownloadBar, timeLeft } from './progress';
-import { configOf, type ModelFlags, type OvmsFlags, optionsOf, printNotices } from './target';
-import { printable } from './terminal';
+import type { PipelineOptions, Shell } from './shell';
+import { printError, printNotices, writeStdout } from './terminal';
 
 /** The flags of every command that runs a pipeline on files. */
 export interface BatchFlags extends ModelFlags, Pick<PipelineOptions, 'backend' | 'threads'> {
@@ -21,22 +21,27 @@ export interface Failed {
 
 export type Result<T> = ({ input: string } & T) | Failed;
 
-export function pipelineOptions(flags: BatchFlags, downloads: DownloadBar, ovms?: OvmsFlags): PipelineOptions {
+/** Calls `start` with the pipeline options that the flags give, and shows the downloads' progress until it is done. */
+export async function startWithFlags<Started extends { notices: string[] }>(
+  flags: BatchFlags,
+  start: (options: PipelineOptions) => Promise<Started>,
+): Promise<Started> {
   const { backend, threads, jobs } = flags;
-  const onProgress = flags.json ? undefined : downloads.update;
+  const bar = new DownloadBar();
+  const onProgress = flags.json ? undefined : bar.update;
   const server = flags.server === undefined ? undefined : { url: flags.server, token: process.env.INFERLOOM_TOKEN };
-  return { ...optionsOf(flags), ...ovms, backend, threads, concurrency: jobs, onProgress, server };
+  const options = { ...optionsOf(flags), backend, threads, concurrency: jobs, onProgress, server };
+  const started = await start(options).finally(bar.stop);
+  printNotices(started.notices);
+  return started;
 }
 
-export async function startPipeline(target: string, flags: BatchFlags, ovms?: OvmsFlags): Promise<Pipeline> {
-  const downloads = new DownloadBar();
-  const options = pipelineOptions(flags, downloads, ovms);
-  const pipeline = await createPipeline(configOf(target), options).finally(downloads.stop);
-  printNotices(pipeline.notices);
-  return pipeline;
-}
+export const startPipeline = (shell: Shell, pipeline: string, flags: BatchFlags, extra?: object): Promise<Pipeline> =>
+  startWithFlags(flags, async (options) =>
+    shell.createPipeline(await shell.configOf(pipeline), { ...options, ...extra }),
+  );
 
-/** Keeps `jobs` files in hand, and gives their results in order. A bad file sets the exit status and stops no other. */
+/** Works on `jobs` files at once, and yields results in order. A failed file sets the exit status; the rest go on. */
 export async function* eachFile<T>(
   files: InputFile[],
   { jobs, json }: BatchFlags,
@@ -69,13 +74,12 @@ export async function* eachFile<T>(
   }
 }
 
-export async function printLine(result: object): Promise<void> {
+export async function printJsonLine(result: object): Promise<void> {
   const { input, error } = result as Partial<Failed>;
   const line = error ? { input, error: { code: error.code, message: error.message } } : result;
-  if (!process.stdout.write(`${toJson(line)}\n`)) await once(process.stdout, 'drain');
+  await writeStdout(`${toJson(line)}\n`);
 }
 
 export function printFailures(failures: Failed[]): void {
-  for (const { input, error } of failures)
-    console.error(printable(`${input.replaceAll('\n', '\\n')}: error (${error.code}): ${error.message}`));
+  for (const { input, error } of failures) printError(error.code, error.message, input.replaceAll('\n', '\\n'));
 }

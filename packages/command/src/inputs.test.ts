@@ -3,8 +3,8 @@ import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { afterAll, expect, test, vi } from 'vitest';
-import { planDrawings } from './draw';
-import { bindInputs, listInputs } from './inputs';
+import { bindInputs } from './bind-inputs';
+import { listInputs } from './list-inputs';
 
 const folder = mkdtempSync(join(tmpdir(), 'inferloom-inputs-'));
 afterAll(() => rmSync(folder, { recursive: true }));
@@ -18,7 +18,7 @@ function write(name, content = '') {
 
 test('a folder gives its pictures in natural order, without hidden files or drawings', async () => {
   for (const name of ['10.jpg', '2.JPG', 'in/a.heic', '._2.JPG', 'notes.txt', 'drawn/2.JPG']) write(`p [1]/${name}`);
-  const files = await listInputs([join(folder, 'p [1]')], true, join(folder, 'p [1]/drawn'));
+  const files = await listInputs([join(folder, 'p [1]')], true, [join(folder, 'p [1]/drawn')]);
   expect(files.map(({ name }) => name)).toEqual(['2.JPG', '10.jpg', 'in/a.heic']);
   expect(await listInputs([join(folder, 'p [1]')], false)).toMatchObject([{ error: { code: 'file-error' } }]);
 });
@@ -73,12 +73,4 @@ test.each([Buffer.from('{"a":"é"}', 'latin1'), '{"a":', '[1]'])('refuses the JS
   await expect(bindInputs({ a: 'string' }).read(write('bad.json', content))).rejects.toMatchObject({
     code: 'invalid-input',
   });
-});
-
-test('no drawing is written over another, or over an input', () => {
-  const files = ['a/x.png', 'b/X.png', 'c/x.tiff'].map((input) => ({ input, name: input.slice(2) }));
-  expect([...planDrawings(files, 'out').values()]).toEqual(
-    ['x.png', 'X-2.png', 'x-3.png'].map((name) => join('out', name)),
-  );
-  expect(() => planDrawings(files, 'a')).toThrow('would write over');
 });

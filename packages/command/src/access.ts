@@ -1,9 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
 import { decodeText } from '@inferloom/core/text-file';
-import type { Limits } from '@inferloom/server/limits';
-import type { DaemonOptions } from '@inferloom/server/node/daemon';
-import { fileError } from '@inferloom/store/node/files';
+import type { DaemonOptions } from '@inferloom/serving/daemon';
+import type { Limits } from '@inferloom/serving/limits';
+import { readUserFile } from '@inferloom/store/node/file-error';
 
 type Counts = Omit<Limits, `${string}Bytes`>;
 
@@ -39,13 +38,11 @@ async function readTokens({ token = [], tokenFile }: AccessFlags): Promise<strin
     throw failure('invalid-options', `${source} holds no token.`, 'Put one there, or leave it out.');
   };
   const variable = process.env.INFERLOOM_TOKENS;
-  const file =
-    tokenFile === undefined
-      ? undefined
-      : await readFile(tokenFile).catch((thrown) => Promise.reject(fileError(tokenFile, thrown)));
+  const readTokenFile = async (path: string): Promise<string[]> =>
+    split(decodeText(await readUserFile(path), path, 'invalid-options'), path);
   return [
     ...token,
     ...(variable === undefined ? [] : split(variable, 'INFERLOOM_TOKENS')),
-    ...(file ? split(decodeText(file, tokenFile as string, 'invalid-options'), tokenFile as string) : []),
+    ...(tokenFile === undefined ? [] : await readTokenFile(tokenFile)),
   ];
 }

@@ -1,17 +1,19 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, parse, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
+import type { InputFile } from '@inferloom/command/list-inputs';
+import type { RunHooks } from '@inferloom/command/pack';
 import { failure } from '@inferloom/core';
 import { download } from '@inferloom/store/download';
-import { fileError, nodeStore } from '@inferloom/store/node/files';
+import { fileError } from '@inferloom/store/node/file-error';
+import { nodeStore } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
-import type { Box } from '@inferloom/vision/pixels/image';
-import type { Point } from '@inferloom/vision/pixels/warp';
 import sharp from 'sharp';
-import type { InputFile } from './inputs';
-import { isBox } from './table';
+import type { Box } from '../pixels/image';
+import type { Point } from '../pixels/warp';
+import { isBox } from './box';
 
-interface Mark {
+interface Annotation {
   box: Box;
   label?: unknown;
   score?: unknown;
@@ -20,6 +22,20 @@ interface Mark {
 }
 
 const COLOUR = '#19e68c';
+
+/** `run --draw FOLDER`. */
+export function drawInto(folder: string): RunHooks {
+  let paths: Map<InputFile, string>;
+  return {
+    outputFolder: folder,
+    start(files, { takesImage }) {
+      if (!takesImage)
+        throw failure('invalid-options', '--draw needs a pipeline that takes one picture.', 'Leave it out.');
+      paths = planDrawings(files, folder);
+    },
+    write: (file, outputs) => draw(file.input, outputs, paths.get(file) as string),
+  };
+}
 
 /** Where each input's drawing goes. Two inputs never share a file, and no input is written over. */
 export function planDrawings(files: InputFile[], folder: string): Map<InputFile, string> {
@@ -38,34 +54,34 @@ export function planDrawings(files: InputFile[], folder: string): Map<InputFile,
   return new Map(files.map((file) => [file, pathOf(file)]));
 }
 
-/** Writes the upright picture with every box that is found anywhere in the outputs. */
-export async function draw(input: string, outputs: unknown, path: string): Promise<void> {
+/** Writes the upright image with every box that is found anywhere in the outputs. */
+async function draw(input: string, outputs: unknown, path: string): Promise<void> {
   const url = nodeStore.resolve(input, workingFolder());
   const source = url.protocol === 'file:' ? fileURLToPath(url) : await download(url, { remedy: 'Try again.' });
   try {
-    // The pipeline has found the file whole, and has not turned a WebP.
+    // The pipeline has already decoded this file, and ignores a WebP's EXIF orientation.
     const header = await sharp(source, { failOn: 'none' }).metadata();
     const autoOrient = header.format !== 'webp';
-    const picture = sharp(source, { autoOrient, failOn: 'none' });
+    const image = sharp(source, { autoOrient, failOn: 'none' });
     const { width, height } = autoOrient ? header.autoOrient : header;
     const line = Math.max(2, Math.round(Math.max(width, height) / 600));
-    const shapes = findMarks(outputs).map((mark) => drawMark(mark, line));
+    const shapes = findAnnotations(outputs).map((annotation) => toSvg(annotation, line));
     const overlay = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">${shapes.join('')}</svg>`;
     await mkdir(dirname(path), { recursive: true });
-    await picture.composite([{ input: Buffer.from(overlay) }]).toFile(path);
+    await image.composite([{ input: Buffer.from(overlay) }]).toFile(path);
   } catch (thrown) {
     throw fileError(path, thrown);
   }
 }
 
-function findMarks(value: unknown): Mark[] {
+function findAnnotations(value: unknown): Annotation[] {
   if (typeof value !== 'object' || value === null || ArrayBuffer.isView(value)) return [];
   if (isBox(value)) return [{ box: value }];
   const { box, ...others } = value as Record<string, unknown>;
-  return isBox(box) ? [value as Mark, ...findMarks(others)] : Object.values(value).flatMap(findMarks);
+  return isBox(box) ? [value as Annotation, ...findAnnotations(others)] : Object.values(value).flatMap(findAnnotations);
 }
 
-function drawMark({ box: { x, y, width, height }, label, score, landmarks, match }: Mark, line: number): string {
+function toSvg({ box: { x, y, width, height }, label, score, landmarks, match }: Annotation, line: number): string {
   // Beside a name, the detector's score would read as the chance that the name is right.
   const parts =
     match === undefined ? [label, typeof score === 'number' && score.toFixed(2)] : [match?.name ?? 'unknown'];

@@ -1,17 +1,6 @@
-import { DEFAULT_LIMITS } from '@inferloom/server/limits';
-import { LOG_LEVELS } from '@inferloom/server/node/log';
+import { DEFAULT_LIMITS } from '@inferloom/serving/limits';
 import { type Command, Option } from 'commander';
-import {
-  between,
-  collect,
-  OVMS_ABORT,
-  PIPELINE,
-  port,
-  wholeNumber,
-  withEngineFlags,
-  withGalleryFlags,
-  withRunOn,
-} from './flags';
+import { between, collect, wholeNumber, withEngineFlags } from './flags';
 
 const megabytes = between(0.001, 2000);
 const { maxBodyBytes, maxHeldBytes, maxTensorBytes, ...counts } = DEFAULT_LIMITS;
@@ -49,28 +38,16 @@ export const withAccessFlags = (command: Command): Command =>
 export const hostOption = (flag: string, what: string): Option =>
   new Option(`${flag} <ADDRESS>`, `${what}; 0.0.0.0 for all`).default('127.0.0.1').env('INFERLOOM_HOST');
 
-/** How pipelines are run. */
+/** What `withWorkerFlags` gives. */
+export interface WorkerFlags {
+  backend: string;
+  threads?: number;
+  workers?: number;
+  concurrency?: number;
+}
+
+/** How a server runs its pipelines. */
 export const withWorkerFlags = (command: Command): Command =>
   withEngineFlags(command)
     .option('--workers <N>', 'worker processes for each pipeline (default: to suit the machine)', wholeNumber)
-    .option('--concurrency <N>', "requests in each worker's hands (default: 100 ms of work)", wholeNumber)
-    .option(
-      '--preload <N>',
-      "how many of an OVMS config's pipelines and models load before their first request",
-      wholeNumber,
-      8,
-    )
-    .option(...OVMS_ABORT);
-
-export const withServeFlags = (command: Command): Command =>
-  withAccessFlags(
-    withGalleryFlags(withRunOn(withWorkerFlags(command)))
-      .requiredOption('-c, --config <PIPELINE>', `${PIPELINE} (repeatable)`, collect)
-      .addOption(hostOption('--host', 'the address to listen on'))
-      .option('--port <N>', 'the HTTP port', port, 8080)
-      .option('--grpc-port <N>', 'the gRPC port (default: none)', port)
-      .option('--offload-only', 'load only the steps with runOn: server or auto')
-      .option('--share', 'hand pages the config and the models')
-      .option('--watch', 'reload when a config file changes, as on SIGHUP')
-      .addOption(new Option('--log-level <LEVEL>', 'what is logged').choices(LOG_LEVELS).default('info')),
-  );
+    .option('--concurrency <N>', "requests in each worker's hands (default: 100 ms of work)", wholeNumber);

@@ -1,13 +1,27 @@
+// Parsers for flags' values, and the flags that several commands share.
+import type { RunOn } from '@inferloom/core';
 import { type Command, InvalidArgumentError } from 'commander';
+import type { PipelineOptions } from './shell';
 
-export const PIPELINE = '"faces", "classify", or a YAML or JSON config';
-export const ONE_OF_OVMS = ['--pipeline <NAME>', 'the pipeline or model to take from an OVMS config'] as const;
-export const OVMS_ABORT = [
-  '--abort-on-zero-shards',
-  'fail when a node of an OVMS config finds nothing, as OVMS does',
-] as const;
-export const LABELLED = 'a folder with one subfolder of photos a person';
-export const CALIBRATION = 'thresholds for your embedder: what "calibrate --json" printed';
+/** What `withModelFlags` and `withRunOn` give. */
+export interface ModelFlags {
+  model?: Record<string, string>;
+  mirror?: string;
+  cache: boolean;
+  runOn?: Record<string, RunOn>;
+}
+
+export const optionsOf = ({
+  model,
+  mirror,
+  cache,
+  runOn,
+}: ModelFlags): Pick<PipelineOptions, 'models' | 'mirror' | 'cache' | 'runOn'> => ({
+  models: model,
+  mirror,
+  cache,
+  runOn,
+});
 
 export function collectPair(pair: string, earlier: Record<string, string> = {}): Record<string, string> {
   const [, name, value] = /^([^=]+)=(.+)$/s.exec(pair) ?? [];
@@ -20,11 +34,11 @@ export function wholeNumber(text: string): number {
   return Number(text);
 }
 
-export function between(least: number, most: number): (text: string) => number {
+export function between(min: number, max: number): (text: string) => number {
   return (text) => {
     const value = text.trim() === '' ? Number.NaN : Number(text);
-    if (value >= least && value <= most) return value;
-    throw new InvalidArgumentError(`Write a number from ${least} to ${most}, such as 0.5.`);
+    if (value >= min && value <= max) return value;
+    throw new InvalidArgumentError(`Write a number from ${min} to ${max}, such as 0.5.`);
   };
 }
 
@@ -47,14 +61,18 @@ export const withRunOn = (command: Command): Command =>
     collectPair,
   );
 
-export const withGalleryFlags = (command: Command): Command =>
-  command
-    .option('--gallery <FILE>', 'give each face its "match" among the people enrolled there')
-    .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
-    .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
-    .option('--calibration <FILE>', CALIBRATION);
-
 export const withStoreFlags = (command: Command): Command =>
   command
     .option('--mirror <FOLDER|URL>', 'read models from a folder made by "pull", in place of the hub')
     .option('--no-cache', 'neither read nor write the cache of downloads');
+
+export const withModelSwap = (command: Command): Command =>
+  command.option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair);
+
+export const withModelFlags = (command: Command): Command => withStoreFlags(withModelSwap(command));
+
+/** For a command that runs a pipeline on files. */
+export const withBatchFlags = (command: Command): Command =>
+  withRunOn(withEngineFlags(withModelFlags(command)))
+    .option('--server <URL>', 'the server for steps that run on one; its token comes from INFERLOOM_TOKEN')
+    .option('--jobs <N>', 'inputs in hand at a time; more overlaps decoding with the models', wholeNumber, 1);

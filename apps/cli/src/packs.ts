@@ -1,0 +1,15 @@
+import type { PackCli } from '@inferloom/command/pack';
+import { facesCli } from '@inferloom/faces/cli/index';
+import { konduitCli } from '@inferloom/konduit/cli/index';
+import { ovmsCli } from '@inferloom/ovms/cli/index';
+import { tablesCli } from '@inferloom/tables/cli/index';
+import { visionCli } from '@inferloom/vision/cli/index';
+
+/** The packs that add to the command. Their hooks are called in this order. */
+export const PACKS: PackCli[] = [
+  ovmsCli,
+  konduitCli,
+  facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
+  visionCli,
+  tablesCli,
+];
