@@ -4,7 +4,8 @@ import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { failure } from '@inferloom/core';
-import { fileError, fullAddress, nodeStore } from '@inferloom/store/node/files';
+import { fileError } from '@inferloom/store/node/file-error';
+import { fullAddress, nodeStore } from '@inferloom/store/node/files';
 import type { PythonOptions } from '../step';
 
 /** Code in the config is text. A file goes as bytes, since Python has its own rules for their encoding. */
