@@ -5,7 +5,7 @@ import { sha256 } from '@inferloom/store/hash';
 import { type EngineSupport, probeEngines } from './inspect-engines';
 import { openModel, type SourceFlags } from './open-model';
 
-const MOST_LABELS_SHOWN = 8;
+const MAX_LABELS_SHOWN = 8;
 
 export async function inspect(source: string, flags: SourceFlags & { json?: boolean }): Promise<void> {
   const { program, format, labels, sets } = await openModel(source, flags);
@@ -29,13 +29,13 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
   if (flags.json) return console.log(JSON.stringify(report));
 
   const isTranslated = program.format === 'onnx' && format !== 'ONNX';
-  const shown = labels?.slice(0, MOST_LABELS_SHOWN).join(', ');
+  const shown = labels?.slice(0, MAX_LABELS_SHOWN).join(', ');
   const lines = [
     ...alignColumns([
       ['Format', `${format}${isTranslated ? ', translated to ONNX' : ''}`],
       ['Size', `${fileSize(report.bytes)} in ${plural(read.size, 'file')}`],
       ['SHA-256', report.sha256],
-      ...(labels ? [['Labels', `${labels.length}: ${shown}${labels.length > MOST_LABELS_SHOWN ? ', …' : ''}`]] : []),
+      ...(labels ? [['Labels', `${labels.length}: ${shown}${labels.length > MAX_LABELS_SHOWN ? ', …' : ''}`]] : []),
     ]),
     ...section('Inputs', inputs.map(describePort)),
     ...section('Outputs', outputs.map(describePort)),

@@ -3,7 +3,7 @@ import { plural } from '@inferloom/command/terminal';
 import { describeTensor, isImage, isRecord, isTensor } from '@inferloom/core';
 import { PACKS } from './packs';
 
-const MOST_SHOWN = 6;
+const MAX_SHOWN = 6;
 const OWN_COLUMNS = ['input', 'ms'];
 
 /** One input's rows. An output that is a list of records gets a row for each item; other outputs go on the first. */
@@ -47,7 +47,7 @@ function summarise(value: unknown, field?: string): string {
   if (typeof value !== 'object') return String(value);
   if (isImage(value)) return `image ${value.width}×${value.height}`;
   if (isTensor(value))
-    return describeTensor(value) + (value.data.length <= MOST_SHOWN ? ` ${summarise(value.data)}` : '');
+    return describeTensor(value) + (value.data.length <= MAX_SHOWN ? ` ${summarise(value.data)}` : '');
   if (!Array.isArray(value) && !ArrayBuffer.isView(value)) {
     return Object.entries(value)
       .map(([key, member]) => `${key}: ${summarise(member)}`)
@@ -55,7 +55,7 @@ function summarise(value: unknown, field?: string): string {
   }
   const list = value as unknown[];
   if (list.length === 0) return 'none';
-  if (list.length <= MOST_SHOWN && typeof list[0] !== 'object')
+  if (list.length <= MAX_SHOWN && typeof list[0] !== 'object')
     return Array.from(list, (item) => summarise(item)).join(' ');
   return plural(list.length, typeof list[0] === 'number' ? 'number' : 'item');
 }

@@ -153,7 +153,7 @@ describe('run', () => {
   });
 });
 
-test('check passes a sound config without its models', async () => {
+test('check passes a valid config without its models', async () => {
   const before = hub.requests.length;
   const result = await inferloom('check', join(ROOT, 'apps/cli/test/groups.yaml'));
   expect(result).toMatchObject({

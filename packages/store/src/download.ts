@@ -1,22 +1,22 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
 import retry from 'p-retry';
-import { afterBriefWait } from './brief-wait';
-import { Refusal, type RequestOptions, request, versionOf } from './request';
-import { Silence, Transfer, type TransferOptions } from './transfer';
+import { HttpError, type RequestOptions, request, versionOf } from './request';
+import { setShortTimeout } from './short-timeout';
+import { StallError, Transfer, type TransferOptions } from './transfer';
 
 const RETRIES = 4;
-/** Fewer for a server that never answers, which is most often a wrong address, a CORS refusal or no network. */
+/** Fewer when there is no response at all, which usually means a wrong address, a CORS block or no network. */
 const RECONNECTS = 2;
-/** An attempt that gets further than any before it uses up no retry, so there is a bound on those too. */
+/** An attempt that gets further than all before it does not count as a retry. This limits those too. */
 const MAX_ATTEMPTS = 50;
-const FIRST_PAUSE_MS = 250;
+const FIRST_BACKOFF_MS = 250;
 const MAX_RETRY_AFTER_MS = 60_000;
 
 export interface DownloadOptions extends TransferOptions {
-  /** What to do when the server refuses or cannot be reached. */
-  remedy: string | ((refusal?: Refusal) => string);
+  /** The advice in the error, when the server gives an error status or cannot be reached. */
+  remedy: string | ((httpError?: HttpError) => string);
   retries?: number;
-  /** The caller can do without it, so a server that does not begin to send it soon is not asked again. */
+  /** The caller has a fallback, so the first attempt has a short timeout, and there is no retry until data comes. */
   hasFallback?: boolean;
 }
 
@@ -25,11 +25,11 @@ export function publicAddress(url: URL): string {
   return url.protocol.startsWith('http') ? url.origin + url.pathname : url.href.slice(0, 200);
 }
 
-export async function download(url: URL, options: Omit<DownloadOptions, 'unless'>): Promise<Uint8Array> {
+export async function download(url: URL, options: Omit<DownloadOptions, 'knownVersion'>): Promise<Uint8Array> {
   return (await downloadIfChanged(url, options)).bytes as Uint8Array;
 }
 
-/** Retries and resumes. It gives no bytes if the file has the version `unless`. */
+/** Downloads with retries, and resumes. It gives no bytes if the file still has `knownVersion`. */
 export async function downloadIfChanged(
   url: URL,
   options: DownloadOptions,
@@ -37,7 +37,7 @@ export async function downloadIfChanged(
   const { signal, hasFallback, retries = url.protocol.startsWith('http') ? RETRIES : 0 } = options;
   const transfer = new Transfer(url, publicAddress(url), options);
   let [furthest, hasAdvanced, mayResume] = [0, false, true];
-  const isOptional = (): boolean => Boolean(hasFallback) && !transfer.hasBegun;
+  const isOptional = (): boolean => Boolean(hasFallback) && !transfer.hasStarted;
   try {
     const bytes = await retry(
       () =>
@@ -48,7 +48,7 @@ export async function downloadIfChanged(
       {
         retries,
         signal,
-        minTimeout: FIRST_PAUSE_MS,
+        minTimeout: FIRST_BACKOFF_MS,
         onFailedAttempt({ retriesLeft }) {
           hasAdvanced = transfer.loaded > furthest;
           furthest = Math.max(furthest, transfer.loaded);
@@ -58,10 +58,10 @@ export async function downloadIfChanged(
         shouldConsumeRetry: () => !hasAdvanced,
         async shouldRetry({ error, attemptNumber }) {
           if (error instanceof InferloomError || isOptional() || attemptNumber >= MAX_ATTEMPTS) return false;
-          if (error instanceof Silence) return hasAdvanced;
-          if (!(error instanceof Refusal)) return transfer.hasBegun || attemptNumber <= RECONNECTS;
+          if (error instanceof StallError) return hasAdvanced;
+          if (!(error instanceof HttpError)) return transfer.hasStarted || attemptNumber <= RECONNECTS;
           if (!error.isTransient || error.waitMs > MAX_RETRY_AFTER_MS) return false;
-          await pause(error.waitMs, signal);
+          await sleep(error.waitMs, signal);
           return true;
         },
       },
@@ -69,26 +69,26 @@ export async function downloadIfChanged(
     return { bytes, version: transfer.version };
   } catch (thrown) {
     signal?.throwIfAborted();
-    throw thrown instanceof InferloomError ? thrown : explain(thrown, publicAddress(url), transfer, options);
+    throw thrown instanceof InferloomError ? thrown : toDownloadError(thrown, publicAddress(url), transfer, options);
   }
 }
 
-/** The headers of a file, or nothing if they do not come soon. */
+/** A HEAD request with a short timeout. It gives nothing if that fails. */
 export async function head(url: URL, { signal, ...options }: RequestOptions): Promise<Response | undefined> {
   const stop = new AbortController();
-  const timer = afterBriefWait(() => stop.abort());
+  const timer = setShortTimeout(() => stop.abort());
   return request(url, { ...options, method: 'HEAD', signal: AbortSignal.any([stop.signal, signal ?? stop.signal]) })
     .catch(() => void signal?.throwIfAborted())
     .finally(() => clearInterval(timer));
 }
 
-/** By HEAD, since a conditional request would need a CORS preflight, which most hosts of files refuse. */
+/** Uses HEAD, since a conditional request would need a CORS preflight, which most hosts of files refuse. */
 export async function hasVersion(url: URL, version: string | undefined, options: TransferOptions): Promise<boolean> {
-  const answer = version ? await head(url, { token: options.token, signal: options.signal }) : undefined;
-  return answer?.ok === true && versionOf(answer) === version;
+  const response = version ? await head(url, { token: options.token, signal: options.signal }) : undefined;
+  return response?.ok === true && versionOf(response) === version;
 }
 
-function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
+function sleep(ms: number, signal: AbortSignal | undefined): Promise<void> {
   signal?.throwIfAborted();
   return new Promise((resolve) => {
     const end = (): void => {
@@ -101,19 +101,24 @@ function pause(ms: number, signal: AbortSignal | undefined): Promise<void> {
   });
 }
 
-function explain(thrown: unknown, address: string, transfer: Transfer, options: DownloadOptions): InferloomError {
-  const refusal = thrown instanceof Refusal ? thrown : undefined;
-  const remedy = typeof options.remedy === 'string' ? options.remedy : options.remedy(refusal);
-  if (refusal) {
-    const when = refusal.waitMs ? `in ${Math.ceil(refusal.waitMs / 1000)} s` : 'later';
-    const advice = refusal.isTransient ? `Try again ${when}. ${remedy}` : remedy;
-    return failure('download-failed', `${address} answered ${refusal.message}.`, advice, refusal);
+function toDownloadError(
+  thrown: unknown,
+  address: string,
+  transfer: Transfer,
+  options: DownloadOptions,
+): InferloomError {
+  const httpError = thrown instanceof HttpError ? thrown : undefined;
+  const remedy = typeof options.remedy === 'string' ? options.remedy : options.remedy(httpError);
+  if (httpError) {
+    const when = httpError.waitMs ? `in ${Math.ceil(httpError.waitMs / 1000)} s` : 'later';
+    const advice = httpError.isTransient ? `Try again ${when}. ${remedy}` : remedy;
+    return failure('download-failed', `${address} answered ${httpError.message}.`, advice, httpError);
   }
   let root = thrown as Error;
   while (root.cause instanceof Error) root = root.cause;
   const cause = reasonOf(root);
-  const { hasBegun, loaded, total } = transfer;
-  if (!hasBegun) return failure('download-failed', `${address} could not be reached: ${cause}`, remedy, thrown);
+  const { hasStarted, loaded, total } = transfer;
+  if (!hasStarted) return failure('download-failed', `${address} could not be reached: ${cause}`, remedy, thrown);
   const reason = `The download of ${address} was cut off after ${loaded}${total ? ` of ${total}` : ''} bytes: ${cause}`;
   return failure('download-failed', reason, `Try again. ${remedy}`, thrown);
 }

@@ -1,6 +1,6 @@
 const known = new WeakMap<Uint8Array, Promise<string>>();
 
-/** For bytes that no longer change. A model's check, its seal and its identity then share one pass over it. */
+/** Memoised, so the bytes must not change. A model's verification, cache entry and identity share one pass over it. */
 export function sha256(bytes: Uint8Array): Promise<string> {
   const hash = known.get(bytes) ?? digestOf(bytes);
   known.set(bytes, hash);

@@ -2,7 +2,7 @@ import { failure } from '@inferloom/core';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
 import { type DownloadOptions, download, head } from './download';
-import { type Refusal, refusalIn } from './request';
+import { type HttpError, httpErrorIn } from './request';
 
 const COMMIT = /^[\da-f]{40}$/;
 
@@ -18,11 +18,11 @@ export interface Repository {
   /** As it is written in a URL. */
   revision: string;
   isCommit: boolean;
-  /** The path that those of its files start with. */
+  /** The URL path that all its files' paths start with. */
   root: string;
 }
 
-/** What a hub says of a revision. One that only serves files says nothing. */
+/** What the hub's API reports about a revision. It is empty for a host that only serves files. */
 export interface Revision {
   commit?: string;
   files?: string[];
@@ -44,31 +44,31 @@ export function atCommit({ root }: Repository, path: string, commit: string): st
 
 /** Resolves each branch once, so that all the models of a pipeline that name it get the same commit. */
 export class Revisions {
-  readonly #asked = new Map<string, Promise<Revision>>();
+  readonly #requests = new Map<string, Promise<Revision>>();
   readonly #inUse = new Map<string, string[]>();
 
   /** `file` is one of the repository's, and `cached` are the commits that the caller has a copy of. */
   async resolve(repository: Repository, file: URL, cached: string[], options: DownloadOptions): Promise<Revision> {
     const { root } = repository;
-    // After an offline start, a model that loads later keeps to the commit of those before it.
+    // After an offline start, a model that loads later uses the same commit as the earlier ones.
     const inUse = this.#inUse.get(root) ?? [];
     const commit = inUse.findLast((each) => cached.includes(each)) ?? inUse.at(-1);
-    const known = this.#asked.get(root) ?? (commit ? { commit } : undefined);
+    const known = this.#requests.get(root) ?? (commit ? { commit } : undefined);
     if (known) {
-      // One with no copy of its own does not settle for the brief wait of one that has.
+      // The shared request may have had a short timeout. A caller with no cached copy tries again with the full one.
       return Promise.resolve(known).catch((thrown) =>
         options.hasFallback ? Promise.reject(thrown) : this.resolve(repository, file, cached, options),
       );
     }
-    const asking = ask(repository, file, options).catch((thrown) => {
-      this.#asked.delete(root);
+    const pending = fetchRevision(repository, file, options).catch((thrown) => {
+      this.#requests.delete(root);
       throw thrown;
     });
-    this.#asked.set(root, asking);
-    return asking;
+    this.#requests.set(root, pending);
+    return pending;
   }
 
-  /** Notes that files which are those of each of these commits are in use. */
+  /** Records that the files in use match each of these commits. It throws if no commit matches all that are in use. */
   use({ root, name }: Repository, commits: string[]): void {
     if (commits.length === 0) return;
     const shared = this.#inUse.get(root)?.filter((commit) => commits.includes(commit)) ?? commits;
@@ -80,18 +80,22 @@ export class Revisions {
   }
 }
 
-/** The commit is in the headers of a file too, but those are on a redirect, which a page cannot read. */
-async function ask({ endpoint, name, revision }: Repository, file: URL, options: DownloadOptions): Promise<Revision> {
+/** Asks the API first. A file's headers have the commit too, but on a redirect, which a page cannot read. */
+async function fetchRevision(
+  { endpoint, name, revision }: Repository,
+  file: URL,
+  options: DownloadOptions,
+): Promise<Revision> {
   let outage: unknown;
   try {
     const bytes = await download(new URL(`${endpoint}api/models/${name}/revision/${revision}`), options);
     const { value } = validate(infoSchema, await new Response(bytes as BodyInit).json().catch(() => undefined));
     if (value) return { commit: value.sha, files: value.siblings?.map(({ rfilename }) => rfilename) };
   } catch (thrown) {
-    if (!refusalIn(thrown)) throw thrown;
-    if (refusalIn(thrown)?.isTransient) outage = thrown;
+    if (!httpErrorIn(thrown)) throw thrown;
+    if (httpErrorIn(thrown)?.isTransient) outage = thrown;
   }
-  // The API has a lower rate limit than files have, and some of the hub's stand-ins have no API.
+  // The API has a lower rate limit than files have, and some hub mirrors have no API.
   const { token, signal } = options;
   const commit = (await head(file, { token, signal, redirect: 'manual' }))?.headers.get('x-repo-commit') ?? '';
   if (COMMIT.test(commit)) return { commit };
@@ -99,17 +103,17 @@ async function ask({ endpoint, name, revision }: Repository, file: URL, options:
   return {};
 }
 
-export function hubRemedy(model: string, repository: Repository | undefined, refusal: Refusal | undefined): string {
+export function hubRemedy(model: string, repository: Repository | undefined, httpError: HttpError | undefined): string {
   const otherwise =
     `get the file another way and name it with --model ${model}=FILE (in code, the "models" option), ` +
     'or run "inferloom pull" where the hub answers and name that folder with --mirror FOLDER (the "mirror" option).';
   const page = repository ? repository.endpoint + repository.name : 'the hub';
-  if (refusal?.hubCode === 'GatedRepo') {
+  if (httpError?.hubCode === 'GatedRepo') {
     return `The repository is gated: ask for access at ${page}, and set HF_TOKEN to a token of that account. A page cannot send a token: serve it a mirror that "inferloom pull" has made.`;
   }
-  if (refusal?.hubCode === 'RevisionNotFound') return `Check the revision against those at ${page}.`;
-  if (refusal?.status === 404) return `Check that ${page} has the file. Else ${otherwise}`;
-  if ([401, 403].includes(refusal?.status ?? 0)) {
+  if (httpError?.hubCode === 'RevisionNotFound') return `Check the revision against those at ${page}.`;
+  if (httpError?.status === 404) return `Check that ${page} has the file. Else ${otherwise}`;
+  if ([401, 403].includes(httpError?.status ?? 0)) {
     return `Check the repository's name. If it is private or gated, set HF_TOKEN to a token that may read it. Else ${otherwise}`;
   }
   return `Either ${otherwise}`;

@@ -1,10 +1,10 @@
 import { failure, quoted } from '@inferloom/core';
 
 export const SAVED_MODEL = 'saved_model.pb';
-/** A folder stands for the first of these that it holds; one that cannot be listed stands for the first. */
+/** A folder's main file is the first of these that it has. For a folder that cannot be listed, it is the first. */
 export const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', SAVED_MODEL] as const;
 
-/** The file that a folder stands for. `names` are those of its files, and on the hub of its folders' files too. */
+/** Chooses a folder's main file. On the hub, `names` includes the files of its subfolders. */
 export function chooseMain(names: string[], folder: string, code: 'file-error' | 'download-failed'): string {
   const onnx = onnxAmong(names);
   const main = [...MAIN_FILES, 'onnx/model.onnx'].find((name) => names.includes(name));

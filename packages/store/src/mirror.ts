@@ -21,10 +21,10 @@ export type MirrorEntry = Manifest['sources'][string];
 
 /** A path means something only within its config, so its key names the pipeline and the model too. */
 export function mirrorKey(source: string, pipeline: string | undefined, model: string): string {
-  // The manifest is published, so a full path leaves only a checksum of its folders there.
+  // The manifest is published, so the folders of an absolute path are replaced with a checksum.
   if (!isRemote(source))
     return `${pipeline ?? ''}/${model}: ${source.replace(/^(\/|[a-z]:\\|file:).*(?=[\\/])/i, (folders) => `#${checksum(folders)}`)}`;
-  // The manifest is published, so a password or a signed query leaves only a checksum there.
+  // Likewise, a password is removed and a signed query is replaced with a checksum.
   const url = !isHubName(source) && URL.canParse(source) ? new URL(source) : undefined;
   return url && (url.search || url.username || url.password)
     ? `${publicAddress(url)} #${checksum(url.search)}`
@@ -47,11 +47,11 @@ export function parseManifest(bytes: Uint8Array, address: string): Manifest {
   );
 }
 
-/** A pinned file is the same file, whatever name it was pulled under. */
+/** Finds an entry by its key or, for a pinned file, by its hash under any key. */
 export function findInMirror(manifest: Manifest, key: string, sha256: string | undefined): MirrorEntry | undefined {
   const named = Object.hasOwn(manifest.sources, key) ? manifest.sources[key] : undefined;
   if (!sha256 || named?.files[named.main] === sha256) return named;
-  // Two trainings of one network have the same graph, so its hash says nothing of weights that are kept beside it.
+  // Two trainings of one network have the same graph, so a graph's hash does not identify weights in other files.
   const isSame = ({ main, files }: MirrorEntry): boolean =>
     files[main] === sha256 &&
     !/(\.json|^saved_model\.pb)$/.test(main) &&

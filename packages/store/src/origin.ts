@@ -1,24 +1,24 @@
 import { failure, type InferloomError } from '@inferloom/core';
-import { check } from './check';
+import { readEntry } from './cache-entry';
 import { type DownloadOptions, download } from './download';
 import type { FileCache, StoreHost } from './host';
-import { unseal } from './seal';
-import { type Copy, cacheKey } from './snapshot';
+import { cacheKey, type FileCopy } from './snapshot';
+import { verify } from './verify';
 
 /** Where one model's files come from. */
 export interface Origin {
   main: URL;
-  /** The main file may have to be downloaded, and nothing has looked at this model yet. */
+  /** The model is not known to be cached, so its main file may have to be downloaded. */
   isNew?: boolean;
-  /** ONNX files that are known to be in the same place, as sources. */
+  /** The ONNX files in the same repository, as `hf:` names. */
   exports?: string[];
-  read(url: URL, name: string): Promise<Copy>;
+  read(url: URL, name: string): Promise<FileCopy>;
   keep?(): Promise<void>;
   forget?(): Promise<void>;
 }
 
-/** What an origin has of the store and the request. */
-export interface Access {
+/** What an origin needs from the store and the request. */
+export interface OriginContext {
   host: StoreHost;
   cache: FileCache;
   pinned: string | undefined;
@@ -26,25 +26,25 @@ export interface Access {
   optionsFor(url: URL): Promise<DownloadOptions>;
 }
 
-/** A disk, a `data:` or `blob:` URL, or a mirror's folder with its `hashes`. None of them has anything to revalidate. */
-export function plainOrigin(main: URL, access: Access, hashes?: Record<string, string>): Origin {
-  const { host, cache, pinned } = access;
+/** A disk, a `data:` or `blob:` URL, or a mirror's folder with its `hashes`. None of these needs revalidating. */
+export function plainOrigin(main: URL, context: OriginContext, hashes?: Record<string, string>): Origin {
+  const { host, cache, pinned } = context;
   return {
     main,
     async read(url, name) {
       if (hashes && !Object.hasOwn(hashes, name) && url.href !== main.href)
-        throw notThere(host.show(url), 'Run "inferloom pull" again.');
+        throw missingFile(host.show(url), 'Run "inferloom pull" again.');
       const hash = (url.href === main.href ? pinned : undefined) ?? hashes?.[name];
       const key = hash && url.protocol.startsWith('http') && cacheKey(url, hash);
       const entry = key && (await cache.get(key));
-      const cached = entry && (await unseal(entry, hash));
+      const cached = entry && (await readEntry(entry, hash));
       if (cached) return { bytes: cached, isCached: true };
 
       const isLocal = url.protocol === 'file:';
       const bytes = await (isLocal
         ? readLocal(url, host)
-        : download(url, { ...(await access.optionsFor(url)), isFixed: true }));
-      await check(bytes, host.show(url), hash);
+        : download(url, { ...(await context.optionsFor(url)), isFixed: true }));
+      await verify(bytes, host.show(url), hash);
       if (key) await cache.put(key, bytes);
       return { bytes, isCached: isLocal };
     },
@@ -56,6 +56,6 @@ export function readLocal(url: URL, host: StoreHost): Promise<Uint8Array> {
   throw failure('file-error', `A page cannot read ${url}.`, 'Serve the file, and give its URL.');
 }
 
-export function notThere(address: string, remedy: string): InferloomError {
+export function missingFile(address: string, remedy: string): InferloomError {
   return failure('download-failed', `${address} does not exist.`, remedy);
 }

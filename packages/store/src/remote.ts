@@ -1,42 +1,42 @@
 import { failure, InferloomError, quoted } from '@inferloom/core';
-import { check } from './check';
 import { downloadIfChanged, hasVersion, publicAddress } from './download';
 import { sha256 } from './hash';
 import type { FileCache } from './host';
 import { atCommit, type Repository, type Revision, type Revisions, repositoryOf } from './hub';
 import { chooseMain, MAIN_FILES, onnxAmong } from './main-file';
-import { type Access, notThere, type Origin } from './origin';
-import { refusalIn } from './request';
-import { type Copy, Snapshot, withPath } from './snapshot';
+import { missingFile, type Origin, type OriginContext } from './origin';
+import { httpErrorIn } from './request';
+import { type FileCopy, Snapshot, withPath } from './snapshot';
 import { besideUrl, encodePath } from './source';
+import { verify } from './verify';
 
 /** `source` is the URL of a file or of a folder. */
-export async function remoteOrigin(source: URL, access: Access, revisions: Revisions): Promise<Origin> {
-  const remote = new Remote(source, access);
+export async function remoteOrigin(source: URL, context: OriginContext, revisions: Revisions): Promise<Origin> {
+  const remote = new Remote(source, context);
   await remote.open(revisions);
   return remote;
 }
 
-/** A model on the web. Its files come all from the cache, or are all checked with the server: never some of each. */
+/** A model on the web. Either all its files come from the cache or all are checked with the server, never a mix. */
 class Remote implements Origin {
   readonly forget: () => Promise<void>;
-  /** The cache is known to be right, or the server cannot say, or the server is asked for each file. */
+  /** `current`: the cache is up to date. `offline`: the server cannot confirm it. `online`: each file is requested. */
   #mode: 'current' | 'offline' | 'online' = 'online';
   #revision: Revision = {};
   readonly #source: URL;
-  readonly #access: Access;
+  readonly #context: OriginContext;
   readonly #repository: Repository | undefined;
   readonly #snapshot: Snapshot;
-  /** By path, with `null` for one that is not there. */
-  readonly #copies = new Map<string, Copy | null>();
+  /** By path, with `null` for a file that does not exist. */
+  readonly #copies = new Map<string, FileCopy | null>();
 
-  constructor(source: URL, access: Access) {
+  constructor(source: URL, context: OriginContext) {
     this.#source = source;
-    this.#access = access;
-    this.#repository = repositoryOf(source, access.host.hub.endpoint);
+    this.#context = context;
+    this.#repository = repositoryOf(source, context.host.hub.endpoint);
     const main = source.pathname.endsWith('/') ? besideUrl(source, MAIN_FILES[0]) : source;
-    this.#snapshot = new Snapshot(access.cache, source, main.pathname, access.pinned);
-    this.forget = forgetter(access.cache, this.#snapshot.unpinnedKeys);
+    this.#snapshot = new Snapshot(context.cache, source, main.pathname, context.pinned);
+    this.forget = keyDeleter(context.cache, this.#snapshot.unpinnedKeys);
   }
 
   get main(): URL {
@@ -58,13 +58,13 @@ class Remote implements Origin {
     await snapshot.load();
     const { isIntact, index } = snapshot;
     const commits = index?.commits ?? [];
-    if (isIntact && (this.#access.pinned || repository?.isCommit || this.#access.trustCache)) {
+    if (isIntact && (this.#context.pinned || repository?.isCommit || this.#context.trustCache)) {
       [this.#mode, this.#revision] = ['current', { commit: commits.at(-1) }];
       return;
     }
     const isFolder = this.#source.pathname.endsWith('/');
     if (repository && (isFolder || !repository.isCommit)) {
-      const options = { ...(await this.#access.optionsFor(this.main)), onProgress: undefined, hasFallback: isIntact };
+      const options = { ...(await this.#context.optionsFor(this.main)), onProgress: undefined, hasFallback: isIntact };
       this.#revision = await revisions.resolve(repository, this.main, commits, options).catch((thrown) => {
         if (!(thrown instanceof InferloomError && (isIntact || repository.isCommit))) throw thrown;
         if (isIntact) this.#mode = 'offline';
@@ -88,84 +88,85 @@ class Remote implements Origin {
     this.#snapshot.main = folder + encodePath(chooseMain(names, publicAddress(this.#source), 'download-failed'));
   }
 
-  /** Asks for every file at once, so that it is known whether the cached ones may serve before any is read. */
+  /** Checks every file at once, to decide whether the cached set is usable before any of it is read. */
   async #revalidate(): Promise<void> {
     const { main, index } = this.#snapshot;
     const paths = [...new Set([main, ...Object.keys(index?.files ?? {})])];
     const outcomes = await Promise.allSettled(paths.map((path) => this.#fetch(path, true)));
     const errors = outcomes.map((outcome) => (outcome.status === 'rejected' ? outcome.reason : undefined));
-    const foreign = errors.find((error) => error && !(error instanceof InferloomError));
-    if (foreign) throw foreign;
-    if ([404, 410].includes(refusalIn(errors[0])?.status ?? 0)) throw errors[0];
+    const unexpected = errors.find((error) => error && !(error instanceof InferloomError));
+    if (unexpected) throw unexpected;
+    if ([404, 410].includes(httpErrorIn(errors[0])?.status ?? 0)) throw errors[0];
 
-    let [hasChanged, hasDoubt] = [false, false];
+    let [hasChanged, isUnconfirmed] = [false, false];
     for (const path of paths) {
       const copy = this.#copies.get(path);
-      // A refusal of the main file may be a proxy's or a sign-in page's, and then so are those of the others.
-      if (copy === undefined || (errors[0] && !copy)) hasDoubt = true;
+      // An error for the main file may come from a proxy or a sign-in page, so the others' errors prove nothing.
+      if (copy === undefined || (errors[0] && !copy)) isUnconfirmed = true;
       else hasChanged ||= (copy ? await sha256(copy.bytes) : undefined) !== index?.files[path]?.hash;
     }
-    if (hasDoubt && !hasChanged) this.#mode = 'offline';
+    if (isUnconfirmed && !hasChanged) this.#mode = 'offline';
     if (errors[0]) for (const [path, copy] of this.#copies) if (!copy) this.#copies.delete(path);
   }
 
-  /** The hub's repositories keep their exports in onnx/, and the configs that describe those above it. */
-  async read({ pathname: path }: URL): Promise<Copy> {
-    const above = path.replace(/\/onnx(\/(preprocessor_)?config\.json)$/, '$1');
+  /** Hub repositories keep ONNX exports in onnx/, and their config files in the parent folder. */
+  async read({ pathname: path }: URL): Promise<FileCopy> {
+    const inParent = path.replace(/\/onnx(\/(preprocessor_)?config\.json)$/, '$1');
     return this.#read(path).catch((thrown) => {
       const isMissing = this.#copies.get(path) === null;
-      if (!this.#repository || above === path || path === this.#snapshot.main || !isMissing) throw thrown;
-      return this.#read(above);
+      if (!this.#repository || inParent === path || path === this.#snapshot.main || !isMissing) throw thrown;
+      return this.#read(inParent);
     });
   }
 
-  async #read(path: string): Promise<Copy> {
+  async #read(path: string): Promise<FileCopy> {
     const snapshot = this.#snapshot;
     if (this.#mode === 'online') return this.#copies.get(path) ?? this.#fetch(path, false);
     const copy = await snapshot.get(path);
-    if (copy) return this.#copies.set(path, copy).get(path) as Copy;
+    if (copy) return this.#copies.set(path, copy).get(path) as FileCopy;
     if (snapshot.index?.files[path] === null) this.#copies.set(path, null);
     if (this.#copies.get(path) === null) throw this.#missing(path);
-    // A model that has loaded without this file does not wait long for it.
+    // If the model has loaded without this file before, the request has a short timeout.
     if (this.#mode === 'current') {
       try {
         return await this.#fetch(path, snapshot.index?.isWhole ?? true);
       } catch (thrown) {
         if (snapshot.index || this.#copies.get(path) === null) throw thrown;
-        // A cache with no index held all that its model needed. It stays so until the server tells what else there is.
+        // A cache with no index is taken as complete until the server can say which other files exist.
         this.#mode = 'offline';
-        if (!refusalIn(thrown)) throw thrown;
+        if (!httpErrorIn(thrown)) throw thrown;
       }
     }
     const reason = `${publicAddress(withPath(this.#source, path))} is not in the cache, and its server did not answer.`;
     throw failure('download-failed', reason, 'Start once with the server in reach.');
   }
 
-  async #fetch(path: string, hasFallback: boolean): Promise<Copy> {
+  async #fetch(path: string, hasFallback: boolean): Promise<FileCopy> {
     const [snapshot, repository, { commit, files }] = [this.#snapshot, this.#repository, this.#revision];
     if (repository && files?.every((file) => repository.root + encodePath(file) !== path)) this.#copies.set(path, null);
     if (this.#copies.get(path) === null) throw this.#missing(path);
 
-    const pinned = path === snapshot.main ? this.#access.pinned : undefined;
+    const pinned = path === snapshot.main ? this.#context.pinned : undefined;
     const url = withPath(this.#source, repository && commit ? atCommit(repository, path, commit) : path);
-    const options = await this.#access.optionsFor(withPath(this.#source, path));
+    const options = await this.#context.optionsFor(withPath(this.#source, path));
     const isFixed = Boolean(pinned ?? commit ?? repository?.isCommit);
     let copy = await snapshot.get(path);
     try {
       if (!copy || !(repository?.isCommit || (await hasVersion(url, copy.version, options)))) {
-        const unless = copy?.version;
-        const { bytes, version } = await downloadIfChanged(url, { ...options, isFixed, hasFallback, unless });
-        if (bytes) await check(bytes, publicAddress(url), pinned);
-        copy = bytes ? { bytes, version, isCached: false } : (copy as Copy);
+        const knownVersion = copy?.version;
+        const { bytes, version } = await downloadIfChanged(url, { ...options, isFixed, hasFallback, knownVersion });
+        if (bytes) await verify(bytes, publicAddress(url), pinned);
+        copy = bytes ? { bytes, version, isCached: false } : (copy as FileCopy);
       }
     } catch (thrown) {
       // Object stores refuse a missing file with 403, and sites answer with their index page.
-      const isMissing = refusalIn(thrown)?.isTransient === false || (thrown as InferloomError).code === 'invalid-model';
+      const isMissing =
+        httpErrorIn(thrown)?.isTransient === false || (thrown as InferloomError).code === 'invalid-model';
       if (isMissing && path !== snapshot.main) this.#copies.set(path, null);
       throw thrown;
     }
     this.#copies.set(path, copy);
-    // Its hash vouches for it, so it need not wait for the model to load.
+    // It matches its pinned hash, so it can be cached before the model has loaded.
     if (pinned) await snapshot.save(new Map([[path, copy]]), commit, false);
     return copy;
   }
@@ -173,7 +174,7 @@ class Remote implements Origin {
   #missing(path: string): InferloomError {
     const { exports } = this;
     const hint = path === this.#snapshot.main && exports.length > 0 ? ` The repository has ${quoted(exports)}.` : '';
-    return notThere(publicAddress(withPath(this.#source, path)), `Check the model's address.${hint}`);
+    return missingFile(publicAddress(withPath(this.#source, path)), `Check the model's address.${hint}`);
   }
 
   async keep(): Promise<void> {
@@ -186,7 +187,7 @@ class Remote implements Origin {
   }
 }
 
-/** Apart from the class, so that it holds no bytes. */
-function forgetter(cache: FileCache, keys: Set<string>): () => Promise<void> {
+/** Outside the class, so that the closure does not keep the files' bytes alive. */
+function keyDeleter(cache: FileCache, keys: Set<string>): () => Promise<void> {
   return async () => void (await Promise.all([...keys].map((key) => cache.delete(key))));
 }

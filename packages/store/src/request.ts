@@ -4,7 +4,7 @@ export type Fetch = (url: URL, init: RequestInit) => Promise<Response>;
 
 let send: Fetch = (url, init) => fetch(url, init);
 
-/** For a platform whose own `fetch` will not do. It holds for every download of this thread. */
+/** Replaces `fetch` for every download on this thread, as Node does to support proxies. */
 export function useFetch(replacement: Fetch): void {
   send = replacement;
 }
@@ -15,7 +15,7 @@ export interface RequestOptions extends Pick<RequestInit, 'method' | 'redirect' 
   from?: number;
 }
 
-/** It sends no header that needs a CORS preflight, but for credentials. */
+/** Apart from credentials, it sends no header that needs a CORS preflight. */
 export function request(url: URL, { token, from, ...init }: RequestOptions): Promise<Response> {
   return send(withoutLogin(url), {
     ...init,
@@ -41,13 +41,13 @@ function credentials({ username, password }: URL, token: string | undefined): Re
 }
 
 /** The cause of a download's error, when the server answered with an error status. */
-export class Refusal extends Error {
+export class HttpError extends Error {
   readonly status: number;
-  /** The hub's name for the fault, such as `GatedRepo`. */
+  /** The hub's name for the error, such as `GatedRepo`. */
   readonly hubCode: string | null;
-  /** Asking again may help. */
+  /** A retry may succeed. */
   readonly isTransient: boolean;
-  /** How long the server wants to be left alone. */
+  /** How long the server asks clients to wait before a retry. */
   readonly waitMs: number;
 
   constructor({ status, statusText, headers }: Response) {
@@ -55,18 +55,18 @@ export class Refusal extends Error {
     this.status = status;
     this.hubCode = headers.get('x-error-code');
     this.isTransient = [408, 429, 500, 502, 503, 504].includes(status);
-    // The hub sends no Retry-After, and tells with every answer when its count of requests starts again.
+    // The hub sends no Retry-After, but its RateLimit header says when the limit resets.
     const reset = status === 429 ? headers.get('ratelimit')?.match(/\bt=(\d+)/)?.[1] : undefined;
     const after = headers.get('retry-after') ?? reset ?? '0';
     this.waitMs = Math.max(0, /^\d+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now() || 0);
   }
 }
 
-export function refusalIn(thrown: unknown): Refusal | undefined {
-  return thrown instanceof InferloomError && thrown.cause instanceof Refusal ? thrown.cause : undefined;
+export function httpErrorIn(thrown: unknown): HttpError | undefined {
+  return thrown instanceof InferloomError && thrown.cause instanceof HttpError ? thrown.cause : undefined;
 }
 
-/** What tells this content of an address from any other, if the server says. `offset` is that of a partial answer. */
+/** The ETag, or else the date and size, if the server gives one. `offset` is where a partial response starts. */
 export function versionOf({ headers }: Response, offset = 0): string | undefined {
   const [modified, now] = [headers.get('last-modified'), headers.get('date')];
   // Dates, and the tags that servers make of them, miss a second change within one second (RFC 9110, 8.8.2.2).

@@ -85,7 +85,7 @@ describe('sources', () => {
     await expect(files.beside('constructor')).rejects.toThrow('needs the file "constructor"');
   });
 
-  test('a folder stands for its model, whose other files stay inside it', async () => {
+  test('a folder resolves to its main file, and the model cannot read outside it', async () => {
     await expect(open('.')).rejects.toThrow('has none of');
     writeFileSync(join(folder, 'model.onnx'), FILE);
     const files = await open('.');
@@ -198,7 +198,7 @@ test('progress comes during a download, and ends at the whole size', async () =>
   expect(events).toMatchObject([400, 1000].map((loaded) => ({ loaded, total: 1000, cached: false })));
 });
 
-test('a compressed answer is not taken for one of the wrong length', async () => {
+test('a compressed answer is not mistaken for one of the wrong length', async () => {
   const packed = gzipSync(FILE);
   const headers = { 'content-encoding': 'gzip', 'content-length': packed.length };
   site.routes['/m.onnx'] = (response) => response.writeHead(200, headers).end(packed);
@@ -283,14 +283,14 @@ describe('a mirror', () => {
     expect(await load('hf:a/b/int8.onnx', request)).toEqual(copy);
   });
 
-  test('never falls back to the hub, nor lends the weights of a model.json of the same hash', async () => {
+  test('never falls back to the hub, nor uses the weights of a model.json of the same hash', async () => {
     serve({ 'hf:a/b/model.json': ['model.json', FILE] });
     await expect(start('hf:c/d/model.json', HASH)).rejects.toThrow(/does not have hf:c\/d.*inferloom pull/);
     expect(hub.requests).toEqual([]);
     expect(await start(`${site.url}/m.onnx`)).toEqual(FILE);
   });
 
-  test('does not lend the weights beside a graph of the same hash', async () => {
+  test('does not use the weights beside a graph of the same hash', async () => {
     const sources = { 'hf:a/b/m.xml': { folder: 'f', main: 'm.xml', files: { 'm.xml': HASH, 'm.bin': HASH } } };
     site.routes[`/mirror/${MANIFEST_NAME}`] = JSON.stringify({ version: 1, sources });
     await expect(start('hf:c/d/m.xml', HASH)).rejects.toThrow('does not have hf:c/d');

@@ -1,5 +1,4 @@
 import { failure, InferloomError, type ModelConfig, type ModelFiles, quoted } from '@inferloom/core';
-import { check, refuseStandIns } from './check';
 import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
 import { hubRemedy, Revisions, repositoryOf } from './hub';
@@ -13,10 +12,11 @@ import {
   missingFromMirror,
   parseManifest,
 } from './mirror';
-import { type Access, type Origin, plainOrigin, readLocal } from './origin';
+import { type Origin, type OriginContext, plainOrigin, readLocal } from './origin';
 import { remoteOrigin } from './remote';
 import { cacheKey } from './snapshot';
 import { besideUrl, fileNameOf, inFolder, isHubName, locateSource } from './source';
+import { refusePlaceholder, verify } from './verify';
 
 const nothing = async (): Promise<undefined> => undefined;
 const NO_CACHE: FileCache = { get: nothing, put: nothing, delete: nothing };
@@ -26,7 +26,7 @@ export interface StoreOptions {
   pipeline?: string;
   mirror?: URL;
   cache: boolean;
-  /** The pipeline has loaded before, so what is cached serves without asking whether it has changed. */
+  /** The pipeline has loaded before, so cached files are used without revalidation. */
   trustCache?: boolean;
   /** The bearer token for an address other than the hub's. */
   tokenFor?(url: URL): Promise<string | undefined>;
@@ -46,15 +46,15 @@ export interface StoredFiles extends ModelFiles {
   /** The main file's name, and every file read so far by name. */
   name: string;
   read: Map<string, Uint8Array>;
-  /** Those of them that only tell how to use the model, which is the same model without them. */
+  /** The files that only describe how to use the model, and are not part of its identity. */
   sidecars: Set<string>;
-  /** Caches the downloads that no hash vouches for. Call it once they have proved sound. */
+  /** Caches the downloads that have no pinned hash. Call it once the model has loaded. */
   keep(): Promise<void>;
-  /** Takes those out of the cache. It holds no bytes, so it may be kept for later. */
+  /** Removes those from the cache. It keeps no bytes alive, so it may be stored for later. */
   forget(): Promise<void>;
 }
 
-/** Gets a model's files from wherever they are. Nothing enters the cache until a hash or a load has vouched for it. */
+/** Gets a model's files from wherever they are. A file is cached only once it has matched a hash, or has loaded. */
 export class ModelStore {
   readonly #host: StoreHost;
   readonly #options: StoreOptions;
@@ -68,7 +68,7 @@ export class ModelStore {
     this.#cache = options.cache ? host.cache : NO_CACHE;
   }
 
-  /** A folder on the web cannot be listed, so one that lacks the usual main file is asked for a SavedModel's. */
+  /** A folder on the web cannot be listed, so if its usual main file is missing, a SavedModel's is tried. */
   async open(request: FileRequest): Promise<StoredFiles> {
     const { source } = request;
     const other = typeof source === 'string' && source.replace(/^([^?#]*\/)(?=$|[?#])/, `$1${SAVED_MODEL}`);
@@ -120,7 +120,7 @@ export class ModelStore {
 
   async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
     const optionsFor = (url: URL): Promise<DownloadOptions> => this.#optionsFor(url, request);
-    const access: Access = {
+    const context: OriginContext = {
       host: this.#host,
       cache: this.#cache,
       pinned,
@@ -128,9 +128,9 @@ export class ModelStore {
       trustCache: this.#options.trustCache,
     };
     const mirrored = await this.#inMirror(source, request);
-    if (mirrored) return plainOrigin(mirrored.url, { ...access, pinned: mirrored.pinned }, mirrored.files);
+    if (mirrored) return plainOrigin(mirrored.url, { ...context, pinned: mirrored.pinned }, mirrored.files);
     const url = await locateSource(source, request.base, this.#host);
-    return url.protocol.startsWith('http') ? remoteOrigin(url, access, this.#revisions) : plainOrigin(url, access);
+    return url.protocol.startsWith('http') ? remoteOrigin(url, context, this.#revisions) : plainOrigin(url, context);
   }
 
   /** A mirror never falls back to the hub. In place of a quantised model of the hub's, it may hold the original. */
@@ -155,7 +155,7 @@ export class ModelStore {
     return undefined;
   }
 
-  /** Asked for afresh, so that a new pull takes effect; the last copy serves when there is no answer. */
+  /** Always downloaded, so that a new pull takes effect. The cached copy is the fallback when that fails. */
   async #readManifest(url: URL, signal: AbortSignal | undefined): Promise<Manifest> {
     const [key, address] = [url.protocol.startsWith('http') && cacheKey(url), this.#host.show(url)];
     const remedy = 'Check that "mirror" names a folder made by "inferloom pull", and that it is served.';
@@ -165,7 +165,7 @@ export class ModelStore {
       const bytes = await (url.protocol === 'file:'
         ? readLocal(url, this.#host)
         : download(url, { remedy, signal, hasFallback: Boolean(last) }));
-      refuseStandIns(bytes, address);
+      refusePlaceholder(bytes, address);
       const manifest = parseManifest(bytes, address);
       if (key) await this.#cache.put(key, bytes);
       return manifest;
@@ -183,7 +183,7 @@ export class ModelStore {
       signal,
       token: isHub ? token : await this.#options.tokenFor?.(url),
       remedy: isHub
-        ? (refusal) => hubRemedy(model, repositoryOf(url, endpoint), refusal)
+        ? (httpError) => hubRemedy(model, repositoryOf(url, endpoint), httpError)
         : 'Check the address, and that its server allows this origin (CORS) if a page loads it.',
       onProgress: (loaded, total) =>
         this.#options.onProgress?.({ model, file: fileNameOf(url), loaded, total, cached: false }),
@@ -212,7 +212,7 @@ async function openBytes({ source, files = {}, model }: FileRequest, pinned: str
       ? given
       : new Uint8Array(given instanceof Blob ? await given.arrayBuffer() : (given as ArrayBuffer));
   const [bytes, address] = [await toBytes(source), `The data given for "${model}"`];
-  await check(bytes, address, pinned);
+  await verify(bytes, address, pinned);
   const read = new Map([[model, bytes]]);
   const peek = async (name: string): Promise<Uint8Array> => {
     if (Object.hasOwn(files, name)) return toBytes(files[name]);

@@ -1,8 +1,8 @@
 import { failure } from '@inferloom/core';
-import { afterBriefWait, BRIEF_WAIT_MS } from './brief-wait';
-import { Refusal, request, versionOf } from './request';
+import { HttpError, request, versionOf } from './request';
+import { SHORT_TIMEOUT_MS, setShortTimeout } from './short-timeout';
 
-/** Protobuf, and so an ONNX file, ends here; so does an ArrayBuffer in Chrome. */
+/** The size limit of protobuf, and so of an ONNX file, and of an ArrayBuffer in Chrome. */
 const MAX_FILE_BYTES = 2 ** 31 - 1;
 const STALL_MS = 60_000;
 const PROGRESS_EVERY_MS = 50;
@@ -10,24 +10,24 @@ const PROGRESS_EVERY_MS = 50;
 export interface TransferOptions {
   token?: string;
   signal?: AbortSignal;
-  /** Past this many bytes, it gives what has come. The caller can then refuse the file without getting it all. */
+  /** Stops after this many bytes and returns them, so the caller can refuse a large file without downloading it. */
   enough?: number;
-  /** The content cannot change unnoticed, so a download may resume though the server names no version. */
+  /** The content cannot change unnoticed, so a download may resume even if the server gives no version. */
   isFixed?: boolean;
-  /** The version that the caller has. Its body is not read. */
-  unless?: string;
+  /** The version that the caller has cached. If the server has the same, the body is not read. */
+  knownVersion?: string;
   onProgress?(loaded: number, total: number | undefined): void;
 }
 
-export class Silence extends Error {}
+export class StallError extends Error {}
 
-/** One file's download, which keeps what has come from one attempt to the next. */
+/** One file's download, which keeps the bytes received from one attempt to the next. */
 export class Transfer {
   loaded = 0;
   total: number | undefined;
   version: string | undefined;
   /** The server has begun to send the file. */
-  hasBegun = false;
+  hasStarted = false;
   #chunks: Uint8Array[] = [];
   #reportedAt = -Infinity;
   readonly #url: URL;
@@ -40,36 +40,36 @@ export class Transfer {
     this.#options = options;
   }
 
-  /** Gives nothing if the file has the version `unless`. */
+  /** Gives nothing if the file still has `knownVersion`. */
   async attempt(mayResume: boolean, isOptional: boolean): Promise<Uint8Array | undefined> {
-    const { token, signal, isFixed, unless, enough = Infinity } = this.#options;
+    const { token, signal, isFixed, knownVersion, enough = Infinity } = this.#options;
     const stop = new AbortController();
     const abort = (): void => stop.abort(signal?.reason);
     let timer: ReturnType<typeof setTimeout> | undefined;
-    const giveUp = (ms: number): void => stop.abort(new Silence(`Nothing came for ${ms / 1000} s`));
-    const expectData = (): void => {
+    const timeOut = (ms: number): void => stop.abort(new StallError(`Nothing came for ${ms / 1000} s`));
+    const resetTimer = (): void => {
       clearTimeout(timer);
-      timer = setTimeout(() => giveUp(STALL_MS), STALL_MS);
+      timer = setTimeout(() => timeOut(STALL_MS), STALL_MS);
     };
     signal?.addEventListener('abort', abort);
     let isRead = false;
     try {
-      if (isOptional) timer = afterBriefWait(() => giveUp(BRIEF_WAIT_MS));
-      else expectData();
+      if (isOptional) timer = setShortTimeout(() => timeOut(SHORT_TIMEOUT_MS));
+      else resetTimer();
       const canResume = mayResume && (this.version || isFixed) && this.loaded < (this.total ?? 0);
       const from = canResume ? this.loaded : 0;
       const response = await request(this.#url, { token, from, signal: stop.signal });
       this.#accept(response, from);
-      if (unless && unless === this.version) return undefined;
-      expectData();
+      if (knownVersion && knownVersion === this.version) return undefined;
+      resetTimer();
       const reader = response.body?.getReader();
       for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
-        expectData();
+        resetTimer();
         this.#add(read.value);
         if (this.loaded > enough) return this.#join();
       }
       isRead = true;
-      // To Chromium, a connection that closes among the headers is a whole answer with no body.
+      // Chromium reports a connection that closes during the headers as a complete response with no body.
       if (this.loaded === 0 && this.#url.protocol.startsWith('http') && response.headers.get('content-length') !== '0')
         throw new Error('The answer has no body');
       return this.#join();
@@ -87,16 +87,16 @@ export class Transfer {
   #accept(response: Response, from: number): void {
     const { ok, status, headers } = response;
     const length = headers.has('content-encoding') ? undefined : Number(headers.get('content-length')) || undefined;
-    // A server may refuse only the range, so that is no reason to give up.
-    if (from && status !== 200 && !new Refusal(response).isTransient) {
+    // A server may reject only the Range header, so the next attempt starts from the beginning.
+    if (from && status !== 200 && !new HttpError(response).isTransient) {
       // If-Range would need a CORS preflight, and Content-Range is hidden across origins.
       const isSame = this.#options.isFixed || versionOf(response, from) === this.version;
       if (ok && isSame && from + (length ?? 0) === this.total) return;
       this.total = undefined;
       throw new Error('It could not be resumed');
     }
-    if (!ok) throw new Refusal(response);
-    [this.#chunks, this.loaded, this.total, this.version, this.hasBegun] = [[], 0, length, versionOf(response), true];
+    if (!ok) throw new HttpError(response);
+    [this.#chunks, this.loaded, this.total, this.version, this.hasStarted] = [[], 0, length, versionOf(response), true];
   }
 
   #add(chunk: Uint8Array): void {

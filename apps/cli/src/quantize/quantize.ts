@@ -1,5 +1,7 @@
 import { basename, resolve } from 'node:path';
 import { eachFile, type Failed, printFailures, printJsonLine } from '@inferloom/command/batch';
+import { bindInputs, type InputBinding } from '@inferloom/command/bind-inputs';
+import { type InputFile, listInputs } from '@inferloom/command/list-inputs';
 import { fileSize, plural, print } from '@inferloom/command/terminal';
 import { failure, type Tensors } from '@inferloom/core';
 import type { Agreement } from '@inferloom/formats/quantise/agreement';
@@ -23,9 +25,9 @@ type FileCounts = Record<'used' | 'empty' | 'failed' | 'unneeded', number>;
 
 const HELD_OUT_SHARE = 0.25;
 /** So that one photo of a crowd does not dominate the samples. */
-const MOST_FROM_A_FILE = 4;
+const MAX_SAMPLES_PER_FILE = 4;
 /** Samples stay in memory, so no more are taken once they fill this much. */
-const MOST_SAMPLE_BYTES = 1e9;
+const MAX_SAMPLE_BYTES = 1e9;
 /** Under this mean cosine, the report warns. */
 const WARNING_COSINE = 0.98;
 
@@ -91,10 +93,10 @@ async function collectSamples(
     else if (result.calls.length === 0) empty++;
     else {
       const { calibration, heldOut } = samples;
-      const taken = result.calls.slice(0, MOST_FROM_A_FILE);
+      const taken = result.calls.slice(0, MAX_SAMPLES_PER_FILE);
       (heldOut.length < HELD_OUT_SHARE * (calibration.length + heldOut.length) ? heldOut : calibration).push(...taken);
       bytes += taken.reduce((sum, call) => sum + bytesOf(call), 0);
-      if (++used > 1 && (calibration.length + heldOut.length >= flags.samples || bytes > MOST_SAMPLE_BYTES)) break;
+      if (++used > 1 && (calibration.length + heldOut.length >= flags.samples || bytes > MAX_SAMPLE_BYTES)) break;
     }
   }
   printFailures(failures);

@@ -12,9 +12,9 @@ import { useFetch } from '../request';
 import { resolveAddress } from '../source';
 import { fileError } from './file-error';
 import { proxiedFetch } from './proxied-fetch';
-import { removeDrafts, writeWhole } from './write-whole';
+import { removeTempFiles, writeWhole } from './write-whole';
 
-// Whatever downloads in Node, be it a model, a config or a picture, has its address from `nodeStore`.
+// Every download in Node gets its URL from `nodeStore`, so this runs before the first.
 useFetch(proxiedFetch);
 
 function cachePath(key: string): string {
@@ -28,8 +28,8 @@ const ignore = (): undefined => undefined;
 const diskCache: FileCache = {
   async get(key) {
     const bytes = await readFile(cachePath(key)).catch(ignore);
-    // With the file there, no write will come to clear them.
-    if (bytes) await removeDrafts(cachePath(key));
+    // A cached file is not written again, so its stale temporary files are removed here.
+    if (bytes) await removeTempFiles(cachePath(key));
     return bytes;
   },
   put: (key, bytes) => writeWhole(cachePath(key), bytes).catch(ignore),
@@ -39,8 +39,8 @@ const diskCache: FileCache = {
 function show(url: URL): string {
   if (url.protocol !== 'file:') return publicAddress(url);
   const path = fileURLToPath(url);
-  const near = relative(process.cwd(), path);
-  return near === '' || near.startsWith('..') || isAbsolute(near) ? path : near;
+  const fromHere = relative(process.cwd(), path);
+  return fromHere === '' || fromHere.startsWith('..') || isAbsolute(fromHere) ? path : fromHere;
 }
 
 export const nodeStore: StoreHost = {

@@ -3,7 +3,7 @@ import type { Fetch } from '../request';
 
 const variable = (name: string): string => process.env[name.toLowerCase()] || process.env[name] || '';
 
-/** As in browsers: a proxy's loopback is not ours. */
+/** Never proxied, as in browsers, since the proxy would connect to its own machine. */
 const LOOPBACK = 'localhost,127.0.0.1,[::1]';
 
 /** An entry covers its subdomains, and may name a port. */
@@ -16,7 +16,7 @@ function isExempt({ hostname, port, protocol }: URL): boolean {
   });
 }
 
-/** Other programs read these variables too, so only the one that this address needs has to suit us. */
+/** Other programs read these variables too, so only the one that this address needs has to be valid. */
 function proxyFor(url: URL): string | undefined {
   const name = url.protocol === 'https:' && variable('HTTPS_PROXY') ? 'HTTPS_PROXY' : 'HTTP_PROXY';
   const value = variable(name);
@@ -32,7 +32,7 @@ function proxyFor(url: URL): string | undefined {
 export const proxiedFetch: Fetch = async (url, init) => {
   // undici is slow to load, so only those with a proxy wait for it.
   if (!(variable('HTTP_PROXY') || variable('HTTPS_PROXY')) || !url.protocol.startsWith('http')) return fetch(url, init);
-  // Thrown from within `fetch`, a faulty variable would pass for a server that is out of reach.
+  // Thrown from within `fetch`, a faulty variable would be reported as an unreachable server.
   proxyFor(url);
   const undici = await import('undici');
   // A redirect may lead to an address that needs another proxy, or none.

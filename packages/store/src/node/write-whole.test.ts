@@ -11,7 +11,7 @@ function newFolder() {
   return folder;
 }
 
-test("a write clears the drafts that killed writers left of its file, and no other file's", async () => {
+test("a write removes the temporary files that killed writers left of its file, and no other file's", async () => {
   const folder = newFolder();
   const others = ['model.my.draft', `model.bin.${randomUUID()}.draft`].sort();
   for (const name of [`model.${randomUUID()}.draft`, ...others]) writeFileSync(join(folder, name), 'half');
@@ -19,7 +19,7 @@ test("a write clears the drafts that killed writers left of its file, and no oth
   expect(readdirSync(folder).sort()).toEqual(['model', ...others]);
 });
 
-test('writers of one file all succeed, though the quick take the drafts of the slow', async () => {
+test('writers of one file all succeed, though fast ones remove the temporary files of slow ones', async () => {
   const folder = newFolder();
   const contents = [1, 4e6, 2, 3e6, 1e6].map((length, index) => String(index).repeat(length));
   await Promise.all(contents.map((content) => writeWhole(join(folder, 'model'), content)));

@@ -1,28 +1,28 @@
-// A table's rows to a pipeline's inputs.
+// Converts a table's rows to a pipeline's inputs.
 import { fieldsOf, isRecord, memberKind, type TensorSpec } from '@inferloom/core';
 import type { Rows, RowsDescription } from '../rows/columns';
 import { valueAt } from '../rows/columns';
-import { guessValue, isEmpty, type Reading, toValue } from './cells';
-import { type Choice, chooseColumns, isNumeric, type Wishes } from './choose-columns';
+import { type CellOptions, guessValue, isEmpty, toValue } from './cells';
+import { type ColumnOptions, chooseColumns, type InputColumns, isNumeric } from './choose-columns';
 import { holdsLists } from './guess-columns';
-import type { Cells, Fault, Layout } from './table';
-import { type Gatherer, tensorGatherer } from './tensors';
+import type { Cells, Layout, RowError } from './table';
+import { type ColumnBuilder, tensorBuilder } from './tensors';
 
 export interface Binder {
-  /** Gives the inputs of the good rows, and adds the others to `faults`. */
-  bind(rows: Cells[], faults: Map<number, Fault>): Rows;
-  /** How many rows, from this one on, make a batch that is quick and yet small. */
+  /** Gives the inputs of the good rows, and adds the others to `errors`. */
+  bind(rows: Cells[], errors: Map<number, RowError>): Rows;
+  /** The size of the batch that starts at `from`, within limits on its rows and elements. */
   batchRows(rows: Cells[], from: number): number;
-  choices: Choice[];
+  choices: InputColumns[];
 }
 
-const MOST_ROWS = 2048;
-const MOST_ELEMENTS = 2 ** 18;
-const MOST_PICTURES = 8;
+const MAX_ROWS = 2048;
+const MAX_ELEMENTS = 2 ** 18;
+const MAX_IMAGES = 8;
 
-/** A sparse vector stands for far more than it holds. As text its size is not known yet, so it ends its batch. */
+/** A sparse vector counts at its dense size. One that is still text has an unknown size, so it ends its batch. */
 function elementsIn(cell: unknown): number {
-  if (typeof cell === 'string') return /^\s*\{/.test(cell) ? MOST_ELEMENTS : 0;
+  if (typeof cell === 'string') return /^\s*\{/.test(cell) ? MAX_ELEMENTS : 0;
   const { size, length } = (cell ?? {}) as { size?: unknown; length?: unknown };
   const count = size ?? length;
   return typeof count === 'number' && count > 0 ? count : 0;
@@ -32,64 +32,64 @@ function elementsIn(cell: unknown): number {
 export function bindTable(
   table: Layout,
   pipeline: RowsDescription,
-  wishes: Wishes,
-  reading: Reading,
+  columnOptions: ColumnOptions,
+  cellOptions: CellOptions,
   fixed: Record<string, unknown> = {},
 ): Binder {
   const open = fieldsOf(pipeline.inputs).filter(({ name }) => !Object.hasOwn(fixed, name));
-  const choices = chooseColumns(table, open, pipeline.tensors, wishes);
-  const makers = choices.map((choice) => gathererFor(table, choice, pipeline, reading));
+  const choices = chooseColumns(table, open, pipeline.tensors, columnOptions);
+  const makers = choices.map((choice) => builderFor(table, choice, pipeline, cellOptions));
   const places = choices.flatMap(({ columns }) => columns);
   const lists = table.rowShape ? [] : places.filter((place) => holdsLists(table, place));
-  const hasPictures = choices.some(({ kind }) => /"image(\[\])?"/.test(JSON.stringify(kind)));
+  const hasImages = choices.some(({ kind }) => /"image(\[\])?"/.test(JSON.stringify(kind)));
   return {
     choices,
     batchRows(rows, from) {
-      const most = Math.min(rows.length - from, hasPictures ? MOST_PICTURES : MOST_ROWS);
+      const most = Math.min(rows.length - from, hasImages ? MAX_IMAGES : MAX_ROWS);
       let count = 0;
-      for (let elements = 0; count < most && elements < MOST_ELEMENTS; count++) {
+      for (let elements = 0; count < most && elements < MAX_ELEMENTS; count++) {
         elements += places.length;
         for (const place of lists) elements += elementsIn(rows[from + count]?.[place]);
       }
       return count;
     },
-    bind(rows, faults) {
-      const gatherers = makers.map((make) => make(rows.length));
+    bind(rows, errors) {
+      const builders = makers.map((make) => make(rows.length));
       let count = 0;
       for (let row = 0; row < rows.length; row++) {
-        if (faults.size > 0 && faults.has(row)) continue;
+        if (errors.size > 0 && errors.has(row)) continue;
         try {
-          for (const gatherer of gatherers) gatherer.set(count, rows[row] as Cells);
+          for (const builder of builders) builder.set(count, rows[row] as Cells);
           count++;
         } catch (thrown) {
           if (!isRecord(thrown) || !('remedy' in thrown)) throw thrown;
-          faults.set(row, thrown as unknown as Fault);
+          errors.set(row, thrown as unknown as RowError);
         }
       }
-      const columns = choices.map(({ name }, index) => [name, gatherers[index]?.finish(count)]);
+      const columns = choices.map(({ name }, index) => [name, builders[index]?.finish(count)]);
       const constants = Object.entries(fixed).map(([name, value]) => [name, new Array(count).fill(value)]);
       return { count, columns: Object.fromEntries([...columns, ...constants]) };
     },
   };
 }
 
-function gathererFor(
+function builderFor(
   table: Layout,
-  choice: Choice,
+  choice: InputColumns,
   { tensors }: RowsDescription,
-  reading: Reading,
-): (rows: number) => Gatherer {
+  cellOptions: CellOptions,
+): (rows: number) => ColumnBuilder {
   const { name, kind, columns, optional } = choice;
   const first = columns[0] as number;
   const isTensor = kind === 'tensor' || isNumeric(choice, tensors);
   if (!isTensor || (optional && kind !== 'tensor' && holdsLists(table, first))) {
     const read =
       choice.fields || columns.length === 0
-        ? recordReader(table, choice, reading)
+        ? recordReader(table, choice, cellOptions)
         : (row: Cells): unknown =>
             optional && isEmpty(row[first])
               ? undefined
-              : toValue(row[first], kind, table.columns[first] as string, reading);
+              : toValue(row[first], kind, table.columns[first] as string, cellOptions);
     return () => {
       const values: unknown[] = [];
       return {
@@ -104,7 +104,7 @@ function gathererFor(
     kind === 'tensor'
       ? (tensors[name] ?? { type: 'float32' })
       : { type: kind === 'vector' ? 'float32' : 'float64', shape: [null] };
-  const make = tensorGatherer(table, columns, spec, reading);
+  const make = tensorBuilder(table, columns, spec, cellOptions);
   if (kind === 'tensor') return make;
   return (rows) => {
     const { set, finish } = make(rows);
@@ -119,8 +119,8 @@ function gathererFor(
 
 function recordReader(
   table: Layout,
-  { kind, columns, fields, order = [] }: Choice,
-  reading: Reading,
+  { kind, columns, fields, order = [] }: InputColumns,
+  cellOptions: CellOptions,
 ): (row: Cells) => unknown {
   const optional = new Set(fieldsOf(kind).flatMap((field) => (field.optional ? field.name : [])));
   const kinds = fields?.map((field) => (isRecord(kind) ? memberKind(kind, field) : undefined)) ?? [];
@@ -130,7 +130,7 @@ function recordReader(
     for (let i = 0; i < fields.length; i++) {
       const [field, cell, own] = [fields[i] as string, row[columns[i] as number], kinds[i]];
       if (field === '__proto__' || (optional.has(field) && isEmpty(cell))) continue;
-      record[field] = own ? toValue(cell, own, field, reading) : guessValue(cell, reading);
+      record[field] = own ? toValue(cell, own, field, cellOptions) : guessValue(cell, cellOptions);
     }
     return record;
   };

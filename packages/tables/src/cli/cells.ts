@@ -1,16 +1,16 @@
-// A cell as a value of some kind. Each of these throws a Fault for a cell that is not one.
+// Converts cells to values of a given kind. Each function throws a RowError for a cell that does not fit.
 import { type BaseKind, describeKind, describeValue, isRecord, type Kind } from '@inferloom/core';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { parseNumber } from './numbers';
-import { badRow, type Fault } from './table';
+import { badRow, type RowError } from './table';
 
-export interface Reading {
+export interface CellOptions {
   decimal?: string;
   /** What an empty cell stands for where a number is needed. */
   missing?: number;
   /** How the user sets `missing`. */
   missingOption: string;
-  /** Turns a picture's path into a full one. */
+  /** Makes an image's path absolute. */
   locate(path: string): string;
 }
 
@@ -18,15 +18,19 @@ export const isEmpty = (cell: unknown): boolean => cell == null || (typeof cell 
 
 export const isList = (cell: unknown): cell is ArrayLike<unknown> => Array.isArray(cell) || ArrayBuffer.isView(cell);
 
-export const looksLikePicture = (cell: unknown): boolean =>
+export const looksLikeImage = (cell: unknown): boolean =>
   cell instanceof Uint8Array ||
   (typeof cell === 'string' && /\.(jpe?g|jfif|png|webp|gif|avif|tiff?|hei[cf]|bmp)\s*$/i.test(cell));
 
-export function notA(what: string, cell: unknown, column: string, remedy = 'Correct the cell.'): Fault {
+export function notA(what: string, cell: unknown, column: string, remedy = 'Correct the cell.'): RowError {
   return badRow(`Column "${column}" is ${isEmpty(cell) ? 'empty' : describeValue(cell)}, not ${what}.`, remedy);
 }
 
-export function toNumber(cell: unknown, column: string, { decimal = '.', missing, missingOption }: Reading): number {
+export function toNumber(
+  cell: unknown,
+  column: string,
+  { decimal = '.', missing, missingOption }: CellOptions,
+): number {
   if (typeof cell === 'number') return cell;
   const value =
     typeof cell === 'string'
@@ -49,8 +53,8 @@ export function toNumber(cell: unknown, column: string, { decimal = '.', missing
   throw notA('a number', cell, column, /\d[.,' ]\d/.test(String(cell)) ? marks : undefined);
 }
 
-/** A list that is written in a cell, as JSON. */
-export function unfold(cell: unknown, column: string): unknown {
+/** Parses a cell that holds a JSON list or object. Any other is returned as it is. */
+export function parseJsonCell(cell: unknown, column: string): unknown {
   if (typeof cell !== 'string' || !/^\s*[[{]/.test(cell)) return cell;
   try {
     return parseExactly(cell);
@@ -64,8 +68,8 @@ export function toText(cell: unknown, column: string): string {
   return String(cell ?? '');
 }
 
-/** With no kind to go by, text is a number only if that loses nothing: 007 and a long id stay text. */
-export function guessValue(cell: unknown, { decimal }: Reading): unknown {
+/** With no declared kind, text becomes a number only if that loses nothing: 007 and a long id stay text. */
+export function guessValue(cell: unknown, { decimal }: CellOptions): unknown {
   if (typeof cell !== 'string' || !decimal)
     return ArrayBuffer.isView(cell) ? Array.from(cell as Uint8Array) : (cell ?? null);
   if (cell === '') return null;
@@ -73,31 +77,31 @@ export function guessValue(cell: unknown, { decimal }: Reading): unknown {
   return number === undefined || /^\s*([-+]?(0\d|\d{16,}\s*$)|-?[a-z])/i.test(cell) ? cell : number;
 }
 
-const READERS: Partial<Record<BaseKind, (cell: unknown, column: string, reading: Reading) => unknown>> = {
+const READERS: Partial<Record<BaseKind, (cell: unknown, column: string, cellOptions: CellOptions) => unknown>> = {
   number: toNumber,
   string(cell, column) {
     if (cell !== undefined) return toText(cell, column);
     throw badRow(`The row has no "${column}".`, 'Add it, as "" if it is empty.');
   },
-  json: (cell, column, reading) =>
-    reading.decimal && /^\s*[[{]/.test(String(cell)) ? unfold(cell, column) : guessValue(cell, reading),
+  json: (cell, column, cellOptions) =>
+    cellOptions.decimal && /^\s*[[{]/.test(String(cell)) ? parseJsonCell(cell, column) : guessValue(cell, cellOptions),
   boolean(cell, column) {
     const [, yes, no] = /^(?:(true|yes|1)|(false|no|0))$/i.exec(String(cell).trim()) ?? [];
     if (yes || no) return Boolean(yes);
     throw notA('true or false', cell, column);
   },
   image(cell, column, { locate }) {
-    // A view would take its whole buffer to the worker.
+    // Copied, since posting a view to the worker would clone its whole buffer.
     if (cell instanceof Uint8Array) return new Uint8Array(cell);
     if (typeof cell === 'string' && !isEmpty(cell)) return locate(cell.trim());
     throw notA("a picture's path", cell, column);
   },
 };
 
-export function toValue(cell: unknown, kind: Kind, column: string, reading: Reading): unknown {
+export function toValue(cell: unknown, kind: Kind, column: string, cellOptions: CellOptions): unknown {
   const read = typeof kind === 'string' ? READERS[kind as BaseKind] : undefined;
-  if (read) return read(cell, column, reading);
-  const value = unfold(cell, column);
+  if (read) return read(cell, column, cellOptions);
+  const value = parseJsonCell(cell, column);
   if (typeof value !== 'object' || value === null) throw notA(describeKind(kind), cell, column, 'Write it as JSON.');
   return ArrayBuffer.isView(value) ? Array.from(value as Uint8Array, Number) : value;
 }

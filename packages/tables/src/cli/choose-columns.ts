@@ -11,26 +11,26 @@ import {
   type TensorSpecs,
 } from '@inferloom/core';
 import { looseName } from '../steps/rows';
-import { guessFeatures, guessPictures, holdsLists, listColumns } from './guess-columns';
+import { guessFeatures, guessImages, holdsLists, listColumns } from './guess-columns';
 import type { Layout } from './table';
 
-export interface Wishes {
+export interface ColumnOptions {
   /** Column names by input. Those under `''` are for the only input. */
   columns: Record<string, string[]>;
   keep: string[];
   /** The name that users know an input by, where it differs. */
   titles?: Record<string, string>;
-  /** By input, the order of columns that an earlier table of this run has settled. */
-  settled?: Map<string, string[]>;
+  /** By input, the order of columns that an earlier table of this run had. */
+  earlierOrder?: Map<string, string[]>;
 }
 
-export interface Choice extends Field {
-  /** Places in the table. A record with none takes the row's own object. */
+export interface InputColumns extends Field {
+  /** Indices of the table's columns. A record input with none takes the row's own JSON object. */
   columns: number[];
   /** Each column is a field of the input, under this name. */
   fields?: string[];
   isGuess?: boolean;
-  /** The names of its columns, where the table chose their order. Later tables must keep to it. */
+  /** The names of its columns, where the table chose their order. Later tables must use the same. */
   order?: string[];
 }
 
@@ -62,23 +62,29 @@ export function widthOf(spec: TensorSpec | undefined): number | undefined {
   return (lengths && sizeOf(lengths)) || undefined;
 }
 
-export function chooseColumns(table: Layout, inputs: Field[], specs: TensorSpecs, wishes: Wishes): Choice[] {
-  const titleOf = (name: string): string => wishes.titles?.[name] ?? name;
+export function chooseColumns(
+  table: Layout,
+  inputs: Field[],
+  specs: TensorSpecs,
+  columnOptions: ColumnOptions,
+): InputColumns[] {
+  const titleOf = (name: string): string => columnOptions.titles?.[name] ?? name;
   const titles = inputs.map(({ name }) => titleOf(name));
-  const stray = Object.keys(wishes.columns).find((name) => name !== '' && !titles.includes(name));
+  const stray = Object.keys(columnOptions.columns).find((name) => name !== '' && !titles.includes(name));
   if (stray)
     throw failure('invalid-options', `The pipeline has no input "${stray}" to fill.`, suggest(stray, titles, 'inputs'));
   const required = inputs.filter(({ optional }) => !optional);
   const [lone, second] = required.length > 0 ? required : inputs;
-  if (wishes.columns[''] && second)
+  if (columnOptions.columns[''] && second)
     throw failure(
       'invalid-options',
       `The pipeline has several inputs: ${quoted(titles)}.`,
       'Write --columns INPUT=A,B.',
     );
 
-  const named = inputs.map((input): Choice | undefined => {
-    const listed = wishes.columns[titleOf(input.name)] ?? (input === lone ? wishes.columns[''] : undefined);
+  const named = inputs.map((input): InputColumns | undefined => {
+    const listed =
+      columnOptions.columns[titleOf(input.name)] ?? (input === lone ? columnOptions.columns[''] : undefined);
     if (listed) return listedChoice(table, input, listed);
     const place = findColumn(table, titleOf(input.name));
     if (place === undefined) return undefined;
@@ -87,23 +93,23 @@ export function chooseColumns(table: Layout, inputs: Field[], specs: TensorSpecs
       !second && isNumeric(input, specs) && widthOf(specs[input.name]) !== 1 && !holdsLists(table, place);
     return isFeature ? undefined : { ...input, columns: [place] };
   });
-  const kept = wishes.keep.map((name) => requireColumn(table, name));
+  const kept = columnOptions.keep.map((name) => requireColumn(table, name));
   const used = new Set([...kept, ...named.flatMap((choice) => choice?.columns ?? [])]);
-  const spare = [...table.columns.keys()].filter((place) => !used.has(place));
+  const unused = [...table.columns.keys()].filter((place) => !used.has(place));
   const unnamed = inputs.filter(
     (input, index) => !named[index] && (!input.optional || (input === lone && !named.some(Boolean))),
   );
-  const guess = (input: Field): Choice => {
-    const earlier = wishes.settled?.get(input.name);
+  const guess = (input: Field): InputColumns => {
+    const earlier = columnOptions.earlierOrder?.get(input.name);
     if (takesRow(input)) return wholeRow(table, input, earlier);
-    const goesByName =
-      !table.isNumbered && !table.rowShape && isNumeric(input, specs) && listColumns(table, spare).length === 0;
-    if (earlier && goesByName) return sameFeatures(table, input, earlier);
+    const matchesByName =
+      !table.isNumbered && !table.rowShape && isNumeric(input, specs) && listColumns(table, unused).length === 0;
+    if (earlier && matchesByName) return sameFeatures(table, input, earlier);
     const columns =
       unnamed.filter((each) => !takesRow(each)).length === 1
-        ? guessColumns(table, input, specs, spare, Boolean(second))
+        ? guessColumns(table, input, specs, unused, Boolean(second))
         : [];
-    const order = goesByName ? columns.map((place) => table.columns[place] as string) : undefined;
+    const order = matchesByName ? columns.map((place) => table.columns[place] as string) : undefined;
     if (columns.length > 0) return { ...input, columns, isGuess: true, order };
     const title = titleOf(input.name);
     const remedy = `${suggest(title, table.columns, 'columns')} Choose with --columns "${title}=COLUMN".`;
@@ -117,7 +123,7 @@ const takesRow = ({ kind }: Field): boolean => kind === 'json' || kind === 'json
 export const isNumeric = ({ name, kind }: Field, specs: TensorSpecs): boolean =>
   kind === 'vector' || kind === 'number[]' || (kind === 'tensor' && specs[name]?.type !== 'string');
 
-function listedChoice(table: Layout, input: Field, names: string[]): Choice {
+function listedChoice(table: Layout, input: Field, names: string[]): InputColumns {
   const columns = names.map((name) => requireColumn(table, name));
   if (takesRow(input)) return { ...input, columns, fields: names };
   if (names.length === 1 || ['tensor', 'vector', 'number[]'].includes(input.kind as string))
@@ -125,17 +131,17 @@ function listedChoice(table: Layout, input: Field, names: string[]): Choice {
   throw failure('invalid-options', `The input "${input.name}" takes one column, not ${names.length}.`, 'Name one.');
 }
 
-function wholeRow(table: Layout, input: Field, earlier: string[] = []): Choice {
+function wholeRow(table: Layout, input: Field, earlier: string[] = []): InputColumns {
   const declared = fieldsOf(input.kind).filter(
     ({ name, optional }) => !optional || findColumn(table, name) !== undefined,
   );
-  const choose = (fields: string[]): Choice => ({
+  const choose = (fields: string[]): InputColumns => ({
     ...input,
     fields,
     columns: fields.map((name) => requireColumn(table, name)),
   });
   if (declared.length > 0) return choose(declared.map(({ name }) => name));
-  // A step may go by the order of a record's keys, so every row of a run gets one order and one spelling.
+  // A step may depend on the order of a record's keys, so every row of a run gets one order and one spelling.
   const own = table.columns.filter((name) => name !== '');
   if (!isRecord(input.kind) && table.hasRecords)
     return { ...input, columns: [], order: [...new Set([...earlier, ...own])] };
@@ -145,18 +151,18 @@ function wholeRow(table: Layout, input: Field, earlier: string[] = []): Choice {
   return { ...choose(fields), order: fields };
 }
 
-function sameFeatures(table: Layout, input: Field, names: string[]): Choice {
+function sameFeatures(table: Layout, input: Field, names: string[]): InputColumns {
   const absent = names.find((name) => findColumn(table, name) === undefined);
   if (absent === undefined) return listedChoice(table, input, names);
   const reason = `The table has no column "${absent}", and an earlier one's features are ${quoted(names)}.`;
   throw failure('invalid-input', reason, 'Name its columns alike, or run it apart.');
 }
 
-function guessColumns(table: Layout, input: Field, specs: TensorSpecs, spare: number[], hasOthers: boolean): number[] {
+function guessColumns(table: Layout, input: Field, specs: TensorSpecs, unused: number[], hasOthers: boolean): number[] {
   if (!isNumeric(input, specs)) {
-    const fitting = input.kind === 'image' ? guessPictures(table, spare) : spare;
+    const fitting = input.kind === 'image' ? guessImages(table, unused) : unused;
     return fitting.length === 1 && (!hasOthers || input.kind === 'image') ? fitting : [];
   }
   const width = widthOf(specs[input.name]);
-  return hasOthers && width === 1 ? [] : guessFeatures(table, spare, width);
+  return hasOthers && width === 1 ? [] : guessFeatures(table, unused, width);
 }

@@ -1,13 +1,13 @@
-// The columns of an input that nothing names. A column that might be a damaged feature is never left out, since
-// another, such as an id, would then take its place and give wrong scores.
+// Guesses the columns of an input when no flag or header names them. A column that might be a damaged feature is
+// never left out, since another, such as an id, would then take its place and give wrong scores.
 import { failure, isRecord, quoted } from '@inferloom/core';
-import { isEmpty, isList, looksLikePicture } from './cells';
+import { isEmpty, isList, looksLikeImage } from './cells';
 import { parseNumber } from './numbers';
 import type { Layout } from './table';
 
 export const CHOOSE_COLUMNS = 'List the columns with --columns, or set an id or a label aside with --keep.';
 
-/** What people and spreadsheets write where a number is lacking. */
+/** What people and spreadsheets write for a missing number. */
 const NO_VALUE = /^([^\p{L}\d]*|#.*|\\N|n\.?\/?[ad]\.?|<NA>|null|none|nil|missing|unknown|err(or)?)$/iu;
 /** Such as $5, <0.1 and 12 kg. */
 const WITH_UNIT = /^[^\p{L}\d]*\d[\d.,' ]*\D{0,12}$/u;
@@ -22,7 +22,7 @@ const isListCell = (cell: unknown): boolean => isList(cell) || isRecord(cell) ||
 
 export const holdsLists = ({ sample }: Layout, place: number): boolean => sample.some((row) => isListCell(row[place]));
 
-/** Written with either mark, so that a wrong one fails its row and does not drop its column. */
+/** Accepts either decimal mark, so that a wrong one fails its row and does not drop its column. */
 const isNumber = (cell: unknown): boolean =>
   typeof cell !== 'string' || parseNumber(cell.replace(/[,. ']/g, ''), '.') !== undefined;
 
@@ -34,33 +34,33 @@ function mayHoldNumbers(table: Layout, place: number): boolean {
   // pandas and R write their row numbers under no name, and spreadsheets leave empty columns so.
   if (table.columns[place] === '' && (place === 0 || cells.length === 0)) return false;
   if (cells.some((cell) => isNumber(cell) || isListCell(cell))) return true;
-  const isDamaged = (text: string): boolean => NO_VALUE.test(text) || (WITH_UNIT.test(text) && !looksLikePicture(text));
+  const isDamaged = (text: string): boolean => NO_VALUE.test(text) || (WITH_UNIT.test(text) && !looksLikeImage(text));
   return cells.filter((cell) => isDamaged(String(cell).trim())).length * 2 >= cells.length;
 }
 
-/** A column of numbers with a note in brackets is not one. */
-export const listColumns = (table: Layout, spare: number[]): number[] =>
-  spare.filter(
+/** The columns of lists. A column of numbers with one note in brackets does not count. */
+export const listColumns = (table: Layout, unused: number[]): number[] =>
+  unused.filter(
     (place) =>
       holdsLists(table, place) && filledCells(table, place).every((cell) => isListCell(cell) || !isNumber(cell)),
   );
 
-export const guessPictures = (table: Layout, spare: number[]): number[] =>
-  spare.length > 1 ? spare.filter((place) => filledCells(table, place).some(looksLikePicture)) : spare;
+export const guessImages = (table: Layout, unused: number[]): number[] =>
+  unused.length > 1 ? unused.filter((place) => filledCells(table, place).some(looksLikeImage)) : unused;
 
 /** `width` is how many numbers the model takes, if it says. */
-export function guessFeatures(table: Layout, spare: number[], width: number | undefined): number[] {
-  if (table.rowShape) return spare;
-  const lists = listColumns(table, spare);
+export function guessFeatures(table: Layout, unused: number[], width: number | undefined): number[] {
+  if (table.rowShape) return unused;
+  const lists = listColumns(table, unused);
   if (lists.length > 0) return lists.length === 1 ? lists : [];
-  const features = spare.filter((place) => mayHoldNumbers(table, place));
+  const features = unused.filter((place) => mayHoldNumbers(table, place));
   // The model refuses any other count, with its own error.
-  if (features.length === (width ?? features.length)) refuseDoubtful(table, spare, features);
+  if (features.length === (width ?? features.length)) refuseAmbiguous(table, unused, features);
   return features;
 }
 
-/** Why a column with no number at all is among the features, if one is. */
-export function aboutDamage(table: Layout, features: number[]): string {
+/** For an error message: names a feature column that has no number at all, if there is one. */
+export function explainEmptyFeature(table: Layout, features: number[]): string {
   const isFromFile = table.decimal !== undefined || table.hasRecords;
   const place = features.find((each) => isFromFile && !filledCells(table, each).some(isNumber));
   return place === undefined ? '' : ` "${table.columns[place]}" has no number, but may be a feature that is damaged.`;
@@ -73,13 +73,13 @@ function countsUp(table: Layout, place: number): boolean {
   return cells.length > 1 && cells.every((cell, row) => /^\d+$/.test(cell) && rises(cell, row));
 }
 
-function refuseDoubtful(table: Layout, spare: number[], features: number[]): void {
+function refuseAmbiguous(table: Layout, unused: number[], features: number[]): void {
   const nameOf = (place: number): string => table.columns[place] as string;
   const [first = 0, last = 0] = [features[0], features.at(-1)];
   const taken = new Set(features);
-  const texts = spare.filter((place) => !taken.has(place) && nameOf(place) !== '');
+  const texts = unused.filter((place) => !taken.has(place) && nameOf(place) !== '');
   const between = texts.find((place) => place > first && place < last);
-  const id = features.map(nameOf).find((name) => spare.length > 1 && ID_NAMES.some((pattern) => pattern.test(name)));
+  const id = features.map(nameOf).find((name) => unused.length > 1 && ID_NAMES.some((pattern) => pattern.test(name)));
   let doubt: string;
   if (between !== undefined) doubt = `"${nameOf(between)}", between them, holds text`;
   else if (id !== undefined) doubt = `"${id}" is named like an id`;

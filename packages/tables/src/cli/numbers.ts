@@ -19,7 +19,7 @@ export function parseNumber(text: string, decimal: string): number | undefined {
   return Number.isNaN(plain) ? parseAnyNumber(text, decimal) : plain;
 }
 
-/** Reads digits round a decimal mark, and gives NaN for all else. A result that is always a number needs no allocation. */
+/** The fast path: digits and one decimal mark. It gives NaN for all else, so V8 need not box its result. */
 export function parsePlainNumber(text: string, mark: number): number {
   const { length } = text;
   const first = text.charCodeAt(0) === 45 ? 1 : 0;
@@ -49,7 +49,7 @@ export const FLOAT32_BYTES = 32;
 
 /**
  * Writes few digits that read back as the same float32: 0.1, where the double that holds it is 0.10000000149011612.
- * It gives the place after them.
+ * It returns the offset after them.
  */
 export function writeFloat32(value: number, bytes: Buffer, start: number): number {
   const size = Math.abs(value);

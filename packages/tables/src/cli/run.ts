@@ -6,7 +6,7 @@ import { plural, printError, printNotices } from '@inferloom/command/terminal';
 import { failure, fieldsOf, InferloomError, locate, quoted } from '@inferloom/core';
 import { fullAddress } from '@inferloom/store/node/files';
 import { type Binder, bindTable } from './bind';
-import { requireColumn, type Wishes } from './choose-columns';
+import { type ColumnOptions, requireColumn } from './choose-columns';
 import { formatOf, type TableFlags } from './flags';
 import { withTable } from './read/open';
 import { messageOf, openScorer, type Results, type Scorer, scoreBatch, shownOutputs } from './scorer';
@@ -18,8 +18,8 @@ import type { ScoredBlock, Writer } from './write/writer';
 
 type Flags = RunRequest<TableFlags>['flags'];
 
-/** The rest are in the results alone. */
-const MOST_ERRORS_SHOWN = 10;
+/** Later errors appear only in the results. */
+const MAX_ERRORS_SHOWN = 10;
 
 export async function runTables({
   pipeline,
@@ -34,73 +34,73 @@ export async function runTables({
     openScorer(pipeline, { ...options, ...formatOptions }, shell),
   );
   try {
-    const wishes = readWishes(flags, scorer);
-    const writer = writerFor(flags, wishes.keep, scorer);
+    const columnOptions = columnOptionsOf(flags, scorer);
+    const writer = writerFor(flags, columnOptions.keep, scorer);
     const inputs = fieldsOf(scorer.inputs);
     const expected = {
       names: [
         ...inputs.map(({ name }) => scorer.titles[name] ?? name),
-        ...wishes.keep,
-        ...Object.values(wishes.columns).flat(),
+        ...columnOptions.keep,
+        ...Object.values(columnOptions.columns).flat(),
       ],
       optional: inputs.flatMap(({ name, optional }) => (optional ? name : [])),
     };
     let [total, failed] = [0, 0];
     const write = async (block: ScoredBlock): Promise<void> => {
       total += block.lines.length;
-      for (const [row, fault] of [...block.faults].sort(([a], [b]) => a - b)) {
-        if (++failed <= MOST_ERRORS_SHOWN && !flags.json)
-          printError(fault.code, messageOf(fault), `${block.input}:${block.lines[row]}`);
+      for (const [row, error] of [...block.errors].sort(([a], [b]) => a - b)) {
+        if (++failed <= MAX_ERRORS_SHOWN && !flags.json)
+          printError(error.code, messageOf(error), `${block.input}:${block.lines[row]}`);
       }
       await destination.write(writer.format(block));
     };
     for (const path of paths) {
-      await withTable(path, flags, expected, (table) => scoreTable(table, path, scorer, wishes, flags, write)).catch(
-        (thrown) => {
-          throw thrown instanceof InferloomError
-            ? locate(thrown, { file: path === '-' ? 'stdin' : path }, thrown.code, '')
-            : thrown;
-        },
-      );
+      await withTable(path, flags, expected, (table) =>
+        scoreTable(table, path, scorer, columnOptions, flags, write),
+      ).catch((thrown) => {
+        throw thrown instanceof InferloomError
+          ? locate(thrown, { file: path === '-' ? 'stdin' : path }, thrown.code, '')
+          : thrown;
+      });
     }
     await destination.write(writer.end());
     if (failed > 0) process.exitCode = 1;
-    const isLost = failed > 0 && failed === total && flags.output !== undefined;
-    if (!isLost) await destination.keep();
+    const allFailed = failed > 0 && failed === total && flags.output !== undefined;
+    if (!allFailed) await destination.commit();
     if (failed > 0 && !flags.json)
-      console.error(`${failed} of ${plural(total, 'row')} failed${isLost ? ', so no file is written' : ''}.`);
+      console.error(`${failed} of ${plural(total, 'row')} failed${allFailed ? ', so no file is written' : ''}.`);
   } finally {
     await scorer.dispose();
   }
 }
 
-/** Reads and writes while the worker scores, with a bounded number of batches in hand. */
+/** Reads and writes while the worker scores, with a bounded number of batches in flight. */
 async function scoreTable(
   table: Table,
   input: string,
   scorer: Scorer,
-  wishes: Wishes,
+  columnOptions: ColumnOptions,
   flags: Flags,
   write: (block: ScoredBlock) => Promise<void>,
 ): Promise<void> {
   if (table.columns.length === 0)
     throw failure('invalid-input', 'The table is empty.', 'Check that it was copied whole.');
   printNotices(table.notices.map((notice) => `${input}: ${notice}`));
-  // Like a config's paths, those of pictures start from the file that names them.
+  // Image paths are relative to the file that names them, as a config's paths are.
   const base = pathToFileURL(input).href;
-  const reading = {
+  const cellOptions = {
     decimal: table.decimal,
     missing: flags.missing ?? scorer.missing,
     missingOption: '--missing',
     locate: (path: string) => fullAddress(path, base),
   };
-  const keptPlaces = wishes.keep.map((name) => requireColumn(table, name));
+  const keptPlaces = columnOptions.keep.map((name) => requireColumn(table, name));
   const fixed = readFixedInputs(scorer.inputs, flags.input);
   const bind = (): Binder => {
-    const made = bindTable(table, scorer, wishes, reading, fixed);
+    const made = bindTable(table, scorer, columnOptions, cellOptions, fixed);
     for (const { name, order } of made.choices)
-      if (order && !wishes.settled?.has(name)) wishes.settled?.set(name, order);
-    // A model cannot tell that its features are in the wrong order, and the user can.
+      if (order && !columnOptions.earlierOrder?.has(name)) columnOptions.earlierOrder?.set(name, order);
+    // A model cannot detect features in the wrong order, so the guess is shown to the user.
     for (const { columns, isGuess } of table.rowShape ? [] : made.choices) {
       const names = quoted(columns.map((place) => table.columns[place] as string));
       if (isGuess && columns.length > 1)
@@ -108,7 +108,7 @@ async function scoreTable(
     }
     return made;
   };
-  // The rows are let go before the wait, since the collector would otherwise copy every cell.
+  // A separate function, so that the rows are not alive during the wait. The garbage collector would copy every cell.
   const finish = async (scoring: Promise<Results>, lines: number[], kept: unknown[][]): Promise<ScoredBlock> => {
     const start = performance.now();
     const results = await scoring;
@@ -116,23 +116,23 @@ async function scoreTable(
   };
   let binder: Binder | undefined;
   let written = Promise.resolve();
-  const inHand: Promise<void>[] = [];
+  const inFlight: Promise<void>[] = [];
   for await (const block of table.blocks) {
     for (let from = 0; from < block.rows.length; ) {
       binder ??= bind();
       const to = from + (flags.batch ?? binder.batchRows(block.rows, from));
       const [rows, lines] = [block.rows.slice(from, to), block.lines.slice(from, to)];
-      const faults = new Map(
-        [...(block.faults ?? [])].flatMap(([row, fault]) =>
-          row >= from && row < to ? [[row - from, fault] as const] : [],
+      const errors = new Map(
+        [...(block.errors ?? [])].flatMap(([row, error]) =>
+          row >= from && row < to ? [[row - from, error] as const] : [],
         ),
       );
       const kept = keptPlaces.map((place) => rows.map((row) => row[place]));
-      const scored = finish(scoreBatch(scorer, binder, rows, faults), lines, kept);
+      const scored = finish(scoreBatch(scorer, binder, rows, errors), lines, kept);
       written = Promise.all([scored, written]).then(([results]) => write(results));
       // It is awaited below, but may fail while the next rows are being read.
       written.catch(() => {});
-      if (inHand.push(written) > flags.jobs) await inHand.shift();
+      if (inFlight.push(written) > flags.jobs) await inFlight.shift();
       from = to;
     }
   }
@@ -154,14 +154,19 @@ function checkFlags(paths: string[], flags: Flags): void {
   }
 }
 
-function readWishes({ columns = [], keep = [] }: Flags, { titles }: Scorer): Wishes {
+function columnOptionsOf({ columns = [], keep = [] }: Flags, { titles }: Scorer): ColumnOptions {
   const list = (text: string): string[] => text.split(',').map((name) => name.trim());
-  const wishes: Wishes = { columns: Object.create(null), keep: keep.flatMap(list), titles, settled: new Map() };
+  const columnOptions: ColumnOptions = {
+    columns: Object.create(null),
+    keep: keep.flatMap(list),
+    titles,
+    earlierOrder: new Map(),
+  };
   for (const text of columns) {
     const [, input = '', names = ''] = /^(?:([^=,]*)=)?(.*)$/s.exec(text) ?? [];
-    wishes.columns[input] = [...(wishes.columns[input] ?? []), ...list(names)];
+    columnOptions.columns[input] = [...(columnOptions.columns[input] ?? []), ...list(names)];
   }
-  return wishes;
+  return columnOptions;
 }
 
 function writerFor({ json, to, output = '' }: Flags, keep: string[], scorer: Scorer): Writer {

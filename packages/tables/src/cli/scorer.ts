@@ -6,7 +6,7 @@ import { type Column, isolateFailures, type Rows, type RowsDescription, type Sco
 import { REJECTION } from '../steps/rejection';
 import { configFor, isModel } from './bare-model';
 import type { Binder } from './bind';
-import { badRow, type Cells, type Fault } from './table';
+import { badRow, type Cells, type RowError } from './table';
 
 /** A pipeline in its worker, which takes rows by the batch. */
 export interface Scorer extends RowsDescription {
@@ -17,9 +17,9 @@ export interface Scorer extends RowsDescription {
   dispose(): Promise<void>;
 }
 
-/** For each row, its fault, or the columns that hold its outputs and its place in them. */
+/** For each row, its error, or the columns that hold its outputs and its place in them. */
 export interface Results {
-  faults: Map<number, Fault>;
+  errors: Map<number, RowError>;
   columns: Record<string, Column>[];
   places: number[];
 }
@@ -39,9 +39,9 @@ export async function openScorer(target: string | object, options: { cache?: boo
     if (!worker.isOpen) ({ worker } = await start(config, options, undefined, first));
     return send(rows);
   };
-  const asDeath = (thrown: unknown): SerialisedError | undefined =>
+  const asWorkerFailure = (thrown: unknown): SerialisedError | undefined =>
     thrown instanceof InferloomError && thrown.code === 'worker-failed' ? thrown.toJSON() : undefined;
-  // One batch at a time looks for the row that ended the worker, or it might blame one of its own for another's.
+  // Batches search for the row that crashed the worker one at a time. Otherwise one batch's crash would fail the other.
   let recovery: Promise<unknown> = Promise.resolve();
   return {
     ...description,
@@ -50,8 +50,8 @@ export async function openScorer(target: string | object, options: { cache?: boo
     async score(rows) {
       await recovery;
       return send(rows).catch((thrown) => {
-        if (!asDeath(thrown)) throw thrown;
-        const recovered = recovery.then(() => isolateFailures(rows, resend, asDeath));
+        if (!asWorkerFailure(thrown)) throw thrown;
+        const recovered = recovery.then(() => isolateFailures(rows, resend, asWorkerFailure));
         recovery = recovered;
         return recovered;
       });
@@ -70,23 +70,28 @@ export function scoreBatch(
   scorer: Scorer,
   binder: Binder,
   rows: Cells[],
-  faults = new Map<number, Fault>(),
+  errors = new Map<number, RowError>(),
 ): Promise<Results> {
-  return scoreBound(scorer, binder.bind(rows, faults), rows.length, faults);
+  return scoreBound(scorer, binder.bind(rows, errors), rows.length, errors);
 }
 
-async function scoreBound(scorer: Scorer, inputs: Rows, count: number, faults: Map<number, Fault>): Promise<Results> {
+async function scoreBound(
+  scorer: Scorer,
+  inputs: Rows,
+  count: number,
+  errors: Map<number, RowError>,
+): Promise<Results> {
   const parts = inputs.count > 0 ? await scorer.score(inputs) : [];
   const rejection = scorer.outputs.find(({ name }) => (scorer.titles[name] ?? name) === REJECTION)?.name;
-  const results: Results = { faults, columns: new Array(count), places: new Array(count) };
+  const results: Results = { errors, columns: new Array(count), places: new Array(count) };
   let row = 0;
   for (const part of parts) {
     const reasons = rejection && 'columns' in part ? part.columns[rejection] : undefined;
     for (let place = 0; place < part.count; place++, row++) {
-      while (faults.size > 0 && faults.has(row)) row++;
+      while (errors.size > 0 && errors.has(row)) row++;
       const reason = reasons && (Array.isArray(reasons) ? (reasons[place] as Tensor).data[0] : reasons.data[place]);
-      if ('error' in part) faults.set(row, part.error);
-      else if (reason) faults.set(row, badRow(String(reason), 'Correct the cell.'));
+      if ('error' in part) errors.set(row, part.error);
+      else if (reason) errors.set(row, badRow(String(reason), 'Correct the cell.'));
       else results.columns[row] = part.columns;
       results.places[row] = place;
     }
@@ -94,6 +99,6 @@ async function scoreBound(scorer: Scorer, inputs: Rows, count: number, faults: M
   return results;
 }
 
-/** The fault's message, with its place in the pipeline if it has one. */
-export const messageOf = (fault: Fault): string =>
-  (fault as SerialisedError).message ?? `${fault.reason} ${fault.remedy}`;
+/** The error's message, with its place in the pipeline if it has one. */
+export const messageOf = (error: RowError): string =>
+  (error as SerialisedError).message ?? `${error.reason} ${error.remedy}`;

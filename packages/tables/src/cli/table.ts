@@ -3,8 +3,8 @@ import type { InferloomError, Problem } from '@inferloom/core';
 /** A row's cells, by column. */
 export type Cells = ArrayLike<unknown>;
 
-/** Why a row cannot be scored. It is lighter than an error, of which a table may have millions. */
-export interface Fault extends Problem {
+/** Why a row cannot be scored. It is plain data and not an Error, since a table may have millions. */
+export interface RowError extends Problem {
   code: InferloomError['code'];
 }
 
@@ -14,15 +14,15 @@ export interface Block {
   /** Where each row starts in its file, from 1. */
   lines: number[];
   /** The rows that could not be read, by their place in `rows`. */
-  faults?: Map<number, Fault>;
+  errors?: Map<number, RowError>;
 }
 
-/** What it takes to bind a table's columns to a pipeline's inputs. */
+/** What is needed to bind a table's columns to a pipeline's inputs. */
 export interface Layout {
   columns: string[];
   /** Its first rows. */
   sample: Cells[];
-  /** Set when the file names no column, so that they go by their places. */
+  /** Set when the file names no column, so that they are numbered from 1. */
   isNumbered?: boolean;
   /** Set when every cell is text, to the decimal mark of its numbers. */
   decimal?: '.' | ',';
@@ -39,7 +39,7 @@ export interface Table extends Layout {
 
 export const SAMPLE_ROWS = 500;
 
-export const badRow = (reason: string, remedy: string): Fault => ({ code: 'invalid-input', reason, remedy });
+export const badRow = (reason: string, remedy: string): RowError => ({ code: 'invalid-input', reason, remedy });
 
 export const numberedColumns = (count: number): string[] =>
   Array.from({ length: count }, (_, index) => String(index + 1));

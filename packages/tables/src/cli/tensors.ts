@@ -1,4 +1,4 @@
-// Cells to the tensors of a batch.
+// Converts cells to the tensors of a batch.
 import {
   allocate,
   describeTensor,
@@ -12,41 +12,41 @@ import {
   type TensorSpec,
 } from '@inferloom/core';
 import type { Column } from '../rows/columns';
-import { isEmpty, isList, notA, type Reading, toNumber, toText, unfold } from './cells';
+import { type CellOptions, isEmpty, isList, notA, parseJsonCell, toNumber, toText } from './cells';
 import { widthOf } from './choose-columns';
-import { aboutDamage, CHOOSE_COLUMNS, holdsLists } from './guess-columns';
+import { CHOOSE_COLUMNS, explainEmptyFeature, holdsLists } from './guess-columns';
 import { parsePlainNumber } from './numbers';
 import { badRow, type Cells, type Layout } from './table';
 
-/** Gathers one input for a batch. A row that fails is not counted, and the next takes its place. */
-export interface Gatherer {
+/** Builds one input's column for a batch. A row that fails is not counted, and the next takes its place. */
+export interface ColumnBuilder {
   set(index: number, row: Cells): void;
   finish(count: number): Column;
 }
 
-/** Of a sparse vector, which a few bytes can describe. */
-const MOST_ELEMENTS = 2 ** 24;
+/** The limit on a sparse vector's dense size, since a few bytes can describe a huge one. */
+const MAX_ELEMENTS = 2 ** 24;
 
-/** Makes a gatherer for a number of rows. */
-export function tensorGatherer(
+/** Makes a builder for a number of rows. */
+export function tensorBuilder(
   table: Layout,
   places: number[],
   spec: TensorSpec,
-  reading: Reading,
-): (rows: number) => Gatherer {
+  cellOptions: CellOptions,
+): (rows: number) => ColumnBuilder {
   const { type } = spec;
   const names = places.map((place) => table.columns[place] as string);
-  const convert = converterTo(type, reading);
-  if (places.some((place) => holdsLists(table, place))) return listGatherer(places, names, spec, convert);
+  const convert = converterTo(type, cellOptions);
+  if (places.some((place) => holdsLists(table, place))) return listBuilder(places, names, spec, convert);
 
   const width = places.length;
   const shape = shapeFor(spec, table.rowShape && sizeOf(table.rowShape) === width ? table.rowShape : [width]);
   if (!shape) {
     const reason = `The model takes ${describeTensor(spec)}, and a row has ${width} values: ${quoted(names)}.`;
-    throw failure('tensor-mismatch', reason + aboutDamage(table, places), CHOOSE_COLUMNS);
+    throw failure('tensor-mismatch', reason + explainEmptyFeature(table, places), CHOOSE_COLUMNS);
   }
   const isFloat = type.startsWith('float');
-  const mark = (reading.decimal ?? '.').charCodeAt(0);
+  const mark = (cellOptions.decimal ?? '.').charCodeAt(0);
   const isWholeRow = width === table.columns.length && places.every((place, index) => place === index);
   const mayCopy =
     isWholeRow && isFloat && [Float32Array, Float64Array].some((array) => table.sample[0] instanceof array);
@@ -69,7 +69,7 @@ export function tensorGatherer(
 type Converter = (cell: unknown, column: string) => unknown;
 
 /** For cells that are lists, which may differ in length from row to row. */
-function listGatherer(places: number[], names: string[], spec: TensorSpec, convert: Converter): () => Gatherer {
+function listBuilder(places: number[], names: string[], spec: TensorSpec, convert: Converter): () => ColumnBuilder {
   const { type } = spec;
   const width = widthOf(spec);
   return () => {
@@ -79,7 +79,7 @@ function listGatherer(places: number[], names: string[], spec: TensorSpec, conve
         const only = row[places[0] as number];
         if (places.length === 1 && isEmpty(only)) throw notA('a list', only, names[0] as string);
         const parts = places.map((place, i) =>
-          flatten(unfold(row[place], names[i] as string), names[i] as string, convert, type),
+          flatten(parseJsonCell(row[place], names[i] as string), names[i] as string, convert, type),
         );
         const joined = parts.length === 1 ? undefined : parts.flatMap((part) => Array.from(part.elements));
         const { shape: own, elements } = joined ? { shape: [joined.length], elements: joined } : (parts[0] as Flat);
@@ -135,13 +135,7 @@ function flatten(cell: unknown, column: string, convert: Converter, type: Elemen
 function densify(cell: Record<string, unknown>, column: string): ArrayLike<unknown> {
   const { size, indices, values } = cell;
   if (isList(values) && indices == null) return values;
-  if (
-    !isList(values) ||
-    !isList(indices) ||
-    !Number.isInteger(size) ||
-    Number(size) < 0 ||
-    Number(size) > MOST_ELEMENTS
-  )
+  if (!isList(values) || !isList(indices) || !Number.isInteger(size) || Number(size) < 0 || Number(size) > MAX_ELEMENTS)
     throw notA('a list of numbers', cell, column);
   const dense = new Float64Array(size as number);
   for (let i = 0; i < indices.length; i++) {
@@ -154,8 +148,8 @@ function densify(cell: Record<string, unknown>, column: string): ArrayLike<unkno
 
 /** The shape of a row's tensor: its own as a batch of one, or else the model's, filled in order. */
 function shapeFor(spec: TensorSpec, own: number[]): number[] | undefined {
-  const asItIs = [[1, ...own], own].find((shape) => fitsShape(shape, spec));
-  if (asItIs) return asItIs;
+  const unchanged = [[1, ...own], own].find((shape) => fitsShape(shape, spec));
+  if (unchanged) return unchanged;
   const wanted = (spec.shape ?? []).map((length, axis) => length ?? (axis === 0 ? 1 : null));
   const free = sizeOf(own) / sizeOf(wanted.map((length) => length ?? 1));
   const shape = wanted.map((length) => length ?? free);
@@ -165,15 +159,15 @@ function shapeFor(spec: TensorSpec, own: number[]): number[] | undefined {
   return Number.isInteger(free) && sizeOf(shape) === sizeOf(own) && !isReordered ? shape : undefined;
 }
 
-function converterTo(type: ElementType, reading: Reading): Converter {
+function converterTo(type: ElementType, cellOptions: CellOptions): Converter {
   if (type === 'string') return toText;
-  if (type.startsWith('float')) return (cell, column) => toNumber(cell, column, reading);
+  if (type.startsWith('float')) return (cell, column) => toNumber(cell, column, cellOptions);
   const probe = allocate(type, 1) as Record<number, unknown>;
   return (cell, column) => {
     const isWide = type.endsWith('64');
     const isExact =
       isWide && (typeof cell === 'bigint' || (typeof cell === 'string' && /^\s*-?\d{1,20}\s*$/.test(cell)));
-    const number = isExact ? BigInt(cell as string) : toNumber(cell, column, reading);
+    const number = isExact ? BigInt(cell as string) : toNumber(cell, column, cellOptions);
     if (!isExact && !Number.isSafeInteger(number)) throw notA(type, cell, column);
     const value = isWide ? BigInt(number) : number;
     probe[0] = value;

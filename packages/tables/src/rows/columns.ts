@@ -1,4 +1,4 @@
-// Many rows of a table, as they cross to the worker and back.
+// Batches of a table's rows in columnar form, as they are sent to the worker and back.
 import {
   type Fields,
   type Kind,
@@ -9,7 +9,7 @@ import {
   type TensorSpecs,
 } from '@inferloom/core';
 
-/** Tensors of one type and shape, end to end. `shape` is that of one row's. */
+/** Tensors of one type and shape, concatenated. `shape` is the shape of one row's tensor. */
 export type Packed = Tensor;
 
 /** A value for each row. */
@@ -63,20 +63,20 @@ export function mapColumns<From, To>(
   return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, change(column, name)]));
 }
 
-/** Halves the rows until those that fail stand alone. `asRowFault` gives nothing for a failure that no row causes. */
+/** Bisects a failed batch to find the rows that fail. `asRowError` gives nothing for an error that no row causes. */
 export async function isolateFailures(
   rows: Rows,
   score: (rows: Rows) => Promise<ScoredRows>,
-  asRowFault: (thrown: unknown) => SerialisedError | undefined,
+  asRowError: (thrown: unknown) => SerialisedError | undefined,
 ): Promise<ScoredRows> {
   try {
     return await score(rows);
   } catch (thrown) {
-    const error = asRowFault(thrown);
+    const error = asRowError(thrown);
     if (!error) throw thrown;
     if (rows.count === 1) return [{ count: 1, error }];
   }
   const half = rows.count >> 1;
-  const first = await isolateFailures(sliceRows(rows, 0, half), score, asRowFault);
-  return first.concat(await isolateFailures(sliceRows(rows, half, rows.count), score, asRowFault));
+  const first = await isolateFailures(sliceRows(rows, 0, half), score, asRowError);
+  return first.concat(await isolateFailures(sliceRows(rows, half, rows.count), score, asRowError));
 }

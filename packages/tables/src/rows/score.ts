@@ -4,8 +4,8 @@ import type { WorkerPipeline } from '@inferloom/runtime/service/worker-pipeline'
 import { isolateFailures, mapColumns, type Part, type Rows, type ScoredRows, valueAt } from './columns';
 import { runStacked } from './stacked';
 
-/** These would befall every row. */
-const NOT_OF_A_ROW: ErrorCode[] = [
+/** These errors would occur for every row, so they end the run. */
+const FATAL_CODES: ErrorCode[] = [
   'server-unavailable',
   'server-mismatch',
   'unauthorised',
@@ -15,8 +15,8 @@ const NOT_OF_A_ROW: ErrorCode[] = [
 ];
 const ITEMS_AT_ONCE = 128;
 
-function asRowFault(thrown: unknown): SerialisedError | undefined {
-  if (!(thrown instanceof InferloomError) || NOT_OF_A_ROW.includes(thrown.code)) return undefined;
+function asRowError(thrown: unknown): SerialisedError | undefined {
+  if (!(thrown instanceof InferloomError) || FATAL_CODES.includes(thrown.code)) return undefined;
   // After a trap, the worker is replaced.
   return thrown.cause instanceof WebAssembly.RuntimeError ? undefined : thrown.toJSON();
 }
@@ -25,13 +25,17 @@ function asRowFault(thrown: unknown): SerialisedError | undefined {
 export function scoreRows(pipeline: WorkerPipeline, rows: Rows, signal: AbortSignal): Promise<ScoredRows> {
   const score = async (some: Rows): Promise<ScoredRows> => {
     const stacked = some.count > 1 && (await runStacked(pipeline.loaded, some, signal));
-    return stacked ? [stacked] : runApart(pipeline, some, signal);
+    return stacked ? [stacked] : runSeparately(pipeline, some, signal);
   };
-  return isolateFailures(rows, score, asRowFault);
+  return isolateFailures(rows, score, asRowError);
 }
 
 /** Each step still sees all the rows before the next step starts, so their calls to a model are joined. */
-async function runApart(pipeline: WorkerPipeline, { count, columns }: Rows, signal: AbortSignal): Promise<ScoredRows> {
+async function runSeparately(
+  pipeline: WorkerPipeline,
+  { count, columns }: Rows,
+  signal: AbortSignal,
+): Promise<ScoredRows> {
   const { loaded } = pipeline;
   const read = await Promise.allSettled(
     Array.from({ length: count }, (_, row) =>
@@ -42,7 +46,7 @@ async function runApart(pipeline: WorkerPipeline, { count, columns }: Rows, sign
     ),
   );
   const good = read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
-  // The items of a forEach are often pictures, which take far more memory than a table's rows.
+  // The items of a forEach are often images, which take far more memory than a table's rows.
   const itemsAtOnce = loaded.plan.nodes.every((node) => 'step' in node) ? ITEMS_AT_ONCE : undefined;
   const outputs = good.length > 0 ? await executeRows(loaded, good, signal, { itemsAtOnce }) : [];
   const names = fieldsOf(loaded.plan.outputKinds).map(({ name }) => name);

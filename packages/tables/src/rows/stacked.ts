@@ -1,4 +1,4 @@
-// The fast way through a pipeline: one run, on tensors and lists whose first dimension is the table's rows.
+// The fast path for a batch: one run, on tensors and lists whose first dimension is the table's rows.
 import {
   fieldsOf,
   isRecord,
@@ -10,26 +10,26 @@ import {
 } from '@inferloom/core';
 import { type Column, mapColumns, type Rows } from './columns';
 
-/** Stands for any sign that the rows cannot go through as one. */
-const APART = new Error('The rows must run apart.');
-const keptApart = new WeakSet<LoadedPlan>();
+/** Thrown when a step or a value shows that the rows cannot be run as one tensor. */
+const NOT_STACKABLE = new Error('The rows must run apart.');
+const notStackable = new WeakSet<LoadedPlan>();
 
 /** `undefined` when the result might differ from that of each row alone. */
 export async function runStacked(loaded: LoadedPlan, rows: Rows, signal: AbortSignal): Promise<Rows | undefined> {
-  if (keptApart.has(loaded) || !isStackable(loaded)) return undefined;
+  if (notStackable.has(loaded) || !isStackable(loaded)) return undefined;
   const { count } = rows;
   const inputs = mapColumns(rows.columns, (column, name) => stack(column, count, loaded.plan.inputs[name]));
   if (Object.values(inputs).includes(undefined)) return undefined;
   const beforeStep = ({ step, options }: StepNode, given: object): void => {
-    if (!step.rowwise?.(given, options)) throw APART;
+    if (!step.rowwise?.(given, options)) throw NOT_STACKABLE;
     for (const value of Object.values(given)) split(value, count);
   };
   try {
     const { outputs } = await loaded.run(inputs, signal, { beforeStep });
     return { count, columns: mapColumns(outputs, (value) => split(value, count)) };
   } catch (thrown) {
-    if (thrown !== APART && (thrown as Error).cause !== APART) throw thrown;
-    keptApart.add(loaded);
+    if (thrown !== NOT_STACKABLE && (thrown as Error).cause !== NOT_STACKABLE) throw thrown;
+    notStackable.add(loaded);
     return undefined;
   }
 }
@@ -68,5 +68,5 @@ function stack(column: Column, count: number, kind: unknown): unknown {
 function split(value: unknown, count: number): Column {
   if (isTensor(value) && value.shape[0] === count) return { ...value, shape: [1, ...value.shape.slice(1)] };
   if (Array.isArray(value) && value.length === count) return value.map((item) => [item]);
-  throw APART;
+  throw NOT_STACKABLE;
 }

@@ -7,10 +7,10 @@ import { failure, InferloomError, type SerialisedError } from '@inferloom/core';
 import { fileError } from '@inferloom/store/node/file-error';
 import { allRunning, logFileOf, makeFolder } from './entries';
 
-/** Gives the server its id. Its arguments are the starter's own. */
+/** Passes the id to the background process, whose arguments are the same as its parent's. */
 const ID_VARIABLE = 'INFERLOOM_BACKGROUND_ID';
 
-type Report = { notice: string } | { address: string } | { error: SerialisedError };
+type Message = { notice: string } | { address: string } | { error: SerialisedError };
 
 export async function openLog(id: string): Promise<number> {
   const path = logFileOf(id);
@@ -22,7 +22,7 @@ export async function openLog(id: string): Promise<number> {
   }
 }
 
-/** Runs this command again, apart from the terminal, and waits until it is ready or has ended. */
+/** Runs this command again, detached from the terminal, and waits until it is ready or has ended. */
 export async function startInBackground(id: string): Promise<void> {
   const log = await openLog(id);
   const child = fork(process.argv[1] as string, process.argv.slice(2), {
@@ -33,10 +33,10 @@ export async function startInBackground(id: string): Promise<void> {
   closeSync(log);
   let error: InferloomError | undefined;
   const ready = new Promise<string>((resolve) => {
-    child.on('message', (report: Report) => {
-      if ('address' in report) resolve(report.address);
-      else if ('notice' in report) printNotices([report.notice]);
-      else error = InferloomError.fromJSON(report.error);
+    child.on('message', (message: Message) => {
+      if ('address' in message) resolve(message.address);
+      else if ('notice' in message) printNotices([message.notice]);
+      else error = InferloomError.fromJSON(message.error);
     });
   });
   const outcome = await Promise.race([ready, once(child, 'close')]);
@@ -51,25 +51,25 @@ export async function startInBackground(id: string): Promise<void> {
   console.log(`Started "${id}" on ${outcome}. Stop it with "inferloom konduit stop ${id}".`);
 }
 
-export interface Starter {
+export interface Parent {
   id: string;
-  tell(report: Report): Promise<void>;
+  send(message: Message): Promise<void>;
 }
 
-/** The command that waits for this process, if there is one. If it gives up first, this process ends too. */
-export function findStarter(): Starter | undefined {
+/** The command that waits for this process, if there is one. If it exits first, this process exits too. */
+export function findParent(): Parent | undefined {
   const id = process.env[ID_VARIABLE];
   if (!id || !process.send) return undefined;
   delete process.env[ID_VARIABLE];
-  const giveUp = (): never => process.exit(1);
-  if (!process.connected) giveUp();
-  process.once('disconnect', giveUp);
+  const exit = (): never => process.exit(1);
+  if (!process.connected) exit();
+  process.once('disconnect', exit);
   return {
     id,
-    tell: (report) =>
+    send: (message) =>
       new Promise((resolve) => {
-        if (!('notice' in report)) process.off('disconnect', giveUp);
-        process.send?.(report, undefined, undefined, () => resolve());
+        if (!('notice' in message)) process.off('disconnect', exit);
+        process.send?.(message, undefined, undefined, () => resolve());
       }),
   };
 }

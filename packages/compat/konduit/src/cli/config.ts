@@ -80,7 +80,7 @@ function stepsOf(list: string, known: Record<string, object>): object[] {
   });
 }
 
-function skeletonOf({ types, pipeline, protocol = 'http' }: ConfigFlags): object {
+function templateOf({ types, pipeline, protocol = 'http' }: ConfigFlags): object {
   if (types !== undefined)
     return {
       servingConfig: { httpPort: 0, listenHost: 'localhost', outputDataFormat: 'JSON' },
@@ -100,10 +100,10 @@ function skeletonOf({ types, pipeline, protocol = 'http' }: ConfigFlags): object
 
 export async function config(flags: ConfigFlags): Promise<void> {
   const { yaml, minified, output } = flags;
-  const skeleton = skeletonOf(flags);
+  const template = templateOf(flags);
   const text = yaml
-    ? stringify(skeleton, { aliasDuplicateObjects: false })
-    : `${JSON.stringify(skeleton, null, minified ? 0 : 2)}\n`;
+    ? stringify(template, { aliasDuplicateObjects: false })
+    : `${JSON.stringify(template, null, minified ? 0 : 2)}\n`;
   if (output === undefined) process.stdout.write(text);
   else await writeUserFile(output, text);
 }

@@ -13,14 +13,14 @@ import { type Entry, entriesFolder, entryOf, makeFolder } from './entries';
 
 export const STOP_PATH = '/control/stop';
 export const CONFIG_PATH = '/control/config';
-/** Past about this, the system cuts a socket's path short. */
-const MOST_PATH_BYTES = 100;
+/** Operating systems truncate a socket's path at a little over this length. */
+const MAX_PATH_BYTES = 100;
 
 function socketPath(): string {
   const name = `inferloom-${randomBytes(8).toString('hex')}.sock`;
   if (process.platform === 'win32') return `\\\\.\\pipe\\${name}`;
   const paths = [entriesFolder(), tmpdir()].map((folder) => join(folder, name));
-  return paths.find((path) => Buffer.byteLength(path) <= MOST_PATH_BYTES) ?? join('/tmp', name);
+  return paths.find((path) => Buffer.byteLength(path) <= MAX_PATH_BYTES) ?? join('/tmp', name);
 }
 
 /** Listens until the process ends, and never keeps it alive. */
@@ -35,18 +35,18 @@ export async function openControl(handle: RequestListener): Promise<string> {
   return path;
 }
 
-export interface Call {
+export interface ControlRequest {
   path: string;
   headers?: Record<string, string>;
   /** With one, the call is a POST. */
   body?: Uint8Array;
-  /** How long the server may take to start its answer. */
-  patienceMs?: number;
+  /** How long to wait for the response's headers. */
+  timeoutMs?: number;
 }
 
-export async function call(
+export async function sendRequest(
   { id, pid, socket }: Entry,
-  { path, headers, body, patienceMs }: Call,
+  { path, headers, body, timeoutMs }: ControlRequest,
 ): Promise<IncomingMessage> {
   const token = process.env.INFERLOOM_TOKEN?.trim();
   try {
@@ -55,8 +55,8 @@ export async function call(
       headers: { ...headers, ...(token && { authorization: `Bearer ${token}` }) },
     });
     const timer =
-      patienceMs && setTimeout(() => sent.destroy(new Error(`Nothing came in ${patienceMs / 1000} s`)), patienceMs);
-    // A refusal may come before the whole body has gone.
+      timeoutMs && setTimeout(() => sent.destroy(new Error(`Nothing came in ${timeoutMs / 1000} s`)), timeoutMs);
+    // An error response may come before the whole body has been sent.
     const [response] = await once(sent.on('error', () => {}).end(body), 'response').finally(() => clearTimeout(timer));
     return response;
   } catch (thrown) {
@@ -65,9 +65,12 @@ export async function call(
   }
 }
 
-/** The body of an answer. A refusal is thrown. */
-export async function ask(server: Entry | string, asked: Call): Promise<{ body: Buffer; type: string }> {
-  const response = await call(typeof server === 'string' ? await entryOf(server) : server, asked);
+/** The body of a successful response. An error response is thrown. */
+export async function fetchBody(
+  server: Entry | string,
+  requested: ControlRequest,
+): Promise<{ body: Buffer; type: string }> {
+  const response = await sendRequest(typeof server === 'string' ? await entryOf(server) : server, requested);
   const body = await buffer(response).catch((thrown) => {
     throw failure('server-unavailable', 'The answer was cut off.', 'Check that the server still runs.', thrown);
   });

@@ -1,5 +1,5 @@
-// The list of running servers: a file for each, which is true only while that server's own socket takes connections.
-// A process id is never trusted, since the system gives it out again.
+// The list of running servers: a file for each, which is valid only while that server's socket accepts connections.
+// A process id is never trusted, since the system reuses them.
 
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
@@ -47,7 +47,7 @@ async function isListening(path: string): Promise<boolean> {
     await once(socket, 'connect');
     return true;
   } catch (thrown) {
-    // A server that is too busy to take one more is there all the same.
+    // A server whose backlog is full is still running.
     return (thrown as NodeJS.ErrnoException).code === 'EAGAIN';
   } finally {
     socket.destroy();
@@ -63,23 +63,23 @@ async function read(id: string): Promise<Entry | undefined> {
   }
 }
 
-export async function running(id: string): Promise<Entry | undefined> {
+export async function findRunning(id: string): Promise<Entry | undefined> {
   const entry = await read(id);
   return entry && (await isListening(entry.socket)) ? entry : undefined;
 }
 
-/** Clears a dead server's entry, and lets `next` take its place before anyone else can. */
+/** Under a lock, removes a dead server's entry and writes `next` in its place. */
 async function replace(id: string, next?: Entry): Promise<void> {
   try {
     const release = await (await import('proper-lockfile')).default.lock(fileOf(id), LOCK);
     try {
-      if (await running(id)) {
-        if (next) throw taken(id);
+      if (await findRunning(id)) {
+        if (next) throw idTaken(id);
         return;
       }
       const { socket } = (await read(id)) ?? {};
       if (socket && /inferloom-[\da-f]+\.sock$/.test(socket)) await rm(socket, { force: true });
-      await (next ? update(next) : rm(fileOf(id), { force: true }));
+      await (next ? writeEntry(next) : rm(fileOf(id), { force: true }));
     } finally {
       await release();
     }
@@ -88,17 +88,17 @@ async function replace(id: string, next?: Entry): Promise<void> {
   }
 }
 
-export const taken = (id: string): InferloomError =>
+export const idTaken = (id: string): InferloomError =>
   failure(
     'name-taken',
     `A server with the id "${id}" is running.`,
     `Choose another, or run "inferloom konduit stop ${id}".`,
   );
 
-export const update = (entry: Entry): Promise<void> => writeWhole(fileOf(entry.id), JSON.stringify(entry));
+export const writeEntry = (entry: Entry): Promise<void> => writeWhole(fileOf(entry.id), JSON.stringify(entry));
 
-/** Enters this process, whose socket must be listening, until it ends. */
-export async function enter(entry: Entry): Promise<void> {
+/** Lists this process until it exits. Its socket must already be listening. */
+export async function addEntry(entry: Entry): Promise<void> {
   await replace(entry.id, entry);
   process.on('exit', () => rmSync(fileOf(entry.id), { force: true }));
 }
@@ -109,7 +109,7 @@ export async function allRunning(): Promise<Entry[]> {
     thrown.code === 'ENOENT' ? [] : Promise.reject(fileError(entriesFolder(), thrown)),
   );
   const ids = files.filter((file) => file.endsWith('.json')).map((file) => file.slice(0, -'.json'.length));
-  const entries = await Promise.all(ids.sort().map(async (id) => (await running(id)) ?? void (await replace(id))));
+  const entries = await Promise.all(ids.sort().map(async (id) => (await findRunning(id)) ?? void (await replace(id))));
   return entries.filter((entry) => entry !== undefined);
 }
 

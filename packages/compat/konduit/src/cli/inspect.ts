@@ -1,7 +1,7 @@
 import { print } from '@inferloom/command/terminal';
 import { failure, suggest } from '@inferloom/core';
-import { ask, CONFIG_PATH } from './control';
-import { PATIENCE_MS } from './manage';
+import { CONFIG_PATH, fetchBody } from './control';
+import { TIMEOUT_MS } from './manage';
 
 function lookUp(config: unknown, path: string): string {
   let value = config;
@@ -15,7 +15,7 @@ function lookUp(config: unknown, path: string): string {
 }
 
 export async function inspect(id: string, { query }: { query?: string }): Promise<void> {
-  const config = JSON.parse(String((await ask(id, { path: CONFIG_PATH, patienceMs: PATIENCE_MS })).body));
+  const config = JSON.parse(String((await fetchBody(id, { path: CONFIG_PATH, timeoutMs: TIMEOUT_MS })).body));
   const filled = query?.replace(/\{([^{}]+)\}/g, (_, path) => lookUp(config, path));
   print(filled ?? JSON.stringify(config, null, 2));
 }

@@ -3,9 +3,9 @@ import { pipeline } from 'node:stream/promises';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { failure } from '@inferloom/core';
 import { fileError } from '@inferloom/store/node/file-error';
-import { logFileOf, running } from './entries';
+import { findRunning, logFileOf } from './entries';
 
-const PIECE_BYTES = 2 ** 16;
+const CHUNK_BYTES = 2 ** 16;
 const POLL_MS = 200;
 const NEWLINE = 10;
 
@@ -14,18 +14,18 @@ async function startOfLast(file: FileHandle, lines: number): Promise<number> {
   const { size } = await file.stat();
   if (lines === 0 || lines === Infinity) return lines ? 0 : size;
   let left = lines;
-  // The last byte ends the last line, and starts none.
-  for (let end = size - 1; end > 0; end -= PIECE_BYTES) {
-    const start = Math.max(0, end - PIECE_BYTES);
+  // Skips the file's final line feed.
+  for (let end = size - 1; end > 0; end -= CHUNK_BYTES) {
+    const start = Math.max(0, end - CHUNK_BYTES);
     const { buffer } = await file.read(Buffer.alloc(end - start), 0, end - start, start);
     for (let i = buffer.length - 1; i >= 0; i--) if (buffer[i] === NEWLINE && --left === 0) return start + i + 1;
   }
   return 0;
 }
 
-async function* piecesOf(file: FileHandle, start: number, isFollowed: () => Promise<boolean>): AsyncGenerator<Buffer> {
+async function* chunksOf(file: FileHandle, start: number, isFollowed: () => Promise<boolean>): AsyncGenerator<Buffer> {
   for (let [position, isLast] = [start, false]; ; ) {
-    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(PIECE_BYTES), 0, PIECE_BYTES, position);
+    const { buffer, bytesRead } = await file.read(Buffer.allocUnsafe(CHUNK_BYTES), 0, CHUNK_BYTES, position);
     position += bytesRead;
     if (bytesRead > 0) yield buffer.subarray(0, bytesRead);
     else if (isLast) return;
@@ -41,8 +41,8 @@ export async function logs(id: string, { follow, lines }: { follow?: boolean; li
     throw failure('not-found', `No server with the id "${id}" has a log.`, '"inferloom konduit list" shows the ids.');
   });
   try {
-    const isFollowed = async (): Promise<boolean> => Boolean(follow && (await running(id)));
-    await pipeline(piecesOf(file, await startOfLast(file, lines), isFollowed), process.stdout, { end: false });
+    const isFollowed = async (): Promise<boolean> => Boolean(follow && (await findRunning(id)));
+    await pipeline(chunksOf(file, await startOfLast(file, lines), isFollowed), process.stdout, { end: false });
   } finally {
     await file.close();
   }

@@ -1,9 +1,9 @@
 import { finished } from 'node:stream/promises';
 import { formatTable } from '@inferloom/command/table';
-import { ask, call, STOP_PATH } from './control';
+import { fetchBody, STOP_PATH, sendRequest } from './control';
 import { allRunning, entryOf } from './entries';
 
-export const PATIENCE_MS = 15_000;
+export const TIMEOUT_MS = 15_000;
 
 export async function list(): Promise<void> {
   const rows = (await allRunning()).map(({ id, address = '', pid, status }, index) => {
@@ -13,13 +13,17 @@ export async function list(): Promise<void> {
   console.log(rows.length > 0 ? formatTable(rows) : 'No servers are running.');
 }
 
-/** The answer has no end but the end of the process. */
+/** The response ends only when the server's process exits. */
 export async function stop(id: string): Promise<void> {
-  const response = await call(await entryOf(id), { path: STOP_PATH, body: new Uint8Array(), patienceMs: PATIENCE_MS });
+  const response = await sendRequest(await entryOf(id), {
+    path: STOP_PATH,
+    body: new Uint8Array(),
+    timeoutMs: TIMEOUT_MS,
+  });
   await finished(response.resume()).catch(() => {});
   console.log(`Stopped "${id}".`);
 }
 
 export async function metrics(id: string): Promise<void> {
-  process.stdout.write((await ask(id, { path: '/metrics', patienceMs: PATIENCE_MS })).body);
+  process.stdout.write((await fetchBody(id, { path: '/metrics', timeoutMs: TIMEOUT_MS })).body);
 }

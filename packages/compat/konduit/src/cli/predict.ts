@@ -3,7 +3,7 @@ import { basename } from 'node:path';
 import { failure, type InferloomError, quoted } from '@inferloom/core';
 import { readUserFile } from '@inferloom/store/node/file-error';
 import { filetypemime } from 'magic-bytes.js';
-import { ask, type Call } from './control';
+import { type ControlRequest, fetchBody } from './control';
 import { type Entry, entryOf } from './entries';
 
 interface PredictFlags {
@@ -14,18 +14,21 @@ interface PredictFlags {
   debug?: boolean;
 }
 
-type Body = Required<Pick<Call, 'body' | 'headers'>>;
+type Body = Required<Pick<ControlRequest, 'body' | 'headers'>>;
 
 const [JSON_TYPE, BINARY_TYPE] = ['application/json', 'application/octet-stream'];
 
-const misused = (reason: string, remedy: string): InferloomError => failure('invalid-options', reason, remedy);
+const invalidOptions = (reason: string, remedy: string): InferloomError => failure('invalid-options', reason, remedy);
 
-/** The first is the default. */
+/** Checks a flag's value. The first of `known` is the default. */
 function choose(flag: string, given: string | undefined, known: string[], { generation }: Entry): string {
   const chosen = given?.toLowerCase().replace('_', '-') ?? (known[0] as string);
   if (known.includes(chosen)) return chosen;
   const which = generation === 1 ? 'first' : 'second';
-  throw misused(`${flag} "${given}" is not for a server of the ${which} generation.`, `Give one of ${quoted(known)}.`);
+  throw invalidOptions(
+    `${flag} "${given}" is not for a server of the ${which} generation.`,
+    `Give one of ${quoted(known)}.`,
+  );
 }
 
 /** The data itself, or with `-file` the file that it names. */
@@ -56,7 +59,7 @@ async function filesBody(data: string[], { inputNames: names = [] }: Entry): Pro
     .flatMap((text) => (existsSync(text) ? [text] : text.split(',').map((path) => path.trim())))
     .filter(Boolean);
   if (names.length > 1 && paths.length !== names.length)
-    throw misused(
+    throw invalidOptions(
       `The server takes ${names.length} files, not ${paths.length}.`,
       `Give those of ${quoted(names)}, in order.`,
     );
@@ -68,7 +71,7 @@ async function filesBody(data: string[], { inputNames: names = [] }: Entry): Pro
   );
 }
 
-async function firstCall(server: Entry, data: string[], flags: PredictFlags): Promise<Call> {
+async function firstGenerationRequest(server: Entry, data: string[], flags: PredictFlags): Promise<ControlRequest> {
   const input = choose(
     '--input-type',
     flags.inputType,
@@ -78,8 +81,10 @@ async function firstCall(server: Entry, data: string[], flags: PredictFlags): Pr
   const types = ['raw', 'classification', 'regression', 'yolo', 'ssd', 'rcnn'];
   const type = choose('--prediction-type', flags.predictionType, types, server);
   // A terminal cannot show the other formats.
-  const asked = flags.outputType ?? (process.stdout.isTTY ? 'json' : undefined);
-  const query = asked ? `?format=${choose('--output-type', asked, ['json', 'numpy', 'nd4j', 'arrow'], server)}` : '';
+  const requested = flags.outputType ?? (process.stdout.isTTY ? 'json' : undefined);
+  const query = requested
+    ? `?format=${choose('--output-type', requested, ['json', 'numpy', 'nd4j', 'arrow'], server)}`
+    : '';
   const isJson = input.startsWith('json');
   const body = await (isJson ? wholeBody(input, data) : filesBody(data, server));
   return { ...body, path: `/${type}/${isJson ? 'json' : input}${query}` };
@@ -87,11 +92,11 @@ async function firstCall(server: Entry, data: string[], flags: PredictFlags): Pr
 
 function toField(pair: string): Parameters<typeof formBody>[0][number] {
   const [, name, at, value = ''] = /^([^=]+)=(@?)(.*)$/s.exec(pair) ?? [];
-  if (!name) throw misused(`"${pair}" is not a part of a form.`, 'Write KEY=VALUE or KEY=@FILE.');
+  if (!name) throw invalidOptions(`"${pair}" is not a part of a form.`, 'Write KEY=VALUE or KEY=@FILE.');
   return [name, at ? { path: value } : value];
 }
 
-async function secondCall(server: Entry, data: string[], flags: PredictFlags): Promise<Call> {
+async function secondGenerationRequest(server: Entry, data: string[], flags: PredictFlags): Promise<ControlRequest> {
   const input = choose(
     '--input-type',
     flags.inputType,
@@ -108,12 +113,16 @@ async function secondCall(server: Entry, data: string[], flags: PredictFlags): P
 
 export async function predict(id: string, data: string[], flags: PredictFlags): Promise<void> {
   const server = await entryOf(id);
-  const asked = await (server.generation === 1 ? firstCall : secondCall)(server, data, flags);
+  const requested = await (server.generation === 1 ? firstGenerationRequest : secondGenerationRequest)(
+    server,
+    data,
+    flags,
+  );
   for (let round = 0; round < flags.repeat; round++) {
     const startedAt = performance.now();
-    const { body, type } = await ask(server, asked);
+    const { body, type } = await fetchBody(server, requested);
     const ms = (performance.now() - startedAt).toFixed(1);
-    if (flags.debug) console.error(`POST ${asked.path}: ${body.length} bytes of ${type} in ${ms} ms`);
+    if (flags.debug) console.error(`POST ${requested.path}: ${body.length} bytes of ${type} in ${ms} ms`);
     process.stdout.write(type === JSON_TYPE ? `${body}\n` : body);
   }
 }

@@ -1,4 +1,4 @@
-// A server's own side of the list: its entry, and what it answers on its socket.
+// Registers a server in the list of running servers, and answers on its control socket.
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { failure } from '@inferloom/core';
@@ -7,9 +7,9 @@ import { type KonduitOptions, konduitExtension } from '../server/node/extension'
 import { runningConfig } from '../server/stand';
 import type { Translation } from '../types';
 import { CONFIG_PATH, openControl, STOP_PATH } from './control';
-import { type Entry, enter, update } from './entries';
+import { addEntry, type Entry, writeEntry } from './entries';
 
-const factsOf = (config: Translation): Pick<Entry, 'generation' | 'inputNames'> =>
+const entryFieldsOf = (config: Translation): Pick<Entry, 'generation' | 'inputNames'> =>
   config.generation === 1 ? { generation: 1, inputNames: config.inputNames } : { generation: 2 };
 
 const whileLoading: RequestListener = (_, response) => {
@@ -17,7 +17,7 @@ const whileLoading: RequestListener = (_, response) => {
   response.writeHead(503).end(JSON.stringify({ error }));
 };
 
-/** Takes the id for this process. What it gives serves a config, and keeps the entry up to date. */
+/** Claims the id for this process. The result makes the daemon's extension, which keeps the entry up to date. */
 export async function register(
   id: string,
   config: Translation,
@@ -35,14 +35,14 @@ export async function register(
     if (!isStopping && !process.emit('SIGTERM') && entry.status === 'starting') process.exit();
     isStopping = true;
   });
-  const entry: Entry = { id, pid: process.pid, socket, status: 'starting', ...factsOf(config) };
-  await enter(entry);
+  const entry: Entry = { id, pid: process.pid, socket, status: 'starting', ...entryFieldsOf(config) };
+  await addEntry(entry);
 
   return (options) => async (parts) => {
     async function onLoad(loaded: Translation): Promise<void> {
       latest = loaded;
       handle = getRequestListener(parts.app.fetch);
-      await update(Object.assign(entry, factsOf(loaded), { status: 'started' }));
+      await writeEntry(Object.assign(entry, entryFieldsOf(loaded), { status: 'started' }));
     }
     const extension = await konduitExtension({ ...options, onLoad })(parts);
     return {

@@ -8,8 +8,8 @@ import type { DaemonOptions } from '@inferloom/serving/daemon';
 import { createLog, type Log } from '@inferloom/serving/node/log';
 import { LogTail } from '../server/first/logs';
 import type { Translation } from '../types';
-import { findStarter, openLog, type Starter, startInBackground } from './background';
-import { running, taken } from './entries';
+import { findParent, openLog, type Parent, startInBackground } from './background';
+import { findRunning, idTaken } from './entries';
 import { configFrom, openKonduit } from './open';
 import { register } from './register';
 
@@ -28,28 +28,28 @@ interface ServeFlags extends AccessFlags {
 }
 
 export async function serve(flags: ServeFlags, shell: Shell): Promise<void> {
-  const starter = findStarter();
+  const parent = findParent();
   try {
-    await run(starter?.id ?? flags.servingId ?? randomBytes(4).toString('hex'), flags, starter, shell);
+    await run(parent?.id ?? flags.servingId ?? randomBytes(4).toString('hex'), flags, parent, shell);
   } catch (thrown) {
-    if (thrown instanceof InferloomError) await starter?.tell({ error: thrown.toJSON() });
+    if (thrown instanceof InferloomError) await parent?.send({ error: thrown.toJSON() });
     throw thrown;
   }
 }
 
-async function run(id: string, flags: ServeFlags, starter: Starter | undefined, shell: Shell): Promise<void> {
+async function run(id: string, flags: ServeFlags, parent: Parent | undefined, shell: Shell): Promise<void> {
   const { instances: workers, backend, threads, model: models } = flags;
   const options = await openKonduit(
     { config: configFrom(flags.config), workers, options: { backend, threads, models } },
     shell,
   );
   const [ports, access] = [portsOf(options.config, flags), await accessOf(flags)];
-  if (await running(id)) throw taken(id);
-  if (flags.background && !starter) return startInBackground(id);
+  if (await findRunning(id)) throw idTaken(id);
+  if (flags.background && !parent) return startInBackground(id);
 
-  const registered = await register(id, options.config, (address) => starter?.tell({ address }));
+  const registered = await register(id, options.config, (address) => parent?.send({ address }));
   const tail = new LogTail();
-  const log = await logOf(id, tail, starter);
+  const log = await logOf(id, tail, parent);
   log.write('info', 'starting', { servingId: id, pid: process.pid });
   const unused = [flags.classpath && '--classpath', flags.javaOpts && '--java-opts'].filter(Boolean);
   const notices = [
@@ -81,13 +81,13 @@ function portInEnvironment(): number | undefined {
 }
 
 /** Logs to the server's log file and to stdout. In the background, stdout is that same file. */
-async function logOf(id: string, tail: LogTail, starter: Starter | undefined): Promise<Log> {
+async function logOf(id: string, tail: LogTail, parent: Parent | undefined): Promise<Log> {
   const file = await openLog(id);
   ftruncateSync(file);
   const log = createLog('info', {
     write(text) {
       tail.write(text);
-      if (!starter) process.stdout.write(text);
+      if (!parent) process.stdout.write(text);
       try {
         appendFileSync(file, text);
       } catch {
@@ -97,7 +97,7 @@ async function logOf(id: string, tail: LogTail, starter: Starter | undefined): P
   });
   const write: Log['write'] = (level, event, fields) => {
     log.write(level, event, fields);
-    if (level === 'warn' && process.connected) void starter?.tell({ notice: (fields as { message: string }).message });
+    if (level === 'warn' && process.connected) void parent?.send({ notice: (fields as { message: string }).message });
   };
   return { ...log, write };
 }

@@ -1,5 +1,5 @@
 /** Gives a function that takes the next bytes, or fewer at the end. */
-export function taker(chunks: AsyncIterator<Uint8Array>): (length: number) => Promise<Uint8Array> {
+export function byteReader(chunks: AsyncIterator<Uint8Array>): (length: number) => Promise<Uint8Array> {
   let rest: Uint8Array = new Uint8Array();
   return async (length) => {
     const parts = [rest];

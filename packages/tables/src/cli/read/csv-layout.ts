@@ -1,12 +1,12 @@
-// How a CSV file is laid out, told from its first rows.
+// Detects a CSV file's delimiter, decimal mark, title and header from its first rows.
 import { failure } from '@inferloom/core';
-import { isEmpty, looksLikePicture } from '../cells';
+import { isEmpty, looksLikeImage } from '../cells';
 import { findColumn } from '../choose-columns';
 import { parseNumber } from '../numbers';
 import { SAMPLE_ROWS } from '../table';
 import { recordSplitter } from './csv-records';
 
-/** Commas come last, since they also stand in the numbers of a file that has another delimiter. */
+/** Commas come last, since they also occur in the numbers of a file that has another delimiter. */
 const DELIMITERS = ['\t', ';', '|', ','];
 
 export const isBlank = (row: string[]): boolean => row.every(isEmpty);
@@ -18,11 +18,11 @@ export function usualWidth(rows: string[][]): { width: number; share: number } {
   return { width, share: count / rows.length };
 }
 
-export function findDelimiter(opening: string): string {
-  const declared = /^"?sep=([^"\n])"?\n/i.exec(opening)?.[1];
+export function findDelimiter(head: string): string {
+  const declared = /^"?sep=([^"\n])"?\n/i.exec(head)?.[1];
   if (declared) return declared;
   const shares = DELIMITERS.map((delimiter) => {
-    const rows = recordSplitter(delimiter)(opening).rows.filter((row) => !isBlank(row));
+    const rows = recordSplitter(delimiter)(head).rows.filter((row) => !isBlank(row));
     const { width, share } = usualWidth(rows.slice(0, SAMPLE_ROWS));
     return width > 1 ? share : 0;
   });
@@ -52,17 +52,17 @@ export function isTitle(row: string[], width: number, next: string[] = []): bool
   return filled < width && (filled === 1 || !next.some(isNumber)) && filled < next.length;
 }
 
-/** `undefined` when all is text, and nothing tells. `names` are those that the pipeline or the flags use. */
+/** `undefined` when all is text, so that it cannot be decided. `names` are those that the pipeline or the flags use. */
 export function isHeader([first = [], ...rest]: string[][], names: string[]): boolean | undefined {
   if (names.some((name) => !/^\d+$/.test(name) && findColumn({ columns: [...new Set(first)] }, name) !== undefined))
     return true;
-  if (first.some(looksLikePicture)) return false;
+  if (first.some(looksLikeImage)) return false;
   if (rest.length === 0) return !first.some(isNumber);
   const isNumeric = (place: number): boolean =>
     rest.filter((row) => isNumber(row[place]) || row[place]?.startsWith('[')).length * 2 >= rest.length;
   const above = first.filter((cell, place) => isNumeric(place) && !isEmpty(cell));
   const numbers = above.filter((cell) => isNumber(cell) || cell.startsWith('['));
-  if (above.length === 0) return rest.some((row) => row.some(looksLikePicture)) || undefined;
+  if (above.length === 0) return rest.some((row) => row.some(looksLikeImage)) || undefined;
   if (numbers.length === 0) return true;
   // pandas names columns 0, 1, 2… when they have no names.
   const isCounting = above.length > 1 && above.every((cell, index) => cell === String(index));

@@ -1,11 +1,11 @@
-// d3-dsv parses, and takes anything. This finds each record's line, and keeps a stray quote from swallowing other rows.
+// d3-dsv parses cells and never fails. This adds line numbers, and stops an unclosed quote from consuming later rows.
 import { dsvFormat } from 'd3-dsv';
-import { type Block, badRow, type Fault } from '../table';
+import { type Block, badRow, type RowError } from '../table';
 import { MAX_ROW } from './text';
 
 export interface Records extends Block {
   rows: string[][];
-  faults: Map<number, Fault>;
+  errors: Map<number, RowError>;
 }
 
 const STRAY_QUOTE = badRow(
@@ -41,9 +41,9 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
     held = '';
     if (!text.includes('"')) {
       const rows = parseRows(text);
-      return { rows, lines: rows.map(() => line++), faults: new Map() };
+      return { rows, lines: rows.map(() => line++), errors: new Map() };
     }
-    const records: Records = { rows: [], lines: [], faults: new Map() };
+    const records: Records = { rows: [], lines: [], errors: new Map() };
     for (let start = 0; start < text.length; ) {
       const ending = endOf(text, start, delimiter);
       const found = typeof ending === 'number';
@@ -53,7 +53,7 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
       }
       const end = found ? ending : text.indexOf('\n', start) + 1;
       const record = text.slice(start, end);
-      if (!found) records.faults.set(records.rows.length, STRAY_QUOTE);
+      if (!found) records.errors.set(records.rows.length, STRAY_QUOTE);
       records.rows.push(found ? (parseRows(record)[0] as string[]) : record.slice(0, -1).split(delimiter));
       records.lines.push(line);
       for (let at = record.indexOf('\n'); at >= 0; at = record.indexOf('\n', at + 1)) line++;

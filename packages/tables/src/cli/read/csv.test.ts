@@ -14,7 +14,7 @@ async function read(content, flags = {}) {
   for await (const block of table.blocks)
     rows.push(
       ...block.rows.map((row, i) =>
-        block.faults.has(i) ? block.lines[i] : row.slice(0, table.columns.length).join('|'),
+        block.errors.has(i) ? block.lines[i] : row.slice(0, table.columns.length).join('|'),
       ),
     );
   return [table.columns.join('|'), table.decimal, ...rows];

@@ -4,22 +4,22 @@ import type { TableFlags } from '../flags';
 import { type Block, badRow, numberedColumns, SAMPLE_ROWS, type Table } from '../table';
 import { findDecimal, findDelimiter, isBlank, isHeader, isTitle, usualWidth } from './csv-layout';
 import { type Records, recordSplitter } from './csv-records';
-import { readOpening } from './text';
+import { readHead } from './text';
 
-const MOST_TITLES = 20;
+const MAX_TITLES = 20;
 
 /** `names` are the columns that the pipeline or the flags ask for. */
 export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags, names: string[]): Promise<Table> {
-  const opening = await readOpening(pieces, SAMPLE_ROWS);
-  const delimiter = flags.delimiter ?? findDelimiter(opening);
+  const head = await readHead(pieces, SAMPLE_ROWS);
+  const delimiter = flags.delimiter ?? findDelimiter(head);
   const split = recordSplitter(delimiter);
-  const first = split(opening);
+  const first = split(head);
   const filled = first.rows.filter((row) => !isBlank(row)).slice(0, SAMPLE_ROWS);
   const lineOf = (row: string[] | undefined): number => first.lines[first.rows.indexOf(row as string[])] ?? 1;
   const usual = usualWidth(filled).width;
   const isAbove = (row: string[], index: number): boolean =>
     flags.header !== false &&
-    index < MOST_TITLES &&
+    index < MAX_TITLES &&
     isTitle(
       row,
       usual,
@@ -46,21 +46,21 @@ export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags,
   const isSpaced = columns.length > 1 && top.every((row) => row.slice(1).every((cell) => /^( |$)/.test(cell)));
   const firstLine = lineOf(top[0]) + (header ? 1 : 0);
 
-  function tidy({ rows, lines, faults }: Records): Block {
-    const block = { rows: [] as string[][], lines: [] as number[], faults: new Map() };
+  function tidy({ rows, lines, errors }: Records): Block {
+    const block = { rows: [] as string[][], lines: [] as number[], errors: new Map() };
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as string[];
       if ((lines[index] as number) < firstLine || isBlank(row)) continue;
       const fits = row.length === columns.length || (row.length > columns.length && isBlank(row.slice(columns.length)));
-      const fault =
-        faults.get(index) ??
+      const error =
+        errors.get(index) ??
         (fits
           ? undefined
           : badRow(
               `The row has ${plural(row.length, 'cell')}, and the table ${plural(columns.length, 'column')}.`,
               `Correct it, and put quotes round a cell that holds ${JSON.stringify(delimiter)}.`,
             ));
-      if (fault) block.faults.set(block.rows.length, fault);
+      if (error) block.errors.set(block.rows.length, error);
       block.rows.push(isSpaced ? row.map((cell) => cell.replace(/^ /, '')) : row);
       block.lines.push(lines[index] as number);
     }

@@ -2,7 +2,7 @@ import { failure, isRecord } from '@inferloom/core';
 import { whyNotJson } from '@inferloom/core/text-file';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { type Block, badRow, type Cells, numberedColumns, SAMPLE_ROWS, startingWith, type Table } from '../table';
-import { readOpening } from './text';
+import { readHead } from './text';
 
 const REMEDY = 'Write one JSON object, or one list of numbers, a line.';
 
@@ -16,23 +16,23 @@ function parseLine(line: string): unknown {
 
 /** The columns are the keys of the first rows, and `optional` ones, which may first appear later. */
 export async function openJsonLines(pieces: AsyncGenerator<string>, optional: string[]): Promise<Table> {
-  const opening = await readOpening(pieces, SAMPLE_ROWS);
-  const values = opening
+  const head = await readHead(pieces, SAMPLE_ROWS);
+  const values = head
     .split('\n', SAMPLE_ROWS)
     .filter((line) => line.trim() !== '')
     .map(parseLine);
   const isObject = (value: unknown): value is Record<string, unknown> => isRecord(value) && !(value instanceof Error);
   const [records, lists] = [values.filter(isObject), values.filter(Array.isArray)];
-  if (/^\s*\[\s*\{/.test(opening) && (values.length === 1 || !Array.isArray(values[0]))) {
+  if (/^\s*\[\s*\{/.test(head) && (values.length === 1 || !Array.isArray(values[0]))) {
     throw failure('invalid-input', 'This is one JSON list, not JSON Lines.', `${REMEDY} jq -c '.[]' does that.`);
   }
   if (values.length > 0 && records.length + lists.length === 0) {
-    const [first] = opening.trimStart().split('\n', 1) as [string];
+    const [first] = head.trimStart().split('\n', 1) as [string];
     const why = values[0] instanceof Error ? ` Its first line is not JSON: ${whyNotJson(first, values[0])}` : '';
     throw failure('invalid-input', `This is not JSON Lines.${why}`, REMEDY);
   }
   const hasRecords = records.length >= lists.length;
-  // The fullest record sets the order, since one that lacks a key would move that to the end.
+  // The record with the most keys sets the order, since one that lacks a key would move that to the end.
   const keys = records.map(Object.keys).sort((a, b) => b.length - a.length);
   const columns = hasRecords ? [...new Set([...keys.flat(), ...optional])] : numberedColumns(1);
   const toCells = (value: unknown): Cells | undefined => {
@@ -44,8 +44,8 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
 
   async function* blocks(): AsyncGenerator<Block> {
     let line = 0;
-    for await (const piece of startingWith([opening], pieces)) {
-      const block = { rows: [] as Cells[], lines: [] as number[], faults: new Map() };
+    for await (const piece of startingWith([head], pieces)) {
+      const block = { rows: [] as Cells[], lines: [] as number[], errors: new Map() };
       for (const text of piece.split('\n').slice(0, -1)) {
         line++;
         if (text.trim() === '') continue;
@@ -55,7 +55,7 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
           value instanceof Error
             ? `The line is not JSON: ${whyNotJson(text, value)}`
             : 'The line is unlike the others.';
-        if (!cells) block.faults.set(block.rows.length, badRow(reason, REMEDY));
+        if (!cells) block.errors.set(block.rows.length, badRow(reason, REMEDY));
         block.rows.push(cells ?? []);
         block.lines.push(line);
       }

@@ -2,15 +2,15 @@ import type { FileHandle } from 'node:fs/promises';
 import { failure, sizeOf } from '@inferloom/core';
 import { NPY_PREFIX_BYTES, npyHeaderLength, readNpyElements, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { type Block, type Cells, numberedColumns, startingWith, type Table } from '../table';
-import { taker } from './byte-reader';
+import { byteReader } from './byte-reader';
 
 const BLOCK_BYTES = 2 ** 18;
 const MAX_ROW_ELEMENTS = 2 ** 22;
 const MAX_ROW_BYTES = 2 ** 26;
 
-/** The first dimension is the rows. An array in Fortran order has them strewn about, so it must be a `file`. */
+/** The first dimension is the rows. In Fortran order a row is not contiguous, so that needs a seekable `file`. */
 export async function openNpy(chunks: AsyncIterator<Uint8Array>, file?: FileHandle): Promise<Table> {
-  const take = taker(chunks);
+  const take = byteReader(chunks);
   const prefix = await take(NPY_PREFIX_BYTES);
   const header = readNpyHeader(
     Buffer.concat([prefix, await take(Math.max(0, npyHeaderLength(prefix) - prefix.length))]),
@@ -25,8 +25,8 @@ export async function openNpy(chunks: AsyncIterator<Uint8Array>, file?: FileHand
       `Save rows of 1 to ${MAX_ROW_ELEMENTS} elements, and at most 64 MiB.`,
     );
   }
-  const isStrewn = header.fortranOrder && width > 1 && total > 1;
-  if (isStrewn && !file)
+  const isColumnMajor = header.fortranOrder && width > 1 && total > 1;
+  if (isColumnMajor && !file)
     throw failure('invalid-input', 'An array in Fortran order cannot come through a pipe.', 'Name its file.');
 
   async function gather(first: number, count: number): Promise<Uint8Array> {
@@ -44,12 +44,12 @@ export async function openNpy(chunks: AsyncIterator<Uint8Array>, file?: FileHand
     return bytes;
   }
   async function* readBlocks(): AsyncGenerator<Block> {
-    const step = Math.ceil((isStrewn ? BLOCK_BYTES * 32 : BLOCK_BYTES) / (width * itemBytes));
+    const step = Math.ceil((isColumnMajor ? BLOCK_BYTES * 32 : BLOCK_BYTES) / (width * itemBytes));
     for (let first = 0; first < total; first += step) {
       const count = Math.min(step, total - first);
       const { data } = readNpyElements(
         header,
-        await (isStrewn ? gather(first, count) : take(count * width * itemBytes)),
+        await (isColumnMajor ? gather(first, count) : take(count * width * itemBytes)),
         [count, ...rowShape],
       );
       const block: Block = { rows: [], lines: [] };

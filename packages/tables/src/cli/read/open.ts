@@ -23,14 +23,14 @@ export async function withTable(
   expected: Expected,
   use: (table: Table) => Promise<void>,
 ): Promise<void> {
-  const refuse = throwFileError(path);
-  const file = path === '-' ? undefined : await open(path).catch(refuse);
+  const fail = throwFileError(path);
+  const file = path === '-' ? undefined : await open(path).catch(fail);
   const stream = file?.createReadStream({ highWaterMark: CHUNK_BYTES, autoClose: false }) ?? process.stdin;
   async function* read(): AsyncGenerator<Uint8Array> {
     try {
       yield* stream;
     } catch (thrown) {
-      refuse(thrown);
+      fail(thrown);
     }
   }
   try {

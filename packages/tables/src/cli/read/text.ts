@@ -55,13 +55,13 @@ export async function* readLines(chunks: AsyncIterable<Uint8Array>, encoding?: s
 }
 
 /** The first pieces, with enough lines to tell a table's layout from. */
-export async function readOpening(pieces: AsyncIterator<string>, lines: number): Promise<string> {
-  let opening = '';
-  for (let seen = 0; seen < lines && opening.length < MAX_ROW / 4; ) {
+export async function readHead(pieces: AsyncIterator<string>, lines: number): Promise<string> {
+  let head = '';
+  for (let seen = 0; seen < lines && head.length < MAX_ROW / 4; ) {
     const { done, value } = await pieces.next();
     if (done) break;
-    opening += value;
+    head += value;
     seen += value.split('\n').length - 1;
   }
-  return opening;
+  return head;
 }

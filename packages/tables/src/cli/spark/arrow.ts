@@ -5,52 +5,52 @@ import type { Column } from '../../rows/columns';
 import { messageOf, type Results } from '../scorer';
 import { fixedSize, type Output, plainJson, plainValue } from '../write/values';
 
-/** An Arrow type, and the way from one of our values to what its builder takes. */
-interface Form {
+/** An Arrow type, and the conversion of a value to what its builder takes. */
+interface Encoder {
   type: arrow.DataType;
   convert(value: never): unknown;
 }
 
-const asItIs = (value: unknown): unknown => value;
-const formOf = (type: arrow.DataType, convert: Form['convert'] = asItIs): Form => ({ type, convert });
-const orNull = ({ convert }: Form, value: unknown): unknown => (value == null ? null : convert(value as never));
+const unchanged = (value: unknown): unknown => value;
+const encoderOf = (type: arrow.DataType, convert: Encoder['convert'] = unchanged): Encoder => ({ type, convert });
+const orNull = ({ convert }: Encoder, value: unknown): unknown => (value == null ? null : convert(value as never));
 
 /** Spark has no unsigned integers. */
-function elementForm({ type }: TensorSpec): Form {
-  if (type === 'string') return formOf(arrow.utf8());
-  if (type === 'bool') return formOf(arrow.bool(), Boolean);
-  if (type === 'uint64') return formOf(arrow.utf8(), String);
-  if (type.startsWith('float')) return formOf(type === 'float64' ? arrow.float64() : arrow.float32());
-  return type === 'int64' || type === 'uint32' ? formOf(arrow.int64(), BigInt) : formOf(arrow.int32());
+function elementEncoder({ type }: TensorSpec): Encoder {
+  if (type === 'string') return encoderOf(arrow.utf8());
+  if (type === 'bool') return encoderOf(arrow.bool(), Boolean);
+  if (type === 'uint64') return encoderOf(arrow.utf8(), String);
+  if (type.startsWith('float')) return encoderOf(type === 'float64' ? arrow.float64() : arrow.float32());
+  return type === 'int64' || type === 'uint32' ? encoderOf(arrow.int64(), BigInt) : encoderOf(arrow.int32());
 }
 
-function listOf(item: Form): Form {
+function listOf(item: Encoder): Encoder {
   const convert = (list: ArrayLike<unknown>): unknown =>
-    item.convert === asItIs ? list : Array.from(list, (each) => orNull(item, each));
-  return formOf(arrow.list(item.type), convert);
+    item.convert === unchanged ? list : Array.from(list, (each) => orNull(item, each));
+  return encoderOf(arrow.list(item.type), convert);
 }
 
-function kindForm(kind: Kind, spec: TensorSpec = { type: 'float64' }, isScalar = false): Form {
+function kindEncoder(kind: Kind, spec: TensorSpec = { type: 'float64' }, isScalar = false): Encoder {
   const item = itemKind(kind);
-  if (item) return listOf(kindForm(item));
+  if (item) return listOf(kindEncoder(item));
   if (kind === 'tensor') {
-    const element = spec.type === 'float64' ? formOf(arrow.float64(), Number) : elementForm(spec);
+    const element = spec.type === 'float64' ? encoderOf(arrow.float64(), Number) : elementEncoder(spec);
     const list = listOf(element);
     return isScalar
-      ? formOf(element.type, ({ data }: { data: unknown[] }) => orNull(element, data[0]))
-      : formOf(list.type, ({ data }: { data: never }) => list.convert(data));
+      ? encoderOf(element.type, ({ data }: { data: unknown[] }) => orNull(element, data[0]))
+      : encoderOf(list.type, ({ data }: { data: never }) => list.convert(data));
   }
   if (isRecord(kind) && !('*' in kind) && fieldsOf(kind).length > 0) {
-    const fields = fieldsOf(kind).map((field) => [field.name, kindForm(field.kind)] as const);
+    const fields = fieldsOf(kind).map((field) => [field.name, kindEncoder(field.kind)] as const);
     const convert = (record: Record<string, unknown>): unknown =>
-      Object.fromEntries(fields.map(([name, form]) => [name, orNull(form, record[name])]));
-    return formOf(arrow.struct(Object.fromEntries(fields.map(([name, { type }]) => [name, type]))), convert);
+      Object.fromEntries(fields.map(([name, encoder]) => [name, orNull(encoder, record[name])]));
+    return encoderOf(arrow.struct(Object.fromEntries(fields.map(([name, { type }]) => [name, type]))), convert);
   }
-  if (kind === 'vector') return listOf(formOf(arrow.float32()));
+  if (kind === 'vector') return listOf(encoderOf(arrow.float32()));
   const type = { number: arrow.float64(), string: arrow.utf8(), boolean: arrow.bool() }[String(kind)];
   return type
-    ? formOf(type)
-    : formOf(arrow.utf8(), (value: unknown) => plainJson(value, isTensor(value) && value.shape.length === 0));
+    ? encoderOf(type)
+    : encoderOf(arrow.utf8(), (value: unknown) => plainJson(value, isTensor(value) && value.shape.length === 0));
 }
 
 /** A column for each output, then one for the errors. */
@@ -64,20 +64,20 @@ export function encodeResults(outputs: Output[], batches: Results[]): Uint8Array
       { useBigInt: true },
     );
   const columns = outputs.map((output): [string, arrow.Column<unknown>] => {
-    const form = kindForm(
+    const encoder = kindEncoder(
       output.isListOfOne ? (itemKind(output.kind) as Kind) : output.kind,
       output.spec,
       fixedSize(output) === 1,
     );
     const read = ({ columns, places }: Results, row: number): unknown =>
       columns[row]
-        ? orNull(form, plainValue(output, columns[row][output.name] as Column, places[row] as number))
+        ? orNull(encoder, plainValue(output, columns[row][output.name] as Column, places[row] as number))
         : null;
-    return [output.title, gather(form.type, read)];
+    return [output.title, gather(encoder.type, read)];
   });
-  const errors = gather(arrow.struct({ code: arrow.utf8(), message: arrow.utf8() }), ({ faults }, row) => {
-    const fault = faults.get(row);
-    return fault ? { code: fault.code, message: messageOf(fault) } : null;
+  const errorColumn = gather(arrow.struct({ code: arrow.utf8(), message: arrow.utf8() }), ({ errors }, row) => {
+    const error = errors.get(row);
+    return error ? { code: error.code, message: messageOf(error) } : null;
   });
-  return arrow.tableToIPC(arrow.tableFromColumns([...columns, ['', errors]]), { format: 'stream' }) as Uint8Array;
+  return arrow.tableToIPC(arrow.tableFromColumns([...columns, ['', errorColumn]]), { format: 'stream' }) as Uint8Array;
 }

@@ -10,8 +10,8 @@ import { fullAddress } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { tableFromIPC } from '@uwdata/flechette';
 import { bindTable } from '../bind';
-import type { Wishes } from '../choose-columns';
-import { taker } from '../read/byte-reader';
+import type { ColumnOptions } from '../choose-columns';
+import { byteReader } from '../read/byte-reader';
 import { openScorer, type Results, type Scorer, scoreBatch, shownOutputs } from '../scorer';
 import { encodeResults } from './arrow';
 
@@ -26,9 +26,9 @@ interface Settings {
   idleSeconds: number;
 }
 
-/** It comes with a batch. One of no rows checks the columns, and gets the types of the outputs. */
+/** The JSON that comes with each batch. An empty batch checks the columns, and gets the types of the outputs. */
 interface Request {
-  columns: Wishes['columns'];
+  columns: ColumnOptions['columns'];
   /** The columns that hold lists, which a batch of nulls would not show. */
   lists: string[];
   missing?: string;
@@ -39,7 +39,7 @@ const WATCH_MS = 500;
 
 export function serveExecutor({ config, options, path, descriptor, owner, idleSeconds }: Settings, shell: Shell): void {
   const opening = openScorer(config, options, shell);
-  // A failure goes to whoever asks.
+  // A failure to load is reported to each connection.
   opening.then(
     ({ notices }) => printNotices(notices),
     () => {},
@@ -61,11 +61,11 @@ export function serveExecutor({ config, options, path, descriptor, owner, idleSe
       throw thrown;
     });
     scorer.catch(() => {});
-    // A task that Spark cancels just hangs up.
-    await converse(socket, scorer).catch(() => {});
+    // A task that Spark cancels just closes its connection.
+    await serveConnection(socket, scorer).catch(() => {});
     socket.destroy();
     lastUsed = performance.now();
-    // The next to ask may have mended the config.
+    // Exits, so that the next job starts a new process and reads the config again.
     if (--connections === 0 && isBroken) stop();
   }).listen({ fd: descriptor });
 }
@@ -78,8 +78,8 @@ function isAlive(id: number): boolean {
   }
 }
 
-async function converse(socket: Socket, scorer: Promise<Scorer>): Promise<void> {
-  const take = taker(socket[Symbol.asyncIterator]());
+async function serveConnection(socket: Socket, scorer: Promise<Scorer>): Promise<void> {
+  const take = byteReader(socket[Symbol.asyncIterator]());
   for (let lengths = await take(8); lengths.length === 8; lengths = await take(8)) {
     const request: Request = JSON.parse(Buffer.from(await take(Buffer.from(lengths).readUInt32LE(0))).toString());
     // Copied, since Arrow's buffers must be aligned.
@@ -110,7 +110,7 @@ async function answer(
   const rows = Array.from({ length: table.numRows }, (_, row) => cells.map((column) => column[row]));
   const names = table.names as string[];
   const widest = names.map((name, place) => (lists.includes(name) ? (cells[place]?.find(Boolean) ?? []) : null));
-  const reading = {
+  const cellOptions = {
     missing: missing == null ? scorer.missing : Number(missing),
     missingOption: 'missingValue',
     locate: (path: string) => fullAddress(path, workingFolder()),
@@ -119,7 +119,7 @@ async function answer(
     { columns: names, sample: [widest] },
     scorer,
     { columns, keep: [], titles: scorer.titles },
-    reading,
+    cellOptions,
   );
   const batches: Promise<Results>[] = [];
   for (let from = 0, size = 0; from < rows.length; from += size) {

@@ -1,12 +1,12 @@
 import { FLOAT32_BYTES, writeFloat32 } from '../numbers';
 
-/** Gathers UTF-8. Joining millions of short strings, and then encoding them, takes several times as long. */
+/** A growing buffer of UTF-8. Joining millions of short strings, and then encoding them, takes several times as long. */
 export class ByteWriter {
   #bytes = Buffer.allocUnsafe(2 ** 16);
   #length = 0;
 
   text(text: string): void {
-    const bytes = this.#withRoom(text.length * 3);
+    const bytes = this.#reserve(text.length * 3);
     let at = this.#length;
     for (let i = 0; i < text.length; i++) {
       const code = text.charCodeAt(i);
@@ -20,7 +20,7 @@ export class ByteWriter {
   }
 
   float32(value: number): void {
-    this.#length = writeFloat32(value, this.#withRoom(FLOAT32_BYTES), this.#length);
+    this.#length = writeFloat32(value, this.#reserve(FLOAT32_BYTES), this.#length);
   }
 
   /** A copy of what has been written since the last call. */
@@ -30,7 +30,7 @@ export class ByteWriter {
     return taken;
   }
 
-  #withRoom(count: number): Buffer {
+  #reserve(count: number): Buffer {
     if (this.#length + count > this.#bytes.length)
       this.#bytes = Buffer.concat([this.#bytes], (this.#length + count) * 2);
     return this.#bytes;

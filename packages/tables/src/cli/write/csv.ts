@@ -7,14 +7,14 @@ import { elementJson, fixedSize, type Output, plainJson, plainValue } from './va
 import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
 
 /** An output's columns, and the writing of a row's cells, each with its delimiter after it. */
-interface Spread {
+interface OutputColumns {
   names: string[];
   write(column: Column, place: number): void;
 }
 
 /** A spreadsheet has no more columns than this. */
-const MOST_COLUMNS = 16_000;
-const MOST_HELD_ROWS = 50_000;
+const MAX_COLUMNS = 16_000;
+const MAX_HELD_ROWS = 50_000;
 const PLAIN = /^[\w.]*$/;
 const FORMULA = /^(\s*[=+\-@＝＋－＠]|[\t\r])/;
 const SIGNED_NUMBER = /^[-+](\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?$/i;
@@ -44,11 +44,11 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     }
   };
 
-  function spread(output: Output, example: unknown): Spread {
+  function columnsOf(output: Output, example: unknown): OutputColumns {
     const { title, kind, isListOfOne } = output;
     const size = fixedSize(output);
-    if (size && size <= MOST_COLUMNS) {
-      const write: Spread['write'] = (column, place) => {
+    if (size && size <= MAX_COLUMNS) {
+      const write: OutputColumns['write'] = (column, place) => {
         const tensor = Array.isArray(column) ? (column[place] as Tensor | null) : column;
         // It may have been skipped, and a model may not keep to the shape that it declares.
         if (!tensor || sizeOf(tensor.shape) !== size)
@@ -70,7 +70,7 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     };
   }
 
-  let spreads: Spread[] | undefined;
+  let groups: OutputColumns[] | undefined;
   let blanks = '';
   /** Failed rows wait for the first good one, whose records name some of the columns. */
   const held: ScoredBlock[] = [];
@@ -81,38 +81,38 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
       block && row >= 0
         ? plainValue(output, block.columns[row]?.[output.name] as Column, block.places[row] as number)
         : undefined;
-    spreads = outputs.map((output) => spread(output, exampleOf(output)));
-    const names = spreads.flatMap((each) => each.names);
+    groups = outputs.map((output) => columnsOf(output, exampleOf(output)));
+    const names = groups.flatMap((each) => each.names);
     blanks = delimiter.repeat(names.length);
     checkNames([...keep, ...names, ERROR_COLUMN]);
     out.text(`${[...keep, ...names, ERROR_COLUMN].map(cellOf).join(delimiter)}\n`);
     held.splice(0).forEach(writeRows);
   }
 
-  function writeRows({ lines, kept, faults, columns, places }: ScoredBlock): void {
+  function writeRows({ lines, kept, errors, columns, places }: ScoredBlock): void {
     for (let row = 0; row < lines.length; row++) {
       for (const cells of kept) writeCell(cells[row]);
       const own = columns[row];
-      const fault = own ? undefined : faults.get(row);
+      const error = own ? undefined : errors.get(row);
       for (let i = 0; own && i < outputs.length; i++)
-        spreads?.[i]?.write(own[outputs[i]?.name as string] as Column, places[row] as number);
-      if (fault) out.text(blanks + cellOf(`line ${lines[row]} (${fault.code}): ${messageOf(fault)}`));
+        groups?.[i]?.write(own[outputs[i]?.name as string] as Column, places[row] as number);
+      if (error) out.text(blanks + cellOf(`line ${lines[row]} (${error.code}): ${messageOf(error)}`));
       out.text('\n');
     }
   }
 
   return {
     format(block) {
-      if (spreads) writeRows(block);
+      if (groups) writeRows(block);
       else if (
         held.push(block) &&
-        (block.columns.some(Boolean) || held.reduce((sum, { lines }) => sum + lines.length, 0) > MOST_HELD_ROWS)
+        (block.columns.some(Boolean) || held.reduce((sum, { lines }) => sum + lines.length, 0) > MAX_HELD_ROWS)
       )
         start(block);
       return out.take();
     },
     end() {
-      if (!spreads) start();
+      if (!groups) start();
       return out.take();
     },
   };

@@ -9,8 +9,8 @@ import { throwFileError } from '@inferloom/store/node/file-error';
 
 export interface Destination {
   write(text: string | Uint8Array): Promise<void>;
-  /** Until this, an existing file stays as it was. */
-  keep(): Promise<void>;
+  /** Moves the results into place. Until then, an existing file is unchanged. */
+  commit(): Promise<void>;
 }
 
 const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
@@ -31,23 +31,23 @@ export async function openDestination(path: string | undefined, inputs: string[]
       );
     }
   }
-  if (isStdout) return { write: writeStdout, keep: async () => {} };
-  const refuse = throwFileError(path);
+  if (isStdout) return { write: writeStdout, commit: async () => {} };
+  const fail = throwFileError(path);
   // A device or a pipe is written to, and never replaced.
   const isDirect = existing !== undefined && !existing.isFile();
   const target = existing?.isFile() ? await realpath(path) : path;
-  const draft = isDirect ? target : `${target}.${randomUUID()}.draft`;
-  await mkdir(dirname(target), { recursive: true }).catch(refuse);
-  const file = await open(draft, 'w', existing?.mode).catch(refuse);
+  const temp = isDirect ? target : `${target}.${randomUUID()}.draft`;
+  await mkdir(dirname(target), { recursive: true }).catch(fail);
+  const file = await open(temp, 'w', existing?.mode).catch(fail);
   if (!isDirect) {
-    process.once('exit', () => rmSync(draft, { force: true }));
+    process.once('exit', () => rmSync(temp, { force: true }));
     for (const signal of SIGNALS) process.once(signal, () => process.exit(128 + constants.signals[signal]));
   }
   return {
-    write: (text) => file.writeFile(text).catch(refuse),
-    async keep() {
-      await file.close().catch(refuse);
-      if (!isDirect) await rename(draft, target).catch(refuse);
+    write: (text) => file.writeFile(text).catch(fail),
+    async commit() {
+      await file.close().catch(fail);
+      if (!isDirect) await rename(temp, target).catch(fail);
     },
   };
 }

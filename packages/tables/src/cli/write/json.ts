@@ -1,11 +1,11 @@
 import { toJson } from '@inferloom/core/values/json';
 import { type Column, valueAt } from '../../rows/columns';
 import { messageOf } from '../scorer';
-import type { Fault } from '../table';
+import type { RowError } from '../table';
 import { fixedSize, type Output, plainJson, plainValue } from './values';
 import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
 
-const errorOf = (fault: Fault): object => ({ code: fault.code, message: messageOf(fault) });
+const errorOf = (error: RowError): object => ({ code: error.code, message: messageOf(error) });
 
 const writerOf = (line: (block: ScoredBlock, row: number) => string): Writer => ({
   format: (block) => block.lines.map((_, row) => `${line(block, row)}\n`).join(''),
@@ -21,11 +21,11 @@ export function jsonLinesWriter(keep: string[], outputs: Output[]): Writer {
     key: `${JSON.stringify(output.title)}:`,
     isScalar: fixedSize(output) === 1,
   }));
-  return writerOf(({ lines, kept, faults, columns, places }, row) => {
+  return writerOf(({ lines, kept, errors, columns, places }, row) => {
     const members = kept.map((cells, index) => keys[index] + toJson(cells[row] ?? null));
-    const fault = faults.get(row);
-    if (fault) members.push(`"${ERROR_COLUMN}":${toJson({ ...errorOf(fault), line: lines[row] })}`);
-    for (const { output, key, isScalar } of fault ? [] : fields) {
+    const error = errors.get(row);
+    if (error) members.push(`"${ERROR_COLUMN}":${toJson({ ...errorOf(error), line: lines[row] })}`);
+    for (const { output, key, isScalar } of error ? [] : fields) {
       members.push(
         key + plainJson(plainValue(output, columns[row]?.[output.name] as Column, places[row] as number), isScalar),
       );
@@ -36,11 +36,11 @@ export function jsonLinesWriter(keep: string[], outputs: Output[]): Writer {
 
 /** The lines of `run --json`, each with its line in the table. */
 export function reportWriter(keep: string[], outputs: Output[]): Writer {
-  return writerOf(({ input, lines, kept, faults, columns, places, ms }, row) => {
+  return writerOf(({ input, lines, kept, errors, columns, places, ms }, row) => {
     const own = Object.fromEntries(kept.map((cells, index) => [keep[index], cells[row] ?? null]));
     const head = { input, line: lines[row], kept: kept.length > 0 ? own : undefined };
-    const fault = faults.get(row);
-    if (fault) return toJson({ ...head, error: errorOf(fault) });
+    const error = errors.get(row);
+    if (error) return toJson({ ...head, error: errorOf(error) });
     const values = outputs.map(({ name, title }) => [
       title,
       valueAt(columns[row]?.[name] as Column, places[row] as number),

@@ -1,4 +1,4 @@
-// A row's outputs in their plainest form: no batch dimension, and no list of one.
+// A row's outputs in their plainest encoder: no batch dimension, and no list of one.
 import { isTensor, type Tensor } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { type Column, type RowOutput, valueAt } from '../../rows/columns';

@@ -1,8 +1,8 @@
 import { failure } from '@inferloom/core';
 import { sha256 } from './hash';
 
-export async function check(bytes: Uint8Array, address: string, hash: string | undefined): Promise<void> {
-  refuseStandIns(bytes, address);
+export async function verify(bytes: Uint8Array, address: string, hash: string | undefined): Promise<void> {
+  refusePlaceholder(bytes, address);
   const actual = hash && (await sha256(bytes));
   if (actual === hash) return;
   const reason = `${address} (${bytes.length} bytes) has the SHA-256 ${actual}, but ${hash} was expected.`;
@@ -13,8 +13,8 @@ export async function check(bytes: Uint8Array, address: string, hash: string | u
   );
 }
 
-/** Refuses what servers and Git send in a file's place while reporting success. */
-export function refuseStandIns(bytes: Uint8Array, address: string): void {
+/** Throws for what a server or Git gives in place of a file with no error: an HTML page, an LFS pointer, or nothing. */
+export function refusePlaceholder(bytes: Uint8Array, address: string): void {
   const start = new TextDecoder().decode(bytes.subarray(0, 256));
   if (/^\s*<(!doctype html|html|head|body|!--|script|meta|h1|div|title)/i.test(start)) {
     const remedy =
