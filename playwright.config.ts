@@ -28,7 +28,7 @@ const ON_WEBGPU = [
 const ON_WASM = [
   'browsers/{demo,demo-site,hosts,page,video}.spec.ts',
   'browsers/*/*.spec.ts',
-  'conformance/pictures/*.spec.ts',
+  'conformance/{pictures,released}/*.spec.ts',
   '{install,oracles}/**/*.spec.ts',
   'packages/**/{page,steps-page}.spec.ts',
 ];
