@@ -31,7 +31,10 @@ function write(name, content) {
 }
 
 let seed = 1;
-const random = () => (seed = (seed * 48271) % 2147483647) / 2147483647;
+function random() {
+  seed = (seed * 48271) % 2147483647;
+  return seed / 2147483647;
+}
 
 // Models. The embedder is a random projection of 4×4 pixels.
 const models = tinyModels();
