@@ -1,7 +1,7 @@
 // Runs one engine for bench/networks.ts, in a worker. The compiler's helpers run this script too.
 
-import { createHelper } from '../packages/compiler/src/helper';
-import { targetOf } from '../packages/compiler/src/wasm/target';
+import { targetOf } from '../packages/compiler/src/wasm/emit/target';
+import { createHelper } from '../packages/compiler/src/wasm/run/helper';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
 import { readOnnx } from '../packages/formats/src/onnx/read';
 import { seeded, uniform } from '../test/support/random';
@@ -16,7 +16,7 @@ const ENGINES = {
   async compiled({ threads, workers, isPlain, ranges }, bytes, tensor) {
     const startHelper = () => new Worker(import.meta.url, { type: 'module', name: 'helper' });
     engine ??= compiledEngine({ threads, workers, startHelper, target: targetOf(!isPlain) });
-    const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).program, { ranges }));
+    const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).runnable, { ranges }));
     const names = session.outputs.map(({ name }) => name);
     return () => session.run({ [session.inputs[0].name]: tensor }, names);
   },

@@ -12,9 +12,8 @@ function describeOffload(node: PlanNode): string {
 
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
   const { opened, hooks } = await readConfig(pipeline, flags);
-  const prepared = await (hooks ? hooks.check(opened, pipeline) : prepareOpened(opened));
-  if (!prepared) return;
-  const { plan, notices = [] } = prepared;
+  if (hooks?.check) return hooks.check(opened, pipeline);
+  const { plan, notices = [] } = await prepareOpened(opened, { draft: true });
   printNotices(notices);
   const models = Object.entries(plan.models);
   const lines = [

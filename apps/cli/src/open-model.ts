@@ -1,7 +1,8 @@
 import { DownloadBar } from '@inferloom/command/progress';
 import { type Config, failure, type PlannedModel, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
-import { type FetchedModel, fetchModel, storeFor } from '@inferloom/runtime/service/models';
+import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
+import { storeFor } from '@inferloom/runtime/service/models';
 import { prepare } from '@inferloom/runtime/service/prepare';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import type { StoredFiles } from '@inferloom/store/store';

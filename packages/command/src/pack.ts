@@ -54,10 +54,10 @@ export interface ConfigFormat<Flags = object> {
 
 export interface ConfigFormatHooks {
   matches(opened: OpenedConfig): boolean;
-  /** Gives the plan for `check` to report, or prints its own report and gives nothing. */
-  check(opened: OpenedConfig, file: string): Promise<Prepared | undefined>;
   /** The equivalent native config. */
   convert(opened: OpenedConfig): Promise<{ config: unknown; notices: string[] }>;
+  /** For a config with several pipelines: checks them all, and prints the report. */
+  check?(opened: OpenedConfig, file: string): Promise<void>;
   /** For a config with several pipelines: their plans, and JSON files to write beside the mirror's manifest. */
   pull?(opened: OpenedConfig, mirror: string): Promise<{ plans: Prepared[]; files: Record<string, unknown> }>;
   /** The names that `serve --model` may replace, where loading the config does not check them. */

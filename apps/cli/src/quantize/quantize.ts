@@ -4,9 +4,11 @@ import { bindInputs, type InputBinding } from '@inferloom/command/bind-inputs';
 import { type InputFile, listInputs } from '@inferloom/command/list-inputs';
 import { fileSize, plural, print } from '@inferloom/command/terminal';
 import { failure, type Tensors } from '@inferloom/core';
-import type { Agreement } from '@inferloom/formats/quantise/agreement';
-import { quantise, type Samples } from '@inferloom/formats/quantise/quantise';
-import type { Layout } from '@inferloom/formats/quantise/rewrite';
+import { withNotes } from '@inferloom/formats/metadata/notes';
+import { writeOnnx } from '@inferloom/formats/onnx/write';
+import type { Agreement } from '@inferloom/graph/quantise/agreement';
+import { quantise, type Samples } from '@inferloom/graph/quantise/quantise';
+import type { Layout } from '@inferloom/graph/quantise/rewrite';
 import { sha256 } from '@inferloom/store/hash';
 import { writeUserFile } from '@inferloom/store/node/file-error';
 import { openRecorder, type Recorder } from './recorder';
@@ -40,15 +42,16 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
   const files = await listInputs([folder], binding.takesImage);
   const recorder = await openRecorder(prepared, name);
   const { samples, fileCounts } = await collectSamples(files, binding, recorder, flags).finally(recorder.dispose);
-  const { program, layers, agreement } = await quantise(recorder.model, samples, recorder.engine, flags.for);
-  await writeUserFile(output, program.bytes);
+  const { graph, layers, agreement } = await quantise(recorder.model.runnable, samples, recorder.engine, flags.for);
+  const bytes = writeOnnx(withNotes(graph, recorder.model));
+  await writeUserFile(output, bytes);
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };
-  const entry = { sha256: await sha256(program.bytes), quantisedFrom: recorder.identity };
+  const entry = { sha256: await sha256(bytes), quantisedFrom: recorder.identity };
   if (flags.json)
     return printJsonLine({
       output,
-      bytes: program.bytes.length,
+      bytes: bytes.length,
       layers,
       ...counts,
       files: fileCounts,
@@ -56,7 +59,7 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
       ...entry,
     });
   const lines = [
-    `${output}: ${fileSize(program.bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
+    `${output}: ${fileSize(bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
     `Of ${plural(files.length, 'file')}, ${fileCounts.used} gave samples, ${fileCounts.empty} gave none, ${fileCounts.failed} failed, and ${fileCounts.unneeded} went unneeded.`,
     `Against the float model, on ${plural(counts.heldOut, 'other sample')}:`,
     ...agreement.map(describe),

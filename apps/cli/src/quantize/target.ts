@@ -40,8 +40,10 @@ function modelToReplace({ plan }: Prepared, { as, model = {} }: TargetFlags): st
 
 /** Asks each pack whether it recognises the model. */
 async function guessPipeline(source: string, flags: ModelFlags): Promise<SamplePipeline> {
-  const { program, preprocessing, postprocessing } = await openModel(source, flags, { needs: { preprocessing: true } });
-  const { inputs = [], outputs = [] } = program.format === 'onnx' ? program : {};
+  const { runnable, preprocessing, postprocessing } = await openModel(source, flags, {
+    needs: { preprocessing: true },
+  });
+  const { inputs = [], outputs = [] } = runnable.format === 'onnx' ? runnable : {};
   for (const pack of PACKS) {
     const found = await pack.samplePipeline?.({ name: source, inputs, outputs, preprocessing, postprocessing });
     if (found) return found;

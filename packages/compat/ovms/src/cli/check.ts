@@ -11,7 +11,7 @@ const describe = (tensors: TensorMetadata[]): string =>
   tensors.map(({ name, type, shape }) => (shape ? `${name} ${type} [${shape}]` : name)).join(', ');
 
 /** Checks every model and pipeline. A missing file is only a notice, since the config may be for another machine. */
-export async function check(opened: OpenedConfig, file: string): Promise<undefined> {
+export async function check(opened: OpenedConfig, file: string): Promise<void> {
   const { servables, unavailable, notices, metrics } = await translateAll(opened, { draft: true });
   if (metrics?.enable && metrics.metrics_list)
     (await import('../server/node/metrics')).checkMetrics(metrics.metrics_list);
