@@ -1,6 +1,5 @@
 // Nothing may show in a result but the inputs that it reads: no earlier run, and no other pixel or item.
 import { expect, test } from 'vitest';
-import { Draft } from '../../formats/src/onnx/draft';
 import { graphOf } from './cases';
 import { errorOf, noise } from './drawing';
 import { poisonedEngine } from './poison';
@@ -52,10 +51,9 @@ test('a row that is large enough for a chain is broadcast too', async () => {
 
 /** ONNX Runtime's maximum may lose a NaN. A mean reads the same pixels, and keeps it. */
 function withMeansForMaxima(program) {
-  const draft = new Draft(program);
-  for (const node of draft.graph.node)
-    node.opType = node.opType.replace('MaxPool', 'AveragePool').replace('ReduceMax', 'ReduceMean');
-  return draft.toProgram();
+  const toMean = (op) => op.replace('MaxPool', 'AveragePool').replace('ReduceMax', 'ReduceMean');
+  const nodes = program.graph.nodes.map((node) => ({ ...node, op: toMean(node.op) }));
+  return { ...program, graph: { ...program.graph, nodes } };
 }
 
 test('a NaN, infinite or huge pixel changes only the outputs that read it', LONG, async () => {
