@@ -267,6 +267,8 @@ importers:
 
   packages/runtime: {}
 
+  packages/serving: {}
+
   packages/store: {}
 
   packages/tables:
