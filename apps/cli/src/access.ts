@@ -2,7 +2,7 @@ import { readFile } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
 import { decodeText } from '@inferloom/core/text-file';
 import { fileError } from '@inferloom/node/files';
-import type { Limits } from '@inferloom/server/limits';
+import type { Limits } from '@inferloom/serving/limits';
 import type { DaemonOptions } from '@inferloom/server/node/daemon';
 
 type Counts = Omit<Limits, `${string}Bytes`>;

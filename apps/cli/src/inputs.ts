@@ -18,7 +18,7 @@ import {
 } from '@inferloom/core';
 import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
 import { fileError, nodeStore } from '@inferloom/node/files';
-import { parseExactly } from '@inferloom/server/http/body';
+import { parseExactly } from '@inferloom/serving/http/body';
 import { resolveAddress } from '@inferloom/store/source';
 import { walkFolder } from './folders';
 import { printNotices } from './target';

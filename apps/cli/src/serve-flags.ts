@@ -1,5 +1,5 @@
-import { DEFAULT_LIMITS } from '@inferloom/server/limits';
-import { LOG_LEVELS } from '@inferloom/server/node/log';
+import { DEFAULT_LIMITS } from '@inferloom/serving/limits';
+import { LOG_LEVELS } from '@inferloom/serving/node/log';
 import { type Command, Option } from 'commander';
 import {
   between,

@@ -4,16 +4,16 @@ import { tfsRoutes } from '@inferloom/ovms/server/tfs/rest';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
-import { Desk, type ServedGallery } from './desk';
-import type { Observers } from './events';
-import { allowOrigins } from './http/origins';
-import { NATIVE, refusal, respond } from './http/route';
+import { Desk, type ServedGallery } from '@inferloom/serving/server-context';
+import type { Observers } from '@inferloom/serving/events';
+import { allowOrigins } from './cors';
+import { NATIVE, refusal, respond } from '@inferloom/serving/http/route';
 import { kserveRoutes } from './kserve/rest';
-import { DEFAULT_LIMITS, type Limits } from './limits';
+import { DEFAULT_LIMITS, type Limits } from '@inferloom/serving/limits';
 import { nativeRoutes } from './native/routes';
 import { offloadRoutes } from './offload/routes';
-import { Registry } from './registry';
-import type { Deployment } from './served';
+import { Registry } from '@inferloom/serving/registry';
+import type { Deployment } from '@inferloom/serving/pipeline';
 
 export interface ServerOptions extends Observers {
   /** What runs the pipelines: `runtime`, from `inferloom/server/node`. */

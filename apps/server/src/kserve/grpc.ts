@@ -1,8 +1,8 @@
 import { type ElementType, failure } from '@inferloom/core';
-import { type GrpcService, methodsOf, openMethod } from '../grpc/service';
-import { infer, type Offer } from '../tensors/infer';
-import { fromElements, fromRaw, toRaw } from '../tensors/raw';
-import { findServable, isAvailable } from '../tensors/servable';
+import { type GrpcService, methodsOf, openMethod } from '@inferloom/serving/grpc/service';
+import { infer, type Offer } from '@inferloom/serving/tensors/infer';
+import { fromElements, fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
+import { findServable, isAvailable } from '@inferloom/serving/tensors/servable';
 import { type Contents, GRPCInferenceService, type InferRequest } from './inference_pb';
 import { DATATYPES, modelMetadata, refuseExtensions, serverMetadata, typeOf } from './protocol';
 

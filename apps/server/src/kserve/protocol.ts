@@ -1,8 +1,8 @@
 // What the REST and gRPC forms of the Open Inference Protocol have in common.
 import { type ElementType, failure, suggest, type TensorSpec } from '@inferloom/core';
 import { version } from '../../../../package.json';
-import type { Desk } from '../desk';
-import type { Found } from '../tensors/servable';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Found } from '@inferloom/serving/tensors/servable';
 
 export const DATATYPES: Record<ElementType, string> = {
   bool: 'BOOL',

@@ -1,8 +1,8 @@
 import { failure, isRecord, sizeOf } from '@inferloom/core';
-import { fromBase64, readJson } from '../http/body';
-import type { Limits } from '../limits';
-import type { Offer } from '../tensors/infer';
-import { fromElements, fromRaw, widthOf } from '../tensors/raw';
+import { fromBase64, readJson } from '@inferloom/serving/http/body';
+import type { Limits } from '@inferloom/serving/limits';
+import type { Offer } from '@inferloom/serving/tensors/infer';
+import { fromElements, fromRaw, widthOf } from '@inferloom/serving/tensors/raw';
 import { refuseExtensions, typeOf } from './protocol';
 
 export const HEADER_LENGTH = 'inference-header-content-length';

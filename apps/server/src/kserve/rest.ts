@@ -1,15 +1,15 @@
 import type { Tensor } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { type Context, Hono } from 'hono';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import { checkFitsJson } from '../http/answer-size';
-import { readBody } from '../http/body';
-import { type Answer, json, routesOf } from '../http/route';
-import { infer } from '../tensors/infer';
-import { tensorProtocol } from '../tensors/protocol';
-import { toRaw } from '../tensors/raw';
-import { findServable, isAvailable } from '../tensors/servable';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Exchange } from '@inferloom/serving/request-context';
+import { checkFitsJson } from '@inferloom/serving/http/json-size';
+import { readBody } from '@inferloom/serving/http/body';
+import { type Answer, json, routesOf } from '@inferloom/serving/http/route';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { tensorProtocol } from '@inferloom/serving/tensors/protocol';
+import { toRaw } from '@inferloom/serving/tensors/raw';
+import { findServable, isAvailable } from '@inferloom/serving/tensors/servable';
 import { DATATYPES, modelMetadata, serverMetadata } from './protocol';
 import { HEADER_LENGTH, type InferRequest, readRequest } from './rest-request';
 

@@ -14,9 +14,9 @@ import { decodeText } from '@inferloom/core/text-file';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { itemCounter, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
-import { fromBase64, pictureFile, readJson } from '../http/body';
-import { parseForm } from '../http/form';
-import type { Limits } from '../limits';
+import { fromBase64, pictureFile, readJson } from '@inferloom/serving/http/body';
+import { parseForm } from '@inferloom/serving/http/form';
+import type { Limits } from '@inferloom/serving/limits';
 
 type Inputs = Record<string, unknown>;
 

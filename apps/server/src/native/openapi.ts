@@ -2,8 +2,8 @@ import { type BaseKind, fieldsOf, isRecord, itemKind, type Kind } from '@inferlo
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
 import { version } from '../../../../package.json';
-import type { Desk } from '../desk';
-import type { Served } from '../served';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Served } from '@inferloom/serving/pipeline';
 import { isPictures } from './inputs';
 
 type Schema = Record<string, unknown>;

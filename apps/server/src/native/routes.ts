@@ -3,12 +3,12 @@ import { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { identifyByPicture } from '@inferloom/faces/server/identify';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import { type Context, Hono } from 'hono';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import { checkFitsJson } from '../http/answer-size';
-import { readBody, readJson } from '../http/body';
-import { json, NATIVE, routesOf } from '../http/route';
-import type { Served } from '../served';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Exchange } from '@inferloom/serving/request-context';
+import { checkFitsJson } from '@inferloom/serving/http/json-size';
+import { readBody, readJson } from '@inferloom/serving/http/body';
+import { json, NATIVE, routesOf } from '@inferloom/serving/http/route';
+import type { Served } from '@inferloom/serving/pipeline';
 import { readInputs } from './inputs';
 import { openApiOf } from './openapi';
 

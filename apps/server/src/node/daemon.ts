@@ -1,10 +1,10 @@
 import { unwatchFile, watchFile } from 'node:fs';
-import { NATIVE, routesOf } from '../http/route';
-import type { Deployment } from '../served';
+import { NATIVE, routesOf } from '@inferloom/serving/http/route';
+import type { Deployment } from '@inferloom/serving/pipeline';
 import { assemble, type ServerOptions, start } from '../server';
-import type { Extend } from './extension';
+import type { Extend } from '@inferloom/serving/daemon';
 import { type Address, isLoopback, type Listener, listen } from './listen';
-import type { Log } from './log';
+import type { Log } from '@inferloom/serving/node/log';
 import { createMetrics } from './metrics';
 import { runtime } from './runtime';
 

@@ -1,7 +1,7 @@
 import type { ServerHttp2Stream } from 'node:http2';
-import type { Exchange } from '../exchange';
-import { Pieces } from '../pieces';
-import type { Claim } from '../room';
+import type { Exchange } from '@inferloom/serving/request-context';
+import { Pieces } from '@inferloom/serving/chunked-response';
+import type { Claim } from '@inferloom/serving/memory-budget';
 
 type Body = AsyncIterable<Uint8Array>;
 

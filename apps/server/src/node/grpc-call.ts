@@ -4,11 +4,11 @@ import type { UniversalHandler } from '@connectrpc/connect/protocol';
 import { parseTimeout } from '@connectrpc/connect/protocol-grpc';
 import { universalRequestFromNodeRequest, universalResponseToNodeResponse } from '@connectrpc/connect-node';
 import { failure, type InferloomError } from '@inferloom/core/errors';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import { checkMessage } from '../grpc/measure';
-import type { GrpcMethod } from '../grpc/service';
-import { forClient, statusOf } from '../status';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Exchange } from '@inferloom/serving/request-context';
+import { checkMessage } from '@inferloom/serving/grpc/measure';
+import type { GrpcMethod } from '@inferloom/serving/grpc/service';
+import { forClient, statusOf } from '@inferloom/serving/status';
 import { deliverMessage } from './grpc-answer';
 import { ENCODINGS, PREFIX_BYTES, readMessage } from './grpc-message';
 

@@ -1,8 +1,8 @@
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
-import type { Exchange } from '../exchange';
-import { Gathering } from '../gathering';
+import type { Exchange } from '@inferloom/serving/request-context';
+import { Gathering } from '@inferloom/serving/body-buffer';
 
 /** Before each message: whether it is compressed, and its length. */
 export const PREFIX_BYTES = 5;

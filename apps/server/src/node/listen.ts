@@ -4,8 +4,8 @@ import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Hono } from 'hono';
-import { NATIVE, refusal } from '../http/route';
-import { ReplyHost } from './reply-host';
+import { NATIVE, refusal } from '@inferloom/serving/http/route';
+import { ReplyHost } from './connection';
 
 export interface Address {
   host: string;

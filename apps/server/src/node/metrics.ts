@@ -1,6 +1,6 @@
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import type { RequestRecord, ServerEvent } from '../events';
-import type { Served } from '../served';
+import type { RequestRecord, ServerEvent } from '@inferloom/serving/events';
+import type { Served } from '@inferloom/serving/pipeline';
 
 export interface Metrics {
   request(record: RequestRecord): void;

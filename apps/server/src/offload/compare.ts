@@ -2,7 +2,7 @@ import { InferloomError, isRecord, quoted } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import type { HostedModel, HostedPart } from '@inferloom/runtime/hosting/protocol';
 import type { Acceptance, OfferedPart } from '@inferloom/runtime/offload/protocol';
-import type { Served } from '../served';
+import type { Served } from '@inferloom/serving/pipeline';
 
 interface Candidate {
   served: Served;

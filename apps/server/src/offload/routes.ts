@@ -3,9 +3,9 @@ import { MAX_STEPS } from '@inferloom/core/plan/planner';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
-import type { Desk } from '../desk';
-import { readBody, readJson } from '../http/body';
-import { json, NATIVE, routesOf } from '../http/route';
+import type { Desk } from '@inferloom/serving/server-context';
+import { readBody, readJson } from '@inferloom/serving/http/body';
+import { json, NATIVE, routesOf } from '@inferloom/serving/http/route';
 import { accept } from './compare';
 
 const names = z.array(z.string().check(z.maxLength(1000))).check(z.maxLength(MAX_STEPS));

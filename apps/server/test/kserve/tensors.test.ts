@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
-import { inputsOf } from '../../src/tensors/inputs';
-import { outputsOf } from '../../src/tensors/outputs';
-import { findServable } from '../../src/tensors/servable';
+import { inputsOf } from '../../../../packages/serving/src/tensors/inputs';
+import { outputsOf } from '../../../../packages/serving/src/tensors/outputs';
+import { findServable } from '../../../../packages/serving/src/tensors/servable';
 
 function flattened(kinds, results, withMatches = false) {
   const tensors = outputsOf(kinds, {}, withMatches).map(({ name, take }) => [name, take(results)]);

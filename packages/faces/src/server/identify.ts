@@ -1,5 +1,5 @@
 import { failure } from '@inferloom/core/errors';
-import type { ServedGallery } from '@inferloom/server/desk';
+import type { ServedGallery } from '@inferloom/serving/server-context';
 import type { EmbeddedFace } from '../gallery/embedding';
 import type { Match } from '../gallery/match';
 

@@ -2,7 +2,7 @@ import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/error
 import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, type Remote, wrap } from 'comlink';
 import type { BackendInfo } from '../api';
-import { InHand } from '../in-hand';
+import { InHand } from '../id-map';
 import type { HostMessage, HostReply, Notice, PlacementNotice, Refusal, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform hands it over. */

@@ -4,7 +4,7 @@ import type { Progress } from '@inferloom/store/host';
 import type { StartWorker } from '../handle/connection';
 import { withoutUrls } from '../handle/open-pipeline';
 import { Supervisor } from '../handle/supervisor';
-import { InHand } from '../in-hand';
+import { InHand } from '../id-map';
 import type { HostMessage, HostReply, Reply } from '../protocol';
 import { createOutbox } from './outbox';
 import type { HostCall, HostedWorker, Runtime } from './protocol';

@@ -8,11 +8,11 @@ import type { HostMessage, HostReply, Notice } from '../protocol';
 import type { Cancellable } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
-import { blameValues } from './blame';
+import { blameValues } from './input-errors';
 import { describe, handOut, partsOf } from './describe';
 import { checkItems, wireGuard } from './limits';
 import { createOutbox } from './outbox';
-import { PixelRoom } from './pixel-room';
+import { PixelRoom } from './pixel-budget';
 import type { HostCall, HostCalls, Hosting, Served } from './protocol';
 
 /**

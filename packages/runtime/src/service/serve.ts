@@ -1,6 +1,6 @@
 import { failure, InferloomError, locate } from '@inferloom/core';
 import { type Endpoint, expose } from 'comlink';
-import { InHand } from '../in-hand';
+import { InHand } from '../id-map';
 import type { Notice, Refusal, Reply, Service } from '../protocol';
 import { Devices } from './devices';
 import type { Platform } from './platform';

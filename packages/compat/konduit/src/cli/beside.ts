@@ -1,5 +1,5 @@
-import type { Extend } from '@inferloom/server/node/extension';
-import type { Deployment } from '@inferloom/server/served';
+import type { Extend } from '@inferloom/serving/daemon';
+import type { Deployment } from '@inferloom/serving/pipeline';
 import { LogTail } from '../server/first/logs';
 import { konduitExtension } from '../server/node/extension';
 import { openKonduit } from './open';

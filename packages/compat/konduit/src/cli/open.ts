@@ -3,7 +3,7 @@ import { failure, isRecord } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { workingFolder } from '@inferloom/node/working-folder';
 import { openConfig } from '@inferloom/runtime/service/open-config';
-import type { Deployment } from '@inferloom/server/served';
+import type { Deployment } from '@inferloom/serving/pipeline';
 import { translateKonduit } from '../load/translate';
 import type { KonduitOptions } from '../server/node/extension';
 import { unmeasured } from '../server/node/outcomes';

@@ -2,9 +2,9 @@
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { failure } from '@inferloom/core';
-import type { Extend } from '@inferloom/server/node/extension';
+import type { Extend } from '@inferloom/serving/daemon';
 import { type KonduitOptions, konduitExtension } from '../server/node/extension';
-import { runningConfig } from '../server/stand';
+import { runningConfig } from '../server/context';
 import type { Translation } from '../types';
 import { CONFIG_PATH, openControl, STOP_PATH } from './control';
 import { type Entry, enter, update } from './entries';

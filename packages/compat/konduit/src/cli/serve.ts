@@ -2,7 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { appendFileSync, ftruncateSync } from 'node:fs';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
 import { type DaemonOptions, runDaemon } from '@inferloom/server/node/daemon';
-import { createLog, type Log } from '@inferloom/server/node/log';
+import { createLog, type Log } from '@inferloom/serving/node/log';
 import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
 import { port as toPort } from '../../../../../apps/cli/src/flags';
 import { LogTail } from '../server/first/logs';

@@ -3,7 +3,7 @@ import { failure } from '@inferloom/core';
 import { fileError } from '@inferloom/node/files';
 import { runDaemon } from '@inferloom/server/node/daemon';
 import type { Address } from '@inferloom/server/node/listen';
-import { createLog, type Log } from '@inferloom/server/node/log';
+import { createLog, type Log } from '@inferloom/serving/node/log';
 import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
 import type { Metrics } from '../schema';
 import { ovmsExtension } from '../server/node/extension';

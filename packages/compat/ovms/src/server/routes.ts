@@ -1,10 +1,10 @@
 import { failure } from '@inferloom/core/errors';
-import type { Desk } from '@inferloom/server/desk';
-import { type GrpcService, methodsOf } from '@inferloom/server/grpc/service';
-import { json, routesOf } from '@inferloom/server/http/route';
-import { tensorProtocol } from '@inferloom/server/tensors/protocol';
+import type { Desk } from '@inferloom/serving/server-context';
+import { type GrpcService, methodsOf } from '@inferloom/serving/grpc/service';
+import { json, routesOf } from '@inferloom/serving/http/route';
+import { tensorProtocol } from '@inferloom/serving/tensors/protocol';
 import { type Handler, Hono } from 'hono';
-import type { Shelf } from './shelf';
+import type { Shelf } from './catalog';
 import { describeStates } from './tfs/protocol';
 import { ModelService } from './tfs/serving_pb';
 

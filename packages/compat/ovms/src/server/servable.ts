@@ -1,10 +1,10 @@
 import { failure, type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
 import type { Description } from '@inferloom/runtime/hosting/protocol';
 import { DATATYPES } from '@inferloom/server/kserve/protocol';
-import type { Served } from '@inferloom/server/served';
-import type { Offer } from '@inferloom/server/tensors/infer';
-import { inputFor } from '@inferloom/server/tensors/inputs';
-import type { Servable } from '@inferloom/server/tensors/servable';
+import type { Served } from '@inferloom/serving/pipeline';
+import type { Offer } from '@inferloom/serving/tensors/infer';
+import { inputFor } from '@inferloom/serving/tensors/inputs';
+import type { Servable } from '@inferloom/serving/tensors/servable';
 import type { InputMetadata, TensorMetadata, Servable as Translated } from '../types';
 
 const specOf = ({ type, shape }: TensorMetadata): TensorSpec => ({

@@ -1,7 +1,7 @@
 // The Arrow reader believes every length that it is told. So, like JSON, a file is measured before it is parsed.
 
 import { overLimit } from '@inferloom/runtime/hosting/limits';
-import type { Limits } from '@inferloom/server/limits';
+import type { Limits } from '@inferloom/serving/limits';
 import { Type } from '@uwdata/flechette';
 
 const MAGIC = 'ARROW1';

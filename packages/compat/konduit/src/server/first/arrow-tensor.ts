@@ -1,7 +1,7 @@
 // Arrow's Tensor message, which its JavaScript libraries do not write. Fields are numbered as in Tensor.fbs.
 import { failure, type Tensor } from '@inferloom/core';
 import { stridesOf } from '@inferloom/graph/build/strides';
-import { toRaw, widthOf } from '@inferloom/server/tensors/raw';
+import { toRaw, widthOf } from '@inferloom/serving/tensors/raw';
 import { Type } from '@uwdata/flechette';
 import { Builder } from 'flatbuffers';
 

@@ -1,7 +1,7 @@
 import { failure, InferloomError, isTensor, reasonOf, type Tensor, unstack } from '@inferloom/core';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
-import type { Limits } from '@inferloom/server/limits';
-import { widthOf } from '@inferloom/server/tensors/raw';
+import type { Limits } from '@inferloom/serving/limits';
+import { widthOf } from '@inferloom/serving/tensors/raw';
 import * as arrow from '@uwdata/flechette';
 import type { FirstGeneration } from '../../types';
 import { type Cell, PictureFile, type Records } from '../../values';

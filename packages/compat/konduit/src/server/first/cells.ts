@@ -1,10 +1,10 @@
 import { describeValue, failure, isRecord } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { isNpy } from '@inferloom/formats/arrays/npy';
-import { fromBase64, readJson } from '@inferloom/server/http/body';
+import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import type { Column } from '../../types';
 import type { Cell } from '../../values';
-import type { Intake } from '../intake';
+import type { Intake } from '../input-reader';
 
 const DECIMAL = /^\s*[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?\s*$/i;
 const WHOLE = /^\s*-?\d{1,19}\s*$/;

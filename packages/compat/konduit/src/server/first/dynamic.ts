@@ -5,9 +5,9 @@ import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { checkItems } from '@inferloom/runtime/hosting/limits';
 import { COLUMN_TYPES, type FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, shown, within } from '../intake';
+import { type Intake, shown, within } from '../input-reader';
 import { toCell } from './cells';
-import { plainCell } from './json-answer';
+import { plainCell } from './json-response';
 
 const FORM =
   'Send { "schema": { NAME: { COLUMN: { "fieldInfo": { "type": TYPE } } } }, "values": { NAME: { COLUMN: VALUE } } }.';

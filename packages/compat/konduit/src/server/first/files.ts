@@ -1,7 +1,7 @@
 import { describeTensor, failure, isTensor, joinTensors, quoted } from '@inferloom/core';
 import type { FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, MULTIPART, shown, within } from '../intake';
+import { type Intake, MULTIPART, shown, within } from '../input-reader';
 import { readArrowRows } from './arrow';
 import { readRows } from './rows';
 

@@ -1,5 +1,5 @@
 import { failure } from '@inferloom/core/errors';
-import type { Answer } from '@inferloom/server/http/route';
+import type { Answer } from '@inferloom/serving/http/route';
 import { zipSync } from 'fflate';
 import { html } from 'hono/html';
 

@@ -2,7 +2,7 @@ import { describeValue, failure, isRecord, type Port, quoted, suggest } from '@i
 import { toJson } from '@inferloom/core/values/json';
 import type { Column, FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, shown, within } from '../intake';
+import { type Intake, shown, within } from '../input-reader';
 import { toCell } from './cells';
 
 type Row = Record<string, unknown>;

@@ -1,12 +1,12 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { failure, type Image } from '@inferloom/core';
-import type { Extend } from '@inferloom/server/node/extension';
-import type { Deployment, Served } from '@inferloom/server/served';
+import type { Extend } from '@inferloom/serving/daemon';
+import type { Deployment, Served } from '@inferloom/serving/pipeline';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
 import type { LogTail } from '../first/logs';
 import { firstRoutes } from '../first/routes';
 import { secondRoutes, secondService } from '../second/routes';
-import type { Stand } from '../stand';
+import type { Stand } from '../context';
 import { createKonduitMetrics, type KonduitMetrics } from './metrics';
 
 export interface KonduitOptions {

@@ -1,7 +1,7 @@
-import type { RequestRecord } from '@inferloom/server/events';
+import type { RequestRecord } from '@inferloom/serving/events';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
-import type { Meters } from '../stand';
+import type { Meters } from '../context';
 import { firstOutcomes, secondOutcomes } from './outcomes';
 
 export interface KonduitMetrics extends Meters {

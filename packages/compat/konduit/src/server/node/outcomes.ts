@@ -5,7 +5,7 @@ import { Counter, Gauge, type Registry } from 'prom-client';
 import { peek } from '../../section';
 import type { FirstGeneration, SecondGeneration } from '../../types';
 import type { Data, Records } from '../../values';
-import { argmax, rowsOf } from '../first/json-answer';
+import { argmax, rowsOf } from '../first/json-response';
 
 /** As Micrometer spells it. */
 const nameOf = (label: string, unit: string): string =>

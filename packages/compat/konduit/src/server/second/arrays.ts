@@ -1,7 +1,7 @@
 // Tensors as JSON and protobuf both carry them: a type, a shape and little-endian bytes.
 import { type ElementType, failure, quoted, type Tensor } from '@inferloom/core';
-import { fromRaw, toRaw } from '@inferloom/server/tensors/raw';
-import type { Intake } from '../intake';
+import { fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
+import type { Intake } from '../input-reader';
 
 /** In the order of the protobuf's enum. UTF8 comes last, and Konduit has no layout for it. */
 export const ARRAY_TYPES = [

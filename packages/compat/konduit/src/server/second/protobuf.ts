@@ -2,7 +2,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import { failure, isRecord, isTensor } from '@inferloom/core';
 import { type Data, PictureFile, type Value } from '../../values';
 import { joinBytes } from '../bytes';
-import { type Intake, within } from '../intake';
+import { type Intake, within } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
 import {
   type Box,

@@ -1,7 +1,7 @@
 import { ARRAY_OF, describeValue, failure, isRecord, toTensor } from '@inferloom/core';
-import { fromBase64, readJson } from '@inferloom/server/http/body';
+import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import { type Data, PICTURE_KEY, type Value } from '../../values';
-import { type Intake, within } from '../intake';
+import { type Intake, within } from '../input-reader';
 import { readArray } from './arrays';
 import { COORDINATES, METADATA, sidesOf } from './shapes';
 

@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Extend } from '@inferloom/server/node/extension';
+import type { Extend } from '@inferloom/serving/daemon';
 import type { Metrics as Monitoring } from '../../schema';
-import { noSuchRoute, shelfDialect, standInDialect } from '../dialect';
+import { noSuchRoute, shelfDialect, standInDialect } from '../overrides';
 import { configRoutes, metricsRoute, type Reloaded, reloadService } from '../routes';
-import { Shelf } from '../shelf';
+import { Shelf } from '../catalog';
 import { createOvmsMetrics } from './metrics';
 import { Repository, type RepositorySettings } from './repository';
 

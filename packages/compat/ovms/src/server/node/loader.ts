@@ -1,11 +1,11 @@
 import { InferloomError, locate, type ModelConfig } from '@inferloom/core';
 import { runtime } from '@inferloom/server/node/runtime';
-import type { Open } from '@inferloom/server/registry';
-import type { Deployment, Order, Served } from '@inferloom/server/served';
+import type { Open } from '@inferloom/serving/registry';
+import type { Deployment, Order, Served } from '@inferloom/serving/pipeline';
 import pLimit from 'p-limit';
 import type { Notice, Servable, Translation, Unavailable } from '../../types';
 import { outlineOf } from '../servable';
-import type { Identity, Shelf } from '../shelf';
+import type { Identity, Shelf } from '../catalog';
 import type { Source, View } from './source';
 
 export interface LoadSettings extends Omit<Deployment, 'config' | 'name' | 'version'> {

@@ -1,9 +1,9 @@
 import { failure, suggest } from '@inferloom/core';
-import type { RequestRecord } from '@inferloom/server/events';
+import type { RequestRecord } from '@inferloom/serving/events';
 import type { Metrics } from '@inferloom/server/node/metrics';
-import type { Pool } from '@inferloom/server/pool';
+import type { Pool } from '@inferloom/serving/queue';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Shelf, Stocked } from '../shelf';
+import type { Shelf, Stocked } from '../catalog';
 
 const HELP = {
   ovms_requests_success: 'Requests that succeeded.',

@@ -1,11 +1,11 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InferloomError } from '@inferloom/core';
-import type { Log } from '@inferloom/server/node/log';
-import type { Registry } from '@inferloom/server/registry';
+import type { Log } from '@inferloom/serving/node/log';
+import type { Registry } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
 import type { Unavailable } from '../../types';
 import type { Reloaded } from '../routes';
-import type { Shelf } from '../shelf';
+import type { Shelf } from '../catalog';
 import { Loader, type LoadSettings } from './loader';
 import { Source, type View } from './source';
 

@@ -1,8 +1,8 @@
 // TensorFlow's TensorProto, both ways.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { type ElementType, failure, type Tensor, type TensorSpec } from '@inferloom/core';
-import type { Offer } from '@inferloom/server/tensors/infer';
-import { fromElements, fromRaw, toBytes, toRaw, type WireTensor } from '@inferloom/server/tensors/raw';
+import type { Offer } from '@inferloom/serving/tensors/infer';
+import { fromElements, fromRaw, toBytes, toRaw, type WireTensor } from '@inferloom/serving/tensors/raw';
 import { DTYPES } from './protocol';
 import type { Dense, DenseSchema, ShapeSchema } from './serving_pb';
 

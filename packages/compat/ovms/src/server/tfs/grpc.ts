@@ -1,7 +1,7 @@
 import { failure, type TensorSpec } from '@inferloom/core';
-import { type GrpcService, methodsOf } from '@inferloom/server/grpc/service';
-import { infer } from '@inferloom/server/tensors/infer';
-import { findServable, type Servable, statesOf } from '@inferloom/server/tensors/servable';
+import { type GrpcService, methodsOf } from '@inferloom/serving/grpc/service';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { findServable, type Servable, statesOf } from '@inferloom/serving/tensors/servable';
 import { offerOf, toDense, toShape } from './dense';
 import { byName, DTYPES, SIGNATURES_TYPE } from './protocol';
 import { ModelService, PredictionService, type Target } from './serving_pb';

@@ -1,6 +1,6 @@
 // What the REST and gRPC forms of TensorFlow Serving's API have in common.
 import type { ElementType } from '@inferloom/core';
-import type { VersionState } from '@inferloom/server/tensors/servable';
+import type { VersionState } from '@inferloom/serving/tensors/servable';
 
 export const DTYPES: Record<ElementType, { name: string; number: number }> = {
   float32: { name: 'DT_FLOAT', number: 1 },

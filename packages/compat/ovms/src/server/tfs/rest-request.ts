@@ -1,8 +1,8 @@
 import { type ElementType, failure, isRecord, quoted } from '@inferloom/core';
-import { fromBase64 } from '@inferloom/server/http/body';
-import type { Offer } from '@inferloom/server/tensors/infer';
-import type { Input } from '@inferloom/server/tensors/inputs';
-import { fromElements } from '@inferloom/server/tensors/raw';
+import { fromBase64 } from '@inferloom/serving/http/body';
+import type { Offer } from '@inferloom/serving/tensors/infer';
+import type { Input } from '@inferloom/serving/tensors/inputs';
+import { fromElements } from '@inferloom/serving/tensors/raw';
 
 type Port = Omit<Input, 'read'>;
 

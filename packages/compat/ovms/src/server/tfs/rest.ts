@@ -1,14 +1,14 @@
 import { failure, type TensorSpec } from '@inferloom/core';
-import type { Desk } from '@inferloom/server/desk';
-import { checkFitsJson } from '@inferloom/server/http/answer-size';
-import { readBody, readJson } from '@inferloom/server/http/body';
-import { json, routesOf } from '@inferloom/server/http/route';
-import { infer } from '@inferloom/server/tensors/infer';
-import { tensorProtocol } from '@inferloom/server/tensors/protocol';
-import { findServable, type Servable, statesOf } from '@inferloom/server/tensors/servable';
+import type { Desk } from '@inferloom/serving/server-context';
+import { checkFitsJson } from '@inferloom/serving/http/json-size';
+import { readBody, readJson } from '@inferloom/serving/http/body';
+import { json, routesOf } from '@inferloom/serving/http/route';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { tensorProtocol } from '@inferloom/serving/tensors/protocol';
+import { findServable, type Servable, statesOf } from '@inferloom/serving/tensors/servable';
 import { type Context, Hono } from 'hono';
 import { byName, DTYPES, describeStates, SIGNATURES_TYPE } from './protocol';
-import { inColumns, inRows } from './rest-answer';
+import { inColumns, inRows } from './rest-response';
 import { readRequest } from './rest-request';
 
 /** A label is passed over, as OVMS does. */

@@ -1,13 +1,13 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { ARRAY_OF, InferloomError, sizeOf, toTensor } from '@inferloom/core';
-import { checkMessage } from '@inferloom/server/grpc/measure';
-import { DEFAULT_LIMITS } from '@inferloom/server/limits';
-import { infer } from '@inferloom/server/tensors/infer';
-import { inputFor } from '@inferloom/server/tensors/inputs';
+import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { DEFAULT_LIMITS } from '@inferloom/serving/limits';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { inputFor } from '@inferloom/serving/tensors/inputs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { offerOf, toDense } from './dense';
-import { inColumns, inRows } from './rest-answer';
+import { inColumns, inRows } from './rest-response';
 import { readRequest } from './rest-request';
 import { DenseSchema, QuestionSchema } from './serving_pb';
 

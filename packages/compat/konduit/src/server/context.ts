@@ -1,7 +1,7 @@
 import { type Image, isImage } from '@inferloom/core';
-import type { Desk } from '@inferloom/server/desk';
-import type { Exchange } from '@inferloom/server/exchange';
-import type { Served } from '@inferloom/server/served';
+import type { Desk } from '@inferloom/serving/server-context';
+import type { Exchange } from '@inferloom/serving/request-context';
+import type { Served } from '@inferloom/serving/pipeline';
 import type { Translation } from '../types';
 import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
 

@@ -1,11 +1,11 @@
 import { failure, type InferloomError } from '@inferloom/core/errors';
 import { toJson } from '@inferloom/core/values/json';
 import type { Context, Handler } from 'hono';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
+import type { Desk } from '../server-context';
+import type { Exchange } from '../request-context';
 import { forClient, statusOf } from '../status';
-import { deliver } from './deliver';
-import { OwnHost } from './own-host';
+import { deliver } from './response';
+import { OwnHost } from './connection';
 
 /** An answer, before the headers that every one has. */
 export interface Answer {

@@ -1,4 +1,4 @@
-import { type Claim, PACE_BYTES } from './room';
+import { type Claim, PACE_BYTES } from './memory-budget';
 
 /**
  * Hands a large answer to its connection piece by piece, which shows how fast the client reads. It lets go of the answer

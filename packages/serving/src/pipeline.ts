@@ -1,9 +1,9 @@
 import type { Description, Handout, Runtime } from '@inferloom/runtime/hosting/protocol';
 import type { Observers } from './events';
 import type { Limits } from './limits';
-import { nameOf, type Opened, onDemand, startNow } from './opening';
-import { Pool } from './pool';
-import { Workers } from './workers';
+import { nameOf, type Opened, onDemand, startNow } from './deployment';
+import { Pool } from './queue';
+import { Workers } from './worker-pool';
 
 /** A pipeline to serve. */
 export interface Deployment {

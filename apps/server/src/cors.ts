@@ -1,7 +1,7 @@
 import { failure } from '@inferloom/core/errors';
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
-import { NATIVE, refusal, respond } from './route';
+import { NATIVE, refusal, respond } from '@inferloom/serving/http/route';
 
 /** `https://App.example.com/` and `https://app.example.com` are one origin. */
 function toOrigin(text: string): string {

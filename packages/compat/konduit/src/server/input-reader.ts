@@ -2,9 +2,9 @@ import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, to
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { parseForm } from '@inferloom/server/http/form';
-import type { Limits } from '@inferloom/server/limits';
-import { bytesEach, MOST_DIMENSIONS } from '@inferloom/server/tensors/infer';
+import { parseForm } from '@inferloom/serving/http/form';
+import type { Limits } from '@inferloom/serving/limits';
+import { bytesEach, MOST_DIMENSIONS } from '@inferloom/serving/tensors/infer';
 import { PictureFile } from '../values';
 
 export const OCTET_STREAM = 'application/octet-stream';

@@ -2,10 +2,10 @@ import { failure, type InferloomError } from '@inferloom/core/errors';
 import { checkInputNames } from '@inferloom/runtime/handle/snapshot';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { HostCall, HostCalls } from '@inferloom/runtime/hosting/protocol';
-import type { Desk } from './desk';
+import type { Desk } from './server-context';
 import type { RequestRecord } from './events';
-import type { Claim } from './room';
-import type { Served } from './served';
+import type { Claim } from './memory-budget';
+import type { Served } from './pipeline';
 
 export interface Arrival extends Pick<RequestRecord, 'protocol' | 'method'> {
   /** The client's own id for it. */

@@ -1,8 +1,8 @@
 import type { Hono } from 'hono';
-import type { Desk } from '../desk';
-import type { RequestRecord } from '../events';
-import type { GrpcService } from '../grpc/service';
-import type { Log } from './log';
+import type { Desk } from './server-context';
+import type { RequestRecord } from './events';
+import type { GrpcService } from './grpc/service';
+import type { Log } from './node/log';
 
 /** A part of the daemon that has pipelines and routes of its own. */
 export interface Extension {

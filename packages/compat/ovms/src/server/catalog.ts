@@ -1,8 +1,8 @@
 import { failure, type InferloomError, suggest } from '@inferloom/core';
-import type { Exchange } from '@inferloom/server/exchange';
-import type { Registry } from '@inferloom/server/registry';
-import type { Served } from '@inferloom/server/served';
-import { type Found, type Servable, stateOf, type VersionState, versionIn } from '@inferloom/server/tensors/servable';
+import type { Exchange } from '@inferloom/serving/request-context';
+import type { Registry } from '@inferloom/serving/registry';
+import type { Served } from '@inferloom/serving/pipeline';
+import { type Found, type Servable, stateOf, type VersionState, versionIn } from '@inferloom/serving/tensors/servable';
 import type { Servable as Translated, Unavailable } from '../types';
 import { servableOf } from './servable';
 

@@ -1,6 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { OwnHost } from '../http/own-host';
+import { OwnHost } from '@inferloom/serving/http/connection';
 
 /** Of requests that were sent before the last one's answer. Node tells their responses nothing when the socket closes. */
 const pipelined = new WeakMap<Socket, Set<() => void>>();

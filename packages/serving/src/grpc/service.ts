@@ -1,8 +1,8 @@
 // What a protocol gives `listenGrpc`.
 import type { DescMessage, DescMethodUnary, MessageInitShape, MessageShape } from '@bufbuild/protobuf';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import { Answer_Status, Health } from './health_pb';
+import type { Desk } from '../server-context';
+import type { Exchange } from '../request-context';
+import { Answer_Status, Health } from '@inferloom/server/kserve/health_pb';
 
 /** Needs no token and is not recorded, as befits a health check. */
 interface OpenMethod {

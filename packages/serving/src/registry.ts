@@ -1,6 +1,6 @@
 import { failure } from '@inferloom/core/errors';
 import { suggest } from '@inferloom/core/suggest';
-import { type Deployment, type Host, type Order, Served } from './served';
+import { type Deployment, type Host, type Order, Served } from './pipeline';
 
 export type Open = (deployment: Order, peers?: number) => Promise<Served>;
 

@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { expect, test } from 'vitest';
-import { PixelRoom } from './pixel-room';
+import { PixelRoom } from './pixel-budget';
 
 function visitsTo(count) {
   const room = new PixelRoom({ maxPixels: 100 });

@@ -1,6 +1,6 @@
 import { failure } from '@inferloom/core/errors';
 import type { HostCall, HostCalls } from '@inferloom/runtime/hosting/protocol';
-import type { Slot, Workers } from './workers';
+import type { Slot, Workers } from './worker-pool';
 
 interface Job {
   call: HostCall;

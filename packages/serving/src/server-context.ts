@@ -1,12 +1,12 @@
 import { failure } from '@inferloom/core/errors';
 import type { EmbeddedFace } from '@inferloom/faces/gallery/embedding';
 import type { Match } from '@inferloom/faces/gallery/match';
-import type { Dialect } from './dialect';
+import type { Dialect } from './plugin';
 import type { Observers, RequestRecord } from './events';
-import { type Arrival, Exchange } from './exchange';
+import { type Arrival, Exchange } from './request-context';
 import type { Limits } from './limits';
 import type { Registry } from './registry';
-import { Room } from './room';
+import { Room } from './memory-budget';
 
 /** A `Gallery` or a `Matcher`. */
 export interface ServedGallery {

@@ -1,17 +1,17 @@
 import { failure, type Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
-import { checkFitsJson } from '@inferloom/server/http/answer-size';
-import { type Answer, json } from '@inferloom/server/http/route';
-import type { Limits } from '@inferloom/server/limits';
+import { checkFitsJson } from '@inferloom/serving/http/json-size';
+import { type Answer, json } from '@inferloom/serving/http/route';
+import type { Limits } from '@inferloom/serving/limits';
 import { zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';
 import { joinBytes } from '../bytes';
-import { OCTET_STREAM } from '../intake';
+import { OCTET_STREAM } from '../input-reader';
 import { writeArrowColumn, writeArrowRows } from './arrow';
 import { writeArrowTensor } from './arrow-tensor';
-import { type PredictionType, recordsAsJson, tensorsAsJson } from './json-answer';
+import { type PredictionType, recordsAsJson, tensorsAsJson } from './json-response';
 import { matrixOf, type Named, tensorsOf } from './result';
 
 /** What a request asks its answer to be. */

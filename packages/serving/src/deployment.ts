@@ -1,8 +1,8 @@
 // How many workers a pipeline gets, and when they start.
 import { failure } from '@inferloom/core/errors';
 import type { Description, Handout, HostedWorker, Runtime } from '@inferloom/runtime/hosting/protocol';
-import type { Deployment, Host } from './served';
-import type { Crewing } from './workers';
+import type { Deployment, Host } from './pipeline';
+import type { Crewing } from './worker-pool';
 
 export interface Opened extends Crewing {
   started: HostedWorker[];

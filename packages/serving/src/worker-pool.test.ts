@@ -1,5 +1,5 @@
 import { expect, test, vi } from 'vitest';
-import { Workers } from './workers';
+import { Workers } from './worker-pool';
 
 test('the first worker waits for a request, and those added later end when idle', async (context) => {
   vi.useFakeTimers();

@@ -1,8 +1,8 @@
 import type { InferloomError } from '@inferloom/core/errors';
-import type { Dialect } from '@inferloom/server/dialect';
-import { json, respond } from '@inferloom/server/http/route';
+import type { Dialect } from '@inferloom/serving/plugin';
+import { json, respond } from '@inferloom/serving/http/route';
 import type { Context } from 'hono';
-import type { Shelf } from './shelf';
+import type { Shelf } from './catalog';
 
 const isBadJson = ({ code, cause }: InferloomError): boolean =>
   code === 'invalid-input' && cause instanceof SyntaxError;

@@ -1,10 +1,10 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import { checkJson } from '@inferloom/runtime/hosting/limits';
-import type { Exchange } from '../exchange';
-import { Gathering } from '../gathering';
+import type { Exchange } from '../request-context';
+import { Gathering } from '../body-buffer';
 import type { Limits } from '../limits';
-import { SMALL_BYTES } from '../room';
-import { parseExactly } from './exact-json';
+import { SMALL_BYTES } from '../memory-budget';
+import { parseExactly } from '@inferloom/core/values/exact-json';
 
 export { parseExactly };
 

@@ -1,5 +1,5 @@
 import type { InferloomError } from '@inferloom/core/errors';
-import type { Exchange } from './exchange';
+import type { Exchange } from './request-context';
 import type { Found, VersionState } from './tensors/servable';
 
 /** How the tensor protocols stand in for another server. Where a hook is absent or gives nothing, they answer as ours. */

@@ -1,8 +1,8 @@
 import { failure, suggest, type Tensor, type Tensors } from '@inferloom/core';
 import type { HostedModel } from '@inferloom/runtime/hosting/protocol';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import type { Served } from '../served';
+import type { Desk } from '../server-context';
+import type { Exchange } from '../request-context';
+import type { Served } from '../pipeline';
 import type { Offer } from './infer';
 import { type Input, inputFor, inputsOf } from './inputs';
 import { type Output, outputsOf } from './outputs';

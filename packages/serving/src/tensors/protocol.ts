@@ -1,4 +1,4 @@
-import type { Desk } from '../desk';
+import type { Desk } from '../server-context';
 import type { Protocol } from '../http/route';
 
 /** KServe and TensorFlow Serving both refuse with `{ error: text }`. */

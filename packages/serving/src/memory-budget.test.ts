@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { Pieces } from './pieces';
-import { PACE_BYTES, Room } from './room';
+import { Pieces } from './chunked-response';
+import { PACE_BYTES, Room } from './memory-budget';
 
 beforeEach(() => {
   vi.useFakeTimers();

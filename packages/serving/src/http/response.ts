@@ -1,9 +1,9 @@
 import { failure } from '@inferloom/core/errors';
 import type { Context } from 'hono';
-import type { Exchange } from '../exchange';
-import { Pieces } from '../pieces';
-import { type Claim, PACE_BYTES } from '../room';
-import { OwnHost } from './own-host';
+import type { Exchange } from '../request-context';
+import { Pieces } from '../chunked-response';
+import { type Claim, PACE_BYTES } from '../memory-budget';
+import { OwnHost } from './connection';
 import type { Answer } from './route';
 
 const encoder = new TextEncoder();

@@ -1,6 +1,6 @@
 import { ARRAY_OF, type ElementType, failure, locate, suggest, type Tensor } from '@inferloom/core';
 import { tensorCounter } from '@inferloom/runtime/hosting/limits';
-import type { Exchange } from '../exchange';
+import type { Exchange } from '../request-context';
 import type { Limits } from '../limits';
 import type { WireTensor } from './raw';
 import type { Servable } from './servable';
