@@ -1,7 +1,8 @@
 import { failure } from '@inferloom/core/errors';
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
-import { NATIVE, refusal, respond } from '@inferloom/serving/http/route';
+import { errorResponse } from '@inferloom/serving/http/route';
+import { respond } from '@inferloom/serving/http/response';
 
 /** `https://App.example.com/` and `https://app.example.com` are one origin. */
 function toOrigin(text: string): string {
@@ -12,7 +13,7 @@ function toOrigin(text: string): string {
 }
 
 /**
- * Lets in the pages of these origins, and of the server's own. Any other page is refused outright, since a browser sends
+ * Allows the pages of these origins, and of the server's own. Any other page is refused outright, since a browser sends
  * some requests before it looks at the answer's headers.
  */
 export function allowOrigins(listed: readonly string[]): MiddlewareHandler {
@@ -31,9 +32,7 @@ export function allowOrigins(listed: readonly string[]): MiddlewareHandler {
     const isOwn =
       c.req.header('sec-fetch-site') === 'same-origin' || origin.split('://')[1] === new URL(c.req.url).host;
     if (isOwn) return next();
-    return respond(
-      c,
-      refusal(failure('forbidden', 'Pages of this origin may not use the server.', 'Add it with --cors.'), NATIVE),
-    );
+    const error = failure('forbidden', 'Pages of this origin may not use the server.', 'Add it with --cors.');
+    return respond(c, errorResponse(error));
   };
 }

@@ -20,7 +20,7 @@ const LONG = { timeout: 600_000 };
 
 async function read(source) {
   const store = new ModelStore(configPlatform.store, { cache: true });
-  return (await readModel(await store.open({ source, model: 'model', base: pathToFileURL(ROOT).href }), {})).program;
+  return (await readModel(await store.open({ source, model: 'model', base: pathToFileURL(ROOT).href }), {})).runnable;
 }
 
 /** A length that the model leaves free is 1 for the batch, and `side` for the picture. */
@@ -39,6 +39,8 @@ async function expectBothForms(program, most, side) {
 
 test.for([
   ['models/yunet_n_dynamic.onnx', 255],
+  ['models/ultraface-RFB-320.onnx', 1],
+  ['models/FastestDet.onnx', 1],
   ['models/face_recognition_sface_2021dec_int8bq.onnx', 255],
   ['konduit/examples/data/facedetector/facedetector.onnx', 1],
   ['konduit/examples/quickstart/2-pytorch-onnx-mnist/mnist.onnx', 255],

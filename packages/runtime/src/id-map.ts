@@ -1,8 +1,9 @@
 /**
- * Things that come and go many times a second, by number. In V8, each table that a Map or Set outgrows points to the
+ * A map by numeric id, for entries that are added and removed many times a second.
+ * In V8, each table that a Map or Set outgrows points to the
  * next, so one that has reached the old generation keeps all later entries alive until a full collection.
  */
-export class InHand<Value> {
+export class IdMap<Value> {
   size = 0;
   readonly #values: Record<number, Value> = {};
 

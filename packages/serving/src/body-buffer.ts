@@ -1,13 +1,13 @@
-/** What is never written takes no memory, and fewer steps make fewer copies. */
+/** Pages that are never written take no memory, and a large factor means few copies. */
 const GROWTH = 8;
-const NOTHING = new Uint8Array();
+const EMPTY = new Uint8Array();
 
 /** Joins a body's chunks as they come. A list of them would take hundreds of bytes for each chunk of one byte. */
-export class Gathering {
-  #buffer = NOTHING;
+export class BodyBuffer {
+  #buffer = EMPTY;
   #length = 0;
 
-  /** `expected` is the length that was announced. No memory is taken on its word alone. */
+  /** `expected` is the length that was announced. Memory is allocated only as bytes arrive. */
   add(chunk: Uint8Array, expected = Infinity): void {
     const length = this.#length + chunk.length;
     if (length > this.#buffer.length) {
@@ -19,7 +19,7 @@ export class Gathering {
     this.#length = length;
   }
 
-  /** Gives the bytes in a buffer of their own size, since a view takes its whole buffer along to a worker. */
+  /** Returns the bytes in a buffer of their own size, since sending a view to a worker copies its whole buffer. */
   take(): Uint8Array<ArrayBuffer> {
     const bytes = this.#length === this.#buffer.length ? this.#buffer : this.#buffer.slice(0, this.#length);
     this.clear();
@@ -27,7 +27,17 @@ export class Gathering {
   }
 
   clear(): void {
-    this.#buffer = NOTHING;
+    this.#buffer = EMPTY;
     this.#length = 0;
   }
+}
+
+export function joinBytes(parts: Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    bytes.set(part, offset);
+    offset += part.length;
+  }
+  return bytes;
 }

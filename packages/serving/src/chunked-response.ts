@@ -1,50 +1,48 @@
-import { type Claim, PACE_BYTES } from './memory-budget';
+import { CHUNK_BYTES, type Reservation } from './memory-budget';
 
 /**
- * Hands a large answer to its connection piece by piece, which shows how fast the client reads. It lets go of the answer
- * and calls `cut` when the client takes none for `idleMs`, or is slow while the room is short.
+ * Yields a large response in chunks, which shows how fast the client reads. It frees the response and calls `disconnect`
+ * when the client reads nothing for `idleMs`, or is slow while memory is short.
  */
-export class Pieces {
-  readonly #claim: Claim;
+export class ChunkedResponse {
+  readonly #reservation: Reservation;
   readonly #idleMs: number;
-  readonly #cut: () => void;
+  readonly #evict: () => void;
   #rest: Uint8Array | undefined;
   #timer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(bytes: Uint8Array, claim: Claim, idleMs: number, cut: () => void) {
+  constructor(bytes: Uint8Array, reservation: Reservation, idleMs: number, disconnect: () => void) {
     this.#rest = bytes;
-    this.#claim = claim;
+    this.#reservation = reservation;
     this.#idleMs = idleMs;
-    this.#cut = cut;
-    claim.awaitPeer(this.#drop);
-    this.#waitAgain();
+    this.#evict = () => {
+      this.release();
+      disconnect();
+    };
+    reservation.startTransfer(this.#evict);
+    this.#restartTimer();
   }
 
-  /** Ask when the last has been taken. `undefined` is the end. */
+  /** Call it once the previous chunk has been written. `undefined` is the end. */
   next(): Uint8Array | undefined {
     const rest = this.#rest;
     if (!rest?.length) return void this.release();
-    this.#rest = rest.subarray(PACE_BYTES);
-    this.#claim.moved(PACE_BYTES);
-    this.#waitAgain();
-    // A copy, since a view that waits in a connection would keep the whole.
-    return new Uint8Array(rest.subarray(0, PACE_BYTES));
+    this.#rest = rest.subarray(CHUNK_BYTES);
+    this.#reservation.progress(CHUNK_BYTES);
+    this.#restartTimer();
+    // A copy, since a view that waits in a connection would keep the whole response in memory.
+    return new Uint8Array(rest.subarray(0, CHUNK_BYTES));
   }
 
   readonly release = (): void => {
     clearTimeout(this.#timer);
     this.#rest = undefined;
-    this.#claim.release();
+    this.#reservation.release();
   };
 
-  readonly #drop = (): void => {
-    this.release();
-    this.#cut();
-  };
-
-  #waitAgain(): void {
+  #restartTimer(): void {
     clearTimeout(this.#timer);
-    this.#timer = setTimeout(this.#drop, this.#idleMs);
+    this.#timer = setTimeout(this.#evict, this.#idleMs);
     (this.#timer as { unref?(): void }).unref?.();
   }
 }

@@ -3,7 +3,7 @@ import type { ErrorCode, Timings } from '@inferloom/core';
 /** One answered request. It holds nothing from the request's body, and no token. */
 export interface RequestRecord {
   id: string;
-  /** `http`, `offload`, `kserve-rest`, `kserve-grpc`, `tfs-rest`, `tfs-grpc`, `konduit` or `konduit-grpc`. */
+  /** `http`, `offload`, `kserve-rest`, `kserve-grpc`, or the name of a pack's protocol. */
   protocol: string;
   /** What was asked for, such as `run`. */
   method: string;
@@ -26,6 +26,11 @@ export interface ServerEvent {
   event: 'notice' | 'worker-died' | 'worker-not-started';
   pipeline: string;
   message: string;
+}
+
+export interface Log {
+  write(level: 'info' | 'warn' | 'error', event: string, fields?: object): void;
+  request(record: RequestRecord): void;
 }
 
 export interface Observers {

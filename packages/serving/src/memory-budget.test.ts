@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
-import { Pieces } from './chunked-response';
-import { PACE_BYTES, Room } from './memory-budget';
+import { ChunkedResponse } from './chunked-response';
+import { CHUNK_BYTES, MemoryBudget } from './memory-budget';
 
 beforeEach(() => {
   vi.useFakeTimers();
@@ -15,13 +15,13 @@ function transfer(room, bytes) {
 }
 
 test('a full room refuses all but small messages, until a peer proves slow', () => {
-  const room = new Room(4e6);
+  const room = new MemoryBudget(4e6);
   const [quick, trickling, stalled, queued] = [1, 2, 3, 4].map(() => transfer(room, 1e6));
   queued.settle();
   expect(() => room.claim().grow(5e5)).toThrow(/holds as many bytes/);
   room.claim().grow(1000);
   vi.advanceTimersByTime(1500);
-  quick.moved(PACE_BYTES);
+  quick.moved(CHUNK_BYTES);
   trickling.moved(10);
   const dropped = () => [quick, trickling, stalled, queued].map((each) => each.isDropped());
   expect(dropped()).toEqual([false, false, false, false]);
@@ -32,7 +32,7 @@ test('a full room refuses all but small messages, until a peer proves slow', () 
 });
 
 test('an answer that is larger than the room goes out, one at a time', () => {
-  const room = new Room(4e6);
+  const room = new MemoryBudget(4e6);
   const first = room.claimAnswer(9e6);
   expect(() => room.claimAnswer(9e6)).toThrow(/holds as many bytes/);
   room.claimAnswer(1e6);
@@ -41,14 +41,14 @@ test('an answer that is larger than the room goes out, one at a time', () => {
 });
 
 test('an answer may take any time while it moves, and is cut when it stops', () => {
-  const [room, cut] = [new Room(4e6), vi.fn()];
-  const pieces = new Pieces(new Uint8Array(4e6), room.claimAnswer(4e6), 30_000, cut);
+  const [room, cut] = [new MemoryBudget(4e6), vi.fn()];
+  const parts = new ChunkedResponse(new Uint8Array(4e6), room.claimAnswer(4e6), 30_000, cut);
   for (let turn = 0; turn < 3; turn++) {
     vi.advanceTimersByTime(29_000);
-    expect(pieces.next().length).toBe(PACE_BYTES);
+    expect(parts.next().length).toBe(CHUNK_BYTES);
   }
   expect(cut).not.toHaveBeenCalled();
   vi.advanceTimersByTime(30_000);
-  expect([cut.mock.calls.length, pieces.next()]).toEqual([1, undefined]);
+  expect([cut.mock.calls.length, parts.next()]).toEqual([1, undefined]);
   room.claimAnswer(4e6);
 });

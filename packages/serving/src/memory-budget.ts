@@ -1,101 +1,95 @@
-import { failure, type InferloomError } from '@inferloom/core/errors';
+import { failure } from '@inferloom/core/errors';
 
-/** A message up to this size is never refused for want of room. Its connection's buffers are larger. */
+/** A message up to this size is never refused for lack of memory. Its connection's buffers are larger. */
 export const SMALL_BYTES = 16_384;
-/** The least that a peer must move in each `PACE_MS` to keep its room while another request needs it. */
-export const PACE_BYTES = 262_144;
-const PACE_MS = 1000;
-/** Nor may it need more than this many of those for what it holds. */
-const MOST_PACES = 30;
+/** A client is slow if it transfers less than a chunk in `SLOW_MS`, or less than 1 / `MAX_CHUNKS` of what it holds. */
+export const CHUNK_BYTES = 262_144;
+const SLOW_MS = 1000;
+const MAX_CHUNKS = 30;
 
-/** The bytes of one body or one answer. */
-export interface Claim {
-  /** Takes room for more, or throws `overloaded`. */
+/** The memory of one body or one response. */
+export interface Reservation {
+  /** Reserves more, or throws `overloaded`. */
   grow(bytes: number): void;
-  /** From now on its end depends on the peer. `drop` must let go of the bytes, if the peer proves too slow. */
-  awaitPeer(drop: () => void): void;
-  /** The peer has sent or taken this much more. */
-  moved(bytes: number): void;
-  /** It depends on the peer no longer. */
-  settle(): void;
+  /** Until `endTransfer`, it waits on the client. `onEvict` must free the bytes, if the client proves too slow. */
+  startTransfer(onEvict: () => void): void;
+  /** The client has sent or read this much more. */
+  progress(bytes: number): void;
+  endTransfer(): void;
   release(): void;
 }
 
 interface Transfer {
-  /** When the peer last kept pace, and what it has moved since. */
+  /** When the client last completed a chunk, and the bytes since then. */
   since: number;
   moved: number;
-  drop(): void;
+  evict(): void;
 }
 
-const full = (): InferloomError =>
-  failure('overloaded', 'The server holds as many bytes of requests and answers as it may.', 'Try again later.');
-
-/** Bounds the bodies that have arrived and the answers that wait. When it is full, slow peers lose their share first. */
-export class Room {
-  readonly #most: number;
-  /** Those that have gone longest without keeping pace come first. */
+/** Bounds the bytes of the bodies and responses in memory. When it is full, slow clients are evicted first. */
+export class MemoryBudget {
+  readonly #maxBytes: number;
+  /** Ordered by `since`, oldest first. */
   readonly #transfers = new Set<Transfer>();
-  #held = 0;
+  #used = 0;
 
-  constructor(most: number) {
-    this.#most = most;
+  constructor(maxBytes: number) {
+    this.#maxBytes = maxBytes;
   }
 
-  claim(): Claim {
+  reserve(): Reservation {
     let bytes = 0;
     let transfer: Transfer | undefined;
-    const settle = (): void => {
+    const endTransfer = (): void => {
       if (transfer) this.#transfers.delete(transfer);
       transfer = undefined;
     };
     const release = (): void => {
-      settle();
-      this.#held -= bytes;
+      endTransfer();
+      this.#used -= bytes;
       bytes = 0;
     };
     return {
       grow: (more) => {
-        if (!this.#makeRoom(more, transfer) && bytes + more > SMALL_BYTES) throw full();
-        this.#held += more;
+        const reason = 'The server holds as many bytes of requests and answers as it may.';
+        if (!this.#evictFor(more, transfer) && bytes + more > SMALL_BYTES)
+          throw failure('overloaded', reason, 'Try again later.');
+        this.#used += more;
         bytes += more;
       },
-      awaitPeer: (onDrop) => {
-        const drop = (): void => {
+      startTransfer: (onEvict) => {
+        const evict = (): void => {
           release();
-          onDrop();
+          onEvict();
         };
-        transfer = { since: performance.now(), moved: 0, drop };
+        transfer = { since: performance.now(), moved: 0, evict };
         this.#transfers.add(transfer);
       },
-      moved: (more) => {
+      progress: (more) => {
         if (!transfer) return;
         transfer.moved += more;
-        if (transfer.moved < Math.max(PACE_BYTES, bytes / MOST_PACES)) return;
-        transfer.since = performance.now();
-        transfer.moved = 0;
+        if (transfer.moved < Math.max(CHUNK_BYTES, bytes / MAX_CHUNKS)) return;
         this.#transfers.delete(transfer);
-        this.#transfers.add(transfer);
+        this.#transfers.add(Object.assign(transfer, { since: performance.now(), moved: 0 }));
       },
-      settle,
+      endTransfer,
       release,
     };
   }
 
-  /** An answer that is larger than the whole room takes over half of it, so there is one such at a time. */
-  claimAnswer(bytes: number): Claim {
-    const claim = this.claim();
-    claim.grow(bytes > this.#most ? Math.floor(this.#most / 2) + 1 : bytes);
-    return claim;
+  /** A response that is larger than the whole budget takes over half of it, so only one such is sent at a time. */
+  reserveResponse(bytes: number): Reservation {
+    const reservation = this.reserve();
+    reservation.grow(bytes > this.#maxBytes ? Math.floor(this.#maxBytes / 2) + 1 : bytes);
+    return reservation;
   }
 
-  #makeRoom(bytes: number, asker: Transfer | undefined): boolean {
-    const fits = (): boolean => this.#held + bytes <= this.#most;
-    if (fits()) return true;
-    const now = performance.now();
+  /** Evicts slow transfers until `bytes` fit, and returns whether they do. */
+  #evictFor(bytes: number, except: Transfer | undefined): boolean {
+    const fits = (): boolean => this.#used + bytes <= this.#maxBytes;
     for (const transfer of this.#transfers) {
-      if (fits() || now - transfer.since < PACE_MS) break;
-      if (transfer !== asker) transfer.drop();
+      if (fits() || performance.now() - transfer.since < SLOW_MS) break;
+      if (transfer !== except) transfer.evict();
     }
     return fits();
   }

@@ -1,102 +1,107 @@
-import type { Description, Handout, Runtime } from '@inferloom/runtime/hosting/protocol';
+import { failure } from '@inferloom/core/errors';
+import type { Description, HostedWorker, Runtime, SharedFiles } from '@inferloom/runtime/hosting/protocol';
+import { defaultThreads, defaultWorkers, type LazyDeployment, nameOf } from './deployment';
 import type { Observers } from './events';
 import type { Limits } from './limits';
-import { nameOf, type Opened, onDemand, startNow } from './deployment';
-import { Pool } from './queue';
-import { Workers } from './worker-pool';
+import { RequestQueue } from './queue';
+import { WorkerPool } from './worker-pool';
 
-/** A pipeline to serve. */
-export interface Deployment {
-  /** A config, or the path or URL of its file. */
-  config: unknown;
-  /** Its name in requests. The default is the config's `name`, or else its file's. */
-  name?: string;
-  /** The default is 1. A request that names none gets the highest. */
-  version?: number;
-  /** As for `createPipeline`. With `concurrency`, each worker has that many requests in hand, however long they take. */
-  options?: { threads?: number; concurrency?: number; [option: string]: unknown };
-  /** The most workers. The default suits the machine. */
-  workers?: number;
-  /** Loads only the steps with `runOn: server` or `auto`, for pages to offload. */
-  offloadOnly?: boolean;
-  /** Hands pages the config and the models. */
-  share?: boolean;
-}
-
-/** What the server's own parts may ask for. */
-export interface Order extends Deployment {
-  /** What a worker would tell of it. With this, none is started before the first request. */
-  outline?: Description;
-}
-
-export interface Host extends Pick<Observers, 'onEvent'> {
+export interface PipelineHost extends Pick<Observers, 'onEvent'> {
   runtime: Runtime;
   limits: Limits;
 }
 
-/** One version of one pipeline, loaded. */
-export class Served {
-  readonly name: string;
+/** One loaded version of one pipeline, with its workers and its queue. */
+export class ServedPipeline {
+  name: string;
+  description: Description;
+  shared: SharedFiles | undefined;
   readonly version: number;
-  readonly deployment: Order;
-  readonly pool: Pool;
-  readonly #opened: Opened;
-  readonly #workers: Workers;
-  #holders = 0;
+  readonly deployment: LazyDeployment;
+  readonly workers: WorkerPool;
+  readonly queue: RequestQueue;
+  readonly #host: PipelineHost;
+  /** What the first worker read. Later ones load the same config, and find the models in the cache. */
+  #first: { configText?: string } | undefined;
+  #users = 0;
   #onIdle: (() => void) | undefined;
 
-  private constructor(deployment: Order, { limits, onEvent }: Host, opened: Opened) {
-    this.name = nameOf(deployment, opened.description);
+  private constructor(deployment: LazyDeployment, host: PipelineHost) {
+    this.name = nameOf(deployment, deployment.outline);
+    this.description = deployment.outline as Description;
     this.version = deployment.version ?? 1;
     this.deployment = deployment;
-    this.#opened = opened;
-    this.#workers = new Workers(opened.started, opened, {
-      onChange: () => this.pool.dispatch(),
-      onEvent: (event) => onEvent?.({ ...event, pipeline: this.name }),
+    this.#host = host;
+    this.workers = new WorkerPool({
+      start: () => this.#startWorker(),
+      onChange: () => this.queue.dispatch(),
+      onEvent: (event) => host.onEvent?.({ ...event, pipeline: this.name }),
     });
-    this.pool = new Pool(this.#workers, { ...limits, concurrency: deployment.options?.concurrency });
+    this.queue = new RequestQueue(this.workers, host.limits, deployment.options?.concurrency);
   }
 
   /** With several `peers` on the machine, it starts its share of the workers, and the rest when requests wait. */
-  static async open(deployment: Order, host: Host, peers = 1): Promise<Served> {
-    const { outline } = deployment;
-    const opened = outline ? onDemand(deployment, outline, host) : await startNow(deployment, host, peers);
-    return new Served(deployment, host, opened);
+  static async open(deployment: LazyDeployment, host: PipelineHost, peers = 1): Promise<ServedPipeline> {
+    const pipeline = new ServedPipeline(deployment, host);
+    if (deployment.outline) return pipeline;
+    await pipeline.workers.fill(1);
+    await pipeline.workers.fill(deployment.workers ?? Math.ceil(pipeline.workers.max / peers));
+    return pipeline;
   }
 
-  get description(): Description {
-    return this.#opened.description;
-  }
-
-  get handout(): Handout | undefined {
-    return this.#opened.handout;
-  }
-
-  get isReady(): boolean {
-    return !this.#workers.isDown;
-  }
-
-  /** Why it has no worker, if one has failed to start. */
-  get fault(): string | undefined {
-    return this.#workers.live.length === 0 ? this.#workers.fault : undefined;
-  }
-
-  /** A request holds it from the moment that it is found, so a reload cannot end it under that request. */
-  hold(): void {
-    this.#holders++;
+  /** A request retains its pipeline, so that a reload cannot end the workers under it. */
+  retain(): void {
+    this.#users++;
   }
 
   release(): void {
-    if (--this.#holders === 0) this.#onIdle?.();
+    if (--this.#users === 0) this.#onIdle?.();
   }
 
-  /** Ends the workers once nothing holds it. */
+  /** Ends the workers once no request retains it. */
   async retire(): Promise<void> {
-    if (this.#holders > 0) {
-      await new Promise<void>((resolve) => {
-        this.#onIdle = resolve;
-      });
+    await new Promise<void>((resolve) => {
+      if (this.#users === 0) resolve();
+      else this.#onIdle = resolve;
+    });
+    await this.workers.close();
+  }
+
+  async #startWorker(): Promise<HostedWorker> {
+    const { runtime, limits, onEvent } = this.#host;
+    const { config, options: given = {}, offloadOnly, share, workers } = this.deployment;
+    const options = {
+      ...given,
+      threads: given.threads ?? defaultThreads(this.deployment, runtime),
+      concurrency: given.concurrency ?? limits.maxBatch,
+      onProgress: this.#first ? undefined : given.onProgress,
+    };
+    const hosting = { limits, maxBatch: limits.maxBatch, offloadOnly };
+    const { worker, configText } = await runtime.start(config, options, hosting, this.#first);
+    try {
+      const description = await worker.call('describe').reply;
+      if (this.#first) {
+        checkSameModels(description, this.description);
+        return worker;
+      }
+      this.description = description;
+      this.name = nameOf(this.deployment, description);
+      for (const message of description.notices) onEvent?.({ event: 'notice', pipeline: this.name, message });
+      if (share) this.shared = await worker.call('sharedFiles').reply;
+      this.workers.max = workers ?? defaultWorkers(description, runtime);
+      this.#first = { configText };
+      return worker;
+    } catch (thrown) {
+      await worker.dispose();
+      throw thrown;
     }
-    await this.#workers.close();
+  }
+}
+
+/** A file on disk, or one evicted from the cache, may have changed, and one pipeline must not answer from two models. */
+function checkSameModels(later: Description, first: Description): void {
+  for (const [name, { fingerprint }] of Object.entries(later.models)) {
+    if (fingerprint.hashes.join() === first.models[name]?.fingerprint.hashes.join()) continue;
+    throw failure('server-mismatch', `The model "${name}" has changed since it was loaded.`, 'Reload the server.');
   }
 }

@@ -1,16 +1,37 @@
-import type { InferloomError } from '@inferloom/core/errors';
-import type { Exchange } from './request-context';
-import type { Found, VersionState } from './tensors/servable';
+import type { Fields, InferloomError } from '@inferloom/core';
+import type { Hono } from 'hono';
+import type { RequestRecord } from './events';
+import type { GrpcMethod } from './grpc/service';
+import type { Schema } from './http/openapi';
+import type { Outputs, RequestContext } from './request-context';
+import type { FoundModel } from './tensors/servable';
 
-/** How the tensor protocols stand in for another server. Where a hook is absent or gives nothing, they answer as ours. */
-export interface Dialect {
+/** Lets the tensor protocols imitate another server. Where a hook is absent or returns nothing, the default applies. */
+export interface TensorOverrides {
   serverName?: string;
-  /** As `findServable`. */
-  find?(exchange: Exchange, name: string, version?: string): Found | undefined;
-  /** As `statesOf`. */
-  statesOf?(exchange: Exchange, name: string, version?: string): VersionState[] | undefined;
-  /** The text of a refusal. */
+  findModel?(request: RequestContext, name: string, version?: string): FoundModel | undefined;
+  isModelReady?(request: RequestContext, name: string, version?: string): boolean | undefined;
   messageOf?(error: InferloomError): string | undefined;
-  /** Its status over HTTP. */
   statusOf?(error: InferloomError): number | undefined;
+}
+
+/** Everything that a protocol or a pack adds to a server. */
+export interface ServerPlugin {
+  routes?: Hono;
+  openApi?(): { paths?: Record<string, Schema>; schemas?: Record<string, Schema> };
+  /** Adds to the outputs of every run, and to their declared kinds. */
+  outputs?: { values(outputs: Outputs): Outputs; kinds(kinds: Fields): Fields };
+  overrides?: TensorOverrides;
+  onRequest?(record: RequestRecord): void;
+
+  // Only the daemon uses the rest.
+  grpc?: GrpcMethod[];
+  /** Appended to `/metrics`, in Prometheus's text format. */
+  metrics?(): Promise<string>;
+  listening?(addresses: { http?: string; grpc?: string }): void;
+  /** Loads the plugin's own pipelines. The daemon is ready once this has resolved. */
+  load?(): Promise<void>;
+  /** Called on SIGHUP. It logs its own failures. */
+  reload?(): void;
+  stop?(): void;
 }

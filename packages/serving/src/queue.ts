@@ -1,146 +1,110 @@
 import { failure } from '@inferloom/core/errors';
-import type { HostCall, HostCalls } from '@inferloom/runtime/hosting/protocol';
-import type { Slot, Workers } from './worker-pool';
+import type { HostedWorker, PendingCall } from '@inferloom/runtime/hosting/protocol';
+import type { Limits } from './limits';
+import type { Slot, WorkerPool } from './worker-pool';
 
 interface Job {
-  call: HostCall;
-  /** Of its body. */
-  bytes: number;
+  bodyBytes: number;
+  send(worker: HostedWorker): PendingCall<unknown>;
   resolve(reply: never): void;
   reject(error: unknown): void;
-  onStart(): void;
   cancel?(): void;
-}
-
-export interface Capacity {
-  maxQueue: number;
-  /** For all pipelines together. A queue takes no more once it has half. */
-  maxHeldBytes: number;
-  maxBatch: number;
-  /** A fixed number of requests in each worker's hands, in place of the measured one. */
-  concurrency?: number;
 }
 
 /**
  * A worker is given the requests that it can finish in about this long. Quick ones then go in large batches, and slow
  * ones stay in the queue, where they go to whichever worker is free first and cost nothing to cancel.
  */
-const IN_HAND_MS = 100;
+const IN_FLIGHT_MS = 100;
 /** One is decoded while another runs. */
-const LEAST_IN_HAND = 2;
+const MIN_IN_FLIGHT = 2;
 const SMOOTHING = 0.1;
 
 /** One pipeline's queue, in front of its workers. */
-export class Pool {
-  readonly #workers: Workers;
-  readonly #capacity: Capacity;
-  readonly #queue: Job[] = [];
+export class RequestQueue {
+  readonly #workers: WorkerPool;
+  readonly #limits: Limits;
+  readonly #concurrency: number | undefined;
+  readonly #jobs: Job[] = [];
   #queuedBytes = 0;
-  /** A worker's time for one request, with what batching saves. */
+  /** A moving average of a worker's time for one request, with what batching saves. */
   #msEach: number | undefined;
 
-  constructor(workers: Workers, capacity: Capacity) {
+  /** `concurrency` fixes the number of requests in flight on each worker, in place of the measured one. */
+  constructor(workers: WorkerPool, limits: Limits, concurrency?: number) {
     this.#workers = workers;
-    this.#capacity = capacity;
+    this.#limits = limits;
+    this.#concurrency = concurrency;
   }
 
   get load(): { workers: number; running: number; waiting: number } {
     const { live } = this.#workers;
-    return {
-      workers: live.length,
-      running: live.reduce((sum, { inHand }) => sum + inHand, 0),
-      waiting: this.#queue.length,
-    };
+    const running = live.reduce((sum, { inFlight }) => sum + inFlight, 0);
+    return { workers: live.length, running, waiting: this.#jobs.length };
   }
 
   /** About how long the queue will take to empty. */
   get backlogMs(): number {
-    return (this.#queue.length * (this.#msEach ?? 0)) / Math.max(1, this.#workers.live.length);
+    return (this.#jobs.length * (this.#msEach ?? 0)) / Math.max(1, this.#workers.live.length);
   }
 
-  /** Throws when one more request would be refused, so that its body need not be read. */
-  checkRoom(): void {
-    const { maxQueue, maxHeldBytes } = this.#capacity;
-    if (this.#queue.length < maxQueue && this.#queuedBytes < maxHeldBytes / 2) return;
-    throw failure('overloaded', `${this.#queue.length} requests are waiting already.`, 'Try again later.');
+  /** Throws if the queue is full, so that a request's body need not be read. One queue may use half of the memory. */
+  checkCapacity(): void {
+    const { maxQueue, maxHeldBytes } = this.#limits;
+    if (this.#jobs.length < maxQueue && this.#queuedBytes < maxHeldBytes / 2) return;
+    throw failure('overloaded', `${this.#jobs.length} requests are waiting already.`, 'Try again later.');
   }
 
   /** After `cancel`, a request that has not started never does, and `reply` may stay pending. */
-  submit<Kind extends keyof HostCalls>(
-    call: HostCall<Kind>,
-    bytes: number,
-    onStart: () => void,
-  ): { reply: Promise<HostCalls[Kind][1]>; cancel(): void } {
-    this.checkRoom();
+  submit<T>(bodyBytes: number, send: (worker: HostedWorker) => PendingCall<T>): PendingCall<T> {
+    this.checkCapacity();
     let job: Job;
-    const reply = new Promise<HostCalls[Kind][1]>((resolve, reject) => {
-      job = { call: call as HostCall, bytes, resolve, reject, onStart };
-      this.#queue.push(job);
-      this.#queuedBytes += bytes;
+    const reply = new Promise<T>((resolve, reject) => {
+      job = { bodyBytes, send, resolve, reject };
+      this.#jobs.push(job);
+      this.#queuedBytes += bodyBytes;
     });
     this.dispatch();
-    return { reply, cancel: () => this.#cancel(job) };
-  }
-
-  #cancel(job: Job): void {
-    const place = this.#queue.indexOf(job);
-    if (place < 0) job.cancel?.();
-    else this.#takeOut(place);
-  }
-
-  #takeOut(place: number): void {
-    this.#queuedBytes -= this.#queue.splice(place, 1)[0]?.bytes ?? 0;
+    return { reply, cancel: () => (this.#remove(job) ? undefined : job.cancel?.()) };
   }
 
   dispatch(): void {
-    const { maxBatch, concurrency } = this.#capacity;
-    const measured = Math.max(LEAST_IN_HAND, Math.floor(IN_HAND_MS / (this.#msEach ?? IN_HAND_MS)));
-    const most = concurrency ?? Math.min(maxBatch, measured);
-    for (let job = this.#queue[0]; job; job = this.#queue[0]) {
-      const slot = this.#workers.live.reduce<Slot | undefined>(
-        (best, each) => (best && best.inHand <= each.inHand ? best : each),
-        undefined,
-      );
-      if (slot && slot.inHand < most) {
-        this.#start(job, slot);
-      } else if (this.#workers.isDown) {
-        job.reject(
-          failure('server-unavailable', 'The pipeline has no worker, and none will start.', "See the server's log."),
-        );
-      } else {
-        this.#workers.grow();
-        return;
-      }
-      this.#takeOut(0);
+    const measured = Math.max(MIN_IN_FLIGHT, Math.floor(IN_FLIGHT_MS / (this.#msEach ?? IN_FLIGHT_MS)));
+    const maxInFlight = this.#concurrency ?? Math.min(this.#limits.maxBatch, measured);
+    for (let job = this.#jobs[0]; job; job = this.#jobs[0]) {
+      let slot: Slot | undefined;
+      for (const each of this.#workers.live) if (each.inFlight < (slot?.inFlight ?? maxInFlight)) slot = each;
+      if (!slot && !this.#workers.isDown) return void this.#workers.grow();
+      this.#remove(job);
+      const reason = 'The pipeline has no worker, and none will start.';
+      if (slot) void this.#run(job, slot).then(job.resolve, job.reject);
+      else job.reject(failure('server-unavailable', reason, "See the server's log."));
     }
   }
 
-  #start(job: Job, slot: Slot): void {
+  #remove(job: Job): boolean {
+    const index = this.#jobs.indexOf(job);
+    if (index >= 0) this.#queuedBytes -= this.#jobs.splice(index, 1)[0]?.bodyBytes ?? 0;
+    return index >= 0;
+  }
+
+  async #run(job: Job, slot: Slot): Promise<never> {
     const startedAt = performance.now();
-    const { reply, cancel } = slot.worker.call(job.call);
-    job.onStart();
+    const { reply, cancel } = job.send(slot.worker);
     job.cancel = cancel;
-    slot.inHand++;
-    const finish = (isSample: boolean): void => {
-      const now = performance.now();
-      const ms = now - Math.max(startedAt, slot.answeredAt);
-      if (isSample) this.#msEach = (this.#msEach ?? ms) * (1 - SMOOTHING) + ms * SMOOTHING;
+    slot.inFlight++;
+    try {
+      const value = await reply;
+      const ms = performance.now() - Math.max(startedAt, slot.lastReplyAt);
+      this.#msEach = (this.#msEach ?? ms) * (1 - SMOOTHING) + ms * SMOOTHING;
+      return value as never;
+    } finally {
       job.cancel = undefined;
-      slot.answeredAt = now;
-      slot.inHand--;
-      // Looking at them is what replaces one that has died.
+      slot.lastReplyAt = performance.now();
+      slot.inFlight--;
+      // Reading `live` replaces a worker that has died.
       if (!slot.worker.isOpen) void this.#workers.live;
       this.dispatch();
-    };
-    reply.then(
-      (value) => {
-        finish(true);
-        job.resolve(value as never);
-      },
-      (error) => {
-        finish(false);
-        job.reject(error);
-      },
-    );
+    }
   }
 }

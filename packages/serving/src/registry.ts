@@ -1,23 +1,24 @@
 import { failure } from '@inferloom/core/errors';
 import { suggest } from '@inferloom/core/suggest';
-import { type Deployment, type Host, type Order, Served } from './pipeline';
+import type { Deployment, LazyDeployment } from './deployment';
+import { type PipelineHost, ServedPipeline } from './pipeline';
 
-export type Open = (deployment: Order, peers?: number) => Promise<Served>;
+export type Open = (deployment: LazyDeployment, peers?: number) => Promise<ServedPipeline>;
 
 /** The pipelines that are being served. */
 export class Registry {
-  readonly #host: Host;
+  readonly #host: PipelineHost;
   readonly #retiring = new Set<Promise<void>>();
   /** Each owner's pipelines, or `undefined` until its first have loaded. Those of `deploy` are the registry's own. */
-  readonly #owned = new Map<object, Served[] | undefined>([[this, undefined]]);
+  readonly #owned = new Map<object, ServedPipeline[] | undefined>([[this, undefined]]);
   /** All of those, highest versions first. */
-  #served: Served[] = [];
+  #current: ServedPipeline[] = [];
   #hasLoaded = false;
   #changing: Promise<unknown> = Promise.resolve();
 
-  constructor(host: Host) {
+  constructor(host: PipelineHost) {
     const noticed = new Set<string>();
-    const onEvent: Host['onEvent'] = (event) => {
+    const onEvent: PipelineHost['onEvent'] = (event) => {
       if (event.event === 'notice' && noticed.has(event.message)) return;
       if (event.event === 'notice') noticed.add(event.message);
       host.onEvent?.(event);
@@ -27,29 +28,33 @@ export class Registry {
 
   get isReady(): boolean {
     // One that loads on demand may fail by itself, and that must not take the others out of service.
-    return this.#hasLoaded && this.#served.every(({ isReady, deployment }) => isReady || deployment.outline);
+    return this.#hasLoaded && this.#current.every(({ workers, deployment }) => !workers.isDown || deployment.outline);
+  }
+
+  get cores(): number {
+    return this.#host.runtime.cores;
   }
 
   /** What there is now, even while the first are loading. */
-  get current(): readonly Served[] {
-    return this.#served;
+  get current(): readonly ServedPipeline[] {
+    return this.#current;
   }
 
-  list(): readonly Served[] {
-    if (this.#hasLoaded) return this.#served;
+  list(): readonly ServedPipeline[] {
+    if (this.#hasLoaded) return this.#current;
     throw failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
   }
 
-  find(name: string): Served {
+  find(name: string): ServedPipeline {
     const all = this.list();
-    const found = all.find((served) => served.name === name);
+    const found = all.find((pipeline) => pipeline.name === name);
     if (found) return found;
-    const names = [...new Set(all.map((served) => served.name))];
-    const shown = name.slice(0, 100);
-    throw failure('not-found', `There is no pipeline "${shown}".`, suggest(shown, names, 'pipelines'));
+    const names = [...new Set(all.map((pipeline) => pipeline.name))];
+    const truncated = name.slice(0, 100);
+    throw failure('not-found', `There is no pipeline "${truncated}".`, suggest(truncated, names, 'pipelines'));
   }
 
-  /** The registry has not loaded until this owner too has made a change. */
+  /** Keeps the registry unready until this owner has made its first change. */
   expect(owner: object): void {
     this.#owned.set(owner, undefined);
   }
@@ -57,33 +62,33 @@ export class Registry {
   /** Loads these, and then serves them in place of the last. If one fails, nothing changes. */
   deploy(deployments: readonly Deployment[]): Promise<void> {
     return this.change(async (_, open) => {
-      const opened: Served[] = [];
+      const opened: ServedPipeline[] = [];
       for (const deployment of deployments) opened.push(await open(deployment, deployments.length));
       return opened;
     });
   }
 
   /**
-   * Changes take turns. `choose` gives what to serve next, from the owner's pipelines and any that it opens. Those that
+   * Changes run one at a time. `choose` gives what to serve next, from the owner's pipelines and any that it opens. Those that
    * it leaves out finish their requests and end.
    */
-  change(choose: (current: readonly Served[], open: Open) => Promise<Served[]>, owner: object = this): Promise<void> {
+  change(choose: (current: readonly ServedPipeline[], open: Open) => Promise<ServedPipeline[]>, owner: object = this): Promise<void> {
     const change = this.#changing.then(async () => {
       const own = this.#owned.get(owner) ?? [];
       const all = [...own];
       try {
         const next = await choose(own, async (deployment, peers) => {
-          const served = await Served.open(deployment, this.#host, peers);
-          all.push(served);
-          return served;
+          const pipeline = await ServedPipeline.open(deployment, this.#host, peers);
+          all.push(pipeline);
+          return pipeline;
         });
-        const together = [...this.#served.filter((served) => !own.includes(served)), ...next];
+        const together = [...this.#current.filter((pipeline) => !own.includes(pipeline)), ...next];
         checkNames(together);
         this.#owned.set(owner, next);
-        this.#served = together.sort((a, b) => b.version - a.version);
+        this.#current = together.sort((a, b) => b.version - a.version);
         this.#hasLoaded = [...this.#owned.values()].every(Boolean);
       } finally {
-        for (const served of all) if (!this.#served.includes(served)) this.#retire(served);
+        for (const pipeline of all) if (!this.#current.includes(pipeline)) this.#retire(pipeline);
       }
     });
     this.#changing = change.catch(() => {});
@@ -95,16 +100,16 @@ export class Registry {
     await Promise.all(this.#retiring);
   }
 
-  #retire(served: Served): void {
-    const retiring = served.retire().finally(() => this.#retiring.delete(retiring));
+  #retire(pipeline: ServedPipeline): void {
+    const retiring = pipeline.retire().finally(() => this.#retiring.delete(retiring));
     this.#retiring.add(retiring);
   }
 }
 
-function checkNames(all: Served[]): void {
-  const twin = all.find(
-    (served) => all.find(({ name, version }) => name === served.name && version === served.version) !== served,
+function checkNames(all: ServedPipeline[]): void {
+  const duplicate = all.find(
+    (pipeline) => all.find(({ name, version }) => name === pipeline.name && version === pipeline.version) !== pipeline,
   );
-  if (twin)
-    throw failure('invalid-options', `Two pipelines are named "${twin.name}".`, 'Give each config its own "name".');
+  if (duplicate)
+    throw failure('invalid-options', `Two pipelines are named "${duplicate.name}".`, 'Give each config its own "name".');
 }

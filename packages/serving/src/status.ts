@@ -1,4 +1,4 @@
-import { type ErrorCode, InferloomError, locate } from '@inferloom/core/errors';
+import { type ErrorCode, failure, InferloomError, locate } from '@inferloom/core/errors';
 
 /** Any other code is the server's own fault, and 500. */
 const STATUS: Partial<Record<ErrorCode, number>> = {
@@ -22,6 +22,12 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
 };
 
 export const statusOf = ({ code }: InferloomError): number => STATUS[code] ?? 500;
+
+export const badRequest = (reason: string, remedy: string, cause?: unknown): InferloomError =>
+  failure('invalid-input', reason, remedy, cause);
+
+/** Shortens a name from a request for an error message. */
+export const truncated = (name: string): string => name.slice(0, 100);
 
 /** Anything thrown, as a client may see it: without the config's path or lines. */
 export function forClient(thrown: unknown): InferloomError {

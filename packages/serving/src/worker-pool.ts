@@ -4,112 +4,114 @@ import type { ServerEvent } from './events';
 
 export interface Slot {
   worker: HostedWorker;
-  inHand: number;
-  /** When it last answered. */
-  answeredAt: number;
+  inFlight: number;
+  lastReplyAt: number;
 }
 
-export interface Crewing {
+interface Owner {
   start(): Promise<HostedWorker>;
-  /** How many are kept, and how many there may be while requests wait. With a `least` of 0, the first waits for a request. */
-  least: number;
-  most: number;
-}
-
-interface Listeners {
   /** A worker has started, or has failed to. */
   onChange(): void;
   onEvent(event: Omit<ServerEvent, 'pipeline'>): void;
 }
 
-/** A pipeline that no longer loads is not tried again for this long. */
-const REST_MS = 2000;
+/** After a failed start, none is tried for this long. */
+const BACKOFF_MS = 2000;
 /** A worker that was added under load ends after idling for between one and two of these. */
 const IDLE_MS = 60_000;
 
-/** The live workers of one pipeline. It replaces the dead, and has more for as long as they are all busy. */
-export class Workers {
-  readonly #crewing: Crewing;
-  readonly #listeners: Listeners;
+/** The workers of one pipeline. It replaces dead ones, grows while all are busy, and shrinks when they are idle. */
+export class WorkerPool {
+  max = 1;
+  readonly #owner: Owner;
   readonly #starting = new Set<Promise<void>>();
-  #slots: Slot[];
-  #restUntil = 0;
+  #min = 0;
+  #slots: Slot[] = [];
+  #startError: string | undefined;
+  #retryAt = 0;
   #isClosed = false;
-  #trimming: ReturnType<typeof setTimeout> | undefined;
-  /** Why the last that was tried did not start. */
-  fault: string | undefined;
+  #shrinkTimer: ReturnType<typeof setTimeout> | undefined;
 
-  constructor(first: HostedWorker[], crewing: Crewing, listeners: Listeners) {
-    this.#slots = first.map((worker) => ({ worker, inHand: 0, answeredAt: 0 }));
-    this.#crewing = crewing;
-    this.#listeners = listeners;
+  constructor(owner: Owner) {
+    this.#owner = owner;
   }
 
+  /** Reading this also replaces the workers that have died. */
   get live(): readonly Slot[] {
-    if (this.#slots.some(({ worker }) => !worker.isOpen)) {
-      for (const { worker } of this.#slots) {
-        if (worker.isOpen || this.#isClosed) continue;
-        this.#listeners.onEvent({ event: 'worker-died', message: reasonOf(worker.endedWith) });
-      }
-      this.#slots = this.#slots.filter(({ worker }) => worker.isOpen);
+    for (const slot of this.#slots) {
+      if (slot.worker.isOpen) continue;
+      this.#slots = this.#slots.filter((other) => other !== slot);
+      if (!this.#isClosed) this.#owner.onEvent({ event: 'worker-died', message: reasonOf(slot.worker.endedWith) });
     }
-    if (this.#slots.length + this.#starting.size < this.#crewing.least) this.#add();
+    if (this.#slots.length + this.#starting.size < this.#min) this.#startInBackground();
     return this.#slots;
   }
 
-  /** None is alive, and none is on its way. */
+  /** No worker is alive or starting, and a request would not start one. */
   get isDown(): boolean {
-    const isOnCall = this.#crewing.least === 0 && performance.now() >= this.#restUntil;
-    return this.live.length === 0 && this.#starting.size === 0 && !isOnCall;
+    const startsOnDemand = this.#min === 0 && performance.now() >= this.#retryAt;
+    return this.live.length === 0 && this.#starting.size === 0 && !startsOnDemand;
+  }
+
+  /** Why there is no worker, if the last one failed to start. */
+  get fault(): string | undefined {
+    return this.live.length === 0 ? this.#startError : undefined;
+  }
+
+  /** Starts workers until there are `count`, and keeps that many. If one fails to start, the pool is closed. */
+  async fill(count: number): Promise<void> {
+    const results = await Promise.allSettled(Array.from({ length: count - this.#slots.length }, () => this.#add()));
+    this.#min = count;
+    const failed = results.find((result) => result.status === 'rejected');
+    if (!failed) return;
+    await this.close();
+    throw failed.reason;
   }
 
   grow(): void {
-    if (this.#starting.size === 0 && this.#slots.length < this.#crewing.most) this.#add();
+    if (this.#starting.size === 0 && this.#slots.length < this.max) this.#startInBackground();
   }
 
   async close(): Promise<void> {
     this.#isClosed = true;
     await Promise.all(this.#starting);
-    clearTimeout(this.#trimming);
+    clearTimeout(this.#shrinkTimer);
     await Promise.all(this.#slots.map(({ worker }) => worker.dispose()));
   }
 
-  #trimLater(): void {
-    const kept = Math.max(1, this.#crewing.least);
-    if (this.#trimming || this.#slots.length <= kept) return;
-    this.#trimming = setTimeout(() => {
-      const idle = this.#slots.filter(
-        ({ inHand, answeredAt }) => inHand === 0 && performance.now() - answeredAt >= IDLE_MS,
-      );
+  async #add(): Promise<void> {
+    const worker = await this.#owner.start();
+    this.#slots.push({ worker, inFlight: 0, lastReplyAt: performance.now() });
+    this.#startError = undefined;
+  }
+
+  #startInBackground(): void {
+    if (this.#isClosed || performance.now() < this.#retryAt) return;
+    const starting = this.#add()
+      .catch(({ message }: Error) => {
+        this.#retryAt = performance.now() + BACKOFF_MS;
+        this.#startError = message;
+        this.#owner.onEvent({ event: 'worker-not-started', message });
+      })
+      .finally(() => {
+        this.#starting.delete(starting);
+        this.#shrinkLater();
+        this.#owner.onChange();
+      });
+    this.#starting.add(starting);
+  }
+
+  #shrinkLater(): void {
+    const kept = Math.max(1, this.#min);
+    if (this.#shrinkTimer || this.#slots.length <= kept) return;
+    this.#shrinkTimer = setTimeout(() => {
+      const idle = this.#slots.filter((slot) => slot.inFlight === 0 && performance.now() - slot.lastReplyAt >= IDLE_MS);
       const spare = idle.slice(0, Math.max(0, this.#slots.length - kept));
       this.#slots = this.#slots.filter((slot) => !spare.includes(slot));
       for (const { worker } of spare) void worker.dispose();
-      this.#trimming = undefined;
-      this.#trimLater();
+      this.#shrinkTimer = undefined;
+      this.#shrinkLater();
     }, IDLE_MS);
-    (this.#trimming as { unref?(): void }).unref?.();
-  }
-
-  #add(): void {
-    if (this.#isClosed || performance.now() < this.#restUntil) return;
-    const starting = this.#crewing
-      .start()
-      .then(
-        (worker) => {
-          this.#slots.push({ worker, inHand: 0, answeredAt: performance.now() });
-          this.fault = undefined;
-          this.#trimLater();
-        },
-        (thrown) => {
-          this.#restUntil = performance.now() + REST_MS;
-          this.fault = (thrown as Error).message;
-          this.#listeners.onEvent({ event: 'worker-not-started', message: this.fault });
-        },
-      )
-      .finally(() => {
-        this.#starting.delete(starting);
-        this.#listeners.onChange();
-      });
-    this.#starting.add(starting);
+    (this.#shrinkTimer as { unref?(): void }).unref?.();
   }
 }

@@ -1,8 +1,8 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { OwnHost } from '@inferloom/serving/http/connection';
+import { HttpConnection } from '@inferloom/serving/http/connection';
 
-/** Of requests that were sent before the last one's answer. Node tells their responses nothing when the socket closes. */
+/** The listeners of pipelined requests, whose responses get no event from Node when the socket closes. */
 const pipelined = new WeakMap<Socket, Set<() => void>>();
 
 function listenersOn(socket: Socket): Set<() => void> {
@@ -17,7 +17,7 @@ function listenersOn(socket: Socket): Set<() => void> {
 }
 
 /** One response of Node's HTTP server. */
-export class ReplyHost extends OwnHost {
+export class NodeConnection extends HttpConnection {
   readonly #response: ServerResponse;
   readonly #socket: Socket;
 
@@ -36,7 +36,7 @@ export class ReplyHost extends OwnHost {
     response.on('close', () => listeners.delete(listener));
   }
 
-  cut(): void {
+  destroy(): void {
     // A plain close would leave the kernel holding what was written.
     if (!this.#socket.destroyed) this.#socket.resetAndDestroy();
   }

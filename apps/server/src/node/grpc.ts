@@ -2,46 +2,42 @@ import { once } from 'node:events';
 import { createServer, type ServerHttp2Session } from 'node:http2';
 import type { Socket } from 'node:net';
 import { Code } from '@connectrpc/connect';
-import { tfsService } from '@inferloom/ovms/server/tfs/grpc';
-import type { Desk } from '@inferloom/serving/server-context';
-import { type GrpcService, healthService } from '@inferloom/serving/grpc/service';
+import type { Address } from '@inferloom/serving/daemon';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import { kserveService } from '../kserve/grpc';
-import { handlerOf, refuse } from './grpc-call';
-import { type Address, after, bind, LINGER_MS, type Listener } from './listen';
+import { GRPC_SERVICES } from '../packs';
+import { handleCall, handleCheck, sendError } from './grpc-call';
+import { after, bind, LINGER_MS, type Listener } from './listen';
 
-const SERVICES: readonly GrpcService[] = [healthService, kserveService, tfsService];
-
-/** With HTTP/2's default of 64 kB, a picture would take many round trips. */
+/** With HTTP/2's default of 64 kB, an image would take many round trips. */
 const WINDOW_BYTES = 4 * 2 ** 20;
-const MOST_STREAMS = 1024;
-/** For a client to read the last answer on a connection that has been ended. */
-const PARTING_MS = 250;
+const MAX_STREAMS = 1024;
+/** For a client to read the last response on a connection that has been ended. */
+const CLOSE_GRACE_MS = 250;
 const IDLE_MS = 600_000;
 
 /** Serves gRPC over cleartext HTTP/2. */
-export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = []): Promise<Listener> {
-  const handlers = new Map(
-    [...SERVICES, ...more]
-      .flatMap((service) => service(desk))
-      .map((own) => [`/${own.method.parent.typeName}/${own.method.name}`, handlerOf(desk, own)]),
-  );
-  const { maxHeldBytes, timeoutMs } = desk.limits;
+export async function listenGrpc(context: ServerContext, at: Address): Promise<Listener> {
+  const services = [kserveService, ...(await Promise.all(GRPC_SERVICES.map((load) => load())))];
+  const all = [...services.flatMap((service) => service(context)), ...context.plugins.flatMap(({ grpc }) => grpc ?? [])];
+  const methods = new Map(all.map((each) => [`/${each.method.parent.typeName}/${each.method.name}`, each]));
+  const { maxHeldBytes, timeoutMs } = context.limits;
   const server = createServer({
-    settings: { initialWindowSize: WINDOW_BYTES, maxConcurrentStreams: MOST_STREAMS },
-    // In megabytes. It counts answers on their way out, and past it Node resets new calls.
+    settings: { initialWindowSize: WINDOW_BYTES, maxConcurrentStreams: MAX_STREAMS },
+    // In megabytes. It counts responses on their way out, and past it Node resets new calls.
     maxSessionMemory: Math.ceil(maxHeldBytes / 1e6) + 10,
   });
   server.on('request', (request, response) => {
     const { stream } = request;
-    // A client that neither ends its call nor reads the answer.
-    const cut = setTimeout(() => stream.destroy(), after(timeoutMs, LINGER_MS));
-    stream.once('close', () => clearTimeout(cut));
+    // A client that neither ends its call nor reads the response.
+    const timer = setTimeout(() => stream.destroy(), after(timeoutMs, LINGER_MS));
+    stream.once('close', () => clearTimeout(timer));
     if (request.method !== 'POST' || !/^application\/grpc(\+proto)?(;|$)/i.test(request.headers['content-type'] ?? ''))
       return void response.writeHead(415).end();
-    const handle = handlers.get(request.url);
-    if (!handle) return refuse(response, Code.Unimplemented, 'The server has no such method.');
-    // It fails only when the client has gone.
-    handle(request, response).catch(() => stream.destroy());
+    const method = methods.get(request.url);
+    if (!method) return sendError(response, Code.Unimplemented, 'The server has no such method.');
+    // These fail only when the client has gone.
+    ('check' in method ? handleCheck(method, response) : handleCall(context, method, response)).catch(() => stream.destroy());
   });
 
   const sessions = new Set<ServerHttp2Session>();
@@ -55,7 +51,7 @@ export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = 
   server.on('connection', (socket: Socket) => {
     sockets.add(socket.once('close', () => sockets.delete(socket)));
     // Node would wait for the client to end its side too, which an idle one may never do.
-    socket.once('finish', () => setTimeout(() => socket.destroy(), PARTING_MS).unref());
+    socket.once('finish', () => setTimeout(() => socket.destroy(), CLOSE_GRACE_MS).unref());
   });
 
   const address = await bind(server, at);
@@ -64,15 +60,15 @@ export async function listenGrpc(desk: Desk, at: Address, more: GrpcService[] = 
     address,
     stop() {
       server.close();
-      // Sends GOAWAY, and lets the calls in hand finish.
+      // Sends GOAWAY, and lets the calls in flight finish.
       for (const session of sessions) session.close();
     },
     async close() {
-      const cut = setTimeout(() => {
+      const timer = setTimeout(() => {
         for (const socket of sockets) socket.destroy();
       }, LINGER_MS);
       await closed;
-      clearTimeout(cut);
+      clearTimeout(timer);
     },
   };
 }

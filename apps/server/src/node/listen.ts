@@ -3,89 +3,73 @@ import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
-import type { Hono } from 'hono';
-import { NATIVE, refusal } from '@inferloom/serving/http/route';
-import { ReplyHost } from './connection';
-
-export interface Address {
-  host: string;
-  port: number;
-  /** The flags that set those, for messages. */
-  flags: { host: string; port: string };
-}
+import type { Address } from '@inferloom/serving/daemon';
+import { MAX_TIMER_MS } from '@inferloom/serving/limits';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { errorResponse } from '@inferloom/serving/http/route';
+import { NodeConnection } from './connection';
 
 export interface Listener {
   /** `host:port`, with the port that was taken. */
   address: string;
   /** Takes no more connections. */
   stop(): void;
-  /** Waits for the answers that are on their way, and ends the connections. */
+  /** Waits for the responses that are being sent, and ends the connections. */
   close(): Promise<void>;
 }
 
 /** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
 const KEEP_ALIVE_MS = 75_000;
 const HEADERS_MS = 20_000;
-const MOST_CONNECTIONS = 10_000;
-/** For a client that is slow to take its last answer. */
+const MAX_CONNECTIONS = 10_000;
+/** For a client that is slow to read its last response. */
 export const LINGER_MS = 5000;
 
-/** A deadline and some more, within what a timer holds. */
-export const after = (timeoutMs: number, moreMs: number): number => Math.min(timeoutMs + moreMs, 2 ** 31 - 1);
+/** A timeout plus a margin, within a timer's range. */
+export const after = (timeoutMs: number, moreMs: number): number => Math.min(timeoutMs + moreMs, MAX_TIMER_MS);
 
 export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 
 export async function bind(server: NetServer, { host, port, flags }: Address): Promise<string> {
-  server.maxConnections = MOST_CONNECTIONS;
+  server.maxConnections = MAX_CONNECTIONS;
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
   } catch (thrown) {
     const isTaken = (thrown as NodeJS.ErrnoException).code === 'EADDRINUSE';
     const reason = isTaken ? `Port ${port} is in use.` : `${host}:${port} cannot be listened on: ${reasonOf(thrown)}`;
-    throw failure(
-      'invalid-options',
-      reason,
-      `Choose another with ${flags.port}${isTaken ? '' : `, or check ${flags.host}`}.`,
-      thrown,
-    );
+    const remedy = `Choose another with ${flags.port}${isTaken ? '' : `, or check ${flags.host}`}.`;
+    throw failure('invalid-options', reason, remedy, thrown);
   }
   return `${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
 /**
- * Any web site can point its own name at 127.0.0.1, and its pages are then of the server's own origin. They cannot
- * do so with an address, a name without dots, or a name that the operator owns.
+ * Guards against DNS rebinding: any site can point its own name at 127.0.0.1, which gives its pages the server's origin.
+ * It cannot do so with an address, a name without dots, or a name that the operator allows.
  */
-function isOwnName(header: string | undefined, names: readonly string[]): boolean {
+function isAllowedHost(header: string | undefined, allowed: readonly string[]): boolean {
   const name = header?.replace(/:\d+$/, '').toLowerCase() ?? '';
-  return (
-    !name.includes('.') ||
-    name.startsWith('[') ||
-    isIP(name) !== 0 ||
-    name.endsWith('.localhost') ||
-    names.includes(name)
-  );
+  const isAddress = name.startsWith('[') || isIP(name) !== 0;
+  return isAddress || !name.includes('.') || name.endsWith('.localhost') || allowed.includes(name);
 }
 
-/** Serves an app over HTTP/1.1. With `names`, a request for any other host's name is refused. */
-export async function listen(app: Hono, at: Address, timeoutMs: number, names?: readonly string[]): Promise<Listener> {
+const WRONG_HOST = failure('forbidden', 'The server does not go by this name.', 'Add it with --allow-host, or set a token.');
+
+/** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
+export async function listen({ app, limits, needsToken }: ServerContext, at: Address, allowHost: string[]): Promise<Listener> {
+  const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
   const handle = getRequestListener((request, { outgoing }) =>
-    app.fetch(request, new ReplyHost(outgoing as ServerResponse)),
+    app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
   );
   let isStopping = false;
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const server = createServer(times, (request, response) => {
     if (isStopping) response.shouldKeepAlive = false;
-    // Once the answer is written, only the client can keep the connection waiting.
-    const limitWait = (): unknown => response.writableFinished || response.setTimeout(after(timeoutMs, LINGER_MS));
-    if (!names || isOwnName(request.headers.host, names)) return void handle(request, response).then(limitWait);
-    const error = failure(
-      'forbidden',
-      'The server does not go by this name.',
-      'Add it with --allow-host, or set a token.',
-    );
-    const { status = 403, headers, body } = refusal(error, NATIVE);
+    // Once the response is written, only the client can keep the connection waiting.
+    const limitWait = (): unknown => response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
+    if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(limitWait);
+    const { status = 403, headers, body } = errorResponse(WRONG_HOST);
     response.writeHead(status, headers).end(body);
   });
   const address = await bind(server, at);
@@ -98,10 +82,10 @@ export async function listen(app: Hono, at: Address, timeoutMs: number, names?: 
     },
     async close() {
       const sweep = setInterval(() => server.closeIdleConnections(), 10);
-      const cut = setTimeout(() => server.closeAllConnections(), LINGER_MS);
+      const timer = setTimeout(() => server.closeAllConnections(), LINGER_MS);
       await closed;
       clearInterval(sweep);
-      clearTimeout(cut);
+      clearTimeout(timer);
     },
   };
 }

@@ -1,11 +1,10 @@
 import { totalmem } from 'node:os';
-import { setImmediate } from 'node:timers';
 import { usableCores } from '@inferloom/node/cores';
 import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 
 /** Runs a server's pipelines in worker processes, on Node or Deno. Bun lacks `v8.Serializer`, so there they are threads. */
 export const runtime: Runtime = {
@@ -18,6 +17,5 @@ export const runtime: Runtime = {
   start: hostWith(
     process.versions.bun ? (onDeath) => startThread(onDeath, { isServing: true }) : startProcess,
     workingFolder,
-    setImmediate,
   ),
 };

@@ -2,10 +2,10 @@ import { InferloomError, isRecord, quoted } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import type { HostedModel, HostedPart } from '@inferloom/runtime/hosting/protocol';
 import type { Acceptance, OfferedPart } from '@inferloom/runtime/offload/protocol';
-import type { Served } from '@inferloom/serving/pipeline';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
 
 interface Candidate {
-  served: Served;
+  pipeline: ServedPipeline;
   part: HostedPart;
 }
 
@@ -26,8 +26,8 @@ function findDifference(theirs: unknown, ours: unknown, path: string[] = []): st
   return `"${path.join('.')}" is ${show(theirs)} here, and ${show(ours)} on the server.`;
 }
 
-const modelsOf = ({ served, part }: Candidate): HostedModel[] =>
-  part.models.map((name) => served.description.models[name] as HostedModel);
+const modelsOf = ({ pipeline, part }: Candidate): HostedModel[] =>
+  part.models.map((name) => pipeline.description.models[name] as HostedModel);
 
 function compare(offered: OfferedPart, candidate: Candidate): string | undefined {
   const { work, reads } = candidate.part;
@@ -51,11 +51,11 @@ const lastName = (step: string): string | undefined => step.split('.').at(-1);
 const useOf = (work: unknown): unknown => (isRecord(work) ? work.use : undefined);
 
 /** Finds the server's part that does what a page's does, or says how the nearest differs. */
-export function accept(offered: OfferedPart, pipeline: string | undefined, all: readonly Served[]): Acceptance {
+export function accept(offered: OfferedPart, wanted: string | undefined, all: readonly ServedPipeline[]): Acceptance {
   const named = all.filter(
-    ({ name, description }) => pipeline !== undefined && [name, description.name].includes(pipeline),
+    ({ name, description }) => wanted !== undefined && [name, description.name].includes(wanted),
   );
-  const likeness = ({ part }: Candidate): number =>
+  const similarity = ({ part }: Candidate): number =>
     4 * Number(part.step === offered.step) +
     2 * Number(lastName(part.step) === lastName(offered.step)) +
     Number(useOf(part.work) === useOf(offered.work));
@@ -63,15 +63,15 @@ export function accept(offered: OfferedPart, pipeline: string | undefined, all: 
   const hasSameModels = ({ part }: Candidate): boolean =>
     part.models.every((name, index) => name === offered.models[index] || offered.hashes[index]?.length);
   const candidates = (named.length > 0 ? named : all)
-    .flatMap((served) => served.description.parts.map((part) => ({ served, part })))
-    .filter((candidate) => likeness(candidate) > 0)
-    .sort((a, b) => likeness(b) - likeness(a));
+    .flatMap((pipeline) => pipeline.description.parts.map((part) => ({ pipeline, part })))
+    .filter((candidate) => similarity(candidate) > 0)
+    .sort((a, b) => similarity(b) - similarity(a));
 
   const found = candidates.find((candidate) => hasSameModels(candidate) && !compare(offered, candidate));
   if (found) return { id: found.part.id, models: modelsOf(found) };
   const [nearest] = candidates;
   const reason = nearest
-    ? `It differs from "${nearest.part.step}" in the server's "${nearest.served.name}". ${
+    ? `It differs from "${nearest.part.step}" in the server's "${nearest.pipeline.name}". ${
         compare(offered, nearest) ??
         `It runs ${quoted(offered.models)} here, and ${quoted(nearest.part.models)} on the server.`
       }`

@@ -77,21 +77,21 @@ test("a translated config's three forms of an input are one", async () => {
 });
 
 test('a name means a pipeline, then PIPELINE.MODEL, then a model that only one pipeline has', () => {
-  const served = (name, version, models, deployment = {}) => ({
+  const pipeline = (name, version, models, deployment = {}) => ({
     ...{ name, version, deployment },
     description: {
       ...{ inputs: {}, outputs: {}, tensors: { inputs: {}, outputs: {} }, backend: { name: 'cpu', models: {} } },
       models: Object.fromEntries(models.map((model) => [model, { name: model, inputs: [], outputs: [] }])),
     },
   });
-  const all = [served('a', 2, ['own', 'b', 'both']), served('a', 1, ['own']), served('b', 1, ['both'])];
-  all.push(served('hidden', 1, ['own'], { offloadOnly: true }));
+  const all = [pipeline('a', 2, ['own', 'b', 'both']), pipeline('a', 1, ['own']), pipeline('b', 1, ['both'])];
+  all.push(pipeline('hidden', 1, ['own'], { offloadOnly: true }));
   const find = (name, version?) =>
-    findServable({ registry: { list: () => all }, dialect: {} }, { aim() {} }, name, version);
-  expect(find('own')).toMatchObject({ versions: [1, 2], servable: { served: all[0] } });
-  expect(find('own', '1').servable.served).toBe(all[1]);
-  expect(find('b').servable.served).toBe(all[2]);
-  expect(find('a.b').servable.served).toBe(all[0]);
+    findServable({ registry: { list: () => all }, dialect: {} }, { select() {} }, name, version);
+  expect(find('own')).toMatchObject({ versions: [1, 2], servable: { pipeline: all[0] } });
+  expect(find('own', '1').servable.pipeline).toBe(all[1]);
+  expect(find('b').servable.pipeline).toBe(all[2]);
+  expect(find('a.b').servable.pipeline).toBe(all[0]);
   expect(() => find('both')).toThrow('"a.both" or "b.both"');
   expect(() => find('hidden.own')).toThrow('There is no model');
 });

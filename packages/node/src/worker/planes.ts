@@ -1,5 +1,6 @@
-import { type Engine, type OnnxProgram, type PlaneRecipe, picturesOf, sizeOf, type Tensor } from '@inferloom/core';
-import { wordsOf } from '@inferloom/vision/pixels/image';
+import { type PlaneRecipe, sizeOf, storageOf, type Tensor, wordsOf } from '@inferloom/core';
+import type { Engine } from '@inferloom/engines/engine';
+import type { GraphModel } from '@inferloom/graph/model';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
 
 /** 64 MB. A larger buffer is not worth keeping. */
@@ -56,11 +57,11 @@ function writePlanes(pixels: Int32Array, recipe: PlaneRecipe, planes: Float32Arr
  * Writes tensors of pictures into buffers that are used again. Fresh ones, at twelve bytes a pixel, would bring on a
  * full collection every few photos. The engine must run one call at a time, and read `data` only in that call's turn.
  */
-export function reusingPlanes(engine: Engine<OnnxProgram>): Engine<OnnxProgram> {
+export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
   const buffers: Float32Array[] = [];
 
   function inBuffer(tensor: Tensor, place: number): Tensor {
-    const { images = [], recipe } = picturesOf(tensor) ?? {};
+    const { images = [], recipe } = storageOf(tensor, 'images') ?? {};
     const { type, shape } = tensor;
     const size = sizeOf(shape);
     if (!recipe || size > MOST_KEPT) return tensor;
@@ -80,8 +81,8 @@ export function reusingPlanes(engine: Engine<OnnxProgram>): Engine<OnnxProgram> 
 
   return {
     ...engine,
-    async open(program, needs) {
-      const session = await engine.open(program, needs);
+    async open(model, needs) {
+      const session = await engine.open(model, needs);
       return {
         ...session,
         run(feeds, ...rest) {

@@ -11,9 +11,10 @@ import { tensorSpecsOf } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
 import { sourceOf } from '../offload/source';
-import { fetchEntry, fingerprintOf, storeFor } from '../service/models';
+import { fetchEntry } from '../service/fetch-model';
+import { fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
-import type { Description, Handout, HostedModel } from './protocol';
+import type { Description, SharedFiles, HostedModel } from './protocol';
 
 const ID_LENGTH = 32;
 const known = new WeakMap<WorkerPipeline, Promise<Map<string, PlanNode>>>();
@@ -32,7 +33,7 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
       plan.models[name]?.graph,
       plan.models[name]?.normaliser,
     ]);
-    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.identify?.(states.get(each)) ?? []);
+    const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
     const text = toJson([work, reads, files, ...read]);
     return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
   };
@@ -67,10 +68,10 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
 }
 
 /** The config with each model's source beside it, in a folder that is named after its content. */
-export async function handOut({ prepared, platform }: WorkerPipeline): Promise<Handout> {
+export async function sharedFiles({ prepared, platform }: WorkerPipeline): Promise<SharedFiles> {
   const { modules: _, $schema: __, ...config } = prepared.config;
   const store = storeFor({ ...prepared, settings: { ...prepared.settings, trustCache: true } }, platform);
-  const files: Handout['files'] = {};
+  const files: SharedFiles['files'] = {};
   const models: [string, ModelConfig][] = [];
   for (const [name, model] of Object.entries(prepared.plan.models)) {
     const { labels, sets } = await fetchEntry(store, model, { model: name, base: prepared.baseOf(name) });

@@ -4,10 +4,10 @@ import type { Progress } from '@inferloom/store/host';
 import type { StartWorker } from '../handle/connection';
 import { withoutUrls } from '../handle/open-pipeline';
 import { Supervisor } from '../handle/supervisor';
-import { InHand } from '../id-map';
-import type { HostMessage, HostReply, Reply } from '../protocol';
-import { createOutbox } from './outbox';
-import type { HostCall, HostedWorker, Runtime } from './protocol';
+import type { Reply } from '../protocol';
+import type { HostedWorker, HostingCalls, StartHosted } from './protocol';
+
+type Method = (id: number, argument: unknown) => Promise<Reply<never>>;
 
 interface Options {
   worker?: URL | string;
@@ -22,15 +22,15 @@ async function withoutBlobs(value: unknown, depth = 4): Promise<unknown> {
   return Object.fromEntries(await Promise.all(entries));
 }
 
-/**
- * Starts workers for a server. One that dies stays dead, since the server's pool replaces it.
- * `afterInput` calls back once the event loop has read what input there is.
- */
-export function hostWith(
-  startWorker: StartWorker,
-  base: () => string,
-  afterInput: (send: () => void) => void,
-): Runtime['start'] {
+/** Only a value that cannot be cloned fails with an error that is not ours. comlink reports a result's as a `TypeError`. */
+function rethrow(thrown: unknown): never {
+  throw thrown instanceof TypeError
+    ? locate(thrown, {}, 'step-failed', 'Make the outputs plain data.')
+    : locate(thrown, {}, 'invalid-input', 'Send plain data.');
+}
+
+/** Starts workers for a server or a command. One that dies is not restarted here, since its owner replaces it. */
+export function hostWith<Calls = HostingCalls>(startWorker: StartWorker, base: () => string): StartHosted<Calls> {
   return async (config, { worker: module, onProgress, ...options }: Options, hosting, first) => {
     const request = {
       config: await withoutBlobs(withoutUrls(config)),
@@ -41,31 +41,19 @@ export function hostWith(
       isLater: first !== undefined,
       configText: first?.configText,
     };
-    const waiting = new InHand<(reply: Reply<unknown>) => void>();
-    const onHosted = (replies: HostReply[]): void => {
-      for (const [id, reply] of replies) waiting.take(id)?.(reply);
-    };
-    const supervisor = new Supervisor(startWorker, () => request, { onProgress, onHosted });
+    const supervisor = new Supervisor(startWorker, () => request, { onProgress });
     const connection = await supervisor.connect();
-    const outbox = createOutbox<HostMessage['calls'][number]>(
-      afterInput,
-      (calls) => connection.post({ calls }),
-      ([id], thrown) => onHosted([[id, { error: locate(thrown, {}, 'invalid-input', 'Send plain data.').toJSON() }]]),
-    );
+    // comlink makes a proxy, with a finaliser, each time that a method is looked up.
+    const methods: Partial<Record<keyof Calls, Method>> = {};
     let calls = 0;
-    const worker: HostedWorker = {
-      call(call) {
+    const worker: HostedWorker<Calls> = {
+      call(name, ...[argument]) {
         const id = calls++;
-        const answer = new Promise<Reply<unknown>>((resolve) => waiting.add(id, resolve));
-        outbox.add([id, call as HostCall]);
-        return {
-          reply: connection.call(() => answer) as never,
-          cancel() {
-            // It must not overtake its call.
-            outbox.flush();
-            connection.cancel(id);
-          },
-        };
+        const reply = connection.call((service) => {
+          methods[name] ??= service[name as never];
+          return (methods[name] as Method)(id, argument);
+        });
+        return { reply: reply.catch(rethrow), cancel: () => connection.cancel(id) };
       },
       get isOpen() {
         return connection.isOpen;

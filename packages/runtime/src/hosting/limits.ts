@@ -32,7 +32,7 @@ export function checkItems(count: number, { maxItems }: WorkLimits): void {
 }
 
 /** Counts the pixels of one request. */
-export function pictureCounter({ maxPixels }: WorkLimits): (width: number, height: number) => void {
+export function pixelCounter({ maxPixels }: WorkLimits): (width: number, height: number) => void {
   let pixels = 0;
   return (width, height) => {
     pixels += width * height;
@@ -44,11 +44,11 @@ export function pictureCounter({ maxPixels }: WorkLimits): (width: number, heigh
   };
 }
 
-/** Counts the pictures of one request. Each takes a decoder's time, however few its pixels. */
+/** Counts the images of one request. Each takes a decoder's time, however few its pixels. */
 export function itemCounter({ maxItems }: WorkLimits): () => void {
-  let pictures = 0;
+  let images = 0;
   return () => {
-    if (++pictures > maxItems) throw overLimit(`There are over ${maxItems} pictures.`, '--max-items');
+    if (++images > maxItems) throw overLimit(`There are over ${maxItems} pictures.`, '--max-items');
   };
 }
 
@@ -70,7 +70,7 @@ export function wireGuard(limits: WorkLimits, share = 1): WireGuard {
   const [countRepeat, countPlanes] = [tensorCounter(limits), tensorCounter(limits)];
   return {
     header: (json) => checkJson(json, limits),
-    picture: pictureCounter(limits),
+    picture: pixelCounter(limits),
     repeat: (bytes) => countRepeat([bytes], share),
     planes: (shape) => countPlanes(shape, Float32Array.BYTES_PER_ELEMENT),
     // Each by itself, since items may share one, and its elements are in the body.

@@ -1,6 +1,7 @@
+import { badRequest } from '../status';
 import { type DescField, type DescMessage, ScalarType } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
-import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
+import { InferloomError, reasonOf } from '@inferloom/core/errors';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { Limits } from '../limits';
 
@@ -70,9 +71,7 @@ export function checkMessage(message: Uint8Array, schema: DescMessage, { maxNest
     visit(message, schema.fields, 1);
   } catch (thrown) {
     if (thrown instanceof InferloomError) throw thrown;
-    throw failure(
-      'invalid-input',
-      `The message is not valid: ${reasonOf(thrown)}`,
+    throw badRequest(`The message is not valid: ${reasonOf(thrown)}`,
       "Check the client's stubs.",
       thrown,
     );

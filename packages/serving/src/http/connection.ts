@@ -1,7 +1,6 @@
-/** The command's listener gives the app this as its `env`. It spares each request a signal and a `Headers`. */
-export abstract class OwnHost {
-  /** Calls back when the answer has gone out, or the connection has closed. */
+/** The daemon passes this as Hono's `env`. It saves each request an `AbortSignal` and a `Headers`. */
+export abstract class HttpConnection {
+  /** Calls back when the response has been sent, or the connection has closed. */
   abstract onClose(listener: () => void): void;
-  /** Ends the connection at once. */
-  abstract cut(): void;
+  abstract destroy(): void;
 }

@@ -1,52 +1,88 @@
 import { failure } from '@inferloom/core/errors';
+import { toJson } from '@inferloom/core/values/json';
+import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { Context } from 'hono';
-import type { Exchange } from '../request-context';
-import { Pieces } from '../chunked-response';
-import { type Claim, PACE_BYTES } from '../memory-budget';
-import { OwnHost } from './connection';
-import type { Answer } from './route';
+import { ChunkedResponse } from '../chunked-response';
+import type { Limits } from '../limits';
+import { CHUNK_BYTES } from '../memory-budget';
+import type { RequestContext } from '../request-context';
+import { HttpConnection } from './connection';
 
-const encoder = new TextEncoder();
+export interface HttpResponse {
+  body: string | Uint8Array | ReadableStream | null;
+  /** The server keeps these bytes anyway, so they do not count against its memory budget. */
+  isShared?: boolean;
+  status?: number;
+  headers?: Record<string, string>;
+}
 
-/** Counts an answer against the server's room until the client has read it. Throws `overloaded` if it does not fit. */
-export function deliver({ env, req }: Context, answer: Answer, exchange: Exchange, idleMs: number): Answer {
-  const { body, isShared } = answer;
-  if (body === null || body instanceof ReadableStream || isShared || req.method === 'HEAD') return answer;
-  const host = env instanceof OwnHost ? env : undefined;
-  if (body.length <= PACE_BYTES) {
-    // Another host does not tell when it has written a body.
-    if (host) holdUntilClosed(exchange.holdAnswer(body.length), host);
-    return answer;
+export const json = (value: unknown, status?: number): HttpResponse => ({
+  body: toJson(value),
+  status,
+  headers: { 'content-type': 'application/json' },
+});
+
+/** Mounted in another app, the context may hold headers that its middleware has set. */
+export const respond = (c: Context, { body, status = 200, headers }: HttpResponse): Response =>
+  c.env instanceof HttpConnection
+    ? new Response(body as string, { status, headers })
+    : c.newResponse(body as string, status as 200, headers);
+
+/** About what a byte of an image takes as text, with its comma. */
+const BYTES_PER_NUMBER = 4;
+
+function countNumbers(value: unknown): number {
+  if (ArrayBuffer.isView(value)) return (value as Uint8Array).length;
+  if (typeof value !== 'object' || value === null) return 0;
+  return Object.values(value).reduce((sum: number, member) => sum + countNumbers(member), 0);
+}
+
+/** JSON is written on the server's own thread, where a large image would take all the memory that it has. */
+export function checkFitsJson(outputs: unknown, { maxTensorBytes }: Limits): void {
+  const numbers = countNumbers(outputs);
+  if (numbers * BYTES_PER_NUMBER <= maxTensorBytes) return;
+  const reason = `The outputs have ${numbers} numbers, too many for JSON.`;
+  throw overLimit(reason, '--max-tensor-mb, or ask for a binary form');
+}
+
+/** Counts a response against the memory budget until the client has read it. Throws `overloaded` if it does not fit. */
+export function withinBudget({ env, req }: Context, response: HttpResponse, request: RequestContext): HttpResponse {
+  const { body, isShared } = response;
+  if (body === null || body instanceof ReadableStream || isShared || req.method === 'HEAD') return response;
+  const connection = env instanceof HttpConnection ? env : undefined;
+  if (body.length > CHUNK_BYTES) {
+    const bytes = typeof body === 'string' ? new TextEncoder().encode(body) : body;
+    const headers = { ...response.headers, 'content-length': String(bytes.length) };
+    return { ...response, headers, body: streamOf(bytes, request, connection) };
   }
-  const bytes = typeof body === 'string' ? encoder.encode(body) : body;
-  const headers = { ...answer.headers, 'content-length': String(bytes.length) };
-  return { ...answer, headers, body: streamOf(bytes, exchange.holdAnswer(bytes.length), idleMs, host) };
+  // Other hosts do not report when they have written a body.
+  if (connection) {
+    const reservation = request.reserveResponse(body.length);
+    reservation.startTransfer(() => connection.destroy());
+    connection.onClose(reservation.release);
+  }
+  return response;
 }
 
-function holdUntilClosed(claim: Claim, host: OwnHost): void {
-  claim.awaitPeer(() => host.cut());
-  host.onClose(claim.release);
-}
-
-function streamOf(bytes: Uint8Array, claim: Claim, idleMs: number, host: OwnHost | undefined): ReadableStream {
-  let own: ReadableStreamDefaultController;
-  let isCut = false;
-  const pieces = new Pieces(bytes, claim, idleMs, () => {
-    isCut = true;
-    if (host) host.cut();
-    else own.error(failure('cancelled', 'The client read its answer too slowly.', 'Nothing need be done.'));
+function streamOf(bytes: Uint8Array, request: RequestContext, connection?: HttpConnection): ReadableStream {
+  let controller: ReadableStreamDefaultController;
+  let isEvicted = false;
+  const chunks = new ChunkedResponse(bytes, request.reserveResponse(bytes.length), request.limits.timeoutMs, () => {
+    isEvicted = true;
+    if (connection) connection.destroy();
+    else controller.error(failure('cancelled', 'The client read its answer too slowly.', 'Nothing need be done.'));
   });
-  host?.onClose(pieces.release);
+  connection?.onClose(chunks.release);
   const source: UnderlyingDefaultSource = {
-    start(controller) {
-      own = controller;
+    start(given) {
+      controller = given;
     },
     pull() {
-      const piece = pieces.next();
-      if (piece) own.enqueue(piece);
-      else if (!isCut) own.close();
+      const chunk = chunks.next();
+      if (chunk) controller.enqueue(chunk);
+      else if (!isEvicted) controller.close();
     },
-    cancel: pieces.release,
+    cancel: chunks.release,
   };
   return new ReadableStream(source, { highWaterMark: 0 });
 }

@@ -1,18 +1,14 @@
-import type { RequestRecord } from '../events';
+import type { Log } from '../events';
+
+export type { Log };
 
 export const LOG_LEVELS = ['info', 'warn', 'error', 'off'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
-type Level = Exclude<LogLevel, 'off'>;
-
-export interface Log {
-  write(level: Level, event: string, fields?: object): void;
-  request(record: RequestRecord): void;
-}
 
 const round = (ms: number | undefined): number | undefined => ms && Math.round(ms * 10) / 10;
 
 /** One line of JSON an event. The lines of one turn of the event loop are written together, with one time. */
-export function createLog(least: LogLevel, stream: { write(text: string): unknown } = process.stdout): Log {
+export function createLog(minLevel: LogLevel, stream: { write(text: string): unknown } = process.stdout): Log {
   let [waiting, time] = ['', ''];
   const flush = (): void => {
     if (waiting) stream.write(waiting);
@@ -20,7 +16,7 @@ export function createLog(least: LogLevel, stream: { write(text: string): unknow
   };
   process.on('exit', flush);
   const write: Log['write'] = (level, event, fields) => {
-    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(least)) return;
+    if (LOG_LEVELS.indexOf(level) < LOG_LEVELS.indexOf(minLevel)) return;
     if (!waiting) {
       time = new Date().toISOString();
       setImmediate(flush);
@@ -31,19 +27,8 @@ export function createLog(least: LogLevel, stream: { write(text: string): unknow
     write,
     request({ id, protocol, method, pipeline, version, status, code, reason, ms, queueMs, bodyBytes }) {
       const level = status === 500 ? 'error' : status > 500 || status === 429 ? 'warn' : 'info';
-      write(level, 'request', {
-        id,
-        protocol,
-        method,
-        pipeline,
-        version,
-        status,
-        code,
-        reason,
-        ms: round(ms),
-        queueMs: round(queueMs),
-        bodyBytes,
-      });
+      const outcome = { status, code, reason, ms: round(ms), queueMs: round(queueMs), bodyBytes };
+      write(level, 'request', { id, protocol, method, pipeline, version, ...outcome });
     },
   };
 }

@@ -14,7 +14,7 @@ import { itemSpec } from '@inferloom/core/run/stacking';
 import { toJson } from '@inferloom/core/values/json';
 import { dropAlpha } from '@inferloom/core/values/wire';
 
-/** What a kind is as a tensor: lists of these lengths, where known, round cells of one type and shape. */
+/** What a kind is as a tensor: lists of these lengths, where known, around cells of one type and shape. */
 export interface Form {
   lists: (number | null)[];
   cell: TensorSpec;
@@ -33,7 +33,7 @@ export function formOf(kind: Kind, known?: TensorSpec): Form | undefined {
   const item = itemKind(kind);
   if (item) {
     const form = formOf(item, itemSpec(known));
-    // Lists of texts within a list, such as each face's flags, are seldom of one length.
+    // Lists of texts within a list, are seldom of one length.
     if (!form || (form.lists.length > 0 && form.cell.type === 'string')) return undefined;
     return { ...form, lists: [known?.shape?.[0] ?? null, ...form.lists] };
   }

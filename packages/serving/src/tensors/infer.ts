@@ -1,19 +1,12 @@
-import { ARRAY_OF, type ElementType, failure, locate, suggest, type Tensor } from '@inferloom/core';
+import { badRequest } from '../status';
+import { ARRAY_OF, type ElementType, locate, suggest, type Tensor } from '@inferloom/core';
 import { tensorCounter } from '@inferloom/runtime/hosting/limits';
-import type { Exchange } from '../request-context';
-import type { Limits } from '../limits';
-import type { WireTensor } from './raw';
+import type { RequestContext } from '../request-context';
+import { truncated } from '../status';
+import type { InputTensor } from './raw';
 import type { Servable } from './servable';
 
-/** One tensor of a request. It is read only once its name and its size have been accepted. */
-export interface Offer {
-  name: string;
-  type: ElementType;
-  shape: number[];
-  read(): WireTensor;
-}
-
-export const MOST_DIMENSIONS = 32;
+export const MAX_DIMENSIONS = 32;
 /** About what a string takes, beside its content. */
 const STRING_BYTES = 128;
 
@@ -23,36 +16,36 @@ export const bytesEach = (type: ElementType): number =>
 function find<Port extends { name: string; aliases?: string[] }>(ports: Port[], asked: string, noun: string): Port {
   const port = ports.find(({ name }) => name === asked) ?? ports.find(({ aliases }) => aliases?.includes(asked));
   if (port) return port;
-  const [shown, names] = [asked.slice(0, 100), ports.map(({ name }) => name)];
-  throw failure('invalid-input', `There is no ${noun} "${shown}".`, suggest(shown, names, `${noun}s`));
+  const [shown, names] = [truncated(asked), ports.map(({ name }) => name)];
+  throw badRequest(`There is no ${noun} "${shown}".`, suggest(shown, names, `${noun}s`));
 }
 
-function refuseRepeats(ports: { name: string }[], noun: string): void {
-  const twin = ports.find((port, index) => ports.indexOf(port) !== index);
-  if (twin) throw failure('invalid-input', `The ${noun} "${twin.name}" is there twice.`, 'Name it once.');
+function rejectDuplicates(ports: { name: string }[], noun: string): void {
+  const duplicate = ports.find((port, index) => ports.indexOf(port) !== index);
+  if (duplicate) throw badRequest(`The ${noun} "${duplicate.name}" is there twice.`, 'Name it once.');
 }
 
 /** Runs a servable. It gives the outputs that are asked for, in that order and under those names, or else all. */
 export async function infer(
   servable: Servable,
-  exchange: Exchange,
-  limits: Limits,
-  offers: Offer[],
+  request: RequestContext,
+  tensors: InputTensor[],
   asked: string[] = [],
 ): Promise<[name: string, tensor: Tensor][]> {
-  servable.check?.(offers);
-  const inputs = offers.map(({ name }) => find(servable.inputs, name, 'input'));
+  const { limits } = request;
+  servable.check?.(tensors);
+  const inputs = tensors.map(({ name }) => find(servable.inputs, name, 'input'));
   const outputs = asked.length > 0 ? asked.map((name) => find(servable.outputs, name, 'output')) : servable.outputs;
-  refuseRepeats(inputs, 'input');
-  refuseRepeats(outputs, 'output');
+  rejectDuplicates(inputs, 'input');
+  rejectDuplicates(outputs, 'output');
   const countTensor = tensorCounter(limits);
   const values: [string, unknown][] = [];
   for (const [index, input] of inputs.entries()) {
-    const { name, type, shape, read } = offers[index] as Offer;
+    const { name, type, shape, read } = tensors[index] as InputTensor;
     try {
-      if (shape.length > MOST_DIMENSIONS || !shape.every((side) => Number.isSafeInteger(side) && side >= 0)) {
-        const remedy = `Give up to ${MOST_DIMENSIONS} whole numbers of 0 or more.`;
-        throw failure('invalid-input', 'The shape is not valid.', remedy);
+      if (shape.length > MAX_DIMENSIONS || !shape.every((side) => Number.isSafeInteger(side) && side >= 0)) {
+        const remedy = `Give up to ${MAX_DIMENSIONS} whole numbers of 0 or more.`;
+        throw badRequest('The shape is not valid.', remedy);
       }
       // It is held in the type that is sent, and then in the one that is taken.
       countTensor(shape, Math.max(bytesEach(type), input.type === 'string' ? 0 : bytesEach(input.type)));
@@ -61,6 +54,6 @@ export async function infer(
       throw locate(thrown, { input: name }, 'invalid-input', 'Check the value.');
     }
   }
-  const results = await servable.run(exchange, Object.fromEntries(values), outputs);
+  const results = await servable.run(request, Object.fromEntries(values), outputs);
   return outputs.map((output, index) => [asked[index] ?? output.name, output.take(results)]);
 }

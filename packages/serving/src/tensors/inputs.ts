@@ -1,4 +1,5 @@
 // How a tensor from the network becomes an input of each kind.
+import { badRequest } from '../status';
 import {
   type BaseKind,
   castTensor,
@@ -18,7 +19,7 @@ import {
   unstack,
 } from '@inferloom/core';
 import { checkItems, itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { pictureFile, readJson } from '../http/body';
+import { imageFile, readJson } from '../http/body';
 import type { Limits } from '../limits';
 import { type Strings, toBytes, type WireTensor } from './raw';
 
@@ -51,7 +52,7 @@ const nameOf = (kind: Kind): Kind & string =>
 
 /**
  * A pipeline's inputs. An optional tensor `x` beside an optional `x_images` is one input, which takes a tensor or
- * encoded files. That is how an OVMS config is translated.
+ * encoded files. Configs translated from other servers declare their inputs so.
  */
 export function inputsOf(kinds: Fields, specs: TensorSpecs): Input[] {
   const fields = fieldsOf(kinds);
@@ -65,7 +66,7 @@ export function inputsOf(kinds: Fields, specs: TensorSpecs): Input[] {
     });
 }
 
-/** With `filesKey`, strings are encoded pictures, and go to that input in place of `key`. */
+/** With `filesKey`, strings are encoded images, and go to that input in place of `key`. */
 export function inputFor(
   name: string,
   spec: TensorSpec,
@@ -77,7 +78,7 @@ export function inputFor(
     shape: spec.shape,
     read: async (tensor, limits) =>
       filesKey && tensor.type === 'string'
-        ? [filesKey, toPictures(tensor, limits)]
+        ? [filesKey, toImages(tensor, limits)]
         : [key, await toValue(tensor, kind, limits)],
   };
 }
@@ -90,7 +91,7 @@ function toValue(tensor: WireTensor, kind: Kind, limits: Limits): unknown {
   };
   switch (item ?? kind) {
     case 'image':
-      return item ? toPictures(tensor, limits) : only(toPictures(tensor, limits));
+      return item ? toImages(tensor, limits) : only(toImages(tensor, limits));
     case 'tensor':
       return item ? split(decoded(tensor), limits) : decoded(tensor);
     case 'vector': {
@@ -115,7 +116,7 @@ function toValue(tensor: WireTensor, kind: Kind, limits: Limits): unknown {
 }
 
 const mismatch = (tensor: WireTensor, kind: Kind, remedy: string): InferloomError =>
-  failure('invalid-input', `It takes ${describeKind(kind)}, but got ${describeTensor(tensor)}.`, remedy);
+  badRequest(`It takes ${describeKind(kind)}, but got ${describeTensor(tensor)}.`, remedy);
 
 const decoder = new TextDecoder('utf-8', { fatal: true, ignoreBOM: true });
 
@@ -125,7 +126,7 @@ function decoded(tensor: WireTensor): Tensor {
     return { ...tensor, data: tensor.data.map((each) => (typeof each === 'string' ? each : decoder.decode(each))) };
   } catch (thrown) {
     const remedy = 'Send text in UTF-8. Only an input that is a picture takes a file.';
-    throw failure('invalid-input', 'These bytes are not text.', remedy, thrown);
+    throw badRequest('These bytes are not text.', remedy, thrown);
   }
 }
 
@@ -148,7 +149,7 @@ function toScalars(tensor: WireTensor, kind: BaseKind, { maxValues }: Limits): u
 }
 
 /** Files, or pixels with their channels last. */
-function toPictures(tensor: WireTensor, limits: Limits): unknown[] {
+function toImages(tensor: WireTensor, limits: Limits): unknown[] {
   if (tensor.type === 'string') {
     checkItems(tensor.data.length, limits);
     return tensor.data.map(toFile);
@@ -162,6 +163,6 @@ function toPictures(tensor: WireTensor, limits: Limits): unknown[] {
   return Array.from({ length: count }, (_, i) => ({ width, height, data: data.subarray(i * size, (i + 1) * size) }));
 }
 
-/** Only JSON has texts. */
+/** A string can only have come from JSON. */
 const toFile = (element: Strings['data'][number]): Uint8Array =>
-  typeof element === 'string' ? pictureFile(element) : element;
+  typeof element === 'string' ? imageFile(element) : element;

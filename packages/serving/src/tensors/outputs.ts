@@ -5,7 +5,6 @@ import {
   isRecord,
   itemKind,
   type Kind,
-  memberKind,
   type Tensor,
   type TensorSpec,
   type TensorSpecs,
@@ -20,17 +19,10 @@ export interface Output extends TensorSpec {
 
 type Read = (results: Record<string, unknown>) => unknown;
 
-const MATCH = { name: 'string', similarity: 'number' } as const;
 const member = (record: unknown, name: string): unknown => (isRecord(record) ? record[name] : undefined);
 
-/** `withMatches` adds what a gallery adds to `faces`. */
-export function outputsOf(kinds: Fields, specs: TensorSpecs, withMatches: boolean): Output[] {
-  return fieldsOf(kinds).flatMap(({ name, kind }) => {
-    const face = withMatches && name === 'faces' ? itemKind(kind) : undefined;
-    const whole: Kind = isRecord(face) && memberKind(face, 'embedding') ? [{ ...face, match: MATCH }] : kind;
-    return flatten(name, whole, (results) => results[name], specs);
-  });
-}
+export const outputsOf = (kinds: Fields, specs: TensorSpecs): Output[] =>
+  fieldsOf(kinds).flatMap(({ name, kind }) => flatten(name, kind, (results) => results[name], specs));
 
 function flatten(name: string, kind: Kind, read: Read, specs: TensorSpecs): Output[] {
   const form = formOf(kind, Object.hasOwn(specs, name) ? specs[name] : undefined);

@@ -1,9 +1,10 @@
 import { InferloomError, type SerialisedError, type Tensor } from '@inferloom/core';
 import { startThread } from '@inferloom/node/thread';
-import { workingFolder } from '@inferloom/node/working-folder';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
+import { workingFolder } from '@inferloom/store/node/working-folder';
 import { configOf } from '../../../../apps/cli/src/target';
 import { type Column, isolateFailures, type Rows, type RowsDescription, type ScoredRows } from '../rows/columns';
+import type { RowCalls } from '../rows/calls';
 import { REJECTION } from '../rows/names';
 import { configFor, isModel } from './bare-model';
 import type { Binder } from './bind';
@@ -29,11 +30,11 @@ export async function openScorer(target: string | object, options: { cache?: boo
   const bare =
     typeof target === 'string' && isModel(target) ? await configFor(target, options.cache ?? true) : undefined;
   const config = bare?.config ?? (typeof target === 'string' ? configOf(target) : target);
-  const start = hostWith(startThread, workingFolder, queueMicrotask);
+  const start = hostWith<RowCalls>(startThread, workingFolder);
   const first = await start(config, options, undefined);
   let { worker } = first;
-  const description = await worker.call({ kind: 'describeRows' }).reply;
-  const send = async (rows: Rows): Promise<ScoredRows> => worker.call({ kind: 'rows', rows }).reply;
+  const description = await worker.call('describeRows').reply;
+  const send = async (rows: Rows): Promise<ScoredRows> => worker.call('scoreRows', rows).reply;
   const resend = async (rows: Rows): Promise<ScoredRows> => {
     if (!worker.isOpen) ({ worker } = await start(config, options, undefined, first));
     return send(rows);

@@ -1,11 +1,11 @@
 import { type Image, isImage } from '@inferloom/core';
-import type { Desk } from '@inferloom/serving/server-context';
-import type { Exchange } from '@inferloom/serving/request-context';
-import type { Served } from '@inferloom/serving/pipeline';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { Translation } from '../types';
 import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
 
-/** What Konduit's metrics are told. */
+/** The hooks that feed Konduit's metrics. */
 export interface Meters {
   /** Counts some work as under way until it settles. */
   during<T>(task: 'batch_creation' | 'inference', work: Promise<T>): Promise<T>;
@@ -13,31 +13,31 @@ export interface Meters {
 }
 
 /** One Konduit config on a server. */
-export interface Stand<Config extends Translation = Translation> {
-  desk: Desk;
+export interface KonduitContext<Config extends Translation = Translation> {
+  server: ServerContext;
   /** The pipeline that is served now, and the config that it was loaded from. It throws while the first loads. */
-  current(): { served: Served; config: Config; meters: Meters };
+  current(): { pipeline: ServedPipeline; config: Config; meters: Meters };
   /** The port that was taken, once it is open. */
   port(): number | undefined;
   toPng(image: Image): Promise<Uint8Array>;
 }
 
-/** Reads a request and runs it. Any picture in the result is a PNG file. */
+/** Reads a request and runs it. Any image in the result is a PNG file. */
 export async function predict<Config extends Translation, Values extends Records | Data>(
-  stand: Stand<Config>,
-  exchange: Exchange,
+  konduit: KonduitContext<Config>,
+  request: RequestContext,
   read: (config: Config) => Promise<Values>,
 ): Promise<Response<Values> & { config: Config }> {
-  const { served, config, meters } = stand.current();
-  exchange.aim(served).pool.checkRoom();
+  const { pipeline, config, meters } = konduit.current();
+  request.select(pipeline).queue.checkCapacity();
   const given = await meters.during('batch_creation', read(config));
-  const { values, objects } = fromOutputs<Values>(await meters.during('inference', exchange.run(toInputs(given))));
+  const { values, objects } = fromOutputs<Values>(await meters.during('inference', request.run(toInputs(given))));
   meters.result(values);
 
   const images: Image[] = [];
   mapValues(values, (part) => (isImage(part) ? images.push(part) : undefined));
   if (images.length === 0) return { values, objects, config };
-  const files = await exchange.until(Promise.all(images.map(stand.toPng)));
+  const files = await request.until(Promise.all(images.map(konduit.toPng)));
   const withFiles = mapValues(values, (part) =>
     isImage(part) ? new PictureFile(files.shift() as Uint8Array) : undefined,
   );

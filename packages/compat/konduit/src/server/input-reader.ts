@@ -2,9 +2,10 @@ import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, to
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { parseForm } from '@inferloom/serving/http/form';
+import { parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
-import { bytesEach, MOST_DIMENSIONS } from '@inferloom/serving/tensors/infer';
+import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
+import { truncated } from '@inferloom/serving/status';
 import { PictureFile } from '../values';
 
 export const OCTET_STREAM = 'application/octet-stream';
@@ -17,20 +18,17 @@ export interface Part {
   type: string;
 }
 
-/** A name from a request, short enough for a message. */
-export const shown = (name: string): string => name.slice(0, 100);
-
-/** Has any error name the input that was being read. */
-export function within<T>(input: string, read: () => T): T {
+/** Adds the input's name to any error that `read` throws. */
+export function forInput<T>(input: string, read: () => T): T {
   try {
     return read();
   } catch (thrown) {
-    throw locate(thrown, { input: shown(input) }, 'invalid-input', 'Check the value.');
+    throw locate(thrown, { input: truncated(input) }, 'invalid-input', 'Check the value.');
   }
 }
 
-/** Makes the tensors and the pictures of one request, and counts them against the limits. */
-export class Intake {
+/** Makes the tensors and the images of one request, and counts them against the limits. */
+export class InputReader {
   readonly limits: Limits;
   readonly #countTensor: ReturnType<typeof tensorCounter>;
   readonly #countPicture: () => void;
@@ -42,8 +40,8 @@ export class Intake {
   }
 
   count({ type, shape }: TensorSpec & { shape: number[] }): void {
-    if (shape.length > MOST_DIMENSIONS)
-      throw failure('invalid-input', `The shape has ${shape.length} sides.`, `Give up to ${MOST_DIMENSIONS}.`);
+    if (shape.length > MAX_DIMENSIONS)
+      throw failure('invalid-input', `The shape has ${shape.length} sides.`, `Give up to ${MAX_DIMENSIONS}.`);
     this.#countTensor(shape, bytesEach(type));
   }
 

@@ -1,29 +1,30 @@
 import type { InferloomError } from '@inferloom/core/errors';
-import type { Dialect } from '@inferloom/serving/plugin';
-import { json, respond } from '@inferloom/serving/http/route';
+import type { OvmsOverrides } from './states';
+import { json, respond } from '@inferloom/serving/http/response';
 import type { Context } from 'hono';
-import type { Shelf } from './catalog';
+import type { ModelCatalog } from './catalog';
 
 const isBadJson = ({ code, cause }: InferloomError): boolean =>
   code === 'invalid-input' && cause instanceof SyntaxError;
 
 /** The names, versions and states of OVMS configs, beside any native pipelines. */
-export function shelfDialect(shelf: Shelf): Dialect {
+export function catalogOverrides(catalog: ModelCatalog): OvmsOverrides {
   return {
-    find: (...request) => shelf.find(...request),
-    statesOf: (...request) => shelf.statesOf(...request),
+    isModelReady: (...request) => catalog.statesOf(...request)?.some(({ state }) => state === 'AVAILABLE'),
+    findModel: (...request) => catalog.find(...request),
+    statesOf: (...request) => catalog.statesOf(...request),
     messageOf({ code, reason, remedy }) {
       // Clients that rely on the abort compare its whole text.
       if (code === 'no-content') return reason.replace(/\.$/, '');
-      // The step that checks ranges and batches of pictures is ours, and its name would come before OVMS's sentence.
+      // The step that checks ranges and batches of images is ours, and its name would come before OVMS's sentence.
       return /^Invalid input (shape|batch size):/.test(reason) ? `${reason.replace(':', ' -')} ${remedy}` : undefined;
     },
   };
 }
 
-/** All of that, and OVMS's manners where no one model is concerned. */
-export function standInDialect(shelf: Shelf): Dialect {
-  const { messageOf, ...hooks } = shelfDialect(shelf);
+/** Those, with OVMS's server name and its errors for bad JSON. */
+export function dropInOverrides(catalog: ModelCatalog): OvmsOverrides {
+  const { messageOf, ...hooks } = catalogOverrides(catalog);
   return {
     ...hooks,
     serverName: 'OpenVINO Model Server',

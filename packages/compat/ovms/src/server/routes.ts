@@ -1,10 +1,12 @@
 import { failure } from '@inferloom/core/errors';
-import type { Desk } from '@inferloom/serving/server-context';
-import { type GrpcService, methodsOf } from '@inferloom/serving/grpc/service';
-import { json, routesOf } from '@inferloom/serving/http/route';
-import { tensorProtocol } from '@inferloom/serving/tensors/protocol';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
+import { json } from '@inferloom/serving/http/response';
+import { routesOf } from '@inferloom/serving/http/route';
+import { tensorProtocol } from '@inferloom/serving/http/route';
 import { type Handler, Hono } from 'hono';
-import type { Shelf } from './catalog';
+import { Registry } from 'prom-client';
+import type { ModelCatalog } from './catalog';
 import { describeStates } from './tfs/protocol';
 import { ModelService } from './tfs/serving_pb';
 
@@ -15,42 +17,34 @@ export interface Reloaded {
 }
 
 /** OVMS's `/v1/config`. */
-export function configRoutes(desk: Desk, shelf: Shelf, reload: () => Promise<Reloaded>): Hono {
-  const route = routesOf(desk, tensorProtocol(desk, 'tfs-rest'));
-  const describe = (): object => Object.fromEntries(shelf.states.map(([name, all]) => [name, describeStates(all)]));
-  const reloadNow = route('reload', async (_, exchange) => {
+export function configRoutes(server: ServerContext, catalog: ModelCatalog, reload: () => Promise<Reloaded>): Hono {
+  const route = routesOf(server, tensorProtocol(server, 'tfs-rest'));
+  const describe = (): object => Object.fromEntries(catalog.states.map(([name, all]) => [name, describeStates(all)]));
+  const reloadNow = route('reload', async (_, request) => {
     // Throws while the first load is under way.
-    desk.registry.list();
-    const { hasChanged, faults } = await exchange.until(
+    server.registry.list();
+    const { hasChanged, faults } = await request.until(
       reload().catch(({ message }: Error) => ({ hasChanged: false, faults: [message] })),
     );
     if (faults.length > 0) return json({ error: `Reloading config file failed. ${faults.join('\n')}` }, 412);
     return json(describe(), hasChanged ? 201 : 200);
   });
-  return new Hono()
-    .get(
-      '/v1/config',
-      route('config', () => json(describe())),
-    )
-    .post('/v1/config/reload', reloadNow);
+  const show = route('config', () => json(describe()));
+  return new Hono().get('/v1/config', show).post('/v1/config/reload', reloadNow);
 }
 
 /** With no `read`, metrics are off. */
-export function metricsRoute(desk: Desk, read?: () => Promise<{ type: string; text: string }>): Handler {
-  return routesOf(desk, tensorProtocol(desk, 'http'))('metrics', async () => {
+export function metricsRoute(server: ServerContext, read?: () => Promise<string>): Handler {
+  return routesOf(server, tensorProtocol(server, 'http'))('metrics', async () => {
     const remedy = 'Start with --metrics_enable, or put "monitoring": { "metrics": { "enable": true } } in the config.';
     if (!read) throw failure('invalid-input', 'Metrics are off.', remedy);
-    const { type, text } = await read();
-    return { body: text, headers: { 'content-type': type } };
+    return { body: await read(), headers: { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE } };
   });
 }
 
 /** OVMS answers this call with OK, and does nothing. */
-export function reloadService(notice: (message: string) => void): GrpcService {
-  return () => [
-    methodsOf('tfs-grpc')('reload', ModelService.method.handleReloadConfigRequest, () => {
-      notice('HandleReloadConfigRequest has no effect. Change the config file, and POST /v1/config/reload.');
-      return {};
-    }),
-  ];
-}
+export const reloadMethod = (notice: (message: string) => void): GrpcMethod =>
+  methodsOf('tfs-grpc')('reload', ModelService.method.handleReloadConfigRequest, () => {
+    notice('HandleReloadConfigRequest has no effect. Change the config file, and POST /v1/config/reload.');
+    return {};
+  });

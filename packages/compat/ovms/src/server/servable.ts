@@ -1,8 +1,7 @@
 import { failure, type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
 import type { Description } from '@inferloom/runtime/hosting/protocol';
-import { DATATYPES } from '@inferloom/server/kserve/protocol';
-import type { Served } from '@inferloom/serving/pipeline';
-import type { Offer } from '@inferloom/serving/tensors/infer';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import { datatypeOf, type InputTensor } from '@inferloom/serving/tensors/raw';
 import { inputFor } from '@inferloom/serving/tensors/inputs';
 import type { Servable } from '@inferloom/serving/tensors/servable';
 import type { InputMetadata, TensorMetadata, Servable as Translated } from '../types';
@@ -13,9 +12,9 @@ const specOf = ({ type, shape }: TensorMetadata): TensorSpec => ({
 });
 
 /** A model version or a pipeline, under OVMS's names and with its checks. */
-export function servableOf(served: Served, { inputs, outputs }: Translated): Servable {
+export function servableOf(pipeline: ServedPipeline, { inputs, outputs }: Translated): Servable {
   return {
-    served,
+    pipeline,
     platform: 'OpenVINO',
     inputs: inputs.map((input) =>
       inputFor(input.name, specOf(input), { key: input.keys.tensor, kind: 'tensor', filesKey: input.keys.images }),
@@ -25,12 +24,12 @@ export function servableOf(served: Served, { inputs, outputs }: Translated): Ser
       ...specOf(output),
       take: (results) => results[output.name] as Tensor,
     })),
-    check: (offers) => checkOffers(offers, inputs),
-    run: (exchange, given) => exchange.run(given),
+    check: (tensors) => checkTensors(tensors, inputs),
+    run: (request, given) => request.run(given),
   };
 }
 
-/** What is known of one that no worker has loaded. */
+/** The description of one that no worker has loaded yet. */
 export function outlineOf({ name, config, inputs, outputs }: Translated): Description {
   const reason = 'It loads with its first request.';
   return {
@@ -49,28 +48,28 @@ export function outlineOf({ name, config, inputs, outputs }: Translated): Descri
 }
 
 // The sentences are OVMS's, since clients look for them.
-function checkOffers(offers: Offer[], inputs: InputMetadata[]): void {
-  if (offers.length !== inputs.length) {
-    const reason = `Invalid number of inputs - Expected: ${inputs.length}; Actual: ${offers.length}.`;
+function checkTensors(tensors: InputTensor[], inputs: InputMetadata[]): void {
+  if (tensors.length !== inputs.length) {
+    const reason = `Invalid number of inputs - Expected: ${inputs.length}; Actual: ${tensors.length}.`;
     throw failure('invalid-input', reason, `Send ${quoted(inputs.map(({ name }) => name))}.`);
   }
   for (const input of inputs) {
-    const offer = offers.find(({ name }) => name === input.name);
-    if (offer) {
-      checkOffer(offer, input);
+    const tensor = tensors.find(({ name }) => name === input.name);
+    if (tensor) {
+      checkTensor(tensor, input);
       continue;
     }
     const names = inputs.map(({ name }) => name);
-    const stray = offers.find(({ name }) => !names.includes(name))?.name.slice(0, 100);
+    const unexpected = tensors.find(({ name }) => !names.includes(name))?.name.slice(0, 100);
     const remedy =
-      stray === undefined ? 'Send each once.' : `There is no "${stray}". ${suggest(stray, names, 'inputs')}`;
+      unexpected === undefined ? 'Send each once.' : `There is no "${unexpected}". ${suggest(unexpected, names, 'inputs')}`;
     throw failure('invalid-input', `Missing input with specific name - Required input: ${input.name}.`, remedy);
   }
 }
 
-/** Pictures and ranges are left to the step `ovms.input`. Nothing is known of an input that has no shape. */
-function checkOffer(offer: Offer, { name, type, shape, layout, keys }: InputMetadata): void {
-  const isEncoded = offer.type === 'string' && (keys.images || (type === 'uint8' && shape?.length === 2));
+/** Images and ranges are left to the step `ovms.input`. Nothing is known of an input that has no shape. */
+function checkTensor(tensor: InputTensor, { name, type, shape, layout, keys }: InputMetadata): void {
+  const isEncoded = tensor.type === 'string' && (keys.images || (type === 'uint8' && shape?.length === 2));
   if (!shape || isEncoded) return;
   const invalid = (what: string, expected: unknown, actual: unknown): InferloomError =>
     failure(
@@ -78,10 +77,10 @@ function checkOffer(offer: Offer, { name, type, shape, layout, keys }: InputMeta
       `Invalid ${what} - Expected: ${expected}; Actual: ${actual}; input name: ${name}.`,
       "Send what the model's metadata gives.",
     );
-  if (offer.type !== type) throw invalid('input precision', DATATYPES[type], DATATYPES[offer.type]);
-  const misfits = (axis: number): boolean => (shape[axis] ?? -1) >= 0 && shape[axis] !== offer.shape[axis];
-  const shapes = (): [string, string] => [`(${shape})`, `(${offer.shape.slice(0, 32)})`];
-  if (offer.shape.length !== shape.length) throw invalid('number of shape dimensions', ...shapes());
-  if (layout.startsWith('N') && misfits(0)) throw invalid('input batch size', shape[0], offer.shape[0]);
-  if (shape.some((_, axis) => misfits(axis))) throw invalid('input shape', ...shapes());
+  if (tensor.type !== type) throw invalid('input precision', datatypeOf(type), datatypeOf(tensor.type));
+  const differsAt = (axis: number): boolean => (shape[axis] ?? -1) >= 0 && shape[axis] !== tensor.shape[axis];
+  const shapes = (): [string, string] => [`(${shape})`, `(${tensor.shape.slice(0, 32)})`];
+  if (tensor.shape.length !== shape.length) throw invalid('number of shape dimensions', ...shapes());
+  if (layout.startsWith('N') && differsAt(0)) throw invalid('input batch size', shape[0], tensor.shape[0]);
+  if (shape.some((_, axis) => differsAt(axis))) throw invalid('input shape', ...shapes());
 }

@@ -1,7 +1,8 @@
 import { describeTensor, failure, isTensor, joinTensors, quoted } from '@inferloom/core';
 import type { FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, MULTIPART, shown, within } from '../input-reader';
+import { truncated } from '@inferloom/serving/status';
+import { type InputReader, MULTIPART, forInput } from '../input-reader';
 import { readArrowRows } from './arrow';
 import { readRows } from './rows';
 
@@ -15,10 +16,10 @@ interface Upload {
   bytes: Uint8Array;
 }
 
-const READERS: Record<Exclude<FileFormat, 'ARROW'>, (bytes: Uint8Array, intake: Intake) => Cell> = {
-  NUMPY: (bytes, intake) => intake.npy(bytes),
-  IMAGE: (bytes, intake) => intake.picture(bytes),
-  ND4J: (bytes, intake) => intake.nd4j(bytes),
+const READERS: Record<Exclude<FileFormat, 'ARROW'>, (bytes: Uint8Array, input: InputReader) => Cell> = {
+  NUMPY: (bytes, input) => input.npy(bytes),
+  IMAGE: (bytes, input) => input.picture(bytes),
+  ND4J: (bytes, input) => input.nd4j(bytes),
 };
 
 /** The records of a request's files. A body that is no form is one file. */
@@ -27,27 +28,27 @@ export async function readFiles(
   body: Uint8Array<ArrayBuffer>,
   contentType: string,
   config: FirstGeneration,
-  intake: Intake,
+  input: InputReader,
 ): Promise<Records> {
   const { inputNames } = config;
   const columns = config.inputColumns.map(({ name }) => name);
-  const parts = MULTIPART.test(contentType) ? await intake.parts(body, contentType) : [{ name: '', content: body }];
+  const parts = MULTIPART.test(contentType) ? await input.parts(body, contentType) : [{ name: '', content: body }];
   const uploads = parts.flatMap(({ name, content }) =>
     typeof content === 'string' ? [] : [{ ...splitName(name, [...inputNames, ...columns]), bytes: content }],
   );
   if (format === 'ARROW') {
-    const { maxValues, maxTensorBytes } = intake.limits;
+    const { maxValues, maxTensorBytes } = input.limits;
     const shareOf = (limit: number): number => Math.ceil(limit / uploads.length);
-    const limits = { ...intake.limits, maxValues: shareOf(maxValues), maxTensorBytes: shareOf(maxTensorBytes) };
+    const limits = { ...input.limits, maxValues: shareOf(maxValues), maxTensorBytes: shareOf(maxTensorBytes) };
     const rows = sort(uploads, inputNames)
       .flat()
-      .flatMap(({ name, bytes }) => within(name, () => readArrowRows(bytes, limits)));
-    return readRows(rows, config, intake);
+      .flatMap(({ name, bytes }) => forInput(name, () => readArrowRows(bytes, limits)));
+    return readRows(rows, config, input);
   }
   // The variables of a Python step are the cells of one record.
   const areCells = inputNames.length === 1 && columns.length > 1 && uploads.some(({ name }) => columns.includes(name));
   const groups = sort(uploads, areCells ? columns : inputNames);
-  const read = ({ name, bytes }: Upload): Cell => within(name, () => READERS[format](bytes, intake));
+  const read = ({ name, bytes }: Upload): Cell => forInput(name, () => READERS[format](bytes, input));
   const records = groups.map((group) => joinBatch(group.map(read)));
   if (!areCells) return records;
   if (uploads.length === columns.length) return [records.flat()];
@@ -77,9 +78,9 @@ function sort(uploads: Upload[], names: string[]): Upload[][] {
   const remedy = `Send ${names.length > 1 ? 'file parts' : 'a file part'} named ${quoted(names)}.`;
   const isLone = names.length === 1 && uploads.every(({ name }) => name === uploads[0]?.name);
   const named = isLone ? uploads.map((upload) => ({ ...upload, name: names[0] as string })) : uploads;
-  const stray = named.find(({ name }) => !names.includes(name));
-  if (stray) {
-    const reason = stray.name ? `There is no input "${shown(stray.name)}".` : 'The body is one file with no name.';
+  const unexpected = named.find(({ name }) => !names.includes(name));
+  if (unexpected) {
+    const reason = unexpected.name ? `There is no input "${truncated(unexpected.name)}".` : 'The body is one file with no name.';
     throw failure('invalid-input', reason, remedy);
   }
   return names.map((name) => {

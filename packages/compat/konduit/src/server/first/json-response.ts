@@ -1,7 +1,7 @@
 import { type ElementType, failure, isTensor, type Tensor, type TensorData } from '@inferloom/core';
 import type { FirstGeneration } from '../../types';
 import { type Cell, PictureFile, type Records } from '../../values';
-import { toBase64 } from '../bytes';
+import { toBase64 } from '../base64';
 import { columnName, type Named } from './result';
 
 export const PREDICTION_TYPES = ['RAW', 'CLASSIFICATION', 'REGRESSION', 'YOLO', 'SSD', 'RCNN'] as const;

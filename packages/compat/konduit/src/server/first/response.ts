@@ -1,21 +1,21 @@
 import { failure, type Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
-import { checkFitsJson } from '@inferloom/serving/http/json-size';
-import { type Answer, json } from '@inferloom/serving/http/route';
+import { checkFitsJson } from '@inferloom/serving/http/response';
+import { type HttpResponse, json } from '@inferloom/serving/http/response';
 import type { Limits } from '@inferloom/serving/limits';
 import { zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';
-import { joinBytes } from '../bytes';
+import { joinBytes } from '@inferloom/serving/body-buffer';
 import { OCTET_STREAM } from '../input-reader';
 import { writeArrowColumn, writeArrowRows } from './arrow';
 import { writeArrowTensor } from './arrow-tensor';
 import { type PredictionType, recordsAsJson, tensorsAsJson } from './json-response';
 import { matrixOf, type Named, tensorsOf } from './result';
 
-/** What a request asks its answer to be. */
-export interface Wish {
+/** The form of response that a request asks for. */
+export interface ResponseOptions {
   type: PredictionType;
   format: FirstGeneration['outputFormat'];
   /** Several tensors go as the parts of a form, and not as a zip. */
@@ -24,13 +24,13 @@ export interface Wish {
   asArrowFile: boolean;
 }
 
-const binary = (body: Uint8Array): Answer => ({ body, headers: { 'content-type': OCTET_STREAM } });
+const binary = (body: Uint8Array): HttpResponse => ({ body, headers: { 'content-type': OCTET_STREAM } });
 
-export function answerOf(
+export function responseOf(
   { values: records, objects, config }: Response<Records> & { config: FirstGeneration },
-  { type, format, asParts, asArrowFile }: Wish,
+  { type, format, asParts, asArrowFile }: ResponseOptions,
   limits: Limits,
-): Answer {
+): HttpResponse {
   if (isDetection(type) && !objects)
     throw failure('invalid-input', "The model's outputs are neither YOLO's nor SSD's.", 'Ask for RAW.');
   if (isDetection(type)) return json({ [config.outputNames[0] as string]: { batchId: crypto.randomUUID(), objects } });
@@ -54,13 +54,13 @@ export function answerOf(
 export const isDetection = (type: PredictionType): boolean => ['YOLO', 'SSD', 'RCNN'].includes(type);
 
 /** `FormData` would give each part a file name, which Konduit's Python client takes for a piece of the part's name. */
-function multipart(files: [string, Uint8Array][]): Answer {
+function multipart(files: [string, Uint8Array][]): HttpResponse {
   const boundary = crypto.randomUUID();
   const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
-  const pieces = files.flatMap(([name, bytes]) => {
+  const parts = files.flatMap(([name, bytes]) => {
     const disposition = `Content-Disposition: form-data; name="${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
     return [encode(`--${boundary}\r\n${disposition}\r\nContent-Type: ${OCTET_STREAM}\r\n\r\n`), bytes, encode('\r\n')];
   });
-  pieces.push(encode(`--${boundary}--\r\n`));
-  return { body: joinBytes(pieces), headers: { 'content-type': `multipart/form-data; boundary=${boundary}` } };
+  parts.push(encode(`--${boundary}--\r\n`));
+  return { body: joinBytes(parts), headers: { 'content-type': `multipart/form-data; boundary=${boundary}` } };
 }

@@ -2,7 +2,8 @@ import { describeValue, failure, isRecord, type Port, quoted, suggest } from '@i
 import { toJson } from '@inferloom/core/values/json';
 import type { Column, FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, shown, within } from '../input-reader';
+import { truncated } from '@inferloom/serving/status';
+import { type InputReader, forInput } from '../input-reader';
 import { toCell } from './cells';
 
 type Row = Record<string, unknown>;
@@ -13,14 +14,14 @@ const FORMS = 'Send an object keyed by column, an array of those, or an array of
 const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.isView(value);
 
 /** The records of a JSON body, or of the rows of an Arrow table. */
-export function readRows(body: unknown, config: FirstGeneration, intake: Intake, ports: Port[] = []): Records {
+export function readRows(body: unknown, config: FirstGeneration, input: InputReader, ports: Port[] = []): Records {
   const { inputNames, inputColumns } = config;
   if (!isRecord(body) && !Array.isArray(body))
     throw failure('invalid-input', `The body is ${describeValue(body)}.`, FORMS);
   if (Object.keys(body).length === 0) throw failure('invalid-input', 'The body has no values.', FORMS);
-  const tensorOf = (name: string, value: unknown): Cell[] => [within(name, () => toCell(value, 'NDArray', intake))];
+  const tensorOf = (name: string, value: unknown): Cell[] => [forInput(name, () => toCell(value, 'NDArray', input))];
   if (isRecord(body) && inputNames.length > 1 && inputNames.every((name) => Object.hasOwn(body, name))) {
-    const read = (name: string): Cell => within(name, () => toCell(body[name], undefined, intake));
+    const read = (name: string): Cell => forInput(name, () => toCell(body[name], undefined, input));
     return inputNames.map((name) => [read(name)]);
   }
   if (Array.isArray(body) && isOneTensor(body, inputColumns)) return [tensorOf(inputNames[0] as string, body)];
@@ -30,7 +31,7 @@ export function readRows(body: unknown, config: FirstGeneration, intake: Intake,
   const columns: Columns = inputColumns.length > 0 ? inputColumns : columnsIn(rows[0], ports);
   return rows.map((row, index) => {
     const values = valuesOf(row, index, columns, inputNames);
-    return columns.map(({ name, type }, column) => within(name, () => toCell(values[column], type, intake)));
+    return columns.map(({ name, type }, column) => forInput(name, () => toCell(values[column], type, input)));
   });
 }
 
@@ -54,7 +55,7 @@ function valuesOf(row: unknown, index: number, columns: Columns, inputNames: str
   if (Array.isArray(row)) {
     if (row.length === names.length) return row;
     const reason = `Row ${index} has ${row.length} values, for ${names.length} columns.`;
-    throw failure('invalid-input', reason, `The columns are ${quoted(names.map(shown))}.`);
+    throw failure('invalid-input', reason, `The columns are ${quoted(names.map(truncated))}.`);
   }
   if (!isRecord(row)) throw failure('invalid-input', `Row ${index} is ${describeValue(row)}.`, FORMS);
   const keys = Object.keys(row);
@@ -67,11 +68,11 @@ function valuesOf(row: unknown, index: number, columns: Columns, inputNames: str
 
 /** A spare key is passed over, as in Konduit, unless it may be a missing one misspelt. */
 function checkNames(row: Row, names: string[]): void {
-  const missing = names.filter((name) => !Object.hasOwn(row, name)).map(shown);
+  const missing = names.filter((name) => !Object.hasOwn(row, name)).map(truncated);
   if (missing.length === 0) return;
   const known = new Set(names);
-  const stray = Object.keys(row).find((key) => !known.has(key));
-  throw stray === undefined
+  const unexpected = Object.keys(row).find((key) => !known.has(key));
+  throw unexpected === undefined
     ? failure(
         'invalid-input',
         `There is no value for ${quoted(missing)}.`,
@@ -79,7 +80,7 @@ function checkNames(row: Row, names: string[]): void {
       )
     : failure(
         'invalid-input',
-        `There is no column "${shown(stray)}".`,
-        suggest(shown(stray), missing, 'missing columns'),
+        `There is no column "${truncated(unexpected)}".`,
+        suggest(truncated(unexpected), missing, 'missing columns'),
       );
 }

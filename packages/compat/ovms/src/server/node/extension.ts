@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Extend } from '@inferloom/serving/daemon';
+import type { Extension } from '@inferloom/serving/daemon';
 import type { Metrics as Monitoring } from '../../schema';
-import { noSuchRoute, shelfDialect, standInDialect } from '../overrides';
-import { configRoutes, metricsRoute, type Reloaded, reloadService } from '../routes';
-import { Shelf } from '../catalog';
+import { noSuchRoute, catalogOverrides, dropInOverrides } from '../overrides';
+import { configRoutes, metricsRoute, type Reloaded, reloadMethod } from '../routes';
+import { ModelCatalog } from '../catalog';
 import { createOvmsMetrics } from './metrics';
 import { Repository, type RepositorySettings } from './repository';
 
 export interface OvmsOptions {
   repositories: RepositorySettings[];
-  /** How often configs and model folders are looked at; 0 for never. */
+  /** How often configs and model folders are scanned; 0 for never. */
   pollMs: number;
   /** The whole server answers as OVMS does, and has only its metrics. */
   isStandIn: boolean;
@@ -18,24 +18,24 @@ export interface OvmsOptions {
   /** About flags that mean nothing here. */
   notices?: string[];
   /** May refuse to start, given what the first load could not serve. */
-  checkStart?(faults: Repository['faults'], served: number): void;
+  checkStart?(faults: Repository['faults'], pipeline: number): void;
 }
 
 /** Serves OVMS configs: their repositories, `/v1/config` and the `ovms_*` metrics. */
-export function ovmsExtension(options: OvmsOptions): Extend {
+export function ovmsExtension(options: OvmsOptions): Extension {
   const { pollMs, isStandIn, chooseMetrics = (configured) => configured } = options;
-  return async ({ desk, app, log }) => {
+  return async (server, log, platform) => {
     const noticed = new Set<string>();
     const notice = (message: string): void => {
       if (!noticed.has(message)) log.write('warn', 'notice', { message });
       noticed.add(message);
     };
-    const { registry } = desk;
-    const shelf = new Shelf(registry);
-    const repositories = options.repositories.map((each) => new Repository(each, { registry, shelf, log, notice }));
-    const views = await Promise.all(repositories.map((repository) => repository.look()));
-    const monitoring = chooseMetrics(views.map(({ config }) => config.monitoring?.metrics).find(Boolean));
-    const metrics = monitoring?.enable ? createOvmsMetrics(shelf, monitoring.metrics_list) : undefined;
+    const { registry } = server;
+    const catalog = new ModelCatalog(registry);
+    const repositories = options.repositories.map((each) => new Repository(each, { registry, catalog, log, notice, platform }));
+    const snapshots = await Promise.all(repositories.map((repository) => repository.scan()));
+    const monitoring = chooseMetrics(snapshots.map(({ config }) => config.monitoring?.metrics).find(Boolean));
+    const metrics = monitoring?.enable ? createOvmsMetrics(catalog, monitoring.metrics_list) : undefined;
     for (const message of options.notices ?? []) notice(message);
 
     async function reload(): Promise<Reloaded> {
@@ -51,23 +51,23 @@ export function ovmsExtension(options: OvmsOptions): Extend {
       }
     }
 
-    desk.dialect = isStandIn ? standInDialect(shelf) : shelfDialect(shelf);
-    app.route('/', configRoutes(desk, shelf, reload));
     // This comes before the daemon's own route.
-    if (isStandIn) app.get('/metrics', metricsRoute(desk, metrics?.read)).notFound(noSuchRoute);
+    if (isStandIn) server.app.get('/metrics', metricsRoute(server, metrics?.read)).notFound(noSuchRoute);
     return {
-      services: [reloadService(notice)],
+      routes: configRoutes(server, catalog, reload),
+      overrides: isStandIn ? dropInOverrides(catalog) : catalogOverrides(catalog),
+      grpc: [reloadMethod(notice)],
       async load() {
         await reload();
         options.checkStart?.(
           repositories.flatMap(({ faults }) => faults),
-          shelf.current.length,
+          catalog.current.length,
         );
         if (pollMs > 0) void poll();
       },
       reload: () => void reload().catch(report),
-      request: (record) => metrics?.request(record),
-      readMetrics: async () => (await metrics?.read())?.text ?? '',
+      onRequest: (record) => metrics?.request(record),
+      metrics: metrics?.read,
       stop() {
         isStopped = true;
         for (const repository of repositories) repository.close();

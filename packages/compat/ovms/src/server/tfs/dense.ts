@@ -1,8 +1,7 @@
 // TensorFlow's TensorProto, both ways.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { type ElementType, failure, type Tensor, type TensorSpec } from '@inferloom/core';
-import type { Offer } from '@inferloom/serving/tensors/infer';
-import { fromElements, fromRaw, toBytes, toRaw, type WireTensor } from '@inferloom/serving/tensors/raw';
+import { type InputTensor, fromElements, fromRaw, toBytes, toRaw, type WireTensor } from '@inferloom/serving/tensors/raw';
 import { DTYPES } from './protocol';
 import type { Dense, DenseSchema, ShapeSchema } from './serving_pb';
 
@@ -24,7 +23,7 @@ const LIST_OF = {
 
 const TYPES = new Map(Object.entries(DTYPES).map(([type, { number }]) => [number, type as ElementType]));
 
-export function offerOf(name: string, dense: Dense): Offer {
+export function inputTensorOf(name: string, dense: Dense): InputTensor {
   const type = TYPES.get(dense.dtype);
   if (!type) {
     const reason = `The input "${name.slice(0, 100)}" has the dtype ${dense.dtype}, which is not read.`;

@@ -1,0 +1,28 @@
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { TensorOverrides } from '@inferloom/serving/plugin';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { findVersions } from '@inferloom/serving/tensors/find';
+
+/** In TensorFlow Serving's terms. */
+export interface VersionState {
+  version: number;
+  state: 'LOADING' | 'AVAILABLE' | 'END';
+  fault?: { code: 'UNKNOWN' | 'FAILED_PRECONDITION'; message: string };
+}
+
+/** An OVMS config also has versions that are not served. */
+export interface OvmsOverrides extends TensorOverrides {
+  statesOf?(request: RequestContext, name: string, version?: string): VersionState[] | undefined;
+}
+
+export function stateOf({ version, workers: { fault } }: ServedPipeline): VersionState {
+  if (fault === undefined) return { version, state: 'AVAILABLE' };
+  return { version, state: 'LOADING', fault: { code: 'UNKNOWN', message: fault } };
+}
+
+/** With no version, those of all, lowest first. */
+export function statesOf(server: ServerContext, request: RequestContext, name: string, version?: string): VersionState[] {
+  const overrides: OvmsOverrides = server.overrides;
+  return overrides.statesOf?.(request, name, version) ?? findVersions(server, request, name, version).map(stateOf);
+}
