@@ -17,7 +17,7 @@ import {
   suggest,
 } from '@inferloom/core';
 import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
-import { parseExactly } from '@inferloom/serving/http/body';
+import { parseExactly } from '@inferloom/core/values/exact-json';
 import { fileError, nodeStore } from '@inferloom/store/node/files';
 import { resolveAddress } from '@inferloom/store/source';
 import { walkFolder } from './folders';

@@ -5,9 +5,9 @@ import { plainName } from '@inferloom/ovms/names';
 import { readOvmsConfig } from '@inferloom/ovms/translate';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { runDaemon } from '@inferloom/server/node/daemon';
-import { allOf, type Extend } from '@inferloom/serving/daemon';
+import { type Extension } from '@inferloom/serving/daemon';
 import { createLog, type LogLevel } from '@inferloom/serving/node/log';
-import type { Deployment } from '@inferloom/serving/pipeline';
+import type { Deployment } from '@inferloom/serving/deployment';
 import { type MatchFlags, openForMatching } from '../../../packages/faces/src/cli/match';
 import { type AccessFlags, accessOf } from './access';
 import { configOf, type ModelFlags, openTarget, optionsOf } from './target';
@@ -47,13 +47,13 @@ export async function serve(flags: ServeFlags): Promise<void> {
       : undefined;
   // Only one can have Konduit's routes.
   native.push(...konduit.slice(1));
-  const extend = allOf(await serveOvms(ovms, flags), stand?.extend);
+  const extensions = [await serveOvms(ovms, flags), stand?.extend].filter((each) => each !== undefined);
   const log = createLog(flags.logLevel, stand?.stream);
   const gallery = await openForMatching(flags);
   gallery?.onError(({ code, message }) => log.write('error', 'gallery-unreadable', { code, message }));
   try {
     await runDaemon({
-      ...{ ...access, gallery, extend },
+      ...{ ...access, gallery, extensions },
       pipelines: native,
       http: { host, port, flags: { host: '--host', port: '--port' } },
       grpc:
@@ -95,7 +95,7 @@ function modelNamesOf(opened: OpenedConfig): string[] {
 }
 
 /** Every model and pipeline of such a config is served, under its own name. */
-async function serveOvms(deployments: Deployment[], flags: ServeFlags): Promise<Extend | undefined> {
+async function serveOvms(deployments: Deployment[], flags: ServeFlags): Promise<Extension | undefined> {
   const { preload, abortOnZeroShards } = flags;
   if (deployments.length === 0) {
     if (!abortOnZeroShards) return undefined;

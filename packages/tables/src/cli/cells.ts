@@ -1,6 +1,6 @@
 // A cell as a value of some kind. Each of these throws a Fault for a cell that is not one.
 import { type BaseKind, describeKind, describeValue, isRecord, type Kind } from '@inferloom/core';
-import { parseExactly } from '@inferloom/serving/http/body';
+import { parseExactly } from '@inferloom/core/values/exact-json';
 import { parseNumber } from './numbers';
 import { badRow, type Fault } from './table';
 

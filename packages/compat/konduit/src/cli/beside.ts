@@ -1,5 +1,5 @@
-import type { Extend } from '@inferloom/serving/daemon';
-import type { Deployment } from '@inferloom/serving/pipeline';
+import type { Extension } from '@inferloom/serving/daemon';
+import type { Deployment } from '@inferloom/serving/deployment';
 import { LogTail } from '../server/first/logs';
 import { konduitExtension } from '../server/node/extension';
 import { openKonduit } from './open';
@@ -8,7 +8,7 @@ import { openKonduit } from './open';
 export async function serveBeside(
   [first, ...others]: Deployment[],
   flags: { watch?: boolean; grpcPort?: number },
-): Promise<{ extend: Extend; stream: { write(text: string): void } }> {
+): Promise<{ extend: Extension; stream: { write(text: string): void } }> {
   const options = await openKonduit(first as Deployment);
   const { config, deployment, notices = [] } = options;
   if (config.generation === 2 && config.protocol === 'GRPC' && flags.grpcPort === undefined)

@@ -2,7 +2,7 @@ import { existsSync } from 'node:fs';
 import { failure, isRecord } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { openConfig } from '@inferloom/runtime/service/open-config';
-import type { Deployment } from '@inferloom/serving/pipeline';
+import type { Deployment } from '@inferloom/serving/deployment';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { translateKonduit } from '../load/translate';
 import type { KonduitOptions } from '../server/node/extension';

@@ -2,7 +2,7 @@
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { failure } from '@inferloom/core';
-import type { Extend } from '@inferloom/serving/daemon';
+import type { Extension } from '@inferloom/serving/daemon';
 import { type KonduitOptions, konduitExtension } from '../server/node/extension';
 import { runningConfig } from '../server/context';
 import type { Translation } from '../types';
@@ -22,7 +22,7 @@ export async function register(
   id: string,
   config: Translation,
   onReady: (address: string) => unknown,
-): Promise<(options: KonduitOptions) => Extend> {
+): Promise<(options: KonduitOptions) => Extension> {
   let [latest, handle, isStopping] = [config, whileLoading, false];
   const socket = await openControl((request, response) => {
     if (request.url === CONFIG_PATH) {
@@ -38,13 +38,13 @@ export async function register(
   const entry: Entry = { id, pid: process.pid, socket, status: 'starting', ...factsOf(config) };
   await enter(entry);
 
-  return (options) => async (parts) => {
+  return (options) => async (server, log, platform) => {
     async function onLoad(loaded: Translation): Promise<void> {
       latest = loaded;
-      handle = getRequestListener(parts.app.fetch);
+      handle = getRequestListener(server.app.fetch);
       await update(Object.assign(entry, factsOf(loaded), { status: 'started' }));
     }
-    const extension = await konduitExtension({ ...options, onLoad })(parts);
+    const extension = await konduitExtension({ ...options, onLoad })(server, log, platform);
     return {
       ...extension,
       listening(addresses) {
@@ -52,7 +52,7 @@ export async function register(
         entry.address = addresses.http?.replace('http://', '') ?? addresses.grpc;
       },
       async load() {
-        await extension.load();
+        await extension.load?.();
         await onReady(entry.address as string);
       },
     };

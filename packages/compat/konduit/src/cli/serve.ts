@@ -1,7 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, ftruncateSync } from 'node:fs';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import { type DaemonOptions, runDaemon } from '@inferloom/server/node/daemon';
+import type { DaemonOptions } from '@inferloom/serving/daemon';
+import { runDaemon } from '@inferloom/server/node/daemon';
 import { createLog, type Log } from '@inferloom/serving/node/log';
 import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
 import { port as toPort } from '../../../../../apps/cli/src/flags';
@@ -57,7 +58,7 @@ async function run(id: string, flags: ServeFlags, starter: Starter | undefined):
     ...unused.map((flag) => `${flag}: This has no effect, as there is no JVM.`),
   ];
   const extend = registered({ ...options, servingId: id, tail, notices });
-  await runDaemon({ ...access, ...ports, extend, log, pipelines: [], watch: [] });
+  await runDaemon({ ...access, ...ports, extensions: [extend], log, pipelines: [], watch: [] });
 }
 
 function portsOf(config: Translation, flags: ServeFlags): Pick<DaemonOptions, 'http' | 'grpc'> {

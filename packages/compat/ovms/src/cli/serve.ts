@@ -1,7 +1,7 @@
 import { appendFileSync, openSync } from 'node:fs';
 import { failure } from '@inferloom/core';
 import { runDaemon } from '@inferloom/server/node/daemon';
-import type { Address } from '@inferloom/server/node/listen';
+import type { Address } from '@inferloom/serving/daemon';
 import { createLog, type Log } from '@inferloom/serving/node/log';
 import { fileError } from '@inferloom/store/node/files';
 import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
@@ -46,7 +46,7 @@ export async function ovms(flags: OvmsFlags): Promise<void> {
     notices: noticesOf(flags),
     checkStart: file === undefined ? checkStart : undefined,
   });
-  await runDaemon({ ...(await accessOf(flags)), http, grpc, extend, log: logOf(flags), pipelines: [], watch: [] });
+  await runDaemon({ ...(await accessOf(flags)), http, grpc, extensions: [extend], log: logOf(flags), pipelines: [], watch: [] });
 }
 
 function addressOf(

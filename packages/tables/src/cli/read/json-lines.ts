@@ -1,6 +1,6 @@
 import { failure, isRecord } from '@inferloom/core';
 import { whyNotJson } from '@inferloom/core/text-file';
-import { parseExactly } from '@inferloom/serving/http/body';
+import { parseExactly } from '@inferloom/core/values/exact-json';
 import { type Block, badRow, type Cells, numberedColumns, SAMPLE_ROWS, startingWith, type Table } from '../table';
 import { readOpening } from './text';
 
