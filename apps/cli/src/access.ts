@@ -1,8 +1,8 @@
 import { readFile } from 'node:fs/promises';
 import { failure } from '@inferloom/core';
 import { decodeText } from '@inferloom/core/text-file';
-import type { Limits } from '@inferloom/serving/limits';
 import type { DaemonOptions } from '@inferloom/serving/daemon';
+import type { Limits } from '@inferloom/serving/limits';
 import { fileError } from '@inferloom/store/node/files';
 
 type Counts = Omit<Limits, `${string}Bytes`>;

@@ -1,8 +1,8 @@
 import { failure } from '@inferloom/core/errors';
+import { respond } from '@inferloom/serving/http/response';
+import { errorResponse } from '@inferloom/serving/http/route';
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
-import { errorResponse } from '@inferloom/serving/http/route';
-import { respond } from '@inferloom/serving/http/response';
 
 /** `https://App.example.com/` and `https://app.example.com` are one origin. */
 function toOrigin(text: string): string {

@@ -72,7 +72,10 @@ export class Registry {
    * Changes run one at a time. `choose` gives what to serve next, from the owner's pipelines and any that it opens. Those that
    * it leaves out finish their requests and end.
    */
-  change(choose: (current: readonly ServedPipeline[], open: Open) => Promise<ServedPipeline[]>, owner: object = this): Promise<void> {
+  change(
+    choose: (current: readonly ServedPipeline[], open: Open) => Promise<ServedPipeline[]>,
+    owner: object = this,
+  ): Promise<void> {
     const change = this.#changing.then(async () => {
       const own = this.#owned.get(owner) ?? [];
       const all = [...own];
@@ -111,5 +114,9 @@ function checkNames(all: ServedPipeline[]): void {
     (pipeline) => all.find(({ name, version }) => name === pipeline.name && version === pipeline.version) !== pipeline,
   );
   if (duplicate)
-    throw failure('invalid-options', `Two pipelines are named "${duplicate.name}".`, 'Give each config its own "name".');
+    throw failure(
+      'invalid-options',
+      `Two pipelines are named "${duplicate.name}".`,
+      'Give each config its own "name".',
+    );
 }

@@ -1,11 +1,11 @@
-import { badRequest } from '@inferloom/serving/status';
-import { type ElementType } from '@inferloom/core';
+import type { ElementType } from '@inferloom/core';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
 import type { ServerContext } from '@inferloom/serving/server-context';
-import { Answer_Status, Health } from './health_pb';
-import { infer } from '@inferloom/serving/tensors/infer';
-import { datatypeOf, type InputTensor, fromElements, fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
+import { badRequest } from '@inferloom/serving/status';
 import { findModel, isModelReady } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { datatypeOf, fromElements, fromRaw, type InputTensor, toRaw } from '@inferloom/serving/tensors/raw';
+import { Answer_Status, Health } from './health_pb';
 import { type Contents, GRPCInferenceService, type InferRequest } from './inference_pb';
 import { modelMetadata, rejectExtensions, serverMetadata, typeOf } from './protocol';
 
@@ -58,7 +58,10 @@ export function kserveService(server: ServerContext): GrpcMethod[] {
   const { method } = GRPCInferenceService;
   const define = methodsOf('kserve-grpc');
   return [
-    { method: Health.method.check, check: () => ({ status: Answer_Status[server.isReady ? 'SERVING' : 'NOT_SERVING'] }) },
+    {
+      method: Health.method.check,
+      check: () => ({ status: Answer_Status[server.isReady ? 'SERVING' : 'NOT_SERVING'] }),
+    },
     { method: method.serverLive, check: () => ({ yes: true }) },
     { method: method.serverReady, check: () => ({ yes: server.isReady }) },
     define('server-metadata', method.serverMetadata, () => serverMetadata(server)),

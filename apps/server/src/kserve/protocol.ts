@@ -1,12 +1,15 @@
 // What the REST and gRPC forms of the Open Inference Protocol have in common.
-import { badRequest } from '@inferloom/serving/status';
+
 import { ARRAY_OF, type ElementType, suggest, type TensorSpec } from '@inferloom/core';
-import { version } from '../../../../package.json';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import { badRequest } from '@inferloom/serving/status';
 import { datatypeOf } from '@inferloom/serving/tensors/raw';
 import type { FoundModel } from '@inferloom/serving/tensors/servable';
+import { version } from '../../../../package.json';
 
-const TYPES = new Map((Object.keys(ARRAY_OF) as ElementType[]).concat('string').map((type) => [datatypeOf(type), type]));
+const TYPES = new Map(
+  (Object.keys(ARRAY_OF) as ElementType[]).concat('string').map((type) => [datatypeOf(type), type]),
+);
 
 export function typeOf(datatype: string): ElementType {
   const type = TYPES.get(datatype);

@@ -1,13 +1,9 @@
-import { badRequest } from '@inferloom/serving/status';
 import { isRecord, sizeOf } from '@inferloom/core';
+import { widthOf } from '@inferloom/graph/tensor/bytes';
 import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
-import type { InputTensor } from '@inferloom/serving/tensors/infer';
-import { widthOf } from '@inferloom/graph/tensor/bytes';
-import { fromBase64, readJson } from '../http/body';
-import type { Limits } from '../limits';
-import type { InputTensor } from '../tensors/infer';
-import { fromElements, fromRaw } from '../tensors/raw';
+import { badRequest } from '@inferloom/serving/status';
+import { fromElements, fromRaw, type InputTensor } from '@inferloom/serving/tensors/raw';
 import { rejectExtensions, typeOf } from './protocol';
 
 export const HEADER_LENGTH = 'inference-header-content-length';

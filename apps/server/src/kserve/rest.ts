@@ -1,17 +1,15 @@
 import type { Tensor } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
-import { type Context, Hono } from 'hono';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import { checkFitsJson } from '@inferloom/serving/http/response';
-import { readBody } from '@inferloom/serving/http/body';
-import { type HttpResponse, json } from '@inferloom/serving/http/response';
-import { routesOf } from '@inferloom/serving/http/route';
-import { infer } from '@inferloom/serving/tensors/infer';
-import { tensorProtocol } from '@inferloom/serving/http/route';
 import { joinBytes } from '@inferloom/serving/body-buffer';
-import { datatypeOf, toRaw } from '@inferloom/serving/tensors/raw';
+import { readBody } from '@inferloom/serving/http/body';
+import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
+import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import { findModel, isModelReady } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { datatypeOf, toRaw } from '@inferloom/serving/tensors/raw';
+import { type Context, Hono } from 'hono';
 import { modelMetadata, serverMetadata } from './protocol';
 import { HEADER_LENGTH, type InferRequest, readRequest } from './rest-request';
 
@@ -19,8 +17,7 @@ import { HEADER_LENGTH, type InferRequest, readRequest } from './rest-request';
 export function kserveRoutes(server: ServerContext): Hono {
   const route = routesOf(server, tensorProtocol(server, 'kserve-rest'));
   const nameOf = (c: Context): string => c.req.param('name') as string;
-  const find = (c: Context, request: RequestContext) =>
-    findModel(server, request, nameOf(c), c.req.param('version'));
+  const find = (c: Context, request: RequestContext) => findModel(server, request, nameOf(c), c.req.param('version'));
 
   const describeServer = route('server-metadata', () => json(serverMetadata(server)));
   const describe = route('model-metadata', (c, request) => json(modelMetadata(nameOf(c), find(c, request))));

@@ -1,4 +1,3 @@
-import { badRequest } from '@inferloom/serving/status';
 import {
   type BaseKind,
   type Fields,
@@ -14,8 +13,9 @@ import { decodeText } from '@inferloom/core/text-file';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { itemCounter, tensorCounter, wireGuard } from '@inferloom/runtime/hosting/limits';
-import { type Body, parseForm, fromBase64, imageFile, readJson } from '@inferloom/serving/http/body';
+import { type Body, fromBase64, imageFile, parseForm, readJson } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
+import { badRequest } from '@inferloom/serving/status';
 
 type Inputs = Record<string, unknown>;
 
@@ -40,16 +40,13 @@ function parse(body: Body, contentType: string, kinds: Fields, limits: Limits): 
   if (type === WIRE_TYPE) return decodeValue(body, wireGuard(limits));
   if (type === 'multipart/form-data') return readForm(body, contentType, kinds, limits);
   // curl calls anything a form unless it is told otherwise, and no image starts with a brace.
-  return type.endsWith('json') || startsAsJson(body) ? unwrap(readJson(body, limits), kinds) : asOnlyImage([body], kinds);
+  return type.endsWith('json') || startsAsJson(body)
+    ? unwrap(readJson(body, limits), kinds)
+    : asOnlyImage([body], kinds);
 }
 
 /** A run's inputs, from a body in any of its forms. */
-export async function readInputs(
-  body: Body,
-  contentType: string,
-  kinds: Fields,
-  limits: Limits,
-): Promise<unknown> {
+export async function readInputs(body: Body, contentType: string, kinds: Fields, limits: Limits): Promise<unknown> {
   const inputs = await parse(body, contentType, kinds, limits);
   const countTensor = tensorCounter(limits);
   const countItem = itemCounter(limits);
@@ -86,7 +83,8 @@ function asOnlyImage(files: Uint8Array[], kinds: Fields): Inputs {
   const isPlural = (name: string): boolean => name.endsWith('_images') && kinds[`${name.slice(0, -1)}?`] === 'image';
   const [only, ...others] = fields.filter(({ name, kind }) => isImages(kind) && !isPlural(name));
   if (only && others.length === 0) return { [only.name]: only.kind === 'image' ? files[0] : files };
-  throw badRequest(`A bare body is one picture, and the pipeline takes ${quoted(fields.map(({ name }) => name))}.`,
+  throw badRequest(
+    `A bare body is one picture, and the pipeline takes ${quoted(fields.map(({ name }) => name))}.`,
     'Send them by name, as JSON (Content-Type: application/json) or multipart.',
   );
 }
@@ -97,12 +95,7 @@ function readImage(part: unknown): unknown {
   return typeof part === 'string' ? imageFile(part) : part;
 }
 
-async function readForm(
-  body: Body,
-  contentType: string,
-  kinds: Fields,
-  limits: Limits,
-): Promise<Inputs> {
+async function readForm(body: Body, contentType: string, kinds: Fields, limits: Limits): Promise<Inputs> {
   const form = await parseForm(body, contentType, limits);
   const fields = fieldsOf(kinds);
   const bytesOf = async (entry: FormDataEntryValue): Promise<Uint8Array> =>

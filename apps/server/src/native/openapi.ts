@@ -1,10 +1,21 @@
 import { type BaseKind, fieldsOf, isRecord, itemKind, type Kind } from '@inferloom/core';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
-import { version } from '../../../../package.json';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import {
+  inJson,
+  list,
+  NUMBER,
+  named,
+  operation,
+  orNull,
+  record,
+  type Schema,
+  TEXT,
+  WHOLE,
+} from '@inferloom/serving/http/openapi';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import { inJson, list, NUMBER, named, operation, orNull, record, type Schema, TEXT, WHOLE } from '@inferloom/serving/http/openapi';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { version } from '../../../../package.json';
 import { isImages } from './inputs';
 
 const FILE = { type: 'string', format: 'binary' };

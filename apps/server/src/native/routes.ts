@@ -1,14 +1,13 @@
 import { failure } from '@inferloom/core';
 import { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import type { SharedFiles } from '@inferloom/runtime/hosting/protocol';
-import { type Context, Hono } from 'hono';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import { checkFitsJson } from '@inferloom/serving/http/response';
-import { readBody, readJson } from '@inferloom/serving/http/body';
-import { json } from '@inferloom/serving/http/response';
+import { readBody } from '@inferloom/serving/http/body';
+import { checkFitsJson, json } from '@inferloom/serving/http/response';
 import { routesOf } from '@inferloom/serving/http/route';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { type Context, Hono } from 'hono';
 import { readInputs } from './inputs';
 import { openApiOf } from './openapi';
 
@@ -25,14 +24,21 @@ function describe(pipeline: ServedPipeline): object {
     { inputs, outputs, sha256: hashes[0], bytes, backend: backend.models[name] },
   ]);
   const offloadable = parts.map(({ step }) => step);
-  return { ...summarise(pipeline), tensors, models: Object.fromEntries(described), offloadable, ...pipeline.queue.load };
+  return {
+    ...summarise(pipeline),
+    tensors,
+    models: Object.fromEntries(described),
+    offloadable,
+    ...pipeline.queue.load,
+  };
 }
 
 /** The native HTTP API. */
 export function nativeRoutes(server: ServerContext): Hono {
   const { registry, limits } = server;
   const route = routesOf(server);
-  const select = (c: Context, request: RequestContext): ServedPipeline => request.select(registry.find(c.req.param('name') as string));
+  const select = (c: Context, request: RequestContext): ServedPipeline =>
+    request.select(registry.find(c.req.param('name') as string));
   const sharedFilesOf = ({ name, shared }: ServedPipeline): SharedFiles => {
     if (shared) return shared;
     throw failure('not-found', `The config and models of "${name}" are not handed out.`, 'Serve it with --share.');

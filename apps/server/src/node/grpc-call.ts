@@ -57,7 +57,10 @@ function startReply(response: Http2ServerResponse, headers: object = {}): Http2S
 
 export async function handleCheck(method: Method<'check'>, response: Http2ServerResponse): Promise<void> {
   let bytes = 0;
-  await once(response.req.on('data', (chunk) => (bytes += chunk.length)), 'end');
+  await once(
+    response.req.on('data', (chunk) => (bytes += chunk.length)),
+    'end',
+  );
   if (bytes > HEALTH_BYTES) sendError(response, Code.ResourceExhausted, 'The message is too large for a health check.');
   else startReply(response).end(encode(method, method.check()));
 }

@@ -1,9 +1,9 @@
-import { badRequest } from '@inferloom/serving/status';
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
-import type { RequestContext } from '@inferloom/serving/request-context';
 import { BodyBuffer } from '@inferloom/serving/body-buffer';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import { badRequest } from '@inferloom/serving/status';
 
 /** Before each message: whether it is compressed, and its length. */
 const PREFIX_BYTES = 5;
@@ -11,8 +11,7 @@ export const ENCODINGS = ['gzip', 'deflate', 'identity'];
 
 type Frame = { message: Uint8Array; isCompressed: boolean };
 
-const malformed = (reason: string): InferloomError =>
-  badRequest(reason, 'Send one message, with a gRPC client.');
+const malformed = (reason: string): InferloomError => badRequest(reason, 'Send one message, with a gRPC client.');
 
 export function frame(message: Uint8Array): Uint8Array {
   const prefix = Buffer.alloc(PREFIX_BYTES);

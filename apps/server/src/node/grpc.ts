@@ -19,7 +19,10 @@ const IDLE_MS = 600_000;
 /** Serves gRPC over cleartext HTTP/2. */
 export async function listenGrpc(context: ServerContext, at: Address): Promise<Listener> {
   const services = [kserveService, ...(await Promise.all(GRPC_SERVICES.map((load) => load())))];
-  const all = [...services.flatMap((service) => service(context)), ...context.plugins.flatMap(({ grpc }) => grpc ?? [])];
+  const all = [
+    ...services.flatMap((service) => service(context)),
+    ...context.plugins.flatMap(({ grpc }) => grpc ?? []),
+  ];
   const methods = new Map(all.map((each) => [`/${each.method.parent.typeName}/${each.method.name}`, each]));
   const { maxHeldBytes, timeoutMs } = context.limits;
   const server = createServer({
@@ -37,7 +40,9 @@ export async function listenGrpc(context: ServerContext, at: Address): Promise<L
     const method = methods.get(request.url);
     if (!method) return sendError(response, Code.Unimplemented, 'The server has no such method.');
     // These fail only when the client has gone.
-    ('check' in method ? handleCheck(method, response) : handleCall(context, method, response)).catch(() => stream.destroy());
+    ('check' in method ? handleCheck(method, response) : handleCall(context, method, response)).catch(() =>
+      stream.destroy(),
+    );
   });
 
   const sessions = new Set<ServerHttp2Session>();

@@ -4,9 +4,9 @@ import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Address } from '@inferloom/serving/daemon';
+import { errorResponse } from '@inferloom/serving/http/route';
 import { MAX_TIMER_MS } from '@inferloom/serving/limits';
 import type { ServerContext } from '@inferloom/serving/server-context';
-import { errorResponse } from '@inferloom/serving/http/route';
 import { NodeConnection } from './connection';
 
 export interface Listener {
@@ -53,10 +53,18 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
   return isAddress || !name.includes('.') || name.endsWith('.localhost') || allowed.includes(name);
 }
 
-const WRONG_HOST = failure('forbidden', 'The server does not go by this name.', 'Add it with --allow-host, or set a token.');
+const WRONG_HOST = failure(
+  'forbidden',
+  'The server does not go by this name.',
+  'Add it with --allow-host, or set a token.',
+);
 
 /** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
-export async function listen({ app, limits, needsToken }: ServerContext, at: Address, allowHost: string[]): Promise<Listener> {
+export async function listen(
+  { app, limits, needsToken }: ServerContext,
+  at: Address,
+  allowHost: string[],
+): Promise<Listener> {
   const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
   const handle = getRequestListener((request, { outgoing }) =>
     app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
@@ -67,7 +75,8 @@ export async function listen({ app, limits, needsToken }: ServerContext, at: Add
   const server = createServer(times, (request, response) => {
     if (isStopping) response.shouldKeepAlive = false;
     // Once the response is written, only the client can keep the connection waiting.
-    const limitWait = (): unknown => response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
+    const limitWait = (): unknown =>
+      response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
     if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(limitWait);
     const { status = 403, headers, body } = errorResponse(WRONG_HOST);
     response.writeHead(status, headers).end(body);

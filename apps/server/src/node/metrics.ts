@@ -1,6 +1,6 @@
-import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { RequestRecord, ServerEvent } from '@inferloom/serving/events';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 
 export interface Metrics {
   request(record: RequestRecord): void;
@@ -41,7 +41,7 @@ export function createMetrics(current: () => readonly ServedPipeline[]): Metrics
   const reloads = new Counter({ ...define('reloads_total', 'Reloads of the config.'), labelNames: ['outcome'] });
   const GAUGES = {
     workers: 'Live workers.',
-    running: "Requests in flight on workers.",
+    running: 'Requests in flight on workers.',
     waiting: 'Requests in the queue.',
   };
   for (const key of ['workers', 'running', 'waiting'] as const) {

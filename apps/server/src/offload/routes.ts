@@ -1,13 +1,13 @@
-import { badRequest } from '@inferloom/serving/status';
 import { failure } from '@inferloom/core';
 import { MAX_STEPS } from '@inferloom/core/plan/planner';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
-import { Hono } from 'hono';
-import * as z from 'zod/mini';
-import type { ServerContext } from '@inferloom/serving/server-context';
 import { readBody, readJson } from '@inferloom/serving/http/body';
 import { json } from '@inferloom/serving/http/response';
 import { NATIVE, routesOf } from '@inferloom/serving/http/route';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { badRequest } from '@inferloom/serving/status';
+import { Hono } from 'hono';
+import * as z from 'zod/mini';
 import { accept } from './compare';
 
 const names = z.array(z.string().check(z.maxLength(1000))).check(z.maxLength(MAX_STEPS));
@@ -19,7 +19,10 @@ const partSchema = z.object({
   hashes: z.array(names),
   readings: z.optional(z.array(z.unknown())),
 });
-const offerSchema = z.object({ pipeline: z.optional(z.string()), parts: z.array(partSchema).check(z.maxLength(MAX_STEPS)) });
+const offerSchema = z.object({
+  pipeline: z.optional(z.string()),
+  parts: z.array(partSchema).check(z.maxLength(MAX_STEPS)),
+});
 
 /** A page first agrees its offloaded parts with the server, and then posts their items. Nothing is kept between the two. */
 export function offloadRoutes(server: ServerContext): Hono {
@@ -28,10 +31,7 @@ export function offloadRoutes(server: ServerContext): Hono {
 
   const agree = route('agree', async (c, request) => {
     const offer = offerSchema.safeParse(readJson(await readBody(c, request), limits)).data;
-    if (!offer)
-      throw badRequest('The body is not a list of parts.',
-        'Use the same version of inferloom in the page.',
-      );
+    if (!offer) throw badRequest('The body is not a list of parts.', 'Use the same version of inferloom in the page.');
     return json({ parts: offer.parts.map((part) => accept(part, offer.pipeline, registry.list())) });
   });
 
@@ -42,7 +42,10 @@ export function offloadRoutes(server: ServerContext): Hono {
     if (!pipeline) throw failure('server-mismatch', 'The server no longer has this step.', remedy);
     request.select(pipeline).queue.checkCapacity();
     const body = await readBody(c, request);
-    return { body: await request.call((worker) => worker.call('runPart', { id, body })), headers: { 'content-type': WIRE_TYPE } };
+    return {
+      body: await request.call((worker) => worker.call('runPart', { id, body })),
+      headers: { 'content-type': WIRE_TYPE },
+    };
   });
 
   return new Hono().post('/offload', agree).post('/offload/:id', run);

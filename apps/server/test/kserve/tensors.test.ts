@@ -1,10 +1,13 @@
 import { expect, test } from 'vitest';
+import { matchOutputs } from '../../../../packages/faces/src/server/gallery';
+import { findModel } from '../../../../packages/serving/src/tensors/find';
 import { inputsOf } from '../../../../packages/serving/src/tensors/inputs';
 import { outputsOf } from '../../../../packages/serving/src/tensors/outputs';
-import { findServable } from '../../../../packages/serving/src/tensors/servable';
+
+const { kinds: addMatches } = matchOutputs(undefined);
 
 function flattened(kinds, results, withMatches = false) {
-  const tensors = outputsOf(kinds, {}, withMatches).map(({ name, take }) => [name, take(results)]);
+  const tensors = outputsOf(withMatches ? addMatches(kinds) : kinds, {}).map(({ name, take }) => [name, take(results)]);
   return Object.fromEntries(tensors.map(([name, { type, shape, data }]) => [name, [type, shape, [...data]]]));
 }
 
@@ -34,7 +37,7 @@ test('a list of records is a tensor for each field, with blanks for what was ski
 test('an empty or a skipped output keeps the type and the rank of its metadata', () => {
   const kinds = { ...FACES, at: POINT, count: 'number', picture: 'image', any: 'json', one: { name: 'string' } };
   const specs = { known: { type: 'int64', shape: [1, null, 7] } };
-  for (const { name, type, shape, take } of outputsOf({ ...kinds, known: 'tensor' }, specs, true)) {
+  for (const { name, type, shape, take } of outputsOf(addMatches({ ...kinds, known: 'tensor' }), specs)) {
     for (const faces of [[], null]) {
       const tensor = take({ faces });
       expect([tensor.type, tensor.shape.length, tensor.shape[0]], name).toEqual([type, shape.length, 0]);
@@ -49,7 +52,7 @@ test('an empty list keeps the dimensions that the steps tell of its items', () =
     'items.crop': { type: 'uint8', shape: [null, 20, 30, 3] },
     'items.inner.unit': { type: 'float32', shape: [null, 9] },
   };
-  const tensors = outputsOf(kinds, specs, false).map(({ take }) => take({ items: [] }));
+  const tensors = outputsOf(kinds, specs).map(({ take }) => take({ items: [] }));
   expect(tensors.map(({ type, shape }) => `${type} ${shape}`)).toEqual([
     'int32 0,1,7',
     'uint8 0,20,30,3',
@@ -87,8 +90,8 @@ test('a name means a pipeline, then PIPELINE.MODEL, then a model that only one p
   const all = [pipeline('a', 2, ['own', 'b', 'both']), pipeline('a', 1, ['own']), pipeline('b', 1, ['both'])];
   all.push(pipeline('hidden', 1, ['own'], { offloadOnly: true }));
   const find = (name, version?) =>
-    findServable({ registry: { list: () => all }, dialect: {} }, { select() {} }, name, version);
-  expect(find('own')).toMatchObject({ versions: [1, 2], servable: { pipeline: all[0] } });
+    findModel({ registry: { list: () => all }, overrides: {}, plugins: [] }, { select() {} }, name, version);
+  expect(find('own')).toMatchObject({ versions: [all[1], all[0]], servable: { pipeline: all[0] } });
   expect(find('own', '1').servable.pipeline).toBe(all[1]);
   expect(find('b').servable.pipeline).toBe(all[2]);
   expect(find('a.b').servable.pipeline).toBe(all[0]);

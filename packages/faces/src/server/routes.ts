@@ -1,7 +1,17 @@
 import { failure, isRecord } from '@inferloom/core';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import { readBody, readJson } from '@inferloom/serving/http/body';
-import { inJson, list, NUMBER, named, operation, orNull, record, type Schema, TEXT } from '@inferloom/serving/http/openapi';
+import {
+  inJson,
+  list,
+  NUMBER,
+  named,
+  operation,
+  orNull,
+  record,
+  type Schema,
+  TEXT,
+} from '@inferloom/serving/http/openapi';
 import { json } from '@inferloom/serving/http/response';
 import { routesOf } from '@inferloom/serving/http/route';
 import type { ServerPack } from '@inferloom/serving/server-context';

@@ -14,7 +14,9 @@ const COUNT_BYTES = 4;
 function decode(frame: Uint8Array): unknown[] {
   const deserializer = new Deserializer(frame.subarray(COUNT_BYTES));
   deserializer.readHeader();
-  return Array.from({ length: new DataView(frame.buffer, frame.byteOffset).getUint32(0) }, () => deserializer.readValue());
+  return Array.from({ length: new DataView(frame.buffer, frame.byteOffset).getUint32(0) }, () =>
+    deserializer.readValue(),
+  );
 }
 
 /**

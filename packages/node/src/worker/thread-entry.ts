@@ -1,11 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { failure, reasonOf } from '@inferloom/core';
-import { rowCalls } from '@inferloom/tables/rows/calls';
 import { hostingCalls } from '@inferloom/runtime/hosting/service';
 import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
 import type { FileCache } from '@inferloom/store/host';
+import { rowCalls } from '@inferloom/tables/rows/calls';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
 import { ENDING, guardWith } from '../gate';

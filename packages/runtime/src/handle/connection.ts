@@ -3,7 +3,7 @@ import type { Progress } from '@inferloom/store/host';
 import { type Endpoint, expose, type Remote, wrap } from 'comlink';
 import type { BackendInfo } from '../api';
 import { IdMap } from '../id-map';
-import type { Client, Notice, PlacementNotice, ErrorReply, Reply, Service } from '../protocol';
+import type { Client, ErrorReply, Notice, PlacementNotice, Reply, Service } from '../protocol';
 
 /** A started worker, as its platform provides it. */
 export interface WorkerLink {

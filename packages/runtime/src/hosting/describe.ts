@@ -14,7 +14,7 @@ import { sourceOf } from '../offload/source';
 import { fetchEntry } from '../service/fetch-model';
 import { fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
-import type { Description, SharedFiles, HostedModel } from './protocol';
+import type { Description, HostedModel, SharedFiles } from './protocol';
 
 const ID_LENGTH = 32;
 const known = new WeakMap<WorkerPipeline, Promise<Map<string, PlanNode>>>();

@@ -1,4 +1,4 @@
-import { type Captured, capturesOf, failure, locate, type PartResult, type PlanNode, type Tensors } from '@inferloom/core';
+import { type Captured, capturesOf, failure, type PartResult, type PlanNode, type Tensors } from '@inferloom/core';
 import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
 import type { Handlers } from '../service/serve';
@@ -25,7 +25,11 @@ export const hostingCalls: Handlers<HostingCalls> = {
 
 const budgets = new WeakMap<WorkerPipeline, PixelBudget>();
 
-function runRequest(pipeline: WorkerPipeline, inputs: Argument<'runRequest'>, signal: AbortSignal): Promise<Timed<Record<string, unknown>>> {
+function runRequest(
+  pipeline: WorkerPipeline,
+  inputs: Argument<'runRequest'>,
+  signal: AbortSignal,
+): Promise<Timed<Record<string, unknown>>> {
   const { limits } = pipeline.hosting as Hosting;
   if (!budgets.has(pipeline)) budgets.set(pipeline, new PixelBudget(limits));
   const { admit, release } = (budgets.get(pipeline) as PixelBudget).reserve(signal);

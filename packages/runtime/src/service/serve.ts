@@ -1,13 +1,17 @@
 import { failure, InferloomError, locate } from '@inferloom/core';
 import { type Endpoint, expose, wrap } from 'comlink';
-import { IdMap } from '../id-map';
 import type { ArgumentsOf, ResultOf } from '../hosting/protocol';
-import type { Client, Notice, ErrorReply, Reply, Service } from '../protocol';
+import { IdMap } from '../id-map';
+import type { Client, ErrorReply, Notice, Reply, Service } from '../protocol';
 import { Devices } from './devices';
 import type { Platform } from './platform';
 import { WorkerPipeline } from './worker-pipeline';
 
-type Handler<Argument, Result> = (pipeline: WorkerPipeline, argument: Argument, signal: AbortSignal) => Result | Promise<Result>;
+type Handler<Argument, Result> = (
+  pipeline: WorkerPipeline,
+  argument: Argument,
+  signal: AbortSignal,
+) => Result | Promise<Result>;
 
 /** The worker's side of some calls. */
 export type Handlers<Calls> = { [Name in keyof Calls]: Handler<ArgumentsOf<Calls[Name]>[0], ResultOf<Calls[Name]>> };
@@ -62,7 +66,10 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, calls = {}
   }
 
   /** Runs work that `cancel(id)` can abort. */
-  async function cancellable<T>(id: number, work: (pipeline: WorkerPipeline, signal: AbortSignal) => T | Promise<T>): Promise<Reply<T>> {
+  async function cancellable<T>(
+    id: number,
+    work: (pipeline: WorkerPipeline, signal: AbortSignal) => T | Promise<T>,
+  ): Promise<Reply<T>> {
     const stop = spare.pop() ?? new AbortController();
     running.add(id, stop);
     const result = await reply(() => work(current as WorkerPipeline, stop.signal));
@@ -93,7 +100,8 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, calls = {}
       }),
   };
   for (const [name, handle] of Object.entries(calls)) {
-    const call = (id: number, argument: never) => cancellable(id, (pipeline, signal) => handle(pipeline, argument, signal));
+    const call = (id: number, argument: never) =>
+      cancellable(id, (pipeline, signal) => handle(pipeline, argument, signal));
     Object.assign(service, { [name]: call });
   }
   expose(service, endpoint);

@@ -1,9 +1,9 @@
-import { badRequest } from '../status';
 import { type DescField, type DescMessage, ScalarType } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { Limits } from '../limits';
+import { badRequest } from '../status';
 
 /** How many numbers take the memory of one parsed message, or of one string. */
 const [MESSAGE_VALUES, STRING_VALUES] = [64, 8];
@@ -71,9 +71,6 @@ export function checkMessage(message: Uint8Array, schema: DescMessage, { maxNest
     visit(message, schema.fields, 1);
   } catch (thrown) {
     if (thrown instanceof InferloomError) throw thrown;
-    throw badRequest(`The message is not valid: ${reasonOf(thrown)}`,
-      "Check the client's stubs.",
-      thrown,
-    );
+    throw badRequest(`The message is not valid: ${reasonOf(thrown)}`, "Check the client's stubs.", thrown);
   }
 }

@@ -1,4 +1,3 @@
-import { badRequest } from '../status';
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { checkJson, overLimit } from '@inferloom/runtime/hosting/limits';
@@ -7,6 +6,7 @@ import { BodyBuffer } from '../body-buffer';
 import type { Limits } from '../limits';
 import { SMALL_BYTES } from '../memory-budget';
 import type { RequestContext } from '../request-context';
+import { badRequest } from '../status';
 
 export type Body = Uint8Array<ArrayBuffer>;
 
@@ -16,9 +16,7 @@ export async function readBody({ req: { raw } }: Context, request: RequestContex
   const encoding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
   const length = headers.has('transfer-encoding') ? null : headers.get('content-length');
   if (!['identity', 'gzip', 'deflate'].includes(encoding))
-    throw badRequest('The body has an encoding that is not read.',
-      'Send it plain, or with gzip or deflate.',
-    );
+    throw badRequest('The body has an encoding that is not read.', 'Send it plain, or with gzip or deflate.');
   const expected = encoding === 'identity' && length && /^\d+$/.test(length) ? Number(length) : undefined;
   request.checkSize(expected ?? 0);
   const buffer = new BodyBuffer();
@@ -58,10 +56,7 @@ export function readJson(bytes: Uint8Array, limits: Limits): unknown {
   try {
     return parseExactly(UTF8.decode(bytes));
   } catch (thrown) {
-    throw badRequest(`The body is not JSON in UTF-8: ${reasonOf(thrown)}`,
-      'Correct it, or its Content-Type.',
-      thrown,
-    );
+    throw badRequest(`The body is not JSON in UTF-8: ${reasonOf(thrown)}`, 'Correct it, or its Content-Type.', thrown);
   }
 }
 

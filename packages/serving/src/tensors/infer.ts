@@ -1,8 +1,7 @@
-import { badRequest } from '../status';
 import { ARRAY_OF, type ElementType, locate, suggest, type Tensor } from '@inferloom/core';
 import { tensorCounter } from '@inferloom/runtime/hosting/limits';
 import type { RequestContext } from '../request-context';
-import { truncated } from '../status';
+import { badRequest, truncated } from '../status';
 import type { InputTensor } from './raw';
 import type { Servable } from './servable';
 

@@ -1,5 +1,5 @@
 // How a tensor from the network becomes an input of each kind.
-import { badRequest } from '../status';
+
 import {
   type BaseKind,
   castTensor,
@@ -21,6 +21,7 @@ import {
 import { checkItems, itemCounter, overLimit, tensorCounter } from '@inferloom/runtime/hosting/limits';
 import { imageFile, readJson } from '../http/body';
 import type { Limits } from '../limits';
+import { badRequest } from '../status';
 import { type Strings, toBytes, type WireTensor } from './raw';
 
 export interface Input extends TensorSpec {

@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, ftruncateSync } from 'node:fs';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import type { DaemonOptions } from '@inferloom/serving/daemon';
 import { runDaemon } from '@inferloom/server/node/daemon';
+import type { DaemonOptions } from '@inferloom/serving/daemon';
 import { createLog, type Log } from '@inferloom/serving/node/log';
 import { type AccessFlags, accessOf } from '../../../../../apps/cli/src/access';
 import { port as toPort } from '../../../../../apps/cli/src/flags';

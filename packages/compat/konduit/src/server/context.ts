@@ -1,7 +1,7 @@
 import { type Image, isImage } from '@inferloom/core';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import type { RequestContext } from '@inferloom/serving/request-context';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import type { Translation } from '../types';
 import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
 

@@ -4,8 +4,8 @@ import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
 import { parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
-import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
 import { truncated } from '@inferloom/serving/status';
+import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
 import { PictureFile } from '../values';
 
 export const OCTET_STREAM = 'application/octet-stream';

@@ -46,7 +46,15 @@ export async function ovms(flags: OvmsFlags): Promise<void> {
     notices: noticesOf(flags),
     checkStart: file === undefined ? checkStart : undefined,
   });
-  await runDaemon({ ...(await accessOf(flags)), http, grpc, extensions: [extend], log: logOf(flags), pipelines: [], watch: [] });
+  await runDaemon({
+    ...(await accessOf(flags)),
+    http,
+    grpc,
+    extensions: [extend],
+    log: logOf(flags),
+    pipelines: [],
+    watch: [],
+  });
 }
 
 function addressOf(

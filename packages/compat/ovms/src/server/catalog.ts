@@ -1,13 +1,13 @@
 import { failure, type InferloomError, suggest } from '@inferloom/core';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import type { Registry } from '@inferloom/serving/registry';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { Registry } from '@inferloom/serving/registry';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import { truncated } from '@inferloom/serving/status';
 import { parseVersion } from '@inferloom/serving/tensors/find';
 import type { FoundModel, Servable } from '@inferloom/serving/tensors/servable';
-import { truncated } from '@inferloom/serving/status';
-import { stateOf, type VersionState } from './states';
 import type { Servable as Translated, Unavailable } from '../types';
 import { servableOf } from './servable';
+import { stateOf, type VersionState } from './states';
 
 export type Identity = Pick<Translated, 'name' | 'kind' | 'version'>;
 
@@ -82,11 +82,7 @@ export class ModelCatalog {
     if (!this.#seen.has(name)) {
       if (pipelines.some((each) => !this.#entries.has(each))) return undefined;
       const names = [...new Set(pipelines.map((each) => each.name))];
-      throw failure(
-        'not-found',
-        'Model with requested name is not found.',
-        suggest(truncated(name), names, 'models'),
-      );
+      throw failure('not-found', 'Model with requested name is not found.', suggest(truncated(name), names, 'models'));
     }
     request.record.pipeline = name;
     const all = this.#statesOf(name);

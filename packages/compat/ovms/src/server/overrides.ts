@@ -1,8 +1,8 @@
 import type { InferloomError } from '@inferloom/core/errors';
-import type { OvmsOverrides } from './states';
 import { json, respond } from '@inferloom/serving/http/response';
 import type { Context } from 'hono';
 import type { ModelCatalog } from './catalog';
+import type { OvmsOverrides } from './states';
 
 const isBadJson = ({ code, cause }: InferloomError): boolean =>
   code === 'invalid-input' && cause instanceof SyntaxError;

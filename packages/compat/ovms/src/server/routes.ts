@@ -1,9 +1,8 @@
 import { failure } from '@inferloom/core/errors';
-import type { ServerContext } from '@inferloom/serving/server-context';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
 import { json } from '@inferloom/serving/http/response';
-import { routesOf } from '@inferloom/serving/http/route';
-import { tensorProtocol } from '@inferloom/serving/http/route';
+import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import { type Handler, Hono } from 'hono';
 import { Registry } from 'prom-client';
 import type { ModelCatalog } from './catalog';

@@ -1,8 +1,8 @@
 import { failure, type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
 import type { Description } from '@inferloom/runtime/hosting/protocol';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import { datatypeOf, type InputTensor } from '@inferloom/serving/tensors/raw';
 import { inputFor } from '@inferloom/serving/tensors/inputs';
+import { datatypeOf, type InputTensor } from '@inferloom/serving/tensors/raw';
 import type { Servable } from '@inferloom/serving/tensors/servable';
 import type { InputMetadata, TensorMetadata, Servable as Translated } from '../types';
 
@@ -62,7 +62,9 @@ function checkTensors(tensors: InputTensor[], inputs: InputMetadata[]): void {
     const names = inputs.map(({ name }) => name);
     const unexpected = tensors.find(({ name }) => !names.includes(name))?.name.slice(0, 100);
     const remedy =
-      unexpected === undefined ? 'Send each once.' : `There is no "${unexpected}". ${suggest(unexpected, names, 'inputs')}`;
+      unexpected === undefined
+        ? 'Send each once.'
+        : `There is no "${unexpected}". ${suggest(unexpected, names, 'inputs')}`;
     throw failure('invalid-input', `Missing input with specific name - Required input: ${input.name}.`, remedy);
   }
 }

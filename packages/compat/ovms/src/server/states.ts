@@ -22,7 +22,12 @@ export function stateOf({ version, workers: { fault } }: ServedPipeline): Versio
 }
 
 /** With no version, those of all, lowest first. */
-export function statesOf(server: ServerContext, request: RequestContext, name: string, version?: string): VersionState[] {
+export function statesOf(
+  server: ServerContext,
+  request: RequestContext,
+  name: string,
+  version?: string,
+): VersionState[] {
   const overrides: OvmsOverrides = server.overrides;
   return overrides.statesOf?.(request, name, version) ?? findVersions(server, request, name, version).map(stateOf);
 }

@@ -45,7 +45,10 @@ function asImage(value: unknown, input: InputReader): Cell | undefined {
 const asBoolean = (value: unknown): boolean | undefined =>
   /^(true|false)$/i.test(asText(value)) ? asText(value).toLowerCase() === 'true' : undefined;
 
-const READERS: Record<Column['type'], [wanted: string, read: (value: unknown, input: InputReader) => Cell | undefined]> = {
+const READERS: Record<
+  Column['type'],
+  [wanted: string, read: (value: unknown, input: InputReader) => Cell | undefined]
+> = {
   String: ['text', asText],
   Categorical: ['text', asText],
   Integer: ['a whole number', asWhole],

@@ -3,10 +3,10 @@
 import { failure, isRecord, isTensor, quoted } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { checkItems } from '@inferloom/runtime/hosting/limits';
+import { truncated } from '@inferloom/serving/status';
 import { COLUMN_TYPES, type FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { truncated } from '@inferloom/serving/status';
-import { type InputReader, forInput } from '../input-reader';
+import { forInput, type InputReader } from '../input-reader';
 import { toCell } from './cells';
 import { plainCell } from './json-response';
 

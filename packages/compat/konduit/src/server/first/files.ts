@@ -1,8 +1,8 @@
 import { describeTensor, failure, isTensor, joinTensors, quoted } from '@inferloom/core';
+import { truncated } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { truncated } from '@inferloom/serving/status';
-import { type InputReader, MULTIPART, forInput } from '../input-reader';
+import { forInput, type InputReader, MULTIPART } from '../input-reader';
 import { readArrowRows } from './arrow';
 import { readRows } from './rows';
 
@@ -80,7 +80,9 @@ function sort(uploads: Upload[], names: string[]): Upload[][] {
   const named = isLone ? uploads.map((upload) => ({ ...upload, name: names[0] as string })) : uploads;
   const unexpected = named.find(({ name }) => !names.includes(name));
   if (unexpected) {
-    const reason = unexpected.name ? `There is no input "${truncated(unexpected.name)}".` : 'The body is one file with no name.';
+    const reason = unexpected.name
+      ? `There is no input "${truncated(unexpected.name)}".`
+      : 'The body is one file with no name.';
     throw failure('invalid-input', reason, remedy);
   }
   return names.map((name) => {

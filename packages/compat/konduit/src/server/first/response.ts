@@ -1,13 +1,12 @@
 import { failure, type Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
-import { checkFitsJson } from '@inferloom/serving/http/response';
-import { type HttpResponse, json } from '@inferloom/serving/http/response';
+import { joinBytes } from '@inferloom/serving/body-buffer';
+import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
 import type { Limits } from '@inferloom/serving/limits';
 import { zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';
-import { joinBytes } from '@inferloom/serving/body-buffer';
 import { OCTET_STREAM } from '../input-reader';
 import { writeArrowColumn, writeArrowRows } from './arrow';
 import { writeArrowTensor } from './arrow-tensor';

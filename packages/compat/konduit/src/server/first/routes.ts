@@ -1,19 +1,18 @@
 import { failure, quoted } from '@inferloom/core';
-import { checkFitsJson } from '@inferloom/serving/http/response';
 import { readBody, readJson } from '@inferloom/serving/http/body';
-import { json, respond } from '@inferloom/serving/http/response';
+import { checkFitsJson, json, respond } from '@inferloom/serving/http/response';
 import { NATIVE, routesOf } from '@inferloom/serving/http/route';
+import { truncated } from '@inferloom/serving/status';
 import { type Context, Hono } from 'hono';
 import { type FirstGeneration, OUTPUT_FORMATS } from '../../types';
-import { truncated } from '@inferloom/serving/status';
+import { type KonduitContext, predict, runningConfig } from '../context';
 import { InputReader, MULTIPART } from '../input-reader';
-import { predict, runningConfig, type KonduitContext } from '../context';
-import { responseOf, isDetection, type ResponseOptions } from './response';
 import { readDynamic, writeDynamic } from './dynamic';
 import { INPUT_FORMATS, readFiles } from './files';
 import { PREDICTION_TYPES } from './json-response';
 import { type LogTail, logResponse } from './logs';
 import { isPythonClient, stepsForPythonClient } from './python-client';
+import { isDetection, type ResponseOptions, responseOf } from './response';
 import { readRows } from './rows';
 
 const among = <Name extends string>(names: readonly Name[], given = ''): Name | undefined =>

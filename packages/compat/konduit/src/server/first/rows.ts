@@ -1,9 +1,9 @@
 import { describeValue, failure, isRecord, type Port, quoted, suggest } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
+import { truncated } from '@inferloom/serving/status';
 import type { Column, FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { truncated } from '@inferloom/serving/status';
-import { type InputReader, forInput } from '../input-reader';
+import { forInput, type InputReader } from '../input-reader';
 import { toCell } from './cells';
 
 type Row = Record<string, unknown>;

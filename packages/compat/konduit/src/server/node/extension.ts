@@ -4,10 +4,10 @@ import type { Extension } from '@inferloom/serving/daemon';
 import type { Deployment } from '@inferloom/serving/deployment';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
+import type { KonduitContext } from '../context';
 import type { LogTail } from '../first/logs';
 import { firstRoutes } from '../first/routes';
-import { secondRoutes, predictMethod } from '../second/routes';
-import type { KonduitContext } from '../context';
+import { predictMethod, secondRoutes } from '../second/routes';
 import { createKonduitMetrics, type KonduitMetrics } from './metrics';
 
 export interface KonduitOptions {
@@ -65,7 +65,11 @@ export function konduitExtension(options: KonduitOptions): Extension {
           throw failure('invalid-config', 'The config is now of the other generation.', 'Start the server again.');
         const pipeline = await open(deployment);
         for (const old of loaded.keys()) if (!before.includes(old)) loaded.delete(old);
-        loaded.set(pipeline, { pipeline, config, meters: createKonduitMetrics(config, options.servingId ?? pipeline.name) });
+        loaded.set(pipeline, {
+          pipeline,
+          config,
+          meters: createKonduitMetrics(config, options.servingId ?? pipeline.name),
+        });
         return [pipeline];
       }, konduit);
       await options.onLoad?.(konduit.current().config);
@@ -79,7 +83,8 @@ export function konduitExtension(options: KonduitOptions): Extension {
     for (const message of options.notices ?? []) log.write('warn', 'notice', { message });
     const second = konduit as KonduitContext<SecondGeneration>;
     return {
-      routes: generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
+      routes:
+        generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
       grpc: generation === 2 ? [predictMethod(second)] : [],
       listening({ http, grpc }) {
         port = Number((http ?? grpc)?.split(':').at(-1));

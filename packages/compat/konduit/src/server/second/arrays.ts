@@ -1,9 +1,9 @@
 // Tensors as JSON and protobuf both carry them: a type, a shape and little-endian bytes.
 
 import { type ElementType, failure, quoted, type Tensor } from '@inferloom/core';
+import { decodeElements } from '@inferloom/graph/tensor/bytes';
 import { fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
 import type { InputReader } from '../input-reader';
-import { decodeElements } from '@inferloom/graph/tensor/bytes';
 
 /** In the order of the protobuf's enum. UTF8 comes last, and Konduit has no layout for it. */
 export const ARRAY_TYPES = [

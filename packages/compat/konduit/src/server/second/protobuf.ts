@@ -1,8 +1,8 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { failure, isRecord, isTensor } from '@inferloom/core';
-import { type Data, PictureFile, type Value } from '../../values';
 import { joinBytes } from '@inferloom/serving/body-buffer';
-import { type InputReader, forInput } from '../input-reader';
+import { type Data, PictureFile, type Value } from '../../values';
+import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
 import {
   type Box,

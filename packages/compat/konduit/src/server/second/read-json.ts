@@ -1,7 +1,7 @@
 import { ARRAY_OF, describeValue, failure, isRecord, toTensor } from '@inferloom/core';
 import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import { type Data, PICTURE_KEY, type Value } from '../../values';
-import { type InputReader, forInput } from '../input-reader';
+import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';
 import { COORDINATES, METADATA, sidesOf } from './shapes';
 
@@ -92,7 +92,9 @@ export class JsonReader {
     if ('@BytesArray' in json) {
       const bytes = numbersAt(json, '@BytesArray');
       const unexpected = bytes.find((byte) => !Number.isInteger(byte) || byte < -128 || byte > 127);
-      return unexpected === undefined ? Uint8Array.from(bytes) : wrong('@BytesArray', unexpected, 'numbers from -128 to 127');
+      return unexpected === undefined
+        ? Uint8Array.from(bytes)
+        : wrong('@BytesArray', unexpected, 'numbers from -128 to 127');
     }
     // Our own form, which the steps could not tell from a map.
     const { type, data } = json;

@@ -2,15 +2,15 @@ import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { failure, InferloomError, locate, quoted } from '@inferloom/core';
 import { checkMessage } from '@inferloom/serving/grpc/measure';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import { checkFitsJson } from '@inferloom/serving/http/response';
 import { readBody } from '@inferloom/serving/http/body';
+import { checkFitsJson } from '@inferloom/serving/http/response';
 import { type Protocol, routesOf } from '@inferloom/serving/http/route';
+import { truncated } from '@inferloom/serving/status';
 import { Hono } from 'hono';
 import type { SecondGeneration } from '../../types';
 import type { Data, Value } from '../../values';
-import { truncated } from '@inferloom/serving/status';
+import { type KonduitContext, predict } from '../context';
 import { InputReader, MULTIPART, OCTET_STREAM, type Part } from '../input-reader';
-import { predict, type KonduitContext } from '../context';
 import { EntriesSchema, Inference } from './data_pb';
 import { readEntries, writeEntries } from './protobuf';
 import { checkKey, JsonReader, parseTyped } from './read-json';
@@ -66,7 +66,8 @@ function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
 
 function readForm(parts: Part[], reader: JsonReader, input: InputReader): Data {
   const duplicate = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
-  if (duplicate) throw failure('invalid-input', `The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
+  if (duplicate)
+    throw failure('invalid-input', `The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
   const read = ({ name, content, type }: Part): Value => {
     if (typeof content !== 'string') return type.includes('image') ? input.picture(content) : content;
     if (!content.startsWith('[')) return content;
@@ -98,9 +99,7 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
       checkMessage(body, EntriesSchema, limits);
       return readEntries(fromBinary(EntriesSchema, body, { readUnknownFields: false }), input);
     }
-    const { values } = await predict(konduit, request, () =>
-      readBody(c, request).then(parse).catch(asParsingError),
-    );
+    const { values } = await predict(konduit, request, () => readBody(c, request).then(parse).catch(asParsingError));
     if (!isJson)
       return {
         body: toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))),
@@ -115,6 +114,8 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
 
 export const predictMethod = (konduit: KonduitContext<SecondGeneration>): GrpcMethod =>
   methodsOf('konduit-grpc')('predict', Inference.method.predict, async (message, request) => {
-    const { values } = await predict(konduit, request, async () => readEntries(message, new InputReader(request.limits)));
+    const { values } = await predict(konduit, request, async () =>
+      readEntries(message, new InputReader(request.limits)),
+    );
     return writeEntries(values);
   });

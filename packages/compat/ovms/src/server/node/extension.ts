@@ -1,9 +1,9 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Extension } from '@inferloom/serving/daemon';
 import type { Metrics as Monitoring } from '../../schema';
-import { noSuchRoute, catalogOverrides, dropInOverrides } from '../overrides';
-import { configRoutes, metricsRoute, type Reloaded, reloadMethod } from '../routes';
 import { ModelCatalog } from '../catalog';
+import { catalogOverrides, dropInOverrides, noSuchRoute } from '../overrides';
+import { configRoutes, metricsRoute, type Reloaded, reloadMethod } from '../routes';
 import { createOvmsMetrics } from './metrics';
 import { Repository, type RepositorySettings } from './repository';
 
@@ -32,7 +32,9 @@ export function ovmsExtension(options: OvmsOptions): Extension {
     };
     const { registry } = server;
     const catalog = new ModelCatalog(registry);
-    const repositories = options.repositories.map((each) => new Repository(each, { registry, catalog, log, notice, platform }));
+    const repositories = options.repositories.map(
+      (each) => new Repository(each, { registry, catalog, log, notice, platform }),
+    );
     const snapshots = await Promise.all(repositories.map((repository) => repository.scan()));
     const monitoring = chooseMetrics(snapshots.map(({ config }) => config.monitoring?.metrics).find(Boolean));
     const metrics = monitoring?.enable ? createOvmsMetrics(catalog, monitoring.metrics_list) : undefined;

@@ -1,12 +1,12 @@
 import { InferloomError, locate, type ModelConfig } from '@inferloom/core';
-import type { Open } from '@inferloom/serving/registry';
 import type { Deployment, LazyDeployment } from '@inferloom/serving/deployment';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { Open } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
 import type { Notice, Servable, Translation, Unavailable } from '../../types';
-import { outlineOf } from '../servable';
 import type { Identity, ModelCatalog } from '../catalog';
-import type { Source, Snapshot } from './source';
+import { outlineOf } from '../servable';
+import type { Snapshot, Source } from './source';
 
 export interface LoadSettings extends Omit<Deployment, 'config' | 'name' | 'version'> {
   /** How many models and pipelines one load starts workers for. The rest start with their first request. */
@@ -39,7 +39,9 @@ export class Loader {
 
   /** As in OVMS, a version that fails is skipped, so the policy picks the one below it and pipelines use that. */
   async load(snapshot: Snapshot, current: readonly ServedPipeline[], open: Open, cores: number): Promise<Loaded> {
-    const outcomes = new Map<unknown, ServedPipeline | InferloomError>(current.map((each) => [this.#keys.get(each), each]));
+    const outcomes = new Map<unknown, ServedPipeline | InferloomError>(
+      current.map((each) => [this.#keys.get(each), each]),
+    );
     const busy = new Set(current.filter(({ queue }) => queue.load.workers > 0).map(({ name }) => name));
     const limit = pLimit(cores);
     let toPreload = this.#settings.preload;

@@ -2,7 +2,7 @@ import { failure, suggest } from '@inferloom/core';
 import type { RequestRecord } from '@inferloom/serving/events';
 import type { RequestQueue } from '@inferloom/serving/queue';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { ModelCatalog, CatalogEntry } from '../catalog';
+import type { CatalogEntry, ModelCatalog } from '../catalog';
 
 const HELP = {
   ovms_requests_success: 'Requests that succeeded.',
@@ -11,9 +11,9 @@ const HELP = {
   ovms_inference_time_us: "The time of a model's batches in one request.",
   ovms_wait_for_infer_req_time_us: 'The wait for a worker.',
   ovms_streams: 'Live workers.',
-  ovms_current_requests: "Requests queued or in flight.",
+  ovms_current_requests: 'Requests queued or in flight.',
   ovms_infer_req_queue_size: 'Live workers.',
-  ovms_infer_req_active: "Requests in flight on workers.",
+  ovms_infer_req_active: 'Requests in flight on workers.',
 };
 type Name = keyof typeof HELP;
 const NAMES = Object.keys(HELP) as Name[];

@@ -1,14 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InferloomError } from '@inferloom/core';
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import type { Log } from '@inferloom/serving/node/log';
 import type { Registry } from '@inferloom/serving/registry';
-import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import pLimit from 'p-limit';
 import type { Unavailable } from '../../types';
-import type { Reloaded } from '../routes';
 import type { ModelCatalog } from '../catalog';
+import type { Reloaded } from '../routes';
 import { Loader, type LoadSettings } from './loader';
-import { Source, type Snapshot } from './source';
+import { type Snapshot, Source } from './source';
 
 export interface RepositorySettings extends LoadSettings {
   /** The path or URL of the file, or what the single-model flags stand for. */

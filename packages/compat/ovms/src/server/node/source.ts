@@ -1,8 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { ModelConfig } from '@inferloom/core';
-import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { fullAddress } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { translateAll } from '../../load/translate';
@@ -104,7 +104,9 @@ export class Source {
           return { inputs, outputs };
         } catch (thrown) {
           if (!known) throw thrown;
-          this.#host.notice(`A model's files have changed, and its workers keep the old ones. ${(thrown as Error).message}`);
+          this.#host.notice(
+            `A model's files have changed, and its workers keep the old ones. ${(thrown as Error).message}`,
+          );
           return known;
         }
       },

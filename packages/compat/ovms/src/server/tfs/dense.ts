@@ -1,7 +1,14 @@
 // TensorFlow's TensorProto, both ways.
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { type ElementType, failure, type Tensor, type TensorSpec } from '@inferloom/core';
-import { type InputTensor, fromElements, fromRaw, toBytes, toRaw, type WireTensor } from '@inferloom/serving/tensors/raw';
+import {
+  fromElements,
+  fromRaw,
+  type InputTensor,
+  toBytes,
+  toRaw,
+  type WireTensor,
+} from '@inferloom/serving/tensors/raw';
 import { DTYPES } from './protocol';
 import type { Dense, DenseSchema, ShapeSchema } from './serving_pb';
 

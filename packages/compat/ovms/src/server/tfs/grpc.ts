@@ -1,9 +1,9 @@
 import { failure, type TensorSpec } from '@inferloom/core';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import { infer } from '@inferloom/serving/tensors/infer';
-import { findModel } from '@inferloom/serving/tensors/find';
-import type { Servable } from '@inferloom/serving/tensors/servable';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import { findModel } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
+import type { Servable } from '@inferloom/serving/tensors/servable';
 import { statesOf } from '../states';
 import { inputTensorOf, toDense, toShape } from './dense';
 import { byName, DTYPES, SIGNATURES_TYPE } from './protocol';

@@ -1,7 +1,7 @@
 import { type ElementType, failure, isRecord, quoted } from '@inferloom/core';
 import { fromBase64 } from '@inferloom/serving/http/body';
 import type { Input } from '@inferloom/serving/tensors/inputs';
-import { type InputTensor, fromElements } from '@inferloom/serving/tensors/raw';
+import { fromElements, type InputTensor } from '@inferloom/serving/tensors/raw';
 
 type Port = Omit<Input, 'read'>;
 

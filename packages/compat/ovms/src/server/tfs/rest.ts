@@ -1,18 +1,16 @@
 import { failure, type TensorSpec } from '@inferloom/core';
-import type { ServerContext, ServerPack } from '@inferloom/serving/server-context';
-import { checkFitsJson } from '@inferloom/serving/http/response';
 import { readBody, readJson } from '@inferloom/serving/http/body';
-import { json } from '@inferloom/serving/http/response';
-import { routesOf } from '@inferloom/serving/http/route';
-import { infer } from '@inferloom/serving/tensors/infer';
-import { tensorProtocol } from '@inferloom/serving/http/route';
+import { checkFitsJson, json } from '@inferloom/serving/http/response';
+import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
+import type { ServerContext, ServerPack } from '@inferloom/serving/server-context';
 import { findModel } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
 import type { Servable } from '@inferloom/serving/tensors/servable';
-import { statesOf } from '../states';
 import { type Context, Hono } from 'hono';
+import { statesOf } from '../states';
 import { byName, DTYPES, describeStates, SIGNATURES_TYPE } from './protocol';
-import { inColumns, inRows } from './rest-response';
 import { readRequest } from './rest-request';
+import { inColumns, inRows } from './rest-response';
 
 /** A label is ignored, as OVMS does. */
 const ADDRESS = /^(.+?)(?:\/versions\/([^/:]+)|\/labels\/[^/:]+)?(\/metadata|:predict|:classify|:regress)?$/s;

@@ -7,8 +7,8 @@ import { inputFor } from '@inferloom/serving/tensors/inputs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { inputTensorOf, toDense } from './dense';
-import { inColumns, inRows } from './rest-response';
 import { readRequest } from './rest-request';
+import { inColumns, inRows } from './rest-response';
 import { DenseSchema, QuestionSchema } from './serving_pb';
 
 const SEEDED = { seed: 7, numRuns: 400 };
