@@ -70,7 +70,7 @@ export const nodeStore: StoreHost = {
     if (/^(https?|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
     // A path is not a URL: it may hold "#", "?" or "%". A shell leaves the "~" in NAME=~/file as it is.
     const path = reference.replace(/^~(?=[\\/])/, () => homedir());
-    return pathToFileURL(resolve(fileURLToPath(new URL('../../../node/src', base)), path));
+    return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
   },
   readFile: (url, enough) =>
     (enough ? buffer(createReadStream(url, { end: enough })) : readFile(url)).catch((thrown) =>
