@@ -269,6 +269,8 @@ importers:
 
   packages/runtime: {}
 
+  packages/serving: {}
+
   packages/store: {}
 
   packages/tables:

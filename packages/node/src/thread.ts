@@ -6,7 +6,7 @@ import { UNREADABLE } from '@inferloom/runtime/protocol';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { closeGate, closeGateBlocking, countChildren, createGate, ENDING, type Gate } from './gate';
 
-/** A thread that is blocked cannot collect its children. They end with it all the same. */
+/** A thread that is blocked cannot reap its children. They end with it all the same. */
 const CHILDREN_MS = 2000;
 
 /** The gates of the live threads. One exit listener serves them all. */

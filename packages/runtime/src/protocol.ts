@@ -10,7 +10,7 @@ import type {
 } from '@inferloom/core';
 import type { Progress } from '@inferloom/store/host';
 import type { BackendInfo, Placement } from './api';
-import type { HostCall, Hosting } from './hosting/protocol';
+import type { ArgumentsOf, Hosting, HostingCalls, ResultOf } from './hosting/protocol';
 
 /** Everything a load needs. It is sent again to the worker that replaces a dead one. */
 export interface LoadRequest {
@@ -67,39 +67,41 @@ export interface RunReply {
 }
 
 /** comlink would strip a thrown error of its code, so errors travel as values. */
-export interface Refusal {
+export interface ErrorReply {
   error: SerialisedError;
   cause?: { message: string; stack?: string };
 }
 
-export type Reply<T> = { value: T } | Refusal;
+export type Reply<T> = { value: T } | ErrorReply;
 
-/** What the worker exposes through comlink. */
-export interface Service {
+/** Calls as they are exposed: each takes the id by which it can be cancelled. */
+type Cancellable<Calls> = {
+  [Name in keyof Calls]: (id: number, ...given: ArgumentsOf<Calls[Name]>) => Promise<Reply<ResultOf<Calls[Name]>>>;
+};
+
+/** What the worker exposes through comlink. Only a worker in Node has a server's calls. */
+export interface Service extends Partial<Cancellable<HostingCalls>> {
   load(request: LoadRequest): Promise<Reply<LoadReply>>;
   run(id: number, inputs: Record<string, unknown>, frame?: FrameRequest): Promise<Reply<RunReply>>;
   finishLoading(): Promise<Reply<LoadReply>>;
   runDeferred(id: number, job: Job): Promise<Reply<PartResult>>;
-  /** Answers the notice that asks for one. */
-  giveToken(id: number, token: Reply<string>): void;
   endStream(stream: number): void;
   /** An `AbortSignal` cannot cross to a worker, so a run is stopped by its id. */
   cancel(id: number): void;
   dispose(): Promise<Reply<void>>;
 }
 
-/**
- * Threads differ in their stack, so one may write a message that the other cannot read. Nothing tells whose call it was,
- * so only the worker's end can settle that.
- */
-export const UNREADABLE = 'A message could not be read, as when a value is nested too deeply or memory is short.';
-
-/** A server's calls pass comlink by, several to a message, and a `hosted` notice answers them. */
-export interface HostMessage {
-  calls: [id: number, call: HostCall][];
+/** What the handle exposes to its worker, through comlink on the same endpoint. */
+export interface Client {
+  /** The caller's token is a function, which cannot be sent to a worker. */
+  token(): Promise<Reply<string>>;
 }
 
-export type HostReply = [id: number, reply: Reply<unknown>];
+/**
+ * Threads differ in their stack, so one may write a message that the other cannot read. The call that it belongs to is
+ * unknown, so the worker is ended, which rejects every pending call.
+ */
+export const UNREADABLE = 'A message could not be read, as when a value is nested too deeply or memory is short.';
 
 /** Sent before and after each run of an offloaded step. */
 export interface PlacementNotice {
@@ -108,17 +110,14 @@ export interface PlacementNotice {
   isSending?: boolean;
 }
 
-/** What the worker posts unasked. Calls that are sent before `ready` would be lost. */
+/** One-way events from the worker. Calls that are sent before `ready` would be lost. */
 export type Notice =
   | { notice: 'ready'; lock?: string }
   | { notice: 'progress'; progress: Progress }
   | ({ notice: 'placement' } & PlacementNotice)
-  /** The caller's token is a function, which cannot cross to a worker. */
-  | { notice: 'token'; id: number }
   /** A model that was left to the server has been loaded here after all. */
   | { notice: 'backend'; backend: BackendInfo }
-  | { notice: 'hosted'; replies: HostReply[] }
   /** The worker asks to be replaced. */
-  | ({ notice: 'broken' } & Refusal)
+  | ({ notice: 'broken' } & ErrorReply)
   /** Sent every second while a model is at work on the GPU, and once when none is. */
   | { notice: 'gpu'; isBusy: boolean };

@@ -1,20 +1,17 @@
+import { once } from 'node:events';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
-import { Code, ConnectError, createConnectRouter, createContextKey, createContextValues } from '@connectrpc/connect';
-import type { UniversalHandler } from '@connectrpc/connect/protocol';
+import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
+import { Code } from '@connectrpc/connect';
 import { parseTimeout } from '@connectrpc/connect/protocol-grpc';
-import { universalRequestFromNodeRequest, universalResponseToNodeResponse } from '@connectrpc/connect-node';
-import { failure, type InferloomError } from '@inferloom/core/errors';
-import type { Desk } from '../desk';
-import type { Exchange } from '../exchange';
-import { checkMessage } from '../grpc/measure';
-import type { GrpcMethod } from '../grpc/service';
-import { forClient, statusOf } from '../status';
-import { deliverMessage } from './grpc-answer';
-import { ENCODINGS, PREFIX_BYTES, readMessage } from './grpc-message';
+import { ChunkedResponse } from '@inferloom/serving/chunked-response';
+import { checkMessage } from '@inferloom/serving/grpc/measure';
+import type { GrpcMethod } from '@inferloom/serving/grpc/service';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { badRequest, forClient, statusOf } from '@inferloom/serving/status';
+import { ENCODINGS, frame, readMessage } from './grpc-message';
 
-export type Handler = (request: Http2ServerRequest, response: Http2ServerResponse) => Promise<void>;
-
-type Reply = Awaited<ReturnType<UniversalHandler>>;
+type Method<Key extends string> = Extract<GrpcMethod, Record<Key, unknown>>;
 
 /** By the HTTP status of the same outcome. */
 const CODES: Record<number, Code> = {
@@ -31,104 +28,85 @@ const CODES: Record<number, Code> = {
   504: Code.DeadlineExceeded,
 };
 /** Clients drop a call whose trailers are over 8 kB, and one character can take 9 bytes there. */
-const MOST_CHARACTERS = 800;
+const MAX_CHARACTERS = 800;
 const HEALTH_BYTES = 1024;
-const EXCHANGE = createContextKey<Exchange | undefined>(undefined);
 
-/** Ends a call with no message. */
-export function refuse(response: Http2ServerResponse, code: Code, message: string, headers: object = {}): void {
+/** Ends a call with a status and no message. */
+export function sendError(response: Http2ServerResponse, code: Code, message: string, headers: object = {}): void {
   const { stream } = response;
   if (stream.closed || stream.destroyed) return;
   // Until it has acknowledged our settings, nginx 1.22 would send that on to the next replica, which then refuses it.
   if (code === Code.Unavailable && stream.session?.pendingSettingsAck) {
-    stream.session.once('localSettings', () => refuse(response, code, message, headers));
+    stream.session.once('localSettings', () => sendError(response, code, message, headers));
     return;
   }
-  const text = encodeURIComponent(Buffer.from(message.slice(0, MOST_CHARACTERS)).toString());
+  const text = encodeURIComponent(Buffer.from(message.slice(0, MAX_CHARACTERS)).toString());
   const status = { 'grpc-status': code, 'grpc-message': text, 'grpc-accept-encoding': ENCODINGS.join() };
   // A proxy tries another replica on HTTP's status, never on gRPC's. Clients read both as UNAVAILABLE.
   const http = code === Code.Unavailable ? 503 : 200;
   stream.respond({ ':status': http, 'content-type': 'application/grpc', ...status, ...headers }, { endStream: true });
 }
 
-function bind({ method }: GrpcMethod, readMaxBytes: number, run: (request: never, exchange: Exchange) => unknown) {
-  const binaryOptions = { readUnknownFields: false };
-  const router = createConnectRouter({ connect: false, grpcWeb: false, readMaxBytes, binaryOptions });
-  router.rpc(method, (request, { values }) => run(request as never, values.get(EXCHANGE) as Exchange) as never);
-  return router.handlers[0] as UniversalHandler;
+const encode = ({ method: { output } }: GrpcMethod, reply: object): Uint8Array =>
+  frame(toBinary(output, create(output, reply as never)));
+
+function startReply(response: Http2ServerResponse, headers: object = {}): Http2ServerResponse {
+  response.addTrailers({ 'grpc-status': '0' });
+  return response.writeHead(200, { 'content-type': 'application/grpc+proto', ...headers });
 }
 
-async function* framed(message: Uint8Array): AsyncIterable<Uint8Array> {
-  const prefix = Buffer.alloc(PREFIX_BYTES);
-  prefix.writeUInt32BE(message.length, 1);
-  yield prefix;
-  yield message;
+export async function handleCheck(method: Method<'check'>, response: Http2ServerResponse): Promise<void> {
+  let bytes = 0;
+  await once(
+    response.req.on('data', (chunk) => (bytes += chunk.length)),
+    'end',
+  );
+  if (bytes > HEALTH_BYTES) sendError(response, Code.ResourceExhausted, 'The message is too large for a health check.');
+  else startReply(response).end(encode(method, method.check()));
 }
 
-/** Connect parses a message before any hook of its own sees it. So the token and the limits are checked ahead of it. */
-export function handlerOf(desk: Desk, own: GrpcMethod): Handler {
-  if ('answer' in own) {
-    const answer = bind(own, HEALTH_BYTES, own.answer);
-    return async (request, response) => {
-      const reply = await answer(universalRequestFromNodeRequest(request, response, undefined, undefined));
-      await universalResponseToNodeResponse(reply, response);
-    };
+/** Separate from the sending, so that a slow reader keeps neither the message nor the outputs in memory. */
+async function run(method: Method<'handle'>, call: Http2ServerRequest, request: RequestContext) {
+  const bytes = await readMessage(call, call.headers['grpc-encoding'], request);
+  checkMessage(bytes, method.method.input, request.limits);
+  let message: unknown;
+  try {
+    message = fromBinary(method.method.input, bytes, { readUnknownFields: false });
+  } catch (thrown) {
+    throw badRequest('The message is not valid.', "Check the client's stubs.", thrown);
   }
-
-  const failures = new WeakMap<Exchange, unknown>();
-  const handle = bind(own, Math.min(desk.limits.maxBodyBytes, 2 ** 32 - 1), async (message, exchange) => {
-    try {
-      return await own.handle(message, exchange);
-    } catch (thrown) {
-      failures.set(exchange, thrown);
-      throw new ConnectError('');
-    }
-  });
-  /** Apart from the sending, so that a slow reader keeps neither the request nor the outputs in memory. */
-  async function prepare(request: Http2ServerRequest, exchange: Exchange): Promise<Reply> {
-    const message = await readMessage(request, request.headers['grpc-encoding'], exchange);
-    checkMessage(message, own.method.input, desk.limits);
-    const reply = await handle({
-      httpVersion: '2.0',
-      method: 'POST',
-      url: `http://localhost${request.url}`,
-      header: new Headers({ 'content-type': 'application/grpc' }),
-      body: framed(message),
-      signal: new AbortController().signal,
-      contextValues: createContextValues().set(EXCHANGE, exchange),
-    });
-    if (failures.has(exchange)) throw failures.get(exchange);
-    if (reply.trailer?.get('grpc-status') !== '0')
-      throw failure('invalid-input', 'The message is not valid.', "Check the client's stubs.");
-    return { ...reply, body: await deliverMessage(reply.body, request.stream, exchange, desk.limits.timeoutMs) };
-  }
-  return async (request, response) => {
-    const { headers, stream } = request;
-    const { timeoutMs, error: badTimeout } = parseTimeout((headers['grpc-timeout'] as string) ?? null, Infinity);
-    const exchange = desk.open({ ...own.label, id: headers['x-request-id'] as string, timeoutMs });
-    stream.once('close', exchange.abandon);
-    let reply: Reply;
-    try {
-      desk.admit(headers.authorization);
-      if (badTimeout) throw failure('invalid-input', 'grpc-timeout is not a time.', 'Write it as 250m, for 250 ms.');
-      reply = await prepare(request, exchange);
-      exchange.close(200);
-    } catch (thrown) {
-      return fail(desk, response, exchange, forClient(thrown));
-    } finally {
-      stream.off('close', exchange.abandon);
-    }
-    response.setHeader('x-request-id', exchange.record.id);
-    await universalResponseToNodeResponse(reply, response);
-  };
+  return chunksOf(encode(method, await method.handle(message as never, request)), call, request);
 }
 
-function fail(desk: Desk, response: Http2ServerResponse, exchange: Exchange, error: InferloomError): void {
-  const status = statusOf(error);
-  const wait = [429, 503].includes(status) && { 'grpc-retry-pushback-ms': exchange.retryAfterSeconds * 1000 };
-  exchange.close(status, error);
-  refuse(response, CODES[status] ?? Code.Internal, desk.dialect.messageOf?.(error) ?? error.message, {
-    'x-request-id': exchange.record.id,
-    ...wait,
-  });
+function chunksOf(reply: Uint8Array, { stream }: Http2ServerRequest, request: RequestContext): ChunkedResponse {
+  const disconnect = (): void => void stream.destroy(new Error('It is read too slowly.'));
+  return new ChunkedResponse(reply, request.reserveResponse(reply.length), request.limits.timeoutMs, disconnect);
+}
+
+/** gRPC libraries parse a message before any hook sees it. Here the token and the limits are checked first. */
+export async function handleCall(server: ServerContext, method: Method<'handle'>, response: Http2ServerResponse) {
+  const { headers, stream } = response.req;
+  const { timeoutMs, error: badTimeout } = parseTimeout((headers['grpc-timeout'] as string) ?? null, Infinity);
+  const request = server.open({ ...method.label, id: headers['x-request-id'] as string, timeoutMs });
+  const id = { 'x-request-id': request.record.id };
+  stream.once('close', request.onDisconnect);
+  let chunks: ChunkedResponse;
+  try {
+    server.authorise(headers.authorization);
+    if (badTimeout) throw badRequest('grpc-timeout is not a time.', 'Write it as 250m, for 250 ms.');
+    chunks = await run(method, response.req, request);
+    request.close(200);
+  } catch (thrown) {
+    const error = forClient(thrown);
+    const status = statusOf(error);
+    const wait = [429, 503].includes(status) && { 'grpc-retry-pushback-ms': request.retryAfterSeconds * 1000 };
+    request.close(status, error);
+    const message = server.overrides.messageOf?.(error) ?? error.message;
+    return sendError(response, CODES[status] ?? Code.Internal, message, { ...id, ...wait });
+  }
+  if (stream.destroyed) return chunks.release();
+  stream.once('close', chunks.release);
+  startReply(response, id);
+  for (let chunk = chunks.next(); chunk; chunk = chunks.next()) if (!response.write(chunk)) await once(stream, 'drain');
+  response.end();
 }

@@ -1,20 +1,21 @@
+import type { RequestRecord, ServerEvent } from '@inferloom/serving/events';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import type { RequestRecord, ServerEvent } from '../events';
-import type { Served } from '../served';
 
 export interface Metrics {
   request(record: RequestRecord): void;
   event(event: ServerEvent): void;
   reloaded(outcome: 'ok' | 'failed'): void;
-  /** Prometheus's text form. */
-  read(): Promise<{ type: string; text: string }>;
+  /** In Prometheus's text format. */
+  read(): Promise<string>;
+  contentType: string;
 }
 
 /** From a quarter of a millisecond to half a minute. */
 const SECONDS = exponentialBuckets(0.00025, 2, 18);
 
 /** No label holds what a client wrote, so a client cannot add series. */
-export function createMetrics(current: () => readonly Served[]): Metrics {
+export function createMetrics(current: () => readonly ServedPipeline[]): Metrics {
   const register = new Registry();
   collectDefaultMetrics({ register });
   const define = (name: string, help: string, ...labelNames: string[]) => ({
@@ -40,7 +41,7 @@ export function createMetrics(current: () => readonly Served[]): Metrics {
   const reloads = new Counter({ ...define('reloads_total', 'Reloads of the config.'), labelNames: ['outcome'] });
   const GAUGES = {
     workers: 'Live workers.',
-    running: "Requests in the workers' hands.",
+    running: 'Requests in flight on workers.',
     waiting: 'Requests in the queue.',
   };
   for (const key of ['workers', 'running', 'waiting'] as const) {
@@ -48,7 +49,7 @@ export function createMetrics(current: () => readonly Served[]): Metrics {
       ...define(key, GAUGES[key]),
       collect() {
         this.reset();
-        for (const { name, pool } of current()) this.inc({ pipeline: name }, pool.load[key]);
+        for (const { name, queue } of current()) this.inc({ pipeline: name }, queue.load[key]);
       },
     });
   }
@@ -75,6 +76,7 @@ export function createMetrics(current: () => readonly Served[]): Metrics {
       if (event === 'worker-died') deaths.inc({ pipeline });
     },
     reloaded: (outcome) => reloads.inc({ outcome }),
-    read: async () => ({ type: register.contentType, text: await register.metrics() }),
+    read: () => register.metrics(),
+    contentType: register.contentType,
   };
 }

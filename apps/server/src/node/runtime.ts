@@ -1,5 +1,4 @@
 import { totalmem } from 'node:os';
-import { setImmediate } from 'node:timers';
 import { usableCores } from '@inferloom/node/cores';
 import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
@@ -18,6 +17,5 @@ export const runtime: Runtime = {
   start: hostWith(
     process.versions.bun ? (onDeath) => startThread(onDeath, { isServing: true }) : startProcess,
     workingFolder,
-    setImmediate,
   ),
 };

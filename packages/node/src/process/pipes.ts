@@ -1,4 +1,4 @@
-// A server and the thread in a worker's process talk over two pipes, with no stop at that process's main thread.
+// A server and the thread in a worker's process talk over two pipes, bypassing that process's main thread.
 import { Socket } from 'node:net';
 import type { Readable, Writable } from 'node:stream';
 import { Deserializer, Serializer } from 'node:v8';
@@ -8,31 +8,57 @@ import type { Endpoint } from 'comlink';
 /** Their descriptors in the worker's process, after the standard three and Node's own channel. */
 export const [CALLS, REPLIES] = [4, 5];
 
-/** As `postMessage` clones. Node's `serialize` would make each typed array a view of a message that others share. */
-function encode(value: unknown): Uint8Array {
-  const serializer = new Serializer();
-  serializer.writeHeader();
-  serializer.writeValue(value);
-  return serializer.releaseBuffer();
-}
+/** A frame is a count of messages, and then the messages. */
+const COUNT_BYTES = 4;
 
-function decode(message: Uint8Array): unknown {
-  const deserializer = new Deserializer(message);
+function decode(frame: Uint8Array): unknown[] {
+  const deserializer = new Deserializer(frame.subarray(COUNT_BYTES));
   deserializer.readHeader();
-  return deserializer.readValue();
+  return Array.from({ length: new DataView(frame.buffer, frame.byteOffset).getUint32(0) }, () =>
+    deserializer.readValue(),
+  );
 }
 
-/** A message that cannot be read destroys `input`, with an error. */
-export function pipeEndpoint(input: Readable, output: Writable): Endpoint {
+/**
+ * Clones messages as `postMessage` does, and throws as it does. A write costs more than a small model's run, so messages
+ * are batched into one frame until `schedule` calls back. A frame that cannot be read destroys `input`, with an error.
+ */
+export function pipeEndpoint(input: Readable, output: Writable, schedule: (flush: () => void) => void): Endpoint {
   const listeners = new Set<unknown>();
-  const receive = (data: unknown): void => {
-    for (const listener of [...listeners]) (listener as (event: { data: unknown }) => void)({ data });
-  };
+  function receive(messages: unknown): void {
+    for (const data of messages as unknown[])
+      for (const listener of listeners) (listener as (event: { data: unknown }) => void)({ data });
+  }
   readFrames(input, receive, decode);
   // The exit that follows says more than a broken pipe does.
   output.on('error', () => {});
+
+  // Node's `serialize` would make each typed array a view of a frame that other requests share.
+  let batch: Serializer | undefined;
+  let count = 0;
+  function flush(): void {
+    const frame = batch?.releaseBuffer();
+    frame?.writeUInt32BE(count);
+    if (frame) writeFrame(output, frame, () => frame);
+    [batch, count] = [undefined, 0];
+  }
   return {
-    postMessage: (message) => writeFrame(output, message, encode),
+    postMessage(message) {
+      if (!batch) {
+        batch = new Serializer();
+        batch.writeRawBytes(new Uint8Array(COUNT_BYTES));
+        batch.writeHeader();
+        schedule(flush);
+      }
+      try {
+        batch.writeValue(message);
+        count++;
+      } catch (thrown) {
+        // The part that was written is beyond the count, so it is never read, but nothing can follow it.
+        flush();
+        throw thrown;
+      }
+    },
     addEventListener: (_, listener) => listeners.add(listener),
     removeEventListener: (_, listener) => listeners.delete(listener),
   };
@@ -44,5 +70,6 @@ export function endpointToServer(onUnreadable: () => void): Endpoint {
   const replies = new Socket({ fd: REPLIES, readable: false });
   // As Node does for stdout. Otherwise a large reply would go out one pipeful after each model that blocks the thread.
   (replies as unknown as { _handle: { setBlocking(blocks: boolean): void } })._handle.setBlocking(true);
-  return pipeEndpoint(calls, replies);
+  // Replies go out before the next task, which may be a model that blocks the thread.
+  return pipeEndpoint(calls, replies, process.nextTick);
 }

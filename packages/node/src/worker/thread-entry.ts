@@ -1,10 +1,11 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
 import { failure, reasonOf } from '@inferloom/core';
-import { hostCalls } from '@inferloom/runtime/hosting/service';
+import { hostingCalls } from '@inferloom/runtime/hosting/service';
 import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
 import type { FileCache } from '@inferloom/store/host';
+import { rowCalls } from '@inferloom/tables/rows/calls';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { configPlatform } from '../config-platform';
 import { ENDING, guardWith } from '../gate';
@@ -16,10 +17,10 @@ import { nodeCandidates } from './engines';
 const port = parentPort as MessagePort;
 const guard = guardWith(workerData.gate);
 const { store } = configPlatform;
-/** A thread that was ended in mid-write would leave a draft. */
+/** A thread that was ended in mid-write would leave a temporary file. */
 const cache: FileCache = { ...store.cache, put: (key, bytes) => guard(() => store.cache.put(key, bytes)) };
 
-const giveUp = serve(
+const requestRestart = serve(
   {
     ...configPlatform,
     store: { ...store, cache },
@@ -28,16 +29,16 @@ const giveUp = serve(
     nextTask: () => setImmediate(),
   },
   workerData.isPiped ? endpointToServer(() => crash(UNREADABLE)) : nodeEndpoint(port),
-  { host: (endpoint, cancellable) => hostCalls(endpoint, cancellable, process.nextTick) },
+  { calls: { ...hostingCalls, ...rowCalls } },
 );
 
 function crash(thrown: unknown): void {
   const reason = `The worker crashed: ${reasonOf(thrown)}`;
-  giveUp(failure('worker-failed', reason, 'The next run starts a new worker.', thrown));
+  requestRestart(failure('worker-failed', reason, 'The next run starts a new worker.', thrown));
 }
 
 const endChildren = endChildrenAt(workerData.gate);
 port.on('message', (message) => message === ENDING && endChildren());
 port.on('messageerror', () => crash(UNREADABLE));
-// The owner ends the thread in good order, which Node would not. A step's module that has a handler of its own decides.
+// Let the owner end the thread cleanly, which Node would not. A step's module with its own handler overrides this.
 process.on('uncaughtException', (thrown) => process.listenerCount('uncaughtException') === 1 && crash(thrown));

@@ -1,11 +1,11 @@
 import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
-import { type Endpoint, type Remote, wrap } from 'comlink';
+import { type Endpoint, expose, type Remote, wrap } from 'comlink';
 import type { BackendInfo } from '../api';
-import { InHand } from '../in-hand';
-import type { HostMessage, HostReply, Notice, PlacementNotice, Refusal, Reply, Service } from '../protocol';
+import { IdMap } from '../id-map';
+import type { Client, ErrorReply, Notice, PlacementNotice, Reply, Service } from '../protocol';
 
-/** A started worker, as its platform hands it over. */
+/** A started worker, as its platform provides it. */
 export interface WorkerLink {
   endpoint: Endpoint;
   /** Says whether any call is waiting on it. An idle worker must not keep Node alive. */
@@ -20,7 +20,6 @@ export interface Listeners {
   onProgress?(progress: Progress): void;
   onPlacement?(notice: PlacementNotice, from: Connection): void;
   onBackend?(backend: BackendInfo): void;
-  onHosted?(replies: HostReply[]): void;
   token?(): string | Promise<string>;
 }
 
@@ -29,25 +28,36 @@ const START_MS = 60_000;
 const STUCK_MS = 30_000;
 const GPU_SILENCE_S = 6;
 
-const errorOf = ({ error, cause }: Refusal): InferloomError =>
+const errorOf = ({ error, cause }: ErrorReply): InferloomError =>
   InferloomError.fromJSON(error, cause && Object.assign(new Error(), cause));
 
-/** One worker's life. comlink leaves calls to a dead worker pending for ever; here they reject. */
+const clientFor = (token: Listeners['token']): Client => ({
+  async token() {
+    try {
+      return { value: String((await token?.()) ?? '') };
+    } catch (thrown) {
+      return { error: locate(thrown, { key: 'option "server.token"' }, 'unauthorised', 'Correct it.').toJSON() };
+    }
+  },
+});
+
+/** The connection to one worker. comlink leaves calls to a dead worker pending for ever; here they reject. */
 export class Connection {
   readonly #link: WorkerLink;
   readonly #service: Remote<Service>;
   readonly #ready: Promise<void>;
-  readonly #pending = new InHand<(error: unknown) => void>();
+  readonly #pending = new IdMap<(error: unknown) => void>();
   readonly #startTimer: ReturnType<typeof setTimeout>;
   #calls = 0;
   #gpuTimer: ReturnType<typeof setTimeout> | undefined;
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
-  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, onHosted, token }: Listeners) {
+  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, token }: Listeners) {
     const fail = (reason: string, remedy: string, cause?: unknown): void =>
       void this.close(failure('worker-failed', reason, remedy, cause));
     this.#link = start((reason, cause) => fail(reason, 'The next run starts a new worker.', cause));
     this.#service = wrap<Service>(this.#link.endpoint);
+    expose(clientFor(token), this.#link.endpoint);
     this.#startTimer = setTimeout(
       () => fail(`The worker did not answer in ${START_MS / 1000} s.`, 'Check that its module calls serveSteps.'),
       START_MS,
@@ -64,8 +74,6 @@ export class Connection {
         }
         if (message?.notice === 'placement' && !this.#end) onPlacement?.(message, this);
         if (message?.notice === 'backend') onBackend?.(message.backend);
-        if (message?.notice === 'hosted') onHosted?.(message.replies);
-        if (message?.notice === 'token') void this.#giveToken(message.id, token);
         if (message?.notice === 'broken') void this.close(errorOf(message));
         if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
         if (message?.notice !== 'ready') return;
@@ -73,16 +81,6 @@ export class Connection {
         resolve();
       });
     });
-  }
-
-  async #giveToken(id: number, token: Listeners['token']): Promise<void> {
-    let reply: Reply<string>;
-    try {
-      reply = { value: String((await token?.()) ?? '') };
-    } catch (thrown) {
-      reply = { error: locate(thrown, { key: 'option "server.token"' }, 'unauthorised', 'Correct it.').toJSON() };
-    }
-    if (!this.#end) void this.#service.giveToken(id, reply);
   }
 
   /**
@@ -127,10 +125,6 @@ export class Connection {
       this.#pending.take(id);
       if (this.#pending.size === 0 && !this.#end) this.#link.setBusy?.(false);
     }
-  }
-
-  post(message: HostMessage): void {
-    if (!this.#end) this.#link.endpoint.postMessage(message);
   }
 
   cancel(id: number): void {

@@ -14,7 +14,7 @@ import { sourceOf } from '../offload/source';
 import { fetchEntry } from '../service/fetch-model';
 import { fingerprintOf, storeFor } from '../service/models';
 import type { WorkerPipeline } from '../service/worker-pipeline';
-import type { Description, Handout, HostedModel } from './protocol';
+import type { Description, HostedModel, SharedFiles } from './protocol';
 
 const ID_LENGTH = 32;
 const known = new WeakMap<WorkerPipeline, Promise<Map<string, PlanNode>>>();
@@ -68,10 +68,10 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
 }
 
 /** The config with each model's source beside it, in a folder that is named after its content. */
-export async function handOut({ prepared, platform }: WorkerPipeline): Promise<Handout> {
+export async function sharedFiles({ prepared, platform }: WorkerPipeline): Promise<SharedFiles> {
   const { modules: _, $schema: __, ...config } = prepared.config;
   const store = storeFor({ ...prepared, settings: { ...prepared.settings, trustCache: true } }, platform);
-  const files: Handout['files'] = {};
+  const files: SharedFiles['files'] = {};
   const models: [string, ModelConfig][] = [];
   for (const [name, model] of Object.entries(prepared.plan.models)) {
     const { labels, sets } = await fetchEntry(store, model, { model: name, base: prepared.baseOf(name) });

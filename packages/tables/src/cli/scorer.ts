@@ -1,3 +1,4 @@
+import type { RowCalls } from '../rows/calls';
 import type { Shell } from '@inferloom/command/shell';
 import { InferloomError, type SerialisedError, type Tensor } from '@inferloom/core';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
@@ -30,11 +31,11 @@ export async function openScorer(target: string | object, options: { cache?: boo
       ? await configFor(target, options.cache ?? true)
       : undefined;
   const config = bare?.config ?? (typeof target === 'string' ? await shell.configOf(target) : target);
-  const start = hostWith(await shell.threadStarter(), workingFolder, queueMicrotask);
+  const start = hostWith<RowCalls>(await shell.threadStarter(), workingFolder);
   const first = await start(config, options, undefined);
   let { worker } = first;
-  const description = await worker.call({ kind: 'describeRows' }).reply;
-  const send = async (rows: Rows): Promise<ScoredRows> => worker.call({ kind: 'rows', rows }).reply;
+  const description = await worker.call('describeRows').reply;
+  const send = async (rows: Rows): Promise<ScoredRows> => worker.call('scoreRows', rows).reply;
   const resend = async (rows: Rows): Promise<ScoredRows> => {
     if (!worker.isOpen) ({ worker } = await start(config, options, undefined, first));
     return send(rows);

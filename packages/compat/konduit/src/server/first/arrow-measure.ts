@@ -1,7 +1,7 @@
-// The Arrow reader believes every length that it is told. So, like JSON, a file is measured before it is parsed.
+// The Arrow reader trusts every length in a file. So, like JSON, a file is measured before it is parsed.
 
 import { overLimit } from '@inferloom/runtime/hosting/limits';
-import type { Limits } from '@inferloom/server/limits';
+import type { Limits } from '@inferloom/serving/limits';
 import { Type } from '@uwdata/flechette';
 
 const MAGIC = 'ARROW1';
@@ -77,7 +77,7 @@ export function measureArrow(bytes: Uint8Array, { maxValues, maxNesting }: Limit
   }
   const countText = (table: Table, field: number): void => count(table.vector(field, 1).length / 8);
 
-  function visitNotes(table: Table, field: number): void {
+  function visitMetadata(table: Table, field: number): void {
     for (const pointer of table.items(field, 4)) {
       count(OBJECT_VALUES);
       for (const text of [0, 1]) countText(new Table(table.view, pointer), text);
@@ -95,7 +95,7 @@ export function measureArrow(bytes: Uint8Array, { maxValues, maxNesting }: Limit
       countText(column, 0);
       if (type === Type.Timestamp) countText(column.table(3), 1);
       visitColumns(column, 5, depth + 1);
-      visitNotes(column, 6);
+      visitMetadata(column, 6);
     }
   }
 
@@ -127,11 +127,11 @@ export function measureArrow(bytes: Uint8Array, { maxValues, maxNesting }: Limit
     if (!message.at(0) || message.view.getInt16(message.at(0), true) < 3) throw new Error('it is of an old version');
     if (type === SCHEMA) {
       visitColumns(header, 1, 1);
-      visitNotes(header, 2);
+      visitMetadata(header, 2);
     } else if (type === RECORD_BATCH) visitBatch(header, bodyBytes);
     else if (type === DICTIONARY_BATCH) visitBatch(header.table(1), bodyBytes);
     else throw new Error('it is not a table');
-    visitNotes(message, 4);
+    visitMetadata(message, 4);
     count(OBJECT_VALUES);
     position = start + length + bodyBytes;
   }

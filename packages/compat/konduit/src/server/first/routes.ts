@@ -1,28 +1,29 @@
 import { failure, quoted } from '@inferloom/core';
-import { checkFitsJson } from '@inferloom/server/http/answer-size';
-import { readBody, readJson } from '@inferloom/server/http/body';
-import { json, NATIVE, respond, routesOf } from '@inferloom/server/http/route';
+import { readBody, readJson } from '@inferloom/serving/http/body';
+import { checkFitsJson, json, respond } from '@inferloom/serving/http/response';
+import { NATIVE, routesOf } from '@inferloom/serving/http/route';
+import { truncated } from '@inferloom/serving/status';
 import { type Context, Hono } from 'hono';
 import { type FirstGeneration, OUTPUT_FORMATS } from '../../types';
-import { Intake, MULTIPART, shown } from '../intake';
-import { predict, runningConfig, type Stand } from '../stand';
-import { answerOf, isDetection, type Wish } from './answer';
+import { type KonduitContext, predict, runningConfig } from '../context';
+import { InputReader, MULTIPART } from '../input-reader';
 import { readDynamic, writeDynamic } from './dynamic';
 import { INPUT_FORMATS, readFiles } from './files';
-import { PREDICTION_TYPES } from './json-answer';
-import { type LogTail, logAnswer } from './logs';
+import { PREDICTION_TYPES } from './json-response';
+import { type LogTail, logResponse } from './logs';
 import { isPythonClient, stepsForPythonClient } from './python-client';
+import { isDetection, type ResponseOptions, responseOf } from './response';
 import { readRows } from './rows';
 
 const among = <Name extends string>(names: readonly Name[], given = ''): Name | undefined =>
   names.find((name) => name === given.toUpperCase());
 
 function unknown(code: 'not-found' | 'invalid-input', noun: string, given: string, names: readonly string[]): never {
-  throw failure(code, `There is no ${noun} "${shown(given)}".`, `The ${noun}s are ${quoted(names)}.`);
+  throw failure(code, `There is no ${noun} "${truncated(given)}".`, `The ${noun}s are ${quoted(names)}.`);
 }
 
 /** The path starts with a prediction type, or with an output format, which implies RAW. */
-function wishOf(c: Context, config: FirstGeneration): Wish {
+function responseOptionsOf(c: Context, config: FirstGeneration): ResponseOptions {
   const [first, asked] = [c.req.param('prediction') as string, c.req.query('format')];
   const inPath = among(OUTPUT_FORMATS, first);
   const type = inPath
@@ -45,49 +46,49 @@ function wishOf(c: Context, config: FirstGeneration): Wish {
 }
 
 /** The routes of Konduit's first generation, but for `/metrics`. */
-export function firstRoutes(stand: Stand<FirstGeneration>, tail: LogTail): Hono {
-  const { desk } = stand;
-  const { limits } = desk;
-  const route = routesOf(desk, { ...NATIVE, name: 'konduit' });
+export function firstRoutes(konduit: KonduitContext<FirstGeneration>, tail: LogTail): Hono {
+  const { server } = konduit;
+  const { limits } = server;
+  const route = routesOf(server, { ...NATIVE, name: 'konduit' });
 
-  const infer = route('predict', async (c, exchange) => {
+  const infer = route('predict', async (c, request) => {
     const [given, contentType] = [c.req.param('input') as string, c.req.header('content-type') ?? ''];
-    const wish = wishOf(c, stand.current().config);
+    const options = responseOptionsOf(c, konduit.current().config);
     const format = among(INPUT_FORMATS, given) ?? unknown('not-found', 'input format', given, INPUT_FORMATS);
     if (format === 'JSON' && MULTIPART.test(contentType))
       throw failure('invalid-input', 'The body is a form, but the path says JSON.', 'Send JSON as the whole body.');
-    const result = await predict(stand, exchange, async (config) => {
-      const [body, intake] = [await readBody(c.req.raw, exchange), new Intake(limits)];
-      const model = config.firstModel ? stand.current().served.description.models[config.firstModel] : undefined;
+    const result = await predict(konduit, request, async (config) => {
+      const [body, input] = [await readBody(c, request), new InputReader(limits)];
+      const model = config.firstModel ? konduit.current().pipeline.description.models[config.firstModel] : undefined;
       return format === 'JSON'
-        ? readRows(readJson(body, limits), config, intake, model?.inputs)
-        : readFiles(format, body, contentType, config, intake);
+        ? readRows(readJson(body, limits), config, input, model?.inputs)
+        : readFiles(format, body, contentType, config, input);
     });
-    return answerOf(result, wish, limits);
+    return responseOf(result, options, limits);
   });
 
-  const inferDynamic = route('dynamicschema', async (c, exchange) => {
-    const { values, config } = await predict(stand, exchange, async (config) =>
-      readDynamic(readJson(await readBody(c.req.raw, exchange), limits), config, new Intake(limits)),
+  const inferDynamic = route('dynamicschema', async (c, request) => {
+    const { values, config } = await predict(konduit, request, async (config) =>
+      readDynamic(readJson(await readBody(c, request), limits), config, new InputReader(limits)),
     );
     checkFitsJson(values, limits);
     return json(writeDynamic(values, config));
   });
 
   const showConfig = route('config', (c) => {
-    const { config } = stand.current();
-    const running = runningConfig(config, stand.port());
+    const { config } = konduit.current();
+    const running = runningConfig(config, konduit.port());
     if (isPythonClient(c)) running.steps = stepsForPythonClient(config);
     return { ...json(null), body: JSON.stringify(running, null, c.req.path.endsWith('/pretty') ? 2 : 0) };
   });
 
   const showLog = route('logs', (c) => {
-    if (stand.current().config.loggingEndpoints) return logAnswer(tail, c.req.param('which'));
+    if (konduit.current().config.loggingEndpoints) return logResponse(tail, c.req.param('which'));
     throw failure('not-found', 'The log is not served.', 'Set create_logging_endpoints under "serving".');
   });
 
   return new Hono()
-    .get('/:check{healthcheck.*}', (c) => respond(c, { body: null, status: desk.isReady ? 204 : 503 }))
+    .get('/:check{healthcheck.*}', (c) => respond(c, { body: null, status: server.isReady ? 204 : 503 }))
     .get('/config', showConfig)
     .get('/config/pretty', showConfig)
     .get('/logs/:which?', showLog)

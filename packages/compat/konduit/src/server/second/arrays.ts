@@ -2,8 +2,8 @@
 
 import { type ElementType, failure, quoted, type Tensor } from '@inferloom/core';
 import { decodeElements } from '@inferloom/graph/tensor/bytes';
-import { fromRaw, toRaw } from '@inferloom/server/tensors/raw';
-import type { Intake } from '../intake';
+import { fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
+import type { InputReader } from '../input-reader';
 
 /** In the order of the protobuf's enum. UTF8 comes last, and Konduit has no layout for it. */
 export const ARRAY_TYPES = [
@@ -25,11 +25,11 @@ export const ARRAY_TYPES = [
 const OURS: Record<string, ElementType> = { DOUBLE: 'float64', FLOAT: 'float32', BFLOAT16: 'float32' };
 const THEIRS: Partial<Record<ElementType, string>> = { float64: 'DOUBLE', float32: 'FLOAT' };
 
-export function readArray(name: unknown, shape: number[], bytes: Uint8Array, intake: Intake): Tensor {
+export function readArray(name: unknown, shape: number[], bytes: Uint8Array, input: InputReader): Tensor {
   if (typeof name !== 'string' || !ARRAY_TYPES.includes(name))
     throw failure('invalid-input', "The array's type is not known.", `The types are ${quoted(ARRAY_TYPES)}.`);
   const type = OURS[name] ?? (name.toLowerCase() as ElementType);
-  intake.count({ type, shape });
+  input.count({ type, shape });
   // A copy, since the worker would be sent all of the body with each view of it.
   const own = new Uint8Array(bytes);
   if (name !== 'BFLOAT16') return fromRaw(type, shape, own) as Tensor;

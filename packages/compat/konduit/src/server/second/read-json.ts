@@ -1,7 +1,7 @@
 import { ARRAY_OF, describeValue, failure, isRecord, toTensor } from '@inferloom/core';
-import { fromBase64, readJson } from '@inferloom/server/http/body';
+import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import { type Data, PICTURE_KEY, type Value } from '../../values';
-import { type Intake, within } from '../intake';
+import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';
 import { COORDINATES, METADATA, sidesOf } from './shapes';
 
@@ -12,7 +12,7 @@ const DOUBLE = '@Double';
 const WHOLE_DOUBLE = /"[^"\\]*(?:\\.[^"\\]*)*"|(:\s*(?:\[\s*)?)(-?\d+(?:\.\d+)?[eE][+-]?\d+|-?\d+\.0+(?![\deE]))/g;
 
 /** To Konduit `2` is an int64 and `2.0` a double, which parsing would forget. So the second is wrapped first. */
-export function parseTyped(bytes: Uint8Array, { limits }: Intake): unknown {
+export function parseTyped(bytes: Uint8Array, { limits }: InputReader): unknown {
   const plain = readJson(bytes, limits);
   const text = new TextDecoder().decode(bytes);
   const marked = text.replace(WHOLE_DOUBLE, (token, before, number) =>
@@ -43,10 +43,10 @@ const bytesAt = (json: Json, key: string): Uint8Array =>
 /** Reads Konduit's JSON forms, and notes whether the client knows those of tensors and pictures. */
 export class JsonReader {
   hasTaggedForms = false;
-  readonly #intake: Intake;
+  readonly #input: InputReader;
 
-  constructor(intake: Intake) {
-    this.#intake = intake;
+  constructor(input: InputReader) {
+    this.#input = input;
   }
 
   data(json: unknown): Data {
@@ -56,7 +56,7 @@ export class JsonReader {
   }
 
   member(key: string, json: unknown): Value {
-    return within(key, () => (checkKey(key) === METADATA ? this.data(json) : this.#value(json)));
+    return forInput(key, () => (checkKey(key) === METADATA ? this.data(json) : this.#value(json)));
   }
 
   #value(json: unknown): Value {
@@ -74,32 +74,34 @@ export class JsonReader {
     let first: unknown = items;
     while (Array.isArray(first)) [first] = first;
     const isTensor = Array.isArray(items[0]) && isNumeric(first);
-    return isTensor ? this.#intake.nested(items) : items.map((item) => this.#value(item));
+    return isTensor ? this.#input.nested(items) : items.map((item) => this.#value(item));
   }
 
   #tagged(json: Json): Value | undefined {
     if ('@NDArrayType' in json || '@NDArrayDataBase64' in json) {
       this.hasTaggedForms = true;
       const [shape, bytes] = [numbersAt(json, '@NDArrayShape'), bytesAt(json, '@NDArrayDataBase64')];
-      return readArray(json['@NDArrayType'], shape, bytes, this.#intake);
+      return readArray(json['@NDArrayType'], shape, bytes, this.#input);
     }
     if ('@ImageData' in json) {
       this.hasTaggedForms = true;
-      return this.#intake.picture(bytesAt(json, '@ImageData'));
+      return this.#input.picture(bytesAt(json, '@ImageData'));
     }
     const base64 = ['@BytesBase64', '@ByteBufferBase64'].find((key) => key in json);
     if (base64) return bytesAt(json, base64);
     if ('@BytesArray' in json) {
       const bytes = numbersAt(json, '@BytesArray');
-      const stray = bytes.find((byte) => !Number.isInteger(byte) || byte < -128 || byte > 127);
-      return stray === undefined ? Uint8Array.from(bytes) : wrong('@BytesArray', stray, 'numbers from -128 to 127');
+      const unexpected = bytes.find((byte) => !Number.isInteger(byte) || byte < -128 || byte > 127);
+      return unexpected === undefined
+        ? Uint8Array.from(bytes)
+        : wrong('@BytesArray', unexpected, 'numbers from -128 to 127');
     }
     // Our own form, which the steps could not tell from a map.
     const { type, data } = json;
     if (typeof type !== 'string' || !Object.hasOwn(ARRAY_OF, type) || !Array.isArray(data) || !('shape' in json))
       return undefined;
     const elements = data.map((item) => (isDouble(item) ? item[DOUBLE] : item));
-    return this.#intake.counted(toTensor({ type, shape: numbersAt(json, 'shape'), data: elements }));
+    return this.#input.counted(toTensor({ type, shape: numbersAt(json, 'shape'), data: elements }));
   }
 }
 

@@ -1,9 +1,8 @@
 import { failure, suggest } from '@inferloom/core';
-import type { RequestRecord } from '@inferloom/server/events';
-import type { Metrics } from '@inferloom/server/node/metrics';
-import type { Pool } from '@inferloom/server/pool';
+import type { RequestRecord } from '@inferloom/serving/events';
+import type { RequestQueue } from '@inferloom/serving/queue';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
-import type { Shelf, Stocked } from '../shelf';
+import type { CatalogEntry, ModelCatalog } from '../catalog';
 
 const HELP = {
   ovms_requests_success: 'Requests that succeeded.',
@@ -12,15 +11,15 @@ const HELP = {
   ovms_inference_time_us: "The time of a model's batches in one request.",
   ovms_wait_for_infer_req_time_us: 'The wait for a worker.',
   ovms_streams: 'Live workers.',
-  ovms_current_requests: "Requests in the queue and in the workers' hands.",
+  ovms_current_requests: 'Requests queued or in flight.',
   ovms_infer_req_queue_size: 'Live workers.',
-  ovms_infer_req_active: "Requests in the workers' hands.",
+  ovms_infer_req_active: 'Requests in flight on workers.',
 };
 type Name = keyof typeof HELP;
 const NAMES = Object.keys(HELP) as Name[];
 const BY_DEFAULT = NAMES.filter((name) => !name.startsWith('ovms_infer_req_'));
 
-const GAUGES: Partial<Record<Name, (load: Pool['load']) => number>> = {
+const GAUGES: Partial<Record<Name, (load: RequestQueue['load']) => number>> = {
   ovms_streams: ({ workers }) => workers,
   ovms_current_requests: ({ running, waiting }) => running + waiting,
   ovms_infer_req_queue_size: ({ workers }) => workers,
@@ -56,13 +55,18 @@ function labelsOf(call: Call, name: string, version: number | undefined): Record
 }
 
 export function checkMetrics(listed: string[]): void {
-  const stray = listed.find((name) => !Object.hasOwn(HELP, name));
-  if (stray !== undefined)
-    throw failure('invalid-options', `There is no metric "${stray}".`, suggest(stray, NAMES, 'metrics'));
+  const unexpected = listed.find((name) => !Object.hasOwn(HELP, name));
+  if (unexpected !== undefined)
+    throw failure('invalid-options', `There is no metric "${unexpected}".`, suggest(unexpected, NAMES, 'metrics'));
+}
+
+interface OvmsMetrics {
+  request(record: RequestRecord): void;
+  read(): Promise<string>;
 }
 
 /** OVMS's `ovms_*` metrics: the listed families, or else its default ones. */
-export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): Pick<Metrics, 'request' | 'read'> {
+export function createOvmsMetrics(catalog: ModelCatalog, listed: string[] = BY_DEFAULT): OvmsMetrics {
   checkMetrics(listed);
   const register = new Registry();
   const define = (name: Name, ...labels: string[]) => ({
@@ -82,22 +86,22 @@ export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): 
       ...define(metric as Name),
       collect() {
         this.reset();
-        for (const { name, kind, version, servable } of shelf.current)
-          if (kind === 'model') this.set({ name, version }, measure(servable.served.pool.load));
+        for (const { name, kind, version, servable } of catalog.current)
+          if (kind === 'model') this.set({ name, version }, measure(servable.pipeline.queue.load));
       },
     });
   }
 
   /** A series exists from the load, at zero. One that has been reloaded keeps its counts. */
-  const known = new Map<string, Stocked>();
+  const known = new Map<string, CatalogEntry>();
   let seen: unknown;
-  function catchUp(): void {
-    if (seen === shelf.current) return;
-    seen = shelf.current;
-    for (const stocked of shelf.current) {
-      const { name, kind, version } = stocked;
+  function addSeries(): void {
+    if (seen === catalog.current) return;
+    seen = catalog.current;
+    for (const entry of catalog.current) {
+      const { name, kind, version } = entry;
       const isNew = !known.has(`${version} ${name}`);
-      known.set(`${version} ${name}`, stocked);
+      known.set(`${version} ${name}`, entry);
       if (!isNew) continue;
       for (const call of CALLS.values())
         for (const each of [successes, failures]) each.inc(labelsOf(call, name, version) ?? {}, 0);
@@ -111,12 +115,12 @@ export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): 
       const call = CALLS.get(`${protocol} ${method}`);
       const labels = call && name !== undefined && labelsOf(call, name, version);
       if (!labels) return;
-      catchUp();
+      addSeries();
       (status === 200 ? successes : failures).inc(labels);
-      const stocked = known.get(`${version} ${name}`);
-      if (!timings || !stocked) return;
-      requestTime.observe({ interface: call.interface, name, version: stocked.version }, ms * 1000);
-      for (const [key, model] of stocked.uses) {
+      const entry = known.get(`${version} ${name}`);
+      if (!timings || !entry) return;
+      requestTime.observe({ interface: call.interface, name, version: entry.version }, ms * 1000);
+      for (const [key, model] of entry.uses) {
         const timing = timings.models[key];
         if (!timing?.items) continue;
         const own = { name: model.name, version: model.version };
@@ -124,9 +128,9 @@ export function createOvmsMetrics(shelf: Shelf, listed: string[] = BY_DEFAULT): 
         waitTime.observe(own, queueMs * 1000);
       }
     },
-    async read() {
-      catchUp();
-      return { type: register.contentType, text: await register.metrics() };
+    read() {
+      addSeries();
+      return register.metrics();
     },
   };
 }

@@ -1,13 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InferloomError } from '@inferloom/core';
-import type { Log } from '@inferloom/server/node/log';
-import type { Registry } from '@inferloom/server/registry';
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
+import type { Log } from '@inferloom/serving/node/log';
+import type { Registry } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
 import type { Unavailable } from '../../types';
+import type { ModelCatalog } from '../catalog';
 import type { Reloaded } from '../routes';
-import type { Shelf } from '../shelf';
 import { Loader, type LoadSettings } from './loader';
-import { Source, type View } from './source';
+import { type Snapshot, Source } from './source';
 
 export interface RepositorySettings extends LoadSettings {
   /** The path or URL of the file, or what the single-model flags stand for. */
@@ -17,10 +18,11 @@ export interface RepositorySettings extends LoadSettings {
   keyOf?(key: string): string;
 }
 
-export interface Surroundings {
+export interface RepositoryContext {
   registry: Registry;
-  shelf: Shelf;
+  catalog: ModelCatalog;
   log: Log;
+  platform: ConfigPlatform;
   /** Logs a message, unless it has done so before. */
   notice(message: string): void;
 }
@@ -30,24 +32,24 @@ const SETTLE_MS = 200;
 
 /** Keeps what is served in step with one config and its model folders. */
 export class Repository {
-  readonly #around: Surroundings;
+  readonly #context: RepositoryContext;
   readonly #keyOf: RepositorySettings['keyOf'];
   readonly #source: Source;
   readonly #loader: Loader;
-  readonly #inTurn = pLimit(1);
-  #view: View | undefined;
+  readonly #serially = pLimit(1);
+  #snapshot: Snapshot | undefined;
   #faults: Unavailable[] = [];
   /** The registry refused the last change as a whole, as it does when another config has one of its names. */
   #wasRefused = false;
   #isClosed = false;
 
-  constructor({ config, abortOnZeroShards, keyOf, ...settings }: RepositorySettings, around: Surroundings) {
+  constructor({ config, abortOnZeroShards, keyOf, ...settings }: RepositorySettings, context: RepositoryContext) {
     const { models, mirror, cache } = settings.options ?? {};
-    this.#around = around;
+    this.#context = context;
     this.#keyOf = keyOf;
-    this.#source = new Source(config, { models, mirror, cache, abortOnZeroShards }, around.notice);
-    this.#loader = new Loader(this.#source, around.shelf, settings);
-    around.registry.expect(this);
+    this.#source = new Source(config, { models, mirror, cache, abortOnZeroShards }, context);
+    this.#loader = new Loader(this.#source, context.catalog, settings);
+    context.registry.expect(this);
   }
 
   get faults(): readonly Unavailable[] {
@@ -55,27 +57,27 @@ export class Repository {
   }
 
   /** Reads the config, and loads nothing. */
-  look(): Promise<View> {
-    return this.#source.look(false).catch((thrown) => Promise.reject(this.#reword(thrown)));
+  scan(): Promise<Snapshot> {
+    return this.#source.scan(false).catch((thrown) => Promise.reject(this.#reword(thrown)));
   }
 
   /** What failed before is tried again, since the cause may have been outside its files. */
   reload(): Promise<Reloaded> {
-    return this.#inTurn(async () => {
-      const view = await this.#source.look(true);
-      const hasChanged = view.digest !== this.#view?.digest;
-      if (hasChanged || this.#wasRefused || this.#faults.length > 0) await this.#apply(view);
-      const faults = view.error ? [view.error] : this.#faults.map(({ error }) => error);
+    return this.#serially(async () => {
+      const snapshot = await this.#source.scan(true);
+      const hasChanged = snapshot.digest !== this.#snapshot?.digest;
+      if (hasChanged || this.#wasRefused || this.#faults.length > 0) await this.#apply(snapshot);
+      const faults = snapshot.error ? [snapshot.error] : this.#faults.map(({ error }) => error);
       return { hasChanged, faults: faults.map(({ message }) => message) };
     });
   }
 
   poll(): Promise<void> {
-    return this.#inTurn(async () => {
-      const view = await this.#source.look(false);
-      if (view.digest === this.#view?.digest) return;
+    return this.#serially(async () => {
+      const snapshot = await this.#source.scan(false);
+      if (snapshot.digest === this.#snapshot?.digest) return;
       await sleep(SETTLE_MS);
-      if ((await this.#source.look(false)).digest === view.digest) await this.#apply(view);
+      if ((await this.#source.scan(false)).digest === snapshot.digest) await this.#apply(snapshot);
     });
   }
 
@@ -84,28 +86,28 @@ export class Repository {
     this.#isClosed = true;
   }
 
-  async #apply(view: View): Promise<void> {
+  async #apply(snapshot: Snapshot): Promise<void> {
     if (this.#isClosed) return;
-    const { registry, shelf, log, notice } = this.#around;
-    const earlier = this.#view;
-    this.#view = view;
-    if (view.error && view.error.message !== earlier?.error?.message)
-      log.write('error', 'reload-failed', { message: view.error.message });
-    if (earlier && JSON.stringify(view.config.monitoring) !== JSON.stringify(earlier.config.monitoring))
+    const { registry, catalog, log, notice } = this.#context;
+    const earlier = this.#snapshot;
+    this.#snapshot = snapshot;
+    if (snapshot.error && snapshot.error.message !== earlier?.error?.message)
+      log.write('error', 'reload-failed', { message: snapshot.error.message });
+    if (earlier && JSON.stringify(snapshot.config.monitoring) !== JSON.stringify(earlier.config.monitoring))
       notice('"monitoring" is read only at the start. Restart the server.');
 
     const before = registry.current;
     let faults: Unavailable[] = [];
     this.#wasRefused = true;
     await registry.change(async (current, open) => {
-      const loaded = await this.#loader.load(view, current, open);
+      const loaded = await this.#loader.load(snapshot, current, open, registry.cores);
       for (const { message, where } of loaded.notices)
         notice(where.key && this.#keyOf ? message.replace(where.key, this.#keyOf(where.key)) : message);
       faults = loaded.faults.map((fault) => ({ ...fault, error: this.#reword(fault.error) }));
-      return loaded.served;
+      return loaded.pipelines;
     }, this);
     this.#wasRefused = false;
-    shelf.update(this, faults);
+    catalog.update(this, faults);
 
     for (const { name: pipeline, version, error } of faults) {
       const isNew = !this.#faults.some((old) => old.name === pipeline && old.error.message === error.message);
@@ -113,7 +115,7 @@ export class Repository {
     }
     this.#faults = faults;
     const missingFrom = (these: typeof before, those: typeof before): object[] =>
-      these.filter((served) => !those.includes(served)).map(({ name, version }) => ({ name, version }));
+      these.filter((pipeline) => !those.includes(pipeline)).map(({ name, version }) => ({ name, version }));
     const [loaded, retired] = [missingFrom(registry.current, before), missingFrom(before, registry.current)];
     if (earlier && loaded.length + retired.length > 0) log.write('info', 'reloaded', { loaded, retired });
   }

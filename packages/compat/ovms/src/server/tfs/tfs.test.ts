@@ -1,27 +1,27 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { ARRAY_OF, InferloomError, sizeOf, toTensor } from '@inferloom/core';
-import { checkMessage } from '@inferloom/server/grpc/measure';
-import { DEFAULT_LIMITS } from '@inferloom/server/limits';
-import { infer } from '@inferloom/server/tensors/infer';
-import { inputFor } from '@inferloom/server/tensors/inputs';
+import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { DEFAULT_LIMITS } from '@inferloom/serving/limits';
+import { infer } from '@inferloom/serving/tensors/infer';
+import { inputFor } from '@inferloom/serving/tensors/inputs';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
-import { offerOf, toDense } from './dense';
-import { inColumns, inRows } from './rest-answer';
+import { inputTensorOf, toDense } from './dense';
 import { readRequest } from './rest-request';
+import { inColumns, inRows } from './rest-response';
 import { DenseSchema, QuestionSchema } from './serving_pb';
 
 const SEEDED = { seed: 7, numRuns: 400 };
 const TYPES = Object.keys(ARRAY_OF);
 
-/** Takes offers as far as a worker, and gives what that would get. */
-async function received(offers, ports) {
+/** Takes tensors as far as a worker, and gives what that would get. */
+async function received(tensors, ports) {
   let given: object;
   const inputs = ports.map((port) => inputFor(port.name, port, { key: port.name, kind: 'tensor' }));
   const run = async (_, values) => {
     given = values;
   };
-  await infer({ inputs, outputs: [], run }, undefined, { ...DEFAULT_LIMITS, maxTensorBytes: 1e6 }, offers);
+  await infer({ inputs, outputs: [], run }, { limits: { ...DEFAULT_LIMITS, maxTensorBytes: 1e6 } }, tensors);
   return given;
 }
 
@@ -53,14 +53,14 @@ test('every type comes back the same from rows, columns and protobuf', async () 
   const property = fc.asyncProperty(tensors, fc.boolean(), async (tensor, hasTwo) => {
     const named = (hasTwo ? ['x', 'y'] : ['x']).map((name) => [name, tensor]);
     const ports = named.map(([name]) => ({ name, type: tensor.type }));
-    const viaJson = (body) => readRequest(body, ports).offers;
+    const viaJson = (body) => readRequest(body, ports).tensors;
     const dense = fromBinary(DenseSchema, toBinary(DenseSchema, create(DenseSchema, toDense(tensor))));
-    for (const offers of [
+    for (const tensors of [
       viaJson({ inputs: JSON.parse(inColumns(named)).outputs }),
       viaJson({ instances: JSON.parse(inRows(named)).predictions }),
-      ports.map(({ name }) => offerOf(name, dense)),
+      ports.map(({ name }) => inputTensorOf(name, dense)),
     ])
-      expect(await received(offers, ports)).toEqual(Object.fromEntries(named));
+      expect(await received(tensors, ports)).toEqual(Object.fromEntries(named));
   });
   await fc.assert(property, { ...SEEDED, numRuns: 150 });
 });
@@ -73,7 +73,7 @@ test('what JSON has no word for is written as TensorFlow Serving writes it', () 
 
 test('float16 is read from the bits in half_val', () => {
   const dense = create(DenseSchema, { dtype: 19, shape: { sides: [{ size: 2n }] }, halves: [0x3c00, 0xc100] });
-  expect([...offerOf('x', dense).read().data]).toEqual([1, -2.5]);
+  expect([...inputTensorOf('x', dense).read().data]).toEqual([1, -2.5]);
 });
 
 test('any JSON gives whole tensors or a refusal', async () => {
@@ -93,7 +93,7 @@ test('any JSON gives whole tensors or a refusal', async () => {
   const bodies = fc.oneof(fc.record({ inputs: value }), fc.record({ instances: value }), fc.jsonValue());
   const property = fc.asyncProperty(bodies, fc.constantFrom(...TYPES), fc.boolean(), (body, type, hasTwo) => {
     const ports = (hasTwo ? ['x', 'y'] : ['x']).map((name) => ({ name, type, shape: [null, 2] }));
-    return isSoundOrRefused(async () => received(readRequest(body, ports).offers, ports));
+    return isSoundOrRefused(async () => received(readRequest(body, ports).tensors, ports));
   });
   await fc.assert(property, { ...SEEDED, numRuns: 2000 });
 });
@@ -122,8 +122,8 @@ test('any TensorProto, whole or damaged, gives a whole tensor or a refusal', asy
       // The listener answers INVALID_ARGUMENT.
       return Promise.resolve();
     }
-    const offers = () => Object.entries(inputs).map(([name, dense]) => offerOf(name, dense));
-    return isSoundOrRefused(async () => received(offers(), [{ name: 'x', type: 'float32' }]));
+    const tensors = () => Object.entries(inputs).map(([name, dense]) => inputTensorOf(name, dense));
+    return isSoundOrRefused(async () => received(tensors(), [{ name: 'x', type: 'float32' }]));
   });
   await fc.assert(property, { ...SEEDED, numRuns: 2000 });
 });

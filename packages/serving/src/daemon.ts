@@ -1,0 +1,32 @@
+// How a pack's command starts a daemon. The CLI gives it `runDaemon`.
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
+import type { Deployment } from './deployment';
+import type { Log } from './events';
+import type { ServerPlugin } from './plugin';
+import type { ServerContext, ServerSettings } from './server-context';
+
+export interface Address {
+  host: string;
+  port: number;
+  /** The flags that set those, for messages. */
+  flags: { host: string; port: string };
+}
+
+/** Makes a plugin for one daemon, before its ports open. */
+export type Extension = (server: ServerContext, log: Log, platform: ConfigPlatform) => Promise<ServerPlugin>;
+
+export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'limits'> {
+  /** Their files are read again for each reload. */
+  pipelines: Deployment[];
+  /** Files whose change starts a reload, as SIGHUP does. */
+  watch: string[];
+  http?: Address;
+  grpc?: Address;
+  cors?: readonly string[];
+  allowHost?: string[];
+  log: Log;
+  extensions?: Extension[];
+}
+
+/** Serves until SIGTERM or SIGINT, then drains. */
+export type RunDaemon = (options: DaemonOptions) => Promise<void>;
