@@ -1,8 +1,8 @@
-import type { RowCalls } from '../rows/calls';
 import type { Shell } from '@inferloom/command/shell';
 import { InferloomError, type SerialisedError, type Tensor } from '@inferloom/core';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
 import { workingFolder } from '@inferloom/store/node/working-folder';
+import type { RowCalls } from '../rows/calls';
 import { type Column, isolateFailures, type Rows, type RowsDescription, type ScoredRows } from '../rows/columns';
 import { REJECTION } from '../steps/rejection';
 import { configFor, isModel } from './bare-model';
