@@ -1,19 +1,18 @@
+import type { ModelFlags } from '@inferloom/command/flags';
+import { plural, print, printNotices } from '@inferloom/command/terminal';
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
-import { isOvms } from '@inferloom/ovms/index';
 import { prepareOpened } from '@inferloom/runtime/service/prepare';
-import { checkOvms } from '../../../packages/compat/ovms/src/cli/check';
-import { type ModelFlags, openTarget, printNotices } from './target';
-import { plural, printable } from './terminal';
+import { readConfig } from './configs';
 
-/** What leaves the device for a step, so that nobody sends a whole frame unawares. */
+/** Lists the values that an offloaded step sends, so that the user notices if whole frames leave the device. */
 function describeOffload(node: PlanNode): string {
   const sent = capturesOf(node).map(({ name, path }) => [name, ...path].join('.'));
   return `  ${node.where.step} ${node.runOn === 'auto' ? 'may run' : 'runs'} on the server, and sends: ${sent.join(', ') || 'nothing'}`;
 }
 
 export async function check(pipeline: string, flags: ModelFlags): Promise<void> {
-  const opened = await openTarget(pipeline, flags);
-  if (isOvms(opened)) return checkOvms(pipeline, opened);
+  const { opened, hooks } = await readConfig(pipeline, flags);
+  if (hooks?.check) return hooks.check(opened, pipeline);
   const { plan, notices = [] } = await prepareOpened(opened, { draft: true });
   printNotices(notices);
   const models = Object.entries(plan.models);
@@ -24,5 +23,5 @@ export async function check(pipeline: string, flags: ModelFlags): Promise<void> 
     ...models.map(([name, { source }]) => `  model ${name}: ${source}`),
     ...offloadedOf(plan).map(describeOffload),
   ];
-  console.log(printable(lines.join('\n')));
+  print(...lines);
 }

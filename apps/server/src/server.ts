@@ -1,21 +1,21 @@
 import { count, failure, options as strictOptions } from '@inferloom/core';
 import { validOptions } from '@inferloom/core/config/validate';
-import { tfsRoutes } from '@inferloom/ovms/server/tfs/rest';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
-import { Hono } from 'hono';
+import type { Deployment } from '@inferloom/serving/deployment';
+import type { Observers } from '@inferloom/serving/events';
+import { respond } from '@inferloom/serving/http/response';
+import { errorResponse } from '@inferloom/serving/http/route';
+import { DEFAULT_LIMITS, type Limits } from '@inferloom/serving/limits';
+import { ServerContext } from '@inferloom/serving/server-context';
+import type { Hono } from 'hono';
 import * as z from 'zod/mini';
-import { Desk, type ServedGallery } from './desk';
-import type { Observers } from './events';
-import { allowOrigins } from './http/origins';
-import { NATIVE, refusal, respond } from './http/route';
+import { allowOrigins } from './cors';
 import { kserveRoutes } from './kserve/rest';
-import { DEFAULT_LIMITS, type Limits } from './limits';
 import { nativeRoutes } from './native/routes';
 import { offloadRoutes } from './offload/routes';
-import { Registry } from './registry';
-import type { Deployment } from './served';
+import { PACKS, type PackOptions } from './packs';
 
-export interface ServerOptions extends Observers {
+export interface ServerOptions extends Observers, PackOptions {
   /** What runs the pipelines: `runtime`, from `inferloom/server/node`. */
   runtime: Runtime;
   pipelines: readonly Deployment[];
@@ -24,8 +24,6 @@ export interface ServerOptions extends Observers {
   /** The origins whose pages may call it, beside its own. */
   cors?: readonly string[];
   limits?: Partial<Limits>;
-  /** Names the faces that its pipelines find, and those that pages send. */
-  gallery?: ServedGallery;
 }
 
 export interface Server {
@@ -35,7 +33,7 @@ export interface Server {
   readonly ready: Promise<void>;
   /** Loads these, or the last ones again, and moves over with no request dropped. If it rejects, nothing has changed. */
   reload(pipelines?: readonly Deployment[]): Promise<void>;
-  /** Refuses new requests, answers those in hand, and ends the workers. */
+  /** Refuses new requests, answers those in flight, and ends the workers. */
   close(): Promise<void>;
 }
 
@@ -57,7 +55,7 @@ const optionsSchema = strictOptions({
   limits: z.optional(
     strictOptions(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, z.optional(count)]))),
   ),
-  gallery: z.optional(z.unknown()),
+  ...Object.fromEntries(PACKS.flatMap((pack) => pack.options ?? []).map((name) => [name, z.optional(z.unknown())])),
   onRequest: z.optional(z.unknown()),
   onEvent: z.optional(z.unknown()),
 });
@@ -66,59 +64,43 @@ function checkOptions(options: ServerOptions): void {
   if (!options?.runtime)
     throw failure('invalid-options', 'The option "runtime" is missing.', 'Import it from "inferloom/server/node".');
   validOptions(optionsSchema, options);
+  const reason = 'A token is empty, or has a space or a character that a header cannot hold.';
   if (options.tokens?.some((token) => !/^[\x21-\x7e]+$/.test(token)))
-    throw failure(
-      'invalid-options',
-      'A token is empty, or has a space or a character that a header cannot hold.',
-      'Make one with "openssl rand -hex 32".',
-    );
+    throw failure('invalid-options', reason, 'Make one with "openssl rand -hex 32".');
 }
 
-/** The parts of a server, with no pipeline loaded yet. */
-export function assemble(options: ServerOptions): { desk: Desk; app: Hono } {
+/** A server with all its routes, and no pipeline loaded yet. */
+export function createContext(options: ServerOptions): ServerContext {
   checkOptions(options);
-  const given = Object.entries(options.limits ?? {}).filter(([, value]) => value !== undefined);
-  const limits: Limits = { ...DEFAULT_LIMITS, ...Object.fromEntries(given) };
-  limits.maxHeldBytes = Math.max(limits.maxHeldBytes, limits.maxBodyBytes);
-  // A longer one would overflow a timer, which then fires at once.
-  limits.timeoutMs = Math.min(limits.timeoutMs, 2 ** 31 - 1);
-  const desk = new Desk(new Registry({ ...options, limits }), { ...options, limits });
-  const app = new Hono().use(allowOrigins(options.cors ?? []));
-  for (const routes of [nativeRoutes, offloadRoutes, kserveRoutes, tfsRoutes]) app.route('/', routes(desk));
-  app.notFound((c) => {
+  const server = new ServerContext(options);
+  server.app.use(allowOrigins(options.cors ?? [])).notFound((c) => {
     const error = failure('not-found', `There is no such route for ${c.req.method}.`, 'GET /openapi.json lists them.');
-    return respond(c, refusal(error, NATIVE));
+    return respond(c, errorResponse(error));
   });
-  return { desk, app };
-}
-
-/** Starts to load the pipelines. */
-export function start({ desk, app }: ReturnType<typeof assemble>, pipelines: readonly Deployment[]): Server {
-  let latest = pipelines;
-  let closing: Promise<void> | undefined;
-  return {
-    app,
-    ready: desk.registry.deploy(pipelines),
-    async reload(next = latest) {
-      if (closing) throw failure('disposed', 'The server has been closed.', 'Create another.');
-      await desk.registry.deploy(next);
-      latest = next;
-    },
-    close() {
-      closing ??= desk.drain().then(() => desk.registry.close());
-      return closing;
-    },
-  };
+  for (const routesFor of [nativeRoutes, offloadRoutes, kserveRoutes]) server.use({ routes: routesFor(server) });
+  for (const pack of PACKS) server.use(pack.create(server, options));
+  return server;
 }
 
 /**
  * Makes the Hono app that serves some pipelines.
  *
  * @example
- * const server = createServer({ runtime, pipelines: [{ config: faces() }] });
+ * const server = createServer({ runtime, pipelines: [{ config: 'pipeline.yaml' }] });
  * await server.ready;
  * app.route('/ml', server.app);
  */
 export function createServer(options: ServerOptions): Server {
-  return start(assemble(options), options.pipelines);
+  const server = createContext(options);
+  let latest = options.pipelines;
+  return {
+    app: server.app,
+    ready: server.registry.deploy(latest),
+    async reload(next = latest) {
+      if (server.isClosing) throw failure('disposed', 'The server has been closed.', 'Create another.');
+      await server.registry.deploy(next);
+      latest = next;
+    },
+    close: () => server.close(),
+  };
 }

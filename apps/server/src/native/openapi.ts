@@ -1,28 +1,27 @@
 import { type BaseKind, fieldsOf, isRecord, itemKind, type Kind } from '@inferloom/core';
 import { ARRAY_OF } from '@inferloom/core/values/tensor';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
+import {
+  inJson,
+  list,
+  NUMBER,
+  named,
+  operation,
+  orNull,
+  record,
+  type Schema,
+  TEXT,
+  WHOLE,
+} from '@inferloom/serving/http/openapi';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import { version } from '../../../../package.json';
-import type { Desk } from '../desk';
-import type { Served } from '../served';
-import { isPictures } from './inputs';
+import { isImages } from './inputs';
 
-type Schema = Record<string, unknown>;
-
-const list = (items: Schema): Schema => ({ type: 'array', items });
-const record = (properties: Record<string, Schema>, required = Object.keys(properties)): Schema => ({
-  type: 'object',
-  properties,
-  required,
-});
-const orNull = (schema: Schema): Schema => ({ anyOf: [schema, { type: 'null' }] });
-const named = (name: string): Schema => ({ $ref: `#/components/schemas/${name}` });
-const inJson = (schema: Schema): Schema => ({ 'application/json': { schema } });
-const [TEXT, NUMBER, WHOLE] = [{ type: 'string' }, { type: 'number' }, { type: 'integer', minimum: 0 }];
 const FILE = { type: 'string', format: 'binary' };
 
 const SCHEMAS = {
   Tensor: record({ type: { enum: Object.keys(ARRAY_OF) }, shape: list(WHOLE), data: list({}) }, ['shape', 'data']),
-  Match: record({ name: TEXT, similarity: NUMBER }),
   Error: record({ error: record({ code: TEXT, message: TEXT, reason: TEXT, remedy: TEXT }) }),
 };
 
@@ -59,18 +58,10 @@ function schemaOf(kind: Kind, bases: typeof GIVEN): Schema {
   );
 }
 
-function operation(operationId: string, summary: string, content: Schema, more?: Schema): Schema {
-  const refused = {
-    description: 'A refusal. With 429 and 503, Retry-After says when to try again.',
-    content: inJson(named('Error')),
-  };
-  return { operationId, summary, ...more, responses: { 200: { description: 'Success.', content }, default: refused } };
-}
-
-function runOf({ name, description: { inputs, outputs } }: Served): Schema {
-  const pictures = fieldsOf(inputs).filter(({ kind }) => isPictures(kind));
+function runOf({ name, description: { inputs, outputs } }: ServedPipeline): Schema {
+  const images = fieldsOf(inputs).filter(({ kind }) => isImages(kind));
   const content = {
-    ...(pictures.length === 1 && { 'image/*': { schema: FILE } }),
+    ...(images.length === 1 && { 'image/*': { schema: FILE } }),
     ...inJson(schemaOf(inputs, GIVEN)),
     'multipart/form-data': { schema: schemaOf(inputs, { ...GIVEN, image: FILE }) },
     [WIRE_TYPE]: { schema: FILE },
@@ -87,45 +78,28 @@ function runOf({ name, description: { inputs, outputs } }: Served): Schema {
 }
 
 /** The native API of the pipelines that are being served, in OpenAPI 3.1. */
-export function openApiOf({ registry, gallery, needsToken }: Desk): Schema {
-  const anything = inJson({ type: 'object' });
-  const latest = registry.list().filter((served) => registry.find(served.name) === served);
-  const paths = latest.flatMap((served) => {
-    const { name, deployment } = served;
+export function openApiOf({ registry, plugins, needsToken }: ServerContext): Schema {
+  const get = (id: string, summary: string): Schema => ({ get: operation(id, summary, inJson({ type: 'object' })) });
+  const paths: Record<string, Schema> = { '/pipelines': get('list', 'Lists the pipelines, and the limits.') };
+  const schemas = { ...SCHEMAS };
+  for (const pipeline of registry.list().filter((each) => registry.find(each.name) === each)) {
+    const { name, deployment } = pipeline;
     const path = `/pipelines/${encodeURIComponent(name)}`;
-    return [
-      [
-        path,
-        { get: operation(`describe_${name}`, `Describes ${name}: its inputs, outputs, models and backend.`, anything) },
-      ],
-      ...(deployment.offloadOnly ? [] : [[`${path}/run`, { post: runOf(served) }]]),
-      ...(deployment.share
-        ? [[`${path}/config.json`, { get: operation(`config_${name}`, 'The config, for a page.', anything) }]]
-        : []),
-    ];
-  });
-  const picture = { type: ['number', 'string'], description: 'Among faces with the same one, a person is named once.' };
-  const face = { embedding: list(NUMBER), space: TEXT, quality: record({ flags: list(TEXT) }), picture };
-  const faces = record({ faces: list(record(face, ['embedding', 'space'])) });
-  const identify = operation(
-    'identify',
-    'Names faces from the gallery.',
-    inJson(record({ matches: list(orNull(named('Match'))) })),
-    {
-      requestBody: { required: true, content: inJson(faces) },
-    },
-  );
+    paths[path] = get(`describe_${name}`, `Describes ${name}: its inputs, outputs, models and backend.`);
+    if (!deployment.offloadOnly) paths[`${path}/run`] = { post: runOf(pipeline) };
+    if (deployment.share) paths[`${path}/config.json`] = get(`config_${name}`, 'The config, for a page.');
+  }
+  for (const added of plugins.map((plugin) => plugin.openApi?.())) {
+    Object.assign(paths, added?.paths);
+    Object.assign(schemas, added?.schemas);
+  }
   return {
     openapi: '3.1.0',
     info: { title: 'inferloom', version },
     // Relative to this document, wherever the app is mounted.
     servers: [{ url: '.' }],
     security: needsToken ? [{ token: [] }] : [],
-    paths: {
-      '/pipelines': { get: operation('list', 'Lists the pipelines, and the limits.', anything) },
-      ...Object.fromEntries(paths),
-      ...(gallery && { '/gallery/identify': { post: identify } }),
-    },
-    components: { schemas: SCHEMAS, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    paths,
+    components: { schemas, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
   };
 }

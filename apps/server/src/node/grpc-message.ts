@@ -1,43 +1,47 @@
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
-import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
-import type { Exchange } from '../exchange';
-import { Gathering } from '../gathering';
+import { InferloomError, reasonOf } from '@inferloom/core/errors';
+import { BodyBuffer } from '@inferloom/serving/body-buffer';
+import type { RequestContext } from '@inferloom/serving/request-context';
+import { badRequest } from '@inferloom/serving/status';
 
 /** Before each message: whether it is compressed, and its length. */
-export const PREFIX_BYTES = 5;
+const PREFIX_BYTES = 5;
 export const ENCODINGS = ['gzip', 'deflate', 'identity'];
 
-const malformed = (reason: string): InferloomError =>
-  failure('invalid-input', reason, 'Send one message, with a gRPC client.');
+type Frame = { message: Uint8Array; isCompressed: boolean };
+
+const malformed = (reason: string): InferloomError => badRequest(reason, 'Send one message, with a gRPC client.');
+
+export function frame(message: Uint8Array): Uint8Array {
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  prefix.writeUInt32BE(message.length, 1);
+  return Buffer.concat([prefix, message]);
+}
 
 /** Reads the one message of a call, within the limits on its size and time. */
-export async function readMessage(stream: Readable, encoding: unknown, exchange: Exchange): Promise<Uint8Array> {
-  const { message, isCompressed } = await readFrame(stream, exchange);
+export async function readMessage(stream: Readable, encoding: unknown, request: RequestContext): Promise<Uint8Array> {
+  const { message, isCompressed } = await readFrame(stream, request);
   if (!isCompressed) return message;
   if (encoding !== 'gzip' && encoding !== 'deflate')
-    throw failure('invalid-input', 'The message has an encoding that is not read.', 'Use gzip, deflate or none.');
-  const chunks: Buffer[] = [];
-  let unpaid = -message.length;
+    throw badRequest('The message has an encoding that is not read.', 'Use gzip, deflate or none.');
+  const inflated = new BodyBuffer();
+  let size = 0;
   try {
     for await (const chunk of createUnzip({ chunkSize: 65_536 }).end(message)) {
-      // The limit is on the inflated size, of which the compressed size has been claimed.
-      unpaid += chunk.length;
-      exchange.reserve(Math.max(unpaid, 0));
-      unpaid = Math.min(unpaid, 0);
-      chunks.push(chunk);
+      // The limit is on the inflated size, of which the compressed size is reserved already.
+      size += chunk.length;
+      request.reserve(Math.max(0, size - request.record.bodyBytes));
+      inflated.add(chunk);
     }
   } catch (thrown) {
     throw thrown instanceof InferloomError ? thrown : malformed(`The message does not inflate: ${reasonOf(thrown)}`);
   }
-  return Buffer.concat(chunks);
+  return inflated.take();
 }
 
-async function readFrame(
-  stream: Readable,
-  exchange: Exchange,
-): Promise<{ message: Uint8Array; isCompressed: boolean }> {
-  const gathering = new Gathering();
+async function readFrame(stream: Readable, request: RequestContext): Promise<Frame> {
+  const buffer = new BodyBuffer();
   const prefix = Buffer.alloc(PREFIX_BYTES);
   let received = 0;
   let length: number | undefined;
@@ -47,11 +51,11 @@ async function readFrame(
     if (received < PREFIX_BYTES) return;
     if (length === undefined) {
       length = prefix.readUInt32BE(1);
-      exchange.checkSize(length);
+      request.checkSize(length);
     }
     if (received > PREFIX_BYTES + length) throw malformed('The call has more than one message.');
-    exchange.reserve(part.length);
-    gathering.add(part, length);
+    request.reserve(part.length);
+    buffer.add(part, length);
   }
   const ended = new Promise((resolve, reject) => {
     stream.once('end', resolve).on('data', (chunk: Buffer) => {
@@ -64,12 +68,12 @@ async function readFrame(
     });
   });
   try {
-    await exchange.receive(ended);
+    await request.receive(ended);
     if (length === undefined || received !== PREFIX_BYTES + length) throw malformed('The message is cut off.');
-    return { message: gathering.take(), isCompressed: prefix[0] === 1 };
+    return { message: buffer.take(), isCompressed: prefix[0] === 1 };
   } finally {
-    // After a refusal, what still comes is dropped.
+    // After an error, the rest of the upload is discarded.
     stream.removeAllListeners('data');
-    gathering.clear();
+    buffer.clear();
   }
 }

@@ -1,4 +1,4 @@
-import { assemble } from '../../../../apps/server/src/server';
+import { createContext } from '../../../../apps/server/src/server';
 import { LogTail } from '../src/server/first/logs';
 import { firstRoutes } from '../src/server/first/routes';
 import { secondRoutes } from '../src/server/second/routes';
@@ -6,19 +6,20 @@ import { secondRoutes } from '../src/server/second/routes';
 /** Konduit's routes over a pipeline that gives back what it gets. */
 export async function echoing(changes, limits = {}) {
   const description = { inputs: { '@request': 'json' }, notices: [], models: {}, backend: { name: 'none' } };
-  const answer = ({ kind, inputs }) =>
-    kind === 'describe' ? description : { outputs: { '@response': { values: inputs['@request'].values } } };
-  const worker = { isOpen: true, call: (call) => ({ reply: Promise.resolve(answer(call)), cancel() {} }) };
+  const answer = (name, inputs) =>
+    name === 'describe' ? description : { outputs: { '@response': { values: inputs['@request'].values } } };
+  const worker = { isOpen: true, call: (...call) => ({ reply: Promise.resolve(answer(...call)), cancel() {} }) };
   const runtime = { cores: 1, memoryBytes: 1e9, start: async () => ({ worker }) };
-  const { desk, app } = assemble({ runtime, pipelines: [], limits });
-  await desk.registry.deploy([{ config: {} }]);
+  const server = createContext({ runtime, pipelines: [], limits });
+  const { app } = server;
+  await server.registry.deploy([{ config: {} }]);
   const config = {
     ...{ generation: 1, outputFormat: 'JSON', inputNames: ['in'], outputNames: ['out'] },
     ...{ inputColumns: [], outputColumns: [], ...changes },
   };
   const meters = { during: (_, work) => work, result() {} };
-  const stand = { desk, current: () => ({ served: desk.registry.current[0], config, meters }) };
-  app.route('/', config.generation === 1 ? firstRoutes(stand, new LogTail()) : secondRoutes(stand));
+  const konduit = { server, current: () => ({ pipeline: server.registry.current[0], config, meters }) };
+  app.route('/', config.generation === 1 ? firstRoutes(konduit, new LogTail()) : secondRoutes(konduit));
   return async (path, body, headers = {}) => {
     const isJson = Array.isArray(body) || body.constructor === Object;
     const response = await app.request(path, {

@@ -2,8 +2,8 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startThread } from '../thread';
 
-/** For Python's processes to be collected and a write to the cache to end. A native call is not waited for longer. */
-const PARTING_MS = 3000;
+/** For Python's processes to be reaped and a write to the cache to end. A native call is not waited for longer. */
+const GRACE_MS = 3000;
 
 // A terminal or a service manager signals every process of the server, which still has requests to answer.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
@@ -14,7 +14,7 @@ const thread = startThread((reason) => process.connected && process.send?.(reaso
 });
 
 async function end(): Promise<void> {
-  await Promise.race([thread.terminate(), sleep(PARTING_MS)]);
+  await Promise.race([thread.terminate(), sleep(GRACE_MS)]);
   // `exit` would wait for native code.
   process.kill(process.pid, 'SIGKILL');
 }

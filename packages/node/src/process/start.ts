@@ -36,15 +36,16 @@ export const startProcess: StartWorker = (onDeath) => {
     });
   });
   // When descriptors have run out there are no pipes, and the error above comes later.
-  if (!child.stdio) return { endpoint: NOWHERE, terminate: () => ended };
+  if (!child.stdio) return { endpoint: NO_ENDPOINT, terminate: () => ended };
 
   const [calls, replies] = [CALLS, REPLIES].map((fd) => child.stdio[fd]) as [Socket, Socket];
   child.on('message', (reason) => onDeath(String(reason)));
   replies.on('error', (error) => onDeath(UNREADABLE, error));
-  // The process alone says whether anything waits for the worker.
+  // Only the process's own handle keeps the event loop alive, and only while it is busy.
   for (const handle of [calls, replies, child.channel]) handle?.unref();
   return {
-    endpoint: pipeEndpoint(replies, calls),
+    // Calls go out once the event loop has read all the requests that have arrived.
+    endpoint: pipeEndpoint(replies, calls, setImmediate),
     setBusy: (busy) => (busy ? child.ref() : child.unref()),
     async terminate() {
       child.ref();
@@ -57,4 +58,4 @@ export const startProcess: StartWorker = (onDeath) => {
   };
 };
 
-const NOWHERE = { postMessage() {}, addEventListener() {}, removeEventListener() {} };
+const NO_ENDPOINT = { postMessage() {}, addEventListener() {}, removeEventListener() {} };

@@ -1,12 +1,11 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
-import type { Rows, RowsDescription, ScoredRows } from '@inferloom/tables/rows/columns';
 import type { BackendInfo } from '../api';
 import type { ToldSource } from '../offload/source';
 
 /** What one request may make a worker hold. */
 export interface WorkLimits {
-  /** Of all its pictures together. */
+  /** Of all its images together. */
   maxPixels: number;
   /** Of all its tensors together, in the types that they are read as. */
   maxTensorBytes: number;
@@ -49,37 +48,39 @@ export interface Description {
 }
 
 /** A config as a page gets it, and the files that it names, by their paths from it. */
-export interface Handout {
+export interface SharedFiles {
   config: Record<string, unknown>;
   files: Record<string, Uint8Array>;
 }
 
-export interface Served<Outputs> {
+export interface Timed<Outputs> {
   outputs: Outputs;
   timings: Omit<Timings, 'totalMs'>;
 }
 
-export interface HostCalls {
-  describe: [request: object, reply: Description];
-  handOut: [request: object, reply: Handout];
+/** The calls that a server makes. Each takes at most one argument. */
+export interface HostingCalls {
+  describe(): Description;
+  sharedFiles(): SharedFiles;
   /** An image is the bytes of a file, or pixels. A string is never read as a path or a URL. */
-  run: [request: { inputs: Record<string, unknown> }, reply: Served<Record<string, unknown>>];
-  model: [request: { model: string; inputs: Tensors; outputs?: string[] }, reply: Served<Tensors>];
-  describeRows: [request: object, reply: RowsDescription];
-  /** For the user's own tables, never for a server's requests: a string may be a picture's path. */
-  rows: [request: { rows: Rows }, reply: ScoredRows];
-  /** Both ways in the binary form, which the worker reads and writes. */
-  part: [request: { id: string; body: Uint8Array }, reply: Served<Uint8Array>];
+  runRequest(inputs: Record<string, unknown>): Timed<Record<string, unknown>>;
+  runModel(request: { model: string; inputs: Tensors; outputs?: string[] }): Timed<Tensors>;
+  /** The body and the result are in the binary form, which the worker reads and writes. */
+  runPart(request: { id: string; body: Uint8Array }): Timed<Uint8Array>;
 }
 
-export type HostCall<Kind extends keyof HostCalls = keyof HostCalls> = {
-  [Each in Kind]: { kind: Each } & HostCalls[Each][0];
-}[Kind];
+export type ArgumentsOf<Call> = Call extends (...given: infer Arguments) => unknown ? Arguments : never;
+export type ResultOf<Call> = Call extends (...given: never) => infer Result ? Result : never;
 
-/** One worker with one pipeline. */
-export interface HostedWorker {
-  /** After an abort it settles when the worker has let go of the work. */
-  call<Kind extends keyof HostCalls>(call: HostCall<Kind>): { reply: Promise<HostCalls[Kind][1]>; cancel(): void };
+export interface PendingCall<Result> {
+  /** After `cancel`, it settles when the worker has stopped the work. */
+  reply: Promise<Result>;
+  cancel(): void;
+}
+
+/** One worker with one pipeline. A pack that adds calls to the worker gives their interface as `Calls`. */
+export interface HostedWorker<Calls = HostingCalls> {
+  call<Name extends keyof Calls>(name: Name, ...given: ArgumentsOf<Calls[Name]>): PendingCall<ResultOf<Calls[Name]>>;
   /** `false` once it has died. */
   readonly isOpen: boolean;
   readonly endedWith: unknown;
@@ -91,11 +92,14 @@ export interface Runtime {
   /** How many threads the machine runs at once. */
   cores: number;
   memoryBytes: number;
-  /** @internal Loads a config in a new worker. Given what the `first` start gave, it loads the same config and cached models. */
-  start(
-    config: unknown,
-    options: object,
-    hosting: Hosting | undefined,
-    first?: { configText?: string },
-  ): Promise<{ worker: HostedWorker; configText?: string }>;
+  /** @internal */
+  start: StartHosted;
 }
+
+/** Loads a config in a new worker. Given what the `first` start returned, it loads the same config and cached models. */
+export type StartHosted<Calls = HostingCalls> = (
+  config: unknown,
+  options: object,
+  hosting: Hosting | undefined,
+  first?: { configText?: string },
+) => Promise<{ worker: HostedWorker<Calls>; configText?: string }>;

@@ -1,78 +1,46 @@
-import { type Captured, capturesOf, failure, locate, type PartResult, type PlanNode } from '@inferloom/core';
+import { type Captured, capturesOf, failure, type PartResult, type PlanNode, type Tensors } from '@inferloom/core';
 import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
-import { describeRows } from '@inferloom/tables/rows/describe';
-import { scoreRows } from '@inferloom/tables/rows/score';
-import type { Endpoint } from 'comlink';
-import type { HostMessage, HostReply, Notice } from '../protocol';
-import type { Cancellable } from '../service/serve';
+import type { Handlers } from '../service/serve';
 import type { WorkerPipeline } from '../service/worker-pipeline';
 import { untilAborted } from '../until-aborted';
-import { blameValues } from './blame';
-import { describe, handOut, partsOf } from './describe';
+import { describe, partsOf, sharedFiles } from './describe';
+import { asInputError } from './input-errors';
 import { checkItems, wireGuard } from './limits';
-import { createOutbox } from './outbox';
-import { PixelRoom } from './pixel-room';
-import type { HostCall, HostCalls, Hosting, Served } from './protocol';
+import { PixelBudget } from './pixel-budget';
+import type { Hosting, HostingCalls, Timed } from './protocol';
 
-/**
- * Answers a server's calls, in the worker. `afterMicrotasks` must call back before the next task, which may be a model
- * that blocks the thread.
- */
-export function hostCalls(
-  endpoint: Endpoint,
-  cancellable: Cancellable,
-  afterMicrotasks: (send: () => void) => void,
-): void {
-  const outbox = createOutbox<HostReply>(
-    afterMicrotasks,
-    (replies) => endpoint.postMessage({ notice: 'hosted', replies } satisfies Notice),
-    ([id], thrown) =>
-      outbox.add([id, { error: locate(thrown, {}, 'step-failed', 'Make the outputs plain data.').toJSON() }]),
-  );
-  endpoint.addEventListener('message', (event) => {
-    for (const [id, call] of (event as MessageEvent<Partial<HostMessage>>).data.calls ?? [])
-      void cancellable(id, (pipeline, signal) => answer(pipeline, call, signal)).then((reply) =>
-        outbox.add([id, reply]),
-      );
-  });
-}
+type Argument<Name extends keyof HostingCalls> = Parameters<HostingCalls[Name]>[0];
 
-const blame = (thrown: unknown): Promise<never> => Promise.reject(blameValues(thrown));
+const rethrow = (thrown: unknown): Promise<never> => Promise.reject(asInputError(thrown));
 
-async function answer(pipeline: WorkerPipeline, call: HostCall, signal: AbortSignal): Promise<unknown> {
-  switch (call.kind) {
-    case 'describe':
-      return describe(pipeline);
-    case 'handOut':
-      return handOut(pipeline);
-    case 'run':
-      return runWhole(pipeline, call, signal).catch(blame);
-    case 'model':
-      return runModel(pipeline, call, signal).catch(blame);
-    case 'describeRows':
-      return describeRows(pipeline);
-    case 'rows':
-      return scoreRows(pipeline, call.rows, signal);
-    case 'part':
-      return runPart(pipeline, call, signal).catch(blame);
-  }
-}
+/** A server's calls, in the worker. */
+export const hostingCalls: Handlers<HostingCalls> = {
+  describe,
+  sharedFiles,
+  runRequest: (pipeline, inputs, signal) => runRequest(pipeline, inputs, signal).catch(rethrow),
+  runModel: (pipeline, request, signal) => runModel(pipeline, request, signal).catch(rethrow),
+  runPart: (pipeline, request, signal) => runPart(pipeline, request, signal).catch(rethrow),
+};
 
-const rooms = new WeakMap<WorkerPipeline, PixelRoom>();
+const budgets = new WeakMap<WorkerPipeline, PixelBudget>();
 
-function runWhole(pipeline: WorkerPipeline, { inputs }: HostCall<'run'>, signal: AbortSignal): Promise<unknown> {
+function runRequest(
+  pipeline: WorkerPipeline,
+  inputs: Argument<'runRequest'>,
+  signal: AbortSignal,
+): Promise<Timed<Record<string, unknown>>> {
   const { limits } = pipeline.hosting as Hosting;
-  if (!rooms.has(pipeline)) rooms.set(pipeline, new PixelRoom(limits));
-  const { admit, leave } = (rooms.get(pipeline) as PixelRoom).enter(signal);
-  return pipeline.run(inputs, undefined, signal, { admitPicture: admit, maxItems: limits.maxItems }).finally(leave);
+  if (!budgets.has(pipeline)) budgets.set(pipeline, new PixelBudget(limits));
+  const { admit, release } = (budgets.get(pipeline) as PixelBudget).reserve(signal);
+  return pipeline.run(inputs, undefined, signal, { admitPicture: admit, maxItems: limits.maxItems }).finally(release);
 }
 
 async function runModel(
   { loaded }: WorkerPipeline,
-  { model, inputs, outputs }: HostCall<'model'>,
+  { model, inputs, outputs }: Argument<'runModel'>,
   signal: AbortSignal,
-): Promise<HostCalls['model'][1]> {
+): Promise<Timed<Tensors>> {
   const timing = { ms: 0, calls: 0, items: 0 };
   const results = await loaded.bind(model, { signal, timing }).run(inputs, outputs);
   return { outputs: results, timings: { inputsMs: 0, steps: {}, models: { [model]: timing } } };
@@ -80,9 +48,9 @@ async function runModel(
 
 async function runPart(
   pipeline: WorkerPipeline,
-  { id, body }: HostCall<'part'>,
+  { id, body }: Argument<'runPart'>,
   signal: AbortSignal,
-): Promise<Served<Uint8Array>> {
+): Promise<Timed<Uint8Array>> {
   const { limits } = pipeline.hosting as Hosting;
   const node = (await partsOf(pipeline)).get(id);
   if (!node) throw failure('server-mismatch', "A model's file has changed on the server.", 'Reload the server.');
@@ -96,8 +64,8 @@ async function runPart(
   const own = node.where.step;
   const within = Object.entries(timings.steps).filter(([step]) => `${step}.`.startsWith(`${own}.`));
   const steps = Object.fromEntries(within.map(([step, timing]) => [step.slice(own.length), timing]));
-  const answer: PartResult = { ...result, timings: { steps, models: {} } };
-  return { outputs: encodeValue(answer), timings: { inputsMs, ...timings } };
+  const reply: PartResult = { ...result, timings: { steps, models: {} } };
+  return { outputs: encodeValue(reply), timings: { inputsMs, ...timings } };
 }
 
 function checkCaptured(value: unknown, node: PlanNode): Captured[] {

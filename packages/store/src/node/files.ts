@@ -5,38 +5,17 @@ import { homedir } from 'node:os';
 import { isAbsolute, join, relative, resolve } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { fileURLToPath, pathToFileURL } from 'node:url';
-import { failure, type InferloomError, reasonOf } from '@inferloom/core';
 import envPaths from 'env-paths';
 import { publicAddress } from '../download';
 import type { FileCache, StoreHost } from '../host';
 import { useFetch } from '../request';
 import { resolveAddress } from '../source';
+import { fileError } from './file-error';
 import { proxiedFetch } from './proxied-fetch';
-import { removeDrafts, writeWhole } from './write-whole';
+import { removeTempFiles, writeWhole } from './write-whole';
 
-// Whatever downloads in Node, be it a model, a config or a picture, has its address from `nodeStore`.
+// Every download in Node gets its URL from `nodeStore`, so this runs before the first.
 useFetch(proxiedFetch);
-
-const FILE_FAULTS: Record<string, [reason: string, remedy: string]> = {
-  ENOENT: ['does not exist.', 'Check the path.'],
-  EISDIR: ['is a folder.', 'Name a file.'],
-  ENOTDIR: ['has a file where a folder should be.', 'Check the path.'],
-  EEXIST: ['has a file where a folder should be.', 'Check the path.'],
-  ERR_FS_FILE_TOO_LARGE: ['is over the limit of 2 GB.', 'Use a smaller file, or a model with external data.'],
-  EACCES: ['is not open to this user.', 'Check its permissions.'],
-};
-
-export function fileError(path: string, thrown: unknown): InferloomError {
-  const { code = '' } = thrown as NodeJS.ErrnoException;
-  // Most often a file's content in base64, which must not fill the message or its cause.
-  if (code === 'ENAMETOOLONG') {
-    const remedy = "To give a file's content, pass its bytes or a data: URL.";
-    return failure('file-error', `${path.slice(0, 60)}… is too long for a path.`, remedy);
-  }
-  const fault = FILE_FAULTS[code];
-  const [reason, remedy] = fault ?? [`cannot be used: ${reasonOf(thrown)}`, 'Check the path and the disk.'];
-  return failure('file-error', `${path} ${reason}`, remedy, thrown);
-}
 
 function cachePath(key: string): string {
   const folder = process.env.INFERLOOM_CACHE || envPaths('inferloom', { suffix: '' }).cache;
@@ -49,8 +28,8 @@ const ignore = (): undefined => undefined;
 const diskCache: FileCache = {
   async get(key) {
     const bytes = await readFile(cachePath(key)).catch(ignore);
-    // With the file there, no write will come to clear them.
-    if (bytes) await removeDrafts(cachePath(key));
+    // A cached file is not written again, so its stale temporary files are removed here.
+    if (bytes) await removeTempFiles(cachePath(key));
     return bytes;
   },
   put: (key, bytes) => writeWhole(cachePath(key), bytes).catch(ignore),
@@ -60,8 +39,8 @@ const diskCache: FileCache = {
 function show(url: URL): string {
   if (url.protocol !== 'file:') return publicAddress(url);
   const path = fileURLToPath(url);
-  const near = relative(process.cwd(), path);
-  return near === '' || near.startsWith('..') || isAbsolute(near) ? path : near;
+  const fromHere = relative(process.cwd(), path);
+  return fromHere === '' || fromHere.startsWith('..') || isAbsolute(fromHere) ? path : fromHere;
 }
 
 export const nodeStore: StoreHost = {
@@ -70,7 +49,7 @@ export const nodeStore: StoreHost = {
     if (/^(https?|data):/i.test(reference) || !base.startsWith('file:')) return new URL(reference, base);
     // A path is not a URL: it may hold "#", "?" or "%". A shell leaves the "~" in NAME=~/file as it is.
     const path = reference.replace(/^~(?=[\\/])/, () => homedir());
-    return pathToFileURL(resolve(fileURLToPath(new URL('../../../node/src', base)), path));
+    return pathToFileURL(resolve(fileURLToPath(new URL('.', base)), path));
   },
   readFile: (url, enough) =>
     (enough ? buffer(createReadStream(url, { end: enough })) : readFile(url)).catch((thrown) =>

@@ -3,11 +3,12 @@
 import { failure, isRecord, isTensor, quoted } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { checkItems } from '@inferloom/runtime/hosting/limits';
+import { truncated } from '@inferloom/serving/status';
 import { COLUMN_TYPES, type FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { type Intake, shown, within } from '../intake';
+import { forInput, type InputReader } from '../input-reader';
 import { toCell } from './cells';
-import { plainCell } from './json-answer';
+import { plainCell } from './json-response';
 
 const FORM =
   'Send { "schema": { NAME: { COLUMN: { "fieldInfo": { "type": TYPE } } } }, "values": { NAME: { COLUMN: VALUE } } }.';
@@ -19,21 +20,21 @@ function pair(schema: unknown, values: unknown): [key: string, schema: unknown, 
   const keys = [...Object.keys(schema), ...Object.keys(values)];
   const lone = keys.find((key) => !Object.hasOwn(schema, key) || !Object.hasOwn(values, key));
   if (lone !== undefined)
-    throw failure('invalid-input', `"${shown(lone)}" is in only one of the schema and the values.`, FORM);
+    throw failure('invalid-input', `"${truncated(lone)}" is in only one of the schema and the values.`, FORM);
   return Object.entries(schema).map(([key, member]) => [key, member, values[key]]);
 }
 
-export function readDynamic(body: unknown, { inputNames }: FirstGeneration, intake: Intake): Records {
+export function readDynamic(body: unknown, { inputNames }: FirstGeneration, input: InputReader): Records {
   const cellOf = ([name, column, value]: [string, unknown, unknown]): Cell =>
-    within(name, () => {
+    forInput(name, () => {
       const given = isRecord(column) && isRecord(column.fieldInfo) ? column.fieldInfo.type : undefined;
       const type = COLUMN_TYPES.find((each) => typeof given === 'string' && each.toLowerCase() === given.toLowerCase());
-      if (type) return toCell(value, type, intake);
+      if (type) return toCell(value, type, input);
       throw failure('invalid-input', 'Its "fieldInfo" has no known type.', `The types are ${quoted(COLUMN_TYPES)}.`);
     });
   const { schema, values } = isRecord(body) ? body : ({} as Record<string, unknown>);
   const members = pair(schema, values);
-  checkItems(members.length, intake.limits);
+  checkItems(members.length, input.limits);
   if (members.every(([name]) => inputNames.includes(name)))
     members.sort(([a], [b]) => inputNames.indexOf(a) - inputNames.indexOf(b));
   return members.map(([name, columns, cells]) =>

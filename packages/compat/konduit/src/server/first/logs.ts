@@ -1,9 +1,9 @@
 import { failure } from '@inferloom/core/errors';
-import type { Answer } from '@inferloom/server/http/route';
+import type { HttpResponse } from '@inferloom/serving/http/response';
 import { zipSync } from 'fflate';
 import { html } from 'hono/html';
 
-const MOST_CHARACTERS = 2 ** 21;
+const MAX_CHARACTERS = 2 ** 21;
 const PAGE_LINES = 1000;
 
 /** The end of the server's log. */
@@ -12,11 +12,11 @@ export class LogTail {
 
   write(text: string): void {
     this.#text += text;
-    if (this.#text.length > 2 * MOST_CHARACTERS) this.#text = this.text;
+    if (this.#text.length > 2 * MAX_CHARACTERS) this.#text = this.text;
   }
 
   get text(): string {
-    const spare = this.#text.length - MOST_CHARACTERS;
+    const spare = this.#text.length - MAX_CHARACTERS;
     return spare > 0 ? this.#text.slice(this.#text.indexOf('\n', spare) + 1) : this.#text;
   }
 }
@@ -29,13 +29,13 @@ const lastLines = (text: string, count: number): string =>
         .slice(-count)
         .join('');
 
-const download = (body: string | Uint8Array, type: string, name: string): Answer => ({
+const download = (body: string | Uint8Array, type: string, name: string): HttpResponse => ({
   body,
   headers: { 'content-type': type, 'content-disposition': `attachment; filename="${name}"` },
 });
 
 /** `/logs`, or `/logs/WHICH`. */
-export function logAnswer({ text }: LogTail, which: string | undefined): Answer {
+export function logResponse({ text }: LogTail, which: string | undefined): HttpResponse {
   const plain = 'text/plain; charset=utf-8';
   if (which === undefined) {
     const page = html`<!DOCTYPE html><title>Log</title><pre>${lastLines(text, PAGE_LINES)}</pre>`;

@@ -1,12 +1,13 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { failure, type Image } from '@inferloom/core';
-import type { Extend } from '@inferloom/server/node/extension';
-import type { Deployment, Served } from '@inferloom/server/served';
+import type { Extension } from '@inferloom/serving/daemon';
+import type { Deployment } from '@inferloom/serving/deployment';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
+import type { KonduitContext } from '../context';
 import type { LogTail } from '../first/logs';
 import { firstRoutes } from '../first/routes';
-import { secondRoutes, secondService } from '../second/routes';
-import type { Stand } from '../stand';
+import { predictMethod, secondRoutes } from '../second/routes';
 import { createKonduitMetrics, type KonduitMetrics } from './metrics';
 
 export interface KonduitOptions {
@@ -37,16 +38,16 @@ async function toPng({ width, height, data }: Image): Promise<Uint8Array> {
 }
 
 /** Serves one Konduit config, on the routes of its generation. */
-export function konduitExtension(options: KonduitOptions): Extend {
+export function konduitExtension(options: KonduitOptions): Extension {
   const { deployment, watch } = options;
   const { generation } = options.config;
-  return async ({ desk, app, log }) => {
-    const { registry } = desk;
-    const loaded = new Map<Served, { served: Served; config: Translation; meters: KonduitMetrics }>();
-    const find = () => registry.current.map((served) => loaded.get(served)).find(Boolean);
+  return async (server, log) => {
+    const { registry } = server;
+    const loaded = new Map<ServedPipeline, { pipeline: ServedPipeline; config: Translation; meters: KonduitMetrics }>();
+    const find = () => registry.current.map((pipeline) => loaded.get(pipeline)).find(Boolean);
     let port: number | undefined;
-    const stand: Stand = {
-      desk,
+    const konduit: KonduitContext = {
+      server,
       current() {
         const current = find();
         if (current) return current;
@@ -55,34 +56,36 @@ export function konduitExtension(options: KonduitOptions): Extend {
       port: () => port,
       toPng,
     };
-    registry.expect(stand);
+    registry.expect(konduit);
 
     async function deploy(translate: KonduitOptions['translate']): Promise<void> {
       await registry.change(async (before, open) => {
         const config = await translate();
         if (config.generation !== generation)
           throw failure('invalid-config', 'The config is now of the other generation.', 'Start the server again.');
-        const served = await open(deployment);
+        const pipeline = await open(deployment);
         for (const old of loaded.keys()) if (!before.includes(old)) loaded.delete(old);
-        loaded.set(served, { served, config, meters: createKonduitMetrics(config, options.servingId ?? served.name) });
-        return [served];
-      }, stand);
-      await options.onLoad?.(stand.current().config);
+        loaded.set(pipeline, {
+          pipeline,
+          config,
+          meters: createKonduitMetrics(config, options.servingId ?? pipeline.name),
+        });
+        return [pipeline];
+      }, konduit);
+      await options.onLoad?.(konduit.current().config);
     }
     const reload = (): void =>
       void deploy(options.translate).then(
-        () => log.write('info', 'reloaded', { pipeline: find()?.served.name }),
+        () => log.write('info', 'reloaded', { pipeline: find()?.pipeline.name }),
         ({ message }: Error) => log.write('error', 'reload-failed', { message }),
       );
 
     for (const message of options.notices ?? []) log.write('warn', 'notice', { message });
-    const second = stand as Stand<SecondGeneration>;
-    app.route(
-      '/',
-      generation === 1 ? firstRoutes(stand as Stand<FirstGeneration>, options.tail) : secondRoutes(second),
-    );
+    const second = konduit as KonduitContext<SecondGeneration>;
     return {
-      services: generation === 2 ? [secondService(second)] : [],
+      routes:
+        generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
+      grpc: generation === 2 ? [predictMethod(second)] : [],
       listening({ http, grpc }) {
         port = Number((http ?? grpc)?.split(':').at(-1));
       },
@@ -91,10 +94,10 @@ export function konduitExtension(options: KonduitOptions): Extend {
         if (watch) watchFile(watch, { interval: POLL_MS }, reload);
       },
       reload,
-      request(record) {
+      onRequest(record) {
         if (record.protocol.startsWith('konduit')) find()?.meters.request(record);
       },
-      readMetrics: async () => (await find()?.meters.read()) ?? '',
+      metrics: async () => (await find()?.meters.read()) ?? '',
       stop() {
         if (watch) unwatchFile(watch, reload);
       },

@@ -5,7 +5,7 @@ import { Counter, Gauge, type Registry } from 'prom-client';
 import { peek } from '../../section';
 import type { FirstGeneration, SecondGeneration } from '../../types';
 import type { Data, Records } from '../../values';
-import { argmax, rowsOf } from '../first/json-answer';
+import { argmax, rowsOf } from '../first/json-response';
 
 /** As Micrometer spells it. */
 const nameOf = (label: string, unit: string): string =>
@@ -74,14 +74,14 @@ export function firstOutcomes(config: FirstGeneration, register: Registry): (rec
     sample: new Sample(),
     statistic: STATISTICS[types[index]?.toUpperCase() ?? 'MEAN'] ?? (() => Number.NaN),
   }));
-  const hear = (row: TensorData): void => {
+  const observe = (row: TensorData): void => {
     classes[argmax(row)]?.inc();
     for (const [index, { sample }] of columns.entries()) sample.add(Number(row[index]));
   };
   return (records) => {
     const output = records[0]?.[0];
     if (classes.length + columns.length === 0 || !isTensor(output)) return;
-    for (const row of rowsOf(output)) hear(row);
+    for (const row of rowsOf(output)) observe(row);
     for (const { gauge, sample, statistic } of columns) gauge.set(statistic(sample));
   };
 }

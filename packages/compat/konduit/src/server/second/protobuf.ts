@@ -1,8 +1,8 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { failure, isRecord, isTensor } from '@inferloom/core';
+import { joinBytes } from '@inferloom/serving/body-buffer';
 import { type Data, PictureFile, type Value } from '../../values';
-import { joinBytes } from '../bytes';
-import { type Intake, within } from '../intake';
+import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
 import {
   type Box,
@@ -19,10 +19,10 @@ import { CENTRE, COORDINATES, CORNERS, METADATA, sidesOf } from './shapes';
 type Content = Entry['content'];
 type Written = NonNullable<MessageInitShape<typeof EntrySchema>['content']> & { case: string };
 
-export function readEntries({ items, metadata }: Entries, intake: Intake): Data {
+export function readEntries({ items, metadata }: Entries, input: InputReader): Data {
   const readAll = (entries: Entries['items']): Data =>
     Object.fromEntries(
-      Object.entries(entries).map(([key, { content }]) => [checkKey(key), within(key, () => read(content, intake))]),
+      Object.entries(entries).map(([key, { content }]) => [checkKey(key), forInput(key, () => read(content, input))]),
     );
   return { ...readAll(items), ...(Object.keys(metadata).length > 0 && { [METADATA]: readAll(metadata) }) };
 }
@@ -32,22 +32,22 @@ const notesOf = ({ label, probability }: Box | Point): Data => ({
   ...(!Number.isNaN(probability) && { probability }),
 });
 
-function read(content: Content, intake: Intake): Value {
+function read(content: Content, input: InputReader): Value {
   switch (content.case) {
     case undefined:
       throw failure('invalid-input', 'It has no value.', "Check the client's stubs.");
     case 'entries':
-      return readEntries(content.value, intake);
+      return readEntries(content.value, input);
     case 'list': {
       const { case: kind, value: list } = content.value.of;
-      return list?.items.map((value) => read({ case: kind, value } as Content, intake)) ?? [];
+      return list?.items.map((value) => read({ case: kind, value } as Content, input)) ?? [];
     }
     case 'tensor': {
       const { type, shape, chunks } = content.value;
-      return readArray(ARRAY_TYPES[type], shape.map(Number), joinBytes(chunks), intake);
+      return readArray(ARRAY_TYPES[type], shape.map(Number), joinBytes(chunks), input);
     }
     case 'picture':
-      return intake.picture(joinBytes(content.value.chunks));
+      return input.picture(joinBytes(content.value.chunks));
     case 'box': {
       const box = content.value;
       const sides = (box.byCorners ? CORNERS : CENTRE).map((key) => [key, box[key.slice(1) as 'x1']]);
@@ -70,7 +70,7 @@ export function writeEntries({ [METADATA]: metadata = {}, ...items }: Data): Mes
     return { content, kind: kindOf(content.case), itemKind };
   };
   const writeAll = (data: Data) =>
-    Object.fromEntries(Object.entries(data).map(([key, value]) => [key, within(key, () => writeEntry(value))]));
+    Object.fromEntries(Object.entries(data).map(([key, value]) => [key, forInput(key, () => writeEntry(value))]));
   return { items: writeAll(items), metadata: writeAll(metadata as Data) };
 }
 

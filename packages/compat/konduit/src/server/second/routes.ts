@@ -1,15 +1,16 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { failure, InferloomError, locate, quoted } from '@inferloom/core';
-import { checkMessage } from '@inferloom/server/grpc/measure';
-import { type GrpcService, methodsOf } from '@inferloom/server/grpc/service';
-import { checkFitsJson } from '@inferloom/server/http/answer-size';
-import { readBody } from '@inferloom/server/http/body';
-import { type Protocol, routesOf } from '@inferloom/server/http/route';
+import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
+import { readBody } from '@inferloom/serving/http/body';
+import { checkFitsJson } from '@inferloom/serving/http/response';
+import { type Protocol, routesOf } from '@inferloom/serving/http/route';
+import { truncated } from '@inferloom/serving/status';
 import { Hono } from 'hono';
 import type { SecondGeneration } from '../../types';
 import type { Data, Value } from '../../values';
-import { Intake, MULTIPART, OCTET_STREAM, type Part, shown } from '../intake';
-import { predict, type Stand } from '../stand';
+import { type KonduitContext, predict } from '../context';
+import { InputReader, MULTIPART, OCTET_STREAM, type Part } from '../input-reader';
 import { EntriesSchema, Inference } from './data_pb';
 import { readEntries, writeEntries } from './protobuf';
 import { checkKey, JsonReader, parseTyped } from './read-json';
@@ -30,7 +31,7 @@ const FAULTS = new Map<unknown, number | undefined>([
 
 function errorCodeOf({ code, cause }: InferloomError): unknown {
   if (FAULTS.has(cause)) return cause;
-  // Pictures are decoded in the worker.
+  // Images are decoded in the worker.
   return code === 'invalid-image' ? 'DATA_PARSING_ERROR' : 'PIPELINE_PROCESSING_ERROR';
 }
 
@@ -59,26 +60,27 @@ function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
   if (type === OCTET_STREAM) return 'protobuf';
   if (MULTIPART.test(header)) return 'form';
   throw type
-    ? failure('invalid-input', `"${shown(type)}" is not read.`, CONTENT_TYPES, 'INVALID_CONTENT_TYPE_HEADER')
+    ? failure('invalid-input', `"${truncated(type)}" is not read.`, CONTENT_TYPES, 'INVALID_CONTENT_TYPE_HEADER')
     : failure('invalid-input', 'There is no Content-Type.', CONTENT_TYPES, 'MISSING_OR_EMPTY_CONTENT_TYPE_HEADER');
 }
 
-function readForm(parts: Part[], reader: JsonReader, intake: Intake): Data {
-  const twin = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
-  if (twin) throw failure('invalid-input', `The part "${shown(twin.name)}" is there twice.`, 'Send it once.');
+function readForm(parts: Part[], reader: JsonReader, input: InputReader): Data {
+  const duplicate = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
+  if (duplicate)
+    throw failure('invalid-input', `The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
   const read = ({ name, content, type }: Part): Value => {
-    if (typeof content !== 'string') return type.includes('image') ? intake.picture(content) : content;
+    if (typeof content !== 'string') return type.includes('image') ? input.picture(content) : content;
     if (!content.startsWith('[')) return content;
-    const { list } = parseTyped(new TextEncoder().encode(`{"list":${content}}`), intake) as { list: unknown };
+    const { list } = parseTyped(new TextEncoder().encode(`{"list":${content}}`), input) as { list: unknown };
     return reader.member(name, list);
   };
   return Object.fromEntries(parts.map((part) => [checkKey(part.name), read(part)]));
 }
 
 /** `POST /predict`. */
-export function secondRoutes(stand: Stand<SecondGeneration>): Hono {
-  const { limits } = stand.desk;
-  const infer = routesOf(stand.desk, KONDUIT)('predict', async (c, exchange) => {
+export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
+  const { limits } = konduit.server;
+  const infer = routesOf(konduit.server, KONDUIT)('predict', async (c, request) => {
     const contentType = c.req.header('content-type') ?? '';
     const [kind, isJson] = [bodyKindOf(contentType), acceptsJson(c.req.header('accept'))];
     const asked = TENSOR_FORMS.find((form) => form === c.req.query('tensors'));
@@ -89,17 +91,15 @@ export function secondRoutes(stand: Stand<SecondGeneration>): Hono {
         `Give one of ${quoted(TENSOR_FORMS)}.`,
         'DATA_PARSING_ERROR',
       );
-    const intake = new Intake(limits);
-    const reader = new JsonReader(intake);
+    const input = new InputReader(limits);
+    const reader = new JsonReader(input);
     async function parse(body: Uint8Array<ArrayBuffer>): Promise<Data> {
-      if (kind === 'json') return reader.data(parseTyped(body, intake));
-      if (kind === 'form') return readForm(await intake.parts(body, contentType), reader, intake);
+      if (kind === 'json') return reader.data(parseTyped(body, input));
+      if (kind === 'form') return readForm(await input.parts(body, contentType), reader, input);
       checkMessage(body, EntriesSchema, limits);
-      return readEntries(fromBinary(EntriesSchema, body, { readUnknownFields: false }), intake);
+      return readEntries(fromBinary(EntriesSchema, body, { readUnknownFields: false }), input);
     }
-    const { values } = await predict(stand, exchange, () =>
-      readBody(c.req.raw, exchange).then(parse).catch(asParsingError),
-    );
+    const { values } = await predict(konduit, request, () => readBody(c, request).then(parse).catch(asParsingError));
     if (!isJson)
       return {
         body: toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))),
@@ -112,11 +112,10 @@ export function secondRoutes(stand: Stand<SecondGeneration>): Hono {
   return new Hono().post('/predict', infer);
 }
 
-export const secondService =
-  (stand: Stand<SecondGeneration>): GrpcService =>
-  ({ limits }) => [
-    methodsOf('konduit-grpc')('predict', Inference.method.predict, async (request, exchange) => {
-      const { values } = await predict(stand, exchange, async () => readEntries(request, new Intake(limits)));
-      return writeEntries(values);
-    }),
-  ];
+export const predictMethod = (konduit: KonduitContext<SecondGeneration>): GrpcMethod =>
+  methodsOf('konduit-grpc')('predict', Inference.method.predict, async (message, request) => {
+    const { values } = await predict(konduit, request, async () =>
+      readEntries(message, new InputReader(request.limits)),
+    );
+    return writeEntries(values);
+  });

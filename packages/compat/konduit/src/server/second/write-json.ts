@@ -1,13 +1,13 @@
 import { isTensor, type Tensor, unstack } from '@inferloom/core';
 import { PictureFile, type Value } from '../../values';
-import { toBase64 } from '../bytes';
+import { toBase64 } from '../base64';
 import { writeArray } from './arrays';
 
 /** Konduit's releases wrote tensors in both ways. */
 export const TENSOR_FORMS = ['nested', 'base64'] as const;
 export type TensorForm = (typeof TENSOR_FORMS)[number];
 
-const MOST_NESTED_RANK = 4;
+const MAX_NESTED_RANK = 4;
 
 /** A double keeps its point, and so its type. What JSON has no number for is quoted, as Java does. */
 function writeDouble(value: number): string {
@@ -38,7 +38,7 @@ function writeNested(tensor: Tensor): string {
 
 function writeTensor(tensor: Tensor, form: TensorForm): string {
   const { type, shape, data } = tensor;
-  const showsShape = shape.length > 0 && shape.length <= MOST_NESTED_RANK && data.length > 0;
+  const showsShape = shape.length > 0 && shape.length <= MAX_NESTED_RANK && data.length > 0;
   if (type === 'string' || (form === 'nested' && showsShape)) return writeNested(tensor);
   const { name, bytes } = writeArray(tensor);
   return JSON.stringify({ '@NDArrayType': name, '@NDArrayShape': shape, '@NDArrayDataBase64': toBase64(bytes) });

@@ -1,12 +1,12 @@
 import { InferloomError, locate, type ModelConfig } from '@inferloom/core';
-import { runtime } from '@inferloom/server/node/runtime';
-import type { Open } from '@inferloom/server/registry';
-import type { Deployment, Order, Served } from '@inferloom/server/served';
+import type { Deployment, LazyDeployment } from '@inferloom/serving/deployment';
+import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { Open } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
 import type { Notice, Servable, Translation, Unavailable } from '../../types';
+import type { Identity, ModelCatalog } from '../catalog';
 import { outlineOf } from '../servable';
-import type { Identity, Shelf } from '../shelf';
-import type { Source, View } from './source';
+import type { Snapshot, Source } from './source';
 
 export interface LoadSettings extends Omit<Deployment, 'config' | 'name' | 'version'> {
   /** How many models and pipelines one load starts workers for. The rest start with their first request. */
@@ -14,7 +14,7 @@ export interface LoadSettings extends Omit<Deployment, 'config' | 'name' | 'vers
 }
 
 interface Loaded {
-  served: Served[];
+  pipelines: ServedPipeline[];
   faults: Unavailable[];
   notices: Notice[];
 }
@@ -24,40 +24,42 @@ const identityOf = ({ name, kind, version }: Servable): Identity => ({ name, kin
 const isSame = (a: Unavailable, b: Unavailable): boolean =>
   a.name === b.name && a.kind === b.kind && a.version === b.version;
 
-/** Works out what a view of a config should serve, and opens what is not open already. */
+/** Works out what a snapshot of a config should serve, and opens what is not open already. */
 export class Loader {
   readonly #source: Source;
-  readonly #shelf: Shelf;
+  readonly #catalog: ModelCatalog;
   readonly #settings: LoadSettings;
-  readonly #keys = new WeakMap<Served, string>();
+  readonly #keys = new WeakMap<ServedPipeline, string>();
 
-  constructor(source: Source, shelf: Shelf, settings: LoadSettings) {
+  constructor(source: Source, catalog: ModelCatalog, settings: LoadSettings) {
     this.#source = source;
-    this.#shelf = shelf;
+    this.#catalog = catalog;
     this.#settings = settings;
   }
 
-  /** As in OVMS, a version that fails is passed over, so the policy picks the one below it and pipelines use that. */
-  async load(view: View, current: readonly Served[], open: Open): Promise<Loaded> {
-    const outcomes = new Map<unknown, Served | InferloomError>(current.map((each) => [this.#keys.get(each), each]));
-    const busy = new Set(current.filter(({ pool }) => pool.load.workers > 0).map(({ name }) => name));
-    const limit = pLimit(runtime.cores);
-    let room = this.#settings.preload;
+  /** As in OVMS, a version that fails is skipped, so the policy picks the one below it and pipelines use that. */
+  async load(snapshot: Snapshot, current: readonly ServedPipeline[], open: Open, cores: number): Promise<Loaded> {
+    const outcomes = new Map<unknown, ServedPipeline | InferloomError>(
+      current.map((each) => [this.#keys.get(each), each]),
+    );
+    const busy = new Set(current.filter(({ queue }) => queue.load.workers > 0).map(({ name }) => name));
+    const limit = pLimit(cores);
+    let toPreload = this.#settings.preload;
     const without: Unavailable[] = [];
     for (;;) {
-      const translation = await this.#source.translate(view, without);
-      const loaded: Loaded = { served: [], faults: [...translation.unavailable], notices: translation.notices };
+      const translation = await this.#source.translate(snapshot, without);
+      const loaded: Loaded = { pipelines: [], faults: [...translation.unavailable], notices: translation.notices };
       const provide = async (servable: Servable): Promise<void> => {
-        const key = this.#keyOf(servable, view);
+        const key = this.#keyOf(servable, snapshot);
         if (!outcomes.has(key)) {
-          const isEager = busy.has(servable.name) || room-- > 0;
+          const isEager = busy.has(servable.name) || toPreload-- > 0;
           const opened = await limit(() => this.#open(servable, translation, isEager, open));
           if (!(opened instanceof InferloomError)) this.#keys.set(opened, key);
           outcomes.set(key, opened);
         }
-        const outcome = outcomes.get(key) as Served | InferloomError;
+        const outcome = outcomes.get(key) as ServedPipeline | InferloomError;
         if (outcome instanceof InferloomError) loaded.faults.push({ ...identityOf(servable), error: outcome });
-        else loaded.served.push(outcome);
+        else loaded.pipelines.push(outcome);
       };
       // Clients mostly call the pipelines, and the highest versions.
       const rankOf = ({ kind, name, version }: Servable): number =>
@@ -72,11 +74,11 @@ export class Loader {
   }
 
   /** Equal when nothing has changed. A model's own name in the config is left out, since a new version changes it. */
-  #keyOf(servable: Servable, view: View): string {
+  #keyOf(servable: Servable, snapshot: Snapshot): string {
     const models = modelsOf(servable);
     const stamps = [
       ...Object.values(models).map((model) => this.#source.stampOf(model)),
-      ...(servable.config.modules ?? []).map((module) => view.stamps.get(module)),
+      ...(servable.config.modules ?? []).map((module) => snapshot.stamps.get(module)),
     ];
     const { models: _, ...config } = servable.config;
     return JSON.stringify([{ ...servable, config }, stamps], (key, value) =>
@@ -89,18 +91,18 @@ export class Loader {
     const { name, version, config } = servable;
     const isOwn = (model: string): boolean => Object.hasOwn(modelsOf(servable), model);
     const swaps = Object.entries(options.models ?? {}).filter(([model]) => isOwn(model));
-    const deployment: Order = {
+    const deployment: LazyDeployment = {
       ...{ ...settings, config, name, version },
       options: { ...options, models: Object.fromEntries(swaps) },
       outline: isEager || settings.share ? undefined : outlineOf(servable),
     };
     try {
-      const served = await open(deployment, servables.length);
+      const pipeline = await open(deployment, servables.length);
       const uses = servables
         .filter(({ kind }) => kind === 'model')
         .flatMap((model) => Object.keys(modelsOf(model)).map((key) => [key, identityOf(model)] as const));
-      this.#shelf.stock(served, servable, new Map(uses.filter(([key]) => isOwn(key))));
-      return served;
+      this.#catalog.add(pipeline, servable, new Map(uses.filter(([key]) => isOwn(key))));
+      return pipeline;
     } catch (thrown) {
       return locate(thrown, {}, 'invalid-model', "Check the model's files.");
     }

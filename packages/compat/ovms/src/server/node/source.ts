@@ -1,8 +1,8 @@
 import { readdir, stat } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import type { ModelConfig } from '@inferloom/core';
-import { configPlatform } from '@inferloom/node/config-platform';
 import { type OpenedConfig, openConfig } from '@inferloom/runtime/service/open-config';
+import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { fullAddress } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { translateAll } from '../../load/translate';
@@ -11,7 +11,7 @@ import { readOvmsConfig } from '../../translate';
 import type { Ports, Translation, Unavailable } from '../../types';
 
 /** A config and its model folders, as they were at one moment. */
-export interface View {
+export interface Snapshot {
   /** The last version of the file that was valid. */
   opened: OpenedConfig;
   config: OvmsConfig;
@@ -23,16 +23,16 @@ export interface View {
   digest: string;
 }
 
-/** One that is not even a path is the translator's to report, as a fault of its own model or pipelines. */
-function spellAll(paths: string[], base: string): string[] {
-  const spelt = paths.flatMap((path) => {
+/** Invalid paths are skipped here. The translator reports them, as faults of their own model or pipelines. */
+function resolveAll(paths: string[], base: string): string[] {
+  const resolved = paths.flatMap((path) => {
     try {
       return fullAddress(path, base);
     } catch {
       return [];
     }
   });
-  return [...new Set(spelt)];
+  return [...new Set(resolved)];
 }
 
 const list = async (folder: string): Promise<string[]> => (await readdir(folder).catch(() => [])).sort();
@@ -51,37 +51,42 @@ async function stampVersions(base: string): Promise<[folder: string, stamp: stri
   return Promise.all(folders.map(stamp));
 }
 
-/** One OVMS config on disk. Looking at it is cheap, and a model's file is read again only when it has changed. */
+interface Host {
+  platform: ConfigPlatform;
+  notice(message: string): void;
+}
+
+/** One OVMS config on disk. Scanning it is cheap, and a model's file is read again only when it has changed. */
 export class Source {
   readonly #config: string | object;
   readonly #options: object;
-  readonly #notice: (message: string) => void;
-  #file: Pick<View, 'opened' | 'config' | 'error'> | undefined;
+  readonly #host: Host;
+  #file: Pick<Snapshot, 'opened' | 'config' | 'error'> | undefined;
   #fileStamp: string | undefined;
   readonly #ports = new Map<string, Ports & { folder: string; stamp?: string }>();
 
-  constructor(config: string | object, options: object, notice: (message: string) => void) {
+  constructor(config: string | object, options: object, host: Host) {
     this.#config = config;
     this.#options = options;
-    this.#notice = notice;
+    this.#host = host;
   }
 
-  /** It throws only when the file has never been valid. `isThorough` reads the file even if its time is unchanged. */
-  async look(isThorough: boolean): Promise<View> {
+  /** It throws only when the file has never been valid. `force` reads the file even if its time is unchanged. */
+  async scan(force: boolean): Promise<Snapshot> {
     const stamp =
       typeof this.#config === 'string' ? await stampOf(fullAddress(this.#config, workingFolder())) : undefined;
-    if (!this.#file || isThorough || stamp !== this.#fileStamp) this.#file = await this.#read();
+    if (!this.#file || force || stamp !== this.#fileStamp) this.#file = await this.#read();
     this.#fileStamp = stamp;
     const { opened, config, error } = this.#file;
     const bases = config.model_config_list.map((model) => model.config.base_path);
     const libraries = (config.custom_node_library_config_list ?? []).map((library) => library.base_path.trim());
-    const versions = await Promise.all(spellAll(bases, opened.base).map((base) => stampVersions(resolve(base))));
+    const versions = await Promise.all(resolveAll(bases, opened.base).map((base) => stampVersions(resolve(base))));
     const stamps = new Map(versions.flat());
-    for (const file of spellAll(libraries, opened.base)) stamps.set(file, await stampOf(file));
+    for (const file of resolveAll(libraries, opened.base)) stamps.set(file, await stampOf(file));
     return { ...this.#file, stamps, digest: JSON.stringify([opened.configText, error?.message, [...stamps]]) };
   }
 
-  translate({ opened, stamps }: View, without: Unavailable[]): Promise<Translation> {
+  translate({ opened, stamps }: Snapshot, without: Unavailable[]): Promise<Translation> {
     // A version that comes back has no workers with its old files.
     for (const [key, { folder, stamp }] of this.#ports)
       if (stamp !== undefined && !stamps.has(folder)) this.#ports.delete(key);
@@ -99,7 +104,9 @@ export class Source {
           return { inputs, outputs };
         } catch (thrown) {
           if (!known) throw thrown;
-          this.#notice(`A model's files have changed, and its workers keep the old ones. ${(thrown as Error).message}`);
+          this.#host.notice(
+            `A model's files have changed, and its workers keep the old ones. ${(thrown as Error).message}`,
+          );
           return known;
         }
       },
@@ -111,10 +118,10 @@ export class Source {
     return this.#ports.get(JSON.stringify(model))?.stamp;
   }
 
-  async #read(): Promise<Pick<View, 'opened' | 'config' | 'error'>> {
+  async #read(): Promise<Pick<Snapshot, 'opened' | 'config' | 'error'>> {
     try {
       const request = { config: this.#config, base: workingFolder(), modules: [], options: this.#options };
-      const opened = await openConfig(request, configPlatform);
+      const opened = await openConfig(request, this.#host.platform);
       return { opened, config: readOvmsConfig(opened.document) };
     } catch (thrown) {
       if (!this.#file) throw thrown;

@@ -1,8 +1,11 @@
 import { failure, type TensorSpec } from '@inferloom/core';
-import { type GrpcService, methodsOf } from '@inferloom/server/grpc/service';
-import { infer } from '@inferloom/server/tensors/infer';
-import { findServable, type Servable, statesOf } from '@inferloom/server/tensors/servable';
-import { offerOf, toDense, toShape } from './dense';
+import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
+import type { ServerContext } from '@inferloom/serving/server-context';
+import { findModel } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
+import type { Servable } from '@inferloom/serving/tensors/servable';
+import { statesOf } from '../states';
+import { inputTensorOf, toDense, toShape } from './dense';
 import { byName, DTYPES, SIGNATURES_TYPE } from './protocol';
 import { ModelService, PredictionService, type Target } from './serving_pb';
 
@@ -14,9 +17,9 @@ const addressOf = (model: Target | undefined): [name: string, version?: string] 
   model?.version?.value.toString(),
 ];
 
-const targetOf = (model: Target | undefined, { served }: Servable) => ({
+const targetOf = (model: Target | undefined, { pipeline }: Servable) => ({
   name: model?.name,
-  version: { value: BigInt(served.version) },
+  version: { value: BigInt(pipeline.version) },
 });
 
 const describe = ({ name, type, shape }: TensorSpec & { name: string }) => ({
@@ -26,19 +29,19 @@ const describe = ({ name, type, shape }: TensorSpec & { name: string }) => ({
 });
 
 /** TensorFlow Serving's API, over gRPC. */
-export const tfsService: GrpcService = (desk) => {
-  const guarded = methodsOf('tfs-grpc');
+export function tfsService(server: ServerContext): GrpcMethod[] {
+  const define = methodsOf('tfs-grpc');
   return [
-    guarded('predict', PredictionService.method.predict, async ({ model, inputs }, exchange) => {
-      const { servable } = findServable(desk, exchange, ...addressOf(model));
-      servable.served.pool.checkRoom();
-      const offers = Object.entries(inputs).map(([name, dense]) => offerOf(name, dense));
-      const tensors = await infer(servable, exchange, desk.limits, offers);
-      const outputs = Object.fromEntries(tensors.map(([name, tensor]) => [name, toDense(tensor)]));
+    define('predict', PredictionService.method.predict, async ({ model, inputs }, request) => {
+      const { servable } = findModel(server, request, ...addressOf(model));
+      servable.pipeline.queue.checkCapacity();
+      const tensors = Object.entries(inputs).map(([name, dense]) => inputTensorOf(name, dense));
+      const results = await infer(servable, request, tensors);
+      const outputs = Object.fromEntries(results.map(([name, tensor]) => [name, toDense(tensor)]));
       return { model: targetOf(model, servable), outputs };
     }),
-    guarded('model-metadata', PredictionService.method.getModelMetadata, ({ model, fields }, exchange) => {
-      const { servable } = findServable(desk, exchange, ...addressOf(model));
+    define('model-metadata', PredictionService.method.getModelMetadata, ({ model, fields }, request) => {
+      const { servable } = findModel(server, request, ...addressOf(model));
       if (fields.length === 0 || fields.some((field) => field !== 'signature_def'))
         throw failure('invalid-input', 'The only metadata is "signature_def".', 'Put that in metadata_field.');
       const signature = { inputs: byName(servable.inputs, describe), outputs: byName(servable.outputs, describe) };
@@ -49,12 +52,12 @@ export const tfsService: GrpcService = (desk) => {
         },
       };
     }),
-    guarded('model-status', ModelService.method.getModelStatus, ({ model }, exchange) => ({
-      versions: statesOf(desk, exchange, ...addressOf(model)).map(({ version, state, fault }) => ({
+    define('model-status', ModelService.method.getModelStatus, ({ model }, request) => ({
+      versions: statesOf(server, request, ...addressOf(model)).map(({ version, state, fault }) => ({
         version: BigInt(version),
         state: STATES[state],
         outcome: { code: CODES[fault?.code ?? 'OK'], message: fault?.message ?? 'OK' },
       })),
     })),
   ];
-};
+}

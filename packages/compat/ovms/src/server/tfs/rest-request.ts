@@ -1,13 +1,12 @@
 import { type ElementType, failure, isRecord, quoted } from '@inferloom/core';
-import { fromBase64 } from '@inferloom/server/http/body';
-import type { Offer } from '@inferloom/server/tensors/infer';
-import type { Input } from '@inferloom/server/tensors/inputs';
-import { fromElements } from '@inferloom/server/tensors/raw';
+import { fromBase64 } from '@inferloom/serving/http/body';
+import type { Input } from '@inferloom/serving/tensors/inputs';
+import { fromElements, type InputTensor } from '@inferloom/serving/tensors/raw';
 
 type Port = Omit<Input, 'read'>;
 
 export interface PredictRequest {
-  offers: Offer[];
+  tensors: InputTensor[];
   /** It came as `instances`, and so is answered with `predictions`. */
   isInRows: boolean;
 }
@@ -32,7 +31,7 @@ export function readRequest(body: unknown, ports: Port[]): PredictRequest {
     : isNamed(inputs)
       ? Object.entries(inputs)
       : sole(inputs, ports);
-  return { isInRows, offers: columns.map(([name, nested]) => offerOf(name, nested, ports)) };
+  return { isInRows, tensors: columns.map(([name, nested]) => inputTensorOf(name, nested, ports)) };
 }
 
 function sole(nested: unknown, ports: Port[]): [string, unknown][] {
@@ -46,15 +45,15 @@ function columnsOf(rows: unknown, ports: Port[]): [string, unknown][] {
   if (rows.length === 0) return ports.map(({ name }) => [name, []]);
   if (!isNamed(rows[0])) return sole(rows, ports);
   const names = Object.keys(rows[0]);
-  const stray = rows.findIndex(
+  const unexpected = rows.findIndex(
     (row) =>
       !isNamed(row) || Object.keys(row).length !== names.length || !names.every((name) => Object.hasOwn(row, name)),
   );
-  check(stray < 0, `Instance ${stray} does not have the same inputs as the first.`);
+  check(unexpected < 0, `Instance ${unexpected} does not have the same inputs as the first.`);
   return names.map((name) => [name, rows.map((row) => row[name])]);
 }
 
-function offerOf(name: string, nested: unknown, ports: Port[]): Offer {
+function inputTensorOf(name: string, nested: unknown, ports: Port[]): InputTensor {
   const port = ports.find((each) => each.name === name) ?? ports.find(({ aliases }) => aliases?.includes(name));
   const sides: number[] = [];
   let first = nested;

@@ -1,17 +1,18 @@
 import { failure, type TensorSpec } from '@inferloom/core';
-import type { Desk } from '@inferloom/server/desk';
-import { checkFitsJson } from '@inferloom/server/http/answer-size';
-import { readBody, readJson } from '@inferloom/server/http/body';
-import { json, routesOf } from '@inferloom/server/http/route';
-import { infer } from '@inferloom/server/tensors/infer';
-import { tensorProtocol } from '@inferloom/server/tensors/protocol';
-import { findServable, type Servable, statesOf } from '@inferloom/server/tensors/servable';
+import { readBody, readJson } from '@inferloom/serving/http/body';
+import { checkFitsJson, json } from '@inferloom/serving/http/response';
+import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
+import type { ServerContext, ServerPack } from '@inferloom/serving/server-context';
+import { findModel } from '@inferloom/serving/tensors/find';
+import { infer } from '@inferloom/serving/tensors/infer';
+import type { Servable } from '@inferloom/serving/tensors/servable';
 import { type Context, Hono } from 'hono';
+import { statesOf } from '../states';
 import { byName, DTYPES, describeStates, SIGNATURES_TYPE } from './protocol';
-import { inColumns, inRows } from './rest-answer';
 import { readRequest } from './rest-request';
+import { inColumns, inRows } from './rest-response';
 
-/** A label is passed over, as OVMS does. */
+/** A label is ignored, as OVMS does. */
 const ADDRESS = /^(.+?)(?:\/versions\/([^/:]+)|\/labels\/[^/:]+)?(\/metadata|:predict|:classify|:regress)?$/s;
 
 function addressOf(c: Context): { name: string; version?: string; verb?: string } {
@@ -20,25 +21,27 @@ function addressOf(c: Context): { name: string; version?: string; verb?: string 
 }
 
 /** TensorFlow Serving's API, over REST. */
-export function tfsRoutes(desk: Desk): Hono {
-  const route = routesOf(desk, tensorProtocol(desk, 'tfs-rest'));
-  const status = route('model-status', (c, exchange) => {
+export const tfsServer: ServerPack = { create: (server) => ({ routes: tfsRoutes(server) }) };
+
+function tfsRoutes(server: ServerContext): Hono {
+  const route = routesOf(server, tensorProtocol(server, 'tfs-rest'));
+  const status = route('model-status', (c, request) => {
     const { name, version } = addressOf(c);
-    return json(describeStates(statesOf(desk, exchange, name, version)));
+    return json(describeStates(statesOf(server, request, name, version)));
   });
-  const metadata = route('model-metadata', (c, exchange) => {
+  const metadata = route('model-metadata', (c, request) => {
     const { name, version } = addressOf(c);
-    return json(metadataOf(name, findServable(desk, exchange, name, version).servable));
+    return json(metadataOf(name, findModel(server, request, name, version).servable));
   });
-  const predict = route('predict', async (c, exchange) => {
+  const predict = route('predict', async (c, request) => {
     const { name, version, verb } = addressOf(c);
     if (verb !== ':predict') throw failure('not-found', `There is no "${verb}" here.`, 'Use ":predict".');
-    const { servable } = findServable(desk, exchange, name, version);
-    servable.served.pool.checkRoom();
-    const body = readJson(await readBody(c.req.raw, exchange), desk.limits);
-    const { offers, isInRows } = readRequest(body, servable.inputs);
-    const outputs = await infer(servable, exchange, desk.limits, offers);
-    checkFitsJson(outputs, desk.limits);
+    const { servable } = findModel(server, request, name, version);
+    servable.pipeline.queue.checkCapacity();
+    const body = readJson(await readBody(c, request), server.limits);
+    const { tensors, isInRows } = readRequest(body, servable.inputs);
+    const outputs = await infer(servable, request, tensors);
+    checkFitsJson(outputs, server.limits);
     return { body: (isInRows ? inRows : inColumns)(outputs), headers: { 'content-type': 'application/json' } };
   });
 
@@ -51,7 +54,7 @@ export function tfsRoutes(desk: Desk): Hono {
 }
 
 /** Protobuf's JSON form, with every default written out and 64-bit numbers as strings. */
-function metadataOf(name: string, { served, inputs, outputs }: Servable): object {
+function metadataOf(name: string, { pipeline, inputs, outputs }: Servable): object {
   const describe = (port: TensorSpec & { name: string }): object => ({
     dtype: DTYPES[port.type].name,
     tensorShape: {
@@ -67,7 +70,7 @@ function metadataOf(name: string, { served, inputs, outputs }: Servable): object
     defaults: {},
   };
   return {
-    modelSpec: { name, signatureName: '', version: String(served.version) },
+    modelSpec: { name, signatureName: '', version: String(pipeline.version) },
     metadata: { signature_def: { '@type': SIGNATURES_TYPE, signatureDef: { serving_default: signature } } },
   };
 }
