@@ -4,6 +4,7 @@ import { builtInPacks } from '@inferloom/packs/index';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { nodeStore } from '@inferloom/store/node/files';
 import { servedSteps } from './own-steps';
+import { countChild, threadEnding } from './worker/ending';
 
 async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
   if (modules.length === 0) return [];
@@ -49,6 +50,7 @@ export const configPlatform: ConfigPlatform = {
   parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
   loadSteps,
   packs: builtInPacks({
-    startPython: async (...request) => (await import('@inferloom/python/node/pool')).startPython(...request),
+    startPython: async (...request) =>
+      (await import('@inferloom/python/node/pool')).pythonStarter({ ending: threadEnding, countChild })(...request),
   }),
 };

@@ -57,7 +57,7 @@ export interface Python {
 
 export type StartPython = (options: PythonOptions, base: string, signal: AbortSignal) => Promise<Python>;
 
-export interface PythonPlace {
+export interface PythonHost {
   /** The config's address. */
   base: string;
   startPython?: StartPython;
@@ -71,24 +71,24 @@ const kindsOf = (types: PythonOptions['outputs']): Fields =>
     ]),
   );
 
-function findHindrance({ base, startPython }: PythonPlace): string | undefined {
+function whyNeedsServer({ base, startPython }: PythonHost): string | undefined {
   if (!startPython) return 'Python does not run in a page.';
   return base.startsWith('file:') ? undefined : 'The Python of a downloaded config is never run.';
 }
 
-/** With no place, the step can be checked and described, but not run. */
-export const pythonStep = (place?: PythonPlace) =>
+/** With no host, the step can be checked and described, but not run. */
+export const pythonStep = (host?: PythonHost) =>
   defineStep({
     name: 'python.run',
     description:
       'Runs Python code in a process of your own interpreter. Its inputs and outputs are the variables that the options name: see [python.md](../guides/python.md).',
     options: pythonOptions,
-    needsServer: place && findHindrance(place),
+    needsServer: host && whyNeedsServer(host),
     inputs: { '*': 'json' },
     outputs: { '*': 'json' },
     ports: ({ inputs, outputs }) => ({ inputs: kindsOf(inputs), outputs: kindsOf(outputs) }),
     load({ options: given, signal }) {
-      const { base, startPython } = place as Required<PythonPlace>;
+      const { base, startPython } = host as Required<PythonHost>;
       return startPython(given, base, signal);
     },
     run: (inputs, { state, signal }) => state.run(inputs, signal),

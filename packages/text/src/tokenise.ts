@@ -15,7 +15,7 @@ import { textsOf } from '@inferloom/tensors/texts';
 import * as z from 'zod/mini';
 import { type Encoded, Tokeniser } from './tokeniser';
 
-const USUAL_LENGTH = 512;
+const DEFAULT_MAX_LENGTH = 512;
 /** Padding makes a list of short texts far larger than it came. */
 const MAX_TOKENS = 2 ** 24;
 
@@ -51,7 +51,7 @@ export const tokenise = defineStep({
       };
     });
     const [alone = 0, paired = 0] = specials;
-    const maxLength = given.maxLength ?? tokeniser.maxLength ?? USUAL_LENGTH;
+    const maxLength = given.maxLength ?? tokeniser.maxLength ?? DEFAULT_MAX_LENGTH;
     if (maxLength > paired) return { tokeniser, maxLength, alone, paired };
     throw failure('invalid-config', `The ${paired} special tokens leave no room for text.`, 'Raise "maxLength".');
   },
@@ -64,9 +64,9 @@ export const tokenise = defineStep({
       const reason = `There are ${texts.length} texts and ${pairs.length} to pair them with.`;
       throw failure('invalid-input', reason, 'Give as many of each, or one text for all.');
     }
-    const room = maxLength - (pairs ? paired : alone);
+    const budget = maxLength - (pairs ? paired : alone);
     const encoded = Array.from({ length: rows }, (_, row) =>
-      tokeniser.encode(texts[row % texts.length] as string, pairs?.[row], room),
+      tokeniser.encode(texts[row % texts.length] as string, pairs?.[row], budget),
     );
     const longest = encoded.reduce((most, { ids }) => Math.max(most, ids.length), 1);
     const length = padding === 'max' ? maxLength : Math.min(maxLength, Math.ceil(longest / multipleOf) * multipleOf);

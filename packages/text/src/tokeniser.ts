@@ -43,15 +43,15 @@ export class Tokeniser {
     return this.#join([], isPair ? [] : null).ids.length;
   }
 
-  /** Cuts the texts to `room` tokens between them, and then adds the special ones. */
-  encode(text: string, pair: string | undefined, room: number): Encoded {
+  /** Cuts the texts to `budget` tokens between them, and then adds the special ones. */
+  encode(text: string, pair: string | undefined, budget: number): Encoded {
     const first = this.#split(text);
-    if (pair === undefined) return this.#join(first.slice(0, room), null);
+    if (pair === undefined) return this.#join(first.slice(0, budget), null);
     const second = this.#split(pair);
-    // The longer gives way, down to half of the room. An odd token goes to the one that was longer.
-    const half = first.length > second.length ? Math.ceil(room / 2) : Math.floor(room / 2);
-    const kept = Math.min(first.length, Math.max(half, room - second.length));
-    return this.#join(first.slice(0, kept), second.slice(0, room - kept));
+    // The longer text is cut first, down to half of the budget. An odd token goes to the one that was longer.
+    const half = first.length > second.length ? Math.ceil(budget / 2) : Math.floor(budget / 2);
+    const kept = Math.min(first.length, Math.max(half, budget - second.length));
+    return this.#join(first.slice(0, kept), second.slice(0, budget - kept));
   }
 
   #split(given: string): string[] {
@@ -87,7 +87,7 @@ function describeWordPiece(text: string, lowerCase: boolean | undefined, addsSpe
     const remedy = 'Name a tokenizer.json, or a WordPiece vocab.txt with one token a line.';
     throw failure('invalid-model', `It has no line ${missing}.`, remedy);
   }
-  // A model that was trained on lowered text has no use for such a token.
+  // A model that was trained on lower-case text has no use for such a token.
   const lowercase = lowerCase ?? !/^[A-Z][a-z]/m.test(text);
   const special = (id: string, type_id: number) => ({ SpecialToken: { id, type_id } });
   const single = [special('[CLS]', 0), { Sequence: { id: 'A', type_id: 0 } }, special('[SEP]', 0)];

@@ -1,19 +1,19 @@
 import type { Config, ConfigDocument, Fields, KeyPath, ModelConfig, NodeConfig } from '@inferloom/core';
-import { namer, plainName } from '@inferloom/ovms/names';
-import type { Findings } from './findings';
+import { namer, plainName } from '@inferloom/core/config/names';
+import type { Diagnostics } from './diagnostics';
 import type { Found, KonduitHost, TranslateOptions } from './types';
 
 /** Adds the native steps of one Konduit step. */
 export interface Writer {
-  /** Gives the step's native name, which starts with the Konduit step's number and label. */
+  /** Returns the step's native name, which starts with the Konduit step's number and label. */
   add(node: NodeConfig, part?: string): string;
-  /** Gives the model's native name. With no path, a fault has been reported. */
+  /** Returns the model's native name. With no path, a fault has been reported. */
   addModel(path: string | undefined, at: KeyPath, settings?: Partial<ModelConfig>, stem?: string): Promise<string>;
 }
 
-/** A native config in the making. */
+/** Builds a native config. */
 export class Builder {
-  readonly findings: Findings;
+  readonly diagnostics: Diagnostics;
   readonly host: KonduitHost;
   readonly options: TranslateOptions;
   readonly modules: string[] = [];
@@ -24,8 +24,8 @@ export class Builder {
   readonly #nameModel = namer();
   #count = 0;
 
-  constructor(findings: Findings, host: KonduitHost, options: TranslateOptions) {
-    this.findings = findings;
+  constructor(diagnostics: Diagnostics, host: KonduitHost, options: TranslateOptions) {
+    this.diagnostics = diagnostics;
     this.host = host;
     this.options = options;
   }
@@ -42,22 +42,22 @@ export class Builder {
       addModel: async (path, at, settings, stem = 'model') => {
         const name = this.#nameModel(stem);
         if (path === undefined) return name;
-        const isLeft = /^(hf|https?):/i.test(path) || this.options.replaced?.includes(name);
-        const found = isLeft ? undefined : await this.find(path, at);
+        const skipsLookup = /^(hf|https?):/i.test(path) || this.options.replaced?.includes(name);
+        const found = skipsLookup ? undefined : await this.find(path, at);
         this.#models[name] = { source: found && !this.options.keepPaths ? found.address : path, ...settings };
         return name;
       },
     };
   }
 
-  /** A file that the config needs. It may be meant for another machine, so a draft goes on without it. */
+  /** A file that the config needs. It may be on another machine, so in a draft a missing one is only a notice. */
   async find(path: string, at: KeyPath): Promise<Found> {
     const found = await this.host.find(path);
     if (found.tried.length === 0) return found;
     const reason = `There is nothing at ${found.tried.join(' or ')}.`;
     const remedy = "A relative path starts from the working folder, or from the config's.";
-    if (this.options.draft) this.findings.notice(at, reason, remedy);
-    else this.findings.add(at, reason, remedy);
+    if (this.options.draft) this.diagnostics.notice(at, reason, remedy);
+    else this.diagnostics.add(at, reason, remedy);
     return found;
   }
 
@@ -71,7 +71,7 @@ export class Builder {
       outputs,
     }: { inputs: Fields; first: NodeConfig; last: NodeConfig; outputs: Config['outputs'] },
   ): { config: Config; document: ConfigDocument } {
-    this.findings.throwIfAny();
+    this.diagnostics.throwIfAny();
     const config: Config = withoutUndefined({
       modules: this.modules.length > 0 ? this.modules : undefined,
       inputs,
@@ -92,7 +92,7 @@ export const RESPONSE = 'to-response';
 
 const withoutUndefined = <T>(value: T): T => JSON.parse(JSON.stringify(value));
 
-/** A group that makes a tensor of each picture of a list. `wires` are those of `konduit.resize`. */
+/** A group that makes a tensor of each image of a list. `wires` are those of `konduit.resize`. */
 export function tensorsOf(
   list: string,
   wires: { image: string; box?: string },

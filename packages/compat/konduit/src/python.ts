@@ -48,7 +48,7 @@ export async function foldersOf(path: unknown, { host }: Builder): Promise<strin
   return present.length > 0 ? present : undefined;
 }
 
-/** The options of `python.run`, but for the interpreter and its search path. */
+/** The options of `python.run`, except the interpreter and its search path. */
 export async function pythonOptions(
   section: PythonSection,
   inputs: Variables,
@@ -62,7 +62,7 @@ export async function pythonOptions(
   };
   if (!pythonCode && !section.has('pythonCodePath') && (pythonCode === '' || !section.has('pythonCode'))) {
     const remedy = `Add "${section.spell('pythonCode')}" or "${section.spell('pythonCodePath')}".`;
-    section.findings.add(section.path, 'This Python step has no code.', remedy);
+    section.diagnostics.add(section.path, 'This Python step has no code.', remedy);
   }
   if (Object.keys(extraInputs).length > 0)
     section.notice('extraInputs', 'No request sets these variables.', 'Declare them with the other inputs.');

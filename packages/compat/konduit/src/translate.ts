@@ -1,6 +1,6 @@
 import { type ConfigDocument, isRecord } from '@inferloom/core';
 import { Builder } from './builder';
-import { Findings } from './findings';
+import { Diagnostics } from './diagnostics';
 import { translateFirst } from './first/config';
 import { translateSecond } from './second/config';
 import { peek } from './section';
@@ -12,8 +12,8 @@ export async function translate(
   host: KonduitHost,
   options: TranslateOptions = {},
 ): Promise<Translation> {
-  const findings = new Findings(document);
-  const builder = new Builder(findings, host, options);
+  const diagnostics = new Diagnostics(document);
+  const builder = new Builder(diagnostics, host, options);
   const { value } = document;
   const has = (key: string): boolean => peek(value, key) !== undefined;
   const steps = peek(value, 'steps');
@@ -21,10 +21,10 @@ export async function translate(
   if (has('pipeline')) return translateSecond(document, builder, false);
   if (steps === undefined) {
     const remedy = 'Add "steps" or "pipeline", with the steps to run.';
-    findings.add([], isRecord(value) ? 'This has no steps.' : 'This is not a map of keys.', remedy);
-    findings.throwIfAny();
+    diagnostics.add([], isRecord(value) ? 'This has no steps.' : 'This is not a map of keys.', remedy);
+    diagnostics.throwIfAny();
   }
-  // With no settings round them, the steps tell. Only the first generation tags them with "type", or with a class.
+  // With no server settings, the steps show the generation. Only the first tags them with "type", or with a class.
   const isFirst = Object.values(steps as object).some(
     (step) => peek(step, 'type') !== undefined || /Step$/.test(String(peek(step, '@type'))),
   );

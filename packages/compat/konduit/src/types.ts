@@ -33,7 +33,7 @@ interface Common {
   /** `localhost` and 0 where the file does not say. */
   host: string;
   port: number;
-  /** What was passed over, or is done otherwise than in Konduit. */
+  /** What was ignored, or behaves differently from Konduit. */
   notices: Notice[];
   /** The config as Konduit would print it: camelCase JSON, whichever dialect was read. */
   running: Record<string, unknown>;
@@ -79,7 +79,7 @@ export interface Found {
   /** A full path, or a URL. */
   address: string;
   url: string;
-  /** Where it was looked for in vain. Empty when it is there, or may be. */
+  /** The places that were searched without success. Empty when it is there, or may be. */
   tried: string[];
 }
 

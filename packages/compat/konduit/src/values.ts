@@ -1,7 +1,7 @@
 // The values that a server exchanges with a translated pipeline.
 import type { Image, Tensor } from '@inferloom/core';
 
-/** A picture's file. The worker decodes it, under the server's limits. */
+/** An image's file. The worker decodes it, under the server's limits. */
 export class PictureFile {
   readonly bytes: Uint8Array;
 
@@ -10,7 +10,7 @@ export class PictureFile {
   }
 }
 
-/** A `number` is a double, a `bigint` a whole number and a `Uint8Array` bytes. A picture comes back as an `Image`. */
+/** A `number` is a double, a `bigint` a whole number and a `Uint8Array` bytes. An image comes back as an `Image`. */
 export type Cell = string | number | bigint | boolean | null | Uint8Array | Tensor | Image | PictureFile;
 export type Records = Cell[][];
 
@@ -19,9 +19,9 @@ export interface Data {
   [key: string]: Value;
 }
 
-/** In pixels of the picture as it was sent. */
+/** In pixels of the image as it was sent. */
 export interface DetectedObject {
-  /** Which picture of the batch. */
+  /** Which image of the batch. */
   exampleNumber: number;
   centerX: number;
   centerY: number;
@@ -37,7 +37,7 @@ export interface Response<Values> {
   objects?: DetectedObject[];
 }
 
-/** Stands where a picture was, with its place in the request's list. */
+/** The key of the placeholder that replaces an image. Its value is the index in the request's list. */
 export const PICTURE_KEY = '@picture';
 
 const isPlainObject = (value: unknown): value is Data => Object.prototype.toString.call(value) === '[object Object]';
@@ -48,7 +48,7 @@ export function mapValues(value: unknown, replace: (part: object) => unknown): u
   if (Array.isArray(value)) return value.map((item) => mapValues(item, replace));
   const replaced = replace(value);
   if (replaced !== undefined || !isPlainObject(value)) return replaced ?? value;
-  // The elements of a tensor or a picture are never looked through, or worked out.
+  // The elements of a tensor or an image are not traversed, which would also force a lazy tensor to compute them.
   if ('data' in value && (Array.isArray(value.shape) || typeof value.width === 'number')) return value;
   return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, mapValues(member, replace)]));
 }

@@ -30,14 +30,14 @@ export class Context {
     return new InferloomError(code, { reason, remedy, where: this.placeOf(path) });
   }
 
-  /** A setting is told of once, however many servables it touches. */
+  /** Each notice is kept once, however many servables the setting affects. */
   notice(path: KeyPath, reason: string, remedy: string): void {
     const { message, where } = this.fault(path, reason, remedy);
     this.#notices.set(message, { message, where });
   }
 
-  /** The config is sound, but names something that this machine does not have. Only a draft goes on. */
-  lack(path: KeyPath, reason: string, remedy: string, code: ErrorCode): void {
+  /** The config is valid, but names something that this machine does not have. In a draft that is only a notice. */
+  reportMissing(path: KeyPath, reason: string, remedy: string, code: ErrorCode): void {
     if (!this.options.draft) throw this.fault(path, reason, remedy, code);
     this.notice(path, reason, remedy);
   }

@@ -9,7 +9,7 @@ export interface Spec {
   shape?: Dimension[];
   /** A letter for each dimension, as in `NHWC`. `?` is one without a name, and `...` any number of those. */
   layout?: string;
-  /** How many channels a picture needs here, where the shape does not say. */
+  /** How many channels an image needs here, where the shape does not say. */
   channels?: number;
 }
 
@@ -18,7 +18,7 @@ export function rangeOf(dimension: Dimension): [least: number, most: number] {
   return typeof dimension === 'number' ? [dimension, dimension] : dimension;
 }
 
-/** The length, if only one will do. */
+/** The length, if it is fixed. */
 export function fixed(dimension: Dimension | undefined): number | null {
   return typeof dimension === 'number' ? dimension : null;
 }

@@ -26,9 +26,9 @@ export interface TranslateOptions {
   only?: string;
   /** Models that the caller has another source for, so that no folder is looked at. The host reads that source. */
   replaced?: string[];
-  /** Model versions that do not load. A policy passes over them, unless that leaves it none. */
+  /** Model versions that do not load. A policy skips them, unless that leaves it none. */
   without?: readonly { name: string; version?: number }[];
-  /** What is absent from this machine is a notice and not a failure, and the rest is checked without it. */
+  /** A file that this machine lacks is a notice and not a failure, and the rest is checked without it. */
   draft?: boolean;
 }
 
@@ -41,7 +41,7 @@ export interface TensorMetadata {
 }
 
 export interface InputMetadata extends TensorMetadata {
-  /** The native config's input for each form. Only one that can be a picture has the last two. */
+  /** The native config's input for each form. Only one that can be an image has the last two. */
   keys: { tensor: string; image?: string; images?: string };
 }
 

@@ -1,4 +1,4 @@
-// What a step's options come to on this machine.
+// Resolves a step's options to a command and a program on this machine.
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';

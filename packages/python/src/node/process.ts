@@ -7,13 +7,13 @@ import type { Variables } from '../step';
 import { readFrames, writeFrame } from './frames';
 
 const HOST = fileURLToPath(new URL('./python-host', import.meta.url));
-/** How long each way of ending a process is given, before the next. A step has 2 s to be disposed of. */
-const PATIENCE_MS = 700;
-const CHOOSE = 'Install Python 3.8 or later, or name one in the option "python" or in INFERLOOM_PYTHON.';
+/** How long each way of ending a process may take before the next is tried. A step has 2 s to be disposed of. */
+const EXIT_TIMEOUT_MS = 700;
+const INSTALL_REMEDY = 'Install Python 3.8 or later, or name one in the option "python" or in INFERLOOM_PYTHON.';
 
 type Reply = { value: Variables } | { error: { code: ErrorCode; reason: string; remedy: string; trace?: string } };
 
-/** One interpreter, which answers one message at a time. Closing its input kills it: see python-host/guard.py. */
+/** One interpreter, which answers one message at a time. Closing its input kills it: see inferloom_guard.py. */
 export class PythonProcess {
   /** Why it takes no more messages. */
   fault: InferloomError | undefined;
@@ -24,21 +24,21 @@ export class PythonProcess {
   #hasAnswered = false;
 
   constructor(command: string) {
-    // Our stdout may carry results, so what Python prints goes to stderr. Its own session keeps Ctrl-C from a drain.
+    // Our stdout may carry results, so what Python prints goes to stderr. Detached, it survives Ctrl-C during a drain.
     this.#child = spawn(command, ['-u', '-B', HOST], {
       stdio: ['pipe', 2, 2, 'pipe', 'pipe'],
       detached: process.platform !== 'win32',
       windowsHide: true,
     });
-    const [lifeline, , , requests, replies] = this.#child.stdio as unknown as Duplex[];
+    const [guardPipe, , , requests, replies] = this.#child.stdio as unknown as Duplex[];
     this.#requests = requests as Duplex;
     // The exit that follows says more than a broken pipe does.
-    for (const pipe of [lifeline, requests, replies]) pipe?.on('error', () => this.#cutLifeline());
+    for (const pipe of [guardPipe, requests, replies]) pipe?.on('error', () => this.#closeGuardPipe());
     if (replies) readFrames(replies, (reply) => this.#receive(reply as Reply));
     this.ended = new Promise((resolve) => {
       const end = (fault: InferloomError): void => {
         this.#fail(fault);
-        for (const pipe of [lifeline, requests, replies]) pipe?.destroy();
+        for (const pipe of [guardPipe, requests, replies]) pipe?.destroy();
         resolve();
       };
       this.#child.on('error', (thrown) => end(notStarted(command, thrown)));
@@ -47,7 +47,7 @@ export class PythonProcess {
   }
 
   /** When the time is up, the process is killed. `option` names the limit. */
-  async ask(message: unknown, timeoutMs: number, option: string): Promise<Variables> {
+  async request(message: unknown, timeoutMs: number, option: string): Promise<Variables> {
     if (this.fault) throw this.fault;
     writeFrame(this.#requests, message);
     const timer = setTimeout(() => {
@@ -66,22 +66,22 @@ export class PythonProcess {
 
   kill(fault = failure('cancelled', 'Python was stopped.', 'Run it again.')): void {
     this.#fail(fault);
-    this.#cutLifeline();
+    this.#closeGuardPipe();
   }
 
-  /** An idle process is let run its `atexit` handlers. */
+  /** An idle process gets to run its `atexit` handlers. */
   async close(): Promise<void> {
     const isIdle = !this.#waiting && !this.fault;
     if (isIdle) this.#requests.end();
-    const timer = setTimeout(() => this.kill(), isIdle ? PATIENCE_MS : 0);
+    const timer = setTimeout(() => this.kill(), isIdle ? EXIT_TIMEOUT_MS : 0);
     await this.ended;
     clearTimeout(timer);
   }
 
-  #cutLifeline(): void {
+  #closeGuardPipe(): void {
     this.#child.stdin?.destroy();
     // For a command that never got as far as the guard.
-    const timer = setTimeout(() => this.#child.kill('SIGKILL'), PATIENCE_MS);
+    const timer = setTimeout(() => this.#child.kill('SIGKILL'), EXIT_TIMEOUT_MS);
     void this.ended.then(() => clearTimeout(timer));
   }
 
@@ -104,12 +104,12 @@ export class PythonProcess {
     const how = name ? `was ended by ${name}` : `exited with the status ${code}`;
     if (this.#hasAnswered)
       return failure('step-failed', `Python ${how}.`, 'See what it wrote to stderr. The next run starts a new one.');
-    const remedy = `See what it wrote to stderr. ${CHOOSE}`;
+    const remedy = `See what it wrote to stderr. ${INSTALL_REMEDY}`;
     return failure('backend-unavailable', `"${command}" ${how} before its set-up was done.`, remedy);
   }
 }
 
 function notStarted(command: string, thrown: NodeJS.ErrnoException): InferloomError {
   const what = thrown.code === 'ENOENT' ? 'was not found.' : `did not start: ${reasonOf(thrown)}`;
-  return failure('backend-unavailable', `The Python interpreter "${command}" ${what}`, CHOOSE, thrown);
+  return failure('backend-unavailable', `The Python interpreter "${command}" ${what}`, INSTALL_REMEDY, thrown);
 }

@@ -10,7 +10,7 @@ export interface FetchedModel extends ReadModel {
   sets: { source: PlannedModel['source']; files: StoredFiles }[];
 }
 
-/** Gets and reads one model, with its labels. `onOpen` hears of each set of files, even if reading it then fails. */
+/** Gets and reads one model, with its labels. `onOpen` is called for each set of files, even if reading then fails. */
 export async function fetchModel(
   store: ModelStore,
   model: PlannedModel,
@@ -32,7 +32,7 @@ export async function fetchModel(
   return { ...read, labels: readLabels(bytes, address), sets };
 }
 
-/** What a copy needs of an entry under `models`, which may be a plain file. */
+/** Gets the files of an entry under `models`, which may be a plain file. */
 export async function fetchEntry(
   store: ModelStore,
   model: PlannedModel,

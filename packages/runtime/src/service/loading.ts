@@ -77,20 +77,20 @@ export async function startLoading(
     if (loading && !deferredOnly) post({ notice: 'backend', backend: models.backend });
     return opened;
   }
-  const blame = async (thrown: unknown): Promise<never> => {
-    if (thrown instanceof InferloomError) await models.forgetBlamed(thrown);
+  const evictAndThrow = async (thrown: unknown): Promise<never> => {
+    if (thrown instanceof InferloomError) await models.evictFailedModels(thrown);
     throw thrown;
   };
 
   const first = settings.early && !deferredOnly ? neededByFrames(plan, steps) : steps;
   const options = { openModel, offload, nextTask: platform.nextTask, acrossRuns: hosting?.maxBatch };
-  const loaded = await loadPlan(plan, options, first).catch(blame);
+  const loaded = await loadPlan(plan, options, first).catch(evictAndThrow);
   const started: Loading = {
     loaded,
     models,
     isLoading: first.length < steps.length,
     async finish() {
-      await loaded.load(steps).catch(blame);
+      await loaded.load(steps).catch(evictAndThrow);
       started.isLoading = false;
     },
   };
@@ -112,7 +112,7 @@ function neededByFrames(plan: Plan, steps: StepNode[]): StepNode[] {
   return steps.filter((step) => Object.values(step.models).every((name) => models.has(name)));
 }
 
-/** Meets the server, if one is named and a step may go there. `remote` is what does not start on this device. */
+/** Connects to the server, if one is named and a step may go there. `remote` is what does not start on this device. */
 async function placeParts(
   prepared: Prepared,
   nodes: PlanNode[],
@@ -121,12 +121,12 @@ async function placeParts(
   post: Listeners['post'],
 ): Promise<{ offload?: Offloader; remote: PlanNode[] }> {
   const [{ plan }, { server }] = [prepared, prepared.settings];
-  const tell = (notice: PlacementNotice): void => post({ notice: 'placement', ...notice });
+  const postPlacement = (notice: PlacementNotice): void => post({ notice: 'placement', ...notice });
   const all = offloadedOf(plan);
   if (!server) {
     for (const node of all) {
       const { runOn, where } = node;
-      tell({ placement: { step: where.step, on: 'local', reason: 'No server is named.' } });
+      postPlacement({ placement: { step: where.step, on: 'local', reason: 'No server is named.' } });
       if (runOn === 'auto') continue;
       const override = needsServer(node) ? '' : `, or override it with "runOn" (--run-on ${where.step}=local)`;
       const remedy = `Give the "server" option (--server)${override}.`;
@@ -137,7 +137,7 @@ async function placeParts(
   const parts = offloadedOf({ nodes });
   if (parts.length === 0) return { remote: all };
   const own = ownModels(prepared, models.store, platform.store);
-  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, own, tell);
+  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, own, postPlacement);
   const local = await offload.start();
   return { offload, remote: all.filter((node) => !local.includes(node)) };
 }

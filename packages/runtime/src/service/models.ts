@@ -39,15 +39,15 @@ export function storeFor(
   });
 }
 
-/** Opens a plan's models on the best backends that take them, and remembers what it took. */
+/** Opens a plan's models on the best backends that accept them, and records each choice. */
 export class Models {
   readonly onGpu: Session[] = [];
   readonly store: ModelStore;
   readonly #prepared: Prepared;
   readonly #platform: Platform;
   readonly #backends = new Map<string, ModelBackend>();
-  readonly #readersNotices: string[] = [];
-  readonly #forgetters: { model: string; forget(): Promise<void> }[] = [];
+  readonly #formatNotices: string[] = [];
+  readonly #cacheEntries: { model: string; forget(): Promise<void> }[] = [];
 
   constructor(prepared: Prepared, platform: Platform, onProgress: (progress: Progress) => void) {
     this.#prepared = prepared;
@@ -59,7 +59,7 @@ export class Models {
     const { baseOf, settings } = this.#prepared;
     const request = { model: name, base: baseOf(name), signal };
     if (model.needs.file) return this.#openFile(model, request, isCompared);
-    // Only the content tells the format, but all except TensorFlow.js's become ONNX.
+    // Only the content shows the format, but all except TensorFlow.js's become ONNX.
     if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
       warmUp(this.#platform.candidates('onnx', settings));
     const fetched = await this.#fetch(model, request);
@@ -74,7 +74,7 @@ export class Models {
     const { session, backend } = await openOnBest(runnable, candidates, needs);
     await Promise.all(sets.map(({ files }) => files.keep()));
     this.#backends.set(name, backend);
-    this.#readersNotices.push(...notices);
+    this.#formatNotices.push(...notices);
     if (session.gpu) this.onGpu.push(session);
     const info = {
       name,
@@ -96,35 +96,35 @@ export class Models {
     isCompared: boolean,
   ): Promise<LoadedModel> {
     const files = await this.store.open({ ...model, ...request });
-    // The step has yet to read it. If it refuses it, `forgetBlamed` undoes this.
-    this.#forgetters.push({ model: request.model, forget: files.forget });
+    // The step has yet to read it. If it refuses it, `evictFailedModels` undoes this.
+    this.#cacheEntries.push({ model: request.model, forget: files.forget });
     await files.keep();
     const fingerprint = isCompared ? await fingerprintOf(files, model.sha256) : undefined;
     return { ...plainFile(request.model, files), fingerprint };
   }
 
   async #fetch(model: PlannedModel, request: Pick<FileRequest, 'model' | 'base' | 'signal'>): Promise<FetchedModel> {
-    const note = ({ forget }: StoredFiles): unknown => this.#forgetters.push({ model: request.model, forget });
+    const track = ({ forget }: StoredFiles): unknown => this.#cacheEntries.push({ model: request.model, forget });
     const early = this.#prepared.fetched?.get(request.model);
     this.#prepared.fetched?.delete(request.model);
-    for (const { files } of early?.sets ?? []) note(files);
-    return early ?? fetchModel(this.store, model, request, note);
+    for (const { files } of early?.sets ?? []) track(files);
+    return early ?? fetchModel(this.store, model, request, track);
   }
 
-  /** One for a GPU that could not be used, or else one for each model that asked for a GPU and did not get one. Then the readers'. */
+  /** About a GPU that could not be used, or else each model that asked for one and got none; then those of the formats. */
   get notices(): string[] {
     const notices = [...this.#backends].flatMap(([model, { name, reason, notice }]) => {
-      const isLetDown = this.#prepared.plan.models[model]?.prefer && ['cpu', 'wasm'].includes(name);
-      return notice ?? (isLetDown ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
+      const missedGpu = this.#prepared.plan.models[model]?.prefer && ['cpu', 'wasm'].includes(name);
+      return notice ?? (missedGpu ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
     });
-    return [...new Set([...notices, ...this.#readersNotices])];
+    return [...new Set([...notices, ...this.#formatNotices])];
   }
 
-  /** Whoever put the wrong file at an address will put the right one there, and the cache must not hide it. */
-  async forgetBlamed({ code, where }: InferloomError): Promise<void> {
+  /** Removes a rejected model from the cache, so that a corrected file at the same address is downloaded. */
+  async evictFailedModels({ code, where }: InferloomError): Promise<void> {
     if (!['invalid-model', 'unsupported-model', 'server-mismatch'].includes(code)) return;
-    const blamed = this.#forgetters.filter(({ model }) => (where.model ?? model) === model);
-    await Promise.all(blamed.map(({ forget }) => forget()));
+    const failed = this.#cacheEntries.filter(({ model }) => (where.model ?? model) === model);
+    await Promise.all(failed.map(({ forget }) => forget()));
   }
 
   get backend(): BackendInfo {

@@ -119,7 +119,7 @@ function checkOptions(given: unknown, { backends, packs }: ConfigPlatform) {
   return validOptions(schema, given);
 }
 
-/** What callers pass in place of a config or its address. */
+/** Explains common mistakes: a preset's name, or a file's content, in place of a config. */
 function refuseMistakenConfig(config: unknown, { packs }: ConfigPlatform): void {
   for (const [name, module] of packs.flatMap(({ presets = {} }) => Object.entries(presets))) {
     if (config !== name) continue;

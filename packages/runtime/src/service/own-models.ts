@@ -25,7 +25,7 @@ export function ownModels({ plan, baseOf }: Prepared, store: ModelStore, host: S
     listedHashesOf: (name) => store.listedHashes({ ...modelOf(name), ...requestFor(name) }),
     async readHashesOf(name, isWhole) {
       const model = modelOf(name);
-      // Only reading a model tells which other files it has.
+      // Only reading a model shows which other files it has.
       const needs = isWhole ? model.needs : { file: true };
       const { sets } = await fetchEntry(store, { ...model, needs }, requestFor(name));
       return (await fingerprintOf(sets[0]?.files as StoredFiles, model.sha256)).hashes;

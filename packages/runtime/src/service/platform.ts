@@ -5,7 +5,7 @@ import type { StoreHost } from '@inferloom/store/host';
 import type { Gpu } from './devices';
 import type { Pack } from './pack';
 
-/** What it takes to read and check a config. The CLI does that without a worker. */
+/** What is needed to read and check a config. The CLI does that without a worker. */
 export interface ConfigPlatform {
   store: StoreHost;
   backends: readonly Backend[];
@@ -19,7 +19,7 @@ export interface ConfigPlatform {
 export interface Platform extends ConfigPlatform {
   candidates: Candidates;
   /**
-   * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no picture. `reduce` gives
+   * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no image. `reduce` gives
    * the factor that a JPEG of a size may be reduced by, and the result may then have a `FileStorage`.
    */
   decodeImage(
@@ -27,11 +27,11 @@ export interface Platform extends ConfigPlatform {
     admit?: (width: number, height: number) => Promise<void>,
     reduce?: (width: number, height: number) => number,
   ): Promise<Image | undefined>;
-  /** Takes back the memory of a picture that nothing reads any more. */
+  /** Takes back the memory of an image that nothing reads any more. */
   recycle?(image: Image): void;
   nextTask(): Promise<void>;
   /** For sessions that are all on WebGPU. */
   openGpu?(sessions: Session[]): Promise<Gpu>;
-  /** The error to give for a failure that this worker would repeat even after its cause had passed. */
+  /** The error to give for a failure that this worker would repeat even after its cause was fixed. */
   findLasting?(error: InferloomError): InferloomError | undefined;
 }

@@ -77,7 +77,7 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
     if (!Object.hasOwn(checked.models, name)) continue;
     const { needs, labels, batch, shapes, graph, normaliser, savedWith, prefer } = checked.models[name] as PlannedModel;
     const replacement = toModelConfig(swap as ModelSource);
-    // A bare source is another file for the same job, so only the hash goes. The labels' path stays the config's.
+    // A bare source keeps the model's settings, except its hash. The labels' path stays the config's.
     const isPath = typeof labels === 'string' && !isRemote(labels);
     const kept = replacement === swap ? {} : { batch, labels: isPath ? resolve(labels).href : labels };
     checked.models[name] = { shapes, graph, normaliser, savedWith, prefer, ...kept, ...replacement, needs };

@@ -25,7 +25,7 @@ function rowsIn(text: string): unknown[] {
   // Within one JSON value, a comma would come between two objects.
   const values = text === '' ? [] : text.split(/(?<=\})[ \t]*[\r\n]\s*(?=\{)/);
   const rows: unknown[] = values.flatMap((value) => JSON.parse(value));
-  const odd = rows.findIndex((row) => !isRecord(row));
-  if (odd >= 0) throw new Error(`row ${odd + 1} is ${describeValue(rows[odd])}`);
+  const bad = rows.findIndex((row) => !isRecord(row));
+  if (bad >= 0) throw new Error(`row ${bad + 1} is ${describeValue(rows[bad])}`);
   return rows;
 }

@@ -6,7 +6,7 @@ export const REJECTION = '_error';
 export function refuseRejected(reasons: Tensor | undefined): void {
   const texts = reasons?.type === 'string' ? (reasons.data as string[]) : [];
   const row = texts.findIndex(Boolean);
-  // A row alone may be any row of a table, whose reader knows which.
+  // A single row may be part of a table, and only the caller knows its number.
   const place = texts.length > 1 ? `Row ${row + 1}: ` : '';
   if (row >= 0) throw failure('invalid-input', `${place}${texts[row]}`, 'Correct that row.');
 }

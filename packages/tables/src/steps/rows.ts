@@ -15,7 +15,7 @@ export type Row = Record<string, unknown> | unknown[];
 const FORMS = 'Give a record, a list of records or a list of lists.';
 const DECIMAL = /^[+-]?(?:(?:\d+(?:\.\d*)?|\.\d+)(?:e[+-]?\d+)?|Infinity)$|^NaN$/i;
 
-/** What is left of a name whatever its case, spaces, hyphens and underscores. */
+/** A name in lower case, without spaces, hyphens and underscores. */
 export const looseName = (name: string): string =>
   name
     .normalize()
@@ -24,9 +24,9 @@ export const looseName = (name: string): string =>
 
 export function rowsOf(value: unknown): Row[] {
   const rows: unknown[] = Array.isArray(value) ? value : [value];
-  const odd = rows.findIndex((row) => !Array.isArray(row) && (!isRecord(row) || isTensor(row)));
-  if (odd < 0) return rows as Row[];
-  throw failure('invalid-input', `Row ${odd + 1} is ${describeValue(rows[odd])}.`, FORMS);
+  const bad = rows.findIndex((row) => !Array.isArray(row) && (!isRecord(row) || isTensor(row)));
+  if (bad < 0) return rows as Row[];
+  throw failure('invalid-input', `Row ${bad + 1} is ${describeValue(rows[bad])}.`, FORMS);
 }
 
 /** A row's values in the order of the columns. One that it lacks is `undefined`. */
@@ -42,8 +42,8 @@ export function allCellsOf(row: Row, columns: readonly string[], index: number):
   const cells = cellsOf(row, columns, index);
   const name = columns[cells.indexOf(undefined)];
   if (name === undefined) return cells;
-  const spare = Object.keys(row).filter((key) => !columns.includes(key));
-  const meant = nearest(name, spare);
+  const unknownKeys = Object.keys(row).filter((key) => !columns.includes(key));
+  const meant = nearest(name, unknownKeys);
   const remedy = meant === undefined ? 'Add it, as null if it has no value.' : `Is it "${meant}"?`;
   throw failure('invalid-input', `Row ${index + 1} has no "${name}".`, remedy);
 }
@@ -60,7 +60,7 @@ export function store({ type, data }: Tensor, at: number, cell: unknown, column:
   const target = data as unknown[];
   if (element !== undefined) target[at] = element;
   if (element === undefined || (target[at] !== element && !type.startsWith('float')))
-    throw unfit(cell, type, column, row);
+    throw wrongValue(cell, type, column, row);
 }
 
 function elementOf(cell: unknown, type: ElementType): string | number | bigint | undefined {
@@ -80,7 +80,7 @@ const WORDS = new Map([
   ['false', 0],
 ]);
 
-function unfit(cell: unknown, type: ElementType, column: string, row: number): InferloomError {
+function wrongValue(cell: unknown, type: ElementType, column: string, row: number): InferloomError {
   const reason = `In row ${row + 1}, "${column}" is ${describeValue(cell)}, which ${type} cannot hold.`;
   return failure('invalid-input', reason, 'Correct the value, or convert the column first.');
 }

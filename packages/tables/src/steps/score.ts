@@ -57,9 +57,9 @@ export const score = defineStep({
     const results = keepRejected ? given : others;
 
     const [names, tensors] = [Object.keys(results), Object.values(results)];
-    const odd = tensors.findIndex(({ shape }) => shape[0] !== rows.length);
-    if (odd >= 0) {
-      const reason = `For ${rows.length} rows, the output "${names[odd]}" is ${describeTensor(tensors[odd] as Tensor)}.`;
+    const bad = tensors.findIndex(({ shape }) => shape[0] !== rows.length);
+    if (bad >= 0) {
+      const reason = `For ${rows.length} rows, the output "${names[bad]}" is ${describeTensor(tensors[bad] as Tensor)}.`;
       throw failure('tensor-mismatch', reason, 'Use model.run for this model.');
     }
     return {
@@ -79,13 +79,13 @@ function checkNames(rows: Row[], fields: string[]): void {
   const known = new Set(fields);
   for (const [index, row] of rows.entries()) {
     const keys = Object.keys(row);
-    const strays = keys.filter((key) => !known.has(key));
-    for (const key of strays) {
+    const unknownKeys = keys.filter((key) => !known.has(key));
+    for (const key of unknownKeys) {
       const meant = byLetters.get(looseName(key));
       if (meant && !Object.hasOwn(row, meant))
         throw failure('invalid-input', `Row ${index + 1} has "${key}", and the model takes "${meant}".`, 'Rename it.');
     }
-    if (strays.length > 0 && strays.length === keys.length && fields.length > 0)
+    if (unknownKeys.length > 0 && unknownKeys.length === keys.length && fields.length > 0)
       throw failure('invalid-input', `Row ${index + 1} has no field of the model.`, `It takes ${quoted(fields)}.`);
   }
 }

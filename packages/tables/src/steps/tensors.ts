@@ -37,7 +37,7 @@ export const toTensor = defineStep({
   },
 });
 
-/** JavaScript puts keys such as "2020" first and sorts them, so their order is lost unless they just count. */
+/** JavaScript puts keys such as "2020" first and sorts them, so their order is lost unless they count up from 0 or 1. */
 function columnsOf(row: Row): string[] {
   const keys = Object.keys(row);
   const [first = ''] = keys;

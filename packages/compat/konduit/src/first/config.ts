@@ -1,7 +1,7 @@
 import { type ConfigDocument, choice, isRecord } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Builder, REQUEST } from '../builder';
-import { slotsOf, writeEnds } from '../ends';
+import { slotsOf, writeInputsAndOutputs } from '../inputs-outputs';
 import { anything, flag, port, Section, text, words } from '../section';
 import { type FirstGeneration, OUTPUT_FORMATS } from '../types';
 import { COMMON_KEYS, checkColumns, columnsOf, type StepSection, type Translated } from './step';
@@ -43,14 +43,14 @@ interface Step extends Translated {
 
 /** The map style, the list style and the JSON differ only in how they spell the same thing. */
 export async function translateFirst(document: ConfigDocument, builder: Builder): Promise<FirstGeneration> {
-  const file = new Section(document.value, KEYS, [], builder.findings);
+  const file = new Section(document.value, KEYS, [], builder.diagnostics);
   const serving = file.child(file.has('servingConfig') ? 'servingConfig' : 'serving', SERVING_KEYS).value;
   if (file.has('memMapConfig'))
     file.notice('memMapConfig', 'Rows of a mapped array are not served.', 'Look them up in a Python step.');
   for (const [index, path] of (file.value.modules ?? []).entries())
     builder.modules.push((await builder.find(path, file.at('modules', index))).address);
   const steps = await translateSteps(file, builder);
-  builder.findings.throwIfAny();
+  builder.diagnostics.throwIfAny();
 
   const [first, last] = [steps[0] as Step, steps.at(-1) as Step];
   const declared = (side: 'inputNames' | 'outputNames'): string[][] =>
@@ -69,7 +69,7 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     outputNames: index === steps.length - 1 ? outputNames : (value.outputNames ?? []),
   }));
   return {
-    ...builder.finish(document, writeEnds({ whole: 'records', ...ends }, builder.options.served)),
+    ...builder.finish(document, writeInputsAndOutputs({ whole: 'records', ...ends }, builder.options.served)),
     generation: 1,
     host: listenHost,
     port: httpPort,
@@ -83,19 +83,19 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     firstModel: first.model,
     outputColumns: last.outputColumns ?? columnsOf(last.section, 'output'),
     detects: objects !== undefined,
-    notices: builder.findings.notices,
+    notices: builder.diagnostics.notices,
     running: { servingConfig: { ...serving, httpPort, listenHost, outputDataFormat }, steps: running },
   };
 }
 
 async function translateSteps(file: Section<typeof KEYS>, builder: Builder): Promise<Step[]> {
-  const { findings } = builder;
+  const { diagnostics } = builder;
   const written = file.need('steps', 'the steps to run');
   const entries = Object.entries(written ?? {});
   if (written && entries.length === 0) file.fault('steps', 'There are no steps.', 'Add one.');
   // JavaScript puts labels such as "2" before the others, and the steps run in the file's order.
   const lineOf = (label: string): number => {
-    const { line = 0, column = 0 } = findings.placeOf(file.at('steps', label));
+    const { line = 0, column = 0 } = diagnostics.placeOf(file.at('steps', label));
     return line + column / 1e7;
   };
   if (isRecord(written)) entries.sort(([a], [b]) => lineOf(a) - lineOf(b));
@@ -103,9 +103,15 @@ async function translateSteps(file: Section<typeof KEYS>, builder: Builder): Pro
   const steps: Step[] = [];
   for (const [label, given] of entries) {
     const path = file.at('steps', label);
-    const [type, found] = typeOf(given, path, findings) ?? [];
+    const [type, found] = typeOf(given, path, diagnostics) ?? [];
     if (!type || !found) continue;
-    const section = new Section(given, { ...COMMON_KEYS, ...found.keys }, path, findings, !file.has('servingConfig'));
+    const section = new Section(
+      given,
+      { ...COMMON_KEYS, ...found.keys },
+      path,
+      diagnostics,
+      !file.has('servingConfig'),
+    );
     checkColumns(section, 'input');
     checkColumns(section, 'output');
     const writer = builder.writerFor(isRecord(written) ? label : type.toLowerCase(), path);

@@ -1,7 +1,7 @@
 import { isRecord, type KeyPath, reasonOf, suggest } from '@inferloom/core';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
-import type { Findings } from '../findings';
+import type { Diagnostics } from '../diagnostics';
 import { TRANSFORMS } from '../pixels/transforms';
 import { Section } from '../section';
 
@@ -11,33 +11,33 @@ type Settings = Record<string, unknown>;
 export function readProcess(
   given: unknown,
   path: KeyPath,
-  findings: Findings,
+  diagnostics: Diagnostics,
 ): { seed?: number; transforms: Settings[] } | undefined {
   let parsed = given;
   try {
     if (typeof given === 'string') parsed = JSON.parse(given);
   } catch (thrown) {
-    return findings.add(path, `This text is not JSON: ${reasonOf(thrown)}`, 'Write the process as a map.');
+    return diagnostics.add(path, `This text is not JSON: ${reasonOf(thrown)}`, 'Write the process as a map.');
   }
-  const process = new Section(parsed, { transformList: z.array(z.unknown()), seed: z.int() }, path, findings);
+  const process = new Section(parsed, { transformList: z.array(z.unknown()), seed: z.int() }, path, diagnostics);
   const { transformList = [], seed } = process.value;
   const transforms = transformList.flatMap<Settings>(
-    (entry, index) => readTransform(entry, process.at('transformList', index), findings) ?? [],
+    (entry, index) => readTransform(entry, process.at('transformList', index), diagnostics) ?? [],
   );
   return transforms.length > 0 ? { seed: seed || undefined, transforms } : undefined;
 }
 
-/** DataVec once wrapped a transform in a map of one key, and now tags it with its class. */
-function readTransform(entry: unknown, path: KeyPath, findings: Findings): Settings | undefined {
+/** Older DataVec wraps a transform in a map of one key, and newer tags it with its class. */
+function readTransform(entry: unknown, path: KeyPath, diagnostics: Diagnostics): Settings | undefined {
   const { '@class': tag, ...rest } = isRecord(entry) ? entry : {};
   const [written = '', settings] = tag ? [String(tag), rest] : (Object.entries(rest)[0] ?? []);
   const name = written.split('.').at(-1) as string;
   if (!Object.hasOwn(TRANSFORMS, name)) {
     const remedy = suggest(name, Object.keys(TRANSFORMS), 'supported ones');
-    return findings.add(path, `The image transform "${name}" is not supported.`, remedy);
+    return diagnostics.add(path, `The image transform "${name}" is not supported.`, remedy);
   }
-  // Java also writes what it remembers of the last picture, so other keys are passed over.
+  // Java also writes its state from the last image, so other keys are ignored.
   const { value, faults } = validate<unknown>(TRANSFORMS[name as keyof typeof TRANSFORMS].settings, settings ?? {});
-  findings.addFaults(tag ? path : [...path, written], faults);
+  diagnostics.addFaults(tag ? path : [...path, written], faults);
   return { transform: name, ...(value as Settings) };
 }

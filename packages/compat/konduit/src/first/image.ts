@@ -4,7 +4,7 @@ import { tensorsOf } from '../builder';
 import { anything, flag, mapOf, type Section, text } from '../section';
 import { layoutSchema } from '../steps/transform-images';
 import { readProcess } from './image-process';
-import { namesOf, oneEach, type Surroundings, shareOf, stepType, type Translated } from './step';
+import { namesOf, recordPerName, type StepContext, shareOf, stepType, type Translated } from './step';
 
 const dimensions = z
   .array(count)
@@ -42,21 +42,23 @@ const DETECTION_KEYS = {
   inputShape: z.tuple([count, count, count]),
 };
 
-export const image = stepType(KEYS, async (step, around) => {
+export const image = stepType(KEYS, async (step, context) => {
   const { dimensionsConfigs: sizes = {}, imageTransformProcesses: processes = {} } = step.value;
   const { imageProcessingInitialLayout: from = 'NCHW', imageProcessingRequiredLayout: to = 'NCHW' } = step.value;
-  const { add } = around;
+  const { add } = context;
   const names = namesOf(step, 'input', [...new Set([...Object.keys(sizes), ...Object.keys(processes)])]);
   for (const key of ['dimensionsConfigs', 'imageTransformProcesses'] as const) {
-    for (const stray of Object.keys(step.value[key] ?? {}).filter((name) => ![...names, 'default'].includes(name)))
-      step.findings.notice(
-        step.at(key, stray),
+    for (const unknownName of Object.keys(step.value[key] ?? {}).filter(
+      (name) => ![...names, 'default'].includes(name),
+    ))
+      step.diagnostics.notice(
+        step.at(key, unknownName),
         'No input has this name, so it has no effect.',
         `The inputs are ${names}.`,
       );
   }
 
-  let { records } = around;
+  let { records } = context;
   const found: string[] = [];
   for (const name of names) {
     const keyIn = (map: object): string => (Object.hasOwn(map, name) ? name : 'default');
@@ -75,7 +77,7 @@ export const image = stepType(KEYS, async (step, around) => {
     const process = readProcess(
       processes[keyIn(processes)],
       step.at('imageTransformProcesses', keyIn(processes)),
-      step.findings,
+      step.diagnostics,
     );
     if (from === to && !process) continue;
     const node = { use: 'konduit.transformImages', with: { share, from, to, ...process }, in: { records } };
@@ -88,10 +90,10 @@ export const image = stepType(KEYS, async (step, around) => {
   return {
     records,
     inputNames: step.has('inputNames') || String(names) !== 'default' ? names : undefined,
-    takes: oneEach(String(names) === 'default' ? ['image'] : names, 'image'),
-    gives: oneEach(outputNames, 'tensor'),
+    takes: recordPerName(String(names) === 'default' ? ['image'] : names, 'image'),
+    gives: recordPerName(outputNames, 'tensor'),
     detect: detection
-      ? await detector(detection, found[0] as string, width && height ? [width, height] : undefined, around)
+      ? await detector(detection, found[0] as string, width && height ? [width, height] : undefined, context)
       : undefined,
   };
 });
@@ -100,7 +102,7 @@ async function detector(
   config: Section<typeof DETECTION_KEYS>,
   picture: string,
   size: number[] | undefined,
-  { add, builder }: Surroundings,
+  { add, builder }: StepContext,
 ): Promise<Translated['detect']> {
   const { threshold, priors, labelsPath, inputShape: [, height, width] = [3, 608, 608] } = config.value;
   const file = labelsPath && (await builder.find(labelsPath, config.at('labelsPath')));

@@ -1,7 +1,7 @@
 import type { GraphChoice, KeyPath } from '@inferloom/core';
 import { dataType, elementTypeOf } from '../element-types';
 import { anything, mapOf, type Section, text, words } from '../section';
-import { columnsOf, namesOf, oneEach, recordOf, type StepSection, stepType } from './step';
+import { columnsOf, namesOf, recordOf, recordPerName, type StepSection, stepType } from './step';
 
 const TYPE_KEYS = { inputDataTypes: mapOf(dataType), outputDataTypes: mapOf(dataType) };
 
@@ -88,8 +88,8 @@ export const model = stepType(KEYS, async (step, { type, records, add, addModel,
     model: name,
     inputNames,
     outputNames,
-    takes: isTable ? recordOf(columns) : oneEach(inputNames ?? ['default'], 'tensor'),
-    gives: oneEach(outputNames ?? ['default'], 'tensor'),
+    takes: isTable ? recordOf(columns) : recordPerName(inputNames ?? ['default'], 'tensor'),
+    gives: recordPerName(outputNames ?? ['default'], 'tensor'),
   };
 });
 
@@ -105,7 +105,7 @@ export const pmml = stepType(KEYS, async (step, { records, add, addModel }) => {
     records: `${add(back, 'records')}.records`,
     // With no columns in the file, only the names in a request tell which field is which.
     keepsNames: !names,
-    takes: recordOf(columns) ?? oneEach(['records'], 'json'),
-    gives: oneEach(namesOf(step, 'output').slice(0, 1), 'json'),
+    takes: recordOf(columns) ?? recordPerName(['records'], 'json'),
+    gives: recordPerName(namesOf(step, 'output').slice(0, 1), 'json'),
   };
 });

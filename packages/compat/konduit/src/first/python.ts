@@ -1,10 +1,10 @@
 import { forEach } from '../builder';
-import type { Named } from '../ends';
+import type { NamedCell } from '../inputs-outputs';
 import { foldersOf, PYTHON_KEYS, pythonOptions, type Variables, variablesOf } from '../python';
 import { anything, mapOf, type Section } from '../section';
 import type { CellType } from '../steps/cells';
 import type { Column } from '../types';
-import { columnsOf, namesAmong, type Surroundings, shareOf, stepType } from './step';
+import { columnsOf, namesAmong, type StepContext, shareOf, stepType } from './step';
 
 const COLUMN_OF: Partial<Record<CellType, Column['type']>> = {
   integer: 'Long',
@@ -13,30 +13,31 @@ const COLUMN_OF: Partial<Record<CellType, Column['type']>> = {
   tensor: 'NDArray',
 };
 
-const cellsOf = (variables: Variables): Named[] => Object.entries(variables).map(([name, type]) => ({ name, type }));
-const toColumns = (cells: Named[] = []): Column[] =>
+const cellsOf = (variables: Variables): NamedCell[] =>
+  Object.entries(variables).map(([name, type]) => ({ name, type }));
+const toColumns = (cells: NamedCell[] = []): Column[] =>
   cells.map(({ name, type }) => ({ name, type: COLUMN_OF[type] ?? 'String' }));
 
 /** The map style has the Python keys on the step, and the others have a set of them for each input name. */
-export const python = stepType({ ...PYTHON_KEYS, pythonConfigs: mapOf(anything) }, async (step, around) => {
+export const python = stepType({ ...PYTHON_KEYS, pythonConfigs: mapOf(anything) }, async (step, context) => {
   const listed = step.children('pythonConfigs', PYTHON_KEYS);
   const declared = step.value.inputNames ?? [];
   const configs = listed.size > 0 ? listed : new Map([[declared[0] ?? 'default', step as never]]);
   const names = namesAmong(step, [...configs.keys()]);
 
-  let { records } = around;
-  const [takes, gives]: [Named[][], Named[][]] = [[], []];
+  let { records } = context;
+  const [takes, gives]: [NamedCell[][], NamedCell[][]] = [[], []];
   for (const name of names) {
     const config = configs.get(name);
     if (!config) continue;
-    const added = await addConfig(config, shareOf(names, name), { ...around, records });
+    const added = await addConfig(config, shareOf(names, name), { ...context, records });
     records = added.records;
     takes.push(cellsOf(added.inputs));
     gives.push(cellsOf(added.outputs));
   }
   const isWhole = takes.length === names.length;
-  // Columns that the file names stand for the variables, by position.
-  const columns = (side: 'input' | 'output', cells: Named[] = []): Column[] =>
+  // Columns that the file names correspond to the variables, by position.
+  const columns = (side: 'input' | 'output', cells: NamedCell[] = []): Column[] =>
     columnsOf(step, side).length === cells.length ? columnsOf(step, side) : toColumns(cells);
   return {
     records,
@@ -52,7 +53,7 @@ export const python = stepType({ ...PYTHON_KEYS, pythonConfigs: mapOf(anything) 
 async function addConfig(
   config: Section<typeof PYTHON_KEYS>,
   share: ReturnType<typeof shareOf>,
-  { add, builder, records }: Surroundings,
+  { add, builder, records }: StepContext,
 ): Promise<{ records: string; inputs: Variables; outputs: Variables }> {
   const { pythonInputs, pythonOutputs, pythonPath } = config.value;
   const options = await pythonOptions(config, variablesOf(pythonInputs), variablesOf(pythonOutputs), builder);

@@ -3,7 +3,7 @@ import { count, InferloomError, type KeyPath } from '@inferloom/core';
 import { compileProcess } from '@inferloom/tables/steps/datavec/process';
 import * as z from 'zod/mini';
 import { forEach } from '../builder';
-import type { Findings } from '../findings';
+import type { Diagnostics } from '../diagnostics';
 import { anything, mapOf, text } from '../section';
 import type { Column } from '../types';
 import {
@@ -11,8 +11,8 @@ import {
   columnsOf,
   namesAmong,
   namesOf,
-  oneEach,
   recordOf,
+  recordPerName,
   type StepSection,
   shareOf,
   stepType,
@@ -28,8 +28,9 @@ export const arrayConcat = stepType({ concatDimensions: z.record(cellIndex, z.in
   const hasOneCell = isSingle && Object.keys(axes ?? {}).every((cell) => cell === '0');
   return {
     records: `${add({ use: 'konduit.concat', with: { axes }, in: { records } })}.records`,
-    takes: hasOneCell && names.length > 1 ? oneEach(names, 'tensor') : undefined,
-    gives: hasOneCell && names.length > 1 ? oneEach(namesOf(step, 'output').slice(0, 1), 'tensor') : recordOf(columns),
+    takes: hasOneCell && names.length > 1 ? recordPerName(names, 'tensor') : undefined,
+    gives:
+      hasOneCell && names.length > 1 ? recordPerName(namesOf(step, 'output').slice(0, 1), 'tensor') : recordOf(columns),
   };
 });
 
@@ -45,11 +46,11 @@ export const custom = stepType({ customUdfClazz: text }, async (step, { records,
   };
 });
 
-/** The one text that a step reads goes by the input's name, or else by its column's. */
-function textOf(step: StepSection): { inputColumns: Column[]; takes: ReturnType<typeof oneEach> } {
+/** The one text that a step reads is named after the input, or else after its column. */
+function textOf(step: StepSection): { inputColumns: Column[]; takes: ReturnType<typeof recordPerName> } {
   const [name = 'default'] = namesOf(step, 'input');
   const [column = { name, type: 'String' } as const] = columnsOf(step, 'input');
-  return { inputColumns: [column], takes: oneEach([name === 'default' ? column.name : name], 'string') };
+  return { inputColumns: [column], takes: recordPerName([name === 'default' ? column.name : name], 'string') };
 }
 
 export const jsonExpander = stepType({}, (step, { records, add }) => {
@@ -62,8 +63,8 @@ export const jsonExpander = stepType({}, (step, { records, add }) => {
   return { records: `${back}.records`, ...textOf(step) };
 });
 
-export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, async (step, around) => {
-  const { records, add, addModel } = around;
+export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, async (step, context) => {
+  const { records, add, addModel } = context;
   const path = step.need('vocabPath', 'the file of the vocabulary');
   const options = {
     tokeniser: await addModel(path, step.at('vocabPath'), {}, 'vocabulary'),
@@ -81,19 +82,23 @@ export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, as
   return {
     records: `${add({ use: 'konduit.records', in: { records, rows } }, 'records')}.records`,
     ...textOf(step),
-    gives: oneEach(namesOf(step, 'output').slice(0, 1), 'tensor'),
+    gives: recordPerName(namesOf(step, 'output').slice(0, 1), 'tensor'),
   };
 });
 
 /** DataVec's names for the types of columns are Konduit's. */
-function columnsAround(process: unknown, at: KeyPath, findings: Findings): Record<'initial' | 'final', Column[]> {
+function columnsOfProcess(
+  process: unknown,
+  at: KeyPath,
+  diagnostics: Diagnostics,
+): Record<'initial' | 'final', Column[]> {
   try {
     const { initial, final } = compileProcess(process);
     const plain = (columns: typeof initial): Column[] => columns.map(({ name, type }) => ({ name, type }));
     return { initial: plain(initial), final: plain(final) };
   } catch (thrown) {
     if (!(thrown instanceof InferloomError)) throw thrown;
-    return findings.add(at, thrown.reason, thrown.remedy) ?? { initial: [], final: [] };
+    return diagnostics.add(at, thrown.reason, thrown.remedy) ?? { initial: [], final: [] };
   }
 }
 
@@ -105,7 +110,7 @@ export const transform = stepType({ transformProcesses: mapOf(anything) }, (step
     .filter((name) => Object.hasOwn(processes, name))
     .map((name) => {
       const [process, share] = [processes[name], shareOf(names, name)];
-      const table = columnsAround(process, step.at('transformProcesses', name), step.findings);
+      const table = columnsOfProcess(process, step.at('transformProcesses', name), step.diagnostics);
       const rows = add({ use: 'konduit.rows', with: { share }, in: { records } }, 'rows');
       const done = add({ use: 'table.transform', with: { process }, in: { rows: `${rows}.rows` } });
       const columns = Object.fromEntries(cellsOf(table.final).map((cell) => [cell.name, cell.type]));

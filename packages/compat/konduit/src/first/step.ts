@@ -2,7 +2,7 @@
 import { choice } from '@inferloom/core';
 import * as z from 'zod/mini';
 import type { Builder, Writer } from '../builder';
-import type { Named } from '../ends';
+import type { NamedCell } from '../inputs-outputs';
 import { anything, type Keys, mapOf, type Section, words } from '../section';
 import type { CellType } from '../steps/cells';
 import { COLUMN_TYPES, type Column } from '../types';
@@ -22,7 +22,7 @@ export const COMMON_KEYS = {
 
 export type StepSection<K extends Keys = Record<never, never>> = Section<typeof COMMON_KEYS & K>;
 
-export interface Surroundings extends Writer {
+export interface StepContext extends Writer {
   builder: Builder;
   /** Konduit's name for the kind of step, whatever alias the file has. */
   type: string;
@@ -33,23 +33,23 @@ export interface Surroundings extends Writer {
 export interface Translated {
   /** The reference to the records that it gives. */
   records: string;
-  /** Where it takes them from elsewhere than the common keys. */
+  /** Set when the step derives these from something other than the common keys. */
   inputNames?: string[];
   outputNames?: string[];
   inputColumns?: Column[];
   keepsNames?: boolean;
   model?: string;
   outputColumns?: Column[];
-  /** The cells of each record, where the file tells them. */
-  takes?: Named[][];
-  gives?: Named[][];
+  /** The cells of each record, if the file declares them. */
+  takes?: NamedCell[][];
+  gives?: NamedCell[][];
   /** Adds what follows the last step, and gives the reference to the objects that it finds. */
   detect?(records: string, outputNames: string[]): string;
 }
 
 export interface StepType<K extends Keys = Keys> {
   keys: K;
-  translate(step: StepSection<K>, around: Surroundings): Translated | Promise<Translated>;
+  translate(step: StepSection<K>, context: StepContext): Translated | Promise<Translated>;
 }
 
 export const stepType = <K extends Keys>(keys: K, translate: StepType<K>['translate']): StepType =>
@@ -82,7 +82,7 @@ export function checkColumns(step: StepSection, side: Side): void {
     const types = step.value[`${side}Schemas`]?.[record];
     if (!types || types.length === names.length) continue;
     const reason = `There are ${types.length} types for ${names.length} columns.`;
-    step.findings.add(step.at(`${side}Schemas`, record), reason, 'Give one type a column.');
+    step.diagnostics.add(step.at(`${side}Schemas`, record), reason, 'Give one type a column.');
   }
 }
 
@@ -100,16 +100,16 @@ const CELL_TYPES: Record<Column['type'], CellType> = {
   Image: 'image',
 };
 
-export const cellsOf = (columns: Column[]): Named[] =>
+export const cellsOf = (columns: Column[]): NamedCell[] =>
   columns.map(({ name, type }) => ({ name, type: CELL_TYPES[type] }));
 
 /** One record of these columns. */
-export const recordOf = (columns: Column[]): Named[][] | undefined =>
+export const recordOf = (columns: Column[]): NamedCell[][] | undefined =>
   columns.length > 0 ? [cellsOf(columns)] : undefined;
 
 /** A record for each name, each with one cell. */
-export const oneEach = (names: string[], type: CellType): Named[][] => names.map((name) => [{ name, type }]);
+export const recordPerName = (names: string[], type: CellType): NamedCell[][] => names.map((name) => [{ name, type }]);
 
-/** Record i belongs to input name i, and so on round for a request of several rows. */
+/** Record i belongs to input name i, and the pattern repeats for a request of several rows. */
 export const shareOf = (names: string[], name: string): [index: number, count: number] | undefined =>
   names.length > 1 ? [names.indexOf(name), names.length] : undefined;

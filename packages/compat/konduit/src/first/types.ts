@@ -1,6 +1,6 @@
 import { type KeyPath, suggest } from '@inferloom/core';
-import type { Findings } from '../findings';
-import { fold, peek } from '../section';
+import type { Diagnostics } from '../diagnostics';
+import { normaliseKey, peek } from '../section';
 import { image } from './image';
 import { model, pmml } from './models';
 import { python } from './python';
@@ -24,20 +24,21 @@ const TYPES: Record<string, [StepType, ...aliases: string[]]> = {
   WORDPIECE_TOKENIZER: [wordPiece],
 };
 
-const stemOf = (tag: string): string => fold(tag.trim()).replace(/(step|config)$/, '');
+const stemOf = (tag: string): string => normaliseKey(tag.trim()).replace(/(step|config)$/, '');
 
-export function typeOf(step: unknown, path: KeyPath, findings: Findings): [name: string, StepType] | undefined {
+export function typeOf(step: unknown, path: KeyPath, diagnostics: Diagnostics): [name: string, StepType] | undefined {
   const key = peek(step, 'type') === undefined && peek(step, '@type') !== undefined ? '@type' : 'type';
   const written = peek(step, key);
   const names = Object.keys(TYPES);
-  if (typeof written !== 'string') return findings.add(path, 'This step has no "type".', suggest('', names, 'types'));
-  // The oldest JSON has one class for every model, and tells the format further in.
+  if (typeof written !== 'string')
+    return diagnostics.add(path, 'This step has no "type".', suggest('', names, 'types'));
+  // The oldest JSON has one class for every model, and names the format in a nested key.
   const config = peek(step, 'modelConfig');
   const inner = peek(peek(config, 'modelConfigType'), 'modelType') ?? peek(config, '@type');
   const tag = stemOf(written) === 'model' && typeof inner === 'string' ? inner : written;
   for (const [name, [type, ...aliases]] of Object.entries(TYPES)) {
-    if ([name, ...aliases].some((each) => fold(each) === stemOf(tag))) return [name, type];
+    if ([name, ...aliases].some((each) => normaliseKey(each) === stemOf(tag))) return [name, type];
   }
   const [guess, all] = [suggest(tag, names, 'types'), suggest('', names, 'types')];
-  return findings.add([...path, key], `There is no step type "${tag}".`, guess === all ? all : `${guess} ${all}`);
+  return diagnostics.add([...path, key], `There is no step type "${tag}".`, guess === all ? all : `${guess} ${all}`);
 }

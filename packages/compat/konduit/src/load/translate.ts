@@ -1,6 +1,6 @@
 import { decodeText } from '@inferloom/core/text-file';
-import { isServed, read } from '@inferloom/ovms/load/folders';
 import type { ConfigSource, Translated } from '@inferloom/runtime/service/dialect';
+import { isServed, readFileOrUrl } from '@inferloom/store/plain-files';
 import { resolveAddress } from '@inferloom/store/source';
 import { translate } from '../translate';
 import type { KonduitHost, TranslateOptions, Translation } from '../types';
@@ -11,7 +11,7 @@ export async function translateKonduit(
   options?: TranslateOptions,
 ): Promise<Translation & { baseOf(path: string): string }> {
   const isLocal = (address: string): boolean => address.startsWith('file:');
-  // Konduit starts from the working folder. A page tries its own address second, and a downloaded config has none.
+  // Konduit resolves paths from the working folder. A downloaded config has none; a page tries its own URL second.
   const starts = isLocal(base) ? [request.base, base] : isLocal(request.base) ? [base] : [base, request.base];
   const addressOf = (url: URL): string => (isLocal(url.href) && store.pathOf?.(url)) || url.href;
   const bases = new Map<string, string>();
@@ -28,14 +28,15 @@ export async function translateKonduit(
         bases.set(path, start);
         return found(url);
       }
-      // A mirror may have it, and a server that refuses HEAD may yet answer GET.
+      // A mirror may have it, and a server that refuses HEAD may still answer GET.
       const { href } = resolveAddress(path, base, store);
       return found(
         href,
         settings.mirror || !isLocal(href) ? [] : [...places.keys()].map((url) => addressOf(new URL(url))),
       );
     },
-    readText: async ({ url, address }) => decodeText(await read(new URL(url), store), address, 'invalid-config'),
+    readText: async ({ url, address }) =>
+      decodeText(await readFileOrUrl(new URL(url), store), address, 'invalid-config'),
   };
   const translation = await translate(document, host, { replaced: Object.keys(swaps), ...options });
   return { ...translation, baseOf: (path) => bases.get(path) ?? base };

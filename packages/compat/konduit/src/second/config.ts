@@ -1,10 +1,10 @@
 import { type ConfigDocument, choice } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Builder, REQUEST } from '../builder';
-import { writeEnds } from '../ends';
+import { writeInputsAndOutputs } from '../inputs-outputs';
 import { anything, flag, port, Section, text } from '../section';
 import { PROTOCOLS, type SecondGeneration } from '../types';
-import { type Flow, Survey } from './flow';
+import { type Flow, ValueTracker } from './flow';
 import { translateGraph } from './graph';
 import { translateStep } from './types';
 
@@ -35,10 +35,10 @@ export async function translateSecond(
   builder: Builder,
   isBare: boolean,
 ): Promise<SecondGeneration> {
-  const { findings } = builder;
-  const file = new Section(isBare ? {} : document.value, KEYS, [], findings);
+  const { diagnostics } = builder;
+  const file = new Section(isBare ? {} : document.value, KEYS, [], diagnostics);
   const pipeline = isBare
-    ? new Section(document.value, PIPELINE_KEYS, [], findings)
+    ? new Section(document.value, PIPELINE_KEYS, [], diagnostics)
     : file.child('pipeline', PIPELINE_KEYS);
   const { host = 'localhost', port = 0, protocol = 'HTTP', ...settings } = file.value;
   if (settings.customEndpoints?.length)
@@ -48,13 +48,16 @@ export async function translateSecond(
       'Mount routes of your own: see docs/guides/server.md.',
     );
 
-  const survey = new Survey(builder);
-  const flow = await translateSteps(pipeline, survey);
-  const takes = [...survey.wanted].map(([key, wanted]) => ({ key, ...wanted }));
+  const tracker = new ValueTracker(builder);
+  const flow = await translateSteps(pipeline, tracker);
+  const takes = [...tracker.wanted].map(([key, wanted]) => ({ key, ...wanted }));
   const gives = flow.isOpen ? undefined : [...flow.made].map(([key, type]) => ({ key, type }));
   const { staticContentRoot: root, staticContentUrl: url, staticContentIndexPage: indexPage } = settings;
   return {
-    ...builder.finish(document, writeEnds({ whole: 'data', takes, gives, result: flow.data }, builder.options.served)),
+    ...builder.finish(
+      document,
+      writeInputsAndOutputs({ whole: 'data', takes, gives, result: flow.data }, builder.options.served),
+    ),
     generation: 2,
     host,
     port,
@@ -62,20 +65,20 @@ export async function translateSecond(
     isBare,
     ssl: settings.useSsl ? { keyPath: settings.sslKeyPath, certificatePath: settings.sslCertificatePath } : undefined,
     staticContent: root ? { root, url, indexPage } : undefined,
-    classifiers: survey.classifiers,
-    notices: findings.notices,
+    classifiers: tracker.classifiers,
+    notices: diagnostics.notices,
     running: { host, port, protocol, ...settings, pipeline: pipeline.value },
   };
 }
 
-async function translateSteps(pipeline: Section<typeof PIPELINE_KEYS>, survey: Survey): Promise<Flow> {
+async function translateSteps(pipeline: Section<typeof PIPELINE_KEYS>, tracker: ValueTracker): Promise<Flow> {
   let flow: Flow = { data: `${REQUEST}.values`, made: new Map(), hasRequest: true };
   const steps = pipeline.need('steps', 'the steps to run');
   if (!steps) return flow;
   if (Object.keys(steps).length === 0) return pipeline.fault('steps', 'There are no steps.', 'Add one.') ?? flow;
-  if (!Array.isArray(steps)) return translateGraph(pipeline, steps, flow, survey);
+  if (!Array.isArray(steps)) return translateGraph(pipeline, steps, flow, tracker);
   for (const [index, given] of steps.entries()) {
-    const translated = await translateStep(given, pipeline.at('steps', index), undefined, flow, survey);
+    const translated = await translateStep(given, pipeline.at('steps', index), undefined, flow, tracker);
     flow = translated.flow;
     steps[index] = translated.value;
   }

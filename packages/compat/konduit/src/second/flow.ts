@@ -12,14 +12,14 @@ export interface Flow {
   made: Map<string, CellType>;
   /** The request's own values are still among them. */
   hasRequest: boolean;
-  /** So are values whose names only a run tells. */
+  /** They include values whose names are known only at run time. */
   isOpen?: boolean;
-  /** It is past a switch, so a request may never come here. */
+  /** It is past a switch, so a request may not reach it. */
   isBranch?: boolean;
 }
 
-/** What the steps of one pipeline find out together. */
-export class Survey {
+/** Tracks the values that a pipeline's steps read, to find what a request must contain. */
+export class ValueTracker {
   readonly builder: Builder;
   /** The values that a request must bring. */
   readonly wanted = new Map<string, { type: CellType; optional?: boolean }>();
@@ -40,11 +40,11 @@ export class Survey {
       });
     } else {
       const reason = `No earlier step gives "${key}", and model and Python steps pass on only their own outputs.`;
-      this.builder.findings.add(at, reason, suggest(key, [...flow.made.keys()], 'values'));
+      this.builder.diagnostics.add(at, reason, suggest(key, [...flow.made.keys()], 'values'));
     }
   }
 
-  /** For a step that takes whatever value there is of a type. From a request, that goes by the name given here. */
+  /** For a step that takes whatever value there is of a type. From a request, it has the name given here. */
   readAny(flow: Flow, key: string, type: CellType): string[] {
     const among = (entries: [string, CellType][]): string[] =>
       entries.filter(([, each]) => each === type).map(([name]) => name);
@@ -59,15 +59,15 @@ export class Survey {
 
 export const COMMON_KEYS = { '@type': anything, '@input': anything };
 
-export interface Surroundings extends Writer {
-  survey: Survey;
+export interface StepContext extends Writer {
+  tracker: ValueTracker;
   type: string;
   flow: Flow;
 }
 
 export interface StepType<K extends Keys = Keys> {
   keys: K;
-  translate(step: Section<K>, around: Surroundings): Flow | Promise<Flow>;
+  translate(step: Section<K>, context: StepContext): Flow | Promise<Flow>;
 }
 
 export const stepType = <K extends Keys>(keys: K, translate: StepType<K>['translate']): StepType =>

@@ -1,7 +1,7 @@
 import { choice, count, type KeyPath, suggest } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { anything, fold, type Keys, mapOf, peek, Section, text } from '../section';
-import { COMMON_KEYS, type Flow, replacing, type Survey } from './flow';
+import { anything, type Keys, mapOf, normaliseKey, peek, Section, text } from '../section';
+import { COMMON_KEYS, type Flow, replacing, type ValueTracker } from './flow';
 import { translateStep } from './types';
 
 /** What a step names to read the request. */
@@ -26,9 +26,9 @@ export async function translateGraph(
   pipeline: Section<{ steps: z.ZodMiniType; outputStep: typeof text }>,
   steps: Record<string, unknown>,
   request: Flow,
-  survey: Survey,
+  tracker: ValueTracker,
 ): Promise<Flow> {
-  const { findings } = pipeline;
+  const { diagnostics } = pipeline;
   const unknown = replacing(request, request.data, undefined);
   const names = Object.keys(steps);
   if (names.length > MAX_STEPS)
@@ -39,31 +39,31 @@ export async function translateGraph(
     const known = done.get(name);
     if (known) return known;
     if (!names.includes(name))
-      return findings.add(from, `There is no step "${name}".`, suggest(name, [INPUT, ...names], 'steps')) ?? unknown;
+      return diagnostics.add(from, `There is no step "${name}".`, suggest(name, [INPUT, ...names], 'steps')) ?? unknown;
     if (open.includes(name)) {
       const cycle = [...open.slice(open.indexOf(name)), name].join(' → ');
-      return findings.add(from, `There is a cycle: ${cycle}.`, 'Change one of these inputs.') ?? unknown;
+      return diagnostics.add(from, `There is a cycle: ${cycle}.`, 'Change one of these inputs.') ?? unknown;
     }
     const [given, path] = [steps[name], pipeline.at('steps', name)];
     const at = [...path, '@input'];
     const sources: Node[] = [];
     for (const source of [peek(given, '@input') ?? []].flat())
       sources.push(await visit(String(source), at, [...open, name]));
-    const type = fold(String(peek(given, '@type')));
+    const type = normaliseKey(String(peek(given, '@type')));
     const [source = unknown] = sources;
     if (sources.length === 0)
-      findings.add(at, 'This is missing.', `Name the step that it reads, or "${INPUT}" for the request.`);
+      diagnostics.add(at, 'This is missing.', `Name the step that it reads, or "${INPUT}" for the request.`);
     else if (sources.length > 1 && type !== 'merge' && type !== 'any')
-      findings.add(at, 'Only MERGE and ANY read several steps.', 'Name one.');
+      diagnostics.add(at, 'Only MERGE and ANY read several steps.', 'Name one.');
     if (type !== 'switchoutput' && sources.some(({ branches }) => branches))
-      findings.add(at, 'Only a SWITCH_OUTPUT reads a SWITCH.', 'Put one between them.');
+      diagnostics.add(at, 'Only a SWITCH_OUTPUT reads a SWITCH.', 'Put one between them.');
 
-    const read = <K extends Keys>(keys: K) => new Section(given, { ...COMMON_KEYS, ...keys }, path, findings);
+    const read = <K extends Keys>(keys: K) => new Section(given, { ...COMMON_KEYS, ...keys }, path, diagnostics);
     let node: Node;
-    if (type === 'merge' || type === 'any') node = join(type, read({}).path, name, sources, survey);
-    else if (type === 'switch') node = split(read({ switchFn: anything }), name, source, survey);
+    if (type === 'merge' || type === 'any') node = join(type, read({}).path, name, sources, tracker);
+    else if (type === 'switch') node = split(read({ switchFn: anything }), name, source, tracker);
     else if (type === 'switchoutput') node = branchOf(read({ outputNum: index, switchName: anything }), source);
-    else node = { ...(await translateStep(given, path, name, source, survey)).flow, branches: undefined };
+    else node = { ...(await translateStep(given, path, name, source, tracker)).flow, branches: undefined };
     done.set(name, node);
     return node;
   }
@@ -72,7 +72,7 @@ export async function translateGraph(
   if (last === undefined) return unknown;
   const result = await visit(last, pipeline.at('outputStep'), []);
   for (const name of names.filter((each) => !done.has(each)))
-    findings.notice(
+    diagnostics.notice(
       pipeline.at('steps', name),
       `This does not lead to "${last}", and is not run.`,
       'Merge it in, or remove it.',
@@ -80,7 +80,7 @@ export async function translateGraph(
   return result;
 }
 
-function join(type: 'merge' | 'any', path: KeyPath, name: string, sources: Flow[], { builder }: Survey): Flow {
+function join(type: 'merge' | 'any', path: KeyPath, name: string, sources: Flow[], { builder }: ValueTracker): Flow {
   const wires = Object.fromEntries(sources.map(({ data }, place) => [`source${place + 1}`, data]));
   const node = { use: `konduit.${type}`, with: { count: sources.length }, in: wires };
   return {
@@ -92,7 +92,7 @@ function join(type: 'merge' | 'any', path: KeyPath, name: string, sources: Flow[
   };
 }
 
-function split(step: Section<{ switchFn: typeof anything }>, name: string, flow: Flow, survey: Survey): Node {
+function split(step: Section<{ switchFn: typeof anything }>, name: string, flow: Flow, tracker: ValueTracker): Node {
   if (step.need('switchFn', 'an INT_SWITCH or a STRING_SWITCH') === undefined) return { ...flow, branches: MAX_STEPS };
   const chooser = step.child('switchFn', SWITCH_KEYS);
   const byText = chooser.need('@type', 'INT_SWITCH or STRING_SWITCH') === 'STRING_SWITCH';
@@ -101,11 +101,11 @@ function split(step: Section<{ switchFn: typeof anything }>, name: string, flow:
   const branches = chooser.need('numOutputs', 'the number of outputs') ?? MAX_STEPS;
   for (const [value, branch] of Object.entries(cases ?? {})) {
     if (branch >= branches)
-      step.findings.add(chooser.at('map', value), `There are only ${branches} outputs.`, 'Count from 0.');
+      step.diagnostics.add(chooser.at('map', value), `There are only ${branches} outputs.`, 'Count from 0.');
   }
-  if (key) survey.read(flow, key, byText ? 'string' : 'integer', chooser.at('fieldName'));
+  if (key) tracker.read(flow, key, byText ? 'string' : 'integer', chooser.at('fieldName'));
   const node = { use: 'konduit.switch', with: { key, count: branches, cases }, in: { data: flow.data } };
-  return { ...flow, data: `${survey.builder.writerFor(name, step.path).add(node)}.branches`, branches };
+  return { ...flow, data: `${tracker.builder.writerFor(name, step.path).add(node)}.branches`, branches };
 }
 
 function branchOf(step: Section<typeof COMMON_KEYS & { outputNum: typeof index }>, { branches, ...flow }: Node): Node {

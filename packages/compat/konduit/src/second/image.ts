@@ -73,7 +73,7 @@ function readNormalisation(section: Section<typeof NORMALISATION_KEYS>): { mean?
   }
 }
 
-export const imageToNdArray = stepType(KEYS, (step, { flow, survey, add }) => {
+export const imageToNdArray = stepType(KEYS, (step, { flow, tracker, add }) => {
   const config = step.child('config', CONFIG_KEYS);
   const { width, height, channelLayout = 'RGB', listHandling = 'NONE', ...settings } = config.value;
   if (config.has('width') !== config.has('height'))
@@ -82,8 +82,8 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, survey, add }) => {
   if (keys && names && keys.length !== names.length)
     step.fault('outputNames', `There are ${names.length} names for ${keys.length} keys.`, 'Give one name a key.');
   const taken = listHandling === 'NONE' ? 'image' : 'image[]';
-  for (const key of keys ?? []) survey.read(flow, key, taken, step.at('keys'));
-  const sources = keys ?? survey.readAny(flow, 'image', taken);
+  for (const key of keys ?? []) tracker.read(flow, key, taken, step.at('keys'));
+  const sources = keys ?? tracker.readAny(flow, 'image', taken);
 
   const size = width && height ? [width, height] : undefined;
   const crops = size && settings.aspectRatioHandling !== 'STRETCH';

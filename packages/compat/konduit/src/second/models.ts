@@ -3,7 +3,7 @@ import { replacing, stepType } from './flow';
 
 const KEYS = { modelUri: text, inputNames: words, outputNames: words, loaderClass: text, constants: anything };
 
-export const model = stepType(KEYS, async (step, { type, flow, survey, add, addModel }) => {
+export const model = stepType(KEYS, async (step, { type, flow, tracker, add, addModel }) => {
   const [inputs, outputs] = [step.value.inputNames, step.value.outputNames].map((names) =>
     names?.length ? names : undefined,
   );
@@ -21,13 +21,13 @@ export const model = stepType(KEYS, async (step, { type, flow, survey, add, addM
     );
   const name = await addModel(step.need('modelUri', "the model's file"), step.at('modelUri'), settings);
 
-  // A lone input takes the lone tensor, whatever its name.
-  const isLone = inputs?.length === 1 && flow.made.size === 1 && [...flow.made.values()][0] === 'tensor';
-  if (!inputs) survey.readAny(flow, 'input', 'tensor');
-  else if (!isLone) for (const key of inputs) survey.read(flow, key, 'tensor', step.at('inputNames'));
+  // A model's only input takes the only tensor, whatever its name.
+  const isOnly = inputs?.length === 1 && flow.made.size === 1 && [...flow.made.values()][0] === 'tensor';
+  if (!inputs) tracker.readAny(flow, 'input', 'tensor');
+  else if (!isOnly) for (const key of inputs) tracker.read(flow, key, 'tensor', step.at('inputNames'));
   const options = {
     model: name,
-    format: isDl4j && !survey.builder.options.replaced?.includes(name) ? 'DL4J' : undefined,
+    format: isDl4j && !tracker.builder.options.replaced?.includes(name) ? 'DL4J' : undefined,
     inputs,
     outputs,
     byPosition: isDl4j || type === 'KERAS' || undefined,

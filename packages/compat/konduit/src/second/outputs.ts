@@ -4,13 +4,13 @@ import * as z from 'zod/mini';
 import { forEach } from '../builder';
 import { flag, mapOf, type Section, text, words } from '../section';
 import type { CellType } from '../steps/cells';
-import { adding, type Surroundings, stepType } from './flow';
+import { adding, type StepContext, stepType } from './flow';
 
 /** Gives the name of the native step that picks the tensor. */
-function addScores(step: Section<{ inputName: typeof text }>, { flow, survey, add }: Surroundings): string {
+function addScores(step: Section<{ inputName: typeof text }>, { flow, tracker, add }: StepContext): string {
   const key = step.value.inputName;
-  if (key) survey.read(flow, key, 'tensor', step.at('inputName'));
-  else survey.readAny(flow, 'input', 'tensor');
+  if (key) tracker.read(flow, key, 'tensor', step.at('inputName'));
+  else tracker.readAny(flow, 'input', 'tensor');
   return add({ use: 'konduit.scores', with: { key }, in: { data: flow.data } }, 'scores');
 }
 
@@ -27,11 +27,11 @@ const CLASSIFIER_KEYS = {
   labelName: text,
 };
 
-export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, around) => {
-  const { flow, survey, add } = around;
+export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, context) => {
+  const { flow, tracker, add } = context;
   const { probName = 'prob', indexName = 'index', labelName = 'label', topN = 1, ...given } = step.value;
   const labels = given.labels?.length ? given.labels : undefined;
-  const scores = addScores(step, around);
+  const scores = addScores(step, context);
   const tensor = `${scores}.tensor`;
   const addRanks = (): string => {
     const best = { use: 'tensor.topK', with: { k: topN, labels }, in: { tensor: 'item' } };
@@ -52,24 +52,27 @@ export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, around) => {
     data = `${add(all, 'all')}.data`;
     made.push(['allProbabilities', 'json']);
   }
-  if (keys.label) survey.classifiers.push({ key: keys.label, labels: labels ?? [] });
+  if (keys.label) tracker.classifiers.push({ key: keys.label, labels: labels ?? [] });
   return adding(flow, data, made);
 });
 
-export const regressionOutput = stepType({ inputName: text, names: mapOf(z.int().check(z.gte(0))) }, (step, around) => {
-  const { flow, add } = around;
-  const names = Object.entries(step.need('names', 'the index of the column for each key') ?? {});
-  const columns = Object.fromEntries(names.map(([, column], place) => [`column${place}`, column]));
-  const keys = Object.fromEntries(names.map(([key], place) => [`column${place}`, key]));
-  const tensor = `${addScores(step, around)}.tensor`;
-  const values = add({ use: 'tensor.columns', with: { columns, unwrap: true }, in: { tensor } });
-  const put = add({ use: 'konduit.put', with: { keys }, in: { data: flow.data, values } }, 'data');
-  return adding(
-    flow,
-    `${put}.data`,
-    names.map(([key]) => [key, 'json']),
-  );
-});
+export const regressionOutput = stepType(
+  { inputName: text, names: mapOf(z.int().check(z.gte(0))) },
+  (step, context) => {
+    const { flow, add } = context;
+    const names = Object.entries(step.need('names', 'the index of the column for each key') ?? {});
+    const columns = Object.fromEntries(names.map(([, column], place) => [`column${place}`, column]));
+    const keys = Object.fromEntries(names.map(([key], place) => [`column${place}`, key]));
+    const tensor = `${addScores(step, context)}.tensor`;
+    const values = add({ use: 'tensor.columns', with: { columns, unwrap: true }, in: { tensor } });
+    const put = add({ use: 'konduit.put', with: { keys }, in: { data: flow.data, values } }, 'data');
+    return adding(
+      flow,
+      `${put}.data`,
+      names.map(([key]) => [key, 'json']),
+    );
+  },
+);
 
 const LOGGING_KEYS = {
   logLevel: choice('ERROR', 'WARN', 'INFO', 'DEBUG', 'TRACE'),

@@ -59,21 +59,21 @@ function typeOf(variable: Section<typeof IO_KEYS>): CellType {
   return VALUE_TYPES[type] ?? (pythonType ? PYTHON_TYPES[pythonType] : 'json');
 }
 
-export const python = stepType({ pythonConfig: anything }, async (step, { flow, survey, add }) => {
+export const python = stepType({ pythonConfig: anything }, async (step, { flow, tracker, add }) => {
   if (!step.need('pythonConfig', 'the code and its variables')) return replacing(flow, flow.data, undefined);
   const config = step.child('pythonConfig', KEYS);
   const read = (key: 'ioInputs' | 'ioOutputs'): Variables =>
     Object.fromEntries([...config.children(key, IO_KEYS)].map(([name, variable]) => [name, typeOf(variable)]));
   const inputs = { ...variablesOf(config.value.pythonInputs), ...read('ioInputs') };
   const declared = { ...variablesOf(config.value.pythonOutputs), ...read('ioOutputs') };
-  const options = await pythonOptions(config, inputs, declared, survey.builder);
-  for (const [name, type] of Object.entries(inputs)) survey.read(flow, name, type, config.at('ioInputs', name));
+  const options = await pythonOptions(config, inputs, declared, tracker.builder);
+  for (const [name, type] of Object.entries(inputs)) tracker.read(flow, name, type, config.at('ioInputs', name));
 
   const picked = add({ use: 'konduit.pick', with: { keys: inputs }, in: { data: flow.data } }, 'variables');
   const wires = Object.fromEntries(Object.keys(inputs).map((name) => [name, `${picked}.values.${name}`]));
   const script = {
     use: 'python.run',
-    with: { ...options, ...(await interpreterOf(config, survey.builder)) },
+    with: { ...options, ...(await interpreterOf(config, tracker.builder)) },
     in: wires,
   };
   // With no inputs, nothing else would keep it out of a branch that is not taken.

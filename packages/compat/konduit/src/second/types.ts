@@ -1,6 +1,6 @@
 import { type KeyPath, suggest } from '@inferloom/core';
-import { fold, peek, Section } from '../section';
-import { COMMON_KEYS, type Flow, replacing, type StepType, type Survey } from './flow';
+import { normaliseKey, peek, Section } from '../section';
+import { COMMON_KEYS, type Flow, replacing, type StepType, type ValueTracker } from './flow';
 import { imageToNdArray } from './image';
 import { model } from './models';
 import { classifierOutput, logging, regressionOutput } from './outputs';
@@ -29,22 +29,22 @@ export async function translateStep(
   path: KeyPath,
   label: string | undefined,
   flow: Flow,
-  survey: Survey,
+  tracker: ValueTracker,
 ): Promise<{ flow: Flow; value: unknown }> {
-  const { builder } = survey;
+  const { builder } = tracker;
   const tag = peek(given, '@type');
   const names = Object.keys(TYPES);
-  const type = names.find((name) => fold(name) === fold(String(tag).trim()));
+  const type = names.find((name) => normaliseKey(name) === normaliseKey(String(tag).trim()));
   if (!type) {
     const [guess, all] = [suggest(String(tag ?? ''), names, 'types'), suggest('', names, 'types')];
-    const isKonduits = UNSUPPORTED.test(String(tag));
-    const unknown = isKonduits ? `The step type "${tag}" is not supported.` : `There is no step type "${tag}".`;
+    const isKnown = UNSUPPORTED.test(String(tag));
+    const unknown = isKnown ? `The step type "${tag}" is not supported.` : `There is no step type "${tag}".`;
     const reason = tag === undefined ? 'This step has no "@type".' : unknown;
-    builder.findings.add([...path, '@type'], reason, guess === all || isKonduits ? all : `${guess} ${all}`);
+    builder.diagnostics.add([...path, '@type'], reason, guess === all || isKnown ? all : `${guess} ${all}`);
     return { flow: replacing(flow, flow.data, undefined), value: given };
   }
   const { keys, translate } = TYPES[type] as StepType;
-  const step = new Section(given, { ...COMMON_KEYS, ...keys }, path, builder.findings);
+  const step = new Section(given, { ...COMMON_KEYS, ...keys }, path, builder.diagnostics);
   const writer = builder.writerFor(label ?? type.toLowerCase(), path);
-  return { flow: await translate(step, { ...writer, survey, type, flow }), value: step.value };
+  return { flow: await translate(step, { ...writer, tracker, type, flow }), value: step.value };
 }

@@ -34,7 +34,7 @@ export const RECORDS = [['json']] as const;
 
 const writeBytes = tensorWriter({ layout: 'nhwc', colour: 'rgb', mean: 0, scale: 1, type: 'uint8' });
 
-/** As Pillow and `imread` give a picture to NumPy: rows, columns, and red, green and blue. */
+/** As Pillow and `imread` give an image to NumPy: rows, columns, and red, green and blue. */
 const pixelsOf = (image: Image): Tensor => ({
   type: 'uint8',
   shape: [image.height, image.width, 3],
@@ -54,7 +54,7 @@ function scalarOf(cell: unknown): unknown {
   return typeof value === 'string' && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : value;
 }
 
-/** Whole numbers are numbers again, where that loses nothing. */
+/** Converts bigints to numbers, where that is exact. */
 export function plain(value: unknown): unknown {
   if (typeof value === 'bigint') return Number.isSafeInteger(Number(value)) ? Number(value) : value;
   return Array.isArray(value) ? value.map(plain) : value;

@@ -1,4 +1,4 @@
-// Between the second generation's map of values and the inputs and outputs of native steps.
+// Steps that convert between the second generation's map of values and the inputs and outputs of native steps.
 import {
   castTensor,
   choice,
@@ -31,7 +31,7 @@ export function lookUp(data: Data, key: string): unknown {
 }
 
 /** The key of the only tensor, or else of the only value. */
-export function loneKey(data: Data, remedy: string): string {
+export function onlyKey(data: Data, remedy: string): string {
   const tensors = keysOf(data).filter((key) => isTensor(data[key]));
   const keys = tensors.length > 0 ? tensors : keysOf(data);
   if (keys.length === 1) return keys[0] as string;
@@ -78,7 +78,7 @@ export const scores = defineStep({
   options: options({ key: optional("By default, the only tensor's.", z.string()) }),
   inputs: { data: DATA },
   outputs: { tensor: 'tensor', rows: 'json' },
-  run({ data }, { options: { key = loneKey(data, 'Give the step an "inputName".') } }) {
+  run({ data }, { options: { key = onlyKey(data, 'Give the step an "inputName".') } }) {
     const given = convert(lookUp(data, key), 'tensor', `"${key}"`);
     if (given.shape.length > 2 || given.data.length === 0) {
       const reason = `"${key}" is ${describeTensor(given)}.`;

@@ -17,7 +17,7 @@ import * as z from 'zod/mini';
 import type { DetectedObject } from '../values';
 import { RECORDS } from './cells';
 
-/** Its box is in shares of the picture. */
+/** Its box is in fractions of the image. */
 interface Found {
   example: number;
   box: Box;

@@ -3,8 +3,8 @@ import * as z from 'zod/mini';
 import { convert } from './cells';
 import { DATA, lookUp, METADATA } from './data';
 
-const few = count.check(z.lte(500));
-const sources = options({ count: described('How many inputs it has: `source1`, `source2` and so on.', few) });
+const branchCount = count.check(z.lte(500));
+const sources = options({ count: described('How many inputs it has: `source1`, `source2` and so on.', branchCount) });
 const namesOf = (length: number): string[] => Array.from({ length }, (_, index) => `source${index + 1}`);
 const portsOf = (names: string[]): { inputs: Fields } => ({
   inputs: Object.fromEntries(names.map((name) => [name, DATA])),
@@ -20,7 +20,7 @@ export const merge = defineStep({
   run(inputs) {
     const merged = new Map<string, unknown>();
     for (const [key, value] of Object.values(inputs).flatMap(Object.entries)) {
-      // Branches that kept the same value of the request do not disagree.
+      // Branches that kept the same value of the request do not conflict.
       if (key !== METADATA && merged.has(key) && merged.get(key) !== value)
         throw failure('step-failed', `Two of the merged steps give "${key}".`, 'Rename the output of one.');
       merged.set(key, value);
@@ -49,7 +49,7 @@ export const choose = defineStep({
   description: 'Gives the map as one of `branches`. The steps that read the others are skipped.',
   options: options({
     key: described('The value that decides: the number of a branch, or one of `cases`.', z.string()),
-    count: described('How many branches there are.', few),
+    count: described('How many branches there are.', branchCount),
     cases: optional('The branch for each text.', z.record(z.string(), z.int())),
   }),
   inputs: { data: DATA },

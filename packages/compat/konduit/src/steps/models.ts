@@ -17,7 +17,7 @@ import { permute } from '@inferloom/graph/tensor/rearrange';
 import { elementType, truncated } from '@inferloom/tensors/arrays/convert';
 import * as z from 'zod/mini';
 import { convert, RECORDS } from './cells';
-import { DATA, loneKey, lookUp } from './data';
+import { DATA, lookUp, onlyKey } from './data';
 import { fit } from './fit';
 
 const modelOptions = {
@@ -78,14 +78,14 @@ export const runRecords = defineStep({
     const results = await model.run(Object.fromEntries(feeds), fetched);
     const tensors = fetched.map((name, index) => {
       const result = results[name] as Tensor;
-      const laid = channelsFirst && result.shape.length === 3 ? permute(result, [0, 2, 1]) : result;
-      return [types[index] ? truncated(laid, types[index]) : laid];
+      const arranged = channelsFirst && result.shape.length === 3 ? permute(result, [0, 2, 1]) : result;
+      return [types[index] ? truncated(arranged, types[index]) : arranged];
     });
     return { records: tensors };
   },
 });
 
-const isCalled = ({ name, aliases = [] }: Port, key: string): boolean => name === key || aliases.includes(key);
+const hasName = ({ name, aliases = [] }: Port, key: string): boolean => name === key || aliases.includes(key);
 
 export const runData = defineStep({
   name: 'konduit.runData',
@@ -107,12 +107,12 @@ export const runData = defineStep({
     if (byPosition) checkCount(model, 'inputs', inputs?.length);
     if (byPosition) checkCount(model, 'outputs', outputs?.length);
     const keys = model.inputs.map((port, index) => {
-      const byPlace = byPosition || model.inputs.length === 1 ? inputs?.[index] : undefined;
-      return (byPosition ? undefined : inputs?.find((key) => isCalled(port, key))) ?? byPlace ?? port.name;
+      const byIndex = byPosition || model.inputs.length === 1 ? inputs?.[index] : undefined;
+      return (byPosition ? undefined : inputs?.find((key) => hasName(port, key))) ?? byIndex ?? port.name;
     });
     const labels = outputs ?? (byPosition && model.outputs.length === 1 ? ['default'] : namesOf(model.outputs));
     const fetched = labels.map((label, index) => {
-      const port = byPosition ? model.outputs[index] : model.outputs.find((each) => isCalled(each, label));
+      const port = byPosition ? model.outputs[index] : model.outputs.find((each) => hasName(each, label));
       if (port) return port.name;
       const remedy = suggest(label, namesOf(model.outputs), 'outputs');
       throw failure('invalid-config', `The model "${model.name}" has no output "${label}".`, remedy);
@@ -122,8 +122,8 @@ export const runData = defineStep({
   async run({ data }, { models: { model }, state: { keys, labels, fetched } }) {
     const feeds = model.inputs.map((port, index) => {
       const key = keys[index] as string;
-      const isLone = keys.length === 1 && !Object.hasOwn(data, key);
-      return [port.name, fit([lookUp(data, isLone ? loneKey(data, `Send "${key}".`) : key)], port)];
+      const isOnly = keys.length === 1 && !Object.hasOwn(data, key);
+      return [port.name, fit([lookUp(data, isOnly ? onlyKey(data, `Send "${key}".`) : key)], port)];
     });
     const results = await model.run(Object.fromEntries(feeds), [...new Set(fetched)]);
     return { data: Object.fromEntries(labels.map((label, index) => [label, results[fetched[index] as string]])) };

@@ -1,4 +1,4 @@
-// Between the first generation's records, whose cells go by position, and the named values of native steps.
+// Steps that convert between the first generation's positional records and the named values of native steps.
 import {
   defineStep,
   described,

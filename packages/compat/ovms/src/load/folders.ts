@@ -1,7 +1,6 @@
 import { failure } from '@inferloom/core';
-import { download } from '@inferloom/store/download';
 import type { StoreHost } from '@inferloom/store/host';
-import { request } from '@inferloom/store/request';
+import { isServed, readFileOrUrl } from '@inferloom/store/plain-files';
 import { inFolder, resolveAddress } from '@inferloom/store/source';
 import * as z from 'zod/mini';
 import type { OvmsHost } from '../types';
@@ -17,21 +16,12 @@ const listingSchema = z.object({
 });
 export type Listing = z.output<typeof listingSchema>;
 
-/** A listing is published, so it names nothing that the translator would pass over. */
-const MATTERS = /^\d+$|\.(xml|onnx|pdmodel|pb|tflite)$|^mapping_config\.json$/i;
-
-export const read = (url: URL, store: StoreHost): Promise<Uint8Array> =>
-  url.protocol === 'file:' && store.readFile ? store.readFile(url) : download(url, { remedy: 'Check the address.' });
-
-/** Many servers answer an unknown path with their index page. */
-export async function isServed(url: URL): Promise<boolean> {
-  const response = await request(url, { method: 'HEAD' }).catch(() => undefined);
-  return Boolean(response?.ok) && !response?.headers.get('content-type')?.includes('html');
-}
+/** A listing is published, so it names nothing that the translator would ignore. */
+const RELEVANT = /^\d+$|\.(xml|onnx|pdmodel|pb|tflite)$|^mapping_config\.json$/i;
 
 async function list(folder: URL, likely: string[], store: StoreHost): Promise<string[] | undefined> {
   if (folder.protocol === 'file:') return store.listFolder?.(folder);
-  // Only a file can be asked for, so a version's folder is taken to be there.
+  // HTTP cannot test for a folder, so a version's folder is assumed to exist.
   const answers = await Promise.all(likely.map((name) => /^\d+$/.test(name) || isServed(inFolder(folder, name))));
   return likely.filter((_, index) => answers[index]);
 }
@@ -42,7 +32,7 @@ export async function readListing(mirror: URL | undefined, store: StoreHost): Pr
     return { version: 1, folders: {}, files: {} };
   }
   const url = inFolder(mirror, LISTING_NAME);
-  const text = new TextDecoder().decode(await read(url, store));
+  const text = new TextDecoder().decode(await readFileOrUrl(url, store));
   try {
     return listingSchema.parse(JSON.parse(text));
   } catch (thrown) {
@@ -50,22 +40,22 @@ export async function readListing(mirror: URL | undefined, store: StoreHost): Pr
   }
 }
 
-/** Answers from `listing` where it can, and otherwise from the disk or by asking a server. That goes into `listing`. */
+/** Answers from `listing` where it can, and otherwise from the disk or a server. New answers are added to it. */
 export function folderHost(base: string, listing: Listing, store: StoreHost): Pick<OvmsHost, 'list' | 'read'> {
   const { folders, files } = listing;
-  // What a server is asked depends on the model, so one model's answer is not another's.
+  // The names requested from a server depend on the model, so only the mirror's entries are reused.
   const mirrored = { ...folders };
   return {
     async list(folder, likely) {
       if (Object.hasOwn(mirrored, folder)) return mirrored[folder];
       const names = await list(resolveAddress(folder, base, store), likely, store);
       const earlier = Object.hasOwn(folders, folder) ? (folders[folder] as string[]) : [];
-      if (names) folders[folder] = [...new Set([...earlier, ...names.filter((name) => MATTERS.test(name))])];
+      if (names) folders[folder] = [...new Set([...earlier, ...names.filter((name) => RELEVANT.test(name))])];
       return names;
     },
     async read(file) {
       if (Object.hasOwn(files, file)) return new TextEncoder().encode(files[file]);
-      const bytes = await read(resolveAddress(file, base, store), store);
+      const bytes = await readFileOrUrl(resolveAddress(file, base, store), store);
       files[file] = new TextDecoder().decode(bytes);
       return bytes;
     },

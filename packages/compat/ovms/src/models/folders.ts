@@ -8,8 +8,8 @@ import type { Settings } from './settings';
 const MAPPING_FILE = 'mapping_config.json';
 /** In the order that OVMS looks for them. */
 const ENDINGS = ['.xml', '.onnx', '.pdmodel', '.pb', '.tflite'];
-/** These have no mark in their bytes, so the reader would take them for damaged ONNX. */
-const UNREAD = { '.pdmodel': 'PaddlePaddle', '.pb': 'TensorFlow' };
+/** These formats have no magic number, so the reader would report them as damaged ONNX. */
+const UNSUPPORTED = { '.pdmodel': 'PaddlePaddle', '.pb': 'TensorFlow' };
 const CLOUD = /^(s3|gs|az|azfs):\/\//i;
 
 export interface VersionFolder {
@@ -26,14 +26,16 @@ export async function findVersions({ entry, at }: Settings, key: string, context
   const likely = [...new Set(specific?.versions.length ? specific.versions : [1])].sort((a, b) => a - b);
   const assumed = (state: VersionFolder['state']): VersionFolder[] =>
     likely.map((version) => ({ version, path: `${base}/${version}`, state }));
-  const lack = (reason: string, remedy: string): VersionFolder[] => {
-    context.lack([...at, 'base_path'], reason, remedy, 'file-error');
+  const reportMissing = (reason: string, remedy: string): VersionFolder[] => {
+    context.reportMissing([...at, 'base_path'], reason, remedy, 'file-error');
     return assumed('absent');
   };
   if (context.options.replaced?.includes(key)) return assumed('replaced');
-  if (CLOUD.test(base)) return lack('Cloud storage is not read.', 'Copy or mount the folder, and give its path.');
+  if (CLOUD.test(base))
+    return reportMissing('Cloud storage is not read.', 'Copy or mount the folder, and give its path.');
   const names = await context.host.list(base, likely.map(String));
-  if (!names) return lack(`There is no folder ${base}.`, 'Put the model in its subfolder "1", or correct the path.');
+  if (!names)
+    return reportMissing(`There is no folder ${base}.`, 'Put the model in its subfolder "1", or correct the path.');
 
   const numbered = new Map(names.filter((name) => /^\d{1,15}$/.test(name)).map((name) => [Number(name), name]));
   numbered.delete(0);
@@ -41,19 +43,19 @@ export async function findVersions({ entry, at }: Settings, key: string, context
   if (found.length === 0) {
     const parent = /^(.+)[\\/]\d+$/.exec(base)?.[1];
     const remedy = parent ? `If it is a version's folder, name ${parent}.` : `Move the model's files into ${base}/1.`;
-    return lack(`${base} has no numbered subfolder.`, remedy);
+    return reportMissing(`${base} has no numbered subfolder.`, remedy);
   }
   const allowed = found.filter((version) => specific?.versions.includes(version) ?? true);
-  const faulty = context.options.without?.filter(({ name }) => name === entry.name).map(({ version }) => version);
-  const sound = allowed.filter((version) => !faulty?.includes(version));
-  const picked = (sound.length > 0 ? sound : allowed).slice(all || specific ? 0 : -(latest?.num_versions ?? 1));
+  const failed = context.options.without?.filter(({ name }) => name === entry.name).map(({ version }) => version);
+  const usable = allowed.filter((version) => !failed?.includes(version));
+  const picked = (usable.length > 0 ? usable : allowed).slice(all || specific ? 0 : -(latest?.num_versions ?? 1));
   const missing = specific?.versions.filter((version) => !numbered.has(version)) ?? [];
-  const complaint = [
+  const problem = [
     `${base} has no version ${missing.join(', ') || 'that is listed'}.`,
     `It has ${found.join(', ')}.`,
   ] as const;
-  if (picked.length === 0) throw context.fault([...at, 'model_version_policy'], ...complaint);
-  if (missing.length > 0) context.notice([...at, 'model_version_policy'], ...complaint);
+  if (picked.length === 0) throw context.fault([...at, 'model_version_policy'], ...problem);
+  if (missing.length > 0) context.notice([...at, 'model_version_policy'], ...problem);
   return picked.map((version) => ({ version, path: `${base}/${numbered.get(version)}`, state: 'present' }));
 }
 
@@ -73,7 +75,7 @@ export async function readFolder(
     const remedy = `Put an OpenVINO IR or ONNX model there. Over HTTP, name it ${likely[0]} or ${likely[1]}, or use a mirror made by "inferloom pull".`;
     throw context.fault([...at, 'base_path'], `No model was found in ${path}.`, remedy, 'file-error');
   }
-  const [, framework] = Object.entries(UNREAD).find(([ending]) => file.toLowerCase().endsWith(ending)) ?? [];
+  const [, framework] = Object.entries(UNSUPPORTED).find(([ending]) => file.toLowerCase().endsWith(ending)) ?? [];
   if (framework) {
     const reason = `${path}/${file} is a ${framework} model, and those are not read.`;
     const remedy = `Convert it to IR with OpenVINO's "ovc", or to ONNX.`;

@@ -13,10 +13,10 @@ export function parseLayouts(text: string): Layouts | undefined {
   const parts = text.toUpperCase().replace(/\s/g, '').split(':');
   const [client = '', model = client] = parts;
   const letters = (layout: string): string[] => [...layout.replace(/[?.]/g, '')].sort();
-  const isSound = (layout: string): boolean =>
+  const isValid = (layout: string): boolean =>
     layout !== '' && LAYOUT.test(layout) && new Set(letters(layout)).size === letters(layout).length;
   const isPair = [...client].sort().join('') === [...model].sort().join('');
-  return parts.length <= 2 && isSound(client) && isSound(model) && isPair ? { client, model } : undefined;
+  return parts.length <= 2 && isValid(client) && isValid(model) && isPair ? { client, model } : undefined;
 }
 
 /** A name for each of `rank` dimensions; `undefined` when the layout is not of that rank. */

@@ -1,6 +1,6 @@
 import type { KeyPath } from '@inferloom/core';
+import { namer } from '@inferloom/core/config/names';
 import type { Context } from '../context';
-import { namer } from '../names';
 import type { ModelEntry } from '../schema';
 import { findVersions, type VersionFolder } from './folders';
 import { readSettings, type Settings } from './settings';

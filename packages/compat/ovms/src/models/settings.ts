@@ -5,9 +5,9 @@ import type { Dimension } from '../spec';
 import { type Layouts, parseLayouts } from './layout';
 
 /** The key of a setting that was written without a tensor's name. */
-export const SOLE = '*';
+export const UNNAMED = '*';
 
-/** A model's entry, with its texts read. */
+/** A model's entry, with its strings parsed. */
 export interface Settings {
   at: KeyPath;
   entry: ModelEntry;
@@ -18,7 +18,7 @@ export interface Settings {
   prefersGpu: boolean;
 }
 
-const WITHOUT_MEANING = {
+const NO_EFFECT = {
   nireq: 'Requests to a model are queued and batched by themselves.',
   allow_cache: 'No compiled model is kept.',
   idle_sequence_cleanup: 'There are no stateful models.',
@@ -33,9 +33,9 @@ export function readSettings(entry: ModelEntry, at: KeyPath, context: Context): 
   };
   const readEach = <T>(key: 'shape' | 'layout', parse: (text: string) => T | undefined, remedy: string) => {
     const given = entry[key] ?? {};
-    const texts = Object.entries(typeof given === 'string' ? { [SOLE]: given } : given);
+    const texts = Object.entries(typeof given === 'string' ? { [UNNAMED]: given } : given);
     const read = (name: string, text: string): T =>
-      parse(text) ?? refuse(name === SOLE ? [key] : [key, name], `"${text}" is not a ${key}.`, remedy);
+      parse(text) ?? refuse(name === UNNAMED ? [key] : [key, name], `"${text}" is not a ${key}.`, remedy);
     return new Map(texts.map(([name, text]) => [name, read(name, text)]));
   };
   if (entry.stateful) refuse(['stateful'], 'Stateful models are not run.', 'Make the state an input and an output.');
@@ -43,7 +43,7 @@ export function readSettings(entry: ModelEntry, at: KeyPath, context: Context): 
   const layouts = readEach('layout', parseLayouts, `Write "NHWC", or the client's and the model's: "NHWC:NCHW".`);
 
   const ignore = (path: KeyPath, why: string): void => context.notice([...at, ...path], 'This has no effect.', why);
-  for (const [key, why] of Object.entries(WITHOUT_MEANING)) if (key in entry) ignore([key], why);
+  for (const [key, why] of Object.entries(NO_EFFECT)) if (key in entry) ignore([key], why);
   for (const key of Object.keys(entry.plugin_config ?? {}))
     ignore(['plugin_config', key], "It tunes OpenVINO's engine.");
 

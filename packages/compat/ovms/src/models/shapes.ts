@@ -3,12 +3,12 @@ import type { Context } from '../context';
 import type { Mapping } from '../schema';
 import { fixed } from '../spec';
 import { axesOf, DEFAULT_LAYOUTS, type Layouts, parseLayouts, rearranged } from './layout';
-import { type Settings, SOLE } from './settings';
+import { type Settings, UNNAMED } from './settings';
 
 export type Side = 'inputs' | 'outputs';
 export type NativeShapes = Record<string, (number | null)[]>;
 
-/** Every name that a tensor goes by, the one that clients use first. */
+/** Every name of a tensor, the one that clients use first. */
 export function namesOf({ name, aliases = [] }: Pick<Port, 'name' | 'aliases'>, renames: Mapping[Side] = {}): string[] {
   const own = [name, ...aliases];
   return [...own.filter((each) => Object.hasOwn(renames, each)).map((each) => renames[each] as string), ...own];
@@ -16,7 +16,7 @@ export function namesOf({ name, aliases = [] }: Pick<Port, 'name' | 'aliases'>, 
 
 /** What a `shape` or a `layout` says of one tensor. */
 export function settingFor<T>(settings: Map<string, T>, names: string[], side: Side): T | undefined {
-  const key = [...names, ...(side === 'inputs' ? [SOLE] : [])].find((name) => settings.has(name));
+  const key = [...names, ...(side === 'inputs' ? [UNNAMED] : [])].find((name) => settings.has(name));
   return key === undefined ? undefined : settings.get(key);
 }
 
@@ -28,11 +28,11 @@ export function layoutsFor({ layouts }: Settings, names: string[], side: Side, s
 /** Whether `shapesFor` has to know the inputs that the file declares, which costs one more reading of it. */
 export function needsDeclaredInputs({ shapes, layouts, batch }: Settings): boolean {
   const [hasNamedLayout, isBatchFirst] = [
-    [...layouts.keys()].some((name) => name !== SOLE),
+    [...layouts.keys()].some((name) => name !== UNNAMED),
     [...layouts.values()].every(({ model }) => model.startsWith('N')),
   ];
   if (batch !== undefined) return !isBatchFirst;
-  return [...shapes.values()].includes('auto') || (shapes.has(SOLE) && hasNamedLayout);
+  return [...shapes.values()].includes('auto') || (shapes.has(UNNAMED) && hasNamedLayout);
 }
 
 /** The native `shapes` for a model's `shape` or `batch_size`: in the model's own layout, and by its own names. */
@@ -41,7 +41,7 @@ export function shapesFor(settings: Settings, mapping: Mapping, declared: Port[]
   const renames = Object.entries(mapping.inputs ?? {});
   const ownName = (key: string): string => renames.find(([, renamed]) => renamed === key)?.[0] ?? key;
   const inputs: Omit<Port, 'type'>[] =
-    declared ?? (batch === undefined ? [...shapes.keys()] : [SOLE]).map((key) => ({ name: ownName(key) }));
+    declared ?? (batch === undefined ? [...shapes.keys()] : [UNNAMED]).map((key) => ({ name: ownName(key) }));
 
   const entries = inputs.flatMap((port) => {
     const names = namesOf(port, mapping.inputs);
@@ -63,13 +63,13 @@ export function checkTargets(settings: Settings, names: Record<Side, string[][]>
   ] as const;
   for (const [key, given, tensors] of targets) {
     const shown = tensors.map(([name = '']) => name);
-    if (given.has(SOLE) && given.get(SOLE) !== 'auto' && names.inputs.length > 1) {
+    if (given.has(UNNAMED) && given.get(UNNAMED) !== 'auto' && names.inputs.length > 1) {
       const reason = `The model has ${names.inputs.length} inputs, and this does not say which it is for.`;
       throw context.fault([...settings.at, key], reason, `Write { "${shown[0]}": … }.`);
     }
-    const stray = [...given.keys()].find((name) => name !== SOLE && !tensors.flat().includes(name));
-    if (stray === undefined) continue;
-    const reason = `The model has no ${key === 'shape' ? 'input' : 'tensor'} "${stray}".`;
-    throw context.fault([...settings.at, key, stray], reason, suggest(stray, shown));
+    const unknownName = [...given.keys()].find((name) => name !== UNNAMED && !tensors.flat().includes(name));
+    if (unknownName === undefined) continue;
+    const reason = `The model has no ${key === 'shape' ? 'input' : 'tensor'} "${unknownName}".`;
+    throw context.fault([...settings.at, key, unknownName], reason, suggest(unknownName, shown));
   }
 }

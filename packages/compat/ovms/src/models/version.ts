@@ -14,7 +14,7 @@ export interface ModelTensor {
   /** Its name in the model. */
   port: string;
   spec: Spec;
-  /** The transposition on its way in or out. */
+  /** The transposition between the client's layout and the model's. */
   order?: number[];
 }
 
@@ -57,9 +57,9 @@ export async function readVersion(
   checkTargets(settings, { inputs: names('inputs'), outputs: names('outputs') }, context);
   for (const side of ['inputs', 'outputs'] as const) {
     const own = ports[side].flatMap((port) => namesOf(port));
-    for (const stray of Object.keys(mapping[side] ?? {}).filter((name) => !own.includes(name))) {
-      const reason = `${folder.path}/mapping_config.json renames "${stray}", which is not among the model's ${side}.`;
-      context.notice(settings.at, reason, suggest(stray, own, side));
+    for (const unknownName of Object.keys(mapping[side] ?? {}).filter((name) => !own.includes(name))) {
+      const reason = `${folder.path}/mapping_config.json renames "${unknownName}", which is not among the model's ${side}.`;
+      context.notice(settings.at, reason, suggest(unknownName, own, side));
     }
   }
   const tensors = (side: Side): ModelTensor[] => ports[side].map((port) => describe(side, port));

@@ -8,7 +8,7 @@ import { type Floats, floats } from './stock-node';
 
 export const cropsSpec = (options: CropOptions): Spec => floats(null, ...targetShape(options));
 
-/** Resizes the part of the picture that each item stands for, and stacks them. */
+/** Resizes the part of the image that each item stands for, and stacks them. */
 export function stackCrops<Item>(items: Item[], partOf: (item: Item) => Raster, options: CropOptions): Floats {
   const shape = [items.length, ...targetShape(options)];
   const crops: Floats = { type: 'float32', shape, data: new Float32Array(sizeOf(shape)) };

@@ -10,9 +10,9 @@ export const DETECTIONS = floats(1, 1, null, ROW);
 export interface Detection {
   label: number;
   score: number;
-  /** As the detector gave them, in fractions of the picture. */
+  /** As the detector gave them, in fractions of the image. */
   corners: number[];
-  /** In pixels. It overlaps the picture, and may reach outside it. */
+  /** In pixels. It overlaps the image, and may reach outside it. */
   box: Box;
 }
 

@@ -7,7 +7,7 @@ import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
 import { cropOptions, originalSpec, side } from './options';
 import { floats, stockNode } from './stock-node';
 
-/** The pixels of a cell's side. */
+/** A cell's side, in pixels. */
 const CELL = 4;
 const { fround, trunc } = Math;
 
@@ -27,9 +27,9 @@ const schema = options({
 });
 type Settings = z.output<typeof schema>;
 
-interface LeaningText extends Text {
+interface RotatedText extends Text {
   radians: number;
-  /** Of the text itself, and not of the upright box round it. */
+  /** Of the text itself, and not of the upright box around it. */
   height: number;
 }
 
@@ -46,14 +46,14 @@ export const eastOcr = stockNode({
   },
   run({ image, scores, geometry }, settings) {
     const picture = viewOf(image, settings.original_image_layout);
-    const found: LeaningText[] = [];
+    const found: RotatedText[] = [];
     for (let cell = 0; cell < scores.data.length; cell++) {
       const score = scores.data[cell] as number;
       if (!(score >= fround(settings.confidence_threshold))) continue;
       const text = readCell(cell, geometry.data.subarray(5 * cell, 5 * cell + 5), picture, settings);
       if (text) found.push({ ...text, score });
     }
-    return textOutputs(suppress(found, settings), (text) => level(text, picture, settings), settings);
+    return textOutputs(suppress(found, settings), (text) => deskew(text, picture, settings), settings);
   },
 });
 
@@ -63,7 +63,7 @@ function readCell(
   [top = 0, right = 0, bottom = 0, left = 0, radians = 0]: Float32Array,
   picture: Raster,
   settings: Settings,
-): Omit<LeaningText, 'score'> | undefined {
+): Omit<RotatedText, 'score'> | undefined {
   const [cos, sin] = [fround(Math.cos(radians)), fround(Math.sin(radians))];
   const [height, width] = [fround(top + bottom), fround(right + left)];
   const columns = picture.width / CELL;
@@ -85,8 +85,8 @@ function readCell(
 }
 
 /** Greedy NMS. Of two cells with one score, the later wins. */
-function suppress(texts: LeaningText[], settings: Settings): LeaningText[] {
-  const kept: LeaningText[] = [];
+function suppress(texts: RotatedText[], settings: Settings): RotatedText[] {
+  const kept: RotatedText[] = [];
   for (const text of texts.reverse().sort((a, b) => b.score - a.score)) {
     if (kept.length === settings.max_output_batch) break;
     if (kept.every(({ box }) => fround(overlap(box, text.box)) <= fround(settings.overlap_threshold))) kept.push(text);
@@ -94,7 +94,7 @@ function suppress(texts: LeaningText[], settings: Settings): LeaningText[] {
   return kept;
 }
 
-function level({ box, radians, height }: LeaningText, picture: Raster, settings: Settings): Raster {
+function deskew({ box, radians, height }: RotatedText, picture: Raster, settings: Settings): Raster {
   const crop = cropped(picture, box);
   if (Math.abs((radians * 180) / Math.PI) <= settings.rotation_angle_threshold) return crop;
   const rows = fround(height * fround(1 + fround(settings.box_height_adjustment)));

@@ -32,7 +32,7 @@ export const objectDetection = stockNode({
     const found = readDetections(detection, picture, settings.confidence_threshold)
       .filter(({ label }) => [ANY_LABEL, label].includes(settings.filter_label_id))
       .slice(0, settings.max_output_batch);
-    // A box over the left or top edge slides in, as in OVMS: embeddings stored from such crops must still match.
+    // A box over the left or top edge is moved inside, as in OVMS: embeddings stored from such crops must still match.
     const partOf = ({ box }: Detection) =>
       cropped(picture, clip({ ...box, x: Math.max(box.x, 0), y: Math.max(box.y, 0) }, picture) as Box);
     const corners = found.map((each) => each.corners);

@@ -6,7 +6,7 @@ import type { Spec } from '../spec';
 export const side = count.check(z.lte(16_384));
 export const layout = () => choice('NCHW', 'NHWC');
 
-/** What the nodes that find boxes in a picture share. */
+/** What the nodes that find boxes in an image share. */
 export const boxOptions = {
   original_image_width: described("The input's width.", z.clone(side)),
   original_image_height: described("The input's height.", z.clone(side)),
@@ -26,12 +26,12 @@ export const cropOptions = {
 export type BoxOptions = z.output<z.ZodMiniObject<typeof boxOptions>>;
 export type CropOptions = z.output<z.ZodMiniObject<typeof cropOptions>>;
 
-function pictureSpec(order: Layout, ...size: [channels: number, height: number, width: number]): Spec {
+function imageSpec(order: Layout, ...size: [channels: number, height: number, width: number]): Spec {
   return { type: 'float32', shape: shapeOf(order, ...size), layout: order };
 }
 
 export function originalSpec(options: BoxOptions): Spec {
-  return pictureSpec(options.original_image_layout, 3, options.original_image_height, options.original_image_width);
+  return imageSpec(options.original_image_layout, 3, options.original_image_height, options.original_image_width);
 }
 
 export function targetShape(options: BoxOptions & Partial<CropOptions>): number[] {

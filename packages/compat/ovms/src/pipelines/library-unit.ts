@@ -4,7 +4,7 @@ import type { StockNode } from '../nodes/stock-node';
 import type { NodeEntry } from '../schema';
 import type { Spec } from '../spec';
 import { stockNodes } from '../steps/index';
-import type { Flow } from './flow';
+import type { ConfigBuilder } from './builder';
 import { readParams } from './params';
 import type { Unit, UnitPort, Usage } from './unit';
 
@@ -21,7 +21,7 @@ export async function libraryUnit(
   node: NodeEntry,
   at: KeyPath,
   usage: Usage,
-  flow: Flow,
+  builder: ConfigBuilder,
   context: Context,
 ): Promise<Unit> {
   const { library_name: name } = node;
@@ -40,7 +40,7 @@ export async function libraryUnit(
     outputs,
     write(level, wanted, feeds) {
       const wires = Object.fromEntries([...feeds].map(([{ names }, from]) => [names[0], from]));
-      const step = flow.add(level, wanted, {
+      const step = builder.add(level, wanted, {
         use,
         ...(Object.keys(options).length > 0 && { with: { ...options } }),
         in: wires,
@@ -62,10 +62,10 @@ export async function libraryUnit(
     throw locate(thrown, context.placeOf(libraryAt), 'invalid-config', 'Correct the module.');
   });
   const step = steps.findLast((each) => each.name === name);
-  flow.config.modules = [...new Set([...flow.config.modules, ...modules])];
+  builder.config.modules = [...new Set([...builder.config.modules, ...modules])];
   if (!step) {
-    lackStep(name, path, usage, libraryAt, context);
-    flow.missingSteps.add(name);
+    reportMissingStep(name, path, usage, libraryAt, context);
+    builder.missingSteps.add(name);
   }
 
   const { params = {} } = node;
@@ -83,7 +83,7 @@ export async function libraryUnit(
 const portsOf = (specs: Record<string, Spec>): UnitPort[] =>
   Object.entries(specs).map(([name, spec]) => ({ names: [name], spec }));
 
-/** What a user's step says of its outputs with no input known. One that has `load` cannot be asked yet. */
+/** What a user's step says of its outputs with no input known. A step with `load` cannot say until it has loaded. */
 function specsOf(step: AnyStep | undefined): Record<string, Spec | undefined> {
   return (step && !step.load && step.shapes?.({}, undefined)) || {};
 }
@@ -97,7 +97,7 @@ function ownPorts(
   return fields.map(({ name, optional }) => ({ names: [name], spec: specs[name] ?? {}, isOptional: optional }));
 }
 
-function lackStep(name: string, path: string, usage: Usage, at: KeyPath, context: Context): void {
+function reportMissingStep(name: string, path: string, usage: Usage, at: KeyPath, context: Context): void {
   const kinds = (names: string[]): string =>
     `{ ${names.map((each) => `${JSON.stringify(each)}: "tensor"`).join(', ')} }`;
   const code = [
@@ -111,5 +111,5 @@ function lackStep(name: string, path: string, usage: Usage, at: KeyPath, context
   const stock = quoted(stockNodes.map((each) => each.name));
   const reason = `${path} is native code, and not one of the stock nodes that are built in (${stock}).`;
   const remedy = `Set "base_path" to an ES module in its place, such as "./${name}.js". ${inPage} It should hold:\n    ${code}`;
-  context.lack(at, reason, remedy, 'invalid-config');
+  context.reportMissing(at, reason, remedy, 'invalid-config');
 }

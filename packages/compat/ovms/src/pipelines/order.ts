@@ -62,8 +62,8 @@ export function orderNodes(pipeline: PipelineEntry, at: KeyPath, context: Contex
   };
   for (const link of readLinks(pipeline.outputs, [...at, 'outputs'])) visit(link, [EXIT]);
 
-  const idle = [...nodes.values()].find((placed) => !ordered.has(placed));
-  if (!idle) return [...ordered];
-  const reason = `Nothing of the node "${idle.node.name}" reaches the response.`;
-  throw context.fault([...idle.at, 'name'], reason, 'Link one of its outputs, or remove it.');
+  const unused = [...nodes.values()].find((placed) => !ordered.has(placed));
+  if (!unused) return [...ordered];
+  const reason = `Nothing of the node "${unused.node.name}" reaches the response.`;
+  throw context.fault([...unused.at, 'name'], reason, 'Link one of its outputs, or remove it.');
 }

@@ -5,7 +5,7 @@ import type { Context } from '../context';
 import type { StockNode } from '../nodes/stock-node';
 import type { NodeEntry } from '../schema';
 
-const WITHOUT_MEANING = /^(debug|(buffer|output|info)_queue_size)$/;
+const NO_EFFECT = /^(debug|(buffer|output|info)_queue_size)$/;
 
 /** A stock node's params as the options of its step: as they are written, and with the defaults. */
 export function readParams(
@@ -23,7 +23,7 @@ export function readParams(
       if (isClean) continue;
       const outcome = value === undefined ? 'is passed over' : `is read as ${value}`;
       notice(`"${given}" ${outcome}, as in OVMS.`, 'Correct it, if that is not what you mean.');
-    } else if (WITHOUT_MEANING.test(key)) {
+    } else if (NO_EFFECT.test(key)) {
       notice('This has no effect.', 'Nodes print nothing, and keep no pool of buffers.');
     } else {
       notice('The node has no such param, and passes over it.', suggest(key, Object.keys(options.shape), 'params'));
@@ -33,8 +33,8 @@ export function readParams(
   const [fault] = faults;
   if (!fault) return { written, settings };
   const [key = ''] = fault.path;
-  const isUnread = Object.hasOwn(params, key) && !Object.hasOwn(written, key);
-  const reason = isUnread ? `"${params[key]}" is not a number.` : fault.reason;
+  const isUnparsed = Object.hasOwn(params, key) && !Object.hasOwn(written, key);
+  const reason = isUnparsed ? `"${params[key]}" is not a number.` : fault.reason;
   throw context.fault([...at, 'params', key], `In the node "${name}": ${reason}`, fault.remedy);
 }
 

@@ -4,8 +4,8 @@ import type { Context } from '../context';
 import type { ModelVersion } from '../models/version';
 import type { NodeEntry, PipelineEntry } from '../schema';
 import type { Servable } from '../types';
+import { ConfigBuilder } from './builder';
 import { metadataOf, openInput } from './entry';
-import { Flow } from './flow';
 import { libraryUnit, stockNodeOf } from './library-unit';
 import { modelUnit } from './model-unit';
 import { orderNodes, readLinks } from './order';
@@ -26,20 +26,20 @@ export async function translatePipeline(
   context: Context,
 ): Promise<Translated> {
   const hasOwnSteps = pipeline.nodes.some((node) => node.type === 'custom' && !stockNodeOf(node, context));
-  const flow = new Flow(pipeline.name, hasOwnSteps);
-  const wiring = new Wiring(flow, context);
+  const builder = new ConfigBuilder(pipeline.name, hasOwnSteps);
+  const wiring = new Wiring(builder, context);
   const links = readLinks(pipeline.outputs, [...at, 'outputs']);
   refuseRepeats(pipeline.inputs, [...at, 'inputs'], context);
   const targets = links.map(({ target }) => target);
   refuseRepeats(targets, [...at, 'outputs'], context);
-  // Callers type the inputs' names, so those are given out first.
-  const keys = pipeline.inputs.map(flow.name);
-  const entries = pipeline.inputs.map((name, index) => openInput(name, keys[index] as string, flow));
+  // Callers use the inputs' names, so those are reserved first.
+  const keys = pipeline.inputs.map(builder.name);
+  const entries = pipeline.inputs.map((name, index) => openInput(name, keys[index] as string, builder));
   const requested = entries.map(({ value }) => value);
   wiring.addEntry(requested, pipeline.demultiply_count, at);
 
   const ordered = orderNodes(pipeline, at, context);
-  // Models download side by side. Each failure is met again below, in its turn.
+  // Models download in parallel. Any failure is thrown by the loop below, in the nodes' order.
   await Promise.allSettled(
     ordered.filter(({ node }) => node.type !== 'custom').map((each) => findModel(each.node, each.at)),
   );
@@ -53,19 +53,19 @@ export async function translatePipeline(
     };
     const unit =
       node.type === 'custom'
-        ? await libraryUnit(node, placed.at, usage, flow, context)
-        : modelUnit(node.model_name as string, await findModel(node, placed.at), usage, flow);
+        ? await libraryUnit(node, placed.at, usage, builder, context)
+        : modelUnit(node.model_name as string, await findModel(node, placed.at), usage, builder);
     wiring.addNode(placed, unit as Unit);
   }
 
   const outputs = links.map((link) => ({
     name: link.target,
-    value: flow.gather(wiring.find(link, 'The response'), 0),
+    value: builder.gather(wiring.find(link, 'The response'), 0),
   }));
-  flow.config.outputs = Object.fromEntries(outputs.map(({ name, value }) => [name, value.reference()]));
+  builder.config.outputs = Object.fromEntries(outputs.map(({ name, value }) => [name, value.reference()]));
   const inputs = entries.map(({ finish }) => finish(pipeline.demultiply_count !== undefined));
   return {
-    config: await checked(flow, at, context),
+    config: await checked(builder, at, context),
     inputs: inputs.sort(byName),
     outputs: outputs.map(({ name, value }) => metadataOf(name, value.spec)).sort(byName),
   };
@@ -97,8 +97,8 @@ function refuseRepeats(names: string[], at: KeyPath, context: Context): void {
 }
 
 /** The finished config, once the native planner has accepted it. */
-async function checked(flow: Flow, at: KeyPath, context: Context): Promise<Config> {
-  const { name, modules, inputs, models, steps, outputs } = flow.config;
+async function checked(builder: ConfigBuilder, at: KeyPath, context: Context): Promise<Config> {
+  const { name, modules, inputs, models, steps, outputs } = builder.config;
   const optional = {
     ...(modules.length > 0 && { modules }),
     inputs,
@@ -106,11 +106,11 @@ async function checked(flow: Flow, at: KeyPath, context: Context): Promise<Confi
   };
   const config = { name, ...optional, steps, outputs };
   const anything = { '*': 'tensor' } as const;
-  const standIns = [...flow.missingSteps].map((step) =>
+  const placeholders = [...builder.missingSteps].map((step) =>
     defineStep({ name: step, options: z.unknown(), inputs: anything, outputs: anything, run: () => ({}) }),
   );
   try {
-    plan({ value: config }, [...(await context.host.steps(modules)), ...standIns]);
+    plan({ value: config }, [...(await context.host.steps(modules)), ...placeholders]);
     return config;
   } catch (thrown) {
     if (!(thrown instanceof InferloomError)) throw thrown;

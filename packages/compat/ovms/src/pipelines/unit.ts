@@ -1,5 +1,5 @@
 import type { Spec } from '../spec';
-import type { Level } from './flow';
+import type { Level } from './builder';
 
 export interface UnitPort {
   /** Messages and metadata use the first. */
@@ -13,11 +13,11 @@ export interface Unit<In extends UnitPort = UnitPort, Out extends UnitPort = Uni
   title: string;
   inputs: (In & { isOptional?: boolean })[];
   outputs: Out[];
-  /** Adds its steps, fed by these references. It gives the way to each output's reference. */
+  /** Adds its steps, fed by these references. Returns a function that gives each output's reference. */
   write(level: Level, name: string, feeds: Map<In, string>): (output: Out) => string;
 }
 
-/** The names that a node uses, which stand in for the ports where those are not known. */
+/** The names that a node uses, which are used as the ports where those are not known. */
 export interface Usage {
   inputs: string[];
   outputs: string[];

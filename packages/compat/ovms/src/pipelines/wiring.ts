@@ -1,21 +1,21 @@
 import { type KeyPath, quoted, suggest } from '@inferloom/core';
+import { namer } from '@inferloom/core/config/names';
 import type { Context } from '../context';
-import { namer } from '../names';
 import { describeSpec, intersect, type Spec, stacked } from '../spec';
-import { type Flow, type Level, once, type Split, type Value } from './flow';
+import { type ConfigBuilder, type Level, once, type Split, type Value } from './builder';
 import { ENTRY, type Link, type PlacedNode } from './order';
 import type { Unit, UnitPort } from './unit';
 
 /** Joins a pipeline's nodes, in order, and checks each link. */
 export class Wiring {
-  readonly #flow: Flow;
+  readonly #builder: ConfigBuilder;
   readonly #context: Context;
   /** Each node's outputs, by alias. */
   readonly #values = new Map<string, Map<string, Value>>();
   readonly #requested = new Set<Value>();
 
-  constructor(flow: Flow, context: Context) {
-    this.#flow = flow;
+  constructor(builder: ConfigBuilder, context: Context) {
+    this.#builder = builder;
     this.#context = context;
   }
 
@@ -37,9 +37,11 @@ export class Wiring {
       this.#check(source, port.spec, link, reader);
       feeds.set(port, source.reference());
     }
-    const unfed = unit.inputs.filter((port) => !feeds.has(port) && !port.isOptional).map(({ names }) => `${names[0]}`);
-    if (unfed.length > 0) {
-      const reason = `${reader} gives ${unit.title} no ${quoted(unfed)}.`;
+    const unconnected = unit.inputs
+      .filter((port) => !feeds.has(port) && !port.isOptional)
+      .map(({ names }) => `${names[0]}`);
+    if (unconnected.length > 0) {
+      const reason = `${reader} gives ${unit.title} no ${quoted(unconnected)}.`;
       throw this.#context.fault([...at, 'inputs'], reason, 'Add a link for each of its inputs.');
     }
 
@@ -74,7 +76,7 @@ export class Wiring {
 
   #publish(node: string, values: Value[], level: Level, given: number | undefined, at: KeyPath): void {
     const split = given === undefined ? undefined : this.#split(node, values, level, given, at);
-    const published = values.map((value) => (split ? this.#flow.shardOf(value, split) : value));
+    const published = values.map((value) => (split ? this.#builder.shardOf(value, split) : value));
     this.#values.set(node, new Map(published.map((value) => [value.name, value])));
   }
 
@@ -94,7 +96,7 @@ export class Wiring {
     const options = count ? { with: { count } } : abortOnZero && { with: { abortOnZero } };
     const key = namer();
     const wires = Object.fromEntries(values.map((value) => [key(value.name), value.reference()]));
-    const step = this.#flow.add(level, `shards_of_${node}`, { use: 'ovms.demultiply', ...options, in: wires });
+    const step = this.#builder.add(level, `shards_of_${node}`, { use: 'ovms.demultiply', ...options, in: wires });
     return { node, count, indices: `${step}.indices` };
   }
 
@@ -111,7 +113,7 @@ export class Wiring {
     }
     return sources.map((value) => {
       const depth = value.level.findIndex(({ node }) => node === from);
-      return depth < 0 ? value : this.#flow.gather(value, depth);
+      return depth < 0 ? value : this.#builder.gather(value, depth);
     });
   }
 

@@ -55,7 +55,7 @@ export const input = defineStep({
 });
 
 function decode(images: Image[], spec: Spec, isSplit: boolean, name: string): Tensor {
-  // Before the pixels are worked on, since the batch could be large.
+  // Checked before the pixels are converted, since the batch could be large.
   if (!intersect({ shape: [images.length] }, { shape: spec.shape?.slice(0, 1) })) {
     const reason = `Invalid input batch size: "${name}" takes ${describeSpec(spec)}, but got ${images.length} pictures.`;
     throw failure('invalid-input', reason, 'Send as many as its first dimension, or set "batch_size".');

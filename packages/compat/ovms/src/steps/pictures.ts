@@ -7,7 +7,7 @@ const OPAQUE = 255;
 /** Layouts whose last three dimensions may be height, width and channels. */
 const CHANNELS_LAST = /(\.\.\.([W?]?[C?])?|[H?][W?][C?])$/;
 
-/** Pictures as OVMS decodes them: `[N,H,W,C]`, or `[N,1,H,W,C]` when the request is split. */
+/** Images as OVMS decodes them: `[N,H,W,C]`, or `[N,1,H,W,C]` when the request is split. */
 export function fromPictures(images: Image[], spec: Spec, isSplit: boolean): Tensor {
   const [height = null, width = null, depth = null] = spec.shape?.slice(-3) ?? [];
   const channels = fixed(depth) ?? spec.channels ?? 3;
@@ -33,7 +33,7 @@ export function fromPictures(images: Image[], spec: Spec, isSplit: boolean): Ten
   return castTensor({ ...pixels, data: pixels.data.map((value) => Math.min(Math.round(value), most)) }, type);
 }
 
-/** The first picture's size, brought into what the input takes. */
+/** The first image's size, clamped to the input's range. */
 function sizeFor(images: Image[], height: Dimension, width: Dimension): Size {
   const lengthOf = (side: keyof Size, dimension: Dimension): number => {
     const length = images[0]?.[side] ?? 0;

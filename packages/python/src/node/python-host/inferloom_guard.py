@@ -13,7 +13,7 @@ def guard(*pipes):
     if not hasattr(os, "fork"):
         return when_closed(lifeline, lambda: os._exit(1))
 
-    # A thread would not do: native code that hangs may never let go of the interpreter's lock.
+    # A process, not a thread: native code that hangs may never release the interpreter's lock.
     worker = os.fork()
     if worker == 0:
         os.setpgid(0, 0)
@@ -23,7 +23,7 @@ def guard(*pipes):
     signal.signal(signal.SIGTERM, lambda *_: kill(os.kill, worker))
     when_closed(lifeline, lambda: kill(os.kill, worker))
     _, status = os.waitpid(worker, 0)
-    # Whatever it has started goes with it.
+    # This also ends any process that it started.
     kill(os.killpg, worker)
     os._exit(128 + os.WTERMSIG(status) if os.WIFSIGNALED(status) else os.WEXITSTATUS(status))
 

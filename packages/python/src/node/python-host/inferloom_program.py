@@ -1,4 +1,4 @@
-"""A step's code and its variables, and the wording of what goes wrong with them."""
+"""A step's code and its variables, and their error messages."""
 import importlib.util
 import linecache
 import os
@@ -63,7 +63,7 @@ class Program:
             self.execute(self.code)
             return self.results()
         finally:
-            # What one item leaves behind must not pass for the next one's result.
+            # Clear the previous item's outputs, so that they are not returned again.
             for name in self.variables.keys() - self.lasting:
                 del self.variables[name]
 
@@ -85,7 +85,7 @@ class Program:
             raise Refusal("step-failed", f"An output {what}.", "Give plain data and arrays of numbers.") from None
 
     def attempt(self, answer, frame):
-        """Gives the parts of the reply, whatever happens."""
+        """Returns the parts of the reply, even on an error."""
         try:
             return answer(decode(frame))
         except Refusal as refusal:
@@ -93,7 +93,7 @@ class Program:
         except BaseException as error:
             return encode({"error": self.explain(error)})
         finally:
-            # A fork that the code made has come back here too, and only one may answer.
+            # A fork that the code made returns here too, and only the parent may reply.
             if os.getpid() != self.pid:
                 os._exit(0)
 

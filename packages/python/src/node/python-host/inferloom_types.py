@@ -1,4 +1,4 @@
-"""Brings a variable to the type that the step declares for it."""
+"""Converts a variable to the type that the step declares for it."""
 import numbers
 
 from inferloom_wire import LARGEST_EXACT, Picture, Unfit, Vector, numpy
@@ -28,7 +28,7 @@ def unfit(value, wanted):
 
 
 def scalar(value, kind, wanted):
-    """An array of one element serves for that element."""
+    """An array of one element is accepted as that element."""
     if hasattr(value, "item") and all(length == 1 for length in getattr(value, "shape", ())):
         value = value.item()
     if isinstance(value, kind):

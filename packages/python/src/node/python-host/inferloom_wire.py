@@ -50,7 +50,7 @@ def write_frame(stream, parts):
 
 
 def decode(frame):
-    """Arrays are views of the frame, which is theirs to change."""
+    """Arrays are views of the frame, and may be modified."""
     (length,) = struct.unpack_from("<I", frame, 4)
     at = 8 + length + -length % 8
     received = []
@@ -102,7 +102,7 @@ def decode(frame):
 
 
 def planes(recipe, images):
-    """A float tensor that has come as the pictures that it is made of. A table gives exactly JavaScript's roundings."""
+    """A float tensor that was sent as its source images. A table gives exactly JavaScript's roundings."""
     np = numpy()
     tensor = np.empty((len(images), 3, *images[0].shape[:2]), "float32")
     for plane, (channel, mean, scale) in enumerate(zip(recipe["bytes"], recipe["mean"], recipe["scale"])):

@@ -2,7 +2,7 @@ import { type Cell, type Column, findColumn } from './cells';
 import type { Spec } from './spec';
 
 export interface Action {
-  /** Those that it leaves. */
+  /** The columns after this action. */
   columns: Column[];
   /** It may change the row in place. `undefined` removes the row. */
   apply(row: Cell[]): Cell[] | undefined;
@@ -29,16 +29,16 @@ export function mapColumn(
 }
 
 /** Puts several columns in the place of `columnName`. */
-export function spreadColumn(
+export function expandColumn(
   spec: Spec,
   columns: Column[],
   made: Column[],
-  spread: (cell: Cell, column: Column) => Cell[],
+  expand: (cell: Cell, column: Column) => Cell[],
 ): Action {
   const [index, column] = findColumn(columns, spec.text('columnName'));
   return {
     columns: columns.toSpliced(index, 1, ...made),
-    apply: (row) => row.toSpliced(index, 1, ...spread(row[index] as Cell, column)),
+    apply: (row) => row.toSpliced(index, 1, ...expand(row[index] as Cell, column)),
   };
 }
 

@@ -2,7 +2,7 @@
 import { describeValue, suggest } from '@inferloom/core';
 import { numberIn } from '../rows';
 import { javaDecimal, javaRegex } from './java';
-import { faulty, type Spec } from './spec';
+import { invalidProcess, type Spec } from './spec';
 
 /** A bigint is a Java int or long, and a number is a double or a float. */
 export type Cell = string | number | bigint | boolean | null;
@@ -35,7 +35,7 @@ export interface Column {
 export function typeNamed(name: string): Column['type'] {
   const type = TYPES.find((each) => each === name || each === OTHER_NAMES[name]);
   if (type) return type;
-  throw faulty(`"${name}" is not a type of column.`);
+  throw invalidProcess(`"${name}" is not a type of column.`);
 }
 
 export function readColumn(spec: Spec): Column {
@@ -55,7 +55,7 @@ export function readColumn(spec: Spec): Column {
 export function findColumn(columns: readonly Column[], name: string): [index: number, column: Column] {
   const index = columns.findIndex((column) => column.name === name);
   if (index >= 0) return [index, columns[index] as Column];
-  throw faulty(`There is no column "${name}". ${suggest(name, namesOf(columns), 'columns')}`);
+  throw invalidProcess(`There is no column "${name}". ${suggest(name, namesOf(columns), 'columns')}`);
 }
 
 export const namesOf = (columns: readonly Column[]): string[] => columns.map(({ name }) => name);
@@ -67,7 +67,7 @@ export function readWritable(spec: Spec): Cell {
   if (spec.type === 'DoubleWritable') return spec.number('value');
   if (spec.type === 'FloatWritable') return Math.fround(spec.number('value'));
   if (/^(Int|Long|Byte)Writable$/.test(spec.type)) return spec.integer('value');
-  if (spec.type !== 'Text') throw faulty(`A value of the class ${spec.type} cannot be used.`);
+  if (spec.type !== 'Text') throw invalidProcess(`A value of the class ${spec.type} cannot be used.`);
   const saved = spec.raw('bytes');
   const bytes = saved instanceof Uint8Array ? saved : Uint8Array.from(atob(spec.text('bytes')), (c) => c.charCodeAt(0));
   return new TextDecoder().decode(bytes.subarray(0, spec.number('length')));
@@ -82,13 +82,13 @@ export function toCell(value: unknown, { type }: Column): Cell {
   return Number.isSafeInteger(value) ? BigInt(value) : value;
 }
 
-export const unfit = (cell: Cell, { name }: Column, wanted: string): Error =>
+export const wrongValue = (cell: Cell, { name }: Column, wanted: string): Error =>
   new Error(`"${name}" is ${describeValue(cell)}, not ${wanted}`);
 
 export function toText(cell: Cell, column: Column): string {
   if (typeof cell === 'number') return javaDecimal(cell, column.type === 'Float');
   if (cell === null || typeof cell !== 'object') return String(cell ?? '');
-  throw unfit(cell, column, 'text');
+  throw wrongValue(cell, column, 'text');
 }
 
 function doubleIn(cell: Cell): number | undefined {
@@ -103,7 +103,7 @@ function integerIn(cell: Cell, bits: number): bigint | undefined {
 
 export function toDouble(cell: Cell, column: Column): number {
   const value = doubleIn(cell);
-  if (value === undefined) throw unfit(cell, column, 'a number');
+  if (value === undefined) throw wrongValue(cell, column, 'a number');
   return value;
 }
 
@@ -115,7 +115,7 @@ export function toInteger(cell: Cell, column: Column, bits: 32 | 64): bigint {
     return cell >= limit ? BigInt(limit) - 1n : BigInt(Math.trunc(Math.max(cell, -limit)) || 0);
   }
   const value = integerIn(cell, bits);
-  if (value === undefined) throw unfit(cell, column, 'an integer');
+  if (value === undefined) throw wrongValue(cell, column, 'an integer');
   return value;
 }
 

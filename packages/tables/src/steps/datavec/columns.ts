@@ -1,7 +1,7 @@
 // Transforms that choose, name and order columns.
 import { type Action, addColumn, type Readers } from './action';
 import { type Cell, type Column, findColumn, readWritable, typeNamed } from './cells';
-import { faulty, type Spec } from './spec';
+import { invalidProcess, type Spec } from './spec';
 
 const indicesOf = (spec: Spec, key: string, columns: Column[]): number[] =>
   spec.texts(key).map((name) => findColumn(columns, name)[0]);
@@ -19,7 +19,7 @@ function othersThan(indices: number[], columns: Column[]): number[] {
 function newNames(spec: Spec, key: string, count: number): string[] {
   const names = spec.texts(key);
   if (names.length === count) return names;
-  throw faulty(`It has ${names.length} new names for ${count} columns.`);
+  throw invalidProcess(`It has ${names.length} new names for ${count} columns.`);
 }
 
 export const COLUMN_TRANSFORMS: Readers = {

@@ -3,7 +3,7 @@ import type { Action, Readers } from './action';
 import { type Cell, type Column, findColumn, isValid, readWritable, toDouble, toText } from './cells';
 import { javaRegex } from './java';
 import { ARITHMETIC, type Arithmetic, savedNumber } from './numbers';
-import { asText, faulty, type Spec } from './spec';
+import { asText, invalidProcess, type Spec } from './spec';
 
 type Test = (row: Cell[]) => boolean;
 type CellTest = (cell: Cell, column: Column) => boolean;
@@ -72,7 +72,7 @@ export const CONDITIONS: Readers<Test> = {
 };
 
 function readCondition(spec: Spec, columns: Column[]): Test {
-  if (!Object.hasOwn(CONDITIONS, spec.type)) throw faulty(`${spec.type} is not a condition.`);
+  if (!Object.hasOwn(CONDITIONS, spec.type)) throw invalidProcess(`${spec.type} is not a condition.`);
   return (CONDITIONS[spec.type] as Readers<Test>[string])(spec, columns);
 }
 

@@ -1,6 +1,6 @@
 // Where Java's text differs from JavaScript's.
 import { reasonOf } from '@inferloom/core';
-import { faulty } from './spec';
+import { invalidProcess } from './spec';
 
 /** As `Double.toString` or `Float.toString`: `3.0`, and `1.5E10`. */
 export function javaDecimal(value: number, isFloat: boolean): string {
@@ -23,7 +23,7 @@ const SPACE = ' \\t-\\r';
 export function javaRegex(pattern: string, extent: 'whole' | 'each'): RegExp {
   const [, flags = '', given = ''] = /^(?:\(\?([ims]+)\))?(.*)$/s.exec(pattern) ?? [];
   const [foreign] = ONLY_JAVA.exec(given.replace(/\\[\\[\]]/g, '_')) ?? [];
-  if (foreign) throw faulty(`The pattern ${pattern} has ${foreign}, which only Java understands.`);
+  if (foreign) throw invalidProcess(`The pattern ${pattern} has ${foreign}, which only Java understands.`);
   // Java's white space is ASCII.
   const source = given.replace(/\[(?:\\.|[^\]\\])*\]|\\./gs, (part) => {
     if (part.startsWith('[')) return part.replace(/\\./gs, (pair) => (pair === '\\s' ? SPACE : pair));
@@ -32,7 +32,7 @@ export function javaRegex(pattern: string, extent: 'whole' | 'each'): RegExp {
   try {
     return extent === 'each' ? new RegExp(source, `g${flags}`) : new RegExp(`(?<![^])(?:${source})(?![^])`, flags);
   } catch (thrown) {
-    throw faulty(`The pattern ${pattern} cannot be used: ${reasonOf(thrown)}`);
+    throw invalidProcess(`The pattern ${pattern} cannot be used: ${reasonOf(thrown)}`);
   }
 }
 

@@ -1,8 +1,8 @@
 import { type Action, addColumn, mapColumn, type Readers } from './action';
 import { type Cell, type Column, isValid, toDouble, toInteger, toText } from './cells';
-import { asInteger, asNumber, faulty, type Spec } from './spec';
+import { asInteger, asNumber, invalidProcess, type Spec } from './spec';
 
-/** One of Java's number types. The operators below work on a number or a bigint alike, so both pass for `number`. */
+/** One of Java's number types. The operators below work on a number or a bigint alike, so both are typed as `number`. */
 export interface Arithmetic {
   read(cell: Cell, column: Column): number;
   /** Reads one from the process. */
@@ -33,7 +33,7 @@ type NumberType = keyof typeof ARITHMETIC;
 
 export function savedNumber(spec: Spec, key: string, { saved }: Arithmetic): number {
   const value = saved(spec.raw(key));
-  if (value === undefined) throw faulty(`${spec.type} needs a number of its type as "${key}".`);
+  if (value === undefined) throw invalidProcess(`${spec.type} needs a number of its type as "${key}".`);
   return value;
 }
 
@@ -91,7 +91,7 @@ function readersFor(type: NumberType): Readers {
     },
     [`${type}ColumnsMathOpTransform`](spec, columns) {
       const [operate, names] = [spec.choice('mathOp', BETWEEN_COLUMNS), spec.texts('columns')];
-      if (names.length < 2) throw faulty(`${spec.type} needs two columns or more.`);
+      if (names.length < 2) throw invalidProcess(`${spec.type} needs two columns or more.`);
       return addColumn(spec, columns, { type }, { names, read }, (values) =>
         values.reduce((a, b) => round(operate(a, b))),
       );
@@ -111,7 +111,7 @@ function mapDecimals(
   return mapColumn(spec, columns, isSame ? undefined : { type }, (cell, column) => round(change(read(cell, column))));
 }
 
-/** These make 0 of NaN. */
+/** These turn NaN into 0. */
 const rescale = (spec: Spec, columns: Column[], bounds: Partial<Column>, change: (value: number) => number): Action =>
   mapColumn(spec, columns, { type: 'Double', ...bounds }, (cell, column) => {
     const value = toDouble(cell, column);

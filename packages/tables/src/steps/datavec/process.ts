@@ -5,7 +5,7 @@ import { type Cell, type Column, namesOf, readColumn, toCell } from './cells';
 import { COLUMN_TRANSFORMS } from './columns';
 import { CONDITIONAL_ACTIONS, CONDITIONS, LENGTH_FILTERS } from './conditions';
 import { NUMBER_TRANSFORMS } from './numbers';
-import { faulty, parseSaved, Spec } from './spec';
+import { invalidProcess, parseSaved, Spec } from './spec';
 import { MAX_COLUMNS, TEXT_TRANSFORMS } from './strings';
 
 const MAX_TEXT = 4_000_000;
@@ -27,10 +27,10 @@ export interface Process {
 /** `saved` is JSON or YAML, or what that parses to. */
 export function compileProcess(saved: unknown): Process {
   try {
-    if (typeof saved === 'string' && saved.length > MAX_TEXT) throw faulty('It is over the limit of 4 MB.');
+    if (typeof saved === 'string' && saved.length > MAX_TEXT) throw invalidProcess('It is over the limit of 4 MB.');
     return compile(new Spec(typeof saved === 'string' ? parseSaved(saved) : saved, 'A TransformProcess'));
   } catch (thrown) {
-    throw thrown instanceof InferloomError ? thrown : faulty(`It cannot be read: ${reasonOf(thrown)}`);
+    throw thrown instanceof InferloomError ? thrown : invalidProcess(`It cannot be read: ${reasonOf(thrown)}`);
   }
 }
 
@@ -55,14 +55,14 @@ function compile(process: Spec): Process {
       final = checked(action.columns);
       return action;
     } catch (thrown) {
-      throw faulty(`In ${nameOf(index)}: ${reasonOf(thrown)}`);
+      throw invalidProcess(`In ${nameOf(index)}: ${reasonOf(thrown)}`);
     }
   });
-  const dropsMisfits = Object.hasOwn(LENGTH_FILTERS, specs[0]?.type ?? '');
+  const dropsWrongLength = Object.hasOwn(LENGTH_FILTERS, specs[0]?.type ?? '');
 
   function apply(values: readonly unknown[], row = 0): Cell[] | undefined {
     if (values.length !== initial.length) {
-      if (dropsMisfits) return undefined;
+      if (dropsWrongLength) return undefined;
       const reason = `Row ${row + 1} has ${values.length} values, for the columns ${quoted(namesOf(initial))}.`;
       throw failure('invalid-input', reason, 'Give one for each column.');
     }
@@ -96,9 +96,9 @@ function unknownIn(spec: Spec, known: object): string[] {
 }
 
 function checked(columns: Column[]): Column[] {
-  if (columns.length > MAX_COLUMNS) throw faulty(`There are over ${MAX_COLUMNS} columns.`);
+  if (columns.length > MAX_COLUMNS) throw invalidProcess(`There are over ${MAX_COLUMNS} columns.`);
   const seen = new Set<string>();
   const twice = columns.find(({ name }) => seen.size === seen.add(name).size);
-  if (twice) throw faulty(`Two columns are named "${twice.name}".`);
+  if (twice) throw invalidProcess(`Two columns are named "${twice.name}".`);
   return columns;
 }

@@ -4,14 +4,14 @@ import { parseYaml } from '@inferloom/core/config/yaml';
 import { visit } from 'yaml';
 import { numberIn } from '../rows';
 
-export const faulty = (reason: string): Error =>
+export const invalidProcess = (reason: string): Error =>
   failure('invalid-config', reason, "Give what the TransformProcess's toJson or toYaml wrote.");
 
 /** JSON is YAML too, and this reader keeps every digit of a long. Old YAML has its classes as tags. */
 export function parseSaved(text: string): unknown {
   const document = parseYaml(text, { intAsBigInt: true });
   const [error] = document.errors;
-  if (error) throw faulty(`It is neither JSON nor YAML: ${error.message.split(/:?\n/)[0]}.`);
+  if (error) throw invalidProcess(`It is neither JSON nor YAML: ${error.message.split(/:?\n/)[0]}.`);
   visit(document, { Map: (_, map) => void (map.tag && map.set('@class', map.tag)) });
   return document.toJS();
 }
@@ -23,11 +23,11 @@ export class Spec {
   readonly #fields: Record<string, unknown>;
 
   constructor(node: unknown, type?: string) {
-    if (!isRecord(node)) throw faulty(`${type ?? 'An action, a column or a condition'} is not an object.`);
+    if (!isRecord(node)) throw invalidProcess(`${type ?? 'An action, a column or a condition'} is not an object.`);
     const [only, ...others] = Object.entries(node);
     const isWrapped = !type && only && others.length === 0 && isRecord(only[1]);
     const name = isWrapped ? only[0] : (node['@class'] ?? type);
-    if (typeof name !== 'string') throw faulty('An object has no "@class".');
+    if (typeof name !== 'string') throw invalidProcess('An object has no "@class".');
     // Someone's own class may have the name of one of DataVec's.
     this.type = name.replace(/^org\.datavec\..*\./, '');
     this.#fields = isWrapped ? (only[1] as Record<string, unknown>) : node;
@@ -72,7 +72,7 @@ export class Spec {
 
   #read<T>(key: string, wanted: string, convert: (value: unknown) => T | undefined): T {
     const value = convert(this.#fields[key]);
-    if (value === undefined) throw faulty(`${this.type} needs ${wanted} as "${key}".`);
+    if (value === undefined) throw invalidProcess(`${this.type} needs ${wanted} as "${key}".`);
     return value;
   }
 }

@@ -1,9 +1,9 @@
 // Transforms of text and of categories.
 import { quoted } from '@inferloom/core';
-import { type Action, addColumn, mapColumn, type Readers, spreadColumn } from './action';
-import { type Cell, type Column, findColumn, toInteger, toText, unfit } from './cells';
+import { type Action, addColumn, expandColumn, mapColumn, type Readers } from './action';
+import { type Cell, type Column, findColumn, toInteger, toText, wrongValue } from './cells';
 import { javaRegex, javaReplacement } from './java';
-import { faulty, type Spec } from './spec';
+import { invalidProcess, type Spec } from './spec';
 
 export const MAX_COLUMNS = 10_000;
 
@@ -19,7 +19,7 @@ function indexer(states: string[]): (cell: Cell, column: Column) => number {
   const indices = new Map(states.map((state, index) => [state, index]));
   return (cell, column) => {
     const index = indices.get(toText(cell, column));
-    if (index === undefined) throw unfit(cell, column, `one of ${quoted(states)}`);
+    if (index === undefined) throw wrongValue(cell, column, `one of ${quoted(states)}`);
     return index;
   };
 }
@@ -27,13 +27,13 @@ function indexer(states: string[]): (cell: Cell, column: Column) => number {
 function statesOf(spec: Spec, columns: Column[]): string[] {
   const [, { name, type, states }] = findColumn(columns, spec.text('columnName'));
   if (states) return states;
-  throw faulty(`"${name}" is a column of ${type}, and not of categories.`);
+  throw invalidProcess(`"${name}" is a column of ${type}, and not of categories.`);
 }
 
 function oneHot(spec: Spec, columns: Column[], states: string[], read: (cell: Cell, column: Column) => Cell): Action {
   const [name, indexOf] = [spec.text('columnName'), indexer(states)];
   const made = states.map((state): Column => ({ name: `${name}[${state}]`, type: 'Integer', least: 0, most: 1 }));
-  return spreadColumn(spec, columns, made, (cell, column) => {
+  return expandColumn(spec, columns, made, (cell, column) => {
     const hot = indexOf(read(cell, column), column);
     return states.map((_, index) => (index === hot ? 1n : 0n));
   });
@@ -81,7 +81,7 @@ export const TEXT_TRANSFORMS: Readers = {
   CategoricalToOneHotTransform: (spec, columns) => oneHot(spec, columns, statesOf(spec, columns), (cell) => cell),
   IntegerToOneHotTransform(spec, columns) {
     const [least, most] = [spec.integer('minValue'), spec.integer('maxValue')];
-    if (most - least >= MAX_COLUMNS) throw faulty(`It makes over ${MAX_COLUMNS} columns.`);
+    if (most - least >= MAX_COLUMNS) throw invalidProcess(`It makes over ${MAX_COLUMNS} columns.`);
     const states = Array.from({ length: Number(most - least) + 1 }, (_, index) => String(least + BigInt(index)));
     return oneHot(spec, columns, states, (cell, column) => toInteger(cell, column, 32));
   },
@@ -93,10 +93,10 @@ export const TEXT_TRANSFORMS: Readers = {
   },
   StringListToCategoricalSetTransform(spec, columns) {
     const [names, tokens] = [spec.texts('newColumnNames'), spec.texts('categoryTokens')];
-    if (names.length !== tokens.length) throw faulty('It needs a new name for each token.');
+    if (names.length !== tokens.length) throw invalidProcess('It needs a new name for each token.');
     const [delimiter, indexOf] = [javaRegex(spec.text('delimiter'), 'each'), indexer(tokens)];
     const made = names.map((name): Column => ({ name, type: 'Categorical', states: ['true', 'false'] }));
-    return spreadColumn(spec, columns, made, (cell, column) => {
+    return expandColumn(spec, columns, made, (cell, column) => {
       const parts = toText(cell, column).split(delimiter);
       // Java drops empty parts at the end.
       const present = new Set(parts.slice(0, parts.findLastIndex(Boolean) + 1).map((part) => indexOf(part, column)));

@@ -1,13 +1,13 @@
-/** OVMS's names may hold anything, and a native one is a part of references. */
+/** Makes any text a valid name in a config, where names are parts of references. */
 export function plainName(name: string): string {
   return name.replace(/[^\p{L}\p{M}\p{N}_-]+/gu, '_').replace(/^__proto__$/, 'proto');
 }
 
-/** Gives out plain names, none of them twice. */
-export function namer(): (wanted: string) => string {
+/** Returns a function that makes valid, unique names. A repeat gets a number: `crop`, `crop_2`. */
+export function namer(clean: (name: string) => string = plainName): (wanted: string) => string {
   const taken = new Set<string>();
   return (wanted) => {
-    const stem = plainName(wanted);
+    const stem = clean(wanted);
     let name = stem;
     for (let number = 2; taken.has(name); number++) name = `${stem}_${number}`;
     taken.add(name);

@@ -1,41 +1,36 @@
-// The two ends of a translated pipeline: its named inputs and outputs, and what a server uses in their place.
+// A translated pipeline's named inputs and outputs, and the `@request` and `@response` that a server uses instead.
 import type { Config, Fields, Kind, NodeConfig } from '@inferloom/core';
+import { namer } from '@inferloom/core/config/names';
 import { REQUEST, RESPONSE } from './builder';
 import { type CellType, kindOf } from './steps/cells';
-import type { Slot } from './steps/ends';
+import type { Slot } from './steps/request-response';
 
-export interface Named {
+export interface NamedCell {
   name: string;
   type: CellType;
 }
 
-export interface Ends {
+export interface InputsAndOutputs {
   whole: 'records' | 'data';
-  /** Left out where the file does not tell the names. The pipeline then takes, or gives, the whole. */
+  /** Absent when the file gives no names. The pipeline then has one input, or output, with all the values. */
   takes?: Slot[];
   gives?: Slot[];
-  /** References. */
+  /** References to step outputs. */
   result: string;
   objects?: string;
 }
 
-export const slotsOf = (records: Named[][] | undefined): Slot[] | undefined =>
+export const slotsOf = (records: NamedCell[][] | undefined): Slot[] | undefined =>
   records?.flatMap((cells, record) => cells.map(({ name, type }) => ({ key: name, type, record })));
 
-/** A name is kept wherever a reference can hold it. */
+/** Only the characters that a reference cannot contain are replaced. */
 function nameSlots(slots: Slot[]): Record<string, Slot> {
-  const named = new Map<string, Slot>();
-  for (const slot of slots) {
-    const stem = slot.key.replace(/[.\s<>=!?*@[\]]|^__proto__$|^$/g, '_');
-    let name = stem;
-    for (let number = 2; named.has(name); number++) name = `${stem}_${number}`;
-    named.set(name, slot);
-  }
-  return Object.fromEntries(named);
+  const nameFor = namer((key) => key.replace(/[.\s<>=!?*@[\]]|^__proto__$|^$/g, '_'));
+  return Object.fromEntries(slots.map((slot) => [nameFor(slot.key), slot]));
 }
 
-export function writeEnds(
-  { whole, takes, gives, result, objects }: Ends,
+export function writeInputsAndOutputs(
+  { whole, takes, gives, result, objects }: InputsAndOutputs,
   served = false,
 ): { inputs: Fields; first: NodeConfig; last: NodeConfig; outputs: Config['outputs'] } {
   const [given, made] = [takes, gives].map((slots) => (slots?.length ? nameSlots(slots) : undefined));

@@ -2,8 +2,8 @@ import { InferloomError, type KeyPath } from '@inferloom/core';
 import { Report } from '@inferloom/core/plan/report';
 import type { Notice } from './types';
 
-/** The faults of one file, and what is only worth a notice. */
-export class Findings extends Report {
+/** The errors and notices of one file. */
+export class Diagnostics extends Report {
   readonly #notices: Notice[] = [];
 
   get notices(): Notice[] {

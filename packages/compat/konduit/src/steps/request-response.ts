@@ -20,7 +20,7 @@ const slot = options({
   record: z.optional(z.int().check(z.gte(0), z.lte(10_000))),
   optional: z.optional(z.boolean()),
 });
-/** Where a named input or output lies: under a key, or as the next cell of a record. */
+/** Where a named input or output is stored: under a key, or as the next cell of a record. */
 export type Slot = z.output<typeof slot>;
 
 const names = optional('For each name: its key, or the record whose next cell it is.', z.record(z.string(), slot));

@@ -1,5 +1,5 @@
 import type { Config, NodeConfig } from '@inferloom/core';
-import { namer } from '../names';
+import { namer } from '@inferloom/core/config/names';
 import { type Spec, stacked } from '../spec';
 
 /** A node's `demultiply_count`, which becomes a `forEach` once something runs on its shards. */
@@ -21,7 +21,7 @@ export interface Value {
   spec: Spec;
   /** Adds the steps that it needs, the first time. */
   reference(): string;
-  /** Of a shard: what it was cut from, which gathering would only build again. */
+  /** For a shard: the tensor that it was split from, which a gather can reuse. */
   whole?: Value;
 }
 
@@ -31,7 +31,7 @@ export function once<T>(make: () => T): () => T {
 }
 
 /** A native config that is being written. No name is used twice in it, so no scope hides another's. */
-export class Flow {
+export class ConfigBuilder {
   readonly name = namer();
   readonly config: Config & Required<Pick<Config, 'models' | 'modules'>>;
   /** Libraries that a draft has no step for. */
@@ -45,7 +45,7 @@ export class Flow {
     this.config = { name, modules: [], inputs: {}, models: {}, steps: {}, outputs: {} };
   }
 
-  /** Gives the step's name. */
+  /** Returns the step's name. */
   add(level: Level, wanted: string, node: NodeConfig): string {
     const name = this.name(wanted);
     const { steps = {} } = level.length > 0 ? this.#groupOf(level).config : this.config;
