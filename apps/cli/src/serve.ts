@@ -1,7 +1,7 @@
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
+import { plainName } from '@inferloom/core/config/names';
 import { isKonduit } from '@inferloom/konduit/index';
 import { isOvms } from '@inferloom/ovms/index';
-import { plainName } from '@inferloom/ovms/names';
 import { readOvmsConfig } from '@inferloom/ovms/translate';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import { runDaemon } from '@inferloom/server/node/daemon';
