@@ -5,9 +5,42 @@ export function nested(depth) {
 }
 
 // Steps as a user would write them. Each worker module serves these.
-export function testSteps({ defineStep }) {
+export function testSteps({ defineStep, toMemory }) {
   let runs = 0;
+  let [kept, freed] = [undefined, 0];
+  const INVERT = { body: 'results[at] = pack(255 - unpack(source[at]));' };
   return [
+    defineStep({
+      name: 'test.invert',
+      images: { gpu: true, borrow: true },
+      inputs: { image: 'image' },
+      outputs: { image: 'image', location: 'string', freed: 'number' },
+      async run({ image }, { onRunEnd }) {
+        onRunEnd(() => freed++);
+        const { width, height, storage } = image;
+        const report = { location: storage?.location ?? 'memory', freed };
+        if (storage?.location === 'gpu') return { image: storage.apply(INVERT, width, height), ...report };
+        const data = (await toMemory(image)).data.map((byte, i) => (i % 4 === 3 ? 255 : 255 - byte));
+        return { image: { width, height, data }, ...report };
+      },
+    }),
+    defineStep({
+      name: 'test.keep',
+      inputs: { image: 'image' },
+      outputs: { previous: 'number[]' },
+      run({ image }) {
+        const previous = [...(kept?.data.subarray(0, 4) ?? [])];
+        kept = image;
+        return { previous };
+      },
+    }),
+    defineStep({
+      name: 'test.reduce',
+      images: { maxReduction: () => 5 },
+      inputs: { image: 'image' },
+      outputs: { image: 'image', widths: 'number[]' },
+      run: ({ image }) => ({ image, widths: [image.width, (image.storage?.reduced ?? image).width] }),
+    }),
     defineStep({
       name: 'test.act',
       inputs: { action: 'string' },

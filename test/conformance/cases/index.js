@@ -3,6 +3,7 @@ import { engineCases } from './engines.js';
 import { faceCases } from './faces.js';
 import { loadingCases } from './loading.js';
 import { pictureCases } from './pictures.js';
+import { storageCases } from './storage.js';
 import { streamCases } from './streams.js';
 import { trackingCases } from './tracking.js';
 import { workerCases } from './worker.js';
@@ -11,6 +12,7 @@ import { workerCases } from './worker.js';
 export const CASES = {
   ...engineCases,
   ...pictureCases,
+  ...storageCases,
   ...faceCases,
   ...loadingCases,
   ...workerCases,
