@@ -3,7 +3,7 @@ import type { EmbeddedFace } from '@inferloom/faces/gallery/embedding';
 import type { Match } from '@inferloom/faces/gallery/match';
 import type { Dialect } from './dialect';
 import type { Observers, RequestRecord } from './events';
-import { type Arrival, Exchange } from './exchange';
+import { type DeferredResult, Exchange } from './exchange';
 import type { Limits } from './limits';
 import type { Registry } from './registry';
 import { Room } from './room';
@@ -55,7 +55,7 @@ export class Desk {
   }
 
   /** Starts a request's clock. Its `close` must be called, whatever comes of it. */
-  open(arrival: Arrival): Exchange {
+  open(arrival: DeferredResult): Exchange {
     this.#inHand++;
     return new Exchange(this, arrival);
   }

@@ -7,7 +7,7 @@ import type { RequestRecord } from './events';
 import type { Claim } from './room';
 import type { Served } from './served';
 
-export interface Arrival extends Pick<RequestRecord, 'protocol' | 'method'> {
+export interface DeferredResult extends Pick<RequestRecord, 'protocol' | 'method'> {
   /** The client's own id for it. */
   id?: string | null;
   /** The client's deadline. The server's own is the longest. */
@@ -31,7 +31,7 @@ export class Exchange {
   #onStop: ((error: InferloomError) => void) | undefined;
   #isClosed = false;
 
-  constructor(desk: Desk, { id, timeoutMs: asked = Infinity, protocol, method }: Arrival) {
+  constructor(desk: Desk, { id, timeoutMs: asked = Infinity, protocol, method }: DeferredResult) {
     this.#desk = desk;
     this.#body = desk.room.claim();
     this.record = {

@@ -177,12 +177,12 @@ function write<T>(value: unknown): T {
 
 type Body = (flow: never, item: never) => unknown;
 
-/** `outer` has the names in sight: a reference is only a name, so none may hide another. */
+/** `outer` has the names of the enclosing scopes. A reference is only a name, so shadowing is refused. */
 function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Config, 'steps' | 'outputs'> {
   const steps: Config['steps'] = {};
-  const inSight = (): string[] => [...outer, ...Object.keys(steps)];
+  const visible = (): string[] => [...outer, ...Object.keys(steps)];
   const claim = (name: string): string => {
-    if (!inSight().includes(name)) return name;
+    if (!visible().includes(name)) return name;
     throw failure('invalid-config', `The name "${name}" is used twice.`, 'Give each input, step and item its own.');
   };
   const add = (name: string, node: NodeConfig): never => {
@@ -194,16 +194,16 @@ function buildScope(body: Body, item: string, outer: readonly string[]): Pick<Co
     (name: string, { of, as = `${name}Item`, ...rest }: { of: unknown; as?: string }, inner: Body) =>
       add(name, {
         ...write({ forEach: of, as, gather, ...rest }),
-        ...buildScope(inner, as, [...inSight(), claim(as)]),
+        ...buildScope(inner, as, [...visible(), claim(as)]),
       });
   const flow = {
     step: (name: string, use: string, config: object) => add(name, write({ use, ...config })),
     forEach: each(),
     stack: each('stack'),
     defer: (name: string, { key, ...rest }: { key: unknown }, inner: Body) =>
-      add(name, { ...write({ defer: key, ...rest }), ...buildScope(inner, '', inSight()) }),
+      add(name, { ...write({ defer: key, ...rest }), ...buildScope(inner, '', visible()) }),
     when: (name: string, when: unknown, inner: Body) =>
-      add(name, { ...write({ when }), ...buildScope(inner, '', inSight()) }),
+      add(name, { ...write({ when }), ...buildScope(inner, '', visible()) }),
   };
   const outputs = write<Config['outputs'] | string | undefined>(body(flow as never, refer(item)));
   if (typeof outputs === 'object') return { steps, outputs };

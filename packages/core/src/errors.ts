@@ -92,7 +92,7 @@ export class InferloomError extends Error {
     Object.defineProperty(this, BRAND, { value: true });
   }
 
-  /** Each bundle has its own copy of this class, so `instanceof` goes by a shared mark. */
+  /** Each bundle has its own copy of this class, so `instanceof` checks a shared symbol. */
   static override [Symbol.hasInstance](value: unknown): value is InferloomError {
     return typeof value === 'object' && value !== null && BRAND in value;
   }
@@ -122,7 +122,7 @@ export function reasonOf(thrown: unknown): string {
   return /[.!?]$/.test(text) ? text : `${text}.`;
 }
 
-/** Our errors gain the place that they lack; any other becomes ours, with the given code and remedy. */
+/** Adds a place to an InferloomError. Anything else is wrapped in one, with the given code and remedy. */
 export function locate(thrown: unknown, where: Place, code: ErrorCode, remedy: string): InferloomError {
   if (thrown instanceof InferloomError) {
     const details = { ...thrown.toJSON(), where: { ...where, ...thrown.where }, cause: thrown.cause };

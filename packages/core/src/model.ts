@@ -10,7 +10,7 @@ export interface Port extends TensorSpec {
 
 export type Tensors = Record<string, Tensor>;
 
-/** How a model's publisher says that its pictures are prepared, in the terms of `image.toTensor`. */
+/** How a model's publisher says that its images are prepared, in the terms of `image.toTensor`. */
 export interface Preprocessing {
   size?: [width: number, height: number];
   resize: 'stretch' | 'contain' | 'cover';

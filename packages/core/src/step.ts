@@ -36,7 +36,7 @@ export interface LoadContext<Options, Names extends string> {
   signal: AbortSignal;
 }
 
-/** What a step is told of the stream that it runs in. */
+/** The stream that a step runs in. */
 export interface StreamContext {
   /** The step's own memory, for as long as the stream lasts. `create` runs on its first frame. */
   remember<T>(create: () => T): T;
@@ -44,7 +44,7 @@ export interface StreamContext {
   frame: number;
   /** When the frame was taken, in milliseconds. */
   time: number;
-  /** Counts the times that the worker was replaced, and memory lost with it. */
+  /** How many times the worker has been replaced. Each time, what steps remembered is lost. */
   epoch: number;
   /** The models of deferred groups have not all arrived, so work that is left to them will wait. */
   isLoading: boolean;

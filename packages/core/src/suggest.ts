@@ -1,11 +1,11 @@
 import { distance } from 'fastest-levenshtein';
 
-const MOST_LISTED = 20;
+const MAX_LISTED = 20;
 
 /** `"a", "b"`, cut short when there are very many. */
 export function quoted(names: readonly string[]): string {
-  const listed = names.slice(0, MOST_LISTED).map((name) => `"${name}"`);
-  return listed.join(', ') + (names.length > MOST_LISTED ? ', …' : '');
+  const listed = names.slice(0, MAX_LISTED).map((name) => `"${name}"`);
+  return listed.join(', ') + (names.length > MAX_LISTED ? ', …' : '');
 }
 
 /** The known name that was most likely meant, if any is near. */
@@ -15,7 +15,7 @@ export function nearest(name: string, known: readonly string[]): string | undefi
   const letters = (word: string): string => [...word].sort().join('');
   const editsTo = (candidate: string): number => {
     const edits = distance(typed, candidate);
-    // Two letters swapped are the likeliest slip, and a part of a name the least likely.
+    // Two letters swapped are the likeliest typo, and a part of a name the least likely.
     if (edits === 2 && letters(typed) === letters(candidate)) return 0.5;
     // One edit makes another word of a very short one: "gpu" means "webgpu", not "cpu".
     if (edits > 1 && typed.length === 3 && candidate.endsWith(typed)) return 0.75;

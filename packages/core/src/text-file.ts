@@ -18,17 +18,23 @@ export function decodeText(bytes: Uint8Array, name: string, code: ErrorCode): st
 }
 
 /** What Python, JavaScript, chats and word processors leave in JSON, and what tells where a string ends. */
-const SLIP_OR_QUOTE = /\\.|"|(\/[/*])|(,)\s*[\]}]|(\u00a0)|```|['“”]|\b(?:NaN|Infinity|True|False|None)\b/gs;
+const MISTAKE_OR_QUOTE = /\\.|"|(\/[/*])|(,)\s*[\]}]|(\u00a0)|```|['“”]|\b(?:NaN|Infinity|True|False|None)\b/gs;
 
 /** Why JSON did not parse. Engines give no line, and quote the text around the fault, line breaks and all. */
 export function whyNotJson(text: string, thrown: unknown): string {
   if (text.trim() === '') return 'It is empty.';
   let isInString = false;
-  for (const { 0: token, 1: comment, 2: comma, 3: space, index } of text.matchAll(SLIP_OR_QUOTE)) {
+  for (const { 0: token, 1: comment, 2: comma, 3: space, index } of text.matchAll(MISTAKE_OR_QUOTE)) {
     if (token === '"') isInString = !isInString;
     else if (!isInString && token[0] !== '\\') {
-      const slip = comment ? 'a comment' : comma ? 'a comma after the last item' : space ? 'a no-break space' : token;
-      return `${/[\r\n]/.test(text) ? `Line ${lineAt(text, index)}` : 'It'} has ${slip}, which JSON does not allow.`;
+      const mistake = comment
+        ? 'a comment'
+        : comma
+          ? 'a comma after the last item'
+          : space
+            ? 'a no-break space'
+            : token;
+      return `${/[\r\n]/.test(text) ? `Line ${lineAt(text, index)}` : 'It'} has ${mistake}, which JSON does not allow.`;
     }
   }
   return reasonOf(thrown).replace(/\s+/g, ' ');

@@ -39,7 +39,7 @@ export interface FacesOptions {
   minScore?: number;
   /** Keeps only the best faces. */
   limit?: number;
-  /** A larger picture is halved until it fits: fewer is faster, more finds smaller faces. The default is 4.2 million. */
+  /** A larger image is halved until it fits: fewer is faster, more finds smaller faces. The default is 4.2 million. */
   maxPixels?: number;
   align?: { size?: number | number[]; template?: number[][] };
   embed?: { colour?: 'rgb' | 'bgr' | 'grey'; mean?: number | number[]; scale?: number | number[]; normalise?: boolean };
@@ -72,7 +72,7 @@ const SFACE: ModelConfig = {
 type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;
 
 /**
- * Finds the faces in a picture, each with its box, landmarks and embedding, best first.
+ * Finds the faces in an image, each with its box, landmarks and embedding, best first.
  *
  * @example
  * const pipeline = await createPipeline(faces());

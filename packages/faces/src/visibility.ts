@@ -30,7 +30,7 @@ const MOUTH = region(11, 17, 20, 25);
 const JAW = [...region(8, 11, 19, 22), ...region(17, 20, 19, 22), ...region(11, 17, 20, 26)];
 
 /** A part with less detail than this is covered, whatever its colour. One that is not skin-coloured may have more. */
-const [LEAST_DETAIL, MOST_TINT] = [0.04, 0.25];
+const [MIN_DETAIL, MAX_TINT] = [0.04, 0.25];
 const CLOTH_TINT = 0.22;
 
 const lumaOf = ([red = 0, green = 0, blue = 0]: number[]): number => 0.299 * red + 0.587 * green + 0.114 * blue;
@@ -42,7 +42,7 @@ function tint(a: number[], b: number[]): number {
   const shares = (colour: number[]): number[] => colour.map((each) => (each + 8) / colour.reduce((x, y) => x + y, 24));
   const [first, second] = [shares(a), shares(b)];
   const difference = first.reduce((sum, share, i) => sum + Math.abs(share - (second[i] as number)), 0);
-  return Math.min(MOST_TINT, difference);
+  return Math.min(MAX_TINT, difference);
 }
 
 /** A patterned cover has detail, but skin of any shade is reddish, and much the same all over a face. */
@@ -65,8 +65,8 @@ function visibilityOf({ data }: Image): Visibility {
   const [brow, cheeks, eyeLine, jaw] = [colourOf(BROW), colourOf(CHEEKS), colourOf(EYE_LINE), colourOf(JAW)];
   // An iris shows as change across the face, and lips as change down it. Blur takes both, and a cover only one.
   const [eyes, mouth] = [detailOf(EYES, 1, eyeLine, cheeks), detailOf(MOUTH, SIDE, brow, jaw)];
-  const hidesMouth = mouth < Math.min(LEAST_DETAIL + 0.3 * tint(brow, jaw), 0.9 * eyes);
-  const hidesEyes = eyes < Math.min(LEAST_DETAIL + 0.2 * tint(eyeLine, cheeks), 0.4 * mouth);
+  const hidesMouth = mouth < Math.min(MIN_DETAIL + 0.3 * tint(brow, jaw), 0.9 * eyes);
+  const hidesEyes = eyes < Math.min(MIN_DETAIL + 0.2 * tint(eyeLine, cheeks), 0.4 * mouth);
   const isCovered = hidesMouth || hidesEyes || isCloth(jaw, brow) || isCloth(eyeLine, cheeks);
   return { brightness: quantile(FACE.map(luma), 0.9), isCovered };
 }

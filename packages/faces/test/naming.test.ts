@@ -28,7 +28,7 @@ function watch(gallery, options = {}) {
   };
 }
 
-test('F5: of the faces of a picture that match one person, the nearest is named', async () => {
+test('F5: of the faces of an image that match one person, the nearest is named', async () => {
   const gallery = await open();
   await gallery.enrol('Ada', faceOf(1));
   for (const each of [gallery, matcherOfAda()]) {

@@ -7,7 +7,7 @@ import type { Guard } from '@inferloom/engines/onnx/engine';
 export type Gate = Int32Array;
 
 const [CLOSED, INSIDE, CHILDREN] = [0, 1, 2];
-const MOST_WAIT_AT_EXIT_MS = 30_000;
+const MAX_WAIT_AT_EXIT_MS = 30_000;
 
 export function createGate(): Gate {
   return new Int32Array(new SharedArrayBuffer(12));
@@ -44,6 +44,6 @@ export function closeGate(gate: Gate): boolean {
 
 /** For `process.exit()`, which cannot wait for a promise. */
 export function closeGateBlocking(gate: Gate): void {
-  const deadline = performance.now() + MOST_WAIT_AT_EXIT_MS;
+  const deadline = performance.now() + MAX_WAIT_AT_EXIT_MS;
   while (!closeGate(gate) && performance.now() < deadline) Atomics.wait(gate, INSIDE, Atomics.load(gate, INSIDE), 10);
 }

@@ -45,7 +45,7 @@ export interface BaseOptions<Name extends Backend> {
   mirror?: string | URL;
   /** `false` neither reads nor writes the cache of downloads. */
   cache?: boolean;
-  /** How many runs the worker has in hand at a time; the rest wait. The default is 4. */
+  /** How many runs the worker executes at a time; the rest wait. The default is 4. */
   concurrency?: number;
   /** The server for steps with `runOn: server` or `auto`. Without it, nothing leaves the device. */
   server?: RemoteServer;
@@ -74,15 +74,15 @@ export interface StreamOptions<In> {
   signal?: AbortSignal;
   /** The pipeline's other inputs, the same for every frame. */
   inputs?: Partial<In>;
-  /** Runs every frame of an iterable, and asks for the next only then. By default the newest wins. */
+  /** Runs every frame of an iterable, and asks for the next only then. By default, all but the newest are dropped. */
   everyFrame?: boolean;
   /** Called before each result. Deferred steps count in the frame that their outputs arrive for. */
   onTimings?(timings: Timings): void;
-  /** With this, a frame that fails is reported and passed over. Without it, the failure ends the stream. */
+  /** With this, a frame that fails is reported and skipped. Without it, the failure ends the stream. */
   onError?(error: InferloomError): void;
 }
 
-/** What was taken, and why. Where models differ, the top level speaks for the first that is not on WASM. */
+/** The backend that was chosen, and why. Where models differ, the top level describes the first that is not on WASM. */
 export interface BackendInfo extends Threads {
   /** `none` when the pipeline has no model. */
   name: Backend | 'none';

@@ -1,6 +1,6 @@
 import type {
-  Arrival,
   Captured,
+  DeferredResult,
   Fields,
   GraphStep,
   PartResult,
@@ -49,7 +49,7 @@ export interface LoadReply {
 export interface FrameRequest {
   stream: number;
   moment: Omit<StreamContext, 'remember' | 'isLoading'>;
-  arrivals: Arrival[];
+  arrivals: DeferredResult[];
 }
 
 /** Deferred work: its values, for the second worker, or the id of those that the first has kept. */

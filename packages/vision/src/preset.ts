@@ -26,11 +26,11 @@ export interface ClassifyOptions {
   colour?: 'rgb' | 'bgr' | 'grey';
   /** One side, or `[width, height]`. The default is the model's. */
   size?: number | number[];
-  /** How a picture gets that size. The default is the model's, or else `stretch`. */
+  /** How an image gets that size. The default is the model's, or else `stretch`. */
   resize?: 'stretch' | 'contain' | 'cover';
   /** What turns the model's output into probabilities. By default it is told from the model. */
   activation?: 'none' | 'softmax' | 'sigmoid';
-  /** Where the classifier runs. With `server`, only the picture at the model's size leaves the device. */
+  /** Where the classifier runs. With `server`, only the image at the model's size leaves the device. */
   runOn?: RunOn;
 }
 
@@ -40,7 +40,7 @@ const RESNET_50: ModelConfig = {
 };
 
 /**
- * Says what a picture shows.
+ * Says what an image shows.
  *
  * @example
  * const pipeline = await createPipeline(classify());

@@ -34,7 +34,7 @@ export function parseConfig(text: string, file: string): ConfigDocument {
     return new InferloomError('invalid-config', { ...problem, problems: [problem] });
   };
 
-  // One slip in the syntax sets off many more, so only the first is worth showing.
+  // One syntax error causes many more, so only the first is worth showing.
   const [error] = [...document.errors, ...document.warnings.filter(({ code }) => code === 'TAG_RESOLVE_FAILED')];
   const comment = error && /^[ \t]*(\/\/|\/\*|```)/m.exec(text);
   if (comment) throw refuse(`A line cannot start with "${comment[1]}": a comment starts with "#"`, comment.index);

@@ -20,7 +20,7 @@ export interface Validated<T> {
   /** Only when there is no fault. */
   value?: T;
   /** The input with misspelt keys corrected, and other unknown ones left out. */
-  respelt: unknown;
+  corrected: unknown;
   faults: Fault[];
 }
 
@@ -36,20 +36,20 @@ const TYPE_NAMES: Record<string, string> = {
   boolean: 'true or false',
 };
 
-/** Checks a value against any Standard Schema, and words the faults for the person who wrote it. */
+/** Checks a value against any Standard Schema, and explains each fault to the config's author. */
 export function validate<T>(schema: StandardSchemaV1<unknown, T>, input: unknown): Validated<T> {
   const first = check(schema, input);
   const unknown = first.faults.filter(({ isUnknownKey }) => isUnknownKey);
-  if (unknown.length === 0) return { ...first, respelt: input };
+  if (unknown.length === 0) return { ...first, corrected: input };
 
   // A misspelt key is one fault, and not a missing key as well.
-  let respelt = input;
+  let corrected = input;
   for (const { path, meant } of unknown) {
-    respelt = withValueAt(respelt, path, undefined);
-    if (meant) respelt = withValueAt(respelt, meant, valueAt(input, path));
+    corrected = withValueAt(corrected, path, undefined);
+    if (meant) corrected = withValueAt(corrected, meant, valueAt(input, path));
   }
   const isGuess = ({ path }: Fault): boolean => unknown.some(({ meant }) => meant && startsWith(path, meant));
-  return { respelt, faults: [...unknown, ...check(schema, respelt).faults.filter((fault) => !isGuess(fault))] };
+  return { corrected, faults: [...unknown, ...check(schema, corrected).faults.filter((fault) => !isGuess(fault))] };
 }
 
 /** Checks the options of a call, and throws the first fault. */
@@ -95,7 +95,7 @@ function explain(issue: Issue, parent: KeyPath, root: unknown): Fault[] {
 
   switch (issue.code) {
     case 'invalid_union': {
-      // The branch of the right type has the useful complaint.
+      // The branch of the right type has the useful message.
       const rejectsType = ({ path: at, code }: Issue): boolean =>
         at.length === 0 &&
         (code === 'invalid_type' ||

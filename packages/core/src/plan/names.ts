@@ -4,7 +4,7 @@ import { describeKind, fieldsOf, itemKind, type Kind, memberKind, membersOf } fr
 import type { PlanNode, Reference } from './plan';
 import type { Report } from './report';
 
-/** After a fault, a value takes the kind that fits anywhere, so that one slip is reported once. */
+/** After a fault, a value takes the kind that fits anywhere, so that one mistake is reported once. */
 export const UNKNOWN: Kind = 'json';
 
 export interface Resolved {
@@ -17,8 +17,8 @@ export interface Planned {
   node?: PlanNode;
 }
 
-/** Inside a JSON value any name passes, so these would read nothing and skip steps without a word. */
-function findSlip(text: string): string | undefined {
+/** Any name may be read from a JSON value, so these mistakes would read nothing and silently skip steps. */
+function findSyntaxMistake(text: string): string | undefined {
   if (/[<>=]|^!/.test(text)) return 'There are no expressions: a test is written { value: …, above: 0 } or { not: … }.';
   if (/\[\d+]/.test(text)) return `Did you mean "${text.replace(/\[(\d+)]/g, '.$1')}"?`;
   return text.split('.').includes('') ? 'Write names with one dot between them, as in found.faces.' : undefined;
@@ -68,8 +68,8 @@ export class Names {
     const [name = '', ...path] = text.trim().split('.');
     const owner = this.#ownerOf(name);
     const reference = { depth: owner?.depth ?? 0, name, path };
-    const slip = findSlip(text.trim());
-    if (slip) return { reference, kind: this.#report.add(at, `"${text}" is not a reference.`, slip) ?? UNKNOWN };
+    const mistake = findSyntaxMistake(text.trim());
+    if (mistake) return { reference, kind: this.#report.add(at, `"${text}" is not a reference.`, mistake) ?? UNKNOWN };
     const kind = owner
       ? owner.#read(reference, at)
       : this.#report.add(at, `"${name}" is neither an input nor a step.`, suggest(name, this.#visible()));

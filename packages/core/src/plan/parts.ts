@@ -21,7 +21,7 @@ const described = new WeakMap<PlanNode, { signature: Signature; captures: Refere
 
 export const signatureOf = (node: PlanNode): Signature => describe(node).signature;
 
-/** What a node reads from the scopes around it. Its own `when` and `defer` are its scope's business. */
+/** What a node reads from the scopes around it. Its own `when` and `defer` are left out, since its scope evaluates them. */
 export const capturesOf = (node: PlanNode): Reference[] => describe(node).captures;
 
 /** Sorted, so that the order in which a config was written makes no difference. */

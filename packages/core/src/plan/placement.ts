@@ -7,7 +7,7 @@ import { nodesOf, type Plan, type PlanNode, type Scope, stepsOf } from './plan';
 export function place(plan: Plan, overrides: Record<string, RunOn> = {}): void {
   const nodes = nodesOf(plan);
   const overridden = Object.entries(overrides).map(([name, runOn]) => ({ node: findNode(nodes, name), runOn }));
-  // Whoever keeps a group on the device means all of it, whatever the config says of its steps.
+  // Overriding a group with `local` applies to all its steps, whatever the config says of them.
   const kept = overridden.filter(({ runOn }) => runOn === 'local').map(({ node }) => node);
   for (const each of nodesOf({ nodes: kept })) each.runOn = undefined;
   for (const { node, runOn } of overridden) node.runOn = runOn;

@@ -18,7 +18,7 @@ import type { Names, Resolved } from './names';
 import type { StepNode } from './plan';
 import type { Report } from './report';
 
-export interface Catalogue {
+export interface PlanContext {
   steps: ReadonlyMap<string, AnyStep>;
   models: readonly string[];
   report: Report;
@@ -29,9 +29,9 @@ export function planStep(
   config: NodeConfig,
   at: KeyPath,
   names: Names,
-  catalogue: Catalogue,
+  context: PlanContext,
 ): Pick<StepNode, 'step' | 'options' | 'models' | 'inputs'> | undefined {
-  const { report, steps } = catalogue;
+  const { report, steps } = context;
   const wires = Object.entries(config.in ?? {}).map(([name, text]) => ({
     name,
     text,
@@ -46,14 +46,14 @@ export function planStep(
   }
 
   const written = config.with ?? {};
-  const { value: options, respelt, faults } = validate(known.options ?? modelOptions(known), written);
+  const { value: options, corrected, faults } = validate(known.options ?? modelOptions(known), written);
   const step = known.ports && options ? { ...known, ...known.ports(options) } : known;
   checkWires(step, wires, at, report);
   report.addFaults([...at, 'with'], faults);
   return {
     step,
     options,
-    models: findModels(step, { ...(respelt as object), ...(options as object) }, at, catalogue),
+    models: findModels(step, { ...(corrected as object), ...(options as object) }, at, context),
     inputs: Object.fromEntries(wires.map(({ name, reference }) => [name, reference])),
   };
 }
@@ -67,7 +67,7 @@ function findModels(
   step: AnyStep,
   options: Record<string, unknown>,
   at: KeyPath,
-  { models, report }: Catalogue,
+  { models, report }: PlanContext,
 ): Record<string, string> {
   const found: Record<string, string> = {};
   for (const option of Object.keys(step.models ?? {})) {

@@ -51,7 +51,7 @@ function problemsOf(source, file = 'p.yaml') {
   return [];
 }
 
-describe('one slip is one problem, on its line', () => {
+describe('one mistake is one problem, on its line', () => {
   test.each([
     ['boxes.find', 'boxes.fnid', 6, 'Did you mean "boxes.find"?'],
     ['boxes.find', 'find', 6, 'Did you mean "boxes.find"?'],

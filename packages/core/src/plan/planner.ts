@@ -4,7 +4,7 @@ import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, 
 import { planCondition } from './condition';
 import { Names, type Planned, UNKNOWN } from './names';
 import { type GroupNode, type Plan, type PlannedModel, type Scope, stepsOf } from './plan';
-import { type Catalogue, planStep } from './plan-step';
+import { type PlanContext, planStep } from './plan-step';
 import { Report } from './report';
 import { checkShape } from './shape';
 
@@ -18,13 +18,13 @@ export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan 
   const report = new Report(document);
   const config = checkShape(document.value, report);
   const declared = config.models ?? {};
-  const catalogue = { steps: new Map(steps.map((step) => [step.name, step])), models: Object.keys(declared), report };
+  const context = { steps: new Map(steps.map((step) => [step.name, step])), models: Object.keys(declared), report };
   const names = new Names(report);
   for (const { name, kind } of fieldsOf(config.inputs)) {
     if (names.has(name)) report.add(['inputs', `${name}?`], `"${name}" is both required and optional.`, 'Keep one.');
     else names.declare(name, { kind });
   }
-  const { scope, kinds } = planScope(config, [], names, catalogue);
+  const { scope, kinds } = planScope(config, [], names, context);
   report.throwIfAny();
 
   const models: Record<string, PlannedModel> = {};
@@ -45,14 +45,14 @@ function planScope(
   config: NodeConfig,
   at: KeyPath,
   names: Names,
-  catalogue: Catalogue,
+  context: PlanContext,
 ): { scope: Scope; kinds: Fields } {
   const steps = Object.entries(config.steps ?? {});
   const taken = names.depth === 0 ? 'an input' : 'the item';
   for (const [name, node] of steps) {
     const path = [...at, 'steps', name];
-    if (names.has(name)) catalogue.report.add(path, `"${name}" names ${taken} already.`, 'Rename the step.');
-    else names.declare(name, (reads) => planNode(node, path, reads, names, catalogue));
+    if (names.has(name)) context.report.add(path, `"${name}" names ${taken} already.`, 'Rename the step.');
+    else names.declare(name, (reads) => planNode(node, path, reads, names, context));
   }
   for (const [name] of steps) names.plan(name);
 
@@ -66,8 +66,8 @@ function planScope(
   };
 }
 
-function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names, catalogue: Catalogue): Planned {
-  const { report } = catalogue;
+function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names, context: PlanContext): Planned {
+  const { report } = context;
   if ((config.use === undefined) === (config.steps === undefined)) {
     const reason = `This has ${config.use === undefined ? 'neither "use" nor' : 'both "use" and'} "steps".`;
     report.add(at, reason, 'Write "use" for one step, or "steps" for a group.');
@@ -93,10 +93,10 @@ function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names
     reads,
   };
   if (isGroup) {
-    const { kind, ...group } = planGroup(config, at, names, catalogue);
+    const { kind, ...group } = planGroup(config, at, names, context);
     return { kind, node: { ...base, ...group } };
   }
-  const planned = planStep(config, at, names, catalogue);
+  const planned = planStep(config, at, names, context);
   return planned ? { kind: planned.step.outputs, node: { ...base, ...planned, wanted: [] } } : { kind: UNKNOWN };
 }
 
@@ -104,14 +104,14 @@ function planGroup(
   config: NodeConfig,
   at: KeyPath,
   outer: Names,
-  catalogue: Catalogue,
+  context: PlanContext,
 ): Pick<GroupNode, 'forEach' | 'defer' | 'body'> & { kind: Kind } {
-  const { report } = catalogue;
+  const { report } = context;
   const names = new Names(report, outer);
   if (!config.outputs) report.add(at, 'This group gives nothing.', 'Add "outputs".');
   if (config.forEach === undefined) {
     if (config.as ?? config.gather) report.add(at, '"as" and "gather" go with "forEach".', 'Add it, or remove them.');
-    const { scope, kinds } = planScope(config, at, names, catalogue);
+    const { scope, kinds } = planScope(config, at, names, context);
     const defer = config.defer === undefined ? undefined : planDefer(config.defer, [...at, 'defer'], outer, report);
     return { body: scope, defer, kind: config.outputs ? kinds : UNKNOWN };
   }
@@ -127,7 +127,7 @@ function planGroup(
     report.add([...at, 'forEach'], `"${config.forEach}" is ${describeKind(list.kind)}, not a list.`, remedy);
   }
   names.declare(as, { kind: item ?? UNKNOWN });
-  const { scope, kinds } = planScope(config, at, names, catalogue);
+  const { scope, kinds } = planScope(config, at, names, context);
   for (const { name, kind } of gather === 'stack' ? fieldsOf(kinds) : []) {
     if (isAssignable(kind, 'tensor')) continue;
     report.add(

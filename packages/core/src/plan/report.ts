@@ -3,7 +3,7 @@ import type { ConfigDocument, KeyPath } from '../config/types';
 import type { Fault } from '../config/validate';
 import { InferloomError, type Place, type Problem } from '../errors';
 
-/** Collects the faults of one config, so that they are all told at once. */
+/** Collects the faults of one config, so that they are all reported at once. */
 export class Report {
   readonly #document: ConfigDocument;
   readonly #problems: Problem[] = [];
@@ -29,7 +29,7 @@ export class Report {
     for (const { meant } of faults) if (meant) this.silence([...at, ...meant]);
   }
 
-  /** What is found in this part from now on follows from a fault that has been told. */
+  /** Ignores later faults under this key, since they would follow from one that is already reported. */
   silence(part: KeyPath): void {
     this.#silenced.push(part);
   }

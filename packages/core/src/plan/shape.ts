@@ -10,17 +10,17 @@ export const MAX_NESTING = 64;
 export const MAX_STEPS = 500;
 const MAX_VALUES = 500_000;
 
-/** Checks a config against its schema. Faulty parts give way to stand-ins, so that the rest is planned too. */
+/** Checks a config against its schema. Faulty parts are replaced with placeholders, so that the rest is checked too. */
 export function checkShape(value: unknown, report: Report): Config {
   checkSize(value, report);
-  const { value: config, respelt, faults } = validate(configSchema, value);
+  const { value: config, corrected, faults } = validate(configSchema, value);
   if (config) return config as Config;
   report.addFaults([], faults);
-  let mended = respelt;
+  let mended = corrected;
   for (const { path, isUnknownKey } of faults) {
     if (isUnknownKey) continue;
-    const [part, standIn] = standInFor(path);
-    mended = withValueAt(mended, part, standIn);
+    const [part, placeholder] = placeholderFor(path);
+    mended = withValueAt(mended, part, placeholder);
     report.silence(part);
   }
   const rest = validate(configSchema, mended).value;
@@ -28,12 +28,12 @@ export function checkShape(value: unknown, report: Report): Config {
   return rest as Config;
 }
 
-function standInFor(path: KeyPath): [part: KeyPath, standIn: unknown] {
+function placeholderFor(path: KeyPath): [part: KeyPath, placeholder: unknown] {
   const [section, name] = path;
   if (section === 'inputs' && name !== undefined) return [[section, name], UNKNOWN];
   if (section === 'models' && name !== undefined) return [[section, name], 'unknown'];
   if (section === 'outputs') return name === undefined ? [[section], {}] : [[section, name], undefined];
-  // With one of these faulty as a whole, every reference would be blamed.
+  // If one of these sections is invalid as a whole, every reference to it would be reported too.
   if (section === undefined || section === 'models' || section === 'inputs') return [[], undefined];
   let end = 0;
   while (path[end] === 'steps' && end + 1 < path.length) end += 2;
@@ -58,7 +58,7 @@ function checkSize(config: unknown, report: Report): void {
     if (steps > MAX_STEPS) refuse([], `It has more than ${MAX_STEPS} steps.`, split);
     holders.push(value);
     for (const [key, member] of Object.entries(value)) {
-      // Schemas pass over this key without a word.
+      // Schemas silently ignore this key.
       if (key === '__proto__') report.add([...path, key], 'JavaScript reserves this name.', 'Choose another.');
       visit(member, [...path, key]);
     }

@@ -69,7 +69,7 @@ async function supervise<T>(
     signal?.throwIfAborted();
     return result;
   } catch (thrown) {
-    // The steps beside the one that failed have nobody to work for.
+    // Cancel the steps that are still running, since their results will not be used.
     stop.abort(thrown);
     throw signal?.aborted ? signal.reason : thrown;
   } finally {
@@ -78,7 +78,7 @@ async function supervise<T>(
   }
 }
 
-/** Starts each node once those that it reads are done, and lets go of a value after its last reader. */
+/** Starts each node once those that it reads are done, and drops each value after its last reader. */
 async function runScope(scope: Scope, frame: Frame, run: Run): Promise<Row[]> {
   const kept = Object.values(scope.outputs).filter(({ depth }) => depth === frame.depth);
   const readers = new Map<string, number>();
@@ -87,7 +87,7 @@ async function runScope(scope: Scope, frame: Frame, run: Run): Promise<Row[]> {
   }
 
   const done = new Map<string, Promise<void>>();
-  const runInTurn = async (node: PlanNode): Promise<void> => {
+  const runWhenReady = async (node: PlanNode): Promise<void> => {
     await Promise.all(node.reads.map((name) => done.get(name)));
     const column = await runNode(node, frame, run);
     if (readers.has(node.name)) frame.columns.set(node.name, column);
@@ -97,7 +97,7 @@ async function runScope(scope: Scope, frame: Frame, run: Run): Promise<Row[]> {
       if (left === 0) frame.columns.delete(name);
     }
   };
-  for (const node of scope.nodes) done.set(node.name, runInTurn(node));
+  for (const node of scope.nodes) done.set(node.name, runWhenReady(node));
   await Promise.all(done.values());
 
   const outputs = Object.entries(scope.outputs);
@@ -150,7 +150,7 @@ const runPlaced: Runner = async (node, frame, rows, column, run) => {
   const busy: number[] = [];
   const idle: number[] = [];
   for (const row of rows) (hasWork(row) ? busy : idle).push(row);
-  // These run no step. A stack of no items takes its shapes from what the server has told of the models.
+  // These run no step. A stack of no items takes its shapes from the server's model metadata.
   if (idle.length > 0) await runHere(node, frame, idle, column, run);
   if (busy.length === 0) return;
   const captured = capture(node, frame, busy);

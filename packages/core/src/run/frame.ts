@@ -14,7 +14,7 @@ export interface Rows {
   drop(row: number, reason: string): void;
 }
 
-/** Stands in for a node's scope, with only what was captured from it. */
+/** Replaces a node's scope with just the values that were captured from it. */
 export function capturedRows(node: PlanNode, captured: Captured[]): Rows {
   const places = new Map(capturesOf(node).map((reference, place) => [captureName(reference), place]));
   const dropped = new Map<number, string>();

@@ -40,8 +40,8 @@ export class LoadedPlan implements Loaded {
   readonly #binders = new Map<string, (binding: Binding) => Model>();
   readonly #opening = new Map<string, Promise<ModelInfo>>();
   readonly #loading = new Map<StepNode, Promise<void>>();
-  /** The states of steps that run elsewhere, loaded on what the server has told of their models. */
-  readonly #sketches = new Map<StepNode, Promise<unknown>>();
+  /** The states of steps that run elsewhere, loaded from the server's model metadata, only to infer shapes. */
+  readonly #shapeStates = new Map<StepNode, Promise<unknown>>();
   readonly #stop = new AbortController();
 
   constructor(plan: Plan, options: LoadOptions) {
@@ -66,7 +66,7 @@ export class LoadedPlan implements Loaded {
     const states = new Map(this.states);
     for (const node of steps.filter((each) => each.step.shapes && !states.has(each))) {
       const start = async (): Promise<unknown> => this.#start(node, await this.#modelsOf(node, true));
-      states.set(node, await once(this.#sketches, node, start));
+      states.set(node, await once(this.#shapeStates, node, start));
     }
     return states;
   };
@@ -82,7 +82,7 @@ export class LoadedPlan implements Loaded {
     return executePart(this, node, captured, signal, settings);
   }
 
-  /** Stops the loads in hand, and any later ones. */
+  /** Aborts the loads in progress, and any later ones. */
   stop(reason?: unknown): void {
     this.#stop.abort(reason);
   }
@@ -90,10 +90,10 @@ export class LoadedPlan implements Loaded {
   async dispose(): Promise<void> {
     this.stop();
     await Promise.allSettled([...this.#opening.values(), ...this.#loading.values()]);
-    const states = [...this.states, ...this.#sketches];
+    const states = [...this.states, ...this.#shapeStates];
     await Promise.allSettled(states.map(async ([node, state]) => node.step.dispose?.(await state)));
     await Promise.allSettled([...this.models.values()].map((model) => model.dispose()));
-    for (const held of [this.states, this.#sketches]) held.clear();
+    for (const held of [this.states, this.#shapeStates]) held.clear();
     this.models.clear();
   }
 
@@ -110,8 +110,8 @@ export class LoadedPlan implements Loaded {
 
   async #modelsOf({ models, step }: StepNode, infoOnly = false): Promise<Record<string, ModelInfo>> {
     const entries = Object.entries(models).map(async ([option, name]) => {
-      const told = infoOnly || step.models?.[option]?.infoOnly ? this.offload?.infoOf(name) : undefined;
-      return [option, told ?? (await this.#open(name))];
+      const fromServer = infoOnly || step.models?.[option]?.infoOnly ? this.offload?.infoOf(name) : undefined;
+      return [option, fromServer ?? (await this.#open(name))];
     });
     return Object.fromEntries(await Promise.all(entries));
   }

@@ -14,7 +14,7 @@ export interface Loaded {
   states: ReadonlyMap<StepNode, unknown>;
   /** Loads a step that has no state yet, with its models. */
   loadStep(node: StepNode): Promise<unknown>;
-  /** The states that `shapes` needs, without a download where the server has told of the models. */
+  /** The states that `shapes` needs, without a download where the server has sent the models' metadata. */
   statesForShapes(steps: StepNode[]): Promise<ReadonlyMap<StepNode, unknown>>;
   /** A model of a loaded step. */
   bind(model: string, binding: Binding): Model;
@@ -25,7 +25,7 @@ export interface Loaded {
 /** Decides, run by run, where the nodes that may go to a server do run. */
 export interface Offload {
   parts: ReadonlySet<PlanNode>;
-  /** What the server has told of a model. */
+  /** The server's metadata for a model. */
   infoOf(model: string): ModelInfo | undefined;
   run(node: PlanNode, captured: Captured[], signal: AbortSignal, here: LocalPart): Promise<PartResult>;
 }

@@ -84,12 +84,12 @@ export function stackedSpecs(
   return visit(group, []);
 }
 
-/** What can be told of a pipeline's tensors without running it. */
+/** Infers the types and shapes of a pipeline's input and output tensors without running it. */
 export function tensorSpecsOf(
   plan: Plan,
   states: ReadonlyMap<StepNode, unknown>,
 ): { inputs: TensorSpecs; outputs: TensorSpecs } {
-  /** What the first step to say so takes, of those that read a value whole or split it. */
+  /** The first input shape that is declared by a step which reads this value, whole or item by item. */
   function acceptedBy({ nodes }: Scope, depth: number, name: string): TensorSpec | undefined {
     const isIt = (read: Reference): boolean => read.depth === depth && read.name === name && read.path.length === 0;
     const specs = nodes.flatMap((node) => {
@@ -115,7 +115,7 @@ function shapesOf(node: StepNode, inputs: TensorSpecs, state: unknown): TensorSp
   }
 }
 
-/** Of one item of a list, or one row of a tensor. */
+/** The spec of one item of a list, or of one row of a tensor. */
 export const itemSpec = (list: TensorSpec | undefined): TensorSpec | undefined =>
   list && { type: list.type, shape: list.shape?.slice(1) };
 

@@ -2,7 +2,7 @@
 import { failure } from '../errors';
 import type { Image } from './image';
 
-/** 400 MB as RGBA. Larger pictures are refused before they are decoded. */
+/** 400 MB as RGBA. Larger images are refused before they are decoded. */
 export const MAX_PIXELS = 100_000_000;
 
 /** The alpha byte of a pixel read as one little-endian word. */

@@ -59,14 +59,14 @@ test('the layout is as documented', () => {
   expect(Buffer.from(encodeValue({ v: Int16Array.of(1, -2) }))).toEqual(expected);
 });
 
-test('a picture takes three bytes a pixel, once however often it is used', () => {
+test('an image takes three bytes a pixel, once however often it is used', () => {
   const frame = { width: 100, height: 100, data: new Uint8ClampedArray(40_000).fill(255), template: [1] };
   const message = encodeValue([frame, frame, frame]);
   expect(message.length).toBeLessThan(30_200);
   expect(decodeValue(message)).toEqual([frame, frame, frame]);
 });
 
-test('a tensor of pictures travels as the pictures', () => {
+test('a tensor of images travels as the images', () => {
   const picture = { width: 2, height: 1, data: Uint8ClampedArray.of(10, 20, 30, 255, 50, 60, 70, 255) };
   const recipe = { bytes: [2, 1, 0], mean: [10, 0, 0], scale: [2, 4, 5] };
   const tensor = decodeValue(

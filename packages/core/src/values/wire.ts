@@ -15,7 +15,7 @@ const ARRAYS = Object.entries(ARRAY_OF).filter(([type]) => !['float16', 'bool', 
 /** Each run of bytes starts where any typed array may. */
 const aligned = (length: number): number => Math.ceil(length / 8) * 8;
 
-/** Stands in the JSON for what JSON cannot hold. */
+/** A placeholder in the JSON header for a value that JSON cannot hold. */
 interface Tagged {
   $: string;
   length: number;
@@ -70,13 +70,13 @@ export function encodeValue(root: unknown): Uint8Array<ArrayBuffer> {
   return message;
 }
 
-/** Checks a message from a stranger, each time before memory is spent on it. They throw to refuse it. */
+/** Limits for an untrusted message. Each is called before memory is allocated, and throws to refuse the message. */
 export interface WireGuard {
   header(json: Uint8Array): void;
   picture(width: number, height: number): void;
   /** For bytes that the message stands for and does not hold: a value sent once and used again. */
   repeat(bytes: number): void;
-  /** For a tensor of pictures, which is made from them when a step reads it. */
+  /** For a tensor of images, which is made from them when a step reads it. */
   planes(shape: number[]): void;
   /** For any other tensor. One with no elements can still have a long side. */
   tensor(shape: number[]): void;
@@ -154,21 +154,21 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
   return visit(json);
 }
 
-/** Tensors join into one batch of pictures only under one recipe object. */
+/** Tensors join into one batch of images only under one recipe object. */
 let lastRecipe: PlaneRecipe | undefined;
 
-/** A float tensor of pictures travels as the pictures, in a quarter of the bytes. */
+/** A float tensor of images travels as the images, in a quarter of the bytes. */
 function readPlanes(fields: Record<string, unknown>, guard?: WireGuard): Tensor {
   const { images, recipe: given } = fields as { images: Image[]; recipe: PlaneRecipe };
   const isThree = (list: unknown): boolean => Array.isArray(list) && list.length === 3 && list.every(Number.isFinite);
   const { bytes, mean, scale } = given ?? {};
   const { width = 0, height = 0 } = (Array.isArray(images) && images[0]) || {};
-  const isSound =
+  const isValid =
     [bytes, mean, scale].every(isThree) &&
     bytes.every((byte) => [0, 1, 2].includes(byte)) &&
     width > 0 &&
     images.every((image) => isImage(image) && image.width === width && image.height === height);
-  if (!isSound) throw damaged('a tensor of pictures is faulty');
+  if (!isValid) throw damaged('a tensor of pictures is faulty');
   const shape = [images.length, 3, height, width];
   guard?.planes(shape);
   const recipe = JSON.stringify(lastRecipe) === JSON.stringify(given) ? (lastRecipe as PlaneRecipe) : given;

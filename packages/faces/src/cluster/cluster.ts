@@ -13,7 +13,7 @@ export interface ClusterFace extends EmbeddedFace {
   file?: unknown;
 }
 
-/** On average, one stranger for each face may pass the threshold. A mean over a group forgives most of those. */
+/** On average, one stranger for each face may pass the threshold. Averaging over a group filters out most of those. */
 const FALSE_NEIGHBOUR_RATE = 1 - Math.exp(-1);
 
 /**
@@ -36,7 +36,7 @@ export function cluster<F extends ClusterFace>(faces: readonly F[], options: Clu
   const faceOf = ({ members }: Group): F => faces[members[0] as number] as F;
   const withFlags = (flagged: boolean): Group[] => singles.filter((single) => isFlagged(faceOf(single)) === flagged);
   const groups = linkAverage(withFlags(false), threshold);
-  // A poor face joins a group as it would be named from a gallery of them: no later merger puts a mistake right.
+  // A poor face joins a group as it would be named from a gallery of them: no later merge could correct a mistake.
   const thresholdOf = (single: Group): number =>
     Math.max(threshold, thresholdToName(faceOf(single), groups.length, settings));
   return [...groups, ...attach(withFlags(true), groups, thresholdOf)]

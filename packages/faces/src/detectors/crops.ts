@@ -14,7 +14,7 @@ export interface Zoom {
 
 /** A person still scores about 0.9 at this size, where animals and clutter fall far. It costs 1.3% of a 640×480 frame. */
 export const FAR: Zoom = { side: 64, face: 32 };
-/** Kinder to blurred and hidden faces. */
+/** Scores blurred and partly hidden faces higher. */
 export const NEAR: Zoom = { side: 96, face: 44 };
 /** Large enough for good landmarks. */
 export const CLOSE: Zoom = { side: 128, face: 72 };
@@ -25,12 +25,12 @@ export interface Crop {
   roll: number;
 }
 
-/** For each crop, the face in its middle if there is one, in the picture's coordinates. */
-export type Look = (crops: Crop[], zoom: Zoom) => Promise<(FoundFace | undefined)[]>;
+/** For each crop, the face in its middle if there is one, in the image's coordinates. */
+export type ScanCrops = (crops: Crop[], zoom: Zoom) => Promise<(FoundFace | undefined)[]>;
 
-/** Crops go through the model stacked into one picture, since a call costs as much as a crop. */
+/** Crops go through the model stacked into one image, since a call costs as much as a crop. */
 const CROPS_A_CALL = 12;
-const LEAST_SCORE = 0.1;
+const MIN_SCORE = 0.1;
 
 const sideOf = ({ width, height }: Box): number => Math.sqrt(width * height);
 
@@ -49,7 +49,7 @@ export async function scanCrops(
 ): Promise<(FoundFace | undefined)[]> {
   const { side, face } = zoom;
   const scanStack = async (transforms: Affine[]): Promise<(FoundFace | undefined)[]> => {
-    const found = await scan(warpTiles(image, transforms, side, side), LEAST_SCORE);
+    const found = await scan(warpTiles(image, transforms, side, side), MIN_SCORE);
     return transforms.map(([a, b, c, d, e, f], index) => {
       const top = index * side;
       const own = found.find(({ box }) => {

@@ -14,5 +14,5 @@ export type Detector = (
   stream?: StreamContext,
 ) => Promise<FoundFace[]>;
 
-/** One run of the model on a picture of any size. Gives the faces that score at least so much, best first. */
+/** One run of the model on an image of any size. Gives the faces that score at least so much, best first. */
 export type Scan = (image: Image, minScore: number, maxOverlap?: number) => Promise<FoundFace[]>;

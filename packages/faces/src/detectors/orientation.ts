@@ -1,27 +1,27 @@
-// Finds the faces of a picture that may be sideways or upside down. Some faces of such a picture are not even
-// candidates, so once one proves to be turned, the whole picture is turned to suit it and searched again.
+// Finds the faces of an image that may be sideways or upside down. Some faces of such an image are not even
+// candidates, so once one proves to be turned, the whole image is turned to suit it and searched again.
 import type { Image, StreamContext } from '@inferloom/core';
 import { shrinkImage } from '@inferloom/vision/pixels/image';
 import { turnImage } from '@inferloom/vision/pixels/turn';
 import { DOUBTFUL_BELOW, type FoundFace, moveFace, scaleFace } from '../face';
-import { type Look, scanCrops } from './crops';
+import { type ScanCrops, scanCrops } from './crops';
 import type { DetectOptions, Scan } from './detector';
 import { mainPass, mergePasses, type Pass, quarterOf } from './passes';
 import { finestLevel, searchPyramid } from './pyramid';
-import { faceOf, isClear, review, type Verdict } from './second-look';
+import { faceOf, isClear, type Verdict, verify } from './second-look';
 
 /** A second look can lift a candidate that falls this far short of `minScore`. */
 const REACH = 0.15;
-/** The turned copies that give a hint are whole up to the first number of pixels, and halved up to the second. */
+/** The rotated copies that suggest an orientation are full size up to the first number of pixels, and halved up to the second. */
 const [WHOLE_PIXELS, HALVED_PIXELS] = [80_000, 1_000_000];
-/** A face that scores this much upright, and no better turned, settles which way up the picture is. */
+/** A face that scores this much upright, and no better turned, settles which way up the image is. */
 const SETTLED = 0.85;
-/** A stream with nobody in view takes a hint only so often. */
-const FRAMES_BETWEEN_HINTS = 15;
+/** A stream with nobody in view tries the other orientations only this often. */
+const FRAMES_BETWEEN_GUESSES = 15;
 const QUARTERS = [0, 1, 2, 3];
 
-/** Which other way up a small copy of the picture shows a face best, if that is better than any seen so far. */
-async function hintedQuarter(level: Image, scan: Scan, tried: Pass[]): Promise<number[]> {
+/** Which other way up a small copy of the image shows a face best, if that is better than any seen so far. */
+async function guessQuarter(level: Image, scan: Scan, tried: Pass[]): Promise<number[]> {
   const { width, height } = level;
   const isSmall = width * height <= WHOLE_PIXELS || Math.min(width, height) < 32;
   const small = isSmall ? level : shrinkImage(level, width * height <= HALVED_PIXELS ? 2 : 4);
@@ -36,12 +36,12 @@ async function hintedQuarter(level: Image, scan: Scan, tried: Pass[]): Promise<n
 }
 
 export async function searchAnyWayUp(
-  picture: Image,
+  original: Image,
   scan: Scan,
   { minScore, maxOverlap, maxPixels }: DetectOptions,
   stream?: StreamContext,
 ): Promise<FoundFace[]> {
-  const [level, scale] = finestLevel(picture, maxPixels);
+  const [level, scale] = finestLevel(original, maxPixels);
   const least = Math.max(minScore - REACH, minScore / 2);
   const memory = stream?.remember(() => ({ quarter: 0, passes: [] as Pass[] }));
   const passes: Pass[] = [];
@@ -49,10 +49,10 @@ export async function searchAnyWayUp(
   async function search(quarter: number): Promise<void> {
     if (passes.some((pass) => pass.quarter === quarter)) return;
     const { image, toSource } = turnImage(level, quarter);
-    const look: Look = (crops, zoom) => scanCrops(image, scan, crops, zoom);
+    const rescan: ScanCrops = (crops, zoom) => scanCrops(image, scan, crops, zoom);
     const candidates = await searchPyramid(image, maxOverlap, (each) => scan(each, least, maxOverlap));
     const earlier = memory?.passes.find((pass) => pass.quarter === quarter)?.verdicts ?? [];
-    const verdicts = await review(candidates, look, minScore, earlier);
+    const verdicts = await verify(candidates, rescan, minScore, earlier);
     const facesOf = (some: Verdict[]): FoundFace[] =>
       some
         .map((verdict) => (quarter ? moveFace(faceOf(verdict), toSource) : faceOf(verdict)))
@@ -62,10 +62,10 @@ export async function searchAnyWayUp(
 
   async function quartersToTry(): Promise<number[]> {
     const seen = [...new Set(passes.flatMap(({ clear }) => clear.map(quarterOf)))];
-    // Faces that point several ways, as around a table, may point every way. A stream cannot pay for that on each frame.
+    // Faces that point several ways, as around a table, may point every way. That is too slow for each frame of a stream.
     if (seen.length > 1) return stream ? [] : QUARTERS;
-    const isDue = (stream?.frame ?? 0) % FRAMES_BETWEEN_HINTS === 0;
-    return seen.length === 0 && isDue ? hintedQuarter(level, scan, passes) : seen;
+    const isDue = (stream?.frame ?? 0) % FRAMES_BETWEEN_GUESSES === 0;
+    return seen.length === 0 && isDue ? guessQuarter(level, scan, passes) : seen;
   }
 
   await search(memory?.quarter ?? 0);

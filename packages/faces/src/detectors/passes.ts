@@ -1,22 +1,22 @@
-// Joins the searches of one picture that were made different ways up.
+// Joins the searches of one image that were made different ways up.
 import { overlap } from '@inferloom/vision/boxes/box';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import { DOUBTFUL_BELOW, type FoundFace } from '../face';
 import { rollOf } from '../view';
 import type { Verdict } from './second-look';
 
-/** A search of the picture, turned so that faces that lean clockwise by so many quarter turns stand upright. */
+/** A search of the image, turned so that faces that lean clockwise by so many quarter turns stand upright. */
 export interface Pass {
   quarter: number;
   verdicts: Verdict[];
-  /** In the picture's own coordinates. */
+  /** In the image's own coordinates. */
   faces: FoundFace[];
   clear: FoundFace[];
 }
 
-/** Most pictures are the right way up, so another way must be better by this factor. */
+/** Most images are the right way up, so another way must be better by this factor. */
 const AS_GIVEN = 1.25;
-const MOST_LEAN = Math.PI / 9;
+const MAX_LEAN = Math.PI / 9;
 
 export const quarterOf = ({ landmarks }: FoundFace): number => (Math.round(rollOf(landmarks) / (Math.PI / 2)) + 4) % 4;
 
@@ -32,17 +32,17 @@ export function mainPass(passes: Pass[]): Pass {
 export function mergePasses(main: Pass, passes: Pass[], maxOverlap: number): FoundFace[] {
   const isApartFrom = (others: FoundFace[]) => (face: FoundFace) =>
     others.every(({ box }) => overlap(box, face.box) <= maxOverlap);
-  const isSound = ({ score }: FoundFace): boolean => score >= DOUBTFUL_BELOW;
+  const isConfident = ({ score }: FoundFace): boolean => score >= DOUBTFUL_BELOW;
   const leans = ({ landmarks }: FoundFace): boolean =>
-    Math.cos(rollOf(landmarks) - (main.quarter * Math.PI) / 2) < Math.cos(MOST_LEAN);
+    Math.cos(rollOf(landmarks) - (main.quarter * Math.PI) / 2) < Math.cos(MAX_LEAN);
   const allClear = passes.flatMap(({ clear }) => clear);
 
   const addedBy = ({ faces, clear }: Pass): FoundFace[] => {
     // A face that stands upright in the main pass has its best landmarks there.
     const surely = clear.filter((face) => leans(face) || isApartFrom(main.clear)(face));
     // A pass the wrong way up finds only clutter, so its unclear faces count only if it has a sound one of its own.
-    const unclear = faces.filter(isApartFrom([...allClear, ...main.faces.filter(isSound)]));
-    return unclear.filter(isApartFrom(main.faces)).some(isSound) ? [...surely, ...unclear] : surely;
+    const unclear = faces.filter(isApartFrom([...allClear, ...main.faces.filter(isConfident)]));
+    return unclear.filter(isApartFrom(main.faces)).some(isConfident) ? [...surely, ...unclear] : surely;
   };
   // A turned face has a new box, which may be another candidate's.
   return suppress(

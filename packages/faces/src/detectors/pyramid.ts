@@ -10,7 +10,7 @@ const LEVEL_STEP = 4;
 
 const sideOf = ({ box }: FoundFace): number => Math.max(box.width, box.height);
 
-/** How many of the picture's pixels, along each side, make one of the finest level. */
+/** How many of the image's pixels, along each side, make one of the finest level. */
 export function finestScale({ width, height }: Pick<Image, 'width' | 'height'>, maxPixels: number): number {
   let scale = 1;
   while (Math.floor(width / scale) * Math.floor(height / scale) > maxPixels && Math.min(width, height) >= 2 * scale)
@@ -18,7 +18,7 @@ export function finestScale({ width, height }: Pick<Image, 'width' | 'height'>, 
   return scale;
 }
 
-/** The picture halved until it has at most `maxPixels`, and by how much. */
+/** The image halved until it has at most `maxPixels`, and by how much. */
 export function finestLevel(image: Image, maxPixels: number): [level: Image, scale: number] {
   let { reduced: level, factor: scale } = storageOf(image, 'file') ?? { reduced: image, factor: 1 };
   while (scale < finestScale(image, maxPixels)) [level, scale] = [halveImage(level), scale * 2];
@@ -26,7 +26,7 @@ export function finestLevel(image: Image, maxPixels: number): [level: Image, sca
 }
 
 /**
- * Finds faces of every size with a detector that has a limited range. Each coarser level answers only for faces
+ * Finds faces of every size with a detector that has a limited range. Each coarser level contributes only faces
  * that are too large for the level before.
  */
 export async function searchPyramid(
@@ -52,9 +52,9 @@ function mergeLevels(fine: FoundFace[], coarse: FoundFace[], limit: number, maxO
   let merged = fine;
   for (const face of coarse.filter((each) => sideOf(each) > limit / 2)) {
     const isSame = (other: FoundFace): boolean => overlap(face.box, other.box) > maxOverlap;
-    const twin = merged.find(isSame);
+    const duplicate = merged.find(isSame);
     // The finer level's box is the better one for a face that it sees well, unless it barely saw it.
-    if (twin && twin.score > face.score + (sideOf(face) <= limit ? -0.2 : 0.1)) continue;
+    if (duplicate && duplicate.score > face.score + (sideOf(face) <= limit ? -0.2 : 0.1)) continue;
     // Close up, the finer level takes parts of a large face for faces.
     const isPart = ({ box, score }: FoundFace): boolean =>
       score < face.score && sharedArea(face.box, box) > 0.8 * box.width * box.height;

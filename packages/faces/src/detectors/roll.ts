@@ -2,7 +2,7 @@
 // upright, so it is the score of a turned crop that tells.
 import type { FoundFace } from '../face';
 import { rollOf } from '../view';
-import { CLOSE, type Crop, FAR, type Look } from './crops';
+import { CLOSE, type Crop, FAR, type ScanCrops } from './crops';
 
 /** A face as it was seen in a crop that was turned to suit it, and the roll for its next crop. */
 export interface Turned {
@@ -21,36 +21,36 @@ const EVERY_ROLL = inTenths([1, 2, 3, 4, 5, 6, 7, 8, 9]);
 /** A sideways face never scores this much, so such a candidate is at most tilted or upside down. */
 const [NOT_SIDEWAYS, LIKELY_ROLLS] = [0.89, inTenths([1, 5, 9])];
 /** A turned crop must score this much, and beat the upright one by the margin. */
-const [LEAST_SCORE, MARGIN] = [0.85, 0.01];
-const LEAST_TO_FOLLOW = 0.8;
+const [MIN_SCORE, MARGIN] = [0.85, 0.01];
+const MIN_TO_FOLLOW = 0.8;
 /** Landmarks show about half of the roll that is left in a crop. */
 const GAIN = 1.6;
 
 function turnedBy({ roll }: Crop, face: FoundFace | undefined): Turned | undefined {
-  if (!face || face.score < LEAST_TO_FOLLOW) return undefined;
+  if (!face || face.score < MIN_TO_FOLLOW) return undefined;
   const left = rollOf(face.landmarks) - roll;
   return { face, roll: roll + GAIN * Math.atan2(Math.sin(left), Math.cos(left)) };
 }
 
 /** The face in each crop, with landmarks that are good enough to align it by. */
-export async function followRolls(crops: Crop[], look: Look): Promise<(Turned | undefined)[]> {
-  return (await look(crops, CLOSE)).map((face, index) => turnedBy(crops[index] as Crop, face));
+export async function followRolls(crops: Crop[], rescan: ScanCrops): Promise<(Turned | undefined)[]> {
+  return (await rescan(crops, CLOSE)).map((face, index) => turnedBy(crops[index] as Crop, face));
 }
 
 /** For each candidate, the face that it proves to be when it is turned, if it does. */
-export async function findRolls(candidates: Unclear[], look: Look): Promise<(Turned | undefined)[]> {
+export async function findRolls(candidates: Unclear[], rescan: ScanCrops): Promise<(Turned | undefined)[]> {
   const tries = candidates.flatMap(({ candidate: { box, score }, second }, index) =>
     (score >= NOT_SIDEWAYS ? LIKELY_ROLLS : EVERY_ROLL).map((roll) => ({ box, roll, second, index })),
   );
   const found: (Turned | undefined)[] = candidates.map(() => undefined);
-  for (const [at, face] of (await look(tries, FAR)).entries()) {
+  for (const [at, face] of (await rescan(tries, FAR)).entries()) {
     const { second, index, ...crop } = tries[at] as (typeof tries)[number];
-    const least = found[index]?.face.score ?? Math.max(LEAST_SCORE, second + MARGIN);
+    const least = found[index]?.face.score ?? Math.max(MIN_SCORE, second + MARGIN);
     if (face && face.score >= least) found[index] = turnedBy(crop, face);
   }
   for (let round = 0; round < 2; round++) {
     const crops = found.flatMap((turned, index) => (turned ? { box: turned.face.box, roll: turned.roll, index } : []));
-    const closer = await followRolls(crops, look);
+    const closer = await followRolls(crops, rescan);
     for (const [at, { index }] of crops.entries()) found[index] = closer[at] ?? found[index];
   }
   return found;

@@ -22,12 +22,12 @@ export interface CalibrationReport extends Calibration {
   }[];
 }
 
-const LEAST_PEOPLE = 20;
+const MIN_PEOPLE = 20;
 /** Every pair is scored, so more faces than this are thinned evenly: 12.5 million pairs, 50 MB. */
-const MOST_FACES = 5000;
-/** The tail that is fitted: from this share of the pairs, down to the last that still has `LEAST_BEYOND` beyond it. */
+const MAX_FACES = 5000;
+/** The tail that is fitted: from this share of the pairs, down to the last that still has `MIN_BEYOND` beyond it. */
 const TAIL = 0.1;
-const LEAST_BEYOND = 5;
+const MIN_BEYOND = 5;
 /**
  * Other people will not be just like these, so each false match that is seen counts as this many.
  * With 200 people, that raises a threshold by about its standard error.
@@ -38,12 +38,12 @@ const GALLERY_SIZES = [1, 50, 500, 10_000, 100_000];
 /** Measures how alike different people look to an embedder. Give the result to a gallery, a matcher or `cluster`. */
 export function calibrate(given: readonly LabelledFace[]): CalibrationReport {
   const { space, vectors: all } = readFaces(given);
-  const step = Math.max(1, all.length / MOST_FACES);
-  const kept = Array.from({ length: Math.min(all.length, MOST_FACES) }, (_, i) => Math.floor(i * step));
+  const step = Math.max(1, all.length / MAX_FACES);
+  const kept = Array.from({ length: Math.min(all.length, MAX_FACES) }, (_, i) => Math.floor(i * step));
   const names = kept.map((index) => readName(given[index]?.name));
   const people = new Set(names).size;
-  if (!space || people < LEAST_PEOPLE) {
-    const reason = `A calibration needs photos of ${LEAST_PEOPLE} people or more, and these are of ${people}.`;
+  if (!space || people < MIN_PEOPLE) {
+    const reason = `A calibration needs photos of ${MIN_PEOPLE} people or more, and these are of ${people}.`;
     throw failure('invalid-input', reason, 'Add people: a few hundred give a steady result.');
   }
   const vectors = kept.map((index) => all[index] as Float32Array);
@@ -75,7 +75,7 @@ function scorePairs(vectors: Float32Array[], names: string[]): { same: Float32Ar
 /** The least-squares line of angle against normal deviate, through ranks that are evenly spaced in their logarithm. */
 export function fitTail(ascending: Float32Array, headroom = HEADROOM): Pick<Calibration, 'centre' | 'spread'> {
   const points: { z: number; angle: number }[] = [];
-  for (let beyond = ascending.length * TAIL; beyond >= LEAST_BEYOND; beyond /= 1.25) {
+  for (let beyond = ascending.length * TAIL; beyond >= MIN_BEYOND; beyond /= 1.25) {
     const rank = Math.round(beyond);
     const angle = Math.acos(Math.min(1, ascending.at(-rank) as number));
     points.push({ z: deviationsAt((headroom * (rank - 0.5)) / ascending.length), angle });

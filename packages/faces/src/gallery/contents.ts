@@ -32,12 +32,12 @@ export function readName(given: unknown): string {
   throw failure('invalid-input', `The name is ${describeValue(given)}.`, `Give text of 1 to ${MAX_NAME} characters.`);
 }
 
-/** Only a data URL: any other would make a page that shows an imported gallery call out. */
+/** Only a data URL: any other would make a page that shows an imported gallery send a request. */
 export function readThumbnail(given: unknown): string | undefined {
   if (given == null) return undefined;
-  const isPicture = typeof given === 'string' && /^data:image\/[\w.+-]+;base64,[\w+/=]*$/.test(given);
-  if (isPicture && given.length <= MAX_THUMBNAIL) return given;
-  const reason = `The thumbnail ${isPicture ? `has ${given.length} characters` : `is ${describeValue(given)}`}.`;
+  const isDataUrl = typeof given === 'string' && /^data:image\/[\w.+-]+;base64,[\w+/=]*$/.test(given);
+  if (isDataUrl && given.length <= MAX_THUMBNAIL) return given;
+  const reason = `The thumbnail ${isDataUrl ? `has ${given.length} characters` : `is ${describeValue(given)}`}.`;
   const remedy = `Give a picture as a base64 data URL of up to ${MAX_THUMBNAIL} characters, as canvas.toDataURL() makes.`;
   throw failure('invalid-input', reason, remedy);
 }
@@ -74,9 +74,9 @@ export function addPerson({ people }: Contents, { name, photos, thumbnail }: Per
     if (!all.has(key)) all.set(key, photo);
   }
   const added = all.size - (known?.photos.length ?? 0);
-  const picture = thumbnail ?? known?.thumbnail;
-  if (added > 0 || picture !== known?.thumbnail) {
-    people.set(name, { name, ...(picture && { thumbnail: picture }), photos: [...all.values()] });
+  const newThumbnail = thumbnail ?? known?.thumbnail;
+  if (added > 0 || newThumbnail !== known?.thumbnail) {
+    people.set(name, { name, ...(newThumbnail && { thumbnail: newThumbnail }), photos: [...all.values()] });
   }
   return added;
 }

@@ -31,7 +31,7 @@ export interface EnrolledPerson {
 }
 
 export interface EnrolOptions {
-  /** A picture, as a base64 data URL. */
+  /** An image, as a base64 data URL. */
   thumbnail?: string;
   /** Enrols a face even though it matches someone else, as a twin's does. */
   force?: boolean;
@@ -61,7 +61,7 @@ export class Gallery {
   static async open(openStore: OpenStore, options: GalleryOptions): Promise<Gallery> {
     const gallery = new Gallery(options);
     // If someone else damages or removes the store, the last good contents stay in use.
-    const store = await openStore(() => gallery.#queue?.read().catch((error) => gallery.#errors.tell(error)));
+    const store = await openStore(() => gallery.#queue?.read().catch((error) => gallery.#errors.emit(error)));
     gallery.#queue = new StoreQueue(store, (contents) => gallery.#adopt(contents));
     try {
       await gallery.#queue.read();
@@ -106,7 +106,7 @@ export class Gallery {
     });
   }
 
-  /** Whose face this is, or `null` for a stranger. For the faces of a picture, use `identifyAll`. */
+  /** Whose face this is, or `null` for a stranger. For the faces of an image, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
     this.#open();
     const matcher = this.#index.matcherOf(this.#contents);
@@ -114,7 +114,7 @@ export class Gallery {
     return matcher?.identify(face) ?? null;
   }
 
-  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
   identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[] {
     this.#open();
     return namedOnce(mapFaces(faces, (face) => this.identify(face)));
@@ -184,7 +184,7 @@ export class Gallery {
     return this.#errors.add(listener);
   }
 
-  /** Finishes the writes in hand, and stops watching for changes. */
+  /** Finishes the pending writes, and stops watching for changes. */
   async close(): Promise<void> {
     const queue = this.#queue;
     this.#queue = undefined;
@@ -210,6 +210,6 @@ export class Gallery {
   #adopt(contents: Contents): void {
     if (contents === this.#contents) return;
     this.#contents = contents;
-    this.#changes.tell();
+    this.#changes.emit();
   }
 }

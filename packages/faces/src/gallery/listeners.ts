@@ -14,7 +14,7 @@ export class Listeners<Args extends unknown[] = []> {
   }
 
   /** Each in its own task, so that a listener which throws fails neither the caller nor the others. */
-  tell(...args: Args): void {
+  emit(...args: Args): void {
     for (const listener of this.#all) queueMicrotask(() => this.#all.has(listener) && listener(...args));
   }
 

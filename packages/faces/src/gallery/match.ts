@@ -15,7 +15,7 @@ export function nearestByName(matches: readonly (Match | null)[]): Map<string, n
   return places;
 }
 
-/** Nobody is in one picture twice, so each name stays with its nearest face. The others are unknown. */
+/** Nobody is in one image twice, so each name stays with its nearest face. The others are unknown. */
 export function namedOnce(matches: readonly (Match | null)[]): (Match | null)[] {
   const places = nearestByName(matches);
   return matches.map((match, place) => (match && places.get(match.name) === place ? match : null));

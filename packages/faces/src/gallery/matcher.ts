@@ -78,16 +78,16 @@ export class Matcher<Id = unknown> {
     } catch (thrown) {
       throw locate(thrown, { key: `row ${describeValue(id)}` }, 'invalid-input', 'Check the row.');
     }
-    this.#changes.tell();
+    this.#changes.emit();
   }
 
   /** Says whether there was such a row. */
   remove(id: Id): boolean {
-    if (this.#table?.delete(id)) this.#changes.tell();
+    if (this.#table?.delete(id)) this.#changes.emit();
     return this.#names.delete(id);
   }
 
-  /** Whose face this is, or `null` for a stranger. For the faces of a picture, use `identifyAll`. */
+  /** Whose face this is, or `null` for a stranger. For the faces of an image, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
     const probe = toUnit(readFace(face, this.space, this.#dimensions).embedding);
     const id = this.#table?.nearest(probe);
@@ -97,7 +97,7 @@ export class Matcher<Id = unknown> {
     return isNamed ? { name: this.#names.get(id) as string, similarity } : null;
   }
 
-  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
   identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[] {
     return namedOnce(mapFaces(faces, (face) => this.identify(face)));
   }

@@ -32,7 +32,7 @@ interface Track {
 const CHECK_MS = 200;
 /** As long as the tracker may take to find a face again. */
 const RIVAL_FRAMES = 30;
-/** How long a server that is out is left alone. */
+/** How long to wait before retrying a server that is unavailable. */
 const RETRY_MS = 1000;
 /** Longer than the tracker remembers anyone. */
 const [FORGET_MS, FORGET_FRAMES] = [10_000, 100];
@@ -116,7 +116,7 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   }
 }
 
-/** A rival who is missed for a moment still counts, or their name would jump to the wrong face and back. */
+/** Where tracks match one person, only the nearest is named. It keeps the name while it is briefly missed, so that the name does not flicker. */
 function findRivals(present: Track[]): void {
   const places = nearestByName(present.map(({ named }) => named.match));
   for (const track of present) {

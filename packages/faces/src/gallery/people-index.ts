@@ -15,7 +15,7 @@ function photosOnlyOf(person: Person | undefined, other: Person | undefined): Ph
   return person?.photos.filter((photo) => !shared.has(photo)) ?? [];
 }
 
-/** One matcher, moved by their differences between a gallery's stored contents and the drafts of its writes. */
+/** One matcher that serves both a gallery's stored contents and the drafts of its writes, by applying their differences. */
 export class PeopleIndex {
   readonly #options: ThresholdOptions;
   /** Made for the first face to identify. */
@@ -30,7 +30,7 @@ export class PeopleIndex {
     this.#options = options;
   }
 
-  /** Must follow each edit of a draft. It spares a batch of edits from comparing everyone for each. */
+  /** Must follow each edit of a draft. A batch of edits then need not compare every person after each edit. */
   noteEdit(names: Iterable<string>): void {
     if (this.#matcher) for (const name of names) this.#edited.add(name);
   }
@@ -45,8 +45,8 @@ export class PeopleIndex {
       this.#held = { ...contents, people: new Map() };
     }
     const held = this.#held.people;
-    const suspects = contents === this.#source ? [...this.#edited] : [...held.keys(), ...people.keys()];
-    const names = new Set(suspects.filter((name) => held.get(name) !== people.get(name)));
+    const candidates = contents === this.#source ? [...this.#edited] : [...held.keys(), ...people.keys()];
+    const names = new Set(candidates.filter((name) => held.get(name) !== people.get(name)));
     // Removals come first, since a renamed person brings the same photos.
     for (const name of names) for (const id of photosOnlyOf(held.get(name), people.get(name))) this.#matcher.remove(id);
     for (const name of names) {

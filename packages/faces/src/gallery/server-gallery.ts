@@ -12,7 +12,7 @@ export type ServerGalleryOptions = Omit<RemoteServer, 'fallback'>;
 export interface ServerGallery {
   /** Whose face this is, or `null` for a stranger. Calls that are made together share one request. */
   identify(face: EmbeddedFace): Promise<Match | null>;
-  /** A match for each face of one picture. Of those that are nearest to one person, only the nearest is named. */
+  /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
   identifyAll(faces: readonly EmbeddedFace[]): Promise<(Match | null)[]>;
 }
 

@@ -21,7 +21,7 @@ export interface Quality {
 
 const notNegative = z.number().check(z.gte(0));
 
-/** It takes no second look, and gives most sideways faces less than this. */
+/** BlazeFace gets no second look, and gives most sideways faces less than this. */
 const BLAZEFACE_DOUBTFUL = 0.8;
 
 // docs/reference/accuracy.md has the measurements behind the defaults.

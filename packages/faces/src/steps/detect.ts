@@ -46,11 +46,11 @@ export const detect = defineStep({
   images: { gpu: true, borrow: true, maxReduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels) },
   async run({ image }, { options: { limit, ...settings }, models: { model }, state: { detector }, stream }) {
     const found = await detector(image, model, settings, stream);
-    const sound = found.filter(
+    const valid = found.filter(
       ({ box, landmarks }) =>
         clipBox(box, image.width, image.height) && landmarks.every(({ x, y }) => Number.isFinite(x + y)),
     );
-    return { faces: sound.sort(bestFirst).slice(0, limit) };
+    return { faces: valid.sort(bestFirst).slice(0, limit) };
   },
   shapes: (_, { points }) => ({ 'faces.landmarks': { type: 'float64', shape: [null, points, 2] } }),
 });

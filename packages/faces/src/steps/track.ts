@@ -1,8 +1,8 @@
 import { defineStep, optional, options } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { FOUND_FACE, QUALITY } from '../face';
+import { measureAppearance } from '../tracking/appearance';
 import { Identities } from '../tracking/identities';
-import { glanceAt } from '../tracking/look';
 import { Segmenter } from '../tracking/segments';
 
 /** Ids start this much higher after a worker is replaced, so that none is given twice. */
@@ -18,10 +18,10 @@ export const track = defineStep({
   outputs: { faces: [{ ...FOUND_FACE, segment: 'number', due: 'boolean' }] },
   async run({ image, faces }, { stream }) {
     if (!stream) return { faces: faces.map((face, index) => ({ ...face, segment: index + 1, due: true })) };
-    const sightings = await Promise.all(
-      faces.map(async (face) => ({ ...face, ...(await glanceAt(image, face.landmarks)) })),
+    const detections = await Promise.all(
+      faces.map(async (face) => ({ ...face, ...(await measureAppearance(image, face.landmarks)) })),
     );
-    const tracked = stream.remember(() => new Segmenter()).update(sightings, stream.frame, !stream.isLoading);
+    const tracked = stream.remember(() => new Segmenter()).update(detections, stream.frame, !stream.isLoading);
     return { faces: faces.map((face, index) => ({ ...face, ...(tracked[index] as (typeof tracked)[number]) })) };
   },
   shapes: (inputs) => inputs,

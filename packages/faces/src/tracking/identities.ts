@@ -1,15 +1,15 @@
 import { pairThreshold } from '../gallery/thresholds';
 import { similarity } from '../similarity';
-import { pairUp } from './pair-up';
+import { matchGreedily } from './match-greedily';
 import { VIEWS_AT_A_TIME } from './segments';
 
 /** Someone who has been gone for this long, and this many frames, comes back with a new id. */
 const [MEMORY_MS, MEMORY_FRAMES] = [3000, 30];
 /** If no embedding has come by then, a face stops waiting for one. */
-const [PATIENCE_MS, PATIENCE_FRAMES] = [3000, 30];
+const [WAIT_MS, WAIT_FRAMES] = [3000, 30];
 const VIEWS_KEPT = 6;
 
-export interface Moment {
+export interface FrameTime {
   frame: number;
   time: number;
 }
@@ -29,20 +29,20 @@ export interface Observed<V extends View> {
 interface Identity {
   id: number;
   views: View[];
-  /** Its first good views. Later ones are held against these, so that it cannot turn into someone else by degrees. */
+  /** Its first good views. Later ones are compared with these, so that the identity cannot drift to another person. */
   anchors: View[];
-  seen: Moment;
+  seen: FrameTime;
 }
 
-interface Followed<V extends View = View> {
+interface TrackedSegment<V extends View = View> {
   identity?: Identity;
-  /** Its views wait here until it has an id to give them out under. */
+  /** Its views are buffered here until it has an id. */
   views: V[];
-  began: Moment;
-  seen: Moment;
+  began: FrameTime;
+  seen: FrameTime;
 }
 
-const isPast = (then: Moment, now: Moment, ms: number, frames: number): boolean =>
+const isPast = (then: FrameTime, now: FrameTime, ms: number, frames: number): boolean =>
   now.time - then.time > ms && now.frame - then.frame > frames;
 
 const isGood = ({ quality }: View): boolean => !quality?.flags.length;
@@ -53,9 +53,9 @@ function bestOf(some: View[], others: View[]): number {
   );
 }
 
-/** Joins segments into people. An id passes to a new segment on the evidence of embeddings, and on nothing else. */
+/** Joins segments into people. Only matching embeddings pass an id to a new segment. */
 export class Identities<V extends View> {
-  readonly #followed = new Map<number, Followed<V>>();
+  readonly #followed = new Map<number, TrackedSegment<V>>();
   readonly #threshold: number | undefined;
   #identities: Identity[] = [];
   #lastId: number;
@@ -66,24 +66,24 @@ export class Identities<V extends View> {
   }
 
   /** The id of each face, or `null` while it may still be someone who has just gone. */
-  update(faces: Observed<V>[], now: Moment): { id: number | null; view?: V }[] {
+  update(faces: Observed<V>[], now: FrameTime): { id: number | null; view?: V }[] {
     this.#forget(now);
     const present = faces.map((face) => this.#observe(face, now));
     const here = new Set(present.map(({ identity }) => identity));
     const gone = this.#identities.filter(
       (identity) => !here.has(identity) && identity.views.length > 0 && this.#thresholdOf(identity) !== undefined,
     );
-    const unsettled = present.filter(({ identity }) => !identity);
-    const returned = pairUp(unsettled, gone, (followed, identity) => this.#match(followed, identity));
+    const unassigned = present.filter(({ identity }) => !identity);
+    const returned = matchGreedily(unassigned, gone, (followed, identity) => this.#match(followed, identity));
 
-    for (const followed of unsettled) {
+    for (const followed of unassigned) {
       const isStranger =
         gone.length === returned.size ||
         followed.views.length >= VIEWS_AT_A_TIME ||
-        isPast(followed.began, now, PATIENCE_MS, PATIENCE_FRAMES);
+        isPast(followed.began, now, WAIT_MS, WAIT_FRAMES);
       const identity = returned.get(followed) ?? (isStranger ? this.#create(now) : undefined);
       if (!identity) continue;
-      // The segment that had this id may reappear, and must then earn it again.
+      // The segment that had this id may reappear, and must then be matched again.
       for (const other of this.#followed.values())
         if (other.identity === identity) Object.assign(other, { identity: undefined, began: now });
       followed.identity = identity;
@@ -91,7 +91,7 @@ export class Identities<V extends View> {
     return present.map((followed) => settle(followed, now));
   }
 
-  #observe({ segment, view }: Observed<V>, now: Moment): Followed<V> {
+  #observe({ segment, view }: Observed<V>, now: FrameTime): TrackedSegment<V> {
     const followed = this.#followed.get(segment) ?? { views: [], began: now, seen: now };
     this.#followed.set(segment, followed);
     followed.seen = now;
@@ -111,29 +111,32 @@ export class Identities<V extends View> {
 
   #thresholdOf({ views }: Identity): number | undefined {
     const pair = pairThreshold(views[0]?.space ?? '');
-    // Views that are seconds apart are far more alike than two photos, and a mistake here hands over a name.
+    // Views that are seconds apart are far more alike than two photos, and a mistake here gives someone another person's name.
     return this.#threshold ?? (pair === undefined ? undefined : pair + (1 - pair) / 4);
   }
 
-  #match({ views }: Followed, identity: Identity): number | undefined {
+  #match({ views }: TrackedSegment, identity: Identity): number | undefined {
     const best = bestOf(views, [...identity.anchors, ...identity.views]);
     return best >= (this.#thresholdOf(identity) as number) ? best : undefined;
   }
 
-  #create(seen: Moment): Identity {
+  #create(seen: FrameTime): Identity {
     const identity = { id: ++this.#lastId, views: [], anchors: [], seen };
     this.#identities.push(identity);
     return identity;
   }
 
-  #forget(now: Moment): void {
-    const isOld = ({ seen }: { seen: Moment }): boolean => isPast(seen, now, MEMORY_MS, MEMORY_FRAMES);
+  #forget(now: FrameTime): void {
+    const isOld = ({ seen }: { seen: FrameTime }): boolean => isPast(seen, now, MEMORY_MS, MEMORY_FRAMES);
     this.#identities = this.#identities.filter((identity) => !isOld(identity));
     for (const [segment, followed] of this.#followed) if (isOld(followed)) this.#followed.delete(segment);
   }
 }
 
-function settle<V extends View>({ identity, views }: Followed<V>, now: Moment): { id: number | null; view?: V } {
+function settle<V extends View>(
+  { identity, views }: TrackedSegment<V>,
+  now: FrameTime,
+): { id: number | null; view?: V } {
   if (!identity) return { id: null };
   const view = views.shift();
   if (view) identity.views = [...identity.views, view].slice(-VIEWS_KEPT);

@@ -1,16 +1,16 @@
 import { centreOf } from '@inferloom/vision/boxes/box';
 import type { FoundFace } from '../face';
 import { faceSize, turnOf } from '../view';
-import { type Look, likeness } from './look';
-import { pairUp } from './pair-up';
+import { type Appearance, similarityOf } from './appearance';
+import { matchGreedily } from './match-greedily';
 
 /** A face that the detector misses for longer has to be recognised again. */
-const MOST_MISSED = 3;
+const MAX_MISSED = 3;
 /** In face widths, from where its motion would have taken it. */
 const REACH = 1.5;
-const MOST_GROWTH = 1.6;
+const MAX_GROWTH = 1.6;
 /** docs/reference/accuracy.md has the measurements behind this. */
-const SAME_LOOK = 0.8;
+const SAME_APPEARANCE = 0.8;
 
 /** A name needs several views that agree, and views a frame apart would say the same thing twice. */
 export const VIEWS_AT_A_TIME = 3;
@@ -22,25 +22,25 @@ const FRAMES_UNTIL_STALE = 150;
 /** Past this size, and this sharpness, an embedder sees no more detail. */
 const [FULL_SIZE, FULL_SHARPNESS] = [112, 0.6];
 
-export interface Sighting extends FoundFace {
-  look: Look;
+export interface Detection extends FoundFace {
+  appearance: Appearance;
   sharpness: number;
 }
 
 interface Segment {
   number: number;
-  last: Sighting;
+  last: Detection;
   frame: number;
   /** Pixels a frame. */
   velocity: { x: number; y: number };
   bestView: number;
-  viewsOwed: number;
+  viewsPending: number;
   viewedAt: number;
-  viewedLook: Look;
+  viewedAppearance: Appearance;
 }
 
-/** How much an embedder can make of a face. */
-function viewOf({ box, score, landmarks, sharpness }: Sighting): number {
+/** How good a view of the face is for embedding, from 0 to 1. */
+function viewScore({ box, score, landmarks, sharpness }: Detection): number {
   return (
     score *
     Math.min(1, faceSize(box) / FULL_SIZE) *
@@ -50,33 +50,42 @@ function viewOf({ box, score, landmarks, sharpness }: Sighting): number {
 }
 
 /**
- * Follows faces from frame to frame for as long as there is no doubt. A segment is such a run of
- * sightings. A gap or a sudden change of look ends it, and only embeddings can join it to another.
+ * Follows faces from frame to frame for as long as there is no doubt. A segment (a tracklet) is such a run of
+ * detections. A gap or a sudden change of appearance ends it, and only embeddings can join it to another.
  */
 export class Segmenter {
   #segments: Segment[] = [];
   #count = 0;
 
-  /** For each sighting: its segment, and whether it is due to be embedded. */
-  update(sightings: Sighting[], frame: number, canEmbed: boolean): { segment: number; due: boolean }[] {
-    this.#segments = this.#segments.filter((segment) => frame - segment.frame <= MOST_MISSED + 1);
-    const pairs = pairUp(sightings, this.#segments, (sighting, segment) => fit(sighting, segment, frame));
-    return sightings.map((sighting) => {
-      const segment = pairs.get(sighting) ?? this.#begin(sighting, frame);
-      extend(segment, sighting, frame);
-      return { segment: segment.number, due: canEmbed && isDue(segment, sighting, frame) };
+  /** For each detection: its segment, and whether it is due to be embedded. */
+  update(detections: Detection[], frame: number, canEmbed: boolean): { segment: number; due: boolean }[] {
+    this.#segments = this.#segments.filter((segment) => frame - segment.frame <= MAX_MISSED + 1);
+    const pairs = matchGreedily(detections, this.#segments, (detection, segment) => fit(detection, segment, frame));
+    return detections.map((detection) => {
+      const segment = pairs.get(detection) ?? this.#begin(detection, frame);
+      extend(segment, detection, frame);
+      return { segment: segment.number, due: canEmbed && isDue(segment, detection, frame) };
     });
   }
 
-  #begin(last: Sighting, frame: number): Segment {
-    const views = { bestView: viewOf(last), viewsOwed: VIEWS_AT_A_TIME, viewedAt: -Infinity, viewedLook: last.look };
+  #begin(last: Detection, frame: number): Segment {
+    const views = {
+      bestView: viewScore(last),
+      viewsPending: VIEWS_AT_A_TIME,
+      viewedAt: -Infinity,
+      viewedAppearance: last.appearance,
+    };
     const segment = { number: ++this.#count, last, frame, velocity: { x: 0, y: 0 }, ...views };
     this.#segments.push(segment);
     return segment;
   }
 }
 
-function fit({ box, look }: Sighting, { last, velocity, frame: seenAt }: Segment, frame: number): number | undefined {
+function fit(
+  { box, appearance }: Detection,
+  { last, velocity, frame: seenAt }: Segment,
+  frame: number,
+): number | undefined {
   const [here, before] = [centreOf(box), centreOf(last.box)];
   const [size, sizeBefore, frames] = [
     Math.sqrt(box.width * box.height),
@@ -84,34 +93,37 @@ function fit({ box, look }: Sighting, { last, velocity, frame: seenAt }: Segment
     frame - seenAt,
   ];
   const distance = Math.hypot(here.x - before.x - velocity.x * frames, here.y - before.y - velocity.y * frames) / size;
-  if (distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > MOST_GROWTH) return undefined;
-  const alike = likeness(look, last.look);
+  if (distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > MAX_GROWTH) return undefined;
+  const alike = similarityOf(appearance, last.appearance);
   // Both terms run from 0 to 1 over what is allowed.
-  return alike < SAME_LOOK ? undefined : (alike - SAME_LOOK) / (1 - SAME_LOOK) + (1 - distance / REACH);
+  return alike < SAME_APPEARANCE
+    ? undefined
+    : (alike - SAME_APPEARANCE) / (1 - SAME_APPEARANCE) + (1 - distance / REACH);
 }
 
-function extend(segment: Segment, sighting: Sighting, frame: number): void {
+function extend(segment: Segment, detection: Detection, frame: number): void {
   const [here, before, frames] = [
-    centreOf(sighting.box),
+    centreOf(detection.box),
     centreOf(segment.last.box),
     Math.max(1, frame - segment.frame),
   ];
   const { x, y } = segment.velocity;
   segment.velocity = { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 };
-  segment.last = sighting;
+  segment.last = detection;
   segment.frame = frame;
 }
 
-function isDue(segment: Segment, sighting: Sighting, frame: number): boolean {
-  const [view, waited] = [viewOf(sighting), frame - segment.viewedAt];
-  // A look can drift, a frame at a time, all the way to someone else's.
-  const hasDrifted = waited >= FRAMES_BETWEEN_DRIFTS && likeness(sighting.look, segment.viewedLook) < SAME_LOOK;
+function isDue(segment: Segment, detection: Detection, frame: number): boolean {
+  const [view, waited] = [viewScore(detection), frame - segment.viewedAt];
+  // An appearance can drift, a frame at a time, all the way to someone else's.
+  const hasDrifted =
+    waited >= FRAMES_BETWEEN_DRIFTS && similarityOf(detection.appearance, segment.viewedAppearance) < SAME_APPEARANCE;
   if (view > segment.bestView * BETTER_BY || hasDrifted || waited >= FRAMES_UNTIL_STALE)
-    segment.viewsOwed ||= VIEWS_AT_A_TIME;
-  if (segment.viewsOwed === 0 || waited < FRAMES_BETWEEN_VIEWS) return false;
-  segment.viewsOwed--;
+    segment.viewsPending ||= VIEWS_AT_A_TIME;
+  if (segment.viewsPending === 0 || waited < FRAMES_BETWEEN_VIEWS) return false;
+  segment.viewsPending--;
   segment.viewedAt = frame;
-  segment.viewedLook = sighting.look;
+  segment.viewedAppearance = detection.appearance;
   segment.bestView = Math.max(segment.bestView, view);
   return true;
 }

@@ -51,7 +51,7 @@ export async function rewriteFile(given: string, produce: Produce): Promise<void
 
 /**
  * A writer that stalls loses its lock without knowing. So each makes its draft, deletes all others and
- * only then reads: whoever was overtaken has no draft left to rename. That clears up after crashes too.
+ * only then reads: a writer that lost its lock has no draft left to rename. That clears up after crashes too.
  */
 async function replace(path: string, produce: Produce): Promise<void> {
   const [folder, name] = [dirname(path), basename(path)];

@@ -29,15 +29,15 @@ export function checkCuda(machine: Machine): void {
 }
 
 /** ONNX Runtime says only that a provider did not load. Asked again, the system's loader names the library that is missing. */
-export function withLoadersComplaint(thrown: unknown): unknown {
+export function withLoaderError(thrown: unknown): unknown {
   if (!(thrown instanceof InferloomError)) return thrown;
   const [vague, provider] = /\w+_(Cuda|TensorRT): Failed to load shared library\.?/.exec(thrown.reason) ?? [];
   if (!vague || !provider) return thrown;
   try {
     process.dlopen({ exports: {} }, libraryOf(provider.toLowerCase()), constants.dlopen.RTLD_NOW);
     return thrown;
-  } catch (complaint) {
-    const reason = thrown.reason.replace(vague, () => reasonOf(complaint));
+  } catch (loaderError) {
+    const reason = thrown.reason.replace(vague, () => reasonOf(loaderError));
     return failure(thrown.code, reason, thrown.remedy, thrown.cause);
   }
 }

@@ -3,11 +3,11 @@ import type { Guard } from '@inferloom/engines/onnx/engine';
 import { withEndMarker } from '@inferloom/runtime/service/jpeg/end-marker';
 import { explainUndecodable } from '@inferloom/runtime/service/undecodable';
 
-/** sharp would render SVG too, which is a program more than a picture. */
+/** sharp would render SVG too, which is a program more than an image. */
 const FORMATS = ['jpeg', 'png', 'webp', 'gif', 'tiff', 'heif'];
 
 /** In place, by the plain rule of browsers and Pillow. sharp would go through a printer's profile. */
-function inksToColours(pixels: Uint8ClampedArray): void {
+function cmykToRgb(pixels: Uint8ClampedArray): void {
   for (let i = 0; i < pixels.length; i += 4) {
     const light = 255 - (pixels[i + 3] as number);
     for (let c = i; c < i + 3; c++) pixels[c] = Math.floor(((255 - (pixels[c] as number)) * light) / 255);
@@ -43,14 +43,14 @@ export async function decodeImage(
   const autoOrient = header.format !== 'webp';
   const failOn = header.format === 'png' ? 'error' : 'truncated';
   const open = () => sharp(file, { autoOrient, failOn, ignoreIcc: true, limitInputPixels: false });
-  const isInks = header.space === 'cmyk' && header.depth === 'uchar' && !header.hasAlpha;
-  const pixelsOf = async (picture: ReturnType<typeof open>): Promise<Image> => {
-    const fourBytes = isInks
-      ? picture.pipelineColourspace('cmyk').toColourspace('cmyk')
-      : picture.toColourspace('srgb').ensureAlpha();
+  const isCmyk = header.space === 'cmyk' && header.depth === 'uchar' && !header.hasAlpha;
+  const pixelsOf = async (decoder: ReturnType<typeof open>): Promise<Image> => {
+    const fourBytes = isCmyk
+      ? decoder.pipelineColourspace('cmyk').toColourspace('cmyk')
+      : decoder.toColourspace('srgb').ensureAlpha();
     const { data, info } = await attempt(() => fourBytes.raw().toBuffer({ resolveWithObject: true }));
     const pixels = new Uint8ClampedArray(data.buffer, data.byteOffset, data.length);
-    if (isInks) inksToColours(pixels);
+    if (isCmyk) cmykToRgb(pixels);
     const image = { width: info.width, height: info.height, data: pixels };
     return header.hasAlpha ? flattenAlpha(image) : image;
   };

@@ -1,4 +1,4 @@
-// A thread that ends cannot collect its child processes, and they would stay as zombies. So it ends them first.
+// A thread that has ended cannot reap its child processes, and they would stay as zombies. So it ends them first.
 import { setMaxListeners } from 'node:events';
 import { countChildren, type Gate } from '../gate';
 

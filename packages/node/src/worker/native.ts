@@ -5,12 +5,12 @@ import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { expandPrelu } from '@inferloom/graph/passes/expand-prelu';
 import { usableCores } from '../cores';
-import { CUDA_NEEDS, checkCuda, withLoadersComplaint } from './cuda';
+import { CUDA_NEEDS, checkCuda, withLoaderError } from './cuda';
 import { hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
 import { safeguarded } from './safeguards';
 
-const MOST_THREADS = 8;
+const MAX_THREADS = 8;
 
 const NEEDS: Partial<Record<Backend, string>> = {
   cuda: CUDA_NEEDS,
@@ -32,7 +32,7 @@ export async function importPeer<T>(name: string, purpose: string): Promise<T> {
 
 interface NativeRequest {
   threads: number | undefined;
-  /** When it was not, a software adapter will not do. */
+  /** The user asked for this provider by name. Otherwise a software adapter is refused. */
   isNamed: boolean;
 }
 
@@ -48,14 +48,14 @@ export async function startNative(
   const remedy = `It needs ${NEEDS[provider] ?? 'a whole onnxruntime-node'}.${isNamed ? ' Or choose "auto".' : ''}`;
   if (provider === 'webgpu' && machine.platform === 'linux' && !hasVulkanDriver(machine))
     throw failure('backend-unavailable', 'WebGPU has no driver here.', remedy);
-  const threads = provider === 'cpu' ? chooseThreads(asked, usableCores(), MOST_THREADS) : ON_GPU;
+  const threads = provider === 'cpu' ? chooseThreads(asked, usableCores(), MAX_THREADS) : ON_GPU;
   // Each session has a pool of its own, and one that spun after its run would slow the next model.
   const extra = { session: { force_spinning_stop: '1' } };
   const options = { executionProviders: [provider], intraOpNumThreads: threads.threads, extra };
   const engine = onnxEngine(ort, options, { guard });
   await probe(engine, provider, remedy, () => {
     if (provider === 'webgpu' && !isNamed && !isGpuInUse(machine)) throw new Error('Its adapter is a software one.');
-  }).catch((thrown) => Promise.reject(withLoadersComplaint(thrown)));
+  }).catch((thrown) => Promise.reject(withLoaderError(thrown)));
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (model, needs) =>
     engine.open(isBlocked ? { ...model, graph: expandPrelu(model.graph) } : model, needs);

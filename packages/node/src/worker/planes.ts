@@ -4,7 +4,7 @@ import type { GraphModel } from '@inferloom/graph/model';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
 
 /** 64 MB. A larger buffer is not worth keeping. */
-const MOST_KEPT = 2 ** 24;
+const MAX_KEPT = 2 ** 24;
 
 const tables = new WeakMap<PlaneRecipe, Int32Array>();
 
@@ -54,7 +54,7 @@ function writePlanes(pixels: Int32Array, recipe: PlaneRecipe, planes: Float32Arr
 }
 
 /**
- * Writes tensors of pictures into buffers that are used again. Fresh ones, at twelve bytes a pixel, would bring on a
+ * Writes tensors of images into buffers that are used again. Fresh ones, at twelve bytes a pixel, would bring on a
  * full collection every few photos. The engine must run one call at a time, and read `data` only in that call's turn.
  */
 export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
@@ -64,7 +64,7 @@ export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
     const { images = [], recipe } = storageOf(tensor, 'images') ?? {};
     const { type, shape } = tensor;
     const size = sizeOf(shape);
-    if (!recipe || size > MOST_KEPT) return tensor;
+    if (!recipe || size > MAX_KEPT) return tensor;
     return {
       type,
       shape,

@@ -5,7 +5,7 @@ import type { GraphModel } from '@inferloom/graph/model';
 import { withSafeDivision } from '@inferloom/graph/passes/safe-division';
 
 /**
- * An ONNX Runtime that no input can crash by an overflowing division. On a server, whose batches join strangers'
+ * An ONNX Runtime that no input can crash by an overflowing division. On a server, whose batches join different clients'
  * requests, it also takes no batches for a model in which one item can change another's result.
  */
 export function safeguarded(engine: Engine<GraphModel>): Engine<GraphModel> {

@@ -36,7 +36,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   const watchers = { onProgress, onRestart, onPlacement: placements.note.bind(placements), token };
   const main = new Supervisor(host.startWorker, () => request, watchers);
   const loaded = (): LoadReply => main.loaded as LoadReply;
-  // The first worker has told of the downloads that the second finds in the cache.
+  // The second worker's first load only reads the cache, and the first has already reported that progress.
   let isReady = false;
   const second = new Supervisor(
     host.startWorker,

@@ -3,8 +3,8 @@ import type { PlacementNotice } from '../protocol';
 import type { Connection } from './connection';
 
 /**
- * Where each step's inputs go. A pipeline's two workers each meet the server for themselves, so the one that spoke last
- * stands for both, except that a step is on the server for as long as either has a request on its way.
+ * Where each step's inputs go. A pipeline's two workers each connect to the server, and the latest notice from either
+ * is shown, except that a step counts as on the server while either has a request in flight.
  */
 export class Placements {
   readonly #steps = new Map<string, { shown: Placement; sending: Map<Connection, Placement> }>();

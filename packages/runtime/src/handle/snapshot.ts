@@ -7,7 +7,7 @@ export interface Closable {
   close(): void;
 }
 
-/** What a snapshot made, which therefore moves to the worker without another copy. */
+/** The buffers and frames that a snapshot created, which can be transferred to the worker without another copy. */
 export type Owned = (ArrayBuffer | Closable)[];
 
 /** A platform's way to capture its own kinds of image. Gives `undefined` for anything else. */
@@ -37,7 +37,7 @@ export async function snapshotInputs(
   owned: Owned,
 ): Promise<Record<string, unknown>> {
   checkInputNames(inputs, kinds);
-  // All settle before a failure is told, so that `owned` is complete and can be released.
+  // All settle before a failure is thrown, so that `owned` is complete and can be released.
   const results = await Promise.allSettled(
     fieldsOf(kinds).map(async ({ name, kind }) => {
       try {

@@ -32,8 +32,8 @@ export class Supervisor {
   async connect(): Promise<Connection> {
     if (this.#closed) throw this.#closed.error;
     if (this.#current?.connection.isOpen) return this.#current.ready;
-    const death = this.#current?.connection.endedWith;
-    if (death instanceof InferloomError && death.reason.startsWith(GPU_REFUSED)) this.#gpuFailure = death.reason;
+    const crash = this.#current?.connection.endedWith;
+    if (crash instanceof InferloomError && crash.reason.startsWith(GPU_REFUSED)) this.#gpuFailure = crash.reason;
     const connection = new Connection(this.#start, {
       ...this.#watchers,
       onBackend: (backend) => Object.assign(this.loaded ?? {}, { backend }),
@@ -41,7 +41,7 @@ export class Supervisor {
     this.#current = { connection, ready: this.#load(connection) };
     this.epoch++;
     // In a task of its own, so that a listener which throws does not fail the run.
-    if (death instanceof InferloomError) queueMicrotask(() => this.#watchers.onRestart?.(death));
+    if (crash instanceof InferloomError) queueMicrotask(() => this.#watchers.onRestart?.(crash));
     return this.#current.ready;
   }
 

@@ -52,7 +52,7 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
     const { inputs, outputs, labels, preprocessing, postprocessing, takesRawPixels, identity, fingerprint } = model;
     const usage = { labels, preprocessing, postprocessing, takesRawPixels };
     const { prepared, platform } = pipeline;
-    const { told: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
+    const { info: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
     return [name, { name, inputs, outputs, ...usage, identity, fingerprint, source } as HostedModel];
   });
   return {

@@ -2,7 +2,7 @@
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
 import type { Rows, RowsDescription, ScoredRows } from '@inferloom/tables/rows/columns';
 import type { BackendInfo } from '../api';
-import type { ToldSource } from '../offload/source';
+import type { SourceInfo } from '../offload/source';
 
 /** What one request may make a worker hold. */
 export interface WorkLimits {
@@ -27,7 +27,7 @@ export interface Hosting {
 
 export interface HostedModel extends ModelInfo {
   fingerprint: Fingerprint;
-  source: ToldSource;
+  source: SourceInfo;
 }
 
 export interface HostedPart extends Signature {

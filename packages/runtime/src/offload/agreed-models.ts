@@ -12,9 +12,9 @@ import type { StoreHost } from '@inferloom/store/host';
 import type { Acceptance } from './protocol';
 import { sourceOf } from './source';
 
-type ServersModel = Acceptance['models'][number];
+type ServerModel = Acceptance['models'][number];
 
-/** This device's own side of each model. */
+/** Reads what this device knows of each model. */
 export interface OwnModels {
   host: StoreHost;
   baseOf(model: string): string;
@@ -29,15 +29,15 @@ export interface OwnModels {
 /** A model of this size costs no more than a photo, so it is fetched to be compared. */
 const SMALL_BYTES = 1_000_000;
 
-/** Holds this device and the server to the same models, since the results of two would not compare. */
+/** Checks that this device and the server use the same models, since results from different ones cannot be compared. */
 export class AgreedModels {
   readonly #plan: Plan;
   readonly #own: OwnModels;
-  readonly #told = new Map<string, ServersModel>();
+  readonly #serverModels = new Map<string, ServerModel>();
   /** What each model is known to be, from the config, the server or a download. It holds for the pipeline's life. */
   readonly #hashes = new Map<string, string[]>();
   readonly #unproven = new Set<string>();
-  /** Those that a step may run here while the server is well. */
+  /** Those that a step may run here while the server is available. */
   readonly #runHere: string[];
 
   constructor(plan: Plan, own: OwnModels) {
@@ -49,15 +49,15 @@ export class AgreedModels {
       this.#hashes.set(name, sha256 ? [sha256.toLowerCase()] : []);
   }
 
-  infoOf(name: string): ServersModel | undefined {
-    return this.#told.get(name);
+  infoOf(name: string): ServerModel | undefined {
+    return this.#serverModels.get(name);
   }
 
   hashesOf(name: string): string[] {
     return this.#hashes.get(name) ?? [];
   }
 
-  /** Only loading it here could tell whether it is the server's. */
+  /** Whether it matches the server's will be known only when it is loaded here. */
   isUnproven(name: string): boolean {
     return this.#unproven.has(name);
   }
@@ -65,14 +65,14 @@ export class AgreedModels {
   /** Refuses a model that was loaded here and is not the server's. */
   async adopt({ name, fingerprint }: LoadedModel): Promise<void> {
     if (!fingerprint) return;
-    const told = this.#told.get(name);
-    if (told) await this.#compare(name, fingerprint.hashes, told);
+    const info = this.#serverModels.get(name);
+    if (info) await this.#compare(name, fingerprint.hashes, info);
     this.#hashes.set(name, fingerprint.hashes);
   }
 
-  /** Takes the model that the server has for this one, unless they differ or may. */
-  async accept(name: string, theirs: ServersModel): Promise<void> {
-    if (this.#told.has(name)) return;
+  /** Records the server's model as this one. Throws if they differ, or if that cannot be ruled out. */
+  async accept(name: string, theirs: ServerModel): Promise<void> {
+    if (this.#serverModels.has(name)) return;
     const { hashes } = theirs.fingerprint;
     if (this.hashesOf(name).length < hashes.length) await this.#prove(name, theirs);
     const labels = (await this.#own.labelsOf(name)) ?? theirs.labels;
@@ -80,11 +80,11 @@ export class AgreedModels {
     // It may have been loaded here since the offer was made.
     const known = this.hashesOf(name);
     if (known.some((hash, index) => hash !== hashes[index])) await this.#compare(name, known, theirs);
-    this.#told.set(name, { ...theirs, name, labels });
+    this.#serverModels.set(name, { ...theirs, name, labels });
     this.#hashes.set(name, hashes);
   }
 
-  async #prove(name: string, theirs: ServersModel): Promise<void> {
+  async #prove(name: string, theirs: ServerModel): Promise<void> {
     const { hashes, bytes } = theirs.fingerprint;
     // A mirror need not hold what is left to the server.
     const listed = await this.#own.listedHashesOf(name).catch(() => undefined);
@@ -92,13 +92,13 @@ export class AgreedModels {
     if (listed?.[0] === hashes[0] && hashes.every((hash) => listed?.includes(hash))) return;
     if (listed) return this.#compare(name, listed, theirs);
 
-    const { address, told } = await this.#sourceOf(name);
+    const { address, info } = await this.#sourceOf(name);
     const both = `It is ${address} here, with no hash, and ${fileOf(theirs)} on the server, with the SHA-256 ${hashes[0]}.`;
     const remedy = 'Give it "sha256", with the hash of the file that you mean.';
     const where = { model: name };
-    if (told.origin) {
+    if (info.origin) {
       const isSmall = bytes <= SMALL_BYTES;
-      if (this.hashesOf(name).length > 0 || told.origin === theirs.source?.origin) return;
+      if (this.hashesOf(name).length > 0 || info.origin === theirs.source?.origin) return;
       if (!isSmall && this.#runHere.includes(name)) return void this.#unproven.add(name);
       const reason = `${both} Only downloading it would tell whether they are the same.`;
       if (!isSmall) throw new InferloomError('server-mismatch', { reason, remedy, where });
@@ -113,7 +113,7 @@ export class AgreedModels {
     if (ours) await this.#compare(name, ours, theirs);
   }
 
-  async #compare(name: string, ours: string[], theirs: ServersModel): Promise<void> {
+  async #compare(name: string, ours: string[], theirs: ServerModel): Promise<void> {
     const [here, there] = [ours.join(', '), theirs.fingerprint.hashes.join(', ')];
     if (here === there) return;
     const { address } = await this.#sourceOf(name);
@@ -146,4 +146,4 @@ export class AgreedModels {
   }
 }
 
-const fileOf = ({ source, name }: ServersModel): string => source?.file ?? `"${name}"`;
+const fileOf = ({ source, name }: ServerModel): string => source?.file ?? `"${name}"`;

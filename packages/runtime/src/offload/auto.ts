@@ -20,7 +20,7 @@ export function thisDevice(): Device {
   return { cores: hardwareConcurrency, memoryGb: deviceMemory, savesData: connection?.saveData };
 }
 
-/** A core, or a gigabyte of memory, stands for this much model: both bound what runs at a useful speed. */
+/** The largest model that runs at a useful speed, for each core and for each gigabyte of memory. */
 const BYTES_A_CORE = 12e6;
 const BYTES_A_GB = 25e6;
 const USUAL_CORES = 4;
@@ -33,41 +33,41 @@ export function findTooLarge(bytes: number, { cores = USUAL_CORES, memoryGb, sav
   return bytes > cores * BYTES_A_CORE ? `${size} ${cores} ${cores === 1 ? 'core' : 'cores'}.` : undefined;
 }
 
-/** The least of a few times stands for a side, since a first run or a busy moment is slow. */
+/** Each side is judged by the fastest of its last few runs, since a first run or a busy moment is slow. */
 const TIMES_KEPT = 3;
 /** The other side must be this much faster to take over. */
 const MARGIN = 0.8;
-const RETRIAL_MS = 30_000;
+const RETIME_MS = 30_000;
 
 /** Times both sides, keeps to the faster, and gives the slower another try now and then. */
-export class Race {
+export class Latencies {
   readonly #times: Record<Side, number[]> = { local: [], server: [] };
-  #leader: Side = 'local';
+  #faster: Side = 'local';
   #triedAt = 0;
 
   record(side: Side, msAnItem: number): void {
     this.#times[side] = [...this.#times[side], msAnItem].slice(-TIMES_KEPT);
     if (this.#untimed()) return;
-    if (this.#best('server') < this.#best('local') * MARGIN) this.#leader = 'server';
-    if (this.#best('local') < this.#best('server') * MARGIN) this.#leader = 'local';
+    if (this.#best('server') < this.#best('local') * MARGIN) this.#faster = 'server';
+    if (this.#best('local') < this.#best('server') * MARGIN) this.#faster = 'local';
   }
 
-  /** Where runs go, but for a trial of the slower side. */
-  get standing(): Choice {
+  /** Where runs go, except when the slower side is timed again. */
+  get current(): Choice {
     const untimed = this.#untimed();
     if (untimed) return { on: untimed, reason: 'Both sides are being timed.' };
     const [local, server] = [this.#best('local').toFixed(1), this.#best('server').toFixed(1)];
     const reason = `An item takes ${local} ms here, and ${server} ms on the server with the network.`;
-    return { on: this.#leader, reason };
+    return { on: this.#faster, reason };
   }
 
   /** The side for the next run. */
   next(now: number): Choice {
     const untimed = this.#untimed();
-    if (!untimed && now - this.#triedAt < RETRIAL_MS) return this.standing;
+    if (!untimed && now - this.#triedAt < RETIME_MS) return this.current;
     this.#triedAt = now;
-    if (untimed) return this.standing;
-    return { on: this.#leader === 'local' ? 'server' : 'local', reason: 'The slower side is being timed again.' };
+    if (untimed) return this.current;
+    return { on: this.#faster === 'local' ? 'server' : 'local', reason: 'The slower side is being timed again.' };
   }
 
   #best(side: Side): number {

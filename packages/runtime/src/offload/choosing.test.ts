@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { findTooLarge, Race } from './auto';
+import { findTooLarge, Latencies } from './auto';
 import { Outage } from './outage';
 
 test.each([
@@ -13,7 +13,7 @@ test.each([
 });
 
 test('a race keeps to its leader through noise, and tries the other side every 30 s', () => {
-  const race = new Race();
+  const race = new Latencies();
   const run = (now, times) => {
     const side = race.next(now).on;
     race.record(side, times[side]);
@@ -24,18 +24,18 @@ test('a race keeps to its leader through noise, and tries the other side every 3
   expect(runs(4, 29_000, { server: 55 })).toEqual(Array(4).fill('server'));
   expect(runs(2, 30_000, { local: 50, server: 55 })).toEqual(['local', 'server']);
   expect(runs(4, 31_000, { local: 50, server: 200 })).toEqual(['server', 'server', 'server', 'local']);
-  expect(race.standing.reason).toBe('An item takes 50.0 ms here, and 200.0 ms on the server with the network.');
+  expect(race.current.reason).toBe('An item takes 50.0 ms here, and 200.0 ms on the server with the network.');
 });
 
 test('a server that answers and does no work is asked ever less often, until it does some', () => {
   const outage = new Outage();
   const expectWait = (ms) => {
     outage.note('It is slow.', 0);
-    expect([outage.isTimeToAsk(ms * 0.49), outage.isTimeToAsk(ms * 1.5)]).toEqual([false, true]);
+    expect([outage.isTimeToRetry(ms * 0.49), outage.isTimeToRetry(ms * 1.5)]).toEqual([false, true]);
     outage.end();
   };
   for (const ms of [500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]) expectWait(ms);
-  expect(outage.isTimeToAsk(Infinity)).toBe(false);
-  outage.forget();
+  expect(outage.isTimeToRetry(Infinity)).toBe(false);
+  outage.resetBackoff();
   expectWait(500);
 });

@@ -17,7 +17,7 @@ import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire
 import type { PlacementNotice } from '../protocol';
 import { untilAborted } from '../until-aborted';
 import { AgreedModels, type OwnModels } from './agreed-models';
-import { type Choice, findTooLarge, Race, type Side, thisDevice } from './auto';
+import { type Choice, findTooLarge, Latencies, type Side, thisDevice } from './auto';
 import { Outage } from './outage';
 import type { Acceptance, Offer } from './protocol';
 import { isOutage, post } from './request';
@@ -30,32 +30,32 @@ export class Offloader implements Offload {
   readonly models: AgreedModels;
   readonly #plan: Plan;
   readonly #server: ServerSettings;
-  readonly #tell: (notice: PlacementNotice) => void;
+  readonly #notify: (notice: PlacementNotice) => void;
   readonly #ids = new Map<PlanNode, string>();
-  /** Why each request that is on its way was made. */
+  /** The requests in flight, each with the reason why it went to the server. */
   readonly #sending = new Set<{ node: PlanNode; choice: Choice }>();
-  readonly #races: ReadonlyMap<PlanNode, Race>;
+  readonly #latencies: ReadonlyMap<PlanNode, Latencies>;
   readonly #outage = new Outage();
-  #greeting: Promise<void> | undefined;
+  #pendingHandshake: Promise<void> | undefined;
 
   constructor(
     plan: Plan,
     parts: PlanNode[],
     server: ServerSettings,
     own: OwnModels,
-    tell: (notice: PlacementNotice) => void,
+    notify: (notice: PlacementNotice) => void,
   ) {
     this.parts = new Set(parts);
     this.models = new AgreedModels(plan, own);
     this.#plan = plan;
     this.#server = server;
-    this.#tell = tell;
-    this.#races = new Map(parts.map((node) => [node, new Race()]));
+    this.#notify = notify;
+    this.#latencies = new Map(parts.map((node) => [node, new Latencies()]));
   }
 
-  /** Agrees the parts with the server, and gives those that start on this device. */
+  /** Offers the parts to the server, and gives those that start on this device. */
   async start(): Promise<PlanNode[]> {
-    await this.#greet().catch((thrown) => {
+    await this.#handshake().catch((thrown) => {
       if (!isOutage(thrown) || ![...this.parts].every((node) => this.#mayRunHere(node))) throw thrown;
     });
     return [...this.parts].filter((node) => this.#report(node).on === 'local');
@@ -71,7 +71,7 @@ export class Offloader implements Offload {
     const timed = async (side: Side, work: () => Promise<PartResult>): Promise<PartResult> => {
       const start = performance.now();
       const result = await work();
-      this.#races.get(node)?.record(side, (performance.now() - start) / captured.length);
+      this.#latencies.get(node)?.record(side, (performance.now() - start) / captured.length);
       return result;
     };
     const choice = this.#choose(node);
@@ -81,11 +81,11 @@ export class Offloader implements Offload {
       this.#report(node);
       try {
         const result = await timed('server', () => this.#send(node, captured, signal));
-        this.#outage.forget();
+        this.#outage.resetBackoff();
         return result;
       } catch (thrown) {
         if (!isOutage(thrown) || !this.#mayRunHere(node)) throw thrown;
-        // The runs that were in hand together have seen one outage.
+        // Concurrent runs that fail together count as one outage.
         if (!this.#outage.reason) this.#outage.note(thrown.reason, performance.now());
       } finally {
         this.#sending.delete(request);
@@ -104,8 +104,8 @@ export class Offloader implements Offload {
     return (node.runOn === 'auto' || this.#server.fallback === 'local') && !needsServer(node);
   }
 
-  /** Where a part must run, when that is not left to the times. */
-  #findSettled(node: PlanNode): Choice | undefined {
+  /** Where a part must run, when timing does not decide it. */
+  #findForced(node: PlanNode): Choice | undefined {
     const { reason } = this.#outage;
     if (reason && this.#mayRunHere(node)) return { on: 'local', reason };
     if (node.runOn === 'server') return { on: 'server', reason: 'It was asked for.' };
@@ -119,23 +119,23 @@ export class Offloader implements Offload {
     return tooLarge ? { on: 'server', reason: tooLarge } : undefined;
   }
 
-  /** While any request is on its way the step is on the server, wherever the next run will go. */
+  /** While any request is in flight the step is on the server, wherever the next run will go. */
   #report(node: PlanNode, chosen?: Choice): Choice {
     const sending = [...this.#sending].find((request) => request.node === node)?.choice;
-    const choice = sending ?? chosen ?? this.#findSettled(node) ?? (this.#races.get(node) as Race).standing;
-    this.#tell({ placement: { step: node.where.step, ...choice }, isSending: sending !== undefined });
+    const choice = sending ?? chosen ?? this.#findForced(node) ?? (this.#latencies.get(node) as Latencies).current;
+    this.#notify({ placement: { step: node.where.step, ...choice }, isSending: sending !== undefined });
     return choice;
   }
 
   #choose(node: PlanNode): Choice {
     const now = performance.now();
     // No run waits to find out whether the server is back.
-    if (this.#outage.isTimeToAsk(now)) this.#greet().catch(() => {});
-    return this.#findSettled(node) ?? (this.#races.get(node) as Race).next(now);
+    if (this.#outage.isTimeToRetry(now)) this.#handshake().catch(() => {});
+    return this.#findForced(node) ?? (this.#latencies.get(node) as Latencies).next(now);
   }
 
-  #greet(): Promise<void> {
-    const greet = async (): Promise<void> => {
+  #handshake(): Promise<void> {
+    const handshake = async (): Promise<void> => {
       try {
         await this.#offer();
         this.#outage.end();
@@ -146,11 +146,11 @@ export class Offloader implements Offload {
         else this.#outage.end();
         throw thrown;
       } finally {
-        this.#greeting = undefined;
+        this.#pendingHandshake = undefined;
       }
     };
-    this.#greeting ??= greet();
-    return this.#greeting;
+    this.#pendingHandshake ??= handshake();
+    return this.#pendingHandshake;
   }
 
   async #offer(): Promise<void> {
@@ -177,8 +177,8 @@ export class Offloader implements Offload {
   async #send(node: PlanNode, captured: Captured[], signal: AbortSignal): Promise<PartResult> {
     await toMemory(captured);
     const body = encodeValue(captured);
-    const send = async (mustGreet: boolean): Promise<Uint8Array> => {
-      if (mustGreet) await untilAborted(this.#greet(), signal);
+    const send = async (needsHandshake: boolean): Promise<Uint8Array> => {
+      if (needsHandshake) await untilAborted(this.#handshake(), signal);
       return post(this.#server, `offload/${this.#ids.get(node)}`, WIRE_TYPE, body, signal);
     };
     const answer = await send(!this.#ids.has(node)).catch((thrown) => {

@@ -1,5 +1,5 @@
 import type { Fingerprint, ModelInfo, Signature } from '@inferloom/core';
-import type { ToldSource } from './source';
+import type { SourceInfo } from './source';
 
 /** What a page posts to `offload`, as JSON: the parts that it may send. */
 export interface Offer {
@@ -20,5 +20,5 @@ export interface OfferedPart extends Signature {
 export interface Acceptance {
   /** The part's items are posted to `offload/ID`. It changes when the part or one of its models does. */
   id: string;
-  models: (ModelInfo & { fingerprint: Fingerprint; source?: ToldSource })[];
+  models: (ModelInfo & { fingerprint: Fingerprint; source?: SourceInfo })[];
 }

@@ -22,9 +22,9 @@ export interface InputContext {
   platform: Platform;
   base: string;
   signal: AbortSignal;
-  /** Set when pictures should go to the GPU. */
+  /** Set when images should go to the GPU. */
   uploader?: Uploader;
-  /** Set for inputs from the network. It counts each picture before it is decoded, and no path or URL is read. */
+  /** Set for inputs from the network. It counts each image before it is decoded, and no path or URL is read. */
   admitPicture?(width: number, height: number): Promise<void>;
   /** By how much an input's JPEG of this size may be reduced as it is decoded. */
   reduce?(input: string, width: number, height: number): number;
@@ -77,7 +77,7 @@ function readLocation(location: string, { platform: { store }, base, signal }: I
   if (url.protocol === 'file:' && store.readFile) return store.readFile(url);
   return download(url, {
     signal,
-    // A run is its caller's to repeat, and a batch of dead links must not wait on each.
+    // The caller can repeat the run, and a batch of dead links must not wait for retries of each.
     retries: 0,
     remedy: "Check the picture's address, and that its server allows this origin (CORS) if a page loads it.",
   });

@@ -1,4 +1,4 @@
-// What may be done with a picture follows from the steps that read it.
+// Whether an input image may be reduced or recycled depends on what its readers declare in `images`.
 import {
   fieldsOf,
   type LoadedPlan,
@@ -12,7 +12,7 @@ import {
   type Test,
 } from '@inferloom/core';
 
-/** A smaller picture decodes quickly, and its pixels are then exactly those that other libraries give. */
+/** Up to this size an image is decoded in full: that is quick, and gives exactly the pixels that other libraries do. */
 const LARGE_PIXELS = 4_200_000;
 /** What a JPEG's blocks can be decoded to directly. */
 const FACTORS = [8, 4, 2];
@@ -20,7 +20,7 @@ const FACTORS = [8, 4, 2];
 const testedBy = (test?: Test): Reference[] =>
   test ? [test.value ?? [], ...[test.not, ...(test.all ?? []), ...(test.any ?? [])].map(testedBy)].flat() : [];
 
-/** The steps that read an input's picture. `undefined` if it goes anywhere else: an output, a server or a second worker. */
+/** The steps that read an input's image. `undefined` if it goes anywhere else: an output, a server or a second worker. */
 function readersOf(plan: Plan, input: string): StepNode[] | undefined {
   const isRead = (references: Reference[]): boolean =>
     references.some(
@@ -40,7 +40,7 @@ function readersOf(plan: Plan, input: string): StepNode[] | undefined {
   return readers.some((node) => apart.has(node)) ? undefined : readers;
 }
 
-/** The pictures whose memory may be used again once a run has ended. */
+/** The images whose memory may be used again once a run has ended. */
 export function borrowedInputs(plan: Plan): string[] {
   const names = fieldsOf(plan.inputs).map(({ name }) => name);
   return names.filter((input) => readersOf(plan, input)?.every(({ step }) => step.images?.borrow));

@@ -8,7 +8,7 @@ interface KeptJob {
   resources: RunResources;
 }
 
-/** The worker's side of its streams: their state, and the deferred work whose values stay in this worker. */
+/** The worker's side of the streams: their state, and the deferred work whose values stay in this worker. */
 export class Streams {
   readonly #states = new Map<number, StreamState>();
   readonly #jobs = new Map<number, KeptJob>();

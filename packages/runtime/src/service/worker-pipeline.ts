@@ -28,7 +28,7 @@ async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promi
   await mapParts(given, kinds, (part, kind) => kind === 'image' && (part as { close?(): void }).close?.());
 }
 
-/** What a server allows one run. */
+/** A server's limits on one run. */
 interface RunLimits extends Pick<InputContext, 'admitPicture'> {
   maxItems?: number;
 }
@@ -84,7 +84,7 @@ export class WorkerPipeline {
     return this.report();
   }
 
-  /** A picture whose first model is on WASM would go to the GPU only to come back. */
+  /** An image whose first model is on WASM would go to the GPU only to come back. */
   #startsOnGpu(): boolean {
     if (!this.#loading.gpu) return false;
     const { models } = this.#loading.models.backend;
@@ -92,7 +92,7 @@ export class WorkerPipeline {
     return first !== undefined && models[first]?.name === 'webgpu';
   }
 
-  /** Whether deferred work stays in this worker, with its pictures on the GPU. */
+  /** Whether deferred work stays in this worker, with its images on the GPU. */
   #keepsJobs(): boolean {
     if (!this.#loading.gpu) return false;
     const names = modelsRunBy(stepsOf({ nodes: deferredGroupsOf(this.prepared.plan) }));

@@ -1,24 +1,24 @@
-import type { Arrival, WorkTimings } from '@inferloom/core';
+import type { DeferredResult, WorkTimings } from '@inferloom/core';
 import type { Connection } from '../handle/connection';
 import type { Job } from '../protocol';
 
-/** Past this many items in waiting, a frame's deferred work is left undone. On the GPU, frames wait their turn behind it instead. */
-const MOST_WAITING = 256;
+/** With this many items queued, a frame's deferred work is skipped. On the GPU, frames queue behind it instead. */
+const MAX_WAITING = 256;
 
 export interface Finished {
-  arrivals: Arrival[];
+  arrivals: DeferredResult[];
   timings: WorkTimings[];
   errors: unknown[];
 }
 
 /** A stream's deferred work while it runs. No frame waits for it: each takes what has finished. */
-export class Background {
+export class BackgroundJobs {
   readonly #running = new Map<number, Connection | undefined>();
   #waiting = 0;
   #finished: Finished = { arrivals: [], timings: [], errors: [] };
 
   start(id: number, job: Job, connect: () => Promise<Connection>): void {
-    if (this.#waiting >= MOST_WAITING && job.captured) return;
+    if (this.#waiting >= MAX_WAITING && job.captured) return;
     this.#waiting += job.keys.length;
     this.#running.set(id, undefined);
     const run = async (): Promise<void> => {
@@ -26,7 +26,7 @@ export class Background {
       if (!this.#running.has(id)) return;
       this.#running.set(id, connection);
       const { rows, timings } = await connection.call((service) => service.runDeferred(id, job));
-      this.#finished.arrivals.push({ group: job.group, keys: job.keys, rows: rows as Arrival['rows'] });
+      this.#finished.arrivals.push({ group: job.group, keys: job.keys, rows: rows as DeferredResult['rows'] });
       this.#finished.timings.push(timings);
     };
     run()

@@ -4,7 +4,7 @@ export interface TakenFrame {
   image: unknown;
   /** Called once, when the frame has been run. */
   release(): void;
-  /** Whether this failure only means that the source was between pictures. */
+  /** Whether this failure only means that the source was between images. */
   wasMissed?(error: unknown): boolean;
 }
 
@@ -23,7 +23,7 @@ export interface SourceHost {
   nextTask(): Promise<void>;
 }
 
-/** Lets one reader sleep until there may be news. */
+/** Lets one reader wait until it is notified. */
 export class Wakeup {
   #wake: (() => void) | undefined;
 
@@ -36,8 +36,8 @@ export class Wakeup {
   }
 }
 
-/** A stream that makes frames on demand never runs dry. */
-const MOST_QUEUED = 256;
+/** Bounds the draining of a closed stream, which would never end if it makes frames on demand. */
+const MAX_QUEUED = 256;
 
 const closeFrame = (frame: unknown): void => (frame as { close?(): void } | null | undefined)?.close?.();
 const take = (image: unknown): TakenFrame => ({ image, release: () => closeFrame(image) });
@@ -58,7 +58,7 @@ async function closeReader(reader: ReadableStreamDefaultReader, { nextTask }: So
       closeFrame(value);
       return !done;
     });
-  for (let count = 0; count < MOST_QUEUED && (await Promise.race([readOne(), nextTask()])); count++);
+  for (let count = 0; count < MAX_QUEUED && (await Promise.race([readOne(), nextTask()])); count++);
   await reader.cancel();
   reader.releaseLock();
 }
@@ -95,7 +95,7 @@ function allFrames(iterator: AsyncIterator<unknown>, stop: () => void): Frames {
 
 /** Drains the source as fast as it gives, and closes each frame that a newer one replaces. */
 function newestFrames(iterator: AsyncIterator<unknown>, stop: () => void, { nextTask }: SourceHost): Frames {
-  const news = new Wakeup();
+  const wakeup = new Wakeup();
   let newest: TakenFrame | undefined;
   let end: { error?: unknown } | undefined;
 
@@ -106,14 +106,14 @@ function newestFrames(iterator: AsyncIterator<unknown>, stop: () => void, { next
       if (end) return closeFrame(value);
       newest?.release();
       newest = take(value);
-      news.now();
+      wakeup.now();
       // A source that never waits would otherwise keep the worker's replies from being seen.
       await nextTask();
     }
   }
   const finish = (how: { error?: unknown }): void => {
     end ??= how;
-    news.now();
+    wakeup.now();
   };
   drain().then(
     () => finish({}),
@@ -122,7 +122,7 @@ function newestFrames(iterator: AsyncIterator<unknown>, stop: () => void, { next
 
   return {
     async next() {
-      while (!newest && !end) await news.wait();
+      while (!newest && !end) await wakeup.wait();
       const frame = newest;
       newest = undefined;
       if (!frame && end && 'error' in end) throw end.error;

@@ -9,7 +9,7 @@ import type { Runner } from '../handle/runner';
 import type { Supervisor } from '../handle/supervisor';
 import type { FrameRequest, LoadReply } from '../protocol';
 import { untilAborted } from '../until-aborted';
-import { Background, type Finished } from './background';
+import { BackgroundJobs, type Finished } from './background';
 import { openFrames, type SourceHost } from './frames';
 
 export interface StreamParts {
@@ -23,10 +23,10 @@ export interface StreamParts {
 
 type Outputs = Record<string, unknown>;
 
-/** A worker that dies on this many frames running will not do better on the next. */
-const MOST_DEATHS = 3;
+/** The stream ends when a worker has crashed on this many consecutive frames. */
+const MAX_CRASHES = 3;
 
-const isDeath = (error: unknown): boolean =>
+const isCrash = (error: unknown): boolean =>
   error instanceof InferloomError && ['worker-failed', 'device-lost'].includes(error.code);
 
 /** Runs a pipeline on one frame at a time, each the newest that the source has. */
@@ -55,16 +55,16 @@ export async function* streamFrames(
   };
   for (const each of signals) each.addEventListener('abort', end);
 
-  /** After an early start, each new stream and worker asks for the models left. One that does not come ends the stream. */
+  /** After an early start, each new stream and worker loads the remaining models. A failure to load ends the stream. */
   function finishLoading(): void {
-    if (main.loaded?.isLoading) parts.finishLoading().catch((error) => isDeath(error) || end(error));
+    if (main.loaded?.isLoading) parts.finishLoading().catch((error) => isCrash(error) || end(error));
   }
   finishLoading();
 
-  const deaths = { main: 0, second: 0 };
-  const report = (error: unknown, worker: keyof typeof deaths): void => {
+  const crashes = { main: 0, second: 0 };
+  const report = (error: unknown, worker: keyof typeof crashes): void => {
     stop.signal.throwIfAborted();
-    if (!(error instanceof InferloomError) || (isDeath(error) ? ++deaths[worker] >= MOST_DEATHS : !onError))
+    if (!(error instanceof InferloomError) || (isCrash(error) ? ++crashes[worker] >= MAX_CRASHES : !onError))
       throw error;
     onError?.(error);
   };
@@ -80,11 +80,11 @@ export async function* streamFrames(
         .catch((error) => (frame.wasMissed?.(error) ? undefined : report(error, 'main')))
         .finally(frame.release);
       const { errors, arrivals } = runner.takeFinished();
-      if (arrivals.length > 0) deaths.second = 0;
-      // All the jobs that a worker had in hand fail with the one error.
+      if (arrivals.length > 0) crashes.second = 0;
+      // When a worker crashes, all its pending jobs fail with the same error.
       for (const error of new Set(errors)) report(error, 'second');
       if (!outputs) continue;
-      deaths.main = 0;
+      crashes.main = 0;
       yield outputs;
     }
   } finally {
@@ -107,7 +107,7 @@ class FrameRunner {
   readonly #signal: AbortSignal;
   readonly #onNewWorker: () => void;
   readonly #id: number;
-  #background = new Background();
+  #background = new BackgroundJobs();
   #connection: Connection | undefined;
   #frames = 0;
   #finished: Finished | undefined;
@@ -127,7 +127,7 @@ class FrameRunner {
       if (connection !== this.#connection) {
         // A new worker knows none of the old keys.
         this.#background.cancel();
-        this.#background = new Background();
+        this.#background = new BackgroundJobs();
         this.#connection = connection;
         this.#onNewWorker();
       }

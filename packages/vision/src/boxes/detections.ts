@@ -61,34 +61,34 @@ export function wrongShape(name: string, tensor: Tensor, wanted: string, remedy:
   return failure('tensor-mismatch', `"${name}" should be ${wanted}, but is ${describeTensor(tensor)}.`, remedy);
 }
 
-/** One placement describes one picture, so the boxes of a batch would be mapped wrongly and suppress each other. */
-export function checkOnePicture(name: string, tensor: Tensor): void {
+/** One placement describes one image, so the boxes of a batch would be mapped wrongly and suppress each other. */
+export function checkOneImage(name: string, tensor: Tensor): void {
   if (tensor.shape.length >= 2 && tensor.shape.slice(0, -2).every((length) => length === 1)) return;
   throw wrongShape(name, tensor, 'the boxes of one picture', 'Split a batch with forEach.');
 }
 
 /** Leaves room for the rounding of a quantised model. */
-const MOST_SCORE = 1.01;
-/** A box that ends beyond this is in pixels. One that ends within it is in shares of the picture, or is a speck. */
-const MOST_SHARE = 4;
+const MAX_SCORE = 1.01;
+/** A box that ends beyond this is in pixels. One that ends within it is in shares of the image, or is a speck. */
+const MAX_SHARE = 4;
 
 /** Logits, coordinates or masks that are read as scores or classes would pass for hundreds of boxes. */
 export function checkScores(candidates: Candidate[], remedy: string): void {
-  if (candidates.some((each) => (each.score > MOST_SCORE && each.score < Infinity) || each.class % 1 > 0))
+  if (candidates.some((each) => (each.score > MAX_SCORE && each.score < Infinity) || each.class % 1 > 0))
     throw failure('tensor-mismatch', 'The scores or classes are out of range.', remedy);
 }
 
-/** In the wrong unit, every box would be a speck in the corner or lie outside the picture. */
+/** In the wrong unit, every box would be a speck in the corner or lie outside the image. */
 function checkUnit(candidates: Candidate[], normalised: boolean): void {
   const ends = candidates.flatMap(({ corners: [left, top, right, bottom] }) =>
     right > left && bottom > top && right + bottom < Infinity ? Math.max(right, bottom) : [],
   );
-  if (ends.length === 0 || ends.some((end) => end <= MOST_SHARE === normalised)) return;
+  if (ends.length === 0 || ends.some((end) => end <= MAX_SHARE === normalised)) return;
   const reason = `The boxes are ${normalised ? 'in pixels' : 'from 0 to 1'}.`;
   throw failure('invalid-config', reason, `Set "normalised" to ${!normalised}.`);
 }
 
-/** Suppresses overlaps, then maps what is left from the tensor to the original picture and clips it. */
+/** Suppresses overlaps, then maps what is left from the tensor to the original image and clips it. */
 export function toDetections(
   candidates: Candidate[],
   placement: Placement,

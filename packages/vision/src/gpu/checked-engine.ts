@@ -7,9 +7,9 @@ type Guard = <T>(work: () => Promise<T>) => Promise<T>;
 
 /** An engine on WebGPU whose models fail to open, or to run, when the device has refused any work. */
 export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): Engine {
-  // One call and its check at a time, so that an error is laid to the model that caused it.
+  // One call and its check at a time, so that an error is attributed to the model that caused it.
   const queue = pLimit(1);
-  const inTurn: Guard = (work) => queue(() => guard(work));
+  const serially: Guard = (work) => queue(() => guard(work));
   let errors: GpuErrors | undefined;
 
   async function open(...given: Parameters<Engine['open']>): Promise<Session> {
@@ -21,7 +21,7 @@ export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): 
       return checked(session, errors);
     } catch (thrown) {
       await session?.dispose();
-      await errors?.check().catch(() => errors?.excuse());
+      await errors?.check().catch(() => errors?.clear());
       throw thrown;
     }
   }
@@ -35,10 +35,10 @@ export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): 
       });
     return {
       ...session,
-      run: (...given) => inTurn(() => session.run(...given).finally(check)),
-      dispose: () => inTurn(() => session.dispose().finally(() => hasFailed && own.excuse())),
+      run: (...given) => serially(() => session.run(...given).finally(check)),
+      dispose: () => serially(() => session.dispose().finally(() => hasFailed && own.clear())),
     };
   }
 
-  return { open: (...given) => inTurn(() => open(...given)) };
+  return { open: (...given) => serially(() => open(...given)) };
 }

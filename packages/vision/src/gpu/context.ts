@@ -13,16 +13,16 @@ interface Read {
 }
 
 /** Spare buffers are kept up to this much, so that a stream allocates nothing after its first frames. */
-const MOST_SPARE_BYTES = 96_000_000;
+const MAX_SPARE_BYTES = 96_000_000;
 
 const contexts = new WeakMap<GPUDevice, GpuContext>();
 
-/** Our work on a device that an engine owns: buffers, shaders, and reads gathered into one. */
+/** The buffer pool, shader cache and batched read-backs for one device. */
 export class GpuContext {
   readonly device: GPUDevice;
   readonly #errors: GpuErrors;
   readonly #pipelines = new Map<Shader, GPUComputePipeline>();
-  readonly #spare: GPUBuffer[] = [];
+  readonly #pool: GPUBuffer[] = [];
   /** The parameters of the commands that are not submitted yet. */
   readonly #parameters: GPUBuffer[] = [];
   /** Finished commands, an engine's among them, that wait for the next submission. */
@@ -43,28 +43,31 @@ export class GpuContext {
     return context;
   }
 
-  /** The largest buffer that `take` may be asked for. */
-  get mostBytes(): number {
+  /** The largest buffer that `acquire` may be asked for. */
+  get maxBytes(): number {
     return Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
   }
 
-  /** A buffer of at least this size, with anything in it. */
-  take(bytes: number, usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST): GPUBuffer {
+  /** A buffer of at least this size from the pool. Its contents are undefined. */
+  acquire(
+    bytes: number,
+    usage = GPUBufferUsage.STORAGE | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST,
+  ): GPUBuffer {
     const size = Math.max(
       Math.ceil(bytes / 16) * 16,
-      Math.min(this.mostBytes, 2 ** Math.ceil(Math.log2(Math.max(bytes, 256)))),
+      Math.min(this.maxBytes, 2 ** Math.ceil(Math.log2(Math.max(bytes, 256)))),
     );
-    const index = this.#spare.findIndex((buffer) => buffer.size === size && buffer.usage === usage);
-    return index < 0 ? this.device.createBuffer({ size, usage }) : (this.#spare.splice(index, 1)[0] as GPUBuffer);
+    const index = this.#pool.findIndex((buffer) => buffer.size === size && buffer.usage === usage);
+    return index < 0 ? this.device.createBuffer({ size, usage }) : (this.#pool.splice(index, 1)[0] as GPUBuffer);
   }
 
   /** Submits first: the next holder writes at once, and must not overtake commands that still read them. */
-  giveBack(buffers: GPUBuffer[]): void {
+  release(buffers: GPUBuffer[]): void {
     this.submit();
-    this.#spare.push(...buffers);
-    let bytes = this.#spare.reduce((sum, { size }) => sum + size, 0);
-    while (bytes > MOST_SPARE_BYTES) {
-      const oldest = this.#spare.shift() as GPUBuffer;
+    this.#pool.push(...buffers);
+    let bytes = this.#pool.reduce((sum, { size }) => sum + size, 0);
+    while (bytes > MAX_SPARE_BYTES) {
+      const oldest = this.#pool.shift() as GPUBuffer;
       bytes -= oldest.size;
       oldest.destroy();
     }
@@ -87,7 +90,7 @@ export class GpuContext {
       values.set(part, offset);
       return offset + part.length;
     }, 0);
-    const parameters = this.take(values.byteLength);
+    const parameters = this.acquire(values.byteLength);
     this.#parameters.push(parameters);
     this.device.queue.writeBuffer(parameters, 0, values);
 
@@ -138,10 +141,10 @@ export class GpuContext {
     this.#finish();
     if (this.#commands.length === 0) return;
     this.#submit(this.#commands.splice(0));
-    this.#spare.push(...this.#parameters.splice(0));
+    this.#pool.push(...this.#parameters.splice(0));
   }
 
-  /** Reads that are asked for together, before anything is awaited, make one trip. */
+  /** Reads that are asked for together, before anything is awaited, share one read-back. */
   read(buffer: GPUBuffer, bytes: number, offset = 0): Promise<ArrayBuffer> {
     return new Promise((resolve, reject) => {
       if (this.#reads.push({ buffer, offset, bytes, resolve, reject }) === 1) queueMicrotask(() => this.#readAll());
@@ -153,7 +156,7 @@ export class GpuContext {
     this.#reads = [];
     try {
       const total = reads.reduce((sum, { bytes }) => sum + bytes, 0);
-      const staging = this.take(total, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
+      const staging = this.acquire(total, GPUBufferUsage.MAP_READ | GPUBufferUsage.COPY_DST);
       let at = 0;
       const starts = reads.map(({ buffer, offset, bytes }) => {
         this.encoder.copyBufferToBuffer(buffer, offset, staging, at, bytes);
@@ -166,7 +169,7 @@ export class GpuContext {
       for (const [index, { bytes, resolve }] of reads.entries())
         resolve(mapped.slice(starts[index] as number, (starts[index] as number) + bytes));
       staging.unmap();
-      this.giveBack([staging]);
+      this.release([staging]);
     } catch (thrown) {
       for (const { reject } of reads) reject(thrown);
     }

@@ -1,4 +1,4 @@
-/** A picture that the browser holds, which can go to a canvas or to a texture. Whoever reads it closes it. */
+/** An image that the browser holds, which can go to a canvas or to a texture. Whoever reads it closes it. */
 export interface Drawable {
   source: ImageBitmap | VideoFrame;
   width: number;

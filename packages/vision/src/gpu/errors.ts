@@ -12,7 +12,7 @@ const watched = new WeakMap<GPUDevice, GpuErrors>();
 export class GpuErrors {
   readonly #errors: GPUError[] = [];
   #settled: Promise<unknown> = Promise.resolve();
-  /** Runs keep pictures on the device, and any error may have been theirs. */
+  /** Runs keep images on the device, and any error may have been theirs. */
   hasImages = false;
 
   private constructor(device: GPUDevice) {
@@ -56,8 +56,8 @@ export class GpuErrors {
     throw failure('device-lost', reason, remedy);
   }
 
-  /** The errors so far came from a model that has been given up, so the device may serve the others. */
-  excuse(): void {
+  /** The errors so far came from a model that has been disposed of, so the device may serve the others. */
+  clear(): void {
     if (!this.hasImages) this.#errors.length = 0;
   }
 }

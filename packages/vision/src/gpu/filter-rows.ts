@@ -9,7 +9,7 @@ export interface Columns {
   isFactor: boolean;
 }
 
-/** Enough for a few objects, so that one trip nearly always fetches them all. */
+/** Enough for a few objects, so that one read-back nearly always fetches them all. */
 const ROWS_AT_FIRST = 32;
 const ROWS_ACROSS = 256;
 
@@ -45,7 +45,7 @@ export async function readPassingRows(
 ): Promise<Float32Array[]> {
   const recordLength = parts.reduce((sum, { width }) => sum + width, 1);
   const bytesFor = (count: number): number => 4 * (1 + count * recordLength);
-  const [joined, results] = [context.take(bytesFor(rows)), context.take(bytesFor(rows))];
+  const [joined, results] = [context.acquire(bytesFor(rows)), context.acquire(bytesFor(rows))];
   let offset = 0;
   const layout = parts.flatMap(({ buffer, width, isFactor }) => {
     context.encoder.copyBufferToBuffer(buffer, 0, joined, offset * 4, rows * width * 4);
@@ -67,7 +67,7 @@ export async function readPassingRows(
     if (count > ROWS_AT_FIRST) records = await context.read(results, bytesFor(count));
     return scatter(records, count, parts, rows);
   } finally {
-    context.giveBack([joined, results]);
+    context.release([joined, results]);
   }
 }
 

@@ -24,7 +24,7 @@ export class GpuImages {
     this.#context = context;
     this.#resources = resources;
     resources.usesGpu = true;
-    resources.onEnd(() => context.giveBack(this.#buffers.splice(0)));
+    resources.onEnd(() => context.release(this.#buffers.splice(0)));
   }
 
   /** Takes a bitmap or a video frame to the GPU, and closes it. */
@@ -54,9 +54,9 @@ export class GpuImages {
   }
 
   #fits({ width, height }: { width: number; height: number }): boolean {
-    const { device, mostBytes } = this.#context;
+    const { device, maxBytes } = this.#context;
     return (
-      width > 0 && Math.max(width, height) <= device.limits.maxTextureDimension2D && width * height * 4 <= mostBytes
+      width > 0 && Math.max(width, height) <= device.limits.maxTextureDimension2D && width * height * 4 <= maxBytes
     );
   }
 
@@ -74,9 +74,9 @@ export class GpuImages {
     const context = this.#context;
     checkImageSize(width, height);
     // The GPU would refuse this silently, and leave stale pixels.
-    if (width * height * 4 > context.mostBytes)
+    if (width * height * 4 > context.maxBytes)
       throw new Error(`A picture of ${width}×${height} is too large for this GPU`);
-    const buffer = context.take(width * height * 4);
+    const buffer = context.acquire(width * height * 4);
     this.#buffers.push(buffer);
     fill(buffer);
     const apply = (shader: Shader, across: number, down: number, ...numbers: ArrayLike<number>[]): Image =>
@@ -93,7 +93,7 @@ export class GpuImages {
   }
 }
 
-/** Writes pictures as one float32 [N,3,H,W], if they are all on the GPU. The caller submits, and gives a new buffer back. */
+/** Writes images as one float32 [N,3,H,W], if they are all on the GPU. The caller submits, and releases the buffer if it is new. */
 export function writePlanes(
   context: GpuContext,
   images: Image[],
@@ -103,8 +103,8 @@ export function writePlanes(
   const sources = images.map((image) => storageOf(image, 'gpu')?.buffer);
   const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
   const bytes = images.length * size[0] * size[1] * 12;
-  if (!sources.every((source) => source !== undefined) || bytes > context.mostBytes) return undefined;
-  const planes = into ?? context.take(bytes);
+  if (!sources.every((source) => source !== undefined) || bytes > context.maxBytes) return undefined;
+  const planes = into ?? context.acquire(bytes);
   const numbers = planeNumbers(recipe);
   for (const [index, buffer] of sources.entries())
     context.dispatch(PLANES, [{ buffer }, size], [planes, size], [[index], ...numbers]);

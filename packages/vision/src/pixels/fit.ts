@@ -2,7 +2,7 @@ import { createImage, type Image, OPAQUE, storageOf, type ValueOf, wordsOf } fro
 import { PLACE } from './image';
 import { type Filter, resizeImage } from './resize';
 
-/** Where a picture lies in its fitted copy: fitted x = original x × `scaleX` + `x`. */
+/** Where an image lies in its fitted copy: fitted x = original x × `scaleX` + `x`. */
 export const PLACEMENT = {
   x: 'number',
   y: 'number',
@@ -22,16 +22,16 @@ export interface Fit {
   size: [width: number, height: number];
   resize: 'stretch' | 'contain' | 'cover';
   filter: Filter;
-  /** For `contain`: where the picture sits, and the grey level around it. */
+  /** For `contain`: where the image sits, and the grey level around it. */
   align?: 'centre' | 'corner';
   pad?: number;
-  /** For `cover`: the share of the resized picture that the centre crop keeps. */
+  /** For `cover`: the share of the resized image that the centre crop keeps. */
   cropFraction?: number;
   /** For `cover`: where a crop that would start on half a pixel goes. torchvision rounds to `even`. */
   cropRounding?: 'down' | 'even';
 }
 
-/** Brings a picture to a size, and says where it went. */
+/** Brings an image to a size, and says where it went. */
 export function fitImage(image: Image, fit: Fit): { image: Image; placement: Placement } {
   const [width, height] = fit.size;
   const [scaledWidth, scaledHeight] = scaledSize(image, fit);
@@ -45,17 +45,17 @@ export function fitImage(image: Image, fit: Fit): { image: Image; placement: Pla
   };
 }
 
-/** With this much left to shrink by, the filter hides what a reduced decoding changed. */
+/** A reduced image must still be this many times the result's size, so that the filter hides the difference. */
 const REDUCING_GAP = 3;
 
-/** By how much a picture may be reduced before it is fitted. Only a filter that averages gives the same either way. */
+/** By how much an image may be reduced before it is fitted. Only a filter that averages gives the same either way. */
 export function reductionToFit(image: Size, fit: Fit): number {
   if (fit.filter === 'nearest' || fit.filter === 'bilinear') return 1;
   const [width, height] = scaledSize(image, fit);
   return Math.min(image.width / width, image.height / height) / REDUCING_GAP;
 }
 
-/** Where the picture starts along a side with pixels to spare. `cover` has too few, so it starts outside. */
+/** Where the image starts along a side with pixels to spare. `cover` has too few, so it starts outside. */
 function offset(spare: number, { resize, align, cropRounding }: Fit): number {
   if (spare >= 0) return resize === 'contain' && align === 'corner' ? 0 : spare >> 1;
   const cut = Math.floor(-spare / 2);
@@ -75,7 +75,7 @@ function scaledSize(image: Size, { size: [width, height], resize, cropFraction =
     : [Math.floor((leastHeight * image.width) / image.height), leastHeight];
 }
 
-/** Sets a picture on a larger, grey one. */
+/** Sets an image on a larger, grey one. */
 export function padImage(image: Image, width: number, height: number, x = 0, y = 0, grey = 0): Image {
   if (image.width === width && image.height === height) return image;
   const background = (grey * 0x010101) | OPAQUE;

@@ -65,7 +65,7 @@ test('white shows through transparency', () => {
   expect(flattenAlpha({ width: 2, height: 1, data })).toEqual(picture([[255, [204, 224, 255]]]));
 });
 
-test('a picture with no pixels, or too many, is refused', () => {
+test('an image with no pixels, or too many, is refused', () => {
   expect(() => createImage(0, 5)).toThrow('no pixels');
   expect(() => createImage(1e5, 1e5)).toThrow('over the limit');
 });
@@ -73,7 +73,7 @@ test('a picture with no pixels, or too many, is refused', () => {
 describe('fitting', () => {
   const fit = (row, settings) => fitImage(picture([row]), { filter: 'nearest', ...settings });
 
-  test('contain pads around the picture, or past its corner', () => {
+  test('contain pads around the image, or past its corner', () => {
     const centred = fit([1, 2], { size: [2, 4], resize: 'contain', pad: 114 });
     expect(centred.image).toEqual(
       picture([
@@ -103,7 +103,7 @@ describe('fitting', () => {
     );
   });
 
-  test('contain keeps a pixel of a very thin picture', () => {
+  test('contain keeps a pixel of a very thin image', () => {
     const { image } = fit(Array(99).fill(7), { size: [2, 2], resize: 'contain' });
     expect(image).toEqual(
       picture([

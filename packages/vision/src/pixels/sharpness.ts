@@ -4,24 +4,24 @@ import { type Image, type Shader, storageOf, toMemory, wordsOf } from '@inferloo
 const ARMS_ACROSS = 56;
 
 /**
- * How much fine detail the middle half of a picture has: 0 when it is flat, about 1.7 for noise.
+ * How much fine detail the middle half of an image has: 0 when it is flat, about 1.7 for noise.
  * Along each axis, the sum of |second differences| of the green channel is divided by that of |first
  * differences|, so contrast cancels. The lesser of the two counts, which catches motion blur.
  */
 export function sharpness({ width, height, data }: Image): number {
   const [arm, left, top] = stencilOf(width, height);
   const along = (step: number): number => {
-    let [bend, slope] = [0, 0];
+    let [second, first] = [0, 0];
     for (let y = top; y < height - top; y++) {
       for (let x = left; x < width - left; x++) {
         const at = (y * width + x) * 4 + 1;
         const before = data[at - step] as number;
         const after = data[at + step] as number;
-        bend += Math.abs(before + after - 2 * (data[at] as number));
-        slope += Math.abs(after - before);
+        second += Math.abs(before + after - 2 * (data[at] as number));
+        first += Math.abs(after - before);
       }
     }
-    return slope === 0 ? 0 : bend / slope;
+    return first === 0 ? 0 : second / first;
   };
   return Math.min(along(arm * 4), along(arm * width * 4));
 }
@@ -31,7 +31,7 @@ function stencilOf(width: number, height: number): [arm: number, left: number, t
   return [arm, Math.max(arm, width >> 2), Math.max(arm, height >> 2)];
 }
 
-/** The four sums, as four words: the bend (x is 0) and the slope, across (y is 0) and down. */
+/** The four sums, as four words: second differences (x is 0) and first differences, across (y is 0) and down. */
 const SUMS: Shader = {
   body: /* wgsl */ `
     let step = number(0) * select(1, columns, y == 1);
@@ -46,11 +46,11 @@ const SUMS: Shader = {
     results[at] = u32(sum);`,
 };
 
-/** `sharpness`, wherever the picture is. */
+/** `sharpness`, wherever the image is. */
 export async function measureSharpness(image: Image): Promise<number> {
   const sums = storageOf(image, 'gpu')?.apply(SUMS, 2, 2, stencilOf(image.width, image.height));
   if (!sums) return sharpness(image);
   await toMemory(sums);
-  const [bendAcross = 0, slopeAcross = 0, bendDown = 0, slopeDown = 0] = wordsOf(sums);
-  return Math.min(slopeAcross && bendAcross / slopeAcross, slopeDown && bendDown / slopeDown);
+  const [secondAcross = 0, firstAcross = 0, secondDown = 0, firstDown = 0] = wordsOf(sums);
+  return Math.min(firstAcross && secondAcross / firstAcross, firstDown && secondDown / firstDown);
 }

@@ -44,7 +44,7 @@ export function imageShape({ layout, colour }: TensorFormat, [width, height]: [n
   return layout === 'nchw' ? [1, channels, height, width] : [1, height, width, channels];
 }
 
-/** Prepares the conversion of pictures to one format, with a table of the 256 values of each channel. */
+/** Prepares the conversion of images to one format, with a table of the 256 values of each channel. */
 export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
   const { layout, colour, type } = format;
   const channels = colour === 'grey' ? 1 : 3;
@@ -74,7 +74,7 @@ export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
     );
 }
 
-/** What `PLANES` takes after the picture's index: the byte of each plane, then the bits of its 256 values. */
+/** What `PLANES` takes after the image's index: the byte of each plane, then the bits of its 256 values. */
 export function planeNumbers({ bytes, mean, scale }: PlaneRecipe): ArrayLike<number>[] {
   const table = Float32Array.from(
     { length: 768 },
@@ -83,7 +83,7 @@ export function planeNumbers({ bytes, mean, scale }: PlaneRecipe): ArrayLike<num
   return [bytes, new Int32Array(table.buffer)];
 }
 
-/** `writeColour`, as planes, for one picture of a batch. */
+/** `writeColour`, as planes, for one image of a batch. */
 export const PLANES: Shader = {
   results: 'i32',
   body: /* wgsl */ `

@@ -1,7 +1,7 @@
 import type { Image } from '@inferloom/core';
 import { type Affine, warpImage } from './warp';
 
-/** The picture turned anticlockwise by 0 to 3 quarter turns, and what takes its points back. No pixel is blended. */
+/** The image turned anticlockwise by 0 to 3 quarter turns, and what takes its points back. No pixel is blended. */
 export function turnImage(image: Image, quarters: number): { image: Image; toSource: Affine } {
   const { width, height } = image;
   const transforms: Affine[] = [

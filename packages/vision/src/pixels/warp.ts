@@ -44,7 +44,7 @@ const ONE = 1 << BITS;
 
 /**
  * A source position is the sum of a term for the column and one for the row, each a pair (u, v).
- * It is one more than the true position, so that whatever touches the picture is above zero.
+ * It is one more than the true position, so that whatever touches the image is above zero.
  */
 function positionTerms([a, b, c, d, e, f]: Affine, width: number, height: number): [Int32Array, Int32Array] {
   const fixed = (value: number): number => Math.min(2 ** 30 - 1, Math.max(-(2 ** 30), Math.round(value * ONE)));
@@ -82,7 +82,7 @@ const WARP: Shader = {
 export const warpImage = (image: Image, toSource: Affine, width: number, height: number): Image =>
   warpTiles(image, [toSource], width, height);
 
-/** Several warps of one size, as one picture in which each lies below the last. */
+/** Several warps of one size, as one image in which each lies below the last. */
 export function warpTiles(image: Image, toSources: Affine[], width: number, height: number): Image {
   checkImageSize(width, height * toSources.length);
   const tiles = toSources.map((toSource) => positionTerms(toSource, width, height));

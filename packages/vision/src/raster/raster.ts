@@ -26,7 +26,7 @@ export function shapeOf<Length>(layout: Layout, channels: Length, height: Length
   return layout === 'NCHW' ? [1, channels, height, width] : [1, height, width, channels];
 }
 
-/** Picture number `index` of a tensor whose last three dimensions are in this layout. */
+/** Image number `index` of a tensor whose last three dimensions are in this layout. */
 export function viewOf({ data, shape }: { data: Float32Array; shape: number[] }, layout: Layout, index = 0): Raster {
   const [a, b, c] = shape.slice(-3) as [number, number, number];
   const start = index * a * b * c;
@@ -56,7 +56,7 @@ export function cropped(raster: Raster, { x, y, width, height }: Box): Raster {
   return { ...raster, width, height, start: raster.start + x * raster.column + y * raster.row };
 }
 
-/** The part of a box that is in the picture; `undefined` when there is none, or a number is not finite. */
+/** The part of a box that is in the image; `undefined` when there is none, or a number is not finite. */
 export function clip(box: Box, size: Size): Box | undefined {
   return clipBox(box, size.width, size.height);
 }

@@ -32,7 +32,7 @@ export function project(from: Raster, [a, b, c, d, e, f, g, h, i]: Projection): 
   return to;
 }
 
-/** Turns a picture anticlockwise about a point, and enlarges it. */
+/** Turns an image anticlockwise about a point, and enlarges it. */
 export function rotation(x: number, y: number, radians: number, scale = 1): Projection {
   const [cos, sin] = [Math.cos(radians) / scale, Math.sin(radians) / scale];
   return [cos, -sin, x - cos * x + sin * y, sin, cos, y - sin * x - cos * y, 0, 0, 1];
@@ -40,7 +40,7 @@ export function rotation(x: number, y: number, radians: number, scale = 1): Proj
 
 type Corners = [number, number, number, number, number, number, number, number];
 
-/** Moves a picture's corners, clockwise from the top left, by these distances in x and y. */
+/** Moves an image's corners, clockwise from the top left, by these distances in x and y. */
 export function perspective({ width, height }: Size, shifts: number[]): Projection {
   const corners = [0, 0, width, 0, width, height, 0, height].map((place, index) => place + (shifts[index] ?? 0));
   const [x0, y0, x1, y1, x2, y2, x3, y3] = corners as Corners;

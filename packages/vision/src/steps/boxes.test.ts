@@ -154,7 +154,7 @@ describe.for(Object.keys(FORMS))('%s', (form) => {
     expect(await decode([...bad, [40, 20, 60, 70, 0.8]])).toEqual([good]);
   });
 
-  test('clips to the picture, and leaves out a box in the padding', async () => {
+  test('clips to the image, and leaves out a box in the padding', async () => {
     expect(
       await decode(
         [

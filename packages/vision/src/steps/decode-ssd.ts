@@ -17,7 +17,7 @@ import {
   aroundCentre,
   type Candidate,
   type Corners,
-  checkOnePicture,
+  checkOneImage,
   checkScores,
   DETECTION,
   decodingOptions,
@@ -68,7 +68,7 @@ export const decodeSsd = defineStep({
   run({ boxes, scores, classes, priors, placement }, { options: given, state: labels }) {
     // Some exports give [1,N,1,4], for one box shared by all classes.
     const isShared = boxes.shape.length === 4 && boxes.shape[2] === 1;
-    checkOnePicture('boxes', isShared ? { ...boxes, shape: boxes.shape.toSpliced(2, 1) } : boxes);
+    checkOneImage('boxes', isShared ? { ...boxes, shape: boxes.shape.toSpliced(2, 1) } : boxes);
     let candidates: Candidate[];
     if (scores) {
       if (boxes.shape.at(-1) !== 4)

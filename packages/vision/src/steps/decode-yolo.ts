@@ -14,7 +14,7 @@ import {
   aroundCentre,
   type Candidate,
   type Corners,
-  checkOnePicture,
+  checkOneImage,
   checkScores,
   DETECTION,
   decodingOptions,
@@ -53,8 +53,8 @@ export const decodeYolo = defineStep({
     throw failure('invalid-config', 'No metadata says how the boxes are laid out.', 'Set "format" to v5, v8 or nms.');
   },
   run({ tensor, placement }, { options: given, state: { format, published, extras, labels } }) {
-    checkOnePicture('tensor', tensor);
-    // A graph may have been edited since its export, so only a shape that bears the metadata out overrules the config.
+    checkOneImage('tensor', tensor);
+    // A graph may have been edited since its export, so the metadata overrules the config only if the shape agrees with it.
     if (published && published !== format && fits(tensor, published, extras, labels))
       throw failure('invalid-config', `The export's format is ${published}, not ${format}.`, 'Leave out "format".');
     const candidates =

@@ -53,7 +53,7 @@ describe('image.crop', () => {
   });
 });
 
-test('image.warp maps the picture to the result, and drops a matrix with no inverse', async () => {
+test('image.warp maps the image to the result, and drops a matrix with no inverse', async () => {
   expect((await runStep(warp, { image, matrix: [1, 0, 1, 0, 1, -1] }, { size: [3, 1] })).image).toEqual(
     picture([[0, 5, 6]]),
   );
@@ -75,7 +75,7 @@ describe('image.toTensor', () => {
     model: { name: 'net', inputs: [{ name: 'x', type, shape }], preprocessing },
   });
 
-  test("keeps the picture's size when nothing gives one", async () => {
+  test("keeps the image's size when nothing gives one", async () => {
     expect((await runStep(toTensor, { image })).tensor.shape).toEqual([1, 3, 3, 4]);
   });
 
@@ -103,7 +103,7 @@ describe('image.toTensor', () => {
     expect([...tensor.data]).toEqual([1, 3, 5]);
   });
 
-  test('refuses a model that takes no picture', async () => {
+  test('refuses a model that takes no image', async () => {
     await expect(runStep(toTensor, { image }, {}, modelOf('float32', [1, 10]))).rejects.toThrow('takes no picture');
   });
 });

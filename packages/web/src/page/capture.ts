@@ -4,7 +4,7 @@ import { framesHaveRotation } from '../frame-rotation';
 
 const DRAWABLE = /^(HTML(Image|Video|Canvas)Element|OffscreenCanvas|ImageBitmap|VideoFrame)$/;
 
-/** Takes a handle on an element's current picture. Its pixels are read in the worker. */
+/** Takes a handle on an element's current image. Its pixels are read in the worker. */
 export function captureImage(image: unknown, owned: Owned): Promise<ImageBitmap | VideoFrame | Blob> | undefined {
   const tag = tagOf(image);
   if (!DRAWABLE.test(tag)) return undefined;
@@ -21,9 +21,9 @@ async function capture(image: unknown, tag: string, owned: Owned): Promise<Image
   return frame;
 }
 
-/** A phone stores its films on their side. Firefox turns one upright only when it is drawn, and not in a bitmap of it. */
+/** Phones store portrait videos sideways. Firefox turns one upright only when it is drawn, and not in a bitmap of it. */
 async function drawVideo(video: HTMLVideoElement, owned: Owned): Promise<ImageBitmap> {
-  // Drawing it then would give a blank picture.
+  // Drawing it then would give a blank image.
   if (video.readyState < video.HAVE_CURRENT_DATA) throw new DOMException('It has no frame yet', 'InvalidStateError');
   const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
   canvas.getContext('2d')?.drawImage(video, 0, 0);
@@ -35,14 +35,14 @@ async function drawVideo(video: HTMLVideoElement, owned: Owned): Promise<ImageBi
 async function captureElement(element: HTMLImageElement, owned: Owned): Promise<ImageBitmap | Blob> {
   if (!element.complete) await element.decode();
   const address = element.currentSrc;
-  const file = element.naturalWidth > 0 ? await fileAtHand(address) : undefined;
+  const file = element.naturalWidth > 0 ? await cachedFile(address) : undefined;
   if (file) return file;
   if (element.currentSrc !== address) throw new Error('Its source changed while it was being read');
   return toBitmap(element, owned, { colorSpaceConversion: 'none' });
 }
 
-/** Never goes to the network, which might answer with another picture. */
-async function fileAtHand(address: string): Promise<Blob | undefined> {
+/** Never goes to the network, which might answer with another image. */
+async function cachedFile(address: string): Promise<Blob | undefined> {
   const isInline = /^(blob|data):/.test(address);
   if (!isInline && !address.startsWith(`${location.origin}/`)) return undefined;
   try {

@@ -23,33 +23,34 @@ export function openVideo(source: unknown): Frames | undefined {
   };
 }
 
-function hasEnded({ srcObject, ended, videoWidth }: HTMLVideoElement): boolean {
-  if (!(srcObject instanceof MediaStream)) return ended;
+function hasEnded({ srcObject, ended, loop, duration, currentTime, videoWidth }: HTMLVideoElement): boolean {
+  // WebM rounds its duration to a millisecond. WebKitGTK may then stop just short of it, and never set `ended`.
+  if (!(srcObject instanceof MediaStream)) return ended || (!loop && duration - currentTime < 0.001);
   const tracks = srcObject.getVideoTracks();
   // A call's stream starts with no track, and gets one later.
   return tracks.length > 0 ? tracks.every(({ readyState }) => readyState === 'ended') : videoWidth > 0;
 }
 
-/** For a moment after its source changes, a video has a size and no picture. */
+/** For a moment after its source changes, a video has a size and no image. */
 const wasMissed = (error: unknown): boolean =>
   ((error as Error).cause as Error | undefined)?.name === 'InvalidStateError';
 
 /** The element is the frame: it is captured at the moment that the pipeline is free, so none ever queues. */
 function videoFrames(video: HTMLVideoElement): Frames {
-  const news = new Wakeup();
-  const timer = setInterval(news.now, CHECK_MS);
+  const wakeup = new Wakeup();
+  const timer = setInterval(wakeup.now, CHECK_MS);
   let [isFresh, isClosed] = [true, false];
   // These callbacks pause while the tab is hidden, and so does the stream.
   const onFrame = (): void => {
     isFresh = true;
     request = video.requestVideoFrameCallback(onFrame);
-    news.now();
+    wakeup.now();
   };
   let request = video.requestVideoFrameCallback(onFrame);
 
   return {
     async next() {
-      for (; !isClosed; await news.wait()) {
+      for (; !isClosed; await wakeup.wait()) {
         if (video.error) {
           throw failure(
             'invalid-image',
@@ -68,7 +69,7 @@ function videoFrames(video: HTMLVideoElement): Frames {
       isClosed = true;
       clearInterval(timer);
       video.cancelVideoFrameCallback(request);
-      news.now();
+      wakeup.now();
     },
   };
 }

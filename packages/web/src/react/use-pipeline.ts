@@ -3,7 +3,7 @@ import type { Pipeline, PipelineFor } from '@inferloom/runtime/api';
 import type { Progress } from '@inferloom/store/host';
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import { createPipeline, type ImageInput, type PipelineOptions, type VideoInput } from '../page/index';
-import { useLatest, useSettled } from './use-settled';
+import { useLatest, useStable } from './use-stable';
 
 type Stage<P> =
   | { status: 'idle'; pipeline?: undefined; error?: undefined; progress?: undefined }
@@ -35,18 +35,18 @@ export function usePipeline(
 ): PipelineState;
 export function usePipeline(config: unknown, options: Options = {}): PipelineState<unknown> {
   const [attempt, setAttempt] = useState(0);
-  const request = useSettled({ config, options, attempt });
+  const request = useStable({ config, options, attempt });
   const latest = useLatest(options);
-  const [news, setNews] = useState<{ request: unknown; stage: Stage<Pipeline> }>();
+  const [loaded, setLoaded] = useState<{ request: unknown; stage: Stage<Pipeline> }>();
 
   useEffect(() => {
     if (request.config === null) return;
     const unmounted = new AbortController();
     const { signal } = unmounted;
     let stage: Stage<Pipeline> = { status: 'loading' };
-    const tell = (next: Stage<Pipeline>): void => {
+    const update = (next: Stage<Pipeline>): void => {
       stage = next;
-      if (!signal.aborted) setNews({ request, stage });
+      if (!signal.aborted) setLoaded({ request, stage });
     };
     async function load(): Promise<void> {
       // StrictMode unmounts at once, and that should cost no worker and no download.
@@ -54,29 +54,29 @@ export function usePipeline(config: unknown, options: Options = {}): PipelineSta
       const pipeline = await createPipeline(request.config as Config, {
         ...withLatestCallbacks(request.options, latest),
         onProgress(progress) {
-          if (stage.status === 'loading') tell({ status: 'loading', progress });
+          if (stage.status === 'loading') update({ status: 'loading', progress });
           latest.current.onProgress?.(progress);
         },
         signal,
       });
       if (signal.aborted) return pipeline.dispose();
       signal.addEventListener('abort', () => void pipeline.dispose());
-      tell({ status: 'ready', pipeline });
+      update({ status: 'ready', pipeline });
       await pipeline.ready;
     }
-    load().catch((error) => tell({ status: 'failed', error }));
+    load().catch((error) => update({ status: 'failed', error }));
     return () => {
       unmounted.abort();
       // A hidden <Activity> keeps its state, which must not hold a disposed pipeline when it is shown again.
-      setNews(undefined);
+      setLoaded(undefined);
     };
   }, [request, latest]);
 
   const reload = useCallback(() => setAttempt((count) => count + 1), []);
   return useMemo(() => {
     const waiting: Stage<Pipeline> = { status: request.config === null ? 'idle' : 'loading' };
-    return { ...(news?.request === request ? news.stage : waiting), reload };
-  }, [news, request, reload]);
+    return { ...(loaded?.request === request ? loaded.stage : waiting), reload };
+  }, [loaded, request, reload]);
 }
 
 function withLatestCallbacks({ server, ...options }: Options, latest: { readonly current: Options }): Options {

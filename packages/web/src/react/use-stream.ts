@@ -1,7 +1,7 @@
 import type { InferloomError } from '@inferloom/core';
 import type { Pipeline, StreamOptions } from '@inferloom/runtime/api';
 import { useEffect, useState } from 'react';
-import { useLatest, useSettled } from './use-settled';
+import { useLatest, useStable } from './use-stable';
 
 export interface StreamState<Out> {
   /** Those of the newest frame. */
@@ -25,7 +25,7 @@ export function useStream<In, Out>(
   source: HTMLVideoElement | MediaStream | null | undefined,
   options: Pick<StreamOptions<In>, 'inputs' | 'onTimings' | 'onError'> = {},
 ): StreamState<Out> {
-  const settled = useSettled(options);
+  const stable = useStable(options);
   const latest = useLatest(options);
   const [state, setState] = useState<StreamState<Out>>(NOTHING_YET);
 
@@ -34,9 +34,9 @@ export function useStream<In, Out>(
     const unmounted = new AbortController();
     const { signal } = unmounted;
     const results = pipeline.stream(source, {
-      inputs: settled.inputs,
+      inputs: stable.inputs,
       onTimings: (timings) => latest.current.onTimings?.(timings),
-      onError: settled.onError && ((error) => latest.current.onError?.(error)),
+      onError: stable.onError && ((error) => latest.current.onError?.(error)),
       signal,
     });
     async function follow(): Promise<void> {
@@ -47,7 +47,7 @@ export function useStream<In, Out>(
       unmounted.abort();
       setState(NOTHING_YET);
     };
-  }, [pipeline, source, settled, latest]);
+  }, [pipeline, source, stable, latest]);
 
   return state;
 }

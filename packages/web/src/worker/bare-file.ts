@@ -1,4 +1,4 @@
-// One pass over a picture file's framing, which makes browsers agree with each other and with Node.
+// One pass over an image file's framing, which makes browsers agree with each other and with Node.
 // Firefox and WebKit decode what they can of a damaged file and say nothing, so its blank part would have "no faces".
 // WebKit applies a file's colour profile or gamma even when it is told not to.
 import crc32 from 'crc-32';
@@ -21,7 +21,7 @@ const walkJpeg: Walk = (bytes, view, drop) => {
     if (marker === APP2 && textAt(bytes, at + 4, 11) === 'ICC_PROFILE') drop(at, end);
     at = end;
   }
-  // A thumbnail before the scan has an end marker too, and a phone may append a film after the real one.
+  // A thumbnail before the scan has an end marker too, and a phone may append a video after the real one.
   for (let end = bytes.length - 2; end > at; end--) if (view.getUint16(end) === END_OF_IMAGE) return true;
   return false;
 };
@@ -29,7 +29,7 @@ const walkJpeg: Walk = (bytes, view, drop) => {
 const PNG_COLOUR = ['cHRM', 'cICP', 'gAMA', 'iCCP', 'sRGB'];
 const PNG_CRITICAL = ['IHDR', 'PLTE', 'IDAT'];
 
-/** Another chunk must follow the picture's data, or more of that may be missing. */
+/** Another chunk must follow the image's data, or more of that may be missing. */
 const walkPng: Walk = (bytes, view, drop) => {
   for (let at = 8, last = ''; ; ) {
     const [type, end] = [textAt(bytes, at + 4, 4), at + 12 + view.getUint32(at)];

@@ -6,7 +6,7 @@ const KEPT_BYTES = 8_400_000;
 
 let spare: Uint8ClampedArray | undefined;
 
-/** Takes back the pixels of a picture that nothing reads any more. Fresh memory costs more to touch than to copy into. */
+/** Takes back the pixels of an image that nothing reads any more. Fresh memory costs more to touch than to copy into. */
 export function recycle({ data }: Image): void {
   if (data.length <= KEPT_BYTES && data.byteOffset === 0) spare = data;
 }

@@ -9,8 +9,8 @@ import { copyPixels } from './copy-pixels';
 const AS_STORED: ImageBitmapOptions = { colorSpaceConversion: 'none' };
 /** A canvas of up to this size is kept, since the next frame of a video will fit it. */
 const KEPT_PIXELS = 2_100_000;
-/** Both go through a VideoFrame. WebKitGTK's also misname the order of their colours. */
-const HAS_SHORT_CUTS = framesHaveRotation();
+/** Copying pixels and reduced decoding both need a VideoFrame with a rotation. WebKitGTK's also report the wrong channel order. */
+const HAS_FAST_PATHS = framesHaveRotation();
 
 let kept: OffscreenCanvasRenderingContext2D | undefined;
 
@@ -18,7 +18,7 @@ type Reduce = (width: number, height: number) => number;
 
 export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Reduce): Promise<Image | undefined> {
   const drawable = asDrawable(source);
-  if (HAS_SHORT_CUTS && source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
+  if (HAS_FAST_PATHS && source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
     // The canvas reads, or explains, whatever this cannot.
     const image = await copyPixels(source).catch(() => undefined);
     if (image) {
@@ -43,7 +43,7 @@ async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Prom
       (await import(/* @bundled */ '@inferloom/runtime/service/jpeg/end-marker')).withEndMarker(bytes);
     return ended && ended !== bytes ? decodeFile(ended as Uint8Array<ArrayBuffer>, reduce) : refuse(bytes);
   }
-  const factor = (HAS_SHORT_CUTS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
+  const factor = (HAS_FAST_PATHS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
   // Whatever goes wrong there, such as a browser with no ImageDecoder, the full decoding works or explains.
   const reduced = size && factor > 1 && (await decodeReduced(bytes, size, factor).catch(() => undefined));
   if (reduced) return reduced;
@@ -56,7 +56,7 @@ async function refuse(bytes: Uint8Array, cause?: unknown): Promise<never> {
   throw await explainUndecodable(bytes, cause);
 }
 
-/** `createImageBitmap` would decode in full and then resize. `stored` is the size before EXIF turns the picture. */
+/** `createImageBitmap` would decode in full and then resize. `stored` is the size before EXIF turns the image. */
 async function decodeReduced(
   data: Uint8Array<ArrayBuffer>,
   stored: Pick<Image, 'width' | 'height'>,

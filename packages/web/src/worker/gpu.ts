@@ -37,22 +37,22 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
   return {
     device,
     watch(work) {
-      const tell = (isBusy: boolean): void => self.postMessage({ notice: 'gpu', isBusy } satisfies Notice);
-      const heartbeat = setInterval(tell, 1000, true);
-      tell(true);
+      const notify = (isBusy: boolean): void => self.postMessage({ notice: 'gpu', isBusy } satisfies Notice);
+      const heartbeat = setInterval(notify, 1000, true);
+      notify(true);
       return work().finally(() => {
         clearInterval(heartbeat);
-        tell(false);
+        notify(false);
       });
     },
     async feed(tensor) {
-      const pictures = storageOf(tensor, 'images');
+      const stored = storageOf(tensor, 'images');
       const context = GpuContext.of(await device());
-      const buffer = pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe);
+      const buffer = stored?.recipe && writePlanes(context, stored.images, stored.recipe);
       if (!buffer) return undefined;
       context.submit();
       const fed = ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: tensor.shape });
-      return { tensor: fed, release: () => context.giveBack([buffer]) };
+      return { tensor: fed, release: () => context.release([buffer]) };
     },
     hasHalves: async () => (await device()).features.has('shader-f16'),
     gather: async (work) => GpuContext.of(await device()).gather(work),
@@ -81,7 +81,7 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
 
 function allocate(ort: OnnxRuntime, context: GpuContext, like: Tensors): Slots {
   const entries = Object.entries(like).map(([name, { shape }]) => {
-    const buffer = context.take(sizeOf(shape) * 4);
+    const buffer = context.acquire(sizeOf(shape) * 4);
     return [name, ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: shape })];
   });
   const inputs: Record<string, Ort.Tensor> = Object.fromEntries(entries);
@@ -89,13 +89,13 @@ function allocate(ort: OnnxRuntime, context: GpuContext, like: Tensors): Slots {
     inputs,
     async write(given) {
       for (const [name, tensor] of Object.entries(given)) {
-        const [buffer, pictures] = [inputs[name]?.gpuBuffer as GPUBuffer, storageOf(tensor, 'images')];
-        if (pictures?.recipe && writePlanes(context, pictures.images, pictures.recipe, buffer)) continue;
+        const [buffer, stored] = [inputs[name]?.gpuBuffer as GPUBuffer, storageOf(tensor, 'images')];
+        if (stored?.recipe && writePlanes(context, stored.images, stored.recipe, buffer)) continue;
         await toMemory(tensor);
         context.device.queue.writeBuffer(buffer, 0, tensor.data as Float32Array<ArrayBuffer>);
       }
     },
-    release: () => context.giveBack(Object.values(inputs).map(({ gpuBuffer }) => gpuBuffer as GPUBuffer)),
+    release: () => context.release(Object.values(inputs).map(({ gpuBuffer }) => gpuBuffer as GPUBuffer)),
   };
 }
 

@@ -3,7 +3,7 @@ import { failure, type InferloomError } from '@inferloom/core';
 /** How Chromium and Firefox, Safari, and webpack say that an `import()` could not be fetched. */
 const UNFETCHED = /dynamically imported module|Importing a module script failed|'importScripts'|Loading chunk/;
 
-/** A browser remembers an import that failed, and an engine a start that failed, for as long as the worker lives. */
+/** Finds failures that need a new worker: a browser caches a failed import, and an engine a failed start. */
 export function findLasting(error: InferloomError): InferloomError | undefined {
   if (error.code === 'backend-unavailable') return error.where.model ? error : undefined;
   if (!UNFETCHED.test(error.reason)) return undefined;

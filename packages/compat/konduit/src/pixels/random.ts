@@ -1,4 +1,4 @@
-/** The draws of `java.util.Random`, which a seeded process starts afresh for each picture. */
+/** The draws of `java.util.Random`, which a seeded process starts afresh for each image. */
 export class JavaRandom {
   #state: bigint;
 

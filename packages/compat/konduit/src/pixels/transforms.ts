@@ -8,7 +8,7 @@ import type { JavaRandom } from './random';
 
 function transform<Shape extends z.core.$ZodLooseShape>(
   shape: Shape,
-  apply: (picture: Raster, settings: z.output<z.ZodMiniObject<Shape>>, random?: JavaRandom) => Raster,
+  apply: (image: Raster, settings: z.output<z.ZodMiniObject<Shape>>, random?: JavaRandom) => Raster,
 ) {
   return { settings: z.object(shape), apply };
 }
@@ -25,10 +25,10 @@ function canvas(width: number, height: number, { channels }: Raster): Raster {
 }
 
 /** By OpenCV's codes, each with the channels that it takes. */
-const CONVERSIONS: Record<number, [channels: number, convert: (picture: Raster) => Raster]> = {
+const CONVERSIONS: Record<number, [channels: number, convert: (image: Raster) => Raster]> = {
   4: [3, reversed],
   6: [3, toGrey],
-  7: [3, (picture) => toGrey(reversed(picture))],
+  7: [3, (image) => toGrey(reversed(image))],
   8: [1, greyAsColour],
 };
 const conversionCode = z
@@ -41,57 +41,57 @@ const conversionCode = z
   );
 
 export const TRANSFORMS = {
-  BoxImageTransform: transform({ width: count, height: count }, (picture, { width, height }) => {
-    const box = canvas(width, height, picture);
-    const [x, y] = [Math.trunc((picture.width - width) / 2), Math.trunc((picture.height - height) / 2)];
-    const shared = { width: Math.min(picture.width, width), height: Math.min(picture.height, height) };
+  BoxImageTransform: transform({ width: count, height: count }, (image, { width, height }) => {
+    const box = canvas(width, height, image);
+    const [x, y] = [Math.trunc((image.width - width) / 2), Math.trunc((image.height - height) / 2)];
+    const shared = { width: Math.min(image.width, width), height: Math.min(image.height, height) };
     const window = (sign: number) => ({ x: Math.max(sign * x, 0), y: Math.max(sign * y, 0), ...shared });
-    copy(cropped(picture, window(1)), cropped(box, window(-1)));
+    copy(cropped(image, window(1)), cropped(box, window(-1)));
     return box;
   }),
-  ColorConversionTransform: transform({ conversionCode }, (picture, { conversionCode: code }) => {
+  ColorConversionTransform: transform({ conversionCode }, (image, { conversionCode: code }) => {
     const [channels, convert] = CONVERSIONS[code] as (typeof CONVERSIONS)[number];
-    if (picture.channels === channels) return convert(picture);
-    const reason = `The conversion ${code} takes ${channels} channels, and the picture has ${picture.channels}.`;
+    if (image.channels === channels) return convert(image);
+    const reason = `The conversion ${code} takes ${channels} channels, and the picture has ${image.channels}.`;
     throw failure('tensor-mismatch', reason, "Correct the code, or the step's dimensions.");
   }),
   CropImageTransform: transform(
     { cropTop: margin, cropLeft: margin, cropBottom: margin, cropRight: margin },
-    (picture, { cropTop, cropLeft, cropBottom, cropRight }, random) => {
+    (image, { cropTop, cropLeft, cropBottom, cropRight }, random) => {
       const cut = (most: number): number => random?.nextInt(most + 1) ?? most;
       const [top, left, bottom, right] = [cut(cropTop), cut(cropLeft), cut(cropBottom), cut(cropRight)];
-      const [x, y] = [Math.min(left, picture.width - 1), Math.min(top, picture.height - 1)];
-      const [width, height] = [Math.max(1, picture.width - right - x), Math.max(1, picture.height - bottom - y)];
-      return cropped(picture, { x, y, width, height });
+      const [x, y] = [Math.min(left, image.width - 1), Math.min(top, image.height - 1)];
+      const [width, height] = [Math.max(1, image.width - right - x), Math.max(1, image.height - bottom - y)];
+      return cropped(image, { x, y, width, height });
     },
   ),
-  FlipImageTransform: transform({ flipMode: z._default(z.int(), 0) }, (picture, { flipMode }, random) => {
+  FlipImageTransform: transform({ flipMode: z._default(z.int(), 0) }, (image, { flipMode }, random) => {
     const mode = random ? random.nextInt(4) - 2 : flipMode;
-    if (mode < -1) return picture;
-    const [x, y] = [mode === 0 ? 0 : picture.width - 1, mode > 0 ? 0 : picture.height - 1];
-    const { start, column, row } = picture;
-    return { ...picture, start: start + x * column + y * row, column: x ? -column : column, row: y ? -row : row };
+    if (mode < -1) return image;
+    const [x, y] = [mode === 0 ? 0 : image.width - 1, mode > 0 ? 0 : image.height - 1];
+    const { start, column, row } = image;
+    return { ...image, start: start + x * column + y * row, column: x ? -column : column, row: y ? -row : row };
   }),
-  ResizeImageTransform: transform({ newWidth: count, newHeight: count }, (picture, { newWidth, newHeight }) =>
-    resize(picture, canvas(newWidth, newHeight, picture)),
+  ResizeImageTransform: transform({ newWidth: count, newHeight: count }, (image, { newWidth, newHeight }) =>
+    resize(image, canvas(newWidth, newHeight, image)),
   ),
   RotateImageTransform: transform(
     { centerx: amount, centery: amount, angle: amount, scale: amount },
-    (picture, { centerx, centery, angle, scale }, random) => {
-      const y = (picture.height >> 1) + upTo(centery, random);
-      const x = (picture.width >> 1) + upTo(centerx, random);
-      return project(picture, rotation(x, y, (upTo(angle, random) * Math.PI) / 180, 1 + upTo(scale, random)));
+    (image, { centerx, centery, angle, scale }, random) => {
+      const y = (image.height >> 1) + upTo(centery, random);
+      const x = (image.width >> 1) + upTo(centerx, random);
+      return project(image, rotation(x, y, (upTo(angle, random) * Math.PI) / 180, 1 + upTo(scale, random)));
     },
   ),
-  ScaleImageTransform: transform({ dx: amount, dy: amount }, (picture, { dx, dy }, random) => {
-    const height = Math.round(picture.height + upTo(dy, random));
-    return resize(picture, canvas(Math.round(picture.width + upTo(dx, random)), height, picture));
+  ScaleImageTransform: transform({ dx: amount, dy: amount }, (image, { dx, dy }, random) => {
+    const height = Math.round(image.height + upTo(dy, random));
+    return resize(image, canvas(Math.round(image.width + upTo(dx, random)), height, image));
   }),
   WarpImageTransform: transform(
     { deltas: z.array(z.number()).check(z.minLength(8), z.maxLength(8)) },
-    (picture, { deltas }, random) => {
+    (image, { deltas }, random) => {
       const shifts = deltas.map((delta) => upTo(delta, random));
-      return project(picture, perspective(picture, shifts));
+      return project(image, perspective(image, shifts));
     },
   ),
 };

@@ -1,4 +1,4 @@
-// What Konduit's clients send is seldom just what a model declares.
+// Adapts what Konduit's clients send to the type and shape that a model declares.
 import {
   describeTensor,
   failure,
@@ -17,7 +17,7 @@ import { readImagePort, tensorWriter } from '@inferloom/vision/pixels/to-tensor'
 import { convert } from './cells';
 
 /** As an IMAGE step of the model's size would give it: blue, green and red, from 0 to 255. */
-function fromPicture(image: Image, port: Port): Tensor {
+function fromImage(image: Image, port: Port): Tensor {
   const [, height, width] = port.shape?.length === 3 ? port.shape : [];
   const form = readImagePort(height && width ? { ...port, shape: [1, 1, height, width] } : port);
   const { layout = 'nchw', channels = 3, size = [image.width, image.height] } = form ?? {};
@@ -56,7 +56,7 @@ export function fit(cells: unknown[], port: Port, channelsFirst = false): Tensor
   const tensors = cells.map((cell) => {
     const isText = port.type === 'string' && typeof cell === 'string';
     const given = isImage(cell)
-      ? fromPicture(cell, port)
+      ? fromImage(cell, port)
       : convert(isText ? [cell] : cell, 'tensor', `The value for "${port.name}"`);
     const shaped = fitShape(given, port, channelsFirst);
     return shaped.type === port.type ? shaped : truncated(shaped, port.type);

@@ -1,4 +1,4 @@
-// The second generation's IMAGE_TO_NDARRAY, round the native conversion of a picture.
+// The second generation's IMAGE_TO_NDARRAY: the steps before and after `image.toTensor`.
 import {
   allocate,
   choice,

@@ -1,4 +1,4 @@
-// The first generation's IMAGE step, round the native conversion of a picture.
+// The first generation's IMAGE step: the steps before and after `image.toTensor`.
 import { defineStep, failure, isImage, options } from '@inferloom/core';
 import { convert, isIn, RECORDS, share } from './cells';
 

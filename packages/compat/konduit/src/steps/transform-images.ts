@@ -25,9 +25,9 @@ export const layoutSchema = z
 const MAX_CHANNELS = 4;
 
 type Name = keyof typeof TRANSFORMS;
-type Apply = (picture: Raster, random?: JavaRandom) => Raster;
+type Apply = (image: Raster, random?: JavaRandom) => Raster;
 
-function pictureOf({ data, shape }: Tensor<'float32'>, layout: string, index: number): Raster {
+function rasterOf({ data, shape }: Tensor<'float32'>, layout: string, index: number): Raster {
   const length = (axis: string): number => shape[layout.indexOf(axis)] as number;
   const stride = (axis: string): number => sizeOf(shape.slice(layout.indexOf(axis) + 1));
   const size = { width: length('W'), height: length('H'), channels: length('C') };
@@ -65,7 +65,7 @@ export const transformImages = defineStep({
     transforms.map((given): Apply => {
       const { settings, apply } = TRANSFORMS[given.transform];
       const checked = validOptions<unknown>(settings, given);
-      return (picture, random) => apply(picture, checked as never, random);
+      return (image, random) => apply(image, checked as never, random);
     }),
   run({ records }, { options: { share, from, to, seed }, state: transforms }) {
     const transform = (cell: unknown): Tensor => {
@@ -73,7 +73,7 @@ export const transformImages = defineStep({
       const length = batch.shape[from.indexOf('N')] as number;
       const results = Array.from({ length }, (_, index) => {
         const random = seed === undefined ? undefined : new JavaRandom(seed);
-        const result = transforms.reduce((picture, apply) => apply(picture, random), pictureOf(batch, from, index));
+        const result = transforms.reduce((image, apply) => apply(image, random), rasterOf(batch, from, index));
         if (length * result.width * result.height <= MAX_PIXELS) return result;
         const reason = `${length} pictures of ${result.width}×${result.height} are over the limit of ${MAX_PIXELS / 1e6} megapixels.`;
         throw failure('over-limit', reason, 'Send fewer at a time.');
@@ -81,7 +81,7 @@ export const transformImages = defineStep({
       const { channels: C, height: H, width: W } = results[0] as Raster;
       const shape = [...to].map((axis) => ({ N: results.length, C, H, W })[axis] as number);
       const tensor = { type: 'float32' as const, shape, data: new Float32Array(sizeOf(shape)) };
-      for (const [index, result] of results.entries()) copy(result, pictureOf(tensor, to, index));
+      for (const [index, result] of results.entries()) copy(result, rasterOf(tensor, to, index));
       return tensor;
     };
     return { records: records.map((cells, index) => (isIn(index, share) ? cells.map(transform) : cells)) };

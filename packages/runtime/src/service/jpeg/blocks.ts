@@ -1,4 +1,4 @@
-// Steps over a JPEG's coded blocks, and works out no pixel: ITU-T T.81, annexes F.2.2 and G.2.
+// Skips over a JPEG's coded blocks without decoding any pixel: ITU-T T.81, annexes F.2.2 and G.2.
 import { FIRST_RESTART } from './segments';
 
 /** Thrown where the data ends early or makes no sense. */

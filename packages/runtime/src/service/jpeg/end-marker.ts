@@ -1,4 +1,4 @@
-// Some cameras and programs leave a JPEG's end marker out. Decoders do not tell such a file from half of one: given the
+// Some cameras and programs leave a JPEG's end marker out. Decoders cannot tell such a file from a truncated one: given the
 // marker, browsers fill in what is missing and say nothing. So its blocks are counted here, for a page and Node alike.
 import { BlockReader, type Codes, DAMAGED } from './blocks';
 import { END_OF_IMAGE, type Segment, segmentsOf, wordAt } from './segments';
@@ -12,7 +12,7 @@ interface Component {
   across: number;
   down: number;
   /** For each coefficient, how many of its low bits are still to come. */
-  owed: Int8Array;
+  bitsLeft: Int8Array;
   set?: Int32Array;
 }
 
@@ -23,11 +23,11 @@ interface Frame {
   components: Component[];
 }
 
-/** The file with an end marker, or `undefined` if it lacks more than that. Check the picture's size first. */
+/** The file with an end marker, or `undefined` if it lacks more than that. Check the image's size first. */
 export function withEndMarker(bytes: Uint8Array): Uint8Array | undefined {
   for (const { marker } of segmentsOf(bytes)) if (marker === END_OF_IMAGE) return bytes;
   try {
-    const end = endOfPicture(bytes);
+    const end = endOfImage(bytes);
     // A download that broke off may be filled up with zeros, which would read as blocks.
     const filled = bytes.findLastIndex((byte) => byte !== 0) + 1;
     if (bytes.length - end > 2 && Math.abs(filled - end) > 2) return undefined;
@@ -42,7 +42,7 @@ export function withEndMarker(bytes: Uint8Array): Uint8Array | undefined {
 }
 
 /** Where the scan ends that brings the last bit of the last block. */
-function endOfPicture(bytes: Uint8Array): number {
+function endOfImage(bytes: Uint8Array): number {
   const tables = new Map<number, Codes>();
   let frame: Frame | undefined;
   let interval = 0;
@@ -59,7 +59,7 @@ function endOfPicture(bytes: Uint8Array): number {
     if (!frame) break;
     const reader = new BlockReader(bytes, end);
     readScan(reader, body, frame, tables, interval);
-    if (frame.components.every(({ owed }) => owed.every((bits) => bits === 0))) return reader.at;
+    if (frame.components.every(({ bitsLeft }) => bitsLeft.every((bits) => bits === 0))) return reader.at;
   }
   throw DAMAGED;
 }
@@ -67,7 +67,7 @@ function endOfPicture(bytes: Uint8Array): number {
 function frameOf({ marker, body }: Segment): Frame {
   const components = Array.from({ length: body[5] ?? 0 }, (_, index): Component => {
     const [id = 0, sampling = 0] = body.subarray(6 + 3 * index);
-    return { id, across: sampling >> 4, down: sampling & 15, owed: new Int8Array(64).fill(UNSENT) };
+    return { id, across: sampling >> 4, down: sampling & 15, bitsLeft: new Int8Array(64).fill(UNSENT) };
   });
   if (components.length > 4 || components.some(({ across, down }) => across * down === 0)) throw DAMAGED;
   return { height: wordAt(body, 1), width: wordAt(body, 3), isProgressive: marker === PROGRESSIVE, components };
@@ -85,9 +85,9 @@ function readScan(
   const parts = Array.from({ length: header[0] ?? 0 }, (_, index) => {
     const [id, choice = 0] = header.subarray(1 + 2 * index);
     const component = frame.components.find((each) => each.id === id);
-    const band = component?.owed.subarray(from, to + 1);
+    const band = component?.bitsLeft.subarray(from, to + 1);
     // Each scan must bring something new, which also bounds the work.
-    if (!component || !band?.length || band.some((owed) => owed !== before) || (before > 0 && after >= before))
+    if (!component || !band?.length || band.some((bitsLeft) => bitsLeft !== before) || (before > 0 && after >= before))
       throw DAMAGED;
     band.fill(after);
     return { component, dc: tables.get(choice >> 4), ac: tables.get(16 + (choice & 15)) };

@@ -9,32 +9,35 @@ import { alignFace } from '../steps/align';
 const FRAMING = standardFraming([48, 48]);
 
 /**
- * How a face looks in one frame: a tiny aligned picture, with its mean taken out and of unit length.
+ * How a face looks in one frame: a tiny aligned image, with its mean taken out and of unit length.
  * It cannot tell who someone is, but it changes little between frames and much between people.
  */
-export type Look = Float32Array;
+export type Appearance = Float32Array;
 
-export async function glanceAt(image: Image, landmarks: Point[]): Promise<{ look: Look; sharpness: number }> {
+export async function measureAppearance(
+  image: Image,
+  landmarks: Point[],
+): Promise<{ appearance: Appearance; sharpness: number }> {
   const crop = alignFace(image, landmarks, FRAMING);
-  if (!crop) return { look: new Float32Array(), sharpness: 0 };
+  if (!crop) return { appearance: new Float32Array(), sharpness: 0 };
   const patch = halveImage(halveImage(crop));
   const [sharpness] = await Promise.all([measureSharpness(crop), toMemory(patch)]);
-  return { look: lookOf(patch), sharpness };
+  return { appearance: appearanceOf(patch), sharpness };
 }
 
-function lookOf({ data }: Image): Look {
-  const look = new Float32Array(data.length);
+function appearanceOf({ data }: Image): Appearance {
+  const appearance = new Float32Array(data.length);
   for (let channel = 0; channel < 3; channel++) {
     let sum = 0;
     for (let i = channel; i < data.length; i += 4) sum += data[i] as number;
-    for (let i = channel; i < data.length; i += 4) look[i] = (data[i] as number) - (4 * sum) / data.length;
+    for (let i = channel; i < data.length; i += 4) appearance[i] = (data[i] as number) - (4 * sum) / data.length;
   }
-  const length = Math.sqrt(likeness(look, look)) || 1;
-  return look.map((value) => value / length);
+  const length = Math.sqrt(similarityOf(appearance, appearance)) || 1;
+  return appearance.map((value) => value / length);
 }
 
-/** The dot product: 1 for the same look. */
-export function likeness(a: Look, b: Look): number {
+/** The dot product: 1 for the same appearance. */
+export function similarityOf(a: Appearance, b: Appearance): number {
   let sum = 0;
   for (let i = 0; i < Math.min(a.length, b.length); i++) sum += (a[i] as number) * (b[i] as number);
   return sum;

@@ -12,10 +12,10 @@ function isAlike(a: unknown, b: unknown): boolean {
 }
 
 /** Keeps one object for as long as what is written inline has the same content. */
-export function useSettled<T>(value: T): T {
-  const [settled, setSettled] = useState({ value });
-  if (isAlike(settled.value, value)) return settled.value;
-  setSettled({ value });
+export function useStable<T>(value: T): T {
+  const [stable, setStable] = useState({ value });
+  if (isAlike(stable.value, value)) return stable.value;
+  setStable({ value });
   return value;
 }
 

@@ -1,5 +1,9 @@
-/** Pairs each of `as` with at most one of `bs`, best first. `score` gives `undefined` for a pair that cannot be. */
-export function pairUp<A, B>(as: readonly A[], bs: readonly B[], score: (a: A, b: B) => number | undefined): Map<A, B> {
+/** Greedy matching: pairs each of `as` with at most one of `bs`, best first. `score` gives `undefined` for a pair that cannot be. */
+export function matchGreedily<A, B>(
+  as: readonly A[],
+  bs: readonly B[],
+  score: (a: A, b: B) => number | undefined,
+): Map<A, B> {
   const possible: { a: A; b: B; value: number }[] = [];
   for (const a of as) {
     for (const b of bs) {
