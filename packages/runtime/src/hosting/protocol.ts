@@ -1,7 +1,7 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
 import type { BackendInfo } from '../api';
-import type { ToldSource } from '../offload/source';
+import type { SourceInfo } from '../offload/source';
 
 /** What one request may make a worker hold. */
 export interface WorkLimits {
@@ -26,7 +26,7 @@ export interface Hosting {
 
 export interface HostedModel extends ModelInfo {
   fingerprint: Fingerprint;
-  source: ToldSource;
+  source: SourceInfo;
 }
 
 export interface HostedPart extends Signature {
