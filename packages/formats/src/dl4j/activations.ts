@@ -1,7 +1,7 @@
 import { elu, hardSigmoid, leakyRelu, mish, silu, softmax } from '@inferloom/graph/build/activations';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { squared } from '@inferloom/graph/build/normalisation';
-import type { Squash } from '@inferloom/graph/build/recurrent';
+import type { CellActivation } from '@inferloom/graph/build/recurrent';
 import type { Value } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { Settings } from './settings';
@@ -13,10 +13,10 @@ function rectify(x: Value, settings: Settings): Value {
   const [threshold, slope] = [settings.number('threshold', 0), settings.number('negativeSlope', 0)];
   const most = settings.has('max') ? settings.number('max') : undefined;
   if (!threshold && !slope) return most === undefined ? apply('Relu', [x]) : clip(x, 0, most);
-  const bent = threshold
+  const rectified = threshold
     ? where(compare('Less', x, threshold), multiply(subtract(x, threshold), slope), x)
     : leakyRelu(x, slope);
-  return most === undefined ? bent : apply('Min', [bent, most]);
+  return most === undefined ? rectified : apply('Min', [rectified, most]);
 }
 
 /** ND4J's precise form cubes its constant along with x, and networks were trained with that. */
@@ -79,9 +79,9 @@ export function activate(x: Value, layer: Settings): Value {
 }
 
 /** An activation as ONNX's recurrent operators name it, if they have it. */
-export function squashOf(settings: Settings): Squash | undefined {
+export function cellActivationOf(settings: Settings): CellActivation | undefined {
   const isPlain = !['max', 'threshold', 'negativeSlope'].some((key) => settings.has(key));
-  const squashes: Record<string, Squash | undefined> = {
+  const activations: Record<string, CellActivation | undefined> = {
     elu: ['Elu', settings.number('alpha', 1)],
     hardsigmoid: ['HardSigmoid', 0.2, 0.5],
     identity: ['Affine', 1, 0],
@@ -92,5 +92,5 @@ export function squashOf(settings: Settings): Squash | undefined {
     softsign: ['Softsign'],
     tanh: ['Tanh'],
   };
-  return isActivation(settings) ? squashes[nameOf(settings)] : undefined;
+  return isActivation(settings) ? activations[nameOf(settings)] : undefined;
 }

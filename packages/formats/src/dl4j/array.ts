@@ -24,7 +24,7 @@ export function storedType(name: string): StoredType {
   return Object.hasOwn(STORED, name) ? (STORED[name] as StoredType) : unsupported(`an array of the type ${name}`);
 }
 
-export const MOST_RANK = 32;
+export const MAX_RANK = 32;
 /** A flag of an array with no elements, which may have the rank of a scalar. */
 export const EMPTY = 8;
 export const [ROW_MAJOR, COLUMN_MAJOR] = [99, 102];
@@ -35,7 +35,7 @@ export const [ROW_MAJOR, COLUMN_MAJOR] = [99, 102];
  */
 export function readElements(header: number[], stored: StoredType, bytes: Uint8Array, isBigEndian: boolean): Tensor {
   const [rank = -1] = header;
-  if (!(rank >= 0 && rank <= MOST_RANK && header.length >= 2 * rank + 4)) invalid('an array has no valid shape');
+  if (!(rank >= 0 && rank <= MAX_RANK && header.length >= 2 * rank + 4)) invalid('an array has no valid shape');
   const shape = rank === 0 && (header.at(-3) as number) & EMPTY ? [0] : header.slice(1, rank + 1);
   if (!shape.every((length) => Number.isSafeInteger(length) && length >= 0)) invalid(`[${shape}] is not a shape`);
   const needed = sizeOf(shape) * widthOf(stored);

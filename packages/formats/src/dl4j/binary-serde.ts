@@ -2,7 +2,7 @@ import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/cor
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
-import { EMPTY, MOST_RANK, ROW_MAJOR, readElements, storedType } from './array';
+import { EMPTY, MAX_RANK, ROW_MAJOR, readElements, storedType } from './array';
 
 /** In the order of ND4J's enum. */
 const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(
@@ -32,7 +32,7 @@ export function readBinarySerde(bytes: Uint8Array, name: string): Tensor {
     const view = dataViewOf(bytes);
     const rank = bytes.length < 8 ? -1 : view.getInt32(0, true);
     const start = 8 + 8 * (2 * rank + 4);
-    if (rank < 0 || rank > MOST_RANK || start > bytes.length) invalid('it does not start with a rank and a shape');
+    if (rank < 0 || rank > MAX_RANK || start > bytes.length) invalid('it does not start with a rank and a shape');
     const header = Array.from({ length: 2 * rank + 4 }, (_, i) => Number(view.getBigInt64(8 + 8 * i, true)));
     if (header[0] !== rank) invalid('it does not start with a rank and a shape');
     const type = view.getInt32(4, true);

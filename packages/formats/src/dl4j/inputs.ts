@@ -4,14 +4,14 @@ import { placeholder } from '@inferloom/graph/build/value';
 import { unknown } from '@inferloom/graph/ops/dims';
 import { within } from '@inferloom/graph/within';
 import { reshaped, type Shape } from '../shapes';
-import { kindOf } from './layers/all';
+import { translatorOf } from './layers/all';
 import type { Network } from './network';
 import type { Settings } from './settings';
 
-const takes = (settings: Settings, after: Shape[]): Shape[] => kindOf(settings).takes(settings, after, takes);
+const inputShapes = (settings: Settings, after: Shape[]): Shape[] => translatorOf(settings).inputShapes(settings, after, inputShapes);
 
 /** What two readers of a value say of it, together. */
-function agreed(some: Shape[], others: Shape[]): Shape[] {
+function mergeShapes(some: Shape[], others: Shape[]): Shape[] {
   const both = some.flatMap((shape) =>
     others
       .filter(({ length }) => length === shape.length)
@@ -25,9 +25,9 @@ function possibleShapes({ vertices }: Network): Map<string, Shape[]> {
   const wanted = new Map<string, Shape[]>();
   for (const { name, label, sources, stages } of vertices.toReversed()) {
     const shapes = within(label, () =>
-      stages.reduceRight((after, stage) => takes(stage, after), wanted.get(name) ?? []),
+      stages.reduceRight((after, stage) => inputShapes(stage, after), wanted.get(name) ?? []),
     );
-    for (const source of sources) wanted.set(source, agreed(shapes, wanted.get(source) ?? []));
+    for (const source of sources) wanted.set(source, mergeShapes(shapes, wanted.get(source) ?? []));
   }
   return wanted;
 }

@@ -1,5 +1,5 @@
 import { add, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import type { Value } from '@inferloom/graph/build/value';
 import { constant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
@@ -26,18 +26,18 @@ export interface Normaliser {
 
 const UNIT: Target = [0, 1];
 /** ND4J's floor under a deviation or a range. */
-const LEAST_WIDTH = 1e-5;
-const MOST_PORTS = 1024;
+const MIN_WIDTH = 1e-5;
+const MAX_PORTS = 1024;
 
 function readStatistics(stream: JavaStream, isRange: boolean): Statistics {
   const [from, second] = [floatsOf(stream.array()), floatsOf(stream.array())];
   if (from.length !== second.length) invalid('its statistics differ in length');
-  return { from, width: second.map((each, i) => Math.max(LEAST_WIDTH, isRange ? each - (from[i] as number) : each)) };
+  return { from, width: second.map((each, i) => Math.max(MIN_WIDTH, isRange ? each - (from[i] as number) : each)) };
 }
 
 const readTarget = (stream: JavaStream): Target => [stream.double(), stream.double()];
 const ports = (length: number): number[] =>
-  length > MOST_PORTS ? invalid(`it is for ${length} arrays`) : count(length);
+  length > MAX_PORTS ? invalid(`it is for ${length} arrays`) : count(length);
 
 function readUniform(stream: JavaStream, isRange: boolean, isMulti: boolean): Normaliser {
   const hasLabels = stream.flag();
@@ -83,7 +83,7 @@ function shaped(numbers: Float32Array, x: Value): Value {
   const [item, { length }] = [x.shape.slice(1), numbers];
   if (item.every(isKnown) && product(item) === length) return constant('float32', item, numbers);
   if (length !== 1 && !mayEqual(item[0], length)) invalid(`its ${length} statistics do not suit ${show(x.shape)}`);
-  return along(constant('float32', [length], numbers), x);
+  return alongAxis(constant('float32', [length], numbers), x);
 }
 
 export function normalise(x: Value, { from, width, target: [least, most] }: Scaling): Value {

@@ -31,7 +31,7 @@ const OLD_TAGS = new Map([
 ]);
 
 const OWN_PACKAGE = /^org\.(deeplearning4j|nd4j)\.([a-z0-9]+\.)*/;
-const MOST_NESTING = 16;
+const MAX_NESTING = 16;
 
 const isWhole = (value: unknown): value is number => Number.isSafeInteger(value);
 
@@ -44,7 +44,7 @@ export class Settings {
   readonly #depth: number;
 
   constructor(json: unknown, depth = 0) {
-    if (depth > MOST_NESTING) unsupported(`a layer inside more than ${MOST_NESTING} others`);
+    if (depth > MAX_NESTING) unsupported(`a layer inside more than ${MAX_NESTING} others`);
     const entries = isRecord(json) ? Object.entries(json) : [];
     const named = isRecord(json) && json['@class'];
     const [tag = '', wrapped] = entries[0] ?? [];
@@ -63,9 +63,9 @@ export class Settings {
     return this.raw(key) !== undefined;
   }
 
-  #get<T>(key: string, fallback: T | undefined, isSound: (value: unknown) => boolean): T {
+  #get<T>(key: string, fallback: T | undefined, isValid: (value: unknown) => boolean): T {
     const value = this.raw(key) ?? fallback;
-    return isSound(value) ? (value as T) : invalid(`its "${key}" is missing or wrong`);
+    return isValid(value) ? (value as T) : invalid(`its "${key}" is missing or wrong`);
   }
 
   number(key: string, fallback?: number): number {
@@ -87,8 +87,8 @@ export class Settings {
   /** Takes a lone number too, and flattens a table. */
   integers(key: string, fallback?: number[]): number[] {
     const listed = (value: unknown): unknown[] => [value].flat(2);
-    const isSound = (value: unknown): boolean => listed(value).length <= 32 && listed(value).every(isWhole);
-    return listed(this.#get(key, fallback, isSound)) as number[];
+    const isValid = (value: unknown): boolean => listed(value).length <= 32 && listed(value).every(isWhole);
+    return listed(this.#get(key, fallback, isValid)) as number[];
   }
 
   choice<Choice extends string>(key: string, choices: readonly Choice[], fallback?: Choice): Choice {

@@ -1,7 +1,7 @@
 import type { Tensor } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
-import { MOST_RANK, readElements, storedType } from './array';
+import { MAX_RANK, readElements, storedType } from './array';
 
 /** By each buffer's first string. The modes from before 1.0.0-beta2 count in 32 bits. */
 const COUNT_BYTES: Record<string, number> = { DIRECT: 4, HEAP: 4, JAVACPP: 4, LONG_SHAPE: 8, MIXED_DATA_TYPES: 8 };
@@ -51,7 +51,7 @@ export class JavaStream {
   /** As `Nd4j.write` stores it: a buffer for the shape, and one for the elements. */
   array(): Tensor {
     const shape = this.#buffer();
-    const used = shape.bytes.subarray(0, (2 * MOST_RANK + 4) * widthOf(shape.stored));
+    const used = shape.bytes.subarray(0, (2 * MAX_RANK + 4) * widthOf(shape.stored));
     const header = Array.from<unknown, number>(decodeElements(shape.stored, used, { isBigEndian: true }), Number);
     const { stored, bytes } = this.#buffer();
     return readElements(header, stored, bytes, true);

@@ -2,17 +2,17 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import { activationOf, isActivation } from './activations';
-import { isKind, kindOf } from './layers/all';
+import { hasTranslator, translatorOf } from './layers/all';
 import type { Context } from './layers/kind';
 import { WRAPPED_KEYS } from './layers/wrappers';
 import type { Network } from './network';
 import type { Settings } from './settings';
 
-const MOST_NAMED = 20;
+const MAX_NAMED = 20;
 
 /** A loss, an updater and their like are never read, so they may be of any class. */
 function unknownClasses(settings: Settings): string[] {
-  if (!isKind(settings)) return [settings.type];
+  if (!hasTranslator(settings)) return [settings.type];
   const activations = [activationOf(settings), ...settings.parts('gateActivationFn')];
   const nested = [...WRAPPED_KEYS, 'inputPreProcessors'].flatMap((key) => settings.parts(key));
   return [
@@ -28,7 +28,7 @@ export function checkClasses({ vertices }: Network): void {
     for (const type of within(label, () => stages.flatMap(unknownClasses)))
       if (!missing.has(type)) missing.set(type, `"${type}" in ${label}`);
   }
-  if (missing.size > 0) unsupported(`the class ${[...missing.values()].slice(0, MOST_NAMED).join(', ')}`);
+  if (missing.size > 0) unsupported(`the class ${[...missing.values()].slice(0, MAX_NAMED).join(', ')}`);
 }
 
 /** Gives the value of each output. `fed` are the inputs, after the normaliser. */
@@ -45,7 +45,7 @@ export function translate(
     const x = inputs[0] ?? invalid('it has no input');
     budget.spendLayers(inputs.length);
     const inner = (wrapped: Settings, given: Value, own?: Value): Value => build(wrapped, [given], own);
-    return kindOf(settings).build({ ...shared, settings, x, inputs, fed, mask, inner });
+    return translatorOf(settings).build({ ...shared, settings, x, inputs, fed, mask, inner });
   }
 
   for (const { name, label, sources, stages } of vertices) {

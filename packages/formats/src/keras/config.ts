@@ -3,7 +3,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import { upgradeOptions } from './keras1';
-import { linkFrom, mapTree, Slice } from './python-json';
+import { refFrom, mapTree, Slice } from './python-json';
 
 /** One use of a layer in a functional model. Tensors are links. */
 export interface Arguments {
@@ -27,7 +27,7 @@ export interface Layer {
 }
 
 /** What differs with the Keras that wrote a file. */
-export interface Writer {
+export interface KerasVersion {
   major: number;
   minor: number;
   backend?: string;
@@ -38,13 +38,13 @@ export interface Writer {
 }
 
 /** Whether a release of Keras 3, or a later one, wrote the file. */
-export const isSince3 = ({ major, minor }: Writer, release: number): boolean =>
+export const isSince3 = ({ major, minor }: KerasVersion, release: number): boolean =>
   major > 3 || (major === 3 && minor >= release);
 
 export const isModel = ({ type }: Layer): boolean => type === 'Sequential' || type === 'Functional';
 export const everyLayer = (layer: Layer): Layer[] => [layer, ...layer.children.flatMap(everyLayer)];
 
-const MOST_NESTING = 16;
+const MAX_NESTING = 16;
 /** Keras 3's layers whose configs leave that option out. */
 const WITHOUT_TRAINABLE = /^(InputLayer|Sequential|SpatialDropout\dD|Discretization|HashedCrossing|Pipeline)$/;
 
@@ -58,14 +58,14 @@ function oldArguments(node: unknown): Arguments {
   const first = mapTree(node, (part) => {
     if (!Array.isArray(part) || typeof part[0] !== 'string') return undefined;
     named = { ...named, ...(mapTree(part[3], oldArgument) as object) };
-    return part[0] === '_CONSTANT_VALUE' ? part[2] : linkFrom(part);
+    return part[0] === '_CONSTANT_VALUE' ? part[2] : refFrom(part);
   });
   return { positional: [first], named };
 }
 
 function oldArgument(part: unknown): unknown {
-  if (!isRecord(part) || !('start' in part && 'stop' in part)) return linkFrom(part);
-  return new Slice(mapTree([part.start, part.stop, part.step], linkFrom) as unknown[]);
+  if (!isRecord(part) || !('start' in part && 'stop' in part)) return refFrom(part);
+  return new Slice(mapTree([part.start, part.stop, part.step], refFrom) as unknown[]);
 }
 
 function argumentsOf(node: unknown): Arguments {
@@ -73,7 +73,7 @@ function argumentsOf(node: unknown): Arguments {
   return { positional: node.args, named: isRecord(node.kwargs) ? node.kwargs : {} };
 }
 
-function typeOf(entry: Record<string, unknown>, options: Record<string, unknown>, { major }: Writer): string {
+function typeOf(entry: Record<string, unknown>, options: Record<string, unknown>, { major }: KerasVersion): string {
   const { class_name: name, module } = entry;
   if (typeof name !== 'string') return invalid('a layer has no class');
   if (typeof module === 'string' && !/^(tf_)?keras(\.|$)/.test(module)) return `${module}.${name}`;
@@ -84,14 +84,14 @@ function typeOf(entry: Record<string, unknown>, options: Record<string, unknown>
   return isLayer ? name : `ops.${name}`;
 }
 
-export function parseLayer(json: unknown, writer: Writer, depth = 0): Layer {
-  if (depth > MOST_NESTING) unsupported(`a layer inside more than ${MOST_NESTING} others`);
+export function parseLayer(json: unknown, savedBy: KerasVersion, depth = 0): Layer {
+  if (depth > MAX_NESTING) unsupported(`a layer inside more than ${MAX_NESTING} others`);
   const entry = recordOf(json, 'a layer');
   // Until Keras 2.2.3 a sequential model was a bare list.
   const given = Array.isArray(entry.config) ? { layers: entry.config } : recordOf(entry.config, "a layer's config");
-  let type = typeOf(entry, given, writer);
-  let options = writer.major < 2 ? upgradeOptions(type, given) : given;
-  const cell = type === 'RNN' ? parseLayer(options.cell, writer, depth + 1) : undefined;
+  let type = typeOf(entry, given, savedBy);
+  let options = savedBy.major < 2 ? upgradeOptions(type, given) : given;
+  const cell = type === 'RNN' ? parseLayer(options.cell, savedBy, depth + 1) : undefined;
   if (cell) {
     type = /^(LSTM|GRU|SimpleRNN)Cell$/.test(cell.type) ? cell.type.replace('Cell', '') : cell.type;
     const { cell: _, ...own } = options;
@@ -101,7 +101,7 @@ export function parseLayer(json: unknown, writer: Writer, depth = 0): Layer {
   const calls = Array.isArray(entry.inbound_nodes) ? entry.inbound_nodes.map(argumentsOf) : [];
   const savedAs = type === 'Functional' ? type : String(entry.class_name);
   const layer: Layer = { type, name, options, children: [], calls, weights: [], savedAs };
-  const parse = (): Layer[] => childrenOf(layer).map((child) => parseLayer(child, writer, depth + 1));
+  const parse = (): Layer[] => childrenOf(layer).map((child) => parseLayer(child, savedBy, depth + 1));
   return { ...layer, children: depth > 0 ? within(`the ${type} "${name}"`, parse) : parse() };
 }
 

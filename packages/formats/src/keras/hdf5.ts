@@ -9,9 +9,9 @@ import { type Dataset, File, Group } from 'jsfive';
 
 const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;
-const MOST_DEPTH = 64;
+const MAX_DEPTH = 64;
 /** A sound file needs a read for about every 30 bytes of its index, and most of a file is weights. */
-const MOST_READS = 2_000_000;
+const MAX_READS = 2_000_000;
 
 const TYPES: Record<string, StoredType> = {
   '<f2': 'float16',
@@ -22,9 +22,9 @@ const TYPES: Record<string, StoredType> = {
 };
 
 /** jsfive takes a slice for each node and each text that it reads. Counting them ends the loops in a damaged file. */
-function metered(bytes: Uint8Array): ArrayBuffer {
+function withReadLimit(bytes: Uint8Array): ArrayBuffer {
   const { buffer } = new Uint8Array(bytes);
-  let reads = Math.min(MOST_READS, bytes.length);
+  let reads = Math.min(MAX_READS, bytes.length);
   buffer.slice = (start, end) => {
     if (--reads < 0 || !((start ?? 0) <= bytes.length)) throw new Error('its index leads nowhere');
     return ArrayBuffer.prototype.slice.call(buffer, start, end);
@@ -33,7 +33,7 @@ function metered(bytes: Uint8Array): ArrayBuffer {
 }
 
 /** jsfive throws strings, and whatever a bad offset happens to cause. */
-function guarded<T>(work: () => T): T {
+function catchHdf5Errors<T>(work: () => T): T {
   try {
     return work();
   } catch (thrown) {
@@ -50,19 +50,19 @@ export class Hdf5 {
   #unread: number;
 
   constructor(bytes: Uint8Array) {
-    this.#buffer = metered(bytes);
+    this.#buffer = withReadLimit(bytes);
     this.#unread = bytes.length;
-    this.root = guarded(() => new File(this.#buffer));
+    this.root = catchHdf5Errors(() => new File(this.#buffer));
   }
 
   group(parent: Group, name: string): Group | undefined {
-    const child = guarded(() => (parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined));
+    const child = catchHdf5Errors(() => (parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined));
     return child instanceof Group ? child : undefined;
   }
 
   /** An attribute's texts. Keras cuts a long list into `name0`, `name1` and so on. */
   texts(group: Group, name: string): string[] {
-    const attributes = guarded(() => group.attrs);
+    const attributes = catchHdf5Errors(() => group.attrs);
     const parts = name in attributes ? [attributes[name]] : [];
     while (!(name in attributes) && `${name}${parts.length}` in attributes) parts.push(attributes[name + parts.length]);
     return parts.flat().map((text) => String(text).split('\0')[0] as string);
@@ -72,15 +72,15 @@ export class Hdf5 {
   datasets(group: Group, skipped?: RegExp): Map<string, () => Value> {
     const found = new Map<string, () => Value>();
     const visit = (parent: Group, prefix: string, depth: number): void => {
-      if (depth > MOST_DEPTH) invalid('its HDF5 groups hold one another');
+      if (depth > MAX_DEPTH) invalid('its HDF5 groups hold one another');
       for (const name of parent.keys.filter((key) => !skipped?.test(prefix + key))) {
         // Some releases of Keras joined paths with backslashes on Windows.
         const [child, path] = [parent.get(name), prefix + name.replaceAll('\\', '/')];
         if (child instanceof Group) visit(child, `${path}/`, depth + 1);
-        else if (child) found.set(path, () => guarded(() => this.#floats(child)));
+        else if (child) found.set(path, () => catchHdf5Errors(() => this.#floats(child)));
       }
     };
-    guarded(() => visit(group, '', 0));
+    catchHdf5Errors(() => visit(group, '', 0));
     return found;
   }
 

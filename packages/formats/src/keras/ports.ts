@@ -7,7 +7,7 @@ import { unknown } from '@inferloom/graph/ops/dims';
 import { within } from '@inferloom/graph/within';
 import { reshaped, type Shape } from '../shapes';
 import { isModel, type Layer } from './config';
-import { endsOf } from './functional';
+import { endpointsOf } from './functional';
 import { typeNamed } from './layers/call';
 
 interface Declared {
@@ -18,7 +18,7 @@ interface Declared {
 
 /** A dict's keys name its tensors. Otherwise their layers do. */
 function namesOf(model: Layer, side: 'input' | 'output'): string[] {
-  const [given, ends] = [model.options[`${side}_layers`], endsOf(model, side)];
+  const [given, ends] = [model.options[`${side}_layers`], endpointsOf(model, side)];
   const keys = isRecord(given) ? Object.keys(given).sort() : [];
   return keys.length === ends.length ? keys : ends.map(({ layer }) => layer);
 }
@@ -42,7 +42,7 @@ function withAdapted(input: Declared, reader?: Layer): Declared {
 function declaredInputs(model: Layer): Declared[] {
   if (model.type === 'Functional') {
     const [layers, names] = [new Map(model.children.map((layer) => [layer.name, layer])), namesOf(model, 'input')];
-    return endsOf(model, 'input').map(({ layer }, at) => ({
+    return endpointsOf(model, 'input').map(({ layer }, at) => ({
       ...declaredBy(layers.get(layer) ?? invalid(`there is no layer "${layer}"`)),
       name: names[at] as string,
     }));

@@ -2,7 +2,7 @@ import { isRecord, reasonOf } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
 
 /** Stands for the output of a layer's call, among the arguments of another. */
-export class Link {
+export class TensorRef {
   constructor(
     readonly layer: string,
     readonly call: number,
@@ -16,11 +16,11 @@ export class Slice {
 
 export const ELLIPSIS = Symbol('...');
 
-export function linkFrom(triple: unknown): Link | undefined {
+export function refFrom(triple: unknown): TensorRef | undefined {
   if (!Array.isArray(triple)) return undefined;
   const [layer, call, output] = triple;
-  const isLink = typeof layer === 'string' && Number.isInteger(call) && Number.isInteger(output);
-  return isLink ? new Link(layer, call, output) : undefined;
+  const isRef = typeof layer === 'string' && Number.isInteger(call) && Number.isInteger(output);
+  return isRef ? new TensorRef(layer, call, output) : undefined;
 }
 
 /** Keras wraps what JSON has no form for, and Keras 2 and 3 do so differently. */
@@ -34,7 +34,7 @@ function unwrap(_: string, value: unknown): unknown {
     case 'TensorShape':
       return value.items ?? config.value ?? value.config ?? null;
     case '__keras_tensor__':
-      return linkFrom(config.keras_history) ?? invalid('a tensor in its config comes from nowhere');
+      return refFrom(config.keras_history) ?? invalid('a tensor in its config comes from nowhere');
     case '__slice__':
       return new Slice([config.start, config.stop, config.step]);
     case '__ellipsis__':
@@ -46,12 +46,12 @@ function unwrap(_: string, value: unknown): unknown {
 
 /** Python writes these bare, which JSON does not allow. */
 const BARE = /"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN/g;
-const SPELT: Record<string, string> = { Infinity: '1e999', NaN: '"NaN"' };
+const AS_JSON: Record<string, string> = { Infinity: '1e999', NaN: '"NaN"' };
 
 export function parsePythonJson(text: string): unknown {
   try {
     return JSON.parse(
-      text.replace(BARE, (token) => SPELT[token] ?? token),
+      text.replace(BARE, (token) => AS_JSON[token] ?? token),
       unwrap,
     );
   } catch (thrown) {

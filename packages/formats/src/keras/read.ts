@@ -7,9 +7,9 @@ import { invalid } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
-import { type Layer, parseLayer, type Writer } from './config';
+import { type Layer, parseLayer, type KerasVersion } from './config';
 import { Hdf5 } from './hdf5';
-import { Flow } from './layers/call';
+import { KerasTensor } from './layers/call';
 import { nameOutputs, readInputs } from './ports';
 import { parsePythonJson } from './python-json';
 import { checkTypes, translate } from './translate';
@@ -20,7 +20,7 @@ const REMEDIES: Partial<Remedies> = {
     'See docs/reference/formats/keras.md for what is, or export the model as a SavedModel or to ONNX.',
 };
 
-function writerOf(version: unknown, backend?: string): Writer {
+function versionOf(version: unknown, backend?: string): KerasVersion {
   const [, major, minor, suffix] =
     /^(\d+)\.(\d+)[^-]*(-tf)?/.exec(String(version)) ?? invalid('it names no version of Keras');
   return {
@@ -32,24 +32,24 @@ function writerOf(version: unknown, backend?: string): Writer {
   };
 }
 
-function parseModel(config: string, writer: Writer): Layer {
-  const model = parseLayer(parsePythonJson(config), writer);
+function parseModel(config: string, savedBy: KerasVersion): Layer {
+  const model = parseLayer(parsePythonJson(config), savedBy);
   checkTypes(model);
   return model;
 }
 
-function toProgram(model: Layer, writer: Writer, needs: ReadOptions, weightBytes: number): ReadModel {
+function toModel(model: Layer, savedBy: KerasVersion, needs: ReadOptions, weightBytes: number): ReadModel {
   const inputs = readInputs(model, needs);
-  const flows = translate(
+  const tensors = translate(
     model,
-    inputs.map(({ value }) => new Flow(value)),
-    writer,
+    inputs.map(({ value }) => new KerasTensor(value)),
+    savedBy,
     weightBytes,
   );
   const outputs = sinkTransposes(
     nameOutputs(
       model,
-      flows.map(({ value }) => value),
+      tensors.map(({ value }) => value),
       inputs,
     ),
   );
@@ -57,9 +57,9 @@ function toProgram(model: Layer, writer: Writer, needs: ReadOptions, weightBytes
   const transposed = nodesFor(outputs.map(({ value }) => value)).filter(
     ({ attributes }) => String(attributes.perm) === '0,3,1,2',
   );
-  const pictures = new Set(transposed.map((node) => node.inputs[0]));
+  const images = new Set(transposed.map((node) => node.inputs[0]));
   runnable.inputs = runnable.inputs.map((port, index) =>
-    pictures.has(inputs[index]?.value) ? { ...port, layout: 'NHWC' } : port,
+    images.has(inputs[index]?.value) ? { ...port, layout: 'NHWC' } : port,
   );
   return { runnable };
 }
@@ -86,10 +86,10 @@ export function readKerasH5({ address, bytes }: ModelFiles, needs: ReadOptions):
       (name) => file.texts(file.root, name)[0],
     );
     if (config === undefined) throw notAModel(file);
-    const writer = writerOf(version, backend);
-    const model = parseModel(config, writer);
-    takeH5Weights(model, file, writer);
-    return toProgram(model, writer, needs, bytes.length);
+    const savedBy = versionOf(version, backend);
+    const model = parseModel(config, savedBy);
+    takeH5Weights(model, file, savedBy);
+    return toModel(model, savedBy, needs, bytes.length);
   }
   return within(address, read, REMEDIES);
 }
@@ -99,11 +99,11 @@ export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ReadO
   const text = (name: string): string => new TextDecoder().decode(zip.read(name));
   function read(): ReadModel {
     const metadata = parsePythonJson(text('metadata.json'));
-    const writer = writerOf(isRecord(metadata) && metadata.keras_version);
-    const model = parseModel(text('config.json'), writer);
+    const savedBy = versionOf(isRecord(metadata) && metadata.keras_version);
+    const model = parseModel(text('config.json'), savedBy);
     const weights = zip.read('model.weights.h5');
     takeArchiveWeights(model, new Hdf5(weights));
-    return toProgram(model, writer, needs, weights.length);
+    return toModel(model, savedBy, needs, weights.length);
   }
   return within(address, read, REMEDIES);
 }

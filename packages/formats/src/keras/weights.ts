@@ -1,7 +1,7 @@
 import type { Value } from '@inferloom/graph/build/value';
 import { invalid } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
-import { isModel, type Layer, type Writer } from './config';
+import { isModel, type Layer, type KerasVersion } from './config';
 import type { Hdf5 } from './hdf5';
 import { joinGates, partsOfWeight } from './keras1';
 
@@ -26,16 +26,16 @@ interface Slot {
 }
 
 /** An .h5 lists what could be trained before the rest, even across the layers of a nested model. */
-function slotsOf(layer: Layer, writer: Writer, gates: boolean): { trained: Slot[]; fixed: Slot[]; all: Slot[] } {
+function slotsOf(layer: Layer, savedBy: KerasVersion, gates: boolean): { trained: Slot[]; fixed: Slot[]; all: Slot[] } {
   const [first, second] = countsOf(layer);
-  const learnt = first * (gates ? partsOfWeight(layer.type) : 1);
-  const own = count(learnt + second).map((index) => ({ layer, index }));
-  const inner = layer.children.map((child) => slotsOf(child, writer, gates));
-  const trained = [...own.slice(0, learnt), ...inner.flatMap((each) => each.trained)];
-  const fixed = [...own.slice(learnt), ...inner.flatMap((each) => each.fixed)];
+  const trainable = first * (gates ? partsOfWeight(layer.type) : 1);
+  const own = count(trainable + second).map((index) => ({ layer, index }));
+  const inner = layer.children.map((child) => slotsOf(child, savedBy, gates));
+  const trained = [...own.slice(0, trainable), ...inner.flatMap((each) => each.trained)];
+  const fixed = [...own.slice(trainable), ...inner.flatMap((each) => each.fixed)];
   const all = [...own, ...inner.flatMap((each) => each.all)];
   if (layer.options.trainable !== false) return { trained, fixed, all };
-  return { trained: [], fixed: writer.major >= 3 ? all : [...trained, ...fixed], all };
+  return { trained: [], fixed: savedBy.major >= 3 ? all : [...trained, ...fixed], all };
 }
 
 function miscounted({ type, name }: Layer, stored: number, wanted: number): never {
@@ -46,15 +46,15 @@ function miscounted({ type, name }: Layer, stored: number, wanted: number): neve
 const asLatin = (name: string): string => new TextDecoder('latin1').decode(new TextEncoder().encode(name));
 
 /** Gives each layer its weights from an .h5, which has a group for each layer of the outermost model. */
-export function takeH5Weights(model: Layer, file: Hdf5, writer: Writer): void {
+export function takeH5Weights(model: Layer, file: Hdf5, savedBy: KerasVersion): void {
   const top = file.group(file.root, 'model_weights') ?? invalid('it has no weights');
   for (const layer of model.children) {
     const group = countsOf(layer).some(Boolean) || layer.children.length > 0 ? file.group(top, layer.name) : undefined;
     const names = group ? file.texts(group, 'weight_names') : [];
     const found = [...(group ? file.datasets(group) : [])];
     const stored = new Map([...found.map(([path, read]) => [asLatin(path), read] as const), ...found]);
-    const [joined, apart] = [false, writer.major < 2].map((gates) => {
-      const { trained, fixed } = slotsOf(layer, writer, gates);
+    const [joined, apart] = [false, savedBy.major < 2].map((gates) => {
+      const { trained, fixed } = slotsOf(layer, savedBy, gates);
       return [...trained, ...fixed];
     }) as [Slot[], Slot[]];
     const slots = apart.length === names.length ? apart : joined;

@@ -10,7 +10,7 @@ import { storedType, typeNamed } from './constants';
 import { type Layer, type LayerPort, type Net, splitNames } from './document';
 
 /** An input or output of the model. */
-export interface End extends Pick<Port, 'name' | 'aliases' | 'layout'> {
+export interface Endpoint extends Pick<Port, 'name' | 'aliases' | 'layout'> {
   layer: Layer;
   value: Value;
 }
@@ -20,7 +20,7 @@ function naming(
   names: string[],
   fallback: string,
   port: LayerPort | undefined,
-): Pick<End, 'name' | 'aliases' | 'layout'> {
+): Pick<Endpoint, 'name' | 'aliases' | 'layout'> {
   const [name = fallback, ...aliases] = [...new Set(names)].sort();
   return { name, ...(aliases.length > 0 && { aliases }), ...(port?.layout && { layout: port.layout }) };
 }
@@ -36,7 +36,7 @@ function parseShape(text: string): Shape | undefined {
 
 const stateName = (layer: Layer): string => new Attributes(layer.data).text('variable_id');
 
-function declared(layer: Layer, { version }: Net): Omit<End, 'value'> & { type: ElementType; shape?: Shape } {
+function declared(layer: Layer, { version }: Net): Omit<Endpoint, 'value'> & { type: ElementType; shape?: Shape } {
   const [port] = layer.outputs;
   const attributes = new Attributes(layer.data);
   if (layer.type === 'ReadValue') {
@@ -53,14 +53,14 @@ function declared(layer: Layer, { version }: Net): Omit<End, 'value'> & { type: 
 }
 
 /** A state becomes an input named after its variable, so that the model itself remembers nothing. */
-export function readInputs(net: Net, needs: ReadOptions): End[] {
+export function readInputs(net: Net, needs: ReadOptions): Endpoint[] {
   const layers = net.layers.filter(({ type }) => type === 'Parameter' || type === 'ReadValue');
   const inputs = layers.map((layer) => within(`the input "${layer.name}"`, () => declared(layer, net)));
   const shapes = reshaped(inputs, needs.shapes);
   return inputs.map(({ type, shape: _, ...end }, index) => {
     const shape = shapes[index] ?? unsupported(`the input "${end.name}", of any rank unless "shapes" gives one,`);
-    const isPicture = needs.anySize === true && shape.length === 4 && shape[1] === 3;
-    const lengths = shape.map((length, axis) => (isPicture && axis > 1 ? null : length));
+    const isImage = needs.anySize === true && shape.length === 4 && shape[1] === 3;
+    const lengths = shape.map((length, axis) => (isImage && axis > 1 ? null : length));
     return { ...end, value: placeholder(type, lengths) };
   });
 }
@@ -73,11 +73,11 @@ function legacyType(type: ElementType): ElementType {
   return /int(32|64)/.test(type) ? 'int32' : 'float32';
 }
 
-export function readOutputs({ version, layers }: Net, results: Map<Layer, Value>, inputs: End[]): End[] {
+export function readOutputs({ version, layers }: Net, results: Map<Layer, Value>, inputs: Endpoint[]): Endpoint[] {
   const taken = new Map(inputs.map(({ name, layer }) => [name, layer.outputs[0]]));
   if (taken.size < inputs.length) invalid('two inputs have the same name');
   const given = new Set<string>();
-  const outputs = layers.flatMap((layer): End | [] => {
+  const outputs = layers.flatMap((layer): Endpoint | [] => {
     const [value, source] = [results.get(layer), layer.sources[0]];
     if (!value || !source) return [];
     const port = source.layer.outputs[source.index];

@@ -4,7 +4,7 @@ import type { Remedies } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { parseNet } from './document';
-import { type End, readInputs, readOutputs, widened } from './ports';
+import { type Endpoint, readInputs, readOutputs, widened } from './ports';
 import { checkTypes, everyLayer, translate } from './translate';
 
 const REMEDIES: Remedies = {
@@ -37,9 +37,9 @@ export async function readOpenVino(files: ModelFiles, needs: ReadOptions): Promi
 }
 
 /** Adds what ONNX has no place for. */
-function labelled(ports: Port[], ends: End[]): Port[] {
+function labelled(ports: Port[], ends: Endpoint[]): Port[] {
   return ports.map((port, index) => {
-    const { layer: _, value: __, ...labels } = ends[index] as End;
+    const { layer: _, value: __, ...labels } = ends[index] as Endpoint;
     return { ...port, ...labels };
   });
 }

@@ -16,7 +16,7 @@ const PASSES_WEIGHTS = /MatMul|Convolution|Cell/;
 
 /** OpenVINO takes types in any letter case, and its releases have spelt some in two ways. */
 const BY_TYPE = new Map(Object.entries(TRANSLATORS).map(([type, translator]) => [type.toLowerCase(), translator]));
-const ENDS = new Set(['Parameter', 'Result', 'ReadValue', 'Assign']);
+const ENDPOINT_TYPES = new Set(['Parameter', 'Result', 'ReadValue', 'Assign']);
 
 const opsetOf = ({ version }: Layer): number => Number(/^opset(\d+)$/.exec(version)?.[1]);
 
@@ -27,7 +27,7 @@ export const everyLayer = (layers: Layer[]): Layer[] =>
 export function checkTypes({ layers }: Net): void {
   const missing = everyLayer(layers).flatMap((layer) => {
     const { type, version } = layer;
-    if (!BY_TYPE.has(type.toLowerCase()) && !ENDS.has(type) && type !== 'Const') return type;
+    if (!BY_TYPE.has(type.toLowerCase()) && !ENDPOINT_TYPES.has(type) && type !== 'Const') return type;
     return opsetOf(layer) <= NEWEST_OPSET ? [] : `${type} of ${version}`;
   });
   if (missing.length > 0) unsupported(`the layer type ${quoted([...new Set(missing)])}`);
@@ -68,7 +68,7 @@ export function translate(
         if (layer.type === 'Result' || layer.type === 'Assign') {
           results.set(layer, inputs[0] ?? invalid('it has no input'));
           done.set(layer, { inputs, outputs: inputs });
-        } else if (ENDS.has(layer.type)) {
+        } else if (ENDPOINT_TYPES.has(layer.type)) {
           done.set(layer, { inputs, outputs: [given.get(layer) ?? unsupported(`a ${layer.type} that nothing feeds`)] });
           budget.spend(inputs, []);
           if (layer.type === 'ReadValue') checkStart(inputs[0]);

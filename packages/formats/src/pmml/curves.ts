@@ -4,7 +4,7 @@ import { count } from '@inferloom/graph/ops/dims';
 import * as m from './maths';
 
 /** Enough for the series of the normal distribution to converge, out to where it is 1 in float64. */
-const [TERMS, FURTHEST] = [140, 8.3];
+const [TERMS, MAX_X] = [140, 8.3];
 
 /** The runtime's own Sigmoid is as exact near 1, but not near 0. */
 export const logistic = (x: Value): Value => m.divide(1, m.add(1, m.exp(m.negate(x))));
@@ -19,7 +19,7 @@ export function atan(value: Value): Value {
 
 /** Of one column. The runtime has no Erf for float64, so this sums ½ + φ(x) (x + x³/3 + x⁵/(3·5) + …). */
 export function normalCdf(value: Value): Value {
-  const x = m.clamp(value, -FURTHEST, FURTHEST);
+  const x = m.clamp(value, -MAX_X, MAX_X);
   const square = m.multiply(x, x);
   const factors = [1];
   for (const n of count(TERMS - 1, 1)) factors.push((factors[n - 1] as number) / (2 * n + 1));

@@ -15,7 +15,7 @@ import { count } from '@inferloom/graph/ops/dims';
 export type Operand = Value | number;
 
 export const MISSING = Number.NaN;
-const MOST_CELLS = 2 ** 24;
+const MAX_CELLS = 2 ** 24;
 
 export const lift = (operand: Operand): Value =>
   typeof operand === 'number' ? constant('float64', [1, 1], [operand]) : operand;
@@ -68,7 +68,7 @@ export function clamp(value: Value, least: number, most: number): Value {
 
 /** Room for a table whose size is the product of two counts in the file. */
 export function cells(rows: number, columns: number): Float64Array {
-  if (rows * columns > MOST_CELLS) unsupported(`a table of ${rows} by ${columns}, over ${MOST_CELLS} numbers,`);
+  if (rows * columns > MAX_CELLS) unsupported(`a table of ${rows} by ${columns}, over ${MAX_CELLS} numbers,`);
   return new Float64Array(rows * columns);
 }
 
@@ -80,7 +80,7 @@ export const matrix = (numbers: ArrayLike<number>, width: number): Value =>
 export const times = (value: Value, weights: Value): Value => emit('Gemm', [value, weights]);
 
 /** Side by side. `zeros` is a column with a row for each record. */
-export function beside(values: Value[], zeros: Value): Value {
+export function concatColumns(values: Value[], zeros: Value): Value {
   const parts = values.map((value) => (rowsOf(value) === 1 ? add(value, zeros) : value));
   return parts.length > 1 ? emit('Concat', parts, { axis: 1 }) : (parts[0] ?? zeros);
 }
@@ -91,7 +91,7 @@ export const columnAt = (value: Value, index: number): Value => columns(value, [
 
 export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integers([1])]);
 export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] });
-export const shares = (value: Value): Value => divide(value, rowSum(value));
+export const normalisedRows = (value: Value): Value => divide(value, rowSum(value));
 export const softmax = (value: Value): Value => missingWith(rowSum(value), emit('Softmax', [value], { axis: 1 }));
 export const oneHot = (index: Value, width: number): Value => cast(equal(index, row(count(width))));
 

@@ -10,7 +10,7 @@ import { tree } from './models/tree';
 import { withOutputs, withTargets } from './outputs';
 import { Classes, type Model, type Prediction } from './prediction';
 import type { Scope } from './scope';
-import { changesNothing, treated } from './treatment';
+import { changesNothing, applyTreatments } from './treatment';
 import { all, chosen, type Element, optional, required } from './xml';
 
 export const MODELS: Record<string, (model: Model) => Prediction> = {
@@ -55,7 +55,7 @@ export function open(element: Element, outer: Scope, classes?: Classes): Model {
   for (const field of fieldsUsedAs(element, 'active')) {
     if (outer.parent && changesNothing(field)) continue;
     const name = required(field, 'name');
-    scope.define(name, () => within(`the field "${name}"`, () => treated(outer.field(name), field, scope)));
+    scope.define(name, () => within(`the field "${name}"`, () => applyTreatments(outer.field(name), field, scope)));
   }
   if (!outer.parent) defineDerived(scope.shared.derivedFields, scope);
   defineDerived(all(element, 'LocalTransformations', 'DerivedField'), scope);

@@ -65,7 +65,7 @@ export class Ports {
     labels = type === 'boolean' ? ['false', 'true'] : undefined,
   ): Named {
     if (isOpen) unsupported(`the output "${name}", which may repeat text that the file does not list,`);
-    const column = m.beside([value], this.scope.shared.zeros);
+    const column = m.concatColumns([value], this.scope.shared.zeros);
     const flat = (matrix: Value): Value => emit('Squeeze', [matrix, integers([1])]);
     if (!labels && type !== 'string') return { name, value: flat(column) };
     const attributes = {

@@ -67,7 +67,7 @@ export function classify(probabilities: Value, labels: string[], { classes, scop
   const sources = new Map(places.map((place, index) => [place, index]));
   const order = (classes as Classes).labels.map((_, place) => sources.get(place) ?? labels.length);
   const padded = order.includes(labels.length)
-    ? m.beside([probabilities, m.lift(0)], scope.shared.zeros)
+    ? m.concatColumns([probabilities, m.lift(0)], scope.shared.zeros)
     : probabilities;
   const value = m.lookUp(m.largest(probabilities), places.entries(), m.MISSING);
   return { value, probabilities: m.missingWith(value, m.columns(padded, order)) };

@@ -58,10 +58,10 @@ function fieldsOf(result: Result, model: Model): Field[] {
   const fields = final.map(([other, { column }]): Field => [other, column()]);
   const { probabilities } = result;
   if (!classes || !probabilities || mentionsProbability(element)) return [target, ...fields];
-  const shares = classes.labels.map(
+  const normalisedRows = classes.labels.map(
     (label, place): Field => [`probability(${label})`, { type: 'double', value: m.columnAt(probabilities, place) }],
   );
-  return [target, ...fields, ...shares.filter(([share]) => !result.outputs.has(share))];
+  return [target, ...fields, ...normalisedRows.filter(([share]) => !result.outputs.has(share))];
 }
 
 /** A chain's last link speaks for it. */
@@ -78,7 +78,7 @@ function outputsOf(result: Result, model: Model, ports: Ports): Named[] {
   const { rejections, zeros } = ports.scope.shared;
   const names = ports.inputs.map(({ name }) => name);
   const prepared = names.map((name) => model.scope.field(name).value);
-  const gaps = m.cast(m.isMissing(m.beside(prepared, zeros)));
+  const gaps = m.cast(m.isMissing(m.concatColumns(prepared, zeros)));
   // A model that has a rule for a missing value still predicts.
   const hasNoRule = m.and(m.isMissing(result.value), m.less(0, m.rowSum(gaps)));
   const reason = m.fold(
@@ -92,10 +92,10 @@ function outputsOf(result: Result, model: Model, ports: Ports): Named[] {
     ...rejections.map(({ message }) => message),
     ...names.map((name) => `The value of "${name}" is missing, and the model gives no prediction.`),
   ];
-  const isSound = m.isMissing(reason);
+  const isValid = m.isMissing(reason);
   return [
     ...fields.map(([name, column, labels]) =>
-      ports.output(name, { ...column, value: m.where(isSound, column.value, m.MISSING) }, labels),
+      ports.output(name, { ...column, value: m.where(isValid, column.value, m.MISSING) }, labels),
     ),
     ports.output('_error', { type: 'integer', value: reason }, messages),
   ];

@@ -4,7 +4,7 @@ import { type Column, Vocabulary } from './column';
 import { all, type Element, required } from './xml';
 
 /** Counting each call of a user's function anew, since it is written out in place. */
-const MOST_EXPRESSIONS = 100_000;
+const MAX_EXPRESSIONS = 100_000;
 
 /** What all the models of one file share. */
 export class Translation {
@@ -31,7 +31,7 @@ export class Translation {
 
   spend(expressions: number): void {
     this.#expressions += expressions;
-    if (this.#expressions > MOST_EXPRESSIONS) unsupported(`a model of more than ${MOST_EXPRESSIONS} expressions`);
+    if (this.#expressions > MAX_EXPRESSIONS) unsupported(`a model of more than ${MAX_EXPRESSIONS} expressions`);
   }
 }
 

@@ -37,7 +37,7 @@ export function changesNothing(mining: Element): boolean {
 }
 
 /** Applies what a <DataField> says is missing or invalid, and what a <MiningField> says to do about it. */
-export function treated(given: Column, mining: Element, scope: Scope): Column {
+export function applyTreatments(given: Column, mining: Element, scope: Scope): Column {
   const name = required(mining, 'name');
   const field = scope.shared.dataFields.get(name);
   // A numeric field may list marks such as "NA", which no number is.
@@ -52,16 +52,16 @@ export function treated(given: Column, mining: Element, scope: Scope): Column {
   const reject = (when: Value, fault: string): unknown =>
     scope.shared.rejections.push({ when, message: `The value of "${name}" is ${fault}.` });
 
-  const [missing, banned, valid] = [listed('missing'), listed('invalid'), listed('valid')];
+  const [missing, invalidValues, valid] = [listed('missing'), listed('invalid'), listed('valid')];
   const raw = missing.length > 0 ? m.where(m.isAmong(given.value, missing), m.MISSING, given.value) : given.value;
   const intervals = field ? all(field, 'Interval') : [];
   const allowed = intervals.map((interval) => isWithin({ ...given, value: raw }, interval));
   if (valid.length > 0) allowed.push(m.isAmong(raw, valid));
-  const faults = allowed.length > 0 ? [m.not(m.fold([...allowed, m.isMissing(raw)], m.or))] : [];
-  if (banned.length > 0) faults.push(m.isAmong(raw, banned));
-  if (given.type === 'integer') faults.push(m.less(m.floor(raw), raw));
+  const invalidTests = allowed.length > 0 ? [m.not(m.fold([...allowed, m.isMissing(raw)], m.or))] : [];
+  if (invalidValues.length > 0) invalidTests.push(m.isAmong(raw, invalidValues));
+  if (given.type === 'integer') invalidTests.push(m.less(m.floor(raw), raw));
   // A boolean input is -1 where its text is neither true nor false.
-  if (given.type === 'boolean') faults.push(m.less(raw, 0));
+  if (given.type === 'boolean') invalidTests.push(m.less(raw, 0));
 
   let value = withoutOutliers(raw, mining);
   let { isOpen } = given;
@@ -69,8 +69,8 @@ export function treated(given: Column, mining: Element, scope: Scope): Column {
   const substitute = replacement('invalidValueReplacement');
   if (treatment === 'asValue' && Number.isNaN(substitute))
     invalid(`the field "${name}" has no "invalidValueReplacement"`);
-  if (faults.length > 0) {
-    const isInvalid = m.fold(faults, m.or);
+  if (invalidTests.length > 0) {
+    const isInvalid = m.fold(invalidTests, m.or);
     if (treatment === 'returnInvalid') reject(isInvalid, 'not valid');
     else if (treatment !== 'asIs' || !Number.isNaN(substitute)) value = m.where(isInvalid, substitute, value);
     else if (value !== raw) value = m.where(isInvalid, raw, value);

@@ -10,11 +10,11 @@ export interface Element {
 }
 
 /** These describe a model, and have no bearing on a score. */
-const REMARKS = new Set([
+const IGNORED_TAGS = new Set([
   ...['Header', 'Extension', 'MiningBuildTask', 'ModelStats', 'ModelExplanation', 'ModelVerification', 'Partition'],
   ...['PCovMatrix', 'EventValues', 'Decisions', 'Taxonomy', 'Categories'],
 ]);
-const MOST_DEPTH = 1000;
+const MAX_DEPTH = 1000;
 
 export function parsePmml(bytes: Uint8Array): Element {
   let root: XmlElement;
@@ -28,7 +28,7 @@ export function parsePmml(bytes: Uint8Array): Element {
   return simplify(root, 0);
 }
 
-const tooDeep = (): never => unsupported(`XML that is nested more than ${MOST_DEPTH} deep`);
+const tooDeep = (): never => unsupported(`XML that is nested more than ${MAX_DEPTH} deep`);
 
 /** SAS and SPSS save in the code page that the declaration names. Category names depend on it. */
 function decode(bytes: Uint8Array): string {
@@ -37,11 +37,11 @@ function decode(bytes: Uint8Array): string {
 }
 
 function simplify(source: XmlElement, depth: number): Element {
-  if (depth > MOST_DEPTH) tooDeep();
+  if (depth > MAX_DEPTH) tooDeep();
   const tag = localName(source.name);
   const children: Element[] = [];
   for (const child of source.children) {
-    if (child instanceof XmlElement && (tag === 'row' || !REMARKS.has(localName(child.name))))
+    if (child instanceof XmlElement && (tag === 'row' || !IGNORED_TAGS.has(localName(child.name))))
       children.push(simplify(child, depth + 1));
   }
   return { tag, attributes: source.attributes, children, text: children.length > 0 ? '' : source.text };

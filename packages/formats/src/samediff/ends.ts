@@ -36,8 +36,8 @@ export function partOf(document: Document, { feeds = [], fetches }: GraphChoice 
   const outputs = [...new Set(fetches ?? lastResults(document))];
   if (outputs.length === 0) invalid('it computes nothing but a loss');
 
-  const makers = new Map(document.operations.flatMap((each) => each.results.map((name) => [name, each] as const)));
-  for (const name of feeds) makers.delete(name);
+  const producers = new Map(document.operations.flatMap((each) => each.results.map((name) => [name, each] as const)));
+  for (const name of feeds) producers.delete(name);
   const [reached, opened, operations] = [new Set<string>(), new Set<Operation>(), new Set<Operation>()];
   // With a stack of its own, since a network may be deeper than the call stack.
   const pending: (string | Operation)[] = [...outputs];
@@ -47,10 +47,10 @@ export function partOf(document: Document, { feeds = [], fetches }: GraphChoice 
       continue;
     }
     reached.add(next);
-    const maker = makers.get(next);
-    if (!maker || opened.has(maker)) continue;
-    opened.add(maker);
-    for (const each of [maker, ...maker.sources]) pending.push(each);
+    const producer = producers.get(next);
+    if (!producer || opened.has(producer)) continue;
+    opened.add(producer);
+    for (const each of [producer, ...producer.sources]) pending.push(each);
   }
   const needed = [...variables.values()].filter(({ name, isPlaceholder }) => isPlaceholder && reached.has(name));
   return { inputs: [...new Set([...feeds, ...needed.map(({ name }) => name)])], outputs, operations: [...operations] };

@@ -9,7 +9,7 @@ type Single = number | boolean | string | { shape?: Shape } | { function: string
 export type Settings = Record<string, Single | Single[] | null>;
 
 /** These repeat the operands' types and number, or tune TensorFlow's own runtime. They change no result. */
-const IDLE = new RegExp(
+const IGNORED = new RegExp(
   `^(_.*|T[A-Za-z_]*|N|U|SrcT|Index|index_type|shape_type|use_cudnn_on_gpu|grad_[abxy]|validate_indices|validate_shape|
   use_locking|config|config_proto|executor_type|parallel_iterations|is_stateless|container|debug_name|allowed_devices)$`.replace(
     /\s/g,
@@ -27,7 +27,7 @@ export class Attributes {
   }
 
   get unread(): string[] {
-    return Object.keys(this.#settings).filter((name) => !this.#read.has(name) && !IDLE.test(name));
+    return Object.keys(this.#settings).filter((name) => !this.#read.has(name) && !IGNORED.test(name));
   }
 
   /** For those that cannot change this operator's result. */

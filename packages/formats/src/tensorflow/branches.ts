@@ -3,31 +3,31 @@ import type { Value } from '@inferloom/graph/build/value';
 import { isConstant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { isSameShape, product, show } from '@inferloom/graph/ops/dims';
-import { DEAD, type Handler, type Held, isRefusal, tensorIn } from './held';
+import { DEAD, type Handler, type GraphValue, isUntranslated, tensorIn } from './held';
 import { choose } from './operators/logic';
 
 /** The side of a Switch that a node is on, where only a run settles the condition. */
 export interface Guard {
-  condition: Held;
+  condition: GraphValue;
   side: boolean;
   depth: number;
   outer?: Guard;
 }
 
-export function conditionIn(held: Held | undefined): Value {
+export function conditionIn(held: GraphValue | undefined): Value {
   const value = tensorIn(held);
   if (value.type === 'bool' && product(value.shape) === 1) return reshape(value, []);
   return unsupported(`a condition of ${value.type} ${show(value.shape)}`);
 }
 
 /** `undefined` unless it is known at load. */
-export const verdictOf = (held: Held | undefined): boolean | undefined =>
+export const constantCondition = (held: GraphValue | undefined): boolean | undefined =>
   held && !held.kind && isConstant(held) && held.shape.length === 0 ? Boolean(held.data[0]) : undefined;
 
 /** Both branches are worked out, and the condition picks. */
-function either(condition: Held, yes: Held, no: Held): Held {
+function either(condition: GraphValue, yes: GraphValue, no: GraphValue): GraphValue {
   if (yes === no) return yes;
-  const causes = [condition, yes, no].filter(isRefusal);
+  const causes = [condition, yes, no].filter(isUntranslated);
   if (causes.length > 0) return { kind: 'refusal', causes };
   const [a, b] = [tensorIn(yes), tensorIn(no)];
   if (isSameShape(a.shape, b.shape)) return choose(conditionIn(condition), a, b);
@@ -35,11 +35,11 @@ function either(condition: Held, yes: Held, no: Held): Held {
 }
 
 export const switchOn: Handler = ({ inputs: [data = invalid('it has no input'), condition] }) => {
-  const verdict = verdictOf(condition);
-  return [verdict === true ? DEAD : data, verdict === false ? DEAD : data];
+  const known = constantCondition(condition);
+  return [known === true ? DEAD : data, known === false ? DEAD : data];
 };
 
-export function merge(inputs: Held[], guards: (Guard | undefined)[]): { output: Held; guard?: Guard } {
+export function merge(inputs: GraphValue[], guards: (Guard | undefined)[]): { output: GraphValue; guard?: Guard } {
   const live = inputs.flatMap((output, at) => (output === DEAD ? [] : { output, guard: guards[at] }));
   const [a = { output: DEAD, guard: undefined }, b] = live;
   if (!b) return a;
@@ -57,8 +57,8 @@ export const runIf: Handler = ({
 }) => {
   attributes.ignore('output_shapes');
   const [then, otherwise] = [routine(attributes.function('then_branch')), routine(attributes.function('else_branch'))];
-  const verdict = verdictOf(condition);
-  if (verdict !== undefined) return run(verdict ? then : otherwise, given);
+  const known = constantCondition(condition);
+  if (known !== undefined) return run(known ? then : otherwise, given);
   const [yes, no] = [run(then, given), run(otherwise, given)];
   return yes.map((each, at) => either(condition, each, no[at] ?? invalid('its branches give different results')));
 };

@@ -10,7 +10,7 @@ import { lengthsIn, tensorFromBytes } from './tensors';
 import { typeName } from './types';
 
 const PREFIX = 'variables/variables';
-const MOST_SHARDS = 4096;
+const MAX_SHARDS = 4096;
 const REMEDIES: Partial<Remedies> = {
   'invalid-model': 'Get the whole folder again: saved_model.pb and the files in "variables" belong together.',
 };
@@ -50,7 +50,7 @@ export async function openCheckpoint({ beside }: ModelFiles): Promise<Checkpoint
       const table = readTable(index);
       const header = fromBinary(CheckpointHeaderSchema, table.get('') ?? invalid('it has no header'));
       if (header.isBigEndian) unsupported('a big-endian checkpoint');
-      if (header.shards > MOST_SHARDS) unsupported(`a checkpoint of more than ${MOST_SHARDS} files`);
+      if (header.shards > MAX_SHARDS) unsupported(`a checkpoint of more than ${MAX_SHARDS} files`);
       table.delete('');
       const entries = new Map([...table].map(([key, value]) => [key, fromBinary(CheckpointEntrySchema, value)]));
       if ([...entries.values()].some(({ shard }) => shard < 0 || shard >= header.shards))

@@ -1,7 +1,7 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import { failure, type GraphChoice, quoted, suggest } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
-import { gatherLoops } from './frames';
+import { restoreLoops } from './frames';
 import { type Network, readNetwork, sourceOf } from './network';
 import { isSavedModel } from './sniff';
 import { type Graph, GraphSchema, SavedModelSchema, type Signature, type TaggedGraph } from './tensorflow_pb';
@@ -46,7 +46,7 @@ function signatureIn({ signatures }: Pick<TaggedGraph, 'signatures'>, choice: Gr
 
 function networkOf(graph: Graph | undefined): Network {
   const network = readNetwork(graph ?? invalid('it has no graph'));
-  for (const { nodes } of [network, ...network.functions.values()]) gatherLoops(nodes);
+  for (const { nodes } of [network, ...network.functions.values()]) restoreLoops(nodes);
   return network;
 }
 

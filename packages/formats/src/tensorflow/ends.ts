@@ -8,7 +8,7 @@ import type { Signature_End } from './tensorflow_pb';
 import { typeName } from './types';
 
 /** A tensor that is an input or output of the model. */
-export interface End {
+export interface Endpoint {
   name: string;
   aliases: string[];
   source: Source;
@@ -23,7 +23,7 @@ export type Side = 'feeds' | 'fetches';
 const NO_RESULT =
   /^(NoOp|Assert|Placeholder|Iterator|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
 
-function declaredBy({ op, settings }: Operation, index: number): Pick<End, 'type' | 'shape'> {
+function declaredBy({ op, settings }: Operation, index: number): Pick<Endpoint, 'type' | 'shape'> {
   const at = (name: string): unknown => (Array.isArray(settings[name]) ? settings[name][index] : undefined);
   const type = at('output_types') ?? (op.startsWith('Placeholder') ? settings.dtype : undefined);
   const shapes = [op.startsWith('Placeholder') && settings.shape, at('output_shapes'), at('_output_shapes')];
@@ -31,7 +31,7 @@ function declaredBy({ op, settings }: Operation, index: number): Pick<End, 'type
   return { type: typeof type === 'string' ? type : undefined, shape };
 }
 
-function endAt(nodes: Operations, name: string, source: Source, side: Side): End {
+function endpointAt(nodes: Operations, name: string, source: Source, side: Side): Endpoint {
   const node = nodes.get(source.node);
   if (!node) {
     const remedy = suggest(source.node, [...nodes.keys()], 'nodes');
@@ -41,20 +41,20 @@ function endAt(nodes: Operations, name: string, source: Source, side: Side): End
   return { name, aliases, source, ...declaredBy(node, source.index) };
 }
 
-function signed(nodes: Operations, { name, info }: Signature_End, side: Side): End {
+function signed(nodes: Operations, { name, info }: Signature_End, side: Side): Endpoint {
   if (!info?.tensor) return unsupported(`"${name}", which is sparse or ragged,`);
-  const end = endAt(nodes, name, sourceOf(info.tensor), side);
+  const end = endpointAt(nodes, name, sourceOf(info.tensor), side);
   return { ...end, type: typeName(info.type), shape: shapeIn(info.shape) ?? end.shape };
 }
 
 /** A placeholder, or each tensor that a dataset gave. */
-function openingsOf({ name, op, settings }: Operation): Source[] {
+function feedsOf({ name, op, settings }: Operation): Source[] {
   const tensors = op === 'IteratorGetNext' ? [settings.output_types].flat().length : Number(op === 'Placeholder');
   return count(tensors).map((index) => ({ node: name, index }));
 }
 
 /** Nodes that follow from the feeds, and that nothing reads. */
-function lastNodes(nodes: Operations, feeds: End[]): Operation[] {
+function lastNodes(nodes: Operations, feeds: Endpoint[]): Operation[] {
   const readers = new Map<string, string[]>();
   for (const { name, inputs } of nodes.values())
     for (const { node } of inputs) if (!readers.get(node)?.push(name)) readers.set(node, [name]);
@@ -71,23 +71,23 @@ function lastNodes(nodes: Operations, feeds: End[]): Operation[] {
 }
 
 /** Those that the config names; else the signature's; else the placeholders, or the nodes at the end. */
-export function endsOf(
+export function endpointsOf(
   { network: { nodes }, signature }: Document,
   side: Side,
   names?: string[],
-  feeds: End[] = [],
-): End[] {
+  feeds: Endpoint[] = [],
+): Endpoint[] {
   const offered = signature?.[side === 'feeds' ? 'inputs' : 'outputs'];
   if (names) {
     return [...new Set(names)].map((name) => {
       const own = offered?.find((each) => each.name === name);
-      return own ? signed(nodes, own, side) : endAt(nodes, name, sourceOf(name), side);
+      return own ? signed(nodes, own, side) : endpointAt(nodes, name, sourceOf(name), side);
     });
   }
   if (offered) return offered.toSorted((a, b) => (a.name < b.name ? -1 : 1)).map((each) => signed(nodes, each, side));
   const found =
     side === 'feeds'
-      ? [...nodes.values()].flatMap(openingsOf)
+      ? [...nodes.values()].flatMap(feedsOf)
       : lastNodes(nodes, feeds).map(({ name }) => ({ node: name, index: 0 }));
-  return found.map((source) => endAt(nodes, source.index ? nameOf(source) : source.node, source, side));
+  return found.map((source) => endpointAt(nodes, source.index ? nameOf(source) : source.node, source, side));
 }

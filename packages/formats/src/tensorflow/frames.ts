@@ -8,17 +8,17 @@ const outputOf = ({ name }: Operation, index = 0): Source => ({ node: name, inde
  * TensorFlow 1, and freezing, spell a loop out: each variable goes through Enter, Merge and Switch, and from there to
  * Exit or, by NextIteration, back to Merge. This makes one While node of each such loop.
  */
-export function gatherLoops(nodes: Operations): void {
+export function restoreLoops(nodes: Operations): void {
   const frames = new Map<string, Operation[]>();
   const readers = new Map<string, Operation[]>();
-  const file = (lists: typeof frames, key: string, node: Operation): unknown =>
+  const addTo = (lists: typeof frames, key: string, node: Operation): unknown =>
     lists.get(key)?.push(node) ?? lists.set(key, [node]);
   for (const node of nodes.values()) {
-    if (node.op === 'Enter' || node.op === 'RefEnter') file(frames, String(node.settings.frame_name), node);
+    if (node.op === 'Enter' || node.op === 'RefEnter') addTo(frames, String(node.settings.frame_name), node);
     if (!['Merge', 'Switch', 'Exit'].includes(node.op)) continue;
     // A conditional inside the loop has a Switch too.
     if (node.op === 'Switch' && nodes.get(node.inputs[1]?.node ?? '')?.op !== 'LoopCond') continue;
-    file(readers, `${node.op} ${first(node).node}`, node);
+    addTo(readers, `${node.op} ${first(node).node}`, node);
   }
   const readersOf = (op: string, node?: Operation): Operation[] => (node && readers.get(`${op} ${node.name}`)) ?? [];
   const nextOf = (merge: Operation): Operation | undefined => nodes.get(merge.inputs[1]?.node ?? '');
@@ -26,11 +26,11 @@ export function gatherLoops(nodes: Operations): void {
   for (const [frame, enters] of frames) {
     const variables = enters.map((enter) => {
       const merge = readersOf('Merge', enter).find((each) => nextOf(each)?.op === 'NextIteration');
-      const [gate] = readersOf('Switch', merge);
+      const [switchNode] = readersOf('Switch', merge);
       const next = merge ? first(nextOf(merge) as Operation) : outputOf(enter);
-      return { gate, next, names: [outputOf(merge ?? enter), ...(gate ? [outputOf(gate, 1)] : [])] };
+      return { switchNode, next, names: [outputOf(merge ?? enter), ...(switchNode ? [outputOf(switchNode, 1)] : [])] };
     });
-    const test = nodes.get(variables.find(({ gate }) => gate)?.gate?.inputs[1]?.node ?? '');
+    const test = nodes.get(variables.find(({ switchNode }) => switchNode)?.switchNode?.inputs[1]?.node ?? '');
     // Nothing can leave it.
     if (!test) continue;
     const shared = { nodes, parameters: variables.map(({ names }) => names), effects: [] };
@@ -46,8 +46,8 @@ export function gatherLoops(nodes: Operations): void {
         body: { ...shared, results: variables.map(({ next }) => next) },
       },
     });
-    for (const [index, { gate }] of variables.entries()) {
-      for (const exit of readersOf('Exit', gate))
+    for (const [index, { switchNode }] of variables.entries()) {
+      for (const exit of readersOf('Exit', switchNode))
         nodes.set(exit.name, { ...exit, op: 'Identity', inputs: [{ node: name, index }], after: [], settings: {} });
     }
   }

@@ -1,7 +1,7 @@
 // The operators that deal in functions, variables and lists, and not only in tensors.
 import { invalid } from '@inferloom/graph/errors';
 import { runIf, switchOn } from './branches';
-import { type Handler, type Held, tensorIn } from './held';
+import { type Handler, type GraphValue, tensorIn } from './held';
 import { LISTS } from './lists';
 import { runWhile } from './loops';
 import { textOf } from './network';
@@ -12,7 +12,7 @@ import { typeName } from './types';
 
 export type Handlers = Record<string, Handler>;
 
-const passOn: Handler = ({ inputs, attributes }) => {
+const identity: Handler = ({ inputs, attributes }) => {
   attributes.ignore('dtype', 'shape', 'message');
   return inputs;
 };
@@ -20,7 +20,7 @@ const passOn: Handler = ({ inputs, attributes }) => {
 const callFunction: Handler = ({ inputs, attributes, routine, run }) => run(routine(attributes.function('f')), inputs);
 
 /** A function's constants are the same each time that it is inlined. */
-const constants = new WeakMap<Tensor, Held>();
+const constants = new WeakMap<Tensor, GraphValue>();
 
 export const readConstant: Handler = ({ attributes }) => {
   attributes.ignore('dtype');
@@ -32,12 +32,12 @@ export const readConstant: Handler = ({ attributes }) => {
   return [held];
 };
 
-const PASSING = `Identity IdentityN RefIdentity StopGradient PreventGradient Snapshot EnsureShape CheckNumerics
+const IDENTITIES = `Identity IdentityN RefIdentity StopGradient PreventGradient Snapshot EnsureShape CheckNumerics
   CheckNumericsV2 GuaranteeConst PlaceholderWithDefault ReadVariableOp`.split(/\s+/);
 
 /** These run even when an input has been refused, since their outputs may not depend on it. */
 export const ROUTING: Handlers = {
-  ...Object.fromEntries(PASSING.map((op) => [op, passOn])),
+  ...Object.fromEntries(IDENTITIES.map((op) => [op, identity])),
   PartitionedCall: callFunction,
   StatefulPartitionedCall: callFunction,
   Switch: switchOn,
@@ -51,7 +51,7 @@ export const ROUTING: Handlers = {
 export const VARIABLES = ['VarHandleOp', 'VariableV2', 'Variable'];
 
 /** Nothing changes a variable, so its handle is its value. */
-export function handlersFor(variable: (node: string) => Held): Handlers {
+export function handlersFor(variable: (node: string) => GraphValue): Handlers {
   const read: Handler = ({ node, attributes }) => {
     attributes.ignore('dtype', 'shape', 'shared_name');
     return [variable(node.name)];

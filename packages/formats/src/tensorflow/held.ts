@@ -25,19 +25,19 @@ export interface Write {
  * Stands for what cannot be translated, and for all that follows from it. It is an error only once an output needs it,
  * since graphs are full of branches for training, assertions and summaries.
  */
-export interface Refusal {
+export interface Untranslated {
   kind: 'refusal';
   /** An operator that has no translator. */
   missing?: string;
   error?: InferloomError;
-  causes: Refusal[];
+  causes: Untranslated[];
 }
 
 /** What flows along an edge of a graph. */
-export type Held =
+export type GraphValue =
   | (Value & { kind?: undefined })
   | List
-  | Refusal
+  | Untranslated
   | { kind: 'texts'; texts: string[] }
   | { kind: 'variable'; node: string }
   /** A tensor in the checkpoint, or a slice of one. */
@@ -45,11 +45,11 @@ export type Held =
   /** On the side of a Switch that is not taken. */
   | { kind: 'dead' };
 
-export const DEAD: Held = { kind: 'dead' };
+export const DEAD: GraphValue = { kind: 'dead' };
 
-export const isRefusal = (held: Held): held is Refusal => held.kind === 'refusal';
+export const isUntranslated = (held: GraphValue): held is Untranslated => held.kind === 'refusal';
 
-export function tensorIn(held: Held | undefined): Value {
+export function tensorIn(held: GraphValue | undefined): Value {
   if (!held) return invalid('an input is missing');
   return held.kind ? unsupported(held.kind === 'texts' ? 'a tensor of strings' : `a ${held.kind} as an operand`) : held;
 }
@@ -57,17 +57,17 @@ export function tensorIn(held: Held | undefined): Value {
 /** What an operator that deals in more than tensors is given. */
 export interface Call {
   node: Operation;
-  inputs: Held[];
+  inputs: GraphValue[];
   attributes: Attributes;
   routine(name: string): Routine;
-  run(routine: Routine, given: Held[]): Held[];
+  run(routine: Routine, given: GraphValue[]): GraphValue[];
 }
 
-export type Handler = (call: Call) => Held[] | Refusal;
+export type Handler = (call: Call) => GraphValue[] | Untranslated;
 
 /** Throws if any of these was refused. It names all the missing operators at once. */
-export function demand(all: Held[]): void {
-  const refusals = new Set(all.filter(isRefusal));
+export function checkTranslated(all: GraphValue[]): void {
+  const refusals = new Set(all.filter(isUntranslated));
   for (const { causes } of refusals) for (const cause of causes) refusals.add(cause);
   const missing = new Set([...refusals].flatMap((each) => each.missing ?? []));
   if (missing.size > 0) unsupported(`the operator ${quoted([...missing].sort())}`);

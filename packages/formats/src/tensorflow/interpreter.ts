@@ -4,19 +4,19 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import { Attributes } from './attributes';
-import { type Guard, merge, verdictOf } from './branches';
+import { type Guard, merge, constantCondition } from './branches';
 import { type Handlers, ROUTING } from './handlers';
-import { DEAD, type Held, isRefusal, type Refusal, tensorIn } from './held';
+import { DEAD, type GraphValue, isUntranslated, type Untranslated, tensorIn } from './held';
 import { type Network, nameOf, type Operation, type Routine, type Source } from './network';
 import { OPERATORS, runOperator } from './operators/all';
 
-const DEEPEST_CALL = 100;
+const MAX_CALL_DEPTH = 100;
 /** These change the variable that is their first input. */
 const WRITES =
   /^(Assign|Resource(Scatter|StridedSliceAssign|(Sparse)?Apply)|Apply|Scatter(Nd)?(Add|Sub|Update)$|CountUpTo)/;
 
 interface Outcome {
-  outputs: Held[] | Held;
+  outputs: GraphValue[] | GraphValue;
   guard?: Guard;
   /** For a Switch whose condition only a run settles: a guard for each output. */
   sides?: Guard[];
@@ -31,7 +31,7 @@ const deeper = (a: Guard | undefined, b: Guard | undefined): Guard | undefined =
 /** Runs a graph on tensors that stand for its inputs, which inlines its functions and drops the branches not taken. */
 export class Interpreter {
   /** What the nodes so far would have changed, each with the name of one such node. */
-  readonly written = new Map<Held, string>();
+  readonly written = new Map<GraphValue, string>();
   readonly #network: Network;
   readonly #handlers: Handlers;
   readonly #budget: Budget;
@@ -45,22 +45,22 @@ export class Interpreter {
   }
 
   /** Refuses the attributes that the translators have passed over. */
-  checkHonoured(): void {
+  checkAttributesRead(): void {
     if (this.#unread.size > 0) unsupported(`the attribute ${quoted([...this.#unread])}`);
   }
 
-  run = ({ nodes, parameters, results, effects }: Routine, given: Held[]): Held[] => {
+  run = ({ nodes, parameters, results, effects }: Routine, given: GraphValue[]): GraphValue[] => {
     if (given.length !== parameters.length) invalid(`it gives ${given.length} arguments for ${parameters.length}`);
     this.#budget.spendLayers(1 + ((given.length + results.length) >> 3));
     const bound = new Map(
-      parameters.flatMap((all, at) => all.map((each) => [nameOf(each), given[at] as Held] as const)),
+      parameters.flatMap((all, at) => all.map((each) => [nameOf(each), given[at] as GraphValue] as const)),
     );
     const fed = new Set(parameters.flat().map(({ node }) => node));
     const done = new Map<string, Outcome>();
     const unbound = (sources: Source[]): string[] =>
       sources.flatMap((each) => (bound.has(nameOf(each)) ? [] : each.node));
 
-    function read(source: Source): { held: Held; guard?: Guard } {
+    function read(source: Source): { held: GraphValue; guard?: Guard } {
       const held = bound.get(nameOf(source));
       if (held) return { held };
       const { outputs, guard, sides } = done.get(source.node) as Outcome;
@@ -98,7 +98,7 @@ export class Interpreter {
     return results.map((source) => read(source).held);
   };
 
-  #step(node: Operation, operands: { held: Held; guard?: Guard }[], earlier: Outcome[]): Outcome {
+  #step(node: Operation, operands: { held: GraphValue; guard?: Guard }[], earlier: Outcome[]): Outcome {
     const [inputs, guards] = [operands.map(({ held }) => held), operands.map(({ guard }) => guard)];
     let guard = [...guards, ...earlier.map((each) => each.guard)].reduce(deeper, undefined);
     const isMerge = node.op === 'Merge';
@@ -119,7 +119,7 @@ export class Interpreter {
     this.#depth--;
 
     // Outside the attempt, so that running out ends the whole translation.
-    const tensors = (all: Held[] | Held): Value[] => [all].flat().filter((each): each is Value => !each.kind);
+    const tensors = (all: GraphValue[] | GraphValue): Value[] => [all].flat().filter((each): each is Value => !each.kind);
     this.#budget.spendLayers(1);
     this.#budget.spend(
       entry(OPERATORS, node.op) && !/MatMul|Shape/.test(node.op) ? tensors(inputs) : [],
@@ -127,20 +127,20 @@ export class Interpreter {
     );
 
     const condition = node.op === 'Switch' || node.op === 'RefSwitch' ? inputs[1] : undefined;
-    if (!condition || verdictOf(condition) !== undefined) return { outputs, guard };
+    if (!condition || constantCondition(condition) !== undefined) return { outputs, guard };
     const depth = (guard?.depth ?? 0) + 1;
     return { outputs, guard, sides: [false, true].map((side) => ({ condition, side, depth, outer: guard })) };
   }
 
-  #translate(node: Operation, inputs: Held[]): Held[] | Refusal {
+  #translate(node: Operation, inputs: GraphValue[]): GraphValue[] | Untranslated {
     const { op, name, settings } = node;
-    if (this.#depth > DEEPEST_CALL) unsupported(`a function that calls itself, or calls ${DEEPEST_CALL} deep,`);
+    if (this.#depth > MAX_CALL_DEPTH) unsupported(`a function that calls itself, or calls ${MAX_CALL_DEPTH} deep,`);
     const { functions } = this.#network;
     const own = functions.get(op);
     if (own) return this.run(own, inputs);
 
     const [router, handler] = [entry(ROUTING, op), entry(this.#handlers, op)];
-    const causes = inputs.filter(isRefusal);
+    const causes = inputs.filter(isUntranslated);
     if (!router && !handler && !entry(OPERATORS, op)) {
       if (WRITES.test(op) && inputs[0]) this.written.set(inputs[0], name);
       return { kind: 'refusal', missing: op, causes };
@@ -157,7 +157,7 @@ export class Interpreter {
   }
 }
 
-export function attempt<T>(work: () => T): T | Refusal {
+export function attempt<T>(work: () => T): T | Untranslated {
   try {
     return work();
   } catch (error) {

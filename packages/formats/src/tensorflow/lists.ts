@@ -6,9 +6,9 @@ import { emit, isConstant, scalar } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
-import { type Call, type Handler, type Held, type List, tensorIn, type Write } from './held';
+import { type Call, type Handler, type GraphValue, type List, tensorIn, type Write } from './held';
 
-const listIn = (held: Held | undefined): List => (held?.kind === 'list' ? held : unsupported('this kind of list'));
+const listIn = (held: GraphValue | undefined): List => (held?.kind === 'list' ? held : unsupported('this kind of list'));
 
 /** Oldest first. */
 export function writesSince({ latest }: List, mark?: Write): Write[] {
@@ -52,14 +52,14 @@ const fromTensor = (stacked: Value): List => ({
   stacked,
 });
 
-function pick(list: Held | undefined, index: Held | undefined): Value {
+function pick(list: GraphValue | undefined, index: GraphValue | undefined): Value {
   const [from, at] = [listIn(list), tensorIn(index)];
   return isEveryIndex(at, from) ? stack(from) : gather(stack(from), at, 0);
 }
 
 /** The types and shapes that lists declare follow from what is put in them. */
 const handler =
-  (work: (call: Call) => Held | Held[]): Handler =>
+  (work: (call: Call) => GraphValue | GraphValue[]): Handler =>
   (call) => {
     call.attributes.ignore('element_dtype', 'element_shape', 'dtype', 'num_elements');
     return [work(call)].flat();

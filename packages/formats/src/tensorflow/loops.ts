@@ -4,19 +4,19 @@ import type { Value } from '@inferloom/graph/build/value';
 import { isConstant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { unknown } from '@inferloom/graph/ops/dims';
-import { conditionIn, verdictOf } from './branches';
-import { type Handler, type Held, isRefusal, type List, type Write } from './held';
+import { conditionIn, constantCondition } from './branches';
+import { type Handler, type GraphValue, isUntranslated, type List, type Write } from './held';
 import { withItem, writesSince } from './lists';
 
 /**
  * What the body is given for a variable. It begins as the variable's first value, so that weights and sizes stay
  * constants. If the body changes it, it becomes a parameter, whose lengths are freed as they prove to change.
  */
-function widened(given: Held, result: Held, start: Held): Held {
-  if (result === given || isRefusal(given)) return given;
+function widened(given: GraphValue, result: GraphValue, start: GraphValue): GraphValue {
+  if (result === given || isUntranslated(given)) return given;
   const isList = given.kind === 'list' && result.kind === 'list';
   if (isList && result.isFilling && given.length === result.length && given.stacked === result.stacked) return given;
-  if (isRefusal(result)) return result;
+  if (isUntranslated(result)) return result;
   if (given.kind || result.kind) return unsupported(`a loop that replaces a ${given.kind ?? result.kind}`);
   if (given.type !== result.type || given.shape.length !== result.shape.length)
     return unsupported('a loop that changes the type or rank of a variable');
@@ -47,27 +47,27 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
     condition: routine(attributes.function('cond')),
     body: routine(attributes.function('body')),
   };
-  const [opening] = run(condition, starts);
-  if (verdictOf(opening) === false) return starts;
+  const [firstCondition] = run(condition, starts);
+  if (constantCondition(firstCondition) === false) return starts;
 
   let given = starts;
-  let results: Held[];
+  let results: GraphValue[];
   for (;;) {
     results = run(body, given);
     if (results.length !== starts.length) invalid('its body gives the wrong number of results');
     const wider = given.map((each, at) => {
-      const result = results[at] as Held;
+      const result = results[at] as GraphValue;
       // Reading a list that the loop fills would see it as it was at the start.
       if (each.kind === 'list' && result !== each && !each.isFilling) return { ...each, isFilling: true };
-      return widened(each, result, starts[at] as Held);
+      return widened(each, result, starts[at] as GraphValue);
     });
     if (wider.every((each, at) => each === given[at])) break;
     given = wider;
   }
-  const [again] = run(condition, results);
-  const causes = [opening, again].flatMap((each) => (each && isRefusal(each) ? each : []));
+  const [nextCondition] = run(condition, results);
+  const causes = [firstCondition, nextCondition].flatMap((each) => (each && isUntranslated(each) ? each : []));
   if (causes.length > 0) return { kind: 'refusal', causes };
-  if (verdictOf(again)) invalid('it never ends');
+  if (constantCondition(nextCondition)) invalid('it never ends');
 
   const carried = given.flatMap((parameter, at) =>
     parameter.kind || parameter === starts[at]
@@ -79,10 +79,10 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
     .map(({ parameter }) => parameter);
   const writes = given.map((each, at) => (each.kind === 'list' ? collect(each, results[at] as List, counters) : []));
   const scanned = writes.flat().flatMap(({ index, item }) => (isConstant(index) ? item : [index, item]));
-  const { last, stacks } = loop({ opening: conditionIn(opening), again: conditionIn(again), carried, scanned });
+  const { last, stacks } = loop({ firstCondition: conditionIn(firstCondition), nextCondition: conditionIn(nextCondition), carried, scanned });
 
   return given.map((each, at) => {
-    const [start, write] = [starts[at] as Held, writes[at]?.[0]];
+    const [start, write] = [starts[at] as GraphValue, writes[at]?.[0]];
     if (!write) return each.kind === 'list' ? start : each.kind || each === start ? each : (last.shift() as Value);
     const index = isConstant(write.index) ? write.index : (stacks.shift() as Value);
     const items = stacks.shift() as Value;

@@ -1,13 +1,13 @@
 import { Budget } from '@inferloom/graph/build/budget';
 import { invalid } from '@inferloom/graph/errors';
 import { type Handlers, readConstant, VARIABLES } from './handlers';
-import type { Handler, Held } from './held';
+import type { Handler, GraphValue } from './held';
 import { Interpreter } from './interpreter';
 import type { Network } from './network';
 
-export type Saved = Extract<Held, { kind: 'saved' }>;
+export type Saved = Extract<GraphValue, { kind: 'saved' }>;
 
-const textsIn = (held: Held | undefined): string[] =>
+const textsIn = (held: GraphValue | undefined): string[] =>
   held?.kind === 'texts' ? held.texts : invalid('it names no tensors');
 
 /**

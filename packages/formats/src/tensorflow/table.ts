@@ -7,7 +7,7 @@ const MAGIC = 0xdb4775248b80fb57n;
 /** After each block: how it is compressed, and its checksum. */
 const TRAILER = 5;
 /** Keys share their beginnings, so a small table could spell out a great many long ones. */
-const MOST_KEY_BYTES = 2 ** 26;
+const MAX_KEY_BYTES = 2 ** 26;
 
 const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
 
@@ -25,13 +25,13 @@ export function readTable(bytes: Uint8Array): Map<string, Uint8Array> {
   const view = viewOf(bytes);
   if (bytes.length < FOOTER || view.getBigUint64(bytes.length - 8, true) !== MAGIC)
     invalid("it is not a whole checkpoint's index");
-  let [room, keyRoom] = [bytes.length, MOST_KEY_BYTES];
+  let [bytesLeft, keyBytesLeft] = [bytes.length, MAX_KEY_BYTES];
 
   function blockAt(handle: BinaryReader): [key: string, value: Uint8Array][] {
     const start = Number(handle.uint64());
     const end = start + Number(handle.uint64());
-    room -= end - start + TRAILER;
-    if (room < 0 || end + TRAILER > bytes.length) invalid('a block lies outside it');
+    bytesLeft -= end - start + TRAILER;
+    if (bytesLeft < 0 || end + TRAILER > bytes.length) invalid('a block lies outside it');
     if (checksumOf(bytes.subarray(start, end + 1)) !== view.getUint32(end + 1, true)) invalid('a block is damaged');
     if (bytes[end] !== 0) unsupported('a compressed index');
     // A block ends with the places where a search may start, and their number.
@@ -46,8 +46,8 @@ export function readTable(bytes: Uint8Array): Map<string, Uint8Array> {
     const entries: [string, Uint8Array][] = [];
     for (let key = ''; reader.pos < block.length; ) {
       const [shared, own, length] = [reader.uint32(), reader.uint32(), reader.uint32()];
-      keyRoom -= shared + own;
-      if (keyRoom < 0) unsupported('an index with such long names');
+      keyBytesLeft -= shared + own;
+      if (keyBytesLeft < 0) unsupported('an index with such long names');
       key = key.slice(0, shared) + keyOf(take(own));
       entries.push([key, take(length)]);
     }

@@ -9,7 +9,7 @@ import type { Shape, Tensor } from './tensorflow_pb';
 import { computedType, storedType, typeName } from './types';
 
 /** A tensor whose last element is left to repeat is filled up to this size. */
-const MOST_FILLED = 2 ** 24;
+const MAX_FILLED = 2 ** 24;
 
 export const lengthsIn = (shape: Shape | undefined): number[] => shape?.axes.map(({ length }) => Number(length)) ?? [];
 
@@ -36,7 +36,7 @@ export function readTensor(tensor: Tensor): Value {
   if (given.length === size || size === 0) return constant(type, shape, size ? given : []);
   if (given.length === 1) return expand(scalar(type, last), integers(shape));
   if (given.length > size) invalid(`${given.length} elements are too many for [${shape}]`);
-  if (size > MOST_FILLED) unsupported(`a constant of [${shape}] that is only partly given`);
+  if (size > MAX_FILLED) unsupported(`a constant of [${shape}] that is only partly given`);
   const elements = new Float64Array(size).fill(last);
   elements.set(given);
   return constant(type, shape, elements);

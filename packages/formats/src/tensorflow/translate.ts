@@ -9,9 +9,9 @@ import { isKnown } from '@inferloom/graph/ops/dims';
 import { within } from '@inferloom/graph/within';
 import { reshaped } from '../shapes';
 import type { Document } from './document';
-import { type End, endsOf } from './ends';
+import { type Endpoint, endpointsOf } from './ends';
 import { handlersFor } from './handlers';
-import { demand, type Held, isRefusal, tensorIn } from './held';
+import { checkTranslated, type GraphValue, isUntranslated, tensorIn } from './held';
 import { attempt, Interpreter } from './interpreter';
 import { nameOf, type Operation } from './network';
 import { computedType } from './types';
@@ -19,41 +19,41 @@ import { computedType } from './types';
 export interface Model {
   document: Document;
   /** The value of a variable, by the name of its node. */
-  variable(node: string): Held;
+  variable(node: string): GraphValue;
   /** Of all its files. */
   bytes: number;
 }
 
-export type Port = End & { value: Value };
+export type Port = Endpoint & { value: Value };
 
-const refuseWrite = (node?: string): never => unsupported(`a variable that "${node}" changes at each run`);
+const rejectWrite = (node?: string): never => unsupported(`a variable that "${node}" changes at each run`);
 
 function evaluate(
   { document: { network }, variable, bytes }: Model,
-  feeds: End[],
-  given: Held[],
-  fetches: End[],
+  feeds: Endpoint[],
+  given: GraphValue[],
+  fetches: Endpoint[],
 ): Value[] {
   const [parameters, results] = [feeds.map(({ source }) => [source]), fetches.map(({ source }) => source)];
   // Halves are computed as floats.
   const widened = given.map((each) => (!each.kind && each.type === 'float16' ? cast(each, 'float32') : each));
-  const read = new Set<Held>();
-  function run(changed?: Map<Held, string>): { held: Held[]; interpreter: Interpreter } {
-    const steady = (node: string): Held => {
+  const read = new Set<GraphValue>();
+  function run(changed?: Map<GraphValue, string>): { held: GraphValue[]; interpreter: Interpreter } {
+    const readVariable = (node: string): GraphValue => {
       const value = variable(node);
       read.add(value);
-      return changed?.has(value) ? refuseWrite(changed.get(value)) : value;
+      return changed?.has(value) ? rejectWrite(changed.get(value)) : value;
     };
-    const interpreter = new Interpreter(network, handlersFor(steady), new Budget(bytes));
+    const interpreter = new Interpreter(network, handlersFor(readVariable), new Budget(bytes));
     return { interpreter, held: interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened) };
   }
   // A write is harmless if no output reads that variable: Keras advances the seeds of dropout even at inference.
   const first = run();
   const { written } = first.interpreter;
-  for (const [target, node] of written) if (!read.has(target) && !isRefusal(target)) refuseWrite(node);
+  for (const [target, node] of written) if (!read.has(target) && !isUntranslated(target)) rejectWrite(node);
   const { held, interpreter } = written.size > 0 ? run(written) : first;
-  demand(held);
-  interpreter.checkHonoured();
+  checkTranslated(held);
+  interpreter.checkAttributesRead();
   return held.map((each, at) =>
     within(`the output "${fetches[at]?.name}"`, () =>
       each.kind === 'dead' ? invalid('it is in a branch that is not taken') : tensorIn(each),
@@ -62,9 +62,9 @@ function evaluate(
 }
 
 /** `batch` is given to each input whose first length is free. An input that cannot be had matters only if it is read. */
-function inputsFor(feeds: End[], shapes: ReadOptions['shapes'], batch?: Dim): Held[] {
+function inputsFor(feeds: Endpoint[], shapes: ReadOptions['shapes'], batch?: Dim): GraphValue[] {
   return reshaped(feeds, shapes).map((shape, at) => {
-    const { name, type: declared = 'float32' } = feeds[at] as End;
+    const { name, type: declared = 'float32' } = feeds[at] as Endpoint;
     const describe = (): Value => {
       const type: ElementType = declared === 'float16' ? declared : computedType(declared);
       if (!shape) {
@@ -78,10 +78,10 @@ function inputsFor(feeds: End[], shapes: ReadOptions['shapes'], batch?: Dim): He
 }
 
 /** A tensor in the middle of a graph seldom declares its type and shape, but they follow from the placeholders. */
-function completed(model: Model, feed: End): End {
+function completed(model: Model, feed: Endpoint): Endpoint {
   const { op, settings } = model.document.network.nodes.get(feed.source.node) as Operation;
   if ((feed.type && feed.shape) || op === 'Placeholder' || op === 'IteratorGetNext') return feed;
-  const usual = endsOf(model.document, 'feeds');
+  const usual = endpointsOf(model.document, 'feeds');
   const found = attempt(() => evaluate(model, usual, inputsFor(usual, {}), [feed]));
   if (Array.isArray(found)) {
     const [{ type, shape }] = found as [Value];
@@ -97,10 +97,10 @@ export function translate(
   batch?: Dim,
 ): { inputs: Port[]; outputs: Port[] } {
   const { document } = model;
-  const feeds = endsOf(document, 'feeds', graph.feeds).map((feed) => completed(model, feed));
+  const feeds = endpointsOf(document, 'feeds', graph.feeds).map((feed) => completed(model, feed));
   if (new Set(feeds.map(({ source }) => nameOf(source))).size < feeds.length)
     throw failure('invalid-config', 'two feeds are the same tensor.', 'Keep one.');
-  const fetches = endsOf(document, 'fetches', graph.fetches, feeds);
+  const fetches = endpointsOf(document, 'fetches', graph.fetches, feeds);
   if (fetches.length === 0)
     throw failure(
       'invalid-config',
@@ -113,10 +113,10 @@ export function translate(
   // What the config or a whole signature lists stays an input, even if nothing reads it.
   const isListed = graph.feeds || (document.signature && !graph.fetches);
   const read = new Set([...results, ...nodesFor(results).flatMap((node) => node.inputs)]);
-  if (graph.feeds) demand(given);
+  if (graph.feeds) checkTranslated(given);
   const inputs = feeds.flatMap((feed, at) => {
-    const value = given[at] as Held;
-    return !isRefusal(value) && (isListed || read.has(value as Value)) ? { ...feed, value: value as Value } : [];
+    const value = given[at] as GraphValue;
+    return !isUntranslated(value) && (isListed || read.has(value as Value)) ? { ...feed, value: value as Value } : [];
   });
   const outputs = fetches.map((fetch, at) => {
     const value = results[at] as Value;

@@ -4,14 +4,14 @@ import type { Value } from './value';
 import { isConstant } from './value';
 
 /** Each step of an unrolled loop counts. */
-const MOST_LAYERS = 200_000;
+const MAX_LAYERS = 200_000;
 /** Constants, read and folded, may have this many elements, and more in proportion to the weights. */
 const SPARE_ELEMENTS = 2 ** 24;
 const ELEMENTS_PER_BYTE = 8;
 
 /** Keeps the time and memory of a translation in proportion to the files. */
 export class Budget {
-  #layers = MOST_LAYERS;
+  #layers = MAX_LAYERS;
   #made: number;
   #read: number;
   /** Whether each value seen so far follows from constants alone. */
@@ -25,7 +25,7 @@ export class Budget {
 
   spendLayers(count: number): void {
     this.#layers -= count;
-    if (this.#layers < 0) unsupported(`a model of more than ${MOST_LAYERS} layers`);
+    if (this.#layers < 0) unsupported(`a model of more than ${MAX_LAYERS} layers`);
   }
 
   /** After each layer. `inputs` are those whose elements it may have read. */

@@ -7,13 +7,13 @@ import type { Value } from './value';
 import { emit, list, scalar } from './value';
 
 /** How many of the rising `bounds` each element has reached, as a float. NaN is past them all. */
-export function bucketOf(x: Value, bounds: number[]): Value {
+export function bucketize(x: Value, bounds: number[]): Value {
   const isBelow = compare('Less', unsqueeze(cast(x, 'float32'), [-1]), list('float32', bounds));
   return subtract(bounds.length, reduce('ReduceSum', cast(isBelow, 'float32'), [-1], false));
 }
 
 /** How often each number from 0 to below `depth` occurs along the last axis, as floats. Others are left out. */
-export function tally(given: Value, depth: Value, atMostOnce: boolean): Value {
+export function bincount(given: Value, depth: Value, atMostOnce: boolean): Value {
   const ids = cast(ofRank(given, 1, 16), 'int64');
   const end = reshape(cast(depth, 'int64'), []);
   const isInside = apply('And', [compare('GreaterOrEqual', ids, 0), compare('Less', ids, end)]);

@@ -8,7 +8,7 @@ import { pad } from './slice';
 import type { Value } from './value';
 import { emit } from './value';
 import type { Window } from './window';
-import { onnxWindow, settle } from './window';
+import { onnxWindow, resolvePadding } from './window';
 
 export interface ConvolutionOptions {
   group?: number;
@@ -29,7 +29,7 @@ function checkFilters(x: Value, filters: Value, { slides }: Window, group: numbe
 export function convolve(x: Value, filters: Value, given: Window, { group = 1, bias }: ConvolutionOptions = {}): Value {
   checkFilters(x, filters, given, group);
   const inputs = bias ? [x, filters, reshape(bias, [lengthOf(filters, 0)])] : [x, filters];
-  return emit('Conv', inputs, { ...onnxWindow(settle(given, x)), group });
+  return emit('Conv', inputs, { ...onnxWindow(resolvePadding(given, x)), group });
 }
 
 /**

@@ -5,8 +5,8 @@ import { writeNodes } from './write';
 
 export interface Loop {
   /** Whether there is a first iteration, and whether there is one after this. Both are scalars. */
-  opening: Value;
-  again: Value;
+  firstCondition: Value;
+  nextCondition: Value;
   /** A `parameter` has no node and no data. It is `start` in the first iteration, and the last `next` after that. */
   carried: { parameter: Value; start: Value; next: Value }[];
   /** Kept from each iteration. */
@@ -17,9 +17,9 @@ export interface Loop {
  * An ONNX Loop. Its body is whatever follows from the parameters, so all else is computed once, before it.
  * It gives each variable's last value, and each scanned value stacked along a new first axis.
  */
-export function loop({ opening, again, carried, scanned }: Loop): { last: Value[]; stacks: Value[] } {
+export function loop({ firstCondition, nextCondition, carried, scanned }: Loop): { last: Value[]; stacks: Value[] } {
   const parameters = carried.map(({ parameter }) => parameter);
-  const results = [again, ...carried.map(({ next }) => next), ...scanned];
+  const results = [nextCondition, ...carried.map(({ next }) => next), ...scanned];
   const inside = new Set(parameters);
   const nodes: Node[] = [];
   for (const node of nodesFor(results)) {
@@ -45,7 +45,7 @@ export function loop({ opening, again, carried, scanned }: Loop): { last: Value[
     },
   };
   const iterations = unknown();
-  const inputs = [undefined, opening, ...carried.map(({ start }) => start), ...captured];
+  const inputs = [undefined, firstCondition, ...carried.map(({ start }) => start), ...captured];
   const stacks = scanned.map(({ type, shape }) => ({ type, shape: [iterations, ...shape] }));
   const outputs = addNode({ op: 'Loop', inputs, attributes: {}, body }, [...parameters, ...stacks]);
   return { last: outputs.slice(0, carried.length), stacks: outputs.slice(carried.length) };

@@ -7,7 +7,7 @@ import { padMargins } from './slice';
 import type { Value } from './value';
 import { emit, scalar } from './value';
 import type { Window } from './window';
-import { onnxWindow, settle } from './window';
+import { onnxWindow, resolvePadding } from './window';
 
 export interface PoolOptions {
   /** `ceil_torch` rounds up, but starts no window in the padding at the end. */
@@ -19,10 +19,10 @@ export interface PoolOptions {
 const LOWEST_FLOAT = -3.4028234663852886e38;
 
 /** Pads `x` with a Pad node, and gives the window that is left. */
-export function withoutPadding(x: Value, { slides }: Window, filler: number): [Value, Window] {
+export function withoutPadding(x: Value, { slides }: Window, fillValue: number): [Value, Window] {
   const margins: Margins = slides.map(({ before, after }) => [before, after]);
   const bare = slides.map((slide) => ({ ...slide, before: 0, after: 0 }));
-  return [padMargins(x, margins, scalar(x.type, filler)), { slides: bare, padding: 'explicit' }];
+  return [padMargins(x, margins, scalar(x.type, fillValue)), { slides: bare, padding: 'explicit' }];
 }
 
 /** Rounds up by padding the end, since engines disagree about `ceil_mode`. */
@@ -46,7 +46,7 @@ export function pool(op: 'MaxPool' | 'AveragePool', input: Value, given: Window,
   const excludesPadding = op === 'MaxPool' || (options.excludesPadding ?? true);
   if (op === 'AveragePool' && given.slides.some(({ dilation }) => dilation > 1)) unsupported('a dilated average');
 
-  let window = settle(given, x);
+  let window = resolvePadding(given, x);
   // What rounding up adds is counted only where there is padding already.
   const isPadded = window.padding !== 'explicit' || window.slides.some(({ before, after }) => before + after > 0);
   const countsPadding = isPadded && !excludesPadding;

@@ -29,7 +29,7 @@ export interface CellWeights {
 }
 
 /** One of ONNX's for recurrent layers, such as `Relu`, with its alpha and beta if it takes them. */
-export type Squash = [name: string, alpha?: number, beta?: number];
+export type CellActivation = [name: string, alpha?: number, beta?: number];
 
 export interface RecurrentOptions {
   direction?: 'forward' | 'reverse' | 'bidirectional';
@@ -38,7 +38,7 @@ export interface RecurrentOptions {
   /** How many steps of each item count. */
   lengths?: Value;
   /** For one direction: the gates', the candidate's, then an LSTM's output's. A simple RNN has one. */
-  activations?: Squash[];
+  activations?: CellActivation[];
   /** A GRU applies its reset gate after the product with the state. */
   resetsLast?: boolean;
 }
@@ -52,7 +52,7 @@ export function reorderGates(x: Value, axis: number, order: number[]): Value {
   );
 }
 
-function onnxActivations(all: Squash[]): Attributes {
+function onnxActivations(all: CellActivation[]): Attributes {
   const [alphas, betas] = [1, 2].map((at) => all.flatMap((each) => each[at] ?? [])) as [number[], number[]];
   return {
     activations: { strings: all.map(([name]) => name) },
@@ -65,7 +65,7 @@ function onnxActivations(all: Squash[]): Attributes {
  * Runs a cell over [batch, time, features], whose batch and time may be free. `steps` is
  * [batch, time, directions, size], and `last` is like `starts`.
  */
-export function recur(
+export function recurrentLayer(
   cell: Cell,
   x: Value,
   weights: CellWeights,

@@ -18,7 +18,7 @@ export interface Sampling {
 }
 
 /** Repeats each pixel, in the form that the compiler takes. */
-export const REPEATING: Sampling = { mode: 'nearest', grid: 'asymmetric', rounding: 'floor' };
+export const NEAREST_REPEAT: Sampling = { mode: 'nearest', grid: 'asymmetric', rounding: 'floor' };
 
 export function onnxSampling({ mode, grid, rounding = 'floor', cubic = -0.75, excludesOutside }: Sampling): Attributes {
   return {
@@ -31,13 +31,13 @@ export function onnxSampling({ mode, grid, rounding = 'floor', cubic = -0.75, ex
 }
 
 function checkTargets(x: Value, targets: Dim[]): void {
-  const isSound = targets.every((each) => !isKnown(each) || (Number.isInteger(each) && each > 0));
-  if (!isSound || targets.length !== x.shape.length - 2)
+  const isValid = targets.every((each) => !isKnown(each) || (Number.isInteger(each) && each > 0));
+  if (!isValid || targets.length !== x.shape.length - 2)
     invalid(`${show(x.shape)} cannot be resized by ${show(targets)}`);
 }
 
 /** Multiplies the lengths that follow the batch and channels by whole numbers. */
-export function enlarge(x: Value, factors: number[], sampling: Sampling = REPEATING): Value {
+export function upsampleBy(x: Value, factors: number[], sampling: Sampling = NEAREST_REPEAT): Value {
   checkTargets(x, factors);
   if (factors.every((factor) => factor === 1)) return x;
   return emit('Resize', [x, undefined, list('float32', [1, 1, ...factors])], onnxSampling(sampling));
@@ -51,7 +51,7 @@ export function resize(x: Value, sizes: Value, sampling: Sampling): Value {
     const length = x.shape[axis + 2];
     return isKnown(target) && isKnown(length) ? target / length : Number.NaN;
   });
-  if (factors.every(Number.isInteger)) return enlarge(x, factors, sampling);
+  if (factors.every(Number.isInteger)) return upsampleBy(x, factors, sampling);
   const inputs = [x, undefined, undefined, shapeFrom(lengthsOf(x, 0, 1), sizes)];
   return emit('Resize', inputs, onnxSampling(sampling));
 }

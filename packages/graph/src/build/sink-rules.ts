@@ -8,13 +8,13 @@ import type { Node, Value } from './value';
 import { emit, integers, isConstant } from './value';
 
 /** An operand is `transpose(inner, perm)`. A rule does the node's work on `inner`, and transposes afterwards. */
-export interface Sinking {
+export interface TransposedNode {
   /** With its operands rewritten already. */
   node: Node;
   perm: number[];
 }
 
-type Rule = (sinking: Sinking) => Value | undefined;
+type Rule = (transposedNode: TransposedNode) => Value | undefined;
 
 const permuted = <T>(items: T[], perm: number[]): T[] => perm.map((axis) => items[axis] as T);
 const numbersOf = (value: Value | undefined): number[] | undefined =>
@@ -43,7 +43,7 @@ const reduction: Rule = ({ node: { op, inputs, attributes }, perm }) => {
   return transpose(reduce(op, inside(inputs[0], perm), gone, keeps), order);
 };
 
-const joining: Rule = ({ node: { inputs, attributes }, perm }) => {
+const concatRule: Rule = ({ node: { inputs, attributes }, perm }) => {
   const parts = inputs.map((input) => inside(input, perm));
   return transpose(concat(parts, perm.at(attributes.axis as number) as number), perm);
 };
@@ -61,9 +61,9 @@ const slicing: Rule = ({ node: { inputs }, perm }) => {
   return transpose(emit('Slice', inputs.with(0, inside(inputs[0], perm)).with(3, integers(axes))), perm);
 };
 
-const measuring: Rule = ({ node: { inputs }, perm }) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
+const shapeRule: Rule = ({ node: { inputs }, perm }) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
 
-const RULES = new Map(Object.entries({ Concat: joining, Pad: padding, Slice: slicing, Shape: measuring }));
+const RULES = new Map(Object.entries({ Concat: concatRule, Pad: padding, Slice: slicing, Shape: shapeRule }));
 
 export function ruleFor(op: string): Rule | undefined {
   if (operatorNamed(op)?.isElementwise) return elementwise;
@@ -74,7 +74,7 @@ export function ruleFor(op: string): Rule | undefined {
 export const isSymmetric = (op: string): boolean => op === 'Concat' || ruleFor(op) === elementwise;
 
 /** A dense layer on a transposed and flattened map takes the map as it was, with its own rows in that order. */
-export function denseOnPlanes({ op, inputs: [flat, weights] }: Node): Value | undefined {
+export function sinkIntoDense({ op, inputs: [flat, weights] }: Node): Value | undefined {
   const map = flat?.node?.op === 'Reshape' ? flat.node.inputs[0] : undefined;
   if (op !== 'MatMul' || map?.node?.op !== 'Transpose' || !weights || !isConstant(weights)) return undefined;
   const [perm, planes] = [map.node.attributes.perm as number[], map.node.inputs[0] as Value];

@@ -1,6 +1,6 @@
 import { inverse, transpose } from './move';
 import { reshapeTo } from './reshape';
-import { denseOnPlanes, isSymmetric, ruleFor } from './sink-rules';
+import { sinkIntoDense, isSymmetric, ruleFor } from './sink-rules';
 import type { Node, Value } from './value';
 import { addNode, nodesFor } from './value';
 import type { Named } from './write';
@@ -25,7 +25,7 @@ function rewritten(outputs: Named[], made: Map<Value, Value>, rewrite: (node: No
 }
 
 /** An image that is scaled or padded before its first convolution is transposed before that too. */
-function transposedAtOnce(outputs: Named[]): Map<Value, Value> {
+function transposeInputsFirst(outputs: Named[]): Map<Value, Value> {
   const wanted = new Map<Value, number[]>();
   for (const { op, inputs, outputs: results } of nodesFor(outputs.map(({ value }) => value)).reverse()) {
     const result = results[0] as Value;
@@ -50,11 +50,11 @@ function sink(node: Node): Value | undefined {
   const first = inputs[0] as Value;
   if (op === 'Transpose') return transpose(first, attributes.perm as number[]);
   const perm = isSymmetric(op) ? inputs.map(permOf).find(Boolean) : permOf(first);
-  return (perm && ruleFor(op)?.({ node, perm })) ?? denseOnPlanes(node);
+  return (perm && ruleFor(op)?.({ node, perm })) ?? sinkIntoDense(node);
 }
 
 /** A transpose that moves only axes of length 1 is a reshape, and two reshapes are one. */
-function tidy({ op, inputs, outputs }: Node): Value | undefined {
+function simplifyReshapes({ op, inputs, outputs }: Node): Value | undefined {
   const [result, given] = [outputs[0], inputs[0]] as [Value, Value];
   const moved = permOf(result)?.filter((axis) => given.shape[axis] !== 1);
   const isReshape = op === 'Reshape' || moved?.every((axis, at) => axis > (moved[at - 1] ?? -1));
@@ -69,5 +69,5 @@ function tidy({ op, inputs, outputs }: Node): Value | undefined {
  * A channels-last network then runs as NCHW from its input to its dense layers or outputs.
  */
 export function sinkTransposes(outputs: Named[]): Named[] {
-  return rewritten(rewritten(outputs, transposedAtOnce(outputs), sink), new Map(), tidy);
+  return rewritten(rewritten(outputs, transposeInputsFirst(outputs), sink), new Map(), simplifyReshapes);
 }

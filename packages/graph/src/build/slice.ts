@@ -64,17 +64,17 @@ export const indicesBelow = (end: Value): Value =>
 export const indicesAlong = (x: Value, axis: number): Value => indicesBelow(gather(shapeOf(x), axis, 0));
 
 /** `pads` has what goes before each axis, then what goes after. A negative number cuts. */
-export function pad(x: Value, pads: Value | number[], filler?: Value, mode = 'constant'): Value {
+export function pad(x: Value, pads: Value | number[], fillValue?: Value, mode = 'constant'): Value {
   const amounts = Array.isArray(pads) ? integers(pads) : cast(pads, 'int64');
-  const result = emit('Pad', filler ? [x, amounts, filler] : [x, amounts], { mode });
+  const result = emit('Pad', fillValue ? [x, amounts, fillValue] : [x, amounts], { mode });
   return dimsIn(amounts).every((amount) => amount === 0) ? x : result;
 }
 
 /** For each axis that follows the batch and the channels. */
 export type Margins = [before: number, after: number][];
 
-export const padMargins = (x: Value, margins: Margins, filler?: Value): Value =>
-  pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)], filler);
+export const padMargins = (x: Value, margins: Margins, fillValue?: Value): Value =>
+  pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)], fillValue);
 
 export function cropMargins(x: Value, margins: Margins): Value {
   const cuts = margins.map(([start, after], at) => ({ axis: at + 2, start, end: -after || undefined }));

@@ -27,8 +27,8 @@ export function windowOn(x: Value, kernel: number[], options: WindowOptions = {}
   const column = (name: string, least: number, numbers: number[] = []): number[] => {
     if (numbers.length === 0) return count(rank).fill(least);
     if (numbers.length !== rank) invalid(`${name} of [${numbers}] does not suit ${show(x.shape)}`);
-    const isSound = numbers.every((each) => Number.isInteger(each) && each >= least && each < 2 ** 16);
-    return isSound ? numbers : unsupported(`${name} of [${numbers}]`);
+    const isValid = numbers.every((each) => Number.isInteger(each) && each >= least && each < 2 ** 16);
+    return isValid ? numbers : unsupported(`${name} of [${numbers}]`);
   };
   const columns = [
     column('a stride', 1, options.strides),
@@ -44,7 +44,7 @@ export function windowOn(x: Value, kernel: number[], options: WindowOptions = {}
 }
 
 /** Turns automatic padding into numbers, unless it depends on a length that is free. */
-export function settle(window: Window, x: Value): Window {
+export function resolvePadding(window: Window, x: Value): Window {
   const lengths = window.slides.map(({ stride, kernel, dilation }, axis) => {
     const length = x.shape[axis + 2];
     // An even kernel with a stride of 2 has the same leading padding at any length, and never reads a spare trailing pad.

@@ -3,7 +3,7 @@ import type { Settings } from '../settings';
 import { ATTENTION } from './attention';
 import { CONVOLUTIONS } from './convolution';
 import { DENSE } from './dense';
-import type { Kind, Kinds } from './kind';
+import type { LayerTranslator, LayerTranslators } from './kind';
 import { NORMALISATIONS } from './normalisation';
 import { POOLS } from './pooling';
 import { PREPROCESSORS } from './preprocessors';
@@ -13,7 +13,7 @@ import { VERTICES } from './vertices';
 import { WRAPPERS } from './wrappers';
 
 /** By the class's name. */
-export const KINDS: Kinds = {
+export const KINDS: LayerTranslators = {
   ...ATTENTION,
   ...CONVOLUTIONS,
   ...DENSE,
@@ -26,7 +26,7 @@ export const KINDS: Kinds = {
   ...WRAPPERS,
 };
 
-export const isKind = ({ type }: Settings): boolean => Object.hasOwn(KINDS, type);
+export const hasTranslator = ({ type }: Settings): boolean => Object.hasOwn(KINDS, type);
 
-export const kindOf = (settings: Settings): Kind =>
-  isKind(settings) ? (KINDS[settings.type] as Kind) : unsupported(`the class "${settings.type}"`);
+export const translatorOf = (settings: Settings): LayerTranslator =>
+  hasTranslator(settings) ? (KINDS[settings.type] as LayerTranslator) : unsupported(`the class "${settings.type}"`);

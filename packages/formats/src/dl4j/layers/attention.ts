@@ -5,7 +5,7 @@ import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { invalid } from '@inferloom/graph/errors';
-import { anyOfRank, type Context, channels, type Kinds } from './kind';
+import { anyOfRank, type Context, channels, type LayerTranslators } from './kind';
 
 type Three = [queries: Value, keys: Value, values: Value];
 
@@ -30,20 +30,20 @@ function attention(three: Three, { settings, parameters }: Context, widths: stri
 
 const OWN = ['nIn', 'nIn', 'nIn'];
 
-export const ATTENTION: Kinds = {
+export const ATTENTION: LayerTranslators = {
   SelfAttentionLayer: {
-    takes: channels(3, ''),
+    inputShapes: channels(3, ''),
     build: (context) => attention([context.x, context.x, context.x], context, OWN),
   },
   LearnedSelfAttentionLayer: {
-    takes: channels(3, ''),
+    inputShapes: channels(3, ''),
     build(context) {
       const { x, settings, parameters } = context;
       return attention([parameters.take(1, settings.count('nIn'), settings.count('nQueries')), x, x], context, OWN);
     },
   },
   AttentionVertex: {
-    takes: () => [anyOfRank(3)],
+    inputShapes: () => [anyOfRank(3)],
     build(context) {
       if (context.inputs.length !== 3) invalid('it needs queries, keys and values');
       return attention(context.inputs as Three, context, ['nInQueries', 'nInKeys', 'nInValues']);

@@ -2,18 +2,18 @@ import { failure } from '@inferloom/core';
 import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
 import { add } from '@inferloom/graph/build/elementwise';
 import { transpose } from '@inferloom/graph/build/move';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import { reshape } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import type { Window } from '@inferloom/graph/build/window';
 import { windowOn } from '@inferloom/graph/build/window';
 import { activate } from '../activations';
-import { type Context, channels, inLayout, type Kind, type Kinds } from './kind';
+import { type Context, channels, inLayout, type LayerTranslator, type LayerTranslators } from './kind';
 import { kernelOf, windowOf } from './window';
 
 type Release = NonNullable<Context['savedWith']>;
 
-interface Convolving extends Context {
+interface ConvolutionContext extends Context {
   window: Window;
   kernel: number[];
   nIn: number;
@@ -22,8 +22,8 @@ interface Convolving extends Context {
 }
 
 /** The bias comes before the filters. `work` is given a channels-first input. */
-const convolution = (rank: number, formatKey: string, work: (convolving: Convolving) => Value): Kind => ({
-  takes: channels(rank, formatKey),
+const convolution = (rank: number, formatKey: string, work: (context: ConvolutionContext) => Value): LayerTranslator => ({
+  inputShapes: channels(rank, formatKey),
   build(context) {
     const { settings, parameters } = context;
     const [nIn, nOut] = [settings.count('nIn'), settings.count('nOut')];
@@ -36,11 +36,11 @@ const convolution = (rank: number, formatKey: string, work: (convolving: Convolv
   },
 });
 
-const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value =>
+const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: ConvolutionContext): Value =>
   convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
 
 /** Which of two releases saved the file, where they write the same and order their weights differently. */
-function releaseOf({ savedWith }: Convolving, earlier: Release, later: Release): Release {
+function releaseOf({ savedWith }: ConvolutionContext, earlier: Release, later: Release): Release {
   if (savedWith === earlier || savedWith === later) return savedWith;
   throw failure(
     'invalid-config',
@@ -53,27 +53,27 @@ function releaseOf({ savedWith }: Convolving, earlier: Release, later: Release):
  * From 1.0.0-M1 on, the same numbers are read as [kernel, inputs, outputs]. Only M2 and M2.1 leave a trace in the file,
  * and only what comes before beta7 lacks the layout's key.
  */
-function alongTime(convolving: Convolving): Value {
-  const { x, settings, parameters, window, kernel, nIn, nOut, bias } = convolving;
+function convolution1d(context: ConvolutionContext): Value {
+  const { x, settings, parameters, window, kernel, nIn, nOut, bias } = context;
   const isKernelFirst =
     settings.has('rnnDataFormat') &&
-    (parameters.isVector || settings.integers('kernelSize')[1] !== 1 || releaseOf(convolving, 'beta7', 'M1') === 'M1');
-  if (!isKernelFirst) return ordinary(convolving);
+    (parameters.isVector || settings.integers('kernelSize')[1] !== 1 || releaseOf(context, 'beta7', 'M1') === 'M1');
+  if (!isKernelFirst) return ordinary(context);
   return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
 }
 
 /** The kernel comes first from 1.0.0-beta3 on. The buffers tell every release apart but beta2 and beta3. */
-function depthwiseAlone(convolving: Convolving): Value {
-  const { allocation } = convolving.parameters;
+function depthwiseLayer(context: ConvolutionContext): Value {
+  const { allocation } = context.parameters;
   const isKernelFirst =
     allocation === 'LONG_SHAPE'
-      ? releaseOf(convolving, 'beta2', 'beta3') === 'beta3'
+      ? releaseOf(context, 'beta2', 'beta3') === 'beta3'
       : allocation === 'MIXED_DATA_TYPES';
-  return depthwise(convolving, isKernelFirst);
+  return depthwise(context, isKernelFirst);
 }
 
 /** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
-function depthwise({ x, settings, parameters, window, kernel, nIn, bias }: Convolving, isKernelFirst: boolean): Value {
+function depthwise({ x, settings, parameters, window, kernel, nIn, bias }: ConvolutionContext, isKernelFirst: boolean): Value {
   const multiplier = settings.count('depthMultiplier', 1);
   const filters = isKernelFirst
     ? transpose(parameters.take(...kernel, nIn, multiplier), [2, 3, 0, 1])
@@ -81,32 +81,32 @@ function depthwise({ x, settings, parameters, window, kernel, nIn, bias }: Convo
   return convolve(x, reshape(filters, [-1, 1, ...kernel]), window, { group: nIn, bias });
 }
 
-function separable(convolving: Convolving): Value {
-  const { settings, parameters, nIn, nOut, bias } = convolving;
-  const middle = depthwise({ ...convolving, bias: undefined }, false);
+function separable(context: ConvolutionContext): Value {
+  const { settings, parameters, nIn, nOut, bias } = context;
+  const middle = depthwise({ ...context, bias: undefined }, false);
   const filters = parameters.take(nOut, nIn * settings.count('depthMultiplier', 1), 1, 1);
   return convolve(middle, filters, windowOn(middle, [1, 1]), { bias });
 }
 
-function transposed({ x, parameters, window, kernel, nIn, nOut, bias }: Convolving): Value {
+function transposed({ x, parameters, window, kernel, nIn, nOut, bias }: ConvolutionContext): Value {
   const filters =
     kernel.length === 2
       ? parameters.take(nIn, nOut, ...kernel)
       : transpose(parameters.take(...kernel, nOut, nIn), [4, 3, 0, 1, 2]);
   const result = deconvolve(x, filters, window);
-  return bias ? add(result, along(bias, result)) : result;
+  return bias ? add(result, alongAxis(bias, result)) : result;
 }
 
-const oneDimensional = convolution(3, 'rnnDataFormat', alongTime);
+const oneDimensional = convolution(3, 'rnnDataFormat', convolution1d);
 const twoDimensional = convolution(4, 'cnn2dDataFormat', ordinary);
 
-export const CONVOLUTIONS: Kinds = {
+export const CONVOLUTIONS: LayerTranslators = {
   Convolution1DLayer: oneDimensional,
   Convolution1D: oneDimensional,
   ConvolutionLayer: twoDimensional,
   Convolution2D: twoDimensional,
   Convolution3D: convolution(5, 'dataFormat', ordinary),
-  DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', depthwiseAlone),
+  DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', depthwiseLayer),
   SeparableConvolution2D: convolution(4, 'cnn2dDataFormat', separable),
   Deconvolution2D: convolution(4, 'cnn2dDataFormat', transposed),
   Deconvolution3D: convolution(5, 'dataFormat', transposed),

@@ -7,7 +7,7 @@ import { standardise } from '@inferloom/graph/build/normalisation';
 import { squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { activate } from '../activations';
-import { anyOfRank, type Context, channels, type Kind, type Kinds, rows, same } from './kind';
+import { anyOfRank, type Context, channels, type LayerTranslator, type LayerTranslators, rows, same } from './kind';
 
 const layerNorm = (x: Value, gain: Value): Value => multiply(standardise(x, [-1], 1e-24), gain);
 
@@ -34,8 +34,8 @@ function dense(x: Value, context: Context): Value {
 }
 
 /** A dense layer, followed in the file by parameters that only training reads. */
-const denseWith = (...unread: string[]): Kind => ({
-  takes: rows,
+const denseWith = (...unread: string[]): LayerTranslator => ({
+  inputShapes: rows,
   build(context) {
     const result = dense(ofRank(context.x, 2), context);
     if (unread.length > 0) context.parameters.take(...unread.map((key) => context.settings.count(key)));
@@ -49,8 +49,8 @@ function onFeatures({ x, settings }: Context, rank: number, formatKey: string, w
   return settings.isChannelsLast(formatKey) ? work(x) : channelsFirst(work(channelsLast(x)));
 }
 
-const loss = (rank: number, formatKey: string): Kind => ({
-  takes: () => [anyOfRank(rank)],
+const loss = (rank: number, formatKey: string): LayerTranslator => ({
+  inputShapes: () => [anyOfRank(rank)],
   build: (context) => onFeatures(context, rank, formatKey, (x) => activate(x, context.settings)),
 });
 
@@ -62,30 +62,30 @@ function lookUp(indices: Value, context: Context, hasBias: boolean): Value {
   return bias ? add(found, bias) : found;
 }
 
-const activation: Kind = { takes: same, build: ({ x, settings }) => activate(x, settings) };
+const activation: LayerTranslator = { inputShapes: same, build: ({ x, settings }) => activate(x, settings) };
 
-export const DENSE: Kinds = {
+export const DENSE: LayerTranslators = {
   DenseLayer: denseWith(),
   OutputLayer: denseWith(),
   CenterLossOutputLayer: denseWith('nOut', 'nIn'),
   AutoEncoder: denseWith('nIn'),
   RnnOutputLayer: {
-    takes: channels(3, 'rnnDataFormat'),
+    inputShapes: channels(3, 'rnnDataFormat'),
     build: (context) => onFeatures(context, 3, 'rnnDataFormat', (x) => dense(x, context)),
   },
   ElementWiseMultiplicationLayer: {
-    takes: rows,
+    inputShapes: rows,
     build({ x, settings, parameters }) {
       const size = settings.count('nIn');
       return activate(add(multiply(ofRank(x, 2), parameters.take(size)), parameters.take(size)), settings);
     },
   },
   EmbeddingLayer: {
-    takes: () => [[null, 1]],
+    inputShapes: () => [[null, 1]],
     build: (context) => activate(lookUp(squeeze(ofRank(context.x, 2), [1]), context, true), context.settings),
   },
   EmbeddingSequenceLayer: {
-    takes(settings) {
+    inputShapes(settings) {
       const time = settings.flag('inferInputLength') ? null : settings.count('inputLength', 1);
       return [
         [null, time],

@@ -1,7 +1,7 @@
 import type { ReadOptions } from '@inferloom/core';
 import type { Budget } from '@inferloom/graph/build/budget';
 import { ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import type { Value } from '@inferloom/graph/build/value';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../../shapes';
@@ -28,37 +28,37 @@ export interface Context {
  * A zip does not store its inputs' shapes, so each layer says what it takes, given what the layers after it do.
  * The first shape is the usual one, and DL4J takes the others too.
  */
-export type Takes = (
+export type InputShapes = (
   settings: Settings,
   after: Shape[],
   inner: (settings: Settings, after: Shape[]) => Shape[],
 ) => Shape[];
 
 /** How a layer, vertex or preprocessor is translated. */
-export interface Kind {
-  takes: Takes;
+export interface LayerTranslator {
+  inputShapes: InputShapes;
   build(context: Context): Value;
 }
 
-export type Kinds = Record<string, Kind>;
+export type LayerTranslators = Record<string, LayerTranslator>;
 
 export const anyOfRank = (rank: number): Shape => count(rank).map(() => null);
 
 /** A layer with no weights may have a size of 0, for "not set". */
 export const widthOf = (settings: Settings): number | null => settings.count('nIn', 0) || null;
 
-export const same: Takes = (_, after) => after;
-export const sameRank: Takes = (_, after) => after.slice(0, 1).map(({ length }) => anyOfRank(length));
-export const rows: Takes = (settings) => [[null, widthOf(settings)]];
+export const same: InputShapes = (_, after) => after;
+export const sameRank: InputShapes = (_, after) => after.slice(0, 1).map(({ length }) => anyOfRank(length));
+export const rows: InputShapes = (settings) => [[null, widthOf(settings)]];
 
 /** `nIn` channels, in the layout that `formatKey` names. */
 export const channels =
-  (rank: number, formatKey: string): Takes =>
+  (rank: number, formatKey: string): InputShapes =>
   (settings) => [anyOfRank(rank).with(settings.isChannelsLast(formatKey) ? -1 : 1, widthOf(settings))];
 
 /** For a layer that keeps the channels, and changes the other lengths. */
 export const resized =
-  (rank: number, formatKey = ''): Takes =>
+  (rank: number, formatKey = ''): InputShapes =>
   (settings, after) => {
     const axis = settings.isChannelsLast(formatKey) ? -1 : 1;
     return [anyOfRank(rank).with(axis, after.find(({ length }) => length === rank)?.at(axis) ?? null)];
@@ -66,5 +66,5 @@ export const resized =
 
 /** Does channels-first work on the input, in whichever layout `formatKey` names. */
 export function inLayout({ x, settings }: Context, rank: number, formatKey: string, work: (x: Value) => Value): Value {
-  return settings.isChannelsLast(formatKey) ? onPlanes(ofRank(x, rank), work) : work(ofRank(x, rank));
+  return settings.isChannelsLast(formatKey) ? inChannelsFirst(ofRank(x, rank), work) : work(ofRank(x, rank));
 }

@@ -6,10 +6,10 @@ import { reduce } from '@inferloom/graph/build/reduce';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import type { Window } from '@inferloom/graph/build/window';
-import { settle } from '@inferloom/graph/build/window';
+import { resolvePadding } from '@inferloom/graph/build/window';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
-import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
+import { anyOfRank, inLayout, type LayerTranslator, type LayerTranslators, resized } from './kind';
 import { kernelOf, windowOf } from './window';
 
 const typeOf = (settings: Settings) => settings.choice('poolingType', ['MAX', 'AVG', 'SUM', 'PNORM']);
@@ -21,7 +21,7 @@ function norm(x: Value, settings: Settings, sum: (powers: Value) => Value): Valu
 
 /** Before pools had a dilation, in 0.9.1, the zeros of the padding could be the largest. */
 function maxWithZeros(x: Value, given: Window): Value {
-  const window = settle(given, x);
+  const window = resolvePadding(given, x);
   // ONNX Runtime would merge a padding of +0 into the pool, where it would not count.
   if (window.padding === 'explicit') return pool('MaxPool', ...withoutPadding(x, window, -0));
   const largest = pool('MaxPool', x, given);
@@ -41,19 +41,19 @@ function subsample(x: Value, settings: Settings): Value {
   return type === 'SUM' ? sum(x) : norm(x, settings, sum);
 }
 
-const subsampling = (rank: number, formatKey: string): Kind => ({
-  takes: resized(rank, formatKey),
+const subsampling = (rank: number, formatKey: string): LayerTranslator => ({
+  inputShapes: resized(rank, formatKey),
   build: (context) => inLayout(context, rank, formatKey, (x) => subsample(x, context.settings)),
 });
 
-export const POOLS: Kinds = {
+export const POOLS: LayerTranslators = {
   Subsampling1DLayer: subsampling(3, 'cnn2dDataFormat'),
   Pooling1D: subsampling(3, 'cnn2dDataFormat'),
   SubsamplingLayer: subsampling(4, 'cnn2dDataFormat'),
   Pooling2D: subsampling(4, 'cnn2dDataFormat'),
   Subsampling3DLayer: subsampling(5, 'dataFormat'),
   GlobalPoolingLayer: {
-    takes: (settings) =>
+    inputShapes: (settings) =>
       settings.has('poolingDimensions') ? [anyOfRank(settings.integers('poolingDimensions').length + 2)] : [],
     build({ x, settings }) {
       const [space, type] = [count(ofRank(x, 3, 5).shape.length - 2, 2), typeOf(settings)];

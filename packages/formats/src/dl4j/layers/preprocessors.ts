@@ -8,7 +8,7 @@ import { invalid } from '@inferloom/graph/errors';
 import { count, mayEqual, show } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../../shapes';
 import type { Settings } from '../settings';
-import { anyOfRank, type Context, type Kind, type Kinds } from './kind';
+import { anyOfRank, type Context, type LayerTranslator, type LayerTranslators } from './kind';
 
 /** The lengths of one item's map. They are 0 where DL4J finds them at the first run. */
 function mapOf(settings: Settings, isChannelsLast = false): number[] {
@@ -44,13 +44,13 @@ const sequenceOf = (settings: Settings, features: number | null | undefined): Sh
   anyOfRank(3).with(settings.isChannelsLast('rnnDataFormat') ? 2 : 1, features ?? null),
 ];
 
-const flattening: Kind = {
-  takes: (settings) => [batchOf(storedMap(settings)), batchOf([sizeOf(storedMap(settings))])],
+const flattening: LayerTranslator = {
+  inputShapes: (settings) => [batchOf(storedMap(settings)), batchOf([sizeOf(storedMap(settings))])],
   build: ({ x, settings }) => flatten(x, storedMap(settings)),
 };
 
-const unflattening: Kind = {
-  takes: (settings) => [batchOf([sizeOf(storedMap(settings))]), batchOf(storedMap(settings))],
+const unflattening: LayerTranslator = {
+  inputShapes: (settings) => [batchOf([sizeOf(storedMap(settings))]), batchOf(storedMap(settings))],
   build: ({ x, settings }) => (x.shape.length > 3 ? x : reshape(ofRank(x, 2), [0, ...storedMap(settings)])),
 };
 
@@ -58,29 +58,29 @@ const unflattening: Kind = {
 const kerasShape = (settings: Settings, key: string): number[] =>
   settings.integers(key).slice(Number(settings.flag('hasMiniBatchDimension')));
 
-export const PREPROCESSORS: Kinds = {
+export const PREPROCESSORS: LayerTranslators = {
   CnnToFeedForwardPreProcessor: flattening,
   Cnn3DToFeedForwardPreProcessor: flattening,
   FeedForwardToCnnPreProcessor: unflattening,
   FeedForwardToCnn3DPreProcessor: unflattening,
   RnnToFeedForwardPreProcessor: {
-    takes: (settings, [after]) => [...sequenceOf(settings, after?.[1]), [null, after?.[1] ?? null]],
+    inputShapes: (settings, [after]) => [...sequenceOf(settings, after?.[1]), [null, after?.[1] ?? null]],
     build: (context) => (context.x.shape.length === 2 ? context.x : foldTime(context)),
   },
   FeedForwardToRnnPreProcessor: {
-    takes: (settings, [after]) => [[null, after?.[settings.isChannelsLast('rnnDataFormat') ? 2 : 1] ?? null]],
+    inputShapes: (settings, [after]) => [[null, after?.[settings.isChannelsLast('rnnDataFormat') ? 2 : 1] ?? null]],
     build: (context) => unfoldTime(context.x, context),
   },
   RnnToCnnPreProcessor: {
-    takes: (settings) => sequenceOf(settings, sizeOf(mapOf(settings))),
+    inputShapes: (settings) => sequenceOf(settings, sizeOf(mapOf(settings))),
     build: (context) => reshape(foldTime(context), [0, ...mapOf(context.settings)]),
   },
   CnnToRnnPreProcessor: {
-    takes: (settings) => [batchOf(mapOf(settings))],
+    inputShapes: (settings) => [batchOf(mapOf(settings))],
     build: (context) => unfoldTime(flatten(context.x, mapOf(context.settings)), context),
   },
   ComposableInputPreProcessor: {
-    takes: (settings, after, inner) =>
+    inputShapes: (settings, after, inner) =>
       settings.parts('inputPreProcessors').reduceRight((shapes, each) => inner(each, shapes), after),
     build: ({ x, settings, inner }) =>
       settings.parts('inputPreProcessors').reduce((value, each) => inner(each, value), x),
@@ -88,19 +88,19 @@ export const PREPROCESSORS: Kinds = {
 
   // The Keras importer adds these.
   TensorFlowCnnToFeedForwardPreProcessor: {
-    takes: (settings) => [batchOf(mapOf(settings))],
+    inputShapes: (settings) => [batchOf(mapOf(settings))],
     build: ({ x, settings }) => (x.shape.length === 2 ? x : flatten(channelsLast(x), mapOf(settings, true))),
   },
   KerasFlattenRnnPreprocessor: {
-    takes: () => [anyOfRank(3)],
+    inputShapes: () => [anyOfRank(3)],
     build: ({ x, settings }) => reshape(x, [0, settings.count('depth') * settings.count('tsLength')]),
   },
   ReshapePreprocessor: {
-    takes: (settings) => [batchOf(kerasShape(settings, 'inputShape').map((length) => Math.max(0, length)))],
+    inputShapes: (settings) => [batchOf(kerasShape(settings, 'inputShape').map((length) => Math.max(0, length)))],
     build: ({ x, settings }) => reshape(x, [0, ...kerasShape(settings, 'targetShape')]),
   },
   PermutePreprocessor: {
-    takes: (settings) => [anyOfRank(new Set([0, ...settings.integers('permutationIndices')]).size)],
+    inputShapes: (settings) => [anyOfRank(new Set([0, ...settings.integers('permutationIndices')]).size)],
     build({ x, settings }) {
       const order = settings.integers('permutationIndices');
       return transpose(x, [...count(x.shape.length - order.length), ...order]);

@@ -2,33 +2,33 @@ import { add, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { concat } from '@inferloom/graph/build/move';
-import type { Squash } from '@inferloom/graph/build/recurrent';
-import { recur, reorderGates } from '@inferloom/graph/build/recurrent';
+import type { CellActivation } from '@inferloom/graph/build/recurrent';
+import { recurrentLayer, reorderGates } from '@inferloom/graph/build/recurrent';
 import { reshape, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice, split } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { constant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count, isKnown } from '@inferloom/graph/ops/dims';
-import { activate, activationOf, squashOf } from '../activations';
+import { activate, activationOf, cellActivationOf } from '../activations';
 import type { Settings } from '../settings';
-import { type Context, channels, type Kind, type Kinds } from './kind';
+import { type Context, channels, type LayerTranslator, type LayerTranslators } from './kind';
 
 /** DL4J's gates are candidate, forget, output and input, and its peepholes the last three. ONNX's run the other way. */
 const reversed = (x: Value, parts: number): Value => reorderGates(x, 0, count(parts).reverse());
 const withZeros = (bias: Value): Value => reshape(concat([bias, multiply(bias, 0)], 0), [1, -1]);
 
-const SHUT = -1e9;
+const CLOSED_GATE = -1e9;
 const LAYERS_PER_STEP = 20;
 
-function squash(settings: Settings): Squash {
-  return squashOf(settings) ?? unsupported(`the activation "${settings.type}" inside an LSTM`);
+function cellActivation(settings: Settings): CellActivation {
+  return cellActivationOf(settings) ?? unsupported(`the activation "${settings.type}" inside an LSTM`);
 }
 
 /** A masked step zeroes the state. So does one more feature, if its weights shut all three gates. */
 function masked(x: Value, fromInput: Value, mask: Value, size: number): [Value, Value] {
-  const shutters = constant('float32', [4 * size, 1], new Float32Array(4 * size).fill(SHUT, size));
-  return [concat([x, unsqueeze(subtract(1, mask), [2])], 2), concat([fromInput, shutters], 1)];
+  const maskWeights = constant('float32', [4 * size, 1], new Float32Array(4 * size).fill(CLOSED_GATE, size));
+  return [concat([x, unsqueeze(subtract(1, mask), [2])], 2), concat([fromInput, maskWeights], 1)];
 }
 
 function lstm(given: Value, context: Context, direction: 'forward' | 'reverse' = 'forward'): Value {
@@ -38,13 +38,13 @@ function lstm(given: Value, context: Context, direction: 'forward' | 'reverse' =
   const fromState = parameters.take(4 * size, size);
   const peepholes = hasPeepholes ? reshape(reversed(parameters.take(3, size), 3), [1, -1]) : undefined;
   const bias = withZeros(reversed(parameters.take(4 * size), 4));
-  const gate = squash(activationOf(settings, 'gateActivationFn', 'sigmoid'));
-  const cell = squash(activationOf(settings));
+  const gate = cellActivation(activationOf(settings, 'gateActivationFn', 'sigmoid'));
+  const cell = cellActivation(activationOf(settings));
   if (mask && !gate[0].endsWith('Sigmoid')) unsupported('a mask on gates that are not sigmoid');
   const [x, fromInput] = mask ? masked(given, own, mask, size) : [given, own];
   const [first, second] = [fromInput, fromState].map((each) => unsqueeze(reversed(each, 4), [0])) as [Value, Value];
   const weights = { fromInput: first, fromState: second, bias, peepholes };
-  return squeeze(recur('LSTM', x, weights, { direction, activations: [gate, cell, cell] }).steps, [2]);
+  return squeeze(recurrentLayer('LSTM', x, weights, { direction, activations: [gate, cell, cell] }).steps, [2]);
 }
 
 function simple(x: Value, { settings, parameters, mask, budget }: Context): Value {
@@ -52,14 +52,14 @@ function simple(x: Value, { settings, parameters, mask, budget }: Context): Valu
   const fromInput = parameters.take(size, settings.count('nIn'));
   const [fromState, bias] = [parameters.take(size, size), parameters.take(size)];
   if (settings.flag('hasLayerNorm')) unsupported('"hasLayerNorm" on a SimpleRnn');
-  const activation = squashOf(activationOf(settings));
+  const activation = cellActivationOf(activationOf(settings));
   if (activation && !mask) {
     const weights = {
       fromInput: unsqueeze(fromInput, [0]),
       fromState: unsqueeze(fromState, [0]),
       bias: withZeros(bias),
     };
-    return squeeze(recur('RNN', x, weights, { activations: [activation] }).steps, [2]);
+    return squeeze(recurrentLayer('RNN', x, weights, { activations: [activation] }).steps, [2]);
   }
 
   // ONNX has no such cell, so each step is written out.
@@ -78,15 +78,15 @@ function simple(x: Value, { settings, parameters, mask, budget }: Context): Valu
 }
 
 /** `work` takes and gives [batch, time, features]. */
-const recurrent = (work: (x: Value, context: Context) => Value): Kind => ({
-  takes: channels(3, 'rnnDataFormat'),
+const recurrent = (work: (x: Value, context: Context) => Value): LayerTranslator => ({
+  inputShapes: channels(3, 'rnnDataFormat'),
   build(context) {
     const x = ofRank(context.x, 3);
     return context.settings.isChannelsLast('rnnDataFormat') ? work(x, context) : swapLast(work(swapLast(x), context));
   },
 });
 
-export const RECURRENT: Kinds = {
+export const RECURRENT: LayerTranslators = {
   LSTM: recurrent(lstm),
   GravesLSTM: recurrent(lstm),
   GravesBidirectionalLSTM: recurrent((x, context) => add(lstm(x, context), lstm(x, context, 'reverse'))),

@@ -4,7 +4,7 @@ import { apply, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { concat, expand, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
 import { reshape, shapeOf, unsqueeze } from '@inferloom/graph/build/reshape';
-import { enlarge } from '@inferloom/graph/build/resize';
+import { upsampleBy } from '@inferloom/graph/build/resize';
 import type { Margins } from '@inferloom/graph/build/slice';
 import { cropMargins, padMargins, split } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
@@ -12,11 +12,11 @@ import { constant, emit } from '@inferloom/graph/build/value';
 import { invalid } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
-import { anyOfRank, inLayout, type Kind, type Kinds, resized } from './kind';
+import { anyOfRank, inLayout, type LayerTranslator, type LayerTranslators, resized } from './kind';
 
 /** With no `formatKey`, the layer is channels-first whatever its input. */
-const spatial = (rank: number, formatKey: string, work: (x: Value, settings: Settings) => Value): Kind => ({
-  takes: resized(rank, formatKey),
+const spatial = (rank: number, formatKey: string, work: (x: Value, settings: Settings) => Value): LayerTranslator => ({
+  inputShapes: resized(rank, formatKey),
   build: (context) => inLayout(context, rank, formatKey, (x) => work(x, context.settings)),
 });
 
@@ -32,7 +32,7 @@ const crop = (x: Value, settings: Settings): Value => cropMargins(x, marginsOf(x
 
 function upsample(x: Value, settings: Settings): Value {
   const sizes = settings.integers('size');
-  return enlarge(
+  return upsampleBy(
     x,
     count(x.shape.length - 2).map((axis) => sizes[axis] ?? sizes[0] ?? 0),
   );
@@ -52,7 +52,7 @@ function decodeBoxes(x: Value, settings: Settings): Value {
   return reshape(concat(parts, 2), shapeOf(x));
 }
 
-export const SPATIAL: Kinds = {
+export const SPATIAL: LayerTranslators = {
   ZeroPadding1DLayer: spatial(3, '', zeroPad),
   ZeroPaddingLayer: spatial(4, 'dataFormat', zeroPad),
   ZeroPadding3DLayer: spatial(5, '', zeroPad),
@@ -64,14 +64,14 @@ export const SPATIAL: Kinds = {
   Upsampling3D: spatial(5, 'dataFormat', upsample),
   SpaceToDepthLayer: {
     ...spatial(4, 'dataFormat', (x, settings) => emit('SpaceToDepth', [x], { blocksize: settings.count('blockSize') })),
-    takes(settings, after, inner) {
+    inputShapes(settings, after, inner) {
       const [shape = anyOfRank(4)] = resized(4, 'dataFormat')(settings, after, inner);
       return [shape.map((length) => length && length / settings.count('blockSize') ** 2)];
     },
   },
   Yolo2OutputLayer: spatial(4, 'format', decodeBoxes),
   RepeatVector: {
-    takes: () => [anyOfRank(2)],
+    inputShapes: () => [anyOfRank(2)],
     build({ x, settings }) {
       const axis = settings.isChannelsLast('dataFormat') ? 1 : 2;
       return expand(unsqueeze(ofRank(x, 2), [axis]), shapeFrom(...[1, 1, 1].with(axis, settings.count('n'))));

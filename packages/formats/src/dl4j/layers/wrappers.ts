@@ -8,7 +8,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Settings } from '../settings';
-import { type Context, type Kind, type Kinds, same } from './kind';
+import { type Context, type LayerTranslator, type LayerTranslators, same } from './kind';
 import { RECURRENT } from './recurrent';
 
 /** Where each wrapper keeps its layer. */
@@ -45,9 +45,9 @@ function lastUnmasked(x: Value, axis: number, mask: Value): Value {
 function bidirectional({ x, settings, inner }: Context): Value {
   const axis = timeAxisOf(settings);
   const forward = inner(settings.part('fwd'), x);
-  const turned = inner(settings.part('bwd'), backwards(ofRank(x, 3), axis));
-  const isSequence = turned.shape.length === 3;
-  const backward = isSequence ? backwards(turned, axis) : turned;
+  const reversed = inner(settings.part('bwd'), backwards(ofRank(x, 3), axis));
+  const isSequence = reversed.shape.length === 3;
+  const backward = isSequence ? backwards(reversed, axis) : reversed;
   const mode = settings.choice('mode', ['CONCAT', 'ADD', 'MUL', 'AVERAGE']);
   if (mode === 'CONCAT') return concat([forward, backward], isSequence ? 3 - axis : 1);
   if (mode === 'MUL') return multiply(forward, backward);
@@ -74,19 +74,19 @@ function distribute({ x, settings, inner }: Context): Value {
   return swapped(reshape(done, shapeFrom(lengthsOf(steps, 0, 1), after(done, 1))));
 }
 
-const wrapper = (build: Kind['build']): Kind => ({
-  takes: (settings, _, inner) => inner(wrapped(settings), []),
+const wrapper = (build: LayerTranslator['build']): LayerTranslator => ({
+  inputShapes: (settings, _, inner) => inner(wrapped(settings), []),
   build,
 });
 
-const frozen: Kind = {
-  takes: (settings, after, inner) => inner(wrapped(settings), after),
+const frozen: LayerTranslator = {
+  inputShapes: (settings, after, inner) => inner(wrapped(settings), after),
   build: ({ x, settings, inner }) => inner(wrapped(settings), x),
 };
 
-const idle: Kind = { takes: same, build: ({ x }) => x };
+const identity: LayerTranslator = { inputShapes: same, build: ({ x }) => x };
 
-export const WRAPPERS: Kinds = {
+export const WRAPPERS: LayerTranslators = {
   Bidirectional: wrapper(bidirectional),
   LastTimeStep: wrapper(({ x, settings, mask, inner }) => {
     const [layer, axis] = [wrapped(settings), timeAxisOf(settings)];
@@ -95,7 +95,7 @@ export const WRAPPERS: Kinds = {
   }),
   MaskZeroLayer: wrapper(maskZeros),
   TimeDistributed: {
-    takes: (settings, _, inner) =>
+    inputShapes: (settings, _, inner) =>
       inner(wrapped(settings), []).map((shape) =>
         shape.toSpliced(settings.isChannelsLast('rnnDataFormat') ? 1 : 2, 0, null),
       ),
@@ -103,6 +103,6 @@ export const WRAPPERS: Kinds = {
   },
   FrozenLayer: frozen,
   FrozenLayerWithBackprop: frozen,
-  DropoutLayer: idle,
-  MaskLayer: idle,
+  DropoutLayer: identity,
+  MaskLayer: identity,
 };

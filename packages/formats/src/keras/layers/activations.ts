@@ -15,12 +15,12 @@ import { reduce } from '@inferloom/graph/build/reduce';
 import type { Value } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { isSince3 } from '../config';
-import { type Call, Flow, keepingMask, maskOf, type Translators, weightOf } from './call';
+import { type Call, KerasTensor, keepingMask, maskOf, type Translators, weightOf } from './call';
 
 const simple = (op: string) => (x: Value) => apply(op, [x]);
 
 /** Keras 3 took PyTorch's hard sigmoid in place of Theano's. */
-export const hardSlope = ({ writer }: Call): number => (writer.major < 3 ? 0.2 : 1 / 6);
+export const hardSigmoidSlope = ({ savedBy }: Call): number => (savedBy.major < 3 ? 0.2 : 1 / 6);
 
 export const FUNCTIONS: Record<string, (x: Value, call: Call) => Value> = {
   linear: (x) => x,
@@ -31,7 +31,7 @@ export const FUNCTIONS: Record<string, (x: Value, call: Call) => Value> = {
   selu: simple('Selu'),
   gelu: (x) => gelu(x),
   sigmoid: simple('Sigmoid'),
-  hard_sigmoid: (x, call) => hardSigmoid(x, hardSlope(call)),
+  hard_sigmoid: (x, call) => hardSigmoid(x, hardSigmoidSlope(call)),
   log_sigmoid: logSigmoid,
   tanh: simple('Tanh'),
   hard_tanh: (x) => clip(x, -1, 1),
@@ -51,7 +51,7 @@ export const FUNCTIONS: Record<string, (x: Value, call: Call) => Value> = {
 };
 
 /** TensorFlow's functions that nobody defines otherwise, as people do `gelu` and `leaky_relu`. */
-const UNMISTAKABLE = /^((log_)?softmax_v2|relu6|swish|silu)$/;
+const STANDARD_NAMES = /^((log_)?softmax_v2|relu6|swish|silu)$/;
 
 /** A function that Keras does not know by name is saved with its module, which some releases give as "builtins". */
 export function activationName({ options }: Call, option: string, fallback: string): string {
@@ -60,7 +60,7 @@ export function activationName({ options }: Call, option: string, fallback: stri
   if (given.class_name !== 'function')
     return `${given.module ?? 'a layer'}: ${given.registered_name ?? given.class_name}`;
   const [module, name] = [String(given.module), String(given.config).slice(0, 80)];
-  const isBuiltIn = /^(tensorflow|(tf_)?keras)\./.test(module) || (module === 'builtins' && UNMISTAKABLE.test(name));
+  const isBuiltIn = /^(tensorflow|(tf_)?keras)\./.test(module) || (module === 'builtins' && STANDARD_NAMES.test(name));
   return isBuiltIn ? name : `${module}: ${name}`;
 }
 
@@ -68,7 +68,7 @@ export function activationName({ options }: Call, option: string, fallback: stri
 export function activate(x: Value, call: Call): Value {
   const given = call.options.get('activation');
   const inner = isRecord(given) && isRecord(given.config) ? call.layer.children[0] : undefined;
-  if (inner) return (call.run(inner, [new Flow(x)])[0] as Flow).value;
+  if (inner) return (call.run(inner, [new KerasTensor(x)])[0] as KerasTensor).value;
   const name = activationName(call, 'activation', 'linear');
   return (Object.hasOwn(FUNCTIONS, name) && FUNCTIONS[name]?.(x, call)) || unsupported(`the activation "${name}"`);
 }
@@ -86,8 +86,8 @@ function relu(x: Value, { options }: Call): Value {
 export function maskedSoftmax(scores: Value, mask: Value | undefined, zeroes: boolean, axes = [-1]): Value {
   const x = mask ? where(mask, scores, -1e9) : scores;
   const powers = (): Value => apply('Exp', [subtract(x, reduce('ReduceMax', x, axes))]);
-  const shares = (each: Value): Value => divide(each, reduce('ReduceSum', each, axes));
-  const result = axes.length === 1 ? softmax(x, axes[0]) : shares(powers());
+  const probabilities = (each: Value): Value => divide(each, reduce('ReduceSum', each, axes));
+  const result = axes.length === 1 ? softmax(x, axes[0]) : probabilities(powers());
   return mask && zeroes ? multiply(result, cast(mask, 'float32')) : result;
 }
 
@@ -106,6 +106,6 @@ export const ACTIVATIONS: Translators = {
   }),
   Softmax: keepingMask((x, call) => {
     call.options.ignore('robust_masking');
-    return maskedSoftmax(x, maskOf(call), isSince3(call.writer, 10), call.options.integers('axis', -1));
+    return maskedSoftmax(x, maskOf(call), isSince3(call.savedBy, 10), call.options.integers('axis', -1));
   }),
 };

@@ -1,7 +1,7 @@
 import { gelu, leakyRelu, softmax } from '@inferloom/graph/build/activations';
 import { apply, cast, clip, compare, divide, where } from '@inferloom/graph/build/elementwise';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { root, squared } from '@inferloom/graph/build/normalisation';
+import { sqrt, squared } from '@inferloom/graph/build/normalisation';
 import { argMax, reduce } from '@inferloom/graph/build/reduce';
 import { squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
@@ -10,7 +10,7 @@ import { FUNCTIONS } from './activations';
 import { type Call, type Translator, typeNamed } from './call';
 import { anyAlong } from './core';
 import { unitLength } from './normalisation';
-import { alike, operand, wholeNumbers } from './operands';
+import { inCommonType, operand, wholeNumbers } from './operands';
 
 /** The names of an operation: the classes of `keras.ops`, and the functions of TensorFlow that Keras 2 wraps. */
 export type Operations = [names: string, translator: Translator][];
@@ -32,7 +32,7 @@ const named =
 const binary =
   (work: string | ((a: Value, b: Value, call: Call) => Value)): Translator =>
   (call) => {
-    const [a, b] = alike([call.argument(0, 'x1', 'x', 'a'), call.argument(1, 'x2', 'y', 'b')]) as [Value, Value];
+    const [a, b] = inCommonType([call.argument(0, 'x1', 'x', 'a'), call.argument(1, 'x2', 'y', 'b')]) as [Value, Value];
     return typeof work === 'string' ? apply(work, [a, b]) : work(a, b, call);
   };
 
@@ -64,16 +64,16 @@ const clipping: Translator = (call) => {
 
 const largest: Translator = (call) => {
   const x = first(call);
-  const axis = call.options.integer('axis', call.writer.major < 3 ? 0 : undefined);
+  const axis = call.options.integer('axis', call.savedBy.major < 3 ? 0 : undefined);
   const index = cast(
     argMax(x, axis),
-    call.writer.major < 3 ? typeNamed(call.options.get('output_type') ?? 'int64') : 'int32',
+    call.savedBy.major < 3 ? typeNamed(call.options.get('output_type') ?? 'int64') : 'int32',
   );
   return call.options.flag('keepdims') ? index : squeeze(index, [axis]);
 };
 
 const choosing: Translator = ({ argument }) => {
-  const [a, b] = alike([argument(1, 'x1', 'x'), argument(2, 'x2', 'y')]) as [Value, Value];
+  const [a, b] = inCommonType([argument(1, 'x1', 'x'), argument(2, 'x2', 'y')]) as [Value, Value];
   return where(truth(operand(argument(0, 'condition'))), a, b);
 };
 
@@ -100,7 +100,7 @@ export const ARITHMETIC_OPS: Operations = [
   ['Abs Absolute math.abs', (call) => apply('Abs', [first(call)])],
   ['Square math.square', (call) => squared(first(call))],
   ['Sqrt math.sqrt', unary('Sqrt')],
-  ['Rsqrt math.rsqrt', (call) => divide(1, root(real(call)))],
+  ['Rsqrt math.rsqrt', (call) => divide(1, sqrt(real(call)))],
   ['Exp math.exp', unary('Exp')],
   ['Log math.log', unary('Log')],
   ['Sin math.sin', unary('Sin')],
@@ -120,7 +120,7 @@ export const ARITHMETIC_OPS: Operations = [
   ],
   [
     'Gelu nn.gelu',
-    (call) => gelu(real(call), call.options.flag('approximate', call.writer.major >= 3) ? 'tanh' : 'erf'),
+    (call) => gelu(real(call), call.options.flag('approximate', call.savedBy.major >= 3) ? 'tanh' : 'erf'),
   ],
   ['Softmax nn.softmax', (call) => softmax(real(call), call.options.integer('axis', -1))],
   ['LogSoftmax nn.log_softmax', (call) => softmax(real(call), call.options.integer('axis', -1), 'LogSoftmax')],

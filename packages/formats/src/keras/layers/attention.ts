@@ -10,7 +10,7 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import { isSince3 } from '../config';
 import { maskedSoftmax } from './activations';
-import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import { type Call, KerasTensor, floats, kerasTensorOf, maskOf, type Translator, type Translators, weightOf } from './call';
 import { contract } from './dense';
 
 /** [queries, keys]: whether the key is no later than the query. */
@@ -27,20 +27,20 @@ function allOf(masks: (Value | undefined | false)[]): Value | undefined {
 const attending =
   (score: (query: Value, key: Value, call: Call) => Value): Translator =>
   (call) => {
-    const { options, inputs, writer } = call;
+    const { options, inputs, savedBy } = call;
     options.ignore('dropout');
     if (inputs.length < 2 || inputs.length > 3) invalid(`it is given ${inputs.length} inputs`);
     const [query, value, key = value] = inputs.map((input) => ofRank(floats(input), 3)) as [Value, Value, Value?];
     const given = [options.get('mask')].flat();
     const [queryMask, valueMask] = [0, 1].map((at) =>
-      given[at] ? cast(flowOf(given[at]).value, 'bool') : inputs[at]?.mask,
+      given[at] ? cast(kerasTensorOf(given[at]).value, 'bool') : inputs[at]?.mask,
     );
     const isCausal = [options.flag('causal'), options.flag('use_causal_mask')].includes(true);
     const mask = allOf([valueMask && unsqueeze(valueMask, [1]), isCausal && causalMask(query, key)]);
-    const shares = maskedSoftmax(score(query, key, call), mask, isSince3(writer, 16));
-    const mixed = matMul(shares, value);
-    const output = new Flow(queryMask ? where(unsqueeze(queryMask, [2]), mixed, 0) : mixed, queryMask);
-    return options.flag('return_attention_scores') ? [output, shares] : output;
+    const probabilities = maskedSoftmax(score(query, key, call), mask, isSince3(savedBy, 16));
+    const mixed = matMul(probabilities, value);
+    const output = new KerasTensor(queryMask ? where(unsqueeze(queryMask, [2]), mixed, 0) : mixed, queryMask);
+    return options.flag('return_attention_scores') ? [output, probabilities] : output;
   };
 
 const pairSums = (query: Value, key: Value): Value => add(unsqueeze(query, [2]), unsqueeze(key, [1]));
@@ -62,9 +62,9 @@ function bahdanau(query: Value, key: Value, call: Call): Value {
 }
 
 /** [batch, queries, keys], or with the heads second, from all that the call has. */
-function headsMask(call: Call, [query, value, key]: [Flow, Flow, Flow]): Value | undefined {
+function headsMask(call: Call, [query, value, key]: [KerasTensor, KerasTensor, KerasTensor]): Value | undefined {
   const given = call.argument(3, 'attention_mask');
-  const explicit = given ? ofRank(cast(flowOf(given).value, 'bool'), 2, 4) : undefined;
+  const explicit = given ? ofRank(cast(kerasTensorOf(given).value, 'bool'), 2, 4) : undefined;
   const [queries, ...keys] = [
     maskOf(call, 'query_mask', query),
     maskOf(call, 'value_mask', value),
@@ -79,18 +79,18 @@ function headsMask(call: Call, [query, value, key]: [Flow, Flow, Flow]): Value |
 }
 
 const multiHead: Translator = (call) => {
-  const { options, argument, writer } = call;
+  const { options, argument, savedBy } = call;
   // The weights have these lengths.
   options.ignore('num_heads', 'value_dim', 'output_shape', 'query_shape', 'key_shape', 'value_shape');
   options.ignore('softmax_robust_masking');
   options.off('use_gate', 'sliding_window');
-  const [query, value] = [flowOf([argument(0, 'query')].flat()[0]), flowOf(argument(1, 'value'))];
-  const flows: [Flow, Flow, Flow] = [query, value, flowOf(argument(2, 'key') ?? value)];
+  const [query, value] = [kerasTensorOf([argument(0, 'query')].flat()[0]), kerasTensorOf(argument(1, 'value'))];
+  const tensors: [KerasTensor, KerasTensor, KerasTensor] = [query, value, kerasTensorOf(argument(2, 'key') ?? value)];
   const rank = ofRank(query.value, 3, 5).shape.length;
   const axes = count(rank - 2, 1);
   if (String(options.integers('attention_axes', axes).map((axis) => (axis + rank) % rank)) !== String(axes))
     unsupported('attention over some axes only');
-  const [mask, wantsScores] = [headsMask(call, flows), options.flag('return_attention_scores')];
+  const [mask, wantsScores] = [headsMask(call, tensors), options.flag('return_attention_scores')];
   if (rank > 3 && (mask || wantsScores)) unsupported('a mask or scores for attention over several axes');
 
   const hasBias = options.flag('use_bias', true);
@@ -98,20 +98,20 @@ const multiHead: Translator = (call) => {
     const y = contract(x, weightOf(call, hasBias ? 2 * part : part), depth);
     return hasBias ? add(y, weightOf(call, 2 * part + 1)) : y;
   }
-  const [queries, keys, values] = [query, flows[2], value].map((flow, part) => {
-    const x = floats(flow);
+  const [queries, keys, values] = [query, tensors[2], value].map((tensor, part) => {
+    const x = floats(tensor);
     return transpose(ofRank(project(reshape(x, [0, -1, lengthOf(x, -1)]), part, 1), 4), [0, 2, 1, 3]);
   }) as [Value, Value, Value];
   const scores = matMul(multiply(queries, options.integer('key_dim') ** -0.5), keys, true);
   // Keras 3's fused attention, which it takes when it can, gives a masked query the mean of the values.
   const isFused = options.number('dropout', 0) === 0 && !wantsScores;
-  const shares = maskedSoftmax(scores, mask, isSince3(writer, 10) && !isFused);
-  const mixed = project(transpose(matMul(shares, values), [0, 2, 1, 3]), 3, 2);
+  const probabilities = maskedSoftmax(scores, mask, isSince3(savedBy, 10) && !isFused);
+  const mixed = project(transpose(matMul(probabilities, values), [0, 2, 1, 3]), 3, 2);
   const shape = shapeFrom(lengthsOf(query.value, 0, ...axes), ...(mixed.shape.slice(2) as number[]));
-  const output = new Flow(rank > 3 ? reshape(mixed, shape) : mixed, query.mask);
+  const output = new KerasTensor(rank > 3 ? reshape(mixed, shape) : mixed, query.mask);
   // Keras 3.8 and later take the masks off the tensors themselves, so no later layer finds them there.
-  if (isSince3(writer, 8)) for (const flow of flows) flow.mask = undefined;
-  return wantsScores ? [output, shares] : output;
+  if (isSince3(savedBy, 8)) for (const tensor of tensors) tensor.mask = undefined;
+  return wantsScores ? [output, probabilities] : output;
 };
 
 export const ATTENTION: Translators = {

@@ -1,16 +1,16 @@
 import { type ElementType, isRecord } from '@inferloom/core';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { isSameShape, show } from '@inferloom/graph/ops/dims';
-import type { Layer, Writer } from '../config';
+import type { Layer, KerasVersion } from '../config';
 import type { Options } from '../options';
 
 /** A tensor between layers, with the mask that Keras carries beside it: which steps of a sequence count. */
-export class Flow {
+export class KerasTensor {
   constructor(
     readonly value: Value,
     public mask?: Value,
@@ -20,42 +20,42 @@ export class Flow {
 /** One call of a layer, as its translator sees it. */
 export interface Call {
   layer: Layer;
-  writer: Writer;
+  savedBy: KerasVersion;
   /** The layer's config, and the call's named arguments. */
   options: Options;
   /** The call's argument at a place, or else under one of the names. */
   argument(place: number, ...names: string[]): unknown;
   /** The tensors in its first argument. */
-  inputs: Flow[];
+  inputs: KerasTensor[];
   /** Calls a layer that this one holds. `changes` replace some of its options. */
-  run(layer: Layer, inputs: Flow[], changes?: Record<string, unknown>): Flow[];
+  run(layer: Layer, inputs: KerasTensor[], changes?: Record<string, unknown>): KerasTensor[];
 }
 
 /** A bare value has no mask. */
-export type Translator = (call: Call) => Value | Flow | (Value | Flow)[];
+export type Translator = (call: Call) => Value | KerasTensor | (Value | KerasTensor)[];
 
 /** By the layer's type. */
 export type Translators = Record<string, Translator>;
 
-export const flowOf = (given: unknown): Flow => (given instanceof Flow ? given : invalid('a tensor is missing'));
-export const floats = ({ value }: Flow): Value => cast(value, 'float32');
+export const kerasTensorOf = (given: unknown): KerasTensor => (given instanceof KerasTensor ? given : invalid('a tensor is missing'));
+export const floats = ({ value }: KerasTensor): Value => cast(value, 'float32');
 
 /** The only input, as floats. */
 export function inputOf({ inputs }: Call): Value {
-  return inputs.length === 1 ? floats(flowOf(inputs[0])) : invalid(`it is given ${inputs.length} inputs`);
+  return inputs.length === 1 ? floats(kerasTensorOf(inputs[0])) : invalid(`it is given ${inputs.length} inputs`);
 }
 
 /** Keras 3 writes the masks that it has worked out among the arguments. */
 export function maskOf({ options, inputs }: Call, name = 'mask', input = inputs[0]): Value | undefined {
   const [given] = [options.get(name)].flat();
-  return given ? cast(flowOf(given).value, 'bool') : input?.mask;
+  return given ? cast(kerasTensorOf(given).value, 'bool') : input?.mask;
 }
 
 /** For a layer of one input that hands its mask on. */
 export const keepingMask =
   (work: (x: Value, call: Call) => Value): Translator =>
   (call) =>
-    new Flow(work(inputOf(call), call), call.inputs[0]?.mask);
+    new KerasTensor(work(inputOf(call), call), call.inputs[0]?.mask);
 
 export function weightOf({ layer }: Call, index: number, shape?: Dim[]): Value {
   const weight = layer.weights.at(index) ?? invalid('a weight is missing');
@@ -70,9 +70,9 @@ export const isChannelsFirst = ({ options }: Call): boolean =>
 export const spatialRank = ({ layer }: Call): number => Number(/(\d)D/.exec(layer.type)?.[1] ?? 2);
 
 /** Does work on the input as [batch, channels, ...], and gives the result in the layer's own layout. */
-export function withPlanes(call: Call, work: (planes: Value) => Value): Value {
+export function withChannelsFirst(call: Call, work: (planes: Value) => Value): Value {
   const x = ofRank(inputOf(call), spatialRank(call) + 2);
-  return isChannelsFirst(call) ? work(x) : onPlanes(x, work);
+  return isChannelsFirst(call) ? work(x) : inChannelsFirst(x, work);
 }
 
 /** One translator for the 1D, 2D and 3D forms of a layer. */

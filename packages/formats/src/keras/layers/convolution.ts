@@ -2,7 +2,7 @@ import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
 import { add, cast, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { transpose } from '@inferloom/graph/build/move';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import { pool } from '@inferloom/graph/build/pooling';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
@@ -23,7 +23,7 @@ import {
   type Translator,
   type Translators,
   weightOf,
-  withPlanes,
+  withChannelsFirst,
 } from './call';
 
 function readWindow(call: Call, x: Value, isPool = false): Window {
@@ -41,7 +41,7 @@ function readWindow(call: Call, x: Value, isPool = false): Window {
 
 /** Keras has [...kernel, a, b] where ONNX has [b, a, ...kernel]. */
 function filtersOf(call: Call, kernel: Value): Value {
-  if (call.writer.backend === 'theano') unsupported('a convolution that Theano trained, with its kernel reversed,');
+  if (call.savedBy.backend === 'theano') unsupported('a convolution that Theano trained, with its kernel reversed,');
   const rank = ofRank(kernel, spatialRank(call) + 2).shape.length;
   return transpose(kernel, [rank - 1, rank - 2, ...count(rank - 2)]);
 }
@@ -54,7 +54,7 @@ const convolving =
     call.options.ignore('filters', 'lora_rank', 'lora_alpha');
     const bias = call.options.flag('use_bias', true) ? weightOf(call, -1) : undefined;
     return activate(
-      withPlanes(call, (x) => work(x, call, bias)),
+      withChannelsFirst(call, (x) => work(x, call, bias)),
       call,
     );
   };
@@ -75,8 +75,8 @@ function depthwise(x: Value, call: Call, bias?: Value): Value {
 }
 
 function separable(x: Value, call: Call, bias?: Value): Value {
-  const spread = depthwise(x, call);
-  return convolve(spread, filtersOf(call, weightOf(call, 1)), windowOn(spread, count(spatialRank(call)).fill(1)), {
+  const reshapeAlong = depthwise(x, call);
+  return convolve(reshapeAlong, filtersOf(call, weightOf(call, 1)), windowOn(reshapeAlong, count(spatialRank(call)).fill(1)), {
     bias,
   });
 }
@@ -95,13 +95,13 @@ function transposed(x: Value, call: Call, bias?: Value): Value {
     return { ...slide, before, after: spare - before };
   });
   const y = deconvolve(x, filtersOf(call, weightOf(call, 0)), { slides: cuts, padding: 'explicit' });
-  return bias ? add(y, along(bias, y)) : y;
+  return bias ? add(y, alongAxis(bias, y)) : y;
 }
 
 const pooling =
   (op: 'MaxPool' | 'AveragePool'): Translator =>
   (call) =>
-    withPlanes(call, (x) => pool(op, x, readWindow(call, x, true)));
+    withChannelsFirst(call, (x) => pool(op, x, readWindow(call, x, true)));
 
 const globalPooling =
   (op: 'ReduceMax' | 'ReduceMean'): Translator =>

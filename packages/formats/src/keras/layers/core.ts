@@ -6,7 +6,7 @@ import { reshape, squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Layer } from '../config';
-import { type Call, Flow, flowOf, inputOf, maskOf, type Translator, type Translators } from './call';
+import { type Call, KerasTensor, kerasTensorOf, inputOf, maskOf, type Translator, type Translators } from './call';
 
 /** Whether any along an axis is true. It stays, with a length of 1. */
 export const anyAlong = (x: Value, axes: number[]): Value =>
@@ -15,25 +15,25 @@ export const anyAlong = (x: Value, axes: number[]): Value =>
 const masking: Translator = (call) => {
   const x = inputOf(call);
   const kept = anyAlong(apply('Not', [compare('Equal', x, call.options.number('mask_value', 0))]), [-1]);
-  return new Flow(where(kept, x, 0), squeeze(kept, [-1]));
+  return new KerasTensor(where(kept, x, 0), squeeze(kept, [-1]));
 };
 
 /** Runs its layer on a batch that has every step of every item. */
-const timeDistributed = (call: Call): Flow[] => {
+const timeDistributed = (call: Call): KerasTensor[] => {
   const { layer, inputs, options, run } = call;
   options.ignore('layer');
-  const x = ofRank(flowOf(inputs[0]).value, 3, 16);
+  const x = ofRank(kerasTensorOf(inputs[0]).value, 3, 16);
   const mask = maskOf(call);
   const [inner] = layer.children as [Layer];
-  if (inner.type === 'Dense' && x.shape.length === 3) return run(inner, [new Flow(x, mask)]);
+  if (inner.type === 'Dense' && x.shape.length === 3) return run(inner, [new KerasTensor(x, mask)]);
   const rest = ({ shape }: Value, from: number): number[] => count(shape.length - from, from);
   const merged = (each: Value): Value => reshape(each, shapeFrom(-1, lengthsOf(each, ...rest(each, 2))), false);
   const steps = inputs.map(
-    ({ value }) => new Flow(merged(value), mask && mask.shape.length > 2 ? merged(mask) : undefined),
+    ({ value }) => new KerasTensor(merged(value), mask && mask.shape.length > 2 ? merged(mask) : undefined),
   );
   const split = (y: Value): Value => reshape(y, shapeFrom(lengthsOf(x, 0, 1), lengthsOf(y, ...rest(y, 1))), false);
   return run(inner, steps).map(
-    (y) => new Flow(split(y.value), y.mask ? split(y.mask) : mask?.shape.length === 2 ? mask : undefined),
+    (y) => new KerasTensor(split(y.value), y.mask ? split(y.mask) : mask?.shape.length === 2 ? mask : undefined),
   );
 };
 
@@ -52,5 +52,5 @@ const unchanged: Translator = ({ options, inputs }) => {
 export const CORE: Translators = {
   ...Object.fromEntries(TRAINING_ONLY.map((type) => [type, unchanged])),
   Masking: masking,
-  TimeDistributed: (call) => timeDistributed(call).map((y) => (call.writer.losesMasks ? y.value : y)),
+  TimeDistributed: (call) => timeDistributed(call).map((y) => (call.savedBy.losesMasks ? y.value : y)),
 };

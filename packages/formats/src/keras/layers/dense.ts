@@ -1,7 +1,7 @@
 import { convolve } from '@inferloom/graph/build/convolution';
 import { add, cast } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { gather } from '@inferloom/graph/build/move';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
@@ -12,16 +12,16 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { mayEqual, product, show } from '@inferloom/graph/ops/dims';
 import { activate } from './activations';
-import { type Call, Flow, flowOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
+import { type Call, KerasTensor, kerasTensorOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
 
 /** Keras saves a LoRA merged into its kernel. A quantised layer has other weights. */
-function readTuning({ options }: Call): void {
+function readLoraOptions({ options }: Call): void {
   options.ignore('lora_rank', 'lora_alpha');
   options.off('quantization_config');
 }
 
 function dense(x: Value, call: Call): Value {
-  readTuning(call);
+  readLoraOptions(call);
   const units = call.options.integer('units');
   const kernel = weightOf(call, 0, [lengthOf(x, -1), units]);
   const bias = call.options.flag('use_bias', true) ? weightOf(call, 1, [units]) : undefined;
@@ -29,7 +29,7 @@ function dense(x: Value, call: Call): Value {
   if (x.shape.length === 4) {
     const filters = unsqueeze(swapLast(kernel), [2, 3]);
     return activate(
-      onPlanes(x, (planes) => convolve(planes, filters, windowOn(planes, [1, 1]), { bias })),
+      inChannelsFirst(x, (planes) => convolve(planes, filters, windowOn(planes, [1, 1]), { bias })),
       call,
     );
   }
@@ -61,9 +61,9 @@ function einsum(equation: string, x: Value, kernel: Value): { value: Value; lett
   const [left, letters] = [before.replace('...', elided), after.replace('...', elided)];
   const lengthAt = (letter: string): Dim | undefined =>
     kernel.shape[right.indexOf(letter)] ?? x.shape[left.indexOf(letter)];
-  const isSound = [...left].every((letter, axis) => mayEqual(x.shape[axis], lengthAt(letter)));
+  const isValid = [...left].every((letter, axis) => mayEqual(x.shape[axis], lengthAt(letter)));
   if (
-    !isSound ||
+    !isValid ||
     left.length !== x.shape.length ||
     right.length !== kernel.shape.length ||
     [...letters].some((each) => !lengthAt(each))
@@ -81,7 +81,7 @@ function einsum(equation: string, x: Value, kernel: Value): { value: Value; lett
 
 const einsumDense: Translator = (call) => {
   const { options } = call;
-  readTuning(call);
+  readLoraOptions(call);
   // The kernel has the same lengths.
   options.ignore('output_shape');
   options.off('gptq_unpacked_column_size');
@@ -94,13 +94,13 @@ const einsumDense: Translator = (call) => {
 
 const embedding: Translator = (call) => {
   const { options, inputs } = call;
-  readTuning(call);
+  readLoraOptions(call);
   options.ignore('input_length');
   options.off('sparse');
   const table = weightOf(call, 0, [options.integer('input_dim'), options.integer('output_dim')]);
-  const { value } = flowOf(inputs[0]);
+  const { value } = kerasTensorOf(inputs[0]);
   const mask = options.flag('mask_zero') ? cast(value, 'bool') : undefined;
-  return new Flow(gather(table, value, 0), mask);
+  return new KerasTensor(gather(table, value, 0), mask);
 };
 
 export const DENSE: Translators = {

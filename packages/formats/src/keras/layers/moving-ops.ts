@@ -1,7 +1,7 @@
 import { add, cast } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
 import { concat, expand, fullLike, gather, stack, transpose } from '@inferloom/graph/build/move';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import { reshape, shapeOf, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { pad, slice, split } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
@@ -11,7 +11,7 @@ import { count } from '@inferloom/graph/ops/dims';
 import { ELLIPSIS, Slice } from '../python-json';
 import { first, type Operations } from './arithmetic-ops';
 import { type Call, type Translator, typeNamed } from './call';
-import { alike, operand, shapeArgument, wholeNumbers } from './operands';
+import { inCommonType, operand, shapeArgument, wholeNumbers } from './operands';
 
 const boundOf = (bound: unknown): Value | undefined =>
   bound === null || bound === undefined ? undefined : operand(bound);
@@ -34,7 +34,7 @@ const subscript: Translator = (call) => {
   return x;
 };
 
-const listed = ({ argument }: Call): Value[] => alike([argument(0, 'xs', 'values')].flat());
+const listed = ({ argument }: Call): Value[] => inCommonType([argument(0, 'xs', 'values')].flat());
 
 /** TensorFlow takes the parts' lengths, and NumPy the places between them. */
 const splitting: Translator = (call) => {
@@ -47,7 +47,7 @@ const splitting: Translator = (call) => {
       ? split(x, axis, count(parts).fill(length / parts))
       : invalid(`${length} has no ${parts} equal parts`);
   }
-  if (call.writer.major >= 3) return [0, ...numbers].map((start, at) => slice(x, [{ axis, start, end: numbers[at] }]));
+  if (call.savedBy.major >= 3) return [0, ...numbers].map((start, at) => slice(x, [{ axis, start, end: numbers[at] }]));
   const rest = length - numbers.reduce((sum, each) => sum + Math.max(0, each), 0);
   return split(
     x,
@@ -61,8 +61,8 @@ const padding: Translator = (call) => {
   const x = first(call);
   const sides = wholeNumbers(argument(1, 'pad_width', 'paddings'));
   const pads = [0, 1].flatMap((side) => sides.filter((_, at) => at % 2 === side));
-  const filler = scalar(x.type, options.number('constant_values', 0));
-  return pad(x, pads, filler, options.choice('mode', ['constant', 'reflect']));
+  const fillValue = scalar(x.type, options.number('constant_values', 0));
+  return pad(x, pads, fillValue, options.choice('mode', ['constant', 'reflect']));
 };
 
 const filled =
@@ -96,7 +96,7 @@ const transposing: Translator = (call) => {
 const biasing: Translator = (call) => {
   const x = first(call);
   const axis = call.options.choice('data_format', ['nhwc', 'nchw']) === 'nchw' ? 1 : -1;
-  return add(x, along(cast(operand(call.argument(1, 'bias')), x.type), x, axis));
+  return add(x, alongAxis(cast(operand(call.argument(1, 'bias')), x.type), x, axis));
 };
 
 export const MOVING_OPS: Operations = [

@@ -1,7 +1,7 @@
 import { add, apply, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { lengthOf } from '@inferloom/graph/build/known';
 import { inverse, transpose } from '@inferloom/graph/build/move';
-import { batchNorm, root, squared, standardise } from '@inferloom/graph/build/normalisation';
+import { batchNorm, sqrt, squared, standardise } from '@inferloom/graph/build/normalisation';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
@@ -15,7 +15,7 @@ const axesOf = (x: Value, { options }: Call): number[] =>
   options.integers('axis', -1).map((axis) => axisIn(x.shape.length, axis));
 
 /** Shapes a weight so that it broadcasts along these axes of `x`. */
-function spread(weight: Value, x: Value, axes: number[]): Value {
+function reshapeAlong(weight: Value, x: Value, axes: number[]): Value {
   const shape = x.shape.map((_, axis) => (axes.includes(axis) ? lengthOf(x, axis) : 1));
   return reshape(weight, shape.slice(Math.min(...axes)));
 }
@@ -27,8 +27,8 @@ function gainAndShift(call: Call): { gain?: Value; shift?: Value } {
 
 function rescaled(x: Value, call: Call, axes: number[]): Value {
   const { gain, shift } = gainAndShift(call);
-  const scaled = gain ? multiply(x, spread(gain, x, axes)) : x;
-  return shift ? add(scaled, spread(shift, x, axes)) : scaled;
+  const scaled = gain ? multiply(x, reshapeAlong(gain, x, axes)) : x;
+  return shift ? add(scaled, reshapeAlong(shift, x, axes)) : scaled;
 }
 
 function batch(x: Value, call: Call): Value {
@@ -46,14 +46,14 @@ function layer(x: Value, call: Call): Value {
   const [axes, epsilon] = [axesOf(x, call), call.options.number('epsilon', 1e-3)];
   const { gain, shift } = gainAndShift(call);
   if (!gain || String(axes) !== String(x.shape.length - 1)) return rescaled(standardise(x, axes, epsilon), call, axes);
-  const weights = (shift ? [gain, shift] : [gain]).map((each) => spread(each, x, axes));
+  const weights = (shift ? [gain, shift] : [gain]).map((each) => reshapeAlong(each, x, axes));
   return emit('LayerNormalization', [x, ...weights], { axis: -1, epsilon: { float: epsilon } });
 }
 
 function group(x: Value, call: Call): Value {
   const { options } = call;
   const [axis = 1] = axesOf(x, call);
-  if (maskOf(call) && call.writer.major < 3) unsupported('a group norm of a masked sequence');
+  if (maskOf(call) && call.savedBy.major < 3) unsupported('a group norm of a masked sequence');
   const groups = options.integer('groups', 32);
   const order = [0, axis, ...count(x.shape.length - 1, 1).filter((each) => each !== axis)];
   const planes = transpose(x, order);
@@ -64,12 +64,12 @@ function group(x: Value, call: Call): Value {
 
 function rootMeanSquare(x: Value, call: Call): Value {
   const axes = axesOf(x, call);
-  const size = root(add(reduce('ReduceMean', squared(x), axes), call.options.number('epsilon', 1e-6)));
-  return multiply(divide(x, size), spread(weightOf(call, 0), x, axes));
+  const size = sqrt(add(reduce('ReduceMean', squared(x), axes), call.options.number('epsilon', 1e-6)));
+  return multiply(divide(x, size), reshapeAlong(weightOf(call, 0), x, axes));
 }
 
 export const unitLength = (x: Value, axes: number[], least = 1e-12): Value =>
-  divide(x, root(apply('Max', [reduce('ReduceSum', squared(x), axes), least])));
+  divide(x, sqrt(apply('Max', [reduce('ReduceSum', squared(x), axes), least])));
 
 /** By what `adapt` found, or by the numbers in its config. */
 function adapted(x: Value, call: Call): Value {
@@ -78,9 +78,9 @@ function adapted(x: Value, call: Call): Value {
   const [mean, variance] = ['mean', 'variance'].map((name, index) => {
     const given = options.get(name);
     const numbers = given === undefined ? weightOf(call, index) : literal(given, 'float32');
-    return numbers.data?.length === 1 ? reshape(numbers, []) : spread(numbers, x, axes);
+    return numbers.data?.length === 1 ? reshape(numbers, []) : reshapeAlong(numbers, x, axes);
   }) as [Value, Value];
-  const deviation = apply('Max', [root(variance), 1e-7]);
+  const deviation = apply('Max', [sqrt(variance), 1e-7]);
   return options.flag('invert') ? add(multiply(x, deviation), mean) : divide(subtract(x, mean), deviation);
 }
 
@@ -95,7 +95,7 @@ export const NORMALISATION: Translators = {
   LayerNormalization: keepingMask(layer),
   GroupNormalization: keepingMask(group),
   RMSNormalization: (call) => rootMeanSquare(inputOf(call), call),
-  UnitNormalization: keepingMask((x, call) => unitLength(x, axesOf(x, call), call.writer.major < 3 ? 1e-12 : 1e-24)),
+  UnitNormalization: keepingMask((x, call) => unitLength(x, axesOf(x, call), call.savedBy.major < 3 ? 1e-12 : 1e-24)),
   Normalization: keepingMask(adapted),
   Rescaling: keepingMask(rescaling),
 };

@@ -5,26 +5,26 @@ import type { Value } from '@inferloom/graph/build/value';
 import { constant } from '@inferloom/graph/build/value';
 import { invalid } from '@inferloom/graph/errors';
 import { isFloat } from '@inferloom/graph/tensor/cast';
-import { Flow } from './call';
+import { KerasTensor } from './call';
 
 /** A number, or nested lists of them. */
 export function literal(given: unknown, type?: ElementType): Value {
   const shape: number[] = [];
   for (let part = given; Array.isArray(part); part = part[0]) shape.push(part.length);
   const numbers = [given].flat(16);
-  const isSound = numbers.every((each) => typeof each === 'number' || typeof each === 'boolean');
-  if (!isSound || numbers.length !== shape.reduce((size, length) => size * length, 1)) invalid('a number is missing');
+  const isValid = numbers.every((each) => typeof each === 'number' || typeof each === 'boolean');
+  if (!isValid || numbers.length !== shape.reduce((size, length) => size * length, 1)) invalid('a number is missing');
   return constant(type ?? (numbers.every(Number.isInteger) ? 'int32' : 'float32'), shape, numbers.map(Number));
 }
 
 /** An operation's argument, which is a tensor or a literal. */
-export const operand = (given: unknown): Value => (given instanceof Flow ? given.value : literal(given));
+export const operand = (given: unknown): Value => (given instanceof KerasTensor ? given.value : literal(given));
 
 /** Several operands in one type: floats if any is, else that of the first tensor. */
-export function alike(given: unknown[]): Value[] {
+export function inCommonType(given: unknown[]): Value[] {
   const types = given.map((each) => operand(each).type);
-  const type = types.find(isFloat) ?? types[given.findIndex((each) => each instanceof Flow)] ?? types[0] ?? 'float32';
-  return given.map((each) => (each instanceof Flow ? cast(each.value, type) : literal(each, type)));
+  const type = types.find(isFloat) ?? types[given.findIndex((each) => each instanceof KerasTensor)] ?? types[0] ?? 'float32';
+  return given.map((each) => (each instanceof KerasTensor ? cast(each.value, type) : literal(each, type)));
 }
 
 /** A shape, of which some lengths may be tensors. */

@@ -2,16 +2,16 @@ import { add, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { swapLast } from '@inferloom/graph/build/matmul';
 import { concat, fullLike, gather } from '@inferloom/graph/build/move';
-import type { Cell, CellWeights, Squash } from '@inferloom/graph/build/recurrent';
-import { recur, reorderGates } from '@inferloom/graph/build/recurrent';
+import type { Cell, CellWeights, CellActivation } from '@inferloom/graph/build/recurrent';
+import { recurrentLayer, reorderGates } from '@inferloom/graph/build/recurrent';
 import { flat, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Layer } from '../config';
 import { leavesOf } from '../python-json';
-import { activationName, hardSlope } from './activations';
-import { type Call, Flow, floats, flowOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import { activationName, hardSigmoidSlope } from './activations';
+import { type Call, KerasTensor, floats, kerasTensorOf, maskOf, type Translator, type Translators, weightOf } from './call';
 import { type Steps, skipMasked } from './masked-steps';
 
 /** Where ONNX's gates are among Keras's. */
@@ -19,9 +19,9 @@ const GATES = { LSTM: [0, 3, 1, 2], GRU: [0, 1, 2], RNN: [0] };
 
 const reversed = (x: Value): Value => slice(x, [{ axis: 1, step: -1 }]);
 
-function squash(call: Call, option: string, fallback: string): Squash {
+function cellActivation(call: Call, option: string, fallback: string): CellActivation {
   const name = activationName(call, option, fallback);
-  const known = new Map<string, Squash>([
+  const known = new Map<string, CellActivation>([
     ['tanh', ['Tanh']],
     ['sigmoid', ['Sigmoid']],
     ['relu', ['Relu']],
@@ -29,15 +29,15 @@ function squash(call: Call, option: string, fallback: string): Squash {
     ['softplus', ['Softplus']],
     ['elu', ['Elu', 1]],
     ['linear', ['Affine', 1, 0]],
-    ['hard_sigmoid', ['HardSigmoid', hardSlope(call), 0.5]],
+    ['hard_sigmoid', ['HardSigmoid', hardSigmoidSlope(call), 0.5]],
   ]);
   return known.get(name) ?? unsupported(`${option}="${name}" in a recurrent layer`);
 }
 
-function activationsOf(cell: Cell, call: Call): Squash[] {
-  const own = squash(call, 'activation', 'tanh');
+function activationsOf(cell: Cell, call: Call): CellActivation[] {
+  const own = cellActivation(call, 'activation', 'tanh');
   if (cell === 'RNN') return [own];
-  const gates = squash(call, 'recurrent_activation', 'sigmoid');
+  const gates = cellActivation(call, 'recurrent_activation', 'sigmoid');
   return cell === 'GRU' ? [gates, own] : [gates, own, own];
 }
 
@@ -54,15 +54,15 @@ function weightsOf(cell: Cell, call: Call, features: number, resetsLast: boolean
 }
 
 /** Keras 2 lists the starting states among the inputs. */
-function startsOf({ inputs, argument }: Call): Flow[] {
+function startsOf({ inputs, argument }: Call): KerasTensor[] {
   const given = argument(1, 'initial_state');
-  return inputs.length > 1 ? inputs.slice(1) : leavesOf(given ?? []).map(flowOf);
+  return inputs.length > 1 ? inputs.slice(1) : leavesOf(given ?? []).map(kerasTensorOf);
 }
 
 /** Keras 3 hands a layer its input's mask only when that input is its one tensor. */
 function stepMask(call: Call): Value | undefined {
-  const isWithheld = call.writer.major >= 3 && call.argument(1, 'initial_state') && !call.options.get('mask');
-  return isWithheld ? undefined : maskOf(call);
+  const dropsMask = call.savedBy.major >= 3 && call.argument(1, 'initial_state') && !call.options.get('mask');
+  return dropsMask ? undefined : maskOf(call);
 }
 
 const recurrent =
@@ -72,7 +72,7 @@ const recurrent =
     options.ignore('dropout', 'recurrent_dropout', 'unroll', 'implementation', 'unit_forget_bias', 'use_cudnn');
     options.ignore('input_dim', 'input_length');
     options.off('stateful', 'time_major', 'num_constants', 'constants');
-    const [given, mask] = [ofRank(floats(flowOf(inputs[0])), 3), stepMask(call)];
+    const [given, mask] = [ofRank(floats(kerasTensorOf(inputs[0])), 3), stepMask(call)];
     const resetsLast = cell === 'GRU' && options.flag('reset_after');
     const [weights, activations] = [weightsOf(cell, call, lengthOf(given, 2), resetsLast), activationsOf(cell, call)];
     const starts = startsOf(call).map((each) => ofRank(floats(each), 2));
@@ -81,7 +81,7 @@ const recurrent =
 
     function run(x: Value, lengths?: Value): Steps {
       const from = starts.map((each) => unsqueeze(each, [0]));
-      const { steps, last } = recur(cell, x, weights, { activations, resetsLast, lengths, starts: from });
+      const { steps, last } = recurrentLayer(cell, x, weights, { activations, resetsLast, lengths, starts: from });
       return { steps: squeeze(steps, [2]), states: last.map((each) => squeeze(each, [0])) };
     }
     const ordered = options.flag('go_backwards') ? reversed : (x: Value) => x;
@@ -91,7 +91,7 @@ const recurrent =
       : run(ordered(given));
     const last = mask ? gather(steps, -1, 1) : (states[0] as Value);
     const output = options.flag('return_sequences')
-      ? new Flow(steps, call.writer.losesMasks ? undefined : maskOf(call))
+      ? new KerasTensor(steps, call.savedBy.losesMasks ? undefined : maskOf(call))
       : last;
     return options.flag('return_state') ? [output, ...states] : output;
   };
@@ -107,16 +107,16 @@ const bidirectional: Translator = (call) => {
   const { layer, options, inputs, run } = call;
   options.ignore('layer', 'backward_layer');
   options.off('num_constants', 'constants');
-  const [x, starts] = [new Flow(flowOf(inputs[0]).value, stepMask(call)), startsOf(call)];
+  const [x, starts] = [new KerasTensor(kerasTensorOf(inputs[0]).value, stepMask(call)), startsOf(call)];
   const hasSteps = Boolean(layer.children[0]?.options.return_sequences);
   const [[forward, ...first], [backward, ...second]] = layer.children.map((child: Layer, side) => {
     const own = starts.slice((side * starts.length) / 2, ((side + 1) * starts.length) / 2);
     return run(child, [x, ...own], { zero_output_for_mask: hasSteps });
-  }) as [[Flow, ...Flow[]], [Flow, ...Flow[]]];
+  }) as [[KerasTensor, ...KerasTensor[]], [KerasTensor, ...KerasTensor[]]];
   const sides = [forward.value, hasSteps ? reversed(backward.value) : backward.value] as const;
   const isApart = options.get('merge_mode') === undefined;
   const outputs = isApart ? sides : [JOINS[options.choice('merge_mode', ['concat', 'sum', 'mul', 'ave'])](...sides)];
-  return [...outputs.map((each) => new Flow(each, forward.mask)), ...first, ...second];
+  return [...outputs.map((each) => new KerasTensor(each, forward.mask)), ...first, ...second];
 };
 
 export const RECURRENT: Translators = {

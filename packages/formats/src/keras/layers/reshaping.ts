@@ -3,7 +3,7 @@ import { channelsLast } from '@inferloom/graph/build/layout';
 import { expand, transpose } from '@inferloom/graph/build/move';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Sampling } from '@inferloom/graph/build/resize';
-import { enlarge, REPEATING, resize } from '@inferloom/graph/build/resize';
+import { upsampleBy, NEAREST_REPEAT, resize } from '@inferloom/graph/build/resize';
 import type { Margins } from '@inferloom/graph/build/slice';
 import { cropMargins, padMargins, slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
@@ -12,13 +12,13 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import {
   type Call,
-  flowOf,
+  kerasTensorOf,
   forRanks,
   isChannelsFirst,
   spatialRank,
   type Translator,
   type Translators,
-  withPlanes,
+  withChannelsFirst,
 } from './call';
 
 /** TensorFlow's, with pixels at their centres. */
@@ -29,7 +29,7 @@ const SAMPLINGS = {
 } satisfies Record<string, Sampling>;
 
 /** Whatever its type. */
-const moved = ({ inputs }: Call): Value => flowOf(inputs[0]).value;
+const firstInput = ({ inputs }: Call): Value => kerasTensorOf(inputs[0]).value;
 
 /** What goes before and after each spatial axis. One number for an axis stands for both. */
 function sidesOf(call: Call, name: string): Margins {
@@ -39,16 +39,16 @@ function sidesOf(call: Call, name: string): Margins {
   return count(rank).map((axis) => both.slice(2 * axis, 2 * axis + 2) as [number, number]);
 }
 
-const zeroPadding: Translator = (call) => withPlanes(call, (x) => padMargins(x, sidesOf(call, 'padding')));
-const cropping: Translator = (call) => withPlanes(call, (x) => cropMargins(x, sidesOf(call, 'cropping')));
+const zeroPadding: Translator = (call) => withChannelsFirst(call, (x) => padMargins(x, sidesOf(call, 'padding')));
+const cropping: Translator = (call) => withChannelsFirst(call, (x) => cropMargins(x, sidesOf(call, 'cropping')));
 
 const upSampling: Translator = (call) => {
-  const { options, writer } = call;
+  const { options, savedBy } = call;
   const name = options.choice('interpolation', ['nearest', 'bilinear', 'bicubic']);
   // Keras on TensorFlow 1 put pixels at their corners.
-  const smooth: Sampling = writer.hasCornerPixels ? { mode: 'linear', grid: 'asymmetric' } : SAMPLINGS[name];
+  const smooth: Sampling = savedBy.hasCornerPixels ? { mode: 'linear', grid: 'asymmetric' } : SAMPLINGS[name];
   const factors = options.integers('size', 2, spatialRank(call));
-  return withPlanes(call, (x) => enlarge(x, factors, name === 'nearest' ? REPEATING : smooth));
+  return withChannelsFirst(call, (x) => upsampleBy(x, factors, name === 'nearest' ? NEAREST_REPEAT : smooth));
 };
 
 const resizing: Translator = (call) => {
@@ -57,11 +57,11 @@ const resizing: Translator = (call) => {
   // These are for padding.
   options.ignore('fill_mode', 'fill_value');
   const sampling = SAMPLINGS[options.choice('interpolation', ['bilinear', 'nearest', 'bicubic'])];
-  return withPlanes(call, (x) => resize(x, integers([options.integer('height'), options.integer('width')]), sampling));
+  return withChannelsFirst(call, (x) => resize(x, integers([options.integer('height'), options.integer('width')]), sampling));
 };
 
 const centreCrop: Translator = (call) =>
-  withPlanes(call, (x) => {
+  withChannelsFirst(call, (x) => {
     const cuts = ['height', 'width'].map((name, at) => {
       const [axis, length] = [at + 2, call.options.integer(name)];
       const start = Math.floor((lengthOf(x, axis) - length) / 2);
@@ -71,15 +71,15 @@ const centreCrop: Translator = (call) =>
   });
 
 const flatten: Translator = (call) => {
-  const x = moved(call);
+  const x = firstInput(call);
   return reshape(isChannelsFirst(call) && x.shape.length > 2 ? channelsLast(x) : x, [0, -1]);
 };
 
 export const RESHAPING: Translators = {
   Flatten: flatten,
-  Reshape: (call) => reshape(moved(call), [0, ...call.options.integers('target_shape')]),
-  Permute: (call) => transpose(moved(call), [0, ...call.options.integers('dims')]),
-  RepeatVector: (call) => expand(unsqueeze(ofRank(moved(call), 2), [1]), integers([call.options.integer('n'), 1])),
+  Reshape: (call) => reshape(firstInput(call), [0, ...call.options.integers('target_shape')]),
+  Permute: (call) => transpose(firstInput(call), [0, ...call.options.integers('dims')]),
+  RepeatVector: (call) => expand(unsqueeze(ofRank(firstInput(call), 2), [1]), integers([call.options.integer('n'), 1])),
   ...forRanks('ZeroPadding#', zeroPadding),
   ...forRanks('Cropping#', cropping),
   ...forRanks('UpSampling#', upSampling),

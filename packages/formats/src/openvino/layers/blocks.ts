@@ -9,7 +9,7 @@ import { invalid } from '@inferloom/graph/errors';
 import { axisIn, count } from '@inferloom/graph/ops/dims';
 import type { Operands, Translator, Translators } from './operands';
 
-const picture = (x: Value) => eachLength(ofRank(x, 4)) as [Value, Value, Value, Value];
+const image = (x: Value) => eachLength(ofRank(x, 4)) as [Value, Value, Value, Value];
 const positive = (size = 0): number => (size > 0 ? size : invalid(`${size} is not the size of a block`));
 
 function blockOf({ attributes }: Operands): [size: number, blocksFirst: boolean] {
@@ -19,7 +19,7 @@ function blockOf({ attributes }: Operands): [size: number, blocksFirst: boolean]
 
 const depthToSpace: Translator = (operands) => {
   const [size, blocksFirst] = blockOf(operands);
-  const [batch, channels, height, width] = picture(operands.input());
+  const [batch, channels, height, width] = image(operands.input());
   const depth = divide(channels, size * size);
   return rearrange(
     operands.input(),
@@ -31,7 +31,7 @@ const depthToSpace: Translator = (operands) => {
 
 const spaceToDepth: Translator = (operands) => {
   const [size, blocksFirst] = blockOf(operands);
-  const [batch, channels, height, width] = picture(operands.input());
+  const [batch, channels, height, width] = image(operands.input());
   const [rows, columns] = [divide(height, size), divide(width, size)];
   return rearrange(
     operands.input(),
@@ -44,7 +44,7 @@ const spaceToDepth: Translator = (operands) => {
 /** Darknet reads the map as if it had fewer channels and a larger size, and trained weights depend on that. */
 const reorgYolo: Translator = ({ attributes, input }) => {
   const size = positive(attributes.integers('stride')[0]);
-  const [batch, channels, height, width] = picture(input());
+  const [batch, channels, height, width] = image(input());
   return rearrange(
     input(),
     [batch, divide(channels, size * size), height, size, width, size],

@@ -31,8 +31,8 @@ export function readPriors(
     const [[near, far], [shift, growth]] = [halves(boxes), halves(offsets)];
     const sides = subtract(far, near);
     const centre = add(multiply(shift, sides), divide(add(near, far), 2));
-    const reach = multiply(apply('Exp', [growth]), divide(sides, 2));
-    return concat([subtract(centre, reach), add(centre, reach)], -1);
+    const halfSize = multiply(apply('Exp', [growth]), divide(sides, 2));
+    return concat([subtract(centre, halfSize), add(centre, halfSize)], -1);
   }
 
   return {

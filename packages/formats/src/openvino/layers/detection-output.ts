@@ -24,7 +24,7 @@ import type { Operands, Translator } from './operands';
 
 /** The score of a box that is out of the running. TopK on WebGPU would turn -Infinity into a number. */
 const DROPPED = -(2 ** 100);
-const MOST_CLASSES = 2 ** 16;
+const MAX_CLASSES = 2 ** 16;
 
 const atMost = (limit: number, length: Value): Value => (limit < 0 ? length : apply('Min', [length, limit]));
 const allDropped = (like: Value): Value => fullLike(like, DROPPED, 'float32');
@@ -44,7 +44,7 @@ function countClasses({ layer, attributes, input, opset }: Operands, priors: Val
   const saved = savedScores > 0 && savedPriors > 0 ? savedScores / savedPriors : undefined;
   const classes = opset < 8 ? attributes.integer('num_classes') : isKnown(derived) ? derived : saved;
   if (classes === undefined) return unsupported('a number of classes that only a run settles');
-  return Number.isInteger(classes) && classes > 0 && classes <= MOST_CLASSES
+  return Number.isInteger(classes) && classes > 0 && classes <= MAX_CLASSES
     ? classes
     : invalid(`scores of ${show(input(1).shape)} do not suit its priors`);
 }

@@ -29,8 +29,8 @@ const regionYolo: Translator = ({ attributes, input }) => {
     Value,
     Value,
   ];
-  const shares = hasSoftmax ? softmax(kinds, 2) : sigmoid(kinds);
-  const joined = concat([sigmoid(place), size, sigmoid(score), shares], 2);
+  const probabilities = hasSoftmax ? softmax(kinds, 2) : sigmoid(kinds);
+  const joined = concat([sigmoid(place), size, sigmoid(score), probabilities], 2);
   if (!hasSoftmax) return reshape(joined, shapeOf(x));
   const end = axisIn(4, last) + 1;
   const merged = reduce('ReduceProd', lengthsOf(x, ...count(end).slice(first)), [0]);

@@ -40,7 +40,7 @@ function readRequest({ attributes, input, inputs, opset }: Operands): Request {
 }
 
 /** ONNX Runtime would multiply 10 by the float nearest 0.7, and round down to 6. */
-const NUDGE = 1e-5;
+const ROUNDING_MARGIN = 1e-5;
 
 const interpolate: Translator = (operands) => {
   const { attributes, input } = operands;
@@ -60,7 +60,7 @@ const interpolate: Translator = (operands) => {
     const target = targets[axes.indexOf(axis)];
     if (target === undefined || (scales && target === 1)) return length;
     if (!scales) return target;
-    return isKnown(length) ? Math.floor(length * (target as number) + NUDGE) : unknown();
+    return isKnown(length) ? Math.floor(length * (target as number) + ROUNDING_MARGIN) : unknown();
   });
   const factors = x.shape.map((length, axis) => {
     const made = shape[axis];

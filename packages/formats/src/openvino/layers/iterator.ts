@@ -8,7 +8,7 @@ import { Attributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
 import type { Translator, Translators } from './operands';
 
-const MOST_STEPS = 1024;
+const MAX_STEPS = 1024;
 
 /** The pieces of an input that the steps take in turn. Its bounds lie between elements, so -1 is after the last. */
 function piecesOf(x: Value, link: Attributes): Value[] {
@@ -17,7 +17,7 @@ function piecesOf(x: Value, link: Attributes): Value[] {
   const [start, end] = [bound(link.integer('start', 0)), bound(link.integer('end', -1))];
   const [stride, steps] = [link.integer('stride', 1), Math.abs(end - start) / size];
   if (Math.abs(stride) !== size || !Number.isInteger(steps) || steps < 1) unsupported('a walk with gaps or overlaps');
-  if (steps > MOST_STEPS) unsupported(`a loop of more than ${MOST_STEPS} steps`);
+  if (steps > MAX_STEPS) unsupported(`a loop of more than ${MAX_STEPS} steps`);
   const pieces = count(steps).map((step) => Math.min(start, end) + step * size);
   return (stride < 0 ? pieces.reverse() : pieces).map((from) => slice(x, [{ axis, start: from, end: from + size }]));
 }
@@ -32,13 +32,13 @@ const tensorIterator: Translator = ({ layer, input, run }) => {
   const isSliced = (link: Attributes): boolean => link.text('axis', '') !== '';
 
   const parameters = new Map<Layer, Value>();
-  const walked = new Map<Layer, Value[]>();
+  const slicedInputs = new Map<Layer, Value[]>();
   for (const link of entries('port_map', 'input')) {
     const [parameter, x] = [inner(link.text('internal_layer_id')), input(link.integer('external_port_id'))];
-    if (isSliced(link)) walked.set(parameter, piecesOf(x, link));
+    if (isSliced(link)) slicedInputs.set(parameter, piecesOf(x, link));
     else parameters.set(parameter, x);
   }
-  const [steps, other] = new Set([...walked.values()].map(({ length }) => length));
+  const [steps, other] = new Set([...slicedInputs.values()].map(({ length }) => length));
   if (!steps || other) return invalid('its inputs do not settle a number of steps');
 
   const carried = entries('back_edges', 'edge').map((edge) =>
@@ -47,7 +47,7 @@ const tensorIterator: Translator = ({ layer, input, run }) => {
   const resultOf = (results: Map<Layer, Value>, of: Layer): Value =>
     results.get(of) ?? invalid(`"${of.name}" is no Result`);
   const history = count(steps).map((step) => {
-    for (const [parameter, pieces] of walked) parameters.set(parameter, pieces[step] as Value);
+    for (const [parameter, pieces] of slicedInputs) parameters.set(parameter, pieces[step] as Value);
     const results = run(body, parameters);
     for (const [from, to] of carried as [Layer, Layer][]) parameters.set(to, resultOf(results, from));
     return results;

@@ -1,6 +1,6 @@
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { along, batchNorm, meanSquareNearby, root, squared, standardise } from '@inferloom/graph/build/normalisation';
+import { alongAxis, batchNorm, localMeanSquare, sqrt, squared, standardise } from '@inferloom/graph/build/normalisation';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
@@ -27,21 +27,21 @@ const meanVariance: Translator = ({ attributes, input, inputs: [, given] }) => {
   const centred = subtract(x, reduce('ReduceMean', x, axes));
   if (!attributes.flag('normalize_variance', true)) return centred;
   const variance = reduce('ReduceMean', squared(centred), axes);
-  return divide(centred, isInside ? root(add(variance, epsilon)) : add(root(variance), epsilon));
+  return divide(centred, isInside ? sqrt(add(variance, epsilon)) : add(sqrt(variance), epsilon));
 };
 
 const groupNorm: Translator = ({ attributes, input }) => {
   const x = ofRank(input(), 2, 5);
   const groups = reshape(x, [0, attributes.integer('num_groups'), -1]);
   const normal = reshape(standardise(groups, [2], attributes.number('epsilon')), shapeOf(x));
-  return add(multiply(normal, along(input(1), x)), along(input(2), x));
+  return add(multiply(normal, alongAxis(input(1), x)), alongAxis(input(2), x));
 };
 
 const normaliseL2: Translator = ({ attributes, input }) => {
   const axes = numbersIn(input(1), 'an axis');
   const op = attributes.choice('eps_mode', ['add', 'max']) === 'add' ? 'Add' : 'Max';
   if (axes.length === 0) unsupported('an empty list of axes');
-  return divide(input(), root(apply(op, [reduce('ReduceSum', squared(input()), axes), attributes.number('eps')])));
+  return divide(input(), sqrt(apply(op, [reduce('ReduceSum', squared(input()), axes), attributes.number('eps')])));
 };
 
 /** An average of squares over the neighbours, which ONNX's own LRN takes only across channels. */
@@ -50,7 +50,7 @@ const localResponse: Translator = ({ attributes, input }) => {
   const [axes, size] = [String(numbersIn(input(1), 'an axis')), attributes.integer('size')];
   if ((axes !== '1' && axes !== '2,3') || size % 2 !== 1) unsupported(`a size of ${size} on the axes ${axes}`);
   const base = add(
-    multiply(meanSquareNearby(x, size, axes !== '1'), attributes.number('alpha')),
+    multiply(localMeanSquare(x, size, axes !== '1'), attributes.number('alpha')),
     attributes.number('bias'),
   );
   return divide(x, apply('Pow', [base, attributes.number('beta')]));
@@ -79,7 +79,7 @@ export const NORMALISATION: Translators = {
   MVN: meanVariance,
   NormalizeL2: normaliseL2,
   GRN: ({ attributes, input }) =>
-    divide(input(), root(add(reduce('ReduceSum', squared(input()), [1]), attributes.number('bias')))),
+    divide(input(), sqrt(add(reduce('ReduceSum', squared(input()), [1]), attributes.number('bias')))),
   LRN: localResponse,
   FakeQuantize: fakeQuantize,
 };

@@ -27,7 +27,7 @@ interface Grid {
   unit?: Value;
 }
 
-const MOST_ANCHORS = 4096;
+const MAX_ANCHORS = 4096;
 
 /** The inputs are height first, and a box is x first. */
 const sizeOf = (given: Value): Value => cast(gather(given, list('int64', [1, 0]), 0), 'float32');
@@ -35,13 +35,13 @@ const twice = (pair: Value): Value => concat([pair, pair], -1);
 
 /** Made of ordinary operators, which fold to one constant when the picture's size is fixed. */
 function priors({ attributes, input }: Operands, anchors: Anchor[], { steps, offset, unit }: Grid): Value {
-  const [cells, picture] = [cast(input(0), 'int64'), sizeOf(input(1))];
+  const [cells, image] = [cast(input(0), 'int64'), sizeOf(input(1))];
   const line = (axis: number, pattern: number[]): Value => {
     const indices = indicesBelow(gather(cells, axis, 0));
     return expand(reshape(cast(indices, 'float32'), pattern), shapeFrom(cells, 1, 1));
   };
   const places = concat([line(1, [1, -1, 1, 1]), line(0, [-1, 1, 1, 1])], 3);
-  const centres = multiply(add(places, offset), steps ?? divide(picture, sizeOf(cells)));
+  const centres = multiply(add(places, offset), steps ?? divide(image, sizeOf(cells)));
 
   const table = (row: (anchor: Anchor) => number[]): Value =>
     constant('float32', [anchors.length, 4], anchors.flatMap(row));
@@ -51,7 +51,7 @@ function priors({ attributes, input }: Operands, anchors: Anchor[], { steps, off
     x + width / 2,
     y + height / 2,
   ]);
-  let boxes = divide(add(twice(centres), unit ? multiply(corners, unit) : corners), twice(picture));
+  let boxes = divide(add(twice(centres), unit ? multiply(corners, unit) : corners), twice(image));
   if (anchors.some(({ isCut }) => isCut)) {
     const least = table(({ isCut }) => [isCut ? 0 : -Infinity, isCut ? 0 : -Infinity, -Infinity, -Infinity]);
     const most = table(({ isCut }) => [Infinity, Infinity, isCut ? 1 : Infinity, isCut ? 1 : Infinity]);
@@ -92,7 +92,7 @@ function ratiosOf(attributes: Attributes): number[] {
 
 function bounded(attributes: Attributes, name: string): number[] {
   const numbers = attributes.numbers(name, []);
-  return numbers.length <= Math.sqrt(MOST_ANCHORS) ? numbers : unsupported(`a list of ${numbers.length} in "${name}"`);
+  return numbers.length <= Math.sqrt(MAX_ANCHORS) ? numbers : unsupported(`a list of ${numbers.length} in "${name}"`);
 }
 
 /** FaceBoxes spreads several boxes of one size over a cell. */
@@ -101,7 +101,7 @@ function denseAnchors(attributes: Attributes, ratios: number[]): Anchor[] {
   const shapes = fixedRatios.length > 0 ? fixedRatios : [1, ...ratios];
   return bounded(attributes, 'fixed_size').flatMap((side, index) => {
     const density = Math.trunc(densities[index] ?? invalid('a fixed size has no density'));
-    if (density * density * shapes.length > MOST_ANCHORS) unsupported(`a density of ${density}`);
+    if (density * density * shapes.length > MAX_ANCHORS) unsupported(`a density of ${density}`);
     const gap = Math.trunc(side / density);
     const shifts = count(density).map((place) => (place + 0.5) * gap - Math.trunc(side / 2));
     return shapes.flatMap((ratio) =>
@@ -124,8 +124,8 @@ const priorBox: Translator = (operands) => {
   const sized = least.flatMap((side, index) => {
     const larger = most[index] === undefined ? [] : [shaped(Math.sqrt(side * most[index]), 1)];
     const base = scalesAll ? side : index === least.length - 1 ? least[0] : undefined;
-    const oblong = base === undefined ? [] : ratios.map((ratio) => shaped(base, ratio));
-    return [shaped(side, 1), ...(squaresFirst ? [...larger, ...oblong] : [...oblong, ...larger])];
+    const rectangles = base === undefined ? [] : ratios.map((ratio) => shaped(base, ratio));
+    return [shaped(side, 1), ...(squaresFirst ? [...larger, ...rectangles] : [...rectangles, ...larger])];
   });
   const dense = denseAnchors(attributes, ratios);
   const [step, offset] = [attributes.number('step', 0), attributes.number('offset')];

@@ -2,7 +2,7 @@ import { sigmoid } from '@inferloom/graph/build/activations';
 import { add, apply, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { matMul } from '@inferloom/graph/build/matmul';
 import { concat, fullLike, transpose } from '@inferloom/graph/build/move';
-import { recur } from '@inferloom/graph/build/recurrent';
+import { recurrentLayer } from '@inferloom/graph/build/recurrent';
 import { split } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
@@ -39,15 +39,15 @@ const gruCell: Translator = ({ attributes, input }) => {
   const size = readCell(attributes, 'sigmoid,tanh');
   const resetsLast = attributes.flag('linear_before_reset');
   const state = input(1);
-  const [fresh, filters] = [gatesOf(matMul(input(0), input(2), true), 1, size, 3), gatesOf(input(3), 0, size, 3)];
+  const [fromInput, filters] = [gatesOf(matMul(input(0), input(2), true), 1, size, 3), gatesOf(input(3), 0, size, 3)];
   const biases = gatesOf(input(4), 0, size, resetsLast ? 4 : 3);
   const gate = (index: 0 | 1): Value =>
-    sigmoid(add(add(fresh[index], matMul(state, filters[index], true)), biases[index]));
+    sigmoid(add(add(fromInput[index], matMul(state, filters[index], true)), biases[index]));
   const [update, reset] = [gate(0), gate(1)];
-  const recalled = resetsLast
+  const fromState = resetsLast
     ? multiply(reset, add(matMul(state, filters[2], true), biases[3]))
     : matMul(multiply(reset, state), filters[2], true);
-  const candidate = tanh(add(add(fresh[2], recalled), biases[2]));
+  const candidate = tanh(add(add(fromInput[2], fromState), biases[2]));
   return add(multiply(subtract(1, update), candidate), multiply(update, state));
 };
 
@@ -60,7 +60,7 @@ function sequence(
   resetsLast = false,
 ): Value[] {
   const [fromInput, fromState, bias] = weights as [Value, Value, Value];
-  const { steps, last } = recur(
+  const { steps, last } = recurrentLayer(
     op,
     input(),
     { fromInput, fromState, bias },
@@ -90,9 +90,9 @@ const gruSequence: Translator = (operands) => {
   const { attributes, input } = operands;
   const size = readCell(attributes, 'sigmoid,tanh');
   const resetsLast = attributes.flag('linear_before_reset');
-  const [update, reset, fresh, recalled] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
+  const [update, reset, fromInput, fromState] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
   const zeros = fullLike(update, 0);
-  const bias = concat([update, reset, fresh, zeros, zeros, resetsLast ? recalled : zeros], 1);
+  const bias = concat([update, reset, fromInput, zeros, zeros, resetsLast ? fromState : zeros], 1);
   return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], resetsLast);
 };
 

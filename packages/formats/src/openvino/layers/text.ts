@@ -22,8 +22,8 @@ function greedy(scores: Value, isInside: Value, merges: boolean, given?: Value):
   if (merges) isKept = unless(isKept, pad(best, [0, 1, 0, -1], scalar('int64', -1)));
   const ones = cast(isKept, 'int64');
   // What is dropped goes to a spare first column.
-  const room = expand(scalar('int64', -1), shapeFrom(lengthsOf(best, 0), add(lengthsOf(best, 1), 1)));
-  const packed = emit('ScatterElements', [room, multiply(cumSum(ones, 1), ones), best], { axis: 1 });
+  const buffer = expand(scalar('int64', -1), shapeFrom(lengthsOf(best, 0), add(lengthsOf(best, 1), 1)));
+  const packed = emit('ScatterElements', [buffer, multiply(cumSum(ones, 1), ones), best], { axis: 1 });
   return [slice(packed, [{ axis: 1, start: 1 }]), reduce('ReduceSum', ones, [1], false)];
 }
 

@@ -20,7 +20,7 @@ export interface Segment {
   predict(): Prediction;
 }
 
-interface Tally {
+interface Totals {
   /** The weighted sum of the numbers, the votes or the probabilities. */
   sums: Value;
   /** The weight of the segments that predict nothing, and that of all which apply. */
@@ -37,11 +37,11 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
     method.startsWith('weighted') ? numeric(element, 'weight', 1) : 1;
   const { zeros } = scope.shared;
   const bare = new Set(segments.filter(({ isBareTree, applies }) => isBareTree && !applies));
-  const tallies = segments.filter((each) => !bare.has(each)).map((each) => tallyOne(each, weightOf(each), isVote));
-  if (bare.size > 0) tallies.push(tallyTrees([...bare], weightOf, isVote, zeros));
-  const sumOf = (key: keyof Tally): Value =>
+  const allTotals = segments.filter((each) => !bare.has(each)).map((each) => totalsOfSegment(each, weightOf(each), isVote));
+  if (bare.size > 0) allTotals.push(totalsOfTrees([...bare], weightOf, isVote, zeros));
+  const sumOf = (key: keyof Totals): Value =>
     m.fold(
-      tallies.map((tally) => m.lift(tally[key])),
+      allTotals.map((totals) => m.lift(totals[key])),
       m.add,
     );
   const [sums, missing, total] = [sumOf('sums'), sumOf('missing'), sumOf('total')];
@@ -50,14 +50,14 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
   const isLenient = treatment === 'skipSegment' || (treatment === 'continue' && isVote);
   const allowed = isLenient ? m.multiply(total, numeric(segmentation, 'missingThreshold', 1)) : 0;
   const present = m.subtract(total, missing);
-  let isVoid = m.or(m.less(allowed, missing), m.equal(total, 0));
+  let isMissingResult = m.or(m.less(allowed, missing), m.equal(total, 0));
   // To predict nothing is then a vote like any other.
-  if (treatment === 'continue' && isVote) isVoid = m.or(isVoid, m.less(m.rowMax(sums), missing));
-  const result = m.where(isVoid, m.MISSING, /sum$/i.test(method) ? sums : m.divide(sums, present));
+  if (treatment === 'continue' && isVote) isMissingResult = m.or(isMissingResult, m.less(m.rowMax(sums), missing));
+  const result = m.where(isMissingResult, m.MISSING, /sum$/i.test(method) ? sums : m.divide(sums, present));
   return classes ? { value: m.largest(result), probabilities: result } : { value: result };
 }
 
-function tallyOne({ predict, applies, model: { classes } }: Segment, weight: number, isVote: boolean): Tally {
+function totalsOfSegment({ predict, applies, model: { classes } }: Segment, weight: number, isVote: boolean): Totals {
   const { value, probabilities } = predict();
   const share =
     classes &&
@@ -68,13 +68,13 @@ function tallyOne({ predict, applies, model: { classes } }: Segment, weight: num
 }
 
 /** All at once, since a forest is mostly such trees. */
-function tallyTrees(segments: Segment[], weightOf: (segment: Segment) => number, isVote: boolean, zeros: Value): Tally {
+function totalsOfTrees(segments: Segment[], weightOf: (segment: Segment) => number, isVote: boolean, zeros: Value): Totals {
   const classes = segments[0]?.model.classes;
   const width = classes?.count ?? 1;
   const trees = segments.map(({ model }) => decisionsOf(model, one(model.element, 'Node')));
   const weights = segments.map(weightOf);
-  let hasGaps = false;
-  for (const tree of trees) walk(tree, { onLeaf: (leaf) => (hasGaps ||= Number.isNaN(scoreOf(leaf, classes))) });
+  let hasMissing = false;
+  for (const tree of trees) walk(tree, { onLeaf: (leaf) => (hasMissing ||= Number.isNaN(scoreOf(leaf, classes))) });
   function entriesOf(leaf: Leaf, tree: number): Entry[] {
     const [score, weight] = [scoreOf(leaf, classes), weights[tree] as number];
     if (Number.isNaN(score)) return [[width, weight]];
@@ -83,9 +83,9 @@ function tallyTrees(segments: Segment[], weightOf: (segment: Segment) => number,
       ? [[score, weight]]
       : distributionOf(leaf as Element, classes).map(([place, share]) => [place, weight * share]);
   }
-  const sums = sumLeaves(trees, width + Number(hasGaps), entriesOf, zeros);
+  const sums = sumLeaves(trees, width + Number(hasMissing), entriesOf, zeros);
   const total = weights.reduce((sum, weight) => sum + weight, 0);
-  return hasGaps
+  return hasMissing
     ? { sums: m.columns(sums, count(width)), missing: m.columnAt(sums, width), total }
     : { sums, missing: 0, total };
 }
@@ -93,13 +93,13 @@ function tallyTrees(segments: Segment[], weightOf: (segment: Segment) => number,
 /** Of the numbers that the segments which apply predict. */
 export function median(segmentation: Element, segments: Segment[], { scope }: Model): Prediction {
   const { zeros } = scope.shared;
-  const all = m.beside(
+  const all = m.concatColumns(
     segments.map(({ predict }) => predict().value),
     zeros,
   );
   const applies = m.less(
     0,
-    m.beside(
+    m.concatColumns(
       segments.map(({ applies }) => (applies ? m.cast(applies) : m.lift(1))),
       zeros,
     ),
@@ -112,6 +112,6 @@ export function median(segmentation: Element, segments: Segment[], { scope }: Mo
   const at = (place: Value): Value => emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
   const isLenient = optional(segmentation, 'missingPredictionTreatment') === 'skipSegment';
   const allowed = isLenient ? m.multiply(m.add(present, missing), numeric(segmentation, 'missingThreshold', 1)) : 0;
-  const isVoid = m.or(m.less(allowed, missing), m.equal(present, 0));
-  return { value: m.where(isVoid, m.MISSING, m.divide(m.add(at(m.floor(middle)), at(m.ceil(middle))), 2)) };
+  const isMissingResult = m.or(m.less(allowed, missing), m.equal(present, 0));
+  return { value: m.where(isMissingResult, m.MISSING, m.divide(m.add(at(m.floor(middle)), at(m.ceil(middle))), 2)) };
 }

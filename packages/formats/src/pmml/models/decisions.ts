@@ -17,7 +17,7 @@ export interface Branch extends Pick<Test, 'value' | 'against'> {
 }
 
 /** The runtime goes down a tree by recursion as it loads it. Each child of a node is a level. */
-const MOST_LEVELS = 2000;
+const MAX_LEVELS = 2000;
 
 export const isBranch = (decision: Decision): decision is Branch => decision !== null && 'yes' in decision;
 
@@ -51,7 +51,7 @@ export function decisionsOf({ element, scope }: Model, root: Element): Decision 
   function descend(node: Element, level: number): Decision {
     const children = node.children.filter(({ tag }) => tag === 'Node');
     if (children.length === 0) return node;
-    if (level + children.length > MOST_LEVELS) unsupported(`a tree of more than ${MOST_LEVELS} tests on one path`);
+    if (level + children.length > MAX_LEVELS) unsupported(`a tree of more than ${MAX_LEVELS} tests on one path`);
     let predicates = children.map((child) => predicateOf(child, scope));
     if (strategy === 'defaultChild' && predicates.some(mayBeUnknown)) {
       const id = required(node, 'defaultChild');

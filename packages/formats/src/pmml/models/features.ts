@@ -17,7 +17,7 @@ export class Features {
     for (const [value, place] of this.#limits) columns[place] = value;
     for (const [value, { place, codes }] of this.#sets)
       columns[place] = m.lookUp(value, [...codes, [m.MISSING, m.MISSING]], 0);
-    this.matrix = m.beside(columns, zeros);
+    this.matrix = m.concatColumns(columns, zeros);
   }
 
   /** Which column a branch reads, and the codes of its members if it has a set. */

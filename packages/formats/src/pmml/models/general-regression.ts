@@ -42,11 +42,11 @@ export function generalRegression(model: Model): Prediction {
   }
   const labels = referenceLast(model, classes.labels);
   const scores = scoresOf(model, labels.slice(0, -1));
-  if (type === 'multinomialLogistic') return classify(m.softmax(m.beside([scores, zeros], zeros)), labels, model);
+  if (type === 'multinomialLogistic') return classify(m.softmax(m.concatColumns([scores, zeros], zeros)), labels, model);
   if (type === 'ordinalMultinomial') {
-    const curve = chosen(INVERSE_LINKS, element, 'cumulativeLink');
+    const link = chosen(INVERSE_LINKS, element, 'cumulativeLink');
     const leading = count(labels.length - 1).map((index) =>
-      curve(m.add(m.columnAt(scores, index), setting('offset', 0))),
+      link(m.add(m.columnAt(scores, index), setting('offset', 0))),
     );
     return classify(fromCumulative(leading, zeros), labels, model);
   }

@@ -29,7 +29,7 @@ export class LinearSums {
   total(zeros: Value): Value {
     const parts = [m.add(zeros, m.row(this.#intercepts))];
     if (this.#factors.size > 0)
-      parts.push(m.times(m.beside([...this.#factors.keys()], zeros), this.#table([...this.#factors.values()])));
+      parts.push(m.times(m.concatColumns([...this.#factors.keys()], zeros), this.#table([...this.#factors.values()])));
     if (this.#levels.size > 0) {
       const rows = [new Map<number, number>()];
       const indices = [...this.#levels].map(([value, levels]) =>
@@ -39,7 +39,7 @@ export class LinearSums {
           0,
         ),
       );
-      parts.push(m.sumOfRows(this.#table(rows), m.beside(indices, zeros)));
+      parts.push(m.sumOfRows(this.#table(rows), m.concatColumns(indices, zeros)));
     }
     return m.fold(parts, m.add);
   }

@@ -22,7 +22,7 @@ const ACTIVATIONS: Record<string, (z: Value, threshold: number) => Value> = {
   Elliott: (z) => m.divide(z, m.add(1, m.abs(z))),
   arctan: (z) => m.multiply(atan(z), 2 / Math.PI),
 };
-const NORMALISATIONS: Record<string, (z: Value) => Value> = { none: (z) => z, softmax: m.softmax, simplemax: m.shares };
+const NORMALISATIONS: Record<string, (z: Value) => Value> = { none: (z) => z, softmax: m.softmax, simplemax: m.normalisedRows };
 
 /** Where a neuron's result is: a column of its layer's. */
 type Neurons = Map<string, { layer: Value; index: number }>;
@@ -37,7 +37,7 @@ export function neuralNetwork(model: Model): Prediction {
   const inputs = all(element, 'NeuralInputs', 'NeuralInput');
   enter(
     inputs,
-    m.beside(
+    m.concatColumns(
       inputs.map((input) => numberIn(derive(one(input, 'DerivedField'), scope))),
       zeros,
     ),
@@ -57,7 +57,7 @@ export function neuralNetwork(model: Model): Prediction {
   if (classes) {
     const labels = outputs.map(({ meaning }) => required(meaning, 'value'));
     return classify(
-      m.beside(
+      m.concatColumns(
         outputs.map(({ value }) => value),
         zeros,
       ),

@@ -10,10 +10,10 @@ import type { Scope } from '../scope';
 import { all, chosen, type Element, numeric, optional, required } from '../xml';
 import { LinearSums } from './linear';
 
-type Curve = (x: Value) => Value;
+type Link = (x: Value) => Value;
 
-const FOR_NUMBERS: Record<string, Curve> = { ...INVERSE_LINKS, none: (x) => x, softmax: logistic, exp: m.exp };
-const FOR_CLASSES: Record<string, Curve> = { ...INVERSE_LINKS, none: (x) => x };
+const FOR_NUMBERS: Record<string, Link> = { ...INVERSE_LINKS, none: (x) => x, softmax: logistic, exp: m.exp };
+const FOR_CLASSES: Record<string, Link> = { ...INVERSE_LINKS, none: (x) => x };
 
 export function regression(model: Model): Prediction {
   const { element, scope, classes } = model;
@@ -53,20 +53,20 @@ function probabilitiesOf(scores: Value, { element, scope, classes }: Model): Val
   const { zeros } = scope.shared;
   const method = optional(element, 'normalizationMethod') ?? 'none';
   if (method === 'softmax' && !classes?.isOrdinal) return m.softmax(scores);
-  if (method === 'simplemax') return m.shares(scores);
-  const curve = chosen(FOR_CLASSES, element, 'normalizationMethod', 'none');
-  const each = count(m.widthOf(scores)).map((index) => curve(m.columnAt(scores, index)));
+  if (method === 'simplemax') return m.normalisedRows(scores);
+  const link = chosen(FOR_CLASSES, element, 'normalizationMethod', 'none');
+  const each = count(m.widthOf(scores)).map((index) => link(m.columnAt(scores, index)));
   const leading = each.slice(0, -1);
   if (classes?.isOrdinal) return fromCumulative(leading, zeros);
   if (each.length === 2) return withRest(m.clamp(each[0] as Value, 0, 1), zeros);
-  return method === 'none' ? withRest(m.beside(leading, zeros), zeros) : m.shares(m.beside(each, zeros));
+  return method === 'none' ? withRest(m.concatColumns(leading, zeros), zeros) : m.normalisedRows(m.concatColumns(each, zeros));
 }
 
 /** The last class takes what the others leave. */
 export const withRest = (leading: Value, zeros: Value): Value =>
-  m.beside([leading, m.subtract(1, m.rowSum(leading))], zeros);
+  m.concatColumns([leading, m.subtract(1, m.rowSum(leading))], zeros);
 
 /** From the chance of each class or a lower one, for all but the last. */
 export function fromCumulative(leading: Value[], zeros: Value): Value {
-  return m.subtract(m.beside([...leading, m.lift(1)], zeros), m.beside([zeros, ...leading], zeros));
+  return m.subtract(m.concatColumns([...leading, m.lift(1)], zeros), m.concatColumns([zeros, ...leading], zeros));
 }

@@ -53,10 +53,10 @@ export function svm({ element, scope, classes }: Model): Prediction {
   }
   const thresholds = m.row(machines.map((machine) => numeric(machine, 'threshold', numeric(element, 'threshold', 0))));
   const isFirst = isSet(element, 'maxWins') ? m.less(thresholds, scores) : m.less(scores, thresholds);
-  const ballots = m.cells(classes.count, classes.count).map((_, index) => Number(index % (classes.count + 1) === 0));
+  const oneHotRows = m.cells(classes.count, classes.count).map((_, index) => Number(index % (classes.count + 1) === 0));
   const choices = m.where(isFirst, m.row(places), m.row(placesAt('alternateTargetCategory')));
-  const votes = m.missingWith(m.rowSum(scores), m.sumOfRows(m.matrix(ballots, classes.count), choices));
-  return { value: m.largest(votes), probabilities: m.shares(votes) };
+  const votes = m.missingWith(m.rowSum(scores), m.sumOfRows(m.matrix(oneHotRows, classes.count), choices));
+  return { value: m.largest(votes), probabilities: m.normalisedRows(votes) };
 }
 
 /** A column for each machine. */
@@ -64,7 +64,7 @@ function decisions(element: Element, machines: Element[], scope: Scope): Value {
   const dictionary = one(element, 'VectorDictionary');
   const fields = one(dictionary, 'VectorFields').children.map((field) => inputOf(field, scope));
   if (fields.length === 0) invalid('it has no <VectorFields>');
-  const x = m.beside(fields, scope.shared.zeros);
+  const x = m.concatColumns(fields, scope.shared.zeros);
   const instances = all(dictionary, 'VectorInstance');
   const places = new Map(instances.map((instance, index) => [required(instance, 'id'), index]));
   const isDirect = optional(element, 'svmRepresentation') === 'Coefficients';

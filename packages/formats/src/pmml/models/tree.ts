@@ -41,11 +41,11 @@ export function scoreOf(leaf: Leaf, classes: Classes | undefined): number {
 
 /** Each class's probability. A leaf that gives none is sure of its score. */
 export function distributionOf(leaf: Element, classes: Classes): Entry[] {
-  const shares = all(leaf, 'ScoreDistribution');
+  const normalisedRows = all(leaf, 'ScoreDistribution');
   const label = optional(leaf, 'score');
-  if (shares.length === 0) return label === undefined ? [] : [[classes.placeOf(label), 1]];
-  const isStated = shares.every((share) => optional(share, 'probability') !== undefined);
-  const amounts = shares.map((share) => numeric(share, isStated ? 'probability' : 'recordCount'));
+  if (normalisedRows.length === 0) return label === undefined ? [] : [[classes.placeOf(label), 1]];
+  const isStated = normalisedRows.every((share) => optional(share, 'probability') !== undefined);
+  const amounts = normalisedRows.map((share) => numeric(share, isStated ? 'probability' : 'recordCount'));
   const total = isStated ? 1 : amounts.reduce((sum, amount) => sum + amount, 0) || 1;
-  return shares.map((share, index) => [placeOf(share, classes), (amounts[index] as number) / total]);
+  return normalisedRows.map((share, index) => [placeOf(share, classes), (amounts[index] as number) / total]);
 }

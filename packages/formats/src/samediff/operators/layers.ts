@@ -1,13 +1,13 @@
 import { convolve } from '@inferloom/graph/build/convolution';
 import { add, apply, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import { matMul, swapLast } from '@inferloom/graph/build/matmul';
 import { transpose } from '@inferloom/graph/build/move';
-import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
+import { alongAxis, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
 import { pool } from '@inferloom/graph/build/pooling';
 import { reshape } from '@inferloom/graph/build/reshape';
-import { enlarge } from '@inferloom/graph/build/resize';
+import { upsampleBy } from '@inferloom/graph/build/resize';
 import type { Value } from '@inferloom/graph/build/value';
 import type { Window } from '@inferloom/graph/build/window';
 import { windowOn } from '@inferloom/graph/build/window';
@@ -16,10 +16,10 @@ import { count } from '@inferloom/graph/ops/dims';
 import { axesAt, integerAt, type Operands, type Operator, type Operators } from './operands';
 
 /** ND4J adds 1e-12 to the deviation. */
-const LEAST_VARIANCE = 1e-24;
+const MIN_VARIANCE = 1e-24;
 
 const inLayout = (x: Value, isChannelsLast: unknown, work: (planes: Value) => Value): Value =>
-  isChannelsLast ? onPlanes(ofRank(x, 4), work) : work(ofRank(x, 4));
+  isChannelsLast ? inChannelsFirst(ofRank(x, 4), work) : work(ofRank(x, 4));
 
 /** The arguments are pairs for the kernel, stride, padding and dilation, and then 1 for SAME. */
 function windowOf(x: Value, { integers }: Operands, kernel = integers.slice(0, 2)): Window {
@@ -61,12 +61,12 @@ export const LAYERS: Operators = {
   },
   xw_plus_b: linear,
   relu_layer: (operands) => apply('Relu', [linear(operands)]),
-  biasadd: ({ x, input, flags }) => add(x, along(input(1), x, flags[0] ? 1 : -1)),
+  biasadd: ({ x, input, flags }) => add(x, alongAxis(input(1), x, flags[0] ? 1 : -1)),
   conv2d: convolution(false),
   depthwise_conv2d: convolution(true),
   maxpool2d: pooling('MaxPool'),
   avgpool2d: pooling('AveragePool'),
-  upsampling2d: ({ x, integers }) => inLayout(x, !integers[2], (planes) => enlarge(planes, integers.slice(0, 2))),
+  upsampling2d: ({ x, integers }) => inLayout(x, !integers[2], (planes) => upsampleBy(planes, integers.slice(0, 2))),
   batchnorm(operands) {
     const { x, input, integers, floats } = operands;
     const [hasGain, hasShift] = [integerAt(operands, 0), integerAt(operands, 1)];
@@ -78,10 +78,10 @@ export const LAYERS: Operators = {
       integers[2] ?? -1,
     );
   },
-  standardize: (operands) => standardise(operands.x, axesAt(operands, 1), LEAST_VARIANCE),
+  standardize: (operands) => standardise(operands.x, axesAt(operands, 1), MIN_VARIANCE),
   layer_norm({ x, input, inputs, integers, flags: [isChannelsFirst = true] }) {
     const axis = isChannelsFirst ? 1 : -1;
-    const scaled = multiply(standardise(x, integers, LEAST_VARIANCE), along(input(1), x, axis));
-    return inputs[2] ? add(scaled, along(inputs[2], x, axis)) : scaled;
+    const scaled = multiply(standardise(x, integers, MIN_VARIANCE), alongAxis(input(1), x, axis));
+    return inputs[2] ? add(scaled, alongAxis(inputs[2], x, axis)) : scaled;
   },
 };

@@ -1,7 +1,7 @@
 import { apply, cast, divide, subtract } from '@inferloom/graph/build/elementwise';
 import { numbersIn } from '@inferloom/graph/build/known';
 import { lengthsOf } from '@inferloom/graph/build/move';
-import { root, squared } from '@inferloom/graph/build/normalisation';
+import { sqrt, squared } from '@inferloom/graph/build/normalisation';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
@@ -26,7 +26,7 @@ const absolute = (x: Value): Value => apply('Abs', [x]);
 
 function variance(operands: Operands): Value {
   const [{ x, switches }, axes] = [operands, axesOf(operands)];
-  const spread = reduce(
+  const sumOfSquares = reduce(
     'ReduceSum',
     squared(subtract(x, reduce('ReduceMean', x, axes))),
     axes,
@@ -35,10 +35,10 @@ function variance(operands: Operands): Value {
   const size = cast(reduce('ReduceProd', lengthsOf(x, ...axes), [0], false), x.type);
   // Once it has loaded a file, ND4J corrects every variance for bias, and a deviation only if asked.
   const isCorrected = operands.op === 'var' || switches.includes('biasCorrected');
-  return divide(spread, subtract(size, Number(isCorrected)));
+  return divide(sumOfSquares, subtract(size, Number(isCorrected)));
 }
 
-const locating =
+const argExtreme =
   (op: string): Operator =>
   (operands) => {
     const [{ x, flags }, axes] = [operands, axesOf(operands)];
@@ -52,12 +52,12 @@ export const REDUCTION: Operators = {
     'reduce_sum=Sum reduce_mean=Mean reduce_max=Max reduce_min=Min reduce_prod=Prod reduce_norm2=EuclideanNorm',
     reducing,
   ),
-  ...tableOf('argmax=ArgMax argmin=ArgMin', locating),
+  ...tableOf('argmax=ArgMax argmin=ArgMin', argExtreme),
   reduce_norm1: reducing('Sum', absolute),
   reduce_normmax: reducing('Max', absolute),
   reduce_sqnorm: reducing('Sum', squared),
   var: variance,
-  std: (operands) => root(variance(operands)),
+  std: (operands) => sqrt(variance(operands)),
   cumsum(operands) {
     const { x, inputs, integers: own } = operands;
     if (own.length > 3) unsupported('a sum over several axes');

@@ -71,8 +71,8 @@ export const SHAPES: Operators = {
     const fixed = [x, scalar('int32', depth), scalar('float32', on), scalar('float32', off)];
     return asTensorFlow('OneHot', [...inputs, ...fixed.slice(inputs.length)], { axis });
   },
-  pad({ x, input, inputs, integers: [mode = 0], floats: [filler = 0] }) {
-    if (mode === 0) return asTensorFlow('PadV2', [x, input(1), inputs[2] ?? scalar(x.type, filler)]);
+  pad({ x, input, inputs, integers: [mode = 0], floats: [fillValue = 0] }) {
+    if (mode === 0) return asTensorFlow('PadV2', [x, input(1), inputs[2] ?? scalar(x.type, fillValue)]);
     return asTensorFlow('MirrorPad', [x, input(1)], { mode: mode === 1 ? 'REFLECT' : 'SYMMETRIC' });
   },
 };

@@ -4,7 +4,7 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import { Attributes, type Settings } from '../attributes';
 import { ARITHMETIC } from './arithmetic';
 import { BLOCKS } from './blocks';
-import { CURVES } from './curves';
+import { UNARY } from './curves';
 import { GATHERING } from './gathering';
 import { IMAGES } from './images';
 import { LOGIC } from './logic';
@@ -21,7 +21,7 @@ import { WINDOWS } from './windows';
 export const OPERATORS: Operators = {
   ...ARITHMETIC,
   ...BLOCKS,
-  ...CURVES,
+  ...UNARY,
   ...GATHERING,
   ...IMAGES,
   ...LOGIC,

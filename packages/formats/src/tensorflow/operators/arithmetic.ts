@@ -1,6 +1,6 @@
 import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { expand, fullLike } from '@inferloom/graph/build/move';
-import { along, squared } from '@inferloom/graph/build/normalisation';
+import { alongAxis, squared } from '@inferloom/graph/build/normalisation';
 import { shapeOf } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { isConstant, scalar } from '@inferloom/graph/build/value';
@@ -58,7 +58,7 @@ export const ARITHMETIC: Operators = {
   OnesLike: ({ input }) => fullLike(input(), 1),
   BiasAdd({ input, attributes }) {
     const isFirst = attributes.choice('data_format', ['NHWC', 'NCHW'], 'NHWC') === 'NCHW';
-    return add(input(), isFirst ? along(input(1), input()) : input(1));
+    return add(input(), isFirst ? alongAxis(input(1), input()) : input(1));
   },
   ClipByValue({ input }) {
     const [least, most] = [input(1), input(2)].map((each) =>

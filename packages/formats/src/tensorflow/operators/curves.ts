@@ -1,6 +1,6 @@
 import { elu, leakyRelu, softmax } from '@inferloom/graph/build/activations';
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
-import { root, squared } from '@inferloom/graph/build/normalisation';
+import { sqrt, squared } from '@inferloom/graph/build/normalisation';
 import type { Value } from '@inferloom/graph/build/value';
 import { isFloat } from '@inferloom/graph/tensor/cast';
 import { named, type Operator, type Operators } from './operands';
@@ -18,7 +18,7 @@ const unary =
 const nearZero = (x: Value, half: number, plain: Value): Value =>
   where(compare('Less', apply('Abs', [x]), 2 ** -7), multiply(x, add(multiply(x, half), 1)), plain);
 
-export const CURVES: Operators = {
+export const UNARY: Operators = {
   ...Object.fromEntries(SAME.split(' ').map((op) => [op, unary((x) => apply(op, [x]))])),
   ...named(
     'Round Rint',
@@ -29,7 +29,7 @@ export const CURVES: Operators = {
     unary((x) => divide(1, x)),
   ),
   Square: unary(squared),
-  Rsqrt: unary((x) => divide(1, root(x))),
+  Rsqrt: unary((x) => divide(1, sqrt(x))),
   Erfc: unary((x) => subtract(1, apply('Erf', [x]))),
   Log1p: unary((x) => nearZero(x, -0.5, apply('Log', [add(x, 1)]))),
   Expm1: unary((x) => nearZero(x, 0.5, subtract(apply('Exp', [x]), 1))),

@@ -1,8 +1,8 @@
-import { bucketOf, tally } from '@inferloom/graph/build/categories';
+import { bucketize, bincount } from '@inferloom/graph/build/categories';
 import { apply, cast, compare, subtract } from '@inferloom/graph/build/elementwise';
 import { numberIn, ofRank } from '@inferloom/graph/build/known';
 import { gather, gatherNd, inverse, transpose } from '@inferloom/graph/build/move';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
 import { indicesAlong, indicesBelow } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
@@ -58,13 +58,13 @@ export const GATHERING: Operators = {
   OneHot({ input, attributes }) {
     const axis = attributes.integer('axis', -1);
     const indices = unsqueeze(cast(input(), 'int64'), [axis]);
-    return choose(compare('Equal', indices, along(indicesBelow(input(1)), indices, axis)), input(2), input(3));
+    return choose(compare('Equal', indices, alongAxis(indicesBelow(input(1)), indices, axis)), input(2), input(3));
   },
-  Bucketize: ({ input, attributes }) => cast(bucketOf(input(), attributes.numbers('boundaries')), 'int32'),
+  Bucketize: ({ input, attributes }) => cast(bucketize(input(), attributes.numbers('boundaries')), 'int32'),
   DenseBincount({ input, attributes }) {
     const weights = input(2);
     if (!weights.shape.includes(0)) unsupported('a count with weights');
-    return cast(tally(input(), input(1), attributes.flag('binary_output')), weights.type);
+    return cast(bincount(input(), input(1), attributes.flag('binary_output')), weights.type);
   },
   Where: ({ input }) => transpose(emit('NonZero', [cast(ofRank(input(), 1, Infinity), 'bool')]), [1, 0]),
   MatrixBandPart: ({ input }) => bandPart(input(), numberIn(input(1), 'a band'), numberIn(input(2), 'a band')),

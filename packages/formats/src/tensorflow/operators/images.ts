@@ -1,6 +1,6 @@
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import { gather } from '@inferloom/graph/build/move';
 import { flat, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Sampling } from '@inferloom/graph/build/resize';
@@ -13,7 +13,7 @@ function resizing({ input, attributes }: Operands, x: Value, mode: Sampling['mod
   const [isAligned, isCentred] = [attributes.flag('align_corners'), attributes.flag('half_pixel_centers')];
   const grid = isAligned ? 'align_corners' : isCentred ? 'half_pixel' : 'asymmetric';
   const rounding = grid === 'asymmetric' ? 'floor' : 'round_prefer_ceil';
-  return onPlanes(ofRank(x, 4), (planes) => resize(planes, input(1), { mode, grid, rounding }));
+  return inChannelsFirst(ofRank(x, 4), (planes) => resize(planes, input(1), { mode, grid, rounding }));
 }
 
 export const IMAGES: Operators = {

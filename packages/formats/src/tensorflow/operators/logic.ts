@@ -1,5 +1,5 @@
 import { apply, cast, compare, where } from '@inferloom/graph/build/elementwise';
-import { along } from '@inferloom/graph/build/normalisation';
+import { alongAxis } from '@inferloom/graph/build/normalisation';
 import type { Value } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { broadcastShapes, isSameShape } from '@inferloom/graph/ops/dims';
@@ -52,5 +52,5 @@ export const LOGIC: Operators = {
   IsFinite: ({ input }) => not(apply('Or', [isNan(input()), isInfinite(input())])),
   SelectV2: ({ input }) => choose(input(0), input(1), input(2)),
   // A list chooses among rows.
-  Select: ({ input }) => choose(input().shape.length === 1 ? along(input(), input(1), 0) : input(), input(1), input(2)),
+  Select: ({ input }) => choose(input().shape.length === 1 ? alongAxis(input(), input(1), 0) : input(), input(1), input(2)),
 };

@@ -1,7 +1,7 @@
 import { add, multiply } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
-import { along, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
+import { alongAxis, batchNorm, standardise } from '@inferloom/graph/build/normalisation';
 import { emit } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
@@ -17,7 +17,7 @@ const fusedBatchNorm: Operator = ({ input, attributes }) => {
     return batchNorm(x, { gain, shift, mean: input(3), variance: input(4), epsilon }, axis);
   // Keras 2 makes its layer norm of this.
   const standard = standardise(x, count(x.shape.length).toSpliced(axis, 1), epsilon);
-  return add(multiply(standard, along(gain, x, axis)), along(shift, x, axis));
+  return add(multiply(standard, alongAxis(gain, x, axis)), alongAxis(shift, x, axis));
 };
 
 export const NORMALISATION: Operators = {
@@ -32,6 +32,6 @@ export const NORMALISATION: Operators = {
     if (!(size > 0 && size < 2 ** 16 && alpha > 0 && beta > 0))
       unsupported('a radius, alpha or beta out of the usual range');
     const settings = { size, alpha: { float: alpha }, beta: { float: beta }, bias: { float: bias } };
-    return onPlanes(ofRank(input(), 4), (planes) => emit('LRN', [planes], settings));
+    return inChannelsFirst(ofRank(input(), 4), (planes) => emit('LRN', [planes], settings));
   },
 };

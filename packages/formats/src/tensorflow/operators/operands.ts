@@ -32,7 +32,7 @@ export function fillOf(x: Value): number | undefined {
 }
 
 /** Tells the tracking of shapes what it could not see: `made` has this shape. */
-export function knownAs(made: Value, shape: Dim[]): Value {
+export function refineShape(made: Value, shape: Dim[]): Value {
   if (shape.length !== made.shape.length || !shape.every((dim, axis) => mayEqual(dim, made.shape[axis])))
     invalid(`${show(made.shape)} is not ${show(shape)}`);
   if (made.node && !made.data && !isSameShape(made.shape, shape))

@@ -67,9 +67,9 @@ const einsum: Operator = ({ inputs, attributes }) => {
   const equation = attributes.text('equation');
   const [given = '', result] = equation.split('->');
   const texts = given.split(',');
-  const isSound =
+  const isValid =
     equation.length < 200 && [...texts, result ?? '?'].every((text) => /^[a-z]*(\.\.\.[a-z]*)?$/i.test(text));
-  if (!isSound || texts.length !== inputs.length || inputs.length > 2)
+  if (!isValid || texts.length !== inputs.length || inputs.length > 2)
     unsupported(`the equation "${equation.slice(0, 80)}"`);
   const dots = texts.map((text, at) =>
     text.includes('...') ? (inputs[at] as Value).shape.length - text.length + 3 : 0,

@@ -18,7 +18,7 @@ function shiftOf({ node }: Value, depth = 3): number | undefined {
   return draw === undefined || shift === undefined ? undefined : draw + shift;
 }
 
-const drawing =
+const randomLike =
   (op: string): Operator =>
   ({ input, attributes }) => {
     const seed = (attributes.integer('seed', 0) + attributes.integer('seed2', 0)) % 2 ** 24;
@@ -33,16 +33,16 @@ function patternOf(x: Value): Value {
 }
 
 export const RANDOM: Operators = {
-  RandomUniform: drawing('RandomUniformLike'),
-  RandomStandardNormal: drawing('RandomNormalLike'),
+  RandomUniform: randomLike('RandomUniformLike'),
+  RandomStandardNormal: randomLike('RandomNormalLike'),
   Floor({ input }) {
     const [x, shift] = [input(), shiftOf(input())];
-    const isSettled = Number.isInteger(shift) && patternOf(x).shape.length === x.shape.length;
-    return isSettled ? fullLike(patternOf(x), shift as number) : apply('Floor', [x]);
+    const isConstantResult = Number.isInteger(shift) && patternOf(x).shape.length === x.shape.length;
+    return isConstantResult ? fullLike(patternOf(x), shift as number) : apply('Floor', [x]);
   },
   GreaterEqual(operands) {
     const [x, bound] = [operands.input(0), operands.input(1)];
-    const isSure = bound.shape.length === 0 && (shiftOf(x) ?? Number.NaN) >= (fillOf(bound) ?? Number.NaN);
-    return isSure ? fullLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
+    const isAlwaysTrue = bound.shape.length === 0 && (shiftOf(x) ?? Number.NaN) >= (fillOf(bound) ?? Number.NaN);
+    return isAlwaysTrue ? fullLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
   },
 };

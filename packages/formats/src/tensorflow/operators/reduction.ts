@@ -15,7 +15,7 @@ const reducing =
     return cast(reduce(op, widened(x), axesAt(operands, 1), operands.attributes.flag('keep_dims')), x.type);
   };
 
-const locating =
+const argExtreme =
   (op: string): Operator =>
   (operands) => {
     const given = operands.input();
@@ -34,8 +34,8 @@ export const REDUCTION: Operators = {
   Any: reducing('ReduceMax'),
   All: reducing('ReduceMin'),
   EuclideanNorm: reducing('ReduceL2'),
-  ArgMax: locating('ArgMax'),
-  ArgMin: locating('ArgMin'),
+  ArgMax: argExtreme('ArgMax'),
+  ArgMin: argExtreme('ArgMin'),
   L2Loss: ({ input }) => multiply(reduce('ReduceSum', flat(squared(input())), [0], false), 0.5),
   Cumsum(operands) {
     const { input, attributes } = operands;

@@ -12,13 +12,13 @@ import { dimsIn } from '@inferloom/graph/ops/operands';
 import { axesAt, axisAt, named, type Operands, type Operators } from './operands';
 
 /** An operator may have this many outputs. */
-export const MOST_PARTS = 4096;
+export const MAX_PARTS = 4096;
 
 const outType = ({ attributes }: Operands) => attributes.type('out_type', 'int32');
 
 /** TensorFlow gives a pair for each axis. */
-export const padBy = (x: Value, pairs: Value, filler?: Value, mode?: string): Value =>
-  pad(x, flat(transpose(ofRank(pairs, 2), [1, 0])), filler, mode);
+export const padBy = (x: Value, pairs: Value, fillValue?: Value, mode?: string): Value =>
+  pad(x, flat(transpose(ofRank(pairs, 2), [1, 0])), fillValue, mode);
 
 function tile(x: Value, multiples: Value): Value {
   const factors = dimsIn(multiples);
@@ -33,7 +33,7 @@ function padSymmetrically(x: Value, pairs: Value): Value {
   return x.shape.reduce<Value>((padded, _, axis) => {
     const [before = 0, after = 0] = amounts.slice(2 * axis);
     if (before === 0 && after === 0) return padded;
-    if (Math.min(before, after) < 0 || Math.max(before, after) > MOST_PARTS)
+    if (Math.min(before, after) < 0 || Math.max(before, after) > MAX_PARTS)
       unsupported(`a padding of ${[before, after]}`);
     const mirrored = (length: number, last: number): Value =>
       gather(
@@ -72,7 +72,7 @@ export const SHAPES: Operators = {
   Pack: ({ inputs, attributes }) => stack(inputs, attributes.integer('axis', 0)),
   Unpack({ input, attributes }) {
     const [axis, parts] = [attributes.integer('axis', 0), attributes.integer('num')];
-    if (parts > MOST_PARTS) unsupported(`unpacking ${parts} parts`);
+    if (parts > MAX_PARTS) unsupported(`unpacking ${parts} parts`);
     return count(parts).map((at) => gather(input(), at, axis));
   },
   Fill: ({ input }) => expand(ofRank(input(1), 0), flat(input())),

@@ -9,8 +9,8 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { axisIn, isKnown } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
-import { axesAt, axisAt, knownAs, type Operands, type Operators } from './operands';
-import { MOST_PARTS } from './shapes';
+import { axesAt, axisAt, refineShape, type Operands, type Operators } from './operands';
+import { MAX_PARTS } from './shapes';
 
 type Bit = (at: number) => boolean;
 
@@ -73,7 +73,7 @@ function sliceBySize(x: Value, begins: Value, sizes: Value): Value {
   const made = slice(x, cuts);
   return made === x
     ? x
-    : knownAs(
+    : refineShape(
         made,
         lengths.map((length, axis) => (isKnown(length) && length >= 0 ? length : (made.shape[axis] as Dim))),
       );
@@ -84,7 +84,7 @@ export const SLICING: Operators = {
   Slice: ({ input }) => sliceBySize(input(), input(1), input(2)),
   Split(operands) {
     const [x, parts] = [operands.input(1), operands.attributes.integer('num_split')];
-    if (parts < 1 || parts > MOST_PARTS) unsupported(`a split into ${parts}`);
+    if (parts < 1 || parts > MAX_PARTS) unsupported(`a split into ${parts}`);
     return splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), parts);
   },
   SplitV(operands) {
@@ -107,6 +107,6 @@ export const SLICING: Operators = {
       x,
       axesAt(operands, 1).map((axis) => ({ axis, step: -1 })),
     );
-    return knownAs(made, x.shape);
+    return refineShape(made, x.shape);
   },
 };

@@ -1,7 +1,7 @@
 import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
 import { apply, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
 import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { onPlanes } from '@inferloom/graph/build/layout';
+import { inChannelsFirst } from '@inferloom/graph/build/layout';
 import { gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
 import { pool } from '@inferloom/graph/build/pooling';
 import { reshape } from '@inferloom/graph/build/reshape';
@@ -15,14 +15,14 @@ import { count, isKnown } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
 import { spanOf } from '@inferloom/graph/ops/windows';
 import type { Attributes } from '../attributes';
-import { knownAs, named, type Operands, type Operator, type Operators } from './operands';
+import { refineShape, named, type Operands, type Operator, type Operators } from './operands';
 
 export function isChannelsFirst(attributes: Attributes): boolean {
   return attributes.choice('data_format', ['NHWC', 'NCHW', 'NDHWC', 'NCDHW'], 'NHWC').startsWith('NC');
 }
 
 export function inLayout(attributes: Attributes, x: Value, work: (planes: Value) => Value): Value {
-  return isChannelsFirst(attributes) ? work(ofRank(x, 4, 5)) : onPlanes(ofRank(x, 4, 5), work);
+  return isChannelsFirst(attributes) ? work(ofRank(x, 4, 5)) : inChannelsFirst(ofRank(x, 4, 5), work);
 }
 
 /** TensorFlow lists a number for the batch and the channels too, which must be `neutral`. */
@@ -100,7 +100,7 @@ const deconvolution: Operator = ({ input, attributes }) => {
     };
     if (dimsIn(after).every(isKnown)) return cut(numbersIn(before, 'a padding'), numbersIn(after, 'a padding'));
     const made = pad(cut([], []), multiply(shapeFrom(0, 0, before, 0, 0, after), -1));
-    return knownAs(made, [planes.shape[0] ?? 1, lengthOf(filters, 1), ...dimsIn(sizes)]);
+    return refineShape(made, [planes.shape[0] ?? 1, lengthOf(filters, 1), ...dimsIn(sizes)]);
   });
 };
 
