@@ -8,8 +8,8 @@ import { scratchFolder } from '../../support/scratch';
 import { BLOCKS, blocksIn } from './blocks';
 
 const CHECKED = ['ts', 'tsx', 'js', 'python', 'json', 'yaml', 'sh'];
-/** What is printed, sent or drawn. The Dockerfile of spark.md needs Docker. */
-const UNCHECKED = ['', 'console', 'csv', 'http', 'dockerfile'];
+/** What is printed, sent or drawn. A recipe's test runs the HTML. The Dockerfile of spark.md needs Docker. */
+const UNCHECKED = ['', 'console', 'csv', 'html', 'http', 'dockerfile'];
 
 test('every example is in a language that is checked', () => {
   expect(BLOCKS.filter(({ language }) => ![...CHECKED, ...UNCHECKED].includes(language))).toEqual([]);

@@ -1,0 +1,75 @@
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { DATA, needs, ROOT, SFACE, YUNET } from '../../support/paths';
+import { scratchFolder } from '../../support/scratch';
+import { startServer } from '../../support/serve';
+import { openRecipe, startHub } from './recipe';
+
+const crews = (path) => join(DATA, 'crews', path);
+/** Shepherd, Gidzenko and Krikalev. */
+const CREW = crews('groups/expedition-1-crew.jpg');
+const DETECTOR_AND_PHOTO = { 'model.onnx': join(DATA, 'models/ultraface-RFB-320.onnx'), 'crew.jpg': CREW };
+
+async function hubFor(context) {
+  const hub = await startHub();
+  context.onTestFinished(hub.close);
+  return hub;
+}
+
+/** A line of "…" on the page stands for any lines. */
+async function expectAsPrinted({ run, printed }) {
+  const output = await run();
+  if (!printed.includes('…\n')) expect(output).toBe(printed);
+  else for (const part of printed.split('…\n')) expect(output).toContain(part);
+}
+
+test('sort a photo folder by person', async (context) => {
+  needs(context, 'data');
+  const folder = scratchFolder(context);
+  const given = {
+    'photos/crew.jpg': CREW,
+    'photos/krikalev.jpg': crews('people/sergei_krikalev/portrait.jpg'),
+    'photos/shepherd.jpg': crews('people/william_shepherd/portrait.jpg'),
+    'photos/whitson-1.jpg': crews('people/peggy_whitson/portrait.jpg'),
+    'photos/whitson-2.jpg': crews('people/peggy_whitson/candid.jpg'),
+    'photos/notes.txt': join(ROOT, 'LICENSE'),
+  };
+  const { sessions } = openRecipe('sort-photos', folder, { given, hub: await hubFor(context) });
+  await expectAsPrinted(sessions[0]);
+  const sorted = readdirSync(join(folder, 'sorted')).map((name) => readdirSync(join(folder, 'sorted', name)).join());
+  expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
+});
+
+test('run your own model', async (context) => {
+  needs(context, 'data');
+  const [inspect, detect] = openRecipe('own-model', scratchFolder(context), { given: DETECTOR_AND_PHOTO }).sessions;
+  await expectAsPrinted(inspect);
+  await expectAsPrinted(detect);
+});
+
+test('find out why a model gives nonsense', async (context) => {
+  needs(context, 'data');
+  const { sessions } = openRecipe('debug-model', scratchFolder(context), { given: DETECTOR_AND_PHOTO });
+  await expectAsPrinted(sessions[0]);
+});
+
+test('offload to a server', async (context) => {
+  needs(context, 'data');
+  const [serverFolder, hub] = [scratchFolder(context), await hubFor(context)];
+  const [script] = openRecipe('offload', serverFolder).codeIn('sh');
+  const [, variable, token, flags] = /^export (\w+)=(\S+)\nnpx inferloom serve (.*)\n$/.exec(script);
+  const env = { [variable]: token, HF_ENDPOINT: hub.url, INFERLOOM_CACHE: 'cache' };
+  const server = await startServer(flags.replace('8080', '0').split(' '), { cwd: serverFolder, env });
+  context.onTestFinished(() => server.stop());
+
+  const edit = (code) => code.replace('http://127.0.0.1:8080', server.url);
+  const { sessions } = openRecipe('offload', scratchFolder(context), { given: { 'crew.jpg': CREW }, hub, edit });
+  const byServer = hub.downloads.length;
+  await expectAsPrinted(sessions[0]);
+  expect(hub.downloads.slice(byServer)).toEqual([YUNET]);
+
+  await server.stop();
+  await expectAsPrinted(sessions[1]);
+  expect(hub.downloads.slice(byServer)).toEqual([YUNET, SFACE]);
+});
