@@ -20,18 +20,25 @@ async function greyJpeg(width, height) {
 }
 
 export const storageCases = {
-  async "a user's step takes an image where it is, and other steps and the caller get plain data"({ create, url, worker }) {
-    const pipeline = await create({
-      inputs: { image: 'image' },
-      models: { net: url('means.onnx') },
-      steps: {
-        inverted: { use: 'test.invert', in: { image: 'image' } },
-        kept: { use: 'test.keep', in: { image: 'inverted.image' } },
-        pixels: { use: 'image.toTensor', with: { model: 'net', scale: 1 }, in: { image: 'inverted.image' } },
-        net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
+  async "a user's step takes an image where it is, and other steps and the caller get plain data"({
+    create,
+    url,
+    worker,
+  }) {
+    const pipeline = await create(
+      {
+        inputs: { image: 'image' },
+        models: { net: url('means.onnx') },
+        steps: {
+          inverted: { use: 'test.invert', in: { image: 'image' } },
+          kept: { use: 'test.keep', in: { image: 'inverted.image' } },
+          pixels: { use: 'image.toTensor', with: { model: 'net', scale: 1 }, in: { image: 'inverted.image' } },
+          net: { use: 'model.run', with: { model: 'net' }, in: { input: 'pixels.tensor' } },
+        },
+        outputs: { inverted: 'inverted', previous: 'kept.previous', means: 'net.means' },
       },
-      outputs: { inverted: 'inverted', previous: 'kept.previous', means: 'net.means' },
-    }, { worker });
+      { worker },
+    );
     const location = isPage && pipeline.backend.name === 'webgpu' ? 'gpu' : 'memory';
     const first = await pipeline.run({ image: filled(6, 4, [10, 20, 30, 255]) });
     expect(first.inverted).to.deep.equal({ image: filled(6, 4, [245, 235, 225, 255]), location, freed: 0 });
@@ -41,14 +48,17 @@ export const storageCases = {
   },
 
   async "a user's step may take a large JPEG reduced, and what it passes on is whole"({ create, worker }) {
-    const pipeline = await create({
-      inputs: { image: 'image' },
-      steps: {
-        reduced: { use: 'test.reduce', in: { image: 'image' } },
-        corner: { use: 'image.resize', with: { size: 1, filter: 'nearest' }, in: { image: 'reduced.image' } },
+    const pipeline = await create(
+      {
+        inputs: { image: 'image' },
+        steps: {
+          reduced: { use: 'test.reduce', in: { image: 'image' } },
+          corner: { use: 'image.resize', with: { size: 1, filter: 'nearest' }, in: { image: 'reduced.image' } },
+        },
+        outputs: { widths: 'reduced.widths', image: 'reduced.image', corner: 'corner.image' },
       },
-      outputs: { widths: 'reduced.widths', image: 'reduced.image', corner: 'corner.image' },
-    }, { worker });
+      { worker },
+    );
     const { widths, image, corner } = await pipeline.run({ image: await greyJpeg(2400, 1800) });
     // Only Chromium's decoder is asked for a smaller size.
     const canReduce = !isPage || navigator.userAgent.includes('Chrome/');

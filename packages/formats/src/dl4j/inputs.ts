@@ -8,7 +8,8 @@ import { translatorOf } from './layers/all';
 import type { Network } from './network';
 import type { Settings } from './settings';
 
-const inputShapes = (settings: Settings, after: Shape[]): Shape[] => translatorOf(settings).inputShapes(settings, after, inputShapes);
+const inputShapes = (settings: Settings, after: Shape[]): Shape[] =>
+  translatorOf(settings).inputShapes(settings, after, inputShapes);
 
 /** What two readers of a value say of it, together. */
 function mergeShapes(some: Shape[], others: Shape[]): Shape[] {

@@ -3,7 +3,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import { upgradeOptions } from './keras1';
-import { refFrom, mapTree, Slice } from './python-json';
+import { mapTree, refFrom, Slice } from './python-json';
 
 /** One use of a layer in a functional model. Tensors are links. */
 export interface Arguments {

@@ -1,7 +1,7 @@
 import { invalid } from '@inferloom/graph/errors';
-import type { Arguments, Layer, KerasVersion } from './config';
+import type { Arguments, KerasVersion, Layer } from './config';
 import type { KerasTensor } from './layers/call';
-import { TensorRef, leavesOf, refFrom, mapTree } from './python-json';
+import { leavesOf, mapTree, refFrom, TensorRef } from './python-json';
 
 /** A functional model's `input_layers` or `output_layers`, in Keras's order. */
 export function endpointsOf({ options }: Layer, side: 'input' | 'output'): TensorRef[] {
@@ -42,7 +42,8 @@ export function runFunctional(
     fed.get(ref.layer) ??
     done.get(sourceOf(ref).given)?.[ref.output] ??
     invalid(`the layer "${ref.layer}" has no output ${ref.output}`);
-  const filled = (tree: unknown): unknown => mapTree(tree, (part) => (part instanceof TensorRef ? tensorAt(part) : undefined));
+  const filled = (tree: unknown): unknown =>
+    mapTree(tree, (part) => (part instanceof TensorRef ? tensorAt(part) : undefined));
 
   // With a stack of its own, since a network may be deeper than the call stack.
   const waiting = new Set<Arguments>();

@@ -56,7 +56,9 @@ export class Hdf5 {
   }
 
   group(parent: Group, name: string): Group | undefined {
-    const child = catchHdf5Errors(() => (parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined));
+    const child = catchHdf5Errors(() =>
+      parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined,
+    );
     return child instanceof Group ? child : undefined;
   }
 

@@ -7,7 +7,7 @@ import { invalid } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
-import { type Layer, parseLayer, type KerasVersion } from './config';
+import { type KerasVersion, type Layer, parseLayer } from './config';
 import { Hdf5 } from './hdf5';
 import { KerasTensor } from './layers/call';
 import { nameOutputs, readInputs } from './ports';

@@ -2,7 +2,7 @@ import { failure, quoted } from '@inferloom/core';
 import { Budget } from '@inferloom/graph/build/budget';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
-import { type Arguments, everyLayer, isModel, type Layer, type KerasVersion } from './config';
+import { type Arguments, everyLayer, isModel, type KerasVersion, type Layer } from './config';
 import { runFunctional } from './functional';
 import { TRANSLATORS } from './layers/all';
 import { type Call, KerasTensor, typeNamed } from './layers/call';
@@ -29,7 +29,12 @@ export function checkTypes(model: Layer): void {
 }
 
 /** Gives the model's outputs, in Keras's order. */
-export function translate(model: Layer, inputs: KerasTensor[], savedBy: KerasVersion, fileBytes: number): KerasTensor[] {
+export function translate(
+  model: Layer,
+  inputs: KerasTensor[],
+  savedBy: KerasVersion,
+  fileBytes: number,
+): KerasTensor[] {
   const budget = new Budget(fileBytes);
   const unhandled = new Set<string>();
   const run: Call['run'] = (layer, tensors, changes) => call(layer, { positional: [tensors], named: changes ?? {} });
@@ -85,5 +90,7 @@ export function translate(model: Layer, inputs: KerasTensor[], savedBy: KerasVer
 /** A nested model may be given its inputs' masks by name. */
 function masked(tensors: KerasTensor[], { named }: Arguments): KerasTensor[] {
   const masks = leavesOf(named.mask);
-  return tensors.map((tensor, at) => (masks[at] instanceof KerasTensor ? new KerasTensor(tensor.value, masks[at].value) : tensor));
+  return tensors.map((tensor, at) =>
+    masks[at] instanceof KerasTensor ? new KerasTensor(tensor.value, masks[at].value) : tensor,
+  );
 }

@@ -10,7 +10,7 @@ import { tree } from './models/tree';
 import { withOutputs, withTargets } from './outputs';
 import { Classes, type Model, type Prediction } from './prediction';
 import type { Scope } from './scope';
-import { changesNothing, applyTreatments } from './treatment';
+import { applyTreatments, changesNothing } from './treatment';
 import { all, chosen, type Element, optional, required } from './xml';
 
 export const MODELS: Record<string, (model: Model) => Prediction> = {

@@ -3,7 +3,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { isConstant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { isSameShape, product, show } from '@inferloom/graph/ops/dims';
-import { DEAD, type Handler, type GraphValue, isUntranslated, tensorIn } from './held';
+import { DEAD, type GraphValue, type Handler, isUntranslated, tensorIn } from './held';
 import { choose } from './operators/logic';
 
 /** The side of a Switch that a node is on, where only a run settles the condition. */

@@ -1,7 +1,7 @@
 // The operators that deal in functions, variables and lists, and not only in tensors.
 import { invalid } from '@inferloom/graph/errors';
 import { runIf, switchOn } from './branches';
-import { type Handler, type GraphValue, tensorIn } from './held';
+import { type GraphValue, type Handler, tensorIn } from './held';
 import { LISTS } from './lists';
 import { runWhile } from './loops';
 import { textOf } from './network';

@@ -4,9 +4,9 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { within } from '@inferloom/graph/within';
 import { Attributes } from './attributes';
-import { type Guard, merge, constantCondition } from './branches';
+import { constantCondition, type Guard, merge } from './branches';
 import { type Handlers, ROUTING } from './handlers';
-import { DEAD, type GraphValue, isUntranslated, type Untranslated, tensorIn } from './held';
+import { DEAD, type GraphValue, isUntranslated, tensorIn, type Untranslated } from './held';
 import { type Network, nameOf, type Operation, type Routine, type Source } from './network';
 import { OPERATORS, runOperator } from './operators/all';
 
@@ -119,7 +119,8 @@ export class Interpreter {
     this.#depth--;
 
     // Outside the attempt, so that running out ends the whole translation.
-    const tensors = (all: GraphValue[] | GraphValue): Value[] => [all].flat().filter((each): each is Value => !each.kind);
+    const tensors = (all: GraphValue[] | GraphValue): Value[] =>
+      [all].flat().filter((each): each is Value => !each.kind);
     this.#budget.spendLayers(1);
     this.#budget.spend(
       entry(OPERATORS, node.op) && !/MatMul|Shape/.test(node.op) ? tensors(inputs) : [],

@@ -6,9 +6,10 @@ import { emit, isConstant, scalar } from '@inferloom/graph/build/value';
 import { unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
-import { type Call, type Handler, type GraphValue, type List, tensorIn, type Write } from './held';
+import { type Call, type GraphValue, type Handler, type List, tensorIn, type Write } from './held';
 
-const listIn = (held: GraphValue | undefined): List => (held?.kind === 'list' ? held : unsupported('this kind of list'));
+const listIn = (held: GraphValue | undefined): List =>
+  held?.kind === 'list' ? held : unsupported('this kind of list');
 
 /** Oldest first. */
 export function writesSince({ latest }: List, mark?: Write): Write[] {

@@ -5,7 +5,7 @@ import { isConstant } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { unknown } from '@inferloom/graph/ops/dims';
 import { conditionIn, constantCondition } from './branches';
-import { type Handler, type GraphValue, isUntranslated, type List, type Write } from './held';
+import { type GraphValue, type Handler, isUntranslated, type List, type Write } from './held';
 import { withItem, writesSince } from './lists';
 
 /**
@@ -79,7 +79,12 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
     .map(({ parameter }) => parameter);
   const writes = given.map((each, at) => (each.kind === 'list' ? collect(each, results[at] as List, counters) : []));
   const scanned = writes.flat().flatMap(({ index, item }) => (isConstant(index) ? item : [index, item]));
-  const { last, stacks } = loop({ firstCondition: conditionIn(firstCondition), nextCondition: conditionIn(nextCondition), carried, scanned });
+  const { last, stacks } = loop({
+    firstCondition: conditionIn(firstCondition),
+    nextCondition: conditionIn(nextCondition),
+    carried,
+    scanned,
+  });
 
   return given.map((each, at) => {
     const [start, write] = [starts[at] as GraphValue, writes[at]?.[0]];

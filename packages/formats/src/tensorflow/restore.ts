@@ -1,7 +1,7 @@
 import { Budget } from '@inferloom/graph/build/budget';
 import { invalid } from '@inferloom/graph/errors';
 import { type Handlers, readConstant, VARIABLES } from './handlers';
-import type { Handler, GraphValue } from './held';
+import type { GraphValue, Handler } from './held';
 import { Interpreter } from './interpreter';
 import type { Network } from './network';
 

@@ -8,4 +8,5 @@ export const channelsFirst = (x: Value): Value =>
 export const channelsLast = (x: Value): Value => transpose(x, [0, ...count(x.shape.length - 2, 2), 1]);
 
 /** Does channels-first work on a channels-last tensor. `sinkTransposes` removes what that puts between layers. */
-export const inChannelsFirst = (x: Value, work: (planes: Value) => Value): Value => channelsLast(work(channelsFirst(x)));
+export const inChannelsFirst = (x: Value, work: (planes: Value) => Value): Value =>
+  channelsLast(work(channelsFirst(x)));

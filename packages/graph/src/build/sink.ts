@@ -1,6 +1,6 @@
 import { inverse, transpose } from './move';
 import { reshapeTo } from './reshape';
-import { sinkIntoDense, isSymmetric, ruleFor } from './sink-rules';
+import { isSymmetric, ruleFor, sinkIntoDense } from './sink-rules';
 import type { Node, Value } from './value';
 import { addNode, nodesFor } from './value';
 import type { Named } from './write';

@@ -1,12 +1,12 @@
 import { pathToFileURL } from 'node:url';
 import type { ConfigFormatHooks } from '@inferloom/command/pack';
 import { printNotices } from '@inferloom/command/terminal';
+import { plainName } from '@inferloom/core/config/names';
 import { planNative } from '@inferloom/runtime/service/prepare';
 import { fullAddress, nodeStore } from '@inferloom/store/node/files';
 import { isOvms } from '../index';
 import { LISTING_NAME, readListing } from '../load/folders';
 import { translateAll, translateOne } from '../load/translate';
-import { plainName } from '../names';
 import { readOvmsConfig } from '../translate';
 import { check } from './check';
 

@@ -10,7 +10,7 @@ import type { Size } from '../../program/buffers';
 import { addCopy } from './layers';
 import { inferOutput, referenceValue } from './reference';
 import { importOf, isOneSegment, movesChannelsFirst, planarOf } from './tensors';
-import { type Lowering, type MapValue, operandOf, optionalAt, type Value } from './values';
+import { type Lowering, type MapValue, type Node, operandOf, optionalAt, type Value } from './values';
 
 const isPlanar = (value?: Value): value is MapValue => value?.kind === 'map' && !value.isFlat;
 

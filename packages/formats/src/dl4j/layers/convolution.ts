@@ -22,7 +22,11 @@ interface ConvolutionContext extends Context {
 }
 
 /** The bias comes before the filters. `work` is given a channels-first input. */
-const convolution = (rank: number, formatKey: string, work: (context: ConvolutionContext) => Value): LayerTranslator => ({
+const convolution = (
+  rank: number,
+  formatKey: string,
+  work: (context: ConvolutionContext) => Value,
+): LayerTranslator => ({
   inputShapes: channels(rank, formatKey),
   build(context) {
     const { settings, parameters } = context;
@@ -66,14 +70,15 @@ function convolution1d(context: ConvolutionContext): Value {
 function depthwiseLayer(context: ConvolutionContext): Value {
   const { allocation } = context.parameters;
   const isKernelFirst =
-    allocation === 'LONG_SHAPE'
-      ? releaseOf(context, 'beta2', 'beta3') === 'beta3'
-      : allocation === 'MIXED_DATA_TYPES';
+    allocation === 'LONG_SHAPE' ? releaseOf(context, 'beta2', 'beta3') === 'beta3' : allocation === 'MIXED_DATA_TYPES';
   return depthwise(context, isKernelFirst);
 }
 
 /** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
-function depthwise({ x, settings, parameters, window, kernel, nIn, bias }: ConvolutionContext, isKernelFirst: boolean): Value {
+function depthwise(
+  { x, settings, parameters, window, kernel, nIn, bias }: ConvolutionContext,
+  isKernelFirst: boolean,
+): Value {
   const multiplier = settings.count('depthMultiplier', 1);
   const filters = isKernelFirst
     ? transpose(parameters.take(...kernel, nIn, multiplier), [2, 3, 0, 1])

@@ -36,7 +36,10 @@ function repeatInTime({ x, settings, fed }: Context): Value {
 }
 
 export const VERTICES: LayerTranslators = {
-  MergeVertex: { inputShapes: sameRank, build: ({ inputs, settings }) => concat(inputs, settings.number('mergeAxis', 1)) },
+  MergeVertex: {
+    inputShapes: sameRank,
+    build: ({ inputs, settings }) => concat(inputs, settings.number('mergeAxis', 1)),
+  },
   ElementWiseVertex: { inputShapes: sameRank, build: combine },
   SubsetVertex: {
     inputShapes: sameRank,
@@ -76,7 +79,10 @@ export const VERTICES: LayerTranslators = {
         [2, 3].map((axis) => ({ axis, start: 1 })),
       ),
   },
-  LastTimeStepVertex: { inputShapes: (_, [after]) => [[null, after?.[1] ?? null, null]], build: ({ x }) => lastStep(x, 2) },
+  LastTimeStepVertex: {
+    inputShapes: (_, [after]) => [[null, after?.[1] ?? null, null]],
+    build: ({ x }) => lastStep(x, 2),
+  },
   ReverseTimeSeriesVertex: { inputShapes: resized(3), build: ({ x }) => backwards(ofRank(x, 3), 2) },
   DuplicateToTimeSeriesVertex: { inputShapes: () => [anyOfRank(2)], build: repeatInTime },
 };

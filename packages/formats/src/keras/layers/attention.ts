@@ -10,7 +10,16 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import { isSince3 } from '../config';
 import { maskedSoftmax } from './activations';
-import { type Call, KerasTensor, floats, kerasTensorOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import {
+  type Call,
+  floats,
+  KerasTensor,
+  kerasTensorOf,
+  maskOf,
+  type Translator,
+  type Translators,
+  weightOf,
+} from './call';
 import { contract } from './dense';
 
 /** [queries, keys]: whether the key is no later than the query. */

@@ -6,7 +6,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { isSameShape, show } from '@inferloom/graph/ops/dims';
-import type { Layer, KerasVersion } from '../config';
+import type { KerasVersion, Layer } from '../config';
 import type { Options } from '../options';
 
 /** A tensor between layers, with the mask that Keras carries beside it: which steps of a sequence count. */
@@ -37,7 +37,8 @@ export type Translator = (call: Call) => Value | KerasTensor | (Value | KerasTen
 /** By the layer's type. */
 export type Translators = Record<string, Translator>;
 
-export const kerasTensorOf = (given: unknown): KerasTensor => (given instanceof KerasTensor ? given : invalid('a tensor is missing'));
+export const kerasTensorOf = (given: unknown): KerasTensor =>
+  given instanceof KerasTensor ? given : invalid('a tensor is missing');
 export const floats = ({ value }: KerasTensor): Value => cast(value, 'float32');
 
 /** The only input, as floats. */

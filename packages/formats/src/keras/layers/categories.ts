@@ -1,11 +1,11 @@
-import { bucketize, bincount } from '@inferloom/graph/build/categories';
+import { bincount, bucketize } from '@inferloom/graph/build/categories';
 import { cast } from '@inferloom/graph/build/elementwise';
 import { ofRank } from '@inferloom/graph/build/known';
 import { unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { scalar } from '@inferloom/graph/build/value';
 import { invalid, unsupported } from '@inferloom/graph/errors';
-import { type Call, kerasTensorOf, inputOf, type Translator, type Translators, typeNamed } from './call';
+import { type Call, inputOf, kerasTensorOf, type Translator, type Translators, typeNamed } from './call';
 
 const ENCODINGS = ['multi_hot', 'one_hot', 'count'] as const;
 
@@ -20,7 +20,12 @@ function encode(ids: Value, depth: number, mode: (typeof ENCODINGS)[number], { o
 
 const categoryEncoding: Translator = (call) => {
   const { options, inputs } = call;
-  return encode(kerasTensorOf(inputs[0]).value, options.integer('num_tokens'), options.choice('output_mode', ENCODINGS), call);
+  return encode(
+    kerasTensorOf(inputs[0]).value,
+    options.integer('num_tokens'),
+    options.choice('output_mode', ENCODINGS),
+    call,
+  );
 };
 
 const discretisation: Translator = (call) => {

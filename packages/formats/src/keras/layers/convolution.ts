@@ -76,9 +76,14 @@ function depthwise(x: Value, call: Call, bias?: Value): Value {
 
 function separable(x: Value, call: Call, bias?: Value): Value {
   const reshapeAlong = depthwise(x, call);
-  return convolve(reshapeAlong, filtersOf(call, weightOf(call, 1)), windowOn(reshapeAlong, count(spatialRank(call)).fill(1)), {
-    bias,
-  });
+  return convolve(
+    reshapeAlong,
+    filtersOf(call, weightOf(call, 1)),
+    windowOn(reshapeAlong, count(spatialRank(call)).fill(1)),
+    {
+      bias,
+    },
+  );
 }
 
 function transposed(x: Value, call: Call, bias?: Value): Value {

@@ -6,7 +6,7 @@ import { reshape, squeeze } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Layer } from '../config';
-import { type Call, KerasTensor, kerasTensorOf, inputOf, maskOf, type Translator, type Translators } from './call';
+import { type Call, inputOf, KerasTensor, kerasTensorOf, maskOf, type Translator, type Translators } from './call';
 
 /** Whether any along an axis is true. It stays, with a length of 1. */
 export const anyAlong = (x: Value, axes: number[]): Value =>

@@ -12,7 +12,16 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { mayEqual, product, show } from '@inferloom/graph/ops/dims';
 import { activate } from './activations';
-import { type Call, KerasTensor, kerasTensorOf, inputOf, keepingMask, type Translator, type Translators, weightOf } from './call';
+import {
+  type Call,
+  inputOf,
+  KerasTensor,
+  keepingMask,
+  kerasTensorOf,
+  type Translator,
+  type Translators,
+  weightOf,
+} from './call';
 
 /** Keras saves a LoRA merged into its kernel. A quantised layer has other weights. */
 function readLoraOptions({ options }: Call): void {

@@ -7,7 +7,7 @@ import type { Value } from '@inferloom/graph/build/value';
 import { scalar } from '@inferloom/graph/build/value';
 import { invalid } from '@inferloom/graph/errors';
 import { axisIn, count } from '@inferloom/graph/ops/dims';
-import { type Call, KerasTensor, floats, type Translator, type Translators } from './call';
+import { type Call, floats, KerasTensor, type Translator, type Translators } from './call';
 import { unitLength } from './normalisation';
 import { inCommonType } from './operands';
 

@@ -23,7 +23,8 @@ export const operand = (given: unknown): Value => (given instanceof KerasTensor 
 /** Several operands in one type: floats if any is, else that of the first tensor. */
 export function inCommonType(given: unknown[]): Value[] {
   const types = given.map((each) => operand(each).type);
-  const type = types.find(isFloat) ?? types[given.findIndex((each) => each instanceof KerasTensor)] ?? types[0] ?? 'float32';
+  const type =
+    types.find(isFloat) ?? types[given.findIndex((each) => each instanceof KerasTensor)] ?? types[0] ?? 'float32';
   return given.map((each) => (each instanceof KerasTensor ? cast(each.value, type) : literal(each, type)));
 }
 

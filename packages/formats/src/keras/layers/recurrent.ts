@@ -2,7 +2,7 @@ import { add, divide, multiply } from '@inferloom/graph/build/elementwise';
 import { lengthOf, ofRank } from '@inferloom/graph/build/known';
 import { swapLast } from '@inferloom/graph/build/matmul';
 import { concat, fullLike, gather } from '@inferloom/graph/build/move';
-import type { Cell, CellWeights, CellActivation } from '@inferloom/graph/build/recurrent';
+import type { Cell, CellActivation, CellWeights } from '@inferloom/graph/build/recurrent';
 import { recurrentLayer, reorderGates } from '@inferloom/graph/build/recurrent';
 import { flat, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
 import { slice } from '@inferloom/graph/build/slice';
@@ -11,7 +11,16 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Layer } from '../config';
 import { leavesOf } from '../python-json';
 import { activationName, hardSigmoidSlope } from './activations';
-import { type Call, KerasTensor, floats, kerasTensorOf, maskOf, type Translator, type Translators, weightOf } from './call';
+import {
+  type Call,
+  floats,
+  KerasTensor,
+  kerasTensorOf,
+  maskOf,
+  type Translator,
+  type Translators,
+  weightOf,
+} from './call';
 import { type Steps, skipMasked } from './masked-steps';
 
 /** Where ONNX's gates are among Keras's. */

@@ -3,7 +3,7 @@ import { channelsLast } from '@inferloom/graph/build/layout';
 import { expand, transpose } from '@inferloom/graph/build/move';
 import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
 import type { Sampling } from '@inferloom/graph/build/resize';
-import { upsampleBy, NEAREST_REPEAT, resize } from '@inferloom/graph/build/resize';
+import { NEAREST_REPEAT, resize, upsampleBy } from '@inferloom/graph/build/resize';
 import type { Margins } from '@inferloom/graph/build/slice';
 import { cropMargins, padMargins, slice } from '@inferloom/graph/build/slice';
 import type { Value } from '@inferloom/graph/build/value';
@@ -12,9 +12,9 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import {
   type Call,
-  kerasTensorOf,
   forRanks,
   isChannelsFirst,
+  kerasTensorOf,
   spatialRank,
   type Translator,
   type Translators,
@@ -57,7 +57,9 @@ const resizing: Translator = (call) => {
   // These are for padding.
   options.ignore('fill_mode', 'fill_value');
   const sampling = SAMPLINGS[options.choice('interpolation', ['bilinear', 'nearest', 'bicubic'])];
-  return withChannelsFirst(call, (x) => resize(x, integers([options.integer('height'), options.integer('width')]), sampling));
+  return withChannelsFirst(call, (x) =>
+    resize(x, integers([options.integer('height'), options.integer('width')]), sampling),
+  );
 };
 
 const centreCrop: Translator = (call) =>

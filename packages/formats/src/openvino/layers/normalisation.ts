@@ -1,6 +1,13 @@
 import { add, apply, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
 import { numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { alongAxis, batchNorm, localMeanSquare, sqrt, squared, standardise } from '@inferloom/graph/build/normalisation';
+import {
+  alongAxis,
+  batchNorm,
+  localMeanSquare,
+  sqrt,
+  squared,
+  standardise,
+} from '@inferloom/graph/build/normalisation';
 import { reduce } from '@inferloom/graph/build/reduce';
 import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
 import type { Value } from '@inferloom/graph/build/value';

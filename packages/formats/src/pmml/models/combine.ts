@@ -37,7 +37,9 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
     method.startsWith('weighted') ? numeric(element, 'weight', 1) : 1;
   const { zeros } = scope.shared;
   const bare = new Set(segments.filter(({ isBareTree, applies }) => isBareTree && !applies));
-  const allTotals = segments.filter((each) => !bare.has(each)).map((each) => totalsOfSegment(each, weightOf(each), isVote));
+  const allTotals = segments
+    .filter((each) => !bare.has(each))
+    .map((each) => totalsOfSegment(each, weightOf(each), isVote));
   if (bare.size > 0) allTotals.push(totalsOfTrees([...bare], weightOf, isVote, zeros));
   const sumOf = (key: keyof Totals): Value =>
     m.fold(
@@ -68,7 +70,12 @@ function totalsOfSegment({ predict, applies, model: { classes } }: Segment, weig
 }
 
 /** All at once, since a forest is mostly such trees. */
-function totalsOfTrees(segments: Segment[], weightOf: (segment: Segment) => number, isVote: boolean, zeros: Value): Totals {
+function totalsOfTrees(
+  segments: Segment[],
+  weightOf: (segment: Segment) => number,
+  isVote: boolean,
+  zeros: Value,
+): Totals {
   const classes = segments[0]?.model.classes;
   const width = classes?.count ?? 1;
   const trees = segments.map(({ model }) => decisionsOf(model, one(model.element, 'Node')));

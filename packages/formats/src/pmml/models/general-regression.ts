@@ -42,7 +42,8 @@ export function generalRegression(model: Model): Prediction {
   }
   const labels = referenceLast(model, classes.labels);
   const scores = scoresOf(model, labels.slice(0, -1));
-  if (type === 'multinomialLogistic') return classify(m.softmax(m.concatColumns([scores, zeros], zeros)), labels, model);
+  if (type === 'multinomialLogistic')
+    return classify(m.softmax(m.concatColumns([scores, zeros], zeros)), labels, model);
   if (type === 'ordinalMultinomial') {
     const link = chosen(INVERSE_LINKS, element, 'cumulativeLink');
     const leading = count(labels.length - 1).map((index) =>

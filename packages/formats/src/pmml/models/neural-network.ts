@@ -22,7 +22,11 @@ const ACTIVATIONS: Record<string, (z: Value, threshold: number) => Value> = {
   Elliott: (z) => m.divide(z, m.add(1, m.abs(z))),
   arctan: (z) => m.multiply(atan(z), 2 / Math.PI),
 };
-const NORMALISATIONS: Record<string, (z: Value) => Value> = { none: (z) => z, softmax: m.softmax, simplemax: m.normalisedRows };
+const NORMALISATIONS: Record<string, (z: Value) => Value> = {
+  none: (z) => z,
+  softmax: m.softmax,
+  simplemax: m.normalisedRows,
+};
 
 /** Where a neuron's result is: a column of its layer's. */
 type Neurons = Map<string, { layer: Value; index: number }>;

@@ -59,7 +59,9 @@ function probabilitiesOf(scores: Value, { element, scope, classes }: Model): Val
   const leading = each.slice(0, -1);
   if (classes?.isOrdinal) return fromCumulative(leading, zeros);
   if (each.length === 2) return withRest(m.clamp(each[0] as Value, 0, 1), zeros);
-  return method === 'none' ? withRest(m.concatColumns(leading, zeros), zeros) : m.normalisedRows(m.concatColumns(each, zeros));
+  return method === 'none'
+    ? withRest(m.concatColumns(leading, zeros), zeros)
+    : m.normalisedRows(m.concatColumns(each, zeros));
 }
 
 /** The last class takes what the others leave. */

@@ -1,4 +1,4 @@
-import { bucketize, bincount } from '@inferloom/graph/build/categories';
+import { bincount, bucketize } from '@inferloom/graph/build/categories';
 import { apply, cast, compare, subtract } from '@inferloom/graph/build/elementwise';
 import { numberIn, ofRank } from '@inferloom/graph/build/known';
 import { gather, gatherNd, inverse, transpose } from '@inferloom/graph/build/move';

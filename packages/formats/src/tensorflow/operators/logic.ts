@@ -52,5 +52,6 @@ export const LOGIC: Operators = {
   IsFinite: ({ input }) => not(apply('Or', [isNan(input()), isInfinite(input())])),
   SelectV2: ({ input }) => choose(input(0), input(1), input(2)),
   // A list chooses among rows.
-  Select: ({ input }) => choose(input().shape.length === 1 ? alongAxis(input(), input(1), 0) : input(), input(1), input(2)),
+  Select: ({ input }) =>
+    choose(input().shape.length === 1 ? alongAxis(input(), input(1), 0) : input(), input(1), input(2)),
 };

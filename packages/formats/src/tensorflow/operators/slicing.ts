@@ -9,7 +9,7 @@ import { invalid, unsupported } from '@inferloom/graph/errors';
 import type { Dim } from '@inferloom/graph/ops/dims';
 import { axisIn, isKnown } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
-import { axesAt, axisAt, refineShape, type Operands, type Operators } from './operands';
+import { axesAt, axisAt, type Operands, type Operators, refineShape } from './operands';
 import { MAX_PARTS } from './shapes';
 
 type Bit = (at: number) => boolean;

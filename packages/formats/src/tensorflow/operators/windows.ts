@@ -15,7 +15,7 @@ import { count, isKnown } from '@inferloom/graph/ops/dims';
 import { dimsIn } from '@inferloom/graph/ops/operands';
 import { spanOf } from '@inferloom/graph/ops/windows';
 import type { Attributes } from '../attributes';
-import { refineShape, named, type Operands, type Operator, type Operators } from './operands';
+import { named, type Operands, type Operator, type Operators, refineShape } from './operands';
 
 export function isChannelsFirst(attributes: Attributes): boolean {
   return attributes.choice('data_format', ['NHWC', 'NCHW', 'NDHWC', 'NCDHW'], 'NHWC').startsWith('NC');
