@@ -13,6 +13,7 @@ import { readModel } from '../../formats/src/read-model';
 import { configPlatform } from '../../node/src/config-platform';
 import { ModelStore } from '../../store/src/store';
 import { drawing, errorOf, noise } from './drawing';
+import { poisonedEngine } from './poison';
 import { engineFor, expectAgreement, optimised, oracle, TARGETS } from './support';
 
 process.env.INFERLOOM_CACHE = MODEL_CACHE;
@@ -34,7 +35,7 @@ const inputFor = ({ inputs: [{ shape }] }, most, side) =>
 
 async function expectBothForms(program, most, side) {
   for (const [form, target] of Object.entries(TARGETS))
-    await expectAgreement(engineFor(target, 2), { program, x: inputFor(program, most, side) }, 2e-4, form);
+    await expectAgreement(poisonedEngine(target, 2), { program, x: inputFor(program, most, side) }, 2e-4, form);
 }
 
 test.for([
