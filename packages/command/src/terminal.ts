@@ -6,7 +6,7 @@ export function printable(text: string): string {
 }
 
 export function print(...lines: string[]): void {
-  print(...lines);
+  console.log(printable(lines.join('\n')));
 }
 
 export function printNotices(notices: string[]): void {
