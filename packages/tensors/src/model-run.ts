@@ -10,8 +10,8 @@ import {
   suggest,
   type Tensor,
 } from '@inferloom/core';
-import { REJECTION, refuseRejected } from '@inferloom/tables/steps/rejection';
 import * as z from 'zod/mini';
+import { REJECTION, refuseRejected } from './rejection';
 import { refuseUnscaled } from './unscaled';
 
 /** Pairs a name in the config with the model's own port. */

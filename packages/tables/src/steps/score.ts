@@ -12,8 +12,8 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { REJECTION, refuseRejected } from '@inferloom/tensors/rejection';
 import * as z from 'zod/mini';
-import { REJECTION, refuseRejected } from './rejection';
 import { cellsOf, looseName, plain, type Row, recordOf, rowsOf, store } from './rows';
 
 export const score = defineStep({
