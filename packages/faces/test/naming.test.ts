@@ -1,7 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { join } from 'node:path';
 import fc from 'fast-check';
-import { Matcher, nameFaces, openGallery } from 'inferloom/gallery';
+import { cluster, Matcher, nameFaces, openGallery } from 'inferloom/gallery';
 import { expect, onTestFinished, test } from 'vitest';
 import { expectError, faceOf, flagged, lookAlikeOf, namesOf, scratchFolder } from './support';
 
@@ -75,6 +75,22 @@ test('each flag refuses an enrolment in words, and a doubtful face is never veri
   await gallery.enrol('Ada', faceOf(1));
   const verify = (flag) => gallery.verify('Ada', flagged(faceOf(1), flag));
   expect(namesOf([verify('doubtful'), verify('tiny')])).toEqual([null, 'Ada']);
+});
+
+// SFace's curve passes 1 pair in 1,000 at a cosine of 0.363, and 1 in 3,000 at 0.390. 96% of 60° has a cosine of 0.536.
+test.each([
+  { options: {}, between: 0.38, above: 0.4 },
+  { options: { threshold: 0.5 }, between: 0.53, above: 0.54 },
+  { options: { threshold: 0.5 }, space: 'uncalibrated', between: 0.53, above: 0.54 },
+])('a flagged face needs a closer match to one photo: %j', async ({ options, space = 'sface', between, above }) => {
+  const faceAt = (cosine) => ({ space, embedding: [cosine, Math.sqrt(1 - cosine ** 2), ...new Array(126).fill(0)] });
+  const gallery = await openGallery(join(folder, `${randomUUID()}.json`), options);
+  onTestFinished(() => gallery.close());
+  await gallery.enrol('Ada', faceAt(1));
+  const probes = [faceAt(between), flagged(faceAt(between), 'dark'), flagged(faceAt(above), 'dark')];
+  expect(namesOf(probes.map((face) => gallery.identify(face)))).toEqual(['Ada', null, 'Ada']);
+  expect(namesOf(probes.map((face) => gallery.verify('Ada', face)))).toEqual(['Ada', null, 'Ada']);
+  expect(probes.map((face) => cluster([faceAt(1), face], options).length)).toEqual([1, 2, 1]);
 });
 
 test('F7: a face that matches someone else is refused unless forced, and an import stays whole', async () => {

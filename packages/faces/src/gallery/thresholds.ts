@@ -50,8 +50,8 @@ export function pairThreshold(space: string): number | undefined {
   return calibration && cosineAt(calibration, PAIR_RATE);
 }
 
-/** The cosine that a face must reach when it is compared with so many photos. */
-export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}): number {
+/** The cosine that a face must reach when it is compared with so many photos. `risk` divides the rate of each. */
+export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}, risk = 1): number {
   const { threshold, falseMatchRate = DEFAULT_FALSE_MATCH_RATE, calibration: own } = options;
   if (threshold !== undefined) return threshold;
   if (own) checkSpace(own.space, space, 'The calibration');
@@ -65,7 +65,7 @@ export function thresholdFor(space: string, photos: number, options: ThresholdOp
   }
   // Each photo is one more chance of a false match.
   const rateOfEach = -Math.expm1(Math.log1p(-falseMatchRate) / Math.max(1, photos));
-  return cosineAt(calibration, Math.min(rateOfEach, PAIR_RATE));
+  return cosineAt(calibration, Math.min(rateOfEach, PAIR_RATE) / risk);
 }
 
 export function checkSpace(given: string, wanted: string | undefined, subject: string): void {
