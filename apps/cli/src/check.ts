@@ -16,12 +16,11 @@ export async function check(pipeline: string, flags: ModelFlags): Promise<void> 
   const { plan, notices = [] } = await prepareOpened(opened, { draft: true });
   printNotices(notices);
   const models = Object.entries(plan.models);
-  const lines = [
+  print(
     `${pipeline} is valid: ${plural(stepsOf(plan).length, 'step')}, ${plural(models.length, 'model')}.`,
     `  inputs: ${Object.keys(plan.inputs).join(', ')}`,
     `  outputs: ${Object.keys(plan.outputs).join(', ')}`,
     ...models.map(([name, { source }]) => `  model ${name}: ${source}`),
     ...offloadedOf(plan).map(describeOffload),
-  ];
-  print(...lines);
+  );
 }

@@ -16,7 +16,7 @@ export interface RecognisedConfig {
   hooks?: ConfigFormatHooks;
 }
 
-/** Reads a preset or a config file, and finds whose format it is in. */
+/** Reads a preset or a config file, and detects its format. */
 export async function readConfig(
   pipeline: string,
   flags: ModelFlags,

@@ -18,19 +18,13 @@ interface Probe extends Pick<EngineSupport, 'runs' | 'reason'> {
   ports?: { inputs: Port[]; outputs: Port[] };
 }
 
-const NEEDS_BROWSER = "The rest depends on the browser's GPU.";
-
 const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
 
 /** ONNX Runtime's WebGPU build has fewer operators and types than its WASM build, which can be tested without a GPU. */
 async function startPageGpuBuild(): ReturnType<Candidate['start']> {
   const ort = await import(asset('ort-webgpu.js').href);
-  const engine = await startOnnxWeb(
-    { ort, glue: asset('ort-webgpu-glue.js'), wasm: asset('ort-webgpu.wasm') },
-    'wasm',
-    1,
-  );
-  return { engine, threads: 1, threadsReason: '' };
+  const build = { ort, glue: asset('ort-webgpu-glue.js'), wasm: asset('ort-webgpu.wasm') };
+  return { engine: await startOnnxWeb(build, 'wasm', 1), threads: 1, threadsReason: '' };
 }
 
 async function probe(start: Candidate['start'], runnable: Runnable): Promise<Probe> {
@@ -69,6 +63,6 @@ async function onPageGpu(runnable: Runnable): Promise<EngineSupport> {
   if (runnable.format === 'tfjs')
     return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
   const { runs, reason } = await probe(startPageGpuBuild, runnable);
-  const support = runs ? { runs: null, reason: `Its build opens the model. ${NEEDS_BROWSER}` } : { runs, reason };
-  return { ...place, engine: 'onnxruntime-web', ...support };
+  const maybe = { runs: null, reason: "Its build opens the model. The rest depends on the browser's GPU." };
+  return { ...place, engine: 'onnxruntime-web', ...(runs ? maybe : { runs, reason }) };
 }

@@ -30,7 +30,7 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
 
   const isTranslated = runnable.format === 'onnx' && format !== 'ONNX';
   const shown = labels?.slice(0, MAX_LABELS_SHOWN).join(', ');
-  const lines = [
+  print(
     ...alignColumns([
       ['Format', `${format}${isTranslated ? ', translated to ONNX' : ''}`],
       ['Size', `${fileSize(report.bytes)} in ${plural(read.size, 'file')}`],
@@ -41,8 +41,7 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
     ...section('Outputs', outputs.map(describePort)),
     ...section('In Node', engines.filter(({ where }) => where === 'node').map(describeSupport)),
     ...section('In a page', engines.filter(({ where }) => where === 'page').map(describeSupport)),
-  ];
-  print(...lines);
+  );
 }
 
 function describePort({ name, type, shape, layout = '' }: Port): string[] {

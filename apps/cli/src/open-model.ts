@@ -1,19 +1,16 @@
+import type { ModelFlags } from '@inferloom/command/flags';
 import { DownloadBar } from '@inferloom/command/progress';
 import { type Config, failure, type PlannedModel, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { storeFor } from '@inferloom/runtime/service/models';
-import { prepare } from '@inferloom/runtime/service/prepare';
-import { workingFolder } from '@inferloom/store/node/working-folder';
+import { prepareOpened } from '@inferloom/runtime/service/prepare';
 import type { StoredFiles } from '@inferloom/store/store';
 import { parse } from 'yaml';
+import { shell } from './shell';
 
 /** The flags of the commands that take one model in place of a pipeline. */
-export interface SourceFlags {
-  set?: Record<string, string>;
-  mirror?: string;
-  cache: boolean;
-}
+export type SourceFlags = Pick<ModelFlags, 'mirror' | 'cache'> & { set?: Record<string, string> };
 
 /** Gets and reads a model as a pipeline would, with its settings checked by the config's own schema. */
 export async function openModel(
@@ -28,17 +25,12 @@ export async function openModel(
     steps: { run: { use: 'model.run', with: { model: 'model' }, in: { input: 'input' } } },
     outputs: { output: 'run.output' },
   };
-  const base = workingFolder();
-  const prepared = await prepare({ config, base, modules: [], options: { mirror, cache } }, configPlatform);
+  const prepared = await prepareOpened(await shell.openConfig(config, { mirror, cache }));
   const bar = new DownloadBar();
   const store = storeFor(prepared, configPlatform, bar.update);
-  const planned = prepared.plan.models.model ?? { source, needs: {} };
-  const model = await fetchModel(
-    store,
-    { ...planned, needs: needs ?? planned.needs },
-    { model: 'model', base },
-    onOpen,
-  ).finally(bar.stop);
+  const planned = prepared.plan.models.model as PlannedModel;
+  const request = { model: 'model', base: prepared.baseOf('model') };
+  const model = await fetchModel(store, needs ? { ...planned, needs } : planned, request, onOpen).finally(bar.stop);
   await Promise.all(model.sets.map(({ files }) => files.keep()));
   return model;
 }

@@ -55,7 +55,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
   }
 }
 
-/** Each --model goes to the configs that declare its name. One that none declares goes to all, which then refuse it. */
+/** Each --model applies to the configs that declare its name. An undeclared name goes to all, so that loading fails. */
 async function deploymentsOf(flags: ServeFlags): Promise<{ deployment: Deployment; format?: ConfigFormat }[]> {
   const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
   const configs = await Promise.all(flags.config.map((config) => readConfig(config, { cache: flags.cache })));

@@ -11,12 +11,7 @@ export interface ModelFlags {
   runOn?: Record<string, RunOn>;
 }
 
-export const optionsOf = ({
-  model,
-  mirror,
-  cache,
-  runOn,
-}: ModelFlags): Pick<PipelineOptions, 'models' | 'mirror' | 'cache' | 'runOn'> => ({
+export const optionsOf = ({ model, mirror, cache, runOn }: ModelFlags): PipelineOptions => ({
   models: model,
   mirror,
   cache,

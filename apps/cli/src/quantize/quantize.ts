@@ -14,7 +14,7 @@ import { writeUserFile } from '@inferloom/store/node/file-error';
 import { openRecorder, type Recorder } from './recorder';
 import { findTarget, type TargetFlags } from './target';
 
-export interface QuantizeFlags extends TargetFlags {
+interface QuantizeFlags extends TargetFlags {
   output: string;
   samples: number;
   for: Layout;
@@ -48,17 +48,9 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
 
   const counts = { calibration: samples.calibration.length, heldOut: samples.heldOut.length };
   const entry = { sha256: await sha256(bytes), quantisedFrom: recorder.identity };
-  if (flags.json)
-    return printJsonLine({
-      output,
-      bytes: bytes.length,
-      layers,
-      ...counts,
-      files: fileCounts,
-      agreement,
-      ...entry,
-    });
-  const lines = [
+  const report = { output, bytes: bytes.length, layers, ...counts, files: fileCounts, agreement, ...entry };
+  if (flags.json) return printJsonLine(report);
+  print(
     `${output}: ${fileSize(bytes.length)}, with ${plural(layers, 'layer')} in int8, set by ${plural(counts.calibration, 'sample')}.`,
     `Of ${plural(files.length, 'file')}, ${fileCounts.used} gave samples, ${fileCounts.empty} gave none, ${fileCounts.failed} failed, and ${fileCounts.unneeded} went unneeded.`,
     `Against the float model, on ${plural(counts.heldOut, 'other sample')}:`,
@@ -70,15 +62,14 @@ export async function quantize(source: string, folder: string, flags: QuantizeFl
     `  ${name}:`,
     `    source: ${JSON.stringify(basename(output))}`,
     ...Object.entries(entry).flatMap(([key, value]) => (value ? `    ${key}: "${value}"` : [])),
-  ];
-  print(...lines);
+  );
 }
 
 function describe({ output, meanCosine, leastCosine, top1 }: Agreement): string {
   return `  ${output}: cosine ${meanCosine.toFixed(4)} on average and ${leastCosine.toFixed(4)} at worst; the same top 1 in ${(100 * top1).toFixed(1)}%`;
 }
 
-/** Whole files are held out, since two faces from one photo are too alike to test each other. */
+/** Whole files are held out, since two samples from one photo are not independent. */
 async function collectSamples(
   files: InputFile[],
   binding: InputBinding,

@@ -1,9 +1,7 @@
 import { type ModelFlags, optionsOf } from '@inferloom/command/flags';
 import type { SamplePipeline } from '@inferloom/command/pack';
 import { type Config, failure, quoted, suggest } from '@inferloom/core';
-import { configPlatform } from '@inferloom/node/config-platform';
-import { type Prepared, prepare } from '@inferloom/runtime/service/prepare';
-import { workingFolder } from '@inferloom/store/node/working-folder';
+import { type Prepared, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { openModel } from '../open-model';
 import { PACKS } from '../packs';
 import { shell } from '../shell';
@@ -15,8 +13,8 @@ export interface TargetFlags extends ModelFlags {
 
 /** The pipeline that prepares the model's samples, with the model swapped into it under `name`. */
 export async function findTarget(source: string, flags: TargetFlags): Promise<{ prepared: Prepared; name: string }> {
-  const prepareWith = (config: Config | string, model = flags.model): Promise<Prepared> =>
-    prepare({ config, base: workingFolder(), modules: [], options: optionsOf({ ...flags, model }) }, configPlatform);
+  const prepareWith = async (config: Config | string, model = flags.model): Promise<Prepared> =>
+    prepareOpened(await shell.openConfig(config, optionsOf({ ...flags, model })));
   const named = flags.pipeline ? await shell.configOf(flags.pipeline) : undefined;
   const { config, model: name } = named
     ? { config: named, model: modelToReplace(await prepareWith(named), flags) }
