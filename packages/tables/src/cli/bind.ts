@@ -1,16 +1,15 @@
 // Converts a table's rows to a pipeline's inputs.
 import { fieldsOf, isRecord, memberKind, type TensorSpec } from '@inferloom/core';
-import type { Rows, RowsDescription } from '../rows/columns';
-import { valueAt } from '../rows/columns';
+import { type Rows, type RowsDescription, valueAt } from '../rows/columns';
 import { type CellOptions, guessValue, isEmpty, toValue } from './cells';
 import { type ColumnOptions, chooseColumns, type InputColumns, isNumeric } from './choose-columns';
 import { holdsLists } from './guess-columns';
-import type { Cells, Layout, RowError } from './table';
+import type { Cells, Layout, RowError, RowErrors } from './table';
 import { type ColumnBuilder, tensorBuilder } from './tensors';
 
 export interface Binder {
   /** Gives the inputs of the good rows, and adds the others to `errors`. */
-  bind(rows: Cells[], errors: Map<number, RowError>): Rows;
+  bind(rows: Cells[], errors: RowErrors): Rows;
   /** The size of the batch that starts at `from`, within limits on its rows and elements. */
   batchRows(rows: Cells[], from: number): number;
   choices: InputColumns[];

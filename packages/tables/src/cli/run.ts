@@ -9,8 +9,8 @@ import { type Binder, bindTable } from './bind';
 import { type ColumnOptions, requireColumn } from './choose-columns';
 import { formatOf, type TableFlags } from './flags';
 import { withTable } from './read/open';
-import { messageOf, openScorer, type Results, type Scorer, scoreBatch, shownOutputs } from './scorer';
-import type { Table } from './table';
+import { openScorer, type Results, type Scorer, scoreBatch } from './scorer';
+import { messageOf, type Table } from './table';
 import { csvWriter } from './write/csv';
 import { openDestination } from './write/destination';
 import { jsonLinesWriter, reportWriter } from './write/json';
@@ -21,13 +21,8 @@ type Flags = RunRequest<TableFlags>['flags'];
 /** Later errors appear only in the results. */
 const MAX_ERRORS_SHOWN = 10;
 
-export async function runTables({
-  pipeline,
-  paths,
-  flags,
-  formatOptions,
-  shell,
-}: RunRequest<TableFlags>): Promise<void> {
+export async function runTables(request: RunRequest<TableFlags>): Promise<void> {
+  const { pipeline, paths, flags, formatOptions, shell } = request;
   checkFlags(paths, flags);
   const destination = await openDestination(flags.output, [...paths, pipeline]);
   const scorer = await startWithFlags(flags, (options) =>
@@ -123,9 +118,7 @@ async function scoreTable(
       const to = from + (flags.batch ?? binder.batchRows(block.rows, from));
       const [rows, lines] = [block.rows.slice(from, to), block.lines.slice(from, to)];
       const errors = new Map(
-        [...(block.errors ?? [])].flatMap(([row, error]) =>
-          row >= from && row < to ? [[row - from, error] as const] : [],
-        ),
+        [...block.errors].flatMap(([row, error]) => (row >= from && row < to ? [[row - from, error] as const] : [])),
       );
       const kept = keptPlaces.map((place) => rows.map((row) => row[place]));
       const scored = finish(scoreBatch(scorer, binder, rows, errors), lines, kept);
@@ -169,8 +162,7 @@ function columnOptionsOf({ columns = [], keep = [] }: Flags, { titles }: Scorer)
   return columnOptions;
 }
 
-function writerFor({ json, to, output = '' }: Flags, keep: string[], scorer: Scorer): Writer {
-  const outputs = shownOutputs(scorer);
+function writerFor({ json, to, output = '' }: Flags, keep: string[], { outputs }: Scorer): Writer {
   if (json) return reportWriter(keep, outputs);
   if (to ? to === 'jsonl' : /\.(jsonl?|ndjson)$/i.test(output)) return jsonLinesWriter(keep, outputs);
   return csvWriter(keep, outputs, /\.tsv$/i.test(output) ? '\t' : ',');

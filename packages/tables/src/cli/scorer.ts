@@ -4,14 +4,29 @@ import { hostWith } from '@inferloom/runtime/hosting/handle';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { REJECTION } from '@inferloom/tensors/rejection';
 import type { RowCalls } from '../rows/calls';
-import { type Column, isolateFailures, type Rows, type RowsDescription, type ScoredRows } from '../rows/columns';
+import {
+  type Column,
+  isolateFailures,
+  type RowOutput,
+  type Rows,
+  type RowsDescription,
+  type ScoredRows,
+} from '../rows/columns';
 import { configFor, isModel } from './bare-model';
 import type { Binder } from './bind';
-import { badRow, type Cells, type RowError } from './table';
+import { badRow, type Cells, type RowErrors } from './table';
 
-/** A pipeline in its worker, which takes rows by the batch. */
+export interface Output extends RowOutput {
+  /** The name that users know it by. */
+  title: string;
+}
+
+/** A pipeline in its worker, which scores batches of rows. */
 export interface Scorer extends RowsDescription {
   titles: Record<string, string>;
+  /** Without `rejection`, the output in which a model says why it rejects a row. */
+  outputs: Output[];
+  rejection?: string;
   /** What an empty cell stands for, unless the user says. */
   missing?: number;
   score(rows: Rows): Promise<ScoredRows>;
@@ -20,7 +35,7 @@ export interface Scorer extends RowsDescription {
 
 /** For each row, its error, or the columns that hold its outputs and its place in them. */
 export interface Results {
-  errors: Map<number, RowError>;
+  errors: RowErrors;
   columns: Record<string, Column>[];
   places: number[];
 }
@@ -42,11 +57,15 @@ export async function openScorer(target: string | object, options: { cache?: boo
   };
   const asWorkerFailure = (thrown: unknown): SerialisedError | undefined =>
     thrown instanceof InferloomError && thrown.code === 'worker-failed' ? thrown.toJSON() : undefined;
-  // Batches search for the row that crashed the worker one at a time. Otherwise one batch's crash would fail the other.
+  // After a crash, only one batch at a time is bisected, so that its further crashes fail no other batch.
   let recovery: Promise<unknown> = Promise.resolve();
+  const titles = bare?.titles ?? {};
+  const outputs = description.outputs.map((output) => ({ ...output, title: titles[output.name] ?? output.name }));
   return {
     ...description,
-    titles: bare?.titles ?? {},
+    titles,
+    outputs: outputs.filter(({ title }) => title !== REJECTION),
+    rejection: outputs.find(({ title }) => title === REJECTION)?.name,
     missing: bare?.hasFields ? Number.NaN : undefined,
     async score(rows) {
       await recovery;
@@ -61,29 +80,19 @@ export async function openScorer(target: string | object, options: { cache?: boo
   };
 }
 
-/** The outputs that users see, under the names that they know. */
-export const shownOutputs = ({ outputs, titles }: Scorer): (Scorer['outputs'][number] & { title: string })[] =>
-  outputs
-    .map((output) => ({ ...output, title: titles[output.name] ?? output.name }))
-    .filter(({ title }) => title !== REJECTION);
-
+/** Not async, so that `rows` can be garbage collected while the worker scores them. */
 export function scoreBatch(
   scorer: Scorer,
   binder: Binder,
   rows: Cells[],
-  errors = new Map<number, RowError>(),
+  errors: RowErrors = new Map(),
 ): Promise<Results> {
   return scoreBound(scorer, binder.bind(rows, errors), rows.length, errors);
 }
 
-async function scoreBound(
-  scorer: Scorer,
-  inputs: Rows,
-  count: number,
-  errors: Map<number, RowError>,
-): Promise<Results> {
+async function scoreBound(scorer: Scorer, inputs: Rows, count: number, errors: RowErrors): Promise<Results> {
   const parts = inputs.count > 0 ? await scorer.score(inputs) : [];
-  const rejection = scorer.outputs.find(({ name }) => (scorer.titles[name] ?? name) === REJECTION)?.name;
+  const { rejection } = scorer;
   const results: Results = { errors, columns: new Array(count), places: new Array(count) };
   let row = 0;
   for (const part of parts) {
@@ -99,7 +108,3 @@ async function scoreBound(
   }
   return results;
 }
-
-/** The error's message, with its place in the pipeline if it has one. */
-export const messageOf = (error: RowError): string =>
-  (error as SerialisedError).message ?? `${error.reason} ${error.remedy}`;

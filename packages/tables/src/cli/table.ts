@@ -1,20 +1,24 @@
-import type { InferloomError, Problem } from '@inferloom/core';
+import type { ErrorCode, Problem } from '@inferloom/core';
 
 /** A row's cells, by column. */
 export type Cells = ArrayLike<unknown>;
 
 /** Why a row cannot be scored. It is plain data and not an Error, since a table may have millions. */
 export interface RowError extends Problem {
-  code: InferloomError['code'];
+  code: ErrorCode;
+  /** Set by the worker, and includes the place in the pipeline. */
+  message?: string;
 }
 
+/** By the row's index in its block or batch. */
+export type RowErrors = Map<number, RowError>;
+
 /** Some consecutive rows. */
-export interface Block {
-  rows: Cells[];
+export interface Block<Row = Cells> {
+  rows: Row[];
   /** Where each row starts in its file, from 1. */
   lines: number[];
-  /** The rows that could not be read, by their place in `rows`. */
-  errors?: Map<number, RowError>;
+  errors: RowErrors;
 }
 
 /** What is needed to bind a table's columns to a pipeline's inputs. */
@@ -40,6 +44,16 @@ export interface Table extends Layout {
 export const SAMPLE_ROWS = 500;
 
 export const badRow = (reason: string, remedy: string): RowError => ({ code: 'invalid-input', reason, remedy });
+
+export const messageOf = ({ reason, remedy, message }: RowError): string => message ?? `${reason} ${remedy}`;
+
+export const emptyBlock = <Row = Cells>(): Block<Row> => ({ rows: [], lines: [], errors: new Map() });
+
+export function addRow<Row>(block: Block<Row>, row: Row, line: number, error?: RowError): void {
+  if (error) block.errors.set(block.rows.length, error);
+  block.rows.push(row);
+  block.lines.push(line);
+}
 
 export const numberedColumns = (count: number): string[] =>
   Array.from({ length: count }, (_, index) => String(index + 1));

@@ -6,9 +6,10 @@ import {
   failure,
   fitsShape,
   isRecord,
+  joinTensors,
   quoted,
   sizeOf,
-  type TensorData,
+  type Tensor,
   type TensorSpec,
 } from '@inferloom/core';
 import type { Column } from '../rows/columns';
@@ -73,7 +74,7 @@ function listBuilder(places: number[], names: string[], spec: TensorSpec, conver
   const { type } = spec;
   const width = widthOf(spec);
   return () => {
-    const rows: { shape: number[]; elements: ArrayLike<unknown> }[] = [];
+    const rows: Tensor[] = [];
     return {
       set(index, row) {
         const only = row[places[0] as number];
@@ -89,23 +90,17 @@ function listBuilder(places: number[], names: string[], spec: TensorSpec, conver
             `The model takes ${describeTensor(spec)}, and this row has [${own}].`,
             `Give it ${width ?? 'the right number of'} values.`,
           );
-        rows[index] = { shape, elements };
+        // Still a plain array, which `joinTensors` copies into a typed one.
+        rows[index] = { type, shape, data: elements as Tensor['data'] };
       },
       finish(count) {
         const all = rows.slice(0, count);
         const shape = all[0]?.shape ?? [1];
-        const size = sizeOf(shape);
-        const join = (some: typeof rows, each: number): TensorData => {
-          if (type === 'string') return some.flatMap(({ elements }) => elements as string[]);
-          const data = allocate(type, some.length * each) as Float32Array;
-          for (const [index, { elements }] of some.entries()) data.set(elements as number[], index * each);
-          return data;
-        };
         const isAlike = all.every(
           (row) => row.shape.length === shape.length && row.shape.every((length, axis) => length === shape[axis]),
         );
-        if (isAlike) return { type, shape, data: join(all, size) };
-        return all.map((row) => ({ type, shape: row.shape, data: join([row], row.elements.length) }));
+        if (!isAlike || count === 0) return all.map((row) => joinTensors([row], row.shape));
+        return { ...joinTensors(all, [count, ...shape]), shape };
       },
     };
   };
@@ -146,7 +141,7 @@ function densify(cell: Record<string, unknown>, column: string): ArrayLike<unkno
   return dense;
 }
 
-/** The shape of a row's tensor: its own as a batch of one, or else the model's, filled in order. */
+/** A row's own shape if the model takes it, with or without a batch dimension; or else the model's shape of that size. */
 function shapeFor(spec: TensorSpec, own: number[]): number[] | undefined {
   const unchanged = [[1, ...own], own].find((shape) => fitsShape(shape, spec));
   if (unchanged) return unchanged;

@@ -9,28 +9,22 @@ import {
   type TensorSpecs,
 } from '@inferloom/core';
 
-/** Tensors of one type and shape, concatenated. `shape` is the shape of one row's tensor. */
-export type Packed = Tensor;
-
-/** A value for each row. */
-export type Column = Packed | unknown[];
+/** A value for each row. Tensors of one type and shape may be concatenated, and `shape` is then that of one row. */
+export type Column = Tensor | unknown[];
 
 export interface Rows {
   count: number;
   columns: Record<string, Column>;
 }
 
-/** The outputs of consecutive rows, or the failure of one. */
-export type Part = Rows | { count: 1; error: SerialisedError };
-
-/** Its parts cover the rows in order. */
-export type ScoredRows = Part[];
+/** Parts that cover the rows in order: each has the outputs of consecutive rows, or the error of one. */
+export type ScoredRows = (Rows | { count: 1; error: SerialisedError })[];
 
 export interface RowOutput {
   name: string;
   kind: Kind;
   spec?: TensorSpec;
-  /** It is a list with an item for each row of its step's batch, so a row alone has a list of one. */
+  /** Its step gives a list with an item per row, so a single row's value is a list of one. */
   isListOfOne: boolean;
 }
 
@@ -63,7 +57,7 @@ export function mapColumns<From, To>(
   return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, change(column, name)]));
 }
 
-/** Bisects a failed batch to find the rows that fail. `asRowError` gives nothing for an error that no row causes. */
+/** Bisects a failed batch to find the rows that fail. `asRowError` gives `undefined` for an error of the whole run. */
 export async function isolateFailures(
   rows: Rows,
   score: (rows: Rows) => Promise<ScoredRows>,

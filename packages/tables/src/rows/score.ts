@@ -1,7 +1,7 @@
 import { type ErrorCode, fieldsOf, InferloomError, type SerialisedError } from '@inferloom/core';
 import { executeRows } from '@inferloom/core/run/executor';
 import type { WorkerPipeline } from '@inferloom/runtime/service/worker-pipeline';
-import { isolateFailures, mapColumns, type Part, type Rows, type ScoredRows, valueAt } from './columns';
+import { isolateFailures, mapColumns, type Rows, type ScoredRows, valueAt } from './columns';
 import { runStacked } from './stacked';
 
 /** These errors would occur for every row, so they end the run. */
@@ -21,7 +21,7 @@ function asRowError(thrown: unknown): SerialisedError | undefined {
   return thrown.cause instanceof WebAssembly.RuntimeError ? undefined : thrown.toJSON();
 }
 
-/** Gives each row what a run on it alone would give, with as few calls to the models as the pipeline allows. */
+/** Scores a batch with as few model calls as possible. The results equal those of running each row alone. */
 export function scoreRows(pipeline: WorkerPipeline, rows: Rows, signal: AbortSignal): Promise<ScoredRows> {
   const score = async (some: Rows): Promise<ScoredRows> => {
     const stacked = some.count > 1 && (await runStacked(pipeline.loaded, some, signal));
@@ -37,20 +37,16 @@ async function runSeparately(
   signal: AbortSignal,
 ): Promise<ScoredRows> {
   const { loaded } = pipeline;
+  const inputsAt = (row: number): Record<string, unknown> => mapColumns(columns, (column) => valueAt(column, row));
   const read = await Promise.allSettled(
-    Array.from({ length: count }, (_, row) =>
-      pipeline.readRow(
-        mapColumns(columns, (column) => valueAt(column, row)),
-        signal,
-      ),
-    ),
+    Array.from({ length: count }, (_, row) => pipeline.readRow(inputsAt(row), signal)),
   );
   const good = read.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
   // The items of a forEach are often images, which take far more memory than a table's rows.
   const itemsAtOnce = loaded.plan.nodes.every((node) => 'step' in node) ? ITEMS_AT_ONCE : undefined;
   const outputs = good.length > 0 ? await executeRows(loaded, good, signal, { itemsAtOnce }) : [];
   const names = fieldsOf(loaded.plan.outputKinds).map(({ name }) => name);
-  const toPart = (some: typeof outputs): Part => ({
+  const toPart = (some: typeof outputs): Rows => ({
     count: some.length,
     columns: Object.fromEntries(names.map((name) => [name, some.map((row) => row[name])])),
   });

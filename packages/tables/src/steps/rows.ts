@@ -1,13 +1,4 @@
-import {
-  describeValue,
-  type ElementType,
-  failure,
-  type InferloomError,
-  isRecord,
-  isTensor,
-  nearest,
-  type Tensor,
-} from '@inferloom/core';
+import { describeValue, type ElementType, failure, isRecord, isTensor, nearest, type Tensor } from '@inferloom/core';
 
 /** Named values, or values in the order of the columns. */
 export type Row = Record<string, unknown> | unknown[];
@@ -51,7 +42,7 @@ export function allCellsOf(row: Row, columns: readonly string[], index: number):
 export const recordOf = (columns: readonly string[], cells: readonly unknown[]): Record<string, unknown> =>
   Object.fromEntries(columns.map((name, index) => [name, cells[index]]));
 
-/** The number that a text spells, which `Number` alone would also find in "" and "0x10". */
+/** Parses a decimal number. Unlike `Number`, it refuses "" and "0x10". */
 export const numberIn = (text: string): number | undefined => (DECIMAL.test(text.trim()) ? Number(text) : undefined);
 
 /** Puts a cell into a tensor. Text may spell a number, and a missing value is NaN or "". */
@@ -59,8 +50,9 @@ export function store({ type, data }: Tensor, at: number, cell: unknown, column:
   const element = elementOf(cell ?? '', type);
   const target = data as unknown[];
   if (element !== undefined) target[at] = element;
-  if (element === undefined || (target[at] !== element && !type.startsWith('float')))
-    throw wrongValue(cell, type, column, row);
+  if (element !== undefined && (target[at] === element || type.startsWith('float'))) return;
+  const reason = `In row ${row + 1}, "${column}" is ${describeValue(cell)}, which ${type} cannot hold.`;
+  throw failure('invalid-input', reason, 'Correct the value, or convert the column first.');
 }
 
 function elementOf(cell: unknown, type: ElementType): string | number | bigint | undefined {
@@ -79,11 +71,6 @@ const WORDS = new Map([
   ['true', 1],
   ['false', 0],
 ]);
-
-function wrongValue(cell: unknown, type: ElementType, column: string, row: number): InferloomError {
-  const reason = `In row ${row + 1}, "${column}" is ${describeValue(cell)}, which ${type} cannot hold.`;
-  return failure('invalid-input', reason, 'Correct the value, or convert the column first.');
-}
 
 /** An element as JSON has it. Only an integer past 2^53 stays a bigint. */
 export function plain(element: unknown, type?: ElementType): unknown {

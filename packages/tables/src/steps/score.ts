@@ -46,10 +46,7 @@ export const score = defineStep({
       Array.isArray(row) ? recordOf(columns, cellsOf(row, columns, i)) : row,
     );
     if (rows.length === 0) return { rows };
-    checkNames(
-      rows,
-      model.inputs.map(({ name }) => name),
-    );
+    checkNames(rows, model.inputs);
     const feeds = model.inputs.map((port) => [port.name, columnOf(rows, port)]);
     const given = await model.run(Object.fromEntries(feeds));
     const { [REJECTION]: rejections, ...others } = given;
@@ -62,19 +59,14 @@ export const score = defineStep({
       const reason = `For ${rows.length} rows, the output "${names[bad]}" is ${describeTensor(tensors[bad] as Tensor)}.`;
       throw failure('tensor-mismatch', reason, 'Use model.run for this model.');
     }
-    return {
-      rows: rows.map((_, row) =>
-        recordOf(
-          names,
-          tensors.map((tensor) => resultAt(tensor, row)),
-        ),
-      ),
-    };
+    const cellsAt = (row: number): unknown[] => tensors.map((tensor) => resultAt(tensor, row));
+    return { rows: rows.map((_, row) => recordOf(names, cellsAt(row))) };
   },
 });
 
 /** A model can score a row that has no values, so a wrong name would otherwise give a wrong answer and no error. */
-function checkNames(rows: Row[], fields: string[]): void {
+function checkNames(rows: Row[], ports: readonly Port[]): void {
+  const fields = ports.map(({ name }) => name);
   const byLetters = new Map(fields.map((name) => [looseName(name), name]));
   const known = new Set(fields);
   for (const [index, row] of rows.entries()) {

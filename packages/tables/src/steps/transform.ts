@@ -40,14 +40,8 @@ export const transform = defineStep({
     const [given, columns] = [namesOf(process.initial), namesOf(process.final)];
     const rows = rowsOf(inputs.rows).flatMap((row, index) => {
       const cells = process.apply(Array.isArray(row) ? row : allCellsOf(row, given, index), index);
-      return cells
-        ? [
-            recordOf(
-              columns,
-              cells.map((cell) => plain(cell)),
-            ),
-          ]
-        : [];
+      const values = cells?.map((cell) => plain(cell));
+      return values ? [recordOf(columns, values)] : [];
     });
     return { rows, columns };
   },

@@ -1,12 +1,7 @@
 // d3-dsv parses cells and never fails. This adds line numbers, and stops an unclosed quote from consuming later rows.
 import { dsvFormat } from 'd3-dsv';
-import { type Block, badRow, type RowError } from '../table';
+import { addRow, type Block, badRow, emptyBlock } from '../table';
 import { MAX_ROW } from './text';
-
-export interface Records extends Block {
-  rows: string[][];
-  errors: Map<number, RowError>;
-}
 
 const STRAY_QUOTE = badRow(
   'A quoted cell is not closed where it should be.',
@@ -30,8 +25,8 @@ function endOf(text: string, start: number, delimiter: string): number | 'stray'
   }
 }
 
-/** Gives a function that takes whole lines, and holds back a record that goes on in the next piece. */
-export function recordSplitter(delimiter: string): (piece: string, isLast?: boolean) => Records {
+/** Gives a function that splits whole lines into records. An unfinished record is buffered until the next call. */
+export function recordSplitter(delimiter: string): (piece: string, isLast?: boolean) => Block<string[]> {
   const { parseRows } = dsvFormat(delimiter);
   let line = 1;
   let held = '';
@@ -43,7 +38,7 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
       const rows = parseRows(text);
       return { rows, lines: rows.map(() => line++), errors: new Map() };
     }
-    const records: Records = { rows: [], lines: [], errors: new Map() };
+    const records = emptyBlock<string[]>();
     for (let start = 0; start < text.length; ) {
       const ending = endOf(text, start, delimiter);
       const found = typeof ending === 'number';
@@ -53,9 +48,8 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
       }
       const end = found ? ending : text.indexOf('\n', start) + 1;
       const record = text.slice(start, end);
-      if (!found) records.errors.set(records.rows.length, STRAY_QUOTE);
-      records.rows.push(found ? (parseRows(record)[0] as string[]) : record.slice(0, -1).split(delimiter));
-      records.lines.push(line);
+      if (found) addRow(records, parseRows(record)[0] as string[], line);
+      else addRow(records, record.slice(0, -1).split(delimiter), line, STRAY_QUOTE);
       for (let at = record.indexOf('\n'); at >= 0; at = record.indexOf('\n', at + 1)) line++;
       start = end;
     }

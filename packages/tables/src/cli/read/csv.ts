@@ -1,9 +1,18 @@
 import { plural } from '@inferloom/command/terminal';
 import { isEmpty } from '../cells';
 import type { TableFlags } from '../flags';
-import { type Block, badRow, numberedColumns, SAMPLE_ROWS, type Table } from '../table';
+import {
+  addRow,
+  type Block,
+  badRow,
+  emptyBlock,
+  numberedColumns,
+  type RowError,
+  SAMPLE_ROWS,
+  type Table,
+} from '../table';
 import { findDecimal, findDelimiter, isBlank, isHeader, isTitle, usualWidth } from './csv-layout';
-import { type Records, recordSplitter } from './csv-records';
+import { recordSplitter } from './csv-records';
 import { readHead } from './text';
 
 const MAX_TITLES = 20;
@@ -17,27 +26,23 @@ export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags,
   const filled = first.rows.filter((row) => !isBlank(row)).slice(0, SAMPLE_ROWS);
   const lineOf = (row: string[] | undefined): number => first.lines[first.rows.indexOf(row as string[])] ?? 1;
   const usual = usualWidth(filled).width;
-  const isAbove = (row: string[], index: number): boolean =>
-    flags.header !== false &&
-    index < MAX_TITLES &&
-    isTitle(
-      row,
-      usual,
-      filled.slice(index + 1).find(({ length }) => length === usual),
-    );
+  const isTitleAt = (row: string[], index: number): boolean => {
+    const next = filled.slice(index + 1).find(({ length }) => length === usual);
+    return flags.header !== false && index < MAX_TITLES && isTitle(row, usual, next);
+  };
   const titles = Math.max(
     0,
-    filled.findIndex((row, index) => !isAbove(row, index)),
+    filled.findIndex((row, index) => !isTitleAt(row, index)),
   );
   const top = filled.slice(titles);
-  const verdict = flags.header ?? isHeader(top, names);
-  const header = verdict === false ? undefined : top[0];
+  const hasHeader = flags.header ?? isHeader(top, names);
+  const header = hasHeader === false ? undefined : top[0];
   const notices = [
     titles > 0 &&
       !/^sep=/i.test(filled[0]?.[0] ?? '') &&
       `The lines above line ${lineOf(top[0])} are taken as a title.`,
-    verdict === undefined && `Line ${lineOf(header)} is taken as the header. If it is data, add --no-header.`,
-    verdict === false && flags.header === undefined && 'It has no header, so its columns are named 1, 2, 3…',
+    hasHeader === undefined && `Line ${lineOf(header)} is taken as the header. If it is data, add --no-header.`,
+    hasHeader === false && flags.header === undefined && 'It has no header, so its columns are named 1, 2, 3…',
   ].filter((notice) => notice !== false);
   const columns = header?.map((name) => name.trim()) ?? numberedColumns(usual);
   while (columns.length > 1 && columns.at(-1) === '' && top.every((row) => isEmpty(row[columns.length - 1])))
@@ -46,23 +51,18 @@ export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags,
   const isSpaced = columns.length > 1 && top.every((row) => row.slice(1).every((cell) => /^( |$)/.test(cell)));
   const firstLine = lineOf(top[0]) + (header ? 1 : 0);
 
-  function tidy({ rows, lines, errors }: Records): Block {
-    const block = { rows: [] as string[][], lines: [] as number[], errors: new Map() };
+  function checkWidth(row: string[]): RowError | undefined {
+    if (row.length === columns.length || (row.length > columns.length && isBlank(row.slice(columns.length)))) return;
+    const reason = `The row has ${plural(row.length, 'cell')}, and the table ${plural(columns.length, 'column')}.`;
+    return badRow(reason, `Correct it, and put quotes round a cell that holds ${JSON.stringify(delimiter)}.`);
+  }
+  function tidy({ rows, lines, errors }: Block<string[]>): Block {
+    const block = emptyBlock();
     for (let index = 0; index < rows.length; index++) {
       const row = rows[index] as string[];
       if ((lines[index] as number) < firstLine || isBlank(row)) continue;
-      const fits = row.length === columns.length || (row.length > columns.length && isBlank(row.slice(columns.length)));
-      const error =
-        errors.get(index) ??
-        (fits
-          ? undefined
-          : badRow(
-              `The row has ${plural(row.length, 'cell')}, and the table ${plural(columns.length, 'column')}.`,
-              `Correct it, and put quotes round a cell that holds ${JSON.stringify(delimiter)}.`,
-            ));
-      if (error) block.errors.set(block.rows.length, error);
-      block.rows.push(isSpaced ? row.map((cell) => cell.replace(/^ /, '')) : row);
-      block.lines.push(lines[index] as number);
+      const cells = isSpaced ? row.map((cell) => cell.replace(/^ /, '')) : row;
+      addRow(block, cells, lines[index] as number, errors.get(index) ?? checkWidth(row));
     }
     return block;
   }

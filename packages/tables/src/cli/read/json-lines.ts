@@ -1,7 +1,17 @@
 import { failure, isRecord } from '@inferloom/core';
 import { whyNotJson } from '@inferloom/core/text-file';
 import { parseExactly } from '@inferloom/core/values/exact-json';
-import { type Block, badRow, type Cells, numberedColumns, SAMPLE_ROWS, startingWith, type Table } from '../table';
+import {
+  addRow,
+  type Block,
+  badRow,
+  type Cells,
+  emptyBlock,
+  numberedColumns,
+  SAMPLE_ROWS,
+  startingWith,
+  type Table,
+} from '../table';
 import { readHead } from './text';
 
 const REMEDY = 'Write one JSON object, or one list of numbers, a line.';
@@ -45,7 +55,7 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
   async function* blocks(): AsyncGenerator<Block> {
     let line = 0;
     for await (const piece of startingWith([head], pieces)) {
-      const block = { rows: [] as Cells[], lines: [] as number[], errors: new Map() };
+      const block = emptyBlock();
       for (const text of piece.split('\n').slice(0, -1)) {
         line++;
         if (text.trim() === '') continue;
@@ -55,9 +65,7 @@ export async function openJsonLines(pieces: AsyncGenerator<string>, optional: st
           value instanceof Error
             ? `The line is not JSON: ${whyNotJson(text, value)}`
             : 'The line is unlike the others.';
-        if (!cells) block.errors.set(block.rows.length, badRow(reason, REMEDY));
-        block.rows.push(cells ?? []);
-        block.lines.push(line);
+        addRow(block, cells ?? [], line, cells ? undefined : badRow(reason, REMEDY));
       }
       yield block;
     }

@@ -1,7 +1,7 @@
 import type { FileHandle } from 'node:fs/promises';
 import { failure, sizeOf } from '@inferloom/core';
 import { NPY_PREFIX_BYTES, npyHeaderLength, readNpyElements, readNpyHeader } from '@inferloom/formats/arrays/npy';
-import { type Block, type Cells, numberedColumns, startingWith, type Table } from '../table';
+import { addRow, type Block, emptyBlock, numberedColumns, startingWith, type Table } from '../table';
 import { byteReader } from './byte-reader';
 
 const BLOCK_BYTES = 2 ** 18;
@@ -33,12 +33,8 @@ export async function openNpy(chunks: AsyncIterator<Uint8Array>, file?: FileHand
     const length = count * itemBytes;
     const bytes = new Uint8Array(length * width);
     for (let column = 0; column < width; column++) {
-      const { bytesRead } = await (file as FileHandle).read(
-        bytes,
-        column * length,
-        length,
-        dataOffset + (column * total + first) * itemBytes,
-      );
+      const position = dataOffset + (column * total + first) * itemBytes;
+      const { bytesRead } = await (file as FileHandle).read(bytes, column * length, length, position);
       if (bytesRead < length) return bytes.subarray(0, column * length + bytesRead);
     }
     return bytes;
@@ -47,21 +43,20 @@ export async function openNpy(chunks: AsyncIterator<Uint8Array>, file?: FileHand
     const step = Math.ceil((isColumnMajor ? BLOCK_BYTES * 32 : BLOCK_BYTES) / (width * itemBytes));
     for (let first = 0; first < total; first += step) {
       const count = Math.min(step, total - first);
-      const { data } = readNpyElements(
-        header,
-        await (isColumnMajor ? gather(first, count) : take(count * width * itemBytes)),
-        [count, ...rowShape],
-      );
-      const block: Block = { rows: [], lines: [] };
-      for (let row = 0, at = 0; row < count; row++, at += width) {
-        block.rows.push((Array.isArray(data) ? data.slice(at, at + width) : data.subarray(at, at + width)) as Cells);
-        block.lines.push(first + row + 1);
-      }
+      const bytes = await (isColumnMajor ? gather(first, count) : take(count * width * itemBytes));
+      const { data } = readNpyElements(header, bytes, [count, ...rowShape]);
+      const block = emptyBlock();
+      for (let row = 0, at = 0; row < count; row++, at += width)
+        addRow(
+          block,
+          Array.isArray(data) ? data.slice(at, at + width) : data.subarray(at, at + width),
+          first + row + 1,
+        );
       yield block;
     }
   }
   const blocks = readBlocks();
-  const { value: first = { rows: [], lines: [] } } = await blocks.next();
+  const { value: first = emptyBlock() } = await blocks.next();
   return {
     columns: numberedColumns(width),
     rowShape,

@@ -1,9 +1,9 @@
 // A pipeline's outputs as Arrow columns, typed before any row has run.
 import { fieldsOf, isRecord, isTensor, itemKind, type Kind, type TensorSpec } from '@inferloom/core';
 import * as arrow from '@uwdata/flechette';
-import type { Column } from '../../rows/columns';
-import { messageOf, type Results } from '../scorer';
-import { fixedSize, type Output, plainJson, plainValue } from '../write/values';
+import type { Output, Results } from '../scorer';
+import { messageOf } from '../table';
+import { fixedSize, plainJson, plainValue } from '../write/values';
 
 /** An Arrow type, and the conversion of a value to what its builder takes. */
 interface Encoder {
@@ -20,7 +20,8 @@ function elementEncoder({ type }: TensorSpec): Encoder {
   if (type === 'string') return encoderOf(arrow.utf8());
   if (type === 'bool') return encoderOf(arrow.bool(), Boolean);
   if (type === 'uint64') return encoderOf(arrow.utf8(), String);
-  if (type.startsWith('float')) return encoderOf(type === 'float64' ? arrow.float64() : arrow.float32());
+  if (type === 'float64') return encoderOf(arrow.float64(), Number);
+  if (type.startsWith('float')) return encoderOf(arrow.float32());
   return type === 'int64' || type === 'uint32' ? encoderOf(arrow.int64(), BigInt) : encoderOf(arrow.int32());
 }
 
@@ -34,7 +35,7 @@ function kindEncoder(kind: Kind, spec: TensorSpec = { type: 'float64' }, isScala
   const item = itemKind(kind);
   if (item) return listOf(kindEncoder(item));
   if (kind === 'tensor') {
-    const element = spec.type === 'float64' ? encoderOf(arrow.float64(), Number) : elementEncoder(spec);
+    const element = elementEncoder(spec);
     const list = listOf(element);
     return isScalar
       ? encoderOf(element.type, ({ data }: { data: unknown[] }) => orNull(element, data[0]))
@@ -64,16 +65,9 @@ export function encodeResults(outputs: Output[], batches: Results[]): Uint8Array
       { useBigInt: true },
     );
   const columns = outputs.map((output): [string, arrow.Column<unknown>] => {
-    const encoder = kindEncoder(
-      output.isListOfOne ? (itemKind(output.kind) as Kind) : output.kind,
-      output.spec,
-      fixedSize(output) === 1,
-    );
-    const read = ({ columns, places }: Results, row: number): unknown =>
-      columns[row]
-        ? orNull(encoder, plainValue(output, columns[row][output.name] as Column, places[row] as number))
-        : null;
-    return [output.title, gather(encoder.type, read)];
+    const kind = output.isListOfOne ? (itemKind(output.kind) as Kind) : output.kind;
+    const encoder = kindEncoder(kind, output.spec, fixedSize(output) === 1);
+    return [output.title, gather(encoder.type, (results, row) => orNull(encoder, plainValue(output, results, row)))];
   });
   const errorColumn = gather(arrow.struct({ code: arrow.utf8(), message: arrow.utf8() }), ({ errors }, row) => {
     const error = errors.get(row);

@@ -12,7 +12,7 @@ import { tableFromIPC } from '@uwdata/flechette';
 import { bindTable } from '../bind';
 import type { ColumnOptions } from '../choose-columns';
 import { byteReader } from '../read/byte-reader';
-import { openScorer, type Results, type Scorer, scoreBatch, shownOutputs } from '../scorer';
+import { openScorer, type Results, type Scorer, scoreBatch } from '../scorer';
 import { encodeResults } from './arrow';
 
 interface Settings {
@@ -84,15 +84,12 @@ async function serveConnection(socket: Socket, scorer: Promise<Scorer>): Promise
     const request: Request = JSON.parse(Buffer.from(await take(Buffer.from(lengths).readUInt32LE(0))).toString());
     // Copied, since Arrow's buffers must be aligned.
     const rows = new Uint8Array(await take(Buffer.from(lengths).readUInt32LE(4)));
-    const [reply, body] = await scorer
-      .then((opened) => answer(opened, request, rows))
-      .then(
-        (results): [object, Uint8Array] => [{}, results],
-        (thrown): [object, Uint8Array] => [
-          { error: locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.') },
-          new Uint8Array(),
-        ],
-      );
+    let [reply, body]: [object, Uint8Array] = [{}, new Uint8Array()];
+    try {
+      body = await answer(await scorer, request, rows);
+    } catch (thrown) {
+      reply = { error: locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.') };
+    }
     const json = Buffer.from(JSON.stringify(reply));
     socket.write(Buffer.concat([new Uint8Array(Uint32Array.of(json.length, body.length).buffer), json, body]));
   }
@@ -115,12 +112,8 @@ async function answer(
     missingOption: 'missingValue',
     locate: (path: string) => fullAddress(path, workingFolder()),
   };
-  const binder = bindTable(
-    { columns: names, sample: [widest] },
-    scorer,
-    { columns, keep: [], titles: scorer.titles },
-    cellOptions,
-  );
+  const layout = { columns: names, sample: [widest] };
+  const binder = bindTable(layout, scorer, { columns, keep: [], titles: scorer.titles }, cellOptions);
   const batches: Promise<Results>[] = [];
   for (let from = 0, size = 0; from < rows.length; from += size) {
     size = batch ?? binder.batchRows(rows, from);
@@ -129,5 +122,5 @@ async function answer(
     scored.catch(() => {});
     await batches[batches.push(scored) - 2];
   }
-  return encodeResults(shownOutputs(scorer), await Promise.all(batches));
+  return encodeResults(scorer.outputs, await Promise.all(batches));
 }

@@ -1,15 +1,15 @@
 import { fieldsOf, isRecord, isTensor, sizeOf, type Tensor } from '@inferloom/core';
 import { dsvFormat } from 'd3-dsv';
-import type { Column } from '../../rows/columns';
-import { messageOf } from '../scorer';
+import type { Output, Results } from '../scorer';
+import { messageOf } from '../table';
 import { ByteWriter } from './bytes';
-import { elementJson, fixedSize, type Output, plainJson, plainValue } from './values';
+import { elementJson, fixedSize, plainJson, plainValue } from './values';
 import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
 
-/** An output's columns, and the writing of a row's cells, each with its delimiter after it. */
+/** An output's column names, and a function that writes a row's cells, each followed by the delimiter. */
 interface OutputColumns {
   names: string[];
-  write(column: Column, place: number): void;
+  write(results: Results, row: number): void;
 }
 
 /** A spreadsheet has no more columns than this. */
@@ -48,11 +48,13 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     const { title, kind, isListOfOne } = output;
     const size = fixedSize(output);
     if (size && size <= MAX_COLUMNS) {
-      const write: OutputColumns['write'] = (column, place) => {
+      const write: OutputColumns['write'] = (results, row) => {
+        const column = results.columns[row]?.[output.name];
+        const place = results.places[row] as number;
         const tensor = Array.isArray(column) ? (column[place] as Tensor | null) : column;
         // It may have been skipped, and a model may not keep to the shape that it declares.
         if (!tensor || sizeOf(tensor.shape) !== size)
-          out.text(cellOf(plainValue(output, column, place)) + delimiter.repeat(size));
+          out.text(cellOf(plainValue(output, results, row)) + delimiter.repeat(size));
         else writeElements(tensor, tensor === column ? place * size : 0, size);
       };
       return { names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${i}`), write };
@@ -60,11 +62,11 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     const declared = isRecord(kind) && !('*' in kind) ? fieldsOf(kind).map(({ name }) => name) : [];
     const keys = isListOfOne && isRecord(example) && !isTensor(example) ? Object.keys(example) : declared;
     if (keys.length === 0)
-      return { names: [title], write: (column, place) => writeCell(plainValue(output, column, place)) };
+      return { names: [title], write: (results, row) => writeCell(plainValue(output, results, row)) };
     return {
       names: keys.map((key) => (outputs.length > 1 || keep.includes(key) ? `${title}.${key}` : key)),
-      write(column, place) {
-        const record = plainValue(output, column, place) as Record<string, unknown> | null;
+      write(results, row) {
+        const record = plainValue(output, results, row) as Record<string, unknown> | null;
         for (const key of keys) writeCell(record?.[key]);
       },
     };
@@ -72,16 +74,12 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
 
   let groups: OutputColumns[] | undefined;
   let blanks = '';
-  /** Failed rows wait for the first good one, whose records name some of the columns. */
+  /** Failed rows are buffered until the first good one, whose keys are needed for the header. */
   const held: ScoredBlock[] = [];
 
   function start(block?: ScoredBlock): void {
     const row = block?.columns.findIndex(Boolean) ?? -1;
-    const exampleOf = (output: Output): unknown =>
-      block && row >= 0
-        ? plainValue(output, block.columns[row]?.[output.name] as Column, block.places[row] as number)
-        : undefined;
-    groups = outputs.map((output) => columnsOf(output, exampleOf(output)));
+    groups = outputs.map((output) => columnsOf(output, block && plainValue(output, block, row)));
     const names = groups.flatMap((each) => each.names);
     blanks = delimiter.repeat(names.length);
     checkNames([...keep, ...names, ERROR_COLUMN]);
@@ -89,14 +87,13 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
     held.splice(0).forEach(writeRows);
   }
 
-  function writeRows({ lines, kept, errors, columns, places }: ScoredBlock): void {
+  function writeRows(block: ScoredBlock): void {
+    const { lines, kept, errors, columns } = block;
     for (let row = 0; row < lines.length; row++) {
       for (const cells of kept) writeCell(cells[row]);
-      const own = columns[row];
-      const error = own ? undefined : errors.get(row);
-      for (let i = 0; own && i < outputs.length; i++)
-        groups?.[i]?.write(own[outputs[i]?.name as string] as Column, places[row] as number);
+      const error = columns[row] ? undefined : errors.get(row);
       if (error) out.text(blanks + cellOf(`line ${lines[row]} (${error.code}): ${messageOf(error)}`));
+      else for (const group of groups ?? []) group.write(block, row);
       out.text('\n');
     }
   }

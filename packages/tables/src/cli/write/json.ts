@@ -1,8 +1,8 @@
 import { toJson } from '@inferloom/core/values/json';
 import { type Column, valueAt } from '../../rows/columns';
-import { messageOf } from '../scorer';
-import type { RowError } from '../table';
-import { fixedSize, type Output, plainJson, plainValue } from './values';
+import type { Output } from '../scorer';
+import { messageOf, type RowError } from '../table';
+import { fixedSize, plainJson, plainValue } from './values';
 import { checkNames, ERROR_COLUMN, type ScoredBlock, type Writer } from './writer';
 
 const errorOf = (error: RowError): object => ({ code: error.code, message: messageOf(error) });
@@ -21,15 +21,14 @@ export function jsonLinesWriter(keep: string[], outputs: Output[]): Writer {
     key: `${JSON.stringify(output.title)}:`,
     isScalar: fixedSize(output) === 1,
   }));
-  return writerOf(({ lines, kept, errors, columns, places }, row) => {
+  return writerOf((block, row) => {
+    const { lines, kept, errors } = block;
     const members = kept.map((cells, index) => keys[index] + toJson(cells[row] ?? null));
     const error = errors.get(row);
     if (error) members.push(`"${ERROR_COLUMN}":${toJson({ ...errorOf(error), line: lines[row] })}`);
-    for (const { output, key, isScalar } of error ? [] : fields) {
-      members.push(
-        key + plainJson(plainValue(output, columns[row]?.[output.name] as Column, places[row] as number), isScalar),
-      );
-    }
+    else
+      for (const { output, key, isScalar } of fields)
+        members.push(key + plainJson(plainValue(output, block, row), isScalar));
     return `{${members}}`;
   });
 }

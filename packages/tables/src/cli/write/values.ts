@@ -1,20 +1,18 @@
-// A row's outputs in their plainest encoder: no batch dimension, and no list of one.
+// A row's outputs in their plainest form: no batch dimension, and no list of one.
 import { isTensor, type Tensor } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { type Column, type RowOutput, valueAt } from '../../rows/columns';
 import { widthOf } from '../choose-columns';
 import { formatFloat32 } from '../numbers';
+import type { Results } from '../scorer';
 
-export interface Output extends RowOutput {
-  title: string;
-}
-
-/** How many elements a row has, where that is sure to be the same for all. */
+/** The number of elements per row, if the output's declared shape fixes it. */
 export const fixedSize = ({ kind, spec }: RowOutput): number | undefined =>
   kind === 'tensor' && spec?.shape ? widthOf(spec) : undefined;
 
-export function plainValue({ isListOfOne }: RowOutput, column: Column, place: number): unknown {
-  const value = valueAt(column, place);
+/** `undefined` for a row that failed. */
+export function plainValue({ name, isListOfOne }: RowOutput, { columns, places }: Results, row: number): unknown {
+  const value = columns[row] && valueAt(columns[row][name] as Column, places[row] as number);
   return isListOfOne && Array.isArray(value) && value.length === 1 ? value[0] : value;
 }
 
@@ -26,7 +24,7 @@ export function elementJson({ type, data }: Tensor, index: number): string {
   return data instanceof Float32Array ? formatFloat32(element) : String(element);
 }
 
-/** A tensor is nested arrays, or its one element if it never has more. */
+/** Writes a tensor as nested arrays or, with `isScalar`, as its one element. */
 export function plainJson(value: unknown, isScalar = false): string {
   if (value instanceof Float32Array) return plainJson({ type: 'float32', shape: [1, value.length], data: value });
   if (!isTensor(value)) return toJson(value);

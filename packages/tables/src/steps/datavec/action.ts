@@ -8,7 +8,7 @@ export interface Action {
   apply(row: Cell[]): Cell[] | undefined;
 }
 
-/** By DataVec's class names. Each reads its settings, against the columns that it will be given. */
+/** Parsers by DataVec's class names. Each takes the saved settings and the columns before the action. */
 export type Readers<T = Action> = Record<string, (spec: Spec, columns: Column[]) => T>;
 
 /** Changes the values of `columnName`. With no `made`, the column keeps its type and bounds. */

@@ -1,8 +1,7 @@
 // DataVec's values and columns, and its conversions between them.
 import { describeValue, suggest } from '@inferloom/core';
-import { numberIn } from '../rows';
 import { javaDecimal, javaRegex } from './java';
-import { invalidProcess, type Spec } from './spec';
+import { asNumber, invalidProcess, type Spec } from './spec';
 
 /** A bigint is a Java int or long, and a number is a double or a float. */
 export type Cell = string | number | bigint | boolean | null;
@@ -91,10 +90,7 @@ export function toText(cell: Cell, column: Column): string {
   throw wrongValue(cell, column, 'text');
 }
 
-function doubleIn(cell: Cell): number | undefined {
-  if (typeof cell === 'string') return numberIn(cell);
-  return typeof cell === 'object' ? undefined : Number(cell);
-}
+const doubleIn = (cell: Cell): number | undefined => (typeof cell === 'boolean' ? Number(cell) : asNumber(cell));
 
 function integerIn(cell: Cell, bits: number): bigint | undefined {
   const isWhole = typeof cell === 'bigint' || (typeof cell === 'string' && /^[+-]?\d{1,20}$/.test(cell));

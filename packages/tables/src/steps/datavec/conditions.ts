@@ -32,7 +32,7 @@ const onColumn =
     return (row) => test(row[index] as Cell, column);
   };
 
-/** Of numbers of one type or, with none, of text. */
+/** A comparison of numbers, or of text if `arithmetic` is not given. */
 const comparing = (arithmetic?: Arithmetic): Readers<Test>[string] =>
   onColumn((spec) => {
     const [read, op] = [arithmetic?.read ?? toText, spec.text('op')];
@@ -63,10 +63,8 @@ export const CONDITIONS: Readers<Test> = {
     return (cell, column) => pattern.test(toText(cell, column));
   }),
   BooleanCondition(spec, columns) {
-    const [join, tests] = [
-      spec.choice('type', JUNCTIONS),
-      spec.specs('conditions').map((each) => readCondition(each, columns)),
-    ];
+    const join = spec.choice('type', JUNCTIONS);
+    const tests = spec.specs('conditions').map((each) => readCondition(each, columns));
     return (row) => join(tests, row);
   },
 };
@@ -83,10 +81,8 @@ const removing = (columns: Column[], test: Test): Action => ({
 
 /** `choose` gives the new value, or `undefined` to keep the old. */
 function replacing(spec: Spec, columns: Column[], choose: (holds: boolean, row: Cell[]) => Cell | undefined): Action {
-  const [[index], test] = [
-    findColumn(columns, spec.text('columnToReplace')),
-    readCondition(spec.spec('condition'), columns),
-  ];
+  const [index] = findColumn(columns, spec.text('columnToReplace'));
+  const test = readCondition(spec.spec('condition'), columns);
   return {
     columns,
     apply(row) {

@@ -63,7 +63,7 @@ export class Spec {
     });
   }
 
-  /** What a table has under the name that a field gives. */
+  /** Looks up the field's value in `table`. */
   choice<T>(key: string, table: Record<string, T>): T {
     const pick = (name: unknown): T | undefined =>
       typeof name === 'string' && Object.hasOwn(table, name) ? table[name] : undefined;
