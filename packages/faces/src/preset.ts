@@ -105,12 +105,8 @@ export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
     const found = flow.step('found', 'faces.detect', { with: { model: 'detector', ...detect }, in: { image } });
     if (!track) {
       const people = flow.forEach('people', { of: found.faces, as: 'face' }, (each, face) => {
-        return {
-          box: face.box,
-          score: face.score,
-          landmarks: face.landmarks,
-          ...viewOf(each, cropOf(each, image, face), face),
-        };
+        const { box, score, landmarks } = face;
+        return { box, score, landmarks, ...viewOf(each, cropOf(each, image, face), face) };
       });
       return { faces: people };
     }

@@ -37,7 +37,7 @@ const lumaOf = ([red = 0, green = 0, blue = 0]: number[]): number => 0.299 * red
 const quantile = (values: number[], share: number): number =>
   Float32Array.from(values).sort()[Math.floor(share * values.length)] as number;
 
-/** How far two colours differ in hue. The offset keeps the noise of dark ones out. */
+/** How far two colours differ in hue. The offset damps the noise in dark colours. */
 function tint(a: number[], b: number[]): number {
   const shares = (colour: number[]): number[] => colour.map((each) => (each + 8) / colour.reduce((x, y) => x + y, 24));
   const [first, second] = [shares(a), shares(b)];

@@ -17,7 +17,7 @@ export function labelOf(labels: Labels, index: number): string {
   return labels?.[index] ?? String(index);
 }
 
-/** A list that is one out, say for a background class, would give every class its neighbour's name. */
+/** An off-by-one list, say without the background class, would shift every name. */
 export function checkLabelCount(labels: Labels, classes: number): void {
   if (!labels || labels.length === classes) return;
   const reason = `There are ${labels.length} labels for ${classes} classes.`;

@@ -53,7 +53,7 @@ export const runModel = defineStep({
       ],
     );
     const fetched = new Set(outputs.map(([, port]) => port.name));
-    // Where nothing reads why a row was rejected, its missing results would pass for an answer.
+    // If no step reads the rejections, they fail the run: otherwise the empty results would look valid.
     const refuses = !fetched.has(REJECTION) && model.outputs.some(({ name }) => name === REJECTION);
     return { inputs, outputs, refuses, fetched: refuses ? [...fetched, REJECTION] : [...fetched] };
   },

@@ -1,6 +1,6 @@
 import { failure, type ModelInfo, type Tensor } from '@inferloom/core';
 
-/** Tensors of pixels from 0 to 255 that nobody asked to have so: `image.toTensor` had no model, `mean` or `scale`. */
+/** Tensors whose pixels run from 0 to 255 by default, since `image.toTensor` had no model, `mean` or `scale`. */
 export const unscaled = new WeakSet<Tensor>();
 
 export function refuseUnscaled(tensor: Tensor, { name, preprocessing }: ModelInfo): void {

@@ -1,6 +1,6 @@
 import { type Failed, printFailures, printJsonLine } from '@inferloom/command/batch';
 import { formatTable } from '@inferloom/command/table';
-import { plural, printable } from '@inferloom/command/terminal';
+import { plural, print } from '@inferloom/command/terminal';
 import { type CalibrationReport, type LabelledFace, calibrate as measure } from '../gallery/calibrate';
 import { checkSpace, PAIR_RATE } from '../gallery/thresholds';
 import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
@@ -36,11 +36,8 @@ export async function calibrate(
     await gallery?.close();
   }
   if (flags.json) return;
-  console.log(
-    gallery
-      ? printable(`${flags.gallery} now uses this calibration.`)
-      : 'To use it, add --gallery FILE, or save the output of --json for --calibration.',
-  );
+  if (gallery) print(`${flags.gallery} now uses this calibration.`);
+  else print('To use it, add --gallery FILE, or save the output of --json for --calibration.');
 }
 
 function printReport({ space, people, photos, pairs, thresholds }: CalibrationReport): void {

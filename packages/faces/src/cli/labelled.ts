@@ -33,7 +33,7 @@ export async function* labelledFaces(
     file.error || file.name.includes('/') ? file : { ...file, error: unlabelled },
   );
   yield* findFaces(files, flags, shell, async (faces, file) => {
-    // A doubtful face, such as a dog's, is ignored beside a real one. If it is the only one, its flag refuses it.
+    // A doubtful face, such as a dog's, is ignored beside a real one. Alone, it is refused for its flag.
     const people = faces.filter((face) => !isDoubtful(face));
     const face = await subjectOf(people.length > 0 ? people : faces.slice(0, 1), file.input);
     refuseFlagged(face);

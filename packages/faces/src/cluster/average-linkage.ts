@@ -1,5 +1,5 @@
-import { dot } from '../gallery/embedding';
 import { VectorTable } from '../gallery/vector-table';
+import { dot } from '../similarity';
 
 export interface Group {
   members: number[];

@@ -1,8 +1,9 @@
-import { dot, type EmbeddedFace, readFaces } from '../gallery/embedding';
+import { type EmbeddedFace, readFaces } from '../gallery/embedding';
 import { isFlagged, thresholdToName } from '../gallery/flags';
 import { readThresholdOptions } from '../gallery/options';
 import { type ThresholdOptions, thresholdFor } from '../gallery/thresholds';
 import { VectorTable } from '../gallery/vector-table';
+import { dot } from '../similarity';
 import { type Group, linkAverage, sharePhoto } from './average-linkage';
 
 /** `threshold` is the mean cosine at which two groups are one person. By default it rises with the number of faces. */
@@ -36,7 +37,7 @@ export function cluster<F extends ClusterFace>(faces: readonly F[], options: Clu
   const faceOf = ({ members }: Group): F => faces[members[0] as number] as F;
   const withFlags = (flagged: boolean): Group[] => singles.filter((single) => isFlagged(faceOf(single)) === flagged);
   const groups = linkAverage(withFlags(false), threshold);
-  // A poor face joins a group as it would be named from a gallery of them: no later merge could correct a mistake.
+  // A flagged face must pass a gallery's threshold to join a group, since no later merge could correct a mistake.
   const thresholdOf = (single: Group): number =>
     Math.max(threshold, thresholdToName(faceOf(single), groups.length, settings));
   return [...groups, ...attach(withFlags(true), groups, thresholdOf)]
@@ -46,18 +47,18 @@ export function cluster<F extends ClusterFace>(faces: readonly F[], options: Clu
 }
 
 /**
- * Poor faces look like each other, whoever they show. So each may join the nearest group of good ones, whose mean it
- * leaves as it was. Of two from one photo, the nearer joins. Gives those that stay alone.
+ * Flagged faces of different people resemble each other, so each may only join the nearest group of good faces, and
+ * does not change its mean. Of two from one photo, the nearer joins. Returns those that stay alone.
  */
-function attach(poor: Group[], groups: Group[], thresholdOf: (single: Group) => number): Group[] {
+function attach(flagged: Group[], groups: Group[], thresholdOf: (single: Group) => number): Group[] {
   const table = new VectorTable<Group>(groups[0]?.mean.length ?? 1);
   for (const group of groups) table.set(group, group.mean);
-  const offers = poor.map((single) => {
+  const nearest = flagged.map((single) => {
     const group = table.nearest(single.mean);
     return { single, group, score: group ? dot(single.mean, group.mean) : -1 };
   });
   const alone: Group[] = [];
-  for (const { single, group, score } of offers.sort((a, b) => b.score - a.score)) {
+  for (const { single, group, score } of nearest.sort((a, b) => b.score - a.score)) {
     if (group && score >= thresholdOf(single) && !sharePhoto(single, group)) {
       group.members.push(...single.members);
       for (const photo of single.photos) group.photos.add(photo);

@@ -4,6 +4,7 @@ import { centreOf } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import { type Affine, warpTiles } from '@inferloom/vision/pixels/warp';
 import { type FoundFace, moveFace } from '../face';
+import { meanSide } from '../view';
 import type { Scan } from './detector';
 
 /** The side of a crop and of the face in it, in pixels. */
@@ -32,35 +33,29 @@ export type ScanCrops = (crops: Crop[], zoom: Zoom) => Promise<(FoundFace | unde
 const CROPS_A_CALL = 12;
 const MIN_SCORE = 0.1;
 
-const sideOf = ({ width, height }: Box): number => Math.sqrt(width * height);
-
 /** Mirrored, so that the model does not just repeat its first answer. */
 function toSource({ box, roll }: Crop, { side, face }: Zoom): Affine {
-  const [scale, { x, y }] = [sideOf(box) / face, centreOf(box)];
+  const [scale, { x, y }] = [meanSide(box) / face, centreOf(box)];
   const [cos, sin] = [scale * Math.cos(roll), scale * Math.sin(roll)];
   return [-cos, -sin, x + ((cos + sin) * side) / 2, -sin, cos, y + ((sin - cos) * side) / 2];
 }
 
-export async function scanCrops(
-  image: Image,
-  scan: Scan,
-  crops: Crop[],
-  zoom: Zoom,
-): Promise<(FoundFace | undefined)[]> {
-  const { side, face } = zoom;
-  const scanStack = async (transforms: Affine[]): Promise<(FoundFace | undefined)[]> => {
-    const found = await scan(warpTiles(image, transforms, side, side), MIN_SCORE);
-    return transforms.map(([a, b, c, d, e, f], index) => {
-      const top = index * side;
-      const own = found.find(({ box }) => {
-        const [{ x, y }, growth] = [centreOf(box), sideOf(box) / face];
-        return Math.hypot(x - side / 2, y - top - side / 2) < 0.4 * face && growth > 0.55 && growth < 1.8;
-      });
-      return own && moveFace(own, [a, b, c - b * top, d, e, f - e * top]);
-    });
+export const cropScanner =
+  (image: Image, scan: Scan): ScanCrops =>
+  async (crops, zoom) => {
+    const { side, face } = zoom;
+    const faces: (FoundFace | undefined)[] = [];
+    for (let first = 0; first < crops.length; first += CROPS_A_CALL) {
+      const transforms = crops.slice(first, first + CROPS_A_CALL).map((crop) => toSource(crop, zoom));
+      const found = await scan(warpTiles(image, transforms, side, side), MIN_SCORE);
+      for (const [index, [a, b, c, d, e, f]] of transforms.entries()) {
+        const top = index * side;
+        const own = found.find(({ box }) => {
+          const [{ x, y }, growth] = [centreOf(box), meanSide(box) / face];
+          return Math.hypot(x - side / 2, y - top - side / 2) < 0.4 * face && growth > 0.55 && growth < 1.8;
+        });
+        faces.push(own && moveFace(own, [a, b, c - b * top, d, e, f - e * top]));
+      }
+    }
+    return faces;
   };
-  const found: (FoundFace | undefined)[] = [];
-  for (let first = 0; first < crops.length; first += CROPS_A_CALL)
-    found.push(...(await scanStack(crops.slice(first, first + CROPS_A_CALL).map((crop) => toSource(crop, zoom)))));
-  return found;
-}

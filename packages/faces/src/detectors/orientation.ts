@@ -4,13 +4,13 @@ import type { Image, StreamContext } from '@inferloom/core';
 import { shrinkImage } from '@inferloom/vision/pixels/image';
 import { turnImage } from '@inferloom/vision/pixels/turn';
 import { DOUBTFUL_BELOW, type FoundFace, moveFace, scaleFace } from '../face';
-import { type ScanCrops, scanCrops } from './crops';
+import { cropScanner } from './crops';
 import type { DetectOptions, Scan } from './detector';
 import { mainPass, mergePasses, type Pass, quarterOf } from './passes';
 import { finestLevel, searchPyramid } from './pyramid';
 import { faceOf, isClear, type Verdict, verify } from './second-look';
 
-/** A second look can lift a candidate that falls this far short of `minScore`. */
+/** Candidates that score up to this much below `minScore` still get a second look. */
 const REACH = 0.15;
 /** The rotated copies that suggest an orientation are full size up to the first number of pixels, and halved up to the second. */
 const [WHOLE_PIXELS, HALVED_PIXELS] = [80_000, 1_000_000];
@@ -20,7 +20,7 @@ const SETTLED = 0.85;
 const FRAMES_BETWEEN_GUESSES = 15;
 const QUARTERS = [0, 1, 2, 3];
 
-/** Which other way up a small copy of the image shows a face best, if that is better than any seen so far. */
+/** The untried rotation at which a small copy of the image has the best face, if that beats all faces so far. */
 async function guessQuarter(level: Image, scan: Scan, tried: Pass[]): Promise<number[]> {
   const { width, height } = level;
   const isSmall = width * height <= WHOLE_PIXELS || Math.min(width, height) < 32;
@@ -49,10 +49,9 @@ export async function searchAnyWayUp(
   async function search(quarter: number): Promise<void> {
     if (passes.some((pass) => pass.quarter === quarter)) return;
     const { image, toSource } = turnImage(level, quarter);
-    const rescan: ScanCrops = (crops, zoom) => scanCrops(image, scan, crops, zoom);
     const candidates = await searchPyramid(image, maxOverlap, (each) => scan(each, least, maxOverlap));
     const earlier = memory?.passes.find((pass) => pass.quarter === quarter)?.verdicts ?? [];
-    const verdicts = await verify(candidates, rescan, minScore, earlier);
+    const verdicts = await verify(candidates, cropScanner(image, scan), minScore, earlier);
     const facesOf = (some: Verdict[]): FoundFace[] =>
       some
         .map((verdict) => (quarter ? moveFace(faceOf(verdict), toSource) : faceOf(verdict)))

@@ -1,4 +1,4 @@
-// Joins the searches of one image that were made different ways up.
+// Merges the searches of one image at different rotations.
 import { overlap } from '@inferloom/vision/boxes/box';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import { DOUBTFUL_BELOW, type FoundFace } from '../face';
@@ -20,7 +20,7 @@ const MAX_LEAN = Math.PI / 9;
 
 export const quarterOf = ({ landmarks }: FoundFace): number => (Math.round(rollOf(landmarks) / (Math.PI / 2)) + 4) % 4;
 
-/** The pass that shows most of upright faces. A good face outweighs several poor ones. */
+/** The pass with the best upright faces. One good face outweighs several poor ones. */
 export function mainPass(passes: Pass[]): Pass {
   const weightOf = ({ faces, quarter }: Pass): number =>
     faces
@@ -40,7 +40,7 @@ export function mergePasses(main: Pass, passes: Pass[], maxOverlap: number): Fou
   const addedBy = ({ faces, clear }: Pass): FoundFace[] => {
     // A face that stands upright in the main pass has its best landmarks there.
     const surely = clear.filter((face) => leans(face) || isApartFrom(main.clear)(face));
-    // A pass the wrong way up finds only clutter, so its unclear faces count only if it has a sound one of its own.
+    // A wrong rotation finds only clutter, so a pass adds unclear faces only if one of its new ones is confident.
     const unclear = faces.filter(isApartFrom([...allClear, ...main.faces.filter(isConfident)]));
     return unclear.filter(isApartFrom(main.faces)).some(isConfident) ? [...surely, ...unclear] : surely;
   };

@@ -1,10 +1,10 @@
 // Finds how far a face leans. YuNet's landmarks lean much less than a tilted face does, and show a sideways face as
-// upright, so it is the score of a turned crop that tells.
+// upright, so the roll is found by scoring rotated crops.
 import type { FoundFace } from '../face';
 import { rollOf } from '../view';
 import { CLOSE, type Crop, FAR, type ScanCrops } from './crops';
 
-/** A face as it was seen in a crop that was turned to suit it, and the roll for its next crop. */
+/** A face as detected in a rotated crop, and the roll for its next crop. */
 export interface Turned {
   face: FoundFace;
   roll: number;
@@ -37,7 +37,7 @@ export async function followRolls(crops: Crop[], rescan: ScanCrops): Promise<(Tu
   return (await rescan(crops, CLOSE)).map((face, index) => turnedBy(crops[index] as Crop, face));
 }
 
-/** For each candidate, the face that it proves to be when it is turned, if it does. */
+/** For each candidate, the best face among its rotated crops, if one beats the upright crop. */
 export async function findRolls(candidates: Unclear[], rescan: ScanCrops): Promise<(Turned | undefined)[]> {
   const tries = candidates.flatMap(({ candidate: { box, score }, second }, index) =>
     (score >= NOT_SIDEWAYS ? LIKELY_ROLLS : EVERY_ROLL).map((roll) => ({ box, roll, second, index })),

@@ -23,7 +23,7 @@ export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
       const [width, height] = [Math.ceil(part.width / 32) * 32, Math.ceil(part.height / 32) * 32];
       const filters = STRIDES.map((stride) => {
         const level = HEADS.map((head) => `${head}_${stride}`);
-        // A little under, so that rounding never decides.
+        // Slightly lower, so that rounding in the filter drops no face that reaches `minScore`.
         return { outputs: level, factors: level.slice(0, 2), least: 0.999 * minScore ** 2 };
       });
       const heads = await model.run({ [input.name]: write(padImage(part, width, height)) }, names, filters);
@@ -35,12 +35,8 @@ export function asYuNet({ inputs, outputs }: ModelInfo): Detector | undefined {
 }
 
 function decodeLevel(heads: Tensors, stride: number, columns: number, minScore: number): FoundFace[] {
-  const [classes, objects, boxes, points] = HEADS.map((head) => heads[`${head}_${stride}`]?.data) as [
-    Float32Array,
-    Float32Array,
-    Float32Array,
-    Float32Array,
-  ];
+  const head = (name: string): Float32Array => heads[`${name}_${stride}`]?.data as Float32Array;
+  const [classes, objects, boxes, points] = [head('cls'), head('obj'), head('bbox'), head('kps')];
   const faceAt = (cell: number, score: number): FoundFace => {
     const pointAt = (offsets: Float32Array, at: number): Point => ({
       x: ((cell % columns) + (offsets[at] as number)) * stride,

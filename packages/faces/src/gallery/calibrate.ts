@@ -1,6 +1,7 @@
 import { failure } from '@inferloom/core/errors';
+import { dot } from '../similarity';
 import { readName } from './contents';
-import { dot, type EmbeddedFace, readFaces } from './embedding';
+import { type EmbeddedFace, readFaces } from './embedding';
 import { type Calibration, deviationsAt, thresholdFor } from './thresholds';
 
 export interface LabelledFace extends EmbeddedFace {
@@ -25,11 +26,11 @@ export interface CalibrationReport extends Calibration {
 const MIN_PEOPLE = 20;
 /** Every pair is scored, so more faces than this are thinned evenly: 12.5 million pairs, 50 MB. */
 const MAX_FACES = 5000;
-/** The tail that is fitted: from this share of the pairs, down to the last that still has `MIN_BEYOND` beyond it. */
+/** The curve is fitted to this share of the closest pairs, except the closest `MIN_BEYOND`, which are too noisy. */
 const TAIL = 0.1;
 const MIN_BEYOND = 5;
 /**
- * Other people will not be just like these, so each false match that is seen counts as this many.
+ * A safety margin for people outside the sample: each false match counts this many times.
  * With 200 people, that raises a threshold by about its standard error.
  */
 const HEADROOM = 2.5;

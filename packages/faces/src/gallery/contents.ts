@@ -7,7 +7,7 @@ export interface Photo {
   readonly embedding: Float32Array;
 }
 
-/** Never changed in place, so that a store and a matcher can tell by identity who has changed. */
+/** Immutable, so that a store and a matcher can detect changes by identity. */
 export interface Person {
   readonly name: string;
   readonly thumbnail?: string;
@@ -25,7 +25,7 @@ export interface Contents {
 const MAX_NAME = 256;
 const MAX_THUMBNAIL = 200_000;
 
-/** Composed, trimmed and with plain spaces, so that a name from a macOS folder or a web page equals the one that is typed. */
+/** In NFC, trimmed and with plain spaces, so that a name from a macOS folder or a web page equals the one that is typed. */
 export function readName(given: unknown): string {
   const name = typeof given === 'string' ? given.normalize('NFC').replaceAll('\u00a0', ' ').trim() : '';
   if (name !== '' && name.length <= MAX_NAME) return name;
@@ -54,8 +54,8 @@ export function similarityTo({ photos }: Person, embedding: Float32Array): numbe
   return photos.reduce((best, photo) => Math.max(best, cosine(probe, toUnit(photo.embedding))), -1);
 }
 
-/** Binds the contents to a space, or checks that they are in it. */
-export function claimSpace(contents: Contents, subject: string, space: string, dimensions?: number): void {
+/** Sets the space and dimensions. It throws if the contents have others. */
+export function setSpace(contents: Contents, subject: string, space: string, dimensions?: number): void {
   checkSpace(space, contents.space, subject);
   if (dimensions && contents.dimensions && dimensions !== contents.dimensions) {
     const reason = `${subject} has embeddings of ${dimensions} numbers, not ${contents.dimensions}.`;

@@ -1,5 +1,6 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
+import { dot } from '../similarity';
 import { checkSpace } from './thresholds';
 
 /** What matching needs of a face. Each face from `faces()` has it. */
@@ -15,7 +16,7 @@ const MAX_DIMENSIONS = 8192;
 export const dimensionsOf = (space: string): number | undefined =>
   space === 'dlib-resnet' || space === 'sface' ? 128 : undefined;
 
-/** A checked copy. */
+/** Validates an embedding, and copies it. */
 export function readEmbedding(given: unknown, dimensions?: number): Float32Array {
   const refuse = (fault: string, remedy = 'Give the numbers that the embedder made.'): Error =>
     failure('invalid-input', `The embedding ${fault}.`, remedy);
@@ -38,7 +39,7 @@ export function readEmbedding(given: unknown, dimensions?: number): Float32Array
   return embedding;
 }
 
-/** A face's space and a copy of its embedding, which must suit those that are given. */
+/** Validates a face, against `space` and `dimensions` if given, and copies its embedding. */
 export function readFace(
   face: unknown,
   space?: string,
@@ -53,7 +54,7 @@ export function readFace(
   return { space: face.space, embedding: readEmbedding(face.embedding, dimensions ?? dimensionsOf(face.space)) };
 }
 
-/** What `use` makes of each face. An error says which face it was. */
+/** Maps over the faces, and adds the face's index to any error. */
 export function mapFaces<T>(faces: readonly EmbeddedFace[], use: (face: EmbeddedFace) => T): T[] {
   if (!Array.isArray(faces)) throw failure('invalid-input', `The faces are ${describeValue(faces)}.`, 'Give a list.');
   return Array.from(faces, (face, index) => {
@@ -73,12 +74,6 @@ export function readFaces(faces: readonly EmbeddedFace[]): { space?: string; vec
     return toUnit(last.embedding);
   });
   return { space: last?.space, vectors };
-}
-
-export function dot(a: Float32Array, b: Float32Array): number {
-  let sum = 0;
-  for (let i = 0; i < a.length; i++) sum += (a[i] as number) * (b[i] as number);
-  return sum;
 }
 
 export function toUnit(embedding: Float32Array): Float32Array {

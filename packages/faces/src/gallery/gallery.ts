@@ -3,11 +3,11 @@ import {
   addPerson,
   byName,
   type Contents,
-  claimSpace,
   personNamed,
   readName,
   readThumbnail,
   removePerson,
+  setSpace,
   similarityTo,
 } from './contents';
 import { type EmbeddedFace, mapFaces, readFace } from './embedding';
@@ -62,7 +62,7 @@ export class Gallery {
     const gallery = new Gallery(options);
     // If someone else damages or removes the store, the last good contents stay in use.
     const store = await openStore(() => gallery.#queue?.read().catch((error) => gallery.#errors.emit(error)));
-    gallery.#queue = new StoreQueue(store, (contents) => gallery.#adopt(contents));
+    gallery.#queue = new StoreQueue(store, (contents) => gallery.#setContents(contents));
     try {
       await gallery.#queue.read();
     } catch (thrown) {
@@ -99,7 +99,7 @@ export class Gallery {
       // An embedder with no threshold yet matches nobody.
       const { threshold, calibration } = thresholdsOf(draft, this.#options);
       const canMatch = (threshold ?? calibration ?? pairThreshold(space)) !== undefined;
-      claimSpace(draft, 'The face', space, dimensions);
+      setSpace(draft, 'The face', space, dimensions);
       const matcher = canMatch && options?.force !== true && this.#index.matcherOf(draft);
       if (matcher) refuseTaken(person, draft.people.get(person.name), matcher);
       addPerson(draft, person);
@@ -108,7 +108,7 @@ export class Gallery {
 
   /** Whose face this is, or `null` for a stranger. For the faces of an image, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
-    this.#open();
+    this.#requireOpen();
     const matcher = this.#index.matcherOf(this.#contents);
     if (!matcher) readFace(face, this.space);
     return matcher?.identify(face) ?? null;
@@ -116,20 +116,20 @@ export class Gallery {
 
   /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
   identifyAll(faces: readonly EmbeddedFace[]): (Match | null)[] {
-    this.#open();
+    this.#requireOpen();
     return namedOnce(mapFaces(faces, (face) => this.identify(face)));
   }
 
   /** The match if the face is that person's, or else `null`. The threshold allows for their photos alone. */
   verify(name: string, face: EmbeddedFace): Match | null {
-    this.#open();
+    this.#requireOpen();
     const person = personNamed(this.#contents, readName(name));
     const similarity = similarityTo(person, readFace(face, this.space, this.#contents.dimensions).embedding);
     const threshold = thresholdToName(face, person.photos.length, thresholdsOf(this.#contents, this.#options));
     return similarity >= threshold ? { name: person.name, similarity } : null;
   }
 
-  /** Refuses a name that someone else has, since two people who are merged cannot be parted. */
+  /** Refuses a name that someone else has, since a merge cannot be undone. */
   async rename(from: string, to: string): Promise<void> {
     const [oldName, name] = [readName(from), readName(to)];
     await this.#write([oldName, name], (draft) => {
@@ -152,7 +152,7 @@ export class Gallery {
   async setCalibration(given: Calibration): Promise<void> {
     const calibration = readCalibration(given);
     await this.#write([], (draft) => {
-      claimSpace(draft, 'The calibration', calibration.space);
+      setSpace(draft, 'The calibration', calibration.space);
       draft.calibration = calibration;
     });
   }
@@ -166,7 +166,7 @@ export class Gallery {
   async import(data: unknown): Promise<ImportReport> {
     const { contents, refused } = readImport(data);
     return this.#write([...contents.people.keys()], (draft) => {
-      if (contents.space) claimSpace(draft, 'The import', contents.space, contents.dimensions);
+      if (contents.space) setSpace(draft, 'The import', contents.space, contents.dimensions);
       draft.calibration ??= contents.calibration;
       let added = 0;
       for (const person of contents.people.values()) added += addPerson(draft, person);
@@ -174,7 +174,7 @@ export class Gallery {
     });
   }
 
-  /** Calls the listener after each change, also one from another tab or process. Returns what stops that. */
+  /** Calls the listener after each change, also one from another tab or process. Returns a function to unsubscribe. */
   onChange(listener: () => void): () => void {
     return this.#changes.add(listener);
   }
@@ -193,21 +193,21 @@ export class Gallery {
     await queue?.close().finally(() => this.#index.clear());
   }
 
-  #open(): StoreQueue {
+  #requireOpen(): StoreQueue {
     if (!this.#queue) throw failure('disposed', 'The gallery is closed.', 'Open it again.');
     return this.#queue;
   }
 
   /** `names` are the people whom the edit may change. */
   #write<T>(names: string[], edit: (draft: Contents) => T): Promise<T> {
-    return this.#open().write((draft) => {
+    return this.#requireOpen().write((draft) => {
       const result = edit(draft);
       this.#index.noteEdit(names);
       return result;
     });
   }
 
-  #adopt(contents: Contents): void {
+  #setContents(contents: Contents): void {
     if (contents === this.#contents) return;
     this.#contents = contents;
     this.#changes.emit();

@@ -3,7 +3,7 @@ import { failure } from '@inferloom/core/errors';
 export class Listeners<Args extends unknown[] = []> {
   readonly #all = new Set<(...args: Args) => void>();
 
-  /** Returns what removes it. */
+  /** Returns a function that removes it. */
   add(listener: (...args: Args) => void): () => void {
     if (typeof listener !== 'function') {
       throw failure('invalid-input', 'The listener is not a function.', 'Give a function.');

@@ -102,7 +102,7 @@ export class Matcher<Id = unknown> {
     return namedOnce(mapFaces(faces, (face) => this.identify(face)));
   }
 
-  /** Calls the listener after each row that is added or removed. Returns what stops that. */
+  /** Calls the listener after each row that is added or removed. Returns a function to unsubscribe. */
   onChange(listener: () => void): () => void {
     return this.#changes.add(listener);
   }

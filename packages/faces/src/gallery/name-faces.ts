@@ -28,9 +28,9 @@ interface Track {
   seen: { frame: number; time: number };
 }
 
-/** How often a gallery that does not tell of its changes is checked for them. */
+/** How often a gallery without `onChange` is polled. */
 const CHECK_MS = 200;
-/** As long as the tracker may take to find a face again. */
+/** How long a missed track keeps its name from others: as long as the tracker may take to find it again. */
 const RIVAL_FRAMES = 30;
 /** How long to wait before retrying a server that is unavailable. */
 const RETRY_MS = 1000;
@@ -57,11 +57,11 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
     for (const { named } of tracks.values()) named.isStale = true;
   });
   let [frame, retryAt, checkAt] = [0, 0, 0];
-  let refusal: { error: unknown } | undefined;
+  let fatal: { error: unknown } | undefined;
 
   function fail(error: unknown): void {
     retryAt = performance.now() + RETRY_MS;
-    if (!(error instanceof InferloomError && error.code === 'server-unavailable')) refusal = { error };
+    if (!(error instanceof InferloomError && error.code === 'server-unavailable')) fatal = { error };
   }
 
   function follow({ id, embedding, space, quality }: TrackedFace, seen: Track['seen']): Track | undefined {
@@ -78,7 +78,7 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
     return track;
   }
 
-  function ask(present: Track[], now: number): void {
+  function refresh(present: Track[], now: number): void {
     if (now < retryAt) return;
     for (const { named } of present) named.update();
     if (stopWatching || now < checkAt) return;
@@ -99,11 +99,11 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
 
   try {
     for await (const result of results) {
-      if (refusal) throw refusal.error;
+      if (fatal) throw fatal.error;
       const seen = { frame: frame++, time: performance.now() };
       const followed = result.faces.map((face) => follow(face, seen));
       const present = followed.filter((track) => track !== undefined);
-      ask(present, seen.time);
+      refresh(present, seen.time);
       findRivals(present);
       const faces = result.faces.map((face, place) => name(face, followed[place]));
       for (const [id, track] of tracks) {

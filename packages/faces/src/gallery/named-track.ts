@@ -4,10 +4,10 @@ import type { Match } from './match';
 
 export type View = Pick<Face, 'embedding' | 'space' | 'quality'>;
 
-/** A `Gallery`, a `Matcher` or a `serverGallery`. No frame waits for one that answers later. */
+/** A `Gallery`, a `Matcher` or a `serverGallery`. Frames never wait for an async `identify`. */
 export interface Identifier {
   identify(face: EmbeddedFace): Match | null | Promise<Match | null>;
-  /** One that lacks this is asked again from time to time. */
+  /** Without this, the gallery is polled for changes. */
   onChange?(listener: () => void): () => void;
 }
 
@@ -26,7 +26,7 @@ export class NamedTrack {
   readonly #onFailure: (error: unknown) => void;
   /** One for each view. */
   #answers: Answer[] = [];
-  #asking: 'all' | 'one' | undefined;
+  #pending: 'all' | 'one' | undefined;
   #checks = 0;
 
   constructor(gallery: Identifier, agree: number, onFailure: (error: unknown) => void) {
@@ -36,7 +36,7 @@ export class NamedTrack {
   }
 
   get isPending(): boolean {
-    return this.isStale || this.#asking === 'all';
+    return this.isStale || this.#pending === 'all';
   }
 
   add(view: View): void {
@@ -46,39 +46,39 @@ export class NamedTrack {
 
   /** Decides the name afresh, if it is stale. */
   update(): void {
-    if (!this.isStale || this.#asking) return;
+    if (!this.isStale || this.#pending) return;
     this.isStale = false;
-    this.#ask('all', this.views, (answers) => {
+    this.#identify('all', this.views, (answers) => {
       this.#answers = answers;
       this.match = vote(answers, this.#agree, this.match?.name);
     });
   }
 
-  /** Asks about one view, each in its turn. If the answer has changed, so has the gallery. */
+  /** Polls the gallery for changes, by identifying one view again. The views take turns. */
   check(): void {
-    if (this.isStale || this.#asking || this.views.length === 0) return;
+    if (this.isStale || this.#pending || this.views.length === 0) return;
     const place = this.#checks++ % this.views.length;
-    this.#ask('one', [this.views[place] as View], ([answer]) => {
+    this.#identify('one', [this.views[place] as View], ([answer]) => {
       const before = this.#answers[place];
       this.isStale ||= answer?.name !== before?.name || answer?.similarity !== before?.similarity;
       this.update();
     });
   }
 
-  #ask(what: 'all' | 'one', views: View[], take: (answers: Answer[]) => void): void {
+  #identify(what: 'all' | 'one', views: View[], take: (answers: Answer[]) => void): void {
     const answers = views.map((view) => this.#gallery.identify(view));
     if (answers.some((answer) => answer instanceof Promise)) void this.#await(what, Promise.all(answers), take);
     else take(answers as Answer[]);
   }
 
-  async #await(what: 'all' | 'one', coming: Promise<Answer[]>, take: (answers: Answer[]) => void): Promise<void> {
-    this.#asking = what;
+  async #await(what: 'all' | 'one', pending: Promise<Answer[]>, take: (answers: Answer[]) => void): Promise<void> {
+    this.#pending = what;
     try {
-      const answers = await coming;
-      this.#asking = undefined;
+      const answers = await pending;
+      this.#pending = undefined;
       take(answers);
     } catch (error) {
-      this.#asking = undefined;
+      this.#pending = undefined;
       this.isStale ||= what === 'all';
       this.#onFailure(error);
     }

@@ -6,7 +6,7 @@ import type { Calibration, ThresholdOptions } from './thresholds';
 const isWithin = (value: unknown, least: number, most: number): value is number =>
   typeof value === 'number' && value >= least && value <= most;
 
-/** A checked copy, without the figures that `calibrate` reports beside the curve. */
+/** Validates a calibration, and drops the other figures of `calibrate`'s report. */
 export function readCalibration(given: unknown): Calibration {
   const { space, centre, spread } = isRecord(given) ? given : ({} as Record<string, unknown>);
   if (typeof space === 'string' && space && isWithin(centre, 0, Math.PI) && isWithin(spread, 1e-9, Math.PI)) {

@@ -4,7 +4,7 @@ import type { ThresholdOptions } from './thresholds';
 
 const HEADER = ['space', 'dimensions', 'calibration'] as const;
 
-/** A gallery's own calibration serves unless its options have one. */
+/** A calibration in the options overrides the stored one. */
 export function thresholdsOf({ calibration }: Contents, options: ThresholdOptions): ThresholdOptions {
   return { ...options, calibration: options.calibration ?? calibration };
 }
@@ -22,7 +22,7 @@ export class PeopleIndex {
   #matcher: Matcher<Photo> | undefined;
   /** What the matcher holds. */
   #held: Contents = { people: new Map() };
-  /** The contents that were last asked for, and who has been edited in them since. */
+  /** The contents of the last `matcherOf` call, and the names edited since. */
   #source: Contents | undefined;
   readonly #edited = new Set<string>();
 
@@ -30,7 +30,7 @@ export class PeopleIndex {
     this.#options = options;
   }
 
-  /** Must follow each edit of a draft. A batch of edits then need not compare every person after each edit. */
+  /** Call it after each edit of a draft, so that `matcherOf` need compare only those people. */
   noteEdit(names: Iterable<string>): void {
     if (this.#matcher) for (const name of names) this.#edited.add(name);
   }

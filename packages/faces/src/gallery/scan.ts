@@ -9,7 +9,7 @@ import { failure, reasonOf } from '@inferloom/core/errors';
 /** Arguments and result are byte addresses. Gives the first of the best rows other than `skip`, or 0 for none. */
 export type Scan = (row: number, end: number, stride: number, skip: number) => number;
 
-/** Numbers to a turn of the inner loop: four sums of four lanes, so that no addition waits for the last. */
+/** Elements per iteration: four independent sums of four lanes, to hide the latency of the additions. */
 export const BLOCK = 16;
 
 const TYPE = { parameters: 4, results: 1 };

@@ -35,7 +35,7 @@ function readAddress(options: ServerGalleryOptions): Address {
     throw refuse('"token" is neither text nor a function.', 'Give the token alone.');
   if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31)
     throw refuse(`"timeoutMs" is ${timeoutMs}.`, 'Give a whole number of milliseconds, 1 or more.');
-  const ask = async (): Promise<string> => {
+  const askToken = async (): Promise<string> => {
     try {
       return String((typeof token === 'function' ? await token() : token) ?? '');
     } catch (thrown) {
@@ -43,7 +43,7 @@ function readAddress(options: ServerGalleryOptions): Address {
     }
   };
   const base = (globalThis as { location?: { href: string } }).location?.href;
-  return { url: serverUrl(String(url), base), token: tokenOf(true, ask), timeoutMs };
+  return { url: serverUrl(String(url), base), token: tokenOf(true, askToken), timeoutMs };
 }
 
 /**
@@ -59,7 +59,7 @@ export function serverGallery(options: ServerGalleryOptions): ServerGallery {
   let batch: { faces: SentFace[]; matches: Promise<(Match | null)[]> } | undefined;
 
   async function send(faces: SentFace[]): Promise<(Match | null)[]> {
-    // The caller's other faces join in the meantime.
+    // Lets the caller's other calls of this tick join the batch.
     await Promise.resolve();
     batch = undefined;
     const answer = await post(address, 'gallery/identify', 'application/json', JSON.stringify({ faces }));

@@ -14,29 +14,29 @@ export interface GalleryStore {
 /** `onChange` is for the store to call when someone else may have written. */
 export type OpenStore = (onChange: () => void) => GalleryStore | Promise<GalleryStore>;
 
-interface Waiting {
+interface PendingEdit {
   edit(draft: Contents): unknown;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
 
-/** Orders the reads and writes of one store. Edits that wait together are stored in one write. */
+/** Orders the reads and writes of one store. Pending edits are stored in one write. */
 export class StoreQueue {
   readonly #store: GalleryStore;
-  readonly #adopt: (contents: Contents) => void;
-  #waiting: Waiting[] = [];
+  readonly #onContents: (contents: Contents) => void;
+  #pending: PendingEdit[] = [];
   #last: Promise<unknown> = Promise.resolve();
   #reading: Promise<void> | undefined;
 
-  constructor(store: GalleryStore, adopt: (contents: Contents) => void) {
+  constructor(store: GalleryStore, onContents: (contents: Contents) => void) {
     this.#store = store;
-    this.#adopt = adopt;
+    this.#onContents = onContents;
   }
 
   read(): Promise<void> {
-    this.#reading ??= this.#after(async () => {
+    this.#reading ??= this.#enqueue(async () => {
       this.#reading = undefined;
-      this.#adopt(await this.#store.read());
+      this.#onContents(await this.#store.read());
     });
     return this.#reading;
   }
@@ -44,22 +44,22 @@ export class StoreQueue {
   /** An edit that throws must do so before it changes the draft. */
   write<T>(edit: (draft: Contents) => T): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#waiting.push({ edit, resolve, reject }) === 1) this.#after(() => this.#flush());
+      if (this.#pending.push({ edit, resolve, reject }) === 1) this.#enqueue(() => this.#flush());
     });
   }
 
   close(): Promise<void> {
-    return this.#after(async () => this.#store.close());
+    return this.#enqueue(async () => this.#store.close());
   }
 
-  #after(work: () => Promise<void>): Promise<void> {
+  #enqueue(work: () => Promise<void>): Promise<void> {
     const done = this.#last.then(work);
     this.#last = done.catch(() => {});
     return done;
   }
 
   async #flush(): Promise<void> {
-    const batch = this.#waiting.splice(0);
+    const batch = this.#pending.splice(0);
     let answers: (() => void)[] = [];
     const editAll = (contents: Contents): Contents => {
       const draft = { ...contents, people: new Map(contents.people) };
@@ -77,7 +77,7 @@ export class StoreQueue {
       return isSame ? contents : draft;
     };
     try {
-      this.#adopt(await this.#store.update(editAll));
+      this.#onContents(await this.#store.update(editAll));
       for (const answer of answers) answer();
     } catch (thrown) {
       for (const { reject } of batch) reject(thrown);

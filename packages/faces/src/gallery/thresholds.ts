@@ -31,7 +31,7 @@ const BUILT_IN: Calibration[] = [
   { space: 'sface', centre: 1.4864, spread: 0.093 },
 ];
 
-/** The point beyond which a normal curve has this share, up to a half. Abramowitz and Stegun 26.2.23, good to 0.0005. */
+/** The z-score with this share of a normal curve above it, up to 0.5. Abramowitz and Stegun 26.2.23, good to 0.0005. */
 export function deviationsAt(share: number): number {
   const t = Math.sqrt(-2 * Math.log(share));
   return t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));

@@ -35,7 +35,7 @@ export const align = defineStep({
   shapes: (_, { size: [width, height] }) => ({ image: { type: 'uint8', shape: [height, width, 3] } }),
 });
 
-/** A reduced image serves a face that has as many pixels in it as the crop takes. */
+/** Uses the reduced JPEG if the face has at least the crop's resolution there, and else decodes the whole image. */
 async function sourceFor(
   image: AlignedFace,
   landmarks: Point[],

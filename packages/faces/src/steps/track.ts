@@ -47,11 +47,7 @@ export const follow = defineStep({
       segment,
       view: embedding ? { embedding, space, quality } : undefined,
     }));
-    const create = () =>
-      new Identities<NonNullable<(typeof observed)[number]['view']>>(
-        (stream?.epoch ?? 0) * IDS_AN_EPOCH + 1,
-        threshold,
-      );
+    const create = () => new Identities((stream?.epoch ?? 0) * IDS_AN_EPOCH + 1, threshold);
     const settled =
       stream?.remember(create).update(observed, stream) ?? observed.map(({ segment, view }) => ({ id: segment, view }));
     const results = faces.map(({ box, score, landmarks }, index) => {

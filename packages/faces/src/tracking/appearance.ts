@@ -1,4 +1,5 @@
 import { type Image, toMemory } from '@inferloom/core';
+import { normalise } from '@inferloom/graph/tensor/reduce';
 import { halveImage } from '@inferloom/vision/pixels/image';
 import { measureSharpness } from '@inferloom/vision/pixels/sharpness';
 import type { Point } from '@inferloom/vision/pixels/warp';
@@ -19,7 +20,7 @@ export async function measureAppearance(
   landmarks: Point[],
 ): Promise<{ appearance: Appearance; sharpness: number }> {
   const crop = alignFace(image, landmarks, FRAMING);
-  if (!crop) return { appearance: new Float32Array(), sharpness: 0 };
+  if (!crop) return { appearance: new Float32Array(12 * 12 * 4), sharpness: 0 };
   const patch = halveImage(halveImage(crop));
   const [sharpness] = await Promise.all([measureSharpness(crop), toMemory(patch)]);
   return { appearance: appearanceOf(patch), sharpness };
@@ -32,13 +33,5 @@ function appearanceOf({ data }: Image): Appearance {
     for (let i = channel; i < data.length; i += 4) sum += data[i] as number;
     for (let i = channel; i < data.length; i += 4) appearance[i] = (data[i] as number) - (4 * sum) / data.length;
   }
-  const length = Math.sqrt(similarityOf(appearance, appearance)) || 1;
-  return appearance.map((value) => value / length);
-}
-
-/** The dot product: 1 for the same appearance. */
-export function similarityOf(a: Appearance, b: Appearance): number {
-  let sum = 0;
-  for (let i = 0; i < Math.min(a.length, b.length); i++) sum += (a[i] as number) * (b[i] as number);
-  return sum;
+  return normalise(appearance);
 }

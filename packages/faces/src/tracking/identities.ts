@@ -9,21 +9,21 @@ const [MEMORY_MS, MEMORY_FRAMES] = [3000, 30];
 const [WAIT_MS, WAIT_FRAMES] = [3000, 30];
 const VIEWS_KEPT = 6;
 
-export interface FrameTime {
+interface FrameTime {
   frame: number;
   time: number;
 }
 
-export interface View {
-  embedding?: Float32Array | null;
+interface View {
+  embedding: Float32Array;
   space?: string | null;
   quality?: { flags: string[] } | null;
 }
 
-export interface Observed<V extends View> {
+interface Observed {
   segment: number;
   /** Set on the frames that bring a new embedding. */
-  view?: V;
+  view?: View;
 }
 
 interface Identity {
@@ -34,10 +34,10 @@ interface Identity {
   seen: FrameTime;
 }
 
-interface TrackedSegment<V extends View = View> {
+interface TrackedSegment {
   identity?: Identity;
   /** Its views are buffered here until it has an id. */
-  views: V[];
+  views: View[];
   began: FrameTime;
   seen: FrameTime;
 }
@@ -47,15 +47,12 @@ const isPast = (then: FrameTime, now: FrameTime, ms: number, frames: number): bo
 
 const isGood = ({ quality }: View): boolean => !quality?.flags.length;
 
-function bestOf(some: View[], others: View[]): number {
-  return Math.max(
-    ...some.flatMap((view) => others.map((other) => similarity(view.embedding ?? [], other.embedding ?? []))),
-  );
-}
+const bestOf = (some: View[], others: View[]): number =>
+  Math.max(...some.flatMap((view) => others.map((other) => similarity(view.embedding, other.embedding))));
 
 /** Joins segments into people. Only matching embeddings pass an id to a new segment. */
-export class Identities<V extends View> {
-  readonly #followed = new Map<number, TrackedSegment<V>>();
+export class Identities {
+  readonly #followed = new Map<number, TrackedSegment>();
   readonly #threshold: number | undefined;
   #identities: Identity[] = [];
   #lastId: number;
@@ -66,7 +63,7 @@ export class Identities<V extends View> {
   }
 
   /** The id of each face, or `null` while it may still be someone who has just gone. */
-  update(faces: Observed<V>[], now: FrameTime): { id: number | null; view?: V }[] {
+  update(faces: Observed[], now: FrameTime): { id: number | null; view?: View }[] {
     this.#forget(now);
     const present = faces.map((face) => this.#observe(face, now));
     const here = new Set(present.map(({ identity }) => identity));
@@ -91,7 +88,7 @@ export class Identities<V extends View> {
     return present.map((followed) => settle(followed, now));
   }
 
-  #observe({ segment, view }: Observed<V>, now: FrameTime): TrackedSegment<V> {
+  #observe({ segment, view }: Observed, now: FrameTime): TrackedSegment {
     const followed = this.#followed.get(segment) ?? { views: [], began: now, seen: now };
     this.#followed.set(segment, followed);
     followed.seen = now;
@@ -133,10 +130,7 @@ export class Identities<V extends View> {
   }
 }
 
-function settle<V extends View>(
-  { identity, views }: TrackedSegment<V>,
-  now: FrameTime,
-): { id: number | null; view?: V } {
+function settle({ identity, views }: TrackedSegment, now: FrameTime): { id: number | null; view?: View } {
   if (!identity) return { id: null };
   const view = views.shift();
   if (view) identity.views = [...identity.views, view].slice(-VIEWS_KEPT);

@@ -1,7 +1,8 @@
 import { centreOf } from '@inferloom/vision/boxes/box';
 import type { FoundFace } from '../face';
-import { faceSize, turnOf } from '../view';
-import { type Appearance, similarityOf } from './appearance';
+import { dot } from '../similarity';
+import { faceSize, meanSide, turnOf } from '../view';
+import type { Appearance } from './appearance';
 import { matchGreedily } from './match-greedily';
 
 /** A face that the detector misses for longer has to be recognised again. */
@@ -12,12 +13,12 @@ const MAX_GROWTH = 1.6;
 /** docs/reference/accuracy.md has the measurements behind this. */
 const SAME_APPEARANCE = 0.8;
 
-/** A name needs several views that agree, and views a frame apart would say the same thing twice. */
+/** Naming needs several views that agree. They are spaced out, since consecutive frames are nearly identical. */
 export const VIEWS_AT_A_TIME = 3;
 const FRAMES_BETWEEN_VIEWS = 2;
 const FRAMES_BETWEEN_DRIFTS = 10;
 const BETTER_BY = 1.25;
-/** Light and expression change too, and the score of a view does not see that. */
+/** Views are refreshed this often, since `viewScore` ignores changes of light and expression. */
 const FRAMES_UNTIL_STALE = 150;
 /** Past this size, and this sharpness, an embedder sees no more detail. */
 const [FULL_SIZE, FULL_SHARPNESS] = [112, 0.6];
@@ -50,7 +51,7 @@ function viewScore({ box, score, landmarks, sharpness }: Detection): number {
 }
 
 /**
- * Follows faces from frame to frame for as long as there is no doubt. A segment (a tracklet) is such a run of
+ * Follows faces from frame to frame while the match is unambiguous. A segment (a tracklet) is such a run of
  * detections. A gap or a sudden change of appearance ends it, and only embeddings can join it to another.
  */
 export class Segmenter {
@@ -87,14 +88,11 @@ function fit(
   frame: number,
 ): number | undefined {
   const [here, before] = [centreOf(box), centreOf(last.box)];
-  const [size, sizeBefore, frames] = [
-    Math.sqrt(box.width * box.height),
-    Math.sqrt(last.box.width * last.box.height),
-    frame - seenAt,
-  ];
+  const [size, sizeBefore] = [meanSide(box), meanSide(last.box)];
+  const frames = frame - seenAt;
   const distance = Math.hypot(here.x - before.x - velocity.x * frames, here.y - before.y - velocity.y * frames) / size;
   if (distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > MAX_GROWTH) return undefined;
-  const alike = similarityOf(appearance, last.appearance);
+  const alike = dot(appearance, last.appearance);
   // Both terms run from 0 to 1 over what is allowed.
   return alike < SAME_APPEARANCE
     ? undefined
@@ -102,11 +100,8 @@ function fit(
 }
 
 function extend(segment: Segment, detection: Detection, frame: number): void {
-  const [here, before, frames] = [
-    centreOf(detection.box),
-    centreOf(segment.last.box),
-    Math.max(1, frame - segment.frame),
-  ];
+  const [here, before] = [centreOf(detection.box), centreOf(segment.last.box)];
+  const frames = Math.max(1, frame - segment.frame);
   const { x, y } = segment.velocity;
   segment.velocity = { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 };
   segment.last = detection;
@@ -117,7 +112,7 @@ function isDue(segment: Segment, detection: Detection, frame: number): boolean {
   const [view, waited] = [viewScore(detection), frame - segment.viewedAt];
   // An appearance can drift, a frame at a time, all the way to someone else's.
   const hasDrifted =
-    waited >= FRAMES_BETWEEN_DRIFTS && similarityOf(detection.appearance, segment.viewedAppearance) < SAME_APPEARANCE;
+    waited >= FRAMES_BETWEEN_DRIFTS && dot(detection.appearance, segment.viewedAppearance) < SAME_APPEARANCE;
   if (view > segment.bestView * BETTER_BY || hasDrifted || waited >= FRAMES_UNTIL_STALE)
     segment.viewsPending ||= VIEWS_AT_A_TIME;
   if (segment.viewsPending === 0 || waited < FRAMES_BETWEEN_VIEWS) return false;
