@@ -1,5 +1,4 @@
 // Measures every speed, size and memory target, and writes the tables and the chart into docs/reference/performance.md.
-import { execFileSync } from 'node:child_process';
 import { readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { BUDGET_BYTES, measureDownload, SHIPPED } from '../test/browsers/download/measure';
@@ -32,7 +31,8 @@ const [starts, growth] = await withVisits(async (visit) => [await timeStarts(vis
 const targets = judge({ networks, frames, starts, downloads });
 const sections = {
   hardware: `Measured in headless ${hardware}, with ${flags.threads} threads unless a row says otherwise.`,
-  targets: tableOf(...targetTable(targets)),
+  // The networks' times have a table of their own.
+  targets: tableOf(...targetTable(judge({ networks: [], frames, starts, downloads }))),
   networks: tableOf(...networkTable(networks)),
   frames: tableOf(...frameTable(frames)),
   starts: tableOf(...startTable(starts)),
@@ -46,5 +46,4 @@ for (const [name, text] of Object.entries(sections)) {
   page = page.replace(between, () => `\n\n${text}\n\n`);
 }
 await writeFile(PAGE, page);
-execFileSync('npx', ['biome', 'format', '--write', PAGE], { cwd: ROOT });
 await writeFile(join(ROOT, 'docs/reference/performance.svg'), drawChart(targets));

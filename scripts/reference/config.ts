@@ -1,5 +1,5 @@
 import { configJsonSchema } from '@inferloom/core/config/json-schema';
-import { keyTable, type Schema } from './tables.ts';
+import { describeKeys, type Schema } from './keys.ts';
 
 const root = configJsonSchema([]);
 
@@ -16,7 +16,8 @@ const longFormOf = ({ anyOf }: Schema): Schema => anyOf?.find(({ properties }) =
 
 function section(title: string, introduction: string, schema: Schema): string[] {
   const keys = Object.keys(schema.properties ?? {}).map((name) => [name, keyOf(schema, name)]);
-  return [`## ${title}`, introduction, ...keyTable('Key', { ...schema, properties: Object.fromEntries(keys) })];
+  const described = describeKeys({ ...schema, properties: Object.fromEntries(keys) });
+  return [`## ${title}`, introduction, described.map(({ item }) => item).join('\n')];
 }
 
 const model = longFormOf(entryOf(keyOf(root, 'models')));

@@ -2,46 +2,69 @@ import type { AnyStep, Fields, Kind } from '@inferloom/core';
 import { optionsJsonSchema } from '@inferloom/core/config/json-schema';
 import { builtInPacks } from '@inferloom/packs/index';
 import { allStepsOf } from '@inferloom/runtime/service/steps';
-import { code, keyTable, table } from './tables.ts';
+import { code, describeKeys } from './keys.ts';
 
 const INTRODUCTION = `# Steps
 
 <!-- Written by "npm run docs" from the steps' own definitions. Change those, not this file. -->
 
-A config names a step after \`use\`, gives its options under \`with\` and connects its inputs under \`in\`: see [config.md](../guides/config.md). A name that ends in \`?\` is optional, and \`*\` stands for any name. To add a step, see [own-steps.md](../guides/own-steps.md).`;
+A [config](../guides/config.md) names a step after \`use\`, gives its options under \`with\` and connects its inputs under \`in\`. You can add [your own](../guides/own-steps.md).`;
 
 /** Records that many steps pass on. */
 const RECORDS: Record<string, string> = {
-  box: '{ x: number, y: number, width: number, height: number }',
-  point: '{ x: number, y: number }',
-  placement:
-    '{ x: number, y: number, scaleX: number, scaleY: number, width: number, height: number, imageWidth: number, imageHeight: number }',
+  box: '{ x, y, width, height }',
+  point: '{ x, y }',
+  placement: '{ x, y, scaleX, scaleY, width, height, imageWidth, imageHeight }',
+  detection: '{ box, score, class, label: string }',
+  face: '{ box, score, landmarks: point[] }',
+  quality: '{ flags: string[], size, sharpness, turn }',
 };
+
+const NOTATION = `Each step lists its inputs → outputs, with their [kinds](../guides/config.md#kinds). \`?\` marks an optional one, and \`*\` stands for any name. A name alone is its own kind, or else a number. These records have names:`;
 
 function spellKind(kind: Kind): string {
   if (typeof kind === 'string') return kind;
   if (Array.isArray(kind)) return `${spellKind(kind[0])}[]`;
-  const record = `{ ${Object.entries(kind)
-    .map(([name, member]) => `${name}: ${spellKind(member)}`)
-    .join(', ')} }`;
+  const record = `{ ${spellFields(kind as Fields).join(', ')} }`;
   return Object.keys(RECORDS).find((name) => RECORDS[name] === record) ?? record;
 }
 
-function spellPorts(ports: Fields): string {
-  const spelt = Object.entries(ports).map(([name, kind]) => code(`${name}: ${spellKind(kind)}`));
-  return spelt.join(', ') || 'none';
+function spellFields(fields: Fields): string[] {
+  return Object.entries(fields).map(([name, kind]) => {
+    const spelt = spellKind(kind);
+    return spelt === 'number' || spelt === name.replace('?', '') ? name : `${name}: ${spelt}`;
+  });
+}
+
+const spellPorts = (ports: Fields): string => spellFields(ports).map(code).join(', ') || 'none';
+const linkTo = (step: string): string => `[${code(step)}](#${step.replaceAll('.', '').toLowerCase()})`;
+
+const steps = await allStepsOf(builtInPacks().filter(({ isInternal }) => !isInternal));
+const optionsOf = (step: AnyStep) => describeKeys(optionsJsonSchema(step));
+
+/** An option that an earlier step describes in the same words becomes a link to that step. */
+function describeOptions(step: AnyStep): string {
+  const items: string[] = [];
+  const shared = new Map<string, string[]>();
+  for (const { name, item } of optionsOf(step)) {
+    const first = steps.find((other) => optionsOf(other).some((option) => option.item === item)) as AnyStep;
+    if (first === step || item.includes('required')) items.push(item);
+    else shared.set(first.name, [...(shared.get(first.name) ?? []), code(name)]);
+  }
+  for (const [other, names] of shared) items.push(`- ${names.join(', ')}: as in ${linkTo(other)}.`);
+  return items.join('\n');
 }
 
 function describeStep(step: AnyStep): string[] {
-  const ports = `- In: ${spellPorts(step.inputs)}\n- Out: ${spellPorts(step.outputs)}`;
-  return [`## ${step.name}`, step.description ?? '', ports, ...keyTable('Option', optionsJsonSchema(step))];
+  const ports = `${spellPorts(step.inputs)} → ${spellPorts(step.outputs)}`;
+  return [`## ${step.name}`, ports, step.description ?? '', describeOptions(step)].filter(Boolean);
 }
 
-const builtInSteps = await allStepsOf(builtInPacks().filter(({ isInternal }) => !isInternal));
-const index = builtInSteps.map(({ name, description = '' }) => [
-  `[${code(name)}](#${name.replaceAll('.', '').toLowerCase()})`,
-  description.split(/(?<=\.) /)[0] as string,
-]);
-const records = Object.entries(RECORDS).map(([name, record]) => `- A ${code(name)} is ${code(record)}.`);
-const parts = [INTRODUCTION, records.join('\n'), table(['Step', 'Does'], index), ...builtInSteps.flatMap(describeStep)];
+const names = steps.map(({ name }) => name);
+const index = [...new Set(names.map((name) => name.split('.')[0]))].map((prefix) => {
+  const links = names.filter((name) => name.startsWith(`${prefix}.`)).map(linkTo);
+  return `- ${links.join(', ')}`;
+});
+const records = Object.entries(RECORDS).map(([name, record]) => `- ${code(name)}: ${code(record)}`);
+const parts = [INTRODUCTION, index.join('\n'), NOTATION, records.join('\n'), ...steps.flatMap(describeStep)];
 export const STEP_REFERENCE = `${parts.join('\n\n')}\n`;
