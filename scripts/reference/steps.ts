@@ -20,7 +20,7 @@ const RECORDS: Record<string, string> = {
   quality: '{ flags: string[], size, sharpness, turn }',
 };
 
-const NOTATION = `Each step lists its inputs → outputs, with their [kinds](../guides/config.md#kinds). \`?\` marks an optional one, and \`*\` stands for any name. A name alone is its own kind, or else a number. These records have names:`;
+const NOTATION = `Each step lists its inputs → outputs, with their [kinds](../guides/config.md#kinds). \`?\` marks an optional one, and \`*\` stands for any name. Where no kind is shown, it is the name itself (\`tensor\`, \`box\`) or a number (\`score\`). These records are common:`;
 
 function spellKind(kind: Kind): string {
   if (typeof kind === 'string') return kind;
@@ -40,7 +40,17 @@ const spellPorts = (ports: Fields): string => spellFields(ports).map(code).join(
 const linkTo = (step: string): string => `[${code(step)}](#${step.replaceAll('.', '').toLowerCase()})`;
 
 const steps = await allStepsOf(builtInPacks().filter(({ isInternal }) => !isInternal));
-const optionsOf = (step: AnyStep) => describeKeys(optionsJsonSchema(step));
+
+/** JSON Schema loses the default of an option that is transformed, so each option is asked for its own. */
+function optionsOf(step: AnyStep): ReturnType<typeof describeKeys> {
+  const schema = optionsJsonSchema(step);
+  const { shape = {} } = (step.options ?? {}) as { shape?: Record<string, NonNullable<AnyStep['options']>> };
+  for (const [name, key] of Object.entries(schema.properties ?? {})) {
+    const { value } = (shape[name]?.['~standard'].validate(undefined) ?? {}) as { value?: unknown };
+    if (value !== undefined) Object.assign(key, { default: value });
+  }
+  return describeKeys(schema);
+}
 
 /** An option that an earlier step describes in the same words becomes a link to that step. */
 function describeOptions(step: AnyStep): string {
