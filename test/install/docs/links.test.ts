@@ -55,5 +55,5 @@ test('every page and section that an error message or a comment cites exists', (
   const isMissing = ({ page, anchor }) => !ANCHORS.has(page) || (anchor && !ANCHORS.get(page).includes(anchor));
   expect(cited.length).toBeGreaterThan(20);
   expect(cited.filter(isMissing)).toEqual([]);
-  expect(citationsIn('see "In Node" in docs/start.md.')).toEqual([{ page: 'docs/start.md', anchor: 'in-node' }]);
+  expect(citationsIn('see "Find faces" in docs/start.md.')).toEqual([{ page: 'docs/start.md', anchor: 'find-faces' }]);
 });
