@@ -1,3 +1,4 @@
+import './test/support/own-fixtures';
 import { defineConfig, type Project } from '@playwright/test';
 import { findChromium } from './scripts/chromium.js';
 import { leftOutOf } from './test/support/left-out.js';
@@ -45,8 +46,6 @@ const inOtherBrowser = (browserName: 'firefox' | 'webkit'): Project => ({
   metadata: { backend: 'wasm' },
   testMatch: ['compiler/test/page.spec.ts', ...(lacking('slow', browserName) ? [] : IN_EVERY_BROWSER)],
   use: { browserName },
-  // JavaScriptCore has crashed, rarely, in a worker while ONNX Runtime had threads, and a film may never end.
-  retries: browserName === 'webkit' ? 2 : 0,
 });
 
 /** A project is a runtime and a backend. The conformance suite runs in each of them. */

@@ -40,9 +40,9 @@ test('in Chromium no worker is nested, since such a one can outlive its end', as
   needsChromium('devtools');
   await page.exposeFunction('listWorkers', () => workersOf(browser));
   const workers = await inPage(async ({ create, url }) => {
-    const { oneModel } = await import('/test/conformance/helpers.js');
+    const { oneModel, until } = await import('/test/conformance/helpers.js');
     await create(oneModel(url('affine.onnx')), { backend: 'wasm', threads: 3 });
-    while ((await listWorkers()).length < 5) await new Promise((resolve) => setTimeout(resolve, 50));
+    await until(async () => (await listWorkers()).length >= 5);
     return listWorkers();
   });
   // The pipeline's worker, two helpers of the compiler and two threads of ONNX Runtime.

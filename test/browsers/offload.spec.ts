@@ -13,10 +13,7 @@ import { startServer } from '../support/serve';
 
 const TOKEN = 'a-secret';
 /** These models have no hashes, so the server takes them from the page's own addresses. */
-const fromSite = (name, file, folder = 'fixtures') => [
-  '--model',
-  `${name}=${process.env.ISOLATED_ORIGIN}/${folder}/${file}`,
-];
+const fromSite = (name, file) => ['--model', `${name}=${process.env.ISOLATED_ORIGIN}/fixtures/${file}`];
 const FACES = ['-c', 'faces', ...Object.entries(FACE_MODELS).flatMap(([name, file]) => fromSite(name, file))];
 const RESNET = 'resnet/model.safetensors';
 const GALLERY = join(FIXTURES, 'server-gallery.json');
@@ -165,7 +162,7 @@ test("one config: a detector and a user's step in the page, and a ResNet on the 
     '-c',
     join(ROOT, 'test/browsers/offload.yaml'),
     '--offload-only',
-    ...fromSite('classifier', RESNET, '.cache/fixtures'),
+    ...fromSite('classifier', RESNET),
   );
   const run = (options) =>
     inPage(async ({ create, url, worker, reference }, options) => {

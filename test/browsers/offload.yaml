@@ -3,8 +3,8 @@ name: boxes
 modules: [../conformance/node-worker.js]
 inputs: { image: image }
 models:
-  detector: ../../.cache/fixtures/blazeface.json
-  classifier: ../../.cache/fixtures/resnet/model.safetensors
+  detector: /fixtures/blazeface.json
+  classifier: /fixtures/resnet/model.safetensors
 steps:
   found: { use: faces.detect, with: { model: detector }, in: { image: image } }
   things:

@@ -9,7 +9,7 @@ export const NUMBERED = {
 export const CORNER = { box: { x: 0, y: 0, width: 1, height: 1 } };
 export const numberOf = ({ corner: { data } }) => data[0] * 256 + data[1];
 
-export const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** A camera of this size that draws 60 numbered frames a second. */
 export function fakeCamera(width, height) {

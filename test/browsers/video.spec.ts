@@ -13,8 +13,12 @@ test('P19: a stream waits for a <video> with no source or no track, and follows 
     const video = Object.assign(document.createElement('video'), { muted: true, autoplay: true });
     const [first, second] = [fakeCamera(64, 48), fakeCamera(200, 100)];
     const stream = (await create(SIZE)).stream(document.body.appendChild(video));
-    setTimeout(() => (video.srcObject = new MediaStream()), 50);
-    setTimeout(() => video.srcObject.addTrack(first.stream.getTracks()[0]), 400);
+    // The stream reads `error` each time that it looks at the video, so each state below is seen before the next.
+    const changes = [
+      () => (video.srcObject = new MediaStream()),
+      () => video.srcObject.addTrack(first.stream.getTracks()[0]),
+    ];
+    Object.defineProperty(video, 'error', { get: () => void queueMicrotask(() => changes.shift()?.()) });
     const seen = new Set();
     for await (const { width } of stream) {
       if (seen.has(width)) continue;
@@ -52,7 +56,8 @@ test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends whe
 }) => {
   needsCanvasCamera();
   const { whileHidden, drawnWhenHidden, drawnWhenShown, next, state } = await inPage(async ({ create }) => {
-    const { CORNER, fakeCamera, NUMBERED, numberOf, sleep } = await import('/test/browsers/video-helpers.js');
+    const { CORNER, fakeCamera, NUMBERED, numberOf } = await import('/test/browsers/video-helpers.js');
+    const { until } = await import('/test/conformance/helpers.js');
     // A headless tab cannot be hidden, so this holds back the callbacks, as hiding it does.
     let shown = Promise.resolve();
     const { prototype } = HTMLVideoElement;
@@ -71,10 +76,10 @@ test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends whe
       for await (const result of stream) numbers.push(numberOf(result));
     })();
     const drawnWhenHidden = camera.drawn;
-    while (camera.drawn < drawnWhenHidden + 80) await sleep(20);
+    await until(() => camera.drawn >= drawnWhenHidden + 80);
     const [whileHidden, drawnWhenShown] = [numbers.length, camera.drawn];
     show();
-    while (numbers.length === whileHidden) await sleep(10);
+    await until(() => numbers.length > whileHidden);
     const [track] = camera.stream.getTracks();
     track.stop();
     await reading;
@@ -87,18 +92,24 @@ test('P22: after a hidden tab a stream resumes on a fresh frame, and it ends whe
 
 test("P9: of a camera's 720p VideoFrames, a slow reader gets few, and none stays open", async ({ inPage }) => {
   const { results, errors, made, open, mostOpen, trackState } = await inPage(async ({ create }) => {
-    const { fakeCamera, framesOf, SIZE, sleep } = await import('/test/browsers/video-helpers.js');
+    const { fakeCamera, framesOf, SIZE } = await import('/test/browsers/video-helpers.js');
+    const { until } = await import('/test/conformance/helpers.js');
     const camera = fakeCamera(1280, 720);
     const [track] = camera.stream.getTracks();
     const frames = [];
     const countOpen = () => frames.filter(({ format }) => format !== null).length;
     const counts = { results: 0, errors: 0, mostOpen: 0 };
+    let hasSourceEnded = false;
     async function* source() {
-      for await (const frame of framesOf(camera)) {
-        // A closed frame fails.
-        if (frames.push(frame) % 2) frame.close();
-        counts.mostOpen = Math.max(counts.mostOpen, countOpen());
-        yield frame;
+      try {
+        for await (const frame of framesOf(camera)) {
+          // A closed frame fails.
+          if (frames.push(frame) % 2) frame.close();
+          counts.mostOpen = Math.max(counts.mostOpen, countOpen());
+          yield frame;
+        }
+      } finally {
+        hasSourceEnded = true;
       }
     }
     const stop = new AbortController();
@@ -106,13 +117,13 @@ test("P9: of a camera's 720p VideoFrames, a slow reader gets few, and none stays
     try {
       for await (const _ of stream) {
         const seen = frames.length;
-        while (frames.length < seen + 5) await sleep(5);
+        await until(() => frames.length >= seen + 5);
         if (++counts.results >= 6 && counts.errors > 0) stop.abort();
       }
     } catch (error) {
       if (error !== stop.signal.reason) throw error;
     }
-    await sleep(200);
+    await until(() => hasSourceEnded);
     return { ...counts, made: frames.length, open: countOpen(), trackState: track.readyState };
   });
   expect(made).toBeGreaterThan(4 * results);
@@ -131,8 +142,6 @@ test('a video that cannot be played is an error', async ({ inPage }) => {
 });
 
 test("a film streams to its end in its own colours, and a phone's is turned upright", async ({ inPage }) => {
-  // WebKitGTK now and then never ends a film, and the next try need not wait five minutes.
-  if (test.info().project.name.startsWith('webkit')) test.setTimeout(60_000);
   const found = await inPage(async ({ create }) => {
     const { DECODE } = await import('/test/conformance/helpers.js');
     const { quartersOf } = await import('/test/browsers/video-helpers.js');
@@ -159,6 +168,28 @@ test("a film streams to its end in its own colours, and a phone's is turned upri
     Array(2).fill({ width: 160, height: 96, colours: [red, green, blue, grey] }),
     Array(2).fill({ width: 96, height: 160, colours: [blue, red, grey, green] }),
   ]);
+});
+
+test('a film that stops less than a millisecond before its end has ended, unless it loops', async ({ inPage }) => {
+  const isDone = await inPage(async ({ create }) => {
+    const { SIZE } = await import('/test/browsers/video-helpers.js');
+    const pipeline = await create(SIZE);
+    const src = URL.createObjectURL(await (await fetch('/test/support/media/quarters.webm')).blob());
+    const isDone = [];
+    for (const loop of [false, true]) {
+      const video = Object.assign(document.createElement('video'), { muted: true, preload: 'auto', loop, src });
+      await new Promise((resolve) => video.addEventListener('loadeddata', resolve));
+      // WebKitGTK stops there now and then. Some browsers round such a seek up to the end, and set `ended`.
+      video.currentTime = video.duration - 0.0003;
+      await new Promise((resolve) => video.addEventListener('seeked', resolve));
+      Object.defineProperty(video, 'ended', { value: false });
+      const stream = pipeline.stream(video);
+      isDone.push((await stream.next()).done);
+      await stream.return();
+    }
+    return isDone;
+  });
+  expect(isDone).toEqual([true, false]);
 });
 
 test.describe(() => {

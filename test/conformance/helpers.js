@@ -82,3 +82,8 @@ export function rejectionOf(promise) {
     (error) => error,
   );
 }
+
+/** Polls until the condition holds. The test's own timeout ends a wait that never would. */
+export async function until(holds) {
+  while (!(await holds())) await new Promise((resolve) => setTimeout(resolve, 5));
+}

@@ -1,4 +1,4 @@
-import { writeFile } from 'node:fs/promises';
+import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
@@ -40,8 +40,9 @@ export default async function setUp() {
   process.env.ISOLATED_ORIGIN = isolated.origin;
   process.env.PLAIN_ORIGIN = plain.origin;
   process.env.INFERLOOM_CACHE = fixture('cache');
-  return () => {
+  return async () => {
     isolated.close();
     plain.close();
+    await rm(FIXTURES, { recursive: true, force: true });
   };
 }

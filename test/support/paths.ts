@@ -4,8 +4,8 @@ import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const CLI = join(ROOT, 'dist/node/cli.js');
-/** Generated models and pictures. */
-export const FIXTURES = join(ROOT, '.cache/fixtures');
+/** Generated models and pictures. Each run of Playwright has a folder of its own. */
+export const FIXTURES = join(ROOT, process.env.INFERLOOM_FIXTURES ?? '.cache/fixtures');
 /** Downloads from the hub stay here between runs. */
 export const MODEL_CACHE = join(ROOT, '.cache/models');
 

@@ -1,10 +1,12 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdirSync } from 'node:fs';
 import { createInterface } from 'node:readline';
 import { CLI, FIXTURES } from './paths';
 
 /** Starts `inferloom serve` on a free port, in the fixtures' folder, and resolves when it is ready. */
 export async function startServer(args: string[], { env = {}, cwd = FIXTURES, command = 'serve' } = {}) {
+  mkdirSync(FIXTURES, { recursive: true });
   const port = command !== 'serve' || args.includes('--port') ? [] : ['--port', '0'];
   const child = spawn(process.execPath, [CLI, command, ...port, ...args], { cwd, env: { ...process.env, ...env } });
   const exited = once(child, 'close').then(([code, signal]) => code ?? signal);

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { readFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
-import { join } from 'node:path';
+import { join, relative } from 'node:path';
 import sirv from 'sirv';
 import { FIXTURES, ROOT } from './paths';
 
@@ -47,7 +47,7 @@ export async function startServer({ isolated, cacheable = false }) {
     if (gate) request.url = held;
     const [, route, ...rest] = request.url.split('/');
     if (route === 'cors') response.setHeader('Access-Control-Allow-Origin', '*');
-    if (route === 'cors' || route === 'fixtures') request.url = `/.cache/fixtures/${rest.join('/')}`;
+    if (route === 'cors' || route === 'fixtures') request.url = `/${relative(ROOT, FIXTURES)}/${rest.join('/')}`;
     if (cacheable) response.setHeader('Cache-Control', 'max-age=3600');
     if (route !== 'scripted') return files(request, response);
 

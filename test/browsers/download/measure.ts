@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import { gzipSync } from 'node:zlib';
 import { build } from 'vite';
+import { until } from '../../conformance/helpers.js';
 import { ROOT } from '../../support/paths';
 
 export const BUDGET_BYTES = 150_000;
@@ -26,8 +27,9 @@ export async function measureDownload(page, server, path: string, models: Record
   const before = server.requests.length;
   await page.goto(server.origin + path);
   const faces = await page.evaluate((given) => window.countFaces(given), models);
-  // A helper thread may still be loading.
-  await page.waitForTimeout(300);
+  // A helper thread may still be loading. It sets its listener once its modules have run.
+  for (const helper of page.workers().filter((worker) => worker.url().includes('helper-thread')))
+    await until(() => helper.evaluate(() => self.onmessage !== null));
   const paths = new Set<string>(server.requests.slice(before).filter((url) => !url.startsWith('/fixtures/')));
   const files: Record<string, number> = {};
   for (const url of paths) files[url] = gzipSync(await (await fetch(server.origin + url)).arrayBuffer()).length;

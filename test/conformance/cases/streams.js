@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { rejectionOf } from '../helpers.js';
+import { rejectionOf, until } from '../helpers.js';
 
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
@@ -27,11 +27,14 @@ function camera({ count = Infinity, ms = 1, isBad = () => false } = {}) {
     }
   })();
   source.expectAllClosed = async () => {
-    while (!source.isFinished) await sleep(5);
-    await sleep(5);
+    await until(() => source.isFinished && source.closed.length >= source.made);
     expect(source.closed.toSorted((a, b) => a - b)).to.deep.equal(Array.from({ length: source.made }, (_, i) => i + 1));
   };
   return source;
+}
+
+function* forever(frame) {
+  for (;;) yield frame;
 }
 
 async function collect(stream, each) {
@@ -56,7 +59,8 @@ export const streamCases = {
       pipeline.stream(source.frames, { onError: ({ code }) => errors.push(code) }),
       async ({ width }) => {
         expect(width).to.be.at.least(newest);
-        await sleep(30);
+        const seen = source.made;
+        await until(() => source.made >= Math.min(seen + 10, 200));
         newest = source.made;
       },
     );
@@ -126,7 +130,8 @@ export const streamCases = {
     const [source, stop] = [camera(), new AbortController()];
     const stream = (await create(WIDTH, { worker })).stream(source.frames, { signal: stop.signal });
     await stream.next();
-    for (const made = source.made; source.made < made + 2; ) await sleep(5);
+    const { made } = source;
+    await until(() => source.made >= made + 2);
     const next = stream.next();
     stop.abort();
     expect((await rejectionOf(next)).name).to.equal('AbortError');
@@ -144,7 +149,7 @@ export const streamCases = {
       { worker },
     );
     const errors = [];
-    const stream = pipeline.stream(Array(2000).fill('crash'), {
+    const stream = pipeline.stream(forever('crash'), {
       everyFrame: true,
       onError: ({ code }) => errors.push(code),
     });
@@ -160,7 +165,7 @@ export const streamCases = {
     const frames = await collect(source.frames);
     const queue = new ReadableStream({ start: (controller) => frames.map((frame) => controller.enqueue(frame)) });
     await collect((await create(WIDTH, { worker })).stream(queue, { everyFrame: true }), () => 'stop');
-    while (queue.locked) await sleep(5);
+    await until(() => !queue.locked);
     await source.expectAllClosed();
   },
 
