@@ -1,4 +1,5 @@
 export * from './builder';
+export * from './collections';
 export * from './config/options';
 export type * from './config/types';
 export type * from './engine';

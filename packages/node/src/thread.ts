@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
 import { reasonOf } from '@inferloom/core/errors';
 import type { StartWorker, WorkerLink } from '@inferloom/runtime/handle/connection';
-import { UNREADABLE } from '@inferloom/runtime/protocol';
+import { UNREADABLE } from '@inferloom/runtime/worker-failure';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { closeGate, closeGateBlocking, countChildren, createGate, ENDING, type Gate } from './gate';
 

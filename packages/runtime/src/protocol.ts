@@ -10,7 +10,7 @@ import type {
 } from '@inferloom/core';
 import type { Progress } from '@inferloom/store/host';
 import type { BackendInfo, Placement } from './api';
-import type { ArgumentsOf, Hosting, HostingCalls, ResultOf } from './hosting/protocol';
+import type { Hosting } from './hosting/protocol';
 
 /** Everything a load needs. It is sent again to the worker that replaces a dead one. */
 export interface LoadRequest {
@@ -74,34 +74,26 @@ export interface ErrorReply {
 
 export type Reply<T> = { value: T } | ErrorReply;
 
-/** Calls as they are exposed: each takes the id by which it can be cancelled. */
-type Cancellable<Calls> = {
-  [Name in keyof Calls]: (id: number, ...given: ArgumentsOf<Calls[Name]>) => Promise<Reply<ResultOf<Calls[Name]>>>;
-};
-
-/** What the worker exposes through comlink. Only a worker in Node has a server's calls. */
-export interface Service extends Partial<Cancellable<HostingCalls>> {
-  load(request: LoadRequest): Promise<Reply<LoadReply>>;
-  run(id: number, inputs: Record<string, unknown>, frame?: FrameRequest): Promise<Reply<RunReply>>;
-  finishLoading(): Promise<Reply<LoadReply>>;
-  runDeferred(id: number, job: Job): Promise<Reply<PartResult>>;
+/** The calls that every worker answers. A server and packs add their own. */
+export interface PipelineCalls {
+  load(request: LoadRequest): LoadReply;
+  finishLoading(): LoadReply;
+  run(request: { inputs: Record<string, unknown>; frame?: FrameRequest }): RunReply;
+  runDeferred(job: Job): PartResult;
   endStream(stream: number): void;
-  /** An `AbortSignal` cannot cross to a worker, so a run is stopped by its id. */
+  /** An `AbortSignal` cannot cross to a worker, so a call is aborted by its id. */
   cancel(id: number): void;
-  dispose(): Promise<Reply<void>>;
+  dispose(): void;
 }
+
+/** A call as the worker exposes it through comlink. */
+export type Method = (id: number, argument: unknown) => Promise<Reply<unknown>>;
 
 /** What the handle exposes to its worker, through comlink on the same endpoint. */
 export interface Client {
   /** The caller's token is a function, which cannot be sent to a worker. */
   token(): Promise<Reply<string>>;
 }
-
-/**
- * Threads differ in their stack, so one may write a message that the other cannot read. The call that it belongs to is
- * unknown, so the worker is ended, which rejects every pending call.
- */
-export const UNREADABLE = 'A message could not be read, as when a value is nested too deeply or memory is short.';
 
 /** Sent before and after each run of an offloaded step. */
 export interface PlacementNotice {

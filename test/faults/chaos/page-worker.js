@@ -25,7 +25,7 @@ function start({ data: memory }) {
   addEventListener('message', ({ data }) => {
     beat();
     // The inputs of a run, as comlink sends them.
-    frames.push(data?.argumentList?.[1]?.value?.image);
+    frames.push(data?.argumentList?.[1]?.value?.inputs?.image);
   });
 
   const calls = [

@@ -3,7 +3,7 @@ import type { Socket } from 'node:net';
 import { fileURLToPath } from 'node:url';
 import { reasonOf } from '@inferloom/core/errors';
 import type { StartWorker } from '@inferloom/runtime/handle/connection';
-import { UNREADABLE } from '@inferloom/runtime/protocol';
+import { UNREADABLE } from '@inferloom/runtime/worker-failure';
 import { entryUrl } from '../thread';
 import { CALLS, pipeEndpoint, REPLIES } from './pipes';
 

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { failure, reasonOf } from '@inferloom/core';
+import { reasonOf } from '@inferloom/core';
 import { hostingCalls } from '@inferloom/runtime/hosting/service';
-import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
+import { UNREADABLE, workerFailure } from '@inferloom/runtime/worker-failure';
 import type { FileCache } from '@inferloom/store/host';
 import { rowCalls } from '@inferloom/tables/rows/calls';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
@@ -33,8 +33,7 @@ const requestRestart = serve(
 );
 
 function crash(thrown: unknown): void {
-  const reason = `The worker crashed: ${reasonOf(thrown)}`;
-  requestRestart(failure('worker-failed', reason, 'The next run starts a new worker.', thrown));
+  requestRestart(workerFailure(`The worker crashed: ${reasonOf(thrown)}`, thrown));
 }
 
 const endChildren = endChildrenAt(workerData.gate);

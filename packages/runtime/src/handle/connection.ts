@@ -1,9 +1,12 @@
+import { getOrInsert } from '@inferloom/core/collections';
 import { failure, InferloomError, locate, reasonOf } from '@inferloom/core/errors';
 import type { Progress } from '@inferloom/store/host';
-import { type Endpoint, expose, type Remote, wrap } from 'comlink';
+import { type Endpoint, expose, wrap } from 'comlink';
 import type { BackendInfo } from '../api';
+import type { ArgumentsOf, Caller, PendingCall, ResultOf } from '../calls';
 import { IdMap } from '../id-map';
-import type { Client, ErrorReply, Notice, PlacementNotice, Reply, Service } from '../protocol';
+import type { Client, ErrorReply, Method, Notice, PipelineCalls, PlacementNotice, Reply } from '../protocol';
+import { workerFailure } from '../worker-failure';
 
 /** A started worker, as its platform provides it. */
 export interface WorkerLink {
@@ -42,9 +45,11 @@ const clientFor = (token: Listeners['token']): Client => ({
 });
 
 /** The connection to one worker. comlink leaves calls to a dead worker pending for ever; here they reject. */
-export class Connection {
+export class Connection implements Caller<PipelineCalls> {
   readonly #link: WorkerLink;
-  readonly #service: Remote<Service>;
+  readonly #service: Record<string, Method>;
+  /** comlink makes a proxy, with a finaliser, each time that a method is looked up. */
+  readonly #methods = new Map<string, Method>();
   readonly #ready: Promise<void>;
   readonly #pending = new IdMap<(error: unknown) => void>();
   readonly #startTimer: ReturnType<typeof setTimeout>;
@@ -53,15 +58,13 @@ export class Connection {
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
   constructor(start: StartWorker, { onProgress, onPlacement, onBackend, token }: Listeners) {
-    const fail = (reason: string, remedy: string, cause?: unknown): void =>
-      void this.close(failure('worker-failed', reason, remedy, cause));
-    this.#link = start((reason, cause) => fail(reason, 'The next run starts a new worker.', cause));
-    this.#service = wrap<Service>(this.#link.endpoint);
+    this.#link = start((reason, cause) => void this.close(workerFailure(reason, cause)));
+    this.#service = wrap<Record<string, Method>>(this.#link.endpoint);
     expose(clientFor(token), this.#link.endpoint);
-    this.#startTimer = setTimeout(
-      () => fail(`The worker did not answer in ${START_MS / 1000} s.`, 'Check that its module calls serveSteps.'),
-      START_MS,
-    );
+    this.#startTimer = setTimeout(() => {
+      const reason = `The worker did not answer in ${START_MS / 1000} s.`;
+      void this.close(failure('worker-failed', reason, 'Check that its module calls serveSteps.'));
+    }, START_MS);
     this.#ready = new Promise((resolve) => {
       this.#link.endpoint.addEventListener('message', (event) => {
         const message = (event as MessageEvent<Notice | undefined>).data;
@@ -90,13 +93,8 @@ export class Connection {
   #watchGpu(secondsLeft: number | undefined): void {
     clearTimeout(this.#gpuTimer);
     if (secondsLeft === 0) {
-      void this.close(
-        failure(
-          'device-lost',
-          'The GPU stopped answering in the middle of a run.',
-          'The next run starts on a new device.',
-        ),
-      );
+      const reason = 'The GPU stopped answering in the middle of a run.';
+      void this.close(failure('device-lost', reason, 'The next run starts on a new device.'));
     } else if (secondsLeft && !this.#end) {
       this.#gpuTimer = setTimeout(() => this.#watchGpu(secondsLeft - 1), 1000);
     }
@@ -110,14 +108,27 @@ export class Connection {
     return this.#end?.error;
   }
 
-  async call<T>(send: (service: Remote<Service>) => Promise<Reply<T>>): Promise<T> {
-    if (this.#end) throw this.#end.error;
+  call<Name extends keyof PipelineCalls>(
+    name: Name,
+    ...[argument]: ArgumentsOf<PipelineCalls[Name]>
+  ): PendingCall<ResultOf<PipelineCalls[Name]>> {
     const id = this.#calls++;
+    return { reply: this.#send(id, name, argument) as never, cancel: () => this.#cancel(id) };
+  }
+
+  /** A call whose outcome does not matter. It resolves when the worker has answered or ended. */
+  async tell<Name extends keyof PipelineCalls>(name: Name, ...given: ArgumentsOf<PipelineCalls[Name]>): Promise<void> {
+    await this.call(name, ...given).reply.catch(() => {});
+  }
+
+  async #send(id: number, name: string, argument: unknown): Promise<unknown> {
+    if (this.#end) throw this.#end.error;
+    const method = getOrInsert(this.#methods, name, () => this.#service[name] as Method);
     try {
-      const reply = await new Promise<Reply<T>>((resolve, reject) => {
+      const reply = await new Promise<Reply<unknown>>((resolve, reject) => {
         this.#pending.add(id, reject);
         if (this.#pending.size === 1) this.#link.setBusy?.(true);
-        this.#ready.then(() => send(this.#service)).then(resolve, reject);
+        this.#ready.then(() => method(id, argument)).then(resolve, reject);
       });
       if ('value' in reply) return reply.value;
       throw errorOf(reply);
@@ -127,22 +138,10 @@ export class Connection {
     }
   }
 
-  cancel(id: number): void {
-    if (this.#end) return;
-    const stuck = failure(
-      'worker-failed',
-      `A step has blocked the worker for ${STUCK_MS / 1000} s since a run was aborted.`,
-      'The next run starts a new worker.',
-    );
-    const timer = setTimeout(() => this.close(stuck), STUCK_MS);
-    // Through `call`, so that it settles when the worker ends.
-    this.call(async (service) => ({ value: await service.cancel(id) }))
-      .catch(() => {})
-      .finally(() => clearTimeout(timer));
-  }
-
-  endStream(stream: number): void {
-    if (!this.#end) void this.#service.endStream(stream);
+  #cancel(id: number): void {
+    const reason = `A step has blocked the worker for ${STUCK_MS / 1000} s since a run was aborted.`;
+    const timer = setTimeout(() => this.close(workerFailure(reason)), STUCK_MS);
+    void this.tell('cancel', id).then(() => clearTimeout(timer));
   }
 
   /** Rejects what is pending with this error, and ends the worker. */

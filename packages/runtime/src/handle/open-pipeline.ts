@@ -1,4 +1,5 @@
 import { checkOptions } from '@inferloom/core/check-options';
+import { mapValues } from '@inferloom/core/collections';
 import { failure } from '@inferloom/core/errors';
 import { isRecord } from '@inferloom/core/values/kinds';
 import type { BaseOptions, Pipeline } from '../api';
@@ -8,7 +9,7 @@ import { streamFrames } from '../stream/stream';
 import { untilAborted } from '../until-aborted';
 import type { StartWorker } from './connection';
 import { Placements } from './placements';
-import { Runner } from './runner';
+import { sendRun } from './run';
 import type { CaptureImage } from './snapshot';
 import { Supervisor } from './supervisor';
 
@@ -63,26 +64,18 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   });
 
   const disposed = new AbortController();
-  const runner = new Runner(main, host.captureImage, disposed.signal);
+  const parts = { ...host, main, second, finishLoading: finish, disposed: disposed.signal };
   let disposal: Promise<unknown> | undefined;
   return {
     async run(inputs, runOptions = {}) {
       checkOptions(runOptions, ['signal', 'onTimings']);
       const { signal: stop, onTimings } = runOptions;
       const start = performance.now();
-      const { outputs, timings } = await runner.run(inputs, stop);
+      const { outputs, timings } = await sendRun(parts, inputs, stop);
       onTimings?.({ totalMs: performance.now() - start, ...timings });
       return outputs;
     },
-    stream: (source, streamOptions = {}) =>
-      streamFrames(source, streamOptions, {
-        host,
-        runner,
-        main,
-        second,
-        finishLoading: finish,
-        disposed: disposed.signal,
-      }),
+    stream: (source, streamOptions = {}) => streamFrames(source, streamOptions, parts),
     async dispose() {
       const error = failure('disposed', 'The pipeline has been disposed.', 'Create another.');
       disposed.abort(error);
@@ -108,5 +101,5 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
 export function withoutUrls(value: unknown, depth = 3): unknown {
   if (value instanceof URL) return value.href;
   if (depth === 0 || !isRecord(value) || Object.getPrototypeOf(value) !== Object.prototype) return value;
-  return Object.fromEntries(Object.entries(value).map(([key, member]) => [key, withoutUrls(member, depth - 1)]));
+  return mapValues(value, (member) => withoutUrls(member, depth - 1));
 }

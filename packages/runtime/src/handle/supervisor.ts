@@ -53,7 +53,7 @@ export class Supervisor {
         gpuFailure: this.#gpuFailure,
         ...this.#request(),
       };
-      this.loaded = await connection.call((service) => service.load(request));
+      this.loaded = await connection.call('load', request).reply;
       return connection;
     } catch (thrown) {
       // Only a value that cannot be cloned fails outside the worker.
@@ -71,7 +71,7 @@ export class Supervisor {
   /** Waits for the models that an early load left. */
   async finishLoading(): Promise<void> {
     const connection = await this.connect();
-    if (this.loaded?.isLoading) this.loaded = await connection.call((service) => service.finishLoading());
+    if (this.loaded?.isLoading) this.loaded = await connection.call('finishLoading').reply;
   }
 
   /** Ends the worker at once. What is pending, and what comes later, rejects with this error. */
@@ -84,7 +84,7 @@ export class Supervisor {
   async dispose(error: unknown): Promise<void> {
     this.#closed ??= { error };
     const timer = setTimeout(() => this.close(error), DISPOSE_MS);
-    await this.#current?.connection.call((service) => service.dispose()).catch(() => {});
+    await this.#current?.connection.tell('dispose');
     clearTimeout(timer);
     await this.close(error);
   }

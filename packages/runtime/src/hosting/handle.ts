@@ -1,13 +1,11 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { isRecord } from '@inferloom/core/values/kinds';
 import type { Progress } from '@inferloom/store/host';
+import type { Caller } from '../calls';
 import type { StartWorker } from '../handle/connection';
 import { withoutUrls } from '../handle/open-pipeline';
 import { Supervisor } from '../handle/supervisor';
-import type { Reply } from '../protocol';
 import type { HostedWorker, HostingCalls, StartHosted } from './protocol';
-
-type Method = (id: number, argument: unknown) => Promise<Reply<never>>;
 
 interface Options {
   worker?: URL | string;
@@ -42,18 +40,12 @@ export function hostWith<Calls = HostingCalls>(startWorker: StartWorker, base: (
       configText: first?.configText,
     };
     const supervisor = new Supervisor(startWorker, () => request, { onProgress });
-    const connection = await supervisor.connect();
-    // comlink makes a proxy, with a finaliser, each time that a method is looked up.
-    const methods: Partial<Record<keyof Calls, Method>> = {};
-    let calls = 0;
+    // This worker answers `Calls` too, beside those of every worker.
+    const connection = (await supervisor.connect()) as unknown as Caller<Calls>;
     const worker: HostedWorker<Calls> = {
-      call(name, ...[argument]) {
-        const id = calls++;
-        const reply = connection.call((service) => {
-          methods[name] ??= service[name as never];
-          return (methods[name] as Method)(id, argument);
-        });
-        return { reply: reply.catch(rethrow), cancel: () => connection.cancel(id) };
+      call(name, ...given) {
+        const { reply, cancel } = connection.call(name, ...given);
+        return { reply: reply.catch(rethrow), cancel };
       },
       get isOpen() {
         return connection.isOpen;

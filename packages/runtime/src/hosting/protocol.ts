@@ -1,6 +1,7 @@
 // What a server asks of the workers that run its pipelines.
 import type { Fields, Fingerprint, ModelInfo, Signature, TensorSpecs, Tensors, Timings } from '@inferloom/core';
 import type { BackendInfo } from '../api';
+import type { Caller, PendingCall } from '../calls';
 import type { SourceInfo } from '../offload/source';
 
 /** What one request may make a worker hold. */
@@ -69,21 +70,10 @@ export interface HostingCalls {
   runPart(request: { id: string; body: Uint8Array }): Timed<Uint8Array>;
 }
 
-export type ArgumentsOf<Call> = Call extends (...given: infer Arguments) => unknown ? Arguments : never;
-export type ResultOf<Call> = Call extends (...given: never) => infer Result ? Result : never;
-
-export interface PendingCall<Result> {
-  /** After `cancel`, it settles when the worker has stopped the work. */
-  reply: Promise<Result>;
-  cancel(): void;
-}
+export type { PendingCall };
 
 /** One worker with one pipeline. A pack that adds calls to the worker gives their interface as `Calls`. */
-export interface HostedWorker<Calls = HostingCalls> {
-  call<Name extends keyof Calls>(name: Name, ...given: ArgumentsOf<Calls[Name]>): PendingCall<ResultOf<Calls[Name]>>;
-  /** `false` once it has died. */
-  readonly isOpen: boolean;
-  readonly endedWith: unknown;
+export interface HostedWorker<Calls = HostingCalls> extends Caller<Calls> {
   dispose(): Promise<void>;
 }
 

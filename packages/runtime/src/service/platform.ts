@@ -33,5 +33,5 @@ export interface Platform extends ConfigPlatform {
   /** For sessions that are all on WebGPU. */
   openGpu?(sessions: Session[]): Promise<Gpu>;
   /** The error to give for a failure that this worker would repeat even after its cause was fixed. */
-  findLasting?(error: InferloomError): InferloomError | undefined;
+  findFatal?(error: InferloomError): InferloomError | undefined;
 }

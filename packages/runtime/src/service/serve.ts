@@ -1,8 +1,9 @@
-import { failure, InferloomError, locate } from '@inferloom/core';
+import { InferloomError, locate, mapValues, type Session } from '@inferloom/core';
 import { type Endpoint, expose, wrap } from 'comlink';
-import type { ArgumentsOf, ResultOf } from '../hosting/protocol';
+import type { ArgumentsOf, ResultOf } from '../calls';
 import { IdMap } from '../id-map';
-import type { Client, ErrorReply, Notice, Reply, Service } from '../protocol';
+import type { Client, ErrorReply, Method, Notice, PipelineCalls, Reply } from '../protocol';
+import { workerFailure } from '../worker-failure';
 import { Devices } from './devices';
 import type { Platform } from './platform';
 import { WorkerPipeline } from './worker-pipeline';
@@ -49,62 +50,50 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, calls = {}
     return token.value;
   }
 
-  async function reply<T>(work: () => T | Promise<T>): Promise<Reply<T>> {
-    try {
-      return { value: await work() };
-    } catch (thrown) {
-      const error =
-        (await devices.findLoss()) ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
-      const lasting = platform.findLasting?.(error);
-      if (lasting) requestRestart(lasting);
-      if (error.code === 'device-lost') requestRestart(error);
-      // After a trap, a WASM instance cannot be trusted.
-      if (error.cause instanceof WebAssembly.RuntimeError)
-        requestRestart(failure('worker-failed', error.reason, 'The next run starts a new worker.'));
-      return errorReplyOf(lasting ?? error);
-    }
+  async function replyToFailure(thrown: unknown): Promise<ErrorReply> {
+    const error =
+      (await devices.findLoss()) ?? locate(thrown, {}, 'internal', 'This is a fault in inferloom: please report it.');
+    const fatal = platform.findFatal?.(error);
+    if (fatal) requestRestart(fatal);
+    if (error.code === 'device-lost') requestRestart(error);
+    // After a trap, a WASM instance cannot be trusted.
+    if (error.cause instanceof WebAssembly.RuntimeError) requestRestart(workerFailure(error.reason));
+    return errorReplyOf(fatal ?? error);
   }
 
-  /** Runs work that `cancel(id)` can abort. */
-  async function cancellable<T>(
-    id: number,
-    work: (pipeline: WorkerPipeline, signal: AbortSignal) => T | Promise<T>,
-  ): Promise<Reply<T>> {
-    const stop = spare.pop() ?? new AbortController();
-    running.add(id, stop);
-    const result = await reply(() => work(current as WorkerPipeline, stop.signal));
-    running.take(id);
-    if ('value' in result && !stop.signal.aborted) spare.push(stop);
-    return result;
-  }
+  const toMethod =
+    (handle: Handler<never, unknown>): Method =>
+    async (id, argument): Promise<Reply<unknown>> => {
+      const stop = spare.pop() ?? new AbortController();
+      running.add(id, stop);
+      try {
+        const value = await handle(current as WorkerPipeline, argument as never, stop.signal);
+        if (!stop.signal.aborted) spare.push(stop);
+        return { value };
+      } catch (thrown) {
+        return replyToFailure(thrown);
+      } finally {
+        running.take(id);
+      }
+    };
 
-  const service: Service = {
-    load: (request) =>
-      reply(async () => {
-        current = await WorkerPipeline.load(request, platform, {
-          post,
-          askToken,
-          onOpen: (model) => devices.watch(model),
-        });
-        return current.report();
-      }),
-    finishLoading: () => reply(() => (current as WorkerPipeline).finishLoading()),
-    run: (id, inputs, frame) => cancellable(id, (pipeline, signal) => pipeline.run(inputs, frame, signal)),
-    runDeferred: (id, job) => cancellable(id, (pipeline, signal) => pipeline.runDeferred(job, signal)),
-    cancel: (id) => running.get(id)?.abort(),
-    endStream: (id) => current?.endStream(id),
-    dispose: () =>
-      reply(async () => {
-        for (const stop of running.values()) stop.abort();
-        await current?.dispose();
-      }),
+  const own: Handlers<PipelineCalls> = {
+    async load(_, request) {
+      const onOpen = (model: Session): Promise<void> => devices.watch(model);
+      current = await WorkerPipeline.load(request, platform, { post, askToken, onOpen });
+      return current.report();
+    },
+    finishLoading: (pipeline) => pipeline.finishLoading(),
+    run: (pipeline, { inputs, frame }, signal) => pipeline.run(inputs, frame, signal),
+    runDeferred: (pipeline, job, signal) => pipeline.runDeferred(job, signal),
+    endStream: (pipeline, id) => pipeline.streams.end(id),
+    cancel: (_, id) => running.get(id)?.abort(),
+    async dispose() {
+      for (const stop of running.values()) stop.abort();
+      await current?.loaded.dispose();
+    },
   };
-  for (const [name, handle] of Object.entries(calls)) {
-    const call = (id: number, argument: never) =>
-      cancellable(id, (pipeline, signal) => handle(pipeline, argument, signal));
-    Object.assign(service, { [name]: call });
-  }
-  expose(service, endpoint);
+  expose(mapValues<Handler<never, unknown>, Method>({ ...own, ...calls }, toMethod), endpoint);
   post({ notice: 'ready', lock });
   return requestRestart;
 }

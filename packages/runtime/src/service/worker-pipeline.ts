@@ -39,11 +39,11 @@ export class WorkerPipeline {
   readonly prepared: Prepared;
   readonly loaded: LoadedPlan;
   readonly hosting: Hosting | undefined;
+  readonly streams = new Streams();
   readonly #base: string;
   readonly #loading: Loading;
   readonly #borrowed: string[];
   readonly #queue: LimitFunction;
-  readonly #streams = new Streams();
 
   private constructor({ base, hosting }: LoadRequest, platform: Platform, prepared: Prepared, loading: Loading) {
     this.platform = platform;
@@ -106,7 +106,7 @@ export class WorkerPipeline {
     signal: AbortSignal,
     { admitPicture, maxItems }: RunLimits = {},
   ): Promise<RunReply> {
-    const stream = frame && this.#streams.advance(frame, this.#loading.isLoading);
+    const stream = frame && this.streams.advance(frame, this.#loading.isLoading);
     const resources = new RunResources();
     resources.onEnd(() => closeFrames(given, this.loaded.plan.inputs));
     // Decoding is queued too, or a burst of photos would all be in memory at once.
@@ -125,7 +125,7 @@ export class WorkerPipeline {
       const keepsJobs = frame && this.#keepsJobs();
       if (resources.usesGpu) await toMemory([outputs, keepsJobs ? [] : deferred]);
       signal.throwIfAborted();
-      const jobs = keepsJobs ? deferred.map((work) => this.#streams.keep(frame, work, resources)) : deferred;
+      const jobs = keepsJobs ? deferred.map((work) => this.streams.keep(frame, work, resources)) : deferred;
       return { outputs, timings: { inputsMs, ...timings }, jobs };
     }).finally(() => resources.release());
   }
@@ -150,7 +150,7 @@ export class WorkerPipeline {
   }
 
   async runDeferred(job: Job, signal: AbortSignal): Promise<PartResult> {
-    const { captured = job.captured ?? [], resources } = this.#streams.take(job) ?? {};
+    const { captured = job.captured ?? [], resources } = this.streams.take(job) ?? {};
     const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === job.group) as PlanNode;
     try {
       const result = await this.loaded.runPart(node, captured, signal, { resources });
@@ -158,13 +158,5 @@ export class WorkerPipeline {
     } finally {
       resources?.release();
     }
-  }
-
-  endStream(id: number): void {
-    this.#streams.end(id);
-  }
-
-  dispose(): Promise<void> {
-    return this.loaded.dispose();
   }
 }

@@ -1,4 +1,5 @@
 import type { DeferredResult, WorkTimings } from '@inferloom/core';
+import type { PendingCall } from '../calls';
 import type { Connection } from '../handle/connection';
 import type { Job } from '../protocol';
 
@@ -11,40 +12,41 @@ export interface Finished {
   errors: unknown[];
 }
 
+export const nothingFinished = (): Finished => ({ arrivals: [], timings: [], errors: [] });
+
 /** A stream's deferred work while it runs. No frame waits for it: each takes what has finished. */
 export class BackgroundJobs {
-  readonly #running = new Map<number, Connection | undefined>();
+  readonly #running = new Set<PendingCall<unknown>>();
   #waiting = 0;
-  #finished: Finished = { arrivals: [], timings: [], errors: [] };
+  #isCancelled = false;
+  #finished = nothingFinished();
 
-  start(id: number, job: Job, connect: () => Promise<Connection>): void {
+  async run(job: Job, connect: () => Promise<Connection>): Promise<void> {
     if (this.#waiting >= MAX_WAITING && job.captured) return;
     this.#waiting += job.keys.length;
-    this.#running.set(id, undefined);
-    const run = async (): Promise<void> => {
+    try {
       const connection = await connect();
-      if (!this.#running.has(id)) return;
-      this.#running.set(id, connection);
-      const { rows, timings } = await connection.call((service) => service.runDeferred(id, job));
+      if (this.#isCancelled) return;
+      const call = connection.call('runDeferred', job);
+      this.#running.add(call);
+      const { rows, timings } = await call.reply.finally(() => this.#running.delete(call));
       this.#finished.arrivals.push({ group: job.group, keys: job.keys, rows: rows as DeferredResult['rows'] });
       this.#finished.timings.push(timings);
-    };
-    run()
-      .catch((error) => this.#finished.errors.push(error))
-      .finally(() => {
-        this.#waiting -= job.keys.length;
-        this.#running.delete(id);
-      });
+    } catch (error) {
+      this.#finished.errors.push(error);
+    } finally {
+      this.#waiting -= job.keys.length;
+    }
   }
 
   take(): Finished {
     const finished = this.#finished;
-    this.#finished = { arrivals: [], timings: [], errors: [] };
+    this.#finished = nothingFinished();
     return finished;
   }
 
   cancel(): void {
-    for (const [id, connection] of this.#running) connection?.cancel(id);
-    this.#running.clear();
+    this.#isCancelled = true;
+    for (const call of this.#running) call.cancel();
   }
 }

@@ -5,26 +5,24 @@ import { addTimings } from '@inferloom/core/run/timings';
 import { fieldsOf } from '@inferloom/core/values/kinds';
 import type { StreamOptions } from '../api';
 import type { Connection } from '../handle/connection';
-import type { Runner } from '../handle/runner';
+import { type RunTarget, sendRun } from '../handle/run';
 import type { Supervisor } from '../handle/supervisor';
 import type { FrameRequest, LoadReply } from '../protocol';
 import { untilAborted } from '../until-aborted';
-import { BackgroundJobs, type Finished } from './background';
+import { BackgroundJobs, type Finished, nothingFinished } from './background';
 import { openFrames, type SourceHost } from './frames';
 
-export interface StreamParts {
-  host: SourceHost;
-  runner: Runner;
-  main: Supervisor;
+export interface StreamParts extends RunTarget, SourceHost {
   second: Supervisor;
   finishLoading(): Promise<void>;
-  disposed: AbortSignal;
 }
 
 type Outputs = Record<string, unknown>;
 
 /** The stream ends when a worker has crashed on this many consecutive frames. */
 const MAX_CRASHES = 3;
+
+let streamCount = 0;
 
 const isCrash = (error: unknown): boolean =>
   error instanceof InferloomError && ['worker-failed', 'device-lost'].includes(error.code);
@@ -36,22 +34,26 @@ export async function* streamFrames(
   parts: StreamParts,
 ): AsyncGenerator<Outputs, void> {
   checkOptions(options, ['signal', 'inputs', 'everyFrame', 'onTimings', 'onError']);
-  const { signal, everyFrame = false, inputs = {}, onError } = options;
-  const { host, main, disposed } = parts;
+  const { signal, everyFrame = false, inputs = {}, onError, onTimings } = options;
+  const { main, second, disposed } = parts;
   const input = frameInput((main.loaded as LoadReply).inputs, inputs);
   const stop = new AbortController();
   const signals = signal ? [signal, disposed] : [disposed];
   for (const each of signals) each.throwIfAborted();
 
-  const frames = openFrames(source, everyFrame, host);
-  const runner = new FrameRunner(parts, options, stop.signal, finishLoading);
+  const frames = openFrames(source, everyFrame, parts);
+  const id = streamCount++;
+  let frameCount = 0;
+  let background = new BackgroundJobs();
+  let connection: Connection | undefined;
   // A reader that has stopped asking for results may never reach the `finally`.
   const end = (error?: unknown): void => {
     if (stop.signal.aborted) return;
     stop.abort(signals.find((each) => each.aborted)?.reason ?? error);
     for (const each of signals) each.removeEventListener('abort', end);
     frames.close();
-    runner.close();
+    background.cancel();
+    void connection?.tell('endStream', id);
   };
   for (const each of signals) each.addEventListener('abort', end);
 
@@ -60,6 +62,27 @@ export async function* streamFrames(
     if (main.loaded?.isLoading) parts.finishLoading().catch((error) => isCrash(error) || end(error));
   }
   finishLoading();
+
+  /** Sends a frame with the finished deferred work, which it also puts in `taken`, and starts the work that the frame defers. */
+  async function runFrame(image: unknown, taken: Finished): Promise<Outputs> {
+    const time = performance.now();
+    const frameFor = (current: Connection): FrameRequest => {
+      if (current !== connection) {
+        // A new worker knows none of the old keys.
+        background.cancel();
+        background = new BackgroundJobs();
+        connection = current;
+        finishLoading();
+      }
+      const { arrivals } = Object.assign(taken, background.take());
+      return { stream: id, moment: { frame: frameCount++, time, epoch: main.epoch }, arrivals };
+    };
+    const { outputs, timings, jobs } = await sendRun(parts, { ...inputs, [input]: image }, stop.signal, frameFor);
+    const own = connection as Connection;
+    for (const job of jobs) void background.run(job, job.captured ? () => second.connect() : async () => own);
+    onTimings?.(taken.timings.reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }));
+    return outputs;
+  }
 
   const crashes = { main: 0, second: 0 };
   const report = (error: unknown, worker: keyof typeof crashes): void => {
@@ -75,14 +98,13 @@ export async function* streamFrames(
       // A frame may be on its way here already.
       const frame = await untilAborted(next, stop.signal, () => next.then((late) => late?.release()).catch(() => {}));
       if (!frame) return;
-      const outputs = await runner
-        .run({ ...inputs, [input]: frame.image })
+      const finished = nothingFinished();
+      const outputs = await runFrame(frame.image, finished)
         .catch((error) => (frame.wasMissed?.(error) ? undefined : report(error, 'main')))
         .finally(frame.release);
-      const { errors, arrivals } = runner.takeFinished();
-      if (arrivals.length > 0) crashes.second = 0;
+      if (finished.arrivals.length > 0) crashes.second = 0;
       // When a worker crashes, all its pending jobs fail with the same error.
-      for (const error of new Set(errors)) report(error, 'second');
+      for (const error of new Set(finished.errors)) report(error, 'second');
       if (!outputs) continue;
       crashes.main = 0;
       yield outputs;
@@ -98,66 +120,4 @@ function frameInput(kinds: Fields, given: Outputs): string {
   if (open[0] && open.length === 1) return open[0].name;
   const reason = `Frames fill one input, and this pipeline has ${open.length} to fill.`;
   throw failure('invalid-input', reason, 'Give all the others in the "inputs" option.');
-}
-
-/** Sends a stream's frames, and carries its deferred work from one to the next. */
-class FrameRunner {
-  readonly #parts: StreamParts;
-  readonly #options: StreamOptions<Outputs>;
-  readonly #signal: AbortSignal;
-  readonly #onNewWorker: () => void;
-  readonly #id: number;
-  #background = new BackgroundJobs();
-  #connection: Connection | undefined;
-  #frames = 0;
-  #finished: Finished | undefined;
-
-  constructor(parts: StreamParts, options: StreamOptions<Outputs>, signal: AbortSignal, onNewWorker: () => void) {
-    this.#onNewWorker = onNewWorker;
-    this.#parts = parts;
-    this.#options = options;
-    this.#signal = signal;
-    this.#id = parts.runner.nextId();
-  }
-
-  async run(inputs: Outputs): Promise<Outputs> {
-    const { runner, main, second } = this.#parts;
-    const time = performance.now();
-    const frameFor = (connection: Connection): FrameRequest => {
-      if (connection !== this.#connection) {
-        // A new worker knows none of the old keys.
-        this.#background.cancel();
-        this.#background = new BackgroundJobs();
-        this.#connection = connection;
-        this.#onNewWorker();
-      }
-      const finished = this.#background.take();
-      this.#finished = finished;
-      return {
-        stream: this.#id,
-        moment: { frame: this.#frames++, time, epoch: main.epoch },
-        arrivals: finished.arrivals,
-      };
-    };
-    const { outputs, timings, jobs } = await runner.run(inputs, this.#signal, frameFor);
-    const connection = this.#connection as Connection;
-    for (const job of jobs)
-      this.#background.start(runner.nextId(), job, job.captured ? () => second.connect() : async () => connection);
-    this.#options.onTimings?.(
-      (this.#finished?.timings ?? []).reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }),
-    );
-    return outputs;
-  }
-
-  /** The deferred work that came in with the last frame. */
-  takeFinished(): Finished {
-    const finished = this.#finished ?? { arrivals: [], timings: [], errors: [] };
-    this.#finished = undefined;
-    return finished;
-  }
-
-  close(): void {
-    this.#background.cancel();
-    this.#connection?.endStream(this.#id);
-  }
 }

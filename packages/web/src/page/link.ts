@@ -1,6 +1,7 @@
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { WorkerLink } from '@inferloom/runtime/handle/connection';
-import { type Notice, UNREADABLE } from '@inferloom/runtime/protocol';
+import type { Notice } from '@inferloom/runtime/protocol';
+import { UNREADABLE } from '@inferloom/runtime/worker-failure';
 import { onUnreadable } from '../on-unreadable';
 import { THREAD_FAILED, type ThreadNotice } from '../thread-protocol';
 

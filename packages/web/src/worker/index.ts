@@ -1,6 +1,6 @@
 import type { AnyStep } from '@inferloom/core';
-import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
+import { UNREADABLE } from '@inferloom/runtime/worker-failure';
 import type { Endpoint } from 'comlink';
 import { onUnreadable } from '../on-unreadable';
 import { webPlatform } from './platform';

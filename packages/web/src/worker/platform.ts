@@ -7,7 +7,7 @@ import { cacheApi } from './cache';
 import { recycle } from './copy-pixels';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
-import { findLasting } from './lasting-failure';
+import { findFatal } from './fatal-error';
 
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
@@ -26,6 +26,6 @@ export function webPlatform(steps: AnyStep[]): Platform {
     recycle,
     nextTask,
     openGpu: async (sessions) => (await import('./gpu')).openGpu(sessions),
-    findLasting,
+    findFatal,
   };
 }

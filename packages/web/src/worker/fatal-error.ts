@@ -4,7 +4,7 @@ import { failure, type InferloomError } from '@inferloom/core';
 const UNFETCHED = /dynamically imported module|Importing a module script failed|'importScripts'|Loading chunk/;
 
 /** Finds failures that need a new worker: a browser caches a failed import, and an engine a failed start. */
-export function findLasting(error: InferloomError): InferloomError | undefined {
+export function findFatal(error: InferloomError): InferloomError | undefined {
   if (error.code === 'backend-unavailable') return error.where.model ? error : undefined;
   if (!UNFETCHED.test(error.reason)) return undefined;
   const remedy = "Try again, and check that the app's files are all served.";

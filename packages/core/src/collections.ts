@@ -1,0 +1,16 @@
+export function mapValues<Value, Result>(
+  record: Readonly<Record<string, Value>>,
+  change: (value: Value, key: string) => Result,
+): Record<string, Result> {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value, key)]));
+}
+
+/** The key's value in a `Map` or a `WeakMap`. It is created and stored if there is none. */
+export function getOrInsert<Key, Value>(
+  map: { get(key: Key): Value | undefined; has(key: Key): boolean; set(key: Key, value: Value): unknown },
+  key: Key,
+  create: () => NoInfer<Value>,
+): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
