@@ -5,7 +5,7 @@ export type * from './config/types';
 export type * from './engine';
 export * from './errors';
 export type * from './model';
-export type * from './model-loading';
+export * from './model-loading';
 export * from './plan/graph';
 export * from './plan/parts';
 export * from './plan/placement';

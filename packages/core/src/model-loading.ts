@@ -1,9 +1,16 @@
-// What the loader of a model deals in, and a step never sees.
+// For loading a model. Steps see none of this.
 import type { ModelConfig } from './config/types';
 import type { ModelFiles, ModelInfo, ModelNeeds } from './model';
 
+type FormatSettings = Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith'>;
+
+/** The settings in a model's config that tell its format how to read the file. */
+export function formatSettingsOf({ shapes, graph, normaliser, savedWith }: ModelConfig): FormatSettings {
+  return { shapes, graph, normaliser, savedWith };
+}
+
 /** What a format is told: the steps' needs, and the config's settings for the model. */
-export interface ReadOptions extends ModelNeeds, Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith'> {}
+export interface ReadOptions extends ModelNeeds, FormatSettings {}
 
 /** A model's files, with a way to look for metadata beside them. */
 export interface SidecarFiles extends ModelFiles {

@@ -1,7 +1,11 @@
+import { getOrInsert } from '@inferloom/core/collections';
 import type { Runnable } from '@inferloom/formats/runnable';
 import type { Backend, Candidate, StartedEngine } from './choose';
 
 export const ON_WASM = 'So it runs on WASM.';
+
+/** The row for onnxruntime-web, without its `start`, which differs by platform. */
+export const ONNX_WEB = { engine: 'onnxruntime-web', format: 'onnx', backend: 'wasm', reason: ON_WASM } as const;
 
 export interface EngineRequest {
   backend: 'auto' | Backend;
@@ -27,17 +31,12 @@ export type Candidates = (format: Runnable['format'], request: EngineRequest) =>
  */
 export function candidatesFrom(table: (request: EngineRequest) => (EngineEntry | false)[]): Candidates {
   const started = new Map<string, Promise<StartedEngine>>();
-  function startOnce({ engine, backend, start }: EngineEntry): Promise<StartedEngine> {
-    const key = `${engine} ${backend}`;
-    const result = started.get(key) ?? start();
-    started.set(key, result);
-    return result;
-  }
   return (format, request) =>
     table(request).flatMap((entry) => {
       if (!entry || entry.format !== format) return [];
       const isRequested = entry.backend === request.backend;
       if (!isRequested && request.backend !== 'auto' && !entry.ignoresBackend) return [];
-      return { ...entry, reason: isRequested ? 'It was asked for.' : entry.reason, start: () => startOnce(entry) };
+      const start = () => getOrInsert(started, `${entry.engine} ${entry.backend}`, entry.start);
+      return { ...entry, reason: isRequested ? 'It was asked for.' : entry.reason, start };
     });
 }

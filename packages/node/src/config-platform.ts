@@ -4,7 +4,7 @@ import { builtInPacks } from '@inferloom/packs/index';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { nodeStore } from '@inferloom/store/node/files';
 import { servedSteps } from './own-steps';
-import { countChild, threadEnding } from './worker/ending';
+import { countChild, ending } from './worker/ending';
 
 async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
   if (modules.length === 0) return [];
@@ -47,10 +47,9 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
 export const configPlatform: ConfigPlatform = {
   store: nodeStore,
   backends: ['cpu', 'wasm', 'webgpu', 'cuda', 'tensorrt', 'dml', 'coreml'],
-  parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
   loadSteps,
   packs: builtInPacks({
     startPython: async (...request) =>
-      (await import('@inferloom/python/node/pool')).pythonStarter({ ending: threadEnding, countChild })(...request),
+      (await import('@inferloom/python/node/pool')).pythonStarter({ ending: ending.signal, countChild })(...request),
   }),
 };

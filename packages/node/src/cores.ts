@@ -1,13 +1,5 @@
-import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
-
-function readOrNothing(path: string): string {
-  try {
-    return readFileSync(path, 'utf8');
-  } catch {
-    return '';
-  }
-}
+import { thisMachine } from './worker/gpus';
 
 /** A group's quota and period, in each version of cgroups. With no limit, the quota is "max" or -1. */
 const LIMITS = [
@@ -20,7 +12,7 @@ const LIMITS = [
 ];
 
 /** The cores that this process may keep busy. Node 20 takes no account of a container's CPU quota. */
-export function usableCores(read = readOrNothing, visible = availableParallelism()): number {
+export function usableCores(read = thisMachine.read, visible = availableParallelism()): number {
   const groups = read('/proc/self/cgroup');
   const quotas = LIMITS.flatMap(({ group, root, files }) => {
     const names = (group.exec(groups)?.[1] ?? '').split('/');

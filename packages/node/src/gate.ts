@@ -1,8 +1,8 @@
 import type { Guard } from '@inferloom/engines/onnx/engine';
 
 /**
- * Ending a thread while it is inside a native addon aborts the whole process. The worker passes this
- * gate around native calls, and its owner closes it and waits for them before ending the thread.
+ * Ending a thread while it is inside a native addon aborts the whole process. These shared counters
+ * track the worker's native calls, so that its owner can block new ones and wait for the rest before it ends the thread.
  */
 export type Gate = Int32Array;
 
@@ -36,7 +36,7 @@ export const ENDING = 'ending';
 /** Changes the count of the thread's child processes, and gives what it was. */
 export const countChildren = (gate: Gate, change = 0): number => Atomics.add(gate, CHILDREN, change);
 
-/** Lets no more calls in, and says whether the last has left. */
+/** Blocks new native calls, and says whether none is still running. */
 export function closeGate(gate: Gate): boolean {
   Atomics.store(gate, CLOSED, 1);
   return Atomics.load(gate, INSIDE) === 0;

@@ -1,10 +1,10 @@
+import { getOrInsert } from '@inferloom/core/collections';
+
 const known = new WeakMap<Uint8Array, Promise<string>>();
 
 /** Memoised, so the bytes must not change. A model's verification, cache entry and identity share one pass over it. */
 export function sha256(bytes: Uint8Array): Promise<string> {
-  const hash = known.get(bytes) ?? digestOf(bytes);
-  known.set(bytes, hash);
-  return hash;
+  return getOrInsert(known, bytes, () => digestOf(bytes));
 }
 
 async function digestOf(bytes: Uint8Array): Promise<string> {

@@ -1,3 +1,4 @@
+import { getOrInsert } from '@inferloom/core/collections';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
 import { appendHash, readEntry } from './cache-entry';
@@ -71,9 +72,7 @@ export class Snapshot {
   }
 
   get(path: string): Promise<FileCopy | undefined> {
-    const copy = this.#copies.get(path) ?? this.#read(path);
-    this.#copies.set(path, copy);
-    return copy;
+    return getOrInsert(this.#copies, path, () => this.#read(path));
   }
 
   async #read(path: string): Promise<FileCopy | undefined> {

@@ -1,4 +1,12 @@
-import { failure, InferloomError, type ModelConfig, type ModelFiles, quoted, type SidecarFiles } from '@inferloom/core';
+import {
+  failure,
+  getOrInsert,
+  InferloomError,
+  type ModelConfig,
+  type ModelFiles,
+  quoted,
+  type SidecarFiles,
+} from '@inferloom/core';
 import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
 import { hubRemedy, Revisions, repositoryOf } from './hub';
@@ -108,8 +116,7 @@ export class ModelStore {
     const others = new Map<string, Promise<Uint8Array>>();
     const beside = async (other: string): Promise<Uint8Array> => {
       const at = besideUrl(main, other);
-      if (!others.has(at.href)) others.set(at.href, readFile(at, other));
-      return others.get(at.href) as Promise<Uint8Array>;
+      return getOrInsert(others, at.href, () => readFile(at, other));
     };
 
     if (origin.isNew) await request.vet?.({ name, address, beside }).catch((thrown) => suggestExport(thrown, origin));
@@ -119,12 +126,11 @@ export class ModelStore {
   }
 
   async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
-    const optionsFor = (url: URL): Promise<DownloadOptions> => this.#optionsFor(url, request);
     const context: OriginContext = {
       host: this.#host,
       cache: this.#cache,
       pinned,
-      optionsFor,
+      optionsFor: (url) => this.#optionsFor(url, request),
       trustCache: this.#options.trustCache,
     };
     const mirrored = await this.#inMirror(source, request);

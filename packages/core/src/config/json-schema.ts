@@ -5,11 +5,6 @@ import { configSchema, nodeSchema } from './schema';
 
 type JsonSchema = z.core.JSONSchema.JSONSchema;
 
-/** Bytes cannot be written in a file, so they match nothing. */
-const refuseBytes = (schema: z.core.$ZodType, json: JsonSchema): void => {
-  if (schema._zod.def.type === 'custom') json.not = {};
-};
-
 export function optionsJsonSchema(step: AnyStep): JsonSchema {
   const { $schema: _, ...schema } = z.toJSONSchema((step.options ?? z.strictObject({})) as z.ZodMiniType, {
     io: 'input',
@@ -45,7 +40,8 @@ export function configJsonSchema(steps: readonly AnyStep[]): JsonSchema {
     target: 'draft-7',
     unrepresentable: 'any',
     override: ({ zodSchema, jsonSchema }) => {
-      refuseBytes(zodSchema, jsonSchema);
+      // Bytes cannot be written in a file, so they match nothing.
+      if (zodSchema._zod.def.type === 'custom') jsonSchema.not = {};
       if (zodSchema !== (nodeSchema as unknown) || !jsonSchema.properties) return;
       Object.assign(jsonSchema.properties.use ?? {}, { examples: steps.map(({ name }) => name) });
       jsonSchema.allOf = rules;

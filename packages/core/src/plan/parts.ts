@@ -1,4 +1,5 @@
 // A part is a step or group that runs apart from its scope: later in a stream, or on a server.
+import { getOrInsert } from '../collections';
 import { isRecord } from '../values/kinds';
 import { type PlanNode, type Reference, stepsOf, type Test } from './plan';
 
@@ -17,12 +18,13 @@ export interface Signature {
 
 export const captureName = ({ depth, name, path }: Reference): string => [depth, name, ...path].join('.');
 
-const described = new WeakMap<PlanNode, { signature: Signature; captures: Reference[] }>();
+const descriptions = new WeakMap<PlanNode, ReturnType<typeof describe>>();
+const descriptionOf = (node: PlanNode) => getOrInsert(descriptions, node, () => describe(node));
 
-export const signatureOf = (node: PlanNode): Signature => describe(node).signature;
+export const signatureOf = (node: PlanNode): Signature => descriptionOf(node).signature;
 
 /** What a node reads from the scopes around it. Its own `when` and `defer` are left out, since its scope evaluates them. */
-export const capturesOf = (node: PlanNode): Reference[] => describe(node).captures;
+export const capturesOf = (node: PlanNode): Reference[] => descriptionOf(node).captures;
 
 /** Sorted, so that the order in which a config was written makes no difference. */
 function mapSorted<T>(record: Record<string, T>, change: (value: T, key: string) => unknown): Record<string, unknown> {
@@ -31,16 +33,9 @@ function mapSorted<T>(record: Record<string, T>, change: (value: T, key: string)
 }
 
 function describe(part: PlanNode): { signature: Signature; captures: Reference[] } {
-  const known = described.get(part);
-  if (known) return known;
   const captures: Reference[] = [];
-  const models = [
-    ...new Set(
-      stepsOf({ nodes: [part] })
-        .sort(byStep)
-        .flatMap(modelsOf),
-    ),
-  ];
+  const steps = stepsOf({ nodes: [part] }).sort(byStep);
+  const models = [...new Set(steps.flatMap(modelsOf))];
 
   const refer = (reference: Reference): string => {
     const { depth } = reference;
@@ -76,9 +71,7 @@ function describe(part: PlanNode): { signature: Signature; captures: Reference[]
 
   const isOpen = 'step' in part && '*' in part.step.outputs;
   const reads = isOpen ? (part.wanted === 'all' ? ['*'] : part.wanted.toSorted()) : undefined;
-  const result = { signature: { work: work(part), models, reads }, captures };
-  described.set(part, result);
-  return result;
+  return { signature: { work: work(part), models, reads }, captures };
 }
 
 const byStep = (a: PlanNode, b: PlanNode): number => (a.where.step < b.where.step ? -1 : 1);

@@ -1,4 +1,5 @@
 import * as z from 'zod/mini';
+import { mapValues } from '../collections';
 import { options as strictOptions } from '../config/options';
 import type { KeyPath, NodeConfig } from '../config/types';
 import { validate } from '../config/validate';
@@ -60,7 +61,7 @@ export function planStep(
 
 /** A step with no schema takes just the options that name its models. */
 function modelOptions(step: AnyStep): z.ZodMiniType {
-  return strictOptions(Object.fromEntries(Object.keys(step.models ?? {}).map((option) => [option, z.string()])));
+  return strictOptions(mapValues(step.models ?? {}, () => z.string()));
 }
 
 function findModels(

@@ -1,3 +1,4 @@
+import { mapValues } from '../collections';
 import type { ConfigDocument, KeyPath, ModelConfig, ModelSource, NodeConfig } from '../config/types';
 import type { AnyStep } from '../step';
 import { describeKind, type Fields, fieldsOf, isAssignable, isRecord, itemKind, type Kind } from '../values/kinds';
@@ -56,13 +57,10 @@ function planScope(
   }
   for (const [name] of steps) names.plan(name);
 
-  const outputs = Object.entries(config.outputs ?? {}).map(([name, text]) => ({
-    name,
-    ...names.resolve(text, [...at, 'outputs', name]),
-  }));
+  const outputs = mapValues(config.outputs ?? {}, (text, name) => names.resolve(text, [...at, 'outputs', name]));
   return {
-    scope: { nodes: names.nodes, outputs: Object.fromEntries(outputs.map(({ name, reference }) => [name, reference])) },
-    kinds: Object.fromEntries(outputs.map(({ name, kind }) => [name, kind])),
+    scope: { nodes: names.nodes, outputs: mapValues(outputs, ({ reference }) => reference) },
+    kinds: mapValues(outputs, ({ kind }) => kind),
   };
 }
 

@@ -1,3 +1,4 @@
+import { mapValues } from '../collections';
 import type { LoadedModel } from '../engine';
 import { failure, locate } from '../errors';
 import type { Model, Port, RowFilter, Tensors } from '../model';
@@ -34,8 +35,8 @@ const recipeOf = (tensor?: Tensor): unknown => storageOf(tensor, 'images')?.reci
 
 /** Gives the model as one step of one run sees it. Calls that wait at the same time go to the engine together. */
 export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOptions): (binding: Binding) => Model {
-  const { name, inputs, outputs, format, labels, preprocessing, postprocessing, identity, takesRawPixels, file } =
-    model;
+  const { run: _, dispose, gpu, batched, fingerprint, ...info } = model;
+  const { name, inputs, outputs } = info;
   const shared: Call[] = [];
 
   async function runBatch(calls: Batch): Promise<void> {
@@ -73,7 +74,7 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
 
   async function flush(waiting: Call[]): Promise<void> {
     await nextTask();
-    for (const [index, calls] of groupCalls(waiting.splice(0), model.batched, acrossRuns).entries()) {
+    for (const [index, calls] of groupCalls(waiting.splice(0), batched, acrossRuns).entries()) {
       if (index > 0) await nextTask();
       await settle(calls);
     }
@@ -87,11 +88,11 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
       filters?: RowFilter[],
     ): Promise<Tensors> => {
       try {
-        checkOutputs(model, wanted);
+        checkNames(wanted, outputs, 'output');
         const staysOnGpu = (port: Port): boolean =>
-          Boolean(model.gpu?.takesImages && port.type === 'float32' && recipeOf(given[port.name]));
+          Boolean(gpu?.takesImages && port.type === 'float32' && recipeOf(given[port.name]));
         await toMemory(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
-        const checked = checkInputs(model, given);
+        const checked = checkInputs(inputs, given);
         return await new Promise<Tensors>((resolve, reject) => {
           const call = { inputs: checked, outputs: wanted, filters, signal, timing, resolve, reject };
           if (waiting.push(call) === 1) void flush(waiting);
@@ -101,37 +102,24 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
         throw locate(thrown, { model: name }, 'step-failed', 'Check the inputs against the model.');
       }
     };
-    return {
-      name,
-      inputs,
-      outputs,
-      format,
-      labels,
-      preprocessing,
-      postprocessing,
-      identity,
-      takesRawPixels,
-      file,
-      run,
-    };
+    return { ...info, run };
   };
 }
 
-function checkOutputs(model: LoadedModel, wanted: readonly string[]): void {
-  const names = model.outputs.map(({ name }) => name);
-  const stray = wanted.find((name) => !names.includes(name));
-  if (stray) throw failure('tensor-mismatch', `The model has no output "${stray}".`, suggest(stray, names, 'outputs'));
+function checkNames(given: readonly string[], ports: Port[], side: 'input' | 'output'): void {
+  const names = ports.map(({ name }) => name);
+  const stray = given.find((name) => !names.includes(name));
+  if (stray)
+    throw failure('tensor-mismatch', `The model has no ${side} "${stray}".`, suggest(stray, names, `${side}s`));
 }
 
-function checkInputs(model: LoadedModel, given: Tensors): Tensors {
-  const names = model.inputs.map(({ name }) => name);
-  const stray = Object.keys(given).find((name) => !names.includes(name));
-  if (stray) throw failure('tensor-mismatch', `The model has no input "${stray}".`, suggest(stray, names, 'inputs'));
-  const entries = model.inputs.map((port) => {
+function checkInputs(ports: Port[], given: Tensors): Tensors {
+  checkNames(Object.keys(given), ports, 'input');
+  const entries = ports.map((port) => {
     const tensor = given[port.name];
     if (!isTensor(tensor)) {
       const reason = `The model's input "${port.name}" is ${describeValue(tensor)}.`;
-      throw failure('tensor-mismatch', reason, `Give a tensor for each of ${quoted(names)}.`);
+      throw failure('tensor-mismatch', reason, `Give a tensor for each of ${quoted(ports.map(({ name }) => name))}.`);
     }
     if (!fitsShape(tensor.shape, port)) {
       const reason = `The model's input "${port.name}" takes ${describeTensor(port)}, but got ${describeTensor(tensor)}.`;
@@ -163,14 +151,10 @@ function groupCalls(calls: Call[], batched: boolean, most = Infinity): Batch[] {
 }
 
 function joinInputs(calls: Batch): Tensors {
-  const entries = Object.entries(calls[0].inputs).map(([name, { shape }]) => [
-    name,
-    joinTensors(
-      calls.map(({ inputs }) => inputs[name] as Tensor),
-      [calls.length, ...shape.slice(1)],
-    ),
-  ]);
-  return Object.fromEntries(entries);
+  return mapValues(calls[0].inputs, ({ shape }, name) => {
+    const items = calls.map(({ inputs }) => inputs[name] as Tensor);
+    return joinTensors(items, [calls.length, ...shape.slice(1)]);
+  });
 }
 
 function splitOutputs(outputs: Tensors, count: number): Tensors[] {

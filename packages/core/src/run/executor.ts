@@ -1,3 +1,4 @@
+import { mapValues } from '../collections';
 import { failure, locate } from '../errors';
 import { holds } from '../plan/condition';
 import { type Captured, capturesOf } from '../plan/parts';
@@ -14,23 +15,24 @@ import { addTimings } from './timings';
 
 /** Runs a loaded plan once, on inputs that already have their kinds. */
 export function execute(loaded: Loaded, inputs: Row, signal?: AbortSignal, settings?: RunSettings): Promise<RunResult> {
-  const frame = new Frame();
-  for (const { name } of fieldsOf(loaded.plan.inputs)) frame.columns.set(name, [inputs[name] ?? null]);
   return supervise(loaded, settings, signal, async (run) => {
-    const [outputs = {}] = await runScope(loaded.plan, frame, run);
+    const [outputs = {}] = await runPlan([inputs], run);
     return { outputs, timings: run.timings, deferred: run.deferred };
   });
 }
 
 /** Runs a plan on many rows of inputs, a step across them all and then the next. One row's failure fails the run. */
 export function executeRows(loaded: Loaded, rows: Row[], signal: AbortSignal, settings: RunSettings): Promise<Row[]> {
-  const frame = new Frame(undefined, [...rows.keys()]);
-  for (const { name } of fieldsOf(loaded.plan.inputs))
-    frame.columns.set(
-      name,
-      rows.map((row) => row[name] ?? null),
-    );
-  return supervise(loaded, settings, signal, (run) => runScope(loaded.plan, frame, run));
+  return supervise(loaded, settings, signal, (run) => runPlan(rows, run));
+}
+
+function runPlan(rows: Row[], run: Run): Promise<Row[]> {
+  const frame = new Frame(rows.length);
+  for (const { name } of fieldsOf(run.plan.inputs)) {
+    const column = rows.map((row) => row[name] ?? null);
+    frame.columns.set(name, column);
+  }
+  return runScope(run.plan, frame, run);
 }
 
 /** Runs one step or group on what was captured for it: by an earlier frame of a stream, or by a page. */
@@ -60,7 +62,7 @@ async function supervise<T>(
   const { plan } = loaded;
   const timings = {
     steps: Object.fromEntries(stepsOf(plan).map(({ where }) => [where.step, { ms: 0, items: 0 }])),
-    models: Object.fromEntries(Object.keys(plan.models).map((name) => [name, { ms: 0, calls: 0, items: 0 }])),
+    models: mapValues(plan.models, () => ({ ms: 0, calls: 0, items: 0 })),
   };
   const resources = settings?.resources?.retain() ?? new RunResources();
   try {
@@ -100,10 +102,7 @@ async function runScope(scope: Scope, frame: Frame, run: Run): Promise<Row[]> {
   for (const node of scope.nodes) done.set(node.name, runWhenReady(node));
   await Promise.all(done.values());
 
-  const outputs = Object.entries(scope.outputs);
-  return frame.rows.map((row) =>
-    Object.fromEntries(outputs.map(([name, reference]) => [name, frame.read(reference, row) ?? null])),
-  );
+  return frame.rows.map((row) => mapValues(scope.outputs, (reference) => frame.read(reference, row) ?? null));
 }
 
 /** Runs a node on some rows of a frame, and writes each result to its place in the column. */
@@ -179,12 +178,9 @@ async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: un
   if (forEach && run.resources.usesGpu) await toMemory(wholes.filter(isTensor));
   const lists = rows.flatMap((row, index) => (wholes[index] === null ? [] : [{ row, items: itemsOf(wholes[index]) }]));
   const outerRows = lists.flatMap(({ row, items }) => items.map(() => row));
-  const inner = new Frame({ frame, rows: outerRows, isForEach: forEach !== undefined });
-  if (forEach)
-    inner.columns.set(
-      forEach.as,
-      lists.flatMap(({ items }) => items),
-    );
+  const inner = new Frame(outerRows.length, { frame, rows: outerRows, isForEach: forEach !== undefined });
+  const allItems = lists.flatMap(({ items }) => items);
+  if (forEach) inner.columns.set(forEach.as, allItems);
   const results = await runScope(body, inner, run);
 
   if (forEach?.gather === 'stack' && run.resources.usesGpu) await toMemory(results);
@@ -214,15 +210,7 @@ async function stackOutputs(node: GroupNode, items: Row[], frame: Rows, row: num
   const read = (reference: Reference): unknown => frame.read(reference, row);
   const specs =
     items.length > 0 ? {} : stackedSpecs(node, frame.depth, read, await run.statesForShapes(stepsOf(node.body)));
-  const stacked = Object.keys(node.body.outputs).map((name) => [
-    name,
-    stack(
-      name,
-      items.map((item) => item[name]),
-      specs[name],
-    ),
-  ]);
-  return Object.fromEntries(stacked);
+  return mapValues(node.body.outputs, (_, name) => stack(name, items, specs[name]));
 }
 
 function itemsOf(list: unknown): unknown[] {

@@ -45,10 +45,10 @@ export class Frame implements Rows {
   readonly rows: number[];
   readonly #outer: Outer | undefined;
 
-  constructor(outer?: Outer, topRows = [0]) {
+  constructor(rowCount: number, outer?: Outer) {
     this.#outer = outer;
     this.depth = outer ? outer.frame.depth + 1 : 0;
-    this.rows = outer ? outer.rows.map((_, row) => row) : topRows;
+    this.rows = [...Array(rowCount).keys()];
   }
 
   read(reference: Reference, row: number): unknown {

@@ -1,3 +1,4 @@
+import { mapValues } from '../collections';
 import { failure } from '../errors';
 import type { StepNode } from '../plan/plan';
 import { dropReason } from '../step';
@@ -37,15 +38,11 @@ export async function runStep(node: StepNode, frame: Rows, rows: number[], colum
   if (!run.states.has(node)) await run.loadStep(node);
 
   const start = performance.now();
-  const bound = Object.entries(node.models).map(([option, name]) => [
-    option,
-    run.bind(name, { signal, timing: timings.models[name] as ModelTiming }),
-  ]);
   const context = {
     options,
     signal,
     state: run.states.get(node),
-    models: Object.fromEntries(bound),
+    models: mapValues(node.models, (name) => run.bind(name, { signal, timing: timings.models[name] as ModelTiming })),
     stream: run.stream?.contextFor(node),
     onRunEnd: resources.onEnd,
   };

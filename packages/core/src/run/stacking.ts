@@ -1,3 +1,4 @@
+import { mapValues } from '../collections';
 import { failure, locate } from '../errors';
 import type { GroupNode, Plan, Reference, Scope, StepNode } from '../plan/plan';
 import type { TensorSpecs } from '../step';
@@ -5,7 +6,8 @@ import { describeValue, fieldsOf } from '../values/kinds';
 import { allocate, describeTensor, isTensor, joinTensors, type Tensor, type TensorSpec } from '../values/tensor';
 
 /** Stacks one output of a `forEach`. With no items, `spec` gives the type and the other dimensions. */
-export function stack(name: string, items: unknown[], spec: TensorSpec | undefined): Tensor {
+export function stack(name: string, rows: Record<string, unknown>[], spec: TensorSpec | undefined): Tensor {
+  const items = rows.map((row) => row[name]);
   const first = items[0] as Tensor | undefined;
   if (items.length === 0) {
     const type = spec?.type ?? 'float32';
@@ -120,9 +122,5 @@ export const itemSpec = (list: TensorSpec | undefined): TensorSpec | undefined =
   list && { type: list.type, shape: list.shape?.slice(1) };
 
 function withLeadingDimension(specs: TensorSpecs, length: number | null = null): TensorSpecs {
-  const entries = Object.entries(specs).map(([name, spec]) => [
-    name,
-    spec && { type: spec.type, shape: [length, ...(spec.shape ?? [])] },
-  ]);
-  return Object.fromEntries(entries);
+  return mapValues(specs, (spec) => spec && { type: spec.type, shape: [length, ...(spec.shape ?? [])] });
 }

@@ -1,3 +1,4 @@
+import { getOrInsert } from '../collections';
 import type { Captured } from '../plan/parts';
 import type { StreamContext } from '../step';
 
@@ -47,10 +48,6 @@ export class StreamState {
   }
 
   contextFor(owner: unknown): StreamContext {
-    const remember = <T>(create: () => T): T => {
-      if (!this.#memories.has(owner)) this.#memories.set(owner, create());
-      return this.#memories.get(owner) as T;
-    };
-    return { ...this.#moment, remember };
+    return { ...this.#moment, remember: <T>(create: () => T) => getOrInsert(this.#memories, owner, create) as T };
   }
 }

@@ -125,8 +125,8 @@ export function lazyTensor(
 export function joinTensors(tensors: readonly Tensor[], shape: number[]): Tensor {
   const sets = tensors.map((tensor) => storageOf(tensor, 'images'));
   const recipe = sets[0]?.recipe;
-  const isBatchOfPictures = recipe && shape.length === 4 && sets.every((set) => set?.recipe === recipe);
-  if (!isBatchOfPictures) return joinElements(tensors, shape);
+  const isImageBatch = recipe && shape.length === 4 && sets.every((set) => set?.recipe === recipe);
+  if (!isImageBatch) return joinElements(tensors, shape);
   const images = sets.flatMap((set) => set?.images ?? []);
   return lazyTensor('float32', shape, { images, recipe }, () => joinElements(tensors, shape).data);
 }

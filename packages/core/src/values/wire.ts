@@ -1,4 +1,5 @@
 // The binary form of values: docs/guides/server.md has its layout.
+import { mapValues } from '../collections';
 import { failure } from '../errors';
 import { type Image, isImage } from './image';
 import { isRecord } from './kinds';
@@ -25,8 +26,7 @@ interface Tagged {
 export function encodeValue(root: unknown): Uint8Array<ArrayBuffer> {
   const runs: { bytes: number; write(target: Uint8Array): void }[] = [];
   const sent = new Map<unknown, number>();
-  const members = (record: object): Record<string, unknown> =>
-    Object.fromEntries(Object.entries(record).map(([key, member]) => [key, visit(member)]));
+  const members = (record: object) => mapValues(record as Record<string, unknown>, visit);
 
   function visit(value: unknown): unknown {
     if (value === undefined) return { $: 'undefined' };
@@ -101,7 +101,7 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
   const received: (ArrayBufferView | Image)[] = [];
   const members = (record: unknown): Record<string, unknown> => {
     if (!isRecord(record)) throw damaged('a record is missing');
-    return Object.fromEntries(Object.entries(record).map(([key, member]) => [key, visit(member)]));
+    return mapValues(record, visit);
   };
 
   function readRecord(json: unknown): Record<string, unknown> {

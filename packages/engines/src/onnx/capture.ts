@@ -1,4 +1,4 @@
-import { type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
+import { mapValues, type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
 import type { GraphModel } from '@inferloom/graph/model';
 import { withComputedOutputs } from '@inferloom/graph/passes/computed-outputs';
 import { toFloat16 } from '@inferloom/graph/passes/float16';
@@ -15,8 +15,8 @@ export function capturer(
   create: Create,
   transport: GpuTransport,
 ): Capture {
-  return async (inputs, wanted, wantsHalves) => {
-    const graph = wantsHalves ? toFloat16(model.graph) : withComputedOutputs(model.graph);
+  return async (inputs, wanted, inFloat16) => {
+    const graph = inFloat16 ? toFloat16(model.graph) : withComputedOutputs(model.graph);
     if (!graph) return undefined;
     const session = await create(
       { ...model, graph },
@@ -37,8 +37,8 @@ export function capturer(
       });
     const dispose = (): Promise<void> => session.release().finally(slots.release);
     try {
-      // The first run records. Its input is made up, so that a replay which repeats any of its results fails its check.
-      await slots.write(madeUp(inputs));
+      // The first run records. Its input is a dummy, so a replay that merely repeats this run's results fails its check.
+      await slots.write(dummyLike(inputs));
       await finish(await replay(), []);
     } catch (thrown) {
       await dispose();
@@ -54,13 +54,12 @@ export function capturer(
   };
 }
 
-function madeUp(like: Tensors): Tensors {
-  const entries = Object.entries(like).map(([name, { shape }]) => [
-    name,
-    { type: 'float32', shape, data: new Float32Array(sizeOf(shape)).map((_, i) => (i * 37) % 101) },
-  ]);
-  return Object.fromEntries(entries);
-}
+const dummyLike = (inputs: Tensors): Tensors =>
+  mapValues(inputs, ({ shape }) => ({
+    type: 'float32',
+    shape,
+    data: new Float32Array(sizeOf(shape)).map((_, i) => (i * 37) % 101),
+  }));
 
 function lengthsByName({ inputMetadata }: Ort.InferenceSession, inputs: Tensors): Record<string, number> {
   const entries = inputMetadata.flatMap((input) =>

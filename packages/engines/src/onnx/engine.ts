@@ -1,5 +1,6 @@
 import {
   type ElementType,
+  mapValues,
   type Port,
   type RowFilter,
   type Tensor,
@@ -35,7 +36,7 @@ export interface GpuTransport {
   /** `undefined` for a tensor that is not made of pictures on the GPU. */
   feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
   fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
-  hasHalves(): Promise<boolean>;
+  hasFloat16(): Promise<boolean>;
   /** Keeps what the runtime submits during the work for the next submission. */
   gather: Guard;
   /** Buffers for float32 tensors of these shapes. */
@@ -56,7 +57,7 @@ export function onnxEngine(
 ): Engine<GraphModel> {
   // Overlapping calls corrupt a WASM instance, even across sessions.
   const queue = pLimit(1);
-  const inTurn: Guard = (work) => queue(() => guard(work));
+  const serially: Guard = (work) => queue(() => guard(work));
   ort.env.logLevel = 'fatal';
 
   async function feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release?(): void }> {
@@ -86,10 +87,10 @@ export function onnxEngine(
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
       // The runtime would read each output back by itself.
       const fetcher = areFloats(outputs) ? transport : undefined;
-      const session = await inTurn(() => create(model, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
+      const session = await serially(() => create(model, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
       const replays =
         fetcher && areFloats(inputs)
-          ? withReplays(run, capturer(model, session, create, fetcher), await fetcher.hasHalves())
+          ? withReplays(run, capturer(model, session, create, fetcher), await fetcher.hasFloat16())
           : undefined;
 
       async function run(feeds: Tensors, wanted: readonly string[], filters: RowFilter[]): Promise<Tensors> {
@@ -99,7 +100,7 @@ export function onnxEngine(
           const entries = Object.keys(feeds).map((name, index) => [name, fed[index]?.tensor]);
           results = await session.run(Object.fromEntries(entries), wanted, { logSeverityLevel: FATAL_ONLY });
           if (fetcher) return await fetcher.fetch(results, filters);
-          return Object.fromEntries(Object.entries(results).map(([name, tensor]) => [name, fromOrt(tensor)]));
+          return mapValues(results, fromOrt);
         } finally {
           for (const { release } of fed) release?.();
           if (fetcher) for (const result of Object.values(results)) result.dispose();
@@ -112,14 +113,14 @@ export function onnxEngine(
         batched,
         gpu: transport && { device: transport.device, takesImages: true },
         run: (feeds, wanted, signal, filters = []) =>
-          inTurn(async () => {
+          serially(async () => {
             signal?.throwIfAborted();
             return transport
               ? transport.watch(() => (replays?.run ?? run)(feeds, wanted, filters))
               : run(feeds, wanted, filters);
           }),
         dispose: () =>
-          inTurn(async () => {
+          serially(async () => {
             await replays?.dispose();
             await session.release();
           }),

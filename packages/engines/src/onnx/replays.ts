@@ -9,7 +9,7 @@ export interface Replay {
 }
 
 /** Makes a replay for calls like this one. It rejects, or gives `undefined`, when it cannot. */
-export type Capture = (inputs: Tensors, wanted: string[], inHalves: boolean) => Promise<Replay | undefined>;
+export type Capture = (inputs: Tensors, wanted: string[], inFloat16: boolean) => Promise<Replay | undefined>;
 
 /** Capturing takes about as long as loading, so it waits for shapes that recur, as a stream's do. */
 const CALLS_BEFORE_CAPTURE = 3;
@@ -17,7 +17,7 @@ const CALLS_BEFORE_CAPTURE = 3;
 const MOST_REPLAYS = 4;
 const MOST_SHAPES_COUNTED = 64;
 /** Of the difference from the general session's output, over that output, as vectors. 0.01 is a cosine of 0.99995. */
-const MOST_ERROR = { halves: 0.01, floats: 0.001 };
+const MOST_ERROR = { float16: 0.01, float32: 0.001 };
 
 interface Shapes {
   calls: number;
@@ -33,14 +33,14 @@ interface Shapes {
 export function withReplays(
   general: Run,
   capture: Capture,
-  hasHalves: boolean,
+  hasFloat16: boolean,
 ): { run: Run; dispose(): Promise<void> } {
   const seen = new Map<string, Shapes>();
   const replays = (): Replay[] => [...seen.values()].flatMap(({ replay }) => replay ?? []);
 
   function count(inputs: Tensors, wanted: readonly string[]): Shapes {
     const key = JSON.stringify([Object.values(inputs).map(({ shape }) => shape), wanted]);
-    const shapes = seen.get(key) ?? { calls: 0, forms: hasHalves ? ['halves', 'floats'] : ['floats'] };
+    const shapes = seen.get(key) ?? { calls: 0, forms: hasFloat16 ? ['float16', 'float32'] : ['float32'] };
     if (!seen.has(key) && seen.size >= MOST_SHAPES_COUNTED)
       for (const [other, { replay }] of seen) if (!replay) seen.delete(other);
     seen.set(key, shapes);
@@ -51,7 +51,7 @@ export function withReplays(
   /** Leaves the shapes with the best replay that gives these outputs, or with none. */
   async function check(shapes: Shapes, inputs: Tensors, expected: Tensors): Promise<void> {
     for (let [form] = shapes.forms; form; [form] = shapes.forms) {
-      shapes.replay ??= await capture(inputs, Object.keys(expected), form === 'halves').catch(() => undefined);
+      shapes.replay ??= await capture(inputs, Object.keys(expected), form === 'float16').catch(() => undefined);
       const found = await shapes.replay?.run(inputs, []).catch(() => undefined);
       if (found && isClose(found, expected, MOST_ERROR[form])) return;
       await shapes.replay?.dispose();
@@ -68,8 +68,8 @@ export function withReplays(
       const isDue = age >= 0 && (age & (age - 1)) === 0 && forms.length > 0;
       if (replay && !isDue) {
         const outputs = await replay.run(inputs, filters);
-        // Halves overflow at 65,504.
-        if (forms[0] !== 'halves' || areFinite(outputs)) return outputs;
+        // float16 overflows at 65,504.
+        if (forms[0] !== 'float16' || areFinite(outputs)) return outputs;
       } else if (!isDue || (!replay && replays().length >= MOST_REPLAYS)) return general(inputs, wanted, filters);
       const expected = await general(inputs, wanted, []);
       await check(shapes, inputs, expected);

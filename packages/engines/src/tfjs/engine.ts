@@ -1,11 +1,13 @@
 import {
   type ElementType,
   failure,
+  mapValues,
   type Port,
   reasonOf,
   type Session,
   type Tensor,
   type TensorData,
+  type Tensors,
 } from '@inferloom/core';
 import type { TfjsModel } from '@inferloom/formats/runnable';
 import { setWasmPaths } from '@tensorflow/tfjs-backend-wasm';
@@ -89,16 +91,10 @@ function toHandler({ json, weightSpecs, weightData }: TfjsModel): tf.io.IOHandle
   return tf.io.fromMemory({ ...json, weightSpecs, weightData: shards } as tf.io.ModelArtifacts);
 }
 
-async function run(
-  network: Network,
-  inputs: Record<string, Tensor>,
-  wanted: string[],
-): Promise<Record<string, Tensor>> {
-  const entries = Object.entries(inputs).map(([name, { type, shape, data }]) => [
-    name,
+async function run(network: Network, inputs: Tensors, wanted: string[]): Promise<Tensors> {
+  const feeds = mapValues(inputs, ({ type, shape, data }) =>
     tf.tensor(data as Float32Array, shape, type as tf.DataType),
-  ]);
-  const feeds: Feeds = Object.fromEntries(entries);
+  );
   let results: tf.Tensor[] = [];
   try {
     results = [await network.execute(feeds, wanted)].flat();

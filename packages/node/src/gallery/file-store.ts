@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { unwatchFile, watchFile } from 'node:fs';
 import { readFile, realpath, stat } from 'node:fs/promises';
 import { dirname } from 'node:path';
+import { getOrInsert } from '@inferloom/core/collections';
 import { failure, locate } from '@inferloom/core/errors';
 import { decodeText } from '@inferloom/core/text-file';
 import { byName, type Contents, type Person } from '@inferloom/faces/gallery/contents';
@@ -64,10 +65,9 @@ export function openFileStore(path: string, onChange: () => void): GalleryStore 
   }
 
   function print(contents: Contents): Uint8Array {
-    const people = byName(contents).map((person) => {
-      if (!lines.has(person)) lines.set(person, JSON.stringify(personToData(person)));
-      return lines.get(person);
-    });
+    const people = byName(contents).map((person) =>
+      getOrInsert(lines, person, () => JSON.stringify(personToData(person))),
+    );
     return Buffer.from(`${JSON.stringify(headerOf(contents)).slice(0, -1)},"people":[\n${people.join(',\n')}\n]}\n`);
   }
 

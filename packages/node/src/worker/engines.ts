@@ -1,10 +1,10 @@
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
-import type { Backend, Threads } from '@inferloom/engines/choose';
+import type { Backend, StartedEngine, Threads } from '@inferloom/engines/choose';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
-import { type Candidates, candidatesFrom, type EngineEntry, ON_WASM } from '@inferloom/engines/table';
+import { type Candidates, candidatesFrom, type EngineEntry, ONNX_WEB } from '@inferloom/engines/table';
 import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
@@ -19,20 +19,10 @@ const HAS_GPU = 'There is a GPU, and it works.';
 const asset = (name: string): URL => new URL(`../assets/${name}`, import.meta.url);
 const startHelper = (): Worker => new Worker(new URL('./helper-thread.js', import.meta.url));
 
-const onnxOnWasm = (threads: Threads): EngineEntry => ({
-  engine: 'onnxruntime-web',
-  format: 'onnx',
-  backend: 'wasm',
-  reason: ON_WASM,
-  async start() {
-    const build = {
-      ort: await import('onnxruntime-web'),
-      glue: asset('ort-wasm-glue.js'),
-      wasm: asset('ort-wasm.wasm'),
-    };
-    return { ...threads, engine: safeguarded(await startOnnxWeb(build, 'wasm', threads.threads)) };
-  },
-});
+async function startOnnxOnWasm(threads: Threads): Promise<StartedEngine> {
+  const build = { ort: await import('onnxruntime-web'), glue: asset('ort-wasm-glue.js'), wasm: asset('ort-wasm.wasm') };
+  return { ...threads, engine: safeguarded(await startOnnxWeb(build, 'wasm', threads.threads)) };
+}
 
 /** Puts WebGPU where a browser keeps it, for TensorFlow.js. These globals belong to this thread alone. */
 async function installDawn(guard: Guard, allowSoftware: boolean): Promise<void> {
@@ -66,7 +56,7 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
         `${gpus.length > 0 ? 'So it' : 'No GPU was found, so it'} runs on the CPU.`,
       ),
       compile && compiledOnWasm({ ...wasmThreads, startHelper }),
-      onnxOnWasm(wasmThreads),
+      { ...ONNX_WEB, start: () => startOnnxOnWasm(wasmThreads) },
       (wantsWebGpu || gpus.includes('webgpu')) &&
         tfjsOnGpu({
           reason: HAS_GPU,

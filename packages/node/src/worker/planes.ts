@@ -1,4 +1,4 @@
-import { type PlaneRecipe, sizeOf, storageOf, type Tensor, wordsOf } from '@inferloom/core';
+import { getOrInsert, type PlaneRecipe, type Session, sizeOf, storageOf, type Tensor, wordsOf } from '@inferloom/core';
 import type { Engine } from '@inferloom/engines/engine';
 import type { GraphModel } from '@inferloom/graph/model';
 import { planeNumbers } from '@inferloom/vision/pixels/to-tensor';
@@ -47,8 +47,7 @@ function writePlanes(pixels: Int32Array, recipe: PlaneRecipe, planes: Float32Arr
     planes.set(new Uint8Array(planarBytes.buffer, 0, 3 * pixels.length));
     return;
   }
-  const table = tables.get(recipe) ?? (planeNumbers(recipe)[1] as Int32Array);
-  tables.set(recipe, table);
+  const table = getOrInsert(tables, recipe, () => planeNumbers(recipe)[1] as Int32Array);
   const [a = 0, b = 0, c = 0] = bytes.map((byte) => byte * 8);
   lookUp(pixels, table, a, b, c, new Int32Array(planes.buffer, planes.byteOffset));
 }
@@ -83,13 +82,11 @@ export function reusingPlanes(engine: Engine<GraphModel>): Engine<GraphModel> {
     ...engine,
     async open(model, needs) {
       const session = await engine.open(model, needs);
-      return {
-        ...session,
-        run(feeds, ...rest) {
-          const entries = Object.entries(feeds).map(([name, tensor], place) => [name, inBuffer(tensor, place)]);
-          return session.run(Object.fromEntries(entries), ...rest);
-        },
+      const run: Session['run'] = (feeds, ...rest) => {
+        const entries = Object.entries(feeds).map(([name, tensor], place) => [name, inBuffer(tensor, place)]);
+        return session.run(Object.fromEntries(entries), ...rest);
       };
+      return { ...session, run };
     },
   };
 }

@@ -11,7 +11,7 @@ import { configPlatform } from '../config-platform';
 import { ENDING, guardWith } from '../gate';
 import { endpointToServer } from '../process/pipes';
 import { decodeImage } from './decode';
-import { endChildrenAt } from './ending';
+import { ending } from './ending';
 import { nodeCandidates } from './engines';
 
 const port = parentPort as MessagePort;
@@ -36,8 +36,7 @@ function crash(thrown: unknown): void {
   requestRestart(workerFailure(`The worker crashed: ${reasonOf(thrown)}`, thrown));
 }
 
-const endChildren = endChildrenAt(workerData.gate);
-port.on('message', (message) => message === ENDING && endChildren());
+port.on('message', (message) => message === ENDING && ending.abort());
 port.on('messageerror', () => crash(UNREADABLE));
 // Let the owner end the thread cleanly, which Node would not. A step's module with its own handler overrides this.
 process.on('uncaughtException', (thrown) => process.listenerCount('uncaughtException') === 1 && crash(thrown));

@@ -1,5 +1,7 @@
 import {
   findObstacle,
+  formatSettingsOf,
+  getOrInsert,
   type ModelConfig,
   nodesOf,
   type PlanNode,
@@ -17,6 +19,9 @@ import type { WorkerPipeline } from '../service/worker-pipeline';
 import type { Description, HostedModel, SharedFiles } from './protocol';
 
 const ID_LENGTH = 32;
+const idOf = async (text: string): Promise<string> =>
+  (await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH);
+
 const known = new WeakMap<WorkerPipeline, Promise<Map<string, PlanNode>>>();
 
 /** The loaded steps and groups, by an id that every replica with the same work and models arrives at. */
@@ -25,24 +30,19 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
   const identify = async (node: PlanNode): Promise<[string, PlanNode]> => {
     const { work, reads, models: names } = signatureOf(node);
     // Two pipelines may give one file different labels or sidecars, or run different parts of it.
-    const files = names.map((name) => [
-      models.get(name)?.fingerprint?.hashes,
-      models.get(name)?.labels,
-      models.get(name)?.preprocessing,
-      models.get(name)?.postprocessing,
-      plan.models[name]?.graph,
-      plan.models[name]?.normaliser,
-    ]);
+    const files = names.map((name) => {
+      const { fingerprint, labels, preprocessing, postprocessing } = models.get(name) ?? {};
+      const { graph, normaliser } = plan.models[name] ?? {};
+      return [fingerprint?.hashes, labels, preprocessing, postprocessing, graph, normaliser];
+    });
     const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
-    const text = toJson([work, reads, files, ...read]);
-    return [(await sha256(new TextEncoder().encode(text))).slice(0, ID_LENGTH), node];
+    return [await idOf(toJson([work, reads, files, ...read])), node];
   };
   const isOffered = (node: PlanNode): boolean =>
     !findObstacle(node) && stepsOf({ nodes: [node] }).every((step) => states.has(step));
-  const parts =
-    known.get(pipeline) ?? Promise.all(nodesOf(plan).filter(isOffered).map(identify)).then((all) => new Map(all));
-  known.set(pipeline, parts);
-  return parts;
+  return getOrInsert(known, pipeline, async () => {
+    return new Map(await Promise.all(nodesOf(plan).filter(isOffered).map(identify)));
+  });
 }
 
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
@@ -78,24 +78,12 @@ export async function sharedFiles({ prepared, platform }: WorkerPipeline): Promi
     const own = sets[0]?.files as (typeof sets)[number]['files'];
     const { hashes } = await fingerprintOf(own, model.sha256);
     const sidecars = await Promise.all([...own.sidecars].map((file) => sha256(own.read.get(file) as Uint8Array)));
-    const folder = `models/${(await sha256(new TextEncoder().encode([...hashes, ...sidecars].join()))).slice(0, ID_LENGTH)}`;
+    const folder = `models/${await idOf([...hashes, ...sidecars].join())}`;
     for (const [file, bytes] of own.read) files[`${folder}/${file}`] = bytes;
-    const { quantisedFrom, batch, shapes, graph, normaliser, savedWith } = model;
+    const { quantisedFrom, batch } = model;
     const source = `./${folder}/${encodeURIComponent(own.name)}`;
-    models.push([
-      name,
-      {
-        source,
-        sha256: hashes[0],
-        labels: model.labels && labels,
-        quantisedFrom,
-        batch,
-        shapes,
-        graph,
-        normaliser,
-        savedWith,
-      },
-    ]);
+    const settings = { labels: model.labels && labels, quantisedFrom, batch, ...formatSettingsOf(model) };
+    models.push([name, { source, sha256: hashes[0], ...settings }]);
   }
   return { config: { ...config, models: Object.fromEntries(models) }, files };
 }

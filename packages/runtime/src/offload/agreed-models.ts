@@ -5,26 +5,12 @@ import {
   modelsRunBy,
   offloadedOf,
   type Plan,
-  type PlannedModel,
   stepsOf,
 } from '@inferloom/core';
-import type { StoreHost } from '@inferloom/store/host';
+import type { OwnModels } from '../service/own-models';
 import type { Acceptance } from './protocol';
-import { sourceOf } from './source';
 
 type ServerModel = Acceptance['models'][number];
-
-/** Reads what this device knows of each model. */
-export interface OwnModels {
-  host: StoreHost;
-  baseOf(model: string): string;
-  /** A model's labels, where this config gives them. */
-  labelsOf(model: string): Promise<ModelInfo['labels']>;
-  /** The hashes that a mirror lists for it, the main file's first. */
-  listedHashesOf(model: string): Promise<string[] | undefined>;
-  /** Reads its main file, or all of its files, and opens no engine. */
-  readHashesOf(model: string, isWhole: boolean): Promise<string[]>;
-}
 
 /** A model of this size costs no more than a photo, so it is fetched to be compared. */
 const SMALL_BYTES = 1_000_000;
@@ -92,7 +78,7 @@ export class AgreedModels {
     if (listed?.[0] === hashes[0] && hashes.every((hash) => listed?.includes(hash))) return;
     if (listed) return this.#compare(name, listed, theirs);
 
-    const { address, info } = await this.#sourceOf(name);
+    const { address, info } = await this.#own.sourceOf(name);
     const both = `It is ${address} here, with no hash, and ${fileOf(theirs)} on the server, with the SHA-256 ${hashes[0]}.`;
     const remedy = 'Give it "sha256", with the hash of the file that you mean.';
     const where = { model: name };
@@ -116,7 +102,7 @@ export class AgreedModels {
   async #compare(name: string, ours: string[], theirs: ServerModel): Promise<void> {
     const [here, there] = [ours.join(', '), theirs.fingerprint.hashes.join(', ')];
     if (here === there) return;
-    const { address } = await this.#sourceOf(name);
+    const { address } = await this.#own.sourceOf(name);
     throw new InferloomError('server-mismatch', {
       reason: `It is ${address} here, and ${fileOf(theirs)} on the server. Its files have the SHA-256 ${here} here, and ${there} on the server.`,
       remedy: 'Give both the same model.',
@@ -139,10 +125,6 @@ export class AgreedModels {
       remedy: 'Give both the same labels, or keep this step on the device.',
       where: { step: labeller.where.step, model: name },
     });
-  }
-
-  #sourceOf(name: string): ReturnType<typeof sourceOf> {
-    return sourceOf(this.#plan.models[name] as PlannedModel, this.#own.baseOf(name), this.#own.host);
   }
 }
 

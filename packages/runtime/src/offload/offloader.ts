@@ -15,8 +15,9 @@ import {
 import { toJson } from '@inferloom/core/values/json';
 import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import type { PlacementNotice } from '../protocol';
+import type { OwnModels } from '../service/own-models';
 import { untilAborted } from '../until-aborted';
-import { AgreedModels, type OwnModels } from './agreed-models';
+import { AgreedModels } from './agreed-models';
 import { type Choice, findTooLarge, Latencies, type Side, thisDevice } from './auto';
 import { Outage } from './outage';
 import type { Acceptance, Offer } from './protocol';

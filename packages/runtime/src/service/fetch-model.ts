@@ -1,9 +1,11 @@
-import type { PlannedModel } from '@inferloom/core';
+import { formatSettingsOf, type PlannedModel } from '@inferloom/core';
 import type { ReadModel } from '@inferloom/formats/format';
 import { readLabels } from '@inferloom/formats/labels';
 import { readModel } from '@inferloom/formats/read-model';
 import { vetCheckpoint } from '@inferloom/formats/safetensors/vet';
 import type { FileRequest, ModelStore, StoredFiles } from '@inferloom/store/store';
+
+export type ModelRequest = Pick<FileRequest, 'model' | 'base' | 'signal'>;
 
 export interface FetchedModel extends ReadModel {
   /** Its own files, then those of its labels, each with the source that named them. */
@@ -14,7 +16,7 @@ export interface FetchedModel extends ReadModel {
 export async function fetchModel(
   store: ModelStore,
   model: PlannedModel,
-  request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
+  request: ModelRequest,
   onOpen?: (files: StoredFiles) => void,
 ): Promise<FetchedModel> {
   const sets: FetchedModel['sets'] = [];
@@ -24,9 +26,9 @@ export async function fetchModel(
     sets.push({ source: config.source, files });
     return files;
   };
-  const { needs, shapes, graph, normaliser, savedWith } = model;
+  const { needs } = model;
   const labels = needs.labels && !model.labels;
-  const read = await readModel(await open(model), { ...needs, labels, shapes, graph, normaliser, savedWith });
+  const read = await readModel(await open(model), { ...needs, labels, ...formatSettingsOf(model) });
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };
@@ -36,7 +38,7 @@ export async function fetchModel(
 export async function fetchEntry(
   store: ModelStore,
   model: PlannedModel,
-  request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
+  request: ModelRequest,
 ): Promise<Pick<FetchedModel, 'sets' | 'labels'>> {
   if (!model.needs.file) return fetchModel(store, model, request);
   return { sets: [{ source: model.source, files: await store.open({ ...model, ...request }) }] };

@@ -14,7 +14,7 @@ import {
   mapParts,
   toTensor,
 } from '@inferloom/core';
-import { download } from '@inferloom/store/download';
+import { readFileOrUrl } from '@inferloom/store/plain-files';
 import type { Uploader } from './devices';
 import type { Platform } from './platform';
 
@@ -25,7 +25,7 @@ export interface InputContext {
   /** Set when images should go to the GPU. */
   uploader?: Uploader;
   /** Set for inputs from the network. It counts each image before it is decoded, and no path or URL is read. */
-  admitPicture?(width: number, height: number): Promise<void>;
+  admitImage?(width: number, height: number): Promise<void>;
   /** By how much an input's JPEG of this size may be reduced as it is decoded. */
   reduce?(input: string, width: number, height: number): number;
 }
@@ -55,14 +55,14 @@ export async function readInputs(
 }
 
 async function readImage(name: string, part: unknown, context: InputContext): Promise<Image> {
-  const source = typeof part === 'string' && !context.admitPicture ? await readLocation(part, context) : part;
+  const source = typeof part === 'string' && !context.admitImage ? await readLocation(part, context) : part;
   const uploaded = await context.uploader?.copy(source);
   if (uploaded) return uploaded;
   const reduce = (width: number, height: number): number => context.reduce?.(name, width, height) ?? 1;
   const image =
     isRecord(source) && ArrayBuffer.isView(source.data)
       ? flattenAlpha(await fromPixels(source, context))
-      : await context.platform.decodeImage(source, context.admitPicture, reduce);
+      : await context.platform.decodeImage(source, context.admitImage, reduce);
   if (image?.storage) return image;
   if (image) return context.uploader?.write(image) ?? image;
   throw failure(
@@ -73,9 +73,7 @@ async function readImage(name: string, part: unknown, context: InputContext): Pr
 }
 
 function readLocation(location: string, { platform: { store }, base, signal }: InputContext): Promise<Uint8Array> {
-  const url = store.resolve(location, base);
-  if (url.protocol === 'file:' && store.readFile) return store.readFile(url);
-  return download(url, {
+  return readFileOrUrl(store.resolve(location, base), store, {
     signal,
     // The caller can repeat the run, and a batch of dead links must not wait for retries of each.
     retries: 0,
@@ -84,10 +82,10 @@ function readLocation(location: string, { platform: { store }, base, signal }: I
 }
 
 /** Raw pixels of one, three or four bytes each: grey, RGB or RGBA. */
-async function fromPixels(raw: Record<string, unknown>, { admitPicture }: InputContext): Promise<Image> {
+async function fromPixels(raw: Record<string, unknown>, { admitImage }: InputContext): Promise<Image> {
   const { width, height, data } = raw as unknown as Image;
   checkImageSize(width, height);
-  await admitPicture?.(width, height);
+  await admitImage?.(width, height);
   const channels = data.length / (width * height);
   if (
     data.BYTES_PER_ELEMENT !== 1 ||

@@ -11,10 +11,10 @@ import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose
 import { takesRawPixels } from '@inferloom/graph/analyses/raw-pixels';
 import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
-import { type FileRequest, ModelStore, type StoredFiles } from '@inferloom/store/store';
+import { ModelStore, type StoredFiles } from '@inferloom/store/store';
 import type { BackendInfo } from '../api';
 import { tokenFor } from '../offload/settings';
-import { type FetchedModel, fetchModel } from './fetch-model';
+import { type FetchedModel, fetchModel, type ModelRequest } from './fetch-model';
 import type { Platform } from './platform';
 import type { Prepared } from './prepare';
 
@@ -90,11 +90,7 @@ export class Models {
     return { ...session, ...info, batched: session.batched && model.batch !== false };
   }
 
-  async #openFile(
-    model: PlannedModel,
-    request: Pick<FileRequest, 'model' | 'base' | 'signal'>,
-    isCompared: boolean,
-  ): Promise<LoadedModel> {
+  async #openFile(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<LoadedModel> {
     const files = await this.store.open({ ...model, ...request });
     // The step has yet to read it. If it refuses it, `evictFailedModels` undoes this.
     this.#cacheEntries.push({ model: request.model, forget: files.forget });
@@ -103,7 +99,7 @@ export class Models {
     return { ...plainFile(request.model, files), fingerprint };
   }
 
-  async #fetch(model: PlannedModel, request: Pick<FileRequest, 'model' | 'base' | 'signal'>): Promise<FetchedModel> {
+  async #fetch(model: PlannedModel, request: ModelRequest): Promise<FetchedModel> {
     const track = ({ forget }: StoredFiles): unknown => this.#cacheEntries.push({ model: request.model, forget });
     const early = this.#prepared.fetched?.get(request.model);
     this.#prepared.fetched?.delete(request.model);
@@ -128,13 +124,18 @@ export class Models {
   }
 
   get backend(): BackendInfo {
-    const names = Object.keys(this.#prepared.plan.models).filter((name) => this.#backends.has(name));
-    const hasOthers =
-      names.length < Object.values(this.#prepared.plan.models).filter(({ needs }) => !needs.file).length;
-    return summarise(
-      names.map((name) => [name, this.#backends.get(name) as ModelBackend]),
-      hasOthers,
-    );
+    const planned = Object.entries(this.#prepared.plan.models).filter(([, { needs }]) => !needs.file);
+    const names = planned.map(([name]) => name).filter((name) => this.#backends.has(name));
+    const all = names.map((name) => this.#backends.get(name) as ModelBackend);
+    const main = all.find(({ name }) => name !== 'wasm') ?? all.find(({ engine }) => engine !== 'tfjs') ?? all[0];
+    const { name, reason, threads, threadsReason } = main ?? {
+      name: 'none' as const,
+      reason: planned.length > 0 ? 'No model has been loaded on this device.' : 'The pipeline has no model.',
+      threads: 1,
+      threadsReason: 'Steps run on the worker itself.',
+    };
+    const models = Object.fromEntries(names.map((each, index) => [each, all[index] as ModelBackend]));
+    return { name, reason, threads, threadsReason, models };
   }
 }
 
@@ -152,17 +153,4 @@ export async function fingerprintOf(
 export async function hashOf({ hashes: own }: Fingerprint, graph?: GraphChoice): Promise<string> {
   const hashes = graph ? [...own, JSON.stringify([graph.feeds, graph.fetches, graph.tags, graph.signature])] : own;
   return hashes.length === 1 ? (hashes[0] as string) : sha256(new TextEncoder().encode(hashes.toSorted().join()));
-}
-
-function summarise(entries: [string, ModelBackend][], hasOthers: boolean): BackendInfo {
-  const all = entries.map(([, backend]) => backend);
-  const main = all.find(({ name }) => name !== 'wasm') ?? all.find(({ engine }) => engine !== 'tfjs') ?? all[0];
-  const none = {
-    name: 'none',
-    reason: hasOthers ? 'No model has been loaded on this device.' : 'The pipeline has no model.',
-    threads: 1,
-    threadsReason: 'Steps run on the worker itself.',
-  } as const;
-  const { name, reason, threads, threadsReason } = main ?? none;
-  return { name, reason, threads, threadsReason, models: Object.fromEntries(entries) };
 }

@@ -2,8 +2,8 @@ import { choice, count, failure, type ModelSource, options, type RunOn, toModelC
 import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
 import { validOptions } from '@inferloom/core/config/validate';
 import { decodeText } from '@inferloom/core/text-file';
-import { download } from '@inferloom/store/download';
 import type { Progress } from '@inferloom/store/host';
+import { readFileOrUrl } from '@inferloom/store/plain-files';
 import { resolveAddress } from '@inferloom/store/source';
 import { ModelStore } from '@inferloom/store/store';
 import * as z from 'zod/mini';
@@ -55,7 +55,7 @@ export async function openConfig(
   };
   const configText = file && (request.configText ?? (await readConfig(file, platform, served)));
   const document = file
-    ? await platform.parseConfig(configText as string, store.show(file))
+    ? (await import('@inferloom/core/config/parse')).parseConfig(configText as string, store.show(file))
     : { value: request.config };
   // A bundler turns a small file into a data: URL, which has no folder.
   const base = file && !['data:', 'blob:'].includes(file.protocol) ? file.href : request.base;
@@ -138,13 +138,8 @@ function refuseMistakenConfig(config: unknown, { packs }: ConfigPlatform): void 
 
 async function readConfig(url: URL, { store }: ConfigPlatform, server?: ServerSettings): Promise<string> {
   const address = store.show(url);
-  const bytes = await (url.protocol === 'file:' && store.readFile
-    ? store.readFile(url, MAX_CONFIG_BYTES)
-    : download(url, {
-        remedy: "Check the config's address.",
-        token: await tokenFor(url, server),
-        enough: MAX_CONFIG_BYTES,
-      }));
+  const [remedy, token] = ["Check the config's address.", await tokenFor(url, server)];
+  const bytes = await readFileOrUrl(url, store, { remedy, token, enough: MAX_CONFIG_BYTES });
   if (MODEL_FILE.test(url.pathname)) {
     const remedy = 'Name it under "models" in a config: see docs/recipes/own-model.md.';
     throw failure('invalid-config', `${address} is a model, not a config.`, remedy);

@@ -1,4 +1,4 @@
-import type { AnyStep, ConfigDocument, Image, InferloomError, Session } from '@inferloom/core';
+import type { AnyStep, Image, InferloomError, Session } from '@inferloom/core';
 import type { Backend } from '@inferloom/engines/choose';
 import type { Candidates } from '@inferloom/engines/table';
 import type { StoreHost } from '@inferloom/store/host';
@@ -10,7 +10,6 @@ export interface ConfigPlatform {
   store: StoreHost;
   backends: readonly Backend[];
   packs: readonly Pack[];
-  parseConfig(text: string, file: string): Promise<ConfigDocument>;
   /** The user's own steps. Node finds them in these modules; a page's worker was started with them. */
   loadSteps(modules: URL[]): Promise<AnyStep[]>;
 }

@@ -1,5 +1,6 @@
 import {
   failure,
+  formatSettingsOf,
   isRecord,
   type ModelSource,
   type Plan,
@@ -75,12 +76,13 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
         suggest(name, declared, 'models'),
       );
     if (!Object.hasOwn(checked.models, name)) continue;
-    const { needs, labels, batch, shapes, graph, normaliser, savedWith, prefer } = checked.models[name] as PlannedModel;
+    const original = checked.models[name] as PlannedModel;
+    const { needs, labels, batch, prefer } = original;
     const replacement = toModelConfig(swap as ModelSource);
     // A bare source keeps the model's settings, except its hash. The labels' path stays the config's.
     const isPath = typeof labels === 'string' && !isRemote(labels);
     const kept = replacement === swap ? {} : { batch, labels: isPath ? resolve(labels).href : labels };
-    checked.models[name] = { shapes, graph, normaliser, savedWith, prefer, ...kept, ...replacement, needs };
+    checked.models[name] = { ...formatSettingsOf(original), prefer, ...kept, ...replacement, needs };
   }
   const baseOf = (model: string): string => (Object.hasOwn(swaps, model) ? request.base : base);
   return { plan: checked, config, configText, settings, baseOf };

@@ -1,4 +1,4 @@
-import { type Captured, type Deferred, type RunResources, StreamState } from '@inferloom/core';
+import { type Captured, type Deferred, getOrInsert, type RunResources, StreamState } from '@inferloom/core';
 import type { FrameRequest, Job } from '../protocol';
 
 interface KeptJob {
@@ -16,8 +16,7 @@ export class Streams {
 
   /** Starts a frame, and gives the state of its stream. */
   advance({ stream, moment, arrivals }: FrameRequest, isLoading: boolean): StreamState {
-    const state = this.#states.get(stream) ?? new StreamState();
-    this.#states.set(stream, state);
+    const state = getOrInsert(this.#states, stream, () => new StreamState());
     state.advance({ ...moment, isLoading }, arrivals);
     return state;
   }

@@ -29,7 +29,7 @@ async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promi
 }
 
 /** A server's limits on one run. */
-interface RunLimits extends Pick<InputContext, 'admitPicture'> {
+interface RunLimits extends Pick<InputContext, 'admitImage'> {
   maxItems?: number;
 }
 
@@ -104,7 +104,7 @@ export class WorkerPipeline {
     given: Record<string, unknown>,
     frame: FrameRequest | undefined,
     signal: AbortSignal,
-    { admitPicture, maxItems }: RunLimits = {},
+    { admitImage, maxItems }: RunLimits = {},
   ): Promise<RunReply> {
     const stream = frame && this.streams.advance(frame, this.#loading.isLoading);
     const resources = new RunResources();
@@ -114,7 +114,7 @@ export class WorkerPipeline {
       signal.throwIfAborted();
       const start = performance.now();
       const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
-      const inputs = await this.readRow(given, signal, { uploader, admitPicture });
+      const inputs = await this.readRow(given, signal, { uploader, admitImage });
       const inputsMs = performance.now() - start;
       // Release the concurrency slot on abort, even if a step ignores the signal.
       const running = this.loaded.run(inputs, signal, { stream, maxItems, resources });
@@ -134,7 +134,7 @@ export class WorkerPipeline {
   readRow(
     given: Record<string, unknown>,
     signal: AbortSignal,
-    options?: Pick<InputContext, 'uploader' | 'admitPicture'>,
+    options?: Pick<InputContext, 'uploader' | 'admitImage'>,
   ): Promise<Record<string, unknown>> {
     const { platform, loaded } = this;
     const reduce = reductionFor.bind(undefined, loaded);

@@ -1,13 +1,12 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, parse, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { InputFile } from '@inferloom/command/list-inputs';
 import type { RunHooks } from '@inferloom/command/pack';
 import { failure } from '@inferloom/core';
-import { download } from '@inferloom/store/download';
 import { fileError } from '@inferloom/store/node/file-error';
 import { nodeStore } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
+import { readFileOrUrl } from '@inferloom/store/plain-files';
 import sharp from 'sharp';
 import type { Box } from '../pixels/image';
 import type { Point } from '../pixels/warp';
@@ -56,8 +55,7 @@ export function planDrawings(files: InputFile[], folder: string): Map<InputFile,
 
 /** Writes the upright image with every box that is found anywhere in the outputs. */
 async function draw(input: string, outputs: unknown, path: string): Promise<void> {
-  const url = nodeStore.resolve(input, workingFolder());
-  const source = url.protocol === 'file:' ? fileURLToPath(url) : await download(url, { remedy: 'Try again.' });
+  const source = await readFileOrUrl(nodeStore.resolve(input, workingFolder()), nodeStore, { remedy: 'Try again.' });
   try {
     // The pipeline has already decoded this file, and ignores a WebP's EXIF orientation.
     const header = await sharp(source, { failOn: 'none' }).metadata();

@@ -1,4 +1,4 @@
-import type { Shader } from '@inferloom/core';
+import { getOrInsert, type Shader } from '@inferloom/core';
 import { GpuErrors } from './errors';
 import { HEADER_LENGTH, toWgsl, WORKGROUP_SIDE } from './shader';
 
@@ -38,9 +38,7 @@ export class GpuContext {
   }
 
   static of(device: GPUDevice): GpuContext {
-    const context = contexts.get(device) ?? new GpuContext(device);
-    contexts.set(device, context);
-    return context;
+    return getOrInsert(contexts, device, () => new GpuContext(device));
   }
 
   /** The largest buffer that `acquire` may be asked for. */
@@ -94,7 +92,10 @@ export class GpuContext {
     this.#parameters.push(parameters);
     this.device.queue.writeBuffer(parameters, 0, values);
 
-    const pipeline = this.#pipelineOf(shader);
+    const pipeline = getOrInsert(this.#pipelines, shader, () => {
+      const module = this.device.createShaderModule({ code: toWgsl(shader) });
+      return this.device.createComputePipeline({ layout: 'auto', compute: { module } });
+    });
     const entries = [{ buffer: parameters }, source, { buffer: results }].map((resource, binding) => ({
       binding,
       resource,
@@ -104,17 +105,6 @@ export class GpuContext {
     pass.setBindGroup(0, this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
     pass.dispatchWorkgroups(Math.ceil(size[0] / WORKGROUP_SIDE), Math.ceil(size[1] / WORKGROUP_SIDE));
     pass.end();
-  }
-
-  #pipelineOf(shader: Shader): GPUComputePipeline {
-    const pipeline =
-      this.#pipelines.get(shader) ??
-      this.device.createComputePipeline({
-        layout: 'auto',
-        compute: { module: this.device.createShaderModule({ code: toWgsl(shader) }) },
-      });
-    this.#pipelines.set(shader, pipeline);
-    return pipeline;
   }
 
   /**

@@ -1,4 +1,4 @@
-import { failure, GPU_REFUSED } from '@inferloom/core';
+import { failure, GPU_REFUSED, getOrInsert } from '@inferloom/core';
 
 /** Memory comes first, since what follows from a lack of it is invalid too. */
 const FILTERS = ['out-of-memory', 'validation'] as const;
@@ -41,9 +41,7 @@ export class GpuErrors {
 
   /** Watches from the first time that it is asked. */
   static of(device: GPUDevice): GpuErrors {
-    const errors = watched.get(device) ?? new GpuErrors(device);
-    watched.set(device, errors);
-    return errors;
+    return getOrInsert(watched, device, () => new GpuErrors(device));
   }
 
   /** Rejects once any call has failed. A bad buffer stays in the pools, so the device is then of no more use. */

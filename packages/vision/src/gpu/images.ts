@@ -1,9 +1,9 @@
-import type { Shader } from '@inferloom/core';
 import {
   checkImageSize,
   type Image,
   type PlaneRecipe,
   type RunResources,
+  type Shader,
   storageOf,
   storedImage,
 } from '@inferloom/core';

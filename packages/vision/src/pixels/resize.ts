@@ -1,5 +1,13 @@
-import type { Image } from '@inferloom/core';
-import { checkImageSize, createImage, type GpuStorage, OPAQUE, type Shader, storageOf, wordsOf } from '@inferloom/core';
+import {
+  checkImageSize,
+  createImage,
+  type GpuStorage,
+  type Image,
+  OPAQUE,
+  type Shader,
+  storageOf,
+  wordsOf,
+} from '@inferloom/core';
 import { type Box, cropImage } from './image';
 
 /** `bilinear` is OpenCV's INTER_LINEAR. The others are Pillow's NEAREST, BILINEAR and BICUBIC; its last two antialias. */

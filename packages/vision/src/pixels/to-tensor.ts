@@ -1,4 +1,3 @@
-import type { Shader } from '@inferloom/core';
 import {
   allocate,
   failure,
@@ -6,6 +5,7 @@ import {
   lazyTensor,
   type PlaneRecipe,
   type Port,
+  type Shader,
   type Tensor,
   type TensorData,
   wordsOf,
@@ -50,10 +50,9 @@ export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
   const channels = colour === 'grey' ? 1 : 3;
   const [mean, scale] = [perChannel(format, 'mean', channels), perChannel(format, 'scale', channels)];
   const [least, most] = { uint8: [0, 255], int8: [-128, 127], int32: [-(2 ** 31), 2 ** 31 - 1], float32: [] }[type];
-  const table = Float32Array.from({ length: channels * 256 }, (_, i) => {
-    const value = ((i & 255) - (mean[i >> 8] as number)) / (scale[i >> 8] as number);
-    return least === undefined ? value : Math.min(most as number, Math.max(least, Math.round(value)));
-  });
+  const table = valueTable(mean, scale, (value) =>
+    least === undefined ? value : Math.min(most as number, Math.max(least, Math.round(value))),
+  );
 
   const compute = (image: Image): TensorData => {
     const source = wordsOf(image);
@@ -76,11 +75,14 @@ export function tensorWriter(format: TensorFormat): (image: Image) => Tensor {
 
 /** What `PLANES` takes after the image's index: the byte of each plane, then the bits of its 256 values. */
 export function planeNumbers({ bytes, mean, scale }: PlaneRecipe): ArrayLike<number>[] {
-  const table = Float32Array.from(
-    { length: 768 },
-    (_, i) => ((i & 255) - (mean[i >> 8] as number)) / (scale[i >> 8] as number),
+  return [bytes, new Int32Array(valueTable(mean, scale).buffer)];
+}
+
+/** For each channel, what its 256 levels become. */
+function valueTable(mean: number[], scale: number[], round = (value: number) => value): Float32Array {
+  return Float32Array.from({ length: mean.length * 256 }, (_, i) =>
+    round(((i & 255) - (mean[i >> 8] as number)) / (scale[i >> 8] as number)),
   );
-  return [bytes, new Int32Array(table.buffer)];
 }
 
 /** `writeColour`, as planes, for one image of a batch. */

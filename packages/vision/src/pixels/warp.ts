@@ -1,5 +1,4 @@
-import type { Image } from '@inferloom/core';
-import { checkImageSize, createImage, OPAQUE, type Shader, storageOf, wordsOf } from '@inferloom/core';
+import { checkImageSize, createImage, type Image, OPAQUE, type Shader, storageOf, wordsOf } from '@inferloom/core';
 
 export interface Point {
   x: number;

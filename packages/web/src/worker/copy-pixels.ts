@@ -1,5 +1,4 @@
-import type { Image } from '@inferloom/core';
-import { OPAQUE } from '@inferloom/core';
+import { type Image, OPAQUE } from '@inferloom/core';
 
 /** A buffer of up to this size is kept, since the next frame will fit it. */
 const KEPT_BYTES = 8_400_000;

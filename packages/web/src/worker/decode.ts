@@ -2,8 +2,8 @@ import { checkImageSize, flattenAlpha, type Image, storedImage } from '@inferloo
 import { asDrawable, type Drawable } from '@inferloom/vision/gpu/drawable';
 import { imageDimensionsFromData } from 'image-dimensions';
 import { framesHaveRotation } from '../frame-rotation';
-import { bareFile } from './bare-file';
 import { copyPixels } from './copy-pixels';
+import { checkAndStripColour } from './strip-colour';
 
 /** The values in the file, with no colour profile applied: what Node gives, and what models were trained on. */
 const AS_STORED: ImageBitmapOptions = { colorSpaceConversion: 'none' };
@@ -36,7 +36,7 @@ export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Re
 async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Promise<Image> {
   const size = imageDimensionsFromData(bytes);
   if (size) checkImageSize(size.width, size.height);
-  const file = bareFile(bytes);
+  const file = checkAndStripColour(bytes);
   if (!file) {
     const ended =
       size?.type === 'jpeg' &&

@@ -1,10 +1,10 @@
 import { failure } from '@inferloom/core';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
 import type { Engine } from '@inferloom/engines/engine';
-import { type Candidates, candidatesFrom } from '@inferloom/engines/table';
+import { type Candidates, candidatesFrom, ONNX_WEB } from '@inferloom/engines/table';
 import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { requireAdapter } from '@inferloom/engines/webgpu';
-import { onnxOnGpu, onnxOnWasm } from './onnx-runtime';
+import { startOnnx } from './onnx-runtime';
 import { startHelper } from './threads';
 import { threadsForCores, wasmThreads } from './wasm-threads';
 
@@ -22,12 +22,13 @@ export function webCandidates(): Candidates {
       adapter ??= requireAdapter(navigator.gpu, { allowSoftware: backend === 'webgpu' });
       return adapter;
     }
+    const onnxOnGpu = () => findDevice().then(() => startOnnx('webgpu'));
     // Without shared memory, a batch is spread over workers instead.
     const compiler = { ...wasmThreads(threads), workers: threadsForCores(threads).threads, startHelper };
     return [
-      onnxOnGpu(HAS_GPU, findDevice),
+      { ...ONNX_WEB, backend: 'webgpu', reason: HAS_GPU, findDevice, start: onnxOnGpu },
       compile && { ...compiledOnWasm(compiler), isEager: true },
-      { ...onnxOnWasm(threads), isEager: !compile },
+      { ...ONNX_WEB, start: () => startOnnx('wasm', threads), isEager: !compile },
       tfjsOnGpu({ reason: HAS_GPU, findDevice, withErrorChecks }),
       tfjsOnWasm(() => new URL('../assets/tfjs.wasm', import.meta.url).href),
     ];

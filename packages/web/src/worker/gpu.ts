@@ -1,4 +1,4 @@
-import { type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
+import { mapValues, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
 import type { Engine } from '@inferloom/engines/engine';
 import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
@@ -54,7 +54,7 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
       const fed = ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: tensor.shape });
       return { tensor: fed, release: () => context.release([buffer]) };
     },
-    hasHalves: async () => (await device()).features.has('shader-f16'),
+    hasFloat16: async () => (await device()).features.has('shader-f16'),
     gather: async (work) => GpuContext.of(await device()).gather(work),
     allocate: async (inputs) => allocate(ort, GpuContext.of(await device()), inputs),
     async fetch(results, filters) {
@@ -80,11 +80,9 @@ export function gpuTransport(ort: OnnxRuntime): GpuTransport {
 }
 
 function allocate(ort: OnnxRuntime, context: GpuContext, like: Tensors): Slots {
-  const entries = Object.entries(like).map(([name, { shape }]) => {
-    const buffer = context.acquire(sizeOf(shape) * 4);
-    return [name, ort.Tensor.fromGpuBuffer(buffer, { dataType: 'float32', dims: shape })];
-  });
-  const inputs: Record<string, Ort.Tensor> = Object.fromEntries(entries);
+  const inputs = mapValues(like, ({ shape }) =>
+    ort.Tensor.fromGpuBuffer(context.acquire(sizeOf(shape) * 4), { dataType: 'float32', dims: shape }),
+  );
   return {
     inputs,
     async write(given) {

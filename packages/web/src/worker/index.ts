@@ -12,7 +12,7 @@ export function serveSteps(steps: readonly AnyStep[]): void {
   if (typeof DedicatedWorkerGlobalScope === 'undefined') return;
   onUnreadable(self, () => reportError(new Error(UNREADABLE)));
   const start = (lock?: string): void => void serve(webPlatform([...steps]), self as Endpoint, { lock });
-  // Held for good: the page learns of this worker's end by being granted it. Insecure pages have no locks.
+  // Never released, so the page is granted it only when this worker has ended. Insecure pages have no locks.
   const lock = `inferloom-${crypto.getRandomValues(new Uint32Array(4)).join('-')}`;
   const held = navigator.locks?.request(lock, () => new Promise(() => start(lock)));
   if (held) held.catch(() => start());

@@ -1,6 +1,5 @@
 import type { StartedEngine } from '@inferloom/engines/choose';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
-import { type EngineEntry, ON_WASM } from '@inferloom/engines/table';
 import { ON_GPU, UNSHARED } from '@inferloom/engines/threads';
 import { requireWebAssembly } from '@inferloom/engines/wasm-support';
 import { importAsset } from './import-asset';
@@ -21,7 +20,7 @@ const ONNX_BUILDS = {
   }),
 };
 
-async function startOnnx(backend: keyof typeof ONNX_BUILDS, asked?: number): Promise<StartedEngine> {
+export async function startOnnx(backend: keyof typeof ONNX_BUILDS, asked?: number): Promise<StartedEngine> {
   requireWebAssembly();
   hookOnnxThreads();
   const { script, ...files } = ONNX_BUILDS[backend]();
@@ -43,20 +42,3 @@ async function startOnnx(backend: keyof typeof ONNX_BUILDS, asked?: number): Pro
     return start(await importAsset(script), true);
   });
 }
-
-export const onnxOnWasm = (threads: number | undefined): EngineEntry => ({
-  engine: 'onnxruntime-web',
-  format: 'onnx',
-  backend: 'wasm',
-  reason: ON_WASM,
-  start: () => startOnnx('wasm', threads),
-});
-
-export const onnxOnGpu = (reason: string, findDevice: () => Promise<void>): EngineEntry => ({
-  engine: 'onnxruntime-web',
-  format: 'onnx',
-  backend: 'webgpu',
-  reason,
-  findDevice,
-  start: () => findDevice().then(() => startOnnx('webgpu')),
-});

@@ -19,7 +19,6 @@ export function webPlatform(steps: AnyStep[]): Platform {
       cache: cacheApi,
       hub: { endpoint: 'https://huggingface.co' },
     },
-    parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
     loadSteps: async () => steps,
     candidates: webCandidates(),
     decodeImage,

@@ -4,7 +4,7 @@
 import crc32 from 'crc-32';
 
 type Bytes = Uint8Array<ArrayBuffer>;
-/** Tells whether the file is whole, and calls `drop` for each stretch about colour, in order. May throw at the end. */
+/** Tells whether the file is whole, and calls `drop` for each range of colour metadata, in order. Throws if it reads past the end. */
 type Walk = (bytes: Bytes, view: DataView, drop: (from: number, to: number, instead?: number[]) => void) => boolean;
 
 const textAt = (bytes: Bytes, at: number, length: number): string =>
@@ -72,16 +72,16 @@ const WALKS: [signature: RegExp, walk: Walk][] = [
   [/^RIFF.{4}WEBP/s, walkWebp],
 ];
 
-/** The file with nothing about its colour space, or `undefined` if it is cut off or fails its checksums. */
-export function bareFile(bytes: Bytes): Blob | undefined {
+/** The file without its colour metadata, or `undefined` if it is cut off or fails its checksums. */
+export function checkAndStripColour(bytes: Bytes): Blob | undefined {
   const walk = WALKS.find(([signature]) => signature.test(textAt(bytes, 0, 12)))?.[1];
   // Not a Blob of several parts, since Firefox tells the format from the first part alone.
-  let bare: Bytes | undefined;
+  let stripped: Bytes | undefined;
   let [read, written] = [0, 0];
   function drop(from: number, to: number, instead: number[] = []): void {
-    bare ??= new Uint8Array(bytes.length);
+    stripped ??= new Uint8Array(bytes.length);
     for (const part of [bytes.subarray(read, from), instead]) {
-      bare.set(part, written);
+      stripped.set(part, written);
       written += part.length;
     }
     read = to;
@@ -91,6 +91,6 @@ export function bareFile(bytes: Bytes): Blob | undefined {
   } catch {
     return undefined;
   }
-  if (bare) drop(bytes.length, bytes.length);
-  return new Blob([bare?.subarray(0, written) ?? bytes]);
+  if (stripped) drop(bytes.length, bytes.length);
+  return new Blob([stripped?.subarray(0, written) ?? bytes]);
 }
