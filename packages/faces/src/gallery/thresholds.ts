@@ -31,7 +31,7 @@ const BUILT_IN: Calibration[] = [
   { space: 'sface', centre: 1.4864, spread: 0.093 },
 ];
 
-/** The point beyond which a normal curve has this share, up to a half. Abramowitz and Stegun 26.2.23, good to 0.0005. */
+/** The z-score with this share of a normal curve above it, up to 0.5. Abramowitz and Stegun 26.2.23, good to 0.0005. */
 export function deviationsAt(share: number): number {
   const t = Math.sqrt(-2 * Math.log(share));
   return t - (2.515517 + t * (0.802853 + t * 0.010328)) / (1 + t * (1.432788 + t * (0.189269 + t * 0.001308)));
@@ -50,8 +50,8 @@ export function pairThreshold(space: string): number | undefined {
   return calibration && cosineAt(calibration, PAIR_RATE);
 }
 
-/** The cosine that a face must reach when it is compared with so many photos. */
-export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}): number {
+/** The cosine that a face must reach when it is compared with so many photos. `risk` divides the rate of each. */
+export function thresholdFor(space: string, photos: number, options: ThresholdOptions = {}, risk = 1): number {
   const { threshold, falseMatchRate = DEFAULT_FALSE_MATCH_RATE, calibration: own } = options;
   if (threshold !== undefined) return threshold;
   if (own) checkSpace(own.space, space, 'The calibration');
@@ -65,7 +65,7 @@ export function thresholdFor(space: string, photos: number, options: ThresholdOp
   }
   // Each photo is one more chance of a false match.
   const rateOfEach = -Math.expm1(Math.log1p(-falseMatchRate) / Math.max(1, photos));
-  return cosineAt(calibration, Math.min(rateOfEach, PAIR_RATE));
+  return cosineAt(calibration, Math.min(rateOfEach, PAIR_RATE) / risk);
 }
 
 export function checkSpace(given: string, wanted: string | undefined, subject: string): void {

@@ -1,9 +1,9 @@
 import { setImmediate } from 'node:timers/promises';
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { failure, reasonOf } from '@inferloom/core';
+import { reasonOf } from '@inferloom/core';
 import { hostingCalls } from '@inferloom/runtime/hosting/service';
-import { UNREADABLE } from '@inferloom/runtime/protocol';
 import { serve } from '@inferloom/runtime/service/serve';
+import { UNREADABLE, workerFailure } from '@inferloom/runtime/worker-failure';
 import type { FileCache } from '@inferloom/store/host';
 import { rowCalls } from '@inferloom/tables/rows/calls';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
@@ -11,7 +11,7 @@ import { configPlatform } from '../config-platform';
 import { ENDING, guardWith } from '../gate';
 import { endpointToServer } from '../process/pipes';
 import { decodeImage } from './decode';
-import { endChildrenAt } from './ending';
+import { ending } from './ending';
 import { nodeCandidates } from './engines';
 
 const port = parentPort as MessagePort;
@@ -33,12 +33,10 @@ const requestRestart = serve(
 );
 
 function crash(thrown: unknown): void {
-  const reason = `The worker crashed: ${reasonOf(thrown)}`;
-  requestRestart(failure('worker-failed', reason, 'The next run starts a new worker.', thrown));
+  requestRestart(workerFailure(`The worker crashed: ${reasonOf(thrown)}`, thrown));
 }
 
-const endChildren = endChildrenAt(workerData.gate);
-port.on('message', (message) => message === ENDING && endChildren());
+port.on('message', (message) => message === ENDING && ending.abort());
 port.on('messageerror', () => crash(UNREADABLE));
 // Let the owner end the thread cleanly, which Node would not. A step's module with its own handler overrides this.
 process.on('uncaughtException', (thrown) => process.listenerCount('uncaughtException') === 1 && crash(thrown));
