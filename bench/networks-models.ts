@@ -4,7 +4,7 @@ import { existsSync } from 'node:fs';
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { sizesAt } from '../packages/compiler/src/program/sizes';
+import { extentsAt } from '../packages/compiler/src/program/sizes';
 import { schedule } from '../packages/compiler/src/schedule/schedule';
 import { onnxEngine } from '../packages/engines/src/onnx/engine';
 import { faces } from '../packages/faces/src/preset';
@@ -60,7 +60,12 @@ async function read(model, needs = {}) {
 async function multiplyAddsOf(runnable, size) {
   const convolutions = (await schedule(runnable)).kernels.filter((layer) => 'filters' in layer);
   return convolutions.reduce((total, { input, output, window, groups }) => {
-    const factors = [...sizesAt(size)(output), ...window.size, output.channels, input.channels / groups];
+    const factors = [
+      ...extentsAt(() => ({ batch: 1, size }))(output).size,
+      ...window.size,
+      output.channels,
+      input.channels / groups,
+    ];
     return total + factors.reduce((a, b) => a * b);
   }, 0);
 }

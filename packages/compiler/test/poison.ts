@@ -13,10 +13,10 @@ const POISONS = [0xff, 0x7c];
 export function poisonedEngine(target, threads = 1, poison = 0) {
   function startPool(instance, { free }) {
     const { memory } = instance;
-    function run({ plan, input }) {
+    function run({ plan, inputs }) {
       memory.grow(Math.max(0, Math.ceil((plan.end - memory.buffer.byteLength) / PAGE_BYTES)));
       new Uint8Array(memory.buffer).fill(POISONS[poison % POISONS.length], free);
-      return execute(instance, plan, input);
+      return execute(instance, plan, inputs);
     }
     return { threads, workersFor: () => 1, run, dispose() {} };
   }

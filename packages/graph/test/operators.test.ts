@@ -99,7 +99,7 @@ test('free lengths keep their names, and cancel in a reshape', () => {
 test('folding follows the elements of a shape that is partly free', () => {
   function folded(op, inputs, attributes = {}) {
     const call = { ...CALL, attributes };
-    const data = fold(op, inputs, call, infer(OPERATORS[op], inputs, call));
+    const data = fold(op, OPERATORS[op], inputs, call, infer(OPERATORS[op], inputs, call));
     return data && Array.from(data);
   }
   const unknown = expect.stringMatching(/^\?/);

@@ -20,33 +20,54 @@ export interface TensorBuffer {
   constant?: Evaluated;
 }
 
-/** How a layer's output size follows from its input's. With no `window`, a slide covers the whole map. */
-export type SizeRule = { kind: 'repeat'; factor: Size; pads: Pads } | { kind: 'slide'; window?: Window };
+/** How a map's size follows from those of its operands. */
+export type SizeRule =
+  /** A negative pad crops. */
+  | { kind: 'repeat'; factor: Size; pads: Pads }
+  /** With no `window`, it covers the whole map. */
+  | { kind: 'slide'; window?: Window }
+  /** With neither field, it takes the size of its second operand. */
+  | { kind: 'resize'; size?: Size; scales?: Size }
+  /** A row for each pixel of the first operand, and a column for each of the second. */
+  | { kind: 'scores' }
+  /** The size of the queries. The keys, the values and any mask must fit them. */
+  | { kind: 'attend' };
 
 /**
- * A batch of feature maps. All that are computed from one imported tensor form a segment: they share its batch, and
- * their sizes follow from its size.
+ * A batch of feature maps. Other tensors are maps too: a sequence of tokens is one pixel wide, and a row of a table is one
+ * pixel. A map is a root, which is a tensor as it lies, or follows from other maps.
  */
 export interface FeatureMap {
-  /** Layers write channels-last. Only an import reads channels-first. */
+  /** Layers write channels-last. Only a root may be channels-first. */
   layout: 'nhwc' | 'nchw';
-  /** As the graph sees it: [N,C,H,W], with a name for each free length. */
+  /** [N,C,H,W], with a name for each free length. */
   shape: Dim[];
   channels: number;
   /** For a typical input. They only guide the choice of kernels, unless the size is fixed. */
   batch: number;
   size: Size;
   isFixed: boolean;
-  /** For the root of a segment: the tensor that it is a view of. */
+  /** For a root: its tensor, of rank 2 to 4. It lacks the width, and then the height, of a map of lower rank. */
   tensor?: TensorBuffer;
   /** For every other map: the operands of its operator before fusion, which are checked when sizes are known. */
-  origin?: { maps: FeatureMap[]; isBroadcast?: boolean; rule: SizeRule };
+  origin?: Origin;
+}
+
+export interface Origin {
+  maps: FeatureMap[];
+  rule: SizeRule;
+  /** Where an operand's length of 1 is repeated to suit the others. */
+  broadcasts?: 'batch' | 'all';
 }
 
 export type Buffer = TensorBuffer | FeatureMap;
 
-export const rootOf = (map: FeatureMap): FeatureMap => (map.origin ? rootOf(map.origin.maps[0] as FeatureMap) : map);
-export const sourceOf = (map: FeatureMap): TensorBuffer => rootOf(map).tensor as TensorBuffer;
+/** The roots whose shapes settle those of these maps. */
+export function rootsOf(...maps: FeatureMap[]): FeatureMap[] {
+  const found = new Set(maps);
+  for (const { origin } of found) for (const map of origin?.maps ?? []) found.add(map);
+  return [...found].filter(({ tensor }) => tensor);
+}
 
 export const isOnePixel = ({ size, isFixed }: FeatureMap): boolean => isFixed && size[0] === 1 && size[1] === 1;
 export const isPadded = (pads: Pads): boolean => pads.some((pad) => pad > 0);

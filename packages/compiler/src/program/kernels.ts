@@ -2,16 +2,9 @@
 // to each map, and so the types take the map's type.
 
 import type { Call } from '@inferloom/graph/ops/operator';
-import {
-  type Buffer,
-  type FeatureMap,
-  type Pads,
-  type Size,
-  sourceOf,
-  type TensorBuffer,
-  type Window,
-} from './buffers';
+import { type Buffer, type FeatureMap, type Pads, rootsOf, type Size, type TensorBuffer, type Window } from './buffers';
 import type { Filters } from './filters';
+import type { MapView } from './views';
 
 /** Rounds to a whole number of steps of `scale`, from `least` to `most`. `zero` is the uint8 that stands for 0. */
 export interface Rounding {
@@ -22,32 +15,39 @@ export interface Rounding {
   most: number;
 }
 
+export type Curve = 'sigmoid' | 'tanh' | 'erf' | 'exp' | 'softplus' | 'sqrt' | 'abs' | 'reciprocal';
+/** They all commute. */
+export type Combination = 'add' | 'mul' | 'min' | 'max';
+
 /** Element-wise work, which a layer applies to its results before it stores them. */
 export type Operation =
   | { kind: 'affine'; scale: Float32Array; shift: Float32Array }
   | { kind: 'clip'; least: number; most: number }
   | { kind: 'prelu'; slopes: Float32Array }
-  | { kind: 'sigmoid' | 'tanh' }
+  | { kind: 'curve'; curve: Curve }
   /** With the layer's `other`. */
-  | { kind: 'add' | 'mul' }
-  /** x × by(x), as in SiLU and hard swish. */
-  | { kind: 'gate'; by: Operation[] }
+  | { kind: 'combine'; by: Combination }
+  /** Combines two functions of the same element, as SiLU and GELU do. */
+  | { kind: 'fork'; by: Combination; left: Operation[]; right: Operation[] }
   | Rounding;
 
+/** An operand's batch may be 1 where the output's is more. */
 interface LayerBase<Map> {
   input: Map;
   output: Map;
-  /** A second operand, of the output's size unless the layer broadcasts. */
+  /** The second operand of the epilogue, of the output's size unless the layer broadcasts. */
   other?: Map;
+  /** Any further operands. */
+  rest?: Map[];
   epilogue: Operation[];
 }
 
-/** Starts a segment: copies a tensor, or the image that it stands for, to a channels-last map. */
+/** Copies a root, or the image that it stands for, to a channels-last map. */
 export interface ImportLayer<Map = FeatureMap> extends LayerBase<Map> {
   kind: 'import';
 }
 
-/** (filters ∗ input) × scale + bias. */
+/** (filters ∗ input) × scale + bias. A dense layer on tokens or rows has a window of one pixel. */
 export interface ConvLayer<Map = FeatureMap> extends LayerBase<Map> {
   kind: 'conv' | 'depthwise';
   window: Window;
@@ -65,29 +65,80 @@ export interface PoolLayer<Map = FeatureMap> extends LayerBase<Map> {
   countsPadding?: boolean;
 }
 
-/**
- * Takes `count` channels from `from` on, then all those of each map in `rest`, then zeros. It repeats
- * each pixel `factor` times, and adds zeros around the map.
- */
+/** Joins channels of the input and of `rest`, then zeros. It repeats each pixel `factor` times, and pads or crops. */
 export interface CopyLayer<Map = FeatureMap> extends LayerBase<Map> {
   kind: 'copy';
-  from: number;
-  count: number;
-  rest: Map[];
+  /** The channels that it takes from each of those maps. */
+  picks: number[][];
   factor: Size;
   pads: Pads;
+  /** Each repeat of a pixel takes the next run of channels, as in DepthToSpace. */
+  spreads?: boolean;
   /** Its input or `other` may have a length of 1, which is repeated to the output's. It then does nothing else. */
   isBroadcast?: boolean;
 }
 
-export type Layer<Map = FeatureMap> = ImportLayer<Map> | ConvLayer<Map> | PoolLayer<Map> | CopyLayer<Map>;
+/** It has one of `size`, `scales` and `target`. */
+export interface ResizeLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'resize';
+  size?: Size;
+  scales?: Size;
+  /** A root that has the output's shape. Its elements are not read. */
+  target?: FeatureMap;
+  grid: 'half_pixel' | 'pytorch_half_pixel' | 'align_corners' | 'asymmetric' | 'tf_half_pixel_for_nn';
+  /** Linear, or how the nearest pixel is chosen. */
+  sampling: 'linear' | 'floor' | 'ceil' | 'round_prefer_floor' | 'round_prefer_ceil';
+}
 
-/** Presents a map as a tensor: [N,C,H,W], or if it is flat [N, C×H×W]. */
+/** Over the channels of each pixel. `layer` subtracts their mean, and then divides as `rms` does. */
+export interface NormaliseLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'normalise';
+  method: 'layer' | 'rms' | 'softmax';
+  epsilon: number;
+}
+
+/** Rounds to 256 levels that span the whole batch's values, as DynamicQuantizeLinear does. */
+export interface QuantiseLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'quantise';
+}
+
+/** Where each head's channels lie in a pixel. */
+export interface Heads {
+  offset: number;
+  stride: number;
+  depth: number;
+}
+
+/**
+ * softmax(queries × keysᵀ × scale + mask) × values, for each head, with a token in each pixel. `rest` is the keys, the
+ * values and any mask, which is a root of [batch or 1, heads or 1, queries or 1, keys].
+ */
+export interface AttentionLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'attention';
+  rest: Map[];
+  count: number;
+  heads: [queries: Heads, keys: Heads, values: Heads];
+  scale: number;
+  /** A query whose softmax is NaN, since all its keys are masked, gets zeros. */
+  zerosNaN?: boolean;
+}
+
+export type Layer<Map = FeatureMap> =
+  | ImportLayer<Map>
+  | ConvLayer<Map>
+  | PoolLayer<Map>
+  | CopyLayer<Map>
+  | ResizeLayer<Map>
+  | NormaliseLayer<Map>
+  | QuantiseLayer<Map>
+  | AttentionLayer<Map>;
+
+/** Presents a map as a tensor. */
 export interface ExportKernel<Map = FeatureMap> {
   kind: 'export';
   input: Map;
+  view: MapView;
   output: TensorBuffer;
-  isFlat?: boolean;
   /** Only the tensor's shape is read, so the map need not be computed. */
   isShapeOnly?: boolean;
 }
@@ -107,15 +158,16 @@ export const isLayer = <Map>(kernel: Kernel<Map>): kernel is Layer<Map> => 'epil
 export const broadcasts = (layer: Layer): boolean => layer.kind === 'copy' && layer.isBroadcast === true;
 export const filled = (length: number, value: number): Float32Array => new Float32Array(length).fill(value);
 
-export function readsOf<Map>(layer: Layer<Map>): Map[] {
-  return [layer.input, ...(layer.other ? [layer.other] : []), ...(layer.kind === 'copy' ? layer.rest : [])];
+export function readsOf<Map>({ input, other, rest = [] }: Layer<Map>): Map[] {
+  return [input, ...(other ? [other] : []), ...rest];
 }
 
 /** The buffers that must be written before a kernel runs. */
 export function operandsOf(kernel: Kernel): Buffer[] {
   if (kernel.kind === 'reference') return kernel.inputs.filter((input) => input !== undefined);
-  if (kernel.kind === 'export') return [kernel.isShapeOnly ? sourceOf(kernel.input) : kernel.input];
-  return kernel.kind === 'import' ? [sourceOf(kernel.input)] : readsOf(kernel);
+  const maps = kernel.kind !== 'export' ? readsOf(kernel) : kernel.isShapeOnly ? rootsOf(kernel.input) : [kernel.input];
+  if (kernel.kind === 'resize' && kernel.target) maps.push(kernel.target);
+  return maps.map((map) => map.tensor ?? map);
 }
 
 /** The maps whose elements leave their segment. */

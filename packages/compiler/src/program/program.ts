@@ -5,7 +5,7 @@ import type { Session } from '@inferloom/core';
 import type { Buffer, FeatureMap, TensorBuffer } from './buffers';
 import { type Kernel, operandsOf } from './kernels';
 
-/** Kernels in the order that they run. The layers of a segment are consecutive, and the first is its import. */
+/** Kernels in the order that they run. A segment is a run of consecutive layers. */
 export interface Schedule<Stored = FeatureMap> {
   kernels: Kernel<Stored>[];
   /** A buffer lives from the kernel that writes it to this one. An output has no entry: it lives to the end. */
@@ -14,14 +14,13 @@ export interface Schedule<Stored = FeatureMap> {
 
 /** The size of a run on a typical input. */
 export interface Work {
-  /** Of convolutions, and of those with one pixel of output. */
+  /** Of the layers, by the plain method. */
   multiplyAdds: number;
-  denseMultiplyAdds: number;
   /** Elements that are copied outside the layers, and that are computed there. NaN if only a run can tell. */
   copied: number;
   computed: number;
-  /** Whether the program is one segment on its only input, and then a detector's or a classifier's usual decoding. */
-  isImageNetwork: boolean;
+  /** The reference operator that computes the most. */
+  costliest?: string;
 }
 
 export interface Program<Stored = FeatureMap>
@@ -29,6 +28,8 @@ export interface Program<Stored = FeatureMap>
     Pick<Session, 'inputs' | 'outputs' | 'batched'> {
   /** The buffer of each input and output. */
   tensors: Map<string, TensorBuffer>;
+  /** Every run computes these, since their kernels check what lowering assumed of free lengths. */
+  checks: TensorBuffer[];
   /** The model fixes its batch at 1. Layers still take a whole batch, and the other kernels run for each item. */
   isPerItem: boolean;
   work: Work;

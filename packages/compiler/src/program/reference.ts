@@ -1,38 +1,16 @@
 // The operators that run in plain TypeScript.
-import { sizeOf } from '@inferloom/core';
-import { invalid } from '@inferloom/graph/errors';
-import { mayEqual } from '@inferloom/graph/ops/dims';
+import { BASIC_OPERATORS } from '@inferloom/graph/ops/basic';
 import { GENERATORS } from '@inferloom/graph/ops/generators';
-import { loadOperators } from '@inferloom/graph/ops/load';
-import type { Evaluated, Operator, Operators } from '@inferloom/graph/ops/operator';
-import { REDUCTIONS } from '@inferloom/graph/ops/reductions';
-import { contiguous } from '@inferloom/graph/tensor/move';
+import type { Evaluated, Operators } from '@inferloom/graph/ops/operator';
 
-/** A 1×1 convolution to one channel, with which YOLO's decoding turns distributions into distances. */
-export const WEIGHTED_SUM = 'WeightedSum';
+/** They come with the compiler. */
+export const BASIC_REFERENCE: Operators = { ...BASIC_OPERATORS, ...GENERATORS };
 
-const weightedSum: Operator = {
-  infer: ([{ shape }, filter]) =>
-    mayEqual(shape[1], filter?.shape[1]) ? { shape: shape.with(1, 1) } : invalid('a filter does not fit its input'),
-  evaluate([x, filter], _, { shape }) {
-    const [images = 0, planes = 0, ...size] = x.shape;
-    const [from, weights, area] = [contiguous(x), contiguous(filter as Evaluated), sizeOf(size)];
-    const data = new Float32Array(images * area);
-    for (let plane = 0; plane < images * planes; plane++) {
-      const [weight, to] = [weights[plane % planes] as number, Math.floor(plane / planes) * area];
-      for (let i = 0; i < area; i++)
-        data[to + i] = (data[to + i] as number) + weight * (from[plane * area + i] as number);
-    }
-    return { shape, data };
-  },
-};
-
-/** Common after a network's last layer, so they come with the compiler and cost no second request. */
-const BUNDLED: Operators = { ...GENERATORS, ...REDUCTIONS, [WEIGHTED_SUM]: weightedSum };
-
-/** A table that has these operators, if they exist. */
+/** A table that has these operators. The whole one is downloaded only if it is needed. */
 export async function loadReference(ops: string[]): Promise<Operators> {
-  return { ...BUNDLED, ...(await loadOperators(ops.filter((op) => !Object.hasOwn(BUNDLED, op)))) };
+  return ops.every((op) => Object.hasOwn(BASIC_REFERENCE, op))
+    ? BASIC_REFERENCE
+    : (await import('./operators')).REFERENCE;
 }
 
 /** An array whose elements are made when they are first read. */

@@ -1,18 +1,38 @@
-// How the size of each map follows from that of its segment's input.
+// How the batch and size of each map follow from those of the roots.
 
+import { sizeOf } from '@inferloom/core';
 import { mismatch } from '../errors';
-import { extent, type FeatureMap, NO_PADS, perAxis, type Size, type SizeRule } from './buffers';
+import { extent, type FeatureMap, NO_PADS, type Origin, perAxis, rootsOf, type Size, type SizeRule } from './buffers';
 import type { Layer } from './kernels';
 
-export type SizeOf = (map: FeatureMap) => Size;
-
-export function ruleOf(layer: Layer): SizeRule {
-  if (layer.kind === 'import') return { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
-  if (layer.kind === 'copy') return { kind: 'repeat', factor: layer.factor, pads: layer.pads };
-  return { kind: 'slide', window: layer.window };
+export interface Extent {
+  batch: number;
+  size: Size;
 }
 
-export function resized(size: Size, rule: SizeRule): Size {
+export type ExtentOf = (map: FeatureMap) => Extent;
+
+export function ruleOf(layer: Layer): SizeRule {
+  if (layer.kind === 'copy') return { kind: 'repeat', factor: layer.factor, pads: layer.pads };
+  if (layer.kind === 'pool' || 'filters' in layer) return { kind: 'slide', window: layer.window };
+  if (layer.kind === 'resize') return { kind: 'resize', size: layer.size, scales: layer.scales };
+  return layer.kind === 'attention' ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
+}
+
+export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
+export const stretchesTo = (a: Size, b: Size): boolean => a.every((length, axis) => length === 1 || length === b[axis]);
+const largestOf = (sizes: Size[]): Size => perAxis((axis) => Math.max(...sizes.map((size) => size[axis])));
+
+export function resized(operands: Size[], rule: SizeRule): Size {
+  const [first, second] = operands as [Size, Size];
+  if (rule.kind === 'attend') return first;
+  if (rule.kind === 'scores') return [sizeOf(first), sizeOf(second)];
+  if (rule.kind === 'resize') {
+    // ONNX Runtime multiplies in float32.
+    const { scales, size = second } = rule;
+    return scales ? perAxis((axis) => Math.floor(Math.fround(first[axis] * scales[axis]))) : size;
+  }
+  const size = largestOf(operands);
   return perAxis((axis) => {
     if (rule.kind === 'repeat')
       return size[axis] * rule.factor[axis] + rule.pads[axis] + (rule.pads[axis + 2] as number);
@@ -25,44 +45,67 @@ export function resized(size: Size, rule: SizeRule): Size {
   });
 }
 
-export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
-export const stretchesTo = (a: Size, b: Size): boolean => a.every((length, axis) => length === 1 || length === b[axis]);
-export const largestOf = (sizes: Size[]): Size => perAxis((axis) => Math.max(...sizes.map((size) => size[axis])));
+function sizesFit(sizes: Size[], { rule, broadcasts }: Origin): boolean {
+  if (rule.kind === 'resize' || rule.kind === 'scores') return true;
+  if (rule.kind !== 'attend')
+    return sizes.every((size) => (broadcasts === 'all' ? stretchesTo : isSameSize)(size, largestOf(sizes)));
+  const [queries, keys, values] = sizes.map(sizeOf) as [number, number, number];
+  const [rows, columns] = sizes[3] ?? [1, keys];
+  return values === keys && columns === keys && (rows === 1 || rows === queries);
+}
 
 /**
- * The sizes for one input. They follow the model's own operators, so every check is made whatever was fused since.
+ * The extents for one run. They follow the model's own operators, so every check is made whatever was fused since.
  * If `fail` returns, a map with no pixels, and all that is made of it, has a length of 0.
  */
-export function sizesAt(input: Size, fail: (what: string) => void = mismatch): SizeOf {
-  const known = new Map<FeatureMap, Size>();
-  function compute({ origin }: FeatureMap): Size {
-    if (!origin) return input;
-    const operands = origin.maps.map(sizeOf);
-    const common = largestOf(operands);
-    const fits = origin.isBroadcast ? stretchesTo : isSameSize;
-    if (!operands.every((size) => fits(size, common))) fail('two branches of the model differ in size');
-    const size = resized(common, origin.rule);
-    if (Math.min(...common, ...size) < 1) fail('a layer has no output');
-    return perAxis((axis) => (operands.every((each) => each[axis] > 0) ? Math.max(0, size[axis]) : 0));
+export function extentsAt(measure: ExtentOf, fail: (what: string) => void = mismatch): ExtentOf {
+  const known = new Map<FeatureMap, Extent>();
+  function compute(origin: Origin): Extent {
+    const operands = origin.maps.map(extentOf);
+    const sizes = operands.map(({ size }) => size);
+    const batch = operands.find((each) => each.batch !== 1)?.batch ?? 1;
+    const batchesFit = operands.every((each) => each.batch === batch || (each.batch === 1 && origin.broadcasts));
+    if (!batchesFit || !sizesFit(sizes, origin)) fail('two branches of the model differ in size');
+    const size = resized(sizes, origin.rule);
+    const isEmpty = (axis: 0 | 1): boolean => size[axis] < 1 || sizes.some((each) => each[axis] < 1);
+    if (isEmpty(0) || isEmpty(1)) fail('a layer has no output');
+    return { batch, size: perAxis((axis) => (isEmpty(axis) ? 0 : size[axis])) };
   }
-  function sizeOf(map: FeatureMap): Size {
-    const size = known.get(map) ?? compute(map);
-    known.set(map, size);
-    return size;
+  function extentOf(map: FeatureMap): Extent {
+    const found = known.get(map) ?? (map.origin ? compute(map.origin) : measure(map));
+    known.set(map, found);
+    return found;
   }
-  return sizeOf;
+  return extentOf;
+}
+
+/** The extent of a root whose tensor has this shape. Kernels check no bounds, so it must be one that they were made for. */
+export function measureRoot(root: FeatureMap, [batch = 0, ...rest]: number[]): Extent {
+  const channels = root.layout === 'nhwc' ? rest.pop() : rest.shift();
+  const size = perAxis((axis) => rest[axis] ?? 1);
+  const fits = [batch, channels, ...size].every(
+    (length, axis) => axis === 0 || typeof root.shape[axis] !== 'number' || length === root.shape[axis],
+  );
+  return fits ? { batch, size } : mismatch('a layer does not fit its operands');
 }
 
 /** A broadcast that only a longer side would bring about is taken for a mismatch. */
 const LONGEST_SIDE = 2 ** 16;
 
 /**
- * Whether, for some input, one of two maps of a segment has a length of 1 where the other has more. No map shrinks as the input
- * grows, so it is enough to try the largest input that leaves either with 1.
+ * Whether, for some input, one of two maps has a length of 1 where the other has more. No map shrinks as its root grows,
+ * so with one root it is enough to try the largest that leaves either with 1.
  */
 export function mayBroadcast(a: FeatureMap, b: FeatureMap): boolean {
-  if (a.isFixed && b.isFixed) return !isSameSize(a.size, b.size);
-  const at = (input: Size): [Size, Size] => [a, b].map(sizesAt(input, () => {})) as [Size, Size];
+  if (a.shape[2] === b.shape[2] && a.shape[3] === b.shape[3]) return false;
+  if (rootsOf(a, b).length > 1 || (a.isFixed && b.isFixed)) return true;
+  function at(size: Size): [Size, Size] {
+    const extentOf = extentsAt(
+      () => ({ batch: 1, size }),
+      () => {},
+    );
+    return [extentOf(a).size, extentOf(b).size];
+  }
   let input: Size = [1, 1];
   for (let step = LONGEST_SIDE / 2; step >= 1; step /= 2) {
     const [first, second] = at(perAxis((axis) => input[axis] + step));

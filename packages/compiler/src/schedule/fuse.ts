@@ -4,11 +4,23 @@
 import { type FeatureMap, isPadded, type Pads } from '../program/buffers';
 import { type CopyLayer, countReads, type Layer, type Operation } from '../program/kernels';
 
-const takesAllChannels = ({ input, output, count, rest }: CopyLayer): boolean =>
-  rest.length === 0 && count === input.channels && count === output.channels;
+const takesAllChannels = ({ input, output, picks: [first = [], ...rest] }: CopyLayer): boolean =>
+  rest.length === 0 &&
+  input.channels === output.channels &&
+  first.length === input.channels &&
+  first.every((channel, index) => channel === index);
 const onlyPads = (layer?: Layer): layer is CopyLayer =>
-  layer?.kind === 'copy' && takesAllChannels(layer) && layer.factor.every((each) => each === 1);
+  layer?.kind === 'copy' &&
+  takesAllChannels(layer) &&
+  layer.factor.every((each) => each === 1) &&
+  layer.pads.every((pad) => pad >= 0);
 const isElementwise = (layer?: Layer): layer is CopyLayer => onlyPads(layer) && !isPadded(layer.pads);
+
+/** A map, and the element-wise layer, if any, that leads from it to an operand. */
+interface Way {
+  from: FeatureMap;
+  writer?: CopyLayer;
+}
 
 /** It changes the layers, all of which the results must need. */
 export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
@@ -28,14 +40,23 @@ export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
         ]
       : [[input, other]];
 
-  function findGate(layer: CopyLayer): void {
-    if (layer.epilogue[0]?.kind !== 'mul') return;
-    for (const [x, second] of orders(layer)) {
-      const gate = soleWriter(second);
-      if (!isElementwise(gate) || gate.other || gate.input !== x) continue;
-      remove(gate);
-      reads.set(x, (reads.get(x) as number) - 1);
-      Object.assign(layer, { input: x, other: undefined, epilogue: [{ kind: 'gate', by: gate.epilogue }] });
+  /** Where both operands are functions of one map, the layer becomes a function of that map too. */
+  function findFork(layer: CopyLayer): void {
+    const [first, ...later] = layer.epilogue;
+    if (first?.kind !== 'combine') return;
+    const waysTo = (map?: FeatureMap): Way[] => {
+      const writer = soleWriter(map);
+      const itself = { from: map as FeatureMap };
+      return isElementwise(writer) && !writer.other ? [itself, { from: writer.input, writer }] : [itself];
+    };
+    for (const left of waysTo(layer.input)) {
+      const right = waysTo(layer.other).find(({ from }) => from === left.from);
+      if (!right) continue;
+      for (const { writer } of [left, right]) if (writer) remove(writer);
+      reads.set(left.from, (reads.get(left.from) as number) - 1);
+      const [a = [], b = []] = [left.writer?.epilogue, right.writer?.epilogue];
+      const fork: Operation = { kind: 'fork', by: first.by, left: a, right: b };
+      Object.assign(layer, { input: left.from, other: undefined, epilogue: [fork, ...later] });
       return;
     }
   }
@@ -60,7 +81,7 @@ export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
   for (const layer of layers) {
     const before = soleWriter(layer.input);
     if (isElementwise(layer)) {
-      findGate(layer);
+      findFork(layer);
       if (!layer.isBroadcast && joinWriter(layer)) continue;
     } else if ('filters' in layer && onlyPads(before) && before.epilogue.length === 0) {
       remove(before);
@@ -73,8 +94,9 @@ export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
 }
 
 function canTake(writer: Layer, operations: Operation[], other?: FeatureMap): boolean {
+  if (writer.kind === 'attention' || writer.kind === 'quantise') return false;
   // The zeros that a copy adds skip its epilogue, and its parts would each need their own constants.
-  if (writer.kind === 'copy' && (isPadded(writer.pads) || writer.count < writer.output.channels))
+  if (writer.kind === 'copy' && (isPadded(writer.pads) || (writer.picks[0]?.length ?? 0) < writer.output.channels))
     return operations.every(({ kind }) => kind === 'round');
   return !other || (!writer.other && writer.kind !== 'import');
 }

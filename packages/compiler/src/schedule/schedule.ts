@@ -1,33 +1,47 @@
 import type { GraphModel } from '@inferloom/graph/model';
-import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
 import { refuse } from '../errors';
-import { rootOf, type TensorBuffer } from '../program/buffers';
-import { exportedBy, isLayer, type Kernel } from '../program/kernels';
+import { rootsOf, type TensorBuffer } from '../program/buffers';
+import { exportedBy, isLayer } from '../program/kernels';
 import { type Program, scheduleFor } from '../program/program';
 import { fuse } from './fuse';
-import { lower } from './lower/lower';
+import { BASIC, covers } from './lower/basic';
+import { type Lowered, lower } from './lower/lower';
+import { inSegments } from './segments';
 import { workOf } from './work';
+
+/** The basic lowerings come with the compiler. The others are downloaded for a graph that those do not cover. */
+async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
+  try {
+    const lowered = covers(model.graph) ? lower(model, BASIC) : undefined;
+    const fed = model.inputs.map(({ name }) => lowered?.tensors.get(name));
+    // The full rules may keep in a map what these leave to reference operators.
+    if (lowered?.builder.kernels.every((kernel) => kernel.kind !== 'import' || fed.includes(kernel.input.tensor)))
+      return lowered;
+  } catch {
+    // The full set gives the reason, if it refuses too.
+  }
+  return lower(model, (await import('./lower/full')).FULL);
+}
 
 /** Turns a graph into a program. It rejects with `unsupported-model`, and the reason, if it cannot. */
 export async function schedule(model: GraphModel): Promise<Program> {
   const { inputs, outputs } = model;
-  const [builder, tensors] = await lower({ ...model, graph: foldBlockWeights(model.graph) });
-  const results = outputs.map(({ name }) => tensors.get(name) as TensorBuffer);
+  const { builder, tensors } = await lowerWithFewest(model);
+  const { checks } = builder;
+  const results = [...outputs.map(({ name }) => tensors.get(name) as TensorBuffer), ...checks];
   const { kernels: unfused } = scheduleFor(results, builder.kernels);
   const layers = unfused.filter(isLayer);
   // The reference operators are no match for ONNX Runtime on a whole model.
-  const isComputed = unfused.some(({ kind }) => kind === 'reference');
-  if (layers.length === 0 || (isComputed && layers.every(({ kind }) => kind === 'import')))
-    refuse('a model with no layer on feature maps');
+  if (layers.every(({ kind }) => kind === 'import')) refuse('a model with no layer on feature maps');
 
-  // A segment needs nothing but its import's tensor, so all its layers can follow the import.
-  const fused = fuse(layers, exportedBy(unfused));
-  const kernels = unfused.flatMap((kernel): Kernel[] => {
-    if (kernel.kind === 'import') return fused.filter(({ input }) => rootOf(input) === kernel.input);
-    return isLayer(kernel) ? [] : [kernel];
-  });
-  const isPerItem = inputs.length === 1 && inputs[0]?.shape?.[0] === 1;
+  const others = unfused.filter((kernel) => !isLayer(kernel));
+  const kernels = inSegments(fuse(layers, exportedBy(unfused)), others);
+  const roots = rootsOf(...layers.map(({ output }) => output));
+  const keepsItemsApart =
+    (roots.length === 1 || roots.every(({ shape }) => shape[0] === 1)) &&
+    layers.every(({ kind }) => kind !== 'quantise');
+  const isPerItem = inputs.length === 1 && inputs[0]?.shape?.[0] === 1 && keepsItemsApart;
   const batched = model.batched || (isPerItem && outputs.every(({ shape }) => shape?.[0] === 1));
-  const work = workOf(kernels, builder, model);
-  return { ...scheduleFor(results, kernels), inputs, outputs, batched, tensors, isPerItem, work };
+  const work = workOf(kernels, builder);
+  return { ...scheduleFor(results, kernels), inputs, outputs, batched, tensors, checks, isPerItem, work };
 }

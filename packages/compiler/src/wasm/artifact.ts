@@ -6,7 +6,7 @@ import { createMemory, type Instance, instantiate } from './memory';
 /** A layer and its code. */
 export interface Stage {
   layer: Layer;
-  /** One, but for a copy's parts and Winograd's three steps. */
+  /** One, unless the layer has parts or steps. */
   kernels: Linked[];
   /** Takes the import's place when the input is given as pixels. */
   pixels?: Linked;
@@ -19,6 +19,8 @@ export interface Stage {
   /** Set when a call's share counts pixels, not rows. */
   tilePixels?: number;
 }
+
+export type Linking = Omit<Stage, 'layer'>;
 
 export interface ModuleCode {
   bytes: Uint8Array<ArrayBuffer>;

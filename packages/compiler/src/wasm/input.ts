@@ -20,7 +20,7 @@ export function recipeBytes({ bytes, mean, scale }: PlaneRecipe): Uint8Array {
 }
 
 /** Items of the input, in the pieces that are copied into the module's memory. */
-export function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPixels: boolean): Uint8Array[] {
+export function inputOf(tensor: Tensor<'float32'>, [first, last]: Span, isPixels?: boolean): Uint8Array[] {
   const { recipe, images = [] } = storageOf(tensor, 'images') ?? {};
   if (recipe && isPixels) return [recipeBytes(recipe), ...images.slice(first, last).map(({ data }) => bytesOf(data))];
   const length = sizeOf(tensor.shape.slice(1));

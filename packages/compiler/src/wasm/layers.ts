@@ -10,9 +10,19 @@ export interface StoredMap extends FeatureMap {
   /** Elements a pixel. The spare ones may hold anything, so they must reach no channel, even through a zero weight. */
   lanes: number;
   border: number;
-  /** Set when it is stored as whole numbers, which stand for (element − zero) × scale. */
-  integers?: { type: 'uint8' | 'int8' | 'int16'; scale: number; zero: number };
+  /**
+   * Set when it is stored as whole numbers, which stand for (element − zero) × scale. If each run chooses those two, they
+   * are 1 and 0 here, and `grid` is the address of the real ones.
+   */
+  integers?: { type: 'uint8' | 'int8' | 'int16'; scale: number; zero: number; grid?: number };
 }
+
+/** A vector each: the scale, the zero as four words, and the zero as sixteen bytes. */
+export const GRID = { scale: 0, zero: 16, zeroBytes: 32, bytes: 64 };
+/** The tasks that can share the search for a map's range. */
+export const MOST_RANGES = 32;
+/** The queries that attention takes at a time. */
+export const QUERIES = 4;
 
 export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
   /** The side of a tile, if it uses Winograd's method. */
@@ -22,14 +32,18 @@ export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
 export type ImportLayer = scheduled.ImportLayer<StoredMap>;
 export type PoolLayer = scheduled.PoolLayer<StoredMap>;
 export type CopyLayer = scheduled.CopyLayer<StoredMap>;
-export type Layer = ImportLayer | ConvLayer | PoolLayer | CopyLayer;
+export type ResizeLayer = scheduled.ResizeLayer<StoredMap>;
+export type NormaliseLayer = scheduled.NormaliseLayer<StoredMap>;
+export type QuantiseLayer = scheduled.QuantiseLayer<StoredMap>;
+export type AttentionLayer = scheduled.AttentionLayer<StoredMap>;
+export type Layer = Exclude<scheduled.Layer<StoredMap>, { filters: unknown }> | ConvLayer;
 
 export const roundUp = (value: number, step: number): number => Math.ceil(value / step) * step;
 export const elementBytes = ({ integers }: StoredMap): number => (!integers ? 4 : integers.type === 'int16' ? 2 : 1);
 export const pixelBytes = (map: StoredMap): number => map.lanes * elementBytes(map);
 
-/** The bytes from one pixel of an imported tensor to the next. */
-export const tensorPixelBytes = ({ input }: ImportLayer): number => 4 * (input.layout === 'nhwc' ? input.channels : 1);
+/** The bytes from one pixel of a root to the next. */
+export const tensorPixelBytes = ({ layout, channels }: FeatureMap): number => 4 * (layout === 'nhwc' ? channels : 1);
 
 /** Winograd's tiles in a task, and in one register tile of its products. */
 export const [MOST_TILES, MOST_TOGETHER] = [24, 6];

@@ -80,7 +80,7 @@ export function emit(
 ): Value {
   const call = callOf(attributes);
   const { type, shape } = { ...inferCall(op, inputs, call), ...known };
-  const data = fold(op, inputs as Inputs<Value>, call, { type, shape: checkShape(shape) });
+  const data = fold(op, operatorNamed(op), inputs as Inputs<Value>, call, { type, shape: checkShape(shape) });
   if (data && (!Array.isArray(data) || data.every(isKnown))) return constant(type, shape, data as ArrayLike<number>);
   return addNode({ op, inputs, attributes }, [{ type, shape, data }])[0] as Value;
 }

@@ -5,5 +5,5 @@ import { QUANTISATION } from './quantisation';
 import { RESHAPES } from './reshapes';
 import { SLICES } from './slices';
 
-/** The part of the table that a page downloads with the compiler. `loadOperators` fetches the rest. */
+/** The part of the table that a page downloads with the compiler. */
 export const BASIC_OPERATORS: Operators = { ...ARITHMETIC, ...MOVES, ...QUANTISATION, ...RESHAPES, ...SLICES };

@@ -11,10 +11,12 @@ export type Dim = number | string;
 /** More never cancel in a real network, and squaring would double them each time. */
 const MAX_FACTORS = 8;
 
+/** A page may load several copies of this module, whose names must differ. */
+const STEM = Math.random().toString(36).slice(2, 8);
 let unknowns = 0;
 
 /** A free length that is not known to equal any other. */
-export const unknown = (): string => `?${unknowns++}`;
+export const unknown = (): string => `?${STEM}${unknowns++}`;
 export const isKnown = (dim: Dim | undefined): dim is number => typeof dim === 'number';
 export const mayEqual = (a: Dim | undefined, b: Dim | undefined): boolean => !isKnown(a) || !isKnown(b) || a === b;
 export const isSameShape = (a: Dim[], b: Dim[]): boolean =>
@@ -26,6 +28,9 @@ function factorsOf(dim: Dim): [factor: number, names: string[]] {
   const [first, ...names] = String(dim).split('×');
   return isKnown(dim) || names.length > 0 ? [Number(first), names] : [1, [dim]];
 }
+
+/** How many free lengths it is the product of. */
+export const namesIn = (dim: Dim): number => factorsOf(dim)[1].length;
 
 function spell(factor: number, names: string[]): Dim {
   if (factor === 0 || names.length === 0) return factor;

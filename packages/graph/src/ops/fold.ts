@@ -4,8 +4,15 @@ import { contiguous } from '../tensor/move';
 import { broadcast, type View } from '../tensor/view';
 import { count, type Dim, isKnown, product, quotient, unknown } from './dims';
 import { dimsIn, MAX_SHAPE_LENGTH } from './operands';
-import { type Call, canEvaluate, type Evaluated, type Inputs, type Operand, type TensorType } from './operator';
-import { operatorNamed } from './table';
+import {
+  type Call,
+  canEvaluate,
+  type Evaluated,
+  type Inputs,
+  type Operand,
+  type Operator,
+  type TensorType,
+} from './operator';
 
 /** Folding may make a constant of this many elements, or one as large as an input. */
 const MAX_ELEMENTS = 2 ** 22;
@@ -16,6 +23,8 @@ const ON_FREE: Record<string, (a: Dim, b: Dim, c: Dim) => Dim | undefined> = {
   Add: (a, b) => (b === 0 ? a : undefined),
   Mul: (a, b) => ([a, b].every((dim) => !isKnown(dim) || Number.isInteger(dim)) ? product([a, b]) : undefined),
   Div: quotient,
+  // A free length is never negative, and exporters ask whether it is -1.
+  Equal: (a, b) => (a === b ? 1 : [a, b].some((dim) => isKnown(dim) && dim < 0) ? 0 : undefined),
   Where: (condition, a, b) => (isKnown(condition) ? (condition ? a : b) : undefined),
 };
 
@@ -23,8 +32,13 @@ const ON_FREE: Record<string, (a: Dim, b: Dim, c: Dim) => Dim | undefined> = {
 const isConstant = (input: Operand | undefined): boolean => !input || ArrayBuffer.isView(input.data);
 
 /** The elements of an output of this type and shape, or `undefined` if they are not known or not worth storing. */
-export function fold(op: string, inputs: Inputs<Operand>, call: Call, output: TensorType): ArrayLike<Dim> | undefined {
-  const [operator, { type, shape }] = [operatorNamed(op), output];
+export function fold(
+  op: string,
+  operator: Operator | undefined,
+  inputs: Inputs<Operand>,
+  call: Call,
+  { type, shape }: TensorType,
+): ArrayLike<Dim> | undefined {
   if (!canEvaluate(operator, call) || !shape.every(isKnown)) return undefined;
   if (op === 'Shape') return inputs[0].shape.slice(call.attributes.start as number, call.attributes.end as number);
   const { isElementwise, moves = 0 } = operator;
@@ -52,6 +66,8 @@ export function fold(op: string, inputs: Inputs<Operand>, call: Call, output: Te
   const columns = operands.map((x) => contiguous(broadcast({ shape: x.shape as number[], data: dimsIn(x) }, shape)));
   return Array.from(numbers, (number, i) => {
     const dims = columns.map((column) => column[i]) as [Dim, Dim, Dim];
-    return dims.every(isKnown) ? number : ((type === 'bool' ? undefined : ON_FREE[op]?.(...dims)) ?? unknown());
+    return dims.every(isKnown)
+      ? number
+      : ((type === 'bool' && op === 'Cast' ? undefined : ON_FREE[op]?.(...dims)) ?? unknown());
   });
 }

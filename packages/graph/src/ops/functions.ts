@@ -21,6 +21,17 @@ const parametric = (make: (attributes: Partial<Record<string, number>>) => Eleme
     map(make(attributes as Record<string, number>), inputs as Evaluated[], output),
 });
 
+/** By its series of positive terms, which loses nothing to cancelling. Past 6 it is 1 in a double. */
+function erf(x: number): number {
+  if (Math.abs(x) > 6) return Math.sign(x);
+  let sum = x;
+  for (let [term, odd] = [x, 3]; Math.abs(term) > 1e-12 * Math.abs(sum); odd += 2) {
+    term *= (2 * x * x) / odd;
+    sum += term;
+  }
+  return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
+}
+
 export const FUNCTIONS: Operators = {
   Abs: elementwise(Math.abs),
   Sign: elementwise(Math.sign),
@@ -38,7 +49,7 @@ export const FUNCTIONS: Operators = {
   Asinh: elementwise(Math.asinh),
   Acosh: elementwise(Math.acosh),
   Atanh: elementwise(Math.atanh),
-  Erf: elementwise(),
+  Erf: elementwise(erf),
   Mod: parametric(({ fmod }) => (fmod ? (a, b) => a % b : (a, b) => a - Math.floor(a / b) * b)),
   Max: variadic((a, b) => Math.max(a, b)),
   Min: variadic((a, b) => Math.min(a, b)),

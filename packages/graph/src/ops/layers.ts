@@ -1,5 +1,9 @@
 // Matrix products, normalisations and recurrent layers.
+import { sizeOf } from '@inferloom/core';
 import { invalid } from '../errors';
+import { allocateNumbers } from '../tensor/cast';
+import { matmul } from '../tensor/matmul';
+import type { View } from '../tensor/view';
 import { broadcastShapes, type Dim, mayEqual, show, unknown } from './dims';
 import { type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
 
@@ -32,7 +36,13 @@ const recurrent: Operator<{ hidden_size: number; direction: string; layout: numb
 };
 
 export const LAYERS: Operators = {
-  MatMul: { infer: (inputs) => ({ shape: productShape(inputs) }) },
+  MatMul: {
+    infer: (inputs) => ({ shape: productShape(inputs) }),
+    evaluate: ([a, b], _, { type, shape }) => ({
+      shape,
+      data: matmul(a, b as View, allocateNumbers(type, sizeOf(shape))),
+    }),
+  },
   Gemm: gemm,
   BatchNormalization: sameAsInput,
   InstanceNormalization: sameAsInput,

@@ -38,4 +38,24 @@ const dequantise: Quantisation = {
     map((x, scale, zero) => (x - zero) * scale, aligned(inputs, attributes.axis), output),
 };
 
-export const QUANTISATION: Operators = { QuantizeLinear: quantise, DequantizeLinear: dequantise };
+/** Its outputs are the codes, the scale and the zero point, for 256 levels that span the input and 0. */
+const quantiseDynamically: Quantisation = {
+  infer: (_, { index }) => ({ type: index === 1 ? 'float32' : 'uint8', shape: index > 0 ? [] : undefined }),
+  evaluate([x], call, output) {
+    let [least, most] = [0, 0];
+    for (const value of contiguous(x)) [least, most] = [Math.min(least, value), Math.max(most, value)];
+    const scale = { type: 'float32' as const, shape: [], data: Float32Array.of(Math.fround(most - least) / 255 || 1) };
+    const zero = {
+      type: 'uint8' as const,
+      shape: [],
+      data: Uint8Array.of(roundToEven(Math.fround(-least / (scale.data[0] as number)))),
+    };
+    return [undefined, scale, zero][call.index] ?? (quantise.evaluate?.([x, scale, zero], call, output) as View);
+  },
+};
+
+export const QUANTISATION: Operators = {
+  QuantizeLinear: quantise,
+  DequantizeLinear: dequantise,
+  DynamicQuantizeLinear: quantiseDynamically,
+};

@@ -43,6 +43,14 @@ export function sliced<Data extends Elements>(view: View<Data>, { axis, start, l
   };
 }
 
+/** Each axis that only repeats is 1 long. `broadcast` undoes it. */
+export function compact<Data extends Elements>(view: View<Data>): View<Data> {
+  const { strides } = view;
+  return strides
+    ? { ...view, shape: view.shape.map((length, axis) => (strides[axis] ? length : Math.min(1, length))) }
+    : view;
+}
+
 export function broadcast<Data extends Elements>(view: View<Data>, shape: number[]): View<Data> {
   if (String(view.shape) === String(shape)) return view;
   const [own, skipped] = [stridesOf(view), shape.length - view.shape.length];

@@ -1,51 +1,78 @@
 // Activations and arithmetic. Each becomes a layer, which fuse.ts then folds into the one before.
 
-import { BASIC_OPERATORS } from '@inferloom/graph/ops/basic';
+import { count } from '@inferloom/graph/ops/dims';
+import { contiguous } from '@inferloom/graph/tensor/move';
+import { broadcast } from '@inferloom/graph/tensor/view';
 import { refuse } from '../../errors';
-import { isOnePixel } from '../../program/buffers';
-import { filled, type Operation } from '../../program/kernels';
-import { isSameSize } from '../../program/sizes';
-import { addElementwise } from './layers';
-import { isOneSegment, mapOf } from './tensors';
-import { floatsAt, type Lowering, type MapValue, type Node, optionalAt, type Value } from './values';
+import { type Combination, type Curve, filled, type Operation } from '../../program/kernels';
+import { mayBroadcast } from '../../program/sizes';
+import { type Factor, isChannels } from '../../program/views';
+import { addCopy, addElementwise, packed } from './layers';
+import { sharesProducts } from './layout';
+import { planarOf } from './tensors';
+import {
+  type Builder,
+  constantAt,
+  floats,
+  floatsAt,
+  type Lowering,
+  type Lowerings,
+  type MapValue,
+  type Node,
+  operandOf,
+  optionalAt,
+  type Value,
+} from './values';
+import { channelsIn, isAlike, picksOf, viewOf } from './views';
 
-const affine = (channels: number, scale: number | Float32Array, shift: number | Float32Array): Operation => ({
+type Terms = number | Float32Array;
+
+export const affine = (channels: number, scale: Terms, shift: Terms): Operation => ({
   kind: 'affine',
   scale: typeof scale === 'number' ? filled(channels, scale) : scale,
   shift: typeof shift === 'number' ? filled(channels, shift) : shift,
 });
 
-/** Its second dimension is its channels. */
-const hasChannels = ({ map, isFlat }: MapValue): boolean => !isFlat || isOnePixel(map);
+export const curve = (name: Curve): Operation => ({ kind: 'curve', curve: name });
+export const gate = (by: Operation[]): Operation => ({ kind: 'fork', by: 'mul', left: [], right: by });
 
-/** A constant that broadcasts along the channels alone, as one number a channel. */
-function perChannel(constant: Value | undefined, value: MapValue): Float32Array | undefined {
-  const rank = value.isFlat ? 2 : 4;
-  if (constant?.kind !== 'constant' || constant.array.shape.length > rank) return undefined;
-  const { shape, data } = constant.array;
-  const { channels } = value.map;
-  if (data.length === 1) return filled(channels, data[0] as number);
-  return hasChannels(value) && data.length === channels && shape.at(1 - rank) === channels
-    ? new Float32Array(data)
-    : undefined;
+/** Applies operations that take one number a channel, if the constant varies along channels alone. */
+function withTerms(
+  builder: Builder,
+  value: Value | undefined,
+  constant: Value | undefined,
+  describe: (terms: Float32Array) => Operation,
+): MapValue | undefined {
+  if (value?.kind !== 'map' || constant?.kind !== 'constant') return undefined;
+  const { axes } = value;
+  const fits = constant.array.shape.every((length, axis, { length: rank }) => {
+    const factors = rank > axes.length ? undefined : axes.at(axis - rank);
+    return factors && (length === 1 || (factors.every(isChannels) && channelsIn(factors) === length));
+  });
+  if (!fits) return undefined;
+  const inOrder = contiguous(broadcast(constant.array, axes.map(channelsIn)));
+  return addElementwise(builder, value, (own) => {
+    const terms = new Float32Array(inOrder.length);
+    for (const [index, channel] of picksOf(own).entries()) terms[channel] = inOrder[index] as number;
+    return [describe(terms)];
+  });
 }
 
 /** An activation treats all elements alike, so it is applied to the maps, ahead of operators that only rearrange them. */
-function activation(describe: (channels: number, node: Node) => Operation[]): Lowering {
+export function activation(describe: (channels: number, node: Node) => Operation[]): Lowering {
   const comesFromMaps = (value?: Value): boolean =>
     value?.kind === 'map' ||
     (value?.kind === 'reference' && value.moves > 0 && value.inputs.slice(0, value.moves).every(comesFromMaps));
   return (node) => {
     const apply = (value: Value): Value => {
-      if (value.kind === 'map') return addElementwise(node, value, describe(value.map.channels, node));
+      if (value.kind === 'map') return addElementwise(node.builder, value, ({ map }) => describe(map.channels, node));
       if (value.kind !== 'reference') return value;
       return {
         ...value,
         inputs: value.inputs.map((each, index) => (index < value.moves ? apply(each as Value) : each)),
       };
     };
-    if (comesFromMaps(node.inputs[0])) return apply(node.inputs[0] as Value);
-    return Object.hasOwn(BASIC_OPERATORS, node.op) ? undefined : apply(mapOf(node));
+    return comesFromMaps(node.inputs[0]) ? apply(node.inputs[0] as Value) : undefined;
   };
 }
 
@@ -54,48 +81,70 @@ const hardSigmoid = (channels: number, alpha: unknown, beta: unknown): Operation
   { kind: 'clip', least: 0, most: 1 },
 ];
 
-function combine(node: Node, kind: 'add' | 'sub' | 'mul', a: MapValue, b: MapValue): Value | undefined {
-  if (a.map.channels !== b.map.channels || !a.isFlat !== !b.isFlat || !isOneSegment([a.map, b.map])) return undefined;
-  // Flattened maps are matched by their lengths, and not by their heights and widths.
-  if (a.isFlat && !(a.map.isFixed && b.map.isFixed && isSameSize(a.map.size, b.map.size))) return undefined;
-  if (kind === 'sub') return combine(node, 'add', a, addElementwise(node, b, [affine(b.map.channels, -1, 0)]));
-  return addElementwise(node, a, [{ kind }], b.map);
+/** Two maps, if their views agree wherever neither has a length of 1. */
+export function combine(builder: Builder, by: Combination, first: MapValue, second: MapValue): MapValue | undefined {
+  const [a, b] = [packed(builder, first), packed(builder, second)];
+  const rank = Math.max(a.axes.length, b.axes.length);
+  const channels = Math.max(a.map.channels, b.map.channels);
+  const axes = count(rank).map((axis) => {
+    const [own = [], other = []] = [a.axes.at(axis - rank), b.axes.at(axis - rank)];
+    const longer = own.length > 0 ? own : other;
+    const isRepeated = !longer.some(isChannels) || Math.min(a.map.channels, b.map.channels) === 1;
+    if (own.length === 0 || other.length === 0) return isRepeated ? longer : undefined;
+    return isAlike(own, other) && sharesProducts([own], a, b) ? own : undefined;
+  });
+  const spatial = axes.flat().filter((factor) => typeof factor === 'number');
+  if (axes.includes(undefined) || new Set(spatial).size < spatial.length) return undefined;
+  const [input, other] = [a, b].map(({ map }) =>
+    map.channels === channels ? map : addCopy(builder, map, { picks: [count(channels).fill(0)] }, channels),
+  );
+  const changes = { epilogue: [{ kind: 'combine' as const, by }], other, isBroadcast: mayBroadcast(a.map, b.map) };
+  return viewOf(addCopy(builder, input ?? a.map, changes), axes as Factor[][]);
 }
 
 function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Lowering {
-  return (node) => {
-    const [a, b] = node.inputs;
-    if (a?.kind === 'map' && b?.kind === 'map') return kind === 'div' ? undefined : combine(node, kind, a, b);
-    const [value, constant] = a?.kind === 'map' ? [a, b] : [b, a];
-    const terms = value?.kind === 'map' && perChannel(constant, value);
-    if (!terms || (kind === 'div' && value === b)) return undefined;
-    const [scale, shift] = {
-      add: [1, terms] as const,
-      sub: value === a ? ([1, terms.map((term) => -term)] as const) : ([-1, terms] as const),
-      mul: [terms, 0] as const,
-      div: [terms.map((term) => 1 / term), 0] as const,
-    }[kind];
+  return ({ builder, inputs: [a, b] }) => {
+    if (a?.kind === 'map' && b?.kind === 'map') {
+      if (kind === 'add' || kind === 'mul') return combine(builder, kind, a, b);
+      const inverse = addElementwise(builder, b, ({ map }) => [
+        kind === 'sub' ? affine(map.channels, -1, 0) : curve('reciprocal'),
+      ]);
+      return combine(builder, kind === 'sub' ? 'add' : 'mul', a, inverse);
+    }
+    const isFirst = a?.kind === 'map';
+    const [given, constant] = isFirst ? [a, b] : [b, a];
+    if (given?.kind !== 'map' || constant?.kind !== 'constant') return undefined;
+    const divides = kind === 'div' && isFirst;
     // Folded into a bias of 0, an infinite factor would give NaN.
-    if (typeof scale !== 'number' && !scale.every(Number.isFinite)) return undefined;
-    return addElementwise(node, value, [affine(terms.length, scale, shift)]);
+    const isFinite = (term: number): boolean => Number.isFinite(Math.fround(divides ? 1 / term : term));
+    if ((kind === 'mul' || kind === 'div') && !constant.array.data.every(isFinite)) return undefined;
+    const value = kind === 'div' && !isFirst ? addElementwise(builder, given, () => [curve('reciprocal')]) : given;
+    return withTerms(builder, value, constant, (terms) => {
+      if (kind === 'add' || (kind === 'sub' && !isFirst)) return affine(terms.length, kind === 'add' ? 1 : -1, terms);
+      if (kind === 'sub')
+        return affine(
+          terms.length,
+          1,
+          terms.map((term) => -term),
+        );
+      return affine(terms.length, divides ? terms.map((term) => 1 / term) : terms, 0);
+    });
   };
 }
 
 const batchNorm: Lowering = (node) => {
   const { training_mode: isTraining, epsilon = 1e-5 } = node.attributes;
-  const value = mapOf(node);
-  if (isTraining || !hasChannels(value)) refuse('this batch norm');
-  const { channels } = value.map;
+  if (isTraining) refuse('batch norm in training');
+  const channels = constantAt(node, 1).data.length;
+  const [value] = node.inputs;
+  const rank = operandOf(value)?.shape.length ?? 0;
+  const x = value?.kind === 'map' || rank < 3 ? value : planarOf(node, channels);
   const at = (index: number): Float32Array => floatsAt(node, index, channels);
   const [variance, mean] = [at(4), at(3)];
   const scale = at(1).map((gain, i) => gain / Math.sqrt((variance[i] as number) + Number(epsilon)));
   const shift = at(2).map((each, i) => each - (mean[i] as number) * (scale[i] as number));
-  return addElementwise(node, value, [affine(channels, scale, shift)]);
-};
-
-const prelu: Lowering = (node) => {
-  const slopes = perChannel(node.inputs[1], mapOf(node)) ?? refuse('this broadcast');
-  return addElementwise(node, mapOf(node), [{ kind: 'prelu', slopes }]);
+  const shape = rank > 1 ? [channels, ...count(rank - 2).fill(1)] : refuse('this batch norm');
+  return node.lower('Add', [node.lower('Mul', [x, floats(scale, shape)]), floats(shift, shape)]);
 };
 
 const clip = activation((_, node) => {
@@ -104,22 +153,22 @@ const clip = activation((_, node) => {
   return [{ kind: 'clip', least: Number(least), most: Number(most) }];
 });
 
-export const ELEMENTWISE: Record<string, Lowering> = {
+export const ELEMENTWISE: Lowerings = {
   Add: arithmetic('add'),
   Sub: arithmetic('sub'),
   Mul: arithmetic('mul'),
   Div: arithmetic('div'),
   BatchNormalization: batchNorm,
-  PRelu: prelu,
+  PRelu: ({ builder, inputs }) => withTerms(builder, inputs[0], inputs[1], (slopes) => ({ kind: 'prelu', slopes })),
   Clip: clip,
   Relu: activation(() => [{ kind: 'clip', least: 0, most: Infinity }]),
   LeakyRelu: activation((channels, { attributes: { alpha = 0.01 } }) => [
     { kind: 'prelu', slopes: filled(channels, Number(alpha)) },
   ]),
-  Sigmoid: activation(() => [{ kind: 'sigmoid' }]),
-  Tanh: activation(() => [{ kind: 'tanh' }]),
+  Sigmoid: activation(() => [curve('sigmoid')]),
+  Tanh: activation(() => [curve('tanh')]),
   HardSigmoid: activation((channels, { attributes: { alpha = 0.2, beta = 0.5 } }) =>
     hardSigmoid(channels, alpha, beta),
   ),
-  HardSwish: activation((channels) => [{ kind: 'gate', by: hardSigmoid(channels, 1 / 6, 1 / 2) }]),
+  HardSwish: activation((channels) => [gate(hardSigmoid(channels, 1 / 6, 1 / 2))]),
 };

@@ -63,7 +63,7 @@ export function roundedOperands(
   const zero = Math.round(-least / scale);
   const taps = weights.array.shape.slice(1).reduce((a, b) => a * b) / input.map.channels;
   return [
-    addElementwise(node, input, [{ kind: 'round', scale, zero, least: -zero, most: 255 - zero }]),
+    addElementwise(node.builder, input, () => [{ kind: 'round', scale, zero, least: -zero, most: 255 - zero }]),
     roundWeights(weights, taps),
     ...rest,
   ];

@@ -1,9 +1,10 @@
-import type { Dim } from '@inferloom/graph/ops/dims';
+import { broadcastShapes, count, type Dim, isKnown, unknown } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
-import { type FeatureMap, NO_PADS, perAxis } from '../../program/buffers';
+import { type FeatureMap, NO_PADS, type Origin, perAxis, type Size } from '../../program/buffers';
 import { broadcasts, type CopyLayer, type Layer, type Operation, readsOf } from '../../program/kernels';
-import { largestOf, mayBroadcast, resized, ruleOf } from '../../program/sizes';
-import type { MapValue, Node } from './values';
+import { resized, ruleOf } from '../../program/sizes';
+import { type Builder, type MapValue, once } from './values';
+import { channelsIn, picksOf, renumbered } from './views';
 
 type Draft = Layer extends infer Each
   ? Each extends Layer
@@ -11,43 +12,80 @@ type Draft = Layer extends infer Each
     : never
   : never;
 
-export function addLayer({ builder }: Pick<Node, 'builder'>, draft: Draft, channels = draft.input.channels): MapValue {
+/** A length that stays as it is keeps its name, so that a later reshape can be seen to fit. */
+function lengthAfter({ maps, rule, broadcasts }: Origin, axis: 0 | 1, typical: number): Dim {
+  const dims = maps.map(({ shape }) => shape[axis + 2] as Dim);
+  if (rule.kind === 'attend') return dims[0] as Dim;
+  if (rule.kind === 'resize' && !rule.scales) return dims[1] ?? typical;
+  if (dims.every(isKnown) || (rule.kind === 'slide' && !rule.window)) return typical;
+  const isKept = [640, 1001].every((length) => resized([[length, length]], rule)[axis] === length);
+  if (!isKept) return unknown();
+  return (broadcasts === 'all' ? broadcastShapes(dims.map((dim) => [dim]))[0] : (dims.find(isKnown) ?? dims[0])) as Dim;
+}
+
+export function addLayer(builder: Builder, draft: Draft, channels = draft.input.channels): FeatureMap {
   const layer = { epilogue: [], ...draft } as Layer;
-  const [maps, rule, isBroadcast] = [readsOf(layer), ruleOf(layer), broadcasts(layer)];
-  const size = resized(largestOf(maps.map((map) => map.size)), rule);
-  const hasFixedInputs = maps.every((map) => map.isFixed);
-  if (hasFixedInputs && Math.min(...size) < 1) refuse('a window that is larger than its input');
+  const maps = [...readsOf(layer), ...(layer.kind === 'resize' && layer.target ? [layer.target] : [])];
+  const takesOneItem = layer.other || layer.kind === 'attention';
+  const origin: Origin = {
+    maps,
+    rule: ruleOf(layer),
+    broadcasts: broadcasts(layer) ? 'all' : takesOneItem ? 'batch' : undefined,
+  };
+  const typical = resized(
+    maps.map(({ size }) => size),
+    origin.rule,
+  );
+  const dims = [lengthAfter(origin, 0, typical[0]), lengthAfter(origin, 1, typical[1])];
+  if (dims.some((dim) => isKnown(dim) && dim < 1)) refuse('a window that is larger than its input');
   if (channels < 1) refuse('a tensor with no channels');
-  const isFixed = hasFixedInputs || (draft.kind === 'pool' && !draft.window);
-  const id = builder.kernels.push(layer);
+  const items = layer.other
+    ? [layer.input, layer.other]
+    : layer.kind === 'attention'
+      ? maps.slice(0, 3)
+      : [layer.input];
   layer.output = {
     layout: 'nhwc',
-    shape: [draft.input.shape[0] as Dim, channels, ...(isFixed ? size : [`height${id}`, `width${id}`])],
+    shape: [...broadcastShapes(items.map(({ shape }) => shape.slice(0, 1))), channels, ...dims],
     channels,
-    batch: draft.input.batch,
-    size: perAxis((axis) => Math.max(1, size[axis])),
-    isFixed,
-    origin: { maps, isBroadcast, rule },
+    batch: Math.max(...items.map(({ batch }) => batch)),
+    size: perAxis((axis) => (isKnown(dims[axis]) ? dims[axis] : Math.max(1, typical[axis]))),
+    isFixed: dims.every(isKnown),
+    origin,
   };
-  return { kind: 'map', map: layer.output };
+  builder.kernels.push(layer);
+  return layer.output;
 }
 
 export function addCopy(
-  node: Pick<Node, 'builder'>,
+  builder: Builder,
   input: FeatureMap,
   changes: Partial<CopyLayer>,
   channels?: number,
-): MapValue {
-  const whole = { from: 0, count: input.channels, rest: [], factor: [1, 1] as const, pads: NO_PADS };
-  return addLayer(node, { kind: 'copy', input, ...whole, ...changes }, channels);
+): FeatureMap {
+  const whole = { picks: [count(input.channels)], factor: [1, 1] as Size, pads: NO_PADS };
+  return addLayer(builder, { kind: 'copy', input, ...whole, ...changes }, channels);
 }
 
+/** The value on a map that has just its channels, in its order. That takes a copy after a slice or a shuffle. */
+export function packed(builder: Builder, value: MapValue): MapValue {
+  const picks = picksOf(value);
+  if (picks.length === value.map.channels && picks.every((channel, index) => channel === index)) return value;
+  return once(builder, value, 'packed', () =>
+    renumbered(value, addCopy(builder, value.map, { picks: [picks] }, picks.length)),
+  );
+}
+
+/** The value on a map that has no other channels, in whatever order. */
+export const whole = (builder: Builder, value: MapValue): MapValue =>
+  channelsIn(value.axes.flat()) === value.map.channels ? value : packed(builder, value);
+
+/** `describe` gets the value as `whole` gives it. */
 export function addElementwise(
-  node: Pick<Node, 'builder'>,
-  value: MapValue,
-  epilogue: Operation[],
-  other?: FeatureMap,
+  builder: Builder,
+  given: MapValue,
+  describe: (value: MapValue) => Operation[],
 ): MapValue {
-  const isBroadcast = other && mayBroadcast(value.map, other);
-  return { ...value, ...addCopy(node, value.map, { epilogue, other, isBroadcast }) };
+  const value = whole(builder, given);
+  return { ...value, map: addCopy(builder, value.map, { epilogue: describe(value) }) };
 }

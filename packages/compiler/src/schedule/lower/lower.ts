@@ -1,44 +1,30 @@
-import type { Port, Tensor } from '@inferloom/core';
-import { quoted, sizeOf } from '@inferloom/core';
+import { InferloomError, type Port, sizeOf, type Tensor } from '@inferloom/core';
 import { elementsOf } from '@inferloom/graph/constants';
-import type { Constant, Graph } from '@inferloom/graph/graph';
+import type { Constant, Graph, Node as GraphNode } from '@inferloom/graph/graph';
 import type { GraphModel } from '@inferloom/graph/model';
-import { attributesOf } from '@inferloom/graph/nodes';
-import type { Evaluated } from '@inferloom/graph/ops/operator';
+import { attributesOf, readsIn } from '@inferloom/graph/nodes';
+import type { Call, Evaluated } from '@inferloom/graph/ops/operator';
+import { removeDeadCode } from '@inferloom/graph/passes/dead-code';
 import { toView } from '@inferloom/graph/tensor/convert';
-import { refuse } from '../../errors';
+import { refuse, refusedAt } from '../../errors';
 import type { Program } from '../../program/program';
-import { lazyArray, loadReference } from '../../program/reference';
-import { ELEMENTWISE } from './elementwise';
+import { lazyArray } from '../../program/reference';
 import { roundedOperands } from './integers';
-import { LAYOUT } from './layout';
-import { QUANTISED, throughQuantised } from './quantised';
 import { lowerToReference } from './reference';
-import { importOf, movesChannelsFirst, tensorOf } from './tensors';
-import type { Builder, ConstantValue, InputValue, Lowering, Node, Value } from './values';
-import { WINDOWS } from './windows';
+import { importOf, tensorOf } from './tensors';
+import type { Builder, ConstantValue, InputValue, Node, Rules, Value } from './values';
 
-const LOWERINGS: Record<string, Lowering> = { ...WINDOWS, ...ELEMENTWISE, ...LAYOUT, ...QUANTISED };
+export interface Lowered {
+  builder: Builder;
+  tensors: Program['tensors'];
+}
 
 /** Older versions broadcast by other rules. */
 const OLDEST_OPSET = 7;
-/** The length that kernels are chosen for, on a free axis other than the first. */
-const TYPICAL_LENGTH = 320;
-
-function lowerNode(given: Omit<Node, 'lower'>): Value {
-  const node: Node = {
-    ...given,
-    lower: (op, inputs, attributes = {}) => lowerNode({ ...given, op, inputs, attributes }),
-  };
-  return throughQuantised(node) ?? LOWERINGS[node.op]?.(node) ?? lowerToReference(node);
-}
-
-function liveNodes({ nodes }: Graph, outputs: Port[]): Graph['nodes'] {
-  const needed = new Set(outputs.map(({ name }) => name));
-  const isLive = (node: Graph['nodes'][0]): boolean => node.outputs.some((name) => name && needed.has(name));
-  for (const node of nodes.toReversed()) if (isLive(node)) for (const name of node.inputs) needed.add(name);
-  return nodes.filter(isLive);
-}
+/** The version of the nodes that lowerings write. */
+const OWN_OPSET = 17;
+/** The lengths that kernels are chosen for, on a free axis other than the first: of an image, and of a sequence. */
+const [TYPICAL_SIDE, TYPICAL_TOKENS] = [320, 40];
 
 /** Float weights are left where they lie until something asks for them whole. */
 function constantValue(stored?: Constant): ConstantValue | undefined {
@@ -53,48 +39,57 @@ function constantValue(stored?: Constant): ConstantValue | undefined {
   return { kind: 'constant', array, stored };
 }
 
-function inputValue({ type, shape }: Port, index: number): InputValue {
+/** A pipeline holds float16 as float32. */
+function inputValue({ type: given, shape }: Port, index: number): InputValue {
+  const type = given === 'float16' ? 'float32' : given;
+  const typical = shape?.length === 2 && type !== 'float32' ? TYPICAL_TOKENS : TYPICAL_SIDE;
   return {
     kind: 'input',
     always: shape && { type, shape: shape.map((length, axis) => length ?? `input${index}.${axis}`) },
-    typical: shape && { type, shape: shape.map((length, axis) => length ?? (axis === 0 ? 1 : TYPICAL_LENGTH)) },
+    typical: shape && { type, shape: shape.map((length, axis) => length ?? (axis === 0 ? 1 : typical)) },
   };
 }
 
-/** Gives each node a kernel of its own, and each input and output a tensor. It rejects with what it does not cover. */
-export async function lower({
-  graph,
-  inputs,
-  outputs,
-  ranges = {},
-}: GraphModel): Promise<[Builder, Program['tensors']]> {
+/** An image is imported at once, so that layers do its scaling too. */
+function imageLayout({ name, shape }: Port, { nodes }: Graph): 'nchw' | 'nhwc' | undefined {
+  if (shape?.length !== 4) return undefined;
+  const isTransposed = ({ op, inputs, attributes }: GraphNode): boolean =>
+    !inputs.includes(name) || (op === 'Transpose' && String(attributes.perm) === '0,3,1,2');
+  const hasFew = (axis: number): boolean => (shape[axis] ?? Infinity) <= 4;
+  return nodes.every(isTransposed) || (hasFew(3) && !hasFew(1)) ? 'nhwc' : 'nchw';
+}
+
+/** Gives each node a kernel of its own, and each input and output a tensor. It throws what it does not cover. */
+export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel, rules: Rules): Lowered {
+  const graph = rules.prepare(removeDeadCode({ ...given, outputs: outputs.map(({ name }) => ({ name })) }));
   const { opset } = graph;
-  const nodes = liveNodes(graph, outputs);
-  const ops = [...new Set(nodes.map(({ op }) => op))];
-  const others = ops.filter((op) => !Object.hasOwn(LOWERINGS, op));
+  if ([...inputs, ...outputs].some(({ type }) => type === 'string')) refuse('an input or output of string');
+  if (opset < OLDEST_OPSET) refuse(`version ${opset} of the operators`);
+
   const builder: Builder = {
     kernels: [],
-    operators: await loadReference(others),
+    checks: [],
+    operators: rules.operators,
     tensors: new Map(),
-    imports: new Map(),
+    forms: new Map(),
   };
-  const unknown = others.filter((op) => !builder.operators[op]?.evaluate);
-  if (unknown.length > 0) refuse(quoted(unknown));
-  for (const { type } of [...inputs, ...outputs])
-    if (/string|float16/.test(type)) refuse(`an input or output of ${type}`);
-  if (opset < OLDEST_OPSET) refuse(`version ${opset} of the operators`);
+  function lowerNode(call: Call & Pick<Node, 'op' | 'inputs'>): Value {
+    const node: Node = {
+      ...call,
+      builder,
+      lower: (op, inputs, attributes = {}) =>
+        lowerNode({ op, inputs, attributes, opset: OWN_OPSET, index: 0, count: 1 }),
+      again: (inputs) => lowerNode({ ...call, inputs }),
+    };
+    return rules.lower(node) ?? lowerToReference(node);
+  }
 
   const values = new Map<string, Value>();
   const tensors: Program['tensors'] = new Map();
   for (const [index, port] of inputs.entries()) {
-    const value = inputValue(port, index);
+    const [value, layout] = [inputValue(port, index), imageLayout(port, graph)];
     tensors.set(port.name, tensorOf(builder, value));
-    // An image is imported at once, so that layers do its scaling too.
-    const isChannelsLast = nodes.every(
-      (node) => !node.inputs.includes(port.name) || movesChannelsFirst(node.op, node.attributes),
-    );
-    const isImage = port.shape?.length === 4 && !isChannelsLast;
-    values.set(port.name, (isImage && importOf(builder, value)) || value);
+    values.set(port.name, (layout && importOf(builder, value, layout)) || value);
   }
   function valueNamed(name: string): Value {
     const value = values.get(name) ?? constantValue(graph.constants.get(name));
@@ -102,16 +97,20 @@ export async function lower({
     return value as Value;
   }
 
-  for (const given of nodes) {
-    const { op, inputs: names, outputs: results } = given;
-    const operands = names.map((name) => (name ? valueNamed(name) : undefined));
-    const node = { op, attributes: attributesOf(given), inputs: operands, opset, builder, count: results.length };
-    const range = Object.hasOwn(ranges, names[0] ?? '') && ranges[names[0] as string];
-    if (range) node.inputs = roundedOperands(node, range);
-    // Only a split has more than one output that can be read.
-    for (const [index, name] of results.slice(0, op === 'Split' ? undefined : 1).entries())
-      values.set(name, lowerNode({ ...node, index }));
+  const read = new Set(readsIn(graph));
+  for (const each of graph.nodes) {
+    const { op, inputs: names, outputs: results } = each;
+    try {
+      const operands = names.map((name) => (name ? valueNamed(name) : undefined));
+      const node = { builder, op, attributes: attributesOf(each), inputs: operands, opset, count: results.length };
+      const range = Object.hasOwn(ranges, names[0] ?? '') && ranges[names[0] as string];
+      if (range) node.inputs = roundedOperands(node, range);
+      for (const [index, name] of results.entries())
+        if (name && read.has(name)) values.set(name, lowerNode({ ...node, index }));
+    } catch (thrown) {
+      throw thrown instanceof InferloomError ? refusedAt(thrown, each) : thrown;
+    }
   }
   for (const { name } of outputs) if (!tensors.has(name)) tensors.set(name, tensorOf(builder, valueNamed(name)));
-  return [builder, tensors];
+  return { builder, tensors };
 }

@@ -4,9 +4,19 @@
 import { axisIn } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
 import { lazyArray } from '../../program/reference';
-import { addElementwise } from './layers';
+import { addElementwise, addLayer, whole } from './layers';
+import { importOf } from './tensors';
 import { fold, operatorOf, referenceValue } from './reference';
-import { constantAt, type Lowering, type MapValue, type Node, optionalAt, type Value } from './values';
+import {
+  constantAt,
+  type Lowering,
+  type Lowerings,
+  type MapValue,
+  type Node,
+  operandOf,
+  optionalAt,
+  type Value,
+} from './values';
 
 /** The node's scale, and its zero point as a uint8, if it has just one of each. */
 function gridOf(node: Node): { scale: number; zero: number } | undefined {
@@ -22,22 +32,39 @@ const quantise: Lowering = (node) => {
   const [input, ...parameters] = node.inputs;
   const grid = input?.kind === 'map' && gridOf(node);
   if (!grid) return undefined;
-  const value = addElementwise(node, input, [{ kind: 'round', ...grid, least: -grid.zero, most: 255 - grid.zero }]);
+  const value = addElementwise(node.builder, input, () => [
+    { kind: 'round', ...grid, least: -grid.zero, most: 255 - grid.zero },
+  ]);
   return {
     ...referenceValue({ ...node, inputs: [value, ...parameters] }),
     real: { value, grid: JSON.stringify(grid) },
   };
 };
 
+/** DynamicQuantizeLinear and its inverse are one layer. */
+function dynamicallyRounded({ inputs, builder }: Node): MapValue | undefined {
+  const [source] = inputs[0]?.kind === 'reference' ? inputs[0].inputs : [];
+  const isOwn = (value: Value | undefined, index: number): boolean =>
+    value?.kind === 'reference' &&
+    value.op === 'DynamicQuantizeLinear' &&
+    value.call.index === index &&
+    value.inputs[0] === source;
+  if (!source || inputs.length !== 3 || !inputs.every(isOwn)) return undefined;
+  const layout = operandOf(source)?.shape.length === 4 ? 'nchw' : 'nhwc';
+  const value = source.kind === 'map' ? whole(builder, source) : importOf(builder, source, layout);
+  return value && { ...value, map: addLayer(builder, { kind: 'quantise', input: value.map }) };
+}
+
 const dequantise: Lowering = (node) => {
   const [input] = node.inputs;
   // This refuses the forms of it that nothing implements.
   operatorOf(node);
   if (input?.kind === 'reference') {
+    if (!input.real) return dynamicallyRounded(node);
     // Without a zero point it is 0 in the input's type, which for int8 is not the 0 of a uint8.
     const zero = input.inputs[2];
     if (!node.inputs[2] && zero?.kind === 'constant' && zero.array.data instanceof Int8Array) return undefined;
-    return input.real?.grid === JSON.stringify(gridOf(node) ?? '') ? input.real.value : undefined;
+    return input.real.grid === JSON.stringify(gridOf(node) ?? '') ? input.real.value : undefined;
   }
   if (input?.kind !== 'constant') return undefined;
   const [{ shape }, scale, zero] = [input.array, constantAt(node, 1), optionalAt(node, 2)];
@@ -50,13 +77,14 @@ const dequantise: Lowering = (node) => {
 /** Runs an operator that keeps values as they are, such as a max pool, on what a quantised map stands for. */
 export function throughQuantised(node: Node): Value | undefined {
   const [input, ...rest] = node.inputs;
-  if (input?.kind !== 'reference' || !input.real || !/^(MaxPool|Flatten|Reshape|Resize)$/.test(node.op))
+  if (
+    input?.kind !== 'reference' ||
+    !input.real ||
+    !/^(MaxPool|Flatten|Reshape|Transpose|Squeeze|Unsqueeze|Resize)$/.test(node.op)
+  )
     return undefined;
   const value: MapValue = input.real.value;
-  return node.lower('QuantizeLinear', [
-    node.lower(node.op, [value, ...rest], node.attributes),
-    ...input.inputs.slice(1),
-  ]);
+  return node.lower('QuantizeLinear', [node.again([value, ...rest]), ...input.inputs.slice(1)]);
 }
 
 /** The operator form, as Q and DQ around a float operator. Each position is that of a tensor, its scale and its zero point. */
@@ -78,7 +106,7 @@ function expanded(op: string, operands: number[], result: number, bias?: number)
   };
 }
 
-export const QUANTISED: Record<string, Lowering> = {
+export const QUANTISED: Lowerings = {
   QuantizeLinear: quantise,
   DequantizeLinear: dequantise,
   QLinearConv: expanded('Conv', [0, 3], 6, 8),

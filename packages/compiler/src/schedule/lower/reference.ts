@@ -4,6 +4,7 @@ import { sizeOf } from '@inferloom/core';
 import { constantOf } from '@inferloom/graph/constants';
 import type { Constant } from '@inferloom/graph/graph';
 import { isKnown } from '@inferloom/graph/ops/dims';
+import { fold as foldShapes } from '@inferloom/graph/ops/fold';
 import { listOf, MAX_SHAPE_LENGTH } from '@inferloom/graph/ops/operands';
 import {
   canEvaluate,
@@ -20,8 +21,10 @@ import { refuse } from '../../errors';
 import { type Inferred, type Node, operandOf, type ReferenceValue, type Value } from './values';
 
 export function operatorOf(node: Node): Operator {
-  const operator = node.builder.operators[node.op];
-  return canEvaluate(operator, node) && node.inputs[0] ? operator : refuse(`this ${node.op}`);
+  const { op, builder, inputs } = node;
+  const operator = Object.hasOwn(builder.operators, op) ? builder.operators[op] : undefined;
+  if (!operator?.evaluate) refuse(`"${op}"`);
+  return canEvaluate(operator, node) && inputs[0] ? operator : refuse(`this ${op}`);
 }
 
 /** The output, for inputs that all have their elements. */
@@ -37,14 +40,16 @@ export function inferOutput(node: Node, when: keyof Inferred): Operand | undefin
   if (node.inputs.some((input, index) => input && !inputs[index])) return undefined;
   try {
     const output = infer(operator, inputs, node);
-    const { start, end } = node.attributes as Record<string, number>;
-    if (node.op === 'Shape') return { ...output, data: inputs[0].shape.slice(start, end) };
-    if (!(sizeOf(output.shape as number[]) <= MAX_SHAPE_LENGTH) || inputs.some((each) => each && !each.data))
-      return output;
-    const lists = inputs.map((each) => each && { ...each, data: listOf(each) });
-    // A free length can be moved, but not computed with.
-    const canFold = lists.slice(operator.moves ?? 0).every((each) => !each || each.data?.every(isKnown));
-    return canFold ? fold(node, lists) : output;
+    const isShort = sizeOf(output.shape as number[]) <= MAX_SHAPE_LENGTH;
+    // Weights are not read, since they may first have to be made.
+    const lists = inputs.map(
+      (each) =>
+        each && (sizeOf(each.shape as number[]) <= MAX_SHAPE_LENGTH ? each : { type: each.type, shape: each.shape }),
+    );
+    return {
+      ...output,
+      data: isShort ? foldShapes(node.op, operator, lists as Inputs<Operand>, node, output) : undefined,
+    };
   } catch {
     // A run finds out the rank, or reports the mismatch.
     return undefined;

@@ -1,15 +1,12 @@
 // Moves values between the two layouts: tensors for reference operators, and feature maps for layers.
 import { type Dim, isKnown } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
-import { type FeatureMap, rootOf, type TensorBuffer } from '../../program/buffers';
-import { addLayer } from './layers';
-import type { Builder, MapValue, Node, Value } from './values';
+import type { FeatureMap, TensorBuffer } from '../../program/buffers';
+import { addLayer, packed } from './layers';
+import { type Builder, type MapValue, type Node, once, operandOf, type Value } from './values';
+import { inLayout, isAlike, isChannelAxis } from './views';
 
-/** The order that takes [N,H,W,C] to [N,C,H,W]. */
-const TO_CHANNELS_FIRST = [0, 3, 1, 2];
-
-export const movesChannelsFirst = (op: string, { perm }: Node['attributes']): boolean =>
-  op === 'Transpose' && String(perm) === String(TO_CHANNELS_FIRST);
+type Layout = FeatureMap['layout'];
 
 /** The value's tensor. The first call adds the kernels that write it, so a value that nothing reads costs nothing. */
 export function tensorOf(builder: Builder, value: Value): TensorBuffer {
@@ -21,8 +18,8 @@ export function tensorOf(builder: Builder, value: Value): TensorBuffer {
     const { type, shape, data } = value.array;
     output.constant = { type, shape, data: data.slice() };
   } else if (value.kind === 'map') {
-    const { map: input, isFlat, isShapeOnly } = value;
-    builder.kernels.push({ kind: 'export', input, output, isFlat, isShapeOnly });
+    const { map: input, axes, offset, isShapeOnly } = value;
+    builder.kernels.push({ kind: 'export', input, view: { axes, offset }, output, isShapeOnly });
   } else if (value.kind === 'reference') {
     const inputs = value.inputs.map((input) => input && tensorOf(builder, input));
     builder.kernels.push({ kind: 'reference', op: value.op, call: value.call, inputs, output });
@@ -31,48 +28,62 @@ export function tensorOf(builder: Builder, value: Value): TensorBuffer {
   return output;
 }
 
-/** The value as a map, which starts a segment if it is not one. It must be float32 [N,C,H,W] or [N,C], with C known. */
-export function importOf(builder: Builder, value?: Value): MapValue | undefined {
-  if (!value || value.kind === 'constant') return undefined;
-  if (value.kind === 'map') return value;
-  const found = builder.imports.get(value);
-  if (found) return found;
-  const { always, typical } = value;
-  const isFlat = always?.shape.length === 2;
-  if (always?.type !== 'float32' || !(isFlat || always.shape.length === 4)) return undefined;
-  const [shape, example] = [always, typical].map((each) => [...(each?.shape ?? []), ...(isFlat ? [1, 1] : [])]) as [
-    Dim[],
-    Dim[],
-  ];
-  const [batch, channels, height, width] = example as [number, number, number, number];
-  if (!isKnown(shape[1]) || !channels || !example.every(isKnown)) return undefined;
-
-  // TensorFlow's and Keras's models transpose their channels, which the import does anyway.
-  const isChannelsLast = value.kind === 'reference' && movesChannelsFirst(value.op, value.call.attributes);
-  const input: FeatureMap = {
-    layout: isChannelsLast ? 'nhwc' : 'nchw',
-    shape,
-    channels,
-    batch,
-    size: [height, width],
-    isFixed: shape.slice(2).every(isKnown),
-    tensor: tensorOf(builder, isChannelsLast ? (value.inputs[0] as Value) : value),
-  };
-  const imported = { ...addLayer({ builder }, { kind: 'import', input }), isFlat };
-  builder.imports.set(value, imported);
-  return imported;
+/** The value's tensor as a root. It must be float32 of rank 2 to 4. A run checks `channels`, if only a run can tell them. */
+export function rootOf(builder: Builder, value: Value, layout: Layout, channels?: number): FeatureMap | undefined {
+  const [always, typical] = [operandOf(value), operandOf(value, 'typical')];
+  const rank = always?.shape.length ?? 0;
+  if (always?.type !== 'float32' || !typical || rank < 2 || rank > 4) return undefined;
+  const [shape, example] = [always, typical].map(({ shape: [batch, ...rest] }) => {
+    const own = layout === 'nhwc' ? rest.pop() : rest.shift();
+    return [batch, isKnown(own) ? own : channels, rest[0] ?? 1, rest[1] ?? 1];
+  }) as [Dim[], [number, number, number, number]];
+  const [batch, count, ...size] = example;
+  if (!shape[1] || !example.every((length) => isKnown(length) && length > 0)) return undefined;
+  const isFixed = shape.slice(2).every(isKnown);
+  return { layout, shape, channels: count, batch, size, isFixed, tensor: tensorOf(builder, value) };
 }
 
-/** The node's first input as a map. */
-export function mapOf({ op, inputs: [value], builder }: Node): MapValue {
-  const what =
-    value?.kind === 'constant' ? 'a constant' : 'a tensor that is not float32 [N,C,H,W] or [N,C] with a known C';
-  return importOf(builder, value) ?? refuse(`${op} of ${what}`);
+/** The value's tensor, copied to a map. */
+export function importOf(builder: Builder, value: Value, layout: Layout, channels?: number): MapValue | undefined {
+  return once(builder, value, layout, () => {
+    // TensorFlow's and Keras's models transpose their channels, which the import does anyway.
+    const isTransposed = value.kind === 'reference' && value.op === 'Transpose' && layout === 'nchw';
+    const isSkipped = isTransposed && String(value.call.attributes.perm) === '0,3,1,2';
+    const input = rootOf(
+      builder,
+      isSkipped ? (value.inputs[0] as Value) : value,
+      isSkipped ? 'nhwc' : layout,
+      channels,
+    );
+    if (!input) return undefined;
+    const imported = inLayout(addLayer(builder, { kind: 'import', input }), layout, operandOf(value)?.shape.length);
+    if (!isSkipped) builder.tensors.set(imported, input.tensor as TensorBuffer);
+    return imported;
+  });
 }
 
-export function planarOf(node: Node): FeatureMap {
-  const { map, isFlat } = mapOf(node);
-  return isFlat ? refuse(`${node.op} of a flattened tensor`) : map;
+/** The value as a view of a whole map in this layout, if that takes no import. */
+export function asLaidOut(builder: Builder, value: Value | undefined, layout: Layout): MapValue | undefined {
+  if (value?.kind !== 'map') return undefined;
+  const own = packed(builder, value);
+  return isAlike(own.axes, inLayout(own.map, layout, own.axes.length).axes) ? own : undefined;
 }
 
-export const isOneSegment = (maps: FeatureMap[]): boolean => new Set(maps.map(rootOf)).size === 1;
+function imported({ op, inputs: [value], builder }: Node, layout: Layout, channels?: number): MapValue {
+  if (!value || value.kind === 'constant') return refuse(`${op} of a constant`);
+  const what = `${op} of a tensor that is not float32, of rank 2 to 4, with a known number of channels`;
+  return importOf(builder, value, layout, channels) ?? refuse(what);
+}
+
+/** The node's first input as [N,C,H,W] or [N,C,H]. */
+export function planarOf(node: Node, channels?: number): MapValue {
+  const value = asLaidOut(node.builder, node.inputs[0], 'nchw') ?? imported(node, 'nchw', channels);
+  return value.axes.length > 2 ? value : refuse(`${node.op} of a matrix`);
+}
+
+/** The node's first input, with all the channels of its map along its last axis. */
+export function rowsOf(node: Node, channels?: number): MapValue {
+  const [value] = node.inputs;
+  const fits = value?.kind === 'map' && isChannelAxis(value, value.axes.length - 1);
+  return fits ? packed(node.builder, value) : imported(node, 'nhwc', channels);
+}

@@ -1,9 +1,9 @@
-import type { Constant } from '@inferloom/graph/graph';
-import { product } from '@inferloom/graph/ops/dims';
+import type { Constant, Graph } from '@inferloom/graph/graph';
 import type { Call, Evaluated, Operand, Operators } from '@inferloom/graph/ops/operator';
 import { refuse } from '../../errors';
 import type { FeatureMap, TensorBuffer } from '../../program/buffers';
 import type { Kernel } from '../../program/kernels';
+import { type MapView, shapeOf } from '../../program/views';
 
 /** Known at load. */
 export interface ConstantValue {
@@ -16,11 +16,10 @@ export interface ConstantValue {
   quantised?: { integers: ConstantValue; scale: Evaluated; zero?: Evaluated; axis: number; sumsFitShorts?: boolean };
 }
 
-/** Written by a layer: [N,C,H,W], or if it is flat [N, C×H×W]. */
-export interface MapValue {
+/** A view of what a layer writes. */
+export interface MapValue extends MapView {
   kind: 'map';
   map: FeatureMap;
-  isFlat?: boolean;
   /** Only its shape is read, so it need not be computed. */
   isShapeOnly?: boolean;
 }
@@ -54,10 +53,12 @@ export type Value = ConstantValue | MapValue | InputValue | ReferenceValue;
 /** The program so far. */
 export interface Builder {
   kernels: Kernel[];
+  checks: TensorBuffer[];
   operators: Operators;
-  /** The values that have a tensor, and those that have been imported. */
+  /** The values that have a tensor. */
   tensors: Map<Value, TensorBuffer>;
-  imports: Map<Value, MapValue>;
+  /** What has been made of a value, by the name of that form. See `once`. */
+  forms: Map<Value, Record<string, unknown>>;
 }
 
 /** One output of one node, as its lowering sees it. */
@@ -65,19 +66,56 @@ export interface Node extends Call {
   op: string;
   inputs: (Value | undefined)[];
   builder: Builder;
-  /** Lowers a node of another kind in this one's place. */
+  /** Lowers a node of another kind in this one's place, with the meaning that it has in opset 17. */
   lower(op: string, inputs: (Value | undefined)[], attributes?: Call['attributes']): Value;
+  /** Lowers this node with other inputs. */
+  again(inputs: (Value | undefined)[]): Value;
 }
 
 /** Gives `undefined` to leave the node to its reference operator. */
 export type Lowering = (node: Node) => Value | undefined;
+export type Lowerings = Record<string, Lowering>;
+
+/** What the compiler can do with a graph. */
+export interface Rules {
+  prepare(graph: Graph): Graph;
+  lower: Lowering;
+  operators: Operators;
+}
+
+export const lowerBy = (table: Lowerings, node: Node): Value | undefined =>
+  Object.hasOwn(table, node.op) ? table[node.op]?.(node) : undefined;
+
+/** Makes a form of a value at most once, so that all its readers share the kernels. */
+export function once<Form>({ forms }: Builder, value: Value, name: string, make: () => Form): Form {
+  const own = forms.get(value) ?? {};
+  forms.set(value, own);
+  own[name] ??= make();
+  return own[name] as Form;
+}
+
+export const typicalShape = ({ batch, channels, size }: FeatureMap): number[] => [batch, channels, ...size];
 
 export function operandOf(value: Value | undefined, when: keyof Inferred = 'always'): Operand | undefined {
   if (value?.kind !== 'map') return value?.kind === 'constant' ? value.array : value?.[when];
-  const { shape: dims, batch, channels, size } = value.map;
-  const shape = when === 'always' ? dims : [batch, channels, ...size];
-  return { type: 'float32', shape: value.isFlat ? [product(shape.slice(0, 1)), product(shape.slice(1))] : shape };
+  return { type: 'float32', shape: shapeOf(value, when === 'always' ? value.map.shape : typicalShape(value.map)) };
 }
+
+export const floats = (data: ArrayLike<number>, shape = [data.length]): ConstantValue => ({
+  kind: 'constant',
+  array: { type: 'float32', shape, data: Float32Array.from(data) },
+});
+
+export const scalar = (value: unknown): ConstantValue => floats([Number(value)], []);
+
+export const integers = (list: number[]): ConstantValue => ({
+  kind: 'constant',
+  array: { type: 'int64', shape: [list.length], data: Float64Array.from(list) },
+});
+
+/** The only element of a constant. */
+export const scalarIn = (value?: Value): number | undefined =>
+  value?.kind === 'constant' && value.array.shape.every((length) => length === 1) ? value.array.data[0] : undefined;
 
 export function constantAt({ op, inputs }: Node, index: number): Evaluated {
   const value = inputs[index];

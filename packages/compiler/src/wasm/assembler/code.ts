@@ -64,8 +64,25 @@ export const v128 = {
   storeHalf: laneOp(91),
   swizzle: vectorOp(14),
   /** The low half of one vector and then of another, or with a `half` of 1 their high halves. */
-  halves: (a: Code, b: Code, half: number): Code[] => [a, b, simd(13), times(16, (i) => half * 8 + i + (i & 8))],
+  halves: (a: Code, b: Code, half: number): Code[] => v128.shuffle(a, b, half ? [2, 3, 6, 7] : [0, 1, 4, 5]),
+  /** Lanes 0 to 3 are the first vector's, and 4 to 7 the second's. */
+  shuffle: (a: Code, b: Code, lanes: number[]): Code[] => [
+    a,
+    b,
+    simd(13),
+    times(16, (i) => (lanes[i >> 2] as number) * 4 + (i & 3)),
+  ],
   and: vectorOp(78),
+  or: vectorOp(80),
+  /** The first operand's bits where the third's are set, and else the second's. */
+  select: vectorOp(82),
+  notEqual: vectorOp(66),
+  less: vectorOp(67),
+  ceil: vectorOp(103),
+  floor: vectorOp(104),
+  abs: vectorOp(224),
+  neg: vectorOp(225),
+  sqrt: vectorOp(227),
   fromInts: vectorOp(250),
   add: vectorOp(228),
   sub: vectorOp(229),
@@ -75,17 +92,21 @@ export const v128 = {
   min: vectorOp(234),
   max: vectorOp(235),
   /** A NaN in either operand stays. */
+  strictMin: vectorOp(232),
   strictMax: vectorOp(233),
   relaxedMultiplyAdd: vectorOp(261),
 };
 
 export const i32x4 = {
   splat: vectorOp(17),
+  first: (vector: Code): Code[] => [vector, simd(27), 0],
+  fromFloats: vectorOp(248),
   notEqual: vectorOp(56),
   loadShorts: loadOp(3),
   fromShorts: vectorOp(167),
   add: vectorOp(174),
   sub: vectorOp(177),
+  mul: vectorOp(181),
   shiftLeft: (a: Code, bits: number): Code[] => [a, int(bits), simd(171)],
   /** Multiplies shorts, and adds neighbours. */
   dot: vectorOp(186),
@@ -131,6 +152,8 @@ export const RETURN = 0x0f;
 export function repeat(counter: Local, start: Int, end: Int, step: Int, body: Code): Code[] {
   return [counter.set(start), 0x03, 0x40, body, counter.increase(step), i32.less(counter, end), 0x0d, 0, 0x0b];
 }
+
+export const whileTrue = (condition: Code, body: Code): Code[] => [0x03, 0x40, when(condition, [body, 0x0c, 1]), 0x0b];
 
 export function times<T>(count: number, make: (index: number) => T): T[] {
   const made: T[] = [];

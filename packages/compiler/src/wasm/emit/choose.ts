@@ -24,8 +24,12 @@ export function withStoredMaps(kernels: Kernel[]): Kernel<StoredMap>[] {
     if (kernel.kind === 'reference') return kernel;
     const input = stored(kernel.input);
     if (kernel.kind === 'export') return { ...kernel, input };
-    const maps = { input, output: stored(kernel.output), other: kernel.other && stored(kernel.other) };
-    if (kernel.kind === 'copy') return { ...kernel, ...maps, rest: kernel.rest.map(stored) };
+    const [output, other, rest] = [
+      stored(kernel.output),
+      kernel.other && stored(kernel.other),
+      kernel.rest?.map(stored),
+    ];
+    const maps = { input, output, other, rest: rest ?? [] };
     const isLarge = kernel.kind === 'depthwise' && Math.max(...kernel.window.size) > LARGEST_DEPTHWISE;
     return isLarge ? { ...kernel, ...maps, kind: 'conv' } : { ...kernel, ...maps };
   });
@@ -43,17 +47,20 @@ export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]):
     const products = readers.filter(isConv).filter(({ input }) => input === map);
     const isResult = results.includes(map);
 
-    // Integers are for the matrix products. Every other kernel reads either form, but floats sooner.
+    // Integers are for the matrix products. Other kernels read either form, but floats sooner, and attention only floats.
     const last = layer.epilogue.at(-1);
-    if (last?.kind === 'round' && !isResult && products.length > 0 && products.every(isIntegral)) {
+    const isForIntegers = !isResult && products.length > 0 && products.every(isIntegral);
+    if (isForIntegers && last?.kind === 'round' && readers.every(({ kind }) => kind !== 'attention')) {
       const zero = { uint8: last.zero, int8: last.zero - 128, int16: 0 }[dot.activations];
       map.integers = { type: dot.activations, scale: last.scale, zero };
     }
+    const isForProducts = !isResult && readers.every((each) => isConv(each) && each.other !== map);
+    if (isForIntegers && isForProducts && layer.kind === 'quantise')
+      map.integers = { type: dot.activations, scale: 1, zero: 0 };
 
-    const ends = layer.kind === 'copy' ? partsOf(layer).map(({ to, count }) => to + roundUp(count, 4)) : [];
+    const ends = layer.kind === 'copy' ? partsOf(layer).map(({ to, picks }) => to + roundUp(picks.length, 4)) : [];
     map.lanes = roundUp(Math.max(map.channels, ...ends), BLOCK);
     // A matrix product reads single words, so an image's few channels need no padding for it.
-    const isForProducts = !isResult && readers.every((each) => isConv(each) && each.other !== map);
     if (layer.kind === 'import' && map.channels <= 4 && isForProducts) map.lanes = map.integers ? 4 : map.channels;
   }
 

@@ -1,6 +1,6 @@
 import { exportedBy, isLayer } from '../../program/kernels';
 import { type Program, scheduleFor } from '../../program/program';
-import type { Executable, Stage } from '../artifact';
+import type { Executable, Linking, Stage } from '../artifact';
 import { borderKernel, slideKernel } from '../kernels/border';
 import { mixesGroups, skippingZeros } from '../kernels/careful';
 import { convKernel, goesAlongRows, tilePixelsOf } from '../kernels/conv';
@@ -14,10 +14,9 @@ import { filtersKernel, inputKernel, multiplyKernel, outputKernel, winogradBytes
 import type { ConvLayer, Layer } from '../layers';
 import type { Instance } from '../memory';
 import { chooseForms, withStoredMaps } from './choose';
+import type { FurtherLayer } from './further';
 import { Linker } from './link';
 import type { Dot, Target } from './target';
-
-type Linking = Omit<Stage, 'layer'>;
 
 function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): Linking {
   const packing = packingOf(layer);
@@ -50,7 +49,9 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
   return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
 }
 
-function linkLayer(layer: Layer, linker: Linker, target: Target, dot: Dot): Linking {
+const isFurther = (layer: Layer): layer is FurtherLayer => /^(attention|normalise|quantise|resize)$/.test(layer.kind);
+
+function linkLayer(layer: Exclude<Layer, FurtherLayer>, linker: Linker, target: Target, dot: Dot): Linking {
   const linking = (taps: number, ...kernels: KernelCode[]): Linking => ({
     kernels: kernels.map((kernel) => linker.link(kernel)),
     cost: (2 * taps + 4) * layer.output.lanes,
@@ -86,11 +87,15 @@ export async function emit(program: Program, target: Target, isShared: boolean):
   const layers = kernels.filter(isLayer);
   const dot = chooseForms(layers, exportedBy(kernels), target.dots);
   const linker = new Linker();
+  const further = layers.some(isFurther) ? await import('./further') : undefined;
   const stages = layers.map((layer): Stage => {
+    const linking = isFurther(layer)
+      ? further?.linkFurther(layer, linker, target)
+      : linkLayer(layer, linker, target, dot);
     const { border, lanes, integers } = layer.output;
-    const form = ['border', border, lanes, integers?.zero];
+    const form = ['border', border, lanes, integers?.zero, integers?.grid];
     return {
-      ...linkLayer(layer, linker, target, dot),
+      ...(linking as Linking),
       layer: withoutWeights(layer),
       border: border > 0 ? linker.linkCached(form, () => borderKernel(layer.output, target)) : undefined,
     };
@@ -98,6 +103,6 @@ export async function emit(program: Program, target: Target, isShared: boolean):
   const slide = linker.link(slideKernel(target));
   const { instance, code, free } = await linker.finish(isShared);
   const bare = kernels.map((kernel) => stages[layers.indexOf(kernel as Layer)]?.layer ?? kernel);
-  const schedule = scheduleFor([...program.tensors.values()], bare);
+  const schedule = scheduleFor([...program.tensors.values(), ...program.checks], bare);
   return [{ program: { ...program, ...schedule }, stages, slide, code, free }, instance];
 }

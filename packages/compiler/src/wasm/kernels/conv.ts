@@ -9,13 +9,14 @@
 // ends of rows and images, so that the tiny maps at the end of a network still fill them.
 
 import type { Operation } from '../../program/kernels';
-import { type Code, type Int, i32, type Local, repeat, several, v128 } from '../assembler/code';
+import { type Code, type Int, i32, i32x4, type Local, repeat, several, v128 } from '../assembler/code';
 import type { Dot, Target } from '../emit/target';
-import { BLOCK, type ConvLayer, elementBytes, pixelBytes } from '../layers';
+import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes } from '../layers';
 import { epilogue } from './epilogue';
 import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
 import { assembleKernel, type Context, type KernelCode } from './kernel';
 import { type Tile, tileOf } from './product';
+import { fromGrid } from './storage';
 import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
 
 const SHALLOW_BYTES = 5000;
@@ -34,6 +35,7 @@ export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pi
 /** `dot` is for a layer whose input is integers. */
 export function convKernel(layer: ConvLayer, packing: Packing, target: Target, dot?: Dot): KernelCode {
   const { integers } = layer.input;
+  const grid = integers?.grid;
   const toReal: Operation[] = integers
     ? [{ kind: 'affine', scale: layer.scale.map((each) => each * integers.scale), shift: layer.bias }]
     : [];
@@ -47,10 +49,15 @@ export function convKernel(layer: ConvLayer, packing: Packing, target: Target, d
       return [
         weights.set(i32.add(data, i32.mul(firstBlock, packing.blockBytes))),
         repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), BLOCK, [
-          tile.start((lane) => v128.load(weights, lane * 4)),
+          tile.start((lane) =>
+            grid
+              ? i32x4.mul(v128.load(weights, lane * 4), fromGrid(context, grid, GRID.zero))
+              : v128.load(weights, lane * 4),
+          ),
           addWindow(layer, packing, context, tile, weights, pixels),
           tile.each((sum, pixel, lane) => [
             integers ? sum.set(v128.fromInts(sum)) : [],
+            grid ? sum.set(v128.mul(sum, fromGrid(context, grid, GRID.scale))) : [],
             finish(sum, { ...(pixels[pixel] as Pixel), channel, lane }),
           ]),
         ]),

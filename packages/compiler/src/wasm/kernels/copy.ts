@@ -1,4 +1,4 @@
-// Copying, a vector at a time: for slices, joins, padding and upsampling, and for the arithmetic that
+// Copying, a vector at a time: for slices, shuffles, joins, padding and upsampling, and for the arithmetic that
 // no other layer could take into its epilogue.
 //
 // A join has a kernel for each part, and a task runs them in order. Where a part ends inside a vector
@@ -13,21 +13,31 @@ import { epilogue } from './epilogue';
 import { assembleKernel, type Context, channelAddress, forRows, type KernelCode, rowAddress } from './kernel';
 import { load } from './storage';
 
-/** `count` channels of `input`, from `from` on, which go to `to`. */
+/** Channels of `input`, which go to `to` and on. */
 export interface Part {
   input: StoredMap;
-  from: number;
+  picks: number[];
   to: number;
-  count: number;
 }
 
-export function partsOf({ input, from, count, rest }: CopyLayer): Part[] {
-  const parts = [{ input, from, to: 0, count }];
-  for (const map of rest) {
-    const before = parts.at(-1) as Part;
-    parts.push({ input: map, from: 0, to: before.to + before.count, count: map.channels });
+export function partsOf({ input, rest = [], picks }: CopyLayer): Part[] {
+  return [input, ...rest].map((map, index) => ({
+    input: map,
+    picks: picks[index] as number[],
+    to: picks.slice(0, index).reduce((total, { length }) => total + length, 0),
+  }));
+}
+
+/** Any four channels, from as few loads as cover them. */
+function gather(read: (channel: number) => Code, picks: number[]): Code {
+  let [result, placed]: [Code | undefined, number[]] = [undefined, []];
+  for (const start of picks.toSorted((a, b) => a - b)) {
+    if (placed.includes(start)) continue;
+    const isHere = (pick = -1): boolean => pick >= start && pick < start + 4;
+    const lanes = times(4, (lane) => (isHere(picks[lane]) ? 4 + (picks[lane] as number) - start : lane));
+    [result, placed] = [v128.shuffle(result ?? v128.zero, read(start), lanes), [...placed, ...picks.filter(isHere)]];
   }
-  return parts;
+  return result as Code;
 }
 
 export function copyKernel(layer: CopyLayer, part: Part, target: Target): KernelCode {
@@ -35,27 +45,40 @@ export function copyKernel(layer: CopyLayer, part: Part, target: Target): Kernel
 }
 
 function writeCopy(layer: CopyLayer, part: Part, context: Context): Code {
-  const { int, vector, words, input, other, output } = context;
+  const { int, vector, input, other, output } = context;
   const { factor, pads, isBroadcast, output: map } = layer;
   const finish = epilogue(context, layer);
   const [x, sourceX, sourceY, row, otherRow, from, second, to, channel] = several(9, int);
-  const value = vector();
+  const [value, y] = [vector(), int()];
 
-  const move = (at: Int, mask?: Code): Code => {
-    const loaded = load(context, part.input, channelAddress(part.input, from, at), part.from);
-    return [
-      value.set(mask ? v128.and(loaded, mask) : loaded),
-      finish(value, { to, other: second, channel: at, lane: part.to }),
-    ];
-  };
-  const whole = part.count & ~3;
+  const { picks } = part;
+  const read = (at: Int, channel: number): Code =>
+    load(context, part.input, channelAddress(part.input, from, at), channel);
+  const move = (at: Int, loaded: Code): Code => [
+    value.set(loaded),
+    finish(value, { to, other: second, channel: at, lane: part.to }),
+  ];
+  // A run of channels is a loop. Whatever is left is unrolled.
+  const start = picks[0] as number;
+  const looped = picks.every((pick, index) => pick === start + index) ? picks.length & ~3 : 0;
+  const place = i32.add(
+    i32.mul(i32.rem(i32.sub(y, pads[0]), factor[0]), factor[1]),
+    i32.rem(i32.sub(x, pads[1]), factor[1]),
+  );
   const copyPixel = [
     from.set(i32.add(row, i32.mul(sourceX, pixelBytes(part.input)))),
-    whole > 0 ? repeat(channel, 0, whole, 4, move(channel)) : [],
-    whole < part.count ? move(whole, words(...times(4, (lane) => (whole + lane < part.count ? -1 : 0)))) : [],
+    layer.spreads ? from.set(channelAddress(part.input, from, i32.mul(place, picks.length))) : [],
+    looped > 0 ? repeat(channel, 0, looped, 4, move(channel, read(channel, start))) : [],
+    times(Math.ceil((picks.length - looped) / 4), (index) => {
+      const at = looped + 4 * index;
+      return move(
+        at,
+        gather((pick) => read(0, pick), picks.slice(at, at + 4)),
+      );
+    }),
   ];
   // The first part clears what no part writes.
-  const written = partsOf(layer).reduce((total, { count }) => total + count, 0);
+  const written = layer.picks.flat().length;
   const cleared = part.to > 0 ? map.lanes : isPadded(pads) ? 0 : written & ~3;
   const clearedBytes = (map.lanes - cleared) * elementBytes(map);
   const repeated = (position: Int, length: Int): Int =>
@@ -65,7 +88,8 @@ function writeCopy(layer: CopyLayer, part: Part, context: Context): Code {
     i32.div(i32.sub(repeated(position, length), pads[axis]), factor[axis]);
   const isInside = i32.and(i32.below(sourceY, input.height), i32.below(sourceX, input.width));
 
-  return forRows(context, (image, y) => [
+  return forRows(context, (image, line) => [
+    y.set(line),
     sourceY.set(source(0, y, input.height)),
     row.set(rowAddress(input, image, sourceY)),
     otherRow.set(rowAddress(other, image, repeated(y, other.height))),

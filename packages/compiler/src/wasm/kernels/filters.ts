@@ -112,7 +112,8 @@ export function packFilters(
     }
     call(pack, { at: spare, height: span, width: taps }, { at: header * 4 + HEADER_BYTES });
     integers[header + SPAN_OFFSET / 4] = start * elementBytes(input);
-    const zero = input.integers?.zero;
+    // The kernel multiplies by a zero that each run chooses.
+    const zero = input.integers?.grid ? 1 : input.integers?.zero;
     if (zero === undefined) floats.set(bias.subarray(first, last), header);
     else for (let lane = 0; lane < BLOCK; lane++) integers[header + lane] = -zero * (staged[lane] as number);
   }

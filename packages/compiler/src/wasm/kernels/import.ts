@@ -38,7 +38,7 @@ export function planesKernel(layer: ImportLayer, target: Target): KernelCode {
     ];
     return [
       plane.set(layer.input.layout === 'nhwc' ? 4 : i32.mul(input.row, input.height)),
-      forPixels(context, layer, tensorPixelBytes(layer), (from, to) =>
+      forPixels(context, layer, tensorPixelBytes(layer.input), (from, to) =>
         lanes <= 4 ? move(from, to, 0) : repeat(channel, 0, lanes, 4, move(from, to, channel)),
       ),
     ];

@@ -42,6 +42,8 @@ export interface KernelCode {
 }
 
 export interface Context extends Arguments, Locals, Pick<Target, 'multiplyAdd'> {
+  /** The address of the running thread's own memory. */
+  scratch: Local;
   /** A float in every lane. It is loaded, since V8 builds a constant vector anew each time round a loop. */
   all(value: number): Code;
   /** These four words. */
@@ -97,7 +99,7 @@ export function assembleKernel(
   };
   const code = assembleFunction((locals) => {
     times(CALL_WORDS - 1, locals.int);
-    const body = write({ ...ARGUMENTS, ...locals, ...helpers, multiplyAdd });
+    const body = write({ ...ARGUMENTS, ...locals, ...helpers, scratch: SCRATCH, multiplyAdd });
     // With no call, it only loops as many times as its second parameter says. See artifact.ts.
     return repeat(locals.int(), 0, SCRATCH, 1, when(CALL, [READ_ARGUMENTS, body, RETURN]));
   });

@@ -2,7 +2,7 @@
 
 import type { Rounding } from '../../program/kernels';
 import { type Code, type Int, i16x8, i32x4, type Local, times, v128 } from '../assembler/code';
-import { elementBytes, type StoredMap } from '../layers';
+import { elementBytes, GRID, type StoredMap } from '../layers';
 import type { Context } from './kernel';
 
 /** Adding this rounds a float to a whole number, half to even, and leaves that number in the low bits. */
@@ -43,7 +43,13 @@ export function store({ words }: Context, map: StoredMap, address: Int, element:
   ];
 }
 
+/** The address is a constant and not code, so that layers which differ only in it share a function. */
+export const fromGrid = ({ words }: Context, grid: number, offset: number): Code =>
+  v128.load(i32x4.first(words(...times(4, () => grid))), offset);
+
 /** Sixteen bytes of elements that stand for zero. */
-export function zeros({ words }: Context, { integers }: StoredMap): Code {
+export function zeros(context: Context, { integers }: StoredMap): Code {
+  const { words } = context;
+  if (integers?.grid) return fromGrid(context, integers.grid, GRID.zeroBytes);
   return integers ? words(...times(4, () => (integers.zero & 0xff) * 0x0101_0101)) : v128.zero;
 }

@@ -4,15 +4,15 @@
 // makes just the rows that the next one lacks, in the thread's scratch memory. The rows that a window
 // still needs slide up to make room, so only the halo of each band is computed twice.
 
-import { extent } from '../../program/buffers';
-import type { SizeOf } from '../../program/sizes';
+import { extent, type Size } from '../../program/buffers';
 import type { Stage } from '../artifact';
 import { IN_SCRATCH, type Linked, type Placed, type Span } from '../call';
 import { type Layer, pixelBytes, roundUp, type StoredMap } from '../layers';
 import { CACHE_LINE } from '../memory';
 import { rowBytes } from './arena';
-import type { PlanContext } from './layer';
-import { cut } from './tasks';
+import { cut, type PlanContext } from './tasks';
+
+type SizeOf = (map: StoredMap) => Size;
 
 /** A strip is as tall as fits in this much, and at least one row. */
 const STRIP_BYTES = 400_000;
@@ -23,7 +23,7 @@ function inputRows(layer: Layer, [first, last]: Span): Span {
     const [factor, top] = [layer.factor[0], layer.pads[0]];
     return [Math.floor((first - top) / factor), Math.ceil((last - top) / factor)];
   }
-  if (layer.kind === 'import' || !layer.window) return [first, last];
+  if (!('window' in layer && layer.window)) return [first, last];
   const { stride, pads } = layer.window;
   return [first * stride[0] - pads[0], (last - 1) * stride[0] - pads[0] + extent(layer.window, 0)];
 }

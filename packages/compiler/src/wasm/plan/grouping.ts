@@ -1,6 +1,7 @@
 // Decides which neighbouring layers run as one chain.
+import type { Size } from '../../program/buffers';
 import { broadcasts, countReads } from '../../program/kernels';
-import type { SizeOf } from '../../program/sizes';
+import type { ExtentOf } from '../../program/sizes';
 import type { Stage } from '../artifact';
 import { pixelBytes, type StoredMap } from '../layers';
 import { bandsOf, rowsNeeded, stripBytes, sum } from './chain';
@@ -12,31 +13,32 @@ const SMALL_MAP_BYTES = 250_000;
 /** In multiply-adds: writing a byte out to memory, and reading it back. */
 const TRAFFIC_COST = 3;
 
-const goesByRows = ({ layer }: Stage): boolean =>
-  layer.kind === 'pool' ? Boolean(layer.window) : !(layer.kind === 'conv' && layer.winograd);
+function goesByRows({ layer }: Stage): boolean {
+  if (layer.kind === 'pool') return Boolean(layer.window);
+  return layer.kind === 'conv' ? !layer.winograd : /^(import|depthwise|copy|normalise)$/.test(layer.kind);
+}
 
 /** Cuts the stages into chains, so that the traffic between chains and the halos of their bands cost least. */
-export function groupStages(
-  stages: Stage[],
-  results: StoredMap[],
-  sizeOf: SizeOf,
-  batch: number,
-  threads: number,
-): Stage[][] {
+export function groupStages(stages: Stage[], results: StoredMap[], extentOf: ExtentOf, threads: number): Stage[][] {
   const reads = countReads(
     stages.map(({ layer }) => layer),
     results,
   );
-  const bytesOf = (map: StoredMap): number => batch * sizeOf(map)[0] * sizeOf(map)[1] * pixelBytes(map);
+  const sizeOf = (map: StoredMap): Size => extentOf(map).size;
+  const bytesOf = (map: StoredMap): number => extentOf(map).batch * sizeOf(map)[0] * sizeOf(map)[1] * pixelBytes(map);
   const isLinked = (stage: Stage, next: Stage): boolean => {
     const { output } = stage.layer;
     const isSole = next.layer.input === output && reads.get(output) === 1;
+    if (extentOf(output).batch < extentOf(next.layer.output).batch) return false;
     if (broadcasts(next.layer) && sizeOf(output)[0] < sizeOf(next.layer.output)[0]) return false;
     return isSole && goesByRows(stage) && goesByRows(next) && bytesOf(output) > SMALL_MAP_BYTES;
   };
 
   function haloCost(chain: Stage[]): number {
-    const [height] = sizeOf((chain.at(-1) as Stage).layer.output);
+    const {
+      batch,
+      size: [height],
+    } = extentOf((chain.at(-1) as Stage).layer.output);
     const [one, two] = [rowsNeeded(chain, 1), rowsNeeded(chain, 2)];
     const costs = chain.map(({ layer, cost }, index) => {
       const halo = Math.max(0, 2 * (one[index] as number) - (two[index] as number));

@@ -6,6 +6,7 @@ import {
   BLOCK,
   type ConvLayer,
   elementBytes,
+  MOST_RANGES,
   MOST_TILES,
   MOST_TOGETHER,
   positionsOf,
@@ -14,15 +15,8 @@ import {
   scratchStep,
 } from '../layers';
 import { CACHE_LINE } from '../memory';
-import { cut, type PlaceOf, type TaskList } from './tasks';
-
-export interface PlanContext {
-  tasks: TaskList;
-  batch: number;
-  threads: number;
-  isCareful: boolean;
-  placeOf: PlaceOf;
-}
+import { planAttention } from './attention';
+import { cut, type PlanContext } from './tasks';
 
 /** Multiply-adds that make a task worth its start. */
 const LEAST_COST = 200_000;
@@ -42,9 +36,17 @@ export function planLayer(stage: Stage, work: PlanContext): void {
     planWinograd(stage, layer, work);
     return;
   }
+  if (layer.kind === 'attention') {
+    planAttention(stage, layer, work);
+    return;
+  }
   const { height, width } = placeOf(layer.output);
   const worthwhile = Math.ceil((cost * batch * height * width) / LEAST_COST);
   const wanted = threads > 1 ? Math.min(roundUp(worthwhile, threads), MOST_TASKS * threads) : 1;
+  if (layer.kind === 'quantise') {
+    planQuantise(stage, cut(batch * height, Math.min(wanted, MOST_RANGES)), work);
+    return;
+  }
 
   // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
   const inputBytes = batch * placeOf(layer.input).image;
@@ -61,6 +63,17 @@ export function planLayer(stage: Stage, work: PlanContext): void {
       tasks.startTask();
       tasks.callStage(stage, share, placeOf, blocks);
     }
+  }
+}
+
+/** The border too must wait for the grid, since it holds the grid's zero. */
+function planQuantise({ layer, kernels }: Stage, shares: Span[], { tasks, placeOf }: PlanContext): void {
+  for (const kernel of kernels) {
+    for (const [slot, share] of shares.entries()) {
+      tasks.startTask();
+      tasks.call(kernel, share, placeOf(layer.input), placeOf(layer.output), undefined, [slot, shares.length]);
+    }
+    tasks.startPhase();
   }
 }
 

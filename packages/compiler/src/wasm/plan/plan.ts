@@ -1,13 +1,12 @@
 import { failure } from '@inferloom/core';
 import { mismatch } from '../../errors';
-import type { Size } from '../../program/buffers';
 import { broadcasts, readsOf } from '../../program/kernels';
 import type { Schedule } from '../../program/program';
-import { isSameSize, resized, ruleOf, type SizeOf, sizesAt, stretchesTo } from '../../program/sizes';
+import { type ExtentOf, isSameSize, resized, ruleOf, stretchesTo } from '../../program/sizes';
 import type { Executable, Stage } from '../artifact';
 import type { Placed } from '../call';
 import { RECIPE_BYTES } from '../input';
-import { type ImportLayer, roundUp, type StoredMap, tensorPixelBytes } from '../layers';
+import { roundUp, type StoredMap, tensorPixelBytes } from '../layers';
 import { CACHE_LINE, MAX_PAGES, PAGE_BYTES } from '../memory';
 import { Arena } from './arena';
 import { planChain } from './chain';
@@ -15,9 +14,8 @@ import { groupStages } from './grouping';
 import { planLayer } from './layer';
 import { TaskList } from './tasks';
 
-/** A segment laid out for one batch and one size of input. It is plain data, so it can go to a helper. */
+/** A segment laid out for one shape of each root. It is plain data, so it can go to a helper. */
 export interface Plan {
-  batch: number;
   /** The tasks and their calls, which go at `at`. */
   words: Int32Array;
   tasks: number;
@@ -25,32 +23,39 @@ export interface Plan {
   /** Where the first thread's scratch memory starts, and how much each has. */
   scratch: number;
   scratchBytes: number;
-  /** Where the tensor goes, or a recipe and pixels. */
-  input: number;
-  results: Placed[];
+  /** Where each root's tensor goes, or its recipe and pixels. */
+  inputs: number[];
+  results: (Placed & { batch: number })[];
   /** The memory that its maps take, and all that it needs. */
   mapBytes: number;
   end: number;
 }
 
-/** The stages of one segment that a run needs, from its import on. */
+/** The stages of one segment that a run needs. */
 export interface Segment extends Pick<Schedule<StoredMap>, 'lastReaders'> {
   stages: Stage[];
+  roots: StoredMap[];
   results: StoredMap[];
 }
 
 export interface InputForm {
-  size: Size;
-  isPixels: boolean;
+  extentOf: ExtentOf;
+  /** For each root. */
+  arePixels: boolean[];
   /** See kernels/careful.ts. */
   isCareful: boolean;
 }
 
 /** Kernels check no bounds, so a layer as it was fused must read just what the layers before have written. */
-function checkSizes({ layer }: Stage, sizeOf: SizeOf): void {
-  const fits = broadcasts(layer) ? stretchesTo : isSameSize;
-  const sizes = readsOf(layer).map(sizeOf);
-  if (!sizes.with(0, resized(sizeOf(layer.input), ruleOf(layer))).every((size) => fits(size, sizeOf(layer.output))))
+function checkSizes({ layer }: Stage, extentOf: ExtentOf): void {
+  const { size } = extentOf(layer.output);
+  // Nothing is fused into these that changes what they read, and the extents have checked that.
+  const isOwnRule = layer.kind === 'resize' || layer.kind === 'attention';
+  const maps = isOwnRule ? (layer.other ? [layer.other] : []) : readsOf(layer);
+  const sizes = maps.map((map, index) =>
+    index > 0 || isOwnRule ? extentOf(map).size : resized([extentOf(map).size], ruleOf(layer)),
+  );
+  if (!sizes.every((each) => (broadcasts(layer) ? stretchesTo : isSameSize)(each, size)))
     mismatch('a layer does not fit its operands');
 }
 
@@ -61,51 +66,67 @@ function checkMemory(bytes: number): void {
 
 export function planRun(
   { free, slide }: Executable,
-  { stages: given, results, lastReaders }: Segment,
-  { size, isPixels, isCareful }: InputForm,
-  batch: number,
+  { stages: given, roots, results, lastReaders }: Segment,
+  { extentOf, arePixels, isCareful }: InputForm,
   threads: number,
 ): Plan {
   const stages = given.map((stage) => {
-    const kernel = (isPixels && stage.pixels) || (isCareful && stage.careful);
+    const kernel = (arePixels[roots.indexOf(stage.layer.input)] && stage.pixels) || (isCareful && stage.careful);
     return kernel ? { ...stage, kernels: [kernel] } : stage;
   });
-  const sizeOf = sizesAt(size);
-  for (const stage of stages) checkSizes(stage, sizeOf);
+  for (const stage of stages) checkSizes(stage, extentOf);
 
   const arena = new Arena(free);
   const places = new Map<StoredMap, Placed>();
-  const entry = stages[0]?.layer as ImportLayer;
-  const source = entry.input;
-  const [height, width] = size;
-  const image = height * width * 4 * (isPixels ? 1 : source.channels);
-  const input = arena.take(source, RECIPE_BYTES + batch * image);
-  const row = width * (isPixels ? 4 : tensorPixelBytes(entry));
-  places.set(source, { at: input + (isPixels ? RECIPE_BYTES : 0), row, image, height, width });
+  const inputs = roots.map((root, index) => {
+    const { batch, size } = extentOf(root);
+    const [height, width] = size;
+    const image = height * width * 4 * (arePixels[index] ? 1 : root.channels);
+    const at = arena.take(root, RECIPE_BYTES + batch * image);
+    const row = width * (arePixels[index] ? 4 : tensorPixelBytes(root));
+    places.set(root, { at: at + (arePixels[index] ? RECIPE_BYTES : 0), row, image, height, width });
+    return at;
+  });
 
   const tasks = new TaskList();
-  const work = { tasks, batch, threads, isCareful, placeOf: (map: StoredMap) => places.get(map) as Placed };
-  for (const chain of groupStages(stages, results, sizeOf, batch, threads)) {
+  for (const chain of groupStages(stages, results, extentOf, threads)) {
     const final = chain.at(-1) as Stage;
     const { output } = final.layer;
-    places.set(output, arena.place(output, sizeOf(output), batch));
+    const { batch, size } = extentOf(output);
+    places.set(output, arena.place(output, size, batch));
     checkMemory(arena.end);
+    const placeOf = (map: StoredMap): Placed => {
+      const placed = places.get(map) as Placed;
+      return extentOf(map).batch < batch ? { ...placed, image: 0 } : placed;
+    };
+    const work = { tasks, batch, threads, isCareful, placeOf };
     tasks.startPhase();
-    if (chain.length > 1) planChain(chain, slide, sizeOf, work);
+    if (chain.length > 1) planChain(chain, slide, (map) => extentOf(map).size, work);
     else planLayer(final, work);
-    tasks.clearBorder(final, work.placeOf(output), batch);
+    tasks.clearBorder(final, placeOf(output), batch);
     for (const { layer } of chain) {
-      for (const map of readsOf(layer)) if (map === source || lastReaders.get(map) === layer) arena.release(map);
+      for (const map of readsOf(layer))
+        if (layer.kind === 'import' || lastReaders.get(map) === layer) arena.release(map);
     }
   }
 
   const words = tasks.toWords();
   const scratchBytes = roundUp(tasks.scratchBytes, CACHE_LINE);
   const at = arena.end + threads * scratchBytes;
+  const placed = results.map((map) => ({ ...(places.get(map) as Placed), batch: extentOf(map).batch }));
   // A result is read from its first pixel on, so its view ends a border past its place.
-  const overhang = Math.max(0, ...results.map((map) => (map.border + 1) * work.placeOf(map).row));
+  const overhang = Math.max(0, ...results.map((map, index) => (map.border + 1) * (placed[index] as Placed).row));
   const end = at + words.byteLength + overhang;
   checkMemory(end);
-  const layout = { at, scratch: arena.end, scratchBytes, input, mapBytes: arena.end - free, end };
-  return { batch, words, tasks: tasks.length, results: results.map(work.placeOf), ...layout };
+  return {
+    words,
+    tasks: tasks.length,
+    results: placed,
+    at,
+    scratch: arena.end,
+    scratchBytes,
+    inputs,
+    mapBytes: arena.end - free,
+    end,
+  };
 }

@@ -4,6 +4,15 @@ import { BLOCK, type StoredMap } from '../layers';
 
 export type PlaceOf = (map: StoredMap) => Placed;
 
+export interface PlanContext {
+  tasks: TaskList;
+  /** Of the output. An operand of one item has no step from one image to the next. */
+  batch: number;
+  threads: number;
+  isCareful: boolean;
+  placeOf: PlaceOf;
+}
+
 /** Cuts a length into so many spans, as evenly as multiples of `unit` allow. */
 export function cut(length: number, parts: number, unit = 1): Span[] {
   const units = Math.ceil(length / unit);
@@ -53,7 +62,7 @@ export class TaskList {
   ): void {
     const other = layer.other && placeOf(layer.other);
     kernels.forEach((kernel, part) => {
-      const input = (layer.kind === 'copy' && layer.rest[part - 1]) || layer.input;
+      const input = layer.rest?.[part - 1] ?? layer.input;
       this.call(kernel, share, placeOf(input), placeOf(layer.output), other, blocks);
     });
   }

@@ -5,7 +5,8 @@ import { execute, type Job, work } from './job';
 /** Items of a batch that go through together. */
 export interface RunRequest {
   plan: Plan;
-  input: Uint8Array[];
+  /** Each root's tensor, in pieces. */
+  inputs: Uint8Array[][];
 }
 
 /** The first response says that the helper is ready, and each later one is for the oldest request. */
@@ -34,9 +35,9 @@ export const buffersOf = (arrays: ArrayBufferView[]): ArrayBuffer[] =>
 
 /** The copy lives as long as its port is open. */
 function serveRequests(instance: Instance, port: Port<RunRequest, RunResponse>): void {
-  port.onmessage = ({ data: { plan, input } }) => {
+  port.onmessage = ({ data: { plan, inputs } }) => {
     try {
-      const results = execute(instance, plan, input).map((result) => result.slice());
+      const results = execute(instance, plan, inputs).map((result) => result.slice());
       port.postMessage({ results }, buffersOf(results));
     } catch (thrown) {
       port.postMessage({ error: String(thrown) }, []);

@@ -24,7 +24,7 @@ let spinLimit = MOST_SPINS;
 export function execute(
   instance: Instance,
   plan: Plan,
-  input: Uint8Array[],
+  inputs: Uint8Array[][],
   share?: (job: Job) => void,
 ): Float32Array[] {
   const { memory } = instance;
@@ -37,16 +37,18 @@ export function execute(
   // The helpers wake while the input is copied, which counts as the task before the first.
   counters[DONE] = -1;
   share?.(job);
-  let to = plan.input;
-  for (const bytes of input) {
-    new Uint8Array(memory.buffer, to).set(bytes);
-    to += bytes.length;
+  for (const [index, pieces] of inputs.entries()) {
+    let to = plan.inputs[index] as number;
+    for (const bytes of pieces) {
+      new Uint8Array(memory.buffer, to).set(bytes);
+      to += bytes.length;
+    }
   }
   countDone(counters);
 
   work(instance, job, 0);
   if (!waitFor(counters, tasks)) throw new WebAssembly.RuntimeError('A helper thread failed.');
-  return plan.results.map(({ at, image }) => new Float32Array(memory.buffer, at, (plan.batch * image) / 4));
+  return plan.results.map(({ at, image, batch }) => new Float32Array(memory.buffer, at, (batch * image) / 4));
 }
 
 function countDone(counters: Int32Array): void {

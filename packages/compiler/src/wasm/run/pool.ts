@@ -49,7 +49,7 @@ function sharedPool(instance: Instance, helpers: Helper[], id: number): ThreadPo
   return {
     threads: helpers.length + 1,
     workersFor: () => 1,
-    run: ({ plan, input }) => execute(instance, plan, input, (job) => broadcast(() => ({ id, job }))),
+    run: ({ plan, inputs }) => execute(instance, plan, inputs, (job) => broadcast(() => ({ id, job }))),
     dispose: () => broadcast(() => ({ id, unload: true })),
   };
 }
@@ -68,9 +68,9 @@ class Replica {
     this.#port.onmessage = ({ data }) => (this.#waiting.shift() ?? onReady)(data);
   }
 
-  async run({ plan, input }: RunRequest): Promise<Float32Array[]> {
-    const copies = input.map((bytes) => bytes.slice());
-    this.#port.postMessage({ plan, input: copies }, buffersOf(copies));
+  async run({ plan, inputs }: RunRequest): Promise<Float32Array[]> {
+    const copies = inputs.map((pieces) => pieces.map((bytes) => bytes.slice()));
+    this.#port.postMessage({ plan, inputs: copies }, buffersOf(copies.flat()));
     const response = await new Promise<RunResponse>((resolve) => this.#waiting.push(resolve));
     if ('error' in response) throw new WebAssembly.RuntimeError(`A helper failed: ${response.error}`);
     return response.results;
@@ -101,7 +101,7 @@ function copyingPool(
       }
       return ready.length + 1;
     },
-    run: (request, worker) => ready[worker - 1]?.run(request) ?? execute(instance, request.plan, request.input),
+    run: (request, worker) => ready[worker - 1]?.run(request) ?? execute(instance, request.plan, request.inputs),
     dispose() {
       isDisposed = true;
       for (const copy of copies) copy.close();

@@ -3,10 +3,9 @@
 import { storageOf, type Tensor } from '@inferloom/core';
 import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
-import { mismatch } from '../../errors';
-import type { FeatureMap, Size } from '../../program/buffers';
-import { isSameSize } from '../../program/sizes';
-import type { Executable, Stage } from '../artifact';
+import type { FeatureMap } from '../../program/buffers';
+import type { ExtentOf } from '../../program/sizes';
+import type { Executable } from '../artifact';
 import type { Placed, Span } from '../call';
 import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
@@ -17,25 +16,17 @@ import type { ThreadPool } from './pool';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
 const BATCH_BYTES = 16_000_000;
-const PLANS_KEPT = 16;
-
-/** The batch and size of a segment's input. Kernels check no bounds, so it must have the shape that they were made for. */
-export function measure(root: FeatureMap, shape: number[]): [batch: number, size: Size] {
-  const order = root.layout === 'nhwc' ? [0, 3, 1, 2] : [0, 1, 2, 3];
-  const [batch, channels, height, width] = order.map((axis) => shape[axis] ?? 1) as [number, number, number, number];
-  if (channels !== root.channels || (root.isFixed && !isSameSize([height, width], root.size)))
-    mismatch('a layer does not fit its operands');
-  return [batch, [height, width]];
-}
+/** Texts come in many lengths. */
+const PLANS_KEPT = 64;
 
 /** A batch of maps as [N,C,H,W]. */
-function viewOf({ channels, lanes }: StoredMap, placed: Placed, batch: number, data: Float32Array): View {
+function viewOf({ channels, lanes }: StoredMap, placed: Placed, data: Float32Array): View {
   const { image, row, height, width } = placed;
-  return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
+  return { shape: [(4 * data.length) / image, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
 
-/** Gives a view of each of the segment's results. */
-export type SegmentRunner = (tensor: Tensor<'float32'>) => Promise<View[]>;
+/** Takes the tensor of each of the segment's roots, and gives a view of each of its results. */
+export type SegmentRunner = (tensors: Tensor<'float32'>[], extentOf: ExtentOf) => Promise<View[]>;
 
 /** Unless `isLast`, the results are copies, since the next segment reuses the memory. */
 export function segmentRunner(
@@ -44,44 +35,68 @@ export function segmentRunner(
   pool: ThreadPool,
   isLast: boolean,
 ): SegmentRunner {
-  const { stages, results } = segment;
-  const root = (stages[0] as Stage).layer.input;
+  const { stages, roots, results } = segment;
+  const layers = stages.map(({ layer }) => layer);
   const hasShortcuts = stages.some(({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd));
+  const mixesItems = layers.some(({ kind }) => kind === 'quantise');
+  const isImported = roots.map((root) => layers.some(({ input }) => input === root));
+  // These settle the size of every map.
+  const measured = [...roots, ...layers.flatMap(({ kind, output }) => (kind === 'resize' ? output : []))];
   const cachedPlan = boundedCache<Plan>(PLANS_KEPT);
-  const viewsOf = (plan: Plan, count: number, arrays: Float32Array[]): View[] =>
-    results.map((map, i) => viewOf(map, plan.results[i] as Placed, count, arrays[i] ?? new Float32Array()));
 
-  return async (tensor) => {
-    const [batch, size] = measure(root, tensor.shape);
-    const isPixels = root.layout === 'nchw' && storageOf(tensor, 'images')?.recipe !== undefined;
-    const isCareful = hasShortcuts && !isPixels && needsCare(tensor.data);
+  return async (tensors, extentOf) => {
+    const batchOf = (map: FeatureMap): number => extentOf(map).batch;
+    const arePixels = tensors.map((tensor, i) => roots[i]?.layout === 'nchw' && !!storageOf(tensor, 'images')?.recipe);
+    const isCareful =
+      hasShortcuts && tensors.some((tensor, i) => isImported[i] && !arePixels[i] && needsCare(tensor.data));
+    const batch = roots.map(batchOf).find((each) => each !== 1) ?? 1;
+    // A root of one item serves every share of the batch.
+    const isShared = (map: FeatureMap): boolean => batchOf(map) !== batch;
+    const isDivisible = !mixesItems && roots.every((root) => batchOf(root) === batch || batchOf(root) === 1);
+    const form = JSON.stringify([
+      arePixels,
+      isCareful,
+      measured.map((map) => [extentOf(map).size, isShared(map) && batchOf(map)]),
+    ]);
 
-    const form = { size, isPixels, isCareful };
-    const planFor = (count: number): Plan =>
-      cachedPlan(String([count, size, isPixels, isCareful]), () =>
-        planRun(executable, segment, form, count, pool.threads),
+    function planFor(count: number): Plan {
+      const inShare: ExtentOf = (map) => ({
+        batch: Math.max(1, isShared(map) ? batchOf(map) : count),
+        size: extentOf(map).size,
+      });
+      return cachedPlan(count + form, () =>
+        planRun(executable, segment, { extentOf: inShare, arePixels, isCareful }, pool.threads),
       );
+    }
 
     function runShare([start, end]: Span, worker: number): Promise<View[][]> {
-      const together = end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : 1;
-      const requests = cut(end - start, Math.ceil((end - start) / together)).map(async ([first, last]) => {
+      const together =
+        isDivisible && end - start > 1 ? Math.max(1, Math.floor(BATCH_BYTES / planFor(1).mapBytes)) : Infinity;
+      const spans: Span[] =
+        together < end - start ? cut(end - start, Math.ceil((end - start) / together)) : [[0, end - start]];
+      const requests = spans.map(async ([first, last]) => {
         const plan = planFor(last - first);
-        const arrays = pool.run({ plan, input: inputOf(tensor, [start + first, start + last], isPixels) }, worker);
-        const isOverwritten = Array.isArray(arrays) && (!isLast || start + last < end);
-        return viewsOf(plan, plan.batch, isOverwritten ? arrays.map((array) => array.slice()) : await arrays);
+        const inputs = roots.map((root, i) => {
+          const items: Span = isShared(root) ? [0, batchOf(root)] : [start + first, start + last];
+          return inputOf(tensors[i] as Tensor<'float32'>, items, arePixels[i]);
+        });
+        const answer = pool.run({ plan, inputs }, worker);
+        const isOverwritten = Array.isArray(answer) && (!isLast || start + last < end);
+        const arrays = isOverwritten ? answer.map((array) => array.slice()) : await answer;
+        return results.map((map, i) =>
+          viewOf(map, plan.results[i] as Placed, batchOf(map) ? (arrays[i] as Float32Array) : new Float32Array()),
+        );
       });
       return Promise.all(requests);
     }
 
-    if (batch === 0) return viewsOf(planFor(1), 0, []);
     // The other workers are given their shares before this thread starts on its own.
-    const shares = [...cut(batch, pool.workersFor(batch)).entries()].reverse();
+    const spans: Span[] = isDivisible && batch > 1 ? cut(batch, pool.workersFor(batch)) : [[0, batch]];
+    const shares = [...spans.entries()].reverse();
     const parts = (await Promise.all(shares.map(async ([worker, share]) => runShare(share, worker)))).reverse().flat();
-    return results.map((_, index) =>
-      concatenate(
-        parts.map((part) => part[index] as View),
-        0,
-      ),
-    );
+    return results.map((map, index) => {
+      const views = parts.map((part) => part[index] as View);
+      return concatenate(isShared(map) ? views.slice(0, 1) : views, 0);
+    });
   };
 }

@@ -3,7 +3,7 @@
 import type { Session, Tensor, Tensors } from '@inferloom/core';
 import { fromView } from '@inferloom/graph/tensor/convert';
 import { contiguous } from '@inferloom/graph/tensor/move';
-import { type FeatureMap, sourceOf, type TensorBuffer } from '../../program/buffers';
+import type { FeatureMap, TensorBuffer } from '../../program/buffers';
 import { loadReference } from '../../program/reference';
 import type { Executable } from '../artifact';
 import { boundedCache } from './cache';
@@ -28,21 +28,26 @@ export async function openSession(executable: Executable, pool: ThreadPool): Pro
     const values = new RunValues((isPerItem && Object.values(feeds)[0]?.shape[0]) || 1, operators);
     for (const [buffer, tensor] of fed) values.setInput(buffer, tensor);
 
-    function tensorOf(buffer: TensorBuffer): Tensor {
-      const view = values.get(buffer);
+    function tensorOf({ tensor }: FeatureMap): Tensor {
+      const given = fed.get(tensor as TensorBuffer);
+      if (given) return given;
+      const view = values.get(tensor as TensorBuffer);
       return { type: view.type, shape: view.shape, data: contiguous(view) };
     }
 
     for (const step of cachedSteps(JSON.stringify(wanted), () => stepsFor(wanted, executable, pool))) {
       if ('run' in step) {
-        const source = sourceOf(step.kernel.input);
-        const views = await step.run((fed.get(source) ?? tensorOf(source)) as Tensor<'float32'>);
-        for (const [index, view] of views.entries()) values.setMap(step.results[index] as FeatureMap, view);
+        const { roots, results } = step.segment;
+        const views = await step.run(roots.map(tensorOf) as Tensor<'float32'>[], values.extentOf);
+        for (const [index, view] of views.entries()) values.setMap(results[index] as FeatureMap, view);
       } else if (step.kernel.kind === 'export') values.runExport(step.kernel);
       else values.runReference(step.kernel);
-      for (const buffer of step.frees) values.delete(buffer);
+      for (const buffer of step.frees) values.free(buffer);
     }
-    return Object.fromEntries(wanted.map((name) => [name, fromView(values.get(bufferOf(name)))]));
+    const typeOf = (name: string) => outputs.find((port) => port.name === name)?.type as Tensor['type'];
+    return Object.fromEntries(
+      wanted.map((name) => [name, fromView({ ...values.get(bufferOf(name)), type: typeOf(name) })]),
+    );
   }
 
   return {

@@ -1,21 +1,23 @@
 // A run's steps: each segment as a whole, and each kernel between them.
 
-import { type Buffer, type FeatureMap, rootOf } from '../../program/buffers';
-import { type ExportKernel, exportedBy, isLayer, operandsOf, type ReferenceKernel } from '../../program/kernels';
+import type { Buffer } from '../../program/buffers';
+import {
+  type ExportKernel,
+  exportedBy,
+  isLayer,
+  type Kernel,
+  operandsOf,
+  type ReferenceKernel,
+  readsOf,
+} from '../../program/kernels';
 import { scheduleFor } from '../../program/program';
-import type { Executable } from '../artifact';
-import type { ImportLayer } from '../layers';
+import type { Executable, Stage } from '../artifact';
+import type { Layer, StoredMap } from '../layers';
+import type { Segment } from '../plan/plan';
 import type { ThreadPool } from './pool';
 import { type SegmentRunner, segmentRunner } from './segment';
 
-/** `kernel` is its import. */
-export interface SegmentStep {
-  kernel: ImportLayer;
-  results: FeatureMap[];
-  run: SegmentRunner;
-}
-
-export type Step = (SegmentStep | { kernel: ExportKernel | ReferenceKernel }) & {
+export type Step = ({ segment: Segment; run: SegmentRunner } | { kernel: ExportKernel | ReferenceKernel }) & {
   /** The buffers that no later step reads. */
   frees: Buffer[];
 };
@@ -24,17 +26,28 @@ export type Step = (SegmentStep | { kernel: ExportKernel | ReferenceKernel }) & 
 export function stepsFor(wanted: readonly string[], executable: Executable, pool: ThreadPool): Step[] {
   const { program, stages } = executable;
   const outputs = wanted.map((name) => program.tensors.get(name) as Buffer);
-  const { kernels, lastReaders } = scheduleFor(outputs, program.kernels);
-  const needed = new Set(kernels);
-  const lastImport = kernels.findLast(({ kind }) => kind === 'import');
-  return kernels.flatMap((kernel): Step[] => {
-    const frees = operandsOf(kernel).filter((operand) => lastReaders.get(operand) === kernel);
-    if (!isLayer(kernel)) return [{ kernel, frees }];
-    if (kernel.kind !== 'import') return [];
-    const isOwn = (map: FeatureMap): boolean => rootOf(map) === rootOf(kernel.output);
-    const results = exportedBy(kernels).filter(isOwn);
-    const own = stages.filter(({ layer }) => needed.has(layer) && isOwn(layer.output));
-    const run = segmentRunner(executable, { stages: own, results, lastReaders }, pool, kernel === lastImport);
-    return [{ kernel, frees, results, run }];
-  });
+  const { kernels, lastReaders } = scheduleFor([...outputs, ...program.checks], program.kernels);
+  const stageOf = new Map(stages.map((stage) => [stage.layer, stage]));
+  const freedBy = (kernel: Kernel): Buffer[] =>
+    operandsOf(kernel).filter((operand) => lastReaders.get(operand) === kernel);
+  const [exported, lastLayer] = [exportedBy(kernels), kernels.findLast(isLayer)];
+
+  const steps: Step[] = [];
+  let layers: Layer[] = [];
+  for (const [index, kernel] of kernels.entries()) {
+    const next = kernels[index + 1];
+    if (isLayer(kernel)) layers.push(kernel);
+    else steps.push({ kernel, frees: freedBy(kernel) });
+    if (layers.length === 0 || (next && isLayer(next))) continue;
+    const segment: Segment = {
+      stages: layers.map((layer) => stageOf.get(layer) as Stage),
+      roots: [...new Set(layers.flatMap(readsOf<StoredMap>).filter(({ tensor }) => tensor))],
+      results: exported.filter((map) => layers.some(({ output }) => output === map)),
+      lastReaders,
+    };
+    const frees = layers.flatMap(freedBy).filter(({ layout }) => layout === 'row-major');
+    steps.push({ segment, frees, run: segmentRunner(executable, segment, pool, kernel === lastLayer) });
+    layers = [];
+  }
+  return steps;
 }

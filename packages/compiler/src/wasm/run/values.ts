@@ -8,21 +8,27 @@ import {
   type Operators,
 } from '@inferloom/graph/ops/operator';
 import { toView } from '@inferloom/graph/tensor/convert';
-import { contiguous } from '@inferloom/graph/tensor/move';
 import { sliced, type View } from '@inferloom/graph/tensor/view';
 import { mismatch } from '../../errors';
-import { type Buffer, type FeatureMap, rootOf, sourceOf, type TensorBuffer } from '../../program/buffers';
+import type { Buffer, FeatureMap, TensorBuffer } from '../../program/buffers';
 import type { ExportKernel, ReferenceKernel } from '../../program/kernels';
 import { lazyArray } from '../../program/reference';
-import { sizesAt } from '../../program/sizes';
-import { measure } from './segment';
+import { extentsAt, measureRoot } from '../../program/sizes';
+import { applyView, shapeOf } from '../../program/views';
 
+const NO_DATA = new Float32Array();
 const ALONG_BATCH: Call = { attributes: { axis: 0 }, opset: 0, index: 0, count: 1 };
 
 /** The live buffers of one run. For a program that runs item by item, it holds each item's apart. */
 export class RunValues {
   readonly #items: Map<Buffer | undefined, Evaluated>[];
   readonly #operators: Operators;
+
+  /** For the whole batch. A map's roots must have been computed. */
+  readonly extentOf = extentsAt((root) => {
+    const { shape } = root.tensor?.constant ?? (this.#items[0]?.get(root.tensor) as Evaluated);
+    return measureRoot(root, shape.with(0, (shape[0] as number) * this.#items.length));
+  });
 
   constructor(items: number, operators: Operators) {
     this.#items = Array.from({ length: items }, () => new Map());
@@ -38,7 +44,7 @@ export class RunValues {
         const data = (tensor.data as Float32Array).subarray(index * length, (index + 1) * length);
         return toView({ type: tensor.type, shape, data }).data;
       };
-      item.set(buffer, lazyArray(tensor.type, shape, read));
+      item.set(buffer, lazyArray(tensor.type === 'float16' ? 'float32' : tensor.type, shape, read));
     }
   }
 
@@ -54,8 +60,12 @@ export class RunValues {
     return parts.length > 1 ? this.#evaluate('Concat', parts, ALONG_BATCH) : (parts[0] as Evaluated);
   }
 
-  delete(buffer: Buffer): void {
-    for (const item of this.#items) item.delete(buffer);
+  /** Its shape stays, since the extents of later maps may follow from it. */
+  free(buffer: Buffer): void {
+    for (const item of this.#items) {
+      const { type, shape } = item.get(buffer) ?? {};
+      if (type && shape) item.set(buffer, { type, shape, data: NO_DATA });
+    }
   }
 
   runReference({ op, inputs, call, output }: ReferenceKernel): void {
@@ -65,11 +75,11 @@ export class RunValues {
     }
   }
 
-  runExport({ input, output, isFlat, isShapeOnly }: ExportKernel): void {
+  runExport({ input, view, output, isShapeOnly }: ExportKernel): void {
+    const { batch, size } = this.extentOf(input);
+    const shape = shapeOf(view, [batch / this.#items.length, input.channels, ...size]) as number[];
     for (const item of this.#items) {
-      const view = isShapeOnly ? shapeOnly(input, item.get(sourceOf(input)) as View) : (item.get(input) as View);
-      const [batch = 0, ...rest] = view.shape;
-      const tensor = isFlat ? { shape: [batch, sizeOf(rest)], data: contiguous(view) } : view;
+      const tensor = isShapeOnly ? { shape, data: NO_DATA } : applyView(view, item.get(input) as View);
       item.set(output, { ...tensor, type: 'float32' });
     }
   }
@@ -83,10 +93,4 @@ export class RunValues {
       throw thrown;
     }
   }
-}
-
-/** A view with the map's shape and no elements. */
-function shapeOnly(map: FeatureMap, source: View): View {
-  const [batch, size] = measure(rootOf(map), source.shape);
-  return { shape: [batch, map.channels, ...sizesAt(size)(map)], data: new Float32Array() };
 }

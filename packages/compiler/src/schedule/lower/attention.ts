@@ -1,0 +1,213 @@
+// Attention, however an exporter spells it out.
+//
+// The product of two maps' heads is lowered to reference operators as any other node is, but it is also recorded as
+// scores. Scaling, masking, reshaping and softmax carry that record on. If a product with a third map follows, the record
+// becomes one layer, and the reference operators are left with no reader.
+
+import { axisIn, isKnown, product } from '@inferloom/graph/ops/dims';
+import type { FeatureMap } from '../../program/buffers';
+import type { Heads } from '../../program/kernels';
+import { resized } from '../../program/sizes';
+import { BATCH, type Channels, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
+import { addLayer, packed } from './layers';
+import { referenceValue } from './reference';
+import { importOf, rootOf } from './tensors';
+import {
+  integers,
+  type Lowering,
+  type MapValue,
+  type Node,
+  once,
+  operandOf,
+  scalar,
+  scalarIn,
+  type Value,
+} from './values';
+import { isAlike, viewOf } from './views';
+
+/** An operand as [...leading, tokens, depth]. */
+interface Operand extends Heads {
+  map: FeatureMap;
+  count: number;
+  /** The axes before the last two. They hold the batch and the heads, with the heads as if they were all the channels. */
+  leading: Factor[][];
+}
+
+interface Scores {
+  queries: Operand;
+  keys: Operand;
+  /** Of a map that no layer writes: a channel for each head, a row for each query and a column for each key. */
+  view: MapValue;
+  scale: number;
+  mask?: Value;
+  stage: 'logits' | 'weights' | 'isNaN' | 'weightsOrZeros';
+}
+
+/** Adding less than this to a score has the effect of replacing it. */
+const HUGE = -1e9;
+
+const scoresOf = ({ builder }: Node, value?: Value) =>
+  (value && builder.forms.get(value)?.scores) as Scores | undefined;
+
+function swapLast({ lower }: Node, value: Value | undefined): Value {
+  const order = [...(operandOf(value)?.shape ?? []).keys()];
+  return lower('Transpose', [value], { perm: [...order.slice(0, -2), ...order.slice(-2).reverse()] });
+}
+
+function headsIn({ map, axes, offset }: MapValue): Operand | undefined {
+  const [tokens, [depth = { length: 1, stride: 1 }, ...more] = []] = axes.slice(-2);
+  const leading = axes.slice(0, -2);
+  const [heads = { length: 1, stride: 0 }, ...others] = leading.flat().filter((each) => each !== BATCH) as Channels[];
+  const fits = isChannels(depth) && depth.stride === 1 && isChannels(heads) && more.length + others.length === 0;
+  if (!fits || !isAlike(tokens, viewOf(map, [[HEIGHT, WIDTH]]).axes[0]) || leading.flat().indexOf(BATCH) > 0)
+    return undefined;
+  const own = leading.map((factors) => factors.map((each) => (each === BATCH ? each : { ...heads, stride: 1 })));
+  return { map, offset, stride: heads.stride, depth: depth.length, count: heads.length, leading: own };
+}
+
+/** A tensor is imported with its heads side by side in each token. */
+function operandFrom(node: Node, value: Value): Operand | undefined {
+  const { builder, lower } = node;
+  const found = value.kind === 'map' && (headsIn(value) ?? headsIn(packed(builder, value)));
+  const shape = operandOf(value)?.shape ?? [];
+  const [heads, depth] = [shape.length === 4 ? shape[1] : 1, shape.at(-1)];
+  if (found || shape.length < 3 || shape.length > 4 || !isKnown(heads) || !isKnown(depth)) return found || undefined;
+  const tokens = shape.length === 4 ? lower('Transpose', [value], { perm: [0, 2, 1, 3] }) : value;
+  const map = importOf(builder, lower('Reshape', [tokens, integers([0, 0, heads * depth])]), 'nhwc')?.map;
+  const axes: Factor[][] = [[BATCH], [{ length: heads, stride: depth }], [HEIGHT], [{ length: depth, stride: 1 }]];
+  return map && headsIn(viewOf(map, shape.length === 4 ? axes : axes.toSpliced(1, 1)));
+}
+
+/** The leading axes of a product, in which one operand's batch may be 1. */
+function leadingOf(a: Factor[][], b: Factor[][]): Factor[][] | undefined {
+  const [longer, shorter] = a.flat().includes(BATCH) ? [a, b] : [b, a];
+  const unbatched = longer.map((factors) => (factors.length === 1 && factors[0] === BATCH ? [] : factors));
+  return isAlike(shorter, longer) || isAlike(shorter, unbatched) ? longer : undefined;
+}
+
+function startScores(node: Node): Scores | undefined {
+  const [a, b] = node.inputs;
+  if (!a || !b || b.kind === 'constant' || (operandOf(b)?.shape.length ?? 0) < 2) return undefined;
+  const [queries, keys] = [operandFrom(node, a), operandFrom(node, swapLast(node, b))];
+  const leading = queries && keys && queries.depth === keys.depth && leadingOf(queries.leading, keys.leading);
+  if (!leading) return undefined;
+  const maps = [queries.map, keys.map];
+  const [batch] = maps.map(({ shape }) => shape[0]).filter((dim) => dim !== 1);
+  const lengths = maps.map(({ shape }) => product(shape.slice(2)));
+  const map: FeatureMap = {
+    layout: 'nhwc',
+    shape: [batch ?? 1, queries.count, ...lengths],
+    channels: queries.count,
+    batch: Math.max(queries.map.batch, keys.map.batch),
+    size: resized([queries.map.size, keys.map.size], { kind: 'scores' }),
+    isFixed: lengths.every(isKnown),
+    origin: { maps, rule: { kind: 'scores' }, broadcasts: 'batch' },
+  };
+  return { queries, keys, view: viewOf(map, [...leading, [HEIGHT], [WIDTH]]), scale: 1, stage: 'logits' };
+}
+
+/** Whether the scores' last two axes are these. */
+const endsWith = ({ view: { map, axes } }: Scores, ...last: Factor[]): boolean =>
+  isAlike(
+    axes.slice(-2),
+    viewOf(
+      map,
+      last.map((factor) => [factor]),
+    ).axes,
+  );
+
+function withMask({ lower }: Node, scores: Scores, given: Value | undefined): Scores | undefined {
+  const { axes, map } = scores.view;
+  const shape = operandOf(given)?.shape;
+  if (scores.stage !== 'logits' || !endsWith(scores, HEIGHT, WIDTH) || !shape || shape.length > axes.length)
+    return undefined;
+  if (axes.length > 4 || ((shape.at(-1) ?? 1) === 1 && map.shape[3] !== 1)) return undefined;
+  if (axes.length === 4 && (axes[0]?.some(isChannels) || axes[1]?.includes(BATCH))) return undefined;
+  // With three axes, the first is each item's heads in turn.
+  const isMerged = axes.length === 3 && shape.length === 3 && shape[0] !== 1;
+  const mask = isMerged
+    ? lower('Reshape', [lower('Unsqueeze', [given, integers([0])]), integers([-1, map.channels, 0, 0])])
+    : given;
+  return { ...scores, mask: scores.mask ? lower('Add', [scores.mask, mask]) : mask };
+}
+
+/** The record after one more node, if that is a step of attention. */
+function advance(node: Node, scores: Scores, at: number): Scores | undefined {
+  const { op, inputs, attributes, opset, lower } = node;
+  const { stage, view } = scores;
+  const other = inputs[1 - at];
+  if (op === 'Add') return withMask(node, scores, other);
+  if (op === 'Mul' || (op === 'Div' && at === 0)) {
+    const factor = stage === 'logits' && !scores.mask ? scalarIn(other) : undefined;
+    return factor ? { ...scores, scale: op === 'Mul' ? scores.scale * factor : scores.scale / factor } : undefined;
+  }
+  if (op === 'Softmax' && stage === 'logits') {
+    const axis = axisIn(view.axes.length, Number(attributes.axis ?? (opset < 13 ? 1 : -1)));
+    return axis === view.axes.length - 1 && endsWith(scores, HEIGHT, WIDTH)
+      ? { ...scores, stage: 'weights' }
+      : undefined;
+  }
+  if (op === 'IsNaN') return stage === 'weights' ? { ...scores, stage: 'isNaN' } : undefined;
+  if (op === 'Where' && stage === 'isNaN') {
+    const weights = scoresOf(node, inputs[2]);
+    const fits =
+      scalarIn(inputs[1]) === 0 &&
+      weights?.stage === 'weights' &&
+      weights.view === view &&
+      weights.mask === scores.mask;
+    return fits && weights.scale === scores.scale ? { ...scores, stage: 'weightsOrZeros' } : undefined;
+  }
+  if (op === 'Where' && at > 0 && (scalarIn(inputs[3 - at]) ?? 0) <= HUGE)
+    return withMask(node, scores, lower('Where', inputs.with(at, scalar(0))));
+  if (at > 0 || !/^(Reshape|Transpose|Squeeze|Unsqueeze)$/.test(op)) return undefined;
+  const moved = node.again([view, ...inputs.slice(1)]);
+  return moved.kind === 'map' && moved.map === view.map ? { ...scores, view: moved } : undefined;
+}
+
+/** weights × values. */
+function attend(node: Node, scores: Scores, given: Value): MapValue | undefined {
+  const { builder, lower } = node;
+  const { queries, keys, view, scale, mask, stage } = scores;
+  const values = stage.startsWith('weights') ? operandFrom(node, given) : undefined;
+  const leading = values && leadingOf(view.axes.slice(0, -2), values.leading);
+  if (!leading) return undefined;
+  const rest = [keys.map, values.map];
+  if (mask) {
+    const heads = Number(operandOf(mask, 'typical')?.shape.at(-3) ?? 1);
+    const root = once(builder, mask, 'mask', () => rootOf(builder, lower('AttentionMask', [mask]), 'nchw', heads));
+    if (!root || (root.channels !== 1 && root.channels !== queries.count)) return undefined;
+    rest.push(root);
+  }
+  const heads = [queries, keys, values].map(({ offset, stride, depth }) => ({ offset, stride, depth })) as [
+    Heads,
+    Heads,
+    Heads,
+  ];
+  const settings = { count: queries.count, heads, scale, zerosNaN: stage === 'weightsOrZeros' };
+  const map = addLayer(
+    builder,
+    { kind: 'attention', input: queries.map, rest, ...settings },
+    queries.count * values.depth,
+  );
+  const own = leading.map((factors) =>
+    factors.map((each) => (isChannels(each) ? { ...each, stride: values.depth } : each)),
+  );
+  return viewOf(map, [...own, [HEIGHT, WIDTH], [{ length: values.depth, stride: 1 }]]);
+}
+
+export const attention: Lowering = (node) => {
+  const { op, inputs, builder } = node;
+  const at = inputs.findIndex((value) => scoresOf(node, value));
+  const scores = scoresOf(node, inputs[at]);
+  if (scores && op === 'Shape') return node.again([scores.view]);
+  if (scores && op === 'MatMul') {
+    if (at === 0) return endsWith(scores, HEIGHT, WIDTH) ? attend(node, scores, inputs[1] as Value) : undefined;
+    const result = endsWith(scores, WIDTH, HEIGHT) ? attend(node, scores, swapLast(node, inputs[0])) : undefined;
+    return result && swapLast(node, result);
+  }
+  const next = scores ? advance(node, scores, at) : op === 'MatMul' ? startScores(node) : undefined;
+  if (!next) return undefined;
+  const value = referenceValue(node);
+  once(builder, value, 'scores', () => next);
+  return value;
+};
