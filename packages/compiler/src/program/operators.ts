@@ -1,6 +1,6 @@
 // All the reference operators: the graph's, and a few that only lowering writes.
 import { invalid } from '@inferloom/graph/errors';
-import { type Dim, isSameShape, show, unknown } from '@inferloom/graph/ops/dims';
+import { isSameShape, show } from '@inferloom/graph/ops/dims';
 import type { Operand, Operator, Operators } from '@inferloom/graph/ops/operator';
 import { OPERATORS } from '@inferloom/graph/ops/table';
 import { contiguous } from '@inferloom/graph/tensor/move';
@@ -16,12 +16,9 @@ const checkShape: Operator = {
   evaluate: () => ({ shape: [0], data: new Float32Array() }),
 };
 
-/** An attention mask as four axes, of which the items and the queries are 1 long if they only repeat. */
+/** An attention mask as four axes, of which the items and the queries are 1 long if they only repeat. Only a run can tell that. */
 const attentionMask: Operator = {
-  infer([{ shape }]) {
-    const [, heads, , keys] = [1, 1, 1, ...shape].slice(-4) as Dim[];
-    return { shape: [unknown(), heads as Dim, unknown(), keys as Dim] };
-  },
+  infer: ([{ shape }]) => ({ shape: [1, 1, 1, ...shape].slice(-4) }),
   evaluate([x]) {
     const [, heads = 1, , keys = 1] = [1, 1, 1, ...x.shape].slice(-4);
     const distinct = compact(x);

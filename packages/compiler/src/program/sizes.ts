@@ -14,7 +14,8 @@ export type ExtentOf = (map: FeatureMap) => Extent;
 
 export function ruleOf(layer: Layer): SizeRule {
   if (layer.kind === 'copy') return { kind: 'repeat', factor: layer.factor, pads: layer.pads };
-  if (layer.kind === 'pool' || 'filters' in layer) return { kind: 'slide', window: layer.window };
+  if (layer.kind === 'pool' || layer.kind === 'conv' || layer.kind === 'depthwise')
+    return { kind: 'slide', window: layer.window };
   if (layer.kind === 'resize') return { kind: 'resize', size: layer.size, scales: layer.scales };
   return layer.kind === 'attention' ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
 }

@@ -4,11 +4,12 @@
 // scores. Scaling, masking, reshaping and softmax carry that record on. If a product with a third map follows, the record
 // becomes one layer, and the reference operators are left with no reader.
 
-import { axisIn, isKnown, product } from '@inferloom/graph/ops/dims';
+import { axisIn, isKnown, product, unknown } from '@inferloom/graph/ops/dims';
 import type { FeatureMap } from '../../program/buffers';
 import type { Heads } from '../../program/kernels';
 import { resized } from '../../program/sizes';
 import { BATCH, type Channels, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
+import { ELEMENTWISE } from './elementwise';
 import { addLayer, packed } from './layers';
 import { referenceValue } from './reference';
 import { importOf, rootOf } from './tensors';
@@ -85,8 +86,13 @@ function leadingOf(a: Factor[][], b: Factor[][]): Factor[][] | undefined {
   return isAlike(shorter, longer) || isAlike(shorter, unbatched) ? longer : undefined;
 }
 
+/** Exporters scale the queries and the keys, which would copy them out of a map that they share. */
+function unscaled({ builder }: Node, value?: Value): [Value | undefined, number] {
+  return ((value && builder.forms.get(value)?.unscaled) as [Value, number] | undefined) ?? [value, 1];
+}
+
 function startScores(node: Node): Scores | undefined {
-  const [a, b] = node.inputs;
+  const [[a, first], [b, second]] = [unscaled(node, node.inputs[0]), unscaled(node, node.inputs[1])];
   if (!a || !b || b.kind === 'constant' || (operandOf(b)?.shape.length ?? 0) < 2) return undefined;
   const [queries, keys] = [operandFrom(node, a), operandFrom(node, swapLast(node, b))];
   const leading = queries && keys && queries.depth === keys.depth && leadingOf(queries.leading, keys.leading);
@@ -103,7 +109,7 @@ function startScores(node: Node): Scores | undefined {
     isFixed: lengths.every(isKnown),
     origin: { maps, rule: { kind: 'scores' }, broadcasts: 'batch' },
   };
-  return { queries, keys, view: viewOf(map, [...leading, [HEIGHT], [WIDTH]]), scale: 1, stage: 'logits' };
+  return { queries, keys, view: viewOf(map, [...leading, [HEIGHT], [WIDTH]]), scale: first * second, stage: 'logits' };
 }
 
 /** Whether the scores' last two axes are these. */
@@ -174,7 +180,10 @@ function attend(node: Node, scores: Scores, given: Value): MapValue | undefined 
   const rest = [keys.map, values.map];
   if (mask) {
     const heads = Number(operandOf(mask, 'typical')?.shape.at(-3) ?? 1);
-    const root = once(builder, mask, 'mask', () => rootOf(builder, lower('AttentionMask', [mask]), 'nchw', heads));
+    const root = once(builder, mask, 'mask', () => {
+      const whole = rootOf(builder, lower('AttentionMask', [mask]), 'nchw', heads);
+      return whole && { ...whole, shape: whole.shape.with(2, unknown()), isFixed: false };
+    });
     if (!root || (root.channels !== 1 && root.channels !== queries.count)) return undefined;
     rest.push(root);
   }
@@ -204,6 +213,12 @@ export const attention: Lowering = (node) => {
     if (at === 0) return endsWith(scores, HEIGHT, WIDTH) ? attend(node, scores, inputs[1] as Value) : undefined;
     const result = endsWith(scores, WIDTH, HEIGHT) ? attend(node, scores, swapLast(node, inputs[0])) : undefined;
     return result && swapLast(node, result);
+  }
+  const factor = op === 'Mul' && inputs[0]?.kind === 'map' ? scalarIn(inputs[1]) : undefined;
+  const scaled = factor && ELEMENTWISE.Mul?.(node);
+  if (scaled) {
+    once(builder, scaled, 'unscaled', () => [inputs[0], factor]);
+    return scaled;
   }
   const next = scores ? advance(node, scores, at) : op === 'MatMul' ? startScores(node) : undefined;
   if (!next) return undefined;
