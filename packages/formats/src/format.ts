@@ -26,22 +26,13 @@ export interface ReadModel {
 }
 
 export function damaged({ address, bytes }: ModelFiles, what: string, cause?: unknown): InferloomError {
-  const reason = `${address} (${bytes.length} bytes) ${what}`;
-  return failure(
-    'invalid-model',
-    reason,
-    'If it was cut off or altered, get it again; else see docs/reference/formats.md for the formats.',
-    cause,
-  );
+  const remedy = 'If it was cut off or altered, get it again; else see docs/reference/formats.md for the formats.';
+  return failure('invalid-model', `${address} (${bytes.length} bytes) ${what}`, remedy, cause);
 }
 
 export function parseJson<T>(bytes: Uint8Array, name: string): T {
-  return parseJsonFile(
-    bytes,
-    `${name} (${bytes.length} bytes)`,
-    'invalid-model',
-    'Correct it, or get the file again.',
-  ) as T;
+  const title = `${name} (${bytes.length} bytes)`;
+  return parseJsonFile(bytes, title, 'invalid-model', 'Correct it, or get the file again.') as T;
 }
 
 /** A length, an offset or a count. */

@@ -11,7 +11,7 @@ const SETTINGS = ['graph', 'normaliser', 'savedWith', 'shapes'] as const;
 
 type Format = [name: string, matches: Sniff, load: () => Promise<Reader>, ...settings: (typeof SETTINGS)[number][]];
 
-/** A format that people have at hand and that is not read. */
+/** A common format that is not read, so that its error can name it. */
 function refused(mark: RegExp, what: string): Format {
   const refuse: Reader = ({ address }) => {
     throw failure('unsupported-model', `${address} is ${what}.`, 'Export the model to ONNX and name that file.');
@@ -37,7 +37,7 @@ const FORMATS: Format[] = [
   ['OpenVINO IR', isXml, async () => (await import('./openvino/read')).readOpenVino, 'shapes'],
   ['face-api.js', hasText(/^\s*\[/), async () => (await import(/* @bundled */ './face-api/read')).readRecogniser],
   ['TensorFlow.js', hasText(/^\s*\{/), async () => (await import(/* @bundled */ './tfjs/read')).readTfjs],
-  // It has no mark, so it is last.
+  // It has no magic number, so it is last.
   ['ONNX', () => true, async () => (await import(/* @bundled */ './onnx/read')).readOnnx, 'shapes'],
 ];
 
@@ -51,7 +51,7 @@ export async function readModel(files: ModelFiles, options: ReadOptions): Promis
   return { ...read, notices: [...(read.notices ?? []), ...unusedSettings(files, read.format ?? name, options)] };
 }
 
-/** A setting that the format has no use for gets a notice and no error, since it outlives a swap for a converted file. */
+/** An unused setting gets a notice and no error, so that a config still works when its file is converted. */
 function unusedSettings({ address }: ModelFiles, format: string, options: ReadOptions): string[] {
   // "notice" asks only to be told of a normaliser, and Konduit's DL4J step sets it for any file.
   return SETTINGS.filter((setting) => options[setting] && options[setting] !== 'notice').flatMap((setting) => {

@@ -16,12 +16,8 @@ export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = We
   /** In `shape`, `null` takes any length but 0. The caller owns the data, and may change it. */
   take(name: string, shape?: (number | null)[]): W {
     const read = this.#unused.get(name);
-    if (!read)
-      throw failure(
-        'unsupported-model',
-        `The weight "${name}" is missing.`,
-        'Use a whole checkpoint, with its last layer.',
-      );
+    const remedy = 'Use a whole checkpoint, with its last layer.';
+    if (!read) throw failure('unsupported-model', `The weight "${name}" is missing.`, remedy);
     this.#unused.delete(name);
     const weight = read();
     if (weight.data.length > 0 && fitsShape(weight.shape, { type: 'float32', shape })) return weight;
@@ -32,11 +28,8 @@ export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = We
   checkAllTaken(ignored?: RegExp): void {
     const left = [...this.#unused.keys()].filter((name) => !ignored?.test(name));
     if (left.length === 0) return;
-    throw failure(
-      'unsupported-model',
-      `These weights belong to layers that are not supported: ${quoted(left)}.`,
-      'Export the model to ONNX.',
-    );
+    const reason = `These weights belong to layers that are not supported: ${quoted(left)}.`;
+    throw failure('unsupported-model', reason, 'Export the model to ONNX.');
   }
 }
 

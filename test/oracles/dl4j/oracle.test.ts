@@ -2,7 +2,7 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { readBinarySerde, writeBinarySerde } from '../../../packages/formats/src/dl4j/binary-serde';
-import { KINDS } from '../../../packages/formats/src/dl4j/layers/all';
+import { TRANSLATORS } from '../../../packages/formats/src/dl4j/layers/all';
 import { parseDocument } from '../../../packages/formats/src/samediff/document';
 import { OPERATORS } from '../../../packages/formats/src/samediff/read';
 import { Zip } from '../../../packages/formats/src/zip';
@@ -31,7 +31,7 @@ test('every class that is translated has a case', async (context) => {
   const json = Buffer.concat(zips.map((zip) => zip.read('configuration.json'))).toString();
   // The builders of these four make their base classes.
   const aliases = ['Convolution1D', 'Convolution2D', 'Pooling1D', 'Pooling2D'];
-  expect(Object.keys(KINDS).filter((type) => !json.includes(`.${type}"`))).toEqual(aliases);
+  expect([...TRANSLATORS.keys()].filter((type) => !json.includes(`.${type}"`))).toEqual(aliases);
 });
 
 test('every SameDiff operator that is translated has a case', (context) => {

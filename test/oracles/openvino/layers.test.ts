@@ -12,7 +12,7 @@ const runners = records.length > 0 ? Object.entries(await engines()) : [];
 test('every layer type that is translated has a case', (context) => {
   needs(context, 'python', 'slow');
   const xml = records.map(({ path }) => readFileSync(path, 'utf8').toLowerCase()).join();
-  expect(Object.keys(TRANSLATORS).filter((type) => !xml.includes(`type="${type.toLowerCase()}"`))).toEqual([]);
+  expect([...TRANSLATORS.keys()].filter((type) => !xml.includes(`type="${type.toLowerCase()}"`))).toEqual([]);
 });
 
 for (const { name, path, free, tolerance, isReshaped, runs, ...ports } of records) {

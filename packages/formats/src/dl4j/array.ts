@@ -2,6 +2,7 @@ import { sizeOf, type Tensor } from '@inferloom/core';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { decodedType, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { fromColumnMajor } from '@inferloom/graph/tensor/rearrange';
+import { entryOf } from '../tables';
 
 /** The element types of ND4J. */
 const STORED: Record<string, StoredType> = {
@@ -20,9 +21,8 @@ const STORED: Record<string, StoredType> = {
   BOOL: 'bool',
 };
 
-export function storedType(name: string): StoredType {
-  return Object.hasOwn(STORED, name) ? (STORED[name] as StoredType) : unsupported(`an array of the type ${name}`);
-}
+export const storedType = (name: string): StoredType =>
+  entryOf(STORED, name) ?? unsupported(`an array of the type ${name}`);
 
 export const MAX_RANK = 32;
 /** A flag of an array with no elements, which may have the rank of a scalar. */

@@ -2,12 +2,11 @@ import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/cor
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
+import { words } from '../tables';
 import { EMPTY, MAX_RANK, ROW_MAJOR, readElements, storedType } from './array';
 
 /** In the order of ND4J's enum. */
-const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(
-  ' ',
-);
+const TYPES = words('DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64');
 
 const UNSIGNED = 2 ** 23;
 /** Each type's name, and its bit among the flags of a shape buffer. Halves are held as floats, and sent so. */

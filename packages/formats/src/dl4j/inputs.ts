@@ -1,9 +1,8 @@
 import { failure, type ReadOptions } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { placeholder } from '@inferloom/graph/build/value';
-import { unknown } from '@inferloom/graph/ops/dims';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { type Named, unknown, within } from '@inferloom/graph/build';
 import { reshaped, type Shape } from '../shapes';
+import { entryOf } from '../tables';
 import { translatorOf } from './layers/all';
 import type { Network } from './network';
 import type { Settings } from './settings';
@@ -11,7 +10,7 @@ import type { Settings } from './settings';
 const inputShapes = (settings: Settings, after: Shape[]): Shape[] =>
   translatorOf(settings).inputShapes(settings, after, inputShapes);
 
-/** What two readers of a value say of it, together. */
+/** The shapes that suit both readers of a value. */
 function mergeShapes(some: Shape[], others: Shape[]): Shape[] {
   const both = some.flatMap((shape) =>
     others
@@ -34,21 +33,19 @@ function possibleShapes({ vertices }: Network): Map<string, Shape[]> {
 }
 
 /** All are floats, and share one batch. */
-export function inputsOf(network: Network, { shapes = {} }: ReadOptions): Map<string, Value> {
+export function inputsOf(network: Network, { shapes = {} }: ReadOptions): Named[] {
   const possible = possibleShapes(network);
   const declared = network.inputs.map((name) => {
-    const [given, own = []] = [Object.hasOwn(shapes, name) ? shapes[name] : shapes['*'], possible.get(name)];
+    const [given, own = []] = [entryOf(shapes, name) ?? shapes['*'], possible.get(name)];
     return { name, shape: own.find(({ length }) => length === given?.length) ?? own[0] };
   });
   const batch = unknown();
-  return new Map(
-    reshaped(declared, shapes).map((shape, index) => {
-      const name = network.inputs[index] as string;
-      if (!shape?.length) {
-        const remedy = `Give the model "shapes", such as { ${name}: [null, 10] }.`;
-        throw failure('invalid-config', `Nothing in the network tells the shape of its input "${name}".`, remedy);
-      }
-      return [name, placeholder('float32', shape, batch)];
-    }),
-  );
+  return reshaped(declared, shapes).map((shape, index) => {
+    const name = network.inputs[index] as string;
+    if (!shape?.length) {
+      const remedy = `Give the model "shapes", such as { ${name}: [null, 10] }.`;
+      throw failure('invalid-config', `Nothing in the network tells the shape of its input "${name}".`, remedy);
+    }
+    return { name, value: g.placeholder('float32', shape, batch) };
+  });
 }

@@ -42,7 +42,7 @@ function sequential({ confs, inputPreProcessors }: z.output<typeof sequentialSch
   const vertices = confs.map(({ layer }, index): Vertex => {
     const parts = [inputPreProcessors?.[index] ?? [], [layer]].flat();
     const stages = within(`layer ${index}`, () => parts.map((json) => new Settings(json)));
-    const own = stages.at(-1)?.raw('layerName');
+    const own = stages.at(-1)?.get('layerName');
     const label = typeof own === 'string' ? `the layer "${own}"` : `layer ${index}`;
     return { name: String(index), label, sources: [index > 0 ? String(index - 1) : 'input'], stages };
   });
@@ -53,7 +53,7 @@ function stagesOf(vertex: Settings): Settings[] {
   if (vertex.type === 'FrozenVertex') return stagesOf(vertex.part('underlying'));
   if (vertex.type === 'PreprocessorVertex') return [vertex.part('preProcessor')];
   if (vertex.type !== 'LayerVertex') return [vertex];
-  const conf = vertex.raw('layerConf');
+  const conf = vertex.get('layerConf');
   return [...vertex.parts('preProcessor'), new Settings(isRecord(conf) && conf.layer)];
 }
 

@@ -1,9 +1,5 @@
-import { add, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { alongAxis } from '@inferloom/graph/build/normalisation';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count, isKnown, mayEqual, product, show } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, isKnown, mayEqual, product, show, unsupported, type Value } from '@inferloom/graph/build';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
@@ -81,17 +77,17 @@ export function readNormaliser(bytes: Uint8Array): Normaliser {
 /** Statistics lie along axis 1. Those of flat rows also serve the pictures that the rows stand for. */
 function shaped(numbers: Float32Array, x: Value): Value {
   const [item, { length }] = [x.shape.slice(1), numbers];
-  if (item.every(isKnown) && product(item) === length) return constant('float32', item, numbers);
+  if (item.every(isKnown) && product(item) === length) return g.constant('float32', item, numbers);
   if (length !== 1 && !mayEqual(item[0], length)) invalid(`its ${length} statistics do not suit ${show(x.shape)}`);
-  return alongAxis(constant('float32', [length], numbers), x);
+  return g.alongAxis(g.constant('float32', [length], numbers), x);
 }
 
 export function normalise(x: Value, { from, width, target: [least, most] }: Scaling): Value {
-  const unit = divide(subtract(x, shaped(from, x)), shaped(width, x));
-  return least === 0 && most === 1 ? unit : add(multiply(unit, most - least), least);
+  const unit = g.divide(g.subtract(x, shaped(from, x)), shaped(width, x));
+  return least === 0 && most === 1 ? unit : g.add(g.multiply(unit, most - least), least);
 }
 
 export function revert(y: Value, { from, width, target: [least, most] }: Scaling): Value {
-  const unit = least === 0 && most === 1 ? y : divide(subtract(y, least), most - least);
-  return add(multiply(unit, shaped(width, y)), shaped(from, y));
+  const unit = least === 0 && most === 1 ? y : g.divide(g.subtract(y, least), most - least);
+  return g.add(g.multiply(unit, shaped(width, y)), shaped(from, y));
 }

@@ -1,4 +1,5 @@
 import { invalid } from '@inferloom/graph/errors';
+import { groupBy } from '../tables';
 
 /** The order in which a Java `HashSet` gives these numbers back, when they were added in this order. */
 function asHashSet(numbers: number[]): number[] {
@@ -19,8 +20,7 @@ function asHashSet(numbers: number[]): number[] {
 export function topologicalOrder(sources: Map<string, string[]>): string[] {
   const names = [...sources.keys()];
   const waiting = [...sources.values()].map((each) => new Set(each));
-  const readers = new Map(names.map((name): [string, number[]] => [name, []]));
-  for (const [number, own] of waiting.entries()) for (const source of own) readers.get(source)?.push(number);
+  const readers = groupBy(waiting.keys(), (number) => [...(waiting[number] as Set<string>)]);
 
   const queue = names.filter((_, number) => waiting[number]?.size === 0);
   for (const done of queue) {

@@ -1,7 +1,6 @@
 import { sizeOf } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
@@ -29,7 +28,7 @@ export class Parameters {
     if (size === 0) invalid(`its weights are [${shape}]`);
     this.#used += size;
     if (this.#used > this.#all.length) invalid(`the ${this.#all.length} parameters of coefficients.bin are too few`);
-    return constant('float32', shape, this.#all.subarray(start, this.#used));
+    return g.constant('float32', shape, this.#all.subarray(start, this.#used));
   }
 
   checkAllTaken(): void {

@@ -1,11 +1,6 @@
 import type { ModelFiles, ReadOptions } from '@inferloom/core';
-import { Budget } from '@inferloom/graph/build/budget';
-import { sinkTransposes } from '@inferloom/graph/build/sink';
-import type { Value } from '@inferloom/graph/build/value';
-import type { Named } from '@inferloom/graph/build/write';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { type Named, type Remedies, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { inputsOf } from './inputs';
@@ -35,29 +30,25 @@ function scaled(ports: Named[], scalings: Map<number, Scaling> | undefined, scal
   });
 }
 
-function read(zip: Zip, needs: ReadOptions): ReadModel['runnable'] {
+function read(zip: Zip, options: ReadOptions): ReadModel['runnable'] {
   const network = parseNetwork(zip.read(CONFIGURATION));
   checkClasses(network);
-  const inputs = [...inputsOf(network, needs)].map(([name, value]) => ({ name, value }));
-  const isApplied = zip.has(NORMALISER) && (needs.normaliser ?? 'apply') === 'apply';
+  const inputs = inputsOf(network, options);
+  const isApplied = zip.has(NORMALISER) && (options.normaliser ?? 'apply') === 'apply';
   const normaliser = isApplied ? inNormaliser(() => readNormaliser(zip.read(NORMALISER))) : undefined;
   const coefficients = zip.read(COEFFICIENTS);
   const parameters = within(COEFFICIENTS, () => new Parameters(coefficients));
 
   const fed = new Map(scaled(inputs, normaliser?.features, normalise).map(({ name, value }) => [name, value]));
-  const results = translate(network, fed, {
-    parameters,
-    savedWith: needs.savedWith,
-    budget: new Budget(coefficients.length),
-  });
-  const outputs = network.outputs.map(([name], index) => ({ name, value: results[index] as Value }));
-  return buildModel(inputs, sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
+  const budget = new g.Budget(coefficients.length);
+  const outputs = translate(network, fed, { parameters, budget, savedWith: options.savedWith });
+  return g.buildModel(inputs, g.sinkTransposes(scaled(outputs, normaliser?.labels, revert)));
 }
 
 /** Translates what DL4J's `ModelSerializer` writes: a MultiLayerNetwork or a ComputationGraph. */
-export function readDl4j({ address }: ModelFiles, zip: Zip, needs: ReadOptions): ReadModel {
-  const runnable = within(address, () => read(zip, needs), REMEDIES);
-  const isSkipped = needs.normaliser === 'notice' && zip.has(NORMALISER);
+export function readDl4j({ address }: ModelFiles, zip: Zip, options: ReadOptions): ReadModel {
+  const runnable = within(address, () => read(zip, options), REMEDIES);
+  const isSkipped = options.normaliser === 'notice' && zip.has(NORMALISER);
   const notice = `${address}: It has a normaliser, which is not applied: its inputs must be scaled already.`;
   return { runnable, notices: isSkipped ? [notice] : [] };
 }

@@ -1,5 +1,6 @@
 import { isRecord } from '@inferloom/core';
 import { invalid, unsupported } from '@inferloom/graph/errors';
+import { Attributes } from '../attributes';
 
 /** Up to 1.0.0-alpha a type was a tag. These are the tags that are not the class's name. */
 const OLD_TAGS = new Map([
@@ -33,67 +34,44 @@ const OLD_TAGS = new Map([
 const OWN_PACKAGE = /^org\.(deeplearning4j|nd4j)\.([a-z0-9]+\.)*/;
 const MAX_NESTING = 16;
 
-const isWhole = (value: unknown): value is number => Number.isSafeInteger(value);
+/** The class of a layer in either form of JSON, with its package only if that is not DL4J's, and its fields. */
+function unwrap(json: unknown): [type: string, fields: unknown] {
+  if (!isRecord(json)) return ['', undefined];
+  if (typeof json['@class'] === 'string') return [json['@class'].replace(OWN_PACKAGE, ''), json];
+  const [[tag, fields] = [''], other] = Object.entries(json);
+  return [OLD_TAGS.get(tag) ?? tag, !other && fields];
+}
 
-/** A layer, vertex, preprocessor or activation, in either form of JSON. A key that is null counts as absent. */
-export class Settings {
-  /** The class, with its package only if that is not DL4J's. */
+/** A layer, vertex, preprocessor or activation. Keys match in any case, since versions spell `nIn` in several ways. */
+export class Settings extends Attributes {
   readonly type: string;
-  /** In lower case, since versions spell `nIn` and its like in several ways. */
-  readonly #values: Map<string, unknown>;
   readonly #depth: number;
 
   constructor(json: unknown, depth = 0) {
     if (depth > MAX_NESTING) unsupported(`a layer inside more than ${MAX_NESTING} others`);
-    const entries = isRecord(json) ? Object.entries(json) : [];
-    const named = isRecord(json) && json['@class'];
-    const [tag = '', wrapped] = entries[0] ?? [];
-    const body = typeof named === 'string' ? json : entries.length === 1 && wrapped;
-    if (!isRecord(body)) invalid('a layer or one of its parts has no type');
-    this.type = typeof named === 'string' ? named.replace(OWN_PACKAGE, '') : (OLD_TAGS.get(tag) ?? tag);
-    this.#values = new Map(Object.entries(body).map(([key, value]) => [key.toLowerCase(), value]));
+    const [type, fields] = unwrap(json);
+    if (!isRecord(fields)) invalid('a layer or one of its parts has no type');
+    super(Object.fromEntries(Object.entries(fields).map(([key, value]) => [key.toLowerCase(), value])));
+    this.type = type;
     this.#depth = depth;
   }
 
-  raw(key: string): unknown {
-    return this.#values.get(key.toLowerCase()) ?? undefined;
+  override get(key: string): unknown {
+    return super.get(key.toLowerCase());
   }
 
-  has(key: string): boolean {
-    return this.raw(key) !== undefined;
-  }
-
-  #get<T>(key: string, fallback: T | undefined, isValid: (value: unknown) => boolean): T {
-    const value = this.raw(key) ?? fallback;
-    return isValid(value) ? (value as T) : invalid(`its "${key}" is missing or wrong`);
-  }
-
-  number(key: string, fallback?: number): number {
-    return this.#get(key, fallback, Number.isFinite);
+  override number(key: string, fallback?: number): number {
+    return this.check(key, super.number(key, fallback), 'finite', Number.isFinite);
   }
 
   count(key: string, fallback?: number): number {
-    return this.#get(key, fallback, (value) => isWhole(value) && value >= 0);
-  }
-
-  flag(key: string, fallback = false): boolean {
-    return this.#get(key, fallback, (value) => typeof value === 'boolean');
-  }
-
-  text(key: string, fallback?: string): string {
-    return this.#get(key, fallback, (value) => typeof value === 'string');
+    return this.check(key, this.integer(key, fallback), 'at least 0', (value) => value >= 0);
   }
 
   /** Takes a lone number too, and flattens a table. */
-  integers(key: string, fallback?: number[]): number[] {
-    const listed = (value: unknown): unknown[] => [value].flat(2);
-    const isValid = (value: unknown): boolean => listed(value).length <= 32 && listed(value).every(isWhole);
-    return listed(this.#get(key, fallback, isValid)) as number[];
-  }
-
-  choice<Choice extends string>(key: string, choices: readonly Choice[], fallback?: Choice): Choice {
-    const value = this.text(key, fallback) as Choice;
-    return choices.includes(value) ? value : unsupported(`the ${key} "${value}"`);
+  override numbers(key: string, fallback?: number[]): number[] {
+    const all = [this.get(key) ?? fallback].flat(2);
+    return this.check(key, all, 'at most 32 numbers', () => all.length <= 32 && all.every(Number.isFinite));
   }
 
   /** Whether the layout under this key is NWC, NHWC or NDHWC. */
@@ -103,7 +81,7 @@ export class Settings {
 
   /** What is nested under a key: none, one or a list. */
   parts(key: string): Settings[] {
-    return [this.raw(key) ?? []].flat().map((json) => new Settings(json, this.#depth + 1));
+    return [this.get(key) ?? []].flat().map((json) => new Settings(json, this.#depth + 1));
   }
 
   part(key: string): Settings {

@@ -1,9 +1,7 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import { invalid, type Named, unsupported, type Value, within } from '@inferloom/graph/build';
 import { activationOf, isActivation } from './activations';
-import { hasTranslator, translatorOf } from './layers/all';
-import type { Context } from './layers/kind';
+import { TRANSLATORS, translatorOf } from './layers/all';
+import type { Context } from './layers/translator';
 import { WRAPPED_KEYS } from './layers/wrappers';
 import type { Network } from './network';
 import type { Settings } from './settings';
@@ -12,7 +10,7 @@ const MAX_NAMED = 20;
 
 /** A loss, an updater and their like are never read, so they may be of any class. */
 function unknownClasses(settings: Settings): string[] {
-  if (!hasTranslator(settings)) return [settings.type];
+  if (!TRANSLATORS.has(settings.type)) return [settings.type];
   const activations = [activationOf(settings), ...settings.parts('gateActivationFn')];
   const nested = [...WRAPPED_KEYS, 'inputPreProcessors'].flatMap((key) => settings.parts(key));
   return [
@@ -31,12 +29,12 @@ export function checkClasses({ vertices }: Network): void {
   if (missing.size > 0) unsupported(`the class ${[...missing.values()].slice(0, MAX_NAMED).join(', ')}`);
 }
 
-/** Gives the value of each output. `fed` are the inputs, after the normaliser. */
+/** Gives the outputs. `fed` are the inputs, after the normaliser. */
 export function translate(
   { vertices, outputs }: Network,
   fed: Map<string, Value>,
   shared: Pick<Context, 'parameters' | 'budget' | 'savedWith'>,
-): Value[] {
+): Named[] {
   const { parameters, budget } = shared;
   const values = new Map(fed);
   const valueNamed = (name: string): Value => values.get(name) ?? invalid(`nothing before it gives "${name}"`);
@@ -55,5 +53,5 @@ export function translate(
     });
   }
   parameters.checkAllTaken();
-  return outputs.map(([name, vertex]) => within(`the output "${name}"`, () => valueNamed(vertex)));
+  return outputs.map(([name, vertex]) => ({ name, value: within(`the output "${name}"`, () => valueNamed(vertex)) }));
 }

@@ -1,11 +1,9 @@
 import { isRecord } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import { invalid, unsupported, type Value, within } from '@inferloom/graph/build';
 import { upgradeOptions } from './keras1';
 import { mapTree, refFrom, Slice } from './python-json';
 
-/** One use of a layer in a functional model. Tensors are links. */
+/** One use of a layer in a functional model. Its tensors are `TensorRef`s. */
 export interface Arguments {
   positional: unknown[];
   named: Record<string, unknown>;

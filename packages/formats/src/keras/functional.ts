@@ -1,4 +1,5 @@
-import { invalid } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import { invalid } from '@inferloom/graph/build';
 import type { Arguments, KerasVersion, Layer } from './config';
 import type { KerasTensor } from './layers/call';
 import { leavesOf, mapTree, refFrom, TensorRef } from './python-json';
@@ -28,36 +29,28 @@ export function runFunctional(
   const lowest = new Map<string, number>();
   const inner = model.children.flatMap(({ calls }) => calls.flatMap(refsIn));
   for (const { layer, call } of [...inner, ...ends]) lowest.set(layer, Math.min(call, lowest.get(layer) ?? call));
-  function sourceOf(ref: TensorRef): { layer: Layer; given: Arguments } {
+  function callAt(ref: TensorRef): Arguments {
     const layer = layers.get(ref.layer) ?? invalid(`there is no layer "${ref.layer}"`);
     const isShifted =
       savedBy.major >= 3 ? layer.type === 'Functional' && ends.includes(ref) : lowest.get(ref.layer) === 1;
     const given = layer.calls[layer.calls.length === 1 ? 0 : ref.call - Number(isShifted)];
-    return { layer, given: given ?? invalid(`the layer "${ref.layer}" has no call ${ref.call}`) };
+    return given ?? invalid(`the layer "${ref.layer}" has no call ${ref.call}`);
   }
 
   const done = new Map<Arguments, KerasTensor[]>();
-  const isReady = (ref: TensorRef): boolean => fed.has(ref.layer) || done.has(sourceOf(ref).given);
   const tensorAt = (ref: TensorRef): KerasTensor =>
     fed.get(ref.layer) ??
-    done.get(sourceOf(ref).given)?.[ref.output] ??
+    done.get(callAt(ref))?.[ref.output] ??
     invalid(`the layer "${ref.layer}" has no output ${ref.output}`);
   const filled = (tree: unknown): unknown =>
     mapTree(tree, (part) => (part instanceof TensorRef ? tensorAt(part) : undefined));
 
-  // With a stack of its own, since a network may be deeper than the call stack.
-  const waiting = new Set<Arguments>();
+  const owners = new Map(model.children.flatMap((layer) => layer.calls.map((given) => [given, layer])));
+  const callsAt = (refs: TensorRef[]): Arguments[] => refs.filter(({ layer }) => !fed.has(layer)).map(callAt);
+  const onCycle = (given: Arguments): never => invalid(`the layer "${owners.get(given)?.name}" reads its own output`);
   // In the file's order, which is Keras's own and decides which layers see a mask.
   const listed = model.children.filter(({ calls }) => calls.length === 1).map(({ name }) => new TensorRef(name, 0, 0));
-  const pending = [...listed, ...ends].reverse();
-  for (let ref = pending.pop(); ref; ref = pending.pop()) {
-    if (isReady(ref)) continue;
-    const { layer, given } = sourceOf(ref);
-    const missing = refsIn(given).filter((each) => !isReady(each));
-    if (missing.length === 0) done.set(given, call(layer, filled(given) as Arguments));
-    else if (waiting.has(given)) invalid(`the layer "${layer.name}" reads its own output`);
-    else for (const each of [ref, ...missing.reverse()]) pending.push(each);
-    waiting.add(given);
-  }
+  for (const given of g.sourcesFirst(callsAt([...listed, ...ends]), (each) => callsAt(refsIn(each)), onCycle))
+    done.set(given, call(owners.get(given) as Layer, filled(given) as Arguments));
   return ends.map(tensorAt);
 }

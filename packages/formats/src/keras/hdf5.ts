@@ -1,16 +1,16 @@
 /// <reference path="./jsfive.d.ts" />
 
-import { InferloomError, reasonOf } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { checkShape, constant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { sizeOf } from '@inferloom/core';
+import * as g from '@inferloom/graph/build';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
 import { type Dataset, File, Group } from 'jsfive';
+import { guarded } from '../guarded';
 
 const LAYOUT_MESSAGE = 8;
 const CONTIGUOUS = 1;
 const MAX_DEPTH = 64;
-/** A sound file needs a read for about every 30 bytes of its index, and most of a file is weights. */
+/** A valid file needs a read for about every 30 bytes of its index, and most of a file is weights. */
 const MAX_READS = 2_000_000;
 
 const TYPES: Record<string, StoredType> = {
@@ -33,14 +33,7 @@ function withReadLimit(bytes: Uint8Array): ArrayBuffer {
 }
 
 /** jsfive throws strings, and whatever a bad offset happens to cause. */
-function catchHdf5Errors<T>(work: () => T): T {
-  try {
-    return work();
-  } catch (thrown) {
-    if (thrown instanceof InferloomError) throw thrown;
-    return invalid(`its HDF5 cannot be read (${reasonOf(thrown).slice(0, 200)})`);
-  }
-}
+const catchErrors = <T>(work: () => T): T => guarded('its HDF5 cannot be read', work);
 
 /** An HDF5 file, as far as Keras uses the format. */
 export class Hdf5 {
@@ -52,19 +45,18 @@ export class Hdf5 {
   constructor(bytes: Uint8Array) {
     this.#buffer = withReadLimit(bytes);
     this.#unread = bytes.length;
-    this.root = catchHdf5Errors(() => new File(this.#buffer));
+    this.root = catchErrors(() => new File(this.#buffer));
   }
 
   group(parent: Group, name: string): Group | undefined {
-    const child = catchHdf5Errors(() =>
-      parent.keys.includes(name.split('/')[0] as string) ? parent.get(name) : undefined,
-    );
+    const [first = ''] = name.split('/');
+    const child = catchErrors(() => parent.keys.includes(first) && parent.get(name));
     return child instanceof Group ? child : undefined;
   }
 
   /** An attribute's texts. Keras cuts a long list into `name0`, `name1` and so on. */
   texts(group: Group, name: string): string[] {
-    const attributes = catchHdf5Errors(() => group.attrs);
+    const attributes = catchErrors(() => group.attrs);
     const parts = name in attributes ? [attributes[name]] : [];
     while (!(name in attributes) && `${name}${parts.length}` in attributes) parts.push(attributes[name + parts.length]);
     return parts.flat().map((text) => String(text).split('\0')[0] as string);
@@ -79,10 +71,10 @@ export class Hdf5 {
         // Some releases of Keras joined paths with backslashes on Windows.
         const [child, path] = [parent.get(name), prefix + name.replaceAll('\\', '/')];
         if (child instanceof Group) visit(child, `${path}/`, depth + 1);
-        else if (child) found.set(path, () => catchHdf5Errors(() => this.#floats(child)));
+        else if (child) found.set(path, () => catchErrors(() => this.#floats(child)));
       }
     };
-    catchHdf5Errors(() => visit(group, '', 0));
+    catchErrors(() => visit(group, '', 0));
     return found;
   }
 
@@ -92,16 +84,12 @@ export class Hdf5 {
     const message = header.find_msg_type(LAYOUT_MESSAGE)[0]?.get('offset_to_message');
     const [, , layout, place] = header._get_data_message_properties(message);
     if (layout !== CONTIGUOUS) unsupported('a weight that was compressed or cut into chunks after Keras saved it');
-    const size = (checkShape(shape) as number[]).reduce((total, length) => total * length, 1);
-    if (size === 0) return constant('float32', shape, []);
+    const size = sizeOf(g.checkShape(shape) as number[]);
+    if (size === 0) return g.constant('float32', shape, []);
     const [start, length] = [Number(new DataView(this.#buffer).getBigUint64(place, true)), size * widthOf(type)];
     this.#unread -= length;
     if (this.#unread < 0 || start + length > this.#buffer.byteLength) invalid('a weight lies outside the file');
     const numbers = decodeElements(type, new Uint8Array(this.#buffer.slice(start, start + length)));
-    return constant(
-      'float32',
-      shape,
-      numbers instanceof Float32Array ? numbers : Float32Array.from<unknown>(numbers, Number),
-    );
+    return g.constant('float32', shape, numbers as ArrayLike<number>);
   }
 }

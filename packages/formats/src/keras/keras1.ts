@@ -1,5 +1,5 @@
-import { concat } from '@inferloom/graph/build/move';
-import type { Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
 
 /** Keras 1's names for the options of dense, embedding and recurrent layers. */
 const RENAMED = new Map([
@@ -26,10 +26,6 @@ export const partsOfWeight = (type: string): number => GATES[type]?.length ?? 1;
 export function joinGates(type: string, weights: Value[]): Value[] {
   const order = GATES[type];
   if (!order || weights.length !== 3 * order.length) return weights;
-  return [0, 1, 2].map((kind) =>
-    concat(
-      order.map((gate) => weights[3 * gate + kind] as Value),
-      -1,
-    ),
-  );
+  const gatesOf = (kind: number): Value[] => order.map((gate) => weights[3 * gate + kind] as Value);
+  return [0, 1, 2].map((kind) => g.concat(gatesOf(kind), -1));
 }

@@ -1,10 +1,6 @@
 import { failure, isRecord, type ReadOptions } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { placeholder } from '@inferloom/graph/build/value';
-import type { Named } from '@inferloom/graph/build/write';
-import { invalid } from '@inferloom/graph/errors';
-import { unknown } from '@inferloom/graph/ops/dims';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Named, unknown, type Value, within } from '@inferloom/graph/build';
 import { reshaped, type Shape } from '../shapes';
 import { isModel, type Layer } from './config';
 import { endpointsOf } from './functional';
@@ -33,10 +29,8 @@ function withAdapted(input: Declared, reader?: Layer): Declared {
   if (reader?.type !== 'Normalization' || !Array.isArray(shape)) return input;
   const axes = [reader.options.axis ?? []].flat().map((axis) => (Number(axis) + shape.length) % shape.length);
   axes.sort((a, b) => a - b);
-  return {
-    ...input,
-    shape: shape.map((length, axis) => length ?? reader.weights[0]?.shape[axes.indexOf(axis)] ?? null),
-  };
+  const means = reader.weights[0]?.shape ?? [];
+  return { ...input, shape: shape.map((length, axis) => length ?? means[axes.indexOf(axis)] ?? null) };
 }
 
 function declaredInputs(model: Layer): Declared[] {
@@ -54,7 +48,7 @@ function declaredInputs(model: Layer): Declared[] {
   return [withAdapted({ name: `${first.name}_input`, dtype, shape }, first)];
 }
 
-function shapeOf({ shape }: Declared): Shape | undefined {
+function batchShape(shape: unknown): Shape | undefined {
   if (shape === undefined || shape === null) return undefined;
   const isShape =
     Array.isArray(shape) && shape.length > 0 && shape.every((each) => each === null || Number.isInteger(each));
@@ -62,21 +56,17 @@ function shapeOf({ shape }: Declared): Shape | undefined {
   return isShape ? [null, ...shape.slice(1)] : invalid('its shape is wrong');
 }
 
-export function readInputs(model: Layer, needs: ReadOptions): Named[] {
-  const inputs = declaredInputs(model).map((input) =>
-    within(`the input "${input.name}"`, () => ({
-      name: input.name,
-      type: typeNamed(input.dtype),
-      shape: shapeOf(input),
-    })),
+export function readInputs(model: Layer, { shapes: given }: ReadOptions): Named[] {
+  const inputs = declaredInputs(model).map(({ name, dtype, shape }) =>
+    within(`the input "${name}"`, () => ({ name, type: typeNamed(dtype), shape: batchShape(shape) })),
   );
   if (new Set(inputs.map(({ name }) => name)).size < inputs.length) invalid('two inputs have one name');
-  const [shapes, batch] = [reshaped(inputs, needs.shapes), unknown()];
+  const [shapes, batch] = [reshaped(inputs, given), unknown()];
   return inputs.map(({ name, type }, index) => {
     const shape = shapes[index];
     if (!shape)
       throw failure('unsupported-model', `the shape of the input "${name}" was not saved.`, 'Give it under "shapes".');
-    return { name, value: placeholder(type, shape, batch) };
+    return { name, value: g.placeholder(type, shape, batch) };
   });
 }
 

@@ -1,5 +1,6 @@
-import { isRecord, reasonOf } from '@inferloom/core';
+import { isRecord } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
+import { guarded } from '../guarded';
 
 /** Stands for the output of a layer's call, among the arguments of another. */
 export class TensorRef {
@@ -49,14 +50,8 @@ const BARE = /"[^"\\]*(?:\\.[^"\\]*)*"|Infinity|NaN/g;
 const AS_JSON: Record<string, string> = { Infinity: '1e999', NaN: '"NaN"' };
 
 export function parsePythonJson(text: string): unknown {
-  try {
-    return JSON.parse(
-      text.replace(BARE, (token) => AS_JSON[token] ?? token),
-      unwrap,
-    );
-  } catch (thrown) {
-    return invalid(`its config cannot be read (${reasonOf(thrown).slice(0, 200)})`);
-  }
+  const json = text.replace(BARE, (token) => AS_JSON[token] ?? token);
+  return guarded('its config cannot be read', () => JSON.parse(json, unwrap));
 }
 
 const isDict = (tree: unknown): tree is Record<string, unknown> => isRecord(tree) && tree.constructor === Object;
@@ -75,9 +70,9 @@ export function mapTree(tree: unknown, change: (part: unknown) => unknown): unkn
 /** In Keras's order, which sorts a dict by its keys. */
 export function leavesOf(tree: unknown): unknown[] {
   if (tree instanceof Slice) return leavesOf(tree.bounds);
-  if (isDict(tree))
-    return Object.keys(tree)
-      .sort()
-      .flatMap((key) => leavesOf(tree[key]));
+  if (isDict(tree)) {
+    const keys = Object.keys(tree).sort();
+    return keys.flatMap((key) => leavesOf(tree[key]));
+  }
   return Array.isArray(tree) ? tree.flatMap(leavesOf) : [tree];
 }

@@ -1,15 +1,10 @@
 import { failure, type InferloomError, isRecord, type ModelFiles, type ReadOptions } from '@inferloom/core';
-import { sinkTransposes } from '@inferloom/graph/build/sink';
-import { nodesFor } from '@inferloom/graph/build/value';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { invalid } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Remedies, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import type { Zip } from '../zip';
 import { type KerasVersion, type Layer, parseLayer } from './config';
 import { Hdf5 } from './hdf5';
-import { KerasTensor } from './layers/call';
 import { nameOutputs, readInputs } from './ports';
 import { parsePythonJson } from './python-json';
 import { checkTypes, translate } from './translate';
@@ -38,30 +33,13 @@ function parseModel(config: string, savedBy: KerasVersion): Layer {
   return model;
 }
 
-function toModel(model: Layer, savedBy: KerasVersion, needs: ReadOptions, weightBytes: number): ReadModel {
-  const inputs = readInputs(model, needs);
-  const tensors = translate(
-    model,
-    inputs.map(({ value }) => new KerasTensor(value)),
-    savedBy,
-    weightBytes,
-  );
-  const outputs = sinkTransposes(
-    nameOutputs(
-      model,
-      tensors.map(({ value }) => value),
-      inputs,
-    ),
-  );
-  const runnable = buildModel(inputs, outputs);
-  const transposed = nodesFor(outputs.map(({ value }) => value)).filter(
-    ({ attributes }) => String(attributes.perm) === '0,3,1,2',
-  );
-  const images = new Set(transposed.map((node) => node.inputs[0]));
-  runnable.inputs = runnable.inputs.map((port, index) =>
-    images.has(inputs[index]?.value) ? { ...port, layout: 'NHWC' } : port,
-  );
-  return { runnable };
+function toModel(model: Layer, savedBy: KerasVersion, options: ReadOptions, weightBytes: number): ReadModel {
+  const inputs = readInputs(model, options);
+  const outputs = g.sinkTransposes(nameOutputs(model, translate(model, inputs, savedBy, weightBytes), inputs));
+  const nodes = g.nodesFor(outputs.map(({ value }) => value));
+  const images = new Set(nodes.flatMap((node) => (String(node.attributes.perm) === '0,3,1,2' ? node.inputs : [])));
+  for (const input of inputs) if (images.has(input.value)) input.layout = 'NHWC';
+  return { runnable: g.buildModel(inputs, outputs) };
 }
 
 function notAModel({ root }: Hdf5): InferloomError {
@@ -79,23 +57,22 @@ function notAModel({ root }: Hdf5): InferloomError {
 }
 
 /** Translates a Keras model that was saved as one HDF5 file. */
-export function readKerasH5({ address, bytes }: ModelFiles, needs: ReadOptions): ReadModel {
+export function readKerasH5({ address, bytes }: ModelFiles, options: ReadOptions): ReadModel {
   function read(): ReadModel {
     const file = new Hdf5(bytes);
-    const [config, version, backend] = ['model_config', 'keras_version', 'backend'].map(
-      (name) => file.texts(file.root, name)[0],
-    );
+    const text = (name: string): string | undefined => file.texts(file.root, name)[0];
+    const config = text('model_config');
     if (config === undefined) throw notAModel(file);
-    const savedBy = versionOf(version, backend);
+    const savedBy = versionOf(text('keras_version'), text('backend'));
     const model = parseModel(config, savedBy);
     takeH5Weights(model, file, savedBy);
-    return toModel(model, savedBy, needs, bytes.length);
+    return toModel(model, savedBy, options, bytes.length);
   }
   return within(address, read, REMEDIES);
 }
 
 /** Translates a .keras file. */
-export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ReadOptions): ReadModel {
+export function readKerasArchive({ address }: ModelFiles, zip: Zip, options: ReadOptions): ReadModel {
   const text = (name: string): string => new TextDecoder().decode(zip.read(name));
   function read(): ReadModel {
     const metadata = parsePythonJson(text('metadata.json'));
@@ -103,7 +80,7 @@ export function readKerasArchive({ address }: ModelFiles, zip: Zip, needs: ReadO
     const model = parseModel(text('config.json'), savedBy);
     const weights = zip.read('model.weights.h5');
     takeArchiveWeights(model, new Hdf5(weights));
-    return toModel(model, savedBy, needs, weights.length);
+    return toModel(model, savedBy, options, weights.length);
   }
   return within(address, read, REMEDIES);
 }

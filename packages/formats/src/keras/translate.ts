@@ -1,7 +1,7 @@
 import { failure, quoted } from '@inferloom/core';
-import { Budget } from '@inferloom/graph/build/budget';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Named, unsupported, type Value, within } from '@inferloom/graph/build';
+import { groupBy } from '../tables';
 import { type Arguments, everyLayer, isModel, type KerasVersion, type Layer } from './config';
 import { runFunctional } from './functional';
 import { TRANSLATORS } from './layers/all';
@@ -11,31 +11,28 @@ import { leavesOf } from './python-json';
 
 const MAX_LISTED = 12;
 
+const listed = (items: string[], separator: string): string =>
+  [...items.slice(0, MAX_LISTED), ...(items.length > MAX_LISTED ? ['…'] : [])].join(separator);
+const valuesOf = (tensors: KerasTensor[]): Value[] => tensors.map(({ value }) => value);
+
 /** Names all that is missing at once, before any weight is read. */
 export function checkTypes(model: Layer): void {
   const missing = everyLayer(model).filter(
     (layer) => !isModel(layer) && layer.type !== 'InputLayer' && !TRANSLATORS.has(layer.type),
   );
   if (missing.length === 0 && isModel(model)) return;
-  const types = [...new Set((isModel(model) ? missing : [model]).map(({ type }) => type))];
-  const named = types.slice(0, MAX_LISTED).map((type) => {
-    return `${type} (${quoted([model, ...missing].filter((layer) => layer.type === type).map(({ name }) => name))})`;
-  });
+  const byType = groupBy(isModel(model) ? missing : [model], ({ type }) => [type]);
+  const named = [...byType].map(([type, layers]) => `${type} (${quoted(layers.map(({ name }) => name))})`);
   throw failure(
     'unsupported-model',
-    `${isModel(model) ? 'these layers are' : 'this kind of model is'} not supported: ${named.join(', ')}${types.length > MAX_LISTED ? ', …' : ''}.`,
+    `${isModel(model) ? 'these layers are' : 'this kind of model is'} not supported: ${listed(named, ', ')}.`,
     'A Lambda, a custom layer or a subclassed model is Python code, which the file cannot run alone. Rebuild it from the layers in docs/reference/formats/keras.md, or export the model as a SavedModel or to ONNX.',
   );
 }
 
 /** Gives the model's outputs, in Keras's order. */
-export function translate(
-  model: Layer,
-  inputs: KerasTensor[],
-  savedBy: KerasVersion,
-  fileBytes: number,
-): KerasTensor[] {
-  const budget = new Budget(fileBytes);
+export function translate(model: Layer, inputs: Named[], savedBy: KerasVersion, fileBytes: number): Value[] {
+  const budget = new g.Budget(fileBytes);
   const unhandled = new Set<string>();
   const run: Call['run'] = (layer, tensors, changes) => call(layer, { positional: [tensors], named: changes ?? {} });
 
@@ -53,9 +50,8 @@ export function translate(
     let places = 1;
     function argument(place: number, ...names: string[]): unknown {
       places = Math.max(places, place + 1);
-      return [positional[place], ...names.map((name) => options.get(name))].find(
-        (each) => each !== undefined && each !== null,
-      );
+      options.ignore(...names);
+      return positional[place] ?? names.map((name) => options.get(name)).find((each) => each !== undefined);
     }
     const translator = TRANSLATORS.get(layer.type) ?? invalid('nothing feeds it');
     const results = [translator({ layer, savedBy, options, argument, inputs: tensors, run })].flat();
@@ -74,17 +70,14 @@ export function translate(
       const tensors = leavesOf(given.positional[0] ?? given.named.inputs).filter((leaf) => leaf instanceof KerasTensor);
       if (isModel(layer) && given.named.training === true) unsupported('training=true');
       const outputs = isModel(layer) ? runModel(layer, masked(tensors, given)) : runLayer(layer, given, tensors);
-      budget.spend(
-        layer.weights,
-        outputs.map(({ value }) => value),
-      );
+      budget.spend(layer.weights, valuesOf(outputs));
       return outputs;
     });
   }
 
-  const outputs = runModel(model, inputs);
-  const listed = [...unhandled].slice(0, MAX_LISTED).join('; ') + (unhandled.size > MAX_LISTED ? '; …' : '');
-  return unhandled.size > 0 ? unsupported(`the option ${listed}`) : outputs;
+  const fed = inputs.map(({ value }) => new KerasTensor(value));
+  const outputs = valuesOf(runModel(model, fed));
+  return unhandled.size > 0 ? unsupported(`the option ${listed([...unhandled], '; ')}`) : outputs;
 }
 
 /** A nested model may be given its inputs' masks by name. */

@@ -1,6 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import { count, invalid, type Value } from '@inferloom/graph/build';
 import { isModel, type KerasVersion, type Layer } from './config';
 import type { Hdf5 } from './hdf5';
 import { joinGates, partsOfWeight } from './keras1';

@@ -10,12 +10,14 @@ import { readSidecars } from './sidecars';
 import { readUltralytics } from './ultralytics';
 
 /** Adds what a model's metadata and graph say of its use, and then what the files beside it say of the rest. */
-export async function withMetadata(read: ReadModel, files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
+export async function withMetadata(read: ReadModel, files: ModelFiles, options: ReadOptions): Promise<ReadModel> {
   const own = read.hasMetadata ? withOnnxMetadata(read, files.address) : read;
-  const activation = needs.activation ? (own.postprocessing?.activation ?? missingActivation(own.runnable)) : undefined;
+  const activation = options.activation
+    ? (own.postprocessing?.activation ?? missingActivation(own.runnable))
+    : undefined;
   const beside = await readSidecars(files, own.runnable, {
-    labels: needs.labels && !own.labels,
-    preprocessing: needs.preprocessing && !own.preprocessing,
+    labels: options.labels && !own.labels,
+    preprocessing: options.preprocessing && !own.preprocessing,
     activation: activation === 'softmax',
   });
   return {

@@ -1,4 +1,5 @@
 // ONNX's encoding to a Graph. Weights stay views of the file.
+
 import { dataTypeOf } from '@inferloom/graph/element-types';
 import type { Attribute, Dimension, Graph, Node, Subgraph, ValueInfo } from '@inferloom/graph/graph';
 import { decodeEntries, decodeTensor, type ExternalTensor } from './decode-tensor';

@@ -13,12 +13,12 @@ import type { ExternalTensor } from './decode-tensor';
 /** From this version of the format, a weight that is listed as an input too may be overridden, which stops all folding. */
 const OVERRIDABLE_WEIGHTS = 4;
 
-export async function readOnnx(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
+export async function readOnnx(files: ModelFiles, options: ReadOptions): Promise<ReadModel> {
   const external: ExternalTensor[] = [];
   const decoded = decode(files, external);
   const own = { ...decoded, inputs: decoded.inputs.filter(({ name }) => !decoded.constants.has(name)) };
   const externalData = await readExternal(files, external);
-  const graph = withSettings(removeUnreadInputs(own), needs);
+  const graph = withSettings(removeUnreadInputs(own), options);
   const runnable = graphModel(graph);
   const hidesWeights = (own.fileVersion ?? 0) >= OVERRIDABLE_WEIGHTS && own.inputs.length < decoded.inputs.length;
   // ONNX Runtime does for itself all that `simplify` does, so the file stands for the simplified graph.

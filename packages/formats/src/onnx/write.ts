@@ -1,4 +1,5 @@
 // A Graph to ONNX's encoding, for ONNX Runtime, `convert` and `quantize`.
+
 import { bytesOf, floatsOf } from '@inferloom/graph/constants';
 import { onnxCodeOf } from '@inferloom/graph/element-types';
 import type {

@@ -1,63 +1,29 @@
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { Attributes } from '../attributes';
 
 const INFINITY = /^([+-]?)inf(inity)?$/i;
 
-/** A layer's `<data>`. With no fallback, an attribute is required. It notices those that nothing has read. */
-export class Attributes {
-  readonly #data: Record<string, string>;
-  readonly #read = new Set<string>();
-
-  constructor(data: Record<string, string>) {
-    this.#data = data;
+/** A layer's `<data>`, in which every value is text. */
+export class XmlAttributes extends Attributes {
+  override text(name: string, fallback?: string): string {
+    return super.text(name, fallback).trim();
   }
 
-  get unread(): string[] {
-    return Object.keys(this.#data).filter((name) => !this.#read.has(name));
-  }
-
-  /** For attributes that cannot change the result. */
-  ignore(...names: string[]): void {
-    for (const name of names) this.#read.add(name);
-  }
-
-  text(name: string, fallback?: string): string {
-    this.#read.add(name);
-    return this.#data[name]?.trim() ?? fallback ?? invalid(`the attribute "${name}" is missing`);
-  }
-
-  /** One of `choices`, in any letter case. */
-  choice<const Choice extends string>(name: string, choices: readonly Choice[], fallback?: NoInfer<Choice>): Choice {
-    const text = this.text(name, fallback);
-    return choices.find((each) => each.toLowerCase() === text.toLowerCase()) ?? unsupported(`${name}="${text}"`);
-  }
-
-  flag(name: string, fallback = false): boolean {
+  override flag(name: string, fallback = false): boolean {
     return ['true', '1'].includes(this.choice(name, ['true', 'false', '1', '0'], `${fallback}`));
   }
 
-  numbers(name: string, fallback?: number[]): number[] {
+  override numbers(name: string, fallback?: number[]): number[] {
     const text = this.text(name, fallback?.join());
-    const numbers = text
-      ? text.split(',').map((each) => Number(each.trim().replace(INFINITY, '$1Infinity') || NaN))
-      : [];
-    return numbers.some(Number.isNaN) ? this.#refuse(name, 'numbers') : numbers;
+    const parse = (each: string): number => Number(each.trim().replace(INFINITY, '$1Infinity') || Number.NaN);
+    return this.check(name, text ? text.split(',').map(parse) : [], 'numbers', (all) => !all.some(Number.isNaN));
   }
 
-  integers(name: string, fallback?: number[]): number[] {
-    const numbers = this.numbers(name, fallback);
-    return numbers.every(Number.isSafeInteger) ? numbers : this.#refuse(name, 'whole numbers');
+  override number(name: string, fallback?: number): number {
+    const [first] = this.numbers(name, fallback === undefined ? fallback : [fallback]);
+    return this.check(name, first, 'a number', () => first !== undefined);
   }
 
-  number(name: string, fallback?: number): number {
-    return this.numbers(name, fallback === undefined ? fallback : [fallback])[0] ?? this.#refuse(name, 'a number');
-  }
-
-  integer(name: string, fallback?: number): number {
-    const number = this.number(name, fallback);
-    return Number.isSafeInteger(number) ? number : this.#refuse(name, 'a whole number');
-  }
-
-  #refuse(name: string, wanted: string): never {
-    return invalid(`the attribute "${name}" should be ${wanted}, but is "${this.#data[name]?.slice(0, 80)}"`);
+  protected override spells(text: string, choice: string): boolean {
+    return text.toLowerCase() === choice.toLowerCase();
   }
 }

@@ -1,9 +1,8 @@
 import { type ElementType, sizeOf } from '@inferloom/core';
-import { storedConstant } from '@inferloom/graph/build/stored';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { widthOf } from '@inferloom/graph/tensor/bytes';
-import type { Attributes } from './attributes';
+import type { Attributes } from '../attributes';
 
 /** OpenVINO's element types. */
 const TYPES = {
@@ -41,17 +40,14 @@ export function constantReader(bin: Uint8Array): (attributes: Attributes) => Val
   return (attributes) => {
     const stored = storedType(attributes, 'element_type');
     if (stored === 'string') return unsupported('a constant of strings');
-    const [shape, offset, size] = [
-      attributes.integers('shape'),
-      attributes.integer('offset'),
-      attributes.integer('size'),
-    ];
+    const shape = attributes.integers('shape');
+    const [offset, size] = [attributes.integer('offset'), attributes.integer('size')];
     const needed = sizeOf(shape) * widthOf(TYPES[stored]);
     if (shape.some((length) => length < 0) || size < needed) invalid(`${size} bytes cannot hold ${stored} [${shape}]`);
     if (offset < 0 || offset + needed > bin.length)
       invalid(`it needs bytes ${offset} to ${offset + needed} of the .bin, which has ${bin.length}`);
     const key = `${stored} ${offset} ${shape}`;
-    const value = read.get(key) ?? storedConstant(TYPES[stored], shape, bin.subarray(offset, offset + needed));
+    const value = read.get(key) ?? g.storedConstant(TYPES[stored], shape, bin.subarray(offset, offset + needed));
     read.set(key, value);
     return value;
   };

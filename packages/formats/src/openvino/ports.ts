@@ -1,28 +1,20 @@
-import type { ElementType, Port, ReadOptions } from '@inferloom/core';
-import { cast } from '@inferloom/graph/build/elementwise';
-import type { Value } from '@inferloom/graph/build/value';
-import { placeholder } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import type { ElementType, ReadOptions } from '@inferloom/core';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Named, unsupported, type Value, within } from '@inferloom/graph/build';
 import { reshaped, type Shape } from '../shapes';
-import { Attributes } from './attributes';
+import { XmlAttributes } from './attributes';
 import { storedType, typeNamed } from './constants';
 import { type Layer, type LayerPort, type Net, splitNames } from './document';
 
 /** An input or output of the model. */
-export interface Endpoint extends Pick<Port, 'name' | 'aliases' | 'layout'> {
+export interface Endpoint extends Named {
   layer: Layer;
-  value: Value;
 }
 
 /** OpenVINO reports the first of a tensor's names in byte order. */
-function naming(
-  names: string[],
-  fallback: string,
-  port: LayerPort | undefined,
-): Pick<Endpoint, 'name' | 'aliases' | 'layout'> {
+function naming(names: string[], fallback: string, port: LayerPort | undefined): Omit<Named, 'value'> {
   const [name = fallback, ...aliases] = [...new Set(names)].sort();
-  return { name, ...(aliases.length > 0 && { aliases }), ...(port?.layout && { layout: port.layout }) };
+  return { name, ...(aliases.length > 0 && { aliases }), layout: port?.layout };
 }
 
 /** A dimension is a number, `?`, -1 or a range such as `1..8`. `...` is any rank. */
@@ -34,11 +26,11 @@ function parseShape(text: string): Shape | undefined {
   });
 }
 
-const stateName = (layer: Layer): string => new Attributes(layer.data).text('variable_id');
+const stateName = (layer: Layer): string => new XmlAttributes(layer.data).text('variable_id');
 
 function declared(layer: Layer, { version }: Net): Omit<Endpoint, 'value'> & { type: ElementType; shape?: Shape } {
   const [port] = layer.outputs;
-  const attributes = new Attributes(layer.data);
+  const attributes = new XmlAttributes(layer.data);
   if (layer.type === 'ReadValue') {
     const shape = port?.dims.map((length) => (length < 0 ? null : length));
     return { layer, name: stateName(layer), type: typeNamed(attributes, 'variable_type', 'f32'), shape };
@@ -53,20 +45,20 @@ function declared(layer: Layer, { version }: Net): Omit<Endpoint, 'value'> & { t
 }
 
 /** A state becomes an input named after its variable, so that the model itself remembers nothing. */
-export function readInputs(net: Net, needs: ReadOptions): Endpoint[] {
+export function readInputs(net: Net, options: ReadOptions): Endpoint[] {
   const layers = net.layers.filter(({ type }) => type === 'Parameter' || type === 'ReadValue');
   const inputs = layers.map((layer) => within(`the input "${layer.name}"`, () => declared(layer, net)));
-  const shapes = reshaped(inputs, needs.shapes);
+  const shapes = reshaped(inputs, options.shapes);
   return inputs.map(({ type, shape: _, ...end }, index) => {
     const shape = shapes[index] ?? unsupported(`the input "${end.name}", of any rank unless "shapes" gives one,`);
-    const isImage = needs.anySize === true && shape.length === 4 && shape[1] === 3;
+    const isImage = options.anySize === true && shape.length === 4 && shape[1] === 3;
     const lengths = shape.map((length, axis) => (isImage && axis > 1 ? null : length));
-    return { ...end, value: placeholder(type, lengths) };
+    return { ...end, value: g.placeholder(type, lengths) };
   });
 }
 
 /** Halves are computed as floats. */
-export const widened = (value: Value): Value => (value.type === 'float16' ? cast(value, 'float32') : value);
+export const widened = (value: Value): Value => (value.type === 'float16' ? g.cast(value, 'float32') : value);
 
 /** Version 10 has only two types of output. */
 function legacyType(type: ElementType): ElementType {
@@ -91,8 +83,8 @@ export function readOutputs({ version, layers }: Net, results: Map<Layer, Value>
     given.add(end.name);
     const passed = inputs.find(({ name }) => name === end.name);
     if (passed) return { ...end, layer, value: passed.value };
-    if (version === 10) return { ...end, layer, value: cast(value, legacyType(value.type)) };
-    return { ...end, layer, value: port?.isHalf ? cast(value, 'float16') : value };
+    if (version === 10) return { ...end, layer, value: g.cast(value, legacyType(value.type)) };
+    return { ...end, layer, value: port?.isHalf ? g.cast(value, 'float16') : value };
   });
   return outputs.length > 0 ? outputs : invalid('it has no Result layer');
 }

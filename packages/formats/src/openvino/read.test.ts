@@ -37,7 +37,7 @@ test.for([
   ['comments and single quotes', XML.replace('<layers>', '<layers><!-- edited -->').replaceAll('"', "'")],
   ['other letter case', XML.replace('"ReLU"', '"Relu"').replace('"true"', '"True"')],
 ])('%s changes nothing', async ([, xml]) => {
-  expect((await read(xml)).bytes).toEqual((await read(XML)).bytes);
+  expect(toOnnxFile(await read(xml)).bytes).toEqual(toOnnxFile(await read(XML)).bytes);
 });
 
 test('a tensor may have a name like those that the translation makes up', async () => {

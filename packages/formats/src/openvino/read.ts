@@ -1,10 +1,9 @@
-import type { ModelFiles, Port, ReadOptions } from '@inferloom/core';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import type { ModelFiles, ReadOptions } from '@inferloom/core';
+import * as g from '@inferloom/graph/build';
+import { type Remedies, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import { parseNet } from './document';
-import { type Endpoint, readInputs, readOutputs, widened } from './ports';
+import { readInputs, readOutputs, widened } from './ports';
 import { checkTypes, everyLayer, translate } from './translate';
 
 const REMEDIES: Remedies = {
@@ -15,31 +14,20 @@ const REMEDIES: Remedies = {
 const RESHAPED = 'Give "shapes" that the network can take: it may have sizes of its own built in.';
 
 /** Translates an OpenVINO IR, given its .xml. The weights are in the .bin of the same name. */
-export async function readOpenVino(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
+export async function readOpenVino(files: ModelFiles, options: ReadOptions): Promise<ReadModel> {
   const { address, name = 'model' } = files;
   const inFile = <T>(work: () => T): T => within(address, work, REMEDIES);
   const { net, inputs } = inFile(() => {
     const net = parseNet(files.bytes);
     checkTypes(net);
-    return { net, inputs: readInputs(net, needs) };
+    return { net, inputs: readInputs(net, options) };
   });
   const hasWeights = everyLayer(net.layers).some(({ type }) => type === 'Const');
   const bin = hasWeights ? await files.beside(`${name.replace(/\.xml$/i, '')}.bin`) : new Uint8Array();
 
   return inFile(() => {
     const parameters = new Map(inputs.map(({ layer, value }) => [layer, widened(value)]));
-    const outputs = readOutputs(net, translate(net, bin, parameters, needs.shapes && RESHAPED), inputs);
-    const runnable = buildModel(inputs, outputs);
-    runnable.inputs = labelled(runnable.inputs, inputs);
-    runnable.outputs = labelled(runnable.outputs, outputs);
-    return { runnable };
-  });
-}
-
-/** Adds what ONNX has no place for. */
-function labelled(ports: Port[], ends: Endpoint[]): Port[] {
-  return ports.map((port, index) => {
-    const { layer: _, value: __, ...labels } = ends[index] as Endpoint;
-    return { ...port, ...labels };
+    const outputs = readOutputs(net, translate(net, bin, parameters, options.shapes && RESHAPED), inputs);
+    return { runnable: g.buildModel(inputs, outputs) };
   });
 }

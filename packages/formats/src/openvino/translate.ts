@@ -1,24 +1,25 @@
 import { quoted } from '@inferloom/core';
-import { Budget } from '@inferloom/graph/build/budget';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
-import { Attributes } from './attributes';
+import * as g from '@inferloom/graph/build';
+import { invalid, unsupported, type Value, within } from '@inferloom/graph/build';
+import { layerInputs } from '../layer-inputs';
+import { XmlAttributes } from './attributes';
 import { constantReader } from './constants';
 import type { Layer, Net } from './document';
 import { TRANSLATORS } from './layers/all';
 import type { Translator } from './layers/operands';
-import { inRunningOrder } from './order';
 
 const NEWEST_OPSET = 17;
-/** These hand their weights on unread, however often a loop repeats them. */
+/** These never read the elements of their weights, so the budget does not charge for them. */
 const PASSES_WEIGHTS = /MatMul|Convolution|Cell/;
 
 /** OpenVINO takes types in any letter case, and its releases have spelt some in two ways. */
-const BY_TYPE = new Map(Object.entries(TRANSLATORS).map(([type, translator]) => [type.toLowerCase(), translator]));
+const BY_TYPE = new Map([...TRANSLATORS].map(([type, translator]) => [type.toLowerCase(), translator]));
 const ENDPOINT_TYPES = new Set(['Parameter', 'Result', 'ReadValue', 'Assign']);
 
 const opsetOf = ({ version }: Layer): number => Number(/^opset(\d+)$/.exec(version)?.[1]);
+
+const sourcesOf = ({ sources }: Layer): Layer[] => sources.map(({ layer }) => layer);
+const onCycle = ({ name }: Layer): never => invalid(`the layer "${name}" is in a cycle`);
 
 export const everyLayer = (layers: Layer[]): Layer[] =>
   layers.flatMap((layer) => [layer, ...everyLayer(layer.body ?? [])]);
@@ -42,13 +43,12 @@ export function translate(
 ): Map<Layer, Value> {
   const readConstant = constantReader(bin);
   const done = new Map<Layer, { inputs: Value[]; outputs: Value[] }>();
-  const budget = new Budget(bin.length);
+  const budget = new g.Budget(bin.length);
 
   function translateLayer(layer: Layer, inputs: Value[]): Value[] {
-    const attributes = new Attributes(layer.data);
-    const input = (index = 0): Value => inputs[index] ?? invalid(`it has no input ${index}`);
+    const attributes = new XmlAttributes(layer.data);
     const translator: Translator = BY_TYPE.get(layer.type.toLowerCase()) ?? (() => readConstant(attributes));
-    const outputs = [translator({ layer, opset: opsetOf(layer), attributes, inputs, input, run })].flat();
+    const outputs = [translator({ layer, opset: opsetOf(layer), attributes, run, ...layerInputs(inputs) })].flat();
     // Version 10 keeps attributes of the original framework, which OpenVINO's operations do not have or read.
     if (net.version > 10 && attributes.unread.length > 0) unsupported(`the attribute ${quoted(attributes.unread)}`);
     budget.spend(PASSES_WEIGHTS.test(layer.type) ? [] : inputs, outputs);
@@ -58,7 +58,7 @@ export function translate(
   function run(layers: Layer[], given: Map<Layer, Value>): Map<Layer, Value> {
     const results = new Map<Layer, Value>();
     budget.spendLayers(layers.length);
-    for (const layer of inRunningOrder(layers)) {
+    for (const layer of g.sourcesFirst(layers, sourcesOf, onCycle)) {
       const step = (): void => {
         const inputs = layer.sources.map(
           ({ layer: from, index }) =>

@@ -1,4 +1,5 @@
 import { unsupported } from '@inferloom/graph/errors';
+import { words } from '../tables';
 import { EXPRESSIONS } from './expressions';
 import { builtIn } from './functions';
 import { MODELS } from './model';
@@ -6,8 +7,6 @@ import { KERNELS } from './models/svm';
 import { FEATURES } from './outputs';
 import { PREDICATES } from './predicates';
 import { all, type Element, optional } from './xml';
-
-const words = (text: string): string[] => text.split(/\s+/);
 
 const TAGS = new Set([
   ...[MODELS, EXPRESSIONS, PREDICATES, KERNELS].flatMap(Object.keys),

@@ -1,6 +1,5 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { emit } from '@inferloom/graph/build/value';
-import { count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { count, type Value } from '@inferloom/graph/build';
 import * as m from './maths';
 
 /** Enough for the series of the normal distribution to converge, out to where it is 1 in float64. */
@@ -12,7 +11,7 @@ export const logistic = (x: Value): Value => m.divide(1, m.add(1, m.exp(m.negate
 /** The runtime has Atan for float32 only. One Newton step from there triples the digits. */
 export function atan(value: Value): Value {
   const x = m.clamp(value, -1e30, 1e30);
-  const guess = m.cast(emit('Atan', [m.cast(x, 'float32')]));
+  const guess = m.cast(g.emit('Atan', [m.cast(x, 'float32')]));
   const [sin, cos] = [m.sin(guess), m.cos(guess)];
   return m.add(guess, m.divide(m.subtract(m.multiply(x, cos), sin), m.add(cos, m.multiply(x, sin))));
 }

@@ -1,6 +1,5 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import { invalid, unsupported, type Value, within } from '@inferloom/graph/build';
+import { entryOf } from '../tables';
 import { type Column, converted, type DataType, numberIn, typeOf } from './column';
 import { piecewise } from './curves';
 import { builtIn } from './functions';
@@ -18,25 +17,20 @@ export const EXPRESSIONS: Record<string, Expression> = {
   NormContinuous(element, scope) {
     const points = pointsOf(element);
     const [least, most] = [points[0]?.[0], points.at(-1)?.[0]] as [number, number];
-    const x = bounded(numberIn(fieldOf(element, scope)), optional(element, 'outliers') ?? 'asIs', least, most);
-    const value = m.where(
-      m.isMissing(fieldOf(element, scope).value),
-      numeric(element, 'mapMissingTo', m.MISSING),
-      piecewise(x, points),
+    const field = numberIn(fieldOf(element, scope));
+    return normalised(
+      element,
+      field,
+      piecewise(bounded(field, optional(element, 'outliers') ?? 'asIs', least, most), points),
     );
-    return { type: 'double', value };
   },
   NormDiscrete(element, scope) {
     const field = fieldOf(element, scope);
-    const isIt = m.cast(m.equal(field.value, scope.literal(required(element, 'value'), field)));
-    return {
-      type: 'double',
-      value: m.where(m.isMissing(field.value), numeric(element, 'mapMissingTo', m.MISSING), isIt),
-    };
+    return normalised(element, field.value, m.cast(isValueOf(element, field, scope)));
   },
   Discretize(element, scope, wanted = 'string') {
     const [field, type] = [fieldOf(element, scope), typeOf(element, wanted)];
-    const result = (from: Element, name: string): number => literalAt(from, name, type, scope);
+    const result = (from: Element, name: string): number => scope.literalAt(from, name, type);
     const binned = all(element, 'DiscretizeBin').reduceRight(
       (rest, bin) => m.where(isWithin(field, one(bin, 'Interval')), result(bin, 'binValue'), rest),
       m.lift(result(element, 'defaultValue')),
@@ -51,7 +45,7 @@ export const isExpression = ({ tag }: Element): boolean => Object.hasOwn(EXPRESS
 
 export function evaluate(element: Element, scope: Scope, wanted?: DataType): Column {
   scope.shared.spend(1 + element.children.length);
-  const expression = isExpression(element) ? EXPRESSIONS[element.tag] : undefined;
+  const expression = entryOf(EXPRESSIONS, element.tag);
   return expression?.(element, scope, wanted) ?? invalid(`a <${element.tag}> stands where an expression should`);
 }
 
@@ -74,21 +68,22 @@ export function defineDerived(fields: Element[], scope: Scope): void {
 
 export const fieldOf = (element: Element, scope: Scope): Column => scope.field(required(element, 'field'));
 
-export function pointsOf(norm: Element): [number, number][] {
-  const points = all(norm, 'LinearNorm').map((each): [number, number] => [
-    numeric(each, 'orig'),
-    numeric(each, 'norm'),
-  ]);
-  return points.length < 2 ? invalid('a <NormContinuous> has fewer than two points') : points;
+/** Whether the field has the element's `value`. */
+export const isValueOf = (element: Element, field: Column, scope: Scope): Value =>
+  m.equal(field.value, scope.literal(required(element, 'value'), field));
+
+function normalised(element: Element, field: Value, result: Value): Column {
+  return { type: 'double', value: m.where(m.isMissing(field), numeric(element, 'mapMissingTo', m.MISSING), result) };
 }
 
-function literalAt(element: Element, name: string, type: DataType, scope: Scope): number {
-  const text = optional(element, name);
-  return text === undefined ? m.MISSING : scope.literal(text, { type });
+export function pointsOf(norm: Element): [number, number][] {
+  const points = all(norm, 'LinearNorm');
+  if (points.length < 2) invalid('a <NormContinuous> has fewer than two points');
+  return points.map((each) => [numeric(each, 'orig'), numeric(each, 'norm')]);
 }
 
 function mapMissing(column: Column, element: Element, scope: Scope, name = 'mapMissingTo'): Column {
-  return { ...column, value: m.orElse(column.value, literalAt(element, name, column.type, scope)) };
+  return { ...column, value: m.orElse(column.value, scope.literalAt(element, name, column.type)) };
 }
 
 function constant(element: Element, scope: Scope, wanted?: DataType): Column {
@@ -125,15 +120,14 @@ function mapValues(element: Element, scope: Scope, wanted: DataType = 'string'):
     });
   const results = cellsIn(required(element, 'outputColumn')).map((text) => scope.literal(text, { type }));
   const entries = keys.map((key, index) => [key, results[index] as number] as const);
-  const found = m.lookUp(value, entries, literalAt(element, 'defaultValue', type, scope));
-  return { type, value: m.where(anyMissing(fields), literalAt(element, 'mapMissingTo', type, scope), found) };
+  const found = m.lookUp(value, entries, scope.literalAt(element, 'defaultValue', type));
+  return { type, value: m.where(anyMissing(fields), scope.literalAt(element, 'mapMissingTo', type), found) };
 }
 
-const anyMissing = (operands: Column[]): Value =>
-  m.fold(
-    operands.map(({ value }) => m.isMissing(value)),
-    m.or,
-  );
+function anyMissing(operands: Column[]): Value {
+  const gaps = operands.map(({ value }) => m.isMissing(value));
+  return m.fold(gaps, m.or);
+}
 
 function apply(element: Element, scope: Scope, wanted?: DataType): Column {
   const name = required(element, 'function');
@@ -152,7 +146,7 @@ function apply(element: Element, scope: Scope, wanted?: DataType): Column {
   if (operands.length < fewest || operands.length > most) invalid(`"${name}" is given ${operands.length} arguments`);
   const result = own ? call(own, parameters, operands, scope) : (known?.apply(...operands) as Column);
   const defaulted = mapMissing(result, element, scope, 'defaultValue');
-  const mapped = literalAt(element, 'mapMissingTo', result.type, scope);
+  const mapped = scope.literalAt(element, 'mapMissingTo', result.type);
   if (Number.isNaN(mapped) || operands.length === 0) return defaulted;
   if (name === 'if')
     return { ...result, value: m.where(anyMissing(operands.slice(0, 1)), mapped, m.orElse(result.value, mapped)) };

@@ -1,6 +1,6 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { emit } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
+import { entryOf } from '../tables';
 import { type Column, commonType, converted, type DataType, numberIn } from './column';
 import { atan, normalCdf } from './curves';
 import * as m from './maths';
@@ -14,7 +14,7 @@ export interface BuiltIn {
 type Arithmetic = (...values: Value[]) => Value;
 
 const truncate = (x: Value): Value => m.where(m.less(x, 0), m.ceil(x), m.floor(x));
-const remainder = (a: Value, b: Value): Value => emit('Mod', [a, b], { fmod: 1 });
+const remainder = (a: Value, b: Value): Value => g.emit('Mod', [a, b], { fmod: 1 });
 const asin = (x: Value): Value => atan(m.divide(x, m.sqrt(m.multiply(m.subtract(1, x), m.add(1, x)))));
 
 /** The result has the widest type among the arguments, unless `resultOf` says otherwise. */
@@ -32,7 +32,7 @@ const real = (work: Arithmetic, count = 1): BuiltIn =>
   arithmetic(count, work, (type) => (type === 'float' ? type : 'double'));
 const whole = (work: Arithmetic): BuiltIn => arithmetic(1, work, () => 'integer');
 
-export const truthOf = (test: Value, ...operands: Value[]): Value =>
+const truthOf = (test: Value, ...operands: Value[]): Value =>
   m.missingWith(m.fold(operands, m.missingWith), m.cast(test));
 
 function comparison(test: Arithmetic, isOrder = true): BuiltIn {
@@ -47,6 +47,8 @@ function comparison(test: Arithmetic, isOrder = true): BuiltIn {
   };
 }
 
+const isPresent = (x: Value): Value => m.cast(m.not(m.isMissing(x)));
+
 /** Over the arguments that are not missing. */
 function aggregate(combine: (a: Value, b: Value) => Value, isMean = false): BuiltIn {
   return {
@@ -54,11 +56,7 @@ function aggregate(combine: (a: Value, b: Value) => Value, isMean = false): Buil
     apply(...operands) {
       const values = operands.map(numberIn);
       const total = m.fold(values, (a, b) => m.where(m.isMissing(a), b, m.where(m.isMissing(b), a, combine(a, b))));
-      const present = (): Value =>
-        m.fold(
-          values.map((each) => m.cast(m.not(m.isMissing(each)))),
-          m.add,
-        );
+      const present = (): Value => m.fold(values.map(isPresent), m.add);
       const type = commonType(operands);
       const value = isMean ? m.divide(total, present()) : total;
       return converted({ type: 'double', value }, isMean && type !== 'float' ? 'double' : type);
@@ -72,15 +70,8 @@ const logical = (work: Arithmetic, takes: BuiltIn['takes']): BuiltIn => ({
 });
 
 function isIn(value: Value, ...members: Value[]): Value {
-  return m.missingWith(
-    value,
-    m.cast(
-      m.fold(
-        members.map((member) => m.equal(value, member)),
-        m.or,
-      ),
-    ),
-  );
+  const matches = members.map((member) => m.equal(value, member));
+  return m.missingWith(value, m.cast(m.fold(matches, m.or)));
 }
 
 function choose(test: Column, ...branches: Column[]): Column {
@@ -113,7 +104,7 @@ export const FUNCTIONS: Record<string, BuiltIn> = {
   avg: aggregate(m.add, true),
   floor: whole(m.floor),
   ceil: whole(m.ceil),
-  round: whole((x) => m.floor(m.add(x, 0.5))),
+  round: whole(m.round),
   rint: real(m.operator('Round')),
   exp: real(m.exp),
   expm1: real((x) => m.subtract(m.exp(x), 1)),
@@ -139,7 +130,7 @@ export const FUNCTIONS: Record<string, BuiltIn> = {
   greaterThan: comparison((a, b) => m.less(b, a)),
   greaterOrEqual: comparison((a, b) => m.atMost(b, a)),
   isMissing: logical((x) => m.cast(m.isMissing(x)), [1, 1]),
-  isNotMissing: logical((x) => m.cast(m.not(m.isMissing(x))), [1, 1]),
+  isNotMissing: logical(isPresent, [1, 1]),
   isIn: logical(isIn, [2, Infinity]),
   isNotIn: logical((x, ...members) => m.subtract(1, isIn(x, ...members)), [2, Infinity]),
   not: logical((x) => m.subtract(1, x), [1, 1]),
@@ -149,7 +140,4 @@ export const FUNCTIONS: Record<string, BuiltIn> = {
 };
 
 /** JPMML wrote some with "x-" in front, before the standard took them in. */
-export function builtIn(name: string): BuiltIn | undefined {
-  const plain = name.replace(/^x-/, '');
-  return Object.hasOwn(FUNCTIONS, plain) ? FUNCTIONS[plain] : undefined;
-}
+export const builtIn = (name: string): BuiltIn | undefined => entryOf(FUNCTIONS, name.replace(/^x-/, ''));

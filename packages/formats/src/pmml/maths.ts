@@ -1,12 +1,9 @@
 import type { ElementType } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant, emit, integers } from '@inferloom/graph/build/value';
+import * as g from '@inferloom/graph/build';
+import { count, type Dim, unsupported, type Value } from '@inferloom/graph/build';
 import { constantOf } from '@inferloom/graph/constants';
 import { ONNX_TYPES } from '@inferloom/graph/element-types';
-import { unsupported } from '@inferloom/graph/errors';
 import type { Attribute } from '@inferloom/graph/graph';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { count } from '@inferloom/graph/ops/dims';
 
 /**
  * Every value is a float64 or bool matrix, with a row for each record or one row for all. NaN stands for missing.
@@ -18,14 +15,14 @@ export const MISSING = Number.NaN;
 const MAX_CELLS = 2 ** 24;
 
 export const lift = (operand: Operand): Value =>
-  typeof operand === 'number' ? constant('float64', [1, 1], [operand]) : operand;
+  typeof operand === 'number' ? g.constant('float64', [1, 1], [operand]) : operand;
 export const rowsOf = ({ shape }: Value): Dim => shape[0] as Dim;
 export const widthOf = ({ shape }: Value): number => shape[1] as number;
 
 export const operator =
   (op: string) =>
   (...operands: Operand[]): Value =>
-    emit(op, operands.map(lift));
+    g.emit(op, operands.map(lift));
 
 export const add = operator('Add');
 export const subtract = operator('Sub');
@@ -52,9 +49,11 @@ export const or = operator('Or');
 export const not = operator('Not');
 
 export const cast = (value: Value, type: ElementType = 'float64'): Value =>
-  emit('Cast', [value], { to: ONNX_TYPES[type] });
+  g.emit('Cast', [value], { to: ONNX_TYPES[type] });
+/** Rounds to the nearest float32. */
 export const toSingle = (value: Value): Value => cast(cast(value, 'float32'));
 
+export const round = (x: Value): Value => floor(add(x, 0.5));
 export const orElse = (value: Value, replacement: Operand): Value =>
   Number.isNaN(replacement) ? value : where(isMissing(value), replacement, value);
 export const missingWith = (source: Value, result: Operand): Value => where(isMissing(source), MISSING, result);
@@ -72,38 +71,38 @@ export function cells(rows: number, columns: number): Float64Array {
   return new Float64Array(rows * columns);
 }
 
-export const row = (numbers: ArrayLike<number>): Value => constant('float64', [1, numbers.length], numbers);
+export const row = (numbers: ArrayLike<number>): Value => g.constant('float64', [1, numbers.length], numbers);
 export const matrix = (numbers: ArrayLike<number>, width: number): Value =>
-  constant('float64', [numbers.length / width, width], numbers);
+  g.constant('float64', [numbers.length / width, width], numbers);
 
 /** Gemm, since the runtime would fold a scale beside a MatMul into a float32. */
-export const times = (value: Value, weights: Value): Value => emit('Gemm', [value, weights]);
+export const times = (value: Value, weights: Value): Value => g.emit('Gemm', [value, weights]);
 
 /** Side by side. `zeros` is a column with a row for each record. */
 export function concatColumns(values: Value[], zeros: Value): Value {
   const parts = values.map((value) => (rowsOf(value) === 1 ? add(value, zeros) : value));
-  return parts.length > 1 ? emit('Concat', parts, { axis: 1 }) : (parts[0] ?? zeros);
+  return parts.length > 1 ? g.emit('Concat', parts, { axis: 1 }) : (parts[0] ?? zeros);
 }
 
 export const columns = (value: Value, indices: number[]): Value =>
-  emit('Gather', [value, integers(indices)], { axis: 1 });
+  g.emit('Gather', [value, g.integers(indices)], { axis: 1 });
 export const columnAt = (value: Value, index: number): Value => columns(value, [index]);
 
-export const rowSum = (value: Value): Value => emit('ReduceSum', [value, integers([1])]);
-export const rowMax = (value: Value): Value => emit('ReduceMax', [value], { axes: [1] });
+export const rowSum = (value: Value): Value => g.emit('ReduceSum', [value, g.integers([1])]);
+export const rowMax = (value: Value): Value => g.emit('ReduceMax', [value], { axes: [1] });
 export const normalisedRows = (value: Value): Value => divide(value, rowSum(value));
-export const softmax = (value: Value): Value => missingWith(rowSum(value), emit('Softmax', [value], { axis: 1 }));
+export const softmax = (value: Value): Value => missingWith(rowSum(value), g.emit('Softmax', [value], { axis: 1 }));
 export const oneHot = (index: Value, width: number): Value => cast(equal(index, row(count(width))));
 
 /** The place of each row's largest element: the first of equals, and missing if any is. */
 export function largest(value: Value): Value {
-  return missingWith(rowSum(value), cast(emit('ArgMax', [value], { axis: 1 })));
+  return missingWith(rowSum(value), cast(g.emit('ArgMax', [value], { axis: 1 })));
 }
 
 /** The sum of the rows of `table` that each row of `indices` names. No index may be missing. */
 export function sumOfRows(table: Value, indices: Value): Value {
-  const picked = emit('Gather', [table, cast(indices, 'int64')]);
-  return emit('ReduceSum', [picked, integers([1])], { keepdims: 0 });
+  const picked = g.emit('Gather', [table, cast(indices, 'int64')]);
+  return g.emit('ReduceSum', [picked, g.integers([1])], { keepdims: 0 });
 }
 
 /** An attribute that holds float64 numbers. */
@@ -114,22 +113,17 @@ export const doubles = (numbers: number[]): Attribute => ({
 /** Each element's entry in a hash table. NaN may be a key. */
 export function lookUp(value: Value, entries: Iterable<readonly [number, number]>, otherwise: number): Value {
   const table = new Map([[MISSING, otherwise], ...entries]);
-  return emit('ai.onnx.ml.LabelEncoder', [value], {
+  return g.emit('ai.onnx.ml.LabelEncoder', [value], {
     keys_tensor: doubles([...table.keys()]),
     values_tensor: doubles([...table.values()]),
     default_tensor: doubles([otherwise]),
   });
 }
 
-export const isAmong = (value: Value, members: number[]): Value =>
-  less(
-    0,
-    lookUp(
-      value,
-      members.map((member) => [member, 1]),
-      0,
-    ),
-  );
+export function isAmong(value: Value, members: number[]): Value {
+  const ones = members.map((member) => [member, 1] as const);
+  return less(0, lookUp(value, ones, 0));
+}
 
 /** Pairwise, so that a long list makes a shallow graph. */
 export function fold(values: Value[], combine: (a: Value, b: Value) => Value): Value {

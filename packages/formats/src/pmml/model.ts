@@ -72,7 +72,7 @@ function classesIn(element: Element, found: Set<string>): Set<string> {
     const label = element.attributes[name];
     if (label !== undefined) found.add(label);
   }
-  // The earlier links of a chain may have classes of their own.
+  // The earlier segments of a chain may have classes of their own.
   const isChain = element.attributes.multipleModelMethod === 'modelChain';
   for (const child of isChain ? element.children.slice(-1) : element.children) classesIn(child, found);
   return found;

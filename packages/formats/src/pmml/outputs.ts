@@ -1,6 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import { invalid, unsupported, type Value, within } from '@inferloom/graph/build';
 import { type Column, converted, typeOf } from './column';
 import { derive } from './expressions';
 import * as m from './maths';
@@ -10,7 +8,7 @@ import { all, chosen, type Element, numeric, optional, required } from './xml';
 
 const ROUNDINGS: Record<string, (x: Value) => Value> = {
   none: (x) => x,
-  round: (x) => m.floor(m.add(x, 0.5)),
+  round: m.round,
   ceiling: m.ceil,
   floor: m.floor,
 };
@@ -24,11 +22,8 @@ export function withTargets<P extends Prediction>(prediction: P, { element, clas
   if (!classes) {
     const filled = m.orElse(value, values[0] ? numeric(values[0], 'defaultValue', m.MISSING) : m.MISSING);
     const limited = m.clamp(filled, numeric(target, 'min', -Infinity), numeric(target, 'max', Infinity));
-    const scaled = m.add(
-      m.multiply(limited, numeric(target, 'rescaleFactor', 1)),
-      numeric(target, 'rescaleConstant', 0),
-    );
-
+    const [factor, shift] = [numeric(target, 'rescaleFactor', 1), numeric(target, 'rescaleConstant', 0)];
+    const scaled = m.add(m.multiply(limited, factor), shift);
     return { ...prediction, value: chosen(ROUNDINGS, target, 'castInteger', 'none')(scaled) };
   }
   if (!values.some((each) => optional(each, 'priorProbability'))) return prediction;

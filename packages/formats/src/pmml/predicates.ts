@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { type Column, numberIn } from './column';
 import { fieldOf } from './expressions';
 import * as m from './maths';
@@ -67,20 +66,14 @@ export const PREDICATES: Record<string, (element: Element, scope: Scope) => Pred
   False: () => false,
   SimplePredicate(element, scope) {
     const column = fieldOf(element, scope);
-    return chosen(OPERATORS, element, 'operator')(
-      column,
-      () => scope.literal(required(element, 'value'), column),
-      scope,
-    );
+    const operator = chosen(OPERATORS, element, 'operator');
+    return operator(column, () => scope.literal(required(element, 'value'), column), scope);
   },
   SimpleSetPredicate(element, scope) {
     const column = fieldOf(element, scope);
     const against = entriesOf(one(element, 'Array')).map((text) => scope.literal(text, column));
-    return {
-      value: column.value,
-      against,
-      isNegated: chosen({ isIn: false, isNotIn: true }, element, 'booleanOperator'),
-    };
+    const isNegated = chosen({ isIn: false, isNotIn: true }, element, 'booleanOperator');
+    return { value: column.value, against, isNegated };
   },
   CompoundPredicate(element, scope) {
     scope.shared.spend(element.children.length);

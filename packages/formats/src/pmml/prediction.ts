@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { type DataType, typeOf } from './column';
 import * as m from './maths';
 import type { Scope } from './scope';

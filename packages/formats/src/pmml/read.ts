@@ -1,9 +1,6 @@
 import type { ModelFiles } from '@inferloom/core';
-import type { Named } from '@inferloom/graph/build/write';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Named, type Remedies, unsupported, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import { checkSupport } from './check';
 import { type Column, typeOf } from './column';
@@ -43,7 +40,7 @@ function translate(root: Element): ReadModel {
     names.add(name);
   }
   ports.finish();
-  return { runnable: buildModel(ports.inputs, outputs), labels: model.classes?.labels };
+  return { runnable: g.buildModel(ports.inputs, outputs), labels: model.classes?.labels };
 }
 
 /** The target, then the final <OutputField>s. Probabilities are given even where the file does not ask. */
@@ -58,13 +55,13 @@ function fieldsOf(result: Result, model: Model): Field[] {
   const fields = final.map(([other, { column }]): Field => [other, column()]);
   const { probabilities } = result;
   if (!classes || !probabilities || mentionsProbability(element)) return [target, ...fields];
-  const normalisedRows = classes.labels.map(
+  const shares = classes.labels.map(
     (label, place): Field => [`probability(${label})`, { type: 'double', value: m.columnAt(probabilities, place) }],
   );
-  return [target, ...fields, ...normalisedRows.filter(([share]) => !result.outputs.has(share))];
+  return [target, ...fields, ...shares.filter(([share]) => !result.outputs.has(share))];
 }
 
-/** A chain's last link speaks for it. */
+/** Of a chain, only the last segment counts. */
 function mentionsProbability({ tag, attributes, children }: Element): boolean {
   if (tag === 'OutputField') return attributes.feature === 'probability' && attributes.isFinalResult !== 'false';
   if (tag === 'Segmentation')
@@ -81,13 +78,9 @@ function outputsOf(result: Result, model: Model, ports: Ports): Named[] {
   const gaps = m.cast(m.isMissing(m.concatColumns(prepared, zeros)));
   // A model that has a rule for a missing value still predicts.
   const hasNoRule = m.and(m.isMissing(result.value), m.less(0, m.rowSum(gaps)));
-  const reason = m.fold(
-    [
-      ...rejections.map(({ when }, index) => m.where(when, index, m.MISSING)),
-      m.where(hasNoRule, m.add(m.largest(gaps), rejections.length), m.MISSING),
-    ],
-    m.orElse,
-  );
+  const rejected = rejections.map(({ when }, index) => m.where(when, index, m.MISSING));
+  const firstGap = m.where(hasNoRule, m.add(m.largest(gaps), rejections.length), m.MISSING);
+  const reason = m.fold([...rejected, firstGap], m.orElse);
   const messages = [
     ...rejections.map(({ message }) => message),
     ...names.map((name) => `The value of "${name}" is missing, and the model gives no prediction.`),

@@ -1,7 +1,7 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { type Column, Vocabulary } from './column';
-import { all, type Element, required } from './xml';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
+import { type Column, type DataType, Vocabulary } from './column';
+import { MISSING } from './maths';
+import { all, type Element, optional, required } from './xml';
 
 /** Counting each call of a user's function anew, since it is written out in place. */
 const MAX_EXPRESSIONS = 100_000;
@@ -37,14 +37,12 @@ export class Translation {
 
 /** The fields that a model or a function can name. Each is worked out when it is first read. */
 export class Scope {
-  readonly shared: Translation;
-  readonly parent: Scope | undefined;
   readonly #fields = new Map<string, () => Column>();
 
-  constructor(shared: Translation, parent?: Scope) {
-    this.shared = shared;
-    this.parent = parent;
-  }
+  constructor(
+    readonly shared: Translation,
+    readonly parent?: Scope,
+  ) {}
 
   define(name: string, work: () => Column): void {
     let [column, isBegun]: [Column | undefined, boolean] = [undefined, false];
@@ -68,5 +66,11 @@ export class Scope {
   /** What `text` stands for in a column like this one. */
   literal(text: string, { type }: Pick<Column, 'type'>): number {
     return this.shared.vocabulary.literal(text, type);
+  }
+
+  /** The same for an attribute, which gives a missing value if it is absent. */
+  literalAt(element: Element, name: string, type: DataType): number {
+    const text = optional(element, name);
+    return text === undefined ? MISSING : this.literal(text, { type });
   }
 }

@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { type Column, converted } from './column';
 import * as m from './maths';
 import type { Scope } from './scope';
@@ -45,10 +44,7 @@ export function applyTreatments(given: Column, mining: Element, scope: Scope): C
     valuesOf(field, property)
       .filter((text) => ['string', 'boolean'].includes(given.type) || toNumber(text) !== undefined)
       .map((text) => scope.literal(text, given));
-  const replacement = (key: string): number => {
-    const text = optional(mining, key);
-    return text === undefined ? m.MISSING : scope.literal(text, given);
-  };
+  const replacement = (key: string): number => scope.literalAt(mining, key, given.type);
   const reject = (when: Value, fault: string): unknown =>
     scope.shared.rejections.push({ when, message: `The value of "${name}" is ${fault}.` });
 

@@ -1,5 +1,6 @@
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { parseXml, XmlElement } from '@rgrove/parse-xml';
+import { entryOf } from '../tables';
 
 export interface Element {
   /** Without its namespace prefix. */
@@ -97,5 +98,5 @@ export function entriesOf({ text }: Element): string[] {
 /** The entry of a table that an attribute chooses. */
 export function chosen<T>(table: Record<string, T>, element: Element, name: string, fallback?: string): T {
   const key = optional(element, name) ?? fallback ?? required(element, name);
-  return Object.hasOwn(table, key) ? (table[key] as T) : unsupported(`<${element.tag} ${name}="${key}">`);
+  return entryOf(table, key) ?? unsupported(`<${element.tag} ${name}="${key}">`);
 }

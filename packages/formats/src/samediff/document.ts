@@ -1,10 +1,10 @@
 import type { ElementType } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { decodedType } from '@inferloom/graph/tensor/bytes';
-import { floatsOf, readElements, storedType } from '../dl4j/array';
+import { readElements, storedType } from '../dl4j/array';
 import type { Shape } from '../shapes';
+import { words } from '../tables';
 import { Table } from './table';
 
 // The numbers of the fields that are read, in ND4J's schema.
@@ -27,10 +27,8 @@ const ARRAY = { header: 0, elements: 1, type: 2, isBigEndian: 3 };
 const PLACEHOLDER = 3;
 
 /** By their numbers in the schema. */
-const TYPES =
-  '0 BOOL FLOAT8 HALF HALF2 FLOAT DOUBLE BYTE SHORT INT LONG UBYTE UINT16 UINT32 UINT64 QINT8 QINT16 BFLOAT16'.split(
-    ' ',
-  );
+const TYPES = words(`0 BOOL FLOAT8 HALF HALF2 FLOAT DOUBLE BYTE SHORT INT LONG UBYTE UINT16 UINT32 UINT64 QINT8 QINT16
+  BFLOAT16`);
 
 export interface Variable {
   name: string;
@@ -73,14 +71,9 @@ export function computedType(code: number): ElementType {
 
 export function readArray(array: Table): Value {
   const [code, isBigEndian] = [array.number(ARRAY.type, 'int8'), !!array.number(ARRAY.isBigEndian, 'int8')];
-  const tensor = readElements(
-    array.numbers(ARRAY.header, 'int64'),
-    stored(code),
-    array.bytes(ARRAY.elements),
-    isBigEndian,
-  );
-  const [type, numbers] = [computedType(code), tensor.data as ArrayLike<number>];
-  return constant(type, tensor.shape, type === 'float32' ? floatsOf(tensor) : Float64Array.from(numbers, Number));
+  const header = array.numbers(ARRAY.header, 'int64');
+  const { shape, data } = readElements(header, stored(code), array.bytes(ARRAY.elements), isBigEndian);
+  return g.constant(computedType(code), shape, data as ArrayLike<number>);
 }
 
 /** A node's number, and that of one of its outputs. */

@@ -1,34 +1,37 @@
 import { failure, type ModelFiles, quoted, type ReadOptions } from '@inferloom/core';
-import { Budget } from '@inferloom/graph/build/budget';
-import { sinkTransposes } from '@inferloom/graph/build/sink';
-import type { Value } from '@inferloom/graph/build/value';
-import { placeholder } from '@inferloom/graph/build/value';
-import type { Named } from '@inferloom/graph/build/write';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import {
+  type Budget,
+  invalid,
+  type Named,
+  type Remedies,
+  unsupported,
+  type Value,
+  within,
+} from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
+import { layerInputs } from '../layer-inputs';
 import { reshaped } from '../shapes';
+import { tableOf } from '../tables';
 import { computedType, type Document, parseDocument, readArray, type Variable } from './document';
-import { type Part, partOf } from './ends';
 import { ELEMENTWISE } from './operators/elementwise';
 import { LAYERS } from './operators/layers';
 import type { Operator } from './operators/operands';
 import { REDUCTION } from './operators/reduction';
 import { SHAPES } from './operators/shapes';
+import { type Part, partOf } from './part';
 
-export const OPERATORS = new Map(Object.entries({ ...ELEMENTWISE, ...LAYERS, ...REDUCTION, ...SHAPES }));
+export const OPERATORS = tableOf(ELEMENTWISE, LAYERS, REDUCTION, SHAPES);
 
 const REMEDIES: Partial<Remedies> = {
   'unsupported-model': 'See docs/reference/formats/samediff.md for what is. "graph.fetches" may leave that part out.',
 };
 
-function inputsOf(variables: Variable[], needs: ReadOptions): Named[] {
-  return reshaped(variables, needs.shapes).map((shape, index) => {
+function inputsOf(variables: Variable[], options: ReadOptions): Named[] {
+  return reshaped(variables, options.shapes).map((shape, index) => {
     const { name, typeCode } = variables[index] as Variable;
     if (!shape) throw failure('invalid-config', `The input "${name}" has no shape.`, 'Give the model "shapes".');
-    return { name, value: placeholder(computedType(typeCode), shape) };
+    return { name, value: g.placeholder(computedType(typeCode), shape) };
   });
 }
 
@@ -45,8 +48,8 @@ function translate({ variables }: Document, part: Part, fed: Named[], budget: Bu
     const { name, op, sources, results, scalarArray } = operation;
     within(`the ${op} "${name}"`, () => {
       const inputs = [...sources.map(valueNamed), ...(scalarArray ? [readArray(scalarArray)] : [])];
-      const input = (index: number): Value => inputs[index] ?? invalid(`it has no input ${index}`);
-      const outputs = [(OPERATORS.get(op) as Operator)({ ...operation, x: input(0), inputs, input })].flat();
+      const given = layerInputs(inputs);
+      const outputs = [(OPERATORS.get(op) as Operator)({ ...operation, ...given, x: given.input() })].flat();
       budget.spend(inputs, outputs);
       for (const [index, output] of outputs.entries()) values.set(results[index] ?? '', output);
     });
@@ -55,19 +58,16 @@ function translate({ variables }: Document, part: Part, fed: Named[], budget: Bu
 }
 
 /** Translates the FlatBuffers file that `SameDiff.save` writes. */
-export function readSameDiff({ address, bytes }: ModelFiles, needs: ReadOptions): ReadModel {
+export function readSameDiff({ address, bytes }: ModelFiles, options: ReadOptions): ReadModel {
   const read = (): ReadModel => {
     const document = parseDocument(bytes);
-    const part = partOf(document, needs.graph);
+    const part = partOf(document, options.graph);
     const missing = new Set(part.operations.map(({ op }) => op).filter((op) => !OPERATORS.has(op)));
     if (missing.size > 0) unsupported(`the operator ${quoted([...missing])}`);
-    const inputs = inputsOf(
-      part.inputs.map((name) => document.variables.get(name) as Variable),
-      needs,
-    );
-    return {
-      runnable: buildModel(inputs, sinkTransposes(translate(document, part, inputs, new Budget(bytes.length)))),
-    };
+    const variables = part.inputs.map((name) => document.variables.get(name) as Variable);
+    const inputs = inputsOf(variables, options);
+    const outputs = translate(document, part, inputs, new g.Budget(bytes.length));
+    return { runnable: g.buildModel(inputs, g.sinkTransposes(outputs)) };
   };
   return within(address, read, REMEDIES);
 }

@@ -1,10 +1,7 @@
-import { reshape } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { isConstant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { isSameShape, product, show } from '@inferloom/graph/ops/dims';
-import { DEAD, type GraphValue, type Handler, isUntranslated, tensorIn } from './held';
+import * as g from '@inferloom/graph/build';
+import { invalid, isSameShape, product, show, unsupported, type Value } from '@inferloom/graph/build';
 import { choose } from './operators/logic';
+import { DEAD, type GraphValue, type Handler, isUntranslated, tensorIn } from './values';
 
 /** The side of a Switch that a node is on, where only a run settles the condition. */
 export interface Guard {
@@ -14,21 +11,21 @@ export interface Guard {
   outer?: Guard;
 }
 
-export function conditionIn(held: GraphValue | undefined): Value {
-  const value = tensorIn(held);
-  if (value.type === 'bool' && product(value.shape) === 1) return reshape(value, []);
+export function conditionIn(given: GraphValue | undefined): Value {
+  const value = tensorIn(given);
+  if (value.type === 'bool' && product(value.shape) === 1) return g.reshape(value, []);
   return unsupported(`a condition of ${value.type} ${show(value.shape)}`);
 }
 
 /** `undefined` unless it is known at load. */
-export const constantCondition = (held: GraphValue | undefined): boolean | undefined =>
-  held && !held.kind && isConstant(held) && held.shape.length === 0 ? Boolean(held.data[0]) : undefined;
+export const constantCondition = (value: GraphValue | undefined): boolean | undefined =>
+  value && !value.kind && g.isConstant(value) && value.shape.length === 0 ? Boolean(value.data[0]) : undefined;
 
 /** Both branches are worked out, and the condition picks. */
 function either(condition: GraphValue, yes: GraphValue, no: GraphValue): GraphValue {
   if (yes === no) return yes;
   const causes = [condition, yes, no].filter(isUntranslated);
-  if (causes.length > 0) return { kind: 'refusal', causes };
+  if (causes.length > 0) return { kind: 'untranslated', causes };
   const [a, b] = [tensorIn(yes), tensorIn(no)];
   if (isSameShape(a.shape, b.shape)) return choose(conditionIn(condition), a, b);
   return unsupported(`a choice at run time between ${show(a.shape)} and ${show(b.shape)}, which may differ,`);

@@ -1,11 +1,8 @@
 import { fromBinary } from '@bufbuild/protobuf';
 import type { ModelFiles } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import type { Remedies } from '@inferloom/graph/errors';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
+import { invalid, type Remedies, unsupported, type Value, within } from '@inferloom/graph/build';
 import { checksumOf, keyOf, readTable } from './table';
-import { CheckpointEntrySchema, CheckpointHeaderSchema } from './tensorflow_pb';
+import { type CheckpointEntry, CheckpointEntrySchema, CheckpointHeaderSchema } from './tensorflow_pb';
 import { lengthsIn, tensorFromBytes } from './tensors';
 import { typeName } from './types';
 
@@ -41,24 +38,21 @@ function keyFor(name: string, slice: string): string {
   return `\0${key}\0\x01\x01${String.fromCharCode(extents.length)}${numbers.map(ordered).join('')}`;
 }
 
+function readIndex(bytes: Uint8Array): { shards: number; entries: Map<string, CheckpointEntry> } {
+  const table = readTable(bytes);
+  const { shards, isBigEndian } = fromBinary(CheckpointHeaderSchema, table.get('') ?? invalid('it has no header'));
+  if (isBigEndian) unsupported('a big-endian checkpoint');
+  if (shards > MAX_SHARDS) unsupported(`a checkpoint of more than ${MAX_SHARDS} files`);
+  table.delete('');
+  const entries = new Map([...table].map(([key, value]) => [key, fromBinary(CheckpointEntrySchema, value)]));
+  if ([...entries.values()].some(({ shard }) => shard < 0 || shard >= shards)) invalid('an entry is in no file');
+  return { shards, entries };
+}
+
 /** Gets all the files, whatever the signature needs, so that a mirror has them too. */
 export async function openCheckpoint({ beside }: ModelFiles): Promise<Checkpoint> {
   const index = await beside(`${PREFIX}.index`);
-  const { shards, entries } = within(
-    `${PREFIX}.index`,
-    () => {
-      const table = readTable(index);
-      const header = fromBinary(CheckpointHeaderSchema, table.get('') ?? invalid('it has no header'));
-      if (header.isBigEndian) unsupported('a big-endian checkpoint');
-      if (header.shards > MAX_SHARDS) unsupported(`a checkpoint of more than ${MAX_SHARDS} files`);
-      table.delete('');
-      const entries = new Map([...table].map(([key, value]) => [key, fromBinary(CheckpointEntrySchema, value)]));
-      if ([...entries.values()].some(({ shard }) => shard < 0 || shard >= header.shards))
-        invalid('an entry is in no file');
-      return { shards: header.shards, entries };
-    },
-    REMEDIES,
-  );
+  const { shards, entries } = within(`${PREFIX}.index`, () => readIndex(index), REMEDIES);
 
   const fiveDigits = (number: number): string => String(number).padStart(5, '0');
   const fileOf = (shard: number): string => `${PREFIX}.data-${fiveDigits(shard)}-of-${fiveDigits(shards)}`;

@@ -1,6 +1,8 @@
-import { fromBinary } from '@bufbuild/protobuf';
+import { type DescMessage, fromBinary, type MessageShape } from '@bufbuild/protobuf';
 import { failure, type GraphChoice, quoted, suggest } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
+import { namesOf } from '@inferloom/graph/nodes';
+import { guarded } from '../guarded';
 import { restoreLoops } from './frames';
 import { type Network, readNetwork, sourceOf } from './network';
 import { isSavedModel } from './sniff';
@@ -21,11 +23,8 @@ function tagged(graphs: TaggedGraph[], given: string[] | undefined): TaggedGraph
   const wanted = keyOf(given ?? [SERVE]);
   const found = graphs[known.indexOf(wanted)] ?? (!given && graphs.length === 1 ? graphs[0] : undefined);
   if (found) return found;
-  throw failure(
-    'invalid-config',
-    `it has no graph with the tags "${wanted}".`,
-    `Set "graph.tags" to those of ${quoted(known)}.`,
-  );
+  const remedy = `Set "graph.tags" to those of ${quoted(known)}.`;
+  throw failure('invalid-config', `it has no graph with the tags "${wanted}".`, remedy);
 }
 
 function signatureIn({ signatures }: Pick<TaggedGraph, 'signatures'>, choice: GraphChoice): Signature | undefined {
@@ -36,12 +35,8 @@ function signatureIn({ signatures }: Pick<TaggedGraph, 'signatures'>, choice: Gr
   if (found) return found.signature;
   if (!choice.signature && offered.length < 2) return offered[0]?.signature;
   if (!choice.signature && choice.fetches) return undefined;
-  const names = offered.map(({ name }) => name);
-  throw failure(
-    'invalid-config',
-    `it has no signature "${wanted}".`,
-    `Set "graph.signature". ${suggest(wanted, names, 'signatures')}`,
-  );
+  const remedy = `Set "graph.signature". ${suggest(wanted, namesOf(offered), 'signatures')}`;
+  throw failure('invalid-config', `it has no signature "${wanted}".`, remedy);
 }
 
 function networkOf(graph: Graph | undefined): Network {
@@ -50,26 +45,17 @@ function networkOf(graph: Graph | undefined): Network {
   return network;
 }
 
-function decoded<T>(work: () => T): T {
-  try {
-    return work();
-  } catch {
-    return invalid('it is not a whole TensorFlow graph');
-  }
-}
+const decode = <Schema extends DescMessage>(schema: Schema, bytes: Uint8Array): MessageShape<Schema> =>
+  guarded('it is not a whole TensorFlow graph', () => fromBinary(schema, bytes, { readUnknownFields: false }));
 
 export function readDocument(bytes: Uint8Array, choice: GraphChoice): Document {
-  const options = { readUnknownFields: false };
   if (!isSavedModel(bytes)) {
+    const remedy = 'Use "graph.feeds" and "graph.fetches".';
     if (choice.signature || choice.tags)
-      throw failure(
-        'invalid-config',
-        'a frozen graph has no signatures or tags.',
-        'Use "graph.feeds" and "graph.fetches".',
-      );
-    return { network: networkOf(decoded(() => fromBinary(GraphSchema, bytes, options))) };
+      throw failure('invalid-config', 'a frozen graph has no signatures or tags.', remedy);
+    return { network: networkOf(decode(GraphSchema, bytes)) };
   }
-  const chosen = tagged(decoded(() => fromBinary(SavedModelSchema, bytes, options)).graphs, choice.tags);
+  const chosen = tagged(decode(SavedModelSchema, bytes).graphs, choice.tags);
   const restore = chosen.saver?.restoreNode;
   return {
     network: networkOf(chosen.graph),

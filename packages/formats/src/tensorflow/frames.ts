@@ -1,4 +1,5 @@
 import { invalid } from '@inferloom/graph/errors';
+import { groupBy } from '../tables';
 import type { Operation, Operations, Source } from './network';
 
 const first = (node: Operation): Source => node.inputs[0] ?? invalid(`the ${node.op} "${node.name}" has no input`);
@@ -9,17 +10,13 @@ const outputOf = ({ name }: Operation, index = 0): Source => ({ node: name, inde
  * Exit or, by NextIteration, back to Merge. This makes one While node of each such loop.
  */
 export function restoreLoops(nodes: Operations): void {
-  const frames = new Map<string, Operation[]>();
-  const readers = new Map<string, Operation[]>();
-  const addTo = (lists: typeof frames, key: string, node: Operation): unknown =>
-    lists.get(key)?.push(node) ?? lists.set(key, [node]);
-  for (const node of nodes.values()) {
-    if (node.op === 'Enter' || node.op === 'RefEnter') addTo(frames, String(node.settings.frame_name), node);
-    if (!['Merge', 'Switch', 'Exit'].includes(node.op)) continue;
-    // A conditional inside the loop has a Switch too.
-    if (node.op === 'Switch' && nodes.get(node.inputs[1]?.node ?? '')?.op !== 'LoopCond') continue;
-    addTo(readers, `${node.op} ${first(node).node}`, node);
-  }
+  const frames = groupBy(nodes.values(), ({ op, settings }) =>
+    /^(Ref)?Enter$/.test(op) ? [`${settings.frame_name}`] : [],
+  );
+  // A conditional inside the loop has a Switch too.
+  const isOfLoop = ({ op, inputs }: Operation): boolean =>
+    op === 'Merge' || op === 'Exit' || (op === 'Switch' && nodes.get(inputs[1]?.node ?? '')?.op === 'LoopCond');
+  const readers = groupBy(nodes.values(), (node) => (isOfLoop(node) ? [`${node.op} ${first(node).node}`] : []));
   const readersOf = (op: string, node?: Operation): Operation[] => (node && readers.get(`${op} ${node.name}`)) ?? [];
   const nextOf = (merge: Operation): Operation | undefined => nodes.get(merge.inputs[1]?.node ?? '');
 
@@ -31,7 +28,7 @@ export function restoreLoops(nodes: Operations): void {
       return { switchNode, next, names: [outputOf(merge ?? enter), ...(switchNode ? [outputOf(switchNode, 1)] : [])] };
     });
     const test = nodes.get(variables.find(({ switchNode }) => switchNode)?.switchNode?.inputs[1]?.node ?? '');
-    // Nothing can leave it.
+    // A loop with no condition has no results.
     if (!test) continue;
     const shared = { nodes, parameters: variables.map(({ names }) => names), effects: [] };
     const name = `${frame} (loop)`;

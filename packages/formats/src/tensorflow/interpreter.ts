@@ -1,19 +1,22 @@
-import { InferloomError, quoted } from '@inferloom/core';
-import type { Budget } from '@inferloom/graph/build/budget';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { within } from '@inferloom/graph/within';
-import { Attributes } from './attributes';
+import { quoted } from '@inferloom/core';
+import * as g from '@inferloom/graph/build';
+import { type Budget, invalid, unsupported, type Value, within } from '@inferloom/graph/build';
+import { NodeAttributes } from './attributes';
 import { constantCondition, type Guard, merge } from './branches';
-import { type Handlers, ROUTING } from './handlers';
-import { DEAD, type GraphValue, isUntranslated, tensorIn, type Untranslated } from './held';
+import { ROUTING } from './handlers';
 import { type Network, nameOf, type Operation, type Routine, type Source } from './network';
 import { OPERATORS, runOperator } from './operators/all';
+import { attempt, DEAD, type GraphValue, type Handler, isUntranslated, tensorIn, type Untranslated } from './values';
 
 const MAX_CALL_DEPTH = 100;
 /** These change the variable that is their first input. */
 const WRITES =
   /^(Assign|Resource(Scatter|StridedSliceAssign|(Sparse)?Apply)|Apply|Scatter(Nd)?(Add|Sub|Update)$|CountUpTo)/;
+
+interface Operand {
+  value: GraphValue;
+  guard?: Guard;
+}
 
 interface Outcome {
   outputs: GraphValue[] | GraphValue;
@@ -21,9 +24,6 @@ interface Outcome {
   /** For a Switch whose condition only a run settles: a guard for each output. */
   sides?: Guard[];
 }
-
-const entry = <T>(table: Record<string, T>, key: string): T | undefined =>
-  Object.hasOwn(table, key) ? table[key] : undefined;
 
 const deeper = (a: Guard | undefined, b: Guard | undefined): Guard | undefined =>
   (b?.depth ?? 0) > (a?.depth ?? 0) ? b : a;
@@ -33,12 +33,12 @@ export class Interpreter {
   /** What the nodes so far would have changed, each with the name of one such node. */
   readonly written = new Map<GraphValue, string>();
   readonly #network: Network;
-  readonly #handlers: Handlers;
+  readonly #handlers: Map<string, Handler>;
   readonly #budget: Budget;
   readonly #unread = new Set<string>();
   #depth = 0;
 
-  constructor(network: Network, handlers: Handlers, budget: Budget) {
+  constructor(network: Network, handlers: Map<string, Handler>, budget: Budget) {
     this.#network = network;
     this.#handlers = handlers;
     this.#budget = budget;
@@ -60,72 +60,52 @@ export class Interpreter {
     const unbound = (sources: Source[]): string[] =>
       sources.flatMap((each) => (bound.has(nameOf(each)) ? [] : each.node));
 
-    function read(source: Source): { held: GraphValue; guard?: Guard } {
-      const held = bound.get(nameOf(source));
-      if (held) return { held };
+    function read(source: Source): Operand {
+      const value = bound.get(nameOf(source));
+      if (value) return { value };
       const { outputs, guard, sides } = done.get(source.node) as Outcome;
       const own = Array.isArray(outputs) ? outputs[source.index] : outputs;
-      return {
-        held: own ?? attempt(() => unsupported(`the tensor "${nameOf(source)}"`)),
-        guard: sides?.[source.index] ?? guard,
-      };
+      const missing = (): never => unsupported(`the tensor "${nameOf(source)}"`);
+      return { value: own ?? attempt(missing), guard: sides?.[source.index] ?? guard };
     }
 
-    // With a stack of its own, since a network may be deeper than the call stack.
-    const pending = [...effects, ...unbound(results)];
-    const begun = new Set<string>();
-    for (let name = pending.pop(); name !== undefined; name = pending.pop()) {
-      if (done.has(name)) continue;
-      const node = nodes.get(name) ?? invalid(`there is no node "${name}"`);
-      const after = node.after.filter((each) => !fed.has(each));
-      const waiting = [...unbound(node.inputs), ...after].filter((each) => !done.has(each));
+    const nodeNamed = (name: string): Operation => nodes.get(name) ?? invalid(`there is no node "${name}"`);
+    const awaitedBy = ({ after }: Operation): string[] => after.filter((each) => !fed.has(each));
+    const sourcesOf = (node: Operation): Operation[] => {
       this.#budget.spendLayers((node.inputs.length + node.after.length) >> 3);
-      if (waiting.length === 0) {
-        done.set(
-          name,
-          this.#step(
-            node,
-            node.inputs.map(read),
-            after.map((each) => done.get(each) as Outcome),
-          ),
-        );
-        continue;
-      }
-      if (begun.has(name)) invalid(`the node "${name}" depends on itself`);
-      begun.add(name);
-      for (const each of [name, ...waiting.reverse()]) pending.push(each);
+      return [...unbound(node.inputs), ...awaitedBy(node)].map(nodeNamed);
+    };
+    const onCycle = ({ name }: Operation): never => invalid(`the node "${name}" depends on itself`);
+    for (const node of g.sourcesFirst([...unbound(results), ...effects].map(nodeNamed), sourcesOf, onCycle)) {
+      const earlier = awaitedBy(node).map((each) => done.get(each) as Outcome);
+      done.set(node.name, this.#step(node, node.inputs.map(read), earlier));
     }
-    return results.map((source) => read(source).held);
+    return results.map((source) => read(source).value);
   };
 
-  #step(node: Operation, operands: { held: GraphValue; guard?: Guard }[], earlier: Outcome[]): Outcome {
-    const [inputs, guards] = [operands.map(({ held }) => held), operands.map(({ guard }) => guard)];
+  #step(node: Operation, operands: Operand[], earlier: Outcome[]): Outcome {
+    const [inputs, guards] = [operands.map(({ value }) => value), operands.map(({ guard }) => guard)];
     let guard = [...guards, ...earlier.map((each) => each.guard)].reduce(deeper, undefined);
     const isMerge = node.op === 'Merge';
     const isDead = isMerge
       ? inputs.every((each) => each === DEAD)
       : inputs.includes(DEAD) || earlier.some(({ outputs }) => outputs === DEAD);
+    const work = (): GraphValue[] | Untranslated => {
+      if (!isMerge) return this.#translate(node, inputs);
+      const merged = merge(inputs, guards);
+      guard = merged.guard;
+      return [merged.output];
+    };
     this.#depth++;
-    const outputs = isDead
-      ? DEAD
-      : attempt(() =>
-          within(`the ${node.op} "${node.name}"`, () => {
-            if (!isMerge) return this.#translate(node, inputs);
-            const merged = merge(inputs, guards);
-            guard = merged.guard;
-            return [merged.output];
-          }),
-        );
+    const outputs = isDead ? DEAD : attempt(() => within(`the ${node.op} "${node.name}"`, work));
     this.#depth--;
 
     // Outside the attempt, so that running out ends the whole translation.
     const tensors = (all: GraphValue[] | GraphValue): Value[] =>
       [all].flat().filter((each): each is Value => !each.kind);
     this.#budget.spendLayers(1);
-    this.#budget.spend(
-      entry(OPERATORS, node.op) && !/MatMul|Shape/.test(node.op) ? tensors(inputs) : [],
-      tensors(outputs),
-    );
+    const readsElements = OPERATORS.has(node.op) && !/MatMul|Shape/.test(node.op);
+    this.#budget.spend(readsElements ? tensors(inputs) : [], tensors(outputs));
 
     const condition = node.op === 'Switch' || node.op === 'RefSwitch' ? inputs[1] : undefined;
     if (!condition || constantCondition(condition) !== undefined) return { outputs, guard };
@@ -140,29 +120,20 @@ export class Interpreter {
     const own = functions.get(op);
     if (own) return this.run(own, inputs);
 
-    const [router, handler] = [entry(ROUTING, op), entry(this.#handlers, op)];
+    const [router, handler] = [ROUTING.get(op), this.#handlers.get(op)];
     const causes = inputs.filter(isUntranslated);
-    if (!router && !handler && !entry(OPERATORS, op)) {
+    if (!router && !handler && !OPERATORS.has(op)) {
       if (WRITES.test(op) && inputs[0]) this.written.set(inputs[0], name);
-      return { kind: 'refusal', missing: op, causes };
+      return { kind: 'untranslated', missing: op, causes };
     }
-    if (!router && causes.length > 0) return { kind: 'refusal', causes };
+    if (!router && causes.length > 0) return { kind: 'untranslated', causes };
 
-    const attributes = new Attributes(settings);
+    const attributes = new NodeAttributes(settings);
     const routine = (called: string): Routine => functions.get(called) ?? invalid(`there is no function "${called}"`);
     const outputs =
       (router ?? handler)?.({ node, inputs, attributes, routine, run: this.run }) ??
       runOperator(op, inputs.map(tensorIn), attributes);
     for (const each of attributes.unread) this.#unread.add(`${op}.${each}`);
     return outputs;
-  }
-}
-
-export function attempt<T>(work: () => T): T | Untranslated {
-  try {
-    return work();
-  } catch (error) {
-    if (error instanceof InferloomError) return { kind: 'refusal', error, causes: [] };
-    throw error;
   }
 }

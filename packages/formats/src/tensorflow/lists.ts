@@ -1,15 +1,9 @@
-import { cast } from '@inferloom/graph/build/elementwise';
-import { concat, expand, gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit, isConstant, scalar } from '@inferloom/graph/build/value';
-import { unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
-import { dimsIn } from '@inferloom/graph/ops/operands';
-import { type Call, type GraphValue, type Handler, type List, tensorIn, type Write } from './held';
+import * as g from '@inferloom/graph/build';
+import { dimsIn, unsupported, type Value } from '@inferloom/graph/build';
+import { type Call, type GraphValue, type Handler, type List, tensorIn, type Write } from './values';
 
-const listIn = (held: GraphValue | undefined): List =>
-  held?.kind === 'list' ? held : unsupported('this kind of list');
+const listIn = (value: GraphValue | undefined): List =>
+  value?.kind === 'list' ? value : unsupported('this kind of list');
 
 /** Oldest first. */
 export function writesSince({ latest }: List, mark?: Write): Write[] {
@@ -26,7 +20,7 @@ export const withItem = (list: List, index: Value, item: Value): List => ({
 /** Whether these are 0, 1, 2 and so on, to the end of the list. */
 function isEveryIndex(indices: Value, { length }: List): boolean {
   if (indices.shape.length !== 1 || indices.shape[0] !== dimsIn(length)[0]) return false;
-  if (isConstant(indices)) return Array.from(indices.data).every((index, at) => index === at);
+  if (g.isConstant(indices)) return Array.from(indices.data).every((index, at) => index === at);
   const [start, , step] = indices.node?.op === 'Range' ? indices.node.inputs : [];
   return start?.data?.[0] === 0 && step?.data?.[0] === 1;
 }
@@ -36,12 +30,12 @@ function stack(list: List): Value {
   if (list.isFilling) unsupported('a loop that reads a list while it fills it');
   let all = list.stacked;
   for (const { index, item } of writesSince(list)) {
-    const items = index.shape.length === 0 ? unsqueeze(item, [0]) : item;
-    if (isEveryIndex(reshape(index, [-1]), list)) all = items;
+    const items = index.shape.length === 0 ? g.unsqueeze(item, [0]) : item;
+    if (isEveryIndex(g.reshape(index, [-1]), list)) all = items;
     else {
-      const shape = concat([shapeFrom(list.length), lengthsOf(items, ...count(items.shape.length - 1, 1))], 0);
-      all ??= expand(scalar(item.type, 0), shape);
-      all = emit('ScatterND', [all, reshape(cast(index, 'int64'), [-1, 1]), items]);
+      const shape = g.concat([g.shapeFrom(list.length), g.lengthsFrom(items, 1)], 0);
+      all ??= g.expand(g.scalar(item.type, 0), shape);
+      all = g.emit('ScatterND', [all, g.reshape(g.cast(index, 'int64'), [-1, 1]), items]);
     }
   }
   return all ?? unsupported('reading a list that nothing has filled');
@@ -49,13 +43,13 @@ function stack(list: List): Value {
 
 const fromTensor = (stacked: Value): List => ({
   kind: 'list',
-  length: cast(reshape(lengthsOf(stacked, 0), []), 'int32'),
+  length: g.cast(g.reshape(g.lengthsOf(stacked, 0), []), 'int32'),
   stacked,
 });
 
 function pick(list: GraphValue | undefined, index: GraphValue | undefined): Value {
   const [from, at] = [listIn(list), tensorIn(index)];
-  return isEveryIndex(at, from) ? stack(from) : gather(stack(from), at, 0);
+  return isEveryIndex(at, from) ? stack(from) : g.gather(stack(from), at, 0);
 }
 
 /** The types and shapes that lists declare follow from what is put in them. */
@@ -66,14 +60,10 @@ const handler =
     return [work(call)].flat();
   };
 
-const put = handler(({ inputs: [, index, item, flow] }) => withItem(listIn(flow), tensorIn(index), tensorIn(item)));
-const take = handler(({ inputs: [, index, flow] }) => pick(flow, index));
-
 export const LISTS: Record<string, Handler> = {
   TensorListReserve: handler(({ inputs }) => ({ kind: 'list', length: tensorIn(inputs[1]) })),
   TensorListFromTensor: handler(({ inputs }) => fromTensor(tensorIn(inputs[0]))),
-  TensorListGetItem: handler(({ inputs: [list, index] }) => pick(list, index)),
-  TensorListGather: handler(({ inputs: [list, indices] }) => pick(list, indices)),
+  'TensorListGetItem TensorListGather': handler(({ inputs: [list, index] }) => pick(list, index)),
   TensorListLength: handler(({ inputs }) => listIn(inputs[0]).length),
   TensorListStack: handler(({ inputs }) => stack(listIn(inputs[0]))),
   TensorListSetItem: handler(({ inputs: [list, index, item], attributes }) => {
@@ -87,9 +77,9 @@ export const LISTS: Record<string, Handler> = {
     const list: List = { kind: 'list', length: tensorIn(inputs[0]) };
     return [list, list];
   }),
-  TensorArrayWriteV3: put,
-  TensorArrayScatterV3: put,
-  TensorArrayReadV3: take,
-  TensorArrayGatherV3: take,
+  'TensorArrayWriteV3 TensorArrayScatterV3': handler(({ inputs: [, index, item, flow] }) =>
+    withItem(listIn(flow), tensorIn(index), tensorIn(item)),
+  ),
+  'TensorArrayReadV3 TensorArrayGatherV3': handler(({ inputs: [, index, flow] }) => pick(flow, index)),
   TensorArraySizeV3: handler(({ inputs }) => listIn(inputs[1]).length),
 };

@@ -1,12 +1,8 @@
-import { loop } from '@inferloom/graph/build/loop';
-import { gather } from '@inferloom/graph/build/move';
-import type { Value } from '@inferloom/graph/build/value';
-import { isConstant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { unknown } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { invalid, unknown, unsupported, type Value } from '@inferloom/graph/build';
 import { conditionIn, constantCondition } from './branches';
-import { type GraphValue, type Handler, isUntranslated, type List, type Write } from './held';
 import { withItem, writesSince } from './lists';
+import { type GraphValue, type Handler, isUntranslated, type List, type Write } from './values';
 
 /**
  * What the body is given for a variable. It begins as the variable's first value, so that weights and sizes stay
@@ -30,14 +26,14 @@ function widened(given: GraphValue, result: GraphValue, start: GraphValue): Grap
 /** Whether a variable goes up or down by a fixed step, and so never has the same value twice. */
 function isCounter(parameter: Value, { node }: Value): boolean {
   const [first, step] = node?.op === 'Add' || node?.op === 'Sub' ? node.inputs : [];
-  return first === parameter && step !== undefined && isConstant(step) && step.data[0] !== 0;
+  return first === parameter && step !== undefined && g.isConstant(step) && step.data[0] !== 0;
 }
 
-/** Lists are no variables of an ONNX loop. What each turn writes is collected, and put in afterwards. */
+/** An ONNX loop cannot carry a list. What each iteration writes is collected, and put in afterwards. */
 function collect(list: List, written: List, counters: Value[]): Write[] {
   const writes = writesSince(written, list.latest);
   const isPlain = ({ index }: Write): boolean =>
-    index.shape.length === 0 && (isConstant(index) || counters.includes(index));
+    index.shape.length === 0 && (g.isConstant(index) || counters.includes(index));
   return writes.length < 2 && writes.every(isPlain) ? writes : unsupported('a loop that fills a list out of order');
 }
 
@@ -66,7 +62,7 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
   }
   const [nextCondition] = run(condition, results);
   const causes = [firstCondition, nextCondition].flatMap((each) => (each && isUntranslated(each) ? each : []));
-  if (causes.length > 0) return { kind: 'refusal', causes };
+  if (causes.length > 0) return { kind: 'untranslated', causes };
   if (constantCondition(nextCondition)) invalid('it never ends');
 
   const carried = given.flatMap((parameter, at) =>
@@ -78,8 +74,8 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
     .filter(({ parameter, next }) => isCounter(parameter, next))
     .map(({ parameter }) => parameter);
   const writes = given.map((each, at) => (each.kind === 'list' ? collect(each, results[at] as List, counters) : []));
-  const scanned = writes.flat().flatMap(({ index, item }) => (isConstant(index) ? item : [index, item]));
-  const { last, stacks } = loop({
+  const scanned = writes.flat().flatMap(({ index, item }) => (g.isConstant(index) ? item : [index, item]));
+  const { last, stacks } = g.loop({
     firstCondition: conditionIn(firstCondition),
     nextCondition: conditionIn(nextCondition),
     carried,
@@ -89,8 +85,8 @@ export const runWhile: Handler = ({ node, inputs: starts, attributes, routine, r
   return given.map((each, at) => {
     const [start, write] = [starts[at] as GraphValue, writes[at]?.[0]];
     if (!write) return each.kind === 'list' ? start : each.kind || each === start ? each : (last.shift() as Value);
-    const index = isConstant(write.index) ? write.index : (stacks.shift() as Value);
+    const index = g.isConstant(write.index) ? write.index : (stacks.shift() as Value);
     const items = stacks.shift() as Value;
-    return withItem(start as List, index, isConstant(index) ? gather(items, -1, 0) : items);
+    return withItem(start as List, index, g.isConstant(index) ? g.gather(items, -1, 0) : items);
   });
 };

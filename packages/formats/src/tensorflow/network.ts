@@ -1,4 +1,5 @@
 import { invalid } from '@inferloom/graph/errors';
+import { namesOf } from '@inferloom/graph/nodes';
 import type { Shape } from '../shapes';
 import type { Settings } from './attributes';
 import type * as wire from './tensorflow_pb';
@@ -69,14 +70,16 @@ export function shapeIn(shape: wire.Shape | undefined): Shape | undefined {
   return !shape || shape.hasAnyRank ? undefined : lengthsIn(shape).map((length) => (length < 0 ? null : length));
 }
 
-function settingOf({ content }: wire.Attribute): Settings[string] {
+function settingOf(attribute: wire.Attribute | undefined): Settings[string] {
+  if (!attribute) return {};
+  const { content } = attribute;
   if (content.case === 'text') return textOf(content.value);
   if (content.case === 'integer') return Number(content.value);
   if (content.case === 'type') return typeName(content.value);
   if (content.case === 'shape') return { shape: shapeIn(content.value) };
   if (content.case === 'tensor') return { tensor: content.value };
   if (content.case === 'function') return { function: content.value.name };
-  if (content.case !== 'list') return content.value ?? null;
+  if (content.case !== 'list') return content.value ?? {};
   const { texts, integers, floats, types, shapes, functions } = content.value;
   return [
     ...texts.map(textOf),
@@ -97,9 +100,7 @@ function readNodes(nodes: wire.Node[], locate: (text: string) => Source): Operat
       op,
       inputs: inputs.filter((input) => input[0] !== '^').map(locate),
       after: inputs.flatMap((input) => (input[0] === '^' ? input.slice(1) : [])),
-      settings: Object.fromEntries(
-        attributes.map((each) => [each.name, each.attribute ? settingOf(each.attribute) : null]),
-      ),
+      settings: Object.fromEntries(attributes.map((each) => [each.name, settingOf(each.attribute)])),
     });
   }
   return all;
@@ -128,12 +129,7 @@ function readFunction({ header, nodes, results, effects }: wire.Definition, outp
 export function readNetwork({ nodes, library, versions }: wire.Graph): Network {
   const definitions = library?.functions ?? [];
   const outputs = new Map(OUTPUTS);
-  for (const { header } of definitions)
-    if (header)
-      outputs.set(
-        header.name,
-        header.outputs.map(({ name }) => name),
-      );
+  for (const { header } of definitions) if (header) outputs.set(header.name, namesOf(header.outputs));
   const network = {
     nodes: readNodes(nodes, sourceOf),
     functions: new Map(definitions.map((each) => [each.header?.name ?? '', readFunction(each, outputs)])),

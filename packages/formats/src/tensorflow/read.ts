@@ -1,20 +1,22 @@
 import type { ModelFiles, ReadOptions } from '@inferloom/core';
-import { sinkTransposes } from '@inferloom/graph/build/sink';
-import type { Value } from '@inferloom/graph/build/value';
-import { nodesFor } from '@inferloom/graph/build/value';
-import { buildModel } from '@inferloom/graph/build/write';
-import type { Remedies } from '@inferloom/graph/errors';
-import { unsupported } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import {
+  type Dim,
+  isKnown,
+  quotient,
+  type Remedies,
+  unknown,
+  unsupported,
+  type Value,
+  within,
+} from '@inferloom/graph/build';
 import type { GraphModel } from '@inferloom/graph/model';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { isKnown, quotient, unknown } from '@inferloom/graph/ops/dims';
-import { within } from '@inferloom/graph/within';
 import type { ReadModel } from '../format';
 import { openCheckpoint } from './checkpoint';
 import { readDocument } from './document';
-import { attempt } from './interpreter';
 import { findSaved } from './restore';
 import { type Model, type Port, translate } from './translate';
+import { attempt } from './values';
 
 const REMEDIES: Partial<Remedies> = {
   'unsupported-model':
@@ -22,9 +24,9 @@ const REMEDIES: Partial<Remedies> = {
 };
 
 /** Translates a frozen graph, or a SavedModel given its saved_model.pb. */
-export async function readTensorFlow(files: ModelFiles, needs: ReadOptions): Promise<ReadModel> {
+export async function readTensorFlow(files: ModelFiles, options: ReadOptions): Promise<ReadModel> {
   const inFile = <T>(work: () => T): T => within(files.address, work, REMEDIES);
-  const document = inFile(() => readDocument(files.bytes, needs.graph ?? {}));
+  const document = inFile(() => readDocument(files.bytes, options.graph ?? {}));
   const { network, restore } = document;
   const saved = restore ? inFile(() => findSaved(network, restore, files.bytes.length)) : undefined;
   const checkpoint = saved?.size ? await openCheckpoint(files) : undefined;
@@ -36,21 +38,19 @@ export async function readTensorFlow(files: ModelFiles, needs: ReadOptions): Pro
     return values.get(node) ?? (values.set(node, checkpoint.read(place.key, place.slice)).get(node) as Value);
   }
   const model = { document, variable, bytes: files.bytes.length + (checkpoint?.bytes ?? 0) };
-  return { runnable: inFile(() => runnableFor(model, needs)) };
+  return { runnable: inFile(() => runnableFor(model, options)) };
 }
 
-function runnableFor(model: Model, needs: ReadOptions): GraphModel {
-  const { inputs, outputs } = translate(model, needs);
+function runnableFor(model: Model, options: ReadOptions): GraphModel {
+  const { inputs, outputs } = translate(model, options);
   // TensorFlow lets an output have an input's name, which ONNX does only for the very same tensor.
   const fed = new Map(inputs.map(({ name, value }) => [name, value]));
   const named = outputs.map((output) =>
     (fed.get(output.name) ?? output.value) === output.value ? output : renamed(output),
   );
-  const runnable = buildModel(inputs, sinkTransposes(named));
-  runnable.inputs = runnable.inputs.map((port, at) => ({ ...port, aliases: inputs[at]?.aliases }));
-  runnable.outputs = runnable.outputs.map((port, at) => ({ ...port, aliases: named[at]?.aliases }));
+  const runnable = g.buildModel(inputs, g.sinkTransposes(named));
   if (inputs.length > 1 && inputs.every(({ value }) => value.shape.length > 0 && !isKnown(value.shape[0])))
-    runnable.batched = takesBatches(model, needs);
+    runnable.batched = takesBatches(model, options);
   return runnable;
 }
 
@@ -60,14 +60,14 @@ const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, a
  * No file says that its inputs share a first length, so the translation assumes nothing. This tries one in which they
  * do: the items must come out in step, and no tensor may pair one with another.
  */
-function takesBatches(model: Model, needs: ReadOptions): boolean {
+function takesBatches(model: Model, options: ReadOptions): boolean {
   const batch = unknown();
-  const trial = attempt(() => translate(model, needs, batch));
+  const trial = attempt(() => translate(model, options, batch));
   if (!('outputs' in trial)) return false;
   const results = trial.outputs.map(({ value }) => value);
   const hasBatch = (dim: Dim): boolean => quotient(dim, batch) !== undefined;
   return (
     results.every(({ shape }) => shape[0] === batch) &&
-    nodesFor(results).every(({ outputs }) => outputs.every(({ shape }) => shape.filter(hasBatch).length < 2))
+    g.nodesFor(results).every(({ outputs }) => outputs.every(({ shape }) => shape.filter(hasBatch).length < 2))
   );
 }

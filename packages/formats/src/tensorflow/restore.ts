@@ -1,14 +1,15 @@
-import { Budget } from '@inferloom/graph/build/budget';
-import { invalid } from '@inferloom/graph/errors';
-import { type Handlers, readConstant, VARIABLES } from './handlers';
-import type { GraphValue, Handler } from './held';
+import * as g from '@inferloom/graph/build';
+import { invalid } from '@inferloom/graph/build';
+import { tableOf } from '../tables';
+import { readConstant, VARIABLES } from './handlers';
 import { Interpreter } from './interpreter';
 import type { Network } from './network';
+import type { GraphValue, Handler } from './values';
 
 export type Saved = Extract<GraphValue, { kind: 'saved' }>;
 
-const textsIn = (held: GraphValue | undefined): string[] =>
-  held?.kind === 'texts' ? held.texts : invalid('it names no tensors');
+const textsIn = (value: GraphValue | undefined): string[] =>
+  value?.kind === 'texts' ? value.texts : invalid('it names no tensors');
 
 /**
  * Finds where each variable is in the checkpoint, by following the part of the graph that restores them. That serves
@@ -22,12 +23,11 @@ export function findSaved(network: Network, restore: string, bytes: number): Map
   };
   const variable: Handler = ({ node }) => [{ kind: 'variable', node: node.name }];
   const fileName: Handler = () => [{ kind: 'texts', texts: [] }];
-  const handlers: Handlers = {
-    ...Object.fromEntries(VARIABLES.map((op) => [op, variable])),
+  const handlers = tableOf<Handler>({
+    [VARIABLES]: variable,
     Const: readConstant,
     Placeholder: fileName,
-    Assign: assign,
-    AssignVariableOp: assign,
+    'Assign AssignVariableOp': assign,
     RestoreV2: ({ inputs: [, keys, slices] }) =>
       // A list whose last text repeats may stop early.
       textsIn(keys).map((key, at) => ({
@@ -35,8 +35,8 @@ export function findSaved(network: Network, restore: string, bytes: number): Map
         key,
         slice: textsIn(slices)[at] ?? textsIn(slices).at(-1) ?? '',
       })),
-  };
+  });
   const routine = { nodes: network.nodes, parameters: [], results: [], effects: [restore] };
-  new Interpreter(network, handlers, new Budget(bytes)).run(routine, []);
+  new Interpreter(network, handlers, new g.Budget(bytes)).run(routine, []);
   return found;
 }

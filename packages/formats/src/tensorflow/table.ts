@@ -1,5 +1,6 @@
 import { BinaryReader } from '@bufbuild/protobuf/wire';
 import { invalid, unsupported } from '@inferloom/graph/errors';
+import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import crc32c from 'crc-32/crc32c.js';
 
 const FOOTER = 48;
@@ -8,8 +9,6 @@ const MAGIC = 0xdb4775248b80fb57n;
 const TRAILER = 5;
 /** Keys share their beginnings, so a small table could spell out a great many long ones. */
 const MAX_KEY_BYTES = 2 ** 26;
-
-const viewOf = ({ buffer, byteOffset, length }: Uint8Array): DataView => new DataView(buffer, byteOffset, length);
 
 /** A CRC-32C, rotated and offset as TensorFlow stores it. */
 export function checksumOf(bytes: Uint8Array): number {
@@ -22,7 +21,7 @@ export const keyOf = (bytes: Uint8Array): string => Array.from(bytes, (byte) => 
 
 /** Reads a sorted table in LevelDB's format: blocks of entries, and one more block that says where they are. */
 export function readTable(bytes: Uint8Array): Map<string, Uint8Array> {
-  const view = viewOf(bytes);
+  const view = dataViewOf(bytes);
   if (bytes.length < FOOTER || view.getBigUint64(bytes.length - 8, true) !== MAGIC)
     invalid("it is not a whole checkpoint's index");
   let [bytesLeft, keyBytesLeft] = [bytes.length, MAX_KEY_BYTES];

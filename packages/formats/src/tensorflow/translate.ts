@@ -1,20 +1,14 @@
 import { type ElementType, failure, type ReadOptions } from '@inferloom/core';
-import { Budget } from '@inferloom/graph/build/budget';
-import { cast } from '@inferloom/graph/build/elementwise';
-import type { Value } from '@inferloom/graph/build/value';
-import { nodesFor, placeholder } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { isKnown } from '@inferloom/graph/ops/dims';
-import { within } from '@inferloom/graph/within';
+import * as g from '@inferloom/graph/build';
+import { type Dim, invalid, isKnown, unsupported, type Value, within } from '@inferloom/graph/build';
 import { reshaped } from '../shapes';
 import type { Document } from './document';
-import { type Endpoint, endpointsOf } from './ends';
+import { type Endpoint, endpointsOf } from './endpoints';
 import { handlersFor } from './handlers';
-import { checkTranslated, type GraphValue, isUntranslated, tensorIn } from './held';
-import { attempt, Interpreter } from './interpreter';
+import { Interpreter } from './interpreter';
 import { nameOf, type Operation } from './network';
 import { computedType } from './types';
+import { attempt, checkTranslated, type GraphValue, isUntranslated, tensorIn } from './values';
 
 export interface Model {
   document: Document;
@@ -36,32 +30,35 @@ function evaluate(
 ): Value[] {
   const [parameters, results] = [feeds.map(({ source }) => [source]), fetches.map(({ source }) => source)];
   // Halves are computed as floats.
-  const widened = given.map((each) => (!each.kind && each.type === 'float16' ? cast(each, 'float32') : each));
+  const widened = given.map((each) => (!each.kind && each.type === 'float16' ? g.cast(each, 'float32') : each));
   const read = new Set<GraphValue>();
-  function run(changed?: Map<GraphValue, string>): { held: GraphValue[]; interpreter: Interpreter } {
+  function run(changed?: Map<GraphValue, string>): { values: GraphValue[]; interpreter: Interpreter } {
     const readVariable = (node: string): GraphValue => {
       const value = variable(node);
       read.add(value);
       return changed?.has(value) ? rejectWrite(changed.get(value)) : value;
     };
-    const interpreter = new Interpreter(network, handlersFor(readVariable), new Budget(bytes));
-    return { interpreter, held: interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened) };
+    const interpreter = new Interpreter(network, handlersFor(readVariable), new g.Budget(bytes));
+    return {
+      interpreter,
+      values: interpreter.run({ nodes: network.nodes, parameters, results, effects: [] }, widened),
+    };
   }
   // A write is harmless if no output reads that variable: Keras advances the seeds of dropout even at inference.
   const first = run();
   const { written } = first.interpreter;
   for (const [target, node] of written) if (!read.has(target) && !isUntranslated(target)) rejectWrite(node);
-  const { held, interpreter } = written.size > 0 ? run(written) : first;
-  checkTranslated(held);
+  const { values, interpreter } = written.size > 0 ? run(written) : first;
+  checkTranslated(values);
   interpreter.checkAttributesRead();
-  return held.map((each, at) =>
+  return values.map((each, at) =>
     within(`the output "${fetches[at]?.name}"`, () =>
       each.kind === 'dead' ? invalid('it is in a branch that is not taken') : tensorIn(each),
     ),
   );
 }
 
-/** `batch` is given to each input whose first length is free. An input that cannot be had matters only if it is read. */
+/** `batch` is given to each input whose first length is free. An input that cannot be described fails only if read. */
 function inputsFor(feeds: Endpoint[], shapes: ReadOptions['shapes'], batch?: Dim): GraphValue[] {
   return reshaped(feeds, shapes).map((shape, at) => {
     const { name, type: declared = 'float32' } = feeds[at] as Endpoint;
@@ -71,7 +68,7 @@ function inputsFor(feeds: Endpoint[], shapes: ReadOptions['shapes'], batch?: Dim
         const remedy = `Give it one with "shapes", as in { "${name}": [null, 10] }, or [] for a scalar.`;
         throw failure('invalid-config', 'the file does not give its rank.', remedy);
       }
-      return placeholder(type, shape, batch);
+      return g.placeholder(type, shape, batch);
     };
     return attempt(() => within(`the input "${name}"`, describe));
   });
@@ -101,18 +98,14 @@ export function translate(
   if (new Set(feeds.map(({ source }) => nameOf(source))).size < feeds.length)
     throw failure('invalid-config', 'two feeds are the same tensor.', 'Keep one.');
   const fetches = endpointsOf(document, 'fetches', graph.fetches, feeds);
-  if (fetches.length === 0)
-    throw failure(
-      'invalid-config',
-      'no output follows from its inputs.',
-      'Name them in "graph.feeds" and "graph.fetches".',
-    );
+  const remedy = 'Name them in "graph.feeds" and "graph.fetches".';
+  if (fetches.length === 0) throw failure('invalid-config', 'no output follows from its inputs.', remedy);
   const given = inputsFor(feeds, shapes, batch);
   const results = evaluate(model, feeds, given, fetches);
 
   // What the config or a whole signature lists stays an input, even if nothing reads it.
   const isListed = graph.feeds || (document.signature && !graph.fetches);
-  const read = new Set([...results, ...nodesFor(results).flatMap((node) => node.inputs)]);
+  const read = new Set([...results, ...g.nodesFor(results).flatMap((node) => node.inputs)]);
   if (graph.feeds) checkTranslated(given);
   const inputs = feeds.flatMap((feed, at) => {
     const value = given[at] as GraphValue;
@@ -121,7 +114,7 @@ export function translate(
   const outputs = fetches.map((fetch, at) => {
     const value = results[at] as Value;
     const isHalf = fetch.type === 'float16' && value.type === 'float32';
-    return { ...fetch, value: isHalf ? cast(value, 'float16') : value };
+    return { ...fetch, value: isHalf ? g.cast(value, 'float16') : value };
   });
   return { inputs, outputs };
 }

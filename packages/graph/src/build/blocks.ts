@@ -1,4 +1,5 @@
 // Moving blocks of pixels to the batch and back. `blocks` has a size for each of the first axes after the batch.
+
 import { count } from '../ops/dims';
 import { divide, multiply } from './elementwise';
 import { lengthsOf, shapeFrom, transpose } from './move';

@@ -1,7 +1,6 @@
 import { unsupported } from '../errors';
 import { isKnown, product } from '../ops/dims';
-import type { Value } from './value';
-import { isConstant } from './value';
+import { isConstant, type Value } from './value';
 
 /** Each step of an unrolled loop counts. */
 const MAX_LAYERS = 200_000;
@@ -35,7 +34,7 @@ export class Budget {
     if (this.#made < 0 || this.#read < 0) unsupported('a model whose constants so far outgrow its weights');
   }
 
-  /** What is left unfolded counts too, since an engine would fold it. It goes only as deep as one layer's nodes. */
+  /** Counts the constants that a layer made, and what an engine would fold into one. It stops at earlier layers. */
   #visit(value: Value): boolean {
     const seen = this.#isFixed.get(value);
     if (seen !== undefined) return seen;

@@ -1,14 +1,13 @@
-import { apply, cast, compare, subtract, where } from './elementwise';
+import { and, cast, greaterEqual, less, min, subtract, where } from './elementwise';
 import { ofRank } from './known';
 import { expand, lengthsOf, shapeFrom } from './move';
 import { reduce } from './reduce';
 import { reshape, unsqueeze } from './reshape';
-import type { Value } from './value';
-import { emit, list, scalar } from './value';
+import { emit, list, scalar, type Value } from './value';
 
 /** How many of the rising `bounds` each element has reached, as a float. NaN is past them all. */
 export function bucketize(x: Value, bounds: number[]): Value {
-  const isBelow = compare('Less', unsqueeze(cast(x, 'float32'), [-1]), list('float32', bounds));
+  const isBelow = less(unsqueeze(cast(x, 'float32'), [-1]), list('float32', bounds));
   return subtract(bounds.length, reduce('ReduceSum', cast(isBelow, 'float32'), [-1], false));
 }
 
@@ -16,10 +15,10 @@ export function bucketize(x: Value, bounds: number[]): Value {
 export function bincount(given: Value, depth: Value, atMostOnce: boolean): Value {
   const ids = cast(ofRank(given, 1, 16), 'int64');
   const end = reshape(cast(depth, 'int64'), []);
-  const isInside = apply('And', [compare('GreaterOrEqual', ids, 0), compare('Less', ids, end)]);
+  const isInside = and(greaterEqual(ids, 0), less(ids, end));
   const leading = ids.shape.slice(0, -1).map((_, axis) => lengthsOf(ids, axis));
   const zeros = expand(scalar('float32', 0), shapeFrom(...leading, end));
   const operands = [zeros, where(isInside, ids, 0), cast(isInside, 'float32')];
   const counts = emit('ScatterElements', operands, { axis: -1, reduction: 'add' });
-  return atMostOnce ? apply('Min', [counts, 1]) : counts;
+  return atMostOnce ? min(counts, 1) : counts;
 }

@@ -1,14 +1,12 @@
 import { invalid } from '../errors';
-import { show } from '../ops/dims';
-import type { Slide } from '../ops/windows';
-import { spanOf } from '../ops/windows';
+import { count, show } from '../ops/dims';
+import { type Slide, spanOf } from '../ops/windows';
 import { lengthOf, ofRank } from './known';
+import { scaleAndShift } from './normalisation';
+import { type Margins, padMargins } from './pad';
 import { reshape } from './reshape';
-import { pad } from './slice';
-import type { Value } from './value';
-import { emit } from './value';
-import type { Window } from './window';
-import { onnxWindow, resolvePadding } from './window';
+import { emit, type Value } from './value';
+import { onnxWindow, resolvePadding, type Window, windowOn } from './window';
 
 export interface ConvolutionOptions {
   group?: number;
@@ -25,6 +23,10 @@ function checkFilters(x: Value, filters: Value, { slides }: Window, group: numbe
     invalid(`${filters.type} ${show(filters.shape)} are not its filters`);
 }
 
+/** A convolution whose kernel is 1 on every axis. */
+export const pointwise = (x: Value, filters: Value, bias?: Value): Value =>
+  convolve(x, filters, windowOn(x, count(x.shape.length - 2).fill(1)), { bias });
+
 /** `x` is channels-first, and the filters are [outputs, inputs / group, ...kernel]. */
 export function convolve(x: Value, filters: Value, given: Window, { group = 1, bias }: ConvolutionOptions = {}): Value {
   checkFilters(x, filters, given, group);
@@ -36,7 +38,12 @@ export function convolve(x: Value, filters: Value, given: Window, { group = 1, b
  * A transposed convolution, whose filters are [inputs, outputs / group, ...kernel]. The window's `before` and `after`
  * are cut from the whole result, and a negative `after` adds zeros. SAME padding gives the length times the stride.
  */
-export function deconvolve(x: Value, filters: Value, window: Window, group = 1): Value {
+export function deconvolve(
+  x: Value,
+  filters: Value,
+  window: Window,
+  { group = 1, bias }: ConvolutionOptions = {},
+): Value {
   checkFilters(x, filters, window, group);
   const cuts = window.slides.map((slide): Slide => {
     if (window.padding === 'explicit') return slide;
@@ -46,5 +53,6 @@ export function deconvolve(x: Value, filters: Value, window: Window, group = 1):
   });
   const slides = cuts.map((slide) => ({ ...slide, after: Math.max(0, slide.after) }));
   const made = emit('ConvTranspose', [x, filters], { ...onnxWindow({ slides, padding: 'explicit' }), group });
-  return pad(made, [...x.shape.map(() => 0), 0, 0, ...cuts.map(({ after }) => Math.max(0, -after))]);
+  const margins: Margins = cuts.map(({ after }) => [0, Math.max(0, -after)]);
+  return scaleAndShift(padMargins(made, margins), undefined, bias);
 }

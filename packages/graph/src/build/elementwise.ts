@@ -3,8 +3,7 @@ import { ONNX_TYPES } from '../element-types';
 import { invalid } from '../errors';
 import type { Attributes } from '../graph';
 import { isFloat } from '../tensor/cast';
-import type { Value } from './value';
-import { emit, scalar } from './value';
+import { emit, scalar, type Value } from './value';
 
 /** A number takes the type of the tensor beside it. */
 export type Operand = Value | number;
@@ -18,16 +17,38 @@ export function apply(op: string, operands: Operand[], attributes?: Attributes):
   return emit(op, inputs, attributes);
 }
 
-export const add = (a: Operand, b: Operand): Value => apply('Add', [a, b]);
-export const subtract = (a: Operand, b: Operand): Value => apply('Sub', [a, b]);
-export const multiply = (a: Operand, b: Operand): Value => apply('Mul', [a, b]);
-export const divide = (a: Operand, b: Operand): Value => apply('Div', [a, b]);
-export const compare = (op: string, a: Operand, b: Operand): Value => apply(op, [a, b]);
+const unary = (op: string) => (x: Operand) => apply(op, [x]);
+const binary = (op: string) => (a: Operand, b: Operand) => apply(op, [a, b]);
+
+export const abs = unary('Abs');
+export const exp = unary('Exp');
+export const sqrt = unary('Sqrt');
+export const tanh = unary('Tanh');
+export const sigmoid = unary('Sigmoid');
+export const relu = unary('Relu');
+export const not = unary('Not');
+export const add = binary('Add');
+export const subtract = binary('Sub');
+export const multiply = binary('Mul');
+export const divide = binary('Div');
+export const pow = binary('Pow');
+export const max = binary('Max');
+export const min = binary('Min');
+export const and = binary('And');
+export const or = binary('Or');
+export const equal = binary('Equal');
+export const less = binary('Less');
+export const lessEqual = binary('LessOrEqual');
+export const greater = binary('Greater');
+export const greaterEqual = binary('GreaterOrEqual');
+
+export const notEqual = (a: Operand, b: Operand): Value => not(equal(a, b));
+export const squared = (x: Value): Value => multiply(x, x);
 export const where = (condition: Value, a: Operand, b: Operand): Value => apply('Where', [condition, a, b]);
 
 /** ONNX Runtime has no Clip for most integers. */
 export const clip = (x: Value, least: number, most: number): Value =>
-  isFloat(x.type) ? apply('Clip', [x, least, most]) : apply('Min', [apply('Max', [x, least]), most]);
+  isFloat(x.type) ? apply('Clip', [x, least, most]) : min(max(x, least), most);
 
 export const cast = (x: Value, type: ElementType): Value =>
   x.type === type ? x : emit('Cast', [x], { to: ONNX_TYPES[type] });

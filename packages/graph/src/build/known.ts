@@ -1,8 +1,7 @@
 import { invalid, unsupported } from '../errors';
-import { isKnown, show } from '../ops/dims';
+import { type Dim, isKnown, mayEqual, show } from '../ops/dims';
 import { dimsIn } from '../ops/operands';
-import type { Value } from './value';
-import { isConstant } from './value';
+import { isConstant, type Value } from './value';
 
 /** Axes, orders and the like, which ONNX wants at load. */
 export function numbersIn(value: Value, what: string): number[] {
@@ -22,4 +21,12 @@ export function lengthOf({ shape }: Value, axis: number): number {
 export function ofRank(value: Value, least: number, most = least): Value {
   const { shape } = value;
   return shape.length >= least && shape.length <= most ? value : invalid(`${show(shape)} has the wrong rank`);
+}
+
+/** Gives a value the lengths that shape inference could not work out. */
+export function refineShape(made: Value, shape: Dim[]): Value {
+  if (shape.length !== made.shape.length || !shape.every((dim, axis) => mayEqual(dim, made.shape[axis])))
+    invalid(`${show(made.shape)} is not ${show(shape)}`);
+  if (made.node && !made.data) made.shape = made.shape.map((dim, axis) => (isKnown(dim) ? dim : (shape[axis] as Dim)));
+  return made;
 }

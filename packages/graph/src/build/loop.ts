@@ -1,6 +1,5 @@
 import { unknown } from '../ops/dims';
-import type { Node, Value } from './value';
-import { addNode, isConstant, nodesFor } from './value';
+import { addNode, isConstant, type Node, nodesFor, type Value } from './value';
 import { writeNodes } from './write';
 
 export interface Loop {
@@ -36,8 +35,8 @@ export function loop({ firstCondition, nextCondition, carried, scanned }: Loop):
     write(graph, outer) {
       // Lengths may differ between iterations, so none that is free is named.
       const unnamed = ({ shape }: Value) => shape.map((dim) => (typeof dim === 'number' ? dim : ''));
-      graph.input(graph.newName('turn'), [], 'int64');
-      graph.input(graph.newName('again'), [], 'bool');
+      graph.input(graph.newName('iteration'), [], 'int64');
+      graph.input(graph.newName('condition'), [], 'bool');
       const names = new Map(captured.map((value, at) => [value, outer[at] as string]));
       for (const each of parameters) names.set(each, graph.input(graph.newName('carried'), unnamed(each), each.type));
       const nameOf = writeNodes(graph, nodes, names);

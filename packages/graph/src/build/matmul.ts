@@ -1,14 +1,19 @@
 import { count } from '../ops/dims';
+import { greaterEqual } from './elementwise';
 import { ofRank } from './known';
 import { transpose } from './move';
 import { squeeze, unsqueeze } from './reshape';
-import type { Value } from './value';
-import { emit } from './value';
+import { indicesAlong } from './slice';
+import { emit, type Value } from './value';
 
 export function swapLast(x: Value): Value {
   const rank = x.shape.length;
   return rank < 2 ? x : transpose(x, [...count(rank - 2), rank - 1, rank - 2]);
 }
+
+/** [queries, keys]: whether the key is no later than the query. Each has its steps on `axis`. */
+export const causalMask = (query: Value, key: Value, axis: number): Value =>
+  greaterEqual(unsqueeze(indicesAlong(query, axis), [1]), indicesAlong(key, axis));
 
 /** a × b, or a × bᵀ. */
 export function matMul(a: Value, b: Value, isTransposed = false): Value {

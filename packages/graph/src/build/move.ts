@@ -2,14 +2,13 @@ import { invalid } from '../errors';
 import { axisIn, count, isSameShape } from '../ops/dims';
 import { cast } from './elementwise';
 import { flat, shapeOf, unsqueeze } from './reshape';
-import type { Value } from './value';
-import { emit, inferShape, integers, scalar } from './value';
+import { emit, inferShape, integers, scalar, type Value } from './value';
 
 /** The order of axes that undoes this one. */
 export const inverse = (perm: number[]): number[] => perm.map((_, axis) => perm.indexOf(axis));
 
-/** Two transposes in a row become one. */
-export function transpose(x: Value, perm: number[]): Value {
+/** By default it reverses the axes. Two transposes in a row become one. */
+export function transpose(x: Value, perm = count(x.shape.length).reverse()): Value {
   if (String(perm) === String(count(x.shape.length))) return x;
   const result = emit('Transpose', [x], { perm });
   if (x.node?.op !== 'Transpose') return result;
@@ -17,6 +16,10 @@ export function transpose(x: Value, perm: number[]): Value {
   const both = perm.map((axis) => first[axis] as number);
   return transpose(x.node.inputs[0] as Value, both);
 }
+
+/** An order of axes that starts with these, and keeps the rest as they are. */
+export const leadingOrder = (x: Value, axes: number[]): number[] => [...new Set([...axes, ...x.shape.keys()])];
+const toFront = (x: Value, axes: number[]): Value => transpose(x, leadingOrder(x, axes));
 
 export function expand(x: Value, target: Value): Value {
   const inputs = [x, cast(target, 'int64')];
@@ -49,8 +52,22 @@ export function gather(x: Value, given: Value | number, axis: number): Value {
 export const gatherNd = (x: Value, indices: Value, batchAxes = 0): Value =>
   emit('GatherND', [x, cast(indices, 'int64')], { batch_dims: batchAxes });
 
+/** A gather in which each item of the first `batchAxes` axes has its own indices. Negative, they count from the end. */
+export function gatherBatched(x: Value, indices: Value, batchAxes: number, given?: number): Value {
+  const rank = indices.shape.length;
+  const batch = batchAxes < 0 ? batchAxes + rank : batchAxes;
+  const axis = axisIn(x.shape.length, given ?? batch);
+  if (batch === 0) return gather(x, indices, axis);
+  if (batch < 0 || batch > axis) invalid(`it has ${batch} batch axes before axis ${axis}`);
+  // GatherND indexes the axis right after the batch, so any between them are moved behind it and back.
+  const [leading, between] = [count(batch), count(axis - batch, batch)];
+  const picked = gatherNd(toFront(x, [...leading, axis]), unsqueeze(indices, [-1]), batch);
+  return toFront(picked, [...leading, ...count(between.length, rank)]);
+}
+
 /** The lengths of some axes, as a list. */
 export const lengthsOf = (x: Value, ...axes: number[]): Value => gather(shapeOf(x), integers(axes), 0);
+export const lengthsFrom = (x: Value, axis: number): Value => lengthsOf(x, ...count(x.shape.length - axis, axis));
 
 /** Joins numbers and computed lengths into a shape. */
 export function shapeFrom(...parts: (Value | number)[]): Value {

@@ -1,18 +1,19 @@
 import { axisIn, count } from '../ops/dims';
-import type { Operand } from './elementwise';
-import { add, apply, divide, multiply, subtract } from './elementwise';
+import { add, divide, max, multiply, sqrt, squared, subtract } from './elementwise';
 import { reduce } from './reduce';
-import { reshape, squeeze, unsqueeze } from './reshape';
-import type { Value } from './value';
-import { emit } from './value';
-
-export const squared = (x: Value): Value => multiply(x, x);
-export const sqrt = (x: Operand): Value => apply('Sqrt', [x]);
+import { reshape, shapeOf, squeeze, unsqueeze } from './reshape';
+import { emit, type Value } from './value';
 
 /** Shapes a list so that it broadcasts along one axis of `x`. */
 export function alongAxis(list: Value, x: Value, axis = 1): Value {
   const rank = x.shape.length;
   return reshape(list, [-1, ...count(rank - 1 - axisIn(rank, axis)).fill(1)]);
+}
+
+/** `x` × gain + shift, with a number of each for every index on the axis. */
+export function scaleAndShift(x: Value, gain: Value | undefined, shift: Value | undefined, axis = 1): Value {
+  const scaled = gain ? multiply(x, alongAxis(gain, x, axis)) : x;
+  return shift ? add(scaled, alongAxis(shift, x, axis)) : scaled;
 }
 
 export interface Statistics {
@@ -26,7 +27,7 @@ export interface Statistics {
 /** As one product and one sum, which engines fold into a convolution before it. */
 export function batchNorm(x: Value, { mean, variance, epsilon, gain, shift }: Statistics, axis = 1): Value {
   const scale = divide(gain ?? 1, sqrt(add(variance, epsilon)));
-  return add(multiply(x, alongAxis(scale, x, axis)), alongAxis(subtract(shift ?? 0, multiply(mean, scale)), x, axis));
+  return scaleAndShift(x, scale, subtract(shift ?? 0, multiply(mean, scale)), axis);
 }
 
 /** Gives a mean of 0 and a variance of 1 over the axes, as layer, group and instance norms do. */
@@ -34,6 +35,17 @@ export function standardise(x: Value, axes: number[], epsilon: number): Value {
   const centred = subtract(x, reduce('ReduceMean', x, axes));
   return divide(centred, sqrt(add(reduce('ReduceMean', squared(centred), axes), epsilon)));
 }
+
+/** `x` is channels-first. */
+export const groupNorm = (x: Value, groups: number, epsilon: number): Value =>
+  reshape(standardise(reshape(x, [0, groups, -1]), [2], epsilon), shapeOf(x));
+
+export const sumOfSquares = (x: Value, axes: number[], keeps = true): Value =>
+  reduce('ReduceSum', squared(x), axes, keeps);
+
+/** Divides by the Euclidean norm over the axes. `guard` applies `epsilon` to its square. */
+export const unitLength = (x: Value, axes: number[], epsilon = 1e-12, guard = max): Value =>
+  divide(x, sqrt(guard(sumOfSquares(x, axes), epsilon)));
 
 /** Across the `size` nearest channels of [N,C,H,W], or with `isSpatial` the nearest size × size pixels. */
 export function localMeanSquare(x: Value, size: number, isSpatial = false): Value {

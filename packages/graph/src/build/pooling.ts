@@ -1,13 +1,9 @@
 import { unsupported } from '../errors';
-import type { Dim } from '../ops/dims';
-import { isKnown } from '../ops/dims';
+import { type Dim, isKnown } from '../ops/dims';
 import { positionsOf, positionsRoundedUp, spanOf } from '../ops/windows';
-import type { Margins } from './slice';
-import { padMargins } from './slice';
-import type { Value } from './value';
-import { emit, scalar } from './value';
-import type { Window } from './window';
-import { onnxWindow, resolvePadding } from './window';
+import { type Margins, padMargins } from './pad';
+import { emit, scalar, type Value } from './value';
+import { onnxWindow, resolvePadding, type Window } from './window';
 
 export interface PoolOptions {
   /** `ceil_torch` rounds up, but starts no window in the padding at the end. */

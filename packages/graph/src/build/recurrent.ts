@@ -1,13 +1,11 @@
 import { invalid } from '../errors';
 import type { Attributes } from '../graph';
-import type { Dim } from '../ops/dims';
-import { count, isSameShape, mayEqual, show } from '../ops/dims';
+import { count, type Dim, isSameShape, mayEqual, show } from '../ops/dims';
 import { cast } from './elementwise';
 import { lengthOf, ofRank } from './known';
-import { concat, expand, lengthsOf, shapeFrom, transpose } from './move';
+import { concat, expand, fullLike, lengthsOf, shapeFrom, transpose } from './move';
 import { split } from './slice';
-import type { Value } from './value';
-import { emitSeveral } from './value';
+import { emitSeveral, type Value } from './value';
 
 const GATES = { LSTM: 4, GRU: 3, RNN: 1 };
 
@@ -46,11 +44,12 @@ export interface RecurrentOptions {
 /** Puts the equal parts of an axis in another order: part `order[i]` comes i-th. */
 export function reorderGates(x: Value, axis: number, order: number[]): Value {
   const gates = split(x, axis, count(order.length).fill(lengthOf(x, axis) / order.length));
-  return concat(
-    order.map((gate) => gates[gate] as Value),
-    axis,
-  );
+  const parts = order.map((gate) => gates[gate] as Value);
+  return concat(parts, axis);
 }
+
+/** ONNX's bias, for a cell that has none on its state. */
+export const withZeroStateBias = (bias: Value): Value => concat([bias, fullLike(bias, 0)], -1);
 
 function onnxActivations(all: CellActivation[]): Attributes {
   const [alphas, betas] = [1, 2].map((at) => all.flatMap((each) => each[at] ?? [])) as [number[], number[]];

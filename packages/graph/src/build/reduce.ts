@@ -1,8 +1,7 @@
 import { axisIn } from '../ops/dims';
 import { cast } from './elementwise';
 import { flat, squeeze } from './reshape';
-import type { Value } from './value';
-import { emit, emitSeveral, integers, scalar } from './value';
+import { emit, emitSeveral, integers, scalar, type Value } from './value';
 
 export function reduce(op: string, x: Value, given: number[], keeps = true): Value {
   const axes = [...new Set(given.map((axis) => axisIn(x.shape.length, axis)))].sort((a, b) => a - b);

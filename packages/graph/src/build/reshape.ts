@@ -1,8 +1,7 @@
 import type { Attributes } from '../graph';
 import { axisIn, type Dim, isKnown, isSameShape } from '../ops/dims';
 import { cast } from './elementwise';
-import type { Value } from './value';
-import { emit, inferShape, integers } from './value';
+import { emit, inferShape, integers, type Value } from './value';
 
 /** A Reshape with a constant pattern, to a shape that is known to fit. `undefined` if no pattern describes it. */
 export function reshapeTo(x: Value, shape: Dim[]): Value | undefined {

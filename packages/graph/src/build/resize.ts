@@ -1,16 +1,22 @@
 import { invalid } from '../errors';
 import type { Attributes } from '../graph';
-import type { Dim } from '../ops/dims';
-import { isKnown, show } from '../ops/dims';
+import { type Dim, isKnown, show } from '../ops/dims';
 import { dimsIn } from '../ops/operands';
 import { lengthsOf, shapeFrom } from './move';
-import type { Value } from './value';
-import { emit, list } from './value';
+import { emit, list, type Value } from './value';
+
+export const GRIDS = [
+  'half_pixel',
+  'pytorch_half_pixel',
+  'asymmetric',
+  'tf_half_pixel_for_nn',
+  'align_corners',
+] as const;
 
 /** In the terms of ONNX's Resize. */
 export interface Sampling {
   mode: 'nearest' | 'linear' | 'cubic';
-  grid: 'half_pixel' | 'pytorch_half_pixel' | 'asymmetric' | 'tf_half_pixel_for_nn' | 'align_corners';
+  grid: (typeof GRIDS)[number];
   rounding?: 'round_prefer_floor' | 'round_prefer_ceil' | 'floor' | 'ceil';
   cubic?: number;
   /** Taps beyond the edge are left out and the rest scaled up, where otherwise the edge is repeated. */

@@ -1,20 +1,13 @@
 import { axisIn, count, isKnown } from '../ops/dims';
 import { operatorNamed } from '../ops/table';
 import { concat, gather, inverse, transpose } from './move';
+import { pad } from './pad';
 import { reduce } from './reduce';
 import { reshape, shapeOf, unsqueeze } from './reshape';
-import { pad } from './slice';
-import type { Node, Value } from './value';
-import { emit, integers, isConstant } from './value';
+import { emit, integers, isConstant, type Node, type Value } from './value';
 
 /** An operand is `transpose(inner, perm)`. A rule does the node's work on `inner`, and transposes afterwards. */
-export interface TransposedNode {
-  /** With its operands rewritten already. */
-  node: Node;
-  perm: number[];
-}
-
-type Rule = (transposedNode: TransposedNode) => Value | undefined;
+type Rule = (node: Node, perm: number[]) => Value | undefined;
 
 const permuted = <T>(items: T[], perm: number[]): T[] => perm.map((axis) => items[axis] as T);
 const numbersOf = (value: Value | undefined): number[] | undefined =>
@@ -27,13 +20,13 @@ function inside(operand: Value | undefined, perm: number[]): Value {
   return transpose(unsqueeze(x, count(perm.length - x.shape.length)), inverse(perm));
 }
 
-const elementwise: Rule = ({ node: { op, inputs, attributes, outputs }, perm }) => {
+const elementwise: Rule = ({ op, inputs, attributes, outputs }, perm) => {
   if (outputs[0]?.shape.length !== perm.length) return undefined;
   const operands = inputs.map((input) => input && inside(input, perm));
   return transpose(emit(op, operands, attributes), perm);
 };
 
-const reduction: Rule = ({ node: { op, inputs, attributes }, perm }) => {
+const reduction: Rule = ({ op, inputs, attributes }, perm) => {
   const axes = (attributes.axes as number[] | undefined) ?? numbersOf(inputs[1]);
   if (!axes?.length) return undefined;
   const gone = axes.map((axis) => perm[axisIn(perm.length, axis)] as number);
@@ -43,25 +36,25 @@ const reduction: Rule = ({ node: { op, inputs, attributes }, perm }) => {
   return transpose(reduce(op, inside(inputs[0], perm), gone, keeps), order);
 };
 
-const concatRule: Rule = ({ node: { inputs, attributes }, perm }) => {
+const concatRule: Rule = ({ inputs, attributes }, perm) => {
   const parts = inputs.map((input) => inside(input, perm));
   return transpose(concat(parts, perm.at(attributes.axis as number) as number), perm);
 };
 
-const padding: Rule = ({ node: { inputs, attributes }, perm }) => {
+const padding: Rule = ({ inputs, attributes }, perm) => {
   const pads = numbersOf(inputs[1]);
   if (!pads) return undefined;
   const sides = [pads, pads.slice(perm.length)].flatMap((side) => permuted(side, inverse(perm)));
   return transpose(pad(inside(inputs[0], perm), sides, inputs[2], attributes.mode as string), perm);
 };
 
-const slicing: Rule = ({ node: { inputs }, perm }) => {
+const slicing: Rule = ({ inputs }, perm) => {
   const axes = numbersOf(inputs[3])?.map((axis) => perm.at(axis) as number);
   if (!axes) return undefined;
   return transpose(emit('Slice', inputs.with(0, inside(inputs[0], perm)).with(3, integers(axes))), perm);
 };
 
-const shapeRule: Rule = ({ node: { inputs }, perm }) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
+const shapeRule: Rule = ({ inputs }, perm) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
 
 const RULES = new Map(Object.entries({ Concat: concatRule, Pad: padding, Slice: slicing, Shape: shapeRule }));
 

@@ -1,8 +1,7 @@
 import { inverse, transpose } from './move';
 import { reshapeTo } from './reshape';
 import { isSymmetric, ruleFor, sinkIntoDense } from './sink-rules';
-import type { Node, Value } from './value';
-import { addNode, nodesFor } from './value';
+import { addNode, type Node, nodesFor, type Value } from './value';
 import type { Named } from './write';
 
 const permOf = (value: Value | undefined): number[] | undefined =>
@@ -34,15 +33,9 @@ function transposeInputsFirst(outputs: Named[]): Map<Value, Value> {
       for (const input of inputs) if (input?.shape.length === 4) wanted.set(input, perm as number[]);
   }
   const fed = [...wanted].filter(([value]) => !value.node && !value.data);
-  return new Map(
-    fed.map(([value, perm]) => {
-      const [back] = addNode(
-        { op: 'Transpose', inputs: [transpose(value, perm)], attributes: { perm: inverse(perm) } },
-        [value],
-      );
-      return [value, back as Value];
-    }),
-  );
+  const thereAndBack = (value: Value, perm: number[]): Value[] =>
+    addNode({ op: 'Transpose', inputs: [transpose(value, perm)], attributes: { perm: inverse(perm) } }, [value]);
+  return new Map(fed.map(([value, perm]) => [value, thereAndBack(value, perm)[0] as Value]));
 }
 
 function sink(node: Node): Value | undefined {
@@ -50,7 +43,7 @@ function sink(node: Node): Value | undefined {
   const first = inputs[0] as Value;
   if (op === 'Transpose') return transpose(first, attributes.perm as number[]);
   const perm = isSymmetric(op) ? inputs.map(permOf).find(Boolean) : permOf(first);
-  return (perm && ruleFor(op)?.({ node, perm })) ?? sinkIntoDense(node);
+  return (perm && ruleFor(op)?.(node, perm)) ?? sinkIntoDense(node);
 }
 
 /** A transpose that moves only axes of length 1 is a reshape, and two reshapes are one. */

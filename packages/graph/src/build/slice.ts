@@ -3,11 +3,11 @@ import { axisIn, count, type Dim, isKnown, isSameShape, show } from '../ops/dims
 import { dimsIn } from '../ops/operands';
 import { FAR } from '../ops/slices';
 import { clamp } from '../tensor/map';
-import { cast, divide, multiply } from './elementwise';
+import { cast, divide, multiply, subtract } from './elementwise';
+import { refineShape } from './known';
 import { gather, lengthsOf, shapeFrom } from './move';
 import { reshape, shapeOf } from './reshape';
-import type { Value } from './value';
-import { emit, integers, scalar } from './value';
+import { emit, scalar, type Value } from './value';
 
 /** As in Python. A bound that is left out is that end of the axis. */
 export interface Cut {
@@ -37,13 +37,34 @@ export function slice(x: Value, given: Cut[]): Value {
   return isSameShape(result.shape, x.shape) && cuts.every(({ step }) => step > 0) ? x : result;
 }
 
+/** The shape is known to stay, which a slice of a free axis cannot tell. */
+export function reverse(x: Value, axes: number[]): Value {
+  const cuts = axes.map((axis) => ({ axis, step: -1 }));
+  return refineShape(slice(x, cuts), x.shape);
+}
+
 /** Cuts an axis into parts of these lengths. */
-export function split(x: Value, axis: number, lengths: number[]): Value[] {
+export function split<const Lengths extends number[]>(x: Value, axis: number, lengths: Lengths) {
   let end = 0;
   return lengths.map((length) => {
     end += length;
     return slice(x, [{ axis, start: end - length, end }]);
-  });
+  }) as { [Part in keyof Lengths]: Value };
+}
+
+/** Cuts a whole axis into parts of these lengths, of which a -1 takes what is left. */
+export function splitWhole(x: Value, axis: number, lengths: number[]): Value[] {
+  const [open, length] = [lengths.indexOf(-1), x.shape.at(axis)];
+  const taken = lengths.reduce((sum, each) => sum + Math.max(0, each), 0);
+  if (isKnown(length) && (open < 0 ? taken !== length : taken > length))
+    invalid(`${show(x.shape)} cannot be cut into lengths that add up to ${taken}`);
+  if (open < 0) return split(x, axis, lengths);
+  if (isKnown(length)) return split(x, axis, lengths.with(open, length - taken));
+  const [before, after] = [lengths.slice(0, open), lengths.slice(open + 1)];
+  const start = before.reduce((sum, each) => sum + each, 0);
+  const end = subtract(lengthsOf(x, axis), taken - start);
+  const rest = slice(x, [{ axis, start: end }]);
+  return [...split(x, axis, before), slice(x, [{ axis, start, end }]), ...split(rest, axis, after)];
 }
 
 /** Cuts an axis, whose length may be free, into equal parts. */
@@ -62,21 +83,3 @@ export const indicesBelow = (end: Value): Value =>
   range(scalar('int64', 0), reshape(cast(end, 'int64'), []), scalar('int64', 1));
 
 export const indicesAlong = (x: Value, axis: number): Value => indicesBelow(gather(shapeOf(x), axis, 0));
-
-/** `pads` has what goes before each axis, then what goes after. A negative number cuts. */
-export function pad(x: Value, pads: Value | number[], fillValue?: Value, mode = 'constant'): Value {
-  const amounts = Array.isArray(pads) ? integers(pads) : cast(pads, 'int64');
-  const result = emit('Pad', fillValue ? [x, amounts, fillValue] : [x, amounts], { mode });
-  return dimsIn(amounts).every((amount) => amount === 0) ? x : result;
-}
-
-/** For each axis that follows the batch and the channels. */
-export type Margins = [before: number, after: number][];
-
-export const padMargins = (x: Value, margins: Margins, fillValue?: Value): Value =>
-  pad(x, [0, 0, ...margins.map(([before]) => before), 0, 0, ...margins.map(([, after]) => after)], fillValue);
-
-export function cropMargins(x: Value, margins: Margins): Value {
-  const cuts = margins.map(([start, after], at) => ({ axis: at + 2, start, end: -after || undefined }));
-  return slice(x, cuts);
-}

@@ -1,7 +1,6 @@
 import { unsupported } from '../errors';
 import { type DecodeOptions, decodedType, decodeElements, type StoredType } from '../tensor/bytes';
-import type { Value } from './value';
-import { constant } from './value';
+import { constant, type Value } from './value';
 
 /** Integers at the very ends of the range mean "no bound", and need not be exact. */
 export function exactNumber(given: bigint | number | boolean): number {

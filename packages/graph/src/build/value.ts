@@ -1,5 +1,3 @@
-// Translators describe a model with the functions of this folder. Each takes values and gives one, and the operator
-// table supplies its type, its shape and, where it can, its elements. `buildModel` then collects the `Graph`.
 import type { ElementType } from '@inferloom/core';
 import { type GraphBuilder, OPSET } from '../builder';
 import { invalid, unsupported } from '../errors';
@@ -11,6 +9,7 @@ import { type Call, type Inputs, infer, type Operand, sameAsInput, type TensorTy
 import { operatorNamed } from '../ops/table';
 import { toNumbers } from '../tensor/convert';
 import type { NumberArray } from '../tensor/view';
+import { sourcesFirst } from './order';
 
 /** A handle on a tensor of the graph that is being built: an input, a constant, or the output of a node. */
 export interface Value extends Operand {
@@ -100,14 +99,6 @@ export function addNode(fields: Omit<Node, 'outputs'>, outputs: Operand[]): Valu
 
 /** The nodes that these values need, each after those that it reads. */
 export function nodesFor(values: Value[]): Node[] {
-  const done = new Set<Node>();
-  // Not recursive, since a network may be deeper than the call stack.
-  const pending = values.flatMap(({ node }) => node ?? []);
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (done.has(node)) continue;
-    const missing = node.inputs.flatMap((input) => (input?.node && !done.has(input.node) ? input.node : []));
-    if (missing.length === 0) done.add(node);
-    else for (const each of [node, ...missing.reverse()]) pending.push(each);
-  }
-  return [...done];
+  const producers = (all: Node['inputs']): Node[] => all.flatMap((value) => value?.node ?? []);
+  return [...sourcesFirst(producers(values).reverse(), ({ inputs }) => producers(inputs))];
 }

@@ -1,8 +1,7 @@
 import { invalid, unsupported } from '../errors';
 import type { Attributes } from '../graph';
 import { count, isKnown, show } from '../ops/dims';
-import type { Slide } from '../ops/windows';
-import { spanOf } from '../ops/windows';
+import { type Slide, spanOf } from '../ops/windows';
 import type { Value } from './value';
 
 export interface Window {

@@ -1,13 +1,12 @@
+import type { Port } from '@inferloom/core';
 import { GraphBuilder } from '../builder';
 import type { GraphModel } from '../model';
-import type { Dim } from '../ops/dims';
-import { isKnown } from '../ops/dims';
+import { type Dim, isKnown } from '../ops/dims';
 import { fromNumbers } from '../tensor/convert';
-import type { Node, Value } from './value';
-import { isConstant, nodesFor } from './value';
+import { isConstant, type Node, nodesFor, type Value } from './value';
 
-export interface Named {
-  name: string;
+/** An input or output of the model. */
+export interface Named extends Pick<Port, 'name' | 'aliases' | 'layout'> {
   value: Value;
 }
 
@@ -18,7 +17,16 @@ export function buildModel(inputs: Named[], outputs: Named[]): GraphModel {
   const names = new Map(inputs.map(({ name, value }) => [value, graph.input(name, dimensions(value), value.type)]));
   const nameOf = writeNodes(graph, nodesFor(outputs.map(({ value }) => value)), names);
   for (const { name, value } of outputs) graph.output(name, nameOf(value), dimensions(value), value.type);
-  return graph.finish();
+  const model = graph.finish();
+  return { ...model, inputs: labelled(model.inputs, inputs), outputs: labelled(model.outputs, outputs) };
+}
+
+/** Adds what a graph has no place for. */
+function labelled(ports: Port[], all: Named[]): Port[] {
+  return ports.map((port, index) => {
+    const { aliases, layout } = all[index] as Named;
+    return { ...port, ...(aliases && { aliases }), ...(layout && { layout }) };
+  });
 }
 
 /** `names` has the values that are in the graph already. The result gives the name of any value. */

@@ -1,4 +1,5 @@
 import type { Session, Tensors } from '@inferloom/core';
+import { argMax } from '../tensor/reduce';
 
 /** How closely one output of a copy follows the original's, over the items of all samples. */
 export interface Agreement {
@@ -18,7 +19,7 @@ export async function compare(original: Session, copy: Session, samples: Tensors
     const [expected, found] = [await original.run(sample, names), await copy.run(sample, names)];
     for (const [index, name] of names.entries()) {
       const [a, b] = [expected[name]?.data, found[name]?.data] as [Float32Array, Float32Array];
-      scores[index]?.push({ cosine: cosine(a, b), isSameTop: placeOfLargest(a) === placeOfLargest(b) });
+      scores[index]?.push({ cosine: cosine(a, b), isSameTop: argMax(a) === argMax(b) });
     }
   }
   return scores.map((all, index) => ({
@@ -37,6 +38,3 @@ function cosine(a: Float32Array, b: Float32Array): number {
   const [first, second] = [dot(a, a), dot(b, b)];
   return first === 0 || second === 0 ? Number(first === second) : dot(a, b) / Math.sqrt(first * second);
 }
-
-const placeOfLargest = (values: Float32Array): number =>
-  values.reduce((best, value, i) => (value > (values[best] as number) ? i : best), 0);

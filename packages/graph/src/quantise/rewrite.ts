@@ -9,9 +9,9 @@ import { channelFinder, channelsOf, type Layer } from './layers';
 /** Activations are uint8, from 0 to this. */
 const TOP_CODE = 255;
 /** Half of int8's range: x86 adds pairs of products in 16 bits, and wider weights could saturate them. */
-const MOST_WEIGHT = 64;
-/** A filter of nearly nothing gets a coarser scale, so that its bias still fits 32 bits. */
-const MOST_BIAS = 2 ** 30;
+const MAX_WEIGHT = 64;
+/** A filter of tiny weights gets a coarser scale, so that its bias still fits 32 bits. */
+const MAX_BIAS = 2 ** 30;
 
 /**
  * The engine that the copy is laid out for. Each runs the other's too. The compiler needs only the inputs of dense
@@ -79,11 +79,11 @@ function roundWeights(builder: GraphBuilder, layer: Layer, input: Grid, means: F
   for (let i = 0; i < weights.length; i++)
     largest[channelOf(i)] = Math.max(largest[channelOf(i)] as number, Math.abs(weights[i] as number));
   const scales = largest.map((most, c) =>
-    Math.max(most / MOST_WEIGHT, Math.abs(bias?.[c] ?? 0) / input.scale / MOST_BIAS, 1e-20),
+    Math.max(most / MAX_WEIGHT, Math.abs(bias?.[c] ?? 0) / input.scale / MAX_BIAS, 1e-20),
   );
 
   const codes = new Int8Array(weights.length);
-  // Rounding moves each channel's mean by its errors times the inputs' means. The bias takes that back.
+  // Rounding shifts each channel's mean by its errors times the inputs' means. The bias corrects for that.
   const drift = new Float64Array(channels);
   const inputOf = inputFinder(layer);
   for (let i = 0; i < weights.length; i++) {
@@ -96,9 +96,8 @@ function roundWeights(builder: GraphBuilder, layer: Layer, input: Grid, means: F
   const dequantise = (data: Int8Array | Int32Array, lengths: number[], by: Float32Array, along: number): string => {
     const type = data instanceof Int8Array ? 'int8' : 'int32';
     const zeros = builder.constant(new ARRAY_OF[type](channels), [channels], type);
-    return builder.op('DequantizeLinear', [builder.constant(data, lengths, type), builder.constant(by), zeros], {
-      axis: along,
-    });
+    const operands = [builder.constant(data, lengths, type), builder.constant(by), zeros];
+    return builder.op('DequantizeLinear', operands, { axis: along });
   };
   if (!bias) return [dequantise(codes, shape, scales, axis)];
   const biasScales = scales.map((scale) => scale * input.scale);

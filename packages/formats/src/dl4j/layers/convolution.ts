@@ -1,14 +1,8 @@
 import { failure } from '@inferloom/core';
-import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
-import { add } from '@inferloom/graph/build/elementwise';
-import { transpose } from '@inferloom/graph/build/move';
-import { alongAxis } from '@inferloom/graph/build/normalisation';
-import { reshape } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import type { Window } from '@inferloom/graph/build/window';
-import { windowOn } from '@inferloom/graph/build/window';
+import type { Value, Window } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
 import { activate } from '../activations';
-import { type Context, channels, inLayout, type LayerTranslator, type LayerTranslators } from './kind';
+import { type Context, channels, inLayout, type LayerTranslator, type LayerTranslators } from './translator';
 import { kernelOf, windowOf } from './window';
 
 type Release = NonNullable<Context['savedWith']>;
@@ -41,7 +35,7 @@ const convolution = (
 });
 
 const ordinary = ({ x, parameters, window, kernel, nIn, nOut, bias }: ConvolutionContext): Value =>
-  convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
+  g.convolve(x, parameters.take(nOut, nIn, ...kernel), window, { bias });
 
 /** Which of two releases saved the file, where they write the same and order their weights differently. */
 function releaseOf({ savedWith }: ConvolutionContext, earlier: Release, later: Release): Release {
@@ -63,7 +57,7 @@ function convolution1d(context: ConvolutionContext): Value {
     settings.has('rnnDataFormat') &&
     (parameters.isVector || settings.integers('kernelSize')[1] !== 1 || releaseOf(context, 'beta7', 'M1') === 'M1');
   if (!isKernelFirst) return ordinary(context);
-  return convolve(x, transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
+  return g.convolve(x, g.transpose(parameters.take(...kernel, nIn, nOut), [2, 1, 0]), window, { bias });
 }
 
 /** The kernel comes first from 1.0.0-beta3 on. The buffers tell every release apart but beta2 and beta3. */
@@ -75,41 +69,33 @@ function depthwiseLayer(context: ConvolutionContext): Value {
 }
 
 /** Filters of [multiplier, inputs, ...kernel] or, with `isKernelFirst`, of [...kernel, inputs, multiplier]. */
-function depthwise(
-  { x, settings, parameters, window, kernel, nIn, bias }: ConvolutionContext,
-  isKernelFirst: boolean,
-): Value {
+function depthwise(context: ConvolutionContext, isKernelFirst: boolean): Value {
+  const { x, settings, parameters, window, kernel, nIn, bias } = context;
   const multiplier = settings.count('depthMultiplier', 1);
   const filters = isKernelFirst
-    ? transpose(parameters.take(...kernel, nIn, multiplier), [2, 3, 0, 1])
-    : transpose(parameters.take(multiplier, nIn, ...kernel), [1, 0, 2, 3]);
-  return convolve(x, reshape(filters, [-1, 1, ...kernel]), window, { group: nIn, bias });
+    ? g.transpose(parameters.take(...kernel, nIn, multiplier), [2, 3, 0, 1])
+    : g.transpose(parameters.take(multiplier, nIn, ...kernel), [1, 0, 2, 3]);
+  return g.convolve(x, g.reshape(filters, [-1, 1, ...kernel]), window, { group: nIn, bias });
 }
 
 function separable(context: ConvolutionContext): Value {
   const { settings, parameters, nIn, nOut, bias } = context;
   const middle = depthwise({ ...context, bias: undefined }, false);
   const filters = parameters.take(nOut, nIn * settings.count('depthMultiplier', 1), 1, 1);
-  return convolve(middle, filters, windowOn(middle, [1, 1]), { bias });
+  return g.pointwise(middle, filters, bias);
 }
 
 function transposed({ x, parameters, window, kernel, nIn, nOut, bias }: ConvolutionContext): Value {
   const filters =
     kernel.length === 2
       ? parameters.take(nIn, nOut, ...kernel)
-      : transpose(parameters.take(...kernel, nOut, nIn), [4, 3, 0, 1, 2]);
-  const result = deconvolve(x, filters, window);
-  return bias ? add(result, alongAxis(bias, result)) : result;
+      : g.transpose(parameters.take(...kernel, nOut, nIn), [4, 3, 0, 1, 2]);
+  return g.deconvolve(x, filters, window, { bias });
 }
 
-const oneDimensional = convolution(3, 'rnnDataFormat', convolution1d);
-const twoDimensional = convolution(4, 'cnn2dDataFormat', ordinary);
-
 export const CONVOLUTIONS: LayerTranslators = {
-  Convolution1DLayer: oneDimensional,
-  Convolution1D: oneDimensional,
-  ConvolutionLayer: twoDimensional,
-  Convolution2D: twoDimensional,
+  'Convolution1DLayer Convolution1D': convolution(3, 'rnnDataFormat', convolution1d),
+  'ConvolutionLayer Convolution2D': convolution(4, 'cnn2dDataFormat', ordinary),
   Convolution3D: convolution(5, 'dataFormat', ordinary),
   DepthwiseConvolution2D: convolution(4, 'cnn2dDataFormat', depthwiseLayer),
   SeparableConvolution2D: convolution(4, 'cnn2dDataFormat', separable),

@@ -1,15 +1,17 @@
-import { add, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
-import { ofRank } from '@inferloom/graph/build/known';
-import { channelsFirst, channelsLast } from '@inferloom/graph/build/layout';
-import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { gather } from '@inferloom/graph/build/move';
-import { standardise } from '@inferloom/graph/build/normalisation';
-import { squeeze } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
 import { activate } from '../activations';
-import { anyOfRank, type Context, channels, type LayerTranslator, type LayerTranslators, rows, same } from './kind';
+import {
+  anyOfRank,
+  type Context,
+  channels,
+  type LayerTranslator,
+  type LayerTranslators,
+  rows,
+  same,
+} from './translator';
 
-const layerNorm = (x: Value, gain: Value): Value => multiply(standardise(x, [-1], 1e-24), gain);
+const layerNorm = (x: Value, gain: Value): Value => g.multiply(g.standardise(x, [-1], 1e-24), gain);
 
 function weightsOf({ settings, parameters }: Context, hasBias = true): { weights: Value; bias?: Value } {
   const size = settings.count('nOut');
@@ -28,16 +30,16 @@ function dense(x: Value, context: Context): Value {
   const { settings, parameters } = context;
   const { weights, bias } = weightsOf(context);
   // `sinkTransposes` can reorder the rows of a plain product, for a channels-last map that was flattened.
-  const product = isFromChannelsLast(x) ? matMul(x, swapLast(weights)) : matMul(x, weights, true);
+  const product = isFromChannelsLast(x) ? g.matMul(x, g.swapLast(weights)) : g.matMul(x, weights, true);
   const scaled = settings.flag('hasLayerNorm') ? layerNorm(product, parameters.take(settings.count('nOut'))) : product;
-  return activate(bias ? add(scaled, bias) : scaled, settings);
+  return activate(bias ? g.add(scaled, bias) : scaled, settings);
 }
 
 /** A dense layer, followed in the file by parameters that only training reads. */
 const denseWith = (...unread: string[]): LayerTranslator => ({
   inputShapes: rows,
   build(context) {
-    const result = dense(ofRank(context.x, 2), context);
+    const result = dense(g.ofRank(context.x, 2), context);
     if (unread.length > 0) context.parameters.take(...unread.map((key) => context.settings.count(key)));
     return result;
   },
@@ -45,8 +47,8 @@ const denseWith = (...unread: string[]): LayerTranslator => ({
 
 /** Works on the channels of each pixel or step. */
 function onFeatures({ x, settings }: Context, rank: number, formatKey: string, work: (x: Value) => Value): Value {
-  ofRank(x, rank);
-  return settings.isChannelsLast(formatKey) ? work(x) : channelsFirst(work(channelsLast(x)));
+  g.ofRank(x, rank);
+  return settings.isChannelsLast(formatKey) ? work(x) : g.channelsFirst(work(g.channelsLast(x)));
 }
 
 const loss = (rank: number, formatKey: string): LayerTranslator => ({
@@ -57,16 +59,13 @@ const loss = (rank: number, formatKey: string): LayerTranslator => ({
 function lookUp(indices: Value, context: Context, hasBias: boolean): Value {
   const { weights, bias } = weightsOf(context, hasBias);
   // ONNX would count a negative index from the end, where DL4J refuses it.
-  const checked = where(compare('LessOrEqual', indices, -1), 2 * context.settings.count('nIn'), indices);
-  const found = gather(swapLast(weights), cast(checked, 'int32'), 0);
-  return bias ? add(found, bias) : found;
+  const checked = g.where(g.lessEqual(indices, -1), 2 * context.settings.count('nIn'), indices);
+  const found = g.gather(g.swapLast(weights), g.cast(checked, 'int32'), 0);
+  return bias ? g.add(found, bias) : found;
 }
 
-const activation: LayerTranslator = { inputShapes: same, build: ({ x, settings }) => activate(x, settings) };
-
 export const DENSE: LayerTranslators = {
-  DenseLayer: denseWith(),
-  OutputLayer: denseWith(),
+  'DenseLayer OutputLayer': denseWith(),
   CenterLossOutputLayer: denseWith('nOut', 'nIn'),
   AutoEncoder: denseWith('nIn'),
   RnnOutputLayer: {
@@ -77,12 +76,12 @@ export const DENSE: LayerTranslators = {
     inputShapes: rows,
     build({ x, settings, parameters }) {
       const size = settings.count('nIn');
-      return activate(add(multiply(ofRank(x, 2), parameters.take(size)), parameters.take(size)), settings);
+      return activate(g.add(g.multiply(g.ofRank(x, 2), parameters.take(size)), parameters.take(size)), settings);
     },
   },
   EmbeddingLayer: {
     inputShapes: () => [[null, 1]],
-    build: (context) => activate(lookUp(squeeze(ofRank(context.x, 2), [1]), context, true), context.settings),
+    build: (context) => activate(lookUp(g.squeeze(g.ofRank(context.x, 2), [1]), context, true), context.settings),
   },
   EmbeddingSequenceLayer: {
     inputShapes(settings) {
@@ -94,12 +93,11 @@ export const DENSE: LayerTranslators = {
     },
     build(context) {
       const { x, settings } = context;
-      const steps = lookUp(x.shape.length === 3 ? squeeze(x, [1]) : ofRank(x, 2), context, false);
-      return activate(settings.isChannelsLast('outputFormat') ? steps : channelsFirst(steps), settings);
+      const steps = lookUp(x.shape.length === 3 ? g.squeeze(x, [1]) : g.ofRank(x, 2), context, false);
+      return activate(settings.isChannelsLast('outputFormat') ? steps : g.channelsFirst(steps), settings);
     },
   },
-  ActivationLayer: activation,
-  LossLayer: activation,
+  'ActivationLayer LossLayer': { inputShapes: same, build: ({ x, settings }) => activate(x, settings) },
   RnnLossLayer: loss(3, 'rnnDataFormat'),
   CnnLossLayer: loss(4, 'format'),
   Cnn3DLossLayer: loss(5, 'dataFormat'),

@@ -1,14 +1,9 @@
 import { sizeOf } from '@inferloom/core';
-import { ofRank } from '@inferloom/graph/build/known';
-import { channelsLast } from '@inferloom/graph/build/layout';
-import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { reshape } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { count, mayEqual, show } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, mayEqual, show, type Value } from '@inferloom/graph/build';
 import type { Shape } from '../../shapes';
 import type { Settings } from '../settings';
-import { anyOfRank, type Context, type LayerTranslator, type LayerTranslators } from './kind';
+import { anyOfRank, type Context, type LayerTranslator, type LayerTranslators } from './translator';
 
 /** The lengths of one item's map. They are 0 where DL4J finds them at the first run. */
 function mapOf(settings: Settings, isChannelsLast = false): number[] {
@@ -25,19 +20,19 @@ function flatten(x: Value, map: number[]): Value {
   if (x.shape.length === 2) return x;
   const fits = map.every((length, at) => !length || mayEqual(length, x.shape[at + 1]));
   if (!fits || x.shape.length !== map.length + 1) invalid(`it takes maps of [${map}], and is given ${show(x.shape)}`);
-  return reshape(x, [0, sizeOf(map) || -1]);
+  return g.reshape(x, [0, sizeOf(map) || -1]);
 }
 
 /** Makes a row of each step. All the items' first steps come first. */
 function foldTime({ x, settings }: Context): Value {
-  const steps = transpose(ofRank(x, 3), settings.isChannelsLast('rnnDataFormat') ? [1, 0, 2] : [2, 0, 1]);
-  return reshape(steps, shapeFrom(-1, lengthsOf(steps, 2)));
+  const steps = g.transpose(g.ofRank(x, 3), settings.isChannelsLast('rnnDataFormat') ? [1, 0, 2] : [2, 0, 1]);
+  return g.reshape(steps, g.shapeFrom(-1, g.lengthsOf(steps, 2)));
 }
 
 function unfoldTime(rows: Value, { settings, fed }: Context): Value {
   const [first] = fed.values();
-  const steps = reshape(ofRank(rows, 2), shapeFrom(-1, lengthsOf(first as Value, 0), lengthsOf(rows, 1)));
-  return transpose(steps, settings.isChannelsLast('rnnDataFormat') ? [1, 0, 2] : [1, 2, 0]);
+  const steps = g.reshape(g.ofRank(rows, 2), g.shapeFrom(-1, g.lengthsOf(first as Value, 0), g.lengthsOf(rows, 1)));
+  return g.transpose(steps, settings.isChannelsLast('rnnDataFormat') ? [1, 0, 2] : [1, 2, 0]);
 }
 
 const sequenceOf = (settings: Settings, features: number | null | undefined): Shape[] => [
@@ -51,7 +46,7 @@ const flattening: LayerTranslator = {
 
 const unflattening: LayerTranslator = {
   inputShapes: (settings) => [batchOf([sizeOf(storedMap(settings))]), batchOf(storedMap(settings))],
-  build: ({ x, settings }) => (x.shape.length > 3 ? x : reshape(ofRank(x, 2), [0, ...storedMap(settings)])),
+  build: ({ x, settings }) => (x.shape.length > 3 ? x : g.reshape(g.ofRank(x, 2), [0, ...storedMap(settings)])),
 };
 
 /** Without the batch. */
@@ -59,10 +54,8 @@ const kerasShape = (settings: Settings, key: string): number[] =>
   settings.integers(key).slice(Number(settings.flag('hasMiniBatchDimension')));
 
 export const PREPROCESSORS: LayerTranslators = {
-  CnnToFeedForwardPreProcessor: flattening,
-  Cnn3DToFeedForwardPreProcessor: flattening,
-  FeedForwardToCnnPreProcessor: unflattening,
-  FeedForwardToCnn3DPreProcessor: unflattening,
+  'CnnToFeedForwardPreProcessor Cnn3DToFeedForwardPreProcessor': flattening,
+  'FeedForwardToCnnPreProcessor FeedForwardToCnn3DPreProcessor': unflattening,
   RnnToFeedForwardPreProcessor: {
     inputShapes: (settings, [after]) => [...sequenceOf(settings, after?.[1]), [null, after?.[1] ?? null]],
     build: (context) => (context.x.shape.length === 2 ? context.x : foldTime(context)),
@@ -73,7 +66,7 @@ export const PREPROCESSORS: LayerTranslators = {
   },
   RnnToCnnPreProcessor: {
     inputShapes: (settings) => sequenceOf(settings, sizeOf(mapOf(settings))),
-    build: (context) => reshape(foldTime(context), [0, ...mapOf(context.settings)]),
+    build: (context) => g.reshape(foldTime(context), [0, ...mapOf(context.settings)]),
   },
   CnnToRnnPreProcessor: {
     inputShapes: (settings) => [batchOf(mapOf(settings))],
@@ -89,21 +82,21 @@ export const PREPROCESSORS: LayerTranslators = {
   // The Keras importer adds these.
   TensorFlowCnnToFeedForwardPreProcessor: {
     inputShapes: (settings) => [batchOf(mapOf(settings))],
-    build: ({ x, settings }) => (x.shape.length === 2 ? x : flatten(channelsLast(x), mapOf(settings, true))),
+    build: ({ x, settings }) => (x.shape.length === 2 ? x : flatten(g.channelsLast(x), mapOf(settings, true))),
   },
   KerasFlattenRnnPreprocessor: {
     inputShapes: () => [anyOfRank(3)],
-    build: ({ x, settings }) => reshape(x, [0, settings.count('depth') * settings.count('tsLength')]),
+    build: ({ x, settings }) => g.reshape(x, [0, settings.count('depth') * settings.count('tsLength')]),
   },
   ReshapePreprocessor: {
     inputShapes: (settings) => [batchOf(kerasShape(settings, 'inputShape').map((length) => Math.max(0, length)))],
-    build: ({ x, settings }) => reshape(x, [0, ...kerasShape(settings, 'targetShape')]),
+    build: ({ x, settings }) => g.reshape(x, [0, ...kerasShape(settings, 'targetShape')]),
   },
   PermutePreprocessor: {
     inputShapes: (settings) => [anyOfRank(new Set([0, ...settings.integers('permutationIndices')]).size)],
     build({ x, settings }) {
       const order = settings.integers('permutationIndices');
-      return transpose(x, [...count(x.shape.length - order.length), ...order]);
+      return g.transpose(x, [...count(x.shape.length - order.length), ...order]);
     },
   },
 };

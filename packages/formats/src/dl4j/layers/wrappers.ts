@@ -1,15 +1,8 @@
-import { add, apply, cast, compare, multiply } from '@inferloom/graph/build/elementwise';
-import { ofRank } from '@inferloom/graph/build/known';
-import { concat, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { cumSum, reduce } from '@inferloom/graph/build/reduce';
-import { reshape, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
-import { slice } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { unsupported, type Value } from '@inferloom/graph/build';
 import type { Settings } from '../settings';
-import { type Context, type LayerTranslator, type LayerTranslators, same } from './kind';
 import { RECURRENT } from './recurrent';
+import { type Context, type LayerTranslator, type LayerTranslators, same } from './translator';
 
 /** Where each wrapper keeps its layer. */
 export const WRAPPED_KEYS = ['underlying', 'layer', 'fwd', 'bwd'];
@@ -22,36 +15,29 @@ function timeAxisOf(settings: Settings): number {
   return settings.isChannelsLast('rnnDataFormat') ? 1 : 2;
 }
 
-/** The length is known to stay, which a slice of a free axis cannot tell. */
-export function backwards(x: Value, axis: number): Value {
-  const result = slice(x, [{ axis, step: -1 }]);
-  result.shape = x.shape;
-  return result;
-}
-
 export function lastStep(x: Value, axis: number): Value {
-  const step = slice(ofRank(x, 3), [{ axis, start: -1 }]);
+  const step = g.slice(g.ofRank(x, 3), [{ axis, start: -1 }]);
   step.shape = x.shape.with(axis, 1);
-  return squeeze(step, [axis]);
+  return g.squeeze(step, [axis]);
 }
 
-/** The last step that counts is the one with no other from there on. */
+/** The last unmasked step is where the mask, summed from the end, first reaches 1. */
 function lastUnmasked(x: Value, axis: number, mask: Value): Value {
-  const left = cumSum(mask, 1, { reverse: true });
-  const isLast = multiply(cast(compare('Equal', left, 1), 'float32'), mask);
-  return reduce('ReduceSum', multiply(x, unsqueeze(isLast, [3 - axis])), [axis], false);
+  const left = g.cumSum(mask, 1, { reverse: true });
+  const isLast = g.multiply(g.cast(g.equal(left, 1), 'float32'), mask);
+  return g.reduce('ReduceSum', g.multiply(x, g.unsqueeze(isLast, [3 - axis])), [axis], false);
 }
 
 function bidirectional({ x, settings, inner }: Context): Value {
   const axis = timeAxisOf(settings);
   const forward = inner(settings.part('fwd'), x);
-  const reversed = inner(settings.part('bwd'), backwards(ofRank(x, 3), axis));
+  const reversed = inner(settings.part('bwd'), g.reverse(g.ofRank(x, 3), [axis]));
   const isSequence = reversed.shape.length === 3;
-  const backward = isSequence ? backwards(reversed, axis) : reversed;
+  const backward = isSequence ? g.reverse(reversed, [axis]) : reversed;
   const mode = settings.choice('mode', ['CONCAT', 'ADD', 'MUL', 'AVERAGE']);
-  if (mode === 'CONCAT') return concat([forward, backward], isSequence ? 3 - axis : 1);
-  if (mode === 'MUL') return multiply(forward, backward);
-  return mode === 'ADD' ? add(forward, backward) : multiply(add(forward, backward), 0.5);
+  if (mode === 'CONCAT') return g.concat([forward, backward], isSequence ? 3 - axis : 1);
+  if (mode === 'MUL') return g.multiply(forward, backward);
+  return mode === 'ADD' ? g.add(forward, backward) : g.multiply(g.add(forward, backward), 0.5);
 }
 
 function maskZeros({ x, settings, inner }: Context): Value {
@@ -60,31 +46,22 @@ function maskZeros({ x, settings, inner }: Context): Value {
   // Through LastTimeStep, DL4J takes the mask along axis 1 whatever the layout.
   const cell = layer.type === 'LastTimeStep' && axis === 2 ? wrapped(layer) : layer;
   if (!Object.hasOwn(RECURRENT, cell.type)) unsupported(`a mask on this ${layer.type}`);
-  const differs = apply('Not', [compare('Equal', ofRank(x, 3), settings.number('maskingValue', 0))]);
-  return inner(layer, x, reduce('ReduceMax', cast(differs, 'float32'), [3 - axis], false));
+  const differs = g.not(g.equal(g.ofRank(x, 3), settings.number('maskingValue', 0)));
+  return inner(layer, x, g.reduce('ReduceMax', g.cast(differs, 'float32'), [3 - axis], false));
 }
 
 function distribute({ x, settings, inner }: Context): Value {
   const isTimeSecond = settings.isChannelsLast('rnnDataFormat');
-  const swapped = (each: Value): Value =>
-    isTimeSecond ? each : transpose(each, [0, 2, 1, ...count(each.shape.length - 3, 3)]);
-  const after = (each: Value, axis: number): Value => lengthsOf(each, ...count(each.shape.length - axis, axis));
-  const steps = swapped(ofRank(x, 3, 5));
-  const done = inner(wrapped(settings), reshape(steps, shapeFrom(-1, after(steps, 2))));
-  return swapped(reshape(done, shapeFrom(lengthsOf(steps, 0, 1), after(done, 1))));
+  const swapped = (each: Value): Value => (isTimeSecond ? each : g.transpose(each, g.leadingOrder(each, [0, 2])));
+  const steps = swapped(g.ofRank(x, 3, 5));
+  const done = inner(wrapped(settings), g.reshape(steps, g.shapeFrom(-1, g.lengthsFrom(steps, 2))));
+  return swapped(g.reshape(done, g.shapeFrom(g.lengthsOf(steps, 0, 1), g.lengthsFrom(done, 1))));
 }
 
 const wrapper = (build: LayerTranslator['build']): LayerTranslator => ({
   inputShapes: (settings, _, inner) => inner(wrapped(settings), []),
   build,
 });
-
-const frozen: LayerTranslator = {
-  inputShapes: (settings, after, inner) => inner(wrapped(settings), after),
-  build: ({ x, settings, inner }) => inner(wrapped(settings), x),
-};
-
-const identity: LayerTranslator = { inputShapes: same, build: ({ x }) => x };
 
 export const WRAPPERS: LayerTranslators = {
   Bidirectional: wrapper(bidirectional),
@@ -101,8 +78,9 @@ export const WRAPPERS: LayerTranslators = {
       ),
     build: distribute,
   },
-  FrozenLayer: frozen,
-  FrozenLayerWithBackprop: frozen,
-  DropoutLayer: identity,
-  MaskLayer: identity,
+  'FrozenLayer FrozenLayerWithBackprop': {
+    inputShapes: (settings, after, inner) => inner(wrapped(settings), after),
+    build: ({ x, settings, inner }) => inner(wrapped(settings), x),
+  },
+  'DropoutLayer MaskLayer': { inputShapes: same, build: ({ x }) => x },
 };

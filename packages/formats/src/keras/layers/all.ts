@@ -1,7 +1,7 @@
+import { tableOf } from '../../tables';
 import { ACTIVATIONS } from './activations';
 import { ARITHMETIC_OPS } from './arithmetic-ops';
 import { ATTENTION } from './attention';
-import type { Translator } from './call';
 import { CATEGORIES } from './categories';
 import { CONVOLUTION } from './convolution';
 import { CORE } from './core';
@@ -12,7 +12,10 @@ import { NORMALISATION } from './normalisation';
 import { RECURRENT } from './recurrent';
 import { RESHAPING } from './reshaping';
 
-const LAYERS = [
+const OPERATIONS = tableOf(ARITHMETIC_OPS, MOVING_OPS);
+
+/** By the layer's type. An operation's is `ops.` and a class of `keras.ops`, or `tf.` and a function of TensorFlow. */
+export const TRANSLATORS = tableOf(
   ACTIVATIONS,
   ATTENTION,
   CATEGORIES,
@@ -23,11 +26,6 @@ const LAYERS = [
   NORMALISATION,
   RECURRENT,
   RESHAPING,
-];
-
-export const TRANSLATORS = new Map<string, Translator>([
-  ...LAYERS.flatMap((family) => Object.entries(family)),
-  ...[...ARITHMETIC_OPS, ...MOVING_OPS].flatMap(([names, translator]) =>
-    names.split(' ').map((name) => [`${/^[A-Z]/.test(name) ? 'ops' : 'tf'}.${name}`, translator] as const),
-  ),
-]);
+);
+for (const [name, translator] of OPERATIONS)
+  TRANSLATORS.set(`${/^[A-Z]/.test(name) ? 'ops' : 'tf'}.${name}`, translator);

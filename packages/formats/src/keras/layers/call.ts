@@ -1,11 +1,6 @@
 import { type ElementType, isRecord } from '@inferloom/core';
-import { cast } from '@inferloom/graph/build/elementwise';
-import { ofRank } from '@inferloom/graph/build/known';
-import { inChannelsFirst } from '@inferloom/graph/build/layout';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { isSameShape, show } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { type Dim, invalid, isSameShape, show, unsupported, type Value } from '@inferloom/graph/build';
 import type { KerasVersion, Layer } from '../config';
 import type { Options } from '../options';
 
@@ -39,7 +34,8 @@ export type Translators = Record<string, Translator>;
 
 export const kerasTensorOf = (given: unknown): KerasTensor =>
   given instanceof KerasTensor ? given : invalid('a tensor is missing');
-export const floats = ({ value }: KerasTensor): Value => cast(value, 'float32');
+export const firstInput = ({ inputs }: Call): Value => kerasTensorOf(inputs[0]).value;
+export const floats = ({ value }: KerasTensor): Value => g.cast(value, 'float32');
 
 /** The only input, as floats. */
 export function inputOf({ inputs }: Call): Value {
@@ -49,7 +45,7 @@ export function inputOf({ inputs }: Call): Value {
 /** Keras 3 writes the masks that it has worked out among the arguments. */
 export function maskOf({ options, inputs }: Call, name = 'mask', input = inputs[0]): Value | undefined {
   const [given] = [options.get(name)].flat();
-  return given ? cast(kerasTensorOf(given).value, 'bool') : input?.mask;
+  return given ? g.cast(kerasTensorOf(given).value, 'bool') : input?.mask;
 }
 
 /** For a layer of one input that hands its mask on. */
@@ -72,13 +68,8 @@ export const spatialRank = ({ layer }: Call): number => Number(/(\d)D/.exec(laye
 
 /** Does work on the input as [batch, channels, ...], and gives the result in the layer's own layout. */
 export function withChannelsFirst(call: Call, work: (planes: Value) => Value): Value {
-  const x = ofRank(inputOf(call), spatialRank(call) + 2);
-  return isChannelsFirst(call) ? work(x) : inChannelsFirst(x, work);
+  return g.inChannelsFirst(g.ofRank(inputOf(call), spatialRank(call) + 2), work, isChannelsFirst(call));
 }
-
-/** One translator for the 1D, 2D and 3D forms of a layer. */
-export const forRanks = (name: string, translator: Translator, ranks = [1, 2, 3]): Translators =>
-  Object.fromEntries(ranks.map((rank) => [name.replace('#', `${rank}D`), translator]));
 
 /** Every float is computed as float32. A dtype is a name, or a policy that has one. */
 export function typeNamed(dtype: unknown = 'float32'): ElementType {

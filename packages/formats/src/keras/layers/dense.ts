@@ -1,23 +1,12 @@
-import { convolve } from '@inferloom/graph/build/convolution';
-import { add, cast } from '@inferloom/graph/build/elementwise';
-import { lengthOf } from '@inferloom/graph/build/known';
-import { inChannelsFirst } from '@inferloom/graph/build/layout';
-import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { gather } from '@inferloom/graph/build/move';
-import { reshape, unsqueeze } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit } from '@inferloom/graph/build/value';
-import { windowOn } from '@inferloom/graph/build/window';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { mayEqual, product, show } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { type Dim, invalid, mayEqual, product, show, unsupported, type Value } from '@inferloom/graph/build';
 import { activate } from './activations';
 import {
   type Call,
+  firstInput,
   inputOf,
   KerasTensor,
   keepingMask,
-  kerasTensorOf,
   type Translator,
   type Translators,
   weightOf,
@@ -32,17 +21,15 @@ function readLoraOptions({ options }: Call): void {
 function dense(x: Value, call: Call): Value {
   readLoraOptions(call);
   const units = call.options.integer('units');
-  const kernel = weightOf(call, 0, [lengthOf(x, -1), units]);
+  const kernel = weightOf(call, 0, [g.lengthOf(x, -1), units]);
   const bias = call.options.flag('use_bias', true) ? weightOf(call, 1, [units]) : undefined;
   // On a map it is a pointwise convolution, which keeps the map's layout.
   if (x.shape.length === 4) {
-    const filters = unsqueeze(swapLast(kernel), [2, 3]);
-    return activate(
-      inChannelsFirst(x, (planes) => convolve(planes, filters, windowOn(planes, [1, 1]), { bias })),
-      call,
-    );
+    const filters = g.unsqueeze(g.swapLast(kernel), [2, 3]);
+    const result = g.inChannelsFirst(x, (planes) => g.pointwise(planes, filters, bias));
+    return activate(result, call);
   }
-  return activate(bias ? add(matMul(x, kernel), bias) : matMul(x, kernel), call);
+  return activate(bias ? g.add(g.matMul(x, kernel), bias) : g.matMul(x, kernel), call);
 }
 
 /** Multiplies the last `depth` axes of `x` by the first of the kernel. */
@@ -52,10 +39,8 @@ export function contract(x: Value, kernel: Value, depth: number): Value {
   if (outer.length === 0 || !inner.every((length, axis) => mayEqual(length, x.shape[outer.length + axis])))
     invalid(`a kernel of ${show(kernel.shape)} does not suit ${show(x.shape)}`);
   const [kept, rows] = [outer.map(() => 0), product(inner) as number];
-  return reshape(matMul(reshape(x, [...kept, rows]), reshape(kernel, [rows, product(made) as number])), [
-    ...kept,
-    ...made,
-  ]);
+  const matrix = g.reshape(kernel, [rows, product(made) as number]);
+  return g.reshape(g.matMul(g.reshape(x, [...kept, rows]), matrix), [...kept, ...made]);
 }
 
 /** Letters that an equation does not have, for the axes that its `...` stands for. */
@@ -70,13 +55,9 @@ function einsum(equation: string, x: Value, kernel: Value): { value: Value; lett
   const [left, letters] = [before.replace('...', elided), after.replace('...', elided)];
   const lengthAt = (letter: string): Dim | undefined =>
     kernel.shape[right.indexOf(letter)] ?? x.shape[left.indexOf(letter)];
-  const isValid = [...left].every((letter, axis) => mayEqual(x.shape[axis], lengthAt(letter)));
-  if (
-    !isValid ||
-    left.length !== x.shape.length ||
-    right.length !== kernel.shape.length ||
-    [...letters].some((each) => !lengthAt(each))
-  )
+  const hasRanks = left.length === x.shape.length && right.length === kernel.shape.length;
+  const hasLengths = [...left].every((letter, axis) => mayEqual(x.shape[axis], lengthAt(letter)));
+  if (!hasRanks || !hasLengths || ![...letters].every(lengthAt))
     invalid(`"${equation}" does not suit ${show(x.shape)} and ${show(kernel.shape)}`);
   const depth = [...right].filter((letter) => left.includes(letter)).length;
   const isProduct =
@@ -84,7 +65,7 @@ function einsum(equation: string, x: Value, kernel: Value): { value: Value; lett
   const shape = [...letters].map(lengthAt) as Dim[];
   const value = isProduct
     ? contract(x, kernel, depth)
-    : emit('Einsum', [x, kernel], { equation: `${left},${right}->${letters}` }, { shape });
+    : g.emit('Einsum', [x, kernel], { equation: `${left},${right}->${letters}` }, { shape });
   return { value, letters };
 }
 
@@ -97,19 +78,19 @@ const einsumDense: Translator = (call) => {
   const { value, letters } = einsum(String(options.get('equation')), inputOf(call), weightOf(call, 0));
   const axes = options.get('bias_axes');
   if (!axes) return activate(value, call);
-  const shape = [...letters].map((letter, axis) => (String(axes).includes(letter) ? lengthOf(value, axis) : 1));
-  return activate(add(value, reshape(weightOf(call, 1), shape)), call);
+  const shape = [...letters].map((letter, axis) => (String(axes).includes(letter) ? g.lengthOf(value, axis) : 1));
+  return activate(g.add(value, g.reshape(weightOf(call, 1), shape)), call);
 };
 
 const embedding: Translator = (call) => {
-  const { options, inputs } = call;
+  const { options } = call;
   readLoraOptions(call);
   options.ignore('input_length');
   options.off('sparse');
   const table = weightOf(call, 0, [options.integer('input_dim'), options.integer('output_dim')]);
-  const { value } = kerasTensorOf(inputs[0]);
-  const mask = options.flag('mask_zero') ? cast(value, 'bool') : undefined;
-  return new KerasTensor(gather(table, value, 0), mask);
+  const value = firstInput(call);
+  const mask = options.flag('mask_zero') ? g.cast(value, 'bool') : undefined;
+  return new KerasTensor(g.gather(table, value, 0), mask);
 };
 
 export const DENSE: Translators = {

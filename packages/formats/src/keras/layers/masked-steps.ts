@@ -1,9 +1,5 @@
-import { apply, cast, compare, multiply, where } from '@inferloom/graph/build/elementwise';
-import { gatherNd, lengthsOf } from '@inferloom/graph/build/move';
-import { cumSum, reduce, topK } from '@inferloom/graph/build/reduce';
-import { unsqueeze } from '@inferloom/graph/build/reshape';
-import { pad } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
 
 /** What a cell gives for [batch, time, features]: [batch, time, size], and each state as [batch, size]. */
 export interface Steps {
@@ -12,7 +8,7 @@ export interface Steps {
 }
 
 /** For each item of [batch, time, size], the steps at its own [batch, n] places. */
-const pick = (x: Value, places: Value): Value => gatherNd(x, unsqueeze(cast(places, 'int64'), [2]), 1);
+const pick = (x: Value, places: Value): Value => g.gatherNd(x, g.unsqueeze(g.cast(places, 'int64'), [2]), 1);
 
 /**
  * Keras skips a masked step wherever it is, and ONNX can only stop early. So the steps that count are moved to the
@@ -25,17 +21,14 @@ export function skipMasked(
   zeroes: boolean,
   run: (x: Value, lengths: Value) => Steps,
 ): Steps {
-  const counted = cast(mask, 'float32');
-  const [, order] = topK(counted, lengthsOf(x, 1), 1);
-  const lengths = reduce('ReduceSum', counted, [1], false);
-  const { steps, states } = run(pick(x, order), apply('Max', [lengths, 1]));
+  const counted = g.cast(mask, 'float32');
+  const [, order] = g.topK(counted, g.lengthsOf(x, 1), 1);
+  const lengths = g.reduce('ReduceSum', counted, [1], false);
+  const { steps, states } = run(pick(x, order), g.max(lengths, 1));
 
   // Place 0 is for the steps before the first that counts.
-  const seen = cumSum(counted, 1);
-  const restored = pick(pad(steps, [0, 1, 0, 0, 0, 0]), zeroes ? multiply(seen, counted) : seen);
-  const hasSteps = unsqueeze(compare('Greater', lengths, 0), [1]);
-  return {
-    steps: restored,
-    states: states.map((state, at) => where(hasSteps, state, starts[at] ?? 0)),
-  };
+  const seen = g.cumSum(counted, 1);
+  const restored = pick(g.pad(steps, [0, 1, 0, 0, 0, 0]), zeroes ? g.multiply(seen, counted) : seen);
+  const hasSteps = g.unsqueeze(g.greater(lengths, 0), [1]);
+  return { steps: restored, states: states.map((state, at) => g.where(hasSteps, state, starts[at] ?? 0)) };
 }

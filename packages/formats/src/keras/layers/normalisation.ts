@@ -1,13 +1,5 @@
-import { add, apply, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { lengthOf } from '@inferloom/graph/build/known';
-import { inverse, transpose } from '@inferloom/graph/build/move';
-import { batchNorm, sqrt, squared, standardise } from '@inferloom/graph/build/normalisation';
-import { reduce } from '@inferloom/graph/build/reduce';
-import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit } from '@inferloom/graph/build/value';
-import { unsupported } from '@inferloom/graph/errors';
-import { axisIn, count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { axisIn, unsupported, type Value } from '@inferloom/graph/build';
 import { type Call, inputOf, keepingMask, maskOf, type Translators, weightOf } from './call';
 import { literal } from './operands';
 
@@ -16,8 +8,8 @@ const axesOf = (x: Value, { options }: Call): number[] =>
 
 /** Shapes a weight so that it broadcasts along these axes of `x`. */
 function reshapeAlong(weight: Value, x: Value, axes: number[]): Value {
-  const shape = x.shape.map((_, axis) => (axes.includes(axis) ? lengthOf(x, axis) : 1));
-  return reshape(weight, shape.slice(Math.min(...axes)));
+  const shape = x.shape.map((_, axis) => (axes.includes(axis) ? g.lengthOf(x, axis) : 1));
+  return g.reshape(weight, shape.slice(Math.min(...axes)));
 }
 
 function gainAndShift(call: Call): { gain?: Value; shift?: Value } {
@@ -27,8 +19,8 @@ function gainAndShift(call: Call): { gain?: Value; shift?: Value } {
 
 function rescaled(x: Value, call: Call, axes: number[]): Value {
   const { gain, shift } = gainAndShift(call);
-  const scaled = gain ? multiply(x, reshapeAlong(gain, x, axes)) : x;
-  return shift ? add(scaled, reshapeAlong(shift, x, axes)) : scaled;
+  const scaled = gain ? g.multiply(x, reshapeAlong(gain, x, axes)) : x;
+  return shift ? g.add(scaled, reshapeAlong(shift, x, axes)) : scaled;
 }
 
 function batch(x: Value, call: Call): Value {
@@ -38,16 +30,17 @@ function batch(x: Value, call: Call): Value {
   const [axis, ...others] = axesOf(x, call);
   if (others.length > 0) unsupported('a batch norm over several axes');
   const [mean, variance] = [weightOf(call, -2), weightOf(call, -1)];
-  return batchNorm(x, { ...gainAndShift(call), mean, variance, epsilon: options.number('epsilon', 1e-3) }, axis);
+  return g.batchNorm(x, { ...gainAndShift(call), mean, variance, epsilon: options.number('epsilon', 1e-3) }, axis);
 }
 
 function layer(x: Value, call: Call): Value {
   call.options.off('rms_scaling');
   const [axes, epsilon] = [axesOf(x, call), call.options.number('epsilon', 1e-3)];
   const { gain, shift } = gainAndShift(call);
-  if (!gain || String(axes) !== String(x.shape.length - 1)) return rescaled(standardise(x, axes, epsilon), call, axes);
+  if (!gain || String(axes) !== String(x.shape.length - 1))
+    return rescaled(g.standardise(x, axes, epsilon), call, axes);
   const weights = (shift ? [gain, shift] : [gain]).map((each) => reshapeAlong(each, x, axes));
-  return emit('LayerNormalization', [x, ...weights], { axis: -1, epsilon: { float: epsilon } });
+  return g.emit('LayerNormalization', [x, ...weights], { axis: -1, epsilon: { float: epsilon } });
 }
 
 function group(x: Value, call: Call): Value {
@@ -55,21 +48,17 @@ function group(x: Value, call: Call): Value {
   const [axis = 1] = axesOf(x, call);
   if (maskOf(call) && call.savedBy.major < 3) unsupported('a group norm of a masked sequence');
   const groups = options.integer('groups', 32);
-  const order = [0, axis, ...count(x.shape.length - 1, 1).filter((each) => each !== axis)];
-  const planes = transpose(x, order);
-  const grouped = reshape(planes, [0, groups === -1 ? lengthOf(x, axis) : groups, -1]);
-  const normal = reshape(standardise(grouped, [2], options.number('epsilon', 1e-3)), shapeOf(planes));
-  return rescaled(transpose(normal, inverse(order)), call, [axis]);
+  const order = g.leadingOrder(x, [0, axis]);
+  const epsilon = options.number('epsilon', 1e-3);
+  const normal = g.groupNorm(g.transpose(x, order), groups === -1 ? g.lengthOf(x, axis) : groups, epsilon);
+  return rescaled(g.transpose(normal, g.inverse(order)), call, [axis]);
 }
 
 function rootMeanSquare(x: Value, call: Call): Value {
   const axes = axesOf(x, call);
-  const size = sqrt(add(reduce('ReduceMean', squared(x), axes), call.options.number('epsilon', 1e-6)));
-  return multiply(divide(x, size), reshapeAlong(weightOf(call, 0), x, axes));
+  const size = g.sqrt(g.add(g.reduce('ReduceMean', g.squared(x), axes), call.options.number('epsilon', 1e-6)));
+  return g.multiply(g.divide(x, size), reshapeAlong(weightOf(call, 0), x, axes));
 }
-
-export const unitLength = (x: Value, axes: number[], least = 1e-12): Value =>
-  divide(x, sqrt(apply('Max', [reduce('ReduceSum', squared(x), axes), least])));
 
 /** By what `adapt` found, or by the numbers in its config. */
 function adapted(x: Value, call: Call): Value {
@@ -78,16 +67,16 @@ function adapted(x: Value, call: Call): Value {
   const [mean, variance] = ['mean', 'variance'].map((name, index) => {
     const given = options.get(name);
     const numbers = given === undefined ? weightOf(call, index) : literal(given, 'float32');
-    return numbers.data?.length === 1 ? reshape(numbers, []) : reshapeAlong(numbers, x, axes);
+    return numbers.data?.length === 1 ? g.reshape(numbers, []) : reshapeAlong(numbers, x, axes);
   }) as [Value, Value];
-  const deviation = apply('Max', [sqrt(variance), 1e-7]);
-  return options.flag('invert') ? add(multiply(x, deviation), mean) : divide(subtract(x, mean), deviation);
+  const deviation = g.max(g.sqrt(variance), 1e-7);
+  return options.flag('invert') ? g.add(g.multiply(x, deviation), mean) : g.divide(g.subtract(x, mean), deviation);
 }
 
 function rescaling(x: Value, { options }: Call): Value {
   const [scale, offset] = [options.get('scale'), options.get('offset') ?? 0];
-  const scaled = multiply(x, literal(scale, 'float32'));
-  return offset === 0 ? scaled : add(scaled, literal(offset, 'float32'));
+  const scaled = g.multiply(x, literal(scale, 'float32'));
+  return offset === 0 ? scaled : g.add(scaled, literal(offset, 'float32'));
 }
 
 export const NORMALISATION: Translators = {
@@ -95,7 +84,7 @@ export const NORMALISATION: Translators = {
   LayerNormalization: keepingMask(layer),
   GroupNormalization: keepingMask(group),
   RMSNormalization: (call) => rootMeanSquare(inputOf(call), call),
-  UnitNormalization: keepingMask((x, call) => unitLength(x, axesOf(x, call), call.savedBy.major < 3 ? 1e-12 : 1e-24)),
+  UnitNormalization: keepingMask((x, call) => g.unitLength(x, axesOf(x, call), call.savedBy.major < 3 ? 1e-12 : 1e-24)),
   Normalization: keepingMask(adapted),
   Rescaling: keepingMask(rescaling),
 };

@@ -1,10 +1,6 @@
-import type { ElementType } from '@inferloom/core';
-import { cast } from '@inferloom/graph/build/elementwise';
-import { shapeFrom } from '@inferloom/graph/build/move';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { isFloat } from '@inferloom/graph/tensor/cast';
+import { type ElementType, sizeOf } from '@inferloom/core';
+import * as g from '@inferloom/graph/build';
+import { invalid, isFloat, type Value } from '@inferloom/graph/build';
 import { KerasTensor } from './call';
 
 /** A number, or nested lists of them. */
@@ -13,8 +9,8 @@ export function literal(given: unknown, type?: ElementType): Value {
   for (let part = given; Array.isArray(part); part = part[0]) shape.push(part.length);
   const numbers = [given].flat(16);
   const isValid = numbers.every((each) => typeof each === 'number' || typeof each === 'boolean');
-  if (!isValid || numbers.length !== shape.reduce((size, length) => size * length, 1)) invalid('a number is missing');
-  return constant(type ?? (numbers.every(Number.isInteger) ? 'int32' : 'float32'), shape, numbers.map(Number));
+  if (!isValid || numbers.length !== sizeOf(shape)) invalid('a number is missing');
+  return g.constant(type ?? (numbers.every(Number.isInteger) ? 'int32' : 'float32'), shape, numbers.map(Number));
 }
 
 /** An operation's argument, which is a tensor or a literal. */
@@ -25,12 +21,12 @@ export function inCommonType(given: unknown[]): Value[] {
   const types = given.map((each) => operand(each).type);
   const type =
     types.find(isFloat) ?? types[given.findIndex((each) => each instanceof KerasTensor)] ?? types[0] ?? 'float32';
-  return given.map((each) => (each instanceof KerasTensor ? cast(each.value, type) : literal(each, type)));
+  return given.map((each) => (each instanceof KerasTensor ? g.cast(each.value, type) : literal(each, type)));
 }
 
 /** A shape, of which some lengths may be tensors. */
 export function shapeArgument(given: unknown): Value {
-  return shapeFrom(...[given].flat().map((part) => (part === null ? -1 : operand(part))));
+  return g.shapeFrom(...[given].flat().map((part) => (part === null ? -1 : operand(part))));
 }
 
 export function wholeNumbers(given: unknown): number[] {

@@ -1,18 +1,18 @@
-import { add, divide, multiply } from '@inferloom/graph/build/elementwise';
-import { lengthOf, ofRank } from '@inferloom/graph/build/known';
-import { swapLast } from '@inferloom/graph/build/matmul';
-import { concat, fullLike, gather } from '@inferloom/graph/build/move';
-import type { Cell, CellActivation, CellWeights } from '@inferloom/graph/build/recurrent';
-import { recurrentLayer, reorderGates } from '@inferloom/graph/build/recurrent';
-import { flat, squeeze, unsqueeze } from '@inferloom/graph/build/reshape';
-import { slice } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import * as g from '@inferloom/graph/build';
+import {
+  type Cell,
+  type CellActivation,
+  type CellWeights,
+  invalid,
+  unsupported,
+  type Value,
+} from '@inferloom/graph/build';
 import type { Layer } from '../config';
 import { leavesOf } from '../python-json';
 import { activationName, hardSigmoidSlope } from './activations';
 import {
   type Call,
+  firstInput,
   floats,
   KerasTensor,
   kerasTensorOf,
@@ -26,7 +26,7 @@ import { type Steps, skipMasked } from './masked-steps';
 /** Where ONNX's gates are among Keras's. */
 const GATES = { LSTM: [0, 3, 1, 2], GRU: [0, 1, 2], RNN: [0] };
 
-const reversed = (x: Value): Value => slice(x, [{ axis: 1, step: -1 }]);
+const reversed = (x: Value): Value => g.reverse(x, [1]);
 
 function cellActivation(call: Call, option: string, fallback: string): CellActivation {
   const name = activationName(call, option, fallback);
@@ -54,12 +54,12 @@ function weightsOf(cell: Cell, call: Call, features: number, resetsLast: boolean
   const units = call.options.integer('units');
   const [order, width] = [GATES[cell], GATES[cell].length * units];
   const matrix = (index: number, rows: number): Value =>
-    unsqueeze(swapLast(reorderGates(weightOf(call, index, [rows, width]), 1, order)), [0]);
+    g.unsqueeze(g.swapLast(g.reorderGates(weightOf(call, index, [rows, width]), 1, order)), [0]);
   const weights = { fromInput: matrix(0, features), fromState: matrix(1, units) };
   if (!call.options.flag('use_bias', true)) return weights;
-  const given = reorderGates(weightOf(call, 2, resetsLast ? [2, width] : [width]), -1, order);
-  const both = resetsLast ? flat(given) : concat([given, fullLike(given, 0)], 0);
-  return { ...weights, bias: unsqueeze(both, [0]) };
+  const given = g.reorderGates(weightOf(call, 2, resetsLast ? [2, width] : [width]), -1, order);
+  const both = resetsLast ? g.flat(given) : g.withZeroStateBias(given);
+  return { ...weights, bias: g.unsqueeze(both, [0]) };
 }
 
 /** Keras 2 lists the starting states among the inputs. */
@@ -77,28 +77,28 @@ function stepMask(call: Call): Value | undefined {
 const recurrent =
   (cell: Cell): Translator =>
   (call) => {
-    const { options, inputs } = call;
+    const { options } = call;
     options.ignore('dropout', 'recurrent_dropout', 'unroll', 'implementation', 'unit_forget_bias', 'use_cudnn');
     options.ignore('input_dim', 'input_length');
     options.off('stateful', 'time_major', 'num_constants', 'constants');
-    const [given, mask] = [ofRank(floats(kerasTensorOf(inputs[0])), 3), stepMask(call)];
+    const [given, mask] = [g.ofRank(g.cast(firstInput(call), 'float32'), 3), stepMask(call)];
     const resetsLast = cell === 'GRU' && options.flag('reset_after');
-    const [weights, activations] = [weightsOf(cell, call, lengthOf(given, 2), resetsLast), activationsOf(cell, call)];
-    const starts = startsOf(call).map((each) => ofRank(floats(each), 2));
+    const [weights, activations] = [weightsOf(cell, call, g.lengthOf(given, 2), resetsLast), activationsOf(cell, call)];
+    const starts = startsOf(call).map((each) => g.ofRank(floats(each), 2));
     if (starts.length > 0 && starts.length !== (cell === 'LSTM' ? 2 : 1))
       invalid(`it is given ${starts.length} states`);
 
     function run(x: Value, lengths?: Value): Steps {
-      const from = starts.map((each) => unsqueeze(each, [0]));
-      const { steps, last } = recurrentLayer(cell, x, weights, { activations, resetsLast, lengths, starts: from });
-      return { steps: squeeze(steps, [2]), states: last.map((each) => squeeze(each, [0])) };
+      const from = starts.map((each) => g.unsqueeze(each, [0]));
+      const { steps, last } = g.recurrentLayer(cell, x, weights, { activations, resetsLast, lengths, starts: from });
+      return { steps: g.squeeze(steps, [2]), states: last.map((each) => g.squeeze(each, [0])) };
     }
     const ordered = options.flag('go_backwards') ? reversed : (x: Value) => x;
     const zeroes = options.flag('zero_output_for_mask');
     const { steps, states } = mask
-      ? skipMasked(ordered(given), ordered(ofRank(mask, 2)), starts, zeroes, run)
+      ? skipMasked(ordered(given), ordered(g.ofRank(mask, 2)), starts, zeroes, run)
       : run(ordered(given));
-    const last = mask ? gather(steps, -1, 1) : (states[0] as Value);
+    const last = mask ? g.gather(steps, -1, 1) : (states[0] as Value);
     const output = options.flag('return_sequences')
       ? new KerasTensor(steps, call.savedBy.losesMasks ? undefined : maskOf(call))
       : last;
@@ -106,24 +106,24 @@ const recurrent =
   };
 
 const JOINS = {
-  concat: (a: Value, b: Value) => concat([a, b], -1),
-  sum: add,
-  mul: multiply,
-  ave: (a: Value, b: Value) => divide(add(a, b), 2),
+  concat: (a: Value, b: Value) => g.concat([a, b], -1),
+  sum: g.add,
+  mul: g.multiply,
+  ave: (a: Value, b: Value) => g.divide(g.add(a, b), 2),
 };
 
 const bidirectional: Translator = (call) => {
-  const { layer, options, inputs, run } = call;
+  const { layer, options, run } = call;
   options.ignore('layer', 'backward_layer');
   options.off('num_constants', 'constants');
-  const [x, starts] = [new KerasTensor(kerasTensorOf(inputs[0]).value, stepMask(call)), startsOf(call)];
+  const [x, starts] = [new KerasTensor(firstInput(call), stepMask(call)), startsOf(call)];
   const hasSteps = Boolean(layer.children[0]?.options.return_sequences);
   const [[forward, ...first], [backward, ...second]] = layer.children.map((child: Layer, side) => {
     const own = starts.slice((side * starts.length) / 2, ((side + 1) * starts.length) / 2);
     return run(child, [x, ...own], { zero_output_for_mask: hasSteps });
   }) as [[KerasTensor, ...KerasTensor[]], [KerasTensor, ...KerasTensor[]]];
   const sides = [forward.value, hasSteps ? reversed(backward.value) : backward.value] as const;
-  const isApart = options.get('merge_mode') === undefined;
+  const isApart = !options.has('merge_mode');
   const outputs = isApart ? sides : [JOINS[options.choice('merge_mode', ['concat', 'sum', 'mul', 'ave'])](...sides)];
   return [...outputs.map((each) => new KerasTensor(each, forward.mask)), ...first, ...second];
 };

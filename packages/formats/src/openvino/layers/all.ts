@@ -1,3 +1,4 @@
+import { tableOf } from '../../tables';
 import { ACTIVATIONS } from './activations';
 import { ARITHMETIC } from './arithmetic';
 import { BLOCKS } from './blocks';
@@ -6,7 +7,6 @@ import { DETECTION } from './detection';
 import { INTERPOLATION } from './interpolation';
 import { ITERATOR } from './iterator';
 import { NORMALISATION } from './normalisation';
-import type { Translators } from './operands';
 import { POOLING } from './pooling';
 import { PRIORS } from './priors';
 import { RECURRENT } from './recurrent';
@@ -15,20 +15,20 @@ import { SHAPES } from './shapes';
 import { SLICING } from './slicing';
 import { TEXT } from './text';
 
-export const TRANSLATORS: Translators = {
-  ...ACTIVATIONS,
-  ...ARITHMETIC,
-  ...BLOCKS,
-  ...CONVOLUTION,
-  ...DETECTION,
-  ...INTERPOLATION,
-  ...ITERATOR,
-  ...NORMALISATION,
-  ...POOLING,
-  ...PRIORS,
-  ...RECURRENT,
-  ...REDUCTION,
-  ...SHAPES,
-  ...SLICING,
-  ...TEXT,
-};
+export const TRANSLATORS = tableOf(
+  ACTIVATIONS,
+  ARITHMETIC,
+  BLOCKS,
+  CONVOLUTION,
+  DETECTION,
+  INTERPOLATION,
+  ITERATOR,
+  NORMALISATION,
+  POOLING,
+  PRIORS,
+  RECURRENT,
+  REDUCTION,
+  SHAPES,
+  SLICING,
+  TEXT,
+);

@@ -1,7 +1,9 @@
 import type { ElementType } from '@inferloom/core';
-import { add, apply, cast, clip, compare, divide, multiply, subtract, where } from '@inferloom/graph/build/elementwise';
-import type { Value } from '@inferloom/graph/build/value';
-import { isFloat } from '@inferloom/graph/tensor/cast';
+import * as g from '@inferloom/graph/build';
+import { isFloat, type Value } from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
+import { unary } from '../../layer-inputs';
+import { forOperators } from '../../tables';
 import { typeNamed } from '../constants';
 import type { Translator, Translators } from './operands';
 
@@ -15,74 +17,61 @@ const NARROW: Partial<Record<ElementType, [least: number, most: number]>> = {
 /** A number that does not fit wraps round, which ONNX promises only for integers. */
 function convert(x: Value, type: ElementType): Value {
   const [least, most] = NARROW[type] ?? [0, 0];
-  return cast(most && isFloat(x.type) ? apply('Mod', [cast(x, 'int32'), most - least + 1]) : x, type);
+  return g.cast(most && isFloat(x.type) ? g.apply('Mod', [g.cast(x, 'int32'), most - least + 1]) : x, type);
 }
+
+/** PaddlePaddle's rule, which is the only other one, is refused. */
+export const checkBroadcast = (attributes: Attributes): unknown =>
+  attributes.choice('auto_broadcast', ['numpy', 'none', 'explicit'], 'numpy');
 
 function binary(work: (a: Value, b: Value) => Value): Translator {
   return ({ attributes, input }) => {
-    attributes.choice('auto_broadcast', ['numpy', 'none', 'explicit'], 'numpy');
+    checkBroadcast(attributes);
     const [a, b] = [input(0), input(1)];
     const limits = NARROW[a.type];
     if (!limits) return work(a, b);
     // OpenVINO saturates narrow integers, where ONNX wraps them.
-    const wide = work(cast(a, 'int32'), cast(b, 'int32'));
-    return wide.type === 'bool' ? wide : cast(clip(wide, ...limits), a.type);
+    const wide = work(g.cast(a, 'int32'), g.cast(b, 'int32'));
+    return wide.type === 'bool' ? wide : g.cast(g.clip(wide, ...limits), a.type);
   };
 }
 
-const plain = (op: string): Translator => binary((a, b) => apply(op, [a, b]));
-const comparison = (op: string): Translator => binary((a, b) => compare(op, a, b));
+const plain = (op: string): Translator => binary((a, b) => g.apply(op, [a, b]));
 
 function floorMod(a: Value, b: Value): Value {
-  return isFloat(a.type) ? subtract(a, multiply(apply('Floor', [divide(a, b)]), b)) : apply('Mod', [a, b]);
+  return isFloat(a.type) ? g.subtract(a, g.multiply(g.apply('Floor', [g.divide(a, b)]), b)) : g.apply('Mod', [a, b]);
 }
 
 const division: Translator = (operands) => {
   const roundsDown = operands.attributes.flag('m_pythondiv', true);
-  const exact = (a: Value, b: Value): Value => (roundsDown && !isFloat(a.type) ? subtract(a, floorMod(a, b)) : a);
-  return binary((a, b) => divide(exact(a, b), b))(operands);
+  const exact = (a: Value, b: Value): Value => (roundsDown && !isFloat(a.type) ? g.subtract(a, floorMod(a, b)) : a);
+  return binary((a, b) => g.divide(exact(a, b), b))(operands);
 };
 
 const round: Translator = ({ attributes, input }) => {
   const x = input();
   const mode = attributes.choice('mode', ['half_to_even', 'half_away_from_zero'], 'half_to_even');
   if (!isFloat(x.type)) return x;
-  if (mode === 'half_to_even') return apply('Round', [x]);
-  return multiply(apply('Sign', [x]), apply('Floor', [add(apply('Abs', [x]), 0.5)]));
+  if (mode === 'half_to_even') return g.apply('Round', [x]);
+  return g.multiply(g.apply('Sign', [x]), g.apply('Floor', [g.add(g.abs(x), 0.5)]));
 };
 
-const rounding =
-  (op: string): Translator =>
-  ({ input }) =>
-    isFloat(input().type) ? apply(op, [input()]) : input();
+const rounding = (op: string): Translator => unary((x) => (isFloat(x.type) ? g.apply(op, [x]) : x));
+
+const PLAIN = `Add Subtract=Sub Multiply=Mul Power=Pow Maximum=Max Minimum=Min Equal Less LessEqual=LessOrEqual Greater
+  GreaterEqual=GreaterOrEqual LogicalAnd=And LogicalOr=Or LogicalXor=Xor`;
 
 export const ARITHMETIC: Translators = {
-  Add: plain('Add'),
-  Subtract: plain('Sub'),
-  Multiply: plain('Mul'),
+  ...forOperators(PLAIN, plain),
   Divide: division,
-  Power: plain('Pow'),
-  Maximum: plain('Max'),
-  Minimum: plain('Min'),
   FloorMod: binary(floorMod),
-  Mod: binary((a, b) => apply('Mod', [a, b], { fmod: 1 })),
-  SquaredDifference: binary((a, b) => {
-    const difference = subtract(a, b);
-    return multiply(difference, difference);
-  }),
-  Equal: comparison('Equal'),
-  NotEqual: binary((a, b) => apply('Not', [compare('Equal', a, b)])),
-  Less: comparison('Less'),
-  LessEqual: comparison('LessOrEqual'),
-  Greater: comparison('Greater'),
-  GreaterEqual: comparison('GreaterOrEqual'),
-  LogicalAnd: plain('And'),
-  LogicalOr: plain('Or'),
-  LogicalXor: plain('Xor'),
-  LogicalNot: ({ input }) => apply('Not', [input()]),
+  Mod: binary((a, b) => g.apply('Mod', [a, b], { fmod: 1 })),
+  SquaredDifference: binary((a, b) => g.squared(g.subtract(a, b))),
+  NotEqual: binary(g.notEqual),
+  LogicalNot: unary(g.not),
   Select: ({ attributes, input }) => {
-    attributes.choice('auto_broadcast', ['numpy', 'none', 'explicit'], 'numpy');
-    return where(input(0), input(1), input(2));
+    checkBroadcast(attributes);
+    return g.where(input(0), input(1), input(2));
   },
   Round: round,
   Floor: rounding('Floor'),

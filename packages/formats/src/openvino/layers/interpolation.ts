@@ -1,24 +1,25 @@
-import { numbersIn } from '@inferloom/graph/build/known';
-import { gather, lengthsOf, shapeFrom } from '@inferloom/graph/build/move';
-import type { Sampling } from '@inferloom/graph/build/resize';
-import { onnxSampling } from '@inferloom/graph/build/resize';
-import { pad } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit, list } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { axisIn, count, isKnown, unknown } from '@inferloom/graph/ops/dims';
-import { dimsIn } from '@inferloom/graph/ops/operands';
+import * as g from '@inferloom/graph/build';
+import {
+  axisIn,
+  count,
+  type Dim,
+  dimsIn,
+  invalid,
+  isKnown,
+  type Sampling,
+  unknown,
+  unsupported,
+  type Value,
+} from '@inferloom/graph/build';
 import type { Operands, Translator, Translators } from './operands';
 
-const GRIDS = ['half_pixel', 'pytorch_half_pixel', 'asymmetric', 'tf_half_pixel_for_nn', 'align_corners'] as const;
 const ROUNDINGS = ['round_prefer_floor', 'round_prefer_ceil', 'floor', 'ceil', 'simple'] as const;
 
 interface Request {
   axes: number[];
   sizes?: Value;
   scales?: number[];
-  grid: (typeof GRIDS)[number];
+  grid: Sampling['grid'];
   rounding: (typeof ROUNDINGS)[number];
 }
 
@@ -30,11 +31,11 @@ function readRequest({ attributes, input, inputs, opset }: Operands): Request {
   }
   const [scales, axes] = opset < 11 ? [2, inputs[3]] : [1, inputs[2]];
   return {
-    axes: axes ? numbersIn(axes, 'an axis') : count(input().shape.length),
+    axes: axes ? g.numbersIn(axes, 'an axis') : count(input().shape.length),
     ...(attributes.choice('shape_calculation_mode', ['sizes', 'scales']) === 'sizes'
       ? { sizes: input(1) }
-      : { scales: numbersIn(input(scales), 'a scale') }),
-    grid: attributes.choice('coordinate_transformation_mode', GRIDS, 'half_pixel'),
+      : { scales: g.numbersIn(input(scales), 'a scale') }),
+    grid: attributes.choice('coordinate_transformation_mode', g.GRIDS, 'half_pixel'),
     rounding: attributes.choice('nearest_mode', ROUNDINGS, 'round_prefer_floor'),
   };
 }
@@ -45,11 +46,9 @@ const ROUNDING_MARGIN = 1e-5;
 const interpolate: Translator = (operands) => {
   const { attributes, input } = operands;
   const all = count(input().shape.length);
-  const pads = ['pads_begin', 'pads_end'].map((name) => attributes.integers(name, []));
-  const x = pad(
-    input(),
-    pads.flatMap((side) => all.map((axis) => side[axis] ?? 0)),
-  );
+  const sides = ['pads_begin', 'pads_end'].map((name) => attributes.integers(name, []));
+  const pads = sides.flatMap((side) => all.map((axis) => side[axis] ?? 0));
+  const x = g.pad(input(), pads);
   const { sizes, scales, grid, rounding, ...request } = readRequest(operands);
   const axes = request.axes.map((axis) => axisIn(all.length, axis));
   const targets = scales ?? dimsIn(sizes as Value);
@@ -85,13 +84,13 @@ const interpolate: Translator = (operands) => {
     return !isKnown(length) || Math.floor(length * Math.fround(factor)) === shape[axis];
   };
   if (factors.every(scales ? isExact : Number.isInteger))
-    return emit('Resize', [x, undefined, list('float32', factors)], onnxSampling(options), { shape });
+    return g.emit('Resize', [x, undefined, g.list('float32', factors)], g.onnxSampling(options), { shape });
   const lengths = shape.map((dim, axis) => {
     if (isKnown(dim)) return dim;
-    if (dim === x.shape[axis]) return lengthsOf(x, axis);
-    return sizes ? gather(sizes, axes.indexOf(axis), 0) : unsupported('this scale on a free size');
+    if (dim === x.shape[axis]) return g.lengthsOf(x, axis);
+    return sizes ? g.gather(sizes, axes.indexOf(axis), 0) : unsupported('this scale on a free size');
   });
-  return emit('Resize', [x, undefined, undefined, shapeFrom(...lengths)], onnxSampling(options), { shape });
+  return g.emit('Resize', [x, undefined, undefined, g.shapeFrom(...lengths)], g.onnxSampling(options), { shape });
 };
 
 export const INTERPOLATION: Translators = { Interpolate: interpolate };

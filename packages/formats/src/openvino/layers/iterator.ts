@@ -1,10 +1,7 @@
-import { lengthOf } from '@inferloom/graph/build/known';
-import { concat } from '@inferloom/graph/build/move';
-import { slice } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
-import { Attributes } from '../attributes';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, unsupported, type Value } from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
+import { XmlAttributes } from '../attributes';
 import { childrenOf, type Layer } from '../document';
 import type { Translator, Translators } from './operands';
 
@@ -13,13 +10,13 @@ const MAX_STEPS = 1024;
 /** The pieces of an input that the steps take in turn. Its bounds lie between elements, so -1 is after the last. */
 function piecesOf(x: Value, link: Attributes): Value[] {
   const [axis, size] = [link.integer('axis'), link.integer('part_size', 1)];
-  const bound = (place: number): number => (place < 0 ? place + lengthOf(x, axis) + 1 : place);
+  const bound = (place: number): number => (place < 0 ? place + g.lengthOf(x, axis) + 1 : place);
   const [start, end] = [bound(link.integer('start', 0)), bound(link.integer('end', -1))];
   const [stride, steps] = [link.integer('stride', 1), Math.abs(end - start) / size];
   if (Math.abs(stride) !== size || !Number.isInteger(steps) || steps < 1) unsupported('a walk with gaps or overlaps');
   if (steps > MAX_STEPS) unsupported(`a loop of more than ${MAX_STEPS} steps`);
   const pieces = count(steps).map((step) => Math.min(start, end) + step * size);
-  return (stride < 0 ? pieces.reverse() : pieces).map((from) => slice(x, [{ axis, start: from, end: from + size }]));
+  return (stride < 0 ? pieces.reverse() : pieces).map((from) => g.slice(x, [{ axis, start: from, end: from + size }]));
 }
 
 /** Unrolls the loop, in which older converters wrap a recurrent cell. */
@@ -28,7 +25,7 @@ const tensorIterator: Translator = ({ layer, input, run }) => {
   const byId = new Map(body.map((each) => [each.id, each]));
   const inner = (id: string): Layer => byId.get(id) ?? invalid(`its body has no layer ${id}`);
   const entries = (...path: string[]): Attributes[] =>
-    childrenOf(layer.element, ...path).map(({ attributes }) => new Attributes(attributes));
+    childrenOf(layer.element, ...path).map(({ attributes }) => new XmlAttributes(attributes));
   const isSliced = (link: Attributes): boolean => link.text('axis', '') !== '';
 
   const parameters = new Map<Layer, Value>();
@@ -57,7 +54,7 @@ const tensorIterator: Translator = ({ layer, input, run }) => {
     .map((link) => {
       const values = history.map((results) => resultOf(results, inner(link.text('internal_layer_id'))));
       if (!isSliced(link)) return values.at(-1) as Value;
-      return concat(link.integer('stride', 1) < 0 ? values.reverse() : values, link.integer('axis'));
+      return g.concat(link.integer('stride', 1) < 0 ? values.reverse() : values, link.integer('axis'));
     });
 };
 

@@ -1,16 +1,14 @@
-import type { Value } from '@inferloom/graph/build/value';
-import type { Attributes } from '../attributes';
+import type { Value } from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
+import type { LayerInputs } from '../../layer-inputs';
 import type { Layer } from '../document';
 
 /** One layer, as its translator sees it. */
-export interface Operands {
+export interface Operands extends LayerInputs {
   layer: Layer;
   /** The number of its operation set. */
   opset: number;
   attributes: Attributes;
-  inputs: Value[];
-  /** A required input. */
-  input(index?: number): Value;
   /** Translates a body, given the values of its Parameter layers, and gives those of its Result layers. */
   run(body: Layer[], parameters: Map<Layer, Value>): Map<Layer, Value>;
 }

@@ -1,12 +1,6 @@
-import { add, apply, cast, clip, divide, multiply } from '@inferloom/graph/build/elementwise';
-import { concat, expand, gather, shapeFrom } from '@inferloom/graph/build/move';
-import { reshape, shapeOf } from '@inferloom/graph/build/reshape';
-import { indicesBelow } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant, list, scalar } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
-import type { Attributes } from '../attributes';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, unsupported, type Value } from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
 import type { Operands, Translator, Translators } from './operands';
 
 /** A box of each cell, about the cell's centre. */
@@ -30,39 +24,39 @@ interface Grid {
 const MAX_ANCHORS = 4096;
 
 /** The inputs are height first, and a box is x first. */
-const sizeOf = (given: Value): Value => cast(gather(given, list('int64', [1, 0]), 0), 'float32');
-const twice = (pair: Value): Value => concat([pair, pair], -1);
+const sizeOf = (given: Value): Value => g.cast(g.gather(given, g.list('int64', [1, 0]), 0), 'float32');
+const twice = (pair: Value): Value => g.concat([pair, pair], -1);
 
 /** Made of ordinary operators, which fold to one constant when the picture's size is fixed. */
 function priors({ attributes, input }: Operands, anchors: Anchor[], { steps, offset, unit }: Grid): Value {
-  const [cells, image] = [cast(input(0), 'int64'), sizeOf(input(1))];
+  const [cells, image] = [g.cast(input(0), 'int64'), sizeOf(input(1))];
   const line = (axis: number, pattern: number[]): Value => {
-    const indices = indicesBelow(gather(cells, axis, 0));
-    return expand(reshape(cast(indices, 'float32'), pattern), shapeFrom(cells, 1, 1));
+    const indices = g.indicesBelow(g.gather(cells, axis, 0));
+    return g.expand(g.reshape(g.cast(indices, 'float32'), pattern), g.shapeFrom(cells, 1, 1));
   };
-  const places = concat([line(1, [1, -1, 1, 1]), line(0, [-1, 1, 1, 1])], 3);
-  const centres = multiply(add(places, offset), steps ?? divide(image, sizeOf(cells)));
+  const places = g.concat([line(1, [1, -1, 1, 1]), line(0, [-1, 1, 1, 1])], 3);
+  const centres = g.multiply(g.add(places, offset), steps ?? g.divide(image, sizeOf(cells)));
 
   const table = (row: (anchor: Anchor) => number[]): Value =>
-    constant('float32', [anchors.length, 4], anchors.flatMap(row));
+    g.constant('float32', [anchors.length, 4], anchors.flatMap(row));
   const corners = table(({ width, height, shift: [x, y] = [0, 0] }) => [
     x - width / 2,
     y - height / 2,
     x + width / 2,
     y + height / 2,
   ]);
-  let boxes = divide(add(twice(centres), unit ? multiply(corners, unit) : corners), twice(image));
+  let boxes = g.divide(g.add(twice(centres), unit ? g.multiply(corners, unit) : corners), twice(image));
   if (anchors.some(({ isCut }) => isCut)) {
     const least = table(({ isCut }) => [isCut ? 0 : -Infinity, isCut ? 0 : -Infinity, -Infinity, -Infinity]);
     const most = table(({ isCut }) => [Infinity, Infinity, isCut ? 1 : Infinity, isCut ? 1 : Infinity]);
-    boxes = apply('Min', [apply('Max', [boxes, least]), most]);
+    boxes = g.min(g.max(boxes, least), most);
   }
-  if (attributes.flag('clip')) boxes = clip(boxes, 0, 1);
+  if (attributes.flag('clip')) boxes = g.clip(boxes, 0, 1);
 
   const variance = attributes.numbers('variance', []);
   if (![0, 1, 4].includes(variance.length)) invalid(`it has ${variance.length} variances`);
-  const variances = expand(list('float32', variance.length > 0 ? variance : [0.1]), shapeOf(boxes));
-  return concat([reshape(boxes, [1, -1]), reshape(variances, [1, -1])], 0);
+  const variances = g.expand(g.list('float32', variance.length > 0 ? variance : [0.1]), g.shapeOf(boxes));
+  return g.concat([g.reshape(boxes, [1, -1]), g.reshape(variances, [1, -1])], 0);
 }
 
 const clustered: Translator = (operands) => {
@@ -73,7 +67,7 @@ const clustered: Translator = (operands) => {
   const steps = ['step_w', 'step_h'].map((name) => attributes.number(name, 0) || step);
   const anchors = widths.map((width, index) => ({ width, height: heights[index] as number }));
   const offset = attributes.number('offset');
-  return priors(operands, anchors, { steps: steps.some(Boolean) ? list('float32', steps) : undefined, offset });
+  return priors(operands, anchors, { steps: steps.some(Boolean) ? g.list('float32', steps) : undefined, offset });
 };
 
 const shaped = (side: number, ratio: number): Anchor => ({
@@ -112,15 +106,10 @@ function denseAnchors(attributes: Attributes, ratios: number[]): Anchor[] {
 
 const priorBox: Translator = (operands) => {
   const { attributes, input } = operands;
-  const [ratios, least, most] = [
-    ratiosOf(attributes),
-    bounded(attributes, 'min_size'),
-    bounded(attributes, 'max_size'),
-  ];
-  const [scalesAll, squaresFirst] = [
-    attributes.flag('scale_all_sizes', true),
-    attributes.flag('min_max_aspect_ratios_order', true),
-  ];
+  const ratios = ratiosOf(attributes);
+  const [least, most] = [bounded(attributes, 'min_size'), bounded(attributes, 'max_size')];
+  const scalesAll = attributes.flag('scale_all_sizes', true);
+  const squaresFirst = attributes.flag('min_max_aspect_ratios_order', true);
   const sized = least.flatMap((side, index) => {
     const larger = most[index] === undefined ? [] : [shaped(Math.sqrt(side * most[index]), 1)];
     const base = scalesAll ? side : index === least.length - 1 ? least[0] : undefined;
@@ -130,13 +119,13 @@ const priorBox: Translator = (operands) => {
   const dense = denseAnchors(attributes, ratios);
   const [step, offset] = [attributes.number('step', 0), attributes.number('offset')];
   if (scalesAll) {
-    const grid = step ? { steps: scalar('float32', step), offset } : { offset: 0.5 };
+    const grid = step ? { steps: g.scalar('float32', step), offset } : { offset: 0.5 };
     return priors(operands, [...dense, ...sized], grid);
   }
   // MXNet gives sizes and the step as fractions of the picture's height.
   if (dense.length > 0 || most.length > 0) unsupported('scale_all_sizes="false" with fixed or largest sizes');
-  const [rows, unit] = [0, 1].map((index) => cast(gather(input(index), 0, 0), 'float32')) as [Value, Value];
-  const steps = step === -1 ? divide(unit, rows) : multiply(unit, step);
+  const [rows, unit] = [0, 1].map((index) => g.cast(g.gather(input(index), 0, 0), 'float32')) as [Value, Value];
+  const steps = step === -1 ? g.divide(unit, rows) : g.multiply(unit, step);
   return priors(operands, sized, step ? { steps, offset, unit } : { offset: 0.5, unit });
 };
 

@@ -1,20 +1,12 @@
-import { sigmoid } from '@inferloom/graph/build/activations';
-import { add, apply, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { matMul } from '@inferloom/graph/build/matmul';
-import { concat, fullLike, transpose } from '@inferloom/graph/build/move';
-import { recurrentLayer } from '@inferloom/graph/build/recurrent';
-import { split } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
-import type { Attributes } from '../attributes';
+import * as g from '@inferloom/graph/build';
+import { type CellWeights, count, unsupported, type Value } from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
 import type { Operands, Translator, Translators } from './operands';
 
 type Gates = [Value, Value, Value, Value];
 
-const tanh = (x: Value): Value => apply('Tanh', [x]);
 const gatesOf = (x: Value, axis: number, size: number, gates: number) =>
-  split(x, axis, count(gates).fill(size)) as Gates;
+  g.split(x, axis, count(gates).fill(size)) as Gates;
 
 /** Gives the size of the state, once the cell has proved to be the usual one. */
 function readCell(attributes: Attributes, usual: string): number {
@@ -29,61 +21,45 @@ function readCell(attributes: Attributes, usual: string): number {
 const lstmCell: Translator = ({ attributes, input, inputs }) => {
   const size = readCell(attributes, 'sigmoid,tanh,tanh');
   if (inputs.length > 6) unsupported('a cell with peepholes');
-  const sum = add(add(matMul(input(0), input(3), true), matMul(input(1), input(4), true)), inputs[5] ?? 0);
+  const sum = g.add(g.add(g.matMul(input(0), input(3), true), g.matMul(input(1), input(4), true)), inputs[5] ?? 0);
   const [forget, inputGate, candidate, outputGate] = gatesOf(sum, 1, size, 4);
-  const memory = add(multiply(sigmoid(forget), input(2)), multiply(sigmoid(inputGate), tanh(candidate)));
-  return [multiply(sigmoid(outputGate), tanh(memory)), memory];
+  const memory = g.add(g.multiply(g.sigmoid(forget), input(2)), g.multiply(g.sigmoid(inputGate), g.tanh(candidate)));
+  return [g.multiply(g.sigmoid(outputGate), g.tanh(memory)), memory];
 };
 
 const gruCell: Translator = ({ attributes, input }) => {
   const size = readCell(attributes, 'sigmoid,tanh');
   const resetsLast = attributes.flag('linear_before_reset');
   const state = input(1);
-  const [fromInput, filters] = [gatesOf(matMul(input(0), input(2), true), 1, size, 3), gatesOf(input(3), 0, size, 3)];
+  const [fromInput, filters] = [gatesOf(g.matMul(input(0), input(2), true), 1, size, 3), gatesOf(input(3), 0, size, 3)];
   const biases = gatesOf(input(4), 0, size, resetsLast ? 4 : 3);
   const gate = (index: 0 | 1): Value =>
-    sigmoid(add(add(fromInput[index], matMul(state, filters[index], true)), biases[index]));
+    g.sigmoid(g.add(g.add(fromInput[index], g.matMul(state, filters[index], true)), biases[index]));
   const [update, reset] = [gate(0), gate(1)];
   const fromState = resetsLast
-    ? multiply(reset, add(matMul(state, filters[2], true), biases[3]))
-    : matMul(multiply(reset, state), filters[2], true);
-  const candidate = tanh(add(add(fromInput[2], fromState), biases[2]));
-  return add(multiply(subtract(1, update), candidate), multiply(update, state));
+    ? g.multiply(reset, g.add(g.matMul(state, filters[2], true), biases[3]))
+    : g.matMul(g.multiply(reset, state), filters[2], true);
+  const candidate = g.tanh(g.add(g.add(fromInput[2], fromState), biases[2]));
+  return g.add(g.multiply(g.subtract(1, update), candidate), g.multiply(update, state));
 };
 
-/** `weights` are ONNX's W, R and B. */
-function sequence(
-  op: 'LSTM' | 'GRU',
-  { attributes, input }: Operands,
-  states: Value[],
-  weights: Value[],
-  resetsLast = false,
-): Value[] {
-  const [fromInput, fromState, bias] = weights as [Value, Value, Value];
-  const { steps, last } = recurrentLayer(
-    op,
-    input(),
-    { fromInput, fromState, bias },
-    {
-      direction: attributes.choice('direction', ['forward', 'reverse', 'bidirectional']),
-      starts: states.map((each) => transpose(each, [1, 0, 2])),
-      lengths: input(states.length + 1),
-      resetsLast,
-    },
-  );
-  return [transpose(steps, [0, 2, 1, 3]), ...last.map((each) => transpose(each, [1, 0, 2]))];
+function sequence(cell: 'LSTM' | 'GRU', operands: Operands, weights: CellWeights, resetsLast = false): Value[] {
+  const { attributes, input } = operands;
+  const swapped = (state: Value): Value => g.transpose(state, [1, 0, 2]);
+  const direction = attributes.choice('direction', ['forward', 'reverse', 'bidirectional']);
+  const starts = (cell === 'LSTM' ? [input(1), input(2)] : [input(1)]).map(swapped);
+  const options = { direction, starts, lengths: input(starts.length + 1), resetsLast };
+  const { steps, last } = g.recurrentLayer(cell, input(), weights, options);
+  return [g.transpose(steps, [0, 2, 1, 3]), ...last.map(swapped)];
 }
 
 const lstmSequence: Translator = (operands) => {
   const { attributes, input, inputs } = operands;
-  const size = readCell(attributes, 'sigmoid,tanh,tanh');
+  readCell(attributes, 'sigmoid,tanh,tanh');
   if (inputs.length > 7) unsupported('a cell with peepholes');
-  const [fromInput, fromState, bias] = [4, 5, 6].map((index) => {
-    const [forget, inputGate, candidate, outputGate] = gatesOf(input(index), 1, size, 4);
-    return concat([inputGate, outputGate, forget, candidate], 1);
-  }) as [Value, Value, Value];
-  const weights = [fromInput, fromState, concat([bias, fullLike(bias, 0)], 1)];
-  return sequence('LSTM', operands, [input(1), input(2)], weights);
+  // OpenVINO's gates are forget, input, candidate and output.
+  const gates = (index: number): Value => g.reorderGates(input(index), 1, [1, 3, 0, 2]);
+  return sequence('LSTM', operands, { fromInput: gates(4), fromState: gates(5), bias: g.withZeroStateBias(gates(6)) });
 };
 
 const gruSequence: Translator = (operands) => {
@@ -91,9 +67,9 @@ const gruSequence: Translator = (operands) => {
   const size = readCell(attributes, 'sigmoid,tanh');
   const resetsLast = attributes.flag('linear_before_reset');
   const [update, reset, fromInput, fromState] = gatesOf(input(5), 1, size, resetsLast ? 4 : 3);
-  const zeros = fullLike(update, 0);
-  const bias = concat([update, reset, fromInput, zeros, zeros, resetsLast ? fromState : zeros], 1);
-  return sequence('GRU', operands, [input(1)], [input(3), input(4), bias], resetsLast);
+  const zeros = g.fullLike(update, 0);
+  const bias = g.concat([update, reset, fromInput, zeros, zeros, resetsLast ? fromState : zeros], 1);
+  return sequence('GRU', operands, { fromInput: input(3), fromState: input(4), bias }, resetsLast);
 };
 
 export const RECURRENT: Translators = {

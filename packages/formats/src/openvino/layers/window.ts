@@ -1,7 +1,6 @@
-import type { Value } from '@inferloom/graph/build/value';
-import type { Window } from '@inferloom/graph/build/window';
-import { windowOn } from '@inferloom/graph/build/window';
-import type { Attributes } from '../attributes';
+import type { Value, Window } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
+import type { Attributes } from '../../attributes';
 
 export function readWindow(attributes: Attributes, x: Value, kernel: number[]): Window {
   const choices = ['explicit', 'notset', 'valid', 'same_upper', 'same_lower'] as const;
@@ -9,6 +8,6 @@ export function readWindow(attributes: Attributes, x: Value, kernel: number[]): 
   const [strides, dilations, before, after] = ['strides', 'dilations', 'pads_begin', 'pads_end'].map((name) =>
     attributes.integers(name, []),
   );
-  if (mode === 'explicit' || mode === 'notset') return windowOn(x, kernel, { strides, dilations, before, after });
-  return windowOn(x, kernel, { strides, dilations, padding: mode === 'valid' ? 'explicit' : mode });
+  if (mode === 'explicit' || mode === 'notset') return g.windowOn(x, kernel, { strides, dilations, before, after });
+  return g.windowOn(x, kernel, { strides, dilations, padding: mode === 'valid' ? 'explicit' : mode });
 }

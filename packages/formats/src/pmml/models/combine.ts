@@ -1,8 +1,5 @@
-import { topK } from '@inferloom/graph/build/reduce';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit, integers } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, type Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 import type { Model, Prediction } from '../prediction';
 import { type Element, numeric, one, optional, required } from '../xml';
@@ -41,11 +38,10 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
     .filter((each) => !bare.has(each))
     .map((each) => totalsOfSegment(each, weightOf(each), isVote));
   if (bare.size > 0) allTotals.push(totalsOfTrees([...bare], weightOf, isVote, zeros));
-  const sumOf = (key: keyof Totals): Value =>
-    m.fold(
-      allTotals.map((totals) => m.lift(totals[key])),
-      m.add,
-    );
+  function sumOf(key: keyof Totals): Value {
+    const parts = allTotals.map((totals) => m.lift(totals[key]));
+    return m.fold(parts, m.add);
+  }
   const [sums, missing, total] = [sumOf('sums'), sumOf('missing'), sumOf('total')];
 
   const treatment = optional(segmentation, 'missingPredictionTreatment') ?? 'continue';
@@ -99,24 +95,17 @@ function totalsOfTrees(
 
 /** Of the numbers that the segments which apply predict. */
 export function median(segmentation: Element, segments: Segment[], { scope }: Model): Prediction {
-  const { zeros } = scope.shared;
-  const all = m.concatColumns(
-    segments.map(({ predict }) => predict().value),
-    zeros,
-  );
-  const applies = m.less(
-    0,
-    m.concatColumns(
-      segments.map(({ applies }) => (applies ? m.cast(applies) : m.lift(1))),
-      zeros,
-    ),
-  );
+  const sideBySide = (column: (segment: Segment) => Value): Value =>
+    m.concatColumns(segments.map(column), scope.shared.zeros);
+  const all = sideBySide(({ predict }) => predict().value);
+  const flags = sideBySide(({ applies }) => (applies ? m.cast(applies) : m.lift(1)));
+  const applies = m.less(0, flags);
   const countOf = (test: Value): Value => m.rowSum(m.cast(m.and(applies, test)));
   const [present, missing] = [countOf(m.not(m.isMissing(all))), countOf(m.isMissing(all))];
   const ranked = m.where(applies, m.orElse(all, Infinity), Infinity);
-  const [sorted] = topK(ranked, integers([segments.length]), 1, false);
+  const [sorted] = g.topK(ranked, g.integers([segments.length]), 1, false);
   const middle = m.clamp(m.divide(m.subtract(present, 1), 2), 0, Infinity);
-  const at = (place: Value): Value => emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
+  const at = (place: Value): Value => g.emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
   const isLenient = optional(segmentation, 'missingPredictionTreatment') === 'skipSegment';
   const allowed = isLenient ? m.multiply(m.add(present, missing), numeric(segmentation, 'missingThreshold', 1)) : 0;
   const isMissingResult = m.or(m.less(allowed, missing), m.equal(present, 0));

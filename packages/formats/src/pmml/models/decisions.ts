@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 import { isPresent, type Predicate, predicateOf, type Test, truthIn } from '../predicates';
 import type { Model } from '../prediction';

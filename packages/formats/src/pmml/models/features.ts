@@ -1,4 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 import { type Branch, type Decision, walk } from './decisions';
 

@@ -1,5 +1,5 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { emit } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
+import * as g from '@inferloom/graph/build';
 import { constantOf } from '@inferloom/graph/constants';
 import * as m from '../maths';
 import { type Decision, isBranch, type Leaf, walk } from './decisions';
@@ -68,7 +68,7 @@ function ensemble(
     leaf_targetids: targets,
     leaf_weights: m.doubles(weights),
   };
-  return emit('ai.onnx.ml.TreeEnsemble', [features.matrix], attributes, { shape: [m.rowsOf(zeros), width] });
+  return g.emit('ai.onnx.ml.TreeEnsemble', [features.matrix], attributes, { shape: [m.rowsOf(zeros), width] });
 }
 
 /** For each record, `width` sums over the leaves that it reaches. */
@@ -81,12 +81,8 @@ export function sumLeaves(
   const features = new Features(trees, zeros);
   const leaves = trees.map((tree, index) => {
     const entries = new Map<Leaf, Entry[]>();
-    const onLeaf = (leaf: Leaf): unknown =>
-      entries.set(
-        leaf,
-        entriesOf(leaf, index).filter(([, amount]) => amount !== 0),
-      );
-    walk(tree, { onLeaf });
+    const addedBy = (leaf: Leaf): Entry[] => entriesOf(leaf, index).filter(([, amount]) => amount !== 0);
+    walk(tree, { onLeaf: (leaf) => entries.set(leaf, addedBy(leaf)) });
     return entries;
   });
   const isSingle = leaves.every((entries) => [...entries.values()].every(({ length }) => length <= 1));

@@ -1,8 +1,7 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import { count, invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
 import { INVERSE_LINKS } from '../curves';
+import { isValueOf } from '../expressions';
 import * as m from '../maths';
 import { classify, type Model, type Prediction } from '../prediction';
 import { all, chosen, type Element, numeric, optional, required } from '../xml';
@@ -104,7 +103,7 @@ function parametersOf({ element, scope }: Model): Map<string, Value | undefined>
     const [parameter, predictor] = [required(cell, 'parameterName'), required(cell, 'predictorName')];
     const field = scope.field(predictor);
     const factor = isFactor(cell)
-      ? m.missingWith(field.value, m.cast(m.equal(field.value, scope.literal(required(cell, 'value'), field))))
+      ? m.missingWith(field.value, m.cast(isValueOf(cell, field, scope)))
       : m.raised(numberIn(field), numeric(cell, 'value'));
     const earlier = parameters.get(parameter);
     parameters.set(parameter, earlier ? m.where(m.equal(earlier, 0), 0, m.multiply(earlier, factor)) : factor);

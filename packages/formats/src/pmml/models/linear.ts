@@ -1,4 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
+import type { Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 
 /** Gathers weighted sums of columns, to work them all out with one product of matrices. */
@@ -17,12 +17,12 @@ export class LinearSums {
 
   /** A missing value makes every sum missing. */
   add(sum: number, weight: number, value: Value): void {
-    accumulate(entryOf(this.#factors, value), sum, weight);
+    accumulate(mapAt(this.#factors, value), sum, weight);
   }
 
   /** Adds the weight where the value is `level`. A field of thousands of levels still takes one lookup. */
   addLevel(sum: number, weight: number, value: Value, level: number): void {
-    accumulate(entryOf(entryOf(this.#levels, value), level), sum, weight);
+    accumulate(mapAt(mapAt(this.#levels, value), level), sum, weight);
   }
 
   /** A column for each sum. */
@@ -32,13 +32,10 @@ export class LinearSums {
       parts.push(m.times(m.concatColumns([...this.#factors.keys()], zeros), this.#table([...this.#factors.values()])));
     if (this.#levels.size > 0) {
       const rows = [new Map<number, number>()];
-      const indices = [...this.#levels].map(([value, levels]) =>
-        m.lookUp(
-          value,
-          Array.from(levels, ([level, weights]) => [level, rows.push(weights) - 1] as const),
-          0,
-        ),
-      );
+      const indices = [...this.#levels].map(([value, levels]) => {
+        const places = Array.from(levels, ([level, weights]) => [level, rows.push(weights) - 1] as const);
+        return m.lookUp(value, places, 0);
+      });
       parts.push(m.sumOfRows(this.#table(rows), m.concatColumns(indices, zeros)));
     }
     return m.fold(parts, m.add);
@@ -53,7 +50,7 @@ export class LinearSums {
   }
 }
 
-function entryOf<Key, Inner, Item>(map: Map<Key, Map<Inner, Item>>, key: Key): Map<Inner, Item> {
+function mapAt<Key, Inner, Item>(map: Map<Key, Map<Inner, Item>>, key: Key): Map<Inner, Item> {
   if (!map.has(key)) map.set(key, new Map());
   return map.get(key) as Map<Inner, Item>;
 }

@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import type { Column } from '../column';
 import * as m from '../maths';
 import { predicateOf, truthIn } from '../predicates';
@@ -35,7 +34,7 @@ export function mining(outer: Model, inner: Inner): Prediction & Partial<Result>
     const model = inner.open(element, outer, !isChain || index === elements.length - 1);
     let result: Result | undefined;
     const predict = (): Result => (result ??= inner.run(model));
-    // Later segments, and the ensemble's own <Output>, read a link's outputs.
+    // Later segments, and the ensemble's own <Output>, read a chained segment's outputs.
     for (const [name, { column }] of isChain ? predict().outputs : [])
       outer.scope.define(name, () => masked(column(), applies));
     const isBareTree = model.element.tag === 'TreeModel' && all(model.element, 'Targets').length === 0;

@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
 import { atan, logistic, piecewise } from '../curves';
 import { derive, isExpression, pointsOf } from '../expressions';
@@ -39,13 +38,8 @@ export function neuralNetwork(model: Model): Prediction {
     for (const [index, member] of members.entries()) neurons.set(required(member, 'id'), { layer, index });
   };
   const inputs = all(element, 'NeuralInputs', 'NeuralInput');
-  enter(
-    inputs,
-    m.concatColumns(
-      inputs.map((input) => numberIn(derive(one(input, 'DerivedField'), scope))),
-      zeros,
-    ),
-  );
+  const features = inputs.map((input) => numberIn(derive(one(input, 'DerivedField'), scope)));
+  enter(inputs, m.concatColumns(features, zeros));
   for (const layer of all(element, 'NeuralLayer')) {
     const members = all(layer, 'Neuron');
     const setBy = (name: string): Element => (optional(layer, name) === undefined ? element : layer);
@@ -60,25 +54,15 @@ export function neuralNetwork(model: Model): Prediction {
   });
   if (classes) {
     const labels = outputs.map(({ meaning }) => required(meaning, 'value'));
-    return classify(
-      m.concatColumns(
-        outputs.map(({ value }) => value),
-        zeros,
-      ),
-      labels,
-      model,
-    );
+    const scores = outputs.map(({ value }) => value);
+    return classify(m.concatColumns(scores, zeros), labels, model);
   }
   const [output, ...others] = outputs;
   if (!output || others.length > 0) return unsupported(`a network that predicts ${outputs.length} numbers`);
   if (output.meaning.tag !== 'NormContinuous') return { value: output.value };
   const inverse = pointsOf(output.meaning).map(([from, to]): [number, number] => [to, from]);
-  return {
-    value: piecewise(
-      output.value,
-      inverse.toSorted(([a], [b]) => a - b),
-    ),
-  };
+  inverse.sort(([a], [b]) => a - b);
+  return { value: piecewise(output.value, inverse) };
 }
 
 function neuronAt(element: Element, name: string, neurons: Neurons): { layer: Value; index: number } {
@@ -99,10 +83,8 @@ function weighted(members: Element[], neurons: Neurons, zeros: Value): Value {
     }
   }
   const products = Array.from(weights, ([layer, table]) => m.times(layer, m.matrix(table, width)));
-  return m.add(
-    products.length > 0 ? m.fold(products, m.add) : zeros,
-    m.row(members.map((member) => numeric(member, 'bias', 0))),
-  );
+  const biases = m.row(members.map((member) => numeric(member, 'bias', 0)));
+  return m.add(products.length > 0 ? m.fold(products, m.add) : zeros, biases);
 }
 
 /** The expression that made the training target. It may be a field that is derived elsewhere. */

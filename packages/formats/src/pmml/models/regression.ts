@@ -1,6 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import { count, invalid, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
 import { INVERSE_LINKS, logistic } from '../curves';
 import { evaluate } from '../expressions';
@@ -33,11 +31,8 @@ function scoresOf(tables: Element[], scope: Scope): Value {
       const weight = numeric(term, 'coefficient');
       if (term.tag === 'PredictorTerm') {
         const factors = term.children.map((factor) => numberIn(evaluate(factor, scope)));
-        sums.add(
-          index,
-          weight,
-          factors.length > 0 ? m.fold(factors, m.multiply) : invalid('a <PredictorTerm> is empty'),
-        );
+        if (factors.length === 0) invalid('a <PredictorTerm> is empty');
+        sums.add(index, weight, m.fold(factors, m.multiply));
         continue;
       }
       const field = scope.field(required(term, 'name'));

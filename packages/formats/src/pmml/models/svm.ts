@@ -1,7 +1,6 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
-import { evaluate } from '../expressions';
+import { evaluate, isValueOf } from '../expressions';
 import * as m from '../maths';
 import type { Model, Prediction } from '../prediction';
 import type { Scope } from '../scope';
@@ -26,13 +25,8 @@ export const KERNELS: Record<string, Kernel> = {
     for (const [index, number] of moved.entries())
       lengths[index % count] = (lengths[index % count] as number) + number ** 2;
     const from = m.subtract(x, m.row(origin));
-    const across = m.times(
-      from,
-      m.matrix(
-        moved.map((number) => -2 * number),
-        count,
-      ),
-    );
+    const doubled = moved.map((number) => -2 * number);
+    const across = m.times(from, m.matrix(doubled, count));
     const distances = m.add(m.add(across, m.row(lengths)), m.rowSum(m.multiply(from, from)));
     return m.exp(m.multiply(distances, -numeric(settings, 'gamma', 1)));
   },
@@ -91,7 +85,7 @@ function decisions(element: Element, machines: Element[], scope: Scope): Value {
 function inputOf(element: Element, scope: Scope): Value {
   if (element.tag !== 'CategoricalPredictor') return numberIn(evaluate(element, scope));
   const field = scope.field(required(element, 'name'));
-  const isIt = m.equal(field.value, scope.literal(required(element, 'value'), field));
+  const isIt = isValueOf(element, field, scope);
   return m.missingWith(field.value, m.where(isIt, numeric(element, 'coefficient', 1), 0));
 }
 

@@ -1,5 +1,4 @@
-import type { Value } from '@inferloom/graph/build/value';
-import { unsupported } from '@inferloom/graph/errors';
+import { unsupported, type Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 import type { Classes, Model, Prediction } from '../prediction';
 import { all, type Element, numeric, one, optional, required } from '../xml';
@@ -41,11 +40,11 @@ export function scoreOf(leaf: Leaf, classes: Classes | undefined): number {
 
 /** Each class's probability. A leaf that gives none is sure of its score. */
 export function distributionOf(leaf: Element, classes: Classes): Entry[] {
-  const normalisedRows = all(leaf, 'ScoreDistribution');
+  const shares = all(leaf, 'ScoreDistribution');
   const label = optional(leaf, 'score');
-  if (normalisedRows.length === 0) return label === undefined ? [] : [[classes.placeOf(label), 1]];
-  const isStated = normalisedRows.every((share) => optional(share, 'probability') !== undefined);
-  const amounts = normalisedRows.map((share) => numeric(share, isStated ? 'probability' : 'recordCount'));
+  if (shares.length === 0) return label === undefined ? [] : [[classes.placeOf(label), 1]];
+  const isStated = shares.every((share) => optional(share, 'probability') !== undefined);
+  const amounts = shares.map((share) => numeric(share, isStated ? 'probability' : 'recordCount'));
   const total = isStated ? 1 : amounts.reduce((sum, amount) => sum + amount, 0) || 1;
-  return normalisedRows.map((share, index) => [placeOf(share, classes), (amounts[index] as number) / total]);
+  return shares.map((share, index) => [placeOf(share, classes), (amounts[index] as number) / total]);
 }

@@ -1,13 +1,6 @@
-import { ofRank } from '@inferloom/graph/build/known';
-import { matMul, swapLast } from '@inferloom/graph/build/matmul';
-import { lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { reduce } from '@inferloom/graph/build/reduce';
-import { reshape } from '@inferloom/graph/build/reshape';
-import type { Value } from '@inferloom/graph/build/value';
-import { isConstant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
-import { named, type Operator, type Operators } from './operands';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, unsupported, type Value } from '@inferloom/graph/build';
+import type { Operator, Operators } from './operands';
 
 /** A tensor with a label for each axis. */
 interface Term {
@@ -18,8 +11,8 @@ interface Term {
 const multiplying =
   (first: string, second: string): Operator =>
   ({ input, attributes }) => {
-    const [a, b] = [ofRank(input(0), 2, Infinity), ofRank(input(1), 2, Infinity)];
-    return matMul(attributes.flag(first) ? swapLast(a) : a, b, attributes.flag(second));
+    const [a, b] = [g.ofRank(input(0), 2, Infinity), g.ofRank(input(1), 2, Infinity)];
+    return g.matMul(attributes.flag(first) ? g.swapLast(a) : a, b, attributes.flag(second));
   };
 
 /** The axes that "..." stands for are numbered from the last, since that is how they broadcast. */
@@ -32,35 +25,31 @@ function labelsOf(text: string, dots: number): string[] {
 function arranged({ value, labels }: Term, wanted: string[]): Value {
   const kept = labels.filter((label) => wanted.includes(label));
   const others = count(labels.length).filter((axis) => !wanted.includes(labels[axis] as string));
-  return transpose(
-    reduce('ReduceSum', value, others, false),
-    wanted.map((label) => kept.indexOf(label)),
-  );
+  const order = wanted.map((label) => kept.indexOf(label));
+  return g.transpose(g.reduce('ReduceSum', value, others, false), order);
 }
 
 const lengthsIn = ({ value, labels }: Term, some: string[]): Value =>
-  lengthsOf(value, ...some.map((label) => labels.indexOf(label)));
+  g.lengthsOf(value, ...some.map((label) => labels.indexOf(label)));
 
 /** With one axis for each group of labels. */
 function grouped(term: Term, groups: string[][]): Value {
-  const sizes = groups.map((group) => reduce('ReduceProd', shapeFrom(1, lengthsIn(term, group)), [0]));
-  return reshape(arranged(term, groups.flat()), shapeFrom(...sizes), false);
+  const sizes = groups.map((group) => g.reduce('ReduceProd', g.shapeFrom(1, lengthsIn(term, group)), [0]));
+  return g.reshape(arranged(term, groups.flat()), g.shapeFrom(...sizes), false);
 }
 
 /** As a matrix product, for which every engine has a far better kernel. */
 function contract(a: Term, b: Term, wanted: string[]): Term {
   const shared = a.labels.filter((label) => b.labels.includes(label));
-  const [batch, inner] = [true, false].map((is) => shared.filter((label) => wanted.includes(label) === is)) as [
-    string[],
-    string[],
-  ];
-  const [rows, columns] = [a, b].map(({ labels }) =>
-    labels.filter((label) => wanted.includes(label) && !shared.includes(label)),
-  ) as [string[], string[]];
+  const batch = shared.filter((label) => wanted.includes(label));
+  const inner = shared.filter((label) => !wanted.includes(label));
+  const ownOf = ({ labels }: Term): string[] =>
+    labels.filter((label) => wanted.includes(label) && !shared.includes(label));
+  const [rows, columns] = [ownOf(a), ownOf(b)];
   const apart = (labels: string[]): string[][] => labels.map((label) => [label]);
-  const made = matMul(grouped(a, [...apart(batch), rows, inner]), grouped(b, [...apart(batch), inner, columns]));
-  const shape = shapeFrom(lengthsOf(made, ...count(batch.length)), lengthsIn(a, rows), lengthsIn(b, columns));
-  return { value: reshape(made, shape, false), labels: [...batch, ...rows, ...columns] };
+  const made = g.matMul(grouped(a, [...apart(batch), rows, inner]), grouped(b, [...apart(batch), inner, columns]));
+  const shape = g.shapeFrom(g.lengthsOf(made, ...count(batch.length)), lengthsIn(a, rows), lengthsIn(b, columns));
+  return { value: g.reshape(made, shape, false), labels: [...batch, ...rows, ...columns] };
 }
 
 const einsum: Operator = ({ inputs, attributes }) => {
@@ -81,12 +70,12 @@ const einsum: Operator = ({ inputs, attributes }) => {
   const wanted = labelsOf(result as string, Math.max(...dots));
   const [a, b] = terms as [Term, Term?];
   // Weights go on the right, where engines pack them once.
-  return arranged(b ? (isConstant(a.value) ? contract(b, a, wanted) : contract(a, b, wanted)) : a, wanted);
+  return arranged(b ? (g.isConstant(a.value) ? contract(b, a, wanted) : contract(a, b, wanted)) : a, wanted);
 };
 
 export const PRODUCTS: Operators = {
   MatMul: multiplying('transpose_a', 'transpose_b'),
-  ...named('BatchMatMul BatchMatMulV2', multiplying('adj_x', 'adj_y')),
+  'BatchMatMul BatchMatMulV2': multiplying('adj_x', 'adj_y'),
   BatchMatMulV3(operands) {
     const { input, attributes } = operands;
     if (attributes.type('Tout', 'float32') !== input().type) unsupported('a product of another type than its operands');

@@ -1,10 +1,7 @@
 // Dropout draws numbers from [0, 1) and then compares or floors them. At a rate of 0, all of that folds.
 
-import { apply } from '@inferloom/graph/build/elementwise';
-import { expand, fullLike } from '@inferloom/graph/build/move';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit, scalar } from '@inferloom/graph/build/value';
-import { dimsIn } from '@inferloom/graph/ops/operands';
+import * as g from '@inferloom/graph/build';
+import { dimsIn, type Value } from '@inferloom/graph/build';
 import { comparing } from './logic';
 import { fillOf, type Operator, type Operators } from './operands';
 
@@ -21,9 +18,9 @@ function shiftOf({ node }: Value, depth = 3): number | undefined {
 const randomLike =
   (op: string): Operator =>
   ({ input, attributes }) => {
-    const seed = (attributes.integer('seed', 0) + attributes.integer('seed2', 0)) % 2 ** 24;
-    const like = expand(scalar(attributes.type('dtype'), 0), input());
-    return emit(op, [like], seed ? { seed: { float: seed } } : {}, { shape: dimsIn(input()) });
+    const seed = (attributes.number('seed', 0) + attributes.number('seed2', 0)) % 2 ** 24;
+    const like = g.expand(g.scalar(attributes.type('dtype'), 0), input());
+    return g.emit(op, [like], seed ? { seed: { float: seed } } : {}, { shape: dimsIn(input()) });
   };
 
 /** The tensor that gave a draw its shape, so that the draw itself is not needed for that. */
@@ -38,11 +35,11 @@ export const RANDOM: Operators = {
   Floor({ input }) {
     const [x, shift] = [input(), shiftOf(input())];
     const isConstantResult = Number.isInteger(shift) && patternOf(x).shape.length === x.shape.length;
-    return isConstantResult ? fullLike(patternOf(x), shift as number) : apply('Floor', [x]);
+    return isConstantResult ? g.fullLike(patternOf(x), shift as number) : g.apply('Floor', [x]);
   },
   GreaterEqual(operands) {
     const [x, bound] = [operands.input(0), operands.input(1)];
     const isAlwaysTrue = bound.shape.length === 0 && (shiftOf(x) ?? Number.NaN) >= (fillOf(bound) ?? Number.NaN);
-    return isAlwaysTrue ? fullLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
+    return isAlwaysTrue ? g.fullLike(patternOf(x), 1, 'bool') : comparing('GreaterOrEqual')(operands);
   },
 };

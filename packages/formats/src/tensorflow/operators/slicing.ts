@@ -1,82 +1,51 @@
-import { add, compare, where } from '@inferloom/graph/build/elementwise';
-import { lengthOf, numbersIn } from '@inferloom/graph/build/known';
-import { gather } from '@inferloom/graph/build/move';
-import { unsqueeze } from '@inferloom/graph/build/reshape';
-import type { Cut } from '@inferloom/graph/build/slice';
-import { slice, split, splitEvenly } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Dim } from '@inferloom/graph/ops/dims';
-import { axisIn, isKnown } from '@inferloom/graph/ops/dims';
-import { dimsIn } from '@inferloom/graph/ops/operands';
-import { axesAt, axisAt, type Operands, type Operators, refineShape } from './operands';
+import * as g from '@inferloom/graph/build';
+import {
+  axisIn,
+  type Dim,
+  dimsIn,
+  type Index,
+  invalid,
+  isKnown,
+  unsupported,
+  type Value,
+} from '@inferloom/graph/build';
+import { axesAt, axisAt } from '../../layer-inputs';
+import { words } from '../../tables';
+import type { Operands, Operators } from './operands';
 import { MAX_PARTS } from './shapes';
-
-type Bit = (at: number) => boolean;
 
 const END = 2 ** 31 - 1;
 
-/** One element of a list, as a number if it is known. */
-function boundAt(bounds: Value, at: number): Value | number {
-  const dim = dimsIn(bounds)[at];
-  return isKnown(dim) ? dim : gather(bounds, at, 0);
-}
-
-/** Python's indexing. Each mask has a bit for each entry between the brackets. */
+/** Each mask has a bit for each entry between Python's brackets. */
 function stridedSlice({ input, attributes }: Operands): Value {
-  const [x, steps] = [input(), numbersIn(input(3), 'a stride')];
-  const [isOpen, isEndless, isEllipsis, isNew, isPicked] = ['begin', 'end', 'ellipsis', 'new_axis', 'shrink_axis'].map(
-    (name) => {
-      const mask = attributes.integer(`${name}_mask`, 0);
-      return (at: number): boolean => Boolean((mask >> at) & 1);
-    },
-  ) as [Bit, Bit, Bit, Bit, Bit];
-  const spare = x.shape.length - steps.filter((_, at) => !isEllipsis(at) && !isNew(at)).length;
-  if (spare < 0) invalid(`it has more indices than the ${x.shape.length} axes`);
-
-  const cuts: Cut[] = [];
-  const picks: { axis: number; index: Value | number }[] = [];
-  const added: number[] = [];
-  let axis = 0;
-  for (const [at, step] of steps.entries()) {
-    if (isEllipsis(at)) axis += spare;
-    else if (isNew(at)) added.push(axis - picks.length + added.length);
-    else if (isPicked(at)) picks.unshift({ axis: axis++, index: boundAt(input(1), at) });
-    else {
-      const [start, end] = [
-        isOpen(at) ? undefined : boundAt(input(1), at),
-        isEndless(at) ? undefined : boundAt(input(2), at),
-      ];
-      cuts.push({ axis: axis++, start, end, step });
-    }
-  }
-  return unsqueeze(
-    picks.reduce((rest, pick) => gather(rest, pick.index, pick.axis), slice(x, cuts)),
-    added,
-  );
+  const masks = words('begin end ellipsis new_axis shrink_axis').map((name) => attributes.integer(`${name}_mask`, 0));
+  const indices = g.numbersIn(input(3), 'a stride').map((step, at): Index => {
+    const [hasNoStart, hasNoEnd, isEllipsis, isNew, isPicked] = masks.map((mask) => (mask >> at) & 1);
+    if (isEllipsis || isNew) return isEllipsis ? 'ellipsis' : 'new axis';
+    if (isPicked) return { at: g.elementAt(input(1), at) };
+    const start = hasNoStart ? undefined : g.elementAt(input(1), at);
+    return { start, end: hasNoEnd ? undefined : g.elementAt(input(2), at), step };
+  });
+  return g.subscript(input(), indices);
 }
 
 /** A size of -1 takes the rest. */
 function sliceBySize(x: Value, begins: Value, sizes: Value): Value {
   const lengths = dimsIn(sizes);
   if (lengths.length !== x.shape.length) invalid(`it has ${lengths.length} sizes for ${x.shape.length} axes`);
-  const ends = where(compare('Less', sizes, 0), END, add(begins, sizes));
+  const ends = g.where(g.less(sizes, 0), END, g.add(begins, sizes));
   const cuts = lengths.map((length, axis) => {
-    const start = boundAt(begins, axis);
+    const start = g.elementAt(begins, axis);
+    if (length === -1) return { axis, start };
     return {
       axis,
       start,
-      end:
-        length === -1 ? undefined : isKnown(length) && typeof start === 'number' ? start + length : boundAt(ends, axis),
+      end: isKnown(length) && typeof start === 'number' ? start + length : g.elementAt(ends, axis),
     };
   });
-  const made = slice(x, cuts);
-  return made === x
-    ? x
-    : refineShape(
-        made,
-        lengths.map((length, axis) => (isKnown(length) && length >= 0 ? length : (made.shape[axis] as Dim))),
-      );
+  const made = g.slice(x, cuts);
+  const shape = lengths.map((length, axis) => (isKnown(length) && length >= 0 ? length : (made.shape[axis] as Dim)));
+  return made === x ? x : g.refineShape(made, shape);
 }
 
 export const SLICING: Operators = {
@@ -85,28 +54,11 @@ export const SLICING: Operators = {
   Split(operands) {
     const [x, parts] = [operands.input(1), operands.attributes.integer('num_split')];
     if (parts < 1 || parts > MAX_PARTS) unsupported(`a split into ${parts}`);
-    return splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), parts);
+    return g.splitEvenly(x, axisIn(x.shape.length, axisAt(operands, 0)), parts);
   },
   SplitV(operands) {
     operands.attributes.ignore('num_split');
-    const [x, sizes, axis] = [
-      operands.input(),
-      numbersIn(operands.input(1), 'the sizes of a split'),
-      axisAt(operands, 2),
-    ];
-    const rest = (): number => sizes.reduce((left, size) => left - Math.max(size, 0), lengthOf(x, axis));
-    return split(
-      x,
-      axis,
-      sizes.map((size) => (size < 0 ? rest() : size)),
-    );
+    return g.splitWhole(operands.input(), axisAt(operands, 2), g.numbersIn(operands.input(1), 'the sizes of a split'));
   },
-  ReverseV2(operands) {
-    const x = operands.input();
-    const made = slice(
-      x,
-      axesAt(operands, 1).map((axis) => ({ axis, step: -1 })),
-    );
-    return refineShape(made, x.shape);
-  },
+  ReverseV2: (operands) => g.reverse(operands.input(), axesAt(operands, 1)),
 };

@@ -1,53 +1,34 @@
-import { convolve, deconvolve } from '@inferloom/graph/build/convolution';
-import { apply, cast, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { lengthOf, numbersIn, ofRank } from '@inferloom/graph/build/known';
-import { inChannelsFirst } from '@inferloom/graph/build/layout';
-import { gather, lengthsOf, shapeFrom, transpose } from '@inferloom/graph/build/move';
-import { pool } from '@inferloom/graph/build/pooling';
-import { reshape } from '@inferloom/graph/build/reshape';
-import { pad } from '@inferloom/graph/build/slice';
-import type { Value } from '@inferloom/graph/build/value';
-import { integers } from '@inferloom/graph/build/value';
-import type { Window } from '@inferloom/graph/build/window';
-import { windowOn } from '@inferloom/graph/build/window';
-import { unsupported } from '@inferloom/graph/errors';
-import { count, isKnown } from '@inferloom/graph/ops/dims';
-import { dimsIn } from '@inferloom/graph/ops/operands';
-import { spanOf } from '@inferloom/graph/ops/windows';
-import type { Attributes } from '../attributes';
-import { named, type Operands, type Operator, type Operators, refineShape } from './operands';
+import * as g from '@inferloom/graph/build';
+import { count, dimsIn, isKnown, spanOf, unsupported, type Value, type Window } from '@inferloom/graph/build';
+import type { NodeAttributes } from '../attributes';
+import type { Operands, Operator, Operators } from './operands';
 
-export function isChannelsFirst(attributes: Attributes): boolean {
+export function isChannelsFirst(attributes: NodeAttributes): boolean {
   return attributes.choice('data_format', ['NHWC', 'NCHW', 'NDHWC', 'NCDHW'], 'NHWC').startsWith('NC');
 }
 
-export function inLayout(attributes: Attributes, x: Value, work: (planes: Value) => Value): Value {
-  return isChannelsFirst(attributes) ? work(ofRank(x, 4, 5)) : inChannelsFirst(ofRank(x, 4, 5), work);
+export function inLayout(attributes: NodeAttributes, x: Value, work: (planes: Value) => Value): Value {
+  return g.inChannelsFirst(g.ofRank(x, 4, 5), work, isChannelsFirst(attributes));
 }
 
 /** TensorFlow lists a number for the batch and the channels too, which must be `neutral`. */
-function spatial(attributes: Attributes, numbers: number[], neutral = 1): number[] {
+function spatial(attributes: NodeAttributes, numbers: number[], neutral = 1): number[] {
   const [batch = neutral, ...rest] = numbers;
   const channels = (isChannelsFirst(attributes) ? rest.shift() : rest.pop()) ?? neutral;
   return batch === neutral && channels === neutral ? rest : unsupported('a window across the batch or the channels');
 }
 
 function windowFor(
-  attributes: Attributes,
+  attributes: NodeAttributes,
   planes: Value,
   kernel: number[],
   strides = attributes.integers('strides'),
 ): Window {
   const padding = attributes.choice('padding', ['SAME', 'VALID', 'EXPLICIT']);
   const pairs = attributes.integers('explicit_paddings', []);
-  const [before, after] = [0, 1].map((side) =>
-    spatial(
-      attributes,
-      pairs.filter((_, at) => at % 2 === side),
-      0,
-    ),
-  );
-  return windowOn(planes, kernel, {
+  const sides = [0, 1].map((side) => pairs.filter((_, at) => at % 2 === side));
+  const [before, after] = sides.map((side) => spatial(attributes, side, 0));
+  return g.windowOn(planes, kernel, {
     strides: spatial(attributes, strides),
     dilations: spatial(attributes, attributes.integers('dilations', [])),
     ...(padding === 'EXPLICIT' && { before, after }),
@@ -55,21 +36,17 @@ function windowFor(
   });
 }
 
-/** From [...kernel, a, b] to [b, a, ...kernel]. */
-function onnxFilters(filters: Value): { filters: Value; kernel: number[] } {
-  const axes = count(ofRank(filters, 4, 5).shape.length - 2);
-  return {
-    filters: transpose(filters, [axes.length + 1, axes.length, ...axes]),
-    kernel: axes.map((axis) => lengthOf(filters, axis)),
-  };
+function onnxFilters(given: Value): { filters: Value; kernel: number[] } {
+  const kernel = count(g.ofRank(given, 4, 5).shape.length - 2).map((axis) => g.lengthOf(given, axis));
+  return { filters: g.kernelLast(given), kernel };
 }
 
 function convolution({ input, attributes }: Operands, given: Value): Value {
   const { filters, kernel } = onnxFilters(given);
   return inLayout(attributes, input(), (planes) => {
     const channels = planes.shape[1];
-    const group = isKnown(channels) ? channels / lengthOf(filters, 1) : 1;
-    return convolve(planes, filters, windowFor(attributes, planes, kernel), { group });
+    const group = isKnown(channels) ? channels / g.lengthOf(filters, 1) : 1;
+    return g.convolve(planes, filters, windowFor(attributes, planes, kernel), { group });
   });
 }
 
@@ -77,53 +54,48 @@ function convolution({ input, attributes }: Operands, given: Value): Value {
 const deconvolution: Operator = ({ input, attributes }) => {
   const { filters, kernel } = onnxFilters(input(1));
   const axes = count(kernel.length, isChannelsFirst(attributes) ? 2 : 1);
-  const sizes = cast(dimsIn(input()).length === kernel.length ? input() : gather(input(), integers(axes), 0), 'int64');
+  const sizes = g.cast(
+    dimsIn(input()).length === kernel.length ? input() : g.gather(input(), g.integers(axes), 0),
+    'int64',
+  );
   return inLayout(attributes, input(2), (planes) => {
     const { slides, padding } = windowFor(attributes, planes, kernel);
-    const column = (pick: (slide: Window['slides'][number]) => number): Value => integers(slides.map(pick));
-    const reached = multiply(
-      lengthsOf(planes, ...count(kernel.length, 2)),
-      column(({ stride }) => stride),
-    );
-    const spare = subtract(
-      subtract(
-        reached,
-        column((slide) => slide.stride - spanOf(slide)),
-      ),
-      sizes,
-    );
-    const before = padding === 'explicit' ? column((slide) => slide.before) : divide(apply('Max', [spare, 0]), 2);
-    const after = subtract(spare, before);
+    const strides = g.integers(slides.map(({ stride }) => stride));
+    const gaps = g.integers(slides.map((slide) => slide.stride - spanOf(slide)));
+    const spare = g.subtract(g.subtract(g.multiply(g.lengthsFrom(planes, 2), strides), gaps), sizes);
+    const before =
+      padding === 'explicit' ? g.integers(slides.map((slide) => slide.before)) : g.divide(g.max(spare, 0), 2);
+    const after = g.subtract(spare, before);
     const cut = (befores: number[], afters: number[]): Value => {
       const cuts = slides.map((slide, at) => ({ ...slide, before: befores[at] ?? 0, after: afters[at] ?? 0 }));
-      return deconvolve(planes, filters, { slides: cuts, padding: 'explicit' });
+      return g.deconvolve(planes, filters, { slides: cuts, padding: 'explicit' });
     };
-    if (dimsIn(after).every(isKnown)) return cut(numbersIn(before, 'a padding'), numbersIn(after, 'a padding'));
-    const made = pad(cut([], []), multiply(shapeFrom(0, 0, before, 0, 0, after), -1));
-    return refineShape(made, [planes.shape[0] ?? 1, lengthOf(filters, 1), ...dimsIn(sizes)]);
+    if (dimsIn(after).every(isKnown)) return cut(g.numbersIn(before, 'a padding'), g.numbersIn(after, 'a padding'));
+    const made = g.pad(cut([], []), g.multiply(g.shapeFrom(0, 0, before, 0, 0, after), -1));
+    return g.refineShape(made, [planes.shape[0] ?? 1, g.lengthOf(filters, 1), ...dimsIn(sizes)]);
   });
 };
 
-function pooling(
-  op: 'MaxPool' | 'AveragePool',
-  { input, attributes }: Operands,
-  sizes: number[],
-  strides?: number[],
-): Value {
-  return inLayout(attributes, input(), (planes) =>
-    pool(op, planes, windowFor(attributes, planes, spatial(attributes, sizes), strides)),
-  );
+function pooling(op: 'MaxPool' | 'AveragePool', operands: Operands, sizes?: number[], strides?: number[]): Value {
+  const { input, attributes } = operands;
+  const kernel = spatial(attributes, sizes ?? attributes.integers('ksize'));
+  return inLayout(attributes, input(), (planes) => g.pool(op, planes, windowFor(attributes, planes, kernel, strides)));
 }
 
 export const WINDOWS: Operators = {
-  ...named('Conv2D Conv3D', (operands) => convolution(operands, operands.input(1))),
-  ...named('Conv2DBackpropInput Conv3DBackpropInputV2', deconvolution),
-  ...named('MaxPool MaxPool3D', (operands) => pooling('MaxPool', operands, operands.attributes.integers('ksize'))),
-  ...named('AvgPool AvgPool3D', (operands) => pooling('AveragePool', operands, operands.attributes.integers('ksize'))),
+  'Conv2D Conv3D': (operands) => convolution(operands, operands.input(1)),
+  'Conv2DBackpropInput Conv3DBackpropInputV2': deconvolution,
+  'MaxPool MaxPool3D': (operands) => pooling('MaxPool', operands),
+  'AvgPool AvgPool3D': (operands) => pooling('AveragePool', operands),
   MaxPoolV2: (operands) =>
-    pooling('MaxPool', operands, numbersIn(operands.input(1), 'a window'), numbersIn(operands.input(2), 'a stride')),
+    pooling(
+      'MaxPool',
+      operands,
+      g.numbersIn(operands.input(1), 'a window'),
+      g.numbersIn(operands.input(2), 'a stride'),
+    ),
   DepthwiseConv2dNative(operands) {
-    const filters = ofRank(operands.input(1), 4);
-    return convolution(operands, reshape(filters, [lengthOf(filters, 0), lengthOf(filters, 1), 1, -1]));
+    const filters = g.ofRank(operands.input(1), 4);
+    return convolution(operands, g.reshape(filters, [g.lengthOf(filters, 0), g.lengthOf(filters, 1), 1, -1]));
   },
 };

@@ -2,6 +2,7 @@ import { failure, suggest } from '@inferloom/core';
 import { unsupported } from '@inferloom/graph/errors';
 import { count } from '@inferloom/graph/ops/dims';
 import type { Shape } from '../shapes';
+import { groupBy } from '../tables';
 import type { Document } from './document';
 import { nameOf, type Operation, type Operations, type Source, shapeIn, sourceOf } from './network';
 import type { Signature_End } from './tensorflow_pb';
@@ -55,13 +56,11 @@ function feedsOf({ name, op, settings }: Operation): Source[] {
 
 /** Nodes that follow from the feeds, and that nothing reads. */
 function lastNodes(nodes: Operations, feeds: Endpoint[]): Operation[] {
-  const readers = new Map<string, string[]>();
-  for (const { name, inputs } of nodes.values())
-    for (const { node } of inputs) if (!readers.get(node)?.push(name)) readers.set(node, [name]);
+  const readers = groupBy(nodes.values(), ({ inputs }) => inputs.map(({ node }) => node));
   const awaited = new Set([...nodes.values()].flatMap(({ after }) => after));
   const reached = new Set(feeds.map(({ source }) => source.node));
-  for (const name of reached) for (const reader of readers.get(name) ?? []) reached.add(reader);
-  // A conditional or a loop leaves copies behind that only its own machinery needed.
+  for (const name of reached) for (const reader of readers.get(name) ?? []) reached.add(reader.name);
+  // A conditional or a loop leaves Identity nodes that only its own control flow needed.
   const isLeftOver = ({ op, inputs }: Operation): boolean => {
     const before = nodes.get(inputs[0]?.node ?? '');
     return op === 'Identity' && (before?.loop !== undefined || before?.op === 'Switch');

@@ -1,7 +1,6 @@
-import { failure, type InferloomError, quoted } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import type { Attributes } from './attributes';
+import { failure, InferloomError, quoted } from '@inferloom/core';
+import { invalid, unsupported, type Value } from '@inferloom/graph/build';
+import type { NodeAttributes } from './attributes';
 import type { Operation, Routine } from './network';
 
 /** A TensorList or TensorArray: what it was made of, and what has been put in it since. */
@@ -26,7 +25,7 @@ export interface Write {
  * since graphs are full of branches for training, assertions and summaries.
  */
 export interface Untranslated {
-  kind: 'refusal';
+  kind: 'untranslated';
   /** An operator that has no translator. */
   missing?: string;
   error?: InferloomError;
@@ -47,32 +46,44 @@ export type GraphValue =
 
 export const DEAD: GraphValue = { kind: 'dead' };
 
-export const isUntranslated = (held: GraphValue): held is Untranslated => held.kind === 'refusal';
+export const isUntranslated = (value: GraphValue): value is Untranslated => value.kind === 'untranslated';
 
-export function tensorIn(held: GraphValue | undefined): Value {
-  if (!held) return invalid('an input is missing');
-  return held.kind ? unsupported(held.kind === 'texts' ? 'a tensor of strings' : `a ${held.kind} as an operand`) : held;
+export function tensorIn(value: GraphValue | undefined): Value {
+  if (!value) return invalid('an input is missing');
+  return value.kind
+    ? unsupported(value.kind === 'texts' ? 'a tensor of strings' : `a ${value.kind} as an operand`)
+    : value;
 }
 
 /** What an operator that deals in more than tensors is given. */
 export interface Call {
   node: Operation;
   inputs: GraphValue[];
-  attributes: Attributes;
+  attributes: NodeAttributes;
   routine(name: string): Routine;
   run(routine: Routine, given: GraphValue[]): GraphValue[];
 }
 
 export type Handler = (call: Call) => GraphValue[] | Untranslated;
 
-/** Throws if any of these was refused. It names all the missing operators at once. */
+/** Throws if any of these is untranslated. It names all the missing operators at once. */
 export function checkTranslated(all: GraphValue[]): void {
-  const refusals = new Set(all.filter(isUntranslated));
-  for (const { causes } of refusals) for (const cause of causes) refusals.add(cause);
-  const missing = new Set([...refusals].flatMap((each) => each.missing ?? []));
+  const failed = new Set(all.filter(isUntranslated));
+  for (const { causes } of failed) for (const cause of causes) failed.add(cause);
+  const missing = new Set([...failed].flatMap((each) => each.missing ?? []));
   if (missing.size > 0) unsupported(`the operator ${quoted([...missing].sort())}`);
-  const errors = [...refusals].flatMap(({ error }) => error ?? []);
+  const errors = [...failed].flatMap(({ error }) => error ?? []);
   if (!errors[0]) return;
   const reasons = [...new Set(errors.map(({ reason }) => reason))].slice(0, 5);
   throw failure(errors[0].code, reasons.join(' '), errors[0].remedy, errors[0].cause);
+}
+
+/** Gives an error back as a value, which fails the translation only if an output needs it. */
+export function attempt<T>(work: () => T): T | Untranslated {
+  try {
+    return work();
+  } catch (error) {
+    if (error instanceof InferloomError) return { kind: 'untranslated', error, causes: [] };
+    throw error;
+  }
 }

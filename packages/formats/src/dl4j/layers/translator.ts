@@ -1,9 +1,6 @@
 import type { ReadOptions } from '@inferloom/core';
-import type { Budget } from '@inferloom/graph/build/budget';
-import { ofRank } from '@inferloom/graph/build/known';
-import { inChannelsFirst } from '@inferloom/graph/build/layout';
-import type { Value } from '@inferloom/graph/build/value';
-import { count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { type Budget, count, type Value } from '@inferloom/graph/build';
 import type { Shape } from '../../shapes';
 import type { Parameters } from '../parameters';
 import type { Settings } from '../settings';
@@ -66,5 +63,15 @@ export const resized =
 
 /** Does channels-first work on the input, in whichever layout `formatKey` names. */
 export function inLayout({ x, settings }: Context, rank: number, formatKey: string, work: (x: Value) => Value): Value {
-  return settings.isChannelsLast(formatKey) ? inChannelsFirst(ofRank(x, rank), work) : work(ofRank(x, rank));
+  return g.inChannelsFirst(g.ofRank(x, rank), work, !settings.isChannelsLast(formatKey));
 }
+
+/** A layer that keeps the channels. With no `formatKey`, it is channels-first whatever its input. */
+export const spatial = (
+  rank: number,
+  formatKey: string,
+  work: (x: Value, settings: Settings) => Value,
+): LayerTranslator => ({
+  inputShapes: resized(rank, formatKey),
+  build: (context) => inLayout(context, rank, formatKey, (x) => work(x, context.settings)),
+});
