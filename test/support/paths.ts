@@ -58,11 +58,8 @@ const NEEDS = {
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],
   bun: [existsSync(otherRuntime('bun')), 'needs Bun: run "npm install --prefix .cache/runtimes bun"'],
-  firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/reference/browsers.md'],
-  webkit: [
-    hasProgram('WebKitWebDriver') && hasProgram('Xvfb'),
-    'needs WebKitGTK and Xvfb: see docs/reference/browsers.md',
-  ],
+  firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/testing.md'],
+  webkit: [hasProgram('WebKitWebDriver') && hasProgram('Xvfb'), 'needs WebKitGTK and Xvfb: see docs/testing.md'],
   slow: [process.env.INFERLOOM_ALL_TESTS === '1', 'is slow: run it with "npm test -- --all"'],
 };
 
