@@ -5,6 +5,7 @@ import { runInNewContext } from 'node:vm';
 import { expect, test } from 'vitest';
 import { readOnnx } from '../../formats/src/onnx/read';
 import { drawing, noise } from './drawing';
+import { poisonedEngine } from './poison';
 import { engineFor, expectAgreement, TARGETS } from './support';
 
 const engine = engineFor(TARGETS.relaxed);
@@ -133,38 +134,40 @@ const TAILS = {
 };
 
 test.each(Object.keys(TAILS))('it agrees with ONNX Runtime on %s', async (name) => {
-  const [rank, build] = TAILS[name];
+  const [[rank, build], engine] = [TAILS[name], poisonedEngine(TARGETS.relaxed)];
   await expectAgreement(engine, { program: network(FIXED, build, rank), x: noise(1, FIXED) }, 1e-5, 'fixed');
   await expectAgreement(engine, { program: network(FREE, build, rank), x: noise(2, [3, 6, 3, 5]) }, 1e-5, 'free');
 });
 
 const PADS = [0, 0, 1, 1, 0, 0, 1, 1];
 test.each([
-  ['"Erf"', FIXED, ({ op }, x) => op('Erf', [x])],
-  ['not float32 [N,C,H,W]', [1, 6, 4], (_, x) => x],
   ['a dilated pool', FIXED, ({ op }, x) => op('MaxPool', [x], { kernel_shape: [2, 2], dilations: [2, 2] })],
-  ['with a known C', FREE, ({ op, conv }, x) => conv(op('Transpose', [x], { perm: [0, 2, 1, 3] }), 2)],
-  ['so much work in reference operators', FREE, ({ op, conv }, x) => conv(op('Exp', [x]), 2)],
-  ['so much work in reference operators', FREE, ({ op }, x) => op('Softplus', [x])],
-  ['Conv with an operand that is computed', FIXED, ({ op }, x) => op('Conv', [x, x])],
-  ['a weight of the wrong size', FIXED, ({ conv }, x) => conv(x, 4, 5)],
-  ['this padding', FIXED, ({ op }, x) => op('Pad', [x, PADS], { mode: 'edge' })],
-  ['this padding', FIXED, ({ op, float }, x) => op('Pad', [x, PADS, float(Number.NaN)])],
   [
-    'longer than the window',
-    FIXED,
-    ({ op }, x) => op('MaxPool', [x], { kernel_shape: [1, 1], strides: [4, 4], auto_pad: 'SAME_UPPER' }),
-  ],
-  [
-    'a dense layer on a picture of any size',
+    'a convolution whose channels are the height',
     FREE,
-    ({ op, constant }, x) => op('MatMul', [op('Flatten', [x]), constant([120, 2])]),
+    ({ op, conv }, x) => conv(op('Transpose', [x], { perm: [0, 2, 1, 3] }), 2, 4),
+  ],
+  ['filters that are computed', FIXED, ({ op }, x) => op('Conv', [x, x])],
+  ['padding with the edge', FIXED, ({ op }, x) => op('Pad', [x, PADS], { mode: 'edge' })],
+  [
+    'a cubic resize',
+    FREE,
+    ({ op, graph }, x) => op('Resize', [x, '', graph.constant(Float32Array.of(1, 1, 2, 2))], { mode: 'cubic' }),
   ],
   [
-    'just repeat pixels',
-    FIXED,
-    ({ op, graph }, x) => op('Resize', [x, '', graph.constant(Float32Array.of(1, 1, 2, 2))], { mode: 'linear' }),
+    'a dense layer on a map of any size',
+    FREE,
+    ({ op, constant }, x) => op('Unsqueeze', [op('MatMul', [op('Flatten', [x]), constant([120, 2])]), [2, 3]]),
   ],
+])('a form that has no kernel of its own runs between those that have: %s', async (_, shape, build) => {
+  const program = network(shape, (tools, x) => tools.op('Relu', [build(tools, x)]), 4);
+  await expectAgreement(poisonedEngine(TARGETS.relaxed), { program, x: noise(1, FIXED) }, 1e-5);
+});
+
+test.each([
+  ['"Bernoulli". It stops at the Bernoulli that gives "', FIXED, ({ op }, x) => op('Bernoulli', [x])],
+  ['so much work in reference operators', FREE, ({ op, conv }, x) => conv(op('Cos', [x]), 2)],
+  ['most of all Conv', [1, 6, 60, 60], ({ op }, x) => op('Conv', [x, x], { pads: [9, 9, 9, 9] })],
 ])('it refuses what it does not cover: %s', async (reason, shape, build) => {
   await expect(engine.open(network(shape, build))).rejects.toMatchObject({
     code: 'unsupported-model',
@@ -201,7 +204,7 @@ test('"VALID" overrides the pads beside it, as in ONNX Runtime', async () => {
 test('a branch that no output reads may hold anything, and one that the caller does not ask for is not run', async () => {
   const { graph, output } = drawing(1);
   const x = graph.input('x', ['n', 1, 'h', 'w']);
-  graph.op('Erf', [x]);
+  graph.op('Bernoulli', [x]);
   output('small', graph.op('Relu', [x]), 4);
   output('large', graph.op('MaxPool', [x], { kernel_shape: [9, 9] }), 4);
   const session = await engine.open(graph.finish());

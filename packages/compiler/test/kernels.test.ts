@@ -3,7 +3,7 @@ import { seeded, uniform } from '../../../test/support/random';
 import { joinTensors, storageOf } from '../../core/src/index';
 import { tensorWriter } from '../../vision/src/pixels/to-tensor';
 import { exportedBy } from '../src/program/kernels';
-import { sizesAt } from '../src/program/sizes';
+import { extentsAt } from '../src/program/sizes';
 import { schedule } from '../src/schedule/schedule';
 import { i32x4, int, unsigned } from '../src/wasm/assembler/code';
 import { emit } from '../src/wasm/emit/emit';
@@ -20,7 +20,12 @@ const LONG = { timeout: 600_000 };
 async function chainsOf({ program, x }, target) {
   const [{ stages, program: emitted }] = await emit(await schedule(program), target, false);
   const results = exportedBy(emitted.kernels);
-  const chains = groupStages(stages, results, sizesAt(x.shape.slice(2)), x.shape[0], 1);
+  const chains = groupStages(
+    stages,
+    results,
+    extentsAt(() => ({ batch: x.shape[0], size: x.shape.slice(2) })),
+    1,
+  );
   return chains.map((chain) => chain.map(({ layer }) => layer));
 }
 

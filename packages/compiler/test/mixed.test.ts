@@ -18,29 +18,26 @@ test.for(Object.keys(TARGETS))('random ones agree with ONNX Runtime in %s SIMD',
   expect(Math.min(counts.segments, counts.inputs)).toBeGreaterThan(6);
 });
 
-/** Two convolutions of `side` × `side` over 64 channels, with a channel shuffle between them. */
-function shuffled(side, batch = 1) {
+/** Two convolutions of `side` × `side` over 64 channels, with a reference operator between them. */
+function interrupted(side, batch = 1) {
   const { graph, constant } = drawing(side);
   const conv = (x) => graph.op('Conv', [x, constant([64, 64, side, side], -0.05, 0.05)], { auto_pad: 'SAME_UPPER' });
-  const reshape = (x, shape) => graph.op('Reshape', [x, graph.integers(shape)]);
-  const groups = reshape(conv(graph.input('x', [batch, 64, 16, 16])), [-1, 2, 32, 16, 16]);
-  const mixed = reshape(graph.op('Transpose', [groups], { perm: [0, 2, 1, 3, 4] }), [-1, 64, 16, 16]);
-  graph.output('y', conv(mixed), [batch, 64, 16, 16]);
+  graph.output('y', conv(graph.op('Cos', [conv(graph.input('x', [batch, 64, 32, 32]))])), [batch, 64, 32, 32]);
   return graph.finish();
 }
 
-test('a channel shuffle compiles if the convolutions outweigh it, for the number of threads', async () => {
-  const x = noise(1, [1, 64, 16, 16]);
-  await expectAgreement(engineFor(TARGETS.relaxed, 2), { program: shuffled(3), x }, 5e-5);
-  const refusal = { code: 'unsupported-model', reason: expect.stringContaining('so much work in reference operators') };
-  await expect(engineFor(TARGETS.relaxed).open(shuffled(1))).rejects.toMatchObject(refusal);
-  await expect(engineFor(TARGETS.relaxed, 8).open(shuffled(3))).rejects.toMatchObject(refusal);
+test('a rare operator compiles if the convolutions outweigh it, for the number of threads', async () => {
+  const x = noise(1, [1, 64, 32, 32]);
+  await expectAgreement(engineFor(TARGETS.relaxed, 2), { program: interrupted(3), x }, 5e-5);
+  const refusal = { code: 'unsupported-model', reason: expect.stringContaining('most of all Cos') };
+  await expect(engineFor(TARGETS.relaxed, 2).open(interrupted(1))).rejects.toMatchObject(refusal);
+  await expect(engineFor(TARGETS.relaxed, 16).open(interrupted(3))).rejects.toMatchObject(refusal);
 });
 
 test('a model that fixes its batch at 1 takes a batch through every segment', async () => {
-  const feeds = { x: noise(1, [3, 64, 16, 16]) };
-  const { y } = await (await engineFor(TARGETS.relaxed).open(shuffled(3))).run(feeds, ['y']);
-  const { y: expected } = await (await oracle.open(shuffled(3, 3))).run(feeds, ['y']);
+  const feeds = { x: noise(1, [3, 64, 32, 32]) };
+  const { y } = await (await engineFor(TARGETS.relaxed).open(interrupted(3))).run(feeds, ['y']);
+  const { y: expected } = await (await oracle.open(interrupted(3, 3))).run(feeds, ['y']);
   expect(y.shape).toEqual(expected.shape);
   expect(errorOf(y.data, expected.data)).toBeLessThan(5e-5);
 });
@@ -60,8 +57,8 @@ test("a second input's batch is broadcast, or is a mismatch", async () => {
   await expect(run).rejects.toMatchObject({ code: 'tensor-mismatch' });
 });
 
-test('a network of dense layers alone is left to ONNX Runtime', async () => {
+test('a network of dense layers alone takes any number of rows', async () => {
   const { graph, constant, output } = drawing(1);
   output('y', graph.op('Gemm', [graph.input('x', ['n', 8]), constant([8, 4])]), 2);
-  await expect(engineFor(TARGETS.relaxed).open(graph.finish())).rejects.toThrow('not mostly convolutions');
+  await expectAgreement(engineFor(TARGETS.relaxed), { program: graph.finish(), x: noise(1, [77, 8]) }, 1e-5);
 });

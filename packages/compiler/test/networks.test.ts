@@ -129,7 +129,7 @@ test(
   async (context) => {
     const { graph, constant } = drawing(1);
     const convolved = graph.op('Conv', [graph.input('x', [1, 3, 5, 5]), constant([4, 3, 3, 3])]);
-    graph.output('y', graph.op('Erf', [convolved]), [1, 4, 3, 3]);
+    graph.output('y', graph.op('Det', [convolved]), [1, 4]);
     const [program, x] = [graph.finish(), noise(1, [1, 3, 5, 5])];
     const config = {
       inputs: { x: 'tensor' },
@@ -141,7 +141,7 @@ test(
     context.onTestFinished(() => pipeline.dispose());
     expect(pipeline.backend.models.net).toMatchObject({
       engine: 'onnxruntime-web',
-      reason: expect.stringContaining('The compiler does not cover "Erf"'),
+      reason: expect.stringContaining('The compiler does not cover "Det"'),
     });
     const expected = await (await oracle.open(program)).run({ x }, ['y']);
     expect(errorOf((await pipeline.run({ x })).y.data, expected.y.data)).toBeLessThan(1e-5);

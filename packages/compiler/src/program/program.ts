@@ -19,6 +19,8 @@ export interface Work {
   /** Elements that are copied outside the layers, and that are computed there. NaN if only a run can tell. */
   copied: number;
   computed: number;
+  /** The reference operators do no products, and no layer reads what they give, as in a detector's decoding. */
+  isDecoding: boolean;
   /** The reference operator that computes the most. */
   costliest?: string;
 }

@@ -32,7 +32,9 @@ export async function schedule(model: GraphModel): Promise<Program> {
   const { kernels: unfused } = scheduleFor(results, builder.kernels);
   const layers = unfused.filter(isLayer);
   // The reference operators are no match for ONNX Runtime on a whole model.
-  if (layers.every(({ kind }) => kind === 'import')) refuse('a model with no layer on feature maps');
+  const isComputed = unfused.some(({ kind }) => kind === 'reference');
+  if (layers.length === 0 || (isComputed && layers.every(({ kind }) => kind === 'import')))
+    refuse('a model with no layer on feature maps');
 
   const others = unfused.filter((kernel) => !isLayer(kernel));
   const kernels = inSegments(fuse(layers, exportedBy(unfused)), others);

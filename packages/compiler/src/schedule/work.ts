@@ -24,7 +24,7 @@ const pixelsOf = ({ batch, size }: FeatureMap): number => batch * sizeOf(size);
 export function workOf(kernels: Kernel[], { tensors, operators }: Builder): Work {
   const values = new Map([...tensors].reverse().map(([value, tensor]): [Buffer | undefined, Value] => [tensor, value]));
   const shapeOf = (tensor?: Buffer) => (operandOf(values.get(tensor), 'typical')?.shape ?? [Number.NaN]) as number[];
-  const work: Work = { multiplyAdds: 0, copied: 0, computed: 0 };
+  const work: Work = { multiplyAdds: 0, copied: 0, computed: 0, isDecoding: true };
   let most = 0;
   for (const kernel of kernels) {
     if (kernel.kind === 'reference' && !FREE.test(kernel.op)) {
@@ -32,11 +32,13 @@ export function workOf(kernels: Kernel[], { tensors, operators }: Builder): Work
       const [read, written] = [sizeOf(shapeOf(inputs[0])), sizeOf(shapeOf(output))];
       const depth = DEPTHS[op]?.(shapeOf(inputs[1]));
       const computed = depth ? (written * depth) / PRODUCT_SPEED : Math.max(read, written);
+      if (depth !== undefined) work.isDecoding = false;
       if (operators[op]?.moves) work.copied += written;
       else work.computed += computed;
       if (!operators[op]?.moves && !(computed <= most)) [most, work.costliest] = [computed, op];
     } else if (kernel.kind === 'import') {
       const isInput = values.get(kernel.input.tensor)?.kind === 'input';
+      work.isDecoding &&= isInput;
       // What is imported was mostly exported first.
       if (!isInput) work.copied += 2 * pixelsOf(kernel.input) * kernel.input.channels;
     } else if (kernel.kind === 'attention') {

@@ -66,18 +66,29 @@ function headsIn({ map, axes, offset }: MapValue): Operand | undefined {
   return { map, offset, stride: heads.stride, depth: depth.length, count: heads.length, leading: own };
 }
 
-/** A tensor is imported with its heads side by side in each token. */
-function operandFrom(node: Node, value: Value): Operand | undefined {
+const asMap = ({ builder }: Node, value: Value): Operand | undefined =>
+  value.kind === 'map' ? (headsIn(value) ?? headsIn(packed(builder, value))) : undefined;
+
+/** A tensor is imported with its heads side by side in each token. `heads` is their number if they lie along its batch. */
+function operandFrom(node: Node, value: Value, heads = 1): Operand | undefined {
   const { builder, lower } = node;
-  const found = value.kind === 'map' && (headsIn(value) ?? headsIn(packed(builder, value)));
-  const shape = operandOf(value)?.shape ?? [];
-  const [heads, depth] = [shape.length === 4 ? shape[1] : 1, shape.at(-1)];
-  if (found || shape.length < 3 || shape.length > 4 || !isKnown(heads) || !isKnown(depth)) return found || undefined;
-  const tokens = shape.length === 4 ? lower('Transpose', [value], { perm: [0, 2, 1, 3] }) : value;
-  const map = importOf(builder, lower('Reshape', [tokens, integers([0, 0, heads * depth])]), 'nhwc')?.map;
-  const axes: Factor[][] = [[BATCH], [{ length: heads, stride: depth }], [HEIGHT], [{ length: depth, stride: 1 }]];
-  return map && headsIn(viewOf(map, shape.length === 4 ? axes : axes.toSpliced(1, 1)));
+  const [found, shape] = [asMap(node, value), operandOf(value)?.shape ?? []];
+  const [count, depth] = [shape.length === 4 ? shape[1] : heads, shape.at(-1)];
+  if (found || shape.length < 3 || shape.length > 4 || !isKnown(count) || !isKnown(depth)) return found;
+  const apart = shape.length === 4 ? value : splitHeads(node, value, count);
+  const tokens = lower('Reshape', [
+    lower('Transpose', [apart], { perm: [0, 2, 1, 3] }),
+    integers([0, 0, count * depth]),
+  ]);
+  const map = importOf(builder, tokens, 'nhwc')?.map;
+  const own: Factor = { length: count, stride: depth };
+  const leading = shape.length === 4 ? [[BATCH], [own]] : [[BATCH, own]];
+  return map && headsIn(viewOf(map, [...leading, [HEIGHT], [{ length: depth, stride: 1 }]]));
 }
+
+/** For three axes, of which the first is each item's heads in turn. */
+const splitHeads = ({ lower }: Node, value: Value | undefined, heads: number): Value =>
+  lower('Reshape', [lower('Unsqueeze', [value, integers([0])]), integers([-1, heads, 0, 0])]);
 
 /** The leading axes of a product, in which one operand's batch may be 1. */
 function leadingOf(a: Factor[][], b: Factor[][]): Factor[][] | undefined {
@@ -94,7 +105,9 @@ function unscaled({ builder }: Node, value?: Value): [Value | undefined, number]
 function startScores(node: Node): Scores | undefined {
   const [[a, first], [b, second]] = [unscaled(node, node.inputs[0]), unscaled(node, node.inputs[1])];
   if (!a || !b || b.kind === 'constant' || (operandOf(b)?.shape.length ?? 0) < 2) return undefined;
-  const [queries, keys] = [operandFrom(node, a), operandFrom(node, swapLast(node, b))];
+  const operands = [a, swapLast(node, b)];
+  const heads = operands.map((each) => asMap(node, each)?.count).find(Boolean);
+  const [queries, keys] = operands.map((each) => operandFrom(node, each, heads));
   const leading = queries && keys && queries.depth === keys.depth && leadingOf(queries.leading, keys.leading);
   if (!leading) return undefined;
   const maps = [queries.map, keys.map];
@@ -122,19 +135,16 @@ const endsWith = ({ view: { map, axes } }: Scores, ...last: Factor[]): boolean =
     ).axes,
   );
 
-function withMask({ lower }: Node, scores: Scores, given: Value | undefined): Scores | undefined {
+function withMask(node: Node, scores: Scores, given: Value | undefined): Scores | undefined {
   const { axes, map } = scores.view;
   const shape = operandOf(given)?.shape;
   if (scores.stage !== 'logits' || !endsWith(scores, HEIGHT, WIDTH) || !shape || shape.length > axes.length)
     return undefined;
   if (axes.length > 4 || ((shape.at(-1) ?? 1) === 1 && map.shape[3] !== 1)) return undefined;
   if (axes.length === 4 && (axes[0]?.some(isChannels) || axes[1]?.includes(BATCH))) return undefined;
-  // With three axes, the first is each item's heads in turn.
   const isMerged = axes.length === 3 && shape.length === 3 && shape[0] !== 1;
-  const mask = isMerged
-    ? lower('Reshape', [lower('Unsqueeze', [given, integers([0])]), integers([-1, map.channels, 0, 0])])
-    : given;
-  return { ...scores, mask: scores.mask ? lower('Add', [scores.mask, mask]) : mask };
+  const mask = isMerged ? splitHeads(node, given, map.channels) : given;
+  return { ...scores, mask: scores.mask ? node.lower('Add', [scores.mask, mask]) : mask };
 }
 
 /** The record after one more node, if that is a step of attention. */
@@ -174,7 +184,7 @@ function advance(node: Node, scores: Scores, at: number): Scores | undefined {
 function attend(node: Node, scores: Scores, given: Value): MapValue | undefined {
   const { builder, lower } = node;
   const { queries, keys, view, scale, mask, stage } = scores;
-  const values = stage.startsWith('weights') ? operandFrom(node, given) : undefined;
+  const values = stage.startsWith('weights') ? operandFrom(node, given, queries.count) : undefined;
   const leading = values && leadingOf(view.axes.slice(0, -2), values.leading);
   if (!leading) return undefined;
   const rest = [keys.map, values.map];

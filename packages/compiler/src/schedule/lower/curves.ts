@@ -91,7 +91,7 @@ function inPairs(op: string, pair?: Lowering): Lowering {
 const pow: Lowering = (node) => {
   const operations = POWERS[scalarIn(node.inputs[1]) ?? Number.NaN];
   const [base, exponent] = node.inputs.map((each) => operandOf(each)?.shape.length ?? 0) as [number, number];
-  return operations && exponent <= base ? activation(() => operations)(node) : undefined;
+  return operations && exponent <= base ? activation(() => [...operations])(node) : undefined;
 };
 
 export const CURVES: Lowerings = {

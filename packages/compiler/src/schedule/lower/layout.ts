@@ -70,10 +70,13 @@ const concat: Lowering = (node) => {
   const [first, ...rest] = inputs;
   if (!first || inputs.length < node.inputs.length || !inferOutput(node, 'always')) return undefined;
   const axis = axisIn(first.axes.length, node.attributes.axis as number);
+  // In [N,C,H,W], one map may be known to have a length of 1 that only a run can tell of another.
+  const spelt = ({ axes, map }: MapValue): Factor[][] =>
+    axes.map((factors, at) =>
+      at === axis ? [] : axis === 1 && map.shape[at] === 1 && !factors.length ? [at as Factor] : factors,
+    );
   const fits = (value: MapValue): boolean =>
-    isChannelAxis(value, axis) &&
-    isAlike(value.axes.with(axis, []), first.axes.with(axis, [])) &&
-    sharesProducts(first.axes, first, value);
+    isChannelAxis(value, axis) && isAlike(spelt(value), spelt(first)) && sharesProducts(first.axes, first, value);
   if (!inputs.every(fits)) return undefined;
   const picks = inputs.map(picksOf);
   const map = addCopy(node.builder, first.map, { picks, rest: rest.map((each) => each.map) }, picks.flat().length);

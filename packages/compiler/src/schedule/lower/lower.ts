@@ -40,9 +40,9 @@ function constantValue(stored?: Constant): ConstantValue | undefined {
 }
 
 /** A pipeline holds float16 as float32. */
-function inputValue({ type: given, shape }: Port, index: number): InputValue {
+function inputValue({ type: given, shape }: Port, index: number, hasTokens: boolean): InputValue {
   const type = given === 'float16' ? 'float32' : given;
-  const typical = shape?.length === 2 && type !== 'float32' ? TYPICAL_TOKENS : TYPICAL_SIDE;
+  const typical = hasTokens && shape?.length !== 4 ? TYPICAL_TOKENS : TYPICAL_SIDE;
   return {
     kind: 'input',
     always: shape && { type, shape: shape.map((length, axis) => length ?? `input${index}.${axis}`) },
@@ -86,8 +86,9 @@ export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel
 
   const values = new Map<string, Value>();
   const tensors: Program['tensors'] = new Map();
+  const hasTokens = inputs.some(({ type, shape }) => shape?.length === 2 && !type.startsWith('float'));
   for (const [index, port] of inputs.entries()) {
-    const [value, layout] = [inputValue(port, index), imageLayout(port, graph)];
+    const [value, layout] = [inputValue(port, index, hasTokens), imageLayout(port, graph)];
     tensors.set(port.name, tensorOf(builder, value));
     values.set(port.name, (layout && importOf(builder, value, layout)) || value);
   }

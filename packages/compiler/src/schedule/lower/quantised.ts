@@ -5,8 +5,8 @@ import { axisIn } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
 import { lazyArray } from '../../program/reference';
 import { addElementwise, addLayer, whole } from './layers';
-import { importOf } from './tensors';
 import { fold, operatorOf, referenceValue } from './reference';
+import { importOf } from './tensors';
 import {
   constantAt,
   type Lowering,

@@ -9,11 +9,9 @@ const COMPUTE_FACTOR = 4;
 /** So many copies take a fraction of a millisecond, which is not worth the download of another engine. */
 const FREE_COPIES = 100_000;
 
-export function checkCost(
-  { multiplyAdds, copied, computed, costliest }: Work,
-  threads: number,
-  copyCost: number,
-): void {
+export function checkCost(work: Work, threads: number, copyCost: number): void {
+  const { multiplyAdds, copied, computed, isDecoding, costliest } = work;
+  if (isDecoding || copyCost === 0) return;
   const copies = copied + COMPUTE_FACTOR * computed;
   const culprit = costliest ? `, most of all ${costliest}` : '';
   if (Number.isNaN(copies)) refuse(`reference operators on tensors whose size only a run settles${culprit}`);

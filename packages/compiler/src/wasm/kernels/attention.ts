@@ -19,8 +19,8 @@ import {
   when,
   whileTrue,
 } from '../assembler/code';
-import type { Target } from '../emit/target';
 import type { Placed } from '../call';
+import type { Target } from '../emit/target';
 import { type AttentionLayer, BLOCK, pixelBytes, QUERIES, roundUp, type StoredMap } from '../layers';
 import { curvesOf } from './curves';
 import { assembleKernel, type Context, type KernelCode, rowAddress } from './kernel';

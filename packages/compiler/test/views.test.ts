@@ -1,0 +1,93 @@
+// Graphs that view their maps in other ways than [N,C,H,W].
+import { expect, test } from 'vitest';
+import { schedule } from '../src/schedule/schedule';
+import { drawing, errorOf, noise } from './drawing';
+import { poisonedEngine } from './poison';
+import { randomTransformer } from './random-transformer';
+import { randomViews } from './random-views';
+import { engineFor, expectAgreement, oracle, seeds, TARGETS } from './support';
+
+const LONG = { timeout: 600_000 };
+const FORMS = Object.keys(TARGETS);
+const opsOf = async (program) => (await schedule(program)).kernels.map((kernel) => kernel.op ?? kernel.kind);
+
+test.for(FORMS)(
+  'random transformers agree with ONNX Runtime in %s SIMD, and their attention is fused',
+  LONG,
+  async (form) => {
+    for (const seed of seeds(10, form === 'plain' ? 0 : 1)) {
+      const network = randomTransformer(seed);
+      await expectAgreement(poisonedEngine(TARGETS[form], 1 + (seed % 3), seed >> 3), network, 2e-4, `seed ${seed}`);
+      expect(
+        (await opsOf(network.program)).filter((op) => /^(MatMul|Softmax|Erf|ReduceMean)$/.test(op)),
+        `seed ${seed}`,
+      ).toEqual([]);
+    }
+  },
+);
+
+test.for(FORMS)('random shuffles and resamplings agree with ONNX Runtime in %s SIMD, as layers', LONG, async (form) => {
+  for (const seed of seeds(20, form === 'plain' ? 2 : 3)) {
+    const network = randomViews(seed);
+    await expectAgreement(poisonedEngine(TARGETS[form], 1 + (seed % 3), seed >> 3), network, 1e-4, `seed ${seed}`);
+    expect(
+      (await opsOf(network.program)).filter((op) => /Conv|Resize|Depth|Norm|Softmax|MatMul/.test(op)),
+      `seed ${seed}`,
+    ).toEqual([]);
+  }
+});
+
+test('one session takes sequences of any length and batch, and no items', async () => {
+  const { graph, constant, output } = drawing(1);
+  const x = graph.op('MatMul', [graph.input('x', ['n', 'tokens', 8]), constant([8, 8])]);
+  const scores = graph.op('MatMul', [x, graph.op('Transpose', [x], { perm: [0, 2, 1] })]);
+  output('y', graph.op('MatMul', [graph.op('Softmax', [scores], { axis: 2 }), x]), 3);
+  const program = graph.finish();
+  const [ours, theirs] = [await engineFor(TARGETS.relaxed, 2).open(program), await oracle.open(program)];
+  for (const shape of [
+    [1, 1],
+    [3, 7],
+    [2, 130],
+    [1, 8],
+    [0, 5],
+  ]) {
+    const feeds = { x: noise(1, [...shape, 8]) };
+    const [{ y }, { y: expected }] = [await ours.run(feeds, ['y']), await theirs.run(feeds, ['y'])];
+    expect(y.shape).toEqual(expected.shape);
+    expect(errorOf(y.data, expected.data)).toBeLessThan(1e-5);
+  }
+});
+
+test("a reshape to another input's lengths is checked in each run", async () => {
+  const { graph, constant, output } = drawing(1);
+  const x = graph.op('MatMul', [graph.input('x', ['a', 'b', 4]), constant([4, 4])]);
+  const shape = graph.op('Shape', [graph.input('like', ['c', 'd', 4])]);
+  output('y', graph.op('MatMul', [graph.op('Reshape', [x, shape]), constant([4, 4])]), 3);
+  const [program, engine] = [graph.finish(), engineFor(TARGETS.relaxed)];
+  await expectAgreement(engine, { program, x: noise(1, [2, 3, 4]), others: { like: noise(1, [2, 3, 4]) } }, 1e-5);
+  const run = (await engine.open(program)).run({ x: noise(1, [2, 3, 4]), like: noise(1, [3, 2, 4]) }, ['y']);
+  await expect(run).rejects.toMatchObject({ code: 'tensor-mismatch' });
+});
+
+/** As ONNX Runtime's dynamic quantiser writes a layer. */
+function dynamic(seed, isConv) {
+  const { graph, between, constant, output } = drawing(seed);
+  const [inputs, outputs, limit] = [between(1, 40), between(1, 20), seed % 2 ? 64 : 127];
+  const shape = isConv ? [outputs, inputs, 3, 3] : [inputs, outputs];
+  const weights = Int8Array.from(noise(seed, shape, -limit, limit).data);
+  const size = isConv ? [inputs, 6, 5] : [between(1, 30), inputs];
+  const [codes, scale, zero] = graph.opWithOutputs('DynamicQuantizeLinear', [graph.input('x', ['n', ...size])], {}, 3);
+  const operands = [codes, graph.constant(weights, shape, 'int8'), zero];
+  const sums = isConv ? graph.op('ConvInteger', operands, { pads: [1, 1, 1, 1] }) : graph.op('MatMulInteger', operands);
+  const scales = graph.op('Mul', [scale, constant(isConv ? [] : [outputs], 0.005, 0.01)]);
+  output('y', graph.op('Mul', [graph.op('Cast', [sums], { to: 1 }), scales]), size.length + 1);
+  return { program: graph.finish(), x: noise(seed, [between(1, 3), ...size], -(seed % 3), 2) };
+}
+
+test.for(FORMS)('dynamic int8 agrees with ONNX Runtime in %s SIMD', async (form) => {
+  for (let seed = 1; seed <= 12; seed++) {
+    const network = dynamic(seed, seed > 6);
+    await expectAgreement(poisonedEngine(TARGETS[form], 1 + (seed % 3), seed), network, 1e-5, `seed ${seed}`);
+    expect(await opsOf(network.program)).toEqual(['import', 'quantise', 'conv', 'export']);
+  }
+});
