@@ -90,6 +90,7 @@ export function casesWith({ int, pick, shuffle }) {
     ...Object.fromEntries(Object.entries(shared).flatMap(([ops, make]) => ops.split(' ').map((op) => [op, make]))),
     /** For any operator that is not named here. */
     default: () => [[tensor()]],
+    DynamicQuantizeLinear: () => [[tensor()], {}, { outputs: 3 }],
     Not: () => [[tensor(shape(), 'bool')]],
     Pow: () => [broadcasting(2, 'float32')],
     Mod: () => pick([[broadcasting(2, 'int32')], [broadcasting(2, pick(['float32', 'int32'])), { fmod: 1 }]]),
@@ -168,7 +169,10 @@ export function casesWith({ int, pick, shuffle }) {
     },
     Gemm() {
       const [transA, transB] = [int(0, 1), int(0, 1)];
-      return [[tensor(transA ? [3, 2] : [2, 3]), tensor(transB ? [4, 3] : [3, 4])], { transA, transB }];
+      return [
+        [tensor(transA ? [3, 2] : [2, 3]), tensor(transB ? [4, 3] : [3, 4]), tensor(narrower([2, 4]))],
+        { transA, transB, alpha: real(), beta: real() },
+      ];
     },
     BatchNormalization: normalisation(4),
     InstanceNormalization: normalisation(2),
@@ -177,7 +181,7 @@ export function casesWith({ int, pick, shuffle }) {
     LSTM: recurrent(4, 3),
     GRU: recurrent(3, 2),
     RNN: recurrent(1, 2),
-    CumSum: onTensor((x) => [[x, of('int64', [], [axisOf(x.shape)])]]),
+    CumSum: onTensor((x) => [[x, of('int64', [], [axisOf(x.shape)])], { exclusive: int(0, 1), reverse: int(0, 1) }]),
     TopK: onTensor((x) => {
       const axis = axisOf(x.shape);
       return [[x, ints([int(1, x.shape.at(axis))])], { axis }, { outputs: 2 }];
@@ -196,15 +200,37 @@ export function casesWith({ int, pick, shuffle }) {
     Pad() {
       const [x, axes] = [image(), someAxes(4)];
       const pads = (rank) => ints(times(2 * rank, (at) => int(at < rank ? -1 : 0, 2)));
-      return pick([[[x, pads(4)]], [[x, pads(axes.length), undefined, ints(axes)], {}, { opset: 18 }]]);
+      const mode = pick(['constant', 'edge', 'reflect', 'wrap']);
+      const borders = ints([0, 0, int(0, 2), int(0, 2), 0, 0, int(0, 2), int(0, 2)]);
+      return pick([
+        [[x, pads(4), tensor([])]],
+        [[x, borders], { mode }, { opset: 19 }],
+        [[x, pads(axes.length), undefined, ints(axes)], {}, { opset: 18 }],
+      ]);
     },
     Tile: onTensor((x) => [[x, ints(x.shape.map(() => int(1, 3)))]]),
     Resize() {
-      const x = image();
+      const [x, mode] = [image(), pick(['nearest', 'linear', 'cubic'])];
+      const attributes = {
+        mode,
+        coordinate_transformation_mode: pick(['half_pixel', 'pytorch_half_pixel', 'align_corners', 'asymmetric']),
+        nearest_mode: pick(['floor', 'ceil', 'round_prefer_floor', 'round_prefer_ceil']),
+        exclude_outside: mode === 'cubic' ? int(0, 1) : 0,
+      };
       const scales = of('float32', [4], [1, 1, pick([0.7, 2]), pick([1.4, 0.5, 3])]);
-      return [[x, undefined, ...pick([[scales], [undefined, ints([...x.shape.slice(0, 2), int(1, 9), int(1, 9)])]])]];
+      return [
+        [x, undefined, ...pick([[scales], [undefined, ints([...x.shape.slice(0, 2), int(1, 9), int(1, 9)])]])],
+        attributes,
+      ];
     },
+    Upsample: () => [
+      [image(), of('float32', [4], [1, 1, 2, 1.5])],
+      { mode: pick(['nearest', 'linear']) },
+      { opset: 9 },
+    ],
+    Trilu: () => [[tensor(shape(2)), pick([undefined, of('int64', [], [int(-2, 2)])])], { upper: int(0, 1) }],
+    OneHot: () => [[indices(shape(1, 2), 4), ints([3]), tensor([2])], { axis: int(-2, 1) }],
     SpaceToDepth: () => [[tensor([1, int(1, 3), 4, 6])], { blocksize: 2 }],
-    DepthToSpace: () => [[image(4 * int(1, 2))], { blocksize: 2 }],
+    DepthToSpace: () => [[image(4 * int(1, 2))], { blocksize: 2, mode: pick(['DCR', 'CRD']) }],
   };
 }

@@ -39,7 +39,7 @@ export function fold(
   call: Call,
   { type, shape }: TensorType,
 ): ArrayLike<Dim> | undefined {
-  if (!canEvaluate(operator, call) || !shape.every(isKnown)) return undefined;
+  if (!canEvaluate(operator, call) || operator.isCostly || !shape.every(isKnown)) return undefined;
   if (op === 'Shape') return inputs[0].shape.slice(call.attributes.start as number, call.attributes.end as number);
   const { isElementwise, moves = 0 } = operator;
   const run = (given: unknown[]): ArrayLike<Dim> =>

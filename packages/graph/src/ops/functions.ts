@@ -64,7 +64,14 @@ export const FUNCTIONS: Operators = {
   Xor: predicate((a, b) => a !== b),
   Not: predicate((a) => a === 0),
   IsNaN: predicate(Number.isNaN),
-  IsInf: elementwise(undefined, 'bool'),
+  IsInf: {
+    ...parametric(
+      ({ detect_negative: below = 1, detect_positive: above = 1 }) =>
+        (x) =>
+          x === Infinity ? above : x === -Infinity ? below : 0,
+    ),
+    infer: () => ({ type: 'bool' }),
+  },
 
   PRelu: elementwise((x, slope) => (x < 0 ? x * slope : x)),
   LeakyRelu: parametric(

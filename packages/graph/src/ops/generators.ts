@@ -9,7 +9,7 @@ import { type Dim, isKnown, unknown } from './dims';
 import { dimsIn } from './operands';
 import type { Operand, Operator, Operators } from './operator';
 
-const scalarsIn = (inputs: (Operand | undefined)[]): Dim[] => inputs.flatMap(dimsIn);
+const scalarsIn = (inputs: (Operand | undefined)[]): Dim[] => inputs.flatMap((input) => dimsIn(input));
 
 const range: Operator = {
   infer(inputs) {

@@ -2,8 +2,9 @@
 import { sizeOf } from '@inferloom/core';
 import { invalid } from '../errors';
 import { allocateNumbers } from '../tensor/cast';
+import { map } from '../tensor/map';
 import { matmul } from '../tensor/matmul';
-import type { View } from '../tensor/view';
+import { transposed, type View } from '../tensor/view';
 import { broadcastShapes, type Dim, mayEqual, show, unknown } from './dims';
 import { type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
 
@@ -21,8 +22,19 @@ function productShape([a, b]: Inputs<Operand>, isTransposed: (number | undefined
   return [...batch, ...left.slice(-2, -1), ...right.slice(1).slice(-1)];
 }
 
-const gemm: Operator<{ transA: number; transB: number }> = {
-  infer: (inputs, { attributes: { transA, transB } }) => ({ shape: productShape(inputs, [transA, transB]) }),
+const gemm: Operator<{ transA: number; transB: number; alpha: number; beta: number }> = {
+  infer(inputs, { attributes: { transA, transB } }) {
+    const shape = productShape(inputs, [transA, transB]);
+    const withBias = broadcastShapes([shape, inputs[2]?.shape ?? []]);
+    const fits = withBias.length === 2 && withBias.every((length, axis) => mayEqual(length, shape[axis]));
+    return fits ? { shape } : invalid(`it gives ${show(shape)}, which is no matrix or does not suit its bias`);
+  },
+  evaluate([a, b, bias], { attributes: { transA, transB, alpha = 1, beta = 1 } }, output) {
+    const turned = (view: View, isTransposed?: number): View => (isTransposed ? transposed(view, [1, 0]) : view);
+    const data = matmul(turned(a, transA), turned(b as View, transB), new Float64Array(sizeOf(output.shape)));
+    const result = { shape: output.shape, data };
+    return bias ? map((x, c) => alpha * x + beta * c, [result, bias], output) : map((x) => alpha * x, [result], output);
+  },
 };
 
 /** The first output has every step's state, and the others have the last step's. */

@@ -11,12 +11,17 @@ export const MAX_SHAPE_LENGTH = 32;
 export const listOf = (operand: Operand | undefined): Dim[] | undefined =>
   operand?.data && Array.from(contiguous(operand as unknown as View));
 
-/** The elements of something that is used as a shape, as far as they are known. */
-export function dimsIn(operand: Operand | undefined): Dim[] {
-  if (!operand) return invalid('an input is missing');
-  const size = product(operand.shape);
+export const required = <Input>(input: Input | undefined): Input => input ?? invalid('an input is missing');
+
+/** The only element of an optional input. */
+export const scalarIn = (input: View | undefined): number | undefined => input && contiguous(input)[0];
+
+/** The elements of something that is used as a shape, as far as they are known. `length` stands in for a free one. */
+export function dimsIn(operand: Operand | undefined, length?: number): Dim[] {
+  const { shape } = required(operand);
+  const size = shape.every(isKnown) ? product(shape) : length;
   if (!isKnown(size)) return unsupported('a shape whose rank only a run settles');
-  if (size > MAX_SHAPE_LENGTH) return invalid(`${show(operand.shape)} is too long for a shape or a list of axes`);
+  if (size > MAX_SHAPE_LENGTH) return invalid(`${show(shape)} is too long for a shape or a list of axes`);
   return listOf(operand) ?? count(size).map(unknown);
 }
 

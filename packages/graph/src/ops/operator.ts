@@ -43,6 +43,8 @@ export interface Operator<Attributes = Record<string, unknown>> {
   supports?(call: Call<Attributes>): boolean;
   /** Each output element depends only on the same element of each input, after broadcasting. */
   isElementwise?: boolean;
+  /** Its work may far exceed the size of its inputs and output, so it is not folded while a graph is built. */
+  isCostly?: boolean;
   /** How many of its first inputs it only rearranges. Their elements may be anything, such as free lengths. */
   moves?: number;
 }

@@ -1,10 +1,11 @@
 import { sizeOf } from '@inferloom/core';
 import { isFloat } from '../tensor/cast';
 import { contiguous } from '../tensor/move';
+import { around } from '../tensor/offsets';
 import { max, norm, reduce, softmax, sum } from '../tensor/reduce';
 import type { NumberArray } from '../tensor/view';
-import { axisIn, count, unknown } from './dims';
-import { dimsIn, knownList } from './operands';
+import { axisIn, count } from './dims';
+import { knownList, scalarIn } from './operands';
 import { type Call, type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
 
 type Reduction = { axes: number[]; keepdims: number; noop_with_empty_axes: number };
@@ -43,11 +44,21 @@ const indexOfExtreme: Operator<{ axis: number; keepdims: number }> = {
   }),
 };
 
-const topK: Operator<{ axis: number; k: number }> = {
-  infer: ([{ type, shape }, k], { attributes, index }) => ({
-    type: index === 0 ? type : 'int64',
-    shape: shape.with(axisIn(shape.length, attributes.axis ?? -1), attributes.k ?? dimsIn(k)[0] ?? unknown()),
-  }),
+const cumulativeSum: Operator<{ exclusive: number; reverse: number }> = {
+  ...sameAsInput,
+  evaluate([x, axis], { attributes: { exclusive, reverse } }, { shape }) {
+    const [outer, length, inner] = around(shape, axisIn(shape.length, scalarIn(axis)));
+    const data = contiguous(x).slice();
+    for (let line = 0; line < outer * inner; line++) {
+      for (let step = 0, total = 0; step < length; step++) {
+        const at = (Math.floor(line / inner) * length + (reverse ? length - 1 - step : step)) * inner + (line % inner);
+        const before = total;
+        total += data[at] as number;
+        data[at] = exclusive ? before : total;
+      }
+    }
+    return { shape, data };
+  },
 };
 
 export const REDUCTIONS: Operators = {
@@ -60,8 +71,7 @@ export const REDUCTIONS: Operators = {
   ReduceL2: reduction(norm),
   Softmax: softmaxOperator,
   LogSoftmax: sameAsInput,
-  CumSum: sameAsInput,
+  CumSum: cumulativeSum,
   ArgMax: indexOfExtreme,
   ArgMin: indexOfExtreme,
-  TopK: topK,
 };
