@@ -116,8 +116,8 @@ function arithmetic(kind: 'add' | 'sub' | 'mul' | 'div'): Lowering {
     if (given?.kind !== 'map' || constant?.kind !== 'constant') return undefined;
     const divides = kind === 'div' && isFirst;
     // Folded into a bias of 0, an infinite factor would give NaN.
-    const isFinite = (term: number): boolean => Number.isFinite(Math.fround(divides ? 1 / term : term));
-    if ((kind === 'mul' || kind === 'div') && !constant.array.data.every(isFinite)) return undefined;
+    const isUsable = (term: number): boolean => Number.isFinite(Math.fround(divides ? 1 / term : term));
+    if ((kind === 'mul' || kind === 'div') && !constant.array.data.every(isUsable)) return undefined;
     const value = kind === 'div' && !isFirst ? addElementwise(builder, given, () => [curve('reciprocal')]) : given;
     return withTerms(builder, value, constant, (terms) => {
       if (kind === 'add' || (kind === 'sub' && !isFirst)) return affine(terms.length, kind === 'add' ? 1 : -1, terms);

@@ -26,7 +26,7 @@ export class RunValues {
 
   /** For the whole batch. A map's roots must have been computed. */
   readonly extentOf = extentsAt((root) => {
-    const { shape } = root.tensor?.constant ?? (this.#items[0]?.get(root.tensor) as Evaluated);
+    const shape = (root.tensor?.constant ?? this.#items[0]?.get(root.tensor))?.shape ?? [];
     return measureRoot(root, shape.with(0, (shape[0] as number) * this.#items.length));
   });
 
