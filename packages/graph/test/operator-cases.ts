@@ -66,23 +66,28 @@ export function casesWith({ int, pick, shuffle }) {
   const shared = {
     'Add Sub Mul Div Equal Less LessOrEqual Greater GreaterOrEqual': () => [broadcasting(2, numeric())],
     'And Or Xor': () => [broadcasting(2, 'bool')],
-    'Max Min Sum': () => [broadcasting(int(1, 3), 'float32')],
-    'LeakyRelu Elu ThresholdedRelu HardSigmoid': () => [[tensor()], pick([{}, { alpha: real() }])],
-    'ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2': () => {
-      const [x, keepdims] = [tensor(shape(1, 3)), int(0, 1)];
-      const axes = someAxes(x.shape.length);
-      return pick([
-        [[x], { keepdims }],
-        [[x], { keepdims, axes }, { opset: 11 }],
-        [[x, ints(axes)], { keepdims }, { opset: 18 }],
-      ]);
-    },
+    'Max Min Sum Mean': () => [broadcasting(int(1, 3), 'float32')],
+    'LeakyRelu Elu Selu Celu ThresholdedRelu HardSigmoid': () => [[tensor()], pick([{}, { alpha: real() }])],
+    'ReduceSum ReduceMean ReduceMax ReduceMin ReduceProd ReduceL1 ReduceL2 ReduceSumSquare ReduceLogSum ReduceLogSumExp':
+      () => {
+        const [x, keepdims] = [tensor(shape(1, 3)), int(0, 1)];
+        const axes = someAxes(x.shape.length);
+        return pick([
+          [[x], { keepdims }],
+          [[x], { keepdims, axes }, { opset: 11 }],
+          [[x, ints(axes)], { keepdims }, { opset: 18 }],
+        ]);
+      },
     'Softmax LogSoftmax': onTensor((x) => [[x], { axis: axisOf(x.shape) }, { opset: pick([11, 13]) }]),
-    'ArgMax ArgMin': onTensor((x) => [[x], { axis: axisOf(x.shape), keepdims: int(0, 1) }]),
+    'ArgMax ArgMin': onTensor((x) => [
+      [x],
+      { axis: axisOf(x.shape), keepdims: int(0, 1), select_last_index: int(0, 1) },
+    ]),
     'MaxPool AveragePool': () => {
       const attributes = windowAttributes(['NOTSET', 'NOTSET', 'SAME_UPPER']);
       return [[image()], { ...attributes, ceil_mode: attributes.pads ? int(0, 1) : 0 }];
     },
+    LpPool: () => [[image()], { ...windowAttributes(['NOTSET', 'SAME_UPPER']), p: int(1, 3) }],
     'GlobalMaxPool GlobalAveragePool': () => [[image()]],
   };
 
@@ -92,6 +97,10 @@ export function casesWith({ int, pick, shuffle }) {
     default: () => [[tensor()]],
     DynamicQuantizeLinear: () => [[tensor()], {}, { outputs: 3 }],
     Not: () => [[tensor(shape(), 'bool')]],
+    Gelu: () => [[tensor()], { approximate: pick(['none', 'tanh']) }, { opset: 20 }],
+    Mish: () => [[tensor()], {}, { opset: 18 }],
+    Swish: () => [[tensor()], { alpha: real() }, { opset: 24 }],
+    CastLike: () => [[tensor(), tensor(shape(), numeric())]],
     Pow: () => [broadcasting(2, 'float32')],
     Mod: () => pick([[broadcasting(2, 'int32')], [broadcasting(2, pick(['float32', 'int32'])), { fmod: 1 }]]),
     PRelu: onTensor((x) => [[x, tensor(narrower(x.shape))]]),
@@ -177,6 +186,26 @@ export function casesWith({ int, pick, shuffle }) {
     BatchNormalization: normalisation(4),
     InstanceNormalization: normalisation(2),
     LayerNormalization: onTensor((x) => [[x, tensor(x.shape.slice(-1))]]),
+    RMSNormalization: onTensor((x) => [[x, tensor(x.shape.slice(-1))], {}, { opset: 23 }]),
+    GroupNormalization: () => [[image(4), tensor([4]), tensor([4])], { num_groups: pick([1, 2, 4]) }, { opset: 21 }],
+    LpNormalization: onTensor((x) => [[x], { axis: axisOf(x.shape), p: int(1, 2) }]),
+    MatMulInteger: () => [[[int(1, 3), 2, 3], [3, 4], [], pick([[], [4]])].map((lengths) => tensor(lengths, 'uint8'))],
+    ConvInteger() {
+      const [inputs, attributes] = convolution(false)();
+      return [[...inputs.map((input) => input.shape), [], []].map((lengths) => tensor(lengths, 'uint8')), attributes];
+    },
+    Einsum() {
+      const equation = pick(['bij,bjk->bik', 'ij,kj', 'iij->ji', '...ij,j->...i', 'ij,jk,kl->li', 'bi,bj->']);
+      const lengths = Object.fromEntries([...'bijkl'].map((label) => [label, int(2, 4)]));
+      const terms = equation.split('->')[0].replace('...', 'bk').split(',');
+      return [terms.map((term) => tensor([...term].map((label) => lengths[label]))), { equation }];
+    },
+    GridSample() {
+      const x = image();
+      const grid = filled('float32', [x.shape[0], 3, 2, 2], () => int(-150, 150) / 101);
+      const [mode, padding] = [pick(['linear', 'nearest', 'cubic']), pick(['zeros', 'border', 'reflection'])];
+      return [[x, grid], { mode, padding_mode: padding, align_corners: int(0, 1) }, { opset: 20 }];
+    },
     LRN: () => [[image()], { size: 3 }],
     LSTM: recurrent(4, 3),
     GRU: recurrent(3, 2),

@@ -2,7 +2,7 @@
 import type { ElementType } from '@inferloom/core';
 import { dataTypeOf } from '../element-types';
 import { unsupported } from '../errors';
-import { clamp, type ElementFunction, map, sigmoid } from '../tensor/map';
+import { add, clamp, divide, type ElementFunction, map, multiply, sigmoid, subtract } from '../tensor/map';
 import { broadcastShapes } from './dims';
 import type { Operator, Operators } from './operator';
 
@@ -35,10 +35,10 @@ const cast: Operator = {
 };
 
 export const ARITHMETIC: Operators = {
-  Add: elementwise((a, b) => a + b),
-  Sub: elementwise((a, b) => a - b),
-  Mul: elementwise((a, b) => a * b),
-  Div: elementwise((a, b) => a / b),
+  Add: elementwise(add),
+  Sub: elementwise(subtract),
+  Mul: elementwise(multiply),
+  Div: elementwise(divide),
   Pow: elementwise((a, b) => a ** b),
   Neg: elementwise((x) => -x),
   Exp: elementwise(Math.exp),

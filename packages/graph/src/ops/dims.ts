@@ -22,7 +22,12 @@ export const mayEqual = (a: Dim | undefined, b: Dim | undefined): boolean => !is
 export const isSameShape = (a: Dim[], b: Dim[]): boolean =>
   a.length === b.length && a.every((dim, axis) => dim === b[axis]);
 export const show = (shape: readonly Dim[]): string => `[${shape.map((dim) => (isKnown(dim) ? dim : '?'))}]`;
-export const count = (length: number, from = 0): number[] => Array.from({ length }, (_, index) => from + index);
+
+export function count(length: number, from = 0): number[] {
+  const numbers = [];
+  for (let index = 0; index < length; index++) numbers.push(from + index);
+  return numbers;
+}
 
 function factorsOf(dim: Dim): [factor: number, names: string[]] {
   const [first, ...names] = String(dim).split('×');

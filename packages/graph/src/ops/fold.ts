@@ -45,6 +45,8 @@ export function fold(
   const run = (given: unknown[]): ArrayLike<Dim> =>
     contiguous(operator.evaluate?.(given as Inputs<Evaluated>, call, { type, shape }) as View);
   const size = sizeOf(shape);
+  // The other axes of an empty tensor may be of any length.
+  if (size === 0) return new Float64Array();
   const largest = inputs.reduce((most, input) => Math.max(most, input?.data?.length ?? 0), 0);
   // A reduction of a large constant would take time that the size of its result does not show.
   if (!isElementwise && !moves && largest > MAX_SHAPE_LENGTH) return undefined;

@@ -1,7 +1,9 @@
 // The element-wise operators that `arithmetic.ts` leaves out.
 import { roundToEven } from '../tensor/cast';
-import { clamp, type ElementFunction, map } from '../tensor/map';
+import { add, clamp, type ElementFunction, map, sigmoid } from '../tensor/map';
+import type { View } from '../tensor/view';
 import { elementwise } from './arithmetic';
+import { required } from './operands';
 import type { Evaluated, Operator, Operators } from './operator';
 
 const predicate = (test: (a: number, b: number) => boolean): Operator =>
@@ -32,6 +34,17 @@ function erf(x: number): number {
   return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
 }
 
+const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
+const gelu = (x: number): number => (x / 2) * (1 + erf(x / Math.SQRT2));
+const roughGelu = (x: number): number => (x / 2) * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)));
+
+const sum = variadic(add);
+const mean: Operator = {
+  ...sum,
+  evaluate: (inputs, call, output) =>
+    map((x) => x / inputs.length, [sum.evaluate?.(inputs, call, output) as View], output),
+};
+
 export const FUNCTIONS: Operators = {
   Abs: elementwise(Math.abs),
   Sign: elementwise(Math.sign),
@@ -53,7 +66,12 @@ export const FUNCTIONS: Operators = {
   Mod: parametric(({ fmod }) => (fmod ? (a, b) => a % b : (a, b) => a - Math.floor(a / b) * b)),
   Max: variadic((a, b) => Math.max(a, b)),
   Min: variadic((a, b) => Math.min(a, b)),
-  Sum: variadic((a, b) => a + b),
+  Sum: sum,
+  Mean: mean,
+  CastLike: {
+    infer: ([, like]) => ({ type: required(like).type }),
+    evaluate: ([x], _, output) => map((value) => value, [x], output),
+  },
 
   Less: predicate((a, b) => a < b),
   LessOrEqual: predicate((a, b) => a <= b),
@@ -89,13 +107,29 @@ export const FUNCTIONS: Operators = {
       (x) =>
         x < 0 ? alpha * Math.expm1(x) : x,
   ),
-  Selu: elementwise(),
+  Selu: parametric(
+    ({ alpha = 1.6732632, gamma = 1.050701 }) =>
+      (x) =>
+        gamma * (x > 0 ? x : alpha * Math.expm1(x)),
+  ),
+  Celu: parametric(
+    ({ alpha = 1 }) =>
+      (x) =>
+        x > 0 ? x : alpha * Math.expm1(x / alpha),
+  ),
+  Gelu: parametric(({ approximate }) => (String(approximate) === 'tanh' ? roughGelu : gelu)),
+  Mish: elementwise((x) => x * Math.tanh(softplus(x))),
+  Swish: parametric(
+    ({ alpha = 1 }) =>
+      (x) =>
+        x * sigmoid(alpha * x),
+  ),
   HardSigmoid: parametric(
     ({ alpha = 0.2, beta = 0.5 }) =>
       (x) =>
         clamp(alpha * x + beta, 0, 1),
   ),
   HardSwish: elementwise((x) => x * clamp(x / 6 + 0.5, 0, 1)),
-  Softplus: elementwise((x) => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)))),
+  Softplus: elementwise(softplus),
   Softsign: elementwise((x) => x / (1 + Math.abs(x))),
 };

@@ -1,4 +1,4 @@
-// Matrix products, normalisations and recurrent layers.
+// Matrix products and recurrent layers.
 import { sizeOf } from '@inferloom/core';
 import { invalid } from '../errors';
 import { allocateNumbers } from '../tensor/cast';
@@ -56,10 +56,6 @@ export const LAYERS: Operators = {
     }),
   },
   Gemm: gemm,
-  BatchNormalization: sameAsInput,
-  InstanceNormalization: sameAsInput,
-  LayerNormalization: sameAsInput,
-  LRN: sameAsInput,
   Identity: { ...sameAsInput, moves: 1, evaluate: ([x]) => x },
   LSTM: recurrent,
   GRU: recurrent,

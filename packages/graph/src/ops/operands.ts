@@ -2,7 +2,7 @@
 import { invalid, unsupported } from '../errors';
 import { contiguous } from '../tensor/move';
 import type { View } from '../tensor/view';
-import { count, type Dim, isKnown, product, show, unknown } from './dims';
+import { axisIn, count, type Dim, isKnown, product, show, unknown } from './dims';
 import type { Operand } from './operator';
 
 /** A tensor of up to this many elements may be a shape, so its elements are tracked one by one. */
@@ -15,6 +15,15 @@ export const required = <Input>(input: Input | undefined): Input => input ?? inv
 
 /** The only element of an optional input. */
 export const scalarIn = (input: View | undefined): number | undefined => input && contiguous(input)[0];
+
+/** One number, or one for each position along an axis, shaped to broadcast against `shape`. Left out, it is 0. */
+export function alongAxis(input: View | undefined, shape: number[], axis: number): View {
+  const data = input ? contiguous(input) : Float32Array.of(0);
+  if (data.length === 1) return { shape: [], data };
+  const lengths = shape.slice(axisIn(shape.length, axis));
+  if (data.length !== lengths[0]) invalid(`${data.length} numbers do not suit axis ${axis} of ${show(shape)}`);
+  return { shape: lengths.fill(1, 1), data };
+}
 
 /** The elements of something that is used as a shape, as far as they are known. `length` stands in for a free one. */
 export function dimsIn(operand: Operand | undefined, length?: number): Dim[] {

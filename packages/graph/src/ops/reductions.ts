@@ -1,14 +1,26 @@
 import { sizeOf } from '@inferloom/core';
 import { isFloat } from '../tensor/cast';
+import { map } from '../tensor/map';
 import { contiguous } from '../tensor/move';
 import { around } from '../tensor/offsets';
-import { max, norm, reduce, softmax, sum } from '../tensor/reduce';
-import type { NumberArray } from '../tensor/view';
-import { axisIn, count } from './dims';
-import { knownList, scalarIn } from './operands';
-import { type Call, type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
+import { argMax, max, norm, reduce, softmax, sum } from '../tensor/reduce';
+import type { NumberArray, View } from '../tensor/view';
+import { axisIn, count, isKnown, unknown } from './dims';
+import { knownList, listOf, scalarIn } from './operands';
+import {
+  type Call,
+  type Evaluated,
+  type Inputs,
+  type Operand,
+  type Operator,
+  type Operators,
+  sameAsInput,
+} from './operator';
 
 type Reduction = { axes: number[]; keepdims: number; noop_with_empty_axes: number };
+
+const sumOf = (row: NumberArray, term: (x: number) => number): number =>
+  (row as Float32Array).reduce((total, x) => total + term(x), 0);
 
 function reducedAxes([{ shape }, axes]: Inputs<Operand>, { attributes }: Call<Reduction>): number[] {
   const listed = knownList(axes, attributes.axes)?.map((axis) => axisIn(shape.length, axis)) ?? [];
@@ -18,8 +30,12 @@ function reducedAxes([{ shape }, axes]: Inputs<Operand>, { attributes }: Call<Re
 
 const reduction = (combine: (row: NumberArray) => number): Operator<Reduction> => ({
   infer(inputs, call) {
+    const [{ shape }, given] = inputs;
+    // Whichever axes a run gives, the rank stays.
+    if (given && call.attributes.keepdims !== 0 && !listOf(given)?.every(isKnown))
+      return { shape: shape.map((dim) => (dim === 1 ? 1 : unknown())) };
     const [axes, kept] = [reducedAxes(inputs, call), call.attributes.keepdims === 0 ? [] : 1];
-    return { shape: inputs[0].shape.flatMap((dim, axis) => (axes.includes(axis) ? kept : dim)) };
+    return { shape: shape.flatMap((dim, axis) => (axes.includes(axis) ? kept : dim)) };
   },
   evaluate: (inputs, call, { type, shape }) => ({
     shape,
@@ -27,22 +43,44 @@ const reduction = (combine: (row: NumberArray) => number): Operator<Reduction> =
   }),
 });
 
-const softmaxOperator: Operator<{ axis: number }> = {
+/** Less the largest element, so that no power overflows. */
+function logSumExp(row: NumberArray): number {
+  const most = max(row);
+  return Number.isFinite(most) ? most + Math.log(sumOf(row, (x) => Math.exp(x - most))) : most;
+}
+
+/** An operator on the rows along an axis, which it is given as the middle one of three. */
+const onRows = (compute: (x: Evaluated) => View): Operator<{ axis: number }> => ({
   ...sameAsInput,
-  evaluate([x], { attributes, opset }, { shape }) {
+  evaluate([x], { attributes, opset }, { type, shape }) {
     // Before opset 13 it runs over every axis from the given one on.
     const axis = axisIn(shape.length, attributes.axis ?? (opset < 13 ? 1 : -1));
-    const end = opset < 13 ? shape.length : axis + 1;
-    return { shape, data: softmax(contiguous(x), sizeOf(shape.slice(axis, end)), sizeOf(shape.slice(end))) };
+    const [outer, length, inner] = around(shape, axis);
+    const lengths = opset < 13 ? [outer, length * inner, 1] : [outer, length, inner];
+    return { shape, data: contiguous(compute({ type, shape: lengths, data: contiguous(x) })) };
   },
-};
+});
 
-const indexOfExtreme: Operator<{ axis: number; keepdims: number }> = {
+function logSoftmax(x: Evaluated): View {
+  const perRow = (combine: (row: NumberArray) => number): View => ({
+    shape: x.shape.with(1, 1),
+    data: reduce(x, [1], combine),
+  });
+  const logs = perRow((row) => logSumExp(Float64Array.from(row)) - max(row));
+  return map((value, most, log) => value - most - log, [x, perRow(max), logs], x);
+}
+
+const indexOfExtreme = (sign: number): Operator<Record<'axis' | 'keepdims' | 'select_last_index', number>> => ({
   infer: ([{ shape }], { attributes: { axis = 0, keepdims = 1 } }) => ({
     type: 'int64',
     shape: shape.toSpliced(axisIn(shape.length, axis), 1, ...(keepdims ? [1] : [])),
   }),
-};
+  evaluate([x], { attributes: { axis = 0, select_last_index: isLast } }, { shape }) {
+    const signed = map((value) => sign * value, [x], { type: 'float64', shape: x.shape });
+    const best = (row: NumberArray): number => (isLast ? row.length - 1 - argMax(row.toReversed()) : argMax(row));
+    return { shape, data: reduce(signed, [axisIn(x.shape.length, axis)], best) };
+  },
+});
 
 const cumulativeSum: Operator<{ exclusive: number; reverse: number }> = {
   ...sameAsInput,
@@ -62,16 +100,23 @@ const cumulativeSum: Operator<{ exclusive: number; reverse: number }> = {
 };
 
 export const REDUCTIONS: Operators = {
+  Size: {
+    infer: () => ({ type: 'int64', shape: [] }),
+    evaluate: ([{ shape }]) => ({ shape: [], data: Float64Array.of(sizeOf(shape)) }),
+  },
   ReduceSum: reduction(sum),
   ReduceMean: reduction((row) => sum(row) / row.length),
   ReduceMax: reduction(max),
   ReduceMin: reduction((row) => (row as Float32Array).reduce((least, x) => Math.min(least, x), Infinity)),
   ReduceProd: reduction((row) => (row as Float32Array).reduce((result, x) => result * x, 1)),
-  ReduceL1: reduction((row) => sum(row.map(Math.abs))),
+  ReduceL1: reduction((row) => sumOf(row, Math.abs)),
   ReduceL2: reduction(norm),
-  Softmax: softmaxOperator,
-  LogSoftmax: sameAsInput,
+  ReduceSumSquare: reduction((row) => sumOf(row, (x) => x * x)),
+  ReduceLogSum: reduction((row) => Math.log(sum(row))),
+  ReduceLogSumExp: reduction(logSumExp),
+  Softmax: onRows(({ shape, data }) => ({ shape, data: softmax(data, shape[1], shape[2]) })),
+  LogSoftmax: onRows(logSoftmax),
   CumSum: cumulativeSum,
-  ArgMax: indexOfExtreme,
-  ArgMin: indexOfExtreme,
+  ArgMax: indexOfExtreme(1),
+  ArgMin: indexOfExtreme(-1),
 };

@@ -1,12 +1,6 @@
 import { sizeOf } from '@inferloom/core';
 import { type Elements, sliced, stridesOf, type View } from './view';
-
-/** A length, and the strides along it in the target and the source. */
-interface Axis {
-  length: number;
-  to: number;
-  from: number;
-}
+import { type Axis, planWalk } from './walk';
 
 /** A transpose copies this many columns at a time, so that their cache lines serve the next rows too. */
 const TILE = 96;
@@ -16,43 +10,24 @@ export const allocateLike = <Data extends Elements>(data: Data, length: number):
 
 /** Copies between two views of one shape. */
 export const copyInto = (target: View<Elements>, source: View<Elements>): void =>
-  planCopy(target, source)(target.offset ?? 0, source.offset ?? 0);
+  planCopy(target, source)([target.offset ?? 0, source.offset ?? 0]);
 
-/** The copy as a function of the two offsets, so that it can be repeated cheaply. */
-function planCopy(target: View<Elements>, source: View<Elements>): (to: number, from: number) => void {
-  const [toStrides, fromStrides] = [stridesOf(target), stridesOf(source)];
-  const axes: Axis[] = [];
-  for (const [axis, length] of source.shape.entries()) {
-    const [to, from, outer] = [toStrides[axis] as number, fromStrides[axis] as number, axes.at(-1)];
-    // Axes that are contiguous with one another are merged.
-    if (outer && outer.to === to * length && outer.from === from * length)
-      Object.assign(outer, { length: outer.length * length, to, from });
-    else if (length !== 1) axes.push({ length, to, from });
-  }
-  while (axes.length < 2) axes.unshift({ length: 1, to: 0, from: 0 });
-  const [rows, columns] = axes.splice(-2) as [Axis, Axis];
-  return function walk(to, from, depth = 0): void {
-    const axis = axes[depth];
-    if (!axis) copyPlane(target.data as Float32Array, to, source.data as Float32Array, from, rows, columns);
-    else for (let i = 0; i < axis.length; i++) walk(to + i * axis.to, from + i * axis.from, depth + 1);
-  };
-}
+const planCopy = (target: View<Elements>, source: View<Elements>): ((starts: number[]) => void) =>
+  planWalk([target, source], (starts, rows, columns) =>
+    copyPlane(target.data as Float32Array, source.data as Float32Array, starts, rows, columns),
+  );
 
-function copyPlane(
-  target: Float32Array,
-  toStart: number,
-  source: Float32Array,
-  fromStart: number,
-  rows: Axis,
-  columns: Axis,
-): void {
-  const { length, to: toStep, from: fromStep } = columns;
+function copyPlane(target: Float32Array, source: Float32Array, starts: number[], rows: Axis, columns: Axis): void {
+  const { length } = columns;
+  const [toStart, fromStart] = starts as [number, number];
+  const [toStep, fromStep] = columns.steps as [number, number];
+  const [toRow, fromRow] = rows.steps as [number, number];
   const isBlock = toStep === 1 && fromStep === 1 && length > TILE && !Array.isArray(source);
   const isFloat = source instanceof Float32Array;
   for (let first = 0; first < length; first += isBlock ? length : TILE) {
     const count = Math.min(TILE, length - first);
     let [to, from] = [toStart + first * toStep, fromStart + first * fromStep];
-    for (let row = 0; row < rows.length; row++, to += rows.to, from += rows.from) {
+    for (let row = 0; row < rows.length; row++, to += toRow, from += fromRow) {
       if (isBlock) target.set(source.subarray(from, from + length), to);
       // Floats have a loop of their own, since one that has seen many kinds of array is several times slower.
       else if (isFloat) for (let i = 0; i < count; i++) target[to + i * toStep] = source[from + i * fromStep] as number;
@@ -94,7 +69,7 @@ export function gather<Data extends Elements>(view: View<Data>, axis: number, in
   const [to, from] = [stridesOf(result)[axis] as number, stridesOf(view)[axis] as number];
   for (let i = 0; i < indices.length; i++) {
     const index = indices[i] as number;
-    copy(i * to, (view.offset ?? 0) + (index < 0 ? index + (view.shape[axis] as number) : index) * from);
+    copy([i * to, (view.offset ?? 0) + (index < 0 ? index + (view.shape[axis] as number) : index) * from]);
   }
   return result;
 }

@@ -1,5 +1,5 @@
 // The tensor library. It checks nothing: its callers, the operators and the steps, have their own errors to give.
-import { sizeOf, type TensorData } from '@inferloom/core';
+import type { TensorData } from '@inferloom/core';
 
 /** What arithmetic works on. Integers wider than a byte are mostly shapes and indices, which a double holds. */
 export type NumberArray = Float32Array | Float64Array | Int8Array | Uint8Array;
@@ -24,8 +24,12 @@ export interface Range {
   step?: number;
 }
 
-export const stridesOf = ({ shape, strides }: Pick<View, 'shape' | 'strides'>): number[] =>
-  strides ?? shape.map((_, axis) => sizeOf(shape.slice(axis + 1)));
+export function stridesOf({ shape, strides }: Pick<View, 'shape' | 'strides'>): number[] {
+  if (strides) return strides;
+  const own = shape.map(() => 1);
+  for (let axis = shape.length - 1; axis > 0; axis--) own[axis - 1] = (own[axis] as number) * (shape[axis] as number);
+  return own;
+}
 
 export function transposed<Data extends Elements>(view: View<Data>, order: number[]): View<Data> {
   const pick = (values: number[]): number[] => order.map((axis) => values[axis] as number);
@@ -52,7 +56,7 @@ export function compact<Data extends Elements>(view: View<Data>): View<Data> {
 }
 
 export function broadcast<Data extends Elements>(view: View<Data>, shape: number[]): View<Data> {
-  if (String(view.shape) === String(shape)) return view;
+  if (view.shape.length === shape.length && shape.every((length, axis) => length === view.shape[axis])) return view;
   const [own, skipped] = [stridesOf(view), shape.length - view.shape.length];
   const strides = shape.map((_, axis) =>
     (view.shape[axis - skipped] ?? 1) === 1 ? 0 : (own[axis - skipped] as number),
