@@ -3,7 +3,9 @@ import { InferloomError } from '@inferloom/core';
 import type { Graph } from '@inferloom/graph/graph';
 import { canEvaluate } from '@inferloom/graph/ops/operator';
 import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
+import { inlineConstantIfs } from '@inferloom/graph/passes/constant-ifs';
 import { dequantiseDynamicProducts } from '@inferloom/graph/passes/dynamic-products';
+import { expandFusedOperators } from '@inferloom/graph/passes/expand-fused';
 import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
 import { REFERENCE } from '../../program/operators';
 import { fuseNormalisation } from '../normalisation';
@@ -15,7 +17,14 @@ import { QUANTISED, throughQuantised } from './quantised';
 import { RESAMPLE } from './resample';
 import { type Lowering, lowerBy, type Rules } from './values';
 
-const PASSES = [widenFloat16, foldBlockWeights, dequantiseDynamicProducts, fuseNormalisation];
+const PASSES = [
+  inlineConstantIfs,
+  widenFloat16,
+  expandFusedOperators,
+  foldBlockWeights,
+  dequantiseDynamicProducts,
+  fuseNormalisation,
+];
 
 /** The first that gives a value has lowered the node. */
 const LOWERINGS: Lowering[] = [

@@ -18,7 +18,13 @@ const penalties = (writer: Writer, isSeen: string, penalty = -Infinity): string 
   writer.op('Where', [isSeen, writer.scalar(0), writer.scalar(penalty)]);
 
 /** The softmax of the scores. Each mask is added to them. */
-function weightsOf(writer: Writer, [q = '', k = '']: string[], scale: number, masks: string[], isCausal?: number): string {
+function weightsOf(
+  writer: Writer,
+  [q = '', k = '']: string[],
+  scale: number,
+  masks: string[],
+  isCausal?: number,
+): string {
   const product = writer.op('MatMul', [q, writer.op('Transpose', [k], { perm: [0, 1, 3, 2] })]);
   let scores = masks.reduce((sum, mask) => writer.plus(sum, mask), writer.op('Mul', [product, writer.scalar(scale)]));
   if (isCausal) {

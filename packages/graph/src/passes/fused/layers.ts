@@ -44,12 +44,18 @@ const fusedConv: Expansion = (node, writer) => {
 const fusedMatMul: Expansion = (node, writer) => {
   const attributes = attributesOf<Record<string, number>>(node);
   const [a, b] = ['A', 'B'].map((side, at) => {
-    const [name = '', isSwapped, isBatchMoved] = [node.inputs[at], attributes[`trans${side}`], attributes[`transBatch${side}`]];
+    const [name = '', isSwapped, isBatchMoved] = [
+      node.inputs[at],
+      attributes[`trans${side}`],
+      attributes[`transBatch${side}`],
+    ];
     const rank = writer.operands.get(name)?.shape.length;
     if ((!isSwapped && !isBatchMoved) || rank === 1) return name;
     if (!rank) return undefined;
     const order = isBatchMoved ? [...count(rank - 2, 1), 0, rank - 1] : count(rank);
-    return writer.op('Transpose', [name], { perm: isSwapped ? [...order.slice(0, -2), ...order.slice(-2).reverse()] : order });
+    return writer.op('Transpose', [name], {
+      perm: isSwapped ? [...order.slice(0, -2), ...order.slice(-2).reverse()] : order,
+    });
   });
   if (!a || !b) return undefined;
   const [product, { alpha = 1 }] = [writer.op('MatMul', [a, b]), attributes];

@@ -1,6 +1,6 @@
 import { InferloomError, sizeOf } from '@inferloom/core';
 import type { GraphBuilder } from '../../builder';
-import { numbersOf } from '../../constants';
+import { constantOf, numbersOf } from '../../constants';
 import type { Attributes, Constant, Graph, Node } from '../../graph';
 import { attributesOf } from '../../nodes';
 import { unknown } from '../../ops/dims';
@@ -8,7 +8,6 @@ import { fold } from '../../ops/fold';
 import { MAX_SHAPE_LENGTH } from '../../ops/operands';
 import { type Inputs, infer, type Operand } from '../../ops/operator';
 import { operatorNamed } from '../../ops/table';
-import { constantOf } from '../../constants';
 
 /** Gives the value of each of the node's outputs, or `undefined` to leave the node as it is. */
 export type Expansion = (node: Node, writer: Writer) => (string | undefined)[] | undefined;
@@ -39,7 +38,8 @@ export class Operands extends Map<string, Operand> {
       try {
         const output = infer(operator, inputs, call);
         const isShort = sizeOf(output.shape as number[]) <= MAX_SHAPE_LENGTH;
-        if (name) this.set(name, { ...output, data: isShort ? fold(node.op, operator, inputs, call, output) : undefined });
+        if (name)
+          this.set(name, { ...output, data: isShort ? fold(node.op, operator, inputs, call, output) : undefined });
       } catch (thrown) {
         // The engine reports what is wrong with the node.
         if (!(thrown instanceof InferloomError)) throw thrown;
