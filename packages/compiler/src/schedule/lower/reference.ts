@@ -18,7 +18,7 @@ import {
 import { allocateNumbers } from '@inferloom/graph/tensor/cast';
 import { contiguous } from '@inferloom/graph/tensor/move';
 import { refuse } from '../../errors';
-import { type Inferred, type Node, operandOf, type ReferenceValue, type Value } from './values';
+import { type Builder, type Inferred, type Node, operandOf, type ReferenceValue, type Value } from './values';
 
 export function operatorOf(node: Node): Operator {
   const { op, builder, inputs } = node;
@@ -76,6 +76,22 @@ export function referenceValue(node: Node): ReferenceValue {
   };
 }
 
+/** Exporters work out the same shapes and masks again in every layer. This gives the first value that is equal. */
+function earliest({ equals }: Builder, value: ReferenceValue): Value {
+  function keyOf(each?: Value): unknown {
+    const operand = each?.kind === 'map' ? undefined : operandOf(each);
+    if (operand && sizeOf(operand.shape as number[]) <= MAX_SHAPE_LENGTH && operand.data)
+      return [operand.type, operand.shape, listOf(operand)?.map((x) => (Object.is(x, -0) ? '-0' : String(x)))];
+    if (each && !equals.has(each)) equals.set(each, equals.size);
+    return equals.get(each);
+  }
+  const key = JSON.stringify(value.always?.data ? keyOf(value) : [value.op, value.call, value.inputs.map(keyOf)], (_, x) =>
+    typeof x === 'number' ? String(x) : x,
+  );
+  if (!equals.has(key)) equals.set(key, value);
+  return equals.get(key) as Value;
+}
+
 export function lowerToReference(node: Node): Value {
   if (node.inputs.every((input) => !input || input.kind === 'constant')) {
     const arrays = node.inputs.map((input) => operandOf(input));
@@ -83,7 +99,7 @@ export function lowerToReference(node: Node): Value {
   }
   const value = referenceValue(node);
   const lengths = listOf(value.always);
-  if (!value.always || !lengths?.every(isKnown)) return value;
+  if (!value.always || !lengths?.every(isKnown)) return earliest(node.builder, value);
   const { type, shape } = value.always as Evaluated;
   return {
     kind: 'constant',

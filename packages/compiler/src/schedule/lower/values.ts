@@ -57,6 +57,8 @@ export interface Builder {
   operators: Operators;
   /** The values that have a tensor. */
   tensors: Map<Value, TensorBuffer>;
+  /** A number for each value, and the value that each expression of those numbers has. */
+  equals: Map<unknown, Value | number>;
   /** What has been made of a value, by the name of that form. See `once`. */
   forms: Map<Value, Record<string, unknown>>;
 }
