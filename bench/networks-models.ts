@@ -50,11 +50,12 @@ export const networksOf = (yunet = lacking('data') ? undefined : YUNET) => ({
   resnet50: { title: 'ResNet-50', model: () => classify().models.classifier, size: [224, 224], range: [-2, 2] },
 });
 
-async function read(model, needs = {}) {
+export function filesOf(model) {
   const store = new ModelStore(configPlatform.store, { cache: true });
-  const files = await store.open({ ...model, model: 'network', base: pathToFileURL(ROOT).href });
-  return (await readModel(files, needs)).runnable;
+  return store.open({ ...model, model: 'network', base: pathToFileURL(ROOT).href });
 }
+
+const read = async (model, needs = {}) => (await readModel(await filesOf(model), needs)).runnable;
 
 /** What the plain method takes, whatever an engine really does. */
 async function multiplyAddsOf(runnable, size) {

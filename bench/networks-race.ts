@@ -1,9 +1,7 @@
-import { join } from 'node:path';
-import { build } from 'tsdown';
 import { cosine } from '../test/oracles/vision/tools';
-import { ROOT } from '../test/support/paths';
-import { flags, inArena, median } from './arena';
+import { flags } from './arena';
 import { FOLDER, networksOf, writeNetwork } from './networks-models';
+import { withRaces } from './turns';
 
 /** `product` is the form of the matrix product that a setting is held against. */
 const SETTINGS = {
@@ -16,56 +14,11 @@ const SETTINGS = {
   'float, plain SIMD, not isolated, 3 items on 2 workers': { threads: 1, workers: 2, batch: 3, isPlain: true },
 };
 
-const [WARM_UP_MS, TURN_MS] = [400, 100];
-/** onnxruntime-web's threads spin for a while after a run. */
-const REST_MS = 25;
 /** How near our outputs must be to onnxruntime-web's in float. */
 const LEAST_COSINE = { float: 0.99999, int8: 0.9 };
 
-async function bundleWorker() {
-  await build({
-    config: false,
-    cwd: ROOT,
-    entry: join(ROOT, 'bench/networks-worker.ts'),
-    outDir: FOLDER,
-    tsconfig: 'tsconfig.base.json',
-    platform: 'browser',
-    deps: { alwaysBundle: [/./], onlyBundle: false },
-    clean: false,
-    dts: false,
-    logLevel: 'error',
-  });
-}
-
-/** A page with one worker, and the way to call that worker. */
-async function openWorker(browser, origin) {
-  const page = await browser.newPage();
-  await page.goto(`${origin}/bench/page.html`);
-  await page.evaluate(
-    (url) => Object.assign(window, { worker: new Worker(url, { type: 'module' }) }) && 0,
-    `/${FOLDER}/networks-worker.js`,
-  );
-  const ask = (message) =>
-    new Promise((resolve, reject) => {
-      window.worker.onerror = (event) => reject(new Error(event.message ?? 'The worker did not start.'));
-      window.worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.result));
-      window.worker.postMessage(message);
-    });
-  return { call: (method, argument) => page.evaluate(ask, { method, argument }), close: () => page.close() };
-}
-
 /** Times one network in these settings. Its contenders and the matrix products take turns. */
-async function race(name, { title, size, range, ranges }, multiplyAdds, settings, start) {
-  const entries = new Map();
-  async function enter(isIsolated, method, argument) {
-    const key = JSON.stringify([isIsolated, argument]);
-    if (!entries.has(key)) {
-      const worker = await start(isIsolated);
-      entries.set(key, { worker, opened: await worker.call(method, argument), times: [] });
-      await worker.call('measure', WARM_UP_MS);
-    }
-    return entries.get(key);
-  }
+async function race(name, { title, size, range, ranges }, multiplyAdds, settings, { enter, finish }) {
   const rows = [];
   for (const [setting, { threads, workers, batch = 1, isPlain, isInt8, product }] of settings) {
     const on = (engine, isQuantised) => {
@@ -90,15 +43,8 @@ async function race(name, { title, size, range, ranges }, multiplyAdds, settings
     });
   }
 
-  for (let round = 0; round < Number(flags.rounds); round++) {
-    for (const { worker, times } of entries.values()) {
-      times.push(median(await worker.call('measure', TURN_MS)));
-      await new Promise((resolve) => setTimeout(resolve, REST_MS));
-    }
-  }
-  for (const { worker } of entries.values()) await worker.close();
-  // Whatever else the machine does can only slow a turn, so each contender's best one counts.
-  const msOf = (entry) => (entry ? Math.min(...entry.times) : undefined);
+  await finish();
+  const msOf = (entry) => entry?.ms;
   return rows.map(({ setting, threads, batch, ours, float, int8, product }) => ({
     network: title,
     setting,
@@ -113,7 +59,6 @@ async function race(name, { title, size, range, ranges }, multiplyAdds, settings
 
 /** A row for each network in each setting, all from one Chromium. */
 export async function timeNetworks({ only = flags.only ?? [], reuse = flags.reuse } = {}) {
-  await bundleWorker();
   const chosen = [];
   for (const [name, network] of Object.entries(networksOf(flags.yunet))) {
     const isAsked = (setting) => only.every((pattern) => new RegExp(pattern).test(`${name}, ${setting}`));
@@ -123,10 +68,9 @@ export async function timeNetworks({ only = flags.only ?? [], reuse = flags.reus
     );
     if (settings.length > 0) chosen.push([name, network, await writeNetwork(name, network, reuse), settings]);
   }
-  return inArena([], async (_, browser, isolated, plain) => {
-    const start = (isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin);
+  return withRaces(async (startRace) => {
     const rows = [];
-    for (const each of chosen) rows.push(...(await race(...each, start)));
+    for (const each of chosen) rows.push(...(await race(...each, startRace())));
     return rows;
   });
 }

@@ -13,33 +13,48 @@ const PRODUCTS = 1000;
 let engine: ReturnType<typeof compiledEngine> | undefined;
 /** Each opens a model for an input, and gives a function that runs it. */
 const ENGINES = {
-  async compiled({ threads, workers, isPlain, ranges }, bytes, tensor) {
+  async compiled({ threads, workers, isPlain, ranges }, bytes, feedsFor) {
     const startHelper = () => new Worker(import.meta.url, { type: 'module', name: 'helper' });
     engine ??= compiledEngine({ threads, workers, startHelper, target: targetOf(!isPlain) });
     const session = await engine.open(Object.assign((await readOnnx({ bytes }, {})).runnable, { ranges }));
     const names = session.outputs.map(({ name }) => name);
-    return () => session.run({ [session.inputs[0].name]: tensor }, names);
+    const feeds = feedsFor(session.inputs.map(({ name }) => name));
+    return () => session.run(feeds, names);
   },
-  async onnxruntime({ threads }, bytes, { data, shape }) {
+  async onnxruntime({ threads }, bytes, feedsFor) {
     const ort = await import(/* @vite-ignore */ ORT);
     ort.env.wasm.numThreads = threads;
     const session = await ort.InferenceSession.create(bytes, { executionProviders: ['wasm'], logSeverityLevel: 3 });
-    const feeds = { [session.inputNames[0]]: new ort.Tensor(data, shape) };
+    const tensors = Object.entries(feedsFor(session.inputNames));
+    const feeds = Object.fromEntries(
+      tensors.map(([name, { type, data, shape }]) => [name, new ort.Tensor(type, data, shape)]),
+    );
     return () => session.run(feeds);
   },
 };
 
+/** Noise within `range`, or else tokens, of which each item has so many before its padding. */
+function tensorFor(name, { shape, range, lengths }) {
+  const data = uniform(
+    seeded(7),
+    shape.reduce((a, b) => a * b),
+    ...(range ?? [1000, 20_000]),
+  );
+  if (range) return { type: 'float32', shape, data };
+  const tokenAt = (id, index) => {
+    if (name.includes('type') || index % shape[1] >= lengths[Math.floor(index / shape[1])]) return 0n;
+    return name.includes('mask') ? 1n : BigInt(Math.floor(id));
+  };
+  return { type: 'int64', shape, data: BigInt64Array.from([...data].map(tokenAt)) };
+}
+
 let run: () => unknown;
 const METHODS = {
   /** Gives the first result, with its outputs in order of name. */
-  async open({ engine: name, url, shape, range, ...options }) {
+  async open({ engine: name, url, ...options }) {
     const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
-    const data = uniform(
-      seeded(7),
-      shape.reduce((a, b) => a * b),
-      ...range,
-    );
-    run = await ENGINES[name](options, bytes, { type: 'float32', shape, data });
+    const feedsFor = (inputs) => Object.fromEntries(inputs.map((input) => [input, tensorFor(input, options)]));
+    run = await ENGINES[name](options, bytes, feedsFor);
     const outputs = Object.entries(await run()).sort(([a], [b]) => a.localeCompare(b));
     return outputs.flatMap(([, output]) => [...output.data.subarray(0, 2000)]);
   },

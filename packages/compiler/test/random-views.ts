@@ -97,6 +97,19 @@ export function randomViews(seed) {
       next(x, 'InstanceNormalization', [constant([x.channels]), constant([x.channels])], { epsilon: { float: 0.01 } }),
     (x) => next(x, 'Div', [op('Add', [op('ReduceL2', [x], { axes: [1] }), floats(0.1)])]),
     (x) => next(x, 'Softmax', [], { axis: 1 }),
+    function asAnchors(x) {
+      const anchors = (map) => next(transposed(map, 0, 2, 3, 1), 'Reshape', [[0, -1, 2]]);
+      const small = conv(next(x, 'MaxPool', [], { kernel_shape: [1, 1], strides: [2, 2] }));
+      const joined = next(anchors(x), 'Concat', [anchors(small)], { axis: 1 });
+      const scores = transposed(next(next(joined, 'Softmax', [], { axis: 2 }), 'Mul', [constant([2])]), 0, 2, 1);
+      return next(scores, 'Unsqueeze', [[3]], {}, { channels: 2 });
+    },
+    function distributions(x) {
+      const parts = next(x, 'Reshape', [[0, 2, x.channels / 2, -1]]);
+      const weights = next(transposed(parts, 0, 2, 1, 3), 'Softmax', [], { axis: 1 });
+      const distances = next(weights, 'Conv', [constant([3, x.channels / 2, 1, 1])]);
+      return next(distances, 'Reshape', [[0, 6, -1, 1]], {}, { channels: 6 });
+    },
     function alongOneAxis(x) {
       const line = next(x, 'Reshape', [[0, 0, -1]]);
       const mixed = next(line, 'Conv', [constant([x.channels, x.channels, 3], -0.3, 0.3)], { pads: [1, 1] });

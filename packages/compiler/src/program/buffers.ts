@@ -30,6 +30,8 @@ export type SizeRule =
   | { kind: 'resize'; size?: Size; scales?: Size }
   /** A row for each pixel of the first operand, and a column for each of the second. */
   | { kind: 'scores' }
+  /** A row for each token, of which the pixels of each operand hold so many. */
+  | { kind: 'sequence'; counts: number[] }
   /** The size of the queries. The keys, the values and any mask must fit them. */
   | { kind: 'attend' };
 

@@ -90,10 +90,18 @@ export interface ResizeLayer<Map = FeatureMap> extends LayerBase<Map> {
   sampling: 'linear' | 'floor' | 'ceil' | 'round_prefer_floor' | 'round_prefer_ceil';
 }
 
-/** Over the channels of each pixel. `layer` subtracts their mean, and then divides as `rms` does. */
+/** The pixels of the input and then of `rest`, as one column. Each holds `counts` of the output's pixels. */
+export interface SequenceLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'sequence';
+  rest: Map[];
+  counts: number[];
+}
+
+/** Over each run of `length` channels. `layer` subtracts their mean, and then divides as `rms` does. */
 export interface NormaliseLayer<Map = FeatureMap> extends LayerBase<Map> {
   kind: 'normalise';
   method: 'layer' | 'rms' | 'softmax';
+  length: number;
   epsilon: number;
 }
 
@@ -129,6 +137,7 @@ export type Layer<Map = FeatureMap> =
   | PoolLayer<Map>
   | CopyLayer<Map>
   | ResizeLayer<Map>
+  | SequenceLayer<Map>
   | NormaliseLayer<Map>
   | QuantiseLayer<Map>
   | AttentionLayer<Map>;

@@ -16,6 +16,7 @@ export function ruleOf(layer: Layer): SizeRule {
   if (layer.kind === 'copy') return { kind: 'repeat', factor: layer.factor, pads: layer.pads };
   if (layer.kind === 'pool' || layer.kind === 'conv' || layer.kind === 'depthwise')
     return { kind: 'slide', window: layer.window };
+  if (layer.kind === 'sequence') return { kind: 'sequence', counts: layer.counts };
   if (layer.kind === 'resize') return { kind: 'resize', size: layer.size, scales: layer.scales };
   return layer.kind === 'attention' ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
 }
@@ -28,6 +29,8 @@ export function resized(operands: Size[], rule: SizeRule): Size {
   const [first, second] = operands as [Size, Size];
   if (rule.kind === 'attend') return first;
   if (rule.kind === 'scores') return [sizeOf(first), sizeOf(second)];
+  if (rule.kind === 'sequence')
+    return [operands.reduce((total, size, index) => total + sizeOf(size) * (rule.counts[index] as number), 0), 1];
   if (rule.kind === 'resize') {
     // ONNX Runtime multiplies in float32.
     const { scales, size = second } = rule;
@@ -47,7 +50,7 @@ export function resized(operands: Size[], rule: SizeRule): Size {
 }
 
 function sizesFit(sizes: Size[], { rule, broadcasts }: Origin): boolean {
-  if (rule.kind === 'resize' || rule.kind === 'scores') return true;
+  if (rule.kind === 'resize' || rule.kind === 'scores' || rule.kind === 'sequence') return true;
   if (rule.kind !== 'attend')
     return sizes.every((size) => (broadcasts === 'all' ? stretchesTo : isSameSize)(size, largestOf(sizes)));
   const [queries, keys, values] = sizes.map(sizeOf) as [number, number, number];

@@ -98,7 +98,7 @@ function canTake(writer: Layer, operations: Operation[], other?: FeatureMap): bo
   // The zeros that a copy adds skip its epilogue, and its parts would each need their own constants.
   if (writer.kind === 'copy' && (isPadded(writer.pads) || (writer.picks[0]?.length ?? 0) < writer.output.channels))
     return operations.every(({ kind }) => kind === 'round');
-  return !other || (!writer.other && writer.kind !== 'import');
+  return !other || (!writer.other && writer.kind !== 'import' && writer.kind !== 'sequence');
 }
 
 function append(layer: Layer, operation: Operation): void {

@@ -33,6 +33,7 @@ export type ImportLayer = scheduled.ImportLayer<StoredMap>;
 export type PoolLayer = scheduled.PoolLayer<StoredMap>;
 export type CopyLayer = scheduled.CopyLayer<StoredMap>;
 export type ResizeLayer = scheduled.ResizeLayer<StoredMap>;
+export type SequenceLayer = scheduled.SequenceLayer<StoredMap>;
 export type NormaliseLayer = scheduled.NormaliseLayer<StoredMap>;
 export type QuantiseLayer = scheduled.QuantiseLayer<StoredMap>;
 export type AttentionLayer = scheduled.AttentionLayer<StoredMap>;

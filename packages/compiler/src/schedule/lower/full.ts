@@ -4,24 +4,27 @@ import type { Graph } from '@inferloom/graph/graph';
 import { canEvaluate } from '@inferloom/graph/ops/operator';
 import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
 import { dequantiseDynamicProducts } from '@inferloom/graph/passes/dynamic-products';
+import { sortNodes } from '@inferloom/graph/passes/sort-nodes';
 import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
 import { REFERENCE } from '../../program/operators';
 import { fuseNormalisation } from '../normalisation';
 import { attention } from './attention';
 import { BASIC_LOWERINGS } from './basic';
 import { CURVES } from './curves';
+import { GROUPED } from './groups';
 import { NORMALISE } from './normalise';
 import { QUANTISED, throughQuantised } from './quantised';
 import { RESAMPLE } from './resample';
+import { joinTokens } from './sequence';
 import { type Lowering, lowerBy, type Rules } from './values';
 
-const PASSES = [widenFloat16, foldBlockWeights, dequantiseDynamicProducts, fuseNormalisation];
+const PASSES = [sortNodes, widenFloat16, foldBlockWeights, dequantiseDynamicProducts, fuseNormalisation];
 
 /** The first that gives a value has lowered the node. */
 const LOWERINGS: Lowering[] = [
   throughQuantised,
   attention,
-  ...[BASIC_LOWERINGS, CURVES, NORMALISE, RESAMPLE, QUANTISED].map(
+  ...[GROUPED, BASIC_LOWERINGS, CURVES, NORMALISE, RESAMPLE, QUANTISED, { Concat: joinTokens }].map(
     (table): Lowering =>
       (node) =>
         lowerBy(table, node),

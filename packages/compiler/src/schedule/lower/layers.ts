@@ -16,6 +16,7 @@ type Draft = Layer extends infer Each
 function lengthAfter({ maps, rule, broadcasts }: Origin, axis: 0 | 1, typical: number): Dim {
   const dims = maps.map(({ shape }) => shape[axis + 2] as Dim);
   if (rule.kind === 'attend') return dims[0] as Dim;
+  if (rule.kind === 'sequence') return axis === 1 || maps.every(({ isFixed }) => isFixed) ? typical : unknown();
   if (rule.kind === 'resize' && !rule.scales) return dims[1] ?? typical;
   if (dims.every(isKnown) || (rule.kind === 'slide' && !rule.window)) return typical;
   const isKept = [640, 1001].every((length) => resized([[length, length]], rule)[axis] === length);

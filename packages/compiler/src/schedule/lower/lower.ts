@@ -71,7 +71,8 @@ export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel
     checks: [],
     operators: rules.operators,
     tensors: new Map(),
-    forms: new Map(), equals: new Map(),
+    forms: new Map(),
+    equals: new Map(),
   };
   function lowerNode(call: Call & Pick<Node, 'op' | 'inputs'>): Value {
     const node: Node = {

@@ -4,36 +4,22 @@ import { sizeOf } from '@inferloom/core';
 import { axisIn, count, isKnown } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
 import { filled, type NormaliseLayer } from '../../program/kernels';
+import { isChannels } from '../../program/views';
+import { alongLast, groupsOf, rankOf } from './groups';
 import { addLayer, packed } from './layers';
-import { importOf, planarOf, rowsOf } from './tensors';
+import { planarOf, rowsOf } from './tensors';
 import { floats, integers, type Lowering, type Lowerings, type Node, operandOf, scalar, type Value } from './values';
-import { isChannelAxis } from './views';
+import { channelsIn, isChannelAxis } from './views';
 import { reducedAxes } from './windows';
 
 /** Below this, a tensor's softmax takes less time than its import. */
 const FEWEST_IMPORTED = 2000;
 
-const rankOf = ({ op, inputs }: Node): number =>
-  operandOf(inputs[0])?.shape.length ?? refuse(`${op} of an unknown rank`);
-
-/** Applies `lowering` to the node with this axis of its first input moved to the end. */
-function alongLast(node: Node, axis: number, lowering: (node: Node) => Value): Value {
-  const rank = rankOf(node);
-  if (axis === rank - 1) return lowering(node);
-  const perm = count(rank)
-    .with(axis, rank - 1)
-    .with(-1, axis);
-  const [given] = node.inputs as [Value];
-  const value = (given.kind !== 'map' && axis === 1 && importOf(node.builder, given, 'nchw')) || given;
-  return node.lower('Transpose', [lowering({ ...node, inputs: [node.lower('Transpose', [value], { perm })] })], {
-    perm,
-  });
-}
-
 function normalise(node: Node, axis: number, method: NormaliseLayer['method'], epsilon = 0): Value {
   return alongLast(node, axisIn(rankOf(node), axis), (moved) => {
-    const value = rowsOf(moved);
-    return { ...value, map: addLayer(node.builder, { kind: 'normalise', input: value.map, method, epsilon }) };
+    const value = groupsOf(moved) ?? rowsOf(moved);
+    const length = channelsIn(value.axes.at(-1) ?? []);
+    return { ...value, map: addLayer(node.builder, { kind: 'normalise', input: value.map, method, length, epsilon }) };
   });
 }
 
@@ -48,7 +34,7 @@ const softmax: Lowering = (node) => {
   const [value] = inputs;
   const axis = axisIn(rankOf(node), opset < 13 ? lastAxis(node, attributes.axis ?? 1) : Number(attributes.axis ?? -1));
   const size = sizeOf((operandOf(value, 'typical')?.shape ?? []) as number[]);
-  const isFree = value?.kind === 'map' && isChannelAxis(value, axis);
+  const isFree = value?.kind === 'map' && value.axes[axis]?.every(isChannels);
   return isFree || size >= FEWEST_IMPORTED ? normalise(node, axis, 'softmax') : undefined;
 };
 

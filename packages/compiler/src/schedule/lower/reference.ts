@@ -85,8 +85,9 @@ function earliest({ equals }: Builder, value: ReferenceValue): Value {
     if (each && !equals.has(each)) equals.set(each, equals.size);
     return equals.get(each);
   }
-  const key = JSON.stringify(value.always?.data ? keyOf(value) : [value.op, value.call, value.inputs.map(keyOf)], (_, x) =>
-    typeof x === 'number' ? String(x) : x,
+  const key = JSON.stringify(
+    value.always?.data ? keyOf(value) : [value.op, value.call, value.inputs.map(keyOf)],
+    (_, x) => (typeof x === 'number' ? String(x) : x),
   );
   if (!equals.has(key)) equals.set(key, value);
   return equals.get(key) as Value;

@@ -59,6 +59,8 @@ export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]):
       map.integers = { type: dot.activations, scale: 1, zero: 0 };
 
     const ends = layer.kind === 'copy' ? partsOf(layer).map(({ to, picks }) => to + roundUp(picks.length, 4)) : [];
+    // These write whole vectors from any channel on.
+    if (layer.kind === 'normalise') ends.push(map.channels - layer.length + roundUp(layer.length, 4));
     map.lanes = roundUp(Math.max(map.channels, ...ends), BLOCK);
     // A matrix product reads single words, so an image's few channels need no padding for it.
     if (layer.kind === 'import' && map.channels <= 4 && isForProducts) map.lanes = map.integers ? 4 : map.channels;

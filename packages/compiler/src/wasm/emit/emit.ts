@@ -49,7 +49,8 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
   return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
 }
 
-const isFurther = (layer: Layer): layer is FurtherLayer => /^(attention|normalise|quantise|resize)$/.test(layer.kind);
+const isFurther = (layer: Layer): layer is FurtherLayer =>
+  /^(attention|normalise|quantise|resize|sequence)$/.test(layer.kind);
 
 function linkLayer(layer: Exclude<Layer, FurtherLayer>, linker: Linker, target: Target, dot: Dot): Linking {
   const linking = (taps: number, ...kernels: KernelCode[]): Linking => ({

@@ -1,17 +1,33 @@
 // The layers that plain convolutional networks do without. A page downloads their kernels only if it needs them.
+import { readsOf } from '../../program/kernels';
 import type { Linking } from '../artifact';
 import { attendKernel, packHeadKernel } from '../kernels/attention';
+import type { KernelCode } from '../kernels/kernel';
 import { normaliseKernel } from '../kernels/normalise';
 import { rangeKernel, roundKernel } from '../kernels/quantise';
 import { resizeKernel } from '../kernels/resize';
-import type { AttentionLayer, NormaliseLayer, QuantiseLayer, ResizeLayer } from '../layers';
+import { sequenceKernel } from '../kernels/sequence';
+import type { AttentionLayer, NormaliseLayer, QuantiseLayer, ResizeLayer, SequenceLayer } from '../layers';
 import type { Linker } from './link';
 import type { Target } from './target';
 
-export type FurtherLayer = AttentionLayer | NormaliseLayer | QuantiseLayer | ResizeLayer;
+export type FurtherLayer = AttentionLayer | NormaliseLayer | QuantiseLayer | ResizeLayer | SequenceLayer;
 
 /** In multiply-adds, for each channel of a pixel. */
 const PASS_COST = 12;
+
+function kernelsOf(layer: Exclude<FurtherLayer, QuantiseLayer>, target: Target): KernelCode[] {
+  switch (layer.kind) {
+    case 'attention':
+      return [packHeadKernel(layer, target), attendKernel(layer, target)];
+    case 'normalise':
+      return [normaliseKernel(layer, target)];
+    case 'resize':
+      return [resizeKernel(layer, target)];
+    case 'sequence':
+      return readsOf(layer).map((part) => sequenceKernel(layer, part, target));
+  }
+}
 
 export function linkFurther(layer: FurtherLayer, linker: Linker, target: Target): Linking {
   const linking = { cost: PASS_COST * layer.output.lanes, weightBytes: 0 };
@@ -20,9 +36,5 @@ export function linkFurther(layer: FurtherLayer, linker: Linker, target: Target)
     if (layer.output.integers) layer.output.integers.grid = range.data;
     return { ...linking, kernels: [range, linker.link(roundKernel(layer, range.data, target))] };
   }
-  const kernels =
-    layer.kind === 'attention'
-      ? [packHeadKernel(layer, target), attendKernel(layer, target)]
-      : [layer.kind === 'resize' ? resizeKernel(layer, target) : normaliseKernel(layer, target)];
-  return { ...linking, kernels: kernels.map((kernel) => linker.link(kernel)) };
+  return { ...linking, kernels: kernelsOf(layer, target).map((kernel) => linker.link(kernel)) };
 }

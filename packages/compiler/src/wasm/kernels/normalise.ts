@@ -1,5 +1,5 @@
-// Layer norm, RMS norm and softmax, a pixel at a time. Its channels stay in the nearest cache between the passes.
-import { type Code, type Int, several, v128 } from '../assembler/code';
+// Layer norm, RMS norm and softmax, a run of channels at a time. They stay in the nearest cache between the passes.
+import { type Code, type Int, i32, repeat, several, v128 } from '../assembler/code';
 import type { Target } from '../emit/target';
 import type { NormaliseLayer } from '../layers';
 import { curvesOf } from './curves';
@@ -9,14 +9,16 @@ import { type Addresses, acrossLanes, forPixels, forVectors } from './pixels';
 import { load } from './storage';
 
 export function normaliseKernel(layer: NormaliseLayer, target: Target): KernelCode {
-  const { input: map, method, epsilon } = layer;
+  const { input: map, method, length, epsilon } = layer;
   return assembleKernel(target, (context) => {
-    const { vector, all, multiplyAdd } = context;
+    const { int, vector, all, multiplyAdd } = context;
     const [finish, { exp }] = [epilogue(context, layer), curvesOf(context)];
     const [value, centre, factor] = several(3, vector);
-    const each = (body: Parameters<typeof forVectors>[2]): Code => forVectors(context, map.channels, body);
+    const first = int();
+    const each = (body: Parameters<typeof forVectors>[2]): Code =>
+      forVectors(context, length, (channel, orElse) => body(i32.add(first, channel), orElse));
 
-    function pixel({ from, other, to }: Addresses): Code {
+    function run({ from, other, to }: Addresses): Code {
       const read = (channel: Int): Code => load(context, map, channelAddress(map, from, channel), 0);
       const centred = (channel: Int): Code => (method === 'rms' ? read(channel) : v128.sub(read(channel), centre));
       const term = (channel: Int): Code =>
@@ -26,9 +28,9 @@ export function normaliseKernel(layer: NormaliseLayer, target: Target): KernelCo
         centre.set(all(start)),
         each((channel, orElse) => centre.set(combine(centre, orElse(read(channel), start)))),
         acrossLanes(centre, combine),
-        method === 'layer' ? centre.set(v128.div(centre, all(map.channels))) : [],
+        method === 'layer' ? centre.set(v128.div(centre, all(length))) : [],
       ];
-      const deviation = v128.sqrt(v128.add(v128.div(factor, all(map.channels)), all(epsilon)));
+      const deviation = v128.sqrt(v128.add(v128.div(factor, all(length)), all(epsilon)));
       return [
         method === 'rms' ? [] : findCentre,
         factor.set(v128.zero),
@@ -41,6 +43,6 @@ export function normaliseKernel(layer: NormaliseLayer, target: Target): KernelCo
         each((channel) => [value.set(v128.mul(term(channel), factor)), finish(value, { to, other, channel })]),
       ];
     }
-    return forPixels(context, layer, pixel);
+    return forPixels(context, layer, (addresses) => repeat(first, 0, map.channels, length, run(addresses)));
   });
 }

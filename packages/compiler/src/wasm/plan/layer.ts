@@ -1,5 +1,6 @@
 // Cuts one layer into tasks.
 
+import { readsOf } from '../../program/kernels';
 import type { Stage } from '../artifact';
 import { IN_SCRATCH, type Linked, type Span } from '../call';
 import {
@@ -11,6 +12,7 @@ import {
   MOST_TOGETHER,
   positionsOf,
   roundUp,
+  type SequenceLayer,
   type StoredMap,
   scratchStep,
 } from '../layers';
@@ -29,24 +31,24 @@ const CACHED_BYTES = 200_000;
 const cutBlocks = (map: StoredMap, parts: number): Span[] =>
   cut(map.lanes / BLOCK, parts, CACHE_LINE / (BLOCK * elementBytes(map)));
 
+/** How many tasks a stage is worth, for so many pixels of output. */
+function tasksFor({ cost }: Stage, pixels: number, threads: number): number {
+  return threads > 1 ? Math.min(roundUp(Math.ceil((cost * pixels) / LEAST_COST), threads), MOST_TASKS * threads) : 1;
+}
+
 export function planLayer(stage: Stage, work: PlanContext): void {
-  const { layer, cost, weightBytes, tilePixels } = stage;
-  const { tasks, batch, threads, placeOf } = work;
-  if (layer.kind === 'conv' && layer.winograd) {
-    planWinograd(stage, layer, work);
-    return;
-  }
-  if (layer.kind === 'attention') {
-    planAttention(stage, layer, work);
-    return;
-  }
+  const { layer } = stage;
+  if (layer.kind === 'conv' && layer.winograd) planWinograd(stage, layer, work);
+  else if (layer.kind === 'attention') planAttention(stage, layer, work);
+  else if (layer.kind === 'quantise') planQuantise(stage, work);
+  else if (layer.kind === 'sequence') planSequence(stage, layer, work);
+  else planShares(stage, work);
+}
+
+function planShares(stage: Stage, { tasks, batch, threads, placeOf }: PlanContext): void {
+  const { layer, weightBytes, tilePixels } = stage;
   const { height, width } = placeOf(layer.output);
-  const worthwhile = Math.ceil((cost * batch * height * width) / LEAST_COST);
-  const wanted = threads > 1 ? Math.min(roundUp(worthwhile, threads), MOST_TASKS * threads) : 1;
-  if (layer.kind === 'quantise') {
-    planQuantise(stage, cut(batch * height, Math.min(wanted, MOST_RANGES)), work);
-    return;
-  }
+  const wanted = tasksFor(stage, batch * height * width, threads);
 
   // Threads share out whichever is larger, the weights or the input, so that it is fetched just once.
   const inputBytes = batch * placeOf(layer.input).image;
@@ -67,13 +69,30 @@ export function planLayer(stage: Stage, work: PlanContext): void {
 }
 
 /** The border too must wait for the grid, since it holds the grid's zero. */
-function planQuantise({ layer, kernels }: Stage, shares: Span[], { tasks, placeOf }: PlanContext): void {
+function planQuantise(stage: Stage, { tasks, batch, threads, placeOf }: PlanContext): void {
+  const { layer, kernels } = stage;
+  const { height, width } = placeOf(layer.output);
+  const shares = cut(batch * height, Math.min(tasksFor(stage, batch * height * width, threads), MOST_RANGES));
   for (const kernel of kernels) {
     for (const [slot, share] of shares.entries()) {
       tasks.startTask();
       tasks.call(kernel, share, placeOf(layer.input), placeOf(layer.output), undefined, [slot, shares.length]);
     }
     tasks.startPhase();
+  }
+}
+
+function planSequence(stage: Stage, layer: SequenceLayer, { tasks, batch, threads, placeOf }: PlanContext): void {
+  const output = placeOf(layer.output);
+  let { at } = output;
+  for (const [index, part] of readsOf(layer).map(placeOf).entries()) {
+    const { height, width } = part;
+    const tokens = height * width * (layer.counts[index] as number);
+    for (const share of cut(batch * height, tasksFor(stage, batch * tokens, threads))) {
+      tasks.startTask();
+      tasks.call(stage.kernels[index] as Linked, share, part, { ...output, at, height });
+    }
+    at += tokens * output.row;
   }
 }
 

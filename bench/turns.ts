@@ -1,0 +1,76 @@
+// Engines in workers of one Chromium, which take turns to be timed.
+import { join } from 'node:path';
+import { build } from 'tsdown';
+import { ROOT } from '../test/support/paths';
+import { flags, inArena, median } from './arena';
+import { FOLDER } from './networks-models';
+
+const [WARM_UP_MS, TURN_MS] = [400, 100];
+/** onnxruntime-web's threads spin for a while after a run. */
+const REST_MS = 25;
+
+async function bundleWorker() {
+  await build({
+    config: false,
+    cwd: ROOT,
+    entry: join(ROOT, 'bench/networks-worker.ts'),
+    outDir: FOLDER,
+    tsconfig: 'tsconfig.base.json',
+    platform: 'browser',
+    deps: { alwaysBundle: [/./], onlyBundle: false },
+    clean: false,
+    dts: false,
+    logLevel: 'error',
+  });
+}
+
+/** A page with one worker, and the way to call that worker. */
+async function openWorker(browser, origin) {
+  const page = await browser.newPage();
+  await page.goto(`${origin}/bench/page.html`);
+  await page.evaluate(
+    (url) => Object.assign(window, { worker: new Worker(url, { type: 'module' }) }) && 0,
+    `/${FOLDER}/networks-worker.js`,
+  );
+  const ask = (message) =>
+    new Promise((resolve, reject) => {
+      window.worker.onerror = (event) => reject(new Error(event.message ?? 'The worker did not start.'));
+      window.worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.result));
+      window.worker.postMessage(message);
+    });
+  return { call: (method, argument) => page.evaluate(ask, { method, argument }), close: () => page.close() };
+}
+
+/** `enter` opens a contender, or finds it open. `finish` times them all, sets each one's `ms`, and closes them. */
+function startRace(start) {
+  const entries = new Map();
+  async function enter(isIsolated, method, argument) {
+    const key = JSON.stringify([isIsolated, argument]);
+    if (!entries.has(key)) {
+      const worker = await start(isIsolated);
+      entries.set(key, { worker, ms: Number.POSITIVE_INFINITY });
+      entries.get(key).opened = await worker.call(method, argument);
+      await worker.call('measure', WARM_UP_MS);
+    }
+    return entries.get(key);
+  }
+  async function finish() {
+    for (let round = 0; round < Number(flags.rounds); round++) {
+      for (const entry of [...entries.values()].filter(({ opened }) => opened)) {
+        // Whatever else the machine does can only slow a turn, so each contender's best one counts.
+        entry.ms = Math.min(entry.ms, median(await entry.worker.call('measure', TURN_MS)));
+        await new Promise((resolve) => setTimeout(resolve, REST_MS));
+      }
+    }
+    for (const { worker } of entries.values()) await worker.close();
+  }
+  return { enter, finish };
+}
+
+/** `work` gets a function that starts a race. */
+export async function withRaces(work) {
+  await bundleWorker();
+  return inArena([], (_, browser, isolated, plain) =>
+    work(() => startRace((isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin))),
+  );
+}
