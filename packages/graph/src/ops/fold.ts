@@ -41,6 +41,7 @@ export function fold(
 ): ArrayLike<Dim> | undefined {
   if (!canEvaluate(operator, call) || operator.isCostly || !shape.every(isKnown)) return undefined;
   if (op === 'Shape') return inputs[0].shape.slice(call.attributes.start as number, call.attributes.end as number);
+  if (op === 'Size') return [product(inputs[0].shape)];
   const { isElementwise, moves = 0 } = operator;
   const run = (given: unknown[]): ArrayLike<Dim> =>
     contiguous(operator.evaluate?.(given as Inputs<Evaluated>, call, { type, shape }) as View);

@@ -34,6 +34,12 @@ function erf(x: number): number {
   return (2 / Math.sqrt(Math.PI)) * Math.exp(-x * x) * sum;
 }
 
+/** It has the sign of the divisor. */
+function flooredRemainder(a: number, b: number): number {
+  const rest = a % b;
+  return rest === 0 ? 0 * Math.sign(b) : rest < 0 === b < 0 ? rest : rest + b;
+}
+
 const softplus = (x: number): number => Math.max(x, 0) + Math.log1p(Math.exp(-Math.abs(x)));
 const gelu = (x: number): number => (x / 2) * (1 + erf(x / Math.SQRT2));
 const roughGelu = (x: number): number => (x / 2) * (1 + Math.tanh(Math.sqrt(2 / Math.PI) * (x + 0.044715 * x ** 3)));
@@ -63,7 +69,7 @@ export const FUNCTIONS: Operators = {
   Acosh: elementwise(Math.acosh),
   Atanh: elementwise(Math.atanh),
   Erf: elementwise(erf),
-  Mod: parametric(({ fmod }) => (fmod ? (a, b) => a % b : (a, b) => a - Math.floor(a / b) * b)),
+  Mod: parametric(({ fmod }) => (fmod ? (a, b) => a % b : flooredRemainder)),
   Max: variadic((a, b) => Math.max(a, b)),
   Min: variadic((a, b) => Math.min(a, b)),
   Sum: sum,

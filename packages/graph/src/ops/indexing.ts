@@ -1,7 +1,8 @@
 // Operators that select or place elements by index.
 import { sizeOf } from '@inferloom/core';
 import { invalid, unsupported } from '../errors';
-import { castTo } from '../tensor/cast';
+import { isFloat } from '../tensor/cast';
+import { add, map, multiply } from '../tensor/map';
 import { allocateLike, contiguous, gather } from '../tensor/move';
 import { offsetsOf } from '../tensor/offsets';
 import { stridesOf, type View } from '../tensor/view';
@@ -86,10 +87,11 @@ const gathering = ({ shapeOf, blocksOf }: Addressing): Operator<Attributes> => (
 
 const REDUCTIONS: Record<string, (old: number, update: number) => number> = {
   none: (_, update) => update,
-  add: (old, update) => old + update,
-  mul: (old, update) => old * update,
+  add: add,
+  mul: multiply,
   max: Math.max,
   min: Math.min,
+  mean: add,
 };
 
 const scattering = ({ shapeOf, blocksOf }: Addressing): Operator<Attributes> => ({
@@ -99,15 +101,26 @@ const scattering = ({ shapeOf, blocksOf }: Addressing): Operator<Attributes> => 
     const fits = shape.length === wanted.length && shape.every((length, axis) => mayEqual(length, wanted[axis]));
     return fits ? {} : invalid(`its updates are ${show(shape)}, and not ${show(wanted)}`);
   },
-  evaluate([x, indices, updates], { attributes }, { type, shape }) {
-    const [data, source] = [contiguous(x).slice(), contiguous(updates as Evaluated)];
+  evaluate([x, indices, updates], { attributes }, output) {
+    const [{ shape, type }, { reduction = 'none' }] = [output, attributes];
+    const [data, source] = [Float64Array.from(contiguous(x)), contiguous(updates as Evaluated)];
     const [length, picked] = blocksOf(shape, indices as View, attributes);
-    const [combine, cast] = [REDUCTIONS[attributes.reduction ?? 'none'], castTo(type)];
+    const [combine, hits] = [REDUCTIONS[reduction], new Float32Array(data.length)];
     for (let from = 0; from < source.length; from++) {
       const to = (picked[Math.floor(from / length)] as number) * length + (from % length);
-      data[to] = cast(combine?.(data[to] as number, source[from] as number) as number);
+      data[to] = combine?.(data[to] as number, source[from] as number) as number;
+      hits[to] = (hits[to] as number) + 1;
     }
-    return { shape, data };
+    if (reduction !== 'mean') return map((value) => value, [{ shape, data }], output);
+    const round = isFloat(type) ? Number : Math.floor;
+    return map(
+      (sum, terms) => round(sum / (terms + 1)),
+      [
+        { shape, data },
+        { shape, data: hits },
+      ],
+      output,
+    );
   },
 });
 

@@ -8,13 +8,12 @@ import { transposed, type View } from '../tensor/view';
 import { broadcastShapes, type Dim, mayEqual, show, unknown } from './dims';
 import { type Inputs, type Operand, type Operator, type Operators, sameAsInput } from './operator';
 
+const swapped = <Item>(items: Item[]): Item[] => [...items.slice(0, -2), ...items.slice(-2).reverse()];
+
 /** The shape of a × b, by NumPy's rule: a vector is a matrix whose added axis is dropped again. */
 function productShape([a, b]: Inputs<Operand>, isTransposed: (number | undefined)[] = []): Dim[] {
   if (!b) return invalid('an input is missing');
-  const [left, right] = [a, b].map(({ shape }, at) => (isTransposed[at] ? shape.toReversed() : shape)) as [
-    Dim[],
-    Dim[],
-  ];
+  const [left, right] = [a, b].map(({ shape }, at) => (isTransposed[at] ? swapped(shape) : shape)) as [Dim[], Dim[]];
   const inner = right.at(-2) ?? right[0];
   if (left.length === 0 || inner === undefined || !mayEqual(left.at(-1), inner) || a.type !== b.type)
     invalid(`${a.type} ${show(a.shape)} cannot be multiplied by ${b.type} ${show(b.shape)}`);
@@ -26,14 +25,17 @@ const gemm: Operator<{ transA: number; transB: number; alpha: number; beta: numb
   infer(inputs, { attributes: { transA, transB } }) {
     const shape = productShape(inputs, [transA, transB]);
     const withBias = broadcastShapes([shape, inputs[2]?.shape ?? []]);
-    const fits = withBias.length === 2 && withBias.every((length, axis) => mayEqual(length, shape[axis]));
-    return fits ? { shape } : invalid(`it gives ${show(shape)}, which is no matrix or does not suit its bias`);
+    const fits = withBias.length === shape.length && withBias.every((length, axis) => mayEqual(length, shape[axis]));
+    return fits ? { shape } : invalid(`it gives ${show(shape)}, which does not suit its bias`);
   },
   evaluate([a, b, bias], { attributes: { transA, transB, alpha = 1, beta = 1 } }, output) {
-    const turned = (view: View, isTransposed?: number): View => (isTransposed ? transposed(view, [1, 0]) : view);
+    const turned = (view: View, isTransposed?: number): View =>
+      isTransposed ? transposed(view, swapped([...view.shape.keys()])) : view;
     const data = matmul(turned(a, transA), turned(b as View, transB), new Float64Array(sizeOf(output.shape)));
     const result = { shape: output.shape, data };
-    return bias ? map((x, c) => alpha * x + beta * c, [result, bias], output) : map((x) => alpha * x, [result], output);
+    return bias && beta !== 0
+      ? map((x, c) => alpha * x + beta * c, [result, bias], output)
+      : map((x) => alpha * x, [result], output);
   },
 };
 

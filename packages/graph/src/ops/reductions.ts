@@ -43,10 +43,16 @@ const reduction = (combine: (row: NumberArray) => number): Operator<Reduction> =
   }),
 });
 
-/** Less the largest element, so that no power overflows. */
+/** The logarithm of the sum of e to each element less the largest. That one's 1 is left out, so that it swamps nothing. */
+function logExcess(row: NumberArray): number {
+  const best = argMax(row);
+  const most = row[best] as number;
+  return Math.log1p((row as Float32Array).reduce((total, x, i) => total + (i === best ? 0 : Math.exp(x - most)), 0));
+}
+
 function logSumExp(row: NumberArray): number {
   const most = max(row);
-  return Number.isFinite(most) ? most + Math.log(sumOf(row, (x) => Math.exp(x - most))) : most;
+  return Number.isFinite(most) ? most + logExcess(row) : most;
 }
 
 /** An operator on the rows along an axis, which it is given as the middle one of three. */
@@ -66,8 +72,7 @@ function logSoftmax(x: Evaluated): View {
     shape: x.shape.with(1, 1),
     data: reduce(x, [1], combine),
   });
-  const logs = perRow((row) => logSumExp(Float64Array.from(row)) - max(row));
-  return map((value, most, log) => value - most - log, [x, perRow(max), logs], x);
+  return map((value, most, log) => value - most - log, [x, perRow(max), perRow(logExcess)], x);
 }
 
 const indexOfExtreme = (sign: number): Operator<Record<'axis' | 'keepdims' | 'select_last_index', number>> => ({

@@ -1,7 +1,10 @@
-import { numbersOf } from '../constants';
+import type { GraphBuilder } from '../builder';
 import type { Graph, Node, Subgraph, ValueInfo } from '../graph';
 import { subgraphIn } from '../nodes';
+import { isKnown } from '../ops/dims';
+import { listOf } from '../ops/operands';
 import { hoistConstants } from './constant-nodes';
+import { Operands } from './operands';
 import { replaceNodes, valuesIn } from './replace-nodes';
 
 function renamed(graph: Subgraph, rename: (name: string) => string): Subgraph {
@@ -23,21 +26,34 @@ function renamed(graph: Subgraph, rename: (name: string) => string): Subgraph {
   };
 }
 
-/** Replaces each If whose condition is a constant by the branch that it takes. */
+/** The branch that an If takes in every run, if that is known. */
+function branchOf({ op, inputs: [name = ''], attributes }: Node, operands: Operands): Subgraph | undefined {
+  const [condition, ...more] = (op === 'If' && listOf(operands.get(name))) || [];
+  return isKnown(condition) && more.length === 0
+    ? subgraphIn(attributes[condition ? 'then_branch' : 'else_branch'])
+    : undefined;
+}
+
+/** Replaces an If by the branch that it takes, where its condition follows from constants and declared shapes. */
 export function inlineConstantIfs(graph: Graph): Graph {
   if (!graph.nodes.some(({ op }) => op === 'If')) return graph;
-  const inlined = replaceNodes(graph, (node, builder) => {
-    const condition = node.op === 'If' ? numbersOf(graph.constants.get(node.inputs[0] ?? '')) : undefined;
-    const branch = condition?.length === 1 && subgraphIn(node.attributes[condition[0] ? 'then_branch' : 'else_branch']);
-    if (!branch || branch.outputs.length !== node.outputs.length) return node;
+  const operands = new Operands(graph);
+  function write(node: Node, builder: GraphBuilder): void {
+    const taken = branchOf(node, operands);
+    if (taken?.outputs.length !== node.outputs.length) {
+      operands.addNode(node);
+      builder.addNode(node);
+      return;
+    }
+    const branch = hoistConstants({ ...graph, ...taken });
     // Another branch may use the same names.
     const names = new Map(valuesIn(branch).map((name) => [name, name && builder.newName('branch')]));
     for (const [name, constant] of branch.constants) names.set(name, builder.addConstant(constant));
-    const { nodes, outputs } = renamed(branch, (name) => names.get(name) ?? name);
-    for (const each of nodes) builder.addNode(each);
-    for (const [index, { name }] of outputs.entries()) builder.op('Identity', [name], {}, node.outputs[index]);
-    return undefined;
-  });
-  // A branch may hold further Ifs, and their conditions.
-  return inlined === graph ? graph : inlineConstantIfs(hoistConstants(inlined));
+    const { nodes, constants, outputs } = renamed(branch, (name) => names.get(name) ?? name);
+    for (const [name, constant] of constants) operands.addConstant(name, constant);
+    for (const each of nodes) write(each, builder);
+    for (const [index, { name }] of outputs.entries())
+      write({ op: 'Identity', inputs: [name], outputs: node.outputs.slice(index, index + 1), attributes: {} }, builder);
+  }
+  return hoistConstants(replaceNodes(graph, (node, builder) => void write(node, builder)));
 }

@@ -2,7 +2,8 @@ import type { Graph } from '../graph';
 import { readsIn } from '../nodes';
 import { ATTENTION_EXPANSIONS } from './fused/attention';
 import { LAYER_EXPANSIONS } from './fused/layers';
-import { Operands, Writer } from './fused/writer';
+import { Writer } from './fused/writer';
+import { Operands } from './operands';
 import { replaceNodes } from './replace-nodes';
 
 const EXPANSIONS = new Map(Object.entries({ ...LAYER_EXPANSIONS, ...ATTENTION_EXPANSIONS }));

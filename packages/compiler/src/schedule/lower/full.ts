@@ -3,7 +3,9 @@ import { InferloomError } from '@inferloom/core';
 import type { Graph } from '@inferloom/graph/graph';
 import { canEvaluate } from '@inferloom/graph/ops/operator';
 import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
+import { inlineConstantIfs } from '@inferloom/graph/passes/constant-ifs';
 import { dequantiseDynamicProducts } from '@inferloom/graph/passes/dynamic-products';
+import { expandFusedOperators } from '@inferloom/graph/passes/expand-fused';
 import { sortNodes } from '@inferloom/graph/passes/sort-nodes';
 import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
 import { REFERENCE } from '../../program/operators';
@@ -18,7 +20,15 @@ import { RESAMPLE } from './resample';
 import { joinTokens } from './sequence';
 import { type Lowering, lowerBy, type Rules } from './values';
 
-const PASSES = [sortNodes, widenFloat16, foldBlockWeights, dequantiseDynamicProducts, fuseNormalisation];
+const PASSES = [
+  sortNodes,
+  inlineConstantIfs,
+  widenFloat16,
+  expandFusedOperators,
+  foldBlockWeights,
+  dequantiseDynamicProducts,
+  fuseNormalisation,
+];
 
 /** The first that gives a value has lowered the node. */
 const LOWERINGS: Lowering[] = [
