@@ -19,7 +19,7 @@ export interface ReadModel {
   postprocessing?: Postprocessing;
   /** An ONNX file has something for `withMetadata` to read. */
   hasMetadata?: boolean;
-  /** For a network whose weights are passed around in files that differ. */
+  /** Names a network whose weights are published in several different files. */
   identity?: string;
   /** For the pipeline's `notices`. */
   notices?: string[];

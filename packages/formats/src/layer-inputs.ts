@@ -20,3 +20,7 @@ export const axesAt = ({ input }: LayerInputs, index: number): number[] => g.num
 export function unary(work: string | ((x: Value) => Value)): (given: LayerInputs) => Value {
   return ({ input }) => (typeof work === 'string' ? g.apply(work, [input()]) : work(input()));
 }
+
+export function binary(work: (a: Value, b: Value) => Value): (given: LayerInputs) => Value {
+  return ({ input }) => work(input(0), input(1));
+}

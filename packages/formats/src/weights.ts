@@ -1,7 +1,7 @@
 import { failure, fitsShape, type InferloomError, quoted } from '@inferloom/core';
 import type { Weight } from '@inferloom/graph/builder';
 
-/** Hands out a checkpoint's weights, and notices those that the architecture has no place for. */
+/** A checkpoint's weights. Each is taken once, so that unused ones can be reported. */
 export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = Weight> {
   readonly #unused: Map<string, () => W>;
 

@@ -45,6 +45,3 @@ export function readElements(header: number[], stored: StoredType, bytes: Uint8A
   const tensor = { type: decodedType(stored), shape, data };
   return isReordered ? fromColumnMajor(tensor) : tensor;
 }
-
-export const floatsOf = ({ data }: Tensor): Float32Array =>
-  data instanceof Float32Array ? data : Float32Array.from(data as ArrayLike<number>, Number);

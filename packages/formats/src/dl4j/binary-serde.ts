@@ -1,4 +1,5 @@
 import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/core';
+import { bytesOf } from '@inferloom/graph/constants';
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
@@ -51,6 +52,6 @@ export function writeBinarySerde({ type, shape, data }: Tensor): Uint8Array<Arra
   const bytes = new Uint8Array(8 + 8 * header.length + data.byteLength);
   new Int32Array(bytes.buffer, 0, 2).set([shape.length, TYPES.indexOf(name)]);
   new BigInt64Array(bytes.buffer, 8, header.length).set(header.map(BigInt));
-  bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), 8 + 8 * header.length);
+  bytes.set(bytesOf(data), 8 + 8 * header.length);
   return bytes;
 }

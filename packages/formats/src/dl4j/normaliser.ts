@@ -1,6 +1,5 @@
 import * as g from '@inferloom/graph/build';
 import { count, invalid, isKnown, mayEqual, product, show, unsupported, type Value } from '@inferloom/graph/build';
-import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
 /** Takes `from` to 0 and `from + width` to 1, for each feature or channel. */
@@ -9,7 +8,7 @@ interface Statistics {
   width: Float32Array;
 }
 
-/** Where 0 and 1 then go. */
+/** The range that 0 to 1 is then scaled to. */
 type Target = [least: number, most: number];
 
 export type Scaling = Statistics & { target: Target };
@@ -21,12 +20,12 @@ export interface Normaliser {
 }
 
 const UNIT: Target = [0, 1];
-/** ND4J's floor under a deviation or a range. */
+/** ND4J's minimum for a deviation or a range. */
 const MIN_WIDTH = 1e-5;
 const MAX_PORTS = 1024;
 
 function readStatistics(stream: JavaStream, isRange: boolean): Statistics {
-  const [from, second] = [floatsOf(stream.array()), floatsOf(stream.array())];
+  const [from, second] = [stream.floats().data, stream.floats().data];
   if (from.length !== second.length) invalid('its statistics differ in length');
   return { from, width: second.map((each, i) => Math.max(MIN_WIDTH, isRange ? each - (from[i] as number) : each)) };
 }
@@ -74,7 +73,7 @@ export function readNormaliser(bytes: Uint8Array): Normaliser {
   return { features: new Map([[0, scaling]]), labels: new Map() };
 }
 
-/** Statistics lie along axis 1. Those of flat rows also serve the pictures that the rows stand for. */
+/** Statistics lie along axis 1. Those fitted to flattened images also apply to the images. */
 function shaped(numbers: Float32Array, x: Value): Value {
   const [item, { length }] = [x.shape.slice(1), numbers];
   if (item.every(isKnown) && product(item) === length) return g.constant('float32', item, numbers);

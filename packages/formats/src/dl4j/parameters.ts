@@ -1,10 +1,9 @@
 import { sizeOf } from '@inferloom/core';
 import * as g from '@inferloom/graph/build';
 import { invalid, type Value } from '@inferloom/graph/build';
-import { floatsOf } from './array';
 import { JavaStream } from './stream';
 
-/** Hands out a network's one vector of parameters, slice after slice. */
+/** A network's one vector of parameters, of which each layer takes the next slice. */
 export class Parameters {
   /** ND4J's name for how it was allocated, which changed in 1.0.0-beta2 and in beta4. */
   readonly allocation: string;
@@ -16,8 +15,8 @@ export class Parameters {
   /** A network with no parameters has an empty file. */
   constructor(bytes: Uint8Array) {
     const stream = new JavaStream(bytes);
-    const array = bytes.length > 0 ? stream.array() : undefined;
-    this.#all = array ? floatsOf(array) : new Float32Array();
+    const array = bytes.length > 0 ? stream.floats() : undefined;
+    this.#all = array?.data ?? new Float32Array();
     this.isVector = array?.shape.length === 1;
     this.allocation = stream.allocation;
   }

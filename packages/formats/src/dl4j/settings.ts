@@ -1,35 +1,15 @@
 import { isRecord } from '@inferloom/core';
 import { invalid, unsupported } from '@inferloom/graph/errors';
 import { Attributes } from '../attributes';
+import { words } from '../tables';
 
-/** Up to 1.0.0-alpha a type was a tag. These are the tags that are not the class's name. */
-const OLD_TAGS = new Map([
-  ['activation', 'ActivationLayer'],
-  ['autoEncoder', 'AutoEncoder'],
-  ['batchNormalization', 'BatchNormalization'],
-  ['cnnToFeedForward', 'CnnToFeedForwardPreProcessor'],
-  ['cnnToRnn', 'CnnToRnnPreProcessor'],
-  ['composableInput', 'ComposableInputPreProcessor'],
-  ['convolution', 'ConvolutionLayer'],
-  ['convolution1d', 'Convolution1DLayer'],
-  ['dense', 'DenseLayer'],
-  ['dropout', 'DropoutLayer'],
-  ['embedding', 'EmbeddingLayer'],
-  ['feedForwardToCnn', 'FeedForwardToCnnPreProcessor'],
-  ['feedForwardToRnn', 'FeedForwardToRnnPreProcessor'],
-  ['GlobalPooling', 'GlobalPoolingLayer'],
-  ['gravesBidirectionalLSTM', 'GravesBidirectionalLSTM'],
-  ['gravesLSTM', 'GravesLSTM'],
-  ['localResponseNormalization', 'LocalResponseNormalization'],
-  ['loss', 'LossLayer'],
-  ['output', 'OutputLayer'],
-  ['rnnoutput', 'RnnOutputLayer'],
-  ['rnnToCnn', 'RnnToCnnPreProcessor'],
-  ['rnnToFeedForward', 'RnnToFeedForwardPreProcessor'],
-  ['subsampling', 'SubsamplingLayer'],
-  ['subsampling1d', 'Subsampling1DLayer'],
-  ['zeroPadding', 'ZeroPaddingLayer'],
-]);
+/** Up to 1.0.0-alpha, these classes had a tag instead: the name in another case, without "Layer" or "PreProcessor". */
+const TAGGED = `ActivationLayer AutoEncoder BatchNormalization CnnToFeedForwardPreProcessor CnnToRnnPreProcessor
+  ComposableInputPreProcessor ConvolutionLayer Convolution1DLayer DenseLayer DropoutLayer EmbeddingLayer
+  FeedForwardToCnnPreProcessor FeedForwardToRnnPreProcessor GlobalPoolingLayer GravesBidirectionalLSTM GravesLSTM
+  LocalResponseNormalization LossLayer OutputLayer RnnOutputLayer RnnToCnnPreProcessor RnnToFeedForwardPreProcessor
+  SubsamplingLayer Subsampling1DLayer ZeroPaddingLayer`;
+const BY_TAG = new Map(words(TAGGED).map((type) => [type.replace(/(Layer|PreProcessor)$/, '').toLowerCase(), type]));
 
 const OWN_PACKAGE = /^org\.(deeplearning4j|nd4j)\.([a-z0-9]+\.)*/;
 const MAX_NESTING = 16;
@@ -39,7 +19,7 @@ function unwrap(json: unknown): [type: string, fields: unknown] {
   if (!isRecord(json)) return ['', undefined];
   if (typeof json['@class'] === 'string') return [json['@class'].replace(OWN_PACKAGE, ''), json];
   const [[tag, fields] = [''], other] = Object.entries(json);
-  return [OLD_TAGS.get(tag) ?? tag, !other && fields];
+  return [BY_TAG.get(tag.toLowerCase()) ?? tag, !other && fields];
 }
 
 /** A layer, vertex, preprocessor or activation. Keys match in any case, since versions spell `nIn` in several ways. */

@@ -1,6 +1,6 @@
-import type { Tensor } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf, decodeElements, type StoredType, widthOf } from '@inferloom/graph/tensor/bytes';
+import { toNumbers } from '@inferloom/graph/tensor/convert';
 import { MAX_RANK, readElements, storedType } from './array';
 
 /** By each buffer's first string. The modes from before 1.0.0-beta2 count in 32 bits. */
@@ -48,12 +48,13 @@ export class JavaStream {
     return { stored, bytes: this.#take(length * widthOf(stored)) };
   }
 
-  /** As `Nd4j.write` stores it: a buffer for the shape, and one for the elements. */
-  array(): Tensor {
+  /** An array as `Nd4j.write` stores it: a buffer for the shape, and one for the elements. */
+  floats(): { shape: number[]; data: Float32Array } {
     const shape = this.#buffer();
     const used = shape.bytes.subarray(0, (2 * MAX_RANK + 4) * widthOf(shape.stored));
     const header = Array.from<unknown, number>(decodeElements(shape.stored, used, { isBigEndian: true }), Number);
     const { stored, bytes } = this.#buffer();
-    return readElements(header, stored, bytes, true);
+    const array = readElements(header, stored, bytes, true);
+    return { shape: array.shape, data: toNumbers('float32', array.data) as Float32Array };
   }
 }

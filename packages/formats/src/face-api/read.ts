@@ -68,11 +68,8 @@ export async function readRecogniser(files: ModelFiles): Promise<ReadModel> {
   const face = { name: graph.input('face', ['batch', 3, SIDE, SIDE]), channels: 3, side: SIDE };
   const features = BLOCKS.reduce(residual, pool('MaxPool', apply('Relu', convolve(face, 'conv32_down', 2)), 3));
   const matrix = weights.take('fc', [features.channels, null]);
-  const descriptor = apply(
-    'MatMul',
-    apply('Flatten', apply('GlobalAveragePool', features)),
-    graph.constant(toFloats(matrix), matrix.shape),
-  );
+  const pooled = apply('Flatten', apply('GlobalAveragePool', features));
+  const descriptor = apply('MatMul', pooled, graph.constant(toFloats(matrix), matrix.shape));
   graph.output('descriptor', descriptor.name, ['batch', matrix.shape[1] as number]);
   weights.checkAllTaken();
   return { runnable: graph.finish(), identity: 'dlib-resnet' };

@@ -28,10 +28,8 @@ export async function readWeights(files: ModelFiles, manifest: WeightGroup[]): P
     offset += bytes.length;
     const { name, shape, quantization } = spec;
     const { scale = 1, min = 0 } = quantization ?? {};
-    return [
-      name,
-      () => ({ shape, scale, min, data: quantization ? bytes : new Float32Array(new Uint8Array(bytes).buffer) }),
-    ];
+    const data = (): StoredWeight['data'] => (quantization ? bytes : new Float32Array(new Uint8Array(bytes).buffer));
+    return [name, () => ({ shape, scale, min, data: data() })];
   });
   return new Weights(new Map(entries));
 }

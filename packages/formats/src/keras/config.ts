@@ -31,7 +31,7 @@ export interface KerasVersion {
   backend?: string;
   /** It resized as TensorFlow 1 does. */
   hasCornerPixels: boolean;
-  /** Keras 3.16 hands no mask on from a recurrent layer, and its models were trained so. */
+  /** Keras 3.16 drops the mask after a recurrent layer, and its models were trained that way. */
   losesMasks: boolean;
 }
 

@@ -74,7 +74,7 @@ const PROCESSORS = new Map<string, (given: Processor) => Preprocessing | undefin
   ['Bit', (given) => resizeAndCrop({ ...CLIP, ...given }, 'edge')],
   ['MobileNetV1', (given) => resizeAndCrop({ ...MOBILENET, ...given }, 'edge')],
   ['MobileNetV2', (given) => resizeAndCrop({ ...MOBILENET, ...given }, 'edge')],
-  // A file that names no processor is taken at its word.
+  // A file that names no processor is read by its keys alone.
   [
     '',
     (given) => (given.crop_pct ? fromConvNext(given) : resizeAndCrop(given, given.do_center_crop ? 'edge' : 'square')),
@@ -104,7 +104,7 @@ function resizeAndCrop(processor: Processor, bareSize: 'square' | 'edge'): Prepr
     return { size: toSize(size), resize: 'stretch', ...pixelsOf(processor) };
   }
   if (!crop || crop[0] !== crop[1] || crop[0] > size.shortest_edge) return undefined;
-  // The edge is worked out again from this fraction and rounded down, so it must not come out a hair short.
+  // The edge is worked out again from this fraction and rounded down, so it must not fall just below the whole number.
   const cropFraction = crop[0] / (size.shortest_edge + 1e-6);
   return { size: crop, resize: 'cover', cropFraction, ...pixelsOf(processor) };
 }

@@ -89,7 +89,7 @@ export async function readSidecars(
     const title = titleOf(file);
     const names = text ? readLabels(text, title) : listed ? labelsFromJson(listed, title) : undefined;
     if (!names) return undefined;
-    if (hasRoomFor(runnable, names.length)) {
+    if (hasScoresFor(runnable, names.length)) {
       use(file);
       return names;
     }
@@ -108,7 +108,7 @@ export async function readSidecars(
 }
 
 /** Where a length is unknown, the step that uses the labels counts them. */
-function hasRoomFor(runnable: Runnable, classes: number): boolean {
+function hasScoresFor(runnable: Runnable, classes: number): boolean {
   if (runnable.format !== 'onnx') return true;
   return runnable.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || shape.includes(classes));
 }

@@ -28,11 +28,8 @@ export function storedType(attributes: Attributes, name: string, fallback?: Stor
   return attributes.choice(name, Object.keys(TYPES) as StoredType[], fallback);
 }
 
-/** The type that it is computed in, which for 16-bit floats is float32. */
-export function typeNamed(attributes: Attributes, name: string, fallback?: StoredType): ElementType {
-  const type = TYPES[storedType(attributes, name, fallback)];
-  return type === 'float16' || type === 'bfloat16' ? 'float32' : type;
-}
+export const typeNamed = (attributes: Attributes, name: string, fallback?: StoredType): ElementType =>
+  g.computedType(TYPES[storedType(attributes, name, fallback)]);
 
 /** Reads Const layers from the .bin. Those that name the same bytes share them. */
 export function constantReader(bin: Uint8Array): (attributes: Attributes) => Value {

@@ -1,10 +1,10 @@
 import { invalid, unsupported, type Value, within } from '@inferloom/graph/build';
 import { entryOf } from '../tables';
 import { type Column, converted, type DataType, numberIn, typeOf } from './column';
-import { piecewise } from './curves';
 import { builtIn } from './functions';
 import * as m from './maths';
 import { Scope } from './scope';
+import { piecewise } from './special-functions';
 import { bounded, isWithin, valuesOf } from './treatment';
 import { all, type Element, isSet, localName, numeric, one, optional, required, toNumber } from './xml';
 

@@ -2,8 +2,8 @@ import * as g from '@inferloom/graph/build';
 import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { entryOf } from '../tables';
 import { type Column, commonType, converted, type DataType, numberIn } from './column';
-import { atan, normalCdf } from './curves';
 import * as m from './maths';
+import { atan, normalCdf } from './special-functions';
 
 export interface BuiltIn {
   /** The fewest arguments, and the most. */

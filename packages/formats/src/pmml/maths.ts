@@ -65,7 +65,7 @@ export function clamp(value: Value, least: number, most: number): Value {
   return most < Infinity ? where(less(most, above), most, above) : above;
 }
 
-/** Room for a table whose size is the product of two counts in the file. */
+/** Allocates a table, within a limit, since both lengths come from the file. */
 export function cells(rows: number, columns: number): Float64Array {
   if (rows * columns > MAX_CELLS) unsupported(`a table of ${rows} by ${columns}, over ${MAX_CELLS} numbers,`);
   return new Float64Array(rows * columns);

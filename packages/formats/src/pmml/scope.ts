@@ -3,7 +3,7 @@ import { type Column, type DataType, Vocabulary } from './column';
 import { MISSING } from './maths';
 import { all, type Element, optional, required } from './xml';
 
-/** Counting each call of a user's function anew, since it is written out in place. */
+/** Each call of a user's function counts again, since it is inlined. */
 const MAX_EXPRESSIONS = 100_000;
 
 /** What all the models of one file share. */
@@ -16,7 +16,7 @@ export class Translation {
   readonly dataFields: Map<string, Element>;
   readonly functions: Map<string, Element>;
   readonly derivedFields: Element[];
-  /** The functions that are being written out. */
+  /** The functions that are being inlined. */
   readonly calls = new Set<Element>();
   #expressions = 0;
 

@@ -1,4 +1,4 @@
-/** The file has no mark. It opens with the place of its root table, which has from 5 to 12 fields listed just before it. */
+/** There is no magic number. The file starts with its root table's offset, and a vtable of 5 to 12 fields precedes that table. */
 export function isSameDiff(bytes: Uint8Array): boolean {
   const [root = 0] = bytes;
   const size = bytes[root] ?? 0;

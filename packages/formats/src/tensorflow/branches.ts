@@ -21,7 +21,7 @@ export function conditionIn(given: GraphValue | undefined): Value {
 export const constantCondition = (value: GraphValue | undefined): boolean | undefined =>
   value && !value.kind && g.isConstant(value) && value.shape.length === 0 ? Boolean(value.data[0]) : undefined;
 
-/** Both branches are worked out, and the condition picks. */
+/** Computes both branches, and selects one by the condition. */
 function either(condition: GraphValue, yes: GraphValue, no: GraphValue): GraphValue {
   if (yes === no) return yes;
   const causes = [condition, yes, no].filter(isUntranslated);

@@ -18,7 +18,7 @@ export interface Checkpoint {
   read(name: string, slice: string): Value;
 }
 
-/** A number in bytes that sort as it does: n ones, and then the number in 7n bits. */
+/** An order-preserving encoding: n ones, and then the number in 7n bits. */
 function ordered(number: bigint): string {
   if (number < 0n) return '\x7f';
   let length = 1n;

@@ -20,7 +20,7 @@ export interface Endpoint {
 
 export type Side = 'feeds' | 'fetches';
 
-/** Nothing reads these, but they are no results. */
+/** Nothing reads these operators, but they are not outputs. */
 const NO_RESULT =
   /^(NoOp|Assert|Placeholder|Iterator|(Ref)?(Switch|Enter)|Exit|NextIteration|While|Assign|Save|Restore|Merge.*Checkpoints|.*Apply|.*Summary)/;
 

@@ -30,7 +30,7 @@ const deeper = (a: Guard | undefined, b: Guard | undefined): Guard | undefined =
 
 /** Runs a graph on tensors that stand for its inputs, which inlines its functions and drops the branches not taken. */
 export class Interpreter {
-  /** What the nodes so far would have changed, each with the name of one such node. */
+  /** The variables that nodes so far would write to, each with the name of one such node. */
   readonly written = new Map<GraphValue, string>();
   readonly #network: Network;
   readonly #handlers: Map<string, Handler>;
@@ -44,7 +44,7 @@ export class Interpreter {
     this.#budget = budget;
   }
 
-  /** Refuses the attributes that the translators have passed over. */
+  /** Refuses the attributes that no translator has read. */
   checkAttributesRead(): void {
     if (this.#unread.size > 0) unsupported(`the attribute ${quoted([...this.#unread])}`);
   }
@@ -100,7 +100,7 @@ export class Interpreter {
     const outputs = isDead ? DEAD : attempt(() => within(`the ${node.op} "${node.name}"`, work));
     this.#depth--;
 
-    // Outside the attempt, so that running out ends the whole translation.
+    // Outside the attempt, so that an exhausted budget ends the whole translation.
     const tensors = (all: GraphValue[] | GraphValue): Value[] =>
       [all].flat().filter((each): each is Value => !each.kind);
     this.#budget.spendLayers(1);

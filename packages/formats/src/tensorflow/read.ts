@@ -58,7 +58,7 @@ const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, a
 
 /**
  * No file says that its inputs share a first length, so the translation assumes nothing. This tries one in which they
- * do: the items must come out in step, and no tensor may pair one with another.
+ * do: every output must start with that length, and no tensor may have it on two axes.
  */
 function takesBatches(model: Model, options: ReadOptions): boolean {
   const batch = unknown();

@@ -29,7 +29,7 @@ export function findSaved(network: Network, restore: string, bytes: number): Map
     Placeholder: fileName,
     'Assign AssignVariableOp': assign,
     RestoreV2: ({ inputs: [, keys, slices] }) =>
-      // A list whose last text repeats may stop early.
+      // TensorFlow leaves out repeats of a list's last string.
       textsIn(keys).map((key, at) => ({
         kind: 'saved',
         key,

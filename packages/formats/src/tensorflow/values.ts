@@ -3,7 +3,7 @@ import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import type { NodeAttributes } from './attributes';
 import type { Operation, Routine } from './network';
 
-/** A TensorList or TensorArray: what it was made of, and what has been put in it since. */
+/** A TensorList or TensorArray: the tensor that it started from, and the writes since. */
 export interface List {
   kind: 'list';
   length: Value;
@@ -55,7 +55,7 @@ export function tensorIn(value: GraphValue | undefined): Value {
     : value;
 }
 
-/** What an operator that deals in more than tensors is given. */
+/** The arguments of an operator on functions, variables or lists. */
 export interface Call {
   node: Operation;
   inputs: GraphValue[];

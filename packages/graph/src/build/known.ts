@@ -3,7 +3,7 @@ import { type Dim, isKnown, mayEqual, show } from '../ops/dims';
 import { dimsIn } from '../ops/operands';
 import { isConstant, type Value } from './value';
 
-/** Axes, orders and the like, which ONNX wants at load. */
+/** For axes, orders and the like, which must be constant in ONNX. */
 export function numbersIn(value: Value, what: string): number[] {
   const dims = isConstant(value) || value.data ? dimsIn(value) : undefined;
   return dims?.every(isKnown) ? dims : unsupported(`${what} that only a run settles`);

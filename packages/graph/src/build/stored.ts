@@ -1,5 +1,5 @@
 import { unsupported } from '../errors';
-import { type DecodeOptions, decodedType, decodeElements, type StoredType } from '../tensor/bytes';
+import { decodeElements, type StoredType } from '../tensor/bytes';
 import { constant, type Value } from './value';
 
 /** Integers at the very ends of the range mean "no bound", and need not be exact. */
@@ -9,10 +9,13 @@ export function exactNumber(given: bigint | number | boolean): number {
   return isLossy ? unsupported(`the constant ${given}`) : number;
 }
 
-/** A constant from the bytes of a file, which must fit the shape. 16-bit floats become float32. */
-export function storedConstant(stored: StoredType, shape: number[], bytes: Uint8Array, options?: DecodeOptions): Value {
-  const elements = decodeElements(stored, bytes, options);
+/** 16-bit floats are computed as float32. */
+export const computedType = <Type extends string>(stored: Type) =>
+  (/^b?float16$/.test(stored) ? 'float32' : stored) as Exclude<Type, 'float16' | 'bfloat16'> | 'float32';
+
+/** A constant from the bytes of a file, which must fit the shape. */
+export function storedConstant(stored: StoredType, shape: number[], bytes: Uint8Array): Value {
+  const elements = decodeElements(stored, bytes);
   const isWide = elements instanceof BigInt64Array || elements instanceof BigUint64Array;
-  const type = stored === 'float16' ? 'float32' : decodedType(stored);
-  return constant(type, shape, isWide ? Float64Array.from(elements, exactNumber) : elements);
+  return constant(computedType(stored), shape, isWide ? Float64Array.from(elements, exactNumber) : elements);
 }

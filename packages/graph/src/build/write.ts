@@ -10,7 +10,7 @@ export interface Named extends Pick<Port, 'name' | 'aliases' | 'layout'> {
   value: Value;
 }
 
-/** Writes what the outputs need, and nothing else. */
+/** Collects the nodes that the outputs need into a model. */
 export function buildModel(inputs: Named[], outputs: Named[]): GraphModel {
   const graph = new GraphBuilder([...inputs, ...outputs].map(({ name }) => name));
   const dimensions = dimensionNamer();

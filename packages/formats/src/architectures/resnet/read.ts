@@ -5,7 +5,7 @@ import { readSafetensors } from '../../safetensors/read';
 import { misshapen, scaleFilters, Weights } from '../../weights';
 import { type Checkpoint, readCheckpoint, type Unit } from './checkpoint';
 
-// A page gets this module as one file.
+// Exported here so that a page fetches one file for both.
 export { readCheckpoint };
 
 const BATCH_NORM_EPSILON = 1e-5;
@@ -69,8 +69,7 @@ function addClassifier(graph: GraphBuilder, features: Features, weights: Weights
   const pooled = graph.op('Flatten', [graph.op('GlobalAveragePool', [features.name])]);
   const matrix = weights.take(`${classifier}.weight`, [null, features.channels]);
   const bias = weights.take(`${classifier}.bias`, matrix.shape.slice(0, 1));
-  const logits = graph.op('Gemm', [pooled, graph.constant(matrix.data, matrix.shape), graph.constant(bias.data)], {
-    transB: 1,
-  });
+  const operands = [pooled, graph.constant(matrix.data, matrix.shape), graph.constant(bias.data)];
+  const logits = graph.op('Gemm', operands, { transB: 1 });
   graph.output('logits', logits, ['batch', bias.data.length]);
 }

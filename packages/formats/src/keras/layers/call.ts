@@ -4,7 +4,7 @@ import { type Dim, invalid, isSameShape, show, unsupported, type Value } from '@
 import type { KerasVersion, Layer } from '../config';
 import type { Options } from '../options';
 
-/** A tensor between layers, with the mask that Keras carries beside it: which steps of a sequence count. */
+/** A tensor between layers, with the mask that Keras carries beside it: which steps of a sequence are not padding. */
 export class KerasTensor {
   constructor(
     readonly value: Value,
@@ -48,7 +48,7 @@ export function maskOf({ options, inputs }: Call, name = 'mask', input = inputs[
   return given ? g.cast(kerasTensorOf(given).value, 'bool') : input?.mask;
 }
 
-/** For a layer of one input that hands its mask on. */
+/** For a layer of one input that propagates its mask. */
 export const keepingMask =
   (work: (x: Value, call: Call) => Value): Translator =>
   (call) =>

@@ -11,7 +11,7 @@ export interface Steps {
 const pick = (x: Value, places: Value): Value => g.gatherNd(x, g.unsqueeze(g.cast(places, 'int64'), [2]), 1);
 
 /**
- * Keras skips a masked step wherever it is, and ONNX can only stop early. So the steps that count are moved to the
+ * Keras skips a masked step wherever it is, and ONNX can only stop early. So the unmasked steps are moved to the
  * front, and the results are put back, with a skipped step repeating the one before it or, with `zeroes`, giving zeros.
  */
 export function skipMasked(
@@ -26,7 +26,7 @@ export function skipMasked(
   const lengths = g.reduce('ReduceSum', counted, [1], false);
   const { steps, states } = run(pick(x, order), g.max(lengths, 1));
 
-  // Place 0 is for the steps before the first that counts.
+  // Place 0 is for the steps before the first unmasked one.
   const seen = g.cumSum(counted, 1);
   const restored = pick(g.pad(steps, [0, 1, 0, 0, 0, 0]), zeroes ? g.multiply(seen, counted) : seen);
   const hasSteps = g.unsqueeze(g.greater(lengths, 0), [1]);

@@ -3,7 +3,7 @@ import { axisIn, count, invalid, type Value } from '@inferloom/graph/build';
 import { type Call, floats, KerasTensor, type Translator, type Translators } from './call';
 import { inCommonType } from './operands';
 
-/** Keras 2 counts a step if every masked input does. Keras 3 counts it if any input does. */
+/** Keras 2 keeps a step if every mask does. Keras 3 keeps it if any input does. */
 function mergedMask({ inputs, savedBy }: Call): Value | undefined {
   const masks = inputs.flatMap(({ mask }) => mask ?? []);
   if (masks.length < (savedBy.major < 3 ? 1 : inputs.length)) return undefined;

@@ -60,7 +60,7 @@ function rootMeanSquare(x: Value, call: Call): Value {
   return g.multiply(g.divide(x, size), reshapeAlong(weightOf(call, 0), x, axes));
 }
 
-/** By what `adapt` found, or by the numbers in its config. */
+/** Normalises by the statistics that `adapt` saved as weights, or by those in the config. */
 function adapted(x: Value, call: Call): Value {
   const { options } = call;
   const axes = options.integers('axis', []).map((axis) => axisIn(x.shape.length, axis));

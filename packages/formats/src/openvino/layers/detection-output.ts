@@ -18,7 +18,7 @@ function keepBest(scores: Value, limit: number): Value {
   return g.reshape(g.emit('ScatterElements', [allDropped(rows), places, best], { axis: 1 }), g.shapeOf(scores));
 }
 
-/** Later versions leave the number to be worked out, which a free size hides; the saved shapes still tell it. */
+/** From opset 8 the number follows from the shapes. Where they are free, the shapes saved in the file give it. */
 function countClasses({ layer, attributes, input, opset }: Operands, priors: Value): number {
   const [, savedScores = -1] = layer.inputs[1]?.dims ?? [];
   const savedPriors = (layer.inputs[2]?.dims[2] ?? -1) / (attributes.flag('normalized') ? 4 : 5);
@@ -73,7 +73,7 @@ function suppress(attributes: Attributes, boxes: Value, scores: Value): Value {
   return g.reshape(g.emit('ScatterND', [allDropped(lists), chosen, survivors]), g.shapeOf(scores));
 }
 
-/** The rows that are left, then one that starts with -1, then zeros. */
+/** The output: the kept rows, then one that starts with -1, then zeros. */
 function tabulate(boxes: Value, scores: Value, labels: number[], length: Value): Value {
   const column = (x: Value): Value => g.unsqueeze(g.expand(x, g.shapeOf(scores)), [3]);
   const images = g.indicesAlong(scores, 0);

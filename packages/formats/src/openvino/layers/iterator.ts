@@ -13,7 +13,8 @@ function piecesOf(x: Value, link: Attributes): Value[] {
   const bound = (place: number): number => (place < 0 ? place + g.lengthOf(x, axis) + 1 : place);
   const [start, end] = [bound(link.integer('start', 0)), bound(link.integer('end', -1))];
   const [stride, steps] = [link.integer('stride', 1), Math.abs(end - start) / size];
-  if (Math.abs(stride) !== size || !Number.isInteger(steps) || steps < 1) unsupported('a walk with gaps or overlaps');
+  if (Math.abs(stride) !== size || !Number.isInteger(steps) || steps < 1)
+    unsupported('a sliced input with gaps or overlaps');
   if (steps > MAX_STEPS) unsupported(`a loop of more than ${MAX_STEPS} steps`);
   const pieces = count(steps).map((step) => Math.min(start, end) + step * size);
   return (stride < 0 ? pieces.reverse() : pieces).map((from) => g.slice(x, [{ axis, start: from, end: from + size }]));

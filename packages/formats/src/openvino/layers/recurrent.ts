@@ -8,7 +8,7 @@ type Gates = [Value, Value, Value, Value];
 const gatesOf = (x: Value, axis: number, size: number, gates: number) =>
   g.split(x, axis, count(gates).fill(size)) as Gates;
 
-/** Gives the size of the state, once the cell has proved to be the usual one. */
+/** Checks that the cell has the usual activations, and gives the size of its state. */
 function readCell(attributes: Attributes, usual: string): number {
   const activations = attributes.text('activations', '').replaceAll(' ', '').toLowerCase();
   if (activations && activations !== usual) unsupported(`activations="${activations}"`);

@@ -63,7 +63,7 @@ const padding: Translator = ({ layer, attributes, input, inputs: [, , , given] }
   const mode = attributes.choice('pad_mode', ['constant', 'edge', 'reflect']);
   const [x, pads] = [input(), g.shapeFrom(input(1), input(2))];
   if (mode !== 'constant') return g.pad(x, pads, undefined, mode);
-  // ONNX Runtime would merge +0 into a pool's own padding, which a maximum passes over.
+  // ONNX Runtime would merge +0 into a pool's own padding, which a maximum ignores.
   const isMerged = (!given || given.data?.[0] === 0) && layer.readers.some(({ type }) => /pool/i.test(type));
   return g.pad(x, pads, isMerged ? g.scalar(x.type, -0) : given && g.reshape(given, []));
 };

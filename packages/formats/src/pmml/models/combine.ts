@@ -12,7 +12,7 @@ export interface Segment {
   model: Model;
   /** The rows that it applies to, unless that is all. */
   applies?: Value;
-  /** It is a tree whose leaves are its whole result. */
+  /** It is a tree with no <Targets>, so its leaves are its result. */
   isBareTree: boolean;
   predict(): Prediction;
 }
@@ -49,7 +49,7 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
   const allowed = isLenient ? m.multiply(total, numeric(segmentation, 'missingThreshold', 1)) : 0;
   const present = m.subtract(total, missing);
   let isMissingResult = m.or(m.less(allowed, missing), m.equal(total, 0));
-  // To predict nothing is then a vote like any other.
+  // A missing prediction then counts as a vote too.
   if (treatment === 'continue' && isVote) isMissingResult = m.or(isMissingResult, m.less(m.rowMax(sums), missing));
   const result = m.where(isMissingResult, m.MISSING, /sum$/i.test(method) ? sums : m.divide(sums, present));
   return classes ? { value: m.largest(result), probabilities: result } : { value: result };
@@ -65,7 +65,7 @@ function totalsOfSegment({ predict, applies, model: { classes } }: Segment, weig
   return { sums: m.where(isAbsent, 0, m.multiply(share ?? value, total)), missing: m.where(isAbsent, total, 0), total };
 }
 
-/** All at once, since a forest is mostly such trees. */
+/** One ensemble for all the plain trees, since a forest is mostly such trees. */
 function totalsOfTrees(
   segments: Segment[],
   weightOf: (segment: Segment) => number,

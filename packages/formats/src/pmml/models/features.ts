@@ -5,7 +5,7 @@ import { type Branch, type Decision, walk } from './decisions';
 /** ONNX Runtime packs members of 1 to 64 into a bit mask and then misreads some, most of all in WASM. */
 const FIRST_CODE = 100;
 
-/** The columns that some trees test, side by side. One that is tested against sets is coded anew. */
+/** The columns that some trees test, side by side. One that is tested against sets gets codes of its own. */
 export class Features {
   readonly matrix: Value;
   readonly #limits = new Map<Value, number>();

@@ -1,9 +1,9 @@
 import { count, invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
-import { INVERSE_LINKS } from '../curves';
 import { isValueOf } from '../expressions';
 import * as m from '../maths';
 import { classify, type Model, type Prediction } from '../prediction';
+import { INVERSE_LINKS } from '../special-functions';
 import { all, chosen, type Element, numeric, optional, required } from '../xml';
 import { LinearSums } from './linear';
 import { fromCumulative, withRest } from './regression';

@@ -1,9 +1,9 @@
 import { invalid, unsupported, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
-import { atan, logistic, piecewise } from '../curves';
 import { derive, isExpression, pointsOf } from '../expressions';
 import * as m from '../maths';
 import { classify, type Model, type Prediction } from '../prediction';
+import { atan, logistic, piecewise } from '../special-functions';
 import { all, chosen, type Element, numeric, one, optional, required } from '../xml';
 
 const ACTIVATIONS: Record<string, (z: Value, threshold: number) => Value> = {

@@ -1,10 +1,10 @@
 import { count, invalid, type Value } from '@inferloom/graph/build';
 import { numberIn } from '../column';
-import { INVERSE_LINKS, logistic } from '../curves';
 import { evaluate } from '../expressions';
 import * as m from '../maths';
 import { classify, type Model, type Prediction } from '../prediction';
 import type { Scope } from '../scope';
+import { INVERSE_LINKS, logistic } from '../special-functions';
 import { all, chosen, type Element, numeric, optional, required } from '../xml';
 import { LinearSums } from './linear';
 

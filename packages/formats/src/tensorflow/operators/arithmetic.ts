@@ -1,13 +1,9 @@
 import * as g from '@inferloom/graph/build';
 import { broadcastShapes, isFloat, isSameShape, unsupported, type Value } from '@inferloom/graph/build';
-import { fillOf, type Operator, type Operators } from './operands';
+import { binary } from '../../layer-inputs';
+import { fillOf, type Operators } from './operands';
 
-const binary =
-  (work: (a: Value, b: Value) => Value): Operator =>
-  ({ input }) =>
-    work(input(0), input(1));
-
-/** Whether `b` leaves `a` as it is, as dropout's factors do at inference. */
+/** Whether `b` is all `number` and does not broadcast `a`, like dropout's factors of 1 at inference. */
 const isNeutral = (a: Value, b: Value, number: number): boolean =>
   a.type === b.type && fillOf(b) === number && isSameShape(broadcastShapes([a.shape, b.shape]), a.shape);
 

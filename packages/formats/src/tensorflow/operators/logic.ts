@@ -1,6 +1,6 @@
 import * as g from '@inferloom/graph/build';
 import { broadcastShapes, isSameShape, unsupported, type Value } from '@inferloom/graph/build';
-import { unary } from '../../layer-inputs';
+import { binary, unary } from '../../layer-inputs';
 import { forOperators } from '../../tables';
 import { fillOf, type Operands, type Operator, type Operators } from './operands';
 
@@ -10,10 +10,7 @@ const isInfinite = (x: Value): Value => g.apply('IsInf', [x]);
 /** ONNX Runtime compares, selects and reduces only the wider types. */
 export const widened = (x: Value): Value => (/^(bool|u?int(8|16))$/.test(x.type) ? g.cast(x, 'int32') : x);
 
-export const comparing =
-  (op: string): Operator =>
-  ({ input }) =>
-    g.apply(op, [widened(input(0)), widened(input(1))]);
+export const comparing = (op: string): Operator => binary((a, b) => g.apply(op, [widened(a), widened(b)]));
 
 function isEqual({ input, attributes }: Operands): Value {
   const [a, b] = [input(0), input(1)];
@@ -36,8 +33,8 @@ export const LOGIC: Operators = {
   Equal: isEqual,
   NotEqual: (operands) => g.not(isEqual(operands)),
   ...forOperators('Less LessEqual=LessOrEqual Greater', comparing),
-  LogicalAnd: ({ input }) => g.and(input(0), input(1)),
-  LogicalOr: ({ input }) => g.or(input(0), input(1)),
+  LogicalAnd: binary(g.and),
+  LogicalOr: binary(g.or),
   LogicalNot: unary(g.not),
   IsNan: unary(isNan),
   IsInf: unary(isInfinite),

@@ -5,7 +5,7 @@ import { dimsIn, type Value } from '@inferloom/graph/build';
 import { comparing } from './logic';
 import { fillOf, type Operator, type Operators } from './operands';
 
-/** How far `x` has been shifted, if it is a uniform draw that nothing else was done to. */
+/** The constant that was added to a uniform draw, if the value is just such a sum. */
 function shiftOf({ node }: Value, depth = 3): number | undefined {
   if (node?.op === 'RandomUniformLike') return 0;
   if (node?.op !== 'Add' || depth === 0) return undefined;

@@ -1,6 +1,6 @@
 import * as g from '@inferloom/graph/build';
 import { axisIn, count, dimsIn, invalid, isKnown, unsupported, type Value } from '@inferloom/graph/build';
-import { axesAt, axisAt } from '../../layer-inputs';
+import { axesAt, axisAt, binary } from '../../layer-inputs';
 import type { Operands, Operators } from './operands';
 
 /** An operator may have this many outputs. */
@@ -57,7 +57,7 @@ export const SHAPES: Operators = {
     return count(parts).map((at) => g.gather(input(), at, axis));
   },
   Fill: ({ input }) => g.expand(g.ofRank(input(1), 0), g.flat(input())),
-  BroadcastTo: ({ input }) => g.expand(input(), input(1)),
+  BroadcastTo: binary(g.expand),
   BroadcastArgs({ inputs, input }) {
     const rank = Math.max(...inputs.slice(0, 2).map((each) => dimsIn(each).length));
     const [a, b] = [input(0), input(1)].map((each) =>
@@ -65,9 +65,9 @@ export const SHAPES: Operators = {
     ) as [Value, Value];
     return g.where(g.equal(a, 1), b, a);
   },
-  Tile: ({ input }) => tile(input(), input(1)),
+  Tile: binary(tile),
   Range: ({ input }) => g.range(input(0), input(1), input(2)),
-  Pad: ({ input }) => g.padPairs(input(), input(1)),
+  Pad: binary(g.padPairs),
   PadV2: ({ input }) => g.padPairs(input(), input(1), input(2)),
   MirrorPad: ({ input, attributes }) =>
     attributes.choice('mode', ['REFLECT', 'SYMMETRIC']) === 'REFLECT'
