@@ -60,18 +60,15 @@ const optionsSchema = strictOptions({
   onEvent: z.optional(z.unknown()),
 });
 
-function checkOptions(options: ServerOptions): void {
+/** A server with all its routes, and no pipeline loaded yet. */
+export function createContext(options: ServerOptions): ServerContext {
   if (!options?.runtime)
     throw failure('invalid-options', 'The option "runtime" is missing.', 'Import it from "inferloom/server/node".');
   validOptions(optionsSchema, options);
   const reason = 'A token is empty, or has a space or a character that a header cannot hold.';
   if (options.tokens?.some((token) => !/^[\x21-\x7e]+$/.test(token)))
     throw failure('invalid-options', reason, 'Make one with "openssl rand -hex 32".');
-}
 
-/** A server with all its routes, and no pipeline loaded yet. */
-export function createContext(options: ServerOptions): ServerContext {
-  checkOptions(options);
   const server = new ServerContext(options);
   server.app.use(allowOrigins(options.cors ?? [])).notFound((c) => {
     const error = failure('not-found', `There is no such route for ${c.req.method}.`, 'GET /openapi.json lists them.');

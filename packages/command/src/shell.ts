@@ -3,7 +3,7 @@ import type { Backend } from '@inferloom/engines/choose';
 import type { BaseOptions, Pipeline } from '@inferloom/runtime/api';
 import type { StartWorker } from '@inferloom/runtime/handle/connection';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
-import type { RunDaemon } from '@inferloom/serving/daemon';
+import type { DaemonOptions } from '@inferloom/serving/daemon';
 
 export type PipelineOptions = BaseOptions<Backend>;
 
@@ -18,5 +18,5 @@ export interface Shell {
   createPipeline(config: Config | string, options: PipelineOptions): Promise<Pipeline>;
   /** Gives the function that starts a worker thread, for a command that makes calls of its own to one. */
   threadStarter(): Promise<StartWorker>;
-  runDaemon: RunDaemon;
+  runDaemon(options: DaemonOptions): Promise<void>;
 }

@@ -1,34 +1,29 @@
 /** Pages that are never written take no memory, and a large factor means few copies. */
 const GROWTH = 8;
-const EMPTY = new Uint8Array();
+
+export type Body = Uint8Array<ArrayBuffer>;
+/** `expected` is the length that was announced. Memory is allocated only as bytes arrive. */
+export type AddChunk = (chunk: Uint8Array, expected?: number) => void;
 
 /** Joins a body's chunks as they come. A list of them would take hundreds of bytes for each chunk of one byte. */
-export class BodyBuffer {
-  #buffer = EMPTY;
-  #length = 0;
-
-  /** `expected` is the length that was announced. Memory is allocated only as bytes arrive. */
-  add(chunk: Uint8Array, expected = Infinity): void {
-    const length = this.#length + chunk.length;
-    if (length > this.#buffer.length) {
-      const larger = new Uint8Array(Math.max(length, Math.min(expected, length * GROWTH)));
-      larger.set(this.#buffer.subarray(0, this.#length));
-      this.#buffer = larger;
-    }
-    this.#buffer.set(chunk, this.#length);
-    this.#length = length;
-  }
-
-  /** Returns the bytes in a buffer of their own size, since sending a view to a worker copies its whole buffer. */
-  take(): Uint8Array<ArrayBuffer> {
-    const bytes = this.#length === this.#buffer.length ? this.#buffer : this.#buffer.slice(0, this.#length);
-    this.clear();
-    return bytes;
-  }
-
-  clear(): void {
-    this.#buffer = EMPTY;
-    this.#length = 0;
+export async function collectBody(read: (add: AddChunk) => Promise<unknown>): Promise<Body> {
+  let [buffer, length] = [new Uint8Array(), 0];
+  try {
+    await read((chunk, expected = Infinity) => {
+      const end = length + chunk.length;
+      if (end > buffer.length) {
+        const filled = buffer.subarray(0, length);
+        buffer = new Uint8Array(Math.max(end, Math.min(expected, end * GROWTH)));
+        buffer.set(filled);
+      }
+      buffer.set(chunk, length);
+      length = end;
+    });
+    // Sending a view to a worker would copy its whole buffer.
+    return length === buffer.length ? buffer : buffer.slice(0, length);
+  } finally {
+    // A read that is still pending would keep the bytes in memory.
+    [buffer, length] = [new Uint8Array(), 0];
   }
 }
 

@@ -1,4 +1,4 @@
-// How a pack's command starts a daemon. The CLI gives it `runDaemon`.
+// What a pack's command gives to `Shell.runDaemon`.
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import type { Deployment } from './deployment';
 import type { Log } from './events';
@@ -27,6 +27,3 @@ export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'limits'>
   log: Log;
   extensions?: Extension[];
 }
-
-/** Serves until SIGTERM or SIGINT, then drains. */
-export type RunDaemon = (options: DaemonOptions) => Promise<void>;

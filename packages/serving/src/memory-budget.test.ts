@@ -1,6 +1,6 @@
 import { beforeEach, expect, test, vi } from 'vitest';
 import { ChunkedResponse } from './chunked-response';
-import { CHUNK_BYTES, MemoryBudget } from './memory-budget';
+import { CHUNK_BYTES, MemoryBudget, Reservation } from './memory-budget';
 
 beforeEach(() => {
   vi.useFakeTimers();
@@ -8,26 +8,26 @@ beforeEach(() => {
 });
 
 function transfer(budget, bytes) {
-  const [reservation, drop] = [budget.reserve(), vi.fn()];
+  const [reservation, drop] = [new Reservation(budget), vi.fn()];
   reservation.startTransfer(drop);
   reservation.grow(bytes);
-  return { ...reservation, isDropped: () => drop.mock.calls.length > 0 };
+  return Object.assign(reservation, { isDropped: () => drop.mock.calls.length > 0 });
 }
 
 test('a full budget refuses all but small messages, until a client proves slow', () => {
   const budget = new MemoryBudget(4e6);
   const [quick, trickling, stalled, queued] = [1, 2, 3, 4].map(() => transfer(budget, 1e6));
   queued.endTransfer();
-  expect(() => budget.reserve().grow(5e5)).toThrow(/holds as many bytes/);
-  budget.reserve().grow(1000);
+  expect(() => new Reservation(budget).grow(5e5)).toThrow(/holds as many bytes/);
+  new Reservation(budget).grow(1000);
   vi.advanceTimersByTime(1500);
   quick.progress(CHUNK_BYTES);
   trickling.progress(10);
   const dropped = () => [quick, trickling, stalled, queued].map((each) => each.isDropped());
   expect(dropped()).toEqual([false, false, false, false]);
-  budget.reserve().grow(5e5);
+  new Reservation(budget).grow(5e5);
   expect(dropped()).toEqual([false, true, false, false]);
-  expect(() => budget.reserve().grow(2e6)).toThrow(/holds as many bytes/);
+  expect(() => new Reservation(budget).grow(2e6)).toThrow(/holds as many bytes/);
   expect(dropped()).toEqual([false, true, true, false]);
 });
 

@@ -2,6 +2,7 @@ import { failure } from '@inferloom/core/errors';
 import type { Description, HostedWorker, Runtime, SharedFiles } from '@inferloom/runtime/hosting/protocol';
 import { defaultThreads, defaultWorkers, type LazyDeployment, nameOf } from './deployment';
 import type { Observers } from './events';
+import { InFlight } from './in-flight';
 import type { Limits } from './limits';
 import { RequestQueue } from './queue';
 import { WorkerPool } from './worker-pool';
@@ -20,13 +21,13 @@ export class ServedPipeline {
   readonly deployment: LazyDeployment;
   readonly workers: WorkerPool;
   readonly queue: RequestQueue;
+  /** A reload does not end the workers until these have finished. */
+  readonly requests = new InFlight();
   readonly #host: PipelineHost;
   /** What the first worker read. Later ones load the same config, and find the models in the cache. */
   #first: { configText?: string } | undefined;
-  #users = 0;
-  #onIdle: (() => void) | undefined;
 
-  private constructor(deployment: LazyDeployment, host: PipelineHost) {
+  constructor(deployment: LazyDeployment, host: PipelineHost) {
     this.name = nameOf(deployment, deployment.outline);
     this.description = deployment.outline as Description;
     this.version = deployment.version ?? 1;
@@ -41,30 +42,10 @@ export class ServedPipeline {
   }
 
   /** With several `peers` on the machine, it starts its share of the workers, and the rest when requests wait. */
-  static async open(deployment: LazyDeployment, host: PipelineHost, peers = 1): Promise<ServedPipeline> {
-    const pipeline = new ServedPipeline(deployment, host);
-    if (deployment.outline) return pipeline;
-    await pipeline.workers.fill(1);
-    await pipeline.workers.fill(deployment.workers ?? Math.ceil(pipeline.workers.max / peers));
-    return pipeline;
-  }
-
-  /** A request retains its pipeline, so that a reload cannot end the workers under it. */
-  retain(): void {
-    this.#users++;
-  }
-
-  release(): void {
-    if (--this.#users === 0) this.#onIdle?.();
-  }
-
-  /** Ends the workers once no request retains it. */
-  async retire(): Promise<void> {
-    await new Promise<void>((resolve) => {
-      if (this.#users === 0) resolve();
-      else this.#onIdle = resolve;
-    });
-    await this.workers.close();
+  async start(peers = 1): Promise<void> {
+    if (this.deployment.outline) return;
+    await this.workers.fill(1);
+    await this.workers.fill(this.deployment.workers ?? Math.ceil(this.workers.max / peers));
   }
 
   async #startWorker(): Promise<HostedWorker> {

@@ -25,13 +25,15 @@ export interface ServerPlugin {
   onRequest?(record: RequestRecord): void;
 
   // Only the daemon uses the rest.
-  grpc?: GrpcMethod[];
+  /** Called only when a gRPC port is opened, so it can import the code then. */
+  grpc?(): GrpcMethod[] | Promise<GrpcMethod[]>;
   /** Appended to `/metrics`, in Prometheus's text format. */
   metrics?(): Promise<string>;
   listening?(addresses: { http?: string; grpc?: string }): void;
   /** Loads the plugin's own pipelines. The daemon is ready once this has resolved. */
   load?(): Promise<void>;
-  /** Called on SIGHUP. It logs its own failures. */
+  watch?: string[];
+  /** Called on SIGHUP, and when a file in `watch` changes. It logs its own failures. */
   reload?(): void;
   stop?(): void;
 }

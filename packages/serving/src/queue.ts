@@ -1,6 +1,7 @@
 import { failure } from '@inferloom/core/errors';
 import type { HostedWorker, PendingCall } from '@inferloom/runtime/hosting/protocol';
 import type { Limits } from './limits';
+import { overloaded } from './status';
 import type { Slot, WorkerPool } from './worker-pool';
 
 interface Job {
@@ -52,7 +53,7 @@ export class RequestQueue {
   checkCapacity(): void {
     const { maxQueue, maxHeldBytes } = this.#limits;
     if (this.#jobs.length < maxQueue && this.#queuedBytes < maxHeldBytes / 2) return;
-    throw failure('overloaded', `${this.#jobs.length} requests are waiting already.`, 'Try again later.');
+    throw overloaded(`${this.#jobs.length} requests are waiting already.`);
   }
 
   /** After `cancel`, a request that has not started never does, and `reply` may stay pending. */

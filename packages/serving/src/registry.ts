@@ -1,20 +1,23 @@
 import { failure } from '@inferloom/core/errors';
 import { suggest } from '@inferloom/core/suggest';
+import pLimit from 'p-limit';
 import type { Deployment, LazyDeployment } from './deployment';
 import { type PipelineHost, ServedPipeline } from './pipeline';
+import { stillLoading, truncated } from './status';
 
 export type Open = (deployment: LazyDeployment, peers?: number) => Promise<ServedPipeline>;
+type Choose = (current: readonly ServedPipeline[], open: Open) => Promise<ServedPipeline[]>;
 
 /** The pipelines that are being served. */
 export class Registry {
-  readonly #host: PipelineHost;
-  readonly #retiring = new Set<Promise<void>>();
+  readonly host: PipelineHost;
   /** Each owner's pipelines, or `undefined` until its first have loaded. Those of `deploy` are the registry's own. */
   readonly #owned = new Map<object, ServedPipeline[] | undefined>([[this, undefined]]);
   /** All of those, highest versions first. */
   #current: ServedPipeline[] = [];
   #hasLoaded = false;
-  #changing: Promise<unknown> = Promise.resolve();
+  readonly #serially = pLimit(1);
+  readonly #retiring = new Set<Promise<void>>();
 
   constructor(host: PipelineHost) {
     const noticed = new Set<string>();
@@ -23,16 +26,12 @@ export class Registry {
       if (event.event === 'notice') noticed.add(event.message);
       host.onEvent?.(event);
     };
-    this.#host = { ...host, onEvent };
+    this.host = { ...host, onEvent };
   }
 
   get isReady(): boolean {
     // One that loads on demand may fail by itself, and that must not take the others out of service.
     return this.#hasLoaded && this.#current.every(({ workers, deployment }) => !workers.isDown || deployment.outline);
-  }
-
-  get cores(): number {
-    return this.#host.runtime.cores;
   }
 
   /** What there is now, even while the first are loading. */
@@ -42,7 +41,7 @@ export class Registry {
 
   list(): readonly ServedPipeline[] {
     if (this.#hasLoaded) return this.#current;
-    throw failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
+    throw stillLoading();
   }
 
   find(name: string): ServedPipeline {
@@ -50,8 +49,11 @@ export class Registry {
     const found = all.find((pipeline) => pipeline.name === name);
     if (found) return found;
     const names = [...new Set(all.map((pipeline) => pipeline.name))];
-    const truncated = name.slice(0, 100);
-    throw failure('not-found', `There is no pipeline "${truncated}".`, suggest(truncated, names, 'pipelines'));
+    throw failure(
+      'not-found',
+      `There is no pipeline "${truncated(name)}".`,
+      suggest(truncated(name), names, 'pipelines'),
+    );
   }
 
   /** Keeps the registry unready until this owner has made its first change. */
@@ -72,16 +74,14 @@ export class Registry {
    * Changes run one at a time. `choose` gives what to serve next, from the owner's pipelines and any that it opens. Those that
    * it leaves out finish their requests and end.
    */
-  change(
-    choose: (current: readonly ServedPipeline[], open: Open) => Promise<ServedPipeline[]>,
-    owner: object = this,
-  ): Promise<void> {
-    const change = this.#changing.then(async () => {
+  change(choose: Choose, owner: object = this): Promise<void> {
+    return this.#serially(async () => {
       const own = this.#owned.get(owner) ?? [];
       const all = [...own];
       try {
         const next = await choose(own, async (deployment, peers) => {
-          const pipeline = await ServedPipeline.open(deployment, this.#host, peers);
+          const pipeline = new ServedPipeline(deployment, this.host);
+          await pipeline.start(peers);
           all.push(pipeline);
           return pipeline;
         });
@@ -94,8 +94,6 @@ export class Registry {
         for (const pipeline of all) if (!this.#current.includes(pipeline)) this.#retire(pipeline);
       }
     });
-    this.#changing = change.catch(() => {});
-    return change;
   }
 
   async close(): Promise<void> {
@@ -103,20 +101,16 @@ export class Registry {
     await Promise.all(this.#retiring);
   }
 
-  #retire(pipeline: ServedPipeline): void {
-    const retiring = pipeline.retire().finally(() => this.#retiring.delete(retiring));
+  #retire({ requests, workers }: ServedPipeline): void {
+    const retiring = requests.idle().then(() => workers.close());
     this.#retiring.add(retiring);
+    void retiring.finally(() => this.#retiring.delete(retiring));
   }
 }
 
 function checkNames(all: ServedPipeline[]): void {
-  const duplicate = all.find(
-    (pipeline) => all.find(({ name, version }) => name === pipeline.name && version === pipeline.version) !== pipeline,
-  );
-  if (duplicate)
-    throw failure(
-      'invalid-options',
-      `Two pipelines are named "${duplicate.name}".`,
-      'Give each config its own "name".',
-    );
+  for (const [index, { name, version }] of all.entries()) {
+    if (all.findIndex((other) => other.name === name && other.version === version) < index)
+      throw failure('invalid-options', `Two pipelines are named "${name}".`, 'Give each config its own "name".');
+  }
 }

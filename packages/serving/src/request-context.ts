@@ -2,10 +2,12 @@ import { failure, type InferloomError } from '@inferloom/core/errors';
 import { checkInputNames } from '@inferloom/runtime/handle/snapshot';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { HostedWorker, PendingCall, Timed } from '@inferloom/runtime/hosting/protocol';
+import { type AddChunk, type Body, collectBody } from './body-buffer';
 import type { RequestRecord } from './events';
 import type { Limits } from './limits';
-import type { MemoryBudget, Reservation } from './memory-budget';
+import { type MemoryBudget, Reservation } from './memory-budget';
 import type { ServedPipeline } from './pipeline';
+import { overloaded } from './status';
 
 export type Outputs = Record<string, unknown>;
 
@@ -26,7 +28,7 @@ interface Server {
 
 /** A client's id goes into headers and logs, so it is used only when it is plain. */
 const PLAIN_ID = /^[\w.:-]{1,128}$/;
-const SLOW = failure('overloaded', 'The body came slowly while others needed its room.', 'Try again later.');
+const SLOW = overloaded('The body came slowly while others needed its room.');
 const GONE = failure('cancelled', 'The client has gone.', 'Nothing need be done.');
 const CLOSED = failure('cancelled', 'The request has been answered.', 'Nothing need be done.');
 
@@ -47,7 +49,7 @@ export class RequestContext {
     this.record = { id, protocol, method, status: 0, ms: 0, bodyBytes: 0 };
     this.limits = server.limits;
     this.#server = server;
-    this.#body = server.memory.reserve();
+    this.#body = new Reservation(server.memory);
     const timeoutMs = Math.min(asked, server.limits.timeoutMs);
     const late = (): InferloomError =>
       failure('deadline-exceeded', `There was no result within ${timeoutMs} ms.`, 'Try again later, or allow longer.');
@@ -66,9 +68,9 @@ export class RequestContext {
 
   /** Sets the pipeline that the request is for, and keeps it loaded until the request closes. */
   select(pipeline: ServedPipeline): ServedPipeline {
-    this.#pipeline?.release();
+    this.#pipeline?.requests.remove();
     this.#pipeline = pipeline;
-    pipeline.retain();
+    pipeline.requests.add();
     Object.assign(this.record, { pipeline: pipeline.name, version: pipeline.version });
     return pipeline;
   }
@@ -95,10 +97,16 @@ export class RequestContext {
     return this.#server.memory.reserveResponse(bytes);
   }
 
-  /** As `until`, for an upload. A slow one is also aborted when memory runs short. */
-  receive<T>(upload: Promise<T>): Promise<T> {
+  /** Collects an upload, within the limits on its size and time. A slow one is also aborted when memory runs short. */
+  receive(upload: (add: AddChunk) => Promise<unknown>): Promise<Body> {
     this.#body.startTransfer(() => this.#abort(SLOW));
-    return this.until(upload).finally(() => this.#body.endTransfer());
+    return collectBody((add) => {
+      const addCounted: AddChunk = (chunk, expected) => {
+        this.reserve(chunk.length);
+        add(chunk, expected);
+      };
+      return this.until(upload(addCounted));
+    }).finally(() => this.#body.endTransfer());
   }
 
   /** Waits for `work`, unless the request times out or the client disconnects first. */
@@ -142,7 +150,7 @@ export class RequestContext {
     // Nothing can be reserved after this.
     this.#abortReason ??= CLOSED;
     this.#body.release();
-    this.#pipeline?.release();
+    this.#pipeline?.requests.remove();
     // Other errors could quote what the client sent, which must stay out of the log.
     const reason = status === 500 ? error?.message : undefined;
     this.#server.finish(Object.assign(this.record, { status, code: error?.code, reason, ms: this.elapsedMs }));

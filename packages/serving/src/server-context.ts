@@ -2,6 +2,7 @@ import { failure } from '@inferloom/core/errors';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import type { Observers, RequestRecord } from './events';
+import { InFlight } from './in-flight';
 import { type Limits, resolveLimits } from './limits';
 import { MemoryBudget } from './memory-budget';
 import type { ServerPlugin, TensorOverrides } from './plugin';
@@ -36,8 +37,7 @@ export class ServerContext {
   readonly memory: MemoryBudget;
   readonly registry: Registry;
   readonly #settings: ServerSettings;
-  #inFlight = 0;
-  #onIdle: (() => void) | undefined;
+  readonly #requests = new InFlight();
   #closing: Promise<void> | undefined;
 
   constructor(settings: ServerSettings) {
@@ -68,7 +68,7 @@ export class ServerContext {
 
   /** Starts a request's timeout. Its `close` must always be called. */
   open(info: RequestInfo): RequestContext {
-    this.#inFlight++;
+    this.#requests.add();
     return new RequestContext(this, info);
   }
 
@@ -89,17 +89,14 @@ export class ServerContext {
   }
 
   finish(record: RequestRecord): void {
-    if (--this.#inFlight === 0) this.#onIdle?.();
+    this.#requests.remove();
     for (const plugin of this.plugins) plugin.onRequest?.(record);
     this.#settings.onRequest?.(record);
   }
 
   /** Refuses new requests, waits for those in flight, and ends the workers. Their timeouts bound the wait. */
   close(): Promise<void> {
-    this.#closing ??= new Promise<void>((resolve) => {
-      if (this.#inFlight === 0) resolve();
-      else this.#onIdle = resolve;
-    }).then(() => this.registry.close());
+    this.#closing ??= this.#requests.idle().then(() => this.registry.close());
     return this.#closing;
   }
 }

@@ -26,8 +26,16 @@ export const statusOf = ({ code }: InferloomError): number => STATUS[code] ?? 50
 export const badRequest = (reason: string, remedy: string, cause?: unknown): InferloomError =>
   failure('invalid-input', reason, remedy, cause);
 
+export const overloaded = (reason: string): InferloomError => failure('overloaded', reason, 'Try again later.');
+
+export const stillLoading = (): InferloomError =>
+  failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
+
 /** Shortens a name from a request for an error message. */
 export const truncated = (name: string): string => name.slice(0, 100);
+
+export const inputError = (thrown: unknown, input: string): InferloomError =>
+  locate(thrown, { input: truncated(input) }, 'invalid-input', 'Check the value.');
 
 /** Anything thrown, as a client may see it: without the config's path or lines. */
 export function forClient(thrown: unknown): InferloomError {

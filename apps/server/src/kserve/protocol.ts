@@ -1,6 +1,6 @@
 // What the REST and gRPC forms of the Open Inference Protocol have in common.
 
-import { ARRAY_OF, type ElementType, suggest, type TensorSpec } from '@inferloom/core';
+import { ARRAY_OF, type ElementType, type Port, suggest } from '@inferloom/core';
 import type { ServerContext } from '@inferloom/serving/server-context';
 import { badRequest } from '@inferloom/serving/status';
 import { datatypeOf } from '@inferloom/serving/tensors/raw';
@@ -14,8 +14,8 @@ const TYPES = new Map(
 export function typeOf(datatype: string): ElementType {
   const type = TYPES.get(datatype);
   if (type) return type;
-  const truncated = datatype.slice(0, 20);
-  throw badRequest(`There is no datatype "${truncated}".`, suggest(truncated, [...TYPES.keys()], 'datatypes'));
+  const shown = datatype.slice(0, 20);
+  throw badRequest(`There is no datatype "${shown}".`, suggest(shown, [...TYPES.keys()], 'datatypes'));
 }
 
 export const serverMetadata = ({ overrides }: ServerContext) => ({
@@ -25,7 +25,7 @@ export const serverMetadata = ({ overrides }: ServerContext) => ({
 });
 
 /** The protocol cannot say that a rank is unknown, so that is `[-1]`. */
-function describePort({ name, type, shape = [null] }: TensorSpec & { name: string }) {
+function describePort({ name, type, shape = [null] }: Port) {
   return { name, datatype: datatypeOf(type), shape: shape.map((side) => side ?? -1) };
 }
 

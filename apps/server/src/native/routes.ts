@@ -24,13 +24,8 @@ function describe(pipeline: ServedPipeline): object {
     { inputs, outputs, sha256: hashes[0], bytes, backend: backend.models[name] },
   ]);
   const offloadable = parts.map(({ step }) => step);
-  return {
-    ...summarise(pipeline),
-    tensors,
-    models: Object.fromEntries(described),
-    offloadable,
-    ...pipeline.queue.load,
-  };
+  const { load } = pipeline.queue;
+  return { ...summarise(pipeline), tensors, models: Object.fromEntries(described), offloadable, ...load };
 }
 
 /** The native HTTP API. */

@@ -1,20 +1,6 @@
 import type { ServerResponse } from 'node:http';
 import type { Socket } from 'node:net';
-import { HttpConnection } from '@inferloom/serving/http/connection';
-
-/** The listeners of pipelined requests, whose responses get no event from Node when the socket closes. */
-const pipelined = new WeakMap<Socket, Set<() => void>>();
-
-function listenersOn(socket: Socket): Set<() => void> {
-  const known = pipelined.get(socket);
-  if (known) return known;
-  const listeners = new Set<() => void>();
-  pipelined.set(socket, listeners);
-  socket.once('close', () => {
-    for (const listener of listeners) listener();
-  });
-  return listeners;
-}
+import { HttpConnection } from '@inferloom/serving/http/response';
 
 /** One response of Node's HTTP server. */
 export class NodeConnection extends HttpConnection {
@@ -32,8 +18,9 @@ export class NodeConnection extends HttpConnection {
     if (response.closed || this.#socket.destroyed) return void listener();
     response.on('close', listener);
     if (response.socket) return;
-    const listeners = listenersOn(this.#socket).add(listener);
-    response.on('close', () => listeners.delete(listener));
+    // A pipelined request has no socket yet, and its response gets no event when that closes.
+    this.#socket.setMaxListeners(0).on('close', listener);
+    response.on('close', () => this.#socket.off('close', listener));
   }
 
   destroy(): void {

@@ -3,11 +3,12 @@ import { configPlatform } from '@inferloom/node/config-platform';
 import type { Address, DaemonOptions } from '@inferloom/serving/daemon';
 import type { Log } from '@inferloom/serving/events';
 import { routesOf } from '@inferloom/serving/http/route';
+import { prometheusContentType } from 'prom-client';
 import type { PackOptions } from '../packs';
 import { createContext } from '../server';
+import { runtime } from './index';
 import { isLoopback, type Listener, listen } from './listen';
 import { createMetrics } from './metrics';
-import { runtime } from './runtime';
 
 /** Polling follows the links through which Kubernetes swaps a ConfigMap. */
 const POLL_MS = 500;
@@ -24,24 +25,25 @@ function logListening(log: Log, addresses: object, hosts: Address[], needsToken:
 /** Serves until SIGTERM or SIGINT, then drains. */
 export async function runDaemon(options: DaemonOptions & PackOptions): Promise<void> {
   const { watch, http, grpc, allowHost = [], log, extensions = [], ...serverOptions } = options;
-  const metrics = createMetrics(() => registry.current);
   const server = createContext({
     ...serverOptions,
     runtime,
     onRequest(record) {
-      metrics.request(record);
       if (record.method !== 'metrics' || record.code) log.request(record);
     },
     onEvent({ event, ...fields }) {
-      metrics.event({ event, ...fields });
+      if (event === 'worker-died') metrics.deaths.inc({ pipeline: fields.pipeline });
       log.write(event === 'notice' ? 'warn' : 'error', event, fields);
     },
   });
-  const { registry, plugins } = server;
+  const [{ registry, plugins }, { pipelines }] = [server, options];
+  const metrics = createMetrics(server);
+  server.use(metrics);
+  server.use({ watch, load: () => registry.deploy(pipelines), reload: pipelines.length > 0 ? reload : undefined });
   for (const extension of extensions) server.use(await extension(server, log, configPlatform));
   const serveMetrics = routesOf(server)('metrics', async () => {
-    const texts = await Promise.all([metrics.read(), ...plugins.map((plugin) => plugin.metrics?.())]);
-    return { body: texts.join(''), headers: { 'content-type': metrics.contentType } };
+    const texts = await Promise.all(plugins.map((plugin) => plugin.metrics?.()));
+    return { body: texts.join(''), headers: { 'content-type': prometheusContentType } };
   });
   server.app.get('/metrics', serveMetrics);
 
@@ -54,17 +56,19 @@ export async function runDaemon(options: DaemonOptions & PackOptions): Promise<v
   async function reload(): Promise<void> {
     try {
       if (server.isClosing) return;
-      await registry.deploy(options.pipelines);
-      metrics.reloaded('ok');
+      await registry.deploy(pipelines);
+      metrics.reloads.inc({ outcome: 'ok' });
       log.write('info', 'reloaded', { pipelines: summarise() });
     } catch (thrown) {
-      metrics.reloaded('failed');
+      metrics.reloads.inc({ outcome: 'failed' });
       log.write('error', 'reload-failed', { message: (thrown as Error).message });
     }
   }
   async function load(): Promise<void> {
-    await registry.deploy(options.pipelines);
-    for (const plugin of plugins) await plugin.load?.();
+    for (const plugin of plugins) {
+      for (const file of plugin.watch ?? []) watchFile(file, { interval: POLL_MS }, () => plugin.reload?.());
+      await plugin.load?.();
+    }
   }
 
   const stopping = new Promise<string>((resolve) => {
@@ -80,16 +84,13 @@ export async function runDaemon(options: DaemonOptions & PackOptions): Promise<v
     const hosts = [http, grpc].filter((address) => address !== undefined);
     logListening(log, addresses, hosts, server.needsToken);
 
-    if (options.pipelines.length > 0) process.on('SIGHUP', reload);
     for (const plugin of plugins) if (plugin.reload) process.on('SIGHUP', plugin.reload);
-    for (const file of watch) watchFile(file, { interval: POLL_MS }, reload);
-
     // No request is in flight while it loads, and a download is not worth waiting for.
     if (await Promise.race([load(), stopping])) process.exit();
     log.write('info', 'ready', { ...addresses, pipelines: summarise() });
     log.write('info', 'draining', { signal: await stopping });
   } finally {
-    for (const file of watch) unwatchFile(file);
+    for (const file of plugins.flatMap((plugin) => plugin.watch ?? [])) unwatchFile(file);
     for (const each of [...plugins, ...Object.values(listeners)]) each.stop?.();
     await server.close();
     await Promise.all(Object.values(listeners).map((listener) => listener.close()));

@@ -1,10 +1,10 @@
 import { once } from 'node:events';
 import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
-import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
+import { create, toBinary } from '@bufbuild/protobuf';
 import { Code } from '@connectrpc/connect';
 import { parseTimeout } from '@connectrpc/connect/protocol-grpc';
 import { ChunkedResponse } from '@inferloom/serving/chunked-response';
-import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { parseMessage } from '@inferloom/serving/grpc/measure';
 import type { GrpcMethod } from '@inferloom/serving/grpc/service';
 import type { RequestContext } from '@inferloom/serving/request-context';
 import type { ServerContext } from '@inferloom/serving/server-context';
@@ -57,24 +57,17 @@ function startReply(response: Http2ServerResponse, headers: object = {}): Http2S
 
 export async function handleCheck(method: Method<'check'>, response: Http2ServerResponse): Promise<void> {
   let bytes = 0;
-  await once(
-    response.req.on('data', (chunk) => (bytes += chunk.length)),
-    'end',
-  );
-  if (bytes > HEALTH_BYTES) sendError(response, Code.ResourceExhausted, 'The message is too large for a health check.');
-  else startReply(response).end(encode(method, method.check()));
+  for await (const chunk of response.req.iterator({ destroyOnReturn: false })) {
+    bytes += chunk.length;
+    if (bytes > HEALTH_BYTES) return sendError(response, Code.ResourceExhausted, 'The health check is too large.');
+  }
+  startReply(response).end(encode(method, method.check()));
 }
 
 /** Separate from the sending, so that a slow reader keeps neither the message nor the outputs in memory. */
 async function run(method: Method<'handle'>, call: Http2ServerRequest, request: RequestContext) {
   const bytes = await readMessage(call, call.headers['grpc-encoding'], request);
-  checkMessage(bytes, method.method.input, request.limits);
-  let message: unknown;
-  try {
-    message = fromBinary(method.method.input, bytes, { readUnknownFields: false });
-  } catch (thrown) {
-    throw badRequest('The message is not valid.', "Check the client's stubs.", thrown);
-  }
+  const message = parseMessage(bytes, method.method.input, request.limits);
   return chunksOf(encode(method, await method.handle(message as never, request)), call, request);
 }
 

@@ -1,15 +1,13 @@
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
-import { BodyBuffer } from '@inferloom/serving/body-buffer';
+import { type AddChunk, collectBody } from '@inferloom/serving/body-buffer';
 import type { RequestContext } from '@inferloom/serving/request-context';
 import { badRequest } from '@inferloom/serving/status';
 
 /** Before each message: whether it is compressed, and its length. */
 const PREFIX_BYTES = 5;
 export const ENCODINGS = ['gzip', 'deflate', 'identity'];
-
-type Frame = { message: Uint8Array; isCompressed: boolean };
 
 const malformed = (reason: string): InferloomError => badRequest(reason, 'Send one message, with a gRPC client.');
 
@@ -21,59 +19,49 @@ export function frame(message: Uint8Array): Uint8Array {
 
 /** Reads the one message of a call, within the limits on its size and time. */
 export async function readMessage(stream: Readable, encoding: unknown, request: RequestContext): Promise<Uint8Array> {
-  const { message, isCompressed } = await readFrame(stream, request);
-  if (!isCompressed) return message;
+  const prefix = Buffer.alloc(PREFIX_BYTES);
+  const message = await readFrame(stream, prefix, request);
+  if (prefix[0] !== 1) return message;
   if (encoding !== 'gzip' && encoding !== 'deflate')
     throw badRequest('The message has an encoding that is not read.', 'Use gzip, deflate or none.');
-  const inflated = new BodyBuffer();
-  let size = 0;
-  try {
+  return collectBody(async (add) => {
+    let size = 0;
     for await (const chunk of createUnzip({ chunkSize: 65_536 }).end(message)) {
       // The limit is on the inflated size, of which the compressed size is reserved already.
       size += chunk.length;
       request.reserve(Math.max(0, size - request.record.bodyBytes));
-      inflated.add(chunk);
+      add(chunk);
     }
-  } catch (thrown) {
+  }).catch((thrown) => {
     throw thrown instanceof InferloomError ? thrown : malformed(`The message does not inflate: ${reasonOf(thrown)}`);
-  }
-  return inflated.take();
+  });
 }
 
-async function readFrame(stream: Readable, request: RequestContext): Promise<Frame> {
-  const buffer = new BodyBuffer();
-  const prefix = Buffer.alloc(PREFIX_BYTES);
+/** Fills `prefix`, and returns the message that follows it. */
+async function readFrame(stream: Readable, prefix: Buffer, request: RequestContext): Promise<Uint8Array> {
   let received = 0;
-  let length: number | undefined;
-  function take(chunk: Buffer): void {
-    const part = chunk.subarray(length === undefined ? chunk.copy(prefix, received) : 0);
+  function take(chunk: Buffer, add: AddChunk): void {
+    const start = received < PREFIX_BYTES ? chunk.copy(prefix, received) : 0;
     received += chunk.length;
     if (received < PREFIX_BYTES) return;
-    if (length === undefined) {
-      length = prefix.readUInt32BE(1);
-      request.checkSize(length);
-    }
+    const length = prefix.readUInt32BE(1);
+    if (start > 0) request.checkSize(length);
     if (received > PREFIX_BYTES + length) throw malformed('The call has more than one message.');
-    request.reserve(part.length);
-    buffer.add(part, length);
+    add(chunk.subarray(start), length);
   }
-  const ended = new Promise((resolve, reject) => {
-    stream.once('end', resolve).on('data', (chunk: Buffer) => {
-      try {
-        take(chunk);
-      } catch (thrown) {
-        stream.removeAllListeners('data');
-        reject(thrown);
-      }
+  const upload = (add: AddChunk): Promise<unknown> =>
+    new Promise((resolve, reject) => {
+      stream.once('end', resolve).on('data', (chunk: Buffer) => {
+        try {
+          take(chunk, add);
+        } catch (thrown) {
+          stream.removeAllListeners('data');
+          reject(thrown);
+        }
+      });
     });
-  });
-  try {
-    await request.receive(ended);
-    if (length === undefined || received !== PREFIX_BYTES + length) throw malformed('The message is cut off.');
-    return { message: buffer.take(), isCompressed: prefix[0] === 1 };
-  } finally {
-    // After an error, the rest of the upload is discarded.
-    stream.removeAllListeners('data');
-    buffer.clear();
-  }
+  // After an error, the rest of the upload is discarded.
+  const message = await request.receive(upload).finally(() => stream.removeAllListeners('data'));
+  if (received !== PREFIX_BYTES + prefix.readUInt32BE(1)) throw malformed('The message is cut off.');
+  return message;
 }

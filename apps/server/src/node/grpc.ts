@@ -1,11 +1,8 @@
-import { once } from 'node:events';
 import { createServer, type ServerHttp2Session } from 'node:http2';
-import type { Socket } from 'node:net';
 import { Code } from '@connectrpc/connect';
 import type { Address } from '@inferloom/serving/daemon';
 import type { ServerContext } from '@inferloom/serving/server-context';
 import { kserveService } from '../kserve/grpc';
-import { GRPC_SERVICES } from '../packs';
 import { handleCall, handleCheck, sendError } from './grpc-call';
 import { after, bind, LINGER_MS, type Listener } from './listen';
 
@@ -18,11 +15,8 @@ const IDLE_MS = 600_000;
 
 /** Serves gRPC over cleartext HTTP/2. */
 export async function listenGrpc(context: ServerContext, at: Address): Promise<Listener> {
-  const services = [kserveService, ...(await Promise.all(GRPC_SERVICES.map((load) => load())))];
-  const all = [
-    ...services.flatMap((service) => service(context)),
-    ...context.plugins.flatMap(({ grpc }) => grpc ?? []),
-  ];
+  const added = await Promise.all(context.plugins.map((plugin) => plugin.grpc?.() ?? []));
+  const all = [...kserveService(context), ...added.flat()];
   const methods = new Map(all.map((each) => [`/${each.method.parent.typeName}/${each.method.name}`, each]));
   const { maxHeldBytes, timeoutMs } = context.limits;
   const server = createServer({
@@ -46,34 +40,18 @@ export async function listenGrpc(context: ServerContext, at: Address): Promise<L
   });
 
   const sessions = new Set<ServerHttp2Session>();
-  const sockets = new Set<Socket>();
   server.on('session', (session) => {
     session.setLocalWindowSize(WINDOW_BYTES);
     // A client connects again for its next call.
     session.setTimeout(after(timeoutMs, IDLE_MS), () => session.close());
     sessions.add(session.once('close', () => sessions.delete(session)));
   });
-  server.on('connection', (socket: Socket) => {
-    sockets.add(socket.once('close', () => sockets.delete(socket)));
+  server.on('connection', (socket) => {
     // Node would wait for the client to end its side too, which an idle one may never do.
     socket.once('finish', () => setTimeout(() => socket.destroy(), CLOSE_GRACE_MS).unref());
   });
-
-  const address = await bind(server, at);
-  const closed = once(server, 'close');
-  return {
-    address,
-    stop() {
-      server.close();
-      // Sends GOAWAY, and lets the calls in flight finish.
-      for (const session of sessions) session.close();
-    },
-    async close() {
-      const timer = setTimeout(() => {
-        for (const socket of sockets) socket.destroy();
-      }, LINGER_MS);
-      await closed;
-      clearTimeout(timer);
-    },
-  };
+  return bind(server, at, () => {
+    // Sends GOAWAY, and lets the calls in flight finish.
+    for (const session of sessions) session.close();
+  });
 }

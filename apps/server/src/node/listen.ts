@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
-import { type AddressInfo, isIP, type Server as NetServer } from 'node:net';
+import { type AddressInfo, isIP, type Server as NetServer, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import type { Address } from '@inferloom/serving/daemon';
@@ -30,7 +30,9 @@ export const after = (timeoutMs: number, moreMs: number): number => Math.min(tim
 
 export const isLoopback = (host: string): boolean => /^(localhost|127\.[\d.]+|::1)$/i.test(host);
 
-export async function bind(server: NetServer, { host, port, flags }: Address): Promise<string> {
+export async function bind(server: NetServer, { host, port, flags }: Address, onStop?: () => void): Promise<Listener> {
+  const sockets = new Set<Socket>();
+  server.on('connection', (socket) => sockets.add(socket.once('close', () => sockets.delete(socket))));
   server.maxConnections = MAX_CONNECTIONS;
   try {
     await once(server.listen({ host, port, backlog: 4096 }), 'listening');
@@ -40,7 +42,20 @@ export async function bind(server: NetServer, { host, port, flags }: Address): P
     const remedy = `Choose another with ${flags.port}${isTaken ? '' : `, or check ${flags.host}`}.`;
     throw failure('invalid-options', reason, remedy, thrown);
   }
-  return `${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
+  const closed = once(server, 'close');
+  return {
+    address: `${isIP(host) === 6 ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`,
+    stop() {
+      server.close();
+      onStop?.();
+    },
+    async close() {
+      const timer = setTimeout(() => {
+        for (const socket of sockets) socket.destroy();
+      }, LINGER_MS);
+      await closed.finally(() => clearTimeout(timer));
+    },
+  };
 }
 
 /**
@@ -53,48 +68,29 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
   return isAddress || !name.includes('.') || name.endsWith('.localhost') || allowed.includes(name);
 }
 
-const WRONG_HOST = failure(
-  'forbidden',
-  'The server does not go by this name.',
-  'Add it with --allow-host, or set a token.',
-);
-
 /** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
-export async function listen(
-  { app, limits, needsToken }: ServerContext,
-  at: Address,
-  allowHost: string[],
-): Promise<Listener> {
+export async function listen(context: ServerContext, at: Address, allowHost: string[]): Promise<Listener> {
+  const { app, limits, needsToken } = context;
   const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
   const handle = getRequestListener((request, { outgoing }) =>
     app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
   );
-  let isStopping = false;
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const server = createServer(times, (request, response) => {
-    if (isStopping) response.shouldKeepAlive = false;
+    if (!server.listening) response.shouldKeepAlive = false;
     // Once the response is written, only the client can keep the connection waiting.
     const limitWait = (): unknown =>
       response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
     if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(limitWait);
-    const { status = 403, headers, body } = errorResponse(WRONG_HOST);
-    response.writeHead(status, headers).end(body);
+    const remedy = 'Add it with --allow-host, or set a token.';
+    const { headers, body } = errorResponse(failure('forbidden', 'The server does not go by this name.', remedy));
+    response.writeHead(403, headers).end(body);
   });
-  const address = await bind(server, at);
-  const closed = once(server, 'close');
-  return {
-    address,
-    stop() {
-      isStopping = true;
-      server.close();
-    },
-    async close() {
-      const sweep = setInterval(() => server.closeIdleConnections(), 10);
-      const timer = setTimeout(() => server.closeAllConnections(), LINGER_MS);
-      await closed;
-      clearInterval(sweep);
-      clearTimeout(timer);
-    },
-  };
+  const listener = await bind(server, at);
+  function close(): Promise<void> {
+    const sweep = setInterval(() => server.closeIdleConnections(), 10);
+    return listener.close().finally(() => clearInterval(sweep));
+  }
+  return { ...listener, close };
 }

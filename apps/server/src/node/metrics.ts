@@ -1,21 +1,17 @@
-import type { RequestRecord, ServerEvent } from '@inferloom/serving/events';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import type { ServerPlugin } from '@inferloom/serving/plugin';
+import type { ServerContext } from '@inferloom/serving/server-context';
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-
-export interface Metrics {
-  request(record: RequestRecord): void;
-  event(event: ServerEvent): void;
-  reloaded(outcome: 'ok' | 'failed'): void;
-  /** In Prometheus's text format. */
-  read(): Promise<string>;
-  contentType: string;
-}
 
 /** From a quarter of a millisecond to half a minute. */
 const SECONDS = exponentialBuckets(0.00025, 2, 18);
+const GAUGES = {
+  workers: 'Live workers.',
+  running: 'Requests in flight on workers.',
+  waiting: 'Requests in the queue.',
+};
 
 /** No label holds what a client wrote, so a client cannot add series. */
-export function createMetrics(current: () => readonly ServedPipeline[]): Metrics {
+export function createMetrics({ registry }: ServerContext): ServerPlugin & { deaths: Counter; reloads: Counter } {
   const register = new Registry();
   collectDefaultMetrics({ register });
   const define = (name: string, help: string, ...labelNames: string[]) => ({
@@ -39,23 +35,22 @@ export function createMetrics(current: () => readonly ServedPipeline[]): Metrics
   const modelBatches = counter('model_batches', 'Calls to a model. Its items over this is the mean batch.', 'model');
   const deaths = counter('worker_deaths', 'Workers that died.');
   const reloads = new Counter({ ...define('reloads_total', 'Reloads of the config.'), labelNames: ['outcome'] });
-  const GAUGES = {
-    workers: 'Live workers.',
-    running: 'Requests in flight on workers.',
-    waiting: 'Requests in the queue.',
-  };
-  for (const key of ['workers', 'running', 'waiting'] as const) {
+  for (const [key, help] of Object.entries(GAUGES)) {
     new Gauge({
-      ...define(key, GAUGES[key]),
+      ...define(key, help),
       collect() {
         this.reset();
-        for (const { name, queue } of current()) this.inc({ pipeline: name }, queue.load[key]);
+        for (const { name, queue } of registry.current)
+          this.inc({ pipeline: name }, queue.load[key as keyof typeof GAUGES]);
       },
     });
   }
 
   return {
-    request({ pipeline = '', protocol, method, status, ms, queueMs, timings }) {
+    deaths,
+    reloads,
+    metrics: () => register.metrics(),
+    onRequest({ pipeline = '', protocol, method, status, ms, queueMs, timings }) {
       requests.inc({ pipeline, protocol, method, status });
       if (!timings) return;
       requestTime.observe({ pipeline, protocol }, ms / 1000);
@@ -72,11 +67,5 @@ export function createMetrics(current: () => readonly ServedPipeline[]): Metrics
         modelBatches.inc({ pipeline, model }, timing.calls);
       }
     },
-    event({ event, pipeline }) {
-      if (event === 'worker-died') deaths.inc({ pipeline });
-    },
-    reloaded: (outcome) => reloads.inc({ outcome }),
-    read: () => register.metrics(),
-    contentType: register.contentType,
   };
 }

@@ -70,15 +70,12 @@ export function accept(offered: OfferedPart, wanted: string | undefined, all: re
   const found = candidates.find((candidate) => hasSameModels(candidate) && !compare(offered, candidate));
   if (found) return { id: found.part.id, models: modelsOf(found) };
   const [nearest] = candidates;
-  const reason = nearest
-    ? `It differs from "${nearest.part.step}" in the server's "${nearest.pipeline.name}". ${
-        compare(offered, nearest) ??
-        `It runs ${quoted(offered.models)} here, and ${quoted(nearest.part.models)} on the server.`
-      }`
-    : `The server has no such step. It serves ${quoted(all.map(({ name }) => name))}.`;
-  throw new InferloomError('server-mismatch', {
-    reason,
-    remedy: 'Give the page and the server the same step, options and model.',
-    where: { step: offered.step },
-  });
+  let reason = `The server has no such step. It serves ${quoted(all.map(({ name }) => name))}.`;
+  if (nearest) {
+    const { part, pipeline } = nearest;
+    const otherModels = `It runs ${quoted(offered.models)} here, and ${quoted(part.models)} on the server.`;
+    reason = `It differs from "${part.step}" in the server's "${pipeline.name}". ${compare(offered, nearest) ?? otherModels}`;
+  }
+  const remedy = 'Give the page and the server the same step, options and model.';
+  throw new InferloomError('server-mismatch', { reason, remedy, where: { step: offered.step } });
 }

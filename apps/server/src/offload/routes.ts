@@ -42,10 +42,8 @@ export function offloadRoutes(server: ServerContext): Hono {
     if (!pipeline) throw failure('server-mismatch', 'The server no longer has this step.', remedy);
     request.select(pipeline).queue.checkCapacity();
     const body = await readBody(c, request);
-    return {
-      body: await request.call((worker) => worker.call('runPart', { id, body })),
-      headers: { 'content-type': WIRE_TYPE },
-    };
+    const reply = await request.call((worker) => worker.call('runPart', { id, body }));
+    return { body: reply, headers: { 'content-type': WIRE_TYPE } };
   });
 
   return new Hono().post('/offload', agree).post('/offload/:id', run);

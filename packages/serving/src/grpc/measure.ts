@@ -1,4 +1,4 @@
-import { type DescField, type DescMessage, ScalarType } from '@bufbuild/protobuf';
+import { type DescField, type DescMessage, fromBinary, type MessageShape, ScalarType } from '@bufbuild/protobuf';
 import { BinaryReader, WireType } from '@bufbuild/protobuf/wire';
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
@@ -39,7 +39,8 @@ function countPacked(bytes: Uint8Array, wireType: WireType): number {
 }
 
 /** Two bytes of protobuf can become an object of hundreds. So, like JSON, it is measured before it is parsed. */
-export function checkMessage(message: Uint8Array, schema: DescMessage, { maxNesting, maxValues }: Limits): void {
+export function parseMessage<T extends DescMessage>(message: Uint8Array, schema: T, limits: Limits): MessageShape<T> {
+  const { maxNesting, maxValues } = limits;
   let values = 0;
   function visit(bytes: Uint8Array, fields: readonly Expected[], depth: number): void {
     if (depth > maxNesting) throw overLimit(`The message is nested over ${maxNesting} deep.`, '--max-nesting');
@@ -69,6 +70,7 @@ export function checkMessage(message: Uint8Array, schema: DescMessage, { maxNest
   }
   try {
     visit(message, schema.fields, 1);
+    return fromBinary(schema, message, { readUnknownFields: false });
   } catch (thrown) {
     if (thrown instanceof InferloomError) throw thrown;
     throw badRequest(`The message is not valid: ${reasonOf(thrown)}`, "Check the client's stubs.", thrown);

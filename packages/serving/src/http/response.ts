@@ -6,7 +6,13 @@ import { ChunkedResponse } from '../chunked-response';
 import type { Limits } from '../limits';
 import { CHUNK_BYTES } from '../memory-budget';
 import type { RequestContext } from '../request-context';
-import { HttpConnection } from './connection';
+
+/** The daemon passes this as Hono's `env`. It saves each request an `AbortSignal` and a `Headers`. */
+export abstract class HttpConnection {
+  /** Calls back when the response has been sent, or the connection has closed. */
+  abstract onClose(listener: () => void): void;
+  abstract destroy(): void;
+}
 
 export interface HttpResponse {
   body: string | Uint8Array | ReadableStream | null;
@@ -59,7 +65,7 @@ export function withinBudget({ env, req }: Context, response: HttpResponse, requ
   if (connection) {
     const reservation = request.reserveResponse(body.length);
     reservation.startTransfer(() => connection.destroy());
-    connection.onClose(reservation.release);
+    connection.onClose(() => reservation.release());
   }
   return response;
 }

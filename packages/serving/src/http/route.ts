@@ -3,8 +3,7 @@ import type { Context, Handler } from 'hono';
 import type { RequestContext } from '../request-context';
 import type { ServerContext } from '../server-context';
 import { badRequest, forClient, statusOf } from '../status';
-import { HttpConnection } from './connection';
-import { type HttpResponse, json, respond, withinBudget } from './response';
+import { HttpConnection, type HttpResponse, json, respond, withinBudget } from './response';
 
 export interface Protocol {
   name: string;
@@ -59,7 +58,6 @@ export function routesOf(server: ServerContext, protocol = NATIVE): (method: str
       response = errorResponse(error, protocol, request.retryAfterSeconds);
       request.close(response.status as number, error);
     }
-    const { body, status, headers } = response;
-    return respond(c, { body, status, headers: { 'x-request-id': request.record.id, ...headers } });
+    return respond(c, { ...response, headers: { 'x-request-id': request.record.id, ...response.headers } });
   };
 }

@@ -1,7 +1,5 @@
 import type { Log } from '../events';
 
-export type { Log };
-
 export const LOG_LEVELS = ['info', 'warn', 'error', 'off'] as const;
 export type LogLevel = (typeof LOG_LEVELS)[number];
 

@@ -1,7 +1,7 @@
-import { ARRAY_OF, type ElementType, locate, suggest, type Tensor } from '@inferloom/core';
+import { ARRAY_OF, type ElementType, type Port, suggest, type Tensor } from '@inferloom/core';
 import { tensorCounter } from '@inferloom/runtime/hosting/limits';
 import type { RequestContext } from '../request-context';
-import { badRequest, truncated } from '../status';
+import { badRequest, inputError, truncated } from '../status';
 import type { InputTensor } from './raw';
 import type { Servable } from './servable';
 
@@ -12,16 +12,18 @@ const STRING_BYTES = 128;
 export const bytesEach = (type: ElementType): number =>
   type === 'string' ? STRING_BYTES : ARRAY_OF[type].BYTES_PER_ELEMENT;
 
-function find<Port extends { name: string; aliases?: string[] }>(ports: Port[], asked: string, noun: string): Port {
-  const port = ports.find(({ name }) => name === asked) ?? ports.find(({ aliases }) => aliases?.includes(asked));
-  if (port) return port;
-  const [shown, names] = [truncated(asked), ports.map(({ name }) => name)];
-  throw badRequest(`There is no ${noun} "${shown}".`, suggest(shown, names, `${noun}s`));
-}
-
-function rejectDuplicates(ports: { name: string }[], noun: string): void {
-  const duplicate = ports.find((port, index) => ports.indexOf(port) !== index);
-  if (duplicate) throw badRequest(`The ${noun} "${duplicate.name}" is there twice.`, 'Name it once.');
+function findPorts<T extends Port>(ports: T[], asked: string[], noun: string): T[] {
+  const found = new Set<T>();
+  for (const wanted of asked) {
+    const port = ports.find(({ name }) => name === wanted) ?? ports.find(({ aliases }) => aliases?.includes(wanted));
+    if (!port) {
+      const [shown, names] = [truncated(wanted), ports.map(({ name }) => name)];
+      throw badRequest(`There is no ${noun} "${shown}".`, suggest(shown, names, `${noun}s`));
+    }
+    if (found.has(port)) throw badRequest(`The ${noun} "${port.name}" is there twice.`, 'Name it once.');
+    found.add(port);
+  }
+  return [...found];
 }
 
 /** Runs a servable. It gives the outputs that are asked for, in that order and under those names, or else all. */
@@ -33,10 +35,9 @@ export async function infer(
 ): Promise<[name: string, tensor: Tensor][]> {
   const { limits } = request;
   servable.check?.(tensors);
-  const inputs = tensors.map(({ name }) => find(servable.inputs, name, 'input'));
-  const outputs = asked.length > 0 ? asked.map((name) => find(servable.outputs, name, 'output')) : servable.outputs;
-  rejectDuplicates(inputs, 'input');
-  rejectDuplicates(outputs, 'output');
+  const sent = tensors.map(({ name }) => name);
+  const inputs = findPorts(servable.inputs, sent, 'input');
+  const outputs = asked.length > 0 ? findPorts(servable.outputs, asked, 'output') : servable.outputs;
   const countTensor = tensorCounter(limits);
   const values: [string, unknown][] = [];
   for (const [index, input] of inputs.entries()) {
@@ -50,7 +51,7 @@ export async function infer(
       countTensor(shape, Math.max(bytesEach(type), input.type === 'string' ? 0 : bytesEach(input.type)));
       values.push(await input.read(read(), limits));
     } catch (thrown) {
-      throw locate(thrown, { input: name }, 'invalid-input', 'Check the value.');
+      throw inputError(thrown, name);
     }
   }
   const results = await servable.run(request, Object.fromEntries(values), outputs);

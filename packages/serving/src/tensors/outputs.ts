@@ -1,19 +1,11 @@
 // A pipeline's outputs as named tensors. A record gives one for each field, and a list of records a row for each item.
-import {
-  type Fields,
-  fieldsOf,
-  isRecord,
-  itemKind,
-  type Kind,
-  type Tensor,
-  type TensorSpec,
-  type TensorSpecs,
-} from '@inferloom/core';
-import { formOf, specOf, toDense, toJsonTensor } from './dense';
+import { type Fields, fieldsOf, isRecord, itemKind, type Kind, type Port, type Tensor } from '@inferloom/core';
+import type { TensorSpecs } from '@inferloom/core/step';
+import { toJson } from '@inferloom/core/values/json';
+import { toDense } from './dense';
+import { formOf } from './form';
 
-export interface Output extends TensorSpec {
-  name: string;
-  aliases?: string[];
+export interface Output extends Port {
   take(results: Record<string, unknown>): Tensor;
 }
 
@@ -27,7 +19,10 @@ export const outputsOf = (kinds: Fields, specs: TensorSpecs): Output[] =>
 function flatten(name: string, kind: Kind, read: Read, specs: TensorSpecs): Output[] {
   const form = formOf(kind, Object.hasOwn(specs, name) ? specs[name] : undefined);
   const item = itemKind(kind);
-  const asJson = (value: unknown): Tensor => toJsonTensor(value, Boolean(item));
+  const asJson = (value: unknown): Tensor => {
+    const data = (value == null ? [] : item ? (value as unknown[]) : [value]).map(toJson);
+    return { type: 'string', shape: [data.length], data };
+  };
   if (form) {
     // Many clients cannot take a tensor of no dimensions.
     const own = kind === 'number' || kind === 'boolean' || kind === 'string' ? { ...form, lists: [1] } : undefined;
@@ -35,7 +30,8 @@ function flatten(name: string, kind: Kind, read: Read, specs: TensorSpecs): Outp
       const value = read(results);
       return (own ? toDense(value == null ? [] : [value], own) : toDense(value, form)) ?? asJson(value);
     };
-    return [{ name, ...specOf(form), ...(own && { shape: [1] }), take }];
+    const { lists, cell } = own ?? form;
+    return [{ name, type: cell.type, shape: cell.shape && [...lists, ...cell.shape], take }];
   }
   const record = item ?? kind;
   const fields = isRecord(record) && '*' in record ? [] : fieldsOf(record);

@@ -2,6 +2,7 @@
 
 import { type ElementType, failure, sizeOf, type Tensor, toTensor } from '@inferloom/core';
 import { dataViewOf, decodeElements, encodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
+import { joinBytes } from '../body-buffer';
 
 /** Texts, files or JSON. Which it is depends on the input that they are sent to. */
 export interface Strings {
@@ -65,26 +66,13 @@ function splitStrings(bytes: Uint8Array, count: number): Uint8Array[] {
     elements.push(bytes.subarray(start, end));
   }
   if (elements.length === count && end === bytes.length) return elements;
-  throw failure(
-    'tensor-mismatch',
-    `These ${bytes.length} bytes are not the ${count} elements that the shape says.`,
-    'Put its length before each file or text, in 4 bytes, little-endian.',
-  );
+  const reason = `These ${bytes.length} bytes are not the ${count} elements that the shape says.`;
+  throw failure('tensor-mismatch', reason, 'Put its length before each file or text, in 4 bytes, little-endian.');
 }
 
 /** The result shares the tensor's memory where it can. */
 export function toRaw({ type, data }: Tensor): Uint8Array {
-  return type === 'string' ? joinStrings((data as string[]).map(toBytes)) : encodeElements({ type, data });
-}
-
-function joinStrings(elements: Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(elements.reduce((sum, { length }) => sum + LENGTH_BYTES + length, 0));
-  const view = dataViewOf(bytes);
-  let offset = 0;
-  for (const element of elements) {
-    view.setUint32(offset, element.length, true);
-    bytes.set(element, offset + LENGTH_BYTES);
-    offset += LENGTH_BYTES + element.length;
-  }
-  return bytes;
+  if (type !== 'string') return encodeElements({ type, data });
+  const withLength = (bytes: Uint8Array): Uint8Array[] => [new Uint8Array(Uint32Array.of(bytes.length).buffer), bytes];
+  return joinBytes((data as string[]).map(toBytes).flatMap(withLength));
 }

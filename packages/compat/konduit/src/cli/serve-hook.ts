@@ -13,7 +13,7 @@ export async function serveHook({ deployments: [first, ...others], flags, shell 
   for (const other of others)
     notices.push(`${other.config} is served, but only ${deployment.config} has Konduit's routes.`);
   const tail = new LogTail();
-  const watch = flags.watch ? (deployment.config as string) : undefined;
+  const watch = flags.watch ? [deployment.config as string] : [];
   const extension = konduitExtension({ ...options, notices, tail, watch });
   return { extension, pipelines: others, onLog: (text) => tail.write(text) };
 }

@@ -1,7 +1,9 @@
 import { type Image, isImage } from '@inferloom/core';
+import type { RequestRecord } from '@inferloom/serving/events';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { RequestContext } from '@inferloom/serving/request-context';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import type { Registry } from 'prom-client';
 import type { Translation } from '../types';
 import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
 
@@ -10,6 +12,8 @@ export interface Meters {
   /** Counts some work as under way until it settles. */
   during<T>(task: 'batch_creation' | 'inference', work: Promise<T>): Promise<T>;
   result(values: Records | Data): void;
+  request?(record: RequestRecord): void;
+  register: Registry;
 }
 
 /** One Konduit config on a server. */

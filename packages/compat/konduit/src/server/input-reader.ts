@@ -2,7 +2,8 @@ import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, to
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { parseForm } from '@inferloom/serving/http/body';
+import type { Body } from '@inferloom/serving/body-buffer';
+import { type FormPart, parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
 import { truncated } from '@inferloom/serving/status';
 import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
@@ -10,13 +11,6 @@ import { PictureFile } from '../values';
 
 export const OCTET_STREAM = 'application/octet-stream';
 export const MULTIPART = /^\s*multipart\/(form-data|mixed)\s*(?=;|$)/i;
-
-export interface Part {
-  name: string;
-  /** A field's text, or a file's bytes. */
-  content: string | Uint8Array;
-  type: string;
-}
 
 /** Adds the input's name to any error that `read` throws. */
 export function forInput<T>(input: string, read: () => T): T {
@@ -75,14 +69,7 @@ export class InputReader {
     return isNarrowed ? castTensor(tensor, 'float32') : tensor;
   }
 
-  async parts(body: Uint8Array<ArrayBuffer>, contentType: string): Promise<Part[]> {
-    const form = await parseForm(body, contentType.replace(MULTIPART, 'multipart/form-data'), this.limits);
-    return Promise.all(
-      [...form].map(async ([name, entry]) =>
-        typeof entry === 'string'
-          ? { name, content: entry, type: '' }
-          : { name, content: new Uint8Array(await entry.arrayBuffer()), type: entry.type },
-      ),
-    );
+  parts(body: Body, contentType: string): Promise<FormPart[]> {
+    return parseForm(body, contentType.replace(MULTIPART, 'multipart/form-data'), this.limits);
   }
 }

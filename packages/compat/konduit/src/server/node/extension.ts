@@ -1,14 +1,14 @@
-import { unwatchFile, watchFile } from 'node:fs';
 import { failure, type Image } from '@inferloom/core';
 import type { Extension } from '@inferloom/serving/daemon';
 import type { Deployment } from '@inferloom/serving/deployment';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import { stillLoading } from '@inferloom/serving/status';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
 import type { KonduitContext } from '../context';
 import type { LogTail } from '../first/logs';
 import { firstRoutes } from '../first/routes';
 import { predictMethod, secondRoutes } from '../second/routes';
-import { createKonduitMetrics, type KonduitMetrics } from './metrics';
+import { createKonduitMetrics } from './metrics';
 
 export interface KonduitOptions {
   deployment: Deployment;
@@ -20,14 +20,12 @@ export interface KonduitOptions {
   servingId?: string;
   /** It must be given all that is logged. */
   tail: LogTail;
-  /** A file whose change starts a reload. */
-  watch?: string;
+  /** Files whose change starts a reload. */
+  watch?: string[];
   notices?: string[];
   /** Called when a config has come into service, after a reload too. */
   onLoad?(config: Translation): Promise<void>;
 }
-
-const POLL_MS = 500;
 
 async function toPng({ width, height, data }: Image): Promise<Uint8Array> {
   const { default: sharp } = await import('sharp');
@@ -39,19 +37,18 @@ async function toPng({ width, height, data }: Image): Promise<Uint8Array> {
 
 /** Serves one Konduit config, on the routes of its generation. */
 export function konduitExtension(options: KonduitOptions): Extension {
-  const { deployment, watch } = options;
   const { generation } = options.config;
   return async (server, log) => {
     const { registry } = server;
-    const loaded = new Map<ServedPipeline, { pipeline: ServedPipeline; config: Translation; meters: KonduitMetrics }>();
+    const loaded = new WeakMap<ServedPipeline, ReturnType<KonduitContext['current']>>();
     const find = () => registry.current.map((pipeline) => loaded.get(pipeline)).find(Boolean);
     let port: number | undefined;
     const konduit: KonduitContext = {
       server,
       current() {
         const current = find();
-        if (current) return current;
-        throw failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
+        if (!current) throw stillLoading();
+        return current;
       },
       port: () => port,
       toPng,
@@ -59,17 +56,13 @@ export function konduitExtension(options: KonduitOptions): Extension {
     registry.expect(konduit);
 
     async function deploy(translate: KonduitOptions['translate']): Promise<void> {
-      await registry.change(async (before, open) => {
+      await registry.change(async (_, open) => {
         const config = await translate();
         if (config.generation !== generation)
           throw failure('invalid-config', 'The config is now of the other generation.', 'Start the server again.');
-        const pipeline = await open(deployment);
-        for (const old of loaded.keys()) if (!before.includes(old)) loaded.delete(old);
-        loaded.set(pipeline, {
-          pipeline,
-          config,
-          meters: createKonduitMetrics(config, options.servingId ?? pipeline.name),
-        });
+        const pipeline = await open(options.deployment);
+        const meters = createKonduitMetrics(config, options.servingId ?? pipeline.name);
+        loaded.set(pipeline, { pipeline, config, meters });
         return [pipeline];
       }, konduit);
       await options.onLoad?.(konduit.current().config);
@@ -85,22 +78,17 @@ export function konduitExtension(options: KonduitOptions): Extension {
     return {
       routes:
         generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
-      grpc: generation === 2 ? [predictMethod(second)] : [],
+      grpc: () => (generation === 2 ? [predictMethod(second)] : []),
       listening({ http, grpc }) {
         port = Number((http ?? grpc)?.split(':').at(-1));
       },
-      async load() {
-        await deploy(async () => options.config);
-        if (watch) watchFile(watch, { interval: POLL_MS }, reload);
-      },
+      load: () => deploy(async () => options.config),
+      watch: options.watch,
       reload,
       onRequest(record) {
-        if (record.protocol.startsWith('konduit')) find()?.meters.request(record);
+        if (record.protocol.startsWith('konduit')) find()?.meters.request?.(record);
       },
-      metrics: async () => (await find()?.meters.read()) ?? '',
-      stop() {
-        if (watch) unwatchFile(watch, reload);
-      },
+      metrics: async () => (await find()?.meters.register.metrics()) ?? '',
     };
   };
 }

@@ -1,21 +1,12 @@
-import type { RequestRecord } from '@inferloom/serving/events';
 import { Counter, Gauge, Registry } from 'prom-client';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
 import type { Meters } from '../context';
 import { firstOutcomes, secondOutcomes } from './outcomes';
 
-export interface KonduitMetrics extends Meters {
-  request(record: RequestRecord): void;
-  read(): Promise<string>;
-}
-
-type Own = Omit<KonduitMetrics, 'read'>;
-
 /** Konduit's meters, under the names that its Prometheus output has. */
-export function createKonduitMetrics(config: Translation, servingId: string): KonduitMetrics {
+export function createKonduitMetrics(config: Translation, servingId: string): Meters {
   const register = new Registry();
-  const own = config.generation === 1 ? first(config, register) : second(config, register, servingId);
-  return { ...own, read: () => register.metrics() };
+  return config.generation === 1 ? first(config, register) : second(config, register, servingId);
 }
 
 function gauge(register: Registry, name: string, help: string, read: () => number): void {
@@ -28,7 +19,7 @@ function gauge(register: Registry, name: string, help: string, read: () => numbe
 }
 
 /** Its timers tell only of the tasks that are under way. */
-function first(config: FirstGeneration, register: Registry): Own {
+function first(config: FirstGeneration, register: Registry): Meters {
   const tasks = { batch_creation: new Set<{ startedAt: number }>(), inference: new Set<{ startedAt: number }>() };
   for (const [name, active] of Object.entries(tasks)) {
     gauge(register, `${name}_seconds_active_count`, 'Tasks under way.', () => active.size);
@@ -37,17 +28,17 @@ function first(config: FirstGeneration, register: Registry): Own {
     );
   }
   return {
+    register,
     during(name, work) {
       const task = { startedAt: performance.now() };
       tasks[name].add(task);
       return work.finally(() => tasks[name].delete(task));
     },
-    result: firstOutcomes(config, register) as Own['result'],
-    request() {},
+    result: firstOutcomes(config, register) as Meters['result'],
   };
 }
 
-function second(config: SecondGeneration, register: Registry, servingId: string): Own {
+function second(config: SecondGeneration, register: Registry, servingId: string): Meters {
   register.setDefaultLabels({ servingId });
   const last = { requestMs: 0, pipelineMs: 0 };
   const handled = new Counter({ name: 'requests_handled_total', help: 'Predictions given.', registers: [register] });
@@ -64,13 +55,14 @@ function second(config: SecondGeneration, register: Registry, servingId: string)
     },
   });
   return {
+    register,
     async during(name, work) {
       const startedAt = performance.now();
       const result = await work;
       if (name === 'inference') last.pipelineMs = performance.now() - startedAt;
       return result;
     },
-    result: secondOutcomes(config, register) as Own['result'],
+    result: secondOutcomes(config, register) as Meters['result'],
     request({ method, status, ms }) {
       if (method !== 'predict' || status !== 200) return;
       handled.inc();

@@ -1,8 +1,8 @@
-import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
+import { create, toBinary } from '@bufbuild/protobuf';
 import { failure, InferloomError, locate, quoted } from '@inferloom/core';
-import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { parseMessage } from '@inferloom/serving/grpc/measure';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import { readBody } from '@inferloom/serving/http/body';
+import { type FormPart, readBody } from '@inferloom/serving/http/body';
 import { checkFitsJson } from '@inferloom/serving/http/response';
 import { type Protocol, routesOf } from '@inferloom/serving/http/route';
 import { truncated } from '@inferloom/serving/status';
@@ -10,7 +10,7 @@ import { Hono } from 'hono';
 import type { SecondGeneration } from '../../types';
 import type { Data, Value } from '../../values';
 import { type KonduitContext, predict } from '../context';
-import { InputReader, MULTIPART, OCTET_STREAM, type Part } from '../input-reader';
+import { InputReader, MULTIPART, OCTET_STREAM } from '../input-reader';
 import { EntriesSchema, Inference } from './data_pb';
 import { readEntries, writeEntries } from './protobuf';
 import { checkKey, JsonReader, parseTyped } from './read-json';
@@ -64,12 +64,12 @@ function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
     : failure('invalid-input', 'There is no Content-Type.', CONTENT_TYPES, 'MISSING_OR_EMPTY_CONTENT_TYPE_HEADER');
 }
 
-function readForm(parts: Part[], reader: JsonReader, input: InputReader): Data {
+function readForm(parts: FormPart[], reader: JsonReader, input: InputReader): Data {
   const duplicate = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
   if (duplicate)
     throw failure('invalid-input', `The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
-  const read = ({ name, content, type }: Part): Value => {
-    if (typeof content !== 'string') return type.includes('image') ? input.picture(content) : content;
+  const read = ({ name, content, type }: FormPart): Value => {
+    if (typeof content !== 'string') return type?.includes('image') ? input.picture(content) : content;
     if (!content.startsWith('[')) return content;
     const { list } = parseTyped(new TextEncoder().encode(`{"list":${content}}`), input) as { list: unknown };
     return reader.member(name, list);
@@ -96,8 +96,7 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
     async function parse(body: Uint8Array<ArrayBuffer>): Promise<Data> {
       if (kind === 'json') return reader.data(parseTyped(body, input));
       if (kind === 'form') return readForm(await input.parts(body, contentType), reader, input);
-      checkMessage(body, EntriesSchema, limits);
-      return readEntries(fromBinary(EntriesSchema, body, { readUnknownFields: false }), input);
+      return readEntries(parseMessage(body, EntriesSchema, limits), input);
     }
     const { values } = await predict(konduit, request, () => readBody(c, request).then(parse).catch(asParsingError));
     if (!isJson)

@@ -58,7 +58,7 @@ export function ovmsExtension(options: OvmsOptions): Extension {
     return {
       routes: configRoutes(server, catalog, reload),
       overrides: isStandIn ? dropInOverrides(catalog) : catalogOverrides(catalog),
-      grpc: [reloadMethod(notice)],
+      grpc: () => [reloadMethod(notice)],
       async load() {
         await reload();
         options.checkStart?.(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InferloomError } from '@inferloom/core';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
-import type { Log } from '@inferloom/serving/node/log';
+import type { Log } from '@inferloom/serving/events';
 import type { Registry } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
 import type { Unavailable } from '../../types';
@@ -100,7 +100,7 @@ export class Repository {
     let faults: Unavailable[] = [];
     this.#wasRefused = true;
     await registry.change(async (current, open) => {
-      const loaded = await this.#loader.load(snapshot, current, open, registry.cores);
+      const loaded = await this.#loader.load(snapshot, current, open, registry.host.runtime.cores);
       for (const { message, where } of loaded.notices)
         notice(where.key && this.#keyOf ? message.replace(where.key, this.#keyOf(where.key)) : message);
       faults = loaded.faults.map((fault) => ({ ...fault, error: this.#reword(fault.error) }));

@@ -20,8 +20,10 @@ function addressOf(c: Context): { name: string; version?: string; verb?: string 
   return { name, version, verb };
 }
 
-/** TensorFlow Serving's API, over REST. */
-export const tfsServer: ServerPack = { create: (server) => ({ routes: tfsRoutes(server) }) };
+/** TensorFlow Serving's API. */
+export const tfsServer: ServerPack = {
+  create: (server) => ({ routes: tfsRoutes(server), grpc: async () => (await import('./grpc')).tfsService(server) }),
+};
 
 function tfsRoutes(server: ServerContext): Hono {
   const route = routesOf(server, tensorProtocol(server, 'tfs-rest'));

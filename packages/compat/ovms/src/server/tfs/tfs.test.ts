@@ -1,6 +1,6 @@
 import { create, fromBinary, toBinary } from '@bufbuild/protobuf';
 import { ARRAY_OF, InferloomError, sizeOf, toTensor } from '@inferloom/core';
-import { checkMessage } from '@inferloom/serving/grpc/measure';
+import { parseMessage } from '@inferloom/serving/grpc/measure';
 import { DEFAULT_LIMITS } from '@inferloom/serving/limits';
 import { infer } from '@inferloom/serving/tensors/infer';
 import { inputFor } from '@inferloom/serving/tensors/inputs';
@@ -116,8 +116,7 @@ test('any TensorProto, whole or damaged, gives a whole tensor or a refusal', asy
     for (const [index, byte] of damage) bytes[index % bytes.length] = byte;
     let inputs: object;
     try {
-      checkMessage(bytes, QuestionSchema, DEFAULT_LIMITS);
-      ({ inputs } = fromBinary(QuestionSchema, bytes));
+      ({ inputs } = parseMessage(bytes, QuestionSchema, DEFAULT_LIMITS));
     } catch {
       // The listener answers INVALID_ARGUMENT.
       return Promise.resolve();
