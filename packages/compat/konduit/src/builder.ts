@@ -1,7 +1,10 @@
-import type { Config, ConfigDocument, Fields, KeyPath, ModelConfig, NodeConfig } from '@inferloom/core';
+import type { Config, KeyPath, ModelConfig, NodeConfig } from '@inferloom/core';
 import { namer, plainName } from '@inferloom/core/config/names';
-import type { Diagnostics } from './diagnostics';
-import type { Found, KonduitHost, TranslateOptions } from './types';
+import type { ConfigSource } from '@inferloom/runtime/service/dialect';
+import { Diagnostics } from './diagnostics';
+import { type Found, filesOf } from './files';
+import { type InputsAndOutputs, wrapSteps } from './inputs-outputs';
+import type { TranslateOptions, Translation } from './types';
 
 /** Adds the native steps of one Konduit step. */
 export interface Writer {
@@ -14,9 +17,10 @@ export interface Writer {
 /** Builds a native config. */
 export class Builder {
   readonly diagnostics: Diagnostics;
-  readonly host: KonduitHost;
-  readonly options: TranslateOptions;
+  readonly files: ReturnType<typeof filesOf>;
   readonly modules: string[] = [];
+  readonly #source: ConfigSource;
+  readonly #options: TranslateOptions;
   readonly #steps: Record<string, NodeConfig> = {};
   readonly #models: Record<string, ModelConfig> = {};
   readonly #origins = new Map<string, KeyPath>();
@@ -24,10 +28,16 @@ export class Builder {
   readonly #nameModel = namer();
   #count = 0;
 
-  constructor(diagnostics: Diagnostics, host: KonduitHost, options: TranslateOptions) {
-    this.diagnostics = diagnostics;
-    this.host = host;
-    this.options = options;
+  constructor(source: ConfigSource, options: TranslateOptions = {}) {
+    this.diagnostics = new Diagnostics(source.document);
+    this.files = filesOf(source);
+    this.#source = source;
+    this.#options = options;
+  }
+
+  /** The caller has another source for this model, so its file need not be there. */
+  isReplaced(model: string): boolean {
+    return Object.hasOwn(this.#source.swaps, model);
   }
 
   writerFor(label: string, origin: KeyPath): Writer {
@@ -42,9 +52,9 @@ export class Builder {
       addModel: async (path, at, settings, stem = 'model') => {
         const name = this.#nameModel(stem);
         if (path === undefined) return name;
-        const skipsLookup = /^(hf|https?):/i.test(path) || this.options.replaced?.includes(name);
+        const skipsLookup = /^(hf|https?):/i.test(path) || this.isReplaced(name);
         const found = skipsLookup ? undefined : await this.find(path, at);
-        this.#models[name] = { source: found && !this.options.keepPaths ? found.address : path, ...settings };
+        this.#models[name] = { source: found && !this.#options.keepPaths ? found.address : path, ...settings };
         return name;
       },
     };
@@ -52,45 +62,33 @@ export class Builder {
 
   /** A file that the config needs. It may be on another machine, so in a draft a missing one is only a notice. */
   async find(path: string, at: KeyPath): Promise<Found> {
-    const found = await this.host.find(path);
+    const found = await this.files.find(path);
     if (found.tried.length === 0) return found;
     const reason = `There is nothing at ${found.tried.join(' or ')}.`;
     const remedy = "A relative path starts from the working folder, or from the config's.";
-    if (this.options.draft) this.diagnostics.notice(at, reason, remedy);
+    if (this.#options.draft) this.diagnostics.notice(at, reason, remedy);
     else this.diagnostics.add(at, reason, remedy);
     return found;
   }
 
-  /** Puts the steps between those that read a request and write a response. */
-  finish(
-    source: ConfigDocument,
-    {
-      inputs,
-      first,
-      last,
-      outputs,
-    }: { inputs: Fields; first: NodeConfig; last: NodeConfig; outputs: Config['outputs'] },
-  ): { config: Config; document: ConfigDocument } {
+  finish(ends: InputsAndOutputs): Pick<Translation, 'config' | 'document' | 'notices' | 'baseOf'> {
     this.diagnostics.throwIfAny();
-    const config: Config = withoutUndefined({
-      modules: this.modules.length > 0 ? this.modules : undefined,
-      inputs,
-      models: Object.keys(this.#models).length > 0 ? this.#models : undefined,
-      steps: { [REQUEST]: first, ...this.#steps, [RESPONSE]: last },
-      outputs,
-    });
+    const source = this.#source.document;
+    const { inputs, steps, outputs } = wrapSteps(this.#steps, ends, this.#options.served);
+    const modules = nonEmpty(this.modules);
+    const models = Object.keys(this.#models).length > 0 ? this.#models : undefined;
+    // Drops the keys that are undefined.
+    const config: Config = JSON.parse(JSON.stringify({ modules, inputs, models, steps, outputs }));
     const positionOf = ([, name]: KeyPath) => {
       const origin = this.#origins.get(String(name));
       return origin && source.positionOf?.(origin);
     };
-    return { config, document: { value: config, file: source.file, positionOf } };
+    const document = { value: config, file: source.file, positionOf };
+    return { config, document, notices: this.diagnostics.notices, baseOf: this.files.baseOf };
   }
 }
 
-export const REQUEST = 'from-request';
-export const RESPONSE = 'to-response';
-
-const withoutUndefined = <T>(value: T): T => JSON.parse(JSON.stringify(value));
+export const nonEmpty = <T>(list: T[] | undefined): T[] | undefined => (list?.length ? list : undefined);
 
 /** A group that makes a tensor of each image of a list. `wires` are those of `konduit.resize`. */
 export function tensorsOf(
@@ -100,10 +98,5 @@ export function tensorsOf(
 ): NodeConfig {
   const resized = { use: 'konduit.resize', with: { size, grey: format.colour === 'grey' || undefined }, in: wires };
   const pixels = { use: 'image.toTensor', with: format, in: { image: size ? 'resized.image' : wires.image } };
-  return forEach(list, size ? { resized, pixels } : { pixels }, { tensor: 'pixels.tensor' });
-}
-
-/** A group that runs some steps for each item of a list. */
-export function forEach(list: string, steps: Record<string, NodeConfig>, outputs: Record<string, string>): NodeConfig {
-  return { forEach: list, steps, outputs };
+  return { forEach: list, steps: size ? { resized, pixels } : { pixels }, outputs: { tensor: 'pixels.tensor' } };
 }

@@ -1,7 +1,7 @@
-import { choice, type ElementType } from '@inferloom/core';
+import { keyOf } from './section';
 
 /** The first generation has TensorFlow's names, and the second ND4J's. */
-const ELEMENT_TYPES = {
+export const ELEMENT_TYPES = {
   FLOAT: 'float32',
   DOUBLE: 'float64',
   HALF: 'float16',
@@ -19,7 +19,4 @@ const ELEMENT_TYPES = {
   UTF8: 'string',
 } as const;
 
-type DataType = keyof typeof ELEMENT_TYPES;
-
-export const dataType = choice(...(Object.keys(ELEMENT_TYPES) as DataType[]));
-export const elementTypeOf = (type: DataType): ElementType => ELEMENT_TYPES[type];
+export const dataType = keyOf(ELEMENT_TYPES);

@@ -18,7 +18,7 @@ export const konduitPack: Pack = {
   dialect: {
     description: 'a Konduit config',
     recognises,
-    translate: async (source, options) => (await import('./load/translate')).translateToRun(source, options),
+    translate: async (source, options) => (await import('./translate')).translateToRun(source, options),
   },
 };
 

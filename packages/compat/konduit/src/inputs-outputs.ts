@@ -1,9 +1,11 @@
 // A translated pipeline's named inputs and outputs, and the `@request` and `@response` that a server uses instead.
-import type { Config, Fields, Kind, NodeConfig } from '@inferloom/core';
+import type { Config, Kind, NodeConfig } from '@inferloom/core';
 import { namer } from '@inferloom/core/config/names';
-import { REQUEST, RESPONSE } from './builder';
 import { type CellType, kindOf } from './steps/cells';
 import type { Slot } from './steps/request-response';
+
+export const REQUEST = 'from-request';
+const RESPONSE = 'to-response';
 
 export interface NamedCell {
   name: string;
@@ -29,10 +31,12 @@ function nameSlots(slots: Slot[]): Record<string, Slot> {
   return Object.fromEntries(slots.map((slot) => [nameFor(slot.key), slot]));
 }
 
-export function writeInputsAndOutputs(
+/** Puts the steps between those that read a request and write a response. */
+export function wrapSteps(
+  steps: Record<string, NodeConfig>,
   { whole, takes, gives, result, objects }: InputsAndOutputs,
   served = false,
-): { inputs: Fields; first: NodeConfig; last: NodeConfig; outputs: Config['outputs'] } {
+): Config {
   const [given, made] = [takes, gives].map((slots) => (slots?.length ? nameSlots(slots) : undefined));
   const kinds = Object.entries<Pick<Slot, 'type' | 'optional'>>(given ?? { [whole]: { type: 'json' } }).map(
     ([name, { type, optional }]): [string, Kind] => [served || optional ? `${name}?` : name, kindOf(type)],
@@ -43,13 +47,13 @@ export function writeInputsAndOutputs(
     name,
     `${RESPONSE}.${type === 'tensor' ? 'tensors' : 'values'}.${name}`,
   ]);
+  const results = { values: result, ...(served && { isServed: `${REQUEST}.isServed` }), ...(objects && { objects }) };
   return {
     inputs: Object.fromEntries(kinds),
-    first: { use: 'konduit.request', with: { whole, names: given }, in: wires },
-    last: {
-      use: 'konduit.response',
-      with: { names: made },
-      in: { values: result, ...(served && { isServed: `${REQUEST}.isServed` }), ...(objects && { objects }) },
+    steps: {
+      [REQUEST]: { use: 'konduit.request', with: { whole, names: given }, in: wires },
+      ...steps,
+      [RESPONSE]: { use: 'konduit.response', with: { names: made }, in: results },
     },
     outputs: {
       ...(made ? Object.fromEntries(named) : { [whole]: `${RESPONSE}.whole` }),

@@ -1,8 +1,6 @@
-// What the Python steps of both generations share.
-import { choice } from '@inferloom/core';
 import * as z from 'zod/mini';
 import type { Builder } from './builder';
-import { anything, flag, mapOf, type Section, text } from './section';
+import { anything, flag, keyOf, mapOf, type Section, text } from './section';
 import type { CellType } from './steps/cells';
 
 const TYPES = {
@@ -14,7 +12,7 @@ const TYPES = {
   LIST: 'json',
   DICT: 'json',
 } as const;
-const variables = mapOf(choice(...(Object.keys(TYPES) as (keyof typeof TYPES)[])));
+const variables = mapOf(keyOf(TYPES));
 
 export const PYTHON_KEYS = {
   pythonCode: z.string(),
@@ -41,9 +39,9 @@ export const variablesOf = (declared: z.output<typeof variables> = {}): Variable
   Object.fromEntries(Object.entries(declared).map(([name, type]) => [name, TYPES[type]]));
 
 /** The folders of a search path that this machine has. A Windows drive has a colon of its own. */
-export async function foldersOf(path: unknown, { host }: Builder): Promise<string[] | undefined> {
+export async function foldersOf(path: unknown, { files }: Builder): Promise<string[] | undefined> {
   const folders = String(path ?? '').split(/;|(?<!(?:^|;)[a-z]):/i);
-  const found = await Promise.all(folders.filter(Boolean).map((folder) => host.find(folder)));
+  const found = await Promise.all(folders.filter(Boolean).map((folder) => files.find(folder)));
   const present = found.filter(({ tried }) => tried.length === 0).map(({ address }) => address);
   return present.length > 0 ? present : undefined;
 }
@@ -76,7 +74,7 @@ export async function pythonOptions(
   };
   const givesInputs = returnAllInputs || Object.keys(declared).length === 0;
   const ports = { inputs, outputs: { ...declared, ...(givesInputs && inputs), ...declared } };
-  const cwd = builder.host.workingFolder;
+  const cwd = builder.files.workingFolder;
   if (!setupAndRun) return { ...imports, ...main, ...ports, cwd };
 
   if (main.file && (imports.setup ?? imports.setupFile))

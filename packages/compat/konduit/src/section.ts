@@ -1,4 +1,4 @@
-import { describeValue, isRecord, type KeyPath, nearest, suggest } from '@inferloom/core';
+import { choice, describeValue, isRecord, type KeyPath, nearest, suggest } from '@inferloom/core';
 import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
 import type { Diagnostics } from './diagnostics';
@@ -15,6 +15,7 @@ export const word = z.pipe(z.union([z.string(), z.number(), z.boolean()]), z.tra
 export const words = z.array(word);
 export const flag = z.boolean();
 export const port = z.int().check(z.gte(0), z.lte(65535));
+export const keyOf = <Name extends string>(table: Record<Name, unknown>) => choice(...(Object.keys(table) as Name[]));
 export const mapOf = <Schema extends z.ZodMiniType>(schema: Schema) => z.record(z.string(), schema);
 
 export const normaliseKey = (key: string): string => key.replaceAll('_', '').toLowerCase();
@@ -29,10 +30,13 @@ function unquoted(value: unknown): unknown {
 
 /** The value of a key in either spelling, before its map has been read. */
 export function peek(map: unknown, key: string): unknown {
-  return isRecord(map)
-    ? (Object.entries(map).find(([name]) => normaliseKey(name) === normaliseKey(key))?.[1] ?? undefined)
-    : undefined;
+  const entries = Object.entries(isRecord(map) ? map : {});
+  return entries.find(([name]) => normaliseKey(name) === normaliseKey(key))?.[1] ?? undefined;
 }
+
+/** Names the nearest step type, if one is near, and lists them all. */
+export const suggestType = (tag: string, names: string[]): string =>
+  [...new Set([suggest(tag, names, 'types'), suggest('', names, 'types')])].join(' ');
 
 /**
  * One map of a file. Its keys may be in snake_case or camelCase, while those of users' own maps inside it stay as they

@@ -1,4 +1,5 @@
 import type { Config, ConfigDocument, Place } from '@inferloom/core';
+import type { Translated } from '@inferloom/runtime/service/dialect';
 
 export const COLUMN_TYPES = [
   'String',
@@ -26,7 +27,7 @@ export interface Notice {
   where: Place;
 }
 
-interface Common {
+interface Common extends Pick<Translated, 'baseOf'> {
   config: Config;
   /** The native config, with the lines of the steps that it came from. */
   document: ConfigDocument;
@@ -43,7 +44,6 @@ interface Common {
 export interface FirstGeneration extends Common {
   generation: 1;
   outputFormat: (typeof OUTPUT_FORMATS)[number];
-  logTimings: boolean;
   loggingEndpoints: boolean;
   /** The parts of a multipart request. Each gives one record, in this order. Never empty. */
   inputNames: string[];
@@ -64,41 +64,17 @@ export interface FirstGeneration extends Common {
 export interface SecondGeneration extends Common {
   generation: 2;
   protocol: (typeof PROTOCOLS)[number];
-  /** The file holds only the pipeline, and so names no host or port. */
-  isBare: boolean;
-  /** Set with `useSsl`. The paths are as the file has them. */
-  ssl?: { keyPath?: string; certificatePath?: string };
-  staticContent?: { root: string; url?: string; indexPage?: string };
   /** For each CLASSIFIER_OUTPUT step: the key of its label, and the labels that it can give. */
   classifiers: { key: string; labels: string[] }[];
 }
 
 export type Translation = FirstGeneration | SecondGeneration;
 
-export interface Found {
-  /** A full path, or a URL. */
-  address: string;
-  url: string;
-  /** The places that were searched without success. Empty when it is there, or may be. */
-  tried: string[];
-}
-
-/** What a translation needs from its platform. */
-export interface KonduitHost {
-  /** Where Python runs. A page has none. */
-  workingFolder?: string;
-  /** Takes a path as the config spells it. */
-  find(path: string): Promise<Found>;
-  readText(found: Found): Promise<string>;
-}
-
 export interface TranslateOptions {
   /** Adds the input and the output that `values.ts` works with, and makes the named inputs optional. */
   served?: boolean;
   /** A file that this machine lacks is a notice, and not a fault. */
   draft?: boolean;
-  /** The models that the caller replaces, whose files need not be there. */
-  replaced?: string[];
   /** Leaves the models' paths as they are written, which is how a mirror knows them. */
   keepPaths?: boolean;
 }

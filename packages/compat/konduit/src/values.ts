@@ -37,6 +37,7 @@ export interface Response<Values> {
   objects?: DetectedObject[];
 }
 
+export const METADATA = '@Metadata';
 /** The key of the placeholder that replaces an image. Its value is the index in the request's list. */
 export const PICTURE_KEY = '@picture';
 

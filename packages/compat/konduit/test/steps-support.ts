@@ -11,7 +11,7 @@ import { decodeImage } from '../../../node/src/worker/decode';
 import { nodeCandidates } from '../../../node/src/worker/engines';
 import { openConfig } from '../../../runtime/src/service/open-config';
 import { WorkerPipeline } from '../../../runtime/src/service/worker-pipeline';
-import { translateKonduit } from '../src/load/translate';
+import { translateKonduit } from '../src/translate';
 import { fromOutputs, toInputs } from '../src/values';
 
 export const KONDUIT = join(DATA, 'konduit');

@@ -57,7 +57,11 @@ describe('the dialects', () => {
 
   it('take numbers and flags as Java reads them', async () => {
     const text = 'serving: { http_port: "80", log_timings: yes, listen_host: "1" }\nsteps: [{ type: image }]';
-    expect(await translate(write('quoted.yaml', text))).toMatchObject({ port: 80, logTimings: true, host: '1' });
+    expect(await translate(write('quoted.yaml', text))).toMatchObject({
+      port: 80,
+      running: { servingConfig: { logTimings: true } },
+      host: '1',
+    });
   });
 
   it('are not mistaken for a native config, nor that for one', () => {

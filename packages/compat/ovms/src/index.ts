@@ -2,7 +2,7 @@ import { type AnyStep, isRecord } from '@inferloom/core';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Pack } from '@inferloom/runtime/service/pack';
 import * as z from 'zod/mini';
-import type { OvmsOptions } from './options';
+import type { OvmsOptions } from './types';
 
 export const ovmsPack: Pack<AnyStep, OvmsOptions> = {
   isInternal: true,

@@ -4,7 +4,7 @@ import { Report } from '@inferloom/core/plan/report';
 import { Context } from './context';
 import { Repository } from './models/repository';
 import { findModel } from './pipelines/model-unit';
-import { pipelineAround, translatePipeline } from './pipelines/pipeline';
+import { type FindModel, pipelineAround, translatePipeline } from './pipelines/pipeline';
 import { type OvmsConfig, ovmsSchema } from './schema';
 import type { OvmsHost, TranslateOptions, Translation, Unavailable } from './types';
 
@@ -73,13 +73,8 @@ export async function translateOvms(
     const [identity, at] = [{ name, kind: 'pipeline', version: 1 } as const, ['pipeline_config_list', index]];
     await attempt(identity, async () => {
       if (taken.has(name)) throw context.fault([...at, 'name'], `The name "${name}" is taken.`, 'Rename the pipeline.');
-      const translated = await translatePipeline(
-        pipeline,
-        at,
-        (node, path) => findModel(node, path, name, repository, context),
-        context,
-      );
-      servables.push({ ...identity, ...translated });
+      const modelOf: FindModel = (node, path) => findModel(node, path, name, repository, context);
+      servables.push({ ...identity, ...(await translatePipeline(pipeline, at, modelOf, context)) });
     });
     taken.add(name);
   }

@@ -1,9 +1,14 @@
 import type { AnyStep, Config, ElementType, InferloomError, ModelConfig, Place, Port } from '@inferloom/core';
 import type { Metrics } from './schema';
 
-export interface Ports {
-  inputs: Port[];
-  outputs: Port[];
+export type Ports = Record<'inputs' | 'outputs', Port[]>;
+
+/** The options of `createPipeline` that only an OVMS config takes. */
+export interface OvmsOptions {
+  /** For an OVMS config with several pipelines or models: the one to run. */
+  pipeline?: string;
+  /** For an OVMS config: a run in which a node makes no shards rejects with `no-content`, as OVMS aborts it. */
+  abortOnZeroShards?: boolean;
 }
 
 /** What the translator needs from outside. A path is as the config spells it, so a relative one starts at the config. */
@@ -19,9 +24,7 @@ export interface OvmsHost {
   spell?(path: string): string;
 }
 
-export interface TranslateOptions {
-  /** Fails a run with `no-content` when a node makes no shards, as OVMS does. */
-  abortOnZeroShards?: boolean;
+export interface TranslateOptions extends Pick<OvmsOptions, 'abortOnZeroShards'> {
   /** Translates only the model or the pipeline of this name. */
   only?: string;
   /** Models that the caller has another source for, so that no folder is looked at. The host reads that source. */
@@ -45,14 +48,14 @@ export interface InputMetadata extends TensorMetadata {
   keys: { tensor: string; image?: string; images?: string };
 }
 
-interface Identity {
+export interface Identity {
   name: string;
   kind: 'model' | 'pipeline' | 'graph';
+  version: number;
 }
 
 /** One version of a model, or a pipeline. The config's outputs have OVMS's names. */
 export interface Servable extends Identity {
-  version: number;
   config: Config;
   /** Both are sorted by name, as in OVMS. */
   inputs: InputMetadata[];
@@ -60,7 +63,7 @@ export interface Servable extends Identity {
 }
 
 /** With no `version`, no version of the model could be found. */
-export interface Unavailable extends Identity {
+export interface Unavailable extends Omit<Identity, 'version'> {
   version?: number;
   error: InferloomError;
 }

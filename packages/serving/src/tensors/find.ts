@@ -7,7 +7,7 @@ import { type FoundModel, fromModel, fromPipeline, type Servable } from './serva
 
 /** Under each name its versions, highest first. */
 type Index = Map<string, Servable[]>;
-type Lookup<T> = (server: ServerContext, request: RequestContext, name: string, version?: string) => T;
+export type Lookup<T> = (server: ServerContext, request: RequestContext, name: string, version?: string) => T;
 
 /** The registry has a new list after each change. */
 const indexes = new WeakMap<readonly ServedPipeline[], Index>();

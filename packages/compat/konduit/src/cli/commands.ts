@@ -63,7 +63,7 @@ export function addKonduitCommands(program: Command, shell: Shell): void {
 
   onServer('inspect', "Print a server's config.")
     .option('-q, --query <TEXT>', 'print this text instead, with each {a.b[0].c} filled in from the config')
-    .action(async (id, flags) => (await import('./inspect')).inspect(id, flags));
+    .action(async (id, flags) => (await import('./manage')).inspect(id, flags));
 
   onServer('logs', "Print a server's log, even after it has stopped.")
     .option('-f, --follow', 'go on printing until it stops')

@@ -1,6 +1,6 @@
 import type { ConfigFormatHooks } from '@inferloom/command/pack';
 import { isKonduit } from '../index';
-import { translateKonduit } from '../load/translate';
+import { translateKonduit } from '../translate';
 
 export const configHooks: ConfigFormatHooks = {
   matches: isKonduit,

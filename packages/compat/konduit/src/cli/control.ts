@@ -9,7 +9,7 @@ import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
 import { throwFileError } from '@inferloom/store/node/file-error';
-import { type Entry, entriesFolder, entryOf, makeFolder } from './entries';
+import { type Entry, entriesFolder, makeFolder } from './entries';
 
 export const STOP_PATH = '/control/stop';
 export const CONFIG_PATH = '/control/config';
@@ -44,10 +44,8 @@ export interface ControlRequest {
   timeoutMs?: number;
 }
 
-export async function sendRequest(
-  { id, pid, socket }: Entry,
-  { path, headers, body, timeoutMs }: ControlRequest,
-): Promise<IncomingMessage> {
+export async function sendRequest({ id, pid, socket }: Entry, requested: ControlRequest): Promise<IncomingMessage> {
+  const { path, headers, body, timeoutMs } = requested;
   const token = process.env.INFERLOOM_TOKEN?.trim();
   try {
     const sent = request({
@@ -66,11 +64,8 @@ export async function sendRequest(
 }
 
 /** The body of a successful response. An error response is thrown. */
-export async function fetchBody(
-  server: Entry | string,
-  requested: ControlRequest,
-): Promise<{ body: Buffer; type: string }> {
-  const response = await sendRequest(typeof server === 'string' ? await entryOf(server) : server, requested);
+export async function fetchBody(server: Entry, requested: ControlRequest): Promise<{ body: Buffer; type: string }> {
+  const response = await sendRequest(server, requested);
   const body = await buffer(response).catch((thrown) => {
     throw failure('server-unavailable', 'The answer was cut off.', 'Check that the server still runs.', thrown);
   });

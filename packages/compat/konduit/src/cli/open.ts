@@ -3,17 +3,19 @@ import type { Shell } from '@inferloom/command/shell';
 import { failure, isRecord } from '@inferloom/core';
 import { parseConfig } from '@inferloom/core/config/parse';
 import type { Deployment } from '@inferloom/serving/deployment';
-import { translateKonduit } from '../load/translate';
 import type { KonduitOptions } from '../server/node/extension';
 import { unmeasured } from '../server/node/outcomes';
+import { translateKonduit } from '../translate';
 import type { Translation } from '../types';
+
+const invalid = (reason: string, remedy: string): Error => failure('invalid-config', reason, remedy);
 
 /** `--config` is either a path, which is returned as it is, or the text of a config, which is parsed. */
 export function configFrom(given: string): unknown {
   if (existsSync(given) || !/^\s*[{[]|\n|:\s/.test(given)) return given;
   const { value } = parseConfig(given, '--config');
   if (isRecord(value)) return value;
-  throw failure('invalid-config', '--config is neither a file nor a config.', 'Give a path, or a map in JSON or YAML.');
+  throw invalid('--config is neither a file nor a config.', 'Give a path, or a map in JSON or YAML.');
 }
 
 /** Reads and checks a deployment's config, and loads no model. */
@@ -28,19 +30,11 @@ export async function openKonduit(deployment: Deployment, shell: Shell): Promise
 /** Throws for settings that cannot be ignored, and returns notices for those that are. */
 function checkServing(config: Translation): string[] {
   if (config.generation === 1) return unmeasured(config);
-  if (config.protocol === 'MQTT' || config.protocol === 'KAFKA')
-    throw failure(
-      'invalid-config',
-      `The protocol ${config.protocol} is not served.`,
-      'Set "protocol" to HTTP or GRPC.',
-    );
-  if (config.ssl)
-    throw failure(
-      'invalid-config',
-      'The config has "useSsl", and the server has no TLS.',
-      'Turn it off, and put a proxy in front.',
-    );
-  return config.staticContent
-    ? ['staticContentRoot: Its files are not served. Give them to a web server or a proxy.']
-    : [];
+  const { protocol, running } = config;
+  if (protocol === 'MQTT' || protocol === 'KAFKA')
+    throw invalid(`The protocol ${protocol} is not served.`, 'Set "protocol" to HTTP or GRPC.');
+  if (running.useSsl)
+    throw invalid('The config has "useSsl", and the server has no TLS.', 'Turn it off, and put a proxy in front.');
+  const notice = 'staticContentRoot: Its files are not served. Give them to a web server or a proxy.';
+  return running.staticContentRoot ? [notice] : [];
 }

@@ -14,21 +14,33 @@ interface PredictFlags {
   debug?: boolean;
 }
 
+type Field = [name: string, value: string | { path: string }];
 type Body = Required<Pick<ControlRequest, 'body' | 'headers'>>;
 
 const [JSON_TYPE, BINARY_TYPE] = ['application/json', 'application/octet-stream'];
 
 const invalidOptions = (reason: string, remedy: string): InferloomError => failure('invalid-options', reason, remedy);
 
-/** Checks a flag's value. The first of `known` is the default. */
-function choose(flag: string, given: string | undefined, known: string[], { generation }: Entry): string {
+/** By generation. The first of each list is the default. */
+const TYPES = {
+  1: {
+    input: ['json', 'json-file', 'numpy', 'image', 'nd4j', 'arrow'],
+    output: ['json', 'numpy', 'nd4j', 'arrow'],
+    prediction: ['raw', 'classification', 'regression', 'yolo', 'ssd', 'rcnn'],
+  },
+  2: {
+    input: ['json', 'json-file', 'binary', 'binary-file', 'multipart'],
+    output: ['json', 'binary'],
+    prediction: ['raw'],
+  },
+};
+
+function choose(flag: keyof (typeof TYPES)[1], flags: PredictFlags, generation: Entry['generation']): string {
+  const [given, known] = [flags[`${flag}Type`], TYPES[generation][flag]];
   const chosen = given?.toLowerCase().replace('_', '-') ?? (known[0] as string);
   if (known.includes(chosen)) return chosen;
-  const which = generation === 1 ? 'first' : 'second';
-  throw invalidOptions(
-    `${flag} "${given}" is not for a server of the ${which} generation.`,
-    `Give one of ${quoted(known)}.`,
-  );
+  const reason = `--${flag}-type "${given}" is not for a server of the ${generation === 1 ? 'first' : 'second'} generation.`;
+  throw invalidOptions(reason, `Give one of ${quoted(known)}.`);
 }
 
 /** The data itself, or with `-file` the file that it names. */
@@ -38,7 +50,7 @@ async function wholeBody(type: string, data: string[]): Promise<Body> {
   return { body, headers: { 'content-type': type.startsWith('json') ? JSON_TYPE : BINARY_TYPE } };
 }
 
-async function formBody(fields: [name: string, value: string | { path: string }][]): Promise<Body> {
+async function formBody(fields: Field[]): Promise<Body> {
   const form = new FormData();
   for (const [name, value] of fields) {
     if (typeof value === 'string') {
@@ -63,48 +75,28 @@ async function filesBody(data: string[], { inputNames: names = [] }: Entry): Pro
       `The server takes ${names.length} files, not ${paths.length}.`,
       `Give those of ${quoted(names)}, in order.`,
     );
-  return formBody(
-    paths.map((path, index) => [
-      (paths.length > names.length ? `${names[0]}[${index}]` : names[index]) as string,
-      { path },
-    ]),
-  );
+  const nameAt = (index: number): string => (paths.length > names.length ? `${names[0]}[${index}]` : `${names[index]}`);
+  return formBody(paths.map((path, index) => [nameAt(index), { path }]));
 }
 
 async function firstGenerationRequest(server: Entry, data: string[], flags: PredictFlags): Promise<ControlRequest> {
-  const input = choose(
-    '--input-type',
-    flags.inputType,
-    ['json', 'json-file', 'numpy', 'image', 'nd4j', 'arrow'],
-    server,
-  );
-  const types = ['raw', 'classification', 'regression', 'yolo', 'ssd', 'rcnn'];
-  const type = choose('--prediction-type', flags.predictionType, types, server);
+  const [input, type] = [choose('input', flags, 1), choose('prediction', flags, 1)];
   // A terminal cannot show the other formats.
-  const requested = flags.outputType ?? (process.stdout.isTTY ? 'json' : undefined);
-  const query = requested
-    ? `?format=${choose('--output-type', requested, ['json', 'numpy', 'nd4j', 'arrow'], server)}`
-    : '';
+  const query = flags.outputType || process.stdout.isTTY ? `?format=${choose('output', flags, 1)}` : '';
   const isJson = input.startsWith('json');
   const body = await (isJson ? wholeBody(input, data) : filesBody(data, server));
   return { ...body, path: `/${type}/${isJson ? 'json' : input}${query}` };
 }
 
-function toField(pair: string): Parameters<typeof formBody>[0][number] {
+function toField(pair: string): Field {
   const [, name, at, value = ''] = /^([^=]+)=(@?)(.*)$/s.exec(pair) ?? [];
   if (!name) throw invalidOptions(`"${pair}" is not a part of a form.`, 'Write KEY=VALUE or KEY=@FILE.');
   return [name, at ? { path: value } : value];
 }
 
-async function secondGenerationRequest(server: Entry, data: string[], flags: PredictFlags): Promise<ControlRequest> {
-  const input = choose(
-    '--input-type',
-    flags.inputType,
-    ['json', 'json-file', 'binary', 'binary-file', 'multipart'],
-    server,
-  );
-  const output = choose('--output-type', flags.outputType, ['json', 'binary'], server);
-  choose('--prediction-type', flags.predictionType, ['raw'], server);
+async function secondGenerationRequest(data: string[], flags: PredictFlags): Promise<ControlRequest> {
+  const [input, output] = [choose('input', flags, 2), choose('output', flags, 2)];
+  choose('prediction', flags, 2);
   // Konduit takes all the parts in one argument, with spaces between.
   const pairs = data.length > 1 ? data : data.flatMap((text) => text.trim().split(/\s(?=[\w.:/-]+=)/));
   const { body, headers } = await (input === 'multipart' ? formBody(pairs.map(toField)) : wholeBody(input, data));
@@ -113,11 +105,10 @@ async function secondGenerationRequest(server: Entry, data: string[], flags: Pre
 
 export async function predict(id: string, data: string[], flags: PredictFlags): Promise<void> {
   const server = await entryOf(id);
-  const requested = await (server.generation === 1 ? firstGenerationRequest : secondGenerationRequest)(
-    server,
-    data,
-    flags,
-  );
+  const isFirst = server.generation === 1;
+  const requested = await (isFirst
+    ? firstGenerationRequest(server, data, flags)
+    : secondGenerationRequest(data, flags));
   for (let round = 0; round < flags.repeat; round++) {
     const startedAt = performance.now();
     const { body, type } = await fetchBody(server, requested);

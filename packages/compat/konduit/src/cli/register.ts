@@ -1,8 +1,9 @@
 // Registers a server in the list of running servers, and answers on its control socket.
+
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import { failure } from '@inferloom/core';
 import type { Extension } from '@inferloom/serving/daemon';
+import { stillLoading } from '@inferloom/serving/status';
 import { runningConfig } from '../server/context';
 import { type KonduitOptions, konduitExtension } from '../server/node/extension';
 import type { Translation } from '../types';
@@ -12,18 +13,14 @@ import { addEntry, type Entry, writeEntry } from './entries';
 const entryFieldsOf = (config: Translation): Pick<Entry, 'generation' | 'inputNames'> =>
   config.generation === 1 ? { generation: 1, inputNames: config.inputNames } : { generation: 2 };
 
-const whileLoading: RequestListener = (_, response) => {
-  const error = failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');
-  response.writeHead(503).end(JSON.stringify({ error }));
-};
-
 /** Claims the id for this process. The result makes the daemon's extension, which keeps the entry up to date. */
 export async function register(
   id: string,
   config: Translation,
   onReady: (address: string) => unknown,
 ): Promise<(options: KonduitOptions) => Extension> {
-  let [latest, handle, isStopping] = [config, whileLoading, false];
+  let handle: RequestListener = (_, response) => response.writeHead(503).end(JSON.stringify({ error: stillLoading() }));
+  let [latest, isStopping] = [config, false];
   const socket = await openControl((request, response) => {
     if (request.url === CONFIG_PATH) {
       const port = entry.address ? Number(entry.address.split(':').at(-1)) : undefined;

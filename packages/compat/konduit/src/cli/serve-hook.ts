@@ -7,13 +7,13 @@ import { openKonduit } from './open';
 /** For `inferloom serve`, whose own flags say where to listen. Only the first config gets Konduit's routes. */
 export async function serveHook({ deployments: [first, ...others], flags, shell }: ServeRequest): Promise<ServeHooks> {
   const options = await openKonduit(first as Deployment, shell);
-  const { config, deployment, notices = [] } = options;
+  const { config, deployment, notices } = options;
   if (config.generation === 2 && config.protocol === 'GRPC' && flags.grpcPort === undefined)
     notices.push('The config asks for GRPC. Add --grpc-port, or use "inferloom konduit serve".');
   for (const other of others)
     notices.push(`${other.config} is served, but only ${deployment.config} has Konduit's routes.`);
   const tail = new LogTail();
   const watch = flags.watch ? [deployment.config as string] : [];
-  const extension = konduitExtension({ ...options, notices, tail, watch });
+  const extension = konduitExtension({ ...options, tail, watch });
   return { extension, pipelines: others, onLog: (text) => tail.write(text) };
 }

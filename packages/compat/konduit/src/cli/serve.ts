@@ -40,10 +40,8 @@ export async function serve(flags: ServeFlags, shell: Shell): Promise<void> {
 
 async function run(id: string, flags: ServeFlags, parent: Parent | undefined, shell: Shell): Promise<void> {
   const { instances: workers, backend, threads, model: models } = flags;
-  const options = await openKonduit(
-    { config: configFrom(flags.config), workers, options: { backend, threads, models } },
-    shell,
-  );
+  const deployment = { config: configFrom(flags.config), workers, options: { backend, threads, models } };
+  const options = await openKonduit(deployment, shell);
   const [ports, access] = [portsOf(options.config, flags), await accessOf(flags)];
   if (await findRunning(id)) throw idTaken(id);
   if (flags.background && !parent) return startInBackground(id);
@@ -53,11 +51,8 @@ async function run(id: string, flags: ServeFlags, parent: Parent | undefined, sh
   const log = await logOf(id, tail, parent);
   log.write('info', 'starting', { servingId: id, pid: process.pid });
   const unused = [flags.classpath && '--classpath', flags.javaOpts && '--java-opts'].filter(Boolean);
-  const notices = [
-    ...(options.notices ?? []),
-    ...unused.map((flag) => `${flag}: This has no effect, as there is no JVM.`),
-  ];
-  const extension = registered({ ...options, servingId: id, tail, notices });
+  options.notices.push(...unused.map((flag) => `${flag}: This has no effect, as there is no JVM.`));
+  const extension = registered({ ...options, servingId: id, tail });
   await shell.runDaemon({ ...access, ...ports, extensions: [extension], log, pipelines: [], watch: [] });
 }
 

@@ -1,7 +1,7 @@
-import { type ConfigDocument, choice, isRecord } from '@inferloom/core';
+import { choice, isRecord } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { type Builder, REQUEST } from '../builder';
-import { slotsOf, writeInputsAndOutputs } from '../inputs-outputs';
+import type { Builder } from '../builder';
+import { REQUEST, slotsOf } from '../inputs-outputs';
 import { anything, flag, port, Section, text, words } from '../section';
 import { type FirstGeneration, OUTPUT_FORMATS } from '../types';
 import { COMMON_KEYS, checkColumns, columnsOf, type StepSection, type Translated } from './step';
@@ -42,8 +42,8 @@ interface Step extends Translated {
 }
 
 /** The map style, the list style and the JSON differ only in how they spell the same thing. */
-export async function translateFirst(document: ConfigDocument, builder: Builder): Promise<FirstGeneration> {
-  const file = new Section(document.value, KEYS, [], builder.diagnostics);
+export async function translateFirst(given: unknown, builder: Builder): Promise<FirstGeneration> {
+  const file = new Section(given, KEYS, [], builder.diagnostics);
   const serving = file.child(file.has('servingConfig') ? 'servingConfig' : 'serving', SERVING_KEYS).value;
   if (file.has('memMapConfig'))
     file.notice('memMapConfig', 'Rows of a mapped array are not served.', 'Look them up in a Python step.');
@@ -69,12 +69,11 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     outputNames: index === steps.length - 1 ? outputNames : (value.outputNames ?? []),
   }));
   return {
-    ...builder.finish(document, writeInputsAndOutputs({ whole: 'records', ...ends }, builder.options.served)),
+    ...builder.finish({ whole: 'records', ...ends }),
     generation: 1,
     host: listenHost,
     port: httpPort,
     outputFormat: outputDataFormat,
-    logTimings: serving.logTimings ?? false,
     loggingEndpoints: serving.createLoggingEndpoints ?? false,
     inputNames,
     outputNames,
@@ -83,7 +82,6 @@ export async function translateFirst(document: ConfigDocument, builder: Builder)
     firstModel: first.model,
     outputColumns: last.outputColumns ?? columnsOf(last.section, 'output'),
     detects: objects !== undefined,
-    notices: builder.diagnostics.notices,
     running: { servingConfig: { ...serving, httpPort, listenHost, outputDataFormat }, steps: running },
   };
 }
@@ -105,13 +103,8 @@ async function translateSteps(file: Section<typeof KEYS>, builder: Builder): Pro
     const path = file.at('steps', label);
     const [type, found] = typeOf(given, path, diagnostics) ?? [];
     if (!type || !found) continue;
-    const section = new Section(
-      given,
-      { ...COMMON_KEYS, ...found.keys },
-      path,
-      diagnostics,
-      !file.has('servingConfig'),
-    );
+    const keys = { ...COMMON_KEYS, ...found.keys };
+    const section = new Section(given, keys, path, diagnostics, !file.has('servingConfig'));
     checkColumns(section, 'input');
     checkColumns(section, 'output');
     const writer = builder.writerFor(isRecord(written) ? label : type.toLowerCase(), path);

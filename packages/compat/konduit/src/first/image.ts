@@ -14,13 +14,8 @@ const dimensions = z
       'These are not the dimensions of a picture.\nWrite [height, width, channels], with 1 or 3 channels.',
     ),
   );
-const layout = z.pipe(
-  z.pipe(
-    z.string(),
-    z.transform((letters) => letters.toUpperCase()),
-  ),
-  layoutSchema,
-);
+const upperCase = z.transform((letters: string) => letters.toUpperCase());
+const layout = z.pipe(z.pipe(z.string(), upperCase), layoutSchema);
 const side = z.int().check(z.gte(0));
 
 const KEYS = {
@@ -48,14 +43,9 @@ export const image = stepType(KEYS, async (step, context) => {
   const { add } = context;
   const names = namesOf(step, 'input', [...new Set([...Object.keys(sizes), ...Object.keys(processes)])]);
   for (const key of ['dimensionsConfigs', 'imageTransformProcesses'] as const) {
-    for (const unknownName of Object.keys(step.value[key] ?? {}).filter(
-      (name) => ![...names, 'default'].includes(name),
-    ))
-      step.diagnostics.notice(
-        step.at(key, unknownName),
-        'No input has this name, so it has no effect.',
-        `The inputs are ${names}.`,
-      );
+    const unused = Object.keys(step.value[key] ?? {}).filter((name) => name !== 'default' && !names.includes(name));
+    const reason = 'No input has this name, so it has no effect.';
+    for (const name of unused) step.diagnostics.notice(step.at(key, name), reason, `The inputs are ${names}.`);
   }
 
   let { records } = context;
@@ -74,11 +64,8 @@ export const image = stepType(KEYS, async (step, context) => {
     records = `${add({ use: 'konduit.putTensors', with: { share }, in: { records, tensors } }, 'records')}.records`;
     found.push(`${pictures}.images.0`);
 
-    const process = readProcess(
-      processes[keyIn(processes)],
-      step.at('imageTransformProcesses', keyIn(processes)),
-      step.diagnostics,
-    );
+    const key = keyIn(processes);
+    const process = readProcess(processes[key], step.at('imageTransformProcesses', key), step.diagnostics);
     if (from === to && !process) continue;
     const node = { use: 'konduit.transformImages', with: { share, from, to, ...process }, in: { records } };
     records = `${add(node, 'transforms')}.records`;
@@ -106,7 +93,7 @@ async function detector(
 ): Promise<Translated['detect']> {
   const { threshold, priors, labelsPath, inputShape: [, height, width] = [3, 608, 608] } = config.value;
   const file = labelsPath && (await builder.find(labelsPath, config.at('labelsPath')));
-  const labels = file && file.tried.length === 0 ? readLabels(await builder.host.readText(file)) : undefined;
+  const labels = file && file.tried.length === 0 ? readLabels(await builder.files.readText(file)) : undefined;
   return (records, outputs) => {
     const options = { outputs, threshold: threshold || undefined, priors, labels, size: size ?? [width, height] };
     return `${add({ use: 'konduit.detect', with: options, in: { records, picture } }, 'objects')}.objects`;

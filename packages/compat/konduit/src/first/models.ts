@@ -1,5 +1,6 @@
-import type { GraphChoice, KeyPath } from '@inferloom/core';
-import { dataType, elementTypeOf } from '../element-types';
+import type { GraphChoice } from '@inferloom/core';
+import { nonEmpty } from '../builder';
+import { dataType, ELEMENT_TYPES } from '../element-types';
 import { anything, mapOf, type Section, text, words } from '../section';
 import { columnsOf, namesOf, recordOf, recordPerName, type StepSection, stepType } from './step';
 
@@ -36,26 +37,17 @@ function readSettings(step: StepSection<typeof KEYS>) {
   const settings = (step.has('modelConfig') ? old : step) as Section<typeof SETTING_KEYS>;
   const located = old.child('modelConfigType', { modelType: anything, modelLoadingPath: text });
   const saved = settings.child('savedModelConfig', SAVED_MODEL_KEYS);
-  const paths: [isWritten: boolean, path: string | undefined, at: KeyPath][] = [
-    [saved.has('savedModelPath'), saved.value.savedModelPath, saved.at('savedModelPath')],
-    [step.has('path'), step.value.path, step.at('path')],
-    [step.has('modelLoadingPath'), step.value.modelLoadingPath, step.at('modelLoadingPath')],
-    [located.has('modelLoadingPath'), located.value.modelLoadingPath, located.at('modelLoadingPath')],
-  ];
-  const [, path, at = step.path] = paths.find(([isWritten]) => isWritten) ?? [
-    false,
-    step.need('path', "the model's file"),
-  ];
+  const written = <Key extends string>(section: Section<Record<Key, typeof text>>, key: Key) =>
+    section.has(key) ? { path: section.value[key] as string | undefined, at: section.at(key) } : undefined;
+  const { path, at } = written(saved, 'savedModelPath') ??
+    written(step, 'path') ??
+    written(step, 'modelLoadingPath') ??
+    written(located, 'modelLoadingPath') ?? { path: step.need('path', "the model's file"), at: step.path };
   if (step.has('normalizationConfig'))
     step.notice('normalizationConfig', 'This has no effect, and had none in Konduit.', 'Normalise in an earlier step.');
   const types = { ...settings.value, ...settings.child('tensorDataTypesConfig', TYPE_KEYS).value };
-  return {
-    path,
-    at,
-    saved: saved.value,
-    inputTypes: types.inputDataTypes ?? {},
-    outputTypes: types.outputDataTypes ?? {},
-  };
+  const { inputDataTypes: inputTypes = {}, outputDataTypes: outputTypes = {} } = types;
+  return { path, at, saved: saved.value, inputTypes, outputTypes };
 }
 
 /** Every format that takes tensors. */
@@ -73,12 +65,12 @@ export const model = stepType(KEYS, async (step, { type, records, add, addModel,
   };
   const settings = { TENSORFLOW: { graph }, SAMEDIFF: { graph }, DL4J: { normaliser: 'notice' as const } }[type];
   const name = await addModel(path, at, settings);
-  const casts = Object.values(outputTypes).map(elementTypeOf);
+  const casts = Object.values(outputTypes).map((name) => ELEMENT_TYPES[name]);
   const options = {
     model: name,
-    format: type === 'DL4J' && !builder.options.replaced?.includes(name) ? type : undefined,
+    format: type === 'DL4J' && !builder.isReplaced(name) ? type : undefined,
     outputs: outputNames?.length,
-    types: casts.length > 0 ? casts : undefined,
+    types: nonEmpty(casts),
     channelsFirst: type === 'KERAS' || undefined,
   };
   const columns = columnsOf(step, 'input');
@@ -96,7 +88,7 @@ export const model = stepType(KEYS, async (step, { type, records, add, addModel,
 export const pmml = stepType(KEYS, async (step, { records, add, addModel }) => {
   const { path, at } = readSettings(step);
   const columns = columnsOf(step, 'input');
-  const names = columns.length > 0 ? columns.map(({ name }) => name) : undefined;
+  const names = nonEmpty(columns.map(({ name }) => name));
   const options = { model: await addModel(path, at), columns: names };
   const rows = add({ use: 'konduit.rows', with: { opensJson: !names }, in: { records } }, 'rows');
   const scored = add({ use: 'table.score', with: options, in: { rows: `${rows}.rows` } });

@@ -1,4 +1,3 @@
-import { forEach } from '../builder';
 import type { NamedCell } from '../inputs-outputs';
 import { foldersOf, PYTHON_KEYS, pythonOptions, type Variables, variablesOf } from '../python';
 import { anything, mapOf, type Section } from '../section';
@@ -63,7 +62,7 @@ async function addConfig(
   const rows = add({ use: 'konduit.rows', with: { share, columns: inputs }, in: { records } }, 'rows');
   const paths = await foldersOf(pythonPath, builder);
   const script = { use: 'python.run', with: { ...options, paths }, in: wires('item', inputs) };
-  const results = add(forEach(`${rows}.rows`, { script }, wires('script', outputs)));
+  const results = add({ forEach: `${rows}.rows`, steps: { script }, outputs: wires('script', outputs) });
   const back = { use: 'konduit.records', with: { share, columns: outputs }, in: { records, rows: results } };
   return { records: `${add(back, 'records')}.records`, inputs, outputs };
 }

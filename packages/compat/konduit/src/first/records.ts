@@ -2,7 +2,6 @@
 import { count, InferloomError, type KeyPath } from '@inferloom/core';
 import { compileProcess } from '@inferloom/tables/steps/datavec/process';
 import * as z from 'zod/mini';
-import { forEach } from '../builder';
 import type { Diagnostics } from '../diagnostics';
 import { anything, mapOf, text } from '../section';
 import type { Column } from '../types';
@@ -25,12 +24,11 @@ export const arrayConcat = stepType({ concatDimensions: z.record(cellIndex, z.in
   const columns = columnsOf(step, 'output');
   const isSingle = Math.max(columnsOf(step, 'input').length, columns.length) < 2;
   const axes = step.value.concatDimensions;
-  const hasOneCell = isSingle && Object.keys(axes ?? {}).every((cell) => cell === '0');
+  const joinsInputs = names.length > 1 && isSingle && Object.keys(axes ?? {}).every((cell) => cell === '0');
   return {
     records: `${add({ use: 'konduit.concat', with: { axes }, in: { records } })}.records`,
-    takes: hasOneCell && names.length > 1 ? recordPerName(names, 'tensor') : undefined,
-    gives:
-      hasOneCell && names.length > 1 ? recordPerName(namesOf(step, 'output').slice(0, 1), 'tensor') : recordOf(columns),
+    takes: joinsInputs ? recordPerName(names, 'tensor') : undefined,
+    gives: joinsInputs ? recordPerName(namesOf(step, 'output').slice(0, 1), 'tensor') : recordOf(columns),
   };
 });
 
@@ -53,11 +51,11 @@ function textOf(step: StepSection): { inputColumns: Column[]; takes: ReturnType<
   return { inputColumns: [column], takes: recordPerName([name === 'default' ? column.name : name], 'string') };
 }
 
+const TEXT_COLUMN = { columns: { text: 'string' }, ignoresRest: true };
+const textRows = (records: string) => ({ use: 'konduit.rows', with: TEXT_COLUMN, in: { records } });
+
 export const jsonExpander = stepType({}, (step, { records, add }) => {
-  const texts = add(
-    { use: 'konduit.rows', with: { columns: { text: 'string' }, ignoresRest: true }, in: { records } },
-    'rows',
-  );
+  const texts = add(textRows(records), 'rows');
   const parsed = add({ use: 'table.parse', with: { skipInvalid: true }, in: { text: `${texts}.first` } });
   const back = add({ use: 'konduit.records', in: { records, rows: `${parsed}.rows` } }, 'records');
   return { records: `${back}.records`, ...textOf(step) };
@@ -73,12 +71,9 @@ export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, as
     padding: 'max',
     type: 'int32',
   };
-  const texts = add(
-    { use: 'konduit.rows', with: { columns: { text: 'string' }, ignoresRest: true }, in: { records } },
-    'rows',
-  );
+  const texts = add(textRows(records), 'rows');
   const tokens = { use: 'text.tokenise', with: options, in: { text: 'item.text' } };
-  const rows = add(forEach(`${texts}.rows`, { tokens }, { ids: 'tokens.ids' }));
+  const rows = add({ forEach: `${texts}.rows`, steps: { tokens }, outputs: { ids: 'tokens.ids' } });
   return {
     records: `${add({ use: 'konduit.records', in: { records, rows } }, 'records')}.records`,
     ...textOf(step),
@@ -87,18 +82,14 @@ export const wordPiece = stepType({ vocabPath: text, sentenceMaxLen: count }, as
 });
 
 /** DataVec's names for the types of columns are Konduit's. */
-function columnsOfProcess(
-  process: unknown,
-  at: KeyPath,
-  diagnostics: Diagnostics,
-): Record<'initial' | 'final', Column[]> {
+function columnsOfProcess(process: unknown, at: KeyPath, report: Diagnostics): Record<'initial' | 'final', Column[]> {
   try {
     const { initial, final } = compileProcess(process);
     const plain = (columns: typeof initial): Column[] => columns.map(({ name, type }) => ({ name, type }));
     return { initial: plain(initial), final: plain(final) };
   } catch (thrown) {
     if (!(thrown instanceof InferloomError)) throw thrown;
-    return diagnostics.add(at, thrown.reason, thrown.remedy) ?? { initial: [], final: [] };
+    return report.add(at, thrown.reason, thrown.remedy) ?? { initial: [], final: [] };
   }
 }
 

@@ -1,6 +1,6 @@
-import { type KeyPath, suggest } from '@inferloom/core';
+import type { KeyPath } from '@inferloom/core';
 import type { Diagnostics } from '../diagnostics';
-import { normaliseKey, peek } from '../section';
+import { normaliseKey, peek, suggestType } from '../section';
 import { image } from './image';
 import { model, pmml } from './models';
 import { python } from './python';
@@ -30,8 +30,7 @@ export function typeOf(step: unknown, path: KeyPath, diagnostics: Diagnostics): 
   const key = peek(step, 'type') === undefined && peek(step, '@type') !== undefined ? '@type' : 'type';
   const written = peek(step, key);
   const names = Object.keys(TYPES);
-  if (typeof written !== 'string')
-    return diagnostics.add(path, 'This step has no "type".', suggest('', names, 'types'));
+  if (typeof written !== 'string') return diagnostics.add(path, 'This step has no "type".', suggestType('', names));
   // The oldest JSON has one class for every model, and names the format in a nested key.
   const config = peek(step, 'modelConfig');
   const inner = peek(peek(config, 'modelConfigType'), 'modelType') ?? peek(config, '@type');
@@ -39,6 +38,5 @@ export function typeOf(step: unknown, path: KeyPath, diagnostics: Diagnostics): 
   for (const [name, [type, ...aliases]] of Object.entries(TYPES)) {
     if ([name, ...aliases].some((each) => normaliseKey(each) === stemOf(tag))) return [name, type];
   }
-  const [guess, all] = [suggest(tag, names, 'types'), suggest('', names, 'types')];
-  return diagnostics.add([...path, key], `There is no step type "${tag}".`, guess === all ? all : `${guess} ${all}`);
+  return diagnostics.add([...path, key], `There is no step type "${tag}".`, suggestType(tag, names));
 }

@@ -1,7 +1,7 @@
-import { type ConfigDocument, choice } from '@inferloom/core';
+import { choice } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { type Builder, REQUEST } from '../builder';
-import { writeInputsAndOutputs } from '../inputs-outputs';
+import type { Builder } from '../builder';
+import { REQUEST } from '../inputs-outputs';
 import { anything, flag, port, Section, text } from '../section';
 import { PROTOCOLS, type SecondGeneration } from '../types';
 import { type Flow, ValueTracker } from './flow';
@@ -30,16 +30,11 @@ const PIPELINE_KEYS = {
   id: anything,
 };
 
-export async function translateSecond(
-  document: ConfigDocument,
-  builder: Builder,
-  isBare: boolean,
-): Promise<SecondGeneration> {
+/** A bare file holds only the pipeline. */
+export async function translateSecond(given: unknown, builder: Builder, isBare: boolean): Promise<SecondGeneration> {
   const { diagnostics } = builder;
-  const file = new Section(isBare ? {} : document.value, KEYS, [], diagnostics);
-  const pipeline = isBare
-    ? new Section(document.value, PIPELINE_KEYS, [], diagnostics)
-    : file.child('pipeline', PIPELINE_KEYS);
+  const file = new Section(isBare ? {} : given, KEYS, [], diagnostics);
+  const pipeline = isBare ? new Section(given, PIPELINE_KEYS, [], diagnostics) : file.child('pipeline', PIPELINE_KEYS);
   const { host = 'localhost', port = 0, protocol = 'HTTP', ...settings } = file.value;
   if (settings.customEndpoints?.length)
     file.notice(
@@ -52,21 +47,13 @@ export async function translateSecond(
   const flow = await translateSteps(pipeline, tracker);
   const takes = [...tracker.wanted].map(([key, wanted]) => ({ key, ...wanted }));
   const gives = flow.isOpen ? undefined : [...flow.made].map(([key, type]) => ({ key, type }));
-  const { staticContentRoot: root, staticContentUrl: url, staticContentIndexPage: indexPage } = settings;
   return {
-    ...builder.finish(
-      document,
-      writeInputsAndOutputs({ whole: 'data', takes, gives, result: flow.data }, builder.options.served),
-    ),
+    ...builder.finish({ whole: 'data', takes, gives, result: flow.data }),
     generation: 2,
     host,
     port,
     protocol,
-    isBare,
-    ssl: settings.useSsl ? { keyPath: settings.sslKeyPath, certificatePath: settings.sslCertificatePath } : undefined,
-    staticContent: root ? { root, url, indexPage } : undefined,
     classifiers: tracker.classifiers,
-    notices: diagnostics.notices,
     running: { host, port, protocol, ...settings, pipeline: pipeline.value },
   };
 }

@@ -34,10 +34,8 @@ export class ValueTracker {
     if (flow.made.has(key) || flow.isOpen) return;
     if (flow.hasRequest) {
       const known = this.wanted.get(key);
-      this.wanted.set(key, {
-        type: known?.type ?? type,
-        optional: known && !known.optional ? undefined : flow.isBranch,
-      });
+      const optional = known && !known.optional ? undefined : flow.isBranch;
+      this.wanted.set(key, { type: known?.type ?? type, optional });
     } else {
       const reason = `No earlier step gives "${key}", and model and Python steps pass on only their own outputs.`;
       this.builder.diagnostics.add(at, reason, suggest(key, [...flow.made.keys()], 'values'));
@@ -72,6 +70,8 @@ export interface StepType<K extends Keys = Keys> {
 
 export const stepType = <K extends Keys>(keys: K, translate: StepType<K>['translate']): StepType =>
   ({ keys, translate }) as unknown as StepType;
+
+export const ofType = (keys: string[], type: CellType): [string, CellType][] => keys.map((key) => [key, type]);
 
 /** The flow after a step that keeps the values that it was given. */
 export const adding = (flow: Flow, data: string, made: [string, CellType][]): Flow => ({

@@ -1,10 +1,9 @@
 import { choice, count } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { tensorsOf } from '../builder';
-import { dataType, elementTypeOf } from '../element-types';
+import { nonEmpty, tensorsOf } from '../builder';
+import { dataType, ELEMENT_TYPES } from '../element-types';
 import { anything, flag, type Section, text, words } from '../section';
-import type { CellType } from '../steps/cells';
-import { stepType } from './flow';
+import { ofType, stepType } from './flow';
 
 const KEYS = {
   config: anything,
@@ -78,7 +77,7 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, tracker, add }) => {
   const { width, height, channelLayout = 'RGB', listHandling = 'NONE', ...settings } = config.value;
   if (config.has('width') !== config.has('height'))
     config.need(config.has('width') ? 'height' : 'width', 'the other side');
-  const [keys, names] = [step.value.keys, step.value.outputNames].map((list) => (list?.length ? list : undefined));
+  const [keys, names] = [step.value.keys, step.value.outputNames].map(nonEmpty);
   if (keys && names && keys.length !== names.length)
     step.fault('outputNames', `There are ${names.length} names for ${keys.length} keys.`, 'Give one name a key.');
   const taken = listHandling === 'NONE' ? 'image' : 'image[]';
@@ -100,12 +99,8 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, tracker, add }) => {
   };
 
   const lists = listHandling.toLowerCase();
-  const finder = {
-    use: 'konduit.images',
-    with: { keys, lists, aspect: crops ? size : undefined },
-    in: { data: flow.data },
-  };
-  const found = add(finder, 'images');
+  const aspect = crops ? size : undefined;
+  const found = add({ use: 'konduit.images', with: { keys, lists, aspect }, in: { data: flow.data } }, 'images');
   const tensors = add(tensorsOf(`${found}.images`, { image: 'item.image', box: 'item.box' }, format));
   const keeps = step.value.keepOtherValues !== false;
   const channels = isBlue ? 1 : 3;
@@ -113,7 +108,7 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, tracker, add }) => {
     names,
     lists,
     keeps,
-    type: elementTypeOf(settings.dataType ?? 'FLOAT'),
+    type: ELEMENT_TYPES[settings.dataType ?? 'FLOAT'],
     blue: isBlue ? (isLast ? 'last' : 'first') : undefined,
     batchAxis: settings.includeMinibatchDim ?? true,
     emptyShape: isLast ? [0, height ?? 0, width ?? 0, channels] : [0, channels, height ?? 0, width ?? 0],
@@ -122,6 +117,6 @@ export const imageToNdArray = stepType(KEYS, (step, { flow, tracker, add }) => {
   const put = add({ use: 'konduit.putImages', with: options, in: { data: flow.data, found, tensors } }, 'data');
 
   const kept = keeps ? [...flow.made].filter(([key]) => !sources.includes(key)) : [];
-  const made = (names ?? sources).map((key): [string, CellType] => [key, lists === 'list_out' ? 'json' : 'tensor']);
+  const made = ofType(names ?? sources, lists === 'list_out' ? 'json' : 'tensor');
   return { ...flow, data: `${put}.data`, made: new Map([...kept, ...made]), hasRequest: keeps && flow.hasRequest };
 });

@@ -1,12 +1,11 @@
+import { nonEmpty } from '../builder';
 import { anything, text, words } from '../section';
-import { replacing, stepType } from './flow';
+import { ofType, replacing, stepType } from './flow';
 
 const KEYS = { modelUri: text, inputNames: words, outputNames: words, loaderClass: text, constants: anything };
 
 export const model = stepType(KEYS, async (step, { type, flow, tracker, add, addModel }) => {
-  const [inputs, outputs] = [step.value.inputNames, step.value.outputNames].map((names) =>
-    names?.length ? names : undefined,
-  );
+  const [inputs, outputs] = [nonEmpty(step.value.inputNames), nonEmpty(step.value.outputNames)];
   const isDl4j = type === 'DEEPLEARNING4J';
   const settings = type.endsWith('TENSORFLOW')
     ? { graph: { feeds: inputs, fetches: outputs } }
@@ -27,15 +26,11 @@ export const model = stepType(KEYS, async (step, { type, flow, tracker, add, add
   else if (!isOnly) for (const key of inputs) tracker.read(flow, key, 'tensor', step.at('inputNames'));
   const options = {
     model: name,
-    format: isDl4j && !tracker.builder.options.replaced?.includes(name) ? 'DL4J' : undefined,
+    format: isDl4j && !tracker.builder.isReplaced(name) ? 'DL4J' : undefined,
     inputs,
     outputs,
     byPosition: isDl4j || type === 'KERAS' || undefined,
   };
   const data = `${add({ use: 'konduit.runData', with: options, in: { data: flow.data } })}.data`;
-  return replacing(
-    flow,
-    data,
-    outputs?.map((key) => [key, 'tensor']),
-  );
+  return replacing(flow, data, outputs && ofType(outputs, 'tensor'));
 });

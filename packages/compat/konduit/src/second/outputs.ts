@@ -1,10 +1,9 @@
 // The steps that add to the values, or only look at them.
 import { choice, reasonOf } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { forEach } from '../builder';
+import { nonEmpty } from '../builder';
 import { flag, mapOf, type Section, text, words } from '../section';
-import type { CellType } from '../steps/cells';
-import { adding, type StepContext, stepType } from './flow';
+import { adding, ofType, type StepContext, stepType } from './flow';
 
 /** Gives the name of the native step that picks the tensor. */
 function addScores(step: Section<{ inputName: typeof text }>, { flow, tracker, add }: StepContext): string {
@@ -30,12 +29,12 @@ const CLASSIFIER_KEYS = {
 export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, context) => {
   const { flow, tracker, add } = context;
   const { probName = 'prob', indexName = 'index', labelName = 'label', topN = 1, ...given } = step.value;
-  const labels = given.labels?.length ? given.labels : undefined;
+  const labels = nonEmpty(given.labels);
   const scores = addScores(step, context);
   const tensor = `${scores}.tensor`;
   const addRanks = (): string => {
     const best = { use: 'tensor.topK', with: { k: topN, labels }, in: { tensor: 'item' } };
-    const rows = add(forEach(tensor, { best }, { labels: 'best.labels', indices: 'best.indices' }));
+    const rows = add({ forEach: tensor, steps: { best }, outputs: { labels: 'best.labels', indices: 'best.indices' } });
     return add({ use: 'konduit.ranks', in: { rows } }, 'ranks');
   };
   const values = topN > 1 ? addRanks() : add({ use: 'tensor.argmax', with: { labels, unwrap: true }, in: { tensor } });
@@ -46,7 +45,7 @@ export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, context) => {
   };
   const put = { use: 'konduit.put', with: { keys, integers: ['index'] }, in: { data: flow.data, values } };
   let data = `${add(put, 'data')}.data`;
-  const made = Object.values(keys).map((key): [string, CellType] => [key, 'json']);
+  const made = ofType(Object.values(keys), 'json');
   if (given.allProbabilities) {
     const all = { use: 'konduit.put', with: { keys: { rows: 'allProbabilities' } }, in: { data, values: scores } };
     data = `${add(all, 'all')}.data`;
@@ -56,23 +55,18 @@ export const classifierOutput = stepType(CLASSIFIER_KEYS, (step, context) => {
   return adding(flow, data, made);
 });
 
-export const regressionOutput = stepType(
-  { inputName: text, names: mapOf(z.int().check(z.gte(0))) },
-  (step, context) => {
-    const { flow, add } = context;
-    const names = Object.entries(step.need('names', 'the index of the column for each key') ?? {});
-    const columns = Object.fromEntries(names.map(([, column], place) => [`column${place}`, column]));
-    const keys = Object.fromEntries(names.map(([key], place) => [`column${place}`, key]));
-    const tensor = `${addScores(step, context)}.tensor`;
-    const values = add({ use: 'tensor.columns', with: { columns, unwrap: true }, in: { tensor } });
-    const put = add({ use: 'konduit.put', with: { keys }, in: { data: flow.data, values } }, 'data');
-    return adding(
-      flow,
-      `${put}.data`,
-      names.map(([key]) => [key, 'json']),
-    );
-  },
-);
+const REGRESSION_KEYS = { inputName: text, names: mapOf(z.int().check(z.gte(0))) };
+
+export const regressionOutput = stepType(REGRESSION_KEYS, (step, context) => {
+  const { flow, add } = context;
+  const names = Object.entries(step.need('names', 'the index of the column for each key') ?? {});
+  const columns = Object.fromEntries(names.map(([, column], place) => [`column${place}`, column]));
+  const keys = Object.fromEntries(names.map(([key], place) => [`column${place}`, key]));
+  const tensor = `${addScores(step, context)}.tensor`;
+  const values = add({ use: 'tensor.columns', with: { columns, unwrap: true }, in: { tensor } });
+  const put = add({ use: 'konduit.put', with: { keys }, in: { data: flow.data, values } }, 'data');
+  return adding(flow, `${put}.data`, ofType(Object.values(keys), 'json'));
+});
 
 const LOGGING_KEYS = {
   logLevel: choice('ERROR', 'WARN', 'INFO', 'DEBUG', 'TRACE'),

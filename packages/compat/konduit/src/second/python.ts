@@ -1,7 +1,7 @@
 import { choice } from '@inferloom/core';
 import type { Builder } from '../builder';
 import { foldersOf, PYTHON_KEYS, pythonOptions, type Variables, variablesOf } from '../python';
-import { anything, mapOf, type Section, text } from '../section';
+import { anything, keyOf, mapOf, type Section, text } from '../section';
 import type { CellType } from '../steps/cells';
 import { replacing, stepType } from './flow';
 
@@ -31,12 +31,11 @@ const PYTHON_TYPES = {
   dict: 'json',
 } as const;
 
-const oneOf = <Name extends string>(table: Record<Name, unknown>) => choice(...(Object.keys(table) as Name[]));
 const IO_KEYS = {
   name: anything,
-  pythonType: oneOf(PYTHON_TYPES),
-  type: oneOf(VALUE_TYPES),
-  secondaryType: oneOf(VALUE_TYPES),
+  pythonType: keyOf(PYTHON_TYPES),
+  type: keyOf(VALUE_TYPES),
+  secondaryType: keyOf(VALUE_TYPES),
 };
 
 const KEYS = {
@@ -71,11 +70,8 @@ export const python = stepType({ pythonConfig: anything }, async (step, { flow, 
 
   const picked = add({ use: 'konduit.pick', with: { keys: inputs }, in: { data: flow.data } }, 'variables');
   const wires = Object.fromEntries(Object.keys(inputs).map((name) => [name, `${picked}.values.${name}`]));
-  const script = {
-    use: 'python.run',
-    with: { ...options, ...(await interpreterOf(config, tracker.builder)) },
-    in: wires,
-  };
+  const interpreter = await interpreterOf(config, tracker.builder);
+  const script = { use: 'python.run', with: { ...options, ...interpreter }, in: wires };
   // With no inputs, nothing else would keep it out of a branch that is not taken.
   const values = add({ ...script, when: flow.isBranch ? picked : undefined });
   const made = Object.entries(options.outputs);
@@ -85,10 +81,7 @@ export const python = stepType({ pythonConfig: anything }, async (step, { flow, 
 });
 
 /** For conda and plain installs, Konduit's `pythonPath` is a number in a list that its own command printed. */
-async function interpreterOf(
-  config: Section<typeof KEYS>,
-  builder: Builder,
-): Promise<{ python?: string; paths?: string[] }> {
+async function interpreterOf(config: Section<typeof KEYS>, builder: Builder): Promise<object> {
   const { pythonConfigType: type, pythonPath, pythonLibrariesPath } = config.value;
   const paths = await foldersOf(pythonLibrariesPath, builder);
   if (pythonPath === undefined) return { paths };

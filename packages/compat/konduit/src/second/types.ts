@@ -1,5 +1,5 @@
-import { type KeyPath, suggest } from '@inferloom/core';
-import { normaliseKey, peek, Section } from '../section';
+import type { KeyPath } from '@inferloom/core';
+import { normaliseKey, peek, Section, suggestType } from '../section';
 import { COMMON_KEYS, type Flow, replacing, type StepType, type ValueTracker } from './flow';
 import { imageToNdArray } from './image';
 import { model } from './models';
@@ -36,11 +36,10 @@ export async function translateStep(
   const names = Object.keys(TYPES);
   const type = names.find((name) => normaliseKey(name) === normaliseKey(String(tag).trim()));
   if (!type) {
-    const [guess, all] = [suggest(String(tag ?? ''), names, 'types'), suggest('', names, 'types')];
     const isKnown = UNSUPPORTED.test(String(tag));
     const unknown = isKnown ? `The step type "${tag}" is not supported.` : `There is no step type "${tag}".`;
     const reason = tag === undefined ? 'This step has no "@type".' : unknown;
-    builder.diagnostics.add([...path, '@type'], reason, guess === all || isKnown ? all : `${guess} ${all}`);
+    builder.diagnostics.add([...path, '@type'], reason, suggestType(isKnown ? '' : String(tag ?? ''), names));
     return { flow: replacing(flow, flow.data, undefined), value: given };
   }
   const { keys, translate } = TYPES[type] as StepType;

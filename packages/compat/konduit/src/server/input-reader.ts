@@ -1,23 +1,21 @@
-import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, toTensor } from '@inferloom/core';
+import { ARRAY_OF, castTensor, type Tensor, type TensorSpec, toTensor } from '@inferloom/core';
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
 import type { Body } from '@inferloom/serving/body-buffer';
 import { type FormPart, parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, inputError } from '@inferloom/serving/status';
 import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
 import { PictureFile } from '../values';
-
-export const OCTET_STREAM = 'application/octet-stream';
-export const MULTIPART = /^\s*multipart\/(form-data|mixed)\s*(?=;|$)/i;
+import { MULTIPART } from './media';
 
 /** Adds the input's name to any error that `read` throws. */
 export function forInput<T>(input: string, read: () => T): T {
   try {
     return read();
   } catch (thrown) {
-    throw locate(thrown, { input: truncated(input) }, 'invalid-input', 'Check the value.');
+    throw inputError(thrown, input);
   }
 }
 
@@ -35,7 +33,7 @@ export class InputReader {
 
   count({ type, shape }: TensorSpec & { shape: number[] }): void {
     if (shape.length > MAX_DIMENSIONS)
-      throw failure('invalid-input', `The shape has ${shape.length} sides.`, `Give up to ${MAX_DIMENSIONS}.`);
+      throw badRequest(`The shape has ${shape.length} sides.`, `Give up to ${MAX_DIMENSIONS}.`);
     this.#countTensor(shape, bytesEach(type));
   }
 

@@ -85,11 +85,8 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
   },
   bytes(cell) {
     if (typeof cell === 'string') return new TextEncoder().encode(cell);
-    return Array.isArray(cell)
-      ? castTensor(toTensor(cell), 'uint8').data
-      : cell instanceof Uint8Array
-        ? cell
-        : undefined;
+    if (Array.isArray(cell)) return castTensor(toTensor(cell), 'uint8').data;
+    return cell instanceof Uint8Array ? cell : undefined;
   },
   // The first generation passes lists and dicts as text.
   json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? parsed(cell) : cell),

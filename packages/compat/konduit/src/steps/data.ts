@@ -1,4 +1,5 @@
 // Steps that convert between the second generation's map of values and the inputs and outputs of native steps.
+
 import {
   castTensor,
   choice,
@@ -16,10 +17,10 @@ import {
   withDefault,
 } from '@inferloom/core';
 import * as z from 'zod/mini';
+import { METADATA } from '../values';
 import { cellTypes, convert } from './cells';
 
 export const DATA = { '*': 'json' } as const;
-export const METADATA = '@Metadata';
 
 type Data = Record<string, unknown>;
 

@@ -1,16 +1,7 @@
-import {
-  castTensor,
-  count,
-  defineStep,
-  described,
-  fraction,
-  isTensor,
-  options,
-  type Tensor,
-  withDefault,
-} from '@inferloom/core';
+import { count, defineStep, described, fraction, isTensor, options, type Tensor, withDefault } from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
+import { numbersOf } from '@inferloom/vision/boxes/detections';
 import { suppress } from '@inferloom/vision/boxes/suppress';
 import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
@@ -36,14 +27,12 @@ const PRIORS: [number, number][] = [
 ];
 const MAX_OVERLAP = 0.4;
 
-const floats = (tensor: Tensor): Float32Array => castTensor(tensor, 'float32').data;
-
 /** YOLOv2's raw grid, `[batch, priors × (5 + classes), rows, columns]`. */
 function fromGrid(grid: Tensor, priors: [number, number][], threshold: number): Found[] | undefined {
   const [batch = 0, channels = 0, rows = 0, columns = 0] = grid.shape;
   const depth = channels / priors.length;
   if (grid.shape.length !== 4 || !Number.isInteger(depth) || depth < 6) return undefined;
-  const [data, cells] = [floats(grid), rows * columns];
+  const [data, cells] = [numbersOf(grid), rows * columns];
   return Array.from({ length: batch }, (_, example) => {
     const candidates: Found[] = [];
     for (const [prior, [across, down]] of priors.entries()) {
@@ -57,13 +46,8 @@ function fromGrid(grid: Tensor, priors: [number, number][], threshold: number): 
         const [width, height] = [(across * Math.exp(at(2))) / columns, (down * Math.exp(at(3))) / rows];
         const x = ((cell % columns) + sigmoid(at(0))) / columns - width / 2;
         const y = (Math.floor(cell / columns) + sigmoid(at(1))) / rows - height / 2;
-        candidates.push({
-          example,
-          box: { x, y, width, height },
-          class: classes.indexOf(confidence),
-          score,
-          confidence,
-        });
+        const box = { x, y, width, height };
+        candidates.push({ example, box, class: classes.indexOf(confidence), score, confidence });
       }
     }
     return suppress(candidates, { maxOverlap: MAX_OVERLAP });
@@ -72,18 +56,13 @@ function fromGrid(grid: Tensor, priors: [number, number][], threshold: number): 
 
 /** The outputs of TensorFlow's detection models, whose boxes are top, left, bottom and right. */
 function fromLists(boxes: Tensor, classes: Tensor, scores: Tensor, threshold: number): Found[] {
-  const [corners, numbers] = [floats(boxes), floats(classes)];
-  return [...floats(scores)].flatMap((score, index) => {
+  const [corners, numbers] = [numbersOf(boxes), numbersOf(classes)];
+  return [...numbersOf(scores)].flatMap((score, index) => {
     if (!(score >= threshold)) return [];
     const [y = 0, x = 0, bottom = 0, right = 0] = corners.subarray(index * 4, index * 4 + 4);
     const example = Math.floor(index / (scores.shape.at(-1) ?? 1));
-    return {
-      example,
-      box: { x, y, width: right - x, height: bottom - y },
-      class: numbers[index] ?? 0,
-      score,
-      confidence: score,
-    };
+    const box = { x, y, width: right - x, height: bottom - y };
+    return { example, box, class: numbers[index] ?? 0, score, confidence: score };
   });
 }
 
@@ -104,11 +83,9 @@ export const detect = defineStep({
     const [boxes, classes, scores] = ['box', 'class', 'score'].map((word) =>
       tensorAt(outputs.findIndex((name) => name.includes(word))),
     );
-    const [grid, isSsd] = [tensorAt(0), boxes && classes && scores];
-    const found =
-      boxes && classes && scores
-        ? fromLists(boxes, classes, scores, threshold)
-        : grid && fromGrid(grid, priors, threshold);
+    const grid = tensorAt(0);
+    const isSsd = boxes && classes && scores;
+    const found = isSsd ? fromLists(boxes, classes, scores, threshold) : grid && fromGrid(grid, priors, threshold);
     const [width, height] = picture ? [picture.width, picture.height] : size;
     const names: Record<number, string> = isSsd ? labels : Object.values(labels);
     const objects = found?.map(

@@ -1,7 +1,8 @@
 import { count, defineStep, described, type Fields, failure, optional, options, suggest } from '@inferloom/core';
 import * as z from 'zod/mini';
+import { METADATA } from '../values';
 import { convert } from './cells';
-import { DATA, lookUp, METADATA } from './data';
+import { DATA, lookUp } from './data';
 
 const branchCount = count.check(z.lte(500));
 const sources = options({ count: described('How many inputs it has: `source1`, `source2` and so on.', branchCount) });
@@ -36,12 +37,10 @@ export const any = defineStep({
   inputs: { '*': DATA },
   outputs: { data: 'json' },
   ports: ({ count: length }) => portsOf(namesOf(length).map((name) => `${name}?`)),
-  run: (inputs, { options: { count: length } }) => ({
-    data:
-      namesOf(length)
-        .map((name) => inputs[name])
-        .find(Boolean) ?? null,
-  }),
+  run(inputs, { options: { count: length } }) {
+    const taken = namesOf(length).find((name) => inputs[name]);
+    return { data: taken ? inputs[taken] : null };
+  },
 });
 
 export const choose = defineStep({

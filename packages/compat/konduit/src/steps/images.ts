@@ -1,4 +1,5 @@
 // The second generation's IMAGE_TO_NDARRAY: the steps before and after `image.toTensor`.
+
 import {
   allocate,
   choice,
@@ -19,8 +20,9 @@ import { elementType, truncated } from '@inferloom/tensors/arrays/convert';
 import { BOX } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
+import { METADATA } from '../values';
 import { convert } from './cells';
-import { DATA, keysOf, lookUp, METADATA } from './data';
+import { DATA, keysOf, lookUp } from './data';
 import { stack } from './fit';
 
 const lists = withDefault('What a list of pictures becomes.', choice('none', 'batch', 'list_out', 'first'), 'none');

@@ -71,11 +71,8 @@ export const records = defineStep({
     );
     if (!share) return { records: made };
     const fresh = made.values();
-    return {
-      records: before
-        .map((cells, index) => (isIn(index, share) ? fresh.next().value : cells))
-        .filter((cells) => cells !== undefined),
-    };
+    const merged = before.map((cells, index) => (isIn(index, share) ? fresh.next().value : cells));
+    return { records: merged.filter((cells) => cells !== undefined) };
   },
 });
 
@@ -89,25 +86,16 @@ export const custom = defineStep({
   inputs: { records: RECORDS },
   outputs: { records: RECORDS },
   async load({ options: { module } }) {
-    if (!module.startsWith('file:')) {
-      const remedy = 'In a page, write it as a step of your own: see docs/guides/konduit.md.';
-      throw failure(
-        'invalid-config',
-        `The module ${module} is not a local file, and code is never downloaded.`,
-        remedy,
-      );
-    }
-    const exported = await import(/* @vite-ignore */ module).catch((thrown) => {
-      throw failure(
-        'invalid-config',
-        `The module ${module} did not load: ${reasonOf(thrown)}`,
-        'Correct its code.',
-        thrown,
-      );
-    });
+    const invalid = (problem: string, remedy: string, cause?: unknown): never => {
+      throw failure('invalid-config', `The module ${module} ${problem}`, remedy, cause);
+    };
+    const inPage = 'In a page, write it as a step of your own: see docs/guides/konduit.md.';
+    if (!module.startsWith('file:')) invalid('is not a local file, and code is never downloaded.', inPage);
+    const exported = await import(/* @vite-ignore */ module).catch((thrown) =>
+      invalid(`did not load: ${reasonOf(thrown)}`, 'Correct its code.', thrown),
+    );
     if (typeof exported.default === 'function') return exported.default as Mapper;
-    const remedy = 'Write "export default (records) => …".';
-    throw failure('invalid-config', `The module ${module} has no function as its default export.`, remedy);
+    return invalid('has no function as its default export.', 'Write "export default (records) => …".');
   },
   async run({ records: given }, { state: map }) {
     const result = await map(given);

@@ -31,35 +31,29 @@ const WATCH_POLL_MS = 1000;
 /** For `inferloom serve`. Every model and pipeline of each config is served, under its own name. */
 export function serveRepositories({ deployments, flags }: ServeRequest<RepositoryFlags>): ServeHooks {
   const { preload, abortOnZeroShards, watch } = flags;
-  const repositories = deployments.map((each) => ({
-    ...each,
-    config: each.config as string,
-    preload,
-    abortOnZeroShards,
-  }));
-  return { extension: ovmsExtension({ repositories, pollMs: watch ? WATCH_POLL_MS : 0, isStandIn: false }) };
+  const repositories = deployments.map((deployment) => ({ ...deployment, preload, abortOnZeroShards }));
+  return { extension: ovmsExtension({ repositories, pollMs: watch ? WATCH_POLL_MS : 0, isDropIn: false }) };
 }
 
 /** `inferloom ovms`. */
 export async function ovms(flags: OvmsFlags, shell: Shell): Promise<void> {
   const { config_path: file, backend, threads, concurrency, workers, preload, abortOnZeroShards } = flags;
-  const [http, grpc] = [
-    addressOf(flags, 'rest_bind_address', 'rest_port'),
-    addressOf(flags, 'grpc_bind_address', 'port'),
-  ];
+  const http = addressOf(flags, 'rest_bind_address', 'rest_port');
+  const grpc = addressOf(flags, 'grpc_bind_address', 'port');
   if (!http && !grpc)
     throw failure('invalid-options', 'Both ports are 0, which is none.', 'Give a number, or "any" for a free port.');
   const source = file === undefined ? { config: await singleModel(flags), keyOf: flagOf } : { config: file };
   const extension = ovmsExtension({
     repositories: [{ ...source, workers, preload, abortOnZeroShards, options: { backend, threads, concurrency } }],
     pollMs: flags.file_system_poll_wait_seconds * 1000,
-    isStandIn: true,
+    isDropIn: true,
     chooseMetrics: (configured) => chooseMetrics(flags, configured),
     notices: noticesOf(flags),
     checkStart: file === undefined ? checkStart : undefined,
   });
+  const access = await accessOf(flags);
   await shell.runDaemon({
-    ...(await accessOf(flags)),
+    ...access,
     http,
     grpc,
     extensions: [extension],

@@ -1,9 +1,8 @@
 import { failure, type ModelConfig } from '@inferloom/core';
 import type { ConfigSource, Translated } from '@inferloom/runtime/service/dialect';
 import type { FetchedModel } from '@inferloom/runtime/service/fetch-model';
-import type { OvmsOptions } from '../options';
 import { chooseServable, translateOvms } from '../translate';
-import type { OvmsHost, Ports, Servable, TranslateOptions, Translation } from '../types';
+import type { OvmsHost, OvmsOptions, Ports, Servable, TranslateOptions, Translation } from '../types';
 import { folderHost, type Listing, readListing } from './folders';
 
 interface Options extends Pick<TranslateOptions, 'draft' | 'without'>, Pick<OvmsHost, 'spell'> {
@@ -27,13 +26,9 @@ export async function translateAll(
     ports: (config, names) =>
       remember(config, async () => {
         const read = await source.readModel(config, names);
-        if (read.runnable.format !== 'onnx') {
-          throw failure(
-            'unsupported-model',
-            'Its inputs are known only once it runs.',
-            'Use OpenVINO IR or ONNX here.',
-          );
-        }
+        const reason = 'Its inputs are known only once it runs.';
+        if (read.runnable.format !== 'onnx')
+          throw failure('unsupported-model', reason, 'Use OpenVINO IR or ONNX here.');
         if (fetched) fetched.set(names.model, read);
         else await Promise.all(read.sets.map(({ files }) => files.keep()));
         return read.runnable;

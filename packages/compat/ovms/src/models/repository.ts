@@ -6,17 +6,13 @@ import { findVersions, type VersionFolder } from './folders';
 import { readSettings, type Settings } from './settings';
 import { type ModelVersion, readVersion } from './version';
 
-interface Found {
-  settings: Settings;
-  folders: VersionFolder[];
-}
-
 interface Listed {
   entry: ModelEntry;
   at: KeyPath;
   /** The name of its highest version in a native config. */
   key: string;
-  found?: Promise<Found>;
+  settings?: Settings;
+  folders?: Promise<VersionFolder[]>;
 }
 
 /** The config's models. Each folder and file is looked at once, and only if something asks for it. */
@@ -45,15 +41,18 @@ export class Repository {
 
   /** Lowest version first. */
   async foldersOf(name: string): Promise<VersionFolder[]> {
-    return (await this.#find(this.#listed(name))).folders;
+    const listed = this.#listed(name);
+    listed.settings ??= readSettings(listed.entry, listed.at, this.#context);
+    listed.folders ??= findVersions(listed.settings, listed.key, this.#context);
+    return listed.folders;
   }
 
   /** `pipeline` is the servable that needs it, under whose name a mirror has it. */
   async read(name: string, folder: VersionFolder, pipeline: string): Promise<ModelVersion> {
-    const listed = this.#listed(name);
-    const { settings, folders } = await this.#find(listed);
+    const folders = await this.foldersOf(name);
+    const { key, settings } = this.#listed(name) as Required<Listed>;
     if (!this.#versions.has(folder)) {
-      const model = folder === folders.at(-1) ? listed.key : this.#keyFor(`${listed.key}_v${folder.version}`);
+      const model = folder === folders.at(-1) ? key : this.#keyFor(`${key}_v${folder.version}`);
       this.#versions.set(folder, readVersion(folder, settings, { model, pipeline }, this.#context));
     }
     return this.#versions.get(folder) as Promise<ModelVersion>;
@@ -61,14 +60,5 @@ export class Repository {
 
   #listed(name: string): Listed {
     return this.#models.get(name) as Listed;
-  }
-
-  #find(listed: Listed): Promise<Found> {
-    const look = async (): Promise<Found> => {
-      const settings = readSettings(listed.entry, listed.at, this.#context);
-      return { settings, folders: await findVersions(settings, listed.key, this.#context) };
-    };
-    listed.found ??= look();
-    return listed.found;
   }
 }

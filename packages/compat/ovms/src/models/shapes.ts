@@ -27,11 +27,8 @@ export function layoutsFor({ layouts }: Settings, names: string[], side: Side, s
 
 /** Whether `shapesFor` has to know the inputs that the file declares, which costs one more reading of it. */
 export function needsDeclaredInputs({ shapes, layouts, batch }: Settings): boolean {
-  const [hasNamedLayout, isBatchFirst] = [
-    [...layouts.keys()].some((name) => name !== UNNAMED),
-    [...layouts.values()].every(({ model }) => model.startsWith('N')),
-  ];
-  if (batch !== undefined) return !isBatchFirst;
+  if (batch !== undefined) return [...layouts.values()].some(({ model }) => !model.startsWith('N'));
+  const hasNamedLayout = [...layouts.keys()].some((name) => name !== UNNAMED);
   return [...shapes.values()].includes('auto') || (shapes.has(UNNAMED) && hasNamedLayout);
 }
 

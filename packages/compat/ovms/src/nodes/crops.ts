@@ -1,17 +1,16 @@
-import { sizeOf, type Tensor } from '@inferloom/core';
+import type { Tensor } from '@inferloom/core';
 import type { Box } from '@inferloom/vision/pixels/image';
 import { blank, type Raster, toGrey, viewOf } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
 import type { Spec } from '../spec';
 import { type CropOptions, targetShape } from './options';
-import { type Floats, floats } from './stock-node';
+import { type Floats, floats, zeros } from './stock-node';
 
 export const cropsSpec = (options: CropOptions): Spec => floats(null, ...targetShape(options));
 
 /** Resizes the part of the image that each item stands for, and stacks them. */
 export function stackCrops<Item>(items: Item[], partOf: (item: Item) => Raster, options: CropOptions): Floats {
-  const shape = [items.length, ...targetShape(options)];
-  const crops: Floats = { type: 'float32', shape, data: new Float32Array(sizeOf(shape)) };
+  const crops = zeros([items.length, ...targetShape(options)]);
   for (const [index, item] of items.entries()) {
     const target = viewOf(crops, options.target_image_layout, index);
     if (options.convert_to_gray_scale) toGrey(resize(partOf(item), blank(target, 3)), target);

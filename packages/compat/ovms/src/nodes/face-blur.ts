@@ -1,4 +1,4 @@
-import { count, described, options, sizeOf } from '@inferloom/core';
+import { count, described, options } from '@inferloom/core';
 import type { Box } from '@inferloom/vision/pixels/image';
 import { clip, viewOf } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
@@ -6,7 +6,7 @@ import * as z from 'zod/mini';
 import { blur, gaussianKernel } from '../pixels/blur';
 import { DETECTIONS, readDetections } from './detections';
 import { boxOptions, originalSpec, targetShape } from './options';
-import { type Floats, floats, stockNode } from './stock-node';
+import { floats, stockNode, zeros } from './stock-node';
 
 const odd = z.refine<number>((size) => size % 2 === 1, 'A kernel needs a middle.\nMake it odd.');
 
@@ -30,8 +30,7 @@ export const faceBlur = stockNode({
     for (const { box } of readDetections(detection, picture, settings.confidence_threshold)) {
       blur(picture, clip(box, picture) as Box, kernel);
     }
-    const shape = targetShape(settings);
-    const result: Floats = { type: 'float32', shape, data: new Float32Array(sizeOf(shape)) };
+    const result = zeros(targetShape(settings));
     resize(picture, viewOf(result, settings.target_image_layout));
     return { image: result };
   },

@@ -1,10 +1,10 @@
-import { choice, described, describeTensor, failure, optional, options, sizeOf, withDefault } from '@inferloom/core';
+import { choice, described, describeTensor, failure, optional, options, withDefault } from '@inferloom/core';
 import { greyAsColour, type Raster, reversed, shapeOf, toGrey, viewOf } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
 import * as z from 'zod/mini';
 import { fixed } from '../spec';
 import { layout, side } from './options';
-import { type Floats, floats, stockNode } from './stock-node';
+import { floats, stockNode, zeros } from './stock-node';
 
 type Colours = 'BGR' | 'RGB' | 'GRAY';
 
@@ -68,8 +68,7 @@ export const imageTransformation = stockNode({
     }
     const target = targetOf(settings);
     const { target_image_height: height = picture.height, target_image_width: width = picture.width } = settings;
-    const shape = shapeOf(target.layout, target.channels, height, width);
-    const result: Floats = { type: 'float32', shape, data: new Float32Array(sizeOf(shape)) };
+    const result = zeros(shapeOf(target.layout, target.channels, height, width));
     // OVMS normalises first when it enlarges. Both are linear, so the order changes only the rounding.
     normalise(resize(recolour(picture, order, target.order), viewOf(result, target.layout)), settings);
     return { image: result };

@@ -1,5 +1,5 @@
 import { choice, count, described, fraction, withDefault } from '@inferloom/core';
-import { type Layout, shapeOf } from '@inferloom/vision/raster/raster';
+import { shapeOf } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
 import type { Spec } from '../spec';
 
@@ -26,12 +26,9 @@ export const cropOptions = {
 export type BoxOptions = z.output<z.ZodMiniObject<typeof boxOptions>>;
 export type CropOptions = z.output<z.ZodMiniObject<typeof cropOptions>>;
 
-function imageSpec(order: Layout, ...size: [channels: number, height: number, width: number]): Spec {
-  return { type: 'float32', shape: shapeOf(order, ...size), layout: order };
-}
-
 export function originalSpec(options: BoxOptions): Spec {
-  return imageSpec(options.original_image_layout, 3, options.original_image_height, options.original_image_width);
+  const { original_image_layout: order, original_image_height: height, original_image_width: width } = options;
+  return { type: 'float32', shape: shapeOf(order, 3, height, width), layout: order };
 }
 
 export function targetShape(options: BoxOptions & Partial<CropOptions>): number[] {

@@ -1,4 +1,4 @@
-import { type AnyStep, castTensor, defineStep, describeTensor, failure, type Tensor } from '@inferloom/core';
+import { type AnyStep, castTensor, defineStep, describeTensor, failure, sizeOf, type Tensor } from '@inferloom/core';
 import type { StandardSchemaV1 } from '@standard-schema/spec';
 import type * as z from 'zod/mini';
 import { type Dimension, describeSpec, intersect, type Spec, toTensorSpec } from '../spec';
@@ -32,6 +32,8 @@ interface Definition<Schema extends z.ZodMiniObject, In extends string, Out exte
 }
 
 export const floats = (...shape: Dimension[]): Spec => ({ type: 'float32', shape });
+
+export const zeros = (shape: number[]): Floats => ({ type: 'float32', shape, data: new Float32Array(sizeOf(shape)) });
 
 export function stockNode<Schema extends z.ZodMiniObject, In extends string, Out extends string>(
   node: Definition<Schema, In, Out>,

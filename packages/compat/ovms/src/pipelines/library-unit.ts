@@ -40,11 +40,8 @@ export async function libraryUnit(
     outputs,
     write(level, wanted, feeds) {
       const wires = Object.fromEntries([...feeds].map(([{ names }, from]) => [names[0], from]));
-      const step = builder.add(level, wanted, {
-        use,
-        ...(Object.keys(options).length > 0 && { with: { ...options } }),
-        in: wires,
-      });
+      const settings = Object.keys(options).length > 0 && { with: { ...options } };
+      const step = builder.add(level, wanted, { use, ...settings, in: wires });
       return ({ names }) => `${step}.${names[0]}`;
     },
   });
@@ -73,11 +70,8 @@ export async function libraryUnit(
   if (!takesParams && Object.keys(params).length > 0) {
     context.notice([...at, 'params'], `The step "${name}" does not get these.`, 'Give it a schema under "options".');
   }
-  const [inputs, outputs] = [
-    ownPorts(step?.inputs, usage.inputs),
-    ownPorts(step?.outputs, usage.outputs, specsOf(step)),
-  ];
-  return unit(name, takesParams ? params : {}, inputs, outputs);
+  const outputs = ownPorts(step?.outputs, usage.outputs, specsOf(step));
+  return unit(name, takesParams ? params : {}, ownPorts(step?.inputs, usage.inputs), outputs);
 }
 
 const portsOf = (specs: Record<string, Spec>): UnitPort[] =>

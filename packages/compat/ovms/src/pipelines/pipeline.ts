@@ -13,7 +13,7 @@ import type { Unit } from './unit';
 import { Wiring } from './wiring';
 
 type Translated = Pick<Servable, 'config' | 'inputs' | 'outputs'>;
-type FindModel = (node: NodeEntry, at: KeyPath) => Promise<ModelVersion>;
+export type FindModel = (node: NodeEntry, at: KeyPath) => Promise<ModelVersion>;
 
 const NOT_FOR = { 'DL model': ['library_name', 'params'], custom: ['model_name', 'version'] };
 
@@ -98,13 +98,10 @@ function refuseRepeats(names: string[], at: KeyPath, context: Context): void {
 
 /** The finished config, once the native planner has accepted it. */
 async function checked(builder: ConfigBuilder, at: KeyPath, context: Context): Promise<Config> {
-  const { name, modules, inputs, models, steps, outputs } = builder.config;
-  const optional = {
-    ...(modules.length > 0 && { modules }),
-    inputs,
-    ...(Object.keys(models).length > 0 && { models }),
-  };
-  const config = { name, ...optional, steps, outputs };
+  const { modules, models } = builder.config;
+  const config: Config = { ...builder.config };
+  if (modules.length === 0) delete config.modules;
+  if (Object.keys(models).length === 0) delete config.models;
   const anything = { '*': 'tensor' } as const;
   const placeholders = [...builder.missingSteps].map((step) =>
     defineStep({ name: step, options: z.unknown(), inputs: anything, outputs: anything, run: () => ({}) }),

@@ -5,11 +5,9 @@ import type { RequestContext } from '@inferloom/serving/request-context';
 import { truncated } from '@inferloom/serving/status';
 import { parseVersion } from '@inferloom/serving/tensors/find';
 import type { FoundModel, Servable } from '@inferloom/serving/tensors/servable';
-import type { Servable as Translated, Unavailable } from '../types';
+import type { Identity, Servable as Translated, Unavailable } from '../types';
 import { servableOf } from './servable';
 import { stateOf, type VersionState } from './states';
-
-export type Identity = Pick<Translated, 'name' | 'kind' | 'version'>;
 
 export interface CatalogEntry extends Identity {
   servable: Servable;

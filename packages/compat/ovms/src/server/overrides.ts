@@ -4,32 +4,24 @@ import type { Context } from 'hono';
 import type { ModelCatalog } from './catalog';
 import type { OvmsOverrides } from './states';
 
-const isBadJson = ({ code, cause }: InferloomError): boolean =>
-  code === 'invalid-input' && cause instanceof SyntaxError;
-
-/** The names, versions and states of OVMS configs, beside any native pipelines. */
-export function catalogOverrides(catalog: ModelCatalog): OvmsOverrides {
+/** The names, versions and states of OVMS configs. A drop-in also has OVMS's name and its errors for bad JSON. */
+export function overridesOf(catalog: ModelCatalog, isDropIn: boolean): OvmsOverrides {
+  const isBadJson = ({ code, cause }: InferloomError): boolean =>
+    isDropIn && code === 'invalid-input' && cause instanceof SyntaxError;
   return {
+    serverName: isDropIn ? 'OpenVINO Model Server' : undefined,
+    statusOf: (error) => (isBadJson(error) ? 412 : undefined),
     isModelReady: (...request) => catalog.statesOf(...request)?.some(({ state }) => state === 'AVAILABLE'),
     findModel: (...request) => catalog.find(...request),
     statesOf: (...request) => catalog.statesOf(...request),
-    messageOf({ code, reason, remedy }) {
+    messageOf(error) {
+      const { code, reason, remedy } = error;
+      if (isBadJson(error)) return `The file is not valid json - ${error.message}`;
       // Clients that rely on the abort compare its whole text.
       if (code === 'no-content') return reason.replace(/\.$/, '');
       // The step that checks ranges and batches of images is ours, and its name would come before OVMS's sentence.
       return /^Invalid input (shape|batch size):/.test(reason) ? `${reason.replace(':', ' -')} ${remedy}` : undefined;
     },
-  };
-}
-
-/** Those, with OVMS's server name and its errors for bad JSON. */
-export function dropInOverrides(catalog: ModelCatalog): OvmsOverrides {
-  const { messageOf, ...hooks } = catalogOverrides(catalog);
-  return {
-    ...hooks,
-    serverName: 'OpenVINO Model Server',
-    messageOf: (error) => (isBadJson(error) ? `The file is not valid json - ${error.message}` : messageOf?.(error)),
-    statusOf: (error) => (isBadJson(error) ? 412 : undefined),
   };
 }
 

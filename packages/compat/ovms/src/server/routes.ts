@@ -1,8 +1,8 @@
-import { failure } from '@inferloom/core/errors';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
 import { json } from '@inferloom/serving/http/response';
 import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import { badRequest } from '@inferloom/serving/status';
 import { type Handler, Hono } from 'hono';
 import { Registry } from 'prom-client';
 import type { ModelCatalog } from './catalog';
@@ -36,7 +36,7 @@ export function configRoutes(server: ServerContext, catalog: ModelCatalog, reloa
 export function metricsRoute(server: ServerContext, read?: () => Promise<string>): Handler {
   return routesOf(server, tensorProtocol(server, 'http'))('metrics', async () => {
     const remedy = 'Start with --metrics_enable, or put "monitoring": { "metrics": { "enable": true } } in the config.';
-    if (!read) throw failure('invalid-input', 'Metrics are off.', remedy);
+    if (!read) throw badRequest('Metrics are off.', remedy);
     return { body: await read(), headers: { 'content-type': Registry.PROMETHEUS_CONTENT_TYPE } };
   });
 }

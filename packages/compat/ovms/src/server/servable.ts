@@ -1,6 +1,7 @@
-import { failure, type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
+import { type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
 import type { Description } from '@inferloom/runtime/hosting/protocol';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
+import { badRequest } from '@inferloom/serving/status';
 import { inputFor } from '@inferloom/serving/tensors/inputs';
 import { datatypeOf, type InputTensor } from '@inferloom/serving/tensors/raw';
 import type { Servable } from '@inferloom/serving/tensors/servable';
@@ -51,7 +52,7 @@ export function outlineOf({ name, config, inputs, outputs }: Translated): Descri
 function checkTensors(tensors: InputTensor[], inputs: InputMetadata[]): void {
   if (tensors.length !== inputs.length) {
     const reason = `Invalid number of inputs - Expected: ${inputs.length}; Actual: ${tensors.length}.`;
-    throw failure('invalid-input', reason, `Send ${quoted(inputs.map(({ name }) => name))}.`);
+    throw badRequest(reason, `Send ${quoted(inputs.map(({ name }) => name))}.`);
   }
   for (const input of inputs) {
     const tensor = tensors.find(({ name }) => name === input.name);
@@ -65,7 +66,7 @@ function checkTensors(tensors: InputTensor[], inputs: InputMetadata[]): void {
       unexpected === undefined
         ? 'Send each once.'
         : `There is no "${unexpected}". ${suggest(unexpected, names, 'inputs')}`;
-    throw failure('invalid-input', `Missing input with specific name - Required input: ${input.name}.`, remedy);
+    throw badRequest(`Missing input with specific name - Required input: ${input.name}.`, remedy);
   }
 }
 
@@ -74,8 +75,7 @@ function checkTensor(tensor: InputTensor, { name, type, shape, layout, keys }: I
   const isEncoded = tensor.type === 'string' && (keys.images || (type === 'uint8' && shape?.length === 2));
   if (!shape || isEncoded) return;
   const invalid = (what: string, expected: unknown, actual: unknown): InferloomError =>
-    failure(
-      'invalid-input',
+    badRequest(
       `Invalid ${what} - Expected: ${expected}; Actual: ${actual}; input name: ${name}.`,
       "Send what the model's metadata gives.",
     );

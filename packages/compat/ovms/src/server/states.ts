@@ -1,8 +1,7 @@
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { TensorOverrides } from '@inferloom/serving/plugin';
 import type { RequestContext } from '@inferloom/serving/request-context';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { findVersions } from '@inferloom/serving/tensors/find';
+import { findVersions, type Lookup } from '@inferloom/serving/tensors/find';
 
 /** In TensorFlow Serving's terms. */
 export interface VersionState {
@@ -22,12 +21,5 @@ export function stateOf({ version, workers: { fault } }: ServedPipeline): Versio
 }
 
 /** With no version, those of all, lowest first. */
-export function statesOf(
-  server: ServerContext,
-  request: RequestContext,
-  name: string,
-  version?: string,
-): VersionState[] {
-  const overrides: OvmsOverrides = server.overrides;
-  return overrides.statesOf?.(request, name, version) ?? findVersions(server, request, name, version).map(stateOf);
-}
+export const statesOf: Lookup<VersionState[]> = (server, ...asked) =>
+  (server.overrides as OvmsOverrides).statesOf?.(...asked) ?? findVersions(server, ...asked).map(stateOf);

@@ -1,10 +1,7 @@
 import {
-  ARRAY_OF,
   castTensor,
-  choice,
   defineStep,
   described,
-  type ElementType,
   failure,
   type Image,
   locate,
@@ -13,6 +10,7 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { elementType } from '@inferloom/tensors/arrays/convert';
 import * as z from 'zod/mini';
 import { describeSpec, intersect, type Spec, toTensorSpec } from '../spec';
 import { fromPictures } from './pictures';
@@ -26,7 +24,7 @@ export const input = defineStep({
     'Checks an input of an OVMS model or pipeline. Pictures become a tensor as in OVMS: BGR, channels last, from 0 to 255, resized to fit. Connect all of the forms that the input may take; a run gives one.',
   options: options({
     name: described('What errors call it.', z.string()),
-    type: optional('Its element type.', choice(...(Object.keys(ARRAY_OF) as ElementType[]))),
+    type: optional('Its element type.', z.clone(elementType)),
     shape: optional(
       'For each dimension: a length, `null` for any, or `[least, most]`.',
       z.array(z.union([length, z.null(), z.tuple([length, length])])),

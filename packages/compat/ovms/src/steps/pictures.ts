@@ -1,6 +1,7 @@
-import { castTensor, failure, type Image, sizeOf, type Tensor } from '@inferloom/core';
+import { castTensor, failure, type Image, type Tensor } from '@inferloom/core';
 import { asBgr, blank, type Size, toGrey, viewOf } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
+import { zeros } from '../nodes/stock-node';
 import { type Dimension, describeSpec, fixed, rangeOf, type Spec } from '../spec';
 
 const OPAQUE = 255;
@@ -19,8 +20,7 @@ export function fromPictures(images: Image[], spec: Spec, isSplit: boolean): Ten
     );
   }
   const size = sizeFor(images, height, width);
-  const shape = [images.length, ...(isSplit ? [1] : []), size.height, size.width, channels];
-  const pixels = { type: 'float32' as const, shape, data: new Float32Array(sizeOf(shape)) };
+  const pixels = zeros([images.length, ...(isSplit ? [1] : []), size.height, size.width, channels]);
   if (channels === 4) pixels.data.fill(OPAQUE);
   for (const [index, image] of images.entries()) {
     const target = viewOf(pixels, 'NHWC', index);

@@ -1,7 +1,9 @@
 // Arrow's Tensor message, which its JavaScript libraries do not write. Fields are numbered as in Tensor.fbs.
-import { failure, type Tensor } from '@inferloom/core';
+
+import type { Tensor } from '@inferloom/core';
 import { encodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
+import { badRequest } from '@inferloom/serving/status';
 import { Type } from '@uwdata/flechette';
 import { Builder } from 'flatbuffers';
 
@@ -11,7 +13,7 @@ const ALIGNMENT = 64;
 
 export function writeArrowTensor(tensor: Tensor): Uint8Array {
   const { type, shape } = tensor;
-  if (type === 'string') throw failure('invalid-input', 'Text cannot be written as an Arrow tensor.', 'Ask for JSON.');
+  if (type === 'string') throw badRequest('Text cannot be written as an Arrow tensor.', 'Ask for JSON.');
   const [body, width, isFloat] = [encodeElements(tensor), widthOf(type), type.startsWith('float')];
   const builder = new Builder();
   const table = (fields: number, add: () => void): number => {

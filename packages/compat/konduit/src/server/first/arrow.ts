@@ -1,7 +1,8 @@
-import { failure, InferloomError, isTensor, reasonOf, type Tensor, unstack } from '@inferloom/core';
+import { InferloomError, isTensor, reasonOf, type Tensor, unstack } from '@inferloom/core';
 import { widthOf } from '@inferloom/graph/tensor/bytes';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { Limits } from '@inferloom/serving/limits';
+import { badRequest } from '@inferloom/serving/status';
 import * as arrow from '@uwdata/flechette';
 import type { FirstGeneration } from '../../types';
 import { type Cell, PictureFile, type Records } from '../../values';
@@ -37,16 +38,13 @@ export function readArrowRows(bytes: Uint8Array, limits: Limits): Record<string,
       if (column.length !== table.numRows) throw new Error('its columns differ in length');
       for (const batch of column.data) checkBatch(batch as Batch);
     }
+    const tooLarge = `The table's values are over the limit of ${limits.maxTensorBytes / 1e6} MB.`;
     let held = 0;
     const read = ({ name, column }: (typeof columns)[number], row: number): [string, unknown] => {
       const value = column.at(row);
       // The rows of a dictionary repeat what the file holds once.
       held += (value as string | null)?.length ?? 0;
-      if (held > limits.maxTensorBytes)
-        throw overLimit(
-          `The table's values are over the limit of ${limits.maxTensorBytes / 1e6} MB.`,
-          '--max-tensor-mb',
-        );
+      if (held > limits.maxTensorBytes) throw overLimit(tooLarge, '--max-tensor-mb');
       if (!(value instanceof Uint8Array)) return [name, value];
       return [name, 'children' in column.type ? Array.from(value) : value.slice()];
     };
@@ -55,7 +53,7 @@ export function readArrowRows(bytes: Uint8Array, limits: Limits): Record<string,
   } catch (thrown) {
     if (thrown instanceof InferloomError) throw thrown;
     const remedy = 'Send an uncompressed file or stream of numbers, text, bytes, times or lists.';
-    throw failure('invalid-input', `The Arrow table cannot be read: ${reasonOf(thrown)}`, remedy, thrown);
+    throw badRequest(`The Arrow table cannot be read: ${reasonOf(thrown)}`, remedy, thrown);
   }
 }
 
@@ -66,20 +64,17 @@ function elementOf(type: Tensor['type']): arrow.DataType {
   return arrow.int((8 * widthOf(type)) as 8, type.startsWith('int'));
 }
 
-function typeOf({ type, shape }: Pick<Tensor, 'type' | 'shape'>): arrow.DataType {
-  return shape.reduceRight((item) => arrow.list(item), elementOf(type));
-}
+const typeOf = ({ type, shape }: Tensor): arrow.DataType =>
+  shape.reduceRight((item) => arrow.list(item), elementOf(type));
 
 const listsOf = (tensor: Tensor): unknown =>
   tensor.shape.length > 1 ? unstack(tensor).map(listsOf) : tensor.shape.length === 1 ? tensor.data : tensor.data[0];
 
 /** Plain values of any types can share a column. Others must be alike. */
-const formOf = (cell: Cell): string =>
-  isTensor(cell)
-    ? `${cell.type} tensors of rank ${cell.shape.length}`
-    : typeof cell === 'object'
-      ? 'bytes'
-      : 'plain values';
+function formOf(cell: Cell): string {
+  if (isTensor(cell)) return `${cell.type} tensors of rank ${cell.shape.length}`;
+  return typeof cell === 'object' ? 'bytes' : 'plain values';
+}
 
 function columnOf(cells: Cell[]): arrow.Column<unknown> {
   const filled = cells.filter((cell) => cell !== null);
@@ -87,36 +82,27 @@ function columnOf(cells: Cell[]): arrow.Column<unknown> {
   const forms = [...new Set(filled.map(formOf))];
   if (forms.length > 1) {
     const reason = `A column of the result has both ${forms[0]} and ${forms[1]}, which Arrow cannot hold.`;
-    throw failure('invalid-input', reason, 'Ask for JSON.');
+    throw badRequest(reason, 'Ask for JSON.');
   }
   const values = cells.map((cell) =>
     isTensor(cell) ? listsOf(cell) : cell instanceof PictureFile ? cell.bytes : cell,
   );
   if (isTensor(first)) return arrow.columnFromArray(values, typeOf(first));
   if (typeof first === 'object') return arrow.columnFromArray(values, arrow.binary());
-  if (cells.some((cell) => typeof cell === 'string'))
-    return arrow.columnFromArray(
-      values.map((value) => (value === null ? null : String(value))),
-      arrow.utf8(),
-    );
-  if (cells.some((cell) => typeof cell === 'number'))
-    return arrow.columnFromArray(
-      values.map((value) => (value === null ? null : Number(value))),
-      arrow.float64(),
-    );
+  const has = (type: string): boolean => cells.some((cell) => typeof cell === type);
+  const each = (cast: (cell: Cell) => unknown): unknown[] => cells.map((cell) => (cell === null ? null : cast(cell)));
+  if (has('string')) return arrow.columnFromArray(each(String), arrow.utf8());
+  if (has('number')) return arrow.columnFromArray(each(Number), arrow.float64());
   return arrow.columnFromArray(values, typeof first === 'bigint' ? arrow.int64() : arrow.bool());
 }
 
 const fileOf = (columns: [string, arrow.Column<unknown>][]): Uint8Array =>
   arrow.tableToIPC(arrow.tableFromColumns(columns), { format: 'file' }) as Uint8Array;
 
-export const writeArrowRows = (records: Records, config: FirstGeneration): Uint8Array =>
-  fileOf(
-    (records[0] ?? []).map((_, index) => [
-      columnName(config, index),
-      columnOf(records.map((cells) => cells[index] ?? null)),
-    ]),
-  );
+export function writeArrowRows(records: Records, config: FirstGeneration): Uint8Array {
+  const columnAt = (index: number): Cell[] => records.map((cells) => cells[index] ?? null);
+  return fileOf((records[0] ?? []).map((_, index) => [columnName(config, index), columnOf(columnAt(index))]));
+}
 
 /** A row for each item of the first axis, as nested lists. */
 export function writeArrowColumn(name: string, tensor: Tensor): Uint8Array {

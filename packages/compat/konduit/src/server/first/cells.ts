@@ -1,7 +1,8 @@
-import { describeValue, failure, isRecord } from '@inferloom/core';
+import { describeValue, isRecord } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
 import { isNpy } from '@inferloom/formats/arrays/npy';
 import { fromBase64, readJson } from '@inferloom/serving/http/body';
+import { badRequest } from '@inferloom/serving/status';
 import type { Column } from '../../types';
 import type { Cell } from '../../values';
 import type { InputReader } from '../input-reader';
@@ -45,10 +46,9 @@ function asImage(value: unknown, input: InputReader): Cell | undefined {
 const asBoolean = (value: unknown): boolean | undefined =>
   /^(true|false)$/i.test(asText(value)) ? asText(value).toLowerCase() === 'true' : undefined;
 
-const READERS: Record<
-  Column['type'],
-  [wanted: string, read: (value: unknown, input: InputReader) => Cell | undefined]
-> = {
+type Reader = (value: unknown, input: InputReader) => Cell | undefined;
+
+const READERS: Record<Column['type'], [wanted: string, read: Reader]> = {
   String: ['text', asText],
   Categorical: ['text', asText],
   Integer: ['a whole number', asWhole],
@@ -72,5 +72,5 @@ export function toCell(value: unknown, type: Column['type'] | undefined, input: 
   const [wanted, read] = READERS[type];
   const cell = value == null ? undefined : read(value, input);
   if (cell !== undefined) return cell;
-  throw failure('invalid-input', `This is ${describeValue(value)}, in a column of type ${type}.`, `Send ${wanted}.`);
+  throw badRequest(`This is ${describeValue(value)}, in a column of type ${type}.`, `Send ${wanted}.`);
 }

@@ -1,9 +1,9 @@
 // `POST /dynamicschema`, whose requests bring the types of their own columns.
 
-import { failure, isRecord, isTensor, quoted } from '@inferloom/core';
+import { isRecord, isTensor, quoted } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { checkItems } from '@inferloom/runtime/hosting/limits';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, truncated } from '@inferloom/serving/status';
 import { COLUMN_TYPES, type FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
@@ -16,11 +16,10 @@ const FORM =
 /** Each member of the schema, with its value. */
 function pair(schema: unknown, values: unknown): [key: string, schema: unknown, value: unknown][] {
   if (!isRecord(schema) || !isRecord(values) || Object.keys(schema).length === 0)
-    throw failure('invalid-input', 'The schema and the values should be objects, and not empty.', FORM);
+    throw badRequest('The schema and the values should be objects, and not empty.', FORM);
   const keys = [...Object.keys(schema), ...Object.keys(values)];
   const lone = keys.find((key) => !Object.hasOwn(schema, key) || !Object.hasOwn(values, key));
-  if (lone !== undefined)
-    throw failure('invalid-input', `"${truncated(lone)}" is in only one of the schema and the values.`, FORM);
+  if (lone !== undefined) throw badRequest(`"${truncated(lone)}" is in only one of the schema and the values.`, FORM);
   return Object.entries(schema).map(([key, member]) => [key, member, values[key]]);
 }
 
@@ -30,7 +29,7 @@ export function readDynamic(body: unknown, { inputNames }: FirstGeneration, inpu
       const given = isRecord(column) && isRecord(column.fieldInfo) ? column.fieldInfo.type : undefined;
       const type = COLUMN_TYPES.find((each) => typeof given === 'string' && each.toLowerCase() === given.toLowerCase());
       if (type) return toCell(value, type, input);
-      throw failure('invalid-input', 'Its "fieldInfo" has no known type.', `The types are ${quoted(COLUMN_TYPES)}.`);
+      throw badRequest('Its "fieldInfo" has no known type.', `The types are ${quoted(COLUMN_TYPES)}.`);
     });
   const { schema, values } = isRecord(body) ? body : ({} as Record<string, unknown>);
   const members = pair(schema, values);

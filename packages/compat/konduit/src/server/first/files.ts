@@ -1,8 +1,9 @@
 import { describeTensor, failure, isTensor, joinTensors, quoted } from '@inferloom/core';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, truncated } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
-import { forInput, type InputReader, MULTIPART } from '../input-reader';
+import { forInput, type InputReader } from '../input-reader';
+import { MULTIPART } from '../media';
 import { readArrowRows } from './arrow';
 import { readRows } from './rows';
 
@@ -52,7 +53,7 @@ export async function readFiles(
   const records = groups.map((group) => joinBatch(group.map(read)));
   if (!areCells) return records;
   if (uploads.length === columns.length) return [records.flat()];
-  throw failure('invalid-input', 'A column has several files.', `Send one for each of ${quoted(columns)}.`);
+  throw badRequest('A column has several files.', `Send one for each of ${quoted(columns)}.`);
 }
 
 /** Items that have a batch axis of 1 are joined along it, and others along a new one. Pictures stay apart. */
@@ -83,12 +84,12 @@ function sort(uploads: Upload[], names: string[]): Upload[][] {
     const reason = unexpected.name
       ? `There is no input "${truncated(unexpected.name)}".`
       : 'The body is one file with no name.';
-    throw failure('invalid-input', reason, remedy);
+    throw badRequest(reason, remedy);
   }
   return names.map((name) => {
     const own = named.filter((upload) => upload.name === name).sort((a, b) => (a.item ?? 0) - (b.item ?? 0));
-    if (own.length === 0) throw failure('invalid-input', `There is no file for "${name}".`, remedy);
+    if (own.length === 0) throw badRequest(`There is no file for "${name}".`, remedy);
     if (new Set(own.map(({ item }) => item ?? 0)).size === own.length) return own;
-    throw failure('invalid-input', `"${name}" is there twice.`, `Name a batch's items "${name}[0]", "${name}[1]"…`);
+    throw badRequest(`"${name}" is there twice.`, `Name a batch's items "${name}[0]", "${name}[1]"…`);
   });
 }

@@ -1,7 +1,8 @@
-import { type ElementType, failure, isTensor, type Tensor, type TensorData } from '@inferloom/core';
+import { type ElementType, isTensor, type Tensor, type TensorData } from '@inferloom/core';
+import { badRequest } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
 import { type Cell, PictureFile, type Records } from '../../values';
-import { toBase64 } from '../base64';
+import { toBase64 } from '../media';
 import { columnName, type Named } from './result';
 
 export const PREDICTION_TYPES = ['RAW', 'CLASSIFICATION', 'REGRESSION', 'YOLO', 'SSD', 'RCNN'] as const;
@@ -44,8 +45,7 @@ export function tensorsAsJson(tensors: Named, type: PredictionType): object {
   const batchId = crypto.randomUUID();
   if (type === 'CLASSIFICATION') {
     const [name, tensor] = tensors[0] as Named[number];
-    if (tensor.type === 'string')
-      throw failure('invalid-input', `"${name}" is text, and has no probabilities.`, 'Ask for RAW.');
+    if (tensor.type === 'string') throw badRequest(`"${name}" is text, and has no probabilities.`, 'Ask for RAW.');
     const probabilities = rowsOf(tensor);
     const labels = tensors.map(([label]) => label);
     return { [name]: { batchId, decisions: probabilities.map(argmax), probabilities, labels } };

@@ -1,6 +1,6 @@
-import { failure } from '@inferloom/core/errors';
 import type { HttpResponse } from '@inferloom/serving/http/response';
-import { zipSync } from 'fflate';
+import { badRequest } from '@inferloom/serving/status';
+import { strToU8, zipSync } from 'fflate';
 import { html } from 'hono/html';
 
 const MAX_CHARACTERS = 2 ** 21;
@@ -21,13 +21,10 @@ export class LogTail {
   }
 }
 
-const lastLines = (text: string, count: number): string =>
-  count === 0
-    ? ''
-    : text
-        .split(/(?<=\n)/)
-        .slice(-count)
-        .join('');
+function lastLines(text: string, count: number): string {
+  const lines = text.split(/(?<=\n)/);
+  return lines.slice(Math.max(0, lines.length - count)).join('');
+}
 
 const download = (body: string | Uint8Array, type: string, name: string): HttpResponse => ({
   body,
@@ -43,16 +40,8 @@ export function logResponse({ text }: LogTail, which: string | undefined): HttpR
   }
   if (which === 'download') return download(text, plain, 'main.log');
   if (which === 'downloadAsZip')
-    return download(
-      zipSync({ 'main.log': new TextEncoder().encode(text) }, { level: 1 }),
-      'application/zip',
-      'logs.zip',
-    );
-  if (/^(\d+|all)$/.test(which))
-    return { body: which === 'all' ? text : lastLines(text, Number(which)), headers: { 'content-type': plain } };
-  throw failure(
-    'invalid-input',
-    'This is not a number of lines.',
-    'Give a number, "all", "download" or "downloadAsZip".',
-  );
+    return download(zipSync({ 'main.log': strToU8(text) }, { level: 1 }), 'application/zip', 'logs.zip');
+  if (which === 'all') return { body: text, headers: { 'content-type': plain } };
+  if (/^\d+$/.test(which)) return { body: lastLines(text, Number(which)), headers: { 'content-type': plain } };
+  throw badRequest('This is not a number of lines.', 'Give a number, "all", "download" or "downloadAsZip".');
 }

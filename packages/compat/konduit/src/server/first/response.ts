@@ -1,17 +1,18 @@
-import { failure, type Tensor } from '@inferloom/core';
+import type { Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { joinBytes } from '@inferloom/serving/body-buffer';
 import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
 import type { Limits } from '@inferloom/serving/limits';
-import { zipSync } from 'fflate';
+import { badRequest } from '@inferloom/serving/status';
+import { strToU8, zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';
-import { OCTET_STREAM } from '../input-reader';
+import { binary, OCTET_STREAM } from '../media';
 import { writeArrowColumn, writeArrowRows } from './arrow';
 import { writeArrowTensor } from './arrow-tensor';
 import { type PredictionType, recordsAsJson, tensorsAsJson } from './json-response';
-import { matrixOf, type Named, tensorsOf } from './result';
+import { matrixOf, tensorsOf } from './result';
 
 /** The form of response that a request asks for. */
 export interface ResponseOptions {
@@ -23,15 +24,13 @@ export interface ResponseOptions {
   asArrowFile: boolean;
 }
 
-const binary = (body: Uint8Array): HttpResponse => ({ body, headers: { 'content-type': OCTET_STREAM } });
-
 export function responseOf(
   { values: records, objects, config }: Response<Records> & { config: FirstGeneration },
   { type, format, asParts, asArrowFile }: ResponseOptions,
   limits: Limits,
 ): HttpResponse {
   if (isDetection(type) && !objects)
-    throw failure('invalid-input', "The model's outputs are neither YOLO's nor SSD's.", 'Ask for RAW.');
+    throw badRequest("The model's outputs are neither YOLO's nor SSD's.", 'Ask for RAW.');
   if (isDetection(type)) return json({ [config.outputNames[0] as string]: { batchId: crypto.randomUUID(), objects } });
   const holdsOnlyTensors = format === 'NUMPY' || format === 'ND4J';
   const tensors = tensorsOf(records, config) ?? (holdsOnlyTensors ? matrixOf(records, config) : undefined);
@@ -40,12 +39,11 @@ export function responseOf(
     checkFitsJson(records, limits);
     return json(tensors ? tensorsAsJson(tensors, type) : recordsAsJson(records, config));
   }
-  const write = ([name, tensor]: Named[number]): [string, Uint8Array] => {
-    const toArrow = (tensor: Tensor): Uint8Array =>
-      asArrowFile ? writeArrowColumn(name, tensor) : writeArrowTensor(tensor);
-    return [name, { NUMPY: writeNpy, ND4J: writeBinarySerde, ARROW: toArrow }[format](tensor)];
+  const write = (name: string, tensor: Tensor): Uint8Array => {
+    if (format === 'ARROW') return asArrowFile ? writeArrowColumn(name, tensor) : writeArrowTensor(tensor);
+    return format === 'NUMPY' ? writeNpy(tensor) : writeBinarySerde(tensor);
   };
-  const files = tensors.map(write);
+  const files = tensors.map(([name, tensor]): [string, Uint8Array] => [name, write(name, tensor)]);
   if (files.length === 1) return binary(files[0]?.[1] as Uint8Array);
   return asParts ? multipart(files) : binary(zipSync(Object.fromEntries(files), { level: 0 }));
 }
@@ -55,11 +53,14 @@ export const isDetection = (type: PredictionType): boolean => ['YOLO', 'SSD', 'R
 /** `FormData` would give each part a file name, which Konduit's Python client takes for a piece of the part's name. */
 function multipart(files: [string, Uint8Array][]): HttpResponse {
   const boundary = crypto.randomUUID();
-  const encode = (text: string): Uint8Array => new TextEncoder().encode(text);
   const parts = files.flatMap(([name, bytes]) => {
     const disposition = `Content-Disposition: form-data; name="${name.replace(/["\r\n]/g, encodeURIComponent)}"`;
-    return [encode(`--${boundary}\r\n${disposition}\r\nContent-Type: ${OCTET_STREAM}\r\n\r\n`), bytes, encode('\r\n')];
+    return [
+      strToU8(`--${boundary}\r\n${disposition}\r\nContent-Type: ${OCTET_STREAM}\r\n\r\n`),
+      bytes,
+      strToU8('\r\n'),
+    ];
   });
-  parts.push(encode(`--${boundary}--\r\n`));
+  parts.push(strToU8(`--${boundary}--\r\n`));
   return { body: joinBytes(parts), headers: { 'content-type': `multipart/form-data; boundary=${boundary}` } };
 }

@@ -29,12 +29,8 @@ export function tensorsOf(records: Records, config: FirstGeneration): Named | un
 
 function stackRows(rows: Tensor[][]): Tensor[] | undefined {
   if (new Set(rows.map((row) => String(row.map(describeTensor)))).size > 1) return undefined;
-  return rows[0]?.map(({ shape }, column) =>
-    joinTensors(
-      rows.map((row) => row[column] as Tensor),
-      [rows.length, ...shape],
-    ),
-  );
+  const columnAt = (index: number): Tensor[] => rows.map((row) => row[index] as Tensor);
+  return rows[0]?.map(({ shape }, index) => joinTensors(columnAt(index), [rows.length, ...shape]));
 }
 
 /** Rows of plain numbers, for a format that holds only tensors. */

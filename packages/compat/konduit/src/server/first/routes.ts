@@ -2,11 +2,12 @@ import { failure, quoted } from '@inferloom/core';
 import { readBody, readJson } from '@inferloom/serving/http/body';
 import { checkFitsJson, json, respond } from '@inferloom/serving/http/response';
 import { NATIVE, routesOf } from '@inferloom/serving/http/route';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, truncated } from '@inferloom/serving/status';
 import { type Context, Hono } from 'hono';
 import { type FirstGeneration, OUTPUT_FORMATS } from '../../types';
 import { type KonduitContext, predict, runningConfig } from '../context';
-import { InputReader, MULTIPART } from '../input-reader';
+import { InputReader } from '../input-reader';
+import { MULTIPART } from '../media';
 import { readDynamic, writeDynamic } from './dynamic';
 import { INPUT_FORMATS, readFiles } from './files';
 import { PREDICTION_TYPES } from './json-response';
@@ -30,11 +31,7 @@ function responseOptionsOf(c: Context, config: FirstGeneration): ResponseOptions
     ? 'RAW'
     : (among(PREDICTION_TYPES, first) ?? unknown('not-found', 'prediction type', first, PREDICTION_TYPES));
   if (isDetection(type) && !config.detects)
-    throw failure(
-      'invalid-input',
-      `${type} needs an object_detection_config, and the config has none.`,
-      'Ask for RAW.',
-    );
+    throw badRequest(`${type} needs an object_detection_config, and the config has none.`, 'Ask for RAW.');
   const inQuery = asked && (among(OUTPUT_FORMATS, asked) ?? unknown('invalid-input', 'format', asked, OUTPUT_FORMATS));
   const accept = c.req.header('accept') ?? '';
   return {
@@ -56,7 +53,7 @@ export function firstRoutes(konduit: KonduitContext<FirstGeneration>, tail: LogT
     const options = responseOptionsOf(c, konduit.current().config);
     const format = among(INPUT_FORMATS, given) ?? unknown('not-found', 'input format', given, INPUT_FORMATS);
     if (format === 'JSON' && MULTIPART.test(contentType))
-      throw failure('invalid-input', 'The body is a form, but the path says JSON.', 'Send JSON as the whole body.');
+      throw badRequest('The body is a form, but the path says JSON.', 'Send JSON as the whole body.');
     const result = await predict(konduit, request, async (config) => {
       const [body, input] = [await readBody(c, request), new InputReader(limits)];
       const model = config.firstModel ? konduit.current().pipeline.description.models[config.firstModel] : undefined;

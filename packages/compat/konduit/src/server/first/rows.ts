@@ -1,6 +1,6 @@
-import { describeValue, failure, isRecord, type Port, quoted, suggest } from '@inferloom/core';
+import { describeValue, isRecord, type Port, quoted, suggest } from '@inferloom/core';
 import { toJson } from '@inferloom/core/values/json';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, truncated } from '@inferloom/serving/status';
 import type { Column, FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
@@ -16,22 +16,21 @@ const isList = (value: unknown): boolean => Array.isArray(value) || ArrayBuffer.
 /** The records of a JSON body, or of the rows of an Arrow table. */
 export function readRows(body: unknown, config: FirstGeneration, input: InputReader, ports: Port[] = []): Records {
   const { inputNames, inputColumns } = config;
-  if (!isRecord(body) && !Array.isArray(body))
-    throw failure('invalid-input', `The body is ${describeValue(body)}.`, FORMS);
-  if (Object.keys(body).length === 0) throw failure('invalid-input', 'The body has no values.', FORMS);
-  const tensorOf = (name: string, value: unknown): Cell[] => [forInput(name, () => toCell(value, 'NDArray', input))];
-  if (isRecord(body) && inputNames.length > 1 && inputNames.every((name) => Object.hasOwn(body, name))) {
-    const read = (name: string): Cell => forInput(name, () => toCell(body[name], undefined, input));
-    return inputNames.map((name) => [read(name)]);
-  }
-  if (Array.isArray(body) && isOneTensor(body, inputColumns)) return [tensorOf(inputNames[0] as string, body)];
+  if (!isRecord(body) && !Array.isArray(body)) throw badRequest(`The body is ${describeValue(body)}.`, FORMS);
+  if (Object.keys(body).length === 0) throw badRequest('The body has no values.', FORMS);
+  const cellOf = (name: string, value: unknown, type?: Column['type']): Cell =>
+    forInput(name, () => toCell(value, type, input));
+  if (isRecord(body) && inputNames.length > 1 && inputNames.every((name) => Object.hasOwn(body, name)))
+    return inputNames.map((name) => [cellOf(name, body[name])]);
+  if (Array.isArray(body) && isOneTensor(body, inputColumns))
+    return [[cellOf(inputNames[0] as string, body, 'NDArray')]];
 
   const rows: unknown[] = Array.isArray(body) && body.some((row) => row && typeof row === 'object') ? body : [body];
   if (config.keepsNames && rows.every(isRecord)) return rows.map((row) => [toJson(row)]);
   const columns: Columns = inputColumns.length > 0 ? inputColumns : columnsIn(rows[0], ports);
   return rows.map((row, index) => {
     const values = valuesOf(row, index, columns, inputNames);
-    return columns.map(({ name, type }, column) => forInput(name, () => toCell(values[column], type, input)));
+    return columns.map(({ name, type }, column) => cellOf(name, values[column], type));
   });
 }
 
@@ -55,9 +54,9 @@ function valuesOf(row: unknown, index: number, columns: Columns, inputNames: str
   if (Array.isArray(row)) {
     if (row.length === names.length) return row;
     const reason = `Row ${index} has ${row.length} values, for ${names.length} columns.`;
-    throw failure('invalid-input', reason, `The columns are ${quoted(names.map(truncated))}.`);
+    throw badRequest(reason, `The columns are ${quoted(names.map(truncated))}.`);
   }
-  if (!isRecord(row)) throw failure('invalid-input', `Row ${index} is ${describeValue(row)}.`, FORMS);
+  if (!isRecord(row)) throw badRequest(`Row ${index} is ${describeValue(row)}.`, FORMS);
   const keys = Object.keys(row);
   // The one column may go by the name of its input.
   if (names.length === 1 && keys.length === 1 && ['default', ...inputNames].includes(keys[0] as string))
@@ -72,15 +71,8 @@ function checkNames(row: Row, names: string[]): void {
   if (missing.length === 0) return;
   const known = new Set(names);
   const unexpected = Object.keys(row).find((key) => !known.has(key));
-  throw unexpected === undefined
-    ? failure(
-        'invalid-input',
-        `There is no value for ${quoted(missing)}.`,
-        'Give every column; null is a missing value.',
-      )
-    : failure(
-        'invalid-input',
-        `There is no column "${truncated(unexpected)}".`,
-        suggest(truncated(unexpected), missing, 'missing columns'),
-      );
+  if (unexpected === undefined)
+    throw badRequest(`There is no value for ${quoted(missing)}.`, 'Give every column; null is a missing value.');
+  const shown = truncated(unexpected);
+  throw badRequest(`There is no column "${shown}".`, suggest(shown, missing, 'missing columns'));
 }

@@ -22,7 +22,7 @@ export interface KonduitOptions {
   tail: LogTail;
   /** Files whose change starts a reload. */
   watch?: string[];
-  notices?: string[];
+  notices: string[];
   /** Called when a config has come into service, after a reload too. */
   onLoad?(config: Translation): Promise<void>;
 }
@@ -73,7 +73,7 @@ export function konduitExtension(options: KonduitOptions): Extension {
         ({ message }: Error) => log.write('error', 'reload-failed', { message }),
       );
 
-    for (const message of options.notices ?? []) log.write('warn', 'notice', { message });
+    for (const message of options.notices) log.write('warn', 'notice', { message });
     const second = konduit as KonduitContext<SecondGeneration>;
     return {
       routes:

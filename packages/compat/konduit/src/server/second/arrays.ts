@@ -1,7 +1,8 @@
 // Tensors as JSON and protobuf both carry them: a type, a shape and little-endian bytes.
 
-import { type ElementType, failure, quoted, type Tensor } from '@inferloom/core';
+import { type ElementType, quoted, type Tensor } from '@inferloom/core';
 import { decodeElements } from '@inferloom/graph/tensor/bytes';
+import { badRequest } from '@inferloom/serving/status';
 import { fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
 import type { InputReader } from '../input-reader';
 
@@ -27,7 +28,7 @@ const THEIRS: Partial<Record<ElementType, string>> = { float64: 'DOUBLE', float3
 
 export function readArray(name: unknown, shape: number[], bytes: Uint8Array, input: InputReader): Tensor {
   if (typeof name !== 'string' || !ARRAY_TYPES.includes(name))
-    throw failure('invalid-input', "The array's type is not known.", `The types are ${quoted(ARRAY_TYPES)}.`);
+    throw badRequest("The array's type is not known.", `The types are ${quoted(ARRAY_TYPES)}.`);
   const type = OURS[name] ?? (name.toLowerCase() as ElementType);
   input.count({ type, shape });
   // A copy, since the worker would be sent all of the body with each view of it.

@@ -1,7 +1,8 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { failure, isRecord, isTensor } from '@inferloom/core';
+import { isRecord, isTensor } from '@inferloom/core';
 import { joinBytes } from '@inferloom/serving/body-buffer';
-import { type Data, PictureFile, type Value } from '../../values';
+import { badRequest } from '@inferloom/serving/status';
+import { type Data, METADATA, PictureFile, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
 import {
@@ -14,7 +15,7 @@ import {
   type Point,
 } from './data_pb';
 import { checkKey } from './read-json';
-import { CENTRE, COORDINATES, CORNERS, METADATA, sidesOf } from './shapes';
+import { CENTRE, COORDINATES, CORNERS, sidesOf } from './shapes';
 
 type Content = Entry['content'];
 type Written = NonNullable<MessageInitShape<typeof EntrySchema>['content']> & { case: string };
@@ -35,7 +36,7 @@ const notesOf = ({ label, probability }: Box | Point): Data => ({
 function read(content: Content, input: InputReader): Value {
   switch (content.case) {
     case undefined:
-      throw failure('invalid-input', 'It has no value.', "Check the client's stubs.");
+      throw badRequest('It has no value.', "Check the client's stubs.");
     case 'entries':
       return readEntries(content.value, input);
     case 'list': {
@@ -75,7 +76,7 @@ export function writeEntries({ [METADATA]: metadata = {}, ...items }: Data): Mes
 }
 
 function noForm(what: string): never {
-  throw failure('invalid-input', `The result has ${what}, which Konduit's protobuf cannot hold.`, 'Ask for JSON.');
+  throw badRequest(`The result has ${what}, which Konduit's protobuf cannot hold.`, 'Ask for JSON.');
 }
 
 function write(value: Value): Written {

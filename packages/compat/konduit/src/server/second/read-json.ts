@@ -1,9 +1,10 @@
-import { ARRAY_OF, describeValue, failure, isRecord, toTensor } from '@inferloom/core';
+import { ARRAY_OF, describeValue, isRecord, toTensor } from '@inferloom/core';
 import { fromBase64, readJson } from '@inferloom/serving/http/body';
-import { type Data, PICTURE_KEY, type Value } from '../../values';
+import { badRequest } from '@inferloom/serving/status';
+import { type Data, METADATA, PICTURE_KEY, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';
-import { COORDINATES, METADATA, sidesOf } from './shapes';
+import { COORDINATES, sidesOf } from './shapes';
 
 type Json = Record<string, unknown>;
 
@@ -26,7 +27,7 @@ const isDouble = (json: unknown): json is Json => isRecord(json) && typeof json[
 const isNumeric = (json: unknown): boolean => ['number', 'bigint'].includes(typeof json) || isDouble(json);
 
 function wrong(key: string, json: unknown, wanted: string): never {
-  throw failure('invalid-input', `"${key}" is ${describeValue(json)}.`, `Give ${wanted}.`);
+  throw badRequest(`"${key}" is ${describeValue(json)}.`, `Give ${wanted}.`);
 }
 
 const numberOf = (json: unknown, key: string): number =>
@@ -50,8 +51,7 @@ export class JsonReader {
   }
 
   data(json: unknown): Data {
-    if (!isRecord(json))
-      throw failure('invalid-input', `This is ${describeValue(json)}.`, 'Send an object of named values.');
+    if (!isRecord(json)) throw badRequest(`This is ${describeValue(json)}.`, 'Send an object of named values.');
     return Object.fromEntries(Object.entries(json).map(([key, member]) => [key, this.member(key, member)]));
   }
 
@@ -107,7 +107,7 @@ export class JsonReader {
 
 export function checkKey(key: string): string {
   if (key !== PICTURE_KEY) return key;
-  throw failure('invalid-input', `The key "${key}" is kept for the server's own use.`, 'Choose another.');
+  throw badRequest(`The key "${key}" is kept for the server's own use.`, 'Choose another.');
 }
 
 /** A box or a point, whose numbers are all doubles. */

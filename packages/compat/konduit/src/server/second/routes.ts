@@ -1,16 +1,17 @@
 import { create, toBinary } from '@bufbuild/protobuf';
-import { failure, InferloomError, locate, quoted } from '@inferloom/core';
+import { InferloomError, locate, quoted } from '@inferloom/core';
 import { parseMessage } from '@inferloom/serving/grpc/measure';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
 import { type FormPart, readBody } from '@inferloom/serving/http/body';
 import { checkFitsJson } from '@inferloom/serving/http/response';
 import { type Protocol, routesOf } from '@inferloom/serving/http/route';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, truncated } from '@inferloom/serving/status';
 import { Hono } from 'hono';
 import type { SecondGeneration } from '../../types';
 import type { Data, Value } from '../../values';
 import { type KonduitContext, predict } from '../context';
-import { InputReader, MULTIPART, OCTET_STREAM } from '../input-reader';
+import { InputReader } from '../input-reader';
+import { binary, MULTIPART, OCTET_STREAM } from '../media';
 import { EntriesSchema, Inference } from './data_pb';
 import { readEntries, writeEntries } from './protobuf';
 import { checkKey, JsonReader, parseTyped } from './read-json';
@@ -48,10 +49,10 @@ function asParsingError(thrown: unknown): never {
 
 function acceptsJson(header = '*/*'): boolean {
   const accept = header.trim().toLowerCase();
-  if (!accept) throw failure('invalid-input', 'Accept is empty.', ACCEPTED, 'MISSING_OR_EMPTY_ACCEPT_HEADER');
+  if (!accept) throw badRequest('Accept is empty.', ACCEPTED, 'MISSING_OR_EMPTY_ACCEPT_HEADER');
   if (accept.includes(JSON_TYPE) || accept.includes(OCTET_STREAM)) return accept.includes(JSON_TYPE);
   if (/(\*|application)\/\*/.test(accept)) return true;
-  throw failure('invalid-input', 'Accept names no type that is given.', ACCEPTED, 'INVALID_ACCEPT_HEADER');
+  throw badRequest('Accept names no type that is given.', ACCEPTED, 'INVALID_ACCEPT_HEADER');
 }
 
 function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
@@ -60,14 +61,13 @@ function bodyKindOf(header: string): 'json' | 'protobuf' | 'form' {
   if (type === OCTET_STREAM) return 'protobuf';
   if (MULTIPART.test(header)) return 'form';
   throw type
-    ? failure('invalid-input', `"${truncated(type)}" is not read.`, CONTENT_TYPES, 'INVALID_CONTENT_TYPE_HEADER')
-    : failure('invalid-input', 'There is no Content-Type.', CONTENT_TYPES, 'MISSING_OR_EMPTY_CONTENT_TYPE_HEADER');
+    ? badRequest(`"${truncated(type)}" is not read.`, CONTENT_TYPES, 'INVALID_CONTENT_TYPE_HEADER')
+    : badRequest('There is no Content-Type.', CONTENT_TYPES, 'MISSING_OR_EMPTY_CONTENT_TYPE_HEADER');
 }
 
 function readForm(parts: FormPart[], reader: JsonReader, input: InputReader): Data {
   const duplicate = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
-  if (duplicate)
-    throw failure('invalid-input', `The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
+  if (duplicate) throw badRequest(`The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
   const read = ({ name, content, type }: FormPart): Value => {
     if (typeof content !== 'string') return type?.includes('image') ? input.picture(content) : content;
     if (!content.startsWith('[')) return content;
@@ -85,12 +85,7 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
     const [kind, isJson] = [bodyKindOf(contentType), acceptsJson(c.req.header('accept'))];
     const asked = TENSOR_FORMS.find((form) => form === c.req.query('tensors'));
     if (!asked && c.req.query('tensors') !== undefined)
-      throw failure(
-        'invalid-input',
-        '"tensors" is not known.',
-        `Give one of ${quoted(TENSOR_FORMS)}.`,
-        'DATA_PARSING_ERROR',
-      );
+      throw badRequest('"tensors" is not known.', `Give one of ${quoted(TENSOR_FORMS)}.`, 'DATA_PARSING_ERROR');
     const input = new InputReader(limits);
     const reader = new JsonReader(input);
     async function parse(body: Uint8Array<ArrayBuffer>): Promise<Data> {
@@ -99,11 +94,7 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
       return readEntries(parseMessage(body, EntriesSchema, limits), input);
     }
     const { values } = await predict(konduit, request, () => readBody(c, request).then(parse).catch(asParsingError));
-    if (!isJson)
-      return {
-        body: toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))),
-        headers: { 'content-type': OCTET_STREAM },
-      };
+    if (!isJson) return binary(toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))));
     checkFitsJson(values, limits);
     const form = asked ?? (kind === 'protobuf' || reader.hasTaggedForms ? 'base64' : 'nested');
     return { body: writeJson(values, form), headers: { 'content-type': JSON_TYPE } };

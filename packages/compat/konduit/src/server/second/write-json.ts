@@ -1,6 +1,6 @@
 import { isTensor, type Tensor, unstack } from '@inferloom/core';
 import { PictureFile, type Value } from '../../values';
-import { toBase64 } from '../base64';
+import { toBase64 } from '../media';
 import { writeArray } from './arrays';
 
 /** Konduit's releases wrote tensors in both ways. */

@@ -2,28 +2,28 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Extension } from '@inferloom/serving/daemon';
 import type { Metrics as Monitoring } from '../../schema';
 import { ModelCatalog } from '../catalog';
-import { catalogOverrides, dropInOverrides, noSuchRoute } from '../overrides';
+import { noSuchRoute, overridesOf } from '../overrides';
 import { configRoutes, metricsRoute, type Reloaded, reloadMethod } from '../routes';
 import { createOvmsMetrics } from './metrics';
 import { Repository, type RepositorySettings } from './repository';
 
-export interface OvmsOptions {
+export interface ExtensionOptions {
   repositories: RepositorySettings[];
   /** How often configs and model folders are scanned; 0 for never. */
   pollMs: number;
   /** The whole server answers as OVMS does, and has only its metrics. */
-  isStandIn: boolean;
+  isDropIn: boolean;
   /** Settles the metrics, given the config's `monitoring` block. */
   chooseMetrics?(configured: Monitoring | undefined): Monitoring | undefined;
   /** About flags that mean nothing here. */
   notices?: string[];
   /** May refuse to start, given what the first load could not serve. */
-  checkStart?(faults: Repository['faults'], pipeline: number): void;
+  checkStart?(faults: Repository['faults'], served: number): void;
 }
 
 /** Serves OVMS configs: their repositories, `/v1/config` and the `ovms_*` metrics. */
-export function ovmsExtension(options: OvmsOptions): Extension {
-  const { pollMs, isStandIn, chooseMetrics = (configured) => configured } = options;
+export function ovmsExtension(options: ExtensionOptions): Extension {
+  const { pollMs, isDropIn, chooseMetrics = (configured) => configured } = options;
   return async (server, log, platform) => {
     const noticed = new Set<string>();
     const notice = (message: string): void => {
@@ -32,9 +32,8 @@ export function ovmsExtension(options: OvmsOptions): Extension {
     };
     const { registry } = server;
     const catalog = new ModelCatalog(registry);
-    const repositories = options.repositories.map(
-      (each) => new Repository(each, { registry, catalog, log, notice, platform }),
-    );
+    const context = { registry, catalog, log, notice, platform };
+    const repositories = options.repositories.map((settings) => new Repository(settings, context));
     const snapshots = await Promise.all(repositories.map((repository) => repository.scan()));
     const monitoring = chooseMetrics(snapshots.map(({ config }) => config.monitoring?.metrics).find(Boolean));
     const metrics = monitoring?.enable ? createOvmsMetrics(catalog, monitoring.metrics_list) : undefined;
@@ -54,22 +53,19 @@ export function ovmsExtension(options: OvmsOptions): Extension {
     }
 
     // This comes before the daemon's own route.
-    if (isStandIn) server.app.get('/metrics', metricsRoute(server, metrics?.read)).notFound(noSuchRoute);
+    if (isDropIn) server.app.get('/metrics', metricsRoute(server, metrics?.metrics)).notFound(noSuchRoute);
     return {
       routes: configRoutes(server, catalog, reload),
-      overrides: isStandIn ? dropInOverrides(catalog) : catalogOverrides(catalog),
+      overrides: overridesOf(catalog, isDropIn),
       grpc: () => [reloadMethod(notice)],
       async load() {
         await reload();
-        options.checkStart?.(
-          repositories.flatMap(({ faults }) => faults),
-          catalog.current.length,
-        );
+        const faults = repositories.flatMap((repository) => repository.faults);
+        options.checkStart?.(faults, catalog.current.length);
         if (pollMs > 0) void poll();
       },
       reload: () => void reload().catch(report),
-      onRequest: (record) => metrics?.request(record),
-      metrics: metrics?.read,
+      ...metrics,
       stop() {
         isStopped = true;
         for (const repository of repositories) repository.close();

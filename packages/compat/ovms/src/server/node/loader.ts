@@ -3,8 +3,8 @@ import type { Deployment, LazyDeployment } from '@inferloom/serving/deployment';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { Open } from '@inferloom/serving/registry';
 import pLimit from 'p-limit';
-import type { Notice, Servable, Translation, Unavailable } from '../../types';
-import type { Identity, ModelCatalog } from '../catalog';
+import type { Identity, Notice, Servable, Translation, Unavailable } from '../../types';
+import type { ModelCatalog } from '../catalog';
 import { outlineOf } from '../servable';
 import type { Snapshot, Source } from './source';
 

@@ -1,5 +1,5 @@
 import { failure, suggest } from '@inferloom/core';
-import type { RequestRecord } from '@inferloom/serving/events';
+import type { ServerPlugin } from '@inferloom/serving/plugin';
 import type { RequestQueue } from '@inferloom/serving/queue';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { CatalogEntry, ModelCatalog } from '../catalog';
@@ -49,9 +49,8 @@ const CALLS = new Map(
 type Call = Record<'api' | 'interface' | 'method', string>;
 
 function labelsOf(call: Call, name: string, version: number | undefined): Record<string, string | number> | undefined {
-  const { api, interface: way, method } = call;
-  if (method === 'ModelReady' || method === 'GetModelStatus') return { api, interface: way, method, name };
-  return version === undefined ? undefined : { api, interface: way, method, name, version };
+  if (call.method === 'ModelReady' || call.method === 'GetModelStatus') return { ...call, name };
+  return version === undefined ? undefined : { ...call, name, version };
 }
 
 export function checkMetrics(listed: string[]): void {
@@ -60,13 +59,11 @@ export function checkMetrics(listed: string[]): void {
     throw failure('invalid-options', `There is no metric "${unexpected}".`, suggest(unexpected, NAMES, 'metrics'));
 }
 
-interface OvmsMetrics {
-  request(record: RequestRecord): void;
-  read(): Promise<string>;
-}
-
 /** OVMS's `ovms_*` metrics: the listed families, or else its default ones. */
-export function createOvmsMetrics(catalog: ModelCatalog, listed: string[] = BY_DEFAULT): OvmsMetrics {
+export function createOvmsMetrics(
+  catalog: ModelCatalog,
+  listed: string[] = BY_DEFAULT,
+): Pick<ServerPlugin, 'onRequest' | 'metrics'> {
   checkMetrics(listed);
   const register = new Registry();
   const define = (name: Name, ...labels: string[]) => ({
@@ -111,7 +108,7 @@ export function createOvmsMetrics(catalog: ModelCatalog, listed: string[] = BY_D
   }
 
   return {
-    request({ protocol, method, pipeline: name, version, status, ms, queueMs = 0, timings }: RequestRecord) {
+    onRequest({ protocol, method, pipeline: name, version, status, ms, queueMs = 0, timings }) {
       const call = CALLS.get(`${protocol} ${method}`);
       const labels = call && name !== undefined && labelsOf(call, name, version);
       if (!labels) return;
@@ -128,7 +125,7 @@ export function createOvmsMetrics(catalog: ModelCatalog, listed: string[] = BY_D
         waitTime.observe(own, queueMs * 1000);
       }
     },
-    read() {
+    metrics() {
       addSeries();
       return register.metrics();
     },

@@ -12,7 +12,7 @@ import { type Snapshot, Source } from './source';
 
 export interface RepositorySettings extends LoadSettings {
   /** The path or URL of the file, or what the single-model flags stand for. */
-  config: string | object;
+  config: unknown;
   abortOnZeroShards?: boolean;
   /** Rewrites the key of a setting, where the user wrote it in another way. */
   keyOf?(key: string): string;

@@ -58,14 +58,14 @@ interface Host {
 
 /** One OVMS config on disk. Scanning it is cheap, and a model's file is read again only when it has changed. */
 export class Source {
-  readonly #config: string | object;
+  readonly #config: unknown;
   readonly #options: object;
   readonly #host: Host;
   #file: Pick<Snapshot, 'opened' | 'config' | 'error'> | undefined;
   #fileStamp: string | undefined;
   readonly #ports = new Map<string, Ports & { folder: string; stamp?: string }>();
 
-  constructor(config: string | object, options: object, host: Host) {
+  constructor(config: unknown, options: object, host: Host) {
     this.#config = config;
     this.#options = options;
     this.#host = host;

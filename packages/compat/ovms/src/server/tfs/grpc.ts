@@ -1,6 +1,7 @@
-import { failure, type TensorSpec } from '@inferloom/core';
+import type { Port } from '@inferloom/core';
 import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import { badRequest } from '@inferloom/serving/status';
 import { findModel } from '@inferloom/serving/tensors/find';
 import { infer } from '@inferloom/serving/tensors/infer';
 import type { Servable } from '@inferloom/serving/tensors/servable';
@@ -22,7 +23,7 @@ const targetOf = (model: Target | undefined, { pipeline }: Servable) => ({
   version: { value: BigInt(pipeline.version) },
 });
 
-const describe = ({ name, type, shape }: TensorSpec & { name: string }) => ({
+const describe = ({ name, type, shape }: Port) => ({
   name,
   dtype: DTYPES[type].number,
   shape: toShape(shape),
@@ -43,7 +44,7 @@ export function tfsService(server: ServerContext): GrpcMethod[] {
     define('model-metadata', PredictionService.method.getModelMetadata, ({ model, fields }, request) => {
       const { servable } = findModel(server, request, ...addressOf(model));
       if (fields.length === 0 || fields.some((field) => field !== 'signature_def'))
-        throw failure('invalid-input', 'The only metadata is "signature_def".', 'Put that in metadata_field.');
+        throw badRequest('The only metadata is "signature_def".', 'Put that in metadata_field.');
       const signature = { inputs: byName(servable.inputs, describe), outputs: byName(servable.outputs, describe) };
       return {
         model: targetOf(model, servable),

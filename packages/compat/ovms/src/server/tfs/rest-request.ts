@@ -1,9 +1,7 @@
-import { type ElementType, failure, isRecord, quoted } from '@inferloom/core';
+import { type ElementType, failure, isRecord, type Port, quoted } from '@inferloom/core';
 import { fromBase64 } from '@inferloom/serving/http/body';
-import type { Input } from '@inferloom/serving/tensors/inputs';
+import { badRequest } from '@inferloom/serving/status';
 import { fromElements, type InputTensor } from '@inferloom/serving/tensors/raw';
-
-type Port = Omit<Input, 'read'>;
 
 export interface PredictRequest {
   tensors: InputTensor[];
@@ -13,7 +11,7 @@ export interface PredictRequest {
 
 function check(holds: unknown, reason: string): asserts holds {
   const remedy = 'Send { "instances": [{ NAME: row }] } or { "inputs": { NAME: tensor } }.';
-  if (!holds) throw failure('invalid-input', reason, remedy);
+  if (!holds) throw badRequest(reason, remedy);
 }
 
 const isFile = (value: unknown): value is { b64: string } =>
@@ -26,15 +24,13 @@ export function readRequest(body: unknown, ports: Port[]): PredictRequest {
   const { instances, inputs } = body;
   const isInRows = instances !== undefined;
   check(isInRows !== (inputs !== undefined), 'The request must have either "instances" or "inputs".');
-  const columns = isInRows
-    ? columnsOf(instances, ports)
-    : isNamed(inputs)
-      ? Object.entries(inputs)
-      : sole(inputs, ports);
+  const columns = isInRows ? columnsOf(instances, ports) : namedIn(inputs, ports);
   return { isInRows, tensors: columns.map(([name, nested]) => inputTensorOf(name, nested, ports)) };
 }
 
-function sole(nested: unknown, ports: Port[]): [string, unknown][] {
+/** A model's only input needs no name. */
+function namedIn(nested: unknown, ports: Port[]): [string, unknown][] {
+  if (isNamed(nested)) return Object.entries(nested);
   const names = ports.map(({ name }) => name);
   check(names.length === 1, `The tensor has no name, and the inputs are ${quoted(names)}.`);
   return [[names[0] as string, nested]];
@@ -43,7 +39,7 @@ function sole(nested: unknown, ports: Port[]): [string, unknown][] {
 function columnsOf(rows: unknown, ports: Port[]): [string, unknown][] {
   check(Array.isArray(rows), '"instances" is not a list.');
   if (rows.length === 0) return ports.map(({ name }) => [name, []]);
-  if (!isNamed(rows[0])) return sole(rows, ports);
+  if (!isNamed(rows[0])) return namedIn(rows, ports);
   const names = Object.keys(rows[0]);
   const unexpected = rows.findIndex(
     (row) =>

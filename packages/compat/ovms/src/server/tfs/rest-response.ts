@@ -1,4 +1,5 @@
-import { describeTensor, type ElementType, failure, sizeOf, type Tensor } from '@inferloom/core';
+import { describeTensor, type ElementType, sizeOf, type Tensor } from '@inferloom/core';
+import { badRequest } from '@inferloom/serving/status';
 
 type Named = [name: string, tensor: Tensor][];
 
@@ -37,7 +38,7 @@ export function inRows(outputs: Named): string {
   if (length === undefined || outputs.some(([, { shape }]) => shape[0] !== length)) {
     const described = outputs.map(([name, tensor]) => `"${name}" is ${describeTensor(tensor)}`).join(', ');
     const remedy = 'Send "inputs" in place of "instances".';
-    throw failure('invalid-input', `The outputs do not share a first dimension: ${described}.`, remedy);
+    throw badRequest(`The outputs do not share a first dimension: ${described}.`, remedy);
   }
   const rows = Array.from({ length }, (_, row) =>
     record(outputs, (tensor) => nest(tensor, 1, row * sizeOf(tensor.shape.slice(1)))),

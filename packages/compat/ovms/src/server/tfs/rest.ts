@@ -1,4 +1,4 @@
-import { failure, type TensorSpec } from '@inferloom/core';
+import { failure, type Port } from '@inferloom/core';
 import { readBody, readJson } from '@inferloom/serving/http/body';
 import { checkFitsJson, json } from '@inferloom/serving/http/response';
 import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
@@ -57,7 +57,7 @@ function tfsRoutes(server: ServerContext): Hono {
 
 /** Protobuf's JSON form, with every default written out and 64-bit numbers as strings. */
 function metadataOf(name: string, { pipeline, inputs, outputs }: Servable): object {
-  const describe = (port: TensorSpec & { name: string }): object => ({
+  const describe = (port: Port): object => ({
     dtype: DTYPES[port.type].name,
     tensorShape: {
       dim: (port.shape ?? []).map((side) => ({ size: String(side ?? -1), name: '' })),
@@ -65,12 +65,8 @@ function metadataOf(name: string, { pipeline, inputs, outputs }: Servable): obje
     },
     name: port.name,
   });
-  const signature = {
-    inputs: byName(inputs, describe),
-    outputs: byName(outputs, describe),
-    methodName: '',
-    defaults: {},
-  };
+  const ports = { inputs: byName(inputs, describe), outputs: byName(outputs, describe) };
+  const signature = { ...ports, methodName: '', defaults: {} };
   return {
     modelSpec: { name, signatureName: '', version: String(pipeline.version) },
     metadata: { signature_def: { '@type': SIGNATURES_TYPE, signatureDef: { serving_default: signature } } },
