@@ -28,7 +28,7 @@ test('O8: a Go client sends contents or raw contents', { timeout: 600_000 }, asy
   const cwd = join(folder, 'go');
   await cp(join(import.meta.dirname, 'go'), cwd, { recursive: true });
   await run(TRITON_PYTHON, ['schema.py', 'schema.binpb'], { cwd });
-  await run(join(ROOT, 'apps/server/node_modules/.bin/buf'), ['generate', 'schema.binpb'], { cwd });
+  await run(join(ROOT, 'test/node_modules/.bin/buf'), ['generate', 'schema.binpb'], { cwd });
   const args = [grpc, TOKEN, groupPhoto(1), join(folder, 'blank.jpg')];
   const got = JSON.parse((await run('go', [...GO_RUN, ...args], { cwd })).stdout);
 

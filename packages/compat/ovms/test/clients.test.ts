@@ -70,7 +70,7 @@ test('O8: a Go client gets no face, one and several, over TFS and both forms of 
   await run(TRITON_PYTHON, ['schema.py', 'kserve.binpb'], cwd);
   cpSync(join(import.meta.dirname, 'go'), cwd, { recursive: true });
   await run(PYTHON, ['schema.py', 'tfs.binpb'], cwd);
-  const buf = join(ROOT, 'apps/server/node_modules/.bin/buf');
+  const buf = join(ROOT, 'test/node_modules/.bin/buf');
   for (const schema of ['kserve.binpb', 'tfs.binpb'])
     await run(buf, ['generate', schema, '--exclude-path', 'google'], cwd);
 
