@@ -4,7 +4,6 @@ import { connect as connectSocket } from 'node:net';
 import { gzipSync } from 'node:zlib';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { NOTHING } from '../../../../packages/compat/ovms/test/support';
 import { lacking } from '../../../../test/support/paths';
 import { seeded } from '../../../../test/support/random';
 import { serve, TOKEN } from './setting';
@@ -16,7 +15,7 @@ const LIMITS = '--max-body-mb 1 --max-held-mb 2 --max-tensor-mb 1 --max-values 2
 let server: Awaited<ReturnType<typeof serve>>;
 let session: ReturnType<typeof connect>;
 beforeAll(async () => {
-  server = await serve(['tiny', 'echo', 'crop'], LIMITS.split(' '));
+  server = await serve(['tiny', 'echo'], LIMITS.split(' '));
   session = connect(`http://${server.grpc}`);
 });
 afterAll(async () => {
@@ -222,25 +221,6 @@ describe('gRPC', () => {
     const answers = await Promise.all(Array.from({ length: 8 }, () => call(session, waiting(100))));
     expect(new Set(answers.map(({ code }) => code))).toEqual(new Set([OK, EXHAUSTED]));
   });
-});
-
-test('O1: an OVMS pipeline that finds nothing gives empty tensors, on both', async () => {
-  const inputs = [
-    input('image', 'FP32', [1, 3, 20, 20], Array(1200).fill(0)),
-    input('detection', 'FP32', [1, 1, 1, 7], NOTHING),
-  ];
-  const expected = [input('coordinates', 'FP32', [0, 1, 4], []), input('out', 'FP32', [0, 1, 3, 4, 5], [])];
-  expect((await (await sendJson('crop', { inputs })).json()).outputs).toEqual(expected);
-  const typed = inputs.map(({ data, shape, ...rest }) => ({
-    ...rest,
-    shape: shape.map(BigInt),
-    contents: { floats: data },
-  }));
-  const { code, response } = await call(session, frame(encode({ modelName: 'crop', inputs: typed })));
-  expect([code, response.outputs.map(({ shape }) => shape.map(Number))]).toEqual([
-    OK,
-    expected.map(({ shape }) => shape),
-  ]);
 });
 
 describe('damaged requests are never a fault of the server', { timeout: 300_000 }, () => {

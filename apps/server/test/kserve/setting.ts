@@ -1,9 +1,8 @@
-import { mkdir, mkdtemp, rm, writeFile } from 'node:fs/promises';
+import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import sharp from 'sharp';
-import { adder, configOf, cropPipeline } from '../../../../packages/compat/ovms/test/support';
 import { BLAZEFACE, DLIB, lacking, ROOT, YUNET } from '../../../../test/support/paths';
 import { startServer } from '../../../../test/support/serve';
 import { tinyModels } from '../../../../test/support/tiny-models';
@@ -36,7 +35,6 @@ const KINDS = {
 const each = (names, entry) => Object.fromEntries(names.map(entry));
 
 const CONFIGS = {
-  crop: configOf({ inc: {} }, [cropPipeline()]),
   // Has one model of each type, and y = 2x + 1.
   tiny: {
     inputs: each(['x', ...TYPES], (name) => [`${name}?`, 'tensor']),
@@ -66,13 +64,11 @@ export const blankPhoto = () =>
     .jpeg()
     .toBuffer();
 
-/** The real command, with a token and a gRPC port, on some of `tiny`, `echo`, `crop` and `faces`. */
+/** The real command, with a token and a gRPC port, on some of `tiny`, `echo` and `faces`. */
 export async function serve(names: string[], args: string[] = [], env = {}) {
   const folder = await mkdtemp(join(tmpdir(), 'inferloom-kserve-'));
   const models = Object.entries(tinyModels()).filter(([name]) => name.endsWith('.onnx'));
   const files = { ...Object.fromEntries(models), 'steps.mjs': STEPS, 'blank.jpg': await blankPhoto() };
-  await mkdir(join(folder, 'inc/1'), { recursive: true });
-  files['inc/1/model.onnx'] = adder('input', 'output', [1, 3, 4, 5]);
   for (const name of names) files[`${name}.json`] = JSON.stringify(CONFIGS[name] ?? (await facesConfig()));
   for (const [name, content] of Object.entries(files)) await writeFile(join(folder, name), content);
   const configs = names.flatMap((name) => ['-c', `${name}.json`]);

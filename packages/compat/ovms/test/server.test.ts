@@ -108,6 +108,13 @@ test('O1: no shards is a success, and is counted as one', async () => {
   expect(await metric('ovms_inference_time_us_count{name="inc",version="1"}')).toBe(0);
 });
 
+test('O1: under "inferloom serve" too, no shards gives empty tensors', async (context) => {
+  const config = write('only-crop.json', configOf({ inc: {} }, [cropPipeline()]));
+  const own = await startFor(context, ['-c', config, '--workers', '1'], { command: 'serve' });
+  const empty = { out: filled([0, 1, 3, 4, 5], 0), coordinates: filled([0, 1, 4], 0) };
+  await own.expectEverywhere(expect, 'crop', scene(NOTHING), empty);
+});
+
 test('O3: each shard goes through the model, which its metrics show', async () => {
   const out = floats([2, 1, 3, 4, 5], [Array(60).fill(11), Array(60).fill(21)]);
   const coordinates = floats([2, 1, 4], [A.slice(3), B.slice(3)]);
