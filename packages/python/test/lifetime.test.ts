@@ -1,5 +1,5 @@
 import { spawn } from 'node:child_process';
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { needs, ROOT } from '../../../test/support/paths';
@@ -35,13 +35,32 @@ function hangWithChild(name) {
   return { task, started };
 }
 
+/** A task that notes its guard process in a new folder, and ends once that holds two files. */
+function rendezvous() {
+  const place = mkdtempSync(join(folder, 'rendezvous-'));
+  const task = [
+    `open(os.path.join(${JSON.stringify(place)}, str(os.getppid())), "w").close()`,
+    `while len(os.listdir(${JSON.stringify(place)})) < 2: time.sleep(0.005)`,
+  ].join('\n');
+  return { task, arrived: () => readdirSync(place), release: () => writeFileSync(join(place, 'go'), '') };
+}
+
+/** Unlike `isAlive`, this holds until the parent has collected the process, and so knows that it has ended. */
+function exists(pid) {
+  try {
+    return process.kill(pid, 0);
+  } catch {
+    return false;
+  }
+}
+
 test.for([
   ['a crash', 'os.kill(os.getpid(), 9)', 'was ended by SIGKILL'],
   ['an exit', 'os._exit(7)', 'exited with the status 7', 'slow'],
   ['a hang', HANG, 'took over 1000 ms', 'slow'],
 ])('%s costs one request, and not those beside it', async ([, task, reason, ...needed], context) => {
   needs(context, ...needed);
-  const pipeline = await create(obedient({ timeoutMs: 1000 }));
+  const pipeline = await create(obedient(task === HANG ? { timeoutMs: 1000 } : {}));
   const [before, failed, ...after] = await Promise.allSettled(['', task, '', ''].map((task) => pipeline.run({ task })));
   expect(failed.reason).toMatchObject({ code: 'step-failed', reason: expect.stringContaining(reason) });
   expect(after[0].value.pid).not.toBe(before.value.pid);
@@ -53,7 +72,12 @@ test('an abort ends a hang, and spares a process that is nearly done', async (co
   needs(context, 'slow');
   const pipeline = await create(obedient());
   const first = await pipeline.run({ task: '' });
-  await expect(pipeline.run({ task: 'time.sleep(0.2)' }, { signal: AbortSignal.timeout(50) })).rejects.toThrow();
+  const [nearlyDone, early] = [rendezvous(), new AbortController()];
+  const spared = pipeline.run({ task: nearlyDone.task }, { signal: early.signal });
+  await expect.poll(nearlyDone.arrived, { timeout: 40_000 }).toHaveLength(1);
+  early.abort();
+  await expect(spared).rejects.toMatchObject({ name: 'AbortError' });
+  nearlyDone.release();
   expect(await pipeline.run({ task: 'os.fork()' })).toEqual(first);
 
   const { task, started } = hangWithChild('aborted');
@@ -69,11 +93,12 @@ test('an abort ends a hang, and spares a process that is nearly done', async (co
 test('several processes work at a time, and one that dies while idle costs nothing', async (context) => {
   needs(context, 'slow');
   const pipeline = await create(obedient({ processes: 2 }));
-  const both = await Promise.all([1, 2].map(() => pipeline.run({ task: 'time.sleep(0.5)' })));
+  const { task, arrived } = rendezvous();
+  const both = await Promise.all([1, 2].map(() => pipeline.run({ task })));
   const pids = both.map(({ pid }) => pid);
   expect(pids[0]).not.toBe(pids[1]);
   for (const pid of pids) process.kill(pid, 'SIGKILL');
-  await expectEnded(pids);
+  await expect.poll(() => arrived().map(Number).filter(exists), { timeout: 20_000 }).toEqual([]);
   expect(pids).not.toContain((await pipeline.run({ task: '' })).pid);
 });
 
