@@ -1,10 +1,11 @@
 export * from './builder';
+export * from './collections';
 export * from './config/options';
 export type * from './config/types';
 export type * from './engine';
 export * from './errors';
 export type * from './model';
-export type * from './model-loading';
+export * from './model-loading';
 export * from './plan/graph';
 export * from './plan/parts';
 export * from './plan/placement';

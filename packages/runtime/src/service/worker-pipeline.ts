@@ -29,7 +29,7 @@ async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promi
 }
 
 /** A server's limits on one run. */
-interface RunLimits extends Pick<InputContext, 'admitPicture'> {
+interface RunLimits extends Pick<InputContext, 'admitImage'> {
   maxItems?: number;
 }
 
@@ -39,11 +39,11 @@ export class WorkerPipeline {
   readonly prepared: Prepared;
   readonly loaded: LoadedPlan;
   readonly hosting: Hosting | undefined;
+  readonly streams = new Streams();
   readonly #base: string;
   readonly #loading: Loading;
   readonly #borrowed: string[];
   readonly #queue: LimitFunction;
-  readonly #streams = new Streams();
 
   private constructor({ base, hosting }: LoadRequest, platform: Platform, prepared: Prepared, loading: Loading) {
     this.platform = platform;
@@ -104,9 +104,9 @@ export class WorkerPipeline {
     given: Record<string, unknown>,
     frame: FrameRequest | undefined,
     signal: AbortSignal,
-    { admitPicture, maxItems }: RunLimits = {},
+    { admitImage, maxItems }: RunLimits = {},
   ): Promise<RunReply> {
-    const stream = frame && this.#streams.advance(frame, this.#loading.isLoading);
+    const stream = frame && this.streams.advance(frame, this.#loading.isLoading);
     const resources = new RunResources();
     resources.onEnd(() => closeFrames(given, this.loaded.plan.inputs));
     // Decoding is queued too, or a burst of photos would all be in memory at once.
@@ -114,7 +114,7 @@ export class WorkerPipeline {
       signal.throwIfAborted();
       const start = performance.now();
       const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
-      const inputs = await this.readRow(given, signal, { uploader, admitPicture });
+      const inputs = await this.readRow(given, signal, { uploader, admitImage });
       const inputsMs = performance.now() - start;
       // Release the concurrency slot on abort, even if a step ignores the signal.
       const running = this.loaded.run(inputs, signal, { stream, maxItems, resources });
@@ -125,7 +125,7 @@ export class WorkerPipeline {
       const keepsJobs = frame && this.#keepsJobs();
       if (resources.usesGpu) await toMemory([outputs, keepsJobs ? [] : deferred]);
       signal.throwIfAborted();
-      const jobs = keepsJobs ? deferred.map((work) => this.#streams.keep(frame, work, resources)) : deferred;
+      const jobs = keepsJobs ? deferred.map((work) => this.streams.keep(frame, work, resources)) : deferred;
       return { outputs, timings: { inputsMs, ...timings }, jobs };
     }).finally(() => resources.release());
   }
@@ -134,7 +134,7 @@ export class WorkerPipeline {
   readRow(
     given: Record<string, unknown>,
     signal: AbortSignal,
-    options?: Pick<InputContext, 'uploader' | 'admitPicture'>,
+    options?: Pick<InputContext, 'uploader' | 'admitImage'>,
   ): Promise<Record<string, unknown>> {
     const { platform, loaded } = this;
     const reduce = reductionFor.bind(undefined, loaded);
@@ -150,7 +150,7 @@ export class WorkerPipeline {
   }
 
   async runDeferred(job: Job, signal: AbortSignal): Promise<PartResult> {
-    const { captured = job.captured ?? [], resources } = this.#streams.take(job) ?? {};
+    const { captured = job.captured ?? [], resources } = this.streams.take(job) ?? {};
     const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === job.group) as PlanNode;
     try {
       const result = await this.loaded.runPart(node, captured, signal, { resources });
@@ -158,13 +158,5 @@ export class WorkerPipeline {
     } finally {
       resources?.release();
     }
-  }
-
-  endStream(id: number): void {
-    this.#streams.end(id);
-  }
-
-  dispose(): Promise<void> {
-    return this.loaded.dispose();
   }
 }

@@ -7,7 +7,7 @@ import { cacheApi } from './cache';
 import { recycle } from './copy-pixels';
 import { decodeImage } from './decode';
 import { webCandidates } from './engines';
-import { findLasting } from './lasting-failure';
+import { findFatal } from './fatal-error';
 
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
@@ -19,13 +19,12 @@ export function webPlatform(steps: AnyStep[]): Platform {
       cache: cacheApi,
       hub: { endpoint: 'https://huggingface.co' },
     },
-    parseConfig: async (text, file) => (await import('@inferloom/core/config/parse')).parseConfig(text, file),
     loadSteps: async () => steps,
     candidates: webCandidates(),
     decodeImage,
     recycle,
     nextTask,
     openGpu: async (sessions) => (await import('./gpu')).openGpu(sessions),
-    findLasting,
+    findFatal,
   };
 }
