@@ -78,7 +78,7 @@ test('a worker that crashes costs only its own request, and is replaced', async 
   await own.logged('worker-died');
 });
 
-test('SIGTERM answers what is in hand and in the queue, then exits', async () => {
+test('SIGTERM answers what is in flight and in the queue, then exits', async () => {
   const own = await serve('-c obey.json --workers 1 --concurrency 1');
   const { order, release } = gate('drain');
   const taken = [1, 2].map((tag) => own.run('obey', order(tag)));

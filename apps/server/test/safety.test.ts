@@ -106,7 +106,7 @@ test('a request makes it read no path and fetch no URL', async () => {
   expect((await fetch(`${open.url}/pipelines/affine/config.json`)).status).toBe(404);
 });
 
-test('large uploads that stall hold no room that they have not used', async () => {
+test('large uploads that stall hold no memory that they have not used', async () => {
   const headers = { authorization: 'Bearer first-secret', 'content-length': 32e6, expect: '100-continue' };
   const stalled = Array.from({ length: 8 }, () =>
     request(`${locked.url}/pipelines/affine/run`, { method: 'POST', headers, agent: false }).on('error', () => {}),

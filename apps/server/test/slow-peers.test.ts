@@ -39,7 +39,7 @@ function openCall() {
   return opened;
 }
 
-test('S1: 300 uploads that stall hold no room that they have not used', async () => {
+test('S1: 300 uploads that stall hold no memory that they have not used', async () => {
   const from = server.log.length;
   const uploads = many(300, (i) => post(ROUTES[i % 4], { 'content-length': 1e6, expect: '100-continue' }));
   await Promise.all(uploads.map((upload) => once(upload, 'continue')));
@@ -53,7 +53,7 @@ test('S1: 300 uploads that stall hold no room that they have not used', async ()
 test.for([
   ['HTTP', (i, part) => new Promise((sent) => post(ROUTES[i % 4], { 'content-length': 1e6 }).write(part, sent))],
   ['gRPC', (_, part) => new Promise((sent) => openCall().stream.write(frame(part, { length: 1e6 }), sent))],
-])('S1: uploads over %s that fill the room and stall lose it to those that need it', async ([, stall]) => {
+])('S1: uploads over %s that fill the memory budget and stall lose it to those that need it', async ([, stall]) => {
   const [from, part] = [server.log.length, Buffer.alloc(999_000)];
   for (let i = 0; i < 41; i++) await stall(i, part);
   await server.logged(({ status }) => status === 429, from);
@@ -61,7 +61,7 @@ test.for([
   await eventually(async () => expect(await ordinary()).toBe(200));
 });
 
-test("S1: one pipeline's queue leaves half the room to the others", async () => {
+test("S1: one pipeline's queue leaves half the memory budget to the others", async () => {
   const order = JSON.stringify({ order: { until: path('open') } }).padEnd(1e6);
   const taken = [];
   while (taken.length < 21) {
@@ -74,7 +74,7 @@ test("S1: one pipeline's queue leaves half the room to the others", async () => 
   expect(new Set((await Promise.all(taken)).map(({ status }) => status))).toEqual(new Set([200]));
 });
 
-/** 16 MB, which is more than a socket's buffers take. Two fit the room. */
+/** 16 MB, which is more than a socket's buffers take. Two fit the memory budget. */
 const COUNT = 4e6;
 const ONES = { 'content-type': 'application/json', accept: 'application/vnd.inferloom' };
 const input = { name: 'x', datatype: 'INT64', shape: [1n], contents: { int64s: [BigInt(COUNT)] } };
@@ -98,7 +98,7 @@ const READERS = {
   },
 };
 
-test.for(['HTTP', 'gRPC'])('S2: over %s, no more answers wait than the room holds', async (name) => {
+test.for(['HTTP', 'gRPC'])('S2: over %s, no more answers wait than the memory budget holds', async (name) => {
   const taken = [];
   await eventually(async () => {
     const reader = await READERS[name]();

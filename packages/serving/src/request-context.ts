@@ -28,7 +28,7 @@ interface Server {
 
 /** A client's id goes into headers and logs, so it is used only when it is plain. */
 const PLAIN_ID = /^[\w.:-]{1,128}$/;
-const SLOW = overloaded('The body came slowly while others needed its room.');
+const SLOW = overloaded('The body came slowly while others needed the memory.');
 const GONE = failure('cancelled', 'The client has gone.', 'Nothing need be done.');
 const CLOSED = failure('cancelled', 'The request has been answered.', 'Nothing need be done.');
 

@@ -86,7 +86,7 @@ test.for(['SIGKILL', 'SIGTERM'])('no request is lost when a replica gets %s, or 
   await Promise.all(replicas.map(serves));
   await sleep(500);
   if (signal === 'SIGKILL') {
-    // Halted first, it is sure to die with requests in hand.
+    // Halted first, it is sure to die with requests in flight.
     replicas[0].child.kill('SIGSTOP');
     await sleep(200);
   }

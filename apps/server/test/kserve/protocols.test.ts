@@ -282,12 +282,12 @@ describe('damaged requests are never a fault of the server', { timeout: 300_000 
   });
 });
 
-test('SIGTERM sends GOAWAY, answers the call in hand, and waits for no idle connection', async () => {
+test('SIGTERM sends GOAWAY, answers the call in flight, and waits for no idle connection', async () => {
   const [host, port] = server.grpc.split(':');
   const silent = connectSocket({ host, port: Number(port), allowHalfOpen: true }).resume();
   const ended = once(silent, 'end');
   const [goaway, answer] = [once(session, 'goaway'), call(session, waiting(500))];
-  // Calls arrive in order, so the first is in hand when this one is answered.
+  // Calls arrive in order, so the first is in flight when this one is answered.
   await call(session, frame(encode(affine(1))));
   const exited = server.stop();
   expect((await goaway)[0]).toBe(0);

@@ -2,7 +2,7 @@
 import type { Image, Tensor } from '@inferloom/core';
 
 /** An image's file. The worker decodes it, under the server's limits. */
-export class PictureFile {
+export class ImageFile {
   readonly bytes: Uint8Array;
 
   constructor(bytes: Uint8Array) {
@@ -11,7 +11,7 @@ export class PictureFile {
 }
 
 /** A `number` is a double, a `bigint` a whole number and a `Uint8Array` bytes. An image comes back as an `Image`. */
-export type Cell = string | number | bigint | boolean | null | Uint8Array | Tensor | Image | PictureFile;
+export type Cell = string | number | bigint | boolean | null | Uint8Array | Tensor | Image | ImageFile;
 export type Records = Cell[][];
 
 export type Value = Cell | Value[] | Data;
@@ -39,7 +39,7 @@ export interface Response<Values> {
 
 export const METADATA = '@Metadata';
 /** The key of the placeholder that replaces an image. Its value is the index in the request's list. */
-export const PICTURE_KEY = '@picture';
+export const IMAGE_KEY = '@picture';
 
 const isPlainObject = (value: unknown): value is Data => Object.prototype.toString.call(value) === '[object Object]';
 
@@ -58,7 +58,7 @@ export function mapValues(value: unknown, replace: (part: object) => unknown): u
 export function toInputs(given: Records | Data): Record<string, unknown> {
   const pictures: Uint8Array[] = [];
   const values = mapValues(given, (part) =>
-    part instanceof PictureFile ? { [PICTURE_KEY]: pictures.push(part.bytes) - 1 } : undefined,
+    part instanceof ImageFile ? { [IMAGE_KEY]: pictures.push(part.bytes) - 1 } : undefined,
   );
   return { '@request': { values, pictures } };
 }

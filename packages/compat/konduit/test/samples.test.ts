@@ -5,7 +5,7 @@ import { beforeEach, describe, expect, it } from 'vitest';
 import { largestDifference } from '../../../../test/oracles/vision/tools';
 import { needs } from '../../../../test/support/paths';
 import { readNpy } from '../../../formats/src/arrays/npy';
-import { PictureFile } from '../src/values';
+import { ImageFile } from '../src/values';
 import { first, KONDUIT, second, seen, workplace } from './steps-support';
 
 const { folder, write, open, serve } = workplace();
@@ -122,7 +122,7 @@ describe('the face detector', () => {
       python_outputs: { pixels: 'NDARRAY' },
     };
     const send = await serve(first(python, { type: 'ONNX', path: model }));
-    expectBoxes((await send([[new PictureFile(readFileSync(photo))]])).flat(), 1e-4);
+    expectBoxes((await send([[new ImageFile(readFileSync(photo))]])).flat(), 1e-4);
   });
 
   it('runs with no Python', async () => {
@@ -144,7 +144,7 @@ it('add.onnx adds, on a machine with no CUDA', async () => {
 it('K3: an IMAGE step feeds mnist-8.onnx, and a text file is refused', async () => {
   const image = { type: 'IMAGE', dimensions_configs: { default: [28, 28, 1] } };
   const send = await serve(first(image, { type: 'ONNX', path: sample('serving/models/mnist-8.onnx') }));
-  const upload = (path) => send([[new PictureFile(readFileSync(sample(path)))]]);
+  const upload = (path) => send([[new ImageFile(readFileSync(sample(path)))]]);
   expect((await upload('serving/images/test_input_number_0.png'))[0][0].shape).toEqual([1, 10]);
   await expect(upload('serving/text/iris.txt')).rejects.toMatchObject({ code: 'invalid-image' });
 });

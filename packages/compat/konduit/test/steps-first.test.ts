@@ -3,7 +3,7 @@ import { describe, expect, it } from 'vitest';
 import { normalisedZip, oldGraphZip, sequentialZip } from '../../../../test/oracles/dl4j/tiny-zips';
 import { floats, picture } from '../../../../test/oracles/vision/tools';
 import { needs } from '../../../../test/support/paths';
-import { PictureFile } from '../src/values';
+import { ImageFile } from '../src/values';
 import { echo, first, seen, workplace } from './steps-support';
 
 const { write, open, serve, translate } = workplace();
@@ -63,7 +63,7 @@ describe('a model step', () => {
 
   it('takes a picture where it needs a tensor', async () => {
     const send = await serve(first(onnx('colours.onnx')));
-    const [[tensor]] = await send([[new PictureFile(await png(1, 2, 3, 4, 5, 6))]]);
+    const [[tensor]] = await send([[new ImageFile(await png(1, 2, 3, 4, 5, 6))]]);
     expect(seen(tensor)).toEqual(['float32', [1, 3, 1, 2], [3, 6, 2, 5, 1, 4]]);
   });
 });

@@ -4,7 +4,7 @@ import { Report } from '@inferloom/core/plan/report';
 import { Context } from './context';
 import { Repository } from './models/repository';
 import { findModel } from './pipelines/model-unit';
-import { type FindModel, pipelineAround, translatePipeline } from './pipelines/pipeline';
+import { type FindModel, pipelineForModel, translatePipeline } from './pipelines/pipeline';
 import { type OvmsConfig, ovmsSchema } from './schema';
 import type { OvmsHost, TranslateOptions, Translation, Unavailable } from './types';
 
@@ -60,7 +60,7 @@ export async function translateOvms(
         const identity = { name, kind: 'model', version: folder.version } as const;
         await attempt(identity, async () => {
           const model = await repository.read(name, folder, name);
-          const [pipeline, at] = [pipelineAround(name, model), repository.pathOf(name)];
+          const [pipeline, at] = [pipelineForModel(name, model), repository.pathOf(name)];
           servables.push({ ...identity, ...(await translatePipeline(pipeline, at, async () => model, context)) });
         });
       }

@@ -46,7 +46,7 @@ export function addKonduitCommands(program: Command, shell: Shell): void {
     .description('List the running servers.')
     .action(async () => (await import('./manage')).list());
 
-  onServer('stop', 'Stop a server, once it has answered the requests in hand.').action(async (id) =>
+  onServer('stop', 'Stop a server, once it has answered the requests in flight.').action(async (id) =>
     (await import('./manage')).stop(id),
   );
 

@@ -5,7 +5,7 @@ import type { RequestContext } from '@inferloom/serving/request-context';
 import type { ServerContext } from '@inferloom/serving/server-context';
 import type { Registry } from 'prom-client';
 import type { Translation } from '../types';
-import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
+import { type Data, fromOutputs, ImageFile, mapValues, type Records, type Response, toInputs } from '../values';
 
 /** The hooks that feed Konduit's metrics. */
 export interface Meters {
@@ -43,7 +43,7 @@ export async function predict<Config extends Translation, Values extends Records
   if (images.length === 0) return { values, objects, config };
   const files = await request.until(Promise.all(images.map(konduit.toPng)));
   const withFiles = mapValues(values, (part) =>
-    isImage(part) ? new PictureFile(files.shift() as Uint8Array) : undefined,
+    isImage(part) ? new ImageFile(files.shift() as Uint8Array) : undefined,
   );
   return { values: withFiles as Values, objects, config };
 }

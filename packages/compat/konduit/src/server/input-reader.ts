@@ -7,7 +7,7 @@ import { type FormPart, parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
 import { badRequest, inputError } from '@inferloom/serving/status';
 import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
-import { PictureFile } from '../values';
+import { ImageFile } from '../values';
 import { MULTIPART } from './media';
 
 /** Adds the input's name to any error that `read` throws. */
@@ -23,12 +23,12 @@ export function forInput<T>(input: string, read: () => T): T {
 export class InputReader {
   readonly limits: Limits;
   readonly #countTensor: ReturnType<typeof tensorCounter>;
-  readonly #countPicture: () => void;
+  readonly #countImage: () => void;
 
   constructor(limits: Limits) {
     this.limits = limits;
     this.#countTensor = tensorCounter(limits);
-    this.#countPicture = itemCounter(limits);
+    this.#countImage = itemCounter(limits);
   }
 
   count({ type, shape }: TensorSpec & { shape: number[] }): void {
@@ -43,9 +43,9 @@ export class InputReader {
     return tensor;
   }
 
-  picture(bytes: Uint8Array): PictureFile {
-    this.#countPicture();
-    return new PictureFile(bytes);
+  image(bytes: Uint8Array): ImageFile {
+    this.#countImage();
+    return new ImageFile(bytes);
   }
 
   npy(bytes: Uint8Array): Tensor {

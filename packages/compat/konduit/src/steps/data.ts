@@ -26,6 +26,10 @@ type Data = Record<string, unknown>;
 
 export const keysOf = (data: Data): string[] => Object.keys(data).filter((key) => key !== METADATA);
 
+/** A value for each row, or the only row's alone. */
+export const column = <Row>(rows: readonly Row[], read: (row: Row) => unknown): unknown =>
+  rows.length === 1 ? read(rows[0] as Row) : rows.map(read);
+
 export function lookUp(data: Data, key: string): unknown {
   if (Object.hasOwn(data, key)) return data[key];
   throw failure('invalid-input', `There is no value "${key}".`, suggest(key, keysOf(data), 'values'));
@@ -86,8 +90,7 @@ export const scores = defineStep({
       throw failure('tensor-mismatch', reason, 'Give a row of numbers, or a batch of rows.');
     }
     const tensor = { ...castTensor(given, 'float64'), shape: [1, 1, ...given.shape].slice(-2) };
-    const rows = unstack(tensor);
-    return { tensor, rows: rows.length === 1 ? rows[0] : rows };
+    return { tensor, rows: column(unstack(tensor), (row) => row) };
   },
 });
 
@@ -96,15 +99,11 @@ export const ranks = defineStep({
   description: "Gives the best classes of each row as lists of scores, indices and labels; one row's alone.",
   inputs: { rows: [{ labels: [{ label: 'string', score: 'number' }], indices: 'number[]' }] },
   outputs: { score: 'json', index: 'json', label: 'json' },
-  run({ rows }) {
-    const column = (read: (row: (typeof rows)[number]) => unknown): unknown =>
-      rows.length === 1 ? rows.map(read)[0] : rows.map(read);
-    return {
-      score: column(({ labels }) => labels.map(({ score }) => score)),
-      index: column(({ indices }) => indices),
-      label: column(({ labels }) => labels.map(({ label }) => label)),
-    };
-  },
+  run: ({ rows }) => ({
+    score: column(rows, ({ labels }) => labels.map(({ score }) => score)),
+    index: column(rows, ({ indices }) => indices),
+    label: column(rows, ({ labels }) => labels.map(({ label }) => label)),
+  }),
 });
 
 export const log = defineStep({

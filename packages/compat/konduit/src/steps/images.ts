@@ -22,7 +22,7 @@ import type { Box } from '@inferloom/vision/pixels/image';
 import * as z from 'zod/mini';
 import { METADATA } from '../values';
 import { convert } from './cells';
-import { DATA, keysOf, lookUp } from './data';
+import { column, DATA, keysOf, lookUp } from './data';
 import { stack } from './fit';
 
 const lists = withDefault('What a list of pictures becomes.', choice('none', 'batch', 'list_out', 'first'), 'none');
@@ -73,14 +73,12 @@ export const images = defineStep({
 });
 
 function metadataOf(found: ValueOf<typeof FOUND>['images'], nameOf: (key: string) => string): Record<string, unknown> {
-  const column = (read: (each: (typeof found)[number]) => unknown): unknown =>
-    found.length === 1 ? found.map(read)[0] : found.map(read);
   return {
-    in_key: column(({ key }) => key),
-    out_key: column(({ key }) => nameOf(key)),
-    image_height: column(({ image }) => BigInt(image.height)),
-    image_width: column(({ image }) => BigInt(image.width)),
-    crop_region: column(({ image: { width, height }, box }) => ({
+    in_key: column(found, ({ key }) => key),
+    out_key: column(found, ({ key }) => nameOf(key)),
+    image_height: column(found, ({ image }) => BigInt(image.height)),
+    image_width: column(found, ({ image }) => BigInt(image.width)),
+    crop_region: column(found, ({ image: { width, height }, box }) => ({
       '@x1': box.x / width,
       '@x2': (box.x + box.width) / width,
       '@y1': box.y / height,

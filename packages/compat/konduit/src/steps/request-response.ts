@@ -11,7 +11,7 @@ import {
   quoted,
 } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { mapValues, PICTURE_KEY } from '../values';
+import { IMAGE_KEY, mapValues } from '../values';
 import { cellType, convert, plain } from './cells';
 
 const slot = options({
@@ -51,7 +51,7 @@ export const request = defineStep({
   run(inputs, { options: { whole, names } }) {
     const sent = inputs['@request'] as { values: unknown; pictures: unknown[] } | undefined;
     const restore = (part: object): unknown => {
-      const index = (part as Record<string, unknown>)[PICTURE_KEY];
+      const index = (part as Record<string, unknown>)[IMAGE_KEY];
       return typeof index === 'number' ? sent?.pictures[index] : undefined;
     };
     const values = sent

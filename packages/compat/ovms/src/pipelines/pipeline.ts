@@ -29,9 +29,9 @@ export async function translatePipeline(
   const builder = new ConfigBuilder(pipeline.name, hasOwnSteps);
   const wiring = new Wiring(builder, context);
   const links = readLinks(pipeline.outputs, [...at, 'outputs']);
-  refuseRepeats(pipeline.inputs, [...at, 'inputs'], context);
+  rejectDuplicates(pipeline.inputs, [...at, 'inputs'], context);
   const targets = links.map(({ target }) => target);
-  refuseRepeats(targets, [...at, 'outputs'], context);
+  rejectDuplicates(targets, [...at, 'outputs'], context);
   // Callers use the inputs' names, so those are reserved first.
   const keys = pipeline.inputs.map(builder.name);
   const entries = pipeline.inputs.map((name, index) => openInput(name, keys[index] as string, builder));
@@ -72,7 +72,7 @@ export async function translatePipeline(
 }
 
 /** A model is served as a pipeline of one node, with the model's own inputs and outputs. */
-export function pipelineAround(name: string, { tensors }: ModelVersion): PipelineEntry {
+export function pipelineForModel(name: string, { tensors }: ModelVersion): PipelineEntry {
   // A draft does not know the names, and `model.run` takes these for a model's only input and output.
   const inputs = tensors?.inputs.map(({ names }) => names[0] as string) ?? ['input'];
   const outputs = tensors?.outputs.map(({ names }) => names[0] as string) ?? ['output'];
@@ -87,7 +87,7 @@ export function pipelineAround(name: string, { tensors }: ModelVersion): Pipelin
   return { name, inputs, nodes: [node], outputs: outputs.map(linkTo(node.name)) };
 }
 
-function refuseRepeats(names: string[], at: KeyPath, context: Context): void {
+function rejectDuplicates(names: string[], at: KeyPath, context: Context): void {
   if (names.length === 0) throw context.fault(at, 'This is empty.', 'A pipeline needs an input and an output.');
   const seen = new Set<string>();
   for (const [index, name] of names.entries()) {

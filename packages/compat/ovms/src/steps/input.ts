@@ -13,7 +13,7 @@ import {
 import { elementType } from '@inferloom/tensors/arrays/convert';
 import * as z from 'zod/mini';
 import { describeSpec, intersect, type Spec, toTensorSpec } from '../spec';
-import { fromPictures } from './pictures';
+import { fromImages } from './images';
 
 const length = z.int().check(z.gte(0));
 const MAX_PADDED_BYTES = 2 ** 30;
@@ -58,7 +58,7 @@ function decode(images: Image[], spec: Spec, isSplit: boolean, name: string): Te
     const reason = `Invalid input batch size: "${name}" takes ${describeSpec(spec)}, but got ${images.length} pictures.`;
     throw failure('invalid-input', reason, 'Send as many as its first dimension, or set "batch_size".');
   }
-  return fromPictures(images, spec, isSplit);
+  return fromImages(images, spec, isSplit);
 }
 
 function conform(given: Tensor, spec: Spec, name: string): Tensor {

@@ -6,13 +6,13 @@ import sys
 import traceback
 import types
 
-from inferloom_types import ARRAY_TYPES, coming_in, going_out
-from inferloom_wire import Unfit, decode, encode, numpy
+from inferloom_types import ARRAY_TYPES, convert_input, convert_output
+from inferloom_wire import Mismatch, decode, encode, numpy
 
 HERE = os.path.dirname(__file__)
 
 
-class Refusal(Exception):
+class StepError(Exception):
     """Has an error's code, reason and remedy."""
 
 
@@ -31,13 +31,13 @@ class Program:
         try:
             os.chdir(program["cwd"])
         except OSError as error:
-            raise Refusal("file-error", f"{error.filename}: {error.strerror}.", 'Check "cwd".') from None
+            raise StepError("file-error", f"{error.filename}: {error.strerror}.", 'Check "cwd".') from None
         if any(declared.startswith(ARRAY_TYPES) for _, declared, _ in self.inputs + self.outputs):
             require_numpy()
         self.code = self.compile(**program["code"])
         for source in program["setup"]:
             self.execute(self.compile(**source))
-        self.lasting = set(self.variables)
+        self.setup_names = set(self.variables)
         return encode({"value": {}})
 
     def compile(self, name, content, path=None):
@@ -57,14 +57,14 @@ class Program:
             for name, declared, _ in self.inputs:
                 value = given.get(name)
                 try:
-                    self.variables[name] = None if value is None else coming_in(value, declared)
-                except Unfit as unfit:
-                    raise Refusal("invalid-input", f'"{name}" {unfit}.', f"Pass {declared}.") from None
+                    self.variables[name] = None if value is None else convert_input(value, declared)
+                except Mismatch as mismatch:
+                    raise StepError("invalid-input", f'"{name}" {mismatch}.', f"Pass {declared}.") from None
             self.execute(self.code)
             return self.results()
         finally:
             # Clear the previous item's outputs, so that they are not returned again.
-            for name in self.variables.keys() - self.lasting:
+            for name in self.variables.keys() - self.setup_names:
                 del self.variables[name]
 
     def results(self):
@@ -73,23 +73,23 @@ class Program:
             if is_optional and self.variables.get(name) is None:
                 continue
             if name not in self.variables:
-                raise Refusal("step-failed", f'The code did not set "{name}".', 'Set it, or correct "outputs".')
+                raise StepError("step-failed", f'The code did not set "{name}".', 'Set it, or correct "outputs".')
             try:
-                results[name] = going_out(self.variables[name], declared)
-            except Unfit as unfit:
-                raise Refusal("step-failed", f'"{name}" {unfit}.', 'Convert it, or correct "outputs".') from None
+                results[name] = convert_output(self.variables[name], declared)
+            except Mismatch as mismatch:
+                raise StepError("step-failed", f'"{name}" {mismatch}.', 'Convert it, or correct "outputs".') from None
         try:
             return encode({"value": results})
-        except (Unfit, RecursionError) as error:
-            what = error if isinstance(error, Unfit) else "holds itself, or is nested too deeply"
-            raise Refusal("step-failed", f"An output {what}.", "Give plain data and arrays of numbers.") from None
+        except (Mismatch, RecursionError) as error:
+            what = error if isinstance(error, Mismatch) else "holds itself, or is nested too deeply"
+            raise StepError("step-failed", f"An output {what}.", "Give plain data and arrays of numbers.") from None
 
     def attempt(self, answer, frame):
         """Returns the parts of the reply, even on an error."""
         try:
             return answer(decode(frame))
-        except Refusal as refusal:
-            return encode({"error": dict(zip(("code", "reason", "remedy"), refusal.args))})
+        except StepError as error:
+            return encode({"error": dict(zip(("code", "reason", "remedy"), error.args))})
         except BaseException as error:
             return encode({"error": self.explain(error)})
         finally:
@@ -133,4 +133,4 @@ def require_numpy():
     except ImportError as error:
         reason = f"Tensors and images need NumPy, which {sys.executable} cannot import: {error}."
         remedy = f'Run "{sys.executable} -m pip install numpy", or name another interpreter in the option "python".'
-        raise Refusal("backend-unavailable", reason, remedy) from None
+        raise StepError("backend-unavailable", reason, remedy) from None

@@ -11,11 +11,11 @@ LARGEST_EXACT = 2**53 - 1
 HELD_AS = {"float16": "float32", "bool": "uint8"}
 
 
-class Unfit(Exception):
+class Mismatch(Exception):
     """A value is not what it has to be. The message says how, after the value's name."""
 
 
-class Picture:
+class Image:
     """Marks an array of [height, width, 3] bytes as an image."""
 
     def __init__(self, pixels):
@@ -115,10 +115,10 @@ def planes(recipe, images):
 def encode(root):
     """Gives the parts of a frame. Arrays are not copied, where they are contiguous and of a type that is sent."""
     np = sys.modules.get("numpy")
-    runs = []
+    buffers = []
 
     def send(array, name):
-        runs.append(np.ascontiguousarray(array, name).reshape(-1).view("uint8").data)
+        buffers.append(np.ascontiguousarray(array, name).reshape(-1).view("uint8").data)
         return {"$": name, "length": array.size}
 
     def tensor(array):
@@ -126,7 +126,7 @@ def encode(root):
         if array.dtype.kind in "OUT" and all(isinstance(item, str) for item in array.flat):
             return {"type": "string", "shape": shape, "data": array.ravel().tolist()}
         if array.dtype.kind not in "biuf" or array.dtype.itemsize > 8:
-            raise Unfit(f"holds an array of {name}, which no tensor can")
+            raise Mismatch(f"holds an array of {name}, which no tensor can")
         return {"type": name, "shape": shape, "data": send(array, HELD_AS.get(name, name))}
 
     def visit(value):
@@ -142,9 +142,9 @@ def encode(root):
             members = {str(key): visit(member) for key, member in value.items()}
             return {"$": "record", "value": members} if "$" in members else members
         if isinstance(value, (bytes, bytearray)):
-            runs.append(bytes(value))
+            buffers.append(bytes(value))
             return {"$": "uint8", "length": len(value)}
-        if isinstance(value, Picture):
+        if isinstance(value, Image):
             height, width, _ = value.pixels.shape
             send(value.pixels, "uint8")
             return {"$": "image", "value": {"width": width, "height": height}}
@@ -154,16 +154,16 @@ def encode(root):
             return tensor(value)
         if np and isinstance(value, (np.bool_, np.integer, np.floating)):
             return visit(float(value) if isinstance(value, np.floating) else value.item())
-        raise Unfit(f"holds a {type(value).__name__}, which cannot leave Python")
+        raise Mismatch(f"holds a {type(value).__name__}, which cannot leave Python")
 
     header = json.dumps(visit(root), separators=(",", ":")).encode()
     parts = [MARK, struct.pack("<I", len(header))]
-    for run in [header, *runs]:
-        parts += run, bytes(-len(run) % 8)
+    for buffer in [header, *buffers]:
+        parts += buffer, bytes(-len(buffer) % 8)
     return parts
 
 
 def big(integer):
     if integer.bit_length() > 128:
-        raise Unfit("holds an integer of over 128 bits")
+        raise Mismatch("holds an integer of over 128 bits")
     return {"$": "bigint", "value": str(int(integer))}

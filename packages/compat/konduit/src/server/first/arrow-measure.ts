@@ -60,7 +60,7 @@ class Table {
 
 const longAt = (view: DataView, position: number): number => Number(view.getBigUint64(position, true));
 
-/** A file is a stream between a mark and an index. */
+/** An Arrow file is a stream between a magic number and a footer. */
 function streamOf(bytes: Uint8Array): Uint8Array {
   if (String.fromCharCode(...bytes.subarray(0, MAGIC.length)) !== MAGIC) return bytes;
   const end = bytes.length - MAGIC.length - 4;

@@ -5,7 +5,7 @@ import type { Limits } from '@inferloom/serving/limits';
 import { badRequest } from '@inferloom/serving/status';
 import * as arrow from '@uwdata/flechette';
 import type { FirstGeneration } from '../../types';
-import { type Cell, PictureFile, type Records } from '../../values';
+import { type Cell, ImageFile, type Records } from '../../values';
 import { measureArrow } from './arrow-measure';
 import { columnName } from './result';
 
@@ -42,7 +42,7 @@ export function readArrowRows(bytes: Uint8Array, limits: Limits): Record<string,
     let held = 0;
     const read = ({ name, column }: (typeof columns)[number], row: number): [string, unknown] => {
       const value = column.at(row);
-      // The rows of a dictionary repeat what the file holds once.
+      // A dictionary stores a value once, and each row that uses it gets a copy.
       held += (value as string | null)?.length ?? 0;
       if (held > limits.maxTensorBytes) throw overLimit(tooLarge, '--max-tensor-mb');
       if (!(value instanceof Uint8Array)) return [name, value];
@@ -84,9 +84,7 @@ function columnOf(cells: Cell[]): arrow.Column<unknown> {
     const reason = `A column of the result has both ${forms[0]} and ${forms[1]}, which Arrow cannot hold.`;
     throw badRequest(reason, 'Ask for JSON.');
   }
-  const values = cells.map((cell) =>
-    isTensor(cell) ? listsOf(cell) : cell instanceof PictureFile ? cell.bytes : cell,
-  );
+  const values = cells.map((cell) => (isTensor(cell) ? listsOf(cell) : cell instanceof ImageFile ? cell.bytes : cell));
   if (isTensor(first)) return arrow.columnFromArray(values, typeOf(first));
   if (typeof first === 'object') return arrow.columnFromArray(values, arrow.binary());
   const has = (type: string): boolean => cells.some((cell) => typeof cell === type);

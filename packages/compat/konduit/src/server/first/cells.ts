@@ -40,7 +40,7 @@ const asBytes = (value: unknown): Uint8Array | undefined =>
 
 function asImage(value: unknown, input: InputReader): Cell | undefined {
   const bytes = asBytes(value);
-  return bytes && input.picture(bytes);
+  return bytes && input.image(bytes);
 }
 
 const asBoolean = (value: unknown): boolean | undefined =>

@@ -19,7 +19,7 @@ interface Upload {
 
 const READERS: Record<Exclude<FileFormat, 'ARROW'>, (bytes: Uint8Array, input: InputReader) => Cell> = {
   NUMPY: (bytes, input) => input.npy(bytes),
-  IMAGE: (bytes, input) => input.picture(bytes),
+  IMAGE: (bytes, input) => input.image(bytes),
   ND4J: (bytes, input) => input.nd4j(bytes),
 };
 

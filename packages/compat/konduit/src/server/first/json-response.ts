@@ -1,7 +1,7 @@
 import { type ElementType, isTensor, type Tensor, type TensorData } from '@inferloom/core';
 import { badRequest } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
-import { type Cell, PictureFile, type Records } from '../../values';
+import { type Cell, ImageFile, type Records } from '../../values';
 import { toBase64 } from '../media';
 import { columnName, type Named } from './result';
 
@@ -25,7 +25,7 @@ const DATA_TYPES: Partial<Record<ElementType, string>> = {
 export function plainCell(cell: Cell): unknown {
   if (isTensor(cell))
     return { dataType: DATA_TYPES[cell.type] ?? cell.type.toUpperCase(), shape: cell.shape, data: cell.data };
-  if (cell instanceof PictureFile) return toBase64(cell.bytes);
+  if (cell instanceof ImageFile) return toBase64(cell.bytes);
   return cell instanceof Uint8Array ? toBase64(cell) : cell;
 }
 

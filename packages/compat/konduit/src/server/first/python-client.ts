@@ -6,7 +6,7 @@ import { tensorNames } from './result';
 
 type Step = { inputNames?: string[]; outputNames?: string[] };
 
-/** All that tells it apart is that it leaves both of its library's default headers as they are. */
+/** It is recognised by the default `Accept` and `User-Agent` of the `requests` library. */
 export const isPythonClient = ({ req }: Context): boolean =>
   req.header('accept') === '*/*' && Boolean(req.header('user-agent')?.startsWith('python-requests/'));
 

@@ -65,7 +65,7 @@ function valuesOf(row: unknown, index: number, columns: Columns, inputNames: str
   return names.map((name) => row[name]);
 }
 
-/** A spare key is passed over, as in Konduit, unless it may be a missing one misspelt. */
+/** An extra key is ignored, as in Konduit. If a column is missing too, it is reported as a likely typo. */
 function checkNames(row: Row, names: string[]): void {
   const missing = names.filter((name) => !Object.hasOwn(row, name)).map(truncated);
   if (missing.length === 0) return;

@@ -18,7 +18,7 @@ function gauge(register: Registry, name: string, help: string, read: () => numbe
   });
 }
 
-/** Its timers tell only of the tasks that are under way. */
+/** The first generation's timers measure only the tasks that are running. */
 function first(config: FirstGeneration, register: Registry): Meters {
   const tasks = { batch_creation: new Set<{ startedAt: number }>(), inference: new Set<{ startedAt: number }>() };
   for (const [name, active] of Object.entries(tasks)) {

@@ -12,27 +12,27 @@ const nameOf = (label: string, unit: string): string =>
   `${/^[a-z]/i.test(label) ? '' : 'm_'}${label.replace(/[^\w:]/g, '_')}_${unit}`;
 
 /** A column's running statistics, by Welford's method. */
-class Sample {
+class RunningStats {
   count = 0;
   mean = 0;
   squares = 0;
-  least = Infinity;
-  most = -Infinity;
+  min = Infinity;
+  max = -Infinity;
 
   add(value: number): void {
     if (!Number.isFinite(value)) return;
     const gap = value - this.mean;
     this.mean += gap / ++this.count;
     this.squares += gap * (value - this.mean);
-    [this.least, this.most] = [Math.min(this.least, value), Math.max(this.most, value)];
+    [this.min, this.max] = [Math.min(this.min, value), Math.max(this.max, value)];
   }
 }
 
-const STATISTICS: Record<string, (sample: Sample) => number> = {
+const STATISTICS: Record<string, (stats: RunningStats) => number> = {
   SUM: ({ mean, count }) => mean * count,
   MEAN: ({ mean }) => mean,
-  MIN: ({ least }) => least,
-  MAX: ({ most }) => most,
+  MIN: ({ min }) => min,
+  MAX: ({ max }) => max,
   VARIANCE_POP: ({ squares, count }) => squares / count,
   VARIANCE_NOPOP: ({ squares, count }) => squares / (count - 1),
   STDDEV_POP: ({ squares, count }) => Math.sqrt(squares / count),
@@ -46,7 +46,7 @@ function listed({ running }: FirstGeneration, key: string): string[] {
   return lists.find(Array.isArray)?.map(String) ?? [];
 }
 
-/** What a config asks to have measured, and is not. */
+/** Notices for the metrics that a config asks for and that are not supported. */
 export function unmeasured(config: FirstGeneration): string[] {
   const { metricTypes } = config.running.servingConfig as Record<string, unknown>;
   return [
@@ -71,18 +71,18 @@ export function firstOutcomes(config: FirstGeneration, register: Registry): (rec
   const types = listed(config, 'sampleTypes');
   const columns = gaugesOf('regressionColumnLabels', 'regression').map((gauge, index) => ({
     gauge,
-    sample: new Sample(),
+    stats: new RunningStats(),
     statistic: STATISTICS[types[index]?.toUpperCase() ?? 'MEAN'] ?? (() => Number.NaN),
   }));
   const observe = (row: TensorData): void => {
     classes[argmax(row)]?.inc();
-    for (const [index, { sample }] of columns.entries()) sample.add(Number(row[index]));
+    for (const [index, { stats }] of columns.entries()) stats.add(Number(row[index]));
   };
   return (records) => {
     const output = records[0]?.[0];
     if (classes.length + columns.length === 0 || !isTensor(output)) return;
     for (const row of rowsOf(output)) observe(row);
-    for (const { gauge, sample, statistic } of columns) gauge.set(statistic(sample));
+    for (const { gauge, stats, statistic } of columns) gauge.set(statistic(stats));
   };
 }
 

@@ -2,7 +2,7 @@ import type { MessageInitShape } from '@bufbuild/protobuf';
 import { isRecord, isTensor } from '@inferloom/core';
 import { joinBytes } from '@inferloom/serving/body-buffer';
 import { badRequest } from '@inferloom/serving/status';
-import { type Data, METADATA, PictureFile, type Value } from '../../values';
+import { type Data, ImageFile, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
 import {
@@ -48,7 +48,7 @@ function read(content: Content, input: InputReader): Value {
       return readArray(ARRAY_TYPES[type], shape.map(Number), joinBytes(chunks), input);
     }
     case 'picture':
-      return input.picture(joinBytes(content.value.chunks));
+      return input.image(joinBytes(content.value.chunks));
     case 'box': {
       const box = content.value;
       const sides = (box.byCorners ? CORNERS : CENTRE).map((key) => [key, box[key.slice(1) as 'x1']]);
@@ -86,7 +86,7 @@ function write(value: Value): Written {
   if (typeof value === 'bigint')
     return BigInt.asIntN(64, value) === value ? { case: 'whole', value } : noForm('a number past 64 bits');
   if (value instanceof Uint8Array) return { case: 'bytes', value };
-  if (value instanceof PictureFile) return { case: 'picture', value: { format: 'PNG', chunks: [value.bytes] } };
+  if (value instanceof ImageFile) return { case: 'picture', value: { format: 'PNG', chunks: [value.bytes] } };
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return writeList(Array.from(value as Value[]));
   if (isTensor(value)) {
     if (value.type === 'string')

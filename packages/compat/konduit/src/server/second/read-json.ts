@@ -1,7 +1,7 @@
 import { ARRAY_OF, describeValue, isRecord, toTensor } from '@inferloom/core';
 import { fromBase64, readJson } from '@inferloom/serving/http/body';
 import { badRequest } from '@inferloom/serving/status';
-import { type Data, METADATA, PICTURE_KEY, type Value } from '../../values';
+import { type Data, IMAGE_KEY, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';
 import { COORDINATES, sidesOf } from './shapes';
@@ -85,7 +85,7 @@ export class JsonReader {
     }
     if ('@ImageData' in json) {
       this.hasTaggedForms = true;
-      return this.#input.picture(bytesAt(json, '@ImageData'));
+      return this.#input.image(bytesAt(json, '@ImageData'));
     }
     const base64 = ['@BytesBase64', '@ByteBufferBase64'].find((key) => key in json);
     if (base64) return bytesAt(json, base64);
@@ -106,7 +106,7 @@ export class JsonReader {
 }
 
 export function checkKey(key: string): string {
-  if (key !== PICTURE_KEY) return key;
+  if (key !== IMAGE_KEY) return key;
   throw badRequest(`The key "${key}" is kept for the server's own use.`, 'Choose another.');
 }
 

@@ -69,7 +69,7 @@ function readForm(parts: FormPart[], reader: JsonReader, input: InputReader): Da
   const duplicate = parts.find((part) => parts.find(({ name }) => name === part.name) !== part);
   if (duplicate) throw badRequest(`The part "${truncated(duplicate.name)}" is there twice.`, 'Send it once.');
   const read = ({ name, content, type }: FormPart): Value => {
-    if (typeof content !== 'string') return type?.includes('image') ? input.picture(content) : content;
+    if (typeof content !== 'string') return type?.includes('image') ? input.image(content) : content;
     if (!content.startsWith('[')) return content;
     const { list } = parseTyped(new TextEncoder().encode(`{"list":${content}}`), input) as { list: unknown };
     return reader.member(name, list);

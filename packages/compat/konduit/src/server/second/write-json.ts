@@ -1,5 +1,5 @@
 import { isTensor, type Tensor, unstack } from '@inferloom/core';
-import { PictureFile, type Value } from '../../values';
+import { ImageFile, type Value } from '../../values';
 import { toBase64 } from '../media';
 import { writeArray } from './arrays';
 
@@ -50,8 +50,7 @@ export function writeJson(value: Value | undefined, form: TensorForm): string {
   if (typeof value !== 'object' || value === null) return JSON.stringify(value ?? null);
   if (isTensor(value)) return writeTensor(value, form);
   if (value instanceof Uint8Array) return JSON.stringify({ '@BytesBase64': toBase64(value) });
-  if (value instanceof PictureFile)
-    return JSON.stringify({ '@ImageFormat': 'PNG', '@ImageData': toBase64(value.bytes) });
+  if (value instanceof ImageFile) return JSON.stringify({ '@ImageFormat': 'PNG', '@ImageData': toBase64(value.bytes) });
   if (Array.isArray(value) || ArrayBuffer.isView(value))
     return `[${Array.from(value as Value[], (item) => writeJson(item, form))}]`;
   return `{${Object.entries(value).map(([key, member]) => `${JSON.stringify(key)}:${writeJson(member, form)}`)}}`;

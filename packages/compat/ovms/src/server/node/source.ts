@@ -87,7 +87,7 @@ export class Source {
   }
 
   translate({ opened, stamps }: Snapshot, without: Unavailable[]): Promise<Translation> {
-    // A version that comes back has no workers with its old files.
+    // Forget removed versions, so that one that is restored is read again.
     for (const [key, { folder, stamp }] of this.#ports)
       if (stamp !== undefined && !stamps.has(folder)) this.#ports.delete(key);
     return translateAll(opened, {

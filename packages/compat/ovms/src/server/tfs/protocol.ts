@@ -24,7 +24,7 @@ export const SIGNATURES_TYPE = 'type.googleapis.com/tensorflow.serving.Signature
 export const byName = <T>(ports: Port[], describe: (port: Port) => T): Record<string, T> =>
   Object.fromEntries(ports.map((port) => [port.name, describe(port)]));
 
-/** The body of `GET /v1/models/NAME`. With nothing to tell, the message repeats the code. */
+/** The body of `GET /v1/models/NAME`. With no error, both the code and the message are "OK". */
 export function describeStates(states: VersionState[]): object {
   const describe = ({ version, state, fault }: VersionState): object => ({
     version: String(version),

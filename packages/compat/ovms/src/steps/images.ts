@@ -9,7 +9,7 @@ const OPAQUE = 255;
 const CHANNELS_LAST = /(\.\.\.([W?]?[C?])?|[H?][W?][C?])$/;
 
 /** Images as OVMS decodes them: `[N,H,W,C]`, or `[N,1,H,W,C]` when the request is split. */
-export function fromPictures(images: Image[], spec: Spec, isSplit: boolean): Tensor {
+export function fromImages(images: Image[], spec: Spec, isSplit: boolean): Tensor {
   const [height = null, width = null, depth = null] = spec.shape?.slice(-3) ?? [];
   const channels = fixed(depth) ?? spec.channels ?? 3;
   if (![1, 3, 4].includes(channels) || !CHANNELS_LAST.test(spec.layout ?? '...')) {
