@@ -1,11 +1,11 @@
-// Every entry point of the package, under one roof, so that the report declares each type once.
-export * as faces from '../../dist/types/faces.js';
-export * as galleryInNode from '../../dist/types/gallery-node.js';
-export * as galleryInPage from '../../dist/types/gallery-web.js';
-export * as inNode from '../../dist/types/node.js';
-export * as react from '../../dist/types/react.js';
-export * as server from '../../dist/types/server.js';
-export * as serverNode from '../../dist/types/server-node.js';
-export * as vision from '../../dist/types/vision.js';
-export * as inPage from '../../dist/types/web.js';
-export * as worker from '../../dist/types/worker.js';
+// All entry points of the package in one module, so that the report declares each type once.
+export * as faces from '../../../dist/types/faces.js';
+export * as galleryInNode from '../../../dist/types/gallery-node.js';
+export * as galleryInPage from '../../../dist/types/gallery-web.js';
+export * as inNode from '../../../dist/types/node.js';
+export * as react from '../../../dist/types/react.js';
+export * as server from '../../../dist/types/server.js';
+export * as serverNode from '../../../dist/types/server-node.js';
+export * as vision from '../../../dist/types/vision.js';
+export * as inPage from '../../../dist/types/web.js';
+export * as worker from '../../../dist/types/worker.js';
