@@ -217,3 +217,8 @@ const scored = await (await createPipeline(scripted)).run({ text: ['a'] });
 is<Tensor>()(scored.scores);
 is<number[]>()(scored.counts);
 is<number[]>()(scored.prices);
+
+// Options that a pack adds
+await createPipeline('config.json', { pipeline: 'twice', abortOnZeroShards: true });
+// @ts-expect-error not a name
+await createPipeline('config.json', { pipeline: 2 });
