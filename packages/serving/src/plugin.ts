@@ -25,8 +25,7 @@ export interface ServerPlugin {
   onRequest?(record: RequestRecord): void;
 
   // Only the daemon uses the rest.
-  /** Called only when a gRPC port is opened, so it can import the code then. */
-  grpc?(): GrpcMethod[] | Promise<GrpcMethod[]>;
+  grpc?: GrpcMethod[];
   /** Appended to `/metrics`, in Prometheus's text format. */
   metrics?(): Promise<string>;
   listening?(addresses: { http?: string; grpc?: string }): void;

@@ -1,6 +1,5 @@
 import { failure } from '@inferloom/core/errors';
 import { suggest } from '@inferloom/core/suggest';
-import pLimit from 'p-limit';
 import type { Deployment, LazyDeployment } from './deployment';
 import { type PipelineHost, ServedPipeline } from './pipeline';
 import { stillLoading, truncated } from './status';
@@ -13,10 +12,10 @@ export class Registry {
   readonly host: PipelineHost;
   /** Each owner's pipelines, or `undefined` until its first have loaded. Those of `deploy` are the registry's own. */
   readonly #owned = new Map<object, ServedPipeline[] | undefined>([[this, undefined]]);
-  /** All of those, highest versions first. */
-  #current: ServedPipeline[] = [];
+  /** All of those, highest versions first. Unlike `list`, it can be read while the first are loading. */
+  current: readonly ServedPipeline[] = [];
   #hasLoaded = false;
-  readonly #serially = pLimit(1);
+  #changing: Promise<unknown> = Promise.resolve();
   readonly #retiring = new Set<Promise<void>>();
 
   constructor(host: PipelineHost) {
@@ -31,16 +30,11 @@ export class Registry {
 
   get isReady(): boolean {
     // One that loads on demand may fail by itself, and that must not take the others out of service.
-    return this.#hasLoaded && this.#current.every(({ workers, deployment }) => !workers.isDown || deployment.outline);
-  }
-
-  /** What there is now, even while the first are loading. */
-  get current(): readonly ServedPipeline[] {
-    return this.#current;
+    return this.#hasLoaded && this.current.every(({ workers, deployment }) => !workers.isDown || deployment.outline);
   }
 
   list(): readonly ServedPipeline[] {
-    if (this.#hasLoaded) return this.#current;
+    if (this.#hasLoaded) return this.current;
     throw stillLoading();
   }
 
@@ -75,7 +69,7 @@ export class Registry {
    * it leaves out finish their requests and end.
    */
   change(choose: Choose, owner: object = this): Promise<void> {
-    return this.#serially(async () => {
+    const change = this.#changing.then(async () => {
       const own = this.#owned.get(owner) ?? [];
       const all = [...own];
       try {
@@ -85,15 +79,17 @@ export class Registry {
           all.push(pipeline);
           return pipeline;
         });
-        const together = [...this.#current.filter((pipeline) => !own.includes(pipeline)), ...next];
+        const together = [...this.current.filter((pipeline) => !own.includes(pipeline)), ...next];
         checkNames(together);
         this.#owned.set(owner, next);
-        this.#current = together.sort((a, b) => b.version - a.version);
+        this.current = together.sort((a, b) => b.version - a.version);
         this.#hasLoaded = [...this.#owned.values()].every(Boolean);
       } finally {
-        for (const pipeline of all) if (!this.#current.includes(pipeline)) this.#retire(pipeline);
+        for (const pipeline of all) if (!this.current.includes(pipeline)) this.#retire(pipeline);
       }
     });
+    this.#changing = change.catch(() => {});
+    return change;
   }
 
   async close(): Promise<void> {

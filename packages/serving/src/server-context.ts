@@ -36,6 +36,7 @@ export class ServerContext {
   readonly limits: Limits;
   readonly memory: MemoryBudget;
   readonly registry: Registry;
+  readonly needsToken: boolean;
   readonly #settings: ServerSettings;
   readonly #requests = new InFlight();
   #closing: Promise<void> | undefined;
@@ -44,6 +45,7 @@ export class ServerContext {
     this.limits = resolveLimits(settings.limits);
     this.memory = new MemoryBudget(this.limits.maxHeldBytes);
     this.registry = new Registry({ ...settings, limits: this.limits });
+    this.needsToken = Boolean(settings.tokens?.length);
     this.#settings = settings;
   }
 
@@ -53,10 +55,6 @@ export class ServerContext {
 
   get isReady(): boolean {
     return !this.isClosing && this.registry.isReady;
-  }
-
-  get needsToken(): boolean {
-    return Boolean(this.#settings.tokens?.length);
   }
 
   /** Of two routes that match a request, the one that was added first answers. */

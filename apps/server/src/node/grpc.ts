@@ -3,6 +3,7 @@ import { Code } from '@connectrpc/connect';
 import type { Address } from '@inferloom/serving/daemon';
 import type { ServerContext } from '@inferloom/serving/server-context';
 import { kserveService } from '../kserve/grpc';
+import { GRPC_SERVICES } from '../packs';
 import { handleCall, handleCheck, sendError } from './grpc-call';
 import { after, bind, LINGER_MS, type Listener } from './listen';
 
@@ -15,8 +16,9 @@ const IDLE_MS = 600_000;
 
 /** Serves gRPC over cleartext HTTP/2. */
 export async function listenGrpc(context: ServerContext, at: Address): Promise<Listener> {
-  const added = await Promise.all(context.plugins.map((plugin) => plugin.grpc?.() ?? []));
-  const all = [...kserveService(context), ...added.flat()];
+  const added = await Promise.all(GRPC_SERVICES.map((load: () => Promise<typeof kserveService>) => load()));
+  const services = [kserveService, ...added].flatMap((service) => service(context));
+  const all = [...services, ...context.plugins.flatMap(({ grpc = [] }) => grpc)];
   const methods = new Map(all.map((each) => [`/${each.method.parent.typeName}/${each.method.name}`, each]));
   const { maxHeldBytes, timeoutMs } = context.limits;
   const server = createServer({

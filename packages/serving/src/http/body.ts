@@ -1,7 +1,6 @@
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { checkJson, overLimit } from '@inferloom/runtime/hosting/limits';
-import { strToU8 } from 'fflate';
 import type { Context } from 'hono';
 import type { Body } from '../body-buffer';
 import type { Limits } from '../limits';
@@ -78,7 +77,10 @@ export async function parseForm(body: Body, contentType: string, { maxItems }: L
 
 export function fromBase64(text: string): Uint8Array {
   try {
-    return strToU8(atob(text.replaceAll('-', '+').replaceAll('_', '/')), true);
+    const binary = atob(text.replaceAll('-', '+').replaceAll('_', '/'));
+    const bytes = new Uint8Array(binary.length);
+    for (let i = 0; i < bytes.length; i++) bytes[i] = binary.charCodeAt(i);
+    return bytes;
   } catch (thrown) {
     throw badRequest('This is not base64.', "Encode the file's bytes.", thrown);
   }

@@ -78,7 +78,7 @@ export function konduitExtension(options: KonduitOptions): Extension {
     return {
       routes:
         generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
-      grpc: () => (generation === 2 ? [predictMethod(second)] : []),
+      grpc: generation === 2 ? [predictMethod(second)] : [],
       listening({ http, grpc }) {
         port = Number((http ?? grpc)?.split(':').at(-1));
       },

@@ -57,7 +57,7 @@ export function ovmsExtension(options: ExtensionOptions): Extension {
     return {
       routes: configRoutes(server, catalog, reload),
       overrides: overridesOf(catalog, isDropIn),
-      grpc: () => [reloadMethod(notice)],
+      grpc: [reloadMethod(notice)],
       async load() {
         await reload();
         const faults = repositories.flatMap((repository) => repository.faults);

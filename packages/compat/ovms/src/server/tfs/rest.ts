@@ -20,10 +20,8 @@ function addressOf(c: Context): { name: string; version?: string; verb?: string 
   return { name, version, verb };
 }
 
-/** TensorFlow Serving's API. */
-export const tfsServer: ServerPack = {
-  create: (server) => ({ routes: tfsRoutes(server), grpc: async () => (await import('./grpc')).tfsService(server) }),
-};
+/** TensorFlow Serving's API, over REST. */
+export const tfsServer: ServerPack = { create: (server) => ({ routes: tfsRoutes(server) }) };
 
 function tfsRoutes(server: ServerContext): Hono {
   const route = routesOf(server, tensorProtocol(server, 'tfs-rest'));
