@@ -1,5 +1,5 @@
-import type { Port, RowFilter, Tensors } from './model';
-import type { FingerprintedModel } from './model-loading';
+import type { ModelInfo, Port, RowFilter, Tensors } from './model';
+import type { Fingerprint } from './model-loading';
 
 /** A model loaded on one backend. */
 export interface Session {
@@ -14,4 +14,7 @@ export interface Session {
   dispose(): Promise<void>;
 }
 
-export interface LoadedModel extends FingerprintedModel, Session {}
+export interface LoadedModel extends ModelInfo, Session {
+  /** Set when a page and a server must agree on the model. */
+  fingerprint?: Fingerprint;
+}

@@ -1,6 +1,6 @@
 // For loading a model. Steps see none of this.
 import type { ModelConfig } from './config/types';
-import type { ModelFiles, ModelInfo, ModelNeeds } from './model';
+import type { ModelFiles, ModelNeeds } from './model';
 
 type FormatSettings = Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith'>;
 
@@ -25,9 +25,4 @@ export interface Fingerprint {
   hashes: string[];
   /** The size of them all. */
   bytes: number;
-}
-
-export interface FingerprintedModel extends ModelInfo {
-  /** Set when a page and a server must agree on the model. */
-  fingerprint?: Fingerprint;
 }

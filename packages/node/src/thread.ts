@@ -6,7 +6,7 @@ import { UNREADABLE } from '@inferloom/runtime/worker-failure';
 import nodeEndpoint from 'comlink/dist/esm/node-adapter.mjs';
 import { closeGate, closeGateBlocking, countChildren, createGate, ENDING, type Gate } from './gate';
 
-/** A thread that is blocked cannot reap its children. They end with it all the same. */
+/** How long to wait for a thread to reap its child processes. If it is blocked, they end with it. */
 const CHILDREN_MS = 2000;
 
 /** The gates of the live threads. One exit listener serves them all. */

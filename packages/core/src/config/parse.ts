@@ -49,7 +49,7 @@ export function parseConfig(text: string, file: string): ConfigDocument {
   }
 }
 
-/** YAML takes one for a letter, so an indent becomes part of a key, and `key: value` one word. */
+/** YAML reads a no-break space as a letter, so an indent becomes part of a key, and `key: value` one word. */
 function findNoBreakSpace(document: Document, text: string, error: YAMLError | undefined): number {
   let found = -1;
   if (!text.includes('\u00a0') || error?.code === 'RESOURCE_EXHAUSTION') return found;

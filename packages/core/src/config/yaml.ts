@@ -10,7 +10,7 @@ import {
   YAMLParseError,
 } from 'yaml';
 
-/** The library searches the whole document for each one's anchor. */
+/** Limited because the library searches the whole document for each alias's anchor. */
 const MAX_ALIASES = 1000;
 
 /** Parses YAML in linear time, where the library would compare each key of a map with all the others. Faults are in `errors`. */

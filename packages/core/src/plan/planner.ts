@@ -78,7 +78,7 @@ function planNode(config: NodeConfig, at: KeyPath, reads: string[], names: Names
       ? 'Move it to one of the steps inside.'
       : 'Put the step under "steps" in a group that has this key.';
     report.add([...at, key], `"${key}" belongs to a ${isGroup ? 'step' : 'group'}.`, remedy);
-    // Its references were written for the group that is not there.
+    // Its references assume the missing group, so checking them would only add noise.
     if (!isGroup) return { kind: UNKNOWN };
   }
 

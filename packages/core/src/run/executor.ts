@@ -174,7 +174,7 @@ async function runGroup(node: GroupNode, frame: Rows, rows: number[], column: un
   const { forEach, body } = node;
   const wholes = rows.map((row) => (forEach ? frame.read(forEach.list, row) : [null]));
   if (run.maxItems) checkFanOut(wholes, run.maxItems);
-  // Splitting a tensor takes its elements.
+  // Splitting a tensor needs its data in memory.
   if (forEach && run.resources.usesGpu) await toMemory(wholes.filter(isTensor));
   const lists = rows.flatMap((row, index) => (wholes[index] === null ? [] : [{ row, items: itemsOf(wholes[index]) }]));
   const outerRows = lists.flatMap(({ row, items }) => items.map(() => row));

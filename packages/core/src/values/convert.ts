@@ -54,7 +54,7 @@ function checkRank({ length }: number[]): void {
   if (length > MAX_RANK) throw failure('invalid-input', `This has over ${MAX_RANK} dimensions.`, FORMS);
 }
 
-/** A bigint among integers makes it int64, since a float would round it. Among numbers, text is what is out of place. */
+/** A bigint among integers makes it int64, since a float would round it. Among numbers, a string is an error. */
 function typeOfElements(data: Element[]): ElementType | undefined {
   const type = ['bigint', 'number'].find((name) => data.some((element) => typeof element === name));
   // JavaScript writes a float such as 1e17 as its digits, which a server reads as a bigint.

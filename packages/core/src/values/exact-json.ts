@@ -1,4 +1,4 @@
-/** An integer that is too long to be sure of as a number. Inside a string it costs only the slower way. */
+/** An integer that may exceed 2^53. A match inside a string only costs the slow path. */
 const LONG_INTEGER = /(?<![\d.eE+-])-?[1-9]\d{15,19}(?![\d.eE])/;
 /** Before a colon it would be a key, which is not JSON and must stay so. */
 const LONG_VALUE = new RegExp(String.raw`${LONG_INTEGER.source}(?!\s*:)`, 'g');
@@ -7,7 +7,7 @@ const [QUOTE, BACKSLASH] = [0x22, 0x5c];
 const MARK_LENGTH = 8;
 /** Of the longest safe integer, with its sign. */
 const SAFE_LENGTH = 17;
-/** Parts that are joined early die young, which spares the collector. */
+/** Joining in blocks keeps the parts short-lived, which is cheaper to collect. */
 const BLOCK_PARTS = 2048;
 
 /**

@@ -12,7 +12,7 @@ interface Stored {
   readonly storage?: ValueStorage;
 }
 
-/** A request may carry a record with a field named `storage`, but never a function, so it cannot pass for this. */
+/** Checks for a function, which a request cannot forge with a field named `storage`. */
 export function isStored(value: unknown): value is Required<Stored> {
   return typeof (value as Stored | null | undefined)?.storage?.read === 'function';
 }

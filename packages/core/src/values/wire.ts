@@ -154,7 +154,7 @@ export function decodeValue(given: Uint8Array, guard?: WireGuard): unknown {
   return visit(json);
 }
 
-/** Tensors join into one batch of images only under one recipe object. */
+/** Reused when equal, since batching compares recipes by identity. */
 let lastRecipe: PlaneRecipe | undefined;
 
 /** A float tensor of images travels as the images, in a quarter of the bytes. */

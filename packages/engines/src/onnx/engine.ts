@@ -85,7 +85,7 @@ export function onnxEngine(
       const model = { ...given, graph: splitLargeMeans(unpackWeights(given.graph)) };
       const { inputs, outputs, batched } = model;
       const areFloats = (ports: Port[]): boolean => ports.every(({ type }) => type === 'float32');
-      // The runtime would read each output back by itself.
+      // Read the outputs back together, where the runtime would read each separately.
       const fetcher = areFloats(outputs) ? transport : undefined;
       const session = await serially(() => create(model, fetcher ? { preferredOutputLocation: 'gpu-buffer' } : {}));
       const replays =

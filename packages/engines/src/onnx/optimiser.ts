@@ -43,7 +43,7 @@ export function createExact<Session>(
   const [file, settings] = [toOnnxFile(model), settingsFor(model.graph)];
   const after = (complaint: string, retry: () => Promise<Session>) => (thrown: unknown) =>
     reasonOf(thrown).includes(complaint) ? retry() : Promise.reject(thrown);
-  // It cannot convert a weight twice.
+  // The conversion fails on a weight that two nodes share.
   const unshared = after('AddInitializedOrtValue', () =>
     create(toOnnxFile({ ...model, graph: unshareInt8(model.graph) }), { ...settings, ...UNSATURATED }),
   );

@@ -13,10 +13,10 @@ export type Capture = (inputs: Tensors, wanted: string[], inFloat16: boolean) =>
 
 /** Capturing takes about as long as loading, so it waits for shapes that recur, as a stream's do. */
 const CALLS_BEFORE_CAPTURE = 3;
-/** Each holds the weights once more. */
+/** Each holds a copy of the weights. */
 const MOST_REPLAYS = 4;
 const MOST_SHAPES_COUNTED = 64;
-/** Of the difference from the general session's output, over that output, as vectors. 0.01 is a cosine of 0.99995. */
+/** The relative L2 error from the general session's output. 0.01 is a cosine of 0.99995. */
 const MOST_ERROR = { float16: 0.01, float32: 0.001 };
 
 interface Shapes {
@@ -27,7 +27,7 @@ interface Shapes {
 }
 
 /**
- * Runs recurring shapes by replay, in float16 if the device has it. Neither is taken on trust: a replay is compared
+ * Runs recurring shapes by replay, in float16 if the device has it. A replay is compared
  * with the general session on real inputs, at its start and then at each doubling of its calls, and dropped if it differs.
  */
 export function withReplays(

@@ -34,5 +34,5 @@ export async function startOnnxWeb(
   return engine;
 }
 
-/** Whether a start failed because shared memory was refused. ONNX Runtime keeps only the text of what was thrown. */
+/** Whether a start failed for lack of shared memory. ONNX Runtime keeps only the text of what was thrown. */
 export const lacksSharedMemory = (thrown: unknown): boolean => reasonOf(thrown).includes('RangeError');

@@ -82,7 +82,7 @@ export function openFileStore(path: string, onChange: () => void): GalleryStore 
       return bytes;
     });
     known = next;
-    // The change is stored, whatever comes of this.
+    // The change is already stored, so a failure here is ignored.
     await noteDevice().catch(() => {});
     return known.contents;
   }

@@ -33,7 +33,7 @@ export async function rewriteFile(given: string, produce: Produce): Promise<void
   const { lock } = await locks;
   await mkdir(dirname(given), { recursive: true });
   const path = (await realpath(given).catch(unlessMissing)) ?? given;
-  // The lock would take a minute of retries to say this.
+  // Check permissions first, since the lock would retry for a minute.
   await access(dirname(path), constants.W_OK);
   await access(path, constants.W_OK).catch(unlessMissing);
   for (let attempt = 1; ; attempt++) {
@@ -41,8 +41,8 @@ export async function rewriteFile(given: string, produce: Produce): Promise<void
     try {
       return await replace(path, produce);
     } catch (thrown) {
-      const wasOvertaken = (thrown as NodeJS.ErrnoException).code === 'ENOENT';
-      if (!wasOvertaken || attempt === ATTEMPTS) throw thrown;
+      const lostLock = (thrown as NodeJS.ErrnoException).code === 'ENOENT';
+      if (!lostLock || attempt === ATTEMPTS) throw thrown;
     } finally {
       await release().catch(() => {});
     }

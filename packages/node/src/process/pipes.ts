@@ -30,7 +30,7 @@ export function pipeEndpoint(input: Readable, output: Writable, schedule: (flush
       for (const listener of listeners) (listener as (event: { data: unknown }) => void)({ data });
   }
   readFrames(input, receive, decode);
-  // The exit that follows says more than a broken pipe does.
+  // Ignore a broken pipe: the process's exit is reported instead.
   output.on('error', () => {});
 
   // Node's `serialize` would make each typed array a view of a frame that other requests share.

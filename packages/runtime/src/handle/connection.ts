@@ -57,10 +57,10 @@ export class Connection implements Caller<PipelineCalls> {
   #gpuTimer: ReturnType<typeof setTimeout> | undefined;
   #end: { error: unknown; terminated: Promise<void> } | undefined;
 
-  constructor(start: StartWorker, { onProgress, onPlacement, onBackend, token }: Listeners) {
+  constructor(start: StartWorker, listeners: Listeners) {
     this.#link = start((reason, cause) => void this.close(workerFailure(reason, cause)));
     this.#service = wrap<Record<string, Method>>(this.#link.endpoint);
-    expose(clientFor(token), this.#link.endpoint);
+    expose(clientFor(listeners.token), this.#link.endpoint);
     this.#startTimer = setTimeout(() => {
       const reason = `The worker did not answer in ${START_MS / 1000} s.`;
       void this.close(failure('worker-failed', reason, 'Check that its module calls serveSteps.'));
@@ -68,22 +68,25 @@ export class Connection implements Caller<PipelineCalls> {
     this.#ready = new Promise((resolve) => {
       this.#link.endpoint.addEventListener('message', (event) => {
         const message = (event as MessageEvent<Notice | undefined>).data;
-        try {
-          if (message?.notice === 'progress' && !this.#end) onProgress?.(message.progress);
-        } catch (thrown) {
-          void this.close(
-            failure('invalid-options', `onProgress threw: ${reasonOf(thrown)}`, 'Correct the listener.', thrown),
-          );
-        }
-        if (message?.notice === 'placement' && !this.#end) onPlacement?.(message, this);
-        if (message?.notice === 'backend') onBackend?.(message.backend);
-        if (message?.notice === 'broken') void this.close(errorOf(message));
-        if (message?.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
-        if (message?.notice !== 'ready') return;
-        clearTimeout(this.#startTimer);
-        resolve();
+        if (message?.notice === 'ready') {
+          clearTimeout(this.#startTimer);
+          resolve();
+        } else if (message?.notice && !this.#end) this.#handle(message, listeners);
       });
     });
+  }
+
+  #handle(message: Notice, { onProgress, onPlacement, onBackend }: Listeners): void {
+    if (message.notice === 'placement') onPlacement?.(message, this);
+    if (message.notice === 'backend') onBackend?.(message.backend);
+    if (message.notice === 'broken') void this.close(errorOf(message));
+    if (message.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);
+    try {
+      if (message.notice === 'progress') onProgress?.(message.progress);
+    } catch (thrown) {
+      const reason = `onProgress threw: ${reasonOf(thrown)}`;
+      void this.close(failure('invalid-options', reason, 'Correct the listener.', thrown));
+    }
   }
 
   /**
@@ -95,7 +98,7 @@ export class Connection implements Caller<PipelineCalls> {
     if (secondsLeft === 0) {
       const reason = 'The GPU stopped answering in the middle of a run.';
       void this.close(failure('device-lost', reason, 'The next run starts on a new device.'));
-    } else if (secondsLeft && !this.#end) {
+    } else if (secondsLeft) {
       this.#gpuTimer = setTimeout(() => this.#watchGpu(secondsLeft - 1), 1000);
     }
   }

@@ -12,7 +12,7 @@ import type { Acceptance } from './protocol';
 
 type ServerModel = Acceptance['models'][number];
 
-/** A model of this size costs no more than a photo, so it is fetched to be compared. */
+/** A model up to this size is cheap to download, so it is compared by hash. */
 const SMALL_BYTES = 1_000_000;
 
 /** Checks that this device and the server use the same models, since results from different ones cannot be compared. */

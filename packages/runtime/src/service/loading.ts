@@ -85,18 +85,13 @@ export async function startLoading(
   const first = settings.early && !deferredOnly ? neededByFrames(plan, steps) : steps;
   const options = { openModel, offload, nextTask: platform.nextTask, acrossRuns: hosting?.maxBatch };
   const loaded = await loadPlan(plan, options, first).catch(evictAndThrow);
-  const started: Loading = {
-    loaded,
-    models,
-    isLoading: first.length < steps.length,
-    async finish() {
-      await loaded.load(steps).catch(evictAndThrow);
-      started.isLoading = false;
-    },
+  const finish = async (): Promise<void> => {
+    await loaded.load(steps).catch(evictAndThrow);
+    (loading as Loading).isLoading = false;
   };
-  loading = started;
+  loading = { loaded, models, isLoading: first.length < steps.length, finish };
   await openGpu();
-  return started;
+  return loading;
 }
 
 function markedOf(plan: Plan): PlanNode[] {

@@ -43,8 +43,7 @@ export async function openConfig(
 ): Promise<OpenedConfig> {
   const { store, packs } = platform;
   const resolve = (reference: string): URL => resolveAddress(reference, request.base, store);
-  const given = checkOptions(request.options, platform);
-  const { backend, threads, cache, compile, concurrency, early, ...rest } = given;
+  const { backend, threads, cache, compile, concurrency, early, ...rest } = checkOptions(request.options, platform);
   const { models: swaps = {}, mirror, server, runOn, ...dialectOptions } = rest;
   refuseMistakenConfig(request.config, platform);
   const file = typeof request.config === 'string' ? resolve(request.config) : undefined;

@@ -144,7 +144,7 @@ export class WorkerPipeline {
   #recycle(inputs: Record<string, unknown>): void {
     for (const name of this.#borrowed) {
       const image = inputs[name] as Image | undefined;
-      // One that was on the GPU keeps the field, though its run has freed it.
+      // `in`, since an image that was on the GPU still has the property once it is freed.
       if (image && !('storage' in image)) this.platform.recycle?.(image);
     }
   }

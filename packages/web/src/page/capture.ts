@@ -23,11 +23,11 @@ async function capture(image: unknown, tag: string, owned: Owned): Promise<Image
 
 /** Phones store portrait videos sideways. Firefox turns one upright only when it is drawn, and not in a bitmap of it. */
 async function drawVideo(video: HTMLVideoElement, owned: Owned): Promise<ImageBitmap> {
-  // Drawing it then would give a blank image.
+  // Drawing it now would give a blank image.
   if (video.readyState < video.HAVE_CURRENT_DATA) throw new DOMException('It has no frame yet', 'InvalidStateError');
   const canvas = new OffscreenCanvas(video.videoWidth, video.videoHeight);
   canvas.getContext('2d')?.drawImage(video, 0, 0);
-  // Its memory would wait for the garbage collector.
+  // Shrink the canvas to free its memory before the next collection.
   return toBitmap(canvas, owned).finally(() => Object.assign(canvas, { width: 0, height: 0 }));
 }
 
@@ -58,7 +58,7 @@ async function cachedFile(address: string): Promise<Blob | undefined> {
 async function toBitmap(source: ImageBitmapSource, owned: Owned, options?: ImageBitmapOptions): Promise<ImageBitmap> {
   const bitmap = await createImageBitmap(source, options);
   try {
-    // Moving it fails now, and not in mid-message, if it is another origin's.
+    // Transfer it here, so that a cross-origin bitmap fails now and not in `postMessage`.
     const moved = structuredClone(bitmap, { transfer: [bitmap] });
     owned.push(moved);
     return moved;

@@ -27,7 +27,7 @@ function hasEnded({ srcObject, ended, loop, duration, currentTime, videoWidth }:
   // WebM rounds its duration to a millisecond. WebKitGTK may then stop just short of it, and never set `ended`.
   if (!(srcObject instanceof MediaStream)) return ended || (!loop && duration - currentTime < 0.001);
   const tracks = srcObject.getVideoTracks();
-  // A call's stream starts with no track, and gets one later.
+  // A WebRTC stream starts with no track, and gets one later.
   return tracks.length > 0 ? tracks.every(({ readyState }) => readyState === 'ended') : videoWidth > 0;
 }
 

@@ -32,7 +32,7 @@ export async function copyPixels(bitmap: ImageBitmap): Promise<Image | undefined
   }
 }
 
-/** Both make the pixels opaque, and give the bits that all of them had. */
+/** This and `fillAlpha` make the pixels opaque, and return the AND of the original words. */
 function swapRedAndBlue(words: Int32Array): number {
   let all = OPAQUE;
   for (let i = 0; i < words.length; i++) {

@@ -19,7 +19,7 @@ type Reduce = (width: number, height: number) => number;
 export async function decodeImage(source: unknown, _admit?: unknown, reduce?: Reduce): Promise<Image | undefined> {
   const drawable = asDrawable(source);
   if (HAS_FAST_PATHS && source instanceof ImageBitmap && source.width * source.height <= KEPT_PIXELS) {
-    // The canvas reads, or explains, whatever this cannot.
+    // On failure, fall back to the canvas.
     const image = await copyPixels(source).catch(() => undefined);
     if (image) {
       source.close();
@@ -44,7 +44,7 @@ async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Prom
     return ended && ended !== bytes ? decodeFile(ended as Uint8Array<ArrayBuffer>, reduce) : refuse(bytes);
   }
   const factor = (HAS_FAST_PATHS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
-  // Whatever goes wrong there, such as a browser with no ImageDecoder, the full decoding works or explains.
+  // On failure, as in a browser with no ImageDecoder, fall back to decoding in full.
   const reduced = size && factor > 1 && (await decodeReduced(bytes, size, factor).catch(() => undefined));
   if (reduced) return reduced;
   const bitmap = await createImageBitmap(file, AS_STORED).catch((thrown) => refuse(bytes, thrown));

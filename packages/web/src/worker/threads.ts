@@ -16,7 +16,7 @@ function askPage(script?: string): MessagePort {
 export function startHelper(): Helper {
   if (pageStartsThreads()) return askPage();
   const helper = new Worker(new URL('./helper-thread.js', import.meta.url), { type: 'module' });
-  // A script that did not load raises no error of its own, and the work would go on with a thread short.
+  // A script that did not load raises no error of its own, so a missing thread would go unnoticed.
   helper.onerror = () => reportError(new Error(THREAD_FAILED));
   return helper;
 }
