@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect } from '@playwright/test';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
@@ -5,7 +8,7 @@ import { openGallery } from 'inferloom/gallery';
 import { needsChromium } from '../support/browsers';
 import { FACE_MODELS } from '../support/fixtures';
 import { test } from '../support/in-page';
-import { FIXTURES, lacking } from '../support/paths';
+import { FIXTURES, lacking, ROOT } from '../support/paths';
 
 /** Loads the test page with `gallery`, and with `faceOf(n)`, which makes faces that are unlike each other. */
 async function openTab(page) {
@@ -27,8 +30,10 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
   const tabs = [await openTab(page), await openTab(await context.newPage())];
   const requests = await page.evaluate(() => performance.getEntriesByType('resource').map(({ name }) => name));
   expect(requests).toContainEqual(expect.stringContaining('gallery.js'));
-  const OWN_FILES = /\/(gallery|check-options|errors|kinds|text-file|thresholds|until-aborted)[\w-]*\.js/;
-  expect(requests.filter((url) => !OWN_FILES.test(url))).toEqual([]);
+  // The bundler names the shared chunks, so they are bounded by size: a worker or an engine would not fit.
+  expect(requests.filter((url) => !/\/dist\/web\/(?!page|index|.*worker)[\w-]+\.js$/.test(url))).toEqual([]);
+  const sizes = requests.map((url) => gzipSync(readFileSync(join(ROOT, new URL(url).pathname))).length);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(22_000);
   const enrolTen = async (first) => {
     gallery.onChange(() => (window.heard = gallery.people().length));
     for (let n = first; n < first + 10; n++) await gallery.enrol(`p${n}`, faceOf(n));
