@@ -1,4 +1,4 @@
-import * as api from '../../dist/web/worker.js';
+import * as api from '../../../dist/web/worker.js';
 import { isOpen } from './frames.js';
 import { sabotage, spy, statusStep } from './saboteur.js';
 
