@@ -140,11 +140,11 @@ export async function vectors(count) {
 
 /** Offers a stream's background this many frames of deferred work, which never ends. Gives how many it took. */
 export async function deferred(frames) {
-  const { Background } = await import('../../../packages/runtime/src/stream/background');
-  const background = new Background();
+  const { BackgroundJobs } = await import('../../../packages/runtime/src/stream/background');
+  const background = new BackgroundJobs();
   let taken = 0;
   for (let id = 0; id < frames; id++)
-    background.start(id, { keys: [id], captured: [] }, () => new Promise(() => taken++));
+    void background.run({ keys: [id], captured: [] }, () => new Promise(() => taken++));
   return taken;
 }
 
