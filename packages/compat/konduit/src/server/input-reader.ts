@@ -1,29 +1,21 @@
-import { ARRAY_OF, castTensor, failure, locate, type Tensor, type TensorSpec, toTensor } from '@inferloom/core';
+import { ARRAY_OF, castTensor, type Tensor, type TensorSpec, toTensor } from '@inferloom/core';
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import { parseForm } from '@inferloom/serving/http/body';
+import type { Body } from '@inferloom/serving/body-buffer';
+import { type FormPart, parseForm } from '@inferloom/serving/http/body';
 import type { Limits } from '@inferloom/serving/limits';
-import { truncated } from '@inferloom/serving/status';
+import { badRequest, inputError } from '@inferloom/serving/status';
 import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
-import { PictureFile } from '../values';
-
-export const OCTET_STREAM = 'application/octet-stream';
-export const MULTIPART = /^\s*multipart\/(form-data|mixed)\s*(?=;|$)/i;
-
-export interface Part {
-  name: string;
-  /** A field's text, or a file's bytes. */
-  content: string | Uint8Array;
-  type: string;
-}
+import { ImageFile } from '../values';
+import { MULTIPART } from './media';
 
 /** Adds the input's name to any error that `read` throws. */
 export function forInput<T>(input: string, read: () => T): T {
   try {
     return read();
   } catch (thrown) {
-    throw locate(thrown, { input: truncated(input) }, 'invalid-input', 'Check the value.');
+    throw inputError(thrown, input);
   }
 }
 
@@ -31,17 +23,17 @@ export function forInput<T>(input: string, read: () => T): T {
 export class InputReader {
   readonly limits: Limits;
   readonly #countTensor: ReturnType<typeof tensorCounter>;
-  readonly #countPicture: () => void;
+  readonly #countImage: () => void;
 
   constructor(limits: Limits) {
     this.limits = limits;
     this.#countTensor = tensorCounter(limits);
-    this.#countPicture = itemCounter(limits);
+    this.#countImage = itemCounter(limits);
   }
 
   count({ type, shape }: TensorSpec & { shape: number[] }): void {
     if (shape.length > MAX_DIMENSIONS)
-      throw failure('invalid-input', `The shape has ${shape.length} sides.`, `Give up to ${MAX_DIMENSIONS}.`);
+      throw badRequest(`The shape has ${shape.length} sides.`, `Give up to ${MAX_DIMENSIONS}.`);
     this.#countTensor(shape, bytesEach(type));
   }
 
@@ -51,9 +43,9 @@ export class InputReader {
     return tensor;
   }
 
-  picture(bytes: Uint8Array): PictureFile {
-    this.#countPicture();
-    return new PictureFile(bytes);
+  image(bytes: Uint8Array): ImageFile {
+    this.#countImage();
+    return new ImageFile(bytes);
   }
 
   npy(bytes: Uint8Array): Tensor {
@@ -75,14 +67,7 @@ export class InputReader {
     return isNarrowed ? castTensor(tensor, 'float32') : tensor;
   }
 
-  async parts(body: Uint8Array<ArrayBuffer>, contentType: string): Promise<Part[]> {
-    const form = await parseForm(body, contentType.replace(MULTIPART, 'multipart/form-data'), this.limits);
-    return Promise.all(
-      [...form].map(async ([name, entry]) =>
-        typeof entry === 'string'
-          ? { name, content: entry, type: '' }
-          : { name, content: new Uint8Array(await entry.arrayBuffer()), type: entry.type },
-      ),
-    );
+  parts(body: Body, contentType: string): Promise<FormPart[]> {
+    return parseForm(body, contentType.replace(MULTIPART, 'multipart/form-data'), this.limits);
   }
 }

@@ -1,10 +1,7 @@
 import {
-  ARRAY_OF,
   castTensor,
-  choice,
   defineStep,
   described,
-  type ElementType,
   failure,
   type Image,
   locate,
@@ -13,9 +10,10 @@ import {
   type Tensor,
   withDefault,
 } from '@inferloom/core';
+import { elementType } from '@inferloom/tensors/arrays/convert';
 import * as z from 'zod/mini';
 import { describeSpec, intersect, type Spec, toTensorSpec } from '../spec';
-import { fromPictures } from './pictures';
+import { fromImages } from './images';
 
 const length = z.int().check(z.gte(0));
 const MAX_PADDED_BYTES = 2 ** 30;
@@ -26,7 +24,7 @@ export const input = defineStep({
     'Checks an input of an OVMS model or pipeline. Pictures become a tensor as in OVMS: BGR, channels last, from 0 to 255, resized to fit. Connect all of the forms that the input may take; a run gives one.',
   options: options({
     name: described('What errors call it.', z.string()),
-    type: optional('Its element type.', choice(...(Object.keys(ARRAY_OF) as ElementType[]))),
+    type: optional('Its element type.', z.clone(elementType)),
     shape: optional(
       'For each dimension: a length, `null` for any, or `[least, most]`.',
       z.array(z.union([length, z.null(), z.tuple([length, length])])),
@@ -60,7 +58,7 @@ function decode(images: Image[], spec: Spec, isSplit: boolean, name: string): Te
     const reason = `Invalid input batch size: "${name}" takes ${describeSpec(spec)}, but got ${images.length} pictures.`;
     throw failure('invalid-input', reason, 'Send as many as its first dimension, or set "batch_size".');
   }
-  return fromPictures(images, spec, isSplit);
+  return fromImages(images, spec, isSplit);
 }
 
 function conform(given: Tensor, spec: Spec, name: string): Tensor {

@@ -58,14 +58,14 @@ interface Host {
 
 /** One OVMS config on disk. Scanning it is cheap, and a model's file is read again only when it has changed. */
 export class Source {
-  readonly #config: string | object;
+  readonly #config: unknown;
   readonly #options: object;
   readonly #host: Host;
   #file: Pick<Snapshot, 'opened' | 'config' | 'error'> | undefined;
   #fileStamp: string | undefined;
   readonly #ports = new Map<string, Ports & { folder: string; stamp?: string }>();
 
-  constructor(config: string | object, options: object, host: Host) {
+  constructor(config: unknown, options: object, host: Host) {
     this.#config = config;
     this.#options = options;
     this.#host = host;
@@ -87,7 +87,7 @@ export class Source {
   }
 
   translate({ opened, stamps }: Snapshot, without: Unavailable[]): Promise<Translation> {
-    // A version that comes back has no workers with its old files.
+    // Forget removed versions, so that one that is restored is read again.
     for (const [key, { folder, stamp }] of this.#ports)
       if (stamp !== undefined && !stamps.has(folder)) this.#ports.delete(key);
     return translateAll(opened, {
