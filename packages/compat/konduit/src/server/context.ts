@@ -1,15 +1,19 @@
 import { type Image, isImage } from '@inferloom/core';
+import type { RequestRecord } from '@inferloom/serving/events';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';
 import type { RequestContext } from '@inferloom/serving/request-context';
 import type { ServerContext } from '@inferloom/serving/server-context';
+import type { Registry } from 'prom-client';
 import type { Translation } from '../types';
-import { type Data, fromOutputs, mapValues, PictureFile, type Records, type Response, toInputs } from '../values';
+import { type Data, fromOutputs, ImageFile, mapValues, type Records, type Response, toInputs } from '../values';
 
 /** The hooks that feed Konduit's metrics. */
 export interface Meters {
   /** Counts some work as under way until it settles. */
   during<T>(task: 'batch_creation' | 'inference', work: Promise<T>): Promise<T>;
   result(values: Records | Data): void;
+  request?(record: RequestRecord): void;
+  register: Registry;
 }
 
 /** One Konduit config on a server. */
@@ -39,7 +43,7 @@ export async function predict<Config extends Translation, Values extends Records
   if (images.length === 0) return { values, objects, config };
   const files = await request.until(Promise.all(images.map(konduit.toPng)));
   const withFiles = mapValues(values, (part) =>
-    isImage(part) ? new PictureFile(files.shift() as Uint8Array) : undefined,
+    isImage(part) ? new ImageFile(files.shift() as Uint8Array) : undefined,
   );
   return { values: withFiles as Values, objects, config };
 }
