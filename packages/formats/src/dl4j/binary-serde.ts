@@ -1,13 +1,13 @@
 import { type ElementType, failure, reasonOf, type Tensor } from '@inferloom/core';
+import { bytesOf } from '@inferloom/graph/constants';
 import { invalid } from '@inferloom/graph/errors';
 import { dataViewOf } from '@inferloom/graph/tensor/bytes';
 import { stridesOf } from '@inferloom/graph/tensor/view';
+import { words } from '../tables';
 import { EMPTY, MAX_RANK, ROW_MAJOR, readElements, storedType } from './array';
 
 /** In the order of ND4J's enum. */
-const TYPES = 'DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64'.split(
-  ' ',
-);
+const TYPES = words('DOUBLE FLOAT HALF LONG INT SHORT UBYTE BYTE BOOL UTF8 COMPRESSED BFLOAT16 UINT16 UINT32 UINT64');
 
 const UNSIGNED = 2 ** 23;
 /** Each type's name, and its bit among the flags of a shape buffer. Halves are held as floats, and sent so. */
@@ -52,6 +52,6 @@ export function writeBinarySerde({ type, shape, data }: Tensor): Uint8Array<Arra
   const bytes = new Uint8Array(8 + 8 * header.length + data.byteLength);
   new Int32Array(bytes.buffer, 0, 2).set([shape.length, TYPES.indexOf(name)]);
   new BigInt64Array(bytes.buffer, 8, header.length).set(header.map(BigInt));
-  bytes.set(new Uint8Array(data.buffer, data.byteOffset, data.byteLength), 8 + 8 * header.length);
+  bytes.set(bytesOf(data), 8 + 8 * header.length);
   return bytes;
 }

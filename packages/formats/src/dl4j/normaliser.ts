@@ -1,10 +1,5 @@
-import { add, divide, multiply, subtract } from '@inferloom/graph/build/elementwise';
-import { alongAxis } from '@inferloom/graph/build/normalisation';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid, unsupported } from '@inferloom/graph/errors';
-import { count, isKnown, mayEqual, product, show } from '@inferloom/graph/ops/dims';
-import { floatsOf } from './array';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, isKnown, mayEqual, product, show, unsupported, type Value } from '@inferloom/graph/build';
 import { JavaStream } from './stream';
 
 /** Takes `from` to 0 and `from + width` to 1, for each feature or channel. */
@@ -13,7 +8,7 @@ interface Statistics {
   width: Float32Array;
 }
 
-/** Where 0 and 1 then go. */
+/** The range that 0 to 1 is then scaled to. */
 type Target = [least: number, most: number];
 
 export type Scaling = Statistics & { target: Target };
@@ -25,12 +20,12 @@ export interface Normaliser {
 }
 
 const UNIT: Target = [0, 1];
-/** ND4J's floor under a deviation or a range. */
+/** ND4J's minimum for a deviation or a range. */
 const MIN_WIDTH = 1e-5;
 const MAX_PORTS = 1024;
 
 function readStatistics(stream: JavaStream, isRange: boolean): Statistics {
-  const [from, second] = [floatsOf(stream.array()), floatsOf(stream.array())];
+  const [from, second] = [stream.floats().data, stream.floats().data];
   if (from.length !== second.length) invalid('its statistics differ in length');
   return { from, width: second.map((each, i) => Math.max(MIN_WIDTH, isRange ? each - (from[i] as number) : each)) };
 }
@@ -78,20 +73,20 @@ export function readNormaliser(bytes: Uint8Array): Normaliser {
   return { features: new Map([[0, scaling]]), labels: new Map() };
 }
 
-/** Statistics lie along axis 1. Those of flat rows also serve the pictures that the rows stand for. */
+/** Statistics lie along axis 1. Those fitted to flattened images also apply to the images. */
 function shaped(numbers: Float32Array, x: Value): Value {
   const [item, { length }] = [x.shape.slice(1), numbers];
-  if (item.every(isKnown) && product(item) === length) return constant('float32', item, numbers);
+  if (item.every(isKnown) && product(item) === length) return g.constant('float32', item, numbers);
   if (length !== 1 && !mayEqual(item[0], length)) invalid(`its ${length} statistics do not suit ${show(x.shape)}`);
-  return alongAxis(constant('float32', [length], numbers), x);
+  return g.alongAxis(g.constant('float32', [length], numbers), x);
 }
 
 export function normalise(x: Value, { from, width, target: [least, most] }: Scaling): Value {
-  const unit = divide(subtract(x, shaped(from, x)), shaped(width, x));
-  return least === 0 && most === 1 ? unit : add(multiply(unit, most - least), least);
+  const unit = g.divide(g.subtract(x, shaped(from, x)), shaped(width, x));
+  return least === 0 && most === 1 ? unit : g.add(g.multiply(unit, most - least), least);
 }
 
 export function revert(y: Value, { from, width, target: [least, most] }: Scaling): Value {
-  const unit = least === 0 && most === 1 ? y : divide(subtract(y, least), most - least);
-  return add(multiply(unit, shaped(width, y)), shaped(from, y));
+  const unit = least === 0 && most === 1 ? y : g.divide(g.subtract(y, least), most - least);
+  return g.add(g.multiply(unit, shaped(width, y)), shaped(from, y));
 }

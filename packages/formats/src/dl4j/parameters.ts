@@ -1,11 +1,9 @@
 import { sizeOf } from '@inferloom/core';
-import type { Value } from '@inferloom/graph/build/value';
-import { constant } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { floatsOf } from './array';
+import * as g from '@inferloom/graph/build';
+import { invalid, type Value } from '@inferloom/graph/build';
 import { JavaStream } from './stream';
 
-/** Hands out a network's one vector of parameters, slice after slice. */
+/** A network's one vector of parameters, of which each layer takes the next slice. */
 export class Parameters {
   /** ND4J's name for how it was allocated, which changed in 1.0.0-beta2 and in beta4. */
   readonly allocation: string;
@@ -17,8 +15,8 @@ export class Parameters {
   /** A network with no parameters has an empty file. */
   constructor(bytes: Uint8Array) {
     const stream = new JavaStream(bytes);
-    const array = bytes.length > 0 ? stream.array() : undefined;
-    this.#all = array ? floatsOf(array) : new Float32Array();
+    const array = bytes.length > 0 ? stream.floats() : undefined;
+    this.#all = array?.data ?? new Float32Array();
     this.isVector = array?.shape.length === 1;
     this.allocation = stream.allocation;
   }
@@ -29,7 +27,7 @@ export class Parameters {
     if (size === 0) invalid(`its weights are [${shape}]`);
     this.#used += size;
     if (this.#used > this.#all.length) invalid(`the ${this.#all.length} parameters of coefficients.bin are too few`);
-    return constant('float32', shape, this.#all.subarray(start, this.#used));
+    return g.constant('float32', shape, this.#all.subarray(start, this.#used));
   }
 
   checkAllTaken(): void {

@@ -1,8 +1,5 @@
-import { topK } from '@inferloom/graph/build/reduce';
-import type { Value } from '@inferloom/graph/build/value';
-import { emit, integers } from '@inferloom/graph/build/value';
-import { invalid } from '@inferloom/graph/errors';
-import { count } from '@inferloom/graph/ops/dims';
+import * as g from '@inferloom/graph/build';
+import { count, invalid, type Value } from '@inferloom/graph/build';
 import * as m from '../maths';
 import type { Model, Prediction } from '../prediction';
 import { type Element, numeric, one, optional, required } from '../xml';
@@ -15,7 +12,7 @@ export interface Segment {
   model: Model;
   /** The rows that it applies to, unless that is all. */
   applies?: Value;
-  /** It is a tree whose leaves are its whole result. */
+  /** It is a tree with no <Targets>, so its leaves are its result. */
   isBareTree: boolean;
   predict(): Prediction;
 }
@@ -41,11 +38,10 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
     .filter((each) => !bare.has(each))
     .map((each) => totalsOfSegment(each, weightOf(each), isVote));
   if (bare.size > 0) allTotals.push(totalsOfTrees([...bare], weightOf, isVote, zeros));
-  const sumOf = (key: keyof Totals): Value =>
-    m.fold(
-      allTotals.map((totals) => m.lift(totals[key])),
-      m.add,
-    );
+  function sumOf(key: keyof Totals): Value {
+    const parts = allTotals.map((totals) => m.lift(totals[key]));
+    return m.fold(parts, m.add);
+  }
   const [sums, missing, total] = [sumOf('sums'), sumOf('missing'), sumOf('total')];
 
   const treatment = optional(segmentation, 'missingPredictionTreatment') ?? 'continue';
@@ -53,7 +49,7 @@ export function combine(segmentation: Element, segments: Segment[], { classes, s
   const allowed = isLenient ? m.multiply(total, numeric(segmentation, 'missingThreshold', 1)) : 0;
   const present = m.subtract(total, missing);
   let isMissingResult = m.or(m.less(allowed, missing), m.equal(total, 0));
-  // To predict nothing is then a vote like any other.
+  // A missing prediction then counts as a vote too.
   if (treatment === 'continue' && isVote) isMissingResult = m.or(isMissingResult, m.less(m.rowMax(sums), missing));
   const result = m.where(isMissingResult, m.MISSING, /sum$/i.test(method) ? sums : m.divide(sums, present));
   return classes ? { value: m.largest(result), probabilities: result } : { value: result };
@@ -69,7 +65,7 @@ function totalsOfSegment({ predict, applies, model: { classes } }: Segment, weig
   return { sums: m.where(isAbsent, 0, m.multiply(share ?? value, total)), missing: m.where(isAbsent, total, 0), total };
 }
 
-/** All at once, since a forest is mostly such trees. */
+/** One ensemble for all the plain trees, since a forest is mostly such trees. */
 function totalsOfTrees(
   segments: Segment[],
   weightOf: (segment: Segment) => number,
@@ -99,24 +95,17 @@ function totalsOfTrees(
 
 /** Of the numbers that the segments which apply predict. */
 export function median(segmentation: Element, segments: Segment[], { scope }: Model): Prediction {
-  const { zeros } = scope.shared;
-  const all = m.concatColumns(
-    segments.map(({ predict }) => predict().value),
-    zeros,
-  );
-  const applies = m.less(
-    0,
-    m.concatColumns(
-      segments.map(({ applies }) => (applies ? m.cast(applies) : m.lift(1))),
-      zeros,
-    ),
-  );
+  const sideBySide = (column: (segment: Segment) => Value): Value =>
+    m.concatColumns(segments.map(column), scope.shared.zeros);
+  const all = sideBySide(({ predict }) => predict().value);
+  const flags = sideBySide(({ applies }) => (applies ? m.cast(applies) : m.lift(1)));
+  const applies = m.less(0, flags);
   const countOf = (test: Value): Value => m.rowSum(m.cast(m.and(applies, test)));
   const [present, missing] = [countOf(m.not(m.isMissing(all))), countOf(m.isMissing(all))];
   const ranked = m.where(applies, m.orElse(all, Infinity), Infinity);
-  const [sorted] = topK(ranked, integers([segments.length]), 1, false);
+  const [sorted] = g.topK(ranked, g.integers([segments.length]), 1, false);
   const middle = m.clamp(m.divide(m.subtract(present, 1), 2), 0, Infinity);
-  const at = (place: Value): Value => emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
+  const at = (place: Value): Value => g.emit('GatherElements', [sorted, m.cast(place, 'int64')], { axis: 1 });
   const isLenient = optional(segmentation, 'missingPredictionTreatment') === 'skipSegment';
   const allowed = isLenient ? m.multiply(m.add(present, missing), numeric(segmentation, 'missingThreshold', 1)) : 0;
   const isMissingResult = m.or(m.less(allowed, missing), m.equal(present, 0));
