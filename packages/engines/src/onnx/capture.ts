@@ -1,10 +1,31 @@
-import { mapValues, type RowFilter, sizeOf, type Tensors } from '@inferloom/core';
+import { mapValues, type RowFilter, sizeOf, type Tensor, type Tensors } from '@inferloom/core';
 import type { GraphModel } from '@inferloom/graph/model';
 import { withComputedOutputs } from '@inferloom/graph/passes/computed-outputs';
 import { toFloat16 } from '@inferloom/graph/passes/float16';
 import type * as Ort from 'onnxruntime-web';
-import type { GpuTransport } from './engine';
 import type { Capture } from './replays';
+
+/** How tensors get to and from the GPU without a stop on the CPU. */
+export interface GpuTransport {
+  device(): Promise<unknown>;
+  /** Wraps each run. */
+  watch<T>(work: () => Promise<T>): Promise<T>;
+  /** `undefined` for a tensor that is not made of pictures on the GPU. */
+  feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
+  fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
+  hasFloat16(): Promise<boolean>;
+  /** Keeps what the runtime submits during the work for the next submission. */
+  gather: Guard;
+  /** Buffers for float32 tensors of these shapes. */
+  allocate(inputs: Tensors): Promise<Slots>;
+}
+
+/** The input buffers of a captured graph, which must be the same on every run. */
+export interface Slots {
+  inputs: Record<string, Ort.Tensor>;
+  write(inputs: Tensors): Promise<void>;
+  release(): void;
+}
 
 type Create = (model: GraphModel, options: Ort.InferenceSession.SessionOptions) => Promise<Ort.InferenceSession>;
 

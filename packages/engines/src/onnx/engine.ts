@@ -16,7 +16,7 @@ import { decodeElements, encodeElements } from '@inferloom/graph/tensor/bytes';
 import type * as Ort from 'onnxruntime-web';
 import pLimit from 'p-limit';
 import type { Engine } from '../engine';
-import { capturer } from './capture';
+import { capturer, type GpuTransport } from './capture';
 import { createExact } from './optimiser';
 import { withReplays } from './replays';
 
@@ -27,28 +27,6 @@ export type OnnxRuntime = Pick<typeof Ort, 'InferenceSession' | 'Tensor' | 'env'
 export type Guard = <T>(work: () => Promise<T>) => Promise<T>;
 
 const FATAL_ONLY = 4;
-
-/** How tensors get to and from the GPU without a stop on the CPU. */
-export interface GpuTransport {
-  device(): Promise<unknown>;
-  /** Wraps each run. */
-  watch: Guard;
-  /** `undefined` for a tensor that is not made of pictures on the GPU. */
-  feed(tensor: Tensor): Promise<{ tensor: Ort.Tensor; release(): void } | undefined>;
-  fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
-  hasFloat16(): Promise<boolean>;
-  /** Keeps what the runtime submits during the work for the next submission. */
-  gather: Guard;
-  /** Buffers for float32 tensors of these shapes. */
-  allocate(inputs: Tensors): Promise<Slots>;
-}
-
-/** The input buffers of a captured graph, which must be the same on every run. */
-export interface Slots {
-  inputs: Record<string, Ort.Tensor>;
-  write(inputs: Tensors): Promise<void>;
-  release(): void;
-}
 
 export function onnxEngine(
   ort: OnnxRuntime,

@@ -1,7 +1,8 @@
 import { reasonOf } from '@inferloom/core';
 import { diagnoseBinary } from '../binary';
 import type { Engine } from '../engine';
-import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
+import type { GpuTransport } from './capture';
+import { type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
 import { startUnshared } from './unshared';
 

@@ -1,6 +1,7 @@
 import { mapValues, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
 import type { Engine } from '@inferloom/engines/engine';
-import type { GpuTransport, OnnxRuntime, Slots } from '@inferloom/engines/onnx/engine';
+import type { GpuTransport, Slots } from '@inferloom/engines/onnx/capture';
+import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/devices';
