@@ -15,7 +15,7 @@ export interface GpuTransport {
   fetch(results: Record<string, Ort.Tensor>, filters: RowFilter[]): Promise<Tensors>;
   hasFloat16(): Promise<boolean>;
   /** Keeps what the runtime submits during the work for the next submission. */
-  gather: Guard;
+  gather<T>(work: () => Promise<T>): Promise<T>;
   /** Buffers for float32 tensors of these shapes. */
   allocate(inputs: Tensors): Promise<Slots>;
 }
