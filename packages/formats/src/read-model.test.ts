@@ -24,7 +24,7 @@ test('TensorFlow.js models are told apart, and their shards checked', async () =
 });
 
 test.for([
-  ['\x1c\0\0\0TFL3', 'TensorFlow Lite'],
+  ['\x1c\0\0\0TFL3', 'not a whole TFLite model'],
   ['PK\x03\x04', 'the zip cannot be unpacked'],
   [Buffer.from(zipSync({ 'archive/data.pkl': new Uint8Array(1) })).toString('latin1'), 'PyTorch'],
   ['GGUF\x03', 'GGUF'],
@@ -38,7 +38,7 @@ test.for([
 test('a setting that the format has no use for gets a notice', async () => {
   const noticesOf = async (main, needs) => (await readModel(modelFiles(main, SHARDS), needs)).notices;
   expect(await noticesOf(ONNX, { graph: { fetches: ['y'] }, normaliser: 'skip', shapes: { x: [2] } })).toEqual([
-    'the-model: "graph" has no effect on ONNX. It is for TensorFlow, SameDiff.',
+    'the-model: "graph" has no effect on ONNX. It is for TFLite, TensorFlow, SameDiff.',
     'the-model: "normaliser" has no effect on ONNX. It is for DL4J.',
   ]);
   expect(await noticesOf(TFJS, { shapes: { x: [2] } })).toEqual([expect.stringContaining('"shapes" has no effect')]);

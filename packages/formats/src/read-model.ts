@@ -19,16 +19,18 @@ function refused(mark: RegExp, what: string): Format {
   return [what, hasMark(mark), async () => refuse];
 }
 
+/** MediaPipe's bundles are zips, with zeros in front that align the first model. */
+const isTflite = hasMark(/^(.{4}TFL3|\0{1,3}PK)/s);
 const isTensorFlow: Sniff = (bytes) => isSavedModel(bytes) || isGraphDef(bytes);
 
 /** The first that matches a file's content reads it. A reader is loaded only when a file needs it. */
 const FORMATS: Format[] = [
   ['safetensors', isSafetensors, async () => (await import('./architectures/resnet/read')).readResNet],
+  ['TFLite', isTflite, async () => (await import('./tflite/read')).readTflite, 'graph', 'shapes'],
   ['TensorFlow', isTensorFlow, async () => (await import('./tensorflow/read')).readTensorFlow, 'graph', 'shapes'],
-  // A zip may hold Keras or SameDiff instead, and its reader then says so.
+  // A zip may hold Keras, SameDiff or TFLite instead, and its reader then says so.
   ['DL4J', hasMark(/^PK/), async () => (await import('./read-zip')).readZip, 'normaliser', 'savedWith', 'shapes'],
   ['Keras', hasMark(/^\x89HDF/), async () => (await import('./keras/read')).readKerasH5, 'shapes'],
-  refused(/^.{4}TFL3/s, 'a TensorFlow Lite model'),
   refused(/^(node ?\{|saved_mo)/, 'a TensorFlow graph in text form'),
   refused(/^(\xff\xfe|\xfe\xff)/, 'text in UTF-16, where UTF-8 is read'),
   refused(/^GGUF/, 'a GGUF model'),

@@ -7,9 +7,10 @@ export const MAIN_FILES = ['model.safetensors', 'model.onnx', 'model.json', SAVE
 /** Chooses a folder's main file. On the hub, `names` includes the files of its subfolders. */
 export function chooseMain(names: string[], folder: string, code: 'file-error' | 'download-failed'): string {
   const onnx = onnxAmong(names);
+  const models = onnx.length > 0 ? onnx : names.filter((name) => name.endsWith('.tflite'));
   const main = [...MAIN_FILES, 'onnx/model.onnx'].find((name) => names.includes(name));
-  if (main ?? onnx.length === 1) return main ?? (onnx[0] as string);
-  if (onnx.length > 1) throw failure(code, `${folder} has several models: ${quoted(onnx)}.`, 'Name one of them.');
+  if (main ?? models.length === 1) return main ?? (models[0] as string);
+  if (models.length > 1) throw failure(code, `${folder} has several models: ${quoted(models)}.`, 'Name one of them.');
   if (names.includes('model.safetensors.index.json')) throw sharded(folder);
   const isPyTorch = names.some((name) => /^pytorch_model.*\.bin$|\.pth?$/.test(name));
   throw failure(

@@ -2,6 +2,7 @@
 
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
+import { zipSync } from 'fflate';
 import { globSync } from 'tinyglobby';
 import { randomNetwork } from '../../../packages/compiler/test/random-float';
 import { randomQuantised } from '../../../packages/compiler/test/random-int8';
@@ -96,6 +97,11 @@ export const tensorFlow = () =>
 export const keras = (extension) => kept(`keras/models/{cnn,text}-*.${extension}`).map((path) => modelAt(path));
 export const dl4j = () => kept('dl4j/kept/*.zip').map((path) => modelAt(path, { savedWith: 'beta7' }));
 export const sameDiff = () => kept('dl4j/kept/*.fb').map((path) => modelAt(path));
+export function tflite() {
+  const models = kept('tflite/recorded/*/*.tflite').map((path) => modelAt(path, { labels: true, preprocessing: true }));
+  const bundle = zipSync({ ...models[0].files, 'labels.txt': Buffer.from('a\nb\nc\n') });
+  return [...models, sample({ 'model.zip': bundle }, { labels: true })];
+}
 export const pmml = () => Object.values(WRITTEN).map((xml) => sample({ 'model.pmml': xml }));
 
 export const labels = () => [

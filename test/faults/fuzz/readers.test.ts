@@ -21,6 +21,7 @@ const TARGETS = [
   ['Keras archives', 'model', 300, () => models.keras('keras')],
   ['DL4J', 'model', 800, models.dl4j],
   ['SameDiff', 'model', 800, models.sameDiff],
+  ['TFLite', 'model', 600, models.tflite],
   ['PMML', 'model', 400, models.pmml],
   ['labels', 'labels', 400, models.labels],
   ['native configs', 'config', 400, configs.native],
@@ -52,7 +53,10 @@ const OWN = process.env.FUZZ_MODELS;
 if (OWN) {
   test('your models', TIMEOUT, async () => {
     const samples = [];
-    for (const path of globSync('**/*.{onnx,xml,pmml,pb,h5,keras,zip,fb}', { cwd: OWN, absolute: true }).sort()) {
+    for (const path of globSync('**/*.{onnx,xml,pmml,pb,h5,keras,zip,fb,tflite,task}', {
+      cwd: OWN,
+      absolute: true,
+    }).sort()) {
       const each = models.modelAt(path);
       if (!(await read('model', each.files)).error) samples.push(each);
     }

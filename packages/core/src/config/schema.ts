@@ -58,12 +58,15 @@ export const modelSchema = z.union([
       z.record(z.string(), z.array(z.nullable(count))),
     ),
     graph: optional(
-      'The part of a TensorFlow or SameDiff graph to run.',
+      'The part of a TensorFlow, TFLite or SameDiff graph to run.',
       options({
         feeds: optional('The tensors that become inputs, as node or node:1.', z.array(reference)),
         fetches: optional('The tensors that become outputs.', z.array(reference)),
-        tags: optional('The tags of a graph in a SavedModel.', z.array(reference)),
-        signature: optional("A SavedModel's signature.", reference),
+        tags: optional(
+          'The tags of a graph in a SavedModel, or the name of a model in a .task bundle.',
+          z.array(reference),
+        ),
+        signature: optional('The signature of a SavedModel or a TFLite model.', reference),
       }),
     ),
     normaliser: optional(

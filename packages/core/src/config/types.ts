@@ -9,7 +9,7 @@ export interface GraphChoice {
   feeds?: string[];
   /** Those that become its outputs. */
   fetches?: string[];
-  /** The tags of one graph in a SavedModel. The default is `serve`. */
+  /** The tags of one graph in a SavedModel. The default is `serve`. For a `.task` bundle, a model's name. */
   tags?: string[];
   /** The default is `serving_default`. */
   signature?: string;

@@ -5,6 +5,7 @@ import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
 import type { Runnable } from '../runnable';
 import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
+import { TEACHABLE_MACHINE } from './teachable-machine';
 
 const [PROCESSOR, CONFIG, LABELS, METADATA] = [
   'preprocessor_config.json',
@@ -16,8 +17,6 @@ const [PROCESSOR, CONFIG, LABELS, METADATA] = [
 const ABSENT = /answered (40[134]|410)\b|does not exist/;
 /** The file may be there, and the model would be used wrongly without it. */
 const FAILING = /answered (408|429|5\d\d)\b|was cut off/;
-/** As Teachable Machine's own library has it. */
-const TEACHABLE_MACHINE = { resize: 'cover', filter: 'bilinear', mean: [127], scale: [127] } satisfies Preprocessing;
 
 type Json = Record<string, unknown>;
 

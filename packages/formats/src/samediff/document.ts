@@ -3,9 +3,9 @@ import * as g from '@inferloom/graph/build';
 import { invalid, type Value } from '@inferloom/graph/build';
 import { decodedType } from '@inferloom/graph/tensor/bytes';
 import { readElements, storedType } from '../dl4j/array';
+import { Table } from '../flatbuffer-table';
 import type { Shape } from '../shapes';
 import { words } from '../tables';
-import { Table } from './table';
 
 // The numbers of the fields that are read, in ND4J's schema.
 const GRAPH = { variables: 1, nodes: 2, losses: 6, training: 7 };
@@ -108,7 +108,7 @@ function readOperation(table: Table, names: Map<string, string>): Operation {
 }
 
 export function parseDocument(bytes: Uint8Array): Document {
-  const graph = Table.root(bytes);
+  const graph = Table.root(bytes, 'SameDiff graph');
   const listed = graph
     .tables(GRAPH.variables)
     .map((table) => [idOf(table.table(VARIABLE.id)), readVariable(table)] as const);

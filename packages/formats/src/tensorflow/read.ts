@@ -1,16 +1,8 @@
 import type { ModelFiles, ReadOptions } from '@inferloom/core';
 import * as g from '@inferloom/graph/build';
-import {
-  type Dim,
-  isKnown,
-  quotient,
-  type Remedies,
-  unknown,
-  unsupported,
-  type Value,
-  within,
-} from '@inferloom/graph/build';
+import { isKnown, type Remedies, unknown, unsupported, type Value, within } from '@inferloom/graph/build';
 import type { GraphModel } from '@inferloom/graph/model';
+import { keepsItemsApart } from '../batch';
 import type { ReadModel } from '../format';
 import { openCheckpoint } from './checkpoint';
 import { readDocument } from './document';
@@ -58,16 +50,10 @@ const renamed = (port: Port): Port => ({ ...port, name: `${port.name}_output`, a
 
 /**
  * No file says that its inputs share a first length, so the translation assumes nothing. This tries one in which they
- * do: the items must come out in step, and no tensor may pair one with another.
+ * do.
  */
 function takesBatches(model: Model, options: ReadOptions): boolean {
   const batch = unknown();
   const trial = attempt(() => translate(model, options, batch));
-  if (!('outputs' in trial)) return false;
-  const results = trial.outputs.map(({ value }) => value);
-  const hasBatch = (dim: Dim): boolean => quotient(dim, batch) !== undefined;
-  return (
-    results.every(({ shape }) => shape[0] === batch) &&
-    g.nodesFor(results).every(({ outputs }) => outputs.every(({ shape }) => shape.filter(hasBatch).length < 2))
-  );
+  return 'outputs' in trial && keepsItemsApart(trial.outputs, batch);
 }

@@ -56,7 +56,20 @@ const slicing: Rule = ({ inputs }, perm) => {
 
 const shapeRule: Rule = ({ inputs }, perm) => gather(shapeOf(inside(inputs[0], perm)), integers(perm), 0);
 
-const RULES = new Map(Object.entries({ Concat: concatRule, Pad: padding, Slice: slicing, Shape: shapeRule }));
+/** With one scale for the whole tensor, the order of its axes does not matter. */
+const quantisation: Rule = ({ op, inputs }, perm) =>
+  inputs[1]?.shape.length === 0 ? transpose(emit(op, inputs.with(0, inside(inputs[0], perm))), perm) : undefined;
+
+const RULES = new Map(
+  Object.entries({
+    Concat: concatRule,
+    Pad: padding,
+    Slice: slicing,
+    Shape: shapeRule,
+    QuantizeLinear: quantisation,
+    DequantizeLinear: quantisation,
+  }),
+);
 
 export function ruleFor(op: string): Rule | undefined {
   if (operatorNamed(op)?.isElementwise) return elementwise;

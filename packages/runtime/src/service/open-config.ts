@@ -17,7 +17,7 @@ import type { Settings } from './settings';
 import { allStepsOf } from './steps';
 
 const MAX_CONFIG_BYTES = 1_000_000;
-const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml)$/i;
+const MODEL_FILE = /\.(onnx|pb|h5|keras|safetensors|pmml|tflite|task)$/i;
 
 export interface Hooks {
   askToken?(): Promise<string>;

@@ -14,7 +14,7 @@ export interface BareModel {
 }
 
 export function isModel(target: string, presets: string[]): boolean {
-  if (/^hf:|\.(onnx|h5|hdf5|keras|pb|zip|pmml|xml|fb|sdz)$/i.test(target)) return true;
+  if (/^hf:|\.(onnx|h5|hdf5|keras|pb|zip|pmml|xml|fb|sdz|tflite|task)$/i.test(target)) return true;
   return !presets.includes(target.toLowerCase()) && statSync(target, { throwIfNoEntry: false })?.isDirectory() === true;
 }
 

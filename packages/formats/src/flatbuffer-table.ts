@@ -5,12 +5,17 @@ interface Source {
   buffer: ByteBuffer;
   /** Tables may share their lists, so a small file could otherwise be read for ever. */
   bytesLeft: number;
+  /** What the file should be, for errors. */
+  kind: string;
 }
 
 const NUMBERS = {
   int8: [1, (buffer: ByteBuffer, at: number) => buffer.readInt8(at)],
+  uint8: [1, (buffer: ByteBuffer, at: number) => buffer.readUint8(at)],
+  uint16: [2, (buffer: ByteBuffer, at: number) => buffer.readUint16(at)],
   int32: [4, (buffer: ByteBuffer, at: number) => buffer.readInt32(at)],
   int64: [8, (buffer: ByteBuffer, at: number) => Number(buffer.readInt64(at))],
+  float32: [4, (buffer: ByteBuffer, at: number) => buffer.readFloat32(at)],
   float64: [8, (buffer: ByteBuffer, at: number) => buffer.readFloat64(at)],
 } as const;
 
@@ -19,8 +24,8 @@ export class Table {
   readonly #source: Source;
   readonly #start: number;
 
-  static root(bytes: Uint8Array): Table {
-    return new Table({ buffer: new ByteBuffer(bytes), bytesLeft: 4 * bytes.length }, 0);
+  static root(bytes: Uint8Array, kind: string): Table {
+    return new Table({ buffer: new ByteBuffer(bytes), bytesLeft: 4 * bytes.length, kind }, 0);
   }
 
   private constructor(source: Source, pointer: number) {
@@ -33,7 +38,7 @@ export class Table {
   #claim(start: number, length: number): void {
     this.#source.bytesLeft -= length;
     const isInside = start >= 0 && length >= 0 && start + length <= this.#source.buffer.capacity();
-    if (!isInside || this.#source.bytesLeft < 0) invalid('it is not a whole SameDiff graph');
+    if (!isInside || this.#source.bytesLeft < 0) invalid(`it is not a whole ${this.#source.kind}`);
   }
 
   /** 0 for a field that is left out. */
@@ -58,13 +63,17 @@ export class Table {
     return this.#place(field) !== 0;
   }
 
-  number(field: number, type: keyof typeof NUMBERS): number {
-    return this.has(field) ? NUMBERS[type][1](this.#source.buffer, this.#place(field)) : 0;
+  number(field: number, type: keyof typeof NUMBERS, fallback = 0): number {
+    return this.has(field) ? NUMBERS[type][1](this.#source.buffer, this.#place(field)) : fallback;
   }
 
   numbers(field: number, type: keyof typeof NUMBERS): number[] {
     const [width, read] = NUMBERS[type];
     return this.#list(field, width, (at) => read(this.#source.buffer, at));
+  }
+
+  flag(field: number): boolean {
+    return this.number(field, 'int8') !== 0;
   }
 
   bytes(field: number): Uint8Array {

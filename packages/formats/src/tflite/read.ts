@@ -1,0 +1,47 @@
+import type { ModelFiles, ReadOptions } from '@inferloom/core';
+import { invalid, type Remedies, within } from '@inferloom/graph/build';
+import type { ReadModel } from '../format';
+import { readLabels } from '../labels';
+import { hasMark } from '../sniff';
+import { type Bundled, openBundle } from './bundle';
+import { parseDocument } from './document';
+import { labelsOf, preprocessingOf } from './metadata';
+import { partOf } from './part';
+import { runnableFor } from './translate';
+
+const REMEDIES: Partial<Remedies> = {
+  'unsupported-model': 'See docs/reference/formats/tflite.md for what is. "graph.fetches" may leave that part out.',
+};
+
+const isModel = hasMark(/^.{4}TFL3/s);
+
+/** A fault in the metadata stops only a pipeline that needs that part of it. */
+function unlessDamaged<T>(isNeeded: boolean | undefined, read: () => T): T | undefined {
+  try {
+    return read();
+  } catch (thrown) {
+    if (isNeeded) throw thrown;
+    return undefined;
+  }
+}
+
+function readBundled({ bytes, labels }: Bundled, options: ReadOptions): ReadModel {
+  if (!isModel(bytes)) invalid('the model in it is not a TFLite file');
+  const document = parseDocument(bytes);
+  const part = partOf(document, options.graph);
+  return {
+    runnable: runnableFor(part, options, bytes.length),
+    preprocessing: unlessDamaged(options.preprocessing, () => preprocessingOf(document, part)),
+    labels: unlessDamaged(
+      options.labels,
+      () => labelsOf(document, part, bytes) ?? (labels && readLabels(labels, 'labels.txt')),
+    ),
+  };
+}
+
+/** Translates a .tflite file, or one from a zip such as a .task bundle. */
+export function readTflite({ address, bytes }: ModelFiles, options: ReadOptions): ReadModel {
+  const read = (): ReadModel =>
+    readBundled(isModel(bytes) ? { bytes } : openBundle(bytes, options.graph?.tags), options);
+  return within(address, read, REMEDIES);
+}
