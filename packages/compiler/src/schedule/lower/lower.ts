@@ -72,6 +72,7 @@ export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel
     operators: rules.operators,
     tensors: new Map(),
     forms: new Map(),
+    equals: new Map(),
   };
   function lowerNode(call: Call & Pick<Node, 'op' | 'inputs'>): Value {
     const node: Node = {
