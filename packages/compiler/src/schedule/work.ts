@@ -11,6 +11,7 @@ const DEPTHS: Record<string, (shape: number[]) => number> = {
   MatMul: (shape) => shape.at(-2) ?? sizeOf(shape),
   MatMulInteger: (shape) => shape.at(-2) ?? sizeOf(shape),
   Gemm: (shape) => Math.max(...shape),
+  Einsum: (shape) => Math.max(1, ...shape),
   Conv: (shape) => sizeOf(shape.slice(1)),
   ConvInteger: (shape) => sizeOf(shape.slice(1)),
   ConvTranspose: (shape) => sizeOf(shape) / (shape[1] as number),

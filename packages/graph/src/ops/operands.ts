@@ -8,8 +8,11 @@ import type { Operand } from './operator';
 /** A tensor of up to this many elements may be a shape, so its elements are tracked one by one. */
 export const MAX_SHAPE_LENGTH = 32;
 
-export const listOf = (operand: Operand | undefined): Dim[] | undefined =>
-  operand?.data && Array.from(contiguous(operand as unknown as View));
+export function listOf(operand: Operand | undefined): Dim[] | undefined {
+  const data = operand?.data && contiguous(operand as unknown as View);
+  // `Array.from` takes several times as long.
+  return data && count(data.length).map((index) => data[index] as Dim);
+}
 
 export const required = <Input>(input: Input | undefined): Input => input ?? invalid('an input is missing');
 

@@ -66,5 +66,7 @@ export function infer(operator: Operator, inputs: Inputs<Operand>, call: Call): 
 /** Checks the inputs and computes the output. The operator must have passed `canEvaluate`. */
 export function evaluate(operator: Operator, inputs: Inputs<Evaluated>, call: Call): Evaluated {
   const output = infer(operator, inputs, call) as Evaluated;
-  return { ...operator.evaluate?.(inputs, call, output), type: output.type } as Evaluated;
+  // Naming the fields is much faster than spreading them, and gives every result one hidden class.
+  const { shape, data, strides, offset } = operator.evaluate?.(inputs, call, output) as View;
+  return { type: output.type, shape, data, strides, offset };
 }

@@ -11,6 +11,7 @@ import { LAYERS } from './layers';
 import { NORMALISATIONS } from './normalisations';
 import type { Operator, Operators } from './operator';
 import { POOLS } from './pools';
+import { QUANTISATION } from './quantisation';
 import { REDUCTIONS } from './reductions';
 import { RESIZE } from './resize';
 import { SELECTION } from './selection';
@@ -30,6 +31,7 @@ export const OPERATORS: Operators = {
   ...LAYERS,
   ...NORMALISATIONS,
   ...POOLS,
+  ...QUANTISATION,
   ...REDUCTIONS,
   ...RESIZE,
   ...SELECTION,

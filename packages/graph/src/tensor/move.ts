@@ -19,15 +19,16 @@ const planCopy = (target: View<Elements>, source: View<Elements>): ((starts: num
 
 function copyPlane(target: Float32Array, source: Float32Array, starts: number[], rows: Axis, columns: Axis): void {
   const { length } = columns;
-  const [toStart, fromStart] = starts as [number, number];
-  const [toStep, fromStep] = columns.steps as [number, number];
-  const [toRow, fromRow] = rows.steps as [number, number];
+  // Destructuring an array is slow enough to show in a gather of short rows.
+  const toStep = columns.steps[0] as number;
+  const fromStep = columns.steps[1] as number;
   const isBlock = toStep === 1 && fromStep === 1 && length > TILE && !Array.isArray(source);
   const isFloat = source instanceof Float32Array;
   for (let first = 0; first < length; first += isBlock ? length : TILE) {
     const count = Math.min(TILE, length - first);
-    let [to, from] = [toStart + first * toStep, fromStart + first * fromStep];
-    for (let row = 0; row < rows.length; row++, to += toRow, from += fromRow) {
+    for (let row = 0; row < rows.length; row++) {
+      const to = (starts[0] as number) + row * (rows.steps[0] as number) + first * toStep;
+      const from = (starts[1] as number) + row * (rows.steps[1] as number) + first * fromStep;
       if (isBlock) target.set(source.subarray(from, from + length), to);
       // Floats have a loop of their own, since one that has seen many kinds of array is several times slower.
       else if (isFloat) for (let i = 0; i < count; i++) target[to + i * toStep] = source[from + i * fromStep] as number;

@@ -50,9 +50,9 @@ export function sliced<Data extends Elements>(view: View<Data>, { axis, start, l
 /** Each axis that only repeats is 1 long. `broadcast` undoes it. */
 export function compact<Data extends Elements>(view: View<Data>): View<Data> {
   const { strides } = view;
-  return strides
-    ? { ...view, shape: view.shape.map((length, axis) => (strides[axis] ? length : Math.min(1, length))) }
-    : view;
+  if (!strides) return view;
+  const shape = view.shape.map((length, axis) => (strides[axis] ? length : Math.min(1, length)));
+  return { data: view.data, offset: view.offset, shape, strides };
 }
 
 export function broadcast<Data extends Elements>(view: View<Data>, shape: number[]): View<Data> {
