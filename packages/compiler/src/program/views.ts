@@ -4,7 +4,7 @@
 import { sizeOf } from '@inferloom/core';
 import { type Dim, product } from '@inferloom/graph/ops/dims';
 import { contiguous } from '@inferloom/graph/tensor/move';
-import type { View } from '@inferloom/graph/tensor/view';
+import { stridesOf, type View } from '@inferloom/graph/tensor/view';
 
 export const [BATCH, HEIGHT, WIDTH] = [0, 2, 3] as const;
 
@@ -34,11 +34,14 @@ export const shapeOf = ({ axes }: MapView, shape: Dim[]): Dim[] =>
   axes.map((factors) => product(factors.map((factor) => lengthOf(factor, shape))));
 
 /** The tensor, given the map's elements as [N,C,H,W]. It is a copy only if an axis has several factors. */
-export function applyView(view: MapView, { shape, strides = [], data, offset = 0 }: View): View {
+export function applyView(view: MapView, map: View): View {
+  const [{ shape, data, offset = 0 }, strides] = [map, stridesOf(map)];
+  // It is 1, unless the shares of a batch have been joined.
+  const channel = strides[1] as number;
   const factors = view.axes.flatMap((each) => (each.length > 0 ? each : [{ length: 1, stride: 0 }]));
   const lengths = factors.map((factor) => lengthOf(factor, shape) as number);
-  const steps = factors.map((factor) => (isChannels(factor) ? factor.stride : (strides[factor] as number)));
-  const strided = { shape: lengths, strides: steps, data, offset: offset + view.offset };
+  const steps = factors.map((factor) => (isChannels(factor) ? factor.stride * channel : (strides[factor] as number)));
+  const strided = { shape: lengths, strides: steps, data, offset: offset + view.offset * channel };
   if (factors.length === view.axes.length) return strided;
   return { shape: shapeOf(view, shape) as number[], data: sizeOf(lengths) ? contiguous(strided) : data.slice(0, 0) };
 }
