@@ -10,10 +10,15 @@ import { compact } from '@inferloom/graph/tensor/view';
 const ROUNDS = 5;
 const ROUND_MICROSECONDS = 30_000;
 
-const tensor = (type, ...shape) => ({ type, shape, data: allocateNumbers(type, sizeOf(shape)).map((_, i) => 1 + (i % 97)) });
+const tensor = (type, ...shape) => ({
+  type,
+  shape,
+  data: allocateNumbers(type, sizeOf(shape)).map((_, i) => 1 + (i % 97)),
+});
 const floats = (...shape) => tensor('float32', ...shape);
 const list = (...numbers) => ({ type: 'int64', shape: [numbers.length], data: Float64Array.from(numbers) });
-const run = (op, inputs, attributes = {}) => evaluate(OPERATORS[op], inputs, { attributes, opset: 17, index: 0, count: 1 });
+const run = (op, inputs, attributes = {}) =>
+  evaluate(OPERATORS[op], inputs, { attributes, opset: 17, index: 0, count: 1 });
 
 const tokens = floats(1, 128, 384);
 const mask = run('Expand', [floats(8, 1, 1, 128), list(8, 1, 128, 128)]);
@@ -53,4 +58,5 @@ for (let round = 0; round < ROUNDS; round++) {
     best[index] = Math.min(best[index], (cpuMicroseconds() - start) / runs);
   }
 }
-for (const [index, [on, op]] of CASES.entries()) console.log(`${`${op} of ${on}`.padEnd(34)}${best[index].toFixed(2).padStart(9)} µs`);
+for (const [index, [on, op]] of CASES.entries())
+  console.log(`${`${op} of ${on}`.padEnd(34)}${best[index].toFixed(2).padStart(9)} µs`);

@@ -1,4 +1,5 @@
 // Every entry of the operator table against ONNX Runtime, on random nodes.
+import { sizeOf } from '@inferloom/core';
 import fc from 'fast-check';
 import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
@@ -86,6 +87,8 @@ const shapeValue = (...data) => ({ type: 'int64', shape: [data.length], data });
 const constant = (...numbers) => ({ ...shapeValue(...numbers), data: Float64Array.from(numbers) });
 const floats = (...shape) => ({ type: 'float32', shape });
 
+const shaped = (...shape) => ({ ...floats(...shape), data: new Float32Array(sizeOf(shape)) });
+
 test('free lengths keep their names, and cancel in a reshape', () => {
   const shapeOf = (op, inputs, attributes = {}) => infer(OPERATORS[op], inputs, { ...CALL, attributes }).shape;
   expect(shapeOf('Reshape', [floats('n', 8, 2), constant(-1, 16)])).toEqual(['n', 16]);
@@ -110,6 +113,41 @@ test('folding follows the elements of a shape that is partly free', () => {
   expect(folded('Div', [shapeValue('4×n', 'n', 7), constant(2)])).toEqual(['2×n', unknown, 3]);
   expect(folded('ReduceProd', [shapeValue('n', 3, 2)])).toEqual(['6×n']);
   expect(folded('Expand', [constant(1), constant(2 ** 12, 2 ** 12)])).toBeUndefined();
+});
+
+test.each([
+  ['a vast window', 'MaxPool', [shaped(1, 1, 2)], { kernel_shape: [2 ** 21], pads: [2 ** 21, 2 ** 21] }],
+  ['many operands', 'Einsum', Array(8).fill(shaped(32)), { equation: 'a,b,c,d,e,f,g,h->' }],
+  ['a large result', 'Tile', [shaped(2), constant(2 ** 28)], {}],
+  ['a large input', 'CumSum', [shaped(33), constant(0)], {}],
+])('a node with %s is not folded', (_, op, inputs, attributes) => {
+  const call = { ...CALL, attributes };
+  expect(fold(op, OPERATORS[op], inputs, call, infer(OPERATORS[op], inputs, call))).toBeUndefined();
+});
+
+test('an empty result is folded without a walk along its other axes', () => {
+  const empty = shaped(0, 2 ** 30);
+  expect(fold('Trilu', OPERATORS.Trilu, [empty], CALL, empty)).toHaveLength(0);
+});
+
+test('a shape input of free length, or with unknown elements, still gives the rank', () => {
+  const shapeOf = (op, inputs) => infer(OPERATORS[op], inputs, CALL).shape;
+  const [unknown, anyList] = [expect.stringMatching(/^\?/), { type: 'int64', shape: ['k'] }];
+  expect(shapeOf('Resize', [floats('n', 3), undefined, undefined, anyList])).toEqual([unknown, unknown]);
+  expect(shapeOf('Resize', [floats('n', 3), undefined, undefined, shapeValue('n', 6)])).toEqual(['n', 6]);
+  expect(shapeOf('Pad', [floats('n', 3, 4), shapeValue(0, 1, 'p', 0, 1, 0)])).toEqual(['n', 5, unknown]);
+  expect(shapeOf('ReduceSum', [floats(1, 3), anyList])).toEqual([1, unknown]);
+});
+
+test('arithmetic on an expanded tensor computes only its distinct elements', () => {
+  const mask = evaluate(OPERATORS.Expand, [{ ...constant(1, 0, 1), shape: [1, 3] }, constant(2, 3)], CALL);
+  const inverse = evaluate(OPERATORS.Sub, [constant(1), mask], CALL);
+  expect([inverse.data.length, [...fromView(inverse).data]]).toEqual([3, [0n, 1n, 0n, 0n, 1n, 0n]]);
+});
+
+test.each(['GatherElements', 'GatherND'])('%s rejects an index that is out of range', (op) => {
+  const indices = { ...constant(2), shape: [1, 1] };
+  expect(() => evaluate(OPERATORS[op], [shaped(2, 1), indices], CALL)).toThrow('an index is outside');
 });
 
 test.each([

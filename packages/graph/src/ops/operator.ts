@@ -67,6 +67,6 @@ export function infer(operator: Operator, inputs: Inputs<Operand>, call: Call): 
 export function evaluate(operator: Operator, inputs: Inputs<Evaluated>, call: Call): Evaluated {
   const output = infer(operator, inputs, call) as Evaluated;
   // Naming the fields is much faster than spreading them, and gives every result one hidden class.
-  const { shape, data, strides, offset } = operator.evaluate?.(inputs, call, output) as View;
-  return { type: output.type, shape, data, strides, offset };
+  const view = operator.evaluate?.(inputs, call, output) as View;
+  return { type: output.type, shape: view.shape, data: view.data, strides: view.strides, offset: view.offset };
 }

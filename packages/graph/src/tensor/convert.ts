@@ -10,7 +10,9 @@ export function toNumbers(type: ElementType, elements: ArrayLike<unknown>): Numb
   const Numbers = allocateNumbers(type, 0).constructor as Float64ArrayConstructor;
   if (elements instanceof Numbers) return elements;
   const isBig = elements instanceof BigInt64Array || elements instanceof BigUint64Array;
-  return isBig ? new Numbers(elements.length).map((_, i) => Number(elements[i])) : new Numbers(elements as ArrayLike<number>);
+  return isBig
+    ? new Numbers(elements.length).map((_, i) => Number(elements[i]))
+    : new Numbers(elements as ArrayLike<number>);
 }
 
 /** The array that a tensor of this type has, which may be the same one. 64-bit integers saturate. */
