@@ -1,5 +1,6 @@
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
+import { buildHash } from './scripts/build-hash.ts';
 import { bundlerHints } from './scripts/bundler-hints.ts';
 import { keepCached } from './scripts/keep-cached.ts';
 import { collectBundled } from './scripts/notices.ts';
@@ -67,6 +68,7 @@ export default defineConfig([
       ...presets,
     },
     outDir: 'dist/web',
+    define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
     minify: true,
     plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },

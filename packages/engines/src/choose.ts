@@ -1,3 +1,4 @@
+import type { ArtifactInParts } from '@inferloom/compiler/wasm/artifact';
 import { failure, InferloomError, locate, type ModelNeeds, reasonOf, type Session } from '@inferloom/core';
 import type { Runnable } from '@inferloom/formats/runnable';
 import { fasterOf } from './compare-speed';
@@ -20,6 +21,14 @@ export interface StartedEngine extends Threads {
 export interface ThreadedSession extends Session {
   /** Set when it did not get its engine's threads. */
   threads?: Threads;
+  /** What its engine's `artifacts` can load again. */
+  artifact?: ArtifactInParts;
+}
+
+/** A model that need not be read, unless the engine that is tried turns out to need it. */
+export interface LazyModel {
+  format: Runnable['format'];
+  openOn(engine: Engine): Promise<Session>;
 }
 
 /** One way to run a format. `start` rejects when this machine lacks it. */
@@ -47,7 +56,7 @@ export interface ModelBackend extends Threads {
 }
 
 export interface Opened {
-  session: Session;
+  session: ThreadedSession;
   backend: ModelBackend;
 }
 
@@ -60,7 +69,11 @@ export function warmUp(candidates: Candidate[]): void {
 }
 
 /** Opens a model on the first candidate that takes it, and keeps the reasons why those before did not. */
-export async function openOnBest(runnable: Runnable, candidates: Candidate[], needs?: ModelNeeds): Promise<Opened> {
+export async function openOnBest(
+  runnable: Runnable | LazyModel,
+  candidates: Candidate[],
+  needs?: ModelNeeds,
+): Promise<Opened> {
   const refusals: string[] = [];
   let notice: string | undefined;
   for (const candidate of candidates) {
@@ -69,7 +82,9 @@ export async function openOnBest(runnable: Runnable, candidates: Candidate[], ne
     try {
       if (candidate.findDevice && !isLast) {
         await candidate.findDevice();
-        const onCpu = await openOnBest(runnable, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
+        // The GPU may yet need the model's file.
+        const whole = { ...runnable, expendable: undefined };
+        const onCpu = await openOnBest(whole, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
           () => {},
         );
         if (onCpu) return await fasterOf(onCpu, () => openOnBest(runnable, [candidate], needs), needs);
@@ -80,7 +95,7 @@ export async function openOnBest(runnable: Runnable, candidates: Candidate[], ne
         if (candidate.isExpected) notice ??= `${error.reason} ${error.remedy}`;
         throw error;
       });
-      session = await engine.open(runnable, needs);
+      session = await ('openOn' in runnable ? runnable.openOn(engine) : engine.open(runnable, needs));
       // A GPU finds a missing kernel or feature only when it runs, so run it while a fallback remains.
       if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');

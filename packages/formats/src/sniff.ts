@@ -7,11 +7,11 @@ export const hasMark =
   (bytes) =>
     mark.test(String.fromCharCode(...bytes.subarray(0, 8)));
 
-/** Tests the start of the file as UTF-8. */
+/** Tests the start of the file as UTF-8. It is copied, since browsers decode no resizable buffer. */
 export const hasText =
   (pattern: RegExp, length = 64): Sniff =>
   (bytes) =>
-    pattern.test(new TextDecoder().decode(bytes.subarray(0, length)));
+    pattern.test(new TextDecoder().decode(bytes.slice(0, length)));
 
 /** It opens with the length of its JSON header, as 64 bits. */
 export const isSafetensors: Sniff = (bytes) => bytes[8] === 0x7b && bytes.subarray(4, 8).every((byte) => byte === 0);

@@ -9,6 +9,11 @@ export interface OnnxFile {
   externalData: DataFile[];
 }
 
+/** A resizable buffer. Shrinking it gives memory back at once, where dropping it would wait for a collection. */
+export interface ShrinkableBuffer extends ArrayBuffer {
+  resize(length: number): void;
+}
+
 /** A graph as an engine gets it. To apply a pass, replace `graph`. */
 export interface GraphModel {
   format: 'onnx';
@@ -22,6 +27,8 @@ export interface GraphModel {
   source?: OnnxFile & { graph: Graph };
   /** This file's entry in the needs' `ranges`. */
   ranges?: Record<string, ValueRange>;
+  /** The file that its weights lie in, if nothing reads that once an engine has taken the model. The engine may shrink it. */
+  expendable?: ShrinkableBuffer;
 }
 
 /** Every format makes its model here, so all engines get the same simplified graph. */

@@ -1,7 +1,7 @@
 import { failure, type InferloomError } from '@inferloom/core';
 import { readEntry } from './cache-entry';
 import { type DownloadOptions, download } from './download';
-import type { FileCache, StoreHost } from './host';
+import type { Allocate, FileCache, StoreHost } from './host';
 import { cacheKey, type FileCopy } from './snapshot';
 import { verify } from './verify';
 
@@ -12,6 +12,8 @@ export interface Origin {
   isNew?: boolean;
   /** The ONNX files in the same repository, as `hf:` names. */
   exports?: string[];
+  /** Names the content of all its files, after `keep`. It is missing if a later start could not confirm it without reading them. */
+  version?: string;
   read(url: URL, name: string): Promise<FileCopy>;
   keep?(): Promise<void>;
   forget?(): Promise<void>;
@@ -23,6 +25,10 @@ export interface OriginContext {
   cache: FileCache;
   pinned: string | undefined;
   trustCache?: boolean;
+  /** Only `version` is wanted, so no cached file is read. */
+  isListing?: boolean;
+  /** For the main file. */
+  allocate?: Allocate;
   optionsFor(url: URL): Promise<DownloadOptions>;
 }
 
@@ -31,19 +37,21 @@ export function plainOrigin(main: URL, context: OriginContext, hashes?: Record<s
   const { host, cache, pinned } = context;
   return {
     main,
+    version: hashes && JSON.stringify([main, pinned, hashes]),
     async read(url, name) {
+      const allocate = url.href === main.href ? context.allocate : undefined;
       if (hashes && !Object.hasOwn(hashes, name) && url.href !== main.href)
         throw missingFile(host.show(url), 'Run "inferloom pull" again.');
       const hash = (url.href === main.href ? pinned : undefined) ?? hashes?.[name];
       const key = hash && url.protocol.startsWith('http') && cacheKey(url, hash);
-      const entry = key && (await cache.get(key));
+      const entry = key && (await cache.get(key, allocate));
       const cached = entry && (await readEntry(entry, hash));
       if (cached) return { bytes: cached, isCached: true };
 
       const isLocal = url.protocol === 'file:';
       const bytes = await (isLocal
-        ? readLocal(url, host)
-        : download(url, { ...(await context.optionsFor(url)), isFixed: true }));
+        ? readLocal(url, host, allocate)
+        : download(url, { ...(await context.optionsFor(url)), isFixed: true, allocate }));
       await verify(bytes, host.show(url), hash);
       if (key) await cache.put(key, bytes);
       return { bytes, isCached: isLocal };
@@ -51,8 +59,8 @@ export function plainOrigin(main: URL, context: OriginContext, hashes?: Record<s
   };
 }
 
-export function readLocal(url: URL, host: StoreHost): Promise<Uint8Array> {
-  if (host.readFile) return host.readFile(url);
+export function readLocal(url: URL, host: StoreHost, allocate?: Allocate): Promise<Uint8Array> {
+  if (host.readFile) return host.readFile(url, undefined, allocate);
   throw failure('file-error', `A page cannot read ${url}.`, 'Serve the file, and give its URL.');
 }
 

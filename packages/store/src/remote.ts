@@ -23,6 +23,8 @@ class Remote implements Origin {
   /** `current`: the cache is up to date. `offline`: the server cannot confirm it. `online`: each file is requested. */
   #mode: 'current' | 'offline' | 'online' = 'online';
   #revision: Revision = {};
+  /** A file that was asked for could not be had, and is not known to be missing. */
+  #isIncomplete = false;
   readonly #source: URL;
   readonly #context: OriginContext;
   readonly #repository: Repository | undefined;
@@ -35,7 +37,7 @@ class Remote implements Origin {
     this.#context = context;
     this.#repository = repositoryOf(source, context.host.hub.endpoint);
     const main = source.pathname.endsWith('/') ? besideUrl(source, MAIN_FILES[0]) : source;
-    this.#snapshot = new Snapshot(context.cache, source, main.pathname, context.pinned);
+    this.#snapshot = new Snapshot(context.cache, source, main.pathname, context.pinned, context.allocate);
     this.forget = keyDeleter(context.cache, this.#snapshot.unpinnedKeys);
   }
 
@@ -47,6 +49,16 @@ class Remote implements Origin {
     return this.#mode === 'online';
   }
 
+  get version(): string | undefined {
+    const { index, isIntact } = this.#snapshot;
+    const isOnline = this.#mode === 'online';
+    if (!index || this.#isIncomplete || (this.#context.isListing && (isOnline || !isIntact))) return undefined;
+    const files = Object.entries(index.files);
+    const isFixed = this.#context.pinned || this.#repository;
+    if (!isFixed && files.some(([, file]) => file && !file.version)) return undefined;
+    return JSON.stringify([index.main, files.map(([path, file]) => [path, file?.hash])]);
+  }
+
   get exports(): string[] {
     const { name, revision } = this.#repository ?? {};
     const at = revision === 'main' ? '' : `@${revision}`;
@@ -55,7 +67,7 @@ class Remote implements Origin {
 
   async open(revisions: Revisions): Promise<void> {
     const [snapshot, repository] = [this.#snapshot, this.#repository];
-    await snapshot.load();
+    await snapshot.load(this.#context.isListing);
     const { isIntact, index } = snapshot;
     const commits = index?.commits ?? [];
     if (isIntact && (this.#context.pinned || repository?.isCommit || this.#context.trustCache)) {
@@ -73,7 +85,8 @@ class Remote implements Origin {
     }
     const { commit } = this.#revision;
     if (isIntact && commit && commits.includes(commit)) this.#mode = 'current';
-    else if (isIntact && !commit && this.#mode === 'online') await this.#revalidate();
+    else if (isIntact && !commit && this.#mode === 'online')
+      await (this.#context.isListing ? this.#confirm() : this.#revalidate());
     if (!repository) return;
     revisions.use(repository, commit ? [commit] : this.#mode === 'offline' ? commits : []);
     const { files } = this.#revision;
@@ -86,6 +99,17 @@ class Remote implements Origin {
     const inside = files.filter((file) => (root + encodePath(file)).startsWith(folder));
     const names = inside.map((file) => file.split('/').slice(depth).join('/'));
     this.#snapshot.main = folder + encodePath(chooseMain(names, publicAddress(this.#source), 'download-failed'));
+  }
+
+  /** Asks whether each file in the index is unchanged, or still missing. */
+  async #confirm(): Promise<void> {
+    const checks = Object.entries(this.#snapshot.index?.files ?? {}).map(async ([path, file]) => {
+      const url = withPath(this.#source, path);
+      if (file) return hasVersion(url, file.version, await this.#context.optionsFor(url));
+      await this.#fetch(path, true).catch(() => {});
+      return this.#copies.get(path) === null;
+    });
+    if ((await Promise.all(checks)).every(Boolean)) this.#mode = 'current';
   }
 
   /** Checks every file at once, to decide whether the cached set is usable before any of it is read. */
@@ -112,11 +136,17 @@ class Remote implements Origin {
   /** Hub repositories keep ONNX exports in onnx/, and their config files in the parent folder. */
   async read({ pathname: path }: URL): Promise<FileCopy> {
     const inParent = path.replace(/\/onnx(\/(preprocessor_)?config\.json)$/, '$1');
-    return this.#read(path).catch((thrown) => {
-      const isMissing = this.#copies.get(path) === null;
-      if (!this.#repository || inParent === path || path === this.#snapshot.main || !isMissing) throw thrown;
-      return this.#read(inParent);
-    });
+    return this.#read(path)
+      .catch((thrown) => {
+        const isMissing = this.#copies.get(path) === null;
+        if (!this.#repository || inParent === path || path === this.#snapshot.main || !isMissing) throw thrown;
+        return this.#read(inParent);
+      })
+      .catch((thrown) => {
+        this.#isIncomplete ||=
+          this.#copies.get(path) !== null || (this.#repository !== undefined && this.#copies.get(inParent) !== null);
+        throw thrown;
+      });
   }
 
   async #read(path: string): Promise<FileCopy> {
@@ -153,8 +183,14 @@ class Remote implements Origin {
     let copy = await snapshot.get(path);
     try {
       if (!copy || !(repository?.isCommit || (await hasVersion(url, copy.version, options)))) {
-        const knownVersion = copy?.version;
-        const { bytes, version } = await downloadIfChanged(url, { ...options, isFixed, hasFallback, knownVersion });
+        const [knownVersion, allocate] = [copy?.version, path === snapshot.main ? this.#context.allocate : undefined];
+        const { bytes, version } = await downloadIfChanged(url, {
+          ...options,
+          isFixed,
+          hasFallback,
+          knownVersion,
+          allocate,
+        });
         if (bytes) await verify(bytes, publicAddress(url), pinned);
         copy = bytes ? { bytes, version, isCached: false } : (copy as FileCopy);
       }

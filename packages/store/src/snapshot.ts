@@ -4,7 +4,7 @@ import * as z from 'zod/mini';
 import { appendHash, readEntry } from './cache-entry';
 import { publicAddress } from './download';
 import { sha256 } from './hash';
-import type { FileCache } from './host';
+import type { Allocate, FileCache } from './host';
 
 /** Files are keyed by the path of their URL. */
 const indexSchema = z.object({
@@ -30,6 +30,9 @@ export const withPath = (url: URL, pathname: string): URL => Object.assign(new U
 export const cacheKey = (url: URL, hash?: string): string =>
   publicAddress(url) + (hash ? `?sha256=${hash}` : url.search);
 
+/** The key of an entry that belongs with a file's. */
+export const keyBeside = (key: string, name: string): string => `${key}${key.includes('?') ? '&' : '?'}${name}`;
+
 /**
  * What the cache holds of one source. An index has the hashes of the files that loaded together, so that files of two
  * revisions are never taken for one model. Files that were cached with no index are found as they are asked for.
@@ -45,26 +48,32 @@ export class Snapshot {
   readonly #cache: FileCache;
   readonly #source: URL;
   readonly #pinned: string | undefined;
+  readonly #allocate: Allocate | undefined;
   readonly #indexKey: string;
   readonly #copies = new Map<string, Promise<FileCopy | undefined>>();
   /** The hash of the file under each key that has been read or written. */
   readonly #stored = new Map<string, string | undefined>();
 
-  constructor(cache: FileCache, source: URL, main: string, pinned: string | undefined) {
+  constructor(cache: FileCache, source: URL, main: string, pinned: string | undefined, allocate?: Allocate) {
+    this.#allocate = allocate;
     this.#cache = cache;
     this.#source = source;
     this.main = main;
     this.#pinned = pinned;
-    const key = cacheKey(source, pinned);
-    this.#indexKey = `${key}${key.includes('?') ? '&' : '?'}inferloom-index`;
+    this.#indexKey = keyBeside(cacheKey(source, pinned), 'inferloom-index');
     this.unpinnedKeys.add(this.#indexKey);
   }
 
-  async load(): Promise<void> {
+  /** With `isListing`, it takes the index's word for the files. */
+  async load(isListing?: boolean): Promise<void> {
     const entry = await this.#cache.get(this.#indexKey);
     const bytes = entry && (await readEntry(entry, undefined));
     this.index = bytes && validate(indexSchema, JSON.parse(new TextDecoder().decode(bytes))).value;
     this.main = this.index?.main ?? this.main;
+    if (isListing) {
+      this.isIntact = Boolean(this.index?.isWhole);
+      return;
+    }
     const listed = Object.entries(this.index?.files ?? {}).flatMap(([path, file]) => (file ? path : []));
     const copies = await Promise.all([this.main, ...listed].map((path) => this.get(path)));
     // A missing index is allowed, but a damaged one means that the files may not belong together.
@@ -81,7 +90,7 @@ export class Snapshot {
     const pinned = path === this.main ? this.#pinned : undefined;
     const key = this.index || pinned ? this.#keyOf(path) : cacheKey(withPath(this.#source, path));
     if (!pinned) this.unpinnedKeys.add(key);
-    const entry = await this.#cache.get(key);
+    const entry = await this.#cache.get(key, path === this.main ? this.#allocate : undefined);
     const bytes = entry && (await readEntry(entry, pinned));
     const hash = bytes && (await sha256(bytes));
     this.#stored.set(key, hash);
@@ -107,14 +116,14 @@ export class Snapshot {
     this.index = { main: this.main, commits, files, isWhole };
     const text = JSON.stringify(this.index);
     if (text !== JSON.stringify(old))
-      await this.#cache.put(this.#indexKey, await appendHash(new TextEncoder().encode(text)));
+      await this.#cache.put(this.#indexKey, ...(await appendHash(new TextEncoder().encode(text))));
 
     for (const [path, copy] of copies) {
       const [key, isPinned] = [this.#keyOf(path), this.#pinned && path === this.main];
       const hash = files[path]?.hash;
       if (!copy || this.#stored.get(key) === hash) continue;
       if (!isPinned) this.unpinnedKeys.add(key);
-      await this.#cache.put(key, isPinned ? copy.bytes : await appendHash(copy.bytes));
+      await this.#cache.put(key, ...(isPinned ? [copy.bytes] : await appendHash(copy.bytes)));
       this.#stored.set(key, hash);
     }
   }

@@ -10,6 +10,7 @@ import {
 import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
 import { hubRemedy, Revisions, repositoryOf } from './hub';
+import { allocateShrinkable } from './large-file';
 import { isShard, SAVED_MODEL, sharded } from './main-file';
 import {
   findInMirror,
@@ -46,6 +47,8 @@ export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'fi
   /** What a relative source is relative to. */
   base: string;
   signal?: AbortSignal;
+  /** The main file may be put in a buffer that can shrink, if it is a large ONNX file. */
+  mayShrink?: boolean;
   /** Called before the main file is downloaded, to refuse a model by the small files beside it. */
   vet?(files: Omit<ModelFiles, 'bytes'>): Promise<void>;
 }
@@ -58,6 +61,8 @@ export interface StoredFiles extends SidecarFiles {
   sidecars: Set<string>;
   /** Caches the downloads that have no pinned hash. Call it once the model has loaded. */
   keep(): Promise<void>;
+  /** After `keep`: names the content of all the files, if `currentVersion` could confirm it. */
+  version?(): string | undefined;
   /** Removes those from the cache. It keeps no bytes alive, so it may be stored for later. */
   forget(): Promise<void>;
 }
@@ -93,6 +98,18 @@ export class ModelStore {
     return main ? [main, ...Object.values(others).sort()] : undefined;
   }
 
+  /** The key of a source's main file, if that is on the web. */
+  async keyOf({ source, base, sha256 }: FileRequest): Promise<string | undefined> {
+    const url = typeof source === 'string' ? await locateSource(source, base, this.#host) : undefined;
+    return url?.protocol.startsWith('http') ? cacheKey(url, sha256?.toLowerCase()) : undefined;
+  }
+
+  /** The `version` of what `open` would give now, if that can be told without reading it. */
+  async currentVersion(request: FileRequest): Promise<string | undefined> {
+    if (typeof request.source !== 'string') return undefined;
+    return (await this.#originOf(request.source, request.sha256?.toLowerCase(), request, true)).version;
+  }
+
   async #open(request: FileRequest): Promise<StoredFiles> {
     const { source } = request;
     const pinned = request.sha256?.toLowerCase();
@@ -122,16 +139,23 @@ export class ModelStore {
     if (origin.isNew) await request.vet?.({ name, address, beside }).catch((thrown) => suggestExport(thrown, origin));
     const bytes = await readFile(main, name);
     const [keep, forget] = [async () => origin.keep?.(), origin.forget ?? nothing];
-    return { name, address, bytes, beside, peek, keep, forget, ...withSidecars(read) };
+    return { name, address, bytes, beside, peek, keep, forget, version: () => origin.version, ...withSidecars(read) };
   }
 
-  async #originOf(source: string, pinned: string | undefined, request: FileRequest): Promise<Origin> {
+  async #originOf(
+    source: string,
+    pinned: string | undefined,
+    request: FileRequest,
+    isListing?: boolean,
+  ): Promise<Origin> {
     const context: OriginContext = {
       host: this.#host,
       cache: this.#cache,
       pinned,
       optionsFor: (url) => this.#optionsFor(url, request),
       trustCache: this.#options.trustCache,
+      isListing,
+      allocate: request.mayShrink && /\.onnx($|\?)/i.test(source) ? allocateShrinkable : undefined,
     };
     const mirrored = await this.#inMirror(source, request);
     if (mirrored) return plainOrigin(mirrored.url, { ...context, pinned: mirrored.pinned }, mirrored.files);

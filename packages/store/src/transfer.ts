@@ -1,4 +1,5 @@
 import { failure } from '@inferloom/core';
+import type { Allocate } from './host';
 import { HttpError, request, versionOf } from './request';
 import { SHORT_TIMEOUT_MS, setShortTimeout } from './short-timeout';
 
@@ -16,6 +17,8 @@ export interface TransferOptions {
   isFixed?: boolean;
   /** The version that the caller has cached. If the server has the same, the body is not read. */
   knownVersion?: string;
+  /** For a file whose length is known, which is then written in place and never held twice. */
+  allocate?: Allocate;
   onProgress?(loaded: number, total: number | undefined): void;
 }
 
@@ -29,6 +32,7 @@ export class Transfer {
   /** The server has begun to send the file. */
   hasStarted = false;
   #chunks: Uint8Array[] = [];
+  #whole: Uint8Array | undefined;
   #reportedAt = -Infinity;
   readonly #url: URL;
   readonly #address: string;
@@ -97,10 +101,16 @@ export class Transfer {
     }
     if (!ok) throw new HttpError(response);
     [this.#chunks, this.loaded, this.total, this.version, this.hasStarted] = [[], 0, length, versionOf(response), true];
+    this.#whole = undefined;
   }
 
   #add(chunk: Uint8Array): void {
-    this.#chunks.push(chunk);
+    if (this.loaded === 0 && this.total && this.total <= MAX_FILE_BYTES)
+      this.#whole = this.#options.allocate?.(this.total);
+    const place = this.#whole?.subarray(this.loaded, this.loaded + chunk.length);
+    const fits = place?.length === chunk.length;
+    if (fits) place.set(chunk);
+    this.#chunks.push(fits ? place : chunk);
     this.loaded += chunk.length;
     const { loaded, total } = this;
     if (Math.max(loaded, total ?? 0) > MAX_FILE_BYTES) {
@@ -114,6 +124,7 @@ export class Transfer {
   }
 
   #join(): Uint8Array {
+    if (this.#whole?.length === this.loaded) return this.#whole;
     const bytes = new Uint8Array(this.loaded);
     let offset = 0;
     for (const chunk of this.#chunks) {

@@ -15,7 +15,7 @@ export async function verify(bytes: Uint8Array, address: string, hash: string | 
 
 /** Throws for what a server or Git gives in place of a file with no error: an HTML page, an LFS pointer, or nothing. */
 export function refusePlaceholder(bytes: Uint8Array, address: string): void {
-  const start = new TextDecoder().decode(bytes.subarray(0, 256));
+  const start = new TextDecoder().decode(bytes.slice(0, 256));
   if (/^\s*<(!doctype html|html|head|body|!--|script|meta|h1|div|title)/i.test(start)) {
     const remedy =
       'Check the address: servers often answer an unknown path with their index page, and a hub\'s "/blob/" page is not the file.';

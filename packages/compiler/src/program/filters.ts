@@ -8,7 +8,7 @@ export interface Filters {
   axis: 0 | 1;
   /** For quantised weights: what to subtract from each output channel's. */
   zeros?: Float32Array;
-  /** Their largest magnitude, if they are whole numbers that fit an int8. */
+  /** A bound on their magnitude, if they are whole numbers that fit an int8. */
   largest?: number;
   /** Of each eight channels, 0, 1, 4 and 5 cannot overflow 16 bits when they multiply bytes, and nor can the others. */
   sumsFitShorts?: boolean;
@@ -31,4 +31,10 @@ export function readerOf({ weights, axis, zeros }: Filters): FilterReader {
     const zero = zeros?.[channel];
     if (zero) for (let i = 0; i < length; i++) into[i] = (into[i] as number) - zero;
   };
+}
+
+/** Where the last of the weights' bytes lies in a file, or 0 if they lie elsewhere. */
+export function endIn(file: ArrayBuffer | undefined, { bytes, blocks }: Partial<Constant> = {}): number {
+  if (blocks) return Math.max(...[blocks.codes, blocks.scales, blocks.zeros].map((each) => endIn(file, each)));
+  return bytes && bytes.buffer === file ? bytes.byteOffset + bytes.length : 0;
 }

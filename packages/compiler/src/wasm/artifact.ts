@@ -1,7 +1,7 @@
 import type { Program } from '../program/program';
 import type { Linked } from './call';
 import type { Layer, StoredMap } from './layers';
-import { createMemory, type Instance, instantiate } from './memory';
+import { type Instance, instantiate } from './memory';
 
 /** A layer and its code. */
 export interface Stage {
@@ -49,15 +49,21 @@ export interface WasmArtifact extends Executable {
   weights: Uint8Array;
 }
 
+/** An artifact whose weights are copied out a part at a time, so that they are never in memory twice. */
+export interface ArtifactInParts {
+  executable: Executable;
+  weights: { length: number; slice(start: number, end: number): Uint8Array };
+}
+
 /**
  * V8 optimises a function once it has jumped over about 13 MB of its own code. Spending that in an idle
  * loop lets another core optimise while this one writes weights, where it would else slow the first runs.
  */
 const WARM_UP_BYTES = 13_000_000;
 
-/** Compiles and instantiates the module, with an empty memory. */
-export async function startModule({ bytes, lengths, isShared }: ModuleCode, memoryBytes: number): Promise<Instance> {
-  const instance = instantiate(await WebAssembly.compile(bytes), createMemory(memoryBytes, isShared));
+/** Compiles and instantiates the module. */
+export async function startModule({ bytes, lengths }: ModuleCode, memory: WebAssembly.Memory): Promise<Instance> {
+  const instance = instantiate(await WebAssembly.compile(bytes), memory);
   for (const [index, length] of lengths.entries()) instance.functions[index]?.(0, WARM_UP_BYTES / length);
   return instance;
 }

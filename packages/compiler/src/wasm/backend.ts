@@ -1,5 +1,7 @@
-import type { Backend } from '../backend';
-import type { WasmArtifact } from './artifact';
+import type { ShrinkableBuffer } from '@inferloom/graph/model';
+import type { Backend, Emitted } from '../backend';
+import type { Program } from '../program/program';
+import type { ArtifactInParts, WasmArtifact } from './artifact';
 import { COPY_COST, checkCost } from './emit/cost';
 import { emit } from './emit/emit';
 import type { Target } from './emit/target';
@@ -14,20 +16,31 @@ export interface WasmOptions {
   startPool: StartPool;
   /** See emit/cost.ts. */
   copyCost?: number;
+  /** The file that the program's weights lie in. `emit` empties it, unless it rejects. */
+  expendable?: ShrinkableBuffer;
+}
+
+export interface WasmBackend extends Backend<WasmArtifact> {
+  emit(program: Program): Promise<Emitted<WasmArtifact> & { parts: ArtifactInParts }>;
 }
 
 /** Code that only loads artifacts imports `run/load.ts` instead, and so leaves the compiler out. */
-export function wasmBackend({ target, threads, startPool, copyCost = COPY_COST }: WasmOptions): Backend<WasmArtifact> {
+export function wasmBackend({
+  target,
+  threads,
+  startPool,
+  copyCost = COPY_COST,
+  expendable,
+}: WasmOptions): WasmBackend {
   return {
     async emit(program) {
       checkCost(program.work, threads, copyCost);
-      const [executable, instance] = await emit(program, target, threads > 1);
+      const [executable, instance] = await emit(program, target, threads > 1, expendable);
+      const slice = (start: number, end: number) => new Uint8Array(instance.memory.buffer).slice(start, end);
       return {
         load: () => openSession(executable, startPool(instance, executable)),
-        toArtifact: () => ({
-          ...executable,
-          weights: new Uint8Array(instance.memory.buffer, 0, executable.free).slice(),
-        }),
+        toArtifact: () => ({ ...executable, weights: slice(0, executable.free) }),
+        parts: { executable, weights: { length: executable.free, slice } },
       };
     },
     load: (artifact) => load(artifact, startPool),

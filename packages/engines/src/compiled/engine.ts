@@ -1,6 +1,7 @@
 import { schedule } from '@inferloom/compiler/schedule/schedule';
 import { wasmBackend } from '@inferloom/compiler/wasm/backend';
 import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/emit/target';
+import { loadWith } from '@inferloom/compiler/wasm/run/load';
 import { type PoolOptions, threadPools } from '@inferloom/compiler/wasm/run/pool';
 import type { GraphModel } from '@inferloom/graph/model';
 import type { ThreadedSession } from '../choose';
@@ -19,13 +20,20 @@ export function compiledEngine(options: CompilerOptions): Engine<GraphModel> {
   return {
     async open(model): Promise<ThreadedSession> {
       const program = await schedule(model);
-      const openOn = async (count: number) =>
-        (await wasmBackend({ target, threads: count, startPool }).emit(program)).load();
-      return openOn(threads).catch(async (thrown) => {
-        // There was no address space for a shared memory.
-        if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
-        return Object.assign(await openOn(1), { threads: UNSHARED });
-      });
+      const { expendable } = model;
+      const emitFor = (count: number) => wasmBackend({ target, threads: count, startPool, expendable }).emit(program);
+      return emitFor(threads).then(
+        async ({ load, parts }) => ({ ...(await load()), artifact: parts }),
+        async (thrown) => {
+          // There was no address space for a shared memory.
+          if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
+          return { ...(await (await emitFor(1)).load()), threads: UNSHARED };
+        },
+      );
+    },
+    artifacts: {
+      form: [threads, target.dots, target.multiplyAdd === targetOf(false).multiplyAdd],
+      load: (executable, fill) => loadWith(executable, fill, startPool),
     },
   };
 }

@@ -19,7 +19,10 @@ export class Message {
   readonly #index: number[] = [];
 
   static of(bytes: Uint8Array): Message {
-    return new Message({ bytes, reader: new BinaryReader(bytes, (text) => decoder.decode(text)) }, [[0, bytes.length]]);
+    // Browsers decode no resizable buffer, which a large file has.
+    const isResizable = Reflect.get(bytes.buffer, 'resizable');
+    const decode = (text: Uint8Array): string => decoder.decode(isResizable ? text.slice() : text);
+    return new Message({ bytes, reader: new BinaryReader(bytes, decode) }, [[0, bytes.length]]);
   }
 
   /** A message may come in several parts, which protobuf merges. */

@@ -18,7 +18,7 @@ const port = parentPort as MessagePort;
 const guard = guardWith(workerData.gate);
 const { store } = configPlatform;
 /** A thread that was ended in mid-write would leave a temporary file. */
-const cache: FileCache = { ...store.cache, put: (key, bytes) => guard(() => store.cache.put(key, bytes)) };
+const cache: FileCache = { ...store.cache, put: (...entry) => guard(() => store.cache.put(...entry)) };
 
 const requestRestart = serve(
   {

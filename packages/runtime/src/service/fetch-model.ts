@@ -5,7 +5,7 @@ import { readModel } from '@inferloom/formats/read-model';
 import { vetCheckpoint } from '@inferloom/formats/safetensors/vet';
 import type { FileRequest, ModelStore, StoredFiles } from '@inferloom/store/store';
 
-export type ModelRequest = Pick<FileRequest, 'model' | 'base' | 'signal'>;
+export type ModelRequest = Pick<FileRequest, 'model' | 'base' | 'signal' | 'mayShrink'>;
 
 export interface FetchedModel extends ReadModel {
   /** Its own files, then those of its labels, each with the source that named them. */

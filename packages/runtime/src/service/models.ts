@@ -7,16 +7,23 @@ import {
   type PlannedModel,
   type Session,
 } from '@inferloom/core';
-import { type ModelBackend, openOnBest, warmUp } from '@inferloom/engines/choose';
+import { type ModelBackend, type Opened, openOnBest, warmUp } from '@inferloom/engines/choose';
+import type { Engine } from '@inferloom/engines/engine';
+import type { Runnable } from '@inferloom/formats/runnable';
 import { takesRawPixels } from '@inferloom/graph/analyses/raw-pixels';
 import { sha256 } from '@inferloom/store/hash';
 import type { Progress } from '@inferloom/store/host';
+import { isShrinkable } from '@inferloom/store/large-file';
 import { ModelStore, type StoredFiles } from '@inferloom/store/store';
 import type { BackendInfo } from '../api';
 import { tokenFor } from '../offload/settings';
+import { Artifacts, type ModelFacts, type StoredModel } from './artifacts';
 import { type FetchedModel, fetchModel, type ModelRequest } from './fetch-model';
 import type { Platform } from './platform';
 import type { Prepared } from './prepare';
+
+type ReadResult = Pick<FetchedModel, 'runnable' | 'sets'> & { facts: ModelFacts };
+type Started = Opened & Omit<ReadResult, 'runnable'>;
 
 /** An entry that a step reads for itself, and that no engine opens. */
 export function plainFile(name: string, { address, bytes }: StoredFiles): LoadedModel {
@@ -43,6 +50,8 @@ export function storeFor(
 export class Models {
   readonly onGpu: Session[] = [];
   readonly store: ModelStore;
+  readonly artifacts: Artifacts | undefined;
+  readonly #onProgress: (progress: Progress) => void;
   readonly #prepared: Prepared;
   readonly #platform: Platform;
   readonly #backends = new Map<string, ModelBackend>();
@@ -53,6 +62,9 @@ export class Models {
     this.#prepared = prepared;
     this.#platform = platform;
     this.store = storeFor(prepared, platform, onProgress);
+    this.#onProgress = onProgress;
+    const { build, store } = platform;
+    this.artifacts = build && prepared.settings.cache ? new Artifacts(build, store.cache, this.store) : undefined;
   }
 
   async open(name: string, model: PlannedModel, signal: AbortSignal, isCompared: boolean): Promise<LoadedModel> {
@@ -60,8 +72,38 @@ export class Models {
     const request = { model: name, base: baseOf(name), signal };
     if (model.needs.file) return this.#openFile(model, request, isCompared);
     // Only the content shows the format, but all except TensorFlow.js's become ONNX.
-    if (!/model\.json$/i.test(typeof model.source === 'string' ? model.source : ''))
-      warmUp(this.#platform.candidates('onnx', settings));
+    const isTfjs = /model\.json$/i.test(typeof model.source === 'string' ? model.source : '');
+    const candidates = isTfjs ? [] : this.#platform.candidates('onnx', settings);
+    warmUp(candidates);
+    const compiler = this.#prepared.fetched?.has(name)
+      ? undefined
+      : candidates.find(({ engine }) => engine === 'compiled');
+    const entry = compiler && (await this.artifacts?.entryFor(model, request, compiler, isCompared));
+    const read = (mayShrink?: boolean) => this.#read(model, { ...request, mayShrink }, isCompared);
+
+    const stored = await entry?.load();
+    const {
+      session: { artifact, ...session },
+      backend,
+      facts,
+      sets,
+    } = await (stored ? this.#resume(stored, read, model) : this.#start(await read(Boolean(compiler)), model));
+    if (artifact)
+      entry?.save(
+        artifact,
+        facts,
+        sets.map(({ files }) => files.version?.()),
+      );
+    if (stored)
+      for (const [file, total] of facts.sizes)
+        this.#onProgress({ model: name, file, loaded: total, total, cached: true });
+    this.#backends.set(name, backend);
+    this.#formatNotices.push(...facts.notices);
+    if (session.gpu) this.onGpu.push(session);
+    return { ...session, name, ...facts.info, batched: session.batched && model.batch !== false };
+  }
+
+  async #read(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<ReadResult> {
     const fetched = await this.#fetch(model, request);
     const { runnable, format, labels, preprocessing, postprocessing, identity, notices = [], sets } = fetched;
     const own = sets[0]?.files as StoredFiles;
@@ -70,14 +112,7 @@ export class Models {
       isCompared || (needs.identity && !identity) ? await fingerprintOf(own, model.sha256) : undefined;
     const hash = fingerprint && (await hashOf(fingerprint, model.graph));
     if (runnable.format === 'onnx') runnable.ranges = hash ? needs.ranges?.[hash] : undefined;
-    const candidates = this.#platform.candidates(runnable.format, settings);
-    const { session, backend } = await openOnBest(runnable, candidates, needs);
-    await Promise.all(sets.map(({ files }) => files.keep()));
-    this.#backends.set(name, backend);
-    this.#formatNotices.push(...notices);
-    if (session.gpu) this.onGpu.push(session);
     const info = {
-      name,
       format,
       labels,
       preprocessing,
@@ -87,7 +122,37 @@ export class Models {
       takesRawPixels:
         (needs.identity || needs.preprocessing) && runnable.format === 'onnx' && takesRawPixels(runnable.graph),
     };
-    return { ...session, ...info, batched: session.batched && model.batch !== false };
+    const sizes = sets.flatMap(({ files }) =>
+      [...files.read].map(([file, { length }]): [string, number] => [file, length]),
+    );
+    return { runnable, sets, facts: { info, notices, sizes } };
+  }
+
+  async #start({ runnable, sets, facts }: ReadResult, { needs }: PlannedModel): Promise<Started> {
+    const keep = () => Promise.all(sets.map(({ files }) => files.keep()));
+    const { buffer } = (sets[0] as FetchedModel['sets'][0]).files.bytes;
+    // A file that the compiler uses up must be cached first. If the model then fails, `evictFailedModels` undoes that.
+    const isExpendable = isShrinkable(buffer);
+    if (isExpendable) await keep();
+    const candidates = this.#platform.candidates(runnable.format, this.#prepared.settings);
+    const opened = await openOnBest(
+      isExpendable ? ({ ...runnable, expendable: buffer } as Runnable) : runnable,
+      candidates,
+      needs,
+    );
+    if (!isExpendable) await keep();
+    return { ...opened, facts, sets };
+  }
+
+  /** A GPU may still be faster than the stored session, and only then is the model's file read. */
+  async #resume(
+    { session, facts }: StoredModel,
+    read: () => Promise<ReadResult>,
+    { needs }: PlannedModel,
+  ): Promise<Started> {
+    const openOn = async (engine: Engine) => (engine.artifacts ? session : engine.open((await read()).runnable, needs));
+    const candidates = this.#platform.candidates('onnx', this.#prepared.settings);
+    return { ...(await openOnBest({ format: 'onnx', openOn }, candidates, needs)), facts, sets: [] };
   }
 
   async #openFile(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<LoadedModel> {

@@ -17,6 +17,8 @@ export interface ConfigPlatform {
 /** What the service needs from the platform that its worker runs on. */
 export interface Platform extends ConfigPlatform {
   candidates: Candidates;
+  /** Changes whenever the library's code does. Compiled models are kept in the cache only where it is set. */
+  build?: string;
   /**
    * Upright, opaque RGBA, in a buffer of its own. `undefined` when the value is no image. `reduce` gives
    * the factor that a JPEG of a size may be reduced by, and the result may then have a `FileStorage`.

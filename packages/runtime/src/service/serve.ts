@@ -90,7 +90,7 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, calls = {}
     cancel: (_, id) => running.get(id)?.abort(),
     async dispose() {
       for (const stop of running.values()) stop.abort();
-      await current?.loaded.dispose();
+      await current?.dispose();
     },
   };
   expose(mapValues<Handler<never, unknown>, Method>({ ...own, ...calls }, toMethod), endpoint);

@@ -122,6 +122,7 @@ export class WorkerPipeline {
       // Not after a failure, when other steps may still be reading the pixels.
       resources.onEnd(() => this.#recycle(inputs));
 
+      this.#loading.models.artifacts?.writeSoon();
       const keepsJobs = frame && this.#keepsJobs();
       if (resources.usesGpu) await toMemory([outputs, keepsJobs ? [] : deferred]);
       signal.throwIfAborted();
@@ -141,6 +142,10 @@ export class WorkerPipeline {
     return readInputs(given, loaded.plan.inputs, { platform, base: this.#base, signal, reduce, ...options });
   }
 
+  async dispose(): Promise<void> {
+    await Promise.all([this.loaded.dispose(), this.#loading.models.artifacts?.written]);
+  }
+
   #recycle(inputs: Record<string, unknown>): void {
     for (const name of this.#borrowed) {
       const image = inputs[name] as Image | undefined;
@@ -154,6 +159,7 @@ export class WorkerPipeline {
     const node = deferredGroupsOf(this.loaded.plan).find(({ where }) => where.step === job.group) as PlanNode;
     try {
       const result = await this.loaded.runPart(node, captured, signal, { resources });
+      this.#loading.models.artifacts?.writeSoon();
       return resources?.usesGpu ? await toMemory(result) : result;
     } finally {
       resources?.release();

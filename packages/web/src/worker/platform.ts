@@ -9,6 +9,9 @@ import { decodeImage } from './decode';
 import { webCandidates } from './engines';
 import { findFatal } from './fatal-error';
 
+/** The build defines it: see scripts/build-hash.ts. */
+declare const INFERLOOM_BUILD: string | undefined;
+
 export function webPlatform(steps: AnyStep[]): Platform {
   return {
     backends: ['webgpu', 'wasm'],
@@ -21,6 +24,7 @@ export function webPlatform(steps: AnyStep[]): Platform {
     },
     loadSteps: async () => steps,
     candidates: webCandidates(),
+    build: typeof INFERLOOM_BUILD === 'string' ? INFERLOOM_BUILD : undefined,
     decodeImage,
     recycle,
     nextTask,

@@ -1,8 +1,7 @@
-import { sizeOf } from '@inferloom/core';
-import { constantOf } from '@inferloom/graph/constants';
+import { constantOf, elementsOf } from '@inferloom/graph/constants';
 import type { Constant } from '@inferloom/graph/graph';
 import type { Evaluated } from '@inferloom/graph/ops/operator';
-import { readerOf } from '../../program/filters';
+import type { Filters } from '../../program/filters';
 import { type ConvLayer, filled } from '../../program/kernels';
 import { type ConstantValue, constantAt, type Node } from './values';
 
@@ -11,14 +10,40 @@ export function storedOf({ stored, array }: ConstantValue): Constant {
   return stored ?? constantOf(array.data instanceof Float64Array ? 'float64' : array.type, array.shape, array.data);
 }
 
-function rangeOf(data: Float32Array): [least: number, most: number] {
-  let [least, most] = [0, 0];
-  for (let i = 0; i < data.length; i++) {
-    const value = data[i] as number;
-    if (value < least) least = value;
-    if (value > most) most = value;
+/** No dot product tells smaller weights apart, nor larger ones. */
+const SMALL = 64;
+/** The zero with which every value of a type fits an int8. */
+const MIDDLES: Record<string, number> = { int8: 0, uint8: 128 };
+
+/** For bytes whose zero is their type's middle. It tests four at a time, and stops at the first that is not small. */
+function areSmall(data: Int8Array, middle: number): boolean {
+  const words = new DataView(data.buffer, data.byteOffset);
+  const [{ length }, signs] = [data, (middle * 0x01010101) | 0];
+  for (let at = 0; at < length; at += 4) {
+    // From −64 to 63, the top two bits are the same.
+    const word = at + 4 <= length ? words.getInt32(at, true) ^ signs : 0x80;
+    if (((word ^ (word << 1)) & 0x80808080) === 0) continue;
+    for (let i = at; i < at + 4; i++) if (Math.abs((data[i] ?? middle) - middle) > SMALL) return false;
   }
-  return [least, most];
+  return true;
+}
+
+/** See `Filters.largest`. It reads the weights in the order that they lie. */
+function largestOf({ weights, axis }: Filters, zeros: Float32Array): number | undefined {
+  const [data, middle] = [elementsOf(weights) as Int8Array, MIDDLES[weights.type] as number];
+  if (zeros.every((zero) => zero === middle)) return areSmall(data, middle) ? SMALL : 128;
+  const run = axis === 0 ? data.length / zeros.length : 1;
+  let largest = SMALL;
+  for (let at = 0; at < data.length; ) {
+    for (let channel = 0; channel < zeros.length; channel++) {
+      for (const end = at + run; at < end; at++) {
+        const weight = (data[at] as number) - (zeros[channel] as number);
+        if (weight < -128 || weight > 127) return undefined;
+        if (Math.abs(weight) > SMALL) largest = 128;
+      }
+    }
+  }
+  return largest;
 }
 
 /** The node's second input, whose output channels lie along `axis`. */
@@ -37,13 +62,5 @@ export function filtersOf(node: Node, axis: 0 | 1): Pick<ConvLayer, 'filters' | 
   const scale = perChannel(quantised.scale);
   const filters = { weights: storedOf(quantised.integers), axis, zeros: perChannel(quantised.zero) };
   if (quantised.sumsFitShorts) return { filters: { ...filters, largest: 127, sumsFitShorts: true }, scale };
-  let [least, most] = [0, 0];
-  const [read, row] = [readerOf(filters), new Float32Array(sizeOf(shape) / channels)];
-  for (let channel = 0; channel < channels; channel++) {
-    read(channel, row);
-    const range = rangeOf(row);
-    [least, most] = [Math.min(least, range[0]), Math.max(most, range[1])];
-  }
-  const largest = least >= -128 && most <= 127 ? Math.max(-least, most) : undefined;
-  return { filters: { ...filters, largest }, scale };
+  return { filters: { ...filters, largest: largestOf(filters, filters.zeros) }, scale };
 }

@@ -14,9 +14,9 @@ export function tensorOf(builder: Builder, value: Value): TensorBuffer {
   if (found) return found;
   const output: TensorBuffer = { layout: 'row-major' };
   if (value.kind === 'constant') {
-    // A copy, since the program outlives the model's file.
+    // A view is copied, since the program outlives the model's file.
     const { type, shape, data } = value.array;
-    output.constant = { type, shape, data: data.slice() };
+    output.constant = { type, shape, data: data.byteLength < data.buffer.byteLength ? data.slice() : data };
   } else if (value.kind === 'map') {
     const { map: input, axes, offset, isShapeOnly } = value;
     builder.kernels.push({ kind: 'export', input, view: { axes, offset }, output, isShapeOnly });

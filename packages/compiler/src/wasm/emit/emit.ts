@@ -1,3 +1,4 @@
+import type { ShrinkableBuffer } from '@inferloom/graph/model';
 import { exportedBy, isLayer } from '../../program/kernels';
 import { type Program, scheduleFor } from '../../program/program';
 import type { Executable, Linking, Stage } from '../artifact';
@@ -18,7 +19,14 @@ import type { FurtherLayer } from './further';
 import { Linker } from './link';
 import type { Dot, Target } from './target';
 
-function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): Linking {
+type Further = typeof import('./further');
+
+/** A matrix with fewer weights is packed in less time than faster code takes to download. */
+const LARGE_MATRIX = 100_000;
+const hasLargeMatrix = (layer: Layer): boolean =>
+  'filters' in layer && layer.filters.axis === 1 && layer.input.channels * layer.output.channels > LARGE_MATRIX;
+
+function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, further?: Further): Linking {
   const packing = packingOf(layer);
   const { word, span, starts, blockBytes, spareBytes } = packing;
   const pack = linker.linkCached(['pack', word], () => packKernel(word, target));
@@ -27,7 +35,8 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
   const cost = packedBytes / (word > 1 ? 2 : 4);
   if (!layer.winograd) {
     const kernel = linker.link(convKernel(layer, packing, target, dot));
-    linker.onLoad(spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
+    if (!further?.linkMatrix(layer, packing, kernel, linker, target))
+      linker.onLoad(layer.filters, spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
     const careful = mixesGroups(layer)
       ? linker.linkVariant(kernel, convKernel(layer, packing, skippingZeros(target), dot))
       : undefined;
@@ -40,7 +49,7 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
   const transform = linker.linkCached(['filters', form], () => filtersKernel(layer, packing, target));
   const input = linker.linkCached(['input', form], () => inputKernel(layer, target));
   const multiply = linker.linkCached(['multiply', form], () => multiplyKernel(layer, target));
-  linker.onLoad(spareBytes + packedBytes, (loading) => {
+  linker.onLoad(layer.filters, spareBytes + packedBytes, (loading) => {
     const packed = loading.spare + spareBytes;
     packFilters(layer, packing, pack, loading, packed);
     loading.call(transform, { at: packed }, { at: multiply.data });
@@ -51,7 +60,13 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot): L
 
 const isFurther = (layer: Layer): layer is FurtherLayer => /^(attention|normalise|quantise|resize)$/.test(layer.kind);
 
-function linkLayer(layer: Exclude<Layer, FurtherLayer>, linker: Linker, target: Target, dot: Dot): Linking {
+function linkLayer(
+  layer: Exclude<Layer, FurtherLayer>,
+  linker: Linker,
+  target: Target,
+  dot: Dot,
+  further?: Further,
+): Linking {
   const linking = (taps: number, ...kernels: KernelCode[]): Linking => ({
     kernels: kernels.map((kernel) => linker.link(kernel)),
     cost: (2 * taps + 4) * layer.output.lanes,
@@ -61,10 +76,10 @@ function linkLayer(layer: Exclude<Layer, FurtherLayer>, linker: Linker, target: 
     case 'import':
       return { ...linking(1, planesKernel(layer, target)), pixels: linker.link(pixelsKernel(layer, target)) };
     case 'conv':
-      return linkConv(layer, linker, target, dot);
+      return linkConv(layer, linker, target, dot, further);
     case 'depthwise': {
       const result = linking((layer.window.size[0] * layer.window.size[1]) / 2, depthwiseKernel(layer, target));
-      linker.onLoad(0, ({ memory }) => packDepthwise(layer, memory, result.kernels[0]?.data as number));
+      linker.onLoad(layer.filters, 0, ({ memory }) => packDepthwise(layer, memory, result.kernels[0]?.data as number));
       return result;
     }
     case 'pool': {
@@ -82,16 +97,21 @@ const withoutWeights = (layer: Layer): Layer =>
   ({ ...layer, epilogue: [], filters: undefined, scale: undefined, bias: undefined }) as unknown as Layer;
 
 /** Writes the program's code, and packs its weights straight into the module's memory. */
-export async function emit(program: Program, target: Target, isShared: boolean): Promise<[Executable, Instance]> {
+export async function emit(
+  program: Program,
+  target: Target,
+  isShared: boolean,
+  file?: ShrinkableBuffer,
+): Promise<[Executable, Instance]> {
   const kernels = withStoredMaps(program.kernels);
   const layers = kernels.filter(isLayer);
   const dot = chooseForms(layers, exportedBy(kernels), target.dots);
   const linker = new Linker();
-  const further = layers.some(isFurther) ? await import('./further') : undefined;
+  const further = layers.some(isFurther) || layers.some(hasLargeMatrix) ? await import('./further') : undefined;
   const stages = layers.map((layer): Stage => {
     const linking = isFurther(layer)
       ? further?.linkFurther(layer, linker, target)
-      : linkLayer(layer, linker, target, dot);
+      : linkLayer(layer, linker, target, dot, further);
     const { border, lanes, integers } = layer.output;
     const form = ['border', border, lanes, integers?.zero, integers?.grid];
     return {
@@ -101,7 +121,7 @@ export async function emit(program: Program, target: Target, isShared: boolean):
     };
   });
   const slide = linker.link(slideKernel(target));
-  const { instance, code, free } = await linker.finish(isShared);
+  const { instance, code, free } = await linker.finish(isShared, file);
   const bare = kernels.map((kernel) => stages[layers.indexOf(kernel as Layer)]?.layer ?? kernel);
   const schedule = scheduleFor([...program.tensors.values(), ...program.checks], bare);
   return [{ program: { ...program, ...schedule }, stages, slide, code, free }, instance];

@@ -1,11 +1,13 @@
 // Lays kernels out in a module, and their data in its memory.
 
+import type { ShrinkableBuffer } from '@inferloom/graph/model';
+import { endIn, type Filters } from '../../program/filters';
 import { type ModuleCode, startModule } from '../artifact';
 import { assembleModule } from '../assembler/module';
 import { CALL_WORDS, type Linked, NOWHERE, type Placed, writeCall } from '../call';
 import type { KernelCode } from '../kernels/kernel';
 import { roundUp } from '../layers';
-import { CACHE_LINE, type Instance } from '../memory';
+import { CACHE_LINE, createMemory, type Instance } from '../memory';
 
 /** What writes weights, once there is a memory. */
 export interface Loading {
@@ -30,7 +32,7 @@ export class Linker {
   readonly #functions: { code: Uint8Array; hash: number }[] = [];
   readonly #constants: { at: number; words: Float32Array | Int32Array }[] = [];
   readonly #made = new Map<string, KernelCode>();
-  readonly #loaders: ((loading: Loading) => void)[] = [];
+  readonly #loaders: { filters: Filters; load(loading: Loading): void }[] = [];
   /** No call may lie at address 0, which stands for warming up. */
   #free = CACHE_LINE;
   #spareBytes = 0;
@@ -63,18 +65,22 @@ export class Linker {
     return this.link(kernel);
   }
 
-  onLoad(spareBytes: number, loader: (loading: Loading) => void): void {
+  onLoad(filters: Filters, spareBytes: number, load: (loading: Loading) => void): void {
     this.#spareBytes = Math.max(this.#spareBytes, spareBytes);
-    this.#loaders.push(loader);
+    this.#loaders.push({ filters, load });
   }
 
-  async finish(isShared: boolean): Promise<{ code: ModuleCode; instance: Instance; free: number }> {
+  /** Weights are packed from the end of `file`, which shrinks as the memory fills. */
+  async finish(
+    isShared: boolean,
+    file?: ShrinkableBuffer,
+  ): Promise<{ code: ModuleCode; instance: Instance; free: number }> {
     const free = this.#free;
     const bodies = this.#functions.map((each) => each.code);
     const bytes = assembleModule(bodies, { isShared });
     const code = { bytes, lengths: bodies.map(({ length }) => length), isShared };
     const spare = free + roundUp(CALL_WORDS * 4, CACHE_LINE);
-    const instance = await startModule(code, spare + this.#spareBytes);
+    const instance = await startModule(code, createMemory(spare + this.#spareBytes, isShared));
     const { memory, functions } = instance;
 
     const heap = new Int32Array(memory.buffer);
@@ -83,7 +89,12 @@ export class Linker {
       writeCall(heap, free / 4, kernel, [0, 0], [0, 0], [{ ...NOWHERE, ...input }, NOWHERE, { ...NOWHERE, ...output }]);
       functions[kernel.index]?.(free, 0);
     };
-    for (const load of this.#loaders) load({ memory: memory.buffer, spare, call });
+    const loaders = this.#loaders.map(({ filters, load }) => ({ end: endIn(file, filters.weights), load }));
+    for (const { end, load } of loaders.sort((a, b) => b.end - a.end)) {
+      file?.resize(end);
+      load({ memory: memory.buffer, spare, call });
+    }
+    file?.resize(0);
     return { code, instance, free };
   }
 }

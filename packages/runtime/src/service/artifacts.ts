@@ -1,0 +1,107 @@
+// Keeps compiled models in the cache. Kernels check no bounds, so an entry is used only by the build that wrote it, on
+// the same kind of processor, for the same settings, and while the model's files are what they were.
+
+import type { LoadedModel, PlannedModel, Session } from '@inferloom/core';
+import type { Candidate, ThreadedSession } from '@inferloom/engines/choose';
+import { sha256 } from '@inferloom/store/hash';
+import type { FileCache } from '@inferloom/store/host';
+import { readRecord } from '@inferloom/store/record';
+import { keyBeside } from '@inferloom/store/snapshot';
+import type { ModelStore } from '@inferloom/store/store';
+import type { ModelRequest } from './fetch-model';
+
+/** Leaves the processor to the first result's way to the page, and to its drawing. */
+const WRITE_AFTER_MS = 50;
+
+type Artifact = NonNullable<ThreadedSession['artifact']>;
+
+/** All that is learnt from reading a model's files, besides the model. */
+export interface ModelFacts {
+  info: Omit<LoadedModel, keyof Session | 'name'>;
+  notices: string[];
+  sizes: [file: string, bytes: number][];
+}
+
+export interface StoredModel {
+  session: Session;
+  facts: ModelFacts;
+}
+
+interface Stored extends Pick<Artifact, 'executable'> {
+  facts: ModelFacts;
+  /** Of the model's files, and then of its labels' file. */
+  versions: (string | undefined)[];
+}
+
+/** One model's place in the cache. Neither method fails. */
+export interface ArtifactEntry {
+  load(): Promise<StoredModel | undefined>;
+  /** It is written after the next result. */
+  save(artifact: Artifact, facts: ModelFacts, versions: Stored['versions']): void;
+}
+
+const ignore = (): undefined => undefined;
+
+export class Artifacts {
+  /** Settles when the writes that have been started are done. */
+  written: Promise<unknown> = Promise.resolve();
+  readonly #build: string;
+  readonly #cache: FileCache;
+  readonly #store: ModelStore;
+  readonly #writes: (() => Promise<void>)[] = [];
+
+  constructor(build: string, cache: FileCache, store: ModelStore) {
+    this.#build = build;
+    this.#cache = cache;
+    this.#store = store;
+  }
+
+  /** `undefined` for a model that is not on the web, or whose start will fail anyway. */
+  async entryFor(
+    model: PlannedModel,
+    request: ModelRequest,
+    compiler: Candidate,
+    isCompared: boolean,
+  ): Promise<ArtifactEntry | undefined> {
+    const [cache, store] = [this.#cache, this.#store];
+    const { source, ...settings } = model;
+    const fileKey = await store.keyOf({ ...model, ...request }).catch(ignore);
+    const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
+    if (!fileKey || !artifacts) return undefined;
+    const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
+    const ofAnyBuild = keyBeside(fileKey, 'inferloom-compiled=');
+    const ofThisBuild = `${ofAnyBuild}${this.#build}.`;
+    const key = ofThisBuild + variant;
+    const sets = typeof model.labels === 'string' ? [model, { source: model.labels }] : [model];
+
+    async function load(): Promise<StoredModel | undefined> {
+      const record = await readRecord<Stored>(cache, key);
+      if (!record) return undefined;
+      const { executable, facts, versions } = record.value;
+      const [current, session] = await Promise.all([
+        Promise.all(sets.map((set) => store.currentVersion({ ...set, ...request }).catch(ignore))),
+        artifacts?.load(executable, record.readBody),
+      ]);
+      if (session && current.every((version, index) => version === versions[index])) return { session, facts };
+      return session?.dispose().then(ignore);
+    }
+    return {
+      load: () => load().catch(ignore),
+      save: ({ executable, weights }, facts, versions) => {
+        if (!versions.every(Boolean)) return;
+        const stored: Stored = { executable, facts, versions };
+        const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
+        this.#writes.push(async () =>
+          (await import('@inferloom/store/write-record')).writeRecord(cache, key, stored, weights, isObsolete),
+        );
+      },
+    };
+  }
+
+  /** Call it when a result is ready. */
+  writeSoon(): void {
+    if (this.#writes.length === 0) return;
+    this.written = this.written.then(() => new Promise((resolve) => setTimeout(resolve, WRITE_AFTER_MS)));
+    for (const write of this.#writes.splice(0)) this.written = this.written.then(write).catch(ignore);
+  }
+}

@@ -1,0 +1,15 @@
+import type { Allocate } from './host';
+
+/** Below this, holding a file and its packed weights at once does no harm. */
+const LARGE_BYTES = 128_000_000;
+
+/** Puts a large file in a buffer that can shrink, where the runtime has those. Few of the platform's functions take one. */
+export const allocateShrinkable: Allocate = (length) =>
+  new Uint8Array(
+    Reflect.construct(ArrayBuffer, [length, length < LARGE_BYTES ? {} : { maxByteLength: length }]),
+    0,
+    length,
+  );
+
+export const isShrinkable = (buffer: ArrayBufferLike): buffer is ArrayBuffer & { resize(length: number): void } =>
+  Reflect.get(buffer, 'resizable') === true;

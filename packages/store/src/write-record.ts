@@ -1,0 +1,76 @@
+// Writes what record.ts reads. A page fetches this only when it has something to write.
+
+import { appendHash } from './cache-entry';
+import { sha256 } from './hash';
+import type { FileCache } from './host';
+import { type Header, PART_BYTES, type Row } from './record';
+
+/** An array up to this size is spelt out in the table, which is quicker to read than an entry of its own. */
+const INLINE_BYTES = 4096;
+
+/** Bytes that are copied out a part at a time. */
+export interface Body {
+  length: number;
+  slice(start: number, end: number): Uint8Array;
+}
+
+function partsOf(body: Body): (() => Uint8Array)[] {
+  const starts = Array.from({ length: Math.ceil(body.length / PART_BYTES) }, (_, index) => index * PART_BYTES);
+  return starts.map((start) => () => body.slice(start, Math.min(body.length, start + PART_BYTES)));
+}
+
+/** Adds large arrays to `parts`. It throws for anything that would not come back the same. */
+function tableOf(root: unknown, parts: (() => Uint8Array)[]): Row[] {
+  const rows: Row[] = [];
+  const places = new Map<unknown, number>();
+  function placeOf(value: unknown): number {
+    // A map takes −0 for 0.
+    if (Object.is(value, -0)) return rows.push(['Number', '-0']) - 1;
+    if (!places.has(value)) places.set(value, rows.push(rowOf(value)) - 1);
+    return places.get(value) as number;
+  }
+  function rowOf(value: unknown): Row {
+    if (value === undefined) return ['undefined'];
+    if (typeof value === 'bigint') return ['BigInt', String(value)];
+    if (typeof value === 'number') return Number.isFinite(value) ? value : ['Number', String(value)];
+    if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+    if (Array.isArray(value)) return ['Array', Array.from(value, placeOf)];
+    if (value instanceof Map) return ['Map', [...value].flat().map(placeOf)];
+    if (Object.getPrototypeOf(value) === Object.prototype) return ['Object', Object.entries(value).flat().map(placeOf)];
+    const kind = Reflect.get(value, Symbol.toStringTag);
+    if (!ArrayBuffer.isView(value) || kind === 'DataView') throw new TypeError('It is not plain data.');
+    const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
+    if (bytes.length <= INLINE_BYTES) return [kind, [...bytes]];
+    const first = parts.length;
+    parts.push(...partsOf(bytes));
+    return [kind, first, bytes.length];
+  }
+  placeOf(root);
+  return rows;
+}
+
+/** Replaces the record, and first removes the entries that are `obsolete`. If the cache refuses a part, none is left. */
+export async function writeRecord(
+  cache: FileCache,
+  key: string,
+  value: unknown,
+  body: Body,
+  isObsolete: (key: string) => boolean,
+): Promise<void> {
+  const parts = partsOf(body);
+  const header: Header = { rows: tableOf(value, parts), hashes: [] };
+  async function clear(): Promise<void> {
+    const keys = (await cache.keys?.()) ?? [];
+    await Promise.all(
+      keys.filter((each) => each.startsWith(key) || isObsolete(each)).map((each) => cache.delete(each)),
+    );
+  }
+  await clear();
+  for (const [index, copy] of parts.entries()) {
+    const part = copy();
+    header.hashes.push(await sha256(part));
+    if (!(await cache.put(`${key}.${index}`, part))) return clear();
+  }
+  // Last, so that a record is found only when it is whole.
+  if (!(await cache.put(key, ...(await appendHash(new TextEncoder().encode(JSON.stringify(header))))))) await clear();
+}
