@@ -1,4 +1,4 @@
-// npm run bench -- [report|photo|start|stream|memory|download|match|networks|pmml|server|python|tables|pack-gpu] [FLAGS…]
+// npm run bench -- [report|photo|start|stream|memory|load|download|match|networks|pmml|server|python|tables|pack-gpu] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
@@ -8,6 +8,7 @@ const BENCHMARKS = [
   'start',
   'stream',
   'memory',
+  'load',
   'download',
   'match',
   'networks',

@@ -27,6 +27,37 @@ for (const isolated of [true, false]) {
   });
 }
 
+test('a second visit runs the stored artifact, and compiles again once that is damaged', async ({
+  inPage,
+  page,
+  browserName,
+}) => {
+  test.skip(
+    browserName === 'webkit',
+    "WebDriver's session is private, and WebKit then drops a cache that nothing holds",
+  );
+  /** Removes the models' files from the cache, or cuts the first part of each artifact. It gives the files downloaded. */
+  const visit = (change) =>
+    inPage(async ({ createFaces, url, reference }, change) => {
+      const { expectSameFaces } = await import('/test/conformance/helpers.js');
+      const cache = await caches.open('inferloom-models');
+      for (const key of await cache.keys()) {
+        if (change === 'remove' && !key.url.includes('inferloom-')) await cache.delete(key);
+        if (change === 'cut' && /inferloom-compiled=.*\.0$/.test(key.url)) await cache.put(key, new Response('cut'));
+      }
+      const downloaded = new Set();
+      const onProgress = ({ model, cached }) => cached || downloaded.add(model);
+      const pipeline = await createFaces(undefined, { backend: 'wasm', onProgress });
+      const { faces } = await pipeline.run({ image: url('group.png') });
+      expectSameFaces(faces, reference.faces.main['group.png'], { pixels: 0.01, similarity: 0.99999 }, 'group');
+      await pipeline.dispose();
+      return downloaded.has('embedder');
+    }, change);
+  expect(await visit()).toBe(true);
+  await page.reload();
+  expect([await visit('remove'), await visit('cut')]).toEqual([false, true]);
+});
+
 test('with no adapter, auto falls back quietly and a named WebGPU is an error', async ({ inPage, consoleLines }) => {
   const backend = await inPage(async ({ create, url, expectError }) => {
     const { oneModel } = await import('/test/conformance/helpers.js');

@@ -54,6 +54,7 @@ export function addBuiltInCommands(program: Command): void {
 
   modelCommand('inspect', "Show a model's format, inputs and outputs, and where it can run.")
     .argument('<model>', MODEL_HELP)
+    .option('--profile', "time each of the compiler's kernels, on made-up inputs")
     .option('--json', 'print the report as JSON')
     .action(async (model, flags) => (await import('./inspect')).inspect(model, flags));
 

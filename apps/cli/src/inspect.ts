@@ -1,17 +1,26 @@
 import { alignColumns } from '@inferloom/command/table';
 import { fileSize, plural, print } from '@inferloom/command/terminal';
-import type { Port } from '@inferloom/core';
+import { type Port, reasonOf } from '@inferloom/core';
 import { sha256 } from '@inferloom/store/hash';
 import { type EngineSupport, probeEngines } from './inspect-engines';
+import { describeProfile, profileModel } from './inspect-profile';
 import { openModel, type SourceFlags } from './open-model';
 
 const MAX_LABELS_SHOWN = 8;
+const NOT_A_GRAPH = 'The compiler does not take TensorFlow.js models.';
 
-export async function inspect(source: string, flags: SourceFlags & { json?: boolean }): Promise<void> {
+export async function inspect(
+  source: string,
+  flags: SourceFlags & { json?: boolean; profile?: boolean },
+): Promise<void> {
   const { runnable, format, labels, sets } = await openModel(source, flags);
   const [{ files }] = sets as [(typeof sets)[number]];
   const { bytes, read } = files;
+  // First, since probing turns V8's optimiser off.
+  const timed =
+    flags.profile && (runnable.format === 'onnx' ? await profileModel(runnable).catch(reasonOf) : NOT_A_GRAPH);
   const { engines, ports } = await probeEngines(runnable);
+  const { runs, reason } = engines.find(({ engine }) => engine === 'compiled') ?? { reason: NOT_A_GRAPH };
   const { inputs = [], outputs = [] } = runnable.format === 'onnx' ? runnable : (ports ?? {});
   const report = {
     source,
@@ -23,9 +32,11 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
     inputs,
     outputs,
     labels,
+    compiler: { compiles: runs === true, reason },
     engines,
+    ...(typeof timed === 'string' ? { profile: null, profileError: timed } : timed && { profile: timed }),
   };
-  if (!engines.some(({ runs }) => runs)) process.exitCode = 1;
+  if (!engines.some(({ runs }) => runs) || typeof timed === 'string') process.exitCode = 1;
   if (flags.json) return console.log(JSON.stringify(report));
 
   const isTranslated = runnable.format === 'onnx' && format !== 'ONNX';
@@ -35,12 +46,14 @@ export async function inspect(source: string, flags: SourceFlags & { json?: bool
       ['Format', `${format}${isTranslated ? ', translated to ONNX' : ''}`],
       ['Size', `${fileSize(report.bytes)} in ${plural(read.size, 'file')}`],
       ['SHA-256', report.sha256],
+      ['Compiles', runs ? 'Yes' : `No. ${reason}`],
       ...(labels ? [['Labels', `${labels.length}: ${shown}${labels.length > MAX_LABELS_SHOWN ? ', …' : ''}`]] : []),
     ]),
     ...section('Inputs', inputs.map(describePort)),
     ...section('Outputs', outputs.map(describePort)),
     ...section('In Node', engines.filter(({ where }) => where === 'node').map(describeSupport)),
     ...section('In a page', engines.filter(({ where }) => where === 'page').map(describeSupport)),
+    ...(typeof timed === 'string' ? ['', `There is no profile. ${timed}`] : timed ? describeProfile(timed) : []),
   );
 }
 

@@ -9,6 +9,7 @@ import { ARRAY_OF } from '../../../packages/core/src/values/tensor';
 import { engines, readRunnable, runOnce } from '../../../test/oracles/openvino/run';
 import { BIN, smallNet } from '../../../test/oracles/openvino/tiny-ir';
 import { WRITTEN } from '../../../test/oracles/pmml/written';
+import { GraphBuilder } from '../../../test/support/graph-builder';
 import { BLAZEFACE, CLI, DLIB, needs, PYTHON, ROOT } from '../../../test/support/paths';
 
 const timeout = 120_000;
@@ -36,6 +37,30 @@ test('inspect gives the ports, and what each engine says', { timeout }, async ()
     { engine: 'compiled', runs: false, reason: expect.stringContaining('TreeEnsemble') },
     { engine: 'onnxruntime-web', backend: 'wasm', runs: true },
   ]);
+  expect(report.compiler).toEqual({
+    compiles: false,
+    reason: expect.stringMatching(/It stops at the .* that gives "/),
+  });
+});
+
+test('inspect --profile times layers and reference operators, the slowest first', { timeout }, async () => {
+  const graph = new GraphBuilder();
+  const weights = graph.constant(new Float32Array(16 * 3 * 9).fill(0.1), [16, 3, 3, 3]);
+  const features = graph.op('Relu', [graph.op('Conv', [graph.input('x', ['n', 3, 34, 34]), weights])]);
+  graph.output('y', graph.op('ArgMax', [features], { axis: 1 }), ['n', 1, 32, 32], 'int64');
+  const model = saved('profiled.onnx', graph.finish().bytes);
+
+  const { compiler, profile } = JSON.parse((await cli('inspect', model, '--profile', '--json')).stdout);
+  expect([compiler, profile.simd, profile.shapes]).toEqual([{ compiles: true }, 'relaxed', { x: [1, 3, 34, 34] }]);
+  expect(profile.kernels.toSorted((a, b) => a.index - b.index)).toMatchObject([
+    { name: 'import' },
+    { name: 'conv', details: ['3×3 from 3', 'clip'], shape: [1, 16, 32, 32], multiplyAdds: 16 * 32 * 32 * 27 },
+    { name: 'export' },
+    { name: 'ArgMax', isCompiled: false, shape: [1, 1, 32, 32] },
+  ]);
+  const times = profile.kernels.map(({ ms }) => ms);
+  expect(times).toEqual(times.toSorted((a, b) => b - a));
+  expect(Math.min(...times)).toBeGreaterThan(0);
 });
 
 test('inspect asks TensorFlow.js for the ports, and convert says why it cannot', { timeout }, async (context) => {

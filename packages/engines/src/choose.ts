@@ -44,6 +44,13 @@ export interface Candidate {
   findDevice?(): Promise<void>;
   /** It is cheap to start, or sure to be needed, so it may start before the models have arrived. */
   isEager?: boolean;
+  /** Called once it has opened a model. It may give the model to the next candidate instead. */
+  reconsider?(
+    opened: Opened,
+    model: Runnable | LazyModel,
+    openOnNext: () => Promise<Opened>,
+    needs?: ModelNeeds,
+  ): Promise<Opened>;
 }
 
 /** What runs a model, and why. */
@@ -77,16 +84,15 @@ export async function openOnBest(
   const refusals: string[] = [];
   let notice: string | undefined;
   for (const candidate of candidates) {
-    const isLast = candidate === candidates.at(-1);
+    const later = candidates.slice(candidates.indexOf(candidate) + 1);
+    const isLast = later.length === 0;
     let session: ThreadedSession | undefined;
     try {
       if (candidate.findDevice && !isLast) {
         await candidate.findDevice();
         // The GPU may yet need the model's file.
         const whole = { ...runnable, expendable: undefined };
-        const onCpu = await openOnBest(whole, candidates.slice(candidates.indexOf(candidate) + 1), needs).catch(
-          () => {},
-        );
+        const onCpu = await openOnBest(whole, later, needs).catch(() => {});
         if (onCpu) return await fasterOf(onCpu, () => openOnBest(runnable, [candidate], needs), needs);
       }
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
@@ -100,7 +106,9 @@ export async function openOnBest(
       if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
       const reason = [...refusals, candidate.reason].join(' ');
       const backend = { name: candidate.backend, engine: candidate.engine, reason, ...(session.threads ?? threads) };
-      return { session, backend: notice ? { ...backend, notice } : backend };
+      const opened = { session, backend: notice ? { ...backend, notice } : backend };
+      const openOnNext = () => openOnBest(runnable, later.slice(0, 1), needs);
+      return (await candidate.reconsider?.(opened, runnable, openOnNext, needs)) ?? opened;
     } catch (thrown) {
       await session?.dispose();
       if (isLast) throw withRefusals(thrown, refusals);

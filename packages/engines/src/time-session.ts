@@ -18,16 +18,22 @@ function sampleShape({ shape = [] }: Port, needs?: ModelNeeds): number[] {
   return shape.map((length, axis) => length ?? (axis === 0 ? 1 : (sides.shift() ?? DEFAULT_LENGTH)));
 }
 
-/** The best time of a few runs on zeros. It stops at the first that is under `enoughMs`. */
-export async function timeSession(session: Session, needs: ModelNeeds | undefined, enoughMs: number): Promise<number> {
-  const entries = session.inputs.map((port) => {
+/** Made-up inputs, with one number everywhere. */
+export function sampleInputs(ports: Port[], needs: ModelNeeds | undefined, value = 0): Tensors {
+  const entries = ports.map((port) => {
     const [{ name, type }, shape] = [port, sampleShape(port, needs)];
+    const data = type === 'string' ? Array(sizeOf(shape)) : (allocate(type, sizeOf(shape)) as unknown as unknown[]);
     return [
       name,
-      { type, shape, data: type === 'string' ? Array(sizeOf(shape)).fill('') : allocate(type, sizeOf(shape)) },
+      { type, shape, data: data.fill(type === 'string' ? '' : type.endsWith('int64') ? BigInt(value) : value) },
     ];
   });
-  const inputs: Tensors = Object.fromEntries(entries);
+  return Object.fromEntries(entries);
+}
+
+/** The best time of a few runs on zeros. It stops at the first that is under `enoughMs`. */
+export async function timeSession(session: Session, needs: ModelNeeds | undefined, enoughMs: number): Promise<number> {
+  const inputs = sampleInputs(session.inputs, needs);
   const wanted = session.outputs.map(({ name }) => name);
   let [best, spent] = [Number.POSITIVE_INFINITY, 0];
   for (let runs = 0; runs === 0 || (best >= enoughMs && runs < MAX_RUNS && (runs < 2 || spent < MAX_MS)); runs++) {

@@ -12,6 +12,8 @@ import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
 import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
+import { hasNarrowVectors, race } from './race';
+import { enableRelaxedSimd } from './relaxed-simd';
 import { safeguarded } from './safeguards';
 
 const HAS_GPU = 'There is a GPU, and it works.';
@@ -48,14 +50,28 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
       reason,
       start: () => startNative(provider, { threads, isNamed: provider === backend }, guard, machine),
     });
+    const compiled = compiledOnWasm({ ...wasmThreads, startHelper });
+    const reconsider: EngineEntry['reconsider'] = async (opened, model, openCompiled, needs) =>
+      backend === 'auto' && compile && 'ranges' in model && model.ranges && hasNarrowVectors(machine)
+        ? race(opened, openCompiled, needs)
+        : opened;
     return [
       // On Windows, trying DirectML is the only way to learn whether there is a GPU.
       ...gpus.map((provider) => ({ ...native(provider, HAS_GPU), isExpected: provider !== 'dml' })),
-      native(
-        backend === 'auto' || backend === 'wasm' ? 'cpu' : backend,
-        `${gpus.length > 0 ? 'So it' : 'No GPU was found, so it'} runs on the CPU.`,
-      ),
-      compile && compiledOnWasm({ ...wasmThreads, startHelper }),
+      {
+        ...native(
+          backend === 'auto' || backend === 'wasm' ? 'cpu' : backend,
+          `${gpus.length > 0 ? 'So it' : 'No GPU was found, so it'} runs on the CPU.`,
+        ),
+        reconsider,
+      },
+      compile && {
+        ...compiled,
+        start() {
+          enableRelaxedSimd();
+          return compiled.start();
+        },
+      },
       { ...ONNX_WEB, start: () => startOnnxOnWasm(wasmThreads) },
       (wantsWebGpu || gpus.includes('webgpu')) &&
         tfjsOnGpu({

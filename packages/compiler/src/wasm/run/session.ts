@@ -16,7 +16,8 @@ const CHOICES_KEPT = 8;
 
 const ignore = (): void => {};
 
-export async function openSession(executable: Executable, pool: ThreadPool): Promise<Session> {
+/** A profile passes its own `Values`. */
+export async function openSession(executable: Executable, pool: ThreadPool, Values = RunValues): Promise<Session> {
   const { inputs, outputs, batched, tensors, isPerItem, kernels } = executable.program;
   const operators = await loadReference(kernels.flatMap((kernel) => (kernel.kind === 'reference' ? [kernel.op] : [])));
   const bufferOf = (name: string) => tensors.get(name) as TensorBuffer;
@@ -25,7 +26,7 @@ export async function openSession(executable: Executable, pool: ThreadPool): Pro
 
   async function run(feeds: Tensors, wanted: readonly string[]): Promise<Tensors> {
     const fed = new Map(inputs.map(({ name }) => [bufferOf(name), feeds[name] as Tensor]));
-    const values = new RunValues((isPerItem && Object.values(feeds)[0]?.shape[0]) || 1, operators);
+    const values = new Values((isPerItem && Object.values(feeds)[0]?.shape[0]) || 1, operators);
     for (const [buffer, tensor] of fed) values.setInput(buffer, tensor);
 
     function tensorOf({ tensor }: FeatureMap): Tensor {
