@@ -30,11 +30,10 @@ const configFor = (source) => ({
 });
 
 /** It is sent as text to a page and to another process. */
-async function loadAndRun([library, config, x]) {
-  const { createPipeline } = await import(library);
+async function loadAndRun({ createPipeline }, config) {
   const start = performance.now();
   const pipeline = await createPipeline(config, { backend: 'wasm', threads: 2 });
-  await pipeline.run({ x });
+  await pipeline.run({ x: [Array(768).fill(1)] });
   const ms = performance.now() - start;
   if (pipeline.backend.models.model.engine !== 'compiled') throw new Error(pipeline.backend.reason);
   return ms;
@@ -43,23 +42,22 @@ async function loadAndRun([library, config, x]) {
 const path = join(FIXTURES, 'large.onnx');
 await writeFile(path, largeModel());
 const size = (await stat(path)).size / 1e6;
-const x = [Array(WIDTH).fill(1)];
 const rows = [];
 const note = (where, { ms, megabytes }) =>
   rows.push([where, Math.round(ms), Math.round(megabytes), `${(megabytes / size).toFixed(2)}×`]);
 
 try {
   const script = `
-    const ms = await (${loadAndRun})(${JSON.stringify(['inferloom', configFor(path), x])});
+    const ms = await (${loadAndRun})(await import('inferloom'), ${JSON.stringify(configFor(path))});
     const peak = /VmHWM:\\s*(\\d+)/.exec((await import('node:fs')).readFileSync('/proc/self/status', 'utf8'))[1];
     console.log(JSON.stringify({ ms, megabytes: peak * 1.024e-3 }));`;
   note('Node', JSON.parse(execFileSync(process.execPath, ['--input-type=module', '--eval', script], { cwd: ROOT })));
 
   await withVisits(async (_, inPage) => {
-    const given = JSON.stringify(['/dist/web/index.js', configFor('/fixtures/large.onnx'), x]);
+    const given = JSON.stringify(configFor('/fixtures/large.onnx'));
     for (const visit of ['first', 'second']) {
       const result = await inPage(async (page) => {
-        const ms = await page.evaluate(`(${loadAndRun})(${given})`);
+        const ms = await page.evaluate(`import('/dist/web/index.js').then((library) => (${loadAndRun})(library, ${given}))`);
         await untilStored(page, 1);
         return { ms };
       });

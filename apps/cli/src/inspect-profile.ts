@@ -32,7 +32,7 @@ export async function profileModel(model: GraphModel): Promise<ModelProfile> {
   }
 }
 
-const nameOf = ({ name, isCompiled }: KernelTime): string => (isCompiled ? name : `${name} (reference)`);
+const nameOf = ({ name, isCompiled }: KernelTime): string => (isCompiled || name === 'export' ? name : `${name} (reference)`);
 
 /** The sums for each kind of kernel, and then every kernel. The slowest come first. */
 export function describeProfile({ runs, ms: total, otherMs, kernels, simd, shapes }: ModelProfile): string[] {
@@ -59,6 +59,6 @@ export function describeProfile({ runs, ms: total, otherMs, kernels, simd, shape
       ]),
   );
   const inputs = Object.entries(shapes).map(([name, shape]) => `${name} [${shape.join(', ')}]`);
-  const title = `A run takes ${total.toFixed(2)} ms on one thread with ${simd} SIMD: the median of ${plural(runs, 'run')} on ${inputs.join(', ')}.`;
+  const title = `A run takes ${total.toFixed(2)} ms on one thread with ${simd} SIMD, by each kernel's best of ${plural(runs, 'run')} on ${inputs.join(', ')}.`;
   return ['', title, ...[byKind, each].flatMap((rows) => ['', ...formatTable(rows).split('\n')])];
 }

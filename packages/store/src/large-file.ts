@@ -1,5 +1,7 @@
 import type { Allocate } from './host';
 
+/** Large data goes to and from the cache in parts of this size, so that it is never copied whole. */
+export const PART_BYTES = 4_000_000;
 /** Below this, holding a file and its packed weights at once does no harm. */
 const LARGE_BYTES = 128_000_000;
 

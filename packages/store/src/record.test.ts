@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
-import { PART_BYTES, readRecord } from './record';
-import { writeRecord } from './write-record';
+import { PART_BYTES } from './large-file';
+import { readRecord, writeRecord } from './record';
 
 const entries = new Map();
 const cache = {

@@ -1,32 +1,14 @@
-// A record is plain data with shared parts, as a structured clone takes, and a body of bytes. The Cache API holds only
-// bytes, so the data is written as a table in JSON. Its large arrays and the body go in parts, each an entry of its own.
+// Reads and writes records: see record-format.ts.
 
 import pLimit from 'p-limit';
-import { readEntry } from './cache-entry';
+import { appendHash, readEntry } from './cache-entry';
+import { sha256 } from './hash';
 import type { FileCache } from './host';
+import { PART_BYTES } from './large-file';
+import type { Body, Header, Row } from './record-format';
 
-export const PART_BYTES = 4_000_000;
 /** Enough to keep the disk and the hashing busy, and few enough to hold little memory. */
 const PARTS_AT_ONCE = 4;
-
-/** A value, which refers to earlier ones by their places. An array has its bytes, or its first part and its length. */
-export type Row =
-  | string
-  | number
-  | boolean
-  | null
-  | ['undefined']
-  | ['Number' | 'BigInt', string]
-  | ['Array' | 'Map' | 'Object', number[]]
-  | [`${string}Array`, number[]]
-  | [`${string}Array`, first: number, bytes: number];
-
-export interface Header {
-  /** The last is the record's value. */
-  rows: Row[];
-  /** Of each part. The body's come first. */
-  hashes: string[];
-}
 
 export interface StoredRecord<Value> {
   value: Value;
@@ -72,4 +54,16 @@ export async function readRecord<Value>(cache: FileCache, key: string): Promise<
   for (const row of rows) values.push(Array.isArray(row) ? decode(row) : row);
   await Promise.all(reads);
   return { value: values.at(-1) as Value, readBody: (into) => readParts(0, into) };
+}
+
+/** Replaces the record, and removes the entries that are obsolete. If the cache refuses a part, none is left. */
+export async function writeRecord(
+  cache: FileCache,
+  key: string,
+  value: unknown,
+  body: Body,
+  isObsolete: (key: string) => boolean,
+): Promise<void> {
+  const { write } = await import('./write-record');
+  return write({ cache, sha256, appendHash }, key, value, body, isObsolete);
 }

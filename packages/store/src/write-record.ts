@@ -1,17 +1,19 @@
 // Writes what record.ts reads. A page fetches this only when it has something to write.
 
-import { appendHash } from './cache-entry';
-import { sha256 } from './hash';
+import type { appendHash } from './cache-entry';
+import type { sha256 } from './hash';
 import type { FileCache } from './host';
-import { type Header, PART_BYTES, type Row } from './record';
+import { PART_BYTES } from './large-file';
+import type { Body, Header, Row } from './record-format';
 
 /** An array up to this size is spelt out in the table, which is quicker to read than an entry of its own. */
 const INLINE_BYTES = 4096;
 
-/** Bytes that are copied out a part at a time. */
-export interface Body {
-  length: number;
-  slice(start: number, end: number): Uint8Array;
+/** A page's copy of this module would otherwise bring its own copy of these. */
+interface Tools {
+  cache: FileCache;
+  sha256: typeof sha256;
+  appendHash: typeof appendHash;
 }
 
 function partsOf(body: Body): (() => Uint8Array)[] {
@@ -49,9 +51,8 @@ function tableOf(root: unknown, parts: (() => Uint8Array)[]): Row[] {
   return rows;
 }
 
-/** Replaces the record, and first removes the entries that are `obsolete`. If the cache refuses a part, none is left. */
-export async function writeRecord(
-  cache: FileCache,
+export async function write(
+  { cache, sha256, appendHash }: Tools,
   key: string,
   value: unknown,
   body: Body,

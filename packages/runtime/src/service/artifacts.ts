@@ -5,7 +5,7 @@ import type { LoadedModel, PlannedModel, Session } from '@inferloom/core';
 import type { Candidate, ThreadedSession } from '@inferloom/engines/choose';
 import { sha256 } from '@inferloom/store/hash';
 import type { FileCache } from '@inferloom/store/host';
-import { readRecord } from '@inferloom/store/record';
+import { readRecord, writeRecord } from '@inferloom/store/record';
 import { keyBeside } from '@inferloom/store/snapshot';
 import type { ModelStore } from '@inferloom/store/store';
 import type { ModelRequest } from './fetch-model';
@@ -91,8 +91,7 @@ export class Artifacts {
         if (!versions.every(Boolean)) return;
         const stored: Stored = { executable, facts, versions };
         const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
-        this.#writes.push(async () =>
-          (await import('@inferloom/store/write-record')).writeRecord(cache, key, stored, weights, isObsolete),
+        this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete),
         );
       },
     };

@@ -1,5 +1,5 @@
 import type { FileCache } from '@inferloom/store/host';
-import { PART_BYTES } from '@inferloom/store/record';
+import { PART_BYTES } from '@inferloom/store/large-file';
 
 const CACHE_NAME = 'inferloom-models';
 

@@ -28,17 +28,16 @@ export interface KernelTime {
   ms: number;
 }
 
-/** Each time is the median of the runs. */
+/** Each time is the best of the runs, which other work on the machine disturbs least. */
 export interface Profile {
   runs: number;
+  /** The sum of the other times. */
   ms: number;
   /** What a run spends between kernels, mostly on copying tensors into and out of the module's memory. */
   otherMs: number;
   /** The slowest first. */
   kernels: KernelTime[];
 }
-
-const median = (values: number[]): number => values.toSorted((a, b) => a - b)[values.length >> 1] as number;
 
 function describe(
   layer: Layer,
@@ -108,7 +107,7 @@ export async function profile(program: Program, target: Target, feeds: Tensors):
   const values = latest as RunValues;
   const layers = program.kernels.filter(isLayer);
   const kernels = executable.program.kernels.map((kernel, index): KernelTime => {
-    const ms = median(runs.map((run) => run.spent.get(kernel) ?? 0));
+    const ms = Math.min(...runs.map((run) => run.spent.get(kernel) ?? 0));
     if (!isLayer(kernel)) {
       const name = kernel.kind === 'export' ? kernel.kind : kernel.op;
       return { index, name, isCompiled: false, details: [], shape: [...values.get(kernel.output).shape], ms };
@@ -124,10 +123,7 @@ export async function profile(program: Program, target: Target, feeds: Tensors):
       ms,
     };
   });
-  return {
-    runs: runs.length,
-    ms: median(runs.map(({ ms }) => ms)),
-    otherMs: median(runs.map((run) => [...run.spent.values()].reduce((rest, ms) => rest - ms, run.ms))),
-    kernels: kernels.sort((a, b) => b.ms - a.ms),
-  };
+  const otherMs = Math.min(...runs.map((run) => [...run.spent.values()].reduce((rest, ms) => rest - ms, run.ms)));
+  kernels.sort((a, b) => b.ms - a.ms);
+  return { runs: runs.length, ms: kernels.reduce((sum, { ms }) => sum + ms, otherMs), otherMs, kernels };
 }
