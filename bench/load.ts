@@ -57,7 +57,9 @@ try {
     const given = JSON.stringify(configFor('/fixtures/large.onnx'));
     for (const visit of ['first', 'second']) {
       const result = await inPage(async (page) => {
-        const ms = await page.evaluate(`import('/dist/web/index.js').then((library) => (${loadAndRun})(library, ${given}))`);
+        const ms = await page.evaluate(
+          `import('/dist/web/index.js').then((library) => (${loadAndRun})(library, ${given}))`,
+        );
         await untilStored(page, 1);
         return { ms };
       });

@@ -32,7 +32,8 @@ export async function profileModel(model: GraphModel): Promise<ModelProfile> {
   }
 }
 
-const nameOf = ({ name, isCompiled }: KernelTime): string => (isCompiled || name === 'export' ? name : `${name} (reference)`);
+const nameOf = ({ name, isCompiled }: KernelTime): string =>
+  isCompiled || name === 'export' ? name : `${name} (reference)`;
 
 /** The sums for each kind of kernel, and then every kernel. The slowest come first. */
 export function describeProfile({ runs, ms: total, otherMs, kernels, simd, shapes }: ModelProfile): string[] {

@@ -91,8 +91,7 @@ export class Artifacts {
         if (!versions.every(Boolean)) return;
         const stored: Stored = { executable, facts, versions };
         const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
-        this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete),
-        );
+        this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete));
       },
     };
   }

@@ -58,7 +58,8 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, fu
   return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
 }
 
-const isFurther = (layer: Layer): layer is FurtherLayer => /^(attention|normalise|quantise|resize)$/.test(layer.kind);
+const isFurther = (layer: Layer): layer is FurtherLayer =>
+  /^(attention|normalise|quantise|resize|sequence)$/.test(layer.kind);
 
 function linkLayer(
   layer: Exclude<Layer, FurtherLayer>,
