@@ -34,13 +34,17 @@ test('inspect gives the ports, and what each engine says', { timeout }, async ()
   expect(report.inputs).toContainEqual({ name: 'colour', type: 'string', shape: [null] });
   expect(report.engines.filter(({ where }) => where === 'page')).toMatchObject([
     { backend: 'webgpu', runs: false, reason: expect.stringContaining('No Op registered') },
-    { engine: 'compiled', runs: false, reason: expect.stringContaining('TreeEnsemble') },
+    { engine: 'compiled', runs: false, reason: expect.stringContaining('an input or output of string') },
     { engine: 'onnxruntime-web', backend: 'wasm', runs: true },
   ]);
-  expect(report.compiler).toEqual({
-    compiles: false,
-    reason: expect.stringMatching(/It stops at the .* that gives "/),
-  });
+});
+
+test('inspect names the node that stops the compiler', { timeout }, async () => {
+  const graph = new GraphBuilder();
+  graph.output('y', graph.op('Det', [graph.input('x', ['n', 2, 2])], {}, 'volume'), ['n']);
+  const { stdout, code } = await cli('inspect', saved('det.onnx', graph.finish().bytes), '--profile');
+  expect(stdout).toMatch(/^Compiles +No\. .*"Det"\. It stops at the Det that gives "(volume|y)"/m);
+  expect([stdout.includes('There is no profile.'), code]).toEqual([true, 1]);
 });
 
 test('inspect --profile times layers and reference operators, the slowest first', { timeout }, async () => {

@@ -41,10 +41,13 @@ export function fold(
 ): ArrayLike<Dim> | undefined {
   if (!canEvaluate(operator, call) || operator.isCostly || !shape.every(isKnown)) return undefined;
   if (op === 'Shape') return inputs[0].shape.slice(call.attributes.start as number, call.attributes.end as number);
+  if (op === 'Size') return [product(inputs[0].shape)];
   const { isElementwise, moves = 0 } = operator;
   const run = (given: unknown[]): ArrayLike<Dim> =>
     contiguous(operator.evaluate?.(given as Inputs<Evaluated>, call, { type, shape }) as View);
   const size = sizeOf(shape);
+  // The other axes of an empty tensor may be of any length.
+  if (size === 0) return new Float64Array();
   const largest = inputs.reduce((most, input) => Math.max(most, input?.data?.length ?? 0), 0);
   // A reduction of a large constant would take time that the size of its result does not show.
   if (!isElementwise && !moves && largest > MAX_SHAPE_LENGTH) return undefined;
