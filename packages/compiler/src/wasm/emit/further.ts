@@ -1,13 +1,16 @@
 // The layers that plain convolutional networks do without. A page downloads their kernels only if it needs them.
 import { readsOf } from '../../program/kernels';
 import type { Linking } from '../artifact';
+import type { Linked } from '../call';
 import { attendKernel, packHeadKernel } from '../kernels/attention';
+import type { Packing } from '../kernels/filters';
 import type { KernelCode } from '../kernels/kernel';
+import { matrixKernel, matrixOf, packMatrix } from '../kernels/matrix';
 import { normaliseKernel } from '../kernels/normalise';
 import { rangeKernel, roundKernel } from '../kernels/quantise';
 import { resizeKernel } from '../kernels/resize';
 import { sequenceKernel } from '../kernels/sequence';
-import type { AttentionLayer, NormaliseLayer, QuantiseLayer, ResizeLayer, SequenceLayer } from '../layers';
+import type { AttentionLayer, ConvLayer, NormaliseLayer, QuantiseLayer, ResizeLayer, SequenceLayer } from '../layers';
 import type { Linker } from './link';
 import type { Target } from './target';
 
@@ -37,4 +40,21 @@ export function linkFurther(layer: FurtherLayer, linker: Linker, target: Target)
     return { ...linking, kernels: [range, linker.link(roundKernel(layer, range.data, target))] };
   }
   return { ...linking, kernels: kernelsOf(layer, target).map((kernel) => linker.link(kernel)) };
+}
+
+/** Arranges for a dense layer's weights to be packed row by row. False if they do not lie that way. */
+export function linkMatrix(
+  layer: ConvLayer,
+  packing: Packing,
+  { data }: Linked,
+  linker: Linker,
+  target: Target,
+): boolean {
+  const matrix = matrixOf(layer, packing);
+  if (!matrix) return false;
+  const pack = linker.linkCached(['matrix', matrix.type, packing.word], () =>
+    matrixKernel(matrix.type, packing.word, target),
+  );
+  linker.onLoad(layer.filters, matrix.spareBytes, (loading) => packMatrix(layer, packing, matrix, pack, loading, data));
+  return true;
 }

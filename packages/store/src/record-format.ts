@@ -1,0 +1,27 @@
+// A record is plain data with shared parts, as a structured clone takes, and a body of bytes. The Cache API holds only
+// bytes, so the data is written as a table in JSON. Its large arrays and the body go in parts, each an entry of its own.
+
+/** A value, which refers to earlier ones by their places. An array has its bytes, or its first part and its length. */
+export type Row =
+  | string
+  | number
+  | boolean
+  | null
+  | ['undefined']
+  | ['Number' | 'BigInt', string]
+  | ['Array' | 'Map' | 'Object', number[]]
+  | [`${string}Array`, number[]]
+  | [`${string}Array`, first: number, bytes: number];
+
+export interface Header {
+  /** The last is the record's value. */
+  rows: Row[];
+  /** Of each part. The body's come first. */
+  hashes: string[];
+}
+
+/** Bytes that are copied out a part at a time. */
+export interface Body {
+  length: number;
+  slice(start: number, end: number): Uint8Array;
+}
