@@ -58,6 +58,37 @@ test('one session takes sequences of any length and batch, and no items', async 
   }
 });
 
+test.for([1, 2, 3, 4, 5, 6])('products of two maps are layers, with any work between them: seed %i', async (seed) => {
+  const { graph, between, constant, output } = drawing(seed);
+  const [heads, depth, tokens] = [between(1, 3), between(1, 18), between(2, 40)];
+  const x = graph.input('x', ['n', tokens, 5]);
+  function project(perm) {
+    const split = graph.op('Reshape', [
+      graph.op('MatMul', [x, constant([5, heads * depth])]),
+      graph.integers([0, 0, heads, depth]),
+    ]);
+    return graph.op('Transpose', [split], { perm });
+  }
+  const [rows, columns] = [
+    [0, 2, 1, 3],
+    [0, 2, 3, 1],
+  ];
+  const weights = graph.op('Softmax', [graph.op('Tanh', [graph.op('MatMul', [project(rows), project(columns)])])]);
+  output('y', graph.op('MatMul', [weights, project(rows)]), 4);
+  output('gram', graph.op('MatMul', [project(columns), project(rows)]), 4);
+  const program = graph.finish();
+  await expectAgreement(
+    poisonedEngine(TARGETS.relaxed, 1 + (seed % 3), seed),
+    { program, x: noise(seed, [2, tokens, 5]) },
+    5e-5,
+  );
+  expect((await opsOf(program)).filter((op) => /product|MatMul|Softmax/.test(op))).toEqual([
+    'product',
+    'product',
+    'product',
+  ]);
+});
+
 test("a reshape to another input's lengths is checked in each run", async () => {
   const { graph, constant, output } = drawing(1);
   const x = graph.op('MatMul', [graph.input('x', ['a', 'b', 4]), constant([4, 4])]);

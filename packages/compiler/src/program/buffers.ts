@@ -32,7 +32,7 @@ export type SizeRule =
   | { kind: 'scores' }
   /** A row for each token, of which the pixels of each operand hold so many. */
   | { kind: 'sequence'; counts: number[] }
-  /** The size of the queries. The keys, the values and any mask must fit them. */
+  /** The size of the first operand. Attention's keys, values and mask must fit it and one another. */
   | { kind: 'attend' };
 
 /**

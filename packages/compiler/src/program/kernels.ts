@@ -131,6 +131,15 @@ export interface AttentionLayer<Map = FeatureMap> extends LayerBase<Map> {
   zerosNaN?: boolean;
 }
 
+/** For each head, the input's tokens × a matrix, whose rows are the tokens of `rest`, or if it is transposed its columns. */
+export interface ProductLayer<Map = FeatureMap> extends LayerBase<Map> {
+  kind: 'product';
+  rest: Map[];
+  count: number;
+  heads: [rows: Heads, matrix: Heads];
+  isTransposed: boolean;
+}
+
 export type Layer<Map = FeatureMap> =
   | ImportLayer<Map>
   | ConvLayer<Map>
@@ -140,7 +149,8 @@ export type Layer<Map = FeatureMap> =
   | SequenceLayer<Map>
   | NormaliseLayer<Map>
   | QuantiseLayer<Map>
-  | AttentionLayer<Map>;
+  | AttentionLayer<Map>
+  | ProductLayer<Map>;
 
 /** Presents a map as a tensor. */
 export interface ExportKernel<Map = FeatureMap> {
@@ -165,6 +175,7 @@ export type Kernel<Map = FeatureMap> = Layer<Map> | ExportKernel<Map> | Referenc
 
 export const isLayer = <Map>(kernel: Kernel<Map>): kernel is Layer<Map> => 'epilogue' in kernel;
 export const broadcasts = (layer: Layer): boolean => layer.kind === 'copy' && layer.isBroadcast === true;
+export const hasHeads = <Map>(layer: Kernel<Map>): layer is AttentionLayer<Map> | ProductLayer<Map> => 'heads' in layer;
 export const filled = (length: number, value: number): Float32Array => new Float32Array(length).fill(value);
 
 export function readsOf<Map>({ input, other, rest = [] }: Layer<Map>): Map[] {

@@ -3,7 +3,7 @@
 import { sizeOf } from '@inferloom/core';
 import { mismatch } from '../errors';
 import { extent, type FeatureMap, NO_PADS, type Origin, perAxis, rootsOf, type Size, type SizeRule } from './buffers';
-import type { Layer } from './kernels';
+import { hasHeads, type Layer } from './kernels';
 
 export interface Extent {
   batch: number;
@@ -18,7 +18,7 @@ export function ruleOf(layer: Layer): SizeRule {
     return { kind: 'slide', window: layer.window };
   if (layer.kind === 'sequence') return { kind: 'sequence', counts: layer.counts };
   if (layer.kind === 'resize') return { kind: 'resize', size: layer.size, scales: layer.scales };
-  return layer.kind === 'attention' ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
+  return hasHeads(layer) ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
 }
 
 export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
@@ -53,7 +53,7 @@ function sizesFit(sizes: Size[], { rule, broadcasts }: Origin): boolean {
   if (rule.kind === 'resize' || rule.kind === 'scores' || rule.kind === 'sequence') return true;
   if (rule.kind !== 'attend')
     return sizes.every((size) => (broadcasts === 'all' ? stretchesTo : isSameSize)(size, largestOf(sizes)));
-  const [queries, keys, values] = sizes.map(sizeOf) as [number, number, number];
+  const [queries, keys, values = keys] = sizes.map(sizeOf) as [number, number, number?];
   const [rows, columns] = sizes[3] ?? [1, keys];
   return values === keys && columns === keys && (rows === 1 || rows === queries);
 }

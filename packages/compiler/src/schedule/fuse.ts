@@ -2,7 +2,7 @@
 // the epilogue of the layer that produces its input, and explicit padding into the convolution that follows.
 // A layer that may broadcast stays apart, since the layer before would have to make more pixels than it has.
 import { type FeatureMap, isPadded, type Pads } from '../program/buffers';
-import { type CopyLayer, countReads, type Layer, type Operation } from '../program/kernels';
+import { type CopyLayer, countReads, hasHeads, type Layer, type Operation } from '../program/kernels';
 
 const takesAllChannels = ({ input, output, picks: [first = [], ...rest] }: CopyLayer): boolean =>
   rest.length === 0 &&
@@ -94,7 +94,7 @@ export function fuse(layers: Layer[], results: FeatureMap[]): Layer[] {
 }
 
 function canTake(writer: Layer, operations: Operation[], other?: FeatureMap): boolean {
-  if (writer.kind === 'attention' || writer.kind === 'quantise') return false;
+  if (hasHeads(writer) || writer.kind === 'quantise') return false;
   // The zeros that a copy adds skip its epilogue, and its parts would each need their own constants.
   if (writer.kind === 'copy' && (isPadded(writer.pads) || (writer.picks[0]?.length ?? 0) < writer.output.channels))
     return operations.every(({ kind }) => kind === 'round');

@@ -42,6 +42,8 @@ export function workOf(kernels: Kernel[], { tensors, operators }: Builder): Work
       work.isDecoding &&= isInput;
       // What is imported was mostly exported first.
       if (!isInput) work.copied += 2 * pixelsOf(kernel.input) * kernel.input.channels;
+    } else if (kernel.kind === 'product') {
+      work.multiplyAdds += pixelsOf(kernel.output) * kernel.output.channels * kernel.heads[0].depth;
     } else if (kernel.kind === 'attention') {
       const [[queries, , own], keys] = [kernel.heads, kernel.rest[0] as FeatureMap];
       work.multiplyAdds += pixelsOf(kernel.output) * sizeOf(keys.size) * kernel.count * (queries.depth + own.depth);

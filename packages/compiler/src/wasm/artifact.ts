@@ -12,6 +12,8 @@ export interface Stage {
   pixels?: Linked;
   /** Takes the kernel's place in a careful plan. */
   careful?: Linked;
+  /** The kernel with tiles of one pixel fewer, for a share that its own would not fill. */
+  narrow?: Linked;
   border?: Linked;
   /** Roughly the multiply-adds that one output pixel costs. */
   cost: number;

@@ -21,7 +21,7 @@ export interface StoredMap extends FeatureMap {
 export const GRID = { scale: 0, zero: 16, zeroBytes: 32, bytes: 64 };
 /** The tasks that can share the search for a map's range. */
 export const MOST_RANGES = 32;
-/** The queries that attention takes at a time. */
+/** The tokens that attention and products of maps take at a time. */
 export const QUERIES = 4;
 
 export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
@@ -36,6 +36,7 @@ export type ResizeLayer = scheduled.ResizeLayer<StoredMap>;
 export type SequenceLayer = scheduled.SequenceLayer<StoredMap>;
 export type NormaliseLayer = scheduled.NormaliseLayer<StoredMap>;
 export type QuantiseLayer = scheduled.QuantiseLayer<StoredMap>;
+export type ProductLayer = scheduled.ProductLayer<StoredMap>;
 export type AttentionLayer = scheduled.AttentionLayer<StoredMap>;
 export type Layer = Exclude<scheduled.Layer<StoredMap>, { filters: unknown }> | ConvLayer;
 

@@ -1,38 +1,19 @@
 // Attention, however an exporter spells it out.
 //
-// The product of two maps' heads is lowered to reference operators as any other node is, but it is also recorded as
+// The product of two maps' heads is lowered as any other node is, but it is also recorded as
 // scores. Scaling, masking, reshaping and softmax carry that record on. If a product with a third map follows, the record
-// becomes one layer, and the reference operators are left with no reader.
+// becomes one layer, and the kernels of those nodes are left with no reader.
 
 import { axisIn, isKnown, product, unknown } from '@inferloom/graph/ops/dims';
 import type { FeatureMap } from '../../program/buffers';
 import type { Heads } from '../../program/kernels';
 import { resized } from '../../program/sizes';
-import { BATCH, type Channels, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
-import { ELEMENTWISE } from './elementwise';
-import { addLayer, packed } from './layers';
-import { referenceValue } from './reference';
-import { importOf, rootOf } from './tensors';
-import {
-  integers,
-  type Lowering,
-  type MapValue,
-  type Node,
-  once,
-  operandOf,
-  scalar,
-  scalarIn,
-  type Value,
-} from './values';
+import { BATCH, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
+import { headsOf, headsView, leadingOf, type Operand, operandFrom, operandsFrom, splitHeads, swapLast } from './heads';
+import { addLayer } from './layers';
+import { rootOf } from './tensors';
+import { type MapValue, type Node, once, operandOf, scalar, scalarIn, type Value } from './values';
 import { isAlike, viewOf } from './views';
-
-/** An operand as [...leading, tokens, depth]. */
-interface Operand extends Heads {
-  map: FeatureMap;
-  count: number;
-  /** The axes before the last two. They hold the batch and the heads, with the heads as if they were all the channels. */
-  leading: Factor[][];
-}
 
 interface Scores {
   queries: Operand;
@@ -50,53 +31,6 @@ const HUGE = -1e9;
 const scoresOf = ({ builder }: Node, value?: Value) =>
   (value && builder.forms.get(value)?.scores) as Scores | undefined;
 
-function swapLast({ lower }: Node, value: Value | undefined): Value {
-  const order = [...(operandOf(value)?.shape ?? []).keys()];
-  return lower('Transpose', [value], { perm: [...order.slice(0, -2), ...order.slice(-2).reverse()] });
-}
-
-function headsIn({ map, axes, offset }: MapValue): Operand | undefined {
-  const [tokens, [depth = { length: 1, stride: 1 }, ...more] = []] = axes.slice(-2);
-  const leading = axes.slice(0, -2);
-  const [heads = { length: 1, stride: 0 }, ...others] = leading.flat().filter((each) => each !== BATCH) as Channels[];
-  const fits = isChannels(depth) && depth.stride === 1 && isChannels(heads) && more.length + others.length === 0;
-  if (!fits || !isAlike(tokens, viewOf(map, [[HEIGHT, WIDTH]]).axes[0]) || leading.flat().indexOf(BATCH) > 0)
-    return undefined;
-  const own = leading.map((factors) => factors.map((each) => (each === BATCH ? each : { ...heads, stride: 1 })));
-  return { map, offset, stride: heads.stride, depth: depth.length, count: heads.length, leading: own };
-}
-
-const asMap = ({ builder }: Node, value: Value): Operand | undefined =>
-  value.kind === 'map' ? (headsIn(value) ?? headsIn(packed(builder, value))) : undefined;
-
-/** A tensor is imported with its heads side by side in each token. `heads` is their number if they lie along its batch. */
-function operandFrom(node: Node, value: Value, heads = 1): Operand | undefined {
-  const { builder, lower } = node;
-  const [found, shape] = [asMap(node, value), operandOf(value)?.shape ?? []];
-  const [count, depth] = [shape.length === 4 ? shape[1] : heads, shape.at(-1)];
-  if (found || shape.length < 3 || shape.length > 4 || !isKnown(count) || !isKnown(depth)) return found;
-  const apart = shape.length === 4 ? value : splitHeads(node, value, count);
-  const tokens = lower('Reshape', [
-    lower('Transpose', [apart], { perm: [0, 2, 1, 3] }),
-    integers([0, 0, count * depth]),
-  ]);
-  const map = importOf(builder, tokens, 'nhwc')?.map;
-  const own: Factor = { length: count, stride: depth };
-  const leading = shape.length === 4 ? [[BATCH], [own]] : [[BATCH, own]];
-  return map && headsIn(viewOf(map, [...leading, [HEIGHT], [{ length: depth, stride: 1 }]]));
-}
-
-/** For three axes, of which the first is each item's heads in turn. */
-const splitHeads = ({ lower }: Node, value: Value | undefined, heads: number): Value =>
-  lower('Reshape', [lower('Unsqueeze', [value, integers([0])]), integers([-1, heads, 0, 0])]);
-
-/** The leading axes of a product, in which one operand's batch may be 1. */
-function leadingOf(a: Factor[][], b: Factor[][]): Factor[][] | undefined {
-  const [longer, shorter] = a.flat().includes(BATCH) ? [a, b] : [b, a];
-  const unbatched = longer.map((factors) => (factors.length === 1 && factors[0] === BATCH ? [] : factors));
-  return isAlike(shorter, longer) || isAlike(shorter, unbatched) ? longer : undefined;
-}
-
 /** Exporters scale the queries and the keys, which would copy them out of a map that they share. */
 function unscaled({ builder }: Node, value?: Value): [Value | undefined, number] {
   return ((value && builder.forms.get(value)?.unscaled) as [Value, number] | undefined) ?? [value, 1];
@@ -105,9 +39,7 @@ function unscaled({ builder }: Node, value?: Value): [Value | undefined, number]
 function startScores(node: Node): Scores | undefined {
   const [[a, first], [b, second]] = [unscaled(node, node.inputs[0]), unscaled(node, node.inputs[1])];
   if (!a || !b || b.kind === 'constant' || (operandOf(b)?.shape.length ?? 0) < 2) return undefined;
-  const operands = [a, swapLast(node, b)];
-  const heads = operands.map((each) => asMap(node, each)?.count).find(Boolean);
-  const [queries, keys] = operands.map((each) => operandFrom(node, each, heads));
+  const [queries, keys] = operandsFrom(node, a, swapLast(node, b));
   const leading = queries && keys && queries.depth === keys.depth && leadingOf(queries.leading, keys.leading);
   if (!leading) return undefined;
   const maps = [queries.map, keys.map];
@@ -197,42 +129,37 @@ function attend(node: Node, scores: Scores, given: Value): MapValue | undefined 
     if (!root || (root.channels !== 1 && root.channels !== queries.count)) return undefined;
     rest.push(root);
   }
-  const heads = [queries, keys, values].map(({ offset, stride, depth }) => ({ offset, stride, depth })) as [
-    Heads,
-    Heads,
-    Heads,
-  ];
+  const heads = [queries, keys, values].map(headsOf) as [Heads, Heads, Heads];
   const settings = { count: queries.count, heads, scale, zerosNaN: stage === 'weightsOrZeros' };
   const map = addLayer(
     builder,
     { kind: 'attention', input: queries.map, rest, ...settings },
     queries.count * values.depth,
   );
-  const own = leading.map((factors) =>
-    factors.map((each) => (isChannels(each) ? { ...each, stride: values.depth } : each)),
-  );
-  return viewOf(map, [...own, [HEIGHT, WIDTH], [{ length: values.depth, stride: 1 }]]);
+  return headsView(map, leading, values.depth);
 }
 
-export const attention: Lowering = (node) => {
+function finish(node: Node, scores: Scores, at: number): Value | undefined {
+  const { op, inputs } = node;
+  if (op === 'Shape') return node.again([scores.view]);
+  if (op !== 'MatMul') return undefined;
+  if (at === 0) return endsWith(scores, HEIGHT, WIDTH) ? attend(node, scores, inputs[1] as Value) : undefined;
+  const result = endsWith(scores, WIDTH, HEIGHT) ? attend(node, scores, swapLast(node, inputs[0])) : undefined;
+  return result && swapLast(node, result);
+}
+
+/** `lower` gives what any node would be without attention. */
+export function withAttention(node: Node, lower: (node: Node) => Value): Value {
   const { op, inputs, builder } = node;
   const at = inputs.findIndex((value) => scoresOf(node, value));
   const scores = scoresOf(node, inputs[at]);
-  if (scores && op === 'Shape') return node.again([scores.view]);
-  if (scores && op === 'MatMul') {
-    if (at === 0) return endsWith(scores, HEIGHT, WIDTH) ? attend(node, scores, inputs[1] as Value) : undefined;
-    const result = endsWith(scores, WIDTH, HEIGHT) ? attend(node, scores, swapLast(node, inputs[0])) : undefined;
-    return result && swapLast(node, result);
-  }
-  const factor = op === 'Mul' && inputs[0]?.kind === 'map' ? scalarIn(inputs[1]) : undefined;
-  const scaled = factor && ELEMENTWISE.Mul?.(node);
-  if (scaled) {
-    once(builder, scaled, 'unscaled', () => [inputs[0], factor]);
-    return scaled;
-  }
+  const fused = scores && finish(node, scores, at);
+  if (fused) return fused;
+  const value = lower(node);
   const next = scores ? advance(node, scores, at) : op === 'MatMul' ? startScores(node) : undefined;
-  if (!next) return undefined;
-  const value = referenceValue(node);
-  once(builder, value, 'scores', () => next);
+  if (next) once(builder, value, 'scores', () => next);
+  const factor = op === 'Mul' && inputs[0]?.kind === 'map' && scalarIn(inputs[1]);
+  if (factor && operandOf(value)?.shape.length === operandOf(inputs[0])?.shape.length)
+    once(builder, value, 'unscaled', () => [inputs[0], factor]);
   return value;
-};
+}

@@ -10,15 +10,17 @@ import { sortNodes } from '@inferloom/graph/passes/sort-nodes';
 import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
 import { REFERENCE } from '../../program/operators';
 import { fuseNormalisation } from '../normalisation';
-import { attention } from './attention';
+import { withAttention } from './attention';
 import { BASIC_LOWERINGS } from './basic';
 import { CURVES } from './curves';
 import { GROUPED } from './groups';
+import { productOfMaps } from './heads';
 import { NORMALISE } from './normalise';
 import { QUANTISED, throughQuantised } from './quantised';
+import { lowerToReference } from './reference';
 import { RESAMPLE } from './resample';
 import { joinTokens } from './sequence';
-import { type Lowering, lowerBy, type Rules } from './values';
+import { type Lowering, lowerBy, type Node, type Rules, type Value } from './values';
 
 const PASSES = [
   sortNodes,
@@ -30,19 +32,13 @@ const PASSES = [
   fuseNormalisation,
 ];
 
+const OF_SEVERAL_MAPS = { Concat: joinTokens, MatMul: productOfMaps };
+const TABLES = [GROUPED, BASIC_LOWERINGS, CURVES, NORMALISE, RESAMPLE, QUANTISED, OF_SEVERAL_MAPS];
 /** The first that gives a value has lowered the node. */
-const LOWERINGS: Lowering[] = [
-  throughQuantised,
-  attention,
-  ...[GROUPED, BASIC_LOWERINGS, CURVES, NORMALISE, RESAMPLE, QUANTISED, { Concat: joinTokens }].map(
-    (table): Lowering =>
-      (node) =>
-        lowerBy(table, node),
-  ),
-];
+const LOWERINGS: Lowering[] = [throughQuantised, ...TABLES.map((table) => (node: Node) => lowerBy(table, node))];
 
 /** A refusal stands only if nothing else can run the node, not even its reference operator. */
-const lower: Lowering = (node) => {
+function lowerPlainly(node: Node): Value {
   let refusal: unknown;
   for (const lowering of LOWERINGS) {
     try {
@@ -54,11 +50,11 @@ const lower: Lowering = (node) => {
     }
   }
   if (refusal && !canEvaluate(REFERENCE[node.op], node)) throw refusal;
-  return undefined;
-};
+  return lowerToReference(node);
+}
 
 export const FULL: Rules = {
   prepare: (graph: Graph) => PASSES.reduce((simpler, pass) => pass(simpler), graph),
-  lower,
+  lower: (node) => withAttention(node, lowerPlainly),
   operators: REFERENCE,
 };

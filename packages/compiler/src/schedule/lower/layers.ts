@@ -1,7 +1,7 @@
 import { broadcastShapes, count, type Dim, isKnown, unknown } from '@inferloom/graph/ops/dims';
 import { refuse } from '../../errors';
 import { type FeatureMap, NO_PADS, type Origin, perAxis, type Size } from '../../program/buffers';
-import { broadcasts, type CopyLayer, type Layer, type Operation, readsOf } from '../../program/kernels';
+import { broadcasts, type CopyLayer, hasHeads, type Layer, type Operation, readsOf } from '../../program/kernels';
 import { resized, ruleOf } from '../../program/sizes';
 import { type Builder, type MapValue, once } from './values';
 import { channelsIn, picksOf, renumbered } from './views';
@@ -27,7 +27,7 @@ function lengthAfter({ maps, rule, broadcasts }: Origin, axis: 0 | 1, typical: n
 export function addLayer(builder: Builder, draft: Draft, channels = draft.input.channels): FeatureMap {
   const layer = { epilogue: [], ...draft } as Layer;
   const maps = [...readsOf(layer), ...(layer.kind === 'resize' && layer.target ? [layer.target] : [])];
-  const takesOneItem = layer.other || layer.kind === 'attention';
+  const takesOneItem = layer.other || hasHeads(layer);
   const origin: Origin = {
     maps,
     rule: ruleOf(layer),
@@ -40,11 +40,7 @@ export function addLayer(builder: Builder, draft: Draft, channels = draft.input.
   const dims = [lengthAfter(origin, 0, typical[0]), lengthAfter(origin, 1, typical[1])];
   if (dims.some((dim) => isKnown(dim) && dim < 1)) refuse('a window that is larger than its input');
   if (channels < 1) refuse('a tensor with no channels');
-  const items = layer.other
-    ? [layer.input, layer.other]
-    : layer.kind === 'attention'
-      ? maps.slice(0, 3)
-      : [layer.input];
+  const items = layer.other ? [layer.input, layer.other] : hasHeads(layer) ? maps.slice(0, 3) : [layer.input];
   layer.output = {
     layout: 'nhwc',
     shape: [...broadcastShapes(items.map(({ shape }) => shape.slice(0, 1))), channels, ...dims],

@@ -1,6 +1,6 @@
 // Chooses how each map is stored, and the method of each convolution.
 import type { FeatureMap } from '../../program/buffers';
-import { type Kernel, readsOf } from '../../program/kernels';
+import { hasHeads, type Kernel, readsOf } from '../../program/kernels';
 import { partsOf } from '../kernels/copy';
 import { BLOCK, type ConvLayer, type Layer, roundUp, type StoredMap } from '../layers';
 import type { Dot } from './target';
@@ -47,10 +47,10 @@ export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]):
     const products = readers.filter(isConv).filter(({ input }) => input === map);
     const isResult = results.includes(map);
 
-    // Integers are for the matrix products. Other kernels read either form, but floats sooner, and attention only floats.
+    // Integers are for the matrix products. Other kernels read either form, but floats sooner, and those with heads only floats.
     const last = layer.epilogue.at(-1);
     const isForIntegers = !isResult && products.length > 0 && products.every(isIntegral);
-    if (isForIntegers && last?.kind === 'round' && readers.every(({ kind }) => kind !== 'attention')) {
+    if (isForIntegers && last?.kind === 'round' && !readers.some(hasHeads)) {
       const zero = { uint8: last.zero, int8: last.zero - 128, int16: 0 }[dot.activations];
       map.integers = { type: dot.activations, scale: last.scale, zero };
     }

@@ -42,7 +42,12 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, fu
       : undefined;
     const pixels = tilePixelsOf(layer, dot);
     const tilePixels = goesAlongRows(layer, packing, pixels) ? undefined : pixels;
-    return { kernels: [kernel], careful, cost, weightBytes: packedBytes, tilePixels };
+    // A text may have so few tokens that a half-empty tile counts.
+    const isSequence = !layer.output.isFixed && layer.output.shape[3] === 1 && !careful;
+    const narrow = isSequence
+      ? linker.linkVariant(kernel, convKernel(layer, packing, target, dot, pixels - 1))
+      : undefined;
+    return { kernels: [kernel], careful, narrow, cost, weightBytes: packedBytes, tilePixels };
   }
 
   const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window.pads];
@@ -59,7 +64,7 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, fu
 }
 
 const isFurther = (layer: Layer): layer is FurtherLayer =>
-  /^(attention|normalise|quantise|resize|sequence)$/.test(layer.kind);
+  /^(attention|normalise|product|quantise|resize|sequence)$/.test(layer.kind);
 
 function linkLayer(
   layer: Exclude<Layer, FurtherLayer>,

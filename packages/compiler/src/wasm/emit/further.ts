@@ -2,27 +2,47 @@
 import { readsOf } from '../../program/kernels';
 import type { Linking } from '../artifact';
 import type { Linked } from '../call';
-import { attendKernel, packHeadKernel } from '../kernels/attention';
+import { attendKernel } from '../kernels/attention';
 import type { Packing } from '../kernels/filters';
+import { channelsAsOutputs, tokensAsOutputs } from '../kernels/heads';
 import type { KernelCode } from '../kernels/kernel';
+import { productKernel } from '../kernels/matmul';
 import { matrixKernel, matrixOf, packMatrix } from '../kernels/matrix';
 import { normaliseKernel } from '../kernels/normalise';
 import { rangeKernel, roundKernel } from '../kernels/quantise';
 import { resizeKernel } from '../kernels/resize';
 import { sequenceKernel } from '../kernels/sequence';
-import type { AttentionLayer, ConvLayer, NormaliseLayer, QuantiseLayer, ResizeLayer, SequenceLayer } from '../layers';
+import type {
+  AttentionLayer,
+  ConvLayer,
+  NormaliseLayer,
+  ProductLayer,
+  QuantiseLayer,
+  ResizeLayer,
+  SequenceLayer,
+  StoredMap,
+} from '../layers';
 import type { Linker } from './link';
 import type { Target } from './target';
 
-export type FurtherLayer = AttentionLayer | NormaliseLayer | QuantiseLayer | ResizeLayer | SequenceLayer;
+export type FurtherLayer = AttentionLayer | NormaliseLayer | ProductLayer | QuantiseLayer | ResizeLayer | SequenceLayer;
 
 /** In multiply-adds, for each channel of a pixel. */
 const PASS_COST = 12;
 
 function kernelsOf(layer: Exclude<FurtherLayer, QuantiseLayer>, target: Target): KernelCode[] {
+  const [first, second] = (layer.rest ?? []) as [StoredMap, StoredMap];
   switch (layer.kind) {
     case 'attention':
-      return [packHeadKernel(layer, target), attendKernel(layer, target)];
+      return [
+        tokensAsOutputs(first, layer.heads[1].depth, target),
+        channelsAsOutputs(second, layer.heads[2].depth, target),
+        attendKernel(layer, target),
+      ];
+    case 'product': {
+      const pack = layer.isTransposed ? tokensAsOutputs : channelsAsOutputs;
+      return [pack(first, layer.heads[1].depth, target), productKernel(layer, target)];
+    }
     case 'normalise':
       return [normaliseKernel(layer, target)];
     case 'resize':

@@ -1,85 +1,28 @@
 // Attention for one head of one item, with no matrix of scores in memory.
 //
-// A task first packs the head's keys and values in its scratch memory, as the weights of two matrix products. It then
+// A task first packs the head's keys and values in its scratch memory, with the kernels of heads.ts. It then
 // takes four queries at a time: their scores against each block of eight keys, the softmax of those four rows, and their
 // products with the values. The rows lie block by block, so the second product finds each weight at a fixed offset.
 //
 // Keys at the end that the mask rules out, as padding or a causal mask does, are left out of both products.
 
-import {
-  type Code,
-  type Int,
-  i32,
-  i32x4,
-  type Local,
-  repeat,
-  several,
-  times,
-  v128,
-  when,
-  whileTrue,
-} from '../assembler/code';
-import type { Placed } from '../call';
+import { type Code, i32, i32x4, type Local, repeat, several, times, v128, when, whileTrue } from '../assembler/code';
 import type { Target } from '../emit/target';
-import { type AttentionLayer, BLOCK, pixelBytes, QUERIES, roundUp, type StoredMap } from '../layers';
+import { type AttentionLayer, BLOCK, QUERIES, roundUp } from '../layers';
 import { curvesOf } from './curves';
+import { BLOCK_BYTES, inBlocks, storeSome, tokenAddress } from './heads';
 import { assembleKernel, type Context, type KernelCode, rowAddress } from './kernel';
 import { acrossLanes } from './pixels';
 import { tileOf } from './product';
 
-const BLOCK_BYTES = BLOCK * 4;
 /** A key whose mask is this far below the first key's has a weight of exactly 0, unless its score is as far above. */
 const RULED_OUT = 9000;
 
-const tokenAddress = (placed: Placed<Local>, map: StoredMap, token: Int): Code[] =>
-  i32.add(rowAddress(placed, 0, i32.div(token, placed.width)), i32.mul(i32.rem(token, placed.width), pixelBytes(map)));
-
-/** Both kernels get the number of keys as `lastBlock`. */
+/** The number of keys is the call's `lastBlock`. */
 function scratchOf({ scratch, lastBlock: keys }: Context, { heads: [, { depth }, values] }: AttentionLayer) {
-  const padded = i32.and(i32.add(keys, BLOCK - 1), -BLOCK);
-  const after = (floatsPerKey: number): Code[] => i32.add(scratch, i32.mul(padded, floatsPerKey * 4));
-  return { keys, padded, packedValues: after(depth), scores: after(depth + roundUp(values.depth, BLOCK)) };
-}
-
-/** The input is the head's keys, and `other` its values. */
-export function packHeadKernel(layer: AttentionLayer, target: Target): KernelCode {
-  const [[keyMap, valueMap], [, keyHeads, valueHeads]] = [layer.rest as [StoredMap, StoredMap], layer.heads];
-  return assembleKernel(target, (context) => {
-    const { int, vector, scratch, input, other } = context;
-    const { keys, padded, packedValues } = scratchOf(context, layer);
-    const [key, from, to, value] = [int(), int(), int(), vector()];
-    const packValues = (read: (offset: number) => Code): Code => [
-      to.set(i32.add(packedValues, i32.mul(key, BLOCK_BYTES))),
-      times(Math.ceil(valueHeads.depth / BLOCK), (block) => [
-        [0, 16].map((half) => v128.store(to, half, read(block * BLOCK_BYTES + half))),
-        to.increase(i32.mul(padded, BLOCK_BYTES)),
-      ]),
-    ];
-    const packKey = [
-      from.set(tokenAddress(input, keyMap, key)),
-      to.set(i32.add(scratch, i32.mul(i32.and(key, -BLOCK), keyHeads.depth * 4), i32.mul(i32.and(key, BLOCK - 1), 4))),
-      times(keyHeads.depth, (index) => [
-        index % 4 ? [] : value.set(v128.load(from, index * 4)),
-        v128.storeLane(to, index * BLOCK_BYTES, value, index % 4),
-      ]),
-    ];
-    const packToken = [
-      packKey,
-      from.set(tokenAddress(other, valueMap, key)),
-      packValues((offset) => v128.load(from, offset)),
-    ];
-    return repeat(
-      key,
-      0,
-      padded,
-      1,
-      when(
-        i32.less(key, keys),
-        packToken,
-        packValues(() => v128.zero),
-      ),
-    );
-  });
+  const after = (...depths: number[]): Code[] =>
+    i32.add(scratch, ...depths.map((each) => i32.mul(inBlocks(keys), roundUp(each, BLOCK) * 4)));
+  return { keys, padded: inBlocks(keys), packedValues: after(depth), scores: after(depth, values.depth) };
 }
 
 /** Sets `end` past the last key that the masks of these queries do not all rule out. */
@@ -151,7 +94,7 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
       totals.map((total) => [acrossLanes(total, v128.add), total.set(v128.div(all(1), total))]),
     ];
 
-    /** `width` channels of the result, `offset` bytes into the head. The next head's belong to another task. */
+    /** `width` channels of the result, `offset` bytes into the head. */
     const multiplyValues = (width: number): Code => [
       weights.set(i32.add(layout.packedValues, i32.mul(offset, layout.padded))),
       tile.start(() => v128.zero),
@@ -161,9 +104,7 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
         return [
           sum.set(v128.mul(sum, total)),
           layer.zerosNaN ? sum.set(v128.select(v128.zero, sum, v128.notEqual(total, total))) : [],
-          lane + 4 <= width
-            ? v128.store(address, lane * 4, sum)
-            : times(width - lane, (index) => v128.storeLane(address, (lane + index) * 4, sum, index)),
+          storeSome(address, lane, sum, width),
         ];
       }),
     ];

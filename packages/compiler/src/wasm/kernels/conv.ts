@@ -33,7 +33,13 @@ export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pi
 }
 
 /** `dot` is for a layer whose input is integers. */
-export function convKernel(layer: ConvLayer, packing: Packing, target: Target, dot?: Dot): KernelCode {
+export function convKernel(
+  layer: ConvLayer,
+  packing: Packing,
+  target: Target,
+  dot?: Dot,
+  count = tilePixelsOf(layer, dot),
+): KernelCode {
   const { integers } = layer.input;
   const grid = integers?.grid;
   const toReal: Operation[] = integers
@@ -63,7 +69,6 @@ export function convKernel(layer: ConvLayer, packing: Packing, target: Target, d
         ]),
       ];
     };
-    const count = tilePixelsOf(layer, dot);
     return (goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows)(
       context,
       layer,

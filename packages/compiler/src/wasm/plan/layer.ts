@@ -17,7 +17,7 @@ import {
   scratchStep,
 } from '../layers';
 import { CACHE_LINE } from '../memory';
-import { planAttention } from './attention';
+import { planHeads } from './heads';
 import { cut, type PlanContext } from './tasks';
 
 /** Multiply-adds that make a task worth its start. */
@@ -39,11 +39,15 @@ function tasksFor({ cost }: Stage, pixels: number, threads: number): number {
 export function planLayer(stage: Stage, work: PlanContext): void {
   const { layer } = stage;
   if (layer.kind === 'conv' && layer.winograd) planWinograd(stage, layer, work);
-  else if (layer.kind === 'attention') planAttention(stage, layer, work);
+  else if (layer.kind === 'attention' || layer.kind === 'product') planHeads(stage, layer, work);
   else if (layer.kind === 'quantise') planQuantise(stage, work);
   else if (layer.kind === 'sequence') planSequence(stage, layer, work);
   else planShares(stage, work);
 }
+
+/** How many of the pixels go in tiles of one fewer, so that no tile has an empty place if that can be. */
+const narrowPixels = (pixels: number, tile: number): number =>
+  Math.min(pixels, (roundUp(pixels, tile) - pixels) * (tile - 1));
 
 function planShares(stage: Stage, { tasks, batch, threads, placeOf }: PlanContext): void {
   const { layer, weightBytes, tilePixels } = stage;
@@ -63,7 +67,11 @@ function planShares(stage: Stage, { tasks, batch, threads, placeOf }: PlanContex
   for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
     for (const blocks of groups) {
       tasks.startTask();
-      tasks.callStage(stage, share, placeOf, blocks);
+      const [first, last] = share;
+      const middle = stage.narrow && tilePixels ? last - narrowPixels(last - first, tilePixels) : last;
+      if (first < middle) tasks.callStage(stage, [first, middle], placeOf, blocks);
+      if (middle < last)
+        tasks.callStage({ ...stage, kernels: [stage.narrow as Linked] }, [middle, last], placeOf, blocks);
     }
   }
 }

@@ -50,7 +50,7 @@ export interface InputForm {
 function checkSizes({ layer }: Stage, extentOf: ExtentOf): void {
   const { size } = extentOf(layer.output);
   // Nothing is fused into these that changes what they read, and the extents have checked that.
-  const isOwnRule = /^(resize|sequence|attention)$/.test(layer.kind);
+  const isOwnRule = /^(resize|sequence|attention|product)$/.test(layer.kind);
   const maps = isOwnRule ? (layer.other ? [layer.other] : []) : readsOf(layer);
   const sizes = maps.map((map, index) =>
     index > 0 || isOwnRule ? extentOf(map).size : resized([extentOf(map).size], ruleOf(layer)),
