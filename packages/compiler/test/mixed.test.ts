@@ -62,3 +62,12 @@ test('a network of dense layers alone takes any number of rows', async () => {
   output('y', graph.op('Gemm', [graph.input('x', ['n', 8]), constant([8, 4])]), 2);
   await expectAgreement(engineFor(TARGETS.relaxed), { program: graph.finish(), x: noise(1, [77, 8]) }, 1e-5);
 });
+
+test('an integer that a double would round is refused, not rounded', async () => {
+  const { graph, constant, output } = drawing(1);
+  const row = graph.op('Mod', [graph.input('id', ['n'], 'int64'), graph.integers([7])]);
+  output('y', graph.op('MatMul', [graph.op('Gather', [constant([7, 4]), row]), constant([4, 4])]), 2);
+  const session = await engineFor(TARGETS.relaxed).open(graph.finish());
+  const run = session.run({ id: { type: 'int64', shape: [1], data: BigInt64Array.of(2n ** 60n + 1n) } }, ['y']);
+  await expect(run).rejects.toThrow('past 2^53');
+});

@@ -37,7 +37,7 @@ test.for(FORMS)('random shuffles and resamplings agree with ONNX Runtime in %s S
   }
 });
 
-test('one session takes sequences of any length and batch, and no items', async () => {
+test('one session takes sequences of any length and batch, even empty ones', async () => {
   const { graph, constant, output } = drawing(1);
   const x = graph.op('MatMul', [graph.input('x', ['n', 'tokens', 8]), constant([8, 8])]);
   const scores = graph.op('MatMul', [x, graph.op('Transpose', [x], { perm: [0, 2, 1] })]);
@@ -50,6 +50,7 @@ test('one session takes sequences of any length and batch, and no items', async 
     [2, 130],
     [1, 8],
     [0, 5],
+    [2, 0],
   ]) {
     const feeds = { x: noise(1, [...shape, 8]) };
     const [{ y }, { y: expected }] = [await ours.run(feeds, ['y']), await theirs.run(feeds, ['y'])];

@@ -72,7 +72,10 @@ export function extentsAt(measure: ExtentOf, fail: (what: string) => void = mism
     if (!batchesFit || !sizesFit(sizes, origin)) fail('two branches of the model differ in size');
     const size = resized(sizes, origin.rule);
     const isEmpty = (axis: 0 | 1): boolean => size[axis] < 1 || sizes.some((each) => each[axis] < 1);
-    if (isEmpty(0) || isEmpty(1)) fail('a layer has no output');
+    // An empty input, such as a list of no boxes, may give an empty output.
+    const fails = (axis: 0 | 1): boolean =>
+      isEmpty(axis) && (size[axis] !== 0 || sizes.every((each) => each[axis] > 0));
+    if (fails(0) || fails(1)) fail('a layer has no output');
     return { batch, size: perAxis((axis) => (isEmpty(axis) ? 0 : size[axis])) };
   }
   function extentOf(map: FeatureMap): Extent {

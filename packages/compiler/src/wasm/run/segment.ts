@@ -3,8 +3,9 @@
 import { storageOf, type Tensor } from '@inferloom/core';
 import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
+import { mismatch } from '../../errors';
 import type { FeatureMap } from '../../program/buffers';
-import type { ExtentOf } from '../../program/sizes';
+import type { Extent, ExtentOf } from '../../program/sizes';
 import type { Executable } from '../artifact';
 import type { Placed, Span } from '../call';
 import { inputOf, needsCare } from '../input';
@@ -24,6 +25,12 @@ function viewOf({ channels, lanes }: StoredMap, placed: Placed, data: Float32Arr
   const { image, row, height, width } = placed;
   return { shape: [(4 * data.length) / image, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
+
+const emptyView = ({ channels }: StoredMap, { batch, size }: Extent): View => ({
+  shape: [batch, channels, ...size],
+  strides: [0, 0, 0, 0],
+  data: new Float32Array(),
+});
 
 /** Takes the tensor of each of the segment's roots, and gives a view of each of its results. */
 export type SegmentRunner = (tensors: Tensor<'float32'>[], extentOf: ExtentOf) => Promise<View[]>;
@@ -46,6 +53,9 @@ export function segmentRunner(
 
   return async (tensors, extentOf) => {
     const batchOf = (map: FeatureMap): number => extentOf(map).batch;
+    const isEmpty = (map: FeatureMap): boolean => batchOf(map) === 0 || extentOf(map).size.includes(0);
+    if (results.every(isEmpty)) return results.map((map) => emptyView(map, extentOf(map)));
+    if (roots.some(isEmpty)) mismatch('a layer has no input');
     const arePixels = tensors.map((tensor, i) => roots[i]?.layout === 'nchw' && !!storageOf(tensor, 'images')?.recipe);
     const isCareful =
       hasShortcuts && tensors.some((tensor, i) => isImported[i] && !arePixels[i] && needsCare(tensor.data));
@@ -61,7 +71,7 @@ export function segmentRunner(
 
     function planFor(count: number): Plan {
       const inShare: ExtentOf = (map) => ({
-        batch: Math.max(1, isShared(map) ? batchOf(map) : count),
+        batch: isShared(map) ? batchOf(map) : count,
         size: extentOf(map).size,
       });
       return cachedPlan(count + form, () =>
@@ -83,9 +93,7 @@ export function segmentRunner(
         const answer = pool.run({ plan, inputs }, worker);
         const isOverwritten = Array.isArray(answer) && (!isLast || start + last < end);
         const arrays = isOverwritten ? answer.map((array) => array.slice()) : await answer;
-        return results.map((map, i) =>
-          viewOf(map, plan.results[i] as Placed, batchOf(map) ? (arrays[i] as Float32Array) : new Float32Array()),
-        );
+        return results.map((map, i) => viewOf(map, plan.results[i] as Placed, arrays[i] as Float32Array));
       });
       return Promise.all(requests);
     }

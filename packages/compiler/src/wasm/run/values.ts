@@ -17,6 +17,8 @@ import { extentsAt, measureRoot } from '../../program/sizes';
 import { applyView, shapeOf } from '../../program/views';
 
 const NO_DATA = new Float32Array();
+/** The least and the most int64 only stand for the ends of an axis. */
+const isRounded = (x: number): boolean => !Number.isSafeInteger(x) && Math.abs(x) !== 2 ** 63;
 const ALONG_BATCH: Call = { attributes: { axis: 0 }, opset: 0, index: 0, count: 1 };
 
 /** The live buffers of one run. For a program that runs item by item, it holds each item's apart. */
@@ -42,7 +44,9 @@ export class RunValues {
     for (const [index, item] of this.#items.entries()) {
       const read = (): Evaluated['data'] => {
         const data = (tensor.data as Float32Array).subarray(index * length, (index + 1) * length);
-        return toView({ type: tensor.type, shape, data }).data;
+        const numbers = toView({ type: tensor.type, shape, data }).data;
+        if (tensor.type.endsWith('int64') && numbers.some(isRounded)) mismatch('an integer is past 2^53');
+        return numbers;
       };
       item.set(buffer, lazyArray(tensor.type === 'float16' ? 'float32' : tensor.type, shape, read));
     }
