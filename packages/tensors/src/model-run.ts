@@ -12,7 +12,6 @@ import {
 } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { REJECTION, refuseRejected } from './rejection';
-import { refuseUnscaled } from './unscaled';
 
 /** Pairs a name in the config with the model's own port. */
 type Binding = [name: string, port: Port];
@@ -74,6 +73,12 @@ export const runModel = defineStep({
     return Object.fromEntries(specs);
   },
 });
+
+function refuseUnscaled({ unscaled }: Tensor, { name, preprocessing }: ModelInfo): void {
+  if (!unscaled || !preprocessing?.scale.some((each) => each !== 1)) return;
+  const reason = `The model "${name}" takes scaled pixels, and these run from 0 to 255.`;
+  throw failure('invalid-config', reason, `Give image.toTensor "model: ${name}", or "scale".`);
+}
 
 function findPort(model: ModelInfo, side: 'input' | 'output', name: string): Port {
   const ports = side === 'input' ? model.inputs : model.outputs;

@@ -29,6 +29,8 @@ export interface Tensor<Type extends ElementType = ElementType> {
   data: TensorArrays[Type];
   /** Set on a tensor of images until `data` is first read, since whoever has the elements may change them. */
   readonly storage?: ImagesStorage;
+  /** Its pixels run from 0 to 255 only because no scale was given. `model.run` refuses it for a model that scales them. */
+  readonly unscaled?: boolean;
 }
 
 /** Images of one size that a tensor's elements have yet to be computed from. */

@@ -1,4 +1,5 @@
 import { dropReason } from '@inferloom/core';
+import { runModel } from '@inferloom/tensors/model-run';
 import { describe, expect, test } from 'vitest';
 import { picture, runStep } from '../../../../test/oracles/vision/tools';
 import { crop, resize, warp } from './geometry';
@@ -105,5 +106,26 @@ describe('image.toTensor', () => {
 
   test('refuses a model that takes no image', async () => {
     await expect(runStep(toTensor, { image }, {}, modelOf('float32', [1, 10]))).rejects.toThrow('takes no picture');
+  });
+});
+
+describe('pixels that were given no scale', () => {
+  const feed = (tensor, scale) => {
+    const ports = [{ name: 'x', type: 'float32' }];
+    const model = { name: 'net', inputs: ports, outputs: ports, preprocessing: { scale }, run: async (x) => x };
+    return runStep(runModel, { x: tensor }, { model: 'net' }, { model });
+  };
+
+  test('are refused by a model that scales them, even after another step has read them', async () => {
+    const { tensor } = await runStep(toTensor, { image });
+    expect(Object.keys(structuredClone(tensor))).toEqual(['type', 'shape', 'data']);
+    await expect(feed(tensor, [255])).rejects.toThrow('takes scaled pixels');
+    await expect(feed(tensor, [1])).resolves.toBeDefined();
+  });
+
+  test("are refused from a user's step too, and taken once a scale is given", async () => {
+    const { tensor } = await runStep(toTensor, { image }, { scale: 1 });
+    await expect(feed(tensor, [255])).resolves.toBeDefined();
+    await expect(feed({ ...tensor, unscaled: true }, [255])).rejects.toThrow('takes scaled pixels');
   });
 });

@@ -1,5 +1,4 @@
 import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
-import { unscaled } from '@inferloom/tensors/unscaled';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
@@ -67,7 +66,8 @@ export const toTensor = defineStep({
   run({ image }, { state: { size, fit, isGuess, write } }) {
     const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
     const tensor = write(fitted.image);
-    if (isGuess) unscaled.add(tensor);
+    // Not enumerable, so a tensor that is an output reaches the caller as `{ type, shape, data }`.
+    if (isGuess) Object.defineProperty(tensor, 'unscaled', { value: true });
     return { tensor, placement: fitted.placement };
   },
   shapes: (_, { size, format }) => ({ tensor: { type: format.type, shape: imageShape(format, size) } }),
