@@ -110,7 +110,7 @@ export interface Pipeline<In = any, Out = Record<string, unknown>, Video = unkno
   readonly backend: BackendInfo;
   /** One for each step or group with `runOn: server` or `auto`. */
   readonly placements: Placement[];
-  /** What the config asked for and did not get, such as a GPU or an OVMS setting that means nothing here. */
+  /** What the config asked for and did not get, such as a GPU, or another server's setting that means nothing here. */
   readonly notices: string[];
   /** The kind of each input, as the config declares it. */
   readonly inputs: Fields;
