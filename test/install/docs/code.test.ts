@@ -18,8 +18,12 @@ test('every example is in a language that is checked', () => {
 /** A recipe's modules keep the names in their first lines, since they import each other. */
 const fileOf = ({ code, language }, index) => /^\/\/ (\w+\.mjs)\n/.exec(code)?.[1] ?? `example${index}.${language}`;
 
-function typeErrors(blocks, options) {
-  const sources = new Map(blocks.map((block, i) => [`${ROOT}test/install/docs/${fileOf(block, i)}`, block]));
+/** A contributor's example starts with its path in the repository. */
+const sourcePathOf = ({ code }) => /^\/\/ (packages\/\S+\.ts)\n/.exec(code)?.[1];
+
+function typeErrors(blocks, options, context = [join(ROOT, 'test/install/docs/context.d.ts')]) {
+  const pathOf = (block, index) => ROOT + (sourcePathOf(block) ?? `test/install/docs/${fileOf(block, index)}`);
+  const sources = new Map(blocks.map((block, index) => [pathOf(block, index), block]));
   const all = {
     target: ts.ScriptTarget.ES2023,
     module: ts.ModuleKind.Preserve,
@@ -34,7 +38,7 @@ function typeErrors(blocks, options) {
   const { readFile, fileExists } = host;
   host.fileExists = (file) => sources.has(file) || fileExists(file);
   host.readFile = (file) => sources.get(file)?.code ?? readFile(file);
-  const program = ts.createProgram([...sources.keys(), join(ROOT, 'test/install/docs/context.d.ts')], all, host);
+  const program = ts.createProgram([...sources.keys(), ...context], all, host);
   return ts
     .getPreEmitDiagnostics(program)
     .map(
@@ -45,7 +49,8 @@ function typeErrors(blocks, options) {
 
 test('the TypeScript examples compile against the published types', (context) => {
   needs(context, 'slow');
-  expect(typeErrors(blocksIn('ts', 'tsx'), { strict: true })).toEqual([]);
+  const blocks = blocksIn('ts', 'tsx').filter((block) => !sourcePathOf(block));
+  expect(typeErrors(blocks, { strict: true })).toEqual([]);
   const wrong = { place: 'here', language: 'ts', code: 'faces({ minscore: 1 });' };
   expect(typeErrors([wrong], { strict: true })).toEqual([expect.stringContaining('minscore')]);
 }, 180_000);
@@ -55,6 +60,14 @@ test('so do the JavaScript examples', (context) => {
   const errors = typeErrors(blocksIn('js'), { allowJs: true, checkJs: true, types: ['node'] });
   // The outputs of a config that is plain data have no types. recipes.test.ts runs the code that reads them.
   expect(errors.filter((error) => !/^docs\/recipes\/.* type 'unknown'/i.test(error))).toEqual([]);
+}, 180_000);
+
+test("a contributor's examples compile where they say that they go", (context) => {
+  needs(context, 'slow');
+  const { options } = ts.getParsedCommandLineOfConfigFile(join(ROOT, 'tsconfig.worker.json'), {}, ts.sys);
+  const blocks = blocksIn('ts').filter(sourcePathOf);
+  expect(blocks).not.toEqual([]);
+  expect(typeErrors(blocks, options, [])).toEqual([]);
 }, 180_000);
 
 test('the Python examples pass mypy', (context) => {
