@@ -20,13 +20,13 @@ export const SHIPPED = {
 };
 
 /**
- * Runs the face pipeline on a photo, and gives the gzipped size of each file that the page and its workers asked the
+ * Runs the face pipeline on a photo, or another job of the app, and gives the gzipped size of each file that the page and its workers asked the
  * server for, but for models and the photo. A file that two threads ask for counts once, as the HTTP cache has it.
  */
-export async function measureDownload(page, server, path: string, models: Record<string, string>) {
+export async function measureDownload(page, server, path: string, models: Record<string, string>, job = 'countFaces') {
   const before = server.requests.length;
   await page.goto(server.origin + path);
-  const faces = await page.evaluate((given) => window.countFaces(given), models);
+  const faces = await page.evaluate(([name, given]) => window[name](given), [job, models]);
   // A helper thread may still be loading. It sets its listener once its modules have run.
   for (const helper of page.workers().filter((worker) => worker.url().includes('helper-thread')))
     await until(() => helper.evaluate(() => self.onmessage !== null));

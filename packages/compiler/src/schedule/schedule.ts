@@ -1,3 +1,5 @@
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
+import type { Graph } from '@inferloom/graph/graph';
 import type { GraphModel } from '@inferloom/graph/model';
 import { refuse } from '../errors';
 import { rootsOf, type TensorBuffer } from '../program/buffers';
@@ -8,6 +10,16 @@ import { BASIC, covers } from './lower/basic';
 import { type Lowered, lower } from './lower/lower';
 import { inSegments } from './segments';
 import { workOf } from './work';
+
+function needsExpanding({ nodes, constants, inputs }: Graph): boolean {
+  const hasFloat16 = [...inputs, ...constants.values()].some(({ type }) => type === 'float16');
+  return (
+    hasFloat16 ||
+    nodes.some(
+      ({ op, domain, attributes }) => domain || /^(If|Attention)$/.test(op) || attributes.to === ONNX_TYPES.float16,
+    )
+  );
+}
 
 /** The basic lowerings come with the compiler. The others are downloaded for a graph that those do not cover. */
 async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
@@ -20,7 +32,12 @@ async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
   } catch {
     // The full set gives the reason, if it refuses too.
   }
-  return lower(model, (await import('./lower/full')).FULL);
+  const [{ fullRules }, { REFERENCE }, graph] = await Promise.all([
+    import('./lower/full'),
+    import('../program/operators'),
+    needsExpanding(model.graph) ? import('./expand').then(({ expand }) => expand(model.graph)) : model.graph,
+  ]);
+  return lower({ ...model, graph }, fullRules(BASIC, REFERENCE));
 }
 
 /** Turns a graph into a program. It rejects with `unsupported-model`, and the reason, if it cannot. */

@@ -7,7 +7,7 @@ import { LAYOUT } from './layout';
 import { type Lowerings, lowerBy, type Rules } from './values';
 import { WINDOWS } from './windows';
 
-export const BASIC_LOWERINGS: Lowerings = { ...WINDOWS, ...ELEMENTWISE, ...LAYOUT };
+const BASIC_LOWERINGS: Lowerings = { ...WINDOWS, ...ELEMENTWISE, ...LAYOUT };
 
 export const BASIC: Rules = {
   prepare: foldBlockWeights,

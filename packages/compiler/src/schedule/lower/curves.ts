@@ -3,7 +3,7 @@
 import { count, isKnown } from '@inferloom/graph/ops/dims';
 import type { Combination, Curve, Operation } from '../../program/kernels';
 import { BATCH, HEIGHT, WIDTH } from '../../program/views';
-import { activation, affine, combine, curve, ELEMENTWISE, gate } from './elementwise';
+import { activation, affine, combine, curve, gate } from './elementwise';
 import { packed } from './layers';
 import { asLaidOut, importOf } from './tensors';
 import {
@@ -94,8 +94,10 @@ const pow: Lowering = (node) => {
   return operations && exponent <= base ? activation(() => [...operations])(node) : undefined;
 };
 
+export const arithmeticWith = (basic: Lowering): Lowerings =>
+  Object.fromEntries(['Add', 'Sub', 'Mul', 'Div'].map((op) => [op, withImports(basic)]));
+
 export const CURVES: Lowerings = {
-  ...Object.fromEntries(['Add', 'Sub', 'Mul', 'Div'].map((op) => [op, withImports(ELEMENTWISE[op] as Lowering)])),
   Min: inPairs('Min', extreme('min')),
   Max: inPairs('Max', extreme('max')),
   Sum: inPairs('Add'),

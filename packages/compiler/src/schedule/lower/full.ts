@@ -1,18 +1,11 @@
 // All the rules. A page downloads them for a graph that the basic ones do not cover.
 import { InferloomError } from '@inferloom/core';
-import type { Graph } from '@inferloom/graph/graph';
-import { canEvaluate } from '@inferloom/graph/ops/operator';
-import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
-import { inlineConstantIfs } from '@inferloom/graph/passes/constant-ifs';
+import { canEvaluate, type Operators } from '@inferloom/graph/ops/operator';
 import { dequantiseDynamicProducts } from '@inferloom/graph/passes/dynamic-products';
-import { expandFusedOperators } from '@inferloom/graph/passes/expand-fused';
 import { sortNodes } from '@inferloom/graph/passes/sort-nodes';
-import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
-import { REFERENCE } from '../../program/operators';
 import { fuseNormalisation } from '../normalisation';
 import { withAttention } from './attention';
-import { BASIC_LOWERINGS } from './basic';
-import { CURVES } from './curves';
+import { arithmeticWith, CURVES } from './curves';
 import { GROUPED } from './groups';
 import { productOfMaps } from './heads';
 import { NORMALISE } from './normalise';
@@ -20,27 +13,17 @@ import { QUANTISED, throughQuantised } from './quantised';
 import { lowerToReference } from './reference';
 import { RESAMPLE } from './resample';
 import { joinTokens } from './sequence';
-import { type Lowering, lowerBy, type Node, type Rules, type Value } from './values';
+import { type Lowering, type Lowerings, lowerBy, type Node, type Rules, type Value } from './values';
 
-const PASSES = [
-  sortNodes,
-  inlineConstantIfs,
-  widenFloat16,
-  expandFusedOperators,
-  foldBlockWeights,
-  dequantiseDynamicProducts,
-  fuseNormalisation,
-];
+const by =
+  (table: Lowerings): Lowering =>
+  (node) =>
+    lowerBy(table, node);
 
-const OF_SEVERAL_MAPS = { Concat: joinTokens, MatMul: productOfMaps };
-const TABLES = [GROUPED, BASIC_LOWERINGS, CURVES, NORMALISE, RESAMPLE, QUANTISED, OF_SEVERAL_MAPS];
-/** The first that gives a value has lowered the node. */
-const LOWERINGS: Lowering[] = [throughQuantised, ...TABLES.map((table) => (node: Node) => lowerBy(table, node))];
-
-/** A refusal stands only if nothing else can run the node, not even its reference operator. */
-function lowerPlainly(node: Node): Value {
+/** The first lowering that gives a value counts. A refusal stands only if not even a reference operator runs the node. */
+function lowerWith(lowerings: Lowering[], node: Node): Value {
   let refusal: unknown;
-  for (const lowering of LOWERINGS) {
+  for (const lowering of lowerings) {
     try {
       const value = lowering(node);
       if (value) return value;
@@ -49,12 +32,18 @@ function lowerPlainly(node: Node): Value {
       refusal = thrown;
     }
   }
-  if (refusal && !canEvaluate(REFERENCE[node.op], node)) throw refusal;
+  if (refusal && !canEvaluate(node.builder.operators[node.op], node)) throw refusal;
   return lowerToReference(node);
 }
 
-export const FULL: Rules = {
-  prepare: (graph: Graph) => PASSES.reduce((simpler, pass) => pass(simpler), graph),
-  lower: (node) => withAttention(node, lowerPlainly),
-  operators: REFERENCE,
-};
+/** It is given the basic rules and the operators, so that a page does not download them twice. */
+export function fullRules(basic: Rules, operators: Operators): Rules {
+  const ofSeveralMaps = { ...arithmeticWith(basic.lower), Concat: joinTokens, MatMul: productOfMaps };
+  const tables = [CURVES, NORMALISE, RESAMPLE, QUANTISED, ofSeveralMaps];
+  const lowerings = [throughQuantised, by(GROUPED), basic.lower, ...tables.map(by)];
+  return {
+    prepare: (graph) => fuseNormalisation(dequantiseDynamicProducts(basic.prepare(sortNodes(graph)))),
+    lower: (node) => withAttention(node, (each) => lowerWith(lowerings, each)),
+    operators,
+  };
+}
