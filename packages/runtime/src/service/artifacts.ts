@@ -66,10 +66,13 @@ export class Artifacts {
     const [cache, store] = [this.#cache, this.#store];
     const { source, ...settings } = model;
     const fileKey = await store.keyOf({ ...model, ...request }).catch(ignore);
-    const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
-    if (!fileKey || !artifacts) return undefined;
-    const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
+    if (!fileKey) return undefined;
     const ofAnyBuild = keyBeside(fileKey, 'inferloom-compiled=');
+    // A browser opens its cache at the first lookup, which it can do while the engine's code loads.
+    void cache.get(ofAnyBuild);
+    const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
+    if (!artifacts) return undefined;
+    const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
     const ofThisBuild = `${ofAnyBuild}${this.#build}.`;
     const key = ofThisBuild + variant;
     const sets = typeof model.labels === 'string' ? [model, { source: model.labels }] : [model];
