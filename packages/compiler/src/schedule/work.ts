@@ -11,6 +11,7 @@ const DEPTHS: Record<string, (shape: number[]) => number> = {
   MatMul: (shape) => shape.at(-2) ?? sizeOf(shape),
   MatMulInteger: (shape) => shape.at(-2) ?? sizeOf(shape),
   Gemm: (shape) => Math.max(...shape),
+  Einsum: (shape) => Math.max(1, ...shape),
   Conv: (shape) => sizeOf(shape.slice(1)),
   ConvInteger: (shape) => sizeOf(shape.slice(1)),
   ConvTranspose: (shape) => sizeOf(shape) / (shape[1] as number),
@@ -41,6 +42,8 @@ export function workOf(kernels: Kernel[], { tensors, operators }: Builder): Work
       work.isDecoding &&= isInput;
       // What is imported was mostly exported first.
       if (!isInput) work.copied += 2 * pixelsOf(kernel.input) * kernel.input.channels;
+    } else if (kernel.kind === 'product') {
+      work.multiplyAdds += pixelsOf(kernel.output) * kernel.output.channels * kernel.heads[0].depth;
     } else if (kernel.kind === 'attention') {
       const [[queries, , own], keys] = [kernel.heads, kernel.rest[0] as FeatureMap];
       work.multiplyAdds += pixelsOf(kernel.output) * sizeOf(keys.size) * kernel.count * (queries.depth + own.depth);

@@ -1,7 +1,8 @@
 import { reasonOf } from '@inferloom/core';
 import { diagnoseBinary } from '../binary';
 import type { Engine } from '../engine';
-import { type GpuTransport, type OnnxRuntime, onnxEngine } from './engine';
+import type { GpuTransport } from './capture';
+import { type OnnxRuntime, onnxEngine } from './engine';
 import { probe } from './probe';
 import { startUnshared } from './unshared';
 
@@ -34,5 +35,5 @@ export async function startOnnxWeb(
   return engine;
 }
 
-/** Whether a start failed because shared memory was refused. ONNX Runtime keeps only the text of what was thrown. */
+/** Whether a start failed for lack of shared memory. ONNX Runtime keeps only the text of what was thrown. */
 export const lacksSharedMemory = (thrown: unknown): boolean => reasonOf(thrown).includes('RangeError');

@@ -46,7 +46,7 @@ export function addKonduitCommands(program: Command, shell: Shell): void {
     .description('List the running servers.')
     .action(async () => (await import('./manage')).list());
 
-  onServer('stop', 'Stop a server, once it has answered the requests in hand.').action(async (id) =>
+  onServer('stop', 'Stop a server, once it has answered the requests in flight.').action(async (id) =>
     (await import('./manage')).stop(id),
   );
 
@@ -63,7 +63,7 @@ export function addKonduitCommands(program: Command, shell: Shell): void {
 
   onServer('inspect', "Print a server's config.")
     .option('-q, --query <TEXT>', 'print this text instead, with each {a.b[0].c} filled in from the config')
-    .action(async (id, flags) => (await import('./inspect')).inspect(id, flags));
+    .action(async (id, flags) => (await import('./manage')).inspect(id, flags));
 
   onServer('logs', "Print a server's log, even after it has stopped.")
     .option('-f, --follow', 'go on printing until it stops')
