@@ -53,7 +53,8 @@ function withTerms(
   const inOrder = contiguous(broadcast(constant.array, axes.map(channelsIn)));
   return addElementwise(builder, value, (own) => {
     const terms = new Float32Array(inOrder.length);
-    for (const [index, channel] of picksOf(own).entries()) terms[channel] = inOrder[index] as number;
+    const picks = picksOf(own);
+    for (let i = 0; i < picks.length; i++) terms[picks[i] as number] = inOrder[i] as number;
     return [describe(terms)];
   });
 }

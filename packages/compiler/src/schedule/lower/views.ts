@@ -40,8 +40,12 @@ export function inLayout(map: FeatureMap, layout: FeatureMap['layout'] = 'nchw',
 /** The map's channels that a view has, in its order. */
 export function picksOf({ axes, offset }: MapValue): number[] {
   let picks = [offset];
-  for (const { length, stride } of axes.flat().filter(isChannels))
-    picks = picks.flatMap((first) => Array.from({ length }, (_, index) => first + index * stride));
+  for (const { length, stride } of axes.flat().filter(isChannels)) {
+    // Nearly every node asks, for thousands of channels, and `flatMap` is many times slower.
+    const finer: number[] = [];
+    for (const first of picks) for (let index = 0; index < length; index++) finer.push(first + index * stride);
+    picks = finer;
+  }
   return picks;
 }
 
