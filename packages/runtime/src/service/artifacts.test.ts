@@ -4,7 +4,7 @@ import { schedule } from '../../../compiler/src/schedule/schedule';
 import { targetOf } from '../../../compiler/src/wasm/emit/target';
 import { compiledOnWasm } from '../../../engines/src/compiled/entry';
 import { candidatesFrom } from '../../../engines/src/table';
-import { digest, startHost } from '../../../store/test/host';
+import { always, digest, hangUp, startHost } from '../../../store/test/host';
 import { Models } from './models';
 
 vi.mock('../../../compiler/src/schedule/schedule', { spy: true });
@@ -84,6 +84,14 @@ test('a pinned model makes no request, and a new file or commit is compiled anew
       expect(await visit({ source })).toMatchObject({ y: 8 * weight, isCompiled: false });
     }
   }
+});
+
+test('with its server out of reach, the cached file is compiled, and the entry is not written again', async () => {
+  const { host, cache, compiledKeys, visit } = await setUp();
+  await visit();
+  const keys = compiledKeys();
+  [host.faults, cache.refuses] = [always(hangUp), () => true];
+  expect([(await visit()).y, compiledKeys()]).toEqual([8, keys]);
 });
 
 test('a file that appears beside the model is noticed', async () => {

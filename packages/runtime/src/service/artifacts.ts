@@ -77,6 +77,8 @@ export class Artifacts {
     const key = ofThisBuild + variant;
     const sets = typeof model.labels === 'string' ? [model, { source: model.labels }] : [model];
 
+    /** The versions of an undamaged entry that was passed over, as when the server is out of reach. */
+    let unconfirmed: string | undefined;
     async function load(): Promise<StoredModel | undefined> {
       const record = await readRecord<Stored>(cache, key);
       if (!record) return undefined;
@@ -86,12 +88,13 @@ export class Artifacts {
         artifacts?.load(executable, record.readBody),
       ]);
       if (session && current.every((version, index) => version === versions[index])) return { session, facts };
+      unconfirmed = String(versions);
       return session?.dispose().then(ignore);
     }
     return {
       load: () => load().catch(ignore),
       save: ({ executable, weights }, facts, versions) => {
-        if (!versions.every(Boolean)) return;
+        if (!versions.every(Boolean) || String(versions) === unconfirmed) return;
         const stored: Stored = { executable, facts, versions };
         const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
         this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete));
