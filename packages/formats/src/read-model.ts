@@ -3,6 +3,7 @@ import type { ReadModel } from './format';
 import { isSameDiff } from './samediff/sniff';
 import { hasMark, hasText, isPmml, isSafetensors, isXml, type Sniff } from './sniff';
 import { isGraphDef, isSavedModel } from './tensorflow/sniff';
+import { isTflite } from './tflite/sniff';
 
 type Reader = (files: ModelFiles, options: ReadOptions) => ReadModel | Promise<ReadModel>;
 
@@ -19,8 +20,6 @@ function refused(mark: RegExp, what: string): Format {
   return [what, hasMark(mark), async () => refuse];
 }
 
-/** MediaPipe's bundles are zips, with zeros in front that align the first model. */
-const isTflite = hasMark(/^(.{4}TFL3|\0{1,3}PK)/s);
 const isTensorFlow: Sniff = (bytes) => isSavedModel(bytes) || isGraphDef(bytes);
 
 /** The first that matches a file's content reads it. A reader is loaded only when a file needs it. */
@@ -28,7 +27,7 @@ const FORMATS: Format[] = [
   ['safetensors', isSafetensors, async () => (await import('./architectures/resnet/read')).readResNet],
   ['TFLite', isTflite, async () => (await import('./tflite/read')).readTflite, 'graph', 'shapes'],
   ['TensorFlow', isTensorFlow, async () => (await import('./tensorflow/read')).readTensorFlow, 'graph', 'shapes'],
-  // A zip may hold Keras, SameDiff or TFLite instead, and its reader then says so.
+  // A zip may hold Keras or SameDiff instead, and its reader then says so.
   ['DL4J', hasMark(/^PK/), async () => (await import('./read-zip')).readZip, 'normaliser', 'savedWith', 'shapes'],
   ['Keras', hasMark(/^\x89HDF/), async () => (await import('./keras/read')).readKerasH5, 'shapes'],
   refused(/^(node ?\{|saved_mo)/, 'a TensorFlow graph in text form'),

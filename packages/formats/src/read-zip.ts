@@ -17,8 +17,6 @@ export async function readZip(files: ModelFiles, options: ReadOptions): Promise<
   }
   if (zip.has('config.json') && zip.has('metadata.json'))
     return { ...readKerasArchive(files, zip, options), format: 'Keras' };
-  if (zip.names.some((name) => /\.(tflite|task)$/.test(name)))
-    return { format: 'TFLite', ...(await import('./tflite/read')).readTflite(files, options) };
   const isPyTorch = zip.names.some((name) => name.endsWith('data.pkl'));
   const what = isPyTorch ? 'a PyTorch checkpoint' : 'a zip archive with no model that is read';
   throw failure('unsupported-model', `${files.address} is ${what}.`, 'Export the model to ONNX and name that file.');

@@ -2,18 +2,16 @@ import type { ModelFiles, ReadOptions } from '@inferloom/core';
 import { invalid, type Remedies, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import { readLabels } from '../labels';
-import { hasMark } from '../sniff';
 import { type Bundled, openBundle } from './bundle';
 import { parseDocument } from './document';
 import { labelsOf, preprocessingOf } from './metadata';
 import { partOf } from './part';
+import { isModel } from './sniff';
 import { runnableFor } from './translate';
 
 const REMEDIES: Partial<Remedies> = {
   'unsupported-model': 'See docs/reference/formats/tflite.md for what is. "graph.fetches" may leave that part out.',
 };
-
-const isModel = hasMark(/^.{4}TFL3/s);
 
 /** A fault in the metadata stops only a pipeline that needs that part of it. */
 function unlessDamaged<T>(isNeeded: boolean | undefined, read: () => T): T | undefined {
