@@ -2,6 +2,7 @@ import { failure } from '@inferloom/core/errors';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
 import { Hono } from 'hono';
 import type { Observers, RequestRecord } from './events';
+import { InFlight } from './in-flight';
 import { type Limits, resolveLimits } from './limits';
 import { MemoryBudget } from './memory-budget';
 import type { ServerPlugin, TensorOverrides } from './plugin';
@@ -35,15 +36,16 @@ export class ServerContext {
   readonly limits: Limits;
   readonly memory: MemoryBudget;
   readonly registry: Registry;
+  readonly needsToken: boolean;
   readonly #settings: ServerSettings;
-  #inFlight = 0;
-  #onIdle: (() => void) | undefined;
+  readonly #requests = new InFlight();
   #closing: Promise<void> | undefined;
 
   constructor(settings: ServerSettings) {
     this.limits = resolveLimits(settings.limits);
     this.memory = new MemoryBudget(this.limits.maxHeldBytes);
     this.registry = new Registry({ ...settings, limits: this.limits });
+    this.needsToken = Boolean(settings.tokens?.length);
     this.#settings = settings;
   }
 
@@ -55,10 +57,6 @@ export class ServerContext {
     return !this.isClosing && this.registry.isReady;
   }
 
-  get needsToken(): boolean {
-    return Boolean(this.#settings.tokens?.length);
-  }
-
   /** Of two routes that match a request, the one that was added first answers. */
   use(plugin: ServerPlugin): void {
     this.plugins.push(plugin);
@@ -68,7 +66,7 @@ export class ServerContext {
 
   /** Starts a request's timeout. Its `close` must always be called. */
   open(info: RequestInfo): RequestContext {
-    this.#inFlight++;
+    this.#requests.add();
     return new RequestContext(this, info);
   }
 
@@ -89,17 +87,14 @@ export class ServerContext {
   }
 
   finish(record: RequestRecord): void {
-    if (--this.#inFlight === 0) this.#onIdle?.();
+    this.#requests.remove();
     for (const plugin of this.plugins) plugin.onRequest?.(record);
     this.#settings.onRequest?.(record);
   }
 
   /** Refuses new requests, waits for those in flight, and ends the workers. Their timeouts bound the wait. */
   close(): Promise<void> {
-    this.#closing ??= new Promise<void>((resolve) => {
-      if (this.#inFlight === 0) resolve();
-      else this.#onIdle = resolve;
-    }).then(() => this.registry.close());
+    this.#closing ??= this.#requests.idle().then(() => this.registry.close());
     return this.#closing;
   }
 }
