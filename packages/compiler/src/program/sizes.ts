@@ -3,7 +3,7 @@
 import { sizeOf } from '@inferloom/core';
 import { mismatch } from '../errors';
 import { extent, type FeatureMap, NO_PADS, type Origin, perAxis, rootsOf, type Size, type SizeRule } from './buffers';
-import type { Layer } from './kernels';
+import { hasHeads, type Layer } from './kernels';
 
 export interface Extent {
   batch: number;
@@ -18,7 +18,7 @@ export function ruleOf(layer: Layer): SizeRule {
     return { kind: 'slide', window: layer.window };
   if (layer.kind === 'sequence') return { kind: 'sequence', counts: layer.counts };
   if (layer.kind === 'resize') return { kind: 'resize', size: layer.size, scales: layer.scales };
-  return layer.kind === 'attention' ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
+  return hasHeads(layer) ? { kind: 'attend' } : { kind: 'repeat', factor: [1, 1], pads: NO_PADS };
 }
 
 export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
@@ -53,7 +53,7 @@ function sizesFit(sizes: Size[], { rule, broadcasts }: Origin): boolean {
   if (rule.kind === 'resize' || rule.kind === 'scores' || rule.kind === 'sequence') return true;
   if (rule.kind !== 'attend')
     return sizes.every((size) => (broadcasts === 'all' ? stretchesTo : isSameSize)(size, largestOf(sizes)));
-  const [queries, keys, values] = sizes.map(sizeOf) as [number, number, number];
+  const [queries, keys, values = keys] = sizes.map(sizeOf) as [number, number, number?];
   const [rows, columns] = sizes[3] ?? [1, keys];
   return values === keys && columns === keys && (rows === 1 || rows === queries);
 }
@@ -72,7 +72,10 @@ export function extentsAt(measure: ExtentOf, fail: (what: string) => void = mism
     if (!batchesFit || !sizesFit(sizes, origin)) fail('two branches of the model differ in size');
     const size = resized(sizes, origin.rule);
     const isEmpty = (axis: 0 | 1): boolean => size[axis] < 1 || sizes.some((each) => each[axis] < 1);
-    if (isEmpty(0) || isEmpty(1)) fail('a layer has no output');
+    // An empty input, such as a list of no boxes, may give an empty output.
+    const fails = (axis: 0 | 1): boolean =>
+      isEmpty(axis) && (size[axis] !== 0 || sizes.every((each) => each[axis] > 0));
+    if (fails(0) || fails(1)) fail('a layer has no output');
     return { batch, size: perAxis((axis) => (isEmpty(axis) ? 0 : size[axis])) };
   }
   function extentOf(map: FeatureMap): Extent {
