@@ -1,5 +1,4 @@
-import type { ModelFlags } from '@inferloom/command/flags';
-import { plural, print, printNotices } from '@inferloom/command/terminal';
+import { type ModelFlags, plural, print, printNotices } from '@inferloom/command';
 import { capturesOf, offloadedOf, type PlanNode, stepsOf } from '@inferloom/core';
 import { prepareOpened } from '@inferloom/runtime/service/prepare';
 import { readConfig } from './configs';

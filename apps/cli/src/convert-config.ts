@@ -1,5 +1,4 @@
-import type { ModelFlags } from '@inferloom/command/flags';
-import { printNotices } from '@inferloom/command/terminal';
+import { type ModelFlags, printNotices } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { Document, isCollection, isScalar, visit } from 'yaml';
 import { FORMATS, readConfig } from './configs';

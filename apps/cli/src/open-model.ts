@@ -1,5 +1,4 @@
-import type { ModelFlags } from '@inferloom/command/flags';
-import { DownloadBar } from '@inferloom/command/progress';
+import { DownloadBar, type ModelFlags } from '@inferloom/command';
 import { type Config, failure, type PlannedModel, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';

@@ -1,8 +1,6 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { ModelFlags } from '@inferloom/command/flags';
-import { DownloadBar } from '@inferloom/command/progress';
-import { fileSize, print } from '@inferloom/command/terminal';
+import { DownloadBar, fileSize, type ModelFlags, print } from '@inferloom/command';
 import { locate } from '@inferloom/core';
 import { fetchEntry } from '@inferloom/runtime/service/fetch-model';
 import { storeFor } from '@inferloom/runtime/service/models';

@@ -1,5 +1,4 @@
-import type { Row } from '@inferloom/command/table';
-import { plural } from '@inferloom/command/terminal';
+import { plural, type Row } from '@inferloom/command';
 import { describeTensor, isImage, isRecord, isTensor } from '@inferloom/core';
 import { PACKS } from './packs';
 

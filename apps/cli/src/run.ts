@@ -1,16 +1,14 @@
+import type { Failed, Result, Row, RunHooks, RunRequest } from '@inferloom/command';
 import {
+  bindInputs,
   eachFile,
-  type Failed,
+  formatTable,
+  listInputs,
+  plural,
   printFailures,
   printJsonLine,
-  type Result,
   startPipeline,
-} from '@inferloom/command/batch';
-import { bindInputs } from '@inferloom/command/bind-inputs';
-import { listInputs } from '@inferloom/command/list-inputs';
-import type { RunHooks, RunRequest } from '@inferloom/command/pack';
-import { formatTable, type Row } from '@inferloom/command/table';
-import { plural } from '@inferloom/command/terminal';
+} from '@inferloom/command';
 import type { Pipeline } from '@inferloom/node/index';
 import { formatOptionsOf } from './configs';
 import { PACKS } from './packs';

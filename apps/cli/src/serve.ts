@@ -1,7 +1,5 @@
-import { type AccessFlags, accessOf } from '@inferloom/command/access';
-import { type ModelFlags, optionsOf } from '@inferloom/command/flags';
-import type { ConfigFormat, ServeHooks } from '@inferloom/command/pack';
-import type { WorkerFlags } from '@inferloom/command/server-flags';
+import type { AccessFlags, ConfigFormat, ModelFlags, ServeHooks, WorkerFlags } from '@inferloom/command';
+import { accessOf, optionsOf } from '@inferloom/command';
 import { type Config, failure, isRecord, suggest } from '@inferloom/core';
 import type { Deployment } from '@inferloom/serving/deployment';
 import { createLog, type LogLevel } from '@inferloom/serving/node/log';

@@ -1,6 +1,5 @@
 import { failure } from '@inferloom/core/errors';
-import { respond } from '@inferloom/serving/http/response';
-import { errorResponse } from '@inferloom/serving/http/route';
+import { errorResponse, respond } from '@inferloom/serving';
 import type { MiddlewareHandler } from 'hono';
 import { cors } from 'hono/cors';
 

@@ -1,12 +1,7 @@
-import { count, failure, options as strictOptions } from '@inferloom/core';
-import { validOptions } from '@inferloom/core/config/validate';
+import { count, failure, options as strictOptions, validOptions } from '@inferloom/core';
 import type { Runtime } from '@inferloom/runtime/hosting/protocol';
-import type { Deployment } from '@inferloom/serving/deployment';
-import type { Observers } from '@inferloom/serving/events';
-import { respond } from '@inferloom/serving/http/response';
-import { errorResponse } from '@inferloom/serving/http/route';
-import { DEFAULT_LIMITS, type Limits } from '@inferloom/serving/limits';
-import { ServerContext } from '@inferloom/serving/server-context';
+import type { Deployment, Limits, Observers } from '@inferloom/serving';
+import { DEFAULT_LIMITS, errorResponse, respond, ServerContext } from '@inferloom/serving';
 import type { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { allowOrigins } from './cors';

@@ -1,7 +1,5 @@
-import { failure } from '@inferloom/core';
-import { decodeText } from '@inferloom/core/text-file';
-import type { DaemonOptions } from '@inferloom/serving/daemon';
-import type { Limits } from '@inferloom/serving/limits';
+import { decodeText, failure } from '@inferloom/core';
+import type { DaemonOptions, Limits } from '@inferloom/serving';
 import { readUserFile } from '@inferloom/store/node/file-error';
 
 type Counts = Omit<Limits, `${string}Bytes`>;

@@ -1,5 +1,4 @@
-import { InferloomError } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { InferloomError, toJson } from '@inferloom/core';
 import type { Pipeline } from '@inferloom/runtime/api';
 import { type ModelFlags, optionsOf } from './flags';
 import type { InputFile } from './list-inputs';

@@ -1,18 +1,17 @@
 // From a file and the --input flags to a pipeline's inputs.
 
 import { pathToFileURL } from 'node:url';
+import type { BaseKind, Field, Fields } from '@inferloom/core';
 import {
-  type BaseKind,
   describeKind,
-  type Field,
-  type Fields,
   failure,
   fieldsOf,
   isRecord,
   mapParts,
+  parseJsonFile,
   suggest,
+  whyNotJson,
 } from '@inferloom/core';
-import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { readUserFile } from '@inferloom/store/node/file-error';
 import { nodeStore } from '@inferloom/store/node/files';

@@ -2,9 +2,7 @@
 import type { Config, ModelInfo } from '@inferloom/core';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
-import type { Extension } from '@inferloom/serving/daemon';
-import type { Deployment } from '@inferloom/serving/deployment';
-import type { Log } from '@inferloom/serving/events';
+import type { Deployment, Extension, Log } from '@inferloom/serving';
 import type { Command } from 'commander';
 import type { BatchFlags } from './batch';
 import type { InputBinding } from './bind-inputs';

@@ -1,5 +1,4 @@
-import { failure } from '@inferloom/core/errors';
-import { suggest } from '@inferloom/core/suggest';
+import { failure, suggest } from '@inferloom/core';
 import type { Deployment, LazyDeployment } from './deployment';
 import { type PipelineHost, ServedPipeline } from './pipeline';
 import { stillLoading, truncated } from './status';

@@ -1,5 +1,4 @@
-import { failure } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
+import { failure, validate } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type DownloadOptions, download, head } from './download';
 import { type HttpError, httpErrorIn } from './request';

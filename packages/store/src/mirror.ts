@@ -1,6 +1,5 @@
-import { failure, quoted } from '@inferloom/core';
+import { failure, quoted, validate } from '@inferloom/core';
 import { checksum } from '@inferloom/core/checksum';
-import { validate } from '@inferloom/core/config/validate';
 import * as z from 'zod/mini';
 import { publicAddress } from './download';
 import { isHubName, isRemote } from './source';

@@ -1,5 +1,4 @@
-import { type ModelFlags, optionsOf } from '@inferloom/command/flags';
-import type { SamplePipeline } from '@inferloom/command/pack';
+import { type ModelFlags, optionsOf, type SamplePipeline } from '@inferloom/command';
 import { type Config, failure, quoted, suggest } from '@inferloom/core';
 import { type Prepared, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { openModel } from '../open-model';

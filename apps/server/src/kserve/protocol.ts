@@ -1,10 +1,7 @@
 // What the REST and gRPC forms of the Open Inference Protocol have in common.
 
 import { ARRAY_OF, type ElementType, type Port, suggest } from '@inferloom/core';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { badRequest } from '@inferloom/serving/status';
-import { datatypeOf } from '@inferloom/serving/tensors/raw';
-import type { FoundModel } from '@inferloom/serving/tensors/servable';
+import { badRequest, datatypeOf, type FoundModel, type ServerContext } from '@inferloom/serving';
 import { version } from '../../../../package.json';
 
 const TYPES = new Map(

@@ -1,9 +1,7 @@
 import { isRecord, sizeOf } from '@inferloom/core';
 import { widthOf } from '@inferloom/graph/tensor/bytes';
-import { fromBase64, readJson } from '@inferloom/serving/http/body';
-import type { Limits } from '@inferloom/serving/limits';
-import { badRequest } from '@inferloom/serving/status';
-import { fromElements, fromRaw, type InputTensor } from '@inferloom/serving/tensors/raw';
+import type { InputTensor, Limits } from '@inferloom/serving';
+import { badRequest, fromBase64, fromElements, fromRaw, readJson } from '@inferloom/serving';
 import { rejectExtensions, typeOf } from './protocol';
 
 export const HEADER_LENGTH = 'inference-header-content-length';

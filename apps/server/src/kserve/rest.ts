@@ -1,5 +1,4 @@
-import type { Tensor } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { type Tensor, toJson } from '@inferloom/core';
 import { joinBytes } from '@inferloom/serving/body-buffer';
 import { readBody } from '@inferloom/serving/http/body';
 import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';

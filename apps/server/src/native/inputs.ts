@@ -1,13 +1,8 @@
-import { type Fields, fieldsOf, isRecord, itemKind, type Kind, mapParts, quoted } from '@inferloom/core';
-import { decodeText } from '@inferloom/core/text-file';
+import { decodeText, type Fields, fieldsOf, isRecord, itemKind, type Kind, mapParts, quoted } from '@inferloom/core';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { wireGuard } from '@inferloom/runtime/hosting/limits';
-import type { Body } from '@inferloom/serving/body-buffer';
-import { type FormPart, parseForm, readJson } from '@inferloom/serving/http/body';
-import type { Limits } from '@inferloom/serving/limits';
-import { badRequest, inputError } from '@inferloom/serving/status';
-import { partReader } from '@inferloom/serving/tensors/json-parts';
-import { toBytes } from '@inferloom/serving/tensors/raw';
+import type { Body, FormPart, Limits } from '@inferloom/serving';
+import { badRequest, inputError, parseForm, partReader, readJson, toBytes } from '@inferloom/serving';
 
 type Inputs = Record<string, unknown>;
 

@@ -1,6 +1,5 @@
+import type { ServedPipeline, ServerContext } from '@inferloom/serving';
 import { bodySchemas, inJson, operation, SCHEMAS, type Schema } from '@inferloom/serving/http/openapi';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { ServerContext } from '@inferloom/serving/server-context';
 import { version } from '../../../../package.json';
 
 function runOf({ name, description: { inputs, outputs } }: ServedPipeline): Schema {

@@ -1,12 +1,8 @@
 import { failure } from '@inferloom/core';
 import { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import type { SharedFiles } from '@inferloom/runtime/hosting/protocol';
-import { readBody } from '@inferloom/serving/http/body';
-import { checkFitsJson, json } from '@inferloom/serving/http/response';
-import { routesOf } from '@inferloom/serving/http/route';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import type { RequestContext, ServedPipeline, ServerContext } from '@inferloom/serving';
+import { checkFitsJson, json, readBody, routesOf } from '@inferloom/serving';
 import { type Context, Hono } from 'hono';
 import { readInputs } from './inputs';
 import { openApiOf } from './openapi';

@@ -1,8 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { configPlatform } from '@inferloom/node/config-platform';
-import type { Address, DaemonOptions } from '@inferloom/serving/daemon';
-import type { Log } from '@inferloom/serving/events';
-import { routesOf } from '@inferloom/serving/http/route';
+import { type Address, type DaemonOptions, type Log, routesOf } from '@inferloom/serving';
 import { prometheusContentType } from 'prom-client';
 import type { PackOptions } from '../packs';
 import { createContext } from '../server';

@@ -3,12 +3,9 @@ import type { Http2ServerRequest, Http2ServerResponse } from 'node:http2';
 import { create, toBinary } from '@bufbuild/protobuf';
 import { Code } from '@connectrpc/connect';
 import { parseTimeout } from '@connectrpc/connect/protocol-grpc';
-import { ChunkedResponse } from '@inferloom/serving/chunked-response';
+import type { GrpcMethod, RequestContext, ServerContext } from '@inferloom/serving';
+import { badRequest, ChunkedResponse, forClient, statusOf } from '@inferloom/serving';
 import { parseMessage } from '@inferloom/serving/grpc/measure';
-import type { GrpcMethod } from '@inferloom/serving/grpc/service';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { badRequest, forClient, statusOf } from '@inferloom/serving/status';
 import { ENCODINGS, frame, readMessage } from './grpc-message';
 
 type Method<Key extends string> = Extract<GrpcMethod, Record<Key, unknown>>;

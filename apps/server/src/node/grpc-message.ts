@@ -1,9 +1,7 @@
 import type { Readable } from 'node:stream';
 import { createUnzip } from 'node:zlib';
 import { InferloomError, reasonOf } from '@inferloom/core/errors';
-import { type AddChunk, collectBody } from '@inferloom/serving/body-buffer';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import { badRequest } from '@inferloom/serving/status';
+import { type AddChunk, badRequest, collectBody, type RequestContext } from '@inferloom/serving';
 
 /** Before each message: whether it is compressed, and its length. */
 const PREFIX_BYTES = 5;

@@ -1,7 +1,6 @@
 import { createServer, type ServerHttp2Session } from 'node:http2';
 import { Code } from '@connectrpc/connect';
-import type { Address } from '@inferloom/serving/daemon';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import type { Address, ServerContext } from '@inferloom/serving';
 import { kserveService } from '../kserve/grpc';
 import { GRPC_SERVICES } from '../packs';
 import { handleCall, handleCheck, sendError } from './grpc-call';

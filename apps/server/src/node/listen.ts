@@ -3,10 +3,7 @@ import { createServer, type ServerResponse } from 'node:http';
 import { type AddressInfo, isIP, type Server as NetServer, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
-import type { Address } from '@inferloom/serving/daemon';
-import { errorResponse } from '@inferloom/serving/http/route';
-import { MAX_TIMER_MS } from '@inferloom/serving/limits';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import { type Address, errorResponse, MAX_TIMER_MS, type ServerContext } from '@inferloom/serving';
 import { NodeConnection } from './connection';
 
 export interface Listener {

@@ -1,5 +1,4 @@
-import type { ServerPlugin } from '@inferloom/serving/plugin';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import type { ServerContext, ServerPlugin } from '@inferloom/serving';
 import { Counter, collectDefaultMetrics, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 
 /** From a quarter of a millisecond to half a minute. */

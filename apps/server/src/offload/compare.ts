@@ -1,5 +1,4 @@
-import { InferloomError, isRecord, quoted } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { InferloomError, isRecord, quoted, toJson } from '@inferloom/core';
 import type { HostedModel, HostedPart } from '@inferloom/runtime/hosting/protocol';
 import type { Acceptance, OfferedPart } from '@inferloom/runtime/offload/protocol';
 import type { ServedPipeline } from '@inferloom/serving/pipeline';

@@ -1,11 +1,7 @@
 import { failure } from '@inferloom/core';
 import { MAX_STEPS } from '@inferloom/core/plan/planner';
 import { WIRE_TYPE } from '@inferloom/core/values/wire';
-import { readBody, readJson } from '@inferloom/serving/http/body';
-import { json } from '@inferloom/serving/http/response';
-import { NATIVE, routesOf } from '@inferloom/serving/http/route';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, json, NATIVE, readBody, readJson, routesOf, type ServerContext } from '@inferloom/serving';
 import { Hono } from 'hono';
 import * as z from 'zod/mini';
 import { accept } from './compare';

@@ -1,5 +1,4 @@
-import { InferloomError, type KeyPath } from '@inferloom/core';
-import { Report } from '@inferloom/core/plan/report';
+import { InferloomError, type KeyPath, Report } from '@inferloom/core';
 import type { Notice } from './types';
 
 /** The errors and notices of one file. */

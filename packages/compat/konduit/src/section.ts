@@ -1,5 +1,4 @@
-import { choice, describeValue, isRecord, type KeyPath, nearest, suggest } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
+import { choice, describeValue, isRecord, type KeyPath, nearest, suggest, validate } from '@inferloom/core';
 import * as z from 'zod/mini';
 import type { Diagnostics } from './diagnostics';
 

@@ -1,6 +1,4 @@
-import { type ConfigDocument, failure, InferloomError, quoted, suggest } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
-import { Report } from '@inferloom/core/plan/report';
+import { type ConfigDocument, failure, InferloomError, quoted, Report, suggest, validate } from '@inferloom/core';
 import { Context } from './context';
 import { Repository } from './models/repository';
 import { findModel } from './pipelines/model-unit';

@@ -1,6 +1,4 @@
-import { type Failed, printFailures, printJsonLine } from '@inferloom/command/batch';
-import { formatTable } from '@inferloom/command/table';
-import { plural, print } from '@inferloom/command/terminal';
+import { type Failed, formatTable, plural, print, printFailures, printJsonLine } from '@inferloom/command';
 import { type CalibrationReport, type LabelledFace, calibrate as measure } from '../gallery/calibrate';
 import { checkSpace, PAIR_RATE } from '../gallery/thresholds';
 import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';

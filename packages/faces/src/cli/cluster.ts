@@ -1,8 +1,5 @@
-import { type Failed, printFailures, printJsonLine, type Result } from '@inferloom/command/batch';
-import { type InputFile, listInputs } from '@inferloom/command/list-inputs';
-import type { Shell } from '@inferloom/command/shell';
-import { formatTable } from '@inferloom/command/table';
-import { plural } from '@inferloom/command/terminal';
+import type { Failed, InputFile, Result, Shell } from '@inferloom/command';
+import { formatTable, listInputs, plural, printFailures, printJsonLine } from '@inferloom/command';
 import { describeBox } from '@inferloom/vision/cli/box';
 import { cluster as group } from '../cluster/cluster';
 import { isDoubtful } from '../gallery/flags';

@@ -1,5 +1,4 @@
-import { type Failed, printFailures, printJsonLine, type Result } from '@inferloom/command/batch';
-import { plural, print } from '@inferloom/command/terminal';
+import { type Failed, plural, print, printFailures, printJsonLine, type Result } from '@inferloom/command';
 import { failure, InferloomError } from '@inferloom/core';
 import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
 import { type Labelled, labelledFaces } from './labelled';

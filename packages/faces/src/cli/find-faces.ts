@@ -1,8 +1,5 @@
-import { type BatchFlags, eachFile, type Result, startPipeline } from '@inferloom/command/batch';
-import { bindInputs } from '@inferloom/command/bind-inputs';
-import type { InputFile } from '@inferloom/command/list-inputs';
-import type { Shell } from '@inferloom/command/shell';
-import { plural } from '@inferloom/command/terminal';
+import type { BatchFlags, InputFile, Result, Shell } from '@inferloom/command';
+import { bindInputs, eachFile, plural, startPipeline } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { isBox } from '@inferloom/vision/cli/box';
 import type { Box } from '@inferloom/vision/pixels/image';

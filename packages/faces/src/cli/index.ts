@@ -1,6 +1,5 @@
+import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
-import type { PackCli } from '@inferloom/command/pack';
-import type { Shell } from '@inferloom/command/shell';
 import type { Command } from 'commander';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';

@@ -1,7 +1,5 @@
 import { stat } from 'node:fs/promises';
-import type { Result } from '@inferloom/command/batch';
-import { listInputs } from '@inferloom/command/list-inputs';
-import type { Shell } from '@inferloom/command/shell';
+import { listInputs, type Result, type Shell } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { throwFileError } from '@inferloom/store/node/file-error';
 import sharp from 'sharp';

@@ -1,7 +1,6 @@
 import { access } from 'node:fs/promises';
 import type { RunHooks, ServeHooks } from '@inferloom/command/pack';
-import { failure, locate } from '@inferloom/core';
-import { parseJsonFile } from '@inferloom/core/text-file';
+import { failure, locate, parseJsonFile } from '@inferloom/core';
 import type { Log } from '@inferloom/serving/events';
 import { readUserFile, throwFileError } from '@inferloom/store/node/file-error';
 import type { Gallery } from '../gallery/gallery';

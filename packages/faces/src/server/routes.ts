@@ -1,6 +1,6 @@
 import { failure, isRecord } from '@inferloom/core';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
-import { readBody, readJson } from '@inferloom/serving/http/body';
+import { json, readBody, readJson, routesOf, type ServerPack } from '@inferloom/serving';
 import {
   inJson,
   list,
@@ -12,9 +12,6 @@ import {
   type Schema,
   TEXT,
 } from '@inferloom/serving/http/openapi';
-import { json } from '@inferloom/serving/http/response';
-import { routesOf } from '@inferloom/serving/http/route';
-import type { ServerPack } from '@inferloom/serving/server-context';
 import { Hono } from 'hono';
 import { identifyByPicture, matchOutputs, type ServedGallery } from './gallery';
 

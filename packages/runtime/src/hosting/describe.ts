@@ -1,16 +1,6 @@
-import {
-  findObstacle,
-  formatSettingsOf,
-  getOrInsert,
-  type ModelConfig,
-  nodesOf,
-  type PlanNode,
-  type PlannedModel,
-  signatureOf,
-  stepsOf,
-} from '@inferloom/core';
+import type { ModelConfig, PlanNode, PlannedModel } from '@inferloom/core';
+import { findObstacle, formatSettingsOf, getOrInsert, nodesOf, signatureOf, stepsOf, toJson } from '@inferloom/core';
 import { tensorSpecsOf } from '@inferloom/core/run/stacking';
-import { toJson } from '@inferloom/core/values/json';
 import { sha256 } from '@inferloom/store/hash';
 import { sourceOf } from '../offload/source';
 import { fetchEntry } from '../service/fetch-model';

@@ -1,5 +1,4 @@
-import { failure, locate } from '@inferloom/core/errors';
-import { isRecord } from '@inferloom/core/values/kinds';
+import { failure, isRecord, locate } from '@inferloom/core';
 import type { Progress } from '@inferloom/store/host';
 import type { Caller } from '../calls';
 import type { StartWorker } from '../handle/connection';

@@ -1,18 +1,14 @@
-import {
-  type Captured,
-  InferloomError,
-  type LocalPart,
-  type ModelInfo,
-  needsServer,
-  type Offload,
-  type PartResult,
-  type Plan,
-  type PlanNode,
-  type PlannedModel,
-  signatureOf,
-  toMemory,
+import type {
+  Captured,
+  LocalPart,
+  ModelInfo,
+  Offload,
+  PartResult,
+  Plan,
+  PlanNode,
+  PlannedModel,
 } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { InferloomError, needsServer, signatureOf, toJson, toMemory } from '@inferloom/core';
 import { decodeValue, encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import type { PlacementNotice } from '../protocol';
 import type { OwnModels } from '../service/own-models';

@@ -1,7 +1,6 @@
-import { choice, count, failure, type ModelSource, options, type RunOn, toModelConfig } from '@inferloom/core';
+import type { ModelSource, RunOn } from '@inferloom/core';
+import { choice, count, decodeText, failure, options, toModelConfig, validOptions } from '@inferloom/core';
 import { modelSchema, runOnSchema } from '@inferloom/core/config/schema';
-import { validOptions } from '@inferloom/core/config/validate';
-import { decodeText } from '@inferloom/core/text-file';
 import type { Progress } from '@inferloom/store/host';
 import { readFileOrUrl } from '@inferloom/store/plain-files';
 import { resolveAddress } from '@inferloom/store/source';

@@ -1,5 +1,4 @@
-import { failure } from '@inferloom/core/errors';
-import { toJson } from '@inferloom/core/values/json';
+import { failure, toJson } from '@inferloom/core';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
 import type { Context } from 'hono';
 import { ChunkedResponse } from '../chunked-response';

@@ -1,7 +1,6 @@
 // A pipeline's outputs as named tensors. A record gives one for each field, and a list of records a row for each item.
-import { type Fields, fieldsOf, isRecord, itemKind, type Kind, type Port, type Tensor } from '@inferloom/core';
-import type { TensorSpecs } from '@inferloom/core/step';
-import { toJson } from '@inferloom/core/values/json';
+import type { Fields, Kind, Port, Tensor, TensorSpecs } from '@inferloom/core';
+import { fieldsOf, isRecord, itemKind, toJson } from '@inferloom/core';
 import { toDense } from './dense';
 import { formOf } from './form';
 

@@ -1,9 +1,7 @@
 // How a tensor from the network becomes a value of each kind.
 
-import { failure } from '@inferloom/core/errors';
-import { castTensor } from '@inferloom/core/values/convert';
-import { describeKind, itemKind, type Kind, mapParts } from '@inferloom/core/values/kinds';
-import { describeTensor, type Tensor, unstack } from '@inferloom/core/values/tensor';
+import type { Kind, Tensor } from '@inferloom/core';
+import { castTensor, describeKind, describeTensor, failure, itemKind, mapParts, unstack } from '@inferloom/core';
 import { checkItems, overLimit } from '@inferloom/runtime/hosting/limits';
 import { readJson } from '../http/body';
 import type { Limits } from '../limits';

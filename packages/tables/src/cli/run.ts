@@ -1,8 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import { startWithFlags } from '@inferloom/command/batch';
-import { readFixedInputs } from '@inferloom/command/bind-inputs';
-import type { RunRequest } from '@inferloom/command/pack';
-import { plural, printError, printNotices } from '@inferloom/command/terminal';
+import { plural, printError, printNotices, type RunRequest, readFixedInputs, startWithFlags } from '@inferloom/command';
 import { failure, fieldsOf, InferloomError, locate, quoted } from '@inferloom/core';
 import { fullAddress } from '@inferloom/store/node/files';
 import { type Binder, bindTable } from './bind';

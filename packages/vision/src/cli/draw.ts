@@ -1,7 +1,6 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, parse, resolve } from 'node:path';
-import type { InputFile } from '@inferloom/command/list-inputs';
-import type { RunHooks } from '@inferloom/command/pack';
+import type { InputFile, RunHooks } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { fileError } from '@inferloom/store/node/file-error';
 import { nodeStore } from '@inferloom/store/node/files';

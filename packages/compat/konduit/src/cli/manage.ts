@@ -1,6 +1,5 @@
 import { finished } from 'node:stream/promises';
-import { formatTable } from '@inferloom/command/table';
-import { print } from '@inferloom/command/terminal';
+import { formatTable, print } from '@inferloom/command';
 import { failure, suggest } from '@inferloom/core';
 import { CONFIG_PATH, fetchBody, STOP_PATH, sendRequest } from './control';
 import { allRunning, entryOf } from './entries';

@@ -2,8 +2,7 @@
 
 import type { RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
-import type { Extension } from '@inferloom/serving/daemon';
-import { stillLoading } from '@inferloom/serving/status';
+import { type Extension, stillLoading } from '@inferloom/serving';
 import { runningConfig } from '../server/context';
 import { type KonduitOptions, konduitExtension } from '../server/node/extension';
 import type { Translation } from '../types';

@@ -1,11 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { appendFileSync, ftruncateSync } from 'node:fs';
-import { type AccessFlags, accessOf } from '@inferloom/command/access';
-import { port as toPort } from '@inferloom/command/flags';
-import type { Shell } from '@inferloom/command/shell';
+import { type AccessFlags, accessOf, type Shell, port as toPort } from '@inferloom/command';
 import { failure, InferloomError, reasonOf } from '@inferloom/core';
-import type { DaemonOptions } from '@inferloom/serving/daemon';
-import type { Log } from '@inferloom/serving/events';
+import type { DaemonOptions, Log } from '@inferloom/serving';
 import { createLog } from '@inferloom/serving/node/log';
 import { LogTail } from '../server/first/logs';
 import type { Translation } from '../types';

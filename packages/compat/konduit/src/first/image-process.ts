@@ -1,5 +1,4 @@
-import { isRecord, type KeyPath, reasonOf, suggest } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
+import { isRecord, type KeyPath, reasonOf, suggest, validate } from '@inferloom/core';
 import * as z from 'zod/mini';
 import type { Diagnostics } from '../diagnostics';
 import { TRANSFORMS } from '../pixels/transforms';

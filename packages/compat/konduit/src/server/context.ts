@@ -1,8 +1,5 @@
 import { type Image, isImage } from '@inferloom/core';
-import type { RequestRecord } from '@inferloom/serving/events';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import type { ServerContext } from '@inferloom/serving/server-context';
+import type { RequestContext, RequestRecord, ServedPipeline, ServerContext } from '@inferloom/serving';
 import type { Registry } from 'prom-client';
 import type { Translation } from '../types';
 import { type Data, fromOutputs, ImageFile, mapValues, type Records, type Response, toInputs } from '../values';

@@ -2,11 +2,8 @@ import { ARRAY_OF, castTensor, type Tensor, type TensorSpec, toTensor } from '@i
 import { readNpy, readNpyHeader } from '@inferloom/formats/arrays/npy';
 import { readBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
 import { itemCounter, tensorCounter } from '@inferloom/runtime/hosting/limits';
-import type { Body } from '@inferloom/serving/body-buffer';
-import { type FormPart, parseForm } from '@inferloom/serving/http/body';
-import type { Limits } from '@inferloom/serving/limits';
-import { badRequest, inputError } from '@inferloom/serving/status';
-import { bytesEach, MAX_DIMENSIONS } from '@inferloom/serving/tensors/infer';
+import type { Body, FormPart, Limits } from '@inferloom/serving';
+import { badRequest, bytesEach, inputError, MAX_DIMENSIONS, parseForm } from '@inferloom/serving';
 import { ImageFile } from '../values';
 import { MULTIPART } from './media';
 

@@ -1,19 +1,17 @@
 // Konduit converts a value to whatever its reader takes.
+import type { Image, Kind, Tensor } from '@inferloom/core';
 import {
   castTensor,
   choice,
   count,
   describeValue,
   failure,
-  type Image,
   isImage,
   isTensor,
-  type Kind,
   optional,
-  type Tensor,
+  toJson,
   toTensor,
 } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import * as z from 'zod/mini';
 

@@ -1,6 +1,5 @@
 import { pathToFileURL } from 'node:url';
-import type { ConfigFormatHooks } from '@inferloom/command/pack';
-import { printNotices } from '@inferloom/command/terminal';
+import { type ConfigFormatHooks, printNotices } from '@inferloom/command';
 import { plainName } from '@inferloom/core/config/names';
 import { planNative } from '@inferloom/runtime/service/prepare';
 import { fullAddress, nodeStore } from '@inferloom/store/node/files';

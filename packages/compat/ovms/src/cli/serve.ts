@@ -1,11 +1,8 @@
 import { appendFileSync, openSync } from 'node:fs';
-import { type AccessFlags, accessOf } from '@inferloom/command/access';
-import type { ServeHooks, ServeRequest } from '@inferloom/command/pack';
-import type { WorkerFlags } from '@inferloom/command/server-flags';
-import type { Shell } from '@inferloom/command/shell';
+import type { AccessFlags, ServeHooks, ServeRequest, Shell, WorkerFlags } from '@inferloom/command';
+import { accessOf } from '@inferloom/command';
 import { failure } from '@inferloom/core';
-import type { Address } from '@inferloom/serving/daemon';
-import type { Log } from '@inferloom/serving/events';
+import type { Address, Log } from '@inferloom/serving';
 import { createLog } from '@inferloom/serving/node/log';
 import { fileError } from '@inferloom/store/node/file-error';
 import type { Metrics } from '../schema';

@@ -1,6 +1,4 @@
-import { InferloomError } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
-import { parseJsonFile } from '@inferloom/core/text-file';
+import { InferloomError, parseJsonFile, validate } from '@inferloom/core';
 import type { Context } from '../context';
 import { type Mapping, mappingSchema } from '../schema';
 import type { Settings } from './settings';

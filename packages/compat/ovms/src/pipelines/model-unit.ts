@@ -1,5 +1,4 @@
-import { type KeyPath, locate, type NodeConfig, suggest } from '@inferloom/core';
-import { namer } from '@inferloom/core/config/names';
+import { type KeyPath, locate, type NodeConfig, namer, suggest } from '@inferloom/core';
 import type { Context } from '../context';
 import type { VersionFolder } from '../models/folders';
 import type { Repository } from '../models/repository';

@@ -1,5 +1,4 @@
-import { type KeyPath, suggest } from '@inferloom/core';
-import { validate } from '@inferloom/core/config/validate';
+import { type KeyPath, suggest, validate } from '@inferloom/core';
 import type * as z from 'zod/mini';
 import type { Context } from '../context';
 import type { StockNode } from '../nodes/stock-node';

@@ -1,5 +1,4 @@
-import { type KeyPath, quoted, suggest } from '@inferloom/core';
-import { namer } from '@inferloom/core/config/names';
+import { type KeyPath, namer, quoted, suggest } from '@inferloom/core';
 import type { Context } from '../context';
 import { describeSpec, intersect, type Spec, stacked } from '../spec';
 import { type ConfigBuilder, type Level, once, type Split, type Value } from './builder';

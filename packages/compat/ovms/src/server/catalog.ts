@@ -1,10 +1,6 @@
 import { failure, type InferloomError, suggest } from '@inferloom/core';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { Registry } from '@inferloom/serving/registry';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import { truncated } from '@inferloom/serving/status';
-import { parseVersion } from '@inferloom/serving/tensors/find';
-import type { FoundModel, Servable } from '@inferloom/serving/tensors/servable';
+import type { FoundModel, Registry, RequestContext, Servable, ServedPipeline } from '@inferloom/serving';
+import { parseVersion, truncated } from '@inferloom/serving';
 import type { Identity, Servable as Translated, Unavailable } from '../types';
 import { servableOf } from './servable';
 import { stateOf, type VersionState } from './states';

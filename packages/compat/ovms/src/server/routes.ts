@@ -1,8 +1,5 @@
-import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import { json } from '@inferloom/serving/http/response';
-import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { badRequest } from '@inferloom/serving/status';
+import type { GrpcMethod, ServerContext } from '@inferloom/serving';
+import { badRequest, json, methodsOf, routesOf, tensorProtocol } from '@inferloom/serving';
 import { type Handler, Hono } from 'hono';
 import { Registry } from 'prom-client';
 import type { ModelCatalog } from './catalog';

@@ -1,10 +1,7 @@
 import { type InferloomError, quoted, suggest, type Tensor, type TensorSpec } from '@inferloom/core';
 import type { Description } from '@inferloom/runtime/hosting/protocol';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import { badRequest } from '@inferloom/serving/status';
-import { inputFor } from '@inferloom/serving/tensors/inputs';
-import { datatypeOf, type InputTensor } from '@inferloom/serving/tensors/raw';
-import type { Servable } from '@inferloom/serving/tensors/servable';
+import type { InputTensor, Servable, ServedPipeline } from '@inferloom/serving';
+import { badRequest, datatypeOf, inputFor } from '@inferloom/serving';
 import type { InputMetadata, TensorMetadata, Servable as Translated } from '../types';
 
 const specOf = ({ type, shape }: TensorMetadata): TensorSpec => ({

@@ -1,7 +1,5 @@
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { TensorOverrides } from '@inferloom/serving/plugin';
-import type { RequestContext } from '@inferloom/serving/request-context';
-import { findVersions, type Lookup } from '@inferloom/serving/tensors/find';
+import type { Lookup, RequestContext, ServedPipeline, TensorOverrides } from '@inferloom/serving';
+import { findVersions } from '@inferloom/serving';
 
 /** In TensorFlow Serving's terms. */
 export interface VersionState {

@@ -1,5 +1,4 @@
-import { failure, isRecord } from '@inferloom/core';
-import { whyNotJson } from '@inferloom/core/text-file';
+import { failure, isRecord, whyNotJson } from '@inferloom/core';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import {
   addRow,

@@ -3,8 +3,7 @@
 
 import { rmSync } from 'node:fs';
 import { createServer, type Socket } from 'node:net';
-import type { Shell } from '@inferloom/command/shell';
-import { printNotices } from '@inferloom/command/terminal';
+import { printNotices, type Shell } from '@inferloom/command';
 import { locate } from '@inferloom/core';
 import { fullAddress } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';

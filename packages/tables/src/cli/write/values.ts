@@ -1,6 +1,5 @@
 // A row's outputs in their plainest form: no batch dimension, and no list of one.
-import { isTensor, type Tensor } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { isTensor, type Tensor, toJson } from '@inferloom/core';
 import { type Column, type RowOutput, valueAt } from '../../rows/columns';
 import { widthOf } from '../choose-columns';
 import { formatFloat32 } from '../numbers';

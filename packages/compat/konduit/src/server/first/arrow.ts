@@ -1,8 +1,7 @@
 import { InferloomError, isTensor, reasonOf, type Tensor, unstack } from '@inferloom/core';
 import { widthOf } from '@inferloom/graph/tensor/bytes';
 import { overLimit } from '@inferloom/runtime/hosting/limits';
-import type { Limits } from '@inferloom/serving/limits';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, type Limits } from '@inferloom/serving';
 import * as arrow from '@uwdata/flechette';
 import type { FirstGeneration } from '../../types';
 import { type Cell, ImageFile, type Records } from '../../values';

@@ -1,8 +1,6 @@
-import { describeValue, isRecord } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { describeValue, isRecord, toJson } from '@inferloom/core';
 import { isNpy } from '@inferloom/formats/arrays/npy';
-import { fromBase64, readJson } from '@inferloom/serving/http/body';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, fromBase64, readJson } from '@inferloom/serving';
 import type { Column } from '../../types';
 import type { Cell } from '../../values';
 import type { InputReader } from '../input-reader';

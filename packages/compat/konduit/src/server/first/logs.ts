@@ -1,5 +1,4 @@
-import type { HttpResponse } from '@inferloom/serving/http/response';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, type HttpResponse } from '@inferloom/serving';
 import { strToU8, zipSync } from 'fflate';
 import { html } from 'hono/html';
 

@@ -1,10 +1,7 @@
 import type { Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
-import { joinBytes } from '@inferloom/serving/body-buffer';
-import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
-import type { Limits } from '@inferloom/serving/limits';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, checkFitsJson, type HttpResponse, joinBytes, json, type Limits } from '@inferloom/serving';
 import { strToU8, zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';

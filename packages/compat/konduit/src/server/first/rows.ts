@@ -1,5 +1,4 @@
-import { describeValue, isRecord, type Port, quoted, suggest } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
+import { describeValue, isRecord, type Port, quoted, suggest, toJson } from '@inferloom/core';
 import { badRequest, truncated } from '@inferloom/serving/status';
 import type { Column, FirstGeneration } from '../../types';
 import type { Cell, Records } from '../../values';

@@ -1,8 +1,5 @@
 import { failure, type Image } from '@inferloom/core';
-import type { Extension } from '@inferloom/serving/daemon';
-import type { Deployment } from '@inferloom/serving/deployment';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import { stillLoading } from '@inferloom/serving/status';
+import { type Deployment, type Extension, type ServedPipeline, stillLoading } from '@inferloom/serving';
 import type { FirstGeneration, SecondGeneration, Translation } from '../../types';
 import type { KonduitContext } from '../context';
 import type { LogTail } from '../first/logs';

@@ -2,8 +2,7 @@
 
 import { type ElementType, quoted, type Tensor } from '@inferloom/core';
 import { decodeElements } from '@inferloom/graph/tensor/bytes';
-import { badRequest } from '@inferloom/serving/status';
-import { fromRaw, toRaw } from '@inferloom/serving/tensors/raw';
+import { badRequest, fromRaw, toRaw } from '@inferloom/serving';
 import type { InputReader } from '../input-reader';
 
 /** In the order of the protobuf's enum. UTF8 comes last, and Konduit has no layout for it. */

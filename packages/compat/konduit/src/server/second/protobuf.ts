@@ -1,7 +1,6 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { isRecord, isTensor } from '@inferloom/core';
-import { joinBytes } from '@inferloom/serving/body-buffer';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, joinBytes } from '@inferloom/serving';
 import { type Data, ImageFile, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';

@@ -1,6 +1,5 @@
 import { ARRAY_OF, describeValue, isRecord, toTensor } from '@inferloom/core';
-import { fromBase64, readJson } from '@inferloom/serving/http/body';
-import { badRequest } from '@inferloom/serving/status';
+import { badRequest, fromBase64, readJson } from '@inferloom/serving';
 import { type Data, IMAGE_KEY, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';

@@ -1,11 +1,8 @@
 import { create, toBinary } from '@bufbuild/protobuf';
 import { InferloomError, locate, quoted } from '@inferloom/core';
+import type { FormPart, GrpcMethod, Protocol } from '@inferloom/serving';
+import { badRequest, checkFitsJson, methodsOf, readBody, routesOf, truncated } from '@inferloom/serving';
 import { parseMessage } from '@inferloom/serving/grpc/measure';
-import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import { type FormPart, readBody } from '@inferloom/serving/http/body';
-import { checkFitsJson } from '@inferloom/serving/http/response';
-import { type Protocol, routesOf } from '@inferloom/serving/http/route';
-import { badRequest, truncated } from '@inferloom/serving/status';
 import { Hono } from 'hono';
 import type { SecondGeneration } from '../../types';
 import type { Data, Value } from '../../values';

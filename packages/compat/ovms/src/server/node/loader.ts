@@ -1,7 +1,5 @@
 import { InferloomError, locate, type ModelConfig } from '@inferloom/core';
-import type { Deployment, LazyDeployment } from '@inferloom/serving/deployment';
-import type { ServedPipeline } from '@inferloom/serving/pipeline';
-import type { Open } from '@inferloom/serving/registry';
+import type { Deployment, LazyDeployment, Open, ServedPipeline } from '@inferloom/serving';
 import pLimit from 'p-limit';
 import type { Identity, Notice, Servable, Translation, Unavailable } from '../../types';
 import type { ModelCatalog } from '../catalog';

@@ -1,6 +1,5 @@
 import { failure, suggest } from '@inferloom/core';
-import type { ServerPlugin } from '@inferloom/serving/plugin';
-import type { RequestQueue } from '@inferloom/serving/queue';
+import type { RequestQueue, ServerPlugin } from '@inferloom/serving';
 import { Counter, Gauge, Histogram, Registry } from 'prom-client';
 import type { CatalogEntry, ModelCatalog } from '../catalog';
 

@@ -1,8 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { InferloomError } from '@inferloom/core';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
-import type { Log } from '@inferloom/serving/events';
-import type { Registry } from '@inferloom/serving/registry';
+import type { Log, Registry } from '@inferloom/serving';
 import pLimit from 'p-limit';
 import type { Unavailable } from '../../types';
 import type { ModelCatalog } from '../catalog';

@@ -2,8 +2,7 @@
 
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import type { ElementType, Tensor, TensorSpec } from '@inferloom/core';
-import { badRequest } from '@inferloom/serving/status';
-import { fromElements, fromRaw, type InputTensor, toBytes, toRaw } from '@inferloom/serving/tensors/raw';
+import { badRequest, fromElements, fromRaw, type InputTensor, toBytes, toRaw } from '@inferloom/serving';
 import { DTYPES } from './protocol';
 import type { Dense, DenseSchema, ShapeSchema } from './serving_pb';
 

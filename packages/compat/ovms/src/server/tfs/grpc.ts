@@ -1,10 +1,6 @@
 import type { Port } from '@inferloom/core';
-import { type GrpcMethod, methodsOf } from '@inferloom/serving/grpc/service';
-import type { ServerContext } from '@inferloom/serving/server-context';
-import { badRequest } from '@inferloom/serving/status';
-import { findModel } from '@inferloom/serving/tensors/find';
-import { infer } from '@inferloom/serving/tensors/infer';
-import type { Servable } from '@inferloom/serving/tensors/servable';
+import type { GrpcMethod, Servable, ServerContext } from '@inferloom/serving';
+import { badRequest, findModel, infer, methodsOf } from '@inferloom/serving';
 import { statesOf } from '../states';
 import { inputTensorOf, toDense, toShape } from './dense';
 import { byName, DTYPES, SIGNATURES_TYPE } from './protocol';

@@ -1,7 +1,5 @@
 import { type ElementType, failure, isRecord, type Port, quoted } from '@inferloom/core';
-import { fromBase64 } from '@inferloom/serving/http/body';
-import { badRequest } from '@inferloom/serving/status';
-import { fromElements, type InputTensor } from '@inferloom/serving/tensors/raw';
+import { badRequest, fromBase64, fromElements, type InputTensor } from '@inferloom/serving';
 
 export interface PredictRequest {
   tensors: InputTensor[];

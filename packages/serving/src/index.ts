@@ -1,0 +1,24 @@
+// What protocols and packs use. The gRPC parser and the Node log are left out, so that `inferloom/server` holds neither.
+export * from './body-buffer';
+export * from './chunked-response';
+export type * from './daemon';
+export * from './deployment';
+export type * from './events';
+export * from './grpc/service';
+export * from './http/body';
+export * from './http/response';
+export * from './http/route';
+export * from './limits';
+export * from './pipeline';
+export type * from './plugin';
+export * from './queue';
+export * from './registry';
+export * from './request-context';
+export * from './server-context';
+export * from './status';
+export * from './tensors/find';
+export * from './tensors/infer';
+export * from './tensors/inputs';
+export * from './tensors/json-parts';
+export * from './tensors/raw';
+export * from './tensors/servable';
