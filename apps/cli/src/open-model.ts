@@ -1,5 +1,5 @@
 import { DownloadBar, type ModelFlags } from '@inferloom/command';
-import { type Config, failure, type PlannedModel, reasonOf } from '@inferloom/core';
+import { type Config, failure, mapValues, type PlannedModel, reasonOf } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { storeFor } from '@inferloom/runtime/service/models';
@@ -17,7 +17,7 @@ export async function openModel(
   { set = {}, mirror, cache }: SourceFlags,
   { needs, onOpen }: { needs?: PlannedModel['needs']; onOpen?(files: StoredFiles): void } = {},
 ): Promise<FetchedModel> {
-  const settings = Object.fromEntries(Object.entries(set).map(([key, text]) => [key, settingOf(key, text)]));
+  const settings = mapValues(set, (text, key) => settingOf(key, text));
   const config: Config = {
     inputs: { input: 'tensor' },
     models: { model: { ...settings, source } },

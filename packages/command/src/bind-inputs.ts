@@ -1,13 +1,16 @@
 // From a file and the --input flags to a pipeline's inputs.
 
 import { pathToFileURL } from 'node:url';
-import type { BaseKind, Field, Fields } from '@inferloom/core';
 import {
+  type BaseKind,
   describeKind,
+  type Field,
+  type Fields,
   failure,
   fieldsOf,
   isRecord,
   mapParts,
+  mapValues,
   parseJsonFile,
   suggest,
   whyNotJson,
@@ -47,7 +50,7 @@ export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): I
 
 /** The values of `--input`. */
 export function readFixedInputs(kinds: Fields, flags: Record<string, string> = {}): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, readFlag(name, text, fieldsOf(kinds))]));
+  return mapValues(flags, (text, name) => readFlag(name, text, fieldsOf(kinds)));
 }
 
 function readFlag(name: string, text: string, fields: Field[]): unknown {

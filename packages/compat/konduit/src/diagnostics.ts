@@ -1,5 +1,4 @@
-import { InferloomError, type KeyPath, Report } from '@inferloom/core';
-import type { Notice } from './types';
+import { InferloomError, type KeyPath, type Notice, Report } from '@inferloom/core';
 
 /** The errors and notices of one file. */
 export class Diagnostics extends Report {

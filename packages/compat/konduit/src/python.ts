@@ -1,3 +1,4 @@
+import { mapValues } from '@inferloom/core';
 import * as z from 'zod/mini';
 import type { Builder } from './builder';
 import { anything, flag, keyOf, mapOf, type Section, text } from './section';
@@ -36,7 +37,7 @@ type PythonSection = Section<typeof PYTHON_KEYS>;
 export type Variables = Record<string, CellType>;
 
 export const variablesOf = (declared: z.output<typeof variables> = {}): Variables =>
-  Object.fromEntries(Object.entries(declared).map(([name, type]) => [name, TYPES[type]]));
+  mapValues(declared, (type) => TYPES[type]);
 
 /** The folders of a search path that this machine has. A Windows drive has a colon of its own. */
 export async function foldersOf(path: unknown, { files }: Builder): Promise<string[] | undefined> {

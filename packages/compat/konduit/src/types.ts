@@ -1,4 +1,4 @@
-import type { Config, ConfigDocument, Place } from '@inferloom/core';
+import type { Config, ConfigDocument, Notice } from '@inferloom/core';
 import type { Translated } from '@inferloom/runtime/service/dialect';
 
 export const COLUMN_TYPES = [
@@ -20,11 +20,6 @@ export const PROTOCOLS = ['HTTP', 'GRPC', 'MQTT', 'KAFKA'] as const;
 export interface Column {
   name: string;
   type: (typeof COLUMN_TYPES)[number];
-}
-
-export interface Notice {
-  message: string;
-  where: Place;
 }
 
 interface Common extends Pick<Translated, 'baseOf'> {

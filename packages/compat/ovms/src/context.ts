@@ -1,6 +1,13 @@
-import { type ConfigDocument, type ErrorCode, InferloomError, type KeyPath, type Place } from '@inferloom/core';
+import {
+  type ConfigDocument,
+  type ErrorCode,
+  InferloomError,
+  type KeyPath,
+  type Notice,
+  type Place,
+} from '@inferloom/core';
 import type { OvmsConfig } from './schema';
-import type { Notice, OvmsHost, TranslateOptions } from './types';
+import type { OvmsHost, TranslateOptions } from './types';
 
 /** What the parts of one translation share. */
 export class Context {

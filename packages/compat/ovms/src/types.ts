@@ -1,4 +1,4 @@
-import type { AnyStep, Config, ElementType, InferloomError, ModelConfig, Place, Port } from '@inferloom/core';
+import type { AnyStep, Config, ElementType, InferloomError, ModelConfig, Notice, Port } from '@inferloom/core';
 import type { Metrics } from './schema';
 
 export type Ports = Record<'inputs' | 'outputs', Port[]>;
@@ -66,12 +66,6 @@ export interface Servable extends Identity {
 export interface Unavailable extends Omit<Identity, 'version'> {
   version?: number;
   error: InferloomError;
-}
-
-export interface Notice {
-  /** With its place, ready to print. */
-  message: string;
-  where: Place;
 }
 
 export interface Translation {

@@ -3,6 +3,12 @@ import type { ConfigDocument, KeyPath } from '../config/types';
 import type { Fault } from '../config/validate';
 import { InferloomError, type Place, type Problem } from '../errors';
 
+/** A setting that is ignored or changed. Its `message` includes the place, ready to print. */
+export interface Notice {
+  message: string;
+  where: Place;
+}
+
 /** Collects the faults of one config, so that they are all reported at once. */
 export class Report {
   readonly #document: ConfigDocument;

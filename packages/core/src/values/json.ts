@@ -9,3 +9,24 @@ export function toJson(value: unknown): string {
   const entries = Object.entries(value).filter(([, member]) => member !== undefined);
   return `{${entries.map(([key, member]) => `${JSON.stringify(key)}:${toJson(member)}`)}}`;
 }
+
+/** Nested arrays of this shape. `write` gives the text of each element, from its index in row-major order. */
+export function nestedJson(shape: readonly number[], write: (index: number) => string): string {
+  let next = 0;
+  const nest = (axis: number): string => {
+    if (axis === shape.length) return write(next++);
+    let text = '[';
+    for (let i = 0; i < (shape[axis] as number); i++) text += i > 0 ? `,${nest(axis + 1)}` : nest(axis + 1);
+    return `${text}]`;
+  };
+  return nest(0);
+}
+
+/** `undefined` for text that is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

@@ -2,6 +2,7 @@
 import {
   type Fields,
   type Kind,
+  mapValues,
   type SerialisedError,
   sizeOf,
   type Tensor,
@@ -47,14 +48,7 @@ function sliceRows({ columns }: Rows, from: number, to: number): Rows {
     Array.isArray(column)
       ? column.slice(from, to)
       : { ...column, data: column.data.slice(from * sizeOf(column.shape), to * sizeOf(column.shape)) };
-  return { count: to - from, columns: mapColumns(columns, slice) };
-}
-
-export function mapColumns<From, To>(
-  columns: Record<string, From>,
-  change: (column: From, name: string) => To,
-): Record<string, To> {
-  return Object.fromEntries(Object.entries(columns).map(([name, column]) => [name, change(column, name)]));
+  return { count: to - from, columns: mapValues(columns, slice) };
 }
 
 /** Bisects a failed batch to find the rows that fail. `asRowError` gives `undefined` for an error of the whole run. */

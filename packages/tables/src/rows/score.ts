@@ -1,7 +1,7 @@
-import { type ErrorCode, fieldsOf, InferloomError, type SerialisedError } from '@inferloom/core';
+import { type ErrorCode, fieldsOf, InferloomError, mapValues, type SerialisedError } from '@inferloom/core';
 import { executeRows } from '@inferloom/core/run/executor';
 import type { WorkerPipeline } from '@inferloom/runtime/service/worker-pipeline';
-import { isolateFailures, mapColumns, type Rows, type ScoredRows, valueAt } from './columns';
+import { isolateFailures, type Rows, type ScoredRows, valueAt } from './columns';
 import { runStacked } from './stacked';
 
 /** These errors would occur for every row, so they end the run. */
@@ -37,7 +37,7 @@ async function runSeparately(
   signal: AbortSignal,
 ): Promise<ScoredRows> {
   const { loaded } = pipeline;
-  const inputsAt = (row: number): Record<string, unknown> => mapColumns(columns, (column) => valueAt(column, row));
+  const inputsAt = (row: number): Record<string, unknown> => mapValues(columns, (column) => valueAt(column, row));
   const read = await Promise.allSettled(
     Array.from({ length: count }, (_, row) => pipeline.readRow(inputsAt(row), signal)),
   );

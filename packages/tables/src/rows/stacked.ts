@@ -4,11 +4,12 @@ import {
   isRecord,
   isTensor,
   type LoadedPlan,
+  mapValues,
   type Port,
   type Reference,
   type StepNode,
 } from '@inferloom/core';
-import { type Column, mapColumns, type Rows } from './columns';
+import type { Column, Rows } from './columns';
 
 /** Thrown when a step or a value shows that the rows cannot be run as one tensor. */
 const NOT_STACKABLE = new Error('The rows must run apart.');
@@ -18,7 +19,7 @@ const notStackable = new WeakSet<LoadedPlan>();
 export async function runStacked(loaded: LoadedPlan, rows: Rows, signal: AbortSignal): Promise<Rows | undefined> {
   if (notStackable.has(loaded) || !isStackable(loaded)) return undefined;
   const { count } = rows;
-  const inputs = mapColumns(rows.columns, (column, name) => stack(column, count, loaded.plan.inputs[name]));
+  const inputs = mapValues(rows.columns, (column, name) => stack(column, count, loaded.plan.inputs[name]));
   if (Object.values(inputs).includes(undefined)) return undefined;
   const beforeStep = ({ step, options }: StepNode, given: object): void => {
     if (!step.rowwise?.(given, options)) throw NOT_STACKABLE;
@@ -26,7 +27,7 @@ export async function runStacked(loaded: LoadedPlan, rows: Rows, signal: AbortSi
   };
   try {
     const { outputs } = await loaded.run(inputs, signal, { beforeStep });
-    return { count, columns: mapColumns(outputs, (value) => split(value, count)) };
+    return { count, columns: mapValues(outputs, (value) => split(value, count)) };
   } catch (thrown) {
     if (thrown !== NOT_STACKABLE && (thrown as Error).cause !== NOT_STACKABLE) throw thrown;
     notStackable.add(loaded);

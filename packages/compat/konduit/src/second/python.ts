@@ -1,4 +1,4 @@
-import { choice } from '@inferloom/core';
+import { choice, mapValues } from '@inferloom/core';
 import type { Builder } from '../builder';
 import { foldersOf, PYTHON_KEYS, pythonOptions, type Variables, variablesOf } from '../python';
 import { anything, keyOf, mapOf, type Section, text } from '../section';
@@ -69,7 +69,7 @@ export const python = stepType({ pythonConfig: anything }, async (step, { flow, 
   for (const [name, type] of Object.entries(inputs)) tracker.read(flow, name, type, config.at('ioInputs', name));
 
   const picked = add({ use: 'konduit.pick', with: { keys: inputs }, in: { data: flow.data } }, 'variables');
-  const wires = Object.fromEntries(Object.keys(inputs).map((name) => [name, `${picked}.values.${name}`]));
+  const wires = mapValues(inputs, (_, name) => `${picked}.values.${name}`);
   const interpreter = await interpreterOf(config, tracker.builder);
   const script = { use: 'python.run', with: { ...options, ...interpreter }, in: wires };
   // With no inputs, nothing else would keep it out of a branch that is not taken.

@@ -1,16 +1,19 @@
 // Konduit converts a value to whatever its reader takes.
-import type { Image, Kind, Tensor } from '@inferloom/core';
 import {
   castTensor,
   choice,
   count,
   describeValue,
   failure,
+  type Image,
   isImage,
   isTensor,
+  type Kind,
   optional,
+  type Tensor,
   toJson,
   toTensor,
+  tryParseJson,
 } from '@inferloom/core';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import * as z from 'zod/mini';
@@ -39,14 +42,6 @@ const pixelsOf = (image: Image): Tensor => ({
   data: writeBytes(image).data,
 });
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function scalarOf(cell: unknown): unknown {
   const value = isTensor(cell) && cell.data.length === 1 ? cell.data[0] : cell;
   return typeof value === 'string' && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : value;
@@ -62,7 +57,7 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
   tensor(cell) {
     if (isTensor(cell)) return cell;
     if (isImage(cell)) return pixelsOf(cell);
-    const value = typeof cell === 'string' ? parsed(cell) : cell;
+    const value = typeof cell === 'string' ? tryParseJson(cell) : cell;
     return value === undefined ? undefined : toTensor(value);
   },
   image: (cell) => (isImage(cell) ? cell : undefined),
@@ -87,7 +82,7 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
     return cell instanceof Uint8Array ? cell : undefined;
   },
   // The first generation passes lists and dicts as text.
-  json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? parsed(cell) : cell),
+  json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? tryParseJson(cell) : cell),
 };
 
 const WANTED: Record<BaseType, string> = {

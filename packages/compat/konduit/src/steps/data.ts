@@ -9,6 +9,7 @@ import {
   describeValue,
   failure,
   isTensor,
+  mapValues,
   optional,
   options,
   quoted,
@@ -50,9 +51,7 @@ export const pick = defineStep({
   inputs: { data: DATA },
   outputs: { values: DATA },
   run: ({ data }, { options: { keys } }) => ({
-    values: Object.fromEntries(
-      Object.entries(keys).map(([key, type]) => [key, convert(lookUp(data, key), type, `"${key}"`)]),
-    ),
+    values: mapValues(keys, (type, key) => convert(lookUp(data, key), type, `"${key}"`)),
   }),
 });
 

@@ -1,4 +1,4 @@
-import type { KeyPath } from '@inferloom/core';
+import { getOrInsert, type KeyPath } from '@inferloom/core';
 import { namer } from '@inferloom/core/config/names';
 import type { Context } from '../context';
 import type { ModelEntry } from '../schema';
@@ -51,11 +51,10 @@ export class Repository {
   async read(name: string, folder: VersionFolder, pipeline: string): Promise<ModelVersion> {
     const folders = await this.foldersOf(name);
     const { key, settings } = this.#listed(name) as Required<Listed>;
-    if (!this.#versions.has(folder)) {
+    return getOrInsert(this.#versions, folder, () => {
       const model = folder === folders.at(-1) ? key : this.#keyFor(`${key}_v${folder.version}`);
-      this.#versions.set(folder, readVersion(folder, settings, { model, pipeline }, this.#context));
-    }
-    return this.#versions.get(folder) as Promise<ModelVersion>;
+      return readVersion(folder, settings, { model, pipeline }, this.#context);
+    });
   }
 
   #listed(name: string): Listed {

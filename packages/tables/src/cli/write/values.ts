@@ -1,5 +1,5 @@
 // A row's outputs in their plainest form: no batch dimension, and no list of one.
-import { isTensor, type Tensor, toJson } from '@inferloom/core';
+import { isTensor, nestedJson, type Tensor, toJson } from '@inferloom/core';
 import { type Column, type RowOutput, valueAt } from '../../rows/columns';
 import { widthOf } from '../choose-columns';
 import { formatFloat32 } from '../numbers';
@@ -29,12 +29,5 @@ export function plainJson(value: unknown, isScalar = false): string {
   if (!isTensor(value)) return toJson(value);
   if (isScalar && value.data.length === 1) return elementJson(value, 0);
   const shape = value.shape[0] === 1 && value.shape.length > 1 ? value.shape.slice(1) : value.shape;
-  let next = 0;
-  const nest = (axis: number): string => {
-    if (axis === shape.length) return elementJson(value, next++);
-    let text = '[';
-    for (let i = 0; i < (shape[axis] as number); i++) text += i > 0 ? `,${nest(axis + 1)}` : nest(axis + 1);
-    return `${text}]`;
-  };
-  return nest(0);
+  return nestedJson(shape, (index) => elementJson(value, index));
 }

@@ -1,4 +1,4 @@
-import { type ElementType, isTensor, type Tensor, type TensorData } from '@inferloom/core';
+import { type ElementType, isTensor, type Tensor, type TensorData, tryParseJson } from '@inferloom/core';
 import { badRequest } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
 import { type Cell, ImageFile, type Records } from '../../values';
@@ -55,14 +55,8 @@ export function tensorsAsJson(tensors: Named, type: PredictionType): object {
   return Object.fromEntries(tensors.map(([name, tensor]) => [name, describe(tensor)]));
 }
 
-function embedded(cell: Cell): unknown {
-  if (typeof cell !== 'string' || !/^[[{]/.test(cell)) return plainCell(cell);
-  try {
-    return JSON.parse(cell);
-  } catch {
-    return cell;
-  }
-}
+const embedded = (cell: Cell): unknown =>
+  (typeof cell === 'string' && /^[[{]/.test(cell) && tryParseJson(cell)) || plainCell(cell);
 
 export function recordsAsJson(records: Records, config: FirstGeneration): object {
   const keyed = (cells: unknown[]): object =>

@@ -1,5 +1,5 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { isRecord, isTensor } from '@inferloom/core';
+import { isRecord, isTensor, mapValues } from '@inferloom/core';
 import { badRequest, joinBytes } from '@inferloom/serving';
 import { type Data, ImageFile, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
@@ -21,9 +21,7 @@ type Written = NonNullable<MessageInitShape<typeof EntrySchema>['content']> & { 
 
 export function readEntries({ items, metadata }: Entries, input: InputReader): Data {
   const readAll = (entries: Entries['items']): Data =>
-    Object.fromEntries(
-      Object.entries(entries).map(([key, { content }]) => [checkKey(key), forInput(key, () => read(content, input))]),
-    );
+    mapValues(entries, ({ content }, key) => forInput(checkKey(key), () => read(content, input)));
   return { ...readAll(items), ...(Object.keys(metadata).length > 0 && { [METADATA]: readAll(metadata) }) };
 }
 
@@ -69,8 +67,7 @@ export function writeEntries({ [METADATA]: metadata = {}, ...items }: Data): Mes
     const itemKind = content.case === 'list' ? kindOf(content.value.of?.case) : undefined;
     return { content, kind: kindOf(content.case), itemKind };
   };
-  const writeAll = (data: Data) =>
-    Object.fromEntries(Object.entries(data).map(([key, value]) => [key, forInput(key, () => writeEntry(value))]));
+  const writeAll = (data: Data) => mapValues(data, (value, key) => forInput(key, () => writeEntry(value)));
   return { items: writeAll(items), metadata: writeAll(metadata as Data) };
 }
 

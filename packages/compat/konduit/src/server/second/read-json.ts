@@ -1,4 +1,4 @@
-import { ARRAY_OF, describeValue, isRecord, toTensor } from '@inferloom/core';
+import { ARRAY_OF, describeValue, isRecord, mapValues, toTensor } from '@inferloom/core';
 import { badRequest, fromBase64, readJson } from '@inferloom/serving';
 import { type Data, IMAGE_KEY, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
@@ -51,7 +51,7 @@ export class JsonReader {
 
   data(json: unknown): Data {
     if (!isRecord(json)) throw badRequest(`This is ${describeValue(json)}.`, 'Send an object of named values.');
-    return Object.fromEntries(Object.entries(json).map(([key, member]) => [key, this.member(key, member)]));
+    return mapValues(json, (member, key) => this.member(key, member));
   }
 
   member(key: string, json: unknown): Value {

@@ -1,4 +1,4 @@
-import { isTensor, type Tensor, unstack } from '@inferloom/core';
+import { isTensor, nestedJson, type Tensor } from '@inferloom/core';
 import { ImageFile, type Value } from '../../values';
 import { toBase64 } from '../media';
 import { writeArray } from './arrays';
@@ -29,17 +29,11 @@ function writeElement(element: unknown, type: Tensor['type']): string {
   return type === 'string' ? JSON.stringify(element) : String(type === 'bool' ? Boolean(element) : element);
 }
 
-function writeNested(tensor: Tensor): string {
-  const { type, shape, data } = tensor;
-  if (shape.length > 1) return `[${unstack(tensor).map(writeNested)}]`;
-  const elements = Array.from(data as ArrayLike<unknown>, (element) => writeElement(element, type));
-  return shape.length === 0 ? (elements[0] as string) : `[${elements}]`;
-}
-
 function writeTensor(tensor: Tensor, form: TensorForm): string {
   const { type, shape, data } = tensor;
   const showsShape = shape.length > 0 && shape.length <= MAX_NESTED_RANK && data.length > 0;
-  if (type === 'string' || (form === 'nested' && showsShape)) return writeNested(tensor);
+  if (type === 'string' || (form === 'nested' && showsShape))
+    return nestedJson(shape, (i) => writeElement(data[i], type));
   const { name, bytes } = writeArray(tensor);
   return JSON.stringify({ '@NDArrayType': name, '@NDArrayShape': shape, '@NDArrayDataBase64': toBase64(bytes) });
 }

@@ -1,7 +1,7 @@
-import { InferloomError, locate, type ModelConfig } from '@inferloom/core';
+import { InferloomError, locate, type ModelConfig, type Notice } from '@inferloom/core';
 import type { Deployment, LazyDeployment, Open, ServedPipeline } from '@inferloom/serving';
 import pLimit from 'p-limit';
-import type { Identity, Notice, Servable, Translation, Unavailable } from '../../types';
+import type { Identity, Servable, Translation, Unavailable } from '../../types';
 import type { ModelCatalog } from '../catalog';
 import { outlineOf } from '../servable';
 import type { Snapshot, Source } from './source';

@@ -1,4 +1,4 @@
-import { describeTensor, type ElementType, sizeOf, type Tensor } from '@inferloom/core';
+import { describeTensor, type ElementType, nestedJson, sizeOf, type Tensor } from '@inferloom/core';
 import { badRequest } from '@inferloom/serving/status';
 
 type Named = [name: string, tensor: Tensor][];
@@ -14,14 +14,7 @@ function writerOf(type: ElementType): (element: never) => string {
 /** The part of a tensor that starts at an element and spans the dimensions from `depth` on, as nested lists. */
 function nest({ type, shape, data }: Tensor, depth: number, start: number): string {
   const write = writerOf(type);
-  let next = start;
-  function visit(axis: number): string {
-    if (axis === shape.length) return write(data[next++] as never);
-    const items: string[] = [];
-    for (let i = 0; i < (shape[axis] as number); i++) items.push(visit(axis + 1));
-    return `[${items.join()}]`;
-  }
-  return visit(depth);
+  return nestedJson(shape.slice(depth), (index) => write(data[start + index] as never));
 }
 
 /** A lone output goes without its name. */
