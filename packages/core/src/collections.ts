@@ -14,3 +14,13 @@ export function getOrInsert<Key, Value>(
   if (!map.has(key)) map.set(key, create());
   return map.get(key) as Value;
 }
+
+export function joinBytes(parts: Uint8Array[]): Uint8Array {
+  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
+  let offset = 0;
+  for (const part of parts) {
+    bytes.set(part, offset);
+    offset += part.length;
+  }
+  return bytes;
+}

@@ -26,13 +26,3 @@ export async function collectBody(read: (add: AddChunk) => Promise<unknown>): Pr
     [buffer, length] = [new Uint8Array(), 0];
   }
 }
-
-export function joinBytes(parts: Uint8Array[]): Uint8Array {
-  const bytes = new Uint8Array(parts.reduce((sum, { length }) => sum + length, 0));
-  let offset = 0;
-  for (const part of parts) {
-    bytes.set(part, offset);
-    offset += part.length;
-  }
-  return bytes;
-}

@@ -1,13 +1,11 @@
+import { joinBytes } from '@inferloom/core/collections';
 import { sha256 } from './hash';
 
 const HASH_LENGTH = 64;
 
 /** The cache entry for a file with no pinned hash: its bytes and then their hash, so that damage can be detected. */
 export async function appendHash(bytes: Uint8Array): Promise<Uint8Array> {
-  const entry = new Uint8Array(bytes.length + HASH_LENGTH);
-  entry.set(bytes);
-  entry.set(new TextEncoder().encode(await sha256(bytes)), bytes.length);
-  return entry;
+  return joinBytes([bytes, new TextEncoder().encode(await sha256(bytes))]);
 }
 
 /** The file in a cache entry, if it has the `pinned` hash or, with none given, the hash that is appended to it. */

@@ -1,4 +1,4 @@
-import { failure } from '@inferloom/core';
+import { failure, joinBytes } from '@inferloom/core';
 import { HttpError, request, versionOf } from './request';
 import { SHORT_TIMEOUT_MS, setShortTimeout } from './short-timeout';
 
@@ -66,13 +66,13 @@ export class Transfer {
       for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
         resetTimer();
         this.#add(read.value);
-        if (this.loaded > enough) return this.#join();
+        if (this.loaded > enough) return joinBytes(this.#chunks);
       }
       isRead = true;
       // Chromium reports a connection that closes during the headers as a complete response with no body.
       if (this.loaded === 0 && this.#url.protocol.startsWith('http') && response.headers.get('content-length') !== '0')
         throw new Error('The answer has no body');
-      return this.#join();
+      return joinBytes(this.#chunks);
     } catch (thrown) {
       // Some browsers reject with an error of their own, and not with the reason.
       throw stop.signal.aborted ? stop.signal.reason : thrown;
@@ -111,15 +111,5 @@ export class Transfer {
     this.#reportedAt = performance.now();
     // Across origins the encoding is hidden, so the length may be that of the compressed body.
     this.#options.onProgress?.(loaded, total && loaded < total ? total : undefined);
-  }
-
-  #join(): Uint8Array {
-    const bytes = new Uint8Array(this.loaded);
-    let offset = 0;
-    for (const chunk of this.#chunks) {
-      bytes.set(chunk, offset);
-      offset += chunk.length;
-    }
-    return bytes;
   }
 }

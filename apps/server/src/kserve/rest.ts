@@ -1,5 +1,4 @@
-import { type Tensor, toJson } from '@inferloom/core';
-import { joinBytes } from '@inferloom/serving/body-buffer';
+import { joinBytes, type Tensor, toJson } from '@inferloom/core';
 import { readBody } from '@inferloom/serving/http/body';
 import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
 import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';

@@ -47,8 +47,7 @@ export const detect = defineStep({
   async run({ image }, { options: { limit, ...settings }, models: { model }, state: { detector }, stream }) {
     const found = await detector(image, model, settings, stream);
     const valid = found.filter(
-      ({ box, landmarks }) =>
-        clipBox(box, image.width, image.height) && landmarks.every(({ x, y }) => Number.isFinite(x + y)),
+      ({ box, landmarks }) => clipBox(box, image) && landmarks.every(({ x, y }) => Number.isFinite(x + y)),
     );
     return { faces: valid.sort(bestFirst).slice(0, limit) };
   },

@@ -1,8 +1,7 @@
 // Tensors as the serving protocols carry them, and their bytes: little-endian, row-major and unpadded.
 
-import { type ElementType, failure, sizeOf, type Tensor, toTensor } from '@inferloom/core';
+import { type ElementType, failure, joinBytes, sizeOf, type Tensor, toTensor } from '@inferloom/core';
 import { dataViewOf, decodeElements, encodeElements, widthOf } from '@inferloom/graph/tensor/bytes';
-import { joinBytes } from '../body-buffer';
 
 /** Texts, files or JSON. Which it is depends on the input that they are sent to. */
 export interface Strings {

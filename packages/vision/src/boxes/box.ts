@@ -9,8 +9,8 @@ export function hasArea({ x, y, width, height }: Box): boolean {
   return Number.isFinite(x + y + width + height) && width > 0 && height > 0;
 }
 
-/** The part of a box that is inside an image, if there is one. */
-export function clipBox(box: Box, width: number, height: number): Box | undefined {
+/** The part of a box that is inside an image. `undefined` when there is none, or a number is not finite. */
+export function clipBox(box: Box, { width, height }: Pick<Box, 'width' | 'height'>): Box | undefined {
   const [x, y] = [Math.max(0, box.x), Math.max(0, box.y)];
   const clipped = {
     x,

@@ -104,7 +104,7 @@ export function toDetections(
       width: ((right - left) * unitX) / scaleX,
       height: ((bottom - top) * unitY) / scaleY,
     };
-    const clipped = clipBox(box, imageWidth, imageHeight);
+    const clipped = clipBox(box, { width: imageWidth, height: imageHeight });
     return clipped && Number.isInteger(rest.class) ? [{ ...rest, box, clipped }] : [];
   });
   return suppress(visible, settings).map(({ clipped, score, class: index }) => ({

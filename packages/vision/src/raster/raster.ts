@@ -1,5 +1,5 @@
 import type { Image } from '@inferloom/core';
-import { clipBox } from '../boxes/box';
+
 import type { Box } from '../pixels/image';
 
 export type Layout = 'NCHW' | 'NHWC';
@@ -54,11 +54,6 @@ export function greyAsColour(raster: Raster): Raster {
 
 export function cropped(raster: Raster, { x, y, width, height }: Box): Raster {
   return { ...raster, width, height, start: raster.start + x * raster.column + y * raster.row };
-}
-
-/** The part of a box that is in the image; `undefined` when there is none, or a number is not finite. */
-export function clip(box: Box, size: Size): Box | undefined {
-  return clipBox(box, size.width, size.height);
 }
 
 /** Between rasters of one size. */

@@ -42,7 +42,7 @@ export const crop = defineStep({
       width: width * (1 + 2 * margin),
       height: height * (1 + 2 * margin),
     };
-    const inside = clipBox(widened, image.width, image.height);
+    const inside = clipBox(widened, image);
     if (!inside) return drop(`The box ${width}×${height} at (${x}, ${y}) covers no part of the picture.`);
     const [left, across] = wholePixels(inside.x, inside.width, image.width);
     const [top, down] = wholePixels(inside.y, inside.height, image.height);

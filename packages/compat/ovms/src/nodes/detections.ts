@@ -1,5 +1,6 @@
+import { clipBox } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { clip, type Size } from '@inferloom/vision/raster/raster';
+import type { Size } from '@inferloom/vision/raster/raster';
 import { type Floats, floats } from './stock-node';
 
 const ROW = 7;
@@ -27,7 +28,7 @@ export function readDetections({ data }: Floats, picture: Size, threshold: numbe
       pixel(share, i % 2 ? picture.height : picture.width),
     );
     const box = { x: Math.min(x1, x2), y: Math.min(y1, y2), width: Math.abs(x2 - x1), height: Math.abs(y2 - y1) };
-    if (clip(box, picture)) found.push({ label: Math.trunc(label), score, corners, box });
+    if (clipBox(box, picture)) found.push({ label: Math.trunc(label), score, corners, box });
   }
   return found;
 }

@@ -1,6 +1,6 @@
 import { described, fraction, options, withDefault } from '@inferloom/core';
-import { overlap } from '@inferloom/vision/boxes/box';
-import { clip, cropped, type Raster, viewOf } from '@inferloom/vision/raster/raster';
+import { clipBox, overlap } from '@inferloom/vision/boxes/box';
+import { cropped, type Raster, viewOf } from '@inferloom/vision/raster/raster';
 import { project, rotation } from '@inferloom/vision/raster/warp';
 import * as z from 'zod/mini';
 import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
@@ -80,7 +80,7 @@ function readCell(
   };
   const [x, across] = span(cornerX, [-sin * height, -cos * width], settings.box_width_adjustment, picture.width);
   const [y, down] = span(cornerY, [-cos * height, sin * width], settings.box_height_adjustment, picture.height);
-  const box = clip({ x, y, width: across, height: down }, picture);
+  const box = clipBox({ x, y, width: across, height: down }, picture);
   return box && { box, radians, height };
 }
 
@@ -100,5 +100,5 @@ function deskew({ box, radians, height }: RotatedText, picture: Raster, settings
   const rows = fround(height * fround(1 + fround(settings.box_height_adjustment)));
   const band = { x: 0, y: trunc(fround(box.height - rows) / 2), width: box.width, height: trunc(rows) };
   const turned = project(crop, rotation(crop.width >> 1, crop.height >> 1, -radians));
-  return cropped(turned, clip(band, turned) ?? { ...box, x: 0, y: 0 });
+  return cropped(turned, clipBox(band, turned) ?? { ...box, x: 0, y: 0 });
 }

@@ -1,6 +1,7 @@
 import { count, described, options } from '@inferloom/core';
+import { clipBox } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { clip, viewOf } from '@inferloom/vision/raster/raster';
+import { viewOf } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
 import * as z from 'zod/mini';
 import { blur, gaussianKernel } from '../pixels/blur';
@@ -28,7 +29,7 @@ export const faceBlur = stockNode({
     const picture = viewOf({ ...image, data: image.data.slice() }, settings.original_image_layout);
     const kernel = gaussianKernel(settings.gaussian_blur_kernel_size);
     for (const { box } of readDetections(detection, picture, settings.confidence_threshold)) {
-      blur(picture, clip(box, picture) as Box, kernel);
+      blur(picture, clipBox(box, picture) as Box, kernel);
     }
     const result = zeros(targetShape(settings));
     resize(picture, viewOf(result, settings.target_image_layout));

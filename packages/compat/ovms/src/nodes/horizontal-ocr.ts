@@ -1,5 +1,6 @@
 import { options } from '@inferloom/core';
-import { clip, cropped, viewOf } from '@inferloom/vision/raster/raster';
+import { clipBox } from '@inferloom/vision/boxes/box';
+import { cropped, viewOf } from '@inferloom/vision/raster/raster';
 import { TEXT_OUTPUTS, type Text, textOutputs, textSpecs } from './crops';
 import { cropOptions, originalSpec } from './options';
 import { floats, stockNode } from './stock-node';
@@ -23,7 +24,7 @@ export const horizontalOcr = stockNode({
     for (let at = 0; at < data.length && texts.length < settings.max_output_batch; at += ROW) {
       const [x1 = 0, y1 = 0, x2 = 0, y2 = 0, score = 0] = data.subarray(at, at + ROW);
       const size = { width: trunc(fround(x2 - x1)), height: trunc(fround(y2 - y1)) };
-      const box = clip({ x: trunc(x1), y: trunc(y1), ...size }, picture);
+      const box = clipBox({ x: trunc(x1), y: trunc(y1), ...size }, picture);
       if (box && score >= fround(settings.confidence_threshold)) texts.push({ box, score });
     }
     return textOutputs(texts, ({ box }) => cropped(picture, box), settings);

@@ -1,6 +1,7 @@
 import { options, withDefault } from '@inferloom/core';
+import { clipBox } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { clip, cropped, viewOf } from '@inferloom/vision/raster/raster';
+import { cropped, viewOf } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
 import { cropsSpec, perCrop, stackCrops } from './crops';
 import { DETECTIONS, type Detection, readDetections } from './detections';
@@ -34,7 +35,7 @@ export const objectDetection = stockNode({
       .slice(0, settings.max_output_batch);
     // A box over the left or top edge is moved inside, as in OVMS: embeddings stored from such crops must still match.
     const partOf = ({ box }: Detection) =>
-      cropped(picture, clip({ ...box, x: Math.max(box.x, 0), y: Math.max(box.y, 0) }, picture) as Box);
+      cropped(picture, clipBox({ ...box, x: Math.max(box.x, 0), y: Math.max(box.y, 0) }, picture) as Box);
     const corners = found.map((each) => each.corners);
     const [scores, labels] = [found.map(({ score }) => [score]), found.map(({ label }) => [label])];
     return {

@@ -1,7 +1,7 @@
-import type { Tensor } from '@inferloom/core';
+import { joinBytes, type Tensor } from '@inferloom/core';
 import { writeNpy } from '@inferloom/formats/arrays/npy';
 import { writeBinarySerde } from '@inferloom/formats/dl4j/binary-serde';
-import { badRequest, checkFitsJson, type HttpResponse, joinBytes, json, type Limits } from '@inferloom/serving';
+import { badRequest, checkFitsJson, type HttpResponse, json, type Limits } from '@inferloom/serving';
 import { strToU8, zipSync } from 'fflate';
 import type { FirstGeneration } from '../../types';
 import type { Records, Response } from '../../values';

@@ -1,6 +1,6 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
-import { isRecord, isTensor, mapValues } from '@inferloom/core';
-import { badRequest, joinBytes } from '@inferloom/serving';
+import { isRecord, isTensor, joinBytes, mapValues } from '@inferloom/core';
+import { badRequest } from '@inferloom/serving';
 import { type Data, ImageFile, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
