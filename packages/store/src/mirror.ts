@@ -1,4 +1,4 @@
-import { failure, quoted, tryParseJson, validate } from '@inferloom/core';
+import { failure, quoted, validate } from '@inferloom/core';
 import { checksum } from '@inferloom/core/checksum';
 import * as z from 'zod/mini';
 import { publicAddress } from './download';
@@ -31,7 +31,13 @@ export function mirrorKey(source: string, pipeline: string | undefined, model: s
 }
 
 export function parseManifest(bytes: Uint8Array, address: string): Manifest {
-  const { value } = validate(manifestSchema, tryParseJson(new TextDecoder().decode(bytes)));
+  let json: unknown;
+  try {
+    json = JSON.parse(new TextDecoder().decode(bytes));
+  } catch {
+    // Refused below, like any other content.
+  }
+  const { value } = validate(manifestSchema, json);
   if (value) return value;
   throw failure(
     'invalid-options',

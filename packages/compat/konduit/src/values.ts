@@ -66,3 +66,12 @@ export function toInputs(given: Records | Data): Record<string, unknown> {
 export function fromOutputs<Values extends Records | Data>(outputs: Record<string, unknown>): Response<Values> {
   return outputs['@response'] as Response<Values>;
 }
+
+/** `undefined` for text that is not JSON. */
+export function tryParseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}

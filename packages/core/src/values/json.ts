@@ -21,12 +21,3 @@ export function nestedJson(shape: readonly number[], write: (index: number) => s
   };
   return nest(0);
 }
-
-/** `undefined` for text that is not JSON. */
-export function tryParseJson(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}

@@ -1,4 +1,5 @@
 // Konduit converts a value to whatever its reader takes.
+
 import {
   castTensor,
   choice,
@@ -13,10 +14,10 @@ import {
   type Tensor,
   toJson,
   toTensor,
-  tryParseJson,
 } from '@inferloom/core';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import * as z from 'zod/mini';
+import { tryParseJson } from '../values';
 
 const BASE_TYPES = ['tensor', 'image', 'number', 'integer', 'string', 'boolean', 'bytes', 'json'] as const;
 type BaseType = (typeof BASE_TYPES)[number];

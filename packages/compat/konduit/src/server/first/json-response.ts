@@ -1,7 +1,7 @@
-import { type ElementType, isTensor, type Tensor, type TensorData, tryParseJson } from '@inferloom/core';
+import { type ElementType, isTensor, type Tensor, type TensorData } from '@inferloom/core';
 import { badRequest } from '@inferloom/serving/status';
 import type { FirstGeneration } from '../../types';
-import { type Cell, ImageFile, type Records } from '../../values';
+import { type Cell, ImageFile, type Records, tryParseJson } from '../../values';
 import { toBase64 } from '../media';
 import { columnName, type Named } from './result';
 
