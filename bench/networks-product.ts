@@ -1,6 +1,7 @@
 // The yardstick: a hand-tiled matrix product whose operands stay in cache. It shares no kernel with the compiler.
-import { i16x8, i32, i32x4, local, repeat, several, times, v128 } from '../packages/compiler/src/wasm/assembler/code';
+import { i32, i32x4, local, repeat, several, times, v128 } from '../packages/compiler/src/wasm/assembler/code';
 import { assembleFunction, assembleModule } from '../packages/compiler/src/wasm/assembler/module';
+import { targetOf } from '../packages/compiler/src/wasm/emit/target';
 import { createMemory, instantiate } from '../packages/compiler/src/wasm/memory';
 
 const [ROWS, WORDS, COLUMNS] = [60, 128, 64];
@@ -11,7 +12,7 @@ const [RIGHT, RESULT] = [ROWS * WORDS * 4, (ROWS + COLUMNS) * WORDS * 4];
 const FORMS = {
   plain: [1, (a, b, sum) => v128.add(sum, v128.mul(a, b))],
   float: [1, (a, b, sum) => v128.relaxedMultiplyAdd(a, b, sum)],
-  int8: [4, (a, b, sum, ones) => i32x4.add(sum, i32x4.dot(i16x8.relaxedDot(b, a), ones))],
+  int8: [4, (a, b, sum, ones) => targetOf(true).dots[0].accumulate(b, a, sum, ones)],
 };
 
 /** Gives a function that multiplies so many times, and the multiply-adds of each. */

@@ -10,9 +10,11 @@ import {
   fieldsOf,
   isRecord,
   mapParts,
+  mapValues,
+  parseJsonFile,
   suggest,
+  whyNotJson,
 } from '@inferloom/core';
-import { parseJsonFile, whyNotJson } from '@inferloom/core/text-file';
 import { parseExactly } from '@inferloom/core/values/exact-json';
 import { readUserFile } from '@inferloom/store/node/file-error';
 import { nodeStore } from '@inferloom/store/node/files';
@@ -48,7 +50,7 @@ export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): I
 
 /** The values of `--input`. */
 export function readFixedInputs(kinds: Fields, flags: Record<string, string> = {}): Record<string, unknown> {
-  return Object.fromEntries(Object.entries(flags).map(([name, text]) => [name, readFlag(name, text, fieldsOf(kinds))]));
+  return mapValues(flags, (text, name) => readFlag(name, text, fieldsOf(kinds)));
 }
 
 function readFlag(name: string, text: string, fields: Field[]): unknown {

@@ -1,6 +1,4 @@
-import type { Tensor } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
-import { joinBytes } from '@inferloom/serving/body-buffer';
+import { joinBytes, type Tensor, toJson } from '@inferloom/core';
 import { readBody } from '@inferloom/serving/http/body';
 import { checkFitsJson, type HttpResponse, json } from '@inferloom/serving/http/response';
 import { routesOf, tensorProtocol } from '@inferloom/serving/http/route';

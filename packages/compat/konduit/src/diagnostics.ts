@@ -1,6 +1,4 @@
-import { InferloomError, type KeyPath } from '@inferloom/core';
-import { Report } from '@inferloom/core/plan/report';
-import type { Notice } from './types';
+import { InferloomError, type KeyPath, type Notice, Report } from '@inferloom/core';
 
 /** The errors and notices of one file. */
 export class Diagnostics extends Report {
