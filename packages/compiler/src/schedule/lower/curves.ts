@@ -1,5 +1,6 @@
 // The element-wise operators that plain convolutional networks do without.
 
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { count, isKnown } from '@inferloom/graph/ops/dims';
 import type { Combination, Curve, Operation } from '../../program/kernels';
 import { BATCH, HEIGHT, WIDTH } from '../../program/views';
@@ -111,6 +112,10 @@ export const CURVES: Lowerings = {
   Gelu: gelu,
   'com.microsoft.Gelu': gelu,
   Elu: activation((channels, { attributes: { alpha = 1 } }) => [exponentialUnit(channels, alpha)]),
+  CastLike({ inputs: [value, like], lower }) {
+    const type = operandOf(like)?.type;
+    return type && lower('Cast', [value], { to: ONNX_TYPES[type] });
+  },
   Cast: ({ inputs: [value], attributes }) =>
     attributes.to === 1 && operandOf(value)?.type === 'float32' ? value : undefined,
 };
