@@ -31,7 +31,8 @@ export interface ServerPlugin {
   listening?(addresses: { http?: string; grpc?: string }): void;
   /** Loads the plugin's own pipelines. The daemon is ready once this has resolved. */
   load?(): Promise<void>;
-  /** Called on SIGHUP. It logs its own failures. */
+  watch?: string[];
+  /** Called on SIGHUP, and when a file in `watch` changes. It logs its own failures. */
   reload?(): void;
   stop?(): void;
 }
