@@ -66,14 +66,19 @@ export class Artifacts {
     const [cache, store] = [this.#cache, this.#store];
     const { source, ...settings } = model;
     const fileKey = await store.keyOf({ ...model, ...request }).catch(ignore);
-    const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
-    if (!fileKey || !artifacts) return undefined;
-    const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
+    if (!fileKey) return undefined;
     const ofAnyBuild = keyBeside(fileKey, 'inferloom-compiled=');
+    // A browser opens its cache at the first lookup, which it can do while the engine's code loads.
+    void cache.get(ofAnyBuild);
+    const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
+    if (!artifacts) return undefined;
+    const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
     const ofThisBuild = `${ofAnyBuild}${this.#build}.`;
     const key = ofThisBuild + variant;
     const sets = typeof model.labels === 'string' ? [model, { source: model.labels }] : [model];
 
+    /** The versions of an undamaged entry that was passed over, as when the server is out of reach. */
+    let unconfirmed: string | undefined;
     async function load(): Promise<StoredModel | undefined> {
       const record = await readRecord<Stored>(cache, key);
       if (!record) return undefined;
@@ -83,12 +88,13 @@ export class Artifacts {
         artifacts?.load(executable, record.readBody),
       ]);
       if (session && current.every((version, index) => version === versions[index])) return { session, facts };
+      unconfirmed = String(versions);
       return session?.dispose().then(ignore);
     }
     return {
       load: () => load().catch(ignore),
       save: ({ executable, weights }, facts, versions) => {
-        if (!versions.every(Boolean)) return;
+        if (!versions.every(Boolean) || String(versions) === unconfirmed) return;
         const stored: Stored = { executable, facts, versions };
         const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
         this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete));
