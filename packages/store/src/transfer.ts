@@ -70,13 +70,13 @@ export class Transfer {
       for (let read = await reader?.read(); read?.value; read = await reader?.read()) {
         resetTimer();
         this.#add(read.value);
-        if (this.loaded > enough) return this.#whole?.length === this.loaded ? this.#whole : joinBytes(this.#chunks);
+        if (this.loaded > enough) return this.#join();
       }
       isRead = true;
       // Chromium reports a connection that closes during the headers as a complete response with no body.
       if (this.loaded === 0 && this.#url.protocol.startsWith('http') && response.headers.get('content-length') !== '0')
         throw new Error('The answer has no body');
-      return this.#whole?.length === this.loaded ? this.#whole : joinBytes(this.#chunks);
+      return this.#join();
     } catch (thrown) {
       // Some browsers reject with an error of their own, and not with the reason.
       throw stop.signal.aborted ? stop.signal.reason : thrown;
@@ -121,5 +121,9 @@ export class Transfer {
     this.#reportedAt = performance.now();
     // Across origins the encoding is hidden, so the length may be that of the compressed body.
     this.#options.onProgress?.(loaded, total && loaded < total ? total : undefined);
+  }
+
+  #join(): Uint8Array {
+    return this.#whole?.length === this.loaded ? this.#whole : joinBytes(this.#chunks);
   }
 }
