@@ -68,6 +68,7 @@ const endsWith = ({ view: { map, axes } }: Scores, ...last: Factor[]): boolean =
   );
 
 function withMask(node: Node, scores: Scores, given: Value | undefined): Scores | undefined {
+  const { op, lower } = node;
   const { axes, map } = scores.view;
   const shape = operandOf(given)?.shape;
   if (scores.stage !== 'logits' || !endsWith(scores, HEIGHT, WIDTH) || !shape || shape.length > axes.length)
@@ -76,7 +77,10 @@ function withMask(node: Node, scores: Scores, given: Value | undefined): Scores 
   if (axes.length === 4 && (axes[0]?.some(isChannels) || axes[1]?.includes(BATCH))) return undefined;
   const isMerged = axes.length === 3 && shape.length === 3 && shape[0] !== 1;
   const mask = isMerged ? splitHeads(node, given, map.channels) : given;
-  return { ...scores, mask: scores.mask ? node.lower('Add', [scores.mask, mask]) : mask };
+  if (!scores.mask) return { ...scores, mask };
+  if (op === 'Add') return { ...scores, mask: lower('Add', [scores.mask, mask]) };
+  // A fill replaces the earlier mask too. Their sum could overflow, and make NaN of a row that is all masked.
+  return { ...scores, mask: lower('Where', [lower('Less', [mask, scalar(0)]), mask, scores.mask]) };
 }
 
 /** The record after one more node, if that is a step of attention. */

@@ -1,0 +1,22 @@
+// Valid graphs and inputs at the edges of what the compiler lowers.
+import { expect, test } from 'vitest';
+import { schedule } from '../src/schedule/schedule';
+import { drawing, noise } from './drawing';
+import { poisonedEngine } from './poison';
+import { expectAgreement, TARGETS } from './support';
+
+const agrees = (graph, shape, others = {}) =>
+  expectAgreement(poisonedEngine(TARGETS.relaxed, 2, 1), { program: graph.finish(), x: noise(1, shape), others }, 1e-5);
+
+test('a row of scores that two masks fill has even weights', async () => {
+  const { graph, constant, output } = drawing(1);
+  const x = graph.op('MatMul', [graph.input('x', ['n', 3, 4]), constant([4, 4])]);
+  const least = graph.constant(Float32Array.of(-3.4028234e38), []);
+  const fill = (scores, mask) =>
+    graph.op('Where', [graph.constant(Uint8Array.from(mask), [3, 3], 'bool'), least, scores]);
+  const scores = graph.op('MatMul', [x, graph.op('Transpose', [x], { perm: [0, 2, 1] })]);
+  const masked = fill(fill(scores, [1, 1, 1, 0, 0, 1, 0, 0, 0]), [1, 1, 1, 0, 0, 0, 1, 0, 0]);
+  output('y', graph.op('MatMul', [graph.op('Softmax', [masked], { axis: 2 }), x]), 3);
+  await agrees(graph, [2, 3, 4]);
+  expect((await schedule(graph.finish())).kernels.map(({ kind }) => kind)).toContain('attention');
+});
