@@ -20,3 +20,11 @@ test('a row of scores that two masks fill has even weights', async () => {
   await agrees(graph, [2, 3, 4]);
   expect((await schedule(graph.finish())).kernels.map(({ kind }) => kind)).toContain('attention');
 });
+
+test('tokens are joined to an input that has none', async () => {
+  const { graph, constant, output } = drawing(1);
+  const x = graph.op('MatMul', [graph.input('x', ['n', 'tokens', 4]), constant([4, 4])]);
+  const all = graph.op('Concat', [graph.input('past', ['n', 'earlier', 4]), x], { axis: 1 });
+  output('y', graph.op('MatMul', [all, constant([4, 4])]), 3);
+  await agrees(graph, [2, 3, 4], { past: noise(1, [2, 0, 4]) });
+});
