@@ -28,3 +28,10 @@ test('tokens are joined to an input that has none', async () => {
   output('y', graph.op('MatMul', [all, constant([4, 4])]), 3);
   await agrees(graph, [2, 3, 4], { past: noise(1, [2, 0, 4]) });
 });
+
+test('one branch runs while another has an empty input', async () => {
+  const { graph, constant, output } = drawing(1);
+  output('none', graph.op('MatMul', [graph.input('x', ['n', 4]), constant([4, 4])]), 2);
+  output('some', graph.op('MatMul', [graph.input('other', ['m', 'tokens', 4]), constant([4, 4])]), 3);
+  await agrees(graph, [0, 4], { other: noise(1, [2, 3, 4]) });
+});

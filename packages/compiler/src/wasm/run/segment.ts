@@ -5,6 +5,8 @@ import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
 import { mismatch } from '../../errors';
 import type { FeatureMap } from '../../program/buffers';
+import { readsOf } from '../../program/kernels';
+import { scheduleFor } from '../../program/program';
 import type { Extent, ExtentOf } from '../../program/sizes';
 import type { Executable } from '../artifact';
 import type { Placed, Span } from '../call';
@@ -32,6 +34,17 @@ const emptyView = ({ channels }: StoredMap, { batch, size }: Extent): View => ({
   data: new Float32Array(),
 });
 
+/** The part of a segment that some of its results need. */
+function partOf({ stages, roots }: Segment, results: StoredMap[]): Segment {
+  const { kernels, lastReaders } = scheduleFor<StoredMap>(
+    results,
+    stages.map(({ layer }) => layer),
+  );
+  const needed = stages.filter(({ layer }) => kernels.includes(layer));
+  const read = needed.flatMap(({ layer }) => readsOf<StoredMap>(layer));
+  return { stages: needed, roots: roots.filter((root) => read.includes(root)), results, lastReaders };
+}
+
 /** Takes the tensor of each of the segment's roots, and gives a view of each of its results. */
 export type SegmentRunner = (tensors: Tensor<'float32'>[], extentOf: ExtentOf) => Promise<View[]>;
 
@@ -54,7 +67,15 @@ export function segmentRunner(
   return async (tensors, extentOf) => {
     const batchOf = (map: FeatureMap): number => extentOf(map).batch;
     const isEmpty = (map: FeatureMap): boolean => batchOf(map) === 0 || extentOf(map).size.includes(0);
-    if (results.every(isEmpty)) return results.map((map) => emptyView(map, extentOf(map)));
+    if (results.some(isEmpty)) {
+      const rest = partOf(
+        segment,
+        results.filter((map) => !isEmpty(map)),
+      );
+      const own = rest.roots.map((root) => tensors[roots.indexOf(root)] as Tensor<'float32'>);
+      const views = own.length > 0 ? await segmentRunner(executable, rest, pool, isLast)(own, extentOf) : [];
+      return results.map((map) => views[rest.results.indexOf(map)] ?? emptyView(map, extentOf(map)));
+    }
     if (roots.some(isEmpty)) mismatch('a layer has no input');
     const arePixels = tensors.map((tensor, i) => roots[i]?.layout === 'nchw' && !!storageOf(tensor, 'images')?.recipe);
     const isCareful =
