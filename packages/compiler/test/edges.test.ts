@@ -35,3 +35,10 @@ test('one branch runs while another has an empty input', async () => {
   output('some', graph.op('MatMul', [graph.input('other', ['m', 'tokens', 4]), constant([4, 4])]), 3);
   await agrees(graph, [0, 4], { other: noise(1, [2, 3, 4]) });
 });
+
+test('an input with a free number of channels takes that of its first layer', async () => {
+  const { graph, constant, output } = drawing(1);
+  output('y', graph.op('Conv', [graph.input('x', ['n', 'c', 'h', 'w']), constant([4, 3, 1, 1])]), 4);
+  await agrees(graph, [2, 3, 5, 5]);
+  await expect(agrees(graph, [2, 2, 5, 5])).rejects.toMatchObject({ code: 'tensor-mismatch' });
+});

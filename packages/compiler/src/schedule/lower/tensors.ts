@@ -37,10 +37,10 @@ export function rootOf(builder: Builder, value: Value, layout: Layout, channels?
     const own = layout === 'nhwc' ? rest.pop() : rest.shift();
     return [batch, isKnown(own) ? own : channels, rest[0] ?? 1, rest[1] ?? 1];
   }) as [Dim[], [number, number, number, number]];
-  const [batch, count, ...size] = example;
+  const [batch, , ...size] = example;
   if (!shape[1] || !example.every((length) => isKnown(length) && length > 0)) return undefined;
   const isFixed = shape.slice(2).every(isKnown);
-  return { layout, shape, channels: count, batch, size, isFixed, tensor: tensorOf(builder, value) };
+  return { layout, shape, channels: shape[1] as number, batch, size, isFixed, tensor: tensorOf(builder, value) };
 }
 
 /** The value's tensor, copied to a map. */
