@@ -42,3 +42,21 @@ test('an input with a free number of channels takes that of its first layer', as
   await agrees(graph, [2, 3, 5, 5]);
   await expect(agrees(graph, [2, 2, 5, 5])).rejects.toMatchObject({ code: 'tensor-mismatch' });
 });
+
+const HOSTILE = {
+  'a padding of 2^31 channels': ({ graph }, x) => graph.op('Pad', [x, graph.integers([0, 0, 0, 0, 0, 2 ** 31, 0, 0])]),
+  'a transposed convolution that is nearly all gaps': ({ graph, constant }, x) =>
+    graph.op('ConvTranspose', [x, constant([4, 4, 128, 128])], { dilations: [128, 128] }),
+  'a value that is doubled and halved 50 times': ({ graph }, x) => {
+    const halve = (value) => graph.op('Slice', [value, ...[0, 1, 0].map((each) => graph.integers([each]))]);
+    return Array.from({ length: 50 }).reduce((value) => halve(graph.op('Concat', [value, value], { axis: 0 })), x);
+  },
+};
+
+test.for(Object.keys(HOSTILE))('%s is left to reference operators at once', async (name) => {
+  const tools = drawing(1);
+  const { graph, constant, output } = tools;
+  const x = graph.op('Conv', [graph.input('x', [1, 4, 2, 2]), constant([4, 4, 1, 1])]);
+  output('y', graph.op('Relu', [HOSTILE[name](tools, x)]), 4);
+  expect((await schedule(graph.finish())).kernels.at(-1).op).toBe('Relu');
+});

@@ -59,12 +59,17 @@ function withTerms(
   });
 }
 
+/** Bounds the walk back from an activation, since each Concat of a value with itself doubles it. */
+const MOST_STEPS = 256;
+
 /** An activation treats all elements alike, so it is applied to the maps, ahead of operators that only rearrange them. */
 export function activation(describe: (channels: number, node: Node) => Operation[]): Lowering {
-  const comesFromMaps = (value?: Value): boolean =>
-    value?.kind === 'map' ||
-    (value?.kind === 'reference' && value.moves > 0 && value.inputs.slice(0, value.moves).every(comesFromMaps));
   return (node) => {
+    let steps = 0;
+    const comesFromMaps = (value?: Value): boolean =>
+      ++steps <= MOST_STEPS &&
+      (value?.kind === 'map' ||
+        (value?.kind === 'reference' && value.moves > 0 && value.inputs.slice(0, value.moves).every(comesFromMaps)));
     const apply = (value: Value): Value => {
       if (value.kind === 'map') return addElementwise(node.builder, value, ({ map }) => describe(map.channels, node));
       if (value.kind !== 'reference') return value;

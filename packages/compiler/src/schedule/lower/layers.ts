@@ -12,6 +12,9 @@ type Draft = Layer extends infer Each
     : never
   : never;
 
+/** Lowering lists a map's channels, and a few bytes of a file can ask for any number of them. */
+const MOST_CHANNELS = 2 ** 22;
+
 /** A length that stays as it is keeps its name, so that a later reshape can be seen to fit. */
 function lengthAfter({ maps, rule, broadcasts }: Origin, axis: 0 | 1, typical: number): Dim {
   const dims = maps.map(({ shape }) => shape[axis + 2] as Dim);
@@ -40,6 +43,7 @@ export function addLayer(builder: Builder, draft: Draft, channels = draft.input.
   const dims = [lengthAfter(origin, 0, typical[0]), lengthAfter(origin, 1, typical[1])];
   if (dims.some((dim) => isKnown(dim) && dim < 1)) refuse('a window that is larger than its input');
   if (channels < 1) refuse('a tensor with no channels');
+  if (channels > MOST_CHANNELS) refuse('so many channels');
   const items = layer.other ? [layer.input, layer.other] : hasHeads(layer) ? maps.slice(0, 3) : [layer.input];
   layer.output = {
     layout: 'nhwc',

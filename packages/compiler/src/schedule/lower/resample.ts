@@ -24,6 +24,8 @@ import {
 import { inLayout, viewOf } from './views';
 import { windowOf, windowOver } from './windows';
 
+/** How many times over strides and dilations may fill a large filter out with zeros. */
+const MOST_GROWTH = 16;
 const GRIDS = /^((pytorch_)?half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn)$/;
 
 function sizingOf(node: Node, { map }: MapValue, scalesAt: number): Pick<ResizeLayer, 'size' | 'scales' | 'target'> {
@@ -117,7 +119,9 @@ const convTranspose: Lowering = (node) => {
   const taps = perAxis((axis) => Math.ceil(Math.max(extent(window, axis), reach[axis]) / stride[axis]));
   const [places, depth] = [stride[0] * stride[1], inputs / groups];
 
-  const weights = new Float32Array(places * width * inputs * taps[0] * taps[1]);
+  const length = places * width * inputs * taps[0] * taps[1];
+  if (length > Math.max(2 ** 22, MOST_GROWTH * data.length)) refuse('so sparse a transposed convolution');
+  const weights = new Float32Array(length);
   for (const [index, weight] of data.entries()) {
     const [y, x] = [(Math.floor(index / size[1]) % size[0]) * dilation[0], (index % size[1]) * dilation[1]];
     const pair = Math.floor(index / (size[0] * size[1]));
