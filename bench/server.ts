@@ -23,9 +23,12 @@ const { values: flags } = parseArgs({
     'flood-seconds': { type: 'string', default: '60' },
     against: { type: 'string' },
     rounds: { type: 'string', default: '3' },
+    quick: { type: 'boolean', default: false },
     only: { type: 'string', multiple: true, default: ['faces', 'small', 'overload'] },
   },
 });
+// Only the race on faces, with no in-process pipeline, no health checks, and no trial of MLServer on one worker.
+if (flags.quick) flags.only = ['faces'];
 const [cores, rounds] = [availableParallelism(), Number(flags.rounds)];
 const [FACE_CLIENTS, SMALL_CLIENTS] = [4 * cores, 32 * cores];
 const models = { detector: FILES.detector, embedder: FILES.embedder };
@@ -90,8 +93,8 @@ if (flags.against) {
 installMlserver();
 const [forFaces, forSmall, ...peers] = await Promise.all([
   startInferloom(FACES),
-  startInferloom(SMALL),
-  ...[...new Set([0, 1, cores])].map(startMlserver),
+  flags.only.includes('small') ? startInferloom(SMALL) : undefined,
+  ...[...new Set(flags.quick ? [0, cores] : [0, 1, cores])].map(startMlserver),
 ]);
 const photo = withPhoto(forFaces);
 const peersOf = (model, file, clients) =>
@@ -100,10 +103,17 @@ const peersOf = (model, file, clients) =>
 if (flags.only.includes('faces')) {
   const peer = await fastest(peersOf('faces', FILES.photoForKserve, FACE_CLIENTS));
   console.log(await checkFaces(photo, peer.target));
-  const local = await fastest(await Promise.all([...new Set([1, cores])].map(inProcess)));
+  const openVino = await fastest(peersOf('faces-openvino', FILES.photoForKserve, FACE_CLIENTS));
+  console.log(await checkFaces(photo, openVino.target));
+  const bases = {
+    ...(!flags.quick && { 'in-process': await fastest(await Promise.all([...new Set([1, cores])].map(inProcess))) }),
+    MLServer: peer,
+    'MLServer on OpenVINO': openVino,
+  };
   const ours = overHttp('inferloom, a bare JPEG', photo, FACE_CLIENTS);
-  const results = await race([ours, local, peer], rounds, 4);
-  printRace(`Faces, ${FACE_CLIENTS} clients`, results, { 'in-process': local, MLServer: peer });
+  const results = await race([ours, ...Object.values(bases)], rounds, flags.quick ? 3 : 4);
+  printRace(`Faces, ${FACE_CLIENTS} clients`, results, bases);
+  if (flags.quick) process.exit();
 
   const rows = [];
   for (const { name, target, measure } of [ours, peer]) {

@@ -24,11 +24,13 @@ export async function startMlserver(workers: number) {
   const [http_port, grpc_port, metrics_port] = await Promise.all([freePort(), freePort(), freePort()]);
   const threads = Math.ceil(availableParallelism() / Math.max(1, workers));
   const affine = { implementation: 'runtimes.Affine', parameters: { extra: { model: FILES.affine } } };
+  const faces = (engine: string) => ({
+    implementation: 'runtimes.Faces',
+    parameters: { extra: { detector: FILES.detector, embedder: FILES.peerEmbedder, threads, engine } },
+  });
   const models = {
-    faces: {
-      implementation: 'runtimes.Faces',
-      parameters: { extra: { detector: FILES.detector, embedder: FILES.peerEmbedder, threads } },
-    },
+    faces: faces('onnxruntime'),
+    'faces-openvino': faces('openvino'),
     affine,
     'affine-batched': { ...affine, max_batch_size: 32, max_batch_time: 0.005 },
   };

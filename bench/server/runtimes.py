@@ -1,6 +1,8 @@
-"""MLServer runtimes for the benchmark's two pipelines, on onnxruntime and OpenCV."""
+"""MLServer runtimes for the benchmark's two pipelines, on onnxruntime or OpenVINO, and OpenCV."""
 import asyncio
 import base64
+import sys
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import cv2
@@ -28,6 +30,36 @@ def open_session(path):
     return onnxruntime.InferenceSession(path, options, providers=["CPUExecutionProvider"])
 
 
+class OnnxRuntimeModel:
+    def __init__(self, path):
+        self.session = open_session(path)
+        self.input, self.shape = self.session.get_inputs()[0].name, self.session.get_inputs()[0].shape
+
+    def run(self, outputs, batch):
+        return self.session.run(outputs, {self.input: batch})
+
+
+class OpenVinoModel:
+    def __init__(self, path, streams):
+        # Without this package, importing OpenVINO sends no usage statistics.
+        sys.modules["openvino_telemetry"] = None
+        import openvino
+
+        core = openvino.Core()
+        model = core.read_model(path)
+        self.shape = [length.get_length() if length.is_static else None for length in model.input().partial_shape]
+        # Where the processor has bfloat16, that is the default, and its results differ from the others'.
+        settings = {"INFERENCE_PRECISION_HINT": "f32", "ENABLE_CPU_PINNING": False}
+        self.model = core.compile_model(model, "CPU", {**settings, "NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams})
+        self.local = threading.local()
+
+    def run(self, outputs, batch):
+        if not hasattr(self.local, "request"):
+            self.local.request = self.model.create_infer_request()
+        results = self.local.request.infer(batch, share_inputs=True)
+        return [results[output] for output in outputs or [0]]
+
+
 def respond(model, **arrays):
     outputs = [NumpyCodec.encode_output(name, array) for name, array in arrays.items()]
     return InferenceResponse(model_name=model.name, outputs=outputs)
@@ -46,9 +78,12 @@ class Affine(MLModel):
 class Faces(MLModel):
     async def load(self):
         extra = self.settings.parameters.extra
-        self.detector, self.embedder = open_session(extra["detector"]), open_session(extra["embedder"])
+        self.detector, self.embedder = (
+            OpenVinoModel(path, extra["threads"]) if extra["engine"] == "openvino" else OnnxRuntimeModel(path)
+            for path in (extra["detector"], extra["embedder"])
+        )
         self.heads = [f"{head}_{stride}" for stride in STRIDES for head in ("cls", "obj", "bbox", "kps")]
-        # Both libraries let go of the interpreter's lock, so threads use the cores that no worker has.
+        # These libraries let go of the interpreter's lock, so threads use the cores that no worker has.
         self.threads = ThreadPoolExecutor(extra["threads"])
         return True
 
@@ -58,12 +93,12 @@ class Faces(MLModel):
     def recognise(self, file):
         image = cv2.imdecode(np.frombuffer(base64.b64decode(file), np.uint8), cv2.IMREAD_COLOR)
         boxes, scores, landmarks = self.detect(image)
-        port = self.embedder.get_inputs()[0]
-        template, mean, scale = EMBEDDERS[port.shape[-1]]
-        crops = [align(image, points, np.array(template), port.shape[-1]) for points in landmarks]
+        shape = self.embedder.shape
+        template, mean, scale = EMBEDDERS[shape[-1]]
+        crops = [align(image, points, np.array(template), shape[-1]) for points in landmarks]
         batch = cv2.dnn.blobFromImages(crops, 1 / scale, mean=mean, swapRB=True)
-        parts = batch[:, None] if port.shape[0] == 1 else [batch]
-        vectors = np.concatenate([self.embedder.run(None, {port.name: part})[0] for part in parts])
+        parts = batch[:, None] if shape[0] == 1 else [batch]
+        vectors = np.concatenate([self.embedder.run(None, part)[0] for part in parts])
         vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
         return respond(self, boxes=boxes, scores=scores, landmarks=landmarks, embeddings=vectors)
 
@@ -71,7 +106,7 @@ class Faces(MLModel):
         height, width = image.shape[:2]
         if height % 32 or width % 32:
             image = cv2.copyMakeBorder(image, 0, -height % 32, 0, -width % 32, cv2.BORDER_CONSTANT)
-        heads = self.detector.run(self.heads, {self.detector.get_inputs()[0].name: cv2.dnn.blobFromImage(image)})
+        heads = self.detector.run(self.heads, cv2.dnn.blobFromImage(image))
         levels = [decode(stride, image.shape[1], *heads[4 * i : 4 * i + 4]) for i, stride in enumerate(STRIDES)]
         boxes, scores, landmarks = (np.concatenate(part) for part in zip(*levels))
         kept = cv2.dnn.NMSBoxes(boxes, scores, MIN_SCORE, MAX_OVERLAP)
