@@ -8,14 +8,18 @@ import type { Cells, Layout, RowError, RowErrors } from './table';
 import { type ColumnBuilder, tensorBuilder } from './tensors';
 
 export interface Binder {
-  /** Gives the inputs of the good rows, and adds the others to `errors`. */
-  bind(rows: Cells[], errors: RowErrors): Rows;
+  /** Gives the inputs of the good rows, and adds the others to `errors`. `numbers` are those of their block. */
+  bind(rows: Cells[], errors: RowErrors, numbers?: Float64Array): Rows;
   /** The size of the batch that starts at `from`, within limits on its rows and elements. */
   batchRows(rows: Cells[], from: number): number;
   choices: InputColumns[];
+  /** The columns whose text is only ever converted to a float. */
+  floatPlaces: number[];
 }
 
 const MAX_ROWS = 2048;
+/** A row of a few floats is so quick to score that the call to the worker would otherwise take longer. */
+const MAX_FLOAT_ROWS = 8192;
 const MAX_ELEMENTS = 2 ** 18;
 const MAX_IMAGES = 8;
 
@@ -41,10 +45,18 @@ export function bindTable(
   const places = choices.flatMap(({ columns }) => columns);
   const lists = table.rowShape ? [] : places.filter((place) => holdsLists(table, place));
   const hasImages = choices.some(({ kind }) => /"image(\[\])?"/.test(JSON.stringify(kind)));
+  const isFloat = (choice: InputColumns): boolean =>
+    !choice.columns.some((place) => lists.includes(place)) &&
+    (choice.kind === 'tensor'
+      ? (pipeline.tensors[choice.name]?.type ?? 'float32').startsWith('float')
+      : isNumeric(choice, pipeline.tensors));
+  const others = new Set(choices.flatMap((choice) => (isFloat(choice) ? [] : choice.columns)));
+  const maxRows = hasImages ? MAX_IMAGES : choices.every(isFloat) ? MAX_FLOAT_ROWS : MAX_ROWS;
   return {
     choices,
+    floatPlaces: places.filter((place) => !others.has(place)),
     batchRows(rows, from) {
-      const most = Math.min(rows.length - from, hasImages ? MAX_IMAGES : MAX_ROWS);
+      const most = Math.min(rows.length - from, maxRows);
       let count = 0;
       for (let elements = 0; count < most && elements < MAX_ELEMENTS; count++) {
         elements += places.length;
@@ -52,13 +64,13 @@ export function bindTable(
       }
       return count;
     },
-    bind(rows, errors) {
+    bind(rows, errors, numbers) {
       const builders = makers.map((make) => make(rows.length));
       let count = 0;
       for (let row = 0; row < rows.length; row++) {
         if (errors.size > 0 && errors.has(row)) continue;
         try {
-          for (const builder of builders) builder.set(count, rows[row] as Cells);
+          for (const builder of builders) builder.set(count, rows[row] as Cells, numbers);
           count++;
         } catch (thrown) {
           if (!isRecord(thrown) || !('remedy' in thrown)) throw thrown;

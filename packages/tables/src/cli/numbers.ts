@@ -13,6 +13,11 @@ const WORDS = new Map(
   }),
 );
 
+export const MAX_EXACT_DIGITS = 15;
+
+/** With up to `MAX_EXACT_DIGITS`, both operands are exact, so their quotient is rounded once, as it should be. */
+export const exactDecimal = (digits: number, places: number): number => digits / (POWERS[places] as number);
+
 /** `undefined` for text that is no number. Unlike `Number`, it takes neither a blank nor hexadecimal. */
 export function parseNumber(text: string, decimal: string): number | undefined {
   const plain = parsePlainNumber(text, decimal.charCodeAt(0));
@@ -33,9 +38,8 @@ export function parsePlainNumber(text: string, mark: number): number {
   }
   const count = length - first - (point < 0 ? 0 : 1);
   if (count === 0) return Number.NaN;
-  if (count > 15) return Number(mark === 46 ? text : text.replace(',', '.'));
-  // Both are exact, so their quotient is rounded once, as it should be.
-  const value = point < 0 ? digits : digits / (POWERS[length - 1 - point] as number);
+  if (count > MAX_EXACT_DIGITS) return Number(mark === 46 ? text : text.replace(',', '.'));
+  const value = point < 0 ? digits : exactDecimal(digits, length - 1 - point);
   return first ? -value : value;
 }
 

@@ -101,13 +101,23 @@ async function scoreTable(
       if (isGuess && columns.length > 1)
         printNotices([`${input}: The features are ${names}, in that order. Set them with --columns.`]);
     }
+    table.readAsFloats?.(new Set(made.floatPlaces.filter((place) => !keptPlaces.includes(place))));
     return made;
   };
   // A separate function, so that the rows are not alive during the wait. The garbage collector would copy every cell.
   const finish = async (scoring: Promise<Results>, lines: number[], kept: unknown[][]): Promise<ScoredBlock> => {
     const start = performance.now();
-    const results = await scoring;
-    return { ...results, input, lines, kept, ms: Number(((performance.now() - start) / lines.length).toPrecision(2)) };
+    // Not spread, which gives objects of varying shapes, and V8 then compiles the writer again and again.
+    const { errors, columns, places } = await scoring;
+    return {
+      errors,
+      columns,
+      places,
+      input,
+      lines,
+      kept,
+      ms: Number(((performance.now() - start) / lines.length).toPrecision(2)),
+    };
   };
   let binder: Binder | undefined;
   let written = Promise.resolve();
@@ -121,7 +131,7 @@ async function scoreTable(
         [...block.errors].flatMap(([row, error]) => (row >= from && row < to ? [[row - from, error] as const] : [])),
       );
       const kept = keptPlaces.map((place) => rows.map((row) => row[place]));
-      const scored = finish(scoreBatch(scorer, binder, rows, errors), lines, kept);
+      const scored = finish(scoreBatch(scorer, binder, rows, errors, block.numbers), lines, kept);
       written = Promise.all([scored, written]).then(([results]) => write(results));
       // It is awaited below, but may fail while the next rows are being read.
       written.catch(() => {});

@@ -86,8 +86,9 @@ export function scoreBatch(
   binder: Binder,
   rows: Cells[],
   errors: RowErrors = new Map(),
+  numbers?: Float64Array,
 ): Promise<Results> {
-  return scoreBound(scorer, binder.bind(rows, errors), rows.length, errors);
+  return scoreBound(scorer, binder.bind(rows, errors, numbers), rows.length, errors);
 }
 
 async function scoreBound(scorer: Scorer, inputs: Rows, count: number, errors: RowErrors): Promise<Results> {

@@ -19,6 +19,8 @@ export interface Block<Row = Cells> {
   /** Where each row starts in its file, from 1. */
   lines: number[];
   errors: RowErrors;
+  /** When set, a cell that is a number is an index in this. V8 would allocate each fraction that a row held. */
+  numbers?: Float64Array;
 }
 
 /** What is needed to bind a table's columns to a pipeline's inputs. */
@@ -39,6 +41,8 @@ export interface Layout {
 export interface Table extends Layout {
   blocks: AsyncIterable<Block>;
   notices: string[];
+  /** Lets later blocks hold these columns' values in `numbers`, in place of text. */
+  readAsFloats?(places: Set<number>): void;
 }
 
 export const SAMPLE_ROWS = 500;
@@ -47,7 +51,12 @@ export const badRow = (reason: string, remedy: string): RowError => ({ code: 'in
 
 export const messageOf = ({ reason, remedy, message }: RowError): string => message ?? `${reason} ${remedy}`;
 
-export const emptyBlock = <Row = Cells>(): Block<Row> => ({ rows: [], lines: [], errors: new Map() });
+export const emptyBlock = <Row = Cells>(): Block<Row> => ({
+  rows: [],
+  lines: [],
+  errors: new Map(),
+  numbers: undefined,
+});
 
 export function addRow<Row>(block: Block<Row>, row: Row, line: number, error?: RowError): void {
   if (error) block.errors.set(block.rows.length, error);

@@ -21,7 +21,7 @@ import { badRow, type Cells, type Layout } from './table';
 
 /** Builds one input's column for a batch. A row that fails is not counted, and the next takes its place. */
 export interface ColumnBuilder {
-  set(index: number, row: Cells): void;
+  set(index: number, row: Cells, numbers?: Float64Array): void;
   finish(count: number): Column;
 }
 
@@ -54,10 +54,14 @@ export function tensorBuilder(
   return (rows) => {
     const data = allocate(type, rows * width) as Float32Array;
     return {
-      set(index, row) {
+      set(index, row, numbers) {
         if (mayCopy) return data.set(row as Float32Array, index * width);
         for (let i = 0, at = index * width; i < width; i++, at++) {
           const cell = row[places[i] as number];
+          if (numbers && typeof cell === 'number') {
+            data[at] = numbers[cell] as number;
+            continue;
+          }
           const quick = isFloat && typeof cell === 'string' ? parsePlainNumber(cell, mark) : Number.NaN;
           data[at] = Number.isNaN(quick) ? (convert(cell, names[i] as string) as number) : quick;
         }

@@ -9,7 +9,7 @@ import { recordSplitter } from './csv-records';
 /** Commas come last, since they also occur in the numbers of a file that has another delimiter. */
 const DELIMITERS = ['\t', ';', '|', ','];
 
-export const isBlank = (row: string[]): boolean => row.every(isEmpty);
+export const isBlank = (row: unknown[]): boolean => row.every(isEmpty);
 
 export function usualWidth(rows: string[][]): { width: number; share: number } {
   const counts = new Map<number, number>();

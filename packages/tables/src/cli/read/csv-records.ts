@@ -1,6 +1,7 @@
 // d3-dsv parses cells and never fails. This adds line numbers, and stops an unclosed quote from consuming later rows.
 import { dsvFormat } from 'd3-dsv';
 import { addRow, type Block, badRow, emptyBlock } from '../table';
+import { type FloatColumns, scanRecords, startScan } from './csv-scan';
 import { MAX_ROW } from './text';
 
 const STRAY_QUOTE = badRow(
@@ -25,21 +26,33 @@ function endOf(text: string, start: number, delimiter: string): number | 'stray'
   }
 }
 
+interface Splitter {
+  (piece: string, isLast?: boolean): Block<string[]>;
+  (piece: string, isLast: boolean, floats: FloatColumns | undefined): Block;
+}
+
 /** Gives a function that splits whole lines into records. An unfinished record is buffered until the next call. */
-export function recordSplitter(delimiter: string): (piece: string, isLast?: boolean) => Block<string[]> {
+export function recordSplitter(delimiter: string): Splitter {
   const { parseRows } = dsvFormat(delimiter);
   let line = 1;
   let held = '';
 
-  return (piece, isLast = false) => {
+  return (piece: string, isLast = false, floats?: FloatColumns) => {
     const text = held + piece;
     held = '';
-    if (!text.includes('"')) {
+    if (!floats && !text.includes('"')) {
       const rows = parseRows(text);
-      return { rows, lines: rows.map(() => line++), errors: new Map() };
+      return { rows, lines: rows.map(() => line++), errors: new Map(), numbers: undefined };
     }
     const records = emptyBlock<string[]>();
+    const scan = floats && startScan(text, floats);
     for (let start = 0; start < text.length; ) {
+      if (scan) {
+        const before = records.rows.length;
+        start = scanRecords(scan, start, line, delimiter, records);
+        line += records.rows.length - before;
+        if (start === text.length) break;
+      }
       const ending = endOf(text, start, delimiter);
       const found = typeof ending === 'number';
       if (ending === 'open' && !isLast && text.length - start < MAX_ROW) {
@@ -53,6 +66,7 @@ export function recordSplitter(delimiter: string): (piece: string, isLast?: bool
       for (let at = record.indexOf('\n'); at >= 0; at = record.indexOf('\n', at + 1)) line++;
       start = end;
     }
+    if (scan) records.numbers = scan.numbers.slice(0, scan.found);
     return records;
   };
 }

@@ -13,6 +13,7 @@ import {
 } from '../table';
 import { findDecimal, findDelimiter, isBlank, isHeader, isTitle, usualWidth } from './csv-layout';
 import { recordSplitter } from './csv-records';
+import type { FloatColumns } from './csv-scan';
 import { readHead } from './text';
 
 const MAX_TITLES = 20;
@@ -51,26 +52,31 @@ export async function openCsv(pieces: AsyncGenerator<string>, flags: TableFlags,
   const isSpaced = columns.length > 1 && top.every((row) => row.slice(1).every((cell) => /^( |$)/.test(cell)));
   const firstLine = lineOf(top[0]) + (header ? 1 : 0);
 
-  function checkWidth(row: string[]): RowError | undefined {
+  function checkWidth(row: unknown[]): RowError | undefined {
     if (row.length === columns.length || (row.length > columns.length && isBlank(row.slice(columns.length)))) return;
     const reason = `The row has ${plural(row.length, 'cell')}, and the table ${plural(columns.length, 'column')}.`;
     return badRow(reason, `Correct it, and put quotes round a cell that holds ${JSON.stringify(delimiter)}.`);
   }
-  function tidy({ rows, lines, errors }: Block<string[]>): Block {
+  function tidy({ rows, lines, errors, numbers }: Block): Block {
     const block = emptyBlock();
+    block.numbers = numbers;
     for (let index = 0; index < rows.length; index++) {
-      const row = rows[index] as string[];
+      const row = rows[index] as unknown[];
       if ((lines[index] as number) < firstLine || isBlank(row)) continue;
-      const cells = isSpaced ? row.map((cell) => cell.replace(/^ /, '')) : row;
+      const cells = isSpaced ? row.map((cell) => (typeof cell === 'string' ? cell.replace(/^ /, '') : cell)) : row;
       addRow(block, cells, lines[index] as number, errors.get(index) ?? checkWidth(row));
     }
     return block;
   }
+  let floats: FloatColumns | undefined;
   async function* blocks(): AsyncGenerator<Block> {
     yield tidy(first);
-    for await (const piece of pieces) yield tidy(split(piece));
+    for await (const piece of pieces) yield tidy(split(piece, false, floats));
     yield tidy(split('', true));
   }
   const decimal = flags.decimal ?? findDecimal(sample);
-  return { columns, isNumbered: !header, sample, decimal, notices, blocks: blocks() };
+  const readAsFloats = (places: Set<number>): void => {
+    floats = { isFloat: Uint8Array.from(columns, (_, place) => Number(places.has(place))), decimal };
+  };
+  return { columns, isNumbered: !header, sample, decimal, notices, readAsFloats, blocks: blocks() };
 }

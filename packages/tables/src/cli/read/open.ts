@@ -14,7 +14,10 @@ export interface Expected {
   optional: string[];
 }
 
-const CHUNK_BYTES = 2 ** 17;
+/** A batch never spans chunks, and large batches are faster. */
+const CHUNK_BYTES = 2 ** 19;
+/** The first chunk is small, since it is parsed several times to find the layout. */
+const FIRST_BYTES = 2 ** 17;
 
 /** Opens a file, or stdin for `-`, and closes it when `use` is done. */
 export async function withTable(
@@ -36,7 +39,8 @@ export async function withTable(
   try {
     const rest = read();
     const { value: first = new Uint8Array() } = await rest.next();
-    const chunks = startingWith<Uint8Array>([first], rest);
+    const parts = first.length > FIRST_BYTES ? [first.subarray(0, FIRST_BYTES), first.subarray(FIRST_BYTES)] : [first];
+    const chunks = startingWith<Uint8Array>(parts, rest);
     const isJson = /^\s*[[{]/.test(new TextDecoder().decode(first.subarray(0, 64)));
     const format = flags.from ?? formatOf(path) ?? (isNpy(first) ? 'npy' : isJson ? 'jsonl' : 'csv');
     if (format === 'npy') return await use(await openNpy(chunks, file));

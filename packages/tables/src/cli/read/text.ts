@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import { failure, type InferloomError } from '@inferloom/core';
 
 /** The most characters in a row. */
@@ -23,7 +24,12 @@ function decoderFor(first: Uint8Array, encoding = 'utf-8'): TextDecoder {
 export async function* readLines(chunks: AsyncIterable<Uint8Array>, encoding?: string): AsyncGenerator<string> {
   let decoder: TextDecoder | undefined;
   let rest = '';
+  let endedInAscii = false;
   const decode = (chunk?: Uint8Array): string => {
+    // A streaming decoder is many times slower than a copy. After an ASCII byte, it holds no part of a character.
+    if (chunk && endedInAscii && isAscii(chunk))
+      return Buffer.from(chunk.buffer, chunk.byteOffset, chunk.length).toString('latin1');
+    endedInAscii = decoder?.encoding === 'utf-8' && (chunk?.at(-1) ?? 128) < 128;
     try {
       return decoder?.decode(chunk, { stream: chunk !== undefined }) ?? '';
     } catch (thrown) {
