@@ -167,6 +167,7 @@ test.each([
 test.each([
   ['"Bernoulli". It stops at the Bernoulli that gives "', FIXED, ({ op }, x) => op('Bernoulli', [x])],
   ['so much work in reference operators', FREE, ({ op, conv }, x) => conv(op('Cos', [x]), 2)],
+  ['so large a constant', FIXED, ({ op }, x) => op('Add', [x, op('ConstantOfShape', [[2 ** 20, 2 ** 10, 1, 1]])])],
   ['most of all Conv', [1, 6, 60, 60], ({ op }, x) => op('Conv', [x, x], { pads: [9, 9, 9, 9] })],
 ])('it refuses what it does not cover: %s', async (reason, shape, build) => {
   await expect(engine.open(network(shape, build))).rejects.toMatchObject({

@@ -1,5 +1,5 @@
-import { failure } from '@inferloom/core';
 import type { Allocate } from './host';
+import { failure, joinBytes } from '@inferloom/core';
 import { HttpError, request, versionOf } from './request';
 import { SHORT_TIMEOUT_MS, setShortTimeout } from './short-timeout';
 
@@ -124,13 +124,6 @@ export class Transfer {
   }
 
   #join(): Uint8Array {
-    if (this.#whole?.length === this.loaded) return this.#whole;
-    const bytes = new Uint8Array(this.loaded);
-    let offset = 0;
-    for (const chunk of this.#chunks) {
-      bytes.set(chunk, offset);
-      offset += chunk.length;
-    }
-    return bytes;
+    return this.#whole?.length === this.loaded ? this.#whole : joinBytes(this.#chunks);
   }
 }

@@ -1,4 +1,5 @@
 // Konduit converts a value to whatever its reader takes.
+
 import {
   castTensor,
   choice,
@@ -11,11 +12,12 @@ import {
   type Kind,
   optional,
   type Tensor,
+  toJson,
   toTensor,
 } from '@inferloom/core';
-import { toJson } from '@inferloom/core/values/json';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import * as z from 'zod/mini';
+import { tryParseJson } from '../values';
 
 const BASE_TYPES = ['tensor', 'image', 'number', 'integer', 'string', 'boolean', 'bytes', 'json'] as const;
 type BaseType = (typeof BASE_TYPES)[number];
@@ -41,14 +43,6 @@ const pixelsOf = (image: Image): Tensor => ({
   data: writeBytes(image).data,
 });
 
-function parsed(text: string): unknown {
-  try {
-    return JSON.parse(text);
-  } catch {
-    return undefined;
-  }
-}
-
 function scalarOf(cell: unknown): unknown {
   const value = isTensor(cell) && cell.data.length === 1 ? cell.data[0] : cell;
   return typeof value === 'string' && value.trim() !== '' && !Number.isNaN(Number(value)) ? Number(value) : value;
@@ -64,7 +58,7 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
   tensor(cell) {
     if (isTensor(cell)) return cell;
     if (isImage(cell)) return pixelsOf(cell);
-    const value = typeof cell === 'string' ? parsed(cell) : cell;
+    const value = typeof cell === 'string' ? tryParseJson(cell) : cell;
     return value === undefined ? undefined : toTensor(value);
   },
   image: (cell) => (isImage(cell) ? cell : undefined),
@@ -89,7 +83,7 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
     return cell instanceof Uint8Array ? cell : undefined;
   },
   // The first generation passes lists and dicts as text.
-  json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? parsed(cell) : cell),
+  json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? tryParseJson(cell) : cell),
 };
 
 const WANTED: Record<BaseType, string> = {

@@ -1,9 +1,10 @@
 // The element-wise operators that plain convolutional networks do without.
 
+import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import { count, isKnown } from '@inferloom/graph/ops/dims';
 import type { Combination, Curve, Operation } from '../../program/kernels';
 import { BATCH, HEIGHT, WIDTH } from '../../program/views';
-import { activation, affine, combine, curve, ELEMENTWISE, gate } from './elementwise';
+import { activation, affine, combine, curve, gate } from './elementwise';
 import { packed } from './layers';
 import { asLaidOut, importOf } from './tensors';
 import {
@@ -94,8 +95,10 @@ const pow: Lowering = (node) => {
   return operations && exponent <= base ? activation(() => [...operations])(node) : undefined;
 };
 
+export const arithmeticWith = (basic: Lowering): Lowerings =>
+  Object.fromEntries(['Add', 'Sub', 'Mul', 'Div'].map((op) => [op, withImports(basic)]));
+
 export const CURVES: Lowerings = {
-  ...Object.fromEntries(['Add', 'Sub', 'Mul', 'Div'].map((op) => [op, withImports(ELEMENTWISE[op] as Lowering)])),
   Min: inPairs('Min', extreme('min')),
   Max: inPairs('Max', extreme('max')),
   Sum: inPairs('Add'),
@@ -111,6 +114,10 @@ export const CURVES: Lowerings = {
   Gelu: gelu,
   'com.microsoft.Gelu': gelu,
   Elu: activation((channels, { attributes: { alpha = 1 } }) => [exponentialUnit(channels, alpha)]),
+  CastLike({ inputs: [value, like], lower }) {
+    const type = operandOf(like)?.type;
+    return type && lower('Cast', [value], { to: ONNX_TYPES[type] });
+  },
   Cast: ({ inputs: [value], attributes }) =>
     attributes.to === 1 && operandOf(value)?.type === 'float32' ? value : undefined,
 };

@@ -20,6 +20,9 @@ import { contiguous } from '@inferloom/graph/tensor/move';
 import { refuse } from '../../errors';
 import { type Builder, type Inferred, type Node, operandOf, type ReferenceValue, type Value } from './values';
 
+/** A few bytes of a file can ask for any amount of memory or time, so folding has limits. */
+const [MOST_FOLDED, MOST_FOLDED_WORK] = [2 ** 24, 2 ** 42];
+
 export function operatorOf(node: Node): Operator {
   const { op, builder, inputs } = node;
   const operator = Object.hasOwn(builder.operators, op) ? builder.operators[op] : undefined;
@@ -96,6 +99,12 @@ function earliest({ equals }: Builder, value: ReferenceValue): Value {
 export function lowerToReference(node: Node): Value {
   if (node.inputs.every((input) => !input || input.kind === 'constant')) {
     const arrays = node.inputs.map((input) => operandOf(input));
+    const { moves, isElementwise } = operatorOf(node);
+    const size = sizeOf(infer(operatorOf(node), arrays as Inputs<Operand>, node).shape as number[]);
+    const largest = Math.max(...arrays.map((each) => sizeOf((each?.shape ?? []) as number[])));
+    // A product's work is at most its output's size times an operand's.
+    if (size > Math.max(MOST_FOLDED, largest) || (!moves && !isElementwise && size * largest > MOST_FOLDED_WORK))
+      refuse('so large a constant');
     return { kind: 'constant', array: fold(node, arrays) };
   }
   const value = referenceValue(node);
