@@ -45,10 +45,14 @@ export async function startMlserver(workers: number) {
 
   const child = spawn(join(VENV, 'bin/mlserver'), ['start', '.'], {
     cwd: folder,
+    detached: true,
     env: { ...process.env, PYTHONPATH: folder, ORT_DISABLE_TELEMETRY: '1', OMP_NUM_THREADS: '1' },
     stdio: ['ignore', ...Array(2).fill(openSync(join(folder, 'log.txt'), 'w'))],
   });
-  process.on('exit', () => child.kill());
+  // With workers it can hang on SIGTERM, so its whole process group is killed.
+  process.on('exit', () => {
+    if (child.exitCode === null && child.signalCode === null) process.kill(-child.pid, 'SIGKILL');
+  });
   const url = `http://127.0.0.1:${http_port}`;
   for (const name of Object.keys(models)) await untilAnswering(`${url}/v2/models/${name}/ready`, child);
   return { url, workers };
