@@ -123,3 +123,15 @@ test.for(FORMS)('dynamic int8 agrees with ONNX Runtime in %s SIMD', async (form)
     expect(await opsOf(network.program)).toEqual(['import', 'quantise', 'conv', 'export']);
   }
 });
+
+test('a reshape that swaps a free height and width moves the elements', async () => {
+  const { graph, constant, output } = drawing(1);
+  const conv = (x) => graph.op('Conv', [x, constant([2, 2, 3, 3])], { pads: [1, 1, 1, 1] });
+  const x = conv(graph.input('x', ['n', 2, 'h', 'w']));
+  output(
+    'y',
+    conv(graph.op('Reshape', [x, graph.op('Gather', [graph.op('Shape', [x]), graph.integers([0, 1, 3, 2])])])),
+    4,
+  );
+  await expectAgreement(poisonedEngine(TARGETS.relaxed), { program: graph.finish(), x: noise(1, [1, 2, 3, 5]) }, 1e-5);
+});

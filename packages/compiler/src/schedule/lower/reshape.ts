@@ -61,7 +61,10 @@ export const reshape: Lowering = (node) => {
   const result = viewOf(value.map, axes, value.offset);
   const isSure = operandOf(result)?.shape.every((dim, axis) => axis === open || dim === always[axis]);
   if (isSure) return result;
-  if (op !== 'Reshape') return undefined;
+  // A length that is known to be another of the map's, as when the height and width swap, is not this one.
+  const isAnother = (dim: Dim, axis: number): boolean =>
+    !isKnown(dim) && value.map.shape.includes(dim) && dim !== operandOf(result)?.shape[axis];
+  if (op !== 'Reshape' || always.some(isAnother)) return undefined;
   // Lengths with other names were equal for a typical input. Each run checks that they are for its own.
   const [from, to] = [value, result].map((each) => ({ ...each, isShapeOnly: true }));
   builder.checks.push(tensorOf(builder, referenceValue({ ...node, op: 'CheckShape', inputs: [from, pattern, to] })));
