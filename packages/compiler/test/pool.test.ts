@@ -35,7 +35,7 @@ test('without shared memory, workers take items of a batch, and the order is kep
   context.onTestFinished(() => session.dispose());
   const sent = vi.spyOn(MessagePort.prototype, 'postMessage');
   context.onTestFinished(() => sent.mockRestore());
-  const requests = () => sent.mock.calls.flatMap(([message]) => message?.plan?.batch ?? []);
+  const requests = () => sent.mock.calls.flatMap(([message]) => message?.plan?.results[0].batch ?? []);
   async function check(batch) {
     const feeds = { x: noise(batch, [batch, ...x.shape.slice(1)]) };
     const [{ y }, expected] = [await session.run(feeds, ['y']), await alone.run(feeds, ['y'])];

@@ -31,7 +31,7 @@ const TINY = tinyModels();
 
 export const networks = () =>
   Array.from({ length: 30 }, (_, seed) => (seed % 3 ? randomNetwork(seed) : randomQuantised(seed, 127))).map(
-    ({ runnable }) => sample({ 'model.onnx': toOnnxFile(runnable).bytes }),
+    ({ program }) => sample({ 'model.onnx': toOnnxFile(program).bytes }),
   );
 
 export const onnx = () =>
