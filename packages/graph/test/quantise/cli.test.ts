@@ -94,7 +94,7 @@ test("dlib's ResNet is set by aligned faces, and its copy shares its space", asy
   expect(cosine(found[0].embedding, found[1].embedding)).toBeGreaterThan(0.995);
 });
 
-test('set by WIDER photos, it scores within 0.2 points of 98.75% on LFW', { timeout: 900_000 }, async (context) => {
+test('set by WIDER photos, its best on LFW is within 0.2 points of 98.92%', { timeout: 900_000 }, async (context) => {
   needs(context, 'data', 'slow');
   const { stdout } = await quantize(
     DLIB,
@@ -107,7 +107,7 @@ test('set by WIDER photos, it scores within 0.2 points of 98.75% on LFW', { time
   );
   const { sha256, quantisedFrom } = JSON.parse(stdout);
   const embedder = { source: at('wider.onnx'), sha256, quantisedFrom };
-  const accuracy = lfwAccuracy(await subjectsOf(lfwPhotos(), embedder, { backend: 'wasm' }));
+  const accuracy = lfwAccuracy(await subjectsOf(lfwPhotos(), embedder, { backend: 'wasm' }), { atBestCut: true });
   await context.annotate(`${accuracy}%`);
-  expect(accuracy).toBeGreaterThanOrEqual(98.55);
+  expect(accuracy).toBeGreaterThanOrEqual(98.72);
 });
