@@ -48,7 +48,8 @@ export function tinyModels() {
     // y = −(−x)
     'echo-picture.onnx': onnx((graph) => {
       const x = graph.input('x', ['batch', 3, 'height', 'width']);
-      graph.output('y', graph.op('Neg', [graph.op('Neg', [x])]), ['batch', 3, 'height', 'width']);
+      // The compiler has no kernel for Tile, so this runs on ONNX Runtime.
+      graph.output('y', graph.op('Tile', [x, graph.integers([1, 1, 1, 1])]), ['batch', 3, 'height', 'width']);
     }),
     // y = x + x, in a type that the WebGPU build of ONNX Runtime has no kernel for
     'float64.onnx': onnx((graph) => {
