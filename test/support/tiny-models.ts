@@ -45,7 +45,7 @@ export function tinyModels() {
       const planes = graph.op('Transpose', [graph.input('pixels', ['batch', 4, 4, 3])], { perm: [0, 3, 1, 2] });
       graph.output('means', graph.op('Flatten', [graph.op('GlobalAveragePool', [planes])]), ['batch', 3]);
     }),
-    // y = −(−x)
+    // y = x
     'echo-picture.onnx': onnx((graph) => {
       const x = graph.input('x', ['batch', 3, 'height', 'width']);
       // The compiler has no kernel for Tile, so this runs on ONNX Runtime.
