@@ -1,5 +1,5 @@
-import type { Allocate } from './host';
 import { failure, joinBytes } from '@inferloom/core';
+import type { Allocate } from './host';
 import { HttpError, request, versionOf } from './request';
 import { SHORT_TIMEOUT_MS, setShortTimeout } from './short-timeout';
 
