@@ -29,10 +29,11 @@ export function modelAt(path: string, needs = {}) {
 
 const TINY = tinyModels();
 
+/** Those with no convolution may have no work for a kernel, and the compiler leaves such a model. */
 export const networks = () =>
-  Array.from({ length: 30 }, (_, seed) => (seed % 3 ? randomNetwork(seed) : randomQuantised(seed, 127))).map(
-    ({ program }) => sample({ 'model.onnx': toOnnxFile(program).bytes }),
-  );
+  Array.from({ length: 30 }, (_, seed) => (seed % 3 ? randomNetwork(seed) : randomQuantised(seed, 127)))
+    .filter(({ program }) => program.graph.nodes.some(({ op }) => op.endsWith('Conv')))
+    .map(({ program }) => sample({ 'model.onnx': toOnnxFile(program).bytes }));
 
 export const onnx = () =>
   [...networks(), sample({ 'model.onnx': TINY['echo-picture.onnx'] })].flatMap(({ files }) =>
