@@ -30,7 +30,7 @@ export function judge({ networks, frames, starts, downloads }) {
   );
   return [
     ...networks.flatMap(ofNetwork),
-    faster('A frame with three faces', framePeer.name, frame.ms, framePeer.ms, 7),
+    faster('A frame with three faces', framePeer.name, frame.ms, framePeer.ms, 8),
     faster('That frame, plain SIMD, not isolated', 'onnxruntime-web', plain.ms, plainOnOrt.ms, 1),
     ...downloads.map(({ way, bytes, budget }) =>
       faster(`Download, ${way}`, 'The budget', bytes / 1000, budget / 1000, 1, 'kB'),
