@@ -64,6 +64,7 @@ test.for([["dlib's ResNet", () => DLIB, 1], ...recorded.published.map(({ source 
   },
 );
 
+const tokens = (at) => ({ type: 'int64', shape: [2, 19], data: new BigInt64Array(38).map((_, i) => BigInt(at(i))) });
 const EXPORTS = join(ROOT, '.cache/exports');
 
 test("PyTorch's exports of MobileNet, YOLO, SSD and others agree with ONNX Runtime", LONG, async (context) => {
@@ -71,7 +72,11 @@ test("PyTorch's exports of MobileNet, YOLO, SSD and others agree with ONNX Runti
   if (!existsSync(EXPORTS)) context.skip('needs the exports: see docs/reference/compiler.md');
   for (const name of readdirSync(EXPORTS)) {
     const program = await read(join(EXPORTS, name));
-    await expectAgreement(engineFor(TARGETS.relaxed, 2), { program, x: inputFor(program, 1) }, 1e-3, name);
+    const isText = program.inputs[0].type === 'int64';
+    // These replace the first input too.
+    const others = isText && { input_ids: tokens((i) => 1000 + 37 * i), attention_mask: tokens((i) => i < 30) };
+    const network = { program, x: inputFor(program, 1, 128), others };
+    await expectAgreement(engineFor(TARGETS.relaxed, 2), network, 1e-3, name);
   }
 });
 
