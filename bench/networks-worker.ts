@@ -1,11 +1,11 @@
 // Runs one engine for bench/networks.ts, in a worker. The compiler's helpers run this script too.
 
 import { targetOf } from '../packages/compiler/src/wasm/emit/target';
-import { createHelper } from '../packages/compiler/src/wasm/run/helper';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
 import { readOnnx } from '../packages/formats/src/onnx/read';
 import { seeded, uniform } from '../test/support/random';
 import { matrixProduct } from './networks-product';
+import { serveCalls, timeRuns } from './serve-calls';
 
 const ORT = '/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs';
 const PRODUCTS = 1000;
@@ -64,24 +64,7 @@ const METHODS = {
     run = () => multiply(PRODUCTS);
     return multiplyAdds * PRODUCTS;
   },
-  /** Runs for about so long, and gives the time of each run. */
-  async measure(ms) {
-    const times = [];
-    for (const end = performance.now() + ms; performance.now() < end; ) {
-      const start = performance.now();
-      await run();
-      times.push(performance.now() - start);
-    }
-    return times;
-  },
+  measure: (ms) => timeRuns(run, ms),
 };
 
-const help = createHelper();
-self.onmessage = async ({ data }) => {
-  if (self.name === 'helper') return help(data);
-  try {
-    self.postMessage({ result: await METHODS[data.method](data.argument) });
-  } catch (thrown) {
-    self.postMessage({ error: String(thrown?.stack ?? thrown) });
-  }
-};
+serveCalls(METHODS);

@@ -2,9 +2,9 @@
 // too. LiteRT.js runs in the page, since it loads its WASM with a script tag.
 
 import { loadAndCompile, loadLiteRt, Tensor } from '@litertjs/core';
-import { createHelper } from '../packages/compiler/src/wasm/run/helper';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
 import { readTflite } from '../packages/formats/src/tflite/read';
+import { serveCalls, timeRuns } from './serve-calls';
 
 /** Each opens a model, and gives a function that takes a picture and gives the numbers of every output. */
 const ENGINES = {
@@ -41,26 +41,7 @@ export const METHODS = {
     run = () => infer(data);
     return [...(await run())[0]];
   },
-  /** Runs for about so long, and gives the time of each run. */
-  async measure(ms) {
-    const times = [];
-    for (const end = performance.now() + ms; performance.now() < end; ) {
-      const start = performance.now();
-      await run();
-      times.push(performance.now() - start);
-    }
-    return times;
-  },
+  measure: (ms) => timeRuns(run, ms),
 };
 
-if (typeof document === 'undefined') {
-  const help = createHelper();
-  self.onmessage = async ({ data }) => {
-    if (self.name === 'helper') return help(data);
-    try {
-      self.postMessage({ result: await METHODS[data.method](data.argument) });
-    } catch (thrown) {
-      self.postMessage({ error: String(thrown?.stack ?? thrown) });
-    }
-  };
-}
+if (typeof document === 'undefined') serveCalls(METHODS);

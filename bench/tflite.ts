@@ -5,12 +5,12 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { unzipSync } from 'fflate';
 import sharp from 'sharp';
-import { build } from 'tsdown';
 import { withFixedShapes } from '../test/oracles/tflite/fixed-shapes';
 import { cosine } from '../test/oracles/vision/tools';
 import { FACE_TASK, groupPhoto, ROOT, SELFIE } from '../test/support/paths';
 import { flags, inArena, median } from './arena';
 import { printTable } from './table';
+import { bundle } from './turns';
 
 const FOLDER = '.cache/bench-tflite';
 const SCRIPT = `/${FOLDER}/tflite-contender.js`;
@@ -71,18 +71,7 @@ if (existsSync(FACE_TASK)) {
   models['Face mesh'] = serve('mesh.tflite', withFixedShapes(mesh));
 } else console.log('The face mesh needs the evaluation data: see docs/testing.md.');
 
-await build({
-  config: false,
-  cwd: ROOT,
-  entry: join(ROOT, 'bench/tflite-contender.ts'),
-  outDir: FOLDER,
-  tsconfig: 'tsconfig.base.json',
-  platform: 'browser',
-  deps: { alwaysBundle: [/./], onlyBundle: false },
-  clean: false,
-  dts: false,
-  logLevel: 'error',
-});
+await bundle('tflite-contender.ts', FOLDER);
 
 const rows = [];
 await inArena([], async (_, browser, { origin }) => {

@@ -9,12 +9,13 @@ const [WARM_UP_MS, TURN_MS] = [400, 100];
 /** onnxruntime-web's threads spin for a while after a run. */
 const REST_MS = 25;
 
-async function bundleWorker() {
+/** Bundles a script of bench/ for a page or a worker. */
+export async function bundle(script, outDir) {
   await build({
     config: false,
     cwd: ROOT,
-    entry: join(ROOT, 'bench/networks-worker.ts'),
-    outDir: FOLDER,
+    entry: join(ROOT, 'bench', script),
+    outDir,
     tsconfig: 'tsconfig.base.json',
     platform: 'browser',
     deps: { alwaysBundle: [/./], onlyBundle: false },
@@ -69,7 +70,7 @@ function startRace(start) {
 
 /** `work` gets a function that starts a race. */
 export async function withRaces(work) {
-  await bundleWorker();
+  await bundle('networks-worker.ts', FOLDER);
   return inArena([], (_, browser, isolated, plain) =>
     work(() => startRace((isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin))),
   );
