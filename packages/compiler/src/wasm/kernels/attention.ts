@@ -10,7 +10,7 @@ import { type Code, i32, i32x4, type Local, repeat, several, times, v128, when, 
 import type { Target } from '../emit/target';
 import { type AttentionLayer, BLOCK, QUERIES, roundUp } from '../layers';
 import { curvesOf } from './curves';
-import { BLOCK_BYTES, inBlocks, storeSome, tokenAddress } from './heads';
+import { addRows, BLOCK_BYTES, inBlocks, storeSome, tokenAddress } from './heads';
 import { assembleKernel, type Context, type KernelCode, rowAddress } from './kernel';
 import { acrossLanes } from './pixels';
 import { tileOf } from './product';
@@ -42,7 +42,6 @@ function findEnd({ int, vector, all, other }: Context, rows: Local[], keys: Loca
 export function attendKernel(layer: AttentionLayer, target: Target): KernelCode {
   const [{ depth }, , values] = layer.heads;
   const isMasked = layer.rest.length > 2;
-  const unrolled = [8, 4, 2].find((steps) => depth % steps === 0) ?? 1;
   return assembleKernel(target, (context) => {
     const { int, vector, all, multiplyAdd, scratch, first, last, input, other, output } = context;
     const layout = scratchOf(context, layer);
@@ -65,13 +64,7 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
       weights.set(scratch),
       forBlocks([
         tile.start(() => v128.zero),
-        repeat(
-          offset,
-          0,
-          depth * 4,
-          unrolled * 4,
-          tile.steps(unrolled, weights, (row) => [i32.add(from[row] as Local, offset), 0]),
-        ),
+        addRows(tile, from, depth, weights, offset),
         tile.each((sum, row, lane) => v128.store(at, row * BLOCK_BYTES + lane * 4, score(sum, row, lane))),
       ]),
       // The last block may go past the last key.

@@ -6,6 +6,7 @@ import type { Placed } from '../call';
 import type { Target } from '../emit/target';
 import { BLOCK, pixelBytes, type StoredMap } from '../layers';
 import { assembleKernel, type KernelCode, rowAddress } from './kernel';
+import type { Tile } from './product';
 
 export const BLOCK_BYTES = BLOCK * 4;
 
@@ -13,6 +14,13 @@ export const inBlocks = (count: Int): Code[] => i32.and(i32.add(count, BLOCK - 1
 
 export const tokenAddress = (placed: Placed<Local>, map: StoredMap, token: Int): Code[] =>
   i32.add(rowAddress(placed, 0, i32.div(token, placed.width)), i32.mul(i32.rem(token, placed.width), pixelBytes(map)));
+
+/** Adds `depth` channels of the token at each address in `rows`, times the weights, to the tile. `offset` is overwritten. */
+export function addRows(tile: Tile, rows: Local[], depth: number, weights: Local, offset: Local): Code {
+  const unrolled = [8, 4, 2].find((steps) => depth % steps === 0) ?? 1;
+  const steps = tile.steps(unrolled, weights, (row) => [i32.add(rows[row] as Local, offset), 0]);
+  return repeat(offset, 0, depth * 4, unrolled * 4, steps);
+}
 
 /** Stores so many of a vector's lanes. The channels after them belong to another head, and so to another task. */
 export const storeSome = (address: Int, lane: number, value: Local, width: number): Code =>

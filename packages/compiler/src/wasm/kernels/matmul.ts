@@ -4,7 +4,7 @@
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../assembler/code';
 import type { Target } from '../emit/target';
 import { BLOCK, type ProductLayer, QUERIES, roundUp } from '../layers';
-import { BLOCK_BYTES, storeSome, tokenAddress } from './heads';
+import { addRows, BLOCK_BYTES, storeSome, tokenAddress } from './heads';
 import { assembleKernel, type KernelCode } from './kernel';
 import { tileOf } from './product';
 
@@ -12,7 +12,6 @@ export function productKernel(layer: ProductLayer, target: Target): KernelCode {
   const [{ depth }] = layer.heads;
   const outputs = layer.output.channels / layer.count;
   const blockBytes = (layer.isTransposed ? depth : roundUp(depth, BLOCK)) * BLOCK_BYTES;
-  const unrolled = [8, 4, 2].find((steps) => depth % steps === 0) ?? 1;
   return assembleKernel(target, (context) => {
     const { int, scratch, first, last, input, output } = context;
     const [start, token, block, offset, weights] = several(5, int);
@@ -21,13 +20,7 @@ export function productKernel(layer: ProductLayer, target: Target): KernelCode {
     const multiply = (width: number): Code => [
       weights.set(i32.add(scratch, i32.mul(block, blockBytes))),
       tile.start(() => v128.zero),
-      repeat(
-        offset,
-        0,
-        depth * 4,
-        unrolled * 4,
-        tile.steps(unrolled, weights, (row) => [i32.add(from[row] as Local, offset), 0]),
-      ),
+      addRows(tile, from, depth, weights, offset),
       tile.each((sum, row, lane) =>
         storeSome(i32.add(to[row] as Local, i32.mul(block, BLOCK_BYTES)), lane, sum, width),
       ),
