@@ -13,8 +13,19 @@ export function drawing(seed) {
   const random = seeded(seed);
   const between = (least, most) => least + Math.floor(random() * (most - least + 1));
   const graph = new GraphBuilder();
+  /** A number among the inputs is a float scalar, a list is int64, and an object stands for the value of its `name`. */
+  function op(type, inputs, attributes) {
+    const names = inputs.map((input) => {
+      if (typeof input === 'number') return graph.constant(Float32Array.of(input), []);
+      return Array.isArray(input) ? graph.integers(input) : (input.name ?? input);
+    });
+    return graph.op(type, names, attributes);
+  }
   return {
     graph,
+    op,
+    lengthOf: (x, axis) => op('Gather', [op('Shape', [x]), [axis]]),
+    shapeOf: (...lengths) => op('Concat', lengths, { axis: 0 }),
     random,
     between,
     pick: (choices) => choices[between(0, choices.length - 1)],

@@ -5,21 +5,13 @@ import { drawing, noise } from './drawing';
  * Its batch, and its height and width, may be fixed or free.
  */
 export function randomMixed(seed) {
-  const { graph, random, between, pick, constant, output } = drawing(seed);
-  const op = (type, inputs, attributes) =>
-    graph.op(
-      type,
-      inputs.map((input) => (Array.isArray(input) ? graph.integers(input) : (input.name ?? input))),
-      attributes,
-    );
+  const { graph, op, lengthOf, shapeOf, random, between, pick, constant, output } = drawing(seed);
   const same = (x, type, more = [], attributes = {}) => ({ ...x, name: op(type, [x, ...more], attributes) });
   const conv = (x, channels = between(1, 6) * 2, side = pick([1, 3]), group = 1) => {
     const bound = Math.sqrt((3 * group) / (x.channels * side * side));
     const filters = constant([channels, x.channels / group, side, side], -bound, bound);
     return { ...same(x, 'Conv', [filters, constant([channels])], { pads: Array(4).fill(side >> 1), group }), channels };
   };
-  const lengthOf = (x, axis) => op('Gather', [op('Shape', [x]), [axis]]);
-  const shapeOf = (...lengths) => op('Concat', lengths, { axis: 0 });
 
   const [batch, isFixed] = [between(1, 3), random() < 0.5];
   const batchDim = pick([batch, 'n']);

@@ -4,22 +4,11 @@ const LEAST = -3.4028234663852886e38;
 
 /** A random encoder or decoder, spelt as one exporter or another spells it. Its batch and lengths may be free. */
 export function randomTransformer(seed) {
-  const { graph, random, between, pick, constant, output } = drawing(seed);
-  const op = (type, inputs, attributes) =>
-    graph.op(
-      type,
-      inputs.map((input) => {
-        if (typeof input === 'number') return graph.constant(Float32Array.of(input), []);
-        return Array.isArray(input) ? graph.integers(input) : input;
-      }),
-      attributes,
-    );
+  const { graph, op, lengthOf, shapeOf, random, between, pick, constant, output } = drawing(seed);
   const [heads, depth] = [between(1, 4), pick([2, 5, 8, 12, 16])];
   const [width, batch, tokens, sources] = [heads * depth, between(1, 3), between(1, 45), between(1, 20)];
   const isFree = random() < 0.7;
   const dims = (name, length) => (isFree ? ['n', name] : [batch, length]);
-  const lengthOf = (x, axis) => op('Gather', [op('Shape', [x]), [axis]]);
-  const shapeOf = (...lengths) => op('Concat', lengths, { axis: 0 });
   const dense = (x, inputs = width, outputs = width) =>
     op('Add', [
       constant([outputs]),

@@ -2,13 +2,7 @@ import { drawing, noise } from './drawing';
 
 /** A random network that transposes, shuffles, slices and resamples its maps. Its batch and size may be free. */
 export function randomViews(seed) {
-  const { graph, random, between, pick, constant, output } = drawing(seed);
-  const op = (type, inputs, attributes) =>
-    graph.op(
-      type,
-      inputs.map((input) => (Array.isArray(input) ? graph.integers(input) : (input.name ?? input))),
-      attributes,
-    );
+  const { graph, op, lengthOf, shapeOf, random, between, pick, constant, output } = drawing(seed);
   const next = (x, type, more = [], attributes = {}, changes = {}) => ({
     ...x,
     name: op(type, [x, ...more], attributes),
@@ -19,8 +13,6 @@ export function randomViews(seed) {
     const weights = [constant([channels, x.channels, side, side], -bound, bound), constant([channels])];
     return next(x, 'Conv', weights, { pads: Array(4).fill(side >> 1) }, { channels });
   };
-  const lengthOf = (x, axis) => op('Gather', [op('Shape', [x]), [axis]]);
-  const shapeOf = (...lengths) => op('Concat', lengths, { axis: 0 });
   const floats = (...values) => graph.constant(Float32Array.from(values));
   const transposed = (x, ...perm) => next(x, 'Transpose', [], { perm });
 
