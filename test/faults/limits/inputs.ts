@@ -110,7 +110,7 @@ const VALUES: Limit[] = [
   })),
 ];
 
-const LONG_ROW = { most: 2 ** 24 - 16, past: 2 ** 24 + 2 ** 18, code: 'over-limit', words: 'A row has over', mb: 1000 };
+const LONG_ROW = { most: 2 ** 24 - 16, past: 2 ** 24 + 16, code: 'over-limit', words: 'A row has over', mb: 1000 };
 
 const sparse = (size) => `${JSON.stringify({ x: { size, indices: [0], values: [1] } })}\n`;
 

@@ -51,9 +51,10 @@ export async function* readLines(chunks: AsyncIterable<Uint8Array>, encoding?: s
     }
     // A carriage return at the very end may be half of a line's ending.
     const end = (text.includes('\n') ? text.lastIndexOf('\n') : text.slice(0, -1).lastIndexOf('\r')) + 1;
+    // A chunk is far shorter than the limit, so only a row that began before it can be too long.
+    if (rest.length + text.search(/[\r\n]|$/) > MAX_ROW) throw rowTooLong();
     if (end > 0) yield withLineFeeds(rest + text.slice(0, end));
     rest = end > 0 ? text.slice(end) : rest + text;
-    if (rest.length > MAX_ROW) throw rowTooLong();
   }
   // DOS ended a file with Ctrl-Z.
   rest = (rest + decode()).replace('\x1a', '');
