@@ -3,6 +3,8 @@ import { type PipelineBuilder, pipelineBuilder } from '@inferloom/core/builder';
 import type { BuiltInStep } from './types';
 
 export * from '@inferloom/runtime/public';
+export type { Detection } from '@inferloom/vision/boxes/detections';
+export type { Box } from '@inferloom/vision/pixels/image';
 
 /**
  * Writes a config in TypeScript. A miswired step does not compile, and `run` is typed.

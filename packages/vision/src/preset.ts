@@ -5,6 +5,7 @@ import type { TensorStep } from '@inferloom/tensors/index';
 import type { VisionStep } from './index';
 
 export type { Detection } from './boxes/detections';
+export type { Mask } from './masks/mask';
 export type { Box } from './pixels/image';
 
 export interface Label {
