@@ -2,11 +2,11 @@
 import type { ModelConfig } from './config/types';
 import type { ModelFiles, ModelNeeds } from './model';
 
-type FormatSettings = Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith'>;
+type FormatSettings = Pick<ModelConfig, 'shapes' | 'graph' | 'normaliser' | 'savedWith' | 'embed'>;
 
 /** The settings in a model's config that tell its format how to read the file. */
-export function formatSettingsOf({ shapes, graph, normaliser, savedWith }: ModelConfig): FormatSettings {
-  return { shapes, graph, normaliser, savedWith };
+export function formatSettingsOf({ shapes, graph, normaliser, savedWith, embed }: ModelConfig): FormatSettings {
+  return { shapes, graph, normaliser, savedWith, embed };
 }
 
 /** What a format is told: the steps' needs, and the config's settings for the model. */

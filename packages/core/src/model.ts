@@ -13,6 +13,8 @@ export type Tensors = Record<string, Tensor>;
 /** How a model's publisher says that its images are prepared, in the terms of `image.toTensor`. */
 export interface Preprocessing {
   size?: [width: number, height: number];
+  /** In place of a size: the image keeps its proportions, with its shorter side at `shortest` unless the longer would pass `longest`. */
+  edges?: { shortest: number; longest?: number };
   resize: 'stretch' | 'contain' | 'cover';
   pad?: number;
   cropFraction?: number;
@@ -37,6 +39,31 @@ export interface Postprocessing {
   /** What is left to apply to a classifier's output to make probabilities of it. Set if a step needs it. */
   activation?: 'none' | 'softmax' | 'sigmoid' | 'unknown';
   yolo?: YoloOutput;
+  /** For an image-text model: a pair's logit is `scale` times the cosine of its embeddings, plus `bias`. */
+  similarity?: { scale: number; bias: number; activation: 'softmax' | 'sigmoid' };
+}
+
+export type Pooling = 'cls' | 'max' | 'mean' | 'mean-sqrt-length';
+
+/** How a model's publisher says that its texts are prepared. */
+export interface TextSettings {
+  /**
+   * The text of the tokeniser's files, by name: `tokenizer.json`, or else `vocab.txt`, or else `vocab.json` and
+   * `merges.txt`; and `tokenizer_config.json`, `special_tokens_map.json` and `added_tokens.json` where they count.
+   */
+  tokeniser: Record<string, string>;
+  /** The most tokens that a text keeps, with the special ones. */
+  maxLength?: number;
+  /** The model was trained on texts that are all padded to `maxLength`. */
+  padding?: 'max';
+  /** Texts are put in lower case before they reach the tokeniser. */
+  lowerCase?: boolean;
+  /** How the tokens' vectors become one, for a model whose graph does not do that. Several are joined in order. */
+  pooling?: Pooling[];
+  /** What goes before a text, by the name of its use, such as `query`. */
+  prompts?: Record<string, string>;
+  /** The name of the prompt that applies when none is chosen. */
+  defaultPrompt?: string;
 }
 
 export interface ModelInfo {
@@ -50,6 +77,8 @@ export interface ModelInfo {
   labels?: string[];
   preprocessing?: Preprocessing;
   postprocessing?: Postprocessing;
+  /** Set if a step needs `text`. */
+  text?: TextSettings;
   /** The SHA-256 of its weights, or the name of a known network. Set if a step needs `identity`. */
   identity?: string;
   /** Its graph normalises pixels of 0 to 255 by itself. Set if a step needs `identity` or `preprocessing`. */
@@ -100,6 +129,10 @@ export interface ModelNeeds {
   preprocessing?: boolean;
   /** The step uses `postprocessing.activation`. */
   activation?: boolean;
+  /** The step uses `text`, so the tokeniser's files are fetched. */
+  text?: boolean;
+  /** The default for the model's setting of that name. */
+  embed?: 'image' | 'text';
   /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
   file?: boolean;
 }

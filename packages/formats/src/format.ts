@@ -4,6 +4,7 @@ import {
   type ModelFiles,
   type Postprocessing,
   type Preprocessing,
+  type TextSettings,
 } from '@inferloom/core';
 import { parseJsonFile } from '@inferloom/core/text-file';
 import * as z from 'zod/mini';
@@ -17,6 +18,7 @@ export interface ReadModel {
   labels?: string[];
   preprocessing?: Preprocessing;
   postprocessing?: Postprocessing;
+  text?: TextSettings;
   /** An ONNX file has something for `withMetadata` to read. */
   hasMetadata?: boolean;
   /** Names a network whose weights are published in several different files. */

@@ -77,6 +77,10 @@ export const modelSchema = z.union([
       'The release of DL4J 1.0.0 that saved a zip, where an error asks for it.',
       choice('beta2', 'beta3', 'beta7', 'M1'),
     ),
+    embed: optional(
+      'Makes a safetensors checkpoint give embeddings: it picks that tower, and leaves out any classifier.',
+      choice('image', 'text'),
+    ),
     prefer: optional('With the backend "auto", tries a GPU first, and then the CPU with a notice.', choice('gpu')),
     files: optional('Files that a model given as bytes refers to.', z.record(z.string(), bytes)),
   }),

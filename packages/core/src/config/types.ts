@@ -32,6 +32,8 @@ export interface ModelConfig {
   normaliser?: 'apply' | 'skip' | 'notice';
   /** The release of DL4J 1.0.0 that saved a zip, for the few layers whose weights cannot be read without it. */
   savedWith?: 'beta2' | 'beta3' | 'beta7' | 'M1';
+  /** Makes a checkpoint give embeddings of images or of texts: it picks that tower, and leaves out any classifier. */
+  embed?: 'image' | 'text';
   /** The backend `auto` takes a GPU where there is one. With this, a notice tells when the model ends up on the CPU. */
   prefer?: 'gpu';
   /** Files that a model given as bytes refers to, by name. */

@@ -21,9 +21,18 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
     const { work, reads, models: names } = signatureOf(node);
     // Two pipelines may give one file different labels or sidecars, or run different parts of it.
     const files = names.map((name) => {
-      const { fingerprint, labels, preprocessing, postprocessing } = models.get(name) ?? {};
-      const { graph, normaliser } = plan.models[name] ?? {};
-      return [fingerprint?.hashes, labels, preprocessing, postprocessing, graph, normaliser];
+      const { fingerprint, labels, preprocessing, postprocessing, text } = models.get(name) ?? {};
+      const { graph, normaliser, embed, needs } = plan.models[name] ?? {};
+      return [
+        fingerprint?.hashes,
+        labels,
+        preprocessing,
+        postprocessing,
+        graph,
+        normaliser,
+        embed ?? needs?.embed,
+        text,
+      ];
     });
     const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
     return [await idOf(toJson([work, reads, files, ...read])), node];
@@ -39,8 +48,9 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
   const { backend, notices } = pipeline.report();
   const infos = [...models].map(async ([name, model]) => {
-    const { inputs, outputs, labels, preprocessing, postprocessing, takesRawPixels, identity, fingerprint } = model;
-    const usage = { labels, preprocessing, postprocessing, takesRawPixels };
+    const { inputs, outputs, labels, preprocessing, postprocessing, text, takesRawPixels, identity, fingerprint } =
+      model;
+    const usage = { labels, preprocessing, postprocessing, text, takesRawPixels };
     const { prepared, platform } = pipeline;
     const { info: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
     return [name, { name, inputs, outputs, ...usage, identity, fingerprint, source } as HostedModel];

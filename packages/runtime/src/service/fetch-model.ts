@@ -28,7 +28,8 @@ export async function fetchModel(
   };
   const { needs } = model;
   const labels = needs.labels && !model.labels;
-  const read = await readModel(await open(model), { ...needs, labels, ...formatSettingsOf(model) });
+  const options = { ...needs, labels, ...formatSettingsOf(model), embed: model.embed ?? needs.embed };
+  const read = await readModel(await open(model), options);
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
   return { ...read, labels: readLabels(bytes, address), sets };

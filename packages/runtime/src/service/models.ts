@@ -105,7 +105,7 @@ export class Models {
 
   async #read(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<ReadResult> {
     const fetched = await this.#fetch(model, request);
-    const { runnable, format, labels, preprocessing, postprocessing, identity, notices = [], sets } = fetched;
+    const { runnable, format, labels, preprocessing, postprocessing, text, identity, notices = [], sets } = fetched;
     const own = sets[0]?.files as StoredFiles;
     const { needs } = model;
     const fingerprint =
@@ -117,6 +117,7 @@ export class Models {
       labels,
       preprocessing,
       postprocessing,
+      text,
       fingerprint: isCompared ? fingerprint : undefined,
       ...(needs.identity && { identity: identity ?? model.quantisedFrom?.toLowerCase() ?? hash }),
       takesRawPixels:

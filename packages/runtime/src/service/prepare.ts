@@ -68,6 +68,7 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
   place(checked, opened.runOn);
 
   const declared = Object.keys(config.models ?? {});
+  const swapped = new Set(Object.keys(swaps));
   for (const [name, swap] of Object.entries(swaps)) {
     if (!declared.includes(name))
       throw failure(
@@ -83,7 +84,15 @@ export async function planNative(opened: OpenedConfig): Promise<Prepared> {
     const isPath = typeof labels === 'string' && !isRemote(labels);
     const kept = replacement === swap ? {} : { batch, labels: isPath ? resolve(labels).href : labels };
     checked.models[name] = { ...formatSettingsOf(original), prefer, ...kept, ...replacement, needs };
+    // The other tower of an image-text model must come from the same checkpoint.
+    const { source, sha256, files } = replacement;
+    for (const [twin, other] of Object.entries(checked.models)) {
+      const isTwin = other.source === original.source && other.embed && other.embed !== original.embed;
+      if (!isTwin || Object.hasOwn(swaps, twin)) continue;
+      checked.models[twin] = { ...other, source, sha256, files };
+      swapped.add(twin);
+    }
   }
-  const baseOf = (model: string): string => (Object.hasOwn(swaps, model) ? request.base : base);
+  const baseOf = (model: string): string => (swapped.has(model) ? request.base : base);
   return { plan: checked, config, configText, settings, baseOf };
 }
