@@ -204,6 +204,9 @@ importers:
       '@litertjs/core':
         specifier: 2.5.3
         version: 2.5.3
+      '@mediapipe/tasks-vision':
+        specifier: 1.2.3
+        version: 1.2.3
       '@vladmandic/face-api':
         specifier: 1.7.15
         version: 1.7.15
@@ -780,6 +783,9 @@ packages:
 
   '@mediapipe/selfie_segmentation@0.1.1675465747':
     resolution: {integrity: sha512-IxYxNhwE5VwOm52L1yoFWYLP7q9Pd+NJjzOC5tlepfvEGaY3o9hslhUrx9BgseqdfZtKSDtd/4NfCSMjNzQalA==}
+
+  '@mediapipe/tasks-vision@1.2.3':
+    resolution: {integrity: sha512-sxJyfhbN+EamexhaaCmUlw7v8vWWMum7VDsORe6d4c8Dk/xlI4qiIgoSw9cE9hpvYhVRRVLIA8y605FbqWkNeQ==}
 
   '@microsoft/api-extractor-model@7.33.18':
     resolution: {integrity: sha512-RknFY/CDTV3/bLZCPmX91f/iK4BuB3rZICDxQG6gUM9e6d0Cf8/JQ9GAstiI+y3qhZnugEdXmsJNrZB76HPOcQ==}
@@ -2892,6 +2898,8 @@ snapshots:
       '@braidai/lang': 1.1.2
 
   '@mediapipe/selfie_segmentation@0.1.1675465747': {}
+
+  '@mediapipe/tasks-vision@1.2.3': {}
 
   '@microsoft/api-extractor-model@7.33.18(@types/node@20.19.43)':
     dependencies:
