@@ -6,6 +6,8 @@ import type { FaceStep } from './index';
 import { SFACE_8_BIT, SFACE_FLOAT } from './sface';
 import type { Quality } from './steps/assess';
 
+export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
+export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 export { similarity } from './similarity';
 
 export interface Face extends FoundFace {
