@@ -259,6 +259,8 @@ importers:
         specifier: link:../..
         version: link:../..
 
+  packages/gpu: {}
+
   packages/graph:
     devDependencies:
       inferloom:

@@ -1,5 +1,5 @@
 import { type Image, RunResources, toMemory } from '../../../packages/core/src';
-import { GpuContext } from '../../../packages/vision/src/gpu/context';
+import { GpuContext } from '../../../packages/gpu/src/context';
 import { GpuImages } from '../../../packages/vision/src/gpu/images';
 import { requestAdapter } from '../dawn';
 import { type Runner, timed } from './runner';

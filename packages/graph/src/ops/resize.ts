@@ -33,7 +33,12 @@ const GRIDS: Record<string, (x: number, stretch: Stretch) => number> = {
     (from - 1) * (start + (end - start) * (to > 1 ? x / (to - 1) : 0.5)),
 };
 
-const ROUNDINGS: Record<string, (x: number) => number> = {
+/** Where each position of the output lies in the input. */
+export function positionsAlong(grid: string, stretch: Pick<Stretch, 'from' | 'to' | 'scale'>): number[] {
+  return count(stretch.to).map((x) => float(GRIDS[grid]?.(x, stretch as Stretch) as number));
+}
+
+export const ROUNDINGS: Record<string, (x: number) => number> = {
   floor: Math.floor,
   ceil: Math.ceil,
   round_prefer_floor: (x) => Math.ceil(x - 0.5),
@@ -89,7 +94,7 @@ function resizeAxis(view: View, stretch: Stretch, { attributes, opset }: Call<At
     nearest_mode: rounding = opset >= 11 ? 'round_prefer_floor' : scale < 1 ? 'ceil' : 'floor',
     mode = 'nearest',
   } = attributes;
-  const positions = count(to).map((x) => float(GRIDS[grid]?.(x, stretch) as number));
+  const positions = positionsAlong(grid, stretch);
   const nearest = (position: number): number => clamp(ROUNDINGS[rounding]?.(position) as number, 0, from - 1);
   const result =
     mode === 'nearest'

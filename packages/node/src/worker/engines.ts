@@ -8,7 +8,7 @@ import { type Candidates, candidatesFrom, type EngineEntry, ONNX_WEB } from '@in
 import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
-import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
+import { checkedEngine } from '@inferloom/engines/checked-engine';
 import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';

@@ -9,7 +9,7 @@ import {
 } from '@inferloom/core';
 import { FLATTEN } from '../pixels/image';
 import { PLANES, planeNumbers } from '../pixels/to-tensor';
-import type { GpuContext } from './context';
+import type { GpuContext } from '@inferloom/gpu/context';
 import { asDrawable } from './drawable';
 
 const textures = new WeakMap<GpuContext, GPUTexture>();

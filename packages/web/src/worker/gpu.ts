@@ -5,10 +5,10 @@ import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import type { Notice } from '@inferloom/runtime/protocol';
 import type { Gpu } from '@inferloom/runtime/service/devices';
-import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
-import { GpuContext } from '@inferloom/vision/gpu/context';
-import { GpuErrors } from '@inferloom/vision/gpu/errors';
-import { readPassingRows } from '@inferloom/vision/gpu/filter-rows';
+import { checkedEngine } from '@inferloom/engines/checked-engine';
+import { GpuContext } from '@inferloom/gpu/context';
+import { GpuErrors } from '@inferloom/gpu/errors';
+import { readPassingRows } from '@inferloom/gpu/filter-rows';
 import { GpuImages, writePlanes } from '@inferloom/vision/gpu/images';
 import type * as Ort from 'onnxruntime-web';
 

@@ -8,7 +8,7 @@ import type { Placed } from '../call';
 import { RECIPE_BYTES } from '../input';
 import { roundUp, type StoredMap, tensorPixelBytes } from '../layers';
 import { CACHE_LINE, MAX_PAGES, PAGE_BYTES } from '../memory';
-import { Arena } from './arena';
+import { MapArena } from './arena';
 import { planChain } from './chain';
 import { groupStages } from './grouping';
 import { planLayer } from './layer';
@@ -76,7 +76,7 @@ export function planRun(
   });
   for (const stage of stages) checkSizes(stage, extentOf);
 
-  const arena = new Arena(free);
+  const arena = new MapArena(free);
   const places = new Map<StoredMap, Placed>();
   const inputs = roots.map((root, index) => {
     const { batch, size } = extentOf(root);

@@ -10,7 +10,7 @@ import type { Target } from '../emit/target';
 import type { Functions } from '../memory';
 import { threadPools } from './pool';
 import { openSession } from './session';
-import { RunValues } from './values';
+import { RunValues } from '../../run/values';
 
 const [FEWEST_RUNS, MOST_RUNS, ENOUGH_MS] = [3, 50, 1000];
 

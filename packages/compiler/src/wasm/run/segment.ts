@@ -14,7 +14,8 @@ import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
 import { type Plan, planRun, type Segment } from '../plan/plan';
 import { cut } from '../plan/tasks';
-import { boundedCache } from './cache';
+import { boundedCache } from '../../run/cache';
+import type { SegmentRunner } from '../../run/steps';
 import type { ThreadPool } from './pool';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
@@ -44,9 +45,6 @@ function partOf({ stages, roots }: Segment, results: StoredMap[]): Segment {
   const read = needed.flatMap(({ layer }) => readsOf<StoredMap>(layer));
   return { stages: needed, roots: roots.filter((root) => read.includes(root)), results, lastReaders };
 }
-
-/** Takes the tensor of each of the segment's roots, and gives a view of each of its results. */
-export type SegmentRunner = (tensors: Tensor<'float32'>[], extentOf: ExtentOf) => Promise<View[]>;
 
 /** Unless `isLast`, the results are copies, since the next segment reuses the memory. */
 export function segmentRunner(

@@ -1,8 +1,8 @@
 import type { Session } from '@inferloom/core';
-import type { Engine } from '@inferloom/engines/engine';
-import type { Guard } from '@inferloom/engines/onnx/engine';
+import { GpuErrors } from '@inferloom/gpu/errors';
 import pLimit from 'p-limit';
-import { GpuErrors } from './errors';
+import type { Engine } from './engine';
+import type { Guard } from './onnx/engine';
 
 /** An engine on WebGPU whose models fail to open, or to run, when the device has refused any work. */
 export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): Engine {

@@ -9,12 +9,12 @@ import {
 } from '@inferloom/graph/ops/operator';
 import { toView } from '@inferloom/graph/tensor/convert';
 import { sliced, type View } from '@inferloom/graph/tensor/view';
-import { mismatch } from '../../errors';
-import type { Buffer, FeatureMap, TensorBuffer } from '../../program/buffers';
-import type { ExportKernel, ReferenceKernel } from '../../program/kernels';
-import { lazyArray } from '../../program/reference';
-import { extentsAt, measureRoot } from '../../program/sizes';
-import { applyView, shapeOf } from '../../program/views';
+import { mismatch } from '../errors';
+import type { Buffer, FeatureMap, TensorBuffer } from '../program/buffers';
+import type { ExportKernel, ReferenceKernel } from '../program/kernels';
+import { lazyArray } from '../program/reference';
+import { extentsAt, measureRoot } from '../program/sizes';
+import { applyView, shapeOf } from '../program/views';
 
 const NO_DATA = new Float32Array();
 /** The least and the most int64 only stand for the ends of an axis. */
