@@ -6,6 +6,7 @@ import { listOf } from '../ops/operands';
 import { hoistConstants } from './constant-nodes';
 import { Operands } from './operands';
 import { replaceNodes, valuesIn } from './replace-nodes';
+import { sortNodes } from './sort-nodes';
 
 function renamed(graph: Subgraph, rename: (name: string) => string): Subgraph {
   const ofValue = (value: ValueInfo): ValueInfo => ({ ...value, name: rename(value.name) });
@@ -45,7 +46,7 @@ export function inlineConstantIfs(graph: Graph): Graph {
       builder.addNode(node);
       return;
     }
-    const branch = hoistConstants({ ...graph, ...taken });
+    const branch = hoistConstants(sortNodes({ ...graph, ...taken }));
     // Another branch may use the same names.
     const names = new Map(valuesIn(branch).map((name) => [name, name && builder.newName('branch')]));
     for (const [name, constant] of branch.constants) names.set(name, builder.addConstant(constant));

@@ -1,23 +1,16 @@
+import { sourcesFirst } from '../build/order';
 import type { Graph, Node } from '../graph';
-import { producersOf, readsOf } from '../nodes';
+import { producersOf, readsOf, subgraphsOf } from '../nodes';
+import { valuesIn } from './replace-nodes';
 
 /** Puts each node after those that it reads. ONNX asks for that order, but converters to float16 do not keep it. */
 export function sortNodes(graph: Graph): Graph {
   const producers = producersOf(graph);
-  const [seen, sorted] = [new Set<Node>(), new Set<Node>()];
-  // Not recursive, since a network may be deeper than the call stack.
-  const pending = graph.nodes.toReversed();
-  for (let node = pending.pop(); node; node = pending.pop()) {
-    if (seen.has(node)) sorted.add(node);
-    else {
-      seen.add(node);
-      pending.push(node);
-      for (const name of readsOf(node)) {
-        const producer = producers.get(name);
-        if (producer && !seen.has(producer)) pending.push(producer);
-      }
-    }
+  function sourcesOf(node: Node): Node[] {
+    // A subgraph's own value may have the name of one that follows from it, which is no cycle.
+    const own = new Set(subgraphsOf(node).flatMap(valuesIn));
+    return readsOf(node).flatMap((name) => (!own.has(name) && producers.get(name)) || []);
   }
-  const nodes = [...sorted];
+  const nodes = [...sourcesFirst(graph.nodes, sourcesOf)];
   return nodes.every((node, index) => node === graph.nodes[index]) ? graph : { ...graph, nodes };
 }

@@ -2,7 +2,7 @@ import { sizeOf } from '@inferloom/core';
 import { allocateLike, contiguous } from './move';
 import { type NumberArray, transposed, type View } from './view';
 
-export const sum = (row: NumberArray): number => (row as Float32Array).reduce((total, x) => total + x, 0);
+export const sum = (row: NumberArray | number[]): number => (row as Float32Array).reduce((total, x) => total + x, 0);
 export const max = (row: NumberArray): number =>
   (row as Float32Array).reduce((most, x) => Math.max(most, x), -Infinity);
 export const norm = (row: NumberArray): number =>
