@@ -90,12 +90,23 @@ test.for([1, 2, 3, 4, 5, 6])('products of two maps are layers, with any work bet
   ]);
 });
 
-test("a reshape to another input's lengths is checked in each run", async () => {
+/** Reshapes [a,b,4] to the shape of another input, whose lengths have these names. */
+function reshapedLike(names) {
   const { graph, constant, output } = drawing(1);
   const x = graph.op('MatMul', [graph.input('x', ['a', 'b', 4]), constant([4, 4])]);
-  const shape = graph.op('Shape', [graph.input('like', ['c', 'd', 4])]);
+  const shape = graph.op('Shape', [graph.input('like', [...names, 4])]);
   output('y', graph.op('MatMul', [graph.op('Reshape', [x, shape]), constant([4, 4])]), 3);
-  const [program, engine] = [graph.finish(), engineFor(TARGETS.relaxed)];
+  return graph.finish();
+}
+
+test("a reshape to another input's lengths moves the elements", async () => {
+  const network = { program: reshapedLike(['c', 'd']), x: noise(1, [2, 3, 4]), others: { like: noise(1, [3, 2, 4]) } };
+  await expectAgreement(engineFor(TARGETS.relaxed), network, 1e-5);
+});
+
+test('it is free if the model declares them equal, and each run checks that they are', async () => {
+  const [program, engine] = [reshapedLike(['a', 'b']), engineFor(TARGETS.relaxed)];
+  expect(await opsOf(program)).not.toContain('Reshape');
   await expectAgreement(engine, { program, x: noise(1, [2, 3, 4]), others: { like: noise(1, [2, 3, 4]) } }, 1e-5);
   const run = (await engine.open(program)).run({ x: noise(1, [2, 3, 4]), like: noise(1, [3, 2, 4]) }, ['y']);
   await expect(run).rejects.toMatchObject({ code: 'tensor-mismatch' });

@@ -47,7 +47,7 @@ export const REFUSED = {
   ],
 };
 
-/** By reason. These run, and give other numbers. */
+/** By reason. These expect what the specification does not ask for, and are held to ONNX Runtime's numbers instead. */
 export const DIFFERENT = {
   'it counts the part of a window that is past the padding, which ONNX Runtime does not': [
     'averagepool_3d_dilations_large_count_include_pad_is_1_ceil_mode_is_True',

@@ -1,8 +1,9 @@
 // ONNX's own backend tests, for every operator that is claimed.
-import { hasNode } from '@inferloom/graph/nodes';
+import { graphModel } from '@inferloom/graph/model';
+import { hasNode, namesOf } from '@inferloom/graph/nodes';
 import { OPERATORS } from '@inferloom/graph/ops/table';
 import { expect, test } from 'vitest';
-import { TARGETS } from '../../../packages/compiler/test/support';
+import { oracle, TARGETS } from '../../../packages/compiler/test/support';
 import { needs } from '../../support/paths';
 import { COMPILER_ONLY, claimedCases, compare } from './cases';
 import { CANCELLING, DIFFERENT, REFUSED } from './left-out';
@@ -67,4 +68,15 @@ test('each case that is left out is refused, or differs', async (context) => {
   expect(failures).toEqual(
     Object.fromEntries([...expecting(refused, /does not cover/), ...expecting(different, /^output 0 has/)]),
   );
+});
+
+test('those that differ agree with ONNX Runtime', async (context) => {
+  const cases = casesFor(context).filter(({ name }) => different.includes(name));
+  const failures = await failuresOf(cases, async (each) => {
+    const [session, names] = [await oracle.open(graphModel(each.graph)), namesOf(each.graph.outputs)];
+    const feeds = Object.fromEntries(each.graph.inputs.map(({ name }, index) => [name, each.inputs[index]]));
+    const theirs = await session.run(feeds, names).finally(session.dispose);
+    compare(await runCompiled(each, ...FORMS[0]), { ...each, outputs: names.map((name) => theirs[name]) });
+  });
+  expect([cases.length, failures]).toEqual([14, {}]);
 });

@@ -129,7 +129,11 @@ export interface AttentionLayer<Map = FeatureMap> extends LayerBase<Map> {
   scale: number;
   /** A query whose softmax is NaN, since all its keys are masked, gets zeros. */
   zerosNaN?: boolean;
+  /** Where the mask is `FILL` or less, it takes the score's place, and is not added to it. */
+  fills?: boolean;
 }
+
+export const FILL = -1e9;
 
 /** For each head, the input's tokens × a matrix, whose rows are the tokens of `rest`, or if it is transposed its columns. */
 export interface ProductLayer<Map = FeatureMap> extends LayerBase<Map> {

@@ -16,11 +16,15 @@ const checkShape: Operator = {
   evaluate: () => ({ shape: [0], data: new Float32Array() }),
 };
 
-/** An attention mask as four axes, of which the items and the queries are 1 long if they only repeat. Only a run can tell that. */
+/**
+ * An attention mask as four axes, of which the items and the queries are 1 long if they only repeat. Only a run can tell
+ * that. A last axis of 1 is repeated for as many keys as the second input says.
+ */
 const attentionMask: Operator = {
   infer: ([{ shape }]) => ({ shape: [1, 1, 1, ...shape].slice(-4) }),
-  evaluate([x]) {
-    const [, heads = 1, , keys = 1] = [1, 1, 1, ...x.shape].slice(-4);
+  evaluate([x, count]) {
+    const [, heads = 1, , columns = 1] = [1, 1, 1, ...x.shape].slice(-4);
+    const keys = columns === 1 && count ? (contiguous(count)[0] as number) : columns;
     const distinct = compact(x);
     const [batch = 1, , queries = 1] = [1, 1, 1, ...distinct.shape].slice(-4);
     const shape = [batch, heads, queries, keys];

@@ -23,7 +23,11 @@ export function ruleOf(layer: Layer): SizeRule {
 
 export const isSameSize = (a: Size, b: Size): boolean => a[0] === b[0] && a[1] === b[1];
 export const stretchesTo = (a: Size, b: Size): boolean => a.every((length, axis) => length === 1 || length === b[axis]);
-const largestOf = (sizes: Size[]): Size => perAxis((axis) => Math.max(...sizes.map((size) => size[axis])));
+export const isEmpty = ({ batch, size }: Extent): boolean => batch * sizeOf(size) === 0;
+
+/** What they broadcast to. A length of 1 stretches to 0 too. */
+const largestOf = (sizes: Size[]): Size =>
+  perAxis((axis) => (sizes.some((size) => size[axis] === 0) ? 0 : Math.max(...sizes.map((size) => size[axis]))));
 
 export function resized(operands: Size[], rule: SizeRule): Size {
   const [first, second] = operands as [Size, Size];
@@ -60,7 +64,8 @@ function sizesFit(sizes: Size[], { rule, broadcasts }: Origin): boolean {
 
 /**
  * The extents for one run. They follow the model's own operators, so every check is made whatever was fused since.
- * If `fail` returns, a map with no pixels, and all that is made of it, has a length of 0.
+ * A map may be empty, and a sequence, a padding or attention may read one and not be. If `fail` returns, the map that
+ * failed has a length of 0.
  */
 export function extentsAt(measure: ExtentOf, fail: (what: string) => void = mismatch): ExtentOf {
   const known = new Map<FeatureMap, Extent>();
@@ -71,12 +76,15 @@ export function extentsAt(measure: ExtentOf, fail: (what: string) => void = mism
     const batchesFit = operands.every((each) => each.batch === batch || (each.batch === 1 && origin.broadcasts));
     if (!batchesFit || !sizesFit(sizes, origin)) fail('two branches of the model differ in size');
     const size = resized(sizes, origin.rule);
-    const isEmpty = (axis: 0 | 1): boolean => size[axis] < 1 || sizes.some((each) => each[axis] < 1);
-    // An empty input, such as a list of no boxes, may give an empty output.
-    const fails = (axis: 0 | 1): boolean =>
-      isEmpty(axis) && (size[axis] !== 0 || sizes.every((each) => each[axis] > 0));
-    if (fails(0) || fails(1)) fail('a layer has no output');
-    return { batch, size: perAxis((axis) => (isEmpty(axis) ? 0 : size[axis])) };
+    const { kind } = origin.rule;
+    function lengthAlong(axis: 0 | 1): number {
+      // A window or a resize makes no pixel out of none. An empty input, such as a list of no boxes, may give none.
+      const fits = sizes[0]?.[axis] ? size[axis] > 0 || kind !== 'slide' : size[axis] === 0;
+      if (fits || (kind !== 'slide' && kind !== 'resize')) return Math.max(0, size[axis]);
+      fail('a layer has no output');
+      return 0;
+    }
+    return { batch, size: perAxis(lengthAlong) };
   }
   function extentOf(map: FeatureMap): Extent {
     const found = known.get(map) ?? (map.origin ? compute(map.origin) : measure(map));

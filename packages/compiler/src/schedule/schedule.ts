@@ -1,6 +1,8 @@
 import { ONNX_TYPES } from '@inferloom/graph/element-types';
 import type { Graph } from '@inferloom/graph/graph';
 import type { GraphModel } from '@inferloom/graph/model';
+import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
+import { removeDeadCode } from '@inferloom/graph/passes/dead-code';
 import { refuse } from '../errors';
 import { rootsOf, type TensorBuffer } from '../program/buffers';
 import { exportedBy, isLayer } from '../program/kernels';
@@ -23,8 +25,12 @@ function needsExpanding({ nodes, constants, inputs }: Graph): boolean {
 
 /** The basic lowerings come with the compiler. The others are downloaded for a graph that those do not cover. */
 async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
+  const graph = foldBlockWeights(
+    removeDeadCode({ ...model.graph, outputs: model.outputs.map(({ name }) => ({ name })) }),
+  );
+  const isExpanded = needsExpanding(graph);
   try {
-    const lowered = covers(model.graph) ? lower(model, BASIC) : undefined;
+    const lowered = !isExpanded && covers(graph) ? lower({ ...model, graph }, BASIC) : undefined;
     const fed = model.inputs.map(({ name }) => lowered?.tensors.get(name));
     // The full rules may keep in a map what these leave to reference operators.
     if (lowered?.builder.kernels.every((kernel) => kernel.kind !== 'import' || fed.includes(kernel.input.tensor)))
@@ -32,12 +38,12 @@ async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
   } catch {
     // The full set gives the reason, if it refuses too.
   }
-  const [{ fullRules }, { REFERENCE }, graph] = await Promise.all([
+  const [{ fullRules, prepare }, { REFERENCE }, rare] = await Promise.all([
     import('./lower/full'),
     import('../program/operators'),
-    needsExpanding(model.graph) ? import('./expand').then(({ expand }) => expand(model.graph)) : model.graph,
+    isExpanded ? import('./expand') : undefined,
   ]);
-  return lower({ ...model, graph }, fullRules(BASIC, REFERENCE));
+  return lower({ ...model, graph: prepare(graph, REFERENCE, rare?.expand) }, fullRules(BASIC, REFERENCE));
 }
 
 /** Turns a graph into a program. It rejects with `unsupported-model`, and the reason, if it cannot. */

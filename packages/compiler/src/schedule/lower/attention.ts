@@ -6,7 +6,7 @@
 
 import { axisIn, isKnown, product, unknown } from '@inferloom/graph/ops/dims';
 import type { FeatureMap } from '../../program/buffers';
-import type { Heads } from '../../program/kernels';
+import { FILL, type Heads } from '../../program/kernels';
 import { resized } from '../../program/sizes';
 import { BATCH, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
 import { headsOf, headsView, leadingOf, type Operand, operandFrom, operandsFrom, splitHeads, swapLast } from './heads';
@@ -22,11 +22,9 @@ interface Scores {
   view: MapValue;
   scale: number;
   mask?: Value;
+  fills?: boolean;
   stage: 'logits' | 'weights' | 'isNaN' | 'weightsOrZeros';
 }
-
-/** Adding less than this to a score has the effect of replacing it. */
-const HUGE = -1e9;
 
 const scoresOf = ({ builder }: Node, value?: Value) =>
   (value && builder.forms.get(value)?.scores) as Scores | undefined;
@@ -109,8 +107,8 @@ function advance(node: Node, scores: Scores, at: number): Scores | undefined {
       weights.mask === scores.mask;
     return fits && weights.scale === scores.scale ? { ...scores, stage: 'weightsOrZeros' } : undefined;
   }
-  if (op === 'Where' && at > 0 && (scalarIn(inputs[3 - at]) ?? 0) <= HUGE)
-    return withMask(node, scores, lower('Where', inputs.with(at, scalar(0))));
+  if (op === 'Where' && at > 0 && (scalarIn(inputs[3 - at]) ?? 0) <= FILL)
+    return withMask(node, { ...scores, fills: true }, lower('Where', inputs.with(at, scalar(0))));
   if (at > 0 || !/^(Reshape|Transpose|Squeeze|Unsqueeze)$/.test(op)) return undefined;
   const moved = node.again([view, ...inputs.slice(1)]);
   return moved.kind === 'map' && moved.map === view.map ? { ...scores, view: moved } : undefined;
@@ -119,22 +117,24 @@ function advance(node: Node, scores: Scores, at: number): Scores | undefined {
 /** weights × values. */
 function attend(node: Node, scores: Scores, given: Value): MapValue | undefined {
   const { builder, lower } = node;
-  const { queries, keys, view, scale, mask, stage } = scores;
+  const { queries, keys, view, scale, mask, fills, stage } = scores;
   const values = stage.startsWith('weights') ? operandFrom(node, given, queries.count) : undefined;
   const leading = values && leadingOf(view.axes.slice(0, -2), values.leading);
   if (!leading) return undefined;
   const rest = [keys.map, values.map];
   if (mask) {
     const heads = Number(operandOf(mask, 'typical')?.shape.at(-3) ?? 1);
-    const root = once(builder, mask, 'mask', () => {
-      const whole = rootOf(builder, lower('AttentionMask', [mask]), 'nchw', heads);
-      return whole && { ...whole, shape: whole.shape.with(2, unknown()), isFixed: false };
+    const root = once(builder, mask, `mask for ${view.map.shape[3]}`, () => {
+      const isFree = !isKnown(operandOf(mask)?.shape.at(-1) ?? 1);
+      const count = isFree ? lower('Shape', [viewOf(view.map, [[WIDTH]])]) : undefined;
+      const whole = rootOf(builder, lower('AttentionMask', [mask, count]), 'nchw', heads);
+      return whole && { ...whole, shape: [...whole.shape.slice(0, 2), unknown(), unknown()], isFixed: false };
     });
     if (!root || (root.channels !== 1 && root.channels !== queries.count)) return undefined;
     rest.push(root);
   }
   const heads = [queries, keys, values].map(headsOf) as [Heads, Heads, Heads];
-  const settings = { count: queries.count, heads, scale, zerosNaN: stage === 'weightsOrZeros' };
+  const settings = { count: queries.count, heads, scale, fills, zerosNaN: stage === 'weightsOrZeros' };
   const map = addLayer(
     builder,
     { kind: 'attention', input: queries.map, rest, ...settings },

@@ -1,6 +1,5 @@
 // The rules that every page downloads with the compiler: enough for a plain convolutional network.
 import type { Graph } from '@inferloom/graph/graph';
-import { foldBlockWeights } from '@inferloom/graph/passes/block-weights';
 import { BASIC_REFERENCE } from '../../program/reference';
 import { ELEMENTWISE } from './elementwise';
 import { LAYOUT } from './layout';
@@ -10,11 +9,10 @@ import { WINDOWS } from './windows';
 const BASIC_LOWERINGS: Lowerings = { ...WINDOWS, ...ELEMENTWISE, ...LAYOUT };
 
 export const BASIC: Rules = {
-  prepare: foldBlockWeights,
   lower: (node) => lowerBy(BASIC_LOWERINGS, node),
   operators: BASIC_REFERENCE,
 };
 
 /** Whether the full rules would do no better. */
 export const covers = (graph: Graph): boolean =>
-  foldBlockWeights(graph).nodes.every(({ op }) => op === 'Shape' || Object.hasOwn(BASIC_LOWERINGS, op));
+  graph.nodes.every(({ op }) => op === 'Shape' || Object.hasOwn(BASIC_LOWERINGS, op));

@@ -1,8 +1,10 @@
 // All the rules. A page downloads them for a graph that the basic ones do not cover.
 import { InferloomError } from '@inferloom/core';
+import type { Graph } from '@inferloom/graph/graph';
 import { canEvaluate, type Operators } from '@inferloom/graph/ops/operator';
 import { dequantiseDynamicProducts } from '@inferloom/graph/passes/dynamic-products';
 import { sortNodes } from '@inferloom/graph/passes/sort-nodes';
+import { markExact } from '../exact';
 import { fuseNormalisation } from '../normalisation';
 import { withAttention } from './attention';
 import { arithmeticWith, CURVES } from './curves';
@@ -36,14 +38,17 @@ function lowerWith(lowerings: Lowering[], node: Node): Value {
   return lowerToReference(node);
 }
 
+/** The passes that these rules rely on. */
+export const prepare = (graph: Graph, operators: Operators, expand = (sorted: Graph) => sorted): Graph =>
+  markExact(fuseNormalisation(dequantiseDynamicProducts(expand(sortNodes(graph)))), operators);
+
 /** It is given the basic rules and the operators, so that a page does not download them twice. */
 export function fullRules(basic: Rules, operators: Operators): Rules {
   const ofSeveralMaps = { ...arithmeticWith(basic.lower), Concat: joinTokens, MatMul: productOfMaps };
   const tables = [CURVES, NORMALISE, RESAMPLE, QUANTISED, ofSeveralMaps];
   const lowerings = [throughQuantised, by(GROUPED), basic.lower, ...tables.map(by)];
   return {
-    prepare: (graph) => fuseNormalisation(dequantiseDynamicProducts(basic.prepare(sortNodes(graph)))),
-    lower: (node) => withAttention(node, (each) => lowerWith(lowerings, each)),
+    lower: (node) => withAttention(node, (each) => lowerWith(each.attributes.exact ? [] : lowerings, each)),
     operators,
   };
 }

@@ -3,6 +3,7 @@ import { contiguous } from '@inferloom/graph/tensor/move';
 import { broadcast, transposed, type View } from '@inferloom/graph/tensor/view';
 import { refuse } from '../../errors';
 import { isChannels } from '../../program/views';
+import { checkGrowth } from './growth';
 import { packed } from './layers';
 import { importOf } from './tensors';
 import { floats, type Lowerings, type MapValue, type Node, operandOf, type Value } from './values';
@@ -35,6 +36,7 @@ function denseOnGroups(node: Node, matrix: View): Value {
   const [value, [outputs = 0, inputs]] = [groupsOf(node), matrix.shape];
   if (!value || channelsIn(value.axes.at(-1) ?? []) !== inputs) return refuse('this matrix product');
   const group = value.map.channels / inputs;
+  checkGrowth(group * outputs * inputs, outputs * inputs, 'a matrix product on so many groups');
   const filters = floats(contiguous(broadcast(matrix, [group, ...matrix.shape])), [group * outputs, inputs, 1, 1]);
   const { map } = node.lower('Conv', [inLayout(value.map), filters], { group }) as MapValue;
   return renumbered({ ...value, axes: value.axes.with(-1, [{ length: outputs, stride: 1 }]) }, map);

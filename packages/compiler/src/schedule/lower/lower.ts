@@ -3,8 +3,8 @@ import { elementsOf } from '@inferloom/graph/constants';
 import type { Constant, Graph, Node as GraphNode } from '@inferloom/graph/graph';
 import type { GraphModel } from '@inferloom/graph/model';
 import { attributesOf, readsIn } from '@inferloom/graph/nodes';
+import { isKnown } from '@inferloom/graph/ops/dims';
 import type { Call, Evaluated } from '@inferloom/graph/ops/operator';
-import { removeDeadCode } from '@inferloom/graph/passes/dead-code';
 import { toView } from '@inferloom/graph/tensor/convert';
 import { refuse, refusedAt } from '../../errors';
 import type { Program } from '../../program/program';
@@ -60,8 +60,7 @@ function imageLayout({ name, shape }: Port, { nodes }: Graph): 'nchw' | 'nhwc' |
 }
 
 /** Gives each node a kernel of its own, and each input and output a tensor. It throws what it does not cover. */
-export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel, rules: Rules): Lowered {
-  const graph = rules.prepare(removeDeadCode({ ...given, outputs: outputs.map(({ name }) => ({ name })) }));
+export function lower({ graph, inputs, outputs, ranges = {} }: GraphModel, rules: Rules): Lowered {
   const { opset } = graph;
   if ([...inputs, ...outputs].some(({ type }) => type === 'string')) refuse('an input or output of string');
   if (opset < OLDEST_OPSET) refuse(`version ${opset} of the operators`);
@@ -73,6 +72,7 @@ export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel
     tensors: new Map(),
     forms: new Map(),
     equals: new Map(),
+    declared: new Map(),
   };
   function lowerNode(call: Call & Pick<Node, 'op' | 'inputs'>): Value {
     const node: Node = {
@@ -90,6 +90,9 @@ export function lower({ graph: given, inputs, outputs, ranges = {} }: GraphModel
   const hasTokens = inputs.some(({ type, shape }) => shape?.length === 2 && !type.startsWith('float'));
   for (const [index, port] of inputs.entries()) {
     const [value, layout] = [inputValue(port, index, hasTokens), imageLayout(port, graph)];
+    const names = graph.inputs.find(({ name }) => name === port.name)?.shape;
+    for (const [axis, dim] of value.always?.shape.entries() ?? [])
+      if (!isKnown(dim)) builder.declared.set(dim, names?.[axis] || dim);
     tensors.set(port.name, tensorOf(builder, value));
     values.set(port.name, (layout && importOf(builder, value, layout)) || value);
   }

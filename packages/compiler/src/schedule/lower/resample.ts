@@ -7,6 +7,7 @@ import { refuse } from '../../errors';
 import { extent, NO_PADS, type Pads, perAxis, type Size } from '../../program/buffers';
 import { filled, type ResizeLayer } from '../../program/kernels';
 import { HEIGHT, WIDTH } from '../../program/views';
+import { checkGrowth } from './growth';
 import { addCopy, addLayer } from './layers';
 import { resizeSettings } from './layout';
 import { planarOf, rootOf } from './tensors';
@@ -24,8 +25,6 @@ import {
 import { inLayout, viewOf } from './views';
 import { windowOf, windowOver } from './windows';
 
-/** How many times over strides and dilations may fill a large filter out with zeros. */
-const MOST_GROWTH = 16;
 const GRIDS = /^((pytorch_)?half_pixel|align_corners|asymmetric|tf_half_pixel_for_nn)$/;
 
 function sizingOf(node: Node, { map }: MapValue, scalesAt: number): Pick<ResizeLayer, 'size' | 'scales' | 'target'> {
@@ -120,7 +119,7 @@ const convTranspose: Lowering = (node) => {
   const [places, depth] = [stride[0] * stride[1], inputs / groups];
 
   const length = places * width * inputs * taps[0] * taps[1];
-  if (length > Math.max(2 ** 22, MOST_GROWTH * data.length)) refuse('so sparse a transposed convolution');
+  checkGrowth(length, data.length, 'so sparse a transposed convolution');
   const weights = new Float32Array(length);
   for (const [index, weight] of data.entries()) {
     const [y, x] = [(Math.floor(index / size[1]) % size[0]) * dilation[0], (index % size[1]) * dilation[1]];

@@ -2,6 +2,7 @@
 
 import { type Dim, isKnown, namesIn } from '@inferloom/graph/ops/dims';
 import { listOf } from '@inferloom/graph/ops/operands';
+import { sum } from '@inferloom/graph/tensor/reduce';
 import { type Factor, isChannels, lengthOf } from '../../program/views';
 import { inferOutput, referenceValue } from './reference';
 import { tensorOf } from './tensors';
@@ -15,7 +16,6 @@ import { joined, viewOf } from './views';
 function regroup(value: MapValue, shape: Dim[], typical: Dim[], open: number): Factor[][] | undefined {
   const [factors, example] = [joined(value.axes.flat()), typicalShape(value.map)];
   const namesOf = (factor: Factor): number => namesIn(lengthOf(factor, value.map.shape));
-  const sum = (counts: number[]): number => counts.reduce((total, each) => total + each, 0);
   const axes: Factor[][] = [];
   for (const [axis, dim] of shape.entries()) {
     const taken: Factor[] = [];
@@ -64,7 +64,13 @@ export const reshape: Lowering = (node) => {
   // A length that is known to be another of the map's, as when the height and width swap, is not this one.
   const isAnother = (dim: Dim, axis: number): boolean =>
     !isKnown(dim) && value.map.shape.includes(dim) && dim !== operandOf(result)?.shape[axis];
-  if (op !== 'Reshape' || always.some(isAnother)) return undefined;
+  // Nor is that of another input, if the model names the two apart and a second free length can make up the difference.
+  const isNamedApart = (dim: Dim, axis: number): boolean => {
+    const [wanted, own] = [dim, operandOf(result)?.shape[axis]].map((each) => builder.declared.get(each));
+    return !!wanted && !!own && wanted !== own;
+  };
+  const unsure = always.filter((dim, axis) => (axis === open ? !isKnown(dim) : dim !== operandOf(result)?.shape[axis]));
+  if (op !== 'Reshape' || always.some(isAnother) || (unsure.length > 1 && always.some(isNamedApart))) return undefined;
   // Lengths with other names were equal for a typical input. Each run checks that they are for its own.
   const [from, to] = [value, result].map((each) => ({ ...each, isShapeOnly: true }));
   builder.checks.push(tensorOf(builder, referenceValue({ ...node, op: 'CheckShape', inputs: [from, pattern, to] })));

@@ -1,6 +1,6 @@
 // Joining along the tokens: a class token before the patches, or a detector's heads into one list of anchors.
 
-import { axisIn, isKnown } from '@inferloom/graph/ops/dims';
+import { axisIn } from '@inferloom/graph/ops/dims';
 import { BATCH, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/views';
 import { addLayer, packed } from './layers';
 import { inferOutput } from './reference';
@@ -14,9 +14,7 @@ export const joinTokens: Lowering = (node) => {
   if (!inputs.some((value) => value?.kind === 'map') || inferOutput(node, 'always')?.shape.length !== 3)
     return undefined;
   const axis = axisIn(3, attributes.axis as number);
-  // An input of any length may be empty, as a cache is at first, and the kernel takes no empty part.
-  const mayBeEmpty = (value?: Value): boolean => value?.kind === 'input' && !isKnown(value.always?.shape[axis]);
-  if (axis === 0 || inputs.some(mayBeEmpty)) return undefined;
+  if (axis === 0) return undefined;
 
   /** As [batch, tokens, channels]. */
   function partOf(given: Value): MapValue | undefined {

@@ -1,4 +1,5 @@
-import type { Constant, Graph } from '@inferloom/graph/graph';
+import type { Constant } from '@inferloom/graph/graph';
+import type { Dim } from '@inferloom/graph/ops/dims';
 import type { Call, Evaluated, Operand, Operators } from '@inferloom/graph/ops/operator';
 import { refuse } from '../../errors';
 import type { FeatureMap, TensorBuffer } from '../../program/buffers';
@@ -59,6 +60,8 @@ export interface Builder {
   tensors: Map<Value, TensorBuffer>;
   /** A number for each value, and the value that each expression of those numbers has. */
   equals: Map<unknown, Value | number>;
+  /** The name that the model declares for each free length of an input. */
+  declared: Map<Dim | undefined, unknown>;
   /** What has been made of a value, by the name of that form. See `once`. */
   forms: Map<Value, Record<string, unknown>>;
 }
@@ -80,7 +83,6 @@ export type Lowerings = Record<string, Lowering>;
 
 /** What the compiler can do with a graph. */
 export interface Rules {
-  prepare(graph: Graph): Graph;
   lower: Lowering;
   operators: Operators;
 }

@@ -14,8 +14,8 @@ import { poolKernel } from '../kernels/pool';
 import { filtersKernel, inputKernel, multiplyKernel, outputKernel, winogradBytes } from '../kernels/winograd';
 import type { ConvLayer, Layer } from '../layers';
 import type { Instance } from '../memory';
+import { type FurtherLayer, isFurther } from '../traits';
 import { chooseForms, withStoredMaps } from './choose';
-import type { FurtherLayer } from './further';
 import { Linker } from './link';
 import type { Dot, Target } from './target';
 
@@ -62,9 +62,6 @@ function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, fu
   const kernels = [input, multiply, linker.link(outputKernel(layer, target))];
   return { kernels, cost: cost / layer.winograd, weightBytes: winogradBytes(layer) };
 }
-
-const isFurther = (layer: Layer): layer is FurtherLayer =>
-  /^(attention|normalise|product|quantise|resize|sequence)$/.test(layer.kind);
 
 function linkLayer(
   layer: Exclude<Layer, FurtherLayer>,

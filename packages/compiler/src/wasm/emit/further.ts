@@ -12,20 +12,10 @@ import { normaliseKernel } from '../kernels/normalise';
 import { rangeKernel, roundKernel } from '../kernels/quantise';
 import { resizeKernel } from '../kernels/resize';
 import { sequenceKernel } from '../kernels/sequence';
-import type {
-  AttentionLayer,
-  ConvLayer,
-  NormaliseLayer,
-  ProductLayer,
-  QuantiseLayer,
-  ResizeLayer,
-  SequenceLayer,
-  StoredMap,
-} from '../layers';
+import type { ConvLayer, QuantiseLayer, StoredMap } from '../layers';
+import type { FurtherLayer } from '../traits';
 import type { Linker } from './link';
 import type { Target } from './target';
-
-export type FurtherLayer = AttentionLayer | NormaliseLayer | ProductLayer | QuantiseLayer | ResizeLayer | SequenceLayer;
 
 /** In multiply-adds, for each channel of a pixel. */
 const PASS_COST = 12;

@@ -6,6 +6,7 @@
 //
 // Keys at the end that the mask rules out, as padding or a causal mask does, are left out of both products.
 
+import { FILL } from '../../program/kernels';
 import { type Code, i32, i32x4, type Local, repeat, several, times, v128, when, whileTrue } from '../assembler/code';
 import type { Target } from '../emit/target';
 import { type AttentionLayer, BLOCK, QUERIES, roundUp } from '../layers';
@@ -56,10 +57,13 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
     const forScores = (body: (row: number, offset: number) => Code): Code =>
       forBlocks(times(QUERIES, (row) => [0, 16].map((half) => body(row, row * BLOCK_BYTES + half))));
 
-    const score = (sum: Local, row: number, lane: number): Code =>
-      isMasked
-        ? multiplyAdd(sum, all(layer.scale), v128.load(i32.add(masks[row] as Local, i32.mul(key, 4)), lane * 4))
-        : v128.mul(sum, all(layer.scale));
+    function score(sum: Local, row: number, lane: number): Code {
+      if (!isMasked) return v128.mul(sum, all(layer.scale));
+      return [
+        value.set(v128.load(i32.add(masks[row] as Local, i32.mul(key, 4)), lane * 4)),
+        multiplyAdd(layer.fills ? v128.and(sum, v128.less(all(FILL), value)) : sum, all(layer.scale), value),
+      ];
+    }
     const multiplyKeys = [
       weights.set(scratch),
       forBlocks([
@@ -102,7 +106,7 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
       }),
     ];
     const [wholeBytes, spare] = [(values.depth & -BLOCK) * 4, values.depth % BLOCK];
-    return [
+    const attend = [
       scores.set(layout.scores),
       repeat(query, first, last, QUERIES, [
         // Past the end of its share, a tile repeats the last query.
@@ -119,5 +123,11 @@ export function attendKernel(layer: AttentionLayer, target: Target): KernelCode 
         spare > 0 ? [offset.set(wholeBytes), multiplyValues(spare)] : [],
       ]),
     ];
+    // A sum over no keys is 0.
+    const clear = repeat(query, first, last, 1, [
+      at.set(tokenAddress(output, layer.output, query)),
+      repeat(offset, 0, values.depth * 4, 4, v128.storeLane(i32.add(at, offset), 0, v128.zero)),
+    ]);
+    return when(layout.keys, attend, clear);
   });
 }

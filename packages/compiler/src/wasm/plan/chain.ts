@@ -4,6 +4,7 @@
 // makes just the rows that the next one lacks, in the thread's scratch memory. The rows that a window
 // still needs slide up to make room, so only the halo of each band is computed twice.
 
+import { sum } from '@inferloom/graph/tensor/reduce';
 import { extent, type Size } from '../../program/buffers';
 import type { Stage } from '../artifact';
 import { IN_SCRATCH, type Linked, type Placed, type Span } from '../call';
@@ -47,8 +48,6 @@ export function stripBytes(chain: Stage[], rows: number, sizeOf: SizeOf): number
     return roundUp(bytes, CACHE_LINE);
   });
 }
-
-export const sum = (values: number[]): number => values.reduce((total, value) => total + value, 0);
 
 /** Each thread has a long band and then a short one, which evens out their ends at the cost of few halos. */
 export function bandsOf(rows: number, threads: number): Span[] {

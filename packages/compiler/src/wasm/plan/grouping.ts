@@ -1,10 +1,12 @@
 // Decides which neighbouring layers run as one chain.
+import { sum } from '@inferloom/graph/tensor/reduce';
 import type { Size } from '../../program/buffers';
 import { broadcasts, countReads } from '../../program/kernels';
 import type { ExtentOf } from '../../program/sizes';
 import type { Stage } from '../artifact';
 import { pixelBytes, type StoredMap } from '../layers';
-import { bandsOf, rowsNeeded, stripBytes, sum } from './chain';
+import { TRAITS } from '../traits';
+import { bandsOf, rowsNeeded, stripBytes } from './chain';
 
 /** A chain's strips and weights must fit in the second-level cache. */
 const CHAIN_BYTES = 600_000;
@@ -14,8 +16,8 @@ const SMALL_MAP_BYTES = 250_000;
 const TRAFFIC_COST = 3;
 
 function goesByRows({ layer }: Stage): boolean {
-  if (layer.kind === 'pool') return Boolean(layer.window);
-  return layer.kind === 'conv' ? !layer.winograd : /^(import|depthwise|copy|normalise)$/.test(layer.kind);
+  if (layer.kind === 'pool' && !layer.window) return false;
+  return TRAITS[layer.kind].goesByRows && !(layer.kind === 'conv' && layer.winograd);
 }
 
 /** Cuts the stages into chains, so that the traffic between chains and the halos of their bands cost least. */

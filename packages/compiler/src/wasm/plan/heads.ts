@@ -34,7 +34,7 @@ export function planHeads({ kernels }: Stage, layer: AttentionLayer | ProductLay
       if (mask?.height === 1) mask.row = 0;
       for (const share of shares) {
         tasks.startTask(bytesOf(packed) + 4 * roundUp(keys, BLOCK) * QUERIES);
-        for (const [index, heads] of packed.entries()) {
+        for (const [index, heads] of keys > 0 ? packed.entries() : []) {
           const scratch = { ...output, at: IN_SCRATCH + bytesOf(packed.slice(0, index)) };
           tasks.call(kernels[index] as Linked, count, at(layer.rest[index] as StoredMap, heads), scratch);
         }

@@ -96,6 +96,7 @@ function planSequence(stage: Stage, layer: SequenceLayer, { tasks, batch, thread
   for (const [index, part] of readsOf(layer).map(placeOf).entries()) {
     const { height, width } = part;
     const tokens = height * width * (layer.counts[index] as number);
+    if (tokens === 0) continue;
     for (const share of cut(batch * height, tasksFor(stage, batch * tokens, threads))) {
       tasks.startTask();
       tasks.call(stage.kernels[index] as Linked, share, part, { ...output, at, height });

@@ -2,12 +2,13 @@ import { failure } from '@inferloom/core';
 import { mismatch } from '../../errors';
 import { broadcasts, readsOf } from '../../program/kernels';
 import type { Schedule } from '../../program/program';
-import { type ExtentOf, isSameSize, resized, ruleOf, stretchesTo } from '../../program/sizes';
+import { type ExtentOf, isEmpty, isSameSize, resized, ruleOf, stretchesTo } from '../../program/sizes';
 import type { Executable, Stage } from '../artifact';
-import type { Placed } from '../call';
+import { NOWHERE, type Placed } from '../call';
 import { RECIPE_BYTES } from '../input';
 import { roundUp, type StoredMap, tensorPixelBytes } from '../layers';
 import { CACHE_LINE, MAX_PAGES, PAGE_BYTES } from '../memory';
+import { TRAITS } from '../traits';
 import { Arena } from './arena';
 import { planChain } from './chain';
 import { groupStages } from './grouping';
@@ -49,11 +50,10 @@ export interface InputForm {
 /** Kernels check no bounds, so a layer as it was fused must read just what the layers before have written. */
 function checkSizes({ layer }: Stage, extentOf: ExtentOf): void {
   const { size } = extentOf(layer.output);
-  // Nothing is fused into these that changes what they read, and the extents have checked that.
-  const isOwnRule = /^(resize|sequence|attention|product)$/.test(layer.kind);
-  const maps = isOwnRule ? (layer.other ? [layer.other] : []) : readsOf(layer);
+  const { keepsOperands } = TRAITS[layer.kind];
+  const maps = keepsOperands ? (layer.other ? [layer.other] : []) : readsOf(layer);
   const sizes = maps.map((map, index) =>
-    index > 0 || isOwnRule ? extentOf(map).size : resized([extentOf(map).size], ruleOf(layer)),
+    index > 0 || keepsOperands ? extentOf(map).size : resized([extentOf(map).size], ruleOf(layer)),
   );
   if (!sizes.every((each) => (broadcasts(layer) ? stretchesTo : isSameSize)(each, size)))
     mismatch('a layer does not fit its operands');
@@ -70,14 +70,19 @@ export function planRun(
   { extentOf, arePixels, isCareful }: InputForm,
   threads: number,
 ): Plan {
-  const stages = given.map((stage) => {
+  const places = new Map<StoredMap, Placed>();
+  const stages = given.flatMap((stage) => {
+    const extent = extentOf(stage.layer.output);
+    if (isEmpty(extent)) {
+      places.set(stage.layer.output, { ...NOWHERE, height: extent.size[0], width: extent.size[1] });
+      return [];
+    }
     const kernel = (arePixels[roots.indexOf(stage.layer.input)] && stage.pixels) || (isCareful && stage.careful);
     return kernel ? { ...stage, kernels: [kernel] } : stage;
   });
   for (const stage of stages) checkSizes(stage, extentOf);
 
   const arena = new Arena(free);
-  const places = new Map<StoredMap, Placed>();
   const inputs = roots.map((root, index) => {
     const { batch, size } = extentOf(root);
     const [height, width] = size;

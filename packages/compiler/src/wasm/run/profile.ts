@@ -71,8 +71,11 @@ export async function profile(program: Program, target: Target, feeds: Tensors):
       functions[count] = (call, scratch) => timed(stage.layer, () => instance.functions[index]?.(call, scratch));
       return { index: count++, data };
     }
-    const [pixels, careful, border] = [stage.pixels, stage.careful, stage.border].map((each) => each && wrap(each));
-    return { ...stage, kernels: stage.kernels.map(wrap), pixels, careful, border };
+    const variants = (['pixels', 'careful', 'narrow', 'border'] as const).map((name) => [
+      name,
+      stage[name] && wrap(stage[name]),
+    ]);
+    return { ...stage, ...Object.fromEntries(variants), kernels: stage.kernels.map(wrap) };
   });
 
   let latest: RunValues | undefined;

@@ -3,13 +3,10 @@
 import { storageOf, type Tensor } from '@inferloom/core';
 import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
-import { mismatch } from '../../errors';
 import type { FeatureMap } from '../../program/buffers';
-import { readsOf } from '../../program/kernels';
-import { scheduleFor } from '../../program/program';
-import type { Extent, ExtentOf } from '../../program/sizes';
+import type { ExtentOf } from '../../program/sizes';
 import type { Executable } from '../artifact';
-import type { Placed, Span } from '../call';
+import type { Span } from '../call';
 import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
 import { type Plan, planRun, type Segment } from '../plan/plan';
@@ -23,26 +20,9 @@ const BATCH_BYTES = 16_000_000;
 const PLANS_KEPT = 64;
 
 /** A batch of maps as [N,C,H,W]. */
-function viewOf({ channels, lanes }: StoredMap, placed: Placed, data: Float32Array): View {
-  const { image, row, height, width } = placed;
-  return { shape: [(4 * data.length) / image, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
-}
-
-const emptyView = ({ channels }: StoredMap, { batch, size }: Extent): View => ({
-  shape: [batch, channels, ...size],
-  strides: [0, 0, 0, 0],
-  data: new Float32Array(),
-});
-
-/** The part of a segment that some of its results need. */
-function partOf({ stages, roots }: Segment, results: StoredMap[]): Segment {
-  const { kernels, lastReaders } = scheduleFor<StoredMap>(
-    results,
-    stages.map(({ layer }) => layer),
-  );
-  const needed = stages.filter(({ layer }) => kernels.includes(layer));
-  const read = needed.flatMap(({ layer }) => readsOf<StoredMap>(layer));
-  return { stages: needed, roots: roots.filter((root) => read.includes(root)), results, lastReaders };
+function viewOf({ channels, lanes }: StoredMap, placed: Plan['results'][0], data: Float32Array): View {
+  const { batch, image, row, height, width } = placed;
+  return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
 
 /** Takes the tensor of each of the segment's roots, and gives a view of each of its results. */
@@ -66,17 +46,6 @@ export function segmentRunner(
 
   return async (tensors, extentOf) => {
     const batchOf = (map: FeatureMap): number => extentOf(map).batch;
-    const isEmpty = (map: FeatureMap): boolean => batchOf(map) === 0 || extentOf(map).size.includes(0);
-    if (results.some(isEmpty)) {
-      const rest = partOf(
-        segment,
-        results.filter((map) => !isEmpty(map)),
-      );
-      const own = rest.roots.map((root) => tensors[roots.indexOf(root)] as Tensor<'float32'>);
-      const views = own.length > 0 ? await segmentRunner(executable, rest, pool, isLast)(own, extentOf) : [];
-      return results.map((map) => views[rest.results.indexOf(map)] ?? emptyView(map, extentOf(map)));
-    }
-    if (roots.some(isEmpty)) mismatch('a layer has no input');
     const arePixels = tensors.map((tensor, i) => roots[i]?.layout === 'nchw' && !!storageOf(tensor, 'images')?.recipe);
     const isCareful =
       hasShortcuts && tensors.some((tensor, i) => isImported[i] && !arePixels[i] && needsCare(tensor.data));
@@ -114,7 +83,7 @@ export function segmentRunner(
         const answer = pool.run({ plan, inputs }, worker);
         const isOverwritten = Array.isArray(answer) && (!isLast || start + last < end);
         const arrays = isOverwritten ? answer.map((array) => array.slice()) : await answer;
-        return results.map((map, i) => viewOf(map, plan.results[i] as Placed, arrays[i] as Float32Array));
+        return results.map((map, i) => viewOf(map, plan.results[i] as Plan['results'][0], arrays[i] as Float32Array));
       });
       return Promise.all(requests);
     }
