@@ -57,6 +57,8 @@ export const assetConfigs = (): UserConfig[] =>
 
 const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
 
+const DRAW = 'packages/vision/src/draw/public.ts';
+
 export default defineConfig([
   {
     ...forPages,
@@ -74,6 +76,8 @@ export default defineConfig([
     minify: true,
     plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },
+  // Apart from the page's build, where sharing code with it would split the worker into more files.
+  { ...forPages, entry: { draw: DRAW }, outDir: 'dist/web', minify: true },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   {
@@ -98,6 +102,7 @@ export default defineConfig([
     tsconfig: 'tsconfig.types.json',
     entry: {
       web: 'packages/web/src/page/index.ts',
+      draw: DRAW,
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
       server: 'apps/server/src/index.ts',

@@ -1,8 +1,10 @@
 import { fileURLToPath } from 'node:url';
+import { workerData } from 'node:worker_threads';
 import { type AnyStep, failure, reasonOf } from '@inferloom/core';
 import { builtInPacks } from '@inferloom/packs/index';
 import type { ConfigPlatform } from '@inferloom/runtime/service/platform';
 import { nodeStore } from '@inferloom/store/node/files';
+import { guardWith } from './gate';
 import { servedSteps } from './own-steps';
 import { countChild, ending } from './worker/ending';
 
@@ -13,6 +15,7 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
   const own = (file: string): string => fileURLToPath(new URL(file, import.meta.url));
   const alias = {
     'inferloom/worker': own('./worker.js'),
+    'inferloom/draw': own('../web/draw.js'),
     'inferloom/faces': own('../web/faces.js'),
     'inferloom/vision': own('../web/vision.js'),
     inferloom: own('./index.js'),
@@ -51,5 +54,10 @@ export const configPlatform: ConfigPlatform = {
   packs: builtInPacks({
     startPython: async (...request) =>
       (await import('@inferloom/python/node/pool')).pythonStarter({ ending: ending.signal, countChild })(...request),
+    // Steps run only in a worker thread, which has a gate.
+    paint: (image, drawing) =>
+      guardWith(workerData.gate)(async () =>
+        (await import('@inferloom/vision/node/paint')).paintWithSharp(image, drawing),
+      ),
   }),
 };

@@ -7,10 +7,13 @@ import { tablesPack } from '../../tables/src';
 import { tensorsPack } from '../../tensors/src';
 import { textPack } from '../../text/src';
 import { visionPack } from '../../vision/src';
+import { drawPack } from '../../vision/src/draw/pack';
+import type { Paint } from '../../vision/src/draw/shapes';
 
 /** What only some platforms can do for a pack. */
 export interface PackHost {
   startPython?: StartPython;
+  paint?: Paint;
 }
 
 /**
@@ -21,6 +24,7 @@ export const builtInPacks = (host: PackHost = {}) =>
   [
     tensorsPack,
     visionPack,
+    drawPack(host.paint),
     facesPack,
     pythonPack(host.startPython),
     tablesPack,

@@ -1,4 +1,5 @@
 // All entry points of the package in one module, so that the report declares each type once.
+export * as draw from '../../../dist/types/draw.js';
 export * as faces from '../../../dist/types/faces.js';
 export * as galleryInNode from '../../../dist/types/gallery-node.js';
 export * as galleryInPage from '../../../dist/types/gallery-web.js';

@@ -1,7 +1,7 @@
 import type { BatchFlags, InputFile, Result, Shell } from '@inferloom/command';
 import { bindInputs, eachFile, plural, startPipeline } from '@inferloom/command';
 import { failure } from '@inferloom/core';
-import { isBox } from '@inferloom/vision/cli/box';
+import { isBox } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import type { EmbeddedFace } from '../gallery/embedding';
 import type { Gallery, GalleryOptions } from '../gallery/gallery';

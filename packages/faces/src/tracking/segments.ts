@@ -1,9 +1,9 @@
 import { centreOf } from '@inferloom/vision/boxes/box';
+import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
 import type { FoundFace } from '../face';
 import { dot } from '../similarity';
 import { faceSize, meanSide, turnOf } from '../view';
 import type { Appearance } from './appearance';
-import { matchGreedily } from './match-greedily';
 
 /** A face that the detector misses for longer has to be recognised again. */
 const MAX_MISSED = 3;

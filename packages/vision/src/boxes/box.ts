@@ -1,7 +1,18 @@
+import { findMismatch } from '@inferloom/core/values/kinds';
 import type { Box } from '../pixels/image';
 import type { Point } from '../pixels/warp';
 
 export const BOX = { x: 'number', y: 'number', width: 'number', height: 'number' } as const;
+
+export const isBox = (value: unknown): value is Box => !findMismatch(value, BOX, '');
+
+/** Widens each side by a share of the box's size. */
+export const widenBox = ({ x, y, width, height }: Box, margin: number): Box => ({
+  x: x - width * margin,
+  y: y - height * margin,
+  width: width * (1 + 2 * margin),
+  height: height * (1 + 2 * margin),
+});
 
 export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
 

@@ -1,8 +1,4 @@
-import { findMismatch } from '@inferloom/core/values/kinds';
-import { BOX } from '../boxes/box';
 import type { Box } from '../pixels/image';
-
-export const isBox = (value: unknown): value is Box => !findMismatch(value, BOX, '');
 
 export const describeBox = ({ x, y, width, height }: Box): string =>
   `${width.toFixed(0)}×${height.toFixed(0)} at ${x.toFixed(0)}, ${y.toFixed(0)}`;

@@ -7,9 +7,9 @@ import { nodeStore } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { readFileOrUrl } from '@inferloom/store/plain-files';
 import sharp from 'sharp';
+import { isBox } from '../boxes/box';
 import type { Box } from '../pixels/image';
 import type { Point } from '../pixels/warp';
-import { isBox } from './box';
 
 interface Annotation {
   box: Box;

@@ -1,6 +1,7 @@
 import type { PackCli } from '@inferloom/command/pack';
 import type { ModelInfo } from '@inferloom/core';
-import { describeBox, isBox } from './box';
+import { isBox } from '../boxes/box';
+import { describeBox } from './box';
 
 const presets = () => import('../preset');
 

@@ -38,7 +38,10 @@ export function transformBox({ x, y, width, height }: Box, { a, b, c, d, e, f }:
 
 function sizeOf(source: Record<string, number | undefined>): [width: number, height: number] {
   const { videoWidth, videoHeight, naturalWidth, naturalHeight, displayWidth, displayHeight, width, height } = source;
-  return [videoWidth ?? naturalWidth ?? displayWidth ?? width ?? 0, videoHeight ?? naturalHeight ?? displayHeight ?? height ?? 0];
+  return [
+    videoWidth ?? naturalWidth ?? displayWidth ?? width ?? 0,
+    videoHeight ?? naturalHeight ?? displayHeight ?? height ?? 0,
+  ];
 }
 
 /** The canvas scales the picture, since reading all of a large one for each frame would be slow. White shows through it. */
@@ -54,7 +57,8 @@ export const drawableFill =
       context.drawImage(source as CanvasImageSource, x, y, across * scale, down * scale);
       return context.getImageData(0, 0, width, height);
     } catch (thrown) {
-      const remedy = 'Pass { width, height, data }, or in a page a picture that has loaded from this origin or with CORS.';
+      const remedy =
+        'Pass { width, height, data }, or in a page a picture that has loaded from this origin or with CORS.';
       throw failure('invalid-options', `"fill" cannot be drawn: ${reasonOf(thrown)}`, remedy, thrown);
     }
   };

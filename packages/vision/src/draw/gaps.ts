@@ -58,7 +58,8 @@ function heldBox({ box, velocity, time }: Track, moment: Moment): Box {
 function velocityOf(before: Track | undefined, box: Box, time: number): Point {
   if (!before || time <= before.time) return { x: 0, y: 0 };
   const [from, to] = [centreOf(before.box), centreOf(box)];
-  const smooth = (axis: keyof Point): number => (before.velocity[axis] + (to[axis] - from[axis]) / (time - before.time)) / 2;
+  const smooth = (axis: keyof Point): number =>
+    (before.velocity[axis] + (to[axis] - from[axis]) / (time - before.time)) / 2;
   return { x: smooth('x'), y: smooth('y') };
 }
 

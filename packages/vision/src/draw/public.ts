@@ -8,7 +8,7 @@ import { isBox } from '../boxes/box';
 import type { Mask } from '../masks/mask';
 import type { Box } from '../pixels/image';
 import { type CanvasContext, canvasSurface, checkContext, drawableFill, transformBox } from './canvas';
-import { type Boxed, isMask } from './find';
+import { type Boxed, findMasks, isMask } from './find';
 import { type Fill, fillBackground, fillBoxes, fillOf, surfaceOf } from './hide';
 import { paintCanvas } from './paint-canvas';
 import { type DrawOptions, drawingOf } from './shapes';
@@ -41,7 +41,8 @@ const toFill = ({ fill }: HideOptions): Fill =>
  */
 export function drawResults(context: CanvasContext, results: unknown, options: DrawOptions = {}): void {
   checkOptions(options, ['colour', 'lineWidth', 'labels', 'mirrored']);
-  paintCanvas(checkContext(context), drawingOf(results, context.canvas, options));
+  // Under a transform, the picture and its masks need not have the canvas's size.
+  paintCanvas(checkContext(context), drawingOf(results, context.canvas, options, findMasks(results)));
 }
 
 /**

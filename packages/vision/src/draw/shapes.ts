@@ -21,7 +21,7 @@ export interface DrawOptions {
 
 export interface Drawing {
   colour: string;
-  /** Translucent, and stretched over the picture. */
+  /** Translucent, and of the picture's size. */
   layers: Image[];
   /** SVG path data, stroked with round ends. */
   paths: { data: string; width: number }[];
@@ -59,11 +59,16 @@ function layerOf({ data, shape }: Mask, colour: number, mirrored: boolean): Imag
 }
 
 /** The boxes, labels, landmarks, meshes and masks that are anywhere in `results`. */
-export function drawingOf(results: unknown, size: Size, options: DrawOptions = {}): Drawing {
+export function drawingOf(
+  results: unknown,
+  size: Size,
+  options: DrawOptions = {},
+  masks = findMasks(results, size),
+): Drawing {
   const { colour = '#19e68c', labels = true, mirrored = false } = options;
   const { lineWidth: line = Math.max(2, Math.round(Math.max(size.width, size.height) / 600)) } = options;
   const word = parseColour(colour);
-  const layers = findMasks(results, size).map((mask) => layerOf(mask, word, mirrored));
+  const layers = masks.map((mask) => layerOf(mask, word, mirrored));
   const drawing: Drawing = { colour, layers, paths: [], texts: [] };
   const across = (x: number): number => (mirrored ? size.width - x : x);
   const at = ({ x, y }: Point): string => `${across(x).toFixed(2)} ${y.toFixed(2)}`;

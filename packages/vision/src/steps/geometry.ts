@@ -1,6 +1,6 @@
 import { defineStep, described, drop, options, withDefault } from '@inferloom/core';
 import * as z from 'zod/mini';
-import { BOX, clipBox } from '../boxes/box';
+import { BOX, clipBox, widenBox } from '../boxes/box';
 import { fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { cropImage } from '../pixels/image';
 import { type Affine, invertAffine, warpImage } from '../pixels/warp';
@@ -36,13 +36,7 @@ export const crop = defineStep({
   inputs: { image: 'image', box: BOX },
   outputs: { image: 'image', box: BOX },
   run({ image, box: { x, y, width, height } }, { options: { margin } }) {
-    const widened = {
-      x: x - width * margin,
-      y: y - height * margin,
-      width: width * (1 + 2 * margin),
-      height: height * (1 + 2 * margin),
-    };
-    const inside = clipBox(widened, image);
+    const inside = clipBox(widenBox({ x, y, width, height }, margin), image);
     if (!inside) return drop(`The box ${width}×${height} at (${x}, ${y}) covers no part of the picture.`);
     const [left, across] = wholePixels(inside.x, inside.width, image.width);
     const [top, down] = wholePixels(inside.y, inside.height, image.height);
