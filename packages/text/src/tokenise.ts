@@ -1,23 +1,9 @@
-import {
-  allocate,
-  choice,
-  count,
-  defineStep,
-  described,
-  failure,
-  optional,
-  options,
-  type Tensor,
-  withDefault,
-} from '@inferloom/core';
+import { choice, count, defineStep, described, optional, options, withDefault } from '@inferloom/core';
 import { readPlainFile } from '@inferloom/tensors/plain-file';
-import { textsOf } from '@inferloom/tensors/texts';
 import * as z from 'zod/mini';
-import { type Encoded, Tokeniser } from './tokeniser';
-
-const DEFAULT_MAX_LENGTH = 512;
-/** Padding makes a list of short texts far larger than it came. */
-const MAX_TOKENS = 2 ** 24;
+import { describeFile } from './tokeniser/description';
+import { Tokeniser } from './tokeniser/tokeniser';
+import { DEFAULT_MAX_LENGTH, padRows, rowEncoder, rowsOf } from './tokens';
 
 export const tokenise = defineStep({
   name: 'text.tokenise',
@@ -43,52 +29,19 @@ export const tokenise = defineStep({
   inputs: { text: 'json', 'pair?': 'json' },
   outputs: { ids: 'tensor', mask: 'tensor', types: 'tensor' },
   load({ options: given, models, wiring }) {
-    const { tokeniser, specials } = readPlainFile(models.tokeniser, 'a tokeniser', (text) => {
-      const read = new Tokeniser(text, given);
-      return {
-        tokeniser: read,
-        specials: [read.countSpecials(false), read.countSpecials(wiring.inputs.includes('pair'))],
-      };
-    });
-    const [alone = 0, paired = 0] = specials;
-    const maxLength = given.maxLength ?? tokeniser.maxLength ?? DEFAULT_MAX_LENGTH;
-    if (maxLength > paired) return { tokeniser, maxLength, alone, paired };
-    throw failure('invalid-config', `The ${paired} special tokens leave no room for text.`, 'Raise "maxLength".');
-  },
-  run(inputs, { options: { padding, multipleOf, type }, state: { tokeniser, maxLength, alone, paired } }) {
-    const texts = textsOf(inputs.text, 'text');
-    const pairs = inputs.pair === undefined ? undefined : textsOf(inputs.pair, 'pair');
-    // One question may go with many passages.
-    const rows = texts.length === 1 ? (pairs?.length ?? 1) : texts.length;
-    if (pairs && pairs.length !== rows) {
-      const reason = `There are ${texts.length} texts and ${pairs.length} to pair them with.`;
-      throw failure('invalid-input', reason, 'Give as many of each, or one text for all.');
-    }
-    const budget = maxLength - (pairs ? paired : alone);
-    const encoded = Array.from({ length: rows }, (_, row) =>
-      tokeniser.encode(texts[row % texts.length] as string, pairs?.[row], budget),
+    const tokeniser = readPlainFile(
+      models.tokeniser,
+      'a tokeniser',
+      (text) => new Tokeniser(describeFile(text, given.lowerCase, given.specialTokens), given),
     );
+    const maxLength = given.maxLength ?? tokeniser.maxLength ?? DEFAULT_MAX_LENGTH;
+    const encode = rowEncoder(tokeniser, maxLength, wiring.inputs.includes('pair'));
+    return { encode, maxLength, padId: tokeniser.padId };
+  },
+  run(inputs, { options: { padding, multipleOf, type }, state: { encode, maxLength, padId } }) {
+    const encoded = rowsOf(inputs).map(encode);
     const longest = encoded.reduce((most, { ids }) => Math.max(most, ids.length), 1);
     const length = padding === 'max' ? maxLength : Math.min(maxLength, Math.ceil(longest / multipleOf) * multipleOf);
-    if (rows * length > MAX_TOKENS) {
-      const reason = `${rows} texts of ${length} tokens are over the limit of ${MAX_TOKENS} tokens.`;
-      throw failure('over-limit', reason, 'Send fewer at a time, or use forEach.');
-    }
-
-    const padded = (filler: number, read: (row: Encoded) => number[]): Tensor => {
-      const convert = type === 'int64' ? BigInt : Number;
-      const data = (allocate(type, rows * length) as Int32Array).fill(convert(filler) as number);
-      for (const [index, row] of encoded.entries())
-        data.set(
-          read(row).map((n) => convert(n) as number),
-          index * length,
-        );
-      return { type, shape: [rows, length], data };
-    };
-    return {
-      ids: padded(tokeniser.padId, ({ ids }) => ids),
-      mask: padded(0, ({ ids }) => ids.map(() => 1)),
-      types: padded(0, ({ types }) => types),
-    };
+    return padRows(encoded, length, padId, type);
   },
 });
