@@ -278,6 +278,8 @@ importers:
 
   packages/runtime: {}
 
+  packages/search: {}
+
   packages/serving: {}
 
   packages/store: {}

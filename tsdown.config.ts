@@ -55,7 +55,9 @@ export const assetConfigs = (): UserConfig[] =>
     outputOptions: { codeSplitting: false },
   }));
 
-const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
+/** Entries that are the same on every platform. */
+const portable = {
+ faces: 'packages/faces/src/preset.ts', search: 'packages/search/src/index.ts', text: 'packages/text/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
 
 const DRAW = 'packages/vision/src/draw/public.ts';
 
@@ -69,7 +71,7 @@ export default defineConfig([
       'default-worker': 'packages/web/src/worker/default-worker.ts',
       gallery: 'packages/web/src/gallery/index.ts',
       react: 'packages/web/src/react/index.ts',
-      ...presets,
+      ...portable,
     },
     outDir: 'dist/web',
     define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
@@ -110,7 +112,7 @@ export default defineConfig([
       react: 'packages/web/src/react/index.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
-      ...presets,
+      ...portable,
     },
     // Without `build`, files are emitted as the bundler's threads reach them, and the order of a union's members varies.
     dts: { emitDtsOnly: true, build: true },

@@ -3,6 +3,7 @@ import { facesCli } from '@inferloom/faces/cli/index';
 import { konduitCli } from '@inferloom/konduit/cli/index';
 import { ovmsCli } from '@inferloom/ovms/cli/index';
 import { tablesCli } from '@inferloom/tables/cli/index';
+import { textCli } from '@inferloom/text/cli/index';
 import { visionCli } from '@inferloom/vision/cli/index';
 
 /** The packs that add to the command. Their hooks are called in this order. */
@@ -11,5 +12,6 @@ export const PACKS: PackCli[] = [
   konduitCli,
   facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
   visionCli,
+  textCli,
   tablesCli,
 ];

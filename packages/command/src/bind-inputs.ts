@@ -3,6 +3,7 @@
 import { pathToFileURL } from 'node:url';
 import {
   type BaseKind,
+  decodeText,
   describeKind,
   type Field,
   type Fields,
@@ -26,7 +27,12 @@ export interface InputBinding {
   read(path: string): Promise<Record<string, unknown>>;
 }
 
-/** Each file is an image if the flags leave just one image input unfilled. Otherwise it is JSON with inputs by name. */
+const TEXT_FILE = /\.(txt|md)$/i;
+
+/**
+ * Each file is an image if the flags leave just one image input unfilled, and a text file fills the only string input.
+ * Any other file is JSON with inputs by name.
+ */
 export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): InputBinding {
   const fields = fieldsOf(kinds);
   const fixed = readFixedInputs(kinds, flags);
@@ -34,7 +40,12 @@ export function bindInputs(kinds: Fields, flags: Record<string, string> = {}): I
   const required = open.filter(({ optional }) => !optional);
   const [image, ...others] = (required.length > 0 ? required : open).filter(({ kind }) => kind === 'image');
   const readJson: InputBinding['read'] = async (path) => ({ ...(await readInputs(path, kinds)), ...fixed });
-  if (!image || others.length > 0) return { takesImage: false, read: readJson };
+  const text = required.length === 1 && required[0]?.kind === 'string' ? required[0].name : undefined;
+  const readOther: InputBinding['read'] = async (path) =>
+    text && TEXT_FILE.test(path)
+      ? { ...fixed, [text]: decodeText(await readUserFile(path), 'The file', 'invalid-input') }
+      : readJson(path);
+  if (!image || others.length > 0) return { takesImage: false, read: readOther };
   const missing = required.find((field) => field !== image);
   if (missing) {
     const reason = `The pipeline needs "${missing.name}" beside the picture.`;

@@ -17,6 +17,8 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
     'inferloom/worker': own('./worker.js'),
     'inferloom/draw': own('../web/draw.js'),
     'inferloom/faces': own('../web/faces.js'),
+    'inferloom/search': own('../web/search.js'),
+    'inferloom/text': own('../web/text.js'),
     'inferloom/vision': own('../web/vision.js'),
     inferloom: own('./index.js'),
   };

@@ -7,6 +7,12 @@ export const labelOptions = {
   labels: optional('Class names, by index. With none, a label is its index as text.', z.array(z.string())),
 };
 
+export interface Label {
+  label: string;
+  /** A probability. Over all classes they add up to 1, unless the model scores each class apart. */
+  score: number;
+}
+
 export type Labels = readonly string[] | undefined;
 
 export function loadLabels(context: { options: { labels?: string[] }; models: { model?: ModelInfo } }): Labels {

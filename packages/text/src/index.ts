@@ -3,4 +3,5 @@ import type { TextStep } from './steps';
 
 export const textPack: Pack<TextStep> = {
   lazySteps: { prefixes: ['text.'], load: async () => (await import('./steps')).textSteps },
+  presets: { embedText: 'inferloom/text', classifyText: 'inferloom/text', rerank: 'inferloom/text' },
 };

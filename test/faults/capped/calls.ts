@@ -133,7 +133,7 @@ export async function run(given, inputs, { files = {}, options = {}, abortMs = u
 
 /** Fills a matcher's memory with the longest vectors. */
 export async function vectors(count) {
-  const { VectorTable } = await import('../../../packages/faces/src/gallery/vector-table');
+  const { VectorTable } = await import('../../../packages/search/src/vector-table');
   const [table, vector] = [new VectorTable(8192), new Float32Array(8192).fill(1)];
   for (let key = 0; key < count; key++) table.set(key, vector);
 }

@@ -5,6 +5,8 @@ export * as galleryInNode from '../../../dist/types/gallery-node.js';
 export * as galleryInPage from '../../../dist/types/gallery-web.js';
 export * as inNode from '../../../dist/types/node.js';
 export * as react from '../../../dist/types/react.js';
+export * as search from '../../../dist/types/search.js';
+export * as text from '../../../dist/types/text.js';
 export * as server from '../../../dist/types/server.js';
 export * as serverNode from '../../../dist/types/server-node.js';
 export * as vision from '../../../dist/types/vision.js';

@@ -1,5 +1,5 @@
-import { VectorTable } from '../gallery/vector-table';
-import { dot } from '../similarity';
+import { VectorTable } from '@inferloom/search/vector-table';
+import { dot } from '@inferloom/search/similarity';
 
 export interface Group {
   members: number[];

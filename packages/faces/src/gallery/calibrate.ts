@@ -1,5 +1,5 @@
 import { failure } from '@inferloom/core/errors';
-import { dot } from '../similarity';
+import { dot } from '@inferloom/search/similarity';
 import { readName } from './contents';
 import { type EmbeddedFace, readFaces } from './embedding';
 import { type Calibration, deviationsAt, thresholdFor } from './thresholds';

@@ -1,6 +1,7 @@
 import { failure } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
-import { cosine, toUnit } from './embedding';
+import { toUnit } from '@inferloom/search/embedding';
+import { cosine } from './embedding';
 import { type Calibration, checkSpace } from './thresholds';
 
 export interface Photo {

@@ -1,11 +1,11 @@
 import { failure } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
 
-/** The cosine of two embeddings, from −1 to 1. What counts as the same person depends on the embedder. */
+/** The cosine of two embeddings, from −1 to 1. What counts as a match depends on the embedder. */
 export function similarity(a: ArrayLike<number>, b: ArrayLike<number>): number {
   for (const given of [a, b]) {
     if (typeof given === 'object' && typeof given?.length === 'number') continue;
-    const remedy = 'Pass the "embedding" of each face. For JSON, save Array.from(embedding).';
+    const remedy = 'Pass the "embedding" of each result. For JSON, save Array.from(embedding).';
     throw failure('invalid-input', `An embedding is ${describeValue(given)}, not a list of numbers.`, remedy);
   }
   if (a.length !== b.length) {
