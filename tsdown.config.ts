@@ -57,7 +57,11 @@ export const assetConfigs = (): UserConfig[] =>
 
 /** Entries that are the same on every platform. */
 const portable = {
- faces: 'packages/faces/src/preset.ts', search: 'packages/search/src/index.ts', text: 'packages/text/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
+  faces: 'packages/faces/src/preset.ts',
+  search: 'packages/search/src/index.ts',
+  text: 'packages/text/src/preset.ts',
+  vision: 'packages/vision/src/preset.ts',
+};
 
 const DRAW = 'packages/vision/src/draw/public.ts';
 

@@ -42,6 +42,18 @@ async function openWorker(browser, origin) {
   return { call: (method, argument) => page.evaluate(ask, { method, argument }), close: () => page.close() };
 }
 
+/** Each contender's milliseconds a run. Whatever else the machine does can only slow a turn, so its best one counts. */
+export async function takeTurns(contenders) {
+  const best = contenders.map(() => Number.POSITIVE_INFINITY);
+  for (let round = 0; round < Number(flags.rounds); round++) {
+    for (const [index, { call }] of contenders.entries()) {
+      best[index] = Math.min(best[index], median(await call('measure', TURN_MS)));
+      await new Promise((resolve) => setTimeout(resolve, REST_MS));
+    }
+  }
+  return best;
+}
+
 /** `enter` opens a contender, or finds it open. `finish` times them all, sets each one's `ms`, and closes them. */
 function startRace(start) {
   const entries = new Map();
@@ -56,13 +68,9 @@ function startRace(start) {
     return entries.get(key);
   }
   async function finish() {
-    for (let round = 0; round < Number(flags.rounds); round++) {
-      for (const entry of [...entries.values()].filter(({ opened }) => opened)) {
-        // Whatever else the machine does can only slow a turn, so each contender's best one counts.
-        entry.ms = Math.min(entry.ms, median(await entry.worker.call('measure', TURN_MS)));
-        await new Promise((resolve) => setTimeout(resolve, REST_MS));
-      }
-    }
+    const timed = [...entries.values()].filter(({ opened }) => opened);
+    const times = await takeTurns(timed.map(({ worker }) => worker));
+    for (const [index, entry] of timed.entries()) entry.ms = times[index];
     for (const { worker } of entries.values()) await worker.close();
   }
   return { enter, finish };

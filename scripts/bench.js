@@ -1,4 +1,4 @@
-// npm run bench -- [report|photo|start|stream|memory|load|download|match|networks|tflite|models|pmml|server|python|tables|pack-gpu] [FLAGS…]
+// npm run bench -- [report|photo|start|stream|memory|load|download|match|networks|tflite|tasks|models|pmml|server|python|tables|pack-gpu] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
@@ -13,6 +13,7 @@ const BENCHMARKS = [
   'match',
   'networks',
   'tflite',
+  'tasks',
   'models',
   'pmml',
   'server',

@@ -7,8 +7,8 @@ import { SFACE_8_BIT, SFACE_FLOAT } from './sface';
 import type { Quality } from './steps/assess';
 
 export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
-export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 export { similarity } from '@inferloom/search/similarity';
+export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 
 export interface Face extends FoundFace {
   /** Of unit length. Compare two from the same embedder with `similarity`. */

@@ -31,4 +31,3 @@ export function toUnit(embedding: Float32Array): Float32Array {
   const length = Math.sqrt(dot(embedding, embedding));
   return embedding.map((value) => value / length);
 }
-

@@ -60,7 +60,8 @@ function readHeader(bytes: Uint8Array): { ids: Id[]; dimensions: number; start: 
     const [ids, [count, dimensions]] = [JSON.parse(metadata.ids), embeddings.shape];
     const hasIds = Array.isArray(ids) && ids.every(isId) && ids.length === count && new Set(ids).size === count;
     const hasRows = embeddings.dtype === 'F32' && Number.isInteger(dimensions) && dimensions >= 0;
-    if (metadata.format === FORMAT && hasIds && hasRows && dimensions <= MAX_DIMENSIONS) return { ids, dimensions, start };
+    if (metadata.format === FORMAT && hasIds && hasRows && dimensions <= MAX_DIMENSIONS)
+      return { ids, dimensions, start };
     throw new Error('Its header does not describe an index.');
   } catch (cause) {
     throw damaged('is cut off, damaged or another kind of file', cause);

@@ -1,6 +1,16 @@
 // The scan of dot products, in WASM SIMD. It is assembled here, so that it is ready
 // without a fetch and `identify` can be synchronous.
-import { type Code, i32, int as constant, local, RETURN, repeat, several, v128, when } from '@inferloom/compiler/wasm/assembler/code';
+import {
+  type Code,
+  int as constant,
+  i32,
+  local,
+  RETURN,
+  repeat,
+  several,
+  v128,
+  when,
+} from '@inferloom/compiler/wasm/assembler/code';
 import { f32 } from '@inferloom/compiler/wasm/assembler/floats';
 import { assembleFunction, assembleModule, type Locals } from '@inferloom/compiler/wasm/assembler/module';
 import { createMemory, instantiate } from '@inferloom/compiler/wasm/memory';

@@ -57,7 +57,12 @@ test('an emptied index takes another length', () => {
   const index = new VectorIndex([['a', [1, 2]]]);
   index.remove('a');
   index.add('b', [0, 0, 3]);
-  expect([index.ids(), index.has('a'), index.get('a'), index.get('b')]).toEqual([['b'], false, undefined, Float32Array.of(0, 0, 1)]);
+  expect([index.ids(), index.has('a'), index.get('a'), index.get('b')]).toEqual([
+    ['b'],
+    false,
+    undefined,
+    Float32Array.of(0, 0, 1),
+  ]);
 });
 
 test.for([
@@ -90,7 +95,9 @@ test('a saved index is a safetensors file, and loads as it was from any offset',
 test('a file that is cut off, too long or wiped in part is refused', () => {
   const bytes = compass().toBytes();
   const cut = Array.from(bytes.keys(), (length) => bytes.subarray(0, length));
-  const wiped = [0, 0xff].flatMap((value) => [0, 20, bytes.length - 8].map((at) => bytes.slice().fill(value, at, at + 8)));
+  const wiped = [0, 0xff].flatMap((value) =>
+    [0, 20, bytes.length - 8].map((at) => bytes.slice().fill(value, at, at + 8)),
+  );
   for (const file of [...cut, ...wiped, Uint8Array.of(...bytes, 0), 'index.bin'])
     expect(() => VectorIndex.fromBytes(file)).toThrow(InferloomError);
 });

@@ -59,7 +59,7 @@ const build = pipelineBuilder<TextStep | TensorStep>();
 /** With `list: true` it takes `texts`, and gives an embedding for each. */
 export function embedText(
   options: EmbedTextOptions & { list: true },
-): TypedConfig<{ texts: 'string[]' }, { embeddings: Float32Array[] }, 'embedder'>;
+): TypedConfig<{ texts: 'string[]' }, { embeddings: Float32Array[] }>;
 /**
  * Turns a text into a vector of unit length, which lies near those of texts with a similar meaning.
  *
@@ -69,7 +69,7 @@ export function embedText(
  */
 export function embedText(
   options?: EmbedTextOptions & { list?: false },
-): TypedConfig<{ text: 'string' }, { embedding: Float32Array }, 'embedder'>;
+): TypedConfig<{ text: 'string' }, { embedding: Float32Array }>;
 export function embedText(options: EmbedTextOptions & { list?: boolean } = {}): TypedConfig {
   checkOptions(options, ['embedder', 'list', 'prompt', 'prefix', 'pooling', ...SHARED_OPTIONS]);
   const { embedder = { ...MINI_LM }, list, runOn, ...settings } = options;
@@ -87,7 +87,7 @@ export function embedText(options: EmbedTextOptions & { list?: boolean } = {}): 
 /** With `list: true` it takes `texts`, and gives a result for each. */
 export function classifyText(
   options: ClassifyTextOptions & { list: true },
-): TypedConfig<{ texts: 'string[]' }, { results: { labels: Label[] }[] }, 'classifier'>;
+): TypedConfig<{ texts: 'string[]' }, { results: { labels: Label[] }[] }>;
 /**
  * Says which of a model's classes a text belongs to.
  *
@@ -97,7 +97,7 @@ export function classifyText(
  */
 export function classifyText(
   options?: ClassifyTextOptions & { list?: false },
-): TypedConfig<{ text: 'string' }, { labels: Label[] }, 'classifier'>;
+): TypedConfig<{ text: 'string' }, { labels: Label[] }>;
 export function classifyText(options: ClassifyTextOptions & { list?: boolean } = {}): TypedConfig {
   checkOptions(options, ['classifier', 'list', 'topK', 'activation', ...SHARED_OPTIONS]);
   const { classifier = { ...SST_2 }, list, topK, activation, maxLength, runOn } = options;
@@ -105,7 +105,8 @@ export function classifyText(options: ClassifyTextOptions & { list?: boolean } =
   const header = { name: 'classify-text', models: { classifier } };
   const scoresOf = (flow: Steps, text: Ref<string> | Ref<string[]>): Ref<Tensor> => {
     const logits = flow.step('logits', 'text.logits', { with: { model, maxLength }, in: { text }, runOn });
-    return flow.step('scores', 'tensor.probabilities', { with: { model, activation }, in: { tensor: logits.tensor } }).tensor;
+    return flow.step('scores', 'tensor.probabilities', { with: { model, activation }, in: { tensor: logits.tensor } })
+      .tensor;
   };
   const best = (flow: Steps, tensor: Ref<Tensor>) => ({
     labels: flow.step('best', 'tensor.topK', { with: { model, k: topK }, in: { tensor } }).labels,
@@ -126,10 +127,14 @@ export function classifyText(options: ClassifyTextOptions & { list?: boolean } =
  */
 export function rerank(
   options: RerankOptions = {},
-): TypedConfig<{ query: 'string'; texts: 'string[]' }, { scores: number[] }, 'ranker'> {
+): TypedConfig<{ query: 'string'; texts: 'string[]' }, { scores: number[] }> {
   checkOptions(options, ['ranker', ...SHARED_OPTIONS]);
   const { ranker = { ...MS_MARCO }, maxLength, runOn } = options;
-  return build({ name: 'rerank', inputs: { query: 'string', texts: 'string[]' }, models: { ranker } }, (flow, { query, texts }) => ({
-    scores: flow.step('rank', 'text.rerank', { with: { model: 'ranker', maxLength }, in: { query, texts }, runOn }).scores,
-  }));
+  return build(
+    { name: 'rerank', inputs: { query: 'string', texts: 'string[]' }, models: { ranker } },
+    (flow, { query, texts }) => ({
+      scores: flow.step('rank', 'text.rerank', { with: { model: 'ranker', maxLength }, in: { query, texts }, runOn })
+        .scores,
+    }),
+  );
 }

@@ -1,6 +1,6 @@
 import type { Result } from '@inferloom/command/batch';
-import { pairThreshold } from '../gallery/thresholds';
 import { similarity } from '@inferloom/search/similarity';
+import { pairThreshold } from '../gallery/thresholds';
 import type { Labelled } from './labelled';
 
 type Photo = Result<Labelled>;

@@ -1,5 +1,5 @@
-import { VectorTable } from '@inferloom/search/vector-table';
 import { dot } from '@inferloom/search/similarity';
+import { VectorTable } from '@inferloom/search/vector-table';
 
 export interface Group {
   members: number[];

@@ -1,9 +1,9 @@
+import { dot } from '@inferloom/search/similarity';
+import { VectorTable } from '@inferloom/search/vector-table';
 import { type EmbeddedFace, readFaces } from '../gallery/embedding';
 import { isFlagged, thresholdToName } from '../gallery/flags';
 import { readThresholdOptions } from '../gallery/options';
 import { type ThresholdOptions, thresholdFor } from '../gallery/thresholds';
-import { VectorTable } from '@inferloom/search/vector-table';
-import { dot } from '@inferloom/search/similarity';
 import { type Group, linkAverage, sharePhoto } from './average-linkage';
 
 /** `threshold` is the mean cosine at which two groups are one person. By default it rises with the number of faces. */

@@ -3,8 +3,8 @@
 import { failure, InferloomError } from '@inferloom/core/errors';
 import { whyNotJson } from '@inferloom/core/text-file';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
-import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
 import { readEmbedding } from '@inferloom/search/embedding';
+import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
 import { dimensionsOf } from './embedding';
 import { fromFaceApi } from './face-api';
 import { readCalibration } from './options';

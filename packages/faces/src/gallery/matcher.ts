@@ -1,13 +1,13 @@
 import { failure, locate } from '@inferloom/core/errors';
 import { describeValue } from '@inferloom/core/values/kinds';
-import { cosine, dimensionsOf, type EmbeddedFace, mapFaces, readFace } from './embedding';
 import { readEmbedding, toUnit } from '@inferloom/search/embedding';
+import { VectorTable } from '@inferloom/search/vector-table';
+import { cosine, dimensionsOf, type EmbeddedFace, mapFaces, readFace } from './embedding';
 import { thresholdToName } from './flags';
 import { Listeners } from './listeners';
 import { type Match, namedOnce } from './match';
 import { readThresholdOptions, THRESHOLD_OPTIONS } from './options';
 import { checkSpace, type ThresholdOptions, thresholdFor } from './thresholds';
-import { VectorTable } from '@inferloom/search/vector-table';
 
 /** One photo of a person. */
 export interface MatcherRow<Id = unknown> {

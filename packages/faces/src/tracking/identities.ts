@@ -1,6 +1,6 @@
+import { similarity } from '@inferloom/search/similarity';
 import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
 import { pairThreshold } from '../gallery/thresholds';
-import { similarity } from '@inferloom/search/similarity';
 import { VIEWS_AT_A_TIME } from './segments';
 
 /** Someone who has been gone for this long, and this many frames, comes back with a new id. */

@@ -1,7 +1,7 @@
+import { dot } from '@inferloom/search/similarity';
 import { centreOf } from '@inferloom/vision/boxes/box';
 import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
 import type { FoundFace } from '../face';
-import { dot } from '@inferloom/search/similarity';
 import { faceSize, meanSide, turnOf } from '../view';
 import type { Appearance } from './appearance';
 

@@ -1,0 +1,21 @@
+// Runs one side of a task for bench/tasks.ts, in a page.
+import { timeRuns } from './serve-calls';
+
+const WARM_UP_MS = 400;
+
+let run: (input: unknown) => Promise<ArrayLike<number>>;
+let input: unknown;
+
+window.task = {
+  async open({ script, side, settings }) {
+    run = await (await import(script))[side](settings);
+  },
+  /** Sets the input that is timed, and gives its result. */
+  async use(given) {
+    input = given;
+    let result = await run(input);
+    for (const start = performance.now(); performance.now() - start < WARM_UP_MS; ) result = await run(input);
+    return Array.from(result);
+  },
+  measure: (ms) => timeRuns(() => run(input), ms),
+};
