@@ -40,5 +40,9 @@ export function transformersFiles() {
   const library = unpack('@huggingface/transformers', TRANSFORMERS);
   const { dependencies } = JSON.parse(readFileSync(join(ROOT, library, 'package.json'), 'utf8'));
   const runtime = unpack('onnxruntime-web', dependencies['onnxruntime-web']);
-  return { library: `/${library}/dist/transformers.min.js`, runtime: `/${runtime}/dist/`, models: `/${FOLDER}/models/` };
+  return {
+    library: `/${library}/dist/transformers.min.js`,
+    runtime: `/${runtime}/dist/`,
+    models: `/${FOLDER}/models/`,
+  };
 }
