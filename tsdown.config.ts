@@ -55,7 +55,15 @@ export const assetConfigs = (): UserConfig[] =>
     outputOptions: { codeSplitting: false },
   }));
 
-const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
+/** Entries that are the same on every platform. */
+const portable = {
+  faces: 'packages/faces/src/preset.ts',
+  search: 'packages/search/src/index.ts',
+  text: 'packages/text/src/preset.ts',
+  vision: 'packages/vision/src/preset.ts',
+};
+
+const DRAW = 'packages/vision/src/draw/public.ts';
 
 export default defineConfig([
   {
@@ -67,13 +75,15 @@ export default defineConfig([
       'default-worker': 'packages/web/src/worker/default-worker.ts',
       gallery: 'packages/web/src/gallery/index.ts',
       react: 'packages/web/src/react/index.ts',
-      ...presets,
+      ...portable,
     },
     outDir: 'dist/web',
     define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
     minify: true,
     plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },
+  // Apart from the page's build, where sharing code with it would split the worker into more files.
+  { ...forPages, entry: { draw: DRAW }, outDir: 'dist/web', minify: true },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   {
@@ -98,6 +108,7 @@ export default defineConfig([
     tsconfig: 'tsconfig.types.json',
     entry: {
       web: 'packages/web/src/page/index.ts',
+      draw: DRAW,
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
       server: 'apps/server/src/index.ts',
@@ -105,7 +116,7 @@ export default defineConfig([
       react: 'packages/web/src/react/index.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
-      ...presets,
+      ...portable,
     },
     // Without `build`, files are emitted as the bundler's threads reach them, and the order of a union's members varies.
     dts: { emitDtsOnly: true, build: true },
