@@ -1,6 +1,13 @@
 import type { ModelInfo, Port, RowFilter, Tensors } from './model';
 import type { Fingerprint } from './model-loading';
 
+/** What a session has found to be fastest on this device, as plain data that may be kept for the next visit. */
+export interface Tuning {
+  choices: Record<string, unknown>;
+  choose(key: string, choice: unknown): void;
+  onChange?(): void;
+}
+
 /** A model loaded on one backend. */
 export interface Session {
   inputs: Port[];
@@ -11,6 +18,7 @@ export interface Session {
   run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal, filters?: RowFilter[]): Promise<Tensors>;
   /** Set on WebGPU. With `takesImages`, it reads pictures that are on that device. */
   gpu?: { device(): Promise<unknown>; takesImages: boolean };
+  tuning?: Tuning;
   dispose(): Promise<void>;
 }
 

@@ -15,6 +15,11 @@ interface Read {
 /** Spare buffers are kept up to this much, so that a stream allocates nothing after its first frames. */
 const MAX_SPARE_BYTES = 96_000_000;
 
+/** Bind groups are made again once there are this many. */
+const MAX_BIND_GROUPS = 512;
+/** Kernels count words in 32-bit integers. */
+const MAX_BYTES = 2 ** 31 - 256;
+
 const contexts = new WeakMap<GPUDevice, GpuContext>();
 
 /** The buffer pool, shader cache and batched read-backs for one device. */
@@ -23,10 +28,15 @@ export class GpuContext {
   readonly #errors: GpuErrors;
   readonly #pipelines = new Map<Shader, GPUComputePipeline>();
   readonly #pool: GPUBuffer[] = [];
+  readonly #bindGroups = new Map<string, GPUBindGroup>();
+  /** Numbers for buffers, views and pipelines, in the order that they were first seen. */
+  readonly #ids = new WeakMap<object, number>();
+  #count = 0;
   /** The parameters of the commands that are not submitted yet. */
   readonly #parameters: GPUBuffer[] = [];
   /** Finished commands, an engine's among them, that wait for the next submission. */
   readonly #commands: GPUCommandBuffer[] = [];
+  readonly #maxBytes: number;
   readonly #submit: GPUQueue['submit'];
   #encoder: GPUCommandEncoder | undefined;
   #reads: Read[] = [];
@@ -34,6 +44,7 @@ export class GpuContext {
   private constructor(device: GPUDevice) {
     this.device = device;
     this.#errors = GpuErrors.of(device);
+    this.#maxBytes = Math.min(device.limits.maxStorageBufferBindingSize, device.limits.maxBufferSize, MAX_BYTES);
     this.#submit = device.queue.submit.bind(device.queue);
   }
 
@@ -43,7 +54,35 @@ export class GpuContext {
 
   /** The largest buffer that `acquire` may be asked for. */
   get maxBytes(): number {
-    return Math.min(this.device.limits.maxStorageBufferBindingSize, this.device.limits.maxBufferSize);
+    return this.#maxBytes;
+  }
+
+  /** Tells this kind of GPU from others, as far as the browser does. */
+  get name(): string {
+    const { vendor, architecture, device } = this.device.adapterInfo ?? {};
+    return [vendor, architecture, device].join(' ');
+  }
+
+  get isSoftware(): boolean {
+    return this.device.adapterInfo?.isFallbackAdapter === true;
+  }
+
+  /** A buffer outside the pool, which the caller destroys. It rejects if the device has no room. */
+  allocate(bytes: number, usage = GPUBufferUsage.STORAGE): Promise<GPUBuffer> {
+    const size = Math.ceil(bytes / 16) * 16;
+    return this.#errors.allocate({ size, usage: usage | GPUBufferUsage.COPY_SRC | GPUBufferUsage.COPY_DST });
+  }
+
+  /** It takes effect before the commands that are not submitted yet. */
+  write(buffer: GPUBuffer, offset: number, { buffer: memory, byteOffset, byteLength }: ArrayBufferView): void {
+    const bytes = new Uint8Array(memory, byteOffset, byteLength);
+    // WebGPU takes no buffer that can shrink, and in Node none that is shared.
+    const isPlain = memory instanceof ArrayBuffer && !Reflect.get(memory, 'resizable');
+    this.device.queue.writeBuffer(buffer, offset, (isPlain ? bytes : bytes.slice()) as Uint8Array<ArrayBuffer>);
+  }
+
+  #idOf(object: object): number {
+    return getOrInsert(this.#ids, object, () => this.#count++);
   }
 
   /** A buffer of at least this size from the pool. Its contents are undefined. */
@@ -55,8 +94,12 @@ export class GpuContext {
       Math.ceil(bytes / 16) * 16,
       Math.min(this.maxBytes, 2 ** Math.ceil(Math.log2(Math.max(bytes, 256)))),
     );
-    const index = this.#pool.findIndex((buffer) => buffer.size === size && buffer.usage === usage);
-    return index < 0 ? this.device.createBuffer({ size, usage }) : (this.#pool.splice(index, 1)[0] as GPUBuffer);
+    // Always the oldest, so that each frame binds the same buffers together as the last.
+    const [spare] = this.#pool
+      .filter((buffer) => buffer.size === size && buffer.usage === usage)
+      .sort((a, b) => this.#idOf(a) - this.#idOf(b));
+    if (spare) this.#pool.splice(this.#pool.indexOf(spare), 1);
+    return spare ?? this.device.createBuffer({ size, usage });
   }
 
   /** Submits first: the next holder writes at once, and must not overtake commands that still read them. */
@@ -79,7 +122,7 @@ export class GpuContext {
   /** Records a shader over a result of one size, from a source of another. */
   dispatch(
     shader: Shader,
-    [source, sourceSize]: [GPUBindingResource, Size],
+    [source, sourceSize]: [GPUBuffer | GPUTextureView, Size],
     [results, size]: [GPUBuffer, Size],
     numbers: ArrayLike<number>[],
   ): void {
@@ -96,15 +139,19 @@ export class GpuContext {
       const module = this.device.createShaderModule({ code: toWgsl(shader) });
       return this.device.createComputePipeline({ layout: 'auto', compute: { module } });
     });
-    const entries = [{ buffer: parameters }, source, { buffer: results }].map((resource, binding) => ({
-      binding,
-      resource,
-    }));
     const pass = this.encoder.beginComputePass();
     pass.setPipeline(pipeline);
-    pass.setBindGroup(0, this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries }));
+    pass.setBindGroup(0, this.#bindGroup(pipeline, [parameters, source, results]));
     pass.dispatchWorkgroups(Math.ceil(size[0] / WORKGROUP_SIDE), Math.ceil(size[1] / WORKGROUP_SIDE));
     pass.end();
+  }
+
+  #bindGroup(pipeline: GPUComputePipeline, bound: (GPUBuffer | GPUTextureView)[]): GPUBindGroup {
+    if (this.#bindGroups.size > MAX_BIND_GROUPS) this.#bindGroups.clear();
+    return getOrInsert(this.#bindGroups, String([pipeline, ...bound].map((each) => this.#idOf(each))), () => {
+      const entries = bound.map((each, binding) => ({ binding, resource: 'size' in each ? { buffer: each } : each }));
+      return this.device.createBindGroup({ layout: pipeline.getBindGroupLayout(0), entries });
+    });
   }
 
   /**

@@ -1,9 +1,10 @@
 import type { Shader } from '@inferloom/core';
 import type { GpuContext } from './context';
 
-/** A float32 [1, rows, width] on the GPU. */
+/** A float32 [1, rows, width] in a buffer. */
 export interface Columns {
-  buffer: GPUBuffer;
+  /** In floats. */
+  offset: number;
   width: number;
   /** It is one of the factors of a row's score. */
   isFactor: boolean;
@@ -39,24 +40,20 @@ const FILTER: Shader = {
 /** Reads just the rows whose score reaches `least`. Each part comes back whole, with zeros for the other rows. */
 export async function readPassingRows(
   context: GpuContext,
+  source: GPUBuffer,
   parts: Columns[],
   rows: number,
   least: number,
 ): Promise<Float32Array[]> {
   const recordLength = parts.reduce((sum, { width }) => sum + width, 1);
   const bytesFor = (count: number): number => 4 * (1 + count * recordLength);
-  const [joined, results] = [context.acquire(bytesFor(rows)), context.acquire(bytesFor(rows))];
-  let offset = 0;
-  const layout = parts.flatMap(({ buffer, width, isFactor }) => {
-    context.encoder.copyBufferToBuffer(buffer, 0, joined, offset * 4, rows * width * 4);
-    offset += rows * width;
-    return [offset - rows * width, width, Number(isFactor)];
-  });
+  const results = context.acquire(bytesFor(rows));
+  const layout = parts.flatMap(({ offset, width, isFactor }) => [offset, width, Number(isFactor)]);
   context.encoder.clearBuffer(results, 0, 4);
   const numbers = [new Int32Array(Float32Array.of(least).buffer), [parts.length], layout];
   context.dispatch(
     FILTER,
-    [{ buffer: joined }, [recordLength, rows]],
+    [source, [recordLength, rows]],
     [results, [ROWS_ACROSS, Math.ceil(rows / ROWS_ACROSS)]],
     numbers,
   );
@@ -67,7 +64,7 @@ export async function readPassingRows(
     if (count > ROWS_AT_FIRST) records = await context.read(results, bytesFor(count));
     return scatter(records, count, parts, rows);
   } finally {
-    context.release([joined, results]);
+    context.release([results]);
   }
 }
 

@@ -21,16 +21,18 @@ export interface Device<Stored> {
   dispose(): void;
 }
 
-/** A profile passes its own `Values`. */
+/** `prepare` makes the runners for some outputs before their first run. A profile passes its own `Values`. */
 export async function openProgram<Stored extends FeatureMap>(
   program: Program<Stored>,
   device: Device<Stored>,
   Values = RunValues,
-): Promise<Session> {
+): Promise<Session & { prepare(wanted: readonly string[]): void }> {
   const { inputs, outputs, batched, tensors, isPerItem, kernels } = program;
   const operators = await loadReference(kernels.flatMap((kernel) => (kernel.kind === 'reference' ? [kernel.op] : [])));
   const bufferOf = (name: string) => tensors.get(name) as TensorBuffer;
   const cachedSteps = boundedCache<Step[]>(CHOICES_KEPT);
+  const prepare = (wanted: readonly string[]): Step[] =>
+    cachedSteps(JSON.stringify(wanted), () => stepsFor(wanted, program, device.runnerOf));
   let previous: Promise<unknown> = Promise.resolve();
 
   async function run(feeds: Tensors, wanted: readonly string[], filters?: RowFilter[]): Promise<Tensors> {
@@ -45,7 +47,7 @@ export async function openProgram<Stored extends FeatureMap>(
       return { type: view.type, shape: view.shape, data: contiguous(view) };
     }
 
-    for (const step of cachedSteps(JSON.stringify(wanted), () => stepsFor(wanted, program, device.runnerOf))) {
+    for (const step of prepare(wanted)) {
       if ('run' in step) {
         const { roots, results } = step.segment;
         const views = await step.run(roots.map(tensorOf) as Tensor<'float32'>[], values.extentOf, filters);
@@ -64,6 +66,7 @@ export async function openProgram<Stored extends FeatureMap>(
     inputs,
     outputs,
     batched,
+    prepare,
     // Reference operators read maps in the device's memory, so runs are queued.
     run(feeds, wanted, _, filters) {
       const result = previous.then(() => run(feeds, wanted, filters));

@@ -1,8 +1,8 @@
 import type { ShrinkableBuffer } from '@inferloom/graph/model';
 import type { Backend, Emitted } from '../backend';
+import { checkCost } from '../program/cost';
 import type { Program } from '../program/program';
 import type { ArtifactInParts, WasmArtifact } from './artifact';
-import { COPY_COST, checkCost } from './emit/cost';
 import { emit } from './emit/emit';
 import type { Target } from './emit/target';
 import { load } from './run/load';
@@ -14,7 +14,7 @@ export interface WasmOptions {
   /** The threads that share each layer's work. More than one needs shared memory. */
   threads: number;
   startPool: StartPool;
-  /** See emit/cost.ts. */
+  /** See program/cost.ts. */
   copyCost?: number;
   /** The file that the program's weights lie in. `emit` empties it, unless it rejects. */
   expendable?: ShrinkableBuffer;
@@ -25,13 +25,7 @@ export interface WasmBackend extends Backend<WasmArtifact> {
 }
 
 /** Code that only loads artifacts imports `run/load.ts` instead, and so leaves the compiler out. */
-export function wasmBackend({
-  target,
-  threads,
-  startPool,
-  copyCost = COPY_COST,
-  expendable,
-}: WasmOptions): WasmBackend {
+export function wasmBackend({ target, threads, startPool, copyCost, expendable }: WasmOptions): WasmBackend {
   return {
     async emit(program) {
       checkCost(program.work, threads, copyCost);

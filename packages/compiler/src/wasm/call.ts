@@ -1,5 +1,7 @@
 // The calling convention between plans and kernels.
 
+import type { Span } from '../run/spans';
+
 /** A kernel in its module: the index of its function, and the address of its data. */
 export interface Linked {
   index: number;
@@ -18,7 +20,6 @@ export interface Placed<T = number> {
 /** Added to an address that counts from the start of the running thread's own scratch memory. */
 export const IN_SCRATCH = 1;
 
-export type Span = readonly [first: number, last: number];
 export const NOWHERE: Placed = { at: 0, row: 0, image: 0, height: 0, width: 0 };
 export const CALL_WORDS = 21;
 

@@ -2,7 +2,7 @@
 
 import { type PlaneRecipe, sizeOf, storageOf, type Tensor } from '@inferloom/core';
 import { bytesOf } from '@inferloom/graph/constants';
-import type { Span } from './call';
+import type { Span } from '../run/spans';
 
 export const RECIPE_BYTES = 64;
 

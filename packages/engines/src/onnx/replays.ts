@@ -1,4 +1,5 @@
 import type { RowFilter, Tensors } from '@inferloom/core';
+import { relativeError } from '@inferloom/graph/tensor/compare';
 
 export type Run = (inputs: Tensors, wanted: readonly string[], filters: RowFilter[]) => Promise<Tensors>;
 
@@ -86,14 +87,5 @@ const floatsOf = (tensors: Tensors, name: string): Float32Array => tensors[name]
 const areFinite = (outputs: Tensors): boolean =>
   Object.keys(outputs).every((name) => floatsOf(outputs, name).every(Number.isFinite));
 
-function isClose(found: Tensors, expected: Tensors, mostError: number): boolean {
-  return Object.keys(expected).every((name) => {
-    const [ours, theirs] = [floatsOf(found, name), floatsOf(expected, name)];
-    let [error, size] = [0, 0];
-    for (let i = 0; i < theirs.length; i++) {
-      error += ((ours[i] as number) - (theirs[i] as number)) ** 2;
-      size += (theirs[i] as number) ** 2;
-    }
-    return error <= mostError ** 2 * size;
-  });
-}
+const isClose = (found: Tensors, expected: Tensors, mostError: number): boolean =>
+  Object.keys(expected).every((name) => relativeError(floatsOf(found, name), floatsOf(expected, name)) <= mostError);

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
+import { checkedEngine } from '@inferloom/engines/checked-engine';
 import type { Backend, StartedEngine, Threads } from '@inferloom/engines/choose';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
 import type { Guard } from '@inferloom/engines/onnx/engine';
@@ -8,7 +9,6 @@ import { type Candidates, candidatesFrom, type EngineEntry, ONNX_WEB } from '@in
 import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
 import { requireAdapter } from '@inferloom/engines/webgpu';
-import { checkedEngine } from '@inferloom/engines/checked-engine';
 import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';

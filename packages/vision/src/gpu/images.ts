@@ -7,12 +7,18 @@ import {
   storageOf,
   storedImage,
 } from '@inferloom/core';
+import type { GpuContext } from '@inferloom/gpu/context';
 import { FLATTEN } from '../pixels/image';
 import { PLANES, planeNumbers } from '../pixels/to-tensor';
-import type { GpuContext } from '@inferloom/gpu/context';
 import { asDrawable } from './drawable';
 
-const textures = new WeakMap<GpuContext, GPUTexture>();
+interface Target {
+  texture: GPUTexture;
+  view: GPUTextureView;
+}
+
+/** Where each device's frames arrive. */
+const targets = new WeakMap<GpuContext, Target>();
 
 /** Puts one run's images on the GPU. The run's resources own their buffers, and those of all images made from them. */
 export class GpuImages {
@@ -35,22 +41,18 @@ export class GpuImages {
     const source = drawable.source instanceof ImageBitmap ? drawable.source : await createImageBitmap(drawable.source);
     const { device } = this.#context;
     const size: [number, number] = [drawable.width, drawable.height];
-    const texture = this.#textureOf(size);
+    // The last frame may not have been copied out of the texture yet.
+    this.#context.submit();
+    const { texture, view } = this.#targetOf(size);
     device.queue.copyExternalImageToTexture({ source }, { texture }, size);
     source.close();
     drawable.source.close();
-    const image = this.#create(...size, (buffer) =>
-      this.#context.dispatch(FLATTEN, [texture.createView(), size], [buffer, size], []),
-    );
-    // The next frame overwrites the texture.
-    this.#context.submit();
-    return image;
+    return this.#create(...size, (buffer) => this.#context.dispatch(FLATTEN, [view, size], [buffer, size], []));
   }
 
   write(image: Image): Image | undefined {
     if (!this.#fits(image)) return undefined;
-    const data = image.data as Uint8ClampedArray<ArrayBuffer>;
-    return this.#create(image.width, image.height, (buffer) => this.#context.device.queue.writeBuffer(buffer, 0, data));
+    return this.#create(image.width, image.height, (buffer) => this.#context.write(buffer, 0, image.data));
   }
 
   #fits({ width, height }: { width: number; height: number }): boolean {
@@ -60,14 +62,15 @@ export class GpuImages {
     );
   }
 
-  #textureOf([width, height]: [number, number]): GPUTexture {
-    const last = textures.get(this.#context);
-    if (last?.width === width && last.height === height) return last;
-    last?.destroy();
+  #targetOf([width, height]: [number, number]): Target {
+    const last = targets.get(this.#context);
+    if (last?.texture.width === width && last.texture.height === height) return last;
+    last?.texture.destroy();
     const usage = GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_DST | GPUTextureUsage.RENDER_ATTACHMENT;
     const texture = this.#context.device.createTexture({ size: [width, height], format: 'rgba8unorm', usage });
-    textures.set(this.#context, texture);
-    return texture;
+    const target = { texture, view: texture.createView() };
+    targets.set(this.#context, target);
+    return target;
   }
 
   #create(width: number, height: number, fill: (buffer: GPUBuffer) => void): Image {
@@ -81,7 +84,7 @@ export class GpuImages {
     fill(buffer);
     const apply = (shader: Shader, across: number, down: number, ...numbers: ArrayLike<number>[]): Image =>
       this.#create(across, down, (results) =>
-        context.dispatch(shader, [{ buffer }, [width, height]], [results, [across, down]], numbers),
+        context.dispatch(shader, [buffer, [width, height]], [results, [across, down]], numbers),
       );
     return storedImage(
       width,
@@ -93,20 +96,22 @@ export class GpuImages {
   }
 }
 
-/** Writes images as one float32 [N,3,H,W], if they are all on the GPU. The caller submits, and releases the buffer if it is new. */
+/** Writes images as one float32 [N,3,H,W], if they are all on this device. The caller submits, and releases the buffer if it is new. */
 export function writePlanes(
   context: GpuContext,
   images: Image[],
   recipe: PlaneRecipe,
   into?: GPUBuffer,
 ): GPUBuffer | undefined {
-  const sources = images.map((image) => storageOf(image, 'gpu')?.buffer);
+  const sources = images
+    .map((image) => storageOf(image, 'gpu'))
+    .map((stored) => (stored?.device === context.device ? stored.buffer : undefined));
   const size: [number, number] = [images[0]?.width ?? 0, images[0]?.height ?? 0];
   const bytes = images.length * size[0] * size[1] * 12;
   if (!sources.every((source) => source !== undefined) || bytes > context.maxBytes) return undefined;
   const planes = into ?? context.acquire(bytes);
   const numbers = planeNumbers(recipe);
   for (const [index, buffer] of sources.entries())
-    context.dispatch(PLANES, [{ buffer }, size], [planes, size], [[index], ...numbers]);
+    context.dispatch(PLANES, [buffer, size], [planes, size], [[index], ...numbers]);
   return planes;
 }

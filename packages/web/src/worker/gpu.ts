@@ -1,14 +1,14 @@
 import { mapValues, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
+import { checkedEngine } from '@inferloom/engines/checked-engine';
 import type { Engine } from '@inferloom/engines/engine';
 import type { GpuTransport, Slots } from '@inferloom/engines/onnx/capture';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
-import type { Notice } from '@inferloom/runtime/protocol';
-import type { Gpu } from '@inferloom/runtime/service/devices';
-import { checkedEngine } from '@inferloom/engines/checked-engine';
 import { GpuContext } from '@inferloom/gpu/context';
 import { GpuErrors } from '@inferloom/gpu/errors';
 import { readPassingRows } from '@inferloom/gpu/filter-rows';
+import type { Notice } from '@inferloom/runtime/protocol';
+import type { Gpu } from '@inferloom/runtime/service/devices';
 import { GpuImages, writePlanes } from '@inferloom/vision/gpu/images';
 import type * as Ort from 'onnxruntime-web';
 
@@ -105,10 +105,13 @@ async function readFiltered(
 ): Promise<(readonly [string, Float32Array])[]> {
   const tensors = outputs.map((name) => results[name] as Ort.Tensor);
   const rows = (tensors[0] as Ort.Tensor).size / (tensors[0]?.dims.at(-1) ?? 1);
-  const parts = tensors.map(({ gpuBuffer, size }, index) => ({
-    buffer: gpuBuffer as GPUBuffer,
-    width: size / rows,
-    isFactor: factors.includes(outputs[index] as string),
-  }));
-  return (await readPassingRows(context, parts, rows, least)).map((data, index) => [outputs[index] as string, data]);
+  const joined = context.acquire(4 * tensors.reduce((sum, { size }) => sum + size, 0));
+  let end = 0;
+  const parts = tensors.map(({ gpuBuffer, size }, index) => {
+    context.encoder.copyBufferToBuffer(gpuBuffer as GPUBuffer, 0, joined, 4 * end, 4 * size);
+    end += size;
+    return { offset: end - size, width: size / rows, isFactor: factors.includes(outputs[index] as string) };
+  });
+  const found = await readPassingRows(context, joined, parts, rows, least).finally(() => context.release([joined]));
+  return found.map((data, index) => [outputs[index] as string, data]);
 }

@@ -6,12 +6,13 @@
 
 import { sum } from '@inferloom/graph/tensor/reduce';
 import { extent, type Size } from '../../program/buffers';
+import { cut, type Span } from '../../run/spans';
 import type { Stage } from '../artifact';
-import { IN_SCRATCH, type Linked, type Placed, type Span } from '../call';
+import { IN_SCRATCH, type Linked, type Placed } from '../call';
 import { type Layer, pixelBytes, roundUp, type StoredMap } from '../layers';
 import { CACHE_LINE } from '../memory';
 import { rowBytes } from './arena';
-import { cut, type PlanContext } from './tasks';
+import type { PlanContext } from './tasks';
 
 type SizeOf = (map: StoredMap) => Size;
 

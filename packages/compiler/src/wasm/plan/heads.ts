@@ -1,10 +1,11 @@
 // Cuts attention and products of maps into tasks: a head of an item each, and a share of its tokens if heads are few.
 
 import type { Heads } from '../../program/kernels';
+import { cut, type Span } from '../../run/spans';
 import type { Stage } from '../artifact';
-import { IN_SCRATCH, type Linked, type Placed, type Span } from '../call';
+import { IN_SCRATCH, type Linked, type Placed } from '../call';
 import { type AttentionLayer, BLOCK, type ProductLayer, QUERIES, roundUp, type StoredMap } from '../layers';
-import { cut, type PlanContext } from './tasks';
+import type { PlanContext } from './tasks';
 
 /** Each share packs the head again, which takes as long as about this many queries. */
 const FEWEST_QUERIES = 32;

@@ -1,8 +1,9 @@
 // Cuts one layer into tasks.
 
 import { readsOf } from '../../program/kernels';
+import { cut, type Span } from '../../run/spans';
 import type { Stage } from '../artifact';
-import { IN_SCRATCH, type Linked, type Span } from '../call';
+import { IN_SCRATCH, type Linked } from '../call';
 import {
   BLOCK,
   type ConvLayer,
@@ -18,7 +19,7 @@ import {
 } from '../layers';
 import { CACHE_LINE } from '../memory';
 import { planHeads } from './heads';
-import { cut, type PlanContext } from './tasks';
+import type { PlanContext } from './tasks';
 
 /** Multiply-adds that make a task worth its start. */
 const LEAST_COST = 200_000;

@@ -1,5 +1,6 @@
+import type { Span } from '../../run/spans';
 import type { Stage } from '../artifact';
-import { CALL_WORDS, type Linked, type Placed, type Span, writeCall } from '../call';
+import { CALL_WORDS, type Linked, type Placed, writeCall } from '../call';
 import { BLOCK, type StoredMap } from '../layers';
 
 export type PlaceOf = (map: StoredMap) => Placed;
@@ -11,14 +12,6 @@ export interface PlanContext {
   threads: number;
   isCareful: boolean;
   placeOf: PlaceOf;
-}
-
-/** Cuts a length into so many spans, as evenly as multiples of `unit` allow. */
-export function cut(length: number, parts: number, unit = 1): Span[] {
-  const units = Math.ceil(length / unit);
-  const count = Math.min(parts, units);
-  const edge = (index: number): number => Math.min(length, Math.ceil((index * units) / count) * unit);
-  return Array.from({ length: count }, (_, index) => [edge(index), edge(index + 1)]);
 }
 
 /** Collects calls into tasks, and tasks into phases. A phase starts when every task before it is done. */

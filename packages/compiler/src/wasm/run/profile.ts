@@ -3,6 +3,7 @@
 import { sizeOf, type Tensors } from '@inferloom/core';
 import { type ExportKernel, isLayer, type Kernel, type Layer, type ReferenceKernel } from '../../program/kernels';
 import type { Program } from '../../program/program';
+import { RunValues } from '../../run/values';
 import type { Stage } from '../artifact';
 import type { Linked } from '../call';
 import { emit } from '../emit/emit';
@@ -10,7 +11,6 @@ import type { Target } from '../emit/target';
 import type { Functions } from '../memory';
 import { threadPools } from './pool';
 import { openSession } from './session';
-import { RunValues } from '../../run/values';
 
 const [FEWEST_RUNS, MOST_RUNS, ENOUGH_MS] = [3, 50, 1000];
 

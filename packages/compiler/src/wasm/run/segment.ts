@@ -1,18 +1,15 @@
 // Runs the layers of one segment on a batch.
 
 import { storageOf, type Tensor } from '@inferloom/core';
-import { concatenate } from '@inferloom/graph/tensor/move';
 import type { View } from '@inferloom/graph/tensor/view';
-import type { FeatureMap } from '../../program/buffers';
-import type { ExtentOf } from '../../program/sizes';
-import type { Executable } from '../artifact';
-import type { Span } from '../call';
+import { boundedCache } from '../../run/cache';
+import { sharesOf } from '../../run/shares';
+import { cut, type Span } from '../../run/spans';
+import type { Segment, SegmentRunner } from '../../run/steps';
+import type { Executable, Stage } from '../artifact';
 import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
-import { type Plan, planRun, type Segment } from '../plan/plan';
-import { cut } from '../plan/tasks';
-import { boundedCache } from '../../run/cache';
-import type { SegmentRunner } from '../../run/steps';
+import { type Plan, planRun } from '../plan/plan';
 import type { ThreadPool } from './pool';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
@@ -26,46 +23,32 @@ function viewOf({ channels, lanes }: StoredMap, placed: Plan['results'][0], data
   return { shape: [batch, channels, height, width], strides: [image / 4, 1, row / 4, lanes], data };
 }
 
-/** Unless `isLast`, the results are copies, since the next segment reuses the memory. */
+/** Unless the segment is the last, the results are copies, since the next reuses the memory. */
 export function segmentRunner(
   executable: Executable,
-  segment: Segment,
+  segment: Segment<StoredMap>,
+  stages: Stage[],
   pool: ThreadPool,
-  isLast: boolean,
 ): SegmentRunner {
-  const { stages, roots, results } = segment;
-  const layers = stages.map(({ layer }) => layer);
+  const { layers, roots, results, isLast } = segment;
   const hasShortcuts = stages.some(({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd));
-  const mixesItems = layers.some(({ kind }) => kind === 'quantise');
   const isImported = roots.map((root) => layers.some(({ input }) => input === root));
-  // These settle the size of every map.
-  const measured = [...roots, ...layers.flatMap(({ kind, output }) => (kind === 'resize' ? output : []))];
-  const cachedPlan = boundedCache<Plan>(PLANS_KEPT);
+  const [cachedPlan, sharesFor] = [boundedCache<Plan>(PLANS_KEPT), sharesOf(segment)];
 
   return async (tensors, extentOf) => {
-    const batchOf = (map: FeatureMap): number => extentOf(map).batch;
+    const { batch, isDivisible, key, extentsFor, itemsOf, join } = sharesFor(extentOf);
     const arePixels = tensors.map((tensor, i) => roots[i]?.layout === 'nchw' && !!storageOf(tensor, 'images')?.recipe);
     const isCareful =
       hasShortcuts && tensors.some((tensor, i) => isImported[i] && !arePixels[i] && needsCare(tensor.data));
-    const batch = roots.map(batchOf).find((each) => each !== 1) ?? 1;
-    // A root of one item serves every share of the batch.
-    const isShared = (map: FeatureMap): boolean => batchOf(map) !== batch;
-    const isDivisible = !mixesItems && roots.every((root) => batchOf(root) === batch || batchOf(root) === 1);
-    const form = JSON.stringify([
-      arePixels,
-      isCareful,
-      measured.map((map) => [extentOf(map).size, isShared(map) && batchOf(map)]),
-    ]);
-
-    function planFor(count: number): Plan {
-      const inShare: ExtentOf = (map) => ({
-        batch: isShared(map) ? batchOf(map) : count,
-        size: extentOf(map).size,
-      });
-      return cachedPlan(count + form, () =>
-        planRun(executable, segment, { extentOf: inShare, arePixels, isCareful }, pool.threads),
+    const planFor = (count: number): Plan =>
+      cachedPlan(String([count, key, arePixels, isCareful]), () =>
+        planRun(
+          executable,
+          { ...segment, stages },
+          { extentOf: extentsFor(count), arePixels, isCareful },
+          pool.threads,
+        ),
       );
-    }
 
     function runShare([start, end]: Span, worker: number): Promise<View[][]> {
       const together =
@@ -74,10 +57,9 @@ export function segmentRunner(
         together < end - start ? cut(end - start, Math.ceil((end - start) / together)) : [[0, end - start]];
       const requests = spans.map(async ([first, last]) => {
         const plan = planFor(last - first);
-        const inputs = roots.map((root, i) => {
-          const items: Span = isShared(root) ? [0, batchOf(root)] : [start + first, start + last];
-          return inputOf(tensors[i] as Tensor<'float32'>, items, arePixels[i]);
-        });
+        const inputs = roots.map((root, i) =>
+          inputOf(tensors[i] as Tensor<'float32'>, itemsOf(root, [start + first, start + last]), arePixels[i]),
+        );
         const answer = pool.run({ plan, inputs }, worker);
         const isOverwritten = Array.isArray(answer) && (!isLast || start + last < end);
         const arrays = isOverwritten ? answer.map((array) => array.slice()) : await answer;
@@ -87,12 +69,9 @@ export function segmentRunner(
     }
 
     // The other workers are given their shares before this thread starts on its own.
-    const spans: Span[] = isDivisible && batch > 1 ? cut(batch, pool.workersFor(batch)) : [[0, batch]];
+    const spans: Span[] = isDivisible ? cut(batch, pool.workersFor(batch)) : [[0, batch]];
     const shares = [...spans.entries()].reverse();
     const parts = (await Promise.all(shares.map(async ([worker, share]) => runShare(share, worker)))).reverse().flat();
-    return results.map((map, index) => {
-      const views = parts.map((part) => part[index] as View);
-      return concatenate(isShared(map) ? views.slice(0, 1) : views, 0);
-    });
+    return join(parts);
   };
 }

@@ -9,7 +9,12 @@ import { segmentRunner } from './segment';
 
 export function openSession(executable: Executable, pool: ThreadPool, Values?: typeof RunValues): Promise<Session> {
   const stageOf = new Map(executable.stages.map((stage) => [stage.layer, stage]));
-  const runnerOf = ({ layers, isLast, ...segment }: Segment<StoredMap>) =>
-    segmentRunner(executable, { ...segment, stages: layers.map((layer) => stageOf.get(layer) as Stage) }, pool, isLast);
+  const runnerOf = (segment: Segment<StoredMap>) =>
+    segmentRunner(
+      executable,
+      segment,
+      segment.layers.map((layer) => stageOf.get(layer) as Stage),
+      pool,
+    );
   return openProgram(executable.program, { runnerOf, dispose: () => pool.dispose() }, Values);
 }

@@ -35,7 +35,8 @@ function transpose(layer: ConvLayer, into: Float32Array | Uint8Array, width: num
     for (let channel = 0, from = 0; channel < inputs; channel++) {
       for (let tap = 0; tap < taps; tap++, from++) {
         const to = (tap * depth + channel) * width;
-        for (let row = 0; row < own.length; row++) into[to + (own[row] as number)] = rows[row * length + from] as number;
+        for (let row = 0; row < own.length; row++)
+          into[to + (own[row] as number)] = rows[row * length + from] as number;
       }
     }
   }

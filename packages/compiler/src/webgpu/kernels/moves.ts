@@ -18,7 +18,8 @@ export function takesWholeQuads(layer: Copy): boolean {
   return sourcesOf(layer).every(({ channels }, part) => {
     const own = picks[part] as number[];
     const [start = 0, isLast] = [own[0], part === picks.length - 1];
-    const mayEndEarly = isLast && !spreads && (start + own.length === channels || picks.flat().length === output.channels);
+    const mayEndEarly =
+      isLast && !spreads && (start + own.length === channels || picks.flat().length === output.channels);
     return start % 4 === 0 && (own.length % 4 === 0 || mayEndEarly) && own.every((pick, at) => pick === start + at);
   });
 }

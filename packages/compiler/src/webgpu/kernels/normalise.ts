@@ -15,7 +15,9 @@ export const isShort = ({ length }: Normalise): boolean => length <= 16;
 function statistics(writer: Writer, layer: Normalise, isShared: boolean): [string, string] {
   const { input, method, length, epsilon } = layer;
   const value = writer.readRun(writer.read(input), input, { step: length, length })('at', 'run', 'own');
-  const term = { rms: value, layer: `(${value} - centre)`, softmax: `exp(max(${value} - centre, vec4f(-200)))` }[method];
+  const term = { rms: value, layer: `(${value} - centre)`, softmax: `exp(max(${value} - centre, vec4f(-200)))` }[
+    method
+  ];
   const pass = (name: string, by: 'add' | 'max', element: string): string => {
     const none = by === 'max' ? 'vec4f(LOWEST)' : 'vec4f()';
     const whole = isShared ? `across_${by}(${name}s, local)` : `${name}s`;

@@ -31,12 +31,20 @@ export interface Plan {
 export const bytesOf = (map: FeatureMap, { extentOf, recipeOf }: Shapes): number =>
   4 * pixelsIn(extentOf(map)) * (recipeOf(map) ? 1 : map.tensor ? map.channels : 4 * quadsIn(map.channels));
 
-function placeMaps(dispatches: Dispatch[], results: FeatureMap[], shapes: Shapes, addresses: Plan['addresses']): number {
+function placeMaps(
+  dispatches: Dispatch[],
+  results: FeatureMap[],
+  shapes: Shapes,
+  addresses: Plan['addresses'],
+): number {
   // The first quad is for kernels to report in.
   const arena = new Arena<FeatureMap>(ALIGNMENT, ALIGNMENT);
-  const lastReads = new Map(dispatches.flatMap((each) => each.kernels.flatMap(({ reads }) => [...reads].map((map) => [map, each] as const))));
+  const lastReads = new Map(
+    dispatches.flatMap((each) => each.kernels.flatMap(({ reads }) => [...reads].map((map) => [map, each] as const))),
+  );
   for (const dispatch of dispatches) {
-    for (const { layer } of dispatch.kernels) addresses.set(layer.output, arena.take(layer.output, bytesOf(layer.output, shapes)));
+    for (const { layer } of dispatch.kernels)
+      addresses.set(layer.output, arena.take(layer.output, bytesOf(layer.output, shapes)));
     for (const map of dispatch.kernels.flatMap(({ reads }) => [...reads]))
       if (lastReads.get(map) === dispatch && !results.includes(map)) arena.release(map);
   }
