@@ -20,6 +20,16 @@ export interface SidecarFiles extends ModelFiles {
   addSidecar?(name: string, bytes: Uint8Array): void;
 }
 
+/** The part of a large file that a model needs, which can be downloaded as a file of its own. */
+export interface FilePart {
+  /** Such as `image`. */
+  name: string;
+  /** Gives the new file's first bytes, and the ranges of the old one that follow them. Without those, all is needed. */
+  layOut(
+    read: (start: number, length: number) => Promise<Uint8Array>,
+  ): Promise<{ head: Uint8Array; ranges: { start: number; length: number }[] } | undefined>;
+}
+
 export interface Fingerprint {
   /** The SHA-256 of the main file, then those of the others, sorted. */
   hashes: string[];

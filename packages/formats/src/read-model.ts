@@ -20,11 +20,13 @@ function refused(mark: RegExp, what: string): Format {
   return [what, hasMark(mark), async () => refuse];
 }
 
+/** A checkpoint in shards is named by its index. */
+const isCheckpoint: Sniff = (bytes) => isSafetensors(bytes) || hasText(/^\s*\{.*"weight_map"/s, 1024)(bytes);
 const isTensorFlow: Sniff = (bytes) => isSavedModel(bytes) || isGraphDef(bytes);
 
 /** The first that matches a file's content reads it. A reader is loaded only when a file needs it. */
 const FORMATS: Format[] = [
-  ['safetensors', isSafetensors, async () => (await import('./architectures/resnet/read')).readResNet],
+  ['safetensors', isCheckpoint, async () => (await import('./architectures/read')).readCheckpoint],
   ['TFLite', isTflite, async () => (await import('./tflite/read')).readTflite, 'graph', 'shapes'],
   ['TensorFlow', isTensorFlow, async () => (await import('./tensorflow/read')).readTensorFlow, 'graph', 'shapes'],
   // A zip may hold Keras or SameDiff instead, and its reader then says so.
@@ -49,6 +51,7 @@ export async function readModel(files: ModelFiles, options: ReadOptions): Promis
   // The reader of a checkpoint has read its configs. Few models need the rest, so a page fetches its code only then.
   if (read.hasMetadata || ((labels || preprocessing || activation) && name !== 'safetensors'))
     read = await (await import('./metadata/index')).withMetadata(read, files, options);
+  if (options.text) read.text = await (await import('./metadata/text')).readTextSettings(files, read);
   return { ...read, notices: [...(read.notices ?? []), ...unusedSettings(files, read.format ?? name, options)] };
 }
 

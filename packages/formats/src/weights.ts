@@ -9,11 +9,16 @@ export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = We
     this.#unused = new Map(weights);
   }
 
+  /** Adds the weights of another file, with a prefix to their names. */
+  add(prefix: string, weights: Map<string, () => W>): void {
+    for (const [name, read] of weights) this.#unused.set(prefix + name, read);
+  }
+
   has(name: string): boolean {
     return this.#unused.has(name);
   }
 
-  /** In `shape`, `null` takes any length but 0. The caller owns the data, and may change it. */
+  /** In `shape`, `null` takes any length but 0. */
   take(name: string, shape?: (number | null)[]): W {
     const read = this.#unused.get(name);
     const remedy = 'Use a whole checkpoint, with its last layer.';
@@ -36,12 +41,4 @@ export class Weights<W extends { shape: number[]; data: ArrayLike<number> } = We
 export function misshapen(name: string, { shape }: Pick<Weight, 'shape'>): InferloomError {
   const reason = `The weight "${name}" is [${shape}], which does not fit the layers around it.`;
   return failure('unsupported-model', reason, 'Export the model to ONNX.');
-}
-
-/** Multiplies each output channel's filter by its factor, in place. */
-export function scaleFilters({ data }: Weight, factors: Float32Array): void {
-  const size = data.length / factors.length;
-  for (const [channel, factor] of factors.entries()) {
-    for (let i = channel * size; i < (channel + 1) * size; i++) data[i] = (data[i] as number) * factor;
-  }
 }

@@ -50,7 +50,7 @@ export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'fi
   /** The main file may be put in a buffer that can shrink, if it is a large ONNX file. */
   mayShrink?: boolean;
   /** Called before the main file is downloaded, to refuse a model by the small files beside it. */
-  vet?(files: Omit<ModelFiles, 'bytes'>): Promise<void>;
+  vet?(files: Omit<ModelFiles, 'bytes'>): Promise<unknown>;
 }
 
 export interface StoredFiles extends SidecarFiles {

@@ -5,7 +5,7 @@ import { newStore, REQUEST, setUp, start } from './starts';
 
 const read = (source) => fetchModel(newStore(), { source, needs: {} }, REQUEST);
 const named = (...names) => Object.fromEntries(names.map((name) => [name, name]));
-const VIT = { 'config.json': '{"model_type":"vit"}', 'model.safetensors': 'weights' };
+const SWIN = { 'config.json': '{"model_type":"swin"}', 'model.safetensors': 'weights' };
 const SHARDS = named('model.safetensors.index.json', 'model-00001-of-00002.safetensors');
 
 test.each([
@@ -32,11 +32,11 @@ test('S7: an export in onnx/ has the configs above it, unless it has its own', a
 });
 
 test.each([
-  ['another architecture', 'hf:o/r', VIT, 'unsupported-model', /"vit".*Export the model to ONNX/],
+  ['another architecture', 'hf:o/r', SWIN, 'unsupported-model', /"swin".*ViT.*Export the model to ONNX/],
   [
     'its export',
     'hf:o/r',
-    { ...VIT, ...named('onnx/a.onnx') },
+    { ...SWIN, ...named('onnx/a.onnx') },
     'unsupported-model',
     'repository: "hf:o/r/onnx/a.onnx"',
   ],

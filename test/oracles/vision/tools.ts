@@ -39,7 +39,7 @@ export function modelFiles(main, others = {}) {
       : new TextEncoder().encode(typeof content === 'string' ? content : JSON.stringify(content));
   const beside = async (name) => {
     if (Object.hasOwn(others, name)) return toBytes(others[name]);
-    throw new InferloomError('file-error', { reason: `There is no ${name}.`, remedy: 'Add it.' });
+    throw new InferloomError('file-error', { reason: `${name} does not exist.`, remedy: 'Add it.' });
   };
   return { address: 'the-model', bytes: toBytes(main), beside };
 }

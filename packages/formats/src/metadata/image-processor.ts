@@ -29,7 +29,11 @@ export const timmSchema = z.object({
 
 /** transformers' preprocessor_config.json. */
 export const processorSchema = settings({
-  size: z.union([length, z.object({ shortest_edge: length }), sides]),
+  size: z.union([length, z.object({ shortest_edge: length, longest_edge: z.nullish(length) }), sides]),
+  max_size: length,
+  pad_size: z.unknown(),
+  image_processor_type: z.string(),
+  feature_extractor_type: z.string(),
   crop_size: z.union([length, sides]),
   crop_pct: share,
   resample: z.int(),
@@ -60,6 +64,13 @@ const CLIP: Processor = {
   image_mean: [0.48145466, 0.4578275, 0.40821073],
   image_std: [0.26862954, 0.26130258, 0.27577711],
 };
+const DETR: Processor = {
+  size: 800,
+  max_size: 1333,
+  resample: BILINEAR,
+  image_mean: [0.485, 0.456, 0.406],
+  image_std: [0.229, 0.224, 0.225],
+};
 const MOBILENET: Processor = { size: 256, crop_size: 224, do_center_crop: true, resample: BILINEAR };
 const DEIT: Processor = { size: 256, crop_size: 224, do_center_crop: true, resample: BICUBIC };
 
@@ -74,6 +85,7 @@ const PROCESSORS = new Map<string, (given: Processor) => Preprocessing | undefin
   ['Bit', (given) => resizeAndCrop({ ...CLIP, ...given }, 'edge')],
   ['MobileNetV1', (given) => resizeAndCrop({ ...MOBILENET, ...given }, 'edge')],
   ['MobileNetV2', (given) => resizeAndCrop({ ...MOBILENET, ...given }, 'edge')],
+  ['Detr', (given) => keepProportions({ ...DETR, ...given })],
   // A file that names no processor is read by its keys alone.
   [
     '',
@@ -107,6 +119,16 @@ function resizeAndCrop(processor: Processor, bareSize: 'square' | 'edge'): Prepr
   // The edge is worked out again from this fraction and rounded down, so it must not fall just below the whole number.
   const cropFraction = crop[0] / (size.shortest_edge + 1e-6);
   return { size: crop, resize: 'cover', cropFraction, ...pixelsOf(processor) };
+}
+
+/** DETR's processor neither crops nor, for one image, pads. */
+function keepProportions(processor: Processor): Preprocessing | undefined {
+  const { size, max_size: longest, do_resize: resizes = true, pad_size: padded } = processor;
+  if (!size || !resizes || padded) return undefined;
+  const pixels = { resize: 'stretch', ...pixelsOf(processor) } as const;
+  if (typeof size === 'number') return { edges: { shortest: size, longest }, ...pixels };
+  if ('width' in size) return { size: toSize(size), ...pixels };
+  return { edges: { shortest: size.shortest_edge, longest: size.longest_edge ?? undefined }, ...pixels };
 }
 
 function toSize(size: number | z.output<typeof sides>): [width: number, height: number] {

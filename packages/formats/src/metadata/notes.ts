@@ -13,6 +13,7 @@ const schema = z.object({
   preprocessing: z.optional(
     z.object({
       size: z.optional(z.tuple([side, side])),
+      edges: z.optional(z.object({ shortest: side, longest: z.optional(side) })),
       resize: z.enum(['stretch', 'contain', 'cover']),
       pad: z.optional(z.int().check(z.gte(0), z.lte(255))),
       cropFraction: z.optional(z.number().check(z.gt(0), z.lte(1))),

@@ -4,6 +4,7 @@ import { InferloomError, isRecord, type Preprocessing, type SidecarFiles } from 
 import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
 import type { Runnable } from '../runnable';
+import { ABSENT } from './config-files';
 import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
 import { TEACHABLE_MACHINE } from './teachable-machine';
 
@@ -13,8 +14,6 @@ const [PROCESSOR, CONFIG, LABELS, METADATA] = [
   'labels.txt',
   'metadata.json',
 ];
-/** Object stores answer 403 for a file that they lack. */
-const ABSENT = /answered (40[134]|410)\b|does not exist/;
 /** The file may be there, and the model would be used wrongly without it. */
 const FAILING = /answered (408|429|5\d\d)\b|was cut off/;
 

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { safetensors } from '../../../../test/oracles/vision/tiny-resnet';
 import { modelFiles } from '../../../../test/oracles/vision/tools';
-import { readSafetensors } from './read';
+import { floatsIn, readSafetensors } from './read';
 
 const read = (header, hex) => readSafetensors(modelFiles(safetensors(header, Buffer.from(hex, 'hex'))));
 const entry = (dtype, length, from, to) => ({ dtype, shape: [length], data_offsets: [from, to] });
@@ -17,7 +17,8 @@ test.for([
     w: entry(dtype, values.length, 1, 1 + hex.length / 2),
     pad: entry('U8', 1, 0, 1),
   };
-  expect(read(header, `00${hex}`).get('w')()).toEqual({ shape: [values.length], data: Float32Array.from(values) });
+  const weight = read(header, `00${hex}`).get('w')();
+  expect([weight.shape, floatsIn(weight)]).toEqual([[values.length], Float32Array.from(values)]);
 });
 
 test.for([

@@ -7,12 +7,13 @@ import {
   variants,
 } from '../../../../../test/oracles/vision/tiny-resnet';
 import { modelFiles } from '../../../../../test/oracles/vision/tools';
-import { readResNet } from './read';
+import { readCheckpoint } from '../read';
 
 const [basic, resnext] = [variants[0], variants.at(-1)];
 const read = (variant, configs = {}, shapes = {}) => {
   const kept = Object.entries({ ...shapesOf(variant), ...shapes }).filter(([, shape]) => shape);
-  return readResNet(modelFiles(checkpointOf(Object.fromEntries(kept)), { ...configsOf(variant), ...configs }));
+  const files = modelFiles(checkpointOf(Object.fromEntries(kept)), { ...configsOf(variant), ...configs });
+  return readCheckpoint(files, {});
 };
 
 test.for([
@@ -50,8 +51,8 @@ test("timm's labels and preprocessing", async () => {
 });
 
 test.for([
-  [{ model_type: 'vit' }, '"vit"'],
-  [{ model_type: 'resnet', hidden_act: 'gelu' }, '"resnet" with "gelu"'],
+  [{ model_type: 'swin' }, '"swin"'],
+  [{ model_type: 'resnet', hidden_act: 'gelu' }, '"hidden_act" is "gelu"'],
   [{ architecture: 'resnet50d', pretrained_cfg: TIMM_SETTINGS }, '"resnet50d"'],
   [{ architecture: 'resnet50_gn', pretrained_cfg: TIMM_SETTINGS }, '"resnet50_gn"'],
 ])('another architecture is refused by name: %j', async ([config, name]) => {
