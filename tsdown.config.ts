@@ -77,7 +77,13 @@ export default defineConfig([
     plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },
   // Apart from the page's build, where sharing code with it would split the worker into more files.
-  { ...forPages, entry: { draw: DRAW }, outDir: 'dist/web', minify: true },
+  {
+    ...forPages,
+    entry: { draw: DRAW, video: 'packages/web/src/video/index.ts' },
+    outDir: 'dist/web',
+    minify: true,
+    plugins: [collectBundled, fetchOnDemand(assets), bundlerHints],
+  },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   {
@@ -91,6 +97,7 @@ export default defineConfig([
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
       'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
+      video: 'packages/node/src/video.ts',
       cli: 'apps/cli/src/main.ts',
       server: 'apps/server/src/node/index.ts',
     },
@@ -108,6 +115,8 @@ export default defineConfig([
       server: 'apps/server/src/index.ts',
       'server-node': 'apps/server/src/node/index.ts',
       react: 'packages/web/src/react/index.ts',
+      'video-web': 'packages/web/src/video/index.ts',
+      'video-node': 'packages/node/src/video.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
       ...presets,

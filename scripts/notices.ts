@@ -23,7 +23,11 @@ export function writeNotices(folders: Iterable<string>): string {
     const files = readdirSync(folder).filter((file) => /^(licen[cs]e|notice)/i.test(file));
     const texts = files.map((file) => readFileSync(join(folder, file), 'utf8').trim());
     const fallback = `Its licence text and notices are with its source, linked from https://www.npmjs.com/package/${name}.`;
-    return `## ${name} ${version} (${license})\n\n${texts.join('\n\n') || fallback}\n`;
+    // The Mozilla Public License also asks that recipients are told where the source is.
+    const source = /^MPL/.test(license)
+      ? `It is bundled with no change to its source, which is at https://www.npmjs.com/package/${name}/v/${version}.\n\n`
+      : '';
+    return `## ${name} ${version} (${license})\n\n${source}${texts.join('\n\n') || fallback}\n`;
   });
   return ['# Third-party code in this package\n', ...new Set(sections.sort())].join('\n');
 }

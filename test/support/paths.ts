@@ -57,6 +57,7 @@ const NEEDS = {
     existsSync(join(KONDUIT, 'classpath')),
     "needs Konduit's clients: run packages/compat/konduit/test/oracle/fetch.sh",
   ],
+  ffmpeg: [hasProgram('ffmpeg') && hasProgram('ffprobe'), 'needs ffmpeg'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

@@ -31,9 +31,12 @@ export function addBuiltInCommands(program: Command): void {
 
   withBatchFlags(command('run', 'Run a pipeline on files or folders.'))
     .argument('<pipeline>', PIPELINE_HELP)
-    .argument('<inputs...>', 'pictures, folders, JSON files of inputs')
-    .option('--json', 'print one JSON line an input')
+    .argument('<inputs...>', 'pictures, videos, folders, JSON files of inputs')
+    .option('--json', 'print one JSON line an input, or a frame')
     .option(...INPUT_FLAG)
+    .option('--videos', 'in a folder of pictures, read the videos and animated GIFs too')
+    .option('--no-videos', 'read no videos, and only the first frame of a GIF')
+    .option('--no-track', "give a preset each of a video's frames as a picture of its own, with no ids")
     .action(async (pipeline, inputs, flags) => (await import('./run')).run(pipeline, inputs, flags));
 
   withAccessFlags(

@@ -1,24 +1,27 @@
-import type { Failed, Result, Row, RunHooks, RunRequest } from '@inferloom/command';
+import { isDeepStrictEqual } from 'node:util';
+import type { InputBinding, InputFile, Result, RunHooks, RunRequest } from '@inferloom/command';
 import {
   bindInputs,
   eachFile,
-  formatTable,
+  isVideoFile,
   listInputs,
-  plural,
-  printFailures,
   printJsonLine,
-  startPipeline,
+  readFixedInputs,
+  startWithFlags,
 } from '@inferloom/command';
+import { getOrInsert } from '@inferloom/core';
 import type { Pipeline } from '@inferloom/node/index';
 import { formatOptionsOf } from './configs';
 import { PACKS } from './packs';
-import { rowsOf } from './run-table';
+import { printTable, type TimedOutputs } from './run-report';
+import { eachFrame, type FrameOutputs } from './run-video';
 import { shell } from './shell';
 
-interface TimedOutputs {
-  outputs: Record<string, unknown>;
-  ms: number;
-}
+/** Enough that the next pictures are read and decoded by the time that the models are free. */
+const PICTURES_AT_ONCE = 4;
+
+/** Gives the pipeline for pictures or the one for videos, and loads it when it is first needed. */
+type PipelineFor = (isVideo: boolean) => Promise<Pipeline>;
 
 export async function run(pipeline: string, paths: string[], flags: RunRequest['flags']): Promise<void> {
   const request = { pipeline, paths, flags, formatOptions: formatOptionsOf(flags), shell };
@@ -27,51 +30,73 @@ export async function run(pipeline: string, paths: string[], flags: RunRequest['
     if (running) return running;
   }
   const hooks: RunHooks[] = [];
-  let started: Pipeline | undefined;
+  const started = new Map<unknown, Promise<Pipeline>>();
   try {
-    for (const pack of PACKS) hooks.push((await pack.runHooks?.(request)) ?? {});
-    started = await startPipeline(shell, pipeline, flags, request.formatOptions);
-    await runFiles(started, request, hooks);
+    for (const pack of PACKS) hooks.push(...[(await pack.runHooks?.(request)) ?? []].flat());
+    const [plain, tracking] = [await shell.configOf(pipeline), await shell.configOf(pipeline, { track: flags.track })];
+    const pipelineFor: PipelineFor = (isVideo) => {
+      const config = isVideo && !isDeepStrictEqual(tracking, plain) ? tracking : plain;
+      return getOrInsert(started, config, () =>
+        startWithFlags({ jobs: PICTURES_AT_ONCE, ...flags }, (options) =>
+          shell.createPipeline(config, { ...options, ...request.formatOptions }),
+        ),
+      );
+    };
+    await runFiles(pipelineFor, request, hooks);
   } finally {
-    await Promise.all([started?.dispose(), ...hooks.map((hook) => hook.close?.())]);
+    // A pipeline that did not load has thrown already.
+    const disposals = [...started.values()].map(async (each) => (await each.catch(() => undefined))?.dispose());
+    await Promise.all([...disposals, ...hooks.map((hook) => hook.close?.())]);
   }
 }
 
-async function runFiles(pipeline: Pipeline, { paths, flags }: RunRequest, hooks: RunHooks[]): Promise<void> {
-  const binding = bindInputs(pipeline.inputs, flags.input);
+async function runFiles(pipelineFor: PipelineFor, { paths, flags }: RunRequest, hooks: RunHooks[]): Promise<void> {
+  const first = await pipelineFor(flags.videos !== false && (await isVideoFile(paths[0] as string)));
+  const binding = bindInputs(first.inputs, flags.input);
   const outputFolders = hooks.flatMap(({ outputFolder }) => outputFolder ?? []);
-  const files = await listInputs(paths, binding.takesImage, outputFolders);
-  for (const hook of hooks) hook.start?.(files, binding);
-  const results = eachFile(files, flags, async (file): Promise<TimedOutputs> => {
+  const videos = flags.videos === undefined ? 'named' : flags.videos ? 'all' : 'none';
+  const files = await listInputs(paths, binding.takesImage, outputFolders, videos);
+  for (const hook of hooks) await hook.start?.(files, binding);
+
+  async function* results(): AsyncGenerator<Result<TimedOutputs | FrameOutputs>> {
+    for (const [file, ...others] of inGroups(files)) {
+      const pipeline = await pipelineFor(file.isVideo === true);
+      if (file.isVideo) yield* eachFrame(pipeline, file, readFixedInputs(pipeline.inputs, flags.input), hooks, flags);
+      else yield* eachResult(pipeline, [file, ...others], binding, hooks, flags);
+    }
+  }
+  if (flags.json) for await (const result of results()) await printJsonLine(result);
+  else await printTable(results(), files.length, first);
+}
+
+/** Each video alone, and the other files between them together. */
+function inGroups(files: InputFile[]): [InputFile, ...InputFile[]][] {
+  const groups: [InputFile, ...InputFile[]][] = [];
+  for (const file of files) {
+    const last = groups.at(-1);
+    if (last && !last[0].isVideo && !file.isVideo) last.push(file);
+    else groups.push([file]);
+  }
+  return groups;
+}
+
+function eachResult(
+  pipeline: Pipeline,
+  files: InputFile[],
+  binding: InputBinding,
+  hooks: RunHooks[],
+  flags: RunRequest['flags'],
+): AsyncGenerator<Result<TimedOutputs>> {
+  let lastEnd = 0;
+  return eachFile(files, { jobs: binding.takesImage ? PICTURES_AT_ONCE : 1, ...flags }, async (file) => {
     const inputs = await binding.read(file.input);
     const start = performance.now();
     let outputs = await pipeline.run(inputs);
     for (const hook of hooks) outputs = hook.transform?.(outputs) ?? outputs;
-    const ms = Math.round((performance.now() - start) * 10) / 10;
+    // Inputs overlap, so the time in which an earlier one was still at work is left out.
+    const ms = Math.round((performance.now() - Math.max(start, lastEnd)) * 10) / 10;
+    lastEnd = performance.now();
     for (const hook of hooks) await hook.write?.(file, outputs);
     return { outputs, ms };
   });
-  if (flags.json) for await (const result of results) await printJsonLine(result);
-  else await printTable(results, files.length, pipeline);
-}
-
-async function printTable(
-  results: AsyncIterable<Result<TimedOutputs>>,
-  total: number,
-  { backend }: Pipeline,
-): Promise<void> {
-  const rows: Row[] = [];
-  const failures: Failed[] = [];
-  const start = performance.now();
-  for await (const result of results) {
-    if ('error' in result) failures.push(result);
-    else rows.push(...rowsOf(result.input, result.outputs, result.ms));
-  }
-  if (rows.length > 0) console.log(`${formatTable(rows)}\n`);
-  printFailures(failures);
-  const failed = failures.length > 0 ? `, ${failures.length} failed,` : '';
-  const seconds = ((performance.now() - start) / 1000).toFixed(2);
-  const ranOn =
-    backend.name === 'none' ? '' : ` Backend: ${backend.name}, ${plural(backend.threads, 'thread')}. ${backend.reason}`;
-  console.log(`${plural(total, 'input')}${failed} in ${seconds} s.${ranOn}`);
 }

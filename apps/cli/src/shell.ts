@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Shell } from '@inferloom/command/shell';
+import type { PresetOptions, Shell } from '@inferloom/command/shell';
 import type { Config } from '@inferloom/core';
 import { failure } from '@inferloom/core/errors';
 import { workingFolder } from '@inferloom/store/node/working-folder';
@@ -11,9 +11,9 @@ const presets = [...PRESETS.keys()];
 /** What a pipeline argument may be. */
 export const PIPELINE_HELP = `${presets.map((name) => `"${name}"`).join(', ')}, or a YAML or JSON config`;
 
-async function configOf(pipeline: string): Promise<Config | string> {
+async function configOf(pipeline: string, options: PresetOptions = {}): Promise<Config | string> {
   const preset = PRESETS.get(pipeline.toLowerCase());
-  if (preset) return preset();
+  if (preset) return preset(options);
   if (/[./\\]/.test(pipeline) || existsSync(pipeline)) return pipeline;
   const meant = (await import('@inferloom/core/suggest')).nearest(pipeline, presets);
   const remedy = meant ? `Did you mean "${meant}"?` : `Name ${PIPELINE_HELP}.`;

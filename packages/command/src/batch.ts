@@ -10,7 +10,7 @@ import { printError, printNotices, writeStdout } from './terminal';
 export interface BatchFlags extends ModelFlags, Pick<PipelineOptions, 'backend' | 'threads'> {
   server?: string;
   json?: boolean;
-  jobs: number;
+  jobs?: number;
 }
 
 export interface Failed {
@@ -25,7 +25,7 @@ export async function startWithFlags<Started extends { notices: string[] }>(
   flags: BatchFlags,
   start: (options: PipelineOptions) => Promise<Started>,
 ): Promise<Started> {
-  const { backend, threads, jobs } = flags;
+  const { backend, threads, jobs = 1 } = flags;
   const bar = new DownloadBar();
   const onProgress = flags.json ? undefined : bar.update;
   const server = flags.server === undefined ? undefined : { url: flags.server, token: process.env.INFERLOOM_TOKEN };
@@ -40,13 +40,23 @@ export const startPipeline = (shell: Shell, pipeline: string, flags: BatchFlags,
     shell.createPipeline(await shell.configOf(pipeline), { ...options, ...extra }),
   );
 
+/** JSON lines on the terminal would tear the bar apart. */
+export const showsBar = ({ json }: Pick<BatchFlags, 'json'>): boolean => !json || !process.stdout.isTTY;
+
+/** Sets the exit status. What is not the library's own error is a fault, and is thrown on. */
+export function failedFile({ input }: InputFile, error: unknown): Failed {
+  if (!(error instanceof InferloomError)) throw error;
+  process.exitCode = 1;
+  return { input, error };
+}
+
 /** Works on `jobs` files at once, and yields results in order. A failed file sets the exit status; the rest go on. */
 export async function* eachFile<T>(
   files: InputFile[],
-  { jobs, json }: BatchFlags,
+  { jobs = 1, json }: BatchFlags,
   work: (file: InputFile) => Promise<T>,
 ): AsyncGenerator<Result<T>> {
-  const bar = json ? undefined : createBar('{value} of {total}{left}');
+  const bar = showsBar({ json }) ? createBar('{value} of {total}{left}') : undefined;
   const start = performance.now();
   let done = 0;
   const attempt = async (file: InputFile): Promise<Result<T>> => {
@@ -54,9 +64,7 @@ export async function* eachFile<T>(
       if (file.error) throw file.error;
       return { input: file.input, ...(await work(file)) };
     } catch (error) {
-      if (!(error instanceof InferloomError)) throw error;
-      process.exitCode = 1;
-      return { input: file.input, error };
+      return failedFile(file, error);
     } finally {
       bar?.increment({ left: timeLeft(performance.now() - start, ++done, files.length) });
     }

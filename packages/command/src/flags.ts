@@ -70,4 +70,8 @@ export const withModelFlags = (command: Command): Command => withStoreFlags(with
 export const withBatchFlags = (command: Command): Command =>
   withRunOn(withEngineFlags(withModelFlags(command)))
     .option('--server <URL>', 'the server for steps that run on one; its token comes from INFERLOOM_TOKEN')
-    .option('--jobs <N>', 'inputs in hand at a time; more overlaps decoding with the models', wholeNumber, 1);
+    .option(
+      '--jobs <N>',
+      'inputs in hand at a time; more overlaps decoding with the models (default: 1; in run, 4 pictures)',
+      wholeNumber,
+    );

@@ -10,3 +10,4 @@ export * from './server-flags';
 export type * from './shell';
 export * from './table';
 export * from './terminal';
+export * from './videos';

@@ -1,13 +1,14 @@
 // What a pack adds to the `inferloom` command.
-import type { Config, ModelInfo } from '@inferloom/core';
+import type { Config, Image, ModelInfo } from '@inferloom/core';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
+import type { FrameResult } from '@inferloom/runtime/stream/recorded';
 import type { Deployment, Extension, Log } from '@inferloom/serving';
 import type { Command } from 'commander';
 import type { BatchFlags } from './batch';
 import type { InputBinding } from './bind-inputs';
 import type { InputFile } from './list-inputs';
-import type { Shell } from './shell';
+import type { PresetOptions, Shell } from './shell';
 
 export type BuiltInCommand = 'run' | 'serve' | 'check' | 'inspect' | 'convert' | 'pull' | 'quantize';
 
@@ -24,14 +25,14 @@ export interface Addition<Name = string> {
  */
 export interface PackCli<Flags = object> {
   /** Configs that can be named in place of a file, by their lower-case names. */
-  presets?: Record<string, () => Promise<Config>>;
+  presets?: Record<string, (options: PresetOptions) => Promise<Config>>;
   commands?: Addition<BuiltInCommand>;
   flags?: Partial<Record<BuiltInCommand, Addition>>;
   configFormat?: ConfigFormat<Flags>;
   /** Does the work of `run` itself, for inputs of its own kind. It gives `undefined` for others. */
   runInstead?(request: RunRequest<Flags>): Promise<void> | undefined;
   /** Called by `run` before the pipeline loads. */
-  runHooks?(request: RunRequest<Flags>): Promise<RunHooks | undefined>;
+  runHooks?(request: RunRequest<Flags>): Promise<RunHooks | RunHooks[] | undefined>;
   /** A short form of one of the pack's values, for the table that `run` prints. `field` is its key in a list's item. */
   summarise?(value: unknown, field?: string): string | undefined;
   /** Called by `serve` before the server starts. */
@@ -65,19 +66,23 @@ export interface ConfigFormatHooks {
 export interface RunRequest<Flags = object> {
   pipeline: string;
   paths: string[];
-  flags: Flags & BatchFlags & { input?: Record<string, string> };
+  flags: Flags & BatchFlags & PresetOptions & { input?: Record<string, string>; videos?: boolean };
   /** What the config formats' flags add to the pipeline's options. */
   formatOptions: object;
   shell: Shell;
 }
 
+export type VideoResults = AsyncIterable<FrameResult<Image>>;
+
 export interface RunHooks {
   /** Where `write` puts its files. It is not searched for inputs. */
   outputFolder?: string;
-  start?(files: InputFile[], binding: InputBinding): void;
+  start?(files: InputFile[], binding: InputBinding): void | Promise<void>;
   transform?(outputs: Record<string, unknown>): Record<string, unknown>;
   /** Called after every `transform`, and not counted in the input's time. */
   write?(file: InputFile, outputs: Record<string, unknown>): Promise<void>;
+  /** For a video, in place of `transform` and `write`. It passes each frame's result on, in order, and leaves its image as it is. */
+  video?(file: InputFile, results: VideoResults): VideoResults;
   close?(): Promise<void>;
 }
 

@@ -7,12 +7,17 @@ import type { DaemonOptions } from '@inferloom/serving/daemon';
 
 export type PipelineOptions = BaseOptions<Backend>;
 
+/** What a command asks of a preset. One that has no such option ignores it. */
+export interface PresetOptions {
+  track?: boolean;
+}
+
 /** What a pack's command needs from the layers above it: the Node platform, the server and the other packs. */
 export interface Shell {
   /** The names of all packs' presets. */
   presets: string[];
   /** A preset's config, or else the path or URL as it was given. */
-  configOf(pipeline: string): Promise<Config | string>;
+  configOf(pipeline: string, options?: PresetOptions): Promise<Config | string>;
   /** Reads a config on this thread, and loads no model. */
   openConfig(config: unknown, options: object): Promise<OpenedConfig>;
   createPipeline(config: Config | string, options: PipelineOptions): Promise<Pipeline>;

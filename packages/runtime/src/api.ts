@@ -76,6 +76,11 @@ export interface StreamOptions<In> {
   inputs?: Partial<In>;
   /** Runs every frame of an iterable, and asks for the next only then. By default, all but the newest are dropped. */
   everyFrame?: boolean;
+  /**
+   * For a recording: gives the time of the frame that was just taken, in milliseconds. Each frame then waits for the
+   * deferred work of the last, so that the results do not depend on the machine's speed.
+   */
+  clock?(): number;
   /** Called before each result. Deferred steps count in the frame that their outputs arrive for. */
   onTimings?(timings: Timings): void;
   /** With this, a frame that fails is reported and skipped. Without it, the failure ends the stream. */

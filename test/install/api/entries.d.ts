@@ -7,6 +7,8 @@ export * as inNode from '../../../dist/types/node.js';
 export * as react from '../../../dist/types/react.js';
 export * as server from '../../../dist/types/server.js';
 export * as serverNode from '../../../dist/types/server-node.js';
+export * as videoInNode from '../../../dist/types/video-node.js';
+export * as videoInPage from '../../../dist/types/video-web.js';
 export * as vision from '../../../dist/types/vision.js';
 export * as inPage from '../../../dist/types/web.js';
 export * as worker from '../../../dist/types/worker.js';

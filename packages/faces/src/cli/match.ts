@@ -7,6 +7,7 @@ import type { Gallery } from '../gallery/gallery';
 import { readCalibration } from '../gallery/options';
 import type { Calibration } from '../gallery/thresholds';
 import { facesIn, type OpenGallery } from './find-faces';
+import { matchVideo } from './match-video';
 
 export interface MatchFlags {
   gallery?: string;
@@ -40,14 +41,12 @@ async function openForMatching(flags: MatchFlags, openGallery: OpenGallery): Pro
 /** `run --gallery`: gives each face its `match`. */
 export async function matchOutputs(flags: MatchFlags, openGallery: OpenGallery): Promise<RunHooks> {
   const gallery = await openForMatching(flags, openGallery);
-  return {
-    transform(outputs) {
-      const faces = facesIn(outputs);
-      const matches = gallery.identifyAll(faces);
-      return { ...outputs, faces: faces.map((face, index) => ({ ...face, match: matches[index] })) };
-    },
-    close: () => gallery.close(),
-  };
+  function transform(outputs: Record<string, unknown>): Record<string, unknown> {
+    const faces = facesIn(outputs);
+    const matches = gallery.identifyAll(faces);
+    return { ...outputs, faces: faces.map((face, index) => ({ ...face, match: matches[index] })) };
+  }
+  return { transform, video: (_, results) => matchVideo(results, gallery, transform), close: () => gallery.close() };
 }
 
 /** `serve --gallery`. */

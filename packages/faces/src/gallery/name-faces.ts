@@ -100,10 +100,12 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   try {
     for await (const result of results) {
       if (fatal) throw fatal.error;
-      const seen = { frame: frame++, time: performance.now() };
+      // The frames of a file have their own `time`, in seconds, by which the tracker remembers people too.
+      const [now, { time }] = [performance.now(), result as { time?: unknown }];
+      const seen = { frame: frame++, time: typeof time === 'number' ? time * 1000 : now };
       const followed = result.faces.map((face) => follow(face, seen));
       const present = followed.filter((track) => track !== undefined);
-      refresh(present, seen.time);
+      refresh(present, now);
       findRivals(present);
       const faces = result.faces.map((face, place) => name(face, followed[place]));
       for (const [id, track] of tracks) {

@@ -33,8 +33,8 @@ export async function* streamFrames(
   options: StreamOptions<Outputs>,
   parts: StreamParts,
 ): AsyncGenerator<Outputs, void> {
-  checkOptions(options, ['signal', 'inputs', 'everyFrame', 'onTimings', 'onError']);
-  const { signal, everyFrame = false, inputs = {}, onError, onTimings } = options;
+  checkOptions(options, ['signal', 'inputs', 'everyFrame', 'clock', 'onTimings', 'onError']);
+  const { signal, everyFrame = false, inputs = {}, clock, onError, onTimings } = options;
   const { main, second, disposed } = parts;
   const input = frameInput((main.loaded as LoadReply).inputs, inputs);
   const stop = new AbortController();
@@ -46,6 +46,7 @@ export async function* streamFrames(
   let frameCount = 0;
   let background = new BackgroundJobs();
   let connection: Connection | undefined;
+  let deferred: Promise<unknown> = Promise.resolve();
   // A reader that has stopped asking for results may never reach the `finally`.
   const end = (error?: unknown): void => {
     if (stop.signal.aborted) return;
@@ -65,7 +66,9 @@ export async function* streamFrames(
 
   /** Sends a frame with the finished deferred work, which it also puts in `taken`, and starts the work that the frame defers. */
   async function runFrame(image: unknown, taken: Finished): Promise<Outputs> {
-    const time = performance.now();
+    const start = performance.now();
+    const time = clock?.() ?? start;
+    if (clock) await untilAborted(deferred, stop.signal);
     const frameFor = (current: Connection): FrameRequest => {
       if (current !== connection) {
         // A new worker knows none of the old keys.
@@ -79,8 +82,10 @@ export async function* streamFrames(
     };
     const { outputs, timings, jobs } = await sendRun(parts, { ...inputs, [input]: image }, stop.signal, frameFor);
     const own = connection as Connection;
-    for (const job of jobs) void background.run(job, job.captured ? () => second.connect() : async () => own);
-    onTimings?.(taken.timings.reduce<Timings>(addTimings, { totalMs: performance.now() - time, ...timings }));
+    deferred = Promise.all(
+      jobs.map((job) => background.run(job, job.captured ? () => second.connect() : async () => own)),
+    );
+    onTimings?.(taken.timings.reduce<Timings>(addTimings, { totalMs: performance.now() - start, ...timings }));
     return outputs;
   }
 

@@ -4,6 +4,8 @@ import { basename, dirname, join } from 'node:path';
 
 const TEMP_FILE = /^(.*)\.[\da-f-]{36}\.draft$/;
 
+export const tempPathOf = (path: string): string => `${path}.${randomUUID()}.draft`;
+
 /** Writes a file atomically. The usual libraries for this miss the short write that a full disk causes. */
 export async function writeWhole(path: string, data: string | Uint8Array | Uint8Array[]): Promise<void> {
   // Only another process's completed write or read of this file removes our temporary file, so this loop ends.
@@ -13,7 +15,7 @@ export async function writeWhole(path: string, data: string | Uint8Array | Uint8
 
 /** False if the temporary file was removed before it could be renamed. */
 async function writeAndRename(path: string, data: string | Uint8Array | Uint8Array[]): Promise<boolean> {
-  const temp = `${path}.${randomUUID()}.draft`;
+  const temp = tempPathOf(path);
   await mkdir(dirname(path), { recursive: true });
   try {
     await writeFile(temp, data);

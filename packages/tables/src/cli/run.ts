@@ -132,7 +132,7 @@ async function scoreTable(
       written = Promise.all([scored, written]).then(([results]) => write(results));
       // It is awaited below, but may fail while the next rows are being read.
       written.catch(() => {});
-      if (inFlight.push(written) > flags.jobs) await inFlight.shift();
+      if (inFlight.push(written) > (flags.jobs ?? 1)) await inFlight.shift();
       from = to;
     }
   }
@@ -140,7 +140,7 @@ async function scoreTable(
 }
 
 function checkFlags(paths: string[], flags: Flags): void {
-  const stray = ['draw', 'gallery'].find((name) => name in flags);
+  const stray = ['draw', 'blur', 'videos', 'gallery'].find((name) => name in flags);
   if (stray) throw failure('invalid-options', `--${stray} is not for tables.`, 'Name the pictures or their folder.');
   const others = flags.from ? [] : paths.filter((path) => path !== '-' && !formatOf(path));
   if (others.length > 0)

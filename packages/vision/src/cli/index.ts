@@ -1,21 +1,32 @@
 import type { PackCli } from '@inferloom/command/pack';
 import type { ModelInfo } from '@inferloom/core';
+import { Option } from 'commander';
 import { isBox } from '../boxes/box';
 import { describeBox } from './box';
+import type { EditFlags } from './edits';
 
 const presets = () => import('../preset');
 
-export const visionCli: PackCli<{ draw?: string }> = {
+const outputFlag = (name: string, help: string): Option =>
+  new Option(`${name} <FOLDER>`, help).implies({ videos: true });
+
+export const visionCli: PackCli<EditFlags> = {
   presets: {
     classify: async () => (await presets()).classify(),
   },
   flags: {
     run: {
       before: 'input',
-      add: (run) => run.option('--draw <FOLDER>', 'write each picture there, with its boxes drawn'),
+      add: (run) =>
+        run
+          .addOption(outputFlag('--draw', 'write each picture or video there, with its boxes, meshes and masks drawn'))
+          .addOption(
+            outputFlag('--blur', "write each picture or video there, with its boxes, or a mask's background, blurred"),
+          ),
     },
   },
-  runHooks: async ({ flags: { draw } }) => (draw === undefined ? undefined : (await import('./draw')).drawInto(draw)),
+  runHooks: async ({ flags }) =>
+    (flags.draw ?? flags.blur) === undefined ? undefined : (await import('./edits')).editHooks(flags),
   summarise: (value) => (isBox(value) ? describeBox(value) : undefined),
   samplePipeline: async (model) =>
     isClassifier(model) ? { config: (await presets()).classify(), model: 'classifier' } : undefined,
