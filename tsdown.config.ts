@@ -55,7 +55,15 @@ export const assetConfigs = (): UserConfig[] =>
     outputOptions: { codeSplitting: false },
   }));
 
-const presets = { faces: 'packages/faces/src/preset.ts', vision: 'packages/vision/src/preset.ts' };
+/** Entries that are the same on every platform. */
+const portable = {
+  faces: 'packages/faces/src/preset.ts',
+  search: 'packages/search/src/index.ts',
+  text: 'packages/text/src/preset.ts',
+  vision: 'packages/vision/src/preset.ts',
+};
+
+const DRAW = 'packages/vision/src/draw/public.ts';
 
 export default defineConfig([
   {
@@ -67,12 +75,20 @@ export default defineConfig([
       'default-worker': 'packages/web/src/worker/default-worker.ts',
       gallery: 'packages/web/src/gallery/index.ts',
       react: 'packages/web/src/react/index.ts',
-      ...presets,
+      ...portable,
     },
     outDir: 'dist/web',
     define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
     minify: true,
     plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
+  },
+  // Apart from the page's build, where sharing code with it would split the worker into more files.
+  {
+    ...forPages,
+    entry: { draw: DRAW, video: 'packages/web/src/video/index.ts' },
+    outDir: 'dist/web',
+    minify: true,
+    plugins: [collectBundled, fetchOnDemand(assets), bundlerHints],
   },
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
@@ -87,6 +103,7 @@ export default defineConfig([
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
       'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
+      video: 'packages/node/src/video.ts',
       cli: 'apps/cli/src/main.ts',
       server: 'apps/server/src/node/index.ts',
     },
@@ -98,14 +115,17 @@ export default defineConfig([
     tsconfig: 'tsconfig.types.json',
     entry: {
       web: 'packages/web/src/page/index.ts',
+      draw: DRAW,
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
       server: 'apps/server/src/index.ts',
       'server-node': 'apps/server/src/node/index.ts',
       react: 'packages/web/src/react/index.ts',
+      'video-web': 'packages/web/src/video/index.ts',
+      'video-node': 'packages/node/src/video.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
-      ...presets,
+      ...portable,
     },
     // Without `build`, files are emitted as the bundler's threads reach them, and the order of a union's members varies.
     dts: { emitDtsOnly: true, build: true },

@@ -17,6 +17,6 @@ export async function runCompiled(runnable, tensors) {
 /** The largest difference from the first numbers of each item, as a share of the largest of those or of 1. */
 export function errorOf({ data }, items: number[][]) {
   const length = data.length / items.length;
-  const own = items.flatMap((item, i) => [...data.subarray(i * length, i * length + Math.min(length, 64))]);
+  const own = items.flatMap((_, i) => [...data.subarray(i * length, i * length + Math.min(length, 64))]);
   return largestDifference(own, items.flat()) / Math.max(1, ...items.flat().map(Math.abs));
 }

@@ -15,7 +15,7 @@ async function runOnOnnxRuntime(runnable, tensors) {
   return session.run(Object.fromEntries(feeds)).finally(() => session.release());
 }
 
-describe.for(variants)('$name', async (variant) => {
+describe.for(variants)('$name', (variant) => {
   let reading: ReturnType<typeof readFolder>;
   const read = async () => {
     reading ??= readFolder(filesOf(variant), { embed: variant.embed ?? undefined });

@@ -77,7 +77,8 @@ async function readLayer(files: ConfigFiles, kind: string, path: string): Promis
   const { bias: hasBias, activation_function: name = 'Tanh' } = config;
   if (config.use_residual) throw unsupportedSetting('use_residual', true, file);
   for (const end of ['module_input_name', 'module_output_name'] as const)
-    if ((config[end] ?? 'sentence_embedding') !== 'sentence_embedding') throw unsupportedSetting(end, config[end], file);
+    if ((config[end] ?? 'sentence_embedding') !== 'sentence_embedding')
+      throw unsupportedSetting(end, config[end], file);
   const own = name.replace(/^torch\.nn\.(\w+\.)*/, '').toLowerCase();
   const activation: Activation = own === 'identity' ? (_, x) => x : activationNamed('activation_function', own, file);
   return withWeights((network, rows) => activation(network, denseOnRows(network, rows, `${path}.linear`, { hasBias })));
