@@ -5,14 +5,13 @@ import { tensorWriter } from '../../vision/src/pixels/to-tensor';
 import { exportedBy } from '../src/program/kernels';
 import { extentsAt } from '../src/program/sizes';
 import { schedule } from '../src/schedule/schedule';
-import { i32x4, int, unsigned } from '../src/wasm/assembler/code';
 import { emit } from '../src/wasm/emit/emit';
 import { groupStages } from '../src/wasm/plan/grouping';
 import { drawing, errorOf, noise } from './drawing';
 import { poisonedEngine } from './poison';
 import { randomNetwork } from './random-float';
 import { randomQuantised } from './random-int8';
-import { engineFor, expectAgreement, seeds, TARGETS } from './support';
+import { engineFor, expectAgreement, imitated, seeds, TARGETS } from './support';
 
 const LONG = { timeout: 600_000 };
 
@@ -72,15 +71,6 @@ describe.each(Object.entries(TARGETS))('in %s SIMD', (form, target) => {
     await expectAgreement(poisonedEngine(target, 2), network, 2e-5);
   });
 });
-
-/** What another processor's relaxed dot product does, spelt out in plain SIMD. */
-function imitated(activations) {
-  const shift = (opcode, value) => [value, int(8), 0xfd, unsigned(opcode)];
-  const [LEFT, RIGHT, RIGHT_UNSIGNED] = [139, 140, 141];
-  const product = (w, x) => i32x4.dot(shift(RIGHT, w), shift(activations === 'int8' ? RIGHT : RIGHT_UNSIGNED, x));
-  const accumulate = (w, x, sums) => i32x4.add(sums, i32x4.add(product(w, x), product(shift(LEFT, w), shift(LEFT, x))));
-  return { ...TARGETS.plain, dots: [{ activations, largestWeight: 128, accumulate }] };
-}
 
 test.for(
   [

@@ -4,6 +4,7 @@ import { expect } from 'vitest';
 import { lacking } from '../../../test/support/paths';
 import { compiledEngine } from '../../engines/src/compiled/engine';
 import { onnxEngine } from '../../engines/src/onnx/engine';
+import { i32x4, int, unsigned } from '../src/wasm/assembler/code';
 import { hasRelaxedSimd, targetOf } from '../src/wasm/emit/target';
 import { errorOf } from './drawing';
 
@@ -11,6 +12,15 @@ import { errorOf } from './drawing';
 if (!hasRelaxedSimd()) setFlagsFromString('--experimental-wasm-relaxed-simd');
 
 export const TARGETS = { plain: targetOf(false), relaxed: targetOf(true) };
+
+/** What another processor's relaxed dot product does, spelt out in plain SIMD. */
+export function imitated(activations) {
+  const shift = (opcode, value) => [value, int(8), 0xfd, unsigned(opcode)];
+  const [LEFT, RIGHT, RIGHT_UNSIGNED] = [139, 140, 141];
+  const product = (w, x) => i32x4.dot(shift(RIGHT, w), shift(activations === 'int8' ? RIGHT : RIGHT_UNSIGNED, x));
+  const accumulate = (w, x, sums) => i32x4.add(sums, i32x4.add(product(w, x), product(shift(LEFT, w), shift(LEFT, x))));
+  return { ...TARGETS.plain, dots: [{ activations, largestWeight: 128, accumulate }] };
+}
 
 /** Its own rewrites are off, so that it does just what the graph says. */
 export const oracle = onnxEngine(ort, { intraOpNumThreads: 1, graphOptimizationLevel: 'disabled' });

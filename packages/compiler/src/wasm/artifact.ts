@@ -20,6 +20,8 @@ export interface Stage {
   weightBytes: number;
   /** Set when a call's share counts pixels, not rows. */
   tilePixels?: number;
+  /** What a call needs of its thread's own memory. */
+  scratchBytes?: number;
 }
 
 export type Linking = Omit<Stage, 'layer'>;

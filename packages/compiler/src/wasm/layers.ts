@@ -27,7 +27,12 @@ export const QUERIES = 4;
 export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
   /** The side of a tile, if it uses Winograd's method. */
   winograd?: 2 | 4;
+  /** It skips the taps that fall outside the map. See kernels/clipped.ts. */
+  clips?: boolean;
 }
+
+/** Its input is integers, but its weights fit an int8 only with another zero than their own. See kernels/offsets.ts. */
+export const hasOffsets = ({ input, filters }: ConvLayer): boolean => !!input.integers && filters.largest === undefined;
 
 export type ImportLayer = scheduled.ImportLayer<StoredMap>;
 export type PoolLayer = scheduled.PoolLayer<StoredMap>;
@@ -51,6 +56,10 @@ export const tensorPixelBytes = ({ layout, channels }: FeatureMap): number => 4 
 export const [MOST_TILES, MOST_TOGETHER] = [24, 6];
 /** Keeps a tile's positions, which are read side by side, out of the same cache sets. */
 export const STAGGER = 64;
+
+/** Winograd's tiles along an axis. With a dilation, so many tiles interleave. */
+export const tilesAlong = (length: number, tile: number, dilation: number): number =>
+  Math.floor(length / (tile * dilation)) * dilation + Math.min(dilation, length % (tile * dilation));
 
 export const positionsOf = ({ winograd = 2 }: ConvLayer): number => (winograd + 2) ** 2;
 /** The bytes from one position to the next in scratch memory. */

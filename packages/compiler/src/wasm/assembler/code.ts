@@ -100,6 +100,7 @@ export const v128 = {
 export const i32x4 = {
   splat: vectorOp(17),
   first: (vector: Code): Code[] => [vector, simd(27), 0],
+  lowByte: (vector: Code, lane: number): Code[] => [vector, simd(22), lane * 4],
   fromFloats: vectorOp(248),
   notEqual: vectorOp(56),
   loadShorts: loadOp(3),

@@ -1,12 +1,10 @@
-// Chooses how each map is stored, and the method of each convolution.
+// Chooses how each map is stored.
 import type { FeatureMap } from '../../program/buffers';
 import { hasHeads, type Kernel, readsOf } from '../../program/kernels';
 import { partsOf } from '../kernels/copy';
 import { BLOCK, type ConvLayer, type Layer, roundUp, type StoredMap } from '../layers';
+import { chooseMethod, winogradTile } from './method';
 import type { Dot } from './target';
-
-/** In multiply-adds: transforming one channel of one position, and fetching a byte of weights for one image. */
-const [TRANSFORM_COST, FETCH_COST] = [8, 1.4];
 
 const isConv = (layer: Layer): layer is ConvLayer => layer.kind === 'conv';
 
@@ -38,7 +36,7 @@ export function withStoredMaps(kernels: Kernel[]): Kernel<StoredMap>[] {
 /** Gives the dot product for the layers that work in integers. */
 export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]): Dot {
   const unbounded = layers.filter(isConv).filter(({ filters }) => !filters.sumsFitShorts);
-  const largest = Math.max(0, ...unbounded.map(({ filters }) => filters.largest ?? 0));
+  const largest = Math.max(0, ...unbounded.map((layer) => largestOf(layer) ?? 0));
   const dot = dots.find(({ largestWeight }) => largest <= largestWeight) as Dot;
 
   for (const layer of layers) {
@@ -46,6 +44,13 @@ export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]):
     const readers = layers.filter((each) => readsOf(each).includes(map));
     const products = readers.filter(isConv).filter(({ input }) => input === map);
     const isResult = results.includes(map);
+
+    // Winograd's floats beat products of shorts, but would move a static model's roundings.
+    const isSlower = (product: ConvLayer): boolean =>
+      dot.activations === 'int16' &&
+      (layer.kind === 'quantise' || product.filters.largest === undefined) &&
+      !!winogradTile(product);
+    const isIntegral = (product: ConvLayer): boolean => largestOf(product) !== undefined && !isSlower(product);
 
     // Integers are for the matrix products. Other kernels read either form, but floats sooner, and those with heads only floats.
     const last = layer.epilogue.at(-1);
@@ -66,32 +71,22 @@ export function chooseForms(layers: Layer[], results: StoredMap[], dots: Dot[]):
     if (layer.kind === 'import' && map.channels <= 4 && isForProducts) map.lanes = map.integers ? 4 : map.channels;
   }
 
-  for (const layer of layers) {
-    if (!('filters' in layer)) continue;
-    layer.winograd = winogradTile(layer);
-    layer.input.border = Math.max(layer.input.border, ...layer.window.pads, layer.winograd ? 1 : 0);
-  }
+  for (const layer of layers)
+    if ('filters' in layer) layer.input.border = Math.max(layer.input.border, chooseMethod(layer));
   return dot;
 }
 
 /** The products of so many bytes cannot overflow a 32-bit sum. */
 const DEEPEST = 2 ** 31 / (255 * 128);
 
-function isIntegral({ filters, input, groups, window: { size } }: ConvLayer): boolean {
-  return filters.largest !== undefined && (input.channels / groups) * size[0] * size[1] < DEEPEST;
-}
-
-/** The tile that costs least, if any costs less than the plain method. */
-function winogradTile({ kind, input, output, groups, window }: ConvLayer): ConvLayer['winograd'] {
-  const isPlain = String([window.size, window.stride, window.dilation, groups]) === '3,3,1,1,1,1,1';
-  if (kind !== 'conv' || !isPlain || input.integers || input.channels < BLOCK) return undefined;
-  const [height, width] = output.size;
-  const pairs = input.lanes * output.lanes;
-  const costOf = (tile?: number): number => {
-    if (!tile) return 9 * pairs * (height * width + 4 * FETCH_COST);
-    const tiles = Math.ceil(height / tile) * Math.ceil(width / tile);
-    const perTile = pairs + TRANSFORM_COST * (input.lanes + output.lanes);
-    return (tile + 2) ** 2 * (tiles * perTile + pairs * 4 * FETCH_COST);
-  };
-  return ([undefined, 2, 4] as const).reduce((best, tile) => (costOf(tile) < costOf(best) ? tile : best));
+/** A bound on the weights as they would be stored, if the layer can work in integers. See kernels/offsets.ts. */
+function largestOf({
+  filters: { largest, weights, zeros },
+  input,
+  groups,
+  window: { size },
+}: ConvLayer): number | undefined {
+  const depth = (input.channels / groups) * size[0] * size[1];
+  if (largest !== undefined) return depth < DEEPEST ? largest : undefined;
+  return zeros && /int8$/.test(String(weights.type)) && groups === 1 && 2 * depth < DEEPEST ? 128 : undefined;
 }

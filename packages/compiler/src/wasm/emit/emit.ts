@@ -4,15 +4,16 @@ import { type Program, scheduleFor } from '../../program/program';
 import type { Executable, Linking, Stage } from '../artifact';
 import { borderKernel, slideKernel } from '../kernels/border';
 import { mixesGroups, skippingZeros } from '../kernels/careful';
-import { convKernel, goesAlongRows, tilePixelsOf } from '../kernels/conv';
+import { convKernel, plainMethod, tilePixelsOf } from '../kernels/conv';
 import { copyKernel, partsOf } from '../kernels/copy';
 import { depthwiseKernel, packDepthwise } from '../kernels/depthwise';
 import { packFilters, packingOf, packKernel } from '../kernels/filters';
 import { pixelsKernel, planesKernel } from '../kernels/import';
 import type { KernelCode } from '../kernels/kernel';
 import { poolKernel } from '../kernels/pool';
+import { tilesAlongRows } from '../kernels/tiles';
 import { filtersKernel, inputKernel, multiplyKernel, outputKernel, winogradBytes } from '../kernels/winograd';
-import type { ConvLayer, Layer } from '../layers';
+import { type ConvLayer, hasOffsets, type Layer } from '../layers';
 import type { Instance } from '../memory';
 import { type FurtherLayer, isFurther } from '../traits';
 import { chooseForms, withStoredMaps } from './choose';
@@ -23,34 +24,43 @@ type Further = typeof import('./further');
 
 /** A matrix with fewer weights is packed in less time than faster code takes to download. */
 const LARGE_MATRIX = 100_000;
-const hasLargeMatrix = (layer: Layer): boolean =>
-  'filters' in layer && layer.filters.axis === 1 && layer.input.channels * layer.output.channels > LARGE_MATRIX;
 
-function linkConv(layer: ConvLayer, linker: Linker, target: Target, dot: Dot, further?: Further): Linking {
-  const packing = packingOf(layer);
+function needsFurther(layer: Layer): boolean {
+  const rounding = layer.epilogue.findIndex(({ kind }) => kind === 'round');
+  const mayLookUp =
+    rounding >= 0 && layer.epilogue.slice(rounding).some(({ kind }) => kind === 'curve' || kind === 'fork');
+  if (isFurther(layer) || mayLookUp) return true;
+  if (layer.kind !== 'conv') return false;
+  const isLarge = layer.filters.axis === 1 && layer.input.channels * layer.output.channels > LARGE_MATRIX;
+  return isLarge || layer.clips === true || hasOffsets(layer);
+}
+
+function linkConv(given: ConvLayer, linker: Linker, target: Target, dot: Dot, further?: Further): Linking {
+  const [packing, pixels] = [packingOf(given), tilePixelsOf(given, dot)];
+  const plain = plainMethod(given, packing, pixels);
+  const [layer, method] = further?.withMethod(given, packing, pixels, plain) ?? [given, plain];
   const { word, span, starts, blockBytes, spareBytes } = packing;
   const pack = linker.linkCached(['pack', word], () => packKernel(word, target));
   const packedBytes = starts.length * blockBytes;
   // Integers go about twice as fast as floats.
   const cost = packedBytes / (word > 1 ? 2 : 4);
   if (!layer.winograd) {
-    const kernel = linker.link(convKernel(layer, packing, target, dot));
+    const codeFor = (count: number, own = target): KernelCode => convKernel(layer, packing, method, count, own, dot);
+    const kernel = linker.link(codeFor(pixels));
     if (!further?.linkMatrix(layer, packing, kernel, linker, target))
       linker.onLoad(layer.filters, spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
-    const careful = mixesGroups(layer)
-      ? linker.linkVariant(kernel, convKernel(layer, packing, skippingZeros(target), dot))
-      : undefined;
-    const pixels = tilePixelsOf(layer, dot);
-    const tilePixels = goesAlongRows(layer, packing, pixels) ? undefined : pixels;
+    if (hasOffsets(given))
+      linker.onLoad(layer.filters, 0, ({ memory }) => further?.packOnes(layer, packing, memory, kernel.data));
+    const careful = mixesGroups(layer) ? linker.linkVariant(kernel, codeFor(pixels, skippingZeros(target))) : undefined;
+    const tilePixels = method.walk === tilesAlongRows ? undefined : pixels;
     // A text may have so few tokens that a half-empty tile counts.
     const isSequence = !layer.output.isFixed && layer.output.shape[3] === 1 && !careful;
-    const narrow = isSequence
-      ? linker.linkVariant(kernel, convKernel(layer, packing, target, dot, pixels - 1))
-      : undefined;
-    return { kernels: [kernel], careful, narrow, cost, weightBytes: packedBytes, tilePixels };
+    const narrow = isSequence ? linker.linkVariant(kernel, codeFor(pixels - 1)) : undefined;
+    const { scratchBytes } = method;
+    return { kernels: [kernel], careful, narrow, cost, weightBytes: packedBytes, tilePixels, scratchBytes };
   }
 
-  const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window.pads];
+  const form = [layer.winograd, layer.input.lanes, layer.output.lanes, span, layer.window];
   const transform = linker.linkCached(['filters', form], () => filtersKernel(layer, packing, target));
   const input = linker.linkCached(['input', form], () => inputKernel(layer, target));
   const multiply = linker.linkCached(['multiply', form], () => multiplyKernel(layer, target));
@@ -110,8 +120,9 @@ export async function emit(
   const layers = kernels.filter(isLayer);
   const dot = chooseForms(layers, exportedBy(kernels), target.dots);
   const linker = new Linker();
-  const further = layers.some(isFurther) || layers.some(hasLargeMatrix) ? await import('./further') : undefined;
+  const further = layers.some(needsFurther) ? await import('./further') : undefined;
   const stages = layers.map((layer): Stage => {
+    if (further) layer.epilogue = further.tabulated(layer);
     const linking = isFurther(layer)
       ? further?.linkFurther(layer, linker, target)
       : linkLayer(layer, linker, target, dot, further);

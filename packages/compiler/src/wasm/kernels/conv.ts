@@ -17,7 +17,7 @@ import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
 import { assembleKernel, type Context, type KernelCode } from './kernel';
 import { type Tile, tileOf } from './product';
 import { fromGrid } from './storage';
-import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
+import { type Pixel, tilesAlongRows, tilesThroughRows, type Walk } from './tiles';
 
 const SHALLOW_BYTES = 5000;
 /** A run of up to this many steps has no loop. */
@@ -27,18 +27,48 @@ const SHORT_RUN = 21;
 export const tilePixelsOf = ({ input, filters }: ConvLayer, dot?: Dot): number =>
   input.integers && filters.sumsFitShorts && dot?.accumulateTwo ? 4 : 5;
 
-export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
+function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
   const [, width] = output.size;
   return blockBytes <= SHALLOW_BYTES && width >= (width % pixels === 0 ? 4 : 10) * pixels;
 }
 
-/** `dot` is for a layer whose input is integers. */
+/** The locals of one tile. `weights` is the address of the block that starts at `channel`. */
+export interface Summing extends Record<'weights' | 'channel', Local> {
+  tile: Tile;
+  pixels: Pixel[];
+}
+
+/** A way to make a tile's sums. clipped.ts and offsets.ts have others than the plain one. */
+export interface Method {
+  walk: Walk;
+  /** The code that runs once for a tile, and that for each block, which leaves `weights` at the next. */
+  sums(context: Context, summing: Summing): { once: Code; each: Code };
+  /** The blocks of weights that it adds to the layer's, and what it needs of its thread's own memory. */
+  extraBlocks?: number;
+  scratchBytes?: number;
+}
+
+export function plainMethod(layer: ConvLayer, packing: Packing, count: number): Method {
+  const grid = layer.input.integers?.grid;
+  return {
+    walk: goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows,
+    sums(context, summing) {
+      const header = (lane: number): Code => v128.load(summing.weights, lane * 4);
+      const start = (lane: number): Code =>
+        grid ? i32x4.mul(header(lane), fromGrid(context, grid, GRID.zero)) : header(lane);
+      return { once: [], each: [summing.tile.start(start), addWindow(layer, packing, context, summing)] };
+    },
+  };
+}
+
+/** A tile has `count` pixels. `dot` is for a layer whose input is integers. */
 export function convKernel(
   layer: ConvLayer,
   packing: Packing,
+  { walk, sums, extraBlocks = 0 }: Method,
+  count: number,
   target: Target,
-  dot?: Dot,
-  count = tilePixelsOf(layer, dot),
+  dot: Dot,
 ): KernelCode {
   const { integers } = layer.input;
   const grid = integers?.grid;
@@ -50,17 +80,14 @@ export function convKernel(
     const { int, data, firstBlock, lastBlock } = context;
     const finish = epilogue(context, { ...layer, epilogue: [...toReal, ...layer.epilogue] });
     const [channel, weights] = several(2, int);
-    const computeTile = (pixels: Pixel[]): Code => {
+    return walk(context, layer, count, (pixels) => {
       const tile = tileOf(context, pixels.length, integers && dot, layer.filters.sumsFitShorts);
+      const { once, each } = sums(context, { tile, pixels, weights, channel });
       return [
+        once,
         weights.set(i32.add(data, i32.mul(firstBlock, packing.blockBytes))),
         repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), BLOCK, [
-          tile.start((lane) =>
-            grid
-              ? i32x4.mul(v128.load(weights, lane * 4), fromGrid(context, grid, GRID.zero))
-              : v128.load(weights, lane * 4),
-          ),
-          addWindow(layer, packing, context, tile, weights, pixels),
+          each,
           tile.each((sum, pixel, lane) => [
             integers ? sum.set(v128.fromInts(sum)) : [],
             grid ? sum.set(v128.mul(sum, fromGrid(context, grid, GRID.scale))) : [],
@@ -68,26 +95,13 @@ export function convKernel(
           ]),
         ]),
       ];
-    };
-    return (goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows)(
-      context,
-      layer,
-      count,
-      computeTile,
-    );
+    });
   };
-  return assembleKernel(target, write, packing.starts.length * packing.blockBytes);
+  return assembleKernel(target, write, (packing.starts.length + extraBlocks) * packing.blockBytes);
 }
 
 /** Adds the whole window to the sums, and leaves `weights` at the next block. */
-function addWindow(
-  layer: ConvLayer,
-  { span }: Packing,
-  context: Context,
-  tile: Tile,
-  weights: Local,
-  pixels: Pixel[],
-): Code {
+function addWindow(layer: ConvLayer, { span }: Packing, context: Context, { tile, weights, pixels }: Summing): Code {
   const { size, stride, dilation } = layer.window;
   const bytes = pixelBytes(layer.input);
   const isOneRun = span === layer.input.lanes && dilation[1] === 1;

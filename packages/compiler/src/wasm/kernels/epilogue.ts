@@ -1,6 +1,6 @@
 // What every kernel does with a vector of results: the layer's fused operations, and then the store.
 
-import type { Operation } from '../../program/kernels';
+import type { Operation, Rounding } from '../../program/kernels';
 import { type Code, type Int, type Local, several, v128 } from '../assembler/code';
 import type { Layer, StoredMap } from '../layers';
 import { curvesOf } from './curves';
@@ -17,6 +17,11 @@ export interface Position {
 }
 
 export type Finish = (value: Local, position: Position) => Code;
+
+/** A rounding and the work after it, as table.ts makes them. */
+export interface LookUp extends Rounding {
+  read(context: Context, steps: Local): Code;
+}
 
 const COMBINE = { add: v128.add, mul: v128.mul, min: v128.strictMin, max: v128.strictMax };
 
@@ -56,6 +61,7 @@ export function epilogue(context: Context, layer: Pick<Layer, 'output' | 'other'
         }
         case 'round': {
           const rounded = steps(context, operation, x);
+          if ('read' in operation) return [x.set(rounded), (operation as LookUp).read(context, x)];
           const isStored = layer.output.integers && operation === layer.epilogue.at(-1);
           return isStored ? rounded : v128.mul(v128.sub(rounded, all(ROUNDER)), all(operation.scale));
         }

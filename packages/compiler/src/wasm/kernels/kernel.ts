@@ -48,6 +48,8 @@ export interface Context extends Arguments, Locals, Pick<Target, 'multiplyAdd'> 
   all(value: number): Code;
   /** These four words. */
   words(...values: number[]): Code;
+  /** Where a copy of these values lies, counted from `data`. */
+  offsetOf(values: Float32Array): number;
   /** The values of four channels, from `channel + lane` on. */
   perChannel(values: Float32Array, channel: Int, lane: number): Code;
 }
@@ -89,13 +91,12 @@ export function assembleKernel(
   };
 
   const constant = (key: unknown, make: () => Float32Array | Int32Array) => v128.load(data, offsetOf(key, make));
-  const helpers: Pick<Context, 'all' | 'words' | 'perChannel'> = {
+  const helpers: Pick<Context, 'all' | 'words' | 'offsetOf' | 'perChannel'> = {
     all: (value) => (value === 0 ? v128.zero : constant(value, () => new Float32Array(4).fill(value))),
     words: (...values) => constant(String(values), () => Int32Array.from(values)),
-    perChannel(values, channel, lane) {
-      const offset = offsetOf(values, () => padded(values));
-      return v128.load(i32.add(data, i32.mul(channel, 4)), offset + lane * 4);
-    },
+    offsetOf: (values) => offsetOf(values, () => padded(values)),
+    perChannel: (values, channel, lane) =>
+      v128.load(i32.add(data, i32.mul(channel, 4)), helpers.offsetOf(values) + lane * 4),
   };
   const code = assembleFunction((locals) => {
     times(CALL_WORDS - 1, locals.int);

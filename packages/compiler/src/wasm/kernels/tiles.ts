@@ -11,11 +11,11 @@ export interface Pixel {
   pixel: number;
 }
 
-type Walk = (context: Context, layer: ConvLayer, count: number, compute: (pixels: Pixel[]) => Code) => Code;
+export type Walk = (context: Context, layer: ConvLayer, count: number, compute: (pixels: Pixel[]) => Code) => Code;
 
 const ADDRESSES = ['from', 'other', 'to'] as const;
 
-function newPixel({ int }: Context): Pixel {
+export function newPixel({ int }: Context): Pixel {
   return { from: int(), other: int(), to: int(), pixel: 0 };
 }
 

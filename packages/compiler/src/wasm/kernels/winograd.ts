@@ -7,6 +7,8 @@
 // A task takes up to 24 tiles through three kernels, by way of its thread's scratch memory, which is
 // laid out as [position][tile][channel]. The weights are [position][block][input channel][8].
 //
+// A dilated layer is several plain ones whose pixels interleave, so its tiles have the same gaps as its window.
+//
 // A careful plan has a tile for each pixel, which reads that pixel's window and zeros for the rest.
 import { type Code, type Int, i32, type Local, repeat, several, times, v128, when } from '../assembler/code';
 import type { Placed } from '../call';
@@ -60,16 +62,19 @@ function transformFilters(layer: ConvLayer, { span, blockBytes, starts }: Packin
  */
 function forTiles(
   context: Context,
+  { window: { dilation } }: ConvLayer,
   scratch: Placed<Local>,
   lanes: number,
   body: (image: Local, top: Local, left: Local) => Code,
 ): Code {
   const [tile, row, image, top, left] = several(5, context.int);
+  const startOf = (index: Int, gap: number): Code =>
+    i32.add(i32.mul(i32.div(index, gap), i32.mul(scratch.row, gap)), i32.rem(index, gap));
   return repeat(tile, context.first, context.last, 1, [
     row.set(i32.div(tile, scratch.width)),
     image.set(i32.div(row, scratch.height)),
-    top.set(i32.mul(i32.rem(row, scratch.height), scratch.row)),
-    left.set(i32.mul(i32.rem(tile, scratch.width), scratch.row)),
+    top.set(startOf(i32.rem(row, scratch.height), dilation[0])),
+    left.set(startOf(i32.rem(tile, scratch.width), dilation[1])),
     body(image, top, left),
     scratch.at.increase(lanes * 4),
   ]);
@@ -79,20 +84,20 @@ function forTiles(
 function transformInput(layer: ConvLayer, context: Context): Code {
   const { int, perChannel, input, output } = context;
   const { channels, lanes } = layer.input;
-  const [top, left] = layer.window.pads;
+  const { pads, dilation } = layer.window;
   const side = (layer.winograd ?? 2) + 2;
   const [rows, columns, channel] = [times(side, int), times(side, int), int()];
-  const inside = (start: Int, index: number, pad: number, length: Int): Code[] => {
-    const position = i32.max(i32.min(i32.add(start, index - pad), length), -1);
+  const inside = (start: Int, index: number, axis: 0 | 1, length: Int): Code[] => {
+    const position = i32.max(i32.min(i32.add(start, index * dilation[axis] - pads[axis]), length), -1);
     return index < 3 ? position : i32.choose(i32.less(1, output.row), position, -1);
   };
   // A spare lane may hold NaN, which its zero weights would not hide.
   const mask = new Float32Array(new Int32Array(lanes).fill(-1, 0, channels).buffer);
   const masked = (value: Code): Code =>
     channels < lanes ? v128.and(value, perChannel(mask, i32.div(channel, 4), 0)) : value;
-  return forTiles(context, output, lanes, (image, y, x) => [
-    rows.map((row, index) => row.set(rowAddress(input, image, inside(y, index, top, input.height)))),
-    columns.map((column, index) => column.set(i32.mul(inside(x, index, left, input.width), lanes * 4))),
+  return forTiles(context, layer, output, lanes, (image, y, x) => [
+    rows.map((row, index) => row.set(rowAddress(input, image, inside(y, index, 0, input.height)))),
+    columns.map((column, index) => column.set(i32.mul(inside(x, index, 1, input.width), lanes * 4))),
     repeat(channel, 0, lanes * 4, 16, [
       transformer(
         context,
@@ -151,8 +156,11 @@ function transformOutput(layer: ConvLayer, context: Context): Code {
   const finish = epilogue(context, layer);
   const [rows, otherRows, columns] = several(3, () => times(side, int));
   const [channel, from] = several(2, int);
-  const inside = (start: Int, index: number, length: Int): Code[] =>
-    i32.min(i32.add(start, i32.min(index, i32.sub(input.row, 1))), i32.sub(length, 1));
+  const [down, across] = layer.window.dilation;
+  const inside = (start: Int, index: number, gap: number, length: Int): Code[] => {
+    const steps = i32.min(i32.min(index, i32.sub(input.row, 1)), i32.div(i32.sub(i32.add(length, -1), start), gap));
+    return i32.add(start, i32.mul(steps, gap));
+  };
   const product = (y: number, x: number): Code => {
     const value = v128.load(from, (y * (side + 2) + x) * scratchStep(lanes));
     // This one position counts once in every output.
@@ -163,10 +171,10 @@ function transformOutput(layer: ConvLayer, context: Context): Code {
     const second = layer.other ? pixel(otherRows, pixelBytes(layer.other)) : 0;
     return finish(value, { to: pixel(rows, pixelBytes(layer.output)), other: second, channel });
   };
-  return forTiles(context, input, lanes, (image, y, x) => [
-    rows.map((row, index) => row.set(rowAddress(output, image, inside(y, index, output.height)))),
-    otherRows.map((row, index) => row.set(rowAddress(other, image, inside(y, index, output.height)))),
-    columns.map((column, index) => column.set(inside(x, index, output.width))),
+  return forTiles(context, layer, input, lanes, (image, y, x) => [
+    rows.map((row, index) => row.set(rowAddress(output, image, inside(y, index, down, output.height)))),
+    otherRows.map((row, index) => row.set(rowAddress(other, image, inside(y, index, down, output.height)))),
+    columns.map((column, index) => column.set(inside(x, index, across, output.width))),
     repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), 4, [
       from.set(i32.add(input.at, i32.mul(channel, 4))),
       transformer(context, layer, 'output')(product, write),

@@ -17,7 +17,7 @@ const TRAFFIC_COST = 3;
 
 function goesByRows({ layer }: Stage): boolean {
   if (layer.kind === 'pool' && !layer.window) return false;
-  return TRAITS[layer.kind].goesByRows && !(layer.kind === 'conv' && layer.winograd);
+  return TRAITS[layer.kind].goesByRows && !(layer.kind === 'conv' && (layer.winograd || layer.clips));
 }
 
 /** Cuts the stages into chains, so that the traffic between chains and the halos of their bands cost least. */

@@ -1,5 +1,6 @@
 // Cuts one layer into tasks.
 
+import { perAxis } from '../../program/buffers';
 import { readsOf } from '../../program/kernels';
 import type { Stage } from '../artifact';
 import { IN_SCRATCH, type Linked, type Span } from '../call';
@@ -15,6 +16,7 @@ import {
   type SequenceLayer,
   type StoredMap,
   scratchStep,
+  tilesAlong,
 } from '../layers';
 import { CACHE_LINE } from '../memory';
 import { planHeads } from './heads';
@@ -66,7 +68,7 @@ function planShares(stage: Stage, { tasks, batch, threads, placeOf }: PlanContex
   const parts = Math.max(Math.ceil(wanted / groups.length), cachedParts);
   for (const share of cut(batch * height * (tilePixels ? width : 1), parts, tilePixels)) {
     for (const blocks of groups) {
-      tasks.startTask();
+      tasks.startTask(stage.scratchBytes);
       const [first, last] = share;
       const middle = stage.narrow && tilePixels ? last - narrowPixels(last - first, tilePixels) : last;
       if (first < middle) tasks.callStage(stage, [first, middle], placeOf, blocks);
@@ -113,7 +115,10 @@ function planWinograd(
   const [transformInput, multiply, transformOutput] = kernels as [Linked, Linked, Linked];
   const [input, output, other] = [placeOf(layer.input), placeOf(layer.output), layer.other && placeOf(layer.other)];
   const tile = isCareful ? 1 : (layer.winograd as number);
-  const grid = { row: tile, image: 0, height: Math.ceil(output.height / tile), width: Math.ceil(output.width / tile) };
+  const [height, width] = perAxis((axis) =>
+    tilesAlong(axis ? output.width : output.height, tile, layer.window.dilation[axis]),
+  );
+  const grid = { row: tile, image: 0, height, width };
   const bytesOf = (lanes: number): number => positionsOf(layer) * scratchStep(lanes);
   const transformed = { ...grid, at: IN_SCRATCH };
   const products = { ...grid, at: IN_SCRATCH + bytesOf(layer.input.lanes) };
