@@ -6,8 +6,8 @@ import { flags, inArena, median } from './arena';
 import { FOLDER } from './networks-models';
 
 const [WARM_UP_MS, TURN_MS] = [400, 100];
-/** onnxruntime-web's threads spin for a while after a run. */
-const REST_MS = 25;
+/** The peers' threads spin for a while after a run. */
+const REST_MS = 50;
 
 /** Bundles a script of bench/ for a page or a worker. */
 export async function bundle(script, outDir) {
@@ -25,21 +25,25 @@ export async function bundle(script, outDir) {
   });
 }
 
-/** A page with one worker, and the way to call that worker. */
-async function openWorker(browser, origin) {
+/** Runs in the page. The script serves its methods in a worker, or for the page itself exports them as `METHODS`. */
+async function callScript({ url, isInPage, method, argument }) {
+  if (isInPage) return (await new Function('url', 'return import(url)')(url)).METHODS[method](argument);
+  window.worker ??= new Worker(url, { type: 'module' });
+  return new Promise((resolve, reject) => {
+    window.worker.onerror = (event) => reject(new Error(event.message ?? 'The worker did not start.'));
+    window.worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.result));
+    window.worker.postMessage({ method, argument });
+  });
+}
+
+/** A page for one contender, and the way to call its script. */
+async function openWorker(browser, origin, url, isInPage) {
   const page = await browser.newPage();
   await page.goto(`${origin}/bench/page.html`);
-  await page.evaluate(
-    (url) => Object.assign(window, { worker: new Worker(url, { type: 'module' }) }) && 0,
-    `/${FOLDER}/networks-worker.js`,
-  );
-  const ask = (message) =>
-    new Promise((resolve, reject) => {
-      window.worker.onerror = (event) => reject(new Error(event.message ?? 'The worker did not start.'));
-      window.worker.onmessage = ({ data }) => (data.error ? reject(new Error(data.error)) : resolve(data.result));
-      window.worker.postMessage(message);
-    });
-  return { call: (method, argument) => page.evaluate(ask, { method, argument }), close: () => page.close() };
+  return {
+    call: (method, argument) => page.evaluate(callScript, { url, isInPage, method, argument }),
+    close: () => page.close(),
+  };
 }
 
 /** Each contender's milliseconds a run. Whatever else the machine does can only slow a turn, so its best one counts. */
@@ -57,10 +61,10 @@ export async function takeTurns(contenders) {
 /** `enter` opens a contender, or finds it open. `finish` times them all, sets each one's `ms`, and closes them. */
 function startRace(start) {
   const entries = new Map();
-  async function enter(isIsolated, method, argument) {
+  async function enter(isIsolated, method, argument, { isInPage = false } = {}) {
     const key = JSON.stringify([isIsolated, argument]);
     if (!entries.has(key)) {
-      const worker = await start(isIsolated);
+      const worker = await start(isIsolated, isInPage);
       entries.set(key, { worker, ms: Number.POSITIVE_INFINITY });
       entries.get(key).opened = await worker.call(method, argument);
       await worker.call('measure', WARM_UP_MS);
@@ -76,10 +80,12 @@ function startRace(start) {
   return { enter, finish };
 }
 
-/** `work` gets a function that starts a race. */
-export async function withRaces(work) {
-  await bundle('networks-worker.ts', FOLDER);
-  return inArena([], (_, browser, isolated, plain) =>
-    work(() => startRace((isIsolated) => openWorker(browser, (isIsolated ? isolated : plain).origin))),
-  );
+/** `work` gets a function that starts a race, whose contenders run this script of bench/. */
+export async function withRaces(work, script = 'networks-worker') {
+  await bundle(`${script}.ts`, FOLDER);
+  return inArena([], (_, browser, isolated, plain) => {
+    const start = (isIsolated, isInPage) =>
+      openWorker(browser, (isIsolated ? isolated : plain).origin, `/${FOLDER}/${script}.js`, isInPage);
+    return work(() => startRace(start));
+  });
 }
