@@ -129,3 +129,14 @@ test.for(Object.keys(BYTES))('curves between roundings agree to the bit, in %s',
     0,
   );
 });
+
+test('a deep dense layer takes any number of tokens, in tiles of six and five', async () => {
+  const { graph, op, constant, output } = drawing(1);
+  output('y', op('MatMul', [graph.input('x', ['n', 'tokens', 200]), constant([200, 20])]), 3);
+  for (const tokens of [1, 7, 16, 29])
+    await expectAgreement(
+      poisonedEngine(TARGETS.relaxed, 2),
+      { program: graph.finish(), x: noise(1, [1, tokens, 200]) },
+      1e-5,
+    );
+});

@@ -146,3 +146,25 @@ test('a reshape that swaps a free height and width moves the elements', async ()
   );
   await expectAgreement(poisonedEngine(TARGETS.relaxed), { program: graph.finish(), x: noise(1, [1, 2, 3, 5]) }, 1e-5);
 });
+
+test.for([[[]], [['all']]])(
+  'after the last attention, a classifier computes only its first token, unless it gives %j',
+  async ([more]) => {
+    const { graph, op, constant, output } = drawing(1);
+    const dense = (x, inputs, outputs) =>
+      op('Add', [op('MatMul', [x, constant([inputs, outputs])]), constant([outputs])]);
+    const x = dense(graph.input('x', ['n', 'tokens', 6]), 6, 6);
+    const weights = op('Softmax', [op('MatMul', [x, op('Transpose', [x], { perm: [0, 2, 1] })])]);
+    const mixed = op('Add', [x, dense(op('MatMul', [weights, x]), 6, 6)]);
+    const normalised = op('LayerNormalization', [mixed, constant([6])]);
+    const all = op('Add', [mixed, dense(op('Tanh', [dense(normalised, 6, 9)]), 9, 6)]);
+    output('y', dense(op('Gather', [all, graph.constant(BigInt64Array.of(0n), [])], { axis: 1 }), 6, 3), 2);
+    for (const name of more) output(name, all, 3);
+    const program = graph.finish();
+    await expectAgreement(poisonedEngine(TARGETS.relaxed, 2), { program, x: noise(1, [3, 7, 6]) }, 1e-5);
+    const rows = (await schedule(program)).kernels
+      .filter(({ kind }) => kind === 'conv')
+      .map(({ output }) => output.shape[2]);
+    expect(rows.filter((length) => length === 1)).toHaveLength(more.length > 0 ? 1 : 4);
+  },
+);

@@ -49,7 +49,7 @@ async function lowerWithFewest(model: GraphModel): Promise<Lowered> {
 /** Turns a graph into a program. It rejects with `unsupported-model`, and the reason, if it cannot. */
 export async function schedule(model: GraphModel): Promise<Program> {
   const { inputs, outputs } = model;
-  const { builder, tensors } = await lowerWithFewest(model);
+  const { builder, tensors, refine } = await lowerWithFewest(model);
   const { checks } = builder;
   const results = [...outputs.map(({ name }) => tensors.get(name) as TensorBuffer), ...checks];
   const { kernels: unfused } = scheduleFor(results, builder.kernels);
@@ -60,7 +60,8 @@ export async function schedule(model: GraphModel): Promise<Program> {
     refuse('a model with no layer on feature maps');
 
   const others = unfused.filter((kernel) => !isLayer(kernel));
-  const kernels = inSegments(fuse(layers, exportedBy(unfused)), others);
+  const exported = exportedBy(unfused);
+  const kernels = inSegments(fuse(refine?.(layers, exported) ?? layers, exported), others);
   const roots = rootsOf(...layers.map(({ output }) => output));
   const keepsItemsApart =
     (roots.length === 1 || roots.every(({ shape }) => shape[0] === 1)) &&

@@ -22,7 +22,7 @@ export const GRID = { scale: 0, zero: 16, zeroBytes: 32, bytes: 64 };
 /** The tasks that can share the search for a map's range. */
 export const MOST_RANGES = 32;
 /** The tokens that attention and products of maps take at a time. */
-export const QUERIES = 4;
+export const QUERIES = 5;
 
 export interface ConvLayer extends scheduled.ConvLayer<StoredMap> {
   /** The side of a tile, if it uses Winograd's method. */

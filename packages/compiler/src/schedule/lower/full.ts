@@ -8,6 +8,7 @@ import { markExact } from '../exact';
 import { fuseNormalisation } from '../normalisation';
 import { withAttention } from './attention';
 import { arithmeticWith, CURVES } from './curves';
+import { gatherFirst, narrowToFirstToken } from './first-token';
 import { GROUPED } from './groups';
 import { productOfMaps } from './heads';
 import { NORMALISE } from './normalise';
@@ -45,10 +46,11 @@ export const prepare = (graph: Graph, operators: Operators, expand = (sorted: Gr
 /** It is given the basic rules and the operators, so that a page does not download them twice. */
 export function fullRules(basic: Rules, operators: Operators): Rules {
   const ofSeveralMaps = { ...arithmeticWith(basic.lower), Concat: joinTokens, MatMul: productOfMaps };
-  const tables = [CURVES, NORMALISE, RESAMPLE, QUANTISED, ofSeveralMaps];
+  const tables = [CURVES, NORMALISE, RESAMPLE, QUANTISED, ofSeveralMaps, { Gather: gatherFirst }];
   const lowerings = [throughQuantised, by(GROUPED), basic.lower, ...tables.map(by)];
   return {
     lower: (node) => withAttention(node, (each) => lowerWith(each.attributes.exact ? [] : lowerings, each)),
     operators,
+    refine: narrowToFirstToken,
   };
 }

@@ -27,7 +27,7 @@ function lengthAfter({ maps, rule, broadcasts }: Origin, axis: 0 | 1, typical: n
   return (broadcasts === 'all' ? broadcastShapes(dims.map((dim) => [dim]))[0] : (dims.find(isKnown) ?? dims[0])) as Dim;
 }
 
-export function addLayer(builder: Builder, draft: Draft, channels = draft.input.channels): FeatureMap {
+export function addLayer(builder: Pick<Builder, 'kernels'>, draft: Draft, channels = draft.input.channels): FeatureMap {
   const layer = { epilogue: [], ...draft } as Layer;
   const maps = [...readsOf(layer), ...(layer.kind === 'resize' && layer.target ? [layer.target] : [])];
   const takesOneItem = layer.other || hasHeads(layer);

@@ -14,7 +14,7 @@ import { lowerToReference } from './reference';
 import { importOf, tensorOf } from './tensors';
 import type { Builder, ConstantValue, InputValue, Node, Rules, Value } from './values';
 
-export interface Lowered {
+export interface Lowered extends Pick<Rules, 'refine'> {
   builder: Builder;
   tensors: Program['tensors'];
 }
@@ -117,5 +117,5 @@ export function lower({ graph, inputs, outputs, ranges = {} }: GraphModel, rules
     }
   }
   for (const { name } of outputs) if (!tensors.has(name)) tensors.set(name, tensorOf(builder, valueNamed(name)));
-  return { builder, tensors };
+  return { builder, tensors, refine: rules.refine };
 }

@@ -3,7 +3,7 @@ import type { Dim } from '@inferloom/graph/ops/dims';
 import type { Call, Evaluated, Operand, Operators } from '@inferloom/graph/ops/operator';
 import { refuse } from '../../errors';
 import type { FeatureMap, TensorBuffer } from '../../program/buffers';
-import type { Kernel } from '../../program/kernels';
+import type { Kernel, Layer } from '../../program/kernels';
 import { type MapView, shapeOf } from '../../program/views';
 
 /** Known at load. */
@@ -85,6 +85,8 @@ export type Lowerings = Record<string, Lowering>;
 export interface Rules {
   lower: Lowering;
   operators: Operators;
+  /** Improves the layers that `results` need, before they are fused. */
+  refine?(layers: Layer[], results: FeatureMap[]): Layer[];
 }
 
 export const lowerBy = (table: Lowerings, node: Node): Value | undefined =>

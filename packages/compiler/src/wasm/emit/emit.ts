@@ -36,7 +36,8 @@ function needsFurther(layer: Layer): boolean {
 }
 
 function linkConv(given: ConvLayer, linker: Linker, target: Target, dot: Dot, further?: Further): Linking {
-  const [packing, pixels] = [packingOf(given), tilePixelsOf(given, dot)];
+  const packing = packingOf(given);
+  const pixels = tilePixelsOf(given, packing, target, dot);
   const plain = plainMethod(given, packing, pixels);
   const [layer, method] = further?.withMethod(given, packing, pixels, plain) ?? [given, plain];
   const { word, span, starts, blockBytes, spareBytes } = packing;

@@ -24,6 +24,8 @@ export interface Dot {
 export interface Target {
   /** a × b + c. */
   multiplyAdd(a: Code, b: Code, c: Code): Code;
+  /** Whether that is one instruction. */
+  isFused?: boolean;
   /** Fastest first. */
   dots: Dot[];
 }
@@ -68,5 +70,9 @@ export function hasRelaxedSimd(): boolean {
 
 export function targetOf(relaxed: boolean): Target {
   if (!relaxed) return PLAIN;
-  return { multiplyAdd: v128.relaxedMultiplyAdd, dots: [...RELAXED_DOTS.filter(isExact), ...PLAIN.dots] };
+  return {
+    multiplyAdd: v128.relaxedMultiplyAdd,
+    isFused: true,
+    dots: [...RELAXED_DOTS.filter(isExact), ...PLAIN.dots],
+  };
 }

@@ -1,7 +1,7 @@
 // Attention for one head of one item, with no matrix of scores in memory.
 //
 // A task first packs the head's keys and values in its scratch memory, with the kernels of heads.ts. It then
-// takes four queries at a time: their scores against each block of eight keys, the softmax of those four rows, and their
+// takes five queries at a time: their scores against each block of eight keys, the softmax of those five rows, and their
 // products with the values. The rows lie block by block, so the second product finds each weight at a fixed offset.
 //
 // Keys at the end that the mask rules out, as padding or a causal mask does, are left out of both products.

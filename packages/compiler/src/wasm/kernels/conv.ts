@@ -1,17 +1,18 @@
 // A convolution as a matrix product that reads the feature map in place.
 //
 // Channels are last, so one row of a window is one run of words, and the map's border stands in for
-// padding. A tile of five pixels keeps its sums in registers for the whole window, and goes through
+// padding. A tile of five or six pixels keeps its sums in registers for the whole window, and goes through
 // the call's blocks of output channels while its windows are in the nearest cache.
 //
 // With a shallow window, finding a tile's pixels would cost as much as their products. Such a layer
 // takes tiles along a row, where one address serves all five. Any other runs its tiles on through the
 // ends of rows and images, so that the tiny maps at the end of a network still fill them.
 
+import { sizeOf } from '@inferloom/core';
 import type { Operation } from '../../program/kernels';
 import { type Code, type Int, i32, i32x4, type Local, repeat, several, v128 } from '../assembler/code';
 import type { Dot, Target } from '../emit/target';
-import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes } from '../layers';
+import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes, roundUp } from '../layers';
 import { epilogue } from './epilogue';
 import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
 import { assembleKernel, type Context, type KernelCode } from './kernel';
@@ -23,9 +24,19 @@ const SHALLOW_BYTES = 5000;
 /** A run of up to this many steps has no loop. */
 const SHORT_RUN = 21;
 
-/** Two steps at once keep twice the weights in registers, which leaves room for fewer sums. */
-export const tilePixelsOf = ({ input, filters }: ConvLayer, dot?: Dot): number =>
-  input.integers && filters.sumsFitShorts && dot?.accumulateTwo ? 4 : 5;
+/** Two steps at once keep twice the weights in registers, and a product that is not fused takes one more too. */
+export function tilePixelsOf(
+  { input, output, filters }: ConvLayer,
+  { blockBytes }: Packing,
+  target: Target,
+  dot: Dot,
+): number {
+  if (input.integers) return filters.sumsFitShorts && dot.accumulateTwo ? 4 : 5;
+  // A sixth pixel pays for a deep window, unless a small map would leave more of its last tile empty.
+  const pixels = sizeOf(output.size);
+  const fills = !output.isFixed || roundUp(pixels, 6) < 1.04 * roundUp(pixels, 5);
+  return target.isFused && blockBytes > SHALLOW_BYTES && fills ? 6 : 5;
+}
 
 function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
   const [, width] = output.size;

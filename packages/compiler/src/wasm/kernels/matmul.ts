@@ -1,4 +1,4 @@
-// The product of two maps, for one head of one item. A tile is four tokens of the first by eight outputs of the second,
+// The product of two maps, for one head of one item. A tile is five tokens of the first by eight outputs of the second,
 // which kernels/heads.ts has packed in scratch memory. The share is a range of tokens.
 
 import { type Code, i32, type Local, repeat, several, times, v128 } from '../assembler/code';
