@@ -46,6 +46,19 @@ test('a mask whose free last axis is 1 is repeated for every key', async () => {
   expect(await kindsIn(graph)).toContain('attention');
 });
 
+test.for([1, 2])('a mask with a free axis for two heads may have %i', async (heads) => {
+  const { graph, op, constant, output } = drawing(1);
+  const split = op('Reshape', [op('MatMul', [graph.input('x', ['n', 3, 4]), constant([4, 4])]), [0, 0, 2, 2]]);
+  const [rows, columns] = [
+    [0, 2, 1, 3],
+    [0, 2, 3, 1],
+  ].map((perm) => op('Transpose', [split], { perm }));
+  const scores = op('Add', [op('MatMul', [rows, columns]), graph.input('mask', ['heads', 3, 3])]);
+  output('y', op('MatMul', [op('Softmax', [scores]), rows]), 4);
+  await agrees(graph, [3, 3, 4], { mask: noise(2, [heads, 3, 3]) });
+  expect(await kindsIn(graph)).toContain('attention');
+});
+
 test('a fill of −1e9 takes the place of large scores', async () => {
   const filled = Uint8Array.of(1, 1, 1, 1, 1, 1);
   const graph = attention(

@@ -12,7 +12,7 @@ import { BATCH, type Factor, HEIGHT, isChannels, WIDTH } from '../../program/vie
 import { headsOf, headsView, leadingOf, type Operand, operandFrom, operandsFrom, splitHeads, swapLast } from './heads';
 import { addLayer } from './layers';
 import { rootOf } from './tensors';
-import { type MapValue, type Node, once, operandOf, scalar, scalarIn, type Value } from './values';
+import { integers, type MapValue, type Node, once, operandOf, scalar, scalarIn, type Value } from './values';
 import { isAlike, viewOf } from './views';
 
 interface Scores {
@@ -74,7 +74,10 @@ function withMask(node: Node, scores: Scores, given: Value | undefined): Scores 
   if (axes.length > 4 || ((shape.at(-1) ?? 1) === 1 && map.shape[3] !== 1)) return undefined;
   if (axes.length === 4 && (axes[0]?.some(isChannels) || axes[1]?.includes(BATCH))) return undefined;
   const isMerged = axes.length === 3 && shape.length === 3 && shape[0] !== 1;
-  const mask = isMerged ? splitHeads(node, given, map.channels) : given;
+  // The kernel must know whether each head has a mask of its own, so a free number of them is made that of the heads.
+  const hasFreeHeads = axes.length === 4 && !isKnown(shape.at(-3) ?? 1);
+  const whole = hasFreeHeads ? lower('Expand', [given, integers([map.channels, 1, 1])]) : given;
+  const mask = isMerged ? splitHeads(node, given, map.channels) : whole;
   if (!scores.mask) return { ...scores, mask };
   if (op === 'Add') return { ...scores, mask: lower('Add', [scores.mask, mask]) };
   // A fill replaces the earlier mask too. Their sum could overflow, and make NaN of a row that is all masked.
