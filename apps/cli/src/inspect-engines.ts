@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { InferloomError, type Port, reasonOf } from '@inferloom/core';
-import type { Backend, Candidate, EngineName } from '@inferloom/engines/choose';
+import type { Candidate } from '@inferloom/engines/choose';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
+import type { Backend, EngineName } from '@inferloom/engines/opened';
 import type { Runnable } from '@inferloom/formats/runnable';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 

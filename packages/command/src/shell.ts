@@ -1,5 +1,5 @@
 import type { Config } from '@inferloom/core';
-import type { Backend } from '@inferloom/engines/choose';
+import type { Backend } from '@inferloom/engines/opened';
 import type { BaseOptions, Pipeline } from '@inferloom/runtime/api';
 import type { StartWorker } from '@inferloom/runtime/handle/connection';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';

@@ -16,8 +16,10 @@ export interface Session {
   batched: boolean;
   /** Inputs already have the declared types and shapes. The outputs belong to the caller. */
   run(inputs: Tensors, outputs: readonly string[], signal?: AbortSignal, filters?: RowFilter[]): Promise<Tensors>;
-  /** Set on WebGPU. With `takesImages`, it reads pictures that are on that device. */
-  gpu?: { device(): Promise<unknown>; takesImages: boolean };
+  /** Set on WebGPU. */
+  device?(): Promise<unknown>;
+  /** It takes a tensor of pictures wherever those are, and reads back only what it must. */
+  takesImages?: boolean;
   tuning?: Tuning;
   dispose(): Promise<void>;
 }

@@ -15,7 +15,7 @@ export function checkedEngine(engine: Engine, guard: Guard = (work) => work()): 
     let session: Session | undefined;
     try {
       session = await engine.open(...given);
-      errors = GpuErrors.of((await session.gpu?.device()) as GPUDevice);
+      errors = GpuErrors.of((await session.device?.()) as GPUDevice);
       await errors.check();
       return checked(session, errors);
     } catch (thrown) {

@@ -1,28 +1,12 @@
-import type { ArtifactInParts } from '@inferloom/compiler/wasm/artifact';
 import { failure, InferloomError, locate, type ModelNeeds, reasonOf, type Session } from '@inferloom/core';
 import type { Runnable } from '@inferloom/formats/runnable';
-import { fasterOf } from './compare-speed';
 import type { Engine } from './engine';
+import type { Backend, EngineName, Opened, ThreadedSession, Threads } from './opened';
 import { timeSession } from './time-session';
-
-export type Backend = 'webgpu' | 'wasm' | 'cpu' | 'cuda' | 'tensorrt' | 'dml' | 'coreml';
-export type EngineName = 'compiled' | 'onnxruntime-web' | 'onnxruntime-node' | 'tfjs';
-
-export interface Threads {
-  /** CPU threads that run the model. */
-  threads: number;
-  threadsReason: string;
-}
+import { onTrial } from './trial';
 
 export interface StartedEngine extends Threads {
   engine: Engine;
-}
-
-export interface ThreadedSession extends Session {
-  /** Set when it did not get its engine's threads. */
-  threads?: Threads;
-  /** What its engine's `artifacts` can load again. */
-  artifact?: ArtifactInParts;
 }
 
 /** A model that need not be read, unless the engine that is tried turns out to need it. */
@@ -41,7 +25,9 @@ export interface Candidate {
   isExpected?: boolean;
   start(): Promise<StartedEngine>;
   /** Set for a GPU that is chosen only if it is faster than the candidates after it. It rejects if there is none, and loads no engine. */
-  findDevice?(): Promise<void>;
+  findDevice?(): Promise<unknown>;
+  /** Such a GPU is not tried for a model that is quicker than this. */
+  quickMs?: number;
   /** It is cheap to start, or sure to be needed, so it may start before the models have arrived. */
   isEager?: boolean;
   /** Called once it has opened a model. It may give the model to the next candidate instead. */
@@ -51,20 +37,6 @@ export interface Candidate {
     openOnNext: () => Promise<Opened>,
     needs?: ModelNeeds,
   ): Promise<Opened>;
-}
-
-/** What runs a model, and why. */
-export interface ModelBackend extends Threads {
-  name: Backend;
-  engine: EngineName;
-  reason: string;
-  /** Set when the machine has a GPU that could not be used as it should: why, and what to install. */
-  notice?: string;
-}
-
-export interface Opened {
-  session: ThreadedSession;
-  backend: ModelBackend;
 }
 
 /** Starts what can start while the models download. A failure is reported later, to the first model that needs it. */
@@ -81,19 +53,27 @@ export async function openOnBest(
   candidates: Candidate[],
   needs?: ModelNeeds,
 ): Promise<Opened> {
-  const refusals: string[] = [];
+  const refusals = new Set<string>();
   let notice: string | undefined;
+  const explained = ({ session, backend }: Opened): Opened => ({
+    session,
+    backend: { ...backend, reason: [...refusals, backend.reason].join(' '), ...(notice && { notice }) },
+  });
   for (const candidate of candidates) {
     const later = candidates.slice(candidates.indexOf(candidate) + 1);
     const isLast = later.length === 0;
     let session: ThreadedSession | undefined;
     try {
-      if (candidate.findDevice && !isLast) {
+      const others = later.filter(({ findDevice }) => !findDevice);
+      if (candidate.findDevice && others.length > 0) {
         await candidate.findDevice();
+        // A large model is too much to hold twice, and a GPU is all but sure to win it.
+        const goesStraight = candidate.engine === 'compiled' && 'expendable' in runnable && runnable.expendable;
         // The GPU may yet need the model's file.
         const whole = { ...runnable, expendable: undefined };
-        const onCpu = await openOnBest(whole, later, needs).catch(() => {});
-        if (onCpu) return await fasterOf(onCpu, () => openOnBest(runnable, [candidate], needs), needs);
+        const onCpu = !goesStraight && (await openOnBest(whole, others, needs).catch(() => {}));
+        const gpus = [candidate, ...later.filter(({ findDevice }) => findDevice)];
+        if (onCpu) return onTrial(explained(onCpu), gpus, (some) => openOnBest(runnable, some, needs));
       }
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
         const remedy = `Choose another backend than "${candidate.backend}", or "auto".`;
@@ -102,27 +82,33 @@ export async function openOnBest(
         throw error;
       });
       session = await ('openOn' in runnable ? runnable.openOn(engine) : engine.open(runnable, needs));
-      // A GPU finds a missing kernel or feature only when it runs, so run it while a fallback remains.
-      if (!isLast && candidate.backend === 'webgpu') await timeSession(session, needs, Number.POSITIVE_INFINITY);
-      const reason = [...refusals, candidate.reason].join(' ');
-      const backend = { name: candidate.backend, engine: candidate.engine, reason, ...(session.threads ?? threads) };
-      const opened = { session, backend: notice ? { ...backend, notice } : backend };
+      // Other engines find a missing kernel or feature only when they run, so run them while a fallback remains.
+      const { backend: name, engine: engineName, reason } = candidate;
+      if (!isLast && name === 'webgpu' && engineName !== 'compiled') await timeSession(session, needs, Infinity);
+      const opened = explained({
+        session,
+        backend: { name, engine: engineName, reason, ...(session.threads ?? threads) },
+      });
       const openOnNext = () => openOnBest(runnable, later.slice(0, 1), needs);
       return (await candidate.reconsider?.(opened, runnable, openOnNext, needs)) ?? opened;
     } catch (thrown) {
       await session?.dispose();
-      if (isLast) throw withRefusals(thrown, refusals);
+      if (isLast) throw withRefusals(thrown, [...refusals]);
       // A missing GPU needs no remedy.
       const remedy =
         thrown instanceof InferloomError && thrown.code === 'backend-unavailable' && candidate.backend !== 'webgpu'
           ? ` ${thrown.remedy}`
           : '';
-      refusals.push(
-        `Not ${candidate.engine === 'compiled' ? 'compiled' : candidate.backend}: ${reasonOf(thrown)}${remedy}`,
-      );
+      refusals.add(`Not ${labelOf(candidate, thrown)}: ${reasonOf(thrown)}${remedy}`);
     }
   }
   throw failure('backend-unavailable', `No engine here runs a ${runnable.format} model.`, 'Convert it to ONNX.');
+}
+
+/** What a refusal rules out: the compiler, or a backend whatever the engine. */
+function labelOf({ engine, backend }: Candidate, thrown: unknown): string {
+  const isOfModel = thrown instanceof InferloomError && thrown.code === 'unsupported-model';
+  return engine === 'compiled' && (backend === 'wasm' || isOfModel) ? 'compiled' : backend;
 }
 
 function withRefusals(thrown: unknown, refusals: string[]): InferloomError {

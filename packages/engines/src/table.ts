@@ -1,6 +1,7 @@
 import { getOrInsert } from '@inferloom/core/collections';
 import type { Runnable } from '@inferloom/formats/runnable';
-import type { Backend, Candidate, StartedEngine } from './choose';
+import type { Candidate, StartedEngine } from './choose';
+import type { Backend } from './opened';
 
 export const ON_WASM = 'So it runs on WASM.';
 
@@ -37,6 +38,9 @@ export function candidatesFrom(table: (request: EngineRequest) => (EngineEntry |
       const isRequested = entry.backend === request.backend;
       if (!isRequested && request.backend !== 'auto' && !entry.ignoresBackend) return [];
       const start = () => getOrInsert(started, `${entry.engine} ${entry.backend}`, entry.start);
-      return { ...entry, reason: isRequested ? 'It was asked for.' : entry.reason, start };
+      if (!isRequested) return { ...entry, start };
+      // A GPU that is asked for has nothing to prove.
+      const isEager = entry.isEager || (entry.engine === 'compiled' && entry.backend === 'webgpu');
+      return { ...entry, reason: 'It was asked for.', findDevice: undefined, isEager, start };
     });
 }

@@ -1,4 +1,4 @@
-import type { Threads } from './choose';
+import type { Threads } from './opened';
 
 export const ON_GPU: Threads = { threads: 1, threadsReason: 'The GPU does the work.' };
 

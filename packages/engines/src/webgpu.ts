@@ -4,7 +4,7 @@ import { failure } from '@inferloom/core';
 export async function requireAdapter(
   gpu: GPU | undefined,
   { allowSoftware }: { allowSoftware: boolean },
-): Promise<void> {
+): Promise<GPUAdapter> {
   const refuse = (reason: string): never => {
     throw failure('backend-unavailable', reason, 'Choose the backend "auto" or "wasm".');
   };
@@ -14,4 +14,5 @@ export async function requireAdapter(
   // Older browsers have the flag on the adapter itself.
   const isSoftware = adapter.info?.isFallbackAdapter ?? (adapter as { isFallbackAdapter?: boolean }).isFallbackAdapter;
   if (isSoftware && !allowSoftware) refuse('The only WebGPU adapter is a software one.');
+  return adapter;
 }

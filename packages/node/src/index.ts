@@ -1,6 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { failure } from '@inferloom/core/errors';
-import type { Backend } from '@inferloom/engines/choose';
+import type { Backend } from '@inferloom/engines/opened';
 import type { PackOptions } from '@inferloom/packs/types';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';

@@ -11,7 +11,7 @@ import type {
   TypedConfig,
   ValuesOf,
 } from '@inferloom/core';
-import type { Backend, ModelBackend, Threads } from '@inferloom/engines/choose';
+import type { Backend, ModelBackend, Threads } from '@inferloom/engines/opened';
 import type { Progress } from '@inferloom/store/host';
 
 export interface RemoteServer {

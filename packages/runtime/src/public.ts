@@ -15,7 +15,7 @@ export type {
   Timings,
   TypedConfig,
 } from '@inferloom/core';
-export type { Backend } from '@inferloom/engines/choose';
+export type { Backend } from '@inferloom/engines/opened';
 export type { Progress } from '@inferloom/store/host';
 export type { BackendInfo, Pipeline, Placement, RemoteServer, RunOptions, StreamOptions } from './api';
 export * from './public-worker';

@@ -35,7 +35,7 @@ const recipeOf = (tensor?: Tensor): unknown => storageOf(tensor, 'images')?.reci
 
 /** Gives the model as one step of one run sees it. Calls that wait at the same time go to the engine together. */
 export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOptions): (binding: Binding) => Model {
-  const { run: _, dispose, gpu, batched, fingerprint, ...info } = model;
+  const { run: _, dispose, device, takesImages, tuning, batched, fingerprint, ...info } = model;
   const { name, inputs, outputs } = info;
   const shared: Call[] = [];
 
@@ -90,7 +90,7 @@ export function batchModel(model: LoadedModel, { nextTask, acrossRuns }: BatchOp
       try {
         checkNames(wanted, outputs, 'output');
         const staysOnGpu = (port: Port): boolean =>
-          Boolean(gpu?.takesImages && port.type === 'float32' && recipeOf(given[port.name]));
+          Boolean(takesImages && port.type === 'float32' && recipeOf(given[port.name]));
         await toMemory(inputs.filter((port) => !staysOnGpu(port)).map((port) => given[port.name]));
         const checked = checkInputs(inputs, given);
         return await new Promise<Tensors>((resolve, reject) => {

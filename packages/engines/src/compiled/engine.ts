@@ -1,16 +1,33 @@
+import type { Backend } from '@inferloom/compiler/backend';
+import { isLayer } from '@inferloom/compiler/program/kernels';
 import { schedule } from '@inferloom/compiler/schedule/schedule';
 import { wasmBackend } from '@inferloom/compiler/wasm/backend';
 import { hasRelaxedSimd, type Target, targetOf } from '@inferloom/compiler/wasm/emit/target';
 import { loadWith } from '@inferloom/compiler/wasm/run/load';
 import { type PoolOptions, threadPools } from '@inferloom/compiler/wasm/run/pool';
 import type { GraphModel } from '@inferloom/graph/model';
-import type { ThreadedSession } from '../choose';
 import type { Engine } from '../engine';
+import type { ThreadedSession } from '../opened';
 import { UNSHARED } from '../threads';
 
 export interface CompilerOptions extends PoolOptions {
   /** The instructions to use. By default, relaxed SIMD where the runtime has it. */
   target?: Target;
+}
+
+/** How far two devices' results may be apart. Rounding to 8 bits magnifies a difference in the last digit. */
+const MOST_ERROR = { float: 0.002, rounded: 0.1 };
+
+/** For a back end whose sessions are checked against the CPU's. */
+export async function compileWith(
+  backend: Pick<Backend<unknown>, 'emit'>,
+  model: GraphModel,
+): Promise<ThreadedSession> {
+  const program = await schedule(model);
+  const isRounded = program.kernels
+    .filter(isLayer)
+    .some(({ kind, epilogue }) => kind === 'quantise' || epilogue.some((each) => each.kind === 'round'));
+  return { ...(await (await backend.emit(program)).load()), mostError: MOST_ERROR[isRounded ? 'rounded' : 'float'] };
 }
 
 /** Compiles graphs to WASM SIMD. `open` rejects, with the reason, one that it does not cover. */

@@ -1,4 +1,4 @@
-import type { Threads } from '../choose';
+import type { Threads } from '../opened';
 import { type EngineEntry, ON_WASM } from '../table';
 import { requireWebAssembly } from '../wasm-support';
 import type { CompilerOptions } from './engine';

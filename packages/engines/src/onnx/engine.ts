@@ -89,7 +89,7 @@ export function onnxEngine(
         inputs,
         outputs,
         batched,
-        gpu: transport && { device: transport.device, takesImages: true },
+        ...(transport && { device: transport.device, takesImages: true }),
         run: (feeds, wanted, signal, filters = []) =>
           serially(async () => {
             signal?.throwIfAborted();

@@ -71,10 +71,7 @@ export async function startTfjs(
         inputs,
         outputs,
         batched,
-        gpu:
-          backend === 'webgpu'
-            ? { device: () => onBackend(async () => (tf.backend() as WebGPUBackend).device), takesImages: false }
-            : undefined,
+        device: backend === 'webgpu' ? () => onBackend(async () => (tf.backend() as WebGPUBackend).device) : undefined,
         run: (feeds, wanted, signal) =>
           onBackend(() => {
             signal?.throwIfAborted();

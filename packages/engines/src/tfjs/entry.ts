@@ -20,7 +20,7 @@ export const tfjsOnWasm = (binary: () => string): EngineEntry => ({
 export interface TfjsGpuHost {
   reason: string;
   /** Makes `navigator.gpu` usable, or rejects. */
-  findDevice(): Promise<void>;
+  findDevice(): Promise<unknown>;
   guard?: Guard;
   /** Wraps the engine so that an error on the device fails the run that caused it. */
   withErrorChecks(engine: Engine): Promise<Engine> | Engine;

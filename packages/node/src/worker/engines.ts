@@ -1,20 +1,23 @@
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
 import { checkedEngine } from '@inferloom/engines/checked-engine';
-import type { Backend, StartedEngine, Threads } from '@inferloom/engines/choose';
+import type { StartedEngine } from '@inferloom/engines/choose';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
+import { compiledOnGpu } from '@inferloom/engines/compiled/gpu-entry';
+import type { Engine } from '@inferloom/engines/engine';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
+import type { Backend, Threads } from '@inferloom/engines/opened';
 import { type Candidates, candidatesFrom, type EngineEntry, ONNX_WEB } from '@inferloom/engines/table';
 import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
-import { requireAdapter } from '@inferloom/engines/webgpu';
 import { usableCores } from '../cores';
+import { adapterFinder, startGpuBackend } from './dawn';
 import { findProviders, type Machine, thisMachine } from './gpus';
-import { importPeer, startNative } from './native';
+import { startNative } from './native';
 import { hasNarrowVectors, race } from './race';
 import { enableRelaxedSimd } from './relaxed-simd';
-import { safeguarded } from './safeguards';
+import { keepingClientsApart, safeguarded } from './safeguards';
 
 const HAS_GPU = 'There is a GPU, and it works.';
 
@@ -26,19 +29,17 @@ async function startOnnxOnWasm(threads: Threads): Promise<StartedEngine> {
   return { ...threads, engine: safeguarded(await startOnnxWeb(build, 'wasm', threads.threads)) };
 }
 
-/** Puts WebGPU where a browser keeps it, for TensorFlow.js. These globals belong to this thread alone. */
-async function installDawn(guard: Guard, allowSoftware: boolean): Promise<void> {
-  const dawn = await guard(() =>
-    importPeer<{ create(flags: string[]): GPU; globals: object }>('webgpu', 'TensorFlow.js on WebGPU'),
-  );
-  const gpu = await guard(async () => dawn.create([]));
-  await guard(() => requireAdapter(gpu, { allowSoftware }));
-  Object.assign(globalThis, dawn.globals);
-  Object.defineProperty(globalThis, 'navigator', { value: { gpu }, configurable: true });
-}
+const forClients = (entry: EngineEntry): EngineEntry => ({
+  ...entry,
+  async start() {
+    const started = await entry.start();
+    return { ...started, engine: keepingClientsApart(started.engine) as Engine };
+  },
+});
 
 /** Node's table of engines, best first. */
 export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Candidates {
+  const findAdapter = adapterFinder(guard, machine);
   return candidatesFrom(({ backend, threads, compile }) => {
     const gpus = backend === 'auto' ? findProviders(machine) : [];
     const wasmThreads = chooseThreads(threads, usableCores(), MOST_WASM_THREADS);
@@ -50,14 +51,21 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
       reason,
       start: () => startNative(provider, { threads, isNamed: provider === backend }, guard, machine),
     });
-    const compiled = compiledOnWasm({ ...wasmThreads, startHelper });
+    const compiled = forClients(compiledOnWasm({ ...wasmThreads, startHelper }));
+    const findDevice = () => findAdapter(wantsWebGpu);
+    const startBackend = async () => startGpuBackend(await findDevice(), guard);
+    // On Windows, trying DirectML is the only way to learn whether there is a GPU.
+    const providers = gpus.map((provider) => ({ ...native(provider, HAS_GPU), isExpected: provider !== 'dml' }));
     const reconsider: EngineEntry['reconsider'] = async (opened, model, openCompiled, needs) =>
       backend === 'auto' && compile && 'ranges' in model && model.ranges && hasNarrowVectors(machine)
         ? race(opened, openCompiled, needs)
         : opened;
     return [
-      // On Windows, trying DirectML is the only way to learn whether there is a GPU.
-      ...gpus.map((provider) => ({ ...native(provider, HAS_GPU), isExpected: provider !== 'dml' })),
+      ...providers.filter((each) => each.backend === 'cuda'),
+      compile &&
+        (wantsWebGpu || gpus.length > 0) &&
+        forClients(compiledOnGpu({ reason: HAS_GPU, findDevice, startBackend, takesRanges: false })),
+      ...providers.filter((each) => each.backend !== 'cuda'),
       {
         ...native(
           backend === 'auto' || backend === 'wasm' ? 'cpu' : backend,
@@ -77,7 +85,7 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
         tfjsOnGpu({
           reason: HAS_GPU,
           guard,
-          findDevice: () => installDawn(guard, wantsWebGpu),
+          findDevice,
           withErrorChecks: (engine) => checkedEngine(engine, guard),
         }),
       {

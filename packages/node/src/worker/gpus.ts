@@ -1,5 +1,5 @@
 import { existsSync, readdirSync, readFileSync, readlinkSync } from 'node:fs';
-import type { Backend } from '@inferloom/engines/choose';
+import type { Backend } from '@inferloom/engines/opened';
 
 /** What can be seen of a machine without loading a driver, which is slow and may write to stderr. */
 export interface Machine {

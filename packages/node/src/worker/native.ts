@@ -1,7 +1,8 @@
 import { failure, reasonOf } from '@inferloom/core';
-import type { Backend, StartedEngine } from '@inferloom/engines/choose';
+import type { StartedEngine } from '@inferloom/engines/choose';
 import { type Guard, type OnnxRuntime, onnxEngine } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
+import type { Backend } from '@inferloom/engines/opened';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { expandPrelu } from '@inferloom/graph/passes/expand-prelu';
 import { usableCores } from '../cores';
@@ -12,7 +13,7 @@ import { safeguarded } from './safeguards';
 
 const MAX_THREADS = 8;
 
-const NEEDS: Partial<Record<Backend, string>> = {
+export const NEEDS: Partial<Record<Backend, string>> = {
   cuda: CUDA_NEEDS,
   tensorrt: `TensorRT 10, with ${CUDA_NEEDS}`,
   dml: 'Windows, and a GPU with DirectX 12',

@@ -5,7 +5,7 @@
 // a model that the native engine runs in floats.
 
 import type { ModelNeeds } from '@inferloom/core';
-import type { Opened } from '@inferloom/engines/choose';
+import type { Opened } from '@inferloom/engines/opened';
 import { timeSession } from '@inferloom/engines/time-session';
 import type { Machine } from './gpus';
 

@@ -1,8 +1,9 @@
 // Keeps compiled models in the cache. Kernels check no bounds, so an entry is used only by the build that wrote it, on
 // the same kind of processor, for the same settings, and while the model's files are what they were.
 
-import type { LoadedModel, PlannedModel, Session } from '@inferloom/core';
-import type { Candidate, ThreadedSession } from '@inferloom/engines/choose';
+import type { LoadedModel, PlannedModel, Session, Tuning } from '@inferloom/core';
+import type { Candidate } from '@inferloom/engines/choose';
+import type { ThreadedSession } from '@inferloom/engines/opened';
 import { sha256 } from '@inferloom/store/hash';
 import type { FileCache } from '@inferloom/store/host';
 import { readRecord, writeRecord } from '@inferloom/store/record';
@@ -12,6 +13,9 @@ import type { ModelRequest } from './fetch-model';
 
 /** Leaves the processor to the first result's way to the page, and to its drawing. */
 const WRITE_AFTER_MS = 50;
+
+const COMPILED = 'inferloom-compiled=';
+const NO_BODY = { length: 0, slice: () => new Uint8Array() };
 
 type Artifact = NonNullable<ThreadedSession['artifact']>;
 
@@ -67,14 +71,13 @@ export class Artifacts {
     const { source, ...settings } = model;
     const fileKey = await store.keyOf({ ...model, ...request }).catch(ignore);
     if (!fileKey) return undefined;
-    const ofAnyBuild = keyBeside(fileKey, 'inferloom-compiled=');
+    const ofAnyBuild = keyBeside(fileKey, COMPILED);
     // A browser opens its cache at the first lookup, which it can do while the engine's code loads.
     void cache.get(ofAnyBuild);
     const artifacts = (await compiler.start().catch(ignore))?.engine.artifacts;
     if (!artifacts) return undefined;
     const variant = await sha256(new TextEncoder().encode(JSON.stringify([settings, isCompared, artifacts.form])));
-    const ofThisBuild = `${ofAnyBuild}${this.#build}.`;
-    const key = ofThisBuild + variant;
+    const key = `${ofAnyBuild}${this.#build}.${variant}`;
     const sets = typeof model.labels === 'string' ? [model, { source: model.labels }] : [model];
 
     /** The versions of an undamaged entry that was passed over, as when the server is out of reach. */
@@ -96,10 +99,26 @@ export class Artifacts {
       save: ({ executable, weights }, facts, versions) => {
         if (!versions.every(Boolean) || String(versions) === unconfirmed) return;
         const stored: Stored = { executable, facts, versions };
-        const isObsolete = (each: string): boolean => each.startsWith(ofAnyBuild) && !each.startsWith(ofThisBuild);
-        this.#writes.push(() => writeRecord(cache, key, stored, weights, isObsolete));
+        this.#writes.push(() => writeRecord(cache, key, stored, weights, this.#isObsolete(fileKey)));
       },
     };
+  }
+
+  /** Gives a session the choices of earlier visits, and keeps those that it makes. It does not fail. */
+  async keepTuning(model: PlannedModel, request: ModelRequest, tuning: Tuning): Promise<void> {
+    const fileKey = await this.#store.keyOf({ ...model, ...request }).catch(ignore);
+    if (!fileKey) return;
+    const key = `${keyBeside(fileKey, COMPILED)}${this.#build}.tuning`;
+    const stored = await readRecord<Tuning['choices']>(this.#cache, key).catch(ignore);
+    Object.assign(tuning.choices, stored?.value);
+    const write = () => writeRecord(this.#cache, key, { ...tuning.choices }, NO_BODY, this.#isObsolete(fileKey));
+    tuning.onChange = () => this.#writes.push(write);
+  }
+
+  /** Tells the entries that other builds have left for this file. */
+  #isObsolete(fileKey: string): (key: string) => boolean {
+    const ofAnyBuild = keyBeside(fileKey, COMPILED);
+    return (key) => key.startsWith(ofAnyBuild) && !key.startsWith(`${ofAnyBuild}${this.#build}.`);
   }
 
   /** Call it when a result is ready. */

@@ -26,9 +26,9 @@ export class Devices {
     this.#onLost = onLost;
   }
 
-  async watch({ gpu }: Session): Promise<void> {
-    if (!gpu) return;
-    const { lost } = (await gpu.device()) as GPUDevice;
+  async watch({ device }: Session): Promise<void> {
+    if (!device) return;
+    const { lost } = (await device()) as GPUDevice;
     this.#isWatching = true;
     void lost.then(({ message, reason }) => {
       const what = `The GPU device was lost: ${message.replace(/\.$/, '') || reason}.`;

@@ -11,6 +11,7 @@ import {
   type Plan,
   type PlanNode,
   type PlannedModel,
+  type Session,
   type StepNode,
   stepsOf,
 } from '@inferloom/core';
@@ -25,7 +26,7 @@ import type { Prepared } from './prepare';
 export interface Listeners {
   post(notice: Notice): void;
   askToken(): Promise<string>;
-  onOpen(model: LoadedModel): Promise<void>;
+  onOpen(session: Session): Promise<void>;
 }
 
 export interface Loading {
@@ -62,8 +63,13 @@ export async function startLoading(
 
   let loading: Loading | undefined;
   const openGpu = async (): Promise<void> => {
-    if (loading && models.onGpu.length > 0) loading.gpu ??= await platform.openGpu?.(models.onGpu);
+    if (loading) loading.gpu = models.onGpu.size > 0 ? await platform.openGpu?.([...models.onGpu.values()]) : undefined;
   };
+  async function announce(): Promise<void> {
+    await openGpu();
+    if (loading && !deferredOnly) post({ notice: 'backend', backend: models.backend });
+  }
+  models.onMove = (session) => void onOpen(session).then(announce);
   async function openModel(name: string, model: PlannedModel, signal: AbortSignal): Promise<LoadedModel> {
     const opened = await models.open(name, model, signal, hosting !== undefined || compared.has(name));
     try {
@@ -73,8 +79,7 @@ export async function startLoading(
       await opened.dispose();
       throw thrown;
     }
-    await openGpu();
-    if (loading && !deferredOnly) post({ notice: 'backend', backend: models.backend });
+    await announce();
     return opened;
   }
   const evictAndThrow = async (thrown: unknown): Promise<never> => {

@@ -7,8 +7,9 @@ import {
   type PlannedModel,
   type Session,
 } from '@inferloom/core';
-import { type ModelBackend, type Opened, openOnBest, warmUp } from '@inferloom/engines/choose';
+import { openOnBest, warmUp } from '@inferloom/engines/choose';
 import type { Engine } from '@inferloom/engines/engine';
+import type { ModelBackend, Opened } from '@inferloom/engines/opened';
 import type { Runnable } from '@inferloom/formats/runnable';
 import { takesRawPixels } from '@inferloom/graph/analyses/raw-pixels';
 import { sha256 } from '@inferloom/store/hash';
@@ -23,7 +24,7 @@ import type { Platform } from './platform';
 import type { Prepared } from './prepare';
 
 type ReadResult = Pick<FetchedModel, 'runnable' | 'sets'> & { facts: ModelFacts };
-type Started = Opened & Omit<ReadResult, 'runnable'>;
+type Started = { opened: Opened } & Omit<ReadResult, 'runnable'>;
 
 /** An entry that a step reads for itself, and that no engine opens. */
 export function plainFile(name: string, { address, bytes }: StoredFiles): LoadedModel {
@@ -48,7 +49,12 @@ export function storeFor(
 
 /** Opens a plan's models on the best backends that accept them, and records each choice. */
 export class Models {
-  readonly onGpu: Session[] = [];
+  /** The session of each model that runs on a GPU. */
+  readonly onGpu = new Map<string, Session>();
+  /** The models that may yet move to a GPU. */
+  readonly onTrial = new Set<string>();
+  /** Called when a model has moved, or is found to stay, with the session that runs it now. */
+  onMove?: (session: Session) => void;
   readonly store: ModelStore;
   readonly artifacts: Artifacts | undefined;
   readonly #onProgress: (progress: Progress) => void;
@@ -61,7 +67,8 @@ export class Models {
   constructor(prepared: Prepared, platform: Platform, onProgress: (progress: Progress) => void) {
     this.#prepared = prepared;
     this.#platform = platform;
-    this.store = storeFor(prepared, platform, onProgress);
+    // A model that is open may be read again for the GPU, and nobody waits for that.
+    this.store = storeFor(prepared, platform, (progress) => this.#backends.has(progress.model) || onProgress(progress));
     this.#onProgress = onProgress;
     const { build, store } = platform;
     this.artifacts = build && prepared.settings.cache ? new Artifacts(build, store.cache, this.store) : undefined;
@@ -77,17 +84,15 @@ export class Models {
     warmUp(candidates);
     const compiler = this.#prepared.fetched?.has(name)
       ? undefined
-      : candidates.find(({ engine }) => engine === 'compiled');
+      : candidates.find(({ engine, backend }) => engine === 'compiled' && backend === 'wasm');
     const entry = compiler && (await this.artifacts?.entryFor(model, request, compiler, isCompared));
     const read = (mayShrink?: boolean) => this.#read(model, { ...request, mayShrink }, isCompared);
 
     const stored = await entry?.load();
-    const {
-      session: { artifact, ...session },
-      backend,
-      facts,
-      sets,
-    } = await (stored ? this.#resume(stored, read, model) : this.#start(await read(Boolean(compiler)), model));
+    const { opened, facts, sets } = await (stored
+      ? this.#resume(stored, read, model)
+      : this.#start(await read(Boolean(compiler)), model));
+    const { artifact, ...session } = opened.session;
     if (artifact)
       entry?.save(
         artifact,
@@ -97,10 +102,24 @@ export class Models {
     if (stored)
       for (const [file, total] of facts.sizes)
         this.#onProgress({ model: name, file, loaded: total, total, cached: true });
-    this.#backends.set(name, backend);
+    const keepTuning = async ({ tuning }: Session) => tuning && this.artifacts?.keepTuning(model, request, tuning);
+    this.#place(name, { ...opened, session });
+    opened.onMove = (now) => {
+      this.#place(name, now);
+      void keepTuning(now.session);
+      this.onMove?.(now.session);
+    };
+    await keepTuning(session);
     this.#formatNotices.push(...facts.notices);
-    if (session.gpu) this.onGpu.push(session);
     return { ...session, name, ...facts.info, batched: session.batched && model.batch !== false };
+  }
+
+  #place(name: string, { session, backend, isOnTrial }: Opened): void {
+    this.#backends.set(name, backend);
+    if (isOnTrial) this.onTrial.add(name);
+    else this.onTrial.delete(name);
+    if (session.device) this.onGpu.set(name, session);
+    else this.onGpu.delete(name);
   }
 
   async #read(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<ReadResult> {
@@ -142,7 +161,7 @@ export class Models {
       needs,
     );
     if (!isExpendable) await keep();
-    return { ...opened, facts, sets };
+    return { opened, facts, sets };
   }
 
   /** A GPU may still be faster than the stored session, and only then is the model's file read. */
@@ -153,7 +172,7 @@ export class Models {
   ): Promise<Started> {
     const openOn = async (engine: Engine) => (engine.artifacts ? session : engine.open((await read()).runnable, needs));
     const candidates = this.#platform.candidates('onnx', this.#prepared.settings);
-    return { ...(await openOnBest({ format: 'onnx', openOn }, candidates, needs)), facts, sets: [] };
+    return { opened: await openOnBest({ format: 'onnx', openOn }, candidates, needs), facts, sets: [] };
   }
 
   async #openFile(model: PlannedModel, request: ModelRequest, isCompared: boolean): Promise<LoadedModel> {
@@ -176,7 +195,8 @@ export class Models {
   /** About a GPU that could not be used, or else each model that asked for one and got none; then those of the formats. */
   get notices(): string[] {
     const notices = [...this.#backends].flatMap(([model, { name, reason, notice }]) => {
-      const missedGpu = this.#prepared.plan.models[model]?.prefer && ['cpu', 'wasm'].includes(name);
+      const isOnCpu = ['cpu', 'wasm'].includes(name) && !this.onTrial.has(model);
+      const missedGpu = this.#prepared.plan.models[model]?.prefer && isOnCpu;
       return notice ?? (missedGpu ? `The model "${model}" asks for a GPU, and runs on ${name}. ${reason}` : []);
     });
     return [...new Set([...notices, ...this.#formatNotices])];

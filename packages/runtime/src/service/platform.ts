@@ -1,5 +1,5 @@
 import type { AnyStep, Image, InferloomError, Session } from '@inferloom/core';
-import type { Backend } from '@inferloom/engines/choose';
+import type { Backend } from '@inferloom/engines/opened';
 import type { Candidates } from '@inferloom/engines/table';
 import type { StoreHost } from '@inferloom/store/host';
 import type { Gpu } from './devices';

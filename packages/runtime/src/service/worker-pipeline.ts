@@ -96,8 +96,9 @@ export class WorkerPipeline {
   #keepsJobs(): boolean {
     if (!this.#loading.gpu) return false;
     const names = modelsRunBy(stepsOf({ nodes: deferredGroupsOf(this.prepared.plan) }));
-    const { models } = this.#loading.models.backend;
-    return names.length > 0 && names.every((name) => models[name]?.name === 'webgpu');
+    const { onGpu, onTrial } = this.#loading.models;
+    // A model on trial needs real runs here before it can follow the others to the GPU.
+    return names.length > 0 && names.every((name) => onGpu.has(name) || onTrial.has(name));
   }
 
   run(

@@ -1,3 +1,6 @@
+import type { Backend } from '@inferloom/compiler/backend';
+import type { GpuArtifact } from '@inferloom/compiler/webgpu/artifact';
+import { gpuBackend } from '@inferloom/compiler/webgpu/backend';
 import { mapValues, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
 import { checkedEngine } from '@inferloom/engines/checked-engine';
 import type { Engine } from '@inferloom/engines/engine';
@@ -5,6 +8,7 @@ import type { GpuTransport, Slots } from '@inferloom/engines/onnx/capture';
 import type { OnnxRuntime } from '@inferloom/engines/onnx/engine';
 import { probe } from '@inferloom/engines/onnx/probe';
 import { GpuContext } from '@inferloom/gpu/context';
+import { openDevice } from '@inferloom/gpu/device';
 import { GpuErrors } from '@inferloom/gpu/errors';
 import { readPassingRows } from '@inferloom/gpu/filter-rows';
 import type { Notice } from '@inferloom/runtime/protocol';
@@ -12,9 +16,12 @@ import type { Gpu } from '@inferloom/runtime/service/devices';
 import { GpuImages, writePlanes } from '@inferloom/vision/gpu/images';
 import type * as Ort from 'onnxruntime-web';
 
-/** ONNX Runtime makes its own device, so images go to that of the first session that can read them there. */
+export const startBackend = async (adapter: GPUAdapter): Promise<Backend<GpuArtifact>> =>
+  gpuBackend(await openDevice(adapter));
+
+/** ONNX Runtime makes a device of its own, so images go to that of the first session that can read them there. */
 export async function openGpu(sessions: Session[]): Promise<Gpu> {
-  const device = (await sessions.find(({ gpu }) => gpu?.takesImages)?.gpu?.device()) as GPUDevice | undefined;
+  const device = (await sessions.find(({ takesImages }) => takesImages)?.device?.()) as GPUDevice | undefined;
   if (device) GpuErrors.of(device).hasImages = true;
   return { uploaderFor: (resources) => device && new GpuImages(GpuContext.of(device), resources) };
 }

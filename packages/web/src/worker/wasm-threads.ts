@@ -1,4 +1,4 @@
-import type { Threads } from '@inferloom/engines/choose';
+import type { Threads } from '@inferloom/engines/opened';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
 
 const NOT_ISOLATED: Threads = {

@@ -23,6 +23,10 @@ export interface Form {
   isHalf: boolean;
 }
 
+/** A stored choice may be damaged. */
+export const formIn = (choice: unknown): Form | undefined =>
+  Object.hasOwn(STYLES, (choice as Form | undefined)?.style ?? '') ? (choice as Form) : undefined;
+
 /** A staged tile has at least a quad for each thread to copy, and fits in 8 kB. */
 const [FEWEST_STAGED, MOST_STAGED] = [THREADS / STAGED_STEPS, 64];
 const MOST_ACROSS = 8;

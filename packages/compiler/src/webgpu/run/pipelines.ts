@@ -29,6 +29,10 @@ export class Pipelines {
     return getOrInsert(ofDevice, device, () => new Pipelines(device));
   }
 
+  settled(): Promise<unknown> {
+    return Promise.allSettled(this.#compiled.values());
+  }
+
   /** The browser compiles several at once, and off this thread. */
   compile(code: string): Promise<GPUComputePipeline> {
     return getOrInsert(this.#compiled, code, async () => {

@@ -12,7 +12,7 @@ import type { Segment, SegmentRunner } from '../../run/steps';
 import { mayBePixels } from '../kernels/roots';
 import { pixelsIn } from '../layers';
 import { type Plan, planRun, type Shapes } from '../plan/plan';
-import type { Form } from '../plan/tilings';
+import { type Form, formIn } from '../plan/tilings';
 import { execute, type Outcome, type Request } from './execute';
 import type { Memory } from './memory';
 import { mapFilters } from './results';
@@ -87,7 +87,7 @@ export function gpuSegment(segment: Segment, host: Host): GpuSegment {
     const { key, tuner } = shaped;
     const runIn = async (form: Form, given = request): Promise<Outcome> =>
       execute(context, memory, segment, await prepare(shaped, form, request.shapes), given);
-    const chosen = host.form ?? (tuning.choices[key] as Form | undefined);
+    const chosen = host.form ?? formIn(tuning.choices[key]);
     if (chosen) {
       const { views, hasOverflowed } = await runIn(chosen);
       if (!hasOverflowed) return views;

@@ -7,6 +7,7 @@ import type { GpuArtifact, LazyMatrix } from '../artifact';
 import { mayBePixels } from '../kernels/roots';
 import type { Form } from '../plan/tilings';
 import { Memory } from './memory';
+import { Pipelines } from './pipelines';
 import { mapsByRows } from './results';
 import { type GpuSegment, gpuSegment, type Host } from './segment';
 
@@ -63,7 +64,10 @@ export async function openOnGpu(
   return {
     ...ports,
     tuning,
-    gpu: { device: async () => context.device, takesImages: true },
+    // In Node, a thread must not end while Dawn compiles for it.
+    dispose: () => session.dispose().finally(() => Pipelines.of(context.device).settled()),
+    device: async () => context.device,
+    takesImages: true,
     async run(feeds, ...rest) {
       await toMemory(Object.entries(feeds).map(neededOf));
       return session.run(feeds, ...rest);
