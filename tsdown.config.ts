@@ -8,6 +8,9 @@ import { fetchOnDemand } from './scripts/on-demand.ts';
 
 const DEPENDENCIES = Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`));
 
+/** Each is dozens of files, which Node would find and read again for every worker. */
+const SLOW_TO_IMPORT = /^(zod|yaml|@bufbuild\/protobuf|@connectrpc\/[\w-]+|@petamoriken\/float16)(\/|$)/;
+
 const shared = {
   tsconfig: 'tsconfig.base.json',
   format: 'esm',
@@ -80,6 +83,7 @@ export default defineConfig([
     ...shared,
     platform: 'node',
     shims: true,
+    deps: { alwaysBundle: [SLOW_TO_IMPORT], onlyBundle: false },
     entry: {
       index: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
