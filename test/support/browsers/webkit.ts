@@ -1,6 +1,7 @@
 // Playwright drives only its own build of WebKit. This gives the stock one as much of its API as these tests use.
 import { EventEmitter } from 'node:events';
 import { test } from '@playwright/test';
+import { clearStorage } from './tabs';
 import { startWebKit } from './webkit-driver';
 
 /** JSON, in which WebDriver answers, has no `undefined`. */
@@ -17,14 +18,6 @@ function restore(value) {
   if (value === UNDEFINED) return undefined;
   if (value && typeof value === 'object') for (const key of Object.keys(value)) value[key] = restore(value[key]);
   return value;
-}
-
-/** Each test expects empty storage, and a session has one store for all its tabs. */
-async function clearStorage() {
-  for (const name of (await globalThis.caches?.keys()) ?? []) await caches.delete(name);
-  for (const { name } of await indexedDB.databases()) {
-    await new Promise((resolve) => Object.assign(indexedDB.deleteDatabase(name), { onsuccess: resolve }));
-  }
 }
 
 const cannot = (what: string) => () => test.skip(true, `WebDriver cannot ${what}`);
@@ -82,6 +75,7 @@ export async function launchWebKit() {
         // A script that hangs blocks the session, and Playwright starts a new browser after a failure anyway.
         if (test.info().errors.length > 0) return;
         for (const page of pages.slice(1)) await page.close();
+        // A session has one store for all its tabs.
         await pages[0]?.evaluate(`location.origin !== 'null' && (${clearStorage})()`);
       },
     };
