@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defaultExclude, defineConfig } from 'vitest/config';
 import { leftOutOf } from './test/support/left-out.js';
+import { LongestFirst } from './test/support/longest-first';
 import tsconfig from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({
@@ -15,13 +16,15 @@ export default defineConfig({
     exclude: [...defaultExclude, ...leftOutOf('vitest')],
     env: {
       ORT_DISABLE_TELEMETRY: '1',
-      // Two files run at once, and the oracles' spare threads would spin on the other's core.
+      // Files run at once, and the oracles' spare threads would spin on another's core.
       OMP_NUM_THREADS: '1',
       OPENBLAS_NUM_THREADS: '1',
       TF_NUM_INTEROP_THREADS: '1',
       TF_NUM_INTRAOP_THREADS: '1',
     },
-    maxWorkers: 2,
+    // One more than two cores, since many tests wait on a timer, a download or another process.
+    maxWorkers: 3,
+    sequence: { sequencer: LongestFirst },
     // These only end a hang, so they leave room for a busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,
