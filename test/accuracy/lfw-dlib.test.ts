@@ -14,7 +14,6 @@ import {
   lfwPhotos,
   matcherOf,
   report,
-  sampleOf,
   subjectsOf,
 } from './lfw-faces';
 import { lfwAccuracy } from './lfw-pairs';
@@ -58,16 +57,26 @@ test('clustering reaches a pairwise F-score of 0.85', LONG, async (context) => {
   expect(report('clustering', pairwiseScore(cluster(scored))).f).toBeGreaterThan(0.85);
 });
 
+test("face-api's own descriptor of a photo is all but ours", LONG, async (context) => {
+  const { all } = await lfw(context);
+  const theirs = await describeWithFaceApi(everyNth(all, Math.ceil(all.length / 15)));
+  const ours = new Map(all.map(({ file, embedding }) => [file, embedding]));
+  const cosines = theirs.map(({ file, embedding }) => similarity(embedding, ours.get(file))).sort((a, b) => a - b);
+  expect(cosines).toHaveLength(15);
+  expect(report('face-api cosines', cosines)[7]).toBeGreaterThan(0.99);
+});
+
 test("face-api's own descriptors match our probes at our own thresholds", LONG, async (context) => {
+  context.skip(!isWhole, 'takes minutes: run it with INFERLOOM_EVERY_PHOTO=1');
   const { calibration, scored: probes } = await lfw(context);
-  const strangers = (await describeWithFaceApi(sampleOf(calibration, 4))).flatMap(({ name, embedding }) =>
+  const strangers = (await describeWithFaceApi(calibration)).flatMap(({ name, embedding }) =>
     calibration.filter((probe) => probe.name !== name).map((probe) => similarity(probe.embedding, embedding)),
   );
   const measured = report('face-api calibration', fitTail(Float32Array.from(strangers).sort()));
-  expectBuiltIn({ space, ...measured }, isWhole ? 3 : 2);
+  expectBuiltIn({ space, ...measured });
   const oneEach = [...new Map(probes.map((face) => [face.name, face])).values()];
-  const enrolled = await describeWithFaceApi(sampleOf(everyNth(oneEach, 3), 4));
-  for (const people of isWhole ? [50, 200] : [40]) {
+  const enrolled = await describeWithFaceApi(everyNth(oneEach, 3));
+  for (const people of [50, 200]) {
     const figures = report(`face-api, ${people}`, openSet(matcherOf(space), { enrolled, probes, people, draws: 300 }));
     expect.soft(figures.strangersNamed).toBeLessThan(0.0125);
   }

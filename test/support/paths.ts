@@ -83,5 +83,5 @@ export const GO_RUN = ['run', '-trimpath', '-gcflags=all=-N -l -dwarf=false', '-
 /** For passes over many photos. Beside another test, a second thread spins and takes 1.7 times as long. */
 export const IN_BULK = { threads: 1 };
 
-/** How often the leak tests create and dispose. */
-export const ROUNDS = lacking('slow') ? 3 : 50;
+/** How often the leak tests create and dispose. Node warns of leaked listeners from the eleventh. */
+export const ROUNDS = lacking('slow') ? 3 : 12;

@@ -1,5 +1,6 @@
 import { once } from 'node:events';
 import { rmSync } from 'node:fs';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { createServer } from 'inferloom/server';
 import { runtime } from 'inferloom/server/node';
@@ -105,7 +106,11 @@ test('a reload drops no request, and a bad config leaves the old one serving', a
   const seen = [];
   let isDone = false;
   const traffic = (async () => {
-    while (!isDone) seen.push(Object.keys((await own.run('obey', { order: {} })).outputs ?? { failed: 1 })[0]);
+    while (!isDone) {
+      seen.push(Object.keys((await own.run('obey', { order: {} })).outputs ?? { failed: 1 })[0]);
+      // Unbroken traffic would starve the reloads on two cores.
+      await sleep(5);
+    }
   })();
   const seenNext = (count = seen.length) => eventually(() => expect(seen.length).toBeGreaterThan(count + 2));
 

@@ -1,6 +1,8 @@
+import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from '../../support/in-page';
-import { lacking } from '../../support/paths';
+import { FIXTURES, lacking } from '../../support/paths';
 import { withRuntime } from '../runtime.js';
 import { measure } from './compare.js';
 import { writeSamples } from './expected';
@@ -31,15 +33,25 @@ function expectWithinTolerance(samples, results, where, offByOne?: RegExp) {
   }
 }
 
+/** The first browser's test leaves this for the others. */
+async function decodedInNode() {
+  const kept = join(FIXTURES, 'samples.json');
+  if (existsSync(kept)) return JSON.parse(readFileSync(kept, 'utf8'));
+  const samples = await writeSamples();
+  const inNode = await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) => measure(runtime, samples));
+  writeFileSync(`${kept}.${process.pid}`, JSON.stringify({ samples, inNode }));
+  renameSync(`${kept}.${process.pid}`, kept);
+  return { samples, inNode };
+}
+
 test('P16, P17: PngSuite and the JPEG, WebP and EXIF samples give their pictures, in Node and in a page', async ({
   inPage,
   browserName,
 }) => {
   const why = lacking('data', 'slow');
   test.skip(Boolean(why), why);
-  const samples = await writeSamples();
+  const { samples, inNode } = await decodedInNode();
   expect(samples.length).toBeGreaterThan(190);
-  const inNode = await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) => measure(runtime, samples));
   const [asBytes, asElements] = await inPage(async (runtime, samples) => {
     const { asElement, measure } = await import('/test/conformance/pictures/compare.js');
     return [await measure(runtime, samples), await measure(runtime, samples, (file) => asElement(runtime, file))];

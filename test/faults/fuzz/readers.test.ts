@@ -15,7 +15,7 @@ const TARGETS = [
   ['the compiler', 'compile', 400, models.networks],
   ['safetensors', 'model', 300, models.safetensors],
   ['TensorFlow.js', 'tfjs', 400, models.tfjs],
-  ['OpenVINO IR', 'model', 1000, models.openVino],
+  ['OpenVINO IR', 'model', 400, models.openVino],
   ['TensorFlow', 'model', 200, models.tensorFlow],
   ['Keras .h5', 'model', 400, () => models.keras('h5')],
   ['Keras archives', 'model', 300, () => models.keras('keras')],

@@ -25,7 +25,6 @@ const WAYS = {
   next: {
     'development, with Turbopack': { start: script('dev', ...NEXT) },
     'production, with Turbopack': { build: [], start: script('start', ...NEXT) },
-    'development, with webpack': { start: script('dev', '--webpack', ...NEXT) },
     'production, with webpack': { build: ['--webpack'], start: script('start', ...NEXT) },
   },
   plain: { 'from any file server': { start: files('.') } },
@@ -104,11 +103,13 @@ for (const [name, ways] of Object.entries(WAYS)) {
     });
 
     for (const [way, { build, start }] of Object.entries(ways)) {
-      test(`runs with and without isolation: ${way}`, async ({ browser }) => {
+      test(`runs: ${way}`, async ({ browser }) => {
         const built = build && (await run(app, 'npm', 'run', 'build', '--', ...build));
         const server = await start(app);
         try {
-          for (const isolated of [true, false]) await tryPage(browser, server.port, isolated);
+          // Without isolation a page asks the bundler for nothing more, so one example shows that.
+          for (const isolated of name === 'plain' ? [true, false] : [true])
+            await tryPage(browser, server.port, isolated);
           if (name === 'next') {
             const url = `http://127.0.0.1:${server.port}/app/api/faces`;
             const answer = await fetch(url, { method: 'POST', body: await readFile(PHOTO) });

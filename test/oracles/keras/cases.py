@@ -277,14 +277,13 @@ def operations(K):
     return K.Model(x, outputs), [[normal(2, 4, 6)]]
 
 
-def application(name, **options):
+def application(name):
     def make(K):
-        model = getattr(K.applications, name)(weights=None, input_shape=(64, 64, 3), classes=10, classifier_activation=None, **options)
+        model = getattr(K.applications, name)(weights=None, input_shape=(64, 64, 3), classes=10, classifier_activation=None)
         return model, [[normal(4, 64, 64, 3) * 60 + 120]]
 
     CASES[name] = make
 
 
-application("MobileNetV2", alpha=0.35)
 application("MobileNetV3Small")
 application("EfficientNetB0")

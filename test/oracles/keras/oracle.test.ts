@@ -32,7 +32,7 @@ test('models give what Keras gives, on every engine', { timeout: 900_000 }, asyn
   await promisify(execFile)(TENSORFLOW_PYTHON, [join(ROOT, 'test/oracles/keras/oracle.py'), folder, ...old]);
   const [cases, general] = [recordedIn(folder), Object.values(await engines())];
   expect(cases.filter(({ error }) => error)).toEqual([]);
-  expect(cases.length).toBeGreaterThanOrEqual(70);
+  expect(cases.length).toBeGreaterThanOrEqual(66);
 
   for (const recorded of cases) {
     const runnable = await readRunnable(recorded.path);

@@ -66,7 +66,7 @@ test('the stage, on two executors that get Node and the models from an archive',
   const [{ filename }] = JSON.parse((await run('npm', 'pack', '--json', '--ignore-scripts', ROOT)).stdout);
   await run('npm', 'install', '--prefix', 'env', '--no-audit', '--no-fund', '--prefer-offline', `./${filename}`);
   copyFileSync(process.execPath, join(folder, 'env/node'));
-  await run('tar', '-I', 'gzip -1', '-cf', 'env.tar.gz', '-C', 'env', '.');
+  await run('tar', '-cf', 'env.tar', '-C', 'env', '.');
   await run(PYTHON, '-m', 'pip', 'install', '--no-deps', '--target', '.', 'env/node_modules/inferloom/spark');
   rmSync(join(folder, 'env'), { recursive: true });
   // On the driver's path alone, which shows that the executors need no copy.
@@ -84,7 +84,7 @@ test('the stage, on two executors that get Node and the models from an archive',
   const home = (await run(PYTHON, '-c', 'import pyspark; print(pyspark.__path__[0])')).stdout.trim();
   await run('cp', '-as', home, 'spark');
   Object.assign(env, { SPARK_HOME: join(folder, 'spark'), PATH: `${dirname(PYTHON)}:${process.env.PATH}` });
-  const jvm = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+  const jvm = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
   const settings = [
     'ui.enabled=false',
     'task.maxFailures=1',
@@ -96,7 +96,7 @@ test('the stage, on two executors that get Node and the models from an archive',
     '--master',
     'local-cluster[2,1,1024]',
     '--archives',
-    'env.tar.gz#env',
+    'env.tar#env',
     ...settings.flatMap((each) => ['--conf', `spark.${each}`]),
   ];
   const { stdout } = await run('spark/bin/spark-submit', ...flags, 'driver/cluster.py').catch((failed) => failed);

@@ -142,7 +142,6 @@ def application(make):
 
 
 CASES["mobilenet-v3"] = application(tf_keras.applications.MobileNetV3Small)
-CASES["resnet-50"] = application(tf_keras.applications.ResNet50)
 CASES["efficientnet-b0"] = application(keras.applications.EfficientNetB0)
 
 

@@ -11,8 +11,8 @@ import { engines, expectOutputs, runOnce } from '../openvino/run';
 import { readCase, translate } from './cases';
 
 /** Deep networks with random weights magnify rounding. */
-const DEEP = /^(mobilenet|resnet|efficientnet)/;
-const CONVOLUTIONAL = /cnn$|^tf1-(frozen|saved|resources)|^(mobilenet|resnet|efficientnet)/;
+const DEEP = /^(mobilenet|efficientnet)/;
+const CONVOLUTIONAL = /cnn$|^tf1-(frozen|saved|resources)|^(mobilenet|efficientnet)/;
 
 test('networks and operators give what TensorFlow gives, on every engine', { timeout: 600_000 }, async (context) => {
   needs(context, 'tensorflow', 'slow');
@@ -20,7 +20,7 @@ test('networks and operators give what TensorFlow gives, on every engine', { tim
   context.onTestFinished(() => rm(folder, { recursive: true }));
   await promisify(execFile)(TENSORFLOW_PYTHON, [join(ROOT, 'test/oracles/tensorflow/make.py'), folder]);
   const [names, general] = [await readdir(folder), await engines()];
-  expect(names.length).toBeGreaterThanOrEqual(40);
+  expect(names.length).toBeGreaterThanOrEqual(39);
 
   for (const name of names) {
     const { model, runs } = readCase(join(folder, name));

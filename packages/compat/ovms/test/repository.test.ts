@@ -1,5 +1,6 @@
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { GraphBuilder } from '../../../../test/support/graph-builder';
 import { needs } from '../../../../test/support/paths';
@@ -45,6 +46,8 @@ test('versions and config changes are picked up under traffic, with no request d
         isLast = !isRunning;
         const [version] = (await run(name, { b })).a.data;
         if (version !== seen.at(-1)) seen.push(version);
+        // Unbroken traffic would starve the reloads on two cores.
+        await sleep(10);
       }
       return seen;
     }),

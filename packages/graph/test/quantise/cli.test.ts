@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { afterAll, expect, test } from 'vitest';
-import { lfwPhotos, subjectsOf } from '../../../../test/accuracy/lfw-faces';
+import { everyNth, isWhole, lfwPhotos, subjectsOf } from '../../../../test/accuracy/lfw-faces';
 import { lfwAccuracy } from '../../../../test/accuracy/lfw-pairs';
 import { cosine, modelFiles } from '../../../../test/oracles/vision/tools';
 import { GraphBuilder } from '../../../../test/support/graph-builder';
@@ -94,7 +94,7 @@ test("dlib's ResNet is set by aligned faces, and its copy shares its space", asy
   expect(cosine(found[0].embedding, found[1].embedding)).toBeGreaterThan(0.995);
 });
 
-test('set by WIDER photos, its best on LFW is within 0.2 points of 98.92%', { timeout: 900_000 }, async (context) => {
+test('set by WIDER photos, it follows the float model on LFW', { timeout: 900_000 }, async (context) => {
   needs(context, 'data', 'slow');
   const { stdout } = await quantize(
     DLIB,
@@ -107,6 +107,15 @@ test('set by WIDER photos, its best on LFW is within 0.2 points of 98.92%', { ti
   );
   const { sha256, quantisedFrom } = JSON.parse(stdout);
   const embedder = { source: at('wider.onnx'), sha256, quantisedFrom };
+  const photos = everyNth(lfwPhotos(), 25);
+  const [floats, integers] = [await subjectsOf(photos, DLIB), await subjectsOf(photos, embedder, { backend: 'wasm' })];
+  const cosines = floats.map(({ embedding }, i) => cosine(embedding, integers[i].embedding));
+  await context.annotate(`the least of ${cosines.length} cosines is ${Math.min(...cosines)}`);
+  expect(cosines.reduce((a, b) => a + b) / cosines.length).toBeGreaterThan(0.998);
+  expect(Math.min(...cosines)).toBeGreaterThan(0.99);
+  if (!isWhole) return;
+
+  // The float model scores 98.92%.
   const accuracy = lfwAccuracy(await subjectsOf(lfwPhotos(), embedder, { backend: 'wasm' }), { atBestCut: true });
   await context.annotate(`${accuracy}%`);
   expect(accuracy).toBeGreaterThanOrEqual(98.72);
