@@ -1,7 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defaultExclude, defineConfig } from 'vitest/config';
 import { leftOutOf } from './test/support/left-out.js';
-import { LongestFirst } from './test/support/longest-first';
+import { LongestFirst } from './test/support/longest-first.ts';
 import tsconfig from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({
