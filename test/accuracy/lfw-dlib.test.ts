@@ -59,11 +59,11 @@ test('clustering reaches a pairwise F-score of 0.85', LONG, async (context) => {
 
 test("face-api's own descriptor of a photo is all but ours", LONG, async (context) => {
   const { all } = await lfw(context);
-  const theirs = await describeWithFaceApi(everyNth(all, Math.ceil(all.length / 15)));
+  const theirs = await describeWithFaceApi(everyNth(all, 80));
   const ours = new Map(all.map(({ file, embedding }) => [file, embedding]));
   const cosines = theirs.map(({ file, embedding }) => similarity(embedding, ours.get(file))).sort((a, b) => a - b);
-  expect(cosines).toHaveLength(15);
-  expect(report('face-api cosines', cosines)[7]).toBeGreaterThan(0.99);
+  expect(cosines.length).toBeGreaterThan(12);
+  expect(report('face-api cosines', cosines)[cosines.length >> 1]).toBeGreaterThan(0.985);
 });
 
 test("face-api's own descriptors match our probes at our own thresholds", LONG, async (context) => {

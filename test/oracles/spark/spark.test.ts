@@ -66,7 +66,7 @@ test('the stage, on two executors that get Node and the models from an archive',
   const [{ filename }] = JSON.parse((await run('npm', 'pack', '--json', '--ignore-scripts', ROOT)).stdout);
   await run('npm', 'install', '--prefix', 'env', '--no-audit', '--no-fund', '--prefer-offline', `./${filename}`);
   copyFileSync(process.execPath, join(folder, 'env/node'));
-  await run('tar', '-cf', 'env.tar', '-C', 'env', '.');
+  await run('tar', '-I', 'gzip -1', '-cf', 'env.tar.gz', '-C', 'env', '.');
   await run(PYTHON, '-m', 'pip', 'install', '--no-deps', '--target', '.', 'env/node_modules/inferloom/spark');
   rmSync(join(folder, 'env'), { recursive: true });
   // On the driver's path alone, which shows that the executors need no copy.
@@ -96,7 +96,7 @@ test('the stage, on two executors that get Node and the models from an archive',
     '--master',
     'local-cluster[2,1,1024]',
     '--archives',
-    'env.tar#env',
+    'env.tar.gz#env',
     ...settings.flatMap((each) => ['--conf', `spark.${each}`]),
   ];
   const { stdout } = await run('spark/bin/spark-submit', ...flags, 'driver/cluster.py').catch((failed) => failed);
