@@ -4,6 +4,7 @@ import { konduitCli } from '@inferloom/konduit/cli/index';
 import { ovmsCli } from '@inferloom/ovms/cli/index';
 import { tablesCli } from '@inferloom/tables/cli/index';
 import { visionCli } from '@inferloom/vision/cli/index';
+import { traceCli } from './trace';
 
 /** The packs that add to the command. Their hooks are called in this order. */
 export const PACKS: PackCli[] = [
@@ -11,5 +12,6 @@ export const PACKS: PackCli[] = [
   konduitCli,
   facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
   visionCli,
+  traceCli,
   tablesCli,
 ];

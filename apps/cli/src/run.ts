@@ -45,7 +45,7 @@ async function runFiles(pipeline: Pipeline, { paths, flags }: RunRequest, hooks:
   const results = eachFile(files, flags, async (file): Promise<TimedOutputs> => {
     const inputs = await binding.read(file.input);
     const start = performance.now();
-    let outputs = await pipeline.run(inputs);
+    let outputs = await pipeline.run(inputs, Object.assign({}, ...hooks.map((hook) => hook.runOptions?.(file))));
     for (const hook of hooks) outputs = hook.transform?.(outputs) ?? outputs;
     const ms = Math.round((performance.now() - start) * 10) / 10;
     for (const hook of hooks) await hook.write?.(file, outputs);

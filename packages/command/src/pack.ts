@@ -1,5 +1,6 @@
 // What a pack adds to the `inferloom` command.
 import type { Config, ModelInfo } from '@inferloom/core';
+import type { RunOptions } from '@inferloom/runtime/api';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
 import type { Deployment, Extension, Log } from '@inferloom/serving';
@@ -75,6 +76,8 @@ export interface RunHooks {
   /** Where `write` puts its files. It is not searched for inputs. */
   outputFolder?: string;
   start?(files: InputFile[], binding: InputBinding): void;
+  /** For this file's run. */
+  runOptions?(file: InputFile): RunOptions;
   transform?(outputs: Record<string, unknown>): Record<string, unknown>;
   /** Called after every `transform`, and not counted in the input's time. */
   write?(file: InputFile, outputs: Record<string, unknown>): Promise<void>;

@@ -13,6 +13,7 @@ import type {
 } from '@inferloom/core';
 import type { Backend, ModelBackend, Threads } from '@inferloom/engines/choose';
 import type { Progress } from '@inferloom/store/host';
+import type { Trace } from './trace/types';
 
 export interface RemoteServer {
   /** Where `inferloom serve` answers. */
@@ -67,6 +68,8 @@ export interface RunOptions {
   signal?: AbortSignal;
   /** Called before a run resolves. */
   onTimings?(timings: Timings): void;
+  /** Gets a summary of each step's values and each model call, before the run resolves or rejects. It slows the run. */
+  onTrace?(trace: Trace): void;
 }
 
 export interface StreamOptions<In> {

@@ -11,6 +11,7 @@ import type {
 import type { Progress } from '@inferloom/store/host';
 import type { BackendInfo, Placement } from './api';
 import type { Hosting } from './hosting/protocol';
+import type { Trace } from './trace/types';
 
 /** Everything a load needs. It is sent again to the worker that replaces a dead one. */
 export interface LoadRequest {
@@ -78,7 +79,9 @@ export type Reply<T> = { value: T } | ErrorReply;
 export interface PipelineCalls {
   load(request: LoadRequest): LoadReply;
   finishLoading(): LoadReply;
-  run(request: { inputs: Record<string, unknown>; frame?: FrameRequest }): RunReply;
+  run(request: { inputs: Record<string, unknown>; frame?: FrameRequest; traceId?: number }): RunReply;
+  /** A call of its own, since a run that fails has a trace too. */
+  takeTrace(traceId: number): Trace | undefined;
   runDeferred(job: Job): PartResult;
   endStream(stream: number): void;
   /** An `AbortSignal` cannot cross to a worker, so a call is aborted by its id. */

@@ -19,3 +19,4 @@ export type { Backend } from '@inferloom/engines/choose';
 export type { Progress } from '@inferloom/store/host';
 export type { BackendInfo, Pipeline, Placement, RemoteServer, RunOptions, StreamOptions } from './api';
 export * from './public-worker';
+export type * from './trace/types';

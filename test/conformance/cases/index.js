@@ -5,6 +5,7 @@ import { loadingCases } from './loading.js';
 import { pictureCases } from './pictures.js';
 import { storageCases } from './storage.js';
 import { streamCases } from './streams.js';
+import { traceCases } from './trace.js';
 import { trackingCases } from './tracking.js';
 import { workerCases } from './worker.js';
 
@@ -19,6 +20,7 @@ export const CASES = {
   ...streamCases,
   ...trackingCases,
   ...earlyCases,
+  ...traceCases,
 };
 
 /** To keep the usual run short, what hardly depends on the backend runs in just some projects. `--all` adds the rest. */

@@ -79,3 +79,10 @@ test('S10: auto is on the server while it times that side', async () => {
     expect([on, (await pipeline.run({ task: {} })).side]).toEqual([side, side]);
   }
 });
+
+test('a trace has the count of a step that ran on the server, and none of its values', async () => {
+  const pipeline = await create(where(), { server: { url } });
+  const traces = [];
+  await pipeline.run({ task: {} }, { onTrace: (trace) => traces.push(trace) });
+  expect(traces).toMatchObject([{ steps: [{ onServer: true, count: 1, items: [] }] }]);
+});

@@ -50,7 +50,9 @@ test('run your own model', async (context) => {
 
 test('find out why a model gives nonsense', async (context) => {
   needs(context, 'data');
-  const { sessions } = openRecipe('debug-model', scratchFolder(context), { given: DETECTOR_AND_PHOTO });
+  const { sessions, codeIn, shell } = openRecipe('debug-model', scratchFolder(context), { given: DETECTOR_AND_PHOTO });
+  for (const command of codeIn('sh')) await shell(command);
+  expect(await shell('grep -A1 saw trace/trace.html')).toContain('0 to 253');
   await expectAsPrinted(sessions[0]);
 });
 

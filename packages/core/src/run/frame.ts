@@ -12,6 +12,8 @@ export interface Rows {
   read(reference: Reference, row: number): unknown;
   /** Takes a row's item out of the nearest `forEach`. */
   drop(row: number, reason: string): void;
+  /** A row's place in each `forEach` around it, outermost first. */
+  indexOf(row: number): number[];
 }
 
 /** Replaces a node's scope with just the values that were captured from it. */
@@ -24,6 +26,7 @@ export function capturedRows(node: PlanNode, captured: Captured[]): Rows {
     dropped,
     read: (reference, row) => captured[row]?.[places.get(captureName(reference)) as number],
     drop: (row, reason) => void dropped.set(row, reason),
+    indexOf: (row) => (node.depth > 0 ? [row] : []),
   };
 }
 
@@ -62,6 +65,13 @@ export class Frame implements Rows {
       else value = Array.isArray(value) ? null : undefined;
     }
     return value;
+  }
+
+  indexOf(row: number): number[] {
+    if (!this.#outer) return [];
+    const { frame, rows, isForEach } = this.#outer;
+    const around = rows[row] as number;
+    return [...frame.indexOf(around), ...(isForEach ? [row - rows.indexOf(around)] : [])];
   }
 
   drop(row: number, reason: string): void {

@@ -53,7 +53,7 @@ export async function runStep(node: StepNode, frame: Rows, rows: number[], colum
     const values = Object.values(inputs);
     if (resources.usesGpu && !step.images?.gpu) await toMemory(values.filter((value) => !isReduced(value)));
     run.beforeStep?.(node, inputs);
-    const result = await step.run(inputs, context);
+    const result = await (run.runItem?.(node, inputs, context, frame.indexOf(row)) ?? step.run(inputs, context));
     const reason = dropReason(result);
     if (reason !== undefined) return frame.drop(row, reason);
     const wrongOutput = findMismatch(result, step.outputs, 'result');

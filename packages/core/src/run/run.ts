@@ -1,6 +1,7 @@
 import type { Model, ModelInfo } from '../model';
 import type { Captured } from '../plan/parts';
 import type { Plan, PlanNode, StepNode } from '../plan/plan';
+import type { RunContext } from '../step';
 import type { Binding } from './batching';
 import type { RunResources } from './resources';
 import type { Deferred, StreamState } from './stream';
@@ -36,6 +37,14 @@ export interface LocalPart {
   run(): Promise<PartResult>;
 }
 
+/** Runs a step on one item. `index` is the item's place in each `forEach` around it. */
+export type StepRunner = (
+  node: StepNode,
+  inputs: Row,
+  context: RunContext<unknown, string, unknown>,
+  index: number[],
+) => Promise<unknown>;
+
 export interface RunSettings {
   /** Makes the run a frame of this stream. */
   stream?: StreamState;
@@ -47,6 +56,8 @@ export interface RunSettings {
   itemsAtOnce?: number;
   /** Sees each step's inputs first, and may stop the run by throwing. */
   beforeStep?(node: StepNode, inputs: Row): void;
+  /** Called in place of each step's `run`, to watch it. */
+  runItem?: StepRunner;
 }
 
 export interface RunResult {

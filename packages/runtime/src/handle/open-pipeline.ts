@@ -68,10 +68,10 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   let disposal: Promise<unknown> | undefined;
   return {
     async run(inputs, runOptions = {}) {
-      checkOptions(runOptions, ['signal', 'onTimings']);
-      const { signal: stop, onTimings } = runOptions;
+      checkOptions(runOptions, ['signal', 'onTimings', 'onTrace']);
+      const { signal: stop, onTimings, onTrace } = runOptions;
       const start = performance.now();
-      const { outputs, timings } = await sendRun(parts, inputs, stop);
+      const { outputs, timings } = await sendRun(parts, inputs, stop, undefined, onTrace);
       onTimings?.({ totalMs: performance.now() - start, ...timings });
       return outputs;
     },

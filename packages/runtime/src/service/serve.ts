@@ -84,7 +84,8 @@ export function serve(platform: Platform, endpoint: Endpoint, { lock, calls = {}
       return current.report();
     },
     finishLoading: (pipeline) => pipeline.finishLoading(),
-    run: (pipeline, { inputs, frame }, signal) => pipeline.run(inputs, frame, signal),
+    run: (pipeline, { inputs, frame, traceId }, signal) => pipeline.run(inputs, frame, signal, { traceId }),
+    takeTrace: (pipeline, id) => pipeline.traces.take(id),
     runDeferred: (pipeline, job, signal) => pipeline.runDeferred(job, signal),
     endStream: (pipeline, id) => pipeline.streams.end(id),
     cancel: (_, id) => running.get(id)?.abort(),

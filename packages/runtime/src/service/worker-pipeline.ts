@@ -14,7 +14,9 @@ import {
 } from '@inferloom/core';
 import pLimit, { type LimitFunction } from 'p-limit';
 import type { Hosting } from '../hosting/protocol';
+import { IdMap } from '../id-map';
 import type { FrameRequest, Job, LoadReply, LoadRequest, RunReply } from '../protocol';
+import type { Trace } from '../trace/types';
 import { untilAborted } from '../until-aborted';
 import { type InputContext, readInputs } from './inputs';
 import { type Listeners, type Loading, startLoading } from './loading';
@@ -28,9 +30,10 @@ async function closeFrames(given: Record<string, unknown>, kinds: Fields): Promi
   await mapParts(given, kinds, (part, kind) => kind === 'image' && (part as { close?(): void }).close?.());
 }
 
-/** A server's limits on one run. */
-interface RunLimits extends Pick<InputContext, 'admitImage'> {
+/** A server's limits on one run, or the id under which its owner will take its trace. */
+interface RunExtras extends Pick<InputContext, 'admitImage'> {
   maxItems?: number;
+  traceId?: number;
 }
 
 /** A loaded pipeline in its worker, with the streams that run on it. */
@@ -40,6 +43,7 @@ export class WorkerPipeline {
   readonly loaded: LoadedPlan;
   readonly hosting: Hosting | undefined;
   readonly streams = new Streams();
+  readonly traces = new IdMap<Trace>();
   readonly #base: string;
   readonly #loading: Loading;
   readonly #borrowed: string[];
@@ -104,7 +108,7 @@ export class WorkerPipeline {
     given: Record<string, unknown>,
     frame: FrameRequest | undefined,
     signal: AbortSignal,
-    { admitImage, maxItems }: RunLimits = {},
+    { admitImage, maxItems, traceId }: RunExtras = {},
   ): Promise<RunReply> {
     const stream = frame && this.streams.advance(frame, this.#loading.isLoading);
     const resources = new RunResources();
@@ -116,9 +120,12 @@ export class WorkerPipeline {
       const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
       const inputs = await this.readRow(given, signal, { uploader, admitImage });
       const inputsMs = performance.now() - start;
+      const tracer = traceId ? new (await import('../trace/tracer')).Tracer(this.loaded.plan, inputs) : undefined;
+      const settings = { stream, maxItems, resources, runItem: tracer?.runItem };
       // Release the concurrency slot on abort, even if a step ignores the signal.
-      const running = this.loaded.run(inputs, signal, { stream, maxItems, resources });
-      const { outputs, timings, deferred } = await untilAborted(running, signal);
+      const running = untilAborted(this.loaded.run(inputs, signal, settings), signal);
+      if (traceId && tracer) this.traces.add(traceId, await tracer.finish(running));
+      const { outputs, timings, deferred } = await running;
       // Not after a failure, when other steps may still be reading the pixels.
       resources.onEnd(() => this.#recycle(inputs));
 

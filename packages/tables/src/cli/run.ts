@@ -140,7 +140,7 @@ async function scoreTable(
 }
 
 function checkFlags(paths: string[], flags: Flags): void {
-  const stray = ['draw', 'gallery'].find((name) => name in flags);
+  const stray = ['draw', 'gallery', 'trace'].find((name) => name in flags);
   if (stray) throw failure('invalid-options', `--${stray} is not for tables.`, 'Name the pictures or their folder.');
   const others = flags.from ? [] : paths.filter((path) => path !== '-' && !formatOf(path));
   if (others.length > 0)
