@@ -3,6 +3,7 @@ import { facesCli } from '@inferloom/faces/cli/index';
 import { konduitCli } from '@inferloom/konduit/cli/index';
 import { ovmsCli } from '@inferloom/ovms/cli/index';
 import { tablesCli } from '@inferloom/tables/cli/index';
+import { textCli } from '@inferloom/text/cli/index';
 import { visionCli } from '@inferloom/vision/cli/index';
 import { traceCli } from './trace';
 
@@ -13,5 +14,6 @@ export const PACKS: PackCli[] = [
   facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
   visionCli,
   traceCli,
+  textCli,
   tablesCli,
 ];

@@ -6,7 +6,9 @@ import type { FaceStep } from './index';
 import { SFACE_8_BIT, SFACE_FLOAT } from './sface';
 import type { Quality } from './steps/assess';
 
-export { similarity } from './similarity';
+export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
+export { similarity } from '@inferloom/search/similarity';
+export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 
 export interface Face extends FoundFace {
   /** Of unit length. Compare two from the same embedder with `similarity`. */
