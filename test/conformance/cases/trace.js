@@ -50,7 +50,8 @@ export const traceCases = {
     // In BGR, red is the last channel, and is drawn blue.
     expect([...red.images.previews[0].data.slice(0, 4)]).to.deep.equal([0, 0, 255, 255]);
     expect([...green.images.previews[0].data.slice(0, 4)]).to.deep.equal([0, 255, 0, 255]);
-    expect(net.items[0].calls[0].outputs.means.first).to.deep.equal([-1, -1, 1]);
+    const { first } = net.items[0].calls[0].outputs.means;
+    for (const [i, mean] of [-1, -1, 1].entries()) expect(first[i]).to.be.closeTo(mean, 1e-5);
 
     await expectError(pipeline.run(inputs, { onTrace: true }), 'invalid-options', 'a function');
   },

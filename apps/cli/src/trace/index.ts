@@ -1,10 +1,14 @@
 import type { PackCli } from '@inferloom/command/pack';
+import { Option } from 'commander';
+
+const HELP = "write a page there that shows each step's values";
 
 export const traceCli: PackCli<{ trace?: string }> = {
   flags: {
     run: {
       before: 'input',
-      add: (run) => run.option('--trace <FOLDER>', "write a page there that shows each step's values"),
+      // Runs that overlap would count each other's time.
+      add: (run) => run.addOption(new Option('--trace <FOLDER>', HELP).implies({ jobs: 1 })),
     },
   },
   runHooks: async ({ pipeline, flags: { trace } }) =>
