@@ -84,7 +84,7 @@ test('the stage, on two executors that get Node and the models from an archive',
   const home = (await run(PYTHON, '-c', 'import pyspark; print(pyspark.__path__[0])')).stdout.trim();
   await run('cp', '-as', home, 'spark');
   Object.assign(env, { SPARK_HOME: join(folder, 'spark'), PATH: `${dirname(PYTHON)}:${process.env.PATH}` });
-  const jvm = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC';
+  const jvm = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
   const settings = [
     'ui.enabled=false',
     'task.maxFailures=1',
