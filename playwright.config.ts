@@ -22,7 +22,7 @@ const inChromium = (backend: string, args: string[], ...more: string[]): Project
 const ON_WEBGPU = [
   'browsers/{gallery,offload,resident,webgpu}.spec.ts',
   'chaos/{buffers,page}.spec.ts',
-  'compiler/test/cases.spec.ts',
+  'compiler/test/{cases,webgpu/chromium}.spec.ts',
   'oracles/{dl4j,openvino}/*.spec.ts',
 ];
 
@@ -61,6 +61,7 @@ export default defineConfig({
     inChromium('wasm', [], ...ON_WASM),
     inNode('cpu', 'faults/node/*.spec.ts', 'chaos/node.spec.ts'),
     inNode('wasm'),
+    inNode('webgpu'),
     inOtherBrowser('firefox'),
     inOtherBrowser('webkit'),
   ],

@@ -1,6 +1,6 @@
 // Engines in workers of one Chromium, which take turns to be timed.
 import { join } from 'node:path';
-import { build } from 'tsdown';
+import { bundle as bundleAny } from '../test/support/bundle';
 import { ROOT } from '../test/support/paths';
 import { flags, inArena, median } from './arena';
 import { FOLDER } from './networks-models';
@@ -9,21 +9,7 @@ const [WARM_UP_MS, TURN_MS] = [400, 100];
 /** The peers' threads spin for a while after a run. */
 const REST_MS = 50;
 
-/** Bundles a script of bench/ for a page or a worker. */
-export async function bundle(script, outDir) {
-  await build({
-    config: false,
-    cwd: ROOT,
-    entry: join(ROOT, 'bench', script),
-    outDir,
-    tsconfig: 'tsconfig.base.json',
-    platform: 'browser',
-    deps: { alwaysBundle: [/./], onlyBundle: false },
-    clean: false,
-    dts: false,
-    logLevel: 'error',
-  });
-}
+export const bundle = (script, outDir) => bundleAny(join(ROOT, 'bench', script), outDir);
 
 /** Runs in the page. The script serves its methods in a worker, or for the page itself exports them as `METHODS`. */
 async function callScript({ url, isInPage, method, argument }) {

@@ -141,6 +141,8 @@ export class App {
         onFaces: (faces) => {
           if (signal.aborted) return;
           showFaces(faces);
+          // Under Auto, a model may have moved to the GPU.
+          showBackend(this.#pipeline?.backend);
           markPresent(faces);
           // The reason changes more often than the place.
           showPlacement(this.#pipeline?.placements[0]);

@@ -16,7 +16,11 @@ export function onBackendChange(listener: () => void): void {
   choices.addEventListener('change', listener);
 }
 
+let shown: BackendInfo | undefined;
+
 export function showBackend(backend: BackendInfo | undefined): void {
+  if (backend && backend === shown) return;
+  shown = backend;
   const threads = backend?.name === 'wasm' ? `, ${counted(backend.threads, 'thread')}` : '';
   const reasons = [backend?.reason, threads && `Threads: ${backend?.threadsReason}`];
   byId('backend').textContent = backend ? `Running on ${TITLES[backend.name] ?? backend.name}${threads}.` : '';

@@ -22,3 +22,13 @@ export function meansOf(source) {
     outputs: { means: 'net.means' },
   };
 }
+
+/** Runs the pipeline until no model is on trial for the GPU, and gives the outputs of one more run. */
+export async function runTrials(pipeline, inputs, mostRuns = Infinity) {
+  const isOnTrial = ({ reason }) => reason.includes('if that proves faster');
+  for (let runs = 0; runs < mostRuns && Object.values(pipeline.backend.models).some(isOnTrial); runs++) {
+    await pipeline.run(inputs);
+    await new Promise((resolve) => setTimeout(resolve, 20));
+  }
+  return pipeline.run(inputs);
+}

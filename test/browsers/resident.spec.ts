@@ -113,14 +113,14 @@ test('a frame goes to the GPU once, and little more than its faces comes back', 
   expect(found.embedding.reduce((sum, value, i) => sum + value * expected.embedding[i], 0)).toBeGreaterThan(0.999);
   expect(counts.reduce((sum, { framesSent }) => sum + framesSent, 0)).toBe(found.seen);
   // The frame is 230,000 bytes, an aligned crop 90,000, and the detector's outputs 91,000.
-  expect(Math.max(...counts.map(({ mostBytesWritten }) => mostBytesWritten))).toBeLessThan(4000);
-  // From the third frame, the checks of a replay read whole outputs now and then.
-  // The two levels' rows are 13,080 bytes, and this face scores low enough for a second look, which has rows too.
-  expect(counts[0].bytesRead).toBeLessThan(25_000);
+  // What is written is the kernels' parameters, and once their constants.
+  expect(Math.max(...counts.map(({ mostBytesWritten }) => mostBytesWritten))).toBeLessThan(40_000);
+  // The two levels' rows are 19,224 bytes, and this face scores low enough for a second look, which has rows too.
+  expect(counts[0].bytesRead).toBeLessThan(35_000);
   expect(consoleLines).toEqual([]);
 });
 
-test("only a model's output is read back, and a stream stops making buffers", async ({ inPage }) => {
+test("only a model's output is read back, and a steady frame makes nothing and submits once", async ({ inPage }) => {
   const counts = await inPage(async ({ create, url, bytes }) => {
     const { askGpu, meansOf, watchedWorker } = await import('/test/browsers/gpu-helpers.js');
     const pipeline = await create(meansOf(url('means.onnx')), { worker: watchedWorker });
@@ -134,8 +134,8 @@ test("only a model's output is read back, and a stream stops making buffers", as
     return askGpu();
   });
   expect(counts.framesSent).toBe(10);
-  // The replay is checked against the general session on two of these frames.
-  expect([counts.bytesRead, counts.buffersMade]).toEqual([(10 + 2) * 12, 0]);
+  // Three means, in a vector of four.
+  expect(counts).toMatchObject({ bytesRead: 10 * 16, buffersMade: 0, objectsMade: 0, submissions: 10, reads: 10 });
 });
 
 test('a batch of pictures reaches a model in any layout or type', async ({ inPage }) => {

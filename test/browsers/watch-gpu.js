@@ -1,5 +1,13 @@
 // Runs in a pipeline's worker. It counts what crosses to and from the GPU, and destroys the device or fills its memory when told to.
-const counts = { bytesRead: 0, framesSent: 0, mostBytesWritten: 0, buffersMade: 0, submissions: 0, reads: 0 };
+const counts = {
+  bytesRead: 0,
+  framesSent: 0,
+  mostBytesWritten: 0,
+  buffersMade: 0,
+  objectsMade: 0,
+  submissions: 0,
+  reads: 0,
+};
 const devices = [];
 
 function watch({ prototype }, method, note) {
@@ -24,6 +32,8 @@ watch(GPUQueue, 'writeBuffer', (_, [, , data, , size]) => {
 });
 watch(GPUQueue, 'submit', () => counts.submissions++);
 watch(GPUDevice, 'createBuffer', () => counts.buffersMade++);
+for (const kind of ['BindGroup', 'ShaderModule', 'ComputePipeline', 'ComputePipelineAsync', 'Texture'])
+  watch(GPUDevice, `create${kind}`, () => counts.objectsMade++);
 watch(GPUAdapter, 'requestDevice', (_, __, device) => devices.push(device));
 
 // While memory is short, a buffer of 64 kB or more is asked for at a size that no device has, and so is really refused.

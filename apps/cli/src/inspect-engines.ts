@@ -56,13 +56,15 @@ export async function probeEngines(runnable: Runnable): Promise<{ engines: Engin
   const onWasm = inNode
     .filter(({ backend }) => backend === 'wasm')
     .map((each): EngineSupport => ({ ...each, where: 'page' }));
-  return { engines: [...inNode, await onPageGpu(runnable), ...onWasm], ports };
+  return { engines: [...inNode, await onPageGpu(runnable, inNode), ...onWasm], ports };
 }
 
-async function onPageGpu(runnable: Runnable): Promise<EngineSupport> {
+async function onPageGpu(runnable: Runnable, inNode: EngineSupport[]): Promise<EngineSupport> {
   const place = { where: 'page', backend: 'webgpu' } as const;
   if (runnable.format === 'tfjs')
     return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
+  if (inNode.some(({ engine, runs }) => engine === 'compiled' && runs))
+    return { ...place, engine: 'compiled', runs: null, reason: "It compiles. The rest depends on the browser's GPU." };
   const { runs, reason } = await probe(startPageGpuBuild, runnable);
   const maybe = { runs: null, reason: "Its build opens the model. The rest depends on the browser's GPU." };
   return { ...place, engine: 'onnxruntime-web', ...(runs ? maybe : { runs, reason }) };

@@ -1,6 +1,6 @@
+import assert from 'node:assert/strict';
 import { setFlagsFromString } from 'node:v8';
 import * as ort from 'onnxruntime-node';
-import { expect } from 'vitest';
 import { lacking } from '../../../test/support/paths';
 import { compiledEngine } from '../../engines/src/compiled/engine';
 import { onnxEngine } from '../../engines/src/onnx/engine';
@@ -50,9 +50,9 @@ export async function expectAgreement(engine, { program, x, others }, tolerance,
   const [found, expected] = [await ours.run(feed(x), names), await theirs.run(feed(x), names)];
   await Promise.all([ours.dispose(), theirs.dispose()]);
   for (const name of names) {
-    expect(found[name].shape, `${label} ${name}`).toEqual(expected[name].shape);
-    expect(found[name].type, `${label} ${name}`).toBe(expected[name].type);
-    expect(found[name].data, `${label} ${name}`).toBeInstanceOf(expected[name].data.constructor);
-    expect(errorOf(found[name].data, expected[name].data), `${label} ${name}`).toBeLessThanOrEqual(tolerance);
+    const kindOf = ({ shape, type, data }) => ({ of: `${label} ${name}`, shape, type, array: data.constructor.name });
+    assert.deepEqual(kindOf(found[name]), kindOf(expected[name]));
+    const error = errorOf(found[name].data, expected[name].data);
+    assert.ok(error <= tolerance, `${label} ${name} is off by ${error}, which is over ${tolerance}`);
   }
 }

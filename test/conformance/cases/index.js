@@ -34,7 +34,7 @@ const ONLY_OUR_LOGIC = /a blank picture|twenty photos/;
 
 /** A runtime's second backend passes over what its first has shown, where the backend has no part in it. */
 export function whyRepeated(name, project) {
-  const isSecond = project === 'node-wasm' || project === 'chromium-webgpu';
+  const isSecond = project === 'node-wasm' || project.endsWith('-webgpu');
   if (isSecond && name in ASKS_NOTHING_OF_THE_ENGINE)
     return "does not depend on the backend, and runs on this runtime's first";
   const isSlow = name in trackingCases && !name.includes('P26');

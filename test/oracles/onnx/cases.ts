@@ -57,3 +57,16 @@ export function compare(results, { outputs, rtol, atol }) {
     if (at >= 0) throw new Error(`output ${index} has ${data[at]} for ${expected.data[at]} at ${at}`);
   }
 }
+
+/** The message of each case that fails the check, by its name. */
+export async function failuresOf(cases, check) {
+  const failures = {};
+  for (const [index, each] of cases.entries()) {
+    try {
+      await check(each, index);
+    } catch (thrown) {
+      failures[each.name] = thrown.message;
+    }
+  }
+  return failures;
+}

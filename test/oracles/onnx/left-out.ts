@@ -65,3 +65,6 @@ export const CANCELLING = {
   names: named('geglu', '_expanded _approximate_none_expanded _tanh_expanded _float16_expanded'),
   atol: 2e-6,
 };
+
+const LEFT_OUT = [REFUSED, DIFFERENT].flatMap((reasons) => Object.values(reasons).flat());
+export const isKept = ({ name }) => !LEFT_OUT.includes(name);

@@ -3,33 +3,23 @@ import { graphModel } from '@inferloom/graph/model';
 import { hasNode, namesOf } from '@inferloom/graph/nodes';
 import { OPERATORS } from '@inferloom/graph/ops/table';
 import { expect, test } from 'vitest';
+import { poisonedEngine } from '../../../packages/compiler/test/poison';
 import { oracle, TARGETS } from '../../../packages/compiler/test/support';
 import { needs } from '../../support/paths';
-import { COMPILER_ONLY, claimedCases, compare } from './cases';
-import { CANCELLING, DIFFERENT, REFUSED } from './left-out';
+import { COMPILER_ONLY, claimedCases, compare, failuresOf } from './cases';
+import { CANCELLING, DIFFERENT, isKept, REFUSED } from './left-out';
 import { runByReference, runCompiled } from './run';
 
 const [refused, different] = [REFUSED, DIFFERENT].map((reasons) => Object.values(reasons).flat());
-const FORMS = Object.values(TARGETS).flatMap((target) => ['nchw', 'nhwc'].map((layout) => [target, layout]));
+const FORMS = Object.values(TARGETS).flatMap((target) =>
+  ['nchw', 'nhwc'].map((layout) => [poisonedEngine(target), layout]),
+);
 
 let all: ReturnType<typeof claimedCases> | undefined;
 function casesFor(context) {
   needs(context, 'python');
   all ??= claimedCases();
   return all;
-}
-const isKept = ({ name }) => !refused.includes(name) && !different.includes(name);
-
-async function failuresOf(cases, check) {
-  const failures = {};
-  for (const [index, each] of cases.entries()) {
-    try {
-      await check(each, index);
-    } catch (thrown) {
-      failures[each.name] = thrown.message;
-    }
-  }
-  return failures;
 }
 
 test('every operator that can be evaluated has a case', (context) => {

@@ -11,7 +11,6 @@ import { expandFusedOperators } from '@inferloom/graph/passes/expand-fused';
 import { valuesIn } from '@inferloom/graph/passes/replace-nodes';
 import { widenFloat16 } from '@inferloom/graph/passes/widen-float16';
 import { fromView, toView } from '@inferloom/graph/tensor/convert';
-import { poisonedEngine } from '../../../packages/compiler/test/poison';
 import { withConstants } from './cases';
 
 export function runByReference(testCase) {
@@ -49,7 +48,7 @@ function throughMap(builder, x, shape, layout, name) {
 export const fitsMap = ({ inputs: [first] }) => !!first && /float(16|32)/.test(first.type) && first.data.length > 0;
 
 /** Only the first input is fed. A layer on the side keeps the compiler from refusing a model that has no other. */
-export async function runCompiled(testCase, target, layout) {
+export async function runCompiled(testCase, engine, layout) {
   const graph = withConstants(testCase, testCase.graph.nodes[0]?.op === 'If' ? 0 : 1);
   const builder = new GraphBuilder(valuesIn(graph));
   const [[port], [first]] = [graph.inputs, testCase.inputs];
@@ -69,7 +68,7 @@ export async function runCompiled(testCase, target, layout) {
     nodes: [...added.nodes, ...graph.nodes],
     constants: new Map([...graph.constants, ...added.constants]),
   });
-  const session = await poisonedEngine(target).open(model);
+  const session = await engine.open(model);
   const results = await session.run(feeds, namesOf(graph.outputs)).finally(() => session.dispose());
   return graph.outputs.map(({ name }) => results[name]);
 }

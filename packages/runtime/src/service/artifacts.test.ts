@@ -49,7 +49,7 @@ async function setUp() {
     expect(compiledKeys(), 'nothing is written before the first result').toEqual(kept);
     models.artifacts?.writeSoon();
     await models.artifacts?.written;
-    return { y: y.data[0], isCompiled: vi.mocked(schedule).mock.calls.length > 0, loaded, progress };
+    return { y: y.data[0], isCompiled: vi.mocked(schedule).mock.calls.length > 0, loaded, progress, models };
   }
   return { host, cache, entries, reads, compiledKeys, visit };
 }
@@ -58,7 +58,7 @@ test('a second visit neither reads the model nor compiles it, and knows as much 
   const { host, reads, visit } = await setUp();
   const labels = `${host.url}/labels.txt`;
   expect(await visit({ labels })).toMatchObject({ y: 8, isCompiled: true });
-  const { loaded, progress, ...second } = await visit({ labels });
+  const { loaded, progress, models: _, ...second } = await visit({ labels });
   expect(second).toEqual({ y: 8, isCompiled: false });
   expect(loaded).toMatchObject({ format: 'ONNX', labels: ['a', 'b'], identity: digest(modelFile(1)), batched: true });
   const total = modelFile(1).length;
@@ -150,15 +150,20 @@ test('nothing is kept with the cache off, when it is full, or for a file that ha
   expect([(await visit()).y, compiledKeys()]).toEqual([8, []]);
 });
 
-test('a stored model that is slow is still read for the GPU', async (context) => {
+test('a stored model that is slow is read for the GPU, whose tuning is kept for the next visit', async (context) => {
   const { visit } = await setUp();
   await visit();
-  let [now, step] = [0, 100];
-  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += step));
+  let now = 0;
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 100));
   context.onTestFinished(() => clock.mockRestore());
+  const tunings = [];
   async function open({ inputs, outputs, graph }) {
-    step = 1;
-    return { inputs, outputs, run: async () => ({ y: { data: [graph.nodes[0].op] } }) };
+    const weight = new Float32Array(new Uint8Array([...graph.constants.values()][0].bytes).buffer)[0];
+    async function run() {
+      now -= 99;
+      return { y: { data: Array(8).fill(8 * weight) } };
+    }
+    return { inputs, outputs, run, batched: true, device() {}, tuning: tunings[tunings.push({ choices: {} }) - 1] };
   }
   const gpu = {
     format: 'onnx',
@@ -166,5 +171,20 @@ test('a stored model that is slow is still read for the GPU', async (context) =>
     findDevice: async () => {},
     start: async () => ({ engine: { open } }),
   };
-  expect(await visit({ before: [gpu] })).toMatchObject({ y: 'Conv', isCompiled: false });
+  async function move() {
+    const { loaded, models, isCompiled } = await visit({ before: [gpu] });
+    const x = { type: 'float32', shape: [1, 8, 1, 1], data: new Float32Array(8).fill(1) };
+    await vi.waitUntil(() => loaded.run({ x }, ['y']).then(() => models.onGpu.has('net')), 60_000);
+    await vi.waitUntil(() => tunings.at(-1).onChange, 60_000);
+    expect(isCompiled).toBe(false);
+    return models;
+  }
+
+  const { artifacts } = await move();
+  tunings[0].choices.small = { style: 'wide' };
+  tunings[0].onChange();
+  artifacts.writeSoon();
+  await artifacts.written;
+  await move();
+  expect(tunings[1].choices).toEqual({ small: { style: 'wide' } });
 });
