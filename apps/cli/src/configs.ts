@@ -22,7 +22,7 @@ export async function readConfig(
   flags: ModelFlags,
   formatOptions = formatOptionsOf(flags),
 ): Promise<RecognisedConfig> {
-  const opened = await shell.openConfig(await shell.configOf(pipeline), { ...optionsOf(flags), ...formatOptions });
+  const opened = await shell.openConfig(await shell.configOf(pipeline, flags.option), { ...optionsOf(flags), ...formatOptions });
   for (const format of FORMATS) {
     const hooks = await format.load();
     if (hooks.matches(opened)) return { opened, format, hooks };

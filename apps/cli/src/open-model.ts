@@ -1,12 +1,12 @@
 import { DownloadBar, type ModelFlags } from '@inferloom/command';
-import { type Config, failure, mapValues, type PlannedModel, reasonOf } from '@inferloom/core';
+import type { Config, PlannedModel } from '@inferloom/core';
 import { configPlatform } from '@inferloom/node/config-platform';
 import { type FetchedModel, fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { storeFor } from '@inferloom/runtime/service/models';
 import { prepareOpened } from '@inferloom/runtime/service/prepare';
 import type { StoredFiles } from '@inferloom/store/store';
-import { parse } from 'yaml';
 import { shell } from './shell';
+import { parsePairs } from './yaml-flags';
 
 /** The flags of the commands that take one model in place of a pipeline. */
 export type SourceFlags = Pick<ModelFlags, 'mirror' | 'cache'> & { set?: Record<string, string> };
@@ -17,7 +17,7 @@ export async function openModel(
   { set = {}, mirror, cache }: SourceFlags,
   { needs, onOpen }: { needs?: PlannedModel['needs']; onOpen?(files: StoredFiles): void } = {},
 ): Promise<FetchedModel> {
-  const settings = mapValues(set, (text, key) => settingOf(key, text));
+  const settings = parsePairs('--set', set);
   const config: Config = {
     inputs: { input: 'tensor' },
     models: { model: { ...settings, source } },
@@ -32,13 +32,4 @@ export async function openModel(
   const model = await fetchModel(store, needs ? { ...planned, needs } : planned, request, onOpen).finally(bar.stop);
   await Promise.all(model.sets.map(({ files }) => files.keep()));
   return model;
-}
-
-function settingOf(key: string, text: string): unknown {
-  try {
-    return parse(text, { logLevel: 'error' });
-  } catch (thrown) {
-    const reason = `The value of --set ${key} is not YAML: ${reasonOf(thrown).split('\n')[0]}`;
-    throw failure('invalid-options', reason, `Write it as in a config, such as --set 'shapes={input: [1, 3]}'.`);
-  }
 }

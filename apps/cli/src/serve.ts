@@ -56,7 +56,7 @@ export async function serve(flags: ServeFlags): Promise<void> {
 /** Each --model applies to the configs that declare its name. An undeclared name goes to all, so that loading fails. */
 async function deploymentsOf(flags: ServeFlags): Promise<{ deployment: Deployment; format?: ConfigFormat }[]> {
   const { backend, threads, concurrency, workers, offloadOnly, share } = flags;
-  const configs = await Promise.all(flags.config.map((config) => readConfig(config, { cache: flags.cache })));
+  const configs = await Promise.all(flags.config.map((config) => readConfig(config, { cache: flags.cache, option: flags.option })));
   const allNames = configs.flatMap(modelNamesOf);
   return configs.map((config) => {
     const { opened, format, hooks } = config;

@@ -11,10 +11,13 @@ const presets = [...PRESETS.keys()];
 /** What a pipeline argument may be. */
 export const PIPELINE_HELP = `${presets.map((name) => `"${name}"`).join(', ')}, or a YAML or JSON config`;
 
-async function configOf(pipeline: string): Promise<Config | string> {
+async function configOf(pipeline: string, options?: Record<string, string>): Promise<Config | string> {
   const preset = PRESETS.get(pipeline.toLowerCase());
-  if (preset) return preset();
-  if (/[./\\]/.test(pipeline) || existsSync(pipeline)) return pipeline;
+  if (preset) return preset(options ? (await import('./yaml-flags')).parsePairs('--option', options) : {});
+  if (/[./\\]/.test(pipeline) || existsSync(pipeline)) {
+    if (!options) return pipeline;
+    throw failure('invalid-options', `--option is for presets, and ${pipeline} is a config.`, 'Set it in that file.');
+  }
   const meant = (await import('@inferloom/core/suggest')).nearest(pipeline, presets);
   const remedy = meant ? `Did you mean "${meant}"?` : `Name ${PIPELINE_HELP}.`;
   throw failure('invalid-options', `There is no pipeline or file "${pipeline}".`, remedy);

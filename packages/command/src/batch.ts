@@ -37,7 +37,7 @@ export async function startWithFlags<Started extends { notices: string[] }>(
 
 export const startPipeline = (shell: Shell, pipeline: string, flags: BatchFlags, extra?: object): Promise<Pipeline> =>
   startWithFlags(flags, async (options) =>
-    shell.createPipeline(await shell.configOf(pipeline), { ...options, ...extra }),
+    shell.createPipeline(await shell.configOf(pipeline, flags.option), { ...options, ...extra }),
   );
 
 /** Works on `jobs` files at once, and yields results in order. A failed file sets the exit status; the rest go on. */

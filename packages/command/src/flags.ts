@@ -6,6 +6,7 @@ import type { PipelineOptions } from './shell';
 /** What `withModelFlags` and `withRunOn` give. */
 export interface ModelFlags {
   model?: Record<string, string>;
+  option?: Record<string, string>;
   mirror?: string;
   cache: boolean;
   runOn?: Record<string, RunOn>;
@@ -64,7 +65,7 @@ export const withStoreFlags = (command: Command): Command =>
 export const withModelSwap = (command: Command): Command =>
   command.option('--model <NAME=SOURCE>', 'replace a model with a path, URL or hf: name (repeatable)', collectPair);
 
-export const withModelFlags = (command: Command): Command => withStoreFlags(withModelSwap(command));
+export const withModelFlags = (command: Command): Command => withStoreFlags(withModelSwap(command)).option('--option <NAME=YAML>', "set an option of a preset, such as minScore=0.8 (repeatable)", collectPair);
 
 /** For a command that runs a pipeline on files. */
 export const withBatchFlags = (command: Command): Command =>

@@ -23,8 +23,8 @@ export interface Addition<Name = string> {
  * code that does the work. `Flags` are the parsed values of the flags that it adds.
  */
 export interface PackCli<Flags = object> {
-  /** Configs that can be named in place of a file, by their lower-case names. */
-  presets?: Record<string, () => Promise<Config>>;
+  /** Configs that can be named in place of a file, by their lower-case names. `options` are those of `--option`. */
+  presets?: Record<string, (options: object) => Promise<Config>>;
   commands?: Addition<BuiltInCommand>;
   flags?: Partial<Record<BuiltInCommand, Addition>>;
   configFormat?: ConfigFormat<Flags>;

@@ -11,8 +11,8 @@ export type PipelineOptions = BaseOptions<Backend>;
 export interface Shell {
   /** The names of all packs' presets. */
   presets: string[];
-  /** A preset's config, or else the path or URL as it was given. */
-  configOf(pipeline: string): Promise<Config | string>;
+  /** A preset's config, or else the path or URL as it was given. `options` are the preset's, as YAML. */
+  configOf(pipeline: string, options?: Record<string, string>): Promise<Config | string>;
   /** Reads a config on this thread, and loads no model. */
   openConfig(config: unknown, options: object): Promise<OpenedConfig>;
   createPipeline(config: Config | string, options: PipelineOptions): Promise<Pipeline>;

@@ -1,5 +1,5 @@
 import type { StandardSchemaV1 } from '@standard-schema/spec';
-import type { Condition, Config, NodeConfig, RunOn } from './config/types';
+import type { Condition, Config, ModelConfig, ModelSource, NodeConfig, RunOn } from './config/types';
 import { failure } from './errors';
 import type { AnyStep } from './step';
 import type { Image } from './values/image';
@@ -7,14 +7,19 @@ import type { Fields, ValueOf, ValuesOf } from './values/kinds';
 import type { Tensor } from './values/tensor';
 
 declare const TYPES: unique symbol;
+declare const MODELS: unique symbol;
 declare const UNTYPED: unique symbol;
 const PATH = Symbol('path');
 
-/** A config that carries the kinds of its inputs and the types of its outputs. It is still plain data. */
-export interface TypedConfig<In extends Fields = Fields, Out = unknown> extends Config {
+/** A config that carries the kinds of its inputs, the types of its outputs and its models' names. It is still plain data. */
+export interface TypedConfig<In extends Fields = Fields, Out = unknown, Models extends string = string> extends Config {
   inputs: In;
   readonly [TYPES]?: Out;
+  readonly [MODELS]?: Models;
 }
+
+/** The names of a config's models, or any name if its type does not say. */
+export type ModelNames<C> = C extends unknown ? (typeof MODELS extends keyof C ? NonNullable<C[typeof MODELS]> : string) : never;
 
 interface Handle<T, Skippable extends boolean = boolean> {
   readonly [PATH]: string;
@@ -97,21 +102,34 @@ type With<S extends AnyStep> =
     : Record<string, never> extends Written<S>
       ? { with?: Written<S> }
       : { with: Written<S> };
+/** Refuses a model that is not declared. A name that is only known to be a string is checked at load. */
+type NamingModels<S extends AnyStep, Given, Models> = {
+  with?: {
+    [Option in keyof Given]: Option extends ModelOptions<S>
+      ? string extends Given[Option]
+        ? Given[Option]
+        : Models | undefined
+      : Option extends keyof Written<S>
+        ? unknown
+        : never;
+  };
+};
 type Named<Known extends AnyStep, Name> = Extract<Known, { name: Name }>;
 type InputsOf<S extends AnyStep> = ValuesOf<S['inputs']>;
 
-/** Adds steps to one scope. `Known` is the union of the steps that it accepts. */
-export interface Flow<Known extends AnyStep> {
+/** Adds steps to one scope. `Known` is the union of the steps that it accepts, and `Models` that of the models' names. */
+export interface Flow<Known extends AnyStep, Models extends string = string> {
   step<
     Use extends Known['name'],
     In extends Wires<InputsOf<Named<Known, Use>>>,
     W extends When | undefined = undefined,
     Names extends string = never,
     const Kinds = unknown,
+    const Given = unknown,
   >(
     name: string,
     use: Use,
-    config: With<Named<Known, Use>> &
+    config: With<Named<Known, Use>> & NamingModels<Named<Known, Use>, Given, Models> &
       Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: RunOn } & Aliases<Named<Known, Use>, Names, Kinds>,
   ): Ref<
     OutputsOf<Named<Known, Use>, Names, Kinds>,
@@ -122,7 +140,7 @@ export interface Flow<Known extends AnyStep> {
   forEach<List extends Splittable, R extends Outputs, W extends When | undefined = undefined>(
     name: string,
     config: { of: List; as?: string; when?: W; runOn?: RunOn },
-    body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
+    body: (flow: Flow<Known, Models>, item: Ref<ItemOf<List>>) => R,
   ): Ref<Results<R>[], IsSkippable<List, W>>;
 
   /** Like `forEach`, but stacks each output into one tensor. */
@@ -133,25 +151,25 @@ export interface Flow<Known extends AnyStep> {
   >(
     name: string,
     config: { of: List; as?: string; when?: W; runOn?: RunOn },
-    body: (flow: Flow<Known>, item: Ref<ItemOf<List>>) => R,
+    body: (flow: Flow<Known, Models>, item: Ref<ItemOf<List>>) => R,
   ): Ref<Record<keyof R, Tensor>, IsSkippable<List, W>>;
 
   /** Runs `body` only when the condition holds. */
-  when<R extends Outputs>(name: string, condition: When, body: (flow: Flow<Known>) => R): Ref<Results<R>, true>;
+  when<R extends Outputs>(name: string, condition: When, body: (flow: Flow<Known, Models>) => R): Ref<Results<R>, true>;
 
   /** In a stream, runs `body` in the background. Its outputs come with a later frame that has the same `key`. */
   defer<R extends Outputs>(
     name: string,
     config: { key: Handle<number | string> | JsonRef; when?: When; runOn?: RunOn },
-    body: (flow: Flow<Known>) => R,
+    body: (flow: Flow<Known, Models>) => R,
   ): Ref<Results<R>, true>;
 }
 
 export interface PipelineBuilder<Known extends AnyStep> {
-  <const In extends Fields, R extends Outputs>(
-    header: Pick<Config, 'name' | 'models' | 'modules'> & { inputs: In },
-    body: (flow: Flow<Known>, inputs: Members<ValuesOf<In>, false>) => R,
-  ): TypedConfig<In, Results<R>>;
+  <const In extends Fields, R extends Outputs, Models extends string = string>(
+    header: Pick<Config, 'name' | 'modules'> & { inputs: In; models?: { [Name in Models]?: ModelSource | ModelConfig } },
+    body: (flow: Flow<Known, Models>, inputs: Members<ValuesOf<In>, false>) => R,
+  ): TypedConfig<In, Results<R>, Models>;
   /** The same builder, knowing your steps too: `definePipeline.using<typeof myStep>()`. */
   using<More extends AnyStep>(): PipelineBuilder<Known | More>;
 }

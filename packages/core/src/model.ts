@@ -30,6 +30,8 @@ export interface YoloOutput {
   format?: 'v5' | 'v8' | 'nms';
   /** How many numbers follow a box's class: its mask's coefficients, or its keypoints. */
   extras?: number;
+  /** Its coordinates run from 0 to 1, and are not pixels. */
+  normalised?: boolean;
   /** What the export is for, if that is not read as boxes. */
   unsupported?: string;
 }
@@ -39,6 +41,8 @@ export interface Postprocessing {
   /** What is left to apply to a classifier's output to make probabilities of it. Set if a step needs it. */
   activation?: 'none' | 'softmax' | 'sigmoid' | 'unknown';
   yolo?: YoloOutput;
+  /** For a TFLite detector whose outputs became `boxes` (top, left, bottom, right, from 0 to 1) and each class's `scores`. */
+  ssd?: { minScore?: number; maxOverlap: number; acrossClasses: boolean; limit?: number };
   /** For an image-text model: a pair's logit is `scale` times the cosine of its embeddings, plus `bias`. */
   similarity?: { scale: number; bias: number; activation: 'softmax' | 'sigmoid' };
 }
@@ -129,6 +133,8 @@ export interface ModelNeeds {
   preprocessing?: boolean;
   /** The step uses `postprocessing.activation`. */
   activation?: boolean;
+  /** The step reads boxes, so a TFLite detector gives real numbers, and decodes its own anchors. */
+  boxes?: boolean;
   /** The step uses `text`, so the tokeniser's files are fetched. */
   text?: boolean;
   /** The default for the model's setting of that name. */

@@ -7,8 +7,6 @@ export function faceSize({ width, height }: Box): number {
   return Math.min(width, height);
 }
 
-export const meanSide = ({ width, height }: Box): number => Math.sqrt(width * height);
-
 /** How far a nose tip stands out from the face, over the distance between the eyes. */
 const NOSE_DEPTH = 0.5;
 

@@ -4,6 +4,7 @@ import type {
   GraphStep,
   InferloomError,
   ModelConfig,
+  ModelNames,
   ModelSource,
   RunOn,
   TensorInput,
@@ -123,15 +124,20 @@ export type PipelineFor<In, Out, ImageInput, Video> = unknown extends Out
   ? Pipeline<Record<string, unknown>>
   : Pipeline<ValuesOf<In, { image: ImageInput; tensor: TensorInput; vector: Float32Array | number[] }>, Out, Video>;
 
+/** Options whose `models` may replace only these. */
+export type OptionsFor<Options, Models extends string> = string extends Models
+  ? Options
+  : Omit<Options, 'models'> & { models?: { [Name in Models]?: ModelSource | ModelConfig } };
+
 /** `createPipeline`, given a platform's options and its forms of an image. */
 export interface CreatePipeline<Options, ImageInput, Video> {
-  <In extends Fields, Out = unknown>(
-    config: TypedConfig<In, Out>,
-    options?: Options,
+  <In extends Fields, Out = unknown, Models extends string = string>(
+    config: TypedConfig<In, Out, Models>,
+    options?: OptionsFor<Options, NoInfer<Models>>,
   ): Promise<PipelineFor<In, Out, ImageInput, Video>>;
   /** A config as plain data, or the path or URL of a YAML or JSON file. */
-  (
-    config: Config | Record<string, unknown> | string | URL,
-    options?: Options,
+  <Given extends Config | Record<string, unknown> | string | URL>(
+    config: Given,
+    options?: OptionsFor<Options, ModelNames<Given>>,
   ): Promise<Pipeline<Record<string, unknown>>>;
 }

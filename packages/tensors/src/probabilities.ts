@@ -1,7 +1,17 @@
-import { castTensor, choice, defineStep, described, failure, optional, options, sizeOf } from '@inferloom/core';
+import { castTensor, choice, defineStep, described, failure, type ModelInfo, optional, options, sizeOf } from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
 import * as z from 'zod/mini';
+
+export type Activation = 'none' | 'softmax' | 'sigmoid';
+
+/** What makes probabilities of a model's output. */
+export function activationOf({ name, outputs, postprocessing }: ModelInfo, given: Activation | undefined): Activation {
+  const activation = given ?? postprocessing?.activation ?? 'unknown';
+  if (activation !== 'unknown' && (given || outputs.length === 1)) return activation;
+  const reason = `The model "${name}" does not show whether it gives logits or probabilities.`;
+  throw failure('invalid-config', reason, 'Set "activation" to softmax, sigmoid or none.');
+}
 
 export const probabilities = defineStep({
   name: 'tensor.probabilities',
@@ -14,12 +24,7 @@ export const probabilities = defineStep({
   models: { model: { infoOnly: true, activation: true } },
   inputs: { tensor: 'tensor' },
   outputs: { tensor: 'tensor' },
-  load({ options: given, models: { model } }) {
-    const activation = given.activation ?? model.postprocessing?.activation ?? 'unknown';
-    if (given.activation || (activation !== 'unknown' && model.outputs.length === 1)) return activation;
-    const reason = `The model "${model.name}" does not show whether it gives logits or probabilities.`;
-    throw failure('invalid-config', reason, 'Set "activation" to softmax, sigmoid or none.');
-  },
+  load: ({ options: given, models: { model } }) => activationOf(model, given.activation),
   run({ tensor }, { state: activation }) {
     const scores = castTensor(tensor, 'float32');
     if (activation === 'none') return { tensor: scores };

@@ -14,7 +14,7 @@ export interface TargetFlags extends ModelFlags {
 export async function findTarget(source: string, flags: TargetFlags): Promise<{ prepared: Prepared; name: string }> {
   const prepareWith = async (config: Config | string, model = flags.model): Promise<Prepared> =>
     prepareOpened(await shell.openConfig(config, optionsOf({ ...flags, model })));
-  const named = flags.pipeline ? await shell.configOf(flags.pipeline) : undefined;
+  const named = flags.pipeline ? await shell.configOf(flags.pipeline, flags.option) : undefined;
   const { config, model: name } = named
     ? { config: named, model: modelToReplace(await prepareWith(named), flags) }
     : await guessPipeline(source, flags);

@@ -1,10 +1,9 @@
 // Runs the detector again, on small crops around its candidates.
 import type { Image } from '@inferloom/core';
-import { centreOf } from '@inferloom/vision/boxes/box';
+import { centreOf, meanSide } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import { type Affine, warpTiles } from '@inferloom/vision/pixels/warp';
 import { type FoundFace, moveFace } from '../face';
-import { meanSide } from '../view';
 import type { Scan } from './detector';
 
 /** The side of a crop and of the face in it, in pixels. */

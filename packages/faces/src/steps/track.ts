@@ -1,12 +1,10 @@
 import { defineStep, optional, options } from '@inferloom/core';
+import { firstIdOf } from '@inferloom/vision/tracking/first-id';
 import * as z from 'zod/mini';
 import { FOUND_FACE, QUALITY } from '../face';
 import { measureAppearance } from '../tracking/appearance';
 import { Identities } from '../tracking/identities';
 import { Segmenter } from '../tracking/segments';
-
-/** Ids start this much higher after a worker is replaced, so that none is given twice. */
-const IDS_AN_EPOCH = 1_000_000_000;
 
 export const track = defineStep({
   name: 'faces.track',
@@ -47,7 +45,7 @@ export const follow = defineStep({
       segment,
       view: embedding ? { embedding, space, quality } : undefined,
     }));
-    const create = () => new Identities((stream?.epoch ?? 0) * IDS_AN_EPOCH + 1, threshold);
+    const create = () => new Identities(firstIdOf(stream), threshold);
     const settled =
       stream?.remember(create).update(observed, stream) ?? observed.map(({ segment, view }) => ({ id: segment, view }));
     const results = faces.map(({ box, score, landmarks }, index) => {

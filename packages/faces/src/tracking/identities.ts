@@ -1,6 +1,6 @@
+import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
 import { pairThreshold } from '../gallery/thresholds';
 import { similarity } from '../similarity';
-import { matchGreedily } from './match-greedily';
 import { VIEWS_AT_A_TIME } from './segments';
 
 /** Someone who has been gone for this long, and this many frames, comes back with a new id. */

@@ -1,14 +1,12 @@
-import { centreOf } from '@inferloom/vision/boxes/box';
+import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
+import { closeness, extendMotion, type Motion, startMotion } from '@inferloom/vision/tracking/motion';
 import type { FoundFace } from '../face';
 import { dot } from '../similarity';
-import { faceSize, meanSide, turnOf } from '../view';
+import { faceSize, turnOf } from '../view';
 import type { Appearance } from './appearance';
-import { matchGreedily } from './match-greedily';
 
 /** A face that the detector misses for longer has to be recognised again. */
 const MAX_MISSED = 3;
-/** In face widths, from where its motion would have taken it. */
-const REACH = 1.5;
 const MAX_GROWTH = 1.6;
 /** docs/reference/accuracy.md has the measurements behind this. */
 const SAME_APPEARANCE = 0.8;
@@ -30,10 +28,8 @@ export interface Detection extends FoundFace {
 
 interface Segment {
   number: number;
-  last: Detection;
-  frame: number;
-  /** Pixels a frame. */
-  velocity: { x: number; y: number };
+  motion: Motion;
+  appearance: Appearance;
   bestView: number;
   viewsPending: number;
   viewedAt: number;
@@ -60,11 +56,12 @@ export class Segmenter {
 
   /** For each detection: its segment, and whether it is due to be embedded. */
   update(detections: Detection[], frame: number, canEmbed: boolean): { segment: number; due: boolean }[] {
-    this.#segments = this.#segments.filter((segment) => frame - segment.frame <= MAX_MISSED + 1);
+    this.#segments = this.#segments.filter((segment) => frame - segment.motion.frame <= MAX_MISSED + 1);
     const pairs = matchGreedily(detections, this.#segments, (detection, segment) => fit(detection, segment, frame));
     return detections.map((detection) => {
       const segment = pairs.get(detection) ?? this.#begin(detection, frame);
-      extend(segment, detection, frame);
+      segment.motion = extendMotion(segment.motion, detection.box, frame);
+      segment.appearance = detection.appearance;
       return { segment: segment.number, due: canEmbed && isDue(segment, detection, frame) };
     });
   }
@@ -76,36 +73,19 @@ export class Segmenter {
       viewedAt: -Infinity,
       viewedAppearance: last.appearance,
     };
-    const segment = { number: ++this.#count, last, frame, velocity: { x: 0, y: 0 }, ...views };
+    const segment = { number: ++this.#count, motion: startMotion(last.box, frame), appearance: last.appearance, ...views };
     this.#segments.push(segment);
     return segment;
   }
 }
 
-function fit(
-  { box, appearance }: Detection,
-  { last, velocity, frame: seenAt }: Segment,
-  frame: number,
-): number | undefined {
-  const [here, before] = [centreOf(box), centreOf(last.box)];
-  const [size, sizeBefore] = [meanSide(box), meanSide(last.box)];
-  const frames = frame - seenAt;
-  const distance = Math.hypot(here.x - before.x - velocity.x * frames, here.y - before.y - velocity.y * frames) / size;
-  if (distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > MAX_GROWTH) return undefined;
-  const alike = dot(appearance, last.appearance);
+function fit({ box, appearance }: Detection, segment: Segment, frame: number): number | undefined {
+  const near = closeness(box, segment.motion, frame, MAX_GROWTH);
+  const alike = dot(appearance, segment.appearance);
   // Both terms run from 0 to 1 over what is allowed.
-  return alike < SAME_APPEARANCE
+  return near === undefined || alike < SAME_APPEARANCE
     ? undefined
-    : (alike - SAME_APPEARANCE) / (1 - SAME_APPEARANCE) + (1 - distance / REACH);
-}
-
-function extend(segment: Segment, detection: Detection, frame: number): void {
-  const [here, before] = [centreOf(detection.box), centreOf(segment.last.box)];
-  const frames = Math.max(1, frame - segment.frame);
-  const { x, y } = segment.velocity;
-  segment.velocity = { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 };
-  segment.last = detection;
-  segment.frame = frame;
+    : (alike - SAME_APPEARANCE) / (1 - SAME_APPEARANCE) + near;
 }
 
 function isDue(segment: Segment, detection: Detection, frame: number): boolean {

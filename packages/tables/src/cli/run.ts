@@ -22,8 +22,9 @@ export async function runTables(request: RunRequest<TableFlags>): Promise<void> 
   const { pipeline, paths, flags, formatOptions, shell } = request;
   checkFlags(paths, flags);
   const destination = await openDestination(flags.output, [...paths, pipeline]);
+  const target = flags.option ? await shell.configOf(pipeline, flags.option) : pipeline;
   const scorer = await startWithFlags(flags, (options) =>
-    openScorer(pipeline, { ...options, ...formatOptions }, shell),
+    openScorer(target, { ...options, ...formatOptions }, shell),
   );
   try {
     const columnOptions = columnOptionsOf(flags, scorer);

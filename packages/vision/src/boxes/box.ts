@@ -5,6 +5,8 @@ export const BOX = { x: 'number', y: 'number', width: 'number', height: 'number'
 
 export const centreOf = ({ x, y, width, height }: Box): Point => ({ x: x + width / 2, y: y + height / 2 });
 
+export const meanSide = ({ width, height }: Box): number => Math.sqrt(width * height);
+
 export function hasArea({ x, y, width, height }: Box): boolean {
   return Number.isFinite(x + y + width + height) && width > 0 && height > 0;
 }

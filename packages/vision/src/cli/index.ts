@@ -6,7 +6,10 @@ const presets = () => import('../preset');
 
 export const visionCli: PackCli<{ draw?: string }> = {
   presets: {
-    classify: async () => (await presets()).classify(),
+    classify: async (options) => (await presets()).classify(options),
+    detect: async (options) => (await presets()).detect(options),
+    segment: async (options) => (await presets()).segment(options),
+    'embed-image': async (options) => (await presets()).embedImage(options),
   },
   flags: {
     run: {

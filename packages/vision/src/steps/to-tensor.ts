@@ -1,7 +1,8 @@
-import { choice, defineStep, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
+import { choice, count, defineStep, described, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
+import { sizeWithin } from './edges';
 import { colourOptions, fitOptions, sizeSchema, toSize } from './options';
 
 const TYPES = ['float32', 'uint8', 'int8', 'int32'] as const;
@@ -16,6 +17,10 @@ export const toTensor = defineStep({
       z.string(),
     ),
     size: optional("One side, or `[width, height]`. By default the model's, or else the picture's own.", sizeSchema),
+    edges: optional(
+      'In place of `size`, keeps the proportions: the shorter side becomes `shortest`, unless the longer would pass `longest`.',
+      options({ shortest: described('In pixels.', count), longest: optional('In pixels.', count) }),
+    ),
     ...fitOptions,
     layout: optional('`nchw` by default.', choice('nchw', 'nhwc')),
     ...colourOptions,
@@ -30,7 +35,10 @@ export const toTensor = defineStep({
   load({ options: given, models: { model } }) {
     const port = model && findImagePort(model);
     const published = model?.preprocessing;
-    const size = given.size === undefined ? (port?.size ?? published?.size) : toSize(given.size);
+    if (given.edges && (given.size ?? port?.size))
+      throw failure('invalid-config', '"edges" is set, but the size is fixed.', 'Leave out "edges".');
+    const size = given.size === undefined ? (port?.size ?? (given.edges ? undefined : published?.size)) : toSize(given.size);
+    const edges = given.edges ?? published?.edges;
     const fit: Omit<Fit, 'size'> = {
       resize: given.resize ?? published?.resize ?? 'stretch',
       filter: given.filter ?? published?.filter ?? 'bilinear',
@@ -55,16 +63,16 @@ export const toTensor = defineStep({
         'Set "scale" and "mean" as in its training: scale 255 for 0 to 1, 127.5 for both for -1 to 1, or scale 1 for 0 to 255. Set "colour" if it is not rgb.',
       );
     }
-    if (published && !size)
+    if (published && !size && !edges)
       throw failure('invalid-config', `The model "${model.name}" does not say its size.`, 'Set "size", such as 640.');
-    return { size, fit, format, isGuess, write: tensorWriter(format) };
+    return { size, edges, fit, format, isGuess, write: tensorWriter(format) };
   },
   images: {
     gpu: true,
-    maxReduction: (image, { state: { size, fit } }) => (size ? reductionToFit(image, { ...fit, size }) : 1),
+    maxReduction: (image, { state: { size, edges, fit } }) => size || edges ? reductionToFit(image, { ...fit, size: size ?? sizeWithin(image, edges) }) : 1,
   },
-  run({ image }, { state: { size, fit, isGuess, write } }) {
-    const fitted = fitImage(image, { ...fit, size: size ?? [image.width, image.height] });
+  run({ image }, { state: { size, edges, fit, isGuess, write } }) {
+    const fitted = fitImage(image, { ...fit, size: size ?? sizeWithin(image, edges) });
     const tensor = write(fitted.image);
     // Not enumerable, so a tensor that is an output reaches the caller as `{ type, shape, data }`.
     if (isGuess) Object.defineProperty(tensor, 'unscaled', { value: true });

@@ -1,5 +1,5 @@
-import type { Config, Fields, InferloomError, TypedConfig } from '@inferloom/core';
-import type { Pipeline, PipelineFor } from '@inferloom/runtime/api';
+import type { Config, Fields, InferloomError, ModelNames, TypedConfig } from '@inferloom/core';
+import type { OptionsFor, Pipeline, PipelineFor } from '@inferloom/runtime/api';
 import type { Progress } from '@inferloom/store/host';
 import { useCallback, useEffect, useMemo, useState } from 'react';
 import { createPipeline, type ImageInput, type PipelineOptions, type VideoInput } from '../page/index';
@@ -25,13 +25,13 @@ type Options = Omit<PipelineOptions, 'signal'>;
  * @example
  * const { pipeline, error, progress } = usePipeline(faces());
  */
-export function usePipeline<In extends Fields, Out = unknown>(
-  config: TypedConfig<In, Out> | null,
-  options?: Options,
+export function usePipeline<In extends Fields, Out = unknown, Models extends string = string>(
+  config: TypedConfig<In, Out, Models> | null,
+  options?: OptionsFor<Options, NoInfer<Models>>,
 ): PipelineState<PipelineFor<In, Out, ImageInput, VideoInput>>;
-export function usePipeline(
-  config: Config | Record<string, unknown> | string | URL | null,
-  options?: Options,
+export function usePipeline<Given extends Config | Record<string, unknown> | string | URL>(
+  config: Given | null,
+  options?: OptionsFor<Options, ModelNames<Given>>,
 ): PipelineState;
 export function usePipeline(config: unknown, options: Options = {}): PipelineState<unknown> {
   const [attempt, setAttempt] = useState(0);
