@@ -19,7 +19,11 @@ export interface TypedConfig<In extends Fields = Fields, Out = unknown, Models e
 }
 
 /** The names of a config's models, or any name if its type does not say. */
-export type ModelNames<C> = C extends unknown ? (typeof MODELS extends keyof C ? NonNullable<C[typeof MODELS]> : string) : never;
+export type ModelNames<C> = C extends unknown
+  ? typeof MODELS extends keyof C
+    ? NonNullable<C[typeof MODELS]>
+    : string
+  : never;
 
 interface Handle<T, Skippable extends boolean = boolean> {
   readonly [PATH]: string;
@@ -129,7 +133,8 @@ export interface Flow<Known extends AnyStep, Models extends string = string> {
   >(
     name: string,
     use: Use,
-    config: With<Named<Known, Use>> & NamingModels<Named<Known, Use>, Given, Models> &
+    config: With<Named<Known, Use>> &
+      NamingModels<Named<Known, Use>, Given, Models> &
       Wired<InputsOf<Named<Known, Use>>, In> & { when?: W; runOn?: RunOn } & Aliases<Named<Known, Use>, Names, Kinds>,
   ): Ref<
     OutputsOf<Named<Known, Use>, Names, Kinds>,
@@ -167,7 +172,10 @@ export interface Flow<Known extends AnyStep, Models extends string = string> {
 
 export interface PipelineBuilder<Known extends AnyStep> {
   <const In extends Fields, R extends Outputs, Models extends string = string>(
-    header: Pick<Config, 'name' | 'modules'> & { inputs: In; models?: { [Name in Models]?: ModelSource | ModelConfig } },
+    header: Pick<Config, 'name' | 'modules'> & {
+      inputs: In;
+      models?: { [Name in Models]?: ModelSource | ModelConfig };
+    },
     body: (flow: Flow<Known, Models>, inputs: Members<ValuesOf<In>, false>) => R,
   ): TypedConfig<In, Results<R>, Models>;
   /** The same builder, knowing your steps too: `definePipeline.using<typeof myStep>()`. */

@@ -1,4 +1,14 @@
-import { castTensor, choice, defineStep, described, failure, type ModelInfo, optional, options, sizeOf } from '@inferloom/core';
+import {
+  castTensor,
+  choice,
+  defineStep,
+  described,
+  failure,
+  type ModelInfo,
+  optional,
+  options,
+  sizeOf,
+} from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
 import * as z from 'zod/mini';

@@ -1,5 +1,7 @@
 import { matchGreedily } from '@inferloom/vision/boxes/match-greedily';
 import { closeness, extendMotion, type Motion, startMotion } from '@inferloom/vision/tracking/motion';
+
+
 import type { FoundFace } from '../face';
 import { dot } from '../similarity';
 import { faceSize, turnOf } from '../view';

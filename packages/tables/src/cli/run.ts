@@ -23,9 +23,7 @@ export async function runTables(request: RunRequest<TableFlags>): Promise<void> 
   checkFlags(paths, flags);
   const destination = await openDestination(flags.output, [...paths, pipeline]);
   const target = flags.option ? await shell.configOf(pipeline, flags.option) : pipeline;
-  const scorer = await startWithFlags(flags, (options) =>
-    openScorer(target, { ...options, ...formatOptions }, shell),
-  );
+  const scorer = await startWithFlags(flags, (options) => openScorer(target, { ...options, ...formatOptions }, shell));
   try {
     const columnOptions = columnOptionsOf(flags, scorer);
     const writer = writerFor(flags, columnOptions.keep, scorer);

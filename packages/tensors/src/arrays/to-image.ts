@@ -23,7 +23,10 @@ export const toImage = defineStep({
     layout: optional('Needed only if the shape does not show where the channels are.', choice('nchw', 'nhwc')),
     colour: withDefault('The order of three channels.', choice('rgb', 'bgr'), 'rgb'),
     mean: withDefault('One number, or one a channel.', perChannel, 0),
-    scale: optional('255 for values of 0 to 1. Floats need it. For integers it is 1, and for booleans 255.', perChannel),
+    scale: optional(
+      '255 for values of 0 to 1. Floats need it. For integers it is 1, and for booleans 255.',
+      perChannel,
+    ),
   }),
   inputs: { tensor: 'tensor' },
   outputs: { image: 'image' },
@@ -34,9 +37,13 @@ export const toImage = defineStep({
     const pixels = image.data.fill(255);
     for (let byte = 0; byte < 3; byte++) {
       const channel = colour === 'bgr' ? 2 - byte : byte;
-      const [times, plus] = [scale, mean].map((each) => (Array.isArray(each) ? each[channel] : each)) as [number, number];
+      const [times, plus] = [scale, mean].map((each) => (Array.isArray(each) ? each[channel] : each)) as [
+        number,
+        number,
+      ];
       let from = channels === 1 ? 0 : channel * channelStep;
-      for (let to = byte; to < pixels.length; to += 4, from += pixelStep) pixels[to] = (data[from] as number) * times + plus;
+      for (let to = byte; to < pixels.length; to += 4, from += pixelStep)
+        pixels[to] = (data[from] as number) * times + plus;
     }
     return { image };
   },

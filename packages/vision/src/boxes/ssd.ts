@@ -1,31 +1,22 @@
-import {
-  choice,
-  count,
-  described,
-  failure,
-  optional,
-  options,
-  type Tensor,
-  withDefault,
-} from '@inferloom/core';
+import { choice, count, described, failure, optional, options, type Tensor, withDefault } from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
 import { checkLabelCount, type Labels } from '@inferloom/tensors/labels';
 import * as z from 'zod/mini';
+import type { Placement } from '../pixels/fit';
 import {
   aroundCentre,
   type Candidate,
   type Corners,
-  type Detection,
   checkOneImage,
   checkScores,
+  type Detection,
   decodingOptions,
   numbersOf,
   rowsOf,
   toDetections,
   wrongShape,
 } from './detections';
-import { type Placement } from '../pixels/fit';
 
 /** Where each order keeps x, y and their second pair. */
 const FIELDS = { xyxy: [0, 1, 2, 3], yxyx: [1, 0, 3, 2] };
@@ -62,24 +53,26 @@ export interface SsdOutputs {
   priors?: Tensor;
 }
 
-export function readSsd({ boxes, scores, classes, priors }: SsdOutputs, placement: Placement, given: SsdSettings, labels: Labels): Detection[] {
-    // Some exports give [1,N,1,4], for one box shared by all classes.
-    const isShared = boxes.shape.length === 4 && boxes.shape[2] === 1;
-    checkOneImage('boxes', isShared ? { ...boxes, shape: boxes.shape.toSpliced(2, 1) } : boxes);
-    let candidates: Candidate[];
-    if (scores) {
-      if (boxes.shape.at(-1) !== 4)
-        throw wrongShape('boxes', boxes, '[1,N,4]', 'Check which output is connected to it.');
-      const total = boxes.data.length / 4;
-      const cornersOf = cornerReader(boxes, priors ? numbersOf(priors) : makePriors(given, placement), given);
-      const scored = classes
-        ? readClassified(scores, classes, total, given)
-        : readPerClass(scores, total, given, labels);
-      candidates = scored.map(({ index, ...rest }) => ({ ...rest, corners: cornersOf(index) }));
-    } else {
-      candidates = readDetectionOutput(boxes, given.minScore);
-    }
-    checkScores(candidates, 'Check which outputs are connected. If the scores are logits, set "activation".');
+export function readSsd(
+  { boxes, scores, classes, priors }: SsdOutputs,
+  placement: Placement,
+  given: SsdSettings,
+  labels: Labels,
+): Detection[] {
+  // Some exports give [1,N,1,4], for one box shared by all classes.
+  const isShared = boxes.shape.length === 4 && boxes.shape[2] === 1;
+  checkOneImage('boxes', isShared ? { ...boxes, shape: boxes.shape.toSpliced(2, 1) } : boxes);
+  let candidates: Candidate[];
+  if (scores) {
+    if (boxes.shape.at(-1) !== 4) throw wrongShape('boxes', boxes, '[1,N,4]', 'Check which output is connected to it.');
+    const total = boxes.data.length / 4;
+    const cornersOf = cornerReader(boxes, priors ? numbersOf(priors) : makePriors(given, placement), given);
+    const scored = classes ? readClassified(scores, classes, total, given) : readPerClass(scores, total, given, labels);
+    candidates = scored.map(({ index, ...rest }) => ({ ...rest, corners: cornersOf(index) }));
+  } else {
+    candidates = readDetectionOutput(boxes, given.minScore);
+  }
+  checkScores(candidates, 'Check which outputs are connected. If the scores are logits, set "activation".');
   return toDetections(candidates, placement, { ...given, labels });
 }
 

@@ -1,7 +1,18 @@
 import { failure, type ModelInfo, type Tensor, type YoloOutput } from '@inferloom/core';
 import { checkLabelCount, type Labels } from '@inferloom/tensors/labels';
 import type { Placement } from '../pixels/fit';
-import { aroundCentre, type Candidate, type Corners, checkOneImage, checkScores, type Detection, numbersOf, rowsOf, toDetections, wrongShape } from './detections';
+import {
+  aroundCentre,
+  type Candidate,
+  type Corners,
+  checkOneImage,
+  checkScores,
+  type Detection,
+  numbersOf,
+  rowsOf,
+  toDetections,
+  wrongShape,
+} from './detections';
 import type { Suppression } from './suppress';
 
 type Format = NonNullable<YoloOutput['format']>;
@@ -32,16 +43,16 @@ export function readYolo(
   given: Suppression & { minScore: number },
   labels: Labels,
 ): Detection[] {
-    checkOneImage('tensor', tensor);
-    // A graph may have been edited since its export, so the metadata overrules the config only if the shape agrees with it.
-    if (published && published !== format && fits(tensor, published, extras, labels))
-      throw failure('invalid-config', `The export's format is ${published}, not ${format}.`, 'Leave out "format".');
-    const candidates =
-      format === 'nms'
-        ? readFinished(tensor, extras, given.minScore)
-        : readRaw(tensor, format, extras, given.minScore, labels);
-    checkScores(candidates, CHECK_FORMAT);
-    const maxOverlap = format === 'nms' ? 1 : given.maxOverlap;
+  checkOneImage('tensor', tensor);
+  // A graph may have been edited since its export, so the metadata overrules the config only if the shape agrees with it.
+  if (published && published !== format && fits(tensor, published, extras, labels))
+    throw failure('invalid-config', `The export's format is ${published}, not ${format}.`, 'Leave out "format".');
+  const candidates =
+    format === 'nms'
+      ? readFinished(tensor, extras, given.minScore)
+      : readRaw(tensor, format, extras, given.minScore, labels);
+  checkScores(candidates, CHECK_FORMAT);
+  const maxOverlap = format === 'nms' ? 1 : given.maxOverlap;
   return toDetections(candidates, placement, { ...given, maxOverlap, normalised, labels });
 }
 

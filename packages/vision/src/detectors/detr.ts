@@ -2,7 +2,15 @@ import { failure, type ModelInfo, type Port, type Tensor } from '@inferloom/core
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
 import { checkLabelCount, type Labels } from '@inferloom/tensors/labels';
-import { aroundCentre, type Candidate, type Corners, checkOneImage, rowsOf, toDetections, wrongShape } from '../boxes/detections';
+import {
+  aroundCentre,
+  type Candidate,
+  type Corners,
+  checkOneImage,
+  rowsOf,
+  toDetections,
+  wrongShape,
+} from '../boxes/detections';
 import { type Decoder, type DetectOptions, USUAL } from './decoder';
 import { boxesAndScores, outputNamed } from './ports';
 
@@ -20,7 +28,8 @@ export function detrDecoder(model: ModelInfo, given: DetectOptions, labels: Labe
   const { minScore = USUAL.minScore, limit = USUAL.limit, maxOverlap = 1, normalised = true, acrossClasses } = given;
   if (given.activation === 'none' || !(given.activation ?? labels)) {
     const reason = `The model "${model.name}" has no labels to show whether its last logit stands for "no object".`;
-    const remedy = 'Give it "labels", or set "activation": softmax for DETR and YOLOS, sigmoid for later ones such as RT-DETR.';
+    const remedy =
+      'Give it "labels", or set "activation": softmax for DETR and YOLOS, sigmoid for later ones such as RT-DETR.';
     throw failure('invalid-config', reason, remedy);
   }
   return {

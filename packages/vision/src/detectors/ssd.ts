@@ -60,7 +60,8 @@ function refuseOffsets(boxes: Tensor): void {
   const data = numbersOf(boxes);
   let reversed = 0;
   for (let at = 0; at < data.length; at += 4)
-    if ((data[at + 2] as number) < (data[at] as number) || (data[at + 3] as number) < (data[at + 1] as number)) reversed++;
+    if ((data[at + 2] as number) < (data[at] as number) || (data[at + 3] as number) < (data[at + 1] as number))
+      reversed++;
   if (reversed <= data.length / 4 / 10) return;
   const reason = "The model's boxes are not corners, and its file does not say what they are.";
   throw failure('invalid-config', reason, 'Set "priors" as in its training, or for a DETR set "format" to detr.');

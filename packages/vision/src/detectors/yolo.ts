@@ -9,7 +9,12 @@ export function yoloDecoder(model: ModelInfo, given: DetectOptions, labels: Labe
   if (!port) return undefined;
   const layout = yoloLayout(model, given as Parameters<typeof yoloLayout>[1]);
   // The defaults of Ultralytics' predict, and of YOLOv5's detect.py.
-  const { minScore = 0.25, maxOverlap = layout.format === 'v5' ? 0.45 : 0.7, limit = USUAL.limit, acrossClasses } = given;
+  const {
+    minScore = 0.25,
+    maxOverlap = layout.format === 'v5' ? 0.45 : 0.7,
+    limit = USUAL.limit,
+    acrossClasses,
+  } = given;
   const settings = { minScore, maxOverlap, limit, acrossClasses };
   return {
     outputs: [port.name],

@@ -30,7 +30,14 @@ function widenRow(levels: Uint8ClampedArray, start: number, taps: Int32Array, ro
   }
 }
 
-function blendRows(upper: Int32Array, above: number, lower: Int32Array, below: number, data: Uint8Array, to: number): void {
+function blendRows(
+  upper: Int32Array,
+  above: number,
+  lower: Int32Array,
+  below: number,
+  data: Uint8Array,
+  to: number,
+): void {
   for (let x = 0; x < upper.length; x++)
     data[to + x] = ((upper[x] as number) * above + (lower[x] as number) * below + 0x8000) >> 16;
 }

@@ -13,7 +13,8 @@ const SLACK = 0.02;
 export function subjectClasses(given: (string | number)[] | undefined, labels: Labels, channels: number): number[] {
   // A model with one channel may name the background too.
   if (channels > 1) checkLabelCount(labels, channels);
-  if (given) return [...new Set(given.map((each) => indexOf(each, channels > 1 ? labels : labels?.slice(-1), channels)))];
+  if (given)
+    return [...new Set(given.map((each) => indexOf(each, channels > 1 ? labels : labels?.slice(-1), channels)))];
   if (channels === 1) return [0];
   const background = labels ? labels.findIndex((label) => /^_*background_*$/i.test(label)) : channels === 2 ? 0 : -1;
   if (background >= 0) return [...Array(channels).keys()].filter((index) => index !== background);

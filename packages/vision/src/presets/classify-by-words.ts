@@ -33,7 +33,11 @@ function sentencesOf({ labels, template = TEMPLATE }: WordOptions): string[] {
   }
   if (typeof template === 'string' && template.includes('{}'))
     return labels.map((label) => template.split('{}').join(label));
-  throw failure('invalid-options', `The option "template" is ${describeValue(template)}.`, 'Put {} where a label goes.');
+  throw failure(
+    'invalid-options',
+    `The option "template" is ${describeValue(template)}.`,
+    'Put {} where a label goes.',
+  );
 }
 
 /** Scores a picture against words, with the two towers of an image-text model. */
@@ -52,8 +56,14 @@ export function classifyByWords(
     const pixels = flow.step('pixels', 'image.toTensor', { with: { model, ...preprocessing }, in: { image } });
     const seen = flow.step('vector', 'image.embed', { with: { model }, in: { tensor: pixels.tensor }, runOn });
     const said = flow.step('texts', 'text.embedLabels', { with: { model: 'words', texts }, runOn });
-    const scores = flow.step('scores', 'image.match', { with: { model }, in: { image: seen.embedding, texts: said.embeddings } });
-    const best = flow.step('best', 'tensor.topK', { with: { k: topK, labels: [...labels] }, in: { tensor: scores.tensor } });
+    const scores = flow.step('scores', 'image.match', {
+      with: { model },
+      in: { image: seen.embedding, texts: said.embeddings },
+    });
+    const best = flow.step('best', 'tensor.topK', {
+      with: { k: topK, labels: [...labels] },
+      in: { tensor: scores.tensor },
+    });
     return { labels: best.labels };
   }) as never;
 }

@@ -74,8 +74,15 @@ export function detect(options: DetectOptions = {}): DetectConfig<unknown> {
   const [preprocessing, { detector = { ...DETR }, track, edges, runOn, ...decoding }] = splitOptions(options, OPTIONS);
   const model = 'detector';
   return definePreset({ name: 'detect', inputs: { image: 'image' }, models: { detector } }, (flow, { image }) => {
-    const { tensor, placement } = flow.step('pixels', 'image.toTensor', { with: { model, edges, ...preprocessing }, in: { image } });
-    const { detections } = flow.step('found', 'boxes.detect', { with: { model, ...decoding }, in: { tensor, placement }, runOn });
+    const { tensor, placement } = flow.step('pixels', 'image.toTensor', {
+      with: { model, edges, ...preprocessing },
+      in: { image },
+    });
+    const { detections } = flow.step('found', 'boxes.detect', {
+      with: { model, ...decoding },
+      in: { tensor, placement },
+      runOn,
+    });
     if (!track) return { objects: detections };
     const tracked = flow.step('tracked', 'boxes.track', { with: track === true ? {} : track, in: { detections } });
     return { objects: tracked.detections };

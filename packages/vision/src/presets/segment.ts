@@ -34,10 +34,16 @@ export function segment(options: SegmentOptions = {}): SegmentConfig {
   const { segmenter = { ...SELFIE }, output, runOn, ...reading } = own;
   const model = 'segmenter';
   return definePreset({ name: 'segment', inputs: { image: 'image' }, models: { segmenter } }, (flow, { image }) => {
-    const { tensor, placement } = flow.step('pixels', 'image.toTensor', { with: { model, ...preprocessing }, in: { image } });
+    const { tensor, placement } = flow.step('pixels', 'image.toTensor', {
+      with: { model, ...preprocessing },
+      in: { image },
+    });
     const outputs = output === undefined ? undefined : { output };
     const scores = flow.step('scores', 'model.run', { with: { model, outputs }, in: { input: tensor }, runOn });
-    const { mask } = flow.step('subject', 'image.toMask', { with: { model, ...reading }, in: { tensor: scores.output, placement } });
+    const { mask } = flow.step('subject', 'image.toMask', {
+      with: { model, ...reading },
+      in: { tensor: scores.output, placement },
+    });
     return { mask };
   }) as SegmentConfig;
 }

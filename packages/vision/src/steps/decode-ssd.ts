@@ -13,5 +13,7 @@ export const decodeSsd = defineStep({
   inputs: { boxes: 'tensor', 'scores?': 'tensor', 'classes?': 'tensor', 'priors?': 'tensor', placement: PLACEMENT },
   outputs: { detections: [DETECTION] },
   load: loadLabels,
-  run: ({ placement, ...outputs }, { options, state: labels }) => ({ detections: readSsd(outputs, placement, options, labels) }),
+  run: ({ placement, ...outputs }, { options, state: labels }) => ({
+    detections: readSsd(outputs, placement, options, labels),
+  }),
 });

@@ -14,7 +14,10 @@ export const decodeYolo = defineStep({
       '`v5` is `[1,N,5+C]`. `v8` is `[1,4+C,N]`, as are v9 and 11. `nms` is `[1,N,6]` (corners, score, class), from an export with NMS included or v10, and is not suppressed again. By default, what the metadata of `model` says.',
       choice('v5', 'v8', 'nms'),
     ),
-    normalised: optional('Coordinates are 0 to 1, not pixels of the tensor. By default, only if the metadata of `model` says so.', z.boolean()),
+    normalised: optional(
+      'Coordinates are 0 to 1, not pixels of the tensor. By default, only if the metadata of `model` says so.',
+      z.boolean(),
+    ),
     ...decodingOptions,
   }),
   models: { model: { infoOnly: true } },

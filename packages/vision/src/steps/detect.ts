@@ -29,7 +29,10 @@ export const detect = defineStep({
   inputs: { tensor: 'tensor', placement: PLACEMENT },
   outputs: { detections: [DETECTION] },
   load(context) {
-    const { options, models: { model } } = context;
+    const {
+      options,
+      models: { model },
+    } = context;
     const decoder = decoderFor(model, options)(model, options, loadLabels(context));
     if (decoder) return { decoder, feed: imageFeeder(model) };
     const outputs = model.outputs.map((port) => `"${port.name}" ${describeTensor(port)}`).join(', ');

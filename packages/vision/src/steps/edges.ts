@@ -11,7 +11,7 @@ export function sizeWithin(
   const [short, long] = [Math.min(width, height), Math.max(width, height)];
   const exact = (long / short) * shortest > longest ? (longest * short) / long : shortest;
   const side = Math.max(1, roundToEven(exact));
-  // transformers leaves an image whose shorter side is right as it is, however long.
+  // transformers leaves an image as it is if its shorter side is right. A mere line must still be shortened.
   const other = side === short && long <= longest * 2 ? long : Math.floor((exact * long) / short);
   return width < height ? [side, other] : [other, side];
 }

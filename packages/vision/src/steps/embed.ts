@@ -85,7 +85,8 @@ export const match = defineStep({
   },
   run({ image, texts }, { state: { scale, bias, activation } }) {
     const logits = Float32Array.from(texts, (text) => {
-      if (text.length === image.length) return scale * image.reduce((sum, x, i) => sum + x * (text[i] as number), 0) + bias;
+      if (text.length === image.length)
+        return scale * image.reduce((sum, x, i) => sum + x * (text[i] as number), 0) + bias;
       const reason = `The picture's embedding has ${image.length} numbers, and a text's has ${text.length}.`;
       throw failure('tensor-mismatch', reason, 'Use the two towers of one model.');
     });

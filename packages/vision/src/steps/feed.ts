@@ -11,7 +11,9 @@ export function imageFeeder({ name: model, inputs }: ModelInfo): (pixels: Tensor
   return (pixels) => {
     if (!mask) return { [image.name]: pixels };
     const shape = pixels.shape.toSpliced(1, 1).map((length, axis) => mask.shape?.[axis] ?? length);
-    const data = (allocate(mask.type, sizeOf(shape)) as Float32Array).fill((mask.type.endsWith('int64') ? 1n : 1) as number);
+    const data = (allocate(mask.type, sizeOf(shape)) as Float32Array).fill(
+      (mask.type.endsWith('int64') ? 1n : 1) as number,
+    );
     return { [image.name]: pixels, [mask.name]: { type: mask.type, shape, data } };
   };
 }

@@ -41,7 +41,11 @@ export const toMask = defineStep({
     }
     const isChannels = (length: number): boolean => length === 1 || length === labels?.length;
     const [first = 1, , last = 1] = tensor.shape.slice(-3);
-    const planes = planesOf(tensor, layout ?? (isChannels(first) === isChannels(last) ? inputLayout : undefined), isChannels);
+    const planes = planesOf(
+      tensor,
+      layout ?? (isChannels(first) === isChannels(last) ? inputLayout : undefined),
+      isChannels,
+    );
     const { data } = castTensor(tensor, 'float32');
     const levels = subjectLevels(data, planes, subjectClasses(classes, labels, planes.channels), activation);
     return { mask: enlargeMask(levels, planes.width, planes.height, placement) };

@@ -1,4 +1,14 @@
-import { choice, count, defineStep, described, describeTensor, failure, type ModelInfo, optional, options } from '@inferloom/core';
+import {
+  choice,
+  count,
+  defineStep,
+  described,
+  describeTensor,
+  failure,
+  type ModelInfo,
+  optional,
+  options,
+} from '@inferloom/core';
 import * as z from 'zod/mini';
 import { type Fit, fitImage, PLACEMENT, reductionToFit } from '../pixels/fit';
 import { type ImagePort, imageShape, readImagePort, type TensorFormat, tensorWriter } from '../pixels/to-tensor';
@@ -37,7 +47,8 @@ export const toTensor = defineStep({
     const published = model?.preprocessing;
     if (given.edges && (given.size ?? port?.size))
       throw failure('invalid-config', '"edges" is set, but the size is fixed.', 'Leave out "edges".');
-    const size = given.size === undefined ? (port?.size ?? (given.edges ? undefined : published?.size)) : toSize(given.size);
+    const size =
+      given.size === undefined ? (port?.size ?? (given.edges ? undefined : published?.size)) : toSize(given.size);
     const edges = given.edges ?? published?.edges;
     const fit: Omit<Fit, 'size'> = {
       resize: given.resize ?? published?.resize ?? 'stretch',
@@ -69,7 +80,8 @@ export const toTensor = defineStep({
   },
   images: {
     gpu: true,
-    maxReduction: (image, { state: { size, edges, fit } }) => size || edges ? reductionToFit(image, { ...fit, size: size ?? sizeWithin(image, edges) }) : 1,
+    maxReduction: (image, { state: { size, edges, fit } }) =>
+      size || edges ? reductionToFit(image, { ...fit, size: size ?? sizeWithin(image, edges) }) : 1,
   },
   run({ image }, { state: { size, edges, fit, isGuess, write } }) {
     const fitted = fitImage(image, { ...fit, size: size ?? sizeWithin(image, edges) });

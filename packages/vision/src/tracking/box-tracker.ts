@@ -1,6 +1,6 @@
 import { overlap } from '../boxes/box';
-import type { Box } from '../pixels/image';
 import { matchGreedily } from '../boxes/match-greedily';
+import type { Box } from '../pixels/image';
 import { closeness, extendMotion, type Motion, predictBox, startMotion } from './motion';
 
 /** A box that is partly hidden, or at the edge, changes quickly in size. */

@@ -18,10 +18,18 @@ export function predictBox({ box, frame: seenAt, velocity }: Motion, frame: numb
 }
 
 /** The new velocity is averaged with the old, since a detector's boxes jitter. */
-export function extendMotion({ box: last, frame: seenAt, velocity: { x, y } }: Motion, box: Box, frame: number): Motion {
+export function extendMotion(
+  { box: last, frame: seenAt, velocity: { x, y } }: Motion,
+  box: Box,
+  frame: number,
+): Motion {
   const [here, before] = [centreOf(box), centreOf(last)];
   const frames = Math.max(1, frame - seenAt);
-  return { box, frame, velocity: { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 } };
+  return {
+    box,
+    frame,
+    velocity: { x: (x + (here.x - before.x) / frames) / 2, y: (y + (here.y - before.y) / frames) / 2 },
+  };
 }
 
 /** In box sizes, from where its motion would have taken it. */
@@ -32,5 +40,7 @@ export function closeness(box: Box, motion: Motion, frame: number, maxGrowth: nu
   const [here, expected] = [centreOf(box), centreOf(predictBox(motion, frame))];
   const [size, sizeBefore] = [meanSide(box), meanSide(motion.box)];
   const distance = Math.hypot(here.x - expected.x, here.y - expected.y) / size;
-  return distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > maxGrowth ? undefined : 1 - distance / REACH;
+  return distance > REACH || Math.max(size / sizeBefore, sizeBefore / size) > maxGrowth
+    ? undefined
+    : 1 - distance / REACH;
 }

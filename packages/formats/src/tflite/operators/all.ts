@@ -4,6 +4,7 @@ import { tableOf, words } from '../../tables';
 import { translateOperator } from '../../tensorflow/operators/all';
 import { widened } from '../../tensorflow/operators/logic';
 import { BORROWED, outputType } from './borrowed';
+import { DECODE_BOXES, decodeBoxes } from './decode-boxes';
 import { asLayerNorm } from './layer-norm';
 import { LAYERS } from './layers';
 import { lstm } from './lstm';
@@ -65,4 +66,4 @@ const MOVES: Operators = {
   },
 };
 
-export const OPERATORS = tableOf(BORROWED, ELEMENTWISE, LAYERS, MOVES, { UNIDIRECTIONAL_SEQUENCE_LSTM: lstm });
+export const OPERATORS = tableOf(BORROWED, ELEMENTWISE, LAYERS, MOVES, { UNIDIRECTIONAL_SEQUENCE_LSTM: lstm, [DECODE_BOXES]: decodeBoxes });
