@@ -12,7 +12,11 @@ export interface Ultralytics {
 const BOX_TASKS = ['detect', 'segment', 'pose', 'obb'];
 const UNIT_RANGE = { mean: [0], scale: [255] };
 
-export function readUltralytics(entries: Entries, outputs: Port[], labels = readNames(entries.names ?? '')): Ultralytics {
+export function readUltralytics(
+  entries: Entries,
+  outputs: Port[],
+  labels = readNames(entries.names ?? ''),
+): Ultralytics {
   if (!labels || !entries.stride) return { labels };
   const [height, width] = integersIn(entries.imgsz);
   const size: Preprocessing['size'] = width && height ? [width, height] : undefined;

@@ -33,7 +33,9 @@ function readBundled({ bytes, labels }: Bundled, options: ReadOptions): ReadMode
   const ultralytics = unlessDamaged(options.boxes, () => ultralyticsOf(part, bytes));
   return {
     runnable: runnableFor(running, options, bytes.length),
-    preprocessing: unlessDamaged(options.preprocessing, () => preprocessingOf(document, part, ultralytics?.preprocessing)),
+    preprocessing: unlessDamaged(options.preprocessing, () =>
+      preprocessingOf(document, part, ultralytics?.preprocessing),
+    ),
     postprocessing: (ssd ?? ultralytics) && { ssd, yolo: ultralytics?.yolo },
     labels: unlessDamaged(
       options.labels,

@@ -40,7 +40,11 @@ export function ultralyticsOf({ inputs, outputs }: Part, file: Uint8Array): Ultr
       shape: shape.length === 4 && isChannelsLast ? [0, 3, 1, 2].map((axis) => shape[axis] as number) : shape,
     }))
     .sort((a, b) => a.shape.length - b.shape.length);
-  const read = readUltralytics({ ...entries, end2end: end2end || args?.nms ? 'True' : 'False' }, ports, Object.values(names));
+  const read = readUltralytics(
+    { ...entries, end2end: end2end || args?.nms ? 'True' : 'False' },
+    ports,
+    Object.values(names),
+  );
   // Only the finished boxes of the newer, channels-first exports are in pixels.
   return { ...read, yolo: read.yolo && { ...read.yolo, normalised: isChannelsLast || read.yolo.format !== 'nms' } };
 }

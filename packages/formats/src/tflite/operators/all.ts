@@ -66,4 +66,7 @@ const MOVES: Operators = {
   },
 };
 
-export const OPERATORS = tableOf(BORROWED, ELEMENTWISE, LAYERS, MOVES, { UNIDIRECTIONAL_SEQUENCE_LSTM: lstm, [DECODE_BOXES]: decodeBoxes });
+export const OPERATORS = tableOf(BORROWED, ELEMENTWISE, LAYERS, MOVES, {
+  UNIDIRECTIONAL_SEQUENCE_LSTM: lstm,
+  [DECODE_BOXES]: decodeBoxes,
+});

@@ -18,7 +18,10 @@ export const decodeBoxes: Operator = (operands) => {
     String(anchors.shape) === `${count},4` &&
     classes > 0 &&
     [classes, classes + 1].includes(columns as number);
-  if (!fits) invalid(`boxes ${show(offsets.shape)}, scores ${show(scores.shape)}, anchors ${show(anchors.shape)} and ${classes} classes do not agree`);
+  if (!fits)
+    invalid(
+      `boxes ${show(offsets.shape)}, scores ${show(scores.shape)}, anchors ${show(anchors.shape)} and ${classes} classes do not agree`,
+    );
   if (!scales.every((scale) => scale > 0 && scale < Infinity)) invalid(`its scales are ${scales}`);
 
   const pairOf = (x: g.Value, start: number): g.Value => g.slice(x, [{ axis: -1, start, end: start + 2 }]);
