@@ -73,7 +73,12 @@ export class Segmenter {
       viewedAt: -Infinity,
       viewedAppearance: last.appearance,
     };
-    const segment = { number: ++this.#count, motion: startMotion(last.box, frame), appearance: last.appearance, ...views };
+    const segment = {
+      number: ++this.#count,
+      motion: startMotion(last.box, frame),
+      appearance: last.appearance,
+      ...views,
+    };
     this.#segments.push(segment);
     return segment;
   }

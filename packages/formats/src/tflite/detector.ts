@@ -39,9 +39,11 @@ function fromOperator({ operations, outputs }: Part): Detector | undefined {
   if (last?.op !== 'TFLite_Detection_PostProcess' || !givesAll) return undefined;
   return guarded('the settings of TFLite_Detection_PostProcess cannot be read', () => {
     const settings = toReference(Uint8Array.from(last.customOptions).buffer);
-    const number = (key: string): number => Number(settings.get(key).numericValue());
+    // The library takes a map's keys too, though its types do not say so.
+    const entry = (key: string) => settings.get(key as never);
+    const number = (key: string): number => Number(entry(key).numericValue());
     const isRegular = new TextDecoder().decode(last.customOptions).includes('use_regular_nms\0')
-      ? Boolean(settings.get('use_regular_nms').boolValue() ?? number('use_regular_nms'))
+      ? Boolean(entry('use_regular_nms').boolValue() ?? number('use_regular_nms'))
       : false;
     const ssd = {
       minScore: number('nms_score_threshold'),

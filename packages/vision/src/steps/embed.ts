@@ -91,6 +91,7 @@ export const match = defineStep({
       throw failure('tensor-mismatch', reason, 'Use the two towers of one model.');
     });
     const data = activation === 'sigmoid' ? logits.map(sigmoid) : softmax(logits);
-    return { tensor: { type: 'float32' as const, shape: [1, data.length], data } };
+    const tensor: Tensor = { type: 'float32', shape: [1, data.length], data };
+    return { tensor };
   },
 });
