@@ -22,7 +22,7 @@ export async function readConfig(
   flags: ModelFlags,
   formatOptions = formatOptionsOf(flags),
 ): Promise<RecognisedConfig> {
-  const opened = await shell.openConfig(await shell.configOf(pipeline, flags.option), {
+  const opened = await shell.openConfig(await shell.configOf(pipeline, { option: flags.option }), {
     ...optionsOf(flags),
     ...formatOptions,
   });

@@ -1,5 +1,5 @@
 import { existsSync } from 'node:fs';
-import type { Shell } from '@inferloom/command/shell';
+import type { PresetOptions, Shell } from '@inferloom/command/shell';
 import type { Config } from '@inferloom/core';
 import { failure } from '@inferloom/core/errors';
 import { workingFolder } from '@inferloom/store/node/working-folder';
@@ -11,11 +11,11 @@ const presets = [...PRESETS.keys()];
 /** What a pipeline argument may be. */
 export const PIPELINE_HELP = `${presets.map((name) => `"${name}"`).join(', ')}, or a YAML or JSON config`;
 
-async function configOf(pipeline: string, options?: Record<string, string>): Promise<Config | string> {
+async function configOf(pipeline: string, { option, track }: PresetOptions = {}): Promise<Config | string> {
   const preset = PRESETS.get(pipeline.toLowerCase());
-  if (preset) return preset(options ? (await import('./yaml-flags')).parsePairs('--option', options) : {});
+  if (preset) return preset(option ? (await import('./yaml-flags')).parsePairs('--option', option) : {}, track);
   if (/[./\\]/.test(pipeline) || existsSync(pipeline)) {
-    if (!options) return pipeline;
+    if (!option) return pipeline;
     throw failure('invalid-options', `--option is for presets, and ${pipeline} is a config.`, 'Set it in that file.');
   }
   const meant = (await import('@inferloom/core/suggest')).nearest(pipeline, presets);

@@ -11,7 +11,7 @@ import {
 import { loadTextModel, type RunTexts, textModelOptions } from './text-model';
 import { rowsOf } from './tokens';
 
-interface Classifier {
+export interface Classifier {
   run: RunTexts<Tensor<'float32'>>;
   /** `null` where the model does not say. */
   classes: number | null;

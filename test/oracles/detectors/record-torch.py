@@ -1,16 +1,16 @@
-"""Records what Ultralytics and transformers find, and exports tiny YOLO networks of random weights.
+"""Records what Ultralytics and transformers find, with a tiny YOLO of random weights and with random outputs of DETR.
 
-    pip install ultralytics==8.4.190 transformers==5.17.0 onnx
+    pip install ultralytics==8.4.190 transformers==5.17.0 onnx onnxruntime
     YOLO_OFFLINE=1 python test/oracles/detectors/record-torch.py
 """
 
 import json
 import shutil
-import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
+import onnxruntime
 import torch
 import yaml
 from PIL import Image
@@ -23,6 +23,7 @@ from ultralytics.engine import exporter
 exporter.file_size = lambda path: 1
 
 RECORDED = Path(__file__).parent / "recorded"
+EXPORTS = Path(__file__).parents[3] / ".cache/yolo"
 NETWORK = {
     "nc": 3,
     "reg_max": 1,
@@ -41,37 +42,48 @@ def objects(boxes, scores, classes):
 def scene():
     """Blocks of one colour, which every library halves to the same pixels."""
     blocks = np.random.default_rng(1).integers(0, 256, (10, 16, 3), np.uint8)
-    Image.fromarray(blocks.repeat(16, 0).repeat(16, 1)).save(RECORDED / "scene.png")
-    return str(RECORDED / "scene.png")
+    Image.fromarray(blocks.repeat(16, 0).repeat(16, 1)).save(RECORDED / "wide.png")
+    return str(RECORDED / "wide.png")
 
 
-def tiny_yolo(folder):
-    (folder / "tiny.yaml").write_text(yaml.safe_dump(NETWORK))
+def tiny_yolo():
+    (EXPORTS / "tiny.yaml").write_text(yaml.safe_dump(NETWORK))
     torch.manual_seed(1)
-    yolo = YOLO(folder / "tiny.yaml", task="detect")
+    yolo = YOLO(EXPORTS / "tiny.yaml", task="detect")
     for layer in yolo.model.modules():
         if isinstance(layer, torch.nn.Conv2d):
             torch.nn.init.kaiming_normal_(layer.weight)
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.momentum = 1
+    # Sets the batch norms, so that the signal does not fade.
+    yolo.model.train()(torch.nn.functional.interpolate(torch.rand(8, 3, 16, 16), scale_factor=8))
     head = yolo.model.model[-1]
     for boxes, classes in [(head.cv2, head.cv3), (head.one2one_cv2, head.one2one_cv3)]:
         # Boxes wide enough to overlap, and scores on both sides of the threshold.
         boxes[0][-1].bias.data.fill_(3.2)
         classes[0][-1].bias.data.fill_(-1.5)
-        classes[0][-1].weight.data *= 4
     yolo.model.names = {0: "cat", 1: "dog", 2: "teddy bear"}
     yolo.model.eval()
     return yolo
 
 
 def yolos(picture):
+    """For each form of export: its metadata, its output for the picture, and what Ultralytics finds."""
     found = {}
+    EXPORTS.mkdir(parents=True, exist_ok=True)
     for name, nms in {"raw": None, "nms": True, "end-to-end": False}.items():
-        with tempfile.TemporaryDirectory() as folder:
-            exported = tiny_yolo(Path(folder)).export(format="onnx", imgsz=128, nms=nms, simplify=False, max_det=64)
-            shutil.move(exported, RECORDED / f"yolo-{name}.onnx")
-            settings = {"imgsz": 128, "rect": False, "max_det": 64, "nms": False if nms is False else None}
-            boxes = tiny_yolo(Path(folder)).predict(picture, verbose=False, **settings)[0].boxes
-        found[name] = objects(boxes.xyxy, boxes.conf, boxes.cls)
+        exported = tiny_yolo().export(format="onnx", imgsz=128, nms=nms, simplify=False, max_det=64)
+        path = str(shutil.move(exported, EXPORTS / f"{name}.onnx"))
+        yolo, session = YOLO(path), onnxruntime.InferenceSession(path)
+        [result] = yolo.predict(picture, verbose=False)
+        [output] = session.run(None, {"images": yolo.predictor.preprocess([result.orig_img]).numpy()})
+        metadata = session.get_modelmeta().custom_metadata_map
+        found[name] = {
+            "metadata": {key: metadata[key] for key in sorted(metadata) if key not in ["date", "docs", "license"]},
+            "shape": output.shape,
+            "output": [round(x, 5) for x in output.flatten().tolist()],
+            "objects": objects(result.boxes.xyxy, result.boxes.conf, result.boxes.cls),
+        }
     return found
 
 

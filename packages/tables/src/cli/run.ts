@@ -22,7 +22,7 @@ export async function runTables(request: RunRequest<TableFlags>): Promise<void> 
   const { pipeline, paths, flags, formatOptions, shell } = request;
   checkFlags(paths, flags);
   const destination = await openDestination(flags.output, [...paths, pipeline]);
-  const target = flags.option ? await shell.configOf(pipeline, flags.option) : pipeline;
+  const target = flags.option ? await shell.configOf(pipeline, { option: flags.option }) : pipeline;
   const scorer = await startWithFlags(flags, (options) => openScorer(target, { ...options, ...formatOptions }, shell));
   try {
     const columnOptions = columnOptionsOf(flags, scorer);
@@ -131,7 +131,7 @@ async function scoreTable(
       written = Promise.all([scored, written]).then(([results]) => write(results));
       // It is awaited below, but may fail while the next rows are being read.
       written.catch(() => {});
-      if (inFlight.push(written) > flags.jobs) await inFlight.shift();
+      if (inFlight.push(written) > (flags.jobs ?? 1)) await inFlight.shift();
       from = to;
     }
   }
@@ -139,7 +139,7 @@ async function scoreTable(
 }
 
 function checkFlags(paths: string[], flags: Flags): void {
-  const stray = ['draw', 'gallery'].find((name) => name in flags);
+  const stray = ['draw', 'blur', 'videos', 'gallery'].find((name) => name in flags);
   if (stray) throw failure('invalid-options', `--${stray} is not for tables.`, 'Name the pictures or their folder.');
   const others = flags.from ? [] : paths.filter((path) => path !== '-' && !formatOf(path));
   if (others.length > 0)
