@@ -4,7 +4,7 @@ export const LEFT_OUT = {
   vitest: [
     'test/{accuracy,faults}/**',
     'test/install/{docs,types}/**',
-    'test/oracles/{openvino,spark,vision}/**',
+    'test/oracles/{detectors,openvino,spark,vision}/**',
     'test/conformance/offload/{outages,parts}.test.ts',
     '**/{cli,clients,commands,oracle}.test.ts',
     'packages/python/test/**',

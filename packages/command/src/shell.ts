@@ -7,8 +7,9 @@ import type { DaemonOptions } from '@inferloom/serving/daemon';
 
 export type PipelineOptions = BaseOptions<Backend>;
 
-/** What a command asks of a preset. One that has no such option ignores it. */
+/** What a command asks of a preset. */
 export interface PresetOptions {
+  /** A preset that cannot track ignores it. */
   track?: boolean;
   /** The preset's own options, as YAML. */
   option?: Record<string, string>;

@@ -59,7 +59,7 @@ const build = pipelineBuilder<TextStep | TensorStep>();
 /** With `list: true` it takes `texts`, and gives an embedding for each. */
 export function embedText(
   options: EmbedTextOptions & { list: true },
-): TypedConfig<{ texts: 'string[]' }, { embeddings: Float32Array[] }>;
+): TypedConfig<{ texts: 'string[]' }, { embeddings: Float32Array[] }, 'embedder'>;
 /**
  * Turns a text into a vector of unit length, which lies near those of texts with a similar meaning.
  *
@@ -69,7 +69,7 @@ export function embedText(
  */
 export function embedText(
   options?: EmbedTextOptions & { list?: false },
-): TypedConfig<{ text: 'string' }, { embedding: Float32Array }>;
+): TypedConfig<{ text: 'string' }, { embedding: Float32Array }, 'embedder'>;
 export function embedText(options: EmbedTextOptions & { list?: boolean } = {}): TypedConfig {
   checkOptions(options, ['embedder', 'list', 'prompt', 'prefix', 'pooling', ...SHARED_OPTIONS]);
   const { embedder = { ...MINI_LM }, list, runOn, ...settings } = options;
@@ -87,7 +87,7 @@ export function embedText(options: EmbedTextOptions & { list?: boolean } = {}): 
 /** With `list: true` it takes `texts`, and gives a result for each. */
 export function classifyText(
   options: ClassifyTextOptions & { list: true },
-): TypedConfig<{ texts: 'string[]' }, { results: { labels: Label[] }[] }>;
+): TypedConfig<{ texts: 'string[]' }, { results: { labels: Label[] }[] }, 'classifier'>;
 /**
  * Says which of a model's classes a text belongs to.
  *
@@ -97,7 +97,7 @@ export function classifyText(
  */
 export function classifyText(
   options?: ClassifyTextOptions & { list?: false },
-): TypedConfig<{ text: 'string' }, { labels: Label[] }>;
+): TypedConfig<{ text: 'string' }, { labels: Label[] }, 'classifier'>;
 export function classifyText(options: ClassifyTextOptions & { list?: boolean } = {}): TypedConfig {
   checkOptions(options, ['classifier', 'list', 'topK', 'activation', ...SHARED_OPTIONS]);
   const { classifier = { ...SST_2 }, list, topK, activation, maxLength, runOn } = options;
@@ -127,7 +127,7 @@ export function classifyText(options: ClassifyTextOptions & { list?: boolean } =
  */
 export function rerank(
   options: RerankOptions = {},
-): TypedConfig<{ query: 'string'; texts: 'string[]' }, { scores: number[] }> {
+): TypedConfig<{ query: 'string'; texts: 'string[]' }, { scores: number[] }, 'ranker'> {
   checkOptions(options, ['ranker', ...SHARED_OPTIONS]);
   const { ranker = { ...MS_MARCO }, maxLength, runOn } = options;
   return build(

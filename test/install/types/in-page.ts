@@ -11,6 +11,8 @@ await createPipeline(faces(), { backend: 'cuda' });
 
 export function useFirstEmbedding(camera?: MediaStream): Float32Array | undefined {
   const state = usePipeline(faces());
+  // @ts-expect-error it is called detector
+  usePipeline(faces(), { models: { detecter: '/yunet.onnx' } });
   if (state.status === 'ready') void state.pipeline.run({ image: new Blob() });
   // @ts-expect-error it may still be loading
   void state.pipeline.run({ image: new Blob() });

@@ -3,13 +3,15 @@ import {
   type Config,
   createPipeline,
   definePipeline,
+  type Flow,
   type Image,
   InferloomError,
   type Pipeline,
+  type PipelineOptions,
   type Tensor,
 } from 'inferloom';
 import { type Face, faces, similarity } from 'inferloom/faces';
-import { classify } from 'inferloom/vision';
+import { type Box, classify, type Detection, detect, embedImage, type Mask, segment } from 'inferloom/vision';
 import { defineStep, drop, type Model, serveSteps } from 'inferloom/worker';
 import * as z from 'zod';
 
@@ -40,6 +42,45 @@ await createPipeline(faces(), { backend: 'gpu' });
 const { labels } = await (await createPipeline(classify())).run({ image });
 is<string>()(labels[0].label);
 is<number>()(labels[0].score);
+
+await createPipeline(classify({ labels: ['a cat', 'a dog'] }), { models: { classifier: './siglip' } });
+const { objects } = await (await createPipeline(detect())).run({ image });
+is<Detection[]>()(objects);
+objects[0].box satisfies Box;
+// @ts-expect-error only tracked objects have ids
+objects[0].id;
+is<number>()((await (await createPipeline(detect({ track: true }))).run({ image })).objects[0].id);
+is<Mask>()((await (await createPipeline(segment())).run({ image })).mask);
+is<Float32Array>()((await (await createPipeline(embedImage())).run({ image })).embedding);
+
+// Models' names
+declare const anyOptions: PipelineOptions;
+declare const anyName: string;
+await createPipeline(detect(), { models: { detector: './yolo.onnx' } });
+await createPipeline(detect(), anyOptions);
+await createPipeline('./pipeline.yaml', { models: { any: './any.onnx' } });
+// @ts-expect-error it is called detector
+await createPipeline(detect(), { models: { detecter: './yolo.onnx' } });
+// @ts-expect-error it is called embedder
+await createPipeline(faces(), { models: { embeder: './arcface.onnx' } });
+declare function addSteps(flow: Flow<typeof area>): void;
+const named = definePipeline.using<typeof area>()(
+  { inputs: { x: 'tensor' }, models: { net: './net.onnx' } },
+  (flow, { x }) => {
+    addSteps(flow);
+    flow.step('checkedAtLoad', 'model.run', { with: { model: anyName }, in: { input: x } });
+    // @ts-expect-error it is called net
+    flow.step('misspelt', 'model.run', { with: { model: 'nett' }, in: { input: x } });
+    flow.forEach('rows', { of: x }, (each, row) => {
+      // @ts-expect-error in a group too, and where the model is optional
+      each.step('best', 'tensor.topK', { with: { model: 'nett' }, in: { tensor: row } });
+      return {};
+    });
+    return { y: flow.step('y', 'model.run', { with: { model: 'net' }, in: { input: x } }).output };
+  },
+);
+// @ts-expect-error it is called net
+await createPipeline(named, { models: { nett: './other.onnx' } });
 
 // Configs that carry no types
 declare const plain: Config;

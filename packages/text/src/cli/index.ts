@@ -4,8 +4,8 @@ const presets = () => import('../preset');
 
 export const textCli: PackCli = {
   presets: {
-    'embed-text': async () => (await presets()).embedText(),
-    'classify-text': async () => (await presets()).classifyText(),
-    rerank: async () => (await presets()).rerank(),
+    'embed-text': async (options) => (await presets()).embedText(options),
+    'classify-text': async (options) => (await presets()).classifyText(options),
+    rerank: async (options) => (await presets()).rerank(options),
   },
 };
