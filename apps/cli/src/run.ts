@@ -33,7 +33,10 @@ export async function run(pipeline: string, paths: string[], flags: RunRequest['
   const started = new Map<unknown, Promise<Pipeline>>();
   try {
     for (const pack of PACKS) hooks.push(...[(await pack.runHooks?.(request)) ?? []].flat());
-    const [plain, tracking] = [await shell.configOf(pipeline, { option: flags.option }), await shell.configOf(pipeline, flags)];
+    const [plain, tracking] = [
+      await shell.configOf(pipeline, { option: flags.option }),
+      await shell.configOf(pipeline, flags),
+    ];
     const pipelineFor: PipelineFor = (isVideo) => {
       const config = isVideo && !isDeepStrictEqual(tracking, plain) ? tracking : plain;
       return getOrInsert(started, config, () =>

@@ -46,7 +46,8 @@ describe('DETR', () => {
   const outputs = { logits: [[1, 12, 4], torch.detr.logits], pred_boxes: [[1, 12, 4], torch.detr.boxes] };
 
   test("an export is read with its repository's files, and gets its pixel mask", async () => {
-    const more = (graph) => graph.output('seen', graph.op('Neg', [graph.input('pixel_mask', ['n', 64, 64])]), ['n', 64, 64]);
+    const more = (graph) =>
+      graph.output('seen', graph.op('Neg', [graph.input('pixel_mask', ['n', 64, 64])]), ['n', 64, 64]);
     const files = {
       'config.json': json({ id2label: { ...LABELS } }),
       'preprocessor_config.json': json({ image_processor_type: 'DetrImageProcessor' }),
@@ -84,8 +85,21 @@ describe('SSD', () => {
   });
 
   // One box of class 1, from (64, 80) to (192, 120) of 256×160, and a weak one.
-  const [SHARES, SCORES, CLASSES] = [[0.25, 0.5, 0.75, 0.75, 0, 0, 0.5, 0.5], [[1, 2], [0.9, 0.1]], [[1, 2], [1, 2]]];
-  const PER_CLASS = [[1, 2, 2], [0.1, 0.9, 0.9, 0.1]];
+  const [SHARES, SCORES, CLASSES] = [
+    [0.25, 0.5, 0.75, 0.75, 0, 0, 0.5, 0.5],
+    [
+      [1, 2],
+      [0.9, 0.1],
+    ],
+    [
+      [1, 2],
+      [1, 2],
+    ],
+  ];
+  const PER_CLASS = [
+    [1, 2, 2],
+    [0.1, 0.9, 0.9, 0.1],
+  ];
 
   test.for(
     Object.entries({
@@ -93,12 +107,20 @@ describe('SSD', () => {
       "ONNX's model zoo": { bboxes: [[1, 2, 4], SHARES], labels: CLASSES, scores: SCORES },
       torchvision: { boxes: [[2, 4], SHARES.map((share) => share * 32)], scores: SCORES, labels: CLASSES },
       TensorFlow: {
-        'detection_boxes:0': [[1, 2, 4], [0.5, 0.25, 0.75, 0.75, 0, 0, 0.5, 0.5]],
+        'detection_boxes:0': [
+          [1, 2, 4],
+          [0.5, 0.25, 0.75, 0.75, 0, 0, 0.5, 0.5],
+        ],
         'detection_classes:0': CLASSES,
         'detection_scores:0': SCORES,
         'num_detections:0': [[1], [2]],
       },
-      OpenVINO: { detection_out: [[1, 1, 1, 7], [0, 1, 0.9, ...SHARES.slice(0, 4)]] },
+      OpenVINO: {
+        detection_out: [
+          [1, 1, 1, 7],
+          [0, 1, 0.9, ...SHARES.slice(0, 4)],
+        ],
+      },
     }),
   )('the outputs of %s are told by their names', async ([, outputs]) => {
     expect(await objectsIn(WIDE, { detector: giving(outputs), scale: 255 })).toEqual([
@@ -110,9 +132,29 @@ describe('SSD', () => {
   test.for([
     ['two outputs with no telling names', unnamed, {}, '"format"'],
     ['the same, as an SSD', unnamed, { format: 'ssd' }, '"order"'],
-    ['one output with no metadata', { a: [[1, 6, 1], [0, 0, 9, 9, 0, 1]] }, {}, '"format"'],
+    [
+      'one output with no metadata',
+      {
+        a: [
+          [1, 6, 1],
+          [0, 0, 9, 9, 0, 1],
+        ],
+      },
+      {},
+      '"format"',
+    ],
     ['offsets', { boxes: [[1, 2, 4], SHARES.toReversed()], scores: PER_CLASS }, {}, '"priors"'],
-    ['a classifier', { a: [[1, 2], [0, 1]] }, {}, 'is not DETR, SSD or YOLO'],
+    [
+      'a classifier',
+      {
+        a: [
+          [1, 2],
+          [0, 1],
+        ],
+      },
+      {},
+      'is not DETR, SSD or YOLO',
+    ],
   ])('it does not guess: %s', async ([, outputs, options, message]) => {
     await expect(objectsIn(WIDE, { detector: giving(outputs), scale: 255, ...options })).rejects.toThrow(message);
   });

@@ -28,12 +28,17 @@ test("the selfie segmenter gives MediaPipe's mask, with no settings", async () =
 });
 
 // Logits for two cells side by side: the left is background, and the right is a dog.
-const PLANES = [[1, 3, 1, 2], [9, -9, -9, -9, -9, 9]];
+const PLANES = [
+  [1, 3, 1, 2],
+  [9, -9, -9, -9, -9, 9],
+];
 const LABELS = ['background', 'cat', 'dog'];
 
 async function maskOf(outputs, options, image = plain(4, 1, 0), labels = LABELS) {
   const segmenter = { source: giving(outputs, { input: [1, 3, 4, 4] }), labels };
-  const { mask } = await (await open(segment({ segmenter, scale: 255, activation: 'softmax', ...options }))).run({ image });
+  const { mask } = await (await open(segment({ segmenter, scale: 255, activation: 'softmax', ...options }))).run({
+    image,
+  });
   expect(mask.shape).toEqual([image.height, image.width]);
   return [...mask.data];
 }
@@ -42,7 +47,10 @@ test('of several classes, it keeps all but the background, or those that are nam
   // As cv2.resize(np.uint8([[0, 255]]), (4, 1)).
   expect(await maskOf({ y: PLANES }, {})).toEqual([0, 64, 191, 255]);
   expect(await maskOf({ y: PLANES }, { classes: ['cat', 0] })).toEqual([255, 191, 64, 0]);
-  const interleaved = [[1, 2, 1, 3], [9, -9, -9, -9, -9, 9]];
+  const interleaved = [
+    [1, 2, 1, 3],
+    [9, -9, -9, -9, -9, 9],
+  ];
   expect(await maskOf({ a: PLANES, b: interleaved }, { output: 'b' }, plain(1, 4, 0))).toEqual([0, 64, 191, 255]);
 });
 
@@ -51,7 +59,9 @@ test('padding is taken off, and what was cropped off is background', async () =>
   const options = { activation: 'none', resize: 'contain' };
   expect(await maskOf({ y: rows }, options, plain(4, 2, 0))).toEqual([255, 255, 255, 255, 51, 51, 51, 51]);
   const full = [[1, 1, 4, 4], Array(16).fill(1)];
-  expect(await maskOf({ y: full }, { ...options, resize: 'cover' }, plain(4, 2, 0))).toEqual([0, 255, 255, 0, 0, 255, 255, 0]);
+  expect(await maskOf({ y: full }, { ...options, resize: 'cover' }, plain(4, 2, 0))).toEqual([
+    0, 255, 255, 0, 0, 255, 255, 0,
+  ]);
 });
 
 test.for([

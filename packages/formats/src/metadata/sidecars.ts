@@ -109,5 +109,7 @@ export async function readSidecars(
 /** Where a length is unknown, the step that uses the labels counts them. */
 function hasScoresFor(runnable: Runnable, classes: number): boolean {
   if (runnable.format !== 'onnx') return true;
-  return runnable.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || shape.includes(classes));
+  // DETR has one logit more, for "no object".
+  const counts = runnable.outputs.some(({ name }) => name === 'pred_boxes') ? [classes, classes + 1] : [classes];
+  return runnable.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || counts.some((count) => shape.includes(count)));
 }

@@ -4,7 +4,12 @@ import { sigmoid } from './sigmoid';
 import { toImage } from './to-image';
 
 const imageOf = async (tensor, options = {}) => (await runStep(toImage, { tensor }, options)).image;
-const TWO = picture([[[10, 20, 30], [40, 50, 60]]]);
+const TWO = picture([
+  [
+    [10, 20, 30],
+    [40, 50, 60],
+  ],
+]);
 
 test('tensor.sigmoid scores each logit apart', async () => {
   const { tensor } = await runStep(sigmoid, { tensor: floats([2, 2], [0, Math.log(3), -1000, 1000]) });
@@ -20,7 +25,12 @@ test('tensor.toImage reads planes, interleaved channels and either order of colo
 });
 
 test('one channel is grey, rounded and clipped', async () => {
-  expect(await imageOf(floats([2, 2], [-1, 0.4, 2, Number.NaN]), { scale: 255 })).toEqual(picture([[0, 102], [255, 0]]));
+  expect(await imageOf(floats([2, 2], [-1, 0.4, 2, Number.NaN]), { scale: 255 })).toEqual(
+    picture([
+      [0, 102],
+      [255, 0],
+    ]),
+  );
   expect(await imageOf({ type: 'bool', shape: [1, 2], data: Uint8Array.of(0, 1) })).toEqual(picture([[0, 255]]));
 });
 
