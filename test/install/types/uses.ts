@@ -3,7 +3,6 @@ import {
   type Config,
   createPipeline,
   definePipeline,
-  type Flow,
   type Image,
   InferloomError,
   type Pipeline,
@@ -63,22 +62,17 @@ await createPipeline('./pipeline.yaml', { models: { any: './any.onnx' } });
 await createPipeline(detect(), { models: { detecter: './yolo.onnx' } });
 // @ts-expect-error it is called embedder
 await createPipeline(faces(), { models: { embeder: './arcface.onnx' } });
-declare function addSteps(flow: Flow<typeof area>): void;
-const named = definePipeline.using<typeof area>()(
-  { inputs: { x: 'tensor' }, models: { net: './net.onnx' } },
-  (flow, { x }) => {
-    addSteps(flow);
-    flow.step('checkedAtLoad', 'model.run', { with: { model: anyName }, in: { input: x } });
-    // @ts-expect-error it is called net
-    flow.step('misspelt', 'model.run', { with: { model: 'nett' }, in: { input: x } });
-    flow.forEach('rows', { of: x }, (each, row) => {
-      // @ts-expect-error in a group too, and where the model is optional
-      each.step('best', 'tensor.topK', { with: { model: 'nett' }, in: { tensor: row } });
-      return {};
-    });
-    return { y: flow.step('y', 'model.run', { with: { model: 'net' }, in: { input: x } }).output };
-  },
-);
+const named = definePipeline({ inputs: { x: 'tensor' }, models: { net: './net.onnx' } }, (flow, { x }) => {
+  flow.step('checkedAtLoad', 'model.run', { with: { model: anyName }, in: { input: x } });
+  // @ts-expect-error it is called net
+  flow.step('misspelt', 'model.run', { with: { model: 'nett' }, in: { input: x } });
+  flow.forEach('rows', { of: x }, (each, row) => {
+    // @ts-expect-error in a group too, and where the model is optional
+    each.step('best', 'tensor.topK', { with: { model: 'nett' }, in: { tensor: row } });
+    return {};
+  });
+  return { y: flow.step('y', 'model.run', { with: { model: 'net' }, in: { input: x } }).output };
+});
 // @ts-expect-error it is called net
 await createPipeline(named, { models: { nett: './other.onnx' } });
 

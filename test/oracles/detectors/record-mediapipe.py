@@ -97,11 +97,11 @@ def detect(name, model):
 
 
 def segment():
-    """The mean of the mask in each cell of a grid, from 0 to 255."""
+    """Every eighth level of the mask. The photo is thinned to the model's size, since each library resizes in its own way."""
+    pixels = np.ascontiguousarray(np.asarray(Image.open(PHOTO))[::4, ::4][:256, :256])
     options = vision.ImageSegmenterOptions(BaseOptions(model_asset_buffer=SELFIE.read_bytes()))
-    mask = vision.ImageSegmenter.create_from_options(options).segment(mp.Image.create_from_file(str(PHOTO))).confidence_masks[0]
-    rows = np.array_split(mask.numpy_view().squeeze(), 16)
-    return [[round(float(cell.mean()) * 255) for cell in np.array_split(row, 24, 1)] for row in rows]
+    [mask] = vision.ImageSegmenter.create_from_options(options).segment(mp.Image(mp.ImageFormat.SRGB, pixels)).confidence_masks
+    return (mask.numpy_view().squeeze()[::8, ::8] * 255).round().astype(int).flatten().tolist()
 
 
 # A block of one colour for each of the model's pixels, so that it does not matter where in it a library samples.

@@ -1,30 +1,21 @@
 import { segment } from 'inferloom/vision';
+import sharp from 'sharp';
 import { expect, test } from 'vitest';
 import { plain } from '../../../packages/formats/test/metadata/models';
 import { open } from '../../../packages/formats/test/metadata/open';
 import { groupPhoto, SELFIE } from '../../support/paths';
+import { largestDifference } from '../vision/tools';
 import mediapipe from './recorded/mediapipe.json';
 import { giving } from './support';
 
-/** The bounds of NumPy's `array_split`. */
-const bounds = (length, parts) =>
-  Array.from({ length: parts + 1 }, (_, at) => at * Math.floor(length / parts) + Math.min(at, length % parts));
-
 test("the selfie segmenter gives MediaPipe's mask, with no settings", async () => {
-  const { mask } = await (await open(segment({ segmenter: SELFIE }))).run({ image: groupPhoto(2) });
-  const [height, width] = mask.shape;
-  const [rows, columns] = [bounds(height, 16), bounds(width, 24)];
-  const differences = mediapipe.selfie.flatMap((cells, row) =>
-    cells.map((expected, column) => {
-      let sum = 0;
-      for (let y = rows[row]; y < rows[row + 1]; y++)
-        for (let x = columns[column]; x < columns[column + 1]; x++) sum += mask.data[y * width + x];
-      return Math.abs(sum / (rows[row + 1] - rows[row]) / (columns[column + 1] - columns[column]) - expected);
-    }),
-  );
-  // MediaPipe samples the photo half a pixel to one side, which moves an edge a little.
-  expect(differences.reduce((sum, each) => sum + each) / differences.length).toBeLessThan(2);
-  expect(Math.max(...differences)).toBeLessThan(32);
+  const { data, info } = await sharp(groupPhoto(2)).ensureAlpha().raw().toBuffer({ resolveWithObject: true });
+  const byteAt = (_, at) => data[((at >> 10) * 4 * info.width + ((at >> 2) & 255) * 4) * 4 + (at & 3)];
+  const image = { width: 256, height: 256, data: Uint8ClampedArray.from({ length: 256 * 256 * 4 }, byteAt) };
+  const { mask } = await (await open(segment({ segmenter: SELFIE }))).run({ image });
+  const levels = mediapipe.selfie.map((_, at) => mask.data[(at >> 5) * 8 * 256 + (at & 31) * 8]);
+  expect(largestDifference(levels, mediapipe.selfie)).toBeLessThanOrEqual(1);
+  expect([Math.min(...levels), Math.max(...levels)]).toEqual([0, 255]);
 });
 
 // Logits for two cells side by side: the left is background, and the right is a dog.

@@ -3,9 +3,9 @@
 
 import type { Postprocessing } from '@inferloom/core';
 import { invalid } from '@inferloom/graph/errors';
-import { toReference } from 'flatbuffers/mjs/flexbuffers/reference.js';
 import { Table } from '../flatbuffer-table';
 import { guarded } from '../guarded';
+import { readCustomOptions } from './custom-options';
 import type { BoxCoder, Document, Tensor } from './document';
 import { customMetadata, outputDescribedAs } from './metadata';
 import { DECODE_BOXES } from './operators/decode-boxes';
@@ -37,25 +37,19 @@ function fromOperator({ operations, outputs }: Part): Detector | undefined {
   const last = operations.at(-1);
   const givesAll = outputs.every(({ tensor }) => last?.outputs.includes(tensor));
   if (last?.op !== 'TFLite_Detection_PostProcess' || !givesAll) return undefined;
-  return guarded('the settings of TFLite_Detection_PostProcess cannot be read', () => {
-    const settings = toReference(Uint8Array.from(last.customOptions).buffer);
-    // The library takes a map's keys too, though its types do not say so.
-    const entry = (key: string) => settings.get(key as never);
-    const number = (key: string): number => Number(entry(key).numericValue());
-    const isRegular = new TextDecoder().decode(last.customOptions).includes('use_regular_nms\0')
-      ? Boolean(entry('use_regular_nms').boolValue() ?? number('use_regular_nms'))
-      : false;
-    const ssd = {
-      minScore: number('nms_score_threshold'),
-      maxOverlap: number('nms_iou_threshold'),
-      acrossClasses: !isRegular,
-      limit: number('max_detections'),
-    };
-    if (!(ssd.limit > 0 && ssd.maxOverlap > 0 && ssd.minScore <= 1)) invalid('its thresholds are out of range');
-    const scales = ['y_scale', 'x_scale', 'h_scale', 'w_scale'].map(number);
-    const boxCoder = { scales, classes: number('num_classes'), isExponential: true, hasLogits: false };
-    return { inputs: last.inputs, boxCoder, ssd };
-  });
+  const settings = guarded(`the options of ${last.op} cannot be read`, () => readCustomOptions(last.customOptions));
+  const number = (key: string): number => settings.get(key) ?? invalid(`${last.op} has no "${key}"`);
+  const ssd = {
+    minScore: number('nms_score_threshold'),
+    maxOverlap: number('nms_iou_threshold'),
+    acrossClasses: !settings.get('use_regular_nms'),
+    limit: number('max_detections'),
+  };
+  if (!(ssd.limit > 0 && ssd.maxOverlap > 0 && ssd.minScore <= 1))
+    invalid(`the thresholds of ${last.op} are out of range`);
+  const scales = ['y_scale', 'x_scale', 'h_scale', 'w_scale'].map(number);
+  const boxCoder = { scales, classes: number('num_classes'), isExponential: true, hasLogits: false };
+  return { inputs: last.inputs, boxCoder, ssd };
 }
 
 function fromMetadata(document: Document, part: Part): Detector | undefined {
