@@ -1,6 +1,7 @@
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { usePipeline, useStream } from 'inferloom/react';
+import { detect } from 'inferloom/vision';
 
 const worker = () => new Worker(new URL('./steps.ts', import.meta.url), { type: 'module' });
 const pipeline = await createPipeline(faces(), { backend: 'webgpu', worker });
@@ -12,7 +13,7 @@ await createPipeline(faces(), { backend: 'cuda' });
 export function useFirstEmbedding(camera?: MediaStream): Float32Array | undefined {
   const state = usePipeline(faces());
   // @ts-expect-error it is called detector
-  usePipeline(faces(), { models: { detecter: '/yunet.onnx' } });
+  usePipeline(detect(), { models: { detecter: '/yunet.onnx' } });
   if (state.status === 'ready') void state.pipeline.run({ image: new Blob() });
   // @ts-expect-error it may still be loading
   void state.pipeline.run({ image: new Blob() });

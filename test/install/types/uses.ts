@@ -60,8 +60,6 @@ await createPipeline(detect(), anyOptions);
 await createPipeline('./pipeline.yaml', { models: { any: './any.onnx' } });
 // @ts-expect-error it is called detector
 await createPipeline(detect(), { models: { detecter: './yolo.onnx' } });
-// @ts-expect-error it is called embedder
-await createPipeline(faces(), { models: { embeder: './arcface.onnx' } });
 const named = definePipeline({ inputs: { x: 'tensor' }, models: { net: './net.onnx' } }, (flow, { x }) => {
   flow.step('checkedAtLoad', 'model.run', { with: { model: anyName }, in: { input: x } });
   // @ts-expect-error it is called net

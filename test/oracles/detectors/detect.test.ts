@@ -77,10 +77,12 @@ describe('DETR', () => {
 });
 
 describe('SSD', () => {
-  // MediaPipe cuts its corner and its size to whole pixels.
+  // MediaPipe cuts its corner and its size to whole pixels, and leaves a box that passes the edge.
   test.for(Object.entries(mediapipe.ssd))('a TFLite file needs no settings: %s', async ([name, expected]) => {
     const objects = await objectsIn(TALL, { detector: recorded(`ssd-${name}.tflite`) });
-    expectObjects(objects, expected, 2);
+    const clip = (side, at) => Math.max(0, Math.min(side, at % 2 ? 768 : 512));
+    const clipped = expected.map((object) => ({ ...object, corners: object.corners.map(clip) }));
+    expectObjects(objects, clipped, 2);
     expect(objects[0].label).toBe(LABELS[expected[0].class]);
   });
 
