@@ -110,5 +110,7 @@ function hasScoresFor(runnable: Runnable, classes: number): boolean {
   if (runnable.format !== 'onnx') return true;
   // DETR has one logit more, for "no object".
   const counts = runnable.outputs.some(({ name }) => name === 'pred_boxes') ? [classes, classes + 1] : [classes];
-  return runnable.outputs.some(({ shape }) => !shape || shape.slice(1).includes(null) || counts.some((count) => shape.includes(count)));
+  return runnable.outputs.some(
+    ({ shape }) => !shape || shape.slice(1).includes(null) || counts.some((count) => shape.includes(count)),
+  );
 }
