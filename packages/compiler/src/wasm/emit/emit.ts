@@ -20,26 +20,28 @@ import { chooseForms, withStoredMaps } from './choose';
 import { Linker } from './link';
 import type { Dot, Target } from './target';
 
-type Further = typeof import('./further');
+/** The modules that a page downloads only for a program that needs them. */
+interface Extras {
+  further?: typeof import('./further');
+  rare?: typeof import('./rare');
+}
 
 /** A matrix with fewer weights is packed in less time than faster code takes to download. */
 const LARGE_MATRIX = 100_000;
+const hasLargeMatrix = (layer: Layer): boolean =>
+  'filters' in layer && layer.filters.axis === 1 && layer.input.channels * layer.output.channels > LARGE_MATRIX;
 
-function needsFurther(layer: Layer): boolean {
+function isRare(layer: Layer): boolean {
+  if (layer.kind === 'conv' && (layer.clips || hasOffsets(layer))) return true;
   const rounding = layer.epilogue.findIndex(({ kind }) => kind === 'round');
-  const mayLookUp =
-    rounding >= 0 && layer.epilogue.slice(rounding).some(({ kind }) => kind === 'curve' || kind === 'fork');
-  if (isFurther(layer) || mayLookUp) return true;
-  if (layer.kind !== 'conv') return false;
-  const isLarge = layer.filters.axis === 1 && layer.input.channels * layer.output.channels > LARGE_MATRIX;
-  return isLarge || layer.clips === true || hasOffsets(layer);
+  return rounding >= 0 && layer.epilogue.slice(rounding).some(({ kind }) => kind === 'curve' || kind === 'fork');
 }
 
-function linkConv(given: ConvLayer, linker: Linker, target: Target, dot: Dot, further?: Further): Linking {
+function linkConv(given: ConvLayer, linker: Linker, target: Target, dot: Dot, { further, rare }: Extras): Linking {
   const packing = packingOf(given);
   const pixels = tilePixelsOf(given, packing, target, dot);
   const plain = plainMethod(given, packing, pixels);
-  const [layer, method] = further?.withMethod(given, packing, pixels, plain) ?? [given, plain];
+  const [layer, method] = rare?.withMethod(given, packing, pixels, plain) ?? [given, plain];
   const { word, span, starts, blockBytes, spareBytes } = packing;
   const pack = linker.linkCached(['pack', word], () => packKernel(word, target));
   const packedBytes = starts.length * blockBytes;
@@ -51,7 +53,7 @@ function linkConv(given: ConvLayer, linker: Linker, target: Target, dot: Dot, fu
     if (!further?.linkMatrix(layer, packing, kernel, linker, target))
       linker.onLoad(layer.filters, spareBytes, (loading) => packFilters(layer, packing, pack, loading, kernel.data));
     if (hasOffsets(given))
-      linker.onLoad(layer.filters, 0, ({ memory }) => further?.packOnes(layer, packing, memory, kernel.data));
+      linker.onLoad(layer.filters, 0, ({ memory }) => rare?.packOnes(layer, packing, memory, kernel.data));
     const careful = mixesGroups(layer) ? linker.linkVariant(kernel, codeFor(pixels, skippingZeros(target))) : undefined;
     const tilePixels = method.walk === tilesAlongRows ? undefined : pixels;
     // A text may have so few tokens that a half-empty tile counts.
@@ -79,7 +81,7 @@ function linkLayer(
   linker: Linker,
   target: Target,
   dot: Dot,
-  further?: Further,
+  extras: Extras,
 ): Linking {
   const linking = (taps: number, ...kernels: KernelCode[]): Linking => ({
     kernels: kernels.map((kernel) => linker.link(kernel)),
@@ -90,7 +92,7 @@ function linkLayer(
     case 'import':
       return { ...linking(1, planesKernel(layer, target)), pixels: linker.link(pixelsKernel(layer, target)) };
     case 'conv':
-      return linkConv(layer, linker, target, dot, further);
+      return linkConv(layer, linker, target, dot, extras);
     case 'depthwise': {
       const result = linking((layer.window.size[0] * layer.window.size[1]) / 2, depthwiseKernel(layer, target));
       linker.onLoad(layer.filters, 0, ({ memory }) => packDepthwise(layer, memory, result.kernels[0]?.data as number));
@@ -121,12 +123,15 @@ export async function emit(
   const layers = kernels.filter(isLayer);
   const dot = chooseForms(layers, exportedBy(kernels), target.dots);
   const linker = new Linker();
-  const further = layers.some(needsFurther) ? await import('./further') : undefined;
+  const [further, rare] = await Promise.all([
+    layers.some(isFurther) || layers.some(hasLargeMatrix) ? import('./further') : undefined,
+    layers.some(isRare) ? import('./rare') : undefined,
+  ]);
   const stages = layers.map((layer): Stage => {
-    if (further) layer.epilogue = further.tabulated(layer);
+    if (rare) layer.epilogue = rare.tabulated(layer);
     const linking = isFurther(layer)
       ? further?.linkFurther(layer, linker, target)
-      : linkLayer(layer, linker, target, dot, further);
+      : linkLayer(layer, linker, target, dot, { further, rare });
     const { border, lanes, integers } = layer.output;
     const form = ['border', border, lanes, integers?.zero, integers?.grid];
     return {

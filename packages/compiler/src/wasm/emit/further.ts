@@ -3,25 +3,19 @@ import { readsOf } from '../../program/kernels';
 import type { Linking } from '../artifact';
 import type { Linked } from '../call';
 import { attendKernel } from '../kernels/attention';
-import { clippedMethod } from '../kernels/clipped';
-import type { Method } from '../kernels/conv';
 import type { Packing } from '../kernels/filters';
 import { channelsAsOutputs, tokensAsOutputs } from '../kernels/heads';
 import type { KernelCode } from '../kernels/kernel';
 import { productKernel } from '../kernels/matmul';
 import { matrixKernel, matrixOf, packMatrix } from '../kernels/matrix';
 import { normaliseKernel } from '../kernels/normalise';
-import { centred, withOffsets } from '../kernels/offsets';
 import { rangeKernel, roundKernel } from '../kernels/quantise';
 import { resizeKernel } from '../kernels/resize';
 import { sequenceKernel } from '../kernels/sequence';
-import { type ConvLayer, hasOffsets, type QuantiseLayer, type StoredMap } from '../layers';
+import type { ConvLayer, QuantiseLayer, StoredMap } from '../layers';
 import type { FurtherLayer } from '../traits';
 import type { Linker } from './link';
 import type { Target } from './target';
-
-export { packOnes } from '../kernels/offsets';
-export { tabulated } from '../kernels/table';
 
 /** In multiply-adds, for each channel of a pixel. */
 const PASS_COST = 12;
@@ -56,13 +50,6 @@ export function linkFurther(layer: FurtherLayer, linker: Linker, target: Target)
     return { ...linking, kernels: [range, linker.link(roundKernel(layer, range.data, target))] };
   }
   return { ...linking, kernels: kernelsOf(layer, target).map((kernel) => linker.link(kernel)) };
-}
-
-/** The layer as its weights are packed, and the method for it. `plain` is the method that most layers have. */
-export function withMethod(given: ConvLayer, packing: Packing, count: number, plain: Method): [ConvLayer, Method] {
-  const layer = hasOffsets(given) ? centred(given) : given;
-  const method = layer.clips ? clippedMethod(layer, packing, count) : plain;
-  return [layer, layer === given ? method : withOffsets(method, given, packing)];
 }
 
 /** Arranges for a dense layer's weights to be packed row by row. False if they do not lie that way. */
