@@ -14,7 +14,7 @@ export const LEFT_OUT = {
   ],
   'chromium-webgpu': ['*/*'],
   'chromium-wasm': [
-    '{download,dl4j,install,keras,openvino,pictures,pmml,react,tensorflow}/*',
+    '{download,dl4j,install,keras,openvino,pictures,pmml,react,tensorflow,video-files}/*',
     '{ovms,python}/test/*',
     'browsers/{hosts,lifetime,page,video}.spec.ts',
   ],

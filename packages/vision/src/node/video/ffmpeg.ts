@@ -60,9 +60,9 @@ export function start(program: 'ffmpeg' | 'ffprobe', args: string[], stdio: Stdi
   };
 }
 
-/** Its first complaint, without the address that starts the line. */
+/** Its first complaint, without the address or path that starts the line. */
 export const complaintOf = ([first = 'ffmpeg was stopped']: string[]): string =>
   `${first
-    .replace(/^(\[.*?\] )+/, '')
+    .replace(/^(\[.*?\] |file:.*?: )+/, '')
     .replace(/[.!\s]+$/, '')
     .slice(0, 300)}.`;

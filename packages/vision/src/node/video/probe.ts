@@ -19,6 +19,7 @@ export interface Track {
   time_base: string;
   avg_frame_rate: string;
   r_frame_rate: string;
+  nb_frames?: string;
   color_space?: string;
   color_primaries?: string;
   color_transfer?: string;

@@ -5,7 +5,7 @@ import { flattenAlpha } from '@inferloom/core/values/pixels';
 import { damagedVideo, type Frame, progressOf } from '@inferloom/runtime/stream/recorded';
 import { complaintOf, inputArguments, PIXEL_LIMIT, start } from './ffmpeg';
 import { splitPam } from './pam';
-import { probeVideo, type VideoFile } from './probe';
+import { probeVideo, ratioOf, type VideoFile } from './probe';
 
 /** ffmpeg turns the frames upright before these. */
 const FILTERS = [
@@ -41,6 +41,13 @@ function timestampsOf(pipe: Readable): () => Promise<number> {
   };
 }
 
+/** ffmpeg takes the end of an AVI file for the end of its video, though the header gives the length. */
+function isCutAvi({ format, video }: VideoFile, lastTime: number): boolean {
+  const tick = ratioOf(video.time_base) ?? 0;
+  // It may end with a few empty frames, which repeat the last.
+  return format === 'avi' && Number(video.nb_frames) * tick - lastTime > Math.max(0.5, 3 * tick);
+}
+
 /**
  * Decodes every frame of a video file, in order, with ffmpeg. A damaged file throws after the frames that could be read.
  *
@@ -64,6 +71,7 @@ export async function* readVideo(source: string | URL): AsyncGenerator<Frame<Ima
     const fromDemuxer = lines.filter((line) => line.startsWith(`[${file.format} @`));
     if (!isOk || fromDemuxer.length > 0) throw damagedVideo(last, complaintOf([...fromDemuxer, ...lines]));
     if (!last) throw damagedVideo(last, 'It has no frames.');
+    if (isCutAvi(file, last.time)) throw damagedVideo(last, 'The file ends too soon.');
   } finally {
     await stop();
   }
