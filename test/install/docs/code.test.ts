@@ -57,7 +57,15 @@ test('the TypeScript examples compile against the published types', (context) =>
 
 test('so do the JavaScript examples', (context) => {
   needs(context, 'slow');
-  const errors = typeErrors(blocksIn('js'), { allowJs: true, checkJs: true, types: ['node'] });
+  const options = { allowJs: true, checkJs: true, types: ['node'] };
+  const needsNode = ({ code }) => code.includes('writeVideo');
+  const errors = [
+    ...typeErrors(
+      blocksIn('js').filter((block) => !needsNode(block)),
+      options,
+    ),
+    ...typeErrors(blocksIn('js').filter(needsNode), { ...options, customConditions: ['node'] }, []),
+  ];
   // The outputs of a config that is plain data have no types. recipes.test.ts runs the code that reads them.
   expect(errors.filter((error) => !/^docs\/recipes\/.* type 'unknown'/i.test(error))).toEqual([]);
 }, 180_000);
