@@ -5,6 +5,7 @@ import { ovmsCli } from '@inferloom/ovms/cli/index';
 import { tablesCli } from '@inferloom/tables/cli/index';
 import { textCli } from '@inferloom/text/cli/index';
 import { visionCli } from '@inferloom/vision/cli/index';
+import { traceCli } from './trace';
 
 /** The packs that add to the command. Their hooks are called in this order. */
 export const PACKS: PackCli[] = [
@@ -12,6 +13,7 @@ export const PACKS: PackCli[] = [
   konduitCli,
   facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
   visionCli,
+  traceCli,
   textCli,
   tablesCli,
 ];

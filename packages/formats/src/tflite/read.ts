@@ -3,11 +3,13 @@ import { invalid, type Remedies, within } from '@inferloom/graph/build';
 import type { ReadModel } from '../format';
 import { readLabels } from '../labels';
 import { type Bundled, openBundle } from './bundle';
+import { withDecodedBoxes } from './detector';
 import { parseDocument } from './document';
 import { labelsOf, preprocessingOf } from './metadata';
 import { partOf } from './part';
 import { isModel } from './sniff';
 import { runnableFor } from './translate';
+import { ultralyticsOf } from './ultralytics';
 
 const REMEDIES: Partial<Remedies> = {
   'unsupported-model': 'See docs/reference/formats/tflite.md for what is. "graph.fetches" may leave that part out.',
@@ -27,12 +29,17 @@ function readBundled({ bytes, labels }: Bundled, options: ReadOptions): ReadMode
   if (!isModel(bytes)) invalid('the model in it is not a TFLite file');
   const document = parseDocument(bytes);
   const part = partOf(document, options.graph);
+  const { part: running, ssd } = options.boxes ? withDecodedBoxes(document, part) : { part, ssd: undefined };
+  const ultralytics = unlessDamaged(options.boxes, () => ultralyticsOf(part, bytes));
   return {
-    runnable: runnableFor(part, options, bytes.length),
-    preprocessing: unlessDamaged(options.preprocessing, () => preprocessingOf(document, part)),
+    runnable: runnableFor(running, options, bytes.length),
+    preprocessing: unlessDamaged(options.preprocessing, () =>
+      preprocessingOf(document, part, ultralytics?.preprocessing),
+    ),
+    postprocessing: (ssd ?? ultralytics) && { ssd, yolo: ultralytics?.yolo },
     labels: unlessDamaged(
       options.labels,
-      () => labelsOf(document, part, bytes) ?? (labels && readLabels(labels, 'labels.txt')),
+      () => ultralytics?.labels ?? labelsOf(document, part, bytes) ?? (labels && readLabels(labels, 'labels.txt')),
     ),
   };
 }
