@@ -4,7 +4,7 @@ export const LEFT_OUT = {
   vitest: [
     'test/{accuracy,faults}/**',
     'test/install/{docs,types}/**',
-    'test/oracles/{openvino,spark,vision}/**',
+    'test/oracles/{detectors,openvino,spark,vision}/**',
     'test/conformance/offload/{outages,parts}.test.ts',
     '**/{cli,clients,commands,oracle}.test.ts',
     'packages/compiler/test/webgpu/dawn.test.ts',
@@ -16,7 +16,7 @@ export const LEFT_OUT = {
   'chromium-webgpu': ['*/*'],
   'node-webgpu': ['*/*'],
   'chromium-wasm': [
-    '{download,dl4j,install,keras,openvino,pictures,pmml,react,tensorflow}/*',
+    '{download,dl4j,install,keras,openvino,pictures,pmml,react,tensorflow,video-files}/*',
     '{ovms,python}/test/*',
     'browsers/{hosts,lifetime,page,video}.spec.ts',
   ],

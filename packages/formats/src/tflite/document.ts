@@ -50,6 +50,17 @@ export interface Operation {
   customOptions: Uint8Array;
   /** Replaces the window of a convolution that `withDilations` made. */
   window?: WindowOptions;
+  /** For the operation that `withDecodedBoxes` added. */
+  boxCoder?: BoxCoder;
+}
+
+/** How an SSD's offsets and scores are read. */
+export interface BoxCoder {
+  /** What divides the offsets of y, x, height and width. */
+  scales: number[];
+  isExponential: boolean;
+  hasLogits: boolean;
+  classes: number;
 }
 
 export interface Subgraph {
