@@ -3,9 +3,8 @@
 import { targetOf } from '../packages/compiler/src/wasm/emit/target';
 import { compiledEngine } from '../packages/engines/src/compiled/engine';
 import { readOnnx } from '../packages/formats/src/onnx/read';
-import { seeded, uniform } from '../test/support/random';
 import { matrixProduct } from './networks-product';
-import { serveCalls, timeRuns } from './serve-calls';
+import { serveCalls, tensorFor, timeRuns } from './serve-calls';
 
 const ORT = '/node_modules/onnxruntime-web/dist/ort.wasm.min.mjs';
 const PRODUCTS = 1000;
@@ -32,21 +31,6 @@ const ENGINES = {
     return () => session.run(feeds);
   },
 };
-
-/** Noise within `range`, or else tokens, of which each item has so many before its padding. */
-function tensorFor(name, { shape, range, lengths }) {
-  const data = uniform(
-    seeded(7),
-    shape.reduce((a, b) => a * b),
-    ...(range ?? [1000, 20_000]),
-  );
-  if (range) return { type: 'float32', shape, data };
-  const tokenAt = (id, index) => {
-    if (name.includes('type') || index % shape[1] >= lengths[Math.floor(index / shape[1])]) return 0n;
-    return name.includes('mask') ? 1n : BigInt(Math.floor(id));
-  };
-  return { type: 'int64', shape, data: BigInt64Array.from([...data].map(tokenAt)) };
-}
 
 let run: () => unknown;
 const METHODS = {

@@ -23,7 +23,7 @@ async function callScript({ url, isInPage, method, argument }) {
 }
 
 /** A page for one contender, and the way to call its script. */
-async function openWorker(browser, origin, url, isInPage) {
+export async function openWorker(browser, origin, url, isInPage) {
   const page = await browser.newPage();
   await page.goto(`${origin}/bench/page.html`);
   return {

@@ -3,12 +3,6 @@ import { create, globals } from 'webgpu';
 /** Dawn hides float16 on NVIDIA's Vulkan driver. Pages get it from the same cards on Windows. */
 const FLAGS = ['backend=vulkan', 'enable-dawn-features=vulkan_enable_f16_on_nvidia'];
 
-export interface Adapter {
-  name: string;
-  isSoftware: boolean;
-  hasHalves: boolean;
-}
-
 // Dawn lives only as long as this does.
 let gpu: GPU | undefined;
 
@@ -39,14 +33,4 @@ export async function requestAdapter(): Promise<GPUAdapter> {
   const adapter = await startDawn().requestAdapter({ powerPreference: 'high-performance' });
   if (adapter) return adapter;
   throw new Error("There is no Vulkan adapter. Install the GPU's driver, or name its manifest in VK_DRIVER_FILES.");
-}
-
-export async function describeAdapter(): Promise<Adapter> {
-  const { info, features } = await requestAdapter();
-  return {
-    name: `${info.device.replace(/-$/, '')} (${info.vendor}; ${info.description})`,
-    // Dawn sets it for every device of Vulkan's type CPU.
-    isSoftware: info.isFallbackAdapter,
-    hasHalves: features.has('shader-f16'),
-  };
 }

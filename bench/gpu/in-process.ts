@@ -1,6 +1,6 @@
 import { fork } from 'node:child_process';
+import type { Answer, Request } from './answer';
 import { inArchive } from './archive';
-import type { Answer, Request } from './row';
 
 /** Browsers have relaxed SIMD, which the compiler uses. Node has it without a flag from version 22. */
 const FLAGS = Number.parseInt(process.versions.node, 10) < 22 ? ['--experimental-wasm-relaxed-simd'] : [];

@@ -1,6 +1,5 @@
 import type { Image } from '../../packages/core/src';
-import type { Way } from './rows';
-import type { Outputs, Run } from './ways/runner';
+import type { Outputs, Run, Runner } from './ways/runner';
 
 /** A row runs until it has had this many runs and this much time: once to warm up, and once to be timed. */
 export interface Budget {
@@ -41,14 +40,17 @@ async function repeat(calls: Call[], { runs, ms }: Budget): Promise<{ samples: n
  * frame, so a way that gives a result again fails its check.
  */
 export async function measure(
-  { open, callsToSettle = 1 }: Pick<Way, 'open' | 'callsToSettle'>,
+  { open, callsToSettle = 1 }: { open(): Promise<Runner>; callsToSettle?: number },
   frames: Image[],
   budget?: Budget,
 ): Promise<Measured> {
   const start = performance.now();
-  const [checked, other] = frames.map(await open()) as [Call, Call];
+  const runner = await open();
+  const openMs = performance.now() - start;
+  const [checked, other] = frames.map(runner) as [Call, Call];
+  const called = performance.now();
   await other();
-  const startMs = performance.now() - start;
+  const startMs = openMs + performance.now() - called;
   for (let call = 1; call < callsToSettle; call++) await other();
   if (!budget) {
     const { outputs, by } = await checked();

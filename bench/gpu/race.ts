@@ -1,13 +1,26 @@
-import type { Adapter } from './dawn';
+import type { Answer, Request } from './answer';
 import type { Budget, Times } from './measure';
-import type { Answer, Request } from './row';
-import type { Work } from './rows';
 import type { Outputs } from './ways/runner';
+import type { Work } from './work';
+
+export interface Adapter {
+  name: string;
+  isSoftware: boolean;
+  hasHalves: boolean;
+}
+
+export const adapterOf = ({ info, features }: GPUAdapter): Adapter => ({
+  name: [info.device.replace(/-$/, ''), info.vendor, info.architecture, info.description].filter(Boolean).join(', '),
+  // Dawn sets it for every device of Vulkan's type CPU.
+  isSoftware: info.isFallbackAdapter,
+  hasHalves: features.has('shader-f16'),
+});
 
 export interface Row {
   work: string;
   way: string;
   by?: string;
+  multiplyAdds?: number;
   /** From the reference, which has none. */
   error?: number;
   failure?: string;
@@ -37,14 +50,14 @@ export function errorOf(found: Outputs, expected: Outputs): number {
 /** Checks each way against its work's reference, one at a time. On a software adapter nothing is timed. */
 export async function* race(
   works: Work[],
-  { isSoftware, hasHalves }: Adapter,
+  { isSoftware }: Adapter,
   run: (request: Request, limitMs: number) => Promise<Answer>,
 ): AsyncGenerator<Row> {
   const [budget, limitMs] = isSoftware ? [undefined, LIMIT_MS.software] : [BUDGET, LIMIT_MS.hardware];
-  for (const { name: work, ways } of works) {
+  for (const { name: work, ways, multiplyAdds } of works) {
     let expected: Outputs | undefined;
-    for (const { name: way, mostError } of ways.filter(({ needsHalves }) => hasHalves || !needsHalves)) {
-      const answer = await run({ work, way, budget }, limitMs);
+    for (const { name: way, mostError, isUntimed } of ways) {
+      const answer = await run({ work, way, budget: isUntimed ? undefined : budget }, limitMs);
       if ('failure' in answer) {
         yield { work, way, ...answer };
         if (expected) continue;
@@ -58,6 +71,7 @@ export async function* race(
         work,
         way,
         by,
+        multiplyAdds,
         error,
         ...(isRight ? { times } : { failure: `More than ${mostError} from the reference.` }),
       };

@@ -25,10 +25,10 @@ test("the archive's files run with an empty environment, check a software adapte
   expect(stdout + stderr).not.toMatch(/\bms\b/);
   expect(stdout.match(/^\| (Two|Warp).*/gm).map((line) => line.replace(/^\|.*?\| | \(.*| \|$/g, ''))).toEqual([
     'onnxruntime-web, WASM |  | reference',
-    'onnxruntime-web, WebGPU |  | right',
     'inferloom, WASM | compiled | right',
-    'inferloom, WebGPU, no capture | onnxruntime-web, not captured | right',
-    'inferloom, WebGPU, float32 | onnxruntime-web, captured in float32 | right',
+    'onnxruntime-web, WebGPU |  | right',
+    'onnxruntime-web, WebGPU, graph capture |  | right',
+    'inferloom, WebGPU | compiled | right',
     'inferloom, JavaScript |  | reference',
     'inferloom, WebGPU |  | right',
   ]);

@@ -9,14 +9,14 @@ const giving = (...y) => ({ outputs: { y }, times: TIMES });
 
 /** Each way answers as it is told to. */
 async function raceOf(adapter, answers) {
-  const ways = Object.keys(answers).map((name) => ({ name, mostError: 0.01, needsHalves: name === 'halves' }));
+  const ways = Object.keys(answers).map((name) => ({ name, mostError: 0.01 }));
   const [rows, budgets] = [[], []];
   const run = async ({ way, budget }) => {
     budgets.push(budget);
     return answers[way];
   };
   for await (const row of race([{ name: 'net', ways }], adapter, run)) rows.push(row);
-  const report = reportOf(adapter, rows, 'inferloom');
+  const report = reportOf(adapter, rows, ['inferloom']);
   return { budgets, report, lines: report.match(/^\| net .*/gm) };
 }
 
@@ -25,7 +25,6 @@ test('a GPU gets times for its right results only, and a failure costs one row',
     wasm: giving(3, 4),
     wrong: giving(3, 4.5),
     crash: { failure: 'Its process\nended.' },
-    halves: giving(3, 4),
     near: giving(3, 4.01),
   });
   expect(report).toContain('Adapter: Card 9000, without float16');
@@ -35,6 +34,24 @@ test('a GPU gets times for its right results only, and a failure costs one row',
     '| net | crash |  | FAILED: Its process ended. |  |  |  |',
     '| net | near |  | right (2.0e-3) | 12.34 | 56.78 | 910 |',
   ]);
+});
+
+test("ours is compared with the peer's best way, and with the best product", () => {
+  const row = (work, way, medianMs, startMs, multiplyAdds) => ({
+    work,
+    way,
+    multiplyAdds,
+    times: { medianMs, startMs, p90Ms: 0 },
+  });
+  const rows = [
+    row('Matrix product', 'slow', 20, 1, 1000),
+    row('Matrix product', 'fast', 10, 1, 1000),
+    row('net', 'onnxruntime-web, WASM', 1, 1, 100),
+    row('net', 'onnxruntime-web, WebGPU', 12, 400, 100),
+    row('net', 'onnxruntime-web, WebGPU, graph capture', 6, 500, 100),
+    row('net', 'inferloom, WebGPU', 4, 100, 100),
+  ];
+  expect(reportOf(CARD, rows, [])).toContain('| net | 1.50× | 4.00× | 25% |');
 });
 
 test('a software adapter is asked for no times, and shows none', async () => {

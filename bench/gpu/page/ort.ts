@@ -1,7 +1,6 @@
 import type * as Ort from 'onnxruntime-web';
 import { inArchive } from '../archive';
-
-export type Provider = 'wasm' | 'webgpu';
+import type { Provider } from '../work';
 
 /** The build of onnxruntime-web that the package ships: the very module that its engine imports. */
 export async function importOrt(provider: Provider): Promise<typeof Ort> {

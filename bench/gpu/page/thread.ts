@@ -1,6 +1,5 @@
 // Runs a script as a page's worker would.
 import { type MessagePort, parentPort, workerData } from 'node:worker_threads';
-import { watchCaptures } from './captures';
 import { setPageGlobals } from './globals';
 
 const port = parentPort as MessagePort & EventTarget;
@@ -14,5 +13,4 @@ Object.assign(globalThis, {
 });
 Object.defineProperty(globalThis, 'onmessage', { set: (listener) => port.addEventListener('message', listener) });
 
-await watchCaptures();
 await import(workerData);
