@@ -16,9 +16,8 @@ export async function answerTo(
   host: Host,
   frames: Image[],
 ): Promise<Answer> {
-  const { prepare, callsToSettle } = works
-    .find(({ name }) => name === work)
-    ?.ways.find(({ name }) => name === way) as Way;
+  const { ways } = works.find(({ name }) => name === work) as Work;
+  const { prepare, callsToSettle } = ways.find(({ name }) => name === way) as Way;
   try {
     return await measure({ open: await prepare(host), callsToSettle }, frames, budget);
   } catch (thrown) {
