@@ -54,7 +54,7 @@ const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: Matc
 /** `openGallery` is the platform's, which knows where galleries are stored. */
 export const facesCli = (openGallery: OpenGallery): PackCli<MatchFlags> => ({
   presets: {
-    faces: async (options) => (await import('../preset')).faces(options),
+    faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
   commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
   flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addMatchFlags } },
