@@ -30,7 +30,7 @@ export function isInQuickRun(name, project) {
 }
 
 const ASKS_NOTHING_OF_THE_ENGINE = { ...loadingCases, ...workerCases };
-const ONLY_OUR_LOGIC = /a blank picture|twenty photos/;
+const ONLY_OUR_LOGIC = /a blank picture|twenty photos|a misspelt step|a trace up to/;
 
 /** A runtime's second backend passes over what its first has shown, where the backend has no part in it. */
 export function whyRepeated(name, project) {
@@ -39,7 +39,7 @@ export function whyRepeated(name, project) {
     return "does not depend on the backend, and runs on this runtime's first";
   const isSlow = name in trackingCases && !name.includes('P26');
   if (isSlow && project !== 'node-cpu') return 'is slow, and asks nothing more of this runtime and backend than P26';
-  if (name in faceCases && ONLY_OUR_LOGIC.test(name) && project !== 'node-cpu' && project !== 'chromium-wasm')
-    return 'is slow, and asks nothing more of this runtime and backend than the other cases with faces';
+  if (ONLY_OUR_LOGIC.test(name) && project !== 'node-cpu' && project !== 'chromium-wasm')
+    return 'asks nothing more of this runtime and backend than the other cases';
   return undefined;
 }
