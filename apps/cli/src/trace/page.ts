@@ -48,7 +48,7 @@ function showRun({ input, trace }: TracedRun, id: string, pictures: Pictures): H
     </tr>`,
   );
   const card = (title: string, values: TracedValues): Html =>
-    html`<article><h3>${title}</h3>${showFields(values, pictures)}</article>`;
+    html`<article><h3>${title}</h3>${showFields(values, pictures, true)}</article>`;
   return html`<section id="${id}">
     <h2>${input}</h2>
     ${problem(trace.error)}
@@ -81,19 +81,19 @@ function showItem(item: TracedItem, { use }: TracedStep, pictures: Pictures): Ht
   return html`<div>
     ${index.length > 0 ? html`<h4>Item ${index.join('.')}</h4>` : ''}
     ${problem(error ?? (dropped && `Left out: ${dropped}`))}
-    ${calls.map((call) => showCall(call, pictures))}
+    <div class="calls">${calls.map((call) => showCall(call, pictures))}</div>
     ${repeatsCall ? '' : showFields(item.outputs, pictures)}
-    <details ${error || dropped ? 'open' : ''}><summary>Inputs</summary>${showFields(item.inputs, pictures)}</details>
+    <details ${(error || dropped) && !repeatsCall ? 'open' : ''}><summary>Inputs</summary>${showFields(item.inputs, pictures)}</details>
   </div>`;
 }
 
-function showCall({ model, ms, inputs, outputs }: TracedCall, pictures: Pictures): Html {
+function showCall({ model, ms, inputs, outputs, error }: TracedCall, pictures: Pictures): Html {
   const count = Object.keys(outputs).length;
   const hasFault = Object.values(outputs).some((value) => value.kind === 'tensor' && value.nans + value.infinities > 0);
   return html`<div class="call">
     <h4>The model “${model}” saw</h4>${showFields(inputs, pictures)}
     <details ${count <= 4 || hasFault ? 'open' : ''}>
-      <summary>and gave ${plural(count, 'tensor')} in ${time(ms)}</summary>${showFields(outputs, pictures)}
+      <summary>and ${error ? 'failed' : `gave ${plural(count, 'tensor')}`} in ${time(ms)}</summary>${showFields(outputs, pictures)}
     </details>
   </div>`;
 }

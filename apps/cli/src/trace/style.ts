@@ -18,8 +18,9 @@ td { padding: 1px 14px 1px 0; }
 .number { text-align: right; font-variant-numeric: tabular-nums; }
 .bar { width: 100%; padding: 0; }
 .bar i { display: block; height: 10px; min-width: 2px; border-radius: 2px; background: var(--accent); }
-.items { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 16px; }
-.call { border-left: 3px solid var(--accent); padding-left: 10px; margin-bottom: 8px; }
+.items, .calls { display: grid; grid-template-columns: repeat(auto-fit, minmax(min(100%, 360px), 1fr)); gap: 8px 16px; }
+.range { display: inline-block; }
+.call { border-left: 3px solid var(--accent); padding-left: 10px; margin-bottom: 6px; }
 dl, .options { font: 12px/1.6 ui-monospace, monospace; margin: 0; }
 dl { display: grid; grid-template-columns: fit-content(30%) minmax(0, 1fr); gap: 2px 12px; }
 dd { margin: 0; }

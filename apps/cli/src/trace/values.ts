@@ -1,7 +1,7 @@
 // `html` escapes whatever is put into it, except other results of `html`.
 import { plural } from '@inferloom/command';
 import { describeTensor } from '@inferloom/core';
-import type { Statistics, TracedTensor, TracedValue, TracedValues } from '@inferloom/runtime/trace/types';
+import type { TensorStatistics, TracedTensor, TracedValue, TracedValues } from '@inferloom/runtime/trace/types';
 import { html } from 'hono/html';
 import type { Html, Pictures } from './pictures';
 
@@ -32,12 +32,15 @@ export function inOneLine(value: TracedValue): string | undefined {
   return value.kind === 'list' ? `[${text}]` : `{ ${text} }`;
 }
 
-export function showFields(fields: TracedValues, pictures: Pictures): Html {
-  const rows = Object.entries(fields).map(([name, value]) => html`<dt>${name}</dt><dd>${show(value, pictures)}</dd>`);
+/** With `isOpen`, the lists among these fields start unfolded. */
+export function showFields(fields: TracedValues, pictures: Pictures, isOpen = false): Html {
+  const rows = Object.entries(fields).map(
+    ([name, value]) => html`<dt>${name}</dt><dd>${show(value, pictures, isOpen)}</dd>`,
+  );
   return html`<dl>${rows}</dl>`;
 }
 
-function show(value: TracedValue, pictures: Pictures): Html {
+function show(value: TracedValue, pictures: Pictures, isOpen: boolean): Html {
   if (value.kind === 'tensor') return showTensor(value, pictures);
   if (value.kind === 'image') {
     const title = `image ${value.width} × ${value.height}`;
@@ -48,17 +51,17 @@ function show(value: TracedValue, pictures: Pictures): Html {
   const fields: TracedValues = value.kind === 'list' ? Object.fromEntries(value.items.entries()) : value.fields;
   const parts = html`${showFields(fields, pictures)}${andMore(Object.keys(fields), value.length)}`;
   if (value.kind === 'record') return parts;
-  return html`<details><summary>${plural(value.length, 'item')}</summary>${parts}</details>`;
+  return html`<details ${isOpen ? 'open' : ''}><summary>${plural(value.length, 'item')}</summary>${parts}</details>`;
 }
 
-const rangeOf = ({ min, max, mean }: Statistics): string =>
+const rangeOf = ({ min, max, mean }: TensorStatistics): string =>
   min === null ? '' : `${format(min)} to ${format(max)}, mean ${format(mean)}`;
 
 function showTensor(tensor: TracedTensor, pictures: Pictures): Html {
   const { nans, infinities, images, first } = tensor;
   const title = describeTensor(tensor);
   const faults = [nans && plural(nans, 'NaN'), infinities && plural(infinities, 'infinity', 'infinities')];
-  const head = html`<b>${title}</b> ${rangeOf(tensor)} ${faults.map((fault) => (fault ? html`<mark>${fault}</mark>` : ''))}`;
+  const head = html`<b>${title}</b> <span class="range">${rangeOf(tensor)}</span> ${faults.map((fault) => (fault ? html`<mark>${fault}</mark>` : ''))}`;
   if (!images) {
     const hasMore = first.length > FIRST_ELEMENTS ? ', …' : '';
     return html`${head}<div class="faint">${first.slice(0, FIRST_ELEMENTS).map(format).join(', ')}${hasMore}</div>`;

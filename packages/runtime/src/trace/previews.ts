@@ -1,7 +1,7 @@
 import type { Image } from '@inferloom/core';
 import { LIMITS } from './limits';
 import { type Numbers, statisticsOf } from './statistics';
-import type { Statistics, TensorImages } from './types';
+import type { TensorImages, TensorStatistics } from './types';
 
 /** Where an image's pixels lie in an array, and the values that are black and white. */
 interface Pixels {
@@ -27,7 +27,7 @@ export class Previews {
   }
 
   /** `undefined` unless the shape is that of images with one channel or three. */
-  ofTensor(data: Numbers, shape: number[], { min, max }: Statistics): TensorImages | undefined {
+  ofTensor(data: Numbers, shape: number[], { min, max }: TensorStatistics): TensorImages | undefined {
     const isChannels = (length?: number): boolean => length === 1 || length === 3;
     const isPlanar = isChannels(shape[1]);
     const [count = 0, channels = 0, height = 0, width = 0] = isPlanar

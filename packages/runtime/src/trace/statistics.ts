@@ -1,9 +1,9 @@
-import type { Statistics } from './types';
+import type { TensorStatistics } from './types';
 
 export type Numbers = ArrayLike<number | bigint>;
 
 /** Of `runs` runs of `length` elements, the first at `start` and each `stride` after the last. */
-export function statisticsOf(data: Numbers, start = 0, length = data.length, runs = 1, stride = 0): Statistics {
+export function statisticsOf(data: Numbers, start = 0, length = data.length, runs = 1, stride = 0): TensorStatistics {
   let [min, max, sum, nans, infinities] = [Infinity, -Infinity, 0, 0, 0];
   for (let run = 0, from = start; run < runs; run++, from += stride) {
     for (let i = from; i < from + length; i++) {

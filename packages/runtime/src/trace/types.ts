@@ -1,7 +1,7 @@
 import type { ElementType, Image } from '@inferloom/core';
 
 /** Of the finite elements. All three are `null` when there are none. */
-export interface Statistics {
+export interface TensorStatistics {
   min: number | null;
   max: number | null;
   mean: number | null;
@@ -18,7 +18,7 @@ export interface TracedImage {
 }
 
 /** A vector is given as a tensor with one dimension. */
-export interface TracedTensor extends Statistics {
+export interface TracedTensor extends TensorStatistics {
   kind: 'tensor';
   type: ElementType;
   shape: number[];
@@ -30,7 +30,7 @@ export interface TracedTensor extends Statistics {
 
 export interface TensorImages {
   layout: 'nchw' | 'nhwc';
-  channels: Statistics[];
+  channels: TensorStatistics[];
   /**
    * The first images, with channels 0, 1 and 2 as red, green and blue, so that BGR looks blue. The tensor's `min` is black,
    * its `max` white, and a pixel that is not finite magenta.
@@ -52,7 +52,7 @@ export type TracedValues = Record<string, TracedValue>;
 
 /** Times leave out the making of the trace. `outputs` is empty if the work did not end with a result. */
 export interface TracedWork {
-  /** From the start of the first step. */
+  /** From when the inputs had been read. */
   startMs: number;
   /** Items that are batched each count the whole batch's time. */
   ms: number;
