@@ -13,8 +13,9 @@ import type { Part } from './part';
 import { quantisationOf } from './quantisation';
 
 const SUBGRAPHS = 3;
-const SUBGRAPH = { inputs: 2, outputs: 3 };
-const TENSOR = { units: 4, files: 6 };
+const SUBGRAPH = { inputs: 2, outputs: 3, custom: 9 };
+const CUSTOM = { name: 0, data: 1 };
+const TENSOR = { name: 0, units: 4, files: 6 };
 const UNIT = { kind: 0, options: 1 };
 const NORMALISATION = { kind: 1, mean: 0, deviation: 1 };
 const FILE = { name: 0, kind: 2 };
@@ -25,16 +26,28 @@ const END = { length: 22, mark: 0x06054b50, size: 12, offset: 16 };
 
 const STRETCHED = { resize: 'stretch', filter: 'bilinear' } as const;
 
-function describedTensors({ metadata }: Document, part: Part, side: 'inputs' | 'outputs'): (Table | undefined)[] {
-  const [first] = metadata && part.isFirst ? Table.root(metadata, "model's metadata").tables(SUBGRAPHS) : [];
-  const tables = first?.tables(SUBGRAPH[side]) ?? [];
+const firstSubgraph = ({ metadata }: Document): Table | undefined =>
+  metadata && Table.root(metadata, "model's metadata").tables(SUBGRAPHS)[0];
+
+function describedTensors(document: Document, part: Part, side: 'inputs' | 'outputs'): (Table | undefined)[] {
+  const tables = (part.isFirst && firstSubgraph(document)?.tables(SUBGRAPH[side])) || [];
   return part[side].map(({ tensor }) => tables[part.subgraph[side].indexOf(tensor)]);
 }
 
+export function customMetadata(document: Document, name: string): Uint8Array | undefined {
+  const entries = firstSubgraph(document)?.tables(SUBGRAPH.custom);
+  return entries?.find((entry) => entry.text(CUSTOM.name) === name)?.bytes(CUSTOM.data);
+}
+
+export function outputDescribedAs(document: Document, part: Part, name: string): Tensor | undefined {
+  const index = describedTensors(document, part, 'outputs').findIndex((each) => each?.text(TENSOR.name) === name);
+  return part.outputs[index]?.tensor;
+}
+
 /** Its places may count from the start of the model or from its own. */
-function appendedZip(file: Uint8Array): Zip {
+export function appendedZip(file: Uint8Array): Zip | undefined {
   const [view, end] = [dataViewOf(file), file.length - END.length];
-  if (view.getUint32(end, true) !== END.mark) invalid('the zip with its labels is missing from its end');
+  if (end < 0 || view.getUint32(end, true) !== END.mark) return undefined;
   return new Zip(file.subarray(end - view.getUint32(end + END.size, true) - view.getUint32(end + END.offset, true)));
 }
 
@@ -44,7 +57,8 @@ export function labelsOf(document: Document, part: Part, file: Uint8Array): stri
     .flatMap((tensor) => tensor?.tables(TENSOR.files) ?? [])
     .find((each) => LABEL_FILES.includes(each.number(FILE.kind, 'int8')))
     ?.text(FILE.name);
-  return name === undefined ? undefined : readLabels(appendedZip(file).read(name), name);
+  if (name === undefined) return undefined;
+  return readLabels((appendedZip(file) ?? invalid('the zip with its labels is missing from its end')).read(name), name);
 }
 
 function normalisationOf(tensor: Table | undefined): Preprocessing | undefined {
@@ -64,13 +78,21 @@ const isTeachableMachine = ({ tensors }: Subgraph, { name, shape }: Tensor): boo
   String(shape) === '1,224,224,3' &&
   tensors.some((each) => /\bdense_Dense\d/.test(each.name));
 
-/** For the first input that may be a picture. */
-export function preprocessingOf(document: Document, part: Part): Preprocessing | undefined {
+/** The copies in MediaPipe's older packages have no metadata. They are told by their own operator and their output's name. */
+const isSelfieSegmenter = ({ operations, outputs }: Subgraph, { shape }: Tensor): boolean =>
+  /^1,(256|144),256,3$/.test(String(shape)) &&
+  /^(activation_10|segment_back)$/.test(outputs[0]?.name ?? '') &&
+  operations.some(({ op }) => op === 'Convolution2DTransposeBias');
+
+/** For the first input that may be a picture. `told` is what its exporter says elsewhere. */
+export function preprocessingOf(document: Document, part: Part, told?: Preprocessing): Preprocessing | undefined {
   const index = part.inputs.findIndex(({ tensor }) => tensor.shape.length === 4);
   const { tensor, isReal } = part.inputs[index] ?? {};
   if (!tensor) return undefined;
   const published =
+    told ??
     normalisationOf(describedTensors(document, part, 'inputs')[index]) ??
+    (isSelfieSegmenter(part.subgraph, tensor) ? { ...STRETCHED, mean: [0], scale: [255] } : undefined) ??
     (isTeachableMachine(part.subgraph, tensor) ? TEACHABLE_MACHINE : undefined);
   const [type, quantisation] = [typeOf(tensor), quantisationOf(tensor)];
   if (type === 'float32' || (isReal && quantisation)) return published;
