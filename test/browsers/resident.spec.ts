@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { GraphBuilder } from '../support/graph-builder';
 import { test } from '../support/in-page';
 import { lacking } from '../support/paths';
 
@@ -162,6 +163,40 @@ test('a batch of pictures reaches a model in any layout or type', async ({ inPag
     return Object.values(await pipeline.run({ images })).map((items) => items.flatMap(({ means }) => [...means.data]));
   });
   expect(found).toEqual(Array(3).fill([10, 20, 30, 40, 20, 30]));
+});
+
+test('frames go on while deferred work on the GPU is stalled, until it is 32 frames behind', async ({ inPage }) => {
+  const graph = new GraphBuilder();
+  const wide = graph.op('Conv', [
+    graph.input('x', ['n', 3, 4, 4]),
+    graph.constant(new Float32Array(384).fill(1), [8, 3, 4, 4]),
+  ]);
+  graph.output('y', wide, ['n', 8, 1, 1]);
+  const found = await inPage(
+    async ({ create, url }, bytes) => {
+      const { askGpu, meansOf, watchedWorker } = await import('/test/browsers/gpu-helpers.js');
+      const config = meansOf(url('means.onnx'));
+      const wide = { use: 'model.run', with: { model: 'wide' }, in: { input: 'own.tensor' } };
+      config.models.wide = Uint8Array.from(bytes);
+      config.steps.count = { use: 'test.count' };
+      config.steps.later = {
+        defer: 'count.frames',
+        steps: { own: config.steps.pixels, wide },
+        outputs: { y: 'wide.y' },
+      };
+      config.outputs.later = 'later.y';
+      const pipeline = await create(config, { worker: watchedWorker });
+      await askGpu('stall');
+      const stream = pipeline.stream(Array(40).fill(new ImageData(4, 4)), { everyFrame: true })[Symbol.asyncIterator]();
+      for (let frame = 0; frame < 32; frame++) await stream.next();
+      const next = stream.next().then(() => 'went on');
+      const whileStalled = await Promise.race([next, new Promise((resolve) => setTimeout(resolve, 300, 'waited'))]);
+      await askGpu('resume');
+      return [whileStalled, await next];
+    },
+    [...graph.finish().bytes],
+  );
+  expect(found).toEqual(['waited', 'went on']);
 });
 
 test('deferred work on the GPU carries on after a lost device, in a new epoch', async ({ inPage }) => {

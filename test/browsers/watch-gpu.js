@@ -50,9 +50,19 @@ export function runShort() {
   isShort = true;
 }
 
+// While it is stalled, a read of 32 bytes does not come back.
+let stall;
+const { mapAsync } = GPUBuffer.prototype;
+GPUBuffer.prototype.mapAsync = async function (mode, offset, size) {
+  await mapAsync.call(this, mode, offset, size);
+  if (size === 32) await stall?.promise;
+};
+
 const channel = new BroadcastChannel('gpu');
 channel.onmessage = async ({ data }) => {
   if (data === 'destroy') for (const device of await Promise.all(devices)) device.destroy();
+  if (data === 'stall') stall = Promise.withResolvers();
+  if (data === 'resume') stall.resolve();
   if (data === 'run short') runShort();
   channel.postMessage({ ...counts });
   for (const name of Object.keys(counts)) counts[name] = 0;

@@ -69,6 +69,6 @@ export async function runCompiled(testCase, engine, layout) {
     constants: new Map([...graph.constants, ...added.constants]),
   });
   const session = await engine.open(model);
-  const results = await session.run(feeds, namesOf(graph.outputs)).finally(() => session.dispose());
+  const results = await session.run(feeds, namesOf(model.outputs)).finally(() => session.dispose());
   return graph.outputs.map(({ name }) => results[name]);
 }

@@ -117,6 +117,7 @@ export class WorkerPipeline {
     // Decoding is queued too, or a burst of photos would all be in memory at once.
     return this.#queue(async () => {
       signal.throwIfAborted();
+      if (frame && this.#loading.gpu) await untilAborted(this.streams.hasRoom(), signal);
       const start = performance.now();
       const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
       const inputs = await this.readRow(given, signal, { uploader, admitImage });
