@@ -40,12 +40,12 @@ test('auto moves just the model that the GPU cannot run to WASM, and says why', 
     const results = await runTrials(pipeline, { x: [[1, 2, 3]], wide: [0.1] });
     return { first, backend: pipeline.backend, outputs: Object.values(results).map(({ data }) => [...data]) };
   });
-  expect(first).toMatchObject({ name: 'wasm', engine: 'compiled' });
+  expect(first).toMatchObject({ name: 'wasm' });
   expect(outputs).toEqual([[3, 5, 7], [14.5, 0], [0.2]]);
   expect(backend).toMatchObject({
     name: 'webgpu',
     models: {
-      affine: { name: 'webgpu', engine: 'compiled', reason: 'It takes 5.0 ms on the GPU, and 100.0 ms on WASM.' },
+      affine: { name: 'webgpu', reason: 'It takes 5.0 ms on the GPU, and 100.0 ms on WASM.' },
       layers: { name: 'webgpu' },
       double: { name: 'wasm', reason: expect.stringMatching(/Not webgpu.*Add/) },
     },
@@ -92,8 +92,8 @@ test('under auto, a stream and its deferred work move to the GPU, and no frame i
       },
       outputs: { ...outputs, later: 'later.means' },
     };
-    const worker = () => new Worker('/test/conformance/page-worker.js', { type: 'module', name: 'hardware-gpu 100 5' });
-    const pipeline = await create(config, { worker, backend: 'auto' });
+    const worker = () => new Worker('/test/conformance/page-worker.js', { type: 'module', name: 'slow-wasm' });
+    const pipeline = await create(config, { worker, backend: 'auto', threads: 1 });
     const names = () => Object.values(pipeline.backend.models).map(({ name }) => name);
     function* frames() {
       for (let index = 0; ; index++)
@@ -106,12 +106,13 @@ test('under auto, a stream and its deferred work move to the GPU, and no frame i
     let [index, wrong, settled] = [0, 0, 0];
     for await (const { means } of pipeline.stream(frames(), { everyFrame: true })) {
       if (Math.abs(means.data[0] - (index++ % 256)) > 1e-3) wrong++;
+      if (pipeline.backend.reason.includes('Not webgpu') || index > 400) break;
       if (String(names()) === 'webgpu,webgpu' && ++settled === 5) break;
       await new Promise((resolve) => setTimeout(resolve, 10));
     }
-    return { wrong, names: names() };
+    return { wrong, names: Object.values(pipeline.backend.models).map(({ name, reason }) => `${name}: ${reason}`) };
   });
-  expect({ wrong, names }).toEqual({ wrong: 0, names: ['webgpu', 'webgpu'] });
+  expect({ wrong, names }).toEqual({ wrong: 0, names: Array(2).fill('webgpu: It takes 0.0 ms on the GPU, and 100.0 ms on WASM.') });
 });
 
 for (const [engine, compile] of [

@@ -3,6 +3,7 @@
 
 import { InferloomError, reasonOf, type Session, type Tensors, toMemory } from '@inferloom/core';
 import { relativeError } from '@inferloom/graph/tensor/compare';
+import pLimit from 'p-limit';
 import type { Opened } from './opened';
 
 /** The first runs are slow whatever the model, so the GPU is considered only after this many, or this much time. */
@@ -15,6 +16,10 @@ const MARGIN = 0.9;
 const MOST_ERROR = 0.01;
 
 type Run = Session['run'];
+
+/** A run on the CPU blocks the thread, and would count against whichever model is waiting for the GPU. */
+const pairs = pLimit(1);
+const betweenPairs = <T>(work: () => Promise<T>): Promise<T> => (pairs.activeCount > 0 ? pairs(work) : work());
 
 async function timed(work: () => Promise<Tensors>): Promise<[Tensors, number]> {
   const start = performance.now();
@@ -53,7 +58,8 @@ export function onTrial<Gpu extends { quickMs?: number }>(
   let gpu: Opened | undefined;
   let run: Run = beforeTrial;
 
-  const onCpu: Run = async (inputs, ...rest) => cpu.session.run(await toMemory(inputs), ...rest);
+  const runHere: Run = async (inputs, ...rest) => cpu.session.run(await toMemory(inputs), ...rest);
+  const onCpu: Run = (...given) => betweenPairs(() => runHere(...given));
 
   async function stay(why: string): Promise<void> {
     const closing = gpu?.session.dispose();
@@ -63,7 +69,7 @@ export function onTrial<Gpu extends { quickMs?: number }>(
   }
 
   async function beforeTrial(...given: Parameters<Run>): Promise<Tensors> {
-    const [outputs, ms] = await timed(() => onCpu(...given));
+    const [outputs, ms] = await betweenPairs(() => timed(() => runHere(...given)));
     [runs, usedMs] = [runs + 1, usedMs + ms];
     recent.splice(0, recent.push(ms) - 3);
     const usualMs = recent.toSorted((a, b) => a - b)[(recent.length - 1) >> 1] as number;
@@ -79,21 +85,19 @@ export function onTrial<Gpu extends { quickMs?: number }>(
     return outputs;
   }
 
-  async function inTrial(...[inputs, wanted, signal]: Parameters<Run>): Promise<Tensors> {
-    const tried = gpu as Opened;
-    // Other runs meanwhile would disturb the times, so they are not compared.
-    run = onCpu;
-    try {
+  function inTrial(...[inputs, wanted, signal]: Parameters<Run>): Promise<Tensors> {
+    return pairs(async () => {
+      // It may have been settled while this run waited.
+      if (run !== inTrial) return runHere(inputs, wanted, signal);
+      const tried = gpu as Opened;
       const [found, gpuMs] = await timed(() => tried.session.run(inputs, wanted)).catch(
         (thrown) => [reasonOf(thrown), 0] as const,
       );
-      const [expected, cpuMs] = await timed(() => onCpu(inputs, wanted, signal));
+      const [expected, cpuMs] = await timed(() => runHere(inputs, wanted, signal));
       times.add(inputs, cpuMs, gpuMs);
       await (typeof found === 'string' ? stay(found) : judge(tried, found, expected));
       return expected;
-    } finally {
-      if (gpu && run === onCpu) run = inTrial;
-    }
+    });
   }
 
   async function judge(tried: Opened, found: Tensors, expected: Tensors): Promise<void> {
