@@ -33,7 +33,8 @@ interface Splitter {
 
 /** Gives a function that splits whole lines into records. An unfinished record is buffered until the next call. */
 export function recordSplitter(delimiter: string): Splitter {
-  const { parseRows } = dsvFormat(delimiter);
+  // d3-dsv parses by the first character, and puts the whole string in a regular expression's class, where a lone `-` throws.
+  const { parseRows } = dsvFormat(delimiter + delimiter);
   let line = 1;
   let held = '';
 

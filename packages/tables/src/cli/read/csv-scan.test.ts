@@ -17,7 +17,7 @@ const valuesOf = (rows, numbers) =>
 test('the fast path gives the cells, numbers, lines and errors of the general one', () => {
   const property = fc.property(
     fc.array(fc.array(fc.array(cell, { maxLength: 5 }), { maxLength: 4 }), { maxLength: 3 }),
-    fc.constantFrom(',', ';', '\t', ' ', '.', '1'),
+    fc.constantFrom(',', ';', '\t', ' ', '.', '1', '-'),
     fc.constantFrom('.', ','),
     fc.uint8Array({ max: 1, maxLength: 4 }),
     (groups, delimiter, decimal, isFloat) => {
@@ -37,6 +37,16 @@ test('the fast path gives the cells, numbers, lines and errors of the general on
     },
   );
   fc.assert(property, { seed: 1, numRuns: 2000 });
+});
+
+test('every character but a quote or a line break can be the delimiter', () => {
+  const delimiters = Array.from({ length: 128 }, (_, code) => String.fromCharCode(code)).filter(
+    (c) => !/["\r\n]/.test(c),
+  );
+  for (const d of [...delimiters, '§']) {
+    expect(recordSplitter(d)(`é${d}${d}ü\n`).rows, d).toEqual([['é', '', 'ü']]);
+    expect(recordSplitter(d)(`"é${d}"${d}ü\n`).rows, d).toEqual([[`é${d}`, 'ü']]);
+  }
 });
 
 test('only the columns of float inputs become numbers, so that text and long integers stay exact', async () => {
