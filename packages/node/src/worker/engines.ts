@@ -12,7 +12,7 @@ import { checkedEngine } from '@inferloom/vision/gpu/checked-engine';
 import { usableCores } from '../cores';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { importPeer, startNative } from './native';
-import { hasNarrowVectors, race } from './race';
+import { compilerMayWin, race } from './race';
 import { enableRelaxedSimd } from './relaxed-simd';
 import { safeguarded } from './safeguards';
 
@@ -52,7 +52,7 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
     });
     const compiled = compiledOnWasm({ ...wasmThreads, startHelper });
     const reconsider: EngineEntry['reconsider'] = async (opened, model, openCompiled, needs) =>
-      backend === 'auto' && compile && 'ranges' in model && model.ranges && hasNarrowVectors(machine)
+      backend === 'auto' && compile && 'graph' in model && compilerMayWin(model, machine)
         ? race(opened, openCompiled, needs)
         : opened;
     return [
