@@ -5,6 +5,7 @@ import { probe } from '@inferloom/engines/onnx/probe';
 import { chooseThreads, ON_GPU } from '@inferloom/engines/threads';
 import { expandPrelu } from '@inferloom/graph/passes/expand-prelu';
 import { usableCores } from '../cores';
+import { batchingHeads } from './batched-head';
 import { CUDA_NEEDS, checkCuda, withLoaderError } from './cuda';
 import { hasVulkanDriver, isGpuInUse, type Machine } from './gpus';
 import { reusingPlanes } from './planes';
@@ -59,5 +60,6 @@ export async function startNative(
   const isBlocked = provider === 'cpu' && machine.arch === 'x64';
   const open: typeof engine.open = (model, needs) =>
     engine.open(isBlocked ? { ...model, graph: expandPrelu(model.graph) } : model, needs);
-  return { ...threads, engine: reusingPlanes(safeguarded({ open })) };
+  const safe = reusingPlanes(safeguarded({ open }));
+  return { ...threads, engine: provider === 'cpu' ? batchingHeads(safe) : safe };
 }
