@@ -3,8 +3,9 @@
 import { failure, InferloomError } from '@inferloom/core/errors';
 import { whyNotJson } from '@inferloom/core/text-file';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
+import { readEmbedding } from '@inferloom/search/embedding';
 import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
-import { dimensionsOf, readEmbedding } from './embedding';
+import { dimensionsOf } from './embedding';
 import { fromFaceApi } from './face-api';
 import { readCalibration } from './options';
 import { type Calibration, checkSpace } from './thresholds';
