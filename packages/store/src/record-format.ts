@@ -1,7 +1,8 @@
 // A record is plain data with shared parts, as a structured clone takes, and a body of bytes. The Cache API holds only
-// bytes, so the data is written as a table in JSON. Its large arrays and the body go in parts, each an entry of its own.
+// bytes, so the data is written as a table in JSON. A zero byte follows it, and then the bytes of its typed arrays, so
+// that one read gives the value. The body, and arrays for which there is no room, go in parts, each an entry of its own.
 
-/** A value, which refers to earlier ones by their places. An array has its bytes, or its first part and its length. */
+/** A value, which refers to earlier ones by their places. A typed array has its offset after the table, or its first part. */
 export type Row =
   | string
   | number
@@ -10,8 +11,7 @@ export type Row =
   | ['undefined']
   | ['Number' | 'BigInt', string]
   | ['Array' | 'Map' | 'Object', number[]]
-  | [`${string}Array`, number[]]
-  | [`${string}Array`, first: number, bytes: number];
+  | [`${string}Array`, start: number, bytes: number, isInParts: boolean];
 
 export interface Header {
   /** The last is the record's value. */

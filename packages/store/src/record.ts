@@ -23,7 +23,9 @@ export async function readRecord<Value>(cache: FileCache, key: string): Promise<
   const entry = await cache.get(key);
   const header = entry && (await readEntry(entry, undefined));
   if (!header) return undefined;
-  const { rows, hashes }: Header = JSON.parse(new TextDecoder().decode(header));
+  const end = header.indexOf(0);
+  const { rows, hashes }: Header = JSON.parse(new TextDecoder().decode(header.subarray(0, end)));
+  const inline = header.subarray(end + 1);
 
   async function readParts(first: number, into: Uint8Array): Promise<void> {
     const reads = Array.from({ length: Math.ceil(into.length / PART_BYTES) }, (_, index) =>
@@ -38,18 +40,23 @@ export async function readRecord<Value>(cache: FileCache, key: string): Promise<
 
   const values: unknown[] = [];
   const reads: Promise<void>[] = [];
-  function decode([kind, content, length]: Extract<Row, unknown[]>): unknown {
+  function decodeOther([kind, content, length = 0, isInParts]: Extract<Row, unknown[]>): unknown {
     if (kind === 'undefined') return undefined;
     if (typeof content === 'string') return kind === 'Number' ? Number(content) : BigInt(content);
-    if (/.Array/.test(kind)) {
-      const bytes = new Uint8Array((length ?? content) as number);
-      if (length) reads.push(readParts(content as number, bytes));
-      return new (Reflect.get(globalThis, kind))(bytes.buffer);
-    }
-    const items = (content as number[]).map((place) => values[place]);
-    if (kind === 'Array') return items;
-    const entries = Array.from({ length: items.length / 2 }, (_, i) => [items[2 * i], items[2 * i + 1]] as const);
-    return kind === 'Map' ? new Map(entries) : Object.fromEntries(entries);
+    const [start, bytes] = [content as number, new Uint8Array(length)];
+    if (isInParts) reads.push(readParts(start, bytes));
+    else bytes.set(inline.subarray(start, start + length));
+    return new (Reflect.get(globalThis, kind))(bytes.buffer);
+  }
+  // It runs thousands of times before the JIT has warmed up, so it is kept simple.
+  function decode(row: Extract<Row, unknown[]>): unknown {
+    const items: unknown = row[1];
+    if (!Array.isArray(items)) return decodeOther(row);
+    for (let i = 0; i < items.length; i++) items[i] = values[items[i]];
+    if (row[0] === 'Array') return items;
+    const entries: [PropertyKey, unknown][] = [];
+    for (let i = 0; i < items.length; i += 2) entries.push([items[i], items[i + 1]]);
+    return row[0] === 'Map' ? new Map(entries) : Object.fromEntries(entries);
   }
   for (const row of rows) values.push(Array.isArray(row) ? decode(row) : row);
   await Promise.all(reads);

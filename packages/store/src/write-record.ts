@@ -6,9 +6,6 @@ import type { FileCache } from './host';
 import { PART_BYTES } from './large-file';
 import type { Body, Header, Row } from './record-format';
 
-/** An array up to this size is spelt out in the table, which is quicker to read than an entry of its own. */
-const INLINE_BYTES = 4096;
-
 /** A page's copy of this module would otherwise bring its own copy of these. */
 interface Tools {
   cache: FileCache;
@@ -21,8 +18,9 @@ function partsOf(body: Body): (() => Uint8Array)[] {
   return starts.map((start) => () => body.slice(start, Math.min(body.length, start + PART_BYTES)));
 }
 
-/** Adds large arrays to `parts`. It throws for anything that would not come back the same. */
-function tableOf(root: unknown, parts: (() => Uint8Array)[]): Row[] {
+/** Adds typed arrays to `inline` while they fit in one part, and else to `parts`. It throws for anything that would not come back the same. */
+function tableOf(root: unknown, inline: Uint8Array[], parts: (() => Uint8Array)[]): Row[] {
+  let inlineBytes = 0;
   const rows: Row[] = [];
   const places = new Map<unknown, number>();
   function placeOf(value: unknown): number {
@@ -42,10 +40,14 @@ function tableOf(root: unknown, parts: (() => Uint8Array)[]): Row[] {
     const kind = Reflect.get(value, Symbol.toStringTag);
     if (!ArrayBuffer.isView(value) || kind === 'DataView') throw new TypeError('It is not plain data.');
     const bytes = new Uint8Array(value.buffer, value.byteOffset, value.byteLength);
-    if (bytes.length <= INLINE_BYTES) return [kind, [...bytes]];
+    if (inlineBytes + bytes.length <= PART_BYTES) {
+      inline.push(bytes);
+      inlineBytes += bytes.length;
+      return [kind, inlineBytes - bytes.length, bytes.length, false];
+    }
     const first = parts.length;
     parts.push(...partsOf(bytes));
-    return [kind, first, bytes.length];
+    return [kind, first, bytes.length, true];
   }
   placeOf(root);
   return rows;
@@ -59,7 +61,8 @@ export async function write(
   isObsolete: (key: string) => boolean,
 ): Promise<void> {
   const parts = partsOf(body);
-  const header: Header = { rows: tableOf(value, parts), hashes: [] };
+  const inline: Uint8Array[] = [];
+  const header: Header = { rows: tableOf(value, inline, parts), hashes: [] };
   async function clear(): Promise<void> {
     const keys = (await cache.keys?.()) ?? [];
     await Promise.all(
@@ -72,6 +75,7 @@ export async function write(
     header.hashes.push(await sha256(part));
     if (!(await cache.put(`${key}.${index}`, part))) return clear();
   }
+  const whole = new Blob([JSON.stringify(header), '\0', ...(inline as Uint8Array<ArrayBuffer>[])]);
   // Last, so that a record is found only when it is whole.
-  if (!(await cache.put(key, ...(await appendHash(new TextEncoder().encode(JSON.stringify(header))))))) await clear();
+  if (!(await cache.put(key, ...(await appendHash(new Uint8Array(await whole.arrayBuffer())))))) await clear();
 }
