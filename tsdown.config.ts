@@ -65,22 +65,42 @@ const portable = {
 
 const DRAW = 'packages/vision/src/draw/public.ts';
 
+const forWeb = {
+  ...forPages,
+  outDir: 'dist/web',
+  minify: true,
+  plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
+} satisfies UserConfig;
+
+/** A start calls much of these chunks. Chromium compiles a file with this comment whole, and keeps that in its code cache. */
+const compileHint = ({ name }: { name: string }): string =>
+  /^(runtime|engine)$/.test(name) ? '//# allFunctionsCalledOnLoad' : '';
+
 export default defineConfig([
+  // Each file costs a worker's start a request, even from the cache, so these share no chunk with the page's entries.
   {
-    ...forPages,
+    ...forWeb,
+    entry: {
+      worker: 'packages/web/src/worker/index.ts',
+      'default-worker': 'packages/web/src/worker/default-worker.ts',
+    },
+    define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
+    outputOptions: {
+      codeSplitting: {
+        groups: [{ name: 'runtime', tags: ['$initial'], test: (id) => !id.endsWith('default-worker.ts') }],
+      },
+      postBanner: compileHint,
+    },
+  },
+  { ...forWeb, entry: { 'helper-thread': 'packages/web/src/worker/helper-thread.ts' } },
+  {
+    ...forWeb,
     entry: {
       index: 'packages/web/src/page/index.ts',
-      worker: 'packages/web/src/worker/index.ts',
-      'helper-thread': 'packages/web/src/worker/helper-thread.ts',
-      'default-worker': 'packages/web/src/worker/default-worker.ts',
       gallery: 'packages/web/src/gallery/index.ts',
       react: 'packages/web/src/react/index.ts',
       ...portable,
     },
-    outDir: 'dist/web',
-    define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
-    minify: true,
-    plugins: [collectBundled, keepCached, fetchOnDemand(assets), bundlerHints],
   },
   // Apart from the page's build, where sharing code with it would split the worker into more files.
   { ...forPages, entry: { draw: DRAW }, outDir: 'dist/web', minify: true },

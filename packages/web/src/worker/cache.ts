@@ -12,6 +12,12 @@ async function attempt<T>(work: (cache: Cache) => Promise<T>): Promise<T | undef
   }
 }
 
+/** Opening the cache first would take one more round trip to the browser's process. */
+async function read(key: string): Promise<Uint8Array | undefined> {
+  const response = await caches.match(key, { cacheName: CACHE_NAME });
+  return response && new Uint8Array(await response.arrayBuffer());
+}
+
 /** A response copies its body, so a large file is given to it a slice at a time. */
 function streamOf(pieces: Uint8Array[]): ReadableStream<Uint8Array> {
   const slices = (function* () {
@@ -28,11 +34,7 @@ function streamOf(pieces: Uint8Array[]): ReadableStream<Uint8Array> {
 }
 
 export const cacheApi: FileCache = {
-  get: (key) =>
-    attempt(async (cache) => {
-      const response = await cache.match(key);
-      return response && new Uint8Array(await response.arrayBuffer());
-    }),
+  get: (key) => read(key).catch(() => undefined),
   put: (key, ...pieces) => attempt((cache) => cache.put(key, new Response(streamOf(pieces))).then(() => true)),
   delete: (key) => attempt(async (cache) => void (await cache.delete(key))),
   keys: () => attempt(async (cache) => (await cache.keys()).map(({ url }) => url)),

@@ -5,8 +5,6 @@ import type { Endpoint } from 'comlink';
 import { onUnreadable } from '../on-unreadable';
 import { webPlatform } from './platform';
 
-export * from '@inferloom/runtime/public-worker';
-
 /** Makes this module a pipeline's worker, with these steps beside the built-in ones. Outside a worker it does nothing. */
 export function serveSteps(steps: readonly AnyStep[]): void {
   if (typeof DedicatedWorkerGlobalScope === 'undefined') return;

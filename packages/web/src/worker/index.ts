@@ -1,0 +1,2 @@
+export * from '@inferloom/runtime/public-worker';
+export { serveSteps } from './serve-steps';
