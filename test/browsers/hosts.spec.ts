@@ -17,6 +17,11 @@ test('P1: a missing .wasm file that is answered with the index page is an error 
   }
 });
 
+test("P1: a missing chunk of the worker's script is an error, not a hang", async ({ openApp }) => {
+  const { run } = await openApp({ missing: /web\/runtime-/ });
+  expect(await run('means.onnx')).toMatchObject({ isOurs: true, code: 'worker-failed' });
+});
+
 test("P1: an engine's missing script is an error with its URL too", async ({ openApp }) => {
   for (const script of ['ort-wasm.js', 'ort-wasm-glue.js']) {
     const { origin, run } = await openApp({ missing: new RegExp(script) });
