@@ -1,5 +1,6 @@
 import { unwatchFile, watchFile } from 'node:fs';
 import { configPlatform } from '@inferloom/node/config-platform';
+import { collectLessOften } from '@inferloom/node/heap';
 import { type Address, type DaemonOptions, type Log, routesOf } from '@inferloom/serving';
 import { prometheusContentType } from 'prom-client';
 import type { PackOptions } from '../packs';
@@ -22,6 +23,7 @@ function logListening(log: Log, addresses: object, hosts: Address[], needsToken:
 
 /** Serves until SIGTERM or SIGINT, then drains. */
 export async function runDaemon(options: DaemonOptions & PackOptions): Promise<void> {
+  collectLessOften();
   const { watch, http, grpc, allowHost = [], log, extensions = [], ...serverOptions } = options;
   const server = createContext({
     ...serverOptions,

@@ -1,6 +1,6 @@
 // The main thread of a worker's process. It runs nothing that blocks, so it can always end the process.
 import { setTimeout as sleep } from 'node:timers/promises';
-import { setFlagsFromString } from 'node:v8';
+import { collectLessOften } from '../heap';
 import { startThread } from '../thread';
 
 /** For Python's processes to be reaped and a write to the cache to end. A native call is not waited for longer. */
@@ -9,10 +9,7 @@ const GRACE_MS = 3000;
 // A terminal or a service manager signals every process of the server, which still has requests to answer.
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => {});
 
-// V8 sizes its heap's headroom by the heap's own growth, but counts pixels and tensors against it. With a small heap, that
-// is a full collection every few photos. This is the largest factor that it would choose itself.
-if (!process.versions.deno && !process.versions.bun) setFlagsFromString('--heap-growing-percent=300');
-
+collectLessOften();
 const thread = startThread((reason) => process.connected && process.send?.(reason, () => {}), {
   isServing: true,
   isPiped: true,
