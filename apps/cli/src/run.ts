@@ -91,7 +91,7 @@ function eachResult(
   return eachFile(files, { jobs: binding.takesImage ? PICTURES_AT_ONCE : 1, ...flags }, async (file) => {
     const inputs = await binding.read(file.input);
     const start = performance.now();
-    let outputs = await pipeline.run(inputs);
+    let outputs = await pipeline.run(inputs, Object.assign({}, ...hooks.map((hook) => hook.runOptions?.(file))));
     for (const hook of hooks) outputs = hook.transform?.(outputs) ?? outputs;
     // Inputs overlap, so the time in which an earlier one was still at work is left out.
     const ms = Math.round((performance.now() - Math.max(start, lastEnd)) * 10) / 10;
