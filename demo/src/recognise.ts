@@ -29,7 +29,7 @@ export function loadPipeline(embedOn: RunOn, { server, ...options }: PipelineOpt
   });
 }
 
-interface Watcher extends Required<RunOptions> {
+interface Watcher extends Required<Pick<RunOptions, 'signal' | 'onTimings'>> {
   onFaces(faces: SeenFace[]): void;
   onNamed(match: Match): void;
 }
