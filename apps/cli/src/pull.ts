@@ -6,7 +6,14 @@ import { fetchEntry } from '@inferloom/runtime/service/fetch-model';
 import { storeFor } from '@inferloom/runtime/service/models';
 import { type Prepared, prepareOpened } from '@inferloom/runtime/service/prepare';
 import { sha256 } from '@inferloom/store/hash';
-import { MANIFEST_NAME, type Manifest, type MirrorEntry, mirrorKey, parseManifest } from '@inferloom/store/mirror';
+import {
+  MANIFEST_NAME,
+  type Manifest,
+  type MirrorEntry,
+  mirrorKey,
+  parseManifest,
+  withEmbed,
+} from '@inferloom/store/mirror';
 import { readUserFile, writeUserFile } from '@inferloom/store/node/file-error';
 import { nodeStore } from '@inferloom/store/node/files';
 import type { StoredFiles } from '@inferloom/store/store';
@@ -38,9 +45,11 @@ async function copyModels(prepared: Prepared, mirror: string, manifest: Manifest
   for (const [name, model] of Object.entries(plan.models)) {
     try {
       const { sets } = await fetchEntry(store, model, { model: name, base: baseOf(name) }).finally(bar.stop);
-      for (const { source, files } of sets) {
+      for (const [index, { source, files }] of sets.entries()) {
         const entry = await copyFiles(files, name, mirror);
-        manifest.sources[mirrorKey(String(source), plan.name, name)] = entry;
+        const key = mirrorKey(String(source), plan.name, name);
+        // Only the first set is the model's own, and any other is its labels.
+        manifest.sources[index === 0 ? withEmbed(key, model.embed) : key] = entry;
         const size = [...files.read.values()].reduce((sum, bytes) => sum + bytes.length, 0);
         print(`${name}: ${join(mirror, entry.folder, entry.main)} (${fileSize(size)})`);
       }

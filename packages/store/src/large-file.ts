@@ -13,5 +13,9 @@ export const allocateShrinkable: Allocate = (length) =>
     length,
   );
 
+/** Only the readers of these formats take such a buffer. */
+export const allocatorFor = (path: string, allocate: Allocate | undefined): Allocate | undefined =>
+  /\.(onnx|safetensors)$/i.test(path) ? allocate : undefined;
+
 export const isShrinkable = (buffer: ArrayBufferLike): buffer is ArrayBuffer & { resize(length: number): void } =>
   Reflect.get(buffer, 'resizable') === true;

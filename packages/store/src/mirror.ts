@@ -30,6 +30,9 @@ export function mirrorKey(source: string, pipeline: string | undefined, model: s
     : source;
 }
 
+/** Each tower of a checkpoint has files of its own. */
+export const withEmbed = (key: string, embed: string | undefined): string => (embed ? `${key} (${embed})` : key);
+
 export function parseManifest(bytes: Uint8Array, address: string): Manifest {
   let json: unknown;
   try {

@@ -1,8 +1,10 @@
-import { failure, type InferloomError } from '@inferloom/core';
+import { type FilePart, failure, type InferloomError } from '@inferloom/core';
 import { readEntry } from './cache-entry';
 import { type DownloadOptions, download } from './download';
-import type { Allocate, FileCache, StoreHost } from './host';
-import { cacheKey, type FileCopy } from './snapshot';
+import type { Allocate, StoreHost } from './host';
+import { allocatorFor } from './large-file';
+import { besideExport } from './main-file';
+import { type CacheContext, cacheKey, type FileCopy, withPath } from './snapshot';
 import { verify } from './verify';
 
 /** Where one model's files come from. */
@@ -15,20 +17,20 @@ export interface Origin {
   /** Names the content of all its files, after `keep`. It is missing if a later start could not confirm it without reading them. */
   version?: string;
   read(url: URL, name: string): Promise<FileCopy>;
+  /** Makes `main` the repository's own ONNX export, and says whether there is one. */
+  useExport?(): boolean;
+  /** Makes `main` a file of just this part, if that can be fetched alone. */
+  usePart?(part: FilePart): Promise<void>;
   keep?(): Promise<void>;
   forget?(): Promise<void>;
 }
 
 /** What an origin needs from the store and the request. */
-export interface OriginContext {
+export interface OriginContext extends CacheContext {
   host: StoreHost;
-  cache: FileCache;
-  pinned: string | undefined;
   trustCache?: boolean;
   /** Only `version` is wanted, so no cached file is read. */
   isListing?: boolean;
-  /** For the main file. */
-  allocate?: Allocate;
   optionsFor(url: URL): Promise<DownloadOptions>;
 }
 
@@ -39,7 +41,7 @@ export function plainOrigin(main: URL, context: OriginContext, hashes?: Record<s
     main,
     version: hashes && JSON.stringify([main, pinned, hashes]),
     async read(url, name) {
-      const allocate = url.href === main.href ? context.allocate : undefined;
+      const allocate = url.href === main.href ? allocatorFor(url.pathname, context.allocate) : undefined;
       if (hashes && !Object.hasOwn(hashes, name) && url.href !== main.href)
         throw missingFile(host.show(url), 'Run "inferloom pull" again.');
       const hash = (url.href === main.href ? pinned : undefined) ?? hashes?.[name];
@@ -50,7 +52,11 @@ export function plainOrigin(main: URL, context: OriginContext, hashes?: Record<s
 
       const isLocal = url.protocol === 'file:';
       const bytes = await (isLocal
-        ? readLocal(url, host, allocate)
+        ? readLocal(url, host, allocate).catch((thrown) => {
+            const inParent = !hashes && url.href !== main.href && besideExport(url.pathname);
+            if (!inParent || !/does not exist/.test(thrown.reason)) throw thrown;
+            return readLocal(withPath(url, inParent), host);
+          })
         : download(url, { ...(await context.optionsFor(url)), isFixed: true, allocate }));
       await verify(bytes, host.show(url), hash);
       if (key) await cache.put(key, bytes);

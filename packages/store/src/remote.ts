@@ -1,14 +1,18 @@
-import { failure, InferloomError, quoted } from '@inferloom/core';
+import { type FilePart, failure, InferloomError, quoted } from '@inferloom/core';
 import { downloadIfChanged, hasVersion, publicAddress } from './download';
 import { sha256 } from './hash';
 import type { FileCache } from './host';
 import { atCommit, type Repository, type Revision, type Revisions, repositoryOf } from './hub';
-import { chooseMain, MAIN_FILES, onnxAmong } from './main-file';
+import { allocatorFor } from './large-file';
+import { besideExport, chooseMain, EXPORTS, MAIN_FILES, onnxAmong } from './main-file';
 import { missingFile, type Origin, type OriginContext } from './origin';
 import { httpErrorIn } from './request';
 import { type FileCopy, Snapshot, withPath } from './snapshot';
 import { besideUrl, encodePath } from './source';
 import { verify } from './verify';
+
+/** In the name of a file that holds only a part of the server's. */
+const PART = /\.part-[a-z]+(?=\.safetensors$)/;
 
 /** `source` is the URL of a file or of a folder. */
 export async function remoteOrigin(source: URL, context: OriginContext, revisions: Revisions): Promise<Origin> {
@@ -37,7 +41,7 @@ class Remote implements Origin {
     this.#context = context;
     this.#repository = repositoryOf(source, context.host.hub.endpoint);
     const main = source.pathname.endsWith('/') ? besideUrl(source, MAIN_FILES[0]) : source;
-    this.#snapshot = new Snapshot(context.cache, source, main.pathname, context.pinned, context.allocate);
+    this.#snapshot = new Snapshot(source, main.pathname, context);
     this.forget = keyDeleter(context.cache, this.#snapshot.unpinnedKeys);
   }
 
@@ -84,10 +88,13 @@ class Remote implements Origin {
       });
     }
     const { commit } = this.#revision;
+    const isPart = PART.test(snapshot.main) && snapshot.main !== this.#source.pathname;
     if (isIntact && commit && commits.includes(commit)) this.#mode = 'current';
+    else if (isIntact && !commit && isPart) this.#mode = 'offline';
     else if (isIntact && !commit && this.#mode === 'online')
       await (this.#context.isListing ? this.#confirm() : this.#revalidate());
     if (!repository) return;
+    if (isPart && this.#mode === 'online') snapshot.main = snapshot.main.replace(PART, '');
     revisions.use(repository, commit ? [commit] : this.#mode === 'offline' ? commits : []);
     const { files } = this.#revision;
     if (isFolder && files && this.#mode === 'online') this.#chooseMain(repository, files);
@@ -99,6 +106,34 @@ class Remote implements Origin {
     const inside = files.filter((file) => (root + encodePath(file)).startsWith(folder));
     const names = inside.map((file) => file.split('/').slice(depth).join('/'));
     this.#snapshot.main = folder + encodePath(chooseMain(names, publicAddress(this.#source), 'download-failed'));
+  }
+
+  useExport(): boolean {
+    const { pathname: folder } = this.#source;
+    const paths = this.#revision.files?.map((file) => this.#repository?.root + encodePath(file));
+    const path = EXPORTS.map((name) => folder + name).find((each) => paths?.includes(each));
+    if (!path || this.#context.pinned) return false;
+    this.#snapshot.main = path;
+    return true;
+  }
+
+  /** Only a commit keeps the file the same from one range to the next, and only the whole file can match a hash. */
+  async usePart(part: FilePart): Promise<void> {
+    const [snapshot, { pinned, allocate }] = [this.#snapshot, this.#context];
+    if (pinned || !(this.#revision.commit ?? this.#repository?.isCommit)) return;
+    const [url, options] = [this.#urlOf(snapshot.main), await this.#context.optionsFor(this.main)];
+    const path = snapshot.main.replace(/\.\w+$/, `.part-${part.name}$&`);
+    let copy = await snapshot.get(path);
+    if (!copy || !(this.#repository?.isCommit || (await hasVersion(url, copy.version, options))))
+      copy = await (await import('./part')).downloadPart(part, (own) => downloadIfChanged(url, own), options, allocate);
+    if (!copy) return;
+    snapshot.main = path;
+    this.#copies.set(path, copy);
+  }
+
+  #urlOf(path: string): URL {
+    const [repository, { commit }] = [this.#repository, this.#revision];
+    return withPath(this.#source, repository && commit ? atCommit(repository, path, commit) : path);
   }
 
   /** Asks whether each file in the index is unchanged, or still missing. */
@@ -133,9 +168,8 @@ class Remote implements Origin {
     if (errors[0]) for (const [path, copy] of this.#copies) if (!copy) this.#copies.delete(path);
   }
 
-  /** Hub repositories keep ONNX exports in onnx/, and their config files in the parent folder. */
   async read({ pathname: path }: URL): Promise<FileCopy> {
-    const inParent = path.replace(/\/onnx(\/(preprocessor_)?config\.json)$/, '$1');
+    const inParent = besideExport(path) ?? path;
     return this.#read(path)
       .catch((thrown) => {
         const isMissing = this.#copies.get(path) === null;
@@ -177,13 +211,14 @@ class Remote implements Origin {
     if (this.#copies.get(path) === null) throw this.#missing(path);
 
     const pinned = path === snapshot.main ? this.#context.pinned : undefined;
-    const url = withPath(this.#source, repository && commit ? atCommit(repository, path, commit) : path);
+    const url = this.#urlOf(path);
     const options = await this.#context.optionsFor(withPath(this.#source, path));
     const isFixed = Boolean(pinned ?? commit ?? repository?.isCommit);
     let copy = await snapshot.get(path);
     try {
       if (!copy || !(repository?.isCommit || (await hasVersion(url, copy.version, options)))) {
-        const [knownVersion, allocate] = [copy?.version, path === snapshot.main ? this.#context.allocate : undefined];
+        const knownVersion = copy?.version;
+        const allocate = path === snapshot.main ? allocatorFor(path, this.#context.allocate) : undefined;
         const { bytes, version } = await downloadIfChanged(url, {
           ...options,
           isFixed,

@@ -13,17 +13,19 @@ export interface RequestOptions extends Pick<RequestInit, 'method' | 'redirect' 
   token?: string;
   /** The first byte that is wanted. */
   from?: number;
+  /** The last, if it is not the file's. */
+  to?: number;
 }
 
 /** Apart from credentials, it sends no header that needs a CORS preflight. */
-export function request(url: URL, { token, from, ...init }: RequestOptions): Promise<Response> {
+export function request(url: URL, { token, from, to, ...init }: RequestOptions): Promise<Response> {
   return send(withoutLogin(url), {
     ...init,
     // Our own cache keeps only what has been checked, and the HTTP cache would keep a bad file too.
     cache: 'no-store',
     // The hub refuses requests that name some sites, such as those on workers.dev.
     referrerPolicy: 'no-referrer',
-    headers: { ...credentials(url, token), ...(from ? { range: `bytes=${from}-` } : {}) },
+    headers: { ...credentials(url, token), ...(from || to ? { range: `bytes=${from}-${to ?? ''}` } : {}) },
   });
 }
 

@@ -5,6 +5,7 @@ import { appendHash, readEntry } from './cache-entry';
 import { publicAddress } from './download';
 import { sha256 } from './hash';
 import type { Allocate, FileCache } from './host';
+import { allocatorFor } from './large-file';
 
 /** Files are keyed by the path of their URL. */
 const indexSchema = z.object({
@@ -17,6 +18,15 @@ const indexSchema = z.object({
   isWhole: z.boolean(),
 });
 type Index = z.output<typeof indexSchema>;
+
+export interface CacheContext {
+  cache: FileCache;
+  pinned: string | undefined;
+  /** For the main file. */
+  allocate?: Allocate;
+  /** The model's setting of that name. */
+  embed?: string;
+}
 
 export interface FileCopy {
   bytes: Uint8Array;
@@ -54,13 +64,14 @@ export class Snapshot {
   /** The hash of the file under each key that has been read or written. */
   readonly #stored = new Map<string, string | undefined>();
 
-  constructor(cache: FileCache, source: URL, main: string, pinned: string | undefined, allocate?: Allocate) {
+  constructor(source: URL, main: string, { cache, pinned, allocate, embed }: CacheContext) {
     this.#allocate = allocate;
     this.#cache = cache;
     this.#source = source;
     this.main = main;
     this.#pinned = pinned;
-    this.#indexKey = keyBeside(cacheKey(source, pinned), 'inferloom-index');
+    // Each tower of a checkpoint has files of its own.
+    this.#indexKey = keyBeside(cacheKey(source, pinned), embed ? `inferloom-index=${embed}` : 'inferloom-index');
     this.unpinnedKeys.add(this.#indexKey);
   }
 
@@ -90,7 +101,7 @@ export class Snapshot {
     const pinned = path === this.main ? this.#pinned : undefined;
     const key = this.index || pinned ? this.#keyOf(path) : cacheKey(withPath(this.#source, path));
     if (!pinned) this.unpinnedKeys.add(key);
-    const entry = await this.#cache.get(key, path === this.main ? this.#allocate : undefined);
+    const entry = await this.#cache.get(key, path === this.main ? allocatorFor(path, this.#allocate) : undefined);
     const bytes = entry && (await readEntry(entry, pinned));
     const hash = bytes && (await sha256(bytes));
     this.#stored.set(key, hash);

@@ -1,6 +1,6 @@
 import { failure } from '@inferloom/core';
 import type { StoreHost } from './host';
-import { chooseMain, MAIN_FILES } from './main-file';
+import { chooseMain, MAIN_FILES, onnxAmong } from './main-file';
 
 const HUB_NAME = /^hf:([\w.-]+\/[\w.-]+)(?:@([^/]+))?(?:\/(.*))?$/;
 
@@ -33,6 +33,9 @@ export async function locateSource(source: string, base: string, host: StoreHost
   const url = isHubName(source) ? hubUrl(source, host.hub.endpoint) : resolveAddress(source, base, host);
   if (url.protocol !== 'file:') return url;
   const names = await host.listFolder?.(url);
+  const exports =
+    names?.includes('onnx') && onnxAmong(names).length === 0 && (await host.listFolder?.(inFolder(url, 'onnx')));
+  if (exports) names?.push(...exports.map((name) => `onnx/${name}`));
   if (names) return inFolder(url, chooseMain(names, `The folder ${host.show(url)}`, 'file-error'));
   return url.pathname.endsWith('/') ? besideUrl(url, MAIN_FILES[0]) : url;
 }

@@ -1,4 +1,5 @@
 import {
+  type FilePart,
   failure,
   getOrInsert,
   InferloomError,
@@ -11,7 +12,7 @@ import { type DownloadOptions, download } from './download';
 import type { FileCache, Progress, StoreHost } from './host';
 import { hubRemedy, Revisions, repositoryOf } from './hub';
 import { allocateShrinkable } from './large-file';
-import { isShard, SAVED_MODEL, sharded } from './main-file';
+import { refuseShard, SAVED_MODEL } from './main-file';
 import {
   findInMirror,
   MANIFEST_NAME,
@@ -20,6 +21,7 @@ import {
   mirrorKey,
   missingFromMirror,
   parseManifest,
+  withEmbed,
 } from './mirror';
 import { type Origin, type OriginContext, plainOrigin, readLocal } from './origin';
 import { remoteOrigin } from './remote';
@@ -42,15 +44,15 @@ export interface StoreOptions {
   onProgress?(progress: Progress): void;
 }
 
-export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'files' | 'quantisedFrom'> {
+export interface FileRequest extends Pick<ModelConfig, 'source' | 'sha256' | 'files' | 'quantisedFrom' | 'embed'> {
   model: string;
   /** What a relative source is relative to. */
   base: string;
   signal?: AbortSignal;
-  /** The main file may be put in a buffer that can shrink, if it is a large ONNX file. */
+  /** The main file may be put in a buffer that can shrink, if it is a large ONNX or safetensors file. */
   mayShrink?: boolean;
-  /** Called before the main file is downloaded, to refuse a model by the small files beside it. */
-  vet?(files: Omit<ModelFiles, 'bytes'>): Promise<unknown>;
+  /** Called before the main file is downloaded, to refuse a model by the small files beside it, or to narrow it. */
+  vet?(files: Omit<ModelFiles, 'bytes'>): Promise<FilePart | undefined>;
 }
 
 export interface StoredFiles extends SidecarFiles {
@@ -116,9 +118,10 @@ export class ModelStore {
     if (typeof source !== 'string') return openBytes(request, pinned);
 
     const origin = await this.#originOf(source, pinned, request);
+    refuseShard(fileNameOf(origin.main), this.#host.show(origin.main));
+    if (origin.isNew) await this.#vet(origin, request);
     const { main } = origin;
     const [name, address] = [fileNameOf(main), this.#host.show(main)];
-    if (isShard(name)) throw sharded(address);
     const read = new Map<string, Uint8Array>();
     const get = async (url: URL, file: string): Promise<Uint8Array> => {
       const { bytes, isCached: cached } = await origin.read(url, file);
@@ -136,10 +139,22 @@ export class ModelStore {
       return getOrInsert(others, at.href, () => readFile(at, other));
     };
 
-    if (origin.isNew) await request.vet?.({ name, address, beside }).catch((thrown) => suggestExport(thrown, origin));
     const bytes = await readFile(main, name);
     const [keep, forget] = [async () => origin.keep?.(), origin.forget ?? nothing];
     return { name, address, bytes, beside, peek, keep, forget, version: () => origin.version, ...withSidecars(read) };
+  }
+
+  /** This may change the origin's main file. */
+  async #vet(origin: Origin, { vet }: FileRequest): Promise<void> {
+    const { main, exports = [] } = origin;
+    const beside = async (name: string): Promise<Uint8Array> => (await origin.read(besideUrl(main, name), name)).bytes;
+    const part = await vet?.({ name: fileNameOf(main), address: this.#host.show(main), beside }).catch((thrown) => {
+      // Many repositories have the ONNX export that the remedy asks for.
+      if (!/^Export the model to ONNX/.test(thrown.remedy) || exports.length === 0) throw thrown;
+      if (origin.useExport?.()) return undefined;
+      throw failure(thrown.code, thrown.reason, `Name an ONNX file of its repository: ${quoted(exports)}.`);
+    });
+    if (part) await origin.usePart?.(part);
   }
 
   async #originOf(
@@ -155,7 +170,8 @@ export class ModelStore {
       optionsFor: (url) => this.#optionsFor(url, request),
       trustCache: this.#options.trustCache,
       isListing,
-      allocate: request.mayShrink && /\.onnx($|\?)/i.test(source) ? allocateShrinkable : undefined,
+      embed: request.embed,
+      allocate: request.mayShrink ? allocateShrinkable : undefined,
     };
     const mirrored = await this.#inMirror(source, request);
     if (mirrored) return plainOrigin(mirrored.url, { ...context, pinned: mirrored.pinned }, mirrored.files);
@@ -175,7 +191,8 @@ export class ModelStore {
       this.#manifest = undefined;
       throw thrown;
     });
-    const [manifest, key] = [await this.#manifest, mirrorKey(source, pipeline, request.model)];
+    const [manifest, plain] = [await this.#manifest, mirrorKey(source, pipeline, request.model)];
+    const key = [withEmbed(plain, request.embed)].find((each) => Object.hasOwn(manifest.sources, each)) ?? plain;
     const originals = isHubName(source) ? (request.quantisedFrom ?? []) : [];
     for (const pinned of [request.sha256, originals].flat().map((hash) => hash?.toLowerCase())) {
       const entry = findInMirror(manifest, key, pinned);
@@ -228,12 +245,6 @@ function withSidecars(read: StoredFiles['read']): Pick<StoredFiles, 'read' | 'si
     read.set(name, bytes);
   };
   return { read, sidecars, addSidecar };
-}
-
-/** Many repositories have the ONNX export that the remedy asks for. */
-function suggestExport(thrown: InferloomError, { exports = [] }: Origin): never {
-  if (thrown.code !== 'unsupported-model' || exports.length === 0) throw thrown;
-  throw failure(thrown.code, thrown.reason, `Name an ONNX file of its repository: ${quoted(exports)}.`);
 }
 
 async function openBytes({ source, files = {}, model }: FileRequest, pinned: string | undefined): Promise<StoredFiles> {

@@ -17,6 +17,8 @@ export interface TransferOptions {
   isFixed?: boolean;
   /** The version that the caller has cached. If the server has the same, the body is not read. */
   knownVersion?: string;
+  /** Only these bytes are wanted, of a file that `isFixed`. */
+  range?: { start: number; length: number };
   /** For a file whose length is known, which is then written in place and never held twice. */
   allocate?: Allocate;
   onProgress?(loaded: number, total: number | undefined): void;
@@ -46,7 +48,7 @@ export class Transfer {
 
   /** Gives nothing if the file still has `knownVersion`. */
   async attempt(mayResume: boolean, isOptional: boolean): Promise<Uint8Array | undefined> {
-    const { token, signal, isFixed, knownVersion, enough = Infinity } = this.#options;
+    const { token, signal, isFixed, knownVersion, range, enough = Infinity } = this.#options;
     const stop = new AbortController();
     const abort = (): void => stop.abort(signal?.reason);
     let timer: ReturnType<typeof setTimeout> | undefined;
@@ -62,7 +64,8 @@ export class Transfer {
       else resetTimer();
       const canResume = mayResume && (this.version || isFixed) && this.loaded < (this.total ?? 0);
       const from = canResume ? this.loaded : 0;
-      const response = await request(this.#url, { token, from, signal: stop.signal });
+      const wanted = range ? { from: range.start + from, to: range.start + range.length - 1 } : { from };
+      const response = await request(this.#url, { token, ...wanted, signal: stop.signal });
       this.#accept(response, from);
       if (knownVersion && knownVersion === this.version) return undefined;
       resetTimer();
@@ -91,6 +94,9 @@ export class Transfer {
   #accept(response: Response, from: number): void {
     const { ok, status, headers } = response;
     const length = headers.has('content-encoding') ? undefined : Number(headers.get('content-length')) || undefined;
+    const { range } = this.#options;
+    if (range && ok && (status !== 206 || length !== range.length - from))
+      throw failure('download-failed', `${this.#address} did not give the bytes that were asked for.`, 'Try again.');
     // A server may reject only the Range header, so the next attempt starts from the beginning.
     if (from && status !== 200 && !new HttpError(response).isTransient) {
       // If-Range would need a CORS preflight, and Content-Range is hidden across origins.

@@ -16,6 +16,7 @@ export async function startHost(files = {}) {
     faults: [],
     requests: [],
     hasApi: true,
+    hasRanges: true,
     isGated: false,
     /** The headers that name a file's version. */
     validators: (content) => ({ etag: `"${digest(content)}"` }),
@@ -39,14 +40,16 @@ export async function startHost(files = {}) {
 
   function send({ headers }, response, content, more = {}) {
     if (content === undefined) return response.writeHead(404, { 'x-error-code': 'EntryNotFound' }).end();
-    const [whole, from] = [Buffer.from(content), Number(/^bytes=(\d+)-$/.exec(headers.range)?.[1] ?? 0)];
+    const whole = Buffer.from(content);
+    const [, first = 0, last] = (host.hasRanges && /^bytes=(\d+)-(\d*)$/.exec(headers.range)) || [];
+    const [from, end] = [Number(first), Math.min(last ? Number(last) + 1 : Infinity, whole.length)];
     if (from && from >= whole.length) return response.writeHead(416).end();
-    const range = from ? { 'content-range': `bytes ${from}-${whole.length - 1}/${whole.length}` } : {};
-    const all = { ...host.validators(whole), ...range, ...more, 'content-length': whole.length - from };
-    response.writeHead(from ? 206 : 200, all);
+    const range = from || last ? { 'content-range': `bytes ${from}-${end - 1}/${whole.length}` } : {};
+    const all = { ...host.validators(whole), ...range, ...more, 'content-length': end - from };
+    response.writeHead(from || last ? 206 : 200, all);
     const { dropAfter } = response;
     if (dropAfter) response.write(whole.subarray(from, from + dropAfter), () => response.socket.end());
-    else response.end(whole.subarray(from));
+    else response.end(whole.subarray(from, end));
   }
 
   const server = createServer((request, response) => {

@@ -32,7 +32,11 @@ export function plan(document: ConfigDocument, steps: readonly AnyStep[]): Plan 
   for (const node of stepsOf(scope)) {
     for (const [option, name] of Object.entries(node.models)) {
       const { infoOnly: _, ...needs } = { ...models[name]?.needs, ...node.step.models?.[option] };
-      models[name] = { ...toModelConfig(declared[name] as ModelSource), needs };
+      models[name] = {
+        ...(needs.embed && { embed: needs.embed }),
+        ...toModelConfig(declared[name] as ModelSource),
+        needs,
+      };
     }
   }
   return { name: config.name, inputs: config.inputs, outputKinds: kinds, models, ...scope };

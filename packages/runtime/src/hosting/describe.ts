@@ -22,17 +22,8 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
     // Two pipelines may give one file different labels or sidecars, or run different parts of it.
     const files = names.map((name) => {
       const { fingerprint, labels, preprocessing, postprocessing, text } = models.get(name) ?? {};
-      const { graph, normaliser, embed, needs } = plan.models[name] ?? {};
-      return [
-        fingerprint?.hashes,
-        labels,
-        preprocessing,
-        postprocessing,
-        graph,
-        normaliser,
-        embed ?? needs?.embed,
-        text,
-      ];
+      const { graph, normaliser, embed } = plan.models[name] ?? {};
+      return [fingerprint?.hashes, labels, preprocessing, postprocessing, graph, normaliser, embed, text];
     });
     const read = stepsOf({ nodes: [node] }).flatMap((each) => each.step.fingerprint?.(states.get(each)) ?? []);
     return [await idOf(toJson([work, reads, files, ...read])), node];

@@ -13,8 +13,9 @@ export interface SourceInfo {
   reading: object;
 }
 
-export const readingOf = ({ graph, normaliser = 'apply' }: PlannedModel): object => ({
+export const readingOf = ({ graph, embed, normaliser = 'apply' }: PlannedModel): object => ({
   graph,
+  embed,
   normaliser: normaliser === 'apply' ? normaliser : 'skip',
 });
 

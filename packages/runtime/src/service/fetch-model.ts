@@ -20,16 +20,15 @@ export async function fetchModel(
   onOpen?: (files: StoredFiles) => void,
 ): Promise<FetchedModel> {
   const sets: FetchedModel['sets'] = [];
-  const embed = model.embed ?? model.needs.embed;
   const open = async (config: Pick<FileRequest, 'source' | 'sha256' | 'files'>): Promise<StoredFiles> => {
-    const files = await store.open({ ...config, ...request, vet: (own) => vetCheckpoint(own, embed) });
+    const files = await store.open({ ...config, ...request, vet: (own) => vetCheckpoint(own, model.embed) });
     onOpen?.(files);
     sets.push({ source: config.source, files });
     return files;
   };
   const { needs } = model;
   const labels = needs.labels && !model.labels;
-  const options = { ...needs, labels, ...formatSettingsOf(model), embed };
+  const options = { ...needs, labels, ...formatSettingsOf(model) };
   const read = await readModel(await open(model), options);
   if (typeof model.labels !== 'string') return { ...read, labels: model.labels ?? read.labels, sets };
   const { bytes, address } = await open({ source: model.labels });
