@@ -33,7 +33,10 @@ export async function run(pipeline: string, paths: string[], flags: RunRequest['
   const started = new Map<unknown, Promise<Pipeline>>();
   try {
     for (const pack of PACKS) hooks.push(...[(await pack.runHooks?.(request)) ?? []].flat());
-    const [plain, tracking] = [await shell.configOf(pipeline), await shell.configOf(pipeline, { track: flags.track })];
+    const [plain, tracking] = [
+      await shell.configOf(pipeline, { option: flags.option }),
+      await shell.configOf(pipeline, flags),
+    ];
     const pipelineFor: PipelineFor = (isVideo) => {
       const config = isVideo && !isDeepStrictEqual(tracking, plain) ? tracking : plain;
       return getOrInsert(started, config, () =>
@@ -91,7 +94,7 @@ function eachResult(
   return eachFile(files, { jobs: binding.takesImage ? PICTURES_AT_ONCE : 1, ...flags }, async (file) => {
     const inputs = await binding.read(file.input);
     const start = performance.now();
-    let outputs = await pipeline.run(inputs);
+    let outputs = await pipeline.run(inputs, Object.assign({}, ...hooks.map((hook) => hook.runOptions?.(file))));
     for (const hook of hooks) outputs = hook.transform?.(outputs) ?? outputs;
     // Inputs overlap, so the time in which an earlier one was still at work is left out.
     const ms = Math.round((performance.now() - Math.max(start, lastEnd)) * 10) / 10;

@@ -12,7 +12,10 @@ const outputFlag = (name: string, help: string): Option =>
 
 export const visionCli: PackCli<EditFlags> = {
   presets: {
-    classify: async () => (await presets()).classify(),
+    classify: async (options) => (await presets()).classify(options),
+    detect: async (options, track) => (await presets()).detect({ track, ...options }),
+    segment: async (options) => (await presets()).segment(options),
+    'embed-image': async (options) => (await presets()).embedImage(options),
   },
   flags: {
     run: {
