@@ -5,6 +5,7 @@ export const LEFT_OUT = {
     'test/{accuracy,faults}/**',
     'test/install/{docs,types}/**',
     'test/oracles/{detectors,openvino,spark,vision}/**',
+    'test/oracles/architectures/published.test.ts',
     'test/conformance/offload/{outages,parts}.test.ts',
     '**/{cli,clients,commands,oracle}.test.ts',
     'packages/python/test/**',

@@ -7,6 +7,7 @@ const share = positive.check(z.lte(1));
 const length = z.int().check(z.gte(1));
 const perChannel = (each: z.ZodMiniNumber) => z.union([each, z.array(each)]);
 const sides = z.object({ width: length, height: length });
+const knownSize = z.union([length, z.object({ shortest_edge: length, longest_edge: z.nullish(length) }), sides]);
 
 /** Python writes `null` for a setting that is left at its default. */
 export const settings = <Shape extends Record<string, z.ZodMiniType>>(shape: Shape) =>
@@ -29,7 +30,7 @@ export const timmSchema = z.object({
 
 /** transformers' preprocessor_config.json. */
 export const processorSchema = settings({
-  size: z.union([length, z.object({ shortest_edge: length, longest_edge: z.nullish(length) }), sides]),
+  size: z.union([knownSize, z.object({ longest_edge: length }), z.object({ max_height: length })]),
   max_size: length,
   pad_size: z.unknown(),
   image_processor_type: z.string(),
@@ -45,7 +46,10 @@ export const processorSchema = settings({
   image_mean: perChannel(z.number()),
   image_std: perChannel(positive),
 });
-type Processor = z.output<typeof processorSchema>;
+type Stated = z.output<typeof processorSchema>;
+type Processor = Omit<Stated, 'size'> & { size?: z.output<typeof knownSize> };
+
+const hasKnownSize = (stated: Stated): stated is Processor => !stated.size || knownSize.safeParse(stated.size).success;
 
 const [BILINEAR, BICUBIC] = [2, 3];
 /** By Pillow's number and by timm's name. Bicubic stands in for the rest. */
@@ -94,11 +98,13 @@ const PROCESSORS = new Map<string, (given: Processor) => Preprocessing | undefin
 ]);
 
 /** The reader for a class such as `ViTImageProcessor`. It gives nothing for settings that `image.toTensor` cannot follow. */
-export const processorReader = (type: string) =>
-  PROCESSORS.get(type.replace(/(ImageProcessor|FeatureExtractor)\w*$/, ''));
+export function processorReader(type: string): ((stated: Stated) => Preprocessing | undefined) | undefined {
+  const read = PROCESSORS.get(type.replace(/(ImageProcessor|FeatureExtractor)\w*$/, ''));
+  return read && ((stated) => (hasKnownSize(stated) ? read(stated) : undefined));
+}
 
 /** ConvNeXt's processor, which ResNets use too, stops cropping at 384 pixels. */
-export function fromConvNext(processor: Processor): Preprocessing {
+function fromConvNext(processor: Processor): Preprocessing {
   const { size = 384, crop_pct: cropFraction = 0.875 } = processor;
   const side = typeof size === 'number' ? size : 'shortest_edge' in size ? size.shortest_edge : size;
   const resize = typeof side === 'number' && side < 384 ? 'cover' : 'stretch';

@@ -17,8 +17,10 @@ export async function readShards(files: ModelFiles, isWanted: (name: string) => 
 
   const contents = new Map<string, StoredWeights>();
   // One at a time, since a download is in memory twice as it ends.
-  for (const shard of shards)
-    contents.set(shard, readSafetensors({ address: `${shard} beside ${address}`, bytes: await beside(shard), beside }));
+  for (const shard of shards) {
+    const file = { address: `${shard} beside ${address}`, bytes: await beside(shard), beside };
+    contents.set(shard, readSafetensors(file, `shard${contents.size}`));
+  }
   return new Map(
     wanted.map(([name, shard]) => {
       const read = contents.get(shard)?.get(name);

@@ -62,10 +62,8 @@ async function readLayer(files: ConfigFiles, kind: string, path: string): Promis
     (layer: Layer): Layer =>
     async (network, rows) => {
       const address = `${path}/model.safetensors`;
-      network.weights.add(
-        `${path}.`,
-        readSafetensors({ address, bytes: await files.bytes(address), beside: files.bytes }),
-      );
+      const file = { address, bytes: await files.bytes(address), beside: files.bytes };
+      network.weights.add(`${path}.`, readSafetensors(file, network.newName('module')));
       return layer(network, rows);
     };
   if (kind === 'Normalize') return normalise;

@@ -19,8 +19,8 @@ export class Network extends GraphBuilder {
   }
 
   /** A constant that shares the weight's memory. */
-  stored({ shape, data }: StoredWeight): string {
-    return this.addConstant({ type: 'float32', shape, bytes: data });
+  stored({ shape, data, file }: StoredWeight): string {
+    return this.addConstant({ type: 'float32', shape, bytes: data, file });
   }
 
   /** Takes a weight of the checkpoint as a constant. */

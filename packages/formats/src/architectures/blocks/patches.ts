@@ -62,10 +62,10 @@ export function embedPatches(
 }
 
 /** Some rows of a weight whose last axis is a row. They are a view of it. */
-export function rowsOf({ shape, data }: StoredWeight, from: number, to?: number): StoredWeight {
+export function rowsOf({ shape, data, file }: StoredWeight, from: number, to?: number): StoredWeight {
   const width = shape.at(-1) as number;
   const rows = data.subarray(from * width * 4, to === undefined ? undefined : to * width * 4);
-  return { shape: [rows.length / width / 4, width], data: rows };
+  return { shape: [rows.length / width / 4, width], data: rows, file };
 }
 
 /** The class token with its position, which is the first row of `positions`. */
