@@ -81,7 +81,7 @@ export async function writeNetwork(name, { model, size, range, ranges, isFloatOn
   await mkdir(join(ROOT, FOLDER), { recursive: true });
   const runnable = await read(model(), { anySize: name === 'yunet' });
   // onnxruntime-web is at its best on weights that are floats already.
-  await writeFile(pathOf('.onnx'), toOnnxFile({ ...runnable, graph: unpackWeights(runnable.graph) }).bytes);
+  await writeFile(pathOf('.onnx'), writeOnnx(unpackWeights(runnable.graph)));
   if (ranges) await writeFile(pathOf('-compiled.onnx'), toOnnxFile(runnable).bytes);
 
   const shape = [1, 3, ...size];

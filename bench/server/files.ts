@@ -3,7 +3,7 @@
 import { mkdir, readFile, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import sharp from 'sharp';
-import { toOnnxFile } from '../../packages/formats/src/onnx/write';
+import { writeOnnx } from '../../packages/formats/src/onnx/write';
 import { readModel } from '../../packages/formats/src/read-model';
 import { unpackWeights } from '../../packages/graph/src/passes/unpack-weights';
 import { oneModel } from '../../test/conformance/helpers.js';
@@ -29,7 +29,7 @@ export const FILES = {
 async function asOnnx(path: string, needs: object): Promise<Uint8Array> {
   const beside = (name: string) => readFile(join(dirname(path), name));
   const { runnable } = await readModel({ address: path, bytes: await readFile(path), beside }, needs);
-  return toOnnxFile({ ...runnable, graph: unpackWeights(runnable.graph) }).bytes;
+  return writeOnnx(unpackWeights(runnable.graph));
 }
 
 export async function writeFiles(yunet: string, embedder: string): Promise<void> {

@@ -5,7 +5,7 @@ import { expect, test } from 'vitest';
 import { pull } from '../../../apps/cli/src/pull';
 import { errorOf, runCompiled } from '../../../test/oracles/architectures/run';
 import { fileOf, filesOf, inputsOf, tensorsOf, variantNamed } from '../../../test/oracles/architectures/tiny';
-import { toOnnxFile } from '../../formats/src/onnx/write';
+import { writeOnnx } from '../../formats/src/onnx/write';
 import { fetchModel } from '../../runtime/src/service/fetch-model';
 import { nodeStore } from '../src/node/files';
 import { ModelStore } from '../src/store';
@@ -128,7 +128,7 @@ async function exported(host) {
   host.push(filesOf(variantNamed('BERT')));
   const { runnable } = await load('hf:o/r');
   const { 'model.safetensors': _, ...sentences } = filesOf(variantNamed("MPNet's sentences, past its farthest bucket"));
-  return { ...sentences, ...TOKENISER, 'onnx/model.onnx': toOnnxFile(runnable).bytes };
+  return { ...sentences, ...TOKENISER, 'onnx/model.onnx': writeOnnx(runnable.graph) };
 }
 const TEXT = { tokeniser: TOKENISER, maxLength: 12, pooling: ['max'] };
 

@@ -11,6 +11,7 @@ import { recordedCases } from '../../oracles/openvino/recorded-cases';
 import { BIN, smallNet } from '../../oracles/openvino/tiny-ir';
 import { WRITTEN } from '../../oracles/pmml/written';
 import { readCase } from '../../oracles/tensorflow/cases';
+import * as tiny from '../../oracles/architectures/tiny';
 import { checkpointOf, configsOf, shapesOf, variants } from '../../oracles/vision/tiny-resnet';
 import { DLIB, lacking, ROOT } from '../../support/paths';
 import { tinyModels } from '../../support/tiny-models';
@@ -42,6 +43,15 @@ export const onnx = () =>
 
 export const safetensors = () =>
   variants.map((variant) => sample({ 'model.safetensors': checkpointOf(shapesOf(variant)), ...configsOf(variant) }));
+
+/** Those of a few kilobytes. */
+export const transformers = () =>
+  tiny.variants
+    .filter(({ name }) => !/mobilenet|timm/.test(name))
+    .map((variant) => {
+      const { 'model.safetensors': main, ...others } = tiny.filesOf(variant);
+      return sample({ 'model.safetensors': main, ...others }, { embed: variant.embed, text: 'length' in variant });
+    });
 
 /** A dense layer that is called twice, inside a model that is used as a layer. */
 export function functionalLayers() {

@@ -14,6 +14,7 @@ const TARGETS = [
   ['ONNX', 'model', 600, models.onnx],
   ['the compiler', 'compile', 400, models.networks],
   ['safetensors', 'model', 300, models.safetensors],
+  ['transformers in safetensors', 'model', 400, models.transformers],
   ['TensorFlow.js', 'tfjs', 400, models.tfjs],
   ['OpenVINO IR', 'model', 400, models.openVino],
   ['TensorFlow', 'model', 200, models.tensorFlow],

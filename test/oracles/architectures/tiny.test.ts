@@ -7,7 +7,8 @@ import { errorOf, fedTo, readFolder, runCompiled } from './run';
 import { filesOf, inputsOf, variants } from './tiny';
 
 async function runOnOnnxRuntime(runnable, tensors) {
-  const session = await ort.InferenceSession.create(toOnnxFile(runnable).bytes, { intraOpNumThreads: 1 });
+  const { bytes, externalData } = toOnnxFile(runnable);
+  const session = await ort.InferenceSession.create(bytes, { externalData, intraOpNumThreads: 1 });
   const feeds = Object.entries(fedTo(runnable, tensors)).map(([name, { type, data, shape }]) => [
     name,
     new ort.Tensor(type, data, shape),

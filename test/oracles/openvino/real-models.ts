@@ -1,6 +1,6 @@
 import { rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
-import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
+import { writeOnnx } from '../../../packages/formats/src/onnx/write';
 import { readModel } from '../../../packages/formats/src/read-model';
 import { nodeStore } from '../../../packages/store/src/node/files';
 import { ModelStore } from '../../../packages/store/src/store';
@@ -15,7 +15,7 @@ async function resNetAsOnnx() {
   const files = await new ModelStore(nodeStore, { cache: true }).open({ source: RESNET, model: 'resnet', base: '' });
   const { runnable } = await readModel(files, {});
   await files.keep();
-  return toOnnxFile(runnable).bytes;
+  return writeOnnx(runnable.graph);
 }
 
 /**

@@ -2,7 +2,7 @@ import { createPipeline } from 'inferloom';
 import { classify } from 'inferloom/vision';
 import * as ort from 'onnxruntime-node';
 import { expect, test } from 'vitest';
-import { toOnnxFile } from '../../../packages/formats/src/onnx/write';
+import { writeOnnx } from '../../../packages/formats/src/onnx/write';
 import { readModel } from '../../../packages/formats/src/read-model';
 import { groupPhoto, LANDSCAPE, MODEL_CACHE } from '../../support/paths';
 import recorded from './recorded/resnets.json';
@@ -34,7 +34,7 @@ test.for(recorded.published)(
 
 test.for(variants)('a small ResNet gives the recorded logits: $name', async (variant) => {
   const { runnable } = await readModel(modelFiles(checkpointOf(shapesOf(variant)), configsOf(variant)), {});
-  const session = await ort.InferenceSession.create(toOnnxFile(runnable).bytes);
+  const session = await ort.InferenceSession.create(writeOnnx(runnable.graph));
   const shape = [1, 3, 70, 45];
   const pixels = pattern('pixels', shape).map((value) => value * 50);
   const { logits } = await session.run({ pixels: new ort.Tensor(pixels, shape) });
