@@ -34,11 +34,19 @@ export interface YoloOutput {
   unsupported?: string;
 }
 
+/** A point of a mesh by which its pose is found: where it is on the standard shape, and how much it counts. */
+export interface PoseAnchor {
+  index: number;
+  position: [x: number, y: number, z: number];
+  weight: number;
+}
+
 /** What a model says of how its outputs are read. */
 export interface Postprocessing {
   /** What is left to apply to a classifier's output to make probabilities of it. Set if a step needs it. */
   activation?: 'none' | 'softmax' | 'sigmoid' | 'unknown';
   yolo?: YoloOutput;
+  poseAnchors?: PoseAnchor[];
   /** For an image-text model: a pair's logit is `scale` times the cosine of its embeddings, plus `bias`. */
   similarity?: { scale: number; bias: number; activation: 'softmax' | 'sigmoid' };
 }
@@ -133,6 +141,8 @@ export interface ModelNeeds {
   text?: boolean;
   /** The default for the model's setting of that name. */
   embed?: 'image' | 'text';
+  /** The step takes a MediaPipe bundle of this task as one model. */
+  task?: 'face-landmarker';
   /** It is no model but a file that the step reads as it loads, such as a vocabulary. */
   file?: boolean;
 }

@@ -4,6 +4,7 @@ import type { ReadModel } from '../format';
 import { readLabels } from '../labels';
 import { type Bundled, openBundle } from './bundle';
 import { parseDocument } from './document';
+import { readFaceLandmarker } from './face-landmarker/read';
 import { labelsOf, preprocessingOf } from './metadata';
 import { partOf } from './part';
 import { isModel } from './sniff';
@@ -39,7 +40,9 @@ function readBundled({ bytes, labels }: Bundled, options: ReadOptions): ReadMode
 
 /** Translates a .tflite file, or one from a zip such as a .task bundle. */
 export function readTflite({ address, bytes }: ModelFiles, options: ReadOptions): ReadModel {
-  const read = (): ReadModel =>
-    readBundled(isModel(bytes) ? { bytes } : openBundle(bytes, options.graph?.tags), options);
+  const read = (): ReadModel => {
+    if (isModel(bytes)) return readBundled({ bytes }, options);
+    return options.task ? readFaceLandmarker(bytes) : readBundled(openBundle(bytes, options.graph?.tags), options);
+  };
   return within(address, read, REMEDIES);
 }

@@ -12,20 +12,27 @@ import type { Part } from './part';
 import { fromResult, fromStored, quantisationOf, type Translated } from './quantisation';
 
 /** `batch` is given to each input whose first length is free. */
-function translate(part: Part, options: ReadOptions, bytes: number, batch?: Dim): [inputs: Named[], outputs: Named[]] {
-  const budget = new g.Budget(bytes);
-  const values = new Map<Tensor, Translated>();
+function inputsOf(part: Part, options: ReadOptions, batch?: Dim): Named[] {
   const described = part.inputs.map((input) => ({ ...input, shape: input.tensor.signature }));
   const shapes = reshaped(described, options.shapes);
-  const inputs = part.inputs.map(({ name, aliases, tensor, isReal }, at) =>
+  return part.inputs.map(({ name, aliases, tensor, isReal }, at) =>
     within(`the input "${name}"`, () => {
-      const quantisation = quantisationOf(tensor);
-      const value = g.placeholder(isReal && quantisation ? 'float32' : typeOf(tensor), shapes[at] ?? [], batch);
-      if (values.has(tensor)) invalid('it is listed twice');
-      values.set(tensor, fromResult(value, tensor));
-      return { name, aliases, value };
+      const type = quantisationOf(tensor) && isReal ? 'float32' : typeOf(tensor);
+      return { name, aliases, value: g.placeholder(type, shapes[at] ?? [], batch) };
     }),
   );
+}
+
+/** The part's outputs, for a value of each of its inputs. */
+export function translate(part: Part, inputs: Pick<Named, 'value'>[], options: ReadOptions, bytes: number): Named[] {
+  const budget = new g.Budget(bytes);
+  const values = new Map<Tensor, Translated>();
+  for (const [at, { name, tensor }] of part.inputs.entries()) {
+    within(`the input "${name}"`, () => {
+      if (values.has(tensor)) invalid('it is listed twice');
+      values.set(tensor, fromResult(inputs[at]?.value as g.Value, tensor));
+    });
+  }
   function read(tensor: Tensor): Translated {
     const value = values.get(tensor) ?? fromStored(readConstant(tensor, budget), quantisationOf(tensor, true));
     values.set(tensor, value);
@@ -45,29 +52,32 @@ function translate(part: Part, options: ReadOptions, bytes: number, batch?: Dim)
     });
   }
   // A step that asks for the activation wants probabilities, which the integers only stand for.
-  const outputs = part.outputs.map(({ name, aliases, tensor, isReal }) => ({
+  return part.outputs.map(({ name, aliases, tensor, isReal }) => ({
     name,
     aliases,
     value: read(tensor)[isReal || options.activation ? 'real' : 'stored'],
   }));
-  return [inputs, outputs];
 }
 
 /** No file says that its inputs share a first length, so this tries a translation in which they do. */
 function takesBatches(part: Part, options: ReadOptions, bytes: number): boolean {
   const batch = g.unknown();
   try {
-    return keepsItemsApart(translate(part, options, bytes, batch)[1], batch);
+    return keepsItemsApart(translate(part, inputsOf(part, options, batch), options, bytes), batch);
   } catch {
     return false;
   }
 }
 
-export function runnableFor(part: Part, options: ReadOptions, bytes: number): GraphModel {
+export function checkOperators(part: Part): void {
   const missing = new Set(part.operations.map(({ op }) => op).filter((op) => !OPERATORS.has(op)));
   if (missing.size > 0) unsupported(`the operator ${quoted([...missing])}`);
-  const [inputs, outputs] = translate(part, options, bytes);
-  const runnable = g.buildModel(inputs, g.sinkTransposes(outputs));
+}
+
+export function runnableFor(part: Part, options: ReadOptions, bytes: number): GraphModel {
+  checkOperators(part);
+  const inputs = inputsOf(part, options);
+  const runnable = g.buildModel(inputs, g.sinkTransposes(translate(part, inputs, options, bytes)));
   if (inputs.length > 1 && inputs.every(({ value }) => value.shape.length > 0 && !isKnown(value.shape[0])))
     runnable.batched = takesBatches(part, options, bytes);
   return runnable;

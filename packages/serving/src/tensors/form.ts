@@ -12,6 +12,7 @@ export interface Form {
 /** Points and boxes are rows of numbers, in this order. */
 const ROWS = [
   ['x', 'y'],
+  ['x', 'y', 'z'],
   ['x', 'y', 'width', 'height'],
 ];
 const SCALARS = { number: 'float64', boolean: 'bool', string: 'string' } as const;

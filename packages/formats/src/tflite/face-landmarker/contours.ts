@@ -22,4 +22,6 @@ export const MESH_CONTOURS = {
 };
 
 export const MESH_POINTS = 478;
+/** The points before those of the irises. */
+export const SKIN_POINTS = 468;
 export const PUPILS = [468, 473];
