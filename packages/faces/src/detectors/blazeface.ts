@@ -37,7 +37,7 @@ function joinHeads(heads: Tensor[], width: number): Float32Array {
   const parts = heads.filter(({ shape }) => shape.at(-1) === width).sort((a, b) => b.data.length - a.data.length);
   if (parts.reduce((sum, { data }) => sum + data.length, 0) !== ANCHORS * width) {
     const reason = `The outputs ${heads.map(describeTensor).join(', ')} are not BlazeFace's.`;
-    throw failure('unsupported-model', reason, 'Use YuNet or BlazeFace as the detector.');
+    throw failure('unsupported-model', reason, 'Use YuNet, SCRFD or BlazeFace as the detector.');
   }
   return joinTensors(parts, [ANCHORS, width]).data as Float32Array;
 }

@@ -1,6 +1,6 @@
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure, InferloomError } from '@inferloom/core/errors';
-import type { TrackedFace } from '../preset';
+import type { TrackedFace } from '../result';
 import { type Match, nearestByName } from './match';
 import { type Identifier, NamedTrack, type View } from './named-track';
 
@@ -12,6 +12,12 @@ export interface NamedFace extends TrackedFace {
   /** A server's gallery has not yet answered for the latest views, so a `null` match does not mean a stranger. */
   isPending: boolean;
 }
+
+/** A frame's outputs with names. Each face keeps what else it has, such as a mesh. */
+export type Named<Result extends { faces: TrackedFace[] }> = Omit<Result, 'faces'> & {
+  faces: WithName<Result['faces'][number]>[];
+};
+type WithName<F> = keyof F extends keyof NamedFace ? NamedFace : F & NamedFace;
 
 export interface NamingOptions {
   /** How many views must give the same name: 1 to 3. The default is 3. */
@@ -48,7 +54,7 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   results: AsyncIterable<Result>,
   gallery: Identifier,
   options: NamingOptions = {},
-): AsyncGenerator<Omit<Result, 'faces'> & { faces: NamedFace[] }, void> {
+): AsyncGenerator<Named<Result>, void> {
   checkOptions(options, ['agree', 'onNamed']);
   const { agree = 3, onNamed } = options;
   if (![1, 2, 3].includes(agree)) throw failure('invalid-options', `"agree" is ${agree}.`, 'Make it 1, 2 or 3.');
@@ -109,7 +115,7 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
       for (const [id, track] of tracks) {
         if (seen.time - track.seen.time > FORGET_MS && seen.frame - track.seen.frame > FORGET_FRAMES) tracks.delete(id);
       }
-      yield { ...result, faces };
+      yield { ...result, faces } as Named<Result>;
     }
   } finally {
     stopWatching?.();

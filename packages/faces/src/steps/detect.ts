@@ -20,11 +20,11 @@ import { FOUND_FACE } from '../face';
 export const detect = defineStep({
   name: 'faces.detect',
   description:
-    'Finds faces with YuNet or BlazeFace, best first. YuNet takes a second look at those that it is unsure of, which drops false ones and finds which way up they are.',
+    'Finds faces with YuNet, SCRFD or BlazeFace, best first. YuNet takes a second look at those that it is unsure of, which drops false ones and finds which way up they are.',
   options: options({
     model: described('The detector.', z.string()),
-    minScore: withDefault('Leaves out faces that score less.', fraction, 0.6),
-    maxOverlap: withDefault('Of two boxes whose intersection over union is larger, the weaker goes.', fraction, 0.3),
+    minScore: optional('Leaves out faces that score less. By default 0.6, and 0.5 for SCRFD.', fraction),
+    maxOverlap: optional('Of two boxes whose intersection over union is larger, the weaker goes. By default 0.3, and 0.4 for SCRFD.', fraction),
     maxPixels: withDefault(
       'For YuNet, a larger picture is halved until it fits. Faces are found down to about 10 px at that size.',
       z.int().check(z.gte(1024)),
@@ -32,19 +32,23 @@ export const detect = defineStep({
     ),
     limit: optional('The most faces to keep.', count),
   }),
-  // YuNet runs at any size, and BlazeFace only at its own.
+  // YuNet runs at any size, whatever its file says.
   models: { model: { anySize: 'cls_8', filtered: true } },
   inputs: { image: 'image' },
   outputs: { faces: [FOUND_FACE] },
-  load({ models: { model } }) {
+  async load({ options: { minScore, maxOverlap, maxPixels }, models: { model } }) {
     const yunet = asYuNet(model);
-    const detector = yunet ?? asBlazeFace(model);
-    if (detector) return { detector, points: yunet ? 5 : 6 };
-    const reason = `The model "${model.name}" is neither YuNet nor BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
+    const blazeFace = yunet ? undefined : asBlazeFace(model);
+    const scrfd = (yunet ?? blazeFace) ? undefined : (await import('../detectors/scrfd')).asScrfd(model);
+    const detector = yunet ?? blazeFace ?? scrfd;
+    // SCRFD keeps its publisher's thresholds.
+    const settings = { minScore: minScore ?? (scrfd ? 0.5 : 0.6), maxOverlap: maxOverlap ?? (scrfd ? 0.4 : 0.3), maxPixels };
+    if (detector) return { detector, settings, points: blazeFace ? 6 : 5 };
+    const reason = `The model "${model.name}" is not YuNet, SCRFD or BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');
   },
   images: { gpu: true, borrow: true, maxReduction: (size, { options: { maxPixels } }) => finestScale(size, maxPixels) },
-  async run({ image }, { options: { limit, ...settings }, models: { model }, state: { detector }, stream }) {
+  async run({ image }, { options: { limit }, models: { model }, state: { detector, settings }, stream }) {
     const found = await detector(image, model, settings, stream);
     const valid = found.filter(
       ({ box, landmarks }) => clipBox(box, image) && landmarks.every(({ x, y }) => Number.isFinite(x + y)),
