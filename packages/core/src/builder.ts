@@ -44,8 +44,8 @@ export type Ref<T, Skippable extends boolean = false> = unknown extends T
 
 type Present<T> = unknown extends T ? unknown : NonNullable<T>;
 
-type Outputs = Record<string, Handle<unknown> | undefined>;
-type Results<R> = {
+export type Outputs = Record<string, Handle<unknown> | undefined>;
+export type Results<R> = {
   [Key in keyof R]: NonNullable<R[Key]> extends Handle<infer T, infer S> ? (true extends S ? T | null : T) : never;
 };
 type Wires<Values> = { [Key in keyof Values]: Handle<NonNullable<Values[Key]>> | JsonRef };

@@ -1,53 +1,24 @@
-import type { Image, ModelConfig, ModelSource, RunOn } from '@inferloom/core';
-import { type Flow, pipelineBuilder, type Ref, type TypedConfig } from '@inferloom/core/builder';
+import type { AnyStep, Image } from '@inferloom/core';
+import { type Outputs, pipelineBuilder, type Ref, type Results, type TypedConfig } from '@inferloom/core/builder';
 import { checkOptions } from '@inferloom/core/check-options';
+import { failure } from '@inferloom/core/errors';
+import { LANDMARKER, SFACE, YUNET } from './default-models';
+import { addEmbeddingSteps, addTrackingSteps } from './embedding-steps';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
-import { SFACE_8_BIT, SFACE_FLOAT } from './sface';
-import type { Quality } from './steps/assess';
+import type { FaceFlow, FacesOptions, GivenModel, ShapingOptions } from './preset-options';
+import type { FaceFor } from './result';
 
-export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
+export type { FoundFace } from './face';
 export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
+export type { FaceFlow, FacesOptions } from './preset-options';
+export type { Face, FollowedFace, TrackedFace } from './result';
 export { similarity } from './similarity';
 
-export interface Face extends FoundFace {
-  /** Of unit length. Compare two from the same embedder with `similarity`. */
-  embedding: Float32Array;
-  /** Names the embedder and its settings. Embeddings of different spaces cannot be compared. */
-  space: string;
-  /** A gallery refuses to enrol a face that has flags. */
-  quality: Quality;
-}
+type AnyOptions = Omit<FacesOptions, 'embedder'> &
+  ShapingOptions<FacesOptions['track'], GivenModel | false, FacesOptions['mesh'], FoundFace, never, Outputs, string>;
 
-/** A face in a stream. Most frames bring no new embedding, and then those three fields are null. */
-export interface TrackedFace extends FoundFace {
-  /** The same for as long as the person stays in view. Null for a few frames, while they may be someone who has just gone. */
-  id: number | null;
-  embedding: Float32Array | null;
-  space: string | null;
-  quality: Quality | null;
-}
-
-export interface FacesOptions {
-  /** For `stream`: gives each face an id, and embeds it only when it appears or is seen better. */
-  track?: boolean | { threshold?: number };
-  /** YuNet (the default) or BlazeFace. */
-  detector?: ModelSource | ModelConfig;
-  /** SFace (the default), face-api.js's recogniser, or any other with `align` and `embed` to describe it. */
-  embedder?: ModelSource | ModelConfig;
-  /** Where the embedder runs. With `server`, only the aligned crops leave the device. */
-  embedOn?: RunOn;
-  /** Leaves out faces that score less. The default is 0.6. */
-  minScore?: number;
-  /** Keeps only the best faces. */
-  limit?: number;
-  /** A larger image is halved until it fits: fewer is faster, more finds smaller faces. The default is 4.2 million. */
-  maxPixels?: number;
-  align?: { size?: number | number[]; template?: number[][] };
-  embed?: { colour?: 'rgb' | 'bgr' | 'grey'; mean?: number | number[]; scale?: number | number[]; normalise?: boolean };
-}
-
-const OPTIONS: (keyof FacesOptions)[] = [
+const OPTIONS: (keyof AnyOptions)[] = [
   'detector',
   'embedder',
   'minScore',
@@ -57,21 +28,12 @@ const OPTIONS: (keyof FacesOptions)[] = [
   'embed',
   'embedOn',
   'track',
+  'mesh',
+  'each',
+  'models',
 ];
 
-const YUNET: ModelConfig = {
-  source: 'hf:opencv/face_detection_yunet@3cc26e7f1014a5ee5d74a42acee58bafc9d0a310/face_detection_yunet_2023mar.onnx',
-  sha256: '8f2383e4dd3cfbb4553ea8718107fc0423210dc964f9f4280604804ed2552fa4',
-};
-
-const SFACE: ModelConfig = {
-  source:
-    'hf:opencv/face_recognition_sface@3d7082438a6e4551e840c9b2bb60b71e8da4b524/face_recognition_sface_2021dec_int8bq.onnx',
-  sha256: SFACE_8_BIT,
-  quantisedFrom: SFACE_FLOAT,
-};
-
-type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;
+type WithAdded<Face, Added> = [Added] extends [never] ? Face : Face & Results<Added>;
 
 /**
  * Finds the faces in an image, each with its box, landmarks and embedding, best first.
@@ -80,52 +42,63 @@ type FacesConfig<F> = TypedConfig<{ image: 'image' }, { faces: F[] }>;
  * const pipeline = await createPipeline(faces());
  * const { faces: found } = await pipeline.run({ image }); // [] when there are none
  */
-export function faces(options?: FacesOptions & { track?: false }): FacesConfig<Face>;
-export function faces(options: FacesOptions & { track: true | object }): FacesConfig<TrackedFace>;
-export function faces(options: FacesOptions): FacesConfig<Face | TrackedFace>;
-export function faces(options: FacesOptions = {}): FacesConfig<unknown> {
+export function faces<
+  Track extends FacesOptions['track'] = false,
+  Embedder extends GivenModel | false = GivenModel,
+  Mesh extends FacesOptions['mesh'] = false,
+  Own extends AnyStep = never,
+  Added extends Outputs = never,
+  Models extends string = never,
+>(
+  options?: Omit<FacesOptions, 'track' | 'embedder' | 'mesh'> &
+    ShapingOptions<Track, Embedder, Mesh, FaceFor<Track, Embedder, Mesh>, Own, Added, Models>,
+): NoInfer<TypedConfig<{ image: 'image' }, { faces: WithAdded<FaceFor<Track, Embedder, Mesh>, Added>[] }>>;
+export function faces(options: AnyOptions = {}): TypedConfig {
   checkOptions(options, OPTIONS);
-  const { detector = { ...YUNET }, embedder = { ...SFACE }, align, embed, embedOn, track, ...detect } = options;
-
-  const cropOf = (flow: Flow<FaceStep>, image: Ref<Image>, { landmarks }: Ref<FoundFace>, when?: Ref<boolean>) =>
-    flow.step('crop', 'faces.align', { with: { model: 'embedder', ...align }, in: { image, landmarks }, when }).image;
-  const viewOf = (flow: Flow<FaceStep>, image: Ref<Image, boolean>, { box, score, landmarks }: Ref<FoundFace>) => {
-    const { embedding, space } = flow.step('vector', 'faces.embed', {
-      with: { model: 'embedder', ...embed },
-      in: { image },
-      runOn: embedOn,
-    });
-    return {
-      embedding,
-      space,
-      quality: flow.step('view', 'faces.assess', { in: { image, box, score, landmarks } }).quality,
-    };
+  const { detector = { ...YUNET }, embedder = { ...SFACE }, track, mesh, each, minScore, limit, maxPixels } = options;
+  if (each !== undefined && typeof each !== 'function')
+    throw failure('invalid-options', '"each" is not a function.', 'Write each: (flow, face, image) => ({ … }).');
+  const models = {
+    detector,
+    ...(embedder !== false && { embedder }),
+    ...(mesh && { mesh: mesh === true ? { ...LANDMARKER } : mesh }),
+    ...options.models,
   };
 
-  const header = { name: 'faces', inputs: { image: 'image' }, models: { detector, embedder } } as const;
-  return pipelineBuilder<FaceStep>()(header, (flow, { image }) => {
-    const found = flow.step('found', 'faces.detect', { with: { model: 'detector', ...detect }, in: { image } });
-    if (!track) {
-      const people = flow.forEach('people', { of: found.faces, as: 'face' }, (each, face) => {
-        const { box, score, landmarks } = face;
-        return { box, score, landmarks, ...viewOf(each, cropOf(each, image, face), face) };
-      });
-      return { faces: people };
-    }
-    const tracked = flow.step('tracked', 'faces.track', { in: { image, faces: found.faces } });
-    const people = flow.forEach('people', { of: tracked.faces, as: 'face' }, (each, face) => {
-      const { box, score, landmarks, segment, due } = face;
-      const crop = cropOf(each, image, face, due);
-      const { embedding, space, quality } = each.defer('later', { key: segment, when: due }, (later) =>
-        viewOf(later, crop, face),
-      );
-      return { box, score, landmarks, segment, embedding, space, quality };
-    });
-    return {
-      faces: flow.step('followed', 'faces.follow', {
-        with: track === true ? {} : track,
-        in: { faces: people as never },
-      }).faces,
-    };
+  return pipelineBuilder<FaceStep>()({ name: 'faces', inputs: { image: 'image' }, models }, (flow, { image }) => {
+    const detect = { model: 'detector', minScore, limit, maxPixels } as const;
+    let found: Ref<FoundFace[]> = flow.step('found', 'faces.detect', { with: detect, in: { image } }).faces;
+    if (embedder !== false) found = addEmbeddingSteps(flow, image, found, options);
+    else if (track) found = addTrackingSteps(flow, image, found, track);
+    // Without an embedder, tracked faces lose the fields that would always be null.
+    if (!mesh && !each && !(track && embedder === false)) return { faces: found };
+    const describe = (inner: unknown, face: Ref<FoundFace>) => describeFace(inner as FaceFlow, face, image, options);
+    return { faces: flow.forEach('described', { of: found, as: 'face' }, describe) };
   });
+}
+
+/** A face's fields so far, with its mesh and with the user's own. */
+function describeFace(flow: FaceFlow, face: Ref<FoundFace>, image: Ref<Image>, options: AnyOptions): Outputs {
+  const { id, box, score, landmarks, embedding, space, quality } = face as Ref<FoundFace> & Outputs;
+  const fields: Outputs = {
+    ...(options.track && { id }),
+    box,
+    score,
+    landmarks,
+    ...(options.embedder !== false && { embedding, space, quality }),
+  };
+  if (options.mesh) {
+    const { mesh, pose, expressions } = flow.step('mesh', 'faces.mesh', {
+      with: { model: 'mesh' },
+      in: { image, box, landmarks },
+    });
+    Object.assign(fields, { mesh, pose, expressions });
+  }
+  if (!options.each) return fields;
+  const added = options.each(flow, { ...fields } as never, image);
+  const names = Object.keys(added ?? {});
+  const taken = names.find((name) => Object.hasOwn(fields, name));
+  if (names.length > 0 && !taken) return { ...fields, ...added };
+  const reason = taken ? `"each" gives "${taken}", which a face has already.` : '"each" gives nothing by name.';
+  throw failure('invalid-options', reason, 'Return { name: value }, with new names.');
 }

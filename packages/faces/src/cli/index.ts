@@ -3,6 +3,7 @@ import { between, withBatchFlags } from '@inferloom/command/flags';
 import type { Command } from 'commander';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
+import { summarise } from './summarise';
 
 const LABELLED_HELP = 'a folder with one subfolder of photos a person';
 const CALIBRATION_FLAG = [
@@ -62,10 +63,6 @@ export const facesCli = (openGallery: OpenGallery): PackCli<MatchFlags> => ({
     hasMatchFlags(flags) ? (await import('./match')).matchOutputs(flags, openGallery) : undefined,
   serve: async ({ flags, log }) =>
     hasMatchFlags(flags) ? (await import('./match')).serveGallery(flags, openGallery, log) : undefined,
-  summarise(value, field) {
-    if (field === 'match' && value === null) return 'unknown';
-    const { flags } = Object(field === 'quality' && value);
-    return Array.isArray(flags) ? flags.join(', ') || 'good' : undefined;
-  },
+  summarise,
   samplePipeline: async (model) => (await import('./sample-pipeline')).samplePipeline(model),
 });

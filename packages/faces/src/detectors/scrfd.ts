@@ -33,7 +33,11 @@ export function asScrfd({ name, inputs, outputs }: ModelInfo): Detector | undefi
   if (!input || !port || !anchors || boxes !== levels || outputs.length !== 2 * levels + points) return undefined;
   if (points !== levels) {
     const reason = `The model "${name}" is an SCRFD that gives no landmarks, which aligning and tracking need.`;
-    throw failure('unsupported-model', reason, 'Use one with "kps" in its name, or the detector of an InsightFace pack.');
+    throw failure(
+      'unsupported-model',
+      reason,
+      'Use one with "kps" in its name, or the detector of an InsightFace pack.',
+    );
   }
   const write = tensorWriter({ layout: port.layout, colour: 'rgb', mean: 127.5, scale: 128, type: 'float32' });
 

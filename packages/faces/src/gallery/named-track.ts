@@ -1,4 +1,4 @@
-import type { Face } from '../preset';
+import type { Face } from '../result';
 import type { EmbeddedFace } from './embedding';
 import type { Match } from './match';
 

@@ -24,7 +24,10 @@ export const detect = defineStep({
   options: options({
     model: described('The detector.', z.string()),
     minScore: optional('Leaves out faces that score less. By default 0.6, and 0.5 for SCRFD.', fraction),
-    maxOverlap: optional('Of two boxes whose intersection over union is larger, the weaker goes. By default 0.3, and 0.4 for SCRFD.', fraction),
+    maxOverlap: optional(
+      'Of two boxes whose intersection over union is larger, the weaker goes. By default 0.3, and 0.4 for SCRFD.',
+      fraction,
+    ),
     maxPixels: withDefault(
       'For YuNet, a larger picture is halved until it fits. Faces are found down to about 10 px at that size.',
       z.int().check(z.gte(1024)),
@@ -42,7 +45,11 @@ export const detect = defineStep({
     const scrfd = (yunet ?? blazeFace) ? undefined : (await import('../detectors/scrfd')).asScrfd(model);
     const detector = yunet ?? blazeFace ?? scrfd;
     // SCRFD keeps its publisher's thresholds.
-    const settings = { minScore: minScore ?? (scrfd ? 0.5 : 0.6), maxOverlap: maxOverlap ?? (scrfd ? 0.4 : 0.3), maxPixels };
+    const settings = {
+      minScore: minScore ?? (scrfd ? 0.5 : 0.6),
+      maxOverlap: maxOverlap ?? (scrfd ? 0.4 : 0.3),
+      maxPixels,
+    };
     if (detector) return { detector, settings, points: blazeFace ? 6 : 5 };
     const reason = `The model "${model.name}" is not YuNet, SCRFD or BlazeFace: its outputs are ${quoted(model.outputs.map(({ name }) => name))}.`;
     throw failure('unsupported-model', reason, 'Use one of those, or run it with model.run and a box decoder.');

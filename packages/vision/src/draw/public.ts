@@ -13,6 +13,7 @@ import { type Fill, fillBackground, fillBoxes, fillOf, surfaceOf } from './hide'
 import { paintCanvas } from './paint-canvas';
 import { type DrawOptions, drawingOf } from './shapes';
 
+export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
 export { coverGaps, holdBoxes } from './cover-gaps';
 export type { Boxed, CanvasContext, DrawOptions };
 

@@ -86,5 +86,8 @@ function withNames(
     identify: (face) => (latest.current.gallery ?? gallery).identify(face),
     onChange: gallery.onChange?.bind(gallery),
   };
-  return nameFaces(frames, newest, { agree: latest.current.agree, onNamed: (named) => latest.current.onNamed?.(named) });
+  return nameFaces(frames, newest, {
+    agree: latest.current.agree,
+    onNamed: (named) => latest.current.onNamed?.(named),
+  });
 }
