@@ -109,3 +109,32 @@ test('useStream gives the newest frame of the current camera, and leaves the cam
   });
   expect(report).toEqual({ widths: [32, 64], early: [], code: 'invalid-input', isOn: true });
 });
+
+test('useStream waits for its gallery, and then gives names', async ({ inPage }) => {
+  const report = await inPage(async () => {
+    const { mount, useStream } = await import('/test/browsers/react/mount.js');
+    const { Matcher } = await import('/dist/web/gallery.js');
+    const view = { embedding: Float32Array.from({ length: 128 }, (_, i) => i), space: 'sface', quality: { flags: [] } };
+    const matcherOf = (name) => new Matcher({ space: 'sface' }, [{ id: 1, name, embedding: view.embedding }]);
+    let streams = 0;
+    const pipeline = {
+      async *stream(_, { signal }) {
+        for (streams++; !signal.aborted; await new Promise((resolve) => setTimeout(resolve, 5)))
+          yield { faces: [{ id: 7, ...view }] };
+      },
+    };
+    const announced = [];
+    const onNamed = ({ id, name }) => announced.push([id, name]);
+    const hook = mount(({ gallery }) => useStream(pipeline, 'camera', { gallery, onNamed }), {});
+    await hook.next(() => true);
+    await new Promise((resolve) => setTimeout(resolve, 50));
+    const early = streams;
+    for (const name of ['Ada', 'Grace']) {
+      hook.render({ gallery: matcherOf(name) });
+      await hook.next(({ outputs }) => outputs?.faces[0].match?.name === name);
+    }
+    hook.unmount();
+    return { early, announced };
+  });
+  expect(report).toEqual({ early: 0, announced: [[7, 'Ada'], [7, 'Grace']] });
+});

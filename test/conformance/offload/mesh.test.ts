@@ -33,7 +33,7 @@ test('a server, an offloaded step and the command give the same mesh', async (co
   const input = { name: 'image', datatype: 'BYTES', shape: [1], data: [{ b64: readFileSync(PHOTO, 'base64') }] };
   const { outputs } = await post('/v2/models/faces/infer', JSON.stringify({ inputs: [input] }));
   const shapes = Object.fromEntries(outputs.map(({ name, shape }) => [name, shape]));
-  expect(shapes).toMatchObject({ 'faces.mesh': [1, 478, 3], 'faces.pose.matrix': [1, 16], 'faces.pose.yaw': [1] });
+  expect(shapes).toMatchObject({ 'faces.mesh': [1], 'faces.pose.matrix': [1, 16], 'faces.pose.yaw': [1] });
 
   const offloading = await open(context, config, { server: { url: server.url }, runOn: { mesh: 'server' } });
   expect((await offloading.run({ image: PHOTO })).faces).toEqual([face]);

@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DATA, needs, ROOT, SFACE, YUNET } from '../../support/paths';
+import { DATA, FACE_TASK, LANDSCAPE, needs, ROOT, SFACE, YUNET } from '../../support/paths';
 import { scratchFolder } from '../../support/scratch';
 import { startServer } from '../../support/serve';
 import { openRecipe, startHub } from './recipe';
@@ -39,6 +39,24 @@ test('sort a photo folder by person', async (context) => {
   await expectAsPrinted(sessions[0]);
   const sorted = readdirSync(join(folder, 'sorted')).map((name) => readdirSync(join(folder, 'sorted', name)).join());
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
+});
+
+test('check portraits with the face mesh', async (context) => {
+  needs(context, 'data');
+  const folder = scratchFolder(context);
+  const given = {
+    'photos/alps.jpg': LANDSCAPE,
+    'photos/gidzenko.jpg': crews('people/yuri_gidzenko/portrait.jpg'),
+    'photos/herrington.jpg': crews('people/john_herrington/candid.jpg'),
+    'photos/wilson.jpg': crews('people/stephanie_wilson/portrait.jpg'),
+    'face_landmarker.task': FACE_TASK,
+  };
+  // The default is on Google's server.
+  const edit = (code) => code.replace(/(mesh: |mesh=)true/, "$1'./face_landmarker.task'");
+  const { sessions, shell, codeIn } = openRecipe('face-mesh', folder, { given, hub: await hubFor(context), edit });
+  await expectAsPrinted(sessions[0]);
+  await shell(codeIn('sh')[0]);
+  expect(readdirSync(join(folder, 'drawn'))).toHaveLength(4);
 });
 
 test('run your own model', async (context) => {

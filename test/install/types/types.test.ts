@@ -12,7 +12,7 @@ test.each([
     ROOT,
   );
   const program = ts.createProgram(
-    ['uses.ts', file].map((name) => join(ROOT, 'test/install/types', name)),
+    ['uses.ts', 'faces.ts', file].map((name) => join(ROOT, 'test/install/types', name)),
     options,
   );
   // The declarations that we ship are checked too, as they are for a user without skipLibCheck.

@@ -12,13 +12,8 @@ import { type Face, faces, similarity } from 'inferloom/faces';
 import { classify } from 'inferloom/vision';
 import { defineStep, drop, type Model, serveSteps } from 'inferloom/worker';
 import * as z from 'zod';
+import { is } from './same.js';
 
-type Same<A, B> = (<T>() => T extends A ? 1 : 2) extends <T>() => T extends B ? 1 : 2 ? true : false;
-/** Unlike an assignment, this does not let `any` or `never` pass. */
-declare function is<Expected>(): <Actual>(
-  value: Actual,
-  ...same: Same<Actual, Expected> extends true ? [] : [never]
-) => void;
 declare const image: Blob;
 
 // Presets

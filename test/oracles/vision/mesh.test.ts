@@ -2,7 +2,7 @@
 // model's answers move with the frame. The bounds are about how far MediaPipe's own differ between a photo and a video.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { createPipeline } from 'inferloom';
+import { createPipeline, type Pipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import sharp from 'sharp';
 import { afterAll, beforeEach, expect, test } from 'vitest';
@@ -17,7 +17,7 @@ const lines = readFileSync(join(import.meta.dirname, 'recorded/meshes.jsonl'), '
 const recorded = Object.fromEntries(lines.map((line) => JSON.parse(line)));
 
 const OPTIONS = { detector: YUNET, embedder: false, mesh: FACE_TASK } as const;
-let pipeline;
+let pipeline: Pipeline;
 beforeEach(async (context) => {
   needs(context, 'data');
   pipeline ??= await createPipeline(faces(OPTIONS), { backend: 'wasm', threads: 1 });

@@ -1,5 +1,4 @@
 import { defineStep, described, fraction, options, withDefault } from '@inferloom/core';
-import { MESH_POINTS } from '@inferloom/formats/tflite/face-landmarker/contours';
 import { BOX, hasArea } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
 import type { Point } from '@inferloom/vision/pixels/warp';
@@ -44,8 +43,6 @@ export const mesh = defineStep({
     const pose = reading.presence >= minPresence && isOwn && poseOf(reading.mesh, anchors, image);
     return pose ? { mesh: reading.mesh, pose, expressions: reading.expressions } : {};
   },
-  shapes: () => ({
-    mesh: { type: 'float64', shape: [MESH_POINTS, 3] },
-    'pose.matrix': { type: 'float64', shape: [16] },
+  shapes: () => ({ 'pose.matrix': { type: 'float64', shape: [16] },
   }),
 });

@@ -12,7 +12,6 @@ export interface Form {
 /** Points and boxes are rows of numbers, in this order. */
 const ROWS = [
   ['x', 'y'],
-  ['x', 'y', 'z'],
   ['x', 'y', 'width', 'height'],
 ];
 const SCALARS = { number: 'float64', boolean: 'bool', string: 'string' } as const;
