@@ -31,6 +31,7 @@ export async function peer({ mesh, picture, count, mode }) {
     outputFacialTransformationMatrixes: true,
   });
   const image = await canvasOf(picture);
-  const detect = () => (mode === 'VIDEO' ? landmarker.detectForVideo(image, performance.now()) : landmarker.detect(image));
+  const detect = () =>
+    mode === 'VIDEO' ? landmarker.detectForVideo(image, performance.now()) : landmarker.detect(image);
   return async () => numbersOf(detect().faceLandmarks, image.width, image.height);
 }

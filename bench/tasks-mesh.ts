@@ -20,7 +20,10 @@ async function frameOf(count: number): Promise<Buffer> {
     return { input: await portrait.resize(width, HEIGHT, { position: 'top' }).toBuffer(), left: index * width, top: 0 };
   });
   const frame = sharp({ create: { width: WIDTH, height: HEIGHT, channels: 3, background: 'black' } });
-  return frame.composite(await Promise.all(parts)).png().toBuffer();
+  return frame
+    .composite(await Promise.all(parts))
+    .png()
+    .toBuffer();
 }
 
 async function prepare(count: number, mode: string) {

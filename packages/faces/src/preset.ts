@@ -9,11 +9,11 @@ import type { FaceStep } from './index';
 import type { FaceFlow, FacesOptions, GivenModel, ShapingOptions } from './preset-options';
 import type { FaceFor } from './result';
 
+export { similarity } from '@inferloom/search/similarity';
 export type { FoundFace } from './face';
 export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 export type { FaceFlow, FacesOptions } from './preset-options';
 export type { Face, FollowedFace, TrackedFace } from './result';
-export { similarity } from './similarity';
 
 type AnyOptions = Omit<FacesOptions, 'embedder'> &
   ShapingOptions<FacesOptions['track'], GivenModel | false, FacesOptions['mesh'], FoundFace, never, Outputs, string>;

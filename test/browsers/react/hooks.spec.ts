@@ -136,5 +136,11 @@ test('useStream waits for its gallery, and then gives names', async ({ inPage })
     hook.unmount();
     return { early, announced };
   });
-  expect(report).toEqual({ early: 0, announced: [[7, 'Ada'], [7, 'Grace']] });
+  expect(report).toEqual({
+    early: 0,
+    announced: [
+      [7, 'Ada'],
+      [7, 'Grace'],
+    ],
+  });
 });

@@ -1,6 +1,7 @@
 """Records what MediaPipe's face landmarker gives, for mesh.test.ts.
 
 Needs mediapipe and the evaluation data. Run: python test/oracles/vision/record-meshes.py
+That library may report its use to Google, so run it with no network.
 """
 import json
 import os

@@ -43,6 +43,5 @@ export const mesh = defineStep({
     const pose = reading.presence >= minPresence && isOwn && poseOf(reading.mesh, anchors, image);
     return pose ? { mesh: reading.mesh, pose, expressions: reading.expressions } : {};
   },
-  shapes: () => ({ 'pose.matrix': { type: 'float64', shape: [16] },
-  }),
+  shapes: () => ({ 'pose.matrix': { type: 'float64', shape: [16] } }),
 });
