@@ -39,7 +39,7 @@ const schema = options(embedOptions);
 type Options = z.output<typeof schema>;
 const models = { model: { text: true, embed: 'text' } } as const;
 
-interface Embedder {
+export interface Embedder {
   embed(model: Model, texts: string[]): Promise<Float32Array[]>;
   dimensions: number | null;
 }
