@@ -1,44 +1,85 @@
 // A convolution as a matrix product that reads the feature map in place.
 //
 // Channels are last, so one row of a window is one run of words, and the map's border stands in for
-// padding. A tile of five pixels keeps its sums in registers for the whole window, and goes through
+// padding. A tile of five or six pixels keeps its sums in registers for the whole window, and goes through
 // the call's blocks of output channels while its windows are in the nearest cache.
 //
 // With a shallow window, finding a tile's pixels would cost as much as their products. Such a layer
 // takes tiles along a row, where one address serves all five. Any other runs its tiles on through the
 // ends of rows and images, so that the tiny maps at the end of a network still fill them.
 
+import { sizeOf } from '@inferloom/core';
 import type { Operation } from '../../program/kernels';
 import { type Code, type Int, i32, i32x4, type Local, repeat, several, v128 } from '../assembler/code';
 import type { Dot, Target } from '../emit/target';
-import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes } from '../layers';
+import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes, roundUp } from '../layers';
 import { epilogue } from './epilogue';
 import { HEADER_BYTES, type Packing, SPAN_OFFSET } from './filters';
 import { assembleKernel, type Context, type KernelCode } from './kernel';
 import { type Tile, tileOf } from './product';
 import { fromGrid } from './storage';
-import { type Pixel, tilesAlongRows, tilesThroughRows } from './tiles';
+import { type Pixel, tilesAlongRows, tilesThroughRows, type Walk } from './tiles';
 
 const SHALLOW_BYTES = 5000;
 /** A run of up to this many steps has no loop. */
 const SHORT_RUN = 21;
 
-/** Two steps at once keep twice the weights in registers, which leaves room for fewer sums. */
-export const tilePixelsOf = ({ input, filters }: ConvLayer, dot?: Dot): number =>
-  input.integers && filters.sumsFitShorts && dot?.accumulateTwo ? 4 : 5;
+/** Two steps at once keep twice the weights in registers, and a product that is not fused takes one more too. */
+export function tilePixelsOf(
+  { input, output, filters }: ConvLayer,
+  { blockBytes }: Packing,
+  target: Target,
+  dot: Dot,
+): number {
+  if (input.integers) return filters.sumsFitShorts && dot.accumulateTwo ? 4 : 5;
+  // A sixth pixel pays for a deep window, unless a small map would leave more of its last tile empty.
+  const pixels = sizeOf(output.size);
+  const fills = !output.isFixed || roundUp(pixels, 6) < 1.04 * roundUp(pixels, 5);
+  return target.isFused && blockBytes > SHALLOW_BYTES && fills ? 6 : 5;
+}
 
-export function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
+function goesAlongRows({ output }: ConvLayer, { blockBytes }: Packing, pixels: number): boolean {
   const [, width] = output.size;
   return blockBytes <= SHALLOW_BYTES && width >= (width % pixels === 0 ? 4 : 10) * pixels;
 }
 
-/** `dot` is for a layer whose input is integers. */
+/** The locals of one tile. `weights` is the address of the block that starts at `channel`. */
+export interface Summing extends Record<'weights' | 'channel', Local> {
+  tile: Tile;
+  pixels: Pixel[];
+}
+
+/** A way to make a tile's sums. clipped.ts and offsets.ts have others than the plain one. */
+export interface Method {
+  walk: Walk;
+  /** The code that runs once for a tile, and that for each block, which leaves `weights` at the next. */
+  sums(context: Context, summing: Summing): { once: Code; each: Code };
+  /** The blocks of weights that it adds to the layer's, and what it needs of its thread's own memory. */
+  extraBlocks?: number;
+  scratchBytes?: number;
+}
+
+export function plainMethod(layer: ConvLayer, packing: Packing, count: number): Method {
+  const grid = layer.input.integers?.grid;
+  return {
+    walk: goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows,
+    sums(context, summing) {
+      const header = (lane: number): Code => v128.load(summing.weights, lane * 4);
+      const start = (lane: number): Code =>
+        grid ? i32x4.mul(header(lane), fromGrid(context, grid, GRID.zero)) : header(lane);
+      return { once: [], each: [summing.tile.start(start), addWindow(layer, packing, context, summing)] };
+    },
+  };
+}
+
+/** A tile has `count` pixels. `dot` is for a layer whose input is integers. */
 export function convKernel(
   layer: ConvLayer,
   packing: Packing,
+  { walk, sums, extraBlocks = 0 }: Method,
+  count: number,
   target: Target,
-  dot?: Dot,
-  count = tilePixelsOf(layer, dot),
+  dot: Dot,
 ): KernelCode {
   const { integers } = layer.input;
   const grid = integers?.grid;
@@ -50,17 +91,14 @@ export function convKernel(
     const { int, data, firstBlock, lastBlock } = context;
     const finish = epilogue(context, { ...layer, epilogue: [...toReal, ...layer.epilogue] });
     const [channel, weights] = several(2, int);
-    const computeTile = (pixels: Pixel[]): Code => {
+    return walk(context, layer, count, (pixels) => {
       const tile = tileOf(context, pixels.length, integers && dot, layer.filters.sumsFitShorts);
+      const { once, each } = sums(context, { tile, pixels, weights, channel });
       return [
+        once,
         weights.set(i32.add(data, i32.mul(firstBlock, packing.blockBytes))),
         repeat(channel, i32.mul(firstBlock, BLOCK), i32.mul(lastBlock, BLOCK), BLOCK, [
-          tile.start((lane) =>
-            grid
-              ? i32x4.mul(v128.load(weights, lane * 4), fromGrid(context, grid, GRID.zero))
-              : v128.load(weights, lane * 4),
-          ),
-          addWindow(layer, packing, context, tile, weights, pixels),
+          each,
           tile.each((sum, pixel, lane) => [
             integers ? sum.set(v128.fromInts(sum)) : [],
             grid ? sum.set(v128.mul(sum, fromGrid(context, grid, GRID.scale))) : [],
@@ -68,26 +106,13 @@ export function convKernel(
           ]),
         ]),
       ];
-    };
-    return (goesAlongRows(layer, packing, count) ? tilesAlongRows : tilesThroughRows)(
-      context,
-      layer,
-      count,
-      computeTile,
-    );
+    });
   };
-  return assembleKernel(target, write, packing.starts.length * packing.blockBytes);
+  return assembleKernel(target, write, (packing.starts.length + extraBlocks) * packing.blockBytes);
 }
 
 /** Adds the whole window to the sums, and leaves `weights` at the next block. */
-function addWindow(
-  layer: ConvLayer,
-  { span }: Packing,
-  context: Context,
-  tile: Tile,
-  weights: Local,
-  pixels: Pixel[],
-): Code {
+function addWindow(layer: ConvLayer, { span }: Packing, context: Context, { tile, weights, pixels }: Summing): Code {
   const { size, stride, dilation } = layer.window;
   const bytes = pixelBytes(layer.input);
   const isOneRun = span === layer.input.lanes && dilation[1] === 1;
