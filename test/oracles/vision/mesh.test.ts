@@ -56,14 +56,6 @@ function differences(found, expected) {
 }
 
 function expectWithin(all, bounds) {
-  if (process.env.SHOW)
-    console.log(
-      Object.keys(all[0])
-        .map(
-          (k) => k + ' ' + mean(all.map((e) => e[k])).toFixed(4) + ' ' + Math.max(...all.map((e) => e[k])).toFixed(4),
-        )
-        .join('; '),
-    );
   for (const [measure, bound] of Object.entries(bounds))
     expect(Math.max(...all.map((each) => each[measure])), measure).toBeLessThan(bound);
 }
