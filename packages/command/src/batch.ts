@@ -37,7 +37,7 @@ export async function startWithFlags<Started extends { notices: string[] }>(
 
 export const startPipeline = (shell: Shell, pipeline: string, flags: BatchFlags, extra?: object): Promise<Pipeline> =>
   startWithFlags(flags, async (options) =>
-    shell.createPipeline(await shell.configOf(pipeline), { ...options, ...extra }),
+    shell.createPipeline(await shell.configOf(pipeline, { option: flags.option }), { ...options, ...extra }),
   );
 
 /** JSON lines on the terminal would tear the bar apart. */

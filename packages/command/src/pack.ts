@@ -1,5 +1,7 @@
 // What a pack adds to the `inferloom` command.
+
 import type { Config, Image, ModelInfo } from '@inferloom/core';
+import type { RunOptions } from '@inferloom/runtime/api';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Prepared } from '@inferloom/runtime/service/prepare';
 import type { FrameResult } from '@inferloom/runtime/stream/recorded';
@@ -24,8 +26,8 @@ export interface Addition<Name = string> {
  * code that does the work. `Flags` are the parsed values of the flags that it adds.
  */
 export interface PackCli<Flags = object> {
-  /** Configs that can be named in place of a file, by their lower-case names. */
-  presets?: Record<string, (options: PresetOptions) => Promise<Config>>;
+  /** Configs that can be named in place of a file, by their lower-case names. `options` are those of `--option`, and `track` asks for ids. */
+  presets?: Record<string, (options: object, track?: boolean) => Promise<Config>>;
   commands?: Addition<BuiltInCommand>;
   flags?: Partial<Record<BuiltInCommand, Addition>>;
   configFormat?: ConfigFormat<Flags>;
@@ -78,6 +80,8 @@ export interface RunHooks {
   /** Where `write` puts its files. It is not searched for inputs. */
   outputFolder?: string;
   start?(files: InputFile[], binding: InputBinding): void | Promise<void>;
+  /** For this file's run. */
+  runOptions?(file: InputFile): RunOptions;
   transform?(outputs: Record<string, unknown>): Record<string, unknown>;
   /** Called after every `transform`, and not counted in the input's time. */
   write?(file: InputFile, outputs: Record<string, unknown>): Promise<void>;

@@ -3,7 +3,7 @@ import type { Port, Preprocessing, YoloOutput } from '@inferloom/core';
 
 type Entries = Record<string, string | undefined>;
 
-interface Ultralytics {
+export interface Ultralytics {
   labels?: string[];
   preprocessing?: Preprocessing;
   yolo?: YoloOutput;
@@ -12,8 +12,11 @@ interface Ultralytics {
 const BOX_TASKS = ['detect', 'segment', 'pose', 'obb'];
 const UNIT_RANGE = { mean: [0], scale: [255] };
 
-export function readUltralytics(entries: Entries, outputs: Port[]): Ultralytics {
-  const labels = readNames(entries.names ?? '');
+export function readUltralytics(
+  entries: Entries,
+  outputs: Port[],
+  labels = readNames(entries.names ?? ''),
+): Ultralytics {
   if (!labels || !entries.stride) return { labels };
   const [height, width] = integersIn(entries.imgsz);
   const size: Preprocessing['size'] = width && height ? [width, height] : undefined;

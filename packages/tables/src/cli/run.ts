@@ -22,9 +22,8 @@ export async function runTables(request: RunRequest<TableFlags>): Promise<void> 
   const { pipeline, paths, flags, formatOptions, shell } = request;
   checkFlags(paths, flags);
   const destination = await openDestination(flags.output, [...paths, pipeline]);
-  const scorer = await startWithFlags(flags, (options) =>
-    openScorer(pipeline, { ...options, ...formatOptions }, shell),
-  );
+  const target = flags.option ? await shell.configOf(pipeline, { option: flags.option }) : pipeline;
+  const scorer = await startWithFlags(flags, (options) => openScorer(target, { ...options, ...formatOptions }, shell));
   try {
     const columnOptions = columnOptionsOf(flags, scorer);
     const writer = writerFor(flags, columnOptions.keep, scorer);
@@ -140,7 +139,7 @@ async function scoreTable(
 }
 
 function checkFlags(paths: string[], flags: Flags): void {
-  const stray = ['draw', 'blur', 'videos', 'gallery'].find((name) => name in flags);
+  const stray = ['draw', 'blur', 'videos', 'gallery', 'trace'].find((name) => name in flags);
   if (stray) throw failure('invalid-options', `--${stray} is not for tables.`, 'Name the pictures or their folder.');
   const others = flags.from ? [] : paths.filter((path) => path !== '-' && !formatOf(path));
   if (others.length > 0)
