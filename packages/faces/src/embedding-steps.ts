@@ -31,29 +31,15 @@ export function addEmbeddingSteps(
       return { box, score, landmarks, ...viewOf(each, cropOf(each, face), face) };
     });
   }
-  return addTrackingSteps(flow, image, found, track, (tracked) =>
-    flow.forEach('people', { of: tracked, as: 'face' }, (each, face) => {
-      const { box, score, landmarks, segment, due } = face;
-      const crop = cropOf(each, face, due);
-      const { embedding, space, quality } = each.defer('later', { key: segment, when: due }, (later) =>
-        viewOf(later, crop, face),
-      );
-      return { box, score, landmarks, segment, embedding, space, quality };
-    }),
-  );
-}
-
-/** `embed` adds embeddings to the tracked faces, by which an id outlasts a gap. */
-export function addTrackingSteps(
-  flow: Flow<FaceStep>,
-  image: Ref<Image>,
-  faces: Ref<FoundFace[]>,
-  track: true | { threshold?: number },
-  embed?: (tracked: Ref<(FoundFace & { segment: number; due: boolean })[]>) => unknown,
-): Ref<FoundFace[]> {
-  const tracked = flow.step('tracked', 'faces.track', { in: { image, faces } }).faces;
-  return flow.step('followed', 'faces.follow', {
-    with: track === true ? {} : track,
-    in: { faces: (embed?.(tracked) ?? tracked) as never },
-  }).faces;
+  const tracked = flow.step('tracked', 'faces.track', { in: { image, faces: found } });
+  const people = flow.forEach('people', { of: tracked.faces, as: 'face' }, (each, face) => {
+    const { box, score, landmarks, segment, due } = face;
+    const crop = cropOf(each, face, due);
+    const { embedding, space, quality } = each.defer('later', { key: segment, when: due }, (later) =>
+      viewOf(later, crop, face),
+    );
+    return { box, score, landmarks, segment, embedding, space, quality };
+  });
+  return flow.step('followed', 'faces.follow', { with: track === true ? {} : track, in: { faces: people as never } })
+    .faces;
 }

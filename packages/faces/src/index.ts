@@ -1,16 +1,16 @@
 import type { Pack } from '@inferloom/runtime/service/pack';
-import type { mesh } from './mesh/step';
 import { align } from './steps/align';
 import { assess } from './steps/assess';
 import { detect } from './steps/detect';
 import { embed } from './steps/embed';
+import type { lazySteps } from './steps/lazy';
 import { follow, track } from './steps/track';
 
 const faceSteps = [detect, align, assess, embed, track, follow];
-export type FaceStep = (typeof faceSteps)[number] | typeof mesh;
+export type FaceStep = (typeof faceSteps | typeof lazySteps)[number];
 
 export const facesPack: Pack<FaceStep> = {
   steps: faceSteps,
-  lazySteps: { prefixes: ['faces.mesh'], load: async () => [(await import('./mesh/step')).mesh] },
+  lazySteps: { prefixes: ['faces.'], load: async () => (await import('./steps/lazy')).lazySteps },
   presets: { faces: 'inferloom/faces' },
 };

@@ -3,11 +3,11 @@ import { type Outputs, pipelineBuilder, type Ref, type Results, type TypedConfig
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure } from '@inferloom/core/errors';
 import { LANDMARKER, SFACE, YUNET } from './default-models';
-import { addEmbeddingSteps, addTrackingSteps } from './embedding-steps';
+import { addEmbeddingSteps } from './embedding-steps';
 import type { FoundFace } from './face';
 import type { FaceStep } from './index';
 import type { FaceFlow, FacesOptions, GivenModel, ShapingOptions } from './preset-options';
-import type { FaceFor } from './result';
+import type { FaceFor, Off } from './result';
 
 export { similarity } from '@inferloom/search/similarity';
 export type { FoundFace } from './face';
@@ -33,6 +33,8 @@ const OPTIONS: (keyof AnyOptions)[] = [
   'models',
 ];
 
+type ModelNames<Embedder, Mesh> =
+  'detector' | (Embedder extends false ? never : 'embedder') | (Mesh extends Off ? never : 'mesh');
 type WithAdded<Face, Added> = [Added] extends [never] ? Face : Face & Results<Added>;
 
 /**
@@ -52,13 +54,19 @@ export function faces<
 >(
   options?: Omit<FacesOptions, 'track' | 'embedder' | 'mesh'> &
     ShapingOptions<Track, Embedder, Mesh, FaceFor<Track, Embedder, Mesh>, Own, Added, Models>,
-): NoInfer<TypedConfig<{ image: 'image' }, { faces: WithAdded<FaceFor<Track, Embedder, Mesh>, Added>[] }>>;
+): NoInfer<
+  TypedConfig<
+    { image: 'image' },
+    { faces: WithAdded<FaceFor<Track, Embedder, Mesh>, Added>[] },
+    ModelNames<Embedder, Mesh> | Models
+  >
+>;
 export function faces(options: AnyOptions = {}): TypedConfig {
   checkOptions(options, OPTIONS);
   const { detector = { ...YUNET }, embedder = { ...SFACE }, track, mesh, each, minScore, limit, maxPixels } = options;
   if (each !== undefined && typeof each !== 'function')
     throw failure('invalid-options', '"each" is not a function.', 'Write each: (flow, face, image) => ({ … }).');
-  const models = {
+  const models: Record<string, GivenModel> = {
     detector,
     ...(embedder !== false && { embedder }),
     ...(mesh && { mesh: mesh === true ? { ...LANDMARKER } : mesh }),
@@ -69,9 +77,8 @@ export function faces(options: AnyOptions = {}): TypedConfig {
     const detect = { model: 'detector', minScore, limit, maxPixels } as const;
     let found: Ref<FoundFace[]> = flow.step('found', 'faces.detect', { with: detect, in: { image } }).faces;
     if (embedder !== false) found = addEmbeddingSteps(flow, image, found, options);
-    else if (track) found = addTrackingSteps(flow, image, found, track);
-    // Without an embedder, tracked faces lose the fields that would always be null.
-    if (!mesh && !each && !(track && embedder === false)) return { faces: found };
+    else if (track) found = flow.step('tracked', 'faces.trackBoxes', { in: { faces: found } }).faces;
+    if (!mesh && !each) return { faces: found };
     const describe = (inner: unknown, face: Ref<FoundFace>) => describeFace(inner as FaceFlow, face, image, options);
     return { faces: flow.forEach('described', { of: found, as: 'face' }, describe) };
   });

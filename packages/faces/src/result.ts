@@ -21,7 +21,7 @@ export interface TrackedFace extends FoundFace {
   quality: Quality | null;
 }
 
-/** A face in a stream with no embedder. Nothing can recognise it after a gap, so it then gets a new id. */
+/** A face in a stream with no embedder. Its id follows its box, so people who cross may swap theirs. */
 export interface FollowedFace extends FoundFace {
   id: number;
 }

@@ -13,11 +13,9 @@ test('only the models that the options use are named', () => {
 
 test('a face has the fields of its options', () => {
   const found = ['box', 'score', 'landmarks'];
-  expect(fieldsOf(faces({ embedder: false, track: true }))).toEqual(['id', ...found]);
-  expect(fieldsOf(faces({ mesh: true }))).toEqual([
-    ...[...found, 'embedding', 'space', 'quality'],
-    ...['mesh', 'pose', 'expressions'],
-  ]);
+  const meshed = ['mesh', 'pose', 'expressions'];
+  expect(fieldsOf(faces({ embedder: false, track: true, mesh: true }))).toEqual(['id', ...found, ...meshed]);
+  expect(fieldsOf(faces({ mesh: true }))).toEqual([...found, 'embedding', 'space', 'quality', ...meshed]);
   expect(fieldsOf(faces({ embedder: false, each: (_, { box }) => ({ left: box.x }) }))).toEqual([...found, 'left']);
 });
 

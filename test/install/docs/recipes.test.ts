@@ -46,9 +46,9 @@ test('check portraits with the face mesh', async (context) => {
   const folder = scratchFolder(context);
   const given = {
     'photos/alps.jpg': LANDSCAPE,
-    'photos/gidzenko.jpg': crews('people/yuri_gidzenko/portrait.jpg'),
+    'photos/krikalev.jpg': crews('people/sergei_krikalev/portrait.jpg'),
     'photos/herrington.jpg': crews('people/john_herrington/candid.jpg'),
-    'photos/wilson.jpg': crews('people/stephanie_wilson/portrait.jpg'),
+    'photos/walheim.jpg': crews('people/rex_walheim/candid.jpg'),
     'face_landmarker.task': FACE_TASK,
   };
   // The default is on Google's server.

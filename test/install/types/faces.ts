@@ -37,6 +37,15 @@ faces({ meshes: true });
 // @ts-expect-error no such setting
 faces({ track: { treshold: 0.5 } });
 
+// Models
+await createPipeline(faces({ mesh: true, models: { age: 'a.onnx' } }), {
+  models: { mesh: 'm', embedder: 'e', age: 'a' },
+});
+// @ts-expect-error it has no embedder
+await createPipeline(faces({ embedder: false }), { models: { embedder: 'e' } });
+// @ts-expect-error it has no mesh
+await createPipeline(faces(), { models: { mesh: 'm' } });
+
 // Names
 const tracking = await createPipeline(faces({ track: true }));
 for await (const frame of nameFaces(tracking.stream(frames), gallery)) is<NamedFace[]>()(frame.faces);

@@ -71,13 +71,15 @@ test.for(['photos', 'squares'])("the mesh, pose and expressions are MediaPipe's:
   expectWithin(all, { across: 0.016, depth: 0.016, angle: 4, expressions: 0.05 });
 });
 
-test('a stream has a new mesh on every frame of two turning heads', async (context) => {
+test('a stream keeps the ids of two turning heads, and has a new mesh on every frame', async (context) => {
   const tracking = await createPipeline(faces({ ...OPTIONS, track: true }), { threads: 1 });
   context.onTestFinished(() => tracking.dispose());
   const [frames, all] = [await Promise.all(recorded.turns.map(imageOf)), []];
   let frame = 0;
-  for await (const { faces: found } of tracking.stream(frames, { everyFrame: true }))
+  for await (const { faces: found } of tracking.stream(frames, { everyFrame: true })) {
+    expect(found.map(({ id }) => id).sort()).toEqual([1, 2]);
     all.push(...differences(found, recorded.turns[frame++]));
+  }
   expect(all).toHaveLength(2 * frames.length);
   // These frames are wide, so MediaPipe's depths are up to half too large, and that tips its poses.
   expectWithin(all, { across: 0.016, angle: 7, expressions: 0.05 });
