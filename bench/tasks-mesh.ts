@@ -43,6 +43,7 @@ export const MESH_TASKS: Task[] = Object.entries(lacking('data') ? {} : MODES).f
     script: 'tasks-mesh-page.js',
     prepare: () => prepare(count, mode),
     inputs: { [count === 1 ? '1 face' : `${count} faces`]: null },
-    leastCosine: 0.999,
+    // The two frame a face with different detectors.
+    leastCosine: 0.998,
   })),
 );
