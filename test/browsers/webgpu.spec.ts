@@ -112,7 +112,10 @@ test('under auto, a stream and its deferred work move to the GPU, and no frame i
     }
     return { wrong, names: Object.values(pipeline.backend.models).map(({ name, reason }) => `${name}: ${reason}`) };
   });
-  expect({ wrong, names }).toEqual({ wrong: 0, names: Array(2).fill('webgpu: It takes 0.0 ms on the GPU, and 100.0 ms on WASM.') });
+  expect({ wrong, names }).toEqual({
+    wrong: 0,
+    names: Array(2).fill('webgpu: It takes 0.0 ms on the GPU, and 100.0 ms on WASM.'),
+  });
 });
 
 for (const [engine, compile] of [

@@ -85,17 +85,19 @@ export function onTrial<Gpu extends { quickMs?: number }>(
     return outputs;
   }
 
-  function inTrial(...[inputs, wanted, signal]: Parameters<Run>): Promise<Tensors> {
+  function inTrial(...[inputs, wanted, signal, given = []]: Parameters<Run>): Promise<Tensors> {
     return pairs(async () => {
       // It may have been settled while this run waited.
       if (run !== inTrial) return runHere(inputs, wanted, signal);
       const tried = gpu as Opened;
-      const [found, gpuMs] = await timed(() => tried.session.run(inputs, wanted)).catch(
+      // Filtered outputs are quicker to fetch, and cannot be compared, so the two kinds of run take turns.
+      const filters = times.pairs % 2 ? given : [];
+      const [found, gpuMs] = await timed(() => tried.session.run(inputs, wanted, undefined, filters)).catch(
         (thrown) => [reasonOf(thrown), 0] as const,
       );
       const [expected, cpuMs] = await timed(() => runHere(inputs, wanted, signal));
       times.add(inputs, cpuMs, gpuMs);
-      await (typeof found === 'string' ? stay(found) : judge(tried, found, expected));
+      await (typeof found === 'string' ? stay(found) : judge(tried, found, filters.length > 0 ? {} : expected));
       return expected;
     });
   }
@@ -121,6 +123,7 @@ export function onTrial<Gpu extends { quickMs?: number }>(
     try {
       return await (gpu as Opened).session.run(...given);
     } catch (thrown) {
+      given[2]?.throwIfAborted();
       // If this fails too, the fault is the input's, or its pictures were lost with the device.
       const outputs = await onCpu(...given);
       const isTooLarge = thrown instanceof InferloomError && thrown.code === 'over-limit';

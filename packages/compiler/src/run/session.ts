@@ -32,7 +32,7 @@ export async function openProgram<Stored extends FeatureMap>(
   const bufferOf = (name: string) => tensors.get(name) as TensorBuffer;
   const cachedSteps = boundedCache<Step[]>(CHOICES_KEPT);
   const prepare = (wanted: readonly string[]): Step[] =>
-    cachedSteps(JSON.stringify(wanted), () => stepsFor(wanted, program, device.runnerOf));
+    cachedSteps(JSON.stringify(wanted.toSorted()), () => stepsFor(wanted, program, device.runnerOf));
   let previous: Promise<unknown> = Promise.resolve();
 
   async function run(feeds: Tensors, wanted: readonly string[], filters?: RowFilter[]): Promise<Tensors> {

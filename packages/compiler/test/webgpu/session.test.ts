@@ -1,4 +1,5 @@
 // What a session does besides arithmetic: its forms, its limits, and what it asks of the device.
+import { setImmediate } from 'node:timers/promises';
 import { expect, test, vi } from 'vitest';
 import { seeded, uniform } from '../../../../test/support/random';
 import { joinTensors } from '../../../core/src/index';
@@ -17,12 +18,12 @@ import { contextFor, gpuEngine, nullAdapter } from './support';
 
 const styles = Object.keys(STYLES);
 
-/** Convolutions with these widths and a window of this side, on a map of any size. */
-function convolutions(widths, side = 1) {
+/** Convolutions with these widths and a window of this side. */
+function convolutions(widths, side = 1, size = ['h', 'w']) {
   const { graph, op, constant, output } = drawing(1);
   const pads = Array(4).fill(side >> 1);
   const layer = (x, inputs, outputs) => op('Conv', [x, constant([outputs, inputs, side, side], -0.2, 0.2)], { pads });
-  const x = graph.input('x', ['n', widths[0], 'h', 'w']);
+  const x = graph.input('x', ['n', widths[0], ...size]);
   output(
     'y',
     widths.slice(1).reduce((y, width, at) => layer(y, widths[at], width), x),
@@ -76,7 +77,7 @@ async function runInHalves(session, x, exact) {
 test.for(styles)('whole tiles of the style %s are right, and nearly so in float16', async (style, context) => {
   const gpu = await contextFor(context);
   // Enough pixels for the largest tiles, and a width that ends inside one.
-  const [program, x] = [convolutions([20, 70], 3), noise(1, [1, 20, 91, 93])];
+  const [program, x] = [convolutions([20, 70], 3, [91, 93]), noise(1, [1, 20, 91, 93])];
   await expectAgreement(gpuEngine(gpu, { style, isHalf: false }), { program, x }, 1e-5);
   if (!gpu.device.features.has('shader-f16')) context.skip('float16 needs lavapipe: see docs/testing.md');
   const exact = await runOn(oracle, program, x);
@@ -84,13 +85,16 @@ test.for(styles)('whole tiles of the style %s are right, and nearly so in float1
   expect(relativeError(await runInHalves(session, x, exact), exact)).toBeLessThan(2e-3);
 });
 
-test('a number that is too large for float16 makes the run repeat in float32', async (context) => {
+test.for([
+  ['large', (data) => data.with(5, 2e4)],
+  ['small', (data) => data.map((value) => 1e-7 * value)],
+])('numbers that are too %s for float16 make the run repeat in float32', async ([, change], context) => {
   const gpu = await contextFor(context);
   if (!gpu.device.features.has('shader-f16')) context.skip('float16 needs lavapipe: see docs/testing.md');
   const [program, x] = [convolutions([8, 8]), noise(1, [1, 8, 4, 4])];
   const session = await gpuEngine(gpu, { style: styles[0], isHalf: true }).open(program);
   await runInHalves(session, x, await runOn(oracle, program, x));
-  const large = { ...x, data: x.data.with(5, 1e5) };
+  const large = { ...x, data: change(x.data) };
   const { y } = await session.run({ x: large }, ['y']);
   expect(relativeError(y.data, await runOn(oracle, program, large))).toBeLessThan(1e-6);
 });
@@ -154,6 +158,27 @@ test('an empty batch gives an empty output', async (context) => {
   const session = await gpuEngine(await contextFor(context)).open(convolutions([4, 6]));
   expect((await session.run({ x: noise(1, [0, 4, 3, 3]) }, ['y'])).y.shape).toEqual([0, 6, 3, 3]);
 });
+
+test('a session that is disposed of in mid-run finishes it, and spoils no other', async (context) => {
+  const [engine, x] = [gpuEngine(await contextFor(context)), noise(1, [1, 4, 2, 2])];
+  const [first, second] = [await engine.open(convolutions([4, 4])), await engine.open(convolutions([4, 4]))];
+  const running = first.run({ x }, ['y']);
+  await setImmediate();
+  await first.dispose();
+  expect(await second.run({ x }, ['y'])).toEqual(await running);
+  await expect(first.run({ x }, ['y'])).rejects.toMatchObject({ code: 'disposed' });
+});
+
+test.for(['GlobalAveragePool', 'GlobalMaxPool'])(
+  '%s is right in shares, also if some are empty',
+  async (pool, context) => {
+    const { graph, op, output } = drawing(1);
+    output('y', op(pool, [graph.input('x', ['n', 5, 'h', 'w'])]), 4);
+    const [engine, program] = [gpuEngine(await contextFor(context)), graph.finish()];
+    for (const side of [3, 530])
+      await expectAgreement(engine, { program, x: noise(1, [2, 5, side, side], -3, -1) }, 1e-4);
+  },
+);
 
 test('a lost device fails the run, and gives no stale result', async (context) => {
   const gpu = await contextFor(context);

@@ -15,7 +15,7 @@ import { usableCores } from '../cores';
 import { adapterFinder, startGpuBackend } from './dawn';
 import { findProviders, type Machine, thisMachine } from './gpus';
 import { startNative } from './native';
-import { hasNarrowVectors, race } from './race';
+import { compilerMayWin, race } from './race';
 import { enableRelaxedSimd } from './relaxed-simd';
 import { keepingClientsApart, safeguarded } from './safeguards';
 
@@ -57,7 +57,7 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
     // On Windows, trying DirectML is the only way to learn whether there is a GPU.
     const providers = gpus.map((provider) => ({ ...native(provider, HAS_GPU), isExpected: provider !== 'dml' }));
     const reconsider: EngineEntry['reconsider'] = async (opened, model, openCompiled, needs) =>
-      backend === 'auto' && compile && 'ranges' in model && model.ranges && hasNarrowVectors(machine)
+      backend === 'auto' && compile && 'graph' in model && compilerMayWin(model, machine)
         ? race(opened, openCompiled, needs)
         : opened;
     return [

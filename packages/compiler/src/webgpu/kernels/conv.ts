@@ -1,129 +1,18 @@
 // Convolutions and dense layers, as a matrix product of pixels by outputs, with the window's taps as part of its depth.
-//
-// A thread keeps the sums of `rows` pixels by `quads` quads of outputs in registers. A workgroup's threads lie `across`
-// the outputs, and down the pixels. Each step multiplies a quad of each pixel by a 4×4 block of weights for each quad.
-//
-// A direct kernel reads both from the cache. If there are too few pixels to fill the device, `splits` threads share the
-// depth, and add their sums at the end. A staged kernel first copies four steps' worth to workgroup memory, so each
-// input is read, or computed if its layer is fused in, only once for the workgroup.
+// tiles.ts has its loops.
 
 import { isPadded } from '../../program/buffers';
 import { type MatrixLayer, pixelsIn, quadsIn } from '../layers';
 import { epilogue } from './epilogue';
 import { type KernelBody, THREADS } from './kernel';
+import { direct, eachSum, NARROW, type Parts, pixelsPerTile, staged, stagedSizes, type Tiling } from './tiles';
 import { cornerOf } from './windows';
-import { times, type Writer } from './writer';
+import type { Writer } from './writer';
 
-export interface Tiling {
-  rows: number;
-  quads: number;
-  across: number;
-  splits: number;
-  isStaged: boolean;
-  /** Multiplies in float16. The sums stay in float32. */
-  isHalf: boolean;
-}
-
-/** The steps that a staged kernel copies at a time. */
-export const STAGED_STEPS = 4;
-
-export const pixelsPerTile = ({ rows, across, splits }: Tiling): number => (THREADS / across / splits) * rows;
 export const tilesAcross = ({ output, groups }: MatrixLayer, { across, quads }: Tiling): number =>
   Math.ceil(quadsIn(output.channels / groups) / (across * quads));
 export const workgroupsFor = (layer: MatrixLayer, tiling: Tiling, pixels: number): number =>
   Math.ceil(pixels / pixelsPerTile(tiling)) * tilesAcross(layer, tiling) * layer.groups;
-
-/** WGSL for what a kernel reads, and for each of its sums. */
-interface Parts {
-  tiling: Tiling;
-  /** `vec4f` or `vec4h`. */
-  type: string;
-  /** Declares the window's corner for a pixel, under a suffix. */
-  corner(suffix: number, pixel: string): string;
-  /** That pixel's quad of this `tap`, at a step. */
-  input(suffix: number, step: string): string;
-  /** An input channel's weights in this `tap`, for a quad of the group's outputs. */
-  weights(channel: string, quad: string): string;
-  /** Runs the body for each `tap`. */
-  forTaps(body: string): string;
-}
-
-const eachSum = ({ rows, quads }: Tiling, line: (name: string, row: number, quad: number) => string): string =>
-  times(rows, (row) => times(quads, (quad) => line(`sum${row}_${quad}`, row, quad)));
-
-function multiply({ tiling }: Parts, input: (row: number) => string, weights: (lane: number, quad: number) => string) {
-  const products = (sum: string, row: number, quad: number): string => {
-    const terms = times(4, (lane) => `w${quad}_${lane} * a${row}[${lane}]`, ' + ');
-    // In this order, each product and its addition are one instruction.
-    return tiling.isHalf ? `${sum} += vec4f(${terms});` : `${sum} = ${sum} + ${terms};`;
-  };
-  return [
-    times(tiling.quads, (quad) => times(4, (lane) => `let w${quad}_${lane} = ${weights(lane, quad)};`)),
-    times(tiling.rows, (row) => `let a${row} = ${input(row)};`),
-    eachSum(tiling, products),
-  ].join('\n');
-}
-
-function direct(parts: Parts): string {
-  const { tiling, corner, input, weights, forTaps } = parts;
-  const step = multiply(
-    parts,
-    (row) => input(row, 'step'),
-    (lane, quad) => weights(`4 * step + ${lane}`, `firstQuad + column + ${quad} * across`),
-  );
-  const slot = (row: number, quad: number): string => `scratch[${(row * tiling.quads + quad) * THREADS} + thread]`;
-  const join = /* wgsl */ `
-    var thread = local;
-    ${eachSum(tiling, (sum, row, quad) => `${slot(row, quad)} = ${sum};`)}
-    workgroupBarrier();
-    if (split > 0) { return; }
-    for (thread += across; thread < local + across * splits; thread += across) {
-      ${eachSum(tiling, (sum, row, quad) => `${sum} += ${slot(row, quad)};`)}
-    }`;
-  return /* wgsl */ `
-    ${times(tiling.rows, (row) => corner(row, `firstPixel + line + ${row} * down`))}
-    ${forTaps(`for (var step = split; step < steps; step += splits) { ${step} }`)}
-    ${tiling.splits > 1 ? join : ''}`;
-}
-
-/** The quads of workgroup memory that hold a staged kernel's inputs, and its weights. */
-const stagedSizes = (tiling: Tiling): [number, number] => [
-  pixelsPerTile(tiling) * STAGED_STEPS,
-  4 * STAGED_STEPS * tiling.across * tiling.quads,
-];
-
-function staged(parts: Parts): string {
-  const { tiling, type, corner, input, weights, forTaps } = parts;
-  const [pixels, width] = [pixelsPerTile(tiling), tiling.across * tiling.quads];
-  const [inputs, blocks] = stagedSizes(tiling);
-  const memory = tiling.isHalf ? 'halves' : 'scratch';
-  const loaded = (index: number): string => `local / ${STAGED_STEPS} + ${(index * THREADS) / STAGED_STEPS}`;
-  const step = multiply(
-    parts,
-    (row) => `${memory}[step * ${pixels} + line + ${row} * down]`,
-    (lane, quad) => `${memory}[${inputs} + (4 * step + ${lane}) * ${width} + column + ${quad} * across]`,
-  );
-  const copyInput = (index: number): string =>
-    `${memory}[own * ${pixels} + ${loaded(index)}] = select(${type}(), ${input(index, 'ownStep')}, ownStep < steps);`;
-  return /* wgsl */ `
-    let own = local % ${STAGED_STEPS};
-    ${times(inputs / THREADS, (index) => corner(index, `firstPixel + ${loaded(index)}`))}
-    ${forTaps(/* wgsl */ `
-      for (var first = 0; first < steps; first += ${STAGED_STEPS}) {
-        let ownStep = first + own;
-        ${times(inputs / THREADS, copyInput)}
-        for (var index = local; index < ${blocks}; index += ${THREADS}) {
-          let channel = min(4 * first + index / ${width}, 4 * steps - 1);
-          ${memory}[${inputs} + index] = ${weights('channel', `firstQuad + index % ${width}`)};
-        }
-        workgroupBarrier();
-        for (var step = 0; step < ${STAGED_STEPS}; step++) { ${step} }
-        workgroupBarrier();
-      }`)}`;
-}
-
-/** A float16 kernel marks the first quad of `maps` if it meets a number this large, which may have overflowed. */
-const HALF_LIMIT = 30_000;
 
 /** `address` is that of the layer's matrix in its buffer, in bytes. */
 export function conv(writer: Writer, layer: MatrixLayer, tiling: Tiling, address: number): KernelBody {
@@ -148,10 +37,11 @@ export function conv(writer: Writer, layer: MatrixLayer, tiling: Tiling, address
       return isHalf ? `$narrow(${inside}, &peak)` : inside;
     },
     weights(channel, quad) {
-      const own = `run * width + ${quad}`;
+      const own = `run * width + min(${quad}, width - 1)`;
       const index = `${matrix}.x + (4 * tap * steps + ${channel}) * ${matrix}.y + ${own}`;
       const codes = `(vec4u(codes[${index}] ^ u32(${matrix}.z)) >> vec4u(0, 8, 16, 24)) & vec4u(255)`;
-      return zeros ? `(vec4f(${codes}) - ${zeros(own)})` : `${type}(weights[${index}])`;
+      if (zeros) return `(vec4f(${codes}) - ${zeros(own)})`;
+      return isHalf ? `$narrow(weights[${index}], &weightPeak)` : `weights[${index}]`;
     },
     forTaps: (body) =>
       hasTaps
@@ -161,11 +51,7 @@ export function conv(writer: Writer, layer: MatrixLayer, tiling: Tiling, address
           }`
         : `const tap = 0;\nconst offset = vec3i();\n${body}`,
   };
-  if (isHalf)
-    writer.functions.push(`fn $narrow(x: vec4f, peak: ptr<function, vec4f>) -> vec4h {
-      *peak = max(*peak, abs(x));
-      return vec4h(x);
-    }`);
+  if (isHalf) writer.functions.push(NARROW);
 
   const shape = writer.ints([quadsIn(inputs), quadsIn(output.channels / groups), tilesAcross(layer, tiling), groups]);
   // As parameters, these let layers of all widths share a direct kernel.
@@ -179,7 +65,6 @@ export function conv(writer: Writer, layer: MatrixLayer, tiling: Tiling, address
       let at = positionOf(pixel, size);
       let quad = run * ${shape}.y + own;
       if (at.x >= size.x || own >= ${shape}.y) { return; }
-      ${isHalf ? `if (!all(abs(sum) < vec4f(${HALF_LIMIT}))) { maps[0] = vec4f(1); }` : ''}
       ${writer.element(output)('at', 'quad')} = ${finish('sum', 'at', 'quad')};`,
   );
   const body = isStaged ? staged(parts) : direct(parts);
@@ -205,10 +90,9 @@ export function conv(writer: Writer, layer: MatrixLayer, tiling: Tiling, address
       let firstQuad = group % ${shape}.z * across * ${tiling.quads};
       let run = group / ${shape}.z % ${shape}.w;
       let firstPixel = group / (${shape}.z * ${shape}.w) * down * ${tiling.rows};
-      var peak = vec4f();
+      ${isHalf ? 'var peak = vec4f(); var weightPeak = vec4f();' : ''}
       ${eachSum(tiling, (sum) => `var ${sum} = vec4f();`)}
       ${body}
-      ${isHalf ? `if (!all(peak < vec4f(${HALF_LIMIT}))) { maps[0] = vec4f(1); }` : ''}
       ${eachSum(tiling, (sum, row, quad) => `${store(sum, `firstPixel + line + ${row} * down`, 'run', `firstQuad + column + ${quad} * across`)};`)}`,
   };
 }

@@ -43,24 +43,25 @@ export function reductions(usesSubgroups: boolean): string {
 /** A float stops growing once it is far larger than what is added to it, so a thread sums runs of this many pixels. */
 const RUN = 256 * THREADS;
 
-/** A workgroup for each quad of each item. */
+/** A workgroup for each quad of the output. If that has several rows, each covers a share, and their mean is the whole mean. */
 export function globalPool(writer: Writer, layer: LayerOf<'pool'>, usesSubgroups: boolean): KernelBody {
   const { input, output, reduce } = layer;
   const value = writer.read(input)('vec3i(at.x, pixel / size.z, pixel % size.z)', 'quad');
   const { none, join } = OPERATIONS[reduce === 'max' ? 'max' : 'add'];
-  const result = reduce === 'max' ? 'across_max(whole, local)' : 'across_add(whole, local) / f32(pixels)';
+  const [shares] = output.size;
+  const result = reduce === 'max' ? 'across_max(whole, local)' : `across_add(whole, local) * ${shares} / f32(pixels)`;
   return {
     ...reducing(usesSubgroups),
     workgroups: ({ extentOf }) => pixelsIn(extentOf(output)) * quadsIn(output.channels),
     main: /* wgsl */ `
       let size = ${writer.sizeOf(input)};
       let pixels = size.y * size.z;
-      let at = vec3i(group / size.w, 0, 0);
+      let at = vec3i(group / size.w / ${shares}, group / size.w % ${shares}, 0);
       let quad = group % size.w;
       var whole = ${none};
-      for (var first = 0; first < pixels; first += ${RUN}) {
+      for (var first = 0; first < pixels; first += ${shares * RUN}) {
         var part = ${none};
-        for (var pixel = first + local; pixel < min(pixels, first + ${RUN}); pixel += ${THREADS}) {
+        for (var pixel = first + at.y * ${THREADS} + local; pixel < min(pixels, first + ${shares * RUN}); pixel += ${shares * THREADS}) {
           ${join('part', value)}
         }
         ${join('whole', 'part')}

@@ -3,13 +3,14 @@
 import type { FeatureMap } from '../../program/buffers';
 import type { GpuLayer, LayerOf, MatrixLayer } from '../layers';
 import { attention, product } from './attention';
-import { conv, type Tiling } from './conv';
+import { conv } from './conv';
 import { epilogue } from './epilogue';
 import { eachQuad, type Kernel, type KernelBody } from './kernel';
 import { copy, resize, sequence } from './moves';
 import { isShort, normaliseLong, normaliseShort } from './normalise';
 import { globalPool, range } from './reduce';
 import { readRoot } from './roots';
+import type { Tiling } from './tiles';
 import { depthwise, pool } from './windows';
 import { type Reader, type Sources, Writer } from './writer';
 

@@ -97,7 +97,7 @@ export class Writer {
     return (at, quad) => `maps[address(${place}, ${at}) + ${quad}]`;
   }
 
-  /** A position outside the map gives any value, and does no harm. */
+  /** A position outside the map gives any value, since Dawn, wgpu and WebKit all clamp an index to its buffer. */
   read(map: FeatureMap): Reader {
     return getOrInsert(this.#readers, map, () => this.#sources.inline(map, this) ?? this.readStored(map));
   }

@@ -29,7 +29,8 @@ const operationsCost = (operations: Operation[]): number =>
 /** How many quads of an operand it reads for each of its own. */
 function readsOf(layer: GpuLayer, operand: FeatureMap): number {
   const isMain = operand === layer.input || layer.rest?.includes(operand);
-  const taps = 'window' in layer ? sizeOf(layer.window?.size ?? layer.input.size) : 1;
+  const taps =
+    'window' in layer ? (layer.window ? sizeOf(layer.window.size) : quadsOf(operand) / quadsOf(layer.output)) : 1;
   if (!isMain) return 1;
   switch (layer.kind) {
     case 'conv': {
@@ -77,7 +78,8 @@ export function fuseInto(layers: GpuLayer[], results: FeatureMap[]): Fusion {
       !needsWorkgroup(layer) && cost < mostCost && depth <= MOST_NESTED && (reads / quads - 1) * cost <= MOST_WASTE;
     if (isFused) fused.set(layer.output, layer);
 
-    const isDeep = layer.kind === 'conv' && layer.input.channels > MOST_COSTLY_INPUTS;
+    // Few threads go through a global pool's input too.
+    const isDeep = layer.kind === 'conv' ? layer.input.channels > MOST_COSTLY_INPUTS : needsWorkgroup(layer);
     for (const map of new Set(operandsOf(layer))) {
       // Products of maps read their operands by token.
       const allowed = 'heads' in layer ? 0 : isDeep && map === layer.input ? COSTLY : isFused ? mostCost : Infinity;

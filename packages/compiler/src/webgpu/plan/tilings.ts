@@ -1,7 +1,8 @@
 // A style is a preference for tiles, which each layer adapts to its own size. GPUs differ, so run/tuner.ts times them.
 
-import { pixelsPerTile, STAGED_STEPS, type Tiling, workgroupsFor } from '../kernels/conv';
+import { workgroupsFor } from '../kernels/conv';
 import { THREADS } from '../kernels/kernel';
+import { pixelsPerTile, STAGED_STEPS, type Tiling } from '../kernels/tiles';
 import { type MatrixLayer, quadsIn } from '../layers';
 
 export interface Style extends Pick<Tiling, 'rows' | 'quads' | 'isStaged'> {
@@ -27,7 +28,7 @@ export interface Form {
 export const formIn = (choice: unknown): Form | undefined =>
   Object.hasOwn(STYLES, (choice as Form | undefined)?.style ?? '') ? (choice as Form) : undefined;
 
-/** A staged tile has at least a quad for each thread to copy, and fits in 8 kB. */
+/** A staged tile has at least a quad for each thread to copy, and fits in about 8 kB. */
 const [FEWEST_STAGED, MOST_STAGED] = [THREADS / STAGED_STEPS, 64];
 const MOST_ACROSS = 8;
 /** A thread that shares the depth keeps at least this many steps. */

@@ -20,8 +20,8 @@ export interface Request {
 
 export interface Outcome {
   views: View[];
-  /** A number was too large for float16, so the results may be wrong. */
-  hasOverflowed: boolean;
+  /** A number was outside what float16 holds well, so the results may be wrong. */
+  isOutOfRange: boolean;
 }
 
 function writeImage(context: GpuContext, image: Image, to: GPUBuffer, address: number): void {
@@ -63,5 +63,5 @@ export async function execute(
     readResults(context, maps, plan, shapes, results, filters),
     isHalf ? context.read(maps, 4) : undefined,
   ]);
-  return { views, hasOverflowed: mark !== undefined && new Float32Array(mark)[0] !== 0 };
+  return { views, isOutOfRange: mark !== undefined && new Float32Array(mark)[0] !== 0 };
 }

@@ -25,6 +25,7 @@ const BATCH_BYTES = 256_000_000;
 const SHAPES_KEPT = 64;
 /** How far float16 may move a result, as a share of its length. It is a cosine of 0.99999. */
 const MOST_HALF_ERROR = 0.005;
+const HALF_CHECKS = 4;
 
 export interface Host {
   context: GpuContext;
@@ -43,20 +44,26 @@ interface Shaped {
   variants: Map<string, Variant>;
   plans: Map<Variant, Plan>;
   tuner: Tuner;
+  /** What the whole batch would need in one buffer. */
+  bytes?: number;
 }
 
 export interface GpuSegment {
   run: SegmentRunner;
-  /** Compiles for a typical input. It rejects if the device refuses a shader. */
+  /** Waits for the shaders of a typical input. It rejects if the device refuses a shader. */
   warmUp(): Promise<void>;
 }
+
+const largestBuffer = ({ mapBytes, inputBytes }: Plan): number => Math.max(mapBytes, inputBytes);
 
 export function gpuSegment(segment: Segment, host: Host): GpuSegment {
   const [{ context, memory, tuning }, { layers, roots, results }] = [host, segment];
   const [variantFor, sharesFor] = [variantsOf(segment, memory, context), sharesOf(segment)];
   const cached = boundedCache<Shaped>(SHAPES_KEPT);
-  /** The latest variant in float32. It serves any size while a better one compiles. */
-  let standIn: Variant | undefined;
+  /** It serves any size while a better one compiles: the latest in float32, and at first that for a typical input. */
+  let standIn = variantFor({ ...(host.form ?? FIRST_FORM), isHalf: false }, (map) => map);
+  /** By key, how often float16 has been compared with float32. A choice from an earlier visit may be for other weights. */
+  const halfChecks = new Map<string, number>();
 
   function shapedFor(key: string, { extentOf }: Shapes): Shaped {
     return cached(key, () => {
@@ -76,8 +83,8 @@ export function gpuSegment(segment: Segment, host: Host): GpuSegment {
 
   /** The form's own variant if that is compiled, and else one that is. */
   async function prepare(shaped: Shaped, form: Form, shapes: Shapes): Promise<[Variant, Plan]> {
-    let variant = variantIn(shaped, form, shapes);
-    if (!variant.pipelines) variant = standIn ?? variantIn(shaped, { ...form, isHalf: false }, shapes);
+    const own = variantIn(shaped, form, shapes);
+    const variant = own.pipelines ? own : standIn;
     await variant.compiled;
     if (!variant.isHalf) standIn = variant;
     return [variant, getOrInsert(shaped.plans, variant, () => planRun(variant.dispatches, segment, shapes))];
@@ -88,36 +95,31 @@ export function gpuSegment(segment: Segment, host: Host): GpuSegment {
     const runIn = async (form: Form, given = request): Promise<Outcome> =>
       execute(context, memory, segment, await prepare(shaped, form, request.shapes), given);
     const chosen = host.form ?? formIn(tuning.choices[key]);
-    if (chosen) {
-      const { views, hasOverflowed } = await runIn(chosen);
-      if (!hasOverflowed) return views;
-      tuning.choose(key, { ...chosen, isHalf: false });
-      return (await runIn({ ...chosen, isHalf: false })).views;
+    const form = chosen ?? tuner.next ?? tuner.best;
+    const exact = { ...form, isHalf: false };
+    const { pipelines, hasFailed, isHalf } = variantIn(shaped, form, request.shapes);
+    const start = performance.now();
+    let { views, isOutOfRange: isWrong } = await runIn(pipelines ? form : chosen ? exact : tuner.best);
+    const ms = performance.now() - start;
+
+    const checks = halfChecks.get(key) ?? 0;
+    if (isWrong) views = (await runIn(exact)).views;
+    else if (isHalf && pipelines && !host.form && checks < HALF_CHECKS) {
+      halfChecks.set(key, checks + 1);
+      // A row on the edge of a filter could fall either way.
+      const whole = { ...request, filters: [] };
+      const found = request.filters.length > 0 ? (await runIn(form, whole)).views : views;
+      views = (await runIn(exact, whole)).views;
+      isWrong = views.some(({ data }, at) => relativeError(found[at]?.data ?? [], data) > MOST_HALF_ERROR);
     }
 
-    const form = tuner.next ?? tuner.best;
-    const { pipelines, hasFailed, isHalf } = variantIn(shaped, form, request.shapes);
-    const isChecked = isHalf && pipelines;
-    // A row on the edge of a filter could fall either way.
-    const given = isChecked ? { ...request, filters: [] } : request;
-    const start = performance.now();
-    const { views, hasOverflowed } = await runIn(pipelines ? form : tuner.best, given);
-    const ms = performance.now() - start;
-    const exact = isChecked ? (await runIn(tuner.best, given)).views : views;
-    const differs = views.some(
-      ({ data }, at) => isChecked && relativeError(data, exact[at]?.data ?? []) > MOST_HALF_ERROR,
-    );
-    if (tuner.next && (pipelines || hasFailed)) tuner.record(hasFailed || hasOverflowed || differs ? Infinity : ms);
-    if (!tuner.next) tuning.choose(key, tuner.best);
-    return exact;
+    if (!chosen && tuner.next && (pipelines || hasFailed)) tuner.record(hasFailed || isWrong ? Infinity : ms);
+    if (chosen ? isWrong : !tuner.next) tuning.choose(key, chosen ? exact : tuner.best);
+    return views;
   }
 
   return {
-    async warmUp() {
-      const variant = variantFor({ ...(host.form ?? FIRST_FORM), isHalf: false }, (map) => map);
-      await variant.compiled;
-      standIn = variant;
-    },
+    warmUp: () => standIn.compiled,
     async run(tensors, extentOf, given = []) {
       const shares = sharesFor(extentOf);
       const recipes = roots.map((root, at) =>
@@ -132,11 +134,10 @@ export function gpuSegment(segment: Segment, host: Host): GpuSegment {
       let spans: Span[] = [[0, shares.batch]];
       if (shares.isDivisible) {
         const [shaped, shapes] = inShare(shares.batch);
-        const { mapBytes, inputBytes } =
-          shaped.plans.values().next().value ?? (await prepare(shaped, host.form ?? FIRST_FORM, shapes))[1];
+        shaped.bytes ??= largestBuffer(planRun(standIn.dispatches, segment, shapes));
         // Variants place their maps a little differently, so this leaves room.
         const most = Math.min(BATCH_BYTES, context.maxBytes / 2);
-        const together = Math.max(1, Math.floor((shares.batch * most) / Math.max(mapBytes, inputBytes)));
+        const together = Math.max(1, Math.floor((shares.batch * most) / shaped.bytes));
         spans = cut(shares.batch, Math.ceil(shares.batch / together));
       }
       const parts: View[][] = [];

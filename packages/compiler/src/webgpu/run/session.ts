@@ -1,4 +1,4 @@
-import { type Session, storageOf, type Tensor, type Tuning, toMemory } from '@inferloom/core';
+import { failure, type Session, storageOf, type Tensor, type Tuning, toMemory } from '@inferloom/core';
 import type { GpuContext } from '@inferloom/gpu/context';
 import { isLayer, readsOf } from '../../program/kernels';
 import type { Program } from '../../program/program';
@@ -60,17 +60,27 @@ export async function openOnGpu(
     if (!recipe || !asPixels.includes(name)) return tensor;
     return images.filter((image) => storageOf(image, 'gpu')?.device !== context.device);
   }
+  const running = new Set<Promise<unknown>>();
+  let isDisposed = false;
   const { prepare: _, ...ports } = session;
   return {
     ...ports,
     tuning,
-    // In Node, a thread must not end while Dawn compiles for it.
-    dispose: () => session.dispose().finally(() => Pipelines.of(context.device).settled()),
+    async dispose() {
+      isDisposed = true;
+      // A submission that uses a destroyed buffer would count against every model on the device. And in Node, a thread
+      // must not end while Dawn compiles for it.
+      await Promise.allSettled([...running, Pipelines.of(context.device).settled()]);
+      await session.dispose();
+    },
     device: async () => context.device,
     takesImages: true,
     async run(feeds, ...rest) {
       await toMemory(Object.entries(feeds).map(neededOf));
-      return session.run(feeds, ...rest);
+      if (isDisposed) throw failure('disposed', 'The model has left the GPU.', 'Run it again.');
+      const result = session.run(feeds, ...rest);
+      running.add(result);
+      return result.finally(() => running.delete(result));
     },
   };
 }

@@ -1,5 +1,5 @@
-// Finds the form that is fastest on this device. It makes no runs of its own: once a shape has recurred, real runs take
-// each form in turn, and are timed. So it delays no result by more than a slower form does.
+// Finds the form that is fastest on this device. Once a shape has recurred, real runs take each form in turn, and are
+// timed. So a first result waits for none of it.
 
 import { type Form, STYLES } from '../plan/tilings';
 
