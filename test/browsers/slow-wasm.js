@@ -3,7 +3,13 @@
 Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
 
 let hasRun = false;
-const noted = ([name, call]) => [name, (...given) => (hasRun = true) && call(...given)];
+const noted = ([name, call]) => [
+  name,
+  (...given) => {
+    hasRun = true;
+    return call(...given);
+  },
+];
 WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
   construct: (Instance, given) => ({
     exports: Object.fromEntries(Object.entries(new Instance(...given).exports).map(noted)),

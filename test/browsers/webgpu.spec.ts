@@ -27,7 +27,12 @@ test('auto moves just the model that the GPU cannot run to WASM, and says why', 
       {
         inputs: { x: 'tensor', wide: 'tensor' },
         models: { affine: url('affine.onnx'), layers: url('layers/model.json'), double: url('float64.onnx') },
-        steps: { affine: run('affine', 'x'), layers: run('layers', 'x'), double: run('double', 'wide') },
+        // One after another, since the worker's clock moves whenever it is read.
+        steps: {
+          affine: run('affine', 'x'),
+          layers: { ...run('layers', 'x'), when: 'affine.y' },
+          double: { ...run('double', 'wide'), when: 'layers.output' },
+        },
         outputs: { affine: 'affine.y', layers: 'layers.output', double: 'double.y' },
       },
       // This worker reports its adapter as hardware, and a run as 100 ms on WASM and 5 on the GPU.
