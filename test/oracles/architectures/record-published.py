@@ -31,7 +31,8 @@ def pixels(source, **settings):
 
 
 def tokens(source, *texts):
-    return load(tf.AutoTokenizer, source)(*texts, padding=True, return_tensors="pt")
+    has_types = load(tf.AutoConfig, source).model_type == "bert"
+    return load(tf.AutoTokenizer, source)(*texts, padding=True, return_token_type_ids=has_types, return_tensors="pt")
 
 
 def best(logits):
