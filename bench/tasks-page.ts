@@ -3,6 +3,10 @@ import { timeRuns } from './serve-calls';
 
 const WARM_UP_MS = 400;
 
+// MediaPipe would report its use to Google.
+const policy = { httpEquiv: 'Content-Security-Policy', content: "connect-src 'self' blob: data:" };
+document.head.append(Object.assign(document.createElement('meta'), policy));
+
 let run: (input: unknown) => Promise<ArrayLike<number>>;
 let input: unknown;
 

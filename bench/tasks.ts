@@ -3,10 +3,11 @@
 
 import { flags, inArena } from './arena';
 import { printTable } from './table';
+import { MESH_TASKS } from './tasks-mesh';
 import { bundlePage, raceTask } from './tasks-race';
 import { TEXT_TASKS } from './tasks-text';
 
-const TASKS = [...TEXT_TASKS];
+const TASKS = [...TEXT_TASKS, ...MESH_TASKS];
 
 await bundlePage();
 const rows = [];
