@@ -27,7 +27,7 @@ const test = base.extend({
 });
 
 for (const name of Object.keys(RANDOM))
-  test(`random ${name} agree with ONNX Runtime`, ({ engineFor }) => checkRandom(engineFor, name, [7, 15]));
+  test(`random ${name} agree with ONNX Runtime`, ({ engineFor }) => checkRandom(engineFor, name, [1, 9]));
 
 test("ONNX's operator tests pass", ({ engineFor }) => {
   test.skip(Boolean(lacking('python')), lacking('python'));

@@ -4,7 +4,7 @@ import { checkOperators, checkRandom, RANDOM } from './suites';
 import { contextFor, gpuEngine } from './support';
 
 const LONG = { timeout: 600_000 };
-const SEEDS = Array.from({ length: 4 * Number(process.env.SEEDS ?? 1) }, (_, index) => 8 * index + 6);
+const SEEDS = Array.from({ length: 4 * Number(process.env.SEEDS ?? 1) }, (_, index) => 8 * index + 2);
 
 async function enginesFor(context) {
   const [full, plain] = [await contextFor(context), await contextFor(context, { isPlain: true })];
