@@ -15,8 +15,8 @@ const numbersOf = (meshes, width = 1, height = 1) =>
     .toSorted((a, b) => a[1].x - b[1].x)
     .flatMap((mesh) => mesh.flatMap(({ x, y }) => [(x - mesh[1].x) * width, (y - mesh[1].y) * height]));
 
-export async function ours({ detector, mesh, picture, count, threads, backend }) {
-  const config = faces({ detector, mesh, embedder: false, limit: count });
+export async function ours({ detector, mesh, picture, count, maxPixels, threads, backend }) {
+  const config = faces({ detector, mesh, embedder: false, limit: count, maxPixels });
   const [pipeline, image] = [await createPipeline(config, { threads, backend, cache: false }), await canvasOf(picture)];
   return async () => numbersOf((await pipeline.run({ image })).faces.map((face) => face.mesh));
 }

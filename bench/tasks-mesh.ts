@@ -26,22 +26,28 @@ async function frameOf(count: number): Promise<Buffer> {
     .toBuffer();
 }
 
-async function prepare(count: number, mode: string) {
+async function prepare(count: number, settings: object) {
   const files = { detector: await readFile(YUNET), mesh: await readFile(FACE_TASK), picture: await frameOf(count) };
   mkdirSync(join(ROOT, FOLDER, 'mesh'), { recursive: true });
   for (const [name, bytes] of Object.entries(files)) writeFileSync(join(ROOT, urlOf(name)), bytes);
-  return { detector: urlOf('detector'), mesh: urlOf('mesh'), picture: urlOf('picture'), count, mode };
+  return { detector: urlOf('detector'), mesh: urlOf('mesh'), picture: urlOf('picture'), count, ...settings };
 }
 
 /** In its mode for video, MediaPipe skips its detector while it has as many faces as it was asked for. */
-const MODES = { photo: 'IMAGE', video: 'VIDEO' };
+const MODES = {
+  photo: { mode: 'IMAGE' },
+  video: { mode: 'VIDEO' },
+  // Our detector then sees 320×240 pixels, and MediaPipe's always sees 128×128.
+  'photo, maxPixels': { mode: 'IMAGE', maxPixels: 100_000 },
+  'video, maxPixels': { mode: 'VIDEO', maxPixels: 100_000 },
+};
 
-export const MESH_TASKS: Task[] = Object.entries(lacking('data') ? {} : MODES).flatMap(([name, mode]) =>
+export const MESH_TASKS: Task[] = Object.entries(lacking('data') ? {} : MODES).flatMap(([name, settings]) =>
   [1, 2].map((count) => ({
     title: `face mesh, ${name}`,
     peer: 'MediaPipe',
     script: 'tasks-mesh-page.js',
-    prepare: () => prepare(count, mode),
+    prepare: () => prepare(count, settings),
     inputs: { [count === 1 ? '1 face' : `${count} faces`]: null },
     // The two frame a face with different detectors.
     leastCosine: 0.998,

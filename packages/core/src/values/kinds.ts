@@ -1,3 +1,4 @@
+import { getOrInsert } from '../collections';
 import { type Image, isImage } from './image';
 import { describeTensor, isTensor, type Tensor } from './tensor';
 
@@ -135,6 +136,9 @@ export function describeValue(value: unknown): string {
   return typeof value === 'string' ? JSON.stringify(value.slice(0, 60)) : String(value).slice(0, 60);
 }
 
+/** A list may have hundreds of records of one kind, as a mesh does. */
+const checkedFields = new WeakMap<object, Field[]>();
+
 /** Says how a value departs from its kind, or gives `undefined` when it conforms. */
 export function findMismatch(value: unknown, kind: Kind, path: string): string | undefined {
   const item = itemKind(kind);
@@ -150,7 +154,8 @@ export function findMismatch(value: unknown, kind: Kind, path: string): string |
       if (mismatch) return mismatch;
     }
   }
-  for (const field of fieldsOf(kind)) {
+  if (!isRecord(kind)) return undefined;
+  for (const field of getOrInsert(checkedFields, kind, () => fieldsOf(kind))) {
     const member = (value as Record<string, unknown>)[field.name];
     const mismatch =
       field.optional && member == null ? undefined : findMismatch(member, field.kind, `${path}.${field.name}`);
