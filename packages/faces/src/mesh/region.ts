@@ -15,8 +15,8 @@ export interface Region {
 const MARGIN = 1.5;
 /** A detector's box takes in more of the forehead. These give about the same region from it, in units of its longer side. */
 const FROM_BOX = { side: 1.32, down: 0.07 };
-/** Regions that differ by less give meshes as close as MediaPipe's own for a photo and for a video of it. */
-const ALIKE = { shift: 0.06, growth: 1.18, roll: 0.17 };
+/** Where regions differ by less, a second pass brings the mesh no nearer to MediaPipe's. */
+const ALIKE = { shift: 0.1, growth: 1.25, roll: 0.25 };
 /** The outer corners of the eyes, in a mesh. */
 const EYE_CORNERS = [33, 263];
 
