@@ -11,7 +11,6 @@ export interface AddedToken {
   content: string;
   special?: boolean;
   normalized?: boolean;
-  lstrip?: boolean;
 }
 
 /** The parts of a tokenizer.json that are read or written here. */
@@ -81,5 +80,5 @@ export function describeBpe(vocabulary: string, merges: string, tokens: SpecialT
 function specialsIn(vocab: Map<string, number>, tokens: SpecialTokens): AddedToken[] {
   return Object.values(tokens)
     .filter((content) => vocab.has(content))
-    .map((content) => ({ id: vocab.get(content), content, special: true, lstrip: content === '<mask>' }));
+    .map((content) => ({ id: vocab.get(content), content, special: true }));
 }

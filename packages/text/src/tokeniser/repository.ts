@@ -42,8 +42,10 @@ export function repositoryTokeniser(files: Files): Tokeniser {
     if (!known.has(token.content) && known.add(token.content)) description.added_tokens.push(token);
 
   applyConfig(description, config);
-  return new Tokeniser(description, { padToken: tokenOf(config, 'pad'), cutsLeft: config.truncation_side === 'left' });
+  return new Tokeniser(description, { padToken: tokenOf(config, 'pad'), cutsLeft: config.truncation_side === 'left', isSentencePiece: isSiglip(config) });
 }
+
+const isSiglip = (config: Config): boolean => config.tokenizer_class === 'SiglipTokenizer';
 
 function tokenOf(config: Config, role: string): string | undefined {
   const token = config[`${role}_token`];
@@ -78,7 +80,7 @@ function applyConfig(description: Description, config: Config): void {
   if (normalizer?.type === 'BertNormalizer')
     override(normalizer, { lowercase, strip_accents, handle_chinese_chars: tokenize_chinese_chars });
   if (splitter?.type === 'ByteLevel') override(splitter, { add_prefix_space });
-  if (name === 'SiglipTokenizer') {
+  if (isSiglip(config)) {
     // It drops all ASCII punctuation, of which its tokenizer.json keeps three marks.
     const rest = { type: 'Replace', pattern: { Regex: '[/<>]' }, content: '' };
     description.normalizer = { type: 'Sequence', normalizers: [rest, normalizer] };

@@ -1,4 +1,5 @@
 import { Tokenizer } from '@huggingface/tokenizers';
+import { byGrapheme, byLongestMatch } from './character-map';
 import type { Description } from './description';
 
 export interface Encoded {
@@ -11,6 +12,15 @@ interface Settings {
   padToken?: string;
   /** A text that is too long loses its start, and not its end. */
   cutsLeft?: boolean;
+  /** In Python it runs on SentencePiece, and not on Hugging Face's tokenizers. */
+  isSentencePiece?: boolean;
+}
+
+/** One of the library's normalisers. */
+interface Normaliser {
+  charsmap?: string | null;
+  normalizers?: (Normaliser | null)[];
+  normalize(text: string): string;
 }
 
 const RARE_IDEOGRAPHS = /[\u{20000}-\u{2a6df}\u{2a700}-\u{2b81f}\u{2b920}-\u{2ceaf}\u{2f800}-\u{2fa1f}]/gu;
@@ -28,9 +38,14 @@ export class Tokeniser {
   readonly #addsSpecials: boolean;
   readonly #cutsLeft: boolean;
   readonly #hasSegments: boolean;
+  readonly #spellsBytes: boolean;
 
-  constructor(description: Description, { specialTokens = true, padToken, cutsLeft = false }: Settings) {
+  constructor(description: Description, settings: Settings) {
+    const { specialTokens = true, padToken, cutsLeft = false, isSentencePiece } = settings;
     this.#library = new Tokenizer(description, {});
+    useCharacterMaps(this.#library.normalizer, isSentencePiece ? byLongestMatch : byGrapheme);
+    // The library does this for BPE, but gives Unigram's unknown token.
+    this.#spellsBytes = description.model.byte_fallback === true;
     this.#normaliser = description.normalizer;
     this.#addsSpecials = specialTokens;
     this.#cutsLeft = cutsLeft;
@@ -72,7 +87,15 @@ export class Tokeniser {
     // Here the library departs from the Rust original: it misses ideographs past U+FFFF, and writes a final sigma.
     if (type === 'BertNormalizer' && handle_chinese_chars) text = text.replace(RARE_IDEOGRAPHS, ' $& ');
     if (type === 'BertNormalizer' && lowercase) text = text.replaceAll('Σ', 'σ');
-    return this.#library.tokenize(text, { add_special_tokens: false });
+    const tokens: string[] = this.#library.tokenize(text, { add_special_tokens: false });
+    return this.#spellsBytes ? tokens.flatMap((token) => this.#orBytes(token)) : tokens;
+  }
+
+  #orBytes(token: string): string | string[] {
+    if (this.#idOf(token) !== undefined) return token;
+    const spell = (byte: number): string => `<0x${byte.toString(16).toUpperCase().padStart(2, '0')}>`;
+    const bytes = Array.from(new TextEncoder().encode(token), spell);
+    return bytes.every((byte) => this.#idOf(byte) !== undefined) ? bytes : token;
   }
 
   #join(first: string[], second: string[] | null): Encoded {
@@ -88,4 +111,9 @@ export class Tokeniser {
   #idOf(token: string): number | undefined {
     return this.#library.token_to_id(token);
   }
+}
+
+function useCharacterMaps(normaliser: Normaliser | null, apply: typeof byGrapheme): void {
+  if (normaliser?.charsmap) normaliser.normalize = apply(normaliser.charsmap);
+  for (const inner of normaliser?.normalizers ?? []) useCharacterMaps(inner, apply);
 }
