@@ -81,8 +81,9 @@ function applyConfig(description: Description, config: Config): void {
     override(normalizer, { lowercase, strip_accents, handle_chinese_chars: tokenize_chinese_chars });
   if (splitter?.type === 'ByteLevel') override(splitter, { add_prefix_space });
   if (isSiglip(config)) {
-    // It drops all ASCII punctuation, of which its tokenizer.json keeps three marks.
-    const rest = { type: 'Replace', pattern: { Regex: '[/<>]' }, content: '' };
-    description.normalizer = { type: 'Sequence', normalizers: [rest, normalizer] };
+    // Unlike its tokenizer.json, it drops all ASCII punctuation, writes no final sigma and leaves no space at the end.
+    const replace = (Regex: string, content: string) => ({ type: 'Replace', pattern: { Regex }, content });
+    const normalizers = [replace('[/<>]', ''), replace('Σ', 'σ'), normalizer, { type: 'Strip', strip_right: true }];
+    description.normalizer = { type: 'Sequence', normalizers };
   }
 }

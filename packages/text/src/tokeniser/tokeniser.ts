@@ -39,6 +39,7 @@ export class Tokeniser {
   readonly #cutsLeft: boolean;
   readonly #hasSegments: boolean;
   readonly #spellsBytes: boolean;
+  readonly #splitsAtSpaces: boolean;
 
   constructor(description: Description, settings: Settings) {
     const { specialTokens = true, padToken, cutsLeft = false, isSentencePiece } = settings;
@@ -47,6 +48,7 @@ export class Tokeniser {
     // The library does this for BPE, but gives Unigram's unknown token.
     this.#spellsBytes = description.model.byte_fallback === true;
     this.#normaliser = description.normalizer;
+    this.#splitsAtSpaces = JSON.stringify(description.pre_tokenizer).includes('WhitespaceSplit');
     this.#addsSpecials = specialTokens;
     this.#cutsLeft = cutsLeft;
     // The library numbers RoBERTa's second text 1, for which the model has no embedding.
@@ -87,6 +89,8 @@ export class Tokeniser {
     // Here the library departs from the Rust original: it misses ideographs past U+FFFF, and writes a final sigma.
     if (type === 'BertNormalizer' && handle_chinese_chars) text = text.replace(RARE_IDEOGRAPHS, ' $& ');
     if (type === 'BertNormalizer' && lowercase) text = text.replaceAll('Σ', 'σ');
+    // Unicode counts this as a space, and JavaScript does not.
+    if (this.#splitsAtSpaces) text = text.replaceAll('\u0085', ' ');
     const tokens: string[] = this.#library.tokenize(text, { add_special_tokens: false });
     return this.#spellsBytes ? tokens.flatMap((token) => this.#orBytes(token)) : tokens;
   }
