@@ -81,9 +81,9 @@ function applyConfig(description: Description, config: Config): void {
     override(normalizer, { lowercase, strip_accents, handle_chinese_chars: tokenize_chinese_chars });
   if (splitter?.type === 'ByteLevel') override(splitter, { add_prefix_space });
   if (isSiglip(config)) {
-    // Unlike its tokenizer.json, it drops all ASCII punctuation, writes no final sigma and leaves no space at the end.
-    const replace = (Regex: string, content: string) => ({ type: 'Replace', pattern: { Regex }, content });
-    const normalizers = [replace('[/<>]', ''), replace('Σ', 'σ'), normalizer, { type: 'Strip', strip_right: true }];
+    // Unlike its tokenizer.json, it drops all ASCII punctuation, and leaves no space at the end.
+    const dropRest = { type: 'Replace', pattern: { Regex: '[/<>]' }, content: '' };
+    const normalizers = [{ type: 'Lowercase' }, dropRest, normalizer, { type: 'Strip', strip_right: true }];
     description.normalizer = { type: 'Sequence', normalizers };
   }
 }
