@@ -1,7 +1,7 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { DATA, needs, ROOT, SFACE, YUNET } from '../../support/paths';
+import { DATA, groupPhoto, LANDSCAPE, needs, ROOT, SFACE, YUNET } from '../../support/paths';
 import { scratchFolder } from '../../support/scratch';
 import { startServer } from '../../support/serve';
 import { openRecipe, startHub } from './recipe';
@@ -39,6 +39,26 @@ test('sort a photo folder by person', async (context) => {
   await expectAsPrinted(sessions[0]);
   const sorted = readdirSync(join(folder, 'sorted')).map((name) => readdirSync(join(folder, 'sorted', name)).join());
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
+});
+
+const orSkip = (context) => (error) => {
+  if (error.message.includes('download-failed')) context.skip('needs the hub');
+  throw error;
+};
+
+test.for(['embed-text', 'classify-text', 'rerank'])('%s', async (name, context) => {
+  await expectAsPrinted(openRecipe(name, scratchFolder(context)).sessions[0]).catch(orSkip(context));
+});
+
+test('search photos by words or by example', { timeout: 600_000 }, async (context) => {
+  needs(context, 'data');
+  const given = {
+    'photos/alps.jpg': LANDSCAPE,
+    'photos/party.jpg': groupPhoto(1),
+    'photos/crew.jpg': CREW,
+    'other-crew.jpg': crews('groups/sts-106.jpg'),
+  };
+  await expectAsPrinted(openRecipe('search-photos', scratchFolder(context), { given }).sessions[0]).catch(orSkip(context));
 });
 
 test('run your own model', async (context) => {
