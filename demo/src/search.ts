@@ -19,7 +19,8 @@ const report = (error: Error): void => say(error.message);
 /** Loads a model on its first use, and again after a failure. */
 function lazily<T>(create: (options: PipelineOptions) => Promise<T>): () => Promise<T> {
   let loaded: Promise<T> | undefined;
-  const onProgress: PipelineOptions['onProgress'] = ({ loaded }) => say(`Loading the model: ${Math.round(loaded / 1e6)} MB`);
+  const onProgress: PipelineOptions['onProgress'] = ({ loaded }) =>
+    say(`Loading the model: ${Math.round(loaded / 1e6)} MB`);
   return () => {
     loaded ??= readSettings().then(({ mirror }) => create({ mirror, onProgress }));
     loaded.catch(() => (loaded = undefined));
@@ -55,7 +56,12 @@ async function add(files: File[]): Promise<void> {
     });
     if (result) index.add(photos.push({ name: file.name, url: URL.createObjectURL(file) }) - 1, result.embedding);
   }
-  show(index.ids().slice(-MAX_SHOWN).map((id) => ({ id })));
+  show(
+    index
+      .ids()
+      .slice(-MAX_SHOWN)
+      .map((id) => ({ id })),
+  );
   say(`${counted(index.size, 'photo')}. Type some words, or click a photo to find others like it.${skipped}`);
 }
 

@@ -35,12 +35,20 @@ test('the demo finds photos by words and by example', async ({ page, context }, 
   await context.route('https://huggingface.co/**', (route) => {
     const name = route.request().url().split('/').at(-1);
     const headers = { 'access-control-allow-origin': '*' };
-    return route.fulfill(name in CHECKPOINT ? { headers, body: readFileSync(join(embedder, name)) } : { headers, status: 404 });
+    return route.fulfill(
+      name in CHECKPOINT ? { headers, body: readFileSync(join(embedder, name)) } : { headers, status: 404 },
+    );
   });
 
-  const paint = (background) => sharp({ create: { width: 40, height: 30, channels: 3, background } }).png().toBuffer();
+  const paint = (background) =>
+    sharp({ create: { width: 40, height: 30, channels: 3, background } })
+      .png()
+      .toBuffer();
   const pictures = await Promise.all(COLOURS.map(paint));
-  const photos = await embeddingsInNode(embedImage({ embedder }), pictures.map((image) => ({ image })));
+  const photos = await embeddingsInNode(
+    embedImage({ embedder }),
+    pictures.map((image) => ({ image })),
+  );
   const [words] = await embeddingsInNode(embedText({ embedder }), [{ text: 'red sky' }]);
   const nearestTo = (query) =>
     COLOURS.map((colour, index) => ({ name: `<${colour}>.png`, score: cosine(query, photos[index]) }))
@@ -52,7 +60,9 @@ test('the demo finds photos by words and by example', async ({ page, context }, 
     await page.goto(demo.address);
     await page.getByRole('link', { name: 'Search your photos' }).click();
     const files = pictures.map((buffer, index) => ({ name: `<${COLOURS[index]}>.png`, mimeType: 'image/png', buffer }));
-    await page.getByLabel('Photos').setInputFiles([...files, { name: 'bad.png', mimeType: 'image/png', buffer: Buffer.from('no') }]);
+    await page
+      .getByLabel('Photos')
+      .setInputFiles([...files, { name: 'bad.png', mimeType: 'image/png', buffer: Buffer.from('no') }]);
     await expect(page.getByRole('status')).toContainText(/^4 photos.*Skipped bad\.png/, { timeout: 60_000 });
 
     const cards = page.locator('#photos button');

@@ -117,9 +117,16 @@ test('batches hold every text once, with little padding and a bounded size', () 
     for (const batch of batches) {
       const padded = batch.length * Math.max(...batch.map(({ length }) => length));
       const tokens = batch.reduce((sum, { length }) => sum + length, 0);
-      expect([batch[0].length * batch.length, padded <= 2048, tokens >= 0.95 * padded - 12]).toEqual([padded, true, true]);
+      expect([batch[0].length * batch.length, padded <= 2048, tokens >= 0.95 * padded - 12]).toEqual([
+        padded,
+        true,
+        true,
+      ]);
     }
   };
-  fc.assert(fc.property(fc.array(fc.integer({ min: 2, max: 512 }), { maxLength: 200, size: 'max' }), holds), { seed: 1, numRuns: 30 });
+  fc.assert(fc.property(fc.array(fc.integer({ min: 2, max: 512 }), { maxLength: 200, size: 'max' }), holds), {
+    seed: 1,
+    numRuns: 30,
+  });
   expect(batchByLength(Array(100).fill({ length: 16 }), true)).toHaveLength(1);
 });

@@ -58,7 +58,9 @@ test('search photos by words or by example', { timeout: 600_000 }, async (contex
     'photos/crew.jpg': CREW,
     'other-crew.jpg': crews('groups/sts-106.jpg'),
   };
-  await expectAsPrinted(openRecipe('search-photos', scratchFolder(context), { given }).sessions[0]).catch(orSkip(context));
+  await expectAsPrinted(openRecipe('search-photos', scratchFolder(context), { given }).sessions[0]).catch(
+    orSkip(context),
+  );
 });
 
 test('run your own model', async (context) => {

@@ -15,7 +15,9 @@ beforeEach((context) => needs(context, 'slow'));
 
 const { query, texts } = recorded;
 const LEAST_COSINE = 0.99999;
-const LABELS = recorded.labels.map((row) => row.map(({ label, score }) => ({ label, score: expect.closeTo(score, 4) })));
+const LABELS = recorded.labels.map((row) =>
+  row.map(({ label, score }) => ({ label, score: expect.closeTo(score, 4) })),
+);
 const SCORES = recorded.scores.map((score) => expect.closeTo(score, 3));
 
 async function create(context, config, options = {}) {

@@ -1,7 +1,9 @@
 import { cosine } from '../vision/tools';
 import recorded from './recorded.json' with { type: 'json' };
 
-const EMBEDDINGS = recorded.embeddings.map((row) => new Float32Array(new Uint8Array(Buffer.from(row, 'base64')).buffer));
+const EMBEDDINGS = recorded.embeddings.map(
+  (row) => new Float32Array(new Uint8Array(Buffer.from(row, 'base64')).buffer),
+);
 
 /** The least cosine of these embeddings with those of sentence-transformers for the first texts. */
 export const agreement = (embeddings) =>

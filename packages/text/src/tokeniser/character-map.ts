@@ -43,7 +43,8 @@ export function byGrapheme(base64: string): (text: string) => string {
     const bytes = encoder.encode(text);
     return bytes.length > MAX_GRAPHEME_BYTES ? undefined : matchesAt(bytes, 0)[0]?.replacement;
   };
-  return (text) => text.replace(GRAPHEME, (whole) => replace(whole) ?? whole.replace(/./gsu, (one) => replace(one) ?? one));
+  return (text) =>
+    text.replace(GRAPHEME, (whole) => replace(whole) ?? whole.replace(/./gsu, (one) => replace(one) ?? one));
 }
 
 /** As SentencePiece itself applies it: the longest match at each place. */

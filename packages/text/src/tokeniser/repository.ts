@@ -42,7 +42,11 @@ export function repositoryTokeniser(files: Files): Tokeniser {
     if (!known.has(token.content) && known.add(token.content)) description.added_tokens.push(token);
 
   applyConfig(description, config);
-  return new Tokeniser(description, { padToken: tokenOf(config, 'pad'), cutsLeft: config.truncation_side === 'left', isSentencePiece: isSiglip(config) });
+  return new Tokeniser(description, {
+    padToken: tokenOf(config, 'pad'),
+    cutsLeft: config.truncation_side === 'left',
+    isSentencePiece: isSiglip(config),
+  });
 }
 
 const isSiglip = (config: Config): boolean => config.tokenizer_class === 'SiglipTokenizer';
