@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
 import { buildHash } from './scripts/build-hash.ts';
@@ -68,6 +69,24 @@ const portable = {
 
 const DRAW = 'packages/vision/src/draw/public.ts';
 
+/** The assets that reading and compiling a text model takes. Apart, each would bring its own copy of what they share. */
+const FOR_TEXT =
+  /^(text-steps|formats-(architectures-read|metadata(-text)?)|compiler-(program-operators|schedule-(lower-full|expand)|wasm-emit-further))$/;
+
+/** The default worker with other packs, for a page's pipelines of text alone. */
+const textWorker: UserConfig = {
+  ...forPages,
+  entry: { 'text-worker': 'packages/web/src/worker/default-worker.ts' },
+  alias: { '@inferloom/packs/index': resolve('packages/packs/src/text-worker.ts') },
+  outDir: 'dist/web',
+  define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
+  minify: true,
+  plugins: [collectBundled, keepCached, fetchOnDemand(assets, FOR_TEXT), bundlerHints],
+  outputOptions: {
+    codeSplitting: { groups: [{ name: 'text-runtime', test: (id) => !id.endsWith('default-worker.ts') }] },
+  },
+};
+
 export default defineConfig([
   {
     ...forPages,
@@ -93,6 +112,7 @@ export default defineConfig([
     minify: true,
     plugins: [collectBundled, fetchOnDemand(assets), bundlerHints],
   },
+  textWorker,
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   {

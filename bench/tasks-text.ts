@@ -7,6 +7,10 @@ const ORIGINAL = ['sentence-transformers/all-MiniLM-L6-v2', '1110a243fdf4706b3f4
 const CONFIGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 const CHECKPOINT = ['model.safetensors', 'modules.json', 'sentence_bert_config.json', '1_Pooling/config.json'];
 
+/** The URL of a file of the export, or else of the checkpoint's folder. */
+export const miniLm = async (file?: string): Promise<string> =>
+  file ? (await fromHub(...EXPORT, [...CONFIGS, file])) + file : fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]);
+
 const WORDS = (
   'The ferry leaves the harbour at nine if the wind drops, and reaches the island before the market opens. ' +
   'Passengers with bicycles board first, while the crew checks every ticket against a printed list. In winter ' +
@@ -39,8 +43,8 @@ export const TEXT_TASKS: Task[] = Object.entries(WEIGHTS).flatMap(([name, { file
     peer: 'transformers.js',
     script: 'tasks-text-page.js',
     async prepare() {
-      const exported = (await fromHub(...EXPORT, [...CONFIGS, file])) + file;
-      const embedder = isOriginal ? await fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]) : exported;
+      const exported = await miniLm(file);
+      const embedder = isOriginal ? await miniLm() : exported;
       return { embedder, isList: inputs === BATCHES, repository: EXPORT[0], dtype, transformers: transformersFiles() };
     },
     inputs,

@@ -14,9 +14,9 @@ function assetNameOf(module: string): string {
 /**
  * For the page's build. Turns each `import('…')` of one of our modules into an import of `dist/assets/NAME.js` by URL,
  * and adds the module to `assets` under that name. A bundler that makes one file of a worker folds a plain `import()`
- * into it, but only copies a file that a URL names.
+ * into it, but only copies a file that a URL names. The modules whose names match `inlined` are left as plain imports.
  */
-export function fetchOnDemand(assets: Map<string, string>): Rolldown.Plugin {
+export function fetchOnDemand(assets: Map<string, string>, inlined?: RegExp): Rolldown.Plugin {
   return {
     name: 'fetch-on-demand',
     transform: {
@@ -31,6 +31,7 @@ export function fetchOnDemand(assets: Map<string, string>): Rolldown.Plugin {
           const module = (await this.resolve(specifier, importer))?.id;
           if (!module?.endsWith('.ts')) continue;
           const name = assetNameOf(module);
+          if (inlined?.test(name)) continue;
           if ((assets.get(name) ?? module) !== module)
             this.error(`${module} and ${assets.get(name)} are both ${name}.js.`);
           assets.set(name, module);

@@ -1,4 +1,4 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
 import { createPipeline } from 'inferloom';
@@ -6,19 +6,11 @@ import { embedText } from 'inferloom/text';
 import { embedImage } from 'inferloom/vision';
 import sharp from 'sharp';
 import { serveDemo } from '../../demo/test/drive';
-import { filesOf, variantNamed } from '../oracles/architectures/tiny';
+import { writeCheckpoint } from '../oracles/text/tiny';
 import { cosine } from '../oracles/vision/tools';
 import { lacking } from '../support/paths';
 
-/** A SigLIP of random weights stands in for the hub's. */
-const CHECKPOINT = {
-  ...filesOf(variantNamed("SigLIP's text tower")),
-  'vocab.txt': ['[PAD]', '[UNK]', '[CLS]', '[SEP]', 'red', 'sky'].join('\n'),
-  'preprocessor_config.json': JSON.stringify({
-    image_processor_type: 'SiglipImageProcessor',
-    size: { width: 28, height: 28 },
-  }),
-};
+const PROCESSOR = { image_processor_type: 'SiglipImageProcessor', size: { width: 28, height: 28 } };
 const COLOURS = ['red', 'green', 'blue', 'white'];
 
 async function embeddingsInNode(config, inputs) {
@@ -30,14 +22,12 @@ async function embeddingsInNode(config, inputs) {
 test('the demo finds photos by words and by example', async ({ page, context }, info) => {
   test.skip(Boolean(lacking('slow')), lacking('slow'));
   const embedder = info.outputPath('siglip');
-  mkdirSync(embedder, { recursive: true });
-  for (const [name, content] of Object.entries(CHECKPOINT)) writeFileSync(join(embedder, name), content);
+  // A SigLIP of random weights stands in for the hub's.
+  writeCheckpoint("SigLIP's text tower", embedder, { 'preprocessor_config.json': JSON.stringify(PROCESSOR) });
   await context.route('https://huggingface.co/**', (route) => {
-    const name = route.request().url().split('/').at(-1);
+    const path = join(embedder, route.request().url().split('/').at(-1));
     const headers = { 'access-control-allow-origin': '*' };
-    return route.fulfill(
-      name in CHECKPOINT ? { headers, body: readFileSync(join(embedder, name)) } : { headers, status: 404 },
-    );
+    return route.fulfill(existsSync(path) ? { headers, path } : { headers, status: 404 });
   });
 
   const paint = (background) =>

@@ -26,12 +26,12 @@ export const SHIPPED = {
 export async function measureDownload(page, server, path: string, models: Record<string, string>, job = 'countFaces') {
   const before = server.requests.length;
   await page.goto(server.origin + path);
-  const faces = await page.evaluate(([name, given]) => window[name](given), [job, models]);
+  const result = await page.evaluate(([name, given]) => window[name](given), [job, models]);
   // A helper thread may still be loading. It sets its listener once its modules have run.
   for (const helper of page.workers().filter((worker) => worker.url().includes('helper-thread')))
     await until(() => helper.evaluate(() => self.onmessage !== null));
-  const paths = new Set<string>(server.requests.slice(before).filter((url) => !url.startsWith('/fixtures/')));
+  const paths = new Set<string>(server.requests.slice(before).filter((url) => !/^\/fixtures\/|\/models\//.test(url)));
   const files: Record<string, number> = {};
   for (const url of paths) files[url] = gzipSync(await (await fetch(server.origin + url)).arrayBuffer()).length;
-  return { faces, files, bytes: Object.values(files).reduce((sum, size) => sum + size, 0) };
+  return { result, files, bytes: Object.values(files).reduce((sum, size) => sum + size, 0) };
 }

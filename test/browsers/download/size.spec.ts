@@ -1,6 +1,8 @@
+import { join } from 'node:path';
+import { writeCheckpoint } from '../../oracles/text/tiny';
 import { expect, test } from '@playwright/test';
 import { FACE_MODELS } from '../../support/fixtures';
-import { lacking } from '../../support/paths';
+import { FIXTURES, lacking } from '../../support/paths';
 import { startServer } from '../../support/server';
 import { BUDGET_BYTES, measureDownload, SHIPPED } from './measure';
 
@@ -10,11 +12,22 @@ for (const [way, ship] of Object.entries(SHIPPED)) {
     // BlazeFace would bring TensorFlow.js, so without YuNet that engine is left out of the sum.
     const isCounted = (url) => !(lacking('data') && url.includes('tfjs'));
     const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${FACE_MODELS.embedder}` };
-    const { faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
+    const { result: faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
     expect(faces).toBe(3);
     expect(Object.keys(files)).toContainEqual(expect.stringContaining('default-worker'));
     const counted = Object.entries(files).filter(([url]) => isCounted(url));
     const bytes = counted.reduce((sum, [, size]) => sum + size, 0);
     expect(bytes, JSON.stringify(files, null, 2)).toBeLessThanOrEqual(BUDGET_BYTES);
+  });
+
+  test(`text embedding downloads at most 200 kB ${way}`, async ({ page }) => {
+    const server = await startServer({ isolated: true });
+    writeCheckpoint('BERT', join(FIXTURES, 'tiny-bert'));
+    const models = { embedder: '/fixtures/tiny-bert/' };
+    const measured = measureDownload(page, server, await ship(), models, 'embedText');
+    const { result, files, bytes } = await measured.finally(server.close);
+    expect(result).toBe(16);
+    expect(Object.keys(files)).not.toContainEqual(expect.stringContaining('default-worker'));
+    expect(bytes, JSON.stringify(files, null, 2)).toBeLessThanOrEqual(200_000);
   });
 }

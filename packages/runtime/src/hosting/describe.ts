@@ -47,10 +47,15 @@ export function partsOf(pipeline: WorkerPipeline): Promise<Map<string, PlanNode>
 export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   const { plan, states, models } = pipeline.loaded;
   const { backend, notices } = pipeline.report();
+  // A tokeniser is large, so a client is sent it only for a step that reads it and does not run the model.
+  const isTextRead = (name: string): boolean =>
+    stepsOf(plan).some(({ step, models: named }) =>
+      Object.entries(step.models ?? {}).some(([option, needs]) => named[option] === name && needs.text && needs.infoOnly),
+    );
   const infos = [...models].map(async ([name, model]) => {
     const { inputs, outputs, labels, preprocessing, postprocessing, text, takesRawPixels, identity, fingerprint } =
       model;
-    const usage = { labels, preprocessing, postprocessing, text, takesRawPixels };
+    const usage = { labels, preprocessing, postprocessing, text: isTextRead(name) ? text : undefined, takesRawPixels };
     const { prepared, platform } = pipeline;
     const { info: source } = await sourceOf(plan.models[name] as PlannedModel, prepared.baseOf(name), platform.store);
     return [name, { name, inputs, outputs, ...usage, identity, fingerprint, source } as HostedModel];

@@ -1,4 +1,5 @@
-import { type AnyStep, BASE_KINDS, failure, findUnknownKind, isRecord, quoted } from '@inferloom/core';
+import { type AnyStep, BASE_KINDS, failure, findUnknownKind, quoted } from '@inferloom/core';
+import { namesUsed } from '@inferloom/core/config/names-used';
 import type { Pack } from './pack';
 
 /** The steps of the packs, with those lazy ones whose prefix `isWanted`. */
@@ -29,18 +30,6 @@ export async function stepsFor(
   const needed = await loadSteps(packs, (prefix) => missing.some((name) => name.startsWith(prefix)), base);
   // The user's steps come last, so one of theirs keeps its name when a later release builds in the same.
   return [...(missing.every((name) => isIn(needed, name)) ? needed : await allStepsOf(packs)), ...own];
-}
-
-/** The config is not checked yet: it may be of any shape or depth, and may hold itself. */
-function namesUsed(config: unknown): Set<string> {
-  const names = new Set<string>();
-  const nodes = new Set([config]);
-  for (const node of nodes) {
-    if (!isRecord(node)) continue;
-    if (typeof node.use === 'string') names.add(node.use);
-    if (isRecord(node.steps)) for (const inner of Object.values(node.steps)) nodes.add(inner);
-  }
-  return names;
 }
 
 function checkOwnSteps(own: readonly AnyStep[]): void {

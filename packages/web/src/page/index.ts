@@ -1,4 +1,5 @@
 import type { Image } from '@inferloom/core';
+import { isTextOnly } from '@inferloom/packs/text-only';
 import type { PackOptions } from '@inferloom/packs/types';
 import type { BaseOptions, CreatePipeline } from '@inferloom/runtime/api';
 import { openPipeline } from '@inferloom/runtime/handle/open-pipeline';
@@ -38,9 +39,10 @@ export interface PipelineOptions extends BaseOptions<'webgpu' | 'wasm'>, PackOpt
 
 // Bundlers follow exactly this form.
 const startOwnWorker = (): Worker => new Worker(new URL('./default-worker.js', import.meta.url), { type: 'module' });
+const startTextWorker = (): Worker => new Worker(new URL('./text-worker.js', import.meta.url), { type: 'module' });
 
 /** Checks a config, starts a worker and loads the models in it. */
-export const createPipeline = (async (config: unknown, { worker = startOwnWorker, ...options }: PipelineOptions = {}) =>
+export const createPipeline = (async (config: unknown, { worker = isTextOnly(config) ? startTextWorker : startOwnWorker, ...options }: PipelineOptions = {}) =>
   openPipeline(config, options, {
     base: globalThis.document?.baseURI ?? globalThis.location?.href,
     modules: [],
