@@ -18,7 +18,8 @@ test('no two built-in steps have the same name', async () => {
 });
 
 test('the text worker has every step that a page sends to it, and runs the text presets', async () => {
-  const sent = async (packs) => (await allStepsOf(packs)).map(({ name }) => name).filter((name) => IN_TEXT_WORKER.test(name));
+  const sent = async (packs) =>
+    (await allStepsOf(packs)).map(({ name }) => name).filter((name) => IN_TEXT_WORKER.test(name));
   expect((await sent(textPacks())).sort()).toEqual((await sent(builtInPacks())).sort());
   const mixed = { steps: { ...embedText().steps, group: { steps: { crop: { use: 'image.crop' } } } } };
   const configs = [embedText(), classifyText({ list: true }), rerank(), mixed, { steps: {} }, 'embed.yaml', null];

@@ -1,6 +1,6 @@
 import { join } from 'node:path';
-import { writeCheckpoint } from '../../oracles/text/tiny';
 import { expect, test } from '@playwright/test';
+import { writeCheckpoint } from '../../oracles/text/tiny';
 import { FACE_MODELS } from '../../support/fixtures';
 import { FIXTURES, lacking } from '../../support/paths';
 import { startServer } from '../../support/server';

@@ -11,4 +11,3 @@ export function namesUsed(config: unknown): Set<string> {
   }
   return names;
 }
-

@@ -50,7 +50,9 @@ export async function describe(pipeline: WorkerPipeline): Promise<Description> {
   // A tokeniser is large, so a client is sent it only for a step that reads it and does not run the model.
   const isTextRead = (name: string): boolean =>
     stepsOf(plan).some(({ step, models: named }) =>
-      Object.entries(step.models ?? {}).some(([option, needs]) => named[option] === name && needs.text && needs.infoOnly),
+      Object.entries(step.models ?? {}).some(
+        ([option, needs]) => named[option] === name && needs.text && needs.infoOnly,
+      ),
     );
   const infos = [...models].map(async ([name, model]) => {
     const { inputs, outputs, labels, preprocessing, postprocessing, text, takesRawPixels, identity, fingerprint } =

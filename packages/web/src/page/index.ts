@@ -42,7 +42,10 @@ const startOwnWorker = (): Worker => new Worker(new URL('./default-worker.js', i
 const startTextWorker = (): Worker => new Worker(new URL('./text-worker.js', import.meta.url), { type: 'module' });
 
 /** Checks a config, starts a worker and loads the models in it. */
-export const createPipeline = (async (config: unknown, { worker = isTextOnly(config) ? startTextWorker : startOwnWorker, ...options }: PipelineOptions = {}) =>
+export const createPipeline = (async (
+  config: unknown,
+  { worker = isTextOnly(config) ? startTextWorker : startOwnWorker, ...options }: PipelineOptions = {},
+) =>
   openPipeline(config, options, {
     base: globalThis.document?.baseURI ?? globalThis.location?.href,
     modules: [],
