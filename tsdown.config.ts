@@ -73,15 +73,19 @@ const DRAW = 'packages/vision/src/draw/public.ts';
 const FOR_TEXT =
   /^(text-steps|formats-(architectures-read|metadata(-text)?)|compiler-(program-operators|schedule-(lower-full|expand)|wasm-emit-further))$/;
 
+const withTextPacks = {
+  name: 'with-text-packs',
+  resolveId: (id: string) => (id === '@inferloom/packs/index' ? resolve('packages/packs/src/text-worker.ts') : null),
+};
+
 /** The default worker with other packs, for a page's pipelines of text alone. */
 const textWorker: UserConfig = {
   ...forPages,
   entry: { 'text-worker': 'packages/web/src/worker/default-worker.ts' },
-  alias: { '@inferloom/packs/index': resolve('packages/packs/src/text-worker.ts') },
   outDir: 'dist/web',
   define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
   minify: true,
-  plugins: [collectBundled, keepCached, fetchOnDemand(assets, FOR_TEXT), bundlerHints],
+  plugins: [withTextPacks, collectBundled, keepCached, fetchOnDemand(assets, FOR_TEXT), bundlerHints],
   outputOptions: {
     codeSplitting: { groups: [{ name: 'text-runtime', test: (id) => !id.endsWith('default-worker.ts') }] },
   },

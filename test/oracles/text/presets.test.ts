@@ -62,9 +62,7 @@ test("the command embeds a table's column and a text file", async (context) => {
   context.onTestFinished(() => rmSync(folder, { recursive: true }));
   const [rows, file] = [await run('embed-text notes.csv'), await run('embed-text note.txt --json')];
   if (rows.stderr.includes('(download-failed)')) context.skip(`needs the hub: ${rows.stderr}`);
-  const embeddings = csvParse(rows.stdout).map((row) =>
-    Object.entries(row).flatMap(([column, cell]) => (column.startsWith('embedding') ? Number(cell) : [])),
-  );
+  const embeddings = csvParse(rows.stdout).map(({ embedding }) => JSON.parse(embedding));
   expect(embeddings.map(({ length }) => length)).toEqual(texts.map(() => 384));
   expect(agreement(embeddings)).toBeGreaterThan(LEAST_COSINE);
   expect(agreement([JSON.parse(file.stdout).outputs.embedding])).toBeGreaterThan(LEAST_COSINE);
