@@ -1,14 +1,11 @@
 import type { ModelConfig, ModelSource } from '@inferloom/core';
 import type { TypedConfig } from '@inferloom/core/builder';
 import { failure } from '@inferloom/core/errors';
+import type { Label } from '@inferloom/tensors/labels';
 import { classifyByWords } from './classify-by-words';
 import { definePreset, type PixelOptions, splitOptions } from './pixels';
 
-export interface Label {
-  label: string;
-  /** A probability. Over all classes they add up to 1, unless the model scores each class apart. */
-  score: number;
-}
+export type { Label };
 
 export interface ClassifyOptions extends PixelOptions {
   /** A classifier in any format that is read. The default is `microsoft/resnet-50`, or with `labels` SigLIP. */
