@@ -1,4 +1,7 @@
 // embedText against transformers.js, with all-MiniLM-L6-v2.
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT } from '../test/support/paths';
 import { fromHub, transformersFiles } from './tasks-files';
 import type { Task } from './tasks-race';
 
@@ -8,8 +11,13 @@ const CONFIGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 const CHECKPOINT = ['model.safetensors', 'modules.json', 'sentence_bert_config.json', '1_Pooling/config.json'];
 
 /** The URL of a file of the export, or else of the checkpoint's folder. */
-export const miniLm = async (file?: string): Promise<string> =>
-  file ? (await fromHub(...EXPORT, [...CONFIGS, file])) + file : fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]);
+export async function miniLm(file?: string): Promise<string> {
+  if (!file) return fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]);
+  const folder = await fromHub(...EXPORT, [...CONFIGS, file]);
+  // On a host that is not the hub, a model's tokeniser must lie beside it.
+  for (const name of CONFIGS) copyFileSync(join(ROOT, folder, name), join(ROOT, folder, 'onnx', name));
+  return folder + file;
+}
 
 const WORDS = (
   'The ferry leaves the harbour at nine if the wind drops, and reaches the island before the market opens. ' +

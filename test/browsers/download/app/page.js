@@ -1,6 +1,5 @@
 import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
-import { embedText } from 'inferloom/text';
 
 window.countFaces = async (models) => {
   const pipeline = await createPipeline(faces(), { models });
@@ -8,6 +7,8 @@ window.countFaces = async (models) => {
 };
 
 window.embedText = async (models) => {
+  // Imported here, so that it does not count towards the faces' download.
+  const { embedText } = await import('inferloom/text');
   const pipeline = await createPipeline(embedText(), { models });
   return (await pipeline.run({ text: 'One sentence.' })).embedding.length;
 };
