@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { defineConfig, type UserConfig } from 'tsdown';
 import manifest from './package.json' with { type: 'json' };
 import { buildHash } from './scripts/build-hash.ts';
@@ -79,6 +80,26 @@ const forWeb = {
 const compileHint = ({ name }: { name: string }): string =>
   /^(runtime|engine)$/.test(name) ? '//# allFunctionsCalledOnLoad' : '';
 
+/** The assets that reading and compiling a text model takes. Apart, each would bring its own copy of what they share. */
+const FOR_TEXT =
+  /^(text-steps|formats-(architectures-read|metadata(-text)?)|compiler-(program-operators|schedule-(lower-full|expand)|wasm-emit-further))$/;
+
+const withTextPacks = {
+  name: 'with-text-packs',
+  resolveId: (id: string) => (id === '@inferloom/packs/index' ? resolve('packages/packs/src/text-worker.ts') : null),
+};
+
+/** The default worker with other packs, for a page's pipelines of text alone. */
+const textWorker: UserConfig = {
+  ...forWeb,
+  entry: { 'text-worker': 'packages/web/src/worker/default-worker.ts' },
+  define: { INFERLOOM_BUILD: JSON.stringify(buildHash()) },
+  plugins: [withTextPacks, collectBundled, keepCached, fetchOnDemand(assets, FOR_TEXT), bundlerHints],
+  outputOptions: {
+    codeSplitting: { groups: [{ name: 'text-runtime', test: (id) => !id.endsWith('default-worker.ts') }] },
+  },
+};
+
 export default defineConfig([
   // Each file costs a worker's start a request, even from the cache, so these share no chunk with the page's entries.
   {
@@ -113,6 +134,7 @@ export default defineConfig([
     minify: true,
     plugins: [collectBundled, fetchOnDemand(assets), bundlerHints],
   },
+  textWorker,
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
   {

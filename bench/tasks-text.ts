@@ -1,4 +1,7 @@
 // embedText against transformers.js, with all-MiniLM-L6-v2.
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT } from '../test/support/paths';
 import { fromHub, transformersFiles } from './tasks-files';
 import type { Task } from './tasks-race';
 
@@ -6,6 +9,15 @@ const EXPORT = ['Xenova/all-MiniLM-L6-v2', '751bff37182d3f1213fa05d7196b954e230a
 const ORIGINAL = ['sentence-transformers/all-MiniLM-L6-v2', '1110a243fdf4706b3f48f1d95db1a4f5529b4d41'] as const;
 const CONFIGS = ['config.json', 'tokenizer.json', 'tokenizer_config.json'];
 const CHECKPOINT = ['model.safetensors', 'modules.json', 'sentence_bert_config.json', '1_Pooling/config.json'];
+
+/** The URL of a file of the export, or else of the checkpoint's folder. */
+export async function miniLm(file?: string): Promise<string> {
+  if (!file) return fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]);
+  const folder = await fromHub(...EXPORT, [...CONFIGS, file]);
+  // On a host that is not the hub, a model's tokeniser must lie beside it.
+  for (const name of CONFIGS) copyFileSync(join(ROOT, folder, name), join(ROOT, folder, 'onnx', name));
+  return folder + file;
+}
 
 const WORDS = (
   'The ferry leaves the harbour at nine if the wind drops, and reaches the island before the market opens. ' +
@@ -39,8 +51,8 @@ export const TEXT_TASKS: Task[] = Object.entries(WEIGHTS).flatMap(([name, { file
     peer: 'transformers.js',
     script: 'tasks-text-page.js',
     async prepare() {
-      const exported = (await fromHub(...EXPORT, [...CONFIGS, file])) + file;
-      const embedder = isOriginal ? await fromHub(...ORIGINAL, [...CONFIGS, ...CHECKPOINT]) : exported;
+      const exported = await miniLm(file);
+      const embedder = isOriginal ? await miniLm() : exported;
       return { embedder, isList: inputs === BATCHES, repository: EXPORT[0], dtype, transformers: transformersFiles() };
     },
     inputs,
