@@ -20,7 +20,7 @@ const inChromium = (backend: string, args: string[], ...more: string[]): Project
 });
 
 const ON_WEBGPU = [
-  'browsers/{gallery,offload,resident,webgpu}.spec.ts',
+  'browsers/{demo-race,gallery,offload,resident,webgpu}.spec.ts',
   'chaos/{buffers,page}.spec.ts',
   'compiler/test/{cases,webgpu/chromium}.spec.ts',
   'oracles/{dl4j,openvino}/*.spec.ts',

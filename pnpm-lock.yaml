@@ -219,6 +219,9 @@ importers:
       '@vladmandic/human':
         specifier: 3.3.6
         version: 3.3.6
+      inferloom:
+        specifier: link:..
+        version: link:..
 
   demo:
     devDependencies:

@@ -1,13 +1,7 @@
-import { fileURLToPath } from 'node:url';
 import { defaultExclude, defineConfig } from 'vitest/config';
+import { alias } from './scripts/aliases.js';
 import { leftOutOf } from './test/support/left-out.js';
 import { LongestFirst } from './test/support/longest-first.ts';
-import tsconfig from './tsconfig.base.json' with { type: 'json' };
-
-const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [path]]) => ({
-  find: new RegExp(`^${name.replace('*', '(.*)')}$`),
-  replacement: fileURLToPath(new URL(path, import.meta.url)).replace('*', '$1'),
-}));
 
 export default defineConfig({
   resolve: { alias },

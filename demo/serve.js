@@ -1,6 +1,7 @@
 // `npm run demo` builds the page and serves it on loopback.
 import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { alias } from '../scripts/aliases.js';
 import { root, setUp } from '../scripts/set-up.js';
 import { embeddingServer } from './server/embedding.js';
 import { readFlags, USAGE } from './server/flags.js';
@@ -20,6 +21,8 @@ async function serve() {
   // Vite may not have been installed until now.
   const { build, preview } = await import('vite');
   const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
+  // The race page is the benchmark's, which imports the sources, and ONNX Runtime on demand.
+  Object.assign(config, { resolve: { alias }, worker: { format: 'es' } });
   const pages = readdirSync(config.root).filter((name) => name.endsWith('.html'));
   const rolldownOptions = { input: pages.map((name) => join(config.root, name)) };
   if (flags.build) {

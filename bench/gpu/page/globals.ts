@@ -49,6 +49,9 @@ export function setPageGlobals(): void {
     location: { href: inArchive('').href },
     crossOriginIsolated: true,
     ImageBitmap: class {},
+    reportError(thrown: unknown) {
+      throw thrown;
+    },
   });
   // A file has no origin, so ONNX Runtime would import its threads' script from a blob, which Node cannot. It gets the
   // file's address back instead. Nothing else here fetches.
