@@ -52,7 +52,7 @@ export async function replayer(ort: typeof Ort, session: Ort.InferenceSession) {
     for (const [name, { data }] of Object.entries(feeds))
       device.queue.writeBuffer(slots[name]?.gpuBuffer as GPUBuffer, 0, data as Float32Array<ArrayBuffer>);
     const outputs = Object.entries(await session.run(slots));
-    const read = await Promise.all(outputs.map(async ([name, tensor]) => [name, { data: await tensor.getData() }]));
+    const read = await Promise.all(outputs.map(async ([name, tensor]) => [name, { data: await tensor.getData(true) }]));
     return Object.fromEntries(read);
   };
 }
