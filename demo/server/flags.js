@@ -3,7 +3,7 @@ import { isRemote } from './local-models.js';
 
 export const USAGE = `Usage: npm run demo -- [options]
 
-  --model NAME=SOURCE   replace the detector or the embedder with a path, URL or hf: name (repeatable)
+  --model NAME=SOURCE   replace the detector, embedder, objects or segmenter with a path, URL or hf: name (repeatable)
   --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
   --server URL          embed on this "inferloom serve", in place of the demo's own
   --port N              the first port to try (default: 4173)
@@ -19,8 +19,8 @@ const OPTIONS = {
 };
 
 function readModel(pair) {
-  const [, name, source] = /^(detector|embedder)=(.+)$/s.exec(pair) ?? [];
-  if (!source) throw new Error(`--model ${pair}: write detector=SOURCE or embedder=SOURCE.`);
+  const [, name, source] = /^(detector|embedder|objects|segmenter)=(.+)$/s.exec(pair) ?? [];
+  if (!source) throw new Error(`--model ${pair}: write detector=SOURCE, or the same for embedder, objects or segmenter.`);
   return [name, source];
 }
 

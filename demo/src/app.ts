@@ -50,10 +50,12 @@ export class App {
     startLoading();
     try {
       await old?.dispose();
-      const settings = await readSettings();
-      offerServer(Boolean(settings.server));
+      const { models, mirror, server } = await readSettings();
+      offerServer(Boolean(server));
       const pipeline = await loadPipeline(chosenPlace(), {
-        ...settings,
+        models,
+        mirror,
+        server,
         backend,
         signal,
         onProgress: showProgress,

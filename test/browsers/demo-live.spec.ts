@@ -1,0 +1,56 @@
+// The demo's pages for objects and for background blur, on a fake camera.
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { serveDemo } from '../../demo/test/drive';
+import { writeClip } from '../../demo/test/scenes';
+import { findChromium } from '../../scripts/chromium.js';
+import { FACE_MODELS } from '../support/fixtures';
+import { FIXTURES, lacking, ROOT, SELFIE } from '../support/paths';
+
+const CLIP = join(FIXTURES, 'live-camera.y4m');
+const SSD = join(ROOT, 'test/oracles/detectors/recorded/ssd-fast.tflite');
+/** A head that fills the middle of the frame, before a plain wall. */
+const SCENE = [{ who: 'ada', x: 320, y: 280, side: 400 }];
+
+const args = ['--use-fake-device-for-media-stream', `--use-file-for-fake-video-capture=${CLIP}`];
+test.use({ launchOptions: { executablePath: findChromium(), args }, permissions: ['camera'] });
+test.skip(Boolean(lacking('slow')), lacking('slow'));
+
+let demo: Awaited<ReturnType<typeof serveDemo>>;
+
+test.beforeAll(async () => {
+  await writeClip(CLIP, SCENE);
+  // With no models of its own, the first page would ask the hub for them.
+  const faces = Object.entries(FACE_MODELS).map(([name, file]) => `--model=${name}=${file}`);
+  const models = [...faces, `--model=objects=${SSD}`, `--model=segmenter=${SELFIE}`];
+  demo = await serveDemo('--server', process.env.PLAIN_ORIGIN, ...models);
+});
+test.afterAll(() => demo?.stop());
+
+async function follow(page, link) {
+  await page.goto(demo.address);
+  await page.getByRole('link', { name: link }).click();
+}
+
+const pixelsOf = (page, x, y, side = 1) =>
+  page
+    .locator('canvas')
+    .evaluate((canvas, area) => [...canvas.getContext('2d').getImageData(...area).data], [x, y, side, side]);
+
+test('objects get boxes and ids', async ({ page }) => {
+  await follow(page, 'Objects');
+  await expect(page.getByRole('status')).toHaveText(/^In view: (cat|dog|teddy bear) #1\b/, { timeout: 60_000 });
+  await expect(page.getByLabel('Your camera')).toBeVisible();
+  const alphas = (await pixelsOf(page, 220, 140, 200)).filter((_, at) => at % 4 === 3);
+  expect(new Set(alphas)).toContain(255);
+  expect(new Set(alphas)).toContain(0);
+});
+
+test('the background is replaced, and the face is not', async ({ page }) => {
+  await follow(page, 'Background blur');
+  await expect(page.getByRole('status')).toHaveText('The background is hidden.', { timeout: 60_000 });
+  await page.getByRole('combobox').selectOption('Green screen');
+  await expect.poll(() => pixelsOf(page, 10, 10)).toEqual([0, 0xb1, 0x40, 255]);
+  const [red, green] = await pixelsOf(page, 320, 280);
+  expect(red).toBeGreaterThan(green);
+});
