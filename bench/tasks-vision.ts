@@ -6,8 +6,8 @@ import { unzipSync } from 'fflate';
 import sharp, { type Sharp } from 'sharp';
 import { writeOnnx } from '../packages/formats/src/onnx/write';
 import { readModel } from '../packages/formats/src/read-model';
-import { filesOf } from './networks-models';
 import { groupPhoto, LANDSCAPE, PYTHON, ROOT } from '../test/support/paths';
+import { filesOf } from './networks-models';
 import { FOLDER, fromHub, transformersFiles } from './tasks-files';
 import type { Task } from './tasks-race';
 

@@ -12,7 +12,9 @@ export async function embeddingServer({ models, mirror }, cwd) {
   ]);
   const locate = (source) => (source === undefined || isRemote(source) ? source : resolve(cwd, source));
   const options = {
-    models: Object.fromEntries(models.filter(([name]) => name in faces().models).map(([name, source]) => [name, locate(source)])),
+    models: Object.fromEntries(
+      models.filter(([name]) => name in faces().models).map(([name, source]) => [name, locate(source)]),
+    ),
     mirror: locate(mirror),
   };
   const pipeline = { config: faces({ embedOn: 'server' }), options, offloadOnly: true, workers: 1 };

@@ -20,7 +20,8 @@ const OPTIONS = {
 
 function readModel(pair) {
   const [, name, source] = /^(detector|embedder|objects|segmenter)=(.+)$/s.exec(pair) ?? [];
-  if (!source) throw new Error(`--model ${pair}: write detector=SOURCE, or the same for embedder, objects or segmenter.`);
+  if (!source)
+    throw new Error(`--model ${pair}: write detector=SOURCE, or the same for embedder, objects or segmenter.`);
   return [name, source];
 }
 

@@ -20,7 +20,10 @@ function tinySiglip(folder) {
   const files = {
     ...filesOf(variantNamed("SigLIP's text tower")),
     'vocab.txt': ['[PAD]', '[UNK]', '[CLS]', '[SEP]', 'red', 'sky'].join('\n'),
-    'preprocessor_config.json': JSON.stringify({ image_processor_type: 'SiglipImageProcessor', size: { width: 28, height: 28 } }),
+    'preprocessor_config.json': JSON.stringify({
+      image_processor_type: 'SiglipImageProcessor',
+      size: { width: 28, height: 28 },
+    }),
   };
   mkdirSync(folder);
   for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), content);
@@ -55,7 +58,9 @@ test.for([
   const server = await startServer(['-c', name, '--workers=1', ...flags]);
   context.onTestFinished(() => server.stop());
   const request = { method: 'POST', headers: { 'Content-Type': 'image/png' }, body: readFileSync(image) };
-  expect(await (await fetch(`${server.url}/pipelines/${name}/run`, request)).json()).toMatchObject({ outputs: near(outputs) });
+  expect(await (await fetch(`${server.url}/pipelines/${name}/run`, request)).json()).toMatchObject({
+    outputs: near(outputs),
+  });
 
   const remote = await open(preset({ ...options, [model]: source, runOn: 'server' }), { server: { url: server.url } });
   expect(JSON.parse(toJson(await remote.run({ image })))).toEqual(near(outputs));
@@ -65,7 +70,9 @@ test.for([
 test('tracked objects keep their ids through a stream, and a frame without them', async () => {
   const pipeline = await open(detect({ detector: SSD, minScore: 0.6, track: true }));
   const image = recorded('tall.png');
-  const grey = await sharp({ create: { width: 512, height: 768, channels: 3, background: '#808080' } }).png().toBuffer();
+  const grey = await sharp({ create: { width: 512, height: 768, channels: 3, background: '#808080' } })
+    .png()
+    .toBuffer();
   const frames = [];
   for await (const { objects } of pipeline.stream([image, grey, image], { everyFrame: true })) frames.push(objects);
   expect(frames[0].map(({ id }) => id)).toEqual(frames[0].map((_, index) => index + 1));
