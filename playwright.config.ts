@@ -27,7 +27,7 @@ const ON_WEBGPU = [
 ];
 
 const ON_WASM = [
-  'browsers/{demo,demo-site,hosts,page,video}.spec.ts',
+  'browsers/{demo,demo-live,demo-site,hosts,page,video}.spec.ts',
   'browsers/*/*.spec.ts',
   'conformance/{pictures,released}/*.spec.ts',
   '{install,oracles}/**/*.spec.ts',

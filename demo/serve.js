@@ -1,4 +1,5 @@
 // `npm run demo` builds the page and serves it on loopback.
+import { readdirSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { root, setUp } from '../scripts/set-up.js';
 import { embeddingServer } from './server/embedding.js';
@@ -19,13 +20,15 @@ async function serve() {
   // Vite may not have been installed until now.
   const { build, preview } = await import('vite');
   const config = { root: join(root, 'demo'), base: './', appType: 'mpa', configFile: false, logLevel: 'warn' };
+  const pages = readdirSync(config.root).filter((name) => name.endsWith('.html'));
+  const rolldownOptions = { input: pages.map((name) => join(config.root, name)) };
   if (flags.build) {
     const outDir = resolve(cwd, flags.build);
-    await build({ ...config, build: { outDir, emptyOutDir: false } });
+    await build({ ...config, build: { outDir, emptyOutDir: false, rolldownOptions } });
     await completeSite(outDir, shared, flags);
     return console.log(`The site is in ${outDir}`);
   }
-  await build(config);
+  await build({ ...config, build: { rolldownOptions } });
   const server = await preview({
     ...config,
     plugins,

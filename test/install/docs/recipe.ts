@@ -3,7 +3,7 @@ import { cpSync, createReadStream, mkdirSync, symlinkSync, writeFileSync } from 
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { run } from '../../support/commands';
-import { CLI, ROOT, SFACE, YUNET } from '../../support/paths';
+import { CLI, MODEL_CACHE, ROOT, SFACE, YUNET } from '../../support/paths';
 import { BLOCKS } from './blocks';
 
 /** Stands in for the hub on loopback, so that a recipe's code runs unchanged. The presets check both files' hashes. */
@@ -22,6 +22,7 @@ export async function startHub() {
 /**
  * Makes `folder` the project of someone who follows a recipe: it gets the package, each block of the page whose
  * first line names a file, and copies of `given`. `edit` changes the page's text, as for a port that may be taken.
+ * Without a `hub`, models come from the real one, through the tests' cache.
  */
 export function openRecipe(name, folder, { given = {}, hub = undefined, edit = (code) => code } = {}) {
   const blocks = BLOCKS.filter(({ place }) => place.startsWith(`docs/recipes/${name}.md:`));
@@ -35,7 +36,8 @@ export function openRecipe(name, folder, { given = {}, hub = undefined, edit = (
   for (const [file, source] of Object.entries(given)) cpSync(source, join(folder, file));
 
   async function shell(command) {
-    const setUp = `export INFERLOOM_CACHE=cache HF_ENDPOINT=${hub?.url ?? ''}; inferloom() { node "${CLI}" "$@"; }`;
+    const models = hub ? `INFERLOOM_CACHE=cache HF_ENDPOINT=${hub.url}` : `INFERLOOM_CACHE="${MODEL_CACHE}"`;
+    const setUp = `export ${models}; inferloom() { node "${CLI}" "$@"; }`;
     const { stdout } = await run(folder, 'bash', '-ec', `${setUp}\n${command.replace(/^npx /, '')}`);
     return stdout;
   }

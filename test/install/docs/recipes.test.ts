@@ -1,7 +1,8 @@
-import { readdirSync } from 'node:fs';
+import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
-import { DATA, needs, ROOT, SFACE, YUNET } from '../../support/paths';
+import sharp from 'sharp';
+import { describe, expect, test } from 'vitest';
+import { DATA, LANDSCAPE, needs, ROOT, SELFIE, SFACE, YUNET } from '../../support/paths';
 import { scratchFolder } from '../../support/scratch';
 import { startServer } from '../../support/serve';
 import { openRecipe, startHub } from './recipe';
@@ -41,6 +42,11 @@ test('sort a photo folder by person', async (context) => {
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
 });
 
+const orSkip = (context) => (error) => {
+  if (error.message.includes('download-failed')) context.skip('needs the hub');
+  throw error;
+};
+
 test('run your own model', async (context) => {
   needs(context, 'data');
   const [inspect, detect] = openRecipe('own-model', scratchFolder(context), { given: DETECTOR_AND_PHOTO }).sessions;
@@ -54,6 +60,33 @@ test('find out why a model gives nonsense', async (context) => {
   for (const command of codeIn('sh')) await shell(command);
   expect(await shell('grep -A1 saw trace/trace.html')).toContain('0 to 253');
   await expectAsPrinted(sessions[0]);
+});
+
+describe('the picture presets', () => {
+  const given = {
+    'crew.jpg': CREW,
+    'other-crew.jpg': crews('groups/sts-106.jpg'),
+    'portrait.jpg': crews('people/william_shepherd/portrait.jpg'),
+    'alps.jpg': LANDSCAPE,
+  };
+
+  // The pages print what transformers gives for these photos.
+  test.for(['classify', 'detect', 'embed-image'])('%s', { timeout: 600_000 }, async (name, context) => {
+    needs(context, 'data');
+    await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch(orSkip(context));
+  });
+
+  test('segment', async (context) => {
+    needs(context, 'data');
+    const folder = scratchFolder(context);
+    const edit = (code) => code.replace('segment()', `segment({ segmenter: ${JSON.stringify(SELFIE)} })`);
+    const { sessions } = openRecipe('segment', folder, { given, edit });
+    symlinkSync(join(ROOT, 'node_modules/sharp'), join(folder, 'node_modules/sharp'));
+    await expectAsPrinted(sessions[0]);
+    const { data, info } = await sharp(join(folder, 'cutout.png')).extractChannel('alpha').raw().toBuffer({ resolveWithObject: true });
+    const middle = (info.height >> 1) * info.width + (info.width >> 1);
+    expect([data[0], data[middle]]).toEqual([0, 255]);
+  });
 });
 
 test('offload to a server', async (context) => {

@@ -90,10 +90,12 @@ def detect(name, model):
     (RECORDED / f"ssd-{name}.tflite").write_bytes(model)
     options = vision.ObjectDetectorOptions(BaseOptions(model_asset_buffer=bytes(model)), score_threshold=0.5)
     found = vision.ObjectDetector.create_from_options(options).detect(mp.Image.create_from_file(str(RECORDED / "tall.png"))).detections
+    # It merges the classes of one box.
+    pairs = sorted(((each.bounding_box, best) for each in found for best in each.categories), key=lambda pair: -pair[1].score)
     return [
         {"corners": [box.origin_x, box.origin_y, box.origin_x + box.width, box.origin_y + box.height],
          "score": round(best.score, 5), "class": LABELS.index(best.category_name)}
-        for box, best in ((each.bounding_box, each.categories[0]) for each in found)]
+        for box, best in pairs]
 
 
 def segment():
