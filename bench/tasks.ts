@@ -5,12 +5,14 @@ import { flags, inArena } from './arena';
 import { printTable } from './table';
 import { bundlePage, raceTask } from './tasks-race';
 import { TEXT_TASKS } from './tasks-text';
+import { VISION_TASKS } from './tasks-vision';
 
-const TASKS = [...TEXT_TASKS];
+const TASKS = [...TEXT_TASKS, ...VISION_TASKS];
 
 await bundlePage();
 const rows = [];
-await inArena([], async (_, browser, { origin }) => {
+// MediaPipe reports its use to Google, so the browser may reach only this machine.
+await inArena(['--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1', '--no-proxy-server'], async (_, browser, { origin }) => {
   for (const task of TASKS) {
     const isAsked = ([name]) => (flags.only ?? []).every((only) => new RegExp(only).test(`${task.title}, ${name}`));
     const inputs = Object.entries(task.inputs).filter(isAsked);

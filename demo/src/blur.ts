@@ -2,8 +2,7 @@
 import { createPipeline } from 'inferloom';
 import { hideBackground } from 'inferloom/draw';
 import { segment } from 'inferloom/vision';
-import { openCamera } from './camera';
-import { byId, setText } from './dom';
+import { byId, make, setText } from './dom';
 import { readSettings } from './settings';
 
 const canvas = byId<HTMLCanvasElement>('canvas');
@@ -11,9 +10,11 @@ const context = canvas.getContext('2d', { willReadFrequently: true }) as CanvasR
 const fill = byId<HTMLSelectElement>('fill');
 const say = (text: string): void => setText(byId('status'), text);
 
-async function start(signal: AbortSignal): Promise<void> {
+async function start(): Promise<void> {
   // The video is never put on the page, so the room does not show while the model loads.
-  const { element: video } = await openCamera(signal, () => say('The camera has stopped.'));
+  const srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
+  const video = make('video', { srcObject, muted: true, playsInline: true, ariaLabel: 'Your camera' });
+  await video.play();
   say('Loading the model…');
   const { mirror, segmenter } = await readSettings();
   const pipeline = await createPipeline(segment({ segmenter }), { mirror });
@@ -24,11 +25,8 @@ async function start(signal: AbortSignal): Promise<void> {
     hideBackground(context, mask, { fill: fill.value });
     say('The background is hidden.');
   }
+  say('The camera has stopped.');
 }
 
-const camera = new AbortController();
-start(camera.signal).catch((error) => {
-  camera.abort();
-  // The camera's advice is for the first page, which has a button to try again.
-  say(error.title ? `${error.title}. Reload the page to try again.` : error.message);
-});
+if (isSecureContext) start().catch((error) => say(`It has stopped: ${error.message}`));
+else say('The camera needs HTTPS, or localhost.');

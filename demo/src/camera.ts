@@ -12,10 +12,7 @@ const REFUSALS: Record<string, [title: string, advice: string]> = {
   NotReadableError: ['The camera is busy', 'Close any other app that is using it, then choose Start camera.'],
 };
 
-export async function openCamera(
-  signal: AbortSignal,
-  onEnded: () => void,
-): Promise<Source & { element: HTMLVideoElement }> {
+export async function openCamera(signal: AbortSignal, onEnded: () => void): Promise<Source> {
   if (!navigator.mediaDevices) {
     throw new SourceError('The camera needs a secure page', 'Open this page over HTTPS, or on localhost.');
   }

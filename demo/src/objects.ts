@@ -2,16 +2,17 @@
 import { createPipeline } from 'inferloom';
 import { drawResults } from 'inferloom/draw';
 import { detect } from 'inferloom/vision';
-import { openCamera } from './camera';
-import { byId, setText } from './dom';
+import { byId, make, setText } from './dom';
 import { readSettings } from './settings';
 
 const canvas = byId<HTMLCanvasElement>('canvas');
 const context = canvas.getContext('2d') as CanvasRenderingContext2D;
 const say = (text: string): void => setText(byId('status'), text);
 
-async function start(signal: AbortSignal): Promise<void> {
-  const { element: video } = await openCamera(signal, () => say('The camera has stopped.'));
+async function start(): Promise<void> {
+  const srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
+  const video = make('video', { srcObject, muted: true, playsInline: true, ariaLabel: 'Your camera' });
+  await video.play();
   byId('view').prepend(video);
 
   const { mirror, objects: detector } = await readSettings();
@@ -28,11 +29,8 @@ async function start(signal: AbortSignal): Promise<void> {
     const names = objects.toSorted((a, b) => a.id - b.id).map(({ label, id }) => `${label} #${id}`);
     say(`In view: ${names.join(', ') || 'nothing that the model knows'}`);
   }
+  say('The camera has stopped.');
 }
 
-const camera = new AbortController();
-start(camera.signal).catch((error) => {
-  camera.abort();
-  // The camera's advice is for the first page, which has a button to try again.
-  say(error.title ? `${error.title}. Reload the page to try again.` : error.message);
-});
+if (isSecureContext) start().catch((error) => say(`It has stopped: ${error.message}`));
+else say('The camera needs HTTPS, or localhost.');
