@@ -3,11 +3,12 @@
 
 import { flags, inArena } from './arena';
 import { printTable } from './table';
+import { MESH_TASKS } from './tasks-mesh';
 import { bundlePage, raceTask } from './tasks-race';
 import { TEXT_TASKS } from './tasks-text';
 import { VISION_TASKS } from './tasks-vision';
 
-const TASKS = [...TEXT_TASKS, ...VISION_TASKS];
+const TASKS = [...TEXT_TASKS, ...MESH_TASKS, ...VISION_TASKS];
 
 await bundlePage();
 const rows = [];

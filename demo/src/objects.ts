@@ -16,8 +16,8 @@ async function start(): Promise<void> {
   byId('view').prepend(video);
 
   const { mirror, objects: detector } = await readSettings();
-  // DETR is made for 800 pixels. At 320 it misses small things, and is several times as fast.
-  const model = detector ? { detector } : { edges: { shortest: 320 }, minScore: 0.8 };
+  // DETR is made for 800 pixels. At 320 it is several times as fast, but misses small things and repeats large ones.
+  const model = detector ? { detector } : { edges: { shortest: 320 }, minScore: 0.9, maxOverlap: 0.7 };
   const pipeline = await createPipeline(detect({ ...model, track: true }), {
     mirror,
     onProgress: ({ loaded }) => say(`Loading the model: ${Math.round(loaded / 1e6)} MB`),

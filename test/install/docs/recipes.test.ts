@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { DATA, LANDSCAPE, needs, ROOT, SELFIE, SFACE, YUNET } from '../../support/paths';
+import { DATA, FACE_TASK, LANDSCAPE, needs, ROOT, SELFIE, SFACE, YUNET } from '../../support/paths';
 import { scratchFolder } from '../../support/scratch';
 import { startServer } from '../../support/serve';
 import { openRecipe, startHub } from './recipe';
@@ -42,10 +42,23 @@ test('sort a photo folder by person', async (context) => {
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
 });
 
-const orSkip = (context) => (error) => {
-  if (error.message.includes('download-failed')) context.skip('needs the hub');
-  throw error;
-};
+test('check portraits with the face mesh', async (context) => {
+  needs(context, 'data');
+  const folder = scratchFolder(context);
+  const given = {
+    'photos/alps.jpg': LANDSCAPE,
+    'photos/krikalev.jpg': crews('people/sergei_krikalev/portrait.jpg'),
+    'photos/herrington.jpg': crews('people/john_herrington/candid.jpg'),
+    'photos/walheim.jpg': crews('people/rex_walheim/candid.jpg'),
+    'face_landmarker.task': FACE_TASK,
+  };
+  // The default is on Google's server.
+  const edit = (code) => code.replace(/(mesh: |mesh=)true/, "$1'./face_landmarker.task'");
+  const { sessions, shell, codeIn } = openRecipe('face-mesh', folder, { given, hub: await hubFor(context), edit });
+  await expectAsPrinted(sessions[0]);
+  await shell(codeIn('sh')[0]);
+  expect(readdirSync(join(folder, 'drawn'))).toHaveLength(4);
+});
 
 test('run your own model', async (context) => {
   needs(context, 'data');
@@ -73,7 +86,10 @@ describe('the picture presets', () => {
   // The pages print what transformers gives for these photos.
   test.for(['classify', 'detect', 'embed-image'])('%s', { timeout: 600_000 }, async (name, context) => {
     needs(context, 'data');
-    await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch(orSkip(context));
+    await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch((error) => {
+ context.skip(error.message.includes('download-failed'), 'needs the hub');
+ throw error;
+});
   });
 
   test('segment', async (context) => {
