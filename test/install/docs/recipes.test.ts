@@ -87,9 +87,9 @@ describe('the picture presets', () => {
   test.for(['classify', 'detect', 'embed-image'])('%s', { timeout: 600_000 }, async (name, context) => {
     needs(context, 'data');
     await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch((error) => {
- context.skip(error.message.includes('download-failed'), 'needs the hub');
- throw error;
-});
+      context.skip(error.message.includes('download-failed'), 'needs the hub');
+      throw error;
+    });
   });
 
   test('segment', async (context) => {
@@ -99,7 +99,10 @@ describe('the picture presets', () => {
     const { sessions } = openRecipe('segment', folder, { given, edit });
     symlinkSync(join(ROOT, 'node_modules/sharp'), join(folder, 'node_modules/sharp'));
     await expectAsPrinted(sessions[0]);
-    const { data, info } = await sharp(join(folder, 'cutout.png')).extractChannel('alpha').raw().toBuffer({ resolveWithObject: true });
+    const { data, info } = await sharp(join(folder, 'cutout.png'))
+      .extractChannel('alpha')
+      .raw()
+      .toBuffer({ resolveWithObject: true });
     const middle = (info.height >> 1) * info.width + (info.width >> 1);
     expect([data[0], data[middle]]).toEqual([0, 255]);
   });
