@@ -22,12 +22,12 @@ const inChromium = (backend: string, args: string[], ...more: string[]): Project
 const ON_WEBGPU = [
   'browsers/{gallery,offload,resident,webgpu}.spec.ts',
   'chaos/{buffers,page}.spec.ts',
-  'compiler/test/cases.spec.ts',
+  'compiler/test/{cases,webgpu/chromium}.spec.ts',
   'oracles/{dl4j,openvino}/*.spec.ts',
 ];
 
 const ON_WASM = [
-  'browsers/{demo,demo-live,demo-site,hosts,page,video}.spec.ts',
+  'browsers/{demo,demo-live,demo-search,demo-site,hosts,page,video}.spec.ts',
   'browsers/*/*.spec.ts',
   'conformance/{pictures,released}/*.spec.ts',
   '{install,oracles}/**/*.spec.ts',
@@ -61,6 +61,7 @@ export default defineConfig({
     inChromium('wasm', [], ...ON_WASM),
     inNode('cpu', 'faults/node/*.spec.ts', 'chaos/node.spec.ts'),
     inNode('wasm'),
+    inNode('webgpu'),
     inOtherBrowser('firefox'),
     inOtherBrowser('webkit'),
   ],

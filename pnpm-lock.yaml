@@ -265,6 +265,8 @@ importers:
         specifier: link:../..
         version: link:../..
 
+  packages/gpu: {}
+
   packages/graph:
     devDependencies:
       inferloom:

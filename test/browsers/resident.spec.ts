@@ -1,4 +1,5 @@
 import { expect } from '@playwright/test';
+import { GraphBuilder } from '../support/graph-builder';
 import { test } from '../support/in-page';
 import { lacking } from '../support/paths';
 
@@ -113,14 +114,14 @@ test('a frame goes to the GPU once, and little more than its faces comes back', 
   expect(found.embedding.reduce((sum, value, i) => sum + value * expected.embedding[i], 0)).toBeGreaterThan(0.999);
   expect(counts.reduce((sum, { framesSent }) => sum + framesSent, 0)).toBe(found.seen);
   // The frame is 230,000 bytes, an aligned crop 90,000, and the detector's outputs 91,000.
-  expect(Math.max(...counts.map(({ mostBytesWritten }) => mostBytesWritten))).toBeLessThan(4000);
-  // From the third frame, the checks of a replay read whole outputs now and then.
-  // The two levels' rows are 13,080 bytes, and this face scores low enough for a second look, which has rows too.
-  expect(counts[0].bytesRead).toBeLessThan(25_000);
+  // What is written is the kernels' parameters, and once their constants.
+  expect(Math.max(...counts.map(({ mostBytesWritten }) => mostBytesWritten))).toBeLessThan(40_000);
+  // The two levels' rows are 19,224 bytes, and this face scores low enough for a second look, which has rows too.
+  expect(counts[0].bytesRead).toBeLessThan(35_000);
   expect(consoleLines).toEqual([]);
 });
 
-test("only a model's output is read back, and a stream stops making buffers", async ({ inPage }) => {
+test("only a model's output is read back, and a steady frame makes nothing and submits once", async ({ inPage }) => {
   const counts = await inPage(async ({ create, url, bytes }) => {
     const { askGpu, meansOf, watchedWorker } = await import('/test/browsers/gpu-helpers.js');
     const pipeline = await create(meansOf(url('means.onnx')), { worker: watchedWorker });
@@ -134,8 +135,8 @@ test("only a model's output is read back, and a stream stops making buffers", as
     return askGpu();
   });
   expect(counts.framesSent).toBe(10);
-  // The replay is checked against the general session on two of these frames.
-  expect([counts.bytesRead, counts.buffersMade]).toEqual([(10 + 2) * 12, 0]);
+  // Three means, in a vector of four.
+  expect(counts).toMatchObject({ bytesRead: 10 * 16, buffersMade: 0, objectsMade: 0, submissions: 10, reads: 10 });
 });
 
 test('a batch of pictures reaches a model in any layout or type', async ({ inPage }) => {
@@ -162,6 +163,40 @@ test('a batch of pictures reaches a model in any layout or type', async ({ inPag
     return Object.values(await pipeline.run({ images })).map((items) => items.flatMap(({ means }) => [...means.data]));
   });
   expect(found).toEqual(Array(3).fill([10, 20, 30, 40, 20, 30]));
+});
+
+test('frames go on while deferred work on the GPU is stalled, until it is 32 frames behind', async ({ inPage }) => {
+  const graph = new GraphBuilder();
+  const wide = graph.op('Conv', [
+    graph.input('x', ['n', 3, 4, 4]),
+    graph.constant(new Float32Array(384).fill(1), [8, 3, 4, 4]),
+  ]);
+  graph.output('y', wide, ['n', 8, 1, 1]);
+  const found = await inPage(
+    async ({ create, url }, bytes) => {
+      const { askGpu, meansOf, watchedWorker } = await import('/test/browsers/gpu-helpers.js');
+      const config = meansOf(url('means.onnx'));
+      const wide = { use: 'model.run', with: { model: 'wide' }, in: { input: 'own.tensor' } };
+      config.models.wide = Uint8Array.from(bytes);
+      config.steps.count = { use: 'test.count' };
+      config.steps.later = {
+        defer: 'count.frames',
+        steps: { own: config.steps.pixels, wide },
+        outputs: { y: 'wide.y' },
+      };
+      config.outputs.later = 'later.y';
+      const pipeline = await create(config, { worker: watchedWorker });
+      await askGpu('stall');
+      const stream = pipeline.stream(Array(40).fill(new ImageData(4, 4)), { everyFrame: true })[Symbol.asyncIterator]();
+      for (let frame = 0; frame < 32; frame++) await stream.next();
+      const next = stream.next().then(() => 'went on');
+      const whileStalled = await Promise.race([next, new Promise((resolve) => setTimeout(resolve, 300, 'waited'))]);
+      await askGpu('resume');
+      return [whileStalled, await next];
+    },
+    [...graph.finish().bytes],
+  );
+  expect(found).toEqual(['waited', 'went on']);
 });
 
 test('deferred work on the GPU carries on after a lost device, in a new epoch', async ({ inPage }) => {

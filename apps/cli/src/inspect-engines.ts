@@ -1,7 +1,8 @@
 import { setFlagsFromString } from 'node:v8';
 import { InferloomError, type Port, reasonOf } from '@inferloom/core';
-import type { Backend, Candidate, EngineName } from '@inferloom/engines/choose';
+import type { Candidate } from '@inferloom/engines/choose';
 import { startOnnxWeb } from '@inferloom/engines/onnx/web';
+import type { Backend, EngineName } from '@inferloom/engines/opened';
 import type { Runnable } from '@inferloom/formats/runnable';
 import { nodeCandidates } from '@inferloom/node/worker/engines';
 
@@ -55,13 +56,15 @@ export async function probeEngines(runnable: Runnable): Promise<{ engines: Engin
   const onWasm = inNode
     .filter(({ backend }) => backend === 'wasm')
     .map((each): EngineSupport => ({ ...each, where: 'page' }));
-  return { engines: [...inNode, await onPageGpu(runnable), ...onWasm], ports };
+  return { engines: [...inNode, await onPageGpu(runnable, inNode), ...onWasm], ports };
 }
 
-async function onPageGpu(runnable: Runnable): Promise<EngineSupport> {
+async function onPageGpu(runnable: Runnable, inNode: EngineSupport[]): Promise<EngineSupport> {
   const place = { where: 'page', backend: 'webgpu' } as const;
   if (runnable.format === 'tfjs')
     return { ...place, engine: 'tfjs', runs: null, reason: 'Only a browser with a GPU can tell.' };
+  if (inNode.some(({ engine, runs }) => engine === 'compiled' && runs))
+    return { ...place, engine: 'compiled', runs: null, reason: "It compiles. The rest depends on the browser's GPU." };
   const { runs, reason } = await probe(startPageGpuBuild, runnable);
   const maybe = { runs: null, reason: "Its build opens the model. The rest depends on the browser's GPU." };
   return { ...place, engine: 'onnxruntime-web', ...(runs ? maybe : { runs, reason }) };

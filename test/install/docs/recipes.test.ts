@@ -2,7 +2,7 @@ import { readdirSync, symlinkSync } from 'node:fs';
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { describe, expect, test } from 'vitest';
-import { DATA, FACE_TASK, LANDSCAPE, needs, ROOT, SELFIE, SFACE, YUNET } from '../../support/paths';
+import { DATA, FACE_TASK, groupPhoto, LANDSCAPE, needs, ROOT, SELFIE, SFACE, YUNET } from '../../support/paths';
 import { scratchFolder } from '../../support/scratch';
 import { startServer } from '../../support/serve';
 import { openRecipe, startHub } from './recipe';
@@ -40,6 +40,28 @@ test('sort a photo folder by person', async (context) => {
   await expectAsPrinted(sessions[0]);
   const sorted = readdirSync(join(folder, 'sorted')).map((name) => readdirSync(join(folder, 'sorted', name)).join());
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
+});
+
+const orSkip = (context) => (error) => {
+  if (error.message.includes('download-failed')) context.skip('needs the hub');
+  throw error;
+};
+
+test.for(['embed-text', 'classify-text', 'rerank'])('%s', async (name, context) => {
+  await expectAsPrinted(openRecipe(name, scratchFolder(context)).sessions[0]).catch(orSkip(context));
+});
+
+test('search photos by words or by example', { timeout: 600_000 }, async (context) => {
+  needs(context, 'data');
+  const given = {
+    'photos/alps.jpg': LANDSCAPE,
+    'photos/party.jpg': groupPhoto(1),
+    'photos/crew.jpg': CREW,
+    'other-crew.jpg': crews('groups/sts-106.jpg'),
+  };
+  await expectAsPrinted(openRecipe('search-photos', scratchFolder(context), { given }).sessions[0]).catch(
+    orSkip(context),
+  );
 });
 
 test('check portraits with the face mesh', async (context) => {
@@ -86,10 +108,7 @@ describe('the picture presets', () => {
   // The pages print what transformers gives for these photos.
   test.for(['classify', 'detect', 'embed-image'])('%s', { timeout: 600_000 }, async (name, context) => {
     needs(context, 'data');
-    await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch((error) => {
-      context.skip(error.message.includes('download-failed'), 'needs the hub');
-      throw error;
-    });
+    await expectAsPrinted(openRecipe(name, scratchFolder(context), { given }).sessions[0]).catch(orSkip(context));
   });
 
   test('segment', async (context) => {

@@ -6,7 +6,7 @@
 
 import { hasRelaxedSimd, targetOf } from '@inferloom/compiler/wasm/emit/target';
 import type { ModelNeeds } from '@inferloom/core';
-import type { Opened } from '@inferloom/engines/choose';
+import type { Opened } from '@inferloom/engines/opened';
 import { timeSession } from '@inferloom/engines/time-session';
 import type { GraphModel } from '@inferloom/graph/model';
 import type { Machine } from './gpus';

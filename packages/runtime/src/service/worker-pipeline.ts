@@ -100,8 +100,9 @@ export class WorkerPipeline {
   #keepsJobs(): boolean {
     if (!this.#loading.gpu) return false;
     const names = modelsRunBy(stepsOf({ nodes: deferredGroupsOf(this.prepared.plan) }));
-    const { models } = this.#loading.models.backend;
-    return names.length > 0 && names.every((name) => models[name]?.name === 'webgpu');
+    const { onGpu, onTrial } = this.#loading.models;
+    // A model on trial needs real runs here before it can follow the others to the GPU.
+    return names.length > 0 && names.every((name) => onGpu.has(name) || onTrial.has(name));
   }
 
   run(
@@ -116,6 +117,7 @@ export class WorkerPipeline {
     // Decoding is queued too, or a burst of photos would all be in memory at once.
     return this.#queue(async () => {
       signal.throwIfAborted();
+      if (frame && this.#loading.gpu) await untilAborted(this.streams.hasRoom(), signal);
       const start = performance.now();
       const uploader = this.#startsOnGpu() ? this.#loading.gpu?.uploaderFor(resources) : undefined;
       const inputs = await this.readRow(given, signal, { uploader, admitImage });

@@ -7,19 +7,8 @@ window.countFaces = async (models) => {
 };
 
 window.embedText = async (models) => {
-  const pipeline = await createPipeline({
-    inputs: { text: 'string' },
-    models,
-    steps: {
-      tokens: { use: 'text.tokenise', with: { tokeniser: 'words' }, in: { text: 'text' } },
-      encoded: {
-        use: 'model.run',
-        with: { model: 'encoder' },
-        in: { input_ids: 'tokens.ids', attention_mask: 'tokens.mask', token_type_ids: 'tokens.types' },
-      },
-      pooled: { use: 'text.pool', in: { tensor: 'encoded.last_hidden_state', mask: 'tokens.mask' } },
-    },
-    outputs: { vector: 'pooled.tensor' },
-  });
-  return (await pipeline.run({ text: 'One sentence.' })).vector.data.length;
+  // Imported here, so that it does not count towards the faces' download.
+  const { embedText } = await import('inferloom/text');
+  const pipeline = await createPipeline(embedText(), { models });
+  return (await pipeline.run({ text: 'One sentence.' })).embedding.length;
 };

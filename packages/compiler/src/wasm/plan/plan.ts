@@ -9,7 +9,7 @@ import { RECIPE_BYTES } from '../input';
 import { roundUp, type StoredMap, tensorPixelBytes } from '../layers';
 import { CACHE_LINE, MAX_PAGES, PAGE_BYTES } from '../memory';
 import { TRAITS } from '../traits';
-import { Arena } from './arena';
+import { MapArena } from './arena';
 import { planChain } from './chain';
 import { groupStages } from './grouping';
 import { planLayer } from './layer';
@@ -82,7 +82,7 @@ export function planRun(
   });
   for (const stage of stages) checkSizes(stage, extentOf);
 
-  const arena = new Arena(free);
+  const arena = new MapArena(free);
   const inputs = roots.map((root, index) => {
     const { batch, size } = extentOf(root);
     const [height, width] = size;
