@@ -1,0 +1,36 @@
+// Draws a box, with a lasting id, around each object in front of the camera.
+import { createPipeline } from 'inferloom';
+import { drawResults } from 'inferloom/draw';
+import { detect } from 'inferloom/vision';
+import { byId, make, setText } from './dom';
+import { readSettings } from './settings';
+
+const canvas = byId<HTMLCanvasElement>('canvas');
+const context = canvas.getContext('2d') as CanvasRenderingContext2D;
+const say = (text: string): void => setText(byId('status'), text);
+
+async function start(): Promise<void> {
+  const srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
+  const video = make('video', { srcObject, muted: true, playsInline: true, ariaLabel: 'Your camera' });
+  await video.play();
+  byId('view').prepend(video);
+
+  const { mirror, objects: detector } = await readSettings();
+  // DETR is made for 800 pixels. At 320 it is several times as fast, but misses small things and repeats large ones.
+  const model = detector ? { detector } : { edges: { shortest: 320 }, minScore: 0.9, maxOverlap: 0.7 };
+  const pipeline = await createPipeline(detect({ ...model, track: true }), {
+    mirror,
+    onProgress: ({ loaded }) => say(`Loading the model: ${Math.round(loaded / 1e6)} MB`),
+  });
+
+  for await (const { objects } of pipeline.stream(video)) {
+    [canvas.width, canvas.height] = [video.videoWidth, video.videoHeight]; // also clears it
+    drawResults(context, objects);
+    const names = objects.toSorted((a, b) => a.id - b.id).map(({ label, id }) => `${label} #${id}`);
+    say(`In view: ${names.join(', ') || 'nothing that the model knows'}`);
+  }
+  say('The camera has stopped.');
+}
+
+if (isSecureContext) start().catch((error) => say(`It has stopped: ${error.message}`));
+else say('The camera needs HTTPS, or localhost.');
