@@ -2,6 +2,7 @@
 import type { Image, Tensor } from '../../packages/core/src';
 import { decodeOnnx } from '../../packages/formats/src/onnx/decode';
 import { writeOnnx } from '../../packages/formats/src/onnx/write';
+import { withComputedOutputs } from '../../packages/graph/src/passes/computed-outputs';
 import { unpackWeights } from '../../packages/graph/src/passes/unpack-weights';
 import { removeUnreadInputs } from '../../packages/graph/src/passes/unread-inputs';
 import { padImage } from '../../packages/vision/src/pixels/fit';
@@ -15,8 +16,12 @@ import { type Host, OURS, PEER, PRODUCT, type Provider, type Way, type Work } fr
 const MOST_ERROR = { floats: 0.001, halves: 0.02 };
 const [PICTURES, TEXTS, TOKENS] = [8, 32, 64];
 
-/** ONNX Runtime is at its best on float weights. It would also have every input fed, and SFace lists some that nothing reads. */
-const forPeer = (bytes: Uint8Array): Uint8Array => writeOnnx(removeUnreadInputs(unpackWeights(decodeOnnx(bytes))));
+/**
+ * ONNX Runtime is at its best on float weights. It would also have every input fed, and SFace lists some that nothing
+ * reads. Its replays get an output wrong that only reshapes another value, as YuNet's do.
+ */
+const forPeer = (bytes: Uint8Array): Uint8Array =>
+  writeOnnx(withComputedOutputs(removeUnreadInputs(unpackWeights(decodeOnnx(bytes)))));
 
 function model(
   name: string,

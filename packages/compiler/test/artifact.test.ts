@@ -50,7 +50,7 @@ test('the loader imports nothing that schedules, writes code or reads a model', 
   const allowed = [
     /^packages\/core\//,
     /^packages\/graph\/src\/(ops\/|tensor\/|(constants|element-types|errors)\.ts)/,
-    /^packages\/compiler\/src\/(errors\.ts|program\/|wasm\/(run\/|plan\/|(artifact|call|input|layers|memory|traits)\.ts))/,
+    /^packages\/compiler\/src\/(errors\.ts|(program|run)\/|wasm\/(run\/|plan\/|(artifact|call|input|layers|memory|traits)\.ts))/,
   ];
   expect(own.filter((path) => !allowed.some((pattern) => pattern.test(path)))).toEqual([]);
 });

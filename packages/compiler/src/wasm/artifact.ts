@@ -1,5 +1,5 @@
 import type { Program } from '../program/program';
-import type { Linked } from './call';
+import type { Linked, Placed } from './call';
 import type { Layer, StoredMap } from './layers';
 import { type Instance, instantiate } from './memory';
 
@@ -34,6 +34,23 @@ export interface ModuleCode {
   isShared: boolean;
 }
 
+/** A segment laid out for one shape of each root. It is plain data, so it can go to a helper. */
+export interface Plan {
+  /** The tasks and their calls, which go at `at`. */
+  words: Int32Array;
+  tasks: number;
+  at: number;
+  /** Where the first thread's scratch memory starts, and how much each has. */
+  scratch: number;
+  scratchBytes: number;
+  /** Where each root's tensor goes, or its recipe and pixels. */
+  inputs: number[];
+  results: (Placed & { batch: number })[];
+  /** The memory that its maps take, and all that it needs. */
+  mapBytes: number;
+  end: number;
+}
+
 /** All that a session needs but the weights. The layers of its program have no weights, and no epilogues. */
 export interface Executable {
   program: Program<StoredMap>;
@@ -42,6 +59,8 @@ export interface Executable {
   code: ModuleCode;
   /** Where the weights end and feature maps may go. */
   free: number;
+  /** Runs add to these, so that an artifact which is stored after one spares the next visit their planning. */
+  plans: Map<string, Plan>;
 }
 
 /**

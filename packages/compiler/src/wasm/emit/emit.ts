@@ -144,5 +144,5 @@ export async function emit(
   const { instance, code, free } = await linker.finish(isShared, file);
   const bare = kernels.map((kernel) => stages[layers.indexOf(kernel as Layer)]?.layer ?? kernel);
   const schedule = scheduleFor([...program.tensors.values(), ...program.checks], bare);
-  return [{ program: { ...program, ...schedule }, stages, slide, code, free }, instance];
+  return [{ program: { ...program, ...schedule }, stages, slide, code, free, plans: new Map() }, instance];
 }

@@ -3,7 +3,7 @@ import { mismatch } from '../../errors';
 import { broadcasts, readsOf } from '../../program/kernels';
 import type { Schedule } from '../../program/program';
 import { type ExtentOf, isEmpty, isSameSize, resized, ruleOf, stretchesTo } from '../../program/sizes';
-import type { Executable, Stage } from '../artifact';
+import type { Executable, Plan, Stage } from '../artifact';
 import { NOWHERE, type Placed } from '../call';
 import { RECIPE_BYTES } from '../input';
 import { roundUp, type StoredMap, tensorPixelBytes } from '../layers';
@@ -14,23 +14,6 @@ import { planChain } from './chain';
 import { groupStages } from './grouping';
 import { planLayer } from './layer';
 import { TaskList } from './tasks';
-
-/** A segment laid out for one shape of each root. It is plain data, so it can go to a helper. */
-export interface Plan {
-  /** The tasks and their calls, which go at `at`. */
-  words: Int32Array;
-  tasks: number;
-  at: number;
-  /** Where the first thread's scratch memory starts, and how much each has. */
-  scratch: number;
-  scratchBytes: number;
-  /** Where each root's tensor goes, or its recipe and pixels. */
-  inputs: number[];
-  results: (Placed & { batch: number })[];
-  /** The memory that its maps take, and all that it needs. */
-  mapBytes: number;
-  end: number;
-}
 
 /** The stages of one segment that a run needs. */
 export interface Segment extends Pick<Schedule<StoredMap>, 'lastReaders'> {

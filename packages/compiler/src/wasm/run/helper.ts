@@ -1,5 +1,5 @@
+import type { Plan } from '../artifact';
 import { createMemory, type Instance, instantiate } from '../memory';
-import type { Plan } from '../plan/plan';
 import { execute, type Job, work } from './job';
 
 /** Items of a batch that go through together. */

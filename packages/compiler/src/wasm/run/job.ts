@@ -1,7 +1,8 @@
 // Runs a plan. Threads claim its tasks in order from one counter, and wait on another for the phase before.
+
+import type { Plan } from '../artifact';
 import { CALL_WORDS } from '../call';
 import { type Instance, PAGE_BYTES } from '../memory';
-import type { Plan } from '../plan/plan';
 
 /** One run of a plan. Its counters are its own, so a thread that arrives late finds nothing left to do. */
 export interface Job extends Pick<Plan, 'tasks' | 'at' | 'scratch' | 'scratchBytes' | 'end'> {

@@ -6,10 +6,10 @@ import { boundedCache } from '../../run/cache';
 import { sharesOf } from '../../run/shares';
 import { cut, type Span } from '../../run/spans';
 import type { Segment, SegmentRunner } from '../../run/steps';
-import type { Executable, Stage } from '../artifact';
+import type { Executable, Plan, Stage } from '../artifact';
 import { inputOf, needsCare } from '../input';
 import type { StoredMap } from '../layers';
-import { type Plan, planRun } from '../plan/plan';
+import { planRun } from '../plan/plan';
 import type { ThreadPool } from './pool';
 
 /** Items of a batch go through together while their maps fit in about this much, and so share each fetch of the weights. */
@@ -33,7 +33,9 @@ export function segmentRunner(
   const { layers, roots, results, isLast } = segment;
   const hasShortcuts = stages.some(({ layer, careful }) => careful || (layer.kind === 'conv' && layer.winograd));
   const isImported = roots.map((root) => layers.some(({ input }) => input === root));
-  const [cachedPlan, sharesFor] = [boundedCache<Plan>(PLANS_KEPT), sharesOf(segment)];
+  const [cachedPlan, sharesFor] = [boundedCache(PLANS_KEPT, executable.plans), sharesOf(segment)];
+  // Its results tell it from the model's other segments.
+  const name = results.map((map) => executable.stages.findIndex(({ layer }) => layer.output === map));
 
   return async (tensors, extentOf) => {
     const { batch, isDivisible, key, extentsFor, itemsOf, join } = sharesFor(extentOf);
@@ -41,7 +43,7 @@ export function segmentRunner(
     const isCareful =
       hasShortcuts && tensors.some((tensor, i) => isImported[i] && !arePixels[i] && needsCare(tensor.data));
     const planFor = (count: number): Plan =>
-      cachedPlan(String([count, key, arePixels, isCareful]), () =>
+      cachedPlan(String([name, pool.threads, key, count, arePixels, isCareful]), () =>
         planRun(
           executable,
           { ...segment, stages },
