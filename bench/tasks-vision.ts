@@ -52,6 +52,10 @@ const vit: Task = {
   script: 'tasks-classify-page.js',
   async prepare() {
     const classifier = await fromHub(...VIT, ['config.json', 'preprocessor_config.json', 'model.safetensors']);
+    // transformers.js needs the processor's name and its defaults, which this repository leaves out.
+    const processor = pathFor(`${classifier}preprocessor_config.json`);
+    const settings = { ...JSON.parse(readFileSync(processor, 'utf8')), image_processor_type: 'ViTImageProcessor' };
+    writeFileSync(processor, JSON.stringify({ ...settings, resample: 2, size: { width: 224, height: 224 } }));
     await exportVit(`${classifier}onnx/model.onnx`);
     const picture = await frameOf(sharp(LANDSCAPE), 'landscape');
     return { classifier, picture, repository: VIT[0], dtype: 'fp32', transformers: transformersFiles() };
@@ -75,4 +79,4 @@ const selfie: Task = {
   leastCosine: 0.97,
 };
 
-export const VISION_TASKS = [vit, selfie];
+export const VISION_TASKS = [selfie, vit];
