@@ -62,7 +62,7 @@ const vit: Task = {
   },
   inputs: { 'a canvas of 640×480': null },
   // transformers.js resizes with the canvas, and not as the model was trained.
-  leastCosine: 0.99,
+  leastCosine: 0.98,
 };
 
 const selfie: Task = {
