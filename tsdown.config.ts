@@ -53,8 +53,8 @@ export const assetConfigs = (): UserConfig[] =>
     entry: { [name]: entry },
     outDir: 'dist/assets',
     minify: true,
-    // No module of ours acts when it is imported, so an asset can leave out all of core that it does not use.
-    treeshake: { moduleSideEffects: (id: string) => !id.endsWith('.ts') },
+    // No module of ours or of Zod's acts when it is imported, so an asset can leave out all of core that it does not use.
+    treeshake: { moduleSideEffects: (id: string) => !/\.ts$|[\\/]zod[\\/]/.test(id) },
     inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
     outputOptions: { codeSplitting: false },
   }));

@@ -8,9 +8,9 @@ GPUQueue.prototype.submit = function (commands) {
   usedGpu = true;
   return submit.call(this, commands);
 };
-// Engines read the clock too, so it stands still for all but the trial, which is in the library's own chunks.
+// Engines read the clock too, so it stands still for all but the trial.
 performance.now = () => {
-  if (!new Error().stack.split('\n')[2].includes('/dist/web/')) return now;
+  if (!new Error().stack.split('\n')[2].includes('engines-trial')) return now;
   now += usedGpu ? gpuMs : wasmMs;
   usedGpu = false;
   return now;

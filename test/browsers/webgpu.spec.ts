@@ -58,12 +58,12 @@ test('auto moves just the model that the GPU cannot run to WASM, and says why', 
 });
 
 for (const [times, reason, assets] of [
-  ['1 0.1', 'It moves to the GPU if that proves faster.', []],
-  ['30 40', 'It takes 40.0 ms on the GPU, and 30.0 ms on WASM.', ['web-worker-gpu.js']],
+  ['1 0.1', 'It moves to the GPU if that proves faster.', ['engines-trial.js']],
+  ['30 40', 'It takes 40.0 ms on the GPU, and 30.0 ms on WASM.', ['engines-trial.js', 'web-worker-gpu.js']],
 ]) {
   test(`auto leaves a model on WASM: ${reason}`, async ({ inPage, page }) => {
     const fetched = new Set();
-    page.context().on('request', (request) => fetched.add(/assets\/(.*(gpu|ort-).*)/.exec(request.url())?.[1]));
+    page.context().on('request', (request) => fetched.add(/assets\/(.*(gpu|ort-|trial).*)/.exec(request.url())?.[1]));
     const backend = await inPage(async ({ create, url }, name) => {
       const { meansOf, runTrials } = await import('/test/browsers/gpu-helpers.js');
       const worker = () => new Worker('/test/conformance/page-worker.js', { type: 'module', name });

@@ -3,7 +3,6 @@ import type { Runnable } from '@inferloom/formats/runnable';
 import type { Engine } from './engine';
 import type { Backend, EngineName, Opened, ThreadedSession, Threads } from './opened';
 import { timeSession } from './time-session';
-import { onTrial } from './trial';
 
 export interface StartedEngine extends Threads {
   engine: Engine;
@@ -71,9 +70,14 @@ export async function openOnBest(
         const goesStraight = candidate.engine === 'compiled' && 'expendable' in runnable && runnable.expendable;
         // The GPU may yet need the model's file.
         const whole = { ...runnable, expendable: undefined };
-        const onCpu = !goesStraight && (await openOnBest(whole, others, needs).catch(() => {}));
+        const [onCpu, trial] = goesStraight
+          ? []
+          : await Promise.all([openOnBest(whole, others, needs).catch(() => {}), import('./trial').catch(() => {})]);
         const gpus = [candidate, ...later.filter(({ findDevice }) => findDevice)];
-        if (onCpu) return onTrial(explained(onCpu), gpus, (some) => openOnBest(runnable, some, needs));
+        if (onCpu)
+          return (
+            trial?.onTrial(explained(onCpu), gpus, (some) => openOnBest(runnable, some, needs)) ?? explained(onCpu)
+          );
       }
       const { engine, ...threads } = await candidate.start().catch((thrown) => {
         const remedy = `Choose another backend than "${candidate.backend}", or "auto".`;

@@ -1,13 +1,15 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gzipSync } from 'node:zlib';
 import { expect, test } from '@playwright/test';
 import { writeCheckpoint } from '../../oracles/text/tiny';
 import { FACE_MODELS } from '../../support/fixtures';
-import { FIXTURES, lacking } from '../../support/paths';
+import { FIXTURES, lacking, ROOT } from '../../support/paths';
 import { startServer } from '../../support/server';
 import { BUDGET_BYTES, measureDownload, SHIPPED } from './measure';
 
 for (const [way, ship] of Object.entries(SHIPPED)) {
-  test(`the face pipeline downloads at most 150 kB ${way}`, async ({ page }) => {
+  test(`the face pipeline downloads at most 150 kB ${way}, and 200 with WebGPU`, async ({ page }) => {
     const server = await startServer({ isolated: true });
     // BlazeFace would bring TensorFlow.js, so without YuNet that engine is left out of the sum.
     const isCounted = (url) => !(lacking('data') && url.includes('tfjs'));
@@ -18,6 +20,11 @@ for (const [way, ship] of Object.entries(SHIPPED)) {
     const counted = Object.entries(files).filter(([url]) => isCounted(url));
     const bytes = counted.reduce((sum, [, size]) => sum + size, 0);
     expect(bytes, JSON.stringify(files, null, 2)).toBeLessThanOrEqual(BUDGET_BYTES);
+    // All that WebGPU adds, as webgpu.spec.ts checks.
+    const added = ['web-worker-gpu', 'engines-trial'].map(
+      (name) => gzipSync(readFileSync(join(ROOT, `dist/assets/${name}.js`))).length,
+    );
+    expect(bytes + added[0] + added[1]).toBeLessThanOrEqual(200_000);
   });
 
   test(`text embedding downloads at most 200 kB ${way}`, async ({ page }) => {

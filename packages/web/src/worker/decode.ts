@@ -39,8 +39,7 @@ async function decodeFile(bytes: Uint8Array<ArrayBuffer>, reduce?: Reduce): Prom
   const file = checkAndStripColour(bytes);
   if (!file) {
     const ended =
-      size?.type === 'jpeg' &&
-      (await import(/* @bundled */ '@inferloom/runtime/service/jpeg/end-marker')).withEndMarker(bytes);
+      size?.type === 'jpeg' && (await import('@inferloom/runtime/service/jpeg/end-marker')).withEndMarker(bytes);
     return ended && ended !== bytes ? decodeFile(ended as Uint8Array<ArrayBuffer>, reduce) : refuse(bytes);
   }
   const factor = (HAS_FAST_PATHS && size?.type === 'jpeg' && reduce?.(size.width, size.height)) || 1;
