@@ -84,6 +84,12 @@ function applyConfig(description: Description, config: Config): void {
   if (normalizer?.type === 'BertNormalizer')
     override(normalizer, { lowercase, strip_accents, handle_chinese_chars: tokenize_chinese_chars });
   if (splitter?.type === 'ByteLevel') override(splitter, { add_prefix_space });
+  if (/^(XLMRoberta|Camembert)Tokenizer/.test(name)) {
+    // Many of their files lack the split at spaces, and so would make a token of a last space or line end.
+    const scheme = add_prefix_space === false ? 'never' : 'always';
+    const marker = { type: 'Metaspace', replacement: '▁', prepend_scheme: scheme };
+    description.pre_tokenizer = { type: 'Sequence', pretokenizers: [{ type: 'WhitespaceSplit' }, marker] };
+  }
   if (isSiglip(config)) {
     // Unlike its tokenizer.json, it drops all ASCII punctuation, and leaves no space at the end.
     const dropRest = { type: 'Replace', pattern: { Regex: '[/<>]' }, content: '' };
