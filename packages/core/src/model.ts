@@ -66,6 +66,8 @@ export interface TextSettings {
   tokeniser: Record<string, string>;
   /** The most tokens that a text keeps, with the special ones. */
   maxLength?: number;
+  /** The most tokens that a checkpoint's encoder can take. */
+  positions?: number;
   /** The model was trained on texts that are all padded to `maxLength`. */
   padding?: 'max';
   /** Texts are put in lower case before they reach the tokeniser. */

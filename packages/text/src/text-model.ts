@@ -48,7 +48,11 @@ export function loadTextModel<Result>(info: ModelInfo, settings: Settings<Result
     throw failure('unsupported-model', reason, `Name one whose inputs are among ${quoted(Object.keys(INPUTS))}.`);
   }
   const tokeniser = tokeniserOf(info);
-  const { maxLength: own = DEFAULT_MAX_LENGTH, padding, lowerCase } = info.text ?? {};
+  const { maxLength: own = DEFAULT_MAX_LENGTH, positions = Infinity, padding, lowerCase } = info.text ?? {};
+  if ((settings.maxLength ?? 0) > positions) {
+    const reason = `"maxLength" is ${settings.maxLength}, but the model "${info.name}" takes at most ${positions} tokens.`;
+    throw failure('invalid-config', reason, 'Lower it, and split a longer text yourself.');
+  }
   const fixedLength = info.inputs[0]?.shape?.[1] ?? (padding === 'max' ? own : undefined);
   const encode = rowEncoder(tokeniser, Math.min(settings.maxLength ?? own, fixedLength ?? Infinity), takesPairs);
   // Without a mask, padding would change the result.

@@ -141,14 +141,22 @@ test.for([
 });
 
 test.for([
-  [BERT, {}, { tokeniser: {}, maxLength: 20 }],
-  ["RoBERTa's classifier", {}, { tokeniser: {}, maxLength: 18 }],
-  [SIGLIP, {}, { tokeniser: {}, maxLength: 20, padding: 'max' }],
-  [BERT, { 'tokenizer.json': '{}', 'vocab.txt': 'a' }, { tokeniser: { 'tokenizer.json': '{}' }, maxLength: 20 }],
+  [BERT, {}, { tokeniser: {}, maxLength: 20, positions: 20 }],
+  ["RoBERTa's classifier", {}, { tokeniser: {}, maxLength: 18, positions: 18 }],
+  [SIGLIP, {}, { tokeniser: {}, maxLength: 20, positions: 20, padding: 'max' }],
+  [
+    BERT,
+    { 'tokenizer.json': '{}', 'vocab.txt': 'a' },
+    { tokeniser: { 'tokenizer.json': '{}' }, maxLength: 20, positions: 20 },
+  ],
   [
     BERT,
     { 'vocab.txt': '\uFEFFa', 'tokenizer_config.json': '{"model_max_length":1e30}' },
-    { tokeniser: { 'vocab.txt': 'a', 'tokenizer_config.json': '{"model_max_length":1e30}' }, maxLength: 20 },
+    {
+      tokeniser: { 'vocab.txt': 'a', 'tokenizer_config.json': '{"model_max_length":1e30}' },
+      maxLength: 20,
+      positions: 20,
+    },
   ],
   [
     DENSE,
@@ -156,7 +164,14 @@ test.for([
       'sentence_bert_config.json': { max_seq_length: 8, do_lower_case: true },
       'config_sentence_transformers.json': { prompts: { query: 'query: ' }, default_prompt_name: 'query' },
     },
-    { tokeniser: {}, maxLength: 8, lowerCase: true, prompts: { query: 'query: ' }, defaultPrompt: 'query' },
+    {
+      tokeniser: {},
+      maxLength: 8,
+      positions: 20,
+      lowerCase: true,
+      prompts: { query: 'query: ' },
+      defaultPrompt: 'query',
+    },
   ],
 ])('the text settings of %s with %j', async ([name, changes, expected]) => {
   expect((await readWith(name, changes, { embed: 'text', text: true })).text).toEqual(expected);

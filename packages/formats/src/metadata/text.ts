@@ -38,7 +38,8 @@ export async function readTextSettings(own: SidecarFiles, model: ReadModel): Pro
   const { model_max_length: stated } = tokeniser[TOKENISER_CONFIG]
     ? await files.json(TOKENISER_CONFIG, settings({ model_max_length: length }))
     : {};
-  const maxLength = Math.min(sentences.max_seq_length ?? stated ?? NO_LIMIT, positionsOf(config) ?? NO_LIMIT);
+  const positions = positionsOf(config);
+  const maxLength = Math.min(sentences.max_seq_length ?? stated ?? NO_LIMIT, positions ?? NO_LIMIT);
 
   const outputs = model.runnable.format === 'onnx' ? model.runnable.outputs : [];
   const isPooled = model.format === 'safetensors' || outputs.some(({ name }) => name === 'sentence_embedding');
@@ -51,6 +52,8 @@ export async function readTextSettings(own: SidecarFiles, model: ReadModel): Pro
   return {
     tokeniser,
     maxLength: maxLength < NO_LIMIT ? Math.floor(maxLength) : undefined,
+    // An export may be of a family that goes past them.
+    positions: model.format === 'safetensors' ? positions : undefined,
     padding: isSiglip(config) ? 'max' : undefined,
     lowerCase: sentences.do_lower_case,
     pooling: isPooled ? undefined : modules?.pooling,
