@@ -7,16 +7,29 @@ import {
   type ModelInfo,
   optional,
   options,
+  quoted,
   sizeOf,
 } from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { softmax } from '@inferloom/graph/tensor/reduce';
 import * as z from 'zod/mini';
+import { otherKindOf } from './model-kind';
 
 export type Activation = 'none' | 'softmax' | 'sigmoid';
 
+const OTHER_USES = {
+  embedder: 'Name a model that has a head for this task, or use embedImage or embedText.',
+  detector: 'Use detect.',
+};
+
 /** What makes probabilities of a model's output. */
 export function activationOf({ name, outputs, postprocessing }: ModelInfo, given: Activation | undefined): Activation {
+  // A softmax of an embedding would pass for the scores of numbered classes.
+  const kind = given ? undefined : otherKindOf({ outputs });
+  if (kind) {
+    const reason = `The model "${name}" gives ${quoted(outputs.map((port) => port.name))}, and no scores for classes.`;
+    throw failure('unsupported-model', reason, OTHER_USES[kind]);
+  }
   const activation = given ?? postprocessing?.activation ?? 'unknown';
   if (activation !== 'unknown' && (given || outputs.length === 1)) return activation;
   const reason = `The model "${name}" does not show whether it gives logits or probabilities.`;

@@ -1,6 +1,6 @@
 import type { SamplePipeline } from '@inferloom/command/pack';
 import type { Config, ModelInfo } from '@inferloom/core';
-import { isClassifier } from '@inferloom/vision/cli/index';
+import { describesPixels } from '@inferloom/vision/cli/index';
 import { readImagePort } from '@inferloom/vision/pixels/to-tensor';
 import { asYuNet } from '../detectors/yunet';
 import { describeEmbedder } from '../embedders';
@@ -18,6 +18,6 @@ export function samplePipeline(model: ModelInfo): SamplePipeline | undefined {
   if (asYuNet(model)) return { config: DETECTOR_ALONE, model: 'detector' };
   const [input, other] = model.inputs;
   const isEmbedder =
-    input && !other && !isClassifier(model) && readImagePort(input) && describeEmbedder(model).template;
+    input && !other && !describesPixels(model) && readImagePort(input) && describeEmbedder(model).template;
   return isEmbedder ? { config: faces(), model: 'embedder' } : undefined;
 }

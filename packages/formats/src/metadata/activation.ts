@@ -27,6 +27,12 @@ export function missingActivation(runnable: Runnable): Activation {
   return traceBack(output.name, producersOf(runnable.graph));
 }
 
+/** What `problem_type` in transformers' config.json asks for in place of a softmax. */
+export function problemActivation({ problem_type: problem }: Record<string, unknown>): 'none' | 'sigmoid' | undefined {
+  if (problem === 'regression') return 'none';
+  return problem === 'multi_label_classification' ? 'sigmoid' : undefined;
+}
+
 function traceBack(output: string, producers: Map<string, Operation>): Activation {
   // Sets are walked as they grow, and end even on a damaged graph with a cycle.
   const names = new Set([output]);

@@ -4,6 +4,7 @@ import { InferloomError, isRecord, type Preprocessing, type SidecarFiles } from 
 import { conform, parseJson } from '../format';
 import { labelsFromJson, readLabels } from '../labels';
 import type { Runnable } from '../runnable';
+import { problemActivation } from './activation';
 import { ABSENT } from './config-files';
 import { processorReader, processorSchema, timmPreprocessing, timmSchema } from './image-processor';
 import { TEACHABLE_MACHINE } from './teachable-machine';
@@ -22,7 +23,7 @@ type Json = Record<string, unknown>;
 export interface Sidecars {
   labels?: string[];
   preprocessing?: Preprocessing;
-  activation?: 'sigmoid';
+  activation?: 'none' | 'sigmoid';
   notices: string[];
 }
 
@@ -95,12 +96,12 @@ export async function readSidecars(
     return undefined;
   }
 
-  const isMultiLabel = wanted.activation && config.problem_type === 'multi_label_classification';
-  if (isMultiLabel) use(CONFIG);
+  const activation = wanted.activation ? problemActivation(config) : undefined;
+  if (activation) use(CONFIG);
   return {
     labels: wanted.labels ? await labels() : undefined,
     preprocessing: wanted.preprocessing ? preprocessing() : undefined,
-    activation: isMultiLabel ? 'sigmoid' : undefined,
+    activation,
     notices,
   };
 }

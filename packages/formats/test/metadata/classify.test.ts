@@ -89,6 +89,21 @@ test('a multi-label config, or a single class, means a sigmoid', async () => {
   await expect(apply('unknown', logits)).rejects.toThrow('Set "activation"');
 });
 
+test("an export's regression scores stay as they are", async () => {
+  expect(await activationOf(classifier(), { 'config.json': { problem_type: 'regression' } })).toBe('none');
+});
+
+test.for([
+  [['embedding'], 'use embedImage'],
+  [['last_hidden_state', 'pooler_output'], 'use embedImage'],
+  [['logits', 'pred_boxes'], 'Use detect'],
+])('a model that gives %j is no classifier', async ([names, remedy]) => {
+  const model = { name: 'net', outputs: names.map((name) => ({ name })), postprocessing: { activation: 'softmax' } };
+  await expect(
+    runStep(probabilities, { tensor: floats([1, 2], [0, 1]) }, { model: 'net' }, { model }),
+  ).rejects.toMatchObject({ code: 'unsupported-model', remedy: expect.stringContaining(remedy) });
+});
+
 test('a softmax is taken over one axis only', async () => {
   const model = { name: 'net', outputs: [{}], postprocessing: { activation: 'softmax' } };
   const apply = (tensor) => runStep(probabilities, { tensor }, { model: 'net' }, { model });

@@ -1,5 +1,6 @@
 import type { PackCli } from '@inferloom/command/pack';
 import type { ModelInfo } from '@inferloom/core';
+import { otherKindOf } from '@inferloom/tensors/model-kind';
 import { Option } from 'commander';
 import { isBox } from '../boxes/box';
 import { describeBox } from './box';
@@ -31,10 +32,14 @@ export const visionCli: PackCli<EditFlags> = {
   runHooks: async ({ flags }) =>
     (flags.draw ?? flags.blur) === undefined ? undefined : (await import('./edits')).editHooks(flags),
   summarise: (value) => (isBox(value) ? describeBox(value) : undefined),
-  samplePipeline: async (model) =>
-    isClassifier(model) ? { config: (await presets()).classify(), model: 'classifier' } : undefined,
+  async samplePipeline(model) {
+    if (!describesPixels(model)) return undefined;
+    const { classify, detect, embedImage } = await presets();
+    const kind = otherKindOf(model) ?? 'classifier';
+    return { config: { classifier: classify, detector: detect, embedder: embedImage }[kind](), model: kind };
+  },
 };
 
-/** The model's own files say how to prepare its images, and it is not a detector. */
-export const isClassifier = ({ preprocessing, postprocessing }: ModelInfo): boolean =>
+/** The model's own files say how to prepare its images, and it is not a YOLO. */
+export const describesPixels = ({ preprocessing, postprocessing }: ModelInfo): boolean =>
   Boolean(preprocessing) && !postprocessing?.yolo;

@@ -1,6 +1,7 @@
 // A network's outputs, and what its config says of them.
 import type { Postprocessing } from '@inferloom/core';
 import { labelsFromJson } from '../../labels';
+import { problemActivation } from '../../metadata/activation';
 import { unsupportedSetting } from '../../metadata/config-files';
 import type { Checkpoint, Usage } from '../architecture';
 import { denseOnRows } from './dense';
@@ -36,7 +37,6 @@ export function labelsOf({ id2label, label_names: names }: Checkpoint['config'])
 }
 
 /** As transformers' pipelines choose it. */
-function activationOf({ problem_type: problem }: Checkpoint['config'], classes: number): Postprocessing['activation'] {
-  if (problem === 'regression') return 'none';
-  return problem === 'multi_label_classification' || classes === 1 ? 'sigmoid' : 'softmax';
+function activationOf(config: Checkpoint['config'], classes: number): Postprocessing['activation'] {
+  return problemActivation(config) ?? (classes === 1 ? 'sigmoid' : 'softmax');
 }
