@@ -10,6 +10,11 @@ import { rawOf } from '../node/paint';
 
 const QUALITY = 90;
 
+/** A cut-out often keeps its old background under its transparent pixels, where the pipeline sees only white. */
+function clearHidden(pixels: Uint8ClampedArray): void {
+  for (let at = 0; at < pixels.length; at += 4) if (pixels[at + 3] === 0) pixels.fill(255, at, at + 3);
+}
+
 /** Writes the upright picture as `edit` gives it. It goes through bare pixels, so no thumbnail or other metadata comes along. */
 export async function editPicture(
   input: string,
@@ -26,6 +31,7 @@ export async function editPicture(
     .toBuffer({ resolveWithObject: true })
     .catch(throwFileError(input));
   const pixels = new Uint8ClampedArray(data.buffer, data.byteOffset, data.length);
+  if (hasAlpha) clearHidden(pixels);
   const edited = await edit({ width: info.width, height: info.height, data: pixels });
   const encoder = sharp(edited.data, { raw: rawOf(edited) });
   if (!hasAlpha) encoder.removeAlpha();
