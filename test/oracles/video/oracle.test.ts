@@ -1,5 +1,5 @@
 // inferloom/video in Node, on clips whose frames and times are known, and against what ffprobe says of the result.
-import { copyFileSync, mkdtempSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
@@ -103,6 +103,17 @@ test('a failed write leaves no file, and the source is never written over', asyn
   expect(readdirSync(at('failed'))).toEqual([]);
   copyFileSync(at('uneven.mp4'), at('own.mp4'));
   await expect(writeVideo(at('own.mp4'), [], { source: at('own.mp4') })).rejects.toThrow('written over');
+});
+
+test('joined recordings, whose time starts again, are not squeezed into a copy of half the length', async () => {
+  const [part, source, whole] = ['part.mpg', 'joined.mpg', 'whole.mp4'].map(at);
+  ffmpeg('-i', at('plain.avi'), '-r', '25', part);
+  writeFileSync(source, Buffer.concat([readFileSync(part), readFileSync(part)]));
+  await expect(writeVideo(at('joined/a.mp4'), readVideo(source), { source })).rejects.toThrow('time goes back');
+  expect(readdirSync(at('joined'))).toEqual([]);
+  // The error's remedy.
+  ffmpeg('-i', source, whole);
+  expect((await readAll(readVideo(whole))).at(-1).time).toBeCloseTo(4, 0);
 });
 
 const STEPS = `

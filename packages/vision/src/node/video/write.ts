@@ -23,6 +23,8 @@ export interface TimedImage {
 }
 
 const DEFAULT_RATE = 30;
+/** In microseconds. After a longer step back, the frames that follow would be squeezed into an instant, and their sound lost. */
+const MAX_STEP_BACK = 500_000;
 
 /** Writes to a temporary file, which gets the real name only once it is complete. */
 export class VideoWriter {
@@ -61,9 +63,14 @@ export class VideoWriter {
     if (size !== this.#size)
       throw failure('invalid-input', `A frame is ${size}, and the first was ${this.#size}.`, 'Give them one size.');
     this.#encoder ??= this.#start(image);
-    // A container refuses a time that repeats or goes back, as where recordings were joined.
-    const tick = Math.ceil(1e6 * (ratioOf(this.#source?.video.time_base) ?? 0.001));
     const timestamp = Math.max(0, Math.round(time * 1e6));
+    if (timestamp < this.#timestamp - MAX_STEP_BACK) {
+      const reason = `The frames' time goes back from ${(this.#timestamp / 1e6).toFixed(3)} s to ${time.toFixed(3)} s.`;
+      const remedy = 'If the video is of joined recordings, encode it again first: ffmpeg -i joined.mpg whole.mp4';
+      throw failure('invalid-input', reason, remedy);
+    }
+    // A container refuses a time that repeats or goes back.
+    const tick = Math.ceil(1e6 * (ratioOf(this.#source?.video.time_base) ?? 0.001));
     this.#timestamp = timestamp > this.#timestamp ? timestamp : this.#timestamp + tick;
     const pipe = this.#encoder.child.stdin as Writable;
     pipe.write(frameHeader(image, this.#timestamp));
