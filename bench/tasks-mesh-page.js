@@ -2,12 +2,7 @@
 import { faces } from '../dist/web/faces.js';
 import { createPipeline } from '../dist/web/index.js';
 import { FaceLandmarker, FilesetResolver } from './node_modules/@mediapipe/tasks-vision/vision_bundle.mjs';
-
-async function canvasOf(picture) {
-  const canvas = document.querySelector('canvas');
-  canvas.getContext('2d').drawImage(await createImageBitmap(await (await fetch(picture)).blob()), 0, 0);
-  return canvas;
-}
+import { canvasOf } from './tasks-canvas.js';
 
 /** From left to right, each mesh's points from the tip of its nose. */
 const numbersOf = (meshes, width = 1, height = 1) =>
