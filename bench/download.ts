@@ -14,7 +14,7 @@ const JOBS = [
 await inArena([], async (_, browser, server) => {
   for (const [way, ship] of Object.entries(SHIPPED)) {
     for (const [title, job, models] of JOBS) {
-      const { files, bytes } = await measureDownload(await browser.newPage(), server, await ship(), models, job);
+      const { files, bytes } = await measureDownload(await browser.newPage(), server, await ship(job), models, job);
       const rows = [...Object.entries(files), ['All', bytes]].map(([url, size]) => [url, (size / 1000).toFixed(1)]);
       printTable([`${title}, ${way}`, 'kB gzipped'], rows);
     }

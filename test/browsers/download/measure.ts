@@ -6,15 +6,15 @@ import { ROOT } from '../../support/paths';
 
 export const BUDGET_BYTES = 150_000;
 
-const APP = 'test/browsers/download/app';
+const APPS = { countFaces: 'test/browsers/download/app', embedText: 'test/browsers/download/text-app' };
 const BUILT = '.cache/download-app';
 
-/** The two ways to ship the app. Each gives the path of its page. */
+/** The two ways to ship a job's app. Each gives the path of its page. */
 export const SHIPPED = {
-  'unbundled from dist': async () => `/${APP}/index.html`,
-  async 'in a Vite production build'() {
+  'unbundled from dist': async (job = 'countFaces') => `/${APPS[job]}/index.html`,
+  async 'in a Vite production build'(job = 'countFaces') {
     const output = { outDir: join(ROOT, BUILT), emptyOutDir: true };
-    await build({ root: join(ROOT, APP), base: './', configFile: false, logLevel: 'error', build: output });
+    await build({ root: join(ROOT, APPS[job]), base: './', configFile: false, logLevel: 'error', build: output });
     return `/${BUILT}/index.html`;
   },
 };

@@ -24,7 +24,7 @@ for (const [way, ship] of Object.entries(SHIPPED)) {
     const server = await startServer({ isolated: true });
     writeCheckpoint('BERT', join(FIXTURES, 'tiny-bert'));
     const models = { embedder: '/fixtures/tiny-bert/' };
-    const measured = measureDownload(page, server, await ship(), models, 'embedText');
+    const measured = measureDownload(page, server, await ship('embedText'), models, 'embedText');
     const { result, files, bytes } = await measured.finally(server.close);
     expect(result).toBe(16);
     expect(Object.keys(files)).not.toContainEqual(expect.stringContaining('default-worker'));
