@@ -1,4 +1,5 @@
 // Counts what an engine asks of the device for bench/dispatches.ts, in a worker.
+import { loadReference } from '../packages/compiler/src/program/reference';
 import { schedule } from '../packages/compiler/src/schedule/schedule';
 import { gpuBackend } from '../packages/compiler/src/webgpu/backend';
 import { mapValues } from '../packages/core/src';
@@ -53,7 +54,7 @@ async function openOrt(bytes, feedsFor, options) {
 
 const ENGINES = {
   async compiled(bytes, feedsFor, ranges) {
-    const backend = gpuBackend(await openDevice(await navigator.gpu.requestAdapter()));
+    const backend = gpuBackend(await openDevice(await navigator.gpu.requestAdapter()), loadReference);
     const model = Object.assign((await readOnnx({ bytes }, {})).runnable, { ranges });
     const session = await (await backend.emit(await schedule(model))).load();
     const [feeds, names] = [feedsFor(session.inputs.map(({ name }) => name)), session.outputs.map(({ name }) => name)];

@@ -38,8 +38,8 @@ const FORMATS: Format[] = [
   ['SameDiff', isSameDiff, async () => (await import('./samediff/read')).readSameDiff, 'graph', 'shapes'],
   ['PMML', isPmml, async () => (await import('./pmml/read')).readPmml],
   ['OpenVINO IR', isXml, async () => (await import('./openvino/read')).readOpenVino, 'shapes'],
-  ['face-api.js', hasText(/^\s*\[/), async () => (await import(/* @bundled */ './face-api/read')).readRecogniser],
-  ['TensorFlow.js', hasText(/^\s*\{/), async () => (await import(/* @bundled */ './tfjs/read')).readTfjs],
+  ['face-api.js', hasText(/^\s*\[/), async () => (await import('./face-api/read')).readRecogniser],
+  ['TensorFlow.js', hasText(/^\s*\{/), async () => (await import('./tfjs/read')).readTfjs],
   // It has no magic number, so it is last.
   ['ONNX', () => true, async () => (await import(/* @bundled */ './onnx/read')).readOnnx, 'shapes'],
 ];

@@ -11,8 +11,8 @@ import { BUDGET_BYTES, measureDownload, SHIPPED } from './measure';
 for (const [way, ship] of Object.entries(SHIPPED)) {
   test(`the face pipeline downloads at most 150 kB ${way}, and 200 with WebGPU`, async ({ page }) => {
     const server = await startServer({ isolated: true });
-    // BlazeFace would bring TensorFlow.js, so without YuNet that engine is left out of the sum.
-    const isCounted = (url) => !(lacking('data') && url.includes('tfjs'));
+    // Without the default models, what only BlazeFace and dlib's ResNet need is left out of the sum.
+    const isCounted = (url) => !(lacking('data') && /tfjs|face-api/.test(url));
     const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${FACE_MODELS.embedder}` };
     const { result: faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
     expect(faces).toBe(3);

@@ -13,6 +13,8 @@ export async function loadReference(ops: string[]): Promise<Operators> {
     : (await import('./operators')).REFERENCE;
 }
 
+export type LoadReference = typeof loadReference;
+
 /** An array whose elements are made when they are first read. */
 export function lazyArray(type: Evaluated['type'], shape: number[], make: () => Evaluated['data']): Evaluated {
   let data: Evaluated['data'] | undefined;

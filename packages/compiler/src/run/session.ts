@@ -5,7 +5,7 @@ import { fromView } from '@inferloom/graph/tensor/convert';
 import { contiguous } from '@inferloom/graph/tensor/move';
 import type { FeatureMap, TensorBuffer } from '../program/buffers';
 import type { Program } from '../program/program';
-import { loadReference } from '../program/reference';
+import type { LoadReference } from '../program/reference';
 import { boundedCache } from './cache';
 import { type Segment, type SegmentRunner, type Step, stepsFor } from './steps';
 import { RunValues } from './values';
@@ -25,6 +25,7 @@ export interface Device<Stored> {
 export async function openProgram<Stored extends FeatureMap>(
   program: Program<Stored>,
   device: Device<Stored>,
+  loadReference: LoadReference,
   Values = RunValues,
 ): Promise<Session & { prepare(wanted: readonly string[]): void }> {
   const { inputs, outputs, batched, tensors, isPerItem, kernels } = program;

@@ -1,6 +1,7 @@
 import type { GpuContext } from '@inferloom/gpu/context';
 import type { Backend } from '../backend';
 import { checkCost } from '../program/cost';
+import type { LoadReference } from '../program/reference';
 import type { GpuArtifact } from './artifact';
 import { emit } from './emit/emit';
 import type { Form } from './plan/tilings';
@@ -17,14 +18,19 @@ export interface GpuOptions {
   copyCost?: number;
 }
 
-export function gpuBackend(context: GpuContext, options: GpuOptions = {}): Backend<GpuArtifact> {
+/** It is given the reference operators, so that a page does not download them twice. */
+export function gpuBackend(
+  context: GpuContext,
+  loadReference: LoadReference,
+  options: GpuOptions = {},
+): Backend<GpuArtifact> {
   const { form = context.isSoftware ? FIRST_FORM : undefined, copyCost } = options;
   return {
     async emit(program) {
       checkCost(program.work, LIKE_THREADS, copyCost);
       const lazy = emit(program);
       return {
-        load: () => openOnGpu(lazy, context, form),
+        load: () => openOnGpu(lazy, context, loadReference, form),
         toArtifact: () => ({
           program: lazy.program,
           matrices: lazy.matrices.map(({ length, pack }) => {
@@ -39,6 +45,7 @@ export function gpuBackend(context: GpuContext, options: GpuOptions = {}): Backe
       openOnGpu(
         { program, matrices: matrices.map((bytes) => ({ length: bytes.length, pack: () => bytes })) },
         context,
+        loadReference,
         form,
       ),
   };

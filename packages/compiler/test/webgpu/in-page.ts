@@ -1,6 +1,7 @@
 // Bundled for chromium.spec.ts, which calls these.
 import { GpuContext } from '../../../gpu/src/context';
 import { openDevice } from '../../../gpu/src/device';
+import { loadReference } from '../../src/program/reference';
 import { schedule } from '../../src/schedule/schedule';
 import { gpuBackend } from '../../src/webgpu/backend';
 import { fromPlain } from './plain';
@@ -15,7 +16,7 @@ async function contextFor(isPlain) {
 
 export async function open({ model, form, isPlain }) {
   contexts[Number(isPlain)] ??= await contextFor(isPlain);
-  const backend = gpuBackend(contexts[Number(isPlain)], { form, copyCost: 0 });
+  const backend = gpuBackend(contexts[Number(isPlain)], loadReference, { form, copyCost: 0 });
   session = await (await backend.emit(await schedule(fromPlain(model)))).load();
 }
 

@@ -6,6 +6,7 @@ import { joinTensors } from '../../../core/src/index';
 import { openDevice } from '../../../gpu/src/device';
 import { relativeError } from '../../../graph/src/tensor/compare';
 import { tensorWriter } from '../../../vision/src/pixels/to-tensor';
+import { loadReference } from '../../src/program/reference';
 import { schedule } from '../../src/schedule/schedule';
 import { gpuBackend } from '../../src/webgpu/backend';
 import { STYLES } from '../../src/webgpu/plan/tilings';
@@ -199,7 +200,7 @@ test('pictures give what their tensors give, from an artifact that was stored', 
   const picture = (seed) =>
     write({ width: 7, height: 5, data: new Uint8ClampedArray(uniform(seeded(seed), 140, 0, 255)) });
   const [program, x] = [convolutions([3, 5], 3), joinTensors([picture(1), picture(2)], [2, 3, 5, 7])];
-  const backend = gpuBackend(await contextFor(context));
+  const backend = gpuBackend(await contextFor(context), loadReference);
   const session = await backend.load(structuredClone((await backend.emit(await schedule(program))).toArtifact()));
   const { y } = await session.run({ x }, ['y']);
   expect(x.storage).toBeDefined();

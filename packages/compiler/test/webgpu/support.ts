@@ -1,6 +1,7 @@
 import { LAVAPIPE, SOFTWARE_VULKAN } from '../../../../test/support/vulkan';
 import { GpuContext } from '../../../gpu/src/context';
 import { openDevice } from '../../../gpu/src/device';
+import { loadReference } from '../../src/program/reference';
 import { schedule } from '../../src/schedule/schedule';
 import { gpuBackend } from '../../src/webgpu/backend';
 
@@ -67,5 +68,6 @@ export async function contextFor(test, { isPlain = false, limits = undefined } =
 
 /** No model is refused for its cost. */
 export const gpuEngine = (context, form = undefined) => ({
-  open: async (model) => (await gpuBackend(context, { form, copyCost: 0 }).emit(await schedule(model))).load(),
+  open: async (model) =>
+    (await gpuBackend(context, loadReference, { form, copyCost: 0 }).emit(await schedule(model))).load(),
 });

@@ -10,6 +10,8 @@ import type { Engine } from '../engine';
 import type { ThreadedSession } from '../opened';
 import { UNSHARED } from '../threads';
 
+export { loadReference } from '@inferloom/compiler/program/reference';
+
 export interface CompilerOptions extends PoolOptions {
   /** The instructions to use. By default, relaxed SIMD where the runtime has it. */
   target?: Target;

@@ -1,4 +1,5 @@
 import type { Backend } from '@inferloom/compiler/backend';
+import type { LoadReference } from '@inferloom/compiler/program/reference';
 import type { GraphModel } from '@inferloom/graph/model';
 import type { EngineEntry } from '../table';
 import { ON_GPU } from '../threads';
@@ -13,7 +14,7 @@ export interface GpuHost {
   /** False where the CPU's engine ignores a model's `ranges` and runs it in floats, so that both give the same results. */
   takesRanges?: boolean;
   /** Loads the back end, and opens its device. */
-  startBackend(): Promise<Pick<Backend<unknown>, 'emit'>>;
+  startBackend(loadReference: LoadReference): Promise<Pick<Backend<unknown>, 'emit'>>;
 }
 
 export const compiledOnGpu = ({ reason, findDevice, startBackend, takesRanges = true }: GpuHost): EngineEntry => ({
@@ -25,7 +26,11 @@ export const compiledOnGpu = ({ reason, findDevice, startBackend, takesRanges = 
   quickMs: QUICK_MS,
   async start() {
     await findDevice();
-    const [{ compileWith }, backend] = await Promise.all([import(/* @bundled */ './engine'), startBackend()]);
+    const compiler = import(/* @bundled */ './engine');
+    const [{ compileWith }, backend] = await Promise.all([
+      compiler,
+      startBackend(async (ops) => (await compiler).loadReference(ops)),
+    ]);
     const open = (model: GraphModel) => compileWith(backend, takesRanges ? model : { ...model, ranges: undefined });
     return { ...ON_GPU, engine: { open } };
   },

@@ -1,6 +1,7 @@
 // WebGPU in Node, through the `webgpu` package, which is Chromium's Dawn.
 
 import type { Backend } from '@inferloom/compiler/backend';
+import { loadReference } from '@inferloom/compiler/program/reference';
 import { failure, type Session } from '@inferloom/core';
 import type { Guard } from '@inferloom/engines/onnx/engine';
 import { requireAdapter } from '@inferloom/engines/webgpu';
@@ -35,7 +36,7 @@ export async function startGpuBackend(adapter: GPUAdapter, guard: Guard): Promis
     import('@inferloom/compiler/webgpu/backend'),
     import('@inferloom/gpu/device'),
   ]);
-  const backend = gpuBackend(await guard(() => openDevice(adapter)));
+  const backend = gpuBackend(await guard(() => openDevice(adapter)), loadReference);
   const guarded = (session: Session): Session => ({
     ...session,
     run: (...given) => guard(() => session.run(...given)),

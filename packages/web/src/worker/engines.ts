@@ -1,3 +1,4 @@
+import type { LoadReference } from '@inferloom/compiler/program/reference';
 import { failure } from '@inferloom/core';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
 import { compiledOnGpu } from '@inferloom/engines/compiled/gpu-entry';
@@ -26,11 +27,11 @@ export function webCandidates(): Candidates {
       adapter ??= requireAdapter(navigator.gpu, { allowSoftware: backend === 'webgpu' });
       return adapter;
     }
-    async function startBackend() {
+    async function startBackend(loadReference: LoadReference) {
       // The one that was found at the start may have expired since.
       const fresh = requireAdapter(navigator.gpu, { allowSoftware: backend === 'webgpu' });
       const [gpu, found] = await Promise.all([import('./gpu'), fresh]);
-      return gpu.startBackend(found);
+      return gpu.startBackend(found, loadReference);
     }
     const onnxOnGpu = () => findDevice().then(() => startOnnx('webgpu'));
     // Without shared memory, a batch is spread over workers instead.

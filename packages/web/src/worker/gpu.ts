@@ -1,4 +1,5 @@
 import type { Backend } from '@inferloom/compiler/backend';
+import type { LoadReference } from '@inferloom/compiler/program/reference';
 import type { GpuArtifact } from '@inferloom/compiler/webgpu/artifact';
 import { gpuBackend } from '@inferloom/compiler/webgpu/backend';
 import { mapValues, type RowFilter, type Session, sizeOf, storageOf, type Tensors, toMemory } from '@inferloom/core';
@@ -16,8 +17,8 @@ import type { Gpu } from '@inferloom/runtime/service/devices';
 import { GpuImages, writePlanes } from '@inferloom/vision/gpu/images';
 import type * as Ort from 'onnxruntime-web';
 
-export const startBackend = async (adapter: GPUAdapter): Promise<Backend<GpuArtifact>> =>
-  gpuBackend(await openDevice(adapter));
+export const startBackend = async (adapter: GPUAdapter, loadReference: LoadReference): Promise<Backend<GpuArtifact>> =>
+  gpuBackend(await openDevice(adapter), loadReference);
 
 /** ONNX Runtime makes a device of its own, so images go to that of the first session that can read them there. */
 export async function openGpu(sessions: Session[]): Promise<Gpu> {

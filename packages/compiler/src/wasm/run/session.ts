@@ -1,4 +1,5 @@
 import type { Session } from '@inferloom/core';
+import { loadReference } from '../../program/reference';
 import { openProgram } from '../../run/session';
 import type { Segment } from '../../run/steps';
 import type { RunValues } from '../../run/values';
@@ -16,5 +17,5 @@ export function openSession(executable: Executable, pool: ThreadPool, Values?: t
       segment.layers.map((layer) => stageOf.get(layer) as Stage),
       pool,
     );
-  return openProgram(executable.program, { runnerOf, dispose: () => pool.dispose() }, Values);
+  return openProgram(executable.program, { runnerOf, dispose: () => pool.dispose() }, loadReference, Values);
 }

@@ -2,6 +2,7 @@ import { failure, type Session, storageOf, type Tensor, type Tuning, toMemory } 
 import type { GpuContext } from '@inferloom/gpu/context';
 import { isLayer, readsOf } from '../../program/kernels';
 import type { Program } from '../../program/program';
+import type { LoadReference } from '../../program/reference';
 import { openProgram } from '../../run/session';
 import type { GpuArtifact, LazyMatrix } from '../artifact';
 import { mayBePixels } from '../kernels/roots';
@@ -25,6 +26,7 @@ function pixelInputs({ inputs, outputs, tensors, kernels }: Program): string[] {
 export async function openOnGpu(
   { program, matrices }: GpuArtifact<LazyMatrix>,
   context: GpuContext,
+  loadReference: LoadReference,
   form: Form | undefined,
 ): Promise<Session> {
   const memory = new Memory(context, matrices);
@@ -37,10 +39,14 @@ export async function openOnGpu(
   };
   const host: Host = { context, memory, byRows: mapsByRows(program), tuning, form };
   const segments: GpuSegment[] = [];
-  const session = await openProgram(program, {
-    runnerOf: (segment) => (segments[segments.push(gpuSegment(segment, host)) - 1] as GpuSegment).run,
-    dispose: () => memory.dispose(),
-  });
+  const session = await openProgram(
+    program,
+    {
+      runnerOf: (segment) => (segments[segments.push(gpuSegment(segment, host)) - 1] as GpuSegment).run,
+      dispose: () => memory.dispose(),
+    },
+    loadReference,
+  );
   // The shaders compile while the weights are packed.
   session.prepare(program.outputs.map(({ name }) => name));
   const started = await Promise.allSettled([
