@@ -3,6 +3,7 @@ import type { PresetOptions, Shell } from '@inferloom/command/shell';
 import type { Config } from '@inferloom/core';
 import { failure } from '@inferloom/core/errors';
 import { workingFolder } from '@inferloom/store/node/working-folder';
+import { isHubName } from '@inferloom/store/source';
 import { PACKS } from './packs';
 
 const PRESETS = new Map(PACKS.flatMap(({ presets = {} }) => Object.entries(presets)));
@@ -14,6 +15,10 @@ export const PIPELINE_HELP = `${presets.map((name) => `"${name}"`).join(', ')}, 
 async function configOf(pipeline: string, { option, track }: PresetOptions = {}): Promise<Config | string> {
   const preset = PRESETS.get(pipeline.toLowerCase());
   if (preset) return preset(option ? (await import('./yaml-flags')).parsePairs('--option', option) : {}, track);
+  if (isHubName(pipeline)) {
+    const remedy = `Name ${PIPELINE_HELP}, and give the model as in --model classifier=${pipeline}.`;
+    throw failure('invalid-options', `${pipeline} is a model, and not a pipeline.`, remedy);
+  }
   if (/[./\\]/.test(pipeline) || existsSync(pipeline)) {
     if (!option) return pipeline;
     throw failure('invalid-options', `--option is for presets, and ${pipeline} is a config.`, 'Set it in that file.');

@@ -5,6 +5,8 @@ import { chooseMain, MAIN_FILES, onnxAmong } from './main-file';
 const HUB_NAME = /^hf:([\w.-]+\/[\w.-]+)(?:@([^/]+))?(?:\/(.*))?$/;
 
 export const isHubName = (source: string): boolean => /^hf:/i.test(source);
+/** `OWNER/REPO`, as Python's libraries take it. A file's extension makes it a path. */
+export const lacksHubPrefix = (source: string): boolean => /^[\w-]+\/(?!.*\.[a-z][a-z\d]*$)[\w.-]+$/i.test(source);
 export const isRemote = (source: string): boolean => /^(hf|https?):/i.test(source);
 
 export const encodePath = (path: string): string => path.split('/').map(encodeURIComponent).join('/');

@@ -55,6 +55,15 @@ async function load(source, options) {
   return Buffer.from(files.bytes);
 }
 
+test.for([
+  ['owner/repo', 'Check the path. For a model on the hub, write hf:owner/repo.'],
+  ['timm/resnet18.a1_in1k', 'Check the path. For a model on the hub, write hf:timm/resnet18.a1_in1k.'],
+  ['models/net.onnx', 'Check the path.'],
+])('the missing path %s is not looked for on the hub', async ([source, remedy]) => {
+  await expect(open(source)).rejects.toMatchObject({ code: 'file-error', remedy });
+  expect(hub.requests).toEqual([]);
+});
+
 describe('sources', () => {
   test.each(['m.onnx', 'a b #1 100%.onnx', '%41?.onnx', 'модель.onnx'])('%j, on disk and on the hub', async (name) => {
     writeFileSync(join(folder, name), FILE);

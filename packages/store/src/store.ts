@@ -26,7 +26,7 @@ import {
 import { type Origin, type OriginContext, plainOrigin, readLocal } from './origin';
 import { remoteOrigin } from './remote';
 import { cacheKey } from './snapshot';
-import { besideUrl, fileNameOf, inFolder, isHubName, locateSource } from './source';
+import { besideUrl, fileNameOf, inFolder, isHubName, lacksHubPrefix, locateSource } from './source';
 import { refusePlaceholder, verify } from './verify';
 
 const nothing = async (): Promise<undefined> => undefined;
@@ -88,6 +88,8 @@ export class ModelStore {
     const { source } = request;
     const other = typeof source === 'string' && source.replace(/^([^?#]*\/)(?=$|[?#])/, `$1${SAVED_MODEL}`);
     return this.#open(request).catch((thrown) => {
+      if (other && lacksHubPrefix(source) && thrown?.reason?.endsWith(`${source} does not exist.`))
+        throw failure(thrown.code, thrown.reason, `Check the path. For a model on the hub, write hf:${source}.`);
       if (!other || other === source || !['download-failed', 'invalid-model'].includes(thrown?.code)) throw thrown;
       return this.#open({ ...request, source: other }).catch(() => Promise.reject(thrown));
     });
