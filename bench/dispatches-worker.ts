@@ -5,11 +5,12 @@ import { gpuBackend } from '../packages/compiler/src/webgpu/backend';
 import { mapValues } from '../packages/core/src';
 import { readOnnx } from '../packages/formats/src/onnx/read';
 import { openDevice } from '../packages/gpu/src/device';
+import { forPeer } from './gpu/model-rows';
 import { CAPTURED, replayer } from './gpu/ways/models';
 import { serveCalls, tensorFor } from './serve-calls';
 
 const ORT = '/node_modules/onnxruntime-web/dist/ort.webgpu.min.mjs';
-const [WARM_UP_RUNS, RUNS] = [10, 20];
+const [WARM_UP_RUNS, RUNS] = [6, 12];
 
 const noCounts = () => ({ dispatches: 0, submissions: 0, reads: 0, made: 0, ms: 0 });
 let [counts, since, waiting] = [noCounts(), 0, 0];
@@ -24,6 +25,10 @@ const counting = (name) => (call, given) => ++counts[name] && call(...given);
 
 // A dispatch is encoded and validated, but has no workgroups, since a software adapter would take minutes over them.
 watch(GPUComputePassEncoder, 'dispatchWorkgroups', (call) => ++counts.dispatches && call(0));
+// It would also take seconds to compile each kernel, unless that does nothing.
+watch(GPUDevice, 'createShaderModule', (call, [{ code, ...rest }]) =>
+  call({ ...rest, code: code.replace(/fn main\([^{]*\{/, '$& if (true) { return; }') }),
+);
 watch(GPUQueue, 'submit', counting('submissions'));
 for (const kind of ['Buffer', 'BindGroup', 'ComputePipeline', 'ComputePipelineAsync'])
   watch(GPUDevice, `create${kind}`, counting('made'));
@@ -53,9 +58,9 @@ async function openOrt(bytes, feedsFor, options) {
 }
 
 const ENGINES = {
-  async compiled(bytes, feedsFor, ranges) {
+  async compiled(bytes, feedsFor) {
     const backend = gpuBackend(await openDevice(await navigator.gpu.requestAdapter()), loadReference);
-    const model = Object.assign((await readOnnx({ bytes }, {})).runnable, { ranges });
+    const model = (await readOnnx({ bytes }, {})).runnable;
     const session = await (await backend.emit(await schedule(model))).load();
     const [feeds, names] = [feedsFor(session.inputs.map(({ name }) => name)), session.outputs.map(({ name }) => name)];
     return async () => {
@@ -68,10 +73,11 @@ const ENGINES = {
 
 serveCalls({
   /** The counts of a steady run, with the least time. */
-  async count({ engine, url, ranges, ...input }) {
-    const bytes = new Uint8Array(await (await fetch(url)).arrayBuffer());
+  async count({ engine, url, hasUnreadInputs, ...input }) {
+    const file = new Uint8Array(await (await fetch(url)).arrayBuffer());
+    const bytes = hasUnreadInputs && engine !== 'compiled' ? forPeer(file) : file;
     const feedsFor = (names) => Object.fromEntries(names.map((name) => [name, tensorFor(name, input)]));
-    const run = await ENGINES[engine](bytes, feedsFor, ranges);
+    const run = await ENGINES[engine](bytes, feedsFor);
     const times = [];
     for (let index = 0; index < WARM_UP_RUNS + RUNS; index++) {
       [counts, since] = [noCounts(), performance.now()];

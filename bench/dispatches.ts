@@ -26,7 +26,7 @@ const rows = await inArena(['--enable-unsafe-webgpu'], async (_, browser, { orig
       // The peer lacks kernels for some forms, and cannot capture a graph that has a node on the CPU.
       const failed = (error) => (engine === 'compiled' ? Promise.reject(error) : undefined);
       return worker
-        .call('count', { engine, url, ...input })
+        .call('count', { engine, url, hasUnreadInputs: model === 'SFace', ...input })
         .catch(failed)
         .finally(worker.close);
     }

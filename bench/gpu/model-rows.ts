@@ -20,7 +20,7 @@ const [PICTURES, TEXTS, TOKENS] = [8, 32, 64];
  * ONNX Runtime is at its best on float weights. It would also have every input fed, and SFace lists some that nothing
  * reads. Its replays get an output wrong that only reshapes another value, as YuNet's do.
  */
-const forPeer = (bytes: Uint8Array): Uint8Array =>
+export const forPeer = (bytes: Uint8Array): Uint8Array =>
   writeOnnx(withComputedOutputs(removeUnreadInputs(unpackWeights(decodeOnnx(bytes)))));
 
 function model(
