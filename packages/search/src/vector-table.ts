@@ -92,7 +92,7 @@ export class VectorTable<Key> {
   #reserve(slots: number): void {
     const { memory } = this.#wasm;
     const [held, needed] = [memory.buffer.byteLength, slots * this.#stride];
-    if (QUERY + needed <= held) return;
+    if (QUERY + needed <= held && needed <= MAX_BYTES) return;
     try {
       if (needed > MAX_BYTES) throw new RangeError('The limit is 2 GiB.');
       memory.grow(Math.ceil(Math.min(held / 2, MAX_BYTES + PAGE - held) / PAGE));

@@ -36,9 +36,7 @@ export function familyOf({ files: { address }, type, embed }: Checkpoint): Famil
   }
   if (!embed || embeds?.includes(embed)) return read;
   const others = FAMILIES.filter((row) => row[3].includes(embed)).map(([names]) => names);
-  throw failure(
-    'unsupported-model',
-    `${holds}, which does not embed ${embed}s.`,
-    `Name one of these: ${others.join(', ')}.`,
-  );
+  const byWords = embeds?.includes('image') ? ' To classify pictures by your own labels, it must be SigLIP.' : '';
+  const remedy = `Name one of these: ${others.join(', ')}.${byWords}`;
+  throw failure('unsupported-model', `${holds}, which does not embed ${embed}s.`, remedy);
 }

@@ -94,7 +94,7 @@ test('external data is fetched once a file, for constants and subgraphs too', as
   expect(toOnnxFile(runnable).externalData).toEqual(
     [...'abc'].map((path, i) => ({ path, data: Uint8Array.of(65 + i) })),
   );
-  await expect(read(model(graph), {}, { a: 'A' })).rejects.toThrow('There is no b');
+  await expect(read(model(graph), {}, { a: 'A' })).rejects.toThrow('b does not exist');
 });
 
 test.for([
