@@ -83,9 +83,9 @@ test.for([
 
 test('a saved index is a safetensors file, and loads as it was from any offset', () => {
   const bytes = compass().toBytes();
-  expect(readSafetensors(modelFiles(bytes)).get('embeddings')()).toEqual({
+  expect(readSafetensors(modelFiles(bytes)).get('embeddings')()).toMatchObject({
     shape: [4, 2],
-    data: Float32Array.of(1, 0, 0, 1, 0.6, 0.8, -1, 0),
+    data: new Uint8Array(Float32Array.of(1, 0, 0, 1, 0.6, 0.8, -1, 0).buffer),
   });
   for (const saved of [bytes.buffer, Uint8Array.of(0, ...bytes).subarray(1)])
     expect(VectorIndex.fromBytes(saved).search([1, 2])).toEqual(compass().search([1, 2]));

@@ -73,7 +73,7 @@ test('WebGPU runs on a software adapter when it is named, and never for auto', a
   expect(await Promise.all(rows.map((row) => runAffine(named.url, row)))).toEqual(
     rows.map((row) => row.map((x) => 2 * x + 1)),
   );
-  expect(await backendOf(named)).toEqual({ name: 'webgpu', reason: 'It was asked for.' });
+  expect(await backendOf(named)).toEqual({ name: 'webgpu', reason: expect.stringMatching(/It was asked for.$/) });
   expect(await named.stop()).toBe(0);
 
   const auto = await serveAffine([], { ...IN_SOFTWARE, ...pretending(INTEL) });

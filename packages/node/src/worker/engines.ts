@@ -13,7 +13,7 @@ import { tfjsOnGpu, tfjsOnWasm } from '@inferloom/engines/tfjs/entry';
 import { chooseThreads, MOST_WASM_THREADS } from '@inferloom/engines/threads';
 import { usableCores } from '../cores';
 import { adapterFinder, startGpuBackend } from './dawn';
-import { findProviders, type Machine, thisMachine } from './gpus';
+import { findProviders, isForWebGpu, type Machine, thisMachine } from './gpus';
 import { startNative } from './native';
 import { compilerMayWin, race } from './race';
 import { enableRelaxedSimd } from './relaxed-simd';
@@ -63,7 +63,7 @@ export function nodeCandidates(guard: Guard, machine: Machine = thisMachine): Ca
     return [
       ...providers.filter((each) => each.backend === 'cuda'),
       compile &&
-        (wantsWebGpu || gpus.length > 0) &&
+        (wantsWebGpu || isForWebGpu(gpus, machine)) &&
         forClients(compiledOnGpu({ reason: HAS_GPU, findDevice, startBackend, takesRanges: false })),
       ...providers.filter((each) => each.backend !== 'cuda'),
       {

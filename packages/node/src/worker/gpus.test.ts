@@ -39,3 +39,15 @@ test('an adapter is real when its driver holds a device open', () => {
   const holding = (path) => isGpuInUse(machine({ '/proc/self/fd/0': '/dev/null', '/proc/self/fd/21': path }));
   expect(['/dev/dri/renderD128', '/dev/nvidia0', '/dev/udmabuf'].map(holding)).toEqual([true, true, false]);
 });
+
+test("the compiler tries an NVIDIA card in a container only if the card's Vulkan driver is there", () => {
+  const compiledOn = (driver) =>
+    nodeCandidates((work) => work(), machine({ ...NVIDIA, [`/etc/vulkan/icd.d/${driver}_icd.json`]: '' }))('onnx', {
+      backend: 'auto',
+      compile: true,
+    }).map((candidate) => candidate.backend);
+  expect(['nvidia', 'lvp'].map(compiledOn)).toEqual([
+    ['cuda', 'webgpu', 'cpu', 'wasm', 'wasm'],
+    ['cuda', 'cpu', 'wasm', 'wasm'],
+  ]);
+});

@@ -47,11 +47,11 @@ function hasRenderNode({ list, read }: Machine): boolean {
   );
 }
 
-/** Looks where Vulkan's loader looks for a driver's manifest. Without one, WebGPU would fail noisily. */
-export function hasVulkanDriver({ env, exists, list }: Machine): boolean {
+/** Looks where Vulkan's loader looks for the manifests of drivers. */
+function vulkanDrivers({ env, exists, list }: Machine): string[] {
   const split = (...lists: (string | undefined)[]): string[] => lists.join(':').split(':').filter(Boolean);
   const only = env.VK_DRIVER_FILES || env.VK_ICD_FILENAMES;
-  if (only) return split(only).some(exists);
+  if (only) return split(only).filter(exists);
   const roots = split(
     env.XDG_CONFIG_HOME || `${env.HOME}/.config`,
     env.XDG_CONFIG_DIRS || '/etc/xdg',
@@ -61,8 +61,15 @@ export function hasVulkanDriver({ env, exists, list }: Machine): boolean {
     // NixOS builds its loader to look here.
     '/run/opengl-driver/share',
   );
-  return split(env.VK_ADD_DRIVER_FILES).some(exists) || roots.some((root) => list(`${root}/vulkan/icd.d`).length > 0);
+  return [...split(env.VK_ADD_DRIVER_FILES).filter(exists), ...roots.flatMap((root) => list(`${root}/vulkan/icd.d`))];
 }
+
+/** Without one, WebGPU would fail noisily. */
+export const hasVulkanDriver = (machine: Machine): boolean => vulkanDrivers(machine).length > 0;
+
+/** A container is often given an NVIDIA card for CUDA alone, and Dawn would then try the drivers of other makers. */
+export const isForWebGpu = (providers: Backend[], machine: Machine): boolean =>
+  providers.some((provider) => provider !== 'cuda' || vulkanDrivers(machine).some((name) => name.includes('nvidia')));
 
 /** The providers of onnxruntime-node that may find a real GPU here, best first. */
 export function findProviders(machine: Machine): Backend[] {
