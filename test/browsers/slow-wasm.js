@@ -1,12 +1,12 @@
-// Runs in a worker named "slow-wasm". Its adapter claims to be hardware. Its clock reads 100 ms just after a WASM kernel
-// has run, and else 0, so the GPU wins every trial, even while the runs of several models overlap.
+// Runs in a worker named "slow-wasm". Its adapter claims to be hardware. Its clock moves only when a WASM kernel
+// runs, so the GPU wins every trial, whoever else reads the clock.
 Object.defineProperty(GPUAdapterInfo.prototype, 'isFallbackAdapter', { value: false });
 
-let hasRun = false;
+let now = 0;
 const noted = ([name, call]) => [
   name,
   (...given) => {
-    hasRun = true;
+    now += 100;
     return call(...given);
   },
 ];
@@ -15,8 +15,4 @@ WebAssembly.Instance = new Proxy(WebAssembly.Instance, {
     exports: Object.fromEntries(Object.entries(new Instance(...given).exports).map(noted)),
   }),
 });
-performance.now = () => {
-  const now = hasRun ? 100 : 0;
-  hasRun = false;
-  return now;
-};
+performance.now = () => now;

@@ -119,7 +119,7 @@ test('under auto, a stream and its deferred work move to the GPU, and no frame i
   });
   expect({ wrong, names }).toEqual({
     wrong: 0,
-    names: Array(2).fill('webgpu: It takes 0.0 ms on the GPU, and 100.0 ms on WASM.'),
+    names: Array(2).fill(expect.stringMatching(/^webgpu: It takes \S+ ms on the GPU, and \d+00.0 ms on WASM.$/)),
   });
 });
 
