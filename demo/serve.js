@@ -1,5 +1,6 @@
 // `npm run demo` builds the page and serves it on loopback.
-import { readdirSync } from 'node:fs';
+import { mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { alias } from '../scripts/aliases.js';
 import { root, setUp } from '../scripts/set-up.js';
@@ -31,7 +32,12 @@ async function serve() {
     await completeSite(outDir, shared, flags);
     return console.log(`The site is in ${outDir}`);
   }
-  await build({ ...config, build: { rolldownOptions } });
+  // A folder of its own, or a second demo would empty it under this one's pages.
+  const outDir = mkdtempSync(join(tmpdir(), 'inferloom-demo-'));
+  process.once('exit', () => rmSync(outDir, { recursive: true, force: true }));
+  process.once('SIGINT', () => process.exit(130));
+  config.build = { outDir, emptyOutDir: true, rolldownOptions };
+  await build(config);
   const server = await preview({
     ...config,
     plugins,

@@ -237,7 +237,7 @@ test('a page fetches only the engine that its models need, and an import alone f
   expect(fetched()).toEqual(['engines-onnx-web.js', 'ort-wasm-glue.js', 'ort-wasm.js', 'ort-wasm.wasm']);
   assets.clear();
   await load('graph/model.json');
-  expect(fetched()).toEqual(['engines-tfjs-engine.js', 'tfjs.wasm']);
+  expect(fetched()).toEqual(['engines-tfjs-engine.js', 'formats-tfjs-read.js', 'tfjs.wasm']);
 });
 
 test('a worker whose script is missing is an error, not a hang', async ({ inPage }) => {

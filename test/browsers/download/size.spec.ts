@@ -13,7 +13,8 @@ for (const [way, ship] of Object.entries(SHIPPED)) {
     const server = await startServer({ isolated: true });
     // Without the default models, what only BlazeFace and dlib's ResNet need is left out of the sum.
     const isCounted = (url) => !(lacking('data') && /tfjs|face-api/.test(url));
-    const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${FACE_MODELS.embedder}` };
+    const embedder = lacking('data') ? FACE_MODELS.embedder : 'sface.onnx';
+    const models = { detector: `/fixtures/${FACE_MODELS.detector}`, embedder: `/fixtures/${embedder}` };
     const { result: faces, files } = await measureDownload(page, server, await ship(), models).finally(server.close);
     expect(faces).toBe(3);
     expect(Object.keys(files)).toContainEqual(expect.stringContaining('default-worker'));
