@@ -182,7 +182,7 @@ export const broadcasts = (layer: Layer): boolean => layer.kind === 'copy' && la
 export const hasHeads = <Map>(layer: Kernel<Map>): layer is AttentionLayer<Map> | ProductLayer<Map> => 'heads' in layer;
 export const filled = (length: number, value: number): Float32Array => new Float32Array(length).fill(value);
 
-export function readsOf<Map>({ input, other, rest = [] }: Layer<Map>): Map[] {
+export function readsOf<Map>({ input, other, rest = [] }: Pick<Layer<Map>, 'input' | 'other' | 'rest'>): Map[] {
   return [input, ...(other ? [other] : []), ...rest];
 }
 

@@ -35,9 +35,3 @@ export const pixelsIn = ({ batch, size }: Extent): number => batch * sizeOf(size
 
 /** For a typical input. */
 export const quadsOf = (map: FeatureMap): number => pixelsIn(map) * quadsIn(map.channels);
-
-export const operandsOf = ({ input, other, rest = [] }: GpuLayer): FeatureMap[] => [
-  input,
-  ...(other ? [other] : []),
-  ...rest,
-];

@@ -1,6 +1,7 @@
 import { failure, type Image, type Model, type ModelInfo, type Tensor } from '@inferloom/core';
 import type { PoseAnchor } from '@inferloom/core/model';
 import { MESH_POINTS } from '@inferloom/formats/tflite/face-landmarker/contours';
+import { sigmoid } from '@inferloom/graph/tensor/map';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import { applyAffine } from '@inferloom/vision/pixels/warp';
 import { EXPRESSIONS } from './expressions';
@@ -48,7 +49,7 @@ export function asLandmarker({ name, inputs, postprocessing }: ModelInfo): Landm
       return { x, y, z: (valueAt('points', 3 * i + 2) * region.side) / pixels };
     });
     const expressions = Object.fromEntries(EXPRESSIONS.map((each, at) => [each, valueAt('expressions', at)]));
-    return { mesh, expressions: expressions as Expressions, presence: 1 / (1 + Math.exp(-valueAt('presence', 0))) };
+    return { mesh, expressions: expressions as Expressions, presence: sigmoid(valueAt('presence', 0)) };
   };
   return { anchors, read };
 }

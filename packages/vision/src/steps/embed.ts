@@ -14,6 +14,7 @@ import {
 } from '@inferloom/core';
 import { sigmoid } from '@inferloom/graph/tensor/map';
 import { normalise, softmax } from '@inferloom/graph/tensor/reduce';
+import { dot } from '@inferloom/search/similarity';
 import * as z from 'zod/mini';
 import { imageFeeder } from './feed';
 
@@ -85,8 +86,7 @@ export const match = defineStep({
   },
   run({ image, texts }, { state: { scale, bias, activation } }) {
     const logits = Float32Array.from(texts, (text) => {
-      if (text.length === image.length)
-        return scale * image.reduce((sum, x, i) => sum + x * (text[i] as number), 0) + bias;
+      if (text.length === image.length) return scale * dot(image, text) + bias;
       const reason = `The picture's embedding has ${image.length} numbers, and a text's has ${text.length}.`;
       throw failure('tensor-mismatch', reason, 'Use the two towers of one model.');
     });

@@ -1,6 +1,7 @@
 // A classifier reads only its first token. The layers between its last attention and that choice treat each token
 // alone, so they need compute no other.
 
+import { getOrInsert } from '@inferloom/core';
 import { axisIn, count } from '@inferloom/graph/ops/dims';
 import { type FeatureMap, isOnePixel } from '../../program/buffers';
 import { type Kernel, type Layer, readsOf } from '../../program/kernels';
@@ -43,10 +44,7 @@ export function narrowToFirstToken(layers: Layer[], results: FeatureMap[]): Laye
     if (!isNarrowed(layer) && !takesFirst(layer)) for (const map of readsOf(layer)) whole.add(map);
 
   const [builder, firsts] = [{ kernels: [] as Kernel[] }, new Map<FeatureMap, FeatureMap>()];
-  function firstOf(map: FeatureMap): FeatureMap {
-    if (!firsts.has(map)) firsts.set(map, addFirst(builder, map));
-    return firsts.get(map) as FeatureMap;
-  }
+  const firstOf = (map: FeatureMap): FeatureMap => getOrInsert(firsts, map, () => addFirst(builder, map));
   for (const layer of layers) {
     const { input, other, rest, output } = layer;
     if (isNarrowed(layer)) {

@@ -10,6 +10,7 @@ import { BLOCK, type ConvLayer, elementBytes, GRID, pixelBytes } from '../layers
 import type { Method } from './conv';
 import { HEADER_BYTES, type Packing } from './filters';
 import { type Context, rowAddress } from './kernel';
+import { unrolledOf } from './product';
 import { fromGrid } from './storage';
 import { newPixel, type Pixel, type Walk } from './tiles';
 
@@ -82,7 +83,7 @@ export function clippedMethod(layer: ConvLayer, { span, blockBytes }: Packing, c
   const { input: map, window } = layer;
   const { integers } = map;
   const [taps, run] = [window.size[0] * window.size[1], (span * elementBytes(map)) / 4];
-  const unrolled = [8, 4, 2].find((steps) => run % steps === 0) ?? 1;
+  const unrolled = unrolledOf(run);
   // Bytes have a zero to cancel, and a block's header does that for all its taps.
   const totals = integers && integers.type !== 'int16' ? tapSums(layer, taps) : undefined;
 

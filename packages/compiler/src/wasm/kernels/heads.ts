@@ -6,7 +6,7 @@ import type { Placed } from '../call';
 import type { Target } from '../emit/target';
 import { BLOCK, pixelBytes, type StoredMap } from '../layers';
 import { assembleKernel, type KernelCode, rowAddress } from './kernel';
-import type { Tile } from './product';
+import { type Tile, unrolledOf } from './product';
 
 export const BLOCK_BYTES = BLOCK * 4;
 
@@ -17,7 +17,7 @@ export const tokenAddress = (placed: Placed<Local>, map: StoredMap, token: Int):
 
 /** Adds `depth` channels of the token at each address in `rows`, times the weights, to the tile. `offset` is overwritten. */
 export function addRows(tile: Tile, rows: Local[], depth: number, weights: Local, offset: Local): Code {
-  const unrolled = [8, 4, 2].find((steps) => depth % steps === 0) ?? 1;
+  const unrolled = unrolledOf(depth);
   const steps = tile.steps(unrolled, weights, (row) => [i32.add(rows[row] as Local, offset), 0]);
   return repeat(offset, 0, depth * 4, unrolled * 4, steps);
 }

@@ -78,3 +78,6 @@ export function tileOf(
     },
   };
 }
+
+/** How many of a loop's steps are written out at a time, so that none is left over. */
+export const unrolledOf = (length: number): number => [8, 4, 2].find((steps) => length % steps === 0) ?? 1;

@@ -4,13 +4,13 @@
 import { sizeOf } from '@inferloom/core';
 import { positionsAlong, ROUNDINGS } from '@inferloom/graph/ops/resize';
 import { type FeatureMap, isPadded } from '../../program/buffers';
-import { type LayerOf, quadsIn } from '../layers';
+import { type GpuLayer, type LayerOf, quadsIn } from '../layers';
 import { epilogue } from './epilogue';
 import type { Layout, Reader, Writer } from './writer';
 
 type Copy = LayerOf<'copy'>;
 
-const sourcesOf = ({ input, rest = [] }: Copy | LayerOf<'sequence'>): FeatureMap[] => [input, ...rest];
+export const sourcesOf = ({ input, rest = [] }: GpuLayer): FeatureMap[] => [input, ...rest];
 
 /** Whether each quad of the output is a quad of a source, or zeros. */
 export function takesWholeQuads(layer: Copy): boolean {

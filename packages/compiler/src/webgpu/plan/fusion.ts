@@ -3,10 +3,10 @@
 
 import { sizeOf } from '@inferloom/core';
 import type { FeatureMap } from '../../program/buffers';
-import type { Operation } from '../../program/kernels';
-import { takesWholeQuads } from '../kernels/moves';
+import { type Operation, readsOf } from '../../program/kernels';
+import { sourcesOf, takesWholeQuads } from '../kernels/moves';
 import { needsWorkgroup } from '../kernels/write';
-import { type GpuLayer, operandsOf, quadsIn, quadsOf } from '../layers';
+import { type GpuLayer, quadsIn, quadsOf } from '../layers';
 
 /** In reads of a quad: the repeated work that is allowed for each of a map's quads. It lets a 3×3 filter run twice. */
 const MOST_WASTE = 15;
@@ -27,7 +27,7 @@ const operationsCost = (operations: Operation[]): number =>
   operations.reduce((sum, each) => sum + operationCost(each), 0);
 
 /** How many quads of an operand it reads for each of its own. */
-function readsOf(layer: GpuLayer, operand: FeatureMap): number {
+function quadsRead(layer: GpuLayer, operand: FeatureMap): number {
   const isMain = operand === layer.input || layer.rest?.includes(operand);
   const taps =
     'window' in layer ? (layer.window ? sizeOf(layer.window.size) : quadsOf(operand) / quadsOf(layer.output)) : 1;
@@ -38,7 +38,7 @@ function readsOf(layer: GpuLayer, operand: FeatureMap): number {
       return (taps * (inputs as number) * Math.ceil((outputs as number) / TILE_QUADS)) / (outputs as number);
     }
     case 'copy': {
-      const own = [layer.input, ...(layer.rest ?? [])].flatMap((map, at) => (map === operand ? layer.picks[at] : []));
+      const own = sourcesOf(layer).flatMap((map, at) => (map === operand ? layer.picks[at] : []));
       return ((takesWholeQuads(layer) ? 1 : 4) * own.length) / layer.output.channels;
     }
     case 'sequence':
@@ -56,7 +56,7 @@ function readsOf(layer: GpuLayer, operand: FeatureMap): number {
 
 /** What computing one of its quads costs beyond reading a stored one. */
 function costOf(layer: GpuLayer): number {
-  const reads = [layer.input, ...(layer.rest ?? [])].reduce((sum, map) => sum + readsOf(layer, map), 0);
+  const reads = sourcesOf(layer).reduce((sum, map) => sum + quadsRead(layer, map), 0);
   const own = { import: 2, depthwise: reads / 2, product: Infinity }[layer.kind as string] ?? 0.3;
   return Math.max(0, reads - 1) + own + operationsCost(layer.epilogue);
 }
@@ -80,12 +80,12 @@ export function fuseInto(layers: GpuLayer[], results: FeatureMap[]): Fusion {
 
     // Few threads go through a global pool's input too.
     const isDeep = layer.kind === 'conv' ? layer.input.channels > MOST_COSTLY_INPUTS : needsWorkgroup(layer);
-    for (const map of new Set(operandsOf(layer))) {
+    for (const map of new Set(readsOf(layer))) {
       // Products of maps read their operands by token.
       const allowed = 'heads' in layer ? 0 : isDeep && map === layer.input ? COSTLY : isFused ? mostCost : Infinity;
       const before = uses.get(map) ?? { reads: 0, depth: 0, mostCost: Infinity };
       uses.set(map, {
-        reads: before.reads + (isFused ? reads : quads) * readsOf(layer, map),
+        reads: before.reads + (isFused ? reads : quads) * quadsRead(layer, map),
         depth: Math.max(before.depth, isFused ? depth + 1 : 1),
         mostCost: Math.min(before.mostCost, allowed),
       });
@@ -93,7 +93,7 @@ export function fuseInto(layers: GpuLayer[], results: FeatureMap[]): Fusion {
   }
   function isCostly(map: FeatureMap): boolean {
     const layer = fused.get(map);
-    return layer !== undefined && (costOf(layer) >= COSTLY || operandsOf(layer).some(isCostly));
+    return layer !== undefined && (costOf(layer) >= COSTLY || readsOf(layer).some(isCostly));
   }
   return { fused, isCostly };
 }
