@@ -2,24 +2,18 @@ import json
 import os
 from functools import partial
 
-from pyspark import cloudpickle, keyword_only
+from pyspark import keyword_only
 from pyspark.ml import Transformer
 from pyspark.ml.functions import array_to_vector
 from pyspark.ml.linalg import VectorUDT
-from pyspark.ml.param import Param, Params, TypeConverters
+from pyspark.ml.param import TypeConverters
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, functions
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 from pyspark.sql.types import ArrayType, StructField, StructType
 
 from . import executor
-
-# The executors then need no copy of this package.
-cloudpickle.register_pickle_by_value(executor)
-
-
-def param(name: str, doc: str, converter=None) -> Param:
-    return Param(Params._dummy(), name, doc, converter)
+from .params import param, require, require_new
 
 
 def to_config(value):
@@ -73,9 +67,7 @@ class InferloomTransformer(Transformer, DefaultParamsReadable, DefaultParamsWrit
         require(names, outputs, "The pipeline has no output")
         taken = [*map(outputs.index, names), len(outputs)]
         added = [*names.values(), self._value("errorCol")]
-        for index, name in enumerate(added):
-            if name.lower() in map(str.lower, dataset.columns + added[:index]):
-                raise ValueError(f'There is already a column "{name}". Choose another name with outputCols or errorCol.')
+        require_new(added, dataset.columns, "outputCols or errorCol")
         require(self._value("vectorCols"), added[:-1], "The stage adds no column")
         fields = [StructField(name, from_arrow_type(described.types[place])) for name, place in zip(added, taken)]
         schema = StructType(dataset.schema.fields + fields)
@@ -113,9 +105,3 @@ class InferloomTransformer(Transformer, DefaultParamsReadable, DefaultParamsWrit
             "batch": batch,
         }
         return request, [dataset.columns.index(name) for name in names]
-
-
-def require(names, known: list, complaint: str):
-    for name in names:
-        if name not in known:
-            raise ValueError(f'{complaint} "{name}". Choose among: {", ".join(known)}.')

@@ -1,7 +1,8 @@
-"""The stage on a cluster of two executors. spark.test.ts makes the archive, and runs this in its folder."""
+"""The stages on a cluster of two executors."""
 
+import json
 import os
-import random
+import shutil
 import signal
 import time
 import unittest
@@ -10,17 +11,12 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 from pyspark.ml import Pipeline, PipelineModel
-from pyspark.ml.evaluation import MulticlassClassificationEvaluator
+from pyspark.ml.feature import VectorAssembler
 from pyspark.ml.linalg import Vectors
-from pyspark.sql import SparkSession
 
-import dl4j
 from inferloom_spark import InferloomTransformer
-
-HERE = Path.cwd()
-NODE = ["env/node", "env/node_modules/inferloom/dist/node/cli.js"]
-spark = SparkSession.builder.getOrCreate()
-spark.sparkContext.setLogLevel("ERROR")
+from session import HERE, NODE, SparkTest, logged, spark
+from training import Estimators
 
 
 def stage(config, **params):
@@ -39,7 +35,7 @@ def is_running(process):
         return False
 
 
-class Stage(unittest.TestCase):
+class Stage(SparkTest):
     def test_1_each_executor_loads_once_and_a_dead_node_is_restarted(self):
         rows = spark.range(0, 6000, numPartitions=12).selectExpr("id", "id a", "id / 2 b", "-1 c", "'' word")
         scored = stage("counted.json", inputCols={"x": ["a", "b", "c"], "word": "word"}).transform(rows)
@@ -87,6 +83,7 @@ class Stage(unittest.TestCase):
             self.assertEqual([row.error.code if row.error else row.labels[0].label for row in results], ["blue", "red", "invalid-image"])
 
     def test_5_mistakes_are_named_before_the_job(self):
+        self.most_failures = 4
         rows = spark.range(1)
         with self.assertRaisesRegex(Exception, "gone.yaml does not exist"):
             stage("gone.yaml", inputCols="id").transform(rows)
@@ -95,30 +92,27 @@ class Stage(unittest.TestCase):
         with self.assertRaisesRegex(ValueError, 'no column "ids"'):
             stage("affine.onnx", inputCols="ids").transform(rows)
 
-    @unittest.skipUnless(os.environ.get("DL4J_CLASS_PATH"), "needs DL4J")
     def test_6_a_network_fitted_in_dl4j(self):
-        draw = random.Random(1)
-        people = [(draw.uniform(18, 80), draw.uniform(0, 900), draw.choice("NESW")) for _ in range(200)]
-        labelled = [(*person, float((person[0] > 45) + (person[1] > 500 or person[2] == "N"))) for person in people]
-        customers = spark.createDataFrame(labelled, ["age", "spend", "region", "label"])
+        recorded = json.loads((HERE / "dense.json").read_text())
+        inputs, expected = (np.reshape(each["data"], each["shape"]) for [each] in [recorded["inputs"], recorded["outputs"]])
+        rows = spark.createDataFrame(inputs.tolist(), list("abcd"))
         folder = HERE / "dl4j"
         (folder / "auxlib").mkdir(parents=True)
         (folder / "dangling").symlink_to("nowhere")
-        logged = ["sh", "-c", f'exec "$@" >>{HERE}/printed 2>&1', "sh", *NODE]
-        fitted, expected = dl4j.fit(customers, folder, os.environ["DL4J_CLASS_PATH"], command=logged)
-        Pipeline(stages=fitted.stages).fit(customers).save(str(HERE / "saved"))
+        network = shutil.copy(HERE / "dense.zip", folder)
+        score = InferloomTransformer(config=network, inputCols="features", outputCols={"output": "scores"}, command=logged("printed"))
+        Pipeline(stages=[VectorAssembler(inputCols=rows.columns, outputCol="features"), score]).fit(rows).save(str(HERE / "saved"))
         # Listing a folder moves its access time on.
         for each in [folder, folder / "auxlib"]:
             os.utime(each, (0, 1))
-        scored = PipelineModel.load(str(HERE / "saved")).transform(customers)
-        results = scored.collect()
-        np.testing.assert_allclose([row.probability for row in results], expected, atol=1e-5)
-        self.assertEqual([row.prediction for row in results], np.argmax(expected, 1).tolist())
-        self.assertGreater(MulticlassClassificationEvaluator(metricName="accuracy").evaluate(scored), 0.9)
+        results = PipelineModel.load(str(HERE / "saved")).transform(rows).collect()
+        np.testing.assert_allclose([row.scores for row in results], expected, atol=1e-5)
         self.assertEqual((HERE / "printed").read_text(), "")
         self.assertEqual([each.stat().st_atime for each in [folder, folder / "auxlib"]], [0, 0])
 
-    def test_7_no_node_is_left_behind(self):
+
+class Stopping(unittest.TestCase):
+    def test_no_node_is_left_behind(self):
         self.assertTrue(any(map(is_running, loads())))
         spark.stop()
         deadline = time.time() + 20
@@ -127,9 +121,4 @@ class Stage(unittest.TestCase):
         self.assertFalse(any(map(is_running, loads())))
 
 
-# The driver counts as one.
-while spark.sparkContext._jsc.sc().getExecutorMemoryStatus().size() < 3:
-    time.sleep(0.2)
-# An executor is counted before it has unpacked the archive. A barrier waits until both take tasks.
-spark.sparkContext.parallelize([0, 1], 2).barrier().mapPartitions(list).collect()
-unittest.main(verbosity=2)
+unittest.main(defaultTest=[each.__name__ for each in [Stage, Estimators, Stopping]], verbosity=2)

@@ -1,11 +1,13 @@
 import { execFile } from 'node:child_process';
-import { copyFileSync, readFileSync, rmSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { copyFileSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { workspace } from '../../../packages/tables/test/command';
-import { dl4jClassPath, needs, PYTHON, ROOT } from '../../support/paths';
+import { needs, PYTHON, ROOT } from '../../support/paths';
 import { tinyModels } from '../../support/tiny-models';
+import { KEPT } from '../dl4j/oracle';
+import { sparkSubmit } from './submit';
 
 const modelStep = (input) => ({ use: 'model.run', with: { model: 'm' }, in: { input } });
 
@@ -42,10 +44,10 @@ const counter = (log) => `import { appendFileSync } from 'node:fs';
     run: ({ word }) => word === 'die' ? process.kill(process.pid, 'SIGKILL') : { process: process.pid },
   }]);`;
 
-test('the stage, on two executors that get Node and the models from an archive', {
+test('the stages, on two executors that get Node and the models from an archive', {
   timeout: 900_000,
 }, async (context) => {
-  needs(context, 'slow', 'python', 'java');
+  needs(context, 'slow', 'python', 'jdk');
   const { folder, write } = workspace(FILES);
   context.onTestFinished(() => rmSync(folder, { recursive: true }));
   write('env/count.mjs', counter(join(folder, 'loads')));
@@ -54,11 +56,6 @@ test('the stage, on two executors that get Node and the models from an archive',
     ...Object.fromEntries(
       Object.entries(process.env).filter(([name]) => !/^npm_(package|lifecycle|config_local)/i.test(name)),
     ),
-    PYSPARK_PYTHON: PYTHON,
-    SPARK_LOCAL_IP: '127.0.0.1',
-    SPARK_LOCAL_HOSTNAME: 'localhost',
-    SPARK_SCALA_VERSION: '2.12',
-    DL4J_CLASS_PATH: readFileSync(dl4jClassPath('current'), 'utf8').trim(),
   };
   const run = (command, ...args) =>
     promisify(execFile)(command, args, { cwd: folder, env, maxBuffer: 2 ** 26, signal: context.signal });
@@ -72,33 +69,15 @@ test('the stage, on two executors that get Node and the models from an archive',
   // On the driver's path alone, which shows that the executors need no copy.
   await run('mkdir', 'driver');
   await run('mv', 'inferloom_spark', 'driver');
-  await run(
-    'cp',
-    join(ROOT, 'test/oracles/spark/cluster.py'),
-    join(ROOT, 'spark/examples/dl4j.py'),
-    join(ROOT, 'spark/examples/Fit.java'),
-    'driver',
-  );
+  for (const file of ['cluster.py', 'session.py', 'shared.py', 'training.py'])
+    copyFileSync(join(import.meta.dirname, file), join(folder, 'driver', file));
+  for (const file of ['dense.zip', 'dense.json']) copyFileSync(join(KEPT, file), join(folder, file));
 
-  // A local cluster works in Spark's home, so it gets one of its own.
-  const home = (await run(PYTHON, '-c', 'import pyspark; print(pyspark.__path__[0])')).stdout.trim();
-  await run('cp', '-as', home, 'spark');
-  Object.assign(env, { SPARK_HOME: join(folder, 'spark'), PATH: `${dirname(PYTHON)}:${process.env.PATH}` });
   const jvm = '-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote';
-  const settings = [
-    'ui.enabled=false',
-    'task.maxFailures=1',
-    'sql.shuffle.partitions=2',
-    `executor.extraJavaOptions=${jvm}`,
-    `driver.extraJavaOptions=${jvm}`,
-  ];
-  const flags = [
-    '--master',
-    'local-cluster[2,1,1024]',
-    '--archives',
-    'env.tar.gz#env',
-    ...settings.flatMap((each) => ['--conf', `spark.${each}`]),
-  ];
-  const { stdout } = await run('spark/bin/spark-submit', ...flags, 'driver/cluster.py').catch((failed) => failed);
-  expect(stdout).toMatch(/Ran 7 tests.*\n\nOK\n/);
+  const settings = ['task.maxFailures=2', `executor.extraJavaOptions=${jvm}`, `driver.extraJavaOptions=${jvm}`];
+  const submit = sparkSubmit(folder, 1024, settings);
+  Object.assign(env, submit.env);
+  const flags = [...submit.flags, '--archives', 'env.tar.gz#env'];
+  const { stdout } = await run(submit.command, ...flags, 'driver/cluster.py').catch((failed) => failed);
+  expect(stdout).toMatch(/Ran 14 tests.*\n\nOK\n/);
 });

@@ -12,11 +12,16 @@ function extendRun(run: Command): void {
 
 export const tablesCli: PackCli<TableFlags> = {
   commands: {
-    add: (program, shell) =>
+    add(program, shell) {
       program
         .command('spark-executor', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
-        .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell)),
+        .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell));
+      program
+        .command('spark-trainer', { hidden: true })
+        .argument('<settings>', 'JSON, from the Python package in spark/')
+        .action(async (settings) => (await import('./spark/trainer')).serveTrainer(JSON.parse(settings), shell));
+    },
   },
   flags: { run: { add: extendRun } },
   runInstead: (request) =>
