@@ -302,6 +302,12 @@ importers:
 
   packages/text: {}
 
+  packages/train:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
+
   packages/vision: {}
 
   packages/web: {}

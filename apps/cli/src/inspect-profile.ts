@@ -1,13 +1,13 @@
 import { setFlagsFromString } from 'node:v8';
 import { formatTable, type Row } from '@inferloom/command/table';
 import { plural } from '@inferloom/command/terminal';
+import { enableRelaxedSimd } from '@inferloom/compiler/node/relaxed-simd';
 import { schedule } from '@inferloom/compiler/schedule/schedule';
 import { hasRelaxedSimd, targetOf } from '@inferloom/compiler/wasm/emit/target';
 import { type KernelTime, type Profile, profile } from '@inferloom/compiler/wasm/run/profile';
 import { mapValues } from '@inferloom/core';
 import { sampleInputs } from '@inferloom/engines/time-session';
 import type { GraphModel } from '@inferloom/graph/model';
-import { enableRelaxedSimd } from '@inferloom/node/worker/relaxed-simd';
 
 export interface ModelProfile extends Profile {
   simd: 'relaxed' | 'plain';

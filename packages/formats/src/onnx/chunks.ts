@@ -36,7 +36,7 @@ export const integers = repeated<number | bigint>(WireType.Varint, (tagged, valu
 export const floats = repeated<number>(WireType.Bit32, (tagged, value) => tagged.float(Math.fround(value)));
 export const texts = repeated<string>(WireType.LengthDelimited, (tagged, value) => tagged.string(value));
 
-export function join(chunks: Chunks): Uint8Array {
+export function join(chunks: Chunks): Uint8Array<ArrayBuffer> {
   const whole = new Uint8Array(lengthOf(chunks));
   let offset = 0;
   for (const chunk of chunks) {

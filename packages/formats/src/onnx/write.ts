@@ -37,12 +37,12 @@ export function toOnnxFile({ graph, source }: GraphModel): OnnxFile {
 }
 
 /** One file, with all the weights inside. */
-export const writeOnnx = (graph: Graph): Uint8Array => encodeModel(graph, undefined);
+export const writeOnnx = (graph: Graph): Uint8Array<ArrayBuffer> => encodeModel(graph, undefined);
 
 const entries = (field: number, record: Record<string, string>): Chunks =>
   Object.entries(record).flatMap(([key, value]) => nested(field, texts(ENTRY.key, [key]), texts(ENTRY.value, [value])));
 
-function encodeModel(graph: Graph, files: Files): Uint8Array {
+function encodeModel(graph: Graph, files: Files): Uint8Array<ArrayBuffer> {
   const { opset, domains, metadata, fileVersion = DEFAULT_IR_VERSION, fileExtra = [] } = graph;
   const versions = Object.entries(opset ? { '': opset, ...domains } : domains);
   return join([

@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { Worker } from 'node:worker_threads';
+import { enableRelaxedSimd } from '@inferloom/compiler/node/relaxed-simd';
 import { checkedEngine } from '@inferloom/engines/checked-engine';
 import type { StartedEngine } from '@inferloom/engines/choose';
 import { compiledOnWasm } from '@inferloom/engines/compiled/entry';
@@ -16,7 +17,6 @@ import { adapterFinder, startGpuBackend } from './dawn';
 import { findProviders, isForWebGpu, type Machine, thisMachine } from './gpus';
 import { startNative } from './native';
 import { compilerMayWin, race } from './race';
-import { enableRelaxedSimd } from './relaxed-simd';
 import { keepingClientsApart, safeguarded } from './safeguards';
 
 const HAS_GPU = 'There is a GPU, and it works.';

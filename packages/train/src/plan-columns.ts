@@ -1,0 +1,88 @@
+// Decides from a table's first rows what each column holds. A column of mostly numbers is never taken for categories,
+// since a few damaged cells would then spoil it in silence: those cells are errors.
+import { failure } from '@inferloom/core';
+import { isNamedLikeId } from './id-name';
+
+export interface ColumnPlan {
+  name: string;
+  /** Its index in a row's cells. */
+  place: number;
+  kind: 'number' | 'text' | 'vector';
+  /** The user has said that it is text. */
+  isDeclared?: boolean;
+}
+
+export interface Plan {
+  columns: ColumnPlan[];
+  label: ColumnPlan;
+  notices: string[];
+}
+
+/** Indices of columns. */
+export interface ColumnChoice {
+  label: number;
+  /** By default, all but the label, `ignore` and ids. */
+  columns?: number[];
+  ignore: number[];
+  categories: number[];
+}
+
+/** What people and spreadsheets write for a missing number. */
+const NO_NUMBER = /^(|-|\?|\.|#.*|\\N|n\.?\/?a\.?|<NA>|nan|null|none)$/i;
+/** With any marks, so that a number in another locale is an error and not a category. */
+const LIKE_NUMBER = /^[-+\u2212]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?$|^-?inf(inity)?$/i;
+const FRACTION = /^-?\d*[.,]0*[1-9]/;
+const BOOLEAN = /^(true|false)$/i;
+/** Such as a postcode or an IP address. */
+const CODE = /^(0\d+|\d+(\.\d+){3})$/;
+
+export const isMissing = (cell: unknown): boolean =>
+  cell == null || (typeof cell === 'string' ? NO_NUMBER.test(cell.trim()) : Number.isNaN(cell));
+
+export const isList = (cell: unknown): cell is ArrayLike<unknown> => Array.isArray(cell) || ArrayBuffer.isView(cell);
+
+function kindOf(sample: unknown[], isLabel: boolean): ColumnPlan['kind'] {
+  const cells = sample.filter((cell) => !isMissing(cell));
+  const texts = cells.map((cell) => (typeof cell === 'object' ? '' : String(cell).trim()));
+  const holds = (test: (text: string, cell: unknown) => boolean): boolean =>
+    texts.filter((text, row) => test(text, cells[row])).length * 2 >= cells.length;
+  if (cells.length === 0) return isLabel ? 'text' : 'number';
+  if (!isLabel && holds((text, cell) => isList(cell) || /^\[\s*[-\d]/.test(text))) return 'vector';
+  if (cells.some((cell) => typeof cell === 'string' && CODE.test(cell.trim()))) return 'text';
+  return holds((text) => LIKE_NUMBER.test(text) || (!isLabel && BOOLEAN.test(text))) ? 'number' : 'text';
+}
+
+export function planColumns(names: string[], sample: ArrayLike<unknown>[], choice: ColumnChoice): Plan {
+  const cellsAt = (place: number): unknown[] => sample.map((row) => row[place]);
+  const planOf = (place: number): ColumnPlan => {
+    const name = names[place] as string;
+    if (choice.categories.includes(place)) return { name, place, kind: 'text', isDeclared: true };
+    return { name, place, kind: kindOf(cellsAt(place), place === choice.label) };
+  };
+  // In a table that is sorted by label, an id would seem to predict it. pandas and R write theirs under no name.
+  const isId = (place: number): boolean => {
+    const [name, cells] = [names[place] as string, cellsAt(place)];
+    if (name === '') return true;
+    if (!isNamedLikeId(name) || choice.categories.includes(place)) return false;
+    return new Set(cells).size > cells.length / 2 && !cells.some((cell) => FRACTION.test(String(cell)));
+  };
+  const label = planOf(choice.label);
+  if (choice.columns?.includes(choice.label))
+    throw failure('invalid-options', `The label "${label.name}" is listed as a feature.`, 'Take it out of "columns".');
+  const listed = [...new Set(choice.columns ?? names.keys())].filter(
+    (place) => place !== choice.label && !choice.ignore.includes(place),
+  );
+  const ids = choice.columns ? [] : listed.filter(isId);
+  const columns = listed.filter((place) => !ids.includes(place)).map(planOf);
+  const seen = new Set([label.name]);
+  for (const { name } of columns) {
+    if (seen.has(name)) throw failure('invalid-input', `Two columns are named "${name}".`, 'Rename one.');
+    seen.add(name);
+  }
+  const notices = ids.map((place) =>
+    names[place]
+      ? `Column "${names[place]}" is left out as an id.`
+      : `Column ${place + 1} is left out, since it has no name.`,
+  );
+  return { columns, label, notices };
+}

@@ -1,0 +1,112 @@
+import { roundUp } from '@inferloom/compiler/wasm/layers';
+import { classWeightsOf } from './class-weights';
+import type { Examples } from './encode';
+import type { Encoding } from './encoding';
+import { ratesOf } from './kernels/adam';
+import { layoutOf, type PlacedLayer, TILE_ROWS } from './kernels/layout';
+import { linkKernels } from './kernels/link';
+import { emptyTotals, type Totals } from './metrics';
+import { layersOf, type State } from './network';
+import { seedOf } from './random';
+import type { Settings } from './settings';
+import { diverged } from './stopping';
+
+/** A network's compiled kernels. It keeps nothing from one call to the next, and changes none of its arguments. */
+export interface Trainer {
+  /**
+   * Takes a step for each `batchSize` of `rows`, which are indices of examples, in the order given. `totals` are of each
+   * batch before its step. `seed` is for dropout. It throws if the loss or a weight is no longer finite.
+   */
+  train(
+    state: State,
+    examples: Examples,
+    rows: Uint32Array,
+    pass: { seed: number; learningRate: number },
+  ): { state: State; totals: Totals };
+  evaluate(weights: Float32Array, examples: Examples, rows: Uint32Array): Totals;
+}
+
+/** In Node 20, call `enableRelaxedSimd` of compiler/node first, for fused multiply-adds. */
+export function createTrainer(encoding: Encoding, settings: Settings): Trainer {
+  const { width, target } = encoding;
+  const { batchSize } = settings;
+  const classWeights = classWeightsOf(target, settings.classWeights);
+  const layout = layoutOf(layersOf(encoding, settings), batchSize);
+  const kernels = linkKernels(layout, target.task, settings);
+  const line = layout.line / 4;
+  const floats = (address: number, length = line): Float32Array => new Float32Array(kernels.memory, address, length);
+  for (const { input, inputs } of layout.layers) floats(input + inputs * layout.line).fill(1);
+  const input = floats((layout.layers[0] as PlacedLayer).input, width * line);
+  const [weights, means, squares] = [layout.weights, layout.means, layout.squares].map((address) =>
+    floats(address, layout.weightCount),
+  ) as [Float32Array, Float32Array, Float32Array];
+  const [targets, shares, rates] = [floats(layout.targets), floats(layout.shares), floats(layout.rates, 3)];
+  const [predictions, margins, sums] = [floats(layout.predictions), floats(layout.margins), floats(layout.sums)];
+  const seeds = new Int32Array(kernels.memory, layout.seeds, 4);
+
+  /** The last tile is filled up with copies of the last row, which have no share in the loss. */
+  function load(examples: Examples, rows: Uint32Array): void {
+    const { features } = examples;
+    const count = rows.length;
+    for (let place = 0; place < roundUp(count, TILE_ROWS); place++) {
+      const row = rows[Math.min(place, count - 1)] as number;
+      const own = examples.targets[row] as number;
+      targets[place] = own;
+      shares[place] = place < count ? (classWeights?.[own] ?? 1) / count : 0;
+      for (let from = row * width, end = from + width, to = place; from < end; from++, to += line)
+        input[to] = features[from] as number;
+    }
+  }
+
+  function addRows(totals: Totals, count: number): void {
+    totals.rows += count;
+    for (let row = 0; row < count; row++) {
+      const [own, predicted] = [targets[row] as number, predictions[row] as number];
+      const weight = classWeights?.[own] ?? 1;
+      totals.weight += weight;
+      if (target.task === 'regression') {
+        totals.loss += (predicted - own) ** 2;
+        totals.error += Math.abs(predicted - own);
+        totals.targets += own;
+        totals.squares += own * own;
+        continue;
+      }
+      totals.loss += weight * (Math.log(sums[row] as number) - (margins[row] as number));
+      (totals.actual[own] as number)++;
+      (totals.predicted[predicted] as number)++;
+      if (own === predicted) (totals.correct[own] as number)++;
+    }
+  }
+
+  function inBatches(examples: Examples, rows: Uint32Array, run: (count: number) => void): Totals {
+    const totals = emptyTotals(target);
+    for (let from = 0; from < rows.length; from += batchSize) {
+      const batch = rows.subarray(from, from + batchSize);
+      load(examples, batch);
+      run(batch.length);
+      addRows(totals, batch.length);
+    }
+    return totals;
+  }
+
+  return {
+    train(state, examples, rows, { seed, learningRate }) {
+      weights.set(state.weights);
+      means.set(state.means);
+      squares.set(state.squares);
+      let { steps } = state;
+      seeds.set([0, 1, 2, 3].map((lane) => seedOf(seed, steps, lane)));
+      const totals = inBatches(examples, rows, (count) => {
+        rates.set(ratesOf(settings, learningRate, ++steps));
+        kernels.step(count);
+      });
+      if (!Number.isFinite(totals.loss)) throw diverged(totals.loss, learningRate);
+      if (!weights.every(Number.isFinite)) throw diverged(Number.NaN, learningRate);
+      return { state: { weights: weights.slice(), means: means.slice(), squares: squares.slice(), steps }, totals };
+    },
+    evaluate(given, examples, rows) {
+      weights.set(given);
+      return inBatches(examples, rows, kernels.predict);
+    },
+  };
+}
