@@ -1,27 +1,27 @@
 import { failure } from '@inferloom/core/errors';
-import { BLOCK, createScan, FLOOR, QUERY, SCORE } from './scan';
+import { RoundedRows } from './rounded-rows';
+import { dot } from './similarity';
 
-const PAGE = 65_536;
-/** Keeps every address a positive 32-bit integer. */
-const MAX_BYTES = 2 ** 31 - PAGE;
+/** 2 GiB. */
+const MAX_FLOATS = 2 ** 29;
 
 export interface Scored<Key> {
   key: Key;
   score: number;
 }
 
-/** Vectors by key, packed with no gaps in the scan's memory. Slot 0 holds the query. */
+/** Vectors by key, packed with no gaps. A search scans rounded copies, and scores exactly the few that may be best. */
 export class VectorTable<Key> {
   readonly dimensions: number;
-  readonly #wasm = createScan();
-  readonly #stride: number;
-  /** The key of slot `i + 1`. */
+  readonly #rounded: RoundedRows;
+  #floats = new Float32Array(0);
+  /** By row. */
   readonly #keys: Key[] = [];
-  readonly #slots = new Map<Key, number>();
+  readonly #rows = new Map<Key, number>();
 
   constructor(dimensions: number) {
     this.dimensions = dimensions;
-    this.#stride = Math.ceil(dimensions / BLOCK) * BLOCK * 4;
+    this.#rounded = new RoundedRows(dimensions);
   }
 
   get keys(): readonly Key[] {
@@ -29,32 +29,32 @@ export class VectorTable<Key> {
   }
 
   has(key: Key): boolean {
-    return this.#slots.has(key);
+    return this.#rows.has(key);
   }
 
   /** A view, which holds until the table next changes. */
   get(key: Key): Float32Array {
-    return this.#view(this.#slots.get(key) as number);
+    return this.#view(this.#rows.get(key) as number);
   }
 
   set(key: Key, vector: Float32Array): void {
-    if (!this.#slots.has(key)) {
-      this.#reserve(this.#keys.length + 2);
-      this.#slots.set(key, this.#keys.push(key));
+    if (!this.#rows.has(key)) {
+      this.#reserve(this.#keys.length + 1);
+      this.#rows.set(key, this.#keys.push(key) - 1);
     }
-    this.get(key).set(vector);
+    this.#write(this.#rows.get(key) as number, vector);
   }
 
   /** The last row moves into the gap. */
   delete(key: Key): boolean {
-    const slot = this.#slots.get(key);
-    if (slot === undefined) return false;
+    const row = this.#rows.get(key);
+    if (row === undefined) return false;
     const last = this.#keys.at(-1) as Key;
-    this.#view(slot).set(this.get(last));
-    this.get(last).fill(0);
-    this.#keys[slot - 1] = last;
+    this.#write(row, this.get(last));
+    this.#write(this.#keys.length - 1, new Float32Array(this.dimensions));
+    this.#keys[row] = last;
     this.#keys.pop();
-    this.#slots.set(last, slot).delete(key);
+    this.#rows.set(last, row).delete(key);
     return true;
   }
 
@@ -63,39 +63,42 @@ export class VectorTable<Key> {
     return this.best(query, 1, (key) => key !== except)[0]?.key;
   }
 
-  /** The `count` largest dot products among the keys that are accepted, largest first. Ties are in the slots' order. */
+  /** The `count` largest dot products among the keys that are accepted, largest first. Ties are in the rows' order. */
   best(query: Float32Array, count: number, accept: (key: Key) => boolean): Scored<Key>[] {
-    const [{ scan, memory }, stride] = [this.#wasm, this.#stride];
-    const cells = new Float32Array(memory.buffer, 0, 2);
+    const [rounded, end] = [this.#rounded, this.#keys.length];
     const found: Scored<Key>[] = [];
     const keepBest = (): unknown => found.sort((a, b) => b.score - a.score).splice(count);
-    this.#view(0).set(query);
-    cells[FLOOR / 4] = -Infinity;
-    const end = QUERY + (this.#keys.length + 1) * stride;
+    rounded.setQuery(query);
     // The floor rises to the worst that is kept, so the scan soon stops for very few rows.
-    for (let row = QUERY + stride; row < end; row += stride) {
-      row = scan(row, end, stride);
-      if (row === 0) break;
-      const candidate = { key: this.#keys[(row - QUERY) / stride - 1] as Key, score: cells[SCORE / 4] as number };
-      if (!accept(candidate.key) || found.push(candidate) < 2 * count) continue;
+    for (let [row, floor] = [0, -Infinity]; row < end; row = rounded.next(row + 1, end, floor)) {
+      const key = this.#keys[row] as Key;
+      const score = accept(key) ? dot(query, this.#view(row)) : -Infinity;
+      if (score <= floor || found.push({ key, score }) < 2 * count) continue;
       keepBest();
-      cells[FLOOR / 4] = (found.at(-1) as Scored<Key>).score;
+      floor = (found.at(-1) as Scored<Key>).score;
     }
     keepBest();
     return found;
   }
 
-  #view(slot: number): Float32Array {
-    return new Float32Array(this.#wasm.memory.buffer, QUERY + slot * this.#stride, this.dimensions);
+  #view(row: number): Float32Array {
+    return this.#floats.subarray(row * this.dimensions, (row + 1) * this.dimensions);
   }
 
-  #reserve(slots: number): void {
-    const { memory } = this.#wasm;
-    const [held, needed] = [memory.buffer.byteLength, slots * this.#stride];
-    if (QUERY + needed <= held && needed <= MAX_BYTES) return;
+  #write(row: number, vector: Float32Array): void {
+    this.#floats.set(vector, row * this.dimensions);
+    this.#rounded.set(row, vector);
+  }
+
+  #reserve(rows: number): void {
+    if (rows * this.dimensions <= this.#floats.length) return;
     try {
-      if (needed > MAX_BYTES) throw new RangeError('The limit is 2 GiB.');
-      memory.grow(Math.ceil(Math.min(held / 2, MAX_BYTES + PAGE - held) / PAGE));
+      const room = Math.min(Math.ceil(rows * 1.5) + 64, Math.floor(MAX_FLOATS / this.dimensions));
+      if (room < rows) throw new RangeError('The limit is 2 GiB.');
+      this.#rounded.reserve(room);
+      const floats = new Float32Array(room * this.dimensions);
+      floats.set(this.#floats);
+      this.#floats = floats;
     } catch (thrown) {
       const reason = `There is no memory for more than ${this.#keys.length} embeddings.`;
       throw failure('invalid-input', reason, 'Use fewer, or a vector database.', thrown);

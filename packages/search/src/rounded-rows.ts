@@ -1,0 +1,64 @@
+import { BLOCK, createScan, ERROR, FLOOR, NUMBERS, QUERY, SCALE } from './scan';
+import { dot } from './similarity';
+
+const PAGE = 65_536;
+/** What a query's length is scaled to. No sum of products then passes 32 bits. */
+const QUERY_LENGTH = 32_767;
+
+/**
+ * Vectors rounded to 8 bits, each with a bound on what that changes. A scan reads a quarter of the bytes of the floats,
+ * and rules out nearly all rows without ever ruling out the best.
+ */
+export class RoundedRows {
+  readonly #wasm = createScan();
+  readonly #stride: number;
+  readonly #start: number;
+  #view = new DataView(this.#wasm.memory.buffer);
+  #queryLength = 1;
+
+  constructor(dimensions: number) {
+    const padded = Math.ceil(dimensions / BLOCK) * BLOCK;
+    this.#stride = NUMBERS + padded;
+    this.#start = QUERY + 2 * padded;
+  }
+
+  reserve(rows: number): void {
+    const { memory } = this.#wasm;
+    memory.grow(Math.max(0, Math.ceil((this.#addressOf(rows) - memory.buffer.byteLength) / PAGE)));
+    this.#view = new DataView(memory.buffer);
+  }
+
+  set(row: number, vector: Float32Array): void {
+    const [view, at] = [this.#view, this.#addressOf(row)];
+    let [largest, lost] = [0, 0];
+    for (let i = 0; i < vector.length; i++) largest = Math.max(largest, Math.abs(vector[i] as number));
+    const step = largest / 127 || 1;
+    for (let i = 0; i < vector.length; i++) {
+      const rounded = Math.floor((vector[i] as number) / step + 0.5);
+      view.setInt8(at + NUMBERS + i, rounded);
+      lost += ((vector[i] as number) - rounded * step) ** 2;
+    }
+    // By Cauchy and Schwarz. The second term is for the query's rounding, twice over, which covers the floats' too.
+    const error = Math.sqrt(lost) + Math.sqrt(dot(vector, vector) * vector.length) / QUERY_LENGTH;
+    view.setFloat32(at + SCALE, step / QUERY_LENGTH, true);
+    view.setFloat32(at + ERROR, error, true);
+  }
+
+  setQuery(query: Float32Array): void {
+    this.#queryLength = Math.sqrt(dot(query, query)) || 1;
+    for (let i = 0; i < query.length; i++)
+      this.#view.setInt16(QUERY + 2 * i, Math.round(((query[i] as number) * QUERY_LENGTH) / this.#queryLength), true);
+  }
+
+  /** The first row from `row` on whose dot product with the query may be over the floor, or `end` if there is none. */
+  next(row: number, end: number, floor: number): number {
+    if (row >= end) return end;
+    this.#view.setFloat32(FLOOR, floor / this.#queryLength, true);
+    const found = this.#wasm.scan(this.#addressOf(row), this.#addressOf(end), this.#stride);
+    return found === 0 ? end : (found - this.#start) / this.#stride;
+  }
+
+  #addressOf(row: number): number {
+    return this.#start + row * this.#stride;
+  }
+}
