@@ -47,6 +47,16 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
     .option('--gallery <FILE>', 'store the result in this gallery, which is made if need be')
     .option('--json', 'print the result as JSON')
     .action(async (folder, flags) => (await import('./calibrate')).calibrate(folder, flags, context));
+
+  program
+    .command('gallery')
+    .description('Move a gallery between stores.')
+    .command('copy')
+    .description('Copy a gallery whole.')
+    .argument('<from>', 'a .json file, a .db file or a postgres:// URL')
+    .argument('<to>', 'another of those, which is made if need be')
+    .option('--merge', 'add to a gallery that has people, joining those of the same name')
+    .action(async (from, to, flags) => (await import('./copy')).copy(from, to, flags, openGallery));
 }
 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>

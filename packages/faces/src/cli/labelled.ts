@@ -3,9 +3,9 @@ import { listInputs, type Result, type Shell } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { throwFileError } from '@inferloom/store/node/file-error';
 import sharp from 'sharp';
-import { readName } from '../gallery/contents';
 import { refuseFlagged } from '../gallery/enrolment';
 import { isDoubtful } from '../gallery/flags';
+import { readName } from '../gallery/names';
 import { faceSize } from '../view';
 import { type BoxedFace, findFaces, type PeopleFlags } from './find-faces';
 

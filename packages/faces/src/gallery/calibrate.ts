@@ -1,7 +1,7 @@
 import { failure } from '@inferloom/core/errors';
 import { dot } from '@inferloom/search/similarity';
-import { readName } from './contents';
 import { type EmbeddedFace, readFaces } from './embedding';
+import { readName } from './names';
 import { type Calibration, deviationsAt, thresholdFor } from './thresholds';
 
 export interface LabelledFace extends EmbeddedFace {

@@ -1,8 +1,10 @@
 import { failure } from '@inferloom/core/errors';
-import { type Person, type Photo, similarityTo } from './contents';
+import type { Person, Photo } from './contents';
 import { type EmbeddedFace, readFace } from './embedding';
 import { flagsOf } from './flags';
-import type { Matcher } from './matcher';
+import { type People, similarityTo } from './people';
+import { matchIn } from './queries';
+import { pairThreshold } from './thresholds';
 
 const FAULTS = new Map([
   ['tiny', { fault: 'tiny', remedy: 'Come closer, or use a larger picture.' }],
@@ -34,10 +36,13 @@ export function refuseFlagged(face: EmbeddedFace, subject = 'The face'): void {
   throw failure('poor-face', reason, faults.map(({ remedy }) => remedy).join(' '));
 }
 
-/** Refuses photos to which the matcher gives another name. `known` is the person as they are enrolled so far. */
-export function refuseTaken({ name, photos }: Person, known: Person | undefined, matcher: Matcher<Photo>): void {
+/** Refuses photos to which the gallery gives another name. An embedder with no threshold yet matches nobody. */
+export function refuseTaken({ name, photos }: Person, space: string, people: People): void {
+  const { threshold, calibration } = people.thresholds;
+  if ((threshold ?? calibration ?? pairThreshold(space)) === undefined) return;
+  const known = people.people.get(name);
   for (const [index, { embedding }] of photos.entries()) {
-    const match = matcher.identify({ embedding, space: matcher.space });
+    const match = matchIn(people, { embedding, space });
     if (!match || match.name === name) continue;
     // A photo that two people have already is as near to the one as to the other.
     if (known && similarityTo(known, embedding) >= match.similarity) continue;

@@ -4,9 +4,10 @@ import { failure, InferloomError } from '@inferloom/core/errors';
 import { whyNotJson } from '@inferloom/core/text-file';
 import { describeValue, isRecord } from '@inferloom/core/values/kinds';
 import { readEmbedding } from '@inferloom/search/embedding';
-import { addPerson, byName, type Contents, type Person, type Photo, readName, readThumbnail } from './contents';
+import { type Contents, type Header, type Person, type Photo, readThumbnail, withPhotos } from './contents';
 import { dimensionsOf } from './embedding';
 import { fromFaceApi } from './face-api';
+import { readName } from './names';
 import { readCalibration } from './options';
 import { type Calibration, checkSpace } from './thresholds';
 
@@ -38,7 +39,7 @@ export interface Reading {
   refused: ImportRefusal[];
 }
 
-export function headerOf({ space, dimensions, calibration }: Contents): Omit<GalleryData, 'people'> {
+export function headerOf({ space, dimensions, calibration }: Header): Omit<GalleryData, 'people'> {
   return {
     format: FORMAT,
     version: VERSION,
@@ -54,8 +55,26 @@ export function personToData({ photos, ...person }: Person): GalleryData['people
   return { ...person, photos: photos.map((photo) => ({ embedding: Array.from(photo.embedding, shorten) })) };
 }
 
-export function toData(contents: Contents): GalleryData {
-  return { ...headerOf(contents), people: byName(contents).map(personToData) };
+/** The JSON text has a line a person. */
+export const personToJson = (person: Person): string => JSON.stringify(personToData(person));
+
+const CHUNK_LENGTH = 65_536;
+
+/** The JSON text in pieces. `print` may be a `personToJson` that remembers. */
+export async function* jsonChunks(
+  header: Header,
+  people: Iterable<Person> | AsyncIterable<Person>,
+  print = personToJson,
+): AsyncGenerator<string> {
+  let [chunk, separator] = [`${JSON.stringify(headerOf(header)).slice(0, -1)},"people":[\n`, ''];
+  for await (const person of people) {
+    chunk += separator + print(person);
+    separator = ',\n';
+    if (chunk.length < CHUNK_LENGTH) continue;
+    yield chunk;
+    chunk = '';
+  }
+  yield `${chunk}\n]}\n`;
 }
 
 export function parseJson(text: string): unknown {
@@ -67,9 +86,14 @@ export function parseJson(text: string): unknown {
   }
 }
 
-/** Reads our format or face-api.js's, as data or as JSON text, and keeps every good entry. */
-export function readImport(given: unknown): Reading {
-  const data = typeof given === 'string' ? parseJson(given) : given;
+/** Reads our format or face-api.js's, as data, JSON text or a stream of it, and keeps every good entry. */
+export function readImport(given: unknown): Reading | Promise<Reading> {
+  if (!(Symbol.asyncIterator in Object(given))) return readEither(typeof given === 'string' ? parseJson(given) : given);
+  const chunks = given as AsyncIterable<Uint8Array | string>;
+  return import('./json-stream').then(({ parseJsonStream }) => parseJsonStream(chunks)).then(readEither);
+}
+
+function readEither(data: unknown): Reading {
   const foreign = fromFaceApi(data);
   return readData(foreign ? { format: FORMAT, version: VERSION, ...foreign } : data);
 }
@@ -106,19 +130,19 @@ function readData(data: unknown): Reading {
   }
   const calibration = data.calibration == null ? undefined : readCalibration(data.calibration);
   if (calibration) checkSpace(calibration.space, space || undefined, 'The calibration');
-  const reading: Reading = { contents: { space: calibration?.space, calibration, people: new Map() }, refused: [] };
+  const refused: ImportRefusal[] = [];
   // A name may come once for each photo. Adding each by itself would go over all the earlier ones again.
   const gathered = new Map<string, { thumbnail?: string; photos: Photo[] }>();
   for (const [index, entry] of people.entries()) {
-    const person = readPerson(entry, index, space, dimensions as number, reading.refused);
+    const person = readPerson(entry, index, space, dimensions as number, refused);
     if (!person) continue;
     const { thumbnail, photos = [] } = gathered.get(person.name) ?? {};
     for (const photo of person.photos) photos.push(photo);
     gathered.set(person.name, { thumbnail: person.thumbnail ?? thumbnail, photos });
   }
-  for (const [name, person] of gathered) addPerson(reading.contents, { name, ...person });
-  if (reading.contents.people.size > 0) Object.assign(reading.contents, { space, dimensions });
-  return reading;
+  const found = new Map([...gathered].map(([name, person]) => [name, withPhotos(undefined, { name, ...person })]));
+  const header = found.size > 0 ? { space, dimensions: dimensions as number } : { space: calibration?.space };
+  return { contents: { header: { ...header, calibration }, people: found }, refused };
 }
 
 function readPerson(

@@ -1,70 +1,46 @@
 import { failure, type InferloomError } from '@inferloom/core/errors';
-import {
-  addPerson,
-  byName,
-  type Contents,
-  personNamed,
-  readName,
-  readThumbnail,
-  removePerson,
-  setSpace,
-  similarityTo,
-} from './contents';
-import { type EmbeddedFace, mapFaces, readFace } from './embedding';
-import { readEnrolment, refuseTaken } from './enrolment';
-import { thresholdToName } from './flags';
-import { type GalleryData, type ImportRefusal, readImport, toData } from './format';
+import { byName, type Person } from './contents';
+import * as edits from './edits';
+import { type EmbeddedFace, mapFaces } from './embedding';
+import { type GalleryData, headerOf, jsonChunks, personToData, readImport } from './format';
+import { IndexedPeople } from './indexed-people';
 import { Listeners } from './listeners';
 import { type Match, namedOnce } from './match';
-import { readCalibration, readThresholdOptions } from './options';
-import { PeopleIndex, thresholdsOf } from './people-index';
-import { type OpenStore, StoreQueue } from './store';
-import { type Calibration, pairThreshold, type ThresholdOptions } from './thresholds';
+import { readName } from './names';
+import type { Operation } from './operation';
+import { readThresholdOptions } from './options';
+import * as queries from './queries';
+import type { EnrolledPerson, EnrolOptions, ImportReport, PageOptions, PhotoOrId, SearchOptions } from './remote';
+import { type GalleryStore, type OpenStore, StoreQueue } from './store';
+import { type Calibration, type ThresholdOptions, thresholdFor } from './thresholds';
 
 export type GalleryOptions = ThresholdOptions;
 
-export interface EnrolledPerson {
-  name: string;
-  /** How many photos are enrolled. */
-  photos: number;
-  thumbnail?: string;
-}
-
-export interface EnrolOptions {
-  /** An image, as a base64 data URL. */
-  thumbnail?: string;
-  /** Enrols a face even though it matches someone else, as a twin's does. */
-  force?: boolean;
-}
-
-export interface ImportReport {
-  /** The photos that were new. */
-  added: number;
-  refused: ImportRefusal[];
-}
-
 /** People and their embeddings. Once a change's promise resolves, it is stored; if it rejects, nothing has changed. */
 export class Gallery {
-  readonly #options: GalleryOptions;
-  readonly #index: PeopleIndex;
+  readonly #people: IndexedPeople;
   readonly #changes = new Listeners();
   readonly #errors = new Listeners<[InferloomError]>();
-  #queue: StoreQueue | undefined;
-  #contents: Contents = { people: new Map() };
+  readonly #queue = new StoreQueue((draft) => this.#use((store) => store.update(() => draft(this.#people))));
+  #store: GalleryStore | undefined;
+  #isOpen = false;
+  #reading: Promise<void> | undefined;
+  /** Kept until the next change, so that paging through everyone sorts them once. */
+  #sorted: { changes: number; people: Person[] } | undefined;
 
   private constructor(options: GalleryOptions) {
-    this.#options = readThresholdOptions(options);
-    this.#index = new PeopleIndex(this.#options);
+    this.#people = new IndexedPeople(readThresholdOptions(options));
   }
 
   /** @internal */
   static async open(openStore: OpenStore, options: GalleryOptions): Promise<Gallery> {
     const gallery = new Gallery(options);
     // If someone else damages or removes the store, the last good contents stay in use.
-    const store = await openStore(() => gallery.#queue?.read().catch((error) => gallery.#errors.emit(error)));
-    gallery.#queue = new StoreQueue(store, (contents) => gallery.#setContents(contents));
+    const onChange = (): unknown => gallery.#isOpen && gallery.#read().catch((error) => gallery.#errors.emit(error));
+    gallery.#store = await openStore(gallery.#people, onChange);
+    gallery.#isOpen = true;
     try {
-      await gallery.#queue.read();
+      await gallery.#read();
     } catch (thrown) {
       await gallery.close();
       throw thrown;
@@ -72,46 +48,40 @@ export class Gallery {
     return gallery;
   }
 
+  /** @internal What `import` takes, without the cost of printing numbers. */
+  static recordsOf(gallery: Gallery): unknown {
+    return { ...headerOf(gallery.#people.header), people: gallery.#everyone() };
+  }
+
   /** The embedding space of everyone here. An empty gallery has none, and takes that of its first face. */
   get space(): string | undefined {
-    return this.#contents.space;
+    return this.#people.header.space;
   }
 
   /** The cosine that `identify` asks for at the present size; `undefined` while nobody is enrolled. */
   get threshold(): number | undefined {
-    return this.#index.matcherOf(this.#contents)?.threshold;
+    const { size, thresholds } = this.#people;
+    return this.space && size > 0 ? thresholdFor(this.space, size, thresholds) : undefined;
   }
 
-  /** Everyone, ordered by name. */
-  people(): EnrolledPerson[] {
-    return byName(this.#contents).map(({ photos, ...person }) => ({ ...person, photos: photos.length }));
+  /** Everyone, or a page of them, ordered by name. */
+  people(options?: PageOptions): EnrolledPerson[] {
+    const { after, limit } = queries.readPage(options);
+    const everyone = this.#everyone();
+    const first = everyone.findIndex(({ name }) => name > after);
+    const page = first < 0 ? [] : everyone.slice(first, first + limit);
+    return page.map(({ photos, ...person }) => ({ ...person, photos: photos.length }));
   }
 
-  /** Adds photos of one person, who may be here already. If a face is flagged or matches someone else, none is added. */
-  async enrol(
-    name: string,
-    faces: EmbeddedFace | readonly EmbeddedFace[] | undefined,
-    options?: EnrolOptions,
-  ): Promise<void> {
-    const { space, dimensions, photos } = readEnrolment(faces);
-    const person = { name: readName(name), thumbnail: readThumbnail(options?.thumbnail), photos };
-    await this.#write([person.name], (draft) => {
-      // An embedder with no threshold yet matches nobody.
-      const { threshold, calibration } = thresholdsOf(draft, this.#options);
-      const canMatch = (threshold ?? calibration ?? pairThreshold(space)) !== undefined;
-      setSpace(draft, 'The face', space, dimensions);
-      const matcher = canMatch && options?.force !== true && this.#index.matcherOf(draft);
-      if (matcher) refuseTaken(person, draft.people.get(person.name), matcher);
-      addPerson(draft, person);
-    });
+  /** The ids of a person's photos, oldest first. */
+  photos(name: string): string[] {
+    return this.#ask(queries.photos(name));
   }
 
   /** Whose face this is, or `null` for a stranger. For the faces of an image, use `identifyAll`. */
   identify(face: EmbeddedFace): Match | null {
     this.#requireOpen();
-    const matcher = this.#index.matcherOf(this.#contents);
-    if (!matcher) readFace(face, this.space);
-    return matcher?.identify(face) ?? null;
+    return queries.matchIn(this.#people, face);
   }
 
   /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
@@ -122,56 +92,69 @@ export class Gallery {
 
   /** The match if the face is that person's, or else `null`. The threshold allows for their photos alone. */
   verify(name: string, face: EmbeddedFace): Match | null {
-    this.#requireOpen();
-    const person = personNamed(this.#contents, readName(name));
-    const similarity = similarityTo(person, readFace(face, this.space, this.#contents.dimensions).embedding);
-    const threshold = thresholdToName(face, person.photos.length, thresholdsOf(this.#contents, this.#options));
-    return similarity >= threshold ? { name: person.name, similarity } : null;
+    return this.#ask(queries.verify(name, face));
   }
 
-  /** Refuses a name that someone else has, since a merge cannot be undone. */
+  /** The nearest people, best first, however far they are. */
+  search(face: EmbeddedFace, options?: SearchOptions): Match[] {
+    return this.#ask(queries.search(face, options));
+  }
+
+  /** Adds photos of one person, who may be here already. If a face is flagged or matches someone else, none is added. */
+  async enrol(
+    name: string,
+    faces: EmbeddedFace | readonly EmbeddedFace[] | undefined,
+    options?: EnrolOptions,
+  ): Promise<void> {
+    return this.#write(edits.enrol(name, faces, options));
+  }
+
+  /** Refuses a name that someone else has. */
   async rename(from: string, to: string): Promise<void> {
-    const [oldName, name] = [readName(from), readName(to)];
-    await this.#write([oldName, name], (draft) => {
-      const person = personNamed(draft, oldName);
-      if (name === oldName) return;
-      if (draft.people.has(name)) {
-        throw failure('name-taken', `Someone is already enrolled as ${JSON.stringify(name)}.`, 'Choose another name.');
-      }
-      draft.people.set(name, { ...person, name }).delete(oldName);
-    });
+    return this.#write(edits.rename(from, to));
+  }
+
+  /** Gives all of one person's photos to another, and removes the first. */
+  async merge(from: string, into: string): Promise<void> {
+    return this.#write(edits.merge(from, into));
+  }
+
+  /** Moves some of a person's photos to another, who may be new. */
+  async split(name: string, photos: readonly PhotoOrId[], to: string): Promise<void> {
+    return this.#write(edits.split(name, photos, to));
+  }
+
+  /** Says whether the person had that photo. With their last one, they are removed. */
+  async removePhoto(name: string, photo: PhotoOrId): Promise<boolean> {
+    return this.#write(edits.removePhoto(name, photo));
   }
 
   /** Says whether there was such a person. */
   async remove(name: string): Promise<boolean> {
-    const key = readName(name);
-    return this.#write([key], (draft) => removePerson(draft, key));
+    return this.#write(edits.remove(name));
   }
 
   /** Stores what `calibrate` measured, for everyone who opens this gallery. */
   async setCalibration(given: Calibration): Promise<void> {
-    const calibration = readCalibration(given);
-    await this.#write([], (draft) => {
-      setSpace(draft, 'The calibration', calibration.space);
-      draft.calibration = calibration;
-    });
+    return this.#write(edits.setCalibration(given));
   }
 
-  /** Plain data. Through JSON and `import`, every similarity stays exactly the same. */
-  export(): GalleryData {
-    return toData(this.#contents);
+  /** Everyone, or those named, as plain data. Through JSON and `import`, every similarity stays exactly the same. */
+  export(names?: readonly string[]): GalleryData {
+    const people = Array.isArray(names) ? names.map((name) => this.#people.named(readName(name))) : this.#everyone();
+    return { ...headerOf(this.#people.header), people: people.map(personToData) };
   }
 
-  /** Adds the good entries of an export or of face-api.js's descriptors, given as data or as JSON text. */
+  /** The export as JSON text, a piece at a time. */
+  exportJson(): AsyncIterable<string> {
+    return jsonChunks(this.#people.header, this.#everyone());
+  }
+
+  /** Adds the good entries of an export or of face-api.js's descriptors, given as data, JSON text or a stream of it. */
   async import(data: unknown): Promise<ImportReport> {
-    const { contents, refused } = readImport(data);
-    return this.#write([...contents.people.keys()], (draft) => {
-      if (contents.space) setSpace(draft, 'The import', contents.space, contents.dimensions);
-      draft.calibration ??= contents.calibration;
-      let added = 0;
-      for (const person of contents.people.values()) added += addPerson(draft, person);
-      return { added, refused };
-    });
+    const reading = readImport(data);
+    // Without a stream to wait for, the import keeps its place among the changes.
+    return this.#write(edits.importAll(reading instanceof Promise ? await reading : reading));
   }
 
   /** Calls the listener after each change, also one from another tab or process. Returns a function to unsubscribe. */
@@ -186,30 +169,47 @@ export class Gallery {
 
   /** Finishes the pending writes, and stops watching for changes. */
   async close(): Promise<void> {
-    const queue = this.#queue;
-    this.#queue = undefined;
+    if (!this.#isOpen) return;
+    this.#isOpen = false;
     this.#changes.clear();
     this.#errors.clear();
-    await queue?.close().finally(() => this.#index.clear());
+    await this.#queue.enqueue(() => this.#store?.close()).finally(() => this.#people.dropIndex());
   }
 
-  #requireOpen(): StoreQueue {
-    if (!this.#queue) throw failure('disposed', 'The gallery is closed.', 'Open it again.');
-    return this.#queue;
+  #requireOpen(): void {
+    if (!this.#isOpen) throw failure('disposed', 'The gallery is closed.', 'Open it again.');
   }
 
-  /** `names` are the people whom the edit may change. */
-  #write<T>(names: string[], edit: (draft: Contents) => T): Promise<T> {
-    return this.#requireOpen().write((draft) => {
-      const result = edit(draft);
-      this.#index.noteEdit(names);
-      return result;
+  #everyone(): Person[] {
+    const { changes, people } = this.#people;
+    if (this.#sorted?.changes !== changes) this.#sorted = { changes, people: byName(people.values()) };
+    return this.#sorted.people;
+  }
+
+  #ask<T>(query: Operation<T>): T {
+    this.#requireOpen();
+    return query.run(this.#people);
+  }
+
+  #write<T>(edit: Operation<T>): Promise<T> {
+    this.#requireOpen();
+    return this.#queue.write(edit);
+  }
+
+  #read(): Promise<void> {
+    this.#reading ??= this.#queue.enqueue(() => {
+      this.#reading = undefined;
+      return this.#use((store) => store.read());
     });
+    return this.#reading;
   }
 
-  #setContents(contents: Contents): void {
-    if (contents === this.#contents) return;
-    this.#contents = contents;
-    this.#changes.emit();
+  async #use(work: (store: GalleryStore) => Promise<void>): Promise<void> {
+    const { changes } = this.#people;
+    await work(this.#store as GalleryStore).finally(() => {
+      if (this.#people.changes === changes) return;
+      this.#sorted = undefined;
+      this.#changes.emit();
+    });
   }
 }

@@ -1,58 +1,48 @@
-import { type Contents, changedPeople } from './contents';
+import type { Operation } from './operation';
+import type { Change, People } from './people';
 
-/** Where a gallery is kept. Calls come one at a time. While nothing changes, they give the same object. */
+/** Where a gallery is kept. It keeps the `People` that it was opened with up to date. Calls come one at a time. */
 export interface GalleryStore {
-  read(): Promise<Contents>;
+  /** Takes in what others have written. */
+  read(): Promise<void>;
   /**
-   * Edits the newest contents while other writers are kept out, and stores all of the result or none.
-   * `edit` may be called again, and returns its argument when there is nothing to write.
+   * While other writers are kept out, takes in what they wrote, and stores all of the change that `draft` then gives, or
+   * none of it. `draft` may be called again.
    */
-  update(edit: (contents: Contents) => Contents): Promise<Contents>;
-  close(): void;
+  update(draft: () => Change | undefined): Promise<void>;
+  close(): void | Promise<void>;
 }
 
 /** `onChange` is for the store to call when someone else may have written. */
-export type OpenStore = (onChange: () => void) => GalleryStore | Promise<GalleryStore>;
+export type OpenStore = (people: People, onChange: () => void) => GalleryStore | Promise<GalleryStore>;
+
+/** Stores these edits in one write. `draft` runs them on people that hold all whom they need, and may be called again. */
+export type WriteEdits = (draft: (people: People) => Change | undefined, edits: Operation<unknown>[]) => Promise<void>;
 
 interface PendingEdit {
-  edit(draft: Contents): unknown;
+  edit: Operation<unknown>;
   resolve(result: unknown): void;
   reject(error: unknown): void;
 }
 
-/** Orders the reads and writes of one store. Pending edits are stored in one write. */
+/** Orders the work on one store. Edits that wait together are stored in one write, and each succeeds or fails alone. */
 export class StoreQueue {
-  readonly #store: GalleryStore;
-  readonly #onContents: (contents: Contents) => void;
+  readonly #writeEdits: WriteEdits;
   #pending: PendingEdit[] = [];
   #last: Promise<unknown> = Promise.resolve();
-  #reading: Promise<void> | undefined;
 
-  constructor(store: GalleryStore, onContents: (contents: Contents) => void) {
-    this.#store = store;
-    this.#onContents = onContents;
+  constructor(writeEdits: WriteEdits) {
+    this.#writeEdits = writeEdits;
   }
 
-  read(): Promise<void> {
-    this.#reading ??= this.#enqueue(async () => {
-      this.#reading = undefined;
-      this.#onContents(await this.#store.read());
-    });
-    return this.#reading;
-  }
-
-  /** An edit that throws must do so before it changes the draft. */
-  write<T>(edit: (draft: Contents) => T): Promise<T> {
+  write<T>(edit: Operation<T>): Promise<T> {
     return new Promise((resolve, reject) => {
-      if (this.#pending.push({ edit, resolve, reject }) === 1) this.#enqueue(() => this.#flush());
+      if (this.#pending.push({ edit, resolve, reject }) === 1) this.enqueue(() => this.#flush());
     });
   }
 
-  close(): Promise<void> {
-    return this.#enqueue(async () => this.#store.close());
-  }
-
-  #enqueue(work: () => Promise<void>): Promise<void> {
+  /** Runs after the writes so far. */
+  enqueue(work: () => void | Promise<void>): Promise<void> {
     const done = this.#last.then(work);
     this.#last = done.catch(() => {});
     return done;
@@ -61,23 +51,18 @@ export class StoreQueue {
   async #flush(): Promise<void> {
     const batch = this.#pending.splice(0);
     let answers: (() => void)[] = [];
-    const editAll = (contents: Contents): Contents => {
-      const draft = { ...contents, people: new Map(contents.people) };
+    const runAll = (people: People): void => {
       answers = batch.map(({ edit, resolve, reject }) => {
         try {
-          return resolve.bind(undefined, edit(draft));
+          return resolve.bind(undefined, edit.run(people));
         } catch (thrown) {
           return () => reject(thrown);
         }
       });
-      const isSame =
-        draft.calibration === contents.calibration &&
-        draft.people.size === contents.people.size &&
-        changedPeople(draft, contents).length === 0;
-      return isSame ? contents : draft;
     };
     try {
-      this.#onContents(await this.#store.update(editAll));
+      const edits = batch.map(({ edit }) => edit);
+      await this.#writeEdits((people) => people.draft(() => runAll(people)), edits);
       for (const answer of answers) answer();
     } catch (thrown) {
       for (const { reject } of batch) reject(thrown);

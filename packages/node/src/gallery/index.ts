@@ -8,17 +8,19 @@ export * from '@inferloom/faces/gallery/public';
 export * from '@inferloom/faces/gallery/server-gallery';
 
 /**
- * Opens the gallery in this file. One that does not exist is empty, and is made by the first change.
+ * Opens the gallery in this file: SQLite if its name ends in `.db`, and otherwise JSON. One that does not exist is empty,
+ * and is made by the first change.
  *
  * @example
- * const gallery = await openGallery('people.json');
+ * const gallery = await openGallery('people.db');
  * await gallery.enrol('Ada', found[0]);
  * gallery.identify(face); // { name: 'Ada', similarity: 0.71 }, or null for a stranger
  */
 export async function openGallery(file: string | URL, options: GalleryOptions = {}): Promise<Gallery> {
   const path = file instanceof URL && file.protocol === 'file:' ? fileURLToPath(file) : file;
   if (typeof path !== 'string' || path === '' || path.includes('\0')) {
-    throw failure('invalid-options', 'The gallery has no path.', "Give one: openGallery('people.json').");
+    throw failure('invalid-options', 'The gallery has no path.', "Give one: openGallery('people.db').");
   }
-  return Gallery.open((onChange) => openFileStore(resolve(path), onChange), options);
+  const openStore = /\.db$/i.test(path) ? (await import('./sql/sqlite-store')).openSqliteStore : openFileStore;
+  return Gallery.open((people, onChange) => openStore(resolve(path), people, onChange), options);
 }

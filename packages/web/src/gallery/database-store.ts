@@ -1,24 +1,19 @@
 import { failure, InferloomError, reasonOf } from '@inferloom/core/errors';
-import { type Contents, changedPeople } from '@inferloom/faces/gallery/contents';
 import { headerOf, readStored } from '@inferloom/faces/gallery/format';
+import type { Change, People } from '@inferloom/faces/gallery/people';
 import type { GalleryStore } from '@inferloom/faces/gallery/store';
 import { type IDBPDatabase, type IDBPTransaction, openDB } from 'idb';
 
 const STORES = ['header', 'people'];
 
-interface Snapshot {
-  /** New with each write but a removal. With the number of people, it tells a tab whether its copy is the newest. */
-  revision?: string;
-  contents: Contents;
-}
-
 /** A database a gallery, and a record a person. IndexedDB orders the transactions of all tabs. */
-export function openDatabaseStore(name: string, onChange: () => void): GalleryStore {
+export function openDatabaseStore(name: string, people: People, onChange: () => void): GalleryStore {
   const key = `inferloom-gallery:${name}`;
   const channel = new BroadcastChannel(key);
   channel.onmessage = onChange;
   let connection: IDBPDatabase | undefined;
-  let known: Snapshot = { contents: { people: new Map() } };
+  /** New with each write but a removal. With the number of people, it tells a tab whether its copy is the newest. */
+  let revision: string | undefined;
 
   const disconnect = (): void => {
     connection?.close();
@@ -38,43 +33,45 @@ export function openDatabaseStore(name: string, onChange: () => void): GallerySt
     return connection;
   };
 
-  async function newest(transaction: IDBPTransaction<unknown, string[], 'readonly' | 'readwrite'>): Promise<Snapshot> {
+  async function catchUp(transaction: IDBPTransaction<unknown, string[], 'readonly' | 'readwrite'>): Promise<void> {
     const header = await transaction.objectStore('header').get('header');
-    const count = await transaction.objectStore('people').count();
-    if (header?.revision === known.revision && count === known.contents.people.size) return known;
-    if (!header) return { contents: { people: new Map() } };
-    const people = await transaction.objectStore('people').getAll();
-    return { revision: header.revision, contents: readStored({ ...header, people }) };
+    const records = transaction.objectStore('people');
+    if (header?.revision === revision && (await records.count()) === people.people.size) return;
+    people.replace(
+      header ? readStored({ ...header, people: await records.getAll() }) : { header: {}, people: new Map() },
+    );
+    revision = header?.revision;
   }
 
-  async function read(): Promise<Contents> {
+  async function read(): Promise<void> {
     const transaction = (await connect()).transaction(STORES);
-    [known] = await Promise.all([newest(transaction), transaction.done]);
-    return known.contents;
+    await Promise.all([catchUp(transaction), transaction.done]);
   }
 
-  async function update(edit: (contents: Contents) => Contents): Promise<Contents> {
+  async function update(draft: () => Change | undefined): Promise<void> {
     const transaction = (await connect()).transaction(STORES, 'readwrite', { durability: 'strict' });
-    const write = async (): Promise<Snapshot> => {
-      const before = await newest(transaction);
-      const contents = edit(before.contents);
-      if (contents === before.contents) return before;
-      const [added, header] = [changedPeople(contents, before.contents), headerOf(contents)];
+    const write = async (): Promise<{ change: Change; revision?: string } | undefined> => {
+      await catchUp(transaction);
+      const change = draft();
+      if (!change) return undefined;
+      const header = headerOf(change.header);
       // When the quota is full, a browser still takes a transaction that only deletes.
-      const isRemoval = added.length === 0 && JSON.stringify(header) === JSON.stringify(headerOf(before.contents));
-      const revision = isRemoval ? before.revision : crypto.getRandomValues(new Uint32Array(3)).join('-');
-      const people = transaction.objectStore('people');
+      const isRemoval =
+        ![...change.people.values()].some(Boolean) &&
+        JSON.stringify(header) === JSON.stringify(headerOf(people.header));
+      const next = isRemoval ? revision : crypto.getRandomValues(new Uint32Array(3)).join('-');
+      const records = transaction.objectStore('people');
       await Promise.all([
-        ...changedPeople(before.contents, contents).map((person) => people.delete(person.name)),
-        ...added.map((person) => people.put(person)),
-        isRemoval || transaction.objectStore('header').put({ ...header, revision }, 'header'),
+        ...[...change.people].map(([name, person]) => (person ? records.put(person) : records.delete(name))),
+        isRemoval || transaction.objectStore('header').put({ ...header, revision: next }, 'header'),
       ]);
-      return { revision, contents };
+      return { change, revision: next };
     };
-    const [after] = await Promise.all([write(), transaction.done]);
-    if (after !== known) channel.postMessage(null);
-    known = after;
-    return after.contents;
+    const [written] = await Promise.all([write(), transaction.done]);
+    if (!written) return;
+    people.apply(written.change);
+    revision = written.revision;
+    channel.postMessage(null);
   }
 
   const fail = (thrown: unknown): never => {
@@ -89,7 +86,7 @@ export function openDatabaseStore(name: string, onChange: () => void): GallerySt
 
   return {
     read: () => read().catch(fail),
-    update: (edit) => update(edit).catch(fail),
+    update: (draft) => update(draft).catch(fail),
     close() {
       channel.close();
       disconnect();

@@ -17,5 +17,5 @@ export async function openGallery(name: string, options: GalleryOptions = {}): P
   if (typeof name !== 'string' || name === '') {
     throw failure('invalid-options', 'The gallery has no name.', "Give one: openGallery('people').");
   }
-  return Gallery.open((onChange) => openDatabaseStore(name, onChange), options);
+  return Gallery.open((people, onChange) => openDatabaseStore(name, people, onChange), options);
 }

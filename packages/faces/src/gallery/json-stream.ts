@@ -1,0 +1,35 @@
+import { failure, reasonOf } from '@inferloom/core/errors';
+import { JSONParser, TokenType } from '@streamparser/json';
+
+/** A gallery has six levels. */
+const MAX_DEPTH = 32;
+
+const OPENS = [TokenType.LEFT_BRACE, TokenType.LEFT_BRACKET];
+const CLOSES = [TokenType.RIGHT_BRACE, TokenType.RIGHT_BRACKET];
+
+/** Parses a gallery's JSON as it arrives. The text is not kept, and each embedding takes four bytes a number. */
+export async function parseJsonStream(chunks: AsyncIterable<Uint8Array | string>): Promise<unknown> {
+  const parser = new JSONParser({ separator: '' });
+  const values: unknown[] = [];
+  let depth = 0;
+  parser.onToken = ({ token }) => {
+    if (CLOSES.includes(token)) depth--;
+    else if (OPENS.includes(token) && ++depth > MAX_DEPTH) throw new Error(`It has over ${MAX_DEPTH} levels.`);
+  };
+  parser.onValue = ({ value, key, parent, stack }) => {
+    if (stack.length === 0 && values.push(value) > 1) throw new Error('It has text after its end.');
+    if (key === 'embedding' && Array.isArray(value) && value.every((each) => typeof each === 'number'))
+      Object.assign(parent as object, { embedding: Float32Array.from(value) });
+  };
+  const refuse = (reason: string): never => {
+    throw failure('invalid-gallery', `The gallery is not JSON: ${reason}`, 'Use a whole export, saved as UTF-8.');
+  };
+  for await (const chunk of chunks) {
+    try {
+      parser.write(chunk);
+    } catch (thrown) {
+      refuse(reasonOf(thrown));
+    }
+  }
+  return values.length === 1 && depth === 0 ? values[0] : refuse('It ends too soon.');
+}

@@ -1,0 +1,121 @@
+import { randomUUID } from 'node:crypto';
+import { mkdirSync, statSync, writeFileSync } from 'node:fs';
+import { dirname } from 'node:path';
+import { failure } from '@inferloom/core/errors';
+import Database from 'libsql';
+import retry from 'p-retry';
+import { SCHEMA_VERSION, type Sql, type SqlDatabase } from './database';
+
+const SCHEMA = `
+  create table inferloom_gallery (
+    version integer not null, id text not null, revision integer not null, photos integer not null,
+    space text, dimensions integer, calibration text);
+  create table inferloom_people (id integer primary key, name text unique, thumbnail text, revision integer not null);
+  create index inferloom_people_revision on inferloom_people (revision, id);
+  create table inferloom_photos (
+    id integer primary key, person integer not null references inferloom_people, embedding blob not null);
+  create index inferloom_photos_person on inferloom_photos (person);`;
+
+// With the default rollback journal, and no write-ahead log, the one file is the whole gallery and no other keeps what
+// was deleted. `extra` makes the journal's removal, which is the commit, outlast a power cut.
+const SETTINGS = 'pragma synchronous = extra; pragma secure_delete = on;';
+/** Each takes its lock at once, so nothing later in a transaction waits. */
+const BEGIN = { read: 'begin; select count(*) from sqlite_schema', write: 'begin exclusive' };
+
+const codeOf = (thrown: unknown): unknown => (thrown as NodeJS.ErrnoException).code;
+
+/** SQLite's own wait for a lock would block the thread. This one is about a minute. */
+const WHILE_BUSY = {
+  retries: 600,
+  minTimeout: 2,
+  maxTimeout: 100,
+  randomize: true,
+  shouldRetry: ({ error }: { error: Error }): boolean => codeOf(error) === 'SQLITE_BUSY',
+};
+
+/** Whether the file holds something other than a database, such as JSON. */
+export function isOtherFile(path: string): boolean {
+  const stats = statSync(path, { throwIfNoEntry: false });
+  if (!stats?.isFile()) return stats !== undefined;
+  // Asked of SQLite, since closing the file in any other way would drop this process's locks on it.
+  const database = new Database(path);
+  try {
+    database.exec('pragma schema_version');
+    return false;
+  } catch (thrown) {
+    return codeOf(thrown) === 'SQLITE_NOTADB';
+  } finally {
+    database.close();
+  }
+}
+
+const toValue = (value: unknown): unknown =>
+  value instanceof Float32Array ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : value;
+
+function sqlOf(database: Database.Database): Sql {
+  return {
+    async query<Row>(text: string, values: unknown[] = []) {
+      const rows = database.prepare(text.replaceAll('$', '?')).all(values.map(toValue)) as Record<string, unknown>[];
+      for (const row of rows) if (row.embedding) row.embedding = new Float32Array(row.embedding as ArrayBuffer);
+      return rows as Row[];
+    },
+  };
+}
+
+/** A file that is missing or has no gallery reads as an empty one, and the first write makes it. */
+export function openSqlite(path: string): SqlDatabase {
+  let open: { inode: bigint; database: Database.Database } | undefined;
+  let wasSeen = false;
+
+  function close(): void {
+    open?.database.close();
+    open = undefined;
+  }
+
+  /** Follows the path, since a backup may have been moved there. */
+  function connect(mayCreate: boolean): Database.Database | undefined {
+    const inodeOf = (): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
+    if (mayCreate && inodeOf() === undefined) {
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, '', { flag: 'a', mode: 0o600 });
+    }
+    const inode = inodeOf();
+    if (inode !== open?.inode) close();
+    if (inode !== undefined) open ??= { inode, database: new Database(path) };
+    return open?.database;
+  }
+
+  async function transact<T>(kind: keyof typeof BEGIN, work: (sql: Sql) => Promise<T>): Promise<T | undefined> {
+    const mayCreate = kind === 'write' && !wasSeen;
+    const database = connect(mayCreate);
+    if (!database) return refuseIfLost();
+    try {
+      database.exec(SETTINGS + BEGIN[kind]);
+      const sql = sqlOf(database);
+      if ((await sql.query("select 1 from sqlite_schema where name = 'inferloom_gallery'")).length === 0) {
+        if (!mayCreate) return refuseIfLost();
+        database.exec(SCHEMA);
+        const first = 'insert into inferloom_gallery (version, id, revision, photos) values ($1, $2, 0, 0)';
+        await sql.query(first, [SCHEMA_VERSION, randomUUID()]);
+      }
+      const result = await work(sql);
+      database.exec('commit');
+      wasSeen = true;
+      return result;
+    } finally {
+      if (database.inTransaction) database.exec('rollback');
+    }
+  }
+
+  function refuseIfLost(): undefined {
+    if (!wasSeen) return;
+    const reason = 'The file is gone or empty. Its last contents stay in use until the gallery is closed.';
+    throw failure('storage-failed', reason, 'Put it back, or mount its disk again.');
+  }
+
+  return {
+    read: (work) => retry(() => transact('read', work), WHILE_BUSY),
+    write: <T>(work: (sql: Sql) => Promise<T>) => retry(() => transact('write', work), WHILE_BUSY) as Promise<T>,
+    close,
+  };
+}
