@@ -29,5 +29,8 @@ export function readEmbedding(given: unknown, dimensions?: number): Float32Array
 
 export function toUnit(embedding: Float32Array): Float32Array {
   const length = Math.sqrt(dot(embedding, embedding));
-  return embedding.map((value) => value / length);
+  // A typed array's `map` takes several times as long.
+  const unit = new Float32Array(embedding.length);
+  for (let i = 0; i < unit.length; i++) unit[i] = (embedding[i] as number) / length;
+  return unit;
 }

@@ -24,7 +24,9 @@ export class RoundedRows {
 
   reserve(rows: number): void {
     const { memory } = this.#wasm;
-    memory.grow(Math.max(0, Math.ceil((this.#addressOf(rows) - memory.buffer.byteLength) / PAGE)));
+    const [held, needed] = [memory.buffer.byteLength, this.#addressOf(rows)];
+    if (needed <= held) return;
+    memory.grow(Math.ceil((needed - held + held / 4) / PAGE));
     this.#view = new DataView(memory.buffer);
   }
 

@@ -3,6 +3,7 @@ import { readSafetensors } from '@inferloom/formats/safetensors/read';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { cosine, modelFiles } from '../../../test/oracles/vision/tools';
+import { seeded, uniform } from '../../../test/support/random';
 import { VectorIndex } from './vector-index';
 
 const compass = () =>
@@ -51,6 +52,18 @@ test('rows that each beat the last are all seen, as the memory grows', () => {
   const index = new VectorIndex(Array.from({ length: 3000 }, (_, id) => [id, [id - 3000, 1000]] as const));
   expect(idsOf(index.search([1, 0], { k: 3 }))).toEqual([2999, 2998, 2997]);
   expect(index.search([1, 0], { k: Infinity })).toHaveLength(3000);
+});
+
+test('rows that differ by less than their rounding to 8 bits are still put in their exact order', () => {
+  const random = seeded(3);
+  for (const length of [2, 128, 200, 8192]) {
+    const centre = uniform(random, length, -1, 1);
+    const rows = Array.from({ length: 200 }, () => centre.map((value) => value + 0.01 * random()));
+    const query = uniform(random, length, -1, 1);
+    const best = rows.map((row) => cosine(row, query)).sort((a, b) => b - a);
+    const found = new VectorIndex(rows.entries()).search(query, { k: 3 });
+    expect(found.map(({ score }) => score)).toEqual(best.slice(0, 3).map((score) => expect.closeTo(score, 6)));
+  }
 });
 
 test('an emptied index takes another length', () => {

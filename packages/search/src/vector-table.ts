@@ -4,6 +4,8 @@ import { dot } from './similarity';
 
 /** 2 GiB. */
 const MAX_FLOATS = 2 ** 29;
+/** Floats are kept in blocks of so many rows, so that growing copies none. */
+const BLOCK_ROWS = 256;
 
 export interface Scored<Key> {
   key: Key;
@@ -14,7 +16,7 @@ export interface Scored<Key> {
 export class VectorTable<Key> {
   readonly dimensions: number;
   readonly #rounded: RoundedRows;
-  #floats = new Float32Array(0);
+  readonly #blocks: Float32Array[] = [];
   /** By row. */
   readonly #keys: Key[] = [];
   readonly #rows = new Map<Key, number>();
@@ -82,23 +84,21 @@ export class VectorTable<Key> {
   }
 
   #view(row: number): Float32Array {
-    return this.#floats.subarray(row * this.dimensions, (row + 1) * this.dimensions);
+    const start = (row % BLOCK_ROWS) * this.dimensions;
+    return (this.#blocks[Math.floor(row / BLOCK_ROWS)] as Float32Array).subarray(start, start + this.dimensions);
   }
 
   #write(row: number, vector: Float32Array): void {
-    this.#floats.set(vector, row * this.dimensions);
+    this.#view(row).set(vector);
     this.#rounded.set(row, vector);
   }
 
   #reserve(rows: number): void {
-    if (rows * this.dimensions <= this.#floats.length) return;
     try {
-      const room = Math.min(Math.ceil(rows * 1.5) + 64, Math.floor(MAX_FLOATS / this.dimensions));
-      if (room < rows) throw new RangeError('The limit is 2 GiB.');
-      this.#rounded.reserve(room);
-      const floats = new Float32Array(room * this.dimensions);
-      floats.set(this.#floats);
-      this.#floats = floats;
+      if (rows * this.dimensions > MAX_FLOATS) throw new RangeError('The limit is 2 GiB.');
+      if (rows <= this.#blocks.length * BLOCK_ROWS) return;
+      this.#rounded.reserve((this.#blocks.length + 1) * BLOCK_ROWS);
+      this.#blocks.push(new Float32Array(BLOCK_ROWS * this.dimensions));
     } catch (thrown) {
       const reason = `There is no memory for more than ${this.#keys.length} embeddings.`;
       throw failure('invalid-input', reason, 'Use fewer, or a vector database.', thrown);

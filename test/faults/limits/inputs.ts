@@ -173,7 +173,7 @@ const GALLERIES: Limit[] = [
     call: (length) => gallery([{ ...ADA, photos: [{ embedding: Array(length).fill(1) }] }], length),
   },
   {
-    ...{ what: "a matcher's vectors", most: 65_533, code: 'invalid-input', words: 'no memory', mb: 2600 },
+    ...{ what: "a matcher's vectors", most: 65_536, code: 'invalid-input', words: 'no memory', mb: 3200 },
     call: (count) => ['vectors', count],
   },
 ];
