@@ -3,5 +3,7 @@ import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { build, install, root } from './set-up.js';
 
-if (!existsSync(join(root, 'node_modules/tsdown'))) install();
+const has = (folder) => existsSync(join(root, 'node_modules', folder));
+
+if (has('.pnpm') || !has('tsdown')) install();
 build();
