@@ -29,7 +29,8 @@ const test = base.extend({
 for (const name of Object.keys(RANDOM))
   test(`random ${name} agree with ONNX Runtime`, ({ engineFor }) => checkRandom(engineFor, name, [1, 9]));
 
-test("ONNX's operator tests pass", ({ engineFor }) => {
+// Dawn in Node runs them all, through the same shader compiler and four times as fast.
+test("every fourth of ONNX's operator tests passes", ({ engineFor }) => {
   test.skip(Boolean(lacking('python')), lacking('python'));
-  return checkOperators(engineFor);
+  return checkOperators(engineFor, 4);
 });

@@ -56,8 +56,9 @@ const ifKernelsRun = (engine) => ({
 });
 
 /** ONNX's backend tests, where a kernel does the work. Gives the failures, and how many ran. */
-export async function checkOperators(engineFor) {
-  const [cases, engine] = [claimedCases().filter(isKept), ifKernelsRun(await engineFor())];
+export async function checkOperators(engineFor, every = 1) {
+  const kept = claimedCases().filter(isKept);
+  const [cases, engine] = [kept.filter((_, index) => index % every === 0), ifKernelsRun(await engineFor())];
   const outcomes = await failuresOf(cases, async (each, index) => {
     const atol = CANCELLING.names.includes(each.name) ? CANCELLING.atol : each.atol;
     compare(await runCompiled(each, engine, index % 2 ? 'nhwc' : 'nchw'), { ...each, atol });
@@ -65,5 +66,5 @@ export async function checkOperators(engineFor) {
   const failures = Object.entries(outcomes).filter(([, message]) => message !== ON_CPU);
   const count = cases.length - Object.keys(outcomes).length + failures.length;
   assert.deepEqual(Object.fromEntries(failures), {});
-  assert.ok(count > 300, `only ${count} cases ran`);
+  assert.ok(count > 300 / every, `only ${count} cases ran`);
 }
