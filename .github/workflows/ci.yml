@@ -19,6 +19,9 @@ jobs:
       - uses: actions/checkout@v5
       - uses: actions/setup-go@v6
         with: { go-version: stable, cache: false }
+      # .ci/run installs Postgres and pgvector with it.
+      - uses: mamba-org/setup-micromamba@v2
+        with: { init-shell: none }
       - run: |
           git config --global --add safe.directory "$PWD"
           apt-get update -qq && apt-get install -y -qq default-jdk-headless maven

@@ -1,5 +1,5 @@
-import { existsSync } from 'node:fs';
-import { delimiter, join } from 'node:path';
+import { existsSync, realpathSync, statSync } from 'node:fs';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
@@ -46,6 +46,14 @@ export const NGINX = ['/usr/sbin/nginx', '/opt/homebrew/bin/nginx'].find(existsS
 export const FIREFOX = process.env.FIREFOX ?? '/usr/bin/firefox-esr';
 export const otherRuntime = (name: 'deno' | 'bun') => join(ROOT, '.cache/runtimes/node_modules/.bin', name);
 
+/** The programs of a Postgres that has pgvector. */
+export const POSTGRES = process.env.INFERLOOM_POSTGRES ?? join(ROOT, '.cache/postgres/bin');
+
+const isOpenToAll = (path: string): boolean =>
+  (statSync(path).mode & 1) === 1 && (path === dirname(path) || isOpenToAll(dirname(path)));
+/** Root runs it as another user. */
+const canRunPostgres = existsSync(POSTGRES) && (process.getuid?.() !== 0 || isOpenToAll(realpathSync(POSTGRES)));
+
 const NEEDS = {
   data: [existsSync(YUNET) && existsSync(SFACE), 'needs the evaluation data: see docs/testing.md'],
   python: [existsSync(PYTHON), 'needs Python with OpenCV: see docs/testing.md'],
@@ -60,6 +68,7 @@ const NEEDS = {
   ffmpeg: [hasProgram('ffmpeg') && hasProgram('ffprobe'), 'needs ffmpeg'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
+  postgres: [canRunPostgres, 'needs Postgres with pgvector, where any user can run it: see docs/testing.md'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],
   bun: [existsSync(otherRuntime('bun')), 'needs Bun: run "npm install --prefix .cache/runtimes bun"'],
   firefox: [existsSync(FIREFOX), 'needs Firefox: see docs/testing.md'],

@@ -35,6 +35,13 @@ spec:
             - name: INFERLOOM_TOKENS
               valueFrom:
                 secretKeyRef: { name: inferloom, key: tokens }
+            # For people in Postgres, with --gallery=postgres://USER@HOST/DATABASE in the arguments.
+            - name: INFERLOOM_ADMIN_TOKENS
+              valueFrom:
+                secretKeyRef: { name: inferloom, key: admin-tokens, optional: true }
+            - name: PGPASSWORD
+              valueFrom:
+                secretKeyRef: { name: inferloom, key: postgres-password, optional: true }
           ports:
             - { name: http, containerPort: 8080 }
             - { name: grpc, containerPort: 8081 }

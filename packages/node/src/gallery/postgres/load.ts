@@ -1,0 +1,50 @@
+// Loads the part of a gallery that some operations need.
+import { IndexedPeople } from '@inferloom/faces/gallery/indexed-people';
+import { withoutInvisible } from '@inferloom/faces/gallery/names';
+import type { Operation } from '@inferloom/faces/gallery/operation';
+import { People } from '@inferloom/faces/gallery/people';
+import { pairThreshold, type ThresholdOptions, thresholdFor } from '@inferloom/faces/gallery/thresholds';
+import type { Sql } from '../sql/database';
+import { batchesOf, marks, type PersonRow, peopleOf, readState, type State, toColumn } from '../sql/tables';
+import { nearestPeople } from './nearest';
+
+/** Each probe is compared with everyone who is loaded. For more than this, that repays an index in memory. */
+const MANY_PROBES = 32;
+
+/** What few strangers reach. The caller's own threshold may be so low that the first photo to pass it is a stranger's. */
+function certainIn(space: string, photos: number, { calibration }: ThresholdOptions): number | undefined {
+  return (calibration ?? pairThreshold(space)) === undefined ? undefined : thresholdFor(space, photos, { calibration });
+}
+
+async function loadNamed(sql: Sql, people: People, names: string[]): Promise<void> {
+  for (const batch of batchesOf([...new Set([...names, ...names.map(withoutInvisible)])])) {
+    const text = `select * from inferloom_people where name in (${marks(batch.length)})`;
+    const rows = await sql.query<PersonRow>(text, batch.map(toColumn));
+    for (const person of (await peopleOf(sql, rows)).values()) people.set(person.name, person);
+  }
+}
+
+/** Those who are named are loaded whole. Of the nearest, whom no edit changes, there are only the nearest photos. */
+export async function loadFor(
+  sql: Sql,
+  operations: readonly Operation<unknown>[],
+  options: ThresholdOptions,
+): Promise<{ state: State; people: People }> {
+  const state = await readState(sql);
+  const { header, photos } = state;
+  const probes = operations.flatMap(({ probes }) => probes?.embeddings.map((each) => ({ ...probes, each })) ?? []);
+  const people = new (probes.length > MANY_PROBES ? IndexedPeople : People)(options);
+  people.header = header;
+  if (photos === 0) return { state, people };
+  for (const { space, each, count } of probes) {
+    // The operation itself refuses these.
+    if (space !== header.space || each.length !== header.dimensions) continue;
+    const certain = count === 1 ? certainIn(space, photos, people.thresholds) : undefined;
+    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, certain }))
+      people.set(name, { name, photos: [...(people.people.get(name)?.photos ?? []), ...found] });
+  }
+  const names = operations.flatMap((operation) => operation.names);
+  await loadNamed(sql, people, names);
+  people.size = photos;
+  return { state, people };
+}
