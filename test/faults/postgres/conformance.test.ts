@@ -1,9 +1,9 @@
 import { connectGallery, openGallery } from '@inferloom/node/gallery/index';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { CASES } from '../../../packages/faces/test/conformance';
-import { usePostgres } from './support';
+import { sharedPostgres } from './support';
 
-const postgres = usePostgres();
+const postgres = sharedPostgres();
 
 describe.for(Object.entries({ openGallery, connectGallery }))('%s', ([, openUrl]) => {
   test.for(Object.keys(CASES))('%s', async (title) => {

@@ -7,9 +7,9 @@ import pg from 'pg';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { ROOT } from '../../support/paths';
 import { giveToPostgres, PASSWORD, sql } from '../../support/postgres';
-import { crowdOf, dataOf, faceOf, usePostgres } from './support';
+import { crowdOf, dataOf, faceOf, sharedPostgres } from './support';
 
-const postgres = usePostgres();
+const postgres = sharedPostgres();
 const SOON = { timeout: 30_000 };
 
 async function connect(url, open = connectGallery) {

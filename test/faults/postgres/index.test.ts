@@ -3,9 +3,9 @@ import { connectGallery } from '@inferloom/node/gallery/index';
 import { similarity } from '@inferloom/search/similarity';
 import { expect, onTestFinished, test, vi } from 'vitest';
 import { sql } from '../../support/postgres';
-import { crowdOf, dataOf, faceOf, usePostgres } from './support';
+import { crowdOf, dataOf, faceOf, sharedPostgres } from './support';
 
-const postgres = usePostgres();
+const postgres = sharedPostgres();
 
 async function galleryOf(people, options) {
   const url = await postgres.createDatabase();

@@ -4,7 +4,7 @@ import { type Postgres, startPostgres } from '../../support/postgres';
 import { seeded, uniform } from '../../support/random';
 
 /** One server for the file's tests, which are skipped without it. */
-export function usePostgres(): Postgres {
+export function sharedPostgres(): Postgres {
   const postgres = {} as Postgres;
   beforeAll(async () => {
     if (!lacking('postgres')) Object.assign(postgres, await startPostgres());
