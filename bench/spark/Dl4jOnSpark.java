@@ -41,6 +41,7 @@ public class Dl4jOnSpark {
         .averagingFrequency(1 << 16)
         .workerPrefetchNumBatches(0)
         .rddTrainingApproach(RDDTrainingApproach.Direct)
+        .storageLevel(batches.getStorageLevel())
         .repartionData(Repartition.Never)
         .build();
     network = new SparkDl4jMultiLayer(context, builder.build(), master);

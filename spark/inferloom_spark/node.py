@@ -12,7 +12,9 @@ import os
 import socket
 import struct
 import subprocess
+import sys
 import threading
+import zipimport
 
 from pyspark import SparkFiles
 
@@ -31,6 +33,7 @@ class Connection:
 
     def __exit__(self, *_):
         self._hang_up()
+        forget_zip_importers()
 
     def exchange(self, request: dict, *parts) -> tuple:
         """Sends JSON and the bytes of `parts`, and gives the reply's JSON and bytes."""
@@ -84,7 +87,7 @@ class Trainer(Connection):
         super().__init__("spark-trainer", {**settings, "slot": slot})
 
     def __exit__(self, *_):
-        self._hang_up()
+        super().__exit__()
         os.close(self._locks)
 
     def ask(self, request: dict, *parts) -> tuple:
@@ -93,6 +96,13 @@ class Trainer(Connection):
             with contextlib.suppress(ConnectionError):
                 return self.exchange(request, *parts)
         raise self.keeps_stopping()
+
+
+def forget_zip_importers():
+    """Before each task, Spark has every cached importer read its archive again. That takes longer than a short round."""
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimport.zipimporter):
+            del sys.path_importer_cache[path]
 
 
 def connect(settings: dict) -> socket.socket:

@@ -24,15 +24,17 @@ export interface Batch {
   placeOf?(row: number): string;
 }
 
+export type Unlabelled = Omit<Batch, 'label'> & { label?: Column };
+
 /** Past this, a sum of squares could overflow. */
 export const MAX_MAGNITUDE = 1e100;
 
-export function badCell({ placeOf }: Batch, row: number, what: string, remedy: string): InferloomError {
+export function badCell({ placeOf }: Unlabelled, row: number, what: string, remedy: string): InferloomError {
   return failure('invalid-input', `In ${placeOf?.(row) ?? `row ${row + 1}`}, ${what}.`, remedy);
 }
 
 /** The error for `numbers[at]`, which is NaN or too large. */
-export function badNumber(batch: Batch, column: NumberColumn, at: number): InferloomError {
+export function badNumber(batch: Unlabelled, column: NumberColumn, at: number): InferloomError {
   const { name, numbers, width } = column;
   const subject = column === batch.label ? `the label "${name}"` : `column "${name}"`;
   const element = width ? `element ${(at % width) + 1} of ` : '';

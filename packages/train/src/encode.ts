@@ -1,5 +1,13 @@
 import { failure } from '@inferloom/core';
-import { type Batch, badCell, badNumber, type Column, MAX_MAGNITUDE, type NumberColumn } from './batch';
+import {
+  type Batch,
+  badCell,
+  badNumber,
+  type Column,
+  MAX_MAGNITUDE,
+  type NumberColumn,
+  type Unlabelled,
+} from './batch';
 import { type Categories, type Encoding, type Scaling, widthOf } from './encoding';
 import { MAX_ELEMENTS } from './limits';
 
@@ -9,6 +17,8 @@ export interface Examples {
   features: Float32Array;
   /** For each row, the index of its class or its scaled number. */
   targets: Float32Array;
+  /** How much each row counts, with a mean of 1. By default they count alike. */
+  weights?: Float32Array;
 }
 
 export function allocateExamples({ width }: Encoding, rows: number): Examples {
@@ -26,26 +36,42 @@ export function encode(
   into = allocateExamples(encoding, batch.count),
   from = 0,
 ): Examples {
+  encodeFeatures(encoding, batch, into.features.subarray(from * encoding.width));
+  writeTargets(encoding, batch, batch.label, into.targets.subarray(from));
+  return into;
+}
+
+/** For rows that may have no label. */
+export function encodeFeatures(
+  encoding: Encoding,
+  batch: Unlabelled,
+  into: Float32Array = new Float32Array(batch.count * encoding.width),
+): Float32Array {
   const { width } = encoding;
   const byName = new Map(batch.columns.map((column) => [column.name, column]));
-  let offset = from * width;
+  let offset = 0;
   for (const wanted of batch.count > 0 ? encoding.columns : []) {
     const column = byName.get(wanted.name);
-    const features = into.features.subarray(offset);
+    const features = into.subarray(offset);
     if (wanted.kind === 'text' && column && 'texts' in column) writeCategories(column.texts, wanted, features, width);
     else if (wanted.kind !== 'text' && column && 'numbers' in column && (column.width ?? 1) === widthOf(wanted))
       writeScaled(batch, column, wanted, features, width);
     else throw changed(wanted.name);
     offset += widthOf(wanted);
   }
-  writeTargets(encoding, batch, batch.label, into.targets.subarray(from));
   return into;
 }
 
 const changed = (name: string): Error =>
   failure('invalid-input', `Column "${name}" is not as it was in the summary.`, 'Train on rows that do not change.');
 
-function writeScaled(batch: Batch, column: NumberColumn, scaling: Scaling, into: Float32Array, step: number): void {
+function writeScaled(
+  batch: Unlabelled,
+  column: NumberColumn,
+  scaling: Scaling,
+  into: Float32Array,
+  step: number,
+): void {
   const { numbers, width = 1 } = column;
   const [means, scales] = [Float64Array.from(scaling.means), Float64Array.from(scaling.scales)];
   for (let row = 0, at = 0; row < batch.count; row++) {

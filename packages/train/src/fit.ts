@@ -1,14 +1,14 @@
 // Trains on rows that are all in one place.
 import type { Batch } from './batch';
-import { encode } from './encode';
-import { encodingOf } from './encoding';
+import { type Examples, encode } from './encode';
+import { type Encoding, encodingOf } from './encoding';
 import { addTotals, emptyTotals, type Metrics, meanLoss, metricsOf } from './metrics';
 import { initialState } from './network';
 import { seedOf, shuffled } from './random';
 import { describeInputs, noticesOf, type Trained } from './report';
-import { settingsOf, type TrainSettings } from './settings';
+import { type Settings, settingsOf, type TrainSettings } from './settings';
 import { splitRows } from './split';
-import { judgeEpoch, startStopping } from './stopping';
+import { judgeEpoch, type Stopping, startStopping } from './stopping';
 import { summarise } from './summary';
 import { toOnnx } from './to-onnx';
 import { createTrainer } from './trainer';
@@ -36,8 +36,28 @@ export function* fit(batch: Batch, given: TrainSettings): Generator<TrainProgres
   const settings = settingsOf(given, summary.rows);
   const encoding = encodingOf(summary, settings);
   const { target } = encoding;
+  const { stopping, ...best } = yield* fitExamples(encoding, settings, encode(encoding, batch));
+  return {
+    model: toOnnx(encoding, settings, best.weights),
+    task: target.task,
+    labels: target.task === 'classification' ? target.labels : undefined,
+    inputs: describeInputs(encoding),
+    rows: summary.rows,
+    epochs: stopping.epoch,
+    bestEpoch: stopping.bestEpoch,
+    heldOut: best.metrics,
+    notices: noticesOf(summary, encoding, settings, best.metrics),
+  };
+}
+
+/** Gives the best weights, and their results on the held-out rows. */
+export function* fitExamples(
+  encoding: Encoding,
+  settings: Settings,
+  examples: Examples,
+): Generator<TrainProgress, { weights: Float32Array; metrics?: Metrics; stopping: Stopping }> {
+  const { target } = encoding;
   const trainer = createTrainer(encoding, settings);
-  const examples = encode(encoding, batch);
   const { training, heldOut } = splitRows(target, examples, settings);
   let state = initialState(encoding, settings);
   const { batchSize, epochs } = settings;
@@ -65,15 +85,5 @@ export function* fit(batch: Batch, given: TrainSettings): Generator<TrainProgres
     if (stopping.isBest) best = { weights: state.weights, metrics: latest };
     yield progress();
   }
-  return {
-    model: toOnnx(encoding, settings, best.weights),
-    task: target.task,
-    labels: target.task === 'classification' ? target.labels : undefined,
-    inputs: describeInputs(encoding),
-    rows: summary.rows,
-    epochs: stopping.epoch,
-    bestEpoch: stopping.bestEpoch,
-    heldOut: best.metrics,
-    notices: noticesOf(summary, encoding, settings, best.metrics),
-  };
+  return { ...best, stopping };
 }

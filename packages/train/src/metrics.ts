@@ -10,7 +10,7 @@ export interface Totals {
   actual: number[];
   predicted: number[];
   correct: number[];
-  /** For regression, in the network's scale: the sums of the absolute errors, the targets and their squares. */
+  /** For regression, in the network's scale: the weighted sums of the absolute errors, the targets and their squares. */
   error: number;
   targets: number;
   squares: number;
@@ -53,8 +53,8 @@ export function metricsOf(target: Target, totals: Totals): Metrics {
   const { rows, actual, predicted, correct } = totals;
   const loss = meanLoss(totals);
   if (target.task === 'regression') {
-    const spread = totals.squares - totals.targets ** 2 / rows;
-    const [rmse, mae] = [Math.sqrt(loss) * target.deviation, (totals.error / rows) * target.deviation];
+    const spread = totals.squares - totals.targets ** 2 / totals.weight;
+    const [rmse, mae] = [Math.sqrt(loss) * target.deviation, (totals.error / totals.weight) * target.deviation];
     return { rows, loss, rmse, mae, r2: spread > 1e-9 * rows ? 1 - totals.loss / spread : null };
   }
   const classes = target.labels.map((label, i): ClassMetrics => {

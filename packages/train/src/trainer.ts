@@ -24,6 +24,8 @@ export interface Trainer {
     pass: { seed: number; learningRate: number },
   ): { state: State; totals: Totals };
   evaluate(weights: Float32Array, examples: Examples, rows: Uint32Array): Totals;
+  /** The last layer's outputs for each row of `features`, before any softmax. */
+  score(weights: Float32Array, features: Float32Array): Float32Array;
 }
 
 /** In Node 20, call `enableRelaxedSimd` of compiler/node first, for fused multiply-adds. */
@@ -44,31 +46,33 @@ export function createTrainer(encoding: Encoding, settings: Settings): Trainer {
   const [predictions, margins, sums] = [floats(layout.predictions), floats(layout.margins), floats(layout.sums)];
   const seeds = new Int32Array(kernels.memory, layout.seeds, 4);
 
+  const weightOf = (examples: Examples, row: number): number =>
+    (classWeights?.[examples.targets[row] as number] ?? 1) * (examples.weights?.[row] ?? 1);
+
   /** The last tile is filled up with copies of the last row, which have no share in the loss. */
   function load(examples: Examples, rows: Uint32Array): void {
     const { features } = examples;
     const count = rows.length;
     for (let place = 0; place < roundUp(count, TILE_ROWS); place++) {
       const row = rows[Math.min(place, count - 1)] as number;
-      const own = examples.targets[row] as number;
-      targets[place] = own;
-      shares[place] = place < count ? (classWeights?.[own] ?? 1) / count : 0;
+      targets[place] = examples.targets[row] as number;
+      shares[place] = place < count ? weightOf(examples, row) / count : 0;
       for (let from = row * width, end = from + width, to = place; from < end; from++, to += line)
         input[to] = features[from] as number;
     }
   }
 
-  function addRows(totals: Totals, count: number): void {
-    totals.rows += count;
-    for (let row = 0; row < count; row++) {
+  function addRows(totals: Totals, examples: Examples, rows: Uint32Array): void {
+    totals.rows += rows.length;
+    for (let row = 0; row < rows.length; row++) {
       const [own, predicted] = [targets[row] as number, predictions[row] as number];
-      const weight = classWeights?.[own] ?? 1;
+      const weight = weightOf(examples, rows[row] as number);
       totals.weight += weight;
       if (target.task === 'regression') {
-        totals.loss += (predicted - own) ** 2;
-        totals.error += Math.abs(predicted - own);
-        totals.targets += own;
-        totals.squares += own * own;
+        totals.loss += weight * (predicted - own) ** 2;
+        totals.error += weight * Math.abs(predicted - own);
+        totals.targets += weight * own;
+        totals.squares += weight * own * own;
         continue;
       }
       totals.loss += weight * (Math.log(sums[row] as number) - (margins[row] as number));
@@ -84,7 +88,7 @@ export function createTrainer(encoding: Encoding, settings: Settings): Trainer {
       const batch = rows.subarray(from, from + batchSize);
       load(examples, batch);
       run(batch.length);
-      addRows(totals, batch.length);
+      addRows(totals, examples, batch);
     }
     return totals;
   }
@@ -107,6 +111,20 @@ export function createTrainer(encoding: Encoding, settings: Settings): Trainer {
     evaluate(given, examples, rows) {
       weights.set(given);
       return inBatches(examples, rows, kernels.predict);
+    },
+    score(given, features) {
+      weights.set(given);
+      const { output, outputs } = layout.layers.at(-1) as PlacedLayer;
+      const [lines, count] = [floats(output, outputs * line), features.length / width];
+      const scores = new Float32Array(count * outputs);
+      const rows = new Uint32Array(count).map((_, row) => row);
+      let at = 0;
+      inBatches({ features, targets: new Float32Array(count) }, rows, (size) => {
+        kernels.predict(size);
+        for (let row = 0; row < size; row++)
+          for (let unit = 0; unit < outputs; unit++) scores[at++] = lines[unit * line + row] as number;
+      });
+      return scores;
     },
   };
 }

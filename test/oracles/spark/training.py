@@ -17,7 +17,7 @@ from inferloom_spark import InferloomClassifier, InferloomRegressor, fitting, no
 from session import HERE, SparkTest, context, logged, spark
 from shared import FEATURES, customers, scikit_accuracy
 
-COMMAND = logged("printed in training")
+COMMAND = logged("training.log")
 
 
 def classifier(**params):
@@ -152,4 +152,4 @@ class Estimators(SparkTest):
         self.assertEqual(harmed._onnx, unharmed._onnx)
 
     def test_7_nothing_was_printed(self):
-        self.assertEqual((HERE / "printed in training").read_text(), "")
+        self.assertEqual((HERE / "training.log").read_text(), "")

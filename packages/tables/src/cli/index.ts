@@ -20,7 +20,7 @@ export const tablesCli: PackCli<TableFlags> = {
       program
         .command('spark-trainer', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
-        .action(async (settings) => (await import('./spark/trainer')).serveTrainer(JSON.parse(settings), shell));
+        .action(async (settings) => (await import('./spark/trainer')).serveTrainer(JSON.parse(settings)));
     },
   },
   flags: { run: { add: extendRun } },

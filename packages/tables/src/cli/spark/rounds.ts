@@ -1,4 +1,6 @@
-// A worker's part of a round, and the judging of an epoch.
+// Training on a block: a worker's part of a round, the judging of an epoch, or a small table's whole fit.
+import { setImmediate } from 'node:timers/promises';
+import { fitExamples } from '@inferloom/train/fit';
 import { meanLoss, metricsOf } from '@inferloom/train/metrics';
 import { seedOf, shuffled } from '@inferloom/train/random';
 import { judgeEpoch, type Stopping } from '@inferloom/train/stopping';
@@ -31,4 +33,16 @@ export function judge(trainer: Trainer, request: Progress & { loss: number }, by
   const loss = totals.weight > 0 ? meanLoss(totals) : request.loss;
   const metrics = totals.weight > 0 ? metricsOf(request.encoding.target, totals) : undefined;
   return { json: { loss, metrics, stopping: judgeEpoch(request.stopping, loss, request.settings) } };
+}
+
+/** It stops if the task is cancelled, so that the next task does not wait for it. */
+export async function fitBlock(request: Network, bytes: Uint8Array, signal: AbortSignal): Promise<Reply> {
+  const fitting = fitExamples(request.encoding, request.settings, unpack(request, bytes, 0).examples);
+  for (let step = fitting.next(); ; step = fitting.next()) {
+    if (step.done) {
+      const { weights, ...json } = step.value;
+      return { json, parts: [weights] };
+    }
+    await setImmediate(undefined, { signal });
+  }
 }

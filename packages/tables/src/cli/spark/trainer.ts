@@ -1,5 +1,5 @@
 // Answers one task at a time of the estimators in spark/. No request depends on an earlier one.
-import type { Shell } from '@inferloom/command';
+import { enableRelaxedSimd } from '@inferloom/compiler/node/relaxed-simd';
 import { checkSettings } from '@inferloom/train/settings';
 import { toOnnx } from '@inferloom/train/to-onnx';
 import { type Answer, type Listener, listen } from './listen';
@@ -8,7 +8,8 @@ import { predict } from './predict';
 import { encodeBatch, plan, summariseBatch } from './prepare';
 import { fitBlock, judge, trainBlock } from './rounds';
 
-export function serveTrainer(listener: Listener, shell: Shell): void {
+export function serveTrainer(listener: Listener): void {
+  enableRelaxedSimd();
   const trainerOf = trainerCache();
   const answers = {
     check: ({ options }: { options: unknown }) => ({ json: checkSettings(options) }),
