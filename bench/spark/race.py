@@ -19,7 +19,7 @@ from shared import customers, scikit_accuracy, session
 
 JOB = json.loads(sys.argv[1])
 LAYERS, BATCH_SIZE, STEP_SIZE = [20, 64, 32, 5], 256, 0.003
-GOALS = [0.8, 0.95]
+GOALS = [0.8, 0.9, 0.95]
 spark = session()
 jvm = spark.sparkContext._jvm
 
@@ -63,7 +63,7 @@ def refits(estimator_for, counts, rows):
 
 
 def inferloom(rows):
-    return refits(ours, itertools.chain([1, 2, 3, 4, 6], (2**power for power in itertools.count(3))), rows)
+    return refits(ours, itertools.chain([1, 2, 4, 6], (2**power for power in itertools.count(3))), rows)
 
 
 def perceptron(rows):
@@ -166,3 +166,4 @@ ROWS, TESTING = generate(JOB["rows"], 1), generate(10_000, 2)
 # Growth comes first, since a process's peak memory cannot be reset.
 parts = [(growth, {"growth"}), (race, {"inferloom", "spark", "dl4j"}), (accuracy, {"accuracy"})]
 Path("tables.json").write_text(json.dumps([part() for part, names in parts if names & set(JOB["only"])]))
+spark.stop()
