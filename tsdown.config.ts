@@ -40,6 +40,9 @@ const withoutNodeModules = {
   load: (id: string) => (id === '\0empty' ? 'export {};' : null),
 };
 
+/** No module of ours or of Zod's acts when it is imported, so a file can leave out all of core that it does not use. */
+const withoutSideEffects = { moduleSideEffects: (id: string) => !/\.ts$|[\\/]zod[\\/]/.test(id) };
+
 /** The modules that a page imports lazily, by asset name. The page's build fills this in. */
 const assets = new Map<string, string>();
 
@@ -53,8 +56,7 @@ export const assetConfigs = (): UserConfig[] =>
     entry: { [name]: entry },
     outDir: 'dist/assets',
     minify: true,
-    // No module of ours or of Zod's acts when it is imported, so an asset can leave out all of core that it does not use.
-    treeshake: { moduleSideEffects: (id: string) => !/\.ts$|[\\/]zod[\\/]/.test(id) },
+    treeshake: withoutSideEffects,
     inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
     outputOptions: { codeSplitting: false },
   }));
@@ -134,6 +136,12 @@ export default defineConfig([
     minify: true,
     plugins: [collectBundled, fetchOnDemand(assets), bundlerHints],
   },
+  // Each apart, so that no other page downloads any of it.
+  ...['page/train', 'worker/train-worker'].map((file) => ({
+    ...forWeb,
+    entry: [`packages/web/src/${file}.ts`],
+    treeshake: withoutSideEffects,
+  })),
   textWorker,
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
@@ -150,6 +158,8 @@ export default defineConfig([
       'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
       video: 'packages/node/src/video.ts',
+      train: 'packages/node/src/train.ts',
+      'train-worker': 'packages/node/src/worker/train-worker.ts',
       cli: 'apps/cli/src/main.ts',
       server: 'apps/server/src/node/index.ts',
     },
@@ -169,6 +179,8 @@ export default defineConfig([
       react: 'packages/web/src/react/index.ts',
       'video-web': 'packages/web/src/video/index.ts',
       'video-node': 'packages/node/src/video.ts',
+      'train-web': 'packages/web/src/page/train.ts',
+      'train-node': 'packages/node/src/train.ts',
       'gallery-web': 'packages/web/src/gallery/index.ts',
       'gallery-node': 'packages/node/src/gallery/index.ts',
       ...portable,

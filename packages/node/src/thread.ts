@@ -25,14 +25,14 @@ export const entryUrl = (file: string): URL => new URL(import.meta.url.replace(/
 /** `isServing` is for a server's worker. With `isPiped`, the thread answers whoever started this process, and not its own parent. */
 export function startThread(
   onDeath: Parameters<StartWorker>[0],
-  { isServing = false, isPiped = false } = {},
+  { isServing = false, isPiped = false, entry = 'thread-entry.js' } = {},
 ): WorkerLink {
   // Native code reads the process's own environment, which a worker thread cannot change.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const gate = createGate();
   // Flags meant for the main script, such as --input-type, can stop a thread from starting.
   const worker = Reflect.construct(Worker, [
-    entryUrl('thread-entry.js'),
+    entryUrl(entry),
     { workerData: { gate, isServing, isPiped }, execArgv: [] },
   ]);
   if (gates.size === 0) process.on('exit', closeAllGates);

@@ -9,6 +9,8 @@ export * as search from '../../../dist/types/search.js';
 export * as server from '../../../dist/types/server.js';
 export * as serverNode from '../../../dist/types/server-node.js';
 export * as text from '../../../dist/types/text.js';
+export * as trainInNode from '../../../dist/types/train-node.js';
+export * as trainInPage from '../../../dist/types/train-web.js';
 export * as videoInNode from '../../../dist/types/video-node.js';
 export * as videoInPage from '../../../dist/types/video-web.js';
 export * as vision from '../../../dist/types/vision.js';

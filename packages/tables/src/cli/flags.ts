@@ -59,13 +59,14 @@ function numberOrNaN(text: string): number {
   throw new InvalidArgumentError('Write a number, or NaN.');
 }
 
-export const addTableFlags = (command: Command): Command =>
+export const formatFlag = (): Option =>
+  new Option('--from <FORMAT>', "the table's format, if its name does not tell").choices(['csv', 'jsonl', 'npy']);
+
+export function addTableFlags(command: Command): void {
   command
     .optionsGroup('Tables:')
     .option('-o, --output <FILE>', 'write the results there, in place of stdout')
-    .addOption(
-      new Option('--from <FORMAT>', "the table's format, if its name does not tell").choices(['csv', 'jsonl', 'npy']),
-    )
+    .addOption(formatFlag())
     .addOption(
       new Option('--to <FORMAT>', 'the format of the results (default: by the name of --output, or csv)')
         .choices(['csv', 'jsonl'])
@@ -78,7 +79,12 @@ export const addTableFlags = (command: Command): Command =>
       'what an empty cell stands for where a number is needed, such as NaN or 0',
       numberOrNaN,
     )
-    .option('--batch <N>', 'the most rows in a batch', wholeNumber)
+    .option('--batch <N>', 'the most rows in a batch', wholeNumber);
+  addReadingFlags(command);
+}
+
+export const addReadingFlags = (command: Command): Command =>
+  command
     .option('--header', 'the first row names the columns')
     .option('--no-header', 'the first row is data, and the columns are named 1, 2, 3…')
     .option('--delimiter <CHARACTER>', 'what parts the cells, or "tab"', delimiter)

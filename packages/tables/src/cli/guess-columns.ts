@@ -1,6 +1,7 @@
 // Guesses the columns of an input when no flag or header names them. A column that might be a damaged feature is
 // never left out, since another, such as an id, would then take its place and give wrong scores.
 import { failure, isRecord, quoted } from '@inferloom/core';
+import { isNamedLikeId } from '@inferloom/train/id-name';
 import { isEmpty, isList, looksLikeImage } from './cells';
 import { parseNumber } from './numbers';
 import type { Layout } from './table';
@@ -11,12 +12,6 @@ export const CHOOSE_COLUMNS = 'List the columns with --columns, or set an id or 
 const NO_VALUE = /^([^\p{L}\d]*|#.*|\\N|n\.?\/?[ad]\.?|<NA>|null|none|nil|missing|unknown|err(or)?)$/iu;
 /** Such as $5, <0.1 and 12 kg. */
 const WITH_UNIT = /^[^\p{L}\d]*\d[\d.,' ]*\D{0,12}$/u;
-const ID_NAMES = [
-  /(^|[^a-z])(u|uu|gu)?id$|^(index|idx|row|no\.?|nr\.?|#|unnamed: 0)$/i,
-  /[a-z]I[dD]$/,
-  // Only after these words, since "acid" and "smoker_no" are features.
-  /^(user|customer|client|account|member|patient|passenger|order|item|product|record|sample|case|serial|row)[ _.-]?(id|no\.?|nr\.?|num|number)$/i,
-];
 
 const isListCell = (cell: unknown): boolean => isList(cell) || isRecord(cell) || /^\s*\[/.test(String(cell));
 
@@ -79,7 +74,7 @@ function refuseAmbiguous(table: Layout, unused: number[], features: number[]): v
   const taken = new Set(features);
   const texts = unused.filter((place) => !taken.has(place) && nameOf(place) !== '');
   const between = texts.find((place) => place > first && place < last);
-  const id = features.map(nameOf).find((name) => unused.length > 1 && ID_NAMES.some((pattern) => pattern.test(name)));
+  const id = features.map(nameOf).find((name) => unused.length > 1 && isNamedLikeId(name));
   let doubt: string;
   if (between !== undefined) doubt = `"${nameOf(between)}", between them, holds text`;
   else if (id !== undefined) doubt = `"${id}" is named like an id`;

@@ -1,6 +1,7 @@
 import type { PackCli } from '@inferloom/command/pack';
 import type { Argument, Command } from 'commander';
 import { addTableFlags, areTables, type TableFlags } from './flags';
+import { addTrainCommand } from './train/flags';
 
 function extendRun(run: Command): void {
   const [pipeline, inputs] = run.registeredArguments as [Argument, Argument];
@@ -12,11 +13,13 @@ function extendRun(run: Command): void {
 
 export const tablesCli: PackCli<TableFlags> = {
   commands: {
-    add: (program, shell) =>
+    add(program, shell) {
+      addTrainCommand(program).action(async (table, flags) => (await import('./train/train')).trainTable(table, flags));
       program
         .command('spark-executor', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
-        .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell)),
+        .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell));
+    },
   },
   flags: { run: { add: extendRun } },
   runInstead: (request) =>

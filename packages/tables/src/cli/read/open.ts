@@ -20,12 +20,12 @@ const CHUNK_BYTES = 2 ** 19;
 const FIRST_BYTES = 2 ** 17;
 
 /** Opens a file, or stdin for `-`, and closes it when `use` is done. */
-export async function withTable(
+export async function withTable<T>(
   path: string,
   flags: TableFlags,
   expected: Expected,
-  use: (table: Table) => Promise<void>,
-): Promise<void> {
+  use: (table: Table) => Promise<T>,
+): Promise<T> {
   const fail = throwFileError(path);
   const file = path === '-' ? undefined : await open(path).catch(fail);
   const stream = file?.createReadStream({ highWaterMark: CHUNK_BYTES, autoClose: false }) ?? process.stdin;
@@ -45,7 +45,7 @@ export async function withTable(
     const format = flags.from ?? formatOf(path) ?? (isNpy(first) ? 'npy' : isJson ? 'jsonl' : 'csv');
     if (format === 'npy') return await use(await openNpy(chunks, file));
     const pieces = readLines(chunks, flags.encoding);
-    await use(
+    return await use(
       await (format === 'csv' ? openCsv(pieces, flags, expected.names) : openJsonLines(pieces, expected.optional)),
     );
   } finally {

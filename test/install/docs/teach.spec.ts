@@ -1,0 +1,99 @@
+// The recipe that teaches the webcam, and the demo's page for the same, built together. A canvas is their camera.
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { expect, test } from '@playwright/test';
+import { build, preview } from 'vite';
+import { groupPhoto, LANDSCAPE, lacking, ROOT } from '../../support/paths';
+import { openRecipe } from './recipe';
+
+test.skip(Boolean(lacking('slow')), lacking('slow'));
+
+const PHOTOS = [groupPhoto(3), LANDSCAPE, groupPhoto(6)];
+const PATIENT = { timeout: 60_000 };
+
+let folder: string;
+let site: Awaited<ReturnType<typeof preview>>;
+
+test.beforeAll(async () => {
+  folder = mkdtempSync(join(tmpdir(), 'inferloom-test-'));
+  const given = Object.fromEntries(PHOTOS.map((path, index) => [`public/${index}.jpg`, path]));
+  const recipe = openRecipe('teach', folder, { given: { ...given, 'teach.html': join(ROOT, 'demo/teach.html') } });
+  const [pull] = recipe.codeIn('sh')[0].split('\n');
+  await recipe.shell(pull).catch((error) => {
+    test.skip(error.message.includes('download-failed'), 'needs the hub');
+    throw error;
+  });
+  writeFileSync(join(folder, 'public/settings.json'), '{ "mirror": "/models" }');
+  const vite = { root: folder, configFile: false, logLevel: 'error' } as const;
+  const input = ['index.html', 'teach.html'].map((name) => join(folder, name));
+  await build({
+    ...vite,
+    resolve: { alias: { '/src': join(ROOT, 'demo/src') } },
+    build: { rolldownOptions: { input } },
+  });
+  site = await preview({ ...vite, preview: { host: '127.0.0.1', port: 0 } });
+});
+
+test.afterAll(async () => {
+  await site?.close();
+  if (folder) rmSync(folder, { recursive: true });
+});
+
+function fakeCamera() {
+  const canvas = Object.assign(document.createElement('canvas'), { width: 320, height: 240 });
+  const photo = new Image();
+  const sway = () => -30 * Math.random();
+  const draw = () => canvas.getContext('2d').drawImage(photo, sway(), sway(), 350, 270);
+  window.hold = async (index) => {
+    photo.src = `/${index}.jpg`;
+    await photo.decode();
+    draw();
+  };
+  navigator.mediaDevices.getUserMedia = async () => {
+    await window.hold(0);
+    setInterval(draw, 40);
+    return canvas.captureStream();
+  };
+}
+
+async function open(page, path) {
+  await page.addInitScript(fakeCamera);
+  await page.goto(site.resolvedUrls.local[0] + path);
+  return { status: page.getByRole('status'), hold: (index) => page.evaluate((at) => window.hold(at), index) };
+}
+
+test('the recipe learns what the camera sees', async ({ page }) => {
+  const { status, hold } = await open(page, '');
+  await expect(status).toHaveText(/^Show me/, PATIENT);
+  await page.getByRole('button', { name: 'rock' }).click();
+  await expect(status).toHaveText('Recording…');
+  await expect(status).toHaveText(/^Show me/, PATIENT);
+  await hold(1);
+  await page.getByRole('button', { name: 'paper' }).click();
+  await expect(status).toHaveText('I see: paper', PATIENT);
+  await hold(0);
+  await expect(status).toHaveText('I see: rock', PATIENT);
+});
+
+test("the demo's page learns three classes, and hands over the file", async ({ page }) => {
+  const { status, hold } = await open(page, 'teach.html');
+  await expect(status).toHaveText('Record a class.', PATIENT);
+  const names = ['<b>friends</b>', 'alps', 'party'];
+  for (const [index, name] of names.entries()) {
+    await hold(index);
+    await page.getByLabel('Name').nth(index).fill(name);
+    await page.getByRole('button', { name: 'Record' }).nth(index).click();
+    await expect(status).toHaveText(
+      index === 0 ? 'Record another class.' : new RegExp(`^Learnt ${index + 1} classes`),
+      PATIENT,
+    );
+  }
+  for (const [index, name] of names.entries()) {
+    await hold(index);
+    await expect(page.locator('#answer')).toHaveText(name, PATIENT);
+  }
+  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
+  const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
+  expect(readFileSync(await download.path(), 'utf8')).toContain(JSON.stringify({ labels: names }));
+});
