@@ -14,7 +14,10 @@ export class TaughtClass {
 
   /** `onChange` is called when it is renamed or cleared. */
   constructor(placeholder: string, onRecord: () => void, onChange: () => void) {
-    this.#name = make('input', { placeholder, ariaLabel: 'Name', maxLength: 40, onchange: onChange });
+    const onchange = (): void => {
+      if (this.embeddings.length > 0) onChange();
+    };
+    this.#name = make('input', { placeholder, ariaLabel: 'Name', maxLength: 40, onchange });
     const clear = (): void => {
       this.embeddings = [];
       this.#count.textContent = counted(0, 'example');

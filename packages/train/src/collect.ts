@@ -68,7 +68,11 @@ function textReader(column: ColumnPlan, isLabel: boolean, rules: CellRules): Col
     add(cell, row) {
       if (typeof cell === 'object' && cell !== null)
         throw refuse(row, `is ${describeValue(cell)}`, 'Give a number or text, or add the column to "ignore".');
-      const text = isLabel ? String(cell ?? '').trim() : String(cell ?? '');
+      const text = isLabel
+        ? String(cell ?? '')
+            .trim()
+            .normalize()
+        : String(cell ?? '');
       if (isLabel && !isDeclared && NO_LABEL.test(text))
         throw refuse(row, `is "${text}"`, 'Give it one, or add the column to "categories" if that is a class.');
       texts.push(text);

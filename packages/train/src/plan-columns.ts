@@ -29,8 +29,8 @@ export interface ColumnChoice {
 
 /** What people and spreadsheets write for a missing number. */
 const NO_NUMBER = /^(|-|\?|\.|#.*|\\N|n\.?\/?a\.?|<NA>|nan|null|none)$/i;
-/** With any marks, so that a number in another locale is an error and not a category. */
-const LIKE_NUMBER = /^[-+\u2212]?[.,]?\d[\d.,'\s]*(e[-+]?\d+)?$|^-?inf(inity)?$/i;
+/** With any marks and signs, so that 1.234,5, $5 and (12) are errors and not categories. */
+const LIKE_NUMBER = /^[-+\u2212(\p{Sc}\s]*[.,]?\d[\d.,'\s]*(e[-+]?\d+)?[-)%\p{Sc}]*$|^-?inf(inity)?$/iu;
 const FRACTION = /^-?\d*[.,]0*[1-9]/;
 const BOOLEAN = /^(true|false)$/i;
 /** Such as a postcode or an IP address. */

@@ -1,3 +1,4 @@
+import { getOrInsert } from '@inferloom/core';
 import { type Encoding, widthOf } from './encoding';
 import type { Metrics } from './metrics';
 import type { Settings } from './settings';
@@ -35,7 +36,7 @@ export function describeInputs(encoding: Encoding): TrainedInput[] {
   return encoding.columns.map((column, i) => ({ name: names[i] as string, kind: column.kind, size: widthOf(column) }));
 }
 
-/** Below this share of the rows, a column may not be categories at all, as with prices that have a currency sign. */
+/** Below this share of the rows, a column may not be categories at all, as with dates or amounts that have a unit. */
 const GOOD_COVER = 0.8;
 
 export function noticesOf(summary: Summary, encoding: Encoding, settings: Settings, heldOut?: Metrics): string[] {
@@ -52,6 +53,11 @@ export function noticesOf(summary: Summary, encoding: Encoding, settings: Settin
   }
   if (!settings.task && summary.label.isWhole && summary.label.counts?.length !== 2)
     notices.push(`The whole numbers in "${target.name}" are taken as ${'labels' in target ? 'classes' : 'amounts'}.`);
+  const spellings = new Map<string, string>();
+  for (const label of 'labels' in target ? target.labels : []) {
+    const first = getOrInsert(spellings, label.toLowerCase(), () => label);
+    if (first !== label) notices.push(`"${first}" and "${label}" are taken as two classes.`);
+  }
   if (heldOut && !beatsGuessing(heldOut))
     notices.push('On the held-out rows, the model is no better than always giving the same answer.');
   return notices;

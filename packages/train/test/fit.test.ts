@@ -181,6 +181,7 @@ test.for([
   ['In row 7, column "area" is missing', spoilt({ area: undefined }), BANDS],
   ['In row 7, column "area" is Infinity', spoilt({ area: Infinity }), BANDS],
   ['In row 7, column "area" has "12 m²"', spoilt({ area: '12 m²' }), BANDS],
+  ['In row 1, column "area" has "$', homes(50).map((row) => ({ ...row, area: `$${row.area}` })), BANDS],
   ['In row 7, column "town" is a Date', spoilt({ town: new Date(0) }), BANDS],
   ['In row 2, column "vector" has 1 numbers', { vectors: [[1, 2], [3]], labels: ['a', 'b'] }, {}],
   ['2 vectors and 1 labels', { vectors: [[1], [2]], labels: ['a'] }, {}],

@@ -34,7 +34,7 @@ def mixed(rows):
     return pd.DataFrame({**columns, "label": np.array(["leaves", "stays", "upgrades"])[np.digitize(score, [-0.7, 0.7])]})
 
 
-def write(name, rows=8000):
+def write(name, rows=4000):
     from sklearn.datasets import load_digits
 
     table = load_digits(as_frame=True).frame.rename(columns={"target": "label"}) if name == "digits" else mixed(int(rows))

@@ -66,9 +66,13 @@ async function open(page, path) {
 test('the recipe learns what the camera sees', async ({ page }) => {
   const { status, hold } = await open(page, '');
   await expect(status).toHaveText(/^Show me/, PATIENT);
-  await page.getByRole('button', { name: 'rock' }).click();
-  await expect(status).toHaveText('Recording…');
-  await expect(status).toHaveText(/^Show me/, PATIENT);
+  // Watched in the page, since a recording may be over between two looks from here.
+  await status.evaluate(async (output) => {
+    document.querySelector('button').click();
+    for (const wanted of ['Recording', 'Show me'])
+      while (!output.textContent.startsWith(wanted))
+        await new Promise((resolve) => new MutationObserver(resolve).observe(output, { childList: true }));
+  });
   await hold(1);
   await page.getByRole('button', { name: 'paper' }).click();
   await expect(status).toHaveText('I see: paper', PATIENT);
@@ -93,7 +97,6 @@ test("the demo's page learns three classes, and hands over the file", async ({ p
     await hold(index);
     await expect(page.locator('#answer')).toHaveText(name, PATIENT);
   }
-  if (process.env.SHOT) await page.screenshot({ path: process.env.SHOT });
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Download').click()]);
   expect(readFileSync(await download.path(), 'utf8')).toContain(JSON.stringify({ labels: names }));
 });

@@ -4,7 +4,8 @@ import type { Context } from '@inferloom/compiler/wasm/kernels/kernel';
 import { tileOf } from '@inferloom/compiler/wasm/kernels/product';
 import { type PlacedLayer, TILE_ROWS } from './layout';
 
-const TILE_UNITS = 5;
+/** Twelve sums and three operands fill the registers of x86. */
+const TILE_UNITS = 6;
 const UNROLLED = 4;
 const TILE_BYTES = TILE_ROWS * 4;
 
