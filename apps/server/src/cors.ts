@@ -20,7 +20,7 @@ export function allowOrigins(listed: readonly string[]): MiddlewareHandler {
   const isListed = (origin: string): boolean => origins.includes('*') || origins.includes(origin);
   const addHeaders = cors({
     origin: (origin) => origin,
-    allowMethods: ['GET', 'HEAD', 'POST'],
+    allowMethods: ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'],
     exposeHeaders: ['x-request-id', 'retry-after', 'inference-header-content-length'],
     maxAge: 7200,
   });

@@ -16,6 +16,8 @@ export interface ServerOptions extends Observers, PackOptions {
   pipelines: readonly Deployment[];
   /** Bearer tokens. With any, every route but the health checks needs one. */
   tokens?: readonly string[];
+  /** Tokens that may also list, change and export the gallery's people. Without one, nobody can. */
+  adminTokens?: readonly string[];
   /** The origins whose pages may call it, beside its own. */
   cors?: readonly string[];
   limits?: Partial<Limits>;
@@ -46,6 +48,7 @@ const optionsSchema = strictOptions({
     }),
   ),
   tokens: z.optional(z.array(z.string())),
+  adminTokens: z.optional(z.array(z.string())),
   cors: z.optional(z.array(z.string())),
   limits: z.optional(
     strictOptions(Object.fromEntries(Object.keys(DEFAULT_LIMITS).map((name) => [name, z.optional(count)]))),
@@ -60,9 +63,6 @@ export function createContext(options: ServerOptions): ServerContext {
   if (!options?.runtime)
     throw failure('invalid-options', 'The option "runtime" is missing.', 'Import it from "inferloom/server/node".');
   validOptions(optionsSchema, options);
-  const reason = 'A token is empty, or has a space or a character that a header cannot hold.';
-  if (options.tokens?.some((token) => !/^[\x21-\x7e]+$/.test(token)))
-    throw failure('invalid-options', reason, 'Make one with "openssl rand -hex 32".');
 
   const server = new ServerContext(options);
   server.app.use(allowOrigins(options.cors ?? [])).notFound((c) => {

@@ -13,7 +13,7 @@ export interface AccessFlags extends Pick<DaemonOptions, 'cors' | 'allowHost'>, 
   tokenFile?: string;
 }
 
-const inBytes = (megabytes: number): number => Math.ceil(megabytes * 1e6);
+export const inBytes = (megabytes: number): number => Math.ceil(megabytes * 1e6);
 
 export async function accessOf(
   flags: AccessFlags,
@@ -25,22 +25,21 @@ export async function accessOf(
     maxHeldBytes: inBytes(flags.maxHeldMb),
     maxTensorBytes: inBytes(flags.maxTensorMb),
   };
-  return { cors, allowHost, limits, tokens: await readTokens(flags) };
+  const tokens = [...(flags.token ?? []), ...(await readTokens('INFERLOOM_TOKENS', flags.tokenFile))];
+  return { cors, allowHost, limits, tokens };
 }
 
-async function readTokens({ token = [], tokenFile }: AccessFlags): Promise<string[]> {
+/** The tokens in an environment variable and in a file. */
+export async function readTokens(variable: string, file: string | undefined): Promise<string[]> {
   const split = (text: string, source: string): string[] => {
     const tokens = text.split(/[\s,]+/).filter(Boolean);
     if (tokens.length > 0) return tokens;
     // Starting without one would leave the server open.
     throw failure('invalid-options', `${source} holds no token.`, 'Put one there, or leave it out.');
   };
-  const variable = process.env.INFERLOOM_TOKENS;
-  const readTokenFile = async (path: string): Promise<string[]> =>
-    split(decodeText(await readUserFile(path), path, 'invalid-options'), path);
+  const text = process.env[variable];
   return [
-    ...token,
-    ...(variable === undefined ? [] : split(variable, 'INFERLOOM_TOKENS')),
-    ...(tokenFile === undefined ? [] : await readTokenFile(tokenFile)),
+    ...(text === undefined ? [] : split(text, variable)),
+    ...(file === undefined ? [] : split(decodeText(await readUserFile(file), file, 'invalid-options'), file)),
   ];
 }

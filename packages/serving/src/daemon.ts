@@ -15,7 +15,7 @@ export interface Address {
 /** Makes a plugin for one daemon, before its ports open. */
 export type Extension = (server: ServerContext, log: Log, platform: ConfigPlatform) => Promise<ServerPlugin>;
 
-export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'limits'> {
+export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'adminTokens' | 'limits'> {
   /** Their files are read again for each reload. */
   pipelines: Deployment[];
   /** Files whose change starts a reload, as SIGHUP does. */

@@ -20,7 +20,7 @@ export interface ServerPlugin {
   routes?: Hono;
   openApi?(): { paths?: Record<string, Schema>; schemas?: Record<string, Schema> };
   /** Adds to the outputs of every run, and to their declared kinds. */
-  outputs?: { values(outputs: Outputs): Outputs; kinds(kinds: Fields): Fields };
+  outputs?: { values(outputs: Outputs, request: RequestContext): Promise<Outputs>; kinds(kinds: Fields): Fields };
   overrides?: TensorOverrides;
   onRequest?(record: RequestRecord): void;
 

@@ -8,6 +8,7 @@ import type { Limits } from './limits';
 import { type MemoryBudget, Reservation } from './memory-budget';
 import type { ServedPipeline } from './pipeline';
 import { overloaded } from './status';
+import type { Client } from './tokens';
 
 export type Outputs = Record<string, unknown>;
 
@@ -22,7 +23,7 @@ export interface RequestInfo extends Pick<RequestRecord, 'protocol' | 'method'> 
 interface Server {
   limits: Limits;
   memory: MemoryBudget;
-  extendOutputs(outputs: Outputs): Outputs;
+  extendOutputs(outputs: Outputs, request: RequestContext): Promise<Outputs>;
   finish(record: RequestRecord): void;
 }
 
@@ -36,10 +37,15 @@ const CLOSED = failure('cancelled', 'The request has been answered.', 'Nothing n
 export class RequestContext {
   readonly record: RequestRecord;
   readonly limits: Limits;
+  /** Set once its token has been checked. */
+  client: Client = { isAdmin: false, key: '' };
+  /** For `Retry-After`, where something other than the queue decides it. */
+  retryAfterMs: number | undefined;
   readonly #server: Server;
   readonly #startedAt = performance.now();
-  readonly #timer: ReturnType<typeof setTimeout>;
+  readonly #timeoutMs: number;
   readonly #body: Reservation;
+  #timer: ReturnType<typeof setTimeout> | undefined;
   #pipeline: ServedPipeline | undefined;
   #abortReason: InferloomError | undefined;
   #onAbort: ((error: InferloomError) => void) | undefined;
@@ -50,10 +56,8 @@ export class RequestContext {
     this.limits = server.limits;
     this.#server = server;
     this.#body = new Reservation(server.memory);
-    const timeoutMs = Math.min(asked, server.limits.timeoutMs);
-    const late = (): InferloomError =>
-      failure('deadline-exceeded', `There was no result within ${timeoutMs} ms.`, 'Try again later, or allow longer.');
-    this.#timer = setTimeout(() => this.#abort(late()), timeoutMs);
+    this.#timeoutMs = Math.min(asked, server.limits.timeoutMs);
+    this.restartTimeout();
   }
 
   get elapsedMs(): number {
@@ -61,10 +65,22 @@ export class RequestContext {
   }
 
   get retryAfterSeconds(): number {
-    return Math.max(1, Math.ceil((this.#pipeline?.queue.backlogMs ?? 0) / 1000));
+    return Math.max(1, Math.ceil((this.retryAfterMs ?? this.#pipeline?.queue.backlogMs ?? 0) / 1000));
   }
 
   readonly onDisconnect = (): void => this.#abort(GONE);
+
+  restartTimeout(): void {
+    this.stopTimeout();
+    const ms = this.#timeoutMs;
+    const late = (): InferloomError =>
+      failure('deadline-exceeded', `There was no result within ${ms} ms.`, 'Try again later, or allow longer.');
+    if (!this.#abortReason) this.#timer = setTimeout(() => this.#abort(late()), ms);
+  }
+
+  stopTimeout(): void {
+    clearTimeout(this.#timer);
+  }
 
   /** Sets the pipeline that the request is for, and keeps it loaded until the request closes. */
   select(pipeline: ServedPipeline): ServedPipeline {
@@ -84,7 +100,7 @@ export class RequestContext {
 
   /** Counts bytes of the body that have arrived against the limits. */
   reserve(bytes: number): void {
-    if (this.#abortReason) throw this.#abortReason;
+    this.throwIfAborted();
     this.checkSize(bytes);
     this.#body.grow(bytes);
     this.#body.progress(bytes);
@@ -121,38 +137,47 @@ export class RequestContext {
     });
   }
 
+  /** Throws if the request has timed out, or its client has gone. */
+  throwIfAborted(): void {
+    if (this.#abortReason) throw this.#abortReason;
+  }
+
   /** Queues a call to a worker of the selected pipeline. */
   async call<T>(send: (worker: HostedWorker) => PendingCall<Timed<T>>): Promise<T> {
-    if (this.#abortReason) throw this.#abortReason;
+    this.throwIfAborted();
     const queuedAt = performance.now();
     const { reply, cancel } = (this.#pipeline as ServedPipeline).queue.submit(this.record.bodyBytes, (worker) => {
       this.record.queueMs = performance.now() - queuedAt;
       return send(worker);
     });
     const { outputs, timings } = await this.until(reply, cancel);
-    this.record.timings = timings;
+    this.record.timings ??= timings;
     return outputs;
   }
 
   /** Runs the selected pipeline, and lets the plugins add to its outputs. */
   async run(inputs: unknown): Promise<Outputs> {
+    return this.#server.extendOutputs(await this.runAlone(inputs), this);
+  }
+
+  async runAlone(inputs: unknown): Promise<Outputs> {
     const { name, deployment, description } = this.#pipeline as ServedPipeline;
     const remedy = 'Serve it without --offload-only.';
     if (deployment.offloadOnly) throw failure('not-found', `"${name}" is served only for pages to offload to.`, remedy);
     checkInputNames(inputs, description.inputs);
-    return this.#server.extendOutputs(await this.call((worker) => worker.call('runRequest', inputs)));
+    return this.call((worker) => worker.call('runRequest', inputs));
   }
 
   close(status: number, error?: InferloomError): void {
     if (this.record.status !== 0) return;
-    clearTimeout(this.#timer);
+    this.stopTimeout();
     this.#onAbort = undefined;
     // Nothing can be reserved after this.
     this.#abortReason ??= CLOSED;
     this.#body.release();
     this.#pipeline?.requests.remove();
     // Other errors could quote what the client sent, which must stay out of the log.
-    const reason = status === 500 ? error?.message : undefined;
+    const reason = status === 500 ? error?.message : this.record.reason;
     this.#server.finish(Object.assign(this.record, { status, code: error?.code, reason, ms: this.elapsedMs }));
   }
 

@@ -8,10 +8,12 @@ import { MemoryBudget } from './memory-budget';
 import type { ServerPlugin, TensorOverrides } from './plugin';
 import { Registry } from './registry';
 import { type Outputs, RequestContext, type RequestInfo } from './request-context';
+import { type Client, type Credentials, Tokens } from './tokens';
 
 export interface ServerSettings extends Observers {
   runtime: Runtime;
   tokens?: readonly string[];
+  adminTokens?: readonly string[];
   limits?: Partial<Limits>;
 }
 
@@ -19,13 +21,6 @@ export interface ServerSettings extends Observers {
 export interface ServerPack<Options = object> {
   options?: (keyof Options)[];
   create(server: ServerContext, options: Options): ServerPlugin;
-}
-
-/** Compares in constant time. */
-function isSame(given: string, token: string): boolean {
-  let difference = given.length ^ token.length;
-  for (let i = 0; i < given.length; i++) difference |= given.charCodeAt(i) ^ token.charCodeAt(i % token.length);
-  return difference === 0;
 }
 
 /** State shared by all protocols: authentication, memory limits, plugins and the pipeline registry. */
@@ -38,10 +33,12 @@ export class ServerContext {
   readonly registry: Registry;
   readonly needsToken: boolean;
   readonly #settings: ServerSettings;
+  readonly #tokens: Tokens;
   readonly #requests = new InFlight();
   #closing: Promise<void> | undefined;
 
   constructor(settings: ServerSettings) {
+    this.#tokens = new Tokens(settings.tokens, settings.adminTokens);
     this.limits = resolveLimits(settings.limits);
     this.memory = new MemoryBudget(this.limits.maxHeldBytes);
     this.registry = new Registry({ ...settings, limits: this.limits });
@@ -70,20 +67,17 @@ export class ServerContext {
     return new RequestContext(this, info);
   }
 
-  /** Throws if this `Authorization` header is not accepted, or the server is closing. */
-  authorise(header: string | undefined): void {
-    if (this.needsToken) {
-      const given = /^bearer +(\S+)$/i.exec(header?.trim() ?? '')?.[1];
-      if (!given || !this.#settings.tokens?.some((token) => isSame(given, token))) {
-        const reason = given ? 'The token is not accepted.' : 'The server needs a token.';
-        throw failure('unauthorised', reason, 'Send "Authorization: Bearer TOKEN"; in a page, give "server.token".');
-      }
-    }
+  /** Throws if the sender may not use the route, or the server is closing. */
+  authorise(credentials: Credentials, needsAdmin = false): Client {
+    const client = this.#tokens.check(credentials, needsAdmin);
     if (this.isClosing) throw failure('server-unavailable', 'The server is stopping.', 'Try again shortly.');
+    return client;
   }
 
-  extendOutputs(outputs: Outputs): Outputs {
-    return this.plugins.reduce((all, plugin) => plugin.outputs?.values(all) ?? all, outputs);
+  async extendOutputs(outputs: Outputs, request: RequestContext): Promise<Outputs> {
+    let all = outputs;
+    for (const plugin of this.plugins) if (plugin.outputs) all = await plugin.outputs.values(all, request);
+    return all;
   }
 
   finish(record: RequestRecord): void {

@@ -7,11 +7,17 @@ const STATUS: Partial<Record<ErrorCode, number>> = {
   'invalid-image': 400,
   'tensor-mismatch': 400,
   'no-face': 400,
+  'poor-face': 400,
+  'invalid-gallery': 400,
   unauthorised: 401,
   forbidden: 403,
   'not-found': 404,
+  'unknown-person': 404,
   'server-mismatch': 409,
   'space-mismatch': 409,
+  'name-taken': 409,
+  'face-taken': 409,
+  uncalibrated: 409,
   'over-limit': 413,
   overloaded: 429,
   // As nginx logs a client that has gone. Nobody receives it.
@@ -26,7 +32,8 @@ export const statusOf = ({ code }: InferloomError): number => STATUS[code] ?? 50
 export const badRequest = (reason: string, remedy: string, cause?: unknown): InferloomError =>
   failure('invalid-input', reason, remedy, cause);
 
-export const overloaded = (reason: string): InferloomError => failure('overloaded', reason, 'Try again later.');
+export const overloaded = (reason: string, remedy = 'Try again later.'): InferloomError =>
+  failure('overloaded', reason, remedy);
 
 export const stillLoading = (): InferloomError =>
   failure('server-unavailable', 'The server is still loading its models.', 'Try again shortly.');

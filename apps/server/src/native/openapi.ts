@@ -25,6 +25,7 @@ export function openApiOf({ registry, plugins, needsToken }: ServerContext): Sch
     Object.assign(paths, added?.paths);
     Object.assign(schemas, added?.schemas);
   }
+  const bearer = { type: 'http', scheme: 'bearer' };
   return {
     openapi: '3.1.0',
     info: { title: 'inferloom', version },
@@ -32,6 +33,6 @@ export function openApiOf({ registry, plugins, needsToken }: ServerContext): Sch
     servers: [{ url: '.' }],
     security: needsToken ? [{ token: [] }] : [],
     paths,
-    components: { schemas, securitySchemes: { token: { type: 'http', scheme: 'bearer' } } },
+    components: { schemas, securitySchemes: { token: bearer, adminToken: bearer } },
   };
 }

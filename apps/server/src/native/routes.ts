@@ -2,9 +2,8 @@ import { failure } from '@inferloom/core';
 import { encodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import type { SharedFiles } from '@inferloom/runtime/hosting/protocol';
 import type { RequestContext, ServedPipeline, ServerContext } from '@inferloom/serving';
-import { checkFitsJson, json, readBody, routesOf } from '@inferloom/serving';
+import { checkFitsJson, json, readBody, readInputs, routesOf } from '@inferloom/serving';
 import { type Context, Hono } from 'hono';
-import { readInputs } from './inputs';
 import { openApiOf } from './openapi';
 
 function summarise({ name, version, description: { inputs, outputs, backend }, deployment }: ServedPipeline): object {

@@ -13,6 +13,10 @@ export class NodeConnection extends HttpConnection {
     this.#socket = response.req.socket;
   }
 
+  get address(): string | undefined {
+    return this.#socket.remoteAddress;
+  }
+
   onClose(listener: () => void): void {
     const response = this.#response;
     if (response.closed || this.#socket.destroyed) return void listener();

@@ -82,7 +82,10 @@ export async function handleCall(server: ServerContext, method: Method<'handle'>
   stream.once('close', request.onDisconnect);
   let chunks: ChunkedResponse;
   try {
-    server.authorise(headers.authorization);
+    request.client = server.authorise({
+      authorization: headers.authorization,
+      address: stream.session?.socket.remoteAddress,
+    });
     if (badTimeout) throw badRequest('grpc-timeout is not a time.', 'Write it as 250m, for 250 ms.');
     chunks = await run(method, response.req, request);
     request.close(200);

@@ -18,6 +18,8 @@ export interface Listener {
 /** Longer than a proxy keeps an idle connection, so that it is the proxy that closes it, and not under a request. */
 const KEEP_ALIVE_MS = 75_000;
 const HEADERS_MS = 20_000;
+/** Node's own limit of five minutes would cut off a large import. Every route has a timeout for its body. */
+const BODY_MS = 3_600_000;
 const MAX_CONNECTIONS = 10_000;
 /** For a client that is slow to read its last response. */
 export const LINGER_MS = 5000;
@@ -84,6 +86,7 @@ export async function listen(context: ServerContext, at: Address, allowHost: str
     const { headers, body } = errorResponse(failure('forbidden', 'The server does not go by this name.', remedy));
     response.writeHead(403, headers).end(body);
   });
+  server.requestTimeout = BODY_MS;
   const listener = await bind(server, at);
   function close(): Promise<void> {
     const sweep = setInterval(() => server.closeIdleConnections(), 10);

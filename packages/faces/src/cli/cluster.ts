@@ -4,7 +4,8 @@ import { describeBox } from '@inferloom/vision/cli/box';
 import { cluster as group } from '../cluster/cluster';
 import { isDoubtful } from '../gallery/flags';
 import { thresholdFor } from '../gallery/thresholds';
-import { type BoxedFace, countPeople, findFaces, type PeopleFlags } from './find-faces';
+import type { BoxedFace } from '../subject';
+import { countPeople, findFaces, type PeopleFlags } from './find-faces';
 import { loadCalibration, type MatchFlags } from './match';
 
 type FaceInFile = BoxedFace & { file: InputFile };

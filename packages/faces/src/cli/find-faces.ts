@@ -1,10 +1,8 @@
 import type { BatchFlags, InputFile, Result, Shell } from '@inferloom/command';
 import { bindInputs, eachFile, plural, startPipeline } from '@inferloom/command';
 import { failure } from '@inferloom/core';
-import { isBox } from '@inferloom/vision/boxes/box';
-import type { Box } from '@inferloom/vision/pixels/image';
-import type { EmbeddedFace } from '../gallery/embedding';
 import type { Gallery, GalleryOptions } from '../gallery/gallery';
+import { type BoxedFace, facesIn } from '../subject';
 
 export interface PeopleFlags extends BatchFlags {
   /** "faces", or a config whose output `faces` is like that preset's. */
@@ -19,14 +17,6 @@ export interface FacesContext {
 }
 
 export const countPeople = (count: number): string => plural(count, 'person', 'people');
-
-export type BoxedFace = EmbeddedFace & { box: Box };
-
-export function facesIn({ faces }: Record<string, unknown>): BoxedFace[] {
-  if (Array.isArray(faces) && faces.every((face) => isBox(face?.box) && face.embedding && face.space)) return faces;
-  const reason = 'The pipeline has no output "faces" in which each has a "box", an "embedding" and a "space".';
-  throw failure('invalid-options', reason, 'Use "faces", or a config with that output.');
-}
 
 /** Runs the pipeline on each image, and yields the result of calling `use` on its faces. */
 export async function* findFaces<T>(

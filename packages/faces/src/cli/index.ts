@@ -1,8 +1,10 @@
 import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
 import type { Command } from 'commander';
+import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
+import type { ServeFlags } from './serve';
 import { summarise } from './summarise';
 
 const LABELLED_HELP = 'a folder with one subfolder of photos a person';
@@ -17,6 +19,20 @@ const addMatchFlags = (command: Command): Command =>
     .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
     .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
     .option(...CALIBRATION_FLAG);
+
+function addServeFlags(command: Command): void {
+  addMatchFlags(command)
+    .option('--admin-token-file <FILE>', 'tokens that may manage people, as those in INFERLOOM_ADMIN_TOKENS may')
+    .option(
+      '--identify-rate <FACES>',
+      'the faces that a token may identify a second; 0 for any',
+      between(0, 1e9),
+      IDENTIFY_RATE,
+    )
+    .option('--max-import-mb <MB>', 'the size of a gallery to import', between(0.001, 1e6), MAX_IMPORT_BYTES / 1e6);
+  // It keeps a database's password off the command line.
+  command.options.find(({ long }) => long === '--gallery')?.env('INFERLOOM_GALLERY');
+}
 
 function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): void {
   const context = { shell, openGallery };
@@ -53,16 +69,20 @@ const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: Matc
   (gallery ?? threshold ?? falseMatchRate ?? calibration) !== undefined;
 
 /** `openGallery` is the platform's, which knows where galleries are stored. */
-export const facesCli = (openGallery: OpenGallery): PackCli<MatchFlags> => ({
+export const facesCli = (openGallery: OpenGallery): PackCli<ServeFlags> => ({
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
   commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
-  flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addMatchFlags } },
+  flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addServeFlags } },
   runHooks: async ({ flags }) =>
     hasMatchFlags(flags) ? (await import('./match')).matchOutputs(flags, openGallery) : undefined,
-  serve: async ({ flags, log }) =>
-    hasMatchFlags(flags) ? (await import('./match')).serveGallery(flags, openGallery, log) : undefined,
+  async serve({ flags, log }) {
+    const { adminTokensOf, serveGallery } = await import('./serve');
+    return hasMatchFlags(flags)
+      ? serveGallery(flags, openGallery, log)
+      : { options: { adminTokens: await adminTokensOf(flags) } };
+  },
   summarise,
   samplePipeline: async (model) => (await import('./sample-pipeline')).samplePipeline(model),
 });

@@ -5,17 +5,13 @@ import { throwFileError } from '@inferloom/store/node/file-error';
 import sharp from 'sharp';
 import { readName } from '../gallery/contents';
 import { refuseFlagged } from '../gallery/enrolment';
-import { isDoubtful } from '../gallery/flags';
-import { faceSize } from '../view';
-import { type BoxedFace, findFaces, type PeopleFlags } from './find-faces';
+import { type BoxedFace, subjectOf } from '../subject';
+import { findFaces, type PeopleFlags } from './find-faces';
 
 export interface Labelled {
   name: string;
   face: BoxedFace;
 }
-
-/** A face is in the background when the largest is this many times its size. */
-const BACKGROUND = 1.5;
 
 /** The face in each photo of a folder that has one subfolder a person, if it is good enough to enrol. */
 export async function* labelledFaces(
@@ -31,27 +27,9 @@ export async function* labelledFaces(
     file.error || file.name.includes('/') ? file : { ...file, error: unlabelled },
   );
   yield* findFaces(files, flags, shell, async (faces, file) => {
-    // A doubtful face, such as a dog's, is ignored beside a real one. Alone, it is refused for its flag.
-    const people = faces.filter((face) => !isDoubtful(face));
-    const face = await subjectOf(people.length > 0 ? people : faces.slice(0, 1), file.input);
+    const imageSize = async () => (await sharp(file.input).metadata().catch(throwFileError(file.input))).autoOrient;
+    const face = await subjectOf(faces, imageSize);
     refuseFlagged(face);
     return { name: readName(file.name.split('/')[0]), face };
   });
-}
-
-/** The only face in the foreground, or else the one of those that covers the centre of the image. */
-async function subjectOf(faces: BoxedFace[], path: string): Promise<BoxedFace> {
-  if (faces.length === 0) throw failure('no-face', 'There is no face in the photo.', 'Use another.');
-  const largest = faces.reduce((most, { box }) => Math.max(most, faceSize(box)), 0);
-  const near = faces.filter(({ box }) => faceSize(box) * BACKGROUND >= largest);
-  if (near.length === 1) return near[0] as BoxedFace;
-  const { autoOrient: size } = await sharp(path).metadata().catch(throwFileError(path));
-  const covers = (start: number, length: number, whole: number): boolean =>
-    start < whole / 2 && whole / 2 < start + length;
-  const [middle, other] = near.filter(
-    ({ box }) => covers(box.x, box.width, size.width) && covers(box.y, box.height, size.height),
-  );
-  if (middle && !other) return middle;
-  const reason = `The photo has ${near.length} faces of much the same size, and it is not clear whose it is.`;
-  throw failure('invalid-input', reason, 'Crop it to the one person.');
 }

@@ -1,12 +1,12 @@
 import { access } from 'node:fs/promises';
-import type { RunHooks, ServeHooks } from '@inferloom/command/pack';
+import type { RunHooks } from '@inferloom/command/pack';
 import { failure, locate, parseJsonFile } from '@inferloom/core';
-import type { Log } from '@inferloom/serving/events';
 import { readUserFile, throwFileError } from '@inferloom/store/node/file-error';
 import type { Gallery } from '../gallery/gallery';
 import { readCalibration } from '../gallery/options';
 import type { Calibration } from '../gallery/thresholds';
-import { facesIn, type OpenGallery } from './find-faces';
+import { facesIn } from '../subject';
+import type { OpenGallery } from './find-faces';
 import { matchVideo } from './match-video';
 
 export interface MatchFlags {
@@ -28,13 +28,13 @@ export async function loadCalibration(file: string | undefined): Promise<Calibra
   }
 }
 
-async function openForMatching(flags: MatchFlags, openGallery: OpenGallery): Promise<Gallery> {
+export async function openForMatching(flags: MatchFlags, openGallery: OpenGallery, mayBeNew = false): Promise<Gallery> {
   const { gallery: file, threshold, falseMatchRate, calibration } = flags;
   if (file === undefined) {
     throw failure('invalid-options', 'There is no gallery for that threshold to apply to.', 'Add --gallery FILE.');
   }
   // A mistyped path would open as an empty gallery, in which everyone is a stranger.
-  await access(file).catch(throwFileError(file));
+  if (!mayBeNew && !file.includes('://')) await access(file).catch(throwFileError(file));
   return openGallery(file, { threshold, falseMatchRate, calibration: await loadCalibration(calibration) });
 }
 
@@ -47,11 +47,4 @@ export async function matchOutputs(flags: MatchFlags, openGallery: OpenGallery):
     return { ...outputs, faces: faces.map((face, index) => ({ ...face, match: matches[index] })) };
   }
   return { transform, video: (_, results) => matchVideo(results, gallery, transform), close: () => gallery.close() };
-}
-
-/** `serve --gallery`. */
-export async function serveGallery(flags: MatchFlags, openGallery: OpenGallery, log: Log): Promise<ServeHooks> {
-  const gallery = await openForMatching(flags, openGallery);
-  gallery.onError(({ code, message }) => log.write('error', 'gallery-unreadable', { code, message }));
-  return { options: { gallery }, close: () => gallery.close() };
 }

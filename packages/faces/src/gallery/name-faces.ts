@@ -1,5 +1,6 @@
 import { checkOptions } from '@inferloom/core/check-options';
 import { failure, InferloomError } from '@inferloom/core/errors';
+import type { Outage } from '@inferloom/runtime/offload/request';
 import type { TrackedFace } from '../result';
 import { type Match, nearestByName } from './match';
 import { type Identifier, NamedTrack, type View } from './named-track';
@@ -38,7 +39,7 @@ interface Track {
 const CHECK_MS = 200;
 /** How long a missed track keeps its name from others: as long as the tracker may take to find it again. */
 const RIVAL_FRAMES = 30;
-/** How long to wait before retrying a server that is unavailable. */
+/** How long to wait before retrying a server that is unavailable, unless it asks for longer. */
 const RETRY_MS = 1000;
 /** Longer than the tracker remembers anyone. */
 const [FORGET_MS, FORGET_FRAMES] = [10_000, 100];
@@ -66,7 +67,8 @@ export async function* nameFaces<Result extends { faces: TrackedFace[] }>(
   let fatal: { error: unknown } | undefined;
 
   function fail(error: unknown): void {
-    retryAt = performance.now() + RETRY_MS;
+    const { retryAfterMs = 0 } = (error ?? {}) as Outage;
+    retryAt = Math.max(retryAt, performance.now() + Math.max(RETRY_MS, retryAfterMs));
     if (!(error instanceof InferloomError && error.code === 'server-unavailable')) fatal = { error };
   }
 

@@ -1,54 +1,29 @@
-import { checkOptions } from '@inferloom/core/check-options';
-import { failure, locate } from '@inferloom/core/errors';
-import type { RemoteServer } from '@inferloom/runtime/api';
-import { type Address, serverUrl, TIMEOUT_MS, tokenOf } from '@inferloom/runtime/offload/address';
-import { post } from '@inferloom/runtime/offload/request';
-import { type EmbeddedFace, mapFaces, readFace } from './embedding';
-import { flagsOf } from './flags';
+import { failure, InferloomError } from '@inferloom/core/errors';
+import type { Address } from '@inferloom/runtime/offload/address';
+import { fetchBytes } from '@inferloom/runtime/offload/request';
+import { batched, toSend } from '../client/identify';
+import { readAddress, type ServerGalleryOptions } from '../client/options';
+import { download, JSON_TYPE, parse, upload } from '../client/transfer';
+import { encodeSegment, encodeText } from '../url-text';
+import { readThumbnail } from './contents';
+import { readPhotoId, readPhotoIds } from './edits';
+import { mapFaces } from './embedding';
 import type { Match } from './match';
+import { readName } from './names';
+import { readCalibration } from './options';
+import { readPage, readSearchLimit } from './queries';
+import type { EnrolledPerson, RemoteGallery } from './remote';
 
-export type ServerGalleryOptions = Omit<RemoteServer, 'fallback'>;
+export type { ServerGalleryOptions };
 
-export interface ServerGallery {
-  /** Whose face this is, or `null` for a stranger. Calls that are made together share one request. */
-  identify(face: EmbeddedFace): Promise<Match | null>;
-  /** A match for each face of one image. Of those that are nearest to one person, only the nearest is named. */
-  identifyAll(faces: readonly EmbeddedFace[]): Promise<(Match | null)[]>;
-}
+/** Calls to `identify` and `identifyAll` that are made together share one request. All else needs an admin token. */
+export interface ServerGallery extends RemoteGallery {}
 
-/** Only faces with the same `picture` compete for a name. */
-type SentFace = EmbeddedFace & { picture?: number };
-
-function toSend(face: EmbeddedFace): SentFace {
-  const { space, embedding } = readFace(face);
-  const flags = flagsOf(face);
-  return { space, embedding: [...embedding], ...(flags.length > 0 && { quality: { flags } }) };
-}
-
-function readAddress(options: ServerGalleryOptions): Address {
-  const { url, token, timeoutMs = TIMEOUT_MS } = options ?? {};
-  const refuse = (reason: string, remedy: string): Error => failure('invalid-options', reason, remedy);
-  if (!url) throw refuse('The gallery has no server.', "Give one: serverGallery({ url: 'http://localhost:8080' }).");
-  // With `fallback`, so that the object given to `createPipeline` as `server` serves here too.
-  checkOptions(options, ['url', 'token', 'timeoutMs', 'fallback']);
-  if (!['undefined', 'string', 'function'].includes(typeof token))
-    throw refuse('"token" is neither text nor a function.', 'Give the token alone.');
-  if (!Number.isInteger(timeoutMs) || timeoutMs < 1 || timeoutMs >= 2 ** 31)
-    throw refuse(`"timeoutMs" is ${timeoutMs}.`, 'Give a whole number of milliseconds, 1 or more.');
-  const askToken = async (): Promise<string> => {
-    try {
-      return String((typeof token === 'function' ? await token() : token) ?? '');
-    } catch (thrown) {
-      throw locate(thrown, { key: 'option "token"' }, 'unauthorised', 'Correct it.');
-    }
-  };
-  const base = (globalThis as { location?: { href: string } }).location?.href;
-  return { url: serverUrl(String(url), base), token: tokenOf(true, askToken), timeoutMs };
-}
+const pathOf = (name: string, rest = ''): string => `people/${encodeSegment(readName(name))}${rest}`;
 
 /**
- * The gallery of `inferloom serve --gallery`. It is sent embeddings and answers with names, so the caller never holds
- * anyone else's vector.
+ * The gallery of `inferloom serve --gallery`. With a page's token it is sent embeddings and answers with names, so the
+ * caller never holds anyone else's vector.
  *
  * @example
  * const gallery = serverGallery({ url: 'https://ml.example.com', token });
@@ -56,28 +31,92 @@ function readAddress(options: ServerGalleryOptions): Address {
  */
 export function serverGallery(options: ServerGalleryOptions): ServerGallery {
   const address = readAddress(options);
-  let batch: { faces: SentFace[]; matches: Promise<(Match | null)[]> } | undefined;
+  let isOpen = true;
+  /** Changes are sent one at a time, so that they apply in the order of their calls. */
+  let changes: Promise<unknown> = Promise.resolve();
 
-  async function send(faces: SentFace[]): Promise<(Match | null)[]> {
-    // Lets the caller's other calls of this tick join the batch.
-    await Promise.resolve();
-    batch = undefined;
-    const answer = await post(address, 'gallery/identify', 'application/json', JSON.stringify({ faces }));
-    return JSON.parse(new TextDecoder().decode(answer)).matches;
+  function server(): Address {
+    if (isOpen) return address;
+    throw failure('disposed', 'The gallery is closed.', 'Open it again.');
   }
 
-  async function ask(picture: SentFace[]): Promise<(Match | null)[]> {
-    if (picture.length === 0) return [];
-    const faces = batch?.faces ?? [];
-    batch ??= { faces, matches: send(faces) };
-    const first = faces.length;
-    for (const face of picture) faces.push(picture.length > 1 ? { ...face, picture: first } : face);
-    const matches = await batch.matches;
-    return picture.map((_, place) => matches[first + place] ?? null);
+  const send = async <T>(to: Address, method: string, path: string, body?: object): Promise<T> =>
+    parse(await fetchBytes(to, `gallery/${path}`, { method, type: JSON_TYPE, body: body && JSON.stringify(body) }));
+  const ask = <T>(method: string, path: string, body?: object): Promise<T> => send(server(), method, path, body);
+
+  function inTurn<T>(work: (to: Address) => Promise<T>): Promise<T> {
+    const to = server();
+    const done = changes.then(() => work(to));
+    changes = done.catch(() => {});
+    return done;
+  }
+  const change = (method: string, path: string, body?: object): Promise<{ removed: boolean }> =>
+    inTurn((to) => send(to, method, path, body));
+
+  const identify = batched(async (faces) => (await ask<{ matches: Match[] }>('POST', 'identify', { faces })).matches);
+
+  async function* exportJson(): AsyncGenerator<string> {
+    yield* download(server(), 'gallery/export');
   }
 
   return {
-    identify: async (face) => (await ask([toSend(face)]))[0] ?? null,
-    identifyAll: async (faces) => ask(mapFaces(faces, toSend)),
+    identify: async (face) => (await identify([toSend(face)]))[0] ?? null,
+    identifyAll: async (faces) => identify(mapFaces(faces, toSend)),
+    async verify(name, face) {
+      return (await ask<{ match: Match | null }>('POST', pathOf(name, '/verify'), { faces: [toSend(face)] })).match;
+    },
+    async search(face, options) {
+      const body = { faces: [toSend(face)], limit: readSearchLimit(options) };
+      return (await ask<{ matches: Match[] }>('POST', 'search', body)).matches;
+    },
+    async people(options) {
+      const { after, limit } = readPage(options);
+      const found: EnrolledPerson[] = [];
+      for (let next: string | null = after; next !== null && found.length < limit; ) {
+        const query: string = `thumbnails=true&limit=${Math.min(limit - found.length, 100)}&after=${encodeText(next)}`;
+        const page = await ask<{ people: EnrolledPerson[]; next: string | null }>('GET', `people?${query}`);
+        found.push(...page.people);
+        next = page.next;
+      }
+      return found;
+    },
+    photos: async (name) => (await ask<{ photos: string[] }>('GET', pathOf(name, '/photos'))).photos,
+    async enrol(name, faces, options) {
+      const more = { thumbnail: readThumbnail(options?.thumbnail), force: options?.force === true };
+      await change('POST', pathOf(name), {
+        faces: Array.from(Array.isArray(faces) ? faces : [faces], toSend),
+        ...more,
+      });
+    },
+    rename: async (from, to) => void (await change('PATCH', pathOf(from), { name: readName(to) })),
+    merge: async (from, into) => void (await change('PATCH', pathOf(from), { name: readName(into), merge: true })),
+    async split(name, photos, to) {
+      await change('POST', pathOf(name, '/split'), { photos: readPhotoIds(photos), to: readName(to) });
+    },
+    async removePhoto(name, photo) {
+      // An id that is empty, or is dots, would leave a path to something else. No photo has such an id.
+      const id = encodeSegment(readPhotoId(photo) || ' ');
+      return (await change('DELETE', pathOf(name, `/photos/${id}`))).removed;
+    },
+    async remove(name) {
+      try {
+        return (await change('DELETE', pathOf(name))).removed;
+      } catch (thrown) {
+        if (thrown instanceof InferloomError && thrown.code === 'unknown-person') return false;
+        throw thrown;
+      }
+    },
+    setCalibration: async (calibration) => void (await change('PUT', 'calibration', readCalibration(calibration))),
+    async export() {
+      let text = '';
+      for await (const chunk of exportJson()) text += chunk;
+      return JSON.parse(text);
+    },
+    exportJson,
+    import: async (data) => inTurn((to) => upload(to, 'gallery/import', data)),
+    async close() {
+      isOpen = false;
+      await changes;
+    },
   };
 }

@@ -65,6 +65,8 @@ export interface HostingCalls {
   sharedFiles(): SharedFiles;
   /** An image is the bytes of a file, or pixels. A string is never read as a path or a URL. */
   runRequest(inputs: Record<string, unknown>): Timed<Record<string, unknown>>;
+  /** The size at which the pipeline sees the image that is this input, after its EXIF orientation. */
+  imageSize(request: { input: string; image: unknown }): Timed<{ width: number; height: number }>;
   runModel(request: { model: string; inputs: Tensors; outputs?: string[] }): Timed<Tensors>;
   /** The body and the result are in the binary form, which the worker reads and writes. */
   runPart(request: { id: string; body: Uint8Array }): Timed<Uint8Array>;

@@ -1,4 +1,12 @@
-import { type Captured, capturesOf, failure, getOrInsert, type PartResult, type PlanNode } from '@inferloom/core';
+import {
+  type Captured,
+  capturesOf,
+  failure,
+  getOrInsert,
+  type Image,
+  type PartResult,
+  type PlanNode,
+} from '@inferloom/core';
 import { ITEMS_AT_ONCE } from '@inferloom/core/run/run-step';
 import { decodeValue, encodeValue } from '@inferloom/core/values/wire';
 import type { Handlers } from '../service/serve';
@@ -7,12 +15,15 @@ import { untilAborted } from '../until-aborted';
 import { describe, partsOf, sharedFiles } from './describe';
 import { asInputError } from './input-errors';
 import { checkItems, wireGuard } from './limits';
-import { PixelBudget } from './pixel-budget';
+import { PixelBudget, type PixelReservation } from './pixel-budget';
 import type { Hosting, HostingCalls } from './protocol';
 
 const rethrow = (thrown: unknown): Promise<never> => Promise.reject(asInputError(thrown));
 
 const budgets = new WeakMap<WorkerPipeline, PixelBudget>();
+
+const reservePixels = (pipeline: WorkerPipeline, signal: AbortSignal): PixelReservation =>
+  getOrInsert(budgets, pipeline, () => new PixelBudget((pipeline.hosting as Hosting).limits)).reserve(signal);
 
 /** A server's calls, in the worker. */
 export const hostingCalls: Handlers<HostingCalls> = {
@@ -21,9 +32,16 @@ export const hostingCalls: Handlers<HostingCalls> = {
 
   runRequest(pipeline, inputs, signal) {
     const { limits } = pipeline.hosting as Hosting;
-    const { admit, release } = getOrInsert(budgets, pipeline, () => new PixelBudget(limits)).reserve(signal);
+    const { admit, release } = reservePixels(pipeline, signal);
     const running = pipeline.run(inputs, undefined, signal, { admitImage: admit, maxItems: limits.maxItems });
     return running.finally(release).catch(rethrow);
+  },
+
+  async imageSize(pipeline, { input, image }, signal) {
+    const { admit, release } = reservePixels(pipeline, signal);
+    const inputs = await pipeline.readRow({ [input]: image }, signal, { admitImage: admit }).finally(release);
+    const { width, height } = inputs[input] as Image;
+    return { outputs: { width, height }, timings: { inputsMs: 0, steps: {}, models: {} } };
   },
 
   async runModel({ loaded }, { model, inputs, outputs }, signal) {

@@ -8,24 +8,56 @@ export const isOutage = (thrown: unknown): thrown is InferloomError =>
 
 const OUTAGES = ['server-unavailable', 'overloaded', 'deadline-exceeded', 'worker-failed', 'device-lost', 'disposed'];
 
-/** Posts to the server and gives the body of its answer. Aborting closes the request, which stops the work there. */
-export async function post(
+/** An outage for which the server has said how long to wait. */
+export type Outage = InferloomError & { retryAfterMs?: number };
+
+const unavailable = ({ url }: Address, reason: string, remedy: string, cause?: unknown): InferloomError =>
+  failure('server-unavailable', `The server at ${url} ${reason}`, remedy, cause);
+
+export const timedOut = (server: Address): InferloomError =>
+  unavailable(server, `did not answer in ${server.timeoutMs} ms.`, 'Check it, or raise "timeoutMs".');
+
+export function unreachable(server: Address, thrown: unknown): InferloomError {
+  if (thrown instanceof InferloomError) return thrown;
+  const remedy = "Check that it runs and, for a page, that its --cors names the page's origin.";
+  return unavailable(server, `could not be reached: ${reasonOf((thrown as Error).cause ?? thrown)}`, remedy, thrown);
+}
+
+/** The error for an answer that is not the one that was asked for. */
+export function refusal(server: Address, { status, headers }: Response, bytes: Uint8Array): InferloomError {
+  if (status === 204) return failure('no-content', 'A step on the server had nothing to give.', 'Try another input.');
+  const error: SerialisedError | undefined =
+    headers.get('content-type')?.includes('json') && JSON.parse(new TextDecoder().decode(bytes)).error;
+  if (error?.code && !OUTAGES.includes(error.code)) return InferloomError.fromJSON(error);
+  const outage: Outage = error?.code
+    ? unavailable(server, `answered: ${error.reason}`, error.remedy)
+    : unavailable(server, `answered ${status}, and not as inferloom does.`, 'Check "server.url", and any proxy.');
+  const seconds = Number(headers.get('retry-after'));
+  if (seconds > 0) outage.retryAfterMs = seconds * 1000;
+  return outage;
+}
+
+export interface Call extends Pick<RequestInit, 'method' | 'body'> {
+  /** The media type of the body, and of the answer. */
+  type: string;
+  signal?: AbortSignal;
+  /** Leaves the timeout to the server, for an upload of any length. */
+  isUntimed?: boolean;
+}
+
+/** Sends a request, and lets `read` take its answer within the timeout. Aborting closes it, which stops the work there. */
+export async function callServer<T>(
   server: Address,
   path: string,
-  type: string,
-  body: BodyInit,
-  signal?: AbortSignal,
-): Promise<Uint8Array> {
+  { type, signal, isUntimed, ...init }: Call,
+  read: (response: Response) => Promise<T>,
+): Promise<T> {
   const { url, timeoutMs } = server;
-  const unavailable = (reason: string, remedy: string, cause?: unknown): InferloomError =>
-    failure('server-unavailable', `The server at ${url} ${reason}`, remedy, cause);
   const stop = new AbortController();
   const abort = (): void => stop.abort(signal?.reason);
-  const late = (): void =>
-    stop.abort(unavailable(`did not answer in ${timeoutMs} ms.`, 'Check it, or raise "timeoutMs".'));
   signal?.throwIfAborted();
   signal?.addEventListener('abort', abort);
-  const timer = setTimeout(late, timeoutMs);
+  const timer = isUntimed ? undefined : setTimeout(() => stop.abort(timedOut(server)), timeoutMs);
   try {
     const token = await untilAborted(server.token(), stop.signal);
     const headers = {
@@ -33,29 +65,31 @@ export async function post(
       'x-timeout-ms': String(timeoutMs),
       ...(token && { authorization: `Bearer ${token}` }),
     };
-    const response = await fetch(new URL(path, url), { method: 'POST', headers, body, signal: stop.signal });
-    const bytes = new Uint8Array(await response.arrayBuffer());
-    const answered = response.headers.get('content-type') ?? '';
-    // To Chromium, a connection that closes among the headers is a whole answer with no body.
-    if (response.ok && answered.startsWith(type) && bytes.length > 0) return bytes;
-    if (response.status === 204)
-      throw failure('no-content', 'A step on the server had nothing to give.', 'Try another input.');
-    const error: SerialisedError | undefined =
-      answered.includes('json') && JSON.parse(new TextDecoder().decode(bytes)).error;
-    if (!error?.code)
-      throw unavailable(
-        `answered ${response.status}, and not as inferloom does.`,
-        'Check "server.url", and any proxy.',
-      );
-    if (OUTAGES.includes(error.code)) throw unavailable(`answered: ${error.reason}`, error.remedy);
-    throw InferloomError.fromJSON(error);
+    // To follow a redirect, fetch would keep a copy of the whole stream.
+    const streaming = init.body instanceof ReadableStream && { duplex: 'half', redirect: 'error' as const };
+    return await read(await fetch(new URL(path, url), { ...init, ...streaming, headers, signal: stop.signal }));
   } catch (thrown) {
     stop.signal.throwIfAborted();
-    if (thrown instanceof InferloomError) throw thrown;
-    const remedy = "Check that it runs and, for a page, that its --cors names the page's origin.";
-    throw unavailable(`could not be reached: ${reasonOf((thrown as Error).cause ?? thrown)}`, remedy, thrown);
+    throw unreachable(server, thrown);
   } finally {
     clearTimeout(timer);
     signal?.removeEventListener('abort', abort);
   }
 }
+
+/** The body of the server's answer. */
+export const fetchBytes = (server: Address, path: string, call: Call): Promise<Uint8Array> =>
+  callServer(server, path, call, async (response) => {
+    const bytes = new Uint8Array(await response.arrayBuffer());
+    // To Chromium, a connection that closes among the headers is a whole answer with no body.
+    if (response.ok && response.headers.get('content-type')?.startsWith(call.type) && bytes.length > 0) return bytes;
+    throw refusal(server, response, bytes);
+  });
+
+export const post = (
+  server: Address,
+  path: string,
+  type: string,
+  body: BodyInit,
+  signal?: AbortSignal,
+): Promise<Uint8Array> => fetchBytes(server, path, { method: 'POST', type, body, signal });

@@ -8,14 +8,32 @@ import { SMALL_BYTES } from '../memory-budget';
 import type { RequestContext } from '../request-context';
 import { badRequest } from '../status';
 
-/** Reads a request's body, within the limits on its size and time. */
-export async function readBody({ req: { raw } }: Context, request: RequestContext): Promise<Body> {
-  const { headers } = raw;
-  const encoding = headers.get('content-encoding')?.toLowerCase() ?? 'identity';
-  const length = headers.has('transfer-encoding') ? null : headers.get('content-length');
+const encodingOf = ({ headers }: Request): string => headers.get('content-encoding')?.toLowerCase() ?? 'identity';
+
+/** The body's length, where the headers tell it. Throws for an encoding that is not read. */
+export function expectedLength(raw: Request): number | undefined {
+  const encoding = encodingOf(raw);
+  const length = raw.headers.has('transfer-encoding') ? null : raw.headers.get('content-length');
   if (!['identity', 'gzip', 'deflate'].includes(encoding))
     throw badRequest('The body has an encoding that is not read.', 'Send it plain, or with gzip or deflate.');
-  const expected = encoding === 'identity' && length && /^\d+$/.test(length) ? Number(length) : undefined;
+  return encoding === 'identity' && length && /^\d+$/.test(length) ? Number(length) : undefined;
+}
+
+/** The decompressed body. Never cancel it: that would close the connection that an error response needs. */
+export function openBody(raw: Request): ReadableStreamDefaultReader<Uint8Array> | undefined {
+  const encoding = encodingOf(raw);
+  const plain = encoding === 'identity' ? raw.body : raw.body?.pipeThrough(new DecompressionStream(encoding as 'gzip'));
+  return plain?.getReader();
+}
+
+export const unreadable = (thrown: unknown): InferloomError =>
+  thrown instanceof InferloomError
+    ? thrown
+    : badRequest(`The body could not be read: ${reasonOf(thrown)}`, 'Send it again.', thrown);
+
+/** Reads a request's body, within the limits on its size and time. */
+export async function readBody({ req: { raw } }: Context, request: RequestContext): Promise<Body> {
+  const expected = expectedLength(raw);
   request.checkSize(expected ?? 0);
   try {
     // A stream costs more than a small request does.
@@ -24,17 +42,13 @@ export async function readBody({ req: { raw } }: Context, request: RequestContex
       request.reserve(whole.length);
       return whole;
     }
-    const { body } = raw;
-    if (!body) return new Uint8Array();
-    // Cancelling the request's own stream would close the connection that the error response needs.
-    const plain = encoding === 'identity' ? body : body.pipeThrough(new DecompressionStream(encoding as 'gzip'));
-    const reader = plain.getReader();
+    const reader = openBody(raw);
+    if (!reader) return new Uint8Array();
     return await request.receive(async (add) => {
       for (let { value } = await reader.read(); value; { value } = await reader.read()) add(value, expected);
     });
   } catch (thrown) {
-    if (thrown instanceof InferloomError) throw thrown;
-    throw badRequest(`The body could not be read: ${reasonOf(thrown)}`, 'Send it again.', thrown);
+    throw unreadable(thrown);
   }
 }
 

@@ -8,6 +8,8 @@ import type { RequestContext } from '../request-context';
 
 /** The daemon passes this as Hono's `env`. It saves each request an `AbortSignal` and a `Headers`. */
 export abstract class HttpConnection {
+  /** The peer's IP address. */
+  abstract readonly address: string | undefined;
   /** Calls back when the response has been sent, or the connection has closed. */
   abstract onClose(listener: () => void): void;
   abstract destroy(): void;

@@ -37,17 +37,37 @@ function onDisconnect({ env, req }: Context, listener: () => void): void {
   else req.raw.signal.addEventListener('abort', listener);
 }
 
-type Handle = (c: Context, request: RequestContext) => HttpResponse | Promise<HttpResponse>;
+/** What Hono's `env` is on Node, Deno and Bun. */
+interface Host {
+  incoming?: { socket?: { remoteAddress?: string } };
+  remoteAddr?: { hostname?: string };
+  requestIP?(request: Request): { address: string } | null;
+}
+
+function addressOf({ env, req }: Context): string | undefined {
+  if (env instanceof HttpConnection) return env.address;
+  const host: Host | undefined = env;
+  return host?.incoming?.socket?.remoteAddress ?? host?.remoteAddr?.hostname ?? host?.requestIP?.(req.raw)?.address;
+}
+
+export type Handle = (c: Context, request: RequestContext) => HttpResponse | Promise<HttpResponse>;
 
 /** Makes the handlers of one protocol. Each checks the token, enforces the timeout, and records the outcome. */
-export function routesOf(server: ServerContext, protocol = NATIVE): (method: string, handle: Handle) => Handler {
+export function routesOf(
+  server: ServerContext,
+  protocol = NATIVE,
+  { needsAdmin = false } = {},
+): (method: string, handle: Handle) => Handler {
   return (method, handle) => async (c) => {
     const timeout = c.req.header('x-timeout-ms');
     const timeoutMs = Number(timeout) >= 1 ? Number(timeout) : undefined;
     const request = server.open({ protocol: protocol.name, method, id: c.req.header('x-request-id'), timeoutMs });
     let response: HttpResponse;
     try {
-      server.authorise(c.req.header('authorization'));
+      request.client = server.authorise(
+        { authorization: c.req.header('authorization'), address: addressOf(c) },
+        needsAdmin,
+      );
       if (timeout !== undefined && !timeoutMs)
         throw badRequest('X-Timeout-Ms is not a time.', 'Give a number of milliseconds, 1 or more.');
       onDisconnect(c, request.onDisconnect);

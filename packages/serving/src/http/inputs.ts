@@ -1,8 +1,12 @@
 import { decodeText, type Fields, fieldsOf, isRecord, itemKind, type Kind, mapParts, quoted } from '@inferloom/core';
 import { decodeValue, WIRE_TYPE } from '@inferloom/core/values/wire';
 import { wireGuard } from '@inferloom/runtime/hosting/limits';
-import type { Body, FormPart, Limits } from '@inferloom/serving';
-import { badRequest, inputError, parseForm, partReader, readJson, toBytes } from '@inferloom/serving';
+import type { Body } from '../body-buffer';
+import type { Limits } from '../limits';
+import { badRequest, inputError } from '../status';
+import { partReader } from '../tensors/json-parts';
+import { toBytes } from '../tensors/raw';
+import { type FormPart, parseForm, readJson } from './body';
 
 type Inputs = Record<string, unknown>;
 
