@@ -84,7 +84,7 @@ export async function handleCall(server: ServerContext, method: Method<'handle'>
   try {
     request.client = server.authorise({
       authorization: headers.authorization,
-      address: stream.session?.socket.remoteAddress,
+      address: stream.session?.socket?.remoteAddress,
     });
     if (badTimeout) throw badRequest('grpc-timeout is not a time.', 'Write it as 250m, for 250 ms.');
     chunks = await run(method, response.req, request);
