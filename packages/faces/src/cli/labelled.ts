@@ -3,8 +3,8 @@ import { listInputs, type Result, type Shell } from '@inferloom/command';
 import { failure } from '@inferloom/core';
 import { throwFileError } from '@inferloom/store/node/file-error';
 import sharp from 'sharp';
-import { readName } from '../gallery/contents';
 import { refuseFlagged } from '../gallery/enrolment';
+import { readName } from '../gallery/names';
 import { type BoxedFace, subjectOf } from '../subject';
 import { findFaces, type PeopleFlags } from './find-faces';
 
