@@ -308,6 +308,12 @@ importers:
 
   packages/text: {}
 
+  packages/train:
+    devDependencies:
+      inferloom:
+        specifier: link:../..
+        version: link:../..
+
   packages/vision: {}
 
   packages/web: {}
