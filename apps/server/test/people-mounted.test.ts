@@ -136,12 +136,12 @@ test('an export that fails midway is not taken for the whole, and one that is dr
 
 test("an import's timeout counts only the waits for its client", async () => {
   const gallery = await withAda();
-  const { url, call } = await mount(gallery);
+  const { url, app, call } = await mount(gallery);
   const text = JSON.stringify({ ...gallery.export(), people: [{ ...gallery.export().people[0], name: 'Bea' }] });
   const stalled = new ReadableStream({ start: (body) => body.enqueue(Buffer.from(text.slice(0, 99))) });
   expect((await call('POST', '/gallery/import', stalled, { headers: { 'x-timeout-ms': '50' } })).status).toBe(504);
 
-  const remote = serverGallery({ url, token: 'admin-secret', timeoutMs: 300 });
+  const remote = serverGallery({ url, token: 'admin-secret' });
   async function* broken() {
     yield text;
     throw new RangeError('The source failed.');
@@ -149,8 +149,11 @@ test("an import's timeout counts only the waits for its client", async () => {
   await expect(remote.import(broken())).rejects.toThrow(RangeError);
   expect(gallery.people().length).toBe(1);
   const original = gallery.import.bind(gallery);
-  vi.spyOn(gallery, 'import').mockImplementation((data) => sleep(400).then(() => original(data)));
-  expect(await remote.import(text)).toEqual({ added: 1, refused: [] });
+  vi.spyOn(gallery, 'import').mockImplementation((data) => sleep(50).then(() => original(data)));
+  // With no socket between, the body is never late.
+  const headers = { authorization: 'Bearer admin-secret', 'x-timeout-ms': '10' };
+  const slowStore = await app.request('/gallery/import', { method: 'POST', body: text, headers });
+  expect(await slowStore.json()).toEqual({ added: 1, refused: [] });
 });
 
 test('nameFaces waits as long as a 429 asks, and keeps its names', async () => {

@@ -33,5 +33,5 @@ export async function mount(gallery, options = {}) {
     listener.close().closeAllConnections();
   });
   const url = `http://127.0.0.1:${listener.address().port}/ml`;
-  return { url, call: clientOf(url) };
+  return { url, app: own.app, call: clientOf(url) };
 }

@@ -1,6 +1,6 @@
 import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
@@ -13,15 +13,19 @@ const CALIBRATION_FLAG = [
   'thresholds for your embedder: what "calibrate --json" printed',
 ] as const;
 
-const addMatchFlags = (command: Command): Command =>
+const galleryOption = (): Option =>
+  new Option('--gallery <FILE>', 'give each face its "match" among the people enrolled there');
+
+const addMatchFlags = (command: Command, gallery = galleryOption()): Command =>
   command
-    .option('--gallery <FILE>', 'give each face its "match" among the people enrolled there')
+    .addOption(gallery)
     .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
     .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
     .option(...CALIBRATION_FLAG);
 
 function addServeFlags(command: Command): void {
-  addMatchFlags(command)
+  // The variable keeps a database's password off the command line.
+  addMatchFlags(command, galleryOption().env('INFERLOOM_GALLERY'))
     .option('--admin-token-file <FILE>', 'tokens that may manage people, as those in INFERLOOM_ADMIN_TOKENS may')
     .option(
       '--identify-rate <FACES>',
@@ -30,8 +34,6 @@ function addServeFlags(command: Command): void {
       IDENTIFY_RATE,
     )
     .option('--max-import-mb <MB>', 'the size of a gallery to import', between(0.001, 1e6), MAX_IMPORT_BYTES / 1e6);
-  // It keeps a database's password off the command line.
-  command.options.find(({ long }) => long === '--gallery')?.env('INFERLOOM_GALLERY');
 }
 
 function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): void {
@@ -84,7 +86,10 @@ export const facesCli = (openGallery: OpenGallery): PackCli<ServeFlags> => ({
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
   commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
-  flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addServeFlags } },
+  flags: {
+    run: { before: 'json', add: (command) => addMatchFlags(command) },
+    serve: { before: 'config', add: addServeFlags },
+  },
   runHooks: async ({ flags }) =>
     hasMatchFlags(flags) ? (await import('./match')).matchOutputs(flags, openGallery) : undefined,
   async serve({ flags, log }) {
