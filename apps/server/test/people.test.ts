@@ -27,7 +27,9 @@ const call = clientOf(server.url);
 const admin = serverGallery({ url: server.url, token: 'admin-secret' });
 const PAGE = { token: 'page-secret' };
 
-const group = await threeFaces();
+const group = await sharp(await threeFaces())
+  .jpeg({ quality: 95 })
+  .toBuffer();
 const portrait = await sharp(group).extract({ left: 328, top: 32, width: 160, height: 192 }).png().toBuffer();
 const embedded = (person, photo = 0) => ({ faces: [faceOf(person, photo)] });
 
