@@ -144,5 +144,7 @@ test('the exported app imports nothing from Node', () => {
     ...readFileSync('dist/server/index.js', 'utf8').matchAll(/(?:^import [^"]*|import\()"([^"]+)"/gm),
   ].map(([, name]) => name);
   expect(imports).toContain('hono');
-  expect(imports.filter((name) => !/^(hono|zod|fastest-levenshtein|@petamoriken\/float16)\b/.test(name))).toEqual([]);
+  expect(
+    imports.filter((name) => !/^(hono|zod|p-limit|fastest-levenshtein|@petamoriken\/float16)\b/.test(name)),
+  ).toEqual([]);
 });
