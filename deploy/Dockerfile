@@ -35,7 +35,7 @@ VOLUME /cache
 WORKDIR /config
 EXPOSE 8080 8081
 HEALTHCHECK --interval=10s --start-period=5m \
-  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
+  CMD ["node", "-e", "process.env.NODE_TLS_REJECT_UNAUTHORIZED = 0; const get = (scheme) => fetch(`${scheme}://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`); get('http').catch(() => get('https')).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 ENTRYPOINT ["inferloom"]
 CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081", "--backend", "cuda"]
 
@@ -48,7 +48,7 @@ VOLUME /cache
 WORKDIR /config
 EXPOSE 8080 8081
 HEALTHCHECK --interval=10s --start-period=5m \
-  CMD ["node", "-e", "fetch(`http://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`).then(({ ok }) => process.exit(ok ? 0 : 1))"]
+  CMD ["node", "-e", "process.env.NODE_TLS_REJECT_UNAUTHORIZED = 0; const get = (scheme) => fetch(`${scheme}://127.0.0.1:${process.env.HEALTH_PORT}/v2/health/ready`); get('http').catch(() => get('https')).then(({ ok }) => process.exit(ok ? 0 : 1))"]
 ENTRYPOINT ["inferloom"]
 CMD ["serve", "-c", "faces", "--host", "0.0.0.0", "--port", "8080", "--grpc-port", "8081"]
 

@@ -58,6 +58,7 @@ const NEEDS = {
     "needs Konduit's clients: run packages/compat/konduit/test/oracle/fetch.sh",
   ],
   ffmpeg: [hasProgram('ffmpeg') && hasProgram('ffprobe'), 'needs ffmpeg'],
+  openssl: [hasProgram('openssl'), 'needs openssl'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   deno: [existsSync(otherRuntime('deno')), 'needs Deno: run "npm install --prefix .cache/runtimes deno"'],

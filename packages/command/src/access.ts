@@ -1,11 +1,12 @@
 import { decodeText, failure } from '@inferloom/core';
 import type { DaemonOptions, Limits } from '@inferloom/serving';
 import { readUserFile } from '@inferloom/store/node/file-error';
+import { type TlsFlags, tlsFilesOf } from './tls';
 
 type Counts = Omit<Limits, `${string}Bytes`>;
 
 /** What `withAccessFlags` gives. */
-export interface AccessFlags extends Pick<DaemonOptions, 'cors' | 'allowHost'>, Counts {
+export interface AccessFlags extends Pick<DaemonOptions, 'cors' | 'allowHost'>, Counts, TlsFlags {
   maxBodyMb: number;
   maxHeldMb: number;
   maxTensorMb: number;
@@ -17,7 +18,7 @@ const inBytes = (megabytes: number): number => Math.ceil(megabytes * 1e6);
 
 export async function accessOf(
   flags: AccessFlags,
-): Promise<Pick<DaemonOptions, 'tokens' | 'limits' | 'cors' | 'allowHost'>> {
+): Promise<Pick<DaemonOptions, 'tokens' | 'limits' | 'cors' | 'allowHost' | 'tls'>> {
   const { cors, allowHost, maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs } = flags;
   const limits = {
     ...{ maxPixels, maxItems, maxNesting, maxValues, maxQueue, maxBatch, timeoutMs },
@@ -25,7 +26,7 @@ export async function accessOf(
     maxHeldBytes: inBytes(flags.maxHeldMb),
     maxTensorBytes: inBytes(flags.maxTensorMb),
   };
-  return { cors, allowHost, limits, tokens: await readTokens(flags) };
+  return { cors, allowHost, limits, tls: tlsFilesOf(flags), tokens: await readTokens(flags) };
 }
 
 async function readTokens({ token = [], tokenFile }: AccessFlags): Promise<string[]> {

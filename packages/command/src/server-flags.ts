@@ -13,6 +13,8 @@ export const withAccessFlags = (command: Command): Command =>
     .option('--token-file <FILE>', 'a file of tokens, one a line')
     .option('--cors <ORIGIN>', 'an origin whose pages may call the server, or * (repeatable)', collect)
     .option('--allow-host <NAME>', 'a name that a server on loopback with no token goes by (repeatable)', collect)
+    .option('--tls-cert <FILE>', 'serve only TLS, with this PEM certificate and its intermediates')
+    .option('--tls-key <FILE>', "the certificate's PEM key")
     .optionsGroup('Limits:')
     .option('--max-body-mb <MB>', "a request's body", megabytes, maxBodyBytes / 1e6)
     .option(

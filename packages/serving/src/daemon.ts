@@ -12,6 +12,12 @@ export interface Address {
   flags: { host: string; port: string };
 }
 
+/** The paths of a certificate, with any intermediates after it, and of its key. Both are PEM. */
+export interface TlsFiles {
+  cert: string;
+  key: string;
+}
+
 /** Makes a plugin for one daemon, before its ports open. */
 export type Extension = (server: ServerContext, log: Log, platform: ConfigPlatform) => Promise<ServerPlugin>;
 
@@ -22,6 +28,8 @@ export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'limits'>
   watch: string[];
   http?: Address;
   grpc?: Address;
+  /** With it, both ports speak only TLS. */
+  tls?: TlsFiles;
   cors?: readonly string[];
   allowHost?: string[];
   log: Log;

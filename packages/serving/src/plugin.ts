@@ -28,7 +28,7 @@ export interface ServerPlugin {
   grpc?: GrpcMethod[];
   /** Appended to `/metrics`, in Prometheus's text format. */
   metrics?(): Promise<string>;
-  listening?(addresses: { http?: string; grpc?: string }): void;
+  listening?(addresses: { http?: string; grpc?: string; tls?: boolean }): void;
   /** Loads the plugin's own pipelines. The daemon is ready once this has resolved. */
   load?(): Promise<void>;
   watch?: string[];

@@ -24,7 +24,9 @@ export class NodeConnection extends HttpConnection {
   }
 
   destroy(): void {
-    // A plain close would leave the kernel holding what was written.
-    if (!this.#socket.destroyed) this.#socket.resetAndDestroy();
+    if (this.#socket.destroyed) return;
+    // A plain close would leave the kernel holding what was written, but Node cannot reset a TLS socket.
+    if ('encrypted' in this.#socket) this.#socket.destroy();
+    else this.#socket.resetAndDestroy();
   }
 }

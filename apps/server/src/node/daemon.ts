@@ -8,6 +8,7 @@ import { createContext } from '../server';
 import { runtime } from './index';
 import { isLoopback, type Listener, listen } from './listen';
 import { createMetrics } from './metrics';
+import { readTls } from './tls';
 
 /** Polling follows the links through which Kubernetes swaps a ConfigMap. */
 const POLL_MS = 500;
@@ -24,7 +25,8 @@ function logListening(log: Log, addresses: object, hosts: Address[], needsToken:
 /** Serves until SIGTERM or SIGINT, then drains. */
 export async function runDaemon(options: DaemonOptions & PackOptions): Promise<void> {
   collectLessOften();
-  const { watch, http, grpc, allowHost = [], log, extensions = [], ...serverOptions } = options;
+  const { watch, http, grpc, tls: tlsFiles, allowHost = [], log, extensions = [], ...serverOptions } = options;
+  const tls = tlsFiles && (await readTls(tlsFiles));
   const server = createContext({
     ...serverOptions,
     runtime,
@@ -77,9 +79,10 @@ export async function runDaemon(options: DaemonOptions & PackOptions): Promise<v
   });
   const listeners: { http?: Listener; grpc?: Listener } = {};
   try {
-    if (http) listeners.http = await listen(server, http, allowHost);
-    if (grpc) listeners.grpc = await (await import('./grpc')).listenGrpc(server, grpc);
-    const addresses = { http: listeners.http && `http://${listeners.http.address}`, grpc: listeners.grpc?.address };
+    if (http) listeners.http = await listen(server, http, allowHost, tls);
+    if (grpc) listeners.grpc = await (await import('./grpc')).listenGrpc(server, grpc, tls);
+    const url = listeners.http && `${tls ? 'https' : 'http'}://${listeners.http.address}`;
+    const addresses = { http: url, grpc: listeners.grpc?.address, tls: tls && true };
     for (const plugin of plugins) plugin.listening?.(addresses);
     const hosts = [http, grpc].filter((address) => address !== undefined);
     logListening(log, addresses, hosts, server.needsToken);

@@ -1,10 +1,12 @@
-import { createServer, type ServerHttp2Session } from 'node:http2';
+import { createSecureServer, createServer, type Http2Server, type ServerHttp2Session } from 'node:http2';
+import type { Socket } from 'node:net';
 import { Code } from '@connectrpc/connect';
 import type { Address, ServerContext } from '@inferloom/serving';
 import { kserveService } from '../kserve/grpc';
 import { GRPC_SERVICES } from '../packs';
 import { handleCall, handleCheck, sendError } from './grpc-call';
 import { after, bind, LINGER_MS, type Listener } from './listen';
+import type { Tls } from './tls';
 
 /** With HTTP/2's default of 64 kB, an image would take many round trips. */
 const WINDOW_BYTES = 4 * 2 ** 20;
@@ -13,18 +15,19 @@ const MAX_STREAMS = 1024;
 const CLOSE_GRACE_MS = 250;
 const IDLE_MS = 600_000;
 
-/** Serves gRPC over cleartext HTTP/2. */
-export async function listenGrpc(context: ServerContext, at: Address): Promise<Listener> {
+/** Serves gRPC over HTTP/2. */
+export async function listenGrpc(context: ServerContext, at: Address, tls?: Tls): Promise<Listener> {
   const added = await Promise.all(GRPC_SERVICES.map((load: () => Promise<typeof kserveService>) => load()));
   const services = [kserveService, ...added].flatMap((service) => service(context));
   const all = [...services, ...context.plugins.flatMap(({ grpc = [] }) => grpc)];
   const methods = new Map(all.map((each) => [`/${each.method.parent.typeName}/${each.method.name}`, each]));
   const { maxHeldBytes, timeoutMs } = context.limits;
-  const server = createServer({
+  const options = {
     settings: { initialWindowSize: WINDOW_BYTES, maxConcurrentStreams: MAX_STREAMS },
     // In megabytes. It counts responses on their way out, and past it Node resets new calls.
     maxSessionMemory: Math.ceil(maxHeldBytes / 1e6) + 10,
-  });
+  };
+  const server: Http2Server = tls ? createSecureServer({ ...options, ...tls }) : createServer(options);
   server.on('request', (request, response) => {
     const { stream } = request;
     // A client that neither ends its call nor reads the response.
@@ -47,7 +50,7 @@ export async function listenGrpc(context: ServerContext, at: Address): Promise<L
     session.setTimeout(after(timeoutMs, IDLE_MS), () => session.close());
     sessions.add(session.once('close', () => sessions.delete(session)));
   });
-  server.on('connection', (socket) => {
+  server.on(tls ? 'secureConnection' : 'connection', (socket: Socket) => {
     // Node would wait for the client to end its side too, which an idle one may never do.
     socket.once('finish', () => setTimeout(() => socket.destroy(), CLOSE_GRACE_MS).unref());
   });

@@ -1,10 +1,12 @@
 import { once } from 'node:events';
-import { createServer, type ServerResponse } from 'node:http';
+import { createServer, type RequestListener, type ServerResponse } from 'node:http';
+import { createServer as createSecureServer } from 'node:https';
 import { type AddressInfo, isIP, type Server as NetServer, type Socket } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import { type Address, errorResponse, MAX_TIMER_MS, type ServerContext } from '@inferloom/serving';
 import { NodeConnection } from './connection';
+import type { Tls } from './tls';
 
 export interface Listener {
   /** `host:port`, with the port that was taken. */
@@ -66,7 +68,7 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
 }
 
 /** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
-export async function listen(context: ServerContext, at: Address, allowHost: string[]): Promise<Listener> {
+export async function listen(context: ServerContext, at: Address, allowHost: string[], tls?: Tls): Promise<Listener> {
   const { app, limits, needsToken } = context;
   const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
   const handle = getRequestListener((request, { outgoing }) =>
@@ -74,7 +76,7 @@ export async function listen(context: ServerContext, at: Address, allowHost: str
   );
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
-  const server = createServer(times, (request, response) => {
+  const onRequest: RequestListener = (request, response) => {
     if (!server.listening) response.shouldKeepAlive = false;
     // Once the response is written, only the client can keep the connection waiting.
     const limitWait = (): unknown =>
@@ -83,7 +85,8 @@ export async function listen(context: ServerContext, at: Address, allowHost: str
     const remedy = 'Add it with --allow-host, or set a token.';
     const { headers, body } = errorResponse(failure('forbidden', 'The server does not go by this name.', remedy));
     response.writeHead(403, headers).end(body);
-  });
+  };
+  const server = tls ? createSecureServer({ ...times, ...tls }, onRequest) : createServer(times, onRequest);
   const listener = await bind(server, at);
   function close(): Promise<void> {
     const sweep = setInterval(() => server.closeIdleConnections(), 10);
