@@ -57,6 +57,9 @@ export const configPlatform: ConfigPlatform = {
   packs: builtInPacks({
     startPython: async (...request) =>
       (await import('@inferloom/python/node/pool')).pythonStarter({ ending: ending.signal, countChild })(...request),
+    async *readVideo(path) {
+      yield* (await import('@inferloom/vision/node/video/read')).readVideo(path);
+    },
     // Steps run only in a worker thread, which has a gate.
     paint: (image, drawing) =>
       guardWith(workerData.gate)(async () =>

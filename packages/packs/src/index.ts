@@ -1,4 +1,5 @@
 import { konduitPack } from '../../compat/konduit/src';
+import type { ReadVideo } from '../../compat/konduit/src/steps/vision/video';
 import { ovmsPack } from '../../compat/ovms/src';
 import { facesPack } from '../../faces/src';
 import { pythonPack } from '../../python/src';
@@ -14,6 +15,7 @@ import type { Paint } from '../../vision/src/draw/shapes';
 export interface PackHost {
   startPython?: StartPython;
   paint?: Paint;
+  readVideo?: ReadVideo;
 }
 
 /**
@@ -30,5 +32,5 @@ export const builtInPacks = (host: PackHost = {}) =>
     tablesPack,
     textPack,
     ovmsPack,
-    konduitPack,
+    konduitPack(host),
   ] as const;

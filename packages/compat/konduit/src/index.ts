@@ -1,6 +1,8 @@
 import { isRecord } from '@inferloom/core';
+import type { Dialect } from '@inferloom/runtime/service/dialect';
 import type { OpenedConfig } from '@inferloom/runtime/service/open-config';
 import type { Pack } from '@inferloom/runtime/service/pack';
+import type { KonduitHost } from './steps/index';
 
 /** A native config has inputs and outputs, and none of its steps has a type. */
 function recognises(config: unknown): boolean {
@@ -12,14 +14,16 @@ function recognises(config: unknown): boolean {
   );
 }
 
-export const konduitPack: Pack = {
-  isInternal: true,
-  lazySteps: { prefixes: ['konduit.'], load: async () => (await import('./steps/index')).konduitSteps },
-  dialect: {
-    description: 'a Konduit config',
-    recognises,
-    translate: async (source, options) => (await import('./translate')).translateToRun(source, options),
-  },
+const dialect: Dialect = {
+  description: 'a Konduit config',
+  recognises,
+  translate: async (source, options) => (await import('./translate')).translateToRun(source, options),
 };
 
-export const isKonduit = ({ dialect }: OpenedConfig): boolean => dialect === konduitPack.dialect;
+export const konduitPack = (host: KonduitHost): Pack => ({
+  isInternal: true,
+  lazySteps: { prefixes: ['konduit.'], load: async (base) => (await import('./steps/index')).konduitSteps(host, base) },
+  dialect,
+});
+
+export const isKonduit = (opened: OpenedConfig): boolean => opened.dialect === dialect;

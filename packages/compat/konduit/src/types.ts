@@ -1,5 +1,6 @@
 import type { Config, ConfigDocument, Notice } from '@inferloom/core';
 import type { Translated } from '@inferloom/runtime/service/dialect';
+import type { CellType } from './steps/cells';
 
 export const COLUMN_TYPES = [
   'String',
@@ -59,6 +60,12 @@ export interface FirstGeneration extends Common {
 export interface SecondGeneration extends Common {
   generation: 2;
   protocol: (typeof PROTOCOLS)[number];
+  /** Present with `useSsl`: the full paths that the config gives. */
+  tls?: { cert?: string; key?: string };
+  /** A step remembers earlier runs, so one worker serves it unless more are asked for. */
+  isStateful: boolean;
+  /** The type of each value that a step makes. An empty list does not show its own, and protobuf needs it. */
+  types: Map<string, CellType>;
   /** For each CLASSIFIER_OUTPUT step: the key of its label, and the labels that it can give. */
   classifiers: { key: string; labels: string[] }[];
 }

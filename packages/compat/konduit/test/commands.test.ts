@@ -120,7 +120,7 @@ test.for([
   [['logs', 'nobody'], /No server with the id "nobody"/],
   [['serve', '-c', `{"protocol":"MQTT","pipeline":${LOGGING}}`], /MQTT.*HTTP or GRPC/],
   [['serve', '-c', `{"protocol":"KAFKA","pipeline":${LOGGING}}`], /KAFKA.*HTTP or GRPC/],
-  [['serve', '-c', `{"useSsl":true,"pipeline":${LOGGING}}`], /no TLS/],
+  [['serve', '-c', `{"useSsl":true,"pipeline":${LOGGING}}`], /"useSsl", but no "sslCertificatePath".*--tls-cert/],
   [['serve', '-c', '{"serving":{},"steps":[{"type":"NEURAL"}]}'], /steps.*NEURAL.*"DL4J"/s],
   [['serve', '-c', 'missing.yaml'], /missing\.yaml does not exist/],
   [['config', '-p', 'loging'], /Did you mean "logging"/],

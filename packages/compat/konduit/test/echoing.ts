@@ -1,14 +1,16 @@
 import { createContext } from '../../../../apps/server/src/server';
 import { LogTail } from '../src/server/first/logs';
 import { firstRoutes } from '../src/server/first/routes';
+import { toPng } from '../src/server/node/extension';
 import { secondRoutes } from '../src/server/second/routes';
 
-/** Konduit's routes over a pipeline that gives back what it gets. */
-export async function echoing(changes, limits = {}) {
+const echo = (inputs) => ({ '@response': { values: inputs['@request'].values } });
+
+/** Konduit's routes over a pipeline that gives back what it gets, or over `run`. */
+export async function echoing(changes, limits = {}, run = echo) {
   const description = { inputs: { '@request': 'json' }, notices: [], models: {}, backend: { name: 'none' } };
-  const answer = (name, inputs) =>
-    name === 'describe' ? description : { outputs: { '@response': { values: inputs['@request'].values } } };
-  const worker = { isOpen: true, call: (...call) => ({ reply: Promise.resolve(answer(...call)), cancel() {} }) };
+  const answer = async (name, inputs) => (name === 'describe' ? description : { outputs: await run(inputs) });
+  const worker = { isOpen: true, call: (...call) => ({ reply: answer(...call), cancel() {} }) };
   const runtime = { cores: 1, memoryBytes: 1e9, start: async () => ({ worker }) };
   const server = createContext({ runtime, pipelines: [], limits });
   const { app } = server;
@@ -18,7 +20,7 @@ export async function echoing(changes, limits = {}) {
     ...{ inputColumns: [], outputColumns: [], ...changes },
   };
   const meters = { during: (_, work) => work, result() {} };
-  const konduit = { server, current: () => ({ pipeline: server.registry.current[0], config, meters }) };
+  const konduit = { server, toPng, current: () => ({ pipeline: server.registry.current[0], config, meters }) };
   app.route('/', config.generation === 1 ? firstRoutes(konduit, new LogTail()) : secondRoutes(konduit));
   return async (path, body, headers = {}) => {
     const isJson = Array.isArray(body) || body.constructor === Object;

@@ -46,7 +46,7 @@ const CASES = [
   [[tagged('RotateImage', { centerx: 1, centery: -2, angle: 30, scale: 0.25 })], 'rotate(p, 11, 5, 30, 1.25)'],
   [[tagged('WarpImage', { deltas: [1, 2, -3, 1, 2, -1, 0, 3] })], 'warp(p, [1, 2, -3, 1, 2, -1, 0, 3])'],
   [[tagged('BoxImage', { width: 10, height: 19 })], 'np.pad(p[:, 5:15], ((2, 3), (0, 0), (0, 0)))'],
-  ...[4, 6, 7].map((conversionCode) => [
+  ...[4, 6, 7, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 82, 83, 84, 85].map((conversionCode) => [
     [tagged('ColorConversion', { conversionCode })],
     `cv2.cvtColor(p, ${conversionCode})`,
   ]),
@@ -59,6 +59,16 @@ const CASES = [
     ],
     'cv2.resize(cv2.cvtColor(cv2.cvtColor(cv2.flip(p, 1), 6), 8), (5, 5))',
   ],
+  ...[54, 55].map((conversionCode) => [
+    [tagged('ColorConversion', { conversionCode: 40 }), tagged('ColorConversion', { conversionCode })],
+    `cv2.cvtColor(cv2.cvtColor(p, 40), ${conversionCode})`,
+  ]),
+  [[tagged('EqualizeHist', { conversionCode: 6 })], 'np.dstack([cv2.equalizeHist(np.uint8(p[:, :, 0])), p[:, :, 1:]])'],
+  [
+    [tagged('CropImage', { cropTop: 3 }), tagged('ColorConversion', { conversionCode: 4 }), tagged('EqualizeHist', {})],
+    'np.dstack([cv2.equalizeHist(np.uint8(p[3:, :, 2])), p[3:, :, 1::-1]])',
+  ],
+  [[tagged('CropImage', { cropTop: 13, cropLeft: 20 }), tagged('EqualizeHist', {})], 'p[13:, 20:]'],
   // new Random(42) draws 0, 3, 8 and 4 below ten.
   [[tagged('CropImage', { cropTop: 9, cropLeft: 9, cropBottom: 9, cropRight: 9 })], 'p[0:-8, 3:-4]', 42],
 ];
@@ -74,6 +84,27 @@ it("DataVec's image transforms give what OpenCV gives", async (context) => {
     expect.soft(tensor.shape, code).toEqual(expected[index].shape);
     expect.soft(largestDifference(tensor.data, expected[index].data), code).toBeLessThan(0.01);
   }
+});
+
+it.each([
+  [1, [10, 20, 30]],
+  [3, [30, 20, 10]],
+  [10, [0.114 * 10 + 0.587 * 20 + 0.299 * 30]],
+  [11, [0.299 * 10 + 0.587 * 20 + 0.114 * 30]],
+])("the conversion %i drops a tensor's alpha", async (conversionCode, expected) => {
+  const transformList = [tagged('ColorConversion', { conversionCode })];
+  const send = await serve(first({ type: 'IMAGE', image_transform_processes: { default: { transformList } } }));
+  const [[{ data }]] = await send([[{ type: 'uint8', shape: [1, 4, 1, 1], data: Uint8Array.of(10, 20, 30, 99) }]]);
+  expect(largestDifference(data, expected)).toBeLessThan(1e-4);
+});
+
+it.each([
+  [tagged('RandomCrop', { outputHeight: 4, outputWidth: 4 }), /at random, for training.*BoxImageTransform/s],
+  [tagged('PipelineImage', {}), /at random, for training/],
+  [tagged('ColorConversion', { conversionCode: 50 }), /needs pixels from 0 to 1/],
+])('%j is refused with the reason', async (transform, reason) => {
+  const config = first({ type: 'IMAGE', image_transform_processes: { default: { transformList: [transform] } } });
+  await expect(open(config)).rejects.toThrow(reason);
 });
 
 it('a tensor of many channels is not enlarged', async () => {

@@ -12,6 +12,7 @@ const CLASSIFIER = `pipeline:
     - { '@type': CLASSIFIER_OUTPUT, labels: [blue, green, red] }`;
 const CUSTOM = 'serving:\nsteps:\n  - { type: CUSTOM, custom_udf_clazz: com.example.Reverse }';
 const PYTHON = 'serving:\nsteps:\n  - { type: PYTHON, python_code: pass, python_inputs: { a: INT } }';
+const DRAWING = `steps: [{ '@type': DRAW_BOUNDING_BOX, color: red }]`;
 const WORKER = `import { serveSteps } from '/dist/web/worker.js';
   const run = ({ records }) => ({ records: records.toReversed() });
   serveSteps([{ name: 'com.example.Reverse', inputs: { records: 'json' }, outputs: { records: 'json' }, run }]);`;
@@ -19,7 +20,8 @@ const WORKER = `import { serveSteps } from '/dist/web/worker.js';
 test('Konduit configs of both generations run in a page, but for Python', async ({ inPage }) => {
   mkdirSync(join(FIXTURES, 'konduit'), { recursive: true });
   const files = { 'classifier.yaml': CLASSIFIER, 'custom.yaml': CUSTOM, 'python.yaml': PYTHON, 'worker.js': WORKER };
-  for (const [name, text] of Object.entries(files)) writeFileSync(join(FIXTURES, 'konduit', name), text);
+  for (const [name, text] of Object.entries({ ...files, 'drawing.yaml': DRAWING }))
+    writeFileSync(join(FIXTURES, 'konduit', name), text);
 
   const results = await inPage(async ({ create, url }) => {
     const image = new ImageData(12, 8);
@@ -28,9 +30,16 @@ test('Konduit configs of both generations run in a page, but for Python', async 
     const worker = () => new Worker(url('konduit/worker.js'), { type: 'module' });
     const { records } = await (await create(url('konduit/custom.yaml'), { worker })).run({ records: [[1], [2]] });
     const refusal = await create(url('konduit/python.yaml')).catch(({ message }) => message);
-    return { means: [...means.data], ...best, records, refusal };
+    const bounding_boxes = [{ '@x1': 0, '@x2': 1, '@y1': 0, '@y2': 1 }];
+    const drawn = await (await create(url('konduit/drawing.yaml'))).run({ image, bounding_boxes });
+    const pixels = [6, 54].map((at) => [...drawn.image.data.subarray(at * 4, at * 4 + 3)]);
+    return { pixels, means: [...means.data], ...best, records, refusal };
   });
   expect(results).toEqual({
+    pixels: [
+      [255, 0, 0],
+      [204, 102, 51],
+    ],
     means: [0.2, 0.4, 0.8].map((mean) => expect.closeTo(mean, 5)),
     prob: expect.closeTo(0.8, 5),
     index: 2,

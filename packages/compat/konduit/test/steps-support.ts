@@ -11,6 +11,9 @@ import { decodeImage } from '../../../node/src/worker/decode';
 import { nodeCandidates } from '../../../node/src/worker/engines';
 import { openConfig } from '../../../runtime/src/service/open-config';
 import { WorkerPipeline } from '../../../runtime/src/service/worker-pipeline';
+import { paintWithSharp } from '../../../vision/src/node/paint';
+import { readVideo } from '../../../vision/src/node/video/read';
+import { konduitPack } from '../src';
 import { translateKonduit } from '../src/translate';
 import { fromOutputs, toInputs } from '../src/values';
 
@@ -20,6 +23,10 @@ process.env.INFERLOOM_PYTHON = PYTHON;
 const unguarded = (work) => work();
 const platform = {
   ...configPlatform,
+  // The platform's own painter needs a worker thread.
+  packs: configPlatform.packs.map((pack) =>
+    pack.lazySteps?.prefixes.includes('konduit.') ? konduitPack({ paint: paintWithSharp, readVideo }) : pack,
+  ),
   candidates: nodeCandidates(unguarded),
   decodeImage: (source, admit, reduce) => decodeImage(source, admit, reduce, unguarded),
   nextTask: () => setImmediate(),
@@ -55,6 +62,8 @@ export function workplace() {
     return { run, ...pipeline.report() };
   }
 
+  const host = (config, cwd?) => load({ ...requestOf(config, cwd), hosting: { maxBatch: 8, limits: {} } });
+
   return {
     folder,
     write(name, content) {
@@ -66,9 +75,10 @@ export function workplace() {
     translate: async (config, options = { draft: true }) =>
       translateKonduit(await openConfig(requestOf(config), configPlatform), options),
     open: (config, cwd?, options?) => load(requestOf(config, cwd, options)),
+    host,
     /** As a server runs it: on records, or on a map of values. */
     async serve(config, cwd?) {
-      const { run } = await load({ ...requestOf(config, cwd), hosting: { maxBatch: 8, limits: {} } });
+      const { run } = await host(config, cwd);
       return async (values) => fromOutputs(await run(toInputs(values))).values;
     },
   };

@@ -65,7 +65,7 @@ describe('the dialects', () => {
   });
 
   it('are not mistaken for a native config, nor that for one', () => {
-    const is = konduitPack.dialect.recognises;
+    const is = konduitPack({}).dialect.recognises;
     expect(
       [first(), second(), { steps: [{ '@type': 'LOGGING' }] }, { steps: { a: { type: 'ONNX' } } }].map(is),
     ).not.toContain(false);
@@ -125,7 +125,7 @@ steps:
         '11: This Python step has no code. Add "python_code" or "python_code_path".',
         '12: This is "ARRAY". Did you mean "NDARRAY"?',
         '14: These are not the dimensions of a picture.',
-        '16: The image transform "FilterImageTransform" is not supported.',
+        '16: The image transform "FilterImageTransform" is not supported: it runs FFmpeg',
       ].map((start) => expect.stringContaining(start)),
     );
   });
@@ -136,14 +136,14 @@ steps:
   steps:
     net: { '@type': ONNX, '@input': input, modelUri: row.onnx, outputNames: [scores] }
     best: { '@type': CLASSIFIER_OUTPUT, '@input': net, inputName: score }
-    draw: { '@type': DRAW_BOUNDING_BOX, '@input': nett }
+    draw: { '@type': SHOW_IMAGE, '@input': nett }
     loop: { '@type': LOGGING, '@input': all }
     half: { '@type': SWITCH_OUTPUT, '@input': net, outputNum: 0 }
     all: { '@type': MERGE, '@input': [best, draw, loop, half] }`;
     expect(await faultsOf(text)).toEqual(
       [
         '5: No earlier step gives "score"',
-        '6: The step type "DRAW_BOUNDING_BOX" is not supported.',
+        '6: The step type "SHOW_IMAGE" is not supported: it opens a window',
         '6: There is no step "nett". Did you mean "net"?',
         '7: There is a cycle: all → loop → all.',
         '8: This is not a SWITCH.',

@@ -19,7 +19,7 @@ export interface Entry {
   /** Of the first generation's files. */
   inputNames?: string[];
   status: 'starting' | 'started';
-  /** `host:port`, once it is open. */
+  /** `host:port`, after `https://` with TLS, once it is open. */
   address?: string;
 }
 

@@ -24,17 +24,16 @@ export async function openKonduit(deployment: Deployment, shell: Shell): Promise
   const translate = async (): Promise<Translation> =>
     translateKonduit(await shell.openConfig(source, options), { served: true });
   const config = await translate();
-  return { deployment, config, translate, notices: checkServing(config) };
+  const workers = deployment.workers ?? (config.generation === 2 && config.isStateful ? 1 : undefined);
+  return { deployment: { ...deployment, workers }, config, translate, notices: checkServing(config) };
 }
 
 /** Throws for settings that cannot be ignored, and returns notices for those that are. */
-function checkServing(config: Translation): string[] {
+export function checkServing(config: Translation): string[] {
   if (config.generation === 1) return unmeasured(config);
   const { protocol, running } = config;
   if (protocol === 'MQTT' || protocol === 'KAFKA')
     throw invalid(`The protocol ${protocol} is not served.`, 'Set "protocol" to HTTP or GRPC.');
-  if (running.useSsl)
-    throw invalid('The config has "useSsl", and the server has no TLS.', 'Turn it off, and put a proxy in front.');
   const notice = 'staticContentRoot: Its files are not served. Give them to a web server or a proxy.';
   return running.staticContentRoot ? [notice] : [];
 }

@@ -2,7 +2,9 @@ import type { ServeHooks, ServeRequest } from '@inferloom/command/pack';
 import type { Deployment } from '@inferloom/serving/deployment';
 import { LogTail } from '../server/first/logs';
 import { konduitExtension } from '../server/node/extension';
+import { translateKonduit } from '../translate';
 import { openKonduit } from './open';
+import { tlsOf } from './tls';
 
 /** For `inferloom serve`, whose own flags say where to listen. Only the first config gets Konduit's routes. */
 export async function serveHook({ deployments: [first, ...others], flags, shell }: ServeRequest): Promise<ServeHooks> {
@@ -15,5 +17,8 @@ export async function serveHook({ deployments: [first, ...others], flags, shell 
   const tail = new LogTail();
   const watch = flags.watch ? [deployment.config as string] : [];
   const extension = konduitExtension({ ...options, tail, watch });
-  return { extension, pipelines: others, onLog: (text) => tail.write(text) };
+  const translate = async ({ config: source, options: given = {} }: Deployment) =>
+    translateKonduit(await shell.openConfig(source, given), { served: true });
+  const tls = 'tlsCert' in flags ? undefined : tlsOf([config, ...(await Promise.all(others.map(translate)))]);
+  return { extension, options: tls && { tls }, pipelines: others, onLog: (text) => tail.write(text) };
 }

@@ -10,6 +10,7 @@ import { findParent, openLog, type Parent, startInBackground } from './backgroun
 import { findRunning, idTaken } from './entries';
 import { configFrom, openKonduit } from './open';
 import { register } from './register';
+import { tlsOf } from './tls';
 
 interface ServeFlags extends AccessFlags {
   config: string;
@@ -40,6 +41,7 @@ async function run(id: string, flags: ServeFlags, parent: Parent | undefined, sh
   const deployment = { config: configFrom(flags.config), workers, options: { backend, threads, models } };
   const options = await openKonduit(deployment, shell);
   const [ports, access] = [portsOf(options.config, flags), await accessOf(flags)];
+  access.tls ??= tlsOf([options.config]);
   if (await findRunning(id)) throw idTaken(id);
   if (flags.background && !parent) return startInBackground(id);
 

@@ -1,9 +1,11 @@
 // DataVec's image transforms, by the names of their classes.
 import { checkImageSize, count, failure } from '@inferloom/core';
-import { blank, copy, cropped, greyAsColour, type Raster, reversed, toGrey } from '@inferloom/vision/raster/raster';
+import { equalised } from '@inferloom/vision/raster/colour';
+import { blank, copy, cropped, type Raster } from '@inferloom/vision/raster/raster';
 import { resize } from '@inferloom/vision/raster/resize';
 import { perspective, project, rotation } from '@inferloom/vision/raster/warp';
 import * as z from 'zod/mini';
+import { CONVERSIONS, conversionCode } from './conversions';
 import type { JavaRandom } from './random';
 
 function transform<Shape extends z.core.$ZodLooseShape>(
@@ -23,22 +25,6 @@ function canvas(width: number, height: number, { channels }: Raster): Raster {
   checkImageSize(width, height);
   return blank({ width, height }, channels);
 }
-
-/** By OpenCV's codes, each with the channels that it takes. */
-const CONVERSIONS: Record<number, [channels: number, convert: (image: Raster) => Raster]> = {
-  4: [3, reversed],
-  6: [3, toGrey],
-  7: [3, (image) => toGrey(reversed(image))],
-  8: [1, greyAsColour],
-};
-const conversionCode = z
-  .int()
-  .check(
-    z.refine(
-      (code) => code in CONVERSIONS,
-      'This conversion is not supported.\nThe codes are 4 (BGR to RGB, and back), 6 (BGR to grey), 7 (RGB to grey) and 8 (grey to colour).',
-    ),
-  );
 
 export const TRANSFORMS = {
   BoxImageTransform: transform({ width: count, height: count }, (image, { width, height }) => {
@@ -65,6 +51,8 @@ export const TRANSFORMS = {
       return cropped(image, { x, y, width, height });
     },
   ),
+  // DataVec never reads its conversionCode.
+  EqualizeHistTransform: transform({}, equalised),
   FlipImageTransform: transform({ flipMode: z._default(z.int(), 0) }, (image, { flipMode }, random) => {
     const mode = random ? random.nextInt(4) - 2 : flipMode;
     if (mode < -1) return image;

@@ -43,6 +43,12 @@ export async function translateSecond(given: unknown, builder: Builder, isBare: 
       'Mount routes of your own: see docs/guides/server.md.',
     );
 
+  // A missing file is reported by the server that reads it, since nothing else needs it.
+  const pathOf = async (path?: string) => path && (await builder.files.find(path)).address;
+  const tls = settings.useSsl
+    ? { cert: await pathOf(settings.sslCertificatePath), key: await pathOf(settings.sslKeyPath) }
+    : undefined;
+
   const tracker = new ValueTracker(builder);
   const flow = await translateSteps(pipeline, tracker);
   const takes = [...tracker.wanted].map(([key, wanted]) => ({ key, ...wanted }));
@@ -53,6 +59,9 @@ export async function translateSecond(given: unknown, builder: Builder, isBare: 
     host,
     port,
     protocol,
+    tls,
+    isStateful: tracker.isStateful,
+    types: flow.made,
     classifiers: tracker.classifiers,
     running: { host, port, protocol, ...settings, pipeline: pipeline.value },
   };

@@ -24,6 +24,7 @@ export class ValueTracker {
   /** The values that a request must bring. */
   readonly wanted = new Map<string, { type: CellType; optional?: boolean }>();
   readonly classifiers: SecondGeneration['classifiers'] = [];
+  isStateful = false;
 
   constructor(builder: Builder) {
     this.builder = builder;

@@ -14,7 +14,7 @@ const KEYS = {
   metadataKey: text,
 };
 
-const CONFIG_KEYS = {
+export const CONFIG_KEYS = {
   height: count,
   width: count,
   dataType,

@@ -5,6 +5,10 @@ import { imageToNdArray } from './image';
 import { model } from './models';
 import { classifierOutput, logging, regressionOutput } from './outputs';
 import { python } from './python';
+import { BOX_TYPES } from './vision/boxes';
+import { CROP_TYPES } from './vision/crop';
+import { DRAW_TYPES } from './vision/draw';
+import { videoCapture } from './vision/video';
 
 const TYPES: Record<string, StepType> = {
   CLASSIFIER_OUTPUT: classifierOutput,
@@ -18,10 +22,35 @@ const TYPES: Record<string, StepType> = {
   REGRESSION_OUTPUT: regressionOutput,
   SAMEDIFF: model,
   TENSORFLOW: model,
+  ...BOX_TYPES,
+  ...CROP_TYPES,
+  ...DRAW_TYPES,
+  VIDEO_CAPTURE: videoCapture,
 };
 
-const UNSUPPORTED =
-  /^(DRAW_|CROP_|BOUNDING_BOX_)|^(SSD_TO_BBOX|YOLO_BBOX|EXTRACT_BOUNDING_BOX|RELATIVE_TO_ABSOLUTE|IMAGE_RESIZE|IMAGE_CROP|GRAY_SCALE|PERSPECTIVE_TRANSFORM|SHOW_IMAGE|FRAME_CAPTURE|VIDEO_CAPTURE|DOCUMENTPARSER|SAMEDIFF_TRAINING|TENSORRT|TVM)$/i;
+const EXPORT_TO_ONNX = 'Use an ONNX step with the model that it was made from';
+
+/** Konduit's types that have no meaning here: why, and what to do. */
+const REFUSED: Record<string, [reason: string, remedy: string]> = {
+  SHOW_IMAGE: ["opens a window on the server's screen", 'Remove it, and show the image that the pipeline gives.'],
+  FRAME_CAPTURE: [
+    "reads the server's camera",
+    'Remove it, and send each frame as the image. In a page, run the pipeline on a stream: see docs/guides/streams.md.',
+  ],
+  DOCUMENTPARSER: ['reads documents with Java libraries', 'Read them in a PYTHON step.'],
+  SAMEDIFF_TRAINING: ['trains a model while it is served', 'Train it first, and run it with a SAMEDIFF step.'],
+  TENSORRT: ['runs an engine that is built for one GPU', `${EXPORT_TO_ONNX}, and --backend tensorrt.`],
+  TVM: ['loads a library of native code', `${EXPORT_TO_ONNX}.`],
+};
+
+function refusalOf(tag: unknown, names: string[]): [reason: string, remedy: string] {
+  const [, [why, remedy] = []] = Object.entries(REFUSED).find(([name]) => isType(name, tag)) ?? [];
+  if (why && remedy) return [`The step type "${tag}" is not supported: it ${why}.`, remedy];
+  const reason = tag === undefined ? 'This step has no "@type".' : `There is no step type "${tag}".`;
+  return [reason, suggestType(String(tag ?? ''), names)];
+}
+
+const isType = (name: string, tag: unknown): boolean => normaliseKey(name) === normaliseKey(String(tag).trim());
 
 /** Gives the flow after a step, and the step as Konduit would print it. */
 export async function translateStep(
@@ -34,12 +63,9 @@ export async function translateStep(
   const { builder } = tracker;
   const tag = peek(given, '@type');
   const names = Object.keys(TYPES);
-  const type = names.find((name) => normaliseKey(name) === normaliseKey(String(tag).trim()));
+  const type = names.find((name) => isType(name, tag));
   if (!type) {
-    const isKnown = UNSUPPORTED.test(String(tag));
-    const unknown = isKnown ? `The step type "${tag}" is not supported.` : `There is no step type "${tag}".`;
-    const reason = tag === undefined ? 'This step has no "@type".' : unknown;
-    builder.diagnostics.add([...path, '@type'], reason, suggestType(isKnown ? '' : String(tag ?? ''), names));
+    builder.diagnostics.add([...path, '@type'], ...refusalOf(tag, names));
     return { flow: replacing(flow, flow.data, undefined), value: given };
   }
   const { keys, translate } = TYPES[type] as StepType;

@@ -17,16 +17,30 @@ import {
 } from '@inferloom/core';
 import { tensorWriter } from '@inferloom/vision/pixels/to-tensor';
 import * as z from 'zod/mini';
+import { readBox, readPoint } from '../shapes';
 import { tryParseJson } from '../values';
 
-const BASE_TYPES = ['tensor', 'image', 'number', 'integer', 'string', 'boolean', 'bytes', 'json'] as const;
+const BASE_TYPES = [
+  'tensor',
+  'image',
+  'number',
+  'integer',
+  'string',
+  'boolean',
+  'bytes',
+  'json',
+  'box',
+  'point',
+] as const;
 type BaseType = (typeof BASE_TYPES)[number];
 export type CellType = BaseType | `${BaseType}[]`;
 
 export const cellType = choice<CellType>(...BASE_TYPES, ...BASE_TYPES.map((type) => `${type}[]` as const));
 export const cellTypes = z.record(z.string(), cellType);
 
-export const kindOf = (type: CellType): Kind => type.replace('integer', 'number').replace('bytes', 'json') as Kind;
+/** A step that takes a list of boxes or points also takes one alone. */
+export const kindOf = (type: CellType): Kind =>
+  type.replace('integer', 'number').replace(/bytes|(box|point).*/, 'json') as Kind;
 
 export type Share = [index: number, count: number];
 export const share = optional('`[i, n]` takes record i of every n. By default, all.', z.tuple([z.int(), count]));
@@ -84,6 +98,8 @@ const READERS: Record<BaseType, (cell: unknown) => unknown> = {
   },
   // The first generation passes lists and dicts as text.
   json: (cell) => (typeof cell === 'string' && /^\s*[[{]/.test(cell) ? tryParseJson(cell) : cell),
+  box: readBox,
+  point: readPoint,
 };
 
 const WANTED: Record<BaseType, string> = {
@@ -95,6 +111,8 @@ const WANTED: Record<BaseType, string> = {
   boolean: 'true or false',
   bytes: 'bytes',
   json: 'valid JSON',
+  box: 'a box of finite numbers, with "@x1", "@x2", "@y1" and "@y2", or "@cx", "@cy", "@h" and "@w"',
+  point: 'a point with two finite numbers as "@Coords"',
 };
 
 export function convert(cell: unknown, type: 'tensor', name: string): Tensor;

@@ -55,14 +55,14 @@ function fromGrid(grid: Tensor, priors: [number, number][], threshold: number): 
 }
 
 /** The outputs of TensorFlow's detection models, whose boxes are top, left, bottom and right. */
-function fromLists(boxes: Tensor, classes: Tensor, scores: Tensor, threshold: number): Found[] {
-  const [corners, numbers] = [numbersOf(boxes), numbersOf(classes)];
+export function fromLists(boxes: Tensor, classes: Tensor | undefined, scores: Tensor, threshold: number): Found[] {
+  const [corners, numbers] = [numbersOf(boxes), classes && numbersOf(classes)];
   return [...numbersOf(scores)].flatMap((score, index) => {
     if (!(score >= threshold)) return [];
     const [y = 0, x = 0, bottom = 0, right = 0] = corners.subarray(index * 4, index * 4 + 4);
     const example = Math.floor(index / (scores.shape.at(-1) ?? 1));
     const box = { x, y, width: right - x, height: bottom - y };
-    return { example, box, class: numbers[index] ?? 0, score, confidence: score };
+    return { example, box, class: numbers?.[index] ?? 0, score, confidence: score };
   });
 }
 

@@ -19,6 +19,7 @@ import {
 import { elementType, truncated } from '@inferloom/tensors/arrays/convert';
 import { BOX } from '@inferloom/vision/boxes/box';
 import type { Box } from '@inferloom/vision/pixels/image';
+import type { Size } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
 import { METADATA } from '../values';
 import { convert } from './cells';
@@ -29,7 +30,7 @@ const lists = withDefault('What a list of pictures becomes.', choice('none', 'ba
 const FOUND = { keys: 'string[]', images: [{ key: 'string', image: 'image', box: BOX }] } as const;
 
 /** The largest window of that shape, in whole pixels. */
-function centreOf({ width, height }: Image, [across, down]: number[] = [width, height]): Box {
+export function centreOf({ width, height }: Size, [across, down]: number[] = [width, height]): Box {
   const aspect = (across as number) / (down as number);
   const side = (length: number): number => Math.max(1, Math.trunc(length));
   const window = {

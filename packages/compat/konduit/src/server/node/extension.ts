@@ -24,7 +24,7 @@ export interface KonduitOptions {
   onLoad?(config: Translation): Promise<void>;
 }
 
-async function toPng({ width, height, data }: Image): Promise<Uint8Array> {
+export async function toPng({ width, height, data }: Image): Promise<Uint8Array> {
   const { default: sharp } = await import('sharp');
   return sharp(data, { raw: { width, height, channels: 4 }, limitInputPixels: false })
     .removeAlpha()
@@ -40,6 +40,7 @@ export function konduitExtension(options: KonduitOptions): Extension {
     const loaded = new WeakMap<ServedPipeline, ReturnType<KonduitContext['current']>>();
     const find = () => registry.current.map((pipeline) => loaded.get(pipeline)).find(Boolean);
     let port: number | undefined;
+    let hasTls = false;
     const konduit: KonduitContext = {
       server,
       current() {
@@ -57,6 +58,12 @@ export function konduitExtension(options: KonduitOptions): Extension {
         const config = await translate();
         if (config.generation !== generation)
           throw failure('invalid-config', 'The config is now of the other generation.', 'Start the server again.');
+        if (config.generation === 2 && config.tls && !hasTls)
+          throw failure(
+            'invalid-config',
+            'The config now has "useSsl", and the ports are open without TLS.',
+            'Start the server again.',
+          );
         const pipeline = await open(options.deployment);
         const meters = createKonduitMetrics(config, options.servingId ?? pipeline.name);
         loaded.set(pipeline, { pipeline, config, meters });
@@ -76,7 +83,8 @@ export function konduitExtension(options: KonduitOptions): Extension {
       routes:
         generation === 1 ? firstRoutes(konduit as KonduitContext<FirstGeneration>, options.tail) : secondRoutes(second),
       grpc: generation === 2 ? [predictMethod(second)] : [],
-      listening({ http, grpc }) {
+      listening({ http, grpc, tls = false }) {
+        hasTls = tls;
         port = Number((http ?? grpc)?.split(':').at(-1));
       },
       load: () => deploy(async () => options.config),

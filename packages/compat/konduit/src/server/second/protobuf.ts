@@ -1,6 +1,8 @@
 import type { MessageInitShape } from '@bufbuild/protobuf';
 import { isRecord, isTensor, joinBytes, mapValues } from '@inferloom/core';
 import { badRequest } from '@inferloom/serving';
+import { CENTRE, COORDINATES, CORNERS, sidesOf } from '../../shapes';
+import type { CellType } from '../../steps/cells';
 import { type Data, ImageFile, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { ARRAY_TYPES, readArray, writeArray } from './arrays';
@@ -14,7 +16,6 @@ import {
   type Point,
 } from './data_pb';
 import { checkKey } from './read-json';
-import { CENTRE, COORDINATES, CORNERS, sidesOf } from './shapes';
 
 type Content = Entry['content'];
 type Written = NonNullable<MessageInitShape<typeof EntrySchema>['content']> & { case: string };
@@ -60,14 +61,20 @@ function read(content: Content, input: InputReader): Value {
   }
 }
 
-export function writeEntries({ [METADATA]: metadata = {}, ...items }: Data): MessageInitShape<typeof EntriesSchema> {
+const LIST_KINDS: Partial<Record<CellType, string>> = { 'box[]': 'box', 'point[]': 'point', 'image[]': 'picture' };
+
+/** `types` gives empty lists their kind, without which Konduit's client cannot read them. */
+export function writeEntries(
+  { [METADATA]: metadata = {}, ...items }: Data,
+  types?: Map<string, CellType>,
+): MessageInitShape<typeof EntriesSchema> {
   const kindOf = (name = 'text'): Entry_Kind => Entry_Kind[name.toUpperCase() as keyof typeof Entry_Kind];
-  const writeEntry = (value: Value): MessageInitShape<typeof EntrySchema> => {
-    const content = write(value);
+  const writeEntry = (value: Value, key: string): MessageInitShape<typeof EntrySchema> => {
+    const content = Array.isArray(value) ? writeList(value, LIST_KINDS[types?.get(key) ?? 'json']) : write(value);
     const itemKind = content.case === 'list' ? kindOf(content.value.of?.case) : undefined;
     return { content, kind: kindOf(content.case), itemKind };
   };
-  const writeAll = (data: Data) => mapValues(data, (value, key) => forInput(key, () => writeEntry(value)));
+  const writeAll = (data: Data) => mapValues(data, (value, key) => forInput(key, () => writeEntry(value, key)));
   return { items: writeAll(items), metadata: writeAll(metadata as Data) };
 }
 
@@ -106,10 +113,10 @@ function writeMap(map: Data): Written {
   return { case: 'box', value: { ...notes, ...numbers, byCorners: sides === CORNERS } };
 }
 
-function writeList(values: Value[]): Written {
+function writeList(values: Value[], emptyKind = 'text'): Written {
   const hasReal = values.some((value) => typeof value === 'number');
   const items = values.map((value) => write(hasReal && typeof value === 'bigint' ? Number(value) : value));
-  const kind = items[0]?.case ?? 'text';
+  const kind = items[0]?.case ?? emptyKind;
   if (['list', 'entries', 'bytes'].includes(kind)) noForm('a list of lists, maps or bytes');
   if (items.some((item) => item.case !== kind)) noForm('a list of several types');
   return { case: 'list', value: { of: { case: kind, value: { items: items.map(({ value }) => value) } } as never } };

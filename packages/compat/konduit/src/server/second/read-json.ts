@@ -1,9 +1,9 @@
 import { ARRAY_OF, describeValue, isRecord, mapValues, toTensor } from '@inferloom/core';
 import { badRequest, fromBase64, readJson } from '@inferloom/serving';
+import { COORDINATES, sidesOf } from '../../shapes';
 import { type Data, IMAGE_KEY, METADATA, type Value } from '../../values';
 import { forInput, type InputReader } from '../input-reader';
 import { readArray } from './arrays';
-import { COORDINATES, sidesOf } from './shapes';
 
 type Json = Record<string, unknown>;
 

@@ -90,8 +90,10 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
       if (kind === 'form') return readForm(await input.parts(body, contentType), reader, input);
       return readEntries(parseMessage(body, EntriesSchema, limits), input);
     }
-    const { values } = await predict(konduit, request, () => readBody(c, request).then(parse).catch(asParsingError));
-    if (!isJson) return binary(toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values))));
+    const { values, config } = await predict(konduit, request, () =>
+      readBody(c, request).then(parse).catch(asParsingError),
+    );
+    if (!isJson) return binary(toBinary(EntriesSchema, create(EntriesSchema, writeEntries(values, config.types))));
     checkFitsJson(values, limits);
     const form = asked ?? (kind === 'protobuf' || reader.hasTaggedForms ? 'base64' : 'nested');
     return { body: writeJson(values, form), headers: { 'content-type': JSON_TYPE } };
@@ -101,8 +103,8 @@ export function secondRoutes(konduit: KonduitContext<SecondGeneration>): Hono {
 
 export const predictMethod = (konduit: KonduitContext<SecondGeneration>): GrpcMethod =>
   methodsOf('konduit-grpc')('predict', Inference.method.predict, async (message, request) => {
-    const { values } = await predict(konduit, request, async () =>
+    const { values, config } = await predict(konduit, request, async () =>
       readEntries(message, new InputReader(request.limits)),
     );
-    return writeEntries(values);
+    return writeEntries(values, config.types);
   });
