@@ -9,7 +9,7 @@ export interface PeopleFlags extends BatchFlags {
   pipeline: string;
 }
 
-export type OpenGallery = (file: string, options?: GalleryOptions) => Promise<Gallery>;
+export type OpenGallery<Opened = Gallery> = (file: string, options?: GalleryOptions) => Promise<Opened>;
 
 export interface FacesContext {
   shell: Shell;

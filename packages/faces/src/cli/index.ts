@@ -1,6 +1,7 @@
 import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
 import { type Command, Option } from 'commander';
+import type { RemoteGallery } from '../gallery/remote';
 import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
@@ -14,7 +15,7 @@ const CALIBRATION_FLAG = [
 ] as const;
 
 const galleryOption = (): Option =>
-  new Option('--gallery <FILE>', 'give each face its "match" among the people enrolled there');
+  new Option('--gallery <FILE>', 'give each face its "match" among the people in this file or postgres:// URL');
 
 const addMatchFlags = (command: Command, gallery = galleryOption()): Command =>
   command
@@ -80,8 +81,11 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>
   (gallery ?? threshold ?? falseMatchRate ?? calibration) !== undefined;
 
-/** `openGallery` is the platform's, which knows where galleries are stored. */
-export const facesCli = (openGallery: OpenGallery): PackCli<ServeFlags> => ({
+/** Both functions are the platform's, which knows where galleries are stored. */
+export const facesCli = (
+  openGallery: OpenGallery,
+  connectGallery: OpenGallery<RemoteGallery>,
+): PackCli<ServeFlags> => ({
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
@@ -95,7 +99,7 @@ export const facesCli = (openGallery: OpenGallery): PackCli<ServeFlags> => ({
   async serve({ flags, log }) {
     const { adminTokensOf, serveGallery } = await import('./serve');
     return hasMatchFlags(flags)
-      ? serveGallery(flags, openGallery, log)
+      ? serveGallery(flags, openGallery, connectGallery, log)
       : { options: { adminTokens: await adminTokensOf(flags) } };
   },
   summarise,

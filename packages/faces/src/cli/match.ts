@@ -2,7 +2,7 @@ import { access } from 'node:fs/promises';
 import type { RunHooks } from '@inferloom/command/pack';
 import { failure, locate, parseJsonFile } from '@inferloom/core';
 import { readUserFile, throwFileError } from '@inferloom/store/node/file-error';
-import type { Gallery } from '../gallery/gallery';
+import { isDatabaseUrl } from '../gallery/database-url';
 import { readCalibration } from '../gallery/options';
 import type { Calibration } from '../gallery/thresholds';
 import { facesIn } from '../subject';
@@ -28,13 +28,17 @@ export async function loadCalibration(file: string | undefined): Promise<Calibra
   }
 }
 
-export async function openForMatching(flags: MatchFlags, openGallery: OpenGallery, mayBeNew = false): Promise<Gallery> {
+export async function openForMatching<Opened>(
+  flags: MatchFlags,
+  openGallery: OpenGallery<Opened>,
+  mayBeNew = false,
+): Promise<Opened> {
   const { gallery: file, threshold, falseMatchRate, calibration } = flags;
   if (file === undefined) {
     throw failure('invalid-options', 'There is no gallery for that threshold to apply to.', 'Add --gallery FILE.');
   }
   // A mistyped path would open as an empty gallery, in which everyone is a stranger.
-  if (!mayBeNew && !file.includes('://')) await access(file).catch(throwFileError(file));
+  if (!mayBeNew && !isDatabaseUrl(file)) await access(file).catch(throwFileError(file));
   return openGallery(file, { threshold, falseMatchRate, calibration: await loadCalibration(calibration) });
 }
 
