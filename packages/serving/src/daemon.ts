@@ -12,16 +12,24 @@ export interface Address {
   flags: { host: string; port: string };
 }
 
+/** The paths of a certificate, with any intermediates after it, and of its key. Both are PEM. */
+export interface TlsFiles {
+  cert: string;
+  key: string;
+}
+
 /** Makes a plugin for one daemon, before its ports open. */
 export type Extension = (server: ServerContext, log: Log, platform: ConfigPlatform) => Promise<ServerPlugin>;
 
-export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'limits'> {
+export interface DaemonOptions extends Pick<ServerSettings, 'tokens' | 'adminTokens' | 'limits'> {
   /** Their files are read again for each reload. */
   pipelines: Deployment[];
   /** Files whose change starts a reload, as SIGHUP does. */
   watch: string[];
   http?: Address;
   grpc?: Address;
+  /** With it, both ports speak only TLS. */
+  tls?: TlsFiles;
   cors?: readonly string[];
   allowHost?: string[];
   log: Log;

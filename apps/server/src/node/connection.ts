@@ -13,6 +13,10 @@ export class NodeConnection extends HttpConnection {
     this.#socket = response.req.socket;
   }
 
+  get address(): string | undefined {
+    return this.#socket.remoteAddress;
+  }
+
   onClose(listener: () => void): void {
     const response = this.#response;
     if (response.closed || this.#socket.destroyed) return void listener();
@@ -24,7 +28,9 @@ export class NodeConnection extends HttpConnection {
   }
 
   destroy(): void {
-    // A plain close would leave the kernel holding what was written.
-    if (!this.#socket.destroyed) this.#socket.resetAndDestroy();
+    if (this.#socket.destroyed) return;
+    // A plain close would leave the kernel holding what was written, but Node cannot reset a TLS socket.
+    if ('encrypted' in this.#socket) this.#socket.destroy();
+    else this.#socket.resetAndDestroy();
   }
 }

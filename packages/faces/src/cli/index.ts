@@ -1,8 +1,11 @@
 import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { RemoteGallery } from '../gallery/remote';
+import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
+import type { ServeFlags } from './serve';
 import { summarise } from './summarise';
 
 const LABELLED_HELP = 'a folder with one subfolder of photos a person';
@@ -11,12 +14,28 @@ const CALIBRATION_FLAG = [
   'thresholds for your embedder: what "calibrate --json" printed',
 ] as const;
 
-const addMatchFlags = (command: Command): Command =>
+const galleryOption = (): Option =>
+  new Option('--gallery <FILE>', 'give each face its "match" among the people in this file or postgres:// URL');
+
+const addMatchFlags = (command: Command, gallery = galleryOption()): Command =>
   command
-    .option('--gallery <FILE>', 'give each face its "match" among the people enrolled there')
+    .addOption(gallery)
     .option('--false-match-rate <SHARE>', 'the share of strangers who may get a name (default: 0.01)', between(0, 1))
     .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
     .option(...CALIBRATION_FLAG);
+
+function addServeFlags(command: Command): void {
+  // The variable keeps a database's password off the command line.
+  addMatchFlags(command, galleryOption().env('INFERLOOM_GALLERY'))
+    .option('--admin-token-file <FILE>', 'tokens that may manage people, as those in INFERLOOM_ADMIN_TOKENS may')
+    .option(
+      '--identify-rate <FACES>',
+      'the faces that a token may identify a second; 0 for any',
+      between(0, 1e9),
+      IDENTIFY_RATE,
+    )
+    .option('--max-import-mb <MB>', 'the size of a gallery to import', between(0.001, 1e6), MAX_IMPORT_BYTES / 1e6);
+}
 
 function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): void {
   const context = { shell, openGallery };
@@ -62,17 +81,27 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>
   (gallery ?? threshold ?? falseMatchRate ?? calibration) !== undefined;
 
-/** `openGallery` is the platform's, which knows where galleries are stored. */
-export const facesCli = (openGallery: OpenGallery): PackCli<MatchFlags> => ({
+/** Both functions are the platform's, which knows where galleries are stored. */
+export const facesCli = (
+  openGallery: OpenGallery,
+  connectGallery: OpenGallery<RemoteGallery>,
+): PackCli<ServeFlags> => ({
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
   commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
-  flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addMatchFlags } },
+  flags: {
+    run: { before: 'json', add: (command) => addMatchFlags(command) },
+    serve: { before: 'config', add: addServeFlags },
+  },
   runHooks: async ({ flags }) =>
     hasMatchFlags(flags) ? (await import('./match')).matchOutputs(flags, openGallery) : undefined,
-  serve: async ({ flags, log }) =>
-    hasMatchFlags(flags) ? (await import('./match')).serveGallery(flags, openGallery, log) : undefined,
+  async serve({ flags, log }) {
+    const { adminTokensOf, serveGallery } = await import('./serve');
+    return hasMatchFlags(flags)
+      ? serveGallery(flags, openGallery, connectGallery, log)
+      : { options: { adminTokens: await adminTokensOf(flags) } };
+  },
   summarise,
   samplePipeline: async (model) => (await import('./sample-pipeline')).samplePipeline(model),
 });
