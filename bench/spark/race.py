@@ -134,6 +134,7 @@ def growth() -> list:
         _, seconds = timed(lambda: ours(4).fit(rows))
         python = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
         table.append([f"{count:,}", f"{seconds:.1f}", round(max(heaps) / 1e6), round(python)])
+        print(*table[-1], flush=True)
     tenth.unpersist()
     return table
 
@@ -159,6 +160,7 @@ def accuracy() -> list:
             own.append(accuracy_of(estimator.fit(spark.createDataFrame(training)), spark.createDataFrame(testing), label))
             peer.append(scikit_accuracy(training, testing, label))
         table.append([title, f"{np.mean(peer):.2%}", f"{np.mean(own):.2%}"])
+        print(*table[-1], flush=True)
     return table
 
 

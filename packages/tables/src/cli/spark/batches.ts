@@ -31,12 +31,13 @@ export function arrowRows(bytes: Uint8Array): ArrowRows {
       const cells = columns[place] as Cells;
       if (isVector(cells)) return vectorsOf(cells, name, from, to, width);
       const values = cells.slice(from, to) as ArrayLike<unknown>;
-      if (cells.type.typeId === Type.Utf8) return { name, texts: Array.from(values, (text) => String(text ?? '')) };
+      if (isText(cells)) return { name, texts: Array.from(values, (text) => String(text ?? '')) };
       return { name, numbers: toDoubles(values) };
     },
   };
 }
 
+const isText = ({ type }: Cells): boolean => type.typeId === Type.Utf8 || type.typeId === Type.LargeUtf8;
 const isVector = ({ type }: Cells): boolean => type.typeId === Type.Struct || type.typeId === Type.List;
 
 const toDoubles = (values: ArrayLike<unknown>): Float64Array =>

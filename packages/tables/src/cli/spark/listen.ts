@@ -71,9 +71,8 @@ async function serveConnection<Request>(socket: Socket, answer: Promise<Answer<R
   socket.once('end', () => gone.abort()).once('close', () => gone.abort());
   for (let lengths = await take(8); lengths.length === 8; lengths = await take(8)) {
     const request: Request = JSON.parse(Buffer.from(await take(Buffer.from(lengths).readUInt32LE(0))).toString());
-    const taken = await take(Buffer.from(lengths).readUInt32LE(4));
-    // Arrow's buffers and typed arrays must be aligned.
-    const bytes = taken.byteOffset % 8 === 0 ? taken : new Uint8Array(taken);
+    // Copied, since Arrow's buffers and typed arrays must be aligned.
+    const bytes = new Uint8Array(await take(Buffer.from(lengths).readUInt32LE(4)));
     let reply: Reply;
     try {
       reply = await (await answer)(request, bytes, gone.signal);
