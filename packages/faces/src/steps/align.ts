@@ -1,9 +1,10 @@
-import { defineStep, drop, failure, optional, options, storageOf, toMemory } from '@inferloom/core';
+import { defineStep, drop, optional, options, storageOf, toMemory } from '@inferloom/core';
 import { fitSimilarity, invertAffine, type Point, warpImage } from '@inferloom/vision/pixels/warp';
 import { sizeSchema, toSize } from '@inferloom/vision/steps/options';
 import * as z from 'zod/mini';
 import { type AlignedFace, describeEmbedder, type Framing, standardFraming, toPoints } from '../embedders';
 import { LANDMARKS } from '../face';
+import { pairUp } from '../pair-up';
 
 export const align = defineStep({
   name: 'faces.align',
@@ -57,18 +58,4 @@ export function alignFace(
 ): AlignedFace | undefined {
   const toSource = invertAffine(fitSimilarity(...pairUp(landmarks, template)));
   return toSource && Object.assign(warpImage(image, toSource, ...size), { template });
-}
-
-function pairUp(landmarks: Point[], template: Point[]): [Point[], Point[]] {
-  if (landmarks.length === 5) return [landmarks, template];
-  if (landmarks.length !== 6) {
-    throw failure(
-      'invalid-input',
-      `A face has ${landmarks.length} landmarks.`,
-      "Give YuNet's five, or BlazeFace's six.",
-    );
-  }
-  // BlazeFace marks the middle of the mouth, and its ears have no place in a template.
-  const [left, right] = template.slice(3) as [Point, Point];
-  return [landmarks.slice(0, 4), [...template.slice(0, 3), { x: (left.x + right.x) / 2, y: (left.y + right.y) / 2 }]];
 }

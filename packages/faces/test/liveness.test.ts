@@ -1,0 +1,196 @@
+import { expect, test, vi } from 'vitest';
+import { seeded } from '../../../test/support/random';
+import { drawChallenges, readOptions } from '../src/liveness/options';
+import { createLivenessCheck } from '../src/preset';
+import { faceAt, obedient, play } from './liveness-support';
+import { faceOf } from './support';
+
+// These tests are of the order of events, so a crop only names its shape. parallax.test.ts measures real pixels.
+vi.mock('../src/liveness/parallax', async (original) => ({
+  ...(await original()),
+  parallaxFrom:
+    () =>
+    ({ crop }) => ({ amount: crop.shape === 'head' ? 1 : 0, explained: 0.2 }),
+}));
+
+const SEEDS = [1, 2];
+
+/** An obedient visitor, whose faces go through `change` once a challenge is done. */
+function later(change) {
+  const act = obedient();
+  let since: number | undefined;
+  return (state, time) => {
+    if (state.done > 0) since ??= time;
+    const [face] = act(state, time);
+    return since === undefined ? [face] : change(face, time - since, state);
+  };
+}
+
+test.for([
+  ['at 5 frames a second', {}, 5],
+  ['at 30', {}, 30],
+  ['slowly', { speed: 10, reach: 35 }, 5],
+  ['not far', { reach: 22 }, 10],
+  ['quickly and far', { speed: 140, reach: 55 }, 5],
+  ['with eyes that look part shut, and blinks shorter than a frame', { open: 0.4, blinkMs: 120 }, 5],
+  ['with a leaning head', { roll: 0.5 }, 10],
+])('someone who follows the prompts passes: %s', ([, manner, fps]) => {
+  for (const seed of SEEDS) expect(play(obedient(manner), { fps, seed }).outcome).toBe('passed');
+});
+
+test('a pass gives the face with its embedding, after a rest around each challenge', () => {
+  const { face, prompts, states, done, total, progress } = play(obedient());
+  expect(face).toMatchObject({ id: 1, ...faceOf(1), box: faceAt().box });
+  expect([done, total, progress]).toEqual([5, 5, 1]);
+  expect(prompts.filter((_, at) => at % 2 === 0)).toEqual(Array(6).fill('face-camera'));
+  expect(prompts.filter((prompt) => prompt === 'blink')).toHaveLength(1);
+  const steps = states.map((state) => state.progress);
+  expect(steps).toEqual(steps.toSorted((a, b) => a - b));
+  expect(new Set(steps).size).toBeGreaterThan(10);
+});
+
+test('orders are even, always have both sides, and come from crypto by default', () => {
+  const settings = readOptions({ turns: 3, random: seeded(1) });
+  const counts = new Map();
+  for (let i = 0; i < 4800; i++) {
+    const order = drawChallenges(settings).join();
+    counts.set(order, (counts.get(order) ?? 0) + 1);
+  }
+  // Six orders of turns, and four places for the blink.
+  expect(counts.size).toBe(24);
+  for (const [order, count] of counts) {
+    expect(order).toMatch(/left.*right|right.*left/);
+    expect(Math.abs(count - 200)).toBeLessThan(50);
+  }
+  const secure = vi.spyOn(crypto, 'getRandomValues');
+  drawChallenges(readOptions({}));
+  expect(secure).toHaveBeenCalledTimes(2);
+  secure.mockRestore();
+});
+
+test("left and right are the person's own, in a mirrored frame too", () => {
+  expect(play(obedient({ reach: -30 }), { mirrored: true }).outcome).toBe('passed');
+  expect(play(obedient({ reach: -30 })).outcome).toBe('wrong-move');
+  expect(play(obedient(), { mirrored: true }).outcome).toBe('wrong-move');
+});
+
+test('a turn without depth fails, even if some of its frames show depth by luck', () => {
+  for (const lucky of [0, 300]) {
+    const act = obedient();
+    const print = (state, time) => [
+      { ...act(state, time)[0], crop: { shape: time % 1200 < lucky ? 'head' : 'paper' } },
+    ];
+    expect(play(print, { blinks: 0, fps: 5 })).toMatchObject({ reason: 'no-depth', face: null });
+  }
+});
+
+test('doing everything in a loop fails, at any pace', () => {
+  for (const period of [1500, 3000, 6000, 12_000]) {
+    const loop = (_, time) => [
+      faceAt({ yaw: 30 * Math.sin((2 * Math.PI * time) / period), shut: time % 700 < 200 ? 0.8 : 0, who: 1 }),
+    ];
+    for (const seed of SEEDS) expect(play(loop, { seed, fps: 10 }).outcome).toMatch(/wrong-move|timeout/);
+  }
+});
+
+test('keeping still, winking, or keeping the eyes shut runs out of time', () => {
+  const { reason, states } = play(() => [faceAt({ who: 1 })], { fps: 10, timeoutMs: 3000 });
+  expect(reason).toBe('timeout');
+  expect(states.filter(({ prompt }) => prompt && prompt !== 'face-camera')).toHaveLength(31);
+  for (const eyes of [{ eyeBlinkLeft: 0 }, { eyeBlinkLeft: 0.8, eyeBlinkRight: 0.8 }]) {
+    const act = obedient();
+    const ended = play((...given) =>
+      act(...given).map((face) => ({ ...face, expressions: { ...face.expressions, ...eyes } })),
+    );
+    expect([ended.reason, ended.prompts.at(-1)]).toEqual(['timeout', 'blink']);
+  }
+});
+
+const viewOf = (who, ...flags) => ({ ...faceOf(who), quality: { flags } });
+
+test.for([
+  ['face-changed', 'a new id', (face) => [{ ...face, id: 2 }]],
+  ['face-changed', "someone else's embedding", (face) => [{ ...face, ...viewOf(2) }]],
+  ['face-changed', "someone else's blurred embeddings", (face) => [{ ...face, ...viewOf(2, 'blurred') }]],
+  ['passed', 'one poor view that does not match', (face, ms) => [ms ? face : { ...face, ...viewOf(2, 'turned') }]],
+  ['second-face', 'a second face', (face) => [face, faceAt({ id: 2, size: 100 })]],
+  ['passed', 'a passer-by', (face) => [faceAt({ id: 2, size: 60, who: 2 }), face]],
+  ['face-lost', 'no face', () => []],
+  ['face-lost', 'no id', (face) => [{ ...face, id: null }]],
+  ['face-lost', 'no mesh', (face) => [{ ...face, mesh: null, expressions: null }]],
+  ['passed', 'a short gap', (face, ms) => (ms < 600 ? [] : [face])],
+])('the check ends %s after %s', ([outcome, , change]) => {
+  const ended = play(later(change));
+  expect(ended.outcome).toBe(outcome);
+  if (ended.face) expect(ended.face.embedding).toEqual(faceOf(1).embedding);
+});
+
+test('swapping photos of one person fails, whether or not the tracker notices', () => {
+  for (const [fps, isNoticed] of [
+    [5, true],
+    [15, false],
+  ]) {
+    let shown = 0;
+    const swap = ({ prompt }) => {
+      const [before, yaw] = [shown, { 'turn-left': 28, 'turn-right': -28 }[prompt] ?? 0];
+      shown = yaw;
+      return [faceAt({ yaw, who: 1, id: isNoticed && yaw !== before ? null : 1 })];
+    };
+    expect(play(swap, { fps, blinks: 0 })).toMatchObject({ reason: 'face-lost', done: 0 });
+  }
+});
+
+test('a smooth turn outlasts a break in the track, and one with a jump is asked for again', () => {
+  for (const [change, prompts] of [
+    [{ id: null }, 11],
+    [faceAt({ id: null, yaw: 40 }), 13],
+  ]) {
+    let left = 1;
+    const ended = play(
+      later((face, _, { prompt }) => [/turn/.test(prompt) && left-- > 0 ? { ...face, ...change } : face]),
+    );
+    expect([ended.outcome, ended.prompts.length]).toEqual(['passed', prompts]);
+  }
+});
+
+test('it waits, without failing, for one near and frontal face that has an embedding', () => {
+  const check = createLivenessCheck();
+  const frames = [
+    [[], 'face-camera'],
+    [[faceAt()], 'face-camera'],
+    [[faceAt({ size: 50, who: 1 })], 'come-closer'],
+    [[faceAt(), faceAt({ id: 2 })], 'one-person'],
+    [[faceAt({ yaw: 30 })], 'face-camera'],
+  ];
+  for (const [at, [faces, prompt]] of frames.entries())
+    expect(check.update(faces, at * 60_000)).toMatchObject({ status: 'waiting', prompt });
+  expect(check.update([faceAt()], 300_000).status).toBe('running');
+  // A hidden tab pauses a stream.
+  expect(check.update([faceAt()], 303_000).reason).toBe('face-lost');
+  expect(createLivenessCheck().update([{ ...faceAt(), views: [viewOf(1)] }]).status).toBe('running');
+});
+
+test('a result stays until a restart, which needs no new embedding', () => {
+  const check = createLivenessCheck({ random: seeded(1) });
+  const first = play(obedient(), { check });
+  expect(check.update([], 100_000)).toBe(first.states.at(-1));
+  check.restart();
+  expect(check.state).toMatchObject({ status: 'waiting', done: 0, face: null });
+  const second = play(obedient({ who: undefined }), { check });
+  expect(second.face).toMatchObject(faceOf(1));
+  expect(second.prompts).not.toEqual(first.prompts);
+});
+
+test('bad options and frames are refused', () => {
+  const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
+  const bad = { turns: 1, blinks: 0.5, timeoutMs: Number.NaN, mirrored: 'yes', random: 1, turn: 3 };
+  for (const [name, value] of Object.entries(bad))
+    expect(() => createLivenessCheck({ [name]: value })).toThrow(refusal('invalid-options', `"${name}"`));
+  expect(() => play(obedient(), { random: () => 1 })).toThrow(refusal('invalid-options', 'random()'));
+  const check = createLivenessCheck();
+  check.update([], 10);
+  expect(() => check.update({ faces: [] })).toThrow(refusal('invalid-input', 'list'));
+  for (const field of ['id', 'mesh', 'embedding', 'crop'])
+    expect(() => check.update([{ ...faceAt(), [field]: undefined }])).toThrow(refusal('invalid-input', `"${field}"`));
+  for (const time of [9, Number.NaN]) expect(() => check.update([], time)).toThrow(refusal('invalid-input', 'time'));
+});
