@@ -7,11 +7,16 @@ import { textCli } from '@inferloom/text/cli/index';
 import { visionCli } from '@inferloom/vision/cli/index';
 import { traceCli } from './trace';
 
+const galleries = () => import('@inferloom/node/gallery/index');
+
 /** The packs that add to the command. Their hooks are called in this order. */
 export const PACKS: PackCli[] = [
   ovmsCli,
   konduitCli,
-  facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
+  facesCli(
+    async (file, options) => (await galleries()).openGallery(file, options),
+    async (url, options) => (await galleries()).connectGallery(url, options),
+  ),
   visionCli,
   traceCli,
   textCli,
