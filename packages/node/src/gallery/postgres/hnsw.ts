@@ -1,4 +1,5 @@
-// The approximate index of the photos: pgvector's HNSW, over unit vectors in half precision.
+// The approximate index of the photos: pgvector's HNSW, over unit vectors in half precision. It has pgvector's own
+// settings: more links a photo find about as much for the same number of comparisons, and take longer to build.
 import { codeOf } from './errors';
 import type { Transaction } from './transaction';
 
@@ -6,10 +7,8 @@ import type { Transaction } from './transaction';
 export const MAX_INDEXED_DIMENSIONS = 4000;
 /** The index is made long before searches need it, so that no enrolment waits for more than a small build. */
 const INDEX_FROM = 500;
-/** Faces fill their space evenly, which takes more links than pgvector's 16. */
-const OPTIONS = 'm = 24, ef_construction = 64';
 /** A build's memory for a photo, beside its numbers. */
-const LINK_BYTES = 1200;
+const LINK_BYTES = 1000;
 const MAX_BUILD_KB = 2 ** 21 - 1;
 
 /** A query uses the index only if it has these same expressions. */
@@ -34,7 +33,7 @@ export async function ensureIndex(sql: Transaction): Promise<void> {
   // Once the graph outgrows its memory, the rest is added row by row.
   const kilobytes = Math.min(MAX_BUILD_KB, 8192 + Math.ceil((photos * (LINK_BYTES + 2 * dimensions)) / 1024));
   const create = `create index inferloom_photos_nearest_${dimensions} on inferloom_photos
-    using hnsw (${vector} halfvec_ip_ops) with (${OPTIONS}) where ${rows}`;
+    using hnsw (${vector} halfvec_ip_ops) where ${rows}`;
   await sql.liftTimeouts();
   await sql.query(
     `select set_config(name, greatest(setting::integer, $1)::text, true) from pg_settings where name = 'maintenance_work_mem'`,
