@@ -66,6 +66,7 @@ const NEEDS = {
     "needs Konduit's clients: run packages/compat/konduit/test/oracle/fetch.sh",
   ],
   ffmpeg: [hasProgram('ffmpeg') && hasProgram('ffprobe'), 'needs ffmpeg'],
+  openssl: [hasProgram('openssl'), 'needs openssl'],
   go: [hasProgram('go'), 'needs Go'],
   nginx: [Boolean(NGINX), 'needs nginx'],
   postgres: [canRunPostgres, 'needs Postgres with pgvector, where any user can run it: see docs/testing.md'],

@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { failure } from '@inferloom/core/errors';
+import { isDatabaseUrl } from '@inferloom/faces/gallery/database-url';
 import { Gallery, type GalleryOptions } from '@inferloom/faces/gallery/gallery';
 import type { RemoteGallery } from '@inferloom/faces/gallery/remote';
 import { openFileStore } from './file-store';
@@ -18,8 +19,7 @@ export * from '@inferloom/faces/gallery/server-gallery';
  * gallery.identify(face); // { name: 'Ada', similarity: 0.71 }, or null for a stranger
  */
 export async function openGallery(file: string | URL, options: GalleryOptions = {}): Promise<Gallery> {
-  // Also a mistyped scheme, which as a path would make a folder that is named after the password.
-  if (/^(?!file:)[a-z][\w+.-]+:\/\//i.test(String(file))) {
+  if (isDatabaseUrl(file)) {
     const { openPostgresStore } = await import('./postgres/store');
     return Gallery.open((people, onChange) => openPostgresStore(file, people, onChange), options);
   }
