@@ -168,6 +168,9 @@ export const CASES = {
       expect(data).toMatchObject({ ...header, people: people.map(({ name }) => ({ name })) });
       expect(vectorsIn(data)).toEqual(vectorsIn({ people }));
     }
+    const some = await again.export(['Bob', 'Ada']);
+    expect([some.space, vectorsIn(some)]).toEqual(['sface', vectorsIn({ people: [people[2], people[0]] })]);
+    expect(await codeOf(() => again.export(['Eve']))).toBe('unknown-person');
     await again.remove('Ada\u200b');
     expect(await countsIn(again)).toEqual(['Ada 2', 'Bob 2']);
     expect(await codeOf(() => again.import(text.slice(0, -9)))).toBe('invalid-gallery');

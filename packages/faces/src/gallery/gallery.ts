@@ -6,7 +6,6 @@ import { type GalleryData, headerOf, jsonChunks, personToData, readImport } from
 import { IndexedPeople } from './indexed-people';
 import { Listeners } from './listeners';
 import { type Match, namedOnce } from './match';
-import { readName } from './names';
 import type { Operation } from './operation';
 import { readThresholdOptions } from './options';
 import * as queries from './queries';
@@ -141,8 +140,8 @@ export class Gallery {
 
   /** Everyone, or those named, as plain data. Through JSON and `import`, every similarity stays exactly the same. */
   export(names?: readonly string[]): GalleryData {
-    const people = Array.isArray(names) ? names.map((name) => this.#people.named(readName(name))) : this.#everyone();
-    return { ...headerOf(this.#people.header), people: people.map(personToData) };
+    if (Array.isArray(names)) return queries.exportOf(names).run(this.#people);
+    return { ...headerOf(this.#people.header), people: this.#everyone().map(personToData) };
   }
 
   /** The export as JSON text, a piece at a time. */

@@ -5,6 +5,7 @@ import { describeValue } from '@inferloom/core/values/kinds';
 import { idOf } from './contents';
 import { type EmbeddedFace, readFace } from './embedding';
 import { thresholdToName } from './flags';
+import { type GalleryData, headerOf, personToData } from './format';
 import type { Match } from './match';
 import { readName } from './names';
 import type { Operation } from './operation';
@@ -73,4 +74,12 @@ export function verify(given: string, face: EmbeddedFace): Operation<Match | nul
 export function photos(given: string): Operation<string[]> {
   const name = readName(given);
   return { names: [name], run: (people) => people.named(name).photos.map(idOf) };
+}
+
+export function exportOf(given: readonly string[]): Operation<GalleryData> {
+  const names = given.map(readName);
+  return {
+    names,
+    run: (people) => ({ ...headerOf(people.header), people: names.map((name) => personToData(people.named(name))) }),
+  };
 }

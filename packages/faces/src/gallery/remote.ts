@@ -52,7 +52,7 @@ export interface RemoteGallery {
   removePhoto(name: string, photo: PhotoOrId): Promise<boolean>;
   remove(name: string): Promise<boolean>;
   setCalibration(calibration: Calibration): Promise<void>;
-  export(): Promise<GalleryData>;
+  export(names?: readonly string[]): Promise<GalleryData>;
   exportJson(): AsyncIterable<string>;
   import(data: unknown): Promise<ImportReport>;
   close(): Promise<void>;

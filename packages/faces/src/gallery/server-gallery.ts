@@ -8,6 +8,7 @@ import { encodeSegment, encodeText } from '../url-text';
 import { readThumbnail } from './contents';
 import { readPhotoId, readPhotoIds } from './edits';
 import { mapFaces } from './embedding';
+import { type GalleryData, headerOf } from './format';
 import type { Match } from './match';
 import { readName } from './names';
 import { readCalibration } from './options';
@@ -107,7 +108,15 @@ export function serverGallery(options: ServerGalleryOptions): ServerGallery {
       }
     },
     setCalibration: async (calibration) => void (await change('PUT', 'calibration', readCalibration(calibration))),
-    async export() {
+    async export(names) {
+      if (Array.isArray(names)) {
+        const whole: GalleryData = { ...headerOf({}), people: [] };
+        for (const name of names) {
+          const { people, ...header } = await ask<GalleryData>('GET', `export?name=${encodeText(readName(name))}`);
+          Object.assign(whole, header).people.push(...people);
+        }
+        return whole;
+      }
       let text = '';
       for await (const chunk of exportJson()) text += chunk;
       return JSON.parse(text);

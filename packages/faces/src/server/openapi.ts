@@ -133,7 +133,9 @@ export function peoplePaths(): Record<string, Schema> {
     '/gallery/calibration': {
       put: admin('setCalibration', 'Stores a calibration.', calibration, [], jsonBody(calibration)),
     },
-    '/gallery/export': { get: admin('export', 'Streams the whole gallery.', gallery) },
+    '/gallery/export': {
+      get: admin('export', 'Streams the whole gallery.', gallery, [inQuery('name', TEXT, 'Only this person.')]),
+    },
     '/gallery/import': { post: admin('import', 'Adds the good entries of an export.', report, [], jsonBody(gallery)) },
   };
 }

@@ -37,6 +37,7 @@ export function readQuery({ req }: Context, ...known: string[]): Record<string, 
     pairs.map((pair) => `${pair}${pair.includes('=') ? '' : '='}`.split(/=(.*)/, 2).map(decode)),
   );
   checkKeys(query, known, 'parameter');
+  if (Object.keys(query).length < pairs.length) throw badRequest('A parameter is there twice.', 'Send it once.');
   return query;
 }
 

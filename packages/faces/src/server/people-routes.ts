@@ -78,7 +78,8 @@ const calibrate: Action = async (c, request, gallery) => {
 };
 
 const exportAll: Action = async (c, request, gallery) => {
-  readQuery(c);
+  const { name } = readQuery(c, 'name');
+  if (name !== undefined) return json(await askStore(request, () => gallery.export([name])));
   const body = await streamText(c, request, gallery.exportJson()).catch((thrown) => {
     throw asOutage(thrown, request);
   });

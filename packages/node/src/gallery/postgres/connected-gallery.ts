@@ -62,13 +62,15 @@ export async function connectPostgres(url: unknown, given: ThresholdOptions): Pr
     removePhoto: async (name, photo) => write(edits.removePhoto(name, photo)),
     remove: async (name) => write(edits.remove(name)),
     setCalibration: async (calibration) => write(edits.setCalibration(calibration)),
-    export: async () =>
-      ifOpen(database).read(async (sql) => {
+    async export(names) {
+      if (Array.isArray(names)) return ask(queries.exportOf(names));
+      return ifOpen(database).read(async (sql) => {
         const { header } = await readState(sql);
         const people = [];
         for await (const person of everyone(sql)) people.push(personToData(person));
         return { ...headerOf(header), people };
-      }),
+      });
+    },
     async *exportJson() {
       yield* ifOpen(database).stream(async function* (sql) {
         yield* jsonChunks((await readState(sql)).header, everyone(sql));
