@@ -1,13 +1,10 @@
 import { describeTensor, failure, type Image, type ModelInfo } from '@inferloom/core';
 import { type ImagePort, readImagePort, type TensorFormat } from '@inferloom/vision/pixels/to-tensor';
 import type { Point } from '@inferloom/vision/pixels/warp';
+import { STANDARD_SIDE, standardFraming, toPoints } from './framing';
 import { isSFace } from './sface';
 
-/** Where the eyes, the nose tip and the corners of the mouth go in a crop of some size. */
-export interface Framing {
-  size: [width: number, height: number];
-  template: Point[];
-}
+export { type Framing, standardFraming, toPoints } from './framing';
 
 /** A crop remembers its template, so an embedder that wants another can tell. */
 export interface AlignedFace extends Image {
@@ -16,22 +13,10 @@ export interface AlignedFace extends Image {
 
 export type Colouring = Pick<TensorFormat, 'colour' | 'mean' | 'scale'>;
 
-export const toPoints = (pairs: readonly (readonly number[])[]): Point[] => pairs.map(([x = 0, y = 0]) => ({ x, y }));
-
-const STANDARD_SIDE = 112;
-/** ArcFace's template, which SFace and most other embedders share. */
-const STANDARD_TEMPLATE = toPoints([
-  [38.2946, 51.6963],
-  [73.5318, 51.5014],
-  [56.0252, 71.7366],
-  [41.5493, 92.3655],
-  [70.7299, 92.2041],
-]);
-
 /** The defaults for an embedder with a square input of this side, and 128 numbers out. */
 const KNOWN: { side: number; template: Point[]; colouring: Colouring }[] = [
   // SFace, whose graph does its own normalising.
-  { side: STANDARD_SIDE, template: STANDARD_TEMPLATE, colouring: { colour: 'rgb', mean: 0, scale: 1 } },
+  { side: STANDARD_SIDE, template: standardFraming().template, colouring: { colour: 'rgb', mean: 0, scale: 1 } },
   // dlib's ResNet, which is face-api.js's recogniser.
   {
     side: 150,
@@ -45,16 +30,6 @@ const KNOWN: { side: number; template: Point[]; colouring: Colouring }[] = [
     colouring: { colour: 'rgb', mean: [122.782, 117.001, 104.298], scale: 255 },
   },
 ];
-
-/** The standard template, scaled to a crop's height and centred across it. */
-export function standardFraming(size: Framing['size'] = [STANDARD_SIDE, STANDARD_SIDE]): Framing {
-  const [width, height] = size;
-  const scale = height / STANDARD_SIDE;
-  return {
-    size,
-    template: STANDARD_TEMPLATE.map(({ x, y }) => ({ x: x * scale + (width - height) / 2, y: y * scale })),
-  };
-}
 
 export interface Embedder extends ImagePort {
   input: string;

@@ -1,6 +1,6 @@
+import { fitSimilarity, type Point } from '@inferloom/vision/pixels/affine';
 import type { Box } from '@inferloom/vision/pixels/image';
-import { fitSimilarity, type Point } from '@inferloom/vision/pixels/warp';
-import { standardFraming } from './embedders';
+import { standardFraming } from './framing';
 
 /** The shorter side of a face's box, in pixels. */
 export function faceSize({ width, height }: Box): number {

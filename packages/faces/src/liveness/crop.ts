@@ -1,8 +1,8 @@
 import type { Image } from '@inferloom/core';
 import type { Ref } from '@inferloom/core/builder';
-import { applyAffine, fitSimilarity } from '@inferloom/vision/pixels/warp';
-import { standardFraming } from '../embedders';
+import { applyAffine, fitSimilarity } from '@inferloom/vision/pixels/affine';
 import type { FoundFace } from '../face';
+import { standardFraming } from '../framing';
 import type { MeshPoint } from '../mesh/types';
 import { pairUp } from '../pair-up';
 import type { FaceFlow } from '../preset-options';
