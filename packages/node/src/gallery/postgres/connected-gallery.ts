@@ -17,6 +17,8 @@ import { everyone, listPeople } from './pages';
 
 /** An import of more people than this may work for long between two statements. */
 const LARGE_IMPORT = 10_000;
+/** Every other writer waits while an enrolment checks its face, so that search does not grow with the gallery. */
+const CHECK_EFFORT = 200;
 
 /** A gallery that holds nothing in memory. Each call loads whom it needs, and runs the rules that all galleries share. */
 export async function connectPostgres(url: unknown, given: ThresholdOptions): Promise<RemoteGallery> {
@@ -25,7 +27,7 @@ export async function connectPostgres(url: unknown, given: ThresholdOptions): Pr
   const queue = new StoreQueue((draft, operations) =>
     database.write(async (sql) => {
       if (operations.some(({ names }) => names.length > LARGE_IMPORT)) await sql.liftTimeouts();
-      const { state, people } = await loadFor(sql, operations, options);
+      const { state, people } = await loadFor(sql, operations, options, CHECK_EFFORT);
       const change = draft(people);
       if (change) await writeChange(sql, state, people.people, change);
     }),

@@ -29,6 +29,7 @@ export async function loadFor(
   sql: Sql,
   operations: readonly Operation<unknown>[],
   options: ThresholdOptions,
+  maxEffort?: number,
 ): Promise<{ state: State; people: People }> {
   const state = await readState(sql);
   const { header, photos } = state;
@@ -40,7 +41,7 @@ export async function loadFor(
     // The operation itself refuses these.
     if (space !== header.space || each.length !== header.dimensions) continue;
     const certain = count === 1 ? certainIn(space, photos, people.thresholds) : undefined;
-    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, certain }))
+    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, certain, maxEffort }))
       people.set(name, { name, photos: [...(people.people.get(name)?.photos ?? []), ...found] });
   }
   const names = operations.flatMap((operation) => operation.names);

@@ -15,7 +15,7 @@ export const SEARCH_SETTINGS = `set local hnsw.iterative_scan = relaxed_order; s
   set local hnsw.max_scan_tuples = 1000000; set local hnsw.scan_mem_multiplier = 16`;
 
 /** How many rows to take from the index before giving up on a match. `npm run bench -- people` shows what it finds. */
-const effortFor = (photos: number): number => Math.ceil(photos ** 0.7 / 20);
+const effortFor = (photos: number): number => Math.min(20_000, Math.ceil(photos ** 0.7 / 5.5));
 
 const DISTANCE = '(l2_normalize(embedding) <#> $1::vector)';
 
@@ -46,19 +46,22 @@ export interface NearestOptions {
   photos: number;
   /** A similarity that strangers hardly reach, so that a photo which has it ends the search. */
   certain?: number;
+  /** Takes no more rows than this from the index, even if a match is then missed more often. */
+  maxEffort?: number;
 }
 
 /** At least `count` people, if there are so many, each with just their nearest photo. */
 export async function nearestPeople(sql: Sql, embedding: Float32Array, options: NearestOptions): Promise<Person[]> {
-  const { count, photos, certain = null } = options;
+  const { count, photos, certain = null, maxEffort = Infinity } = options;
   const values = [toUnit(embedding), count + SPARE];
   const find = async (text: string, ...more: unknown[]): Promise<Person[]> => {
     const rows = await sql.query<{ name: string; embedding: Float32Array }>(text, [...values, ...more]);
     return rows.map(({ name, embedding }) => ({ name: fromColumn(name), photos: [{ embedding }] }));
   };
   if (photos > EXACT_UP_TO && embedding.length <= MAX_INDEXED_DIMENSIONS) {
+    const first = Math.min(effortFor(photos), maxEffort) + 4 * count;
     // The nearest photos may be of fewer people than are asked for.
-    for (let effort = effortFor(photos) + 4 * count; effort < Math.min(photos / 2, 50_000); effort *= 8) {
+    for (let effort = first; effort < Math.min(photos / 2, 50_000); effort *= 8) {
       const found = await find(approximate(embedding.length), effort, certain);
       if (found.length >= count) return found;
     }
