@@ -117,6 +117,7 @@ export default defineConfig([
     },
   },
   { ...forWeb, entry: { 'helper-thread': 'packages/web/src/worker/helper-thread.ts' } },
+  { ...forWeb, entry: { 'cluster-worker': 'packages/web/src/clusters/worker.ts' } },
   {
     ...forWeb,
     entry: {
@@ -147,6 +148,7 @@ export default defineConfig([
       worker: 'packages/node/src/worker/index.ts',
       'helper-thread': 'packages/node/src/worker/helper-thread.ts',
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
+      'cluster-worker': 'packages/node/src/clusters/worker.ts',
       'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
       video: 'packages/node/src/video.ts',

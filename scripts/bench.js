@@ -1,4 +1,4 @@
-// npm run bench -- [report|photo|start|stream|memory|load|download|match|networks|tflite|tasks|models|pmml|server|python|tables|bulk|dispatches|pack-gpu] [FLAGS…]
+// npm run bench -- [report|photo|start|stream|memory|load|download|match|cluster|networks|tflite|tasks|models|pmml|server|python|tables|bulk|dispatches|pack-gpu] [FLAGS…]
 import { spawnSync } from 'node:child_process';
 import { root, setUp } from './set-up.js';
 
@@ -11,6 +11,7 @@ const BENCHMARKS = [
   'load',
   'download',
   'match',
+  'cluster',
   'networks',
   'tflite',
   'tasks',

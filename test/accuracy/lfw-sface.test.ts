@@ -83,6 +83,6 @@ test('P25: in integers on the compiler, probes get the names that they get in fl
   }
 });
 
-test('clustering reaches a pairwise F-score of 0.95', LONG, async (context) => {
-  expect(report('clustering', pairwiseScore(cluster(await lfw(context)))).f).toBeGreaterThan(0.95);
+test('clustering reaches a pairwise F-score of 0.98', LONG, async (context) => {
+  expect(report('clustering', pairwiseScore(cluster(await lfw(context)))).f).toBeGreaterThanOrEqual(0.98);
 });

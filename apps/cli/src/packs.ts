@@ -11,7 +11,10 @@ import { traceCli } from './trace';
 export const PACKS: PackCli[] = [
   ovmsCli,
   konduitCli,
-  facesCli(async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options)),
+  facesCli(
+    async (file, options) => (await import('@inferloom/node/gallery/index')).openGallery(file, options),
+    async (path, produce) => (await import('@inferloom/node/gallery/rewrite-file')).rewriteFile(path, produce),
+  ),
   visionCli,
   traceCli,
   textCli,

@@ -1,7 +1,8 @@
 import { execFile } from 'node:child_process';
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { faces } from 'inferloom/faces';
+import { openClusters } from 'inferloom/gallery';
 import sharp from 'sharp';
 import { beforeAll, expect, test } from 'vitest';
 import { BLAZEFACE, CLI, DATA, DLIB, needs, YUNET } from '../../../test/support/paths';
@@ -72,6 +73,36 @@ test('cluster puts the same face in one group, and goes on after a bad file', as
   const [group, portrait, text] = lines;
   expect([status, text.error.code, portrait.faces[0].cluster]).toEqual([1, 'invalid-image', 1]);
   expect(group.faces.map(({ cluster }) => cluster).sort()).toEqual(group.faces.map((_, i) => i + 1));
+});
+
+test('cluster --state embeds only new and changed photos, and forgets deleted ones', async () => {
+  const [group, portrait] = ['group.png', 'portrait.jpg'].map((name) => readFileSync(join(folder, 'photos', name)));
+  const run = async (...flags) => {
+    const { lines, stderr } = await inferloom('cluster', 'album', '--state', 'state/faces.json', '--json', ...flags);
+    expect(stderr).toBe('');
+    return Object.fromEntries(lines.map(({ input, faces }) => [input, faces.map(({ cluster }) => cluster)]));
+  };
+  for (const name of ['a', 'b', 'c']) write(`album/${name}.jpg`, portrait);
+  const first = await run(...MODELS);
+  expect(first).toEqual({ 'album/a.jpg': [1], 'album/b.jpg': [1], 'album/c.jpg': [1] });
+  expect(statSync(join(folder, 'state/faces.json')).mode & 0o077).toBe(0);
+  // With nothing to embed, no model is loaded.
+  expect(await run(...modelsWith('absent.onnx'))).toEqual(first);
+
+  rmSync(join(folder, 'album/a.jpg'));
+  write('album/c.jpg', group);
+  const second = await run(...MODELS);
+  expect([second['album/b.jpg'], second['album/c.jpg'].sort()]).toEqual([
+    [1],
+    second['album/c.jpg'].map((_, i) => i + 1),
+  ]);
+  const clusters = await openClusters({ saved: JSON.parse(readFileSync(join(folder, 'state/faces.json'), 'utf8')) });
+  expect((await clusters.list())[0].faces).toEqual(['../album/b.jpg#0', expect.stringContaining('../album/c.jpg#')]);
+  await clusters.close();
+
+  const { status, stderr } = await inferloom('cluster', 'album', '--state', 'photos/text.jpg');
+  expect([status > 0, readFileSync(join(folder, 'photos/text.jpg'), 'utf8')]).toEqual([true, 'not a picture']);
+  expect(stderr).toContain('invalid-gallery');
 });
 
 test('F5, F6, F7: a face that is there twice is named once, clustered apart, and enrolled as one person', async () => {

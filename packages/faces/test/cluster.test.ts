@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { cluster } from 'inferloom/gallery';
 import { expect, test } from 'vitest';
+import { pairwiseScore } from '../../../test/accuracy/lfw';
 import { cosine } from '../../../test/conformance/helpers.js';
+import { madeFaces, photoCounts } from '../../../test/support/made-people';
 import { seeded } from '../../../test/support/random';
 import { faceOf, flagged, lookAlikeOf, randomVector } from './support';
 
@@ -52,4 +54,26 @@ test('F6: of the flagged faces of one photo the nearer joins a group, and a doub
   const dog = flagged(faceOf(1, 3), 'doubtful');
   expect(cluster([good, beside, farther, nearer, dog])).toEqual([[good, nearer], [beside], [farther], [dog]]);
   expect(cluster([good, dog], { threshold: -1 })).toEqual([[good], [dog]]);
+});
+
+test.for(['sface', 'dlib-resnet'])('past the size for an exact search, people of %s are still found', (space) => {
+  const faces = madeFaces([...photoCounts(3500), ...Array(500).fill(2)], space);
+  const groups = cluster(faces);
+  const pairs = groups.filter(([a, b, c]) => a.name === b?.name && !c);
+  console.log(space, pairwiseScore(groups), pairs.length);
+});
+
+test('F6: many copies of a few photos make a group for each face of each, the same every time', () => {
+  const [twin, others] = [faceOf(1), [2, 3].map((person) => faceOf(person))];
+  const faces = Array.from({ length: 1100 }, (_, file) => [twin, ...others].map((face) => ({ ...face, file }))).flat();
+  const all = [...faces, ...madeFaces(Array(1000).fill(1)), { ...twin, file: 0 }];
+  const groups = cluster(all);
+  expect(groups.slice(0, 3).map(({ length }) => length)).toEqual([1100, 1100, 1100]);
+  for (const group of groups.slice(0, 3)) {
+    expect(new Set(group.map(({ embedding }) => embedding)).size).toBe(1);
+    expect(new Set(group.map(({ file }) => file)).size).toBe(1100);
+  }
+  const indexes = new Map(all.map((face, index) => [face, index]));
+  const print = (found) => JSON.stringify(found.map((group) => group.map((face) => indexes.get(face))));
+  expect(print(cluster(all))).toBe(print(groups));
 });

@@ -22,6 +22,28 @@ function closeAllGates(): void {
  */
 export const entryUrl = (file: string): URL => new URL(import.meta.url.replace(/[^/]*$/, file));
 
+/** Starts one of the build's entries as a thread, and reports its death. */
+export function linkThread(
+  file: string,
+  onDeath: Parameters<StartWorker>[0],
+  workerData?: unknown,
+): WorkerLink & { worker: Worker } {
+  // Flags meant for the main script, such as --input-type, can stop a thread from starting.
+  const worker: Worker = Reflect.construct(Worker, [entryUrl(file), { workerData, execArgv: [] }]);
+  worker.on('error', (error) => onDeath(`The worker crashed: ${reasonOf(error)}`, error));
+  worker.on('messageerror', (error: Error) => onDeath(UNREADABLE, error));
+  worker.once('exit', (code) => onDeath(`The worker stopped, with exit code ${code}.`));
+  return {
+    worker,
+    endpoint: nodeEndpoint(worker),
+    setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+    async terminate() {
+      worker.ref();
+      await worker.terminate();
+    },
+  };
+}
+
 /** `isServing` is for a server's worker. With `isPiped`, the thread answers whoever started this process, and not its own parent. */
 export function startThread(
   onDeath: Parameters<StartWorker>[0],
@@ -30,24 +52,17 @@ export function startThread(
   // Native code reads the process's own environment, which a worker thread cannot change.
   process.env.ORT_DISABLE_TELEMETRY ??= '1';
   const gate = createGate();
-  // Flags meant for the main script, such as --input-type, can stop a thread from starting.
-  const worker = Reflect.construct(Worker, [
-    entryUrl('thread-entry.js'),
-    { workerData: { gate, isServing, isPiped }, execArgv: [] },
-  ]);
+  const { worker, ...link } = linkThread('thread-entry.js', onDeath, { gate, isServing, isPiped });
   if (gates.size === 0) process.on('exit', closeAllGates);
   gates.add(gate);
 
-  worker.on('error', (error) => onDeath(`The worker crashed: ${reasonOf(error)}`, error));
-  worker.on('messageerror', (error: Error) => onDeath(UNREADABLE, error));
-  worker.once('exit', (code) => {
+  // It runs before `onDeath`, which may call `terminate`.
+  worker.prependOnceListener('exit', () => {
     gates.delete(gate);
     if (gates.size === 0) process.off('exit', closeAllGates);
-    onDeath(`The worker stopped, with exit code ${code}.`);
   });
   return {
-    endpoint: nodeEndpoint(worker),
-    setBusy: (busy) => (busy ? worker.ref() : worker.unref()),
+    ...link,
     async terminate() {
       worker.ref();
       worker.postMessage(ENDING);

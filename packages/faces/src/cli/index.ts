@@ -1,6 +1,7 @@
 import type { PackCli, Shell } from '@inferloom/command';
 import { between, withBatchFlags } from '@inferloom/command/flags';
 import type { Command } from 'commander';
+import type { RewriteFile } from './cluster';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
 import { summarise } from './summarise';
@@ -18,7 +19,7 @@ const addMatchFlags = (command: Command): Command =>
     .option('--threshold <COSINE>', 'a fixed threshold, in place of that rate', between(-1, 1))
     .option(...CALIBRATION_FLAG);
 
-function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): void {
+function addCommands(program: Command, shell: Shell, openGallery: OpenGallery, rewriteFile: RewriteFile): void {
   const context = { shell, openGallery };
   const command = (name: string, description: string): Command =>
     withBatchFlags(program.command(name).description(description)).option(
@@ -38,9 +39,10 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
   command('cluster', 'Sort the faces in unlabelled photos by person.')
     .argument('<inputs...>', 'pictures or folders')
     .option('--json', 'print one JSON line a photo')
+    .option('--state <FILE>', 'keep the clusters there, so that the next run embeds only new photos')
     .option('--threshold <COSINE>', 'the mean cosine at which two groups are one person', between(-1, 1))
     .option(...CALIBRATION_FLAG)
-    .action(async (inputs, flags) => (await import('./cluster')).cluster(inputs, flags, shell));
+    .action(async (inputs, flags) => (await import('./cluster')).cluster(inputs, flags, shell, rewriteFile));
 
   command('calibrate', "Measure an embedder's thresholds on labelled photos.")
     .argument('<folder>', LABELLED_HELP)
@@ -52,12 +54,12 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>
   (gallery ?? threshold ?? falseMatchRate ?? calibration) !== undefined;
 
-/** `openGallery` is the platform's, which knows where galleries are stored. */
-export const facesCli = (openGallery: OpenGallery): PackCli<MatchFlags> => ({
+/** Both functions are the platform's, which knows how face data is stored. */
+export const facesCli = (openGallery: OpenGallery, rewriteFile: RewriteFile): PackCli<MatchFlags> => ({
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
-  commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
+  commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery, rewriteFile) },
   flags: { run: { before: 'json', add: addMatchFlags }, serve: { before: 'config', add: addMatchFlags } },
   runHooks: async ({ flags }) =>
     hasMatchFlags(flags) ? (await import('./match')).matchOutputs(flags, openGallery) : undefined,

@@ -1,75 +1,73 @@
+import type { NeighbourIndex } from '@inferloom/search/neighbour-index';
 import { dot } from '@inferloom/search/similarity';
-import { VectorTable } from '@inferloom/search/vector-table';
+import { type Cluster, clusterOf, type Group, joinGroups, latest } from './groups';
+import { mayLink, Neighbours } from './neighbours';
 
-export interface Group {
-  members: number[];
-  /** Not rescaled, so the dot product of two groups' means is the mean cosine between their members. */
-  mean: Float32Array;
-  /** The photos that its members are in, where those are known. */
-  photos: Set<unknown>;
+export interface Linkage {
+  index: NeighbourIndex<Group>;
+  threshold: number;
+  /** Makes one cluster of two. */
+  join(a: Cluster, b: Cluster): void;
 }
 
-/** Nobody is in one photo twice, so such groups are two people. */
-export function sharePhoto(a: Group, b: Group): boolean {
-  const [fewer, more] = a.photos.size < b.photos.size ? [a.photos, b.photos] : [b.photos, a.photos];
-  for (const photo of fewer) if (more.has(photo)) return true;
-  return false;
+/** Adds the groups to the index, and finds their neighbours. It changes no group, and an abort leaves them out again. */
+export function* findNeighbours(groups: Group[], linkage: Linkage, signal?: AbortSignal): Generator<void, Neighbours> {
+  const { index, threshold } = linkage;
+  const leaveOut = (): void => {
+    for (const group of groups) index.delete(group);
+  };
+  leaveOut();
+  yield* index.prepare(groups.map(({ mean }) => mean));
+  const neighbours = new Neighbours(index, threshold);
+  for (const _ of neighbours.add(groups)) {
+    if (signal?.aborted) break;
+    yield;
+  }
+  if (signal?.aborted) leaveOut();
+  signal?.throwIfAborted();
+  return neighbours;
 }
 
 /**
- * Merges groups, the most alike first, while the mean cosine between two reaches the threshold and they share no photo.
- * Following chains of nearest neighbours gives that result in n² time with no n² matrix.
+ * Merges the new groups with each other and with those of the index, the most alike first, while the mean cosine
+ * between two reaches the threshold. What a round has merged looks for neighbours again, and so finds most of those
+ * that an approximate search missed. Gives the groups that are new or have grown.
  */
-export function linkAverage(singles: Group[], threshold: number): Group[] {
-  const open = new Set(singles);
-  const table = new VectorTable<Group>(singles[0]?.mean.length ?? 1);
-  for (const group of open) table.set(group, group.mean);
-  const done: Group[] = [];
-  const take = (group: Group): Group => {
-    open.delete(group);
-    table.delete(group);
-    return group;
-  };
-
-  // A set's iterator passes over what is deleted, and reaches what is added.
-  for (const start of open) {
-    const chain = [start];
-    for (let top = chain.at(-1); top; top = chain.at(-1)) {
-      let nearest = table.nearest(top.mean, top);
-      if (nearest && sharePhoto(top, nearest) && dot(top.mean, nearest.mean) >= threshold)
-        nearest = nearestInOtherPhotos(top, open);
-      const previous = chain.at(-2);
-      const score = nearest ? dot(top.mean, nearest.mean) : Number.NEGATIVE_INFINITY;
-      // Ties and rounding go to the previous group, or the chain could circle.
-      if (previous && (dot(top.mean, previous.mean) >= score || chain.includes(nearest as Group))) {
-        chain.length -= 2;
-        const merged = merge(take(top), take(previous));
-        open.add(merged);
-        table.set(merged, merged.mean);
-      } else if (nearest && score >= threshold) {
-        chain.push(nearest);
-      } else {
-        // A merger is never nearer than the nearer of its parts, so nothing will reach this group later.
-        done.push(take(chain.pop() as Group));
-      }
-    }
+export function* linkAverage(added: Group[], found: Neighbours, linkage: Linkage): Generator<void, Set<Group>> {
+  let [open, neighbours] = [added, found];
+  const touched = new Set(added);
+  while (open.length > 0) {
+    const merged = new Set<Group>();
+    for (const start of open) yield* followChain(start, neighbours, linkage, merged);
+    for (const group of merged) touched.add(group);
+    const left = new Set([...open, ...merged].map(latest));
+    // Where most were a few people's faces, those crowded the search, so it is repeated for all.
+    open = [...(left.size <= open.length / 4 ? left : merged)];
+    neighbours = yield* findNeighbours(open, linkage);
   }
-  return done;
+  return new Set([...touched].map(latest));
 }
 
-/** Slower than the table, and seldom needed: two faces of one photo are rarely alike. */
-function nearestInOtherPhotos(group: Group, all: Iterable<Group>): Group | undefined {
-  let nearest: Group | undefined;
-  let best = Number.NEGATIVE_INFINITY;
-  for (const other of all) {
-    const score = other === group || sharePhoto(group, other) ? best : dot(group.mean, other.mean);
-    if (score > best) [nearest, best] = [other, score];
+/**
+ * Follows nearest neighbours to two groups that are each other's nearest, and merges them, until `start` has none. A
+ * merger is never nearer than the nearer of its parts, so the result is that of always merging the closest pair.
+ */
+function* followChain(start: Group, neighbours: Neighbours, linkage: Linkage, merged: Set<Group>): Generator<void> {
+  const chain = [start];
+  while (chain.length > 0) {
+    const top = latest(chain.pop() as Group);
+    const previous = latest(chain.at(-1) ?? top);
+    const nearest = neighbours.nearest(top);
+    // Ties go to the previous group, or the chain could circle.
+    if (mayLink(top, previous) && dot(top.mean, previous.mean) >= (nearest?.score ?? linkage.threshold)) {
+      linkage.join(clusterOf(previous), clusterOf(top));
+      const group = joinGroups(previous, top);
+      const gone = group === top ? previous : top;
+      neighbours.noteMerge(group, gone);
+      merged.add(group).delete(gone);
+      // The start stays, and then stands for the group that it has become part of.
+      if (chain.length > 1) chain.pop();
+      yield;
+    } else if (nearest) chain.push(top, nearest.key);
   }
-  return nearest;
-}
-
-function merge(a: Group, b: Group): Group {
-  const share = b.members.length / (a.members.length + b.members.length);
-  const mean = a.mean.map((value, i) => value + share * ((b.mean[i] as number) - value));
-  return { members: a.members.concat(b.members), mean, photos: new Set([...a.photos, ...b.photos]) };
 }

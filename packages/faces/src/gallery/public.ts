@@ -1,5 +1,6 @@
 // What `inferloom/gallery` exports on every platform, beside `openGallery`.
 export { InferloomError } from '@inferloom/core/errors';
+export type * from '../cluster/api';
 export { type ClusterFace, type ClusterOptions, cluster } from '../cluster/cluster';
 export { type CalibrationReport, calibrate, type LabelledFace } from './calibrate';
 export type { EmbeddedFace } from './embedding';

@@ -6,6 +6,7 @@ import { openFileStore } from './file-store';
 
 export * from '@inferloom/faces/gallery/public';
 export * from '@inferloom/faces/gallery/server-gallery';
+export { openClusters } from '../clusters/open';
 
 /**
  * Opens the gallery in this file. One that does not exist is empty, and is made by the first change.

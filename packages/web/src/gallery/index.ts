@@ -4,6 +4,7 @@ import { openDatabaseStore } from './database-store';
 
 export * from '@inferloom/faces/gallery/public';
 export * from '@inferloom/faces/gallery/server-gallery';
+export { openClusters } from '../clusters/open';
 
 /**
  * Opens the gallery of this name in the origin's IndexedDB. A new one is empty.

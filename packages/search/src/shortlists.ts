@@ -1,0 +1,36 @@
+/** How many candidates a query keeps. */
+const LENGTH = 8;
+/** An entry is a distance above a slot of this many bits. */
+export const SLOT_BITS = 23;
+const EMPTY = 0xffff_ffff;
+
+/** For each of many queries, the slots at the least distances so far. */
+export class Shortlists {
+  /** The distance that a slot must be under to enter each list. */
+  readonly bounds: Uint16Array;
+  readonly #entries: Uint32Array;
+
+  constructor(queries: number, bound: number) {
+    this.bounds = new Uint16Array(queries).fill(bound);
+    this.#entries = new Uint32Array(queries * LENGTH).fill(EMPTY);
+  }
+
+  /** The distance must be under the query's bound. A slot may be offered again. */
+  offer(query: number, slot: number, distance: number): void {
+    const [entries, entry, last] = [this.#entries, distance * 2 ** SLOT_BITS + slot, (query + 1) * LENGTH - 1];
+    let place = query * LENGTH;
+    while ((entries[place] as number) < entry) place++;
+    if (entries[place] === entry) return;
+    for (let at = last; at > place; at--) entries[at] = entries[at - 1] as number;
+    entries[place] = entry;
+    if (entries[last] !== EMPTY) this.bounds[query] = (entries[last] as number) >>> SLOT_BITS;
+  }
+
+  /** The nearest first. */
+  slotsOf(query: number): number[] {
+    const slots: number[] = [];
+    for (let at = query * LENGTH; slots.length < LENGTH && this.#entries[at] !== EMPTY; at++)
+      slots.push((this.#entries[at] as number) & ((1 << SLOT_BITS) - 1));
+    return slots;
+  }
+}
