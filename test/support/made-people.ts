@@ -6,8 +6,8 @@ import { seeded } from './random';
  * of `own` is the person's, and the remainder the photo's. The variance of the axes falls by e^−`decay` from first to last.
  */
 export const SPREADS = {
-  sface: { shared: 0.075, own: [0.36, 0.92], decay: 1.8 },
-  'dlib-resnet': { shared: 0.83, own: [0.55, 0.88], decay: 6 },
+  sface: { shared: 0.088, own: [0.27, 0.99], decay: 1.6 },
+  'dlib-resnet': { shared: 0.837, own: [0.38, 0.99], decay: 12 },
 };
 
 /** How many photos each person has: most have one or two and a few have hundreds, as in the whole of LFW. */
