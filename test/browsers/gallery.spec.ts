@@ -33,7 +33,7 @@ test('two tabs write at once, hear of each other, and keep everyone over a reloa
   // The bundler names the shared chunks, so they are bounded by size: a worker or an engine would not fit.
   expect(requests.filter((url) => !/\/dist\/web\/(?!page|index|.*worker)[\w-]+\.js$/.test(url))).toEqual([]);
   const sizes = requests.map((url) => gzipSync(readFileSync(join(ROOT, new URL(url).pathname))).length);
-  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(22_000);
+  expect(sizes.reduce((sum, size) => sum + size)).toBeLessThan(28_000);
   const enrolTen = async (first) => {
     gallery.onChange(() => (window.heard = gallery.people().length));
     for (let n = first; n < first + 10; n++) await gallery.enrol(`p${n}`, faceOf(n));

@@ -3,7 +3,7 @@ import { cluster } from 'inferloom/gallery';
 import { expect, test } from 'vitest';
 import { pairwiseScore } from '../../../test/accuracy/lfw';
 import { cosine } from '../../../test/conformance/helpers.js';
-import { madeFaces, photoCounts } from '../../../test/support/made-people';
+import { madeFaces } from '../../../test/support/made-people';
 import { seeded } from '../../../test/support/random';
 import { faceOf, flagged, lookAlikeOf, randomVector } from './support';
 
@@ -56,11 +56,20 @@ test('F6: of the flagged faces of one photo the nearer joins a group, and a doub
   expect(cluster([good, dog], { threshold: -1 })).toEqual([[good], [dog]]);
 });
 
-test.for(['sface', 'dlib-resnet'])('past the size for an exact search, people of %s are still found', (space) => {
-  const faces = madeFaces([...photoCounts(3500), ...Array(500).fill(2)], space);
-  const groups = cluster(faces);
-  const pairs = groups.filter(([a, b, c]) => a.name === b?.name && !c);
-  console.log(space, pairwiseScore(groups), pairs.length);
+test.for([
+  ['sface', 0.48],
+  ['dlib-resnet', 0.96],
+])('past the size for an exact search, few pairs of %s that reach the threshold are missed', ([space, threshold]) => {
+  // The hardest shape: one missed neighbour is one person lost.
+  const faces = madeFaces(Array(2200).fill(2), space);
+  const groups = cluster(faces, { threshold });
+  const groupOf = new Map(groups.flatMap((group) => group.map((face) => [face, group])));
+  const byName = faces.toSorted((a, b) => a.name - b.name);
+  const pairs = Array.from({ length: 2200 }, (_, name) => byName.slice(2 * name, 2 * name + 2));
+  const near = pairs.filter(([a, b]) => cosine(a.embedding, b.embedding) >= threshold);
+  expect(near.length).toBeGreaterThan(300);
+  expect(near.filter(([a, b]) => groupOf.get(a) === groupOf.get(b)).length / near.length).toBeGreaterThan(0.97);
+  expect(pairwiseScore(groups).precision).toBeGreaterThan(0.97);
 });
 
 test('F6: many copies of a few photos make a group for each face of each, the same every time', () => {

@@ -32,7 +32,7 @@ export class NeighbourIndex<Key> {
     const total = this.size + expected.length;
     const fits =
       this.#table instanceof LshTable
-        ? this.#table.room >= expected.length && total > this.#preparedFor / 4
+        ? this.#table.room >= expected.length && total > this.#preparedFor / 8
         : this.#table && total <= MAX_EXACT;
     // With no vectors, nothing says that the next have the same length as the last.
     if (fits && this.size > 0) return;
@@ -56,14 +56,18 @@ export class NeighbourIndex<Key> {
 
   /**
    * Sets the vectors that `prepare` was told of. If it is approximate, it then reports each one's nearest among those
-   * set before it, where their dot product reaches the floor.
+   * set before it. Nearly all of them reach the floor.
    */
-  *setAll(keys: Key[], vectors: Float32Array[], floor: number, onPair: (a: Key, b: Key) => void): Generator<void> {
-    for (const [i, key] of keys.entries()) yield this.set(key, vectors[i] as Float32Array);
+  *setAll(keys: Key[], vectors: Float32Array[], floor: number, onNear: (key: Key, near: Key[]) => void): Generator<void> {
+    for (let i = 0; i < keys.length; i++) yield this.set(keys[i] as Key, vectors[i] as Float32Array);
     if (!(this.#table instanceof LshTable)) return;
     const candidatesOf = yield* this.#table.candidatesOfLast(keys.length, floor);
-    for (const [i, key] of keys.entries()) {
-      for (const near of this.#score(vectors[i] as Float32Array, candidatesOf(i), floor)) onPair(key, near.key);
+    for (let i = 0; i < keys.length; i++) {
+      const [vector, likeliest] = [vectors[i] as Float32Array, candidatesOf(i)];
+      // Reading a vector is a cache miss, so the least likely answers for all, where it can.
+      const areAllNear = likeliest.length > PATIENCE && this.#score(vector, likeliest.slice(-1), floor).length > 0;
+      const near = areAllNear ? likeliest : this.#score(vector, likeliest, floor).map(({ key }) => key);
+      if (near.length > 0) onNear(keys[i] as Key, near);
       yield;
     }
   }

@@ -42,7 +42,7 @@ export function* linkAverage(added: Group[], found: Neighbours, linkage: Linkage
     for (const group of merged) touched.add(group);
     const left = new Set([...open, ...merged].map(latest));
     // Where most were a few people's faces, those crowded the search, so it is repeated for all.
-    open = [...(left.size <= open.length / 4 ? left : merged)];
+    open = [...(left.size <= open.length / 8 ? left : merged)];
     neighbours = yield* findNeighbours(open, linkage);
   }
   return new Set([...touched].map(latest));

@@ -26,9 +26,10 @@ export class Neighbours {
   /** Adds groups to the index. */
   *add(groups: Group[]): Generator<void> {
     const means = groups.map(({ mean }) => mean);
-    yield* this.#index.setAll(groups, means, this.#threshold, (a, b) => {
-      this.#listOf(a).push(b);
-      this.#listOf(b).push(a);
+    yield* this.#index.setAll(groups, means, this.#threshold, (group, near) => {
+      // Only later groups name this one, so its list is still empty.
+      this.#lists.set(group, near);
+      for (const other of near) this.#listOf(other).push(group);
     });
   }
 
@@ -36,10 +37,14 @@ export class Neighbours {
   nearest(group: Group): Scored<Group> | undefined {
     const accept = (other: Group): boolean => mayLink(group, other);
     if (this.#index.isExact) return this.#index.best(group.mean, 1, this.#threshold, accept)[0];
-    const near = [...new Set(this.#lists.get(group)?.map(latest))]
-      .map((key) => ({ key, score: dot(group.mean, key.mean) }))
-      .filter(({ key, score }) => score >= this.#threshold && accept(key))
-      .sort((a, b) => b.score - a.score);
+    const listed = this.#lists.get(group);
+    if (!listed) return undefined;
+    const near: Scored<Group>[] = [];
+    for (const key of new Set(listed.map(latest))) {
+      const score = dot(group.mean, key.mean);
+      if (score >= this.#threshold && accept(key)) near.push({ key, score });
+    }
+    near.sort((a, b) => b.score - a.score);
     const kept = near.slice(0, MAX_NEIGHBOURS).map(({ key }) => key);
     this.#lists.set(group, kept);
     return near[0];
@@ -55,6 +60,6 @@ export class Neighbours {
   }
 
   #listOf(group: Group): Group[] {
-    return getOrInsert(this.#lists, group, () => []);
+    return this.#lists.get(group) ?? getOrInsert(this.#lists, group, () => []);
   }
 }
