@@ -13,7 +13,7 @@ import { runInSlices } from '../cluster/in-slices';
 import { invalidSaved, restoreClustering, saveClustering } from '../cluster/saved';
 import type { ClusterOptions } from '../cluster/threshold';
 import { isDoubtful } from '../gallery/flags';
-import type { BoxedFace } from './find-faces';
+import type { BoxedFace } from '../subject';
 
 export interface Photo {
   /** Its path from the state's folder. */

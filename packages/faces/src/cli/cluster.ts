@@ -6,6 +6,7 @@ import { InferloomError } from '@inferloom/core/errors';
 import { fileError } from '@inferloom/store/node/file-error';
 import { type ClusterOptions, clusterThreshold } from '../cluster/threshold';
 import { readFace } from '../gallery/embedding';
+import type { BoxedFace } from '../subject';
 import { type ClusteredPhoto, printClusters } from './cluster-report';
 import {
   type EmbeddedPhoto,
@@ -16,7 +17,7 @@ import {
   type State,
   updateState,
 } from './cluster-state';
-import { type BoxedFace, findFaces, type PeopleFlags } from './find-faces';
+import { findFaces, type PeopleFlags } from './find-faces';
 import { loadCalibration, type MatchFlags } from './match';
 
 /** The platform's, which replaces a file under a lock, and keeps a new one from other users. */

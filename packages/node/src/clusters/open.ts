@@ -1,6 +1,6 @@
 import type { Clusters, OpenClustersOptions } from '@inferloom/faces/cluster/api';
 import { startClusters } from '@inferloom/faces/cluster/handle';
-import { linkThread } from '../thread';
+import { startThread } from '../thread';
 
 /**
  * Starts a worker thread that sorts faces by person, and to which more can be added. It keeps Node alive only during a call.
@@ -11,4 +11,4 @@ import { linkThread } from '../thread';
  * await clusters.list(); // [{ id: 1, faces: ['a.jpg#0', 'b.jpg#2'] }, …]
  */
 export const openClusters = (options: OpenClustersOptions = {}): Promise<Clusters> =>
-  startClusters((onDeath) => linkThread('cluster-worker.js', onDeath), options);
+  startClusters((onDeath) => startThread(onDeath, { entry: 'cluster-worker.js' }), options);
