@@ -10,7 +10,11 @@ test('clusters run in a worker under a strict CSP, and are fetched only when ope
     await page.evaluate("import('/dist/web/gallery.js').then((gallery) => void (window.gallery = gallery))");
     expect(fetched()).toEqual([]);
     const found = await page.evaluate(async () => {
-      const faceOf = (id, axis) => ({ id, space: 'sface', embedding: Array.from({ length: 128 }, (_, i) => +(i === axis)) });
+      const faceOf = (id, axis) => ({
+        id,
+        space: 'sface',
+        embedding: Array.from({ length: 128 }, (_, i) => +(i === axis)),
+      });
       const first = await gallery.openClusters();
       // Enough for the approximate search.
       await first.add(Array.from({ length: 4200 }, (_, id) => faceOf(id, id % 3)));
@@ -23,7 +27,12 @@ test('clusters run in a worker under a strict CSP, and are fetched only when ope
       await again.close();
       return { apart, clusters, sizes, codes };
     });
-    expect(found).toEqual({ apart: 4, clusters: [2, 5], sizes: [1401, 1400, 1398, 2, 1], codes: ['disposed', 'not-found'] });
+    expect(found).toEqual({
+      apart: 4,
+      clusters: [2, 5],
+      sizes: [1401, 1400, 1398, 2, 1],
+      codes: ['disposed', 'not-found'],
+    });
     expect([...new Set(fetched())]).toEqual(['/dist/assets/web-clusters-handle.js', '/dist/web/cluster-worker.js']);
   } finally {
     front.close();

@@ -35,7 +35,8 @@ export interface LshKernels {
 const TYPE = { parameters: 4, results: 1 };
 const [I32_STORE, I32_WRAP, I64_LOAD, I64_POPCNT, I64_ADD, I64_XOR] = [0x36, 0xa7, 0x29, 0x7b, 0x7c, 0x85];
 const loadWord = (address: Code, offset: number): Code => [address, I64_LOAD, 3, unsigned(offset)];
-const copyRow = (from: Int, to: Int): Code => times(ROW_BYTES / 16, (i) => v128.store(to, 16 * i, v128.load(from, 16 * i)));
+const copyRow = (from: Int, to: Int): Code =>
+  times(ROW_BYTES / 16, (i) => v128.store(to, 16 * i, v128.load(from, 16 * i)));
 
 /** Two rounds of random signs and a Walsh-Hadamard transform are close to a random rotation, in n log n time. */
 function rotate(locals: Locals): Code {

@@ -1,5 +1,14 @@
 import { BUCKETS_EACH, LshHasher, planHashing } from './lsh-hasher';
-import { createLshKernels, DISTANCE, type LshKernels, PENALTY, ROW_BYTES, SKETCH, SKETCH_BITS, SLOT } from './lsh-kernels';
+import {
+  createLshKernels,
+  DISTANCE,
+  type LshKernels,
+  PENALTY,
+  ROW_BYTES,
+  SKETCH,
+  SKETCH_BITS,
+  SLOT,
+} from './lsh-kernels';
 import { Shortlists, SLOT_BITS } from './shortlists';
 
 /** A search reads a bucket's newest entries, up to this many times the mean. Copies of one vector would fill a few. */

@@ -58,7 +58,12 @@ export class NeighbourIndex<Key> {
    * Sets the vectors that `prepare` was told of. If it is approximate, it then reports each one's nearest among those
    * set before it. Nearly all of them reach the floor.
    */
-  *setAll(keys: Key[], vectors: Float32Array[], floor: number, onNear: (key: Key, near: Key[]) => void): Generator<void> {
+  *setAll(
+    keys: Key[],
+    vectors: Float32Array[],
+    floor: number,
+    onNear: (key: Key, near: Key[]) => void,
+  ): Generator<void> {
     for (let i = 0; i < keys.length; i++) yield this.set(keys[i] as Key, vectors[i] as Float32Array);
     if (!(this.#table instanceof LshTable)) return;
     const candidatesOf = yield* this.#table.candidatesOfLast(keys.length, floor);
