@@ -27,7 +27,7 @@ const ON_WEBGPU = [
 ];
 
 const ON_WASM = [
-  'browsers/{demo,demo-live,demo-search,demo-site,hosts,page,video}.spec.ts',
+  'browsers/{clusters,demo,demo-live,demo-search,demo-site,hosts,page,video}.spec.ts',
   'browsers/gallery-store.spec.ts',
   'browsers/*/*.spec.ts',
   'conformance/{pictures,released}/*.spec.ts',
