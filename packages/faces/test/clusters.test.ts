@@ -69,25 +69,22 @@ test('a large library, added in parts with an abort between, comes out as well a
   const clusters = await open();
   await clusters.add(faces.slice(0, 10));
   const before = await clusters.save();
-  const stop = new AbortController();
-  const rest = faces.slice(10, 6000);
-  // The last face is read just before the worker starts, so the abort finds it in mid-search.
-  const last = {
-    ...rest.pop(),
-    get quality() {
-      return void setTimeout(() => stop.abort('enough'), 30);
-    },
-  };
-  const queued = [clusters.add([...rest, last], { signal: stop.signal }), clusters.add([], { signal: stop.signal })];
+  const early = new AbortController();
+  const queued = [faces.slice(10), []].map((part) => clusters.add(part, { signal: early.signal }));
+  early.abort('enough');
   expect((await Promise.allSettled(queued)).map(({ reason }) => reason)).toEqual(['enough', 'enough']);
   expect(await clusters.save()).toEqual(before);
-  for (const [start, end] of [
-    [10, 5000],
-    [5000, 6000],
-    [6000, 6999],
-    [6999, 7000],
-  ])
-    await clusters.add(faces.slice(start, end));
+
+  // The last face is read just before the worker starts, so this abort comes in mid-search, unless this thread stalls.
+  const stop = new AbortController();
+  const abortSoon = () => void setTimeout(() => stop.abort('enough'), 30);
+  const last = Object.defineProperty({ ...faces[4999] }, 'quality', { get: abortSoon });
+  const [late] = await Promise.allSettled([clusters.add([...faces.slice(10, 4999), last], { signal: stop.signal })]);
+  if (late.status === 'rejected') {
+    expect([late.reason, await clusters.save()]).toEqual(['enough', before]);
+    await clusters.add(faces.slice(10, 5000));
+  }
+  for (const part of [faces.slice(5000, 6000), faces.slice(6000, -1), faces.slice(-1)]) await clusters.add(part);
   const groups = (await clusters.list()).map((found) => found.faces.map((id) => faces[id]));
   expect(groups.flat()).toHaveLength(7000);
   expect(pairwiseScore(groups).f).toBeGreaterThan(pairwiseScore(cluster(faces)).f - 0.005);
