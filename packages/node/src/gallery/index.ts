@@ -8,6 +8,7 @@ import { openFileStore } from './file-store';
 
 export * from '@inferloom/faces/gallery/public';
 export * from '@inferloom/faces/gallery/server-gallery';
+export { openClusters } from '../clusters/open';
 
 /**
  * Opens the gallery in this file: SQLite if its name ends in `.db`, and otherwise JSON. One that does not exist is empty,
