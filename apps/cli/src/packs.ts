@@ -16,6 +16,7 @@ export const PACKS: PackCli[] = [
   facesCli(
     async (file, options) => (await galleries()).openGallery(file, options),
     async (url, options) => (await galleries()).connectGallery(url, options),
+    async (path, produce) => (await import('@inferloom/node/gallery/rewrite-file')).rewriteFile(path, produce),
   ),
   visionCli,
   traceCli,
