@@ -18,14 +18,19 @@ export function configFrom(given: string): unknown {
   throw invalid('--config is neither a file nor a config.', 'Give a path, or a map in JSON or YAML.');
 }
 
+/** Steps that remember earlier requests need all of them in one worker. */
+export const withWorkers = (deployment: Deployment, config: Translation): Deployment => ({
+  ...deployment,
+  workers: deployment.workers ?? (config.generation === 2 && config.isStateful ? 1 : undefined),
+});
+
 /** Reads and checks a deployment's config, and loads no model. */
 export async function openKonduit(deployment: Deployment, shell: Shell): Promise<Omit<KonduitOptions, 'tail'>> {
   const { config: source, options = {} } = deployment;
   const translate = async (): Promise<Translation> =>
     translateKonduit(await shell.openConfig(source, options), { served: true });
   const config = await translate();
-  const workers = deployment.workers ?? (config.generation === 2 && config.isStateful ? 1 : undefined);
-  return { deployment: { ...deployment, workers }, config, translate, notices: checkServing(config) };
+  return { deployment: withWorkers(deployment, config), config, translate, notices: checkServing(config) };
 }
 
 /** Throws for settings that cannot be ignored, and returns notices for those that are. */

@@ -3,7 +3,8 @@ import type { Deployment } from '@inferloom/serving/deployment';
 import { LogTail } from '../server/first/logs';
 import { konduitExtension } from '../server/node/extension';
 import { translateKonduit } from '../translate';
-import { openKonduit } from './open';
+import type { Translation } from '../types';
+import { openKonduit, withWorkers } from './open';
 import { tlsOf } from './tls';
 
 /** For `inferloom serve`, whose own flags say where to listen. Only the first config gets Konduit's routes. */
@@ -19,6 +20,8 @@ export async function serveHook({ deployments: [first, ...others], flags, shell 
   const extension = konduitExtension({ ...options, tail, watch });
   const translate = async ({ config: source, options: given = {} }: Deployment) =>
     translateKonduit(await shell.openConfig(source, given), { served: true });
-  const tls = 'tlsCert' in flags ? undefined : tlsOf([config, ...(await Promise.all(others.map(translate)))]);
-  return { extension, options: tls && { tls }, pipelines: others, onLog: (text) => tail.write(text) };
+  const configs = await Promise.all(others.map(translate));
+  const pipelines = others.map((other, index) => withWorkers(other, configs[index] as Translation));
+  const tls = 'tlsCert' in flags ? undefined : tlsOf([config, ...configs]);
+  return { extension, options: tls && { tls }, pipelines, onLog: (text) => tail.write(text) };
 }
