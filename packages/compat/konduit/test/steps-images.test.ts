@@ -46,7 +46,7 @@ const CASES = [
   [[tagged('RotateImage', { centerx: 1, centery: -2, angle: 30, scale: 0.25 })], 'rotate(p, 11, 5, 30, 1.25)'],
   [[tagged('WarpImage', { deltas: [1, 2, -3, 1, 2, -1, 0, 3] })], 'warp(p, [1, 2, -3, 1, 2, -1, 0, 3])'],
   [[tagged('BoxImage', { width: 10, height: 19 })], 'np.pad(p[:, 5:15], ((2, 3), (0, 0), (0, 0)))'],
-  ...[4, 6, 7, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 82, 83, 84, 85].map((conversionCode) => [
+  ...[4, 6, 7, 32, 33, 34, 35, 36, 37, 38, 39, 40, 41, 52, 53, 66, 67, 68, 69, 82, 83, 84, 85].map((conversionCode) => [
     [tagged('ColorConversion', { conversionCode })],
     `cv2.cvtColor(p, ${conversionCode})`,
   ]),
@@ -59,9 +59,9 @@ const CASES = [
     ],
     'cv2.resize(cv2.cvtColor(cv2.cvtColor(cv2.flip(p, 1), 6), 8), (5, 5))',
   ],
-  ...[54, 55].map((conversionCode) => [
-    [tagged('ColorConversion', { conversionCode: 40 }), tagged('ColorConversion', { conversionCode })],
-    `cv2.cvtColor(cv2.cvtColor(p, 40), ${conversionCode})`,
+  ...Object.entries({ 54: 40, 55: 40, 60: 52, 61: 52, 70: 66, 73: 68 }).map(([back, there]) => [
+    [there, Number(back)].map((conversionCode) => tagged('ColorConversion', { conversionCode })),
+    `cv2.cvtColor(cv2.cvtColor(p, ${there}), ${back})`,
   ]),
   [[tagged('EqualizeHist', { conversionCode: 6 })], 'np.dstack([cv2.equalizeHist(np.uint8(p[:, :, 0])), p[:, :, 1:]])'],
   [

@@ -54,20 +54,40 @@ export const fromYuv = eachPixel((y, u, v) => [
   y + 1.14 * (v - 0.5),
 ]);
 
-export const toHsv = eachPixel((b, g, r) => {
-  const value = Math.max(b, g, r);
-  const range = value - Math.min(b, g, r);
-  if (range === 0) return [0, 0, value];
-  const sixths = value === r ? (g - b) / range : value === g ? 2 + (b - r) / range : 4 + (r - g) / range;
-  return [60 * (sixths < 0 ? sixths + 6 : sixths), range / Math.abs(value), value];
-});
+/** A pixel's hue, and its lowest and highest channels. */
+function hueOf(b: number, g: number, r: number): Triple {
+  const [low, high] = [Math.min(b, g, r), Math.max(b, g, r)];
+  const range = high - low;
+  if (range === 0) return [0, low, high];
+  const sixths = high === r ? (g - b) / range : high === g ? 2 + (b - r) / range : 4 + (r - g) / range;
+  return [60 * (sixths < 0 ? sixths + 6 : sixths), low, high];
+}
 
-export const fromHsv = eachPixel((hue, saturation, value) => {
+function fromHue(hue: number, low: number, high: number): Triple {
   const channel = (offset: number): number => {
     const place = (((offset + hue / 60) % 6) + 6) % 6;
-    return value * (1 - saturation * Math.max(0, Math.min(place, 4 - place, 1)));
+    return high - (high - low) * Math.max(0, Math.min(place, 4 - place, 1));
   };
   return [channel(1), channel(3), channel(5)];
+}
+
+export const toHsv = eachPixel((b, g, r) => {
+  const [hue, low, high] = hueOf(b, g, r);
+  return [hue, low === high ? 0 : (high - low) / Math.abs(high), high];
+});
+
+export const fromHsv = eachPixel((hue, saturation, value) => fromHue(hue, value * (1 - saturation), value));
+
+/** OpenCV takes white to be 1, so on brighter pixels the saturation is negative. */
+export const toHls = eachPixel((b, g, r) => {
+  const [hue, low, high] = hueOf(b, g, r);
+  const sum = low + high;
+  return [hue, sum / 2, low === high ? 0 : (high - low) / (sum < 1 ? sum : 2 - sum)];
+});
+
+export const fromHls = eachPixel((hue, lightness, saturation) => {
+  const reach = saturation * Math.min(lightness, 1 - lightness);
+  return fromHue(hue, lightness - reach, lightness + reach);
 });
 
 /** OpenCV's `equalizeHist` on the first channel, rounded to bytes. The others stay. */

@@ -1,5 +1,16 @@
 // OpenCV's colour conversions on floats from 0 to 255, which is what Konduit passes to DataVec.
-import { fromHsv, fromXyz, fromYCrCb, fromYuv, toHsv, toXyz, toYCrCb, toYuv } from '@inferloom/vision/raster/colour';
+import {
+  fromHls,
+  fromHsv,
+  fromXyz,
+  fromYCrCb,
+  fromYuv,
+  toHls,
+  toHsv,
+  toXyz,
+  toYCrCb,
+  toYuv,
+} from '@inferloom/vision/raster/colour';
 import { greyAsColour, type Raster, reversed, toGrey } from '@inferloom/vision/raster/raster';
 import * as z from 'zod/mini';
 
@@ -29,12 +40,16 @@ export const CONVERSIONS: Conversions = {
   ...bothWays(32, toXyz, 34, fromXyz),
   ...bothWays(36, toYCrCb, 38, fromYCrCb),
   ...bothWays(40, toHsv, 54, fromHsv),
+  ...bothWays(52, toHls, 60, fromHls),
+  // The "FULL" codes differ from those only on bytes.
+  ...bothWays(66, toHsv, 70, fromHsv),
+  ...bothWays(68, toHls, 72, fromHls),
   ...bothWays(82, toYuv, 84, fromYuv),
 };
 
-/** Lab, Luv and HLS. */
-const FROM_FRACTIONS = [44, 45, 50, 51, 52, 53, 56, 57, 58, 59, 60, 61];
-const CODES = `The codes are ${Object.keys(CONVERSIONS).join(', ')}: BGR and RGB to and from grey, XYZ, YCrCb, HSV and YUV.`;
+/** Lab and Luv. */
+const FROM_FRACTIONS = [44, 45, 50, 51, 56, 57, 58, 59];
+const CODES = `The codes are ${Object.keys(CONVERSIONS).join(', ')}: BGR and RGB to and from grey, XYZ, YCrCb, HSV, HLS and YUV.`;
 
 export const conversionCode = z.int().check(
   z.refine((code) => code in CONVERSIONS, {
