@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
+import { makeCertificate } from '../../../../test/support/certificate';
 import { CLI, needs } from '../../../../test/support/paths';
 import { scratch } from './scratch';
 import { PORTS, startFor } from './serving';
@@ -25,6 +26,16 @@ test.for([
   const server = await startFor(context, [...args, '--workers', '1']);
   expect(await familiesOf(server)).toEqual(TWO);
   expect((await server.ask('/metrics')).body).toContain('ovms_infer_req_queue_size{name="dummy",version="1"} 1\n');
+});
+
+test('with a certificate, REST and gRPC are served over TLS', async (context) => {
+  needs(context, 'slow', 'openssl');
+  const { cert, key, send, call } = makeCertificate(folder);
+  const { url, grpc } = await startFor(context, [...SINGLE, '--workers', '1', '--tls-cert', cert, '--tls-key', key]);
+  const { text } = await send(`${url}/v1/models/dummy:predict`, { inputs: { b: [Array(10).fill(1)] } });
+  expect(JSON.parse(text).outputs).toEqual([Array(10).fill(2)]);
+  // Field 1 is true.
+  expect([...(await call(grpc, '/inference.GRPCInferenceService/ServerLive'))]).toEqual([8, 1]);
 });
 
 test('one model takes its settings from flags, and each that means nothing has one notice', async (context) => {
