@@ -6,6 +6,9 @@ import { colour } from './pixels/colours';
 import { flag, mapOf, word, words } from './section';
 import { readBox, readPoint } from './shapes';
 
+/** In one list. Each costs a crop or a drawing, which a request must not ask for without end. */
+export const MAX_ITEMS = 10_000;
+
 const [maybe, or] = [z.optional, z._default];
 const name = maybe(word);
 const names = maybe(words);
@@ -86,7 +89,8 @@ export const EXTRACT = {
   fitted,
 };
 
-export const GREY = { imageName: name, outputChannels: length(4, 3) };
+/** An image always has three channels here, so `outputChannels` changes nothing. */
+export const GREY = { imageName: name, outputChannels: maybe(z.int()) };
 
 export const PERSPECTIVE = {
   inputNames: names,

@@ -2,10 +2,11 @@
 import { execFileSync } from 'node:child_process';
 import { join } from 'node:path';
 import { fromBinary } from '@bufbuild/protobuf';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { floats, picture } from '../../../../test/oracles/vision/tools';
 import { needs } from '../../../../test/support/paths';
 import { EntriesSchema } from '../src/server/second/data_pb';
+import { videoFrame } from '../src/steps/vision/video';
 import { echoing } from './echoing';
 import { box, fixed, point, sent } from './oracle/vision/cases.js';
 import { second, workplace } from './steps-support';
@@ -126,6 +127,13 @@ it.each([
   ['DRAW_BOUNDING_BOX', {}, { image, cat: box(0, Number.NaN, 0, 1) }, 'invalid-input', 'finite numbers'],
   ['DRAW_BOUNDING_BOX', {}, { image, cats: Array(10_001).fill(box(0, 1, 0, 1)) }, 'over-limit', 'limit of 10000'],
   ['EXTRACT_BOUNDING_BOX', {}, { image, cats: Array(4).fill(box(0, 1000, 0, 1000)) }, 'over-limit', '128 megapixels'],
+  [
+    'IMAGE_RESIZE',
+    { width: 2, height: 2, aspectRatioHandling: 'PAD' },
+    { image: Array(3).fill(plain(6000, 1)) },
+    'over-limit',
+    '109 megapixels',
+  ],
   ['IMAGE_CROP', { cropName: 'at' }, { image, at: sent(0.5, 0.5, 0, 0) }, 'invalid-input', 'top left corner first'],
   ['IMAGE_CROP', { cropName: 'at' }, { image, at: sent(0, 0, 1e300, 1e300) }, 'over-limit', 'megapixels'],
   ['CROP_GRID', { gridX: 1, gridY: 1 }, { image, at: sent(0, 0, 1, 0, 0, 1) }, 'invalid-input', 'has 3 points'],
@@ -168,6 +176,7 @@ it.each([
   ['FRAME_CAPTURE', {}, "reads the server's camera"],
   ['IMAGE_RESIZE', {}, 'Add "width", or "height"'],
   ['CROP_FIXED_GRID', { gridX: 1, gridY: 1, points: fixed(0, 0) }, 'points'],
+  ['CROP_GRID', { gridX: 101, gridY: 100 }, '10100 cells, over the limit'],
   ['DRAW_GRID', { gridX: 2 }, 'the number of cells down'],
   ['DRAW_POINTS', { points: ['at'] }, 'Add "image", or "width" and "height"'],
   ['DRAW_BOUNDING_BOX', { color: '"/><script>' }, 'This is not a colour'],
@@ -237,8 +246,18 @@ it('VIDEO_CAPTURE gives a frame a run, in order, and loops unless told not to', 
     [10, 20, 30, 10].map((level) => [level, {}]),
   );
 
+  const skipping = await capture({ skipFrames: 1 });
+  for (const level of [10, 30, 10]) expect((await skipping({})).image.data[0]).toBe(level);
+
   const single = await capture({ loop: false });
   for (const level of [10, 20, 30]) expect((await single({})).image.data[0]).toBe(level);
   await expect(single({})).rejects.toThrow('The video has ended');
   await expect(capture({ filePath: write('text.mkv', 'no video') })).rejects.toThrow('cannot be read as a video');
+});
+
+it("a downloaded config cannot read this machine's videos", async () => {
+  const read = vi.fn();
+  const loading = videoFrame(read, 'https://models.example/config.json').load({ options: { path: 'clip.mkv' } });
+  await expect(loading).rejects.toThrow('from a local config');
+  expect(read).not.toHaveBeenCalled();
 });

@@ -1,5 +1,5 @@
 import type { Keys } from '../../section';
-import { CROP, CROP_GRID, EXTRACT, GREY, type GRID, PERSPECTIVE, RESIZE } from '../../vision-keys';
+import { CROP, CROP_GRID, EXTRACT, GREY, type GRID, MAX_ITEMS, PERSPECTIVE, RESIZE } from '../../vision-keys';
 import type { StepType } from '../flow';
 import { asManyAs, type Reads, type Typed, visionType } from './step';
 
@@ -15,7 +15,11 @@ export function readGrid<K extends typeof GRID>(reads: Reads<K>): Typed {
   return reads.one('imageName', 'image');
 }
 
-const cropGrid = visionType('cropGrid', CROP_GRID, ({ outputName, boundingBoxName, keepOtherFields: keeps }, reads) => {
+const cropGrid = visionType('cropGrid', CROP_GRID, (settings, reads) => {
+  const { gridX, gridY, outputName, boundingBoxName, keepOtherFields: keeps } = settings;
+  const cells = gridX * gridY;
+  if (cells > MAX_ITEMS)
+    reads.step.fault('gridY', `The grid has ${cells} cells, over the limit of ${MAX_ITEMS}.`, 'Use fewer.');
   readGrid(reads);
   const boxes: Typed[] = boundingBoxName ? [[boundingBoxName, 'box[]']] : [];
   return { gives: [[outputName, 'image[]'], ...boxes], keeps };

@@ -6,20 +6,23 @@ import { resizeBytes } from '@inferloom/vision/raster/resize';
 import { CROP, EXTRACT, GREY, RESIZE, type Settings } from '../../vision-keys';
 import { keysOf, lookUp } from '../data';
 import { centreOf } from '../images';
-import { boxWithin, checkTotalSize, cutOut, regionOf, resized, sizeOf, toAspect } from './geometry';
+import { boxWithin, checkTotalSize, cutOut, regionOf, resized, sizeOf, toAspect, wholeSide } from './geometry';
 import { type Data, dataStep, findKey, imageAt, keysOfTypes, listAt, shapedLike, typeOf, withOthers } from './values';
 
-/** Replaces each image under some keys. `plan` gives the largest size that `make` will allocate for one. */
-function mapImages(data: Data, keys: string[], plan: (image: Image) => Size, make: (image: Image) => Image): Data {
+/** Replaces each image under some keys. `plan` gives the sizes that `make` will allocate for one. */
+function mapImages(
+  data: Data,
+  keys: string[],
+  plan: (image: Image) => Size | Size[],
+  make: (image: Image) => Image,
+): Data {
   const lists = keys.map((key) => [key, listAt(data, key, 'image')] as const);
-  checkTotalSize(lists.flatMap(([, images]) => images.map(plan)));
+  checkTotalSize(lists.flatMap(([, images]) => images.flatMap(plan)));
   return {
     ...data,
     ...Object.fromEntries(lists.map(([key, images]) => [key, shapedLike(data[key], images.map(make))])),
   };
 }
-
-const wholeSide = (side: number): number => Math.max(1, Math.round(side));
 
 export const resizeImages = dataStep('resizeImages', 'Resizes pictures as OpenCV does.', RESIZE, (data, settings) => {
   const { inputNames, width, height, aspectRatioHandling } = settings;
@@ -31,13 +34,18 @@ export const resizeImages = dataStep('resizeImages', 'Resizes pictures as OpenCV
     const across = width ?? wholeSide(aspect * (height ?? image.height));
     return { width: across, height: height ?? wholeSide(across / aspect) };
   };
-  return mapImages(data, keys, sizeFor, (image) => {
-    const size = sizeFor(image);
-    if (!width || !height || aspectRatioHandling === 'STRETCH') return resized(image, size);
-    if (aspectRatioHandling === 'CENTER_CROP') return resized(image, size, centreOf(image, [width, height]));
-    const padded = toAspect({ x: 0, y: 0, ...sizeOf(image) }, width / height, Math.round);
-    return resized(cutOut(image, { ...padded, x: Math.ceil(padded.x), y: Math.ceil(padded.y) }), size);
-  });
+  if (!width || !height || aspectRatioHandling === 'STRETCH')
+    return mapImages(data, keys, sizeFor, (image) => resized(image, sizeFor(image)));
+  const size = { width, height };
+  if (aspectRatioHandling === 'CENTER_CROP')
+    return mapImages(data, keys, sizeFor, (image) => resized(image, size, centreOf(image, [width, height])));
+  const padded = (image: Image): Box => {
+    const box = toAspect({ x: 0, y: 0, ...sizeOf(image) }, width / height, Math.round);
+    return { ...box, x: Math.ceil(box.x), y: Math.ceil(box.y) };
+  };
+  // A thin image grows a great deal when it is padded.
+  const plan = (image: Image): Size[] => [padded(image), size];
+  return mapImages(data, keys, plan, (image) => resized(cutOut(image, padded(image)), size));
 });
 
 /** The top left and bottom right corners. */

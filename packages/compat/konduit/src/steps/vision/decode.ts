@@ -4,14 +4,11 @@ import { failure, type Tensor } from '@inferloom/core';
 import { numbersOf, wrongShape } from '@inferloom/vision/boxes/detections';
 import { type Scored, suppress } from '@inferloom/vision/boxes/suppress';
 import { byCentre, byCorners, type NotedBox } from '../../shapes';
-import { type Settings, SSD, SSD_OUTPUTS, YOLO } from '../../vision-keys';
-import { convert } from '../cells';
-import { lookUp, onlyKey } from '../data';
+import { MAX_ITEMS, type Settings, SSD, SSD_OUTPUTS, YOLO } from '../../vision-keys';
+import { onlyKey } from '../data';
 import { fromLists } from '../detect';
 import { resizeBox, toAspect } from './geometry';
-import { type Data, dataStep, MAX_ITEMS, withOthers } from './values';
-
-const tensorAt = (data: Data, key: string): Tensor => convert(lookUp(data, key), 'tensor', `"${key}"`);
+import { dataStep, tensorAt, withOthers } from './values';
 
 /** TensorFlow's classes count from 1. */
 function ssdLabel(labels: string[] | undefined, number: number): string | undefined {

@@ -9,21 +9,20 @@ import {
   DRAW_FACES,
   DRAW_POINTS,
   FACE_BOXES,
+  MAX_ITEMS,
   type SCALE,
   type Settings,
 } from '../../vision-keys';
-import { convert } from '../cells';
-import { lookUp } from '../data';
-import { blackImage, boxWithin, pointWithin, regionOf, resized, toPixels } from './geometry';
+import { blackImage, boxWithin, pointWithin, regionOf, resized, toPixels, wholeSide } from './geometry';
 import { disc, paintStrokes, rectangle, ring, type Stroke } from './strokes';
-import { type Data, dataStep, findKey, imageAt, listAt, MAX_ITEMS } from './values';
+import { type Data, dataStep, findKey, imageAt, listAt, tensorAt } from './values';
 
 /** Keeps its shape. A side of 0 sets no bound. */
 function scaled(image: Image, { scale, resizeW, resizeH }: Settings<typeof SCALE>): Image {
   const factors = [resizeW / image.width, resizeH / image.height].filter(Boolean);
   const factor = { NONE: 1, AT_LEAST: Math.max(1, ...factors), AT_MOST: Math.min(1, ...factors) }[scale];
-  const side = (length: number): number => Math.max(1, Math.round(length * factor));
-  return factor === 1 ? image : resized(image, { width: side(image.width), height: side(image.height) });
+  if (factor === 1) return image;
+  return resized(image, { width: wholeSide(image.width * factor), height: wholeSide(image.height * factor) });
 }
 
 const inWholePixels = ({ x, y, width, height }: Box, round = Math.round): Box => ({
@@ -63,7 +62,7 @@ export const drawFaces = (paint: Paint) =>
       const { landmarkArray, pointColor, pointSize, fitted } = settings;
       const key = findKey(data, 'image', 'image', settings.image);
       const faces = listAt(data, FACE_BOXES, 'box').slice(0, fitted?.takesAll ? undefined : 1);
-      const landmarks = convert(lookUp(data, landmarkArray), 'tensor', `"${landmarkArray}"`);
+      const landmarks = tensorAt(data, landmarkArray);
       const [numbers, each] = [numbersOf(landmarks), landmarks.data.length / 2 / faces.length];
       if (
         faces.length > 0 &&

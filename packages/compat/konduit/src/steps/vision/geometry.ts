@@ -72,6 +72,8 @@ export const blackImage = ({ width, height }: Size): Image => padImage(NOTHING, 
 export const resized = (image: Image, { width, height }: Size, window: Box = { ...sizeOf(image), x: 0, y: 0 }): Image =>
   resizeBytes(image, window, [width, height], false);
 
+export const wholeSide = (side: number): number => Math.max(1, Math.round(side));
+
 export const sizeOf = ({ width, height }: Size): Size => ({ width, height });
 
 /** Call it with the sizes of all the images that a step is about to make. */

@@ -5,11 +5,9 @@ import { addHeat, colourHeat } from '@inferloom/vision/raster/heat';
 import { toHex } from '../../pixels/colours';
 import { JavaRandom } from '../../pixels/random';
 import { DRAW_HEATMAP, DRAW_SEGMENTATION } from '../../vision-keys';
-import { convert } from '../cells';
-import { lookUp } from '../data';
 import { canvasOf } from './draw';
 import { boxWithin, regionOf, resized } from './geometry';
-import { dataStep, imageAt, MAP_TO_MAP, withOthers } from './values';
+import { dataStep, imageAt, MAP_TO_MAP, tensorAt, withOthers } from './values';
 
 const MAX_CLASSES = 65_536;
 const PALETTE_SEED = 12345;
@@ -45,7 +43,7 @@ export const drawSegmentation = dataStep(
   DRAW_SEGMENTATION,
   (data, settings) => {
     const { segmentArray: key, opacity, fitted, outputName } = settings;
-    const tensor = convert(lookUp(data, key), 'tensor', `"${key}"`);
+    const tensor = tensorAt(data, key);
     if (tensor.shape.length !== 3 || tensor.shape[0] !== 1)
       throw wrongShape(key, tensor, '[1,H,W]', "Give each pixel's class, as an argmax does.");
     const classes = numbersOf(tensor);

@@ -5,7 +5,7 @@ import { asBgr, type Size } from '@inferloom/vision/raster/raster';
 import { cornersOf, homography, project, projectPoint, type Quadrilateral } from '@inferloom/vision/raster/warp';
 import { byCentre, writePoint } from '../../shapes';
 import { PERSPECTIVE, type Settings } from '../../vision-keys';
-import { blackImage, checkTotalSize } from './geometry';
+import { blackImage, checkTotalSize, wholeSide } from './geometry';
 import { boundsOf, quadrilateralAt } from './grid';
 import { type Data, dataStep, keysOfTypes, listAt, shapedLike, typeOf, withOthers } from './values';
 
@@ -75,7 +75,7 @@ export const perspective = dataStep(
 
     const sizeFor = (image: Image): Size => {
       const bounds = boundsOf(cornersOf(image).map((corner) => projectPoint(corner, forward)));
-      const side = (length: number): number => (length < MAX_SIDE ? Math.max(1, Math.round(length)) : MAX_SIDE);
+      const side = (length: number): number => (length < MAX_SIDE ? wholeSide(length) : MAX_SIDE);
       return { width: side(bounds.width), height: side(bounds.height) };
     };
     const imageKeys = keys.filter((key) => typeOf(data[key]) === 'image');

@@ -1,8 +1,18 @@
 // Finds and reads the images, boxes and points among the second generation's values.
-import { defineStep, failure, type Image, isImage, isRecord, options, quoted, type RunContext } from '@inferloom/core';
+import {
+  defineStep,
+  failure,
+  type Image,
+  isImage,
+  isRecord,
+  options,
+  quoted,
+  type RunContext,
+  type Tensor,
+} from '@inferloom/core';
 import type * as z from 'zod/mini';
 import { COORDINATES, type NotedBox, type NotedPoint, sidesOf } from '../../shapes';
-import type { Settings } from '../../vision-keys';
+import { MAX_ITEMS, type Settings } from '../../vision-keys';
 import { convert } from '../cells';
 import { DATA, keysOf, lookUp } from '../data';
 
@@ -13,9 +23,6 @@ interface Types {
   point: NotedPoint;
 }
 export type Type = keyof Types;
-
-/** In one list. Each costs a crop or a drawing, which a request must not ask for without end. */
-export const MAX_ITEMS = 10_000;
 
 export const MAP_TO_MAP = { inputs: { data: DATA }, outputs: { data: DATA } } as const;
 
@@ -68,6 +75,8 @@ export function findKey(data: Data, type: Type, setting: string, given: string |
 }
 
 export const imageAt = (data: Data, key: string): Image => convert(lookUp(data, key), 'image', `"${key}"`) as Image;
+
+export const tensorAt = (data: Data, key: string): Tensor => convert(lookUp(data, key), 'tensor', `"${key}"`);
 
 /** A list's items, or a value alone as a list of one. */
 export function listAt<T extends Type>(data: Data, key: string, type: T): Types[T][] {

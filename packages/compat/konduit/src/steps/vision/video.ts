@@ -2,10 +2,10 @@ import { defineStep, described, failure, type Image, options, withDefault } from
 import * as z from 'zod/mini';
 import { MAP_TO_MAP } from './values';
 
-export type ReadVideo = (path: string) => AsyncGenerator<{ image: Image }, void>;
+export type ReadVideo = (path: string) => AsyncGenerator<{ frame: number; image: Image }, void>;
 
-async function* framesOf(read: ReadVideo, path: string, loop: boolean): ReturnType<ReadVideo> {
-  do yield* read(path);
+async function* framesOf(read: ReadVideo, path: string, loop: boolean, skip: number): ReturnType<ReadVideo> {
+  do for await (const each of read(path)) if (each.frame % (skip + 1) === 0) yield each;
   while (loop);
 }
 
@@ -18,10 +18,11 @@ export const videoFrame = (read: ReadVideo | undefined, base: string | undefined
       path: described('The video file.', z.string()),
       key: withDefault("The frame's key.", z.string(), 'image'),
       loop: withDefault('Starts again after the last frame.', z.boolean(), true),
+      skip: withDefault('The frames to pass over after each.', z.int().check(z.gte(0)), 0),
     }),
     stateful: true,
     ...MAP_TO_MAP,
-    async load({ options: { path, loop } }) {
+    async load({ options: { path, loop, skip } }) {
       if (!read || !base?.startsWith('file:')) {
         const remedy = 'Remove the step, and give the video to runVideo, from "inferloom/video".';
         throw failure('invalid-config', 'VIDEO_CAPTURE runs only in Node, from a local config.', remedy);
@@ -29,7 +30,7 @@ export const videoFrame = (read: ReadVideo | undefined, base: string | undefined
       // A file that cannot be read fails the start, and not the first request.
       const trial = read(path);
       await trial.next().finally(() => trial.return());
-      const open = () => framesOf(read, path, loop);
+      const open = () => framesOf(read, path, loop, skip);
       return { open, frames: open() };
     },
     async run(_, { options: { key }, state }) {
