@@ -1,7 +1,9 @@
 import fc from 'fast-check';
 import { cluster } from 'inferloom/gallery';
 import { expect, test } from 'vitest';
+import { pairwiseScore } from '../../../test/accuracy/lfw';
 import { cosine } from '../../../test/conformance/helpers.js';
+import { madeFaces } from '../../../test/support/made-people';
 import { seeded } from '../../../test/support/random';
 import { faceOf, flagged, lookAlikeOf, randomVector } from './support';
 
@@ -52,4 +54,35 @@ test('F6: of the flagged faces of one photo the nearer joins a group, and a doub
   const dog = flagged(faceOf(1, 3), 'doubtful');
   expect(cluster([good, beside, farther, nearer, dog])).toEqual([[good, nearer], [beside], [farther], [dog]]);
   expect(cluster([good, dog], { threshold: -1 })).toEqual([[good], [dog]]);
+});
+
+test.for([
+  ['sface', 0.48],
+  ['dlib-resnet', 0.96],
+])('past the size for an exact search, few pairs of %s that reach the threshold are missed', ([space, threshold]) => {
+  // The hardest shape: one missed neighbour is one person lost.
+  const faces = madeFaces(Array(2200).fill(2), space);
+  const groups = cluster(faces, { threshold });
+  const groupOf = new Map(groups.flatMap((group) => group.map((face) => [face, group])));
+  const byName = faces.toSorted((a, b) => a.name - b.name);
+  const pairs = Array.from({ length: 2200 }, (_, name) => byName.slice(2 * name, 2 * name + 2));
+  const near = pairs.filter(([a, b]) => cosine(a.embedding, b.embedding) >= threshold);
+  expect(near.length).toBeGreaterThan(300);
+  expect(near.filter(([a, b]) => groupOf.get(a) === groupOf.get(b)).length / near.length).toBeGreaterThan(0.97);
+  expect(pairwiseScore(groups).precision).toBeGreaterThan(0.97);
+});
+
+test('F6: many copies of a few photos make a group for each face of each, the same every time', () => {
+  const [twin, others] = [faceOf(1), [2, 3].map((person) => faceOf(person))];
+  const faces = Array.from({ length: 1100 }, (_, file) => [twin, ...others].map((face) => ({ ...face, file }))).flat();
+  const all = [...faces, ...madeFaces(Array(1000).fill(1)), { ...twin, file: 0 }];
+  const groups = cluster(all);
+  expect(groups.slice(0, 3).map(({ length }) => length)).toEqual([1100, 1100, 1100]);
+  for (const group of groups.slice(0, 3)) {
+    expect(new Set(group.map(({ embedding }) => embedding)).size).toBe(1);
+    expect(new Set(group.map(({ file }) => file)).size).toBe(1100);
+  }
+  const indexes = new Map(all.map((face, index) => [face, index]));
+  const print = (found) => JSON.stringify(found.map((group) => group.map((face) => indexes.get(face))));
+  expect(print(cluster(all))).toBe(print(groups));
 });
