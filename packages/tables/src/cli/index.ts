@@ -14,21 +14,15 @@ function extendRun(run: Command): void {
 export const tablesCli: PackCli<TableFlags> = {
   commands: {
     add(program, shell) {
-<<<<<<< HEAD
-=======
       addTrainCommand(program).action(async (table, flags) => (await import('./train/train')).trainTable(table, flags));
->>>>>>> next
       program
         .command('spark-executor', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
         .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell));
-<<<<<<< HEAD
       program
         .command('spark-trainer', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
         .action(async (settings) => (await import('./spark/trainer')).serveTrainer(JSON.parse(settings)));
-=======
->>>>>>> next
     },
   },
   flags: { run: { add: extendRun } },
