@@ -1,10 +1,11 @@
-import { execFile, execFileSync } from 'node:child_process';
+import { execFile } from 'node:child_process';
 import { chmodSync } from 'node:fs';
 import { join } from 'node:path';
 import { inspect, promisify } from 'node:util';
 import { connectGallery, openGallery } from '@inferloom/node/gallery/index';
 import pg from 'pg';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { makeCertificate } from '../../support/certificate';
 import { ROOT } from '../../support/paths';
 import { giveToPostgres, PASSWORD, sql } from '../../support/postgres';
 import { crowdOf, dataOf, faceOf, sharedPostgres } from './support';
@@ -165,10 +166,7 @@ test('an open gallery lets Node end', async () => {
 
 test('TLS is as the URL says', async () => {
   const url = await postgres.createDatabase();
-  const [key, certificate] = ['key', 'crt'].map((kind) => join(postgres.folder, `data/server.${kind}`));
-  const request = 'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=localhost'.split(' ');
-  const names = ['-addext', 'subjectAltName=DNS:localhost,IP:127.0.0.1'];
-  execFileSync('openssl', [...request, ...names, '-keyout', key, '-out', certificate], { stdio: 'ignore' });
+  const { key, cert: certificate } = makeCertificate(join(postgres.folder, 'data'));
   chmodSync(key, 0o600);
   for (const file of [key, certificate]) giveToPostgres(file);
   await sql(url, 'alter system set ssl = on');
