@@ -70,6 +70,7 @@ const portable = {
 };
 
 const DRAW = 'packages/vision/src/draw/public.ts';
+const LIVENESS = 'packages/faces/src/liveness/index.ts';
 
 const forWeb = {
   ...forPages,
@@ -143,6 +144,7 @@ export default defineConfig([
     entry: [`packages/web/src/${file}.ts`],
     treeshake: withoutSideEffects,
   })),
+  { ...forWeb, entry: { liveness: LIVENESS }, treeshake: withoutSideEffects },
   textWorker,
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
@@ -174,6 +176,7 @@ export default defineConfig([
     entry: {
       web: 'packages/web/src/page/index.ts',
       draw: DRAW,
+      liveness: LIVENESS,
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
       server: 'apps/server/src/index.ts',

@@ -11,17 +11,6 @@ import type { FaceFor, Off } from './result';
 
 export { similarity } from '@inferloom/search/similarity';
 export type { FoundFace } from './face';
-export { createLivenessCheck } from './liveness/check';
-export { faceCrop } from './liveness/crop';
-export type {
-  LivenessChallenge,
-  LivenessCheck,
-  LivenessFace,
-  LivenessFailure,
-  LivenessOptions,
-  LivenessPrompt,
-  LivenessState,
-} from './liveness/types';
 export type { Expressions, FaceMesh, MeshPoint, Pose } from './mesh/types';
 export type { FaceFlow, FacesOptions } from './preset-options';
 export type { Face, FollowedFace, TrackedFace } from './result';

@@ -1,7 +1,7 @@
 import { expect, test, vi } from 'vitest';
 import { seeded } from '../../../test/support/random';
+import { createLivenessCheck } from '../src/liveness/index';
 import { drawChallenges, readOptions } from '../src/liveness/options';
-import { createLivenessCheck } from '../src/preset';
 import { faceAt, obedient, play } from './liveness-support';
 import { faceOf } from './support';
 

@@ -17,6 +17,7 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
     'inferloom/worker': own('./worker.js'),
     'inferloom/draw': own('../web/draw.js'),
     'inferloom/faces': own('../web/faces.js'),
+    'inferloom/liveness': own('../web/liveness.js'),
     'inferloom/train': own('./train.js'),
     'inferloom/video': own('./video.js'),
     'inferloom/search': own('../web/search.js'),

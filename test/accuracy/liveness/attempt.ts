@@ -1,5 +1,5 @@
 // Someone who holds a picture to the camera and moves it as the prompts say, through the real pipeline.
-import { createLivenessCheck } from '../../../packages/faces/src/preset';
+import { createLivenessCheck } from 'inferloom/liveness';
 import { cylinder, film, flat, fold } from './render';
 
 /** The slowest stream that the check is for. */

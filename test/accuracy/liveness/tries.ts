@@ -2,7 +2,8 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { createPipeline } from 'inferloom';
-import { faceCrop, faces } from '../../../packages/faces/src/preset';
+import { faces } from 'inferloom/faces';
+import { faceCrop } from 'inferloom/liveness';
 import { DATA, FACE_TASK, IN_BULK, SFACE, YUNET } from '../../support/paths';
 import { seeded } from '../../support/random';
 import { shuffled, split } from '../lfw';

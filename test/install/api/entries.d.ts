@@ -3,6 +3,7 @@ export * as draw from '../../../dist/types/draw.js';
 export * as faces from '../../../dist/types/faces.js';
 export * as galleryInNode from '../../../dist/types/gallery-node.js';
 export * as galleryInPage from '../../../dist/types/gallery-web.js';
+export * as liveness from '../../../dist/types/liveness.js';
 export * as inNode from '../../../dist/types/node.js';
 export * as react from '../../../dist/types/react.js';
 export * as search from '../../../dist/types/search.js';
