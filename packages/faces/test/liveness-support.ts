@@ -27,6 +27,7 @@ const SHAPES = {
   head: (x, y) => 1.6 * x ** 2 + 0.4 * y ** 2 - 0.18 * Math.exp(-((x / 0.1) ** 2) - (y / 0.15) ** 2),
   cylinder: (x) => 1.6 * x ** 2,
   fold: (x) => 0.8 * Math.abs(x),
+  'crease across the face': (_, y) => 0.8 * Math.abs(y),
 };
 
 /** A face's width and the tip of its nose, in a crop's pixels. */
@@ -49,12 +50,16 @@ export function cropAt(yaw, shape, light = 1) {
   return { width: 112, height: 112, data };
 }
 
+const PIXELS = new Uint8ClampedArray(112 * 112 * 4);
+/** Crops that only name their shape. */
+export const [HEAD, PAPER] = ['head', 'paper'].map((shape) => ({ shape, data: PIXELS }));
+
 /** `yaw` is positive towards the image's right. As the model does, this gives a head's mesh whatever the `crop` shows. */
 export function faceAt({
   yaw = 0,
   roll = 0,
   shut = 0.05,
-  crop = { shape: 'head' },
+  crop = HEAD,
   size = 150,
   id = 1,
   who = undefined,

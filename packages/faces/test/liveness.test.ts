@@ -1,8 +1,9 @@
 import { expect, test, vi } from 'vitest';
 import { seeded } from '../../../test/support/random';
+import { headOf } from '../src/liveness/head';
 import { createLivenessCheck } from '../src/liveness/index';
 import { drawChallenges, readOptions } from '../src/liveness/options';
-import { faceAt, obedient, play } from './liveness-support';
+import { faceAt, HEAD, obedient, PAPER, play } from './liveness-support';
 import { faceOf } from './support';
 
 // These tests are of the order of events, so a crop only names its shape. parallax.test.ts measures real pixels.
@@ -30,7 +31,7 @@ test.for([
   ['at 5 frames a second', {}, 5],
   ['at 30', {}, 30],
   ['slowly', { speed: 10, reach: 35 }, 5],
-  ['not far', { reach: 22 }, 10],
+  ['not far', { reach: 11 }, 10],
   ['quickly and far', { speed: 140, reach: 55 }, 5],
   ['with eyes that look part shut, and blinks shorter than a frame', { open: 0.4, blinkMs: 120 }, 5],
   ['with a leaning head', { roll: 0.5 }, 10],
@@ -77,9 +78,7 @@ test("left and right are the person's own, in a mirrored frame too", () => {
 test('a turn without depth fails, even if some of its frames show depth by luck', () => {
   for (const lucky of [0, 300]) {
     const act = obedient();
-    const print = (state, time) => [
-      { ...act(state, time)[0], crop: { shape: time % 1200 < lucky ? 'head' : 'paper' } },
-    ];
+    const print = (state, time) => [{ ...act(state, time)[0], crop: time % 1200 < lucky ? HEAD : PAPER }];
     expect(play(print, { blinks: 0, fps: 5 })).toMatchObject({ reason: 'no-depth', face: null });
   }
 });
@@ -113,6 +112,17 @@ test.for([
   ['face-changed', "someone else's embedding", (face) => [{ ...face, ...viewOf(2) }]],
   ['face-changed', "someone else's blurred embeddings", (face) => [{ ...face, ...viewOf(2, 'blurred') }]],
   ['passed', 'one poor view that does not match', (face, ms) => [ms ? face : { ...face, ...viewOf(2, 'turned') }]],
+  ['passed', 'a new id with the same embedding', (face) => [{ ...face, id: 2, ...viewOf(1) }]],
+  [
+    'passed',
+    'a good view that does not match, and then one that does',
+    (face, ms) => [{ ...face, ...viewOf(ms ? 1 : 2) }],
+  ],
+  [
+    'face-changed',
+    'a good view that does not match, and no other',
+    (face, ms) => [ms ? face : { ...face, ...viewOf(2) }],
+  ],
   ['second-face', 'a second face', (face) => [face, faceAt({ id: 2, size: 100 })]],
   ['passed', 'a passer-by', (face) => [faceAt({ id: 2, size: 60, who: 2 }), face]],
   ['face-lost', 'no face', () => []],
@@ -138,6 +148,29 @@ test('swapping photos of one person fails, whether or not the tracker notices', 
     };
     expect(play(swap, { fps, blinks: 0 })).toMatchObject({ reason: 'face-lost', done: 0 });
   }
+});
+
+test('so does swapping photos that are only a small turn apart', () => {
+  const swap = ({ prompt }) => [faceAt({ yaw: { 'turn-left': 12, 'turn-right': -12 }[prompt] ?? 0, who: 1 })];
+  expect(play(swap, { fps: 5, blinks: 0 })).toMatchObject({ reason: 'timeout', done: 0 });
+});
+
+test('someone whose depth shows only in a full turn passes, however slowly they get there', () => {
+  const act = obedient({ speed: 5 });
+  const late = (state, time) =>
+    act(state, time).map((face) => ({ ...face, crop: Math.abs(headOf(face, time).turn) < 18 ? PAPER : HEAD }));
+  expect(play(late, { turns: 2, blinks: 0, fps: 10, timeoutMs: 10_000 }).outcome).toBe('passed');
+});
+
+test('a head that stays turned is not at rest, so its way back is no turn', () => {
+  const act = obedient({ reach: 12, speed: 30 });
+  let held: unknown;
+  const stays = (state, time) => {
+    if (state.done === 0) held = act(state, time);
+    return held;
+  };
+  const { reason, prompts } = play(stays, { blinks: 0 });
+  expect([reason, prompts.length]).toEqual(['timeout', 3]);
 });
 
 test('a smooth turn outlasts a break in the track, and one with a jump is asked for again', () => {
@@ -190,7 +223,16 @@ test('bad options and frames are refused', () => {
   const check = createLivenessCheck();
   check.update([], 10);
   expect(() => check.update({ faces: [] })).toThrow(refusal('invalid-input', 'list'));
-  for (const field of ['id', 'mesh', 'embedding', 'crop'])
-    expect(() => check.update([{ ...faceAt(), [field]: undefined }])).toThrow(refusal('invalid-input', `"${field}"`));
+  const needs = {
+    id: 'lacks "track',
+    mesh: 'lacks "mesh',
+    embedding: 'lacks an embedder',
+    crop: 'lacks "each',
+    box: 'box',
+  };
+  for (const [field, text] of Object.entries(needs))
+    expect(() => check.update([{ ...faceAt(), [field]: undefined }])).toThrow(refusal('invalid-input', text));
+  const crop = { width: 2, height: 2, data: new Uint8ClampedArray(16) };
+  expect(() => check.update([faceAt({ crop })])).toThrow(refusal('invalid-input', 'not the one'));
   for (const time of [9, Number.NaN]) expect(() => check.update([], time)).toThrow(refusal('invalid-input', 'time'));
 });

@@ -14,11 +14,14 @@ test.for([-25, 20])("a head's nose slides by its own depth in a turn of %d°, in
   expect(showsDepth(parallax)).toBe(true);
 });
 
-test.for(['cylinder', 'fold'])("that of a %s does not, though its mesh moves as a head's", (shape) => {
-  const parallax = parallaxOf(shape, 22);
-  expect(Math.abs(parallax.amount)).toBeLessThan(0.15);
-  expect(showsDepth(parallax)).toBe(false);
-});
+test.for(['cylinder', 'fold', 'crease across the face'])(
+  "that of a %s does not, though its mesh moves as a head's",
+  (shape) => {
+    const parallax = parallaxOf(shape, 22);
+    expect(Math.abs(parallax.amount)).toBeLessThan(0.15);
+    expect(showsDepth(parallax)).toBe(false);
+  },
+);
 
 test('a crop with no detail shows no depth', () => {
   const blank = (yaw) => headOf(faceAt({ yaw, crop: cropAt(yaw, 'head', 0) }), 0);

@@ -3,7 +3,7 @@ import { createLivenessCheck } from 'inferloom/liveness';
 import { cylinder, film, flat, fold } from './render';
 
 /** The slowest stream that the check is for. */
-export const FRAME_MS = 200;
+const FRAME_MS = 200;
 
 export const between = (random, least, most) => least + random() * (most - least);
 
@@ -17,6 +17,11 @@ export const PRINTS = {
   fold(random) {
     const [degrees, slant] = [between(random, 15, 55), between(random, -8, 8)];
     return { surfaceAt: () => fold(degrees, slant), reach: 80 - degrees };
+  },
+  /** Folded about any line near the tip of the nose. One across the face brings the nose before the eyes and lips. */
+  crease(random) {
+    const [degrees, slant, offset] = [between(random, 15, 45), between(random, 15, 165), between(random, -0.1, 0.1)];
+    return { surfaceAt: () => fold(degrees, slant, offset), reach: 50 };
   },
   /** Curved inwards, or about any line. */
   curl(random) {
@@ -32,11 +37,11 @@ export const PRINTS = {
 };
 
 /** Runs a check on the frames that `frameFor(state)` gives, until it ends or has waited 2 s to start. */
-export async function runCheck(pipeline, options, frameFor) {
+export async function runCheck(pipeline, options, frameFor, frameMs = FRAME_MS) {
   const check = createLivenessCheck(options);
   let time = 0;
   async function* frames() {
-    for (; check.state.prompt && (check.state.status === 'running' || time < 2000); time += FRAME_MS)
+    for (; check.state.prompt && (check.state.status === 'running' || time < 2000); time += frameMs)
       yield frameFor(check.state);
   }
   for await (const { faces } of pipeline.stream(frames(), { everyFrame: true, clock: () => time }))
@@ -46,7 +51,7 @@ export async function runCheck(pipeline, options, frameFor) {
 
 /** Turns the picture as far as it goes to the side asked for. Unless `isSteady`, it then rocks in search of a lucky frame. */
 export function follower(photo, { surfaceAt, reach, isSteady = false }, random) {
-  const held = { size: between(random, 85, 130), distance: between(random, 2, 6) };
+  const held = { size: between(random, 70, 130), distance: between(random, 2, 6) };
   const speed = between(random, 6, 12);
   const pose = { yaw: 0, pitch: between(random, -8, 8), roll: between(random, -8, 8), x: 0, y: 0 };
   const drift = (name, step, limit) => {

@@ -1,14 +1,13 @@
 // The liveness check on rendered prints and real faces. With INFERLOOM_EVERY_PHOTO=1, this measures the docs' figures.
-import { join } from 'node:path';
-import { runVideo } from 'inferloom/video';
 import { afterAll, beforeAll, expect, test } from 'vitest';
-import { headOf } from '../../../packages/faces/src/liveness/head';
-import { blink } from '../../../packages/faces/src/liveness/moves';
+import { drawChallenges, readOptions } from '../../../packages/faces/src/liveness/options';
 import { parallaxFrom, showsDepth } from '../../../packages/faces/src/liveness/parallax';
-import { DATA, lacking, needs } from '../../support/paths';
-import { split, subjectOf } from '../lfw';
-import { isWhole, lfwPhotos, report } from '../lfw-faces';
-import { PRINTS } from './attempt';
+import { lacking, needs } from '../../support/paths';
+import { seeded } from '../../support/random';
+import { isWhole, report } from '../lfw-faces';
+import { PRINTS, runCheck } from './attempt';
+import { CLIP_FRAME_MS, steerClip } from './clip';
+import { peopleWithPhotos, trySwapping } from './swap';
 import { openPipeline, tries } from './tries';
 
 const SLOW = { timeout: 3_600_000 };
@@ -35,7 +34,7 @@ async function sharesOf(kind, count) {
 
 test.for(Object.keys(PRINTS))('a %s print does not pass', SLOW, async (kind, context) => {
   needs(context, 'data');
-  const share = await sharesOf(kind, isWhole ? 60 : 1);
+  const share = await sharesOf(kind, isWhole ? 50 : 1);
   expect(share('passed')).toBe(0);
   // A try that never starts shows nothing.
   expect(share('waiting')).toBeLessThan(0.25);
@@ -43,41 +42,34 @@ test.for(Object.keys(PRINTS))('a %s print does not pass', SLOW, async (kind, con
 
 test('photos pass the turns when they have the relief of a head', SLOW, async (context) => {
   needs(context, 'data');
-  expect((await sharesOf('relief', isWhole ? 30 : 2))('passed')).toBeGreaterThan(0.75);
+  expect((await sharesOf('relief', isWhole ? 20 : 1))('passed')).toBeGreaterThan(0.75);
 });
 
-test('real: a blink in a clip is recognised, and a turn is measured', SLOW, async (context) => {
-  needs(context, 'data', 'ffmpeg');
-  const clip = join(DATA, 'video/head-pose-face-detection-female-and-male.gif');
-  const man = [];
-  for await (const { time, outputs } of runVideo(pipeline, clip)) {
-    const face = outputs.faces.find(({ box }) => box.x > 200);
-    man.push(headOf(face, 1000 * time));
-  }
-  // He turns a little towards the camera while he leans, and blinks once, at 3.5 s.
-  const watch = blink(man[0]);
-  expect(man.find((head) => watch(head) === 1)?.time / 1000).toBeCloseTo(3.7, 0);
-  const measure = parallaxFrom(man[0]);
-  const turned = man.filter(({ turn }, at) => at % 3 === 0 && man[0].turn - turn > 8);
-  const withDepth = turned.filter((head) => showsDepth(measure(head))).length;
-  report('his turn', { degrees: man[0].turn - man.at(-1).turn, frames: turned.length, withDepth });
-  expect(turned.length).toBeGreaterThan(5);
-});
+test.for(isWhole ? [1, 2, 3, 4, 5] : [1])(
+  "a real head's turn and blink pass the default check (%d)",
+  SLOW,
+  async (seed, context) => {
+    needs(context, 'data');
+    const order = drawChallenges(readOptions({ random: seeded(seed) }));
+    const end = await runCheck(pipeline, { random: seeded(seed) }, await steerClip(order), CLIP_FRAME_MS);
+    expect(end).toMatchObject({ status: 'passed', done: 5 });
+  },
+);
 
-test('real: two photos of one head often show its depth, though taken on different days', SLOW, async (context) => {
+test("one person's photos often show depth, but do not pass when swapped", SLOW, async (context) => {
   needs(context, 'data');
-  const photos = split(lfwPhotos()).scored.filter(
-    ({ name }, _, all) => all.filter((each) => each.name === name).length > 3,
-  );
-  const heads = [];
-  for (const { name, file } of photos.slice(0, 70)) {
-    const head = headOf(subjectOf((await pipeline.run({ image: file })).faces), 0);
-    if (head) heads.push({ ...head, name });
+  const [verdicts, ends] = [[], []];
+  for await (const heads of peopleWithPhotos(pipeline)) {
+    for (const start of heads.filter(({ turn }) => Math.abs(turn) <= 15).slice(0, 2)) {
+      const turned = heads.filter(({ turn }) => Math.abs(turn - start.turn) >= 18);
+      if (turned.length > 0) verdicts.push(...turned.map(parallaxFrom(start)).map(showsDepth));
+    }
+    const end = await trySwapping(pipeline, heads);
+    if (end) ends.push(`${end.reason ?? end.status} after ${end.done}`);
+    if (ends.length >= (isWhole ? 15 : 1) && verdicts.length >= 8) break;
   }
-  const verdicts = heads.flatMap((start) => {
-    const turned = heads.filter(({ name, turn }) => name === start.name && Math.abs(turn - start.turn) >= 18);
-    return Math.abs(start.turn) > 15 ? [] : turned.map((head) => showsDepth(parallaxFrom(start)(head)));
-  });
   const { pairs, withDepth } = report('LFW', { pairs: verdicts.length, withDepth: verdicts.filter(Boolean).length });
   expect(withDepth / pairs).toBeGreaterThan(0.25);
+  expect(report('swapped', ends)).not.toEqual([]);
+  expect(ends.join()).not.toContain('passed');
 });

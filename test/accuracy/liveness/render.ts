@@ -40,9 +40,9 @@ export const flat = () => (u, v) => [u, v, 0];
 export const cylinder = (radius, slant = 0) =>
   bentAbout(slant, (s) => [radius * Math.sin(s / radius), radius * (1 - Math.cos(s / radius))]);
 
-/** Creased along the nose, with each half swept back by so many degrees. */
-export const fold = (degrees, slant = 0) =>
-  bentAbout(slant, (s) => [s * Math.cos(degrees * RADIANS), Math.abs(s) * Math.sin(degrees * RADIANS)]);
+/** Creased at `offset` from the tip of the nose, with each half swept back by so many degrees. */
+export const fold = (degrees, slant = 0, offset = 0) =>
+  bentAbout(slant, (s) => [s * Math.cos(degrees * RADIANS), Math.abs(s - offset) * Math.sin(degrees * RADIANS)]);
 
 /** The photo on the relief of its own mesh, which no paper can take. It stands in for a head, and is also a mask. */
 export function relief({ points }) {

@@ -16,7 +16,7 @@ import type {
 } from './types';
 
 /** The shorter side of a face's box, in pixels, to start and to go on. A box narrows as its head turns. */
-const [SIZE_TO_START, SIZE_TO_GO_ON] = [64, 40];
+const [SIZE_TO_START, SIZE_TO_GO_ON] = [56, 40];
 /** A face that is smaller than this part of the largest is a passer-by's. */
 const BACKGROUND = 0.5;
 /** Long enough for a turn into profile and back, and for the tracker to recognise the face again. */
@@ -75,9 +75,9 @@ class Check implements LivenessCheck {
   /** Keeps the embedding of whoever may take the check next. */
   #notice(near: LivenessFace[]): void {
     const face = near.find(({ id }) => id === this.#person?.id) ?? near[0];
-    if (!face || face.id === null || this.#person?.recognises(face)) return;
+    if (!face || face.id === null || (face.id === this.#person?.id && this.#person.judge(face) === 'same')) return;
     this.#person = new Person(face);
-    this.#person.recognises(face);
+    this.#person.judge(face);
   }
 
   #start([face, other]: LivenessFace[]): LivenessState {
@@ -106,17 +106,19 @@ class Check implements LivenessCheck {
   #watch(attempt: Attempt, [face, other]: LivenessFace[], frameMs: number): LivenessFailure | undefined {
     const { person, sequence, seen, turn } = attempt;
     const time = this.#time;
-    if (time - seen > LOST_MS) return 'face-lost';
+    if (time - seen > LOST_MS)
+      return face && face.id !== null && person.judge(face) !== 'same' ? 'face-changed' : 'face-lost';
     if (other) return 'second-face';
     if (sequence.isLate(time)) return 'timeout';
     if (!face || faceSize(face.box) < SIZE_TO_GO_ON) return undefined;
-    const hasId = face.id !== null;
-    if (hasId && !person.recognises(face)) return 'face-changed';
+    const verdict = person.judge(face);
+    if (verdict === 'other') return 'face-changed';
+    const isSame = verdict === 'same';
     const head = headOf(face, time);
     if (!head) return undefined;
     attempt.turn = head.turn;
-    const reason = Math.abs(head.turn - turn) > maxStep(frameMs, hasId) ? sequence.interrupt(time) : undefined;
-    if (reason || !hasId) return reason;
+    const reason = Math.abs(head.turn - turn) > maxStep(frameMs, isSame) ? sequence.interrupt(time) : undefined;
+    if (reason || !isSame) return reason;
     attempt.seen = time;
     return sequence.watch(head);
   }

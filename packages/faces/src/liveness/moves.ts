@@ -8,28 +8,40 @@ export type Move = (head: Head) => number | LivenessFailure;
 /** Towards the image's left, neither, or its right. */
 export type Side = -1 | 0 | 1;
 
-// Angles are in degrees.
+// Angles are the mesh's degrees, which are fewer than the head's own.
 export const FRONTAL = 15;
 const ASIDE = 25;
 const STEADY = 6;
-const TURN = 18;
+/** The least turn that counts, towards the side that was asked for or the other. */
+const TURN = 9;
+/** A head that shows no depth in a smaller turn gets a second chance from here. */
+const FULL_TURN = 18;
+/** A smaller turn must be seen under way, with no more than this part of it in one step. Swapped photos are not. */
+const MAX_STEP = 0.7;
 /** Of the frames that are measured, this many and at least half must show depth, so that a lucky one is no use. */
-const FRAMES_WITH_DEPTH = 2;
+const FRAMES_WITH_DEPTH = 3;
+const MAX_WITHOUT_DEPTH = 7;
 /** Frames that are closer in time say the same, and measuring one takes the caller's thread. */
 const MEASURE_EVERY_MS = 150;
-/** A slow turn may show its depth only as it gets further. */
-const MAX_WITHOUT_DEPTH = 7;
 /** Glasses and narrow eyes look part shut, so a blink is measured from the person's own open eyes. */
 const [SHUT_BY, OPENED_BY] = [0.25, 0.2];
 
-/** Facing the camera and keeping still for `ms`. The head may still be turned to the sides in `allowed`. */
-export function rest(ms: number, allowed: Side[]): Move {
+/** The challenge before a rest: its side, and the angle that it started from. */
+export interface LastMove {
+  side: Side;
+  from: number;
+}
+
+/** Facing the camera and keeping still for `ms`. A head that stayed turned would seem to turn again on its way back. */
+export function rest(ms: number, last?: LastMove): Move {
   let since: Head | undefined;
   return (head) => {
     const away = Math.abs(head.turn);
-    if (away > FRONTAL) {
+    if (last && away > ASIDE && Math.sign(head.turn) !== last.side) return 'wrong-move';
+    const isBack = !last || last.side * head.turn < Math.max(0, last.side * last.from) + STEADY;
+    if (away > FRONTAL || !isBack) {
       since = undefined;
-      return away > ASIDE && !allowed.includes(Math.sign(head.turn) as Side) ? 'wrong-move' : 0;
+      return 0;
     }
     if (!since || Math.abs(head.turn - since.turn) > STEADY) since = head;
     return head.time - since.time >= ms ? 1 : 0;
@@ -37,20 +49,26 @@ export function rest(ms: number, allowed: Side[]): Move {
 }
 
 export function turn(start: Head, side: Side): Move {
-  const verdicts: { time: number; hasDepth: boolean }[] = [];
+  const [small, full] = [
+    { shown: 0, missed: 0 },
+    { shown: 0, missed: 0 },
+  ];
+  let [before, longestStep, measuredAt] = [0, 0, start.time];
   let measure: ReturnType<typeof parallaxFrom> | undefined;
   return (head) => {
-    const { time } = head;
     const angle = side * (head.turn - start.turn);
     if (angle <= -TURN) return 'wrong-move';
-    if (angle >= TURN && verdicts.every((each) => time - each.time >= MEASURE_EVERY_MS)) {
+    [before, longestStep] = [angle, Math.max(longestStep, angle - before)];
+    const frames = angle >= FULL_TURN ? full : small;
+    const counts = frames === full || (angle >= TURN && longestStep <= MAX_STEP * angle);
+    if (counts && frames.missed <= MAX_WITHOUT_DEPTH && head.time - measuredAt >= MEASURE_EVERY_MS) {
       measure ??= parallaxFrom(start);
-      verdicts.push({ time, hasDepth: showsDepth(measure(head)) });
+      measuredAt = head.time;
+      frames[showsDepth(measure(head)) ? 'shown' : 'missed']++;
     }
-    const withDepth = verdicts.filter(({ hasDepth }) => hasDepth).length;
-    if (withDepth >= Math.max(FRAMES_WITH_DEPTH, verdicts.length / 2)) return 1;
-    if (verdicts.length - withDepth > MAX_WITHOUT_DEPTH) return 'no-depth';
-    return 0.9 * Math.max(0, Math.min(1, angle / TURN));
+    if (frames.shown >= Math.max(FRAMES_WITH_DEPTH, frames.missed)) return 1;
+    if (full.missed > MAX_WITHOUT_DEPTH) return 'no-depth';
+    return 0.9 * Math.max(0, Math.min(1, angle / FULL_TURN));
   };
 }
 
@@ -58,7 +76,7 @@ export function turn(start: Head, side: Side): Move {
 export function blink(start: Head): Move {
   let [open, peak] = [start.shut, 0];
   return (head) => {
-    if (Math.abs(head.turn - start.turn) >= TURN) return 'wrong-move';
+    if (Math.abs(head.turn - start.turn) >= FULL_TURN) return 'wrong-move';
     if (head.shut <= peak - OPENED_BY) return 1;
     open = Math.min(open, head.shut);
     if (head.shut >= open + SHUT_BY) peak = Math.max(peak, head.shut);

@@ -3,16 +3,17 @@ import type { View } from '../gallery/named-track';
 import { pairThreshold } from '../gallery/thresholds';
 import type { LivenessFace } from './types';
 
-/** A blurred or turned view may be unlike its own person. The tracker takes three at a time. */
-const MAX_POOR_MISMATCHES = 2;
+/** A blurred, turned or badly aligned view may be unlike its own person. The tracker takes three at a time. */
+const MAX_MISMATCHES = 2;
 
 const isGood = ({ quality }: View): boolean => quality.flags.length === 0;
 
 /** The tracked person who takes the check, and the one view of them that all others must match. */
 export class Person {
-  readonly id: number | null;
+  id: number | null;
   view: View | undefined;
   #mismatches = 0;
+  #isInDoubt = false;
 
   /** `nameFaces` keeps a track's earlier views, which spares a check that starts late the wait for a new one. */
   constructor({ id, views = [] }: LivenessFace & { views?: View[] }) {
@@ -20,18 +21,26 @@ export class Person {
     this.view = views.findLast(isGood) ?? views.at(-1);
   }
 
-  /** Takes the next frame's face. False if it is someone else's. */
-  recognises({ id, embedding, space, quality }: LivenessFace): boolean {
-    if (id !== this.id) return false;
-    if (!embedding || !space || !quality) return true;
-    const view = { embedding, space, quality };
+  /**
+   * Takes the next frame's face. A turn can break a track, so a new id is in doubt until an embedding matches. So is a
+   * face whose good view does not match.
+   */
+  judge({ id, embedding, space, quality }: LivenessFace): 'same' | 'in-doubt' | 'other' {
+    if (id !== null && embedding && space && quality) this.#compare(id, { embedding, space, quality });
+    if (this.#mismatches > MAX_MISMATCHES) return 'other';
+    return id === this.id && !this.#isInDoubt ? 'same' : 'in-doubt';
+  }
+
+  #compare(id: number, view: View): void {
     // For an embedder that is not known, the tracker has compared them by its own `threshold`.
-    const least = pairThreshold(space) ?? -1;
-    if (this.view && (this.view.space !== space || similarity(this.view.embedding, embedding) < least))
-      return !isGood(view) && ++this.#mismatches <= MAX_POOR_MISMATCHES;
-    this.#mismatches = 0;
+    const least = pairThreshold(view.space) ?? (id === this.id ? -1 : Number.POSITIVE_INFINITY);
+    if (this.view && (this.view.space !== view.space || similarity(this.view.embedding, view.embedding) < least)) {
+      this.#mismatches++;
+      this.#isInDoubt ||= isGood(view);
+      return;
+    }
+    [this.id, this.#mismatches, this.#isInDoubt] = [id, 0, false];
     // A good view is never replaced, so that the person cannot drift into another.
-    if (!this.view || quality.flags.length < this.view.quality.flags.length) this.view = view;
-    return true;
+    if (!this.view || view.quality.flags.length < this.view.quality.flags.length) this.view = view;
   }
 }

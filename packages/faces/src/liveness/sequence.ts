@@ -1,5 +1,5 @@
 import type { Head } from './head';
-import { blink, type Move, rest, type Side, turn } from './moves';
+import { blink, type LastMove, type Move, rest, turn } from './moves';
 import { drawChallenges, type Settings } from './options';
 import type { LivenessChallenge, LivenessFailure, LivenessPrompt } from './types';
 
@@ -18,14 +18,14 @@ export class Sequence {
   readonly #settings: Settings;
   readonly #challenges: LivenessChallenge[];
   #move: Move;
-  #side: Side = 0;
+  #last: LastMove | undefined;
   #deadline: number;
   #repeats = 0;
 
   constructor(settings: Settings, time: number) {
     this.#settings = settings;
     this.#challenges = drawChallenges(settings);
-    this.#move = this.#rest([-1, 1]);
+    this.#move = this.#rest();
     this.#deadline = time + settings.timeoutMs;
   }
 
@@ -58,16 +58,17 @@ export class Sequence {
     this.isFinished = !challenge;
     if (!challenge) return;
     // A camera sees a person's own left on its right.
-    this.#side = challenge === 'blink' ? 0 : (challenge === 'turn-left') === this.#settings.mirrored ? -1 : 1;
-    this.#ask(challenge, this.#side ? turn(start, this.#side) : blink(start), start.time);
+    const side = challenge === 'blink' ? 0 : (challenge === 'turn-left') === this.#settings.mirrored ? -1 : 1;
+    this.#last = { side, from: start.turn };
+    this.#ask(challenge, side ? turn(start, side) : blink(start), start.time);
   }
 
   #askRest(time: number): void {
-    this.#ask('face-camera', this.#rest([this.#side]), time);
+    this.#ask('face-camera', this.#rest(), time);
   }
 
-  #rest(allowed: Side[]): Move {
-    return rest(MIN_REST_MS + this.#settings.random() * (MAX_REST_MS - MIN_REST_MS), allowed);
+  #rest(): Move {
+    return rest(MIN_REST_MS + this.#settings.random() * (MAX_REST_MS - MIN_REST_MS), this.#last);
   }
 
   #ask(prompt: LivenessPrompt, move: Move, time: number): void {

@@ -4,8 +4,8 @@ import type { Point } from '@inferloom/vision/pixels/warp';
 import type { MeshPoint } from '../mesh/types';
 import { LeastSquares } from './least-squares';
 
-/** From the brows to the lips and from eye to eye, in a crop's pixels from the tip of the nose. */
-const REGION = { side: 22, up: 30, down: 22, spacing: 2 };
+/** From the brows to below the lips and from eye to eye, in a crop's pixels from the tip of the nose. */
+const REGION = { side: 25, up: 30, down: 32, spacing: 2.25 };
 /** A crease may miss the tip of the nose by about this part of `side`. */
 const CREASE = 0.2;
 const NOSE_TIP = 4;
@@ -66,4 +66,21 @@ export function samplesOf(mesh: MeshPoint[]): { grid: Sample[]; points: Sample[]
   const sheet = fitSheet(grid, TERMS.x, ({ relief }) => relief);
   for (const sample of [...grid, ...points]) sample.relief -= dot(sheet, sample.terms);
   return { grid, points, indices };
+}
+
+/** In how many directions a crease is tried, and how far from the tip of the nose, in parts of the region's side. */
+const [DIRECTIONS, OFFSETS] = [12, [-0.4, -0.2, 0, 0.2, 0.4]];
+
+/** For each line that paper may be creased along, the depth that this adds at each sample, beyond the sheet's terms. */
+export function creasesOf(grid: Sample[]): number[][] {
+  return Array.from({ length: DIRECTIONS }, (_, at) => (Math.PI * at) / DIRECTIONS).flatMap((angle) => {
+    const [cos, sin] = [Math.cos(angle), Math.sin(angle)];
+    return OFFSETS.map((offset) => {
+      const depths = grid.map(
+        ({ terms }) => REGION.side * Math.abs(cos * (terms[1] as number) + sin * (terms[2] as number) - offset),
+      );
+      const sheet = fitSheet(grid, TERMS.x, (_, at) => depths[at] as number);
+      return grid.map(({ terms }, at) => (depths[at] as number) - dot(sheet, terms));
+    });
+  });
 }

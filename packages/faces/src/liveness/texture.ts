@@ -24,7 +24,7 @@ function blur(values: Float32Array, side: number, radius: number): Float32Array 
 }
 
 /** In grey levels. Fainter detail is not raised to full contrast, since it is mostly noise. */
-const NOISE = 3;
+const NOISE = 8;
 
 export function textureOf({ data, width: side }: Image, radius: number): Texture {
   // Green is the sharpest channel of a camera.
