@@ -3,6 +3,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { train } from '../dist/node/train.js';
+import { settingsOf } from '../packages/train/src/settings';
 import { contendersIn } from '../packages/train/test/peer';
 import { USER_ENV } from '../test/support/commands';
 import { printTable } from './table';
@@ -12,7 +13,7 @@ const TABLES = [
   ['digits', 1797],
   ['mixed', process.argv.includes('--quick') ? 100_000 : 1_020_000],
 ];
-/** The goal is this far below the accuracy that the defaults end with. */
+/** The goal is this far below the lowest of the trainers' accuracies, so that each reaches it. */
 const SLACK = 0.005;
 
 async function timed(work) {
@@ -28,7 +29,13 @@ for (const [name, size] of TABLES) {
   const scored = async (work) => ({ ...(await timed(work)), accuracy: (await score()).accuracy });
   await python('write', size);
   const whole = await scored(command);
-  const goal = whole.accuracy - SLACK;
+  const { hidden, learningRate, batchSize } = settingsOf({}, whole.rows);
+  const peers = Object.entries({
+    'with our settings': { hidden_layer_sizes: hidden, learning_rate_init: learningRate, batch_size: batchSize },
+    'with its defaults': {},
+  }).map(([title, settings]) => ({ title, settings: JSON.stringify(settings), curve: [] }));
+  for (const peer of peers) peer.curve = await python('curve', peer.settings, whole.accuracy);
+  const goal = Math.min(whole.accuracy, ...peers.map(({ curve }) => Math.max(...curve))) - SLACK;
   let enough = { accuracy: 0 };
   for (let epochs = 1; enough.accuracy < goal; epochs = Math.ceil(epochs * 1.5))
     enough = await scored(() => command('--epochs', String(epochs)));
@@ -38,16 +45,22 @@ for (const [name, size] of TABLES) {
     writeFileSync(join(folder, `${name}.onnx`), trained.model);
     return trained;
   });
-  const peer = await python('race', goal);
+  const theirs = {};
+  for (const { title, settings, curve } of peers) {
+    const epochs = curve.findIndex((accuracy) => accuracy >= goal) + 1;
+    const seconds = await python('time', settings, epochs);
+    theirs[`MLPClassifier ${title}, from CSV`] = { epochs, accuracy: curve[epochs - 1], seconds };
+  }
+  const fastest = Math.min(...Object.values(theirs).map(({ seconds }) => seconds));
   const results = {
-    [`MLPClassifier, from CSV${peer.accuracy < goal ? ' (short of the goal)' : ''}`]: peer,
+    ...theirs,
     'The command, with its start': enough,
     'train(), from records': called,
     'The command, until it stops': whole,
   };
   for (const [who, { epochs, accuracy, seconds }] of Object.entries(results)) {
-    const figures = [`${(accuracy * 100).toFixed(1)}%`, seconds.toFixed(2), `${(seconds / peer.seconds).toFixed(2)}×`];
+    const figures = [`${(accuracy * 100).toFixed(1)}%`, seconds.toFixed(2), `${(seconds / fastest).toFixed(2)}×`];
     lines.push([`${name}, ${rows.length} rows`, who, epochs, ...figures]);
   }
 }
-printTable(['Table', 'Trainer', 'Epochs', 'Accuracy', 'Seconds', "Of MLPClassifier's time"], lines);
+printTable(['Table', 'Trainer', 'Epochs', 'Accuracy', 'Seconds', "Of MLPClassifier's best time"], lines);

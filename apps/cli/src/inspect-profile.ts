@@ -6,6 +6,7 @@ import { schedule } from '@inferloom/compiler/schedule/schedule';
 import { hasRelaxedSimd, targetOf } from '@inferloom/compiler/wasm/emit/target';
 import { type KernelTime, type Profile, profile } from '@inferloom/compiler/wasm/run/profile';
 import { mapValues } from '@inferloom/core';
+import { withoutTexts } from '@inferloom/engines/compiled/texts';
 import { sampleInputs } from '@inferloom/engines/time-session';
 import type { GraphModel } from '@inferloom/graph/model';
 
@@ -16,7 +17,8 @@ export interface ModelProfile extends Profile {
 }
 
 /** It also times a model that the compiler leaves to ONNX Runtime for the cost of its reference operators. */
-export async function profileModel(model: GraphModel): Promise<ModelProfile> {
+export async function profileModel(given: GraphModel): Promise<ModelProfile> {
+  const model = withoutTexts(given).coded;
   enableRelaxedSimd();
   const isRelaxed = hasRelaxedSimd();
   // With a mask of zeros, attention would have nothing to do.

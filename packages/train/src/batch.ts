@@ -15,11 +15,16 @@ export interface TextColumn {
 
 export type Column = NumberColumn | TextColumn;
 
+/** What a missing number stands for: one number, or the mean of its column. */
+export type Missing = number | 'mean';
+
 /** Some rows of a table. Every batch of one table has the same columns. */
 export interface Batch {
   count: number;
   columns: Column[];
   label: Column;
+  /** What its missing numbers were filled with. */
+  missing?: Missing;
   /** What an error calls a row. By default "row 1" for the first. */
   placeOf?(row: number): string;
 }

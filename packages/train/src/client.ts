@@ -1,5 +1,5 @@
 // `train()`, on the caller's thread.
-import { failure, InferloomError, options, reasonOf, validOptions } from '@inferloom/core';
+import { choice, failure, InferloomError, options, reasonOf, validOptions } from '@inferloom/core';
 import type { StartWorker } from '@inferloom/runtime/handle/connection';
 import * as z from 'zod/mini';
 import type { TrainProgress } from './fit';
@@ -32,7 +32,7 @@ function checkOptions(given: unknown): TrainOptions {
     columns: names,
     ignore: names,
     categories: names,
-    missing: z.optional(z.number()),
+    missing: z.optional(z.union([z.number(), choice('mean')])),
     onProgress: z.optional(z.custom((value) => typeof value === 'function', 'This is not a function.')),
     signal: z.optional(z.instanceof(AbortSignal, { error: 'This is not an AbortSignal.' })),
   });

@@ -1,6 +1,6 @@
 // Gathers a table's rows into columns.
 import { describeValue, failure, type InferloomError } from '@inferloom/core';
-import type { Batch, Column } from './batch';
+import type { Batch, Column, Missing } from './batch';
 import { MAX_ELEMENTS, MAX_WIDTH } from './limits';
 import { type ColumnPlan, isList, isMissing, type Plan } from './plan-columns';
 
@@ -8,7 +8,7 @@ export interface CellRules {
   /** `undefined` for text that is no number. */
   parse(text: string): number | undefined;
   /** What a missing number stands for, unless it is a label. */
-  missing?: number;
+  missing?: Missing;
   placeOf(row: number): string;
 }
 
@@ -49,7 +49,7 @@ export function collectRows(plan: Plan, rules: CellRules): Collector {
     },
     finish() {
       const columns = readers.map((reader) => reader.finish());
-      return { count, label: columns.pop() as Column, columns, placeOf: rules.placeOf };
+      return { count, label: columns.pop() as Column, columns, missing: rules.missing, placeOf: rules.placeOf };
     },
   };
 }
@@ -96,10 +96,10 @@ function numberReader(column: ColumnPlan, isLabel: boolean, rules: CellRules): C
       const remedy = `Correct it, or add the column to "categories"${isLabel ? '' : ' or "ignore"'}.`;
       throw refuse(row, `has ${describeValue(cell)}, which is not a number`, remedy);
     }
-    if (!isLabel && rules.missing !== undefined) return rules.missing;
+    if (!isLabel && rules.missing !== undefined) return rules.missing === 'mean' ? Number.NaN : rules.missing;
     const others = isLabel
       ? 'or leave the row out'
-      : 'say what it stands for with "missing", or add the column to "ignore"';
+      : 'set "missing" to mean or a number, or add the column to "categories" or "ignore"';
     throw refuse(row, `is ${Number.isNaN(value) ? 'NaN' : 'missing'}`, `Fill it in, ${others}.`);
   }
 
@@ -126,8 +126,28 @@ function numberReader(column: ColumnPlan, isLabel: boolean, rules: CellRules): C
       else numbers[length++] = toNumber(cell, row);
       return width;
     },
-    finish: () => ({ name, numbers: numbers.subarray(0, length), width: kind === 'vector' ? width : undefined }),
+    finish() {
+      const filled = numbers.subarray(0, length);
+      if (rules.missing === 'mean') fillWithMeans(filled, width);
+      return { name, numbers: filled, width: kind === 'vector' ? width : undefined };
+    },
   };
+}
+
+/** Sums are taken from a known number, so that a constant stays one. An element that no row has becomes 0. */
+function fillWithMeans(numbers: Float32Array | Float64Array, width: number): void {
+  for (let element = 0; element < width; element++) {
+    let [origin, sum, count] = [0, 0, 0];
+    for (let at = element; at < numbers.length; at += width) {
+      const value = numbers[at] as number;
+      // An infinity is reported later, with its own row.
+      if (!Number.isFinite(value)) continue;
+      if (count++ === 0) origin = value;
+      sum += value - origin;
+    }
+    const mean = origin + sum / Math.max(1, count);
+    for (let at = element; at < numbers.length; at += width) if (Number.isNaN(numbers[at])) numbers[at] = mean;
+  }
 }
 
 function parseList(text: string): unknown {

@@ -1,4 +1,5 @@
 import { failure, quoted } from '@inferloom/core';
+import type { Missing } from './batch';
 import { MAX_WIDTH } from './limits';
 import type { Settings } from './settings';
 import type { ColumnSummary, Summary } from './summary';
@@ -30,6 +31,8 @@ export interface Encoding {
   /** The numbers in an encoded row. */
   width: number;
   target: Target;
+  /** What the model takes a NaN for. Without this, its row gets no answer. */
+  missing?: Missing;
 }
 
 /** A smaller spread, relative to the mean, is rounding. */

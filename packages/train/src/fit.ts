@@ -5,7 +5,7 @@ import { type Encoding, encodingOf } from './encoding';
 import { addTotals, emptyTotals, type Metrics, meanLoss, metricsOf } from './metrics';
 import { initialState } from './network';
 import { seedOf, shuffled } from './random';
-import { describeInputs, noticesOf, type Trained } from './report';
+import { describeInputs, noticesOf, type Trained, tailNotices } from './report';
 import { type Settings, settingsOf, type TrainSettings } from './settings';
 import { splitRows } from './split';
 import { judgeEpoch, type Stopping, startStopping } from './stopping';
@@ -38,7 +38,7 @@ export function* fit(batch: Batch, given: TrainSettings): Generator<TrainProgres
   const { target } = encoding;
   const { stopping, ...best } = yield* fitExamples(encoding, settings, encode(encoding, batch));
   return {
-    model: toOnnx(encoding, settings, best.weights),
+    model: toOnnx({ ...encoding, missing: batch.missing }, settings, best.weights),
     task: target.task,
     labels: target.task === 'classification' ? target.labels : undefined,
     inputs: describeInputs(encoding),
@@ -46,7 +46,7 @@ export function* fit(batch: Batch, given: TrainSettings): Generator<TrainProgres
     epochs: stopping.epoch,
     bestEpoch: stopping.bestEpoch,
     heldOut: best.metrics,
-    notices: noticesOf(summary, encoding, settings, best.metrics),
+    notices: [...noticesOf(summary, encoding, settings, best.metrics), ...tailNotices(batch, target)],
   };
 }
 

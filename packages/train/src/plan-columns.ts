@@ -21,7 +21,7 @@ export interface Plan {
 /** Indices of columns. */
 export interface ColumnChoice {
   label: number;
-  /** By default, all but the label, `ignore` and ids. */
+  /** By default, all but the label, `ignore`, ids and dates. */
   columns?: number[];
   ignore: number[];
   categories: number[];
@@ -35,6 +35,9 @@ const FRACTION = /^-?\d*[.,]0*[1-9]/;
 const BOOLEAN = /^(true|false)$/i;
 /** Such as a postcode or an IP address. */
 const CODE = /^(0\d+|\d+(\.\d+){3})$/;
+/** Such as 2024-03-01, 1/3/24, 01.03.2024 and 1 Mar 2024, with or without a time. */
+const DATE =
+  /^(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/])\d\d?\3(\d\d){1,2}|\d\d?\.\d\d?\.\d{4}|\d\d?[- ]\p{L}{3}[- ](\d\d){1,2})($|,?[T ]\d\d?:\d\d)/u;
 
 export const isMissing = (cell: unknown): boolean =>
   cell == null || (typeof cell === 'string' ? NO_NUMBER.test(cell.trim()) : Number.isNaN(cell));
@@ -50,6 +53,12 @@ function kindOf(sample: unknown[], isLabel: boolean): ColumnPlan['kind'] {
   if (!isLabel && holds((text, cell) => isList(cell) || /^\[\s*[-\d]/.test(text))) return 'vector';
   if (cells.some((cell) => typeof cell === 'string' && CODE.test(cell.trim()))) return 'text';
   return holds((text) => LIKE_NUMBER.test(text) || (!isLabel && BOOLEAN.test(text))) ? 'number' : 'text';
+}
+
+function holdsDates(sample: unknown[]): boolean {
+  const cells = sample.filter((cell) => !isMissing(cell));
+  const dates = cells.filter((cell) => cell instanceof Date || (typeof cell === 'string' && DATE.test(cell.trim())));
+  return dates.length * 2 > cells.length;
 }
 
 export function planColumns(names: string[], sample: ArrayLike<unknown>[], choice: ColumnChoice): Plan {
@@ -73,7 +82,17 @@ export function planColumns(names: string[], sample: ArrayLike<unknown>[], choic
     (place) => place !== choice.label && !choice.ignore.includes(place),
   );
   const ids = choice.columns ? [] : listed.filter(isId);
-  const columns = listed.filter((place) => !ids.includes(place)).map(planOf);
+  // As categories, dates would say nothing of the later ones that a model is used on.
+  const dates = listed.filter(
+    (place) => !ids.includes(place) && !choice.categories.includes(place) && holdsDates(cellsAt(place)),
+  );
+  if (choice.columns && dates[0] !== undefined)
+    throw failure(
+      'invalid-input',
+      `Column "${names[dates[0]]}" holds dates.`,
+      'Give them as numbers, such as days or months, or add the column to "categories".',
+    );
+  const columns = listed.filter((place) => !ids.includes(place) && !dates.includes(place)).map(planOf);
   const seen = new Set([label.name]);
   for (const { name } of columns) {
     if (seen.has(name)) throw failure('invalid-input', `Two columns are named "${name}".`, 'Rename one.');
@@ -84,5 +103,7 @@ export function planColumns(names: string[], sample: ArrayLike<unknown>[], choic
       ? `Column "${names[place]}" is left out as an id.`
       : `Column ${place + 1} is left out, since it has no name.`,
   );
+  for (const place of dates)
+    notices.push(`Column "${names[place]}" is left out, since it holds dates. Give them as numbers to use them.`);
   return { columns, label, notices };
 }

@@ -1,9 +1,10 @@
 import { getOrInsert } from '@inferloom/core';
+import type { Batch } from './batch';
 import { type Encoding, widthOf } from './encoding';
 import type { Metrics } from './metrics';
 import type { Settings } from './settings';
 import type { Summary } from './summary';
-import type { Task } from './target';
+import type { Target, Task } from './target';
 import { inputNamesOf } from './to-onnx';
 
 /** An input of the model. `size` is a vector's length, or the number of a text's categories. */
@@ -61,6 +62,22 @@ export function noticesOf(summary: Summary, encoding: Encoding, settings: Settin
   if (heldOut && !beatsGuessing(heldOut))
     notices.push('On the held-out rows, the model is no better than always giving the same answer.');
   return notices;
+}
+
+/** A label is far out at so many deviations from the mean. Such rows matter if they hold this share of the variance. */
+const [FAR_DEVIATIONS, FAR_SHARE] = [5, 1 / 3];
+
+/** The squared error is then mostly that of a few rows, which the held-out ones may lack. */
+export function tailNotices({ label, count }: Batch, target: Target): string[] {
+  if (target.task !== 'regression' || !('numbers' in label)) return [];
+  let [rows, share] = [0, 0];
+  for (const value of label.numbers) {
+    const distance = Math.abs(value - target.mean) / target.deviation;
+    if (distance > FAR_DEVIATIONS) [rows, share] = [rows + 1, share + distance ** 2 / count];
+  }
+  if (share < FAR_SHARE) return [];
+  const found = `${Math.round(100 * share)}% of the variance of "${target.name}" is in ${rows} of its rows`;
+  return [`${found}, so the model and its held-out error depend on chance. Check them, or train on its logarithm.`];
 }
 
 /** By the mean recall, since a model that finds a rare class may be less accurate than one that never does. */

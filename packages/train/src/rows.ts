@@ -1,6 +1,6 @@
 // The rows that `train()` is given, as a batch.
 import { describeValue, failure, isRecord, suggest } from '@inferloom/core';
-import type { Batch } from './batch';
+import type { Batch, Missing } from './batch';
 import { collectRows } from './collect';
 import { type ColumnChoice, isList, planColumns } from './plan-columns';
 
@@ -17,8 +17,8 @@ export interface ColumnOptions {
   ignore?: string[];
   /** Keys that hold categories, even if they look like numbers. */
   categories?: string[];
-  /** What a missing number stands for. Without this, it is an error. */
-  missing?: number;
+  /** What a missing number stands for, in the model too: a number, or `mean`. Without this, it is an error. */
+  missing?: Missing;
 }
 
 const SAMPLE_ROWS = 500;

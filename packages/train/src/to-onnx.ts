@@ -3,7 +3,10 @@ import { withNotes } from '@inferloom/formats/metadata/notes';
 import { writeOnnx } from '@inferloom/formats/onnx/write';
 import { GraphBuilder } from '@inferloom/graph/builder';
 import { onnxCodeOf } from '@inferloom/graph/element-types';
-import type { Categories, ColumnEncoding, Encoding, Scaling } from './encoding';
+import { removeDeadCode } from '@inferloom/graph/passes/dead-code';
+import type { Missing } from './batch';
+import type { Categories, Encoding, Scaling } from './encoding';
+import { LABEL_KEY, MISSING_KEY } from './metadata';
 import { type Layer, layersOf } from './network';
 import type { Activation, Settings } from './settings';
 import type { Target } from './target';
@@ -38,10 +41,10 @@ export function toOnnx(
   settings: Pick<Settings, 'hidden' | 'activation'>,
   weights: Float32Array,
 ): Uint8Array<ArrayBuffer> {
-  const { target } = encoding;
+  const { target, missing } = encoding;
   const names = inputNamesOf(encoding);
   const graph = new GraphBuilder([...names, ...outputsOf(target)]);
-  const features = addFeatures(graph, encoding.columns, names);
+  const features = addFeatures(graph, encoding, names);
   const scores = layersOf(encoding, settings).reduce(
     (values, layer, index) =>
       addLayer(graph, index > 0 ? graph.op(ACTIVATIONS[settings.activation], [values]) : values, layer, weights),
@@ -59,13 +62,16 @@ export function toOnnx(
     const best = graph.op('ArgMax', [scores], { axis: 1 });
     const code = flat(graph.op('Where', [graph.op('IsNaN', [gaps]), graph.integers([-1]), best]));
     const table = { keys_int64s: [...labels.keys()], values_strings: { strings: labels }, default_string: '' };
-    graph.output('label', graph.op(ENCODER, [code], table), [ROWS], 'string');
+    graph.output('label', graph.op(ENCODER, [code], table, 'label'), [ROWS], 'string');
     const probabilities = graph.op('Add', [graph.op('Softmax', [scores], { axis: 1 }), gaps]);
     graph.output('probabilities', probabilities, [ROWS, labels.length]);
   }
-  const built = graph.toGraph();
+  const built = removeDeadCode(graph.toGraph());
   const domains = Object.keys(built.domains).length > 0 ? ML_DOMAIN : {};
-  return writeOnnx(withNotes({ ...built, domains }, { labels: 'labels' in target ? target.labels : undefined }));
+  const metadata = { [LABEL_KEY]: target.name, ...(missing !== undefined && { [MISSING_KEY]: String(missing) }) };
+  return writeOnnx(
+    withNotes({ ...built, domains, metadata }, { labels: 'labels' in target ? target.labels : undefined }),
+  );
 }
 
 const cast = (graph: GraphBuilder, value: string, type: 'float32' | 'float64'): string =>
@@ -77,11 +83,13 @@ const doubles = (graph: GraphBuilder, values: number[]): string =>
 const joined = (graph: GraphBuilder, parts: string[]): string =>
   parts.length > 1 ? graph.op('Concat', parts, { axis: 1 }) : (parts[0] as string);
 
+type ScaledValue = Scaling & { value: string };
+
 /** Neighbouring columns of numbers are scaled together, in doubles, since a float cannot hold a timestamp. */
-function addFeatures(graph: GraphBuilder, columns: ColumnEncoding[], names: string[]): string {
+function addFeatures(graph: GraphBuilder, { columns, missing }: Encoding, names: string[]): string {
   const secondAxis = graph.integers([1]);
   const parts: string[] = [];
-  let numbers: (Scaling & { value: string })[] = [];
+  let numbers: ScaledValue[] = [];
   for (const [place, column] of columns.entries()) {
     const name = names[place] as string;
     const asColumn = (value: string): string => graph.op('Unsqueeze', [value, secondAxis]);
@@ -95,22 +103,22 @@ function addFeatures(graph: GraphBuilder, columns: ColumnEncoding[], names: stri
         : cast(graph, graph.input(name, [ROWS, column.means.length], column.type), 'float64');
     numbers.push({ ...column, value });
     if ((columns[place + 1]?.kind ?? 'text') !== 'text') continue;
-    const all = (key: keyof Scaling): string =>
-      doubles(
-        graph,
-        numbers.flatMap((each) => each[key]),
-      );
-    const centred = graph.op('Sub', [
-      joined(
-        graph,
-        numbers.map((each) => each.value),
-      ),
-      all('means'),
-    ]);
-    parts.push(cast(graph, graph.op('Mul', [centred, all('scales')]), 'float32'));
+    parts.push(addScaled(graph, numbers, missing));
     numbers = [];
   }
   return joined(graph, parts);
+}
+
+function addScaled(graph: GraphBuilder, columns: ScaledValue[], missing: Missing | undefined): string {
+  const values = columns.map(({ value }) => value);
+  const [means, scales] = [columns.flatMap((each) => each.means), columns.flatMap((each) => each.scales)];
+  const centred = graph.op('Sub', [joined(graph, values), doubles(graph, means)]);
+  const scaled = cast(graph, graph.op('Mul', [centred, doubles(graph, scales)]), 'float32');
+  if (missing === undefined) return scaled;
+  const fills = Float32Array.from(means, (mean, i) =>
+    missing === 'mean' ? 0 : (missing - mean) * (scales[i] as number),
+  );
+  return graph.op('Where', [graph.op('IsNaN', [scaled]), graph.constant(fills), scaled]);
 }
 
 function addOneHot(

@@ -53,9 +53,16 @@ export function createTrainer(encoding: Encoding, settings: Settings): Trainer {
   function load(examples: Examples, rows: Uint32Array): void {
     const { features } = examples;
     const count = rows.length;
-    for (let place = 0; place < roundUp(count, TILE_ROWS); place++) {
+    const filled = roundUp(count, TILE_ROWS);
+    // Shuffled rows miss the cache. In a loop this short, the processor waits for many of them at once.
+    for (let place = 0; place < filled; place++) {
       const row = rows[Math.min(place, count - 1)] as number;
       targets[place] = examples.targets[row] as number;
+      input[place] = features[row * width] as number;
+      input[place + (width - 1) * line] = features[(row + 1) * width - 1] as number;
+    }
+    for (let place = 0; place < filled; place++) {
+      const row = rows[Math.min(place, count - 1)] as number;
       shares[place] = place < count ? weightOf(examples, row) / count : 0;
       for (let from = row * width, end = from + width, to = place; from < end; from++, to += line)
         input[to] = features[from] as number;

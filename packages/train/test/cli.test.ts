@@ -70,12 +70,34 @@ test('`run` takes the columns by name, in any order, and gives a value', async (
   );
 });
 
+test("`run` fills gaps as training did, names each class's probability, and guesses no column", async (context) => {
+  const rated = HOMES.map(({ area }, row) => ({ area: row % 9 ? area : '', stars: 1 + Math.floor((area - 40) / 54) }));
+  const known = rated.flatMap(({ area }) => area || []);
+  const mean = known.reduce((sum, area) => sum + area) / known.length;
+  const files = {
+    'rated.csv': toCsv(rated),
+    'new.csv': `stars,area\n1,\n1,${mean}\n1,199\n`,
+    'bare.csv': 'stars\n3\n',
+  };
+  const { inferloom } = folderWith(context, files);
+  await inferloom('train rated.csv --label stars --missing mean -o stars.onnx');
+  const [{ stdout }] = await Promise.all([
+    inferloom('run stars.onnx new.csv'),
+    expect(inferloom('run stars.onnx bare.csv')).rejects.toThrow('No column fills the input "area"'),
+  ]);
+  const [header, empty, average, large] = stdout.split('\n');
+  expect(header).toBe('label,probabilities_1,probabilities_2,probabilities_3,error');
+  const numbersIn = (line) => line.split(',').map(Number);
+  expect(numbersIn(empty)).toEqual(numbersIn(average).map((each) => expect.closeTo(each, 5)));
+  expect(large).toMatch(/^3,/);
+});
+
 test('an error names the line, the column and the flag, and no file changes', async (context) => {
   const files = { 'homes.csv': toCsv(homes(700).with(650, { ...HOMES[0], area: '' })), 'old.onnx': 'old' };
   const { folder, inferloom, read } = folderWith(context, files);
   symlinkSync('homes.csv', join(folder, 'link.onnx'));
   const cases = {
-    '-o old.onnx': /homes.csv: In line 652, column "area" is missing\..* with --missing/,
+    '-o old.onnx': /homes.csv: In line 652, column "area" is missing\..* set --missing to mean/,
     '-o old.onnx --missing 0 --learning-rate 1e9': /diverged.*Lower --learning-rate/,
     '-o old.onnx --batch-size 9999': /--batch-size: This is 9999/,
     '-o link.onnx': /written over homes.csv/,

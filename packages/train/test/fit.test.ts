@@ -1,6 +1,9 @@
 import fc from 'fast-check';
 import * as ort from 'onnxruntime-node';
 import { describe, expect, test } from 'vitest';
+import { compiledEngine } from '../../engines/src/compiled/engine';
+import { decodeOnnx } from '../../formats/src/onnx/decode';
+import { graphModel } from '../../graph/src/model';
 import { encodingOf, judgeEpoch, mergeSummaries, settingsOf, startStopping, summarise } from '../src/index';
 import { batchOf } from '../src/rows';
 import { homes, trainHere } from './support';
@@ -88,6 +91,60 @@ test.for(['relu', 'tanh', 'sigmoid'])('with %s, the file has the loss that train
   const { probabilities } = await score(trained, rows);
   const losses = rows.map(({ band }, row) => -Math.log(probabilities[row * 3 + trained.labels.indexOf(band)]));
   expect(losses.reduce((sum, each) => sum + each) / rows.length).toBeCloseTo(loss, 4);
+});
+
+test.for([
+  ['columns', BANDS, [{}, { town: 'Atlantis' }, { area: Number.NaN }]],
+  ['columns with gaps', { ...BANDS, missing: 5 }, [{ area: Number.NaN }, { town: '' }]],
+  ['vectors', { label: 'band', columns: ['embedding'], hidden: [] }, [{}, {}]],
+])('the compiler runs a classifier of %s as ONNX Runtime does', async ([, options, changes]) => {
+  const embed = (row) => ({ ...row, embedding: Array.from({ length: 1024 }, (_, i) => Math.sin(i * row.area)) });
+  const trained = trainHere(homes(40).map(embed), { ...options, epochs: 3 });
+  const rows = changes.map((change, row) => ({ ...embed(FRESH[row]), ...change }));
+  const session = await compiledEngine({ threads: 1 }).open(graphModel(decodeOnnx(trained.model)));
+  const feeds = session.inputs.map(({ name, type, shape }) => {
+    const cells = rows.flatMap((row) => row[name]);
+    const data = { string: Array, float32: Float32Array, float64: Float64Array }[type].from(cells);
+    return [name, { type, shape: shape.with(0, rows.length), data }];
+  });
+  const { label, probabilities } = await session.run(Object.fromEntries(feeds), ['label', 'probabilities']);
+  await session.dispose();
+  const wanted = await score(trained, rows);
+  expect(label).toEqual({ type: 'string', shape: [rows.length], data: wanted.label });
+  expect([...probabilities.data]).toEqual(
+    wanted.probabilities.map((p) => (Number.isNaN(p) ? p : expect.closeTo(p, 4))),
+  );
+});
+
+test('the file takes a NaN for what `missing` says', async () => {
+  const trained = trainHere(homes(40), { label: 'price', missing: 70, epochs: 3 });
+  const rows = [Number.NaN, 70, 140].map((area) => ({ ...FRESH[0], area }));
+  const [gap, filled, other] = (await score(trained, rows)).value;
+  expect([gap / filled, gap === other]).toEqual([expect.closeTo(1, 6), false]);
+});
+
+test.for(['2024-03-0D', '2024-03-0DT10:00:00Z', 'D/3/24', '0D.03.2024 10:00', 'D Mar 2024'])(
+  'dates such as %s are left out, unless they are said to be categories',
+  (form) => {
+    const rows = homes(40).map(({ area, band }, row) => ({ area, band, day: form.replace('D', 1 + (row % 5)) }));
+    const trainWith = (options) => trainHere(rows, { label: 'band', epochs: 1, hidden: [], ...options });
+    const { inputs, notices } = trainWith({});
+    expect([inputs.length, notices[0]]).toEqual([
+      1,
+      expect.stringContaining('"day" is left out, since it holds dates'),
+    ]);
+    expect(trainWith({ categories: ['day'] }).inputs[1]).toEqual({ name: 'day', kind: 'text', size: 5 });
+    expect(() => trainWith({ columns: ['day'] })).toThrow('"day" holds dates');
+  },
+);
+
+test('a label whose variance is in a few rows gets a notice', () => {
+  const noticesFor = (last) =>
+    trainHere(
+      Array.from({ length: 100 }, (_, x) => ({ x, label: x < 99 ? x + 0.5 : last })),
+      { epochs: 1, validation: 0 },
+    ).notices;
+  expect([noticesFor(99.5), noticesFor(1e6)]).toEqual([[], [expect.stringMatching(/^99% of .* is in 1 of its rows/)]]);
 });
 
 test('the same seed gives the same bytes, and another does not', () => {

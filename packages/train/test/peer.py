@@ -2,8 +2,9 @@
 
 python peer.py write NAME ROWS   writes NAME-train.csv and NAME-test.csv, for "digits" or "mixed", and fits nothing
 python peer.py fit NAME          writes them, and prints the accuracy of MLPClassifier with its defaults
-python peer.py race NAME GOAL    prints the time that MLPClassifier takes to reach an accuracy
 python peer.py score NAME        checks NAME.onnx, and prints its outputs for the test rows
+python peer.py curve NAME SETTINGS ENOUGH   prints MLPClassifier's accuracy after each epoch. SETTINGS is JSON.
+python peer.py time NAME SETTINGS EPOCHS    prints the seconds that it takes for so many epochs
 """
 
 import json
@@ -62,25 +63,35 @@ def fit(name):
     return MLPClassifier(random_state=0).fit(features, labels).score(*prepared(name, "test", encoder)[:2])
 
 
-def race(name, goal):
-    """Reading and encoding are timed. Starting Python and scoring each epoch are not."""
-    import sklearn.compose  # noqa: F401
+def network_of(settings, **others):
     from sklearn.neural_network import MLPClassifier
 
-    start = time.perf_counter()
+    return MLPClassifier(random_state=np.random.RandomState(0), **json.loads(settings), **others)
+
+
+def curve(name, settings, enough):
+    """It ends at an accuracy that is enough, or when a thousand steps and five epochs have brought no better one."""
     features, labels, encoder = prepared(name, "train")
-    codes, classes = pd.factorize(labels)
-    seconds = time.perf_counter() - start
     test_features, test_labels, _ = prepared(name, "test", encoder)
-    network = MLPClassifier(random_state=np.random.RandomState(0))
-    for epochs in range(1, MAX_EPOCHS + 1):
-        start = time.perf_counter()
+    codes, classes = pd.factorize(labels)
+    network, accuracies, start = network_of(settings), [], time.perf_counter()
+    patience = max(5, 1000 * json.loads(settings).get("batch_size", 200) / len(codes))
+    while len(accuracies) < MAX_EPOCHS and time.perf_counter() - start < MAX_SECONDS:
         network.partial_fit(features, codes, classes=range(len(classes)))
-        seconds += time.perf_counter() - start
-        accuracy = np.mean(classes[network.predict(test_features)] == test_labels)
-        if accuracy >= float(goal) or seconds > MAX_SECONDS:
+        accuracies.append(np.mean(classes[network.predict(test_features)] == test_labels))
+        if accuracies[-1] >= float(enough) or len(accuracies) - np.argmax(accuracies) > patience:
             break
-    return {"epochs": epochs, "accuracy": accuracy, "seconds": seconds}
+    return accuracies
+
+
+def timed(name, settings, epochs):
+    """Reading and encoding are timed, and starting Python is not. One fit is faster than a partial_fit an epoch."""
+    import sklearn.compose  # noqa: F401
+
+    network, start = network_of(settings, max_iter=int(epochs), n_iter_no_change=int(epochs)), time.perf_counter()
+    features, labels, _ = prepared(name, "train")
+    network.fit(features, pd.factorize(labels)[0])
+    return time.perf_counter() - start
 
 
 def score(name):
@@ -96,4 +107,4 @@ def score(name):
 
 
 command, *arguments = sys.argv[1:]
-print(json.dumps({"write": write, "fit": fit, "race": race, "score": score}[command](*arguments)))
+print(json.dumps({"write": write, "fit": fit, "curve": curve, "time": timed, "score": score}[command](*arguments)))

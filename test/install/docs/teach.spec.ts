@@ -63,7 +63,9 @@ async function open(page, path) {
   return { status: page.getByRole('status'), hold: (index) => page.evaluate((at) => window.hold(at), index) };
 }
 
-test('the recipe learns what the camera sees', async ({ page }) => {
+test('the recipe learns what the camera sees, without ONNX Runtime', async ({ page, context }) => {
+  const fetched: string[] = [];
+  context.on('request', (request) => fetched.push(request.url()));
   const { status, hold } = await open(page, '');
   await expect(status).toHaveText(/^Show me/, PATIENT);
   // Watched in the page, since a recording may be over between two looks from here.
@@ -78,6 +80,9 @@ test('the recipe learns what the camera sees', async ({ page }) => {
   await expect(status).toHaveText('I see: paper', PATIENT);
   await hold(0);
   await expect(status).toHaveText('I see: rock', PATIENT);
+  expect(fetched.filter((url) => /compiled-texts|\.wasm$/.test(url))).toEqual([
+    expect.stringContaining('compiled-texts'),
+  ]);
 });
 
 test("the demo's page learns three classes, and hands over the file", async ({ page }) => {

@@ -20,11 +20,19 @@ export interface CompilerOptions extends PoolOptions {
 /** How far two devices' results may be apart. Rounding to 8 bits magnifies a difference in the last digit. */
 const MOST_ERROR = { float: 0.002, rounded: 0.1 };
 
+type Compile = (model: GraphModel) => Promise<ThreadedSession>;
+type Emitter = Pick<Backend<unknown>, 'emit'>;
+
+async function allowingTexts(model: GraphModel, compile: Compile): Promise<ThreadedSession> {
+  const hasTexts = [...model.inputs, ...model.outputs].some(({ type }) => type === 'string');
+  return hasTexts ? (await import('./texts')).compileAroundTexts(model, compile) : compile(model);
+}
+
 /** For a back end whose sessions are checked against the CPU's. */
-export async function compileWith(
-  backend: Pick<Backend<unknown>, 'emit'>,
-  model: GraphModel,
-): Promise<ThreadedSession> {
+export const compileWith = (backend: Emitter, model: GraphModel): Promise<ThreadedSession> =>
+  allowingTexts(model, (coded) => compileChecked(backend, coded));
+
+async function compileChecked(backend: Emitter, model: GraphModel): Promise<ThreadedSession> {
   const program = await schedule(model);
   const isRounded = program.kernels
     .filter(isLayer)
@@ -36,20 +44,21 @@ export async function compileWith(
 export function compiledEngine(options: CompilerOptions): Engine<GraphModel> {
   const { threads, target = targetOf(hasRelaxedSimd()) } = options;
   const startPool = threadPools(options);
+  const compile: Compile = async (model) => {
+    const program = await schedule(model);
+    const { expendable } = model;
+    const emitFor = (count: number) => wasmBackend({ target, threads: count, startPool, expendable }).emit(program);
+    return emitFor(threads).then(
+      async ({ load, parts }) => ({ ...(await load()), artifact: parts }),
+      async (thrown) => {
+        // There was no address space for a shared memory.
+        if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
+        return { ...(await (await emitFor(1)).load()), threads: UNSHARED };
+      },
+    );
+  };
   return {
-    async open(model): Promise<ThreadedSession> {
-      const program = await schedule(model);
-      const { expendable } = model;
-      const emitFor = (count: number) => wasmBackend({ target, threads: count, startPool, expendable }).emit(program);
-      return emitFor(threads).then(
-        async ({ load, parts }) => ({ ...(await load()), artifact: parts }),
-        async (thrown) => {
-          // There was no address space for a shared memory.
-          if (threads === 1 || !(thrown instanceof RangeError)) throw thrown;
-          return { ...(await (await emitFor(1)).load()), threads: UNSHARED };
-        },
-      );
-    },
+    open: (model) => allowingTexts(model, compile),
     artifacts: {
       form: [threads, target.dots, target.multiplyAdd === targetOf(false).multiplyAdd],
       load: (executable, fill) => loadWith(executable, fill, startPool),

@@ -1,16 +1,20 @@
 import { statSync } from 'node:fs';
 import { type Config, failure } from '@inferloom/core';
+import { readNotes } from '@inferloom/formats/metadata/notes';
 import { fetchModel } from '@inferloom/runtime/service/fetch-model';
 import { nodeStore } from '@inferloom/store/node/files';
 import { workingFolder } from '@inferloom/store/node/working-folder';
 import { ModelStore } from '@inferloom/store/store';
+import { LABEL_KEY, MISSING_KEY } from '@inferloom/train/metadata';
 
 export interface BareModel {
   config: Config;
   /** The model's own name for each input and output, which a config's names cannot always be. */
   titles: Record<string, string>;
-  /** It has an input for each field, and takes NaN for one that is missing, as PMML does. */
-  hasFields: boolean;
+  /** It takes NaN for a missing number, as PMML does. */
+  takesMissing: boolean;
+  /** Set for a model that inferloom trained, whose inputs are named after columns. A classifier has `labels`. */
+  trained?: { labels?: string[] };
 }
 
 export function isModel(target: string, presets: string[]): boolean {
@@ -32,6 +36,8 @@ export async function configFor(source: string, cache: boolean): Promise<BareMod
     with: { model: 'model', outputs: Object.fromEntries(outputs) },
     in: Object.fromEntries(inputs.map(([input, port]) => [port, input])),
   };
+  const { graph } = runnable;
+  const isPmml = /\.(pmml|xml)$/i.test(source) && runnable.inputs.every(({ shape }) => shape?.length === 1);
   return {
     config: {
       inputs: Object.fromEntries(inputs.map(([input]) => [input, 'tensor'])),
@@ -40,6 +46,7 @@ export async function configFor(source: string, cache: boolean): Promise<BareMod
       outputs: Object.fromEntries(outputs.map(([output]) => [output, `run.${output}`])),
     },
     titles: Object.fromEntries([...inputs, ...outputs]),
-    hasFields: /\.(pmml|xml)$/i.test(source) && runnable.inputs.every(({ shape }) => shape?.length === 1),
+    takesMissing: isPmml || MISSING_KEY in graph.metadata,
+    trained: LABEL_KEY in graph.metadata ? { labels: readNotes(graph, source).labels } : undefined,
   };
 }

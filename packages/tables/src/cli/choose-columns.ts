@@ -20,6 +20,8 @@ export interface ColumnOptions {
   keep: string[];
   /** The name that users know an input by, where it differs. */
   titles?: Record<string, string>;
+  /** The inputs are named after columns, so a column of another name, such as the label, is never guessed for one. */
+  namesColumns?: boolean;
   /** By input, the order of columns that an earlier table of this run had. */
   earlierOrder?: Map<string, string[]>;
 }
@@ -105,8 +107,9 @@ export function chooseColumns(
     const matchesByName =
       !table.isNumbered && !table.rowShape && isNumeric(input, specs) && listColumns(table, unused).length === 0;
     if (earlier && matchesByName) return sameFeatures(table, input, earlier);
+    const needsName = columnOptions.namesColumns && !table.isNumbered && specs[input.name]?.shape?.length === 1;
     const columns =
-      unnamed.filter((each) => !takesRow(each)).length === 1
+      !needsName && unnamed.filter((each) => !takesRow(each)).length === 1
         ? guessColumns(table, input, specs, unused, Boolean(second))
         : [];
     const order = matchesByName ? columns.map((place) => table.columns[place] as string) : undefined;

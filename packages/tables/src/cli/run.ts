@@ -153,12 +153,13 @@ function checkFlags(paths: string[], flags: Flags): void {
   }
 }
 
-function columnOptionsOf({ columns = [], keep = [] }: Flags, { titles }: Scorer): ColumnOptions {
+function columnOptionsOf({ columns = [], keep = [] }: Flags, { titles, namesColumns }: Scorer): ColumnOptions {
   const list = (text: string): string[] => text.split(',').map((name) => name.trim());
   const columnOptions: ColumnOptions = {
     columns: Object.create(null),
     keep: keep.flatMap(list),
     titles,
+    namesColumns,
     earlierOrder: new Map(),
   };
   for (const text of columns) {

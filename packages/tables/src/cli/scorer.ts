@@ -19,6 +19,8 @@ import { badRow, type Cells, type RowErrors } from './table';
 export interface Output extends RowOutput {
   /** The name that users know it by. */
   title: string;
+  /** The class of each element, for a trained model's probabilities. */
+  labels?: string[];
 }
 
 /** A pipeline in its worker, which scores batches of rows. */
@@ -29,6 +31,8 @@ export interface Scorer extends RowsDescription {
   rejection?: string;
   /** What an empty cell stands for, unless the user says. */
   missing?: number;
+  /** Its inputs are named after the columns that it was trained on. */
+  namesColumns: boolean;
   score(rows: Rows): Promise<ScoredRows>;
   dispose(): Promise<void>;
 }
@@ -60,13 +64,17 @@ export async function openScorer(target: string | object, options: { cache?: boo
   // After a crash, only one batch at a time is bisected, so that its further crashes fail no other batch.
   let recovery: Promise<unknown> = Promise.resolve();
   const titles = bare?.titles ?? {};
-  const outputs = description.outputs.map((output) => ({ ...output, title: titles[output.name] ?? output.name }));
+  const outputs = description.outputs.map((output): Output => {
+    const title = titles[output.name] ?? output.name;
+    return { ...output, title, labels: title === 'probabilities' ? bare?.trained?.labels : undefined };
+  });
   return {
     ...description,
     titles,
     outputs: outputs.filter(({ title }) => title !== REJECTION),
     rejection: outputs.find(({ title }) => title === REJECTION)?.name,
-    missing: bare?.hasFields ? Number.NaN : undefined,
+    missing: bare?.takesMissing ? Number.NaN : undefined,
+    namesColumns: bare?.trained !== undefined,
     async score(rows) {
       await recovery;
       return send(rows).catch((thrown) => {

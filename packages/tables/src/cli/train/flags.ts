@@ -1,4 +1,5 @@
 import { collect, wholeNumber } from '@inferloom/command/flags';
+import type { Missing } from '@inferloom/train/batch';
 import type { TrainSettings } from '@inferloom/train/settings';
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { addReadingFlags, formatFlag, type TableFlags } from '../flags';
@@ -10,7 +11,7 @@ export interface ColumnFlags {
   columns?: string[];
   ignore?: string[];
   categories?: string[];
-  missing?: number;
+  missing?: Missing;
 }
 
 export interface TrainFlags extends ReadingFlags, ColumnFlags, TrainSettings {
@@ -23,6 +24,8 @@ function number(text: string): number {
   if (text.trim() !== '' && Number.isFinite(Number(text))) return Number(text);
   throw new InvalidArgumentError('Write a number.');
 }
+
+const missing = (text: string): Missing => (text === 'mean' ? text : number(text));
 
 const layers = (text: string): number[] =>
   ['', 'none'].includes(text) ? [] : text.split(',').map((each) => wholeNumber(each.trim()));
@@ -50,11 +53,11 @@ export function addTrainCommand(program: Command): Command {
     )
     .option('--json', 'print the report as JSON')
     .optionsGroup('Columns:')
-    .option('--columns <A,B…>', 'the features (default: all other columns, except for ids)', collect)
+    .option('--columns <A,B…>', 'the features (default: all other columns, except for ids and dates)', collect)
     .option('--ignore <A,B…>', 'columns to leave out', collect)
     .option('--categories <A,B…>', 'columns of categories that look like numbers', collect)
     .option('--max-categories <N>', 'the most categories that a column keeps (default: 256)', wholeNumber)
-    .option('--missing <NUMBER>', 'what an empty cell stands for in a column of numbers', number)
+    .option('--missing <VALUE>', 'what an empty cell stands for in a column of numbers: "mean", or a number', missing)
     .optionsGroup('The network:')
     .option('--hidden <N,N…>', 'the units of each hidden layer, or "none" (default: 128)', layers)
     .addOption(

@@ -17,9 +17,9 @@ export async function readBatch(
   flags: ColumnFlags & ReadingFlags,
   onRows: (count: number) => void,
 ): Promise<{ batch: Batch; notices: string[] }> {
-  const { label, columns = [], ignore = [], categories = [] } = flags;
+  const { label, columns = [], ignore = [], categories = [], missing, ...reading } = flags;
   const names = [label, ...[columns, ignore, categories].flat().flatMap(split)];
-  return withTable(path, flags, { names, optional: [] }, async (table) => {
+  return withTable(path, reading, { names, optional: [] }, async (table) => {
     if (table.columns.length === 0)
       throw failure('invalid-input', 'The table is empty.', 'Check that it was copied whole.');
     const choice = {
@@ -36,7 +36,7 @@ export async function readBatch(
       const numeric = [...plan.columns, plan.label].filter(({ kind }) => kind === 'number');
       table.readAsFloats?.(new Set(numeric.map(({ place }) => place)));
       const parse = (text: string): number | undefined => parseNumber(text, decimal);
-      const collector = collectRows(plan, { parse, missing: flags.missing, placeOf });
+      const collector = collectRows(plan, { parse, missing, placeOf });
       for await (const block of table.blocks) {
         for (let row = 0; row < block.rows.length; row++) {
           lines.push(block.lines[row] as number);

@@ -45,7 +45,7 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
   };
 
   function columnsOf(output: Output, example: unknown): OutputColumns {
-    const { title, kind, isListOfOne } = output;
+    const { title, labels, kind, isListOfOne } = output;
     const size = fixedSize(output);
     if (size && size <= MAX_COLUMNS) {
       const write: OutputColumns['write'] = (results, row) => {
@@ -57,7 +57,10 @@ export function csvWriter(keep: string[], outputs: Output[], delimiter: string):
           out.text(cellOf(plainValue(output, results, row)) + delimiter.repeat(size));
         else writeElements(tensor, tensor === column ? place * size : 0, size);
       };
-      return { names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${i}`), write };
+      return {
+        names: size === 1 ? [title] : Array.from({ length: size }, (_, i) => `${title}_${labels?.[i] ?? i}`),
+        write,
+      };
     }
     const declared = isRecord(kind) && !('*' in kind) ? fieldsOf(kind).map(({ name }) => name) : [];
     const keys = isListOfOne && isRecord(example) && !isTensor(example) ? Object.keys(example) : declared;
