@@ -57,6 +57,8 @@ export interface BaseOptions<Name extends Backend> {
   early?: boolean;
   /** Called when a step moves to the server or back. */
   onPlacement?(placement: Placement): void;
+  /** Called with the size of each request's body as it leaves for the server, whether or not an answer comes. */
+  onSend?(bytes: number): void;
   onProgress?(progress: Progress): void;
   /** Called when a worker is replaced, with the error that ended it, such as `worker-failed` or `device-lost`. */
   onRestart?(error: InferloomError): void;

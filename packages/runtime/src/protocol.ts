@@ -110,6 +110,7 @@ export type Notice =
   | { notice: 'ready'; lock?: string }
   | { notice: 'progress'; progress: Progress }
   | ({ notice: 'placement' } & PlacementNotice)
+  | { notice: 'send'; bytes: number }
   /** A model that was left to the server has been loaded here after all. */
   | { notice: 'backend'; backend: BackendInfo }
   /** The worker asks to be replaced. */

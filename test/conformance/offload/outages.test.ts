@@ -66,9 +66,11 @@ describe('a slow server', () => {
 
   test('with a fallback, the run is made here, and a later one goes back', async (context) => {
     needs(context, 'slow');
-    const [onPlacement, hang] = [vi.fn(), pathOf('slow-with-fallback')];
-    const pipeline = await create(where(), { server: { ...slow(), fallback: 'local' }, onPlacement });
+    const [onPlacement, onSend, hang] = [vi.fn(), vi.fn(), pathOf('slow-with-fallback')];
+    const pipeline = await create(where(), { server: { ...slow(), fallback: 'local' }, onPlacement, onSend });
     expect(await sideOf(pipeline, { hang })).toBe('local');
+    expect(onSend, 'the handshake, and the request that got no answer').toHaveBeenCalledTimes(2);
+    expect(onSend.mock.lastCall[0]).toBeGreaterThan(hang.length);
     expect(pipeline.placements).toEqual([{ step: 'probe', on: 'local', reason: expect.stringContaining('1500 ms') }]);
     writeFileSync(`${hang}.over`, '');
     await expect.poll(() => sideOf(pipeline, { hang }), patiently).toBe('server');

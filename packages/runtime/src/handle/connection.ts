@@ -22,6 +22,7 @@ export type StartWorker = (onDeath: (reason: string, cause?: unknown) => void) =
 export interface Listeners {
   onProgress?(progress: Progress): void;
   onPlacement?(notice: PlacementNotice, from: Connection): void;
+  onSend?(bytes: number): void;
   onBackend?(backend: BackendInfo): void;
   token?(): string | Promise<string>;
 }
@@ -76,8 +77,9 @@ export class Connection implements Caller<PipelineCalls> {
     });
   }
 
-  #handle(message: Notice, { onProgress, onPlacement, onBackend }: Listeners): void {
+  #handle(message: Notice, { onProgress, onPlacement, onSend, onBackend }: Listeners): void {
     if (message.notice === 'placement') onPlacement?.(message, this);
+    if (message.notice === 'send') onSend?.(message.bytes);
     if (message.notice === 'backend') onBackend?.(message.backend);
     if (message.notice === 'broken') void this.close(errorOf(message));
     if (message.notice === 'gpu') this.#watchGpu(message.isBusy ? GPU_SILENCE_S : undefined);

@@ -25,7 +25,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
   if (typeof config === 'function')
     throw failure('invalid-config', 'The config is a function.', 'Call it, as in createPipeline(faces()).');
   checkOptions(given);
-  const { onProgress, onRestart, onPlacement, signal, ...options } = given;
+  const { onProgress, onRestart, onPlacement, onSend, signal, ...options } = given;
   const token = typeof options.server?.token === 'function' ? options.server.token : undefined;
   const request = {
     config: withoutUrls(config),
@@ -34,7 +34,7 @@ export async function openPipeline(config: unknown, given: BaseOptions<any>, hos
     modules: host.modules,
   };
   const placements = new Placements((placement) => queueMicrotask(() => onPlacement?.(placement)));
-  const watchers = { onProgress, onRestart, onPlacement: placements.note.bind(placements), token };
+  const watchers = { onProgress, onRestart, onSend, onPlacement: placements.note.bind(placements), token };
   const main = new Supervisor(host.startWorker, () => request, watchers);
   const loaded = (): LoadReply => main.loaded as LoadReply;
   // The second worker's first load only reads the cache, and the first has already reported that progress.

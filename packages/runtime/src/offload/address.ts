@@ -6,6 +6,8 @@ export interface Address {
   url: URL;
   token(): Promise<string | undefined>;
   timeoutMs: number;
+  /** Called with the size of a request's body, just before it is sent. */
+  onSend?(bytes: number): void;
 }
 
 export const TIMEOUT_MS = 10_000;

@@ -13,7 +13,7 @@ export async function post(
   server: Address,
   path: string,
   type: string,
-  body: BodyInit,
+  body: string | Uint8Array<ArrayBuffer>,
   signal?: AbortSignal,
 ): Promise<Uint8Array> {
   const { url, timeoutMs } = server;
@@ -33,6 +33,7 @@ export async function post(
       'x-timeout-ms': String(timeoutMs),
       ...(token && { authorization: `Bearer ${token}` }),
     };
+    server.onSend?.((typeof body === 'string' ? new TextEncoder().encode(body) : body).length);
     const response = await fetch(new URL(path, url), { method: 'POST', headers, body, signal: stop.signal });
     const bytes = new Uint8Array(await response.arrayBuffer());
     const answered = response.headers.get('content-type') ?? '';

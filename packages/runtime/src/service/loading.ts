@@ -137,7 +137,8 @@ async function placeParts(
   const parts = offloadedOf({ nodes });
   if (parts.length === 0) return { remote: all };
   const own = ownModels(prepared, models.store, platform.store);
-  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, server, own, postPlacement);
+  const counted = { ...server, onSend: (bytes: number) => post({ notice: 'send', bytes }) };
+  const offload = new (await import('../offload/offloader')).Offloader(plan, parts, counted, own, postPlacement);
   const local = await offload.start();
   return { offload, remote: all.filter((node) => !local.includes(node)) };
 }

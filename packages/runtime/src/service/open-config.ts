@@ -110,6 +110,7 @@ function checkOptions(given: unknown, { backends, packs }: ConfigPlatform) {
     // The handle has taken these out. They are listed so that a misspelling of one is recognised.
     onProgress: z.optional(z.never()),
     onPlacement: z.optional(z.never()),
+    onSend: z.optional(z.never()),
     onRestart: z.optional(z.never()),
     signal: z.optional(z.never()),
     worker: z.optional(z.never()),

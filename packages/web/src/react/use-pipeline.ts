@@ -87,6 +87,7 @@ function withLatestCallbacks({ server, ...options }: Options, latest: { readonly
   return {
     ...options,
     server: typeof server?.token === 'function' ? { ...server, token } : server,
+    onSend: (bytes) => latest.current.onSend?.(bytes),
     onPlacement: (placement) => latest.current.onPlacement?.(placement),
     onRestart: (error) => latest.current.onRestart?.(error),
   };
