@@ -10,12 +10,13 @@ import type { Box } from '../pixels/image';
 import { type CanvasContext, canvasSurface, checkContext, drawableFill, transformBox } from './canvas';
 import { type Boxed, findMasks, isMask } from './find';
 import { type Fill, fillBackground, fillBoxes, fillOf, surfaceOf } from './hide';
+import { type Label, type LabelSide, layOutLabels, type PlacedLabel } from './labels';
 import { paintCanvas } from './paint-canvas';
 import { type DrawOptions, drawingOf } from './shapes';
 
 export { MESH_CONTOURS } from '@inferloom/formats/tflite/face-landmarker/contours';
 export { coverGaps, holdBoxes } from './cover-gaps';
-export type { Boxed, CanvasContext, DrawOptions };
+export type { Boxed, CanvasContext, DrawOptions, Label, LabelSide, PlacedLabel };
 
 export interface HideOptions {
   /** `'blur'` (the default), a colour as `#rrggbb`, or a picture: pixels, or in a page anything that a canvas draws. */
@@ -44,6 +45,21 @@ export function drawResults(context: CanvasContext, results: unknown, options: D
   checkOptions(options, ['colour', 'lineWidth', 'labels', 'mirrored']);
   // Under a transform, the picture and its masks need not have the canvas's size.
   paintCanvas(checkContext(context), drawingOf(results, context.canvas, options, findMasks(results)));
+}
+
+/**
+ * For labels that you draw yourself: a place for each, `gap` from its box, that hides no box and no earlier label.
+ *
+ * @example
+ * const [{ x, y, isClear }] = placeLabels([{ box, width: 80, height: 20 }], canvas, 4);
+ */
+export function placeLabels(labels: readonly Label[], picture: Pick<Box, 'width' | 'height'>, gap = 0): PlacedLabel[] {
+  const hasSize = (given: typeof picture): boolean => Number.isFinite(given?.width) && Number.isFinite(given?.height);
+  if (!Array.isArray(labels) || !labels.every((label) => hasSize(label) && isBox(label.box)))
+    throw wrongInput(labels, 'a list of labels', 'Give { box, width, height } for each.');
+  if (!hasSize(picture)) throw wrongInput(picture, "a picture's size", 'Give { width, height }.');
+  if (!Number.isFinite(gap)) throw wrongInput(gap, 'a gap', 'Give a number of pixels.');
+  return layOutLabels(labels, picture, gap);
 }
 
 /**

@@ -7,13 +7,14 @@ import type { Box } from '../pixels/image';
 import type { Point } from '../pixels/warp';
 import { parseColour } from './colour';
 import { type Boxed, findBoxes, findMasks } from './find';
+import { layOutLabels } from './labels';
 
 export interface DrawOptions {
   /** As `#rrggbb`. The default is `#19e68c`. */
   colour?: string;
   /** In pixels. Text and points grow with it. The default suits the picture's size. */
   lineWidth?: number;
-  /** `false` leaves out the text above each box. */
+  /** `false` leaves out the text beside each box. */
   labels?: boolean;
   /** For a picture that is shown mirrored, as a webcam's often is. The text still reads from left to right. */
   mirrored?: boolean;
@@ -35,6 +36,8 @@ export type Paint = (image: Image, drawing: Drawing) => Image | Promise<Image>;
 type Size = Pick<Box, 'width' | 'height'>;
 
 const MAX_CAPTION = 200;
+/** A generous mean for sans-serif letters, as a share of the font's size. sharp cannot measure text before it draws. */
+const LETTER_WIDTH = 0.6;
 const isPoint = (point: Point | undefined): boolean => Number.isFinite(point?.x) && Number.isFinite(point?.y);
 const pointsIn = (list: unknown): Point[] => (Array.isArray(list) ? list.filter(isPoint) : []);
 
@@ -46,6 +49,14 @@ function captionOf({ id, label, score, match }: Boxed): string {
       : [match?.name ?? 'unknown'];
   const caption = parts.filter((part) => typeof part === 'string').join(' ');
   return caption.slice(0, MAX_CAPTION).replace(/[\p{Cc}\p{Cs}\uFFFE\uFFFF]/gu, ' ');
+}
+
+function textsOf(captions: { box: Box; text: string }[], picture: Size, line: number): Drawing['texts'] {
+  const size = line * 7;
+  const labels = captions.map(({ box, text }) => ({ box, width: text.length * size * LETTER_WIDTH, height: line * 8 }));
+  return layOutLabels(labels, picture, line / 2).map(({ x, y }, index) => {
+    return { text: captions[index]?.text as string, x, y: y + line * 6.5, size, outline: line };
+  });
 }
 
 /** The colour at half strength over the subject. */
@@ -74,6 +85,7 @@ export function drawingOf(
   const at = ({ x, y }: Point): string => `${across(x).toFixed(2)} ${y.toFixed(2)}`;
   const dots = (points: Point[]): string => points.map((point) => `M${at(point)}h0.01`).join('');
   const add = (data: string, width: number): unknown => data && drawing.paths.push({ data, width });
+  const captions: { box: Box; text: string }[] = [];
 
   for (const item of findBoxes(results)) {
     const { x, y, width, height } = item.box;
@@ -88,8 +100,7 @@ export function drawingOf(
       add(contours.map((points) => `M${points.join('L')}`).join(''), Math.min(line, width / 80));
     }
     const text = labels ? captionOf(item) : '';
-    const place = { x: Math.max(0, left), y: Math.max(line * 7, y - line * 2) };
-    if (text) drawing.texts.push({ text, ...place, size: line * 7, outline: line });
+    if (text) captions.push({ box: { x: left, y, width, height }, text });
   }
-  return drawing;
+  return { ...drawing, texts: textsOf(captions, size, line) };
 }
