@@ -7,7 +7,7 @@ import { root, setUp } from '../scripts/set-up.js';
 import { embeddingServer } from './server/embedding.js';
 import { readFlags, USAGE } from './server/flags.js';
 import { localModels, serveModels } from './server/local-models.js';
-import { completeSite, ISOLATION } from './server/site.js';
+import { completeSite, ISOLATION, keepAssets } from './server/site.js';
 
 async function serve() {
   const flags = readFlags(process.argv.slice(2));
@@ -15,7 +15,7 @@ async function serve() {
   // npm moves to the package's folder, but paths were typed somewhere else.
   const cwd = process.env.INIT_CWD ?? process.cwd();
   const shared = localModels(flags, cwd);
-  const plugins = [serveModels(shared)];
+  const plugins = [serveModels(shared), keepAssets()];
 
   setUp();
   if (!flags.server && !flags.build) plugins.push(await embeddingServer(flags, cwd));

@@ -3,7 +3,7 @@ import { isRemote } from './local-models.js';
 
 export const USAGE = `Usage: npm run demo -- [options]
 
-  --model NAME=SOURCE   replace the detector, embedder, objects or segmenter with a path, URL or hf: name (repeatable)
+  --model NAME=SOURCE   replace the detector, embedder, mesh, objects or segmenter with a path, URL or hf: name (repeatable)
   --mirror FOLDER|URL   read models from a folder made by "inferloom pull", in place of the hub
   --server URL          embed on this "inferloom serve", in place of the demo's own
   --port N              the first port to try (default: 4173)
@@ -19,9 +19,9 @@ const OPTIONS = {
 };
 
 function readModel(pair) {
-  const [, name, source] = /^(detector|embedder|objects|segmenter)=(.+)$/s.exec(pair) ?? [];
+  const [, name, source] = /^(detector|embedder|mesh|objects|segmenter)=(.+)$/s.exec(pair) ?? [];
   if (!source)
-    throw new Error(`--model ${pair}: write detector=SOURCE, or the same for embedder, objects or segmenter.`);
+    throw new Error(`--model ${pair}: write detector=SOURCE, or the same for embedder, mesh, objects or segmenter.`);
   return [name, source];
 }
 

@@ -1,117 +1,121 @@
-import { InferloomError } from 'inferloom';
 import type { Gallery } from 'inferloom/gallery';
-import { chooseAuto, chosenBackend, showBackend } from './backend';
+import { messageOf } from './advice';
+import { showBackend } from './backend';
 import { openCamera } from './camera';
 import { byId, setText } from './dom';
 import { markFile } from './file-picker';
 import { openFile } from './files';
 import { drawGraph } from './graph';
-import { showProgress, startLoading, stopLoading } from './loading';
+import { latestOnly } from './latest-only';
+import { showNoCheck, startCheck } from './liveness';
+import { type Loaded, Loader } from './loader';
 import { startMeters } from './meters';
-import { askName } from './naming';
-import type { Marker } from './overlay';
-import { markPresent, tell } from './people';
-import { chosenPlace, offerServer, showPlacement } from './placement';
-import { clearProblem, messageOf, showProblem } from './problem';
-import { type FacePipeline, loadPipeline, recognise } from './recognise';
-import { readSettings } from './settings';
+import { markPresent } from './people';
+import { showPlacement } from './placement';
+import { isJumping } from './player';
+import { showProblem } from './problem';
+import { recognise } from './recognise';
 import { isStill, type Source, SourceError } from './source';
-import { showFaces, showNotice, showSource } from './stage';
-
-/** Gives a function that aborts the signal it gave last, and gives a new one. */
-function latestOnly(): () => AbortSignal {
-  let controller: AbortController | undefined;
-  return () => {
-    controller?.abort();
-    controller = new AbortController();
-    return controller.signal;
-  };
-}
+import { revealStage, showFaces, showNotice, showSource } from './stage';
 
 /** Holds the pipeline and the source, either of which may be replaced at any time, and runs the one on the other. */
 export class App {
+  source: Source | undefined;
   readonly #gallery: Gallery;
-  readonly #nextLoad = latestOnly();
+  readonly #loader = new Loader(() => this.#showPipeline());
   readonly #nextSource = latestOnly();
   readonly #nextWatch = latestOnly();
-  #pipeline: FacePipeline | undefined;
-  #source: Source | undefined;
+  #watched: Loaded | undefined;
+  #check: ReturnType<typeof startCheck> | undefined;
 
   constructor(gallery: Gallery) {
     this.#gallery = gallery;
   }
 
-  async load(): Promise<void> {
-    const signal = this.#nextLoad();
-    const backend = chosenBackend();
-    const old = this.#pipeline;
-    this.#setPipeline(undefined);
-    clearProblem();
-    startLoading();
-    try {
-      await old?.dispose();
-      const { models, mirror, server } = await readSettings();
-      offerServer(Boolean(server));
-      const pipeline = await loadPipeline(chosenPlace(), {
-        models,
-        mirror,
-        server,
-        backend,
-        signal,
-        onProgress: showProgress,
-        onPlacement: showPlacement,
-        onRestart: (error) => tell(`The pipeline restarted. ${error.reason}`),
-      });
-      if (signal.aborted) return await pipeline.dispose();
-      this.#setPipeline(pipeline);
-      await pipeline.ready;
-      if (signal.aborted) return;
-      showBackend(pipeline.backend);
-    } catch (error) {
-      if (signal.aborted) return;
-      this.#pipeline?.dispose();
-      this.#setPipeline(undefined);
-      const isBadChoice = error instanceof InferloomError && error.code === 'backend-unavailable' && backend !== 'auto';
-      if (isBadChoice) showProblem('This backend is not available', error, chooseAuto, 'Switch to Auto');
-      else showProblem('The models did not load', error, () => this.load());
-    }
-    stopLoading();
+  /** Follows the switches. */
+  load(): void {
+    this.#loader.load();
+    this.#showPipeline();
   }
 
   toggleCamera(): void {
-    if (this.#source?.kind === 'camera') {
+    if (this.source?.kind === 'camera') {
       this.#clear('The camera is off', 'Choose Start camera to turn it on again.');
       return;
     }
     const signal = this.#clear('Waiting for the camera', 'Allow it if your browser asks.');
-    const onEnded = () => this.#clear('The camera stopped', 'Check that it is plugged in, then choose Start camera.');
-    this.#show(openCamera(signal, onEnded), signal);
+    this.#show(openCamera(signal, this.#fail), signal);
   }
 
   showFile(file: File): void {
     const signal = this.#clear(`Opening ${file.name}…`, '');
     markFile(file);
-    this.#show(openFile(file, signal), signal);
+    revealStage();
+    this.#show(openFile(file, signal, this.#fail), signal);
   }
 
-  name(marker: Marker): void {
-    if (this.#source) askName(this.#gallery, this.#source, marker);
+  /** Starts afresh on the picture as it is now. */
+  async watch(): Promise<void> {
+    const signal = this.#nextWatch();
+    const [source, pipeline] = [this.source, this.#watched?.pipeline];
+    showFaces(undefined);
+    markPresent([]);
+    this.#check = this.#watched?.hasMesh && source && !isStill(source) ? startCheck(this.#gallery) : undefined;
+    this.#explainCheck();
+    if (!pipeline || !source || isJumping()) return;
+    try {
+      await recognise(pipeline, this.#gallery, source, {
+        signal,
+        onTimings: startMeters(!isStill(source), signal),
+        onFaces: (faces) => {
+          if (signal.aborted) return;
+          showFaces(faces);
+          markPresent(faces);
+          // Under Auto, a model may have moved to the GPU, or the embedder to the server.
+          showBackend(pipeline.backend);
+          showPlacement(pipeline);
+        },
+        onMeshes: (faces) => signal.aborted || this.#check?.(faces),
+        onNamed: ({ name }) => setText(byId('arrivals'), `${name} is here.`),
+      });
+    } catch (error) {
+      if (signal.aborted) return;
+      showFaces(undefined);
+      markPresent([]);
+      showProblem('Recognition stopped', error, { retry: () => this.watch(), signal });
+    }
   }
 
-  #setPipeline(pipeline: FacePipeline | undefined): void {
-    this.#pipeline = pipeline;
-    showBackend(pipeline?.backend);
-    if (pipeline) drawGraph(pipeline);
-    showPlacement(pipeline?.placements[0]);
-    this.#watch();
+  #showPipeline(): void {
+    const { current } = this.#loader;
+    if (current !== this.#watched) {
+      this.#watched = current;
+      if (current) drawGraph(current.pipeline);
+      this.watch();
+    } else this.#explainCheck();
+    showBackend(current?.pipeline.backend);
+    showPlacement(current?.pipeline);
   }
+
+  /** Says why the liveness check is not running, if it is not. */
+  #explainCheck(): void {
+    if (this.#check) return;
+    if (!this.#watched?.hasMesh)
+      showNoCheck(this.#loader.isLoading ? 'Loading its model…' : 'Its model has not loaded.');
+    else showNoCheck(`${this.source ? 'A still picture cannot pass. ' : ''}Choose Start camera to take the check.`);
+  }
+
+  readonly #fail = (error: unknown): void => {
+    this.#clear(error instanceof SourceError ? error.title : 'No picture', messageOf(error));
+    revealStage();
+  };
 
   /** Releases the source, and gives the signal for the next. */
   #clear(title: string, text: string): AbortSignal {
-    this.#source = undefined;
-    this.#watch();
+    this.source = undefined;
     markFile(undefined);
     showNotice(title, text);
+    this.watch();
     return this.#nextSource();
   }
 
@@ -119,43 +123,11 @@ export class App {
     try {
       const source = await opening;
       if (signal.aborted) return;
-      this.#source = source;
+      this.source = source;
       showSource(source);
-      for (const change of ['pause', 'play']) source.element.addEventListener(change, () => this.#watch(), { signal });
-      this.#watch();
+      this.watch();
     } catch (error) {
-      if (!signal.aborted) this.#clear(error instanceof SourceError ? error.title : 'No picture', messageOf(error));
-    }
-  }
-
-  async #watch(): Promise<void> {
-    const signal = this.#nextWatch();
-    const source = this.#source;
-    showFaces(undefined);
-    markPresent([]);
-    if (!this.#pipeline) return;
-    clearProblem();
-    if (!source) return;
-    try {
-      await recognise(this.#pipeline, this.#gallery, source, {
-        signal,
-        onTimings: startMeters(!isStill(source), signal),
-        onFaces: (faces) => {
-          if (signal.aborted) return;
-          showFaces(faces);
-          // Under Auto, a model may have moved to the GPU.
-          showBackend(this.#pipeline?.backend);
-          markPresent(faces);
-          // The reason changes more often than the place.
-          showPlacement(this.#pipeline?.placements[0]);
-        },
-        onNamed: ({ name }) => setText(byId('arrivals'), `${name} is here.`),
-      });
-    } catch (error) {
-      if (signal.aborted) return;
-      showFaces(undefined);
-      markPresent([]);
-      showProblem('Recognition stopped', error, () => this.#watch());
+      if (!signal.aborted) this.#fail(error);
     }
   }
 }

@@ -1,4 +1,5 @@
 import { byId, make } from './dom';
+import { onDrop } from './drop';
 import { isVideo } from './files';
 
 const strip = byId('strip');
@@ -12,22 +13,6 @@ export function onChoose(button: string, input: string, take: (files: File[]) =>
     take([...(chooser.files ?? [])]);
     // Otherwise the same file could not be chosen twice running.
     chooser.value = '';
-  });
-}
-
-function onDrop(take: (files: File[]) => void): void {
-  const veil = byId('drop');
-  addEventListener('dragenter', (event) => {
-    veil.hidden = !event.dataTransfer?.types.includes('Files');
-  });
-  veil.addEventListener('dragleave', () => {
-    veil.hidden = true;
-  });
-  addEventListener('dragover', (event) => event.preventDefault());
-  addEventListener('drop', (event) => {
-    event.preventDefault();
-    veil.hidden = true;
-    take([...(event.dataTransfer?.files ?? [])]);
   });
 }
 
@@ -54,7 +39,7 @@ export function pickFiles(show: (file: File) => void): void {
     if (files[0]) show(files[0]);
   };
   onChoose('open', 'files', add);
-  onDrop(add);
+  onDrop('Drop photos or a video', add);
 }
 
 export function markFile(shown: File | undefined): void {

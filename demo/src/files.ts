@@ -1,36 +1,54 @@
+import { AnimatedImage } from './animated-image';
 import { make } from './dom';
-import { type Source, SourceError } from './source';
+import { type OnFault, type Source, SourceError } from './source';
+import { damageOf, openVideo } from './video';
 
 export const isVideo = (file: File): boolean => file.type.startsWith('video/');
 
-export async function openFile(file: File, signal: AbortSignal): Promise<Source> {
-  const src = URL.createObjectURL(file);
-  signal.addEventListener('abort', () => URL.revokeObjectURL(src));
+function urlOf(file: Blob, signal: AbortSignal): string {
+  const url = URL.createObjectURL(file);
+  signal.addEventListener('abort', () => URL.revokeObjectURL(url));
+  return url;
+}
+
+export async function openFile(file: File, signal: AbortSignal, onFault: OnFault): Promise<Source> {
   try {
-    return await (isVideo(file) ? openVideo(src, file, signal) : openPhoto(src, file));
+    if (isVideo(file)) return await openVideo(urlOf(file, signal), file.name, signal, onFault);
+    return await openImage(file, signal, onFault);
   } catch {
     throw new SourceError(
       `This browser cannot open ${file.name}`,
-      'Use a JPEG, PNG or WebP photo, or an MP4 or WebM video.',
+      'It may be damaged. Use a JPEG, PNG, WebP or GIF picture, or an MP4 or WebM video.',
     );
   }
 }
 
-async function openPhoto(src: string, file: File): Promise<Source> {
-  const element = make('img', { src, alt: file.name, draggable: false });
+async function openImage(file: File, signal: AbortSignal, onFault: OnFault): Promise<Source> {
+  let playback: AnimatedImage | undefined;
+  try {
+    playback = await AnimatedImage.open(file, signal);
+  } catch {
+    // It may move, and cannot be played here. Its first frame at least stays under the boxes.
+    const photo = await openPhoto(file, file.name, signal);
+    const isStill = file.type === 'image/jpeg' && !('ImageDecoder' in globalThis);
+    return isStill ? photo : openPhoto(await firstFrameOf(photo.element), file.name, signal);
+  }
+  if (!playback) return openPhoto(file, file.name, signal);
+  playback.canvas.ariaLabel = file.name;
+  playback.addEventListener('error', () => onFault(damageOf(file.name, `frame ${playback.currentTime + 1}`)), {
+    signal,
+  });
+  return { kind: 'animation', element: playback.canvas, playback };
+}
+
+async function openPhoto(file: Blob, alt: string, signal: AbortSignal): Promise<Source & { kind: 'photo' }> {
+  const element = make('img', { src: urlOf(file, signal), alt, draggable: false });
   await element.decode();
   return { kind: 'photo', element, file };
 }
 
-async function openVideo(src: string, file: File, signal: AbortSignal): Promise<Source> {
-  const element = make('video', { src, muted: true, loop: true, playsInline: true, ariaLabel: file.name });
-  signal.addEventListener('abort', () => {
-    // This lets go of the decoder.
-    element.removeAttribute('src');
-    element.load();
-  });
-  await element.play();
-  // A browser that lacks the picture's codec still plays the sound.
-  if (element.videoWidth === 0) throw new Error('The video has no picture.');
-  return { kind: 'video', element };
+function firstFrameOf(image: HTMLImageElement): Promise<Blob> {
+  const canvas = new OffscreenCanvas(image.naturalWidth, image.naturalHeight);
+  canvas.getContext('2d')?.drawImage(image, 0, 0);
+  return canvas.convertToBlob();
 }

@@ -3,24 +3,35 @@ import { App } from './app';
 import { onBackendChange } from './backend';
 import { byId } from './dom';
 import { pickFiles } from './file-picker';
+import { History } from './history';
+import { onLivenessChange } from './liveness';
+import { mergeNamesakes } from './names';
+import { askName } from './naming';
+import { tell, tellFailure } from './news';
 import { onSelectFace } from './overlay';
 import { showPeople } from './people';
 import { onPlaceChange } from './placement';
+import { onPlayerChange } from './player';
 import { showProblem } from './problem';
+import { ignoreRepeats } from './repeats';
 
 async function start(): Promise<void> {
   const gallery = await openGallery('people');
-  const app = new App(gallery);
-  showPeople(gallery);
+  const [app, history] = [new App(gallery), new History(gallery)];
+  ignoreRepeats();
+  showPeople(history);
   pickFiles((file) => app.showFile(file));
-  onSelectFace((marker) => app.name(marker));
-  onBackendChange(() => app.load());
-  onPlaceChange(() => app.load());
+  onSelectFace((face, returnTo) => app.source && askName(history, app.source, face, returnTo));
+  onPlayerChange(() => app.watch());
+  for (const onChange of [onBackendChange, onPlaceChange, onLivenessChange]) onChange(() => app.load());
   byId('camera').addEventListener('click', () => app.toggleCamera());
 
   // The models download while the browser asks about the camera.
   app.load();
   app.toggleCamera();
+
+  const merged = await mergeNamesakes(gallery).catch(tellFailure);
+  if (merged?.length) tell(`Names that read the same are now one person: ${merged.slice(0, 5).join(', ')}.`);
 }
 
-start().catch((error) => showProblem('The gallery did not open', error, () => location.reload()));
+start().catch((error) => showProblem('The list of people did not open', error, { retry: () => location.reload() }));

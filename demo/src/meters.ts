@@ -25,17 +25,22 @@ function refresh(): void {
     byId('latency').textContent = formatMs(meanOf(({ totalMs }) => totalMs));
     byId('sent').textContent = inKilobytes(meanOf(sentBy));
   }
-  byId('sent-in-all').textContent = inKilobytes(sentInAll);
   showStepTimes(recent);
   recent = [];
   since = now;
+}
+
+/** All that has left for the server since the page opened, whichever picture it was of, and whether or not it was answered. */
+export function countSent(bytes: number): void {
+  sentInAll += bytes;
+  byId('sent-in-all').textContent = inKilobytes(sentInAll);
 }
 
 /** Starts from nothing, and gives what records a frame. A still has no rate. */
 export function startMeters(isLive: boolean, signal: AbortSignal): (timings: Timings) => void {
   signal.addEventListener('abort', () => {
     clearInterval(timer);
-    [timer, recent, frames, sentInAll] = [undefined, [], 0, 0];
+    [timer, recent, frames] = [undefined, [], 0];
     refresh();
     byId('frames').textContent = '0';
     for (const id of ['rate', 'latency', 'sent']) byId(id).textContent = '–';
@@ -45,7 +50,6 @@ export function startMeters(isLive: boolean, signal: AbortSignal): (timings: Tim
   if (isLive) timer = setInterval(refresh, PERIOD_MS);
   return (timings) => {
     recent.push(timings);
-    sentInAll += sentBy(timings);
     byId('frames').textContent = String(++frames);
     if (!isLive) refresh();
   };

@@ -2,35 +2,30 @@
 import { createPipeline } from 'inferloom';
 import { drawResults } from 'inferloom/draw';
 import { detect } from 'inferloom/vision';
-import { byId, make, setText } from './dom';
+import { byId } from './dom';
+import { runOnCamera, say } from './live-page';
 import { readSettings } from './settings';
 
 const canvas = byId<HTMLCanvasElement>('canvas');
 const context = canvas.getContext('2d') as CanvasRenderingContext2D;
-const say = (text: string): void => setText(byId('status'), text);
 
-async function start(): Promise<void> {
-  const srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
-  const video = make('video', { srcObject, muted: true, playsInline: true, ariaLabel: 'Your camera' });
-  await video.play();
+runOnCamera(async (video, signal) => {
   byId('view').prepend(video);
-
+  say('Loading the model…');
   const { mirror, objects: detector } = await readSettings();
   // DETR is made for 800 pixels. At 320 it is several times as fast, but misses small things and repeats large ones.
   const model = detector ? { detector } : { edges: { shortest: 320 }, minScore: 0.9, maxOverlap: 0.7 };
   const pipeline = await createPipeline(detect({ ...model, track: true }), {
     mirror,
+    signal,
     onProgress: ({ loaded }) => say(`Loading the model: ${Math.round(loaded / 1e6)} MB`),
   });
+  signal.addEventListener('abort', () => pipeline.dispose());
 
-  for await (const { objects } of pipeline.stream(video)) {
+  for await (const { objects } of pipeline.stream(video, { signal })) {
     [canvas.width, canvas.height] = [video.videoWidth, video.videoHeight]; // also clears it
     drawResults(context, objects);
     const names = objects.toSorted((a, b) => a.id - b.id).map(({ label, id }) => `${label} #${id}`);
     say(`In view: ${names.join(', ') || 'nothing that the model knows'}`);
   }
-  say('The camera has stopped.');
-}
-
-if (isSecureContext) start().catch((error) => say(`It has stopped: ${error.message}`));
-else say('The camera needs HTTPS, or localhost.');
+});

@@ -1,23 +1,31 @@
 // Each face is a button over the picture, which gives it focus, keys and a spoken name.
-import { byId, make, setText } from './dom';
+import { type LabelSide, placeLabels } from 'inferloom/draw';
+import { byId, make } from './dom';
+import { keepFocus } from './focus';
 import type { SeenFace } from './recognise';
 
 /** A face's button. `face` stays the newest sighting for as long as the face is followed. */
-export interface Marker {
+interface Marker {
   face: SeenFace;
   button: HTMLButtonElement;
   label: HTMLElement;
+  /** Measuring costs a layout, so this is kept until the text or the page's size changes. */
+  labelSize?: { width: number; height: number };
+  side: LabelSide;
 }
 
-/** Within this share of the frame from a side, a centred label might be cut off. */
-const EDGE = 0.15;
+/** Between a box and its label, in CSS pixels. */
+const GAP = 4;
 
 const layer = byId('faces');
 let markers: Marker[] = [];
 let size = { width: 1, height: 1 };
+/** The picture's size on the page. */
+let shownSize = size;
 let isMirrored = false;
-let select: (marker: Marker) => void;
+let select: (face: SeenFace, returnTo: () => HTMLElement) => void;
 
+/** `returnTo` gives the face's button or, once the face has gone, the picture. */
 export function onSelectFace(listener: typeof select): void {
   select = listener;
 }
@@ -25,8 +33,8 @@ export function onSelectFace(listener: typeof select): void {
 function addMarker(face: SeenFace): Marker {
   const label = make('span', { className: 'label', dir: 'auto' });
   const button = make('button', { className: 'face', ariaHasPopup: 'dialog' }, label);
-  const marker = { face, button, label };
-  button.addEventListener('click', () => select(marker));
+  const marker: Marker = { face, button, label, side: 'below' };
+  button.addEventListener('click', () => select(marker.face, () => (button.isConnected ? button : byId('stage'))));
   layer.append(button);
   return marker;
 }
@@ -38,20 +46,38 @@ function isSameFace(before: SeenFace, now: SeenFace): boolean {
 }
 
 /** Only the position is mirrored, so the label still reads from left to right. */
-function place({ face: { box }, button }: Marker): void {
-  const [width, height, top] = [box.width / size.width, box.height / size.height, box.y / size.height];
-  const left = isMirrored ? 1 - box.x / size.width - width : box.x / size.width;
-  for (const [side, share] of Object.entries({ left, top, width, height })) {
-    button.style.setProperty(side, `${share * 100}%`);
-  }
-  const centre = left + width / 2;
-  button.classList.toggle('at-left', centre < EDGE);
-  button.classList.toggle('at-right', centre > 1 - EDGE);
-  button.classList.toggle('at-bottom', top + height > 1 - EDGE);
+function onPage({ x, y, width, height }: SeenFace['box']): SeenFace['box'] {
+  const scale = shownSize.width / size.width;
+  const left = isMirrored ? size.width - x - width : x;
+  return { x: left * scale, y: y * scale, width: width * scale, height: height * scale };
 }
 
-function caption({ face: { match, isChecking }, button, label }: Marker): void {
-  setText(label, match?.name ?? (isChecking ? 'Checking…' : 'Unknown'));
+function layOut(): void {
+  const labels = markers.map((marker) => {
+    marker.labelSize ??= { width: marker.label.offsetWidth, height: marker.label.offsetHeight };
+    return { box: onPage(marker.face.box), side: marker.side, ...marker.labelSize };
+  });
+  for (const [index, place] of placeLabels(labels, shownSize, GAP).entries()) {
+    const [marker, { box }] = [markers[index] as Marker, labels[index] as (typeof labels)[number]];
+    Object.assign(marker.button.style, {
+      left: `${box.x}px`,
+      top: `${box.y}px`,
+      width: `${box.width}px`,
+      height: `${box.height}px`,
+      // Where boxes overlap, the smaller takes the click, since the larger has room to spare.
+      zIndex: Math.max(1, Math.round(shownSize.width - box.width)),
+    });
+    marker.label.style.translate = `${place.x - box.x}px ${place.y - box.y}px`;
+    marker.label.classList.toggle('crowded', !place.isClear);
+    marker.side = place.side;
+  }
+}
+
+function caption(marker: Marker): void {
+  const { face, button, label } = marker;
+  const { match, isChecking } = face;
+  const text = match?.name ?? (isChecking ? 'Checking…' : 'Unknown');
+  if (label.textContent !== text) [label.textContent, marker.labelSize] = [text, undefined];
   button.classList.toggle('known', Boolean(match));
   button.classList.toggle('checking', isChecking);
   button.title = match ? `${match.name}: cosine similarity ${match.similarity.toFixed(2)}` : 'Name this face';
@@ -67,11 +93,13 @@ export function drawFaces(faces: SeenFace[], frameSize: typeof size): void {
     const marker = [...unclaimed].find((old) => isSameFace(old.face, face)) ?? addMarker(face);
     unclaimed.delete(marker);
     marker.face = face;
-    place(marker);
     caption(marker);
     return marker;
   });
-  for (const { button } of unclaimed) button.remove();
+  // Where there is no room for every label, names come first.
+  markers.sort((a, b) => Number(!a.face.match) - Number(!b.face.match));
+  for (const { button } of unclaimed) keepFocus(() => button.remove(), byId('stage'));
+  layOut();
 }
 
 export function clearFaces(): void {
@@ -80,5 +108,11 @@ export function clearFaces(): void {
 
 export function mirrorFaces(mirrored: boolean): void {
   isMirrored = mirrored;
-  markers.forEach(place);
+  layOut();
 }
+
+new ResizeObserver(([entry]) => {
+  shownSize = entry?.contentRect ?? shownSize;
+  for (const marker of markers) marker.labelSize = undefined;
+  layOut();
+}).observe(layer);

@@ -1,40 +1,47 @@
-import type { EnrolledPerson, Gallery } from 'inferloom/gallery';
+// The list of people.
+import type { EnrolledPerson } from 'inferloom/gallery';
 import { byId, counted, make } from './dom';
 import { onChoose } from './file-picker';
-import { messageOf } from './problem';
+import { keepFocus } from './focus';
+import type { History } from './history';
+import { sortedPeople } from './names';
+import { tellFailure, undoButton } from './news';
 import type { SeenFace } from './recognise';
+import { askNewName } from './renaming';
+import { exportPeople, importPeople } from './transfer';
 
-const undoButton = byId('undo');
-const exportButton = byId<HTMLButtonElement>('export');
-let rows = new Map<string, HTMLElement>();
-
-/** Says what just happened, on the screen and to a screen reader. */
-export function tell(text: string, undo?: () => Promise<unknown>): void {
-  byId('news').textContent = text;
-  undoButton.hidden = !undo;
-  undoButton.onclick = () => undo?.().catch(tellFailure);
+interface Row {
+  element: HTMLElement;
+  /** What it shows. */
+  key: string;
 }
 
-const tellFailure = (error: unknown): void => tell(messageOf(error));
+const title = byId('people-title');
+const exportButton = byId<HTMLButtonElement>('export');
+let rows = new Map<string, Row>();
+let present = new Set<string | undefined>();
 
-async function remove(gallery: Gallery, name: string): Promise<void> {
-  const all = gallery.export();
-  const removed = { ...all, people: all.people.filter((person) => person.name === name) };
-  await gallery.remove(name);
-  tell(`Deleted ${name}.`, async () => {
-    await gallery.import(removed);
-    tell(`Restored ${name}.`);
-    byId('people-title').focus();
-  });
+const renameButtonOf = (name = ''): HTMLElement => rows.get(name)?.element.querySelector('button') ?? title;
+
+async function remove(history: History, name: string): Promise<void> {
+  const make = () => history.gallery.remove(name).then(() => `Deleted ${name}.`);
+  await history.record({ label: `deleting ${name}`, names: [name], make });
   // The button that had the focus is gone.
   undoButton.focus();
 }
 
-function rowOf(gallery: Gallery, { name, photos, thumbnail }: EnrolledPerson): HTMLElement {
-  const onclick = () => remove(gallery, name).catch(tellFailure);
+function buttonOf(action: 'Rename' | 'Delete', name: string, onclick: () => unknown): HTMLElement {
+  const icon = byId<HTMLTemplateElement>(`${action.toLowerCase()}-icon`).content.cloneNode(true);
+  const button = make('button', { className: 'quiet', ariaLabel: `${action} ${name}`, title: action, onclick }, icon);
+  button.dataset.once = '';
+  return button;
+}
+
+function rowOf(history: History, person: EnrolledPerson): HTMLElement {
+  const { name, photos, thumbnail } = person;
   return make(
     'li',
-    {},
+    { className: present.has(name) ? 'present' : '' },
     thumbnail
       ? make('img', { className: 'portrait', src: thumbnail, alt: '' })
       : make('span', { className: 'portrait', ariaHidden: 'true' }, [...name][0] ?? ''),
@@ -44,40 +51,32 @@ function rowOf(gallery: Gallery, { name, photos, thumbnail }: EnrolledPerson): H
       make('bdi', { className: 'name', title: name }, name),
       make('small', {}, counted(photos, 'view'), make('span', { className: 'here' }, ' · here now')),
     ),
-    make('button', { className: 'quiet', ariaLabel: `Delete ${name}`, onclick }, 'Delete'),
+    buttonOf('Rename', name, () => askNewName(history, person, renameButtonOf)),
+    buttonOf('Delete', name, () => remove(history, name).catch(tellFailure)),
   );
 }
 
-function download(gallery: Gallery): void {
-  const href = URL.createObjectURL(new Blob([JSON.stringify(gallery.export())], { type: 'application/json' }));
-  make('a', { href, download: 'people.json' }).click();
-  // Some browsers read the address only once the visitor has agreed to the download.
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-async function upload(gallery: Gallery, file: File): Promise<void> {
-  const text = await file.text();
-  // Names would be enrolled with their accents lost.
-  if (text.includes('\uFFFD')) return tell(`${file.name} is not UTF-8 text. Save it as UTF-8.`);
-  const { added, refused } = await gallery.import(text);
-  const refusals = refused[0] ? ` Left out ${refused.length}. The first: ${refused[0].reason}` : '';
-  tell(`Imported ${counted(added, 'new view')}.${refusals}`);
-}
-
-export function showPeople(gallery: Gallery): void {
-  const list = (): void => {
-    rows = new Map(gallery.people().map((person) => [person.name, rowOf(gallery, person)]));
-    byId('people').replaceChildren(...rows.values());
+export function showPeople(history: History): void {
+  const { gallery } = history;
+  function list(): void {
+    // Rows that have not changed are kept, and with them the focus.
+    const entries = sortedPeople(gallery).map((person): [string, Row] => {
+      const [old, key] = [rows.get(person.name), `${person.photos} ${person.thumbnail}`];
+      return [person.name, old?.key === key ? old : { key, element: rowOf(history, person) }];
+    });
+    rows = new Map(entries);
+    byId('people').replaceChildren(...entries.map(([, { element }]) => element));
     byId('nobody').hidden = rows.size > 0;
     exportButton.disabled = rows.size === 0;
-  };
+  }
   list();
-  gallery.onChange(list);
-  exportButton.addEventListener('click', () => download(gallery));
-  onChoose('import', 'import-file', ([file]) => file && upload(gallery, file).catch(tellFailure));
+  gallery.onChange(() => keepFocus(list, title));
+  gallery.onError(tellFailure);
+  exportButton.addEventListener('click', () => exportPeople(gallery));
+  onChoose('import', 'import-file', ([file]) => file && importPeople(history, file).catch(tellFailure));
 }
 
 export function markPresent(faces: SeenFace[]): void {
-  const present = new Set(faces.map((face) => face.match?.name));
-  for (const [name, row] of rows) row.classList.toggle('present', present.has(name));
+  present = new Set(faces.map((face) => face.match?.name));
+  for (const [name, { element }] of rows) element.classList.toggle('present', present.has(name));
 }

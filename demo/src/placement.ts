@@ -1,5 +1,5 @@
 // The switch for where the embedder runs, and what the page says about that.
-import type { Placement, RunOn } from 'inferloom';
+import type { Pipeline, RunOn } from 'inferloom';
 import { byId, setText } from './dom';
 import { markRemote } from './graph';
 
@@ -18,15 +18,16 @@ export function offerServer(isNamed: boolean): void {
 }
 
 /** The promise follows the choice, since a step that runs here now may go back to the server at any time. */
-export function showPlacement(placement: Placement | undefined): void {
+export function showPlacement(pipeline: Pick<Pipeline, 'placements'> | undefined): void {
   const maySend = chosenPlace() !== 'local';
   setText(byId('promise-text'), maySend ? 'Face crops may go to the server' : 'Pictures stay on this device');
   byId('promise').classList.toggle('sending', maySend);
 
+  const placement = maySend ? pipeline?.placements[0] : undefined;
   const isRemote = placement?.on === 'server';
-  const unplaced = hasServer ? 'Nothing is sent.' : 'settings.json names no server.';
+  const unplaced = hasServer ? 'Nothing is sent.' : 'This site has no server.';
   const reason = placement ? `${placement.reason} ${isRemote ? 'Only aligned crops are sent.' : ''}` : unplaced;
-  const isUndecided = maySend && !placement;
+  const isUndecided = maySend && !pipeline;
   setText(byId('place'), isUndecided ? '' : `Embedding on ${isRemote ? 'the server' : 'this device'}.`);
   setText(byId('place-reason'), isUndecided ? 'The embedder has not been placed.' : reason);
   markRemote(isRemote ? placement.step : undefined);

@@ -1,27 +1,30 @@
-import { InferloomError } from 'inferloom';
-import { byId } from './dom';
+// A fault that lasts until something is done about it. It stays at the top of the screen, wherever the page is scrolled.
+import { detailsOf, messageOf } from './advice';
+import { make } from './dom';
+import { keepFocus } from './focus';
 
-const banner = byId('problem');
-const retryButton = byId('problem-retry');
-
-/** The library's messages already say what to do. */
-export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));
-
-export function showProblem(title: string, error: unknown, retry: () => void, label = 'Try again'): void {
-  const isOtherModel = error instanceof InferloomError && error.code === 'space-mismatch';
-  const advice = isOtherModel ? ' To start afresh with this model, export the people below and delete them.' : '';
-  byId('problem-title').textContent = title;
-  byId('problem-text').textContent = messageOf(error) + advice;
-  retryButton.textContent = label;
-  retryButton.onclick = () => {
-    clearProblem();
-    retry();
-  };
-  banner.hidden = false;
-  // On a phone, the backend switch is a screen or two below.
-  banner.scrollIntoView({ block: 'nearest' });
+interface Remedy {
+  retry(): void;
+  label?: string;
+  /** Takes the problem away. */
+  signal?: AbortSignal;
 }
 
-export function clearProblem(): void {
-  banner.hidden = true;
+const main = document.querySelector('main') as HTMLElement;
+const banners = make('div', { id: 'problem', className: 'problems', role: 'alert' });
+main.before(banners);
+
+export function showProblem(title: string, error: unknown, { retry, label = 'Try again', signal }: Remedy): void {
+  const details = detailsOf(error);
+  const text = make('div', {}, make('h2', {}, title), make('p', {}, messageOf(error)));
+  if (details) text.append(make('details', {}, make('summary', {}, 'Technical details'), details));
+  const button = make('button', { type: 'button' }, label);
+  const banner = make('div', { className: 'problem' }, text, button);
+  const remove = (): void => keepFocus(() => banner.remove(), main);
+  button.onclick = () => {
+    remove();
+    retry();
+  };
+  signal?.addEventListener('abort', remove);
+  banners.append(banner);
 }

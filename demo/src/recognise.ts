@@ -1,6 +1,6 @@
 // Everything that the demo asks of inferloom to put names to faces.
 import { createPipeline, type PipelineOptions, type RunOn, type RunOptions } from 'inferloom';
-import { type Face, faces } from 'inferloom/faces';
+import { type Face, faces, type LivenessFace } from 'inferloom/faces';
 import { type EmbeddedFace, type Gallery, type Match, nameFaces } from 'inferloom/gallery';
 import { isStill, type Source } from './source';
 
@@ -21,8 +21,8 @@ const AGREE = 3;
 export type FacePipeline = Awaited<ReturnType<typeof loadPipeline>>;
 
 /** Resolves once faces can be found. The embedder may come later: see the pipeline's `ready`. */
-export function loadPipeline(embedOn: RunOn, { server, ...options }: PipelineOptions) {
-  return createPipeline(faces({ track: true, embedOn }), {
+export function loadPipeline(embedOn: RunOn, mesh: boolean, { server, ...options }: PipelineOptions) {
+  return createPipeline(faces({ track: true, embedOn, mesh }), {
     ...options,
     early: true,
     server: server && { fallback: 'local', ...server },
@@ -32,6 +32,8 @@ export function loadPipeline(embedOn: RunOn, { server, ...options }: PipelineOpt
 interface Watcher extends Required<Pick<RunOptions, 'signal' | 'onTimings'>> {
   onFaces(faces: SeenFace[]): void;
   onNamed(match: Match): void;
+  /** The faces of each moving frame, from a pipeline that has the mesh. */
+  onMeshes(faces: LivenessFace[]): void;
 }
 
 /** Reports the faces of each frame, or a still's after each change to the gallery, until the signal aborts. */
@@ -39,12 +41,14 @@ export async function recognise(
   pipeline: FacePipeline,
   gallery: Gallery,
   source: Source,
-  { signal, onTimings, onFaces, onNamed }: Watcher,
+  { signal, onTimings, onFaces, onNamed, onMeshes }: Watcher,
 ): Promise<void> {
   if (source.kind !== 'photo' && !isStill(source)) {
-    const frames = pipeline.stream(source.element, { signal, onTimings });
+    const video = source.kind === 'animation' ? source.playback.frames(signal) : source.element;
+    const frames = pipeline.stream(video, { signal, onTimings });
     for await (const frame of nameFaces(frames, gallery, { agree: AGREE, onNamed })) {
       onFaces(frame.faces.map((face) => ({ ...face, isChecking: !face.match && face.views.length < AGREE })));
+      onMeshes(frame.faces.filter((face) => 'mesh' in face));
     }
     return;
   }

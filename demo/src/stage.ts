@@ -1,15 +1,16 @@
 import { byId, counted, setText } from './dom';
+import { keepFocus } from './focus';
 import { clearFaces, drawFaces, mirrorFaces } from './overlay';
+import { showPlayer } from './player';
 import type { SeenFace } from './recognise';
 import { type Source, sizeOf } from './source';
 
 const frame = byId('frame');
 const mirror = byId<HTMLInputElement>('mirror');
-const pause = byId('pause');
 const summary = byId('summary');
 
 /** People expect a mirror of a camera, and not of a file. */
-const mirrored = { camera: true, video: false, photo: false };
+const mirrored = { camera: true, video: false, animation: false, photo: false };
 let shown: Source | undefined;
 
 function applyMirror(): void {
@@ -27,10 +28,11 @@ function put(source: Source | undefined): void {
   shown = source;
   showFaces(undefined);
   byId('media').replaceChildren(...(source ? [source.element] : []));
-  frame.hidden = mirror.disabled = !source;
+  keepFocus(() => {
+    frame.hidden = mirror.disabled = !source;
+    showPlayer(source);
+  }, byId('stage'));
   byId('notice').hidden = Boolean(source);
-  pause.hidden = source?.kind !== 'video';
-  pause.textContent = 'Pause';
   byId('camera-label').textContent = source?.kind === 'camera' ? 'Stop camera' : 'Start camera';
   byId('camera').classList.toggle('primary', !source);
 }
@@ -50,6 +52,11 @@ export function showNotice(title: string, text: string): void {
   byId('notice-text').textContent = text;
 }
 
+/** On a phone, the stage may be off the screen when something happens there. */
+export function revealStage(): void {
+  byId('stage').scrollIntoView({ block: 'nearest' });
+}
+
 /** `undefined` means that nothing has looked yet, which is not the same as finding nobody. */
 export function showFaces(faces: SeenFace[] | undefined): void {
   if (faces && shown) drawFaces(faces, sizeOf(shown));
@@ -64,11 +71,3 @@ function summarise(faces: SeenFace[]): string {
 }
 
 mirror.addEventListener('change', applyMirror);
-pause.addEventListener('click', () => {
-  if (shown?.kind !== 'video') return;
-  const video = shown.element;
-  // A play that is cut short by the next file rejects, and needs no report.
-  if (video.paused) video.play().catch(() => {});
-  else video.pause();
-  pause.textContent = video.paused ? 'Play' : 'Pause';
-});

@@ -10,7 +10,7 @@ const HEADS = {
   stranger: { photo: 6, x: 1590, y: 420, side: 340 },
 };
 
-/** Each has Ada first. She is smaller, dimmer and lower when she returns, so no frame matches itself. */
+/** Ada is smaller, dimmer and lower when she returns, so no frame matches itself. */
 export const SCENES = {
   alone: [{ who: 'ada', x: 130, y: 200, side: 240 }],
   together: [
@@ -21,6 +21,14 @@ export const SCENES = {
     { who: 'ada', x: 130, y: 200, side: 240 },
     { who: 'ada', x: 470, y: 280, side: 210, brightness: 0.85 },
   ],
+  /** Someone else stands where Ada does in `together`. */
+  replaced: [{ who: 'stranger', x: 130, y: 280, side: 230 }],
+  /** The upper face's label would fall on the lower face. */
+  stacked: [
+    { who: 'stranger', x: 320, y: 300, side: 230 },
+    { who: 'ada', x: 320, y: 135, side: 200 },
+  ],
+  moved: [{ who: 'ada', x: 480, y: 260, side: 240 }],
   blurred: [{ who: 'ada', x: 320, y: 240, side: 240, blur: 6 }],
 };
 

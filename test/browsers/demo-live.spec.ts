@@ -44,6 +44,13 @@ test('objects get boxes and ids', async ({ page }) => {
   const alphas = (await pixelsOf(page, 220, 140, 200)).filter((_, at) => at % 4 === 3);
   expect(new Set(alphas)).toContain(255);
   expect(new Set(alphas)).toContain(0);
+
+  await page.locator('video').evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event('ended')));
+  await expect(page.getByRole('alert')).toContainText('The camera stopped');
+  expect(new Set(await pixelsOf(page, 220, 140, 200)), 'no box is left behind').toEqual(new Set([0]));
+  await page.getByRole('button', { name: 'Start camera' }).click();
+  await expect(page.getByLabel('Your camera')).toBeVisible();
+  await expect(page.locator('#problem')).toBeHidden();
 });
 
 test('the background is replaced, and the face is not', async ({ page }) => {

@@ -5,7 +5,7 @@ import { createPipeline } from 'inferloom';
 import { embedText } from 'inferloom/text';
 import { embedImage } from 'inferloom/vision';
 import sharp from 'sharp';
-import { serveDemo } from '../../demo/test/drive';
+import { drop, serveDemo } from '../../demo/test/drive';
 import { writeCheckpoint } from '../oracles/text/tiny';
 import { cosine } from '../oracles/vision/tools';
 import { lacking } from '../support/paths';
@@ -49,18 +49,28 @@ test('the demo finds photos by words and by example', async ({ page, context }, 
   try {
     await page.goto(demo.address);
     await page.getByRole('link', { name: 'Search your photos' }).click();
+    await page.waitForURL('**/search.html');
     const files = pictures.map((buffer, index) => ({ name: `<${COLOURS[index]}>.png`, mimeType: 'image/png', buffer }));
+    await page.route('**/settings.json', (route) => route.abort(), { times: 1 });
     await page
       .getByLabel('Photos')
       .setInputFiles([...files, { name: 'bad.png', mimeType: 'image/png', buffer: Buffer.from('no') }]);
+    await expect(page.getByRole('alert')).toContainText(/The photos could not be read.*Check your connection/s);
+    await page.getByRole('button', { name: 'Try again' }).click();
     await expect(page.getByRole('status')).toContainText(/^4 photos.*Skipped bad\.png/, { timeout: 60_000 });
 
     const cards = page.locator('#photos button');
     await page.getByLabel('Words').fill('red sky');
     await page.getByRole('button', { name: 'Search' }).click();
     await expect(cards).toHaveText(nearestTo(words), { timeout: 60_000 });
-    await cards.filter({ hasText: 'blue' }).click();
+    await page.setViewportSize({ width: 320, height: 260 });
+    await cards.filter({ hasText: 'blue' }).press('Enter');
     await expect(cards).toHaveText(nearestTo(photos[2]));
+    await expect(cards.first()).toBeFocused();
+    await expect(page.getByRole('status')).toBeInViewport();
+
+    await drop(page, { name: 'black.png', type: 'image/png', bytes: await paint('black') });
+    await expect(page.getByRole('status')).toContainText(/^5 photos/);
   } finally {
     demo.stop();
   }

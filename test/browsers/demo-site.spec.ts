@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { readFileSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, test } from '@playwright/test';
@@ -23,7 +23,13 @@ test('the static build of the demo works under a path, with its own headers and 
     : defaultMirror(mirror));
   await run(ROOT, process.execPath, 'demo/serve.js', '--build', site, '--mirror', mirror, ...models);
 
-  const headers = [...readFileSync(join(site, '_headers'), 'utf8').matchAll(/^ +(.+): (.+)$/gm)];
+  // The guide's settings.json must name the folder that the build makes.
+  const documented = /"mirror": "(.+?)"/.exec(readFileSync(join(ROOT, 'docs/guides/demo.md'), 'utf8'))[1];
+  expect(JSON.parse(readFileSync(join(site, 'settings.json'), 'utf8')).mirror).toBe(documented);
+  expect(existsSync(join(site, documented, 'inferloom-mirror.json'))).toBe(true);
+
+  const [forAll] = readFileSync(join(site, '_headers'), 'utf8').split('/assets/*');
+  const headers = [...forAll.matchAll(/^ +(.+): (.+)$/gm)];
   const setHeaders = (response) => response.setHeaders(new Headers(headers.map(([, name, value]) => [name, value])));
   const server = createServer(sirv(info.outputPath('www'), { setHeaders }));
   await once(server.listen(0, '127.0.0.1'), 'listening');

@@ -1,19 +1,20 @@
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { test as base, expect as baseExpect } from '@playwright/test';
-import sharp from 'sharp';
+import { test as base } from '@playwright/test';
+import { button, expect, expectOnFace, moreFrames, people, photo, refusal } from '../../demo/test/checks';
 import { drop, faceNamed, giveName, recordVideo, serveDemo, tabTo } from '../../demo/test/drive';
-import { HEIGHT, picture, SCENES, WIDTH, writeClip } from '../../demo/test/scenes';
+import { checkFiles } from '../../demo/test/file-steps';
+import { checkPeople } from '../../demo/test/people-steps';
+import { startProxy } from '../../demo/test/proxy';
+import { picture, SCENES, writeClip } from '../../demo/test/scenes';
 import { findChromium } from '../../scripts/chromium.js';
 import { FACE_MODELS } from '../support/fixtures';
-import { FIXTURES, lacking } from '../support/paths';
+import { FACE_TASK, FIXTURES, lacking } from '../support/paths';
 
 /** Chromium reads it each time that the camera starts. */
 const CLIP = join(FIXTURES, 'camera.y4m');
 const MIRROR = join(FIXTURES, 'empty-mirror');
 const HTML_NAME = '<img src=x onerror="document.title=1"><b>Ada</b>';
-
-const expect = baseExpect.configure({ timeout: 60_000 });
 
 const test = base.extend({
   offloads: [false, { option: true }],
@@ -23,8 +24,9 @@ const test = base.extend({
     const faults = [];
     page.on('pageerror', (error) => faults.push(error.message));
     context.on('request', (request) => {
-      const isOwnFile = request.method() === 'GET' && request.url().replace('blob:', '').startsWith(demo.address);
-      const isOffload = offloads && request.url().startsWith(`${demo.address}inferloom/offload`);
+      const { address } = offloads ? proxy : demo;
+      const isOwnFile = request.method() === 'GET' && request.url().replace('blob:', '').startsWith(address);
+      const isOffload = offloads && request.url().startsWith(`${address}inferloom/offload`);
       if (!isOwnFile && !isOffload) faults.push(`${request.method()} ${request.url()}`);
     });
     await use(page);
@@ -38,41 +40,21 @@ test.use({
 });
 
 let demo: Awaited<ReturnType<typeof serveDemo>>;
+let proxy: Awaited<ReturnType<typeof startProxy>>;
 
 test.beforeAll(async () => {
   mkdirSync(join(MIRROR, 'folder'), { recursive: true });
   writeFileSync(join(MIRROR, 'folder/a model.onnx'), 'bytes');
   writeFileSync(join(MIRROR, 'inferloom-mirror.json'), JSON.stringify({ version: 1, sources: {} }));
   const models = Object.entries(FACE_MODELS).flatMap(([name, file]) => ['--model', `${name}=${file}`]);
+  if (!lacking('data')) models.push('--model', `mesh=${FACE_TASK}`);
   [demo] = await Promise.all([serveDemo(...models, '--mirror', MIRROR), writeClip(CLIP, SCENES.alone)]);
+  proxy = await startProxy(demo.address);
 });
-test.afterAll(() => demo?.stop());
-
-const photo = async (name) => ({ name: `${name}.png`, type: 'image/png', bytes: await picture(SCENES[name]) });
-const people = (page) => page.getByRole('list', { name: 'People' }).getByRole('listitem');
-const button = (page, name) => page.getByRole('button', { name, exact: true });
-
-async function moreFrames(page, count) {
-  const frames = async () => Number(await page.locator('#frames').textContent());
-  const before = await frames();
-  await expect.poll(frames, { intervals: [100] }).toBeGreaterThan(before + count);
-}
-
-/** Checks a box against the scene, and against the pixels that the page shows under it. */
-async function expectOnFace(page, face, head, isMirrored) {
-  await page.locator('#frame').scrollIntoViewIfNeeded();
-  const [frame, box] = [await page.locator('#frame').boundingBox(), await face.boundingBox()];
-  const scale = WIDTH / frame.width;
-  const [x, y] = [(box.x + box.width / 2 - frame.x) * scale, (box.y + box.height / 2 - frame.y) * scale];
-  expect(frame.height * scale).toBeCloseTo(HEIGHT, -1);
-  expect(Math.hypot(x - (isMirrored ? WIDTH - head.x : head.x), y - head.y)).toBeLessThan(head.side / 8);
-  expect(box.width * scale).toBeGreaterThan(head.side / 4);
-  expect(box.width * scale).toBeLessThan(head.side);
-
-  const inside = { x: box.x + box.width / 4, y: box.y + box.height / 4, width: box.width / 2, height: box.height / 2 };
-  const [red, , blue] = (await sharp(await page.screenshot({ clip: inside })).stats()).channels;
-  expect(red.mean, 'skin is redder than it is blue, and the wall is not').toBeGreaterThan(blue.mean);
-}
+test.afterAll(() => {
+  proxy?.stop();
+  demo?.stop();
+});
 
 function isFlipped(element) {
   let matrix = new DOMMatrix();
@@ -152,11 +134,61 @@ test('P21: with the camera, enrol, mirror, reload, be recognised, and a stranger
     await expect(faceNamed(page, 'Unknown')).toHaveCount(2);
   });
 
+  await test.step('the dialog saves the face that was clicked, whoever has taken its place, and keeps the focus', async () => {
+    await button(page, 'Undo').click();
+    await ada.click({ force: true });
+    const shown = await page.locator('#naming-face').getAttribute('src');
+    await page.getByLabel('Name', { exact: true }).fill('Grace');
+    await page.keyboard.press('Enter');
+    await expect(refusal(page)).toContainText('This face is remembered as Ada.');
+    await drop(page, await photo('replaced'));
+    await expect(faceNamed(page, 'Unknown')).toBeVisible();
+    await page.keyboard.press('Enter');
+    await button(page, 'No, correct the name').click();
+    await expect(page.locator('#stage')).toBeFocused();
+    await expect(people(page)).toContainText(['Grace']);
+    await expect(people(page).locator('img')).toHaveAttribute('src', shown);
+    await expect(faceNamed(page, 'Unknown')).toBeVisible();
+    await button(page, 'Start camera').click();
+    await expect(faceNamed(page, 'Grace')).toBeVisible();
+  });
+
   await test.step('a camera that is unplugged is reported', async () => {
     await page.locator('video').evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event('ended')));
     await expect(page.getByText('The camera stopped')).toBeVisible();
     await expect(page.locator('#problem')).toBeHidden();
   });
+});
+
+test('the liveness check fetches its model on demand, and does not pass a still', async ({ page }) => {
+  test.skip(Boolean(lacking('slow', 'data')), lacking('slow', 'data'));
+  const meshes = [];
+  page.context().on('request', (request) => request.url().endsWith('.task') && meshes.push(request));
+  await writeClip(CLIP, SCENES.alone);
+  await page.context().grantPermissions(['camera']);
+  await page.goto(demo.address);
+  await expect(faceNamed(page, 'Unknown')).toBeVisible();
+  expect(meshes).toEqual([]);
+
+  const panel = page.locator('#challenge');
+  await page.getByRole('checkbox', { name: 'Liveness check' }).check();
+  await expect(panel).toContainText(/0 of \d moves made/);
+  await expect(panel).toContainText('Not passed');
+  await button(page, 'Check again').click();
+  await expect(button(page, 'Check again')).toBeHidden();
+  await drop(page, await photo('alone'));
+  await expect(panel).toContainText('A still picture cannot pass.');
+  await page.getByRole('checkbox', { name: 'Liveness check' }).uncheck();
+  await expect(panel).toBeHidden();
+});
+
+test('mistakes are taken back, and awkward files are explained, on a phone', async ({ page }) => {
+  test.skip(Boolean(lacking('slow')), lacking('slow'));
+  await page.setViewportSize({ width: 360, height: 640 });
+  await page.context().grantPermissions([]);
+  await page.goto(demo.address);
+  await checkFiles(page);
+  await checkPeople(page);
 });
 
 test('with the camera denied: photos, a video and the gallery, at phone width', async ({ page }) => {
@@ -177,7 +209,7 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
   await test.step('a blurred face is refused, with the reason', async () => {
     await drop(page, ...(await Promise.all(['blurred', 'alone', 'together'].map(photo))));
     await giveName(page, faceNamed(page, 'Unknown'), 'Ada');
-    await expect(page.getByRole('dialog').getByRole('alert')).toContainText('The face is blurred.');
+    await expect(refusal(page)).toContainText('The face is blurred.');
     await page.keyboard.press('Escape');
     await expect(people(page)).toHaveCount(0);
   });
@@ -209,7 +241,7 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
     await expect(page.getByText('2 faces · 1 known')).toBeVisible();
     await expectOnFace(page, ada, SCENES.twice[0], false);
     await giveName(page, faceNamed(page, 'Unknown'), 'Twin');
-    await expect(page.getByRole('dialog').getByRole('alert')).toContainText(`matches ${JSON.stringify(HTML_NAME)}`);
+    await expect(refusal(page)).toContainText(`remembered as ${HTML_NAME}`);
     await expect(people(page)).toHaveCount(1);
     await button(page, 'Yes, someone else').click();
     await expect(page.getByText('2 faces · 2 known')).toBeVisible();
@@ -263,7 +295,7 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
   await test.step('the backend is switched by keyboard, and one that is missing is explained', async () => {
     await page.getByRole('group', { name: 'Backend' }).getByRole('radio', { name: 'Auto' }).focus();
     await page.keyboard.press('ArrowRight');
-    await expect(page.locator('#problem, #backend').filter({ hasText: /WebGPU/i })).toBeVisible();
+    await expect(page.locator('#problem, #backend').filter({ hasText: /WebGPU/i })).toBeInViewport();
     await page.keyboard.press('ArrowRight');
     await expect(page.getByText('Running on WebAssembly')).toBeVisible();
     await expect(ada).toBeVisible();
@@ -277,11 +309,16 @@ test.describe('with the switch', () => {
 
   test('boxes come before the embedder, which then moves to the server, and back in an outage', async ({ page }) => {
     const place = (name) => page.getByRole('group', { name: 'Where the embedder runs' }).getByRole('radio', { name });
-    const weights = '**/face_recognition_model.bin';
+    const sentInAll = async () => 1000 * Number(await page.locator('#sent-in-all').textContent());
+    const isKnownIn = async (scene, summary) => {
+      await drop(page, await photo(scene));
+      await expect(page.getByAltText(`${scene}.png`)).toBeVisible();
+      await expect(page.getByText(summary)).toBeVisible();
+    };
     await writeClip(CLIP, SCENES.alone);
     await page.context().grantPermissions(['camera']);
-    await page.context().route(weights, () => {});
-    await page.goto(demo.address);
+    proxy.holds = /face_recognition_model\.bin/;
+    await page.goto(proxy.address);
 
     await test.step('while its download is held back, the face has a box', async () => {
       await expectOnFace(page, faceNamed(page, 'Checking…'), SCENES.alone[0], true);
@@ -297,24 +334,46 @@ test.describe('with the switch', () => {
       await expect(page.locator('.step.remote')).toContainText('faces.embed');
       await expect(page.locator('#loading')).toBeHidden();
       // Three views, of 150 × 150 × 3 bytes.
-      await expect.poll(async () => Number(await page.locator('#sent-in-all').textContent())).toBeGreaterThan(202);
+      await expect.poll(sentInAll).toBeGreaterThan(202_000);
       await page.screenshot({ path: test.info().outputPath('server.png'), fullPage: true });
     });
 
-    await test.step('a photo shows the bytes of its two crops', async () => {
-      await drop(page, await photo('together'));
-      await expect(page.getByText('2 faces · 1 known')).toBeVisible();
+    await test.step('a photo shows the bytes of its two crops, and the total is all that the server got', async () => {
+      await isKnownIn('together', '2 faces · 1 known');
       await expect(page.locator('#sent')).toHaveText(/^13[56]$/);
+      expect(await sentInAll()).toBeGreaterThan(Math.max(337_000, proxy.receivedBytes - 500));
+      // A crop whose request was aborted with the camera's stream may not have arrived.
+      expect(await sentInAll()).toBeLessThan(proxy.receivedBytes + 70_000);
     });
 
     await test.step('with the server gone, she is still known, and the page says why', async () => {
-      await page.context().unroute(weights);
-      await page.context().route('**/inferloom/**', (route) => route.abort());
-      await drop(page, await photo('alone'));
-      await expect(page.getByText('1 face · 1 known')).toBeVisible();
+      Object.assign(proxy, { holds: undefined, refuses: /^\/inferloom\// });
+      await isKnownIn('alone', '1 face · 1 known');
       await expect(page.getByText(/Embedding on this device. The server at \S+ could not be reached/)).toBeVisible();
       await expect(page.locator('#sent')).toHaveText('0');
-      await page.context().unroute('**/inferloom/**');
+    });
+
+    await test.step('This device sends nothing and goes on, even if no new worker can start', async () => {
+      await page.context().route('**/assets/**', (route) => route.abort());
+      await place('This device').check();
+      await expect(page.locator('#loading')).toBeHidden();
+      proxy.refuses = undefined;
+      const before = proxy.receivedBytes;
+      await isKnownIn('together', '2 faces · 1 known');
+      await isKnownIn('alone', '1 face · 1 known');
+      expect(proxy.receivedBytes).toBe(before);
+      await expect(page.getByText('Embedding on this device. Nothing is sent.')).toBeVisible();
+      await expect(page.locator('#problem')).toBeHidden();
+      await page.context().unroute('**/assets/**');
+    });
+
+    await test.step('with the whole site down, the switches still load a pipeline', async () => {
+      proxy.refuses = /./;
+      await page.getByRole('radio', { name: 'WASM' }).check();
+      await expect(page.locator('#loading')).toBeHidden();
+      await expect(page.locator('#problem')).toBeHidden();
+      await isKnownIn('together', '2 faces · 1 known');
+      proxy.refuses = undefined;
     });
 
     await test.step('auto gives its reason', async () => {
@@ -330,18 +389,31 @@ test('with no camera and no models, it says what to do about each', async ({ pla
   const browser = await playwright.chromium.launch(launchOptions('--use-fake-device-for-media-stream=device-count=0'));
   try {
     const page = await browser.newPage({ permissions: ['camera'] });
-    await page.route('**/settings.json', (route) => route.fulfill({ json: { mirror: 'mirror' } }), { times: 1 });
+    const { models } = await (await page.request.get(`${demo.address}settings.json`)).json();
+    await page.route('**/settings.json', (route) => route.fulfill({ json: { models } }));
+    await page.context().route('**/blazeface.json', (route) => route.fulfill({ status: 404 }));
     await page.goto(demo.address);
     await expect(page.getByText('No camera was found')).toBeVisible();
     await expect(page.getByRole('radio', { name: 'Server' })).toBeDisabled();
-    await expect(page.getByText('settings.json names no server.')).toBeVisible();
-    await expect(page.getByRole('alert')).toContainText(/The models did not load.*does not have hf:.*inferloom pull/s);
+    await expect(page.getByText('This site has no server.')).toBeVisible();
+    const alert = page.getByRole('alert');
+    await expect(alert).toContainText(/The models did not load.*Check your connection/s);
+    expect(await alert.innerText()).not.toContain('blazeface');
+    await alert.getByText('Technical details').click();
+    expect(await alert.innerText()).toContain('blazeface.json');
+    await page.context().unroute('**/blazeface.json');
 
     // The weights are held back, so that the progress stays to be seen.
     await page.context().route('**/face_recognition_model.bin', () => {});
     await button(page, 'Try again').click();
     await expect(page.getByRole('progressbar', { name: 'embedder' })).toBeVisible();
     await expect(page.locator('#problem')).toBeHidden();
+
+    for (const other of ['objects.html', 'blur.html']) {
+      await page.goto(demo.address + other);
+      await expect(page.getByRole('alert')).toContainText(/No camera was found.*Plug one in/s);
+      await expect(button(page, 'Start camera')).toBeVisible();
+    }
   } finally {
     await browser.close();
   }
