@@ -23,6 +23,7 @@ try {
   await strangers.nth(1).waitFor({ timeout: 60_000 });
   await giveName(page, strangers.first(), 'Sketch');
   await faceNamed(page, 'Sketch').first().waitFor();
+  await page.getByRole('button', { name: 'Dismiss' }).click();
   await page.waitForTimeout(WARM_UP_MS);
   await sharp(await page.screenshot({ fullPage: true }))
     .webp({ quality: 90 })

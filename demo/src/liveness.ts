@@ -59,7 +59,8 @@ function showState(state: LivenessState, gallery: Gallery): void {
     show('Passed', name ? `${name} made every move.` : 'Every move was made, by someone who has no name here.', state);
   } else if (state.status === 'failed') show('Not passed', FAILURES[state.reason], state);
   else {
-    const steps = state.status === 'waiting' ? 'The check then starts.' : `${state.done} of ${state.total} moves made`;
+    const steps =
+      state.status === 'waiting' ? 'Then the check will start.' : `${state.done} of ${state.total} moves made`;
     show(PROMPTS[state.prompt], steps, state);
   }
 }

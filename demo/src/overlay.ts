@@ -1,5 +1,5 @@
 // Each face is a button over the picture, which gives it focus, keys and a spoken name.
-import { type LabelSide, placeLabels } from 'inferloom/draw';
+import { type Label, type LabelSide, type PlacedLabel, placeLabels } from 'inferloom/draw';
 import { byId, make } from './dom';
 import { keepFocus } from './focus';
 import type { SeenFace } from './recognise';
@@ -52,12 +52,30 @@ function onPage({ x, y, width, height }: SeenFace['box']): SeenFace['box'] {
   return { x: left * scale, y: y * scale, width: width * scale, height: height * scale };
 }
 
+function measure({ label }: Marker): { width: number; height: number } {
+  label.style.width = '';
+  // `offsetWidth` is rounded, and a fraction too little would cut the text.
+  return { width: label.offsetWidth + 1, height: label.offsetHeight };
+}
+
+/** If a name finds no room, all are shortened to little more than their faces' widths. */
+function findPlaces(labels: Label[]): PlacedLabel[] {
+  const places = placeLabels(labels, shownSize, GAP);
+  const isName = (index: number): boolean => Boolean(markers[index]?.face.match);
+  if (places.every(({ isClear }, index) => isClear || !isName(index))) return places;
+  const shortened = labels.map((label, index) => {
+    const most = Math.max(1.3 * label.box.width, 3 * label.height);
+    return isName(index) ? { ...label, width: Math.min(label.width, most) } : label;
+  });
+  return placeLabels(shortened, shownSize, GAP);
+}
+
 function layOut(): void {
   const labels = markers.map((marker) => {
-    marker.labelSize ??= { width: marker.label.offsetWidth, height: marker.label.offsetHeight };
+    marker.labelSize ??= measure(marker);
     return { box: onPage(marker.face.box), side: marker.side, ...marker.labelSize };
   });
-  for (const [index, place] of placeLabels(labels, shownSize, GAP).entries()) {
+  for (const [index, place] of findPlaces(labels).entries()) {
     const [marker, { box }] = [markers[index] as Marker, labels[index] as (typeof labels)[number]];
     Object.assign(marker.button.style, {
       left: `${box.x}px`,
@@ -68,6 +86,7 @@ function layOut(): void {
       zIndex: Math.max(1, Math.round(shownSize.width - box.width)),
     });
     marker.label.style.translate = `${place.x - box.x}px ${place.y - box.y}px`;
+    marker.label.style.width = `${place.width}px`;
     marker.label.classList.toggle('crowded', !place.isClear);
     marker.side = place.side;
   }

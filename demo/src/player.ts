@@ -45,6 +45,13 @@ export function showPlayer(source: Source | undefined): void {
   refresh();
 }
 
+function seekVideo(video: HTMLVideoElement): void {
+  // At its very end, a video that loops shows its first frame.
+  video.currentTime = Math.min(slider.valueAsNumber, Number(slider.max) - 0.001);
+  // "seeked" may come before the new frame can be read. A paused video has no later frame to correct the boxes.
+  video.requestVideoFrameCallback(() => video === shown?.playback && video.paused && !isSeeking && onChange());
+}
+
 pause.addEventListener('click', () => {
   // A play that is cut short by the next file rejects, and needs no report.
   if (shown?.playback?.paused) shown.playback.play().catch(() => {});
@@ -54,7 +61,8 @@ pause.addEventListener('click', () => {
 slider.addEventListener('input', () => {
   if (!shown?.playback) return;
   isSeeking = true;
-  shown.playback.currentTime = slider.valueAsNumber;
+  if (shown.kind === 'video') seekVideo(shown.playback);
+  else shown.playback.currentTime = slider.valueAsNumber;
   refresh();
   onChange();
 });

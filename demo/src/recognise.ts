@@ -1,6 +1,6 @@
 // Everything that the demo asks of inferloom to put names to faces.
 import { createPipeline, type PipelineOptions, type RunOn, type RunOptions } from 'inferloom';
-import { type Face, faces, type LivenessFace } from 'inferloom/faces';
+import { type Face, faceCrop, faces, type LivenessFace } from 'inferloom/faces';
 import { type EmbeddedFace, type Gallery, type Match, nameFaces } from 'inferloom/gallery';
 import { isStill, type Source } from './source';
 
@@ -22,7 +22,8 @@ export type FacePipeline = Awaited<ReturnType<typeof loadPipeline>>;
 
 /** Resolves once faces can be found. The embedder may come later: see the pipeline's `ready`. */
 export function loadPipeline(embedOn: RunOn, mesh: boolean, { server, ...options }: PipelineOptions) {
-  return createPipeline(faces({ track: true, embedOn, mesh }), {
+  // The liveness check needs each face's mesh and crop.
+  return createPipeline(faces({ track: true, embedOn, mesh, each: mesh ? faceCrop : undefined }), {
     ...options,
     early: true,
     server: server && { fallback: 'local', ...server },
@@ -48,7 +49,7 @@ export async function recognise(
     const frames = pipeline.stream(video, { signal, onTimings });
     for await (const frame of nameFaces(frames, gallery, { agree: AGREE, onNamed })) {
       onFaces(frame.faces.map((face) => ({ ...face, isChecking: !face.match && face.views.length < AGREE })));
-      onMeshes(frame.faces.filter((face) => 'mesh' in face));
+      onMeshes(frame.faces.filter((face): face is typeof face & LivenessFace => 'mesh' in face));
     }
     return;
   }

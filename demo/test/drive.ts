@@ -52,27 +52,23 @@ export async function drop(page, ...files) {
   await page.dispatchEvent('main', 'drop', { dataTransfer: await dragIn(page, ...files) });
 }
 
-/** A WebM that shows each picture for a moment, made by the browser so that the tests need no encoder. */
-export async function recordVideo(page, ...pngs: Buffer[]): Promise<Buffer> {
-  const bytes = await page.evaluate(
-    async (encoded) => {
-      const images = encoded.map((base64) => Object.assign(new Image(), { src: `data:image/png;base64,${base64}` }));
-      await Promise.all(images.map((image) => image.decode()));
-      const [{ width, height }] = images;
-      const canvas = Object.assign(document.createElement('canvas'), { width, height });
-      const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: 'video/webm;codecs=vp8' });
-      const chunks = [];
-      recorder.ondataavailable = ({ data }) => data.size > 0 && chunks.push(data);
-      recorder.start(50);
-      while (chunks.length < 6 * images.length) {
-        canvas.getContext('2d').drawImage(images[Math.floor(chunks.length / 6)], 0, 0);
-        await new Promise((resolve) => setTimeout(resolve, 100));
-      }
-      await new Promise((onstop) => Object.assign(recorder, { onstop }).stop());
-      return [...new Uint8Array(await new Blob(chunks).arrayBuffer())];
-    },
-    pngs.map((png) => png.toString('base64')),
-  );
+/** A WebM of a still picture, made by the browser so that the tests need no encoder. */
+export async function recordVideo(page, png: Buffer): Promise<Buffer> {
+  const bytes = await page.evaluate(async (base64) => {
+    const image = Object.assign(new Image(), { src: `data:image/png;base64,${base64}` });
+    await image.decode();
+    const canvas = Object.assign(document.createElement('canvas'), { width: image.width, height: image.height });
+    const recorder = new MediaRecorder(canvas.captureStream(), { mimeType: 'video/webm;codecs=vp8' });
+    const chunks = [];
+    recorder.ondataavailable = ({ data }) => data.size > 0 && chunks.push(data);
+    recorder.start(50);
+    while (chunks.length < 6) {
+      canvas.getContext('2d').drawImage(image, 0, 0);
+      await new Promise((resolve) => setTimeout(resolve, 100));
+    }
+    await new Promise((onstop) => Object.assign(recorder, { onstop }).stop());
+    return [...new Uint8Array(await new Blob(chunks).arrayBuffer())];
+  }, png.toString('base64'));
   return Buffer.from(bytes);
 }
 

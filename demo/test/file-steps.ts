@@ -5,7 +5,7 @@ import { test } from '@playwright/test';
 import sharp from 'sharp';
 import { lacking } from '../../test/support/paths';
 import { button, expect, expectOnFace, photo } from './checks';
-import { dragIn, drop, faceNamed, recordVideo } from './drive';
+import { dragIn, drop, faceNamed } from './drive';
 import { picture, SCENES } from './scenes';
 
 /** For each face: whether another's label lies over it, and whether it takes the clicks on all of its box. */
@@ -35,7 +35,7 @@ async function seekToEachEnd(page) {
   for (const [key, [head]] of Object.entries({ End: SCENES.moved, Home: SCENES.alone })) {
     await page.getByRole('slider', { name: 'Position' }).press(key);
     await expect(page.locator('#frames')).toHaveText('1');
-    await expectOnFace(page, faceNamed(page, 'Unknown'), head, false);
+    await expect(() => expectOnFace(page, faceNamed(page, 'Unknown'), head, false)).toPass({ timeout: 30_000 });
   }
 }
 
@@ -70,8 +70,12 @@ export async function checkFiles(page) {
     await seekToEachEnd(page);
   });
 
-  await test.step('a video can be sought, though it does not state its length', async () => {
-    await drop(page, { name: 'moving.webm', type: 'video/webm', bytes: await recordVideo(page, ...pictures) });
+  await test.step('a video can be sought, though it does not state its length', async (step) => {
+    step.skip(Boolean(lacking('ffmpeg')), lacking('ffmpeg'));
+    // Written to a pipe, as a browser's own recording is.
+    const args = '-v error -f image2pipe -r 1 -i - -r 4 -c:v libvpx -deadline realtime -pix_fmt yuv420p -f webm -';
+    const bytes = execFileSync('ffmpeg', args.split(' '), { input: Buffer.concat(pictures) });
+    await drop(page, { name: 'moving.webm', type: 'video/webm', bytes });
     await expect(page.locator('video')).toBeVisible();
     await seekToEachEnd(page);
   });

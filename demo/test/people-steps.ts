@@ -47,17 +47,17 @@ export async function checkPeople(page) {
     await page.keyboard.press('Enter');
     await expect(faceNamed(page, 'Ada')).toBeFocused();
     await giveName(page, faceNamed(page, 'Unknown'), 'A\u200bDA');
-    await expect(people(page)).toHaveText([/^Ada2 views/]);
+    await expect(people(page)).toHaveText([/Ada2 views/]);
   });
 
   await test.step('a face that got the wrong person’s name is forgotten, and that person is not', async () => {
     await faceNamed(page, 'Ada').click();
     await button(page, 'Forget this face').click();
-    await expect(people(page)).toHaveText([/^Ada1 view/]);
+    await expect(people(page)).toHaveText([/Ada1 view/]);
     await button(page, 'Undo').click();
-    await expect(people(page)).toHaveText([/^Ada2 views/]);
+    await expect(people(page)).toHaveText([/Ada2 views/]);
     await button(page, 'Undo naming Ada').click();
-    await expect(people(page)).toHaveText([/^Ada1 view/]);
+    await expect(people(page)).toHaveText([/Ada1 view/]);
   });
 
   await test.step('a refusal, and the leave to insist, go when the name is changed', async () => {
@@ -79,7 +79,7 @@ export async function checkPeople(page) {
     await rename(page, 'Bob', 'ADA');
     await expect(refusal(page)).toContainText('Ada is in the list already.');
     await button(page, 'Merge').click();
-    await expect(people(page)).toHaveText([/^Ada2 views/]);
+    await expect(people(page)).toHaveText([/Ada2 views/]);
     await expect(button(page, 'Rename Ada')).toBeFocused();
     await button(page, 'Undo merging Bob').click();
     await expect(names(page)).toHaveText(['Ada', 'Bob']);

@@ -1,13 +1,15 @@
 import { writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
 import sharp from 'sharp';
-import { groupPhoto } from '../../test/support/paths';
+import { DATA, groupPhoto } from '../../test/support/paths';
 
 export const [WIDTH, HEIGHT] = [640, 480];
 
 /** The middle of each face in its photo, and the side of a square that holds the head. */
 const HEADS = {
-  ada: { photo: 3, x: 1188, y: 368, side: 400 },
-  stranger: { photo: 6, x: 1590, y: 420, side: 340 },
+  ada: { photo: groupPhoto(3), x: 1188, y: 368, side: 400 },
+  stranger: { photo: groupPhoto(6), x: 1590, y: 420, side: 340 },
+  frontal: { photo: join(DATA, 'crews/people/daniel_burbank/portrait.jpg'), x: 328, y: 272, side: 360 },
 };
 
 /** Ada is smaller, dimmer and lower when she returns, so no frame matches itself. */
@@ -29,13 +31,15 @@ export const SCENES = {
     { who: 'ada', x: 320, y: 135, side: 200 },
   ],
   moved: [{ who: 'ada', x: 480, y: 260, side: 240 }],
+  /** Someone who looks straight at the camera. It needs the evaluation data. */
+  frontal: [{ who: 'frontal', x: 320, y: 240, side: 360 }],
   blurred: [{ who: 'ada', x: 320, y: 240, side: 240, blur: 6 }],
 };
 
 async function cutOut({ who, x, y, side, brightness = 1, blur = false }) {
   const head = HEADS[who];
   const square = { left: head.x - head.side / 2, top: head.y - head.side / 2, width: head.side, height: head.side };
-  const cut = sharp(groupPhoto(head.photo)).extract(square).resize(side).modulate({ brightness }).blur(blur);
+  const cut = sharp(head.photo).extract(square).resize(side).modulate({ brightness }).blur(blur);
   return { input: await cut.png().toBuffer(), left: x - side / 2, top: y - side / 2 };
 }
 

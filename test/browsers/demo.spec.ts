@@ -164,7 +164,7 @@ test('the liveness check fetches its model on demand, and does not pass a still'
   test.skip(Boolean(lacking('slow', 'data')), lacking('slow', 'data'));
   const meshes = [];
   page.context().on('request', (request) => request.url().endsWith('.task') && meshes.push(request));
-  await writeClip(CLIP, SCENES.alone);
+  await writeClip(CLIP, SCENES.frontal);
   await page.context().grantPermissions(['camera']);
   await page.goto(demo.address);
   await expect(faceNamed(page, 'Unknown')).toBeVisible();
@@ -172,10 +172,14 @@ test('the liveness check fetches its model on demand, and does not pass a still'
 
   const panel = page.locator('#challenge');
   await page.getByRole('checkbox', { name: 'Liveness check' }).check();
-  await expect(panel).toContainText(/0 of \d moves made/);
   await expect(panel).toContainText('Not passed');
-  await button(page, 'Check again').click();
-  await expect(button(page, 'Check again')).toBeHidden();
+  expect(meshes).not.toEqual([]);
+  // In one task, since the next frame may change the prompt.
+  const restart = (again) => {
+    again.click();
+    return again.parentElement.innerText;
+  };
+  expect(await button(page, 'Check again').evaluate(restart)).toContain('Look straight at the camera');
   await drop(page, await photo('alone'));
   await expect(panel).toContainText('A still picture cannot pass.');
   await page.getByRole('checkbox', { name: 'Liveness check' }).uncheck();
