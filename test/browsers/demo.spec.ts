@@ -177,7 +177,7 @@ test('the liveness check fetches its model on demand, and does not pass a still'
   // In one task, since the next frame may change the prompt.
   const restart = (again) => {
     again.click();
-    return again.parentElement.innerText;
+    return again.parentElement.textContent;
   };
   expect(await button(page, 'Check again').evaluate(restart)).toContain('Look straight at the camera');
   await drop(page, await photo('alone'));

@@ -17,6 +17,7 @@ async function loadSteps(modules: URL[]): Promise<AnyStep[]> {
     'inferloom/worker': own('./worker.js'),
     'inferloom/draw': own('../web/draw.js'),
     'inferloom/faces': own('../web/faces.js'),
+    'inferloom/train': own('./train.js'),
     'inferloom/video': own('./video.js'),
     'inferloom/search': own('../web/search.js'),
     'inferloom/text': own('../web/text.js'),
@@ -57,6 +58,9 @@ export const configPlatform: ConfigPlatform = {
   packs: builtInPacks({
     startPython: async (...request) =>
       (await import('@inferloom/python/node/pool')).pythonStarter({ ending: ending.signal, countChild })(...request),
+    async *readVideo(path) {
+      yield* (await import('@inferloom/vision/node/video/read')).readVideo(path);
+    },
     // Steps run only in a worker thread, which has a gate.
     paint: (image, drawing) =>
       guardWith(workerData.gate)(async () =>

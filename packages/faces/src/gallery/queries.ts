@@ -46,9 +46,13 @@ export function identify(face: EmbeddedFace): Operation<Match | null> {
   return { names: [], probes: probesOf(face, 1), run: (people) => matchIn(people, face) };
 }
 
-export function search(face: EmbeddedFace, options: SearchOptions = {}): Operation<Match[]> {
+export function readSearchLimit(options: SearchOptions = {}): number {
   checkOptions(options, ['limit']);
-  const count = readLimit(options.limit ?? 10, MAX_SEARCH);
+  return readLimit(options.limit ?? 10, MAX_SEARCH);
+}
+
+export function search(face: EmbeddedFace, options?: SearchOptions): Operation<Match[]> {
+  const count = readSearchLimit(options);
   const run = (people: People): Match[] => people.nearest(embeddingOf(face, people), count);
   return { names: [], probes: probesOf(face, count), run };
 }
