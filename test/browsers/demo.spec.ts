@@ -395,17 +395,17 @@ test('with no camera and no models, it says what to do about each', async ({ pla
     const page = await browser.newPage({ permissions: ['camera'] });
     const { models } = await (await page.request.get(`${demo.address}settings.json`)).json();
     await page.route('**/settings.json', (route) => route.fulfill({ json: { models } }));
-    await page.context().route('**/blazeface.json', (route) => route.fulfill({ status: 404 }));
+    await page.context().route(`**/${FACE_MODELS.detector}`, (route) => route.fulfill({ status: 404 }));
     await page.goto(demo.address);
     await expect(page.getByText('No camera was found')).toBeVisible();
     await expect(page.getByRole('radio', { name: 'Server' })).toBeDisabled();
     await expect(page.getByText('This site has no server.')).toBeVisible();
     const alert = page.getByRole('alert');
     await expect(alert).toContainText(/The models did not load.*Check your connection/s);
-    expect(await alert.innerText()).not.toContain('blazeface');
+    expect(await alert.innerText()).not.toContain(FACE_MODELS.detector);
     await alert.getByText('Technical details').click();
-    expect(await alert.innerText()).toContain('blazeface.json');
-    await page.context().unroute('**/blazeface.json');
+    expect(await alert.innerText()).toContain(FACE_MODELS.detector);
+    await page.context().unroute(`**/${FACE_MODELS.detector}`);
 
     // The weights are held back, so that the progress stays to be seen.
     await page.context().route('**/face_recognition_model.bin', () => {});
