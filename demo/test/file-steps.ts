@@ -72,9 +72,9 @@ export async function checkFiles(page) {
 
   await test.step('a video can be sought, though it does not state its length', async (step) => {
     step.skip(Boolean(lacking('ffmpeg')), lacking('ffmpeg'));
-    // Written to a pipe, as a browser's own recording is.
-    const args = '-v error -f image2pipe -r 1 -i - -r 4 -c:v libvpx -deadline realtime -pix_fmt yuv420p -f webm -';
-    const bytes = execFileSync('ffmpeg', args.split(' '), { input: Buffer.concat(pictures) });
+    // Live, as a browser's own recording is. The last picture comes twice, so that it lasts.
+    const args = '-v error -f image2pipe -r 1 -i - -c:v libvpx -deadline realtime -pix_fmt yuv420p -live 1 -f webm -';
+    const bytes = execFileSync('ffmpeg', args.split(' '), { input: Buffer.concat([...pictures, pictures[1]]) });
     await drop(page, { name: 'moving.webm', type: 'video/webm', bytes });
     await expect(page.locator('video')).toBeVisible();
     await seekToEachEnd(page);

@@ -117,7 +117,7 @@ export async function checkPeople(page) {
     for (const name of ['ada', 'Bob\u200b'])
       await page.evaluate(storeCopy, { of: name === 'ada' ? 'Ada' : 'Bob', name });
     await page.reload();
-    await expect(page.locator('#news')).toContainText('now one person: Ada');
+    await expect(page.locator('#news')).toContainText('now one person: Bob, Ada.');
     await expect(names(page)).toHaveText(['Ada', 'Bob']);
   });
 }
