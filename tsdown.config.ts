@@ -70,6 +70,7 @@ const portable = {
 };
 
 const DRAW = 'packages/vision/src/draw/public.ts';
+const LIVENESS = 'packages/faces/src/liveness/index.ts';
 
 const forWeb = {
   ...forPages,
@@ -119,6 +120,7 @@ export default defineConfig([
     },
   },
   { ...forWeb, entry: { 'helper-thread': 'packages/web/src/worker/helper-thread.ts' } },
+  { ...forWeb, entry: { 'cluster-worker': 'packages/web/src/clusters/worker.ts' } },
   {
     ...forWeb,
     entry: {
@@ -142,6 +144,7 @@ export default defineConfig([
     entry: [`packages/web/src/${file}.ts`],
     treeshake: withoutSideEffects,
   })),
+  { ...forWeb, entry: { liveness: LIVENESS }, treeshake: withoutSideEffects },
   textWorker,
   // Apart from the Node build, so that no chunk of it can import from Node.
   { ...shared, platform: 'neutral', entry: { index: 'apps/server/src/index.ts' }, outDir: 'dist/server' },
@@ -155,6 +158,7 @@ export default defineConfig([
       worker: 'packages/node/src/worker/index.ts',
       'helper-thread': 'packages/node/src/worker/helper-thread.ts',
       'thread-entry': 'packages/node/src/worker/thread-entry.ts',
+      'cluster-worker': 'packages/node/src/clusters/worker.ts',
       'process-entry': 'packages/node/src/process/entry.ts',
       gallery: 'packages/node/src/gallery/index.ts',
       video: 'packages/node/src/video.ts',
@@ -172,6 +176,7 @@ export default defineConfig([
     entry: {
       web: 'packages/web/src/page/index.ts',
       draw: DRAW,
+      liveness: LIVENESS,
       node: 'packages/node/src/index.ts',
       worker: 'packages/node/src/worker/index.ts',
       server: 'apps/server/src/index.ts',

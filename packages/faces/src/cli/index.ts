@@ -3,6 +3,7 @@ import { between, withBatchFlags } from '@inferloom/command/flags';
 import { type Command, Option } from 'commander';
 import type { RemoteGallery } from '../gallery/remote';
 import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
+import type { RewriteFile } from './cluster';
 import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
 import type { ServeFlags } from './serve';
@@ -37,7 +38,7 @@ function addServeFlags(command: Command): void {
     .option('--max-import-mb <MB>', 'the size of a gallery to import', between(0.001, 1e6), MAX_IMPORT_BYTES / 1e6);
 }
 
-function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): void {
+function addCommands(program: Command, shell: Shell, openGallery: OpenGallery, rewriteFile: RewriteFile): void {
   const context = { shell, openGallery };
   const command = (name: string, description: string): Command =>
     withBatchFlags(program.command(name).description(description)).option(
@@ -57,9 +58,10 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
   command('cluster', 'Sort the faces in unlabelled photos by person.')
     .argument('<inputs...>', 'pictures or folders')
     .option('--json', 'print one JSON line a photo')
+    .option('--state <FILE>', 'keep the clusters there, so that the next run embeds only new photos')
     .option('--threshold <COSINE>', 'the mean cosine at which two groups are one person', between(-1, 1))
     .option(...CALIBRATION_FLAG)
-    .action(async (inputs, flags) => (await import('./cluster')).cluster(inputs, flags, shell));
+    .action(async (inputs, flags) => (await import('./cluster')).cluster(inputs, flags, shell, rewriteFile));
 
   command('calibrate', "Measure an embedder's thresholds on labelled photos.")
     .argument('<folder>', LABELLED_HELP)
@@ -81,15 +83,16 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery): 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>
   (gallery ?? threshold ?? falseMatchRate ?? calibration) !== undefined;
 
-/** Both functions are the platform's, which knows where galleries are stored. */
+/** The functions are the platform's, which knows how face data is stored. */
 export const facesCli = (
   openGallery: OpenGallery,
   connectGallery: OpenGallery<RemoteGallery>,
+  rewriteFile: RewriteFile,
 ): PackCli<ServeFlags> => ({
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
-  commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery) },
+  commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery, rewriteFile) },
   flags: {
     run: { before: 'json', add: (command) => addMatchFlags(command) },
     serve: { before: 'config', add: addServeFlags },
