@@ -1,12 +1,13 @@
 // The liveness check: its switch, its prompts and its verdict.
+
+import type { Gallery } from 'inferloom/gallery';
 import {
   createLivenessCheck,
   type LivenessFace,
   type LivenessFailure,
   type LivenessPrompt,
   type LivenessState,
-} from 'inferloom/faces';
-import type { Gallery } from 'inferloom/gallery';
+} from 'inferloom/liveness';
 import { byId, setText } from './dom';
 import { keepFocus } from './focus';
 

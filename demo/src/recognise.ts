@@ -1,7 +1,8 @@
 // Everything that the demo asks of inferloom to put names to faces.
 import { createPipeline, type PipelineOptions, type RunOn, type RunOptions } from 'inferloom';
-import { type Face, faceCrop, faces, type LivenessFace } from 'inferloom/faces';
+import { type Face, faces } from 'inferloom/faces';
 import { type EmbeddedFace, type Gallery, type Match, nameFaces } from 'inferloom/gallery';
+import { faceCrop, type LivenessFace } from 'inferloom/liveness';
 import { isStill, type Source } from './source';
 
 export interface SeenFace {
