@@ -45,6 +45,10 @@ export interface Call extends Pick<RequestInit, 'method' | 'body'> {
   isUntimed?: boolean;
 }
 
+/** An offloaded step's requests are bytes or JSON. */
+const sizeOf = (body: Call['body']): number =>
+  ArrayBuffer.isView(body) ? body.byteLength : new Blob([body as string]).size;
+
 /** Sends a request, and lets `read` take its answer within the timeout. Aborting closes it, which stops the work there. */
 export async function callServer<T>(
   server: Address,
@@ -65,6 +69,7 @@ export async function callServer<T>(
       'x-timeout-ms': String(timeoutMs),
       ...(token && { authorization: `Bearer ${token}` }),
     };
+    server.onSend?.(sizeOf(init.body));
     // To follow a redirect, fetch would keep a copy of the whole stream.
     const streaming = init.body instanceof ReadableStream && { duplex: 'half', redirect: 'error' as const };
     return await read(await fetch(new URL(path, url), { ...init, ...streaming, headers, signal: stop.signal }));
