@@ -5,7 +5,7 @@ import { buildHash } from './scripts/build-hash.ts';
 import { bundlerHints } from './scripts/bundler-hints.ts';
 import { keepCached } from './scripts/keep-cached.ts';
 import { collectBundled } from './scripts/notices.ts';
-import { fetchOnDemand } from './scripts/on-demand.ts';
+import { fetchOnDemand, padSmallAssets } from './scripts/on-demand.ts';
 
 const DEPENDENCIES = Object.keys(manifest.dependencies).map((name) => new RegExp(`^${name}(/|$)`));
 
@@ -57,7 +57,7 @@ export const assetConfigs = (): UserConfig[] =>
     outDir: 'dist/assets',
     minify: true,
     treeshake: withoutSideEffects,
-    inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins] }),
+    inputOptions: (options) => ({ ...options, plugins: [withoutNodeModules, options.plugins, padSmallAssets] }),
     outputOptions: { codeSplitting: false },
   }));
 

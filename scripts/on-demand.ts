@@ -42,3 +42,15 @@ export function fetchOnDemand(assets: Map<string, string>, inlined?: RegExp): Ro
     },
   };
 }
+
+/** Vite puts a smaller asset into the script that names it, as a data URL, so that every page would download it. */
+const LEAST_ASSET_BYTES = 4096;
+
+/** The spaces cost next to nothing once they are compressed. */
+export const padSmallAssets: Rolldown.Plugin = {
+  name: 'pad-small-assets',
+  generateBundle(_, bundle) {
+    for (const chunk of Object.values(bundle))
+      if (chunk.type === 'chunk') chunk.code = chunk.code.padEnd(LEAST_ASSET_BYTES);
+  },
+};
