@@ -2,6 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import {
   chmodSync,
+  copyFileSync,
   existsSync,
   lstatSync,
   mkdtempSync,
@@ -24,7 +25,8 @@ import { rewriteFile } from '../../node/src/gallery/rewrite-file';
 import { expectError, faceOf, scratchFolder } from './support';
 
 const folder = scratchFolder();
-const newPath = () => join(mkdtempSync(join(folder, 'case-')), 'people.json');
+const newPath = (file = 'people.json') => join(mkdtempSync(join(folder, 'case-')), file);
+const FILES = ['people.json', 'people.db'];
 const onUnix = test.skipIf(process.platform === 'win32');
 
 function startWriter(args, wrapper = []) {
@@ -41,8 +43,8 @@ async function namesIn(path) {
   return gallery.people().map(({ name }) => name);
 }
 
-test('three processes write at once and lose nothing, and a fourth sees it', async () => {
-  const path = newPath();
+test.for(FILES)('three processes write %s at once and lose nothing, and a fourth sees it', async (file) => {
+  const path = newPath(file);
   const watcher = await openGallery(path);
   onTestFinished(() => watcher.close());
   let seen = 0;
@@ -69,6 +71,26 @@ test('a process that is killed as it writes loses nobody, and the next writer cl
     if (statSync(`${path}.lock`, { throwIfNoEntry: false })) utimesSync(`${path}.lock`, 0, 0);
   }
   expect(await startWriter([path, 'last', 1]).stored).toEqual(['last0']);
+  expect(readdirSync(dirname(path))).toEqual([basename(path)]);
+});
+
+test('SQLite lets others in beside a writer that never stops, and loses nobody when that is killed', async () => {
+  const path = newPath('people.db');
+  const gallery = await openGallery(path);
+  onTestFinished(() => gallery.close());
+  const promised = [];
+  for (const prefix of ['a', 'b']) {
+    const { child, stored, ended } = startWriter([path, prefix, 1e6]);
+    await expect.poll(() => gallery.people().map(({ name }) => name), { timeout: 20_000 }).toContain(`${prefix}1`);
+    expect(await gallery.remove(`${prefix}0`)).toBe(true);
+    while (!existsSync(`${path}-journal`)) await setImmediate();
+    child.kill('SIGKILL');
+    await ended;
+    promised.push(...(await stored).slice(1));
+    expect(await namesIn(path)).toEqual(expect.arrayContaining(promised));
+  }
+  await gallery.enrol('Ada', faceOf(1), { force: true });
+  expect(await namesIn(path)).toEqual(gallery.people().map(({ name }) => name));
   expect(readdirSync(dirname(path))).toEqual([basename(path)]);
 });
 
@@ -119,15 +141,48 @@ test('S4: while its folder is away, a gallery names people and writes no file in
   expect(await namesIn(path)).toEqual(['Ada', 'Bob']);
 });
 
-onUnix('a write that runs out of room fails clearly, and keeps everyone before it', async () => {
-  const path = newPath();
+onUnix.for([
+  ['people.json', 20],
+  ['people.db', 80],
+])('a write to %s that runs out of room fails clearly, and keeps everyone before it', async ([file, blocks]) => {
+  const path = newPath(file);
   // The kernel cuts a write short at this limit, just as it does on a full disk.
-  const { stored, errors } = startWriter([path, 'p', 100], ['sh', '-c', 'ulimit -f 20 && exec "$@"', 'sh']);
+  const { stored, errors } = startWriter([path, 'p', 100], ['sh', '-c', `ulimit -f ${blocks} && exec "$@"`, 'sh']);
   const names = await stored;
   expect(names.length).toBeGreaterThan(2);
   expect(await namesIn(path)).toEqual(names.toSorted());
-  expect(await errors).toMatch(new RegExp(`^storage-failed ${names.length} .*people.json`));
+  expect(await errors).toMatch(new RegExp(`^storage-failed ${names.length} .*${file}`));
   expect(readdirSync(dirname(path))).toEqual([basename(path)]);
+});
+
+onUnix('SQLite names people from a read-only file or folder, and says why it cannot write or read', async () => {
+  const path = newPath('people.db');
+  const maker = await openGallery(path);
+  await Promise.all([maker.enrol('Ada', faceOf(1)), maker.close()]);
+  chmodSync(folder, 0o755);
+  async function withModes(fileMode, folderMode, work) {
+    // A file of its own, since SQLite may reuse a descriptor that it has for another connection.
+    const copy = newPath('people.db');
+    copyFileSync(path, copy);
+    chmodSync(copy, fileMode);
+    chmodSync(dirname(copy), folderMode);
+    const user = process.geteuid();
+    // Modes do not bind root.
+    process.seteuid(user || 65_534);
+    await work(copy).finally(() => {
+      process.seteuid(user);
+      chmodSync(dirname(copy), 0o700);
+    });
+  }
+  async function onlyReads(copy) {
+    const gallery = await openGallery(copy);
+    await expectError(() => gallery.remove('Ada'), 'storage-failed', copy, 'permissions');
+    expect(gallery.identify(faceOf(1, 1)).name).toBe('Ada');
+    await gallery.close();
+  }
+  await withModes(0o444, 0o777, onlyReads);
+  await withModes(0o666, 0o555, onlyReads);
+  await withModes(0, 0o777, (copy) => expectError(() => openGallery(copy), 'storage-failed', copy, 'permissions'));
 });
 
 onUnix('a new file is private, and a write keeps its later mode and a link to it', async () => {

@@ -1,10 +1,26 @@
+import { failure } from '@inferloom/core/errors';
+import type { Photo } from '@inferloom/faces/gallery/contents';
 import type { Change, People } from '@inferloom/faces/gallery/people';
 import type { GalleryStore } from '@inferloom/faces/gallery/store';
+import { dot } from '@inferloom/search/similarity';
 import type { Sql, SqlDatabase } from './database';
 import { follows, type PersonRow, peopleOf, ROWS, readState, type State, writeChange } from './tables';
 
 const CHANGED = `select id, name, thumbnail, revision from inferloom_people
   where (revision, id) > ($1, $2) order by revision, id limit ${ROWS}`;
+
+/** A database has no checksums, and one bad embedding would give wrong names or be left out of a copy. */
+function checkEmbeddings(people: Change['people'], dimensions: number | undefined): void {
+  const isSound = ({ embedding }: Photo): boolean => {
+    const squares = embedding.length === dimensions ? dot(embedding, embedding) : 0;
+    return squares > 0 && squares < Infinity;
+  };
+  for (const [name, person] of people) {
+    if (!person || person.photos.every(isSound)) continue;
+    const reason = `The gallery is damaged at a person (${JSON.stringify(name)}): an embedding is not valid.`;
+    throw failure('invalid-gallery', reason, 'Restore it from a backup.');
+  }
+}
 
 /** Holds a database's people in memory. A write touches only the rows that it changes, and so does the next read. */
 export function openSqlStore(database: SqlDatabase, people: People): GalleryStore {
@@ -34,6 +50,7 @@ export function openSqlStore(database: SqlDatabase, people: People): GalleryStor
     const since = known && follows(state, known) ? known.revision : 0;
     if (known?.id !== state.id) {
       const { people: changed, rows } = await changeSince(sql, since);
+      checkEmbeddings(changed, state.header.dimensions);
       if (since === 0) {
         for (const name of people.people.keys()) if (!changed.has(name)) changed.set(name, undefined);
         names.clear();

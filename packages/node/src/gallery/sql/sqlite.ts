@@ -3,8 +3,10 @@ import { mkdirSync, statSync, writeFileSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { failure } from '@inferloom/core/errors';
 import Database from 'libsql';
-import retry from 'p-retry';
+import { codeOf } from '../file-errors';
 import { SCHEMA_VERSION, type Sql, type SqlDatabase } from './database';
+import { takingTurns, whileBusy } from './sqlite-lock';
+import { queriesOn } from './sqlite-queries';
 
 const SCHEMA = `
   create table inferloom_gallery (
@@ -22,23 +24,21 @@ const SETTINGS = 'pragma synchronous = extra; pragma secure_delete = on;';
 /** Each takes its lock at once, so nothing later in a transaction waits. */
 const BEGIN = { read: 'begin; select count(*) from sqlite_schema', write: 'begin exclusive' };
 
-const codeOf = (thrown: unknown): unknown => (thrown as NodeJS.ErrnoException).code;
-
-/** SQLite's own wait for a lock would block the thread. This one is about a minute. */
-const WHILE_BUSY = {
-  retries: 600,
-  minTimeout: 2,
-  maxTimeout: 100,
-  randomize: true,
-  shouldRetry: ({ error }: { error: Error }): boolean => codeOf(error) === 'SQLITE_BUSY',
-};
+function openFile(path: string): Database.Database {
+  try {
+    return new Database(path);
+  } catch (cause) {
+    // The binding's own error has no code, and a number for a reason.
+    throw Object.assign(new Error('The file cannot be opened.', { cause }), { code: 'SQLITE_CANTOPEN' });
+  }
+}
 
 /** Whether the file holds something other than a database, such as JSON. */
 export function isOtherFile(path: string): boolean {
   const stats = statSync(path, { throwIfNoEntry: false });
   if (!stats?.isFile()) return stats !== undefined;
   // Asked of SQLite, since closing the file in any other way would drop this process's locks on it.
-  const database = new Database(path);
+  const database = openFile(path);
   try {
     database.exec('pragma schema_version');
     return false;
@@ -49,22 +49,25 @@ export function isOtherFile(path: string): boolean {
   }
 }
 
-const toValue = (value: unknown): unknown =>
-  value instanceof Float32Array ? Buffer.from(value.buffer, value.byteOffset, value.byteLength) : value;
+/** Another program may have given the file a write-ahead log, which would keep what was deleted. */
+function emptyLog(database: Database.Database): void {
+  try {
+    database.exec('pragma wal_checkpoint(truncate)');
+  } catch {
+    // The change is stored already, and the next write tries again.
+  }
+}
 
-function sqlOf(database: Database.Database): Sql {
-  return {
-    async query<Row>(text: string, values: unknown[] = []) {
-      const rows = database.prepare(text.replaceAll('$', '?')).all(values.map(toValue)) as Record<string, unknown>[];
-      for (const row of rows) if (row.embedding) row.embedding = new Float32Array(row.embedding as ArrayBuffer);
-      return rows as Row[];
-    },
-  };
+interface Connection {
+  inode: bigint;
+  database: Database.Database;
+  newSql(): Sql;
 }
 
 /** A file that is missing or has no gallery reads as an empty one, and the first write makes it. */
 export function openSqlite(path: string): SqlDatabase {
-  let open: { inode: bigint; database: Database.Database } | undefined;
+  const inTurn = takingTurns();
+  let open: Connection | undefined;
   let wasSeen = false;
 
   function close(): void {
@@ -73,7 +76,7 @@ export function openSqlite(path: string): SqlDatabase {
   }
 
   /** Follows the path, since a backup may have been moved there. */
-  function connect(mayCreate: boolean): Database.Database | undefined {
+  function connect(mayCreate: boolean): Connection | undefined {
     const inodeOf = (): bigint | undefined => statSync(path, { bigint: true, throwIfNoEntry: false })?.ino;
     if (mayCreate && inodeOf() === undefined) {
       mkdirSync(dirname(path), { recursive: true });
@@ -81,17 +84,20 @@ export function openSqlite(path: string): SqlDatabase {
     }
     const inode = inodeOf();
     if (inode !== open?.inode) close();
-    if (inode !== undefined) open ??= { inode, database: new Database(path) };
-    return open?.database;
+    if (open || inode === undefined) return open;
+    const database = openFile(path);
+    open = { inode, database, newSql: queriesOn(database) };
+    return open;
   }
 
   async function transact<T>(kind: keyof typeof BEGIN, work: (sql: Sql) => Promise<T>): Promise<T | undefined> {
     const mayCreate = kind === 'write' && !wasSeen;
-    const database = connect(mayCreate);
-    if (!database) return refuseIfLost();
+    const connection = connect(mayCreate);
+    if (!connection) return refuseIfLost();
+    const { database, newSql } = connection;
     try {
       database.exec(SETTINGS + BEGIN[kind]);
-      const sql = sqlOf(database);
+      const sql = newSql();
       if ((await sql.query("select 1 from sqlite_schema where name = 'inferloom_gallery'")).length === 0) {
         if (!mayCreate) return refuseIfLost();
         database.exec(SCHEMA);
@@ -100,6 +106,7 @@ export function openSqlite(path: string): SqlDatabase {
       }
       const result = await work(sql);
       database.exec('commit');
+      if (kind === 'write') emptyLog(database);
       wasSeen = true;
       return result;
     } finally {
@@ -114,8 +121,8 @@ export function openSqlite(path: string): SqlDatabase {
   }
 
   return {
-    read: (work) => retry(() => transact('read', work), WHILE_BUSY),
-    write: <T>(work: (sql: Sql) => Promise<T>) => retry(() => transact('write', work), WHILE_BUSY) as Promise<T>,
+    read: (work) => whileBusy(() => transact('read', work)),
+    write: <T>(work: (sql: Sql) => Promise<T>) => inTurn(() => transact('write', work)) as Promise<T>,
     close,
   };
 }
