@@ -4,9 +4,10 @@ import { dirname, join } from 'node:path';
 import { faces } from 'inferloom/faces';
 import { openClusters } from 'inferloom/gallery';
 import sharp from 'sharp';
-import { beforeAll, expect, test } from 'vitest';
+import { beforeAll, expect, onTestFinished, test } from 'vitest';
 import { BLAZEFACE, CLI, DATA, DLIB, needs, YUNET } from '../../../test/support/paths';
 import { threeFaces } from '../../../test/support/pictures';
+import { PASSWORD, startPostgres } from '../../../test/support/postgres';
 import { scratchFolder } from './support';
 
 const folder = scratchFolder();
@@ -152,6 +153,21 @@ test('five portraits name their five in the STS-106 crew photo, and the other tw
   const { lines } = await inferloom('run', 'faces', join(DATA, 'crews/groups/sts-106.jpg'), '--json', ...flags);
   const names = lines[0].outputs.faces.map(({ match }) => match?.name);
   expect(names.sort()).toEqual([...crew, undefined, undefined]);
+});
+
+test('enrol and copy take a database, and print no part of its URL', async (context) => {
+  needs(context, 'postgres', 'slow');
+  const postgres = await startPostgres();
+  onTestFinished(() => postgres.close());
+  const [from, to] = [await postgres.createDatabase(), await postgres.createDatabase()];
+  const enrolled = await inferloom('enrol', 'people', '--gallery', from, ...MODELS);
+  expect(enrolled.stdout).toMatch(/^Enrolled 1 photo of 1 person/m);
+  const copies = [await inferloom('gallery', 'copy', from, to), await inferloom('gallery', 'copy', from, to)];
+  expect(copies).toMatchObject([
+    { stdout: 'Copied 1 photo of 1 person.\n' },
+    { stderr: expect.stringContaining('--merge') },
+  ]);
+  expect(JSON.stringify([enrolled, copies])).not.toContain(PASSWORD);
 });
 
 test('calibrate gives an unknown embedder thresholds that a gallery and cluster then use', async (context) => {

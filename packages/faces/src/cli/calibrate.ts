@@ -3,6 +3,7 @@ import { type CalibrationReport, type LabelledFace, calibrate as measure } from 
 import { checkSpace, PAIR_RATE } from '../gallery/thresholds';
 import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
 import { labelledFaces } from './labelled';
+import { labelOf } from './open';
 
 /** With fewer people than this, the thresholds are rough. */
 const ENOUGH_PEOPLE = 150;
@@ -10,18 +11,20 @@ const ENOUGH_PEOPLE = 150;
 export async function calibrate(
   folder: string,
   flags: PeopleFlags & { gallery?: string },
-  { shell, openGallery }: FacesContext,
+  { shell, reachGallery }: FacesContext,
 ): Promise<void> {
-  const gallery = flags.gallery === undefined ? undefined : await openGallery(flags.gallery);
+  const gallery = flags.gallery === undefined ? undefined : await reachGallery(flags.gallery);
   const faces: LabelledFace[] = [];
   const failures: Failed[] = [];
   try {
+    // An export of nobody is the gallery's header.
+    const space = (await gallery?.export([]))?.space;
     for await (const result of labelledFaces(folder, flags, shell)) {
       if ('error' in result) {
         failures.push(result);
         continue;
       }
-      checkSpace(result.face.space, gallery?.space, 'The face');
+      checkSpace(result.face.space, space, 'The face');
       faces.push({ ...result.face, name: result.name });
     }
     printFailures(failures);
@@ -34,7 +37,7 @@ export async function calibrate(
     await gallery?.close();
   }
   if (flags.json) return;
-  if (gallery) print(`${flags.gallery} now uses this calibration.`);
+  if (flags.gallery) print(`${labelOf(flags.gallery)} now uses this calibration.`);
   else print('To use it, add --gallery FILE, or save the output of --json for --calibration.');
 }
 

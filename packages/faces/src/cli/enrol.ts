@@ -1,18 +1,19 @@
 import { type Failed, plural, print, printFailures, printJsonLine, type Result } from '@inferloom/command';
 import { failure, InferloomError } from '@inferloom/core';
+import { Gallery } from '../gallery/gallery';
 import { countPeople, type FacesContext, type PeopleFlags } from './find-faces';
 import { type Labelled, labelledFaces } from './labelled';
 import { outliersLast } from './outliers';
 
-/** Each write replaces the file, so photos are stored this often and not one by one. */
+/** A write may replace a whole JSON file, so photos are stored this often and not one by one. */
 const SAVE_EVERY_MS = 10_000;
 
 export async function enrol(
   folder: string,
   flags: PeopleFlags & { gallery: string; force?: boolean },
-  { shell, openGallery }: FacesContext,
+  { shell, reachGallery }: FacesContext,
 ): Promise<void> {
-  const gallery = await openGallery(flags.gallery);
+  const gallery = await reachGallery(flags.gallery);
   const names: string[] = [];
   const failures: Failed[] = [];
   const unsaved: Result<Labelled>[] = [];
@@ -56,5 +57,6 @@ export async function enrol(
   printFailures(failures);
   const refused = failures.length > 0 ? `, and refused ${failures.length}` : '';
   console.log(`Enrolled ${plural(names.length, 'photo')} of ${countPeople(new Set(names).size)}${refused}.`);
-  print(`${flags.gallery} holds ${countPeople(gallery.people().length)}.`);
+  // A database's people are not loaded, and its URL may hold a password.
+  if (gallery instanceof Gallery) print(`${flags.gallery} holds ${countPeople(gallery.people().length)}.`);
 }

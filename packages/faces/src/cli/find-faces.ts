@@ -1,19 +1,17 @@
 import type { BatchFlags, InputFile, Result, Shell } from '@inferloom/command';
 import { bindInputs, eachFile, plural, startPipeline } from '@inferloom/command';
 import { failure } from '@inferloom/core';
-import type { Gallery, GalleryOptions } from '../gallery/gallery';
 import { type BoxedFace, facesIn } from '../subject';
+import type { ReachGallery } from './open';
 
 export interface PeopleFlags extends BatchFlags {
   /** "faces", or a config whose output `faces` is like that preset's. */
   pipeline: string;
 }
 
-export type OpenGallery<Opened = Gallery> = (file: string, options?: GalleryOptions) => Promise<Opened>;
-
 export interface FacesContext {
   shell: Shell;
-  openGallery: OpenGallery;
+  reachGallery: ReachGallery;
 }
 
 export const countPeople = (count: number): string => plural(count, 'person', 'people');

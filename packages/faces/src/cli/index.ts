@@ -4,8 +4,8 @@ import { type Command, Option } from 'commander';
 import type { RemoteGallery } from '../gallery/remote';
 import { IDENTIFY_RATE, MAX_IMPORT_BYTES } from '../server/defaults';
 import type { RewriteFile } from './cluster';
-import type { OpenGallery } from './find-faces';
 import type { MatchFlags } from './match';
+import { type OpenGallery, openOrConnect, type ReachGallery } from './open';
 import type { ServeFlags } from './serve';
 import { summarise } from './summarise';
 
@@ -38,8 +38,14 @@ function addServeFlags(command: Command): void {
     .option('--max-import-mb <MB>', 'the size of a gallery to import', between(0.001, 1e6), MAX_IMPORT_BYTES / 1e6);
 }
 
-function addCommands(program: Command, shell: Shell, openGallery: OpenGallery, rewriteFile: RewriteFile): void {
-  const context = { shell, openGallery };
+function addCommands(
+  program: Command,
+  shell: Shell,
+  openGallery: OpenGallery,
+  reachGallery: ReachGallery,
+  rewriteFile: RewriteFile,
+): void {
+  const context = { shell, reachGallery };
   const command = (name: string, description: string): Command =>
     withBatchFlags(program.command(name).description(description)).option(
       '--pipeline <CONFIG>',
@@ -77,7 +83,7 @@ function addCommands(program: Command, shell: Shell, openGallery: OpenGallery, r
     .argument('<from>', 'a .json file, a .db file or a postgres:// URL')
     .argument('<to>', 'another of those, which is made if need be')
     .option('--merge', 'add to a gallery that has people, joining those of the same name')
-    .action(async (from, to, flags) => (await import('./copy')).copy(from, to, flags, openGallery));
+    .action(async (from, to, flags) => (await import('./copy')).copy(from, to, flags, openGallery, reachGallery));
 }
 
 const hasMatchFlags = ({ gallery, threshold, falseMatchRate, calibration }: MatchFlags): boolean =>
@@ -92,7 +98,11 @@ export const facesCli = (
   presets: {
     faces: async (options, track) => (await import('../preset')).faces({ track, ...options }),
   },
-  commands: { before: 'serve', add: (program, shell) => addCommands(program, shell, openGallery, rewriteFile) },
+  commands: {
+    before: 'serve',
+    add: (program, shell) =>
+      addCommands(program, shell, openGallery, openOrConnect(openGallery, connectGallery), rewriteFile),
+  },
   flags: {
     run: { before: 'json', add: (command) => addMatchFlags(command) },
     serve: { before: 'config', add: addServeFlags },
@@ -102,7 +112,7 @@ export const facesCli = (
   async serve({ flags, log }) {
     const { adminTokensOf, serveGallery } = await import('./serve');
     return hasMatchFlags(flags)
-      ? serveGallery(flags, openGallery, connectGallery, log)
+      ? serveGallery(flags, openOrConnect(openGallery, connectGallery), log)
       : { options: { adminTokens: await adminTokensOf(flags) } };
   },
   summarise,

@@ -6,8 +6,8 @@ import { isDatabaseUrl } from '../gallery/database-url';
 import { readCalibration } from '../gallery/options';
 import type { Calibration } from '../gallery/thresholds';
 import { facesIn } from '../subject';
-import type { OpenGallery } from './find-faces';
 import { matchVideo } from './match-video';
+import type { OpenGallery } from './open';
 
 export interface MatchFlags {
   gallery?: string;
@@ -36,6 +36,13 @@ export async function openForMatching<Opened>(
   const { gallery: file, threshold, falseMatchRate, calibration } = flags;
   if (file === undefined) {
     throw failure('invalid-options', 'There is no gallery for that threshold to apply to.', 'Add --gallery FILE.');
+  }
+  if (file === '') {
+    throw failure(
+      'invalid-options',
+      '--gallery or INFERLOOM_GALLERY is empty.',
+      'Give a file or a URL, or leave it unset.',
+    );
   }
   // A mistyped path would open as an empty gallery, in which everyone is a stranger.
   if (!mayBeNew && !isDatabaseUrl(file)) await access(file).catch(throwFileError(file));
