@@ -20,8 +20,11 @@ const GALLERY = join(FIXTURES, 'server-gallery.json');
 /** The side of dlib's crops, and of the ResNet's. They cross as three bytes a pixel. */
 const [CROP, RESNET_SIDE] = [150, 224];
 
+const ADMIN_TOKEN = 'an-admin-secret';
 const serve = (...args) =>
-  startServer([...args, '--workers', '1', '--threads', '1', '--no-cache', '--cors', process.env.ISOLATED_ORIGIN]);
+  startServer([...args, '--workers', '1', '--threads', '1', '--no-cache', '--cors', process.env.ISOLATED_ORIGIN], {
+    env: { INFERLOOM_ADMIN_TOKENS: ADMIN_TOKEN },
+  });
 
 const test = base.extend({
   /** Every request of the page and its workers. */
@@ -291,6 +294,26 @@ test("a page names people from the server's gallery, and is sent nothing but nam
   const answers = await Promise.all(asked.map(async (request) => (await request.response()).text()));
   for (const answer of answers)
     expect(answer).toMatch(/^{"matches":\[((null|{"name":"Ada","similarity":[\d.]+}),?)+]}$/);
+});
+
+test("a page of another origin manages the server's people, with an admin token only", async ({ inPage }) => {
+  const seen = await inPage(
+    async (_, { server, token }) => {
+      const { serverGallery } = await import('inferloom/gallery');
+      const admin = serverGallery({ ...server, token });
+      const [{ photos }] = (await admin.export(['Ada'])).people;
+      await admin.enrol('AC/DC', { space: 'dlib-resnet', embedding: photos[0].embedding.map((value) => -value) });
+      await admin.rename('AC/DC', '..');
+      const saved = new Blob([JSON.stringify(await admin.export())]);
+      const refusal = await serverGallery(server)
+        .remove('..')
+        .catch(({ code }) => code);
+      const steps = [await admin.remove('..'), await admin.import(saved.stream()), await admin.remove('..')];
+      return [refusal, ...steps, await admin.people()];
+    },
+    { server, token: ADMIN_TOKEN },
+  );
+  expect(seen).toEqual(['forbidden', true, { added: 1, refused: [] }, true, [{ name: 'Ada', photos: 1 }]]);
 });
 
 test('pictures that are on the GPU are fetched for the server', async ({ inPage }) => {

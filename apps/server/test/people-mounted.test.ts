@@ -75,6 +75,13 @@ test('with no tokens at all, anyone may identify and nobody may list', async () 
     await expectError(() => createServer({ runtime, pipelines: [], ...options }), 'invalid-options');
 });
 
+test('calls that are made together succeed or fail as they would alone, however many they are', async () => {
+  const remote = serverGallery({ url: (await mount(await withAda())).url, token: 'admin-secret' });
+  const many = Promise.all(Array(1100).fill(faceOf(1, 1)).map(remote.identify));
+  await expectError(() => remote.identify(faceOf(1, 1, 'dlib-resnet')), 'space-mismatch');
+  expect((await many).map(({ name }) => name)).toEqual(Array(1100).fill('Ada'));
+});
+
 test('a matcher still identifies, and has no people to manage', async () => {
   const { call } = await mount(new Matcher({ space: 'sface' }, [{ id: 1, name: 'Ada', ...faceOf(1) }]));
   expect((await call('POST', '/gallery/identify', ADA)).json.matches[0].name).toBe('Ada');

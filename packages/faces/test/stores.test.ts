@@ -50,6 +50,21 @@ test('a removed person or photo leaves no byte in SQLite, whose one file is the 
   expect([isHeld(), readdirSync(dirname(path))]).toEqual([[false, false, false, false, true], ['people.db']]);
 });
 
+test("in another program's file with a write-ahead log, changes are seen and removals leave no byte", async () => {
+  const path = newPath();
+  const other = new Database(path);
+  other.exec('pragma journal_mode = wal; create table visits (day)');
+  const [gallery, replica] = [await open(path), await open(path)];
+  // While this reads, the change stays in the log and the file itself is untouched.
+  other.exec('begin; select * from visits');
+  await gallery.enrol('Lovelace', faceOf(1));
+  await expect.poll(() => namesOf(replica.people()), { timeout: 20_000 }).toEqual(['Lovelace']);
+  other.exec('commit');
+  await replica.close();
+  await gallery.remove('Lovelace');
+  expect([path, `${path}-wal`].filter((file) => readFileSync(file).includes('Lovelace'))).toEqual([]);
+});
+
 test('after any edits by two writers, SQLite holds what a plain list does', async () => {
   const name = fc.constantFrom('a', 'b', 'c', 'd');
   const kinds = fc.constantFrom('enrol', 'enrol', 'rename', 'merge', 'split', 'removePhoto', 'remove');
@@ -104,6 +119,12 @@ test('a newer schema or a damaged database is refused, and JSON named .db stays 
   copyFileSync(path, newer);
   new Database(newer).exec('update inferloom_gallery set version = 2');
   await expectError(() => openGallery(newer), 'invalid-gallery', 'version 2', 'Update');
+  for (const bytes of ['substr(embedding, 5)', 'zeroblob(512)', `x'${'ff'.repeat(512)}'`]) {
+    const spoilt = newPath();
+    copyFileSync(path, spoilt);
+    new Database(spoilt).exec(`update inferloom_photos set embedding = ${bytes}`);
+    await expectError(() => openGallery(spoilt), 'invalid-gallery', '"Ada"', 'backup');
+  }
   writeFileSync(cut, readFileSync(path).subarray(0, 9000));
   await expectError(() => openGallery(cut), 'storage-failed', cut, 'backup');
   writeFileSync(json, JSON.stringify((await open(path)).export()));
@@ -131,6 +152,17 @@ test('a stream is imported however it is cut, and is refused whole if it is not 
     await expectError(() => importOf(bad, 4096), 'invalid-gallery');
   expect(await importOf(`\ufeff${text}\r\n`)).toEqual({ added: 1, refused: [] });
   expect(target.export()).toEqual(source.export());
+});
+
+test('a stream keeps every character of a name, as text or as bytes, also where streams are not iterable', async () => {
+  const names = ['ab', 'a\ufeffb', 'cut \ud83d', '🙂'];
+  const people = names.map((name, person) => ({ name, photos: [{ embedding: [person + 1] }] }));
+  const text = JSON.stringify({ format: 'inferloom-gallery', version: 1, space: 'own', dimensions: 1, people });
+  for (const chunks of [text.split(''), Array.from(Buffer.from(`\ufeff${text}`), (byte) => Uint8Array.of(byte))]) {
+    const gallery = await open(newPath());
+    await gallery.import(Object.assign(ReadableStream.from(chunks), { [Symbol.asyncIterator]: undefined }));
+    expect(namesOf(gallery.people())).toEqual(names);
+  }
 });
 
 test('the command copies a released gallery to SQLite and back, and does not mix it into another unasked', async () => {

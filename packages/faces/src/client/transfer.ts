@@ -1,6 +1,7 @@
 // A whole gallery, to and from a server. It may take any time, so the timeout applies only to each wait for a chunk.
 import type { Address } from '@inferloom/runtime/offload/address';
 import { callServer, fetchBytes, refusal, timedOut, unreachable } from '@inferloom/runtime/offload/request';
+import { isStream } from '../gallery/format';
 
 export const JSON_TYPE = 'application/json';
 
@@ -57,12 +58,11 @@ export async function upload<T>(server: Address, path: string, data: unknown): P
     parse(
       await fetchBytes(server, path, { method: 'POST', type: JSON_TYPE, body, isUntimed: true, signal: failed.signal }),
     );
-  const isIterable = Symbol.asyncIterator in Object(data);
-  if (!isIterable && !(data instanceof ReadableStream))
-    return send(typeof data === 'string' ? data : JSON.stringify(data ?? null, withPlainArrays));
-  const stream = isIterable
-    ? streamOf(data as AsyncIterable<string>, (error) => failed.abort(error))
-    : (data as ReadableStream);
+  if (!isStream(data)) return send(typeof data === 'string' ? data : JSON.stringify(data ?? null, withPlainArrays));
+  const stream =
+    Symbol.asyncIterator in Object(data)
+      ? streamOf(data as AsyncIterable<string>, (error) => failed.abort(error))
+      : (data as ReadableStream);
   // Few browsers can stream an upload, and none over HTTP/1.1.
   return send((globalThis as { location?: object }).location ? await new Response(stream).blob() : stream);
 }

@@ -7,6 +7,7 @@ import { readEmbedding } from '@inferloom/search/embedding';
 import { type Contents, type Header, type Person, type Photo, readThumbnail, withPhotos } from './contents';
 import { dimensionsOf } from './embedding';
 import { fromFaceApi } from './face-api';
+import type { JsonStream } from './json-stream';
 import { readName } from './names';
 import { readCalibration } from './options';
 import { type Calibration, checkSpace } from './thresholds';
@@ -86,11 +87,13 @@ export function parseJson(text: string): unknown {
   }
 }
 
+export const isStream = (given: unknown): given is JsonStream =>
+  Symbol.asyncIterator in Object(given) || given instanceof ReadableStream;
+
 /** Reads our format or face-api.js's, as data, JSON text or a stream of it, and keeps every good entry. */
 export function readImport(given: unknown): Reading | Promise<Reading> {
-  if (!(Symbol.asyncIterator in Object(given))) return readEither(typeof given === 'string' ? parseJson(given) : given);
-  const chunks = given as AsyncIterable<Uint8Array | string>;
-  return import('./json-stream').then(({ parseJsonStream }) => parseJsonStream(chunks)).then(readEither);
+  if (!isStream(given)) return readEither(typeof given === 'string' ? parseJson(given) : given);
+  return import('./json-stream').then(({ parseJsonStream }) => parseJsonStream(given)).then(readEither);
 }
 
 function readEither(data: unknown): Reading {

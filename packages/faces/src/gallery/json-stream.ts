@@ -7,9 +7,28 @@ const MAX_DEPTH = 32;
 const OPENS = [TokenType.LEFT_BRACE, TokenType.LEFT_BRACKET];
 const CLOSES = [TokenType.RIGHT_BRACE, TokenType.RIGHT_BRACKET];
 
+/** Without a buffer, the parser decodes a name in pieces, and drops a U+FEFF from the start of each. */
+const STRING_BUFFER_BYTES = 65_536;
+
+/** The parser would spoil a surrogate pair that is cut between two chunks of text. */
+const escapeHalves = (text: string): string =>
+  text.replace(/\p{Surrogate}/gu, (half) => JSON.stringify(half).slice(1, -1));
+
+export type JsonStream = AsyncIterable<Uint8Array | string> | ReadableStream<Uint8Array | string>;
+
+/** Safari's streams are not iterable. */
+async function* chunksOf(stream: ReadableStream<Uint8Array | string>): AsyncGenerator<Uint8Array | string> {
+  const reader = stream.getReader();
+  try {
+    for (let next = await reader.read(); !next.done; next = await reader.read()) yield next.value;
+  } finally {
+    reader.cancel().catch(() => {});
+  }
+}
+
 /** Parses a gallery's JSON as it arrives. The text is not kept, and each embedding takes four bytes a number. */
-export async function parseJsonStream(chunks: AsyncIterable<Uint8Array | string>): Promise<unknown> {
-  const parser = new JSONParser({ separator: '' });
+export async function parseJsonStream(stream: JsonStream): Promise<unknown> {
+  const parser = new JSONParser({ separator: '', stringBufferSize: STRING_BUFFER_BYTES });
   const values: unknown[] = [];
   let depth = 0;
   parser.onToken = ({ token }) => {
@@ -24,9 +43,9 @@ export async function parseJsonStream(chunks: AsyncIterable<Uint8Array | string>
   const refuse = (reason: string): never => {
     throw failure('invalid-gallery', `The gallery is not JSON: ${reason}`, 'Use a whole export, saved as UTF-8.');
   };
-  for await (const chunk of chunks) {
+  for await (const chunk of stream instanceof ReadableStream ? chunksOf(stream) : stream) {
     try {
-      parser.write(chunk);
+      parser.write(typeof chunk === 'string' ? escapeHalves(chunk) : chunk);
     } catch (thrown) {
       refuse(reasonOf(thrown));
     }
