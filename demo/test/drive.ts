@@ -32,7 +32,7 @@ export async function giveName(page, face, name) {
 }
 
 /** Drags files onto the page. Each is `{ name, type, bytes }`. */
-export async function drop(page, ...files) {
+export async function dragIn(page, ...files) {
   const dataTransfer = await page.evaluateHandle(
     (encoded) => {
       const transfer = new DataTransfer();
@@ -45,7 +45,11 @@ export async function drop(page, ...files) {
   );
   await page.dispatchEvent('main', 'dragenter', { dataTransfer });
   await expect(page.locator('#drop')).toBeVisible();
-  await page.dispatchEvent('#drop', 'drop', { dataTransfer });
+  return dataTransfer;
+}
+
+export async function drop(page, ...files) {
+  await page.dispatchEvent('main', 'drop', { dataTransfer: await dragIn(page, ...files) });
 }
 
 /** A WebM of a still picture, made by the browser so that the tests need no encoder. */
