@@ -1,9 +1,10 @@
 // `identify` in Postgres, with its default settings, beside pgvector's exact search of the same table.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { connectGallery } from 'inferloom/gallery';
 import pg from 'pg';
 import { thresholdFor } from '../packages/faces/src/gallery/thresholds';
 
-/** The photos have unit length, so this is the fastest exact search. The gallery's index does not serve it. */
+/** The photos have unit length, so this is the fastest exact search. */
 const EXACT = `select name, -distance as similarity from inferloom_people join
   (select person, embedding <#> $1 as distance from inferloom_photos order by distance limit 1) as nearest on id = person`;
 /** So many probes of each kind are also searched by one process. */
@@ -26,6 +27,19 @@ export async function raceExactSearch(url: string, photos: number, kinds): Promi
   // Both start with their data in Postgres's memory, as on a server that has been running.
   await parallel.query(`create extension if not exists pg_prewarm;
     select pg_prewarm(oid) from pg_class where relname like 'inferloom%' and relkind in ('r', 'i')`);
+  // The gallery fills its cache in one transaction, after its first search.
+  const [[first]] = Object.values<{ embedding: Float32Array; space: string }[]>(kinds);
+  const cold = await timed(() => gallery.identify(first));
+  const filling =
+    "select from pg_stat_activity where application_name = 'inferloom' and xact_start < now() - interval '0.2 s'";
+  const filled = await timed(async () => {
+    do await sleep(500);
+    while ((await parallel.query(filling)).rowCount > 0);
+  });
+  const megabytes = Math.round(process.memoryUsage.rss() / 1e6);
+  console.log(
+    `The first search took ${Math.round(cold.ms)} ms, and the cache ${(filled.ms / 1000).toFixed(1)} s. Resident: ${megabytes} MB.`,
+  );
   const threshold = thresholdFor('sface', photos);
   const searchWith = async (client, { embedding }) => {
     const [nearest] = (await client.query(EXACT, [`[${embedding}]`])).rows;

@@ -65,7 +65,7 @@ async function keptDatabase(photos: number): Promise<string> {
 const STORES = {
   async SQLite(photos: number) {
     const [kept, copy] = [join(folder, `${photos}.db`), join(folder, `${photos}-copy.db`)];
-    for (const suffix of ['', '-wal', '-shm']) rmSync(copy + suffix, { force: true });
+    rmSync(copy, { force: true });
     if (!existsSync(kept)) {
       await fill(await openGallery(copy), photos);
       renameSync(copy, kept);

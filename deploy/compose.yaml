@@ -32,10 +32,8 @@ services:
 
   postgres:
     image: pgvector/pgvector:pg17
-    # Holds a million photos and their index. Memory is taken only as it is used.
+    # Holds two million photos. Memory is taken only as it is used.
     command: [postgres, -c, shared_buffers=2GB]
-    # For building the index on several cores.
-    shm_size: 2gb
     environment:
       POSTGRES_USER: inferloom
       POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Set it in deploy/.env}

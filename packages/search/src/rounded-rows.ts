@@ -2,6 +2,8 @@ import { BLOCK, createScan, ERROR, FLOOR, NUMBERS, QUERY, SCALE } from './scan';
 import { dot } from './similarity';
 
 const PAGE = 65_536;
+/** Keeps every address a positive 32-bit integer. */
+const MAX_BYTES = 2 ** 31 - PAGE;
 /** What a query's length is scaled to. No sum of products then passes 32 bits. */
 const QUERY_LENGTH = 32_767;
 
@@ -22,11 +24,16 @@ export class RoundedRows {
     this.#start = QUERY + 2 * padded;
   }
 
+  /** The most rows that there can be. */
+  get capacity(): number {
+    return Math.floor((MAX_BYTES - this.#start) / this.#stride);
+  }
+
   reserve(rows: number): void {
     const { memory } = this.#wasm;
-    const [held, needed] = [memory.buffer.byteLength, this.#addressOf(rows)];
+    const [held, needed] = [this.#view.byteLength, this.#addressOf(rows)];
     if (needed <= held) return;
-    memory.grow(Math.ceil((needed - held + held / 4) / PAGE));
+    memory.grow(Math.ceil((Math.min(needed + held / 4, MAX_BYTES) - held) / PAGE));
     this.#view = new DataView(memory.buffer);
   }
 
@@ -46,6 +53,12 @@ export class RoundedRows {
     view.setFloat32(at + ERROR, error, true);
   }
 
+  /** Leaves zeros behind. */
+  move(from: number, to: number): void {
+    const [start, end] = [this.#addressOf(from), this.#addressOf(from + 1)];
+    new Uint8Array(this.#view.buffer).copyWithin(this.#addressOf(to), start, end).fill(0, start, end);
+  }
+
   setQuery(query: Float32Array): void {
     this.#queryLength = Math.sqrt(dot(query, query)) || 1;
     for (let i = 0; i < query.length; i++)
@@ -58,6 +71,16 @@ export class RoundedRows {
     this.#view.setFloat32(FLOOR, floor / this.#queryLength, true);
     const found = this.#wasm.scan(this.#addressOf(row), this.#addressOf(end), this.#stride);
     return found === 0 ? end : (found - this.#start) / this.#stride;
+  }
+
+  /** The least and the most that the row's dot product with the query can be. */
+  boundsOf(row: number): [number, number] {
+    const [view, at] = [this.#view, this.#addressOf(row)];
+    let sum = 0;
+    for (let i = 0; i < this.#stride - NUMBERS; i++)
+      sum += view.getInt8(at + NUMBERS + i) * view.getInt16(QUERY + 2 * i, true);
+    const [score, error] = [sum * view.getFloat32(at + SCALE, true), view.getFloat32(at + ERROR, true)];
+    return [(score - error) * this.#queryLength, (score + error) * this.#queryLength];
   }
 
   #addressOf(row: number): number {

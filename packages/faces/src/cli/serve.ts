@@ -25,7 +25,7 @@ export async function serveGallery(
   log: Log,
 ): Promise<ServeHooks> {
   const adminTokens = await adminTokensOf(flags);
-  // Replicas hold nobody in memory, so each sees a change at once.
+  // Each search asks the database, so every replica sees a change at once.
   const open: OpenGallery<Gallery | RemoteGallery> = isDatabaseUrl(flags.gallery) ? connectGallery : openGallery;
   // An admin can enrol the first person, so the gallery need not exist yet.
   const gallery = await openForMatching(flags, open, adminTokens.length > 0);

@@ -33,8 +33,8 @@ export async function openGallery(file: string | URL, options: GalleryOptions = 
 }
 
 /**
- * Connects to the gallery in a Postgres database with pgvector, and makes its tables if need be. It holds nobody in
- * memory: each call is asynchronous, and sees every change so far.
+ * Connects to the gallery in a Postgres database with pgvector, and makes its tables if need be. Each call is
+ * asynchronous, and sees every change so far.
  *
  * @example
  * const gallery = await connectGallery('postgres://inferloom@localhost/faces');

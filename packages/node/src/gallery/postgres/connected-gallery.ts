@@ -14,20 +14,20 @@ import { readState, writeChange } from '../sql/tables';
 import { PostgresDatabase } from './database';
 import { loadFor } from './load';
 import { everyone, listPeople } from './pages';
+import { PhotoCache } from './photo-cache';
 
 /** An import of more people than this may work for long between two statements. */
 const LARGE_IMPORT = 10_000;
-/** Every other writer waits while an enrolment checks its face, so that search does not grow with the gallery. */
-const CHECK_EFFORT = 200;
 
-/** A gallery that holds nothing in memory. Each call loads whom it needs, and runs the rules that all galleries share. */
+/** A gallery that holds no people in memory. Each call loads whom it needs, and runs the rules that all galleries share. */
 export async function connectPostgres(url: unknown, given: ThresholdOptions): Promise<RemoteGallery> {
   const options = readThresholdOptions(given);
   const database = await PostgresDatabase.open(url);
+  const cache = new PhotoCache(database);
   const queue = new StoreQueue((draft, operations) =>
     database.write(async (sql) => {
       if (operations.some(({ names }) => names.length > LARGE_IMPORT)) await sql.liftTimeouts();
-      const { state, people } = await loadFor(sql, operations, options, CHECK_EFFORT);
+      const { state, people } = await loadFor(sql, operations, options, cache);
       const change = draft(people);
       if (change) await writeChange(sql, state, people.people, change);
     }),
@@ -40,7 +40,7 @@ export async function connectPostgres(url: unknown, given: ThresholdOptions): Pr
   }
 
   const load = async (operations: Operation<unknown>[]): Promise<People> =>
-    (await ifOpen(database).read((sql) => loadFor(sql, operations, options))).people;
+    (await ifOpen(database).read((sql) => loadFor(sql, operations, options, cache))).people;
   const ask = async <T>(query: Operation<T>): Promise<T> => query.run(await load([query]));
   const write = <T>(edit: Operation<T>): Promise<T> => ifOpen(queue).write(edit);
 
@@ -83,7 +83,10 @@ export async function connectPostgres(url: unknown, given: ThresholdOptions): Pr
       return write(edits.importAll(reading instanceof Promise ? await reading : reading));
     },
     close() {
-      closed ??= queue.enqueue(() => database.close());
+      closed ??= queue.enqueue(() => {
+        cache.close();
+        return database.close();
+      });
       return closed;
     },
   };

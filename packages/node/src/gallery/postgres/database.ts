@@ -1,8 +1,6 @@
 import { locate } from '@inferloom/core/errors';
 import pg from 'pg';
 import type { SqlDatabase } from '../sql/database';
-import { ensureIndex } from './hnsw';
-import { SEARCH_SETTINGS } from './nearest';
 import { setUp } from './schema';
 import { Transaction, type TransactionKind } from './transaction';
 import { readUrl } from './url';
@@ -20,10 +18,10 @@ const POOL = {
 };
 
 /**
- * Each query has an index to use, whatever the planner's statistics say. The timeout frees what a client holds when it
+ * A query that has an index uses it, whatever the planner's statistics say. The timeout frees what a client holds when it
  * hangs, or its machine is cut off.
  */
-const SETTINGS = `${SEARCH_SETTINGS}; set local enable_seqscan = off; set local jit = off;
+const SETTINGS = `set local enable_seqscan = off; set local jit = off;
   set local idle_in_transaction_session_timeout = 60000`;
 
 const READ: TransactionKind = {
@@ -69,9 +67,7 @@ export class PostgresDatabase implements SqlDatabase {
   write<T>(work: (sql: Transaction) => Promise<T>): Promise<T> {
     return this.#run(WRITE, async (sql) => {
       await sql.query('select from inferloom_gallery for update');
-      const result = await work(sql);
-      await ensureIndex(sql);
-      return result;
+      return work(sql);
     });
   }
 

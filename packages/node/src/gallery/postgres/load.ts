@@ -3,18 +3,14 @@ import { IndexedPeople } from '@inferloom/faces/gallery/indexed-people';
 import { withoutInvisible } from '@inferloom/faces/gallery/names';
 import type { Operation } from '@inferloom/faces/gallery/operation';
 import { People } from '@inferloom/faces/gallery/people';
-import { pairThreshold, type ThresholdOptions, thresholdFor } from '@inferloom/faces/gallery/thresholds';
+import type { ThresholdOptions } from '@inferloom/faces/gallery/thresholds';
 import type { Sql } from '../sql/database';
 import { batchesOf, marks, type PersonRow, peopleOf, readState, type State, toColumn } from '../sql/tables';
 import { nearestPeople } from './nearest';
+import type { PhotoCache } from './photo-cache';
 
 /** Each probe is compared with everyone who is loaded. For more than this, that repays an index in memory. */
 const MANY_PROBES = 32;
-
-/** What few strangers reach. The caller's own threshold may be so low that the first photo to pass it is a stranger's. */
-function certainIn(space: string, photos: number, { calibration }: ThresholdOptions): number | undefined {
-  return (calibration ?? pairThreshold(space)) === undefined ? undefined : thresholdFor(space, photos, { calibration });
-}
 
 async function loadNamed(sql: Sql, people: People, names: string[]): Promise<void> {
   for (const batch of batchesOf([...new Set([...names, ...names.map(withoutInvisible)])])) {
@@ -29,7 +25,7 @@ export async function loadFor(
   sql: Sql,
   operations: readonly Operation<unknown>[],
   options: ThresholdOptions,
-  maxEffort?: number,
+  cache: PhotoCache,
 ): Promise<{ state: State; people: People }> {
   const state = await readState(sql);
   const { header, photos } = state;
@@ -37,11 +33,12 @@ export async function loadFor(
   const people = new (probes.length > MANY_PROBES ? IndexedPeople : People)(options);
   people.header = header;
   if (photos === 0) return { state, people };
+  const candidates = probes.length > 0 ? await cache.candidatesIn(sql, state) : undefined;
   for (const { space, each, count } of probes) {
     // The operation itself refuses these.
     if (space !== header.space || each.length !== header.dimensions) continue;
-    const certain = count === 1 ? certainIn(space, photos, people.thresholds) : undefined;
-    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, certain, maxEffort }))
+    const among = candidates?.(each, count);
+    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, among }))
       people.set(name, { name, photos: [...(people.people.get(name)?.photos ?? []), ...found] });
   }
   const names = operations.flatMap((operation) => operation.names);

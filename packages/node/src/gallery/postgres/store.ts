@@ -3,8 +3,7 @@ import type { GalleryStore } from '@inferloom/faces/gallery/store';
 import { openSqlStore } from '../sql/sql-store';
 import { readState } from '../sql/tables';
 import { PostgresDatabase } from './database';
-
-const POLL_MS = 200;
+import { POLL_MS } from './photo-cache';
 
 /** The store of `openGallery`. It polls, since LISTEN misses changes during an outage and fails behind a pooler. */
 export async function openPostgresStore(url: unknown, people: People, onChange: () => void): Promise<GalleryStore> {

@@ -10,6 +10,10 @@ export function toParameter(value: unknown): unknown {
   return bytes;
 }
 
+export function fromBinary(bytes: Buffer): Float32Array {
+  return new Float32Array(new Uint8Array(bytes.swap32().subarray(4)).buffer);
+}
+
 /** By the column's name, since the type `vector` has another id in each database. */
 export function withEmbedding(row: { embedding?: unknown }): unknown {
   return typeof row.embedding === 'string' ? { ...row, embedding: new Float32Array(JSON.parse(row.embedding)) } : row;
