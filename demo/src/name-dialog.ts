@@ -86,6 +86,8 @@ export function ask(question: Question): void {
 
 byId('naming-form').addEventListener('submit', (event) => {
   event.preventDefault();
+  // The last refusal's choices would take clicks, and do nothing, until this try is answered.
+  showRefusal('');
   attempt(async () => open?.question.onName(readName(input.value)));
 });
 input.addEventListener('input', () => showRefusal(open?.question.warning ?? ''));
