@@ -72,6 +72,17 @@ test.for([
   expect(pairwiseScore(groups).precision).toBeGreaterThan(0.97);
 });
 
+test('a library that is mostly one person still has its other people, at any length of embedding', () => {
+  // The others' sketches are all alike, since they are taken from the mean.
+  const faces = madeFaces([3900, ...Array(150).fill(2)]).map(({ name, embedding }) => ({
+    ...{ name, space: 'own' },
+    embedding: [0, 0, ...embedding],
+  }));
+  const groups = cluster(faces, { threshold: 0.45 });
+  expect(pairwiseScore(groups).f).toBeGreaterThan(0.99);
+  expect(pairwiseScore(groups.map((group) => group.filter(({ name }) => name > 0))).f).toBeGreaterThan(0.97);
+});
+
 test('F6: many copies of a few photos make a group for each face of each, the same every time', () => {
   const [twin, others] = [faceOf(1), [2, 3].map((person) => faceOf(person))];
   const faces = Array.from({ length: 1100 }, (_, file) => [twin, ...others].map((face) => ({ ...face, file }))).flat();

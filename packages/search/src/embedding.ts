@@ -27,10 +27,10 @@ export function readEmbedding(given: unknown, dimensions?: number): Float32Array
   return embedding;
 }
 
-export function toUnit(embedding: Float32Array): Float32Array {
+/** `unit` may be the embedding itself. */
+export function toUnit(embedding: Float32Array, unit: Float32Array = new Float32Array(embedding.length)): Float32Array {
   const length = Math.sqrt(dot(embedding, embedding));
   // A typed array's `map` takes several times as long.
-  const unit = new Float32Array(embedding.length);
   for (let i = 0; i < unit.length; i++) unit[i] = (embedding[i] as number) / length;
   return unit;
 }

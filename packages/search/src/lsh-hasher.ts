@@ -1,4 +1,4 @@
-import { type LshKernels, SKETCH, SKETCH_BITS, VECTOR } from './lsh-kernels';
+import { CUTOFF, type LshKernels, SKETCH, SKETCH_BITS, VECTOR } from './lsh-kernels';
 import { dot } from './similarity';
 
 /** How many buckets a vector is in, on average. More find more neighbours, and a search costs the square of this. */
@@ -6,8 +6,6 @@ export const BUCKETS_EACH = 24;
 const MAX_BUCKETS_EACH = 2 * BUCKETS_EACH;
 /** A little of the centre stays, so that a vector at the centre still has a direction. */
 const CENTRING = 0.98;
-/** Two and a half standard deviations of a pair's Hamming distance. */
-const MARGIN_BITS = 24;
 
 const powerOfTwoFrom = (least: number): number => 2 ** Math.ceil(Math.log2(least));
 
@@ -18,7 +16,8 @@ export function planHashing(dimensions: number, count: number) {
   const directions = Math.max(4 * padded, powerOfTwoFrom(6 * Math.sqrt(count)));
   const signs = VECTOR + 4 * padded;
   const projections = signs + 8 * directions;
-  return { padded, directions, signs, projections, end: projections + 4 * directions };
+  const marks = projections + 4 * directions;
+  return { padded, directions, signs, projections, marks, end: marks + directions / 8 };
 }
 
 /**
@@ -29,9 +28,8 @@ export class LshHasher {
   readonly #kernels: LshKernels;
   readonly #plan: ReturnType<typeof planHashing>;
   readonly #centre: Float32Array;
-  readonly #vector: Float32Array;
-  readonly #projections: Float32Array;
-  readonly #sketch: Int32Array;
+  readonly #floats: Float32Array;
+  readonly #marks: Int32Array;
   /** In standard deviations: the point past which `BUCKETS_EACH` of the projections lie, if they are normal. */
   readonly #cutoff: number;
 
@@ -46,9 +44,8 @@ export class LshHasher {
     this.#kernels = kernels;
     this.#plan = plan;
     this.#centre = Float32Array.from(sum);
-    this.#vector = new Float32Array(buffer, VECTOR, sum.length);
-    this.#projections = new Float32Array(buffer, plan.projections, plan.directions);
-    this.#sketch = new Int32Array(buffer, SKETCH, SKETCH_BITS / 32);
+    this.#floats = new Float32Array(buffer, 0, plan.marks / 4);
+    this.#marks = new Int32Array(buffer, plan.marks, plan.directions / 32);
     this.#cutoff = Math.sqrt(2 * Math.log(plan.directions / BUCKETS_EACH)) - 0.45;
     const signs = new Float32Array(buffer, plan.signs, 2 * plan.directions);
     for (let i = 0, state = 1; i < signs.length; i++) {
@@ -57,31 +54,37 @@ export class LshHasher {
     }
   }
 
-  /** The Hamming distance that two sketches nearly always stay under, if their vectors have this cosine or more. */
-  boundFor(cosine: number): number {
+  /** The mean Hamming distance between the sketches of two vectors with this cosine. */
+  distanceAt(cosine: number): number {
     const shared = (dot(this.#centre, this.#centre) * (2 - CENTRING)) / CENTRING;
     const centred = Math.max(-1, Math.min(1, (cosine - shared) / (1 - shared)));
-    return Math.min(SKETCH_BITS + 1, Math.ceil((SKETCH_BITS * Math.acos(centred)) / Math.PI) + MARGIN_BITS);
+    return Math.ceil((SKETCH_BITS * Math.acos(centred)) / Math.PI);
   }
 
   /** Gives the vector's buckets, and leaves its sketch at `SKETCH`. */
   hash(vector: Float32Array): number[] {
-    const [centred, projections, { padded, directions, ...addresses }] = [this.#vector, this.#projections, this.#plan];
+    const kernels = this.#kernels;
+    const plan = this.#plan;
+    const floats = this.#floats;
     const scale = 1 / (Math.sqrt(dot(vector, vector)) || 1);
-    for (let i = 0; i < centred.length; i++) centred[i] = scale * (vector[i] as number) - (this.#centre[i] as number);
-    for (let at = 0; at < 4 * directions; at += 16 * padded)
-      this.#kernels.rotate(addresses.projections + at, addresses.signs + 2 * at, 16 * padded);
-
-    for (let word = 0; word < this.#sketch.length; word++) {
-      let bits = 0;
-      for (let bit = 0; bit < 32; bit++) bits |= Number((projections[32 * word + bit] as number) > 0) << bit;
-      this.#sketch[word] = bits;
+    let square = 0;
+    for (let i = 0; i < vector.length; i++) {
+      const centred = scale * (vector[i] as number) - (this.#centre[i] as number);
+      floats[VECTOR / 4 + i] = centred;
+      square += centred * centred;
     }
-    const cutoff = this.#cutoff * Math.sqrt(padded * dot(centred, centred));
+    for (let at = 0; at < 4 * plan.directions; at += 16 * plan.padded)
+      kernels.rotate(plan.projections + at, plan.signs + 2 * at, 16 * plan.padded);
+
+    kernels.markNegative(plan.projections, plan.projections + 4 * SKETCH_BITS, SKETCH);
+    floats[CUTOFF / 4] = this.#cutoff * Math.sqrt(plan.padded * square);
+    kernels.markFar(plan.projections, plan.marks, plan.marks);
     const buckets: number[] = [];
-    for (let i = 0; i < directions; i++) {
-      const value = projections[i] as number;
-      if (Math.abs(value) > cutoff && buckets.push(2 * i + Number(value > 0)) === MAX_BUCKETS_EACH) break;
+    for (let word = 0; word < this.#marks.length; word++) {
+      for (let bits = this.#marks[word] as number; bits !== 0 && buckets.length < MAX_BUCKETS_EACH; bits &= bits - 1) {
+        const direction = 32 * word + 31 - Math.clz32(bits & -bits);
+        buckets.push(2 * direction + Number((floats[plan.projections / 4 + direction] as number) > 0));
+      }
     }
     return buckets;
   }

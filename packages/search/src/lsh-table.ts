@@ -1,3 +1,4 @@
+import { listPairs } from './list-pairs';
 import { BUCKETS_EACH, LshHasher, planHashing } from './lsh-hasher';
 import {
   createLshKernels,
@@ -10,9 +11,20 @@ import {
   SLOT,
 } from './lsh-kernels';
 import { Shortlists, SLOT_BITS } from './shortlists';
+import { dot } from './similarity';
+import type { Scored } from './vector-table';
 
 /** A search reads a bucket's newest entries, up to this many times the mean. Copies of one vector would fill a few. */
 const CROWDING = 2;
+/** Two and a half standard deviations of a pair's Hamming distance. */
+const MARGIN_BITS = 24;
+/** Candidates are compared in full, until this many in a row miss the floor. */
+const PATIENCE = 3;
+/** The hasher's centre is the mean of about so many vectors. */
+const SAMPLE = 4096;
+
+/** A deleted row is farther than any bound. */
+const boundFor = (distance: number): number => Math.min(SKETCH_BITS + 1, distance + MARGIN_BITS);
 
 interface Bucket {
   /** In rising order. */
@@ -36,6 +48,7 @@ export class LshTable<Key> {
   readonly #mostRead: number;
   readonly #buckets: Bucket[];
   readonly #keys: (Key | undefined)[] = [];
+  readonly #vectors: (Float32Array | undefined)[] = [];
   readonly #slots = new Map<Key, number>();
 
   /** The table is tuned to these vectors, and has room for twice as many. They are not added. */
@@ -48,7 +61,8 @@ export class LshTable<Key> {
     this.#gathered = this.#rows + this.#capacity * ROW_BYTES;
     this.#list = this.#gathered + this.#capacity * ROW_BYTES;
     this.#kernels = createLshKernels(this.#list + 4 * this.#capacity);
-    this.#hasher = new LshHasher(this.#kernels, plan, expected);
+    const sample = expected.filter((_, index) => index % Math.ceil(expected.length / SAMPLE) === 0);
+    this.#hasher = new LshHasher(this.#kernels, plan, sample);
     this.#words = new Uint32Array(this.#kernels.memory.buffer);
     this.#buckets = Array.from({ length: 2 * plan.directions }, () => ({ slots: new Uint32Array(load), length: 0 }));
   }
@@ -61,6 +75,7 @@ export class LshTable<Key> {
   set(key: Key, vector: Float32Array): void {
     this.delete(key);
     const slot = this.#keys.push(key) - 1;
+    this.#vectors.push(vector);
     this.#slots.set(key, slot);
     for (const index of this.#hasher.hash(vector)) {
       const bucket = this.#buckets[index] as Bucket;
@@ -80,35 +95,70 @@ export class LshTable<Key> {
     if (slot === undefined) return;
     this.#slots.delete(key);
     this.#keys[slot] = undefined;
+    this.#vectors[slot] = undefined;
     this.#words[(this.#rowOf(slot) + PENALTY) / 4] = SKETCH_BITS + 1;
   }
 
-  /** The few keys that are likeliest to be the nearest by angle, and may reach this cosine. The likeliest is first. */
-  candidates(query: Float32Array, cosine: number): Key[] {
-    const found = new Shortlists(1, this.#hasher.boundFor(cosine));
+  /** A few of the accepted keys whose dot product reaches the floor, and which are likely the nearest by angle. */
+  near(query: Float32Array, floor: number, accept: (key: Key) => boolean): Scored<Key>[] {
+    const found = new Shortlists(1, boundFor(this.#hasher.distanceAt(floor)));
     for (const index of this.#hasher.hash(query)) {
       const bucket = this.#buckets[index] as Bucket;
       this.#scan(this.#load(bucket, bucket.length), SKETCH, found, 0);
     }
-    return this.#keysOf(found, 0);
+    const slots = found.slotsOf(0).filter((slot) => accept(this.#keys[slot] as Key));
+    return this.#score(query, slots, floor).map(({ key, score }) => ({ key: this.#keys[key] as Key, score }));
   }
 
   /**
-   * Gives a function for the candidates of each of the last `count` keys, among the keys that were set before it. Going
-   * bucket by bucket keeps the rows in the processor's cache, which is several times as fast as a query for each.
+   * Finds what is near each of the last `count` keys, and lists each such pair under both of its keys. Most pairs reach
+   * the floor. Going bucket by bucket keeps the rows in the processor's cache, which is several times as fast as a
+   * query for each.
    */
-  *candidatesOfLast(count: number, cosine: number): Generator<void, (index: number) => Key[]> {
+  *nearLast(count: number, floor: number): Generator<void, Map<Key, Key[]>> {
     const first = this.#keys.length - count;
-    const found = new Shortlists(count, this.#hasher.boundFor(cosine));
+    const distance = this.#hasher.distanceAt(floor);
+    const found = new Shortlists(count, boundFor(distance));
     for (const bucket of this.#buckets) {
-      let from = bucket.length;
-      while (from > 0 && (bucket.slots[from - 1] as number) >= first) from--;
-      if (from === bucket.length) continue;
-      for (let end = this.#load(bucket, from); from < bucket.length; from++, end += ROW_BYTES)
-        this.#scan(end, end, found, (bucket.slots[from] as number) - first);
+      if ((bucket.slots[bucket.length - 1] ?? -1) < first) continue;
+      this.#scanFrom(first, bucket, found, distance - MARGIN_BITS, floor);
       yield;
     }
-    return (index) => this.#keysOf(found, index);
+    const pairs: number[] = [];
+    for (let query = 0; query < count; query++) {
+      // Reading a vector is a cache miss, so only the doubtful candidates are compared.
+      const doubtful = found.slotsOf(query, distance);
+      const near = this.#score(this.#vectors[first + query] as Float32Array, doubtful, floor).map(({ key }) => key);
+      for (const slot of found.slotsOf(query, 0, distance).concat(near)) pairs.push(first + query, slot);
+      if (query % 256 === 0) yield;
+    }
+    return listPairs(pairs, this.#keys as Key[]);
+  }
+
+  /** Searches a bucket for each of its slots from `first` on, and closes the lists that are full of `close` ones. */
+  #scanFrom(first: number, bucket: Bucket, found: Shortlists, close: number, floor: number): void {
+    if (this.#slots.size < this.#keys.length) this.#dropDeleted(bucket);
+    let from = bucket.length;
+    while (from > 0 && (bucket.slots[from - 1] as number) >= first) from--;
+    for (let end = this.#load(bucket, from); from < bucket.length; from++, end += ROW_BYTES) {
+      const slot = bucket.slots[from] as number;
+      const query = slot - first;
+      if (found.bounds[query] === 0) continue;
+      this.#scan(end, end, found, query);
+      if ((found.bounds[query] as number) >= close) continue;
+      // Where most vectors are alike, all the others have close sketches too, so the sketches cannot decide alone.
+      const farthest = this.#vectors[found.farthestOf(query)] as Float32Array;
+      if (dot(this.#vectors[slot] as Float32Array, farthest) >= floor) found.bounds[query] = 0;
+    }
+  }
+
+  #dropDeleted(bucket: Bucket): void {
+    let kept = 0;
+    for (let at = 0; at < bucket.length; at++) {
+      const slot = bucket.slots[at] as number;
+      if (this.#vectors[slot] !== undefined) bucket.slots[kept++] = slot;
+    }
+    bucket.length = kept;
   }
 
   /** Copies what searches from this position on will read of a bucket, and gives the position's address. */
@@ -132,7 +182,14 @@ export class LshTable<Key> {
     return this.#rows + slot * ROW_BYTES;
   }
 
-  #keysOf(found: Shortlists, query: number): Key[] {
-    return found.slotsOf(query).map((slot) => this.#keys[slot] as Key);
+  #score(query: Float32Array, slots: number[], floor: number): Scored<number>[] {
+    const found: Scored<number>[] = [];
+    for (let i = 0, misses = 0; i < slots.length && misses < PATIENCE; i++) {
+      const slot = slots[i] as number;
+      const score = dot(query, this.#vectors[slot] as Float32Array);
+      misses = score < floor ? misses + 1 : 0;
+      if (misses === 0) found.push({ key: slot, score });
+    }
+    return found;
   }
 }

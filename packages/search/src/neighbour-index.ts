@@ -1,11 +1,8 @@
 import { LshTable } from './lsh-table';
-import { dot } from './similarity';
 import { type Scored, VectorTable } from './vector-table';
 
 /** Up to this many vectors, a search compares them all. */
 export const MAX_EXACT = 4096;
-/** The hash table's candidates are compared in full, until this many in a row miss the floor. */
-const PATIENCE = 3;
 
 /**
  * Searches vectors exactly while they are few, and approximately when they are many. It keeps the vectors that it is
@@ -55,47 +52,24 @@ export class NeighbourIndex<Key> {
   }
 
   /**
-   * Sets the vectors that `prepare` was told of. If it is approximate, it then reports each one's nearest among those
-   * set before it. Nearly all of them reach the floor.
+   * Sets the vectors that `prepare` was told of. If it is approximate, it gives their near pairs, listed under both
+   * keys. Most of those reach the floor.
    */
-  *setAll(
-    keys: Key[],
-    vectors: Float32Array[],
-    floor: number,
-    onNear: (key: Key, near: Key[]) => void,
-  ): Generator<void> {
-    for (let i = 0; i < keys.length; i++) yield this.set(keys[i] as Key, vectors[i] as Float32Array);
-    if (!(this.#table instanceof LshTable)) return;
-    const candidatesOf = yield* this.#table.candidatesOfLast(keys.length, floor);
+  *setAll(keys: Key[], vectors: Float32Array[], floor: number): Generator<void, Map<Key, Key[]>> {
     for (let i = 0; i < keys.length; i++) {
-      const [vector, likeliest] = [vectors[i] as Float32Array, candidatesOf(i)];
-      // Reading a vector is a cache miss, so the least likely answers for all, where it can.
-      const areAllNear = likeliest.length > PATIENCE && this.#score(vector, likeliest.slice(-1), floor).length > 0;
-      const near = areAllNear ? likeliest : this.#score(vector, likeliest, floor).map(({ key }) => key);
-      if (near.length > 0) onNear(keys[i] as Key, near);
-      yield;
+      this.set(keys[i] as Key, vectors[i] as Float32Array);
+      if (i % 256 === 0) yield;
     }
+    return this.#table instanceof LshTable ? yield* this.#table.nearLast(keys.length, floor) : new Map();
   }
 
   /** The largest dot products that reach the floor, among the accepted keys, largest first. */
   best(query: Float32Array, count: number, floor: number, accept: (key: Key) => boolean = () => true): Scored<Key>[] {
-    const keys =
-      this.#table instanceof LshTable
-        ? this.#table.candidates(query, floor).filter(accept)
-        : (this.#table?.best(query, count, accept).map(({ key }) => key) ?? []);
-    return this.#score(query, keys, floor)
+    if (!(this.#table instanceof LshTable))
+      return this.#table?.best(query, count, accept).filter(({ score }) => score >= floor) ?? [];
+    return this.#table
+      .near(query, floor, accept)
       .sort((a, b) => b.score - a.score)
       .slice(0, count);
-  }
-
-  #score(query: Float32Array, keys: Key[], floor: number): Scored<Key>[] {
-    const found: Scored<Key>[] = [];
-    for (let i = 0, misses = 0; i < keys.length && misses < PATIENCE; i++) {
-      const key = keys[i] as Key;
-      const score = dot(query, this.#vectors.get(key) as Float32Array);
-      misses = score < floor ? misses + 1 : 0;
-      if (misses === 0) found.push({ key, score });
-    }
-    return found;
   }
 }

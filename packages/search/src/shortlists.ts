@@ -2,11 +2,12 @@
 const LENGTH = 8;
 /** An entry is a distance above a slot of this many bits. */
 export const SLOT_BITS = 23;
+const SLOT_MASK = 0x7f_ffff;
 const EMPTY = 0xffff_ffff;
 
 /** For each of many queries, the slots at the least distances so far. */
 export class Shortlists {
-  /** The distance that a slot must be under to enter each list. */
+  /** The distance that a slot must be under to enter each list. 0 closes the list. */
   readonly bounds: Uint16Array;
   readonly #entries: Uint32Array;
 
@@ -17,7 +18,9 @@ export class Shortlists {
 
   /** The distance must be under the query's bound. A slot may be offered again. */
   offer(query: number, slot: number, distance: number): void {
-    const [entries, entry, last] = [this.#entries, distance * 2 ** SLOT_BITS + slot, (query + 1) * LENGTH - 1];
+    const entries = this.#entries;
+    const entry = distance * 2 ** SLOT_BITS + slot;
+    const last = (query + 1) * LENGTH - 1;
     let place = query * LENGTH;
     while ((entries[place] as number) < entry) place++;
     if (entries[place] === entry) return;
@@ -26,11 +29,19 @@ export class Shortlists {
     if (entries[last] !== EMPTY) this.bounds[query] = (entries[last] as number) >>> SLOT_BITS;
   }
 
-  /** The nearest first. */
-  slotsOf(query: number): number[] {
+  /** The list must be full. */
+  farthestOf(query: number): number {
+    return (this.#entries[(query + 1) * LENGTH - 1] as number) & SLOT_MASK;
+  }
+
+  /** Those at distances from `least` to under `bound`, the nearest first. */
+  slotsOf(query: number, least = 0, bound = EMPTY >>> SLOT_BITS): number[] {
     const slots: number[] = [];
-    for (let at = query * LENGTH; slots.length < LENGTH && this.#entries[at] !== EMPTY; at++)
-      slots.push((this.#entries[at] as number) & ((1 << SLOT_BITS) - 1));
+    for (let at = query * LENGTH; at < (query + 1) * LENGTH; at++) {
+      const entry = this.#entries[at] as number;
+      if (entry >>> SLOT_BITS >= bound) break;
+      if (entry >>> SLOT_BITS >= least) slots.push(entry & SLOT_MASK);
+    }
     return slots;
   }
 }

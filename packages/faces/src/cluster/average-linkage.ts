@@ -38,7 +38,7 @@ export function* linkAverage(added: Group[], found: Neighbours, linkage: Linkage
   const touched = new Set(added);
   while (open.length > 0) {
     const merged = new Set<Group>();
-    for (const start of open) yield* followChain(start, neighbours, linkage, merged);
+    for (const start of neighbours.starts(open)) yield* followChain(start, neighbours, linkage, merged);
     for (const group of merged) touched.add(group);
     const left = new Set([...open, ...merged].map(latest));
     // Where most were a few people's faces, those crowded the search, so it is repeated for all.
@@ -59,7 +59,8 @@ function* followChain(start: Group, neighbours: Neighbours, linkage: Linkage, me
     const previous = latest(chain.at(-1) ?? top);
     const nearest = neighbours.nearest(top);
     // Ties go to the previous group, or the chain could circle.
-    if (mayLink(top, previous) && dot(top.mean, previous.mean) >= (nearest?.score ?? linkage.threshold)) {
+    const floor = nearest?.score ?? linkage.threshold;
+    if (nearest?.key === previous || (mayLink(top, previous) && dot(top.mean, previous.mean) >= floor)) {
       linkage.join(clusterOf(previous), clusterOf(top));
       const group = joinGroups(previous, top);
       const gone = group === top ? previous : top;

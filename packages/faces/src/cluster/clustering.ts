@@ -7,7 +7,7 @@ import { type EmbeddedFace, mapFaces, readFace } from '../gallery/embedding';
 import { flagsOf, isDoubtful, thresholdToName } from '../gallery/flags';
 import { attachFlagged } from './attach';
 import { findNeighbours, linkAverage } from './average-linkage';
-import { type Cluster, createCluster, type Face, type FaceId, type Group, joinClusters, toFace } from './groups';
+import { type Cluster, type Face, type FaceId, type Group, isolate, joinClusters, toFace } from './groups';
 import { type ClusterOptions, clusterThreshold } from './threshold';
 
 export interface ClusterFace extends EmbeddedFace {
@@ -58,8 +58,8 @@ export class Clustering {
     };
     const threshold = clusterThreshold(first.space, this.faces.size + faces.length, this.#options);
     const linkage = { index: this.#index, threshold, join };
-    for (const face of faces) yield void createCluster(0, [face]);
-    const singles = faces.flatMap(({ group }) => group ?? []);
+    for (const face of faces) isolate(face);
+    const singles = faces.map(({ group }) => group).filter((group) => group !== undefined);
     const neighbours = yield* findNeighbours(singles, linkage, signal);
 
     this.embedder = { space: first.space, dimensions: first.embedding.length };
@@ -135,7 +135,13 @@ export class Clustering {
         throw failure('invalid-input', `Another face has the same id: ${describeValue(id)}.`, remedy);
       }
       seen.add(id);
-      return toFace({ id, file: face.file, space, embedding: toUnit(embedding), quality: { flags: flagsOf(face) } });
+      return toFace({
+        id,
+        file: face.file,
+        space,
+        embedding: toUnit(embedding, embedding),
+        quality: { flags: flagsOf(face) },
+      });
     });
   }
 }

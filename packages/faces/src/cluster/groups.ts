@@ -30,8 +30,8 @@ export interface Cluster {
   /** 0 until the end of the addition that made it. */
   id: number;
   faces: Face[];
-  /** The files that its faces are in, where those are known. */
-  files: Set<unknown>;
+  /** The files that its faces are in. It is made when first needed, since most clusters are one face for a moment. */
+  files: Set<unknown> | undefined;
   /** Both sides of a user's split hold the same symbol. */
   splits: ReadonlySet<symbol>;
 }
@@ -53,11 +53,10 @@ export function createCluster(
   splits = NO_SPLITS,
   groupOf = (face: Face): unknown => face.group,
 ): Cluster {
-  const cluster: Cluster = { id, faces, files: new Set(), splits };
+  const cluster: Cluster = { id, faces, files: undefined, splits };
   const groups = new Map<unknown, Face[]>();
   for (const face of faces) {
     face.cluster = cluster;
-    if (face.file != null) cluster.files.add(face.file);
     if (!isFlagged(face)) getOrInsert(groups, groupOf(face), () => []).push(face);
   }
   for (const members of groups.values()) {
@@ -65,6 +64,12 @@ export function createCluster(
     for (const face of members) face.group = group;
   }
   return cluster;
+}
+
+/** What `createCluster` does for one new face, in a fraction of the time. */
+export function isolate(face: Face): void {
+  face.cluster = { id: 0, faces: [face], files: undefined, splits: NO_SPLITS };
+  if (!isFlagged(face)) face.group = { faces: [face], mean: face.embedding };
 }
 
 function meanOf(faces: Face[]): Float32Array {
@@ -78,13 +83,25 @@ function meanOf(faces: Face[]): Float32Array {
 
 function intersect(a: ReadonlySet<unknown>, b: ReadonlySet<unknown>): boolean {
   if (a.size > b.size) return intersect(b, a);
+  if (a.size === 0) return false;
   for (const value of a) if (b.has(value)) return true;
   return false;
 }
 
+function hasFile(cluster: Cluster, file: unknown): boolean {
+  if (cluster.faces.length === 1) return cluster.faces[0]?.file === file;
+  cluster.files ??= new Set(cluster.faces.map((face) => face.file));
+  return cluster.files.has(file);
+}
+
+function shareFile(a: Cluster, b: Cluster): boolean {
+  if (a.faces.length > b.faces.length) return shareFile(b, a);
+  return a.faces.some(({ file }) => file != null && hasFile(b, file));
+}
+
 /** Nobody is in one photo twice, and what a user has split stays apart. */
 export const mayJoin = (a: Cluster, b: Cluster): boolean =>
-  a === b || !(intersect(a.files, b.files) || intersect(a.splits, b.splits));
+  a === b || !(shareFile(a, b) || intersect(a.splits, b.splits));
 
 /** Moves the smaller group into the larger, and gives that. Their clusters are the caller's to join. */
 export function joinGroups(a: Group, b: Group): Group {
@@ -107,8 +124,8 @@ export function joinClusters(a: Cluster, b: Cluster): Cluster {
   for (const face of b.faces) {
     face.cluster = a;
     a.faces.push(face);
+    a.files?.add(face.file);
   }
-  for (const file of b.files) a.files.add(file);
   if (b.splits.size > 0) a.splits = new Set([...a.splits, ...b.splits]);
   return a;
 }

@@ -1,5 +1,5 @@
-import { getOrInsert } from '@inferloom/core/collections';
 import type { NeighbourIndex } from '@inferloom/search/neighbour-index';
+import { roughDotWith } from '@inferloom/search/rough-dot';
 import { dot } from '@inferloom/search/similarity';
 import type { Scored } from '@inferloom/search/vector-table';
 import { clusterOf, type Group, latest, mayJoin } from './groups';
@@ -16,38 +16,53 @@ export const mayLink = (a: Group, b: Group): boolean => a !== b && mayJoin(clust
 export class Neighbours {
   readonly #index: NeighbourIndex<Group>;
   readonly #threshold: number;
-  readonly #lists = new Map<Group, Group[]>();
+  #lists = new Map<Group, Group[]>();
+  readonly #scores = new Float64Array(MAX_NEIGHBOURS + 1);
 
   constructor(index: NeighbourIndex<Group>, threshold: number) {
     this.#index = index;
     this.#threshold = threshold;
   }
 
-  /** Adds groups to the index. */
+  /** Adds the round's groups to the index. */
   *add(groups: Group[]): Generator<void> {
     const means = groups.map(({ mean }) => mean);
-    yield* this.#index.setAll(groups, means, this.#threshold, (group, near) => {
-      // Only later groups name this one, so its list is still empty.
-      this.#lists.set(group, near);
-      for (const other of near) this.#listOf(other).push(group);
-    });
+    this.#lists = yield* this.#index.setAll(groups, means, this.#threshold);
+  }
+
+  /** The groups to start from, given the round's. A large index gives those with neighbours, a person at a time. */
+  starts(groups: Group[]): Group[] {
+    return this.#index.isExact ? groups : [...this.#lists.keys()];
   }
 
   /** The nearest group that this one may merge with, if one reaches the threshold. */
   nearest(group: Group): Scored<Group> | undefined {
-    const accept = (other: Group): boolean => mayLink(group, other);
-    if (this.#index.isExact) return this.#index.best(group.mean, 1, this.#threshold, accept)[0];
+    if (this.#index.isExact)
+      return this.#index.best(group.mean, 1, this.#threshold, (other) => mayLink(group, other))[0];
     const listed = this.#lists.get(group);
     if (!listed) return undefined;
-    const near: Scored<Group>[] = [];
-    for (const key of new Set(listed.map(latest))) {
-      const score = dot(group.mean, key.mean);
-      if (score >= this.#threshold && accept(key)) near.push({ key, score });
+    // An insertion sort, since the lists are short and this is the inner loop.
+    const kept: Group[] = [];
+    const scores = this.#scores;
+    const scoreOf = roughDotWith(group.mean);
+    for (const entry of listed) {
+      const other = latest(entry);
+      if (other === group || kept.includes(other)) continue;
+      const score = scoreOf(other.mean);
+      if (score < this.#threshold || !mayLink(group, other)) continue;
+      let at = kept.length;
+      for (; at > 0 && (scores[at - 1] as number) < score; at--) {
+        kept[at] = kept[at - 1] as Group;
+        scores[at] = scores[at - 1] as number;
+      }
+      kept[at] = other;
+      scores[at] = score;
+      if (kept.length > MAX_NEIGHBOURS) kept.pop();
     }
-    near.sort((a, b) => b.score - a.score);
-    const kept = near.slice(0, MAX_NEIGHBOURS).map(({ key }) => key);
     this.#lists.set(group, kept);
-    return near[0];
+    // A chain is sure to end only if it goes by exact scores.
+    const nearest = kept[0] && { key: kept[0], score: dot(group.mean, kept[0].mean) };
+    return nearest && nearest.score >= this.#threshold ? nearest : undefined;
   }
 
   /** A large index lacks the merged group until the next round adds it. */
@@ -55,11 +70,7 @@ export class Neighbours {
     this.#index.delete(gone);
     if (this.#index.isExact) this.#index.set(merged, merged.mean);
     else this.#index.delete(merged);
-    this.#lists.set(merged, this.#listOf(merged).concat(this.#listOf(gone)));
+    this.#lists.set(merged, (this.#lists.get(merged) ?? []).concat(this.#lists.get(gone) ?? []));
     this.#lists.delete(gone);
-  }
-
-  #listOf(group: Group): Group[] {
-    return this.#lists.get(group) ?? getOrInsert(this.#lists, group, () => []);
   }
 }

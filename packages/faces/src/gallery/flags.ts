@@ -7,7 +7,7 @@ const FLAGGED_RISK = 3;
 /** A fixed threshold has no rate to divide, so its angle shrinks: by 4%, as dlib's does for that risk. SFace's takes 2%. */
 const FLAGGED_ANGLE = 0.96;
 
-export const flagsOf = ({ quality }: EmbeddedFace): string[] => [quality?.flags ?? []].flat();
+export const flagsOf = ({ quality }: EmbeddedFace): string[] => ([] as string[]).concat(quality?.flags ?? []);
 
 export const isFlagged = (face: EmbeddedFace): boolean => flagsOf(face).length > 0;
 
