@@ -19,6 +19,10 @@ export const tablesCli: PackCli<TableFlags> = {
         .command('spark-executor', { hidden: true })
         .argument('<settings>', 'JSON, from the Python package in spark/')
         .action(async (settings) => (await import('./spark/serve')).serveExecutor(JSON.parse(settings), shell));
+      program
+        .command('spark-trainer', { hidden: true })
+        .argument('<settings>', 'JSON, from the Python package in spark/')
+        .action(async (settings) => (await import('./spark/trainer')).serveTrainer(JSON.parse(settings)));
     },
   },
   flags: { run: { add: extendRun } },
