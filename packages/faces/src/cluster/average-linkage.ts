@@ -38,7 +38,7 @@ export function* linkAverage(added: Group[], found: Neighbours, linkage: Linkage
   const touched = new Set(added);
   while (open.length > 0) {
     const merged = new Set<Group>();
-    for (const start of neighbours.starts(open)) yield* followChain(start, neighbours, linkage, merged);
+    for (const start of open) yield* followChain(start, neighbours, linkage, merged);
     for (const group of merged) touched.add(group);
     const left = new Set([...open, ...merged].map(latest));
     // Where most were a few people's faces, those crowded the search, so it is repeated for all.

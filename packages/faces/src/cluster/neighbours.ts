@@ -30,11 +30,6 @@ export class Neighbours {
     this.#lists = yield* this.#index.setAll(groups, means, this.#threshold);
   }
 
-  /** The groups to start from, given the round's. A large index gives those with neighbours, a person at a time. */
-  starts(groups: Group[]): Group[] {
-    return this.#index.isExact ? groups : [...this.#lists.keys()];
-  }
-
   /** The nearest group that this one may merge with, if one reaches the threshold. */
   nearest(group: Group): Scored<Group> | undefined {
     if (this.#index.isExact)
