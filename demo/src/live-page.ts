@@ -1,4 +1,4 @@
-// What objects.html and blur.html share: the camera, the status line, and a way back after any fault.
+// What the smaller camera pages share: the camera, the status line, and a way back after any fault.
 import { openCamera } from './camera';
 import { byId, setText } from './dom';
 import { showProblem } from './problem';
@@ -15,7 +15,7 @@ export async function runOnCamera(
     if (stop.signal.aborted) return;
     stop.abort();
     // The last picture must not pass for a live one.
-    byId<HTMLCanvasElement>('canvas').width += 0;
+    for (const canvas of byId('view').querySelectorAll('canvas')) canvas.width += 0;
     byId('view').querySelector('video')?.remove();
     say('The camera is off.');
     const title = error instanceof SourceError ? error.title : 'The model stopped, or did not load';

@@ -1,7 +1,9 @@
 // Records embeddings of the camera's frames under three names, and trains a classifier on them.
 import { createPipeline } from 'inferloom';
 import { embedImage } from 'inferloom/vision';
+import { messageOf } from './advice';
 import { byId, counted, make, setText } from './dom';
+import { runOnCamera, say } from './live-page';
 import { readSettings } from './settings';
 import { TaughtClass } from './teach-class';
 import { type Classifier, teach } from './teach-classifier';
@@ -11,9 +13,7 @@ const FRAMES_A_RECORDING = 20;
 /** Leaves time to move between two examples. */
 const FRAME_GAP_MS = 80;
 
-const video = byId<HTMLVideoElement>('video');
 const [answer, download] = [byId('answer'), byId<HTMLButtonElement>('download')];
-const say = (text: string): void => setText(byId('status'), text);
 
 let recording: { into: TaughtClass; left: number; nextAt: number } | undefined;
 let classifier: Classifier | undefined;
@@ -59,11 +59,11 @@ async function retrain(): Promise<void> {
     const seconds = ((performance.now() - start) / 1000).toFixed(1);
     say(`Learnt ${count} classes from ${counted(vectors.length, 'example')} in ${seconds} s.`);
   } catch (error) {
-    if (!signal.aborted) say(`Training failed: ${(error as Error).message}`);
+    if (!signal.aborted) say(`Training failed. ${messageOf(error)}`);
   }
 }
 
-function record(embedding: Float32Array): void {
+function record(embedding: Float32Array, video: HTMLVideoElement): void {
   if (!recording || performance.now() < recording.nextAt) return;
   say(`Recording ${recording.into.name}…`);
   recording.into.add(embedding, video);
@@ -73,16 +73,20 @@ function record(embedding: Float32Array): void {
   void retrain();
 }
 
-async function start(): Promise<void> {
-  video.srcObject = await navigator.mediaDevices.getUserMedia({ video: { width: 640, height: 480 } });
-  await video.play();
+async function start(video: HTMLVideoElement, signal: AbortSignal): Promise<void> {
+  byId('view').prepend(video);
   const pipeline = await createPipeline(embedImage({ embedder }), {
     mirror: (await readSettings()).mirror,
+    signal,
     onProgress: ({ loaded }) => say(`Loading the model: ${Math.round(loaded / 1e6)} MB`),
   });
+  signal.addEventListener('abort', () => {
+    show(new Map());
+    void pipeline.dispose();
+  });
   say('Record a class.');
-  for await (const { embedding } of pipeline.stream(video)) {
-    record(embedding);
+  for await (const { embedding } of pipeline.stream(video, { signal })) {
+    record(embedding, video);
     const current = classifier;
     // It may be replaced while it runs.
     const probabilities = await current?.classify(embedding).catch((error) => {
@@ -90,7 +94,6 @@ async function start(): Promise<void> {
     });
     if (probabilities && current === classifier) show(probabilities);
   }
-  say('The camera has stopped.');
 }
 
 byId('classes').append(...classes.map(({ element }) => element));
@@ -100,5 +103,4 @@ download.onclick = () => {
   setTimeout(() => URL.revokeObjectURL(href));
 };
 
-if (isSecureContext) start().catch((error) => say(`It has stopped: ${error.message}`));
-else say('The camera needs HTTPS, or localhost.');
+runOnCamera(start);

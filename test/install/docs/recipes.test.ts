@@ -42,6 +42,17 @@ test('sort a photo folder by person', async (context) => {
   expect(sorted.sort()).toEqual(['crew.jpg,krikalev.jpg', 'crew.jpg,shepherd.jpg', 'whitson-1.jpg,whitson-2.jpg']);
 });
 
+test('name the people in photos', async (context) => {
+  needs(context, 'data');
+  const given = {
+    'crew.jpg': CREW,
+    'people/Krikalev/portrait.jpg': crews('people/sergei_krikalev/portrait.jpg'),
+    'people/Shepherd/portrait.jpg': crews('people/william_shepherd/portrait.jpg'),
+  };
+  const { sessions } = openRecipe('name-photos', scratchFolder(context), { given, hub: await hubFor(context) });
+  for (const session of sessions) await expectAsPrinted(session);
+});
+
 const orSkip = (context) => (error) => {
   if (error.message.includes('download-failed')) context.skip('needs the hub');
   throw error;
