@@ -66,9 +66,9 @@ test('a later schema is neither opened nor written to', async () => {
 
 test('each schema of a database holds a gallery of its own', async () => {
   const url = await postgres.createDatabase();
-  await (await connect(url)).enrol('Ada', faceOf(0));
   await sql(url, 'create schema staff');
   const staff = await connect(`${url}?options=-c%20search_path=staff,public`);
+  await (await connect(url)).enrol('Ada', faceOf(0));
   await staff.import(dataOf(crowdOf(600, 8, 'own')));
   expect(await namesIn(staff)).toHaveLength(600);
   expect(await namesIn(await connect(url))).toEqual(['Ada']);

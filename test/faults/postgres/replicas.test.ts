@@ -91,7 +91,7 @@ test('no acknowledged change is lost, an outage is a 503, and a deletion reaches
   for (const number of acknowledged.flat()) expect(stored.get(`p${number}`)).toEqual(faceOf(number).embedding);
   expect(await sql(url, 'select photos::integer from inferloom_gallery')).toEqual([{ photos: people.length }]);
 
-  // The very next request sees it, since a replica holds nobody.
+  // The very next request sees it, since Postgres gives every name.
   const [gone] = acknowledged[0];
   expect(await identify(replicas[1], gone)).toBe(`p${gone}`);
   expect((await call(replicas[0], 'DELETE', `people/p${gone}`)).ok).toBe(true);

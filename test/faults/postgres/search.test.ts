@@ -1,8 +1,12 @@
 // Searches through the cache of rounded photos, against a plain comparison with every photo.
-import { connectGallery } from '@inferloom/node/gallery/index';
+import { connectGallery, openGallery } from '@inferloom/node/gallery/index';
+import { PostgresDatabase } from '@inferloom/node/gallery/postgres/database';
+import { PhotoCache } from '@inferloom/node/gallery/postgres/photo-cache';
 import { Transaction } from '@inferloom/node/gallery/postgres/transaction';
+import { readState } from '@inferloom/node/gallery/sql/tables';
 import { similarity } from '@inferloom/search/similarity';
 import { expect, onTestFinished, test, vi } from 'vitest';
+import { sql } from '../../support/postgres';
 import { crowdOf, dataOf, faceOf, sharedPostgres } from './support';
 
 const postgres = sharedPostgres();
@@ -33,7 +37,7 @@ async function untilCached(gallery, face) {
   const queries = vi.spyOn(Transaction.prototype, 'query');
   await vi.waitFor(async () => {
     await gallery.identify(face);
-    expect(queries.mock.calls.some(([text]) => text.includes('any($3)'))).toBe(true);
+    expect(queries.mock.calls.some(([text]) => text.includes('any($4)'))).toBe(true);
   }, 60_000);
   queries.mockRestore();
 }
@@ -72,6 +76,78 @@ test('a large gallery is searched exactly, while its cache is empty, full or beh
   await untilCached(gallery, star);
   await expectExact();
   await expect(gallery.enrol('again', people.p6999[0])).rejects.toMatchObject({ code: 'face-taken' });
+});
+
+/** Holds back every check for others' changes, until the function that it gives is called. */
+function holdChecks() {
+  const { read } = PostgresDatabase.prototype;
+  let release = () => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  const reads = vi.spyOn(PostgresDatabase.prototype, 'read').mockImplementation(async function (work) {
+    if (!String(work).includes('loadFor')) await released;
+    return read.call(this, work);
+  });
+  const resume = () => {
+    reads.mockRestore();
+    release();
+  };
+  onTestFinished(resume);
+  return resume;
+}
+
+test('a restored backup is noticed, though it has had many writes since, and has as many photos', async () => {
+  const { url, gallery } = await galleryOf(crowdOf(2000, 16, 'own'), { threshold: 0.99 });
+  const tables = ['inferloom_gallery', 'inferloom_people', 'inferloom_photos'];
+  const forEachTable = (text) => sql(url, tables.map((table) => text.replaceAll('TABLE', table)).join(';'));
+  const faceNumber = (number) => faceOf(1e5 + number, 16, 'own');
+  await forEachTable('create table saved_TABLE as select * from TABLE');
+  await gallery.enrol('lost', faceNumber(-1));
+  await untilCached(gallery, faceNumber(-1));
+  const opened = await openGallery(url, { threshold: 0.99 });
+  onTestFinished(() => opened.close());
+
+  const resume = holdChecks();
+  await forEachTable('truncate TABLE; insert into TABLE overriding system value select * from saved_TABLE');
+  for (let number = 0; number < 40; number++) await gallery.enrol(`new${number}`, faceNumber(number), { force: true });
+  expect((await gallery.identify(faceNumber(0)))?.name).toBe('new0');
+  resume();
+  await untilCached(gallery, faceNumber(0));
+  expect((await gallery.identify(faceNumber(0)))?.name).toBe('new0');
+  await vi.waitFor(() => expect(opened.identify(faceNumber(0))?.name).toBe('new0'), 60_000);
+  expect(opened.identify(faceNumber(-1))).toBeNull();
+});
+
+test('a search that began before a change gives the answer of its own moment, from a cache that is past it', async () => {
+  const people = crowdOf(2000, 16, 'own');
+  const { url, gallery } = await galleryOf(people, { threshold: 0.1 });
+  const probe = near(people.p5[0], 0);
+  const database = await PostgresDatabase.open(url);
+  const cache = new PhotoCache(database);
+  onTestFinished(() => {
+    cache.close();
+    return database.close();
+  });
+  const candidatesIn = async (sql) => (await cache.candidatesIn(sql, await readState(sql), []))(probe.embedding, 1);
+  await vi.waitUntil(() => database.read(candidatesIn), 60_000);
+  await database.read(async (early) => {
+    const [{ id }] = await early.query("select id from inferloom_people where name = 'p5'");
+    await gallery.rename('p5', 'Ada');
+    await vi.waitFor(async () => expect(await database.read(candidatesIn)).not.toContain(id), 30_000);
+    expect(await candidatesIn(early)).toContain(id);
+  });
+});
+
+test('an enrolment is checked against those whom the same write leaves, and the first of equals is named', async () => {
+  const face = faceOf(-7, 16, 'own');
+  const twins = Object.fromEntries(Array.from({ length: 9 }, (_, number) => [`twin${number}`, [near(face, 9)]]));
+  const people = { ...crowdOf(2000, 16, 'own'), Ada: [1, 2, 3, 4].map((seed) => near(face, seed, 0.01)), ...twins };
+  const { gallery } = await galleryOf(people, { threshold: 0.95 });
+  expect((await gallery.identify(near(face, 9))).name).toBe('twin0');
+  await untilCached(gallery, face);
+  const [, enrolment] = await Promise.allSettled([gallery.remove('Ada'), gallery.enrol('Ben', face)]);
+  expect(enrolment).toMatchObject({ reason: { code: 'face-taken', message: expect.stringContaining('twin0') } });
 });
 
 test('an emptied gallery takes embeddings of another length', async () => {

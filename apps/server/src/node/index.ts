@@ -1,6 +1,6 @@
 // `inferloom/server/node`.
-import { totalmem } from 'node:os';
 import { usableCores } from '@inferloom/node/cores';
+import { usableMemory } from '@inferloom/node/memory';
 import { startProcess } from '@inferloom/node/process/start';
 import { startThread } from '@inferloom/node/thread';
 import { hostWith } from '@inferloom/runtime/hosting/handle';
@@ -13,7 +13,7 @@ export const runtime: Runtime = {
     return usableCores();
   },
   get memoryBytes() {
-    return Math.min(totalmem(), process.constrainedMemory?.() || Infinity);
+    return usableMemory();
   },
   start: hostWith(
     process.versions.bun ? (onDeath) => startThread(onDeath, { isServing: true }) : startProcess,

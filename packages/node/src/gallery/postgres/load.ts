@@ -12,15 +12,22 @@ import type { PhotoCache } from './photo-cache';
 /** Each probe is compared with everyone who is loaded. For more than this, that repays an index in memory. */
 const MANY_PROBES = 32;
 
-async function loadNamed(sql: Sql, people: People, names: string[]): Promise<void> {
+/** Gives their ids. */
+async function loadNamed(sql: Sql, people: People, names: string[]): Promise<number[]> {
+  const ids = [];
   for (const batch of batchesOf([...new Set([...names, ...names.map(withoutInvisible)])])) {
     const text = `select * from inferloom_people where name in (${marks(batch.length)})`;
     const rows = await sql.query<PersonRow>(text, batch.map(toColumn));
     for (const person of (await peopleOf(sql, rows)).values()) people.set(person.name, person);
+    ids.push(...rows.map(({ id }) => id));
   }
+  return ids;
 }
 
-/** Those who are named are loaded whole. Of the nearest, whom no edit changes, there are only the nearest photos. */
+/**
+ * Those who are named are loaded whole. An earlier edit of the same write may remove them, so the nearest are sought
+ * among the others, of whom there are only the nearest photos.
+ */
 export async function loadFor(
   sql: Sql,
   operations: readonly Operation<unknown>[],
@@ -33,16 +40,16 @@ export async function loadFor(
   const people = new (probes.length > MANY_PROBES ? IndexedPeople : People)(options);
   people.header = header;
   if (photos === 0) return { state, people };
-  const candidates = probes.length > 0 ? await cache.candidatesIn(sql, state) : undefined;
+  const names = operations.flatMap((operation) => operation.names);
+  const skipped = await loadNamed(sql, people, names);
+  const candidates = probes.length > 0 ? await cache.candidatesIn(sql, state, skipped) : undefined;
   for (const { space, each, count } of probes) {
     // The operation itself refuses these.
     if (space !== header.space || each.length !== header.dimensions) continue;
     const among = candidates?.(each, count);
-    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, among }))
+    for (const { name, photos: found } of await nearestPeople(sql, each, { count, photos, skipped, among }))
       people.set(name, { name, photos: [...(people.people.get(name)?.photos ?? []), ...found] });
   }
-  const names = operations.flatMap((operation) => operation.names);
-  await loadNamed(sql, people, names);
   people.size = photos;
   return { state, people };
 }

@@ -2,6 +2,7 @@
 // connected gallery scans a rounded copy of them instead, and Postgres compares the few people that this leaves.
 import { toUnit } from '@inferloom/search/embedding';
 import { Shortlist } from '@inferloom/search/shortlist';
+import { usableMemory } from '../../memory';
 import type { Sql } from '../sql/database';
 import { follows, readState, type State } from '../sql/tables';
 import type { PostgresDatabase } from './database';
@@ -12,6 +13,8 @@ export const POLL_MS = 200;
 const CACHED_FROM = 2000;
 /** People that are read at a time. */
 const PAGE = 2000;
+/** Of the memory. A server's models may take half. */
+const SHARE = 1 / 4;
 
 const CHANGED = `select id, revision from inferloom_people where (revision, id) > ($1, $2) order by revision, id limit ${PAGE}`;
 const PHOTOS = 'select person, vector_send(embedding) as bytes from inferloom_photos where person = any($1)';
@@ -36,8 +39,11 @@ export class PhotoCache {
     this.#database = database;
   }
 
-  /** For a transaction that sees this state. People who differ between it and the cache are always candidates. */
-  async candidatesIn(sql: Sql, state: State): Promise<Candidates> {
+  /**
+   * For a transaction that sees this state. People who differ between it and the cache are always candidates, and the
+   * skipped rule nobody out.
+   */
+  async candidatesIn(sql: Sql, state: State, skipped: number[]): Promise<Candidates> {
     if (state.photos >= CACHED_FROM && !this.#timer) this.#poll(0);
     const since = this.#state?.revision ?? Infinity;
     const changed = since < state.revision ? await sql.query<ChangedRow>(CHANGED, [since + 1, 0]) : [];
@@ -48,7 +54,10 @@ export class PhotoCache {
       const isRelated = isAhead ? follows(held, state) && this.#last.since <= state.revision : follows(state, held);
       if (!isRelated || this.#shortlist?.dimensions !== embedding.length) return undefined;
       const differing = new Set([...changed.map(({ id }) => id), ...(isAhead ? this.#last.ids : [])]);
-      return [...differing, ...this.#shortlist.candidates(toUnit(embedding), count, differing)];
+      return [
+        ...differing,
+        ...this.#shortlist.candidates(toUnit(embedding), count, new Set([...differing, ...skipped])),
+      ];
     };
   }
 
@@ -71,8 +80,9 @@ export class PhotoCache {
     const { dimensions = 1 } = state.header;
     const kept = held && follows(state, held) && this.#shortlist?.dimensions === dimensions && this.#shortlist;
     const [shortlist, since] = kept ? [kept, held.revision] : [new Shortlist(dimensions), 0];
-    if (!kept) this.#shortlist = this.#state = undefined;
-    if (state.photos > shortlist.capacity) return;
+    const fits = state.photos <= shortlist.capacity && state.photos * dimensions <= SHARE * usableMemory();
+    if (!kept || !fits) this.#shortlist = this.#state = undefined;
+    if (!fits) return;
     for (let [after, pages] = [[since + 1, 0], 1]; !this.#isClosed; pages++) {
       const page = await sql.query<ChangedRow>(CHANGED, after);
       const ids = page.map(({ id }) => id);
@@ -84,7 +94,7 @@ export class PhotoCache {
       if (last) after = [last.revision, last.id];
       else {
         this.#last = { since: kept && pages === 1 ? since : state.revision, ids };
-        // The counts differ if a backup was restored, and has had more writes since than `follows` can check.
+        // The counts differ if the tables were edited by hand.
         if (shortlist.size === state.photos) [this.#shortlist, this.#state] = [shortlist, state];
         return;
       }

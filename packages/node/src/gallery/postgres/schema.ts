@@ -46,8 +46,10 @@ const SURVEY = `select
   (select extversion from pg_extension where extname = 'vector') as pgvector,
   exists (select from pg_tables where tablename = 'inferloom_gallery' and schemaname = current_schema()) as made`;
 
+/** A database has it only once, so it goes where the galleries of other schemas find it too. */
 async function addExtension(sql: Sql): Promise<void> {
-  await sql.query('create extension if not exists vector').catch((thrown) => {
+  const seesPublic = (await sql.query("select where 'public' = any(current_schemas(false))")).length > 0;
+  await sql.query(`create extension if not exists vector ${seesPublic ? 'schema public' : ''}`).catch((thrown) => {
     if (thrown.code === 'server-unavailable') throw thrown;
     const remedy =
       codeOf(thrown) === '42501'

@@ -17,6 +17,8 @@ export interface TransactionKind {
 
 /** One connection, from `begin` until `commit` or `abort`. */
 export class Transaction implements Sql {
+  /** Restoring a dump gives the table a new file. Any other restore, and a failover, means another server process. */
+  readonly epoch = "concat(pg_relation_filenode(tableoid), ' ', extract(epoch from pg_postmaster_start_time()))";
   readonly #client: PoolClient;
   readonly #label: string;
   #isReleased = false;

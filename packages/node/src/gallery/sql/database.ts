@@ -10,6 +10,8 @@ export const SCHEMA_VERSION = 1;
 
 /** One transaction. */
 export interface Sql {
+  /** An expression on inferloom_gallery whose value changes whenever a backup or a standby may have taken over. */
+  readonly epoch?: string;
   /** Parameters are `$1`, `$2` and so on. An embedding goes in and comes out as a `Float32Array`. */
   query<Row>(text: string, values?: unknown[]): Promise<Row[]>;
 }

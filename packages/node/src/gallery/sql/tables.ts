@@ -15,6 +15,8 @@ export interface State {
   /** How many there are in all. */
   photos: number;
   header: Header;
+  /** The value of `Sql.epoch`. */
+  epoch: string | null;
 }
 
 /** How many writes `id` has a word for. */
@@ -23,8 +25,9 @@ const REMEMBERED = 32;
 /** False if another gallery, or a backup of this one, has taken the place of the one that was known. */
 export function follows(state: State, known: State): boolean {
   const [words, knownWords] = [state.id.split(' '), known.id.split(' ')];
+  if (words[0] !== knownWords[0]) return false;
   const isRemembered = state.revision - known.revision < REMEMBERED;
-  return words[0] === knownWords[0] && (!isRemembered || words.includes(knownWords.at(-1) as string));
+  return isRemembered ? words.includes(knownWords.at(-1) as string) : state.epoch === known.epoch;
 }
 
 export interface PersonRow {
@@ -58,7 +61,7 @@ interface StateRow extends Omit<State, 'header'> {
 }
 
 export async function readState(sql: Sql): Promise<State> {
-  const [row] = await sql.query<StateRow>('select * from inferloom_gallery');
+  const [row] = await sql.query<StateRow>(`select *, ${sql.epoch ?? 'null'} as epoch from inferloom_gallery`);
   if (!row) throw failure('invalid-gallery', 'The table inferloom_gallery is empty.', 'Restore it from a backup.');
   checkVersion(row.version);
   const calibration = row.calibration === null ? undefined : readCalibration(JSON.parse(row.calibration));
@@ -67,7 +70,7 @@ export async function readState(sql: Sql): Promise<State> {
     dimensions: row.dimensions ?? undefined,
     calibration,
   };
-  return { id: row.id, revision: row.revision, photos: row.photos, header };
+  return { id: row.id, revision: row.revision, photos: row.photos, header, epoch: row.epoch };
 }
 
 /** The people of up to `ROWS` rows, by id, with their photos. Removed ones are left out. */
@@ -122,5 +125,5 @@ export async function writeChange(
     'update inferloom_gallery set revision = $1, photos = $2, space = $3, dimensions = $4, calibration = $5, id = $6',
     [revision, photos, space && toColumn(space), dimensions, calibration ? JSON.stringify(calibration) : null, id],
   );
-  return { state: { id, revision, photos, header }, ids };
+  return { state: { ...state, id, revision, photos, header }, ids };
 }
