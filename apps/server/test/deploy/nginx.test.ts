@@ -30,7 +30,11 @@ async function startNginx(replicas) {
     .replace('http {', `http { ${spools.join(' ')}`);
   writeFileSync(join(folder, 'nginx.conf'), config);
   const child = spawn(NGINX, ['-c', join(folder, 'nginx.conf'), '-e', 'stderr', '-g', 'daemon off;'], {
-    stdio: 'ignore',
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  let errors = '';
+  child.stderr.on('data', (chunk) => {
+    errors += chunk;
   });
   const exited = once(child, 'exit');
   const url = `http://127.0.0.1:${http}`;
@@ -50,7 +54,7 @@ async function startNginx(replicas) {
       .split('\n')
       .slice(0, -1)
       .map((line) => JSON.parse(line));
-  return { url, client, logged };
+  return { url, client, logged, errors: () => errors };
 }
 
 const startReplica = (...args) => serveAffine(['--workers', '1', '--grpc-port', '0', ...args]);
@@ -113,4 +117,24 @@ test('ids, large bodies and pages of its own origin pass through, and metrics do
   expect((await post({ origin: url }, 31e6)).status).toBe(200);
   expect((await inferAffine(client, Array(900_000).fill(2))).filter((y) => y === 5)).toHaveLength(900_000);
   expect((await fetch(`${url}/metrics`)).status).toBe(404);
+});
+
+test('an import may be larger than other bodies, and no log holds a name', async () => {
+  const token = 'a'.repeat(32);
+  const args = ['--workers', '1', '--grpc-port', '0', '--gallery', 'people.db'];
+  const replica = await serveAffine(args, { INFERLOOM_ADMIN_TOKENS: token });
+  const { url, logged, errors } = await startNginx([replica, replica]);
+  const call = (path, init = {}) =>
+    fetch(`${url}/gallery/${path}`, { headers: { authorization: `Bearer ${token}` }, ...init });
+  const people = [{ name: 'Ada/Lovelace', photos: [{ embedding: [1, 0] }] }];
+  const data = JSON.stringify({ format: 'inferloom-gallery', version: 1, space: 'own', dimensions: 2, people });
+  const imported = await call('import', { method: 'POST', body: data + ' '.repeat(34e6) });
+  expect(await imported.json()).toEqual({ added: 1, refused: [] });
+  expect((await call('people/Ada%2FLovelace/photos')).status).toBe(200);
+
+  await replica.stop('SIGKILL');
+  for (const path of ['people/Ada%2FLovelace/photos', 'export?name=Lovelace'])
+    expect((await call(path)).status).toBe(502);
+  await vi.waitFor(() => expect(logged().at(-1)).toMatchObject({ path: '/gallery/export' }), 30_000);
+  expect(JSON.stringify(logged()) + errors()).not.toContain('Lovelace');
 });
