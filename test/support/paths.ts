@@ -49,7 +49,7 @@ export const otherRuntime = (name: 'deno' | 'bun') => join(ROOT, '.cache/runtime
 /** The programs of a Postgres that has pgvector. */
 export const POSTGRES = process.env.INFERLOOM_POSTGRES ?? join(ROOT, '.cache/postgres/bin');
 
-const isOpenToAll = (path: string): boolean =>
+export const isOpenToAll = (path: string): boolean =>
   (statSync(path).mode & 1) === 1 && (path === dirname(path) || isOpenToAll(dirname(path)));
 /** Root runs it as another user. */
 const canRunPostgres = existsSync(POSTGRES) && (process.getuid?.() !== 0 || isOpenToAll(realpathSync(POSTGRES)));

@@ -2,19 +2,23 @@
 import { execFile, spawn } from 'node:child_process';
 import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
-import { chownSync, existsSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { chownSync, existsSync, mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { promisify } from 'node:util';
 import pg from 'pg';
-import { POSTGRES } from './paths';
+import { isOpenToAll, POSTGRES } from './paths';
 import { freePort } from './ports';
 
 export const PASSWORD = 'open-sesame';
 
 /** Postgres refuses to run as root, so it then runs as nobody. */
 const USER = process.getuid?.() === 0 ? { uid: 65_534, gid: 65_534 } : undefined;
+
+/** A link to the programs, and root's own temporary folder, may be out of nobody's reach. */
+const program = (name: string) => join(realpathSync(POSTGRES), name);
+const SCRATCH = USER && !isOpenToAll(realpathSync(tmpdir())) ? '/tmp' : realpathSync(tmpdir());
 
 /** Only a power cut would show the lack of `fsync`. */
 const FOR_TESTS = { fsync: 'off', shared_buffers: '32MB', autovacuum: 'off' };
@@ -31,14 +35,15 @@ export async function sql(url: string, text: string, values?: unknown[]) {
 async function initialise(folder: string) {
   mkdirSync(folder, { recursive: true });
   giveToPostgres(folder);
-  writeFileSync(join(folder, 'password'), PASSWORD, { mode: 0o644 });
+  writeFileSync(join(folder, 'password'), PASSWORD);
+  giveToPostgres(join(folder, 'password'));
   const flags = '-D data -U postgres -A scram-sha-256 --pwfile password -E UTF8 --no-locale --no-sync'.split(' ');
-  await promisify(execFile)(join(POSTGRES, 'initdb'), flags, { cwd: folder, ...USER });
+  await promisify(execFile)(program('initdb'), flags, { cwd: folder, ...USER });
 }
 
 /** Starts a server on a free port of 127.0.0.1. Its data outlasts it only in a `folder` that is given. */
 export async function startPostgres({ folder: kept = '', settings = FOR_TESTS as Record<string, string> } = {}) {
-  const folder = kept || mkdtempSync(join(tmpdir(), 'inferloom-postgres-'));
+  const folder = kept || mkdtempSync(join(SCRATCH, 'inferloom-postgres-'));
   if (!existsSync(join(folder, 'data/PG_VERSION'))) await initialise(folder);
   const port = await freePort();
   const all = { port, listen_addresses: '127.0.0.1', unix_socket_directories: '', ...settings };
@@ -47,7 +52,7 @@ export async function startPostgres({ folder: kept = '', settings = FOR_TESTS as
   let stop = async (_how?: 'fast' | 'immediate') => {};
 
   async function start() {
-    const child = spawn(join(POSTGRES, 'postgres'), flags, {
+    const child = spawn(program('postgres'), flags, {
       cwd: folder,
       stdio: ['ignore', 'ignore', 'pipe'],
       ...USER,
