@@ -1,10 +1,14 @@
 """Which columns the trainer takes, and how it gets them."""
 
+from inspect import signature
+
+import pyarrow as pa
 from pyspark import RDD
 from pyspark.ml.linalg import VectorUDT
 from pyspark.serializers import NoOpSerializer
 from pyspark.sql import DataFrame
-from pyspark.sql.types import ArrayType, BooleanType, NumericType, StringType
+from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql.types import ArrayType, BooleanType, NumericType, StringType, StructType
 
 from .params import require
 
@@ -26,6 +30,13 @@ def kind_of(dataset: DataFrame, name: str, *kinds: str) -> str:
 
 def select(dataset: DataFrame, names: list) -> DataFrame:
     return dataset.select(*(dataset["`" + name.replace("`", "``") + "`"].alias(f"c{place}") for place, name in enumerate(names)))
+
+
+def arrow_schema(dataset: DataFrame, fields: list) -> pa.Schema:
+    """As Spark would write these fields. Spark 3.5 takes neither option, and later ones need them."""
+    options = {"timezone": "UTC", "prefers_large_types": dataset.sparkSession._jconf.arrowUseLargeVarTypes()}
+    known = signature(to_arrow_schema).parameters
+    return to_arrow_schema(StructType(fields), **{name: value for name, value in options.items() if name in known})
 
 
 def arrow_batches(dataset: DataFrame) -> RDD:

@@ -11,10 +11,9 @@ from functools import partial
 
 from pyspark import RDD, StorageLevel
 from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import to_arrow_schema
 
 from . import tasks
-from .columns import arrow_batches
+from .columns import arrow_batches, arrow_schema
 from .params import SETTINGS
 
 # With fewer, a round costs more than a further worker saves.
@@ -35,8 +34,9 @@ def fit(rows: DataFrame, table: dict, options: dict, process: dict, workers, che
         checked(result)
 
     with ExitStack() as cleanup:
-        schema = to_arrow_schema(rows.schema).serialize().to_pybytes()
-        batches = arrow_batches(rows).coalesce(4 * cores).persist(StorageLevel(True, True, False, True))
+        schema = arrow_schema(rows, rows.schema.fields).serialize().to_pybytes()
+        source = arrow_batches(rows)
+        batches = source.coalesce(4 * cores).persist(StorageLevel(True, True, False, True))
         cleanup.callback(batches.unpersist)
         summaries = batches.mapPartitionsWithIndex(partial(tasks.summarise, process, table, schema))
         plan, state = only_result(summaries.partitionBy(1, int), partial(tasks.plan, process, options))
@@ -49,8 +49,11 @@ def fit(rows: DataFrame, table: dict, options: dict, process: dict, workers, che
         held_out = 0 if is_local else min(network["settings"]["validation"], block_rows / count)
         total = workers * math.ceil(count * (1 - held_out) / (workers * block_rows))
         dealt = batches.mapPartitions(partial(tasks.deal, process, {**table, "meanWeight": plan["meanWeight"]}, schema, network, total, held_out))
-        blocks = dealt.partitionBy(total + (not is_local), int).mapPartitions(tasks.gather)
+        blocks = dealt.partitionBy(total + (not is_local), int)
         cleanup.callback(blocks.cleanShuffleDependencies)
+        # Spark coalesces partitions by where they lie, which must not change the result.
+        if source.getNumPartitions() > 4 * cores:
+            blocks = blocks.mapPartitions(tasks.merge)
         if is_local:
             report, weights = only_result(blocks, partial(tasks.with_block, process, {"do": "fit", **network}, b""))
         else:

@@ -4,10 +4,9 @@ from pyspark.ml import Model
 from pyspark.ml.linalg import VectorUDT
 from pyspark.ml.util import MLReadable, MLWritable
 from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import to_arrow_schema
 from pyspark.sql.types import DoubleType, StringType, StructField, StructType
 
-from .columns import kind_of
+from .columns import arrow_schema, kind_of
 from .params import ClassifierParams, NetworkParams, require_new, with_accessors
 from .predict import predict_batches
 from .storage import ModelReader, ModelWriter, write_bytes
@@ -85,7 +84,7 @@ class NetworkModel(Model, NetworkParams, MLReadable, MLWritable):
             sent=[dataset.columns.index(name) for name, _ in used],
             classes=self._classes(),
             outputs=list(outputs),
-            schema=to_arrow_schema(schema),
+            schema=arrow_schema(dataset, schema.fields),
         )
         return dataset.mapInArrow(predict, schema)
 

@@ -79,30 +79,36 @@ def deal(process: dict, table: dict, schema: bytes, network: dict, blocks: int, 
 
 def by_block(pieces: list, blocks: int, held_out: float):
     arrays = [np.concatenate(each) for each in zip(*pieces)]
-    places = np.minimum(arrays[0] / (1 - held_out) * blocks, blocks).astype("i4")
-    order = np.argsort(places)
+    places = np.minimum(arrays[0] / (1 - held_out) * blocks, blocks).astype(np.min_scalar_type(blocks))
+    order = np.argsort(places, kind="stable")
     for rows in np.split(order, np.flatnonzero(np.diff(places[order])) + 1):
         yield int(places[rows[0]]), [each.take(rows, axis=0) for each in arrays]
 
 
-def gather(keyed):
-    """A block's features, targets and weights, in the order of their keys, whatever order they came in."""
+def merge(keyed):
+    """A block as one piece, with its rows in the order of their keys, whichever tasks dealt them."""
     arrays = [np.concatenate(each) for each in zip(*(piece for _, piece in keyed))]
-    order = np.argsort(arrays[0]) if arrays else None
-    yield b"".join(each.take(order, axis=0) for each in arrays[1:])
+    if arrays:
+        order = np.argsort(arrays[0])
+        yield None, [each.take(order, axis=0) for each in arrays]
 
 
-def with_block(process: dict, request: dict, head: bytes, blocks) -> tuple:
-    [block] = blocks
-    return ask(process, request, head, block)
+def parts_of(keyed) -> list:
+    """The bytes of a block's features, then targets, then weights, whatever order its pieces came in."""
+    pieces = sorted((piece for _, piece in keyed), key=lambda piece: piece[0].tobytes())
+    return [each.ravel().view("u1") for arrays in list(zip(*pieces))[1:] for each in arrays]
 
 
-def train(process: dict, request: dict, state: bytes, index: int, blocks) -> dict:
+def with_block(process: dict, request: dict, head: bytes, keyed) -> tuple:
+    return ask(process, request, head, *parts_of(keyed))
+
+
+def train(process: dict, request: dict, state: bytes, index: int, keyed) -> dict:
     """Sums that `add` merges. In doubles, their order does not change the mean."""
-    [block] = blocks
-    if not block:
+    parts = parts_of(keyed)
+    if not parts:
         return None
-    reply, trained = ask(process, {**request, "worker": index}, state, block)
+    reply, trained = ask(process, {**request, "worker": index}, state, *parts)
     return {**reply, "state": np.frombuffer(trained, "f4").astype("f8"), "workers": 1}
 
 

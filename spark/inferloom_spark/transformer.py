@@ -9,10 +9,11 @@ from pyspark.ml.linalg import VectorUDT
 from pyspark.ml.param import TypeConverters
 from pyspark.ml.util import DefaultParamsReadable, DefaultParamsWritable
 from pyspark.sql import DataFrame, functions
-from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
+from pyspark.sql.pandas.types import from_arrow_type
 from pyspark.sql.types import ArrayType, StructField, StructType
 
 from . import executor
+from .columns import arrow_schema
 from .params import param, require, require_new
 
 
@@ -57,7 +58,7 @@ class InferloomTransformer(Transformer, DefaultParamsReadable, DefaultParamsWrit
 
     def _transform(self, dataset: DataFrame) -> DataFrame:
         settings, request, sent = self._settings(dataset), *self._request(dataset)
-        inputs = to_arrow_schema(StructType([dataset.schema.fields[place] for place in sent]))
+        inputs = arrow_schema(dataset, [dataset.schema.fields[place] for place in sent])
         # An executor is asked, so the driver needs neither Node nor the models, and the load is not wasted.
         probe = dataset.sparkSession.sparkContext.parallelize([inputs], 1)
         [described] = probe.map(partial(executor.describe, settings, request)).collect()
@@ -71,9 +72,8 @@ class InferloomTransformer(Transformer, DefaultParamsReadable, DefaultParamsWrit
         require(self._value("vectorCols"), added[:-1], "The stage adds no column")
         fields = [StructField(name, from_arrow_type(described.types[place])) for name, place in zip(added, taken)]
         schema = StructType(dataset.schema.fields + fields)
-        score = partial(
-            executor.score_batches, settings=settings, request=request, sent=sent, taken=taken, schema=to_arrow_schema(schema)
-        )
+        written = arrow_schema(dataset, schema.fields)
+        score = partial(executor.score_batches, settings=settings, request=request, sent=sent, taken=taken, schema=written)
         scored = dataset.mapInArrow(score, schema)
         for name in self._value("vectorCols"):
             column = scored[f"`{name}`"]

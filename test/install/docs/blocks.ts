@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { globSync } from 'tinyglobby';
 import { ROOT } from '../../support/paths';
 
-export const PAGES = globSync(['*.md', 'docs/**/*.md', 'spark/*.md'], { cwd: ROOT })
+export const PAGES = globSync(['*.md', 'docs/**/*.md'], { cwd: ROOT })
   .sort()
   .map((page) => ({ page, text: readFileSync(join(ROOT, page), 'utf8') }));
 

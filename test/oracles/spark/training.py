@@ -33,8 +33,8 @@ def numbers(count, *columns, partitions=2):
 class Estimators(SparkTest):
     def test_1_mixed_columns_in_sorted_skewed_and_empty_partitions(self):
         training, testing = customers(6000, 1).sort_values("plan"), customers(3000, 2)
-        # Of 40 partitions, one has most rows, and many have one row or none.
-        bounds = [0, 0, 1, 2, *range(100, 2000, 100), *[2000] * 17, 6000]
+        # Of 12 partitions, which are enough to be coalesced, one has most rows, and half have one row or none.
+        bounds = [0, 0, 1, 2, *range(400, 2000, 400), *[2000] * 4, 6000]
         parts = [training.iloc[start:end].to_numpy().tolist() for start, end in zip(bounds, bounds[1:])]
         schema = "age double, spend double, visits long, region string, member boolean, plan string"
         rows = spark.createDataFrame(context.parallelize(parts, len(parts)).flatMap(iter), schema)
@@ -130,7 +130,7 @@ class Estimators(SparkTest):
         table = HERE / "table.json"
         customers(2000, 3).to_json(table, orient="records", lines=True)
         rows = spark.read.json(str(table), "age double, spend double, plan string")
-        network = classifier(featuresCols=["age", "spend"], labelCol="plan", numWorkers=2, maxIter=2, dropout=0.2)
+        network = classifier(featuresCols=["age", "spend"], labelCol="plan", numWorkers=3, maxIter=2, dropout=0.2)
         [executor] = context.parallelize([0], 1).map(lambda _: node.executor_process()).collect()
         judge = fitting.only_result
 
