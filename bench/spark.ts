@@ -12,7 +12,7 @@ import { printTable } from './table';
 const { values } = parseArgs({
   options: {
     rows: { type: 'string', default: '1000000' },
-    limit: { type: 'string', default: '70' },
+    limit: { type: 'string', default: '90' },
     only: { type: 'string', default: 'accuracy,growth,inferloom,spark,dl4j' },
   },
 });

@@ -63,7 +63,7 @@ def refits(estimator_for, counts, rows):
 
 
 def inferloom(rows):
-    return refits(ours, itertools.chain([1, 2, 4, 6], (2**power for power in itertools.count(3))), rows)
+    return refits(ours, itertools.chain(range(1, 8), (2**power for power in itertools.count(3))), rows)
 
 
 def perceptron(rows):
@@ -83,8 +83,9 @@ def dl4j(rows):
 
 def attempts_of(name: str, contender) -> list:
     """Until it reaches every goal, or another attempt would likely pass the limit."""
-    warming = contender(TESTING)
-    next(warming), next(warming), warming.close()
+    # On all the rows, so that the JVMs have compiled each contender's code alike.
+    warming = contender(ROWS)
+    next(warming), warming.close()
     attempts, start = [], time.perf_counter()
     for count, seconds, accuracy in contender(ROWS):
         print(f"{name}: maxIter {count}, {seconds:.1f} s, {accuracy:.2%}", flush=True)
@@ -111,7 +112,9 @@ def race() -> list:
         seconds, is_bound = time_to(goal, attempts, name == "spark")
         own, has_missed = time_to(goal, results.get("inferloom", attempts), False)
         share = "" if has_missed or "inferloom" not in results else f"{'under ' * is_bound}{own / seconds:.2f}"
-        table.append([titles[name], f"{goal:.0%}", f"{'over ' * is_bound}{seconds:.1f}", share, f"{max(a for _, a in attempts):.1%}"])
+        best = max(accuracy for _, accuracy in attempts)
+        bound = "not reached in " if best < goal else "over " * is_bound
+        table.append([titles[name], f"{goal:.0%}", f"{bound}{seconds:.1f}", share, f"{best:.1%}"])
     return table
 
 
