@@ -59,7 +59,8 @@ function* followChain(start: Group, neighbours: Neighbours, linkage: Linkage, me
     const previous = latest(chain.at(-1) ?? top);
     const nearest = neighbours.nearest(top);
     // Ties go to the previous group, or the chain could circle.
-    if (mayLink(top, previous) && dot(top.mean, previous.mean) >= (nearest?.score ?? linkage.threshold)) {
+    const floor = nearest?.score ?? linkage.threshold;
+    if (nearest?.key === previous || (mayLink(top, previous) && dot(top.mean, previous.mean) >= floor)) {
       linkage.join(clusterOf(previous), clusterOf(top));
       const group = joinGroups(previous, top);
       const gone = group === top ? previous : top;
