@@ -58,7 +58,7 @@ test('the TypeScript examples compile against the published types', (context) =>
 test('so do the JavaScript examples', (context) => {
   needs(context, 'slow');
   const options = { allowJs: true, checkJs: true, types: ['node'] };
-  const needsNode = ({ code }) => code.includes('writeVideo');
+  const needsNode = ({ code }) => /writeVideo|connectGallery/.test(code);
   const errors = [
     ...typeErrors(
       blocksIn('js').filter((block) => !needsNode(block)),
