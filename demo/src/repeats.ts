@@ -3,7 +3,7 @@ const [DOUBLE_TAP_MS, DOUBLE_TAP_PIXELS] = [400, 24];
 
 /**
  * A click often puts another control under the pointer: the next row's Delete, Undo, or a button of a dialog. This keeps
- * the second click of a double click, and an Enter that is held down, from pressing it.
+ * the second click of a double click, and an Enter that is held down, from pressing it or taking the focus.
  */
 export function ignoreRepeats(): void {
   let first: { event: MouseEvent; control: Element | null } | undefined;
@@ -27,6 +27,12 @@ export function ignoreRepeats(): void {
     }
   }
 
+  function onMouseDown(event: MouseEvent): void {
+    // The first click may have put the focus in a dialog's field, or on Undo.
+    if (first?.control && isSecond(event, first.event)) event.preventDefault();
+  }
+
+  addEventListener('mousedown', onMouseDown, { capture: true });
   addEventListener('click', onClick, { capture: true });
   addEventListener('keydown', (event) => event.repeat && event.key === 'Enter' && event.preventDefault());
 }
