@@ -3,7 +3,9 @@ import { make } from './dom';
 import { type OnFault, type Source, SourceError } from './source';
 import { damageOf, openVideo } from './video';
 
-export const isVideo = (file: File): boolean => file.type.startsWith('video/');
+/** A browser gets a file's type from the system, which may know none for a video that the browser plays. */
+export const isVideo = ({ type, name }: File): boolean =>
+  type.startsWith('video/') || /\.(m4v|mkv|mov|mp4|ogv|webm)$/i.test(name);
 
 function urlOf(file: Blob, signal: AbortSignal): string {
   const url = URL.createObjectURL(file);

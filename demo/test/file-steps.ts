@@ -70,12 +70,12 @@ export async function checkFiles(page) {
     await seekToEachEnd(page);
   });
 
-  await test.step('a video can be sought, though it does not state its length', async (step) => {
+  await test.step('a video can be sought, though it states neither its type nor its length', async (step) => {
     step.skip(Boolean(lacking('ffmpeg')), lacking('ffmpeg'));
     // Live, as a browser's own recording is. The last picture comes twice, so that it lasts.
     const args = '-v error -f image2pipe -r 1 -i - -c:v libvpx -deadline realtime -pix_fmt yuv420p -live 1 -f webm -';
     const bytes = execFileSync('ffmpeg', args.split(' '), { input: Buffer.concat([...pictures, pictures[1]]) });
-    await drop(page, { name: 'moving.webm', type: 'video/webm', bytes });
+    await drop(page, { name: 'moving.mkv', type: '', bytes });
     await expect(page.locator('video')).toBeVisible();
     await seekToEachEnd(page);
   });
