@@ -135,7 +135,8 @@ test('P21: with the camera, enrol, mirror, reload, be recognised, and a stranger
   });
 
   await test.step('the dialog saves the face that was clicked, whoever has taken its place, and keeps the focus', async () => {
-    await button(page, 'Undo').click();
+    // The message's own Undo may have gone while the frames came.
+    await button(page, 'Undo deleting Ada').click();
     await ada.click({ force: true });
     const shown = await page.locator('#naming-face').getAttribute('src');
     await page.getByLabel('Name', { exact: true }).fill('Grace');
@@ -339,7 +340,6 @@ test.describe('with the switch', () => {
       await expect(page.locator('#loading')).toBeHidden();
       // Three views, of 150 × 150 × 3 bytes.
       await expect.poll(sentInAll).toBeGreaterThan(202_000);
-      await page.screenshot({ path: test.info().outputPath('server.png'), fullPage: true });
     });
 
     await test.step('a photo shows the bytes of its two crops, and the total is all that the server got', async () => {
