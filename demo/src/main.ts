@@ -5,9 +5,9 @@ import { byId } from './dom';
 import { pickFiles } from './file-picker';
 import { History } from './history';
 import { onLivenessChange } from './liveness';
-import { mergeNamesakes } from './names';
+import { hasNamesakes, mergeNamesakes } from './names';
 import { askName } from './naming';
-import { tell, tellFailure } from './news';
+import { tellFailure } from './news';
 import { onSelectFace } from './overlay';
 import { showPeople } from './people';
 import { onPlaceChange } from './placement';
@@ -30,8 +30,9 @@ async function start(): Promise<void> {
   app.load();
   app.toggleCamera();
 
-  const merged = await mergeNamesakes(gallery).catch(tellFailure);
-  if (merged?.length) tell(`Names that read the same are now one person: ${merged.slice(0, 5).join(', ')}.`);
+  // They may be two people after all, so this can be undone.
+  if (hasNamesakes(gallery))
+    await history.record({ label: 'merging names', make: () => mergeNamesakes(gallery) }).catch(tellFailure);
 }
 
 start().catch((error) => showProblem('The list of people did not open', error, { retry: () => location.reload() }));

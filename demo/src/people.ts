@@ -4,7 +4,7 @@ import { byId, counted, make } from './dom';
 import { onChoose } from './file-picker';
 import { keepFocus } from './focus';
 import type { History } from './history';
-import { sortedPeople } from './names';
+import { initialOf, sortedPeople } from './names';
 import { tellFailure, undoButton } from './news';
 import type { SeenFace } from './recognise';
 import { askNewName } from './renaming';
@@ -44,7 +44,7 @@ function rowOf(history: History, person: EnrolledPerson): HTMLElement {
     { className: present.has(name) ? 'present' : '' },
     thumbnail
       ? make('img', { className: 'portrait', src: thumbnail, alt: '' })
-      : make('span', { className: 'portrait', ariaHidden: 'true' }, [...name][0] ?? ''),
+      : make('span', { className: 'portrait', ariaHidden: 'true' }, initialOf(name)),
     make(
       'div',
       {},

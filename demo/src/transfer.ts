@@ -33,10 +33,10 @@ export async function importPeople(history: History, file: File): Promise<void> 
     async make() {
       const [known, before] = [new Set(gallery.people().map(({ name }) => name)), countViews()];
       const { refused } = await gallery.import(text).catch((error) => Promise.reject(explain(error, file)));
-      await mergeNamesakes(gallery, known);
+      const merged = await mergeNamesakes(gallery, known);
       const whose = refused[0]?.name === undefined ? '' : `, first of ${refused[0].name}`;
       const left = refused.length > 0 ? ` Left out ${counted(refused.length, 'damaged item')}${whose}.` : '';
-      return `Imported ${counted(countViews() - before, 'new view')}.${left}`;
+      return `Imported ${counted(countViews() - before, 'new view')}.${left} ${merged}`.trim();
     },
   });
 }

@@ -11,6 +11,8 @@ async function importText(page, text: string) {
 }
 
 async function rename(page, from: string, to: string) {
+  // Unlike a click, a key does not wait for the last dialog to close.
+  await expect(page.getByRole('dialog')).toBeHidden();
   await button(page, `Rename ${from}`).press('Enter');
   await page.keyboard.insertText(to);
   await page.keyboard.press('Enter');
@@ -46,7 +48,7 @@ export async function checkPeople(page) {
     await input.fill('Ada');
     await page.keyboard.press('Enter');
     await expect(faceNamed(page, 'Ada')).toBeFocused();
-    await giveName(page, faceNamed(page, 'Unknown'), 'A\u200bDA');
+    await giveName(page, faceNamed(page, 'Unknown'), '\u202eA\u200bD\ufeffA');
     await expect(people(page)).toHaveText([/Ada2 views/]);
   });
 
@@ -54,14 +56,17 @@ export async function checkPeople(page) {
     await faceNamed(page, 'Ada').click();
     await button(page, 'Forget this face').click();
     await expect(people(page)).toHaveText([/Ada1 view/]);
-    await button(page, 'Undo').click();
+    await button(page, 'Undo forgetting a face of Ada').click();
     await expect(people(page)).toHaveText([/Ada2 views/]);
     await button(page, 'Undo naming Ada').click();
     await expect(people(page)).toHaveText([/Ada1 view/]);
   });
 
   await test.step('a refusal, and the leave to insist, go when the name is changed', async () => {
-    await giveName(page, faceNamed(page, 'Ada'), 'Twin');
+    await faceNamed(page, 'Ada').dblclick();
+    await expect(input, 'a double click leaves the focus in the field').toBeFocused();
+    await page.keyboard.insertText('Twin');
+    await button(page, 'Remember').click();
     await expect(button(page, 'Yes, someone else')).toBeVisible();
     await expect(input).toBeFocused();
     await page.keyboard.type('s');
@@ -92,9 +97,10 @@ export async function checkPeople(page) {
     );
     const [download] = await Promise.all([page.waitForEvent('download'), button(page, 'Export').click()]);
     const data = JSON.parse(readFileSync(await download.path(), 'utf8'));
-    const copies = ['Zoe', 'Émile', 'carl 10', 'carl 9', 'ZOE', 'BO\u00adB'];
+    const copies = ['Zoe', 'Émile', 'carl 10', 'carl 9', 'ZOE', 'BO\u00adB', 'Carl\t9'];
     await importText(page, JSON.stringify({ ...data, people: copies.map((name) => ({ ...data.people[1], name })) }));
     await expect(names(page)).toHaveText(['Ada', 'Bob', 'carl 9', 'carl 10', 'Émile', /^zoe$/i]);
+    await expect(page.locator('#news')).toContainText('now one person');
   });
 
   await test.step('a double click deletes one person, and every deletion can be undone', async () => {
@@ -105,6 +111,7 @@ export async function checkPeople(page) {
       // The next row is now under the pointer.
       await expect(button(page, 'Delete carl 9')).toBeHidden();
     }
+    await expect(button(page, 'Delete carl 10')).not.toBeFocused();
     await button(page, 'Delete Émile').press('Enter');
     await expect(names(page)).toHaveText(['Ada', 'Bob', 'carl 10', /^zoe$/i]);
     for (const last of ['deleting Émile', 'deleting carl 9']) await button(page, `Undo ${last}`).press('Enter');
@@ -117,7 +124,9 @@ export async function checkPeople(page) {
     for (const name of ['ada', 'Bob\u200b'])
       await page.evaluate(storeCopy, { of: name === 'ada' ? 'Ada' : 'Bob', name });
     await page.reload();
-    await expect(page.locator('#news')).toContainText('now one person: Bob, Ada.');
+    await expect(page.locator('#news')).toContainText('now one person: Ada, Bob.');
     await expect(names(page)).toHaveText(['Ada', 'Bob']);
+    await button(page, 'Undo merging names').press('Enter');
+    await expect(people(page)).toHaveCount(4);
   });
 }
