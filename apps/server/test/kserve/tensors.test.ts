@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { matchOutputs } from '../../../../packages/faces/src/server/gallery';
+import { matchOutputs } from '../../../../packages/faces/src/server/match-outputs';
 import { findModel } from '../../../../packages/serving/src/tensors/find';
 import { inputsOf } from '../../../../packages/serving/src/tensors/inputs';
 import { outputsOf } from '../../../../packages/serving/src/tensors/outputs';
