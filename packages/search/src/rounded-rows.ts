@@ -1,9 +1,9 @@
+import { MAX_PAGES, PAGE_BYTES } from '@inferloom/compiler/wasm/memory';
 import { BLOCK, createScan, ERROR, FLOOR, NUMBERS, QUERY, SCALE } from './scan';
 import { dot } from './similarity';
 
-const PAGE = 65_536;
 /** Keeps every address a positive 32-bit integer. */
-const MAX_BYTES = 2 ** 31 - PAGE;
+const MAX_BYTES = (MAX_PAGES - 1) * PAGE_BYTES;
 /** What a query's length is scaled to. No sum of products then passes 32 bits. */
 const QUERY_LENGTH = 32_767;
 
@@ -33,7 +33,7 @@ export class RoundedRows {
     const { memory } = this.#wasm;
     const [held, needed] = [this.#view.byteLength, this.#addressOf(rows)];
     if (needed <= held) return;
-    memory.grow(Math.ceil((Math.min(needed + held / 4, MAX_BYTES) - held) / PAGE));
+    memory.grow(Math.ceil((Math.min(needed + held / 4, MAX_BYTES) - held) / PAGE_BYTES));
     this.#view = new DataView(memory.buffer);
   }
 

@@ -44,7 +44,9 @@ export class VectorTable<Key> {
       this.#reserve(this.#keys.length + 1);
       this.#rows.set(key, this.#keys.push(key) - 1);
     }
-    this.#write(this.#rows.get(key) as number, vector);
+    const row = this.#rows.get(key) as number;
+    this.#view(row).set(vector);
+    this.#rounded.set(row, vector);
   }
 
   /** The last row moves into the gap. */
@@ -52,8 +54,9 @@ export class VectorTable<Key> {
     const row = this.#rows.get(key);
     if (row === undefined) return false;
     const last = this.#keys.at(-1) as Key;
-    this.#write(row, this.get(last));
-    this.#write(this.#keys.length - 1, new Float32Array(this.dimensions));
+    this.#view(row).set(this.get(last));
+    this.get(last).fill(0);
+    this.#rounded.move(this.#keys.length - 1, row);
     this.#keys[row] = last;
     this.#keys.pop();
     this.#rows.set(last, row).delete(key);
@@ -61,8 +64,8 @@ export class VectorTable<Key> {
   }
 
   /** The key whose vector has the largest dot product with the query. */
-  nearest(query: Float32Array, except?: Key): Key | undefined {
-    return this.best(query, 1, (key) => key !== except)[0]?.key;
+  nearest(query: Float32Array): Key | undefined {
+    return this.best(query, 1, () => true)[0]?.key;
   }
 
   /** The `count` largest dot products among the keys that are accepted, largest first. Ties are in the rows' order. */
@@ -86,11 +89,6 @@ export class VectorTable<Key> {
   #view(row: number): Float32Array {
     const start = (row % BLOCK_ROWS) * this.dimensions;
     return (this.#blocks[Math.floor(row / BLOCK_ROWS)] as Float32Array).subarray(start, start + this.dimensions);
-  }
-
-  #write(row: number, vector: Float32Array): void {
-    this.#view(row).set(vector);
-    this.#rounded.set(row, vector);
   }
 
   #reserve(rows: number): void {
