@@ -3,6 +3,7 @@ import { createPipeline } from 'inferloom';
 import { embedImage } from 'inferloom/vision';
 import { messageOf } from './advice';
 import { byId, counted, make, setText } from './dom';
+import { latestOnly } from './latest-only';
 import { runOnCamera, say } from './live-page';
 import { readSettings } from './settings';
 import { TaughtClass } from './teach-class';
@@ -17,7 +18,7 @@ const [answer, download] = [byId('answer'), byId<HTMLButtonElement>('download')]
 
 let recording: { into: TaughtClass; left: number; nextAt: number } | undefined;
 let classifier: Classifier | undefined;
-let training = new AbortController();
+const nextTraining = latestOnly();
 
 const classes = ['Class 1', 'Class 2', 'Class 3'].map((name) => {
   const record = (): void => {
@@ -42,9 +43,7 @@ function show(probabilities: Map<string, number>): void {
 }
 
 async function retrain(): Promise<void> {
-  training.abort();
-  training = new AbortController();
-  const { signal } = training;
+  const signal = nextTraining();
   use(undefined);
   const vectors = classes.flatMap(({ embeddings }) => embeddings);
   const names = classes.flatMap(({ embeddings, name }) => embeddings.map(() => name));
