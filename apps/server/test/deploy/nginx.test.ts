@@ -135,6 +135,8 @@ test('an import may be larger than other bodies, and no log holds a name', async
   await replica.stop('SIGKILL');
   for (const path of ['people/Ada%2FLovelace/photos', 'export?name=Lovelace'])
     expect((await call(path)).status).toBe(502);
-  await vi.waitFor(() => expect(logged().at(-1)).toMatchObject({ path: '/gallery/export' }), 30_000);
+  // Each of nginx's workers buffers its own lines, so they come in any order.
+  const paths = () => logged().flatMap(({ path }) => (path.startsWith('/gallery/') ? [path.slice(9)] : []));
+  await vi.waitFor(() => expect(paths().sort()).toEqual(['export', 'import', 'people/*', 'people/*']), 30_000);
   expect(JSON.stringify(logged()) + errors()).not.toContain('Lovelace');
 });
