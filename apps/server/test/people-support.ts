@@ -26,7 +26,9 @@ export async function mount(gallery, options = {}) {
   const own = createServer({ runtime, pipelines: [], gallery, adminTokens: ['admin-secret'], ...options });
   await own.ready;
   const { fetch } = new Hono().route('/ml', own.app);
-  const listener = serve({ fetch, hostname: '127.0.0.1', port: 0, overrideGlobalObjects: false });
+  // Hono's own clean-up of a refused upload has a timer of half a second, which a busy machine would miss.
+  const settings = { overrideGlobalObjects: false, autoCleanupIncoming: false };
+  const listener = serve({ fetch, hostname: '127.0.0.1', port: 0, ...settings });
   await once(listener, 'listening');
   onTestFinished(async () => {
     await own.close();

@@ -53,10 +53,13 @@ test('S1: 300 uploads that stall hold no memory that they have not used', async 
 test.for([
   ['HTTP', (i, part) => new Promise((sent) => post(ROUTES[i % 4], { 'content-length': 1e6 }).write(part, sent))],
   ['gRPC', (_, part) => new Promise((sent) => openCall().stream.write(frame(part, { length: 1e6 }), sent))],
-])('S1: uploads over %s that fill the memory budget and stall lose it to those that need it', async ([, stall]) => {
+])('S1: uploads over %s that fill the memory budget and stall lose it to those that need it', async ([name, stall]) => {
   const [from, part] = [server.log.length, Buffer.alloc(999_000)];
   for (let i = 0; i < 41; i++) await stall(i, part);
-  await server.logged(({ status }) => status === 429, from);
+  await server.logged(
+    ({ status, protocol }) => status === 429 && protocol.endsWith('grpc') === (name === 'gRPC'),
+    from,
+  );
   expect((await server.run('affine', { x: [[1, 2, 3]] })).status).toBe(200);
   await eventually(async () => expect(await ordinary()).toBe(200));
 });
@@ -64,10 +67,13 @@ test.for([
 test("S1: one pipeline's queue leaves half the memory budget to the others", async () => {
   const order = JSON.stringify({ order: { until: path('open') } }).padEnd(1e6);
   const taken = [];
+  // The answer to this follows the end of the calls that earlier tests left, and so the release of their memory.
+  await call(session, frame(encode({ modelName: 'none' })));
   while (taken.length < 21) {
-    taken.push(server.run('obey', order));
-    const load = { running: 1, waiting: taken.length - 1 };
-    await eventually(async () => expect(await server.get('/pipelines/obey')).toMatchObject(load));
+    const [answer, load] = [server.run('obey', order), { running: 1, waiting: taken.length }];
+    const queued = eventually(async () => expect(await server.get('/pipelines/obey')).toMatchObject(load));
+    expect(await Promise.race([answer, queued.then(() => 'queued')])).toBe('queued');
+    taken.push(answer);
   }
   expect([(await server.run('obey', { order: {} })).status, await ordinary()]).toEqual([429, 200]);
   write('open');

@@ -41,6 +41,7 @@ export class RequestContext {
   client: Client = { isAdmin: false, key: '' };
   /** For `Retry-After`, where something other than the queue decides it. */
   retryAfterMs: number | undefined;
+  onClose: (() => void) | undefined;
   readonly #server: Server;
   readonly #startedAt = performance.now();
   readonly #timeoutMs: number;
@@ -175,6 +176,7 @@ export class RequestContext {
     // Nothing can be reserved after this.
     this.#abortReason ??= CLOSED;
     this.#body.release();
+    this.onClose?.();
     this.#pipeline?.requests.remove();
     // Other errors could quote what the client sent, which must stay out of the log.
     const reason = status === 500 ? error?.message : this.record.reason;

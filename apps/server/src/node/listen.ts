@@ -69,24 +69,40 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
   return isAddress || !name.includes('.') || name.endsWith('.localhost') || allowed.includes(name);
 }
 
+/** Once a response is written, the client has this long to read it, and to send the rest of a body that was refused. */
+function limitWait(response: ServerResponse, ms: number): void {
+  const { req: request } = response;
+  const { socket } = request;
+  if (!response.writableFinished) response.setTimeout(ms);
+  if (request.complete || socket.destroyed) return;
+  const timer = setTimeout(() => socket.destroy(), ms);
+  const stop = (): void => {
+    clearTimeout(timer);
+    socket.off('close', stop);
+  };
+  request.once('end', stop);
+  socket.once('close', stop);
+}
+
 /** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
 export async function listen(context: ServerContext, at: Address, allowHost: string[], tls?: Tls): Promise<Listener> {
   const { app, limits, needsToken } = context;
   const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
-  const handle = getRequestListener((request, { outgoing }) =>
-    app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
+  const handle = getRequestListener(
+    (request, { outgoing }) => app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
+    // Hono would give a refused upload only half a second, and most clients read no answer until they have sent it all.
+    { autoCleanupIncoming: false },
   );
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const onRequest: RequestListener = (request, response) => {
     if (!server.listening) response.shouldKeepAlive = false;
-    // Once the response is written, only the client can keep the connection waiting.
-    const limitWait = (): unknown =>
-      response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
-    if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(limitWait);
+    const onWritten = (): void => limitWait(response, after(limits.timeoutMs, LINGER_MS));
+    if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(onWritten);
     const remedy = 'Add it with --allow-host, or set a token.';
     const { headers, body } = errorResponse(failure('forbidden', 'The server does not go by this name.', remedy));
     response.writeHead(403, headers).end(body);
+    onWritten();
   };
   const server = tls ? createSecureServer({ ...times, ...tls }, onRequest) : createServer(times, onRequest);
   server.requestTimeout = BODY_MS;

@@ -19,11 +19,30 @@ export function expectedLength(raw: Request): number | undefined {
   return encoding === 'identity' && length && /^\d+$/.test(length) ? Number(length) : undefined;
 }
 
-/** The decompressed body. Never cancel it: that would close the connection that an error response needs. */
-export function openBody(raw: Request): ReadableStreamDefaultReader<Uint8Array> | undefined {
+type Reader = ReadableStreamDefaultReader<Uint8Array<ArrayBuffer>>;
+
+async function discard(reader: Reader): Promise<void> {
+  while (!(await reader.read()).done);
+}
+
+/**
+ * The decompressed body. What is unread when the request closes is discarded as it arrives. Cancelling it would close
+ * the connection that the response needs, and leaving it would block the connection's next request.
+ */
+export function openBody(raw: Request, request: RequestContext): Reader | undefined {
+  const sent = raw.body?.getReader();
+  if (!sent) return undefined;
+  request.onClose = () => void discard(sent).catch(() => {});
   const encoding = encodingOf(raw);
-  const plain = encoding === 'identity' ? raw.body : raw.body?.pipeThrough(new DecompressionStream(encoding as 'gzip'));
-  return plain?.getReader();
+  if (encoding === 'identity') return sent;
+  const compressed = new ReadableStream({
+    async pull(controller) {
+      const { value } = await sent.read();
+      if (value) controller.enqueue(value);
+      else controller.close();
+    },
+  });
+  return compressed.pipeThrough(new DecompressionStream(encoding as 'gzip')).getReader();
 }
 
 export const unreadable = (thrown: unknown): InferloomError =>
@@ -42,7 +61,7 @@ export async function readBody({ req: { raw } }: Context, request: RequestContex
       request.reserve(whole.length);
       return whole;
     }
-    const reader = openBody(raw);
+    const reader = openBody(raw, request);
     if (!reader) return new Uint8Array();
     return await request.receive(async (add) => {
       for (let { value } = await reader.read(); value; { value } = await reader.read()) add(value, expected);

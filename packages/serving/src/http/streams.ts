@@ -18,7 +18,7 @@ export function streamBody(
   checkSize(expectedLength(raw) ?? 0);
   request.stopTimeout();
   async function* chunks(): AsyncGenerator<Uint8Array> {
-    const reader = openBody(raw);
+    const reader = openBody(raw, request);
     while (reader) {
       request.restartTimeout();
       const { value } = await request.until(reader.read()).catch((thrown) => Promise.reject(unreadable(thrown)));
