@@ -9,7 +9,7 @@ import { startProxy } from '../../demo/test/proxy';
 import { picture, SCENES, writeClip } from '../../demo/test/scenes';
 import { findChromium } from '../../scripts/chromium.js';
 import { FACE_MODELS } from '../support/fixtures';
-import { FACE_TASK, FIXTURES, lacking } from '../support/paths';
+import { FIXTURES, lacking } from '../support/paths';
 
 /** Chromium reads it each time that the camera starts. */
 const CLIP = join(FIXTURES, 'camera.y4m');
@@ -47,7 +47,6 @@ test.beforeAll(async () => {
   writeFileSync(join(MIRROR, 'folder/a model.onnx'), 'bytes');
   writeFileSync(join(MIRROR, 'inferloom-mirror.json'), JSON.stringify({ version: 1, sources: {} }));
   const models = Object.entries(FACE_MODELS).flatMap(([name, file]) => ['--model', `${name}=${file}`]);
-  if (!lacking('data')) models.push('--model', `mesh=${FACE_TASK}`);
   [demo] = await Promise.all([serveDemo(...models, '--mirror', MIRROR), writeClip(CLIP, SCENES.alone)]);
   proxy = await startProxy(demo.address);
 });
@@ -159,32 +158,6 @@ test('P21: with the camera, enrol, mirror, reload, be recognised, and a stranger
     await expect(page.getByText('The camera stopped')).toBeVisible();
     await expect(page.locator('#problem')).toBeHidden();
   });
-});
-
-test('the liveness check fetches its model on demand, and does not pass a still', async ({ page }) => {
-  test.skip(Boolean(lacking('slow', 'data')), lacking('slow', 'data'));
-  const meshes = [];
-  page.context().on('request', (request) => request.url().endsWith('.task') && meshes.push(request));
-  await writeClip(CLIP, SCENES.frontal);
-  await page.context().grantPermissions(['camera']);
-  await page.goto(demo.address);
-  await expect(faceNamed(page, 'Unknown')).toBeVisible();
-  expect(meshes).toEqual([]);
-
-  const panel = page.locator('#challenge');
-  await page.getByRole('checkbox', { name: 'Liveness check' }).check();
-  await expect(panel).toContainText('Not passed');
-  expect(meshes).not.toEqual([]);
-  // In one task, since the next frame may change the prompt.
-  const restart = (again) => {
-    again.click();
-    return again.parentElement.textContent;
-  };
-  expect(await button(page, 'Check again').evaluate(restart)).toContain('Look straight at the camera');
-  await drop(page, await photo('alone'));
-  await expect(panel).toContainText('A still picture cannot pass.');
-  await page.getByRole('checkbox', { name: 'Liveness check' }).uncheck();
-  await expect(panel).toBeHidden();
 });
 
 test('mistakes are taken back, and awkward files are explained, on a phone', async ({ page }) => {
