@@ -10,7 +10,7 @@ import {
   SKETCH_BITS,
   SLOT,
 } from './lsh-kernels';
-import { Shortlists, SLOT_BITS } from './shortlists';
+import { NearestSlots, SLOT_BITS } from './nearest-slots';
 import { dot } from './similarity';
 import type { Scored } from './vector-table';
 
@@ -101,7 +101,7 @@ export class LshTable<Key> {
 
   /** A few of the accepted keys whose dot product reaches the floor, and which are likely the nearest by angle. */
   near(query: Float32Array, floor: number, accept: (key: Key) => boolean): Scored<Key>[] {
-    const found = new Shortlists(1, boundFor(this.#hasher.distanceAt(floor)));
+    const found = new NearestSlots(1, boundFor(this.#hasher.distanceAt(floor)));
     for (const index of this.#hasher.hash(query)) {
       const bucket = this.#buckets[index] as Bucket;
       this.#scan(this.#load(bucket, bucket.length), SKETCH, found, 0);
@@ -118,7 +118,7 @@ export class LshTable<Key> {
   *nearLast(count: number, floor: number): Generator<void, Map<Key, Key[]>> {
     const first = this.#keys.length - count;
     const distance = this.#hasher.distanceAt(floor);
-    const found = new Shortlists(count, boundFor(distance));
+    const found = new NearestSlots(count, boundFor(distance));
     for (const bucket of this.#buckets) {
       if ((bucket.slots[bucket.length - 1] ?? -1) < first) continue;
       this.#scanFrom(first, bucket, found, distance - MARGIN_BITS, floor);
@@ -136,7 +136,7 @@ export class LshTable<Key> {
   }
 
   /** Searches a bucket for each of its slots from `first` on, and closes the lists that are full of `close` ones. */
-  #scanFrom(first: number, bucket: Bucket, found: Shortlists, close: number, floor: number): void {
+  #scanFrom(first: number, bucket: Bucket, found: NearestSlots, close: number, floor: number): void {
     if (this.#slots.size < this.#keys.length) this.#dropDeleted(bucket);
     let from = bucket.length;
     while (from > 0 && (bucket.slots[from - 1] as number) >= first) from--;
@@ -169,7 +169,7 @@ export class LshTable<Key> {
     return this.#gathered + ROW_BYTES * (position - start);
   }
 
-  #scan(end: number, row: number, found: Shortlists, query: number): void {
+  #scan(end: number, row: number, found: NearestSlots, query: number): void {
     const start = Math.max(this.#gathered, end - ROW_BYTES * this.#mostRead);
     for (let at = start; (found.bounds[query] as number) > 0; at += ROW_BYTES) {
       at = this.#kernels.scan(at, end, row, found.bounds[query] as number);

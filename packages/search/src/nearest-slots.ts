@@ -6,7 +6,7 @@ const SLOT_MASK = 0x7f_ffff;
 const EMPTY = 0xffff_ffff;
 
 /** For each of many queries, the slots at the least distances so far. */
-export class Shortlists {
+export class NearestSlots {
   /** The distance that a slot must be under to enter each list. 0 closes the list. */
   readonly bounds: Uint16Array;
   readonly #entries: Uint32Array;
