@@ -1,4 +1,5 @@
 import { createImage, type Image } from '@inferloom/core';
+import { getOrInsert } from '@inferloom/core/collections';
 import type { Point } from '../pixels/warp';
 import type { Size } from './raster';
 
@@ -17,19 +18,31 @@ function turboTable(): Uint8ClampedArray {
   });
 }
 
-/** Adds a Gaussian around each point, which is in whole pixels. It reaches four deviations. */
+/**
+ * Adds a Gaussian around each point, which is in whole pixels. It reaches four deviations. The points of a row are
+ * summed into one line first, so however many there are, they cost no more than a blur of the picture.
+ */
 export function addHeat(heat: Float32Array, { width, height }: Size, points: Point[], deviation: number): void {
   const reach = 4 * deviation;
   const bell = Float32Array.from({ length: 2 * reach + 1 }, (_, at) =>
     Math.exp(-(((at - reach) / deviation) ** 2) / 2),
   );
-  for (const point of points) {
-    const [left, right] = [Math.max(0, point.x - reach), Math.min(width - 1, point.x + reach)];
-    for (let y = Math.max(0, point.y - reach); y <= Math.min(height - 1, point.y + reach); y++) {
-      const weight = bell[y - point.y + reach] as number;
-      for (let x = left, at = y * width + left; x <= right; x++, at++)
-        heat[at] = (heat[at] as number) + weight * (bell[x - point.x + reach] as number);
+  const rows = new Map<number, number[]>();
+  for (const { x, y } of points) getOrInsert(rows, y, () => []).push(x);
+  const line = new Float32Array(width);
+  for (const [row, columns] of rows) {
+    let [left, right] = [width, 0];
+    for (const column of columns) {
+      const [from, to] = [Math.max(0, column - reach), Math.min(width, column + reach + 1)];
+      for (let x = from; x < to; x++) line[x] = (line[x] as number) + (bell[x - column + reach] as number);
+      if (from < to) [left, right] = [Math.min(left, from), Math.max(right, to)];
     }
+    for (let y = Math.max(0, row - reach); y <= Math.min(height - 1, row + reach); y++) {
+      const weight = bell[y - row + reach] as number;
+      for (let x = left, at = y * width + left; x < right; x++, at++)
+        heat[at] = (heat[at] as number) + weight * (line[x] as number);
+    }
+    line.fill(0, left, right);
   }
 }
 
