@@ -1,4 +1,4 @@
-import { failure, type InferloomError } from '@inferloom/core/errors';
+import type { InferloomError } from '@inferloom/core/errors';
 import { byName, type Person } from './contents';
 import * as edits from './edits';
 import { type EmbeddedFace, mapFaces } from './embedding';
@@ -10,7 +10,7 @@ import type { Operation } from './operation';
 import { readThresholdOptions } from './options';
 import * as queries from './queries';
 import type { EnrolledPerson, EnrolOptions, ImportReport, PageOptions, PhotoOrId, SearchOptions } from './remote';
-import { type GalleryStore, type OpenStore, StoreQueue } from './store';
+import { type GalleryStore, galleryClosed, type OpenStore, StoreQueue } from './store';
 import { type Calibration, type ThresholdOptions, thresholdFor } from './thresholds';
 
 export type GalleryOptions = ThresholdOptions;
@@ -176,7 +176,7 @@ export class Gallery {
   }
 
   #requireOpen(): void {
-    if (!this.#isOpen) throw failure('disposed', 'The gallery is closed.', 'Open it again.');
+    if (!this.#isOpen) throw galleryClosed();
   }
 
   #everyone(): Person[] {

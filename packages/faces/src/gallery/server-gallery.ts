@@ -1,6 +1,7 @@
-import { failure, InferloomError } from '@inferloom/core/errors';
+import { InferloomError } from '@inferloom/core/errors';
 import type { Address } from '@inferloom/runtime/offload/address';
 import { fetchBytes } from '@inferloom/runtime/offload/request';
+import pLimit from 'p-limit';
 import { batched, toSend } from '../client/identify';
 import { readAddress, type ServerGalleryOptions } from '../client/options';
 import { download, JSON_TYPE, parse, upload } from '../client/transfer';
@@ -13,7 +14,8 @@ import type { Match } from './match';
 import { readName } from './names';
 import { readCalibration } from './options';
 import { readPage, readSearchLimit } from './queries';
-import type { EnrolledPerson, RemoteGallery } from './remote';
+import type { EnrolledPerson, ImportReport, RemoteGallery } from './remote';
+import { galleryClosed } from './store';
 
 export type { ServerGalleryOptions };
 
@@ -34,25 +36,19 @@ export function serverGallery(options: ServerGalleryOptions): ServerGallery {
   const address = readAddress(options);
   let isOpen = true;
   /** Changes are sent one at a time, so that they apply in the order of their calls. */
-  let changes: Promise<unknown> = Promise.resolve();
+  const changes = pLimit(1);
 
   function server(): Address {
     if (isOpen) return address;
-    throw failure('disposed', 'The gallery is closed.', 'Open it again.');
+    throw galleryClosed();
   }
 
   const send = async <T>(to: Address, method: string, path: string, body?: object): Promise<T> =>
     parse(await fetchBytes(to, `gallery/${path}`, { method, type: JSON_TYPE, body: body && JSON.stringify(body) }));
   const ask = <T>(method: string, path: string, body?: object): Promise<T> => send(server(), method, path, body);
 
-  function inTurn<T>(work: (to: Address) => Promise<T>): Promise<T> {
-    const to = server();
-    const done = changes.then(() => work(to));
-    changes = done.catch(() => {});
-    return done;
-  }
   const change = (method: string, path: string, body?: object): Promise<{ removed: boolean }> =>
-    inTurn((to) => send(to, method, path, body));
+    changes(send<{ removed: boolean }>, server(), method, path, body);
 
   const identify = batched(async (faces) => (await ask<{ matches: Match[] }>('POST', 'identify', { faces })).matches);
 
@@ -122,10 +118,10 @@ export function serverGallery(options: ServerGalleryOptions): ServerGallery {
       return JSON.parse(text);
     },
     exportJson,
-    import: async (data) => inTurn((to) => upload(to, 'gallery/import', data)),
+    import: async (data) => changes(upload<ImportReport>, server(), 'gallery/import', data),
     async close() {
       isOpen = false;
-      await changes;
+      await changes(() => {});
     },
   };
 }

@@ -1,3 +1,5 @@
+import { failure, type InferloomError } from '@inferloom/core/errors';
+import pLimit from 'p-limit';
 import type { Operation } from './operation';
 import type { Change, People } from './people';
 
@@ -19,6 +21,8 @@ export type OpenStore = (people: People, onChange: () => void) => GalleryStore |
 /** Stores these edits in one write. `draft` runs them on people that hold all whom they need, and may be called again. */
 export type WriteEdits = (draft: (people: People) => Change | undefined, edits: Operation<unknown>[]) => Promise<void>;
 
+export const galleryClosed = (): InferloomError => failure('disposed', 'The gallery is closed.', 'Open it again.');
+
 interface PendingEdit {
   edit: Operation<unknown>;
   resolve(result: unknown): void;
@@ -27,9 +31,10 @@ interface PendingEdit {
 
 /** Orders the work on one store. Edits that wait together are stored in one write, and each succeeds or fails alone. */
 export class StoreQueue {
+  /** Runs work after the writes so far. */
+  readonly enqueue = pLimit(1);
   readonly #writeEdits: WriteEdits;
   #pending: PendingEdit[] = [];
-  #last: Promise<unknown> = Promise.resolve();
 
   constructor(writeEdits: WriteEdits) {
     this.#writeEdits = writeEdits;
@@ -39,13 +44,6 @@ export class StoreQueue {
     return new Promise((resolve, reject) => {
       if (this.#pending.push({ edit, resolve, reject }) === 1) this.enqueue(() => this.#flush());
     });
-  }
-
-  /** Runs after the writes so far. */
-  enqueue(work: () => void | Promise<void>): Promise<void> {
-    const done = this.#last.then(work);
-    this.#last = done.catch(() => {});
-    return done;
   }
 
   async #flush(): Promise<void> {

@@ -1,4 +1,3 @@
-import { failure } from '@inferloom/core/errors';
 import * as edits from '@inferloom/faces/gallery/edits';
 import { mapFaces } from '@inferloom/faces/gallery/embedding';
 import { headerOf, jsonChunks, personToData, readImport } from '@inferloom/faces/gallery/format';
@@ -8,7 +7,7 @@ import { readThresholdOptions } from '@inferloom/faces/gallery/options';
 import type { People } from '@inferloom/faces/gallery/people';
 import * as queries from '@inferloom/faces/gallery/queries';
 import type { RemoteGallery } from '@inferloom/faces/gallery/remote';
-import { StoreQueue } from '@inferloom/faces/gallery/store';
+import { galleryClosed, StoreQueue } from '@inferloom/faces/gallery/store';
 import type { ThresholdOptions } from '@inferloom/faces/gallery/thresholds';
 import { readState, writeChange } from '../sql/tables';
 import { PostgresDatabase } from './database';
@@ -35,7 +34,7 @@ export async function connectPostgres(url: unknown, given: ThresholdOptions): Pr
   let closed: Promise<void> | undefined;
 
   function ifOpen<T>(part: T): T {
-    if (closed) throw failure('disposed', 'The gallery is closed.', 'Open it again.');
+    if (closed) throw galleryClosed();
     return part;
   }
 
