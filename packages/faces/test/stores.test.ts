@@ -14,7 +14,7 @@ import fc from 'fast-check';
 import { openGallery, photoId } from 'inferloom/gallery';
 import Database from 'libsql';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { ROOT } from '../../../test/support/paths';
+import { CLI, ROOT } from '../../../test/support/paths';
 import { CASES } from './conformance';
 import { expectError, faceOf, namesOf, scratchFolder } from './support';
 
@@ -169,7 +169,7 @@ test('the command copies a released gallery to SQLite and back, and does not mix
   const released = join(ROOT, 'test/conformance/released/files/gallery.json');
   const [database, back] = [newPath(), newPath('back.json')];
   const copy = (...args) =>
-    execFileSync(process.execPath, [join(ROOT, 'dist/node/cli.js'), 'gallery', 'copy', ...args], {
+    execFileSync(process.execPath, [CLI, 'gallery', 'copy', ...args], {
       stdio: 'pipe',
     }).toString();
   expect(copy(released, database)).toMatch(/^Copied \d+ photos of \d+ people/);
@@ -177,4 +177,11 @@ test('the command copies a released gallery to SQLite and back, and does not mix
   expect(JSON.parse(readFileSync(back, 'utf8'))).toEqual(JSON.parse(readFileSync(released, 'utf8')));
   expect(() => copy(released, database)).toThrow('--merge');
   expect(() => copy(`${released}x`, newPath())).toThrow('gallery.jsonx');
+});
+
+test('a copy of a gallery with nobody in it has a file too', async () => {
+  const paths = [newPath('empty.json'), newPath(), newPath('back.json')];
+  writeFileSync(paths[0], '');
+  for (const at of [0, 1]) execFileSync(process.execPath, [CLI, 'gallery', 'copy', paths[at], paths[at + 1]]);
+  expect(JSON.parse(readFileSync(paths[2], 'utf8'))).toEqual({ format: 'inferloom-gallery', version: 1, people: [] });
 });

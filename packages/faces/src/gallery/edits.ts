@@ -149,15 +149,13 @@ export function importAll({ contents, refused }: Reading): Operation<ImportRepor
   return {
     names: [...contents.people.keys()],
     run(people) {
-      if (space) {
-        people.checkSpace('The import', space, dimensions);
-        const held = people.header;
-        people.header = {
-          space,
-          dimensions: held.dimensions ?? dimensions,
-          calibration: held.calibration ?? calibration,
-        };
-      }
+      if (space) people.checkSpace('The import', space, dimensions);
+      const held = people.header;
+      people.header = {
+        space: space ?? held.space,
+        dimensions: held.dimensions ?? dimensions,
+        calibration: held.calibration ?? calibration,
+      };
       let added = 0;
       for (const person of contents.people.values()) added += add(people, person);
       return { added, refused };

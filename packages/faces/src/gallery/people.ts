@@ -100,7 +100,9 @@ export class People implements Contents {
     try {
       edit();
       const names = [...before.keys()].filter((name) => before.get(name) !== this.#people.get(name));
-      if (names.length === 0 && this.header.calibration === header.calibration) return undefined;
+      // Importing nobody into an empty gallery stores it, so that a copy of one has a file too.
+      const isSame = this.size === 0 ? this.header === header : this.header.calibration === header.calibration;
+      if (names.length === 0 && isSame) return undefined;
       return { header: this.header, people: new Map(names.map((name) => [name, this.#people.get(name)])) };
     } finally {
       this.#before = undefined;
