@@ -122,6 +122,8 @@ test('P23: JSON keeps every score, and an import refuses each bad entry with its
   expect((await target.import(`\ufeff${JSON.stringify(before)}`)).added).toBe(0);
   await expectError(() => target.import({ ...data, space: 'dlib-resnet' }), 'space-mismatch', 'dlib-resnet');
   await expectError(() => target.import({ ...data, version: 2 }), 'invalid-gallery', 'version is 2');
+  const mostlyBad = { ...data, people: [{ name: 'new', photos }, ...Array(100_001).fill(null)] };
+  await expectError(() => target.import(mostlyBad), 'invalid-gallery', 'over 100000 bad entries, from people[0]');
   for (const junk of [null, {}, [1], '{"format":']) await expectError(() => target.import(junk), 'invalid-gallery');
   expect(target.export()).toEqual(before);
 });

@@ -14,6 +14,8 @@ import { type Calibration, checkSpace } from './thresholds';
 
 const FORMAT = 'inferloom-gallery';
 const VERSION = 1;
+/** A refusal takes far more memory than the entry that it is about. */
+const MAX_REFUSED = 100_000;
 
 export interface GalleryData {
   format: typeof FORMAT;
@@ -162,7 +164,10 @@ function readPerson(
     } catch (thrown) {
       if (!(thrown instanceof InferloomError)) throw thrown;
       refused.push({ person: index, ...place, reason: thrown.reason, remedy: thrown.remedy });
-      return undefined;
+      if (refused.length <= MAX_REFUSED) return undefined;
+      const first = refused[0] as ImportRefusal;
+      const reason = `The gallery has over ${MAX_REFUSED} bad entries, from ${describeRefusal(first)}`;
+      throw failure('invalid-gallery', reason, first.remedy);
     }
   };
   const readPhoto = (photo: unknown): Photo => {
