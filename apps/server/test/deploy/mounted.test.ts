@@ -1,5 +1,6 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { gzipSync } from 'node:zlib';
 import { createPipeline } from 'inferloom';
 import { faces, similarity } from 'inferloom/faces';
 import { expect, onTestFinished, test } from 'vitest';
@@ -52,6 +53,10 @@ test.for(['deno', 'bun'])(
     }
 
     expect([(await post(image, {})).status, (await post('no picture')).status]).toEqual([401, 400]);
+    const gzip = { ...headers, 'content-encoding': 'gzip' };
+    expect([(await post(Buffer.alloc(5e4), gzip)).status, (await post(gzipSync(image), gzip)).status]).toEqual([
+      400, 200,
+    ]);
     expect((await (await fetch(`${url}/ml/pipelines/faces`, { headers })).json()).backend.name).toBe(
       pipeline.backend.name,
     );
