@@ -3,6 +3,7 @@ import { randomBytes } from 'node:crypto';
 import { once } from 'node:events';
 import { connect } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { expect, onTestFinished, test } from 'vitest';
 import { needs } from '../../../test/support/paths';
@@ -39,7 +40,7 @@ function open({ url }) {
     }
   }
   const write = (...parts) => parts.map((part) => socket.write(part));
-  return { write, statuses, closed };
+  return { socket, write, statuses, closed };
 }
 
 const ordinary = (prefix = '') => [head(prefix + RUN), chunk(Buffer.from('{"x":[[1,2,3]]}')), END];
@@ -70,6 +71,16 @@ test('a client on a slow link may finish sending what was refused', async () => 
   await sleep(700);
   write(chunk(SPACES), END, ...ordinary());
   expect(await statuses(2)).toEqual([413, 200]);
+});
+
+test("so may one that asks for the connection to close, and reads only when it has sent all, as Python's does", async () => {
+  const { socket, write, statuses, closed } = open(server);
+  socket.pause();
+  write(head(RUN, 'connection: close\r\n'), ...Array(15).fill(chunk(SPACES)));
+  await promisify(socket.write).call(socket, END);
+  socket.resume();
+  expect(await statuses(1)).toEqual([413]);
+  await closed;
 });
 
 test('one that never finishes is cut off', async (context) => {

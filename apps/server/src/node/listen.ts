@@ -6,6 +6,7 @@ import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import { type Address, errorResponse, MAX_TIMER_MS, type ServerContext } from '@inferloom/serving';
 import { NodeConnection } from './connection';
+import { closeAfterBody, limitWait } from './linger';
 import type { Tls } from './tls';
 
 export interface Listener {
@@ -69,21 +70,6 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
   return isAddress || !name.includes('.') || name.endsWith('.localhost') || allowed.includes(name);
 }
 
-/** Once a response is written, the client has this long to read it, and to send the rest of a body that was refused. */
-function limitWait(response: ServerResponse, ms: number): void {
-  const { req: request } = response;
-  const { socket } = request;
-  if (!response.writableFinished) response.setTimeout(ms);
-  if (request.complete || socket.destroyed) return;
-  const timer = setTimeout(() => socket.destroy(), ms);
-  const stop = (): void => {
-    clearTimeout(timer);
-    socket.off('close', stop);
-  };
-  request.once('end', stop);
-  socket.once('close', stop);
-}
-
 /** Serves HTTP/1.1. On loopback with no token, it checks each request's `Host`. */
 export async function listen(context: ServerContext, at: Address, allowHost: string[], tls?: Tls): Promise<Listener> {
   const { app, limits, needsToken } = context;
@@ -97,6 +83,7 @@ export async function listen(context: ServerContext, at: Address, allowHost: str
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const onRequest: RequestListener = (request, response) => {
     if (!server.listening) response.shouldKeepAlive = false;
+    if (!response.shouldKeepAlive) closeAfterBody(request);
     const onWritten = (): void => limitWait(response, after(limits.timeoutMs, LINGER_MS));
     if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(onWritten);
     const remedy = 'Add it with --allow-host, or set a token.';
