@@ -1,8 +1,12 @@
 import { spawn } from 'node:child_process';
 import { existsSync, mkdtempSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, test } from 'vitest';
+import { setImmediate } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { needs, ROOT } from '../../../test/support/paths';
+import { pythonStarter } from '../src/node/pool';
+import { pythonStep } from '../src/step';
 import { configOf, create, expectEnded, folder, isAlive, write } from './support';
 
 const obedient = (options = {}) =>
@@ -54,30 +58,84 @@ function exists(pid) {
   }
 }
 
-test.for([
-  ['a crash', 'os.kill(os.getpid(), 9)', 'was ended by SIGKILL'],
-  ['an exit', 'os._exit(7)', 'exited with the status 7', 'slow'],
-  ['a hang', HANG, 'took over 1000 ms', 'slow'],
-])('%s costs one request, and not those beside it', async ([, task, reason, ...needed], context) => {
-  needs(context, ...needed);
-  const pipeline = await create(obedient(task === HANG ? { timeoutMs: 1000 } : {}));
-  const [before, failed, ...after] = await Promise.allSettled(['', task, '', ''].map((task) => pipeline.run({ task })));
+/** The step's processes in this thread, so that a test can move their clock. A busy machine would outlast their timers. */
+async function poolOf(options = {}) {
+  const never = new AbortController().signal;
+  const start = pythonStarter({ ending: never, countChild() {} });
+  const settings = pythonStep().options.parse(obedient(options).steps.script.with);
+  const pool = await start(settings, pathToFileURL(`${folder}/`).href, never);
+  onTestFinished(() => {
+    vi.useRealTimers();
+    return pool.dispose();
+  });
+  return (task, signal = never) => pool.run({ task }, signal);
+}
+const stopClock = () => vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+
+async function expectOneFailure(runs, reason) {
+  const [before, failed, ...after] = await Promise.allSettled(runs);
   expect(failed.reason).toMatchObject({ code: 'step-failed', reason: expect.stringContaining(reason) });
   expect(after[0].value.pid).not.toBe(before.value.pid);
   expect(after[1].value).toEqual(after[0].value);
   await expectEnded([before.value.pid]);
+}
+
+test.for([
+  ['a crash', 'os.kill(os.getpid(), 9)', 'was ended by SIGKILL'],
+  ['an exit', 'os._exit(7)', 'exited with the status 7', 'slow'],
+])('%s costs one request, and not those beside it', async ([, task, reason, ...needed], context) => {
+  needs(context, ...needed);
+  const pipeline = await create(obedient());
+  const runs = ['', task, '', ''].map((task) => pipeline.run({ task }));
+  await expectOneFailure(runs, reason);
 });
 
-test('an abort ends a hang, and spares a process that is nearly done', async (context) => {
+test('a hang costs one request, and not those beside it', async (context) => {
+  needs(context, 'slow');
+  const run = await poolOf({ timeoutMs: 1000 });
+  stopClock();
+  const runs = ['', HANG, '', ''].map((task) => run(task));
+  await runs[0].then(() => setImmediate());
+  vi.advanceTimersByTime(1000);
+  await expectOneFailure(runs, 'took over 1000 ms');
+});
+
+test('an abort spares a process that is nearly done', async (context) => {
+  needs(context, 'slow');
+  const run = await poolOf();
+  const first = await run('');
+  const [nearlyDone, early] = [rendezvous(), new AbortController()];
+  const spared = run(nearlyDone.task, early.signal);
+  await expect.poll(nearlyDone.arrived).toHaveLength(1);
+  stopClock();
+  early.abort();
+  vi.advanceTimersByTime(999);
+  nearlyDone.release();
+  await spared;
+  vi.advanceTimersByTime(5000);
+  expect(await run('')).toEqual(first);
+});
+
+test('a guard that is slow to get a core still ends a hang', async (context) => {
+  needs(context, 'slow');
+  const [run, stop] = [await poolOf(), new AbortController()];
+  const { task, started } = hangWithChild('starved');
+  const hung = run(task, stop.signal);
+  const [guard, ...others] = await started();
+  stopClock();
+  process.kill(guard, 'SIGSTOP');
+  stop.abort();
+  vi.advanceTimersByTime(3000);
+  process.kill(guard, 'SIGCONT');
+  vi.useRealTimers();
+  await expect(hung).rejects.toMatchObject({ code: 'cancelled' });
+  await expectEnded([guard, ...others]);
+});
+
+test('a fork changes nothing, and an abort ends a hang', async (context) => {
   needs(context, 'slow');
   const pipeline = await create(obedient());
   const first = await pipeline.run({ task: '' });
-  const [nearlyDone, early] = [rendezvous(), new AbortController()];
-  const spared = pipeline.run({ task: nearlyDone.task }, { signal: early.signal });
-  await expect.poll(nearlyDone.arrived, { timeout: 40_000 }).toHaveLength(1);
-  early.abort();
-  await expect(spared).rejects.toMatchObject({ name: 'AbortError' });
-  nearlyDone.release();
   expect(await pipeline.run({ task: 'os.fork()' })).toEqual(first);
 
   const { task, started } = hangWithChild('aborted');

@@ -9,6 +9,8 @@ import { readFrames, writeFrame } from './frames';
 const HOST = fileURLToPath(new URL('./python-host', import.meta.url));
 /** How long each way of ending a process may take before the next is tried. A step has 2 s to be disposed of. */
 const EXIT_TIMEOUT_MS = 700;
+/** A guard that is killed leaves its interpreter running, so one that is merely slow is given far longer. */
+const KILL_AFTER_MS = 4 * EXIT_TIMEOUT_MS;
 const INSTALL_REMEDY = 'Install Python 3.8 or later, or name one in the option "python" or in INFERLOOM_PYTHON.';
 
 type Reply = { value: Variables } | { error: { code: ErrorCode; reason: string; remedy: string; trace?: string } };
@@ -81,8 +83,11 @@ export class PythonProcess {
   #closeGuardPipe(): void {
     this.#child.stdin?.destroy();
     // For a command that never got as far as the guard.
-    const timer = setTimeout(() => this.#child.kill('SIGKILL'), EXIT_TIMEOUT_MS);
-    void this.ended.then(() => clearTimeout(timer));
+    const timers = [
+      setTimeout(() => this.#child.kill('SIGTERM'), EXIT_TIMEOUT_MS),
+      setTimeout(() => this.#child.kill('SIGKILL'), KILL_AFTER_MS),
+    ];
+    void this.ended.then(() => timers.forEach(clearTimeout));
   }
 
   #receive(reply: Reply): void {
