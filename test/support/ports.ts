@@ -1,13 +1,23 @@
 import type { ChildProcess } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Below those that the system hands out, one of which another test could get before the program listens, or restarts. */
+const [FIRST_PORT, PORTS] = [12_000, 20_000];
+let next = randomInt(PORTS);
 
 /** For a program that cannot be given port 0. */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
+  const port = FIRST_PORT + (next++ % PORTS);
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+  } catch (thrown) {
+    if ((thrown as NodeJS.ErrnoException).code === 'EADDRINUSE') return freePort();
+    throw thrown;
+  }
   await once(server.close(), 'close');
   return port;
 }

@@ -44,6 +44,11 @@ test('no acknowledged change is lost, an outage is a 503, and a deletion reaches
   async function keepEnrolling(side: number) {
     while (!isOver) {
       const [number, replica] = [next++, replicas[side]];
+      // Another test's server may be given a dead replica's port.
+      if (replica.child.killed) {
+        await sleep(20);
+        continue;
+      }
       try {
         const answer = await call(replica, 'POST', `people/p${number}`, sent(number));
         const text = await answer.text();
