@@ -22,5 +22,6 @@ export default defineConfig({
     // These only end a hang, so they leave room for a busy machine.
     testTimeout: 180_000,
     hookTimeout: 180_000,
+    expect: { poll: { timeout: 60_000 } },
   },
 });

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Hono } from 'hono';
 import { createServer } from 'inferloom/server';
 import { runtime } from 'inferloom/server/node';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { tinyModels } from '../../../test/support/tiny-models';
 import { startServer as startFileServer } from '../../cli/test/server';
 import { CONFIGS, eventually, workshop } from './support';
@@ -20,6 +20,7 @@ function gate(name) {
     release: () => write(`${name}.open`),
   };
 }
+const LATE = { status: 504, error: { code: 'deadline-exceeded' } };
 const loadIs = (on, load) => eventually(async () => expect(await on.get('/pipelines/obey')).toMatchObject(load));
 
 test('a full queue answers 429 with Retry-After, and holds up neither health checks nor another pipeline', async () => {
@@ -35,22 +36,22 @@ test('a full queue answers 429 with Retry-After, and holds up neither health che
   expect((await Promise.all(taken)).map(({ outputs }) => outputs.tag)).toEqual([1, 2, 3]);
 });
 
-test('a deadline stops a request that runs, and one that waits never starts', async () => {
-  const { order, diary } = gate('deadline');
-  const running = server.run('obey', order('a'), { headers: { 'x-timeout-ms': '1500' } });
+test('a request that waits past its deadline never starts', async () => {
+  const { order, diary, release } = gate('waits');
+  const running = server.run('obey', order('a'));
   await eventually(() => expect(diary()).toEqual(['start a']));
-  const waiting = server.run('obey', order('b'), { headers: { 'x-timeout-ms': '20' } });
-  for (const answer of [await waiting, await running])
-    expect(answer).toMatchObject({ status: 504, error: { code: 'deadline-exceeded' } });
+  expect(await server.run('obey', order('b'), { headers: { 'x-timeout-ms': '20' } })).toMatchObject(LATE);
+  release();
+  expect((await running).status).toBe(200);
   await loadIs(server, { running: 0, waiting: 0 });
-  expect(diary()).toEqual(['start a', 'abort a']);
+  expect(diary()).toEqual(['start a']);
 });
 
 test('no work is done for a client that has gone', async () => {
   const { order, diary } = gate('gone');
   const [first, second] = [new AbortController(), new AbortController()];
   server.run('obey', order('a'), { signal: first.signal }).catch(() => {});
-  await loadIs(server, { running: 1 });
+  await eventually(() => expect(diary()).toEqual(['start a']));
   server.run('obey', order('b'), { signal: second.signal }).catch(() => {});
   await loadIs(server, { waiting: 1 });
   second.abort();
@@ -145,12 +146,29 @@ test.each([
 function mount(options) {
   const own = createServer({ runtime, ...options });
   const app = new Hono().route('/ml', own.app);
-  const run = async (name, inputs) => {
-    const response = await app.request(`/ml/pipelines/${name}/run`, { method: 'POST', body: JSON.stringify(inputs) });
+  const run = async (name, inputs, headers = {}) => {
+    const init = { method: 'POST', body: JSON.stringify(inputs), headers };
+    const response = await app.request(`/ml/pipelines/${name}/run`, init);
     return { status: response.status, ...(await response.json()) };
   };
   return { own, app, run };
 }
+
+test('a deadline stops a request that runs', async () => {
+  const { order, diary } = gate('deadline');
+  const { own, run } = mount({ pipelines: [{ config: path('obey.json'), workers: 1 }] });
+  onTestFinished(own.close);
+  await own.ready;
+  const timers = vi.spyOn(globalThis, 'setTimeout');
+  onTestFinished(() => timers.mockRestore());
+  const running = run('obey', order('a'), { 'x-timeout-ms': '29000' });
+  await eventually(() => expect(diary()).toEqual(['start a']));
+  // The deadline comes now, since a short one could pass before the step had started.
+  const [expire] = timers.mock.calls.find(([, ms]) => ms === 29_000);
+  expire();
+  expect(await running).toMatchObject(LATE);
+  await eventually(() => expect(diary()).toEqual(['start a', 'abort a']));
+});
 
 test('while its models load it is alive, not ready, and says when to come back', async () => {
   const asked = new EventTarget();
@@ -179,6 +197,10 @@ test('concurrent requests share batches, and each gets its own result', async ()
     onRequest: (record) => records.push(record),
   });
   await own.ready;
+  // Only quick requests are sent to a worker together, and on a busy machine none is quick.
+  let now = performance.now();
+  const clock = vi.spyOn(performance, 'now').mockImplementation(() => (now += 0.001));
+  onTestFinished(() => clock.mockRestore());
   const answers = await Promise.all(
     Array.from({ length: 100 }, (_, i) => run('affine', { x: i === 4 ? [[1]] : [[i, 0, -i]] })),
   );

@@ -75,7 +75,8 @@ test('both ports speak TLS and nothing else', async (context) => {
   const probe = () => spawnSync(process.execPath, JSON.parse(check).slice(1), { env }).status;
   expect(probe()).toBe(0);
 
-  const idle = connectHttp2(`https://${grpc}`, { ca });
+  // The server may reset it, if this process is slow to read the GOAWAY.
+  const idle = connectHttp2(`https://${grpc}`, { ca }).on('error', () => {});
   await once(idle, 'remoteSettings');
   expect(await stop()).toBe(0);
 });

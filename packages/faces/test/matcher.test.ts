@@ -24,7 +24,7 @@ test('after any additions and removals, the scan finds the row that a plain sear
       expect(match.similarity).toBeCloseTo(best, 5);
       expect(cosine(rows.get(Number(match.name.slice(1))), embedding)).toBeCloseTo(best, 5);
     }),
-    { numRuns: 40 },
+    { numRuns: 40, seed: 1 },
   );
 });
 

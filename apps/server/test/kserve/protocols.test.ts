@@ -212,7 +212,7 @@ describe('gRPC', () => {
     [INVALID, 'is 12 bytes', frame(encode({ ...affine(1), rawInputContents: [floats(1)] })), {}],
     [NOT_FOUND, '"Zoë"', frame(encode({ modelName: 'Zoë' })), {}],
     [UNIMPLEMENTED, 'no such method', waiting(0), { ':path': '/inference.GRPCInferenceService/ModelStreamInfer' }],
-    [LATE, 'within 20 ms', waiting(100), { 'grpc-timeout': '20m' }],
+    [LATE, 'within 20 ms', waiting(600_000), { 'grpc-timeout': '20m' }],
   ])('refuses with %i: %s', async (code, text, body, headers) => {
     expect(await call(session, body, headers)).toMatchObject({ code, message: expect.stringContaining(text) });
   });

@@ -10,13 +10,14 @@ import { tinyModels } from '../../../../test/support/tiny-models';
 export const TOKEN = 'a-token-for-tests';
 
 const STEPS = `
+import { setTimeout as sleep } from 'node:timers/promises';
 import { defineStep, serveSteps } from '${pathToFileURL(join(ROOT, 'dist/node/worker.js'))}';
 serveSteps([
   defineStep({
     name: 'test.wait',
     inputs: { ms: 'number' },
     outputs: { ms: 'number' },
-    run: ({ ms }) => new Promise((resolve) => setTimeout(() => resolve({ ms }), ms)),
+    run: ({ ms }, { signal }) => sleep(ms, { ms }, { signal }),
   }),
 ]);`;
 

@@ -94,7 +94,7 @@ test('inspect, metrics, logs and predict reach a server, with its token', async 
     env,
   );
   const run = (...args) => konduit(args, { env });
-  const following = run('logs', id, '-f');
+  const following = run('logs', id, '-f', '-l', '-1');
   write({ 'in.json': '{"a":[1,2]}', 'my file.bin': new Uint8Array([1]) });
 
   expect((await run('predict', '-it', 'json-file', '-r', '2', id, 'in.json')).stdout).toBe('{"a":[1,2]}\n'.repeat(2));

@@ -39,9 +39,11 @@ test('versions and config changes are picked up under traffic, with no request d
   ]);
 
   let isRunning = true;
+  const seenByEach = [];
   const traffic = Object.values(server.protocols).flatMap((run) =>
     ['moving', 'chain'].map(async (name) => {
       const seen = [];
+      seenByEach.push(seen);
       for (let isLast = false; !isLast; ) {
         isLast = !isRunning;
         const [version] = (await run(name, { b })).a.data;
@@ -59,8 +61,12 @@ test('versions and config changes are picked up under traffic, with no request d
     return Promise.race([server.logged(event, from), all]);
   }
   const names = (list) => list.map(({ name, version }) => `${name} ${version}`).sort();
+  const allReach = (version) =>
+    Promise.race([expect.poll(() => seenByEach.every((seen) => seen.includes(version))).toBe(true), all]);
 
+  await allReach(1);
   const second = await change(() => addVersion('moving', 2));
+  await allReach(2);
   expect([names(second.loaded), names(second.retired)]).toEqual([
     ['chain 1', 'moving 2'],
     ['chain 1', 'moving 1'],

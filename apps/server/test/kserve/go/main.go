@@ -93,6 +93,6 @@ func main() {
 	}
 	hurried, cancel := context.WithTimeout(known, 100*time.Millisecond)
 	defer cancel()
-	results["late"] = infer(hurried, request("echo", "wait", "FP64", []int64{1}, &pb.InferTensorContents{Fp64Contents: []float64{1000}}))
+	results["late"] = infer(hurried, request("echo", "wait", "FP64", []int64{1}, &pb.InferTensorContents{Fp64Contents: []float64{600000}}))
 	os.Stdout.Write(must(json.Marshal(results)))
 }
