@@ -28,6 +28,8 @@ export interface Detection extends FoundFace {
 
 interface Segment {
   number: number;
+  /** Its first frame. */
+  began: number;
   motion: Motion;
   appearance: Appearance;
   bestView: number;
@@ -60,6 +62,9 @@ export class Segmenter {
     const pairs = matchGreedily(detections, this.#segments, (detection, segment) => fit(detection, segment, frame));
     return detections.map((detection) => {
       const segment = pairs.get(detection) ?? this.#begin(detection, frame);
+      // A segment that began while this one was missed may have taken its id, as in a quick turn and back.
+      if (this.#segments.some(({ began }) => began > segment.motion.frame && began < frame))
+        segment.viewsPending ||= VIEWS_AT_A_TIME;
       segment.motion = extendMotion(segment.motion, detection.box, frame);
       segment.appearance = detection.appearance;
       return { segment: segment.number, due: canEmbed && isDue(segment, detection, frame) };
@@ -75,6 +80,7 @@ export class Segmenter {
     };
     const segment = {
       number: ++this.#count,
+      began: frame,
       motion: startMotion(last.box, frame),
       appearance: last.appearance,
       ...views,
