@@ -35,6 +35,7 @@ test.for([
   ['quickly and far', { speed: 140, reach: 55 }, 5],
   ['with eyes that look part shut, and blinks shorter than a frame', { open: 0.4, blinkMs: 120 }, 5],
   ['with a leaning head', { roll: 0.5 }, 10],
+  ['looking at a screen beside the camera', { home: 22, reach: 20 }, 10],
 ])('someone who follows the prompts passes: %s', ([, manner, fps]) => {
   for (const seed of SEEDS) expect(play(obedient(manner), { fps, seed }).outcome).toBe('passed');
 });
@@ -77,10 +78,31 @@ test("left and right are the person's own, in a mirrored frame too", () => {
 
 test('a turn without depth fails, even if some of its frames show depth by luck', () => {
   for (const lucky of [0, 300]) {
-    const act = obedient();
-    const print = (state, time) => [{ ...act(state, time)[0], crop: time % 1200 < lucky ? HEAD : PAPER }];
-    expect(play(print, { blinks: 0, fps: 5 })).toMatchObject({ reason: 'no-depth', face: null });
+    const tryPrint = (reach) => {
+      const act = obedient({ reach });
+      const print = (state, time) => [{ ...act(state, time)[0], crop: time % 1200 < lucky ? HEAD : PAPER }];
+      return play(print, { blinks: 0, fps: 5 });
+    };
+    expect(tryPrint(24)).toMatchObject({ reason: 'no-depth', face: null });
+    // One that is called back from a far turn may run out of time first.
+    expect(tryPrint(40)).toMatchObject({ reason: expect.stringMatching(/no-depth|timeout/), done: 0 });
   }
+});
+
+const viewOf = (who, ...flags) => ({ ...faceOf(who), quality: { flags } });
+
+test.for([
+  ['shows no depth', 27, { crop: PAPER }],
+  ['has no mesh', 22, { mesh: null, expressions: null }],
+  ['has no id', 22, { id: null, crop: PAPER }],
+  ['is unlike itself', 45, { id: 2, ...viewOf(2, 'turned') }],
+])('a head that turns until it %s is called back, and passes', ([, limit, change]) => {
+  const act = obedient({ speed: 70, reach: 70 });
+  const far = (state, time) => {
+    const [face] = act(state, time);
+    return [Math.abs(headOf(face, time).turn) >= limit ? { ...face, ...change } : { ...face, ...viewOf(1) }];
+  };
+  expect(play(far, { turns: 2, blinks: 0, fps: 10 }).outcome).toBe('passed');
 });
 
 test('doing everything in a loop fails, at any pace', () => {
@@ -105,12 +127,11 @@ test('keeping still, winking, or keeping the eyes shut runs out of time', () => 
   }
 });
 
-const viewOf = (who, ...flags) => ({ ...faceOf(who), quality: { flags } });
-
 test.for([
   ['face-changed', 'a new id', (face) => [{ ...face, id: 2 }]],
   ['face-changed', "someone else's embedding", (face) => [{ ...face, ...viewOf(2) }]],
   ['face-changed', "someone else's blurred embeddings", (face) => [{ ...face, ...viewOf(2, 'blurred') }]],
+  ['face-changed', "someone else's turned embeddings", (face) => [{ ...face, ...viewOf(2, 'turned') }]],
   ['passed', 'one poor view that does not match', (face, ms) => [ms ? face : { ...face, ...viewOf(2, 'turned') }]],
   ['passed', 'a new id with the same embedding', (face) => [{ ...face, id: 2, ...viewOf(1) }]],
   [
@@ -162,8 +183,8 @@ test('someone whose depth shows only in a full turn passes, however slowly they 
   expect(play(late, { turns: 2, blinks: 0, fps: 10, timeoutMs: 10_000 }).outcome).toBe('passed');
 });
 
-test('a head that stays turned is not at rest, so its way back is no turn', () => {
-  const act = obedient({ reach: 12, speed: 30 });
+test.for([0, 12, -12])('a head that stays turned from %d° is not at rest, so its way back is no turn', (home) => {
+  const act = obedient({ home, reach: 12, speed: 30 });
   let held: unknown;
   const stays = (state, time) => {
     if (state.done === 0) held = act(state, time);
@@ -171,6 +192,14 @@ test('a head that stays turned is not at rest, so its way back is no turn', () =
   };
   const { reason, prompts } = play(stays, { blinks: 0 });
   expect([reason, prompts.length]).toEqual(['timeout', 3]);
+});
+
+test('someone who starts by looking aside may then rest facing the camera', () => {
+  for (const home of [14, -14]) {
+    const [aside, facing] = [obedient({ home, reach: 26 }), obedient({ reach: 26 })];
+    const act = (state, time) => [aside(state, time), facing(state, time)][Math.min(1, state.done)];
+    expect(play(act, { turns: 2, blinks: 0, fps: 10 }).outcome).toBe('passed');
+  }
 });
 
 test('a smooth turn outlasts a break in the track, and one with a jump is asked for again', () => {

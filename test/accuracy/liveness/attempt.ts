@@ -49,18 +49,24 @@ export async function runCheck(pipeline, options, frameFor, frameMs = FRAME_MS) 
   return check.state;
 }
 
-/** Turns the picture as far as it goes to the side asked for. Unless `isSteady`, it then rocks in search of a lucky frame. */
-export function follower(photo, { surfaceAt, reach, isSteady = false }, random) {
+/**
+ * Turns the picture from its yaw at `rest` as far as it goes to the side asked for. Unless `isSteady`, it then rocks in
+ * search of a lucky frame. It follows each prompt `lag` frames late.
+ */
+export function follower(photo, { surfaceAt, reach, rest = 0, lag = 0, isSteady = false }, random) {
   const held = { size: between(random, 70, 130), distance: between(random, 2, 6) };
   const speed = between(random, 6, 12);
-  const pose = { yaw: 0, pitch: between(random, -8, 8), roll: between(random, -8, 8), x: 0, y: 0 };
+  const pose = { yaw: rest, pitch: between(random, -8, 8), roll: between(random, -8, 8), x: 0, y: 0 };
   const drift = (name, step, limit) => {
     pose[name] = Math.max(-limit, Math.min(limit, pose[name] + between(random, -step, step)));
   };
   let depth = 1;
-  return ({ prompt }) => {
+  const unheard = Array(lag).fill('face-camera');
+  return (state) => {
+    unheard.push(state.prompt);
+    const prompt = unheard.shift();
     const side = { 'turn-left': 1, 'turn-right': -1 }[prompt] ?? 0;
-    const gap = side * reach * depth - pose.yaw;
+    const gap = (side ? rest + (side * reach - rest) * depth : rest) - pose.yaw;
     pose.yaw += Math.max(-speed, Math.min(speed, gap));
     if (!isSteady && Math.abs(gap) <= speed) depth = side ? between(random, 0.4, 1) : 1;
     // Tipping a picture narrows its eyes.

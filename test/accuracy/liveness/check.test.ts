@@ -8,7 +8,7 @@ import { isWhole, report } from '../lfw-faces';
 import { PRINTS, runCheck } from './attempt';
 import { CLIP_FRAME_MS, steerClip } from './clip';
 import { peopleWithPhotos, trySwapping } from './swap';
-import { openPipeline, tries } from './tries';
+import { MANNERS, openPipeline, tries } from './tries';
 
 const SLOW = { timeout: 3_600_000 };
 
@@ -19,16 +19,16 @@ beforeAll(async () => {
 afterAll(() => pipeline?.dispose());
 
 /** The share of so many tries that ended in each way. */
-async function sharesOf(kind, count) {
+async function sharesOf(kind, count, manner = undefined) {
   const ends = [];
-  for await (const end of tries(pipeline, kind)) if (ends.push(end) === count) break;
+  for await (const end of tries(pipeline, kind, manner)) if (ends.push(end) === count) break;
   expect(ends).toHaveLength(count);
   const counts = {};
   for (const { isDefault, outcome, done } of ends) {
     const key = `${isDefault ? 'default' : 'turns alone'}: ${outcome} after ${done}`;
     counts[key] = (counts[key] ?? 0) + 1;
   }
-  report(kind, counts);
+  report(manner ?? kind, counts);
   return (wanted) => ends.filter(({ outcome }) => outcome === wanted).length / count;
 }
 
@@ -40,10 +40,14 @@ test.for(Object.keys(PRINTS))('a %s print does not pass', SLOW, async (kind, con
   expect(share('waiting')).toBeLessThan(0.25);
 });
 
-test('photos pass the turns when they have the relief of a head', SLOW, async (context) => {
-  needs(context, 'data');
-  expect((await sharesOf('relief', isWhole ? 20 : 1))('passed')).toBeGreaterThan(0.75);
-});
+test.for(Object.keys(MANNERS))(
+  'a photo with the relief of a head passes, when it %s',
+  SLOW,
+  async (manner, context) => {
+    needs(context, 'data');
+    expect((await sharesOf('relief', isWhole ? 20 : 1, manner))('passed')).toBeGreaterThan(0.8);
+  },
+);
 
 test.for(isWhole ? [1, 2, 3, 4, 5] : [1])(
   "a real head's turn and blink pass the default check (%d)",

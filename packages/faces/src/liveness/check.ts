@@ -2,7 +2,7 @@ import type { View } from '../gallery/named-track';
 import { faceSize } from '../view';
 import { headOf } from './head';
 import { checkFrame } from './input';
-import { FRONTAL } from './moves';
+import { ASIDE } from './moves';
 import { readOptions, type Settings } from './options';
 import { Person } from './person';
 import { Sequence } from './sequence';
@@ -85,7 +85,7 @@ class Check implements LivenessCheck {
     if (face && faceSize(face.box) < SIZE_TO_START) return this.#waiting('come-closer');
     const person = this.#person;
     const head = face && headOf(face, this.#time);
-    if (!head || !person?.view || face.id !== person.id || Math.abs(head.turn) > FRONTAL)
+    if (!head || !person?.view || face.id !== person.id || Math.abs(head.turn) > ASIDE)
       return this.#waiting('face-camera');
     this.#attempt = { person, sequence: new Sequence(this.#settings, this.#time), seen: this.#time, turn: head.turn };
     return { ...this.#waiting('face-camera'), status: 'running' };
@@ -110,11 +110,13 @@ class Check implements LivenessCheck {
       return face && face.id !== null && person.judge(face) !== 'same' ? 'face-changed' : 'face-lost';
     if (other) return 'second-face';
     if (sequence.isLate(time)) return 'timeout';
-    if (!face || faceSize(face.box) < SIZE_TO_GO_ON) return undefined;
+    const isNear = face && faceSize(face.box) >= SIZE_TO_GO_ON;
+    const head = isNear ? headOf(face, time) : undefined;
+    sequence.steer(head);
+    if (!isNear) return undefined;
     const verdict = person.judge(face);
     if (verdict === 'other') return 'face-changed';
     const isSame = verdict === 'same';
-    const head = headOf(face, time);
     if (!head) return undefined;
     attempt.turn = head.turn;
     const reason = Math.abs(head.turn - turn) > maxStep(frameMs, isSame) ? sequence.interrupt(time) : undefined;

@@ -9,13 +9,16 @@ export type Move = (head: Head) => number | LivenessFailure;
 export type Side = -1 | 0 | 1;
 
 // Angles are the mesh's degrees, which are fewer than the head's own.
-export const FRONTAL = 15;
-const ASIDE = 25;
+const FRONTAL = 15;
+/** Someone who looks at a screen beside the camera may start this far round. */
+export const ASIDE = 25;
 const STEADY = 6;
 /** The least turn that counts, towards the side that was asked for or the other. */
-const TURN = 9;
+export const TURN = 9;
 /** A head that shows no depth in a smaller turn gets a second chance from here. */
 const FULL_TURN = 18;
+/** This far from the camera the nose hides a cheek, and soon the mesh is lost. */
+const FAR = 27;
 /** A smaller turn must be seen under way, with no more than this part of it in one step. Swapped photos are not. */
 const MAX_STEP = 0.7;
 /** Of the frames that are measured, this many and at least half must show depth, so that a lucky one is no use. */
@@ -26,20 +29,27 @@ const MEASURE_EVERY_MS = 150;
 /** Glasses and narrow eyes look part shut, so a blink is measured from the person's own open eyes. */
 const [SHUT_BY, OPENED_BY] = [0.25, 0.2];
 
-/** The challenge before a rest: its side, and the angle that it started from. */
-export interface LastMove {
+/** A challenge's side, and the angle that it started from. */
+export interface Course {
   side: Side;
   from: number;
 }
 
-/** Facing the camera and keeping still for `ms`. A head that stayed turned would seem to turn again on its way back. */
-export function rest(ms: number, last?: LastMove): Move {
+/** How far a head may turn before its depth is hard to see. */
+export const farTurn = ({ side, from }: Course): number => Math.max(FULL_TURN, FAR - side * from);
+
+/** Keeping still for `ms`, where the `last` challenge started or facing the camera. */
+export function rest(ms: number, last?: Course): Move {
   let since: Head | undefined;
+  let hasPassedCamera = false;
   return (head) => {
-    const away = Math.abs(head.turn);
-    if (last && away > ASIDE && Math.sign(head.turn) !== last.side) return 'wrong-move';
-    const isBack = !last || last.side * head.turn < Math.max(0, last.side * last.from) + STEADY;
-    if (away > FRONTAL || !isBack) {
+    const { side, from } = last ?? { side: 0, from: head.turn };
+    const [away, moved] = [Math.abs(head.turn), Math.abs(head.turn - from)];
+    if (moved > ASIDE && Math.sign(head.turn - from) !== side) return 'wrong-move';
+    // A head that stayed turned would seem to turn again on its way back. So would one that turned to face the camera.
+    hasPassedCamera ||= side * head.turn >= TURN;
+    const isBack = side * (head.turn - from) < STEADY || (hasPassedCamera && side * head.turn < STEADY);
+    if (!isBack || Math.min(away, moved) > FRONTAL || away > ASIDE + STEADY) {
       since = undefined;
       return 0;
     }
@@ -49,26 +59,30 @@ export function rest(ms: number, last?: LastMove): Move {
 }
 
 export function turn(start: Head, side: Side): Move {
-  const [small, full] = [
-    { shown: 0, missed: 0 },
-    { shown: 0, missed: 0 },
+  // Depth is faint in a small turn, and partly hidden in a far one. So the frames of either range may show it.
+  const ranges = [
+    { least: TURN, most: farTurn({ side, from: start.turn }), shown: 0, missed: 0 },
+    { least: FULL_TURN, most: Number.POSITIVE_INFINITY, shown: 0, missed: 0 },
   ];
-  let [before, longestStep, measuredAt] = [0, 0, start.time];
+  let [before, furthest, longestStep, measuredAt] = [0, 0, 0, start.time];
   let measure: ReturnType<typeof parallaxFrom> | undefined;
   return (head) => {
     const angle = side * (head.turn - start.turn);
     if (angle <= -TURN) return 'wrong-move';
-    [before, longestStep] = [angle, Math.max(longestStep, angle - before)];
-    const frames = angle >= FULL_TURN ? full : small;
-    const counts = frames === full || (angle >= TURN && longestStep <= MAX_STEP * angle);
-    if (counts && frames.missed <= MAX_WITHOUT_DEPTH && head.time - measuredAt >= MEASURE_EVERY_MS) {
+    [before, furthest, longestStep] = [angle, Math.max(furthest, angle), Math.max(longestStep, angle - before)];
+    const open = ranges.filter(
+      ({ least, most, missed }) => angle >= least && angle < most && missed <= MAX_WITHOUT_DEPTH,
+    );
+    const counts = furthest >= FULL_TURN || longestStep <= MAX_STEP * angle;
+    if (counts && open.length > 0 && head.time - measuredAt >= MEASURE_EVERY_MS) {
       measure ??= parallaxFrom(start);
       measuredAt = head.time;
-      frames[showsDepth(measure(head)) ? 'shown' : 'missed']++;
+      const verdict = showsDepth(measure(head)) ? 'shown' : 'missed';
+      for (const range of open) range[verdict]++;
     }
-    if (frames.shown >= Math.max(FRAMES_WITH_DEPTH, frames.missed)) return 1;
-    if (full.missed > MAX_WITHOUT_DEPTH) return 'no-depth';
-    return 0.9 * Math.max(0, Math.min(1, angle / FULL_TURN));
+    if (ranges.some(({ shown, missed }) => shown >= Math.max(FRAMES_WITH_DEPTH, missed))) return 1;
+    if (ranges.every(({ missed }) => missed > MAX_WITHOUT_DEPTH)) return 'no-depth';
+    return 0.9 * Math.min(1, furthest / FULL_TURN);
   };
 }
 

@@ -1,5 +1,5 @@
 import type { Head } from './head';
-import { blink, type LastMove, type Move, rest, turn } from './moves';
+import { blink, type Course, farTurn, type Move, rest, TURN, turn } from './moves';
 import { drawChallenges, type Settings } from './options';
 import type { LivenessChallenge, LivenessFailure, LivenessPrompt } from './types';
 
@@ -18,7 +18,11 @@ export class Sequence {
   readonly #settings: Settings;
   readonly #challenges: LivenessChallenge[];
   #move: Move;
-  #last: LastMove | undefined;
+  /** `undefined` during a rest. */
+  #challenge: LivenessChallenge | undefined;
+  #course: Course | undefined;
+  /** How far the head had turned when it was last seen. */
+  #angle = 0;
   #deadline: number;
   #repeats = 0;
 
@@ -37,7 +41,7 @@ export class Sequence {
     const outcome = this.#move(head);
     if (typeof outcome === 'string') return outcome;
     if (outcome < 1) this.part = outcome;
-    else if (this.prompt === 'face-camera') this.#askNext(head);
+    else if (!this.#challenge) this.#askNext(head);
     else {
       this.done++;
       this.#askRest(head.time);
@@ -47,10 +51,21 @@ export class Sequence {
 
   /** The face did not move smoothly from the last frame, so a challenge under way is asked for again. */
   interrupt(time: number): LivenessFailure | undefined {
-    if (this.prompt === 'face-camera') return undefined;
+    if (!this.#challenge) return undefined;
     if (++this.#repeats > MAX_REPEATS) return 'face-lost';
     this.#askRest(time);
     return undefined;
+  }
+
+  /**
+   * Calls a head back once it has turned far, or out of sight. It is measured on its way back too, and then asked again
+   * if need be.
+   */
+  steer(head: Head | undefined): void {
+    if (!this.#challenge || !this.#course?.side) return;
+    if (head) this.#angle = this.#course.side * (head.turn - this.#course.from);
+    if (this.#angle < TURN) this.prompt = this.#challenge;
+    else if (!head || this.#angle >= farTurn(this.#course)) this.prompt = 'face-camera';
   }
 
   #askNext(start: Head): void {
@@ -59,21 +74,22 @@ export class Sequence {
     if (!challenge) return;
     // A camera sees a person's own left on its right.
     const side = challenge === 'blink' ? 0 : (challenge === 'turn-left') === this.#settings.mirrored ? -1 : 1;
-    this.#last = { side, from: start.turn };
+    this.#course = { side, from: start.turn };
     this.#ask(challenge, side ? turn(start, side) : blink(start), start.time);
   }
 
   #askRest(time: number): void {
-    this.#ask('face-camera', this.#rest(), time);
+    this.#ask(undefined, this.#rest(), time);
   }
 
   #rest(): Move {
-    return rest(MIN_REST_MS + this.#settings.random() * (MAX_REST_MS - MIN_REST_MS), this.#last);
+    return rest(MIN_REST_MS + this.#settings.random() * (MAX_REST_MS - MIN_REST_MS), this.#course);
   }
 
-  #ask(prompt: LivenessPrompt, move: Move, time: number): void {
-    this.prompt = prompt;
-    this.part = 0;
+  #ask(challenge: LivenessChallenge | undefined, move: Move, time: number): void {
+    this.#challenge = challenge;
+    this.prompt = challenge ?? 'face-camera';
+    [this.part, this.#angle] = [0, 0];
     this.#move = move;
     this.#deadline = time + this.#settings.timeoutMs;
   }

@@ -5,7 +5,7 @@ import type { Face, TrackedFace } from '../result';
 /** Left and right are the person's own. */
 export type LivenessChallenge = 'turn-left' | 'turn-right' | 'blink';
 
-/** What to ask of the person now. `face-camera` comes before each challenge, and after the last. */
+/** What to ask of the person now. `face-camera` comes before each challenge, after the last, and once a turn is far enough. */
 export type LivenessPrompt = LivenessChallenge | 'face-camera' | 'come-closer' | 'one-person';
 
 export type LivenessFailure =
@@ -25,7 +25,7 @@ export interface LivenessOptions {
   turns?: number;
   /** How many blinks to ask for, at random places among the turns: 0 to 10. The default is 1. */
   blinks?: number;
-  /** How long the person has for each prompt: 2,000 to 60,000. The default is 6,000. */
+  /** How long the person has for each challenge, and each rest: 2,000 to 60,000. The default is 6,000. */
   timeoutMs?: number;
   /** The frames' own pixels are flipped left to right. A camera's are not, even if CSS mirrors its `<video>`. */
   mirrored?: boolean;
