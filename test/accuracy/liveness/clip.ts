@@ -1,37 +1,59 @@
-// The one head in the sample clips that turns while it is large enough for the check.
+// The people in Intel's sample GIFs, each cut out as a camera of their own would see them.
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { DATA } from '../../support/paths';
 
-/** The man's part of the clip, at its own size. He turns towards the camera until frame 20, and blinks at frame 42. */
-const PART = { left: 260, top: 0, width: 220, height: 200 };
-const [STILL_FROM, FACING] = [20, 50];
-/** While he turns, every second frame is shown. */
-export const CLIP_FRAME_MS = 2000 / 12;
+const POSING = { file: 'head-pose-face-detection-female-and-male.gif', frameMs: 1000 / 12 };
+/** The mesh is seldom found in faces this small, unless `blur` takes out the GIF's dithering. */
+const CLASSROOM = { file: 'classroom.gif', frameMs: 1000 / 15, blur: 0.6 };
 
-async function framesOfMan(isFlipped) {
-  const clip = sharp(join(DATA, 'video/head-pose-face-detection-female-and-male.gif'), { animated: true });
-  const pixels = await clip.extract(PART).flop(isFlipped).ensureAlpha().raw().toBuffer();
-  const { width, height } = PART;
-  const size = 4 * width * height;
-  return Array.from({ length: pixels.length / size }, (_, at) => ({
-    width,
-    height,
-    data: new Uint8ClampedArray(pixels.subarray(at * size, (at + 1) * size)),
-  }));
+export const PEOPLE = {
+  'the man': { ...POSING, part: { left: 260, top: 0, width: 220, height: 200 }, scale: 1 },
+  'the woman': { ...POSING, part: { left: 0, top: 20, width: 200, height: 200 }, scale: 1 },
+  'the man in glasses': { ...CLASSROOM, part: { left: 287, top: 130, width: 60, height: 60 }, scale: 4 },
+  'the man at the front': { ...CLASSROOM, part: { left: 44, top: 127, width: 60, height: 60 }, scale: 4 },
+  'the man at the back left': { ...CLASSROOM, part: { left: 115, top: 113, width: 40, height: 40 }, scale: 6 },
+};
+
+export async function framesOf({ file, part, scale, blur = 0, isFlipped = false }) {
+  const clip = sharp(join(DATA, 'video', file), { animated: true });
+  const pixels = await clip.extract(part).flop(isFlipped).ensureAlpha().raw().toBuffer();
+  const raw = { width: part.width, height: part.height, channels: 4 } as const;
+  const [size, width, height] = [4 * raw.width * raw.height, scale * raw.width, scale * raw.height];
+  const frameAt = async (at) => {
+    const frame = sharp(pixels.subarray(at * size, (at + 1) * size), { raw }).resize(width, height);
+    return {
+      width,
+      height,
+      data: new Uint8ClampedArray(
+        await frame
+          .blur(blur * scale || false)
+          .raw()
+          .toBuffer(),
+      ),
+    };
+  };
+  return Promise.all(Array.from({ length: pixels.length / size }, (_, at) => frameAt(at)));
 }
 
+/** The man turns towards the camera until frame 20, and blinks at frame 42. */
+const [STILL_FROM, FACING] = [20, 50];
+/** While he turns, every second frame is shown. */
+export const CLIP_FRAME_MS = 2 * POSING.frameMs;
+
 /**
- * Plays the clip as the prompts say, given their `order`. Backwards, he turns to his left, and in the flipped clip to
- * his right. He sways between the first two frames while he is turned.
+ * Plays the man's clip as the prompts say, given their `order`. Backwards, he turns to his left, and in the flipped clip to
+ * his right. While he is turned, he goes round the frames in `sway`.
  */
-export async function steerClip(order) {
-  const [left, right] = [await framesOfMan(false), await framesOfMan(true)];
+export async function steerClip(order, { sway = [0, 1], scale = 1 } = {}) {
+  const [left, right] = await Promise.all(
+    [false, true].map((isFlipped) => framesOf({ ...PEOPLE['the man'], scale, isFlipped })),
+  );
   let [frames, at] = [left, FACING];
   return ({ prompt, done }) => {
     if (prompt === 'blink') at = Math.max(STILL_FROM, at - 2);
     else if (prompt === 'face-camera') at = at < STILL_FROM ? at + 4 : FACING;
-    else at = at < 2 ? 1 - at : Math.min(STILL_FROM, at - 2);
+    else at = at > 2 ? Math.min(STILL_FROM, at - 2) : sway[(sway.indexOf(at) + 1) % sway.length];
     if (at === FACING) frames = order[done] === 'turn-right' ? right : left;
     return frames[at];
   };
