@@ -8,6 +8,7 @@ export default defineConfig({
   test: {
     include: ['{packages,apps,bench,test}/**/*.test.ts'],
     exclude: [...defaultExclude, ...leftOutOf('vitest')],
+    setupFiles: ['test/support/optimise-later.ts'],
     env: {
       ORT_DISABLE_TELEMETRY: '1',
       // Files run at once, and the oracles' spare threads would spin on another's core.

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { basename, dirname, join } from 'node:path';
+import { setFlagsFromString } from 'node:v8';
 import { expect } from 'vitest';
 import { onnxEngine } from '../../../packages/engines/src/onnx/engine';
 import { readModel } from '../../../packages/formats/src/read-model';
@@ -11,6 +12,8 @@ export async function readRunnable(path, needs = {}) {
 }
 
 export async function engines() {
+  // Most of ONNX Runtime's WASM runs too briefly here to repay optimising. This is 100 times the default.
+  setFlagsFromString('--wasm-tiering-budget=180000000');
   const [native, web] = await Promise.all([import('onnxruntime-node'), import('onnxruntime-web')]);
   web.env.wasm.numThreads = 1;
   return {
