@@ -21,11 +21,12 @@ import { lfwAccuracy } from './lfw-pairs';
 const LONG = { timeout: 1_800_000 };
 const space = 'dlib-resnet';
 
-let embedded: ReturnType<typeof subjectsOf> | undefined;
-async function lfw(context) {
+const embed = () => subjectsOf(lfwPhotos(), DLIB).then((all) => ({ all, ...split(all) }));
+let embedded: ReturnType<typeof embed> | undefined;
+function lfw(context) {
   needs(context, 'data', 'slow');
-  embedded ??= subjectsOf(lfwPhotos(), DLIB);
-  return { all: await embedded, ...split(await embedded) };
+  embedded ??= embed();
+  return embedded;
 }
 
 test('98.4% of pairs or more are judged rightly', LONG, async (context) => {

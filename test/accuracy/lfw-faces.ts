@@ -5,7 +5,7 @@ import { createPipeline } from 'inferloom';
 import { faces } from 'inferloom/faces';
 import { Matcher } from 'inferloom/gallery';
 import sharp from 'sharp';
-import { expect } from 'vitest';
+import { afterAll, expect } from 'vitest';
 import { DATA, IN_BULK, YUNET } from '../support/paths';
 import { pixelsOf, SPOILERS } from '../support/spoil';
 import { openSet, subjectOf } from './lfw';
@@ -21,16 +21,26 @@ export function lfwPhotos() {
   return readdirSync(root).flatMap(photosOf);
 }
 
+const pipelines = new Map();
+afterAll(() => Promise.all([...pipelines.values()].map((pipeline) => pipeline.dispose())));
+
+/** Passes share a pipeline, since a new one takes as long to warm up as a hundred photos take. */
+async function pipelineFor(embedder, options) {
+  const key = JSON.stringify([embedder, options]);
+  if (!pipelines.has(key))
+    pipelines.set(key, await createPipeline(faces({ detector: YUNET, embedder }), { ...IN_BULK, ...options }));
+  return pipelines.get(key);
+}
+
 /** Each photo's subject, if it is found. `spoil` is one of `SPOILERS`, for photos that have been through here. */
 export async function subjectsOf(photos, embedder, { spoil = (picture) => picture, ...options } = {}) {
-  const pipeline = await createPipeline(faces({ detector: YUNET, embedder }), { ...IN_BULK, ...options });
+  const pipeline = await pipelineFor(embedder, options);
   const found = [];
   for (const [index, photo] of photos.entries()) {
     const image = await pixelsOf(await spoil(sharp(photo.file), photo, index));
     const face = subjectOf((await pipeline.run({ image })).faces, image.width);
     if (face) found.push({ ...face, name: photo.name, file: photo.file });
   }
-  await pipeline.dispose();
   return found;
 }
 
@@ -50,8 +60,11 @@ export function expectBuiltIn(calibration, digits = 3) {
 const FLAG_OF = { masked: 'covered', 'eyes covered': 'covered' };
 
 /** Probes with poor copies of the photos. They must get their flag, and strangers a name at no more than the stated rate. */
-export async function expectFewStrangersNamed(enrolled, embedder, kind) {
-  const probes = await subjectsOf(everyNth(enrolled, isWhole ? 2 : 12), embedder, { spoil: SPOILERS[kind] });
+export async function expectFewStrangersNamed(enrolled, embedder, kind, options = {}) {
+  const probes = await subjectsOf(everyNth(enrolled, isWhole ? 2 : 12), embedder, {
+    ...options,
+    spoil: SPOILERS[kind],
+  });
   const flagged = probes.filter(({ quality }) => quality.flags.includes(FLAG_OF[kind] ?? kind));
   expect(report(`${kind}: flagged, of ${probes.length}`, flagged.length / probes.length)).toBeGreaterThan(0.93);
   for (const people of [50, 500]) {

@@ -20,11 +20,12 @@ import { lfwAccuracy } from './lfw-pairs';
 
 const LONG = { timeout: 1_800_000 };
 const space = 'sface';
+const IN_FLOATS = { backend: 'cpu' };
 
 let embedded: ReturnType<typeof subjectsOf> | undefined;
 function lfw(context) {
   needs(context, 'data', 'slow');
-  embedded ??= subjectsOf(lfwPhotos(), SFACE, { backend: 'cpu' });
+  embedded ??= subjectsOf(lfwPhotos(), SFACE, IN_FLOATS);
   return embedded;
 }
 
@@ -38,9 +39,10 @@ test('99.1% of pairs or more are judged rightly, and few faces are flagged', LON
 
 test('the built-in thresholds are those that the pairs of strangers give', LONG, async (context) => {
   const all = await lfw(context);
-  const strangers = all.flatMap((a, i) =>
-    all.slice(0, i).flatMap((b) => (a.name === b.name ? [] : similarity(a.embedding, b.embedding))),
-  );
+  const strangers = [];
+  for (const [i, { name, embedding }] of all.entries())
+    for (const other of all.slice(0, i))
+      if (other.name !== name) strangers.push(similarity(embedding, other.embedding));
   expectBuiltIn({ space, ...report('calibration', fitTail(Float32Array.from(strangers).sort(), 1)) }, 2);
 });
 
@@ -59,7 +61,7 @@ test.for([50, 200, 500])(
 test.for(Object.keys(SPOILERS))(
   'P24, F4: %s faces are flagged, and strangers get a name no more often',
   LONG,
-  async (kind, context) => expectFewStrangersNamed(await lfw(context), SFACE, kind),
+  async (kind, context) => expectFewStrangersNamed(await lfw(context), SFACE, kind, IN_FLOATS),
 );
 
 test('P25: in integers on the compiler, probes get the names that they get in floats', LONG, async (context) => {

@@ -21,19 +21,30 @@ export function shuffled(items, random) {
     .map(([, item]) => item);
 }
 
+const orders = new WeakMap();
+
+/** One sound photo of each person, by name, in this draw's order. Every gallery of a draw takes the first of these. */
+function drawn(enrolled, draw) {
+  const known = orders.get(enrolled) ?? orders.set(enrolled, []).get(enrolled);
+  if (!known[draw]) {
+    const [random, sound] = [seeded(draw), enrolled.filter(({ quality }) => !quality?.flags.length)];
+    const oneEach = new Map(shuffled(sound, random).map((face) => [face.name, face]));
+    known[draw] = shuffled([...oneEach], random);
+  }
+  return known[draw];
+}
+
 /**
  * Enrols so many people from one sound photo each, and probes with every other photo, over several draws.
  * `enrolled` and `probes` may be different renderings of the same photos, matched by `file`.
  */
 export function openSet(createMatcher, { enrolled, probes = enrolled, people, draws = 20 }) {
   const counts = { strangers: 0, named: 0, known: 0, right: 0, wrong: 0 };
-  const sound = enrolled.filter(({ quality }) => !quality?.flags.length);
   for (let draw = 1; draw <= draws; draw++) {
-    const random = seeded(draw);
-    const oneEach = new Map(shuffled(sound, random).map((face) => [face.name, face]));
-    const rows = new Map(shuffled([...oneEach], random).slice(0, people));
+    const rows = new Map(drawn(enrolled, draw).slice(0, people));
     if (rows.size < people) throw new Error(`There are only ${rows.size} people.`);
-    const matcher = createMatcher([...rows.values()].map((face) => ({ ...face, id: face.file })));
+    const rowOf = ({ file, name, embedding, space }) => ({ id: file, name, embedding, space });
+    const matcher = createMatcher([...rows.values()].map(rowOf));
     for (const probe of probes) {
       const row = rows.get(probe.name);
       if (row?.file === probe.file) continue;
