@@ -3,6 +3,7 @@
 Usage: oracle.py FOLDER [CASE or FILE.h5]...   With no case named, all are made. The results go to FOLDER/index.json.
 """
 
+import gc
 import json
 import os
 import re
@@ -12,12 +13,18 @@ from pathlib import Path
 
 # With oneDNN's kernels, TensorFlow corrupts its heap on these convolutions.
 os.environ["TF_ENABLE_ONEDNN_OPTS"] = "0"
+# Little of what TensorFlow makes is garbage, and it is slow to search.
+gc.disable()
 
 import keras
 import numpy as np
 import tensorflow as tf
 import tf_keras
 from cases import CASES, normal
+from tf_keras.src.layers.rnn import gru_lstm_utils
+
+# Keras 2 traces each LSTM and GRU again for cuDNN, with its gradients. Neither format holds any of that.
+gru_lstm_utils.function_register = lambda *_, **__: None
 
 
 def described(array):
@@ -109,7 +116,6 @@ def attempt(label, work, *arguments):
         results.append(work(*arguments))
     except Exception:
         results.append({"files": [label], "error": traceback.format_exc()[-1500:]})
-    (folder / "index.json").write_text(json.dumps(results))
 
 
 folder, names, results = Path(sys.argv[1]), sys.argv[2:], []
@@ -121,3 +127,6 @@ for name in names:
 for name in [name for name in names if name in CASES] or CASES:
     for K in (tf_keras, keras):
         attempt(f"{name} of {K.__name__}", made, folder, name, K)
+(folder / "index.json").write_text(json.dumps(results))
+# Taking the graphs apart would take seconds.
+os._exit(0)

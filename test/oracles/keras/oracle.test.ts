@@ -3,7 +3,7 @@ import { execFile } from 'node:child_process';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { promisify } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { engineFor, TARGETS } from '../../../packages/compiler/test/support';
 import { DATA, lacking, needs, ROOT, TENSORFLOW_PYTHON } from '../../support/paths';
@@ -34,8 +34,13 @@ test('models give what Keras gives, on every engine', { timeout: 900_000 }, asyn
   expect(cases.filter(({ error }) => error)).toEqual([]);
   expect(cases.length).toBeGreaterThanOrEqual(66);
 
+  let last = {};
   for (const recorded of cases) {
     const runnable = await readRunnable(recorded.path);
+    // A model's two files that give the very same graph need one run.
+    const checked = { runnable, runs: recorded.runs };
+    if (isDeepStrictEqual(checked, last)) continue;
+    last = checked;
     const isApplication = APPLICATION.test(recorded.file);
     expect(runnable.batched, recorded.file).toBe(true);
     if (isApplication) expect(runnable.graph.nodes.filter(({ op }) => op === 'Transpose')).toHaveLength(1);

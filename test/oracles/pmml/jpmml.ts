@@ -26,10 +26,21 @@ async function classPath() {
   ].join(delimiter);
 }
 
+const BRIEF = ['-XX:TieredStopAtLevel=1', '-XX:+UseSerialGC'];
+let compiled: Promise<string> | undefined;
+
+/** Gives the class path, with Jpmml.java on it. Compiling it takes as long as most tasks. */
+async function compile() {
+  const [jars, classes] = [await classPath(), join(CACHE, 'classes')];
+  const flags = BRIEF.map((flag) => `-J${flag}`);
+  await output('javac', [...flags, '-proc:none', '-cp', jars, '-d', classes, join(HERE, 'Jpmml.java')]);
+  return jars + delimiter + classes;
+}
+
 /** One JVM for all the requests, each a `{ path, rows }`. The task is `score`, `time` or `export`. */
 export async function jpmml(task, requests) {
-  const brief = task === 'time' ? [] : ['-XX:TieredStopAtLevel=1'];
-  const args = [...brief, '-cp', await classPath(), join(HERE, 'Jpmml.java'), task];
+  compiled ??= compile();
+  const args = [...(task === 'time' ? [] : BRIEF), '-cp', await compiled, 'Jpmml', task];
   return JSON.parse(await output('java', args, JSON.stringify(requests)));
 }
 
