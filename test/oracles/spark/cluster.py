@@ -1,5 +1,6 @@
 """The stages on a cluster of two executors."""
 
+import contextlib
 import json
 import os
 import shutil
@@ -28,11 +29,18 @@ def loads():
     return [int(line) for line in (HERE / "loads").read_text().split()]
 
 
-def is_running(process):
-    try:
-        return Path(f"/proc/{process}/stat").read_text().rpartition(") ")[2][0] != "Z"
-    except FileNotFoundError:
-        return False
+def on_executors() -> list:
+    """The command of each process that works in an executor's folder. A number would not do, since it may be reused."""
+    commands = []
+    for process in Path("/proc").iterdir():
+        with contextlib.suppress(OSError):
+            if process.name.isdigit() and (process / "cwd").readlink().is_relative_to(HERE / "spark/work"):
+                commands.append((process / "cmdline").read_text())
+    return commands
+
+
+def nodes() -> list:
+    return [command for command in on_executors() if NODE[1] in command]
 
 
 class Stage(SparkTest):
@@ -113,12 +121,13 @@ class Stage(SparkTest):
 
 class Stopping(unittest.TestCase):
     def test_no_node_is_left_behind(self):
-        self.assertTrue(any(map(is_running, loads())))
+        self.assertTrue(nodes())
         spark.stop()
         deadline = time.time() + 20
-        while any(map(is_running, loads())) and time.time() < deadline:
+        # The lost executor's successor may still be unpacking into a folder that is about to be removed.
+        while on_executors() and time.time() < deadline:
             time.sleep(0.1)
-        self.assertFalse(any(map(is_running, loads())))
+        self.assertEqual(nodes(), [])
 
 
 unittest.main(defaultTest=[each.__name__ for each in [Stage, Estimators, Stopping]], verbosity=2)
