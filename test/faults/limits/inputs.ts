@@ -173,7 +173,9 @@ const GALLERIES: Limit[] = [
     call: (length) => gallery([{ ...ADA, photos: [{ embedding: Array(length).fill(1) }] }], length),
   },
   {
-    ...{ what: "a matcher's vectors", most: 65_536, code: 'invalid-input', words: 'no memory', mb: 3200 },
+    // The message counts those that were taken, so one call shows both sides.
+    what: "a matcher's vectors",
+    ...{ past: 65_537, code: 'invalid-input', words: 'no memory for more than 65536 embeddings', mb: 3200 },
     call: (count) => ['vectors', count],
   },
 ];

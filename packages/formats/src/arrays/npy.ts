@@ -41,8 +41,9 @@ function fromCodePoints(points: Uint32Array): string {
   if (points.some((point) => point > 0x10ffff)) throw invalidNpy('has a string that is not Unicode.');
   let text = '';
   // In pieces, since a string that grows by characters takes 32 bytes for each, and a call takes only so many arguments.
+  // Spreading a typed array takes several times as long as `apply`.
   for (let start = 0; start < points.length; start += 4096)
-    text += String.fromCodePoint(...points.subarray(start, start + 4096));
+    text += Reflect.apply(String.fromCodePoint, undefined, points.subarray(start, start + 4096));
   return text;
 }
 
