@@ -92,5 +92,7 @@ byId('naming-form').addEventListener('submit', (event) => {
 });
 input.addEventListener('input', () => showRefusal(open?.question.warning ?? ''));
 byId('naming-cancel').addEventListener('click', close);
-// Escape closes it too. The event comes late, when the next question may be open already.
+// Escape's "close" event comes a frame late, and would then take the focus from wherever the visitor had moved it.
+dialog.addEventListener('cancel', close);
+// A browser may send only that one, when the next question may be open already.
 dialog.addEventListener('close', () => dialog.open || close());

@@ -64,6 +64,11 @@ function isFlipped(element) {
   return matrix.a < 0;
 }
 
+/** A busy browser sends it only after the next keys. */
+function holdCloseEvent() {
+  addEventListener('close', (event) => event.isTrusted && event.stopPropagation(), { capture: true });
+}
+
 test('P21: with the camera, enrol, mirror, reload, be recognised, and a stranger stays unknown', async ({ page }) => {
   await page.context().grantPermissions(['camera']);
   await page.goto(demo.address);
@@ -188,12 +193,14 @@ test('with the camera denied: photos, a video and the gallery, at phone width', 
     await drop(page, ...(await Promise.all(['blurred', 'alone', 'together'].map(photo))));
     await giveName(page, faceNamed(page, 'Unknown'), 'Ada');
     await expect(refusal(page)).toContainText('The face is blurred.');
+    await page.evaluate(holdCloseEvent);
     await page.keyboard.press('Escape');
     await expect(people(page)).toHaveCount(0);
   });
 
   await test.step('a face is named by keyboard alone, and a name that is HTML stays text', async () => {
     await tabTo(page, button(page, 'alone.png'));
+    await page.getByRole('dialog', { includeHidden: true }).dispatchEvent('close');
     await page.keyboard.press('Enter');
     await expect(page.getByAltText('alone.png')).toBeVisible();
     await tabTo(page, faceNamed(page, 'Unknown'));
