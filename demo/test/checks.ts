@@ -17,8 +17,12 @@ export async function moreFrames(page, count) {
 
 /** Checks a box against the scene, and against the pixels that the page shows under it. */
 export async function expectOnFace(page, face, head, isMirrored) {
-  await page.locator('#frame').scrollIntoViewIfNeeded();
-  const [frame, box] = [await page.locator('#frame').boundingBox(), await face.boundingBox()];
+  // In one task, since the page may move between two.
+  const [frame, box] = await face.evaluate((element) => {
+    const frame = document.getElementById('frame');
+    frame.scrollIntoView({ block: 'nearest' });
+    return [frame, element].map((each) => each.getBoundingClientRect().toJSON());
+  });
   const scale = WIDTH / frame.width;
   const [x, y] = [(box.x + box.width / 2 - frame.x) * scale, (box.y + box.height / 2 - frame.y) * scale];
   expect(frame.height * scale).toBeCloseTo(HEIGHT, -1);

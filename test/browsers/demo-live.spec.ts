@@ -27,37 +27,44 @@ test.beforeAll(async () => {
 });
 test.afterAll(() => demo?.stop());
 
-async function follow(page, link) {
+async function follow(page, link, file) {
   await page.goto(demo.address);
   await page.getByRole('link', { name: link }).click();
+  await page.waitForURL(demo.address + file);
 }
 
-const pixelsOf = (page, x, y, side = 1) =>
+const pixelAt = (page, ...place) =>
   page
     .locator('canvas')
-    .evaluate((canvas, area) => [...canvas.getContext('2d').getImageData(...area).data], [x, y, side, side]);
+    .evaluate((canvas, [x, y]) => [...canvas.getContext('2d').getImageData(x, y, 1, 1).data], place);
+
+/** The opacities that occur in the middle of the canvas. */
+const alphasIn = (page) =>
+  page.locator('canvas').evaluate((canvas) => {
+    const { data } = canvas.getContext('2d').getImageData(220, 140, 200, 200);
+    return [...new Set(data.filter((_, at) => at % 4 === 3))];
+  });
 
 test('objects get boxes and ids', async ({ page }) => {
-  await follow(page, 'Objects');
+  await follow(page, 'Objects', 'objects.html');
   await expect(page.getByRole('status')).toHaveText(/^In view: (cat|dog|teddy bear) #1\b/, { timeout: 60_000 });
   await expect(page.getByLabel('Your camera')).toBeVisible();
-  const alphas = (await pixelsOf(page, 220, 140, 200)).filter((_, at) => at % 4 === 3);
-  expect(new Set(alphas)).toContain(255);
-  expect(new Set(alphas)).toContain(0);
+  // A later frame than the one that the status told of may have no box.
+  await expect.poll(() => alphasIn(page)).toEqual(expect.arrayContaining([0, 255]));
 
   await page.locator('video').evaluate((video) => video.srcObject.getTracks()[0].dispatchEvent(new Event('ended')));
   await expect(page.getByRole('alert')).toContainText('The camera stopped');
-  expect(new Set(await pixelsOf(page, 220, 140, 200)), 'no box is left behind').toEqual(new Set([0]));
+  expect(await alphasIn(page), 'no box is left behind').toEqual([0]);
   await page.getByRole('button', { name: 'Start camera' }).click();
   await expect(page.getByLabel('Your camera')).toBeVisible();
   await expect(page.locator('#problem')).toBeHidden();
 });
 
 test('the background is replaced, and the face is not', async ({ page }) => {
-  await follow(page, 'Background blur');
+  await follow(page, 'Background blur', 'blur.html');
   await expect(page.getByRole('status')).toHaveText('The background is hidden.', { timeout: 60_000 });
   await page.getByRole('combobox').selectOption('Green screen');
-  await expect.poll(() => pixelsOf(page, 10, 10)).toEqual([0, 0xb1, 0x40, 255]);
-  const [red, green] = await pixelsOf(page, 320, 280);
+  await expect.poll(() => pixelAt(page, 10, 10)).toEqual([0, 0xb1, 0x40, 255]);
+  const [red, green] = await pixelAt(page, 320, 280);
   expect(red).toBeGreaterThan(green);
 });

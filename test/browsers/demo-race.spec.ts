@@ -10,6 +10,7 @@ test('the race page checks each engine, refuses to time a software adapter, and 
     await context.grantPermissions(['clipboard-read', 'clipboard-write']);
     await page.goto(demo.address);
     await page.getByRole('link', { name: 'Race on your GPU' }).click();
+    await page.waitForURL('**/race.html');
     await expect(page.getByRole('button', { name: 'Start' })).toBeEnabled();
     for (const box of await page.getByRole('checkbox').all())
       await box.setChecked((await box.inputValue()).startsWith('Two'));

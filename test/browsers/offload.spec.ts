@@ -260,13 +260,18 @@ test.describe('from an origin that is not allowed', () => {
   test.use({ isolated: false });
 
   test('the error names --cors, and the server does no work', async ({ inPage }) => {
-    const from = running.log.length;
+    /** A request's line may come after its answer, so this waits for that of a later request. */
+    async function endOfLog() {
+      const before = running.log.length;
+      await fetch(`${server.url}/pipelines`);
+      return running.log.indexOf(await running.logged(({ method }) => method === 'list', before)) + 1;
+    }
+    const from = await endOfLog();
     await inPage(async ({ createFaces, expectError }, server) => {
       await expectError(createFaces(undefined, { server }, { embedOn: 'server' }), 'server-unavailable', '--cors');
     }, server);
-    await fetch(`${server.url}/pipelines`);
-    await running.logged(({ method }) => method === 'list', from);
-    expect(running.log.slice(from).filter(({ protocol }) => protocol === 'offload')).toEqual([]);
+    const to = await endOfLog();
+    expect(running.log.slice(from, to).filter(({ protocol }) => protocol === 'offload')).toEqual([]);
   });
 });
 

@@ -111,7 +111,7 @@ test('under auto, a stream and its deferred work move to the GPU, and no frame i
     let [index, wrong, settled] = [0, 0, 0];
     for await (const { means } of pipeline.stream(frames(), { everyFrame: true })) {
       if (Math.abs(means.data[0] - (index++ % 256)) > 1e-3) wrong++;
-      if (pipeline.backend.reason.includes('Not webgpu') || index > 400) break;
+      if (pipeline.backend.reason.includes('Not webgpu')) break;
       if (String(names()) === 'webgpu,webgpu' && ++settled === 5) break;
       await new Promise((resolve) => setTimeout(resolve, 10));
     }

@@ -43,8 +43,11 @@ test.afterAll(async () => {
 function fakeCamera() {
   const canvas = Object.assign(document.createElement('canvas'), { width: 320, height: 240 });
   const photo = new Image();
-  const sway = () => -30 * Math.random();
-  const draw = () => canvas.getContext('2d').drawImage(photo, sway(), sway(), 350, 270);
+  let drawn = 0;
+  const draw = () => {
+    drawn++;
+    canvas.getContext('2d').drawImage(photo, -((7 * drawn) % 31), -((11 * drawn) % 29), 350, 270);
+  };
   window.hold = async (index) => {
     photo.src = `/${index}.jpg`;
     await photo.decode();
