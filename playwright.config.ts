@@ -60,10 +60,11 @@ export default defineConfig({
   projects: [
     inChromium('webgpu', ['--enable-unsafe-webgpu'], ...ON_WEBGPU),
     inChromium('wasm', [], ...ON_WASM),
+    inOtherBrowser('webkit'),
+    inOtherBrowser('firefox'),
+    // The shortest files come last, so that neither worker is left to finish a long one alone.
     inNode('cpu', 'faults/node/*.spec.ts', 'chaos/node.spec.ts'),
     inNode('wasm'),
     inNode('webgpu'),
-    inOtherBrowser('firefox'),
-    inOtherBrowser('webkit'),
   ],
 });

@@ -8,7 +8,7 @@ import { openGallery } from 'inferloom/gallery';
 import { needsChromium } from '../support/browsers';
 import { FACE_MODELS } from '../support/fixtures';
 import { test } from '../support/in-page';
-import { FIXTURES, lacking, ROOT } from '../support/paths';
+import { FIXTURES, ROOT } from '../support/paths';
 
 /** Loads the test page with `gallery`, and with `faceOf(n)`, which makes faces that are unlike each other. */
 async function openTab(page) {
@@ -97,39 +97,25 @@ test('a tab that crashes as it writes loses nobody', async ({ page, context }) =
   expect(await namesIn(next)).toEqual(expect.arrayContaining(['Ada', ...promised]));
 });
 
-/** Enrols the portrait on WASM, and identifies the faces of the group photo on each backend. */
-function matchInPage(inPage, backends) {
-  return inPage(async ({ createFaces, url }, backends) => {
-    const gallery = await (await import('/dist/web/gallery.js')).openGallery('people');
-    const results = {};
-    for (const backend of backends) {
-      const pipeline = await createFaces(undefined, { backend });
-      const facesIn = async (photo) => (await pipeline.run({ image: url(photo) })).faces;
-      if (backend === 'wasm') await gallery.enrol('Ada', await facesIn('portrait.png'));
-      const found = await facesIn('group.png');
-      results[backend] = {
-        probes: found.map(({ space, embedding }) => ({ space, embedding: [...embedding] })),
-        matches: found.map((face) => gallery.identify(face)),
-      };
-    }
-    return { ...results, json: JSON.stringify(gallery.export()) };
-  }, backends);
-}
-
-function expectSameDecisions(matches, onWasm) {
-  expect(new Set(onWasm.map((match) => match?.name))).toEqual(new Set(['Ada', undefined]));
-  expect(matches).toEqual(
-    onWasm.map((match) => match && { ...match, similarity: expect.closeTo(match.similarity, 3) }),
-  );
-}
-
 test('P23, P25: a gallery taken from WASM in a page to Node keeps its scores and decisions', async ({
   inPage,
 }, info) => {
-  const { json, wasm } = await matchInPage(inPage, ['wasm']);
+  const { json, probes, matches } = await inPage(async ({ createFaces, url }) => {
+    const gallery = await (await import('/dist/web/gallery.js')).openGallery('people');
+    const pipeline = await createFaces(undefined, { backend: 'wasm' });
+    const facesIn = async (photo) => (await pipeline.run({ image: url(photo) })).faces;
+    await gallery.enrol('Ada', await facesIn('portrait.png'));
+    const found = await facesIn('group.png');
+    return {
+      json: JSON.stringify(gallery.export()),
+      probes: found.map(({ space, embedding }) => ({ space, embedding: [...embedding] })),
+      matches: found.map((face) => gallery.identify(face)),
+    };
+  });
+  expect(new Set(matches.map((match) => match?.name))).toEqual(new Set(['Ada', undefined]));
   const gallery = await openGallery(info.outputPath('people.json'));
   expect(await gallery.import(json)).toEqual({ added: 1, refused: [] });
-  expect(wasm.probes.map((face) => gallery.identify(face))).toEqual(wasm.matches);
+  expect(probes.map((face) => gallery.identify(face))).toEqual(matches);
 
   const fixture = (name) => `${FIXTURES}/${name}`;
   const pipeline = await createPipeline(
@@ -137,12 +123,7 @@ test('P23, P25: a gallery taken from WASM in a page to Node keeps its scores and
   );
   const inNode = (await pipeline.run({ image: fixture('group.png') })).faces.map((face) => gallery.identify(face));
   await Promise.all([pipeline.dispose(), gallery.close()]);
-  expectSameDecisions(inNode, wasm.matches);
-});
-
-test('P25: a face enrolled on WASM gets the same decisions on WebGPU', async ({ inPage }) => {
-  test.skip(Boolean(lacking('slow')), lacking('slow'));
-  needsChromium('webgpu');
-  const { wasm, webgpu } = await matchInPage(inPage, ['wasm', 'webgpu']);
-  expectSameDecisions(webgpu.matches, wasm.matches);
+  expect(inNode).toEqual(
+    matches.map((match) => match && { ...match, similarity: expect.closeTo(match.similarity, 3) }),
+  );
 });

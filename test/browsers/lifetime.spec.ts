@@ -9,8 +9,8 @@ test('P10: after rounds of create, run and dispose, and a stopped load, no worke
   page,
   browser,
   browserName,
-}) => {
-  const rounds = browserName === 'chromium' ? ROUNDS : 3;
+}, { project }) => {
+  const rounds = project.name === 'chromium-wasm' ? ROUNDS : 3;
   test.setTimeout(600_000);
   const results = await inPage(async ({ create, url, scripted }, rounds) => {
     const { oneModel } = await import('/test/conformance/helpers.js');
@@ -36,8 +36,13 @@ test('P10: after rounds of create, run and dispose, and a stopped load, no worke
   if (browserName === 'chromium') await expect.poll(() => workersOf(browser), { timeout: 15_000 }).toEqual([]);
 });
 
-test('in Chromium no worker is nested, since such a one can outlive its end', async ({ inPage, page, browser }) => {
+function needsChromiumOnWasm() {
   needsChromium('devtools');
+  test.skip(test.info().project.metadata.backend !== 'wasm', 'names its own backend, and runs in chromium-wasm');
+}
+
+test('in Chromium no worker is nested, since such a one can outlive its end', async ({ inPage, page, browser }) => {
+  needsChromiumOnWasm();
   await page.exposeFunction('listWorkers', () => workersOf(browser));
   const workers = await inPage(async ({ create, url }) => {
     const { oneModel, until } = await import('/test/conformance/helpers.js');
@@ -51,7 +56,7 @@ test('in Chromium no worker is nested, since such a one can outlive its end', as
 });
 
 test("a thread's script that is missing is an error, and leaves no worker", async ({ inPage, page, browser }) => {
-  needsChromium('devtools');
+  needsChromiumOnWasm();
   await page.context().route('**/helper-thread.js', (route) => route.fulfill({ status: 404 }));
   await inPage(async ({ create, url, expectError }) => {
     const { oneModel } = await import('/test/conformance/helpers.js');

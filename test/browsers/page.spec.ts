@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { expect } from '@playwright/test';
 import { test } from '../support/in-page';
+import { kept } from '../support/kept';
 import { CLI, FIXTURES, MODEL_CACHE } from '../support/paths';
 
 for (const isolated of [true, false]) {
@@ -253,8 +254,10 @@ test('classify runs from a folder made by "inferloom pull", as it does in Node',
   const cli = (...args) =>
     promisify(execFile)(process.execPath, [CLI, ...args], { env: { ...process.env, INFERLOOM_CACHE: MODEL_CACHE } });
   const mirror = join(FIXTURES, 'mirror');
-  await cli('pull', 'classify', mirror);
-  const { stdout } = await cli('run', 'classify', join(FIXTURES, 'landscape.jpg'), '--mirror', mirror, '--json');
+  const stdout = await kept(join(FIXTURES, 'classified.json'), async () => {
+    await cli('pull', 'classify', mirror);
+    return (await cli('run', 'classify', join(FIXTURES, 'landscape.jpg'), '--mirror', mirror, '--json')).stdout;
+  });
   const labels = await inPage(async ({ create, url }) => {
     const { classify } = await import('inferloom/vision');
     return (await (await create(classify(), { mirror: '/fixtures/mirror' })).run({ image: url('landscape.jpg') }))

@@ -83,7 +83,7 @@ test('each kernel gives the same bytes as its CPU form, over seeded sizes', asyn
 test('a frame goes to the GPU once, and little more than its faces comes back', async ({ inPage, consoleLines }) => {
   test.skip(Boolean(lacking('data', 'slow')), lacking('data', 'slow'));
   test.setTimeout(600_000);
-  const { found, expected, counts } = await inPage(async ({ createFaces, bytes }) => {
+  const { found, expected, counts } = await inPage(async ({ createFaces, bytes, url, reference }) => {
     const { askGpu, watchedWorker } = await import('/test/browsers/gpu-helpers.js');
     // Large enough for a second level of the pyramid, and so for the halving kernel.
     const frame = new OffscreenCanvas(250, 230);
@@ -100,8 +100,9 @@ test('a frame goes to the GPU once, and little more than its faces comes back', 
         if (embedding) return { seen, box, quality, embedding: [...embedding] };
       }
     };
-    const cpu = await firstView(await createFaces(undefined, { backend: 'wasm' }, { track: true }));
-    const pipeline = await createFaces(undefined, { worker: watchedWorker }, { track: true });
+    const models = { detector: url(reference.models.detector), embedder: url('tiny-embedder.onnx') };
+    const cpu = await firstView(await createFaces(undefined, { models, backend: 'wasm' }, { track: true }));
+    const pipeline = await createFaces(undefined, { models, worker: watchedWorker }, { track: true });
     await askGpu();
     const each = [];
     const found = await firstView(pipeline, async () => each.push(await askGpu()));

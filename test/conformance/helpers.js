@@ -12,6 +12,10 @@ export function oneModel(model) {
   };
 }
 
+const isWebKit = /AppleWebKit(?!.*Chrome)/.test(globalThis.navigator?.userAgent);
+/** For two pipelines at once. JavaScriptCore crashes now and then if both have ONNX Runtime. */
+export const AFFINE_FOR_TWO = isWebKit ? 'affine-compiled.onnx' : 'affine.onnx';
+
 /** A config that gives the decoded picture. */
 export const DECODE = { inputs: { image: 'image' }, steps: {}, outputs: { image: 'image' } };
 

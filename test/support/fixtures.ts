@@ -2,7 +2,7 @@ import { cp, mkdir, rm, writeFile } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { BLAZEFACE, DLIB, FIXTURES, lacking, SFACE, YUNET } from './paths';
 import { pictures } from './pictures';
-import { tinyModels } from './tiny-models';
+import { standIns, tinyModels } from './tiny-models';
 
 /** Paths under the fixtures. Without the evaluation data, BlazeFace stands in for YuNet. */
 export const FACE_MODELS = {
@@ -12,7 +12,7 @@ export const FACE_MODELS = {
 
 export async function writeFixtures() {
   await rm(FIXTURES, { recursive: true, force: true });
-  for (const [name, content] of Object.entries({ ...tinyModels(), ...(await pictures()) })) {
+  for (const [name, content] of Object.entries({ ...tinyModels(), ...standIns(), ...(await pictures()) })) {
     await mkdir(dirname(join(FIXTURES, name)), { recursive: true });
     await writeFile(join(FIXTURES, name), await content);
   }

@@ -1,4 +1,5 @@
 import { GraphBuilder } from './graph-builder';
+import { seeded, uniform } from './random';
 
 const floats = (...values) => new Float32Array(values);
 
@@ -88,5 +89,24 @@ export function tinyModels() {
       },
       ['matrix', 'bias'],
     ),
+  };
+}
+
+/** For tests that would spend most of their time on a model which is not their subject. */
+export function standIns() {
+  return {
+    // y = 2x + 1 on the compiler. `affine.onnx` needs ONNX Runtime, which takes WebKit seconds to start.
+    'affine-compiled.onnx': onnx((graph) => {
+      const map = graph.op('Reshape', [graph.input('x', ['batch', 3]), graph.integers([-1, 3, 1, 1])]);
+      const filters = { shape: [3, 3, 1, 1], data: floats(2, 0, 0, 0, 2, 0, 0, 0, 2) };
+      graph.output('y', graph.op('Flatten', [graph.conv(map, filters, floats(1, 1, 1))]), ['batch', 3]);
+    }),
+    // A random projection of the crop, with the shapes and names of dlib's ResNet.
+    'tiny-embedder.onnx': onnx((graph) => {
+      const face = graph.input('face', ['batch', 3, 150, 150]);
+      const pooled = graph.op('AveragePool', [face], { kernel_shape: [15, 15], strides: [15, 15] });
+      const filters = { shape: [128, 3, 10, 10], data: uniform(seeded(1), 128 * 300, -1, 1) };
+      graph.output('descriptor', graph.op('Flatten', [graph.conv(pooled, filters, undefined)]), ['batch', 128]);
+    }),
   };
 }

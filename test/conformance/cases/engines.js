@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { oneModel, tensor } from '../helpers.js';
+import { AFFINE_FOR_TWO, oneModel, tensor } from '../helpers.js';
 
 const run = (model, input) => ({ use: 'model.run', with: { model }, in: { input } });
 
@@ -81,7 +81,7 @@ export const engineCases = {
     create,
     url,
   }) {
-    const pipelines = await Promise.all([0, 1].map(() => create(oneModel(url('affine.onnx')))));
+    const pipelines = await Promise.all([0, 1].map(() => create(oneModel(url(AFFINE_FOR_TWO)))));
     const results = await Promise.allSettled(
       Array.from({ length: 20 }, (_, i) => pipelines[i % 2].run({ x: i === 4 ? [[i]] : [[i, -i, 0.5]] })),
     );

@@ -1,12 +1,29 @@
 import { expect } from 'chai';
+import { Matcher } from 'inferloom/gallery';
 import { cosine, expectSameFaces } from '../helpers.js';
 
 const LOSSLESS = { pixels: 0.05, similarity: 0.999 };
 
+/** With each face that Node found in one photo enrolled alone, the faces of another match as Node's own do. */
+function expectSameDecisions(found, expected, enrolled) {
+  const names = new Set();
+  for (const face of enrolled) {
+    const matcher = new Matcher({ space: face.space }, [{ id: 1, name: 'Ada', ...face }]);
+    for (const [index, each] of found.entries()) {
+      const [ours, theirs] = [matcher.identify(each), matcher.identify(expected[index])];
+      expect(ours?.name).to.equal(theirs?.name);
+      if (ours) expect(ours.similarity).to.be.closeTo(theirs.similarity, 5e-4);
+      names.add(ours?.name);
+    }
+  }
+  expect([...names]).to.have.members(['Ada', undefined]);
+}
+
 export const faceCases = {
-  async 'a portrait gives the same face as in Node'({ createFaces, url, reference }) {
+  async 'P25: a portrait gives the same face and the same decisions as in Node'({ createFaces, url, reference }) {
     const { faces } = await (await createFaces()).run({ image: url('portrait.png') });
     expectSameFaces(faces, reference.faces.main['portrait.png'], LOSSLESS, 'portrait');
+    expectSameDecisions(faces, reference.faces.main['portrait.png'], reference.faces.main['group.png']);
     expect(faces[0].embedding).to.be.instanceOf(Float32Array).and.have.length(128);
     expect(Math.hypot(...faces[0].embedding)).to.be.closeTo(1, 1e-5);
   },
@@ -20,7 +37,9 @@ export const faceCases = {
       const pipeline = await createFaces(detector);
       const expected = reference.faces[name];
       expect(expected['group.png']).to.have.length(3);
-      expectSameFaces((await pipeline.run({ image: url('group.png') })).faces, expected['group.png'], LOSSLESS, name);
+      const { faces } = await pipeline.run({ image: url('group.png') });
+      expectSameFaces(faces, expected['group.png'], LOSSLESS, name);
+      if (name === 'main') expectSameDecisions(faces, expected['group.png'], expected['portrait.png']);
       expectSameFaces(
         (await pipeline.run({ image: url('group.jpg') })).faces,
         expected['group.jpg'],

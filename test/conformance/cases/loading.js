@@ -1,5 +1,8 @@
 import { expect } from 'chai';
-import { oneModel, rejectionOf, sha256, tensor } from '../helpers.js';
+import { AFFINE_FOR_TWO, oneModel, rejectionOf, sha256, tensor } from '../helpers.js';
+
+/** For where the engine has no part, since it loads soonest. */
+const COMPILED = 'affine-compiled.onnx';
 
 async function expectAffine(pipeline) {
   expect((await pipeline.run({ x: [[1, 2, 3]] })).y).to.deep.equal(tensor([1, 3], 3, 5, 7));
@@ -18,17 +21,17 @@ export const loadingCases = {
   },
 
   async 'a second start needs no network, and progress says so'({ create, scripted, bytes }) {
-    const config = oneModel(scripted('good,gone', 'affine.onnx'));
-    const size = (await bytes('affine.onnx')).length;
+    const config = oneModel(scripted('good,gone', AFFINE_FOR_TWO));
+    const size = (await bytes(AFFINE_FOR_TWO)).length;
     for (const cached of [false, true]) {
       const events = [];
       await expectAffine(await create(config, { onProgress: (event) => events.push(event) }));
-      expect(events.at(-1)).to.deep.equal({ model: 'net', file: 'affine.onnx', loaded: size, total: size, cached });
+      expect(events.at(-1)).to.deep.equal({ model: 'net', file: AFFINE_FOR_TWO, loaded: size, total: size, cached });
     }
   },
 
   async 'P2: HTML in place of a model is an error, and is not cached'({ create, scripted, expectError }) {
-    const source = scripted('html,good', 'affine.onnx');
+    const source = scripted('html,good', COMPILED);
     await expectError(create(oneModel(source)), 'invalid-model', source, 'HTML');
     await expectAffine(await create(oneModel(source)));
   },
@@ -39,15 +42,15 @@ export const loadingCases = {
     bytes,
     expectError,
   }) {
-    const model = await bytes('affine.onnx');
-    const [hash, short] = [await sha256(model), `${Math.floor(model.length * 0.9)} bytes`];
+    const cutSizeOf = async (file) => `${Math.floor((await bytes(file)).length * 0.9)} bytes`;
+    const [hash, short] = [await sha256(await bytes('affine.onnx')), await cutSizeOf('affine.onnx')];
     const pinned = oneModel({ source: scripted('short,changed,dropped,good', 'affine.onnx'), sha256: hash });
     await expectError(create(pinned), 'hash-mismatch', 'affine.onnx', short, hash);
     await expectError(create(pinned), 'hash-mismatch', 'affine.onnx', hash);
     await expectAffine(await create(pinned));
 
-    const unpinned = oneModel(scripted('short,good', 'affine.onnx'));
-    await expectError(create(unpinned), 'invalid-model', 'affine.onnx', short);
+    const unpinned = oneModel(scripted('short,good', COMPILED));
+    await expectError(create(unpinned), 'invalid-model', COMPILED, await cutSizeOf(COMPILED));
     await expectAffine(await create(unpinned));
   },
 
@@ -86,7 +89,7 @@ export const loadingCases = {
     create,
     scripted,
   }) {
-    const config = oneModel(scripted('stalled,good', 'affine.onnx'));
+    const config = oneModel(scripted('stalled,good', COMPILED));
     const stop = new AbortController();
     const error = await rejectionOf(create(config, { signal: stop.signal, onProgress: () => stop.abort() }));
     expect(error).to.equal(stop.signal.reason);

@@ -68,7 +68,7 @@ export const workerCases = {
     url,
     expectError,
   }) {
-    const model = oneModel(url('affine.onnx'));
+    const model = oneModel(url('affine-compiled.onnx'));
     const config = {
       inputs: { ...model.inputs, ...ACT.inputs },
       models: model.models,

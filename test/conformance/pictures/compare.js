@@ -15,8 +15,11 @@ function differenceOf(found, expected) {
 export async function measure({ create, bytes }, samples, asInput = bytes) {
   const pipeline = await create(DECODE);
   const results = [];
+  // Eight large photos share their pixels.
+  const fetched = {};
   for (const { file, expected } of samples) {
-    const [image, pixels] = await Promise.all([asInput(file), bytes(expected)]);
+    fetched[expected] ??= bytes(expected);
+    const [image, pixels] = await Promise.all([asInput(file), fetched[expected]]);
     const { width, height, data } = (await pipeline.run({ image })).image;
     results.push({ width, height, ...differenceOf(data, pixels), digest: await sha256(data) });
   }

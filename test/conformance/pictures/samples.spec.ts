@@ -1,7 +1,7 @@
-import { existsSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from '@playwright/test';
 import { test } from '../../support/in-page';
+import { kept } from '../../support/kept';
 import { FIXTURES, lacking } from '../../support/paths';
 import { withRuntime } from '../runtime.js';
 import { measure } from './compare.js';
@@ -33,15 +33,10 @@ function expectWithinTolerance(samples, results, where, offByOne?: RegExp) {
   }
 }
 
-/** The first browser's test leaves this for the others. */
 async function decodedInNode() {
-  const kept = join(FIXTURES, 'samples.json');
-  if (existsSync(kept)) return JSON.parse(readFileSync(kept, 'utf8'));
   const samples = await writeSamples();
   const inNode = await withRuntime({ origin: process.env.PLAIN_ORIGIN }, (runtime) => measure(runtime, samples));
-  writeFileSync(`${kept}.${process.pid}`, JSON.stringify({ samples, inNode }));
-  renameSync(`${kept}.${process.pid}`, kept);
-  return { samples, inNode };
+  return JSON.stringify({ samples, inNode });
 }
 
 test('P16, P17: PngSuite and the JPEG, WebP and EXIF samples give their pictures, in Node and in a page', async ({
@@ -50,7 +45,7 @@ test('P16, P17: PngSuite and the JPEG, WebP and EXIF samples give their pictures
 }) => {
   const why = lacking('data', 'slow');
   test.skip(Boolean(why), why);
-  const { samples, inNode } = await decodedInNode();
+  const { samples, inNode } = JSON.parse(await kept(join(FIXTURES, 'samples.json'), decodedInNode));
   expect(samples.length).toBeGreaterThan(190);
   const [asBytes, asElements] = await inPage(async (runtime, samples) => {
     const { asElement, measure } = await import('/test/conformance/pictures/compare.js');

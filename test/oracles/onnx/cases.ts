@@ -1,5 +1,8 @@
 // The node cases of ONNX's backend tests, from its Python package.
 import { execFileSync } from 'node:child_process';
+import { createHash } from 'node:crypto';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { ARRAY_OF } from '@inferloom/core';
 import { hasNode } from '@inferloom/graph/nodes';
@@ -7,7 +10,8 @@ import { operatorNamed } from '@inferloom/graph/ops/table';
 import { simplify } from '@inferloom/graph/passes/simplify';
 import { decodeElements } from '@inferloom/graph/tensor/bytes';
 import { decodeOnnx } from '../../../packages/formats/src/onnx/decode';
-import { PYTHON } from '../../support/paths';
+import { kept } from '../../support/kept';
+import { PYTHON, ROOT } from '../../support/paths';
 
 /** The compiler has these besides the table's: as passes, or as rules of its own. */
 const REWRITTEN = ['Attention', 'Constant', 'If'];
@@ -21,12 +25,18 @@ function tensorOf({ type, shape, bytes: text }) {
   return { type, shape, bytes, data: decodeElements(type, bytes) };
 }
 
-/** The cases that have only operators and element types which are claimed. */
-export function claimedCases() {
+/** Three suites read them, and ONNX takes seconds to make them, so they are kept for each script and version. */
+function printedCases() {
   const script = fileURLToPath(new URL('cases.py', import.meta.url));
-  const lines = execFileSync(PYTHON, [script], { encoding: 'utf8', maxBuffer: 2 ** 28 })
-    .trim()
-    .split('\n');
+  const python = (...args) => execFileSync(PYTHON, args, { encoding: 'utf8', maxBuffer: 2 ** 28 });
+  const version = python('-c', 'from importlib.metadata import version; print(version("onnx"))');
+  const key = createHash('sha256').update(readFileSync(script)).update(version).digest('hex').slice(0, 16);
+  return kept(join(ROOT, `.cache/onnx-cases/${key}.jsonl`), () => python(script));
+}
+
+/** The cases that have only operators and element types which are claimed. */
+export async function claimedCases() {
+  const lines = (await printedCases()).trim().split('\n');
   return lines.flatMap((line) => {
     const { model, inputs, outputs, ...rest } = JSON.parse(line);
     if (![...inputs, ...outputs].every((tensor) => tensor && tensor.type in ARRAY_OF)) return [];

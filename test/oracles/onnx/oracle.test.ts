@@ -22,17 +22,13 @@ function casesFor(context) {
   return all;
 }
 
-test('every operator that can be evaluated has a case', (context) => {
-  const ops = new Set(
-    casesFor(context)
-      .filter(isKept)
-      .flatMap(({ graph }) => graph.nodes.map(({ op }) => op)),
-  );
+test('every operator that can be evaluated has a case', async (context) => {
+  const ops = new Set((await casesFor(context)).filter(isKept).flatMap(({ graph }) => graph.nodes.map(({ op }) => op)));
   expect(Object.keys(OPERATORS).filter((op) => OPERATORS[op].evaluate && !ops.has(op))).toEqual([]);
 });
 
 test('the reference operators pass', async (context) => {
-  const cases = casesFor(context).filter(
+  const cases = (await casesFor(context)).filter(
     (each) => isKept(each) && !hasNode(each.graph, ({ op }) => COMPILER_ONLY.includes(op)),
   );
   expect(await failuresOf(cases, (each) => compare(runByReference(each), each))).toEqual({});
@@ -41,7 +37,7 @@ test('the reference operators pass', async (context) => {
 
 // Neighbouring cases take the forms in turn. With SEEDS set, each takes all four.
 test('the compiler passes', { timeout: 600_000 }, async (context) => {
-  const cases = casesFor(context).filter(isKept);
+  const cases = (await casesFor(context)).filter(isKept);
   const failures = await failuresOf(cases, async (each, index) => {
     const atol = CANCELLING.names.includes(each.name) ? CANCELLING.atol : each.atol;
     for (const form of process.env.SEEDS ? FORMS : [FORMS[index % FORMS.length]])
@@ -52,7 +48,7 @@ test('the compiler passes', { timeout: 600_000 }, async (context) => {
 });
 
 test('each case that is left out is refused, or differs', async (context) => {
-  const cases = casesFor(context).filter((each) => !isKept(each));
+  const cases = (await casesFor(context)).filter((each) => !isKept(each));
   const failures = await failuresOf(cases, async (each) => compare(await runCompiled(each, ...FORMS[0]), each));
   const expecting = (names, message) => names.map((name) => [name, expect.stringMatching(message)]);
   expect(failures).toEqual(
@@ -61,7 +57,7 @@ test('each case that is left out is refused, or differs', async (context) => {
 });
 
 test('those that differ agree with ONNX Runtime', async (context) => {
-  const cases = casesFor(context).filter(({ name }) => different.includes(name));
+  const cases = (await casesFor(context)).filter(({ name }) => different.includes(name));
   const failures = await failuresOf(cases, async (each) => {
     const [session, names] = [await oracle.open(graphModel(each.graph)), namesOf(each.graph.outputs)];
     const feeds = Object.fromEntries(each.graph.inputs.map(({ name }, index) => [name, each.inputs[index]]));

@@ -57,7 +57,7 @@ const ifKernelsRun = (engine) => ({
 
 /** ONNX's backend tests, where a kernel does the work. Gives the failures, and how many ran. */
 export async function checkOperators(engineFor, every = 1) {
-  const kept = claimedCases().filter(isKept);
+  const kept = (await claimedCases()).filter(isKept);
   const [cases, engine] = [kept.filter((_, index) => index % every === 0), ifKernelsRun(await engineFor())];
   const outcomes = await failuresOf(cases, async (each, index) => {
     const atol = CANCELLING.names.includes(each.name) ? CANCELLING.atol : each.atol;
