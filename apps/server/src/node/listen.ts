@@ -6,6 +6,7 @@ import { getRequestListener } from '@hono/node-server';
 import { failure, reasonOf } from '@inferloom/core/errors';
 import { type Address, errorResponse, MAX_TIMER_MS, type ServerContext } from '@inferloom/serving';
 import { NodeConnection } from './connection';
+import { closeAfterBody, limitWait } from './linger';
 import type { Tls } from './tls';
 
 export interface Listener {
@@ -73,20 +74,22 @@ function isAllowedHost(header: string | undefined, allowed: readonly string[]): 
 export async function listen(context: ServerContext, at: Address, allowHost: string[], tls?: Tls): Promise<Listener> {
   const { app, limits, needsToken } = context;
   const names = isLoopback(at.host) && !needsToken ? allowHost.map((name) => name.toLowerCase()) : undefined;
-  const handle = getRequestListener((request, { outgoing }) =>
-    app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
+  const handle = getRequestListener(
+    (request, { outgoing }) => app.fetch(request, new NodeConnection(outgoing as ServerResponse)),
+    // Hono would give a refused upload only half a second, and most clients read no answer until they have sent it all.
+    { autoCleanupIncoming: false },
   );
   // By default Node looks for late headers only every 30 s.
   const times = { keepAliveTimeout: KEEP_ALIVE_MS, headersTimeout: HEADERS_MS, connectionsCheckingInterval: 1000 };
   const onRequest: RequestListener = (request, response) => {
     if (!server.listening) response.shouldKeepAlive = false;
-    // Once the response is written, only the client can keep the connection waiting.
-    const limitWait = (): unknown =>
-      response.writableFinished || response.setTimeout(after(limits.timeoutMs, LINGER_MS));
-    if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(limitWait);
+    if (!response.shouldKeepAlive) closeAfterBody(request);
+    const onWritten = (): void => limitWait(response, after(limits.timeoutMs, LINGER_MS));
+    if (!names || isAllowedHost(request.headers.host, names)) return void handle(request, response).then(onWritten);
     const remedy = 'Add it with --allow-host, or set a token.';
     const { headers, body } = errorResponse(failure('forbidden', 'The server does not go by this name.', remedy));
     response.writeHead(403, headers).end(body);
+    onWritten();
   };
   const server = tls ? createSecureServer({ ...times, ...tls }, onRequest) : createServer(times, onRequest);
   server.requestTimeout = BODY_MS;
