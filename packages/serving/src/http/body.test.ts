@@ -1,7 +1,9 @@
+import { randomBytes } from 'node:crypto';
+import { gzipSync } from 'node:zlib';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { DEFAULT_LIMITS } from '../limits';
-import { readJson } from './body';
+import { openBody, readJson } from './body';
 
 const read = (text) => readJson(new TextEncoder().encode(text), DEFAULT_LIMITS);
 
@@ -41,4 +43,34 @@ test('a long string beside a long integer takes a few times its size', () => {
   const { photo } = read(`{"id":9007199254740993,"photo":"${'A'.repeat(1e7)}"}`);
   expect(process.memoryUsage().heapUsed - before).toBeLessThan(1e8);
   expect(photo).toHaveLength(1e7);
+});
+
+test('a compressed body is taken from the client no faster than it is read', async () => {
+  const [plain, size] = [randomBytes(4e6), 20_000];
+  const packed = gzipSync(plain, { level: 0 });
+  let taken = 0;
+  const body = new ReadableStream({
+    pull(controller) {
+      controller.enqueue(packed.subarray(taken, taken + size));
+      taken += size;
+      if (taken >= packed.length) controller.close();
+    },
+  });
+  const init = { method: 'POST', headers: { 'content-encoding': 'gzip' }, body, duplex: 'half' };
+  const reader = openBody(new Request('http://localhost', init), {});
+  const chunks = [(await reader.read()).value];
+  expect(taken).toBeLessThan(1e6);
+  for (let { value } = await reader.read(); value; { value } = await reader.read()) chunks.push(value);
+  expect(Buffer.concat(chunks).equals(plain)).toBe(true);
+});
+
+test('a compressed body that breaks off is an error', async () => {
+  const start = gzipSync(randomBytes(1e4)).subarray(0, 5000);
+  for (const end of ['close', 'error']) {
+    const body = new ReadableStream({ start: (each) => each.enqueue(start), pull: (each) => each[end](new Error()) });
+    const init = { method: 'POST', headers: { 'content-encoding': 'gzip' }, body, duplex: 'half' };
+    const reader = openBody(new Request('http://localhost', init), {});
+    const readAll = async () => (await reader.read()).done || readAll();
+    await expect(readAll()).rejects.toThrow();
+  }
 });

@@ -25,6 +25,12 @@ async function discard(reader: Reader): Promise<void> {
   while (!(await reader.read()).done);
 }
 
+/** Awaits each write. A pipe would not, and Node's decompressor would queue 16,384 chunks, or a gigabyte. */
+async function feed(reader: Reader, writer: WritableStreamDefaultWriter<BufferSource>): Promise<void> {
+  for (let { value } = await reader.read(); value; { value } = await reader.read()) await writer.write(value);
+  await writer.close();
+}
+
 /**
  * The decompressed body. What is unread when the request closes is discarded as it arrives. Cancelling it would close
  * the connection that the response needs, and leaving it would block the connection's next request.
@@ -35,14 +41,12 @@ export function openBody(raw: Request, request: RequestContext): Reader | undefi
   request.onClose = () => void discard(sent).catch(() => {});
   const encoding = encodingOf(raw);
   if (encoding === 'identity') return sent;
-  const compressed = new ReadableStream({
-    async pull(controller) {
-      const { value } = await sent.read();
-      if (value) controller.enqueue(value);
-      else controller.close();
-    },
-  });
-  return compressed.pipeThrough(new DecompressionStream(encoding as 'gzip')).getReader();
+  const { readable, writable } = new DecompressionStream(encoding as 'gzip');
+  const writer = writable.getWriter();
+  feed(sent, writer)
+    .catch((thrown) => writer.abort(thrown))
+    .catch(() => {});
+  return readable.getReader();
 }
 
 export const unreadable = (thrown: unknown): InferloomError =>
