@@ -57,7 +57,14 @@ test.for([
   expect(await statuses(2)).toEqual([status, 200]);
 });
 
-test("in someone else's app too", async () => {
+test('many refusals in a row on one connection put no warning in the log', async () => {
+  const { write, statuses } = open(server);
+  write('GET /pipelines HTTP/1.1\r\nhost: other.example\r\n\r\n'.repeat(20), ...ordinary());
+  expect(await statuses(21)).toEqual([...Array(20).fill(403), 200]);
+  expect(server.stderr()).not.toContain('MaxListenersExceededWarning');
+});
+
+test("a connection serves the next request in someone else's app too", async () => {
   const pipelines = [{ config: path('affine.json'), workers: 1 }];
   const { write, statuses } = open(await mount(undefined, { pipelines, limits: { maxBodyBytes: 1e4 } }));
   write(head(`/ml${RUN}`), chunk(SPACES.subarray(0, 2e5)), END, ...ordinary('/ml'));

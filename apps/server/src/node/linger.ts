@@ -13,7 +13,8 @@ export function limitWait(response: ServerResponse, ms: number): void {
     socket.off('close', stop);
   };
   request.once('end', stop);
-  socket.once('close', stop);
+  // Each of any number of pipelined requests may be waiting.
+  socket.setMaxListeners(0).once('close', stop);
 }
 
 /**
