@@ -20,7 +20,7 @@ function turboTable(): Uint8ClampedArray {
 
 /**
  * Adds a Gaussian around each point, which is in whole pixels. It reaches four deviations. The points of a row are
- * summed into one line first, so however many there are, they cost no more than a blur of the picture.
+ * summed into one line first, so a point costs one line, and the rest no more than a blur of the picture.
  */
 export function addHeat(heat: Float32Array, { width, height }: Size, points: Point[], deviation: number): void {
   const reach = 4 * deviation;
