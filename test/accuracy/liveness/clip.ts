@@ -38,6 +38,8 @@ export async function framesOf({ file, part, scale, blur = 0, isFlipped = false 
 
 /** The man turns towards the camera until frame 20, and blinks at frame 42. */
 const [STILL_FROM, FACING] = [20, 50];
+/** From here he is cut to `FACING`, so that he is there before the shortest rest ends. */
+const BACK_BY = 12;
 /** While he turns, every second frame is shown. */
 export const CLIP_FRAME_MS = 2 * POSING.frameMs;
 
@@ -52,7 +54,7 @@ export async function steerClip(order, { sway = [0, 1], scale = 1 } = {}) {
   let [frames, at] = [left, FACING];
   return ({ prompt, done }) => {
     if (prompt === 'blink') at = Math.max(STILL_FROM, at - 2);
-    else if (prompt === 'face-camera') at = at < STILL_FROM ? at + 4 : FACING;
+    else if (prompt === 'face-camera') at = at < BACK_BY ? at + 4 : FACING;
     else at = at > 2 ? Math.min(STILL_FROM, at - 2) : sway[(sway.indexOf(at) + 1) % sway.length];
     if (at === FACING) frames = order[done] === 'turn-right' ? right : left;
     return frames[at];
