@@ -22,6 +22,7 @@ test('a face that turns quickly and back is embedded at once, since its id has g
   expect(after([faceAt(50)])).toEqual([{ segment: 1, due: true }]);
 });
 
-test('one that was only missed is not', () => {
-  expect(after([])).toEqual([{ segment: 1, due: false }]);
+test('one that was only missed is not, even if someone else arrived meanwhile', () => {
+  const elsewhere = { ...faceAt(50), box: { x: 400, y: 0, width: 112, height: 112 } };
+  for (const between of [[], [elsewhere]]) expect(after(between)).toEqual([{ segment: 1, due: false }]);
 });

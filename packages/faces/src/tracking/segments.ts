@@ -62,8 +62,7 @@ export class Segmenter {
     const pairs = matchGreedily(detections, this.#segments, (detection, segment) => fit(detection, segment, frame));
     return detections.map((detection) => {
       const segment = pairs.get(detection) ?? this.#begin(detection, frame);
-      // A segment that began while this one was missed may have taken its id, as in a quick turn and back.
-      if (this.#segments.some(({ began }) => began > segment.motion.frame && began < frame))
+      if (this.#segments.some((other) => stoodIn(other, segment, detection, frame)))
         segment.viewsPending ||= VIEWS_AT_A_TIME;
       segment.motion = extendMotion(segment.motion, detection.box, frame);
       segment.appearance = detection.appearance;
@@ -97,6 +96,11 @@ function fit({ box, appearance }: Detection, segment: Segment, frame: number): n
   return near === undefined || alike < SAME_APPEARANCE
     ? undefined
     : (alike - SAME_APPEARANCE) / (1 - SAME_APPEARANCE) + near;
+}
+
+/** A segment that began in this one's place while it was missed may have taken its id, as in a quick turn and back. */
+function stoodIn({ began, motion }: Segment, segment: Segment, { box }: Detection, frame: number): boolean {
+  return began > segment.motion.frame && began < frame && closeness(box, motion, frame, Infinity) !== undefined;
 }
 
 function isDue(segment: Segment, detection: Detection, frame: number): boolean {
