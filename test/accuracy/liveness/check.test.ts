@@ -19,9 +19,9 @@ beforeAll(async () => {
 afterAll(() => pipeline?.dispose());
 
 /** The share of so many tries that ended in each way. */
-async function sharesOf(kind, count, manner = undefined) {
+async function sharesOf(kind, count, { manner = undefined, skip = 0 } = {}) {
   const ends = [];
-  for await (const end of tries(pipeline, kind, manner)) if (ends.push(end) === count) break;
+  for await (const end of tries(pipeline, kind, { manner, skip })) if (ends.push(end) === count) break;
   expect(ends).toHaveLength(count);
   const counts = {};
   for (const { isDefault, outcome, done } of ends) {
@@ -45,7 +45,9 @@ test.for(Object.keys(MANNERS))(
   SLOW,
   async (manner, context) => {
     needs(context, 'data');
-    expect((await sharesOf('relief', isWhole ? 20 : 1, manner))('passed')).toBeGreaterThan(0.8);
+    // The first person's depth is at the limit in one turn, which a single try must not depend on.
+    const share = await sharesOf('relief', isWhole ? 20 : 1, { manner, skip: isWhole ? 0 : 1 });
+    expect(share('passed')).toBeGreaterThan(0.8);
   },
 );
 

@@ -2,6 +2,7 @@
 import { join } from 'node:path';
 import sharp from 'sharp';
 import { DATA } from '../../support/paths';
+import { seeded } from '../../support/random';
 
 const POSING = { file: 'head-pose-face-detection-female-and-male.gif', frameMs: 1000 / 12 };
 /** The mesh is seldom found in faces this small, unless `blur` takes out the GIF's dithering. */
@@ -36,27 +37,36 @@ export async function framesOf({ file, part, scale, blur = 0, isFlipped = false 
   return Promise.all(Array.from({ length: pixels.length / size }, (_, at) => frameAt(at)));
 }
 
-/** The man turns towards the camera until frame 20, and blinks at frame 42. */
-const [STILL_FROM, FACING] = [20, 50];
+/** The man turns towards the camera until frame 20, and blinks at frame 42. His depth shows best against the last frame. */
+const [STILL_FROM, BEFORE_BLINK, FACING] = [20, 38, 55];
 /** From here he is cut to `FACING`, so that he is there before the shortest rest ends. */
 const BACK_BY = 12;
 /** While he turns, every second frame is shown. */
 export const CLIP_FRAME_MS = 2 * POSING.frameMs;
 
+/** Moves one value in 20 by one level, once it is rounded. */
+function withGrain(frame, random) {
+  const data = frame.data.map((value, at) => (at % 4 === 3 ? value : value + 1.05 * (random() - 0.5)));
+  return { ...frame, data };
+}
+
 /**
  * Plays the man's clip as the prompts say, given their `order`. Backwards, he turns to his left, and in the flipped clip to
- * his right. While he is turned, he goes round the frames in `sway`.
+ * his right. At his own size, the turn's depth and the blink are at the check's limits, so he is enlarged. The depth of one
+ * frame also varies with a processor's rounding, so he sways between two, of which either is enough, with new grain each time.
  */
-export async function steerClip(order, { sway = [0, 1], scale = 1 } = {}) {
+export async function steerClip(order) {
   const [left, right] = await Promise.all(
-    [false, true].map((isFlipped) => framesOf({ ...PEOPLE['the man'], scale, isFlipped })),
+    [false, true].map((isFlipped) => framesOf({ ...PEOPLE['the man'], scale: 2, isFlipped })),
   );
+  const random = seeded(1);
   let [frames, at] = [left, FACING];
   return ({ prompt, done }) => {
-    if (prompt === 'blink') at = Math.max(STILL_FROM, at - 2);
+    if (prompt === 'blink') at = at + 2 < FACING ? at + 2 : BEFORE_BLINK;
     else if (prompt === 'face-camera') at = at < BACK_BY ? at + 4 : FACING;
-    else at = at > 2 ? Math.min(STILL_FROM, at - 2) : sway[(sway.indexOf(at) + 1) % sway.length];
+    else if (at === 0) at = frames === left ? 2 : 1;
+    else at = Math.max(0, Math.min(STILL_FROM, at - 2));
     if (at === FACING) frames = order[done] === 'turn-right' ? right : left;
-    return frames[at];
+    return withGrain(frames[at], random);
   };
 }

@@ -42,12 +42,13 @@ function filesFor(kind) {
 }
 
 /** Gives the end of each try. Five in six ask for the least that the check can, so that only turns and depth count. */
-export async function* tries(pipeline, kind, manner = undefined) {
+export async function* tries(pipeline, kind, { manner = undefined, skip = 0 } = {}) {
   let count = 0;
   for (const file of filesFor(kind)) {
     const [face, other] = (await pipeline.run({ image: file })).faces;
     if (other || !face?.mesh || Math.abs(face.pose.yaw) > 15) continue;
-    const [photo, random] = [await photoOf(file, face), seeded(1000 * KINDS.indexOf(kind) + ++count)];
+    if (++count <= skip) continue;
+    const [photo, random] = [await photoOf(file, face), seeded(1000 * KINDS.indexOf(kind) + count)];
     const isDefault = count % 6 === 0 && kind !== 'relief';
     const options = isDefault ? { random } : { random, turns: 2, blinks: 0 };
     const end = await runCheck(

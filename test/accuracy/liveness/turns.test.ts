@@ -39,8 +39,8 @@ function recognised([start, ...heads], side) {
 
 /** `side` is the image's. `least` is what must be recognised. */
 const TURNS = [
-  { who: 'the man', first: 1, last: 30, side: -1, least: 'depth' },
-  { who: 'the man', first: 1, last: 36, side: -1, least: 'depth', scale: 2 },
+  { who: 'the man', first: 1, last: 44, side: -1, least: 'depth' },
+  { who: 'the man', first: 1, last: 44, side: -1, least: 'depth', scale: 2 },
   { who: 'the man', first: 0, last: 20, side: -1, least: 'angle' },
   { who: 'the man in glasses', first: 10, last: 22, side: -1, least: 'angle' },
   { who: 'the man in glasses', first: 28, last: 38, side: 1, least: 'angle' },

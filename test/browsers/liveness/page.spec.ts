@@ -9,7 +9,7 @@ import { addCamera } from './camera';
 
 test.skip(Boolean(lacking('slow', 'data')), lacking('slow', 'data'));
 
-/** Asks for alternate sides. Two left turns in a row show too little depth in this clip. */
+/** Asks for right, left, right, a blink, and left. */
 const RANDOM = 0.6875;
 const PROMPTS = {
   '← Turn your head to your left': 'turn-left',
@@ -46,8 +46,7 @@ test('the liveness check loads on demand, refuses a still, and passes and names 
     if (url.endsWith('.task')) meshes.push(url);
   });
   const order = drawChallenges(readOptions({ random: () => RANDOM }));
-  // Frame 0 shows too little depth in some runtimes, and this test is of the page.
-  const frameFor = await steerClip(order, { sway: [1] });
+  const frameFor = await steerClip(order);
   const still = frameFor({ prompt: 'face-camera', done: 0 });
   const show = await addCamera(page, still, RANDOM);
   const [panel, toggle] = [page.locator('#challenge'), page.getByRole('checkbox', { name: 'Liveness check' })];
