@@ -83,14 +83,15 @@ export function faceAt({
 }
 
 /** Does what the prompt of 300 ms ago says, from a yaw of `home`. A camera sees their own left on its right. */
-export function obedient({ speed = 60, reach = 30, home = 0, open = 0.05, blinkMs = 250, ...rest } = {}) {
+export function obedient({ speed = 60, reach = 30, home = 0, start = home, open = 0.05, blinkMs = 250, ...rest } = {}) {
   const asked = [];
-  let [yaw, last] = [home, 0];
+  let [yaw, last] = [start, 0];
   return ({ prompt }, time) => {
     asked.push({ prompt, time });
     const heard = asked.findLast((each) => each.time <= time - 300)?.prompt;
     const step = (speed * (time - last)) / 1000;
-    yaw += Math.max(-step, Math.min(step, home + reach * ({ 'turn-left': 1, 'turn-right': -1 }[heard] ?? 0) - yaw));
+    if (heard)
+      yaw += Math.max(-step, Math.min(step, home + reach * ({ 'turn-left': 1, 'turn-right': -1 }[heard] ?? 0) - yaw));
     last = time;
     // They also blink now and then without being asked.
     const isShut = heard === 'blink' ? time % 1100 < blinkMs : time % 2900 > 2780;

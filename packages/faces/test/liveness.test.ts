@@ -36,8 +36,31 @@ test.for([
   ['with eyes that look part shut, and blinks shorter than a frame', { open: 0.4, blinkMs: 120 }, 5],
   ['with a leaning head', { roll: 0.5 }, 10],
   ['looking at a screen beside the camera', { home: 22, reach: 20 }, 10],
+  ['turning from such a screen to the camera', { start: 22, speed: 30 }, 10],
 ])('someone who follows the prompts passes: %s', ([, manner, fps]) => {
   for (const seed of SEEDS) expect(play(obedient(manner), { fps, seed }).outcome).toBe('passed');
+});
+
+test.for([
+  ['turns only as far as the camera', 22, 0],
+  ['looks a little past it', 40, -5],
+])('someone who starts beside the camera, %s and stays there passes', ([, reach, camera]) => {
+  // The first turn is to their left with one of these numbers, and to their right with the other.
+  for (const random of [() => 0.3, () => 0.7]) {
+    const unheard = Array(6).fill(undefined);
+    let [yaw, rest] = [22, 22];
+    const act = ({ prompt, done }) => {
+      unheard.push(prompt);
+      const side = { 'turn-left': 1, 'turn-right': -1 }[unheard.shift()] ?? 0;
+      const target = side ? (done ? camera : 22) + side * reach : rest;
+      // The first turn away from the camera shows no depth, so they are called back before it counts.
+      const crop = rest === 22 && yaw > 22 ? PAPER : HEAD;
+      if (side < 0 || (!side && yaw > 22)) rest = camera;
+      yaw += Math.max(-6, Math.min(6, target - yaw));
+      return [faceAt({ yaw, who: 1, crop })];
+    };
+    expect(play(act, { random, turns: 2, blinks: 0, fps: 10 }).outcome).toBe('passed');
+  }
 });
 
 test('a pass gives the face with its embedding, after a rest around each challenge', () => {
@@ -184,7 +207,8 @@ test('someone whose depth shows only in a full turn passes, however slowly they 
 });
 
 test.for([0, 12, -12])('a head that stays turned from %d° is not at rest, so its way back is no turn', (home) => {
-  const act = obedient({ home, reach: 12, speed: 30 });
+  // Facing the camera is always a rest, so this one turns past it.
+  const act = obedient({ home, reach: home < 0 ? 24 : 12, speed: 30 });
   let held: unknown;
   const stays = (state, time) => {
     if (state.done === 0) held = act(state, time);

@@ -13,6 +13,8 @@ const FRONTAL = 15;
 /** Someone who looks at a screen beside the camera may start this far round. */
 export const ASIDE = 25;
 const STEADY = 6;
+/** Someone between a screen and the camera may be about to look at the other, so their rest is this much longer. */
+const REACTION_MS = 700;
 /** The least turn that counts, towards the side that was asked for or the other. */
 export const TURN = 9;
 /** A head that shows no depth in a smaller turn gets a second chance from here. */
@@ -41,20 +43,19 @@ export const farTurn = ({ side, from }: Course): number => Math.max(FULL_TURN, F
 /** Keeping still for `ms`, where the `last` challenge started or facing the camera. */
 export function rest(ms: number, last?: Course): Move {
   let since: Head | undefined;
-  let hasPassedCamera = false;
   return (head) => {
     const { side, from } = last ?? { side: 0, from: head.turn };
     const [away, moved] = [Math.abs(head.turn), Math.abs(head.turn - from)];
-    if (moved > ASIDE && Math.sign(head.turn - from) !== side) return 'wrong-move';
-    // A head that stayed turned would seem to turn again on its way back. So would one that turned to face the camera.
-    hasPassedCamera ||= side * head.turn >= TURN;
-    const isBack = side * (head.turn - from) < STEADY || (hasPassedCamera && side * head.turn < STEADY);
-    if (!isBack || Math.min(away, moved) > FRONTAL || away > ASIDE + STEADY) {
+    if (moved > ASIDE && away > FRONTAL && Math.sign(head.turn - from) !== side) return 'wrong-move';
+    // A head that stayed turned would seem to turn again on its way back.
+    const isBack = side * (head.turn - from) < STEADY;
+    if (!(isBack || side * head.turn < STEADY) || Math.min(away, moved) > FRONTAL || away > ASIDE + STEADY) {
       since = undefined;
       return 0;
     }
     if (!since || Math.abs(head.turn - since.turn) > STEADY) since = head;
-    return head.time - since.time >= ms ? 1 : 0;
+    const mayMoveOn = !isBack || away > FRONTAL;
+    return head.time - since.time >= ms + (mayMoveOn ? REACTION_MS : 0) ? 1 : 0;
   };
 }
 
@@ -68,7 +69,8 @@ export function turn(start: Head, side: Side): Move {
   let measure: ReturnType<typeof parallaxFrom> | undefined;
   return (head) => {
     const angle = side * (head.turn - start.turn);
-    if (angle <= -TURN) return 'wrong-move';
+    // A head that is called back may go to the camera, though it started beside it.
+    if (angle <= -TURN && (furthest < TURN || side * head.turn <= -TURN)) return 'wrong-move';
     [before, furthest, longestStep] = [angle, Math.max(furthest, angle), Math.max(longestStep, angle - before)];
     const open = ranges.filter(
       ({ least, most, missed }) => angle >= least && angle < most && missed <= MAX_WITHOUT_DEPTH,
