@@ -1,5 +1,6 @@
 // The LFW protocol of docs/reference/accuracy.md. It takes the library as an argument and needs no model itself.
 import { createHash } from 'node:crypto';
+import { getOrInsert } from '../../packages/core/src/collections';
 import { seeded } from '../support/random';
 
 /** An LFW photo is 250 px square, and is labelled with the person in its middle. */
@@ -25,7 +26,7 @@ const orders = new WeakMap();
 
 /** One sound photo of each person, by name, in this draw's order. Every gallery of a draw takes the first of these. */
 function drawn(enrolled, draw) {
-  const known = orders.get(enrolled) ?? orders.set(enrolled, []).get(enrolled);
+  const known = getOrInsert(orders, enrolled, () => []);
   if (!known[draw]) {
     const [random, sound] = [seeded(draw), enrolled.filter(({ quality }) => !quality?.flags.length)];
     const oneEach = new Map(shuffled(sound, random).map((face) => [face.name, face]));

@@ -165,13 +165,12 @@ test('a stream keeps every character of a name, as text or as bytes, also where 
   }
 });
 
+const copy = (...args) =>
+  execFileSync(process.execPath, [CLI, 'gallery', 'copy', ...args], { stdio: 'pipe' }).toString();
+
 test('the command copies a released gallery to SQLite and back, and does not mix it into another unasked', async () => {
   const released = join(ROOT, 'test/conformance/released/files/gallery.json');
   const [database, back] = [newPath(), newPath('back.json')];
-  const copy = (...args) =>
-    execFileSync(process.execPath, [CLI, 'gallery', 'copy', ...args], {
-      stdio: 'pipe',
-    }).toString();
   expect(copy(released, database)).toMatch(/^Copied \d+ photos of \d+ people/);
   copy(database, back);
   expect(JSON.parse(readFileSync(back, 'utf8'))).toEqual(JSON.parse(readFileSync(released, 'utf8')));
@@ -180,8 +179,9 @@ test('the command copies a released gallery to SQLite and back, and does not mix
 });
 
 test('a copy of a gallery with nobody in it has a file too', async () => {
-  const paths = [newPath('empty.json'), newPath(), newPath('back.json')];
-  writeFileSync(paths[0], '');
-  for (const at of [0, 1]) execFileSync(process.execPath, [CLI, 'gallery', 'copy', paths[at], paths[at + 1]]);
-  expect(JSON.parse(readFileSync(paths[2], 'utf8'))).toEqual({ format: 'inferloom-gallery', version: 1, people: [] });
+  const [empty, database, back] = [newPath('empty.json'), newPath(), newPath('back.json')];
+  writeFileSync(empty, '');
+  copy(empty, database);
+  copy(database, back);
+  expect(JSON.parse(readFileSync(back, 'utf8'))).toEqual({ format: 'inferloom-gallery', version: 1, people: [] });
 });
